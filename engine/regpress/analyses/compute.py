@@ -1,0 +1,66 @@
+"""Algebra by hand."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regpress.analyses.base import Analysis, one_fit
+from regpress.analyses.inputs import Inputs
+from regpress.data.constants import Let
+from regpress.data.frame import Frame
+from regpress.data.steps.base import assigned
+from regpress.expressions.evaluate import MODEL_FUNCTIONS, as_column, evaluate
+from regpress.expressions.parser import Expression
+from regpress.expressions.scope import Scope
+from regpress.expressions.syntax import call_to
+from regpress.expressions.vector import Vector, number
+from regpress.models.fitting import estimated
+from regpress.spec.faults import blame
+from regpress.spec.parts import DataName, ModelName, Reference, Word, key
+
+
+def _model_value(inputs: Inputs, name: str, function: str) -> Vector:
+    fit = one_fit(inputs, name)
+    names = tuple(row.term for row in fit.coefficients)
+    if function in ("coef", "vcov"):
+        return Vector(fit.estimates if function == "coef" else fit.covariance(), names=names)
+    if function == "nobs":
+        return number(fit.statistics.get("nobs"))
+    (data,) = inputs.model_data(name)
+    if function == "model.matrix":
+        return Vector(np.array(data.columns(data.terms)).T, names=names)
+    estimate = estimated(data)
+    if function == "hatvalues":
+        return number(estimate.leverage())
+    return number(data.y - estimate.residuals if function == "fitted" else estimate.residuals)
+
+
+class Compute(Analysis):
+    """Columns computed with matrix algebra from a dataset and from models."""
+
+    data: DataName | None = key(None, "A dataset whose columns the expressions can use.")
+    let: Let = key({}, "Intermediate values, in order. They may read model.matrix(m), coef(m), vcov(m) and others.")
+    columns: dict[Word, Expression] = key(..., "The result's columns, in order.", min_length=1)
+
+    def references(self) -> list[Reference]:
+        models = [
+            ModelName(call.args[0].names()[0], expression.place)
+            for expression in self.find(Expression)
+            for node in expression.tree.walk()
+            if (call := call_to(node, *MODEL_FUNCTIONS))
+        ]
+        return [*super().references(), *models]
+
+    def rows(self, inputs: Inputs) -> Frame:
+        scope = inputs.frame(self.data).scope(inputs.params) if self.data else Scope(params=inputs.params)
+        visible, result = dict(scope.columns), {}
+        scope = replace(scope, columns=visible, models=lambda model, function: _model_value(inputs, model, function), warn=inputs.warn)
+        for name, constant in self.let.items():
+            with blame(name):
+                visible[name] = constant.value(scope)
+        for names, expression in self.columns.items():
+            with blame(expression):
+                result |= assigned(names, evaluate(expression.tree, scope))
+            visible |= result
+        shape = Scope(rows=max(map(len, result.values())))
+        return Frame({name: as_column(value, shape, name) for name, value in result.items()})

@@ -1,0 +1,45 @@
+"""Coefficients as rows."""
+
+import numpy as np
+
+from regpress.analyses.base import Columns, OfModels, by_model
+from regpress.analyses.inputs import Inputs
+from regpress.data.frame import Frame
+from regpress.data.reading.notation import read_number
+from regpress.expressions.evaluate import evaluate
+from regpress.expressions.parser import Expression
+from regpress.expressions.scope import Scope
+from regpress.expressions.vector import Vector, factor, number
+from regpress.models.fit import Fit, term_key
+from regpress.spec.faults import blame, unknown
+from regpress.spec.parts import Word, key
+
+
+def _levels(levels: list[str | None]) -> Vector:
+    numbers = [level and read_number(level, ".") for level in levels]
+    return number(numbers) if numbers.count(None) == levels.count(None) else factor(levels)
+
+
+def _columns(fit: Fit, truth: dict[tuple[str, ...], float]) -> Columns:
+    columns = {"term": factor(row.term for row in fit.coefficients)}
+    columns["level"] = _levels([term.pieces[0].level if term.indexed else None for term in fit.terms])
+    for name in ("estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high"):
+        columns[name] = number([getattr(row, name) for row in fit.coefficients])
+    true = np.array([truth.get(term_key(row.term), np.nan) for row in fit.coefficients])
+    return columns | {"truth": number(true), "bias": number(fit.estimates - true)}
+
+
+class Estimates(OfModels):
+    """Each model's coefficients, beside their true values where those are known."""
+
+    truth: dict[Word, Expression] = key({}, "True values by term.")
+
+    def rows(self, inputs: Inputs) -> Frame:
+        fits, truth = self.chosen.fits(inputs), {}
+        terms = {term_key(row.term): row.term for _, fit in fits for row in fit.coefficients}
+        for term, expression in self.truth.items():
+            if term_key(term) not in terms:
+                raise unknown("term in these models named", term, terms.values())
+            with blame(expression):
+                truth[term_key(term)] = evaluate(expression.tree, Scope(params=inputs.params)).scalar("a true value")
+        return by_model([(name, _columns(fit, truth)) for name, fit in fits])

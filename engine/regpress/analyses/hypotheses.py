@@ -1,0 +1,113 @@
+"""Wald tests and functions of the coefficients."""
+
+import numpy as np
+
+from regpress.analyses.base import Columns, OfModels, by_model, delta_columns, reference_df
+from regpress.analyses.inputs import Inputs
+from regpress.data.frame import Frame
+from regpress.expressions.evaluate import check_calls, evaluate
+from regpress.expressions.parser import parse
+from regpress.expressions.scope import BUILT_IN, Scope
+from regpress.expressions.syntax import Call, Name, Node, call_to
+from regpress.expressions.vector import Floats, factor, number
+from regpress.models.design import INTERCEPT
+from regpress.models.fit import Fit, term_key
+from regpress.models.inference import f_p_value, wald
+from regpress.models.terms import matching
+from regpress.spec.faults import Fault, blame, quoted
+from regpress.spec.params import Params
+from regpress.spec.parts import Many, Word, key
+
+
+def _with_terms(node: Node, fit: Fit, known: dict[tuple[str, ...], int], used: set[int]) -> Node:
+    """The tree with each part that spells a term, such as I(x^2) or a:b, made a name for its coefficient."""
+    is_constant = not isinstance(node, Name) or node.name in BUILT_IN or node.name.startswith("params.")
+    if (index := known.get(term_key(node.text))) is not None or not is_constant:
+        index = fit.position(node.text.strip("`")) if index is None else index
+        if fit.coefficients[index].estimate is None:
+            raise Fault(f"{node.text} has no estimate in {fit.name}, being collinear; leave it out")
+        used.add(index)
+        return Name(f"b{index}")
+    if isinstance(node, Call):
+        return Call(node.function, tuple(_with_terms(arg, fit, known, used) for arg in node.args), node.keywords)
+    return node
+
+
+def value_and_gradient(source: Word, fit: Fit, params: Params) -> tuple[float, Floats]:
+    """An expression in the coefficients; `a = b` stands for a - b."""
+    known = {term_key(row.term): index for index, row in enumerate(fit.coefficients)}
+    known |= {term_key("Intercept"): known[term_key(INTERCEPT)]} if term_key(INTERCEPT) in known else {}
+    used: set[int] = set()
+    with blame(source):
+        tree = Name(str(source)) if term_key(source) in known else parse(str(source))
+        if equation := call_to(tree, "=", "=="):
+            tree = Call("-", equation.args)
+        if tree.depth > 100:
+            raise Fault("the expression passes the limit of 100 operations in a row; shorten it")
+        check_calls(tree := _with_terms(tree, fit, known, used), params)
+        if not used:
+            raise Fault(f"{quoted(source)} names no term of {fit.name}; use one, in `backticks` if it has odd characters")
+
+        def value_at(b: Floats) -> float:
+            scope = Scope({f"b{index}": number(b[index]) for index in used}, params=params)
+            return evaluate(tree, scope).scalar(quoted(source))
+
+        b, gradient = fit.estimates, np.zeros(len(fit.coefficients))
+        for index in used:
+            step = np.eye(len(b))[index] * 1e-3 * max(abs(b[index]), 1e-3 * (fit.coefficients[index].std_error or 1))
+            # Richardson's extrapolation of two central differences.
+            near, far = (value_at(b + k * step) - value_at(b - k * step) for k in (1, 2))
+            gradient[index] = (8 * near - far) / (12 * step[index])
+        return value_at(b), gradient
+
+
+class WaldTest(OfModels):
+    """A joint Wald test, with the model's own covariance."""
+
+    hypotheses: Many[Word] = key((), "Equations in the coefficients, such as `a = b` or `a + b = 1`.")
+    terms: Many[Word] = key((), "Terms or variables that are jointly zero.")
+
+    def check(self) -> None:
+        super().check()
+        if not self.hypotheses and not self.terms:
+            raise Fault("a test needs `hypotheses` or `terms`; add one")
+
+    def rows(self, inputs: Inputs) -> Frame:
+        return by_model([(name, self._tested(fit, inputs)) for name, fit in self.chosen.fits(inputs)])
+
+    def _tested(self, fit: Fit, inputs: Inputs) -> Columns:
+        pairs = [value_and_gradient(hypothesis, fit, inputs.params) for hypothesis in self.hypotheses]
+        zero = dict.fromkeys(fit.terms.index(term) for name in self.terms for term in matching(name, fit.terms))
+        b = fit.estimates
+        pairs += [(b[index], np.eye(len(b))[index]) for index in zero if not np.isnan(b[index])]
+        if not pairs:
+            raise Fault(f"none of these terms has an estimate in {fit.name}; test others")
+        values, gradients = map(np.array, zip(*pairs))
+        if fit.errors.rank is not None and len(values) > fit.errors.rank:
+            raise Fault(f"the clusters of {fit.name} can test at most {fit.errors.rank:g} hypotheses at once; test fewer")
+        used = (gradients != 0).any(axis=0)
+        statistic = wald(values, gradients[:, used] @ fit.covariance()[np.ix_(used, used)] @ gradients[:, used].T)
+        if statistic is None:
+            raise Fault("the hypotheses repeat each other or their covariance is singular; remove one")
+        df = float(reference_df(fit, gradients).min())
+        p_value = f_p_value(statistic, len(values), df)
+        if fit.errors.kind == "wild":
+            if used.sum() == 1 and np.isclose(values[0], (gradients @ np.nan_to_num(b))[0]):
+                p_value = fit.coefficients[int(used.argmax())].p_value or 0.0
+            else:
+                inputs.warn(f"this test uses the clustered covariance of {fit.name}; its bootstrap tests only `term = 0`")
+        results = {"statistic": statistic, "df1": len(values), "df2": df, "p_value": p_value}
+        return {name: number(value) for name, value in results.items()}
+
+
+class DeltaMethod(OfModels):
+    """Functions of the coefficients, with delta-method standard errors."""
+
+    of: dict[Word, Word] = key(..., "Expressions in the coefficients, by name.", min_length=1)
+
+    def rows(self, inputs: Inputs) -> Frame:
+        parts = []
+        for name, fit in self.chosen.fits(inputs):
+            pairs = [value_and_gradient(source, fit, inputs.params) for source in self.of.values()]
+            parts.append((name, {"term": factor(self.of), **delta_columns(fit, *map(np.array, zip(*pairs)))}))
+        return by_model(parts)

@@ -1,0 +1,59 @@
+"""What analyses, tables and figures are handed. The build resolves the names; the stages see values."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Protocol, TypeVar
+
+from regpress.data.frame import Frame
+from regpress.expressions.stream import Stream
+from regpress.expressions.vector import Vector
+from regpress.models.fit import Fit
+from regpress.models.prepare import ModelData
+from regpress.models.schema import Model
+from regpress.spec.params import Params
+from regpress.spec.text import Text
+
+T = TypeVar("T")
+
+
+class Simulator(Protocol):
+    """Draws a dataset afresh. It can be sent to another process."""
+
+    @property
+    def seed(self) -> int: ...
+
+    @property
+    def constants(self) -> Sequence[str]: ...
+
+    def __call__(self, stream: Stream, constants: Mapping[str, Vector]) -> Frame: ...
+
+
+class Inputs(Protocol):
+    @property
+    def params(self) -> Params: ...
+
+    @property
+    def labels(self) -> Mapping[str, Text]: ...
+
+    @property
+    def rehearsal(self) -> bool:
+        """True under `regpress check`, which wants faults but not results."""
+
+    def warn(self, message: str) -> None: ...
+
+    def frame(self, name: str | None) -> Frame:
+        """A dataset or an analysis; for None, the spec's only dataset."""
+
+    def fits(self, name: str) -> list[Fit]:
+        """One fit, or one for each level or outcome."""
+
+    def model_data(self, name: str) -> list[ModelData]:
+        """The rows behind each of `fits(name)`."""
+
+    def model(self, name: str) -> Model: ...
+
+    def simulator(self, dataset: str) -> Simulator: ...
+
+    def figure(self, name: str) -> Any: ...
+
+    def map(self, work: Callable[[Any], T], tasks: Sequence[Any], label: str) -> Iterator[T]:
+        """Results in the order of the tasks, from as many workers as pays."""

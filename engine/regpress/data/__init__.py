@@ -1,0 +1,1 @@
+"""Datasets: their sources, their steps and their panel structure."""

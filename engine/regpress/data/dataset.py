@@ -1,0 +1,133 @@
+"""An entry of `data`: its keys, and the sequence that makes its frame."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import Field
+
+from regpress.data.constants import Let, evaluate_let
+from regpress.data.frame import Frame
+from regpress.data.panel import Panel
+from regpress.data.reading.options import ReadOptions
+from regpress.data.remote import Address, Secret, Setting
+from regpress.data.steps import Steps, run_steps
+from regpress.data.steps.base import StepContext, assigned
+from regpress.expressions.evaluate import as_column, evaluate
+from regpress.expressions.parser import Expression
+from regpress.expressions.scope import Scope
+from regpress.expressions.stream import Stream
+from regpress.expressions.vector import Vector
+from regpress.spec.faults import Fault, Faults, blame, listed, quoted
+from regpress.spec.limits import check_size
+from regpress.spec.params import Params
+from regpress.spec.parts import DataName, FilePath, Many, Word, key
+
+SOURCES = ("file", "csv", "simulate", "from_", "url", "sql")
+
+
+class Dataset(ReadOptions):
+    """A dataset: one source, then optional steps."""
+
+    file: FilePath | None = key(None, "A data file, relative to the spec: delimited text, Excel, Stata, SPSS, R, Parquet.")
+    csv: Word | None = key(None, "The data themselves, as delimited text.")
+    simulate: dict[Word, Expression] | None = key(None, "Columns to draw or compute, in order.", min_length=1)
+    from_: DataName | None = Field(None, alias="from", description="Another dataset, or an analysis.")
+    url: Address | None = key(None, "An http or https address, or {env: NAME}. Fetched on every build.")
+    headers: dict[Word, Setting] = key({}, "Request headers for `url`; give a token as {env: NAME}.")
+    sha256: Word | None = key(None, "The hash that the download must have.")
+    timeout: float = key(60, "Seconds to wait for a download or a query.", gt=0, le=86400)
+    sql: Word | None = key(None, "One SELECT statement; `:name` binds a parameter. Run on every build.")
+    connection: Setting | None = key(None, "A database URL, usually as {env: NAME}, or the path of a SQLite file.")
+    factors: dict[Word, Many[Word]] = key({}, "Level order by column; the first level is the reference.")
+    panel: Panel | None = key(None, "Units and periods, for lags and for Newey-West and Driscoll-Kraay errors.")
+    let: Let = key({}, "Constants and scratch values, in order. A list of lists is a matrix.")
+    seed: Expression | None = key(None, "Starts the random stream, as R's set.seed does. May use parameters.")
+    steps: Steps = key((), "Verbs to apply in order, as in dplyr and tidyr.")
+    save: Many[Literal["csv", "rds", "dta", "xlsx"]] = key((), "Formats in which to write the dataset to data/.")
+
+    def check(self) -> None:
+        sources = [name.rstrip("_") for name in self.given(*SOURCES)]
+        if len(sources) != 1:
+            found = f"this one has {listed(sources)}" if sources else "this one has none"
+            raise Fault(f"a dataset takes one source (file, csv, simulate, from, url or sql), and {found}")
+        if (self.sql is None) != (self.connection is None):
+            raise Fault("`sql` and `connection` go together; add the missing one, as `connection: {env: DATABASE_URL}`")
+        if sources != ["url"] and (misplaced := self.given("headers", "sha256")):
+            raise Fault(f"`{misplaced[0]}` applies to `url` only; remove it")
+        if sources[0] in ("simulate", "from", "sql") and (misplaced := self.given(*ReadOptions.model_fields)):
+            raise Fault(f"`{misplaced[0]}` applies to reading a file, not to `{sources[0]}`; use a `mutate` step")
+
+    def secrets(self) -> list[Secret]:
+        return list(self.find(Secret))
+
+    def seed_value(self, params: Params) -> int | None:
+        if self.seed is None:
+            return None
+        with blame(self.seed):
+            value = evaluate(self.seed.tree, Scope(params=params))
+            if value.is_categorical:
+                from zlib import crc32
+
+                return crc32(value.word("the seed").encode()) % 2**31
+            if abs(seed := value.scalar("the seed")) >= 2**31:
+                raise Fault(f"the seed {seed:.0f} is past R's limit of 2,147,483,647; take it %% 1e9")
+            return int(seed)
+
+
+def _simulated(columns: Mapping[Word, Expression], scope: Scope) -> Frame:
+    drawn: dict[str, Vector] = {}
+    scope = replace(scope, columns=drawn)
+    for names, expression in columns.items():
+        with blame(expression):
+            for name, value in assigned(names, evaluate(expression.tree, scope)).items():
+                if len(value) != 1:
+                    scope.rows = len(value) if scope.rows is None else scope.rows
+                    value = as_column(value, scope, name)
+                drawn[name] = value
+            check_size(scope.rows or 1, len(drawn), "the dataset")
+    scope.rows = 1 if scope.rows is None else scope.rows
+    return Frame({name: as_column(value, scope, name) for name, value in drawn.items()})
+
+
+def _with_factors(frame: Frame, factors: Mapping[Word, tuple[Word, ...]]) -> Frame:
+    columns, faults = dict(frame.columns), Faults()
+    for wanted, levels in factors.items():
+        with faults.catching(wanted):
+            name = frame.name_of(wanted)
+            if len(set(levels)) < len(levels):
+                raise Fault(f"a level of {name} is listed twice; remove one")
+            if undeclared := [quoted(level) for level in columns[name].used_levels() if level not in levels]:
+                raise Fault(f"{name} has the undeclared {listed(undeclared)}; add each to its levels, or to `missing`")
+            columns[name] = replace(columns[name].relevelled([str(level) for level in levels]), doubt="")
+    faults.check()
+    return frame.with_columns(columns)
+
+
+def make_dataset(
+    spec: Dataset,
+    source: Frame | None,
+    frames: Mapping[str, Frame],
+    params: Params,
+    warn: Callable[[str], None],
+    stream: Stream | None = None,
+    overrides: Mapping[str, Vector] | None = None,
+) -> Frame:
+    """Apply a dataset's keys to its source. A Monte Carlo study passes its own `stream` and values for `let`."""
+    seed = spec.seed_value(params) if stream is None else None
+    if seed is not None:
+        stream = Stream.seeded(seed)
+        if source is not None and seed in source.seeds:
+            warn(
+                f"seed {seed} also drew the data that this derives from, so the new draws repeat those and are not "
+                "independent of them; choose another seed"
+            )
+    scope = source.scope(params, stream=stream, warn=warn) if source else Scope(params=params, stream=stream, warn=warn)
+    scope.constants = evaluate_let(spec.let, scope, overrides or {})
+    frame = source if source is not None else _simulated(spec.simulate or {}, scope)
+    if spec.factors:
+        frame = _with_factors(frame, spec.factors)
+    if spec.panel:
+        frame = frame.as_panel(spec.panel)
+    frame = run_steps(spec.steps, frame, StepContext(params, warn, frames, scope.constants, stream))
+    return frame if seed is None else replace(frame, seeds=(*frame.seeds, seed))

@@ -1,0 +1,84 @@
+"""A table of named columns."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from regpress.data.panel import Panel, PanelIndex
+from regpress.expressions.groups import Groups
+from regpress.expressions.scope import Scope, match_column, no_such_column
+from regpress.expressions.vector import Ints, Mask, Vector
+from regpress.spec.faults import blame
+from regpress.spec.params import Params
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    columns: dict[str, Vector]
+    # Variable labels that came with the file.
+    labels: dict[str, str] = field(default_factory=dict)
+    panel: Panel | None = None
+    # The seeds drawn from on the way here, so that a derived dataset can tell when it reuses one.
+    seeds: tuple[int, ...] = ()
+    # What an analysis says of its rows to the figures that draw them.
+    about: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def name_of(self, wanted: str) -> str:
+        name = match_column(wanted, self.columns) or match_column(wanted.strip("`"), self.columns)
+        if name is None:
+            raise no_such_column(wanted, self.columns)
+        return str(name)
+
+    def __getitem__(self, name: str) -> Vector:
+        return self.columns[self.name_of(name)]
+
+    def with_columns(self, columns: Mapping[str, Vector]) -> "Frame":
+        keeps_panel = self.panel is not None and all(name in columns for name in self.panel.columns)
+        return replace(self, columns=dict(columns), panel=self.panel if keeps_panel else None)
+
+    def take(self, rows: Ints | Mask | slice) -> "Frame":
+        return self.with_columns({name: column.take(rows) for name, column in self.columns.items()})
+
+    def groups(self, names: Iterable[str]) -> Groups:
+        keys = [self[name] for name in names]
+        return Groups.by(keys) if keys else Groups.single(self.rows)
+
+    def as_panel(self, panel: Panel) -> "Frame":
+        with blame(panel):
+            named = panel.model_copy(update={"time": self.name_of(panel.time)})
+            named = named.model_copy(update={"unit": tuple(map(self.name_of, panel.unit))})
+            frame = replace(self, panel=named)
+            frame.panel_index  # noqa: B018 (refuses a repeated unit and period now, at the panel's line)
+        return frame
+
+    @cached_property
+    def panel_index(self) -> PanelIndex | None:
+        return PanelIndex(self.panel, self.columns) if self.panel else None
+
+    def scope(self, params: Params, **others: Any) -> Scope:
+        def earlier(periods: int) -> Ints:
+            assert self.panel_index is not None
+            return self.panel_index.earlier(periods)
+
+        return Scope(self.columns, self.rows, params=params, earlier=earlier if self.panel else None, **others)
+
+    def to_bytes(self) -> bytes:
+        kinds = {name: [column.kind, column.levels] for name, column in self.columns.items()}
+        header = json.dumps([kinds, self.labels, self.about]).encode()
+        return b"".join([header, b"\n", *(column.values.tobytes() for column in self.columns.values())])
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Frame":
+        header, _, body = data.partition(b"\n")
+        kinds, labels, about = json.loads(header)
+        arrays = np.split(np.frombuffer(body), len(kinds))
+        columns = {name: Vector(a, kind, tuple(levels)) for (name, (kind, levels)), a in zip(kinds.items(), arrays)}
+        return cls(columns, labels, about=about)

@@ -1,0 +1,49 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+from typing import Any
+
+from regpress.data.frame import Frame
+from regpress.data.reading.layout import filled, read_grid
+from regpress.data.reading.notation import is_number
+from regpress.data.reading.options import Reading
+from regpress.spec.faults import Fault, listed, quoted, unknown
+
+
+def choose(names: list[str], candidates: list[str], reading: Reading, what: str) -> str:
+    """The sheet or object that `sheet` names, or else the only candidate."""
+    wanted = reading.options.sheet
+    if wanted is None:
+        if len(candidates) != 1:
+            found = f"several {what}s ({listed(map(quoted, candidates))}); name one with `sheet`"
+            raise Fault(f"{reading.name} holds {found if candidates else f'no {what}; check that it was saved'}")
+        return candidates[0]
+    if wanted not in names and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    if wanted not in names:
+        raise unknown(what, wanted, names)
+    return str(wanted)
+
+
+def _is_table(rows: list[list[Any]]) -> bool:
+    """A cover page or a code book has few rows with a number in them."""
+    wide = [row for row in rows[:200] if filled(row)]
+    with_numbers = sum(any(map(is_number, row)) for row in wide)
+    return with_numbers >= 2 and with_numbers >= len(wide) / 3
+
+
+def read_workbook(data: bytes, reading: Reading) -> Frame:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    candidates: list[str] = []
+    if reading.options.sheet is None:
+        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        heads = {name: book.get_sheet_by_name(name).to_python(nrows=200) for name in visible}
+        used = [name for name in visible if heads[name]]
+        candidates = [name for name in used if _is_table(heads[name])] or used
+        if len(candidates) == 1 < len(used):
+            reading.warn(f"read the sheet {quoted(candidates[0])}, the only one with a table of numbers")
+    sheet = book.get_sheet_by_name(choose(book.sheet_names, candidates, reading, "data sheet"))
+    rows = sheet.to_python(skip_empty_area=False)
+    return read_grid(rows, range(1, len(rows) + 1), reading)

@@ -1,0 +1,67 @@
+"""The verbs of `steps`. A new one is a subclass of `Step`, listed in `VERBS`."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic_core import core_schema
+
+from regpress.data.frame import Frame
+from regpress.data.steps.base import Step, StepContext
+from regpress.data.steps.columns import Mutate, Rename, Select, SetPanel, Summarize
+from regpress.data.steps.combine import BindRows, Join
+from regpress.data.steps.pivot import PivotLonger, PivotWider
+from regpress.data.steps.rows import Arrange, Distinct, DropNa, Filter, Head
+from regpress.spec.faults import Fault, blame, listed, quoted, suggest
+from regpress.spec.loader import merged
+from regpress.spec.params import Params
+from regpress.spec.parts import Many
+from regpress.spec.validation import validate
+
+VERBS: dict[str, type[Step]] = {
+    "select": Select,
+    "rename": Rename,
+    "filter": Filter,
+    "mutate": Mutate,
+    "summarize": Summarize,
+    "arrange": Arrange,
+    "drop_na": DropNa,
+    "distinct": Distinct,
+    "join": Join,
+    "bind_rows": BindRows,
+    "pivot_longer": PivotLonger,
+    "pivot_wider": PivotWider,
+    "head": Head,
+    "panel": SetPanel,
+}
+
+
+def _read_step(raw: Any, params: Params) -> Step:
+    tree = {raw: None} if isinstance(raw, str) else raw
+    if not isinstance(tree, dict) or not tree:
+        raise Fault("a step is a verb and its settings, such as `- filter: age >= 25`")
+    verbs = [name for name in tree if name in VERBS]
+    if len(verbs) > 1:
+        raise Fault(f"this step has {listed(verbs)}; start each verb with its own `-`", verbs[1])
+    if not verbs:
+        name = next((name for name in tree if name != "by"), "by")
+        remedy = "write `by` beside the verb that it groups" if name in ("by", "group_by") else suggest(name, VERBS)
+        raise Fault(f"unknown step {quoted(name)}; {remedy}", name)
+    return validate(VERBS[verbs[0]], merged(tree), params, verbs[0])
+
+
+class _AnyVerb:
+    def __get_pydantic_core_schema__(self, *_: Any) -> core_schema.CoreSchema:
+        return core_schema.with_info_plain_validator_function(lambda raw, info: _read_step(raw, info.context or {}))
+
+    def __get_pydantic_json_schema__(self, *_: Any) -> dict[str, Any]:
+        return {"title": "Step"}
+
+
+Steps = Many[Annotated[Step, _AnyVerb()]]
+
+
+def run_steps(steps: Sequence[Step], frame: Frame, context: StepContext) -> Frame:
+    for step in steps:
+        with blame(step):
+            frame = step.apply(frame, context)
+    return frame

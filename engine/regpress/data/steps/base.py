@@ -1,0 +1,79 @@
+"""What all verbs share."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from regpress.data.frame import Frame
+from regpress.expressions.scope import Scope, match_column
+from regpress.expressions.stream import Stream
+from regpress.expressions.vector import Vector
+from regpress.spec.faults import Fault, quoted
+from regpress.spec.loader import Located
+from regpress.spec.params import Params
+from regpress.spec.parts import Many, Part, Word, key
+
+_HELPER = re.compile(r"""(starts_with|ends_with|contains)\(\s*["'](.*)["']\s*\)""")
+_TESTS: dict[str, Callable[[str, str], bool]] = {
+    "starts_with": str.startswith,
+    "ends_with": str.endswith,
+    "contains": str.__contains__,
+}
+
+
+@dataclass(frozen=True)
+class StepContext:
+    params: Params
+    warn: Callable[[str], None]
+    frames: Mapping[str, Frame] = field(default_factory=dict)
+    constants: Mapping[str, Vector] = field(default_factory=dict)
+    stream: Stream | None = None
+
+    def scope(self, frame: Frame, by: tuple[str, ...] = ()) -> Scope:
+        groups = frame.groups(by) if by else None
+        return frame.scope(self.params, constants=self.constants, stream=self.stream, warn=self.warn, groups=groups)
+
+
+class Step(Part):
+    def apply(self, frame: Frame, context: StepContext) -> Frame:
+        raise NotImplementedError
+
+
+class GroupedStep(Step):
+    by: Many[Word] = key((), "Columns whose groups the verb works within.")
+
+
+def assigned(names: str, value: Vector) -> dict[str, Vector]:
+    """`a, b: matrix` gives each name a column of the matrix."""
+    if not value.is_matrix or "," not in names:
+        return {str(names): value}
+    parts = [name.strip() for name in names.split(",")]
+    if len(parts) != value.values.shape[1]:
+        raise Fault(f"there are {len(parts)} names for {value.values.shape[1]} columns; give one for each")
+    return {name: value.with_values(value.values[:, index].copy()) for index, name in enumerate(parts)}
+
+
+def _matching(selector: str, frame: Frame) -> list[str]:
+    names = list(frame.columns)
+    if selector == "everything()":
+        return names
+    if helper := _HELPER.fullmatch(selector):
+        if found := [name for name in names if _TESTS[helper[1]](name.casefold(), helper[2].casefold())]:
+            return found
+        raise Fault(f"{quoted(selector)} matches no column; check its spelling", selector)
+    if selector.count(":") == 1 and not match_column(selector, frame.columns):
+        first, last = (names.index(frame.name_of(end.strip())) for end in selector.split(":"))
+        return names[first : last + 1] if first <= last else names[last : first + 1][::-1]
+    return [frame.name_of(selector)]
+
+
+def selected(selectors: Iterable[Located], frame: Frame) -> list[str]:
+    """Column names from names, ranges `a:b`, helpers such as starts_with("x"), and `-` before any of them."""
+    chosen: dict[str, None] = {}
+    for index, selector in enumerate(selectors):
+        if selector.startswith("-") and selector not in frame.columns:
+            dropped = _matching(Located(selector[1:].strip(), selector.place), frame)
+            chosen = {name: None for name in (chosen if index else frame.columns) if name not in dropped}
+        else:
+            chosen |= dict.fromkeys(_matching(selector, frame))
+    return list(chosen)

@@ -1,0 +1,91 @@
+"""Verbs that choose, name and compute columns."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regpress.data.frame import Frame
+from regpress.data.panel import Panel
+from regpress.data.steps.base import GroupedStep, Step, StepContext, assigned, selected
+from regpress.expressions.evaluate import as_column, evaluate
+from regpress.expressions.parser import Expression
+from regpress.expressions.scope import match_column
+from regpress.spec.faults import Fault, blame, quoted
+from regpress.spec.limits import check_size
+from regpress.spec.parts import Many, Word, key
+
+
+class Select(Step):
+    select: Many[Word] = key(..., 'Columns to keep: names, a:b, starts_with("x"), or -name to drop one.', min_length=1)
+
+    def apply(self, frame: Frame, context: StepContext) -> Frame:
+        if not (names := selected(self.select, frame)):
+            raise Fault("this leaves no column; keep at least one")
+        return frame.with_columns({name: frame.columns[name] for name in names})
+
+
+class Rename(Step):
+    rename: dict[Word, Word] = key(..., "New names, as `new: old`.")
+
+    def apply(self, frame: Frame, context: StepContext) -> Frame:
+        for new, old in self.rename.items():
+            if old not in frame.columns and new in frame.columns and not match_column(old, frame.columns):
+                raise Fault(f"there is no column {quoted(old)}; the new name goes first, as `{old}: {new}`", old)
+        names = {name: name for name in frame.columns} | {frame.name_of(o): str(n) for n, o in self.rename.items()}
+        for new in self.rename:
+            if list(names.values()).count(new) > 1:
+                raise Fault(f"there is already a column {quoted(new)}; choose another name or drop that one first", new)
+        panel = frame.panel and frame.panel.model_copy(
+            update={"time": names[frame.panel.time], "unit": tuple(names[unit] for unit in frame.panel.unit)}
+        )
+        columns = {names[name]: column for name, column in frame.columns.items()}
+        labels = {names[name]: label for name, label in frame.labels.items() if name in names}
+        return replace(frame, columns=columns, labels=labels, panel=panel)
+
+
+class Mutate(GroupedStep):
+    mutate: dict[Word, Expression] = key(..., "Columns to add or replace, in order.")
+
+    def apply(self, frame: Frame, context: StepContext) -> Frame:
+        scope = context.scope(frame, self.by)
+        for names, expression in self.mutate.items():
+            with blame(expression):
+                values = assigned(names, evaluate(expression.tree, scope))
+                # Where the file's header is in another case, `wage: wage * 2` still replaces its column.
+                read = {name: frame.name_of(name) for name in values if name in expression.tree.names()
+                        and match_column(name, frame.columns)}  # fmt: skip
+                new = {read.get(name, name): as_column(value, scope, name) for name, value in values.items()}
+                check_size(frame.rows, len(frame.columns) + len(new), "the dataset")
+                frame = frame.with_columns(frame.columns | new)
+                frame = replace(frame, labels={name: text for name, text in frame.labels.items() if name not in new})
+                scope = replace(context.scope(frame), groups=scope.groups)
+        return frame
+
+
+class Summarize(GroupedStep):
+    summarize: dict[Word, Expression] = key(..., "Columns of one value for each group. Later ones may use earlier ones.")
+
+    def apply(self, frame: Frame, context: StepContext) -> Frame:
+        scope = context.scope(frame, self.by)
+        groups, visible = scope.groups, dict(frame.columns)
+        result = {frame.name_of(name): frame[name].take(groups.first_rows) for name in self.by if groups}
+        scope.columns = visible
+        for name, expression in self.summarize.items():
+            with blame(expression):
+                value = evaluate(expression.tree, scope)
+                values, count = value.values.ravel(), groups.count if groups else 1
+                if len(values) != 1 and not value.per_group:
+                    if not groups or len(values) != frame.rows or count != frame.rows:
+                        raise Fault(f"{quoted(expression)} gives many values; wrap it in a summary such as mean()")
+                    values = values[groups.first_rows]
+                result[str(name)] = value.with_values(np.resize(values, count))
+                visible[name] = value.with_values(result[name].values, per_group=groups is not None)
+        labels = {name: label for name, label in frame.labels.items() if name not in self.summarize}
+        return replace(frame, columns=result, labels=labels, panel=None)
+
+
+class SetPanel(Step):
+    panel: Panel = key(..., "Declare units and periods at this point.")
+
+    def apply(self, frame: Frame, context: StepContext) -> Frame:
+        return frame.as_panel(self.panel)

@@ -1,0 +1,1 @@
+"""The R-style expression language: its syntax, its values and its functions."""

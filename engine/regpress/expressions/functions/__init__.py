@@ -1,0 +1,20 @@
+"""The language's functions, by family. Importing a family registers it."""
+
+from regpress.expressions.functions import (
+    arithmetic,
+    conditions,
+    dates,
+    draws,
+    factors,
+    matrices,
+    sequences,
+    strings,
+    summaries,
+    transforms,
+    windows,
+)
+
+__all__ = [
+    "arithmetic", "conditions", "dates", "draws", "factors", "matrices", "sequences", "strings", "summaries",
+    "transforms", "windows",
+]  # fmt: skip

@@ -1,0 +1,134 @@
+"""Arithmetic, mathematical functions and distributions."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from regpress.expressions.registry import Shape, register
+from regpress.expressions.vector import Floats, Kind, Vector, logical, number
+
+ZERO, ONE, NO = number(0), number(1), logical(False)
+
+
+def _result(values: Floats, *sources: Vector, kind: Kind = "number") -> Vector:
+    width = values.shape[-1]
+    return Vector(values, kind, names=next((s.names for s in sources if len(s.names) == width), ()))
+
+
+@register(Shape.ELEMENTWISE, "(", "I", "offset")
+def identity(x: Vector) -> Vector:
+    return x
+
+
+@register(Shape.ELEMENTWISE, "+")
+def plus(x: Vector, y: Vector = ZERO) -> Vector:
+    return _result(x.numbers() + y.numbers(), x, y, kind="date" if "date" in (x.kind, y.kind) else "number")
+
+
+@register(Shape.ELEMENTWISE, "-")
+def minus(x: Vector, y: Vector | None = None) -> Vector:
+    if y is None:
+        return _result(-x.numbers(), x)
+    return _result(x.numbers() - y.numbers(), x, y, kind="date" if x.kind == "date" != y.kind else "number")
+
+
+def _binary(name: str, operation: Callable[[Floats, Floats], Floats]) -> None:
+    register(Shape.ELEMENTWISE, name)(lambda x, y: _result(operation(x.numbers(), y.numbers()), x, y))
+
+
+def _unary(name: str, operation: Callable[[Floats], Floats]) -> None:
+    register(Shape.ELEMENTWISE, name)(lambda x: _result(operation(x.numbers()), x))
+
+
+def _special(name: str) -> Callable[..., Floats]:
+    def run(*args: Any) -> Floats:
+        from scipy import special
+
+        return getattr(special, name)(*args)
+
+    return run
+
+
+_binary("*", np.multiply)
+_binary("/", np.divide)
+_binary("^", np.power)
+_binary("%%", np.mod)
+_binary("%/%", np.floor_divide)
+for _name in ("exp", "expm1", "log1p", "log2", "log10", "sqrt", "abs", "sign", "floor", "trunc"):
+    _unary(_name, getattr(np, _name))
+for _name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
+    _unary(_name, getattr(np, _name))
+    _unary(f"a{_name}", getattr(np, f"arc{_name}"))
+_unary("ceiling", np.ceil)
+for _name, _scipy_name in {"plogis": "expit", "qlogis": "logit", "gamma": "gamma", "lgamma": "gammaln"}.items():
+    _unary(_name, _special(_scipy_name))
+
+
+@register(Shape.ELEMENTWISE, "log")
+def log(x: Vector, base: Vector | None = None) -> Vector:
+    if base is None:
+        return _result(np.log(x.numbers()), x)
+    # log10 and log2 are exact at their own powers, where a ratio of logarithms is not.
+    exact = {10.0: np.log10, 2.0: np.log2}.get(base.numbers().item()) if base.values.size == 1 else None
+    return _result(exact(x.numbers()) if exact else np.log(x.numbers()) / np.log(base.numbers()), x)
+
+
+def _rounded(values: Floats, digits: Floats) -> Floats:
+    """R 4's rule: of the two neighbours with so many digits, the nearer; on a tie, the even one."""
+    scale = 10.0**digits
+    below = np.floor(values * scale)
+    down, up = below / scale, np.ceil(values * scale) / scale
+    rise = (up - values < values - down) | ((up - values == values - down) & (below % 2 == 1))
+    return np.where(np.abs(values * scale) < 1e15, np.where(rise, up, down), values)
+
+
+@register(Shape.ELEMENTWISE, "round")
+def round_(x: Vector, digits: Vector = ZERO) -> Vector:
+    return _result(_rounded(x.numbers(), np.rint(digits.numbers())), x)
+
+
+@register(Shape.ELEMENTWISE, "signif")
+def signif(x: Vector, digits: Vector = number(6)) -> Vector:  # noqa: B008
+    places = digits.numbers() - 1 - np.floor(np.log10(np.abs(x.numbers())))
+    up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
+    return _result(np.where(np.isfinite(places), np.rint(x.values * up / down) * down / up, x.values), x)
+
+
+def _parallel(name: str, keeping_missing: np.ufunc, skipping_missing: np.ufunc) -> None:
+    @register(Shape.ELEMENTWISE, name)
+    def extreme(x: Vector, *others: Vector, na_rm: Vector = NO) -> Vector:
+        choose = skipping_missing if na_rm.scalar("na.rm") else keeping_missing
+        values = reduce(choose, [other.numbers() for other in others], x.numbers())
+        return Vector(values, "date" if x.kind == "date" else "number")
+
+
+_parallel("pmin", np.minimum, np.fmin)
+_parallel("pmax", np.maximum, np.fmax)
+
+
+@register(Shape.ELEMENTWISE, "pnorm")
+def pnorm(q: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
+    return Vector(_special("ndtr")((q.numbers() - mean.numbers()) / sd.numbers()))
+
+
+@register(Shape.ELEMENTWISE, "qnorm")
+def qnorm(p: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
+    return Vector(mean.numbers() + sd.numbers() * _special("ndtri")(p.numbers()))
+
+
+@register(Shape.ELEMENTWISE, "dnorm")
+def dnorm(x: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
+    z = (x.numbers() - mean.numbers()) / sd.numbers()
+    return Vector(np.exp(-z * z / 2) / np.sqrt(2 * np.pi) / sd.values)
+
+
+@register(Shape.ELEMENTWISE, "pt")
+def pt(q: Vector, df: Vector) -> Vector:
+    return Vector(_special("stdtr")(df.numbers(), q.numbers()))
+
+
+@register(Shape.ELEMENTWISE, "qt")
+def qt(p: Vector, df: Vector) -> Vector:
+    return Vector(_special("stdtrit")(df.numbers(), p.numbers()))

@@ -1,0 +1,224 @@
+"""Random draws. docs/expressions.md says which equal R's."""
+
+from collections.abc import Callable
+from itertools import accumulate
+
+import numpy as np
+
+from regpress.expressions.functions.arithmetic import NO, ONE, ZERO
+from regpress.expressions.functions.matrices import square
+from regpress.expressions.registry import Shape, register
+from regpress.expressions.scope import Scope
+from regpress.expressions.vector import Floats, Ints, Mask, Vector
+from regpress.spec.faults import Fault
+from regpress.spec.limits import check_size
+
+
+def _count(n: Vector) -> int:
+    count = n.integer("the number of draws") if len(n) == 1 else len(n)
+    check_size(count, 1, "the draw")
+    return count
+
+
+def _settings(n: Vector, *parameters: Vector) -> tuple[int, list[Floats]]:
+    count = _count(n)
+    for parameter in parameters:
+        if parameter.values.size not in (1, count):
+            raise Fault(f"{count:,} draws cannot use {parameter.values.size:,} parameter values; give 1 or {count:,}")
+    return count, [parameter.numbers().ravel() for parameter in parameters]
+
+
+def _require(valid: Mask, values: Floats, rule: str) -> None:
+    if not (valid | np.isnan(values)).all():
+        raise Fault(f"{rule}, not {values[~valid & ~np.isnan(values)][0]:g}")
+
+
+def _where_random(draw: Callable[[int], Floats], count: int, is_random: Mask) -> Floats:
+    """R draws nothing for a value that its parameters fix or leave missing, and so must we to stay in step."""
+    if is_random.all():
+        return draw(count)
+    values, rows = np.full(count, 0.5), np.broadcast_to(is_random, count)
+    values[rows] = draw(int(rows.sum()))
+    return values
+
+
+@register(Shape.WHOLE, "rnorm")
+def rnorm(scope: Scope, n: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
+    count, (centre, spread) = _settings(n, mean, sd)
+    _require(spread >= 0, spread, "sd must be 0 or more")
+    return Vector(centre + spread * _where_random(scope.random().normals, count, (spread > 0) & np.isfinite(centre)))
+
+
+@register(Shape.WHOLE, "rlnorm")
+def rlnorm(scope: Scope, n: Vector, meanlog: Vector = ZERO, sdlog: Vector = ONE) -> Vector:
+    return Vector(np.exp(rnorm(scope, n, meanlog, sdlog).values))
+
+
+@register(Shape.WHOLE, "runif")
+def runif(scope: Scope, n: Vector, min: Vector = ZERO, max: Vector = ONE) -> Vector:
+    count, (low, high) = _settings(n, min, max)
+    _require(high >= low, high - low, "max - min must be 0 or more")
+    return Vector(low + (high - low) * _where_random(scope.random().uniforms, count, high > low))
+
+
+@register(Shape.WHOLE, "rlogis")
+def rlogis(scope: Scope, n: Vector, location: Vector = ZERO, scale: Vector = ONE) -> Vector:
+    count, (centre, spread) = _settings(n, location, scale)
+    u = _where_random(scope.random().uniforms, count, (spread > 0) & np.isfinite(centre))
+    return Vector(centre + spread * np.log(u / (1 - u)))
+
+
+def _invert_counts(distribution: Callable[[Floats], Floats], u: Floats, mean: Floats, most: Floats) -> Floats:
+    """The least count at which the distribution function passes u, by bisection."""
+    reach = 10 * np.sqrt(mean) + 30
+    low, high = np.floor(np.maximum(mean - reach, 0)) + 0 * u, np.ceil(np.minimum(mean + reach, most)) + 0 * u
+    while (unsettled := low < high).any():
+        middle = (low + high) // 2
+        passed = distribution(middle) > u
+        low, high = np.where(unsettled & ~passed, middle + 1, low), np.where(unsettled & passed, middle, high)
+    return low
+
+
+@register(Shape.WHOLE, "rbinom")
+def rbinom(scope: Scope, n: Vector, size: Vector, prob: Vector) -> Vector:
+    from scipy.special import betainc
+
+    count, (trials, chance) = _settings(n, size, prob)
+    _require((chance >= 0) & (chance <= 1), chance, "prob must be from 0 to 1")
+    _require((trials >= 0) & (trials % 1 == 0) & (trials < 2**31), trials, "size must be a whole number")
+    rarer = np.minimum(chance, 1 - chance)
+    u = _where_random(scope.random().uniforms, count, (rarer > 0) & (trials > 0))
+    if (trials == 1).all():
+        events = (u >= 1 - rarer) + 0 * rarer
+    else:
+        events = _invert_counts(lambda k: betainc(trials - k, k + 1, 1 - rarer), u, trials * rarer, trials)
+    return Vector(np.where(chance > 0.5, trials - events, events))
+
+
+@register(Shape.WHOLE, "rpois")
+def rpois(scope: Scope, n: Vector, lambda_: Vector) -> Vector:
+    from scipy.special import pdtr
+
+    count, (rate,) = _settings(n, lambda_)
+    _require((rate >= 0) & (rate < 1e12), rate, "lambda must be from 0 to 1e12")
+    u = _where_random(scope.random().uniforms, count, rate > 0)
+    return Vector(_invert_counts(lambda k: pdtr(k, rate), u, rate, rate * 2 + 100))
+
+
+def _by_inversion(scope: Scope, n: Vector, parameter: Vector, name: str) -> tuple[Floats, Floats]:
+    count, (values,) = _settings(n, parameter)
+    _require(values > 0, values, f"{name} must be above 0")
+    return values, scope.random().uniforms(count)
+
+
+@register(Shape.WHOLE, "rexp")
+def rexp(scope: Scope, n: Vector, rate: Vector = ONE) -> Vector:
+    rates, u = _by_inversion(scope, n, rate, "rate")
+    return Vector(-np.log(u) / rates)
+
+
+@register(Shape.WHOLE, "rt")
+def rt(scope: Scope, n: Vector, df: Vector) -> Vector:
+    from scipy.special import stdtrit
+
+    return Vector(stdtrit(*_by_inversion(scope, n, df, "df")))
+
+
+@register(Shape.WHOLE, "rchisq")
+def rchisq(scope: Scope, n: Vector, df: Vector) -> Vector:
+    from scipy.special import chdtri
+
+    return Vector(chdtri(*_by_inversion(scope, n, df, "df")))
+
+
+@register(Shape.WHOLE, "rar1")
+def rar1(scope: Scope, n: Vector, rho: Vector, sd: Vector = ONE) -> Vector:
+    """A stationary AR(1) series whose innovations have this standard deviation."""
+    if not abs(persistence := rho.scalar("rho")) < 1:
+        raise Fault("rho must be between -1 and 1; for a random walk use cumsum(rnorm(n))")
+    shocks = rnorm(scope, n, ZERO, sd).values
+    shocks[:1] /= np.sqrt(1 - persistence**2)
+    return Vector(np.fromiter(accumulate(shocks.tolist(), lambda last, shock: persistence * last + shock), float))
+
+
+def _heap_order(weights: list[float]) -> list[int]:
+    """Descending order by heapsort (Williams 1964). R sorts so, and its order among ties decides the draws."""
+    heap = list(range(len(weights)))
+
+    def sink(parent: int, end: int) -> None:
+        while (child := 2 * parent + 1) < end:
+            child += child + 1 < end and weights[heap[child]] > weights[heap[child + 1]]
+            if weights[heap[parent]] <= weights[heap[child]]:
+                return
+            heap[parent], heap[child], parent = heap[child], heap[parent], child
+
+    for start in reversed(range(len(heap) // 2)):
+        sink(start, len(heap))
+    for end in reversed(range(1, len(heap))):
+        heap[0], heap[end] = heap[end], heap[0]
+        sink(0, end)
+    return heap
+
+
+def _weighted_sample(weights: Floats, u: Floats, replace: bool) -> Ints:
+    if not (np.isfinite(weights) & (weights >= 0)).all() or (weights > 0).sum() < (1 if replace else max(len(u), 1)):
+        raise Fault("prob needs enough values above 0, and none that is negative or missing")
+    order = np.array(_heap_order(weights.tolist()))
+    shares = weights[order] / weights.sum()
+    if replace:
+        return order[np.searchsorted(np.cumsum(shares)[:-1], u)]
+    check_size(len(u) * len(weights) / 100, 1, "sampling by `prob` without replacement")
+    chosen = []
+    for value in u:
+        totals = np.cumsum(shares)
+        chosen.append(np.searchsorted(totals[:-1], value * totals[-1]))
+        shares[chosen[-1]] = 0
+    return order[np.array(chosen, dtype=np.intp)]
+
+
+@register(Shape.WHOLE, "sample")
+def sample(
+    scope: Scope, x: Vector, size: Vector | None = None, replace: Vector = NO, prob: Vector | None = None
+) -> Vector:
+    counting = x.values.size == 1 and x.kind == "number" and x.values.item() >= 1
+    population = x.integer("the population") if counting else x.values.size
+    check_size(count := population if size is None else size.integer("size"), 1, "the sample")
+    again = bool(replace.scalar("replace"))
+    if not 0 < population < 2**31 or (count > population and not again):
+        raise Fault(f"cannot take {count:,} from {population:,} values; add replace = TRUE or change the sizes")
+    if prob is not None:
+        if prob.values.size != population:
+            raise Fault(f"prob has {prob.values.size} values for {population} choices; give one for each")
+        rows = _weighted_sample(prob.numbers().ravel(), scope.random().uniforms(count), again)
+    else:
+        rows = (scope.random().with_replacement if again else scope.random().without_replacement)(population, count)
+    return Vector(rows + 1.0) if counting else x.take_or_missing(rows)
+
+
+def _fixed_eigenvectors(covariance: Floats) -> tuple[Floats, Floats]:
+    """Eigenvalues, largest first, and eigenvectors that do not depend on the processor."""
+    values, vectors = np.linalg.eigh(covariance)
+    values, vectors = values[::-1], vectors[:, ::-1]
+    columns: list[Floats] = []
+    for tied in np.split(np.arange(len(values)), np.flatnonzero(-np.diff(values) > 1e-9 * abs(values[0])) + 1):
+        projector = vectors[:, tied] @ vectors[:, tied].T
+        for axis in range(len(values)):
+            if (norm := np.linalg.norm(projector[:, axis])) > 1e-6:
+                direction = projector[:, axis] / norm
+                projector = projector - np.outer(direction, direction)
+                columns.append(direction * np.sign(direction[np.abs(direction) > 1e-9][-1]))
+    return values, np.column_stack(columns)
+
+
+@register(Shape.WHOLE, "mvrnorm")
+def mvrnorm(scope: Scope, n: Vector, mu: Vector, sigma: Vector, *, signs: Vector = ONE) -> Vector:
+    covariance, count = square(sigma, "mvrnorm"), _count(n)
+    width = len(covariance)
+    if mu.values.shape != (width,) or signs.values.shape not in ((1,), (width,)) or (abs(signs.numbers()) != 1).any():
+        raise Fault(f"Sigma is {width} × {width}, so mu needs {width} values, and signs {width} of 1 or -1")
+    check_size(count, width, "the draw")
+    values, vectors = _fixed_eigenvectors(covariance)
+    if not np.allclose(covariance, covariance.T) or values[-1] < -1e-6 * abs(values[0]):
+        raise Fault("Sigma must be symmetric and positive semi-definite; check its correlations")
+    normals = scope.random().normals(count * width).reshape(width, count).T
+    return Vector(mu.numbers() + normals @ (vectors * signs.values * np.sqrt(np.maximum(values, 0))).T)

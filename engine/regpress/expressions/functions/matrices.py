@@ -1,0 +1,148 @@
+"""Matrix algebra, for deriving estimators by hand."""
+
+import numpy as np
+
+from regpress.expressions.functions.arithmetic import NO
+from regpress.expressions.groups import Groups
+from regpress.expressions.registry import Shape, register
+from regpress.expressions.syntax import Call, Name
+from regpress.expressions.vector import Floats, Vector, number, text
+from regpress.spec.faults import Fault
+from regpress.spec.limits import check_size
+
+
+def _matrix(x: Vector) -> Floats:
+    return x.numbers() if x.is_matrix else x.numbers()[:, None]
+
+
+def _size(matrix: Floats) -> str:
+    return " × ".join(map(str, matrix.shape))
+
+
+def square(x: Vector, function: str) -> Floats:
+    matrix = _matrix(x)
+    if matrix.shape[0] != matrix.shape[1] or not matrix.size or not np.isfinite(matrix).all():
+        raise Fault(f"{function}() needs a square matrix without missing values, and this one is {_size(matrix)}")
+    return matrix
+
+
+@register(Shape.WHOLE, "%*%")
+def product(x: Vector, y: Vector) -> Vector:
+    left, right = _matrix(x), _matrix(y)
+    if not x.is_matrix and len(left) == len(right):
+        left = left.T
+    elif not y.is_matrix and left.shape[1] == 1:
+        right = right.T
+    if left.shape[1] != len(right):
+        raise Fault(f"%*% cannot multiply {_size(left)} by {_size(right)}; transpose one with t()")
+    check_size(len(left), right.shape[1], "the product")
+    return Vector(left @ right, names=y.names if y.is_matrix else ())
+
+
+@register(Shape.WHOLE, "%o%", "outer")
+def outer(x: Vector, y: Vector) -> Vector:
+    check_size(x.values.size, y.values.size, "the outer product")
+    return Vector(np.outer(x.numbers(), y.numbers()))
+
+
+@register(Shape.WHOLE, "t")
+def transpose(x: Vector) -> Vector:
+    return Vector(_matrix(x).T)
+
+
+@register(Shape.WHOLE, "crossprod")
+def crossprod(x: Vector, y: Vector | None = None) -> Vector:
+    return product(transpose(x), x if y is None else y)
+
+
+@register(Shape.WHOLE, "solve")
+def solve(a: Vector, b: Vector | None = None) -> Vector:
+    matrix = square(a, "solve")
+    if b is not None and len(b) != len(matrix):
+        raise Fault(f"solve() cannot match a {_size(matrix)} matrix with {len(b)} rows")
+    if not np.linalg.cond(matrix, 1) < 1 / np.finfo(float).eps:
+        raise Fault("solve() was given a singular matrix; remove a collinear column or rescale a very large one")
+    solution = np.linalg.solve(matrix, np.eye(len(matrix)) if b is None else b.numbers())
+    return Vector(solution, names=a.names if b is None or not b.is_matrix else b.names)
+
+
+@register(Shape.WHOLE, "det")
+def det(x: Vector) -> Vector:
+    return number(np.linalg.det(square(x, "det")))
+
+
+@register(Shape.WHOLE, "chol")
+def chol(x: Vector) -> Vector:
+    try:
+        return Vector(np.linalg.cholesky(square(x, "chol")).T, names=x.names)
+    except np.linalg.LinAlgError:
+        raise Fault("chol() needs a positive definite matrix") from None
+
+
+@register(Shape.WHOLE, "diag")
+def diag(x: Vector) -> Vector:
+    if x.is_matrix:
+        return Vector(x.numbers().diagonal().copy(), names=x.names if len(x) == len(x.names) else ())
+    size = x.integer("the size") if len(x) == 1 else len(x)
+    check_size(size, size, "diag()")
+    return Vector(np.eye(size) if len(x) == 1 else np.diag(x.numbers()))
+
+
+@register(Shape.WHOLE, "cbind")
+def cbind(call: Call, *values: Vector, **_: Vector) -> Vector:
+    blocks = [_matrix(value) for value in values]
+    height = max(map(len, blocks), default=0)
+    if not blocks or any(len(block) not in (1, height) for block in blocks):
+        raise Fault(f"{call.function}() needs parts of one length, or single values")
+    check_size(height, sum(block.shape[1] for block in blocks), "the matrix")
+    names: list[str] = []
+    for value, block, keyword, arg in zip(values, blocks, call.keywords, call.args):
+        own = keyword or (arg.name if isinstance(arg, Name) else "")
+        names += value.names if value.is_matrix and value.names else [own] * block.shape[1]
+    return Vector(np.hstack([np.broadcast_to(b, (height, b.shape[1])) for b in blocks]), names=tuple(names))
+
+
+@register(Shape.WHOLE, "rbind")
+def rbind(call: Call, *values: Vector, **_: Vector) -> Vector:
+    return transpose(cbind(call, *(transpose(value) if value.is_matrix else value for value in values)))
+
+
+@register(Shape.WHOLE, "matrix")
+def matrix(data: Vector, nrow: Vector | None = None, ncol: Vector | None = None, byrow: Vector = NO) -> Vector:
+    values = data.numbers().ravel(order="F")
+    width = ncol.integer("ncol", 1) if ncol else max(len(values) // nrow.integer("nrow", 1), 1) if nrow else 1
+    height = nrow.integer("nrow", 1) if nrow else len(values) // width
+    check_size(height, width, "the matrix")
+    if len(values) not in (1, height * width):
+        raise Fault(f"{len(values)} values do not fill a {height} × {width} matrix")
+    return Vector(np.resize(values, height * width).reshape(height, width, order="C" if byrow.scalar("byrow") else "F"))
+
+
+@register(Shape.WHOLE, "rowsum")
+def rowsum(x: Vector, group: Vector) -> Vector:
+    if group.values.shape != (len(x),) or not _matrix(x).size:
+        raise Fault(f"rowsum() has {len(x):,} rows but {len(group):,} group values; use the rows that the model used")
+    groups = Groups.by([group])
+    return Vector(np.column_stack([groups.sum(c) for c in _matrix(x).T]), names=x.names if x.is_matrix else ())
+
+
+@register(Shape.WHOLE, "drop", "as.vector")
+def drop(call: Call, x: Vector) -> Vector:
+    flatten = 1 in x.values.shape or call.function == "as.vector"
+    return x.with_values(x.values.ravel(order="F")) if flatten and x.is_matrix else x
+
+
+@register(Shape.WHOLE, "colnames", "names")
+def colnames(x: Vector) -> Vector:
+    if not x.names:
+        raise Fault("this value has no names; take them from model.matrix() or coef()")
+    return text(x.names)
+
+
+register(Shape.WHOLE, "as.matrix")(lambda x: Vector(_matrix(x), names=x.names if x.is_matrix else ()))
+register(Shape.WHOLE, "nrow")(lambda x: number(len(x)))
+register(Shape.WHOLE, "ncol")(lambda x: number(x.values.shape[1] if x.is_matrix else 1))
+register(Shape.WHOLE, "rowSums")(lambda x: Vector(_matrix(x).sum(axis=1)))
+register(Shape.WHOLE, "colSums")(lambda x: Vector(_matrix(x).sum(axis=0)))
+register(Shape.WHOLE, "rowMeans")(lambda x: Vector(_matrix(x).sum(axis=1) / _matrix(x).shape[1]))
+register(Shape.WHOLE, "colMeans")(lambda x: Vector(_matrix(x).sum(axis=0) / len(x)))

@@ -1,0 +1,157 @@
+"""A precedence parser for R's expression grammar (R Language Definition, 10.4.2)."""
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from regpress.expressions.syntax import Blank, Call, Name, Node, Number, String
+from regpress.spec import limits
+from regpress.spec.faults import Fault, quoted
+from regpress.spec.loader import Located
+from regpress.spec.params import Params
+from regpress.spec.parts import Word
+
+_TOKEN = re.compile(
+    r"""\s*(?:
+      (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?L?)
+    | (?P<name>(?:[^\W\d]|\.)[\w.]*)
+    | `(?P<backticked>[^`]+)`
+    | (?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
+    | (?P<operator>%[^%\s]*%|\*\*|<=|>=|==|!=|&&|\|\||[-+*/^:<>!&|~=(),\[\]])
+    | (?P<other>\S))""",
+    re.VERBOSE | re.DOTALL,
+)
+_COMPARISON = 6
+_BINARY = {"=": 1, "~": 2, "|": 3, "&": 4, "+": 7, "-": 7, "*": 8, "/": 8, ":": 10, "^": 12}
+_BINARY |= dict.fromkeys(("<", ">", "<=", ">=", "==", "!="), _COMPARISON)
+_BINARY |= dict.fromkeys(("%%", "%/%", "%in%", "%*%", "%o%"), 9)
+_UNARY = {"~": 2, "!": 5, "-": 11, "+": 11}
+_SPELLINGS = {"**": "^", "&&": "&", "||": "|"}
+_ESCAPES = {"n": "\n", "t": "\t"}
+_REMEDIES = {
+    **dict.fromkeys("\"'`", "close the quote"),
+    **dict.fromkeys("“”‘’", "use straight quotes"),
+    **dict.fromkeys("−–", "use a plain hyphen for minus"),
+    "$": "name the column alone, without its dataset",
+    "%": "the operators are %%, %/%, %in%, %*% and %o%",
+    "#": "write interactions with `:` or `*`",
+    "{": "in an expression, write a parameter as params.name, without braces",
+}
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+
+
+class _Parser:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        matches = _TOKEN.finditer(source.rstrip())
+        self.tokens = [_Token(str(match.lastgroup), match[str(match.lastgroup)]) for match in matches]
+        self.tokens += [_Token("end", "")] * 2
+        self.position = 0
+
+    def operator(self, ahead: int = 0) -> str:
+        token = self.tokens[self.position + ahead]
+        return _SPELLINGS.get(token.text, token.text) if token.kind == "operator" else ""
+
+    def accept(self, operator: str) -> bool:
+        found = self.operator() == operator
+        self.position += found
+        return found
+
+    def fail(self, expected: str) -> Fault:
+        token = self.tokens[self.position]
+        if token.kind == "end":
+            return Fault(f"{quoted(self.source)} ends too soon; add {expected}")
+        remedy = f"expected {expected}"
+        if token.kind in ("name", "number"):
+            remedy += "; a name with spaces or a leading digit goes in `backticks`"
+        elif token.kind == "other" or token.text.startswith("%"):
+            remedy = _REMEDIES.get(token.text[0], "a name with odd characters goes in `backticks`")
+        return Fault(f"cannot read {quoted(self.source)} at {quoted(token.text)}: {remedy}")
+
+    def expression(self, weakest: int, nesting: int) -> Node:
+        if nesting > limits.NESTING:
+            raise Fault(f"the expression is nested past the limit of {limits.NESTING} levels; split it into steps")
+        left = self.operand(nesting)
+        while (strength := _BINARY.get(operator := self.operator(), 0)) >= weakest:
+            self.position += 1
+            right = self.expression(strength if operator == "^" else strength + 1, nesting + 1)
+            if strength == _COMPARISON and _BINARY.get(self.operator()) == _COMPARISON:
+                raise Fault(f"{quoted(self.source)} chains comparisons; write a < x & x < b")
+            left = Call(operator, (left, right))
+            if left.depth > limits.TERMS:
+                raise Fault(f"the expression passes the limit of {limits.TERMS:,} terms; shorten it")
+        return left
+
+    def operand(self, nesting: int) -> Node:
+        if (operator := self.operator()) in _UNARY:
+            self.position += 1
+            return Call(operator, (self.expression(_UNARY[operator] + 1, nesting + 1),))
+        node = self.atom(nesting)
+        while self.accept("["):
+            args, _ = self.arguments("]", nesting)
+            node, nesting = Call("[", (node, *args)), nesting + 1
+        return node
+
+    def atom(self, nesting: int) -> Node:
+        if self.accept("("):
+            inner = self.expression(2, nesting + 1)
+            if not self.accept(")"):
+                raise self.fail("`==` to compare" if self.operator() == "=" else "a closing `)`")
+            return Call("(", (inner,))
+        kind, text = self.tokens[self.position]
+        if kind not in ("number", "string", "name", "backticked"):
+            raise self.fail("a name or a value")
+        self.position += 1
+        if kind == "number":
+            return Number(float(text.rstrip("L")), "L" * text.endswith("L"))
+        if kind == "string":
+            return String(re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), text[1:-1]))
+        if kind == "name" and not text.startswith("_") and self.accept("("):
+            return Call(text, *self.arguments(")", nesting))
+        return Name(text)
+
+    def arguments(self, closer: str, nesting: int) -> tuple[tuple[Node, ...], tuple[str, ...]]:
+        args: list[Node] = []
+        keywords = []
+        if closer == ")" and self.accept(closer):
+            return (), ()
+        while True:
+            kind, text = self.tokens[self.position]
+            named = kind in ("name", "backticked", "string") and self.operator(1) == "="
+            keywords.append((text[1:-1] if kind == "string" else text) if named else "")
+            self.position += 2 * named
+            left_out = closer == "]" and self.operator() in (",", "]") and nesting <= limits.NESTING
+            args.append(Blank() if left_out else self.expression(2, nesting + 1))
+            if self.accept(closer):
+                return tuple(args), tuple(keywords)
+            if not self.accept(","):
+                raise self.fail(f"a comma or a closing `{closer}`")
+
+
+@lru_cache(maxsize=4096)
+def parse(source: str) -> Node:
+    parser = _Parser(source)
+    tree = parser.expression(1, 0)
+    if parser.tokens[parser.position].kind != "end":
+        raise parser.fail("an operator")
+    return tree
+
+
+class Expression(Word):
+    """An expression in a spec. Its syntax and function names are checked when the spec is read."""
+
+    @property
+    def tree(self) -> Node:
+        return parse(str(self))
+
+    @classmethod
+    def read(cls, value: Located, params: Params) -> Any:
+        from regpress.expressions.evaluate import check_calls
+
+        expression = cls(value, value.place, value.bare)
+        check_calls(expression.tree, params)
+        return expression

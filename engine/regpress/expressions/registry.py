@@ -1,0 +1,95 @@
+"""How a Python function becomes a function of the language, with R's rules for matching arguments."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+from inspect import CO_VARARGS, CO_VARKEYWORDS
+from typing import TypeVar
+
+from regpress.expressions.vector import Vector
+from regpress.spec.faults import Fault, counted, quoted, suggest
+
+F = TypeVar("F", bound=Callable[..., Vector])
+
+
+class Shape(Enum):
+    """How a function treats rows, which decides how it runs under `by`."""
+
+    ELEMENTWISE = auto()  # each value on its own; lengths must agree
+    FIRST_ELEMENTWISE = auto()  # each value of the first argument on its own; the others are settings
+    SUMMARY = auto()  # takes `groups`, gives one value for each
+    WINDOW = auto()  # takes `groups`, gives one value for each row
+    WHOLE = auto()  # knows nothing of groups, so it runs once for each
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    """`context` holds the leading parameters that the evaluator supplies: `scope`, `groups` or `call`."""
+
+    run: Callable[..., Vector]
+    shape: Shape
+    context: tuple[str, ...]
+    positional: tuple[str, ...]
+    keyword_only: tuple[str, ...]
+    required: int
+    variadic: bool
+    any_keyword: bool
+
+
+FUNCTIONS: dict[str, Function] = {}
+
+
+def register(shape: Shape, *names: str) -> Callable[[F], F]:
+    def add(run: F) -> F:
+        code = run.__code__
+        parameters = code.co_varnames[: code.co_argcount]
+        context = tuple(name for name in parameters if name in ("scope", "groups", "call"))
+        function = Function(
+            run,
+            shape,
+            context,
+            positional=parameters[len(context) :],
+            keyword_only=code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount],
+            required=len(parameters) - len(context) - len(run.__defaults__ or ()),
+            variadic=bool(code.co_flags & CO_VARARGS),
+            any_keyword=bool(code.co_flags & CO_VARKEYWORDS),
+        )
+        FUNCTIONS.update(dict.fromkeys(names, function))
+        return run
+
+    return add
+
+
+def _spelled(parameter: str) -> str:
+    return parameter.rstrip("_").replace("_", ".")
+
+
+def _parameter_named(keyword: str, name: str, function: Function) -> str:
+    parameters = {_spelled(parameter).lower(): parameter for parameter in function.positional + function.keyword_only}
+    wanted = keyword.replace("_", ".").lstrip(".").lower()
+    starting = [parameter for spelled, parameter in parameters.items() if spelled.startswith(wanted)]
+    if wanted in parameters or len(starting) == 1:
+        return parameters.get(wanted) or starting[0]
+    raise Fault(f"{name}() has no argument {quoted(keyword)}; {suggest(keyword, parameters)}")
+
+
+@lru_cache(maxsize=4096)
+def bind(name: str, keywords: tuple[str, ...]) -> tuple[str, ...]:
+    """The parameter that each argument fills; '' for one passed by position."""
+    function = FUNCTIONS[name]
+    if function.any_keyword:
+        return ("",) * len(keywords)
+    named = [keyword and _parameter_named(keyword, name, function) for keyword in keywords]
+    if len(set(filter(None, named))) < len(list(filter(None, named))):
+        raise Fault(f"{name}() is given the same argument twice; remove one")
+    free = [parameter for parameter in function.positional if parameter not in named]
+    if function.variadic and len(free) < len(function.positional):
+        raise Fault(f"{name}() takes its values by position; remove the name before `=`")
+    if not function.variadic and named.count("") > len(free):
+        raise Fault(f"{name}() takes at most {counted(len(function.positional), 'argument')}; remove the extra ones")
+    bound = [parameter or (free.pop(0) if free else "") for parameter in named]
+    for parameter in function.positional[: function.required]:
+        if parameter not in bound:
+            raise Fault(f"{name}() needs its argument `{_spelled(parameter)}`; add it")
+    return tuple("" if function.variadic and parameter in function.positional else parameter for parameter in bound)

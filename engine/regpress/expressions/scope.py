@@ -1,0 +1,85 @@
+"""What an expression can see."""
+
+import math
+import string
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from regpress.expressions.groups import Groups
+from regpress.expressions.stream import Stream
+from regpress.expressions.syntax import name_text
+from regpress.expressions.vector import Ints, Vector, constant, logical, number, text
+from regpress.spec.faults import Fault, nearest, quoted, suggest, unknown
+from regpress.spec.params import Params
+
+MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+BUILT_IN = {
+    **dict.fromkeys(("TRUE", "T", "true"), logical(True)),
+    **dict.fromkeys(("FALSE", "F", "false"), logical(False)),
+    **dict.fromkeys(("NA", "NA_real_", "NA_integer_", "NA_character_"), logical(False, True)),
+    "NaN": number(np.nan),
+    "Inf": number(np.inf),
+    "pi": number(math.pi),
+    "LETTERS": text(string.ascii_uppercase),
+    "letters": text(string.ascii_lowercase),
+    "month.name": text(MONTHS),
+    "month.abb": text(month[:3] for month in MONTHS),
+}
+
+
+class ModelValues(Protocol):
+    """A fitted model, as `coef(m)` and its kin read it."""
+
+    def __call__(self, model: str, function: str) -> Vector: ...
+
+
+def match_column(name: str, columns: Mapping[str, object]) -> str | None:
+    """The column of this name, or the only one that differs from it in letter case alone."""
+    if name in columns:
+        return name
+    alike = [column for column in columns if column.casefold() == name.casefold()]
+    return alike[0] if len(alike) == 1 else None
+
+
+def no_such_column(name: str, columns: Mapping[str, object]) -> Fault:
+    close = nearest(name, list(columns))
+    remedy = f"did you mean {name_text(close)}?" if close else suggest(name, columns)
+    return Fault(f"there is no column {quoted(name)}; {remedy}", name)
+
+
+@dataclass
+class Scope:
+    columns: Mapping[str, Vector] = field(default_factory=dict)
+    rows: int | None = None
+    constants: Mapping[str, Vector] = field(default_factory=dict)
+    params: Params = field(default_factory=dict)
+    groups: Groups | None = None
+    # For each row, the row so many periods earlier in its unit, or -1.
+    earlier: Callable[[int], Ints] | None = None
+    stream: Stream | None = None
+    models: ModelValues | None = None
+    # What `mean`, `scale` or `poly` found in a model's own data, by the text of the call, so new data reuse it.
+    memory: dict[str, Vector] | None = None
+    warn: Callable[[str], None] = lambda message: None
+
+    def lookup(self, name: str) -> Vector:
+        for names in (self.columns, self.constants):
+            if name in names:
+                return names[name]
+        if name.startswith("params."):
+            if name[7:] not in self.params:
+                raise unknown("parameter", name[7:], self.params)
+            return constant(self.params[name[7:]])
+        if name in BUILT_IN:
+            return BUILT_IN[name]
+        if column := match_column(name, self.columns):
+            return self.columns[column]
+        raise no_such_column(name, {**self.columns, **self.constants})
+
+    def random(self) -> Stream:
+        if self.stream is None:
+            raise Fault("drawing random numbers needs a seed; draw in a dataset that has one, such as `seed: 123`")
+        return self.stream

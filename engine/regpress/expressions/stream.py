@@ -1,0 +1,62 @@
+"""R's random number stream: Mersenne-Twister, normals by inversion, and rejection sampling of indices."""
+
+import numpy as np
+
+from regpress.expressions.vector import Floats, Ints
+
+
+class Stream:
+    def __init__(self, generator: "np.random.BitGenerator", surplus_bits: int = 0) -> None:
+        self.generator, self.surplus_bits = generator, surplus_bits
+
+    @classmethod
+    def seeded(cls, seed: int) -> "Stream":
+        """The stream that follows R's `set.seed(seed)`."""
+        state, words = seed % 2**32, []
+        for _ in range(51 + 624):
+            state = (69069 * state + 1) % 2**32
+            words.append(state)
+        generator = np.random.MT19937(0)
+        generator.state = {"bit_generator": "MT19937", "state": {"key": np.array(words[51:], np.uint32), "pos": 624}}
+        return cls(generator)
+
+    @classmethod
+    def independent(cls, seed: int, *path: int) -> "Stream":
+        """One of many unrelated streams from one seed, for a replication or a bootstrap."""
+        return cls(np.random.PCG64(np.random.SeedSequence(seed % 2**32, spawn_key=path)), surplus_bits=32)
+
+    def uniforms(self, count: int) -> Floats:
+        words = (self.generator.random_raw(count) >> np.uint64(self.surplus_bits)).view(np.int64)
+        return np.maximum(words, 0.5) * 2.0**-32
+
+    def normals(self, count: int) -> Floats:
+        from scipy.special import ndtri
+
+        pairs = self.uniforms(2 * count)
+        return ndtri((np.floor(pairs[::2] * 2.0**27) + pairs[1::2]) * 2.0**-27)
+
+    def _candidates(self, count: int, bits: int) -> Ints:
+        pieces = np.floor(self.uniforms(count * (bits // 16 + 1)) * 65536).astype(np.intp).reshape(count, -1)
+        return (pieces @ 65536 ** np.arange(pieces.shape[1])[::-1]) & ((1 << bits) - 1)
+
+    def with_replacement(self, population: int, count: int) -> Ints:
+        accepted = [np.empty(0, dtype=np.intp)]
+        while count:
+            candidates = self._candidates(count, (population - 1).bit_length())
+            accepted.append(candidates[candidates < population])
+            count -= len(accepted[-1])
+        return np.concatenate(accepted)
+
+    def without_replacement(self, population: int, count: int) -> Ints:
+        moved: dict[int, int] = {}
+        chosen: list[int] = []
+        while len(chosen) < count:
+            bits = (population - 1).bit_length()
+            # Draw no more than are sure to be needed at this width, so that the stream ends where R's does.
+            sure = min(count - len(chosen), population - (1 << bits >> 1))
+            for candidate in self._candidates(sure, bits).tolist():
+                if candidate < population:
+                    population -= 1
+                    chosen.append(moved.get(candidate, candidate))
+                    moved[candidate] = moved.pop(population, population)
+        return np.array(chosen, dtype=np.intp)

@@ -1,0 +1,245 @@
+"""The one value type: a float64 array with NaN for missing, tagged with what its numbers mean."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regpress.expressions.syntax import number_text
+from regpress.spec.faults import Fault, quoted
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Kind = Literal["number", "logical", "date", "text", "factor"]
+EPOCH = datetime(1970, 1, 1)
+_STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe"})
+_PUNCTUATION_ORDER = str.maketrans({c: chr(i + 1) for i, c in enumerate(" _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$")})
+
+
+def collation_key(text: str) -> tuple[str, str, str]:
+    """Alphabetical as in R's English locales: punctuation, digits, letters; accents and case only break ties."""
+    folded = letters = text.casefold()
+    if not text.isascii():
+        decomposed = unicodedata.normalize("NFKD", folded.translate(_STROKED))
+        letters = "".join(character for character in decomposed if not unicodedata.combining(character))
+    return letters.translate(_PUNCTUATION_ORDER), folded, text.swapcase()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Vector:
+    """A column, a constant or (with two dimensions) a matrix.
+
+    Logicals are 0 and 1, dates count days from 1970, and text and factors index `levels`. Text keeps its levels
+    in alphabetical order; a factor keeps the order it was given.
+    """
+
+    values: Floats
+    kind: Kind = "number"
+    levels: tuple[str, ...] = ()
+    # The names of a matrix's columns or of a vector's elements.
+    names: tuple[str, ...] = ()
+    # Why this text column must not be used as a term or a number: it is numbers but for a few words.
+    doubt: str = ""
+    # One value for each group rather than each row, as a grouped `mean` gives.
+    per_group: bool = False
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.kind in ("text", "factor")
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.values.ndim == 2
+
+    @property
+    def missing(self) -> Mask:
+        return np.isnan(self.values)
+
+    @property
+    def codes(self) -> Ints:
+        """Positions in `levels`, with -1 for missing."""
+        return np.where(np.isnan(self.values), -1, self.values).astype(np.intp)
+
+    def with_values(self, values: Floats, per_group: bool = False) -> "Vector":
+        names = self.names if values.ndim == 2 else ()
+        return Vector(values, self.kind, self.levels, names, self.doubt, per_group)
+
+    def take(self, rows: Ints | Mask | slice) -> "Vector":
+        return self.with_values(self.values[rows])
+
+    def take_or_missing(self, rows: Ints) -> "Vector":
+        """The values at `rows`, and missing where a row is -1."""
+        return self.with_values(np.append(self.values, np.nan)[rows])
+
+    def trusted(self) -> "Vector":
+        if self.doubt:
+            raise Fault(self.doubt)
+        return self
+
+    def numbers(self) -> Floats:
+        if self.is_categorical:
+            example = f" such as {quoted(self.trusted().levels[0])}" if self.levels else ""
+            raise Fault(f"a number is needed, not text{example}; compare it with == or convert it with as.numeric()")
+        return self.values
+
+    def scalar(self, what: str) -> float:
+        if self.values.size != 1 or np.isnan(self.values).any():
+            raise Fault(f"{what} must be one value that is not missing")
+        return float(self.numbers().flat[0])
+
+    def integer(self, what: str, least: int = 0) -> int:
+        value = self.scalar(what)
+        if not least <= value < 1e18:
+            raise Fault(f"{what} must be a whole number of at least {least}, not {number_text(value)}")
+        return int(value + 1e-9 * (value > 0))
+
+    def word(self, what: str) -> str:
+        if self.values.size != 1 or (text := self.texts()[0]) is None:
+            raise Fault(f"{what} must be one piece of text in quotes")
+        return text
+
+    def as_factor(self) -> "Vector":
+        """Levels for any kind: the distinct values in their natural order, written as R writes them."""
+        if self.is_categorical:
+            return self
+        distinct, codes = factorize(self.values.ravel())
+        texts = [_text_of(value, self.kind) for value in distinct.tolist()]
+        # Numbers that agree to 15 digits are one level, as in R.
+        position = {text: index for index, text in enumerate(dict.fromkeys(texts))}
+        return Vector(_recode([position[text] for text in texts], codes), "factor", tuple(position))
+
+    def relevelled(self, levels: Sequence[str], kind: Kind = "factor") -> "Vector":
+        """The same values over other levels; a value that is not among them becomes missing."""
+        own, position = self.as_factor(), {level: index for index, level in enumerate(levels)}
+        values = _recode([position.get(level, np.nan) for level in own.levels], own.codes)
+        return Vector(values, kind, tuple(levels), doubt=self.doubt)
+
+    def as_text(self) -> "Vector":
+        own = self.as_factor()
+        return self if self.kind == "text" else own.relevelled(sorted(own.levels, key=collation_key), "text")
+
+    def used_levels(self) -> list[str]:
+        own = self.as_factor()
+        counts = np.bincount(own.codes + 1, minlength=len(own.levels) + 1)[1:]
+        return [own.levels[index] for index in np.flatnonzero(counts)]
+
+    def texts(self) -> list[str | None]:
+        own = self.as_factor()
+        lookup = [*own.levels, None]
+        return [lookup[code] for code in own.codes.ravel().tolist()]
+
+    def tolist(self) -> list[Any]:
+        """Python values, with None for missing."""
+        if self.is_categorical:
+            return self.texts()
+        convert: Any = {"logical": bool, "date": moment}.get(self.kind, float)
+        return [None if value != value else convert(value) for value in self.values.ravel().tolist()]
+
+
+def _recode(new_codes: Sequence[float], codes: Ints) -> Floats:
+    return np.array([*new_codes, np.nan], dtype=float)[codes]
+
+
+def moment(days: float) -> date:
+    try:
+        instant = EPOCH + timedelta(seconds=round(days * 86400))
+    except OverflowError:
+        raise Fault(f"{number_text(days)} days from 1970 is not a date between the years 1 and 9999") from None
+    return instant if days % 1 else instant.date()
+
+
+def days_of(day: date) -> float:
+    instant = day.replace(tzinfo=None) if isinstance(day, datetime) else datetime(day.year, day.month, day.day)
+    return (instant - EPOCH) / timedelta(days=1)
+
+
+def _text_of(value: float, kind: Kind) -> str:
+    if kind == "logical":
+        return "TRUE" if value else "FALSE"
+    if kind == "date":
+        return str(moment(value))
+    # R writes 100000 as 1e+05 only for doubles; whole numbers read from a file are integers there.
+    return str(int(value)) if value.is_integer() and abs(value) < 2**53 else number_text(value)
+
+
+class Factorized(NamedTuple):
+    distinct: Floats
+    codes: Ints
+
+
+def factorize(values: Floats) -> Factorized:
+    """The sorted distinct values and each value's position among them, with -1 for missing."""
+    absent = np.isnan(values)
+    if absent.any():
+        distinct, present_codes = factorize(values[~absent])
+        codes = np.full(len(values), -1)
+        codes[~absent] = present_codes
+        return Factorized(distinct, codes)
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, np.inf)
+    if low.is_integer() and high - low <= 4 * len(values) and abs(high) < 2**53:
+        # Identifiers are dense whole numbers, for which counting is much faster than sorting.
+        whole = values.astype(np.intp)
+        if (whole == values).all():
+            whole -= int(low)
+            seen = np.bincount(whole) > 0
+            return Factorized(np.flatnonzero(seen) + low, whole if seen.all() else (np.cumsum(seen) - 1)[whole])
+    return Factorized(*np.unique(values, return_inverse=True))
+
+
+def number(values: Any) -> Vector:
+    return Vector(np.atleast_1d(np.asarray(values, dtype=float)))
+
+
+def logical(truth: Any, missing: Any = False) -> Vector:
+    return Vector(np.atleast_1d(np.where(missing, np.nan, truth).astype(float)), "logical")
+
+
+def text(strings: Iterable[str | None]) -> Vector:
+    return factor(strings).as_text()
+
+
+def factor(strings: Iterable[str | None]) -> Vector:
+    """A factor whose levels are in order of first appearance."""
+    position: dict[str, int] = {}
+    codes = [np.nan if item is None else position.setdefault(item, len(position)) for item in strings]
+    return Vector(np.array(codes, dtype=float), "factor", tuple(map(str, position)))
+
+
+def constant(value: object) -> Vector:
+    if isinstance(value, bool):
+        return logical(value)
+    if isinstance(value, date):
+        return Vector(np.array([days_of(value)]), "date")
+    return number(value) if isinstance(value, int | float) else text([str(value)])
+
+
+def common(vectors: Sequence[Vector]) -> list[Vector]:
+    """The vectors brought to one kind and one set of levels, as R's `c` does."""
+    kinds = {vector.kind for vector in vectors}
+    if len(kinds) > 1:
+        kinds = {vector.kind for vector in vectors if not vector.missing.all()} or {"logical"}
+    if kinds & {"text", "factor"}:
+        levels = list(dict.fromkeys(level for vector in vectors for level in vector.as_factor().levels))
+        if kinds == {"factor"}:
+            return [vector.relevelled(levels) for vector in vectors]
+        levels.sort(key=collation_key)
+        return [vector.relevelled(levels, "text") for vector in vectors]
+    kind: Kind = "date" if "date" in kinds else "number" if "number" in kinds else "logical"
+    return [vector if vector.kind == kind else Vector(vector.values, kind) for vector in vectors]
+
+
+def concatenate(vectors: Sequence[Vector]) -> Vector:
+    if not vectors:
+        return logical([])
+    parts = common(vectors)
+    doubt = next((part.doubt for part in parts if part.doubt), "")
+    values = np.concatenate([part.values.ravel(order="F") for part in parts])
+    return Vector(values, parts[0].kind, parts[0].levels, doubt=doubt)

@@ -1,0 +1,1 @@
+"""Formulas, samples, estimators and covariances, ending in a frozen `Fit`."""

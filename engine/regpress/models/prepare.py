@@ -1,0 +1,242 @@
+"""From a model's spec and a dataset to the arrays that an estimator takes."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from regpress.expressions.evaluate import condition
+from regpress.expressions.groups import Groups
+from regpress.expressions.syntax import Node, call_to
+from regpress.expressions.vector import Floats, Mask, Vector, number
+from regpress.models.design import INTERCEPT, Coder, Term, columns_of
+from regpress.models.formula import Terms, operands, parse_formula, with_outcome
+from regpress.models.sample import Sample, Selection
+from regpress.models.schema import Model
+from regpress.models.workspace import Workspace
+from regpress.spec.faults import Fault, Faults, blame, counted, listed, quoted
+
+_MOST_FITS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """One of the fits that `split` and `outcomes` make of a model."""
+
+    level: str
+    formula: str
+    rows: Mask | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class ModelData:
+    model: Model
+    formula: str
+    workspace: Workspace
+    rows: Mask | slice
+    sample: Sample
+    outcome: str
+    y: Floats
+    terms: list[Term]
+    # The formula's variables in the sample.
+    values: dict[str, Vector]
+    levels: dict[str, tuple[str, ...]]
+    weights: Floats | None
+    offsets: tuple[str, ...]
+    effects: dict[str, Groups]
+    clusters: dict[str, Groups]
+    # Equal for two models that have the same rows and weights.
+    rows_key: Hashable
+    endogenous: list[Term] = field(default_factory=list)
+    instruments: list[Term] = field(default_factory=list)
+
+    @property
+    def offset(self) -> Floats | float:
+        return sum((self.values[name].values for name in self.offsets), 0.0)
+
+    def columns(self, terms: Sequence[Term]) -> list[Floats]:
+        return columns_of(terms, self.values, len(self.y))
+
+
+def variants(model: Model, workspace: Workspace, warn: Callable[[str], None]) -> list[Variant]:
+    formula = str(model.formula)
+    fits = [Variant(o.tree.text.strip("`"), with_outcome(formula, o)) for o in model.outcomes] or [Variant("", formula)]
+    if model.split is None:
+        return fits
+    with blame(model.split):
+        column = workspace.variable(model.split.tree, warn).trusted().as_factor()
+        asked = column.take(_where(model, workspace, warn)) if model.where else column
+        if not 0 < len(levels := asked.used_levels()) <= _MOST_FITS:
+            raise Fault(f"`split` has {len(levels):,} levels and takes 1 to {_MOST_FITS}; group them with cut()")
+    if absent := int(asked.missing.sum()):
+        warn(f"left out {counted(absent, 'row')} where {model.split} is missing")
+    return [
+        Variant(f"{fit.level}, {level}" if fit.level else level, fit.formula, column.values == column.levels.index(level))
+        for fit in fits
+        for level in levels
+    ]
+
+
+def _where(model: Model, workspace: Workspace, warn: Callable[[str], None]) -> Mask:
+    assert model.where is not None
+    with blame(model.where):
+        return condition(model.where.tree, workspace.frame.scope(workspace.scope.params, warn=warn))
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    outcome: Node
+    regressors: Terms
+    endogenous: Terms | None
+    instruments: Terms | None
+    effects: dict[str, list[Node]]
+    variables: dict[str, Node]
+
+
+@lru_cache(maxsize=256)
+def _parsed(text: str, columns: tuple[str, ...]) -> _Parsed:
+    formula = parse_formula(text)
+    assert formula.outcome is not None
+    others = (formula.outcome, formula.effects, formula.endogenous, formula.instruments)
+    taken = {name.casefold() for part in others if part for name in part.names()}
+    regressors = Terms(formula.regressors, [name for name in columns if name.casefold() not in taken])
+    regressors.products = [product for product in regressors.products if product != {formula.outcome.text}]
+    endogenous, instruments = (side and Terms(side) for side in (formula.endogenous, formula.instruments))
+    effects = {"^".join(node.text for node in nodes): nodes for nodes in formula.effect_variables()}
+    sides = [side for side in (regressors, endogenous, instruments) if side]
+    nodes = [part for side in sides for p in side.products for node in side.ordered(p) for part in operands(node)]
+    variables = {node.text: node for node in (formula.outcome, *nodes, *regressors.offsets)}
+    return _Parsed(formula.outcome, regressors, endogenous, instruments, effects, variables)
+
+
+def _evaluated(model: Model, parsed: _Parsed, workspace: Workspace, warn: Callable[[str], None]) -> dict[str, Vector]:
+    """Every column that the model uses, over all rows."""
+    used = [(node, model.formula) for node in parsed.variables.values()]
+    used += [(node, model.formula) for nodes in parsed.effects.values() for node in nodes]
+    used += [(expression.tree, expression) for expression in (*model.se.cluster, model.weights) if expression]
+    values, faults = {}, Faults()
+    for node, source in used:
+        try:
+            values[node.text] = workspace.variable(node, warn)
+            if node.text in parsed.variables:
+                values[node.text].trusted()
+        except Fault as fault:
+            faults.add(fault.problems[0].message, source)
+    faults.check()
+    if model.se.kind in ("newey_west", "driscoll_kraay"):
+        if (panel := workspace.frame.panel_index) is None:
+            raise Fault(f"{model.se.kind} needs periods; give the dataset `panel: {{unit: ..., time: ...}}`", model.se)
+        values["the panel's unit or time"] = number(np.where(panel.known, 0, np.nan))
+    return values
+
+
+def _undefined(parsed: _Parsed, workspace: Workspace) -> dict[str, Mask]:
+    """Rows where a logarithm, root or ratio had all its inputs."""
+    return {
+        text: ~np.any([workspace.scope.lookup(name).missing | np.zeros(workspace.frame.rows, bool) for name in names], 0)
+        for text, node in parsed.variables.items()
+        if (names := node.names())
+        and any(call_to(part, "log", "log2", "log10", "log1p", "sqrt", "/") for part in node.walk())
+        and not any(call_to(part, "lag", "lead", "diff", "ifelse", "case_when") for part in node.walk())
+    }
+
+
+def _response(model: Model, name: str, value: Vector) -> Floats:
+    binary = model.family in ("logit", "probit")
+    if value.is_matrix:
+        raise Fault(f"the outcome {name} has several columns; list them under `outcomes`")
+    if value.is_categorical:
+        if not binary or len(levels := value.used_levels()) != 2:
+            example = quoted(value.used_levels()[-1])
+            raise Fault(f"the outcome {name} is text, not a number or (with a `family`) two levels; use I({name} == {example})")
+        return 1.0 * (value.values == value.levels.index(levels[1]))
+    if binary and not ((value.values >= 0) & (value.values <= 1)).all():
+        raise Fault(f"a {model.family} outcome runs from 0 to 1, and {name} does not; use I({name} == ...) or factor({name})")
+    if model.family == "poisson" and (value.values < 0).any():
+        raise Fault(f"a Poisson outcome cannot be negative, and {name} is; use least squares or `where`")
+    if model.family != "gaussian" and np.ptp(value.values) == 0 and (binary or value.values[0] == 0):
+        raise Fault(f"the outcome {name} is {value.values[0]:g} in every row used; widen the sample")
+    return value.values
+
+
+def _terms(parsed: _Parsed, coder: Coder) -> tuple[list[Term], list[Term], list[Term]]:
+    """All the model's terms, the endogenous ones among them, and the instruments."""
+    side = parsed.regressors
+    has_constant = side.intercept or bool(parsed.effects)
+    exogenous = coder.terms(side, has_constant)
+    endogenous, instruments = (coder.terms(s, True, side.products) if s else [] for s in (parsed.endogenous, parsed.instruments))
+    terms = [Term(INTERCEPT)] * (side.intercept and not parsed.effects) + endogenous + exogenous
+    if not terms:
+        raise Fault("the formula has nothing to estimate; add a term")
+    if len({term.name for term in terms}) < len(terms):
+        twice = next(term.name for term in terms if sum(other.name == term.name for other in terms) > 1)
+        raise Fault(f"two terms are named {quoted(twice)}; name an instrumented term only after the last `|`, or rename a column")
+    if both := {term.name for term in endogenous} & {term.name for term in instruments}:
+        raise Fault(f"{listed(sorted(both))} cannot be its own instrument; remove it from the instruments")
+    return terms, endogenous, instruments
+
+
+def prepare(
+    model: Model, variant: Variant, workspace: Workspace, warn: Callable[[str], None], within: Mask | None = None
+) -> ModelData:
+    parsed = _parsed(variant.formula, tuple(workspace.frame.columns))
+    values, selection = _evaluated(model, parsed, workspace, warn), Selection(workspace.frame.rows)
+    if not selection.rows:
+        raise Fault(f"the dataset {model.data} has no rows; check its file and its `filter` steps")
+    if model.where:
+        selection.drop("outside_subset", {"": ~_where(model, workspace, warn)})
+    if variant.rows is not None:
+        selection.drop("outside_subset", {"": ~variant.rows})
+    if not selection.used:
+        raise Fault(f"no row meets {quoted(model.where)}; check its spelling and letter case", model.where)
+    subset = selection.fingerprint()
+    selection.drop_unusable(values, _undefined(parsed, workspace))
+    complete, weights = selection.fingerprint(), None
+    if model.weights:
+        with blame(model.weights):
+            if ((weights := values[model.weights.tree.text].numbers())[selection.mask] < 0).any():
+                raise Fault(f"the weights {quoted(model.weights)} have negative values; filter those rows out")
+        selection.drop("zero_weight", {"": weights == 0})
+    if within is not None:
+        selection.drop("outside_common_sample", {"": ~within})
+
+    def grouped(nodes: Sequence[Node], rows: Mask | slice = slice(None), key: str = "all") -> Groups:
+        if any(values[node.text].is_matrix for node in nodes):
+            raise Fault(f"{nodes[0].text} has several columns, so it cannot define groups")
+        keys = (*(node.text for node in nodes), key)
+        return workspace.shared("groups", keys, lambda: Groups.by([values[n.text].take(rows) for n in nodes]), keep=6)
+
+    if parsed.effects:
+        counts = values[parsed.outcome.text].values if model.family == "poisson" else None
+        selection.drop_uninformative({name: grouped(nodes) for name, nodes in parsed.effects.items()}, counts)
+    sample = Sample(selection.rows, selection.used, selection.dropped, selection.causes, subset, complete)
+    if not selection.used:
+        raise Fault(f"no rows are left to fit: {sample.report()}; remove that variable or fill it in")
+    rows, key = slice(None) if selection.kept is None else selection.kept, selection.fingerprint()
+    used = {text: values[text].take(rows) for text in parsed.variables}
+    coder = Coder(used, workspace.scope, selection.used)
+    try:
+        terms, endogenous, instruments = _terms(parsed, coder)
+        y = _response(model, parsed.outcome.text, used[parsed.outcome.text])
+    except Fault as fault:
+        raise Fault(fault.problems[0].message, model.formula) from None
+    return ModelData(
+        model,
+        variant.formula,
+        workspace,
+        rows,
+        sample,
+        parsed.outcome.text,
+        y,
+        terms,
+        used,
+        coder.levels,
+        None if weights is None else weights[rows],
+        tuple(node.text for node in parsed.regressors.offsets),
+        {name: grouped(nodes, rows, key) for name, nodes in parsed.effects.items()},
+        {cluster.tree.text: grouped([cluster.tree], rows, key) for cluster in model.se.cluster},
+        (key, str(model.weights)),
+        endogenous,
+        instruments,
+    )

@@ -1,0 +1,206 @@
+"""YAML to a tree of mappings, lists and text, each knowing its line.
+
+Every scalar stays text until the schema says what it is, which is how `no`, `01001` and `1:30` survive.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any, Self
+
+import yaml
+
+from regpress.spec import limits
+from regpress.spec.faults import Fault, Faults, Place, place_of, quoted
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\x85\u2028\u2029]")
+_ESCAPED_TEX = re.compile(r"(?<!\\)(?:\\\\)*\\(?:[abefvr0]|[tnNLP][a-z]|_)")
+
+
+class Located(str):
+    """Text from a spec. `bare` says that it had no quotes, so it may stand for a number or a date."""
+
+    place: Place | None
+    bare: bool
+
+    def __new__(cls, text: str, place: Place | None = None, bare: bool = False) -> Self:
+        self = super().__new__(cls, text)
+        self.place, self.bare = place, bare
+        return self
+
+
+class Mapping(dict[str, Any]):
+    place: Place | None = None
+
+    def key(self, name: object) -> Located | None:
+        return next((key for key in self if key == name and isinstance(key, Located)), None)
+
+
+class Items(list[Any]):
+    place: Place | None = None
+
+
+def merged(*layers: dict[str, Any]) -> Mapping:
+    """The keys of all layers, each with the value and place that the first layer to have it gives."""
+    result = Mapping()
+    result.place = place_of(layers[0])
+    for layer in layers:
+        result.update({key: value for key, value in layer.items() if key not in result})
+    return result
+
+
+class _TreeBuilder:
+    def __init__(self, text: str, file: str) -> None:
+        self.text, self.file = text, file
+        self.events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.values = 0
+        self.faults = Faults()
+
+    def document(self) -> Any:
+        trees = []
+        for event in self.events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                trees.append(self.node(next(self.events), 0, False))
+                if len(trees) > 1 and trees[-1] is not None:
+                    raise Fault("a spec is one YAML document; remove this `---`", self.place(event))
+        return trees[0] if trees else None
+
+    def place(self, event: Any) -> Place:
+        return Place(self.file, event.start_mark.line + 1)
+
+    def node(self, event: Any, depth: int, in_brackets: bool) -> Any:
+        place, before = self.place(event), self.values
+        if depth > limits.NESTING:
+            raise Fault(f"the spec is nested past the limit of {limits.NESTING} levels; flatten it", place)
+        if isinstance(event, yaml.AliasEvent):
+            return self.alias(event.anchor, place)
+        self.count(1, place)
+        if event.tag:
+            self.faults.add("YAML reads a leading `!` as a tag and drops it; put quotes around the whole value", place)
+        if isinstance(event, yaml.ScalarEvent):
+            value: Any = self.scalar(event, in_brackets)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = Items(self.node(item, depth + 1, event.flow_style) for item in self.until(yaml.SequenceEndEvent))
+            value.place = place
+        else:
+            value = self.mapping(event, depth)
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.values - before
+        return value
+
+    def until(self, end: type) -> Iterator[Any]:
+        while not isinstance(event := next(self.events), end):
+            yield event
+
+    def count(self, values: int, place: Place) -> None:
+        self.values += values
+        if self.values > limits.SPEC_VALUES:
+            raise Fault(
+                f"the spec passes the limit of {limits.SPEC_VALUES:,} values, with its aliases written out; "
+                "use `defaults` and `extends` for what repeats",
+                place,
+            )
+
+    def alias(self, anchor: str, place: Place) -> Any:
+        if anchor not in self.anchors:
+            raise Fault(f"YAML reads *{anchor} as an alias, and none is defined; put quotes around the value", place)
+        value, size = self.anchors[anchor]
+        self.count(size, place)
+        return value
+
+    def scalar(self, event: Any, in_brackets: bool) -> Located | None:
+        text, place, bare = event.value, self.place(event), not event.style
+        if bare and text in ("", "~", "null"):
+            return None
+        written = self.text[event.start_mark.index : event.end_mark.index] if event.style == '"' else ""
+        if written and (_CONTROL.search(text.replace("\t", "")) or _ESCAPED_TEX.search(_without_breaks(written))):
+            self.faults.add(
+                f"inside double quotes YAML turns the backslash in {written} into a control character; "
+                "use single quotes",
+                place,
+            )
+        if bare and in_brackets and text.count("(") > text.count(")"):
+            raise Fault(
+                f"inside {{...}} or [...] a comma ends the value, which leaves {quoted(text)}; "
+                "put quotes around the whole expression",
+                place,
+            )
+        return Located(text, place.below(event.style in ("|", ">")), bare)
+
+    def mapping(self, start: Any, depth: int) -> Mapping:
+        result, inherited = Mapping(), []
+        for event in self.until(yaml.MappingEndEvent):
+            if not isinstance(event, yaml.ScalarEvent):
+                raise Fault("a key must be text; a value that starts with `{{` needs quotes", self.place(event))
+            self.count(1, self.place(event))
+            key = self.scalar(event, start.flow_style) or Located(event.value, self.place(event))
+            value = self.node(next(self.events), depth + 1, start.flow_style)
+            if start.flow_style and value is None and not re.match(r"\s*:", self.text[event.end_mark.index :][:20]):
+                self.faults.add(
+                    f"{quoted(key)} has no value: inside {{...}} a comma starts a new key; put quotes around text "
+                    "that holds a comma, and a space after each colon",
+                    key,
+                )
+            elif key == "<<" and key.bare:
+                inherited += [m for m in (value if isinstance(value, list) else [value]) if isinstance(m, dict)]
+            elif key in result:
+                first = place_of(result.key(key))
+                self.faults.add(f"the key {quoted(key)} is repeated (first at {first}); rename or remove one", key)
+            else:
+                result[key] = value
+        result = merged(result, *inherited)
+        result.place = self.place(start)
+        return result
+
+
+def _without_breaks(written: str) -> str:
+    r"""Outside math, `\n` is a line break that the author meant."""
+    return written if "$" in written or "\\\\(" in written else written.replace("\\n", " ")
+
+
+def _syntax_remedy(error: yaml.MarkedYAMLError, line: str) -> str:
+    if "\t" in line[: len(line) - len(line.lstrip())]:
+        return "indent with spaces, not tabs"
+    if "escape" in str(error.problem) or "hex" in str(error.problem):
+        return "use single quotes around text that holds a backslash"
+    return "check the indentation, and put quotes around a value that holds `: ` or starts with ` * & % @ [ { or a quote"
+
+
+def load_tree(text: str, file: str, faults: Faults) -> Mapping:
+    """Parse a spec. Mistakes that leave the rest readable go to `faults`; others are raised."""
+    if len(text) > limits.SPEC_BYTES:
+        raise Fault(f"the spec is over the limit of {limits.SPEC_BYTES:,} bytes; move data to a file", Place(file, 1))
+    builder = _TreeBuilder(text, file)
+    try:
+        with builder.faults.catching():
+            tree = builder.document()
+            for problem in builder.faults.problems:
+                faults.add(problem.message, problem.place)
+            if tree is None or isinstance(tree, Mapping):
+                return tree or Mapping()
+            raise Fault("a spec is a set of `key: value` lines, such as `data:` and `models:`", Place(file, 1))
+    except yaml.MarkedYAMLError as error:
+        lines = text.splitlines() or [""]
+        unclosed = error.context_mark and re.search("flow|quoted|simple key", error.context or "")
+        mark = error.context_mark if unclosed else error.problem_mark
+        number = min(mark.line if mark else 0, len(lines) - 1)
+        message = f"{quoted(lines[number].strip())} is not valid YAML ({error.problem}); "
+        builder.faults.add(message + _syntax_remedy(error, lines[number]), Place(file, number + 1))
+    except (yaml.YAMLError, UnicodeError):
+        found = re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]", text)
+        number = text.count("\n", 0, found.start() if found else 0)
+        builder.faults.add("this line holds a control character; retype it", Place(file, number + 1))
+    raise Fault.of(builder.faults.problems)
+
+
+def excerpt(text: str, place: Place) -> str:
+    """The lines of the entry that starts at `place`, as the author wrote them."""
+    first, *rest = text.splitlines()[place.line - 1 :]
+    indent = len(first) - len(first.lstrip())
+    lines = [first]
+    for line in rest:
+        depth = len(line) - len(line.lstrip())
+        if line.strip() and (depth < indent or (depth == indent and not line.lstrip().startswith("- "))):
+            break
+        lines.append(line)
+    return "\n".join(line[indent:] for line in lines).rstrip()

@@ -1,0 +1,176 @@
+"""The base class and field types from which each stage declares its part of the spec."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
+from pydantic_core import PydanticCustomError, core_schema
+
+from regpress.spec.faults import Fault, Place, place_of, quoted
+from regpress.spec.loader import Located
+from regpress.spec.params import Params, Value, fill, shown
+from regpress.spec.text import Text, shield
+
+T = TypeVar("T")
+NAME = re.compile(r"\w[\w-]{0,99}")
+SCALAR_SCHEMA = {"type": ["string", "number", "boolean"]}
+
+
+def key(default: Any, description: str, **constraints: Any) -> Any:
+    """A key of the spec; a default of `...` makes it required."""
+    return Field(default, description=description, **constraints)
+
+
+class Word(Located):
+    """A scalar read as text. Subclasses say what it names or how it is checked."""
+
+    @classmethod
+    def read(cls, value: Located, params: Params) -> Any:
+        return cls(value, value.place, value.bare)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
+        def validate(value: Any, info: core_schema.ValidationInfo) -> Any:
+            if isinstance(value, int | float):
+                value = Located(shown(value), bare=True)
+            if not isinstance(value, str):
+                raise PydanticCustomError("string_type", "text")
+            return cls.read(value if isinstance(value, Located) else Located(value), info.context or {})
+
+        return core_schema.with_info_plain_validator_function(validate)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, *_: Any) -> dict[str, Any]:
+        return dict(SCALAR_SCHEMA)
+
+
+class Filled(Word):
+    """Literal text in which `{{ params.name }}` is filled in."""
+
+    @classmethod
+    def read(cls, value: Located, params: Params) -> Any:
+        return cls(fill(value, params), value.place, value.bare)
+
+
+class FilePath(Filled):
+    """A file that is read, relative to the spec."""
+
+
+class Reference(Word):
+    """The name of another entry, which makes an edge of the dependency graph."""
+
+    section: ClassVar[str]
+
+
+class DataName(Reference):
+    section = "data"
+
+
+class ModelName(Reference):
+    section = "models"
+
+
+class FigureName(Reference):
+    section = "figures"
+
+
+def _as_markdown(value: Value) -> str:
+    return shown(value) if isinstance(value, int | float) else shield(shown(value))
+
+
+if TYPE_CHECKING:
+    Prose = Text
+else:
+
+    class Prose(Word):
+        """Inline Markdown by the author. It validates to a `Text`."""
+
+        @classmethod
+        def read(cls, value: Located, params: Params) -> Text:
+            return Text(fill(value, params, _as_markdown).strip(), value.place)
+
+
+def _listify(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+class _OneOrMany:
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
+        many = handler(schema)
+        return {"anyOf": [many["items"], many]}
+
+
+Many = Annotated[tuple[T, ...], BeforeValidator(_listify), _OneOrMany()]
+
+
+class UnknownKey:
+    """Stands in for the value of a key that `owner` does not have, so that the message can list those it has."""
+
+    def __init__(self, owner: type["Part"]) -> None:
+        self.owner = owner
+
+
+class Part(BaseModel):
+    """A validated, frozen piece of a spec."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+    _place: Place | None = PrivateAttr(None)
+    # The key that a bare value or list stands for, as `se: HC1` stands for `se: {type: HC1}`.
+    shorthand: ClassVar[str] = ""
+
+    @property
+    def place(self) -> Place | None:
+        return self._place
+
+    @classmethod
+    def keys(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _from_tree(cls, raw: Any, validate: Any) -> Self:
+        given = {cls.shorthand: raw} if cls.shorthand and not isinstance(raw, dict | Part) else raw
+        if isinstance(given, dict):
+            known = cls.keys()
+            given = {k: v if k in known else UnknownKey(cls) for k, v in given.items() if v is not None or k not in known}
+        part = validate(given)
+        part._place = place_of(raw)
+        part.check()
+        return part
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> dict[str, Any]:
+        full = handler(schema)
+        if not cls.shorthand:
+            return full
+        return {"anyOf": [handler.resolve_ref_schema(full)["properties"][cls.shorthand], full]}
+
+    def check(self) -> None:
+        """Raise a fault where keys contradict each other."""
+
+    def given(self, *names: str) -> list[str]:
+        return [name for name in names if name in self.model_fields_set]
+
+    def find(self, kind: type[T]) -> Iterator[T]:
+        """Every value of this type, at any depth."""
+        pending: list[Any] = [self]
+        while pending:
+            item = pending.pop()
+            if isinstance(item, kind):
+                yield item
+            elif isinstance(item, Part):
+                pending += reversed(item.__dict__.values())
+            elif isinstance(item, dict):
+                pending += reversed([*item, *item.values()])
+            elif isinstance(item, tuple | list):
+                pending += reversed(item)
+
+    def references(self) -> list[Reference]:
+        return list(self.find(Reference))
+
+
+def check_name(name: str) -> None:
+    if not NAME.fullmatch(name):
+        better = re.sub(r"[^\w-]+", "_", name).strip("_-")[:40] or "main"
+        raise Fault(f"the name {quoted(name)} must be letters, digits, _ and - only; try {quoted(better)}", name)

@@ -1,0 +1,94 @@
+"""Validates a piece of the tree and words each of pydantic's findings as a fault with a line and a remedy."""
+
+import re
+from collections.abc import Mapping as AnyMapping
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from regpress.spec.faults import Fault, Place, Problem, place_of, quoted, suggest
+from regpress.spec.loader import Mapping
+from regpress.spec.params import Params
+from regpress.spec.parts import Part, UnknownKey
+
+P = TypeVar("P", bound=Part)
+
+_EXPECTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a number",
+    "bool": "true or false",
+    "string": "a single value",
+    "dict": "a set of `key: value` pairs",
+    "model": "a set of `key: value` pairs",
+    "tuple": "a list, such as [a, b]",
+    "list": "a list, such as [a, b]",
+}
+_BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+_BOUNDS |= {"min_length": "a list of at least", "max_length": "a list of at most"}
+
+
+def _locate(raw: Any, path: tuple[int | str, ...], place: Place | None) -> Place | None:
+    for step in path:
+        if isinstance(raw, dict) and step in raw:
+            place = place_of(raw.key(step) if isinstance(raw, Mapping) else None) or place
+            raw = raw[step]
+        elif isinstance(raw, list) and isinstance(step, int) and step < len(raw):
+            raw = raw[step]
+            place = place_of(raw) or place
+    return place
+
+
+def _described(value: Any) -> str:
+    if isinstance(value, dict):
+        return "a set of keys (put quotes around text that holds `: `)"
+    if isinstance(value, list | tuple):
+        return f"a list of {len(value)}"
+    return "empty" if value is None else quoted(value)
+
+
+def _message(error: ErrorDetails) -> str:
+    kind, value, context = error["type"], error["input"], error.get("ctx", {})
+    name = next((step for step in reversed(error["loc"]) if isinstance(step, str) and step != "[key]"), "this entry")
+    if isinstance(value, UnknownKey):
+        return f"unknown key {quoted(name)}; {suggest(name, value.owner.keys())}"
+    if kind == "missing":
+        short = isinstance(error["loc"][-1], int)
+        return f"`{name}` has too few values; give two, as [0, 10]" if short else f"the key `{name}` is missing; add it"
+    if kind == "literal_error":
+        choices = re.findall(r"'([^']*)'", context["expected"])
+        return f"`{name}` cannot be {_described(value)}; {suggest(str(value), choices)}"
+    bounds = [f"{words} {context[bound]:,}" for bound, words in _BOUNDS.items() if bound in context]
+    expected = bounds[0] if bounds else _EXPECTED.get(kind.split("_")[0], "written differently")
+    return f"`{name}` must be {expected}, not {_described(value)}"
+
+
+def _problems(error: ErrorDetails, raw: Any, place: Place | None) -> list[Problem]:
+    where = _locate(raw, error["loc"], place)
+    if isinstance(fault := error.get("ctx", {}).get("error"), Fault):
+        return [Problem(problem.message, problem.place or where) for problem in fault.problems]
+    return [Problem(_message(error), where)]
+
+
+def validate(kind: type[P], raw: Any, params: Params, at: object = None) -> P:
+    try:
+        part = kind.model_validate(Mapping() if raw is None else raw, context=params)
+    except ValidationError as failure:
+        errors, place = failure.errors(), place_of(at) or place_of(raw)
+        # A list is also too short once its one bad item is discounted, which is not a second mistake.
+        inside = {error["loc"][:-1] for error in errors}
+        errors = [error for error in errors if error["type"] != "too_short" or error["loc"] not in inside]
+        raise Fault.of(problem for error in errors for problem in _problems(error, raw, place)) from None
+    part._place = place_of(at) or part.place
+    return part
+
+
+def choose_kind(kinds: AnyMapping[str, type[P]], raw: Any, default: str | None, at: object) -> type[P]:
+    """The class that an entry's `kind` names."""
+    kind = raw.get("kind", default) if isinstance(raw, dict) else default
+    if kind is None:
+        raise Fault(f"the key `kind` is missing; {suggest('', kinds)}", at)
+    if not isinstance(kind, str) or kind not in kinds:
+        raise Fault(f"unknown kind {quoted(kind)}; {suggest(str(kind), kinds)}", place_of(kind) or at)
+    return kinds[kind]
