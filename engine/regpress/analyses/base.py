@@ -58,7 +58,7 @@ class Analysis(Part):
         raise NotImplementedError
 
 
-class OfModels(Analysis):
+class ChoosesModels(Part):
     model: ModelName | None = key(None, "The model.")
     models: Headed | None = key(None, "Several models, as a list or as `name in the rows: model`.")
 
@@ -71,8 +71,11 @@ class OfModels(Analysis):
         return self.models or Headed([(None, self.model)] if self.model else [])
 
 
-def one_fit(inputs: Inputs, name: str) -> Fit:
-    fits = inputs.fits(name)
+class OfModels(Analysis, ChoosesModels):
+    pass
+
+
+def only_fit(fits: Sequence[Fit], name: str) -> Fit:
     if len(fits) > 1:
         raise Fault(f"{name} has several fits; name one of {listed(fit.name for fit in fits)}", name)
     return fits[0]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regpress.analyses.base import Analysis, one_fit
+from regpress.analyses.base import Analysis, only_fit
 from regpress.analyses.inputs import Inputs
 from regpress.data.constants import Let
 from regpress.data.frame import Frame
@@ -20,7 +20,7 @@ from regpress.spec.parts import DataName, ModelName, Reference, Word, key
 
 
 def _model_value(inputs: Inputs, name: str, function: str) -> Vector:
-    fit = one_fit(inputs, name)
+    fit = only_fit(inputs.fits(name), name)
     names = tuple(row.term for row in fit.coefficients)
     if function in ("coef", "vcov"):
         return Vector(fit.estimates if function == "coef" else fit.covariance(), names=names)

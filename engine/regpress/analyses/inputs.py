@@ -40,8 +40,8 @@ class Inputs(Protocol):
 
     def warn(self, message: str) -> None: ...
 
-    def frame(self, name: str | None) -> Frame:
-        """A dataset or an analysis; for None, the spec's only dataset."""
+    def frame(self, name: str) -> Frame:
+        """A dataset or an analysis."""
 
     def fits(self, name: str) -> list[Fit]:
         """One fit, or one for each level or outcome."""

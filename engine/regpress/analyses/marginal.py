@@ -106,7 +106,7 @@ class Marginal(OfModels):
         raise NotImplementedError
 
     def about(self, fits: list[Fit]) -> dict[str, object]:
-        return {"varied": [*self.over, *self.at], "outcome": fits[0].outcome, "family": fits[0].family, "data": fits[0].data}
+        return {"varied": [*self.over, *self.at], "outcome": fits[0].outcome, "family": fits[0].family, "model": self.chosen[0][1]}
 
     def rows(self, inputs: Inputs) -> Frame:
         named = self.chosen.fits(inputs)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regpress.analyses.base import Analysis, one_fit
+from regpress.analyses.base import Analysis, only_fit
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.expressions.vector import factor, number
@@ -19,7 +19,7 @@ class OmittedVariableBias(Analysis):
     of: Word = key(..., "The term whose coefficient changes.")
 
     def rows(self, inputs: Inputs) -> Frame:
-        long, short = one_fit(inputs, self.long), one_fit(inputs, self.short)
+        long, short = only_fit(inputs.fits(self.long), self.long), only_fit(inputs.fits(self.short), self.short)
         (long_data,), (short_data,) = inputs.model_data(self.long), inputs.model_data(self.short)
         if any(data.model.family != "gaussian" or data.endogenous for data in (long_data, short_data)):
             raise Fault("the bias formula holds for least squares only; remove `family` and instruments")

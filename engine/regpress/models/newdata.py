@@ -63,7 +63,7 @@ def _described(value: Vector, as_factor: bool) -> Input:
             values = values[np.isfinite(values)] if np.isfinite(values).any() else np.array([np.nan])
             mean = values.mean()
         low, high = values.min(), values.max()
-        is_binary = low == 0 and high == 1 and bool(((values == 0) | (values == 1)).all())
+        is_binary = bool(low == 0 and high == 1 and ((values == 0) | (values == 1)).all())
         return Input(value.with_values(np.array([mean])), value.with_values(np.array([low, high])), is_binary)
     distinct, codes = factorize(values)
     mode = distinct[[np.bincount(codes[codes >= 0]).argmax()]] if len(distinct) else np.array([np.nan])

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from regpress.expressions.parser import parse
 from regpress.expressions.syntax import Call, Name, Node, Number, call_to
 from regpress.models.design import INTERCEPT, Piece, Term
-from regpress.models.fit import term_key
-from regpress.spec.faults import Fault, unknown
+from regpress.models.fit import Fit, term_key
+from regpress.spec.faults import Fault, Faults, unknown
 from regpress.spec.text import Text, joined
 
 _TRANSPARENT = ("factor", "as.factor", "ordered", "relevel", "as.character", "cut")
@@ -43,6 +43,24 @@ def matching(name: str, terms: Sequence[Term]) -> list[Term]:
             return found
     variables = [piece.variable for term in terms for piece in term.pieces]
     raise unknown("term or variable", name, dict.fromkeys([*(term.name for term in terms), *variables]))
+
+
+def distinct_terms(fits: Sequence[Fit]) -> list[Term]:
+    """In the order of first appearance, with `a:b` and `b:a` as one."""
+    found: dict[object, Term] = {}
+    for fit in fits:
+        for term in fit.terms:
+            found.setdefault(term.identity, term)
+    return list(found.values())
+
+
+def picked(names: Sequence[str], terms: Sequence[Term]) -> list[Term]:
+    found, faults = [], Faults()
+    for name in names:
+        with faults.catching(name):
+            found += matching(name, terms)
+    faults.check()
+    return list(dict.fromkeys(found))
 
 
 class Labels:
@@ -104,6 +122,10 @@ class Labels:
             return Text.literal(_bare(term.name) if term.indexed or not term.pieces else ":".join(self._plain(term)))
         plain = [_bare(p.variable) + (f": {p.level}" if p.level else "") for p in term.pieces]
         return joined(" × ", (label or Text.literal(name) for label, name in zip(labels, plain)))
+
+    def term_named(self, name: str) -> Text:
+        """For a term that is known only by its name, as in the rows of an analysis."""
+        return self.get(name) or self.term(Term(name, tuple(map(Piece, name.split(":"))) if "::" not in name else ()))
 
     @staticmethod
     def _plain(term: Term) -> list[str]:

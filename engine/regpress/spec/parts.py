@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
@@ -174,3 +175,9 @@ def check_name(name: str) -> None:
     if not NAME.fullmatch(name):
         better = re.sub(r"[^\w-]+", "_", name).strip("_-")[:40] or "main"
         raise Fault(f"the name {quoted(name)} must be letters, digits, _ and - only; try {quoted(better)}", name)
+
+
+def kind_named(kinds: dict[str, str], name: str) -> type[Part]:
+    """Kinds are listed as `module:Class`, so that a spec pays only for importing those that it uses."""
+    module, _, attribute = kinds[name].partition(":")
+    return getattr(import_module(module), attribute)

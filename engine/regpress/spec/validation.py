@@ -1,7 +1,6 @@
 """Validates a piece of the tree and words each of pydantic's findings as a fault with a line and a remedy."""
 
 import re
-from collections.abc import Mapping as AnyMapping
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -10,7 +9,7 @@ from pydantic_core import ErrorDetails
 from regpress.spec.faults import Fault, Place, Problem, place_of, quoted, suggest
 from regpress.spec.loader import Mapping
 from regpress.spec.params import Params
-from regpress.spec.parts import Part, UnknownKey
+from regpress.spec.parts import Part, UnknownKey, kind_named
 
 P = TypeVar("P", bound=Part)
 
@@ -84,11 +83,11 @@ def validate(kind: type[P], raw: Any, params: Params, at: object = None) -> P:
     return part
 
 
-def choose_kind(kinds: AnyMapping[str, type[P]], raw: Any, default: str | None, at: object) -> type[P]:
+def choose_kind(kinds: dict[str, str], raw: Any, default: str | None, at: object) -> type[Part]:
     """The class that an entry's `kind` names."""
     kind = raw.get("kind", default) if isinstance(raw, dict) else default
     if kind is None:
         raise Fault(f"the key `kind` is missing; {suggest('', kinds)}", at)
     if not isinstance(kind, str) or kind not in kinds:
         raise Fault(f"unknown kind {quoted(kind)}; {suggest(str(kind), kinds)}", place_of(kind) or at)
-    return kinds[kind]
+    return kind_named(kinds, kind)

@@ -1,0 +1,67 @@
+"""The files that a build reads, each with the hash of the very bytes that were used."""
+
+from pathlib import Path
+
+from regpress.build.hashing import digest, digest_of, files_under
+from regpress.spec import limits
+from regpress.spec.faults import Fault, nearest, quoted
+
+_KEPT_BYTES = 20_000_000
+
+
+class Files:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.digests: dict[str, str] = {}
+        self.sizes: dict[str, int] = {}
+        self.held: dict[str, bytes] = {}
+        self.listings: dict[str, list[str]] = {}
+        # Also those that could not be read, which a preview must watch.
+        self.asked: set[str] = set()
+
+    def _absent(self, name: str) -> Fault:
+        path = self.folder / name
+        close = nearest(path.name, sorted(own.name for own in path.parent.iterdir())) if path.parent.is_dir() else None
+        cure = f"did you mean {quoted(Path(name).with_name(close).as_posix())}?" if close else "paths are relative to the spec"
+        return Fault(f"there is no file {quoted(name, 200)}; {cure}", name)
+
+    def read(self, name: str) -> bytes:
+        self.asked.add(str(name))
+        if name in self.held:
+            return self.held[name]
+        path = self.folder / name
+        try:
+            if path.exists() and not path.is_file():
+                raise Fault(f"{quoted(name)} is not a file; name one", name)
+            if path.stat().st_size > limits.FILE_BYTES:
+                raise Fault(f"{name} is over the limit of {limits.FILE_BYTES:,} bytes; read part of it with `sql`", name)
+            data = path.read_bytes()
+        except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+            raise error if isinstance(error, Fault) else self._absent(name) from None
+        except OSError as error:
+            raise Fault(f"cannot read {quoted(name)}: {error.strerror}; check its permissions", name) from None
+        if self.digests.setdefault(str(name), found := digest(data)) != found:
+            raise Fault(f"{name} changed during the build; build again", name)
+        self.held[str(name)], self.sizes[str(name)] = data, len(data)
+        return data
+
+    def digest(self, name: str) -> str:
+        if name not in self.digests:
+            self.read(name)
+        return self.digests[name]
+
+    def take(self, name: str) -> bytes:
+        """Hands a large file's bytes over rather than keeping them."""
+        data = self.read(name)
+        if len(data) > _KEPT_BYTES:
+            del self.held[name]
+        return data
+
+    def under(self, name: str) -> list[str]:
+        self.asked.add(str(name))
+        if name not in self.listings:
+            if not (self.folder / name).is_dir():
+                raise Fault(f"there is no folder {quoted(name)}; paths are relative to the spec", name)
+            self.listings[str(name)] = files_under(self.folder / name)
+            self.digests[str(name)] = digest_of(self.listings[name])
+        return self.listings[name]

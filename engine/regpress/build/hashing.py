@@ -1,0 +1,48 @@
+"""Content hashes. This module, like all that an unchanged build needs, imports only the standard library."""
+
+import hashlib
+import json
+import os
+import sys
+from functools import cache
+from pathlib import Path
+
+from regpress import templates, version
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def digest_of(value: object) -> str:
+    return digest(json.dumps(value, default=repr).encode())
+
+
+def files_under(folder: Path) -> list[str]:
+    found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return sorted(path.as_posix() for path in found if not any(part.startswith((".", "__")) for part in path.parts))
+
+
+def path_digest(path: Path) -> str | None:
+    """A file's hash, or a folder's list of files; None if it cannot be read."""
+    try:
+        if path.is_dir():
+            return digest_of(files_under(path))
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+@cache
+def engine_digest() -> str:
+    """Changes with regpress's own code and templates, and with the version of any installed package."""
+    total = hashlib.sha256(sys.version.encode())
+    for root in (Path(version.__file__).parent, Path(templates.__file__).parent):
+        for folder, inside, names in os.walk(root):
+            inside[:] = sorted(name for name in inside if name != "__pycache__")
+            for name in sorted(names):
+                total.update(Path(folder, name).read_bytes())
+    for entry in filter(lambda entry: entry.endswith("-packages"), sys.path):
+        total.update(" ".join(sorted(path.name for path in Path(entry).glob("*.dist-info"))).encode())
+    return total.hexdigest()

@@ -1,0 +1,95 @@
+"""`defaults`, `extends` and `term_sets`: the keys that an entry has before it is validated."""
+
+from collections.abc import Mapping as AnyMapping
+from collections.abc import Sequence
+from typing import Any
+
+from regpress.build.outline import SECTIONS
+from regpress.build.project import mapping_under
+from regpress.models.formula import extended, with_term_sets
+from regpress.models.schema import Model
+from regpress.spec import limits
+from regpress.spec.faults import Fault, Faults, blame, quoted, suggest, unknown
+from regpress.spec.loader import Items, Located, Mapping, merged
+from regpress.spec.parts import Part, kind_named
+
+TermSets = AnyMapping[str, Sequence[Located]]
+_WITH_DEFAULTS = ("models", "tables", "figures")
+_LISTS_OF_TERMS = ("terms", "omit", "indicate", "row_groups", "columns")
+_SUMMARY_STATISTICS = {"n", "missing", "distinct", "mean", "sd", "min", "q25", "median", "q75", "max", "sum"}
+
+
+def read_defaults(tree: Mapping, faults: Faults) -> dict[str, Mapping]:
+    given = mapping_under(tree, "defaults", faults)
+    defaults = {section: merged(mapping_under(given, section, faults)) for section in _WITH_DEFAULTS}
+    for name in (name for name in given if name not in _WITH_DEFAULTS):
+        if name in Model.keys() and name != "data":  # noqa: SIM118
+            defaults["models"].setdefault(name, given[name])
+        else:
+            faults.add(f"unknown key {quoted(name)} in `defaults`; put it under `models`, `tables` or `figures` there", name)
+    for section, own in defaults.items():
+        kinds = SECTIONS[section].kinds
+        for name in list(own):
+            if not any(name in kind_named(kinds, kind).keys() for kind in kinds):  # noqa: SIM118
+                known = dict.fromkeys(name for kind in kinds for name in kind_named(kinds, kind).keys())  # noqa: SIM118
+                faults.add(f"unknown key {quoted(name)}; {suggest(name, known)}", name)
+                del own[name]
+    return defaults
+
+
+def _applies(name: str, value: Any, kind: type[Part], own: Mapping) -> bool:
+    if name == "statistics":
+        is_descriptive = bool(value) and set(map(str, value if isinstance(value, list) else [value])) <= _SUMMARY_STATISTICS
+        return is_descriptive == (kind.__name__ == "Summary") and name in kind.keys()  # noqa: SIM118
+    rivals = {"data": ("model",), "models": ("model", "stack"), "model": ("data", "models")}
+    return name in kind.keys() and not any(rival in own for rival in rivals.get(name, ()))  # noqa: SIM118
+
+
+def with_defaults(own: Mapping, defaults: Mapping, kind: type[Part]) -> Mapping:
+    """A default that this kind has no use for is for the other kinds."""
+    return merged(own, {name: value for name, value in defaults.items() if _applies(name, value, kind, own)})
+
+
+def _spelled_out(value: Any, sets: TermSets, depth: int = 0) -> Any:
+    if isinstance(value, Mapping):
+        return merged(Mapping({name: _spelled_out(inner, sets) for name, inner in value.items()}))
+    items = value if isinstance(value, list) else [value]
+    if not any(isinstance(item, str) and item.startswith("..") for item in items):
+        return value
+    result = Items()
+    for item in items:
+        if not (isinstance(item, Located) and item.startswith("..")):
+            result.append(item)
+        elif item[2:] not in sets or depth > 5:
+            raise unknown("term set", item[2:], sets, item)
+        else:
+            result += _spelled_out([Located(member, item.place) for member in sets[item[2:]]], sets, depth + 1)
+    return result
+
+
+def with_sets_listed(own: Mapping, sets: TermSets) -> Mapping:
+    result = merged(own)
+    result.update({name: _spelled_out(value, sets) for name, value in own.items() if name in _LISTS_OF_TERMS})
+    return result
+
+
+def inherited_model(name: str, models: Mapping, defaults: Mapping, sets: TermSets, heirs: tuple[str, ...] = ()) -> Mapping:
+    """Own keys win, then the extended model's, then the defaults."""
+    own = merged(models[name]) if isinstance(models[name], Mapping) else Mapping()
+    if "results" in own:
+        return own
+    base, parent = own.get("extends"), None
+    if isinstance(base, str):
+        if base not in models:
+            raise unknown("model", base, models)
+        if base in (*heirs, name) or len(heirs) > limits.OPERATIONS_IN_A_ROW:
+            raise Fault(f"these models extend each other in a cycle: {' → '.join((*heirs, name, base))}; remove one `extends`", base)
+        parent = inherited_model(base, models, defaults, sets, (*heirs, name))
+    result = merged(own, parent or {}, defaults)
+    if isinstance(formula := result.get("formula"), Located):
+        with blame(formula):
+            text = with_term_sets(formula, sets)
+            if parent and "formula" in own and isinstance(parent.get("formula"), str):
+                text = extended(text, parent["formula"])
+        result["formula"] = Located(text, formula.place)
+    return result

@@ -1,0 +1,37 @@
+"""The files that each node publishes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from regpress.build.entries import safe_names
+from regpress.build.graph import Graph
+from regpress.build.loading import Node
+from regpress.data.writing import WRITERS
+from regpress.models.fit import Fit
+from regpress.models.saved import to_json
+from regpress.render.tables import table_file
+from regpress.render.templates import Templates
+
+
+def _model_files(name: str, fits: Sequence[Fit]) -> Iterator[tuple[str, bytes]]:
+    for fit, level in zip(fits, safe_names([fit.level for fit in fits])):
+        yield f"models/{name}.{level}.json" if fit.level else f"models/{name}.json", to_json(fit)
+
+
+def files_of(graph: Graph, node: Node, templates: Templates, warn: Callable[[str], None]) -> Iterator[tuple[str, bytes]]:
+    part, name = graph.part(node), node.name
+    if node.section in ("data", "analyses"):
+        for extension in part.save if node.section == "data" else ("csv",):
+            yield f"data/{name}.{extension}", WRITERS[extension](graph.value(node))
+    elif node.section == "models":
+        yield from _model_files(name, graph.value(node))
+    elif node.section == "tables":
+        table, refits = graph.value(node)
+        for extension in part.formats:
+            yield f"tables/{name}.{extension}", table_file(table, name, extension, templates, warn)
+        for model, fits in refits.items():
+            yield from _model_files(f"{name}.{model}", [replace(fit, name=f"{name}.{fit.name}") for fit in fits])
+    else:
+        for extension, data in graph.value(node).files.items():
+            if extension in part.formats or extension == "pdf":
+                yield f"plots/{name}.{extension}", data

@@ -1,0 +1,233 @@
+"""The commands. Each imports what it needs only when it runs, because start-up is most of a small build."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from regpress.build.request import Request
+from regpress.cli.messages import for_machines, report, say, tell
+from regpress.spec.faults import FAULT, Fault, Problem
+from regpress.version import VERSION
+
+app = typer.Typer(
+    help="Regression tables, figures and reports from a YAML spec.",
+    epilog="Exit status: 0 done, 1 a fault, 2 usage, 3 an assertion failed, 4 another run holds the output folder.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Spec = Annotated[Path, typer.Argument(metavar="SPEC", help="The YAML spec.", show_default=False)]
+Out = Annotated[Path | None, typer.Option("--out", "-o", metavar="DIR", help="The output folder.", show_default="output/<spec's stem>")]
+Params = Annotated[list[str] | None, typer.Option("--param", "-p", metavar="NAME=VALUE", help="Set a parameter; repeatable.")]
+EntryName = Annotated[str | None, typer.Option("--entry", help="An edition or for_each folder.", show_default="the first")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON to stdout, for programs.")]
+Keep = Annotated[int | None, typer.Option(min=1, help="Keep only so many archived runs.", show_default="all")]
+
+
+class Starter(StrEnum):
+    report = "report"
+    paper = "paper"
+    handout = "handout"
+    scheduled = "scheduled"
+
+
+class Scheduler(StrEnum):
+    cron = "cron"
+    systemd = "systemd"
+    github = "github"
+
+
+def _params(pairs: list[str] | None) -> dict[str, str]:
+    for pair in pairs or ():
+        if "=" not in pair:
+            raise typer.BadParameter(f"write '{pair}' as NAME=VALUE", param_hint="--param")
+    return {name.strip(): value for name, _, value in (pair.partition("=") for pair in pairs or ())}
+
+
+@contextmanager
+def _reporting(subject: Path) -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        tell("error", fault.problems, subject)
+        raise typer.Exit(fault.status) from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        tell("error", [Problem(f"{error}; check the path and its permissions")], subject)
+        raise typer.Exit(FAULT) from None
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"regpress {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(version: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")] = False) -> None:
+    pass
+
+
+@app.command()
+def build(
+    specs: Annotated[list[Path], typer.Argument(metavar="SPEC...", help="YAML specs.", show_default=False)],
+    out: Out = None,
+    param: Params = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace edited outputs, or another spec's.")] = False,
+    archive: Annotated[bool, typer.Option("--archive", help="Keep a copy of this run, for history and diff.")] = False,
+    keep: Keep = None,
+    jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Worker processes.", show_default="all cores, where that pays")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler for Monte Carlo and for_each.")] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Say why each part was rebuilt.")] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only warnings and faults.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Fit the models and publish the tables, figures and document. With several specs, each gets DIR/<its stem>."""
+    from regpress.build import stamp
+
+    if keep and not archive:
+        raise typer.BadParameter("add --archive", param_hint="--keep")
+    statuses, progress = [], sys.stderr.isatty() and not quiet
+    for spec in specs:
+        folder = out / spec.stem if out and len(specs) > 1 else out
+        request = Request(spec, folder, _params(param), force, archive, keep, jobs, scheduler, progress)
+        if (outcome := stamp.unchanged(request)) is None:
+            from regpress.build import run
+
+            outcome = run.build(request)
+        report(request, outcome, quiet, explain)
+        if as_json:
+            print(json.dumps(for_machines(request, outcome)))
+        statuses.append(outcome.status)
+    raise typer.Exit(min(filter(None, statuses), default=0))
+
+
+@app.command()
+def check(spec: Spec, param: Params = None) -> None:
+    """Report a spec's faults, and write nothing."""
+    from regpress.build import run
+
+    outcome = run.check(Request(spec, params=_params(param)))
+    tell("warning", outcome.warnings, spec)
+    tell("error", outcome.faults, spec)
+    if not outcome.status:
+        say(f"{spec} has no faults")
+    raise typer.Exit(outcome.status)
+
+
+@app.command()
+def show(
+    spec: Spec,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A table, model, dataset or analysis.", show_default="every table")] = None,
+    param: Params = None,
+    entry: EntryName = None,
+) -> None:
+    """Print tables, a model's summary or a dataset's structure."""
+    from regpress.build.graph import Shared
+    from regpress.build.project import open_project
+    from regpress.build.session import choose_entry, open_graph, shown
+    from regpress.build.workers import Workers
+
+    with _reporting(spec):
+        project, shared = open_project(Request(spec, params=_params(param))), Shared(workers=Workers(None, None, sys.stderr.isatty()))
+        texts, warnings = shown(open_graph(project, shared, choose_entry(project, shared, entry)), name)
+    tell("warning", map(Problem, warnings), spec)
+    print("\n\n".join(texts))
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where the project goes.", show_default=False)],
+    data: Annotated[Path | None, typer.Option(metavar="FILE", help="Start from your own data file.")] = None,
+    starter: Annotated[Starter, typer.Option(help="The kind of project.")] = Starter.report,
+) -> None:
+    """Start a project that builds as it is."""
+    from regpress.cli.starters import start_project
+
+    with _reporting(folder):
+        say(start_project(folder, starter.value, data))
+
+
+@app.command()
+def preview(
+    spec: Spec,
+    param: Params = None,
+    entry: EntryName = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1.", show_default="a free one")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Show the document in a browser, rebuilding it on every save. Nothing is published."""
+    from regpress.cli.preview import serve
+
+    with _reporting(spec):
+        serve(Request(spec, params=_params(param)), entry, port, browser)
+
+
+@app.command()
+def history(spec: Spec, out: Out = None, as_json: Json = False) -> None:
+    """List the archived runs, failed ones too."""
+    from regpress.cli.runs import history_text
+
+    with _reporting(spec):
+        print(history_text(Request(spec, out).site, as_json))
+
+
+@app.command()
+def diff(
+    spec: Spec,
+    old: Annotated[str | None, typer.Argument(metavar="[OLD]", help="A run's number or id, or an output folder.", show_default="the one before NEW")] = None,
+    new: Annotated[str | None, typer.Argument(metavar="[NEW]", help="The same.", show_default="the last published run")] = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Show what changed between two runs: inputs, samples, estimates, signs and significance."""
+    from regpress.cli.runs import diff_text
+
+    with _reporting(spec):
+        print(diff_text(Request(spec, out).site, old, new, as_json))
+
+
+@app.command()
+def schedule(
+    spec: Spec,
+    scheduler: Annotated[Scheduler, typer.Option("--for", help="The scheduler.")] = Scheduler.cron,
+    at: Annotated[str, typer.Option(metavar="HH:MM", help="The time of day; UTC for GitHub.")] = "06:00",
+    on: Annotated[str, typer.Option(metavar="DAYS", help="daily, weekdays, days such as mon,thu, or a day of the month.")] = "daily",
+    out: Out = None,
+    param: Params = None,
+    keep: Keep = None,
+) -> None:
+    """Print a scheduler's entry that builds and archives the spec. Nothing is installed."""
+    from regpress.cli.schedule import When, scheduler_entry
+
+    try:
+        when = When.read(at, on)
+    except Fault as fault:
+        raise typer.BadParameter(str(fault)) from None
+    with _reporting(spec):
+        print(scheduler_entry(scheduler.value, Request(spec, out, _params(param), keep=keep), when))
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of a spec, for editors."""
+    from regpress.build.json_schema import json_schema
+
+    print(json.dumps(json_schema(), indent=1))
+
+
+def main() -> None:
+    # One BLAS thread is the fastest for tall, thin matrices, and makes sums the same on any number of cores.
+    os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"))
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    app(prog_name="regpress")

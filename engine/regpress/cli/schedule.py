@@ -1,0 +1,101 @@
+"""Entries for cron, systemd and GitHub Actions."""
+
+import json
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from regpress.build.entries import safe_names
+from regpress.build.project import open_project
+from regpress.build.request import Request
+from regpress.render.templates import Templates
+from regpress.spec.faults import Fault, quoted
+
+_DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+# Later days do not come in every month.
+_LAST_SAFE_DAY = 28
+
+
+class When(NamedTuple):
+    hour: int
+    minute: int
+    # From 0 for Sunday.
+    weekdays: tuple[int, ...] = ()
+    day_of_month: int | None = None
+
+    @classmethod
+    def read(cls, at: str, on: str) -> "When":
+        if not (clock := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", at)):
+            raise Fault(f"write --at {quoted(at)} on the 24-hour clock, as 06:30")
+        hour, minute, days = int(clock[1]), int(clock[2]), on.lower().replace("weekdays", "mon,tue,wed,thu,fri")
+        if days == "daily" or (days.isdecimal() and 1 <= int(days) <= _LAST_SAFE_DAY):
+            return cls(hour, minute, (), int(days) if days.isdecimal() else None)
+        found = [[index for index, day in enumerate(_DAYS) if day.startswith(word.strip())] for word in days.split(",")]
+        if any(len(matches) != 1 for matches in found):
+            raise Fault(f"write --on {quoted(on)} as daily, weekdays, days such as mon,thu, or a day from 1 to 28")
+        return cls(hour, minute, tuple(sorted({matches[0] for matches in found})))
+
+    def for_cron(self) -> str:
+        return f"{self.minute} {self.hour} {self.day_of_month or '*'} * {','.join(map(str, self.weekdays)) or '*'}"
+
+    def for_systemd(self) -> str:
+        days = ",".join(_DAYS[index][:3].capitalize() for index in self.weekdays)
+        return f"{days} *-*-{f'{self.day_of_month:02}' if self.day_of_month else '*'} {self.hour:02}:{self.minute:02}:00".strip()
+
+
+def _secrets(tree: Any) -> Iterator[str]:
+    if isinstance(tree, dict):
+        if list(tree) == ["env"] and re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", str(tree["env"])):
+            yield str(tree["env"])
+        for value in tree.values():
+            yield from _secrets(value)
+
+
+def _arguments(request: Request, spec: Path, out: Path) -> list[str]:
+    arguments = ["build", spec.as_posix(), "--out", out.as_posix(), "--archive", "--quiet"]
+    arguments += ["--keep", str(request.keep)] * bool(request.keep)
+    arguments += [word for name, value in request.params.items() for word in ("--param", f"{name}={value}")]
+    if any(not word.isprintable() for word in arguments):
+        raise Fault("a scheduler's entry cannot hold a line break or a tab; remove it from the path or the parameter")
+    return arguments
+
+
+def _for_systemd(word: str) -> str:
+    """Quoting as in systemd.service(5), with `%` and `$` doubled."""
+    escaped = word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("$", "$$")
+    return escaped if re.fullmatch(r"[\w./=-]+", word) else f'"{escaped}"'
+
+
+def _for_cron(word: str) -> str:
+    """cron ends a command at a bare `%`, and a backslash before one would undo its escape."""
+    return r"\%".join(shlex.quote(piece) if piece else "" for piece in word.split("%")) or "''"
+
+
+def _in_repository(path: Path) -> Path:
+    if not path.absolute().is_relative_to(Path.cwd()) or ".." in path.parts:
+        raise Fault(f"{path} is outside this folder; run the command from the top of the repository")
+    return path.absolute().relative_to(Path.cwd())
+
+
+def scheduler_entry(scheduler: str, request: Request, when: When) -> str:
+    project, site = open_project(request), request.site
+    if project.problems:
+        raise Fault.of(project.problems)
+    (name,) = safe_names([request.spec.stem.encode("ascii", "ignore").decode()])
+    values: dict[str, Any] = {"name": name.replace("+", "-"), "secrets": list(dict.fromkeys(_secrets(project.tree.get("data"))))}
+    command = [sys.executable, "-m", "regpress", *_arguments(request, site.spec, site.out)]
+    if scheduler == "cron":
+        values |= {"when": when.for_cron(), "command": " ".join(map(_for_cron, command))}
+    elif scheduler == "systemd":
+        values |= {"when": when.for_systemd(), "command": " ".join(map(_for_systemd, command))}
+    else:
+        out = _in_repository(site.shown)
+        line = shlex.join(["regpress", *_arguments(request, _in_repository(request.spec), out)])
+        if "${{" in line:
+            raise Fault("GitHub would evaluate `${{` in a path or a parameter; remove it")
+        folders = {"out": out.as_posix(), "archive": f"{out.as_posix()}.archive", "command": line}
+        values |= {"when": when.for_cron(), **{key: json.dumps(text, ensure_ascii=False) for key, text in folders.items()}}
+    return Templates().render(f"{scheduler}.txt", **values).rstrip()

@@ -1,0 +1,72 @@
+"""Draws a figure and saves it in each format, with equal bytes for equal inputs."""
+
+import io
+import logging
+import re
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from regpress.analyses.inputs import Inputs
+from regpress.figures import theme
+from regpress.figures.base import Canvas, FigureSpec
+from regpress.figures.picture import Picture
+from regpress.spec.faults import Fault, listed
+from regpress.spec.markup import plain
+from regpress.spec.text import Text
+
+# Past these counts, points become one image: a PDF would grow large, and WeasyPrint draws SVG slowly.
+_MOST_VECTOR_POINTS = {"pdf": 5000, "svg": 300, "png": 0}
+_UNDATED: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+_SVG_DPI = 220
+
+
+def _saved(figure: Any, extension: str, dpi: int) -> bytes:
+    lines = [line for axes in figure.get_axes() for line in axes.lines]
+    clouds = [line for line in lines if line.get_linestyle() == "None" or len(line.get_xdata()) > 20_000]
+    is_dense = sum(len(line.get_xdata()) for line in clouds) > _MOST_VECTOR_POINTS[extension]
+    for line in clouds:
+        line.set_rasterized(is_dense)
+    dpi = min(dpi, _SVG_DPI) if extension == "svg" else dpi
+    figure.savefig(buffer := io.BytesIO(), format=extension, dpi=dpi, metadata=_UNDATED[extension])
+    return buffer.getvalue()
+
+
+def _lay_out(figure: Any) -> None:
+    """Once for all formats, so that they agree."""
+    try:
+        figure.get_layout_engine().execute(figure)
+    except ValueError as error:
+        if "Parse" not in str(error):
+            raise
+        reason = str(error).strip().splitlines()[-1].partition(": ")[2].partition("  (at")[0]
+        raise Fault(f"a figure's text can hold only simple math ({reason}); simplify it, or move it to the caption") from None
+    figure.set_layout_engine(None)
+
+
+def _report(caught: Iterable[warnings.WarningMessage], inputs: Inputs) -> None:
+    said = " ".join(str(warning.message) for warning in caught)
+    if lacking := list(dict.fromkeys(chr(int(code)) for code in re.findall(r"Glyph (\d+) ", said))):
+        inputs.warn(f"no installed font has {listed(lacking)}, so the figure shows boxes; install one, such as Noto")
+    if "constrained_layout not applied" in said:
+        inputs.warn("the labels leave no room to draw in; shorten them, or raise `width` and `height`")
+
+
+def drawn(spec: FigureSpec, inputs: Inputs, formats: Iterable[str]) -> Picture:
+    # matplotlib logs such things as building its font cache, which are no concern of a build.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    import matplotlib
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        matplotlib.rcParams.update({**matplotlib.rcParamsDefault, "backend": "agg", **theme.settings()})
+        height = spec.height or spec.usual_height(inputs)
+        FigureCanvasAgg(figure := Figure((spec.width, height), layout="constrained"))
+        shows = spec.draw_titled(Canvas(figure, spec.width, height, inputs))
+        _lay_out(figure)
+        files = {extension: _saved(figure, extension, spec.dpi) for extension in sorted(formats)}
+    _report(caught, inputs)
+    shows = Text(shows.source[:1].upper() + shows.source[1:])
+    return Picture(files, spec.caption or shows, plain(spec.alt or shows), spec.width)

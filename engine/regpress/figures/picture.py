@@ -1,0 +1,30 @@
+"""A drawn figure."""
+
+import json
+from dataclasses import dataclass
+
+from regpress.spec.text import Text
+
+
+@dataclass(frozen=True)
+class Picture:
+    # By extension.
+    files: dict[str, bytes]
+    caption: Text
+    # For readers who cannot see it.
+    description: str
+    # In inches.
+    width: float
+
+    def to_bytes(self) -> bytes:
+        sizes = {extension: len(data) for extension, data in self.files.items()}
+        header = json.dumps([sizes, self.caption.source, self.description, self.width]).encode()
+        return b"".join([header, b"\n", *self.files.values()])
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Picture":
+        header, _, rest = data.partition(b"\n")
+        (sizes, caption, description, width), files = json.loads(header), {}
+        for extension, size in sizes.items():
+            files[extension], rest = rest[:size], rest[size:]
+        return cls(files, Text(caption), description, width)

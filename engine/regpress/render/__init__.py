@@ -1,0 +1,1 @@
+"""Rendering: tables, figures and prose to bytes, through the templates."""

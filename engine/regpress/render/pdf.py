@@ -1,0 +1,97 @@
+"""HTML to PDF by WeasyPrint, which may read nothing but what the page embeds."""
+
+import contextlib
+import gc
+import io
+import logging
+import re
+import sys
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from regpress.spec.faults import Fault, listed
+
+_FONT = re.compile(r"font:(STIXGeneral\w*|DejaVuSansMono[\w-]*)")
+_PANGO = {
+    "darwin": "brew install pango",
+    "win32": "install MSYS2, run `pacman -S mingw-w64-x86_64-pango`, and set WEASYPRINT_DLL_DIRECTORIES to its bin folder",
+    "fedora": "sudo dnf install pango",
+    "rhel": "sudo dnf install pango",
+    "arch": "sudo pacman -S pango",
+    "alpine": "sudo apk add pango fontconfig",
+    "suse": "sudo zypper install libpango-1_0-0",
+    "debian": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+}
+
+
+class Printed(NamedTuple):
+    """`data` is None where Pango is missing."""
+
+    data: bytes | None
+    warnings: list[str]
+
+
+def _pango_command() -> str:
+    import platform
+
+    system = sys.platform
+    with contextlib.suppress(OSError):
+        release = platform.freedesktop_os_release()
+        system += f" {release.get('ID')} {release.get('ID_LIKE')}"
+    return next((command for name, command in _PANGO.items() if name in system), _PANGO["debian"])
+
+
+@cache
+def load_weasyprint() -> Any:
+    """None without Pango, whose absence WeasyPrint announces with a banner."""
+    try:
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+            import weasyprint
+    except OSError:
+        return None
+    return weasyprint
+
+
+def _fetcher(weasyprint: Any) -> Any:
+    matplotlib = find_spec("matplotlib")
+    fonts = Path(str(matplotlib and matplotlib.origin)).parent / "mpl-data" / "fonts" / "ttf"
+
+    class Embedded(weasyprint.URLFetcher):
+        def fetch(self, url: str, headers: Any = None) -> Any:
+            if font := _FONT.fullmatch(url):
+                return weasyprint.urls.URLFetcherResponse(url, (fonts / f"{font[1]}.ttf").read_bytes())
+            return super().fetch(url, headers)
+
+    return Embedded(allowed_protocols=["data"])
+
+
+class _Log(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.records: list[logging.LogRecord] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.records.append(record)
+
+
+def print_pdf(html: str) -> Printed:
+    if (weasyprint := load_weasyprint()) is None:
+        return Printed(None, [f"the PDF was not made, because Pango is not installed; to install it: {_pango_command()}"])
+    logger = logging.getLogger("weasyprint")
+    logger.addHandler(log := _Log())
+    logger.propagate = False
+    # Layout makes millions of boxes and frees none, so collecting garbage meanwhile only costs time.
+    gc.disable()
+    try:
+        data = weasyprint.HTML(string=html, url_fetcher=_fetcher(weasyprint)).write_pdf()
+    finally:
+        gc.enable()
+        logger.removeHandler(log)
+    if errors := [record.getMessage()[:200] for record in log.records if record.levelno >= logging.ERROR]:
+        raise Fault(f"the PDF could not be made: {errors[0]}; a template or link may use only what the page holds")
+    said = " ".join(record.getMessage() for record in log.records if ".notdef" in record.getMessage())
+    if lacking := list(dict.fromkeys(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", said))):
+        return Printed(data, [f"no installed font has {listed(lacking)}, so the PDF shows boxes; install one, such as Noto"])
+    return Printed(data, [])

@@ -1,0 +1,75 @@
+"""The keys that all kinds of table share."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from regpress.analyses.inputs import Inputs
+from regpress.models.terms import Labels
+from regpress.spec import limits
+from regpress.spec.faults import Fault
+from regpress.spec.parts import Many, Part, Prose, Word, key
+from regpress.spec.text import Text
+from regpress.tables.numbers import Notation
+from regpress.tables.table import Table
+
+TableFormat = Literal["txt", "tex", "html", "md", "csv", "docx"]
+Probability = Annotated[float, Field(gt=0, lt=1)]
+DEFAULT_STARS = (0.05, 0.01, 0.001)
+
+
+class TableSpec(Part):
+    kind: Word = key(Word("regression"), "The kind of table.")
+    caption: Prose = key(Text(), "The caption.")
+    notes: Many[Prose] = key((), "Notes under the table.")
+    labels: dict[Word, Prose] = key({}, "Labels for this table alone, over the spec's.")
+    digits: int = key(2, "Decimals; more are shown where a standard error would print as zero.", ge=0, le=15)
+    significant: int | None = key(None, "Significant digits, in place of a fixed number of decimals.", ge=1, le=15)
+    leading_zero: bool = key(True, "False prints .05 for 0.05.")
+    thousands: Literal["", ",", ".", " ", "'"] = key("", "The thousands separator.")
+    decimal: Literal[".", ","] = key(".", "The decimal mark.")
+    formats: Many[TableFormat] = key(("txt", "tex", "html"), "The files to write to tables/.")
+    floats: bool = key(True, "False writes a bare tabular, for a LaTeX float of your own.", alias="float")
+    placement: Literal["htbp", "!htbp", "h", "ht", "t", "b", "p", "H"] = key("htbp", "Where the LaTeX float may go.")
+    caption_position: Literal["above", "below"] = key("above", "Where the caption goes.")
+    landscape: bool | None = key(None, "Turn the page, or never turn it; by default only a wide table does.")
+    font_size: Literal["normal", "small", "footnote", "script"] | None = key(None, "By default, the largest that fits.")
+
+    def check(self) -> None:
+        if self.thousands == self.decimal:
+            raise Fault(f"`thousands` and `decimal` are both '{self.decimal}'; change one")
+
+    @property
+    def notation(self) -> Notation:
+        # A narrow no-break space keeps a number on one line.
+        thousands = self.thousands.replace(" ", "\u202f")
+        return Notation(self.digits, self.significant, self.leading_zero, thousands, self.decimal)
+
+    def labelling(self, inputs: Inputs, *from_files: dict[str, str]) -> Labels:
+        return Labels({**inputs.labels, **self.labels}, *from_files)
+
+    def content(self, inputs: Inputs) -> Table:
+        raise NotImplementedError
+
+    def finished(self, table: Table) -> Table:
+        check_cells(sum(1 for _ in table.rows()), table.width)
+        return replace(
+            table,
+            caption=self.caption,
+            notes=(*table.notes, *self.notes),
+            decimal=self.decimal,
+            floats=self.floats,
+            placement=str(self.placement),
+            caption_below=self.caption_position == "below",
+            landscape=self.landscape,
+            font_size=self.font_size,
+        )
+
+
+def check_cells(rows: int, columns: int) -> None:
+    if rows * columns > limits.TABLE_CELLS:
+        raise Fault(
+            f"the table has {rows * columns:,} cells and the limit is {limits.TABLE_CELLS:,}; "
+            "show fewer with a `head` or `summarize` step, or `save` the dataset"
+        )

@@ -1,0 +1,107 @@
+"""A table of named parts that knows no output format."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from regpress.spec.text import Text
+
+Alignment = Literal["decimal", "left", "center", "right"]
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """Either `text`, or a `number` already formatted, with its `stars` and whatever stands `beside` it."""
+
+    text: Text = Text()
+    number: str = ""
+    stars: str = ""
+    beside: str = ""
+    align: Alignment = "center"
+    span: int = 1
+    bold: bool = False
+    # A heading over several columns has a rule under it.
+    ruled: bool = False
+    indented: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.text or self.number)
+
+
+Row = tuple[Cell, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Rows that no page break may part. A block with a `title` has no rows and stays with the next one."""
+
+    rows: tuple[Row, ...] = ()
+    title: Text = Text()
+    rule_above: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    head: tuple[Row, ...]
+    body: tuple[Block, ...]
+    caption: Text = Text()
+    # The caption where a number needs one and the author gave none.
+    subject: str = ""
+    # Each symbol with the p-value below which it is given.
+    legend: tuple[tuple[str, str], ...] = ()
+    notes: tuple[Text, ...] = ()
+    decimal: str = "."
+    floats: bool = True
+    placement: str = "htbp"
+    caption_below: bool = False
+    landscape: bool | None = None
+    font_size: str | None = None
+
+    @property
+    def width(self) -> int:
+        return sum(cell.span for cell in next(self.rows(), ()))
+
+    def rows(self) -> Iterator[Row]:
+        yield from self.head
+        for block in self.body:
+            yield from block.rows
+
+    def with_columns(self, columns: Sequence[int]) -> "Table":
+        def cut(row: Row) -> Row:
+            spans = ((cell, sum(start <= index < start + cell.span for index in columns)) for start, cell in placed(row))
+            return tuple(replace(cell, span=span) for cell, span in spans if span)
+
+        body = tuple(replace(block, rows=tuple(map(cut, block.rows))) for block in self.body)
+        return replace(self, head=tuple(map(cut, self.head)), body=body)
+
+    def halves(self, cell: Cell) -> tuple[str, str]:
+        """A number up to its decimal mark, and from there on."""
+        whole, mark, fraction = cell.number.partition(self.decimal)
+        if mark:
+            return whole, mark + fraction
+        whole = whole.rstrip(")]}%")
+        return whole, cell.number[len(whole) :]
+
+
+def placed(row: Row) -> Iterator[tuple[int, Cell]]:
+    """Each cell with the index of its first column."""
+    start = 0
+    for cell in row:
+        yield start, cell
+        start += cell.span
+
+
+def stub(text: Text | str, indented: bool = False) -> Cell:
+    return Cell(text if isinstance(text, Text) else Text.literal(text), align="left", indented=indented)
+
+
+def heading(text: Text | str, span: int = 1, ruled: bool = False) -> Cell:
+    return Cell(text if isinstance(text, Text) else Text.literal(text), span=span, ruled=ruled)
+
+
+def line(label: Text | str, cells: Sequence[Cell], indented: bool = False) -> Block:
+    return Block(((stub(label, indented), *cells),))
+
+
+def ruled_off(blocks: Sequence[Block]) -> list[Block]:
+    return [replace(block, rule_above=not index) for index, block in enumerate(blocks)]

@@ -1,0 +1,4 @@
+<% extends "common.yaml" %>
+<% block top %>
+title: A first report
+<% endblock %>
