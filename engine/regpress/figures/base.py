@@ -135,13 +135,9 @@ class WithAxes(FigureSpec):
             panels[0].set_ylabel(up)
         elif up:
             canvas.figure.supylabel(up)
-        has_legend = self.legend != "none" and len(canvas.keys) > 1
-        if len(panels) > 1 and not (has_legend and self.legend == "bottom"):
-            canvas.figure.supxlabel(across)
-        else:
-            for axes in panels[-columns:]:
-                axes.set_xlabel(lettering(self.x_label or x, canvas.width / columns * CHARACTERS_PER_INCH) * bool(across))
-        if has_legend:
+        # One label, centred under all the panels. The figure's own would collide with a legend beneath.
+        panels[(len(panels) - 1) // columns * columns].set_xlabel(across, x=0.5 + (columns - 1) * 0.53)
+        if self.legend != "none" and len(canvas.keys) > 1:
             self._legend(canvas, legend_title if self.legend_title is None else self.legend_title)
 
     def _legend(self, canvas: Canvas, title: Text) -> None:

@@ -22,6 +22,23 @@ from regpress.spec.markup import Element, Shelf, inline
 _TEXT_BLOCKS = {"letter": (6.5, 9.0), "a4": (6.27, 9.69)}
 _POINTS = 11
 _SECTIONS_FOR_CONTENTS = 4
+_LINES_KEPT_TOGETHER = 12
+
+
+def _flow(block: Element) -> str:
+    """How a block behaves at the foot of a printed page."""
+    about = block.about
+    if block.kind in ("table", "figure"):
+        if any(piece.long or piece.landscape or not piece.last for piece in about.get("pieces", ())):
+            return "barrier"
+        return "float" if about["floats"] and about["number"] else "solid"
+    if block.kind == "equation" or about.get("continued"):
+        return "tied"
+    if block.kind == "heading" and about["level"] > 1:
+        return "heading"
+    if block.kind in ("heading", "appendix", "page_break", "exercise", "solution"):
+        return "barrier"
+    return "solid" if block.kind == "box" or about.get("is_short") else "text"
 
 
 @dataclass
@@ -43,8 +60,10 @@ class Document:
             floats = spec.layout != "handout" and spec.body is not None and id(element) not in boxed
             element.about |= {"medium": medium, "floats": floats}
             if table := element.about.get("table"):
-                page = Page(width - 2.5 * (id(element) in boxed), height)
+                page = Page(width - 2.5 * (id(element) in boxed), height, in_digits=medium == "latex")
                 element.about["pieces"] = [unfitted(table)] if medium == "screen" else fitted(table, page)
+        for block in self.blocks:
+            block.about["flow"] = _flow(block)
         sections = [e for e in self.blocks if e.kind == "heading" and e.about["level"] <= 2]
         is_long = spec.layout == "handout" and len(sections) >= _SECTIONS_FOR_CONTENTS
         return {
@@ -93,7 +112,7 @@ def _complete(element: Element, document: Document, read: Callable[[str], bytes]
         check_link(element)
     elif element.kind == "listing":
         about["lines"] = highlighted(element.text, about["info"].strip("{}. ").split(" ")[0].split(",")[0])
-        about["longest"] = max(map(len, element.text.split("\n")))
+        about["is_short"] = len(about["lines"]) <= _LINES_KEPT_TOGETHER
 
 
 def compose(spec: DocumentSpec, heading: TitleBlock, results: Results, names: Mapping[str, Any]) -> Document:

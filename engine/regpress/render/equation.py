@@ -5,14 +5,14 @@ import re
 from regpress.models.design import INTERCEPT
 from regpress.models.fit import Fit
 from regpress.models.terms import Labels
-from regpress.render.measure import width_of
+from regpress.render.measure import extent
 from regpress.spec.markup import Element, inline
 from regpress.spec.text import Text
 from regpress.tables.numbers import Notation
 
 _OUTSIDE_TEXT = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", "×": r"\times ", ":": "{:}"}
 _LINKS = {"logit": r"\operatorname{logit}", "probit": r"\Phi^{-1}", "poisson": r"\log"}
-_LINE_EMS = 30
+_LINE_EMS = 36
 
 
 def _upright(words: str) -> str:
@@ -51,12 +51,12 @@ def equation_of(fit: Fit, labels: Labels, estimates: bool, digits: int) -> str:
             notation = Notation(digits)
             factor = f"{'-' if row.estimate < 0 else '+'} {notation.write(abs(row.estimate), notation.enough_for([row.estimate]))}"
         variable = "" if term.name == INTERCEPT else rf"\, {_variable(label)}"
-        parts.append((factor + variable, width_of(str(label)) * bool(variable) + 3))
+        parts.append((factor + variable, extent(label)[1] * bool(variable) + 2.4 + estimates))
     parts += [(rf"+ \alpha_{{{_variable(labels.expression(effect))}}}", 5) for effect in fit.effects]
     parts += [(rf"+ {_variable(Text.literal(offset[7:-1]))}", 8) for offset in fit.design.offsets]
-    parts += [(r"+ \varepsilon", 2)] * (fit.family == "gaussian" and not estimates)
+    parts += [(r"+ \varepsilon", 0)] * (fit.family == "gaussian" and not estimates)
     lines: list[list[str]] = [[]]
-    used = start = width_of(str(labels.expression(fit.outcome)))
+    used = start = extent(labels.expression(fit.outcome))[1]
     for part, width in parts:
         if lines[-1] and used + width > _LINE_EMS:
             lines, used = [*lines, []], start

@@ -71,7 +71,9 @@ def drawn(tex: str, display: bool = False) -> Drawing:
     if len(tex) > _LONGEST:
         raise Fault(f"the formula is over the limit of {_LONGEST:,} characters; check for a missing closing $")
     try:
-        result = mathra.render(normalised(tex), display=display, strict=True)
+        # mathra sets a prime beside a subscript, where TeX sets it above.
+        stacked = re.sub(r"(_(?:\w|\{[^{}]*\}))'(?!['^])|'(_(?:\w|\{[^{}]*\}))(?!\^)", r"\1\2^{\\prime}", normalised(tex))
+        result = mathra.render(stacked, display=display, strict=True)
     except ValueError as error:
         reason = re.sub(r"^(line \d+, )?column \d+: ", "", str(error))
         raise Fault(f"cannot set the formula {quoted(tex)}: {reason}; correct it, or write \\$ for a dollar sign") from None

@@ -24,6 +24,8 @@ class Page:
     sizes: tuple[str, ...] = ("small", "footnote", "script")
     # How much wider the page's letters are than Times.
     letters: float = 1.03
+    # LaTeX's decimal columns are a whole number of digits wide on either side.
+    in_digits: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,11 @@ class Column:
     is_text: bool = False
 
 
-def measured(table: Table, letters: float = 1.0) -> list[Column]:
+def _in_digits(whole: float, fraction: float) -> tuple[float, float]:
+    return math.ceil(2 * whole + 0.3) / 2, 0.28 + max(math.ceil(2 * fraction - 0.5), 0) / 2
+
+
+def measured(table: Table, letters: float = 1.0, in_digits: bool = False) -> list[Column]:
     found: list[dict[str, float]] = [{} for _ in range(table.width)]
 
     def note(index: int, **widths: float) -> None:
@@ -48,9 +54,10 @@ def measured(table: Table, letters: float = 1.0) -> list[Column]:
         for index, cell in placed(row):
             word, whole = (letters * width + cell.indented for width in extent(cell.text))
             if cell.align == "decimal":
-                note(index, **dict(zip(("whole", "fraction"), number_halves(table, cell))))
+                halves = number_halves(table, cell)
+                note(index, **dict(zip(("whole", "fraction"), _in_digits(*halves) if in_digits else halves)))
             elif cell.number:
-                note(index, **dict.fromkeys(("body", "least", "natural"), width_of(cell.number) * letters))
+                note(index, **dict.fromkeys(("body", "least", "natural"), width_of(cell.number) * (letters + 0.1 * in_digits)))
             elif number < len(table.head):
                 least = max(word, whole / 3) / cell.span
                 for spanned in range(index, index + cell.span):
@@ -144,12 +151,12 @@ def _shares(columns: list[Column], room: float, size: str) -> Iterator[list[int]
     yield [0, *run]
 
 
-def _split(table: Table, columns: list[Column], page: Page, size: str, turns: tuple[bool, ...]) -> list[Piece]:
-    def room(landscape: bool) -> float:
+def _split(table: Table, columns: list[Column], page: Page, settings: list[tuple[bool, str]]) -> list[Piece]:
+    def room(landscape: bool, size: str) -> float:
         return (page.height if landscape else page.width) / SIZES[size]
 
-    landscape = min(turns, key=lambda turned: len(list(_shares(columns, room(turned), size))))
-    narrowed, runs = room(landscape), list(_shares(columns, room(landscape), size))
+    landscape, size = min(settings, key=lambda setting: len(list(_shares(columns, room(*setting), setting[1]))))
+    narrowed, runs = room(landscape, size), list(_shares(columns, room(landscape, size), size))
     # The narrowest page that needs no more pieces evens them out.
     while narrowed > 1 and len(evener := list(_shares(columns, narrowed := narrowed - 1, size))) == len(runs):
         runs = evener
@@ -158,16 +165,16 @@ def _split(table: Table, columns: list[Column], page: Page, size: str, turns: tu
 
 
 def fitted(table: Table, page: Page) -> list[Piece]:
-    columns, sizes = measured(table, page.letters), (table.font_size,) if table.font_size else page.sizes
+    columns, sizes = measured(table, page.letters, page.in_digits), (table.font_size,) if table.font_size else page.sizes
     turns = (False, True) if table.landscape is None else (table.landscape,)
-    for landscape in turns:
-        for size in sizes:
-            if _needed(columns, size) * SIZES[size] <= (page.height if landscape else page.width):
-                return [_piece(table, columns, page, size, landscape)]
-    return _split(table, columns, page, table.font_size or "footnote", turns)
+    settings = [(landscape, size) for landscape in turns for size in sizes]
+    for landscape, size in settings:
+        if _needed(columns, size) * SIZES[size] <= (page.height if landscape else page.width):
+            return [_piece(table, columns, page, size, landscape)]
+    return _split(table, columns, page, settings)
 
 
-def unfitted(table: Table) -> Piece:
+def unfitted(table: Table, in_digits: bool = False) -> Piece:
     """For a medium with no page edge."""
-    columns = measured(table)
+    columns = measured(table, in_digits=in_digits)
     return Piece(table, columns, [column.natural for column in columns])

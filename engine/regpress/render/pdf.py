@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from regpress.render.floats import Flow
 from regpress.spec.faults import Fault, listed
 
 _FONT = re.compile(r"font:(STIXGeneral\w*|DejaVuSansMono[\w-]*)")
@@ -76,6 +77,17 @@ class _Log(logging.Handler):
         self.records.append(record)
 
 
+def _laid_out(weasyprint: Any, html: str) -> Any:
+    from weasyprint.text.fonts import FontConfiguration
+
+    flow, shared = Flow(html), {"font_config": FontConfiguration(), "cache": {}}
+    first = weasyprint.HTML(string=flow.html(), url_fetcher=_fetcher(weasyprint)).render(**shared)
+    if (order := flow.better_order(first.pages)) is None:
+        return first
+    second = weasyprint.HTML(string=flow.html(order), url_fetcher=_fetcher(weasyprint)).render(**shared)
+    return second if len(second.pages) <= len(first.pages) else first
+
+
 def print_pdf(html: str) -> Printed:
     if (weasyprint := load_weasyprint()) is None:
         return Printed(None, [f"the PDF was not made, because Pango is not installed; to install it: {_pango_command()}"])
@@ -85,7 +97,7 @@ def print_pdf(html: str) -> Printed:
     # Layout makes millions of boxes and frees none, so collecting garbage meanwhile only costs time.
     gc.disable()
     try:
-        data = weasyprint.HTML(string=html, url_fetcher=_fetcher(weasyprint)).write_pdf()
+        data = _laid_out(weasyprint, html).write_pdf()
     finally:
         gc.enable()
         logger.removeHandler(log)

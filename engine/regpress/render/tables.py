@@ -11,17 +11,15 @@ from regpress.tables.table import Table
 
 # A fragment cannot know its page. One that fits on a page is planned for one-inch margins and scales itself down on
 # a narrower one; one that breaks across pages cannot be scaled, so it is planned for LaTeX's plain article.
-_FRAGMENT_SIZES = ("normal", "small", "footnote")
-_USUAL_PAGE = Page(width=39, height=45, sizes=_FRAGMENT_SIZES, letters=1.13)
-_NARROW_PAGE = Page(width=32, height=45, sizes=_FRAGMENT_SIZES, letters=1.13)
+_USUAL_PAGE = Page(width=43, height=45, sizes=("normal", "small", "footnote"), letters=1.13, in_digits=True)
+_NARROW_PAGE = replace(_USUAL_PAGE, width=32)
 
 
 def _fragment_pieces(table: Table) -> list[Piece]:
     if not table.floats:
         # The author's own float decides the page, so the table stays in one piece.
-        wide = Page(width=39, height=1e9, sizes=_FRAGMENT_SIZES, letters=1.13)
-        pieces = fitted(replace(table, landscape=False), wide)
-        return pieces if len(pieces) == 1 else [unfitted(table)]
+        pieces = fitted(replace(table, landscape=False), replace(_USUAL_PAGE, height=1e9))
+        return pieces if len(pieces) == 1 else [unfitted(table, in_digits=True)]
     pieces = fitted(table, _USUAL_PAGE)
     return fitted(table, _NARROW_PAGE) if any(piece.long for piece in pieces) else pieces
 

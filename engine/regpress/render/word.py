@@ -15,6 +15,7 @@ from docx.shared import Inches, Pt
 
 from regpress.data.writing import FIXED_TIME
 from regpress.render.formulas import as_spans
+from regpress.render.measure import number_halves
 from regpress.render.page_fit import Page, Piece, fitted
 from regpress.spec.markup import Element, inline, words
 from regpress.tables.table import Cell, Row, Table, placed
@@ -36,7 +37,7 @@ class _Writer:
     def __init__(self, document: Any, piece: Piece) -> None:
         self.document, self.piece, self.em = document, piece, _POINTS * piece.scale
         spare = max(piece.width - piece.natural, 0) / len(piece.widths)
-        self.widths = [(width + piece.gap * 0.9 + spare) * self.em for width in piece.widths]
+        self.widths = [(width + piece.gap + spare) * self.em for width in piece.widths]
 
     def run(self, paragraph: Any, text: str, **font: bool) -> None:
         own = paragraph.add_run(text).font
@@ -60,21 +61,28 @@ class _Writer:
         if cell.align == "decimal":
             column, room = self.piece.columns[index], self.widths[index] - 0.4 * self.em
             stop = Pt((room + (column.whole - column.fraction) * self.em) / 2)
-            paragraph.paragraph_format.tab_stops.add_tab_stop(stop, WD_TAB_ALIGNMENT.DECIMAL)
-            paragraph.add_run().add_tab()
+            if self.piece.table.decimal == ".":
+                # In a cell, a lone decimal tab stop aligns the text with no tab character.
+                paragraph.paragraph_format.tab_stops.add_tab_stop(stop, WD_TAB_ALIGNMENT.DECIMAL)
+            else:
+                # Word's decimal tab follows the reader's locale, which may not use a comma.
+                paragraph.paragraph_format.left_indent = stop - Pt(number_halves(self.piece.table, cell)[0] * self.em)
         self.run(paragraph, cell.number.replace("-", "−"), bold=cell.bold)
         if cell.stars:
             self.run(paragraph, cell.stars, superscript=True)
         if cell.beside:
             self.run(paragraph, "\u00a0" + cell.beside.replace("-", "−"))
 
-    def row(self, grid: Any, row: Row, rules: dict[str, int], is_head: bool, keep: bool, **font: bool) -> None:
+    def row(self, grid: Any, row: Row, rules: dict[str, int], is_head: bool, keep: bool, merge: str = "", **font: bool) -> None:
+        """`merge` is Word's mark on a first cell that runs over several rows: restart, then continue."""
         added = grid.add_row()
         for setting in ("cantSplit", *["tblHeader"] * is_head):
             _child(added._tr.get_or_add_trPr(), setting)
         boxes = added.cells
         for index, cell in placed(row):
             box = boxes[index].merge(boxes[index + cell.span - 1]) if cell.span > 1 else boxes[index]
+            if merge and not index:
+                _child(box._tc.get_or_add_tcPr(), "vMerge", val=merge)
             borders = _child(box._tc.get_or_add_tcPr(), "tcBorders")
             for side, size in {**rules, **({"bottom": _LIGHT} if cell.ruled else {})}.items():
                 _child(borders, side, val="single", sz=size, space=0, color="000000")
@@ -106,7 +114,9 @@ class _Writer:
                 rules = {"top": _LIGHT} if block.rule_above and not index else {}
                 rules |= {"bottom": _HEAVY} if block is table.body[-1] and index == len(rows) - 1 else {}
                 keep = bool(block.title) or index < len(rows) - 1 or not self.piece.long
-                self.row(grid, row, rules, False, keep, italic=bool(block.title))
+                hangs = len(rows) > 1 and not rows[1][0] and self.piece.lines(0, rows[0][0]) > 1
+                merge = ("continue" if index else "restart") if hangs else ""
+                self.row(grid, row, rules, False, keep, merge, italic=bool(block.title))
 
     def paragraph(self) -> Any:
         paragraph = self.document.add_paragraph()

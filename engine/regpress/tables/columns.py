@@ -75,4 +75,4 @@ def column_names(columns: Sequence[Column], options: RegressionOptions, labels: 
     """How a note refers to each column."""
     if is_numbered(columns, options):
         return [Text.literal(f"({number})") for number in range(1, len(columns) + 1)]
-    return [(c.heading or Text()) + (" " + _level(c, labels) if c.fit.level else "") for c in columns]
+    return ["“" + (c.heading or Text()) + (", " + _level(c, labels) if c.fit.level else "") + "”" for c in columns]

@@ -29,6 +29,7 @@ _LABELS = {
     "bic": "BIC",
     "outcome_mean": "Mean of outcome",
 }
+_FOR_LINEAR, _FOR_LIKELIHOOD = ("r_squared", "adj_r_squared"), ("aic", "bic", "log_likelihood", "deviance")
 _COUNTS = ("nobs", "df_residual", "clusters")
 _NUMBER = re.compile(r"[(\[]?-?\d*[.,]\d+[)\]%]?")
 
@@ -69,11 +70,10 @@ def extra_rows(rows: Mapping[Text, Sequence[Text | None]], width: int) -> list[B
     return [line(title, [*map(cell, values)] * (width // len(values))) for title, values in rows.items()]
 
 
-def _usual_statistics(fits: Sequence[Fit]) -> list[str]:
+def _usual_statistics(fit: Fit) -> tuple[str, ...]:
     """texreg's choice for lm and for glm."""
-    by_likelihood = [fit for fit in fits if fit.statistics.get("r_squared") is None]
-    likelihood = ["aic", "bic", "log_likelihood", "deviance"] * bool(by_likelihood)
-    return ["r_squared", "adj_r_squared", *likelihood, "nobs"]
+    is_linear = fit.family == "gaussian" and "r_squared" in fit.statistics
+    return (*(_FOR_LINEAR if is_linear else _FOR_LIKELIHOOD), "nobs")
 
 
 def _label(name: str, fits: Sequence[Fit], labels: Labels) -> Text:
@@ -87,8 +87,8 @@ def _label(name: str, fits: Sequence[Fit], labels: Labels) -> Text:
 
 def statistic_rows(fits: Sequence[Fit], names: Sequence[str] | None, notation: Notation, labels: Labels) -> list[Block]:
     blocks = []
-    for name in _usual_statistics(fits) if names is None else names:
-        values = [fit.statistics.get(name) for fit in fits]
+    for name in (*_FOR_LINEAR, *_FOR_LIKELIHOOD, "nobs") if names is None else names:
+        values = [fit.statistics.get(name) if name in (names or _usual_statistics(fit)) else None for fit in fits]
         if any(value is not None for value in values):
             cells = [notation.count(value, centred=True) if name in _COUNTS else notation.cell(value) for value in values]
             blocks.append(line(_label(name, fits, labels), cells))

@@ -36,7 +36,8 @@ def _by_column(fits: Sequence[Fit], names: Sequence[Text], describe: Callable[[F
         holders.setdefault(describe(fit), []).append(name)
     if len(holders) == 1:
         return next(iter(holders)), True
-    return joined("; ", (joined(", ", own) + ": " + text for text, own in holders.items() if text)), False
+    columns = {text: Text(listed((name.source for name in own), most=len(own))) for text, own in holders.items() if text}
+    return joined("; ", (text + " in " + own for text, own in columns.items())), False
 
 
 def _uncertainty(fits: Sequence[Fit], names: Sequence[Text], options: RegressionOptions, labels: Labels) -> list[Text]:
@@ -48,9 +49,11 @@ def _uncertainty(fits: Sequence[Fit], names: Sequence[Text], options: Regression
     errors, is_one = _by_column(fits, names, lambda fit: errors_text(fit.errors, labels))
     if is_one and list(brackets) == ["se"] and " with " not in errors.source:
         return [sentence(errors + " in parentheses")]
+    if not is_one and list(brackets) == ["se"]:
+        return ["In parentheses: " + errors + "."]
     if not shown and not options.stars:
         return []
-    basis = sentence("based on " + errors) if is_one else errors + "."
+    basis = sentence("based on " + errors) if is_one else sentence(errors)
     return [sentence(Text(", ".join(shown))), basis] if shown else [basis]
 
 
@@ -69,5 +72,5 @@ def method_notes(fits: Sequence[Fit], names: Sequence[Text], options: Regression
 
     is_plain = all(fit.family == "gaussian" and not fit.instruments for fit in fits)
     found = [_by_column(fits, names, describe) for describe in (*[estimator] * (not is_plain), ratios, weights)]
-    notes = [sentence(text) if is_one else text + "." for text, is_one in found if text]
+    notes = [sentence(text) for text, _ in found if text]
     return notes + _uncertainty(fits, names, options, labels)
