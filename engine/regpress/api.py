@@ -45,7 +45,9 @@ class Table:
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the format that the file's extension names. In LaTeX its label is `tab:` and the file's stem."""
         target = Path(path)
-        data = self._bytes(target.suffix[1:].lower(), "".join(c if c.isalnum() or c in "_-" else "-" for c in target.stem))
+        data = self._bytes(
+            target.suffix[1:].lower(), "".join(c if c.isalnum() or c in "_-" else "-" for c in target.stem)
+        )
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(data)
         return target
@@ -83,7 +85,9 @@ class Results:
         self._request, self._outcome, self._entry = request, outcome, entry
         self._opened: Graph | None = None
         self.folder: Path = request.site.out / (entry or "")
-        self.files: list[Path] = [path for name in outcome.files if (path := request.site.out / name).is_relative_to(self.folder)]
+        self.files: list[Path] = [
+            path for name in outcome.files if (path := request.site.out / name).is_relative_to(self.folder)
+        ]
         self.warnings: list[str] = [str(warning) for warning in outcome.warnings]
 
     @property
@@ -138,7 +142,9 @@ def build(
 
     from regpress.build import run
 
-    texts = {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in (params or {}).items()}
+    texts = {
+        name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in (params or {}).items()
+    }
     folder = Path(out or Path("output", Path(spec).stem)).absolute()
     request = Request(Path(spec).absolute(), folder, texts, force=force, jobs=jobs)
     with threadpool_limits(1):
@@ -170,7 +176,11 @@ def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
     if not named:
         raise Fault("a table needs at least one fitted model")
     columns = [
-        Column(own if isinstance(own, Fit) else from_result(str(name), own), str(name), Text(str(name)) if isinstance(results, Mapping) else None)
+        Column(
+            own if isinstance(own, Fit) else from_result(str(name), own),
+            str(name),
+            Text(str(name)) if isinstance(results, Mapping) else None,
+        )
         for name, own in named.items()
     ]
     settings = validate(RegressionOptions, options, {}).styled()

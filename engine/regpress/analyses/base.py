@@ -89,7 +89,9 @@ def with_inference(estimate: Floats, std_error: Floats, df: Floats | float, conf
 def reference_df(fit: Fit, gradients: Floats) -> Floats:
     """The model's degrees of freedom; where they differ by term, the fewest among the terms involved."""
     own = np.array([np.inf if row.df is None else row.df for row in fit.coefficients])
-    return np.where(gradients != 0, own, np.inf).min(axis=1, initial=np.inf if fit.errors.df is None else max(own.min(), fit.errors.df))
+    return np.where(gradients != 0, own, np.inf).min(
+        axis=1, initial=np.inf if fit.errors.df is None else max(own.min(), fit.errors.df)
+    )
 
 
 def delta_columns(fit: Fit, estimates: Floats, gradients: Floats) -> Columns:

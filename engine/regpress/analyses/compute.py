@@ -53,8 +53,14 @@ class Compute(Analysis):
 
     def rows(self, inputs: Inputs) -> Frame:
         scope = inputs.frame(self.data).scope(inputs.params) if self.data else Scope(params=inputs.params)
-        visible, result = dict(scope.columns), {}
-        scope = replace(scope, columns=visible, models=lambda model, function: _model_value(inputs, model, function), warn=inputs.warn)
+        visible = dict(scope.columns)
+        result: dict[str, Vector] = {}
+        scope = replace(
+            scope,
+            columns=visible,
+            models=lambda model, function: _model_value(inputs, model, function),
+            warn=inputs.warn,
+        )
         for name, constant in self.let.items():
             with blame(name):
                 visible[name] = constant.value(scope)

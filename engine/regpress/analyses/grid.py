@@ -31,7 +31,7 @@ def described_input(name: str, fits: Sequence[Fit]) -> Input:
 
 def values_over(described: Input, points: int) -> Vector:
     span = described.span
-    return span if described.is_discrete else span.with_values(np.linspace(*span.values, points))
+    return span if described.is_discrete else span.with_values(np.linspace(span.values[0], span.values[1], points))
 
 
 def values_at(name: str, words: Sequence[Located], described: Input, params: Params) -> Vector:
@@ -61,5 +61,5 @@ def crossed(values: Mapping[str, Vector]) -> dict[str, Vector]:
     sizes = [len(value) for value in values.values()]
     if math.prod(sizes) > limits.GRID:
         raise Fault(f"these values make {math.prod(sizes):,} combinations and the limit is {limits.GRID:,}; give fewer")
-    positions = np.indices(sizes).reshape(len(sizes), -1) if sizes else []
+    positions = list(np.indices(sizes).reshape(len(sizes), -1)) if sizes else []
     return {str(name): value.take(rows) for (name, value), rows in zip(values.items(), positions)}

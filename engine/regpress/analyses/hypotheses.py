@@ -46,7 +46,9 @@ def value_and_gradient(source: Word, fit: Fit, params: Params) -> tuple[float, F
             raise Fault("the expression passes the limit of 100 operations in a row; shorten it")
         check_calls(tree := _with_terms(tree, fit, known, used), params)
         if not used:
-            raise Fault(f"{quoted(source)} names no term of {fit.name}; use one, in `backticks` if it has odd characters")
+            raise Fault(
+                f"{quoted(source)} names no term of {fit.name}; use one, in `backticks` if it has odd characters"
+            )
 
         def value_at(b: Floats) -> float:
             scope = Scope({f"b{index}": number(b[index]) for index in used}, params=params)
@@ -84,7 +86,9 @@ class WaldTest(OfModels):
             raise Fault(f"none of these terms has an estimate in {fit.name}; test others")
         values, gradients = map(np.array, zip(*pairs))
         if fit.errors.rank is not None and len(values) > fit.errors.rank:
-            raise Fault(f"the clusters of {fit.name} can test at most {fit.errors.rank:g} hypotheses at once; test fewer")
+            raise Fault(
+                f"the clusters of {fit.name} can test at most {fit.errors.rank:g} hypotheses at once; test fewer"
+            )
         used = (gradients != 0).any(axis=0)
         statistic = wald(values, gradients[:, used] @ fit.covariance()[np.ix_(used, used)] @ gradients[:, used].T)
         if statistic is None:
@@ -95,7 +99,9 @@ class WaldTest(OfModels):
             if used.sum() == 1 and np.isclose(values[0], (gradients @ np.nan_to_num(b))[0]):
                 p_value = fit.coefficients[int(used.argmax())].p_value or 0.0
             else:
-                inputs.warn(f"this test uses the clustered covariance of {fit.name}; its bootstrap tests only `term = 0`")
+                inputs.warn(
+                    f"this test uses the clustered covariance of {fit.name}; its bootstrap tests only `term = 0`"
+                )
         results = {"statistic": statistic, "df1": len(values), "df2": df, "p_value": p_value}
         return {name: number(value) for name, value in results.items()}
 

@@ -45,7 +45,9 @@ class Points:
     def _predictor(self) -> tuple[Floats, Floats]:
         """The linear predictor as columns and a fixed part. Fixed effects move against the slopes about the centre."""
         matrix, centre = matrix_at(self.fit.design, self.variables(), self.rows), np.array(self.fit.centre[:-1] or 0.0)
-        return matrix[:, :-1] - centre, matrix[:, -1] + self.absorbed + (centre * np.nan_to_num(self.fit.estimates)).sum()
+        return matrix[:, :-1] - centre, matrix[:, -1] + self.absorbed + (
+            centre * np.nan_to_num(self.fit.estimates)
+        ).sum()
 
     def prediction(self) -> Quantity:
         family, (x, fixed) = FAMILIES["gaussian" if self.on_link_scale else self.fit.family], self._predictor()
@@ -94,11 +96,17 @@ def _averaged(quantity: Quantity, weights: Floats | None) -> Quantity:
 
 class Marginal(OfModels):
     over: Many[Word] = key((), "Vary this column across its range in the sample, or through its levels.")
-    at: dict[Word, Many[Word]] = key({}, "Values by column; all combinations are taken. Others stay at their mean or mode.")
+    at: dict[Word, Many[Word]] = key(
+        {}, "Values by column; all combinations are taken. Others stay at their mean or mode."
+    )
     points: int = key(200, "How many points `over` takes.", ge=2, le=10_000)
     average: bool = key(False, "Average over the sample's own values of the other columns, rather than fixing them.")
-    scale: Literal["response", "link"] = key("response", "For a `family`: the outcome's scale, or the linear predictor's.")
-    intervals: Literal["delta", "simulation"] = key("delta", "The delta method, or draws from the sampling distribution.")
+    scale: Literal["response", "link"] = key(
+        "response", "For a `family`: the outcome's scale, or the linear predictor's."
+    )
+    intervals: Literal["delta", "simulation"] = key(
+        "delta", "The delta method, or draws from the sampling distribution."
+    )
     draws: int = key(2000, "Draws for simulated intervals.", ge=100, le=100_000)
     seed: int = key(1, "The seed for simulated intervals.")
 
@@ -106,20 +114,29 @@ class Marginal(OfModels):
         raise NotImplementedError
 
     def about(self, fits: list[Fit]) -> dict[str, object]:
-        return {"varied": [*self.over, *self.at], "outcome": fits[0].outcome, "family": fits[0].family, "model": self.chosen[0][1]}
+        return {
+            "varied": [*self.over, *self.at],
+            "outcome": fits[0].outcome,
+            "family": fits[0].family,
+            "model": self.chosen[0][1],
+        }
 
     def rows(self, inputs: Inputs) -> Frame:
         named = self.chosen.fits(inputs)
         fits = [fit for _, fit in named]
         for fit in fits:
             fit.covariance()
-        varied = {name: values_at(name, words, described_input(name, fits), inputs.params) for name, words in self.at.items()}
+        varied = {
+            name: values_at(name, words, described_input(name, fits), inputs.params) for name, words in self.at.items()
+        }
         grid = crossed(varied | {name: values_over(described_input(name, fits), self.points) for name in self.over})
         samples: list[ModelData | None] = [None] * len(fits)
         if self.average or not grid:
             samples = [data for _, name in self.chosen for data in inputs.model_data(name)]
         with np.errstate(all="ignore"):
-            parts = [(name, part) for (name, fit), data in zip(named, samples) for part in self._parts(fit, data, grid, fits)]
+            parts = [
+                (name, part) for (name, fit), data in zip(named, samples) for part in self._parts(fit, data, grid, fits)
+            ]
         if any(part["estimate"].missing.any() for _, part in parts):
             raise Fault("the model cannot be evaluated at some of these values, such as the log of 0; choose others")
         labels = {column: label for fit in fits for column, label in fit.labels.items()}
@@ -158,7 +175,11 @@ class Marginal(OfModels):
         low, high = np.quantile(drawn, [(1 - fit.confidence) / 2, (1 + fit.confidence) / 2], axis=0)
         spread = drawn.std(axis=0, ddof=1)
         tail = np.minimum((drawn <= 0).mean(axis=0), (drawn >= 0).mean(axis=0))
-        simulated = {"std_error": spread, "statistic": columns["estimate"].values / spread, "p_value": np.minimum(2 * tail, 1)}
+        simulated = {
+            "std_error": spread,
+            "statistic": columns["estimate"].values / spread,
+            "p_value": np.minimum(2 * tail, 1),
+        }
         return columns | {name: number(v) for name, v in (simulated | {"conf_low": low, "conf_high": high}).items()}
 
 
@@ -184,7 +205,8 @@ class Slopes(Marginal):
         levels: list[Vector] = [described.span.take(slice(row, row + 1)) for row in range(len(described.span))]
         if len(levels) < 2:
             raise Fault(f"{self.of} does not vary in the model's sample, so it has no effect to show", self.of)
-        (first, *others), (reference, *predictions) = described.span.texts(), (
-            points.moved({self.of: level}).prediction() for level in levels
+        (first, *others), (reference, *predictions) = (
+            described.span.texts(),
+            (points.moved({self.of: level}).prediction() for level in levels),
         )
         return {f"{name} - {first}": _difference(other, reference) for name, other in zip(others, predictions)}

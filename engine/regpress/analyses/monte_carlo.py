@@ -44,7 +44,11 @@ def _one_fit(model: Model, workspace: Workspace, term: Word) -> tuple[float, ...
     data = prepare(model, Variant("", str(model.formula)), workspace, lambda message: None)
     estimate = estimated(data)
     names = [data.terms[index].name for index in estimate.kept.tolist()]
-    found = [names.index(term)] if term in names else [i for i, name in enumerate(names) if term_key(name) == term_key(term)]
+    found = (
+        [names.index(term)]
+        if term in names
+        else [i for i, name in enumerate(names) if term_key(name) == term_key(term)]
+    )
     if not found:
         raise unknown("estimated term", term, names)
     covariance, place = covariance_of(data, estimate), found[0]
@@ -60,7 +64,8 @@ def _one_fit(model: Model, workspace: Workspace, term: Word) -> tuple[float, ...
 
 def _run(batch: _Batch) -> tuple[Floats, dict[int, Fault]]:
     """Results by replication and model, with the first fault of each model."""
-    results, faults = np.full((len(batch.replications), len(batch.models), 5), np.nan), {}
+    results = np.full((len(batch.replications), len(batch.models), 5), np.nan)
+    faults: dict[int, Fault] = {}
     for row, replication in enumerate(batch.replications):
         workspaces = {}
         for name, draw in batch.simulators.items():
@@ -105,7 +110,10 @@ class MonteCarlo(Analysis):
         models = tuple(inputs.model(name) for _, name in self.models)
         for (_, name), model in zip(self.models, models):
             if model.results or model.split or model.outcomes or "." in name:
-                raise Fault(f"a Monte Carlo study refits one formula, so {name} cannot have `results`, `split` or `outcomes`", name)
+                raise Fault(
+                    f"a Monte Carlo study refits one formula, so {name} cannot have `results`, `split` or `outcomes`",
+                    name,
+                )
         return models
 
     def rows(self, inputs: Inputs) -> Frame:
@@ -123,10 +131,20 @@ class MonteCarlo(Analysis):
         with blame(self.replications):
             replications = evaluate(self.replications.tree, scope).integer("`replications`", 2)
             if replications * count > limits.REPLICATIONS:
-                raise Fault(f"the study has {replications * count:,} replications and the limit is {limits.REPLICATIONS:,}")
+                raise Fault(
+                    f"the study has {replications * count:,} replications and the limit is {limits.REPLICATIONS:,}"
+                )
         replications = min(replications, 10) if inputs.rehearsal else replications
         batches = [
-            _Batch(simulators, models, self.term, inputs.params, index, setting, range(replications)[start : start + _BATCH])
+            _Batch(
+                simulators,
+                models,
+                self.term,
+                inputs.params,
+                index,
+                setting,
+                range(replications)[start : start + _BATCH],
+            )
             for index, setting in enumerate(settings)
             for start in range(0, replications, _BATCH)
         ]
@@ -148,4 +166,6 @@ class MonteCarlo(Analysis):
                 failed = np.isnan(results[:, :, column, 0])
                 if (~failed).sum(axis=1).min() < 2:
                     raise first
-                inputs.warn(f"{name} failed in {counted(int(failed.sum()), 'replication')}, first: {first.problems[0].message}")
+                inputs.warn(
+                    f"{name} failed in {counted(int(failed.sum()), 'replication')}, first: {first.problems[0].message}"
+                )

@@ -32,8 +32,12 @@ class OmittedVariableBias(Analysis):
             )
         included, present = {term.identity for term in short.terms}, {term.identity for term in long.terms}
         if extra := [term.name for term in short.terms if term.identity not in present]:
-            raise Fault(f"{self.long} lacks {listed(extra)}, which {self.short} has; swap `long` and `short`, or add it")
-        omitted = [i for i, term in enumerate(long.terms) if term.identity not in included and not np.isnan(long.estimates[i])]
+            raise Fault(
+                f"{self.long} lacks {listed(extra)}, which {self.short} has; swap `long` and `short`, or add it"
+            )
+        omitted = [
+            i for i, term in enumerate(long.terms) if term.identity not in included and not np.isnan(long.estimates[i])
+        ]
         estimate = estimated(short_data)
         if not omitted or short.position(self.of) not in estimate.kept:
             raise Fault(f"{self.short} must estimate {self.of} and omit a term of {self.long}; check both formulas")

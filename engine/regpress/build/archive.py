@@ -50,11 +50,14 @@ def archived_runs(site: Site) -> list[Run]:
 
 def find_run(runs: Sequence[Run], name: str) -> Run:
     """By its number in the history, or by the start of its id."""
-    found = [run for number, run in enumerate(runs, start=1) if name == str(number)] or [
-        run for run in runs if run.id == name
-    ] or [run for run in runs if run.id.startswith(name.replace("-", "") if len(name) == 10 else name)]
+    found = (
+        [run for number, run in enumerate(runs, start=1) if name == str(number)]
+        or [run for run in runs if run.id == name]
+        or [run for run in runs if run.id.startswith(name.replace("-", "") if len(name) == 10 else name)]
+    )
     if len(found) != 1:
-        raise Fault(f"{'several archived runs match' if found else 'no archived run matches'} '{name}'; `regpress history` lists them")
+        subject = "several archived runs match" if found else "no archived run matches"
+        raise Fault(f"{subject} '{name}'; `regpress history` lists them")
     return found[0]
 
 
@@ -63,8 +66,17 @@ def keep_run(site: Site, outcome: Outcome, started: datetime) -> str:
     same_second = [int(path.name[17:] or 1) for path in site.archive.glob(f"{stamp}*") if _ID.fullmatch(path.name)]
     name = f"{stamp}-{max(same_second) + 1}" if same_second else stamp
     status = {0: "ok", ASSERTION_FAILED: "assertion failed"}.get(outcome.status, "failed")
-    messages = ([str(problem) for problem in own] for own in (outcome.faults, outcome.warnings))
-    run = Run(name, site.spec.name, started.isoformat(timespec="seconds"), status, outcome.params, *messages, outcome.files)
+    faults, warnings = ([str(problem) for problem in own] for own in (outcome.faults, outcome.warnings))
+    run = Run(
+        name,
+        site.spec.name,
+        started.isoformat(timespec="seconds"),
+        status,
+        outcome.params,
+        faults,
+        warnings,
+        outcome.files,
+    )
     shutil.rmtree(draft := site.state / "archiving", ignore_errors=True)
     draft.mkdir()
     for file in run.files:
@@ -79,7 +91,9 @@ def keep_run(site: Site, outcome: Outcome, started: datetime) -> str:
 def _remove(site: Site, run: Run) -> None:
     """Only the files that the run's record lists: a note that someone left there stays."""
     folder = site.archive / run.id
-    inside = [path for file in run.files if (path := folder / _OUTPUT / file).resolve().is_relative_to(folder.resolve())]
+    inside = [
+        path for file in run.files if (path := folder / _OUTPUT / file).resolve().is_relative_to(folder.resolve())
+    ]
     for path in (folder / _RECORD, *inside):
         path.unlink(missing_ok=True)
     for path in sorted([folder, *folder.rglob("*")], reverse=True):

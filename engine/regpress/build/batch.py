@@ -46,7 +46,9 @@ def with_earlier_runs(project: Project, entries: list[Entry]) -> list[Task]:
 
     def earlier(entry: Entry) -> EarlierRun | None:
         run = next((run for run in runs if run.has(entry.folder)), None)
-        return run and EarlierRun(run.id, datetime.fromisoformat(run.started).date(), output_of(site, run) / entry.folder)
+        if run is None:
+            return None
+        return EarlierRun(run.id, datetime.fromisoformat(run.started).date(), output_of(site, run) / entry.folder)
 
     return [(entry, earlier(entry)) for entry in entries]
 
@@ -76,7 +78,9 @@ def _read_ahead(project: Project, entries: list[Entry]) -> None:
                     project.files.read(path)
 
 
-def build_entries(project: Project, entries: list[Entry], shared: Shared, purpose: Purpose, printer: Printer) -> Iterator[Built]:
+def build_entries(
+    project: Project, entries: list[Entry], shared: Shared, purpose: Purpose, printer: Printer
+) -> Iterator[Built]:
     first, *others = with_earlier_runs(project, entries)
     builder, workers = _Builder(project, shared, purpose), shared.workers
     # The first entry computes what all of them share, before any worker starts.
@@ -88,4 +92,6 @@ def build_entries(project: Project, entries: list[Entry], shared: Shared, purpos
         if workers.scheduler:
             _read_ahead(project, entries)
         cache = Cache() if workers.scheduler else shared.cache
-        yield from workers.map(_Builder(project, replace(shared, cache=cache, workers=Workers()), purpose), others, "Reports")
+        yield from workers.map(
+            _Builder(project, replace(shared, cache=cache, workers=Workers()), purpose), others, "Reports"
+        )

@@ -53,8 +53,17 @@ class Shift(NamedTuple):
 
     @property
     def significance(self) -> str:
-        was, is_now = (row is not None and row.p_value is not None and row.p_value < _SIGNIFICANT for row in (self.before, self.after))
-        return "" if was == is_now or not (self.before and self.after) else "now significant" if is_now else "no longer significant"
+        was, is_now = (
+            row is not None and row.p_value is not None and row.p_value < _SIGNIFICANT
+            for row in (self.before, self.after)
+        )
+        return (
+            ""
+            if was == is_now or not (self.before and self.after)
+            else "now significant"
+            if is_now
+            else "no longer significant"
+        )
 
     @property
     def remark(self) -> str:
@@ -65,7 +74,10 @@ class Shift(NamedTuple):
 def shifts(before: Mapping[str, Fit], after: Mapping[str, Fit]) -> list[Shift]:
     found = []
     for name in {**after, **before}:
-        old, new = ({row.term: row for row in own[name].coefficients if row.estimate is not None} if name in own else {} for own in (before, after))
+        old, new = (
+            {row.term: row for row in own[name].coefficients if row.estimate is not None} if name in own else {}
+            for own in (before, after)
+        )
         found += [Shift(name, term, old.get(term), new.get(term)) for term in {**new, **old}]
     return found
 
@@ -75,11 +87,14 @@ def sizes(name: str, before: Mapping[str, Fit], after: Mapping[str, Fit]) -> lis
 
 
 def differences(before: Mapping[str, object], after: Mapping[str, object]) -> dict[str, tuple[object, object]]:
-    return {name: (before.get(name), after.get(name)) for name in {**after, **before} if before.get(name) != after.get(name)}
+    return {
+        name: (before.get(name), after.get(name)) for name in {**after, **before} if before.get(name) != after.get(name)
+    }
 
 
 def changes_table(before: Mapping[str, Fit], after: Mapping[str, Fit], labels: Labels, names: Sequence[str]) -> Table:
-    notation, body, found = Notation(3), [], shifts(before, after)
+    notation, found = Notation(3), shifts(before, after)
+    body: list[Block] = []
     for name in names:
         body.append(Block(title=labels.column(name), rule_above=bool(body)))
         terms = {term.name: term for own in (before, after) if name in own for term in own[name].terms}
@@ -87,8 +102,14 @@ def changes_table(before: Mapping[str, Fit], after: Mapping[str, Fit], labels: L
             rows = (shift.before, shift.after)
             decimals = notation.enough_for(row.std_error for row in rows if row)
             estimates = [notation.cell(row.estimate if row else None, decimals) for row in rows]
-            body.append(line(labels.term(terms[shift.term]), [*estimates, notation.cell(shift.in_errors, 2), stub(shift.remark)]))
-        body.append(line("Num. obs.", [*(notation.count(size, True) for size in sizes(name, before, after)), Cell(), Cell()]))
+            body.append(
+                line(
+                    labels.term(terms[shift.term]), [*estimates, notation.cell(shift.in_errors, 2), stub(shift.remark)]
+                )
+            )
+        body.append(
+            line("Num. obs.", [*(notation.count(size, True) for size in sizes(name, before, after)), Cell(), Cell()])
+        )
     head = ((Cell(), *map(heading, ("Before", "Now", "Shift")), Cell()),)
     note = Text("A shift is in units of the earlier standard error. Significance is at the 5% level.")
     return Table(head, tuple(body), subject="Changes since the previous run", notes=(note,))

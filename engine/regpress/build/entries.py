@@ -30,10 +30,14 @@ class Entry:
 
 def safe_names(values: Sequence[str]) -> list[str]:
     """File names that every system accepts, and that differ even where letter case is ignored."""
-    tidy = [re.sub(r"[^\w.+-]+", "-", unicodedata.normalize("NFC", value)).strip(".-")[:60].rstrip(".") for value in values]
+    tidy = [
+        re.sub(r"[^\w.+-]+", "-", unicodedata.normalize("NFC", value)).strip(".-")[:60].rstrip(".") for value in values
+    ]
     counts = Counter(name.casefold() for name in tidy)
     return [
-        f"{name.replace('.', '-') or 'value'}-{digest_of(value)[:6]}" if counts[name.casefold()] > 1 or _RESERVED.fullmatch(name) else name
+        f"{name.replace('.', '-') or 'value'}-{digest_of(value)[:6]}"
+        if counts[name.casefold()] > 1 or _RESERVED.fullmatch(name)
+        else name
         for name, value in zip(tidy, values)
     ]
 
@@ -86,7 +90,9 @@ def _loops(project: Project, frame: Callable[[str], Frame], faults: Faults) -> l
             if name in project.request.params:
                 loop = [item for item in loop if shown(item[2]) == shown(project.params[name])]
             if not loop:
-                raise Fault(f"--param {name} must be one of those in `for_each`: {listed(map(shown, values), last='or')}")
+                raise Fault(
+                    f"--param {name} must be one of those in `for_each`: {listed(map(shown, values), last='or')}"
+                )
             loops.append(loop)
     return loops
 
@@ -97,7 +103,10 @@ def entries_of(project: Project, frame: Callable[[str], Frame]) -> list[Entry]:
     faults.check()
     combinations = list(itertools.islice(itertools.product(*loops), limits.ENTRIES + 1))
     if len(combinations) * len(editions) > limits.ENTRIES:
-        raise Fault(f"this makes more reports than the limit of {limits.ENTRIES:,}; use fewer values", project.tree.key("for_each"))
+        raise Fault(
+            f"this makes more reports than the limit of {limits.ENTRIES:,}; use fewer values",
+            project.tree.key("for_each"),
+        )
     return [
         Entry(
             "/".join(filter(None, [edition, *(folder for folder, _, _ in combination)])),

@@ -47,7 +47,9 @@ class Built:
 
 
 class EntryBuild:
-    def __init__(self, project: Project, entry: Entry, shared: Shared, purpose: Purpose, earlier: EarlierRun | None = None) -> None:
+    def __init__(
+        self, project: Project, entry: Entry, shared: Shared, purpose: Purpose, earlier: EarlierRun | None = None
+    ) -> None:
         self.project, self.purpose, self.built, self.faults = project, purpose, Built(entry), Faults()
         self.spec = spec = load_spec(project, entry.params)
         self.document = spec.outline.document or (DocumentSpec.model_construct() if purpose == "preview" else None)
@@ -98,7 +100,9 @@ class EntryBuild:
         with self.faults.catching(self.project.tree.key("document")):
             if folder := self.document.templates:
                 self.templates = templates_in(folder, self.project.files, self.reader.read, self._warn_of_document)
-            heading = TitleBlock.model_construct(**{name: getattr(self.spec.outline, name) for name in TitleBlock.model_fields})
+            heading = TitleBlock.model_construct(
+                **{name: getattr(self.spec.outline, name) for name in TitleBlock.model_fields}
+            )
             document = compose(self.document, heading, self.reader, self.reader.names())
             self.hiding |= document.hid_a_solution
             return document
@@ -133,7 +137,10 @@ class EntryBuild:
 
     def _start_printing(self, document: "Document", printer: Printer) -> Callable[[], Printed]:
         html, graph = document.html(self.templates, self.spec.params, for_print=True), self.graph
-        ingredients = graph.notes["PDF"] = {"regpress or a package": engine_digest(), "its pages": digest(html.encode())}
+        ingredients = graph.notes["PDF"] = {
+            "regpress or a package": engine_digest(),
+            "its pages": digest(html.encode()),
+        }
         graph.keys_used.add(key := digest_of(ingredients))
         if record := graph.cache.get(key):
             return lambda: Printed(*record)
@@ -171,7 +178,9 @@ class EntryBuild:
         read = {name: files.digests[name] for name in (self.project.name, *sorted(self.reader.files_read))}
         hashes = {name: digest(data) for name, data in built.files.items()}
         warnings = [warning.message for warning in built.warnings]
-        return Manifest(self.project.name, hashes, recorded(self.spec.params), read | inputs_of(self.graph, nodes), warnings).to_bytes()
+        return Manifest(
+            self.project.name, hashes, recorded(self.spec.params), read | inputs_of(self.graph, nodes), warnings
+        ).to_bytes()
 
     def _run(self, printer: Printer) -> None:
         self._draw_ahead()

@@ -22,7 +22,11 @@ class Files:
     def _absent(self, name: str) -> Fault:
         path = self.folder / name
         close = nearest(path.name, sorted(own.name for own in path.parent.iterdir())) if path.parent.is_dir() else None
-        cure = f"did you mean {quoted(Path(name).with_name(close).as_posix())}?" if close else "paths are relative to the spec"
+        cure = (
+            f"did you mean {quoted(Path(name).with_name(close).as_posix())}?"
+            if close
+            else "paths are relative to the spec"
+        )
         return Fault(f"there is no file {quoted(name, 200)}; {cure}", name)
 
     def read(self, name: str) -> bytes:
@@ -34,7 +38,9 @@ class Files:
             if path.exists() and not path.is_file():
                 raise Fault(f"{quoted(name)} is not a file; name one", name)
             if path.stat().st_size > limits.FILE_BYTES:
-                raise Fault(f"{name} is over the limit of {limits.FILE_BYTES:,} bytes; read part of it with `sql`", name)
+                raise Fault(
+                    f"{name} is over the limit of {limits.FILE_BYTES:,} bytes; read part of it with `sql`", name
+                )
             data = path.read_bytes()
         except (FileNotFoundError, NotADirectoryError, ValueError) as error:
             raise error if isinstance(error, Fault) else self._absent(name) from None

@@ -19,7 +19,9 @@ def _merged(builds: Sequence[Built], kind: str) -> list[Problem]:
         for problem in getattr(built, kind):
             givers.setdefault(problem, []).append(built.entry.folder)
     return [
-        problem if len(folders) == len(builds) else problem._replace(message=f"[{listed(folders, 4)}] {problem.message}")
+        problem
+        if len(folders) == len(builds)
+        else problem._replace(message=f"[{listed(folders, 4)}] {problem.message}")
         for problem, folders in givers.items()
     ]
 
@@ -31,7 +33,11 @@ def summed_up(project: Project, builds: Sequence[Built]) -> Outcome:
         faults=Fault.of(_merged(builds, "faults")).problems,
         warnings=_merged(builds, "warnings"),
         params=recorded(project.params),
-        reasons=[f"{f'[{b.entry.folder}] ' * bool(b.entry.folder)}{name}: {why}" for b in builds for name, why in b.reasons.items()],
+        reasons=[
+            f"{f'[{b.entry.folder}] ' * bool(b.entry.folder)}{name}: {why}"
+            for b in builds
+            for name, why in b.reasons.items()
+        ],
     )
 
 
@@ -49,7 +55,15 @@ def stage(project: Project, results: Iterable[Built], publication: Publication) 
     if outcome.entries and outcome.files:
         is_partial = any(name in project.request.params for name in project.tree.get("for_each") or ())
         earlier = publication.last.entries if publication.last and is_partial else ()
-        folders = [name for name in dict.fromkeys([*earlier, *published]) if published.get(name) or publication.carry_over(name)]
-        shared = {name: value for name, value in outcome.params.items() if all(recorded(b.entry.params)[name] == value for b in builds)}
+        folders = [
+            name
+            for name in dict.fromkeys([*earlier, *published])
+            if published.get(name) or publication.carry_over(name)
+        ]
+        shared = {
+            name: value
+            for name, value in outcome.params.items()
+            if all(recorded(b.entry.params)[name] == value for b in builds)
+        }
         publication.add(MANIFEST, Manifest(project.name, dict(publication.hashes), shared, entries=folders).to_bytes())
     return outcome, builds

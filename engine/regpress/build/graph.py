@@ -43,7 +43,16 @@ class Shared:
 class Graph:
     """`formats` are those that the document needs of each figure; `publishing` adds each figure's own."""
 
-    def __init__(self, spec: Spec, files: Files, shared: Shared, entry: str = "", formats: frozenset[str] = frozenset(), publishing: bool = False, rehearsal: bool = False) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        files: Files,
+        shared: Shared,
+        entry: str = "",
+        formats: frozenset[str] = frozenset(),
+        publishing: bool = False,
+        rehearsal: bool = False,
+    ) -> None:
         self.spec, self.files, self.shared, self.formats = spec, files, shared, formats
         self.publishing, self.rehearsal, self.cache = publishing, rehearsal, Cache() if rehearsal else shared.cache
         self.ingredients: dict[Node, Ingredients] = {}
@@ -121,7 +130,9 @@ class Graph:
             dataset, inputs = self.part(node), NodeInputs(self, node)
             frames = {str(name): inputs.frame(name) for step in dataset.steps for name in step.references()}
             with np.errstate(all="ignore"):
-                frame = make_dataset(dataset, self.source(node, inputs.warn, wanted), frames, self.spec.params, inputs.warn)
+                frame = make_dataset(
+                    dataset, self.source(node, inputs.warn, wanted), frames, self.spec.params, inputs.warn
+                )
             self.shared.values[key] = frame, inputs.warnings
             if self.cache.get(key) is None:
                 self.explain(str(node), self.ingredients[node])

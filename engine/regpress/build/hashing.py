@@ -7,7 +7,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from regpress import templates, version
+from regpress.paths import ENGINE, TEMPLATES
 
 
 def digest(data: bytes) -> str:
@@ -38,7 +38,7 @@ def path_digest(path: Path) -> str | None:
 def engine_digest() -> str:
     """Changes with regpress's own code and templates, and with the version of any installed package."""
     total = hashlib.sha256(sys.version.encode())
-    for root in (Path(version.__file__).parent, Path(templates.__file__).parent):
+    for root in (ENGINE, TEMPLATES):
         for folder, inside, names in os.walk(root):
             inside[:] = sorted(name for name in inside if name != "__pycache__")
             for name in sorted(names):

@@ -26,7 +26,9 @@ def read_defaults(tree: Mapping, faults: Faults) -> dict[str, Mapping]:
         if name in Model.keys() and name != "data":  # noqa: SIM118
             defaults["models"].setdefault(name, given[name])
         else:
-            faults.add(f"unknown key {quoted(name)} in `defaults`; put it under `models`, `tables` or `figures` there", name)
+            faults.add(
+                f"unknown key {quoted(name)} in `defaults`; put it under `models`, `tables` or `figures` there", name
+            )
     for section, own in defaults.items():
         kinds = SECTIONS[section].kinds
         for name in list(own):
@@ -39,7 +41,9 @@ def read_defaults(tree: Mapping, faults: Faults) -> dict[str, Mapping]:
 
 def _applies(name: str, value: Any, kind: type[Part], own: Mapping) -> bool:
     if name == "statistics":
-        is_descriptive = bool(value) and set(map(str, value if isinstance(value, list) else [value])) <= _SUMMARY_STATISTICS
+        is_descriptive = (
+            bool(value) and set(map(str, value if isinstance(value, list) else [value])) <= _SUMMARY_STATISTICS
+        )
         return is_descriptive == (kind.__name__ == "Summary") and name in kind.keys()  # noqa: SIM118
     rivals = {"data": ("model",), "models": ("model", "stack"), "model": ("data", "models")}
     return name in kind.keys() and not any(rival in own for rival in rivals.get(name, ()))  # noqa: SIM118
@@ -73,7 +77,9 @@ def with_sets_listed(own: Mapping, sets: TermSets) -> Mapping:
     return result
 
 
-def inherited_model(name: str, models: Mapping, defaults: Mapping, sets: TermSets, heirs: tuple[str, ...] = ()) -> Mapping:
+def inherited_model(
+    name: str, models: Mapping, defaults: Mapping, sets: TermSets, heirs: tuple[str, ...] = ()
+) -> Mapping:
     """Own keys win, then the extended model's, then the defaults."""
     own = merged(models[name]) if isinstance(models[name], Mapping) else Mapping()
     if "results" in own:
@@ -83,7 +89,10 @@ def inherited_model(name: str, models: Mapping, defaults: Mapping, sets: TermSet
         if base not in models:
             raise unknown("model", base, models)
         if base in (*heirs, name) or len(heirs) > limits.OPERATIONS_IN_A_ROW:
-            raise Fault(f"these models extend each other in a cycle: {' → '.join((*heirs, name, base))}; remove one `extends`", base)
+            raise Fault(
+                f"these models extend each other in a cycle: {' → '.join((*heirs, name, base))}; remove one `extends`",
+                base,
+            )
         parent = inherited_model(base, models, defaults, sets, (*heirs, name))
     result = merged(own, parent or {}, defaults)
     if isinstance(formula := result.get("formula"), Located):

@@ -75,10 +75,14 @@ class NodeInputs:
     def figure(self, name: str) -> Any:
         return self.graph.part(self.graph.spec.node("figures", name))
 
-    def prepared(self, name: str, warn: Callable[[str], None], within: Mask | None = None) -> Iterator[tuple[str, ModelData]]:
+    def prepared(
+        self, name: str, warn: Callable[[str], None], within: Mask | None = None
+    ) -> Iterator[tuple[str, ModelData]]:
         model = self.model(name)
         if model.results or name.endswith(f".{_STAGE}"):
-            raise Fault(f"this needs the rows behind {name}, which only a model with its own `formula` has; use one", name)
+            raise Fault(
+                f"this needs the rows behind {name}, which only a model with its own `formula` has; use one", name
+            )
         workspace = self.graph.workspace(self.graph.spec.node("data", str(model.data)))
         for variant in variants(model, workspace, warn):
             if _level_of(name) in ("", variant.level):
@@ -96,7 +100,9 @@ class NodeInputs:
         for name in names:
             self.fits(name)
         if len(datasets := {str(self.model(name).data) for name in bases if not self.model(name).results}) > 1:
-            raise Fault(f"`common_sample` needs one dataset, and these models use {listed(sorted(datasets))}; join them first")
+            raise Fault(
+                f"`common_sample` needs one dataset, and these models use {listed(sorted(datasets))}; join them first"
+            )
         within: Mask | None = None
         # Dropping rows can leave new fixed-effect singletons, so go on until nothing more is lost.
         while True:

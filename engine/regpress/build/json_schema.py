@@ -43,15 +43,24 @@ def _entry(section: str) -> dict[str, Any]:
     if "" in kinds:
         return {"anyOf": [_reference(kinds[""]), {"type": "null"}]}
     cases = [
-        {"if": {"properties": {"kind": {"const": name}}, "required": ["kind"] * (name != default)}, "then": _reference(kind)}
+        {
+            "if": {"properties": {"kind": {"const": name}}, "required": ["kind"] * (name != default)},
+            "then": _reference(kind),
+        }
         for name, kind in kinds.items()
     ]
     return {"type": "object", "properties": {"kind": {"enum": list(kinds), "description": "The kind."}}, "allOf": cases}
 
 
 def json_schema() -> dict[str, Any]:
-    classes = [Outline, *VERBS.values(), *(kind for section in SECTIONS for kind in kinds_of(section).values())]
-    definitions = models_json_schema([(kind, "validation") for kind in classes], schema_generator=_Generator)[1]["$defs"]
+    classes: list[type[Part]] = [
+        Outline,
+        *VERBS.values(),
+        *(kind for section in SECTIONS for kind in kinds_of(section).values()),
+    ]
+    definitions = models_json_schema([(kind, "validation") for kind in classes], schema_generator=_Generator)[1][
+        "$defs"
+    ]
     top, defaults = definitions.pop("Outline"), {}
     for section in SECTIONS:
         top["properties"][section]["additionalProperties"] = _entry(section)
@@ -63,8 +72,14 @@ def json_schema() -> dict[str, Any]:
             names = dict.fromkeys(name for definition in own for name in definition["properties"])
             options = {name: [d["properties"][name] for d in own if name in d["properties"]] for name in names}
             keys = {name: {"description": found[0]["description"], "anyOf": found} for name, found in options.items()}
-            defaults[section] = {"description": f"Keys for all {section}.", "properties": keys, "additionalProperties": False}
+            defaults[section] = {
+                "description": f"Keys for all {section}.",
+                "properties": keys,
+                "additionalProperties": False,
+            }
     top["properties"]["defaults"] |= {"properties": defaults}
     top["properties"]["params"]["additionalProperties"] = {"type": [*SCALAR_SCHEMA["type"], "null"]}
     top["properties"]["assertions"]["type"] = ["object", "array"]
-    return _with_steps({"$schema": "http://json-schema.org/draft-07/schema#", **top, "title": "regpress spec", "$defs": definitions})
+    return _with_steps(
+        {"$schema": "http://json-schema.org/draft-07/schema#", **top, "title": "regpress spec", "$defs": definitions}
+    )

@@ -93,7 +93,9 @@ def _part(spec: Spec, node: Node, name: Located, defaults: dict[str, Mapping], f
     section, sets = SECTIONS[node.section], spec.outline.term_sets
     tree = Mapping() if spec.trees[node] is None else spec.trees[node]
     if not isinstance(tree, Mapping):
-        example = {"data": "file: my.csv", "models": "formula: y ~ x", "tables": "models: [a, b]"}.get(node.section, "kind: ...")
+        example = {"data": "file: my.csv", "models": "formula: y ~ x", "tables": "models: [a, b]"}.get(
+            node.section, "kind: ..."
+        )
         raise Fault(f"the {node} must be a set of keys; write it as `{name}: {{{example}}}`", name)
     own = defaults.get(node.section, Mapping())
     kind = choose_kind(section.kinds, {} if "" in section.kinds else merged(tree, own), section.default, name)
@@ -138,13 +140,19 @@ def _break_cycles(spec: Spec, faults: Faults) -> None:
             break
         except CycleError as error:
             cycle = error.args[1][::-1]
-            faults.add(f"these need each other in a cycle: {' → '.join(map(str, cycle))}; remove one link", spec.parts[cycle[0]])
+            faults.add(
+                f"these need each other in a cycle: {' → '.join(map(str, cycle))}; remove one link",
+                spec.parts[cycle[0]],
+            )
             del spec.needs[cycle[0]], spec.parts[cycle[0]]
     depths: dict[Node, int] = {}
     for node in order:
         depths[node] = 1 + max((depths[need] for need in spec.needs.get(node, [])), default=0)
         if depths[node] > limits.NESTING:
-            faults.add(f"the {node} is past the limit of {limits.NESTING} derivations in a row; use `steps`", spec.parts.pop(node))
+            faults.add(
+                f"the {node} is past the limit of {limits.NESTING} derivations in a row; use `steps`",
+                spec.parts.pop(node),
+            )
             depths[node] = 0
 
 

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator
 
 from regpress import analyses, figures, tables
 from regpress.render.schema import DocumentSpec, TitleBlock
-from regpress.spec.parts import Many, Prose, Word, key
+from regpress.spec.parts import Key, Many, Prose, Word, key
 
 
 class Section(NamedTuple):
@@ -32,17 +32,21 @@ def _named(assertions: Any) -> Any:
 class Outline(TitleBlock):
     """A regpress spec."""
 
-    params: dict[Word, Any] = key({}, "Parameters with their defaults, whose types govern --param. `today` is a date.")
-    labels: dict[Word, Prose] = key({}, "Labels for columns, terms, statistics and levels (as `column.level`).")
-    term_sets: dict[Word, Many[Word]] = key({}, "Lists of terms, written `..name` in a formula or a table's lists.")
-    data: dict[Word, Any] = key({}, "Datasets by name.")
-    defaults: dict[Word, Any] = key({}, "Keys that every model, table or figure starts from.")
-    models: dict[Word, Any] = key({}, "Models by name.")
-    analyses: dict[Word, Any] = key({}, "Analyses by name. Each gives rows, used like a dataset.")
-    tables: dict[Word, Any] = key({}, "Tables by name.")
-    figures: dict[Word, Any] = key({}, "Figures by name.")
-    numbers: dict[Word, Word] = key({}, "Jinja expressions, each written to numbers.tex as a command.")
+    params: dict[Key, Any] = key({}, "Parameters with their defaults, whose types govern --param. `today` is a date.")
+    labels: dict[Key, Prose] = key({}, "Labels for columns, terms, statistics and levels (as `column.level`).")
+    term_sets: dict[Key, Many[Word]] = key({}, "Lists of terms, written `..name` in a formula or a table's lists.")
+    data: dict[Key, Any] = key({}, "Datasets by name.")
+    defaults: dict[Key, Any] = key({}, "Keys that every model, table or figure starts from.")
+    models: dict[Key, Any] = key({}, "Models by name.")
+    analyses: dict[Key, Any] = key({}, "Analyses by name. Each gives rows, used like a dataset.")
+    tables: dict[Key, Any] = key({}, "Tables by name.")
+    figures: dict[Key, Any] = key({}, "Figures by name.")
+    numbers: dict[Key, Word] = key({}, "Jinja expressions, each written to numbers.tex as a command.")
     document: DocumentSpec | None = key(None, "The document; without this key none is made.")
-    editions: dict[Word, Any] = key({}, "Versions of the build, as `name: {parameter: value}`.")
-    for_each: dict[Word, Any] = key({}, "Build once for each value, as `parameter: [values]` or `parameter: dataset.column`.")
-    assertions: Annotated[dict[Word, Word], BeforeValidator(_named)] = key({}, "Jinja expressions by name; all must hold for a build to be published.")
+    editions: dict[Key, Any] = key({}, "Versions of the build, as `name: {parameter: value}`.")
+    for_each: dict[Key, Any] = key(
+        {}, "Build once for each value, as `parameter: [values]` or `parameter: dataset.column`."
+    )
+    assertions: Annotated[dict[Key, Word], BeforeValidator(_named)] = key(
+        {}, "Jinja expressions by name; all must hold for a build to be published."
+    )

@@ -18,7 +18,9 @@ def _model_files(name: str, fits: Sequence[Fit]) -> Iterator[tuple[str, bytes]]:
         yield f"models/{name}.{level}.json" if fit.level else f"models/{name}.json", to_json(fit)
 
 
-def files_of(graph: Graph, node: Node, templates: Templates, warn: Callable[[str], None]) -> Iterator[tuple[str, bytes]]:
+def files_of(
+    graph: Graph, node: Node, templates: Templates, warn: Callable[[str], None]
+) -> Iterator[tuple[str, bytes]]:
     part, name = graph.part(node), node.name
     if node.section in ("data", "analyses"):
         for extension in part.save if node.section == "data" else ("csv",):

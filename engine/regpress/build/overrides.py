@@ -20,6 +20,8 @@ def templates_in(folder: str, files: Files, read: Callable[[str], bytes], warn: 
             raise Fault(f"{path} and {overrides[own][0]} both override {own}; remove one", folder)
         overrides[own] = path, decode(read(path))
     sources = " ".join(source for _, source in overrides.values())
-    for name in (name for name in overrides if name not in BUILT_IN and name not in sources and "readme" not in name.lower()):
+    for name in (
+        name for name in overrides if name not in BUILT_IN and name not in sources and "readme" not in name.lower()
+    ):
         warn(f"nothing uses the template {quoted(name)}; {suggest(name, BUILT_IN)}")
     return Templates(overrides)

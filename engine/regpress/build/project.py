@@ -45,12 +45,16 @@ class Project:
 
     def wants_pdf(self) -> bool:
         document = self.tree.get("document")
-        return "document" in self.tree and "pdf" in ((document.get("formats") if isinstance(document, dict) else None) or "pdf")
+        return "document" in self.tree and "pdf" in (
+            (document.get("formats") if isinstance(document, dict) else None) or "pdf"
+        )
 
 
 def open_project(request: Request, files: Files | None = None) -> Project:
     if not request.spec.is_file():
-        raise Fault(f"there is no spec at {quoted(request.spec, 200)}; check the path, or start a project with `regpress init`")
+        raise Fault(
+            f"there is no spec at {quoted(request.spec, 200)}; check the path, or start a project with `regpress init`"
+        )
     files, faults = files or Files(request.spec.absolute().parent), Faults()
     data = files.read(request.spec.name)
     text = (data.decode() if data.isascii() and b"\0" not in data else decode(data)).replace("\r\n", "\n")

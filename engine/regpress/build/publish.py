@@ -69,7 +69,9 @@ class Publication:
         if manifest and owner.exists() and (known := site.state / os.fsdecode(owner.read_bytes())).is_file():
             other = other or (None if known.samefile(site.spec) else str(known.resolve()))
         if other and not self.force:
-            raise Fault(f"{site.shown} was built by another spec, {other}; use another --out, or add --force to replace it")
+            raise Fault(
+                f"{site.shown} was built by another spec, {other}; use another --out, or add --force to replace it"
+            )
         return manifest
 
     def add(self, name: str, data: bytes) -> None:
@@ -81,7 +83,11 @@ class Publication:
 
     def carry_over(self, folder: str) -> bool:
         """Leave an entry's last good files as they are."""
-        own = {name: known for name, known in (self.last.files if self.last else {}).items() if name.startswith(f"{folder}/")}
+        own = {
+            name: known
+            for name, known in (self.last.files if self.last else {}).items()
+            if name.startswith(f"{folder}/")
+        }
         self.hashes |= own
         return bool(own)
 
@@ -90,7 +96,7 @@ class Publication:
         present = [name for name in (*self.changed, *self.removed) if name != MANIFEST and os.path.lexists(out / name)]
         sources = {path.resolve() for path in inputs}
         if read := [name for name in present if (out / name).resolve() in sources]:
-            raise Fault(f"{listed(read)} in {self.site.shown} is an input of this build and would be replaced; use another --out")
+            raise Fault(f"{listed(read)} in {self.site.shown} is an input and would be replaced; use another --out")
         places = {own for name in self.changed for own in Path(name).parents[:-1]}
         blocked = [str(own) for own in sorted(places) if (out / own).is_file() and own.as_posix() not in self.removed]
         if blocked := blocked + [name for name in present if (out / name).is_dir()]:
@@ -98,7 +104,11 @@ class Publication:
         edited = [name for name in present if name in known and path_digest(out / name) != known[name]]
         foreign = [name for name in present if name not in known]
         if not self.force and (edited or foreign):
-            what = f"{listed(edited)} was edited after it was built" if edited else f"{listed(foreign)} was not written by this spec"
+            what = (
+                f"{listed(edited)} was edited after it was built"
+                if edited
+                else f"{listed(foreign)} was not written by this spec"
+            )
             raise Fault(f"in {self.site.shown}, {what}; move it away to keep it, or add --force to replace it")
 
     def _swap(self) -> bool:

@@ -82,7 +82,7 @@ class Reader:
         for step in str(path).split("."):
             if not isinstance(tree, dict) or step not in tree:
                 raise unknown("part of the spec named", step, tree if isinstance(tree, dict) else ())
-            tree, key = tree[step], tree.key(step)  # type: ignore[attr-defined]
+            tree, key = tree[step], tree.key(step)
         assert key is not None and key.place is not None
         return excerpt(self.project.text, key.place)
 
@@ -109,10 +109,18 @@ class Reader:
         self.read_the_archive, before = True, self._before
         if name == "models":
             bases = dict.fromkeys(own.partition(".")[0] for own in before.fits)
-            grouped = {base: [fit for own, fit in before.fits.items() if own.partition(".")[0] == base] for base in bases}
-            return Names("previous.models", list(grouped), lambda own: model_names(f"previous.models.{own}", grouped[own]))
+            grouped = {
+                base: [fit for own, fit in before.fits.items() if own.partition(".")[0] == base] for base in bases
+            }
+            return Names(
+                "previous.models", list(grouped), lambda own: model_names(f"previous.models.{own}", grouped[own])
+            )
         if name in ("id", "date", "params"):
-            return {"id": self.earlier.id, "date": self.earlier.day, "params": Names.of("previous.params", before.parameters)}[name]
+            return {
+                "id": self.earlier.id,
+                "date": self.earlier.day,
+                "params": Names.of("previous.params", before.parameters),
+            }[name]
         found = shifts(before.fits, self._models_shown())
         if name == "changed_inputs":
             now = inputs_of(self.graph, list(self.graph.ingredients))
@@ -122,7 +130,16 @@ class Reader:
         return sum(shift.changed_sign if name == "sign_changes" else bool(shift.significance) for shift in found)
 
     def _previous(self) -> Names:
-        known = ["id", "date", "params", "models", "changed_inputs", "largest_shift", "sign_changes", "significance_changes"]
+        known = [
+            "id",
+            "date",
+            "params",
+            "models",
+            "changed_inputs",
+            "largest_shift",
+            "sign_changes",
+            "significance_changes",
+        ]
         previous = _Previous("previous", known if self.earlier else [], self._previous_value)
         previous.on_use = lambda: setattr(self, "read_the_archive", True)
         return previous
@@ -131,14 +148,20 @@ class Reader:
         """A table's models as it shows them, which under `common_sample` are its refits."""
         refits, node = self._value("tables", name).refits, Node("tables", name)
         models = [need.name for need in self.spec.needs.get(node, []) if need.section == "models"]
-        return Names(f"tables.{name}", models, lambda own: model_names(f"tables.{name}.{own}", refits.get(own) or self.fits(own)))
+        return Names(
+            f"tables.{name}", models, lambda own: model_names(f"tables.{name}.{own}", refits.get(own) or self.fits(own))
+        )
 
     def names(self) -> dict[str, Any]:
         return {
             "params": Names.of("params", self.params),
-            "models": Names("models", self.declared("models"), lambda name: model_names(f"models.{name}", self.fits(name))),
+            "models": Names(
+                "models", self.declared("models"), lambda name: model_names(f"models.{name}", self.fits(name))
+            ),
             "data": Names("data", self.declared("data"), lambda name: Rows(f"data.{name}", self.frame(name))),
-            "analyses": Names("analyses", self.declared("analyses"), lambda name: Rows(f"analyses.{name}", self.frame(name))),
+            "analyses": Names(
+                "analyses", self.declared("analyses"), lambda name: Rows(f"analyses.{name}", self.frame(name))
+            ),
             "tables": Names("tables", self.declared("tables"), self._columns),
             "previous": self._previous(),
         }
@@ -148,5 +171,7 @@ def inputs_of(graph: Graph, nodes: Sequence[Node]) -> dict[str, str]:
     """The files and live sources behind these nodes, with their hashes."""
     found = {graph.live[node].name: graph.live[node].digest for node in nodes if node in graph.live}
     for ingredients in (graph.ingredients.get(node, {}) for node in nodes):
-        found |= {name.removeprefix("the file "): own for name, own in ingredients.items() if name.startswith("the file ")}
+        found |= {
+            name.removeprefix("the file "): own for name, own in ingredients.items() if name.startswith("the file ")
+        }
     return found

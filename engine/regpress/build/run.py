@@ -15,9 +15,13 @@ def failure(error: Fault | OSError | MemoryError) -> Outcome:
     if isinstance(error, Fault):
         return Outcome(error.status, error.problems)
     if isinstance(error, MemoryError):
-        return Outcome(FAULT, [Problem("the build ran out of memory; `select` fewer columns, or absorb large factors with `|`")])
+        return Outcome(
+            FAULT, [Problem("the build ran out of memory; `select` fewer columns, or absorb large factors with `|`")]
+        )
     where = f" {error.filename}" if error.filename else ""
-    return Outcome(FAULT, [Problem(f"cannot write{where}: {error.strerror or error}; check the disk's space and permissions")])
+    return Outcome(
+        FAULT, [Problem(f"cannot write{where}: {error.strerror or error}; check the disk's space and permissions")]
+    )
 
 
 def _publish(project: Project, printer: Printer) -> Outcome:
@@ -93,6 +97,8 @@ def check(request: Request) -> Outcome:
 
     try:
         project, shared = open_project(request), Shared()
-        return summed_up(project, list(build_entries(project, list_entries(project, shared), shared, "check", Printer())))
+        return summed_up(
+            project, list(build_entries(project, list_entries(project, shared), shared, "check", Printer()))
+        )
     except (Fault, MemoryError) as error:
         return failure(error)

@@ -34,8 +34,18 @@ def shown(graph: Graph, name: str | None) -> tuple[list[str], list[str]]:
     spec = graph.spec
     showable = [node for node in spec.trees if node.section != "figures"]
     if name is None:
-        nodes = next((own for section in ("tables", "models", "data") if (own := [n for n in showable if n.section == section])), [])
-    elif not (nodes := [node for node in showable if name in (node.name, f"{node.section}.{node.name}") or (node.section == "models" and name.startswith(f"{node.name}."))]):
+        nodes = next(
+            (own for section in ("tables", "models", "data") if (own := [n for n in showable if n.section == section])),
+            [],
+        )
+    elif not (
+        nodes := [
+            node
+            for node in showable
+            if name in (node.name, f"{node.section}.{node.name}")
+            or (node.section == "models" and name.startswith(f"{node.name}."))
+        ]
+    ):
         raise unknown("table, model, dataset or analysis", name, dict.fromkeys(node.name for node in showable))
     texts = []
     for node in nodes:
@@ -46,7 +56,9 @@ def shown(graph: Graph, name: str | None) -> tuple[list[str], list[str]]:
             fits = inputs.fits(name.removeprefix("models.") if name else node.name)
             texts += [f"Model {fit.name}\n{summarise(fit)}" for fit in fits]
         elif node.section == "analyses":
-            texts.append(as_text(Listing.model_construct(data=node.name, digits=4).content(inputs), Templates()).rstrip())
+            texts.append(
+                as_text(Listing.model_construct(data=node.name, digits=4).content(inputs), Templates()).rstrip()
+            )
         else:
             texts.append(structure(graph.value(node), node.name))
     needed = spec.with_needs(set(nodes))

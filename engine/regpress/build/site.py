@@ -48,7 +48,9 @@ class Site:
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            raise Fault(f"another run is building {self.shown}; wait for it to end, or use another --out", status=BUSY) from None
+            raise Fault(
+                f"another run is building {self.shown}; wait for it to end, or use another --out", status=BUSY
+            ) from None
         try:
             yield
         finally:

@@ -44,7 +44,9 @@ def fetch_live(dataset: Dataset, name: str, params: Params, files: Files) -> Fet
     return Fetched(f"sql:{name}", frame, digest(frame.to_bytes()), warnings)
 
 
-def read_source(dataset: Dataset, files: Files, live: Fetched | None, wanted: frozenset[str] | None, warn: Warn) -> Frame | None:
+def read_source(
+    dataset: Dataset, files: Files, live: Fetched | None, wanted: frozenset[str] | None, warn: Warn
+) -> Frame | None:
     from regpress.data.reading.delimited import read_delimited
     from regpress.data.reading.files import read_file
 
@@ -68,19 +70,29 @@ def columns_wanted(spec: Spec, node: Node) -> frozenset[str] | None:
     users = [user for user, needs in spec.needs.items() if node in needs]
     if not dataset.file or dataset.save or not users or any(user.section != "models" for user in users):
         return None
-    if any(node in spec.with_needs({user}) and getattr(spec.parts.get(user), "model", None) for user in spec.needs if user.section == "tables"):
+    if any(
+        node in spec.with_needs({user}) and getattr(spec.parts.get(user), "model", None)
+        for user in spec.needs
+        if user.section == "tables"
+    ):
         return None
-    used = [spec.parts[user].columns_used() if user in spec.parts else set() for user in users]
+    used = [spec.parts[user].columns_used() for user in users if user in spec.parts]
     if None in used or not all(isinstance(step, Mutate | Filter) for step in dataset.steps):
         return None
     wanted = {name for names in used for name in names}
     for step in reversed(dataset.steps):
-        for made, expression in reversed([*getattr(step, "mutate", {}).items(), *(("", own) for own in getattr(step, "filter", ()))]):
+        for made, expression in reversed(
+            [*getattr(step, "mutate", {}).items(), *(("", own) for own in getattr(step, "filter", ()))]
+        ):
             wanted = wanted - {made} | set(expression.tree.names())
         wanted |= set(getattr(step, "by", ()))
     wanted |= {name for own in dataset.find(Expression) if dataset.let for name in own.tree.names()}
     wanted |= {*dataset.factors, *(dataset.panel.columns if dataset.panel else ())}
-    return frozenset(str(name) for name in wanted if not name.startswith("params.") and name not in dataset.let and (name not in BUILT_IN or len(name) < 3))
+    return frozenset(
+        str(name)
+        for name in wanted
+        if not name.startswith("params.") and name not in dataset.let and (name not in BUILT_IN or len(name) < 3)
+    )
 
 
 @dataclass(frozen=True)

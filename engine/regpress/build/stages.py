@@ -46,7 +46,10 @@ def _outside(model: Model, inputs: "NodeInputs") -> Fit:
 def _fits(model: Model, inputs: "NodeInputs") -> list[Fit]:
     if model.results:
         return [_outside(model, inputs)]
-    return [fit_model(inputs.node.name, data, inputs.warn, level) for level, data in inputs.prepared(inputs.node.name, inputs.warn)]
+    return [
+        fit_model(inputs.node.name, data, inputs.warn, level)
+        for level, data in inputs.prepared(inputs.node.name, inputs.warn)
+    ]
 
 
 def _rows(analysis: Any, inputs: "NodeInputs") -> Frame:
@@ -102,7 +105,11 @@ class Stage(NamedTuple):
 
 
 STAGES = {
-    "models": Stage(_fits, lambda fits: json.dumps(_fit_records(fits)).encode(), lambda data: [*map(saved.from_record, json.loads(data))]),
+    "models": Stage(
+        _fits,
+        lambda fits: json.dumps(_fit_records(fits)).encode(),
+        lambda data: [*map(saved.from_record, json.loads(data))],
+    ),
     "analyses": Stage(_rows, Frame.to_bytes, Frame.from_bytes),
     "tables": Stage(_table, _table_bytes, _table_from),
     "figures": Stage(_picture, Picture.to_bytes, Picture.from_bytes),

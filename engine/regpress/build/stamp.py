@@ -20,7 +20,9 @@ def forget(request: Request) -> None:
     (request.site.state / _FILE).unlink(missing_ok=True)
 
 
-def remember(request: Request, outcome: Outcome, inputs: Mapping[str, str], outputs: Mapping[str, str], reads_today: bool) -> None:
+def remember(
+    request: Request, outcome: Outcome, inputs: Mapping[str, str], outputs: Mapping[str, str], reads_today: bool
+) -> None:
     stamp = {"asked": _asked(request, reads_today), "today": reads_today, "inputs": inputs, "outputs": outputs}
     stamp["outcome"] = asdict(outcome) | {"changed": [], "removed": [], "reasons": [], "run": None}
     write_whole(request.site.state / _FILE, json.dumps([digest_of(stamp), stamp]).encode())

@@ -82,11 +82,15 @@ def _on_cluster(work: Work[T], tasks: Sequence[Any], address: str) -> Iterator[T
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise Fault("--scheduler needs Dask; install the `dask` extra: pip install '.[dask]' in regpress's folder") from None
+        raise Fault(
+            "--scheduler needs Dask; install the `dask` extra: pip install '.[dask]' in regpress's folder"
+        ) from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
-        raise Fault(f"no Dask scheduler answers at {address}; start one with `dask scheduler`, or check the address") from None
+        raise Fault(
+            f"no Dask scheduler answers at {address}; start one with `dask scheduler`, or check the address"
+        ) from None
     with client:
         try:
             client.wait_for_workers(1, timeout=4 * _CONNECT_SECONDS)

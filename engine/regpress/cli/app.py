@@ -25,9 +25,16 @@ app = typer.Typer(
 )
 
 Spec = Annotated[Path, typer.Argument(metavar="SPEC", help="The YAML spec.", show_default=False)]
-Out = Annotated[Path | None, typer.Option("--out", "-o", metavar="DIR", help="The output folder.", show_default="output/<spec's stem>")]
-Params = Annotated[list[str] | None, typer.Option("--param", "-p", metavar="NAME=VALUE", help="Set a parameter; repeatable.")]
-EntryName = Annotated[str | None, typer.Option("--entry", help="An edition or for_each folder.", show_default="the first")]
+Out = Annotated[
+    Path | None,
+    typer.Option("--out", "-o", metavar="DIR", help="The output folder.", show_default="output/<spec's stem>"),
+]
+Params = Annotated[
+    list[str] | None, typer.Option("--param", "-p", metavar="NAME=VALUE", help="Set a parameter; repeatable.")
+]
+EntryName = Annotated[
+    str | None, typer.Option("--entry", help="An edition or for_each folder.", show_default="the first")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON to stdout, for programs.")]
 Keep = Annotated[int | None, typer.Option(min=1, help="Keep only so many archived runs.", show_default="all")]
 
@@ -73,7 +80,11 @@ def _version(wanted: bool) -> None:
 
 
 @app.callback()
-def _options(version: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")] = False) -> None:
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
     pass
 
 
@@ -85,8 +96,13 @@ def build(
     force: Annotated[bool, typer.Option("--force", help="Replace edited outputs, or another spec's.")] = False,
     archive: Annotated[bool, typer.Option("--archive", help="Keep a copy of this run, for history and diff.")] = False,
     keep: Keep = None,
-    jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Worker processes.", show_default="all cores, where that pays")] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler for Monte Carlo and for_each.")] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", min=1, help="Worker processes.", show_default="all cores, where that pays"),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler for Monte Carlo and for_each.")
+    ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Say why each part was rebuilt.")] = False,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only warnings and faults.")] = False,
     as_json: Json = False,
@@ -127,7 +143,10 @@ def check(spec: Spec, param: Params = None) -> None:
 @app.command()
 def show(
     spec: Spec,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A table, model, dataset or analysis.", show_default="every table")] = None,
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME]", help="A table, model, dataset or analysis.", show_default="every table"),
+    ] = None,
     param: Params = None,
     entry: EntryName = None,
 ) -> None:
@@ -138,7 +157,10 @@ def show(
     from regpress.build.workers import Workers
 
     with _reporting(spec):
-        project, shared = open_project(Request(spec, params=_params(param))), Shared(workers=Workers(None, None, sys.stderr.isatty()))
+        project, shared = (
+            open_project(Request(spec, params=_params(param))),
+            Shared(workers=Workers(None, None, sys.stderr.isatty())),
+        )
         texts, warnings = shown(open_graph(project, shared, choose_entry(project, shared, entry)), name)
     tell("warning", map(Problem, warnings), spec)
     print("\n\n".join(texts))
@@ -184,8 +206,15 @@ def history(spec: Spec, out: Out = None, as_json: Json = False) -> None:
 @app.command()
 def diff(
     spec: Spec,
-    old: Annotated[str | None, typer.Argument(metavar="[OLD]", help="A run's number or id, or an output folder.", show_default="the one before NEW")] = None,
-    new: Annotated[str | None, typer.Argument(metavar="[NEW]", help="The same.", show_default="the last published run")] = None,
+    old: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[OLD]", help="A run's number or id, or an output folder.", show_default="the one before NEW"
+        ),
+    ] = None,
+    new: Annotated[
+        str | None, typer.Argument(metavar="[NEW]", help="The same.", show_default="the last published run")
+    ] = None,
     out: Out = None,
     as_json: Json = False,
 ) -> None:
@@ -201,7 +230,9 @@ def schedule(
     spec: Spec,
     scheduler: Annotated[Scheduler, typer.Option("--for", help="The scheduler.")] = Scheduler.cron,
     at: Annotated[str, typer.Option(metavar="HH:MM", help="The time of day; UTC for GitHub.")] = "06:00",
-    on: Annotated[str, typer.Option(metavar="DAYS", help="daily, weekdays, days such as mon,thu, or a day of the month.")] = "daily",
+    on: Annotated[
+        str, typer.Option(metavar="DAYS", help="daily, weekdays, days such as mon,thu, or a day of the month.")
+    ] = "daily",
     out: Out = None,
     param: Params = None,
     keep: Keep = None,

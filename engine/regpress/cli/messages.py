@@ -41,7 +41,9 @@ def _contents(outcome: Outcome) -> str:
         return listed((f"{name}/" for name, is_published in outcome.entries.items() if is_published), 6)
     folders = Counter(name.partition("/")[0] for name in outcome.files if "/" in name)
     documents = [name for name in outcome.files if "/" not in name and name != "manifest.json"]
-    return listed([*sorted(documents), *(f"{counted(count, 'file')} in {name}/" for name, count in folders.items())], 12)
+    return listed(
+        [*sorted(documents), *(f"{counted(count, 'file')} in {name}/" for name, count in folders.items())], 12
+    )
 
 
 def report(request: Request, outcome: Outcome, quiet: bool, explain: bool) -> None:
@@ -70,7 +72,10 @@ def report(request: Request, outcome: Outcome, quiet: bool, explain: bool) -> No
 def for_machines(request: Request, outcome: Outcome) -> dict[str, Any]:
     def described(problems: list[Problem]) -> list[dict[str, Any]]:
         places = [where(own, request.spec).rpartition(":")[0] if own.place else None for own in problems]
-        return [{"file": file, "line": own.place and own.place.line, "message": own.message} for own, file in zip(problems, places)]
+        return [
+            {"file": file, "line": own.place and own.place.line, "message": own.message}
+            for own, file in zip(problems, places)
+        ]
 
     return {
         "spec": str(request.spec),

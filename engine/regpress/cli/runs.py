@@ -42,7 +42,9 @@ def _folders(site: Site, old: str | None, new: str | None) -> list[tuple[str, Pa
 
     published = [run.id for run in runs if run.files]
     if len(published) < (old is None) + (new is None):
-        raise Fault(f"{site.archive} holds {counted(len(published), 'published run')}; build with --archive until there are two")
+        raise Fault(
+            f"{site.archive} holds {counted(len(published), 'published run')}; build with --archive until there are two"
+        )
     return [folder(old or published[-2]), folder(new or published[-1])]
 
 
@@ -76,7 +78,10 @@ def _lines(before: Snapshot, after: Snapshot) -> list[str]:
         f"Input {name}: {'new' if was is None else 'no longer read' if now is None else 'changed'}"
         for name, (was, now) in differences(before.inputs, after.inputs).items()
     ]
-    lines += [f"Parameter {name}: {was} -> {now}" for name, (was, now) in differences(before.parameters, after.parameters).items()]
+    lines += [
+        f"Parameter {name}: {was} -> {now}"
+        for name, (was, now) in differences(before.parameters, after.parameters).items()
+    ]
     moved = dict.fromkeys(shift.model for shift in shifts(before.fits, after.fits) if shift.before != shift.after)
     if not moved:
         return [*lines, "No estimate changed."]

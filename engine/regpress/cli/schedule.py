@@ -43,7 +43,8 @@ class When(NamedTuple):
 
     def for_systemd(self) -> str:
         days = ",".join(_DAYS[index][:3].capitalize() for index in self.weekdays)
-        return f"{days} *-*-{f'{self.day_of_month:02}' if self.day_of_month else '*'} {self.hour:02}:{self.minute:02}:00".strip()
+        day = f"{self.day_of_month:02}" if self.day_of_month else "*"
+        return f"{days} *-*-{day} {self.hour:02}:{self.minute:02}:00".strip()
 
 
 def _secrets(tree: Any) -> Iterator[str]:
@@ -85,7 +86,10 @@ def scheduler_entry(scheduler: str, request: Request, when: When) -> str:
     if project.problems:
         raise Fault.of(project.problems)
     (name,) = safe_names([request.spec.stem.encode("ascii", "ignore").decode()])
-    values: dict[str, Any] = {"name": name.replace("+", "-"), "secrets": list(dict.fromkeys(_secrets(project.tree.get("data"))))}
+    values: dict[str, Any] = {
+        "name": name.replace("+", "-"),
+        "secrets": list(dict.fromkeys(_secrets(project.tree.get("data")))),
+    }
     command = [sys.executable, "-m", "regpress", *_arguments(request, site.spec, site.out)]
     if scheduler == "cron":
         values |= {"when": when.for_cron(), "command": " ".join(map(_for_cron, command))}
@@ -97,5 +101,8 @@ def scheduler_entry(scheduler: str, request: Request, when: When) -> str:
         if "${{" in line:
             raise Fault("GitHub would evaluate `${{` in a path or a parameter; remove it")
         folders = {"out": out.as_posix(), "archive": f"{out.as_posix()}.archive", "command": line}
-        values |= {"when": when.for_cron(), **{key: json.dumps(text, ensure_ascii=False) for key, text in folders.items()}}
+        values |= {
+            "when": when.for_cron(),
+            **{key: json.dumps(text, ensure_ascii=False) for key, text in folders.items()},
+        }
     return Templates().render(f"{scheduler}.txt", **values).rstrip()

@@ -19,10 +19,12 @@ from regpress.data.writing import to_csv
 from regpress.expressions.stream import Stream
 from regpress.expressions.syntax import name_text
 from regpress.expressions.vector import Vector, number, text
-from regpress.render.templates import FOLDER
+from regpress.paths import TEMPLATES
 from regpress.spec.faults import Fault, listed, quoted
 
-_NOT_A_MEASURE = re.compile(r"(.*[_. ])?(id|index|row|rownames|year|month|quarter|week|day|time|wave|code|zip|fips)|x\.?\d*|\.\.\.\d+", re.I)
+_NOT_A_MEASURE = re.compile(
+    r"(.*[_. ])?(id|index|row|rownames|year|month|quarter|week|day|time|wave|code|zip|fips)|x\.?\d*|\.\.\.\d+", re.I
+)
 _LIKELY_OUTCOME = re.compile(r"y|outcome|response|target|wage|price|score|sales", re.I)
 _MOST_LEVELS, _MOST_CONTROLS = 8, 3
 
@@ -31,22 +33,40 @@ def _example() -> bytes:
     stream, rows = Stream.seeded(1), 200
     hours, is_tutored = np.round(np.abs(8 + 3 * stream.normals(rows)), 1), stream.uniforms(rows) < 0.4
     score = np.round(45 + 2 * hours + 5 * is_tutored + 8 * stream.normals(rows))
-    return to_csv(Frame({"score": number(score), "hours": number(hours), "tutored": text(np.where(is_tutored, "yes", "no").tolist())}))
+    return to_csv(
+        Frame(
+            {
+                "score": number(score),
+                "hours": number(hours),
+                "tutored": text(np.where(is_tutored, "yes", "no").tolist()),
+            }
+        )
+    )
 
 
 def _is_measure(name: str, column: Vector) -> bool:
     values = column.values[np.isfinite(column.values)]
     counts_rows = len(values) > 12 and bool((np.diff(values) == 1).all())
     is_named_so = bool(_NOT_A_MEASURE.fullmatch(name)) and not re.fullmatch(r"x\d*", name)
-    return column.kind == "number" and len(values) > len(column) / 2 and np.ptp(values) > 0 and not counts_rows and not is_named_so
+    return (
+        column.kind == "number"
+        and len(values) > len(column) / 2
+        and bool(np.ptp(values) > 0)
+        and not counts_rows
+        and not is_named_so
+    )
 
 
 def _scalar(value: object) -> str:
-    return yaml.safe_dump(value, default_flow_style=True, allow_unicode=True, width=10_000).removesuffix("\n...\n").strip()
+    return (
+        yaml.safe_dump(value, default_flow_style=True, allow_unicode=True, width=10_000).removesuffix("\n...\n").strip()
+    )
 
 
 def _in_prose(name: str) -> str:
-    return name if re.fullmatch(r"[^\W_]+([ _.][^\W_]+)*", name) else "{{ " + json.dumps(name, ensure_ascii=False) + " }}"
+    return (
+        name if re.fullmatch(r"[^\W_]+([ _.][^\W_]+)*", name) else "{{ " + json.dumps(name, ensure_ascii=False) + " }}"
+    )
 
 
 def _first_model(frame: Frame, file: str) -> dict[str, Any]:
@@ -56,7 +76,11 @@ def _first_model(frame: Frame, file: str) -> dict[str, Any]:
         raise Fault(f"{file} needs three rows and a column of numbers that vary; or run init without --data")
     y = max(measures, key=lambda name: (bool(_LIKELY_OUTCOME.fullmatch(name)), len(np.unique(frame[name].values)) > 5))
     x, *others = [name for name in measures if name != y] or [""]
-    groups = [n for n, own in usable.items() if not own.doubt and 2 <= len(own.levels) <= _MOST_LEVELS and not own.missing.any()]
+    groups = [
+        n
+        for n, own in usable.items()
+        if not own.doubt and 2 <= len(own.levels) <= _MOST_LEVELS and not own.missing.any()
+    ]
     controls = [*others[: _MOST_CONTROLS - bool(groups)], *groups[:1]][: max(frame.rows // 10 - 1, 0)]
     columns = [name for name in (y, x, *controls) if name]
     labels = {name: frame.labels.get(name) or name[:1].upper() + name[1:].replace("_", " ") for name in columns}
@@ -69,7 +93,9 @@ def _first_model(frame: Frame, file: str) -> dict[str, Any]:
         "simple": _scalar(f"{name_text(y)} ~ {name_text(x) if x else 1}"),
         "controls": _scalar(" + ".join([". ~ .", *map(name_text, controls)])) if controls else "",
         "columns": _scalar(columns),
-        "labels": [(_scalar(name), _scalar(re.sub(r"([$*_\[<~&`\\])", r"\\\1", label))) for name, label in labels.items()],
+        "labels": [
+            (_scalar(name), _scalar(re.sub(r"([$*_\[<~&`\\])", r"\\\1", label))) for name, label in labels.items()
+        ],
         "least_rows": max(frame.rows // 10, 2),
     }
 
@@ -82,16 +108,23 @@ def start_project(folder: Path, starter: str, data: Path | None) -> str:
     frame = read_file(lambda: content, Reading(file, ReadOptions.model_construct(), lambda message: None))
     values = _first_model(frame, file) | {"file": _scalar(f"../data/{file}"), "starter": starter}
     marks = ("<%", "%>", "<<", ">>", "<#", "#>")
-    templates = jinja2.Environment(*marks, trim_blocks=True, keep_trailing_newline=True, loader=jinja2.FileSystemLoader(FOLDER / "starters"))
+    templates = jinja2.Environment(
+        *marks, trim_blocks=True, keep_trailing_newline=True, loader=jinja2.FileSystemLoader(TEMPLATES / "starters")
+    )
     spec = f"specs/{starter}.yaml"
     files = {
         spec: templates.get_template(f"{starter}.yaml").render(values).encode(),
         f"reports/{starter}.md": templates.get_template(f"{starter}.md").render(values).encode(),
         f"data/{file}": content,
     }
-    if taken := [name for name, own in files.items() if (folder / name).exists() and (folder / name).read_bytes() != own]:
+    if taken := [
+        name for name, own in files.items() if (folder / name).exists() and (folder / name).read_bytes() != own
+    ]:
         raise Fault(f"{listed(taken)} is already there; choose another folder, or another --starter")
-    extras = {"specs/regpress.schema.json": json.dumps(json_schema()).encode(), "output/.gitignore": b"*\n!.gitignore\n"}
+    extras = {
+        "specs/regpress.schema.json": json.dumps(json_schema()).encode(),
+        "output/.gitignore": b"*\n!.gitignore\n",
+    }
     for name, own in (files | extras).items():
         if not (folder / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

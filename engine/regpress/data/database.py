@@ -90,7 +90,9 @@ def query(
     except Fault:
         raise
     except ImportError as error:
-        package = "the `sql` extra: pip install '.[sql]' in regpress's folder" if error.name == "sqlalchemy" else error.name
+        package = (
+            "the `sql` extra: pip install '.[sql]' in regpress's folder" if error.name == "sqlalchemy" else error.name
+        )
         raise Fault(f"this database needs a package that is not installed; install {package}", connection) from None
     except Exception as error:
         reason = scrubbed(str(getattr(error, "orig", None) or error), [connection])

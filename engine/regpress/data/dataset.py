@@ -29,7 +29,9 @@ SOURCES = ("file", "csv", "simulate", "from_", "url", "sql")
 class Dataset(ReadOptions):
     """A dataset: one source, then optional steps."""
 
-    file: FilePath | None = key(None, "A data file, relative to the spec: delimited text, Excel, Stata, SPSS, R, Parquet.")
+    file: FilePath | None = key(
+        None, "A data file, relative to the spec: delimited text, Excel, Stata, SPSS, R, Parquet."
+    )
     csv: Word | None = key(None, "The data themselves, as delimited text.")
     simulate: dict[Word, Expression] | None = key(None, "Columns to draw or compute, in order.", min_length=1)
     from_: DataName | None = Field(None, alias="from", description="Another dataset, or an analysis.")

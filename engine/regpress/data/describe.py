@@ -25,7 +25,11 @@ def _printable(text: str) -> str:
 
 def _first_values(column: Vector, room: int) -> str:
     head = column.take(slice(12))
-    words = [number_text(v, 7 if v % 1 == 0 else 4) for v in head.values.tolist()] if head.kind == "number" else head.texts()
+    words = (
+        [number_text(v, 7 if v % 1 == 0 else 4) for v in head.values.tolist()]
+        if head.kind == "number"
+        else head.texts()
+    )
     text = _printable(", ".join("NA" if word is None else word for word in words))
     return text if len(text) <= room and len(column) <= 12 else text[: room - 5].rsplit(", ", 1)[0] + ", ..."
 
@@ -36,7 +40,9 @@ def structure(frame: Frame, name: str) -> str:
         lines.append(frame.panel_index.summary())
     rows = [["column", "type", "missing"]]
     for column_name, column in frame.columns.items():
-        kind = f"{column.kind} ({counted(len(column.used_levels()), 'level')})" if column.is_categorical else column.kind
+        kind = (
+            f"{column.kind} ({counted(len(column.used_levels()), 'level')})" if column.is_categorical else column.kind
+        )
         rows.append([_printable(column_name), kind, f"{int(column.missing.sum()):,}"])
     heads = aligned(rows, left=2, gap="  ")
     room = max(_WIDTH - len(heads[0]) - 2, 20)

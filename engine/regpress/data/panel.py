@@ -110,4 +110,6 @@ class PanelIndex:
         balance = f"unbalanced ({absent:,} unit-periods absent)" if absent else "balanced"
         if not self.panel.unit:
             return f"Time series: {periods:,} periods ({self.panel.time})"
-        return f"Panel: {units:,} units ({', '.join(self.panel.unit)}), {periods:,} periods ({self.panel.time}), {balance}"
+        return (
+            f"Panel: {units:,} units ({', '.join(self.panel.unit)}), {periods:,} periods ({self.panel.time}), {balance}"
+        )

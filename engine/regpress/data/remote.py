@@ -32,7 +32,8 @@ class Secret(Part):
 
 
 if TYPE_CHECKING:
-    Setting = Address = Secret | Filled
+    Setting = Secret | Filled
+    Address = Secret | Filled
 else:
 
     class Setting(Filled):
@@ -137,5 +138,7 @@ def fetch(url: Address, headers: Mapping[Word, Setting], timeout: float, sha256:
                 ) from None
             time.sleep(pause)
     if sha256 and (found := hashlib.sha256(data).hexdigest()) != sha256.lower().removeprefix("sha256:"):
-        raise Fault(f"the download's hash is {found}, not the pinned one; if the change is expected, update `sha256`", sha256)
+        raise Fault(
+            f"the download's hash is {found}, not the pinned one; if the change is expected, update `sha256`", sha256
+        )
     return data

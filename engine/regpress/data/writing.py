@@ -80,7 +80,12 @@ def to_dta(frame: Frame) -> bytes:
     with warnings.catch_warnings(action="error", category=InvalidColumnName):
         try:
             table.to_stata(
-                buffer, write_index=False, version=118, time_stamp=FIXED_TIME, convert_dates=dates, variable_labels=labels
+                buffer,
+                write_index=False,
+                version=118,
+                time_stamp=FIXED_TIME,
+                convert_dates=dates,
+                variable_labels=labels,
             )
         except (ValueError, Warning) as error:
             raise Fault(f"Stata cannot hold this dataset: {' '.join(str(error).split())[:200]}") from None

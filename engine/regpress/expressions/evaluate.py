@@ -62,7 +62,9 @@ def as_column(value: Vector, scope: Scope, what: str) -> Vector:
     """One value for each row of the scope."""
     if value.is_matrix:
         if value.values.shape[1] != 1:
-            raise Fault(f"{what} gives {value.values.shape[1]} columns; pick one with [, 1] or name them all, as `a, b:`")
+            raise Fault(
+                f"{what} gives {value.values.shape[1]} columns; pick one with [, 1] or name them all, as `a, b:`"
+            )
         value = value.with_values(value.values[:, 0])
     if value.per_group and scope.groups is not None:
         return value.take(scope.groups.codes)

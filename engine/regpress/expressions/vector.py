@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from regpress.expressions.syntax import number_text
 from regpress.spec.faults import Fault, quoted
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Kind = Literal["number", "logical", "date", "text", "factor"]

@@ -24,7 +24,10 @@ class Bar(OfSeries):
     def draw(self, canvas: Canvas) -> Text:
         inputs = canvas.inputs
         frame = self.frame(inputs)
-        labels, y = self.labelling(inputs, frame.labels), variable(self.y, frame, inputs) if self.y else number(np.ones(frame.rows))
+        labels, y = (
+            self.labelling(inputs, frame.labels),
+            variable(self.y, frame, inputs) if self.y else number(np.ones(frame.rows)),
+        )
         with blame(self.y):
             heights, ends = y.numbers(), [variable(end, frame, inputs).numbers() for end in self.interval or ()]
         rows = self.usable(inputs, y=y)
@@ -37,7 +40,12 @@ class Bar(OfSeries):
                 raise Fault(f"several rows share a value of {self.x}, so a bar has no one height; {cure}", self.x)
             count = 1 if self.color in (self.x, self.facet) else series.count
             centres = (places[series.rows] if self.y else own) + (series.index % count - (count - 1) / 2) * 0.75 / count
-            look = {"color": series.style.color, "hatch": _HATCHES[series.index % len(_HATCHES)], "edgecolor": "white", "lw": 0.4}
+            look = {
+                "color": series.style.color,
+                "hatch": _HATCHES[series.index % len(_HATCHES)],
+                "edgecolor": "white",
+                "lw": 0.4,
+            }
             draw = series.axes.barh if self.horizontal else series.axes.bar
             canvas.keys[series.label] = draw(centres, heights[series.rows] if self.y else counts, 0.75 / count, **look)
             if ends:
@@ -46,7 +54,11 @@ class Bar(OfSeries):
         for axes in panels:
             (axes.axvline if self.horizontal else axes.axhline)(0, color=GREY, linewidth=0.6)
             if self.horizontal:
-                axes.set_yticks(range(len(names)), [lettering(name, 30) for name in names], size=min(9, canvas.height * 55 / len(names)))
+                axes.set_yticks(
+                    range(len(names)),
+                    [lettering(name, 30) for name in names],
+                    size=min(9, canvas.height * 55 / len(names)),
+                )
                 axes.set_ylim(len(names) - 0.4, -0.6)
                 axes.grid(False, axis="y")
             else:
@@ -85,18 +97,33 @@ class Histogram(OfSeries):
         if x.is_categorical:
             raise Fault(f"{self.x} is text, and a histogram needs numbers; count its values with `kind: bar`", self.x)
         rows = self.usable(inputs, x=x)
-        edges = np.exp(_edges(np.log(x.values[rows]), self.bins)) if self.x_scale == "log" else _edges(x.values[rows], self.bins)
+        edges = (
+            np.exp(_edges(np.log(x.values[rows]), self.bins))
+            if self.x_scale == "log"
+            else _edges(x.values[rows], self.bins)
+        )
         panels, all_series = self.series(canvas, frame, rows, labels, self.color)
         for series in all_series:
             heights, own = np.histogram(x.values[series.rows], edges, density=self.density)[0], series.style
             if series.count == 1 or self.color == self.facet:
-                series.axes.bar(edges[:-1], heights, np.diff(edges), align="edge", color=own.color, edgecolor="white", lw=0.4)
+                series.axes.bar(
+                    edges[:-1], heights, np.diff(edges), align="edge", color=own.color, edgecolor="white", lw=0.4
+                )
             else:
                 area = series.axes.stairs(heights, edges, fill=True, color=own.color, alpha=0.25)
-                canvas.keys[series.label] = area, series.axes.stairs(heights, edges, color=own.color, linestyle=own.dashes, lw=1.2)
+                canvas.keys[series.label] = (
+                    area,
+                    series.axes.stairs(heights, edges, color=own.color, linestyle=own.dashes, lw=1.2),
+                )
             mark_axis(series.axes, "x", x, self.panel_inches(canvas, series.axes))
             mark_axis(series.axes, "y", number(heights), canvas.height)
             series.axes.grid(False, axis="x")
         across = labels.expression(self.x)
-        self.finish(canvas, panels, across, Text("Density" if self.density else "Count"), self.legend_heading(canvas, labels, self.color))
+        self.finish(
+            canvas,
+            panels,
+            across,
+            Text("Density" if self.density else "Count"),
+            self.legend_heading(canvas, labels, self.color),
+        )
         return "The distribution of " + across + self.by(labels)

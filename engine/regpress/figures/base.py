@@ -12,7 +12,7 @@ from regpress.figures.theme import GREY, lettering
 from regpress.models.terms import Labels
 from regpress.spec.faults import Fault, quoted
 from regpress.spec.params import natural_value
-from regpress.spec.parts import Filled, Many, Part, Prose, Word, key
+from regpress.spec.parts import Filled, Key, Many, Part, Prose, Word, key
 from regpress.spec.text import Text
 
 GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -49,9 +49,11 @@ class FigureSpec(Part):
     alt: Prose = key(Text(), "A description for readers who cannot see the figure.")
     title: Prose = key(Text(), "A title inside the figure.")
     subtitle: Prose = key(Text(), "A line under the title.")
-    labels: dict[Word, Prose] = key({}, "Labels for this figure alone, over the spec's.")
+    labels: dict[Key, Prose] = key({}, "Labels for this figure alone, over the spec's.")
     width: float = key(6, "The width in inches.", ge=1.5, le=30)
-    height: float | None = key(None, "The height in inches; by default the golden ratio, or more for many rows.", ge=1, le=30)
+    height: float | None = key(
+        None, "The height in inches; by default the golden ratio, or more for many rows.", ge=1, le=30
+    )
     formats: Many[Literal["pdf", "png", "svg"]] = key(("pdf", "png"), "The files to write to plots/.")
     dpi: int = key(300, "Dots per inch of the PNG, and of dense clouds of points in the others.", ge=50, le=600)
 
@@ -71,7 +73,9 @@ class FigureSpec(Part):
         if title or subtitle:
             # The title's blank lines make room for the subtitle, which the layout does not see.
             below = "\n" * (subtitle.count("\n") + 1) * bool(title and subtitle)
-            top = canvas.figure.suptitle(title + below + " " * bool(below) or subtitle, size=11, weight="bold" if title else "normal")
+            top = canvas.figure.suptitle(
+                title + below + " " * bool(below) or subtitle, size=11, weight="bold" if title else "normal"
+            )
             if below:
                 canvas.figure.add_artist(_under(top, subtitle))
         return description
@@ -80,7 +84,9 @@ class FigureSpec(Part):
 def _under(title: Any, subtitle: str) -> Any:
     from matplotlib.text import Annotation
 
-    return Annotation(subtitle, (0.5, 0), xycoords=title, ha="center", va="bottom", color=GREY, size=10, in_layout=False)
+    return Annotation(
+        subtitle, (0.5, 0), xycoords=title, ha="center", va="bottom", color=GREY, size=10, in_layout=False
+    )
 
 
 def _position(word: Word | Filled) -> float:
@@ -93,8 +99,12 @@ def _position(word: Word | Filled) -> float:
 class WithAxes(FigureSpec):
     x_label: Prose | None = key(None, "The horizontal axis's label.")
     y_label: Prose | None = key(None, "The vertical axis's label.")
-    x_limits: tuple[Filled | None, Filled | None] | None = key(None, "The horizontal range shown; fits still use every row.")
-    y_limits: tuple[Filled | None, Filled | None] | None = key(None, "The vertical range shown; null leaves an end free.")
+    x_limits: tuple[Filled | None, Filled | None] | None = key(
+        None, "The horizontal range shown; fits still use every row."
+    )
+    y_limits: tuple[Filled | None, Filled | None] | None = key(
+        None, "The vertical range shown; null leaves an end free."
+    )
     x_breaks: Many[Filled] = key((), "Where the horizontal axis has ticks.")
     y_breaks: Many[Filled] = key((), "Where the vertical axis has ticks.")
     x_scale: Literal["linear", "log"] = key("linear", "The horizontal scale.")
@@ -111,7 +121,9 @@ class WithAxes(FigureSpec):
         if getattr(self, f"{side}_scale") == "log":
             axes.set(**{f"{side}scale": "log"})
             low, high = axis.get_view_interval()
-            axis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5) if high > 4 * low else "all"))
+            axis.set_major_locator(
+                ticker.LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5) if high > 4 * low else "all")
+            )
             axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:.10g}"))
             axis.set_minor_locator(ticker.NullLocator())
         for place in map(_position, self.vline if side == "x" else self.hline):

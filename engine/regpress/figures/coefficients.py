@@ -57,7 +57,9 @@ class Coefficients(WithAxes, ChoosesModels):
 
     def _numbers(self, fit: Fit, terms: Sequence[Term]) -> Floats:
         """Each term's estimate and the ends of its interval."""
-        found = {term.identity: (row.estimate, row.conf_low, row.conf_high) for term, row in zip(fit.terms, fit.coefficients)}
+        found = {
+            term.identity: (row.estimate, row.conf_low, row.conf_high) for term, row in zip(fit.terms, fit.coefficients)
+        }
         values = np.array([found.get(term.identity, (None,) * 3) for term in terms], dtype=float).T
         return np.exp(np.minimum(values, 700)) if self.exponentiate else values
 
@@ -68,8 +70,20 @@ class Coefficients(WithAxes, ChoosesModels):
         periods = np.array([*map(_period, terms)], dtype=float)
         reach = np.diff(np.unique(periods)).min(initial=np.inf) if len(periods) > 1 else 1
         # fixest's users give the never-treated a far-off period such as -1000, which is no point on the path.
-        near = [p for level in sorted(left_out) if (p := read_number(level, ".")) is not None and np.abs(periods - p).min() <= 2 * reach]
-        axes.plot(near, [1.0 * self.exponentiate] * len(near), "o", markersize=4.5, color=GREY, markerfacecolor="white", zorder=4)
+        near = [
+            p
+            for level in sorted(left_out)
+            if (p := read_number(level, ".")) is not None and np.abs(periods - p).min() <= 2 * reach
+        ]
+        axes.plot(
+            near,
+            [1.0 * self.exponentiate] * len(near),
+            "o",
+            markersize=4.5,
+            color=GREY,
+            markerfacecolor="white",
+            zorder=4,
+        )
         if len(ticks := sorted({*periods.tolist(), *near})) <= 14:
             axes.set_xticks(ticks, [number_text(tick).replace("-", "−") for tick in ticks])
 

@@ -40,7 +40,9 @@ def _lay_out(figure: Any) -> None:
         if "Parse" not in str(error):
             raise
         reason = str(error).strip().splitlines()[-1].partition(": ")[2].partition("  (at")[0]
-        raise Fault(f"a figure's text can hold only simple math ({reason}); simplify it, or move it to the caption") from None
+        raise Fault(
+            f"a figure's text can hold only simple math ({reason}); simplify it, or move it to the caption"
+        ) from None
     figure.set_layout_engine(None)
 
 
@@ -61,7 +63,8 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Iterable[str]) -> Picture:
 
     with matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        matplotlib.rcParams.update({**matplotlib.rcParamsDefault, "backend": "agg", **theme.settings()})
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(theme.settings())
         height = spec.height or spec.usual_height(inputs)
         FigureCanvasAgg(figure := Figure((spec.width, height), layout="constrained"))
         shows = spec.draw_titled(Canvas(figure, spec.width, height, inputs))

@@ -24,7 +24,9 @@ def _line(series: Series, x: Floats, y: Floats, band: Band, markers: bool | None
     rows, own = np.flatnonzero(series.rows), series.style
     rows = rows[np.argsort(x[rows], kind="stable")]
     marker = own.marker if (len(rows) <= _FEW_POINTS if markers is None else markers) else ""
-    (line,) = series.axes.plot(x[rows], y[rows], color=own.color, linestyle=own.dashes, marker=marker, markersize=4, zorder=3)
+    (line,) = series.axes.plot(
+        x[rows], y[rows], color=own.color, linestyle=own.dashes, marker=marker, markersize=4, zorder=3
+    )
     if band is None:
         return line
     area = series.axes.fill_between(x[rows], band[0][rows], band[1][rows], color=own.color, alpha=0.2, lw=0, zorder=2.5)
@@ -33,7 +35,9 @@ def _line(series: Series, x: Floats, y: Floats, band: Band, markers: bool | None
     return area, line
 
 
-def intervals(series: Series, x: Floats, y: Floats, band: tuple[Floats, Floats], across: bool = False, room: float = 0.5) -> Any:
+def intervals(
+    series: Series, x: Floats, y: Floats, band: tuple[Floats, Floats], across: bool = False, room: float = 0.5
+) -> Any:
     """Points with whiskers, moved a little aside from those of the other series."""
     own, rows = series.style, series.rows
     places = x[rows] + (series.index - (series.count - 1) / 2) * room / max(series.count, 3)
@@ -54,16 +58,25 @@ class Line(OfSeries):
     def draw(self, canvas: Canvas) -> Text:
         inputs = canvas.inputs
         frame = self.frame(inputs)
-        x, y, labels = variable(self.x, frame, inputs), variable(self.y, frame, inputs), self.labelling(inputs, frame.labels)
+        x, y, labels = (
+            variable(self.x, frame, inputs),
+            variable(self.y, frame, inputs),
+            self.labelling(inputs, frame.labels),
+        )
         with blame(self.y):
-            heights, (low, high) = y.numbers(), [variable(end, frame, inputs).numbers() for end in self.band or (self.y,) * 2]
+            heights, (low, high) = (
+                y.numbers(),
+                [variable(end, frame, inputs).numbers() for end in self.band or (self.y,) * 2],
+            )
         # A missing height stays in, so that the line breaks there.
         rows = self.usable(inputs, x=x)
         panels, all_series = self.series(canvas, frame, rows, labels, self.color)
         places = self.places(canvas, panels, self.x, x, labels, rows)
         for series in all_series:
             if len(np.unique(places[series.rows])) < series.rows.sum():
-                inputs.warn(f"several rows share a value of {self.x}, so the line doubles back; add `color` or a `summarize` step")
+                inputs.warn(
+                    f"rows share a value of {self.x}, so the line doubles back; add `color` or a `summarize` step"
+                )
             canvas.keys[series.label] = _line(series, places, heights, (low, high) if self.band else None, self.markers)
             mark_axis(series.axes, "y", y, canvas.height)
         across, up = labels.expression(self.x), labels.expression(self.y)
@@ -80,7 +93,9 @@ class Curve(OfSeries):
     def _roles(self, frame: Frame, labels: Labels) -> tuple[str, Vector, Text]:
         """The column across; and the other columns that vary, combined, with their title."""
         if "varied" not in frame.about:
-            raise Fault(f"a curve draws an analysis of predictions or slopes, and {self.data} is neither; use `kind: line`")
+            raise Fault(
+                f"a curve draws an analysis of predictions or slopes, and {self.data} is neither; use `kind: line`"
+            )
         named = [name for name in (*frame.about["varied"], "contrast", "model") if name in frame.columns]
         x = self.x or max(named, key=lambda name: (name in frame.about["varied"], len(frame[name].used_levels())))
         others = [name for name in named if name not in (x, self.facet) and len(frame[name].used_levels()) > 1]
@@ -94,7 +109,9 @@ class Curve(OfSeries):
         if "of" in frame.about:
             raise Fault("`points` shows data behind predictions; slopes are on another scale, so remove it")
         data = inputs.model_data(frame.about["model"])[0]
-        return data.workspace.variable(parse(x) if "(" in x else parse(f"`{x}`"), inputs.warn).take(data.rows).values, data.y
+        return data.workspace.variable(parse(x) if "(" in x else parse(f"`{x}`"), inputs.warn).take(
+            data.rows
+        ).values, data.y
 
     def draw(self, canvas: Canvas) -> Text:
         inputs = canvas.inputs
@@ -102,7 +119,11 @@ class Curve(OfSeries):
         labels = self.labelling(inputs, frame.labels)
         name, groups, heading = self._roles(frame, labels)
         labels.exact |= {f"series.{level}": Text(level) for level in groups.levels}
-        x, estimates, band = variable(name, frame, inputs), frame["estimate"], (frame["conf_low"].values, frame["conf_high"].values)
+        x, estimates, band = (
+            variable(name, frame, inputs),
+            frame["estimate"],
+            (frame["conf_low"].values, frame["conf_high"].values),
+        )
         rows, grouped = self.usable(inputs, x=x, y=estimates), frame.with_columns({**frame.columns, "series": groups})
         panels, all_series = self.series(canvas, grouped, rows, labels, self.color or "series")
         places = self.places(canvas, panels, name, x, labels, rows)
@@ -113,12 +134,24 @@ class Curve(OfSeries):
             if "of" in frame.about:
                 reference_line(axes, "y", 0)
         for series in all_series:
-            drawn = intervals(series, places, estimates.values, band) if is_discrete else _line(series, places, estimates.values, band, None)
+            drawn = (
+                intervals(series, places, estimates.values, band)
+                if is_discrete
+                else _line(series, places, estimates.values, band, None)
+            )
             canvas.keys[series.label] = drawn
-        outcome, across = labels.expression(frame.about["outcome"]), Text() if name in ("model", "contrast") else labels.expression(name)
+        outcome, across = (
+            labels.expression(frame.about["outcome"]),
+            Text() if name in ("model", "contrast") else labels.expression(name),
+        )
         if "of" in frame.about:
             up = "Effect of " + labels.expression(frame.about["of"]) + " on " + outcome
         else:
             up = ("Predicted probability: " if frame.about["family"] in ("logit", "probit") else "Predicted ") + outcome
         self.finish(canvas, panels, across, up, self.legend_heading(canvas, labels, self.color) or heading)
-        return up + (" over " + across if across else "") + ", with confidence " + ("intervals" if is_discrete else "bands")
+        return (
+            up
+            + (" over " + across if across else "")
+            + ", with confidence "
+            + ("intervals" if is_discrete else "bands")
+        )

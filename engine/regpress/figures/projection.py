@@ -28,7 +28,7 @@ def _arrow(axes: Any, start: Any, end: Any, color: str, width: float = 1.5) -> N
 
 
 class Projection(FigureSpec):
-    """The outcome, its projection on the regressors and the residual. `labels` renames y, fitted, residual, x1, x2, plane."""
+    """The geometry of least squares. `labels` can rename y, fitted, residual, x1, x2 and plane."""
 
     def draw(self, canvas: Canvas) -> Text:
         (axes,), origin, top = canvas.panels(1), np.zeros(3), _FITTED + _HEIGHT
@@ -50,8 +50,10 @@ class Projection(FigureSpec):
             "plane": ((4.3, -0.9, 0), (-6, -14), "right", GREY),
         }
         for name, (point, offset, side, color) in placings.items():
-            text = lettering(self.labels.get(name) or Text(_NAMES[name]))  # type: ignore[call-overload]
-            axes.annotate(text, np.asarray(point) @ _VIEW, offset, textcoords="offset points", ha=side, color=color, size=11)
+            text = lettering(self.labels.get(name) or Text(_NAMES[name]))
+            axes.annotate(
+                text, np.asarray(point) @ _VIEW, offset, textcoords="offset points", ha=side, color=color, size=11
+            )
         axes.set(aspect="equal", xlim=(-1, 6.1), ylim=(-0.65, 2.3))
         axes.set_axis_off()
         return Text("Least squares as a projection: the residual is perpendicular to the plane of the regressors")

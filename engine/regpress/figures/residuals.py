@@ -42,7 +42,11 @@ class Residuals(WithAxes):
     panels: Many[Panel] = key(("fitted", "qq"), "Any of fitted, qq, scale and leverage.", min_length=1, max_length=4)
 
     def usual_height(self, inputs: Inputs) -> float:
-        return super().usual_height(inputs) if len(self.panels) == 1 else self.width * (0.48 if len(self.panels) == 2 else 0.85)
+        return (
+            super().usual_height(inputs)
+            if len(self.panels) == 1
+            else self.width * (0.48 if len(self.panels) == 2 else 0.85)
+        )
 
     def points(self, inputs: Inputs) -> dict[str, tuple[Floats, Floats]]:
         fit, (data, *_) = only_fit(inputs.fits(self.model), self.model), inputs.model_data(self.model)

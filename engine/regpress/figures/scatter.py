@@ -26,13 +26,19 @@ class Scatter(OfSeries):
     span: float = key(0.75, "The share of the rows in each of loess's local fits.", gt=0, le=10)
 
     def _fitted(self, series: Series, x: Floats, y: Floats, order: int) -> Any:
-        band, log_x, log_y = len(self.smooth) == 1 if self.band is None else self.band, self.x_scale == "log", self.y_scale == "log"
+        band, log_x, log_y = (
+            len(self.smooth) == 1 if self.band is None else self.band,
+            self.x_scale == "log",
+            self.y_scale == "log",
+        )
         x, y = np.log(x) if log_x else x, np.log(y) if log_y else y
         line = straight_line(x, y, band) if self.smooth[order] == "lm" else local_regression(x, y, band, self.span)
         across, up = np.exp(line.x) if log_x else line.x, np.exp if log_y else np.asarray
         color = series.style.color if self.color else style(order).color
         if line.margin is not None:
-            series.axes.fill_between(across, up(line.y - line.margin), up(line.y + line.margin), color=color, alpha=0.2, lw=0, zorder=2.5)
+            series.axes.fill_between(
+                across, up(line.y - line.margin), up(line.y + line.margin), color=color, alpha=0.2, lw=0, zorder=2.5
+            )
         dashes = style(order if len(self.smooth) > 1 else series.index).dashes
         return series.axes.plot(across, up(line.y), color=color, linestyle=dashes, zorder=3)[0]
 
@@ -41,7 +47,11 @@ class Scatter(OfSeries):
 
         inputs = canvas.inputs
         frame = self.frame(inputs)
-        x, y, labels = variable(self.x, frame, inputs), variable(self.y, frame, inputs), self.labelling(inputs, frame.labels)
+        x, y, labels = (
+            variable(self.x, frame, inputs),
+            variable(self.y, frame, inputs),
+            self.labelling(inputs, frame.labels),
+        )
         with blame(self.y):
             heights = y.numbers()
         if x.is_categorical and self.smooth:
@@ -54,8 +64,10 @@ class Scatter(OfSeries):
             cloud(series.axes, places[series.rows], heights[series.rows], color, own.marker, 0.85 if self.smooth else 1)
             mark_axis(series.axes, "y", y, canvas.height)
             if self.color:
-                dashes = own.dashes if len(self.smooth) == 1 else ""
-                canvas.keys[series.label] = Line2D([], [], color=color, marker=own.marker, markersize=4, linestyle=dashes)
+                dashes: Any = own.dashes if len(self.smooth) == 1 else ""
+                canvas.keys[series.label] = Line2D(
+                    [], [], color=color, marker=own.marker, markersize=4, linestyle=dashes
+                )
             for order, name in enumerate(self.smooth):
                 try:
                     self._fitted(series, places[series.rows], heights[series.rows], order)

@@ -49,7 +49,9 @@ def variable(source: str, frame: Frame, inputs: Inputs) -> Vector:
 def _groups(values: Vector, name: str, labels: Labels, rows: Mask, most: int) -> dict[Text, Mask]:
     own = values.as_factor()
     if len(levels := own.take(rows).used_levels()) > most:
-        raise Fault(f"{name} has {len(levels):,} values, and at most {most} can be told apart; group them with cut()", name)
+        raise Fault(
+            f"{name} has {len(levels):,} values, and at most {most} can be told apart; group them with cut()", name
+        )
     title = labels.term_named if name == "term" else lambda level: labels.level(name, level)
     groups: dict[Text, Mask] = {}
     for level in levels:
@@ -72,7 +74,9 @@ def label_categories(axes: Any, names: Sequence[Text], inches: float) -> None:
     else:
         angle, size = (40, 9) if room > 3.5 else (90, min(9, inches * 60 / len(names)))
         texts = [lettering(name, 28) for name in names]
-        axes.set_xticks(range(len(names)), texts, rotation=angle, ha="right", va="center", rotation_mode="anchor", size=size)
+        axes.set_xticks(
+            range(len(names)), texts, rotation=angle, ha="right", va="center", rotation_mode="anchor", size=size
+        )
     axes.grid(False, axis="x")
 
 
@@ -96,7 +100,10 @@ class OfSeries(WithAxes, OfRows):
     def usual_height(self, inputs: Inputs) -> float:
         count = len(variable(self.facet, self.frame(inputs), inputs).used_levels()) if self.facet else 1
         columns = self.facet_columns or usual_columns(max(count, 1))
-        return max(super().usual_height(inputs), min(math.ceil(count / columns) * min(self.width / columns * 0.8, 2.2) + 0.6, 8))
+        return max(
+            super().usual_height(inputs),
+            min(math.ceil(count / columns) * min(self.width / columns * 0.8, 2.2) + 0.6, 8),
+        )
 
     def usable(self, inputs: Inputs, **values: Vector) -> Mask:
         """The rows that have a place on each of these axes."""
@@ -109,7 +116,9 @@ class OfSeries(WithAxes, OfRows):
             inputs.warn(f"left out {counted(lost, 'row')} with a missing value, or one that the axis cannot show")
         return rows
 
-    def series(self, canvas: Canvas, frame: Frame, rows: Mask, labels: Labels, color: str | None) -> tuple[list[Any], list[Series]]:
+    def series(
+        self, canvas: Canvas, frame: Frame, rows: Mask, labels: Labels, color: str | None
+    ) -> tuple[list[Any], list[Series]]:
         def divided(name: str | None, most: int) -> dict[Text, Mask]:
             return _groups(variable(name, frame, canvas.inputs), name, labels, rows, most) if name else {Text(): rows}
 
@@ -130,7 +139,9 @@ class OfSeries(WithAxes, OfRows):
     def panel_inches(canvas: Canvas, axes: Any) -> float:
         return (canvas.width - 0.6) / axes.get_gridspec().ncols
 
-    def places(self, canvas: Canvas, panels: Sequence[Any], source: str, x: Vector, labels: Labels, rows: Mask) -> Floats:
+    def places(
+        self, canvas: Canvas, panels: Sequence[Any], source: str, x: Vector, labels: Labels, rows: Mask
+    ) -> Floats:
         """Sets up the horizontal axis for numbers, dates or categories, and gives each row's place on it."""
         if not x.is_categorical and x.kind != "logical":
             for axes in panels:

@@ -26,7 +26,7 @@ def style(index: int) -> Style:
     return Style(_COLORS[index % len(_COLORS)], _DASHES[index % len(_DASHES)], _MARKERS[index % len(_MARKERS)])
 
 
-def settings() -> dict[str, Any]:
+def settings() -> Any:
     from matplotlib.font_manager import fontManager
 
     installed = set(fontManager.get_font_names())

@@ -74,7 +74,9 @@ class Absorber:
 
         result = solver.solve(column - column.mean(), options=within.LsmrOptions(tol=1e-11, maxiter=10_000))
         if not result.converged:
-            raise Fault("absorbing the fixed effects did not converge; drop one, or use groups that are better connected")
+            raise Fault(
+                "absorbing the fixed effects did not converge; drop one, or use groups that are better connected"
+            )
         return result.demeaned
 
     def demean(self, columns: Sequence[Floats]) -> list[Floats]:

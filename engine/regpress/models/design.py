@@ -64,7 +64,9 @@ class Design:
         for variable, seen in self.levels.items():
             for level in values[variable].used_levels() if variable in values else ():
                 if level not in seen:
-                    raise Fault(f"the model never saw {variable} at {quoted(level)}; choose from {listed(seen, 12, 'or')}")
+                    raise Fault(
+                        f"the model never saw {variable} at {quoted(level)}; choose from {listed(seen, 12, 'or')}"
+                    )
 
 
 def columns_of(terms: Sequence[Term], values: Mapping[str, Vector], rows: int) -> list[Floats]:

@@ -28,7 +28,9 @@ def _basis(data: ModelData, estimate: Estimate, swept: list[Groups]) -> Floats:
         )
     dummies = [1.0 * (groups.codes == level) for groups in others for level in range(groups.count)]
     lengths = np.array([np.linalg.norm(column) for column in scaled(dummies, data.weights)])
-    matrix = np.array(scaled(Absorber(swept, data.weights).demean(dummies) if swept else dummies, data.weights)).T / lengths
+    matrix = (
+        np.array(scaled(Absorber(swept, data.weights).demean(dummies) if swept else dummies, data.weights)).T / lengths
+    )
     values, vectors = np.linalg.eigh(matrix.T @ matrix)
     return np.hstack([basis, matrix @ (vectors[:, values > 1e-10] / np.sqrt(values[values > 1e-10]))])
 

@@ -89,7 +89,9 @@ class Fit:
 
     def covariance(self) -> Floats:
         if self.vcov is None:
-            raise Fault(f"the results of {self.name} have no covariance matrix; use a model that regpress fitted or saved")
+            raise Fault(
+                f"the results of {self.name} have no covariance matrix; use a model that regpress fitted or saved"
+            )
         return self.vcov
 
 

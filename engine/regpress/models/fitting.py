@@ -75,11 +75,18 @@ def _statistics(data: ModelData, estimate: Estimate, covariance: Covariance, war
     classical = estimate.classical_f if data.model.se.kind == "iid" else None
     f = _joint_f(estimate, covariance, slopes) if classical is None else classical
     if f is None and slopes and estimate.errors.any():
-        why = "it has more slopes than the clusters can test" if len(slopes) > covariance.rank else "its covariance is singular"
+        why = (
+            "it has more slopes than the clusters can test"
+            if len(slopes) > covariance.rank
+            else "its covariance is singular"
+        )
         warn(f"the F statistic is undefined: {why}")
     statistics: dict[str, float | None] = dict.fromkeys(("r_squared", "adj_r_squared", "sigma"))
     statistics |= {name: defined(value) for name, value in estimate.statistics.items()}
-    statistics |= {"f_statistic": f, "f_p_value": None if f is None else f_p_value(max(f, 0), len(slopes), covariance.df)}
+    statistics |= {
+        "f_statistic": f,
+        "f_p_value": None if f is None else f_p_value(max(f, 0), len(slopes), covariance.df),
+    }
     statistics["outcome_mean"] = weighted_mean(data.y, data.weights)
     if data.clusters:
         statistics["clusters"] = min(groups.count for groups in data.clusters.values())
@@ -113,7 +120,9 @@ def _first_stage(name: str, data: ModelData, stage: ModelData, estimate: Estimat
     if f is None:
         warn(f"the first-stage F for {stage.outcome} is undefined: too few clusters, or a perfect first stage")
     elif f < _WEAK_INSTRUMENTS:
-        warn(f"weak instruments: the first-stage F for {stage.outcome} is {f:.1f}, below 10; find a stronger instrument")
+        warn(
+            f"weak instruments: the first-stage F for {stage.outcome} is {f:.1f}, below 10; find a stronger instrument"
+        )
     return replace(fit, statistics=fit.statistics | {"first_stage_f": f}, instruments=())
 
 

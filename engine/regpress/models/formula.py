@@ -164,7 +164,9 @@ class Terms:
             self.intercept = adding == (node.value == 1)
             return []
         if isinstance(node, Number | String) or operator in ("|", "~"):
-            raise Fault(f"{quoted(node.text)} is not a term; put arithmetic in I(), and an odd column name in `backticks`")
+            raise Fault(
+                f"{quoted(node.text)} is not a term; put arithmetic in I(), and an odd column name in `backticks`"
+            )
         if operator == "offset":
             self.offsets.append(node)
             return []
@@ -179,7 +181,9 @@ class Terms:
             if not isinstance(power, Number) or power.value < 1 or power.value % 1:
                 raise Fault(f"in a formula ^ makes interactions; for a power, write I({call.text})")
             if len(left) == 1:
-                raise Fault(f"in a formula {quoted(call.text)} is just {call.args[0].text}; for a power, write I({call.text})")
+                raise Fault(
+                    f"in a formula {quoted(call.text)} is just {call.args[0].text}; for a power, write I({call.text})"
+                )
             terms = left
             for _ in range(min(int(power.value), len(left)) - 1):
                 terms = _crossed(left, terms)

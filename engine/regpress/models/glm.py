@@ -73,4 +73,6 @@ def generalized(data: ModelData) -> Estimate:
         null = prior @ family.log_likelihood(y, family.link(np.full(len(y), weighted_mean(y, prior))))
         statistics["pseudo_r_squared"] = 1 - likelihood / float(null)
     residuals, scores = family.residual(y, eta), errors * np.sqrt(weights)
-    return Estimate(kept, coefficients, solution.root, weighted_x, scores, residuals, 1.0, statistics, weights, absorber)
+    return Estimate(
+        kept, coefficients, solution.root, weighted_x, scores, residuals, 1.0, statistics, weights, absorber
+    )

@@ -26,7 +26,7 @@ def triangle(columns: Sequence[Floats]) -> Floats:
     for _, block in blocks(columns):
         r = np.linalg.qr(block if r is None else np.vstack([r, block]), mode="r")
     assert r is not None
-    return r if len(r) == len(columns) else np.vstack([r, np.zeros((len(columns) - len(r), len(columns)))])
+    return np.asarray(r) if len(r) == len(columns) else np.vstack([r, np.zeros((len(columns) - len(r), len(columns)))])
 
 
 def combination(columns: Sequence[Floats], coefficients: Floats) -> Floats:
@@ -54,7 +54,9 @@ def solve(x: Sequence[Floats], y: Floats, floors: Floats | None = None) -> Solut
         first = int(small[0])
         del kept[first]
         r = np.delete(r, first, axis=1)
-        r = np.vstack([r[:first], np.hstack([np.zeros((r.shape[1] - first, first)), np.linalg.qr(r[first:, first:], "r")])])
+        r = np.vstack(
+            [r[:first], np.hstack([np.zeros((r.shape[1] - first, first)), np.linalg.qr(r[first:, first:], "r")])]
+        )
     if not kept:
         raise Fault("every term is constant within the fixed effects, or zero; add a term that varies")
     solved = np.linalg.solve(r[:-1, :-1], np.column_stack([np.eye(len(kept)), r[:-1, -1]]))

@@ -20,7 +20,9 @@ from regpress.models.prepare import ModelData
 
 def _is_opaque(node: Call) -> bool:
     """A lag or a rank cannot be recomputed from one row, so it is an input in its own right."""
-    return node.function in PANEL_FUNCTIONS or (FUNCTIONS[node.function].shape is Shape.WINDOW and node.function != "scale")
+    return node.function in PANEL_FUNCTIONS or (
+        FUNCTIONS[node.function].shape is Shape.WINDOW and node.function != "scale"
+    )
 
 
 def _input_nodes(design: Design) -> dict[str, tuple[Node, bool]]:
@@ -52,7 +54,9 @@ def sample_inputs(data: ModelData, design: Design) -> dict[str, Vector]:
 def remembered(data: ModelData, design: Design) -> dict[str, Vector]:
     """The constants that this model's variables learnt from the data, and the parameters that they read."""
     scope, texts = data.workspace.scope, design.variables()
-    memory = {key: value for key, value in (scope.memory or {}).items() if any(key.split(" of ", 1)[-1] in t for t in texts)}
+    memory = {
+        key: value for key, value in (scope.memory or {}).items() if any(key.split(" of ", 1)[-1] in t for t in texts)
+    }
     return memory | {name: scope.lookup(name) for name in _input_nodes(design) if name.startswith("params.")}
 
 
@@ -91,7 +95,10 @@ def centre_of(data: ModelData, estimate: Estimate) -> tuple[float, ...]:
     explained = float(means[estimate.kept] @ estimate.coefficients)
     if data.model.family == "gaussian":
         return (*means.tolist(), weighted_mean(data.y - data.offset, data.weights))
-    return (*means.tolist(), explained + float(np.log(weighted_mean(np.exp(absorbed_part(data, estimate)), data.weights))))
+    return (
+        *means.tolist(),
+        explained + float(np.log(weighted_mean(np.exp(absorbed_part(data, estimate)), data.weights))),
+    )
 
 
 def input_named(design: Design, name: str) -> str | None:
@@ -102,7 +109,9 @@ def input_named(design: Design, name: str) -> str | None:
 def variables_at(design: Design, inputs: Mapping[str, Vector], rows: int) -> dict[str, Vector]:
     scope = Scope(inputs, rows, constants=design.memory, memory={**design.memory, **inputs})
     values = {text: evaluate(parse(text), scope) for text in design.variables()}
-    return {text: v if v.is_matrix and v.values.shape[1] > 1 else as_column(v, scope, text) for text, v in values.items()}
+    return {
+        text: v if v.is_matrix and v.values.shape[1] > 1 else as_column(v, scope, text) for text, v in values.items()
+    }
 
 
 def matrix_at(design: Design, values: Mapping[str, Vector], rows: int) -> Floats:

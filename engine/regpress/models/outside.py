@@ -40,7 +40,9 @@ def _term(name: str) -> Term:
     return Term(":".join(piece.variable + (piece.level or "") for piece in pieces), pieces)
 
 
-def _fit(name: str, terms: Sequence[str], numbers: Mapping[str, Floats], statistics: Mapping[str, Any], confidence: float) -> Fit:
+def _fit(
+    name: str, terms: Sequence[str], numbers: Mapping[str, Floats], statistics: Mapping[str, Any], confidence: float
+) -> Fit:
     """Keeps the numbers that were given, and derives the others."""
     design = Design(tuple(map(_term, terms)))
     if len({term.name for term in design.terms}) < len(terms):
@@ -55,7 +57,9 @@ def _fit(name: str, terms: Sequence[str], numbers: Mapping[str, Floats], statist
 
 def from_tidy(name: str, frame: Frame, confidence: float, warn: Callable[[str], None]) -> Fit:
     plain = {re.sub(r"[\W_]", "", column).casefold(): column for column in frame.columns}
-    found = {key: plain[hits[0]] for key, spellings in _SPELLINGS.items() if (hits := [s for s in spellings if s in plain])}
+    found = {
+        key: plain[hits[0]] for key, spellings in _SPELLINGS.items() if (hits := [s for s in spellings if s in plain])
+    }
     if absent := [key for key in ("term", "estimate", "std_error") if key not in found]:
         raise Fault(f"the results have no column for {listed(absent)}, only {listed(frame.columns)}; add or rename it")
     terms = frame[found.pop("term")].texts()
@@ -64,7 +68,9 @@ def from_tidy(name: str, frame: Frame, confidence: float, warn: Callable[[str], 
     numbers = {key: frame[column].numbers() for key, column in found.items()}
     if (numbers["std_error"] < 0).any():
         raise Fault("a standard error in the results is negative; write them without brackets")
-    statistics = {key: numbers.pop(key)[0] for key in ("nobs", "r_squared", "adj_r_squared") if key in numbers}
+    statistics: dict[str, float] = {
+        key: numbers.pop(key)[0] for key in ("nobs", "r_squared", "adj_r_squared") if key in numbers
+    }
     if "df" not in numbers and "p_value" not in numbers:
         warn("the results give no `p_value` or `df` column, so p-values come from the normal distribution")
     return _fit(name, list(map(str, terms)), numbers, statistics, confidence)
@@ -87,7 +93,9 @@ def _errors(result: Any) -> Errors:
         return Errors("cluster" if kind == "CRV1" else kind, dict(zip(result._clustervar, map(int, result._G))))
     if kind == "cluster" and np.ndim(groups := result.cov_kwds["groups"]) == 1:
         return Errors("cluster", {str(getattr(groups, "name", None) or "group"): len(np.unique(groups))})
-    return Errors({"nonrobust": "iid", "unadjusted": "iid", "hetero": "HC1"}.get(kind.lower(), kind.lower().replace("hc", "HC")))
+    return Errors(
+        {"nonrobust": "iid", "unadjusted": "iid", "hetero": "HC1"}.get(kind.lower(), kind.lower().replace("hc", "HC"))
+    )
 
 
 def from_result(name: str, result: Any) -> Fit:

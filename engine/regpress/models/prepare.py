@@ -72,7 +72,9 @@ def variants(model: Model, workspace: Workspace, warn: Callable[[str], None]) ->
     if absent := int(asked.missing.sum()):
         warn(f"left out {counted(absent, 'row')} where {model.split} is missing")
     return [
-        Variant(f"{fit.level}, {level}" if fit.level else level, fit.formula, column.values == column.levels.index(level))
+        Variant(
+            f"{fit.level}, {level}" if fit.level else level, fit.formula, column.values == column.levels.index(level)
+        )
         for fit in fits
         for level in levels
     ]
@@ -102,7 +104,7 @@ def _parsed(text: str, columns: tuple[str, ...]) -> _Parsed:
     taken = {name.casefold() for part in others if part for name in part.names()}
     regressors = Terms(formula.regressors, [name for name in columns if name.casefold() not in taken])
     regressors.products = [product for product in regressors.products if product != {formula.outcome.text}]
-    endogenous, instruments = (side and Terms(side) for side in (formula.endogenous, formula.instruments))
+    endogenous, instruments = (Terms(side) if side else None for side in (formula.endogenous, formula.instruments))
     effects = {"^".join(node.text for node in nodes): nodes for nodes in formula.effect_variables()}
     sides = [side for side in (regressors, endogenous, instruments) if side]
     nodes = [part for side in sides for p in side.products for node in side.ordered(p) for part in operands(node)]
@@ -112,7 +114,7 @@ def _parsed(text: str, columns: tuple[str, ...]) -> _Parsed:
 
 def _evaluated(model: Model, parsed: _Parsed, workspace: Workspace, warn: Callable[[str], None]) -> dict[str, Vector]:
     """Every column that the model uses, over all rows."""
-    used = [(node, model.formula) for node in parsed.variables.values()]
+    used: list[tuple[Node, object]] = [(node, model.formula) for node in parsed.variables.values()]
     used += [(node, model.formula) for nodes in parsed.effects.values() for node in nodes]
     used += [(expression.tree, expression) for expression in (*model.se.cluster, model.weights) if expression]
     values, faults = {}, Faults()
@@ -134,7 +136,9 @@ def _evaluated(model: Model, parsed: _Parsed, workspace: Workspace, warn: Callab
 def _undefined(parsed: _Parsed, workspace: Workspace) -> dict[str, Mask]:
     """Rows where a logarithm, root or ratio had all its inputs."""
     return {
-        text: ~np.any([workspace.scope.lookup(name).missing | np.zeros(workspace.frame.rows, bool) for name in names], 0)
+        text: ~np.any(
+            [workspace.scope.lookup(name).missing | np.zeros(workspace.frame.rows, bool) for name in names], 0
+        )
         for text, node in parsed.variables.items()
         if (names := node.names())
         and any(call_to(part, "log", "log2", "log10", "log1p", "sqrt", "/") for part in node.walk())
@@ -149,10 +153,14 @@ def _response(model: Model, name: str, value: Vector) -> Floats:
     if value.is_categorical:
         if not binary or len(levels := value.used_levels()) != 2:
             example = quoted(value.used_levels()[-1])
-            raise Fault(f"the outcome {name} is text, not a number or (with a `family`) two levels; use I({name} == {example})")
+            raise Fault(
+                f"the outcome {name} is text, not a number or (with a `family`) two levels; use I({name} == {example})"
+            )
         return 1.0 * (value.values == value.levels.index(levels[1]))
     if binary and not ((value.values >= 0) & (value.values <= 1)).all():
-        raise Fault(f"a {model.family} outcome runs from 0 to 1, and {name} does not; use I({name} == ...) or factor({name})")
+        raise Fault(
+            f"a {model.family} outcome runs from 0 to 1, and {name} does not; use I({name} == ...) or factor({name})"
+        )
     if model.family == "poisson" and (value.values < 0).any():
         raise Fault(f"a Poisson outcome cannot be negative, and {name} is; use least squares or `where`")
     if model.family != "gaussian" and np.ptp(value.values) == 0 and (binary or value.values[0] == 0):
@@ -165,13 +173,17 @@ def _terms(parsed: _Parsed, coder: Coder) -> tuple[list[Term], list[Term], list[
     side = parsed.regressors
     has_constant = side.intercept or bool(parsed.effects)
     exogenous = coder.terms(side, has_constant)
-    endogenous, instruments = (coder.terms(s, True, side.products) if s else [] for s in (parsed.endogenous, parsed.instruments))
+    endogenous, instruments = (
+        coder.terms(s, True, side.products) if s else [] for s in (parsed.endogenous, parsed.instruments)
+    )
     terms = [Term(INTERCEPT)] * (side.intercept and not parsed.effects) + endogenous + exogenous
     if not terms:
         raise Fault("the formula has nothing to estimate; add a term")
     if len({term.name for term in terms}) < len(terms):
         twice = next(term.name for term in terms if sum(other.name == term.name for other in terms) > 1)
-        raise Fault(f"two terms are named {quoted(twice)}; name an instrumented term only after the last `|`, or rename a column")
+        raise Fault(
+            f"two terms are named {quoted(twice)}; put an instrumented term only after the last `|`, or rename one"
+        )
     if both := {term.name for term in endogenous} & {term.name for term in instruments}:
         raise Fault(f"{listed(sorted(both))} cannot be its own instrument; remove it from the instruments")
     return terms, endogenous, instruments

@@ -63,7 +63,7 @@ class Selection:
     def fingerprint(self) -> str:
         return "all" if self.kept is None else hashlib.sha256(np.packbits(self.kept).tobytes()).hexdigest()[:16]
 
-    def drop(self, reason: str, culprits: Mapping[str, Mask]) -> int:
+    def drop(self, reason: str, culprits: Mapping[str, Mask | np.bool_]) -> int:
         hits = {name: hit for name, rows in culprits.items() if (hit := rows & self.mask).any()}
         if not hits:
             return 0

@@ -99,5 +99,7 @@ def from_json(text: str, file: str) -> Fit:
     except Fault:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise Fault(f"{file} is not a model that regpress saved ({error!r}); use a file from a build's models/") from None
+        raise Fault(
+            f"{file} is not a model that regpress saved ({error!r}); use a file from a build's models/"
+        ) from None
     return fit

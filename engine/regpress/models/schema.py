@@ -84,7 +84,9 @@ class Model(Part):
         if formula.endogenous and self.family != "gaussian":
             raise Fault(f"instruments are not supported with `family: {self.family}`; use least squares", self.formula)
         if formula.effect_variables() and self.family in ("logit", "probit"):
-            raise Fault(f"absorbed fixed effects are not supported for {self.family}; add factor(...) terms", self.formula)
+            raise Fault(
+                f"absorbed fixed effects are not supported for {self.family}; add factor(...) terms", self.formula
+            )
         kind = self.se.kind
         if formula.endogenous and kind in ("HC2", "HC3", "CR2", "wild"):
             raise Fault(f"{kind} errors are not supported with instruments; use HC1 or plain clusters", self.se)

@@ -62,9 +62,13 @@ def _coefficients(fit: Fit) -> list[str]:
     rows, letter = fit.coefficients, "z" if fit.errors.df is None else "t"
     both = _column([row.estimate for row in rows] + [row.std_error for row in rows], _estimates)
     statistics = _column([row.statistic and round(row.statistic, 3) for row in rows], lambda v: _aligned_digits(v, 4))
-    cells = zip((row.term for row in rows), both, both[len(rows) :], statistics, _column([r.p_value for r in rows], _p_values))
+    cells = zip(
+        (row.term for row in rows), both, both[len(rows) :], statistics, _column([r.p_value for r in rows], _p_values)
+    )
     head, *lines = aligned([["", "Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"], *map(list, cells)])
-    marks = [next((mark for level, mark in _CODES if row.p_value is not None and row.p_value < level), "") for row in rows]
+    marks = [
+        next((mark for level, mark in _CODES if row.p_value is not None and row.p_value < level), "") for row in rows
+    ]
     return [head, *(f"{line} {mark}".rstrip() for line, mark in zip(lines, marks))]
 
 

@@ -60,11 +60,20 @@ def _pipe_table(grid: Element) -> Element:
             notes.append(Parsed.of([Element("superscript", letter), *mark.children]))
             mark.kind, mark.text, mark.children = "superscript", letter, []
         side, text = str(box.about.get("style", "")).partition(":")[2], words(box.children)
-        if side in ("", "right") and not is_head and _NUMBER.fullmatch(text) and all(e.kind == "text" for e in box.children):
+        if (
+            side in ("", "right")
+            and not is_head
+            and _NUMBER.fullmatch(text)
+            and all(e.kind == "text" for e in box.children)
+        ):
             return Cell(number=text.replace("−", "-"), align="decimal")
-        return Cell(Parsed.of(box.children), align="center" if side == "center" else "right" if side == "right" else "left")
+        return Cell(
+            Parsed.of(box.children), align="center" if side == "center" else "right" if side == "right" else "left"
+        )
 
-    rows: list[Row] = [tuple(cell(box, box.kind == "th") for box in row.children) for row in grid.walk() if row.kind == "tr"]
+    rows: list[Row] = [
+        tuple(cell(box, box.kind == "th") for box in row.children) for row in grid.walk() if row.kind == "tr"
+    ]
     numeric = [all(cell.number or not cell for cell in column[1:]) and len(column) > 1 for column in zip(*rows)]
 
     def settled(own: Cell, is_numeric: bool) -> Cell:
@@ -98,7 +107,9 @@ def _arranged(elements: Sequence[Element]) -> list[Element]:
         elif element.kind == "close" and len(stack) > 1:
             stack.pop()
         elif element.kind == "close":
-            raise Fault("this block ends inside a list or a quotation that it did not start in; check the indentation", element)
+            raise Fault(
+                "this block ends inside a list or a quotation that it did not start in; check the indentation", element
+            )
         elif element.kind == "table" and "table" not in element.about:
             siblings.append(_pipe_table(element))
         elif not (element.kind == "paragraph" and siblings and _captioned(siblings[-1], element)):
@@ -130,10 +141,9 @@ def _attach_footnotes(root: Element) -> None:
         mark.kind, mark.children = "footnote", [part for part in parts[:-1] if not part.kind.startswith("footnote")]
     for block in root.walk():
         for text in (child for child in block.children if child.kind == "text"):
-            if undefined := re.search(r"\[\^[\w-]+\]", text.text):
-                if undefined[0] in root.text:
-                    name = undefined[0]
-                    raise Fault(f"the footnote {quoted(name)} has no text; add a line that starts with {name}:", block)
+            # One that is not in the Markdown as it stands came from data, and is literal.
+            for name in (name for name in re.findall(r"\[\^[\w-]+\]", text.text) if name in root.text):
+                raise Fault(f"the footnote {quoted(name)} has no text; add a line that starts with {name}:", block)
 
 
 def parse_body(markdown: str, places: list[Place | None], shelf: Shelf) -> list[Element]:

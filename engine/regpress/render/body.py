@@ -31,7 +31,9 @@ _LONGEST = 20_000_000
 def _without_comments(source: str, file: str) -> str:
     def hidden(match: re.Match[str]) -> str:
         if match["comment"] and not match[0].endswith("-->"):
-            raise Fault("this comment is never closed; end it with -->", Place(file, source.count("\n", 0, match.start()) + 1))
+            raise Fault(
+                "this comment is never closed; end it with -->", Place(file, source.count("\n", 0, match.start()) + 1)
+            )
         return "{##" + "\n" * match[0].count("\n") + " ##}" if match["comment"] else match[0]
 
     return _COMMENT.sub(hidden, source)
@@ -98,7 +100,9 @@ class Body:
                 return Markup("1")
 
         loader, extensions = jinja2.FunctionLoader(self._load), [_marking(self.places)]
-        sandbox = Sandbox(names, loader=loader, autoescape=True, finalize=literal, extensions=extensions, optimized=False)
+        sandbox = Sandbox(
+            names, loader=loader, autoescape=True, finalize=literal, extensions=extensions, optimized=False
+        )
         pieces, size = [], 0
         with blaming_templates(self.files):
             for piece in sandbox.get_template(posixpath.basename(self.path)).generate():
@@ -112,5 +116,7 @@ class Body:
         for line in text.split("\n"):
             found = _MARK.search(line)
             known = found and int(found[1]) < len(self.places)
-            places.append(self.places[int(found[1])] if found and known else places[-1] if places else Place(self.path, 1))
+            places.append(
+                self.places[int(found[1])] if found and known else places[-1] if places else Place(self.path, 1)
+            )
         return _MARK.sub("", text), places

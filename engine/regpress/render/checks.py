@@ -34,7 +34,9 @@ def numbers_file(values: Mapping[str, str], templates: Templates) -> bytes:
 
 
 def _reads_the_previous_run(tree: nodes.Expr) -> bool:
-    owners = [node.node for node in (tree, *tree.find_all(nodes.Expr)) if isinstance(node, nodes.Getattr | nodes.Getitem)]
+    owners = [
+        node.node for node in (tree, *tree.find_all(nodes.Expr)) if isinstance(node, nodes.Getattr | nodes.Getitem)
+    ]
     return any(isinstance(owner, nodes.Name) and owner.name == "previous" for owner in owners)
 
 
@@ -56,6 +58,8 @@ def failed_assertions(assertions: Mapping[str, str], sandbox: Sandbox) -> list[P
                 raise Fault(f"the assertion gives {described(holds)}, not true or false; compare it, as in `... > 0`")
             if not holds:
                 values = "; ".join(sandbox.comparisons(tree, source)) or "false"
-                failures.append(Problem(f"the assertion {quoted(name)} failed: `{source}` came to {values}", place_of(name)))
+                failures.append(
+                    Problem(f"the assertion {quoted(name)} failed: `{source}` came to {values}", place_of(name))
+                )
     faults.check()
     return failures

@@ -52,7 +52,9 @@ class Bibliography:
         return listed(names) or _unicode(entry.fields.get("title", key))
 
     def _years(self, keys: Sequence[str]) -> dict[str, str]:
-        years = {key: (fields := self.data.entries[key].fields).get("year") or fields.get("date", "n.d.")[:4] for key in keys}
+        years = {
+            key: (fields := self.data.entries[key].fields).get("year") or fields.get("date", "n.d.")[:4] for key in keys
+        }
         total, seen = Counter((self._authors(key), year) for key, year in years.items()), Counter[tuple[str, str]]()
         for key in keys:
             seen[pair := (self._authors(key), years[key])] += 1
@@ -84,7 +86,9 @@ class Bibliography:
                 else:
                     faults.add(f"{self.file} has no entry {quoted(key)}; {suggest(key, self.data.entries)}", holder)
         faults.check()
-        keys = sorted(cited, key=lambda key: (self._authors(key).casefold(), self.data.entries[key].fields.get("year", "")))
+        keys = sorted(
+            cited, key=lambda key: (self._authors(key).casefold(), self.data.entries[key].fields.get("year", ""))
+        )
         years = self._years(keys)
         for holder in holders:
             holder.children = [part for child in holder.children for part in self._cited(child, years)]

@@ -94,7 +94,9 @@ class Directives:
     def _title(self, title: object) -> Text:
         """A title typed in the body is Markdown; one that holds a value from elsewhere is literal."""
         place = current_place()
-        line = self.results.read(place.file).decode(errors="replace").splitlines()[place.line - 1 :][:1] if place else []
+        line = (
+            self.results.read(place.file).decode(errors="replace").splitlines()[place.line - 1 :][:1] if place else []
+        )
         is_typed = any(f"{mark}{title}{mark}" in "".join(line).replace("\\\\", "\\") for mark in "\"'")
         return Text(str(title), place) if is_typed else Text.literal(title)
 
@@ -105,7 +107,7 @@ class Directives:
             with self.faults.catching(), blame(current_place()):
                 for value in (*args, *settings.values()):
                     if isinstance(value, jinja2.Undefined):
-                        raise Fault(f"{value._undefined_message}; put quotes around a name, as in {name}(\"main\")")
+                        raise Fault(f'{value._undefined_message}; put quotes around a name, as in {name}("main")')
                 try:
                     signature(function).bind(*args, **settings)
                 except TypeError as error:

@@ -100,7 +100,9 @@ def _everything_in_order(directives: Directives, results: Results) -> list[Eleme
 def _complete(element: Element, document: Document, read: Callable[[str], bytes]) -> None:
     about = element.about
     check_formula(element)
-    for part in (part for own in inline(about["title"]) for part in own.walk()) if element.kind in ("box", "exercise") else ():
+    for part in (
+        (part for own in inline(about["title"]) for part in own.walk()) if element.kind in ("box", "exercise") else ()
+    ):
         check_formula(part)
     if picture := about.get("picture"):
         about |= {"caption": picture.caption, "alt": picture.description, "inches": picture.width}
@@ -133,9 +135,15 @@ def compose(spec: DocumentSpec, heading: TitleBlock, results: Results, names: Ma
             bibliography = Bibliography(decode(results.read(spec.bibliography)), spec.bibliography)
             document.references = bibliography.cite(document.blocks, Faults())
     labelled = number_elements(document.blocks, spec.numbered_sections, faults)
-    declared = [f"{short}:{name}" for short, section in (("tab", "tables"), ("fig", "figures")) for name in results.declared(section)]
+    declared = [
+        f"{short}:{name}"
+        for short, section in (("tab", "tables"), ("fig", "figures"))
+        for name in results.declared(section)
+    ]
     # A table that failed is not placed, and a reference to it is no second mistake.
-    resolve_references(document.blocks, labelled if is_whole else dict.fromkeys(declared, _UNKNOWN) | labelled, declared, faults)
+    resolve_references(
+        document.blocks, labelled if is_whole else dict.fromkeys(declared, _UNKNOWN) | labelled, declared, faults
+    )
     for element in everything([*document.blocks, *document.references]):
         with faults.catching(element):
             _complete(element, document, lambda path: results.read(body.beside(path)))

@@ -49,7 +49,8 @@ def equation_of(fit: Fit, labels: Labels, estimates: bool, digits: int) -> str:
             if row.estimate is None:
                 continue
             notation = Notation(digits)
-            factor = f"{'-' if row.estimate < 0 else '+'} {notation.write(abs(row.estimate), notation.enough_for([row.estimate]))}"
+            size = notation.write(abs(row.estimate), notation.enough_for([row.estimate]))
+            factor = f"{'-' if row.estimate < 0 else '+'} {size}"
         variable = "" if term.name == INTERCEPT else rf"\, {_variable(label)}"
         parts.append((factor + variable, extent(label)[1] * bool(variable) + 2.4 + estimates))
     parts += [(rf"+ \alpha_{{{_variable(labels.expression(effect))}}}", 5) for effect in fit.effects]

@@ -29,13 +29,21 @@ class Flow:
         for index, (kind, source) in enumerate(zip(rest[:-2:2], rest[1::2])):
             own = re.match(r'\s*<[^>]*? id="([^"]+)"', source)
             anchor = own[1] if own else f"block-{index}"
-            self.blocks.append(Block(kind, source if own else re.sub(r"<\w+", rf'\g<0> id="{anchor}"', source, count=1), anchor))
+            self.blocks.append(
+                Block(kind, source if own else re.sub(r"<\w+", rf'\g<0> id="{anchor}"', source, count=1), anchor)
+            )
 
     def html(self, order: Sequence[int] | None = None) -> str:
-        return "".join([self.before, *(self.blocks[index].html for index in order or range(len(self.blocks))), self.after])
+        return "".join(
+            [self.before, *(self.blocks[index].html for index in order or range(len(self.blocks))), self.after]
+        )
 
     def better_order(self, pages: Sequence[Any]) -> list[int] | None:
-        boxes = {name: (n, box[1] - _MARGIN, box[3] - _MARGIN) for n, page in enumerate(pages) for name, box in page.anchors.items()}
+        boxes = {
+            name: (n, box[1] - _MARGIN, box[3] - _MARGIN)
+            for n, page in enumerate(pages)
+            for name, box in page.anchors.items()
+        }
         if not self.blocks or any(block.anchor not in boxes for block in self.blocks):
             return None
         room = pages[0].height - 2 * _MARGIN

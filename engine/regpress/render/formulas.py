@@ -72,11 +72,15 @@ def drawn(tex: str, display: bool = False) -> Drawing:
         raise Fault(f"the formula is over the limit of {_LONGEST:,} characters; check for a missing closing $")
     try:
         # mathra sets a prime beside a subscript, where TeX sets it above.
-        stacked = re.sub(r"(_(?:\w|\{[^{}]*\}))'(?!['^])|'(_(?:\w|\{[^{}]*\}))(?!\^)", r"\1\2^{\\prime}", normalised(tex))
+        stacked = re.sub(
+            r"(_(?:\w|\{[^{}]*\}))'(?!['^])|'(_(?:\w|\{[^{}]*\}))(?!\^)", r"\1\2^{\\prime}", normalised(tex)
+        )
         result = mathra.render(stacked, display=display, strict=True)
     except ValueError as error:
         reason = re.sub(r"^(line \d+, )?column \d+: ", "", str(error))
-        raise Fault(f"cannot set the formula {quoted(tex)}: {reason}; correct it, or write \\$ for a dollar sign") from None
+        raise Fault(
+            f"cannot set the formula {quoted(tex)}: {reason}; correct it, or write \\$ for a dollar sign"
+        ) from None
     svg = result["svg"]
     width, height, shift = (
         float(found[1]) if (found := re.search(rf"{name}(-?[\d.]+)em", svg)) else 0.0
@@ -85,7 +89,9 @@ def drawn(tex: str, display: bool = False) -> Drawing:
     box = re.findall(r'viewBox="[^"]*"', svg)[0]
     shapes = re.sub(r"<(title|metadata|style|text)\b.*?</\1>|mathra-\w+-", "", svg.partition(">")[2], flags=re.DOTALL)
     image = f'<svg xmlns="http://www.w3.org/2000/svg" {box}>{shapes}'.replace("currentColor", "#000")
-    return Drawing("data:image/svg+xml;base64," + b64encode(image.encode()).decode(), width, height, -shift, result["speech"])
+    return Drawing(
+        "data:image/svg+xml;base64," + b64encode(image.encode()).decode(), width, height, -shift, result["speech"]
+    )
 
 
 def check_formula(element: Element) -> None:

@@ -11,7 +11,14 @@ _NAMED = {"\\": "backslash", "^": "asciicircum", "~": "asciitilde", "<": "less",
 _NAMED |= {"'": "quotesingle", "`": "asciigrave"}
 _ESCAPES = {character: "\\" + character for character in "#$%&_{}"}
 _ESCAPES |= {character: rf"\text{name}{{}}" for character, name in _NAMED.items()}
-_ESCAPES |= {"[": "{[}", "]": "{]}", '"': r"\texttt{\char34}", "×": r"\ensuremath{\times}", "†": r"\ensuremath{\dagger}", "−": r"\ensuremath{-}"}
+_ESCAPES |= {
+    "[": "{[}",
+    "]": "{]}",
+    '"': r"\texttt{\char34}",
+    "×": r"\ensuremath{\times}",
+    "†": r"\ensuremath{\dagger}",
+    "−": r"\ensuremath{-}",
+}
 _ESCAPES |= {"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", "\u00a0": "~", "\u202f": r"\,"}
 _SPECIAL = re.compile(r"""−\d+(?:\.\d+)?|[-,](?=[-,])|^\*|[^ -~]|[#$%&_{}\\^~<>|'`"\[\]]""")
 # pylatexenc maps these to commands that need a font encoding or a package which the templates do not load.

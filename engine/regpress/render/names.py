@@ -86,12 +86,16 @@ def _by_term(path: str, fit: Fit, field: str) -> Names:
 
 def fit_names(path: str, fit: Fit) -> Names:
     values: dict[str, Any] = {name: _by_term(f"{path}.{name}", fit, field) for name, field in _BY_TERM.items()}
-    values |= {name: int(v) if v is not None and name in ("nobs", "clusters") else v for name, v in fit.statistics.items()}
+    values |= {
+        name: int(v) if v is not None and name in ("nobs", "clusters") else v for name, v in fit.statistics.items()
+    }
     values |= {"formula": fit.formula, "outcome": fit.outcome}
     if sample := fit.sample:
         values |= {"rows_read": sample.rows_read, "rows_dropped": sample.rows_read - sample.rows_used}
     if stages := {stage.outcome: fit_names(f"{path}.first_stage", stage) for stage in fit.first_stages}:
-        values["first_stage"] = Names.of(f"{path}.first_stage", stages) if len(stages) > 1 else next(iter(stages.values()))
+        values["first_stage"] = (
+            Names.of(f"{path}.first_stage", stages) if len(stages) > 1 else next(iter(stages.values()))
+        )
     return Names.of(path, values)
 
 

@@ -38,7 +38,8 @@ class _Sections:
 def number_elements(blocks: Sequence[Element], numbered_sections: bool, faults: Faults) -> dict[str, Element]:
     """Gives each its `number`, `noun` and `anchor`, and returns those that have a label."""
     elements, counts, anchors = list(everything(blocks)), Counter[str](), Counter[str]()
-    sections, labelled = _Sections([e for e in elements if e.kind == "heading"], numbered_sections), {}
+    sections = _Sections([element for element in elements if element.kind == "heading"], numbered_sections)
+    labelled: dict[str, Element] = {}
     for element in elements:
         about, kind = element.about, element.kind
         if kind == "appendix":
@@ -63,7 +64,9 @@ def number_elements(blocks: Sequence[Element], numbered_sections: bool, faults: 
     return labelled
 
 
-def resolve_references(blocks: Sequence[Element], labelled: dict[str, Element], declared: Sequence[str], faults: Faults) -> None:
+def resolve_references(
+    blocks: Sequence[Element], labelled: dict[str, Element], declared: Sequence[str], faults: Faults
+) -> None:
     """`declared` has the labels of the spec's tables and figures, placed or not."""
     for reference in (element for element in everything(blocks) if element.kind == "reference"):
         name = reference.text

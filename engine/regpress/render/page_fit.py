@@ -57,7 +57,10 @@ def measured(table: Table, letters: float = 1.0, in_digits: bool = False) -> lis
                 halves = number_halves(table, cell)
                 note(index, **dict(zip(("whole", "fraction"), _in_digits(*halves) if in_digits else halves)))
             elif cell.number:
-                note(index, **dict.fromkeys(("body", "least", "natural"), width_of(cell.number) * (letters + 0.1 * in_digits)))
+                note(
+                    index,
+                    **dict.fromkeys(("body", "least", "natural"), width_of(cell.number) * (letters + 0.1 * in_digits)),
+                )
             elif number < len(table.head):
                 least = max(word, whole / 3) / cell.span
                 for spanned in range(index, index + cell.span):
@@ -66,8 +69,11 @@ def measured(table: Table, letters: float = 1.0, in_digits: bool = False) -> lis
                 narrowest = _NARROWEST_TEXT if index else _NARROWEST_LABEL
                 least = min(max(word, min(whole, narrowest)), 2 * _NARROWEST_LABEL)
                 note(index, body=whole, least=least, natural=whole, is_text=cell.align == "left")
-    columns = [Column(**{**widths, "is_text": bool(widths.get("is_text"))}) for widths in found]
-    return [replace(c, least=max(c.least, c.whole + c.fraction), natural=max(c.natural, c.whole + c.fraction)) for c in columns]
+    columns = [Column(is_text=bool(widths.pop("is_text", 0)), **widths) for widths in found]
+    return [
+        replace(c, least=max(c.least, c.whole + c.fraction), natural=max(c.natural, c.whole + c.fraction))
+        for c in columns
+    ]
 
 
 @dataclass(frozen=True)
@@ -165,7 +171,10 @@ def _split(table: Table, columns: list[Column], page: Page, settings: list[tuple
 
 
 def fitted(table: Table, page: Page) -> list[Piece]:
-    columns, sizes = measured(table, page.letters, page.in_digits), (table.font_size,) if table.font_size else page.sizes
+    columns, sizes = (
+        measured(table, page.letters, page.in_digits),
+        (table.font_size,) if table.font_size else page.sizes,
+    )
     turns = (False, True) if table.landscape is None else (table.landscape,)
     settings = [(landscape, size) for landscape in turns for size in sizes]
     for landscape, size in settings:

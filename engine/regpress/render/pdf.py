@@ -17,7 +17,7 @@ from regpress.spec.faults import Fault, listed
 _FONT = re.compile(r"font:(STIXGeneral\w*|DejaVuSansMono[\w-]*)")
 _PANGO = {
     "darwin": "brew install pango",
-    "win32": "install MSYS2, run `pacman -S mingw-w64-x86_64-pango`, and set WEASYPRINT_DLL_DIRECTORIES to its bin folder",
+    "win32": "in MSYS2, pacman -S mingw-w64-x86_64-pango; then set WEASYPRINT_DLL_DIRECTORIES to its bin folder",
     "fedora": "sudo dnf install pango",
     "rhel": "sudo dnf install pango",
     "arch": "sudo pacman -S pango",
@@ -90,7 +90,9 @@ def _laid_out(weasyprint: Any, html: str) -> Any:
 
 def print_pdf(html: str) -> Printed:
     if (weasyprint := load_weasyprint()) is None:
-        return Printed(None, [f"the PDF was not made, because Pango is not installed; to install it: {_pango_command()}"])
+        return Printed(
+            None, [f"the PDF was not made, because Pango is not installed; to install it: {_pango_command()}"]
+        )
     logger = logging.getLogger("weasyprint")
     logger.addHandler(log := _Log())
     logger.propagate = False
@@ -105,5 +107,7 @@ def print_pdf(html: str) -> Printed:
         raise Fault(f"the PDF could not be made: {errors[0]}; a template or link may use only what the page holds")
     said = " ".join(record.getMessage() for record in log.records if ".notdef" in record.getMessage())
     if lacking := list(dict.fromkeys(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", said))):
-        return Printed(data, [f"no installed font has {listed(lacking)}, so the PDF shows boxes; install one, such as Noto"])
+        return Printed(
+            data, [f"no installed font has {listed(lacking)}, so the PDF shows boxes; install one, such as Noto"]
+        )
     return Printed(data, [])

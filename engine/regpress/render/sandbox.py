@@ -25,7 +25,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset(("*", "**"))
 
     def __init__(self, names: Mapping[str, Any], **settings: Any) -> None:
-        super().__init__(undefined=jinja2.StrictUndefined, comment_start_string="{##", comment_end_string="##}", **settings)
+        super().__init__(
+            undefined=jinja2.StrictUndefined, comment_start_string="{##", comment_end_string="##}", **settings
+        )
         self.filters |= FILTERS
         self.globals = {name: self.globals[name] for name in ("range", "dict", "namespace")} | dict(names)
 
@@ -73,7 +75,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
             if not parser.stream.eos:
                 parser.fail(f"unexpected {quoted(parser.stream.current.value)}")
         except (jinja2.TemplateSyntaxError, RecursionError) as error:
-            raise Fault(f"cannot read {quoted(source)}: {error}; write a Jinja expression, with `and` and `or`", source) from None
+            raise Fault(
+                f"cannot read {quoted(source)}: {error}; write a Jinja expression, with `and` and `or`", source
+            ) from None
         return tree
 
     def value(self, tree: nodes.Expr, source: str) -> Any:

@@ -10,7 +10,9 @@ class DocumentSpec(Part):
     """The report itself."""
 
     formats: Many[Literal["html", "pdf", "tex"]] = key(("html", "pdf", "tex"), "The files to write.", min_length=1)
-    body: FilePath | None = key(None, "A Markdown file, run through Jinja2. Without one, every table and figure is shown.")
+    body: FilePath | None = key(
+        None, "A Markdown file, run through Jinja2. Without one, every table and figure is shown."
+    )
     layout: Literal["report", "handout", "article"] = key("report", "The design.")
     paper: Literal["letter", "a4"] = key("letter", "The page size.")
     abstract: Prose = key(Text(), "An abstract under the title.")

@@ -39,7 +39,10 @@ def as_latex(table: Table, name: str, templates: Templates, warn: Callable[[str]
         "ulem": "\\sout",
     }
     lines = [f"% \\usepackage{{{', '.join(package for package, use in packages.items() if use in latex)}}}"]
-    if any(command in latex for command in ("\\k{", "\\k ", "\\guil", "{\\DH", "{\\dh", "{\\TH", "{\\th}", "{\\DJ", "{\\dj")):
+    if any(
+        command in latex
+        for command in ("\\k{", "\\k ", "\\guil", "{\\DH", "{\\dh", "{\\TH", "{\\th}", "{\\DJ", "{\\dj")
+    ):
         lines.append("% \\usepackage[T1]{fontenc}")
     if warning := unset_characters(latex):
         warn(warning)

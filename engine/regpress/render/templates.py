@@ -5,14 +5,14 @@ import traceback
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup, escape
 
-from regpress import templates
+from regpress.paths import TEMPLATES
 from regpress.render import formulas, latex_text
 from regpress.render.measure import extent
 from regpress.spec.faults import Fault, Place, quoted
@@ -20,9 +20,8 @@ from regpress.spec.markup import Element, inline, plain
 from regpress.spec.text import Text
 from regpress.tables.table import placed
 
-FOLDER = Path(templates.__file__).parent
 _BY_FORMAT = {"html": (".html", ".css"), "latex": (".tex",), "text": (".txt", ".md")}
-BUILT_IN = {path.name: path for folder in _BY_FORMAT for path in sorted((FOLDER / folder).glob("*.*"))}
+BUILT_IN = {path.name: path for folder in _BY_FORMAT for path in sorted((TEMPLATES / folder).glob("*.*"))}
 # LaTeX is full of braces and percent signs.
 _LATEX_MARKS = {"block": ("<%", "%>"), "variable": ("<<", ">>"), "comment": ("<#", "#>")}
 
@@ -91,7 +90,9 @@ def _environment(folder: str, overrides: tuple[tuple[str, tuple[str, str]], ...]
         return (path.read_text("utf-8"), path.name, None) if path else None
 
     marks = _LATEX_MARKS.items() if folder == "latex" else ()
-    settings: dict[str, Any] = {f"{kind}_{end}_string": mark for kind, pair in marks for end, mark in zip(("start", "end"), pair)}
+    settings: dict[str, Any] = {
+        f"{kind}_{end}_string": mark for kind, pair in marks for end, mark in zip(("start", "end"), pair)
+    }
     if folder != "text":
         settings |= {"autoescape": True, "finalize": _finalizer(lambda: environment, _BY_FORMAT[folder][0][1:])}
     environment: jinja2.Environment = SandboxedEnvironment(

@@ -74,7 +74,10 @@ def as_text(table: Table, templates: Templates) -> str:
         rules = _GAP.join(("-" if cell.ruled else " ") * room(start, cell.span) for start, cell in placed(row)).rstrip()
         head += [text, rules] if rules else [text]
     rest, width = iter(lines[len(table.head) :]), room(0, table.width)
-    blocks = [(block.rule_above, [plain(block.title)] if block.title else [next(rest) for _ in block.rows]) for block in table.body]
+    blocks = [
+        (block.rule_above, [plain(block.title)] if block.title else [next(rest) for _ in block.rows])
+        for block in table.body
+    ]
     caption, notes = (
         textwrap.wrap(" ".join(map(plain, texts)), max(width, 60), break_long_words=False, break_on_hyphens=False)
         for texts in ([table.caption], table.notes)
@@ -107,7 +110,9 @@ def as_markdown(table: Table, templates: Templates) -> str:
         return _markdown(inline(text, typeset=False))
 
     def cell_text(cell: Cell) -> str:
-        number = f"**{cell.number}**{_escaped(cell.stars)}" if cell.bold else cell.number + cell.stars.replace("<", r"\<")
+        number = (
+            f"**{cell.number}**{_escaped(cell.stars)}" if cell.bold else cell.number + cell.stars.replace("<", r"\<")
+        )
         return "&emsp;" * cell.indented + f"{number or prose(cell.text)} {cell.beside}".strip()
 
     rows = [_spread(row, [*map(cell_text, row)]) for row in table.head]

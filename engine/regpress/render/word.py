@@ -73,7 +73,9 @@ class _Writer:
         if cell.beside:
             self.run(paragraph, "\u00a0" + cell.beside.replace("-", "−"))
 
-    def row(self, grid: Any, row: Row, rules: dict[str, int], is_head: bool, keep: bool, merge: str = "", **font: bool) -> None:
+    def row(
+        self, grid: Any, row: Row, rules: dict[str, int], is_head: bool, keep: bool, merge: str = "", **font: bool
+    ) -> None:
         """`merge` is Word's mark on a first cell that runs over several rows: restart, then continue."""
         added = grid.add_row()
         for setting in ("cantSplit", *["tblHeader"] * is_head):
@@ -90,7 +92,9 @@ class _Writer:
             paragraph = box.paragraphs[0]
             paragraph.paragraph_format.keep_with_next = keep
             paragraph.paragraph_format.left_indent = Pt(self.em * cell.indented)
-            paragraph.alignment = {"center": WD_ALIGN_PARAGRAPH.CENTER, "right": WD_ALIGN_PARAGRAPH.RIGHT}.get(cell.align)
+            paragraph.alignment = {"center": WD_ALIGN_PARAGRAPH.CENTER, "right": WD_ALIGN_PARAGRAPH.RIGHT}.get(
+                cell.align
+            )
             if cell.number:
                 self.number(paragraph, cell, index)
             else:

@@ -73,14 +73,16 @@ class _TreeBuilder:
         if depth > limits.NESTING:
             raise Fault(f"the spec is nested past the limit of {limits.NESTING} levels; flatten it", place)
         if isinstance(event, yaml.AliasEvent):
-            return self.alias(event.anchor, place)
+            return self.alias(event.anchor or "", place)
         self.count(1, place)
         if event.tag:
             self.faults.add("YAML reads a leading `!` as a tag and drops it; put quotes around the whole value", place)
         if isinstance(event, yaml.ScalarEvent):
             value: Any = self.scalar(event, in_brackets)
         elif isinstance(event, yaml.SequenceStartEvent):
-            value = Items(self.node(item, depth + 1, event.flow_style) for item in self.until(yaml.SequenceEndEvent))
+            value = Items(
+                self.node(item, depth + 1, bool(event.flow_style)) for item in self.until(yaml.SequenceEndEvent)
+            )
             value.place = place
         else:
             value = self.mapping(event, depth)
@@ -135,7 +137,8 @@ class _TreeBuilder:
             self.count(1, self.place(event))
             key = self.scalar(event, start.flow_style) or Located(event.value, self.place(event))
             value = self.node(next(self.events), depth + 1, start.flow_style)
-            if start.flow_style and value is None and not re.match(r"\s*:", self.text[event.end_mark.index :][:20]):
+            after = event.end_mark.index if event.end_mark else 0
+            if start.flow_style and value is None and not re.match(r"\s*:", self.text[after : after + 20]):
                 self.faults.add(
                     f"{quoted(key)} has no value: inside {{...}} a comma starts a new key; put quotes around text "
                     "that holds a comma, and a space after each colon",
@@ -163,7 +166,9 @@ def _syntax_remedy(error: yaml.MarkedYAMLError, line: str) -> str:
         return "indent with spaces, not tabs"
     if "escape" in str(error.problem) or "hex" in str(error.problem):
         return "use single quotes around text that holds a backslash"
-    return "check the indentation, and put quotes around a value that holds `: ` or starts with ` * & % @ [ { or a quote"
+    return (
+        "check the indentation, and put quotes around a value that holds `: ` or starts with ` * & % @ [ { or a quote"
+    )
 
 
 def load_tree(text: str, file: str, faults: Faults) -> Mapping:

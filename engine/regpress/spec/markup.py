@@ -117,7 +117,9 @@ def _texts(content: str, shelf: Shelf, typeset: bool) -> list[Element]:
     return [Element("text", unshield(p)) if isinstance(p, str) else p for p in shelf.split(content)]
 
 
-def elements_of(tokens: Sequence["Token"], shelf: Shelf, places: Sequence[Place | None], typeset: bool) -> list[Element]:
+def elements_of(
+    tokens: Sequence["Token"], shelf: Shelf, places: Sequence[Place | None], typeset: bool
+) -> list[Element]:
     """Nest markdown-it's flat tokens. `places` has the place of each line."""
     stack = [Element("", place=places[0])]
     for token in tokens:

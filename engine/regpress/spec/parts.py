@@ -82,7 +82,10 @@ def _as_markdown(value: Value) -> str:
 
 if TYPE_CHECKING:
     Prose = Text
+    Key = str
 else:
+    # A mapping's key, which knows its line but is looked up with any string.
+    Key = Word
 
     class Prose(Word):
         """Inline Markdown by the author. It validates to a `Text`."""
@@ -134,7 +137,9 @@ class Part(BaseModel):
         given = {cls.shorthand: raw} if cls.shorthand and not isinstance(raw, dict | Part) else raw
         if isinstance(given, dict):
             known = cls.keys()
-            given = {k: v if k in known else UnknownKey(cls) for k, v in given.items() if v is not None or k not in known}
+            given = {
+                k: v if k in known else UnknownKey(cls) for k, v in given.items() if v is not None or k not in known
+            }
         part = validate(given)
         part._place = place_of(raw)
         part.check()

@@ -10,7 +10,7 @@ from regpress.spec.faults import Place
 _PRIVATE_USE = 0xF0000
 _SHIELD = {ord(character): _PRIVATE_USE + ord(character) for character in string.punctuation}
 _UNSHIELD = {shielded: plain for plain, shielded in _SHIELD.items()}
-_CONTROLS = {code: " " for code in (*range(32), *range(127, 160), 0x2028, 0x2029)}
+_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), 8232, 8233), " ")
 
 
 def shield(literal: str) -> str:

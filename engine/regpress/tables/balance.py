@@ -37,7 +37,9 @@ class Balance(OfColumns):
     def _fit(self, frame: Frame, values: Floats, groups: Vector, inputs: Inputs) -> Fit:
         formula = f"{_VALUE} ~ {_GROUP}"
         model = Model.model_construct(data=self.data, formula=formula, se=self.se, weights=self.weights)
-        workspace = Workspace(frame.with_columns({**frame.columns, _VALUE: number(values), _GROUP: groups}), inputs.params)
+        workspace = Workspace(
+            frame.with_columns({**frame.columns, _VALUE: number(values), _GROUP: groups}), inputs.params
+        )
 
         def warn(message: str) -> None:
             if "clusters" in message:
@@ -64,7 +66,9 @@ class Balance(OfColumns):
         by, labels = frame.name_of(self.by), self.labelling(inputs, frame.labels)
         groups = frame[by].relevelled(frame[by].used_levels())
         if not 2 <= len(groups.levels) <= _MOST_LEVELS:
-            raise Fault(f"{by} has {len(groups.levels):,} groups and a balance table takes 2 to {_MOST_LEVELS}", self.by)
+            raise Fault(
+                f"{by} has {len(groups.levels):,} groups and a balance table takes 2 to {_MOST_LEVELS}", self.by
+            )
         used = {by, *(name for expression in self.find(Expression) for name in expression.tree.names())}
         usual = [name for name, own in frame.columns.items() if len(own.levels) <= _MOST_LEVELS and name not in used]
         weights, body, fits = weights_of(self.weights, frame, inputs), [], []
@@ -73,14 +77,18 @@ class Balance(OfColumns):
             if own.is_categorical:
                 body.append(Block(title=labels.expression(name)))
                 shares = [(level, own.values == own.levels.index(level)) for level in own.used_levels()]
-                rows = [(stub(labels.level(name, v), True), np.where(own.missing, np.nan, is_it)) for v, is_it in shares]
+                rows = [
+                    (stub(labels.level(name, v), True), np.where(own.missing, np.nan, is_it)) for v, is_it in shares
+                ]
             for label, values in rows:
                 with blame(self, f"{name}: "):
                     fits.append(self._fit(frame, values, groups, inputs))
                 body.append(self._block(label, values, groups, weights, fits[-1]))
         first, *others = names = [labels.level(by, level) for level in groups.levels]
         differences = [Text("Difference")] if len(others) == 1 else [name + " − " + first for name in others]
-        sizes = [self.notation.count(((groups.values == code) & (weights > 0)).sum(), True) for code in range(len(names))]
+        sizes = [
+            self.notation.count(((groups.values == code) & (weights > 0)).sum(), True) for code in range(len(names))
+        ]
         body.append(replace(line("Num. obs.", [*sizes, *[Cell()] * len(others)]), rule_above=True))
         errors = max((fit.errors for fit in fits), key=lambda own: sum(own.clusters.values()))
         weighted = " weighted by " + labels.expression(self.weights) if self.weights else Text()

@@ -9,7 +9,7 @@ from regpress.analyses.inputs import Inputs
 from regpress.models.terms import Labels
 from regpress.spec import limits
 from regpress.spec.faults import Fault
-from regpress.spec.parts import Many, Part, Prose, Word, key
+from regpress.spec.parts import Key, Many, Part, Prose, Word, key
 from regpress.spec.text import Text
 from regpress.tables.numbers import Notation
 from regpress.tables.table import Table
@@ -23,7 +23,7 @@ class TableSpec(Part):
     kind: Word = key(Word("regression"), "The kind of table.")
     caption: Prose = key(Text(), "The caption.")
     notes: Many[Prose] = key((), "Notes under the table.")
-    labels: dict[Word, Prose] = key({}, "Labels for this table alone, over the spec's.")
+    labels: dict[Key, Prose] = key({}, "Labels for this table alone, over the spec's.")
     digits: int = key(2, "Decimals; more are shown where a standard error would print as zero.", ge=0, le=15)
     significant: int | None = key(None, "Significant digits, in place of a fixed number of decimals.", ge=1, le=15)
     leading_zero: bool = key(True, "False prints .05 for 0.05.")

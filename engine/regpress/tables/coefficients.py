@@ -50,7 +50,7 @@ class CoefficientRows:
         ]
 
     def _uncertainty(self, row: Coefficient, kind: str, decimals: int) -> str:
-        write, (opening, closing) = self.notation.write, self.brackets[kind]
+        write, pair = self.notation.write, self.brackets[kind]
         if row.std_error is None:
             text = "NA"
         elif kind == "ci":
@@ -64,7 +64,7 @@ class CoefficientRows:
         else:
             places = 2 if self.notation.significant else self.notation.digits
             text = self.notation.p_value(row.p_value) if kind == "p" else self.notation.fixed(row.statistic, places)
-        return opening + text + closing
+        return pair[0] + text + pair[1]
 
     def _cells(self, row: Coefficient | None, decimals: int) -> list[Cell]:
         """One column's cells for one term, from the top down."""

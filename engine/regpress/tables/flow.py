@@ -23,6 +23,8 @@ class SampleFlow(TableSpec):
         body = [line("Rows read", [count(sample.rows_read) for sample in samples])]
         for reason, words in REASONS.items():
             if any(reason in sample.dropped for sample in samples):
-                body.append(line(f"less: {words}", [count(own.dropped.get(reason, 0)) for own in samples], indented=True))
+                body.append(
+                    line(f"less: {words}", [count(own.dropped.get(reason, 0)) for own in samples], indented=True)
+                )
         body += ruled_off([line("Rows used", [count(sample.rows_used) for sample in samples])])
         return Table(((Cell(), *(heading(name) for name, _ in named)),), tuple(body), subject="Sample")

@@ -38,7 +38,9 @@ def _yes_no(answers: Sequence[bool]) -> list[Cell]:
     return [heading("Yes" if answer else "No") for answer in answers]
 
 
-def indicator_rows(fits: Sequence[Fit], known: Sequence[Term], options: RegressionOptions, labels: Labels) -> list[Block]:
+def indicator_rows(
+    fits: Sequence[Fit], known: Sequence[Term], options: RegressionOptions, labels: Labels
+) -> list[Block]:
     blocks, own = [], [{term.identity for term in fit.terms} for fit in fits]
     for title, names in options.indicate.items():
         sets = [{term.identity for term in picked([name], known)} for name in names]
@@ -52,7 +54,9 @@ def indicator_rows(fits: Sequence[Fit], known: Sequence[Term], options: Regressi
     for parts, effect in {parts: effect for found in effects for parts, effect in found.items()}.items():
         if options.fixed_effect_rows and parts not in indicated:
             label = labels.get(effect) or joined(" × ", map(labels.expression, effect.split("^")))
-            label = label if any(map(labels.get, [effect, *parts])) else Text(label.source[:1].upper() + label.source[1:])
+            label = (
+                label if any(map(labels.get, [effect, *parts])) else Text(label.source[:1].upper() + label.source[1:])
+            )
             blocks.append(line(label + " fixed effects", _yes_no([parts in found for found in effects])))
     return blocks
 
@@ -90,6 +94,8 @@ def statistic_rows(fits: Sequence[Fit], names: Sequence[str] | None, notation: N
     for name in (*_FOR_LINEAR, *_FOR_LIKELIHOOD, "nobs") if names is None else names:
         values = [fit.statistics.get(name) if name in (names or _usual_statistics(fit)) else None for fit in fits]
         if any(value is not None for value in values):
-            cells = [notation.count(value, centred=True) if name in _COUNTS else notation.cell(value) for value in values]
+            cells = [
+                notation.count(value, centred=True) if name in _COUNTS else notation.cell(value) for value in values
+            ]
             blocks.append(line(_label(name, fits, labels), cells))
     return blocks

@@ -36,7 +36,9 @@ def _by_column(fits: Sequence[Fit], names: Sequence[Text], describe: Callable[[F
         holders.setdefault(describe(fit), []).append(name)
     if len(holders) == 1:
         return next(iter(holders)), True
-    columns = {text: Text(listed((name.source for name in own), most=len(own))) for text, own in holders.items() if text}
+    columns = {
+        text: Text(listed((name.source for name in own), most=len(own))) for text, own in holders.items() if text
+    }
     return joined("; ", (text + " in " + own for text, own in columns.items())), False
 
 

@@ -45,7 +45,9 @@ class RegressionOptions(TableSpec):
     terms: Many[Word] = key((), "The terms or variables to show, in this order.")
     omit: Many[Word] = key((), "Terms or variables to leave out.")
     reference_levels: bool = key(False, "Give each factor's reference level a row.")
-    stars: Many[Probability] = key(DEFAULT_STARS, "The p-values below which stars are given; [] for none.", max_length=6)
+    stars: Many[Probability] = key(
+        DEFAULT_STARS, "The p-values below which stars are given; [] for none.", max_length=6
+    )
     symbols: Many[Word] = key((), "A symbol for each level of `stars`, in the same order.")
     bold: Probability | None = key(None, "Set estimates in bold below this p-value.")
     uncertainty: Many[Uncertainty] = key(("se",), "What goes with each estimate: se, ci, t, p, or a list of them.")

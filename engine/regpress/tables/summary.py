@@ -53,13 +53,17 @@ class Summary(OfColumns):
     def _sample(self, inputs: Inputs) -> tuple[Frame, list[str], Expression | None]:
         if self.model is None:
             frame = self.frame(inputs)
-            few = [name for name, own in frame.columns.items() if len(own.levels) <= _MOST_LEVELS and own.kind != "date"]
+            few = [
+                name for name, own in frame.columns.items() if len(own.levels) <= _MOST_LEVELS and own.kind != "date"
+            ]
             return frame, few, self.weights
         fits = inputs.model_data(self.model)
         whole, used = fits[0].workspace.frame, np.zeros(fits[0].workspace.frame.rows, dtype=bool)
         for data in fits:
             used[data.rows] = True
-        nodes = [node for data in fits for node in variables_in(parse_formula(data.formula)) if node.text in data.values]
+        nodes = [
+            node for data in fits for node in variables_in(parse_formula(data.formula)) if node.text in data.values
+        ]
         names = [match_column(name, whole.columns) for node in nodes for name in node.names()]
         usual = list(dict.fromkeys(filter(None, names)))
         return self.stepped(whole.take(used), inputs), usual, self.weights or fits[0].model.weights
@@ -111,15 +115,22 @@ class Summary(OfColumns):
         names = [heading(labels.exact.get(name) or Text(title)) for name, title in zip(self.statistics, titles)]
         if not by or len(groups) * len(names) <= _MOST_SIDE_BY_SIDE:
             spanners = [(Cell(), *(heading(title, len(names), ruled=True) for title in groups))] if by else []
-            head, body = [*spanners, (Cell(), *names * len(groups))], self._blocks(columns, weights, [*groups.values()], labels)
+            head, body = (
+                [*spanners, (Cell(), *names * len(groups))],
+                self._blocks(columns, weights, [*groups.values()], labels),
+            )
         else:
             head, body = [(Cell(), *names)], []
             for title, rows in groups.items():
                 body.append(Block(title=labels.column(by) + ": " + title, rule_above=bool(body)))
                 body += self._blocks(columns, weights, [rows], labels)
-        return Table(tuple(head), tuple(body), subject="Summary statistics", notes=self._notes(columns, weighting, frame, labels))
+        return Table(
+            tuple(head), tuple(body), subject="Summary statistics", notes=self._notes(columns, weighting, frame, labels)
+        )
 
-    def _notes(self, columns: dict[str, Vector], weighting: Expression | None, frame: Frame, labels: Labels) -> tuple[Text, ...]:
+    def _notes(
+        self, columns: dict[str, Vector], weighting: Expression | None, frame: Frame, labels: Labels
+    ) -> tuple[Text, ...]:
         notes = [Text(f"The estimation sample of {counted(frame.rows, 'row')}.")] if self.model else []
         if weighting:
             notes.append("Weighted by " + labels.expression(weighting) + "; counts are not weighted.")

@@ -68,7 +68,9 @@ class Table:
 
     def with_columns(self, columns: Sequence[int]) -> "Table":
         def cut(row: Row) -> Row:
-            spans = ((cell, sum(start <= index < start + cell.span for index in columns)) for start, cell in placed(row))
+            spans = (
+                (cell, sum(start <= index < start + cell.span for index in columns)) for start, cell in placed(row)
+            )
             return tuple(replace(cell, span=span) for cell, span in spans if span)
 
         body = tuple(replace(block, rows=tuple(map(cut, block.rows))) for block in self.body)

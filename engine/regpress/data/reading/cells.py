@@ -151,7 +151,9 @@ class ColumnReader:
     def read(self, declared: str | None) -> Vector:
         if declared in ("text", "factor"):
             return self.as_text()
-        if declared == "logical" or (not declared and self.present and all(self.truth(c) is not None for c in self.present)):
+        if declared == "logical" or (
+            not declared and self.present and all(self.truth(c) is not None for c in self.present)
+        ):
             return self.converted(lambda cell: self.truth(cell, declared is not None), "logical", "true or false")
         if declared in ("date", "dmy", "mdy"):
             return self.as_dates(declared)
@@ -190,7 +192,9 @@ class ColumnReader:
     def as_numbers(self, declared: bool) -> Vector:
         values = [pair[self.convention.decimal == ","] for pair in self.cells.readings]
         words = [cell for cell in self.present if isinstance(cell, str)]
-        code = next((word for word in words if notation.CODE.fullmatch(word) and (word[0] == "0" or int(word) > 2**53)), "")
+        code = next(
+            (word for word in words if notation.CODE.fullmatch(word) and (word[0] == "0" or int(word) > 2**53)), ""
+        )
         if code and not declared and not any("." in word or "," in word for word in words):
             self.reading.warn(f"{self.name} holds codes such as {code} and is read as text")
             return self.as_text()
@@ -203,17 +207,26 @@ class ColumnReader:
         if self.convention.mixed and all(None not in p for p in self.cells.readings if p != (None, None)):
             unclear = [cell for cell, (point, comma) in zip(self.cells.distinct, self.cells.readings) if point != comma]
             if unclear:
-                doubt = f"the file mixes decimal marks, so {quoted(unclear[0])} in {self.name} is unclear; set `decimal`"
+                doubt = (
+                    f"the file mixes decimal marks, so {quoted(unclear[0])} in {self.name} is unclear; set `decimal`"
+                )
                 return replace(self.as_text(), doubt=doubt)
-        if marked := [word for word in words if not word[-1].isdigit() or not word[0].isdigit() if notation.has_unit(word)]:
+        if marked := [
+            word for word in words if not word[-1].isdigit() or not word[0].isdigit() if notation.has_unit(word)
+        ]:
             if len({unit for word in marked for unit in re.findall("[$€£¥%]", word)}) > 1:
                 return replace(self.as_text(), doubt=f"{self.name} mixes currencies or units; convert them to one")
-            self.reading.warn(f"{self.name} is read as numbers, {marked[0]} as {values[self.cells.distinct.index(marked[0])]:g}")
+            self.reading.warn(
+                f"{self.name} is read as numbers, {marked[0]} as {values[self.cells.distinct.index(marked[0])]:g}"
+            )
         return without_codes(column.values, self.reading)
 
     def as_dates(self, declared: str | None) -> Vector:
         def read(day_first: bool) -> dict[Any, float | None]:
-            return {c: days_of(c) if isinstance(c, date) else notation.read_date(written(c), day_first) for c in self.present}
+            return {
+                c: days_of(c) if isinstance(c, date) else notation.read_date(written(c), day_first)
+                for c in self.present
+            }
 
         if declared in ("dmy", "mdy"):
             return self.converted(read(declared == "dmy").get, "date", "dates")
@@ -228,8 +241,12 @@ class ColumnReader:
         return self.converted((fitting or [day_first])[0].get, "date", "dates in one order")
 
 
-def read_columns(columns: Mapping[str, Cells], convention: Convention, reading: Reading, types: Mapping[str, str]) -> dict[str, Vector]:
-    return {name: ColumnReader(name, cells, convention, reading).read(types.get(name)) for name, cells in columns.items()}
+def read_columns(
+    columns: Mapping[str, Cells], convention: Convention, reading: Reading, types: Mapping[str, str]
+) -> dict[str, Vector]:
+    return {
+        name: ColumnReader(name, cells, convention, reading).read(types.get(name)) for name, cells in columns.items()
+    }
 
 
 def typed_column(name: str, values: Sequence[Any]) -> Vector:
@@ -248,5 +265,7 @@ def typed_column(name: str, values: Sequence[Any]) -> Vector:
     if cells.is_numeric and not any(notation.CODE.fullmatch(level) for level in column.levels):
         words = [quoted(level) for level in column.levels if not notation.is_number(level)]
         holds = f" and holds {listed(words, 5)}" if words else ""
-        return replace(column, doubt=f"{name} is numbers stored as text{holds}; use as.numeric({name}) or factor({name})")
+        return replace(
+            column, doubt=f"{name} is numbers stored as text{holds}; use as.numeric({name}) or factor({name})"
+        )
     return column

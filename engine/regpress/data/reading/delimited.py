@@ -48,9 +48,9 @@ def _separator(text: str) -> str:
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if not widths or (separator == " " and best_share):
             continue
-        width, count = max(widths.items(), key=lambda item: (item[1], item[0]))
+        width, agreeing = max(widths.items(), key=lambda item: (item[1], item[0]))
         named = any(len(row) >= max(width - 1, 2) and any(map(is_word, row)) for row in rows)
-        count += any(len(row) == width and sum(map(is_word, row)) >= width - 1 for row in rows) / 2
+        count = agreeing + any(len(row) == width and sum(map(is_word, row)) >= width - 1 for row in rows) / 2
         numeric = separator != " " or (count >= 0.9 * len(rows) - 1 and not all(map(is_word, rows[-1])))
         if named and numeric and count / len(rows) > max(best_share, 0.25):
             best, best_share = separator, count / len(rows)
@@ -66,7 +66,9 @@ def read_delimited(text: str, reading: Reading) -> Frame:
     if hint := re.match(r'"?sep=(.)"?\n', text):
         separator, text = separator or hint[1], text[hint.end() - 1 :]
     if separator is not None and (len(separator) != 1 or separator in '"\n\r'):
-        raise Fault(f"`separator` is one character, `tab` or `space`, not {quoted(separator)}", reading.options.separator)
+        raise Fault(
+            f"`separator` is one character, `tab` or `space`, not {quoted(separator)}", reading.options.separator
+        )
     if skip := reading.options.skip:
         text = "\n" * min(skip, text.count("\n")) + text[len(head_of(text, skip)) :]
     separator = str(separator or _separator(text.lstrip("\n") if text.startswith("\n") else text))

@@ -90,7 +90,9 @@ class _Parser:
 def _cells(parts: list[Any], used: Mask) -> Cells:
     offsets = np.cumsum([0, *(len(distinct) for _, distinct in parts)])
     merged = Cells.of(cell for _, distinct in parts for cell in distinct)
-    return Cells(merged.distinct, merged.codes[np.concatenate([codes + at for (codes, _), at in zip(parts, offsets)])][used])
+    return Cells(
+        merged.distinct, merged.codes[np.concatenate([codes + at for (codes, _), at in zip(parts, offsets)])][used]
+    )
 
 
 def _numbers(parts: list[Any], has_codes: bool) -> Floats | None:
@@ -148,7 +150,9 @@ def read_large(text: str, separator: str, reading: Reading) -> Frame | None:
         if again := [index for index in numbers if values[index] is None]:
             for piece, more in zip(parsed, pool.map(lambda span: parser.parse(span, [], again), spans)):
                 piece |= more
-    lengths = {len(v) for v in values.values() if v is not None} | {sum(len(p[i][0]) for p in parsed) for i in words + again}
+    lengths = {len(v) for v in values.values() if v is not None} | {
+        sum(len(p[i][0]) for p in parsed) for i in words + again
+    }
     if lengths != {len(used)}:
         return None
     cells = {names[index]: _cells([piece[index] for piece in parsed], used) for index in words + again}

@@ -16,7 +16,9 @@ from regpress.spec.limits import check_size
 
 Row = Sequence[Any]
 SAMPLE_ROWS = 300
-_NOTE = re.compile(r"(sources?|notes?|quelle|fuente|data from|last updated|generated|exported)\b.*:|[*†©]|# |\(?\d+ rows", re.I)
+_NOTE = re.compile(
+    r"(sources?|notes?|quelle|fuente|data from|last updated|generated|exported)\b.*:|[*†©]|# |\(?\d+ rows", re.I
+)
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 
 
@@ -67,9 +69,15 @@ def _header_row(rows: Sequence[Row], numeric: set[int]) -> int:
         position += 1
     above = used[position - 1] if position else None
     headless = not names_columns(used[position]) and not any(map(_is_year, rows[used[position]]))
-    return above if above == used[position] - 1 and headless and above is not None and names_columns(above) and (
-        sizes[above] > 1 or filled(rows[above]) != [0]
-    ) else used[position]
+    return (
+        above
+        if above == used[position] - 1
+        and headless
+        and above is not None
+        and names_columns(above)
+        and (sizes[above] > 1 or filled(rows[above]) != [0])
+        else used[position]
+    )
 
 
 def _is_year(cell: Any) -> bool:
@@ -92,11 +100,13 @@ def find_layout(rows: Sequence[Row], reading: Reading) -> Layout:
             "add a header, or give the number of lines above it as `skip`"
         )
     # R's write.table gives the row names no heading.
-    if body and all(len(row) == len(heads) + 1 and tidy(row[-1]) != "" for row in body):
-        if len({row[0] for row in body}) == len(body) and (is_word(body[0][0]) or body[0][0] == "1"):
-            heads.insert(0, "")
+    is_one_short = body and all(len(row) == len(heads) + 1 and tidy(row[-1]) != "" for row in body)
+    if is_one_short and len({row[0] for row in body}) == len(body) and (is_word(body[0][0]) or body[0][0] == "1"):
+        heads.insert(0, "")
     if above := [index for index in used if index < header]:
-        reading.warn(f"skipped {counted(len(above), 'line')} above the header, from {quoted(_first(rows[above[0]]), 40)}")
+        reading.warn(
+            f"skipped {counted(len(above), 'line')} above the header, from {quoted(_first(rows[above[0]]), 40)}"
+        )
     names = unique_names(heads, reading.warn)
     return Layout(header, names, frozenset(n for n, head in zip(names, heads) if tidy(head) == ""), numeric)
 
@@ -127,7 +137,9 @@ def count_footer(rows: Sequence[Row], layout: Layout, reading: Reading) -> int:
     written = [index for index in range(start, len(rows)) if filled(rows[index])]
     end = next((index for index in written if is_note(index)), len(rows))
     if notes := [index for index in written if index >= end]:
-        reading.warn(f"skipped {counted(len(notes), 'line')} of notes under the data, from {quoted(_first(rows[end]), 40)}")
+        reading.warn(
+            f"skipped {counted(len(notes), 'line')} of notes under the data, from {quoted(_first(rows[end]), 40)}"
+        )
     while end and not filled(rows[end - 1]) and (width > 1 or not rows[end - 1]):
         end -= 1
     return len(rows) - end
@@ -139,14 +151,20 @@ def has_total_label(row: Row) -> bool:
 
 def _adds_up(frame: Frame) -> bool:
     return any(
-        column.kind == "number" and column.values[-1] and np.isclose(np.nansum(column.values[:-1]), column.values[-1], 1e-3)
+        column.kind == "number"
+        and column.values[-1]
+        and np.isclose(np.nansum(column.values[:-1]), column.values[-1], 1e-3)
         for column in frame.columns.values()
     )
 
 
 def _frame(rows: Sequence[Row], layout: Layout, reading: Reading, separator: str) -> Frame:
     cells = {name: Cells.of(row[i] if i < len(row) else "" for row in rows) for i, name in enumerate(layout.names)}
-    cells = {name: column for name, column in cells.items() if name not in layout.unnamed or any(c != "" for c in column.distinct)}
+    cells = {
+        name: column
+        for name, column in cells.items()
+        if name not in layout.unnamed or any(c != "" for c in column.distinct)
+    }
     convention = find_convention(cells.values(), reading, separator)
     return Frame(read_columns(cells, convention, reading, declared_types(layout.names, reading)))
 

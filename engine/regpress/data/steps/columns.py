@@ -63,7 +63,9 @@ class Mutate(GroupedStep):
 
 
 class Summarize(GroupedStep):
-    summarize: dict[Word, Expression] = key(..., "Columns of one value for each group. Later ones may use earlier ones.")
+    summarize: dict[Word, Expression] = key(
+        ..., "Columns of one value for each group. Later ones may use earlier ones."
+    )
 
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         scope = context.scope(frame, self.by)

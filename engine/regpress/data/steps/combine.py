@@ -55,15 +55,23 @@ class Join(Step):
         if how in ("semi", "anti"):
             return frame.take(matched == (how == "semi"))
         if not self.join.many_to_many and len(both := np.flatnonzero((left.sizes > 1) & (right.sizes > 1))):
-            example = ", ".join(f"{name} {key.take(cells.first_rows[both[:1]]).texts()[0]}" for name, key in keys.items())
-            raise Fault(f"this join is many-to-many ({example} repeats on both sides); add a key, or `many_to_many: true`")
+            example = ", ".join(
+                f"{name} {key.take(cells.first_rows[both[:1]]).texts()[0]}" for name, key in keys.items()
+            )
+            raise Fault(
+                f"this join is many-to-many ({example} repeats on both sides); add a key, or `many_to_many: true`"
+            )
         if how == "inner" and not matched.all():
-            context.warn(f"the join with {self.join.data} dropped {counted(int((~matched).sum()), 'row')} without a match")
+            context.warn(
+                f"the join with {self.join.data} dropped {counted(int((~matched).sum()), 'row')} without a match"
+            )
         here, there = self._rows(left, right, len(frame.columns) + len(other.columns))
         added = {name: column for name, column in other.columns.items() if name not in on.values()}
         columns = {
             name if name in on or name not in added else f"{name}.x": (
-                keys[name].take(np.where(here >= 0, here, there + frame.rows)) if name in on else column.take_or_missing(here)
+                keys[name].take(np.where(here >= 0, here, there + frame.rows))
+                if name in on
+                else column.take_or_missing(here)
             )
             for name, column in frame.columns.items()
         }

@@ -126,7 +126,7 @@ def _parsed(word: str) -> float:
 @register(Shape.ELEMENTWISE, "as.numeric", "as.double")
 def as_numeric(scope: Scope, x: Vector) -> Vector:
     if x.kind != "text":
-        return Vector(x.values + (x.kind == "factor"))
+        return Vector(x.values.ravel(order="F") + (x.kind == "factor"))
     if lost := [quoted(word) for word in x.used_levels() if np.isnan(_parsed(word))]:
         scope.warn(f"as.numeric() made {listed(lost, 4)} missing")
     return Vector(np.array([*map(_parsed, x.levels), np.nan])[x.codes])

@@ -48,7 +48,9 @@ def sprintf(fmt: Vector, *values: Vector) -> Vector:
     if len(conversions) != len(values) or "%" in _CONVERSION.sub("", pattern):
         raise Fault(f"sprintf() needs one of %d, %f, %e, %g or %s for each value, and {quoted(pattern)} does not fit")
     columns: list[list[object]] = [
-        list(value.texts()) if letter == "s" else np.where(np.isfinite(value.numbers()), value.values, None).ravel().tolist()  # type: ignore[call-overload]
+        list(value.texts())
+        if letter == "s"
+        else np.where(np.isfinite(value.numbers()), value.values, None).ravel().tolist()  # type: ignore[call-overload]
         for letter, value in zip(conversions, values)
     ]
     return text(None if None in row else pattern % row for row in (_rows(columns) if columns else [()]))

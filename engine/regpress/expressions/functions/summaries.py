@@ -4,7 +4,7 @@ import numpy as np
 
 from regpress.expressions.functions.arithmetic import NO
 from regpress.expressions.groups import Groups
-from regpress.expressions.registry import Shape, register
+from regpress.expressions.registry import FUNCTIONS, Shape, register
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Floats, Vector, concatenate, logical, number
 from regpress.spec.faults import Fault
@@ -196,3 +196,9 @@ def first(groups: Groups, x: Vector) -> Vector:
 @register(Shape.SUMMARY, "last")
 def last(groups: Groups, x: Vector) -> Vector:
     return x.take_or_missing(np.append(groups.order, -1)[groups.starts + groups.sizes - 1])
+
+
+@register(Shape.WHOLE, "range")
+def range_(x: Vector, *, na_rm: Vector = NO) -> Vector:
+    whole = Groups.single(x.values.size)
+    return concatenate([FUNCTIONS[name].run(whole, x, na_rm=na_rm) for name in ("min", "max")])

@@ -40,7 +40,9 @@ def _orthogonal(x: Floats, degree: int, constants: Floats | None) -> tuple[Float
         if constants is None:
             norms[power] = columns[-1] @ columns[-1]
             centres[power] = (x * columns[-1]) @ columns[-1] / norms[power]
-        columns.append((x - centres[power]) * columns[-1] - norms[power] / norms[power - 1 if power else 0] * columns[-2])
+        columns.append(
+            (x - centres[power]) * columns[-1] - norms[power] / norms[power - 1 if power else 0] * columns[-2]
+        )
     return np.column_stack(columns[2:-1]) / np.sqrt(norms[1:]), np.array([centres, norms])
 
 
