@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeVar
 
 from regpress.data.frame import Frame
+from regpress.expressions.scope import Settled
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Vector
 from regpress.models.fit import Fit
@@ -24,7 +25,7 @@ class Simulator(Protocol):
     @property
     def constants(self) -> Sequence[str]: ...
 
-    def __call__(self, stream: Stream, constants: Mapping[str, Vector]) -> Frame: ...
+    def __call__(self, stream: Stream, constants: Mapping[str, Vector], settled: Settled) -> Frame: ...
 
 
 class Inputs(Protocol):

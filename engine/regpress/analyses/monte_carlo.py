@@ -11,13 +11,13 @@ from regpress.data.constants import Let
 from regpress.data.frame import Frame
 from regpress.expressions.evaluate import evaluate
 from regpress.expressions.parser import Expression
-from regpress.expressions.scope import Scope
+from regpress.expressions.scope import Scope, Settled
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Floats, factor, number
 from regpress.models.fit import term_key
 from regpress.models.fitting import covariance_of, estimated, tested
 from regpress.models.inference import critical_value
-from regpress.models.prepare import Variant, prepare
+from regpress.models.prepare import ModelData, Variant, prepare, refreshed
 from regpress.models.schema import Model
 from regpress.models.workspace import Workspace
 from regpress.spec import limits
@@ -39,9 +39,8 @@ class _Batch:
     replications: range
 
 
-def _one_fit(model: Model, workspace: Workspace, term: Word) -> tuple[float, ...]:
+def _one_fit(data: ModelData, term: Word) -> tuple[float, ...]:
     """The estimate, its standard error, its degrees of freedom and, if bootstrapped, its interval."""
-    data = prepare(model, Variant("", str(model.formula)), workspace, lambda message: None)
     estimate = estimated(data)
     names = [data.terms[index].name for index in estimate.kept.tolist()]
     found = (
@@ -56,7 +55,7 @@ def _one_fit(model: Model, workspace: Workspace, term: Word) -> tuple[float, ...
         raise Fault(f"the variance of {term} is not positive")
     df = covariance.df if covariance.term_df is None else covariance.term_df[place]
     interval = (np.nan, np.nan)
-    if model.se.bootstrap:
+    if data.model.se.bootstrap:
         low, high = tested(data, estimate, covariance, found)[0, -2:]
         interval = (-np.inf if np.isnan(low) else low, np.inf if np.isnan(high) else high)
     return estimate.coefficients[place], variance**0.5, df, *interval
@@ -66,14 +65,19 @@ def _run(batch: _Batch) -> tuple[Floats, dict[int, Fault]]:
     """Results by replication and model, with the first fault of each model."""
     results = np.full((len(batch.replications), len(batch.models), 5), np.nan)
     faults: dict[int, Fault] = {}
+    settled: Settled = {}
+    last: dict[int, ModelData] = {}
     for row, replication in enumerate(batch.replications):
         workspaces = {}
         for name, draw in batch.simulators.items():
             stream = Stream.independent(draw.seed, batch.setting, replication)
-            workspaces[name] = Workspace(draw(stream, batch.constants), batch.params)
+            workspaces[name] = Workspace(draw(stream, batch.constants, settled), batch.params)
         for column, model in enumerate(batch.models):
             try:
-                results[row, column] = _one_fit(model, workspaces[str(model.data)], batch.term)
+                workspace = workspaces[str(model.data)]
+                data = refreshed(last[column], workspace) if column in last else None
+                last[column] = data or prepare(model, Variant("", str(model.formula)), workspace, lambda _: None)
+                results[row, column] = _one_fit(last[column], batch.term)
             except Fault as fault:
                 faults.setdefault(column, fault)
     return results, faults

@@ -12,19 +12,18 @@ from regpress.build.hashing import digest, digest_of, engine_digest
 from regpress.build.loading import Node, load_spec
 from regpress.build.manifest import Manifest, recorded
 from regpress.build.outputs import files_of
-from regpress.build.overrides import templates_in
 from regpress.build.printer import Printer
 from regpress.build.project import Project
 from regpress.build.reader import EarlierRun, Reader, inputs_of
 from regpress.build.site import MANIFEST
 from regpress.build.workers import CAN_FORK, Workers
 from regpress.render.pdf import Printed
-from regpress.render.schema import DocumentSpec, TitleBlock
-from regpress.render.templates import Templates
+from regpress.render.schema import DocumentSpec, Overrides, TitleBlock
 from regpress.spec.faults import ASSERTION_FAILED, FAULT, Fault, Faults, Problem, place_of
 
 if TYPE_CHECKING:
     from regpress.render.document import Document
+    from regpress.render.templates import Templates
 
 # `check` looks for faults and makes nothing; `preview` makes only the HTML page.
 Purpose = Literal["build", "check", "preview"]
@@ -59,9 +58,15 @@ class EntryBuild:
         self.graph = Graph(spec, project.files, shared, entry.folder, pictures, purpose == "build", rehearsal)
         self.hiding = self.document is not None and entry.params.get("solutions") is False
         self.reader, self.earlier = Reader(project, self.graph, earlier, self.hiding), earlier
-        self.templates = Templates()
+        self.overrides: Overrides = {}
         self.faults.problems += spec.problems
         self.faults.failed = bool(spec.problems)
+
+    @property
+    def templates(self) -> "Templates":
+        from regpress.render.templates import Templates
+
+        return Templates(self.overrides)
 
     def _warn(self, at: object, subject: str, message: str) -> None:
         if (problem := Problem(f"{subject}: {message}", place_of(at))) not in self.built.warnings:
@@ -95,11 +100,12 @@ class EntryBuild:
     def _compose(self) -> "Document | None":
         if self.document is None:
             return None
+        from regpress.build.overrides import templates_in
         from regpress.render.document import compose
 
         with self.faults.catching(self.project.tree.key("document")):
             if folder := self.document.templates:
-                self.templates = templates_in(folder, self.project.files, self.reader.read, self._warn_of_document)
+                self.overrides = templates_in(folder, self.project.files, self.reader.read, self._warn_of_document)
             heading = TitleBlock.model_construct(
                 **{name: getattr(self.spec.outline, name) for name in TitleBlock.model_fields}
             )
@@ -160,7 +166,7 @@ class EntryBuild:
         wait = self._start_printing(document, printer) if document and is_printed else None
         for node in nodes if self.purpose != "preview" else ():
             with self.faults.catching(part := self.spec.parts[node]):
-                files.update(files_of(self.graph, node, self.templates, partial(self._warn, part, str(node))))
+                files.update(files_of(self.graph, node, self.overrides, partial(self._warn, part, str(node))))
         if document and ("html" in self.formats or self.purpose == "check"):
             files[f"{stem}.html"] = document.html(self.templates, params).encode()
         if document and "tex" in self.formats:

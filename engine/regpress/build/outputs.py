@@ -9,8 +9,7 @@ from regpress.build.loading import Node
 from regpress.data.writing import WRITERS
 from regpress.models.fit import Fit
 from regpress.models.saved import to_json
-from regpress.render.tables import table_file
-from regpress.render.templates import Templates
+from regpress.render.schema import Overrides
 
 
 def _model_files(name: str, fits: Sequence[Fit]) -> Iterator[tuple[str, bytes]]:
@@ -19,7 +18,7 @@ def _model_files(name: str, fits: Sequence[Fit]) -> Iterator[tuple[str, bytes]]:
 
 
 def files_of(
-    graph: Graph, node: Node, templates: Templates, warn: Callable[[str], None]
+    graph: Graph, node: Node, overrides: Overrides, warn: Callable[[str], None]
 ) -> Iterator[tuple[str, bytes]]:
     part, name = graph.part(node), node.name
     if node.section in ("data", "analyses"):
@@ -28,9 +27,12 @@ def files_of(
     elif node.section == "models":
         yield from _model_files(name, graph.value(node))
     elif node.section == "tables":
+        from regpress.render.tables import table_file
+        from regpress.render.templates import Templates
+
         table, refits = graph.value(node)
         for extension in part.formats:
-            yield f"tables/{name}.{extension}", table_file(table, name, extension, templates, warn)
+            yield f"tables/{name}.{extension}", table_file(table, name, extension, Templates(overrides), warn)
         for model, fits in refits.items():
             yield from _model_files(f"{name}.{model}", [replace(fit, name=f"{name}.{fit.name}") for fit in fits])
     else:

@@ -4,16 +4,17 @@ import posixpath
 from collections.abc import Callable
 
 from regpress.build.files import Files
-from regpress.render.templates import BUILT_IN, Templates
+from regpress.render.schema import Overrides
+from regpress.render.templates import BUILT_IN
 from regpress.spec.decoding import decode
 from regpress.spec.faults import Fault, quoted, suggest
 
 _SUFFIXES = (".html", ".css", ".tex", ".txt", ".md")
 
 
-def templates_in(folder: str, files: Files, read: Callable[[str], bytes], warn: Callable[[str], None]) -> Templates:
+def templates_in(folder: str, files: Files, read: Callable[[str], bytes], warn: Callable[[str], None]) -> Overrides:
     """A file overrides the built-in one of its name, whichever subfolder it lies in."""
-    overrides: dict[str, tuple[str, str]] = {}
+    overrides: Overrides = {}
     for name in (name for name in files.under(folder) if name.endswith(_SUFFIXES)):
         path, base = posixpath.normpath(f"{folder}/{name}"), posixpath.basename(name)
         if (own := base if base in BUILT_IN else name) in overrides:
@@ -24,4 +25,4 @@ def templates_in(folder: str, files: Files, read: Callable[[str], bytes], warn: 
         name for name in overrides if name not in BUILT_IN and name not in sources and "readme" not in name.lower()
     ):
         warn(f"nothing uses the template {quoted(name)}; {suggest(name, BUILT_IN)}")
-    return Templates(overrides)
+    return overrides

@@ -56,8 +56,7 @@ def open_project(request: Request, files: Files | None = None) -> Project:
             f"there is no spec at {quoted(request.spec, 200)}; check the path, or start a project with `regpress init`"
         )
     files, faults = files or Files(request.spec.absolute().parent), Faults()
-    data = files.read(request.spec.name)
-    text = (data.decode() if data.isascii() and b"\0" not in data else decode(data)).replace("\r\n", "\n")
+    text = decode(files.read(request.spec.name)).replace("\r\n", "\n")
     project = Project(request, files, text, load_tree(text, request.spec.name, faults))
     for name, default in mapping_under(project.tree, "params", faults).items():
         with faults.catching(name):

@@ -14,7 +14,7 @@ from regpress.data.remote import fetch, public_name
 from regpress.data.steps.columns import Mutate
 from regpress.data.steps.rows import Filter
 from regpress.expressions.parser import Expression
-from regpress.expressions.scope import BUILT_IN
+from regpress.expressions.scope import BUILT_IN, Settled
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Vector
 from regpress.spec.faults import blame
@@ -109,6 +109,6 @@ class Redraw:
     def constants(self) -> Sequence[str]:
         return [*(self.source.constants if isinstance(self.source, Redraw) else ()), *self.dataset.let]
 
-    def __call__(self, stream: Stream, constants: Mapping[str, Vector]) -> Frame:
-        source = self.source(stream, constants) if isinstance(self.source, Redraw) else self.source
-        return make_dataset(self.dataset, source, self.frames, self.params, lambda message: None, stream, constants)
+    def __call__(self, stream: Stream, constants: Mapping[str, Vector], settled: Settled) -> Frame:
+        source = self.source(stream, constants, settled) if isinstance(self.source, Redraw) else self.source
+        return make_dataset(self.dataset, source, self.frames, self.params, lambda _: None, stream, constants, settled)

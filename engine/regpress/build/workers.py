@@ -1,5 +1,6 @@
 """Runs tasks here, on other cores or on a Dask cluster. Results come in the order of the tasks wherever they ran."""
 
+import gc
 import os
 import sys
 import time
@@ -67,6 +68,8 @@ def _on_cores(work: Work[T], tasks: Sequence[Any], jobs: int) -> Iterator[T]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
+    # A forked worker then leaves the parent's objects alone, so their memory stays shared.
+    gc.freeze()
     pool = ProcessPoolExecutor(min(jobs, len(tasks)), context, _adopt, (work,))
     try:
         yield from pool.map(_run_adopted, tasks)
@@ -74,6 +77,7 @@ def _on_cores(work: Work[T], tasks: Sequence[Any], jobs: int) -> Iterator[T]:
         raise Fault("a worker process was killed, perhaps for want of memory; try again with --jobs 1") from None
     finally:
         pool.shutdown(cancel_futures=True)
+        gc.unfreeze()
 
 
 def _on_cluster(work: Work[T], tasks: Sequence[Any], address: str) -> Iterator[T]:

@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs only when it runs, because start-up is most of a small build."""
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -259,6 +261,10 @@ def schema() -> None:
 def main() -> None:
     # One BLAS thread is the fastest for tall, thin matrices, and makes sums the same on any number of cores.
     os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"))
+    # Looking for pydantic's plug-ins, and collecting garbage while libraries load or at exit, are a tenth of a build.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     app(prog_name="regpress")

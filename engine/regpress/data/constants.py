@@ -1,7 +1,6 @@
 """`let`: named constants, lists and matrices."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -54,7 +53,7 @@ Let = dict[Word, Constant]
 
 def evaluate_let(let: Let, scope: Scope, overrides: Mapping[str, Vector]) -> dict[str, Vector]:
     constants: dict[str, Vector] = {}
-    scope = replace(scope, constants=constants)
+    scope.constants = constants
     for name, constant in let.items():
         with blame(name):
             if name in scope.columns:

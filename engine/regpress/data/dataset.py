@@ -15,7 +15,7 @@ from regpress.data.steps import Steps, run_steps
 from regpress.data.steps.base import StepContext, assigned
 from regpress.expressions.evaluate import as_column, evaluate
 from regpress.expressions.parser import Expression
-from regpress.expressions.scope import Scope
+from regpress.expressions.scope import Scope, Settled
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Vector
 from regpress.spec.faults import Fault, Faults, blame, listed, quoted
@@ -79,7 +79,7 @@ class Dataset(ReadOptions):
 
 def _simulated(columns: Mapping[Word, Expression], scope: Scope) -> Frame:
     drawn: dict[str, Vector] = {}
-    scope = replace(scope, columns=drawn)
+    scope.columns = drawn
     for names, expression in columns.items():
         with blame(expression):
             for name, value in assigned(names, evaluate(expression.tree, scope)).items():
@@ -114,6 +114,7 @@ def make_dataset(
     warn: Callable[[str], None],
     stream: Stream | None = None,
     overrides: Mapping[str, Vector] | None = None,
+    settled: Settled | None = None,
 ) -> Frame:
     """Apply a dataset's keys to its source. A Monte Carlo study passes its own `stream` and values for `let`."""
     seed = spec.seed_value(params) if stream is None else None
@@ -125,11 +126,13 @@ def make_dataset(
                 "independent of them; choose another seed"
             )
     scope = source.scope(params, stream=stream, warn=warn) if source else Scope(params=params, stream=stream, warn=warn)
+    scope.settled = settled
     scope.constants = evaluate_let(spec.let, scope, overrides or {})
     frame = source if source is not None else _simulated(spec.simulate or {}, scope)
     if spec.factors:
         frame = _with_factors(frame, spec.factors)
     if spec.panel:
         frame = frame.as_panel(spec.panel)
-    frame = run_steps(spec.steps, frame, StepContext(params, warn, frames, scope.constants, stream))
+    if spec.steps:
+        frame = run_steps(spec.steps, frame, StepContext(params, warn, frames, scope.constants, stream))
     return frame if seed is None else replace(frame, seeds=(*frame.seeds, seed))

@@ -56,7 +56,9 @@ def summary(frame: Frame) -> str:
         present = column.values[np.isfinite(column.values)]
         if column.kind == "number" and len(present):
             numbers = np.insert(np.quantile(present, [0, 0.25, 0.5, 0.75, 1]), 3, present.mean())
-            rows.append([name, *(number_text(v, max(4, len(f"{v:.0f}"))) for v in numbers), str(column.missing.sum())])
+            rows.append(
+                [name, *(number_text(v, max(4, len(f"{v:.0f}"))) for v in numbers.tolist()), str(column.missing.sum())]
+            )
         elif column.kind == "date" and len(present):
             first, last = column.with_values(np.array([present.min(), present.max()])).texts()
             counts.append(f"{name}: {first} to {last}")

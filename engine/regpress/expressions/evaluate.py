@@ -1,7 +1,9 @@
 """The value of a syntax tree in a scope."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from operator import methodcaller
 
 import numpy as np
 
@@ -51,11 +53,42 @@ def _check_call(call: Call) -> None:
         bind(call.function, call.keywords)
 
 
+@np.errstate(all="ignore")
 def evaluate(tree: Node, scope: Scope) -> Vector:
-    with np.errstate(all="ignore"):
-        if scope.groups is not None and not _is_vectorised(tree, scope):
-            return _group_by_group(tree, scope, scope.groups)
-        return _value(tree, scope)
+    if scope.groups is not None and not _is_vectorised(tree, scope):
+        return _group_by_group(tree, scope, scope.groups)
+    if scope.settled is not None and scope.groups is None:
+        if tree not in scope.settled:
+            scope.settled[tree] = _compiled(tree)
+        return scope.settled[tree](scope)
+    return _value(tree, scope)
+
+
+def _compiled(node: Node) -> Callable[[Scope], Vector]:
+    """For an expression that runs many times: calls are bound once, and redone only when an argument is new."""
+    if isinstance(node, Name):
+        return methodcaller("lookup", node.name)
+    if not isinstance(node, Call):
+        constant = _literal(node)
+        return lambda scope: constant
+    function = FUNCTIONS.get(node.function)
+    if function is None or function.variadic or function.context not in ((), ("scope",)):
+        return partial(_value, node)
+    operands, parameters = [_compiled(arg) for arg in node.args], bind(node.function, node.keywords)
+    run, is_elementwise, is_random = function.run, function.shape is Shape.ELEMENTWISE, bool(function.context)
+    last: list[Vector] | None = None
+    result = _literal(Blank())
+
+    def call(scope: Scope) -> Vector:
+        nonlocal last, result
+        args = [operand(scope) for operand in operands]
+        # Vectors compare by identity.
+        if is_random or args != last:
+            named = dict(zip(parameters, _conformed(args, node) if is_elementwise else args))
+            result, last = run(scope, **named) if is_random else run(**named), args
+        return result
+
+    return call
 
 
 def as_column(value: Vector, scope: Scope, what: str) -> Vector:
@@ -69,7 +102,7 @@ def as_column(value: Vector, scope: Scope, what: str) -> Vector:
     if value.per_group and scope.groups is not None:
         return value.take(scope.groups.codes)
     if len(value) == scope.rows or scope.rows is None:
-        return value.with_values(value.values)
+        return value.with_values(value.values) if value.names or value.per_group else value
     if len(value) != 1:
         raise Fault(f"{what} gives {len(value):,} values for {scope.rows:,} rows; give one, or one for each row")
     return value.with_values(np.repeat(value.values, scope.rows))
@@ -127,9 +160,9 @@ def _value(node: Node, scope: Scope) -> Vector:
     return result
 
 
-def _operands(call: Call) -> list[Node]:
+def _operands(call: Call) -> Sequence[Node]:
     if call.function != "case_when":
-        return list(call.args)
+        return call.args
     operands: list[Node] = []
     for keyword, arg in zip(call.keywords, call.args):
         case = call_to(arg, "~")
@@ -162,15 +195,20 @@ def _apply(function: Function, call: Call, args: list[Vector], scope: Scope) -> 
             groups = Groups(np.arange(groups.count), groups.count)
             args[0] = args[0].with_values(np.repeat(args[0].values, groups.count))
     supplied = {"scope": scope, "groups": groups, "call": call}
-    parameters = bind(call.function, call.keywords)
-    named = {parameter: arg for parameter, arg in zip(parameters, args) if parameter}
-    unnamed = args if function.any_keyword else [arg for parameter, arg in zip(parameters, args) if not parameter]
-    result = function.run(*(supplied[name] for name in function.context), *unnamed, **named)
+    leading, named = [supplied[name] for name in function.context], {}
+    for parameter, arg in zip(bind(call.function, call.keywords), args):
+        if parameter:
+            named[parameter] = arg
+        else:
+            leading.append(arg)
+    result = function.run(*leading, **named)
     return result.with_values(result.values, per_group) if per_group or result.per_group else result
 
 
 def _conformed(args: list[Vector], call: Call) -> list[Vector]:
     """Arguments whose shapes broadcast. A vector beside a matrix runs down its rows."""
+    if len(args) == 1 or (len(args) == 2 and args[0].values.shape == args[1].values.shape):
+        return args
     shapes = {arg.values.shape for arg in args if arg.values.size != 1}
     widest = max(shapes, key=len, default=(1,))
     if len(shapes) > 1 and not (len(widest) == 2 and shapes == {widest, widest[:1]}):

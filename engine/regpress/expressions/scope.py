@@ -10,7 +10,7 @@ import numpy as np
 
 from regpress.expressions.groups import Groups
 from regpress.expressions.stream import Stream
-from regpress.expressions.syntax import name_text
+from regpress.expressions.syntax import Node, name_text
 from regpress.expressions.vector import Ints, Vector, constant, logical, number, text
 from regpress.spec.faults import Fault, nearest, quoted, suggest, unknown
 from regpress.spec.params import Params
@@ -28,6 +28,9 @@ BUILT_IN = {
     "month.name": text(MONTHS),
     "month.abb": text(month[:3] for month in MONTHS),
 }
+
+
+Settled = dict[Node, Callable[["Scope"], Vector]]
 
 
 class ModelValues(Protocol):
@@ -63,6 +66,8 @@ class Scope:
     models: ModelValues | None = None
     # What `mean`, `scale` or `poly` found in a model's own data, by the text of the call, so new data reuse it.
     memory: dict[str, Vector] | None = None
+    # Compiled expressions, so that redrawing a dataset does not recompute what is not random.
+    settled: Settled | None = None
     warn: Callable[[str], None] = lambda message: None
 
     def lookup(self, name: str) -> Vector:

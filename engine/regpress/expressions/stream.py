@@ -8,6 +8,7 @@ from regpress.expressions.vector import Floats, Ints
 class Stream:
     def __init__(self, generator: "np.random.BitGenerator", surplus_bits: int = 0) -> None:
         self.generator, self.surplus_bits = generator, surplus_bits
+        self._sampler = np.random.Generator(generator)
 
     @classmethod
     def seeded(cls, seed: int) -> "Stream":
@@ -30,6 +31,9 @@ class Stream:
         return np.maximum(words, 0.5) * 2.0**-32
 
     def normals(self, count: int) -> Floats:
+        if self.surplus_bits:
+            # An independent stream has no R to agree with, and numpy's ziggurat is several times faster than inversion.
+            return self._sampler.standard_normal(count)
         from scipy.special import ndtri
 
         pairs = self.uniforms(2 * count)

@@ -1,5 +1,6 @@
 """The one value type: a float64 array with NaN for missing, tagged with what its numbers mean."""
 
+import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -91,9 +92,9 @@ class Vector:
         return self.values
 
     def scalar(self, what: str) -> float:
-        if self.values.size != 1 or np.isnan(self.values).any():
+        if self.values.size != 1 or math.isnan(self.values.item()):
             raise Fault(f"{what} must be one value that is not missing")
-        return float(self.numbers().flat[0])
+        return float(self.numbers().item())
 
     def integer(self, what: str, least: int = 0) -> int:
         value = self.scalar(what)

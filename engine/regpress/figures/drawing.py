@@ -17,7 +17,12 @@ from regpress.spec.text import Text
 
 # Past these counts, points become one image: a PDF would grow large, and WeasyPrint draws SVG slowly.
 _MOST_VECTOR_POINTS = {"pdf": 5000, "svg": 300, "png": 0}
-_UNDATED: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+# No dates, so that equal inputs give equal bytes; and a quicker compression, for slightly larger files.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+    "png": {"pil_kwargs": {"compress_level": 4}},
+}
 _SVG_DPI = 220
 
 
@@ -28,7 +33,7 @@ def _saved(figure: Any, extension: str, dpi: int) -> bytes:
     for line in clouds:
         line.set_rasterized(is_dense)
     dpi = min(dpi, _SVG_DPI) if extension == "svg" else dpi
-    figure.savefig(buffer := io.BytesIO(), format=extension, dpi=dpi, metadata=_UNDATED[extension])
+    figure.savefig(buffer := io.BytesIO(), format=extension, dpi=dpi, **_OPTIONS[extension])
     return buffer.getvalue()
 
 

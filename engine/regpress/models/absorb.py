@@ -66,7 +66,7 @@ class Absorber:
         import within
 
         codes = np.array([groups.codes for groups in (self.largest, *self.others)], dtype=np.uint32).T
-        return within.Solver(codes, weights=self.weights)
+        return within.Solver(codes, weights=None if self.weights is None else self.weights.astype(np.float64))
 
     def _iterated(self, column: Floats) -> Floats:
         solver = self._solver

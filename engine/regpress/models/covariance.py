@@ -71,10 +71,14 @@ def _fewest_clusters(data: ModelData) -> int:
 def clustered(data: ModelData, estimate: Estimate) -> Covariance:
     """Liang and Zeger (1986); two-way by Cameron, Gelbach and Miller (2011)."""
     count, ways, rows = _fewest_clusters(data), list(data.clusters.values()), len(data.y)
-    meat = np.zeros_like(estimate.root)
-    for sign, groups in zip((1, 1, -1), ways if len(ways) == 1 else [*ways, ways[0].crossed(ways[1])]):
+
+    def meat_of(groups: Groups) -> Floats:
         scores = _summed_scores(estimate, groups)
-        meat += sign * scores.T @ scores
+        return scores.T @ scores
+
+    meat = meat_of(ways[0])
+    if len(ways) == 2:
+        meat = meat + meat_of(ways[1]) - meat_of(ways[0].crossed(ways[1]))
     correction = count / (count - 1) * (rows - 1) / (rows - parameter_count(data, len(estimate.kept), True))
     df = _usual_df(data, estimate) if data.model.se.df == "residual" else count - 1
     return Covariance(correction * _sandwich(estimate, meat), df, rank=count - 1)

@@ -50,7 +50,7 @@ def parameter_count(data: ModelData, slopes: int, discount_nested: bool = False)
 
 
 def weighted_mean(column: Floats, weights: Floats | None) -> float:
-    return float(column.mean() if weights is None else column @ weights / weights.sum())
+    return float(column.sum() / len(column) if weights is None else column @ weights / weights.sum())
 
 
 def sum_of_squares(column: Floats, weights: Floats | None, centred: bool = True) -> float:

@@ -7,12 +7,14 @@ import numpy as np
 
 from regpress.expressions.groups import Groups
 from regpress.expressions.stream import Stream
-from regpress.expressions.vector import Floats
+from regpress.expressions.vector import Floats, Ints
 from regpress.models.absorb import Absorber
 from regpress.models.estimate import Estimate, scaled
 from regpress.models.prepare import ModelData
 from regpress.spec import limits
 from regpress.spec.faults import Fault
+
+_STACK_CELLS = 1_000_000
 
 
 def _basis(data: ModelData, estimate: Estimate, swept: list[Groups]) -> Floats:
@@ -40,13 +42,21 @@ def _nested(data: ModelData, clusters: Groups) -> list[Groups]:
 
 
 def _adjusted(x: Floats, weighted: Floats, omega: Floats, columns: Floats) -> Floats:
-    """B^(-1/2) @ columns for one cluster, where B = (I - H)(I - H)' is the identity plus a matrix of low rank."""
-    span, coordinates = np.linalg.qr(x if weighted is x else np.hstack([x, weighted]))
-    own, other = coordinates[:, : x.shape[1]], coordinates[:, -x.shape[1] :]
-    values, vectors = np.linalg.eigh(np.eye(len(own)) - own @ other.T - other @ own.T + own @ omega @ own.T)
+    """B^(-1/2) @ columns for a stack of clusters, where B = (I - H)(I - H)' is the identity plus low rank."""
+    span, coordinates = np.linalg.qr(x if weighted is x else np.concatenate([x, weighted], axis=2))
+    own, other = coordinates[..., : len(omega)], coordinates[..., -len(omega) :]
+    values, vectors = np.linalg.eigh(np.eye(own.shape[1]) - own @ other.mT - other @ own.mT + own @ omega @ own.mT)
     inverse_roots = np.where(values > 1e-10, np.maximum(values, 1e-10) ** -0.5, 0)
     directions = span @ vectors
-    return columns + directions @ ((inverse_roots - 1)[:, None] * (directions.T @ columns))
+    return columns + directions @ ((inverse_roots - 1)[..., None] * (directions.mT @ columns))
+
+
+def _stacks(clusters: Groups, width: int) -> Iterator[Ints]:
+    """The rows of clusters of one size, as a matrix, so that many small clusters are not a Python loop."""
+    for size in np.unique(clusters.sizes).tolist():
+        starts, at_once = clusters.starts[clusters.sizes == size], max(_STACK_CELLS // (size * width), 1)
+        for first in range(0, len(starts), at_once):
+            yield clusters.order[starts[first : first + at_once, None] + np.arange(size)]
 
 
 def bias_reduced(data: ModelData, estimate: Estimate) -> tuple[Floats, Floats]:
@@ -59,23 +69,23 @@ def bias_reduced(data: ModelData, estimate: Estimate) -> tuple[Floats, Floats]:
     omega, slopes = weighted.T @ weighted, len(estimate.kept)
     limits.check_size(clusters.count * x.shape[1], slopes, "the workspace of CR2")
     influence = weighted[:, :slopes] @ estimate.root.T
-    scores, lengths, across, weighted_across = [], [], [], []
-    for rows in clusters.rows():
+    pieces = []
+    for rows in _stacks(clusters, len(omega)):
         own = x[rows]
         own_weighted = own if weighted is x else weighted[rows]
         adjusted = _adjusted(own, own_weighted, omega, influence[rows])
-        scores.append(estimate.residuals[rows] @ adjusted)
-        lengths.append((adjusted**2).sum(axis=0))
-        across.append(own.T @ adjusted)
-        weighted_across.append(own_weighted.T @ adjusted)
-    middle = np.block([[omega, -np.eye(len(omega))], [-np.eye(len(omega)), np.zeros_like(omega)]])
+        summed = (estimate.residuals[rows][:, None] @ adjusted)[:, 0]
+        pieces.append((summed, (adjusted**2).sum(axis=1), own.mT @ adjusted, own_weighted.mT @ adjusted))
+    scores, lengths, across, weighted_across = map(np.concatenate, zip(*pieces))
+    middle = np.kron([[0, -1], [-1, 0]], np.eye(len(omega)))
+    middle[: len(omega), : len(omega)] = omega
     df = np.empty(slopes)
-    for term, (length, u, v) in enumerate(zip(np.array(lengths).T, np.array(across).T, np.array(weighted_across).T)):
+    for term, (length, u, v) in enumerate(zip(lengths.T, across.T, weighted_across.T)):
         # The clusters' Gram matrix is diag(length) + L M L'; its trace and squared norm need only small products.
         low_rank = np.vstack([u, v]).T
         diagonal, small = ((low_rank @ middle) * low_rank).sum(axis=1), middle @ (low_rank.T @ low_rank)
         df[term] = (length + diagonal).sum() ** 2 / (length @ length + 2 * length @ diagonal + (small * small.T).sum())
-    return np.array(scores).T @ np.array(scores), df
+    return scores.T @ scores, df
 
 
 class WildTest(NamedTuple):

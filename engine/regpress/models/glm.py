@@ -50,7 +50,7 @@ def generalized(data: ModelData) -> Estimate:
         solution = solve(weighted_x, weighted_z, floors)
         raw, x, weighted_x = ([columns[index] for index in solution.kept] for columns in (raw, x, weighted_x))
         kept, step = kept[solution.kept], solution.coefficients - coefficients[solution.kept]
-        coefficients = solution.coefficients
+        coefficients = np.asarray(solution.coefficients)
         df = residual_df(data, len(kept))
         if moved < 1e-8 or (stalls >= 3 and moved < 1e-4):
             break

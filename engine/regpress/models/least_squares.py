@@ -1,11 +1,12 @@
 """Least squares by QR, on columns that are never copied into one large matrix."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from regpress.expressions.vector import Floats, Ints
+from regpress.expressions.vector import Floats, Ints, Mask
 from regpress.spec.faults import Fault
 
 _BLOCK = 4096
@@ -20,16 +21,25 @@ def blocks(columns: Sequence[Floats]) -> Iterator[tuple[slice, Floats]]:
         yield rows, np.array([column[rows] for column in columns]).T
 
 
+@lru_cache(maxsize=8)
+def _upper(size: int) -> Mask:
+    return np.triu(np.ones((size, size), dtype=bool))
+
+
 def triangle(columns: Sequence[Floats]) -> Floats:
     """R of the QR decomposition, by stacking each block under the R so far."""
     r = None
     for _, block in blocks(columns):
-        r = np.linalg.qr(block if r is None else np.vstack([r, block]), mode="r")
+        # In "raw" mode R is the upper triangle of the transpose, which spares numpy a copy of the whole block.
+        r = np.linalg.qr(block if r is None else np.vstack([r, block]), mode="raw")[0].T[: len(columns)]
+        r = np.where(_upper(len(columns))[: len(r)], r, 0.0)
     assert r is not None
-    return np.asarray(r) if len(r) == len(columns) else np.vstack([r, np.zeros((len(columns) - len(r), len(columns)))])
+    return r if len(r) == len(columns) else np.vstack([r, np.zeros((len(columns) - len(r), len(columns)))])
 
 
 def combination(columns: Sequence[Floats], coefficients: Floats) -> Floats:
+    if len(columns[0]) <= _BLOCK:
+        return coefficients @ np.array(columns)
     total = np.empty(len(columns[0]))
     for rows, block in blocks(columns):
         total[rows] = block @ coefficients
@@ -46,18 +56,20 @@ class Solution(NamedTuple):
 def solve(x: Sequence[Floats], y: Floats, floors: Floats | None = None) -> Solution:
     """Drops each column whose part outside the earlier ones is below its floor: by default, 1e-10 of its length."""
     r, kept = triangle([*x, y]), list(range(len(x)))
-    if not np.abs(r).max() < 1e140:
+    if not (lengths := np.sqrt(np.einsum("ij,ij->j", r, r))).sum() < 1e140:
         raise Fault("the values are too large to square; rescale the largest variable")
     if floors is None:
-        floors = COLLINEAR * np.sqrt((r[:, :-1] ** 2).sum(axis=0))
-    while len(small := np.flatnonzero(np.abs(r.diagonal()[: len(kept)]) <= floors[kept])):
-        first = int(small[0])
-        del kept[first]
+        floors = COLLINEAR * lengths[:-1]
+    limits = floors.tolist()
+    while small := [at for at, index in enumerate(kept) if abs(r.item(at, at)) <= limits[index]]:
+        del kept[first := small[0]]
         r = np.delete(r, first, axis=1)
         r = np.vstack(
             [r[:first], np.hstack([np.zeros((r.shape[1] - first, first)), np.linalg.qr(r[first:, first:], "r")])]
         )
     if not kept:
         raise Fault("every term is constant within the fixed effects, or zero; add a term that varies")
-    solved = np.linalg.solve(r[:-1, :-1], np.column_stack([np.eye(len(kept)), r[:-1, -1]]))
+    sides = np.eye(len(kept), len(kept) + 1)
+    sides[:, -1] = r[:-1, -1]
+    solved = np.linalg.solve(r[:-1, :-1], sides)
     return Solution(np.array(kept), solved[:, -1], solved[:, :-1])

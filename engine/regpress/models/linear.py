@@ -47,7 +47,7 @@ def _finished(
 ) -> Estimate:
     """`x` is what the scores use and `actual` what the residuals use; they differ under instruments."""
     kept, rows = solution.kept, len(y)
-    errors = y - combination([actual[index] for index in kept], solution.coefficients)
+    errors = y - combination([actual[index] for index in kept.tolist()], solution.coefficients)
     has_constant = bool(data.effects) or data.terms[0].name == INTERCEPT
     total = sum_of_squares(data.y - data.offset, data.weights, has_constant)
     df, residual, length = residual_df(data, len(kept)), float(errors @ errors), float(y @ y)
@@ -69,7 +69,7 @@ def _finished(
         statistics |= information_criteria(likelihood, rows - df + 1, rows)
         classical_f = ((length if data.effects else total) - residual) / slopes / (residual / df) if slopes else None
     residuals = errors if data.weights is None else errors / np.sqrt(data.weights)
-    used = [x[index] for index in kept]
+    used = [x[index] for index in kept.tolist()]
     return Estimate(
         *solution, used, errors, residuals, residual / df, statistics, data.weights, absorber, classical_f=classical_f
     )

@@ -1,7 +1,8 @@
 """From a model's spec and a dataset to the arrays that an estimator takes."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -252,3 +253,26 @@ def prepare(
         endogenous,
         instruments,
     )
+
+
+def refreshed(data: ModelData, workspace: Workspace) -> ModelData | None:
+    """The same model on a redrawn dataset, if only numbers changed that cannot alter its rows or terms; else None."""
+    model, old, new = data.model, data.workspace.frame.columns, workspace.frame.columns
+    is_plain = model.family == "gaussian" and not (model.where or model.weights or workspace.frame.panel)
+    if not is_plain or data.sample.dropped or workspace.frame.rows != len(data.y) or tuple(old) != tuple(new):
+        return None
+    parsed = _parsed(data.formula, tuple(new))
+    grouping = [*(node for nodes in parsed.effects.values() for node in nodes), *(own.tree for own in model.se.cluster)]
+    if any(node.text not in new or new[node.text] is not old[node.text] for node in grouping):
+        return None
+    values = {}
+    for text, node in parsed.variables.items():
+        value, before = workspace.variable(node, lambda _: None), data.values[text]
+        is_same = text in new and new[text] is old[text]
+        is_numeric = value.kind == before.kind == "number" and text not in data.levels
+        if not is_same and not (
+            is_numeric and value.values.shape == before.values.shape and math.isfinite(value.values.sum())
+        ):
+            return None
+        values[text] = value
+    return replace(data, workspace=workspace, y=values[data.outcome].values, values=values)

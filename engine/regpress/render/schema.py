@@ -5,6 +5,9 @@ from typing import Literal
 from regpress.spec.parts import FilePath, Filled, Many, Part, Prose, Word, key
 from regpress.spec.text import Text
 
+# A user's templates by file name: the path to show in a message, and the source.
+Overrides = dict[str, tuple[str, str]]
+
 
 class DocumentSpec(Part):
     """The report itself."""

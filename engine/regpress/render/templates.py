@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -15,6 +15,7 @@ from markupsafe import Markup, escape
 from regpress.paths import TEMPLATES
 from regpress.render import formulas, latex_text
 from regpress.render.measure import extent
+from regpress.render.schema import Overrides
 from regpress.spec.faults import Fault, Place, quoted
 from regpress.spec.markup import Element, inline, plain
 from regpress.spec.text import Text
@@ -24,9 +25,6 @@ _BY_FORMAT = {"html": (".html", ".css"), "latex": (".tex",), "text": (".txt", ".
 BUILT_IN = {path.name: path for folder in _BY_FORMAT for path in sorted((TEMPLATES / folder).glob("*.*"))}
 # LaTeX is full of braces and percent signs.
 _LATEX_MARKS = {"block": ("<%", "%>"), "variable": ("<<", ">>"), "comment": ("<#", "#>")}
-
-# A user's templates by file name: the path to show in a message, and the source.
-Overrides = Mapping[str, tuple[str, str]]
 
 
 def _remedy(error: Exception) -> str:
@@ -102,6 +100,7 @@ def _environment(folder: str, overrides: tuple[tuple[str, tuple[str, str]], ...]
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        optimized=False,
         **settings,
     )
     environment.filters |= {

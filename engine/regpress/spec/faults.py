@@ -48,14 +48,19 @@ class Fault(ValueError):
         return fault
 
 
-@contextmanager
-def blame(at: object, prefix: str = "") -> Iterator[None]:
-    """Give this place to the faults raised inside that have none."""
-    try:
-        yield
-    except Fault as fault:
-        fault.problems = [p if p.place else Problem(prefix + p.message, place_of(at)) for p in fault.problems]
-        raise
+class blame:
+    """Gives this place to the faults raised inside that have none. A class, because it is entered in inner loops."""
+
+    def __init__(self, at: object, prefix: str = "") -> None:
+        self.at, self.prefix = at, prefix
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, fault: BaseException | None, trace: object) -> None:
+        if isinstance(fault, Fault):
+            place = place_of(self.at)
+            fault.problems = [p if p.place else Problem(self.prefix + p.message, place) for p in fault.problems]
 
 
 class Faults:

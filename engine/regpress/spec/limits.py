@@ -20,6 +20,8 @@ TABLE_CELLS = 200_000
 
 
 def check_size(rows: float, columns: float, what: str) -> None:
+    if rows <= ROWS and columns <= COLUMNS and rows * columns <= CELLS:
+        return
     for size, limit, unit in ((rows, ROWS, "rows"), (columns, COLUMNS, "columns"), (rows * columns, CELLS, "cells")):
         if size > limit:
             raise Fault(f"{what} would have {size:,.0f} {unit} and the limit is {limit:,}; ask for fewer")

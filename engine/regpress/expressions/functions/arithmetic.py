@@ -13,8 +13,10 @@ ZERO, ONE, NO = number(0), number(1), logical(False)
 
 
 def _result(values: Floats, *sources: Vector, kind: Kind = "number") -> Vector:
-    width = values.shape[-1]
-    return Vector(values, kind, names=next((s.names for s in sources if len(s.names) == width), ()))
+    for source in sources:
+        if source.names and len(source.names) == values.shape[-1]:
+            return Vector(values, kind, names=source.names)
+    return Vector(values, kind)
 
 
 @register(Shape.ELEMENTWISE, "(", "I", "offset")

@@ -1,5 +1,6 @@
 """Random draws. docs/expressions.md says which equal R's."""
 
+import math
 from collections.abc import Callable
 from itertools import accumulate
 
@@ -44,7 +45,11 @@ def _where_random(draw: Callable[[int], Floats], count: int, is_random: Mask) ->
 
 @register(Shape.WHOLE, "rnorm")
 def rnorm(scope: Scope, n: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
+    if mean is ZERO and sd is ONE:
+        return Vector(scope.random().normals(_count(n)))
     count, (centre, spread) = _settings(n, mean, sd)
+    if spread.size == centre.size == 1 and spread.item() > 0 and math.isfinite(centre.item()):
+        return Vector(centre + spread * scope.random().normals(count))
     _require(spread >= 0, spread, "sd must be 0 or more")
     return Vector(centre + spread * _where_random(scope.random().normals, count, (spread > 0) & np.isfinite(centre)))
 

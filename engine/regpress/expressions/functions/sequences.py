@@ -56,10 +56,12 @@ def seq_along(x: Vector) -> Vector:
 @register(Shape.WHOLE, "rep")
 def rep(x: Vector, times: Vector = ONE, length_out: Vector | None = None, each: Vector = ONE) -> Vector:
     check_size(x.values.size * (repeats := each.integer("each")), 1, "rep()")
-    values = np.repeat(x.values.ravel(order="F"), repeats)
+    values = x.values.ravel(order="F").repeat(repeats)
     if length_out is not None:
         check_size(count := length_out.integer("length.out"), 1, "rep()")
         return x.with_values(np.resize(values if len(values) else np.nan, count))
+    if times is ONE:
+        return x.with_values(values)
     if len(times) == 1:
         check_size(max(len(values), 1) * (count := times.integer("times")), 1, "rep()")
         return x.with_values(values if count == 1 else np.tile(values, count))
