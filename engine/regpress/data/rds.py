@@ -52,7 +52,7 @@ def _column(column: Vector, label: str | None) -> bytes:
     if column.kind == "factor":
         attributes |= {"levels": _strings(column.levels), "class": _strings(["factor"])}
         return _vector(_INTEGER, len(column), _whole(values + 1), attributes)
-    if column.kind == "date" and np.nansum(values % 1):
+    if column.kind == "date" and (column.values[np.isfinite(values)] % 1).any():
         attributes |= {"class": _strings(["POSIXct", "POSIXt"]), "tzone": _strings(["UTC"])}
         values = np.rint(values * 86400)
     elif column.kind == "date":

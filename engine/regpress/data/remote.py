@@ -117,6 +117,7 @@ def _download(address: str, headers: Mapping[str, str], timeout: float) -> bytes
 
 def fetch(url: Address, headers: Mapping[Word, Setting], timeout: float, sha256: str | None) -> bytes:
     from http.client import HTTPException
+    from urllib.error import HTTPError
 
     address, values = revealed(url), {str(name): revealed(value) for name, value in headers.items()}
     if not re.match(r"https?://", address, re.IGNORECASE):
@@ -128,7 +129,10 @@ def fetch(url: Address, headers: Mapping[Word, Setting], timeout: float, sha256:
         except Fault:
             raise
         except (OSError, HTTPException, ValueError) as error:
-            status = getattr(error, "code", 500)
+            status = 500
+            if isinstance(error, HTTPError):
+                status = error.code
+                error.close()
             if pause is None or isinstance(error, ValueError) or (status < 500 and status not in (408, 429)):
                 reason = "it or a header is malformed" if isinstance(error, ValueError) else str(error)
                 raise Fault(

@@ -194,7 +194,7 @@ def _apply(function: Function, call: Call, args: list[Vector], scope: Scope) -> 
         if scope.groups is not None and args and len(args[0]) == 1 != len(groups.codes):
             groups = Groups(np.arange(groups.count), groups.count)
             args[0] = args[0].with_values(np.repeat(args[0].values, groups.count))
-    supplied = {"scope": scope, "groups": groups, "call": call}
+    supplied: dict[str, object] = {"scope": scope, "groups": groups, "call": call}
     leading, named = [supplied[name] for name in function.context], {}
     for parameter, arg in zip(bind(call.function, call.keywords), args):
         if parameter:

@@ -33,6 +33,8 @@ def settings() -> Any:
     return {
         "font.family": ["STIXGeneral", *(name for name in _FALLBACK_FONTS if name in installed)],
         "font.size": 10,
+        # Unhinted text has one width at every resolution, so that one layout serves all formats.
+        "text.hinting": "none",
         "mathtext.fontset": "stix",
         "axes.titlesize": 10,
         "axes.edgecolor": GREY,

@@ -25,6 +25,7 @@ _LINE_OF_ITS_OWN = re.compile(
     rf"{_RAW}|^[ \t]*(?P<tag>\{{%(?!-?\s*raw)(?:(?!%\}}).)*?|\{{\#\#(?:(?!\#\#\}}).)*?)(?P<end>-?%\}}|\#\#\}})[ \t]*\n",
     re.DOTALL | re.MULTILINE,
 )
+_PAIRED = re.compile(rf"{_RAW}|\{{\#\#.*?\#\#\}}|\{{%[-+]?\s*(?P<end>end)?(?P<name>if|for|call|macro)\b", re.DOTALL)
 _LONGEST = 20_000_000
 
 
@@ -39,9 +40,25 @@ def _without_comments(source: str, file: str) -> str:
     return _COMMENT.sub(hidden, source)
 
 
+def _check_closed(source: str, file: str) -> None:
+    """Jinja2 reports a block that is never closed at the end of the file, far from the mistake."""
+    opened: list[re.Match[str]] = []
+    for tag in _PAIRED.finditer(source):
+        if tag["name"] and not tag["end"]:
+            opened.append(tag)
+        elif tag["name"] and opened and opened[-1]["name"] == tag["name"]:
+            opened.pop()
+        elif tag["name"]:
+            return
+    if opened:
+        name, line = opened[-1]["name"], source.count("\n", 0, opened[-1].start()) + 1
+        raise Fault(f"this {{% {name} %}} is never closed; add {{% end{name} %}}", Place(file, line))
+
+
 def _prepared(source: str, file: str) -> str:
     """A line that holds only a tag leaves no blank line behind: its line break moves inside the tag."""
     text = _without_comments(source.replace("\r\n", "\n").replace("\r", "\n"), file)
+    _check_closed(text, file)
     return _LINE_OF_ITS_OWN.sub(lambda match: f"{match['tag']}\n{match['end']}" if match["tag"] else match[0], text)
 
 
@@ -87,8 +104,9 @@ class Body:
     def run(self, names: Mapping[str, Any]) -> tuple[str, list[Place | None]]:
         """The Markdown, and the place of each of its lines."""
 
-        @jinja2.pass_environment
-        def literal(sandbox: Sandbox, value: Any) -> Markup:
+        # Asking for the context also keeps Jinja2 from printing a constant without coming here.
+        @jinja2.pass_context
+        def literal(context: object, value: Any) -> Markup:
             if isinstance(value, Markup):
                 return value
             try:

@@ -31,7 +31,9 @@ def _remedy(error: Exception) -> str:
     if isinstance(error, jinja2.TemplateNotFound):
         return f"there is no file {quoted(error.name)} to include or extend; check its name and folder"
     if isinstance(error, jinja2.TemplateSyntaxError):
-        return f"{str(error.message).rstrip('.')}; if these braces are math or text, put a space between them"
+        is_about_tags = re.search("tag|filter|test", str(error.message))
+        cure = "correct it" if is_about_tags else "if these braces are math or text, put a space between them"
+        return f"{str(error.message).rstrip('.')}; {cure}"
     if isinstance(error, jinja2.exceptions.SecurityError):
         return f"{str(error).rstrip('.')}; a template can read results but not run Python"
     if isinstance(error, RecursionError):
@@ -56,7 +58,7 @@ def blaming_templates(own: Container[str]) -> Iterator[None]:
         raise
 
 
-def _finalizer(environment: Callable[[], jinja2.Environment], suffix: str) -> Callable[[Any], Any]:
+def _finalizer(environment: Callable[[], jinja2.Environment], suffix: str) -> Callable[..., Any]:
     """Every value is escaped exactly once, here; text and elements are set by the macros of `prose`."""
     literal = (lambda text: Markup(latex_text.escape(text))) if suffix == "tex" else escape
 
@@ -74,7 +76,8 @@ def _finalizer(environment: Callable[[], jinja2.Environment], suffix: str) -> Ca
                 return macro(value)
         raise LookupError(value.kind)
 
-    return final
+    # Asking for the context keeps Jinja2 from escaping a constant as HTML beforehand.
+    return jinja2.pass_context(lambda context, value: final(value))
 
 
 @lru_cache(maxsize=12)

@@ -29,7 +29,7 @@ def tidy(cell: Any) -> Any:
         return "" if cell is None else cell
     cell = cell.strip()
     if not cell.isascii():
-        cell = unicodedata.normalize("NFC", cell.strip("\u200b\ufeff "))
+        cell = unicodedata.normalize("NFC", cell.replace("\u00a0", " ").strip("\u200b\ufeff "))
     if cell.startswith(("'", "=")):
         return match[1] if (match := _EXCEL_TEXT.fullmatch(cell)) else cell[bool(_PROTECTED.match(cell)) :]
     return cell

@@ -55,7 +55,7 @@ def _separator(text: str) -> str:
         if named and numeric and count / len(rows) > max(best_share, 0.25):
             best, best_share = separator, count / len(rows)
     # A single column of numbers may still hold commas.
-    return best if best_share or re.search(r"(?m)^[^\d\n]*,", sample) or "," not in sample else "\t"
+    return best if best_share or re.search(r"\A.*,|(?m:^[^\d\n]*,)", sample) or "," not in sample else "\t"
 
 
 def read_delimited(text: str, reading: Reading) -> Frame:

@@ -83,8 +83,8 @@ def read_file(read_bytes: Callable[[], bytes], reading: Reading) -> Frame:
         return content
     text = decode(content, reading.options.encoding)
     del content
-    if "\x00" in text[:4096] or text[:200].lstrip().lower().startswith(
-        ("<!doctype", "<html", "<?xml", "%pdf", '{"', "[{")
-    ):
+    if "\x00" in text[:4096]:
+        raise Fault(f"{reading.name} holds NUL bytes, so it is not text or is damaged; save it as CSV or a workbook")
+    if text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "%pdf", '{"', "[{")):
         raise Fault(f"{reading.name} is not a table of data (it starts {text[:20]!r}); save it as CSV or a workbook")
     return read_delimited(text, reading)

@@ -16,7 +16,7 @@ from regpress.data.frame import Frame
 from regpress.data.reading import notation
 from regpress.data.reading.cells import Cells, declared_types, find_convention, read_columns, tidy, without_codes
 from regpress.data.reading.delimited import head_of, split_rows
-from regpress.data.reading.layout import SAMPLE_ROWS, count_footer, find_layout, has_total_label
+from regpress.data.reading.layout import SAMPLE_ROWS, count_footer, find_layout, has_total_label, is_units_row
 from regpress.data.reading.options import Reading
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Floats, Mask
@@ -113,6 +113,8 @@ def read_large(text: str, separator: str, reading: Reading) -> Frame | None:
     tail_rows = [(split_rows(line, separator)[0] or [[]])[0] for line in tail[-50:]]
     footer = count_footer(tail_rows, layout, reading)
     if footer == len(tail_rows) or has_total_label(tail_rows[-footer - 1]) or len(names) == 1:
+        return None
+    if not rows[layout.header + 1 :] or is_units_row(rows[layout.header + 1], layout):
         return None
     end = len(text) - sum(len(line) + 1 for line in tail[len(tail) - footer :])
     sample = [Cells.of(row[i] for row in rows[layout.header + 1 : -1] if i < len(row)) for i in range(len(names))]

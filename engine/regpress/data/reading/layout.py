@@ -145,6 +145,12 @@ def count_footer(rows: Sequence[Row], layout: Layout, reading: Reading) -> int:
     return len(rows) - end
 
 
+def is_units_row(row: Row, layout: Layout) -> bool:
+    """A line under the header that has words, such as kg or USD, in the columns of numbers."""
+    cells = [row[index] for index in filled(row) if index in layout.numeric]
+    return len(cells) >= max(len(layout.numeric) / 2, 2) and all(map(is_word, cells))
+
+
 def has_total_label(row: Row) -> bool:
     return bool(filled(row) and _TOTAL.fullmatch(_first(row)))
 
@@ -188,6 +194,8 @@ def read_grid(rows: Sequence[Row], lines: Sequence[int], reading: Reading, separ
         )
     if short := [index for index in kept if len(rows[index]) < width - len(layout.unnamed)]:
         reading.warn(f"{counted(len(short), 'row')} ended early, first on line {lines[short[0]]}; the rest is missing")
+    if len(kept) > 2 and is_units_row(rows[kept[0]], layout):
+        reading.warn(f"skipped line {lines[kept.pop(0)]}, which has units or descriptions where the numbers should be")
     body = [rows[index] for index in kept]
     if len(body) > 2 and has_total_label(body[-1]) and not has_total_label(body[-2]):
         quiet = Reading(reading.name, reading.options.model_copy(update={"types": {}}), lambda message: None)

@@ -9,6 +9,8 @@ from regpress.expressions.vector import days_of
 
 MISSING = {"", ".", "..", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "<na>", "\\n"}
 _SIGNS = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+# East Asian keyboards type digits and signs at full width.
+_SIGNS |= {0xFF00 + ord(character) - 32: character for character in "0123456789+-.,%"}
 _UNIT = re.compile(r"^([-+(]?)\s?(?:US\$|[$€£¥])\s?|\s?[%€$£]$")
 _EXPONENT = r"(?:[eE][-+]?[0-9]{1,3})?"
 
@@ -44,6 +46,8 @@ def read_number(cell: str, decimal: str) -> float | None:
         return float(cell)
     if cell.startswith("(") and cell.endswith(")"):
         cell = "-" + cell[1:-1]
+    elif cell.endswith("-"):  # As SAP and other ledgers export it.
+        cell = "-" + cell[:-1]
     return float(cell.translate(_PLAIN[decimal])) if _NUMBER[decimal].fullmatch(cell) else None
 
 

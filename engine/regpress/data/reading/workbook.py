@@ -39,11 +39,11 @@ def read_workbook(data: bytes, reading: Reading) -> Frame:
     candidates: list[str] = []
     if reading.options.sheet is None:
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        heads = {name: book.get_sheet_by_name(name).to_python(nrows=200) for name in visible}
+        heads = {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=200) for name in visible}
         used = [name for name in visible if heads[name]]
         candidates = [name for name in used if _is_table(heads[name])] or used
         if len(candidates) == 1 < len(used):
             reading.warn(f"read the sheet {quoted(candidates[0])}, the only one with a table of numbers")
-    sheet = book.get_sheet_by_name(choose(book.sheet_names, candidates, reading, "data sheet"))
+    sheet = book.get_sheet_by_name(choose(book.sheet_names, candidates, reading, "data sheet"), load_merged_cells=False)
     rows = sheet.to_python(skip_empty_area=False)
     return read_grid(rows, range(1, len(rows) + 1), reading)

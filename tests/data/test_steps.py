@@ -1,0 +1,90 @@
+import pytest
+from support import R, close_to
+
+SMALL = """
+data:
+  d: {file: panel.csv}
+  small: {from: d, steps: [{head: 20}]}
+  totals: {from: small, steps: [{summarize: {total: sum(w)}, by: kind}, {filter: kind != "low"}]}
+"""
+STEPS = {
+    "grouped": ("d", '{summarize: {mean_x: "mean(x, na.rm = TRUE)", top: max(z), rows: n()}, by: [region, kind]}'),
+    "centred": ("small", "{mutate: {gap: z - mean(z), running: cumsum(w)}, by: firm}, {filter: gap > -0.5}, {select: [firm, year, gap, running]}"),
+    "sorted": ("small", "{arrange: [kind, desc(x)]}, {select: [kind, x]}"),
+    "longer": ("small", "{head: 3}, {select: [year, x, z]}, {pivot_longer: {columns: [x, z]}}"),
+    "wider": ("small", "{select: [firm, year, z]}, {pivot_wider: {names_from: firm, values_from: z}}"),
+    "joined": ("small", "{select: [firm, year, kind]}, {join: {data: totals, on: kind}}"),
+}
+
+
+def derived(source, steps):
+    return SMALL + f"  out: {{from: {source}, save: csv, steps: [{steps}]}}"
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_steps_give_what_dplyr_and_tidyr_give(project, name):
+    project.build(derived(*STEPS[name]))
+    assert project.text("data/out.csv").splitlines()[0].split(",") == list(R["steps"][name])
+    for column, values in R["steps"][name].items():
+        assert project.column("out", column) == close_to(values)
+
+
+def test_a_many_to_many_join_must_be_asked_for(project):
+    steps = "{select: [kind]}, {join: {data: small, on: kind%s}}"
+    assert "many_to_many" in project.refuse(derived("small", steps % ""))
+    project.build(derived("small", steps % ", many_to_many: true"))
+    kinds = R["steps"]["sorted"]["kind"]
+    assert len(project.column("out", "kind")) == sum(kinds.count(kind) for kind in kinds)
+
+
+def test_rename_distinct_drop_na_and_bind_rows(project):
+    project.build(
+        """
+        data:
+          a: {csv: "g,v\\nx,1\\nx,1\\ny,\\nz,3"}
+          b: {csv: "group,extra\\nw,7"}
+          out: {from: a, save: csv, steps: [distinct, drop_na, {rename: {group: g}}, {bind_rows: b}]}
+        """
+    )
+    assert project.text("data/out.csv") == "group,v,extra\nx,1,\nz,3,\nw,,7\n"
+
+
+def test_lags_follow_units_and_gaps_whatever_the_order_of_rows(project):
+    project.build(
+        """
+        data:
+          d:
+            csv: "u,t,v\\nb,2005,50\\na,2015,4\\na,2000,1\\nb,2000,40\\na,2005,2"
+            panel: {unit: u, time: t, every: 5}
+            steps: [{mutate: {before: lag(v), after: lead(v), change: diff(v)}}]
+            save: csv
+        """
+    )
+    assert project.column("d", "before") == [40, None, None, None, 1]
+    assert project.column("d", "after") == [None, None, 2, 50, None]
+    assert project.column("d", "change") == [10, None, None, None, 1]
+
+
+def test_a_repeated_unit_and_period_is_refused(project):
+    assert "u a, t 1" in project.refuse('data:\n  d: {csv: "u,t\\na,1\\na,1", panel: {unit: u, time: t}}')
+
+
+def test_a_grouped_mutate_over_many_groups(project):
+    project.build(
+        """
+        data:
+          d:
+            simulate: {g: "rep(1:100000, each = 2)", v: 1:200000}
+            steps:
+              - {mutate: {gap: v - mean(v)}, by: g}
+              - summarize: {total: sum(abs(gap))}
+            save: csv
+        """
+    )
+    assert project.column("d", "total") == [100_000]
+
+
+def test_draws_need_a_seed_and_a_reused_one_is_named(project):
+    assert "seed" in project.refuse("data:\n  d: {simulate: {x: rnorm(5)}}")
+    project.build("data:\n  d: {seed: 123, simulate: {x: rnorm(5)}}\n  e: {from: d, seed: 123, steps: [{mutate: {u: rnorm(n())}}]}")
+    assert "seed 123" in project.warnings
