@@ -5,11 +5,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import REFERENCE, Project, program
 
 import regpress
+from support import REFERENCE, Project, program
 
-settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=120, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=120, suppress_health_check=list(HealthCheck)
+)
 settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=4000)
 settings.load_profile("quick")
 

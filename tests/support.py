@@ -27,7 +27,9 @@ PANEL = "data:\n  d: {file: panel.csv, panel: {unit: firm, time: year}}\n"
 
 def program(name, *folders):
     """A program's path. Without it the test is skipped, except in CI, which must have every one."""
-    path = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], str(Path(sys.executable).parent), *map(str, folders)]))
+    path = shutil.which(
+        name, path=os.pathsep.join([os.environ["PATH"], str(Path(sys.executable).parent), *map(str, folders)])
+    )
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
     return path
@@ -53,7 +55,9 @@ def squeezed(text):
 
 
 def pdf_text(path):
-    return subprocess.run([program("pdftotext"), "-layout", path, "-"], capture_output=True, encoding="utf-8", check=True).stdout
+    return subprocess.run(
+        [program("pdftotext"), "-layout", path, "-"], capture_output=True, encoding="utf-8", check=True
+    ).stdout
 
 
 def compile_latex(path, engine="pdflatex"):
@@ -61,7 +65,9 @@ def compile_latex(path, engine="pdflatex"):
     command = [program(engine), "-interaction=nonstopmode", "-halt-on-error", "-jobname=compiled", path.name]
     for _ in range(2):
         done = subprocess.run(command, cwd=path.parent, capture_output=True, encoding="utf-8", errors="replace")
-    trouble = re.search(r"^! .*|Float too large.*|Overfull \\[hv]box \(\d{2,}.*|Reference .* undefined", done.stdout, re.M)
+    trouble = re.search(
+        r"^! .*|Float too large.*|Overfull \\[hv]box \(\d{2,}.*|Reference .* undefined", done.stdout, re.M
+    )
     assert not trouble and done.returncode == 0, trouble[0] if trouble else done.stdout[-2000:]
     return pdf_text(path.parent / "compiled.pdf")
 
@@ -98,7 +104,9 @@ class Project:
         return "\n".join(map(str, outcome.faults))
 
     def command(self, *arguments, **settings):
-        return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **{"cwd": self.folder, **settings})
+        return subprocess.run(
+            [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **{"cwd": self.folder, **settings}
+        )
 
     @property
     def warnings(self):

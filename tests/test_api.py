@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
-from support import PANEL, REFERENCE, R, squeezed
 
 import regpress
+from support import PANEL, REFERENCE, R, squeezed
 
 DATA = pd.read_csv(REFERENCE / "panel.csv").dropna()
 
@@ -12,7 +12,9 @@ def lines(table):
 
 
 def test_build_returns_the_results_and_raises_faults(project):
-    project.write("spec.yaml", PANEL + "params: {on: false}\nmodels: {m: {formula: y ~ x + z + kind}}\ntables: {t: {models: m}}")
+    project.write(
+        "spec.yaml", PANEL + "params: {on: false}\nmodels: {m: {formula: y ~ x + z + kind}}\ntables: {t: {models: m}}"
+    )
     results = regpress.build(project.spec, project.out, {"on": True})
     assert results.models["m"].estimates == pytest.approx(R["models"]["ols"]["estimate"])
     assert results.data["d"].shape == (225, 12) and project.out / "tables/t.tex" in results.files
@@ -29,7 +31,9 @@ def test_a_table_of_other_libraries_results(tmp_path):
     models = {
         "statsmodels": smf.ols("y ~ x + z + C(kind)", DATA).fit(),
         "pyfixest": pyfixest.feols("y ~ x + z | firm + year", DATA[DATA.firm != 24], vcov={"CRV1": "firm"}),
-        "linearmodels": PanelOLS.from_formula("y ~ x + z + EntityEffects + TimeEffects", DATA.set_index(["firm", "year"])).fit(),
+        "linearmodels": PanelOLS.from_formula(
+            "y ~ x + z + EntityEffects + TimeEffects", DATA.set_index(["firm", "year"])
+        ).fit(),
     }
     table = regpress.table(models, digits=4, stars=[], labels={"x": "Dose"}, caption="Three libraries")
     ols, within = R["models"]["ols"], R["models"]["within"]
@@ -37,7 +41,10 @@ def test_a_table_of_other_libraries_results(tmp_path):
     assert any(line.startswith(f"({ols['std_error'][1]:.4f}) ({within['std_error'][0]:.4f})") for line in lines(table))
     assert {"Firm fixed effects No Yes Yes", f"kindmid {ols['estimate'][4]:.4f}"} <= set(lines(table))
     assert "clustered by firm (23 clusters)" in " ".join(lines(table)) and "<table>" in table._repr_html_()
-    assert all(table.save(tmp_path / f"t.{extension}").stat().st_size for extension in ("txt", "tex", "html", "md", "csv", "docx"))
+    assert all(
+        table.save(tmp_path / f"t.{extension}").stat().st_size
+        for extension in ("txt", "tex", "html", "md", "csv", "docx")
+    )
 
 
 def test_mistakes_in_a_call_are_explained():

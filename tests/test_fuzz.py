@@ -7,7 +7,6 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import REFERENCE, Project, read
 
 from regpress.build import run
 from regpress.build.json_schema import kinds_of
@@ -20,12 +19,36 @@ from regpress.expressions.registry import FUNCTIONS
 from regpress.expressions.stream import Stream
 from regpress.spec.faults import Fault, Faults
 from regpress.spec.loader import load_tree
+from support import REFERENCE, Project, read
 
 ROWS = read((REFERENCE / "panel.csv").read_bytes()).take(slice(30))
 WHOLE_BUILDS = settings(max_examples=settings().max_examples // 2)
 NAMES = [name for name in FUNCTIONS if name[0].isalpha()]
 ATOMS = st.sampled_from(
-    ["x", "z", "kind", "firm", "year", "0", "1", "2", "-1", "0.5", "1e308", "NA", "Inf", "TRUE", "'a'", "''", "c()", "1:3", "diag(2)", "cbind(x, z)", "as.Date('2020-01-31')", "factor(kind)"]
+    [
+        "x",
+        "z",
+        "kind",
+        "firm",
+        "year",
+        "0",
+        "1",
+        "2",
+        "-1",
+        "0.5",
+        "1e308",
+        "NA",
+        "Inf",
+        "TRUE",
+        "'a'",
+        "''",
+        "c()",
+        "1:3",
+        "diag(2)",
+        "cbind(x, z)",
+        "as.Date('2020-01-31')",
+        "factor(kind)",
+    ]
 )
 
 
@@ -35,7 +58,9 @@ def soup(*tokens, size=14):
 
 def calls(inner):
     operators = st.sampled_from([name for name in FUNCTIONS if not name[0].isalpha() and name not in "([!"])
-    called = st.builds(lambda name, args: f"{name}({', '.join(args)})", st.sampled_from(NAMES), st.lists(inner, max_size=4))
+    called = st.builds(
+        lambda name, args: f"{name}({', '.join(args)})", st.sampled_from(NAMES), st.lists(inner, max_size=4)
+    )
     return called | st.builds("({} {} {})".format, inner, operators, inner) | st.builds("{}[{}]".format, inner, inner)
 
 
@@ -62,14 +87,38 @@ def test_expressions(source, is_grouped):
 
 @WHOLE_BUILDS
 @given(
-    st.lists(st.tuples(st.sampled_from(["+", "+", "*", ":", "-", "/", "|", "^", "~", "%in%"]), ATOMS | EXPRESSIONS | st.sampled_from([".", "i(year, treated)", "offset(w)", "lag(x)", "q"])), min_size=1, max_size=4),
+    st.lists(
+        st.tuples(
+            st.sampled_from(["+", "+", "*", ":", "-", "/", "|", "^", "~", "%in%"]),
+            ATOMS | EXPRESSIONS | st.sampled_from([".", "i(year, treated)", "offset(w)", "lag(x)", "q"]),
+        ),
+        min_size=1,
+        max_size=4,
+    ),
     st.sampled_from(["y", "event", "kind", "count"]),
-    st.sampled_from([{}, {"se": "HC3"}, {"se": {"cluster": "firm", "type": "CR2"}}, {"family": "poisson"}, {"family": "logit"}, {"weights": "w"}]),
+    st.sampled_from(
+        [
+            {},
+            {"se": "HC3"},
+            {"se": {"cluster": "firm", "type": "CR2"}},
+            {"family": "poisson"},
+            {"family": "logit"},
+            {"weights": "w"},
+        ]
+    ),
 )
 def test_formulas(scratch, links, outcome, keys):
     formula = f"{outcome} ~ " + " ".join(f"{operator} {term}" for operator, term in links).partition(" ")[2]
-    spec = {"data": {"d": {"file": "panel.csv", "panel": {"unit": "firm", "time": "year"}}}, "models": {"m": {"formula": formula, **keys}}}
-    scratch.write("spec.yaml", yaml.safe_dump(spec | {"tables": {"t": {"models": "m"}}, "analyses": {"a": {"kind": "slopes", "model": "m", "of": "x"}}}))
+    spec = {
+        "data": {"d": {"file": "panel.csv", "panel": {"unit": "firm", "time": "year"}}},
+        "models": {"m": {"formula": formula, **keys}},
+    }
+    scratch.write(
+        "spec.yaml",
+        yaml.safe_dump(
+            spec | {"tables": {"t": {"models": "m"}}, "analyses": {"a": {"kind": "slopes", "model": "m", "of": "x"}}}
+        ),
+    )
     assert_explained(scratch)
 
 
@@ -79,7 +128,26 @@ def test_yaml(text):
         assert isinstance(load_tree(text, "spec.yaml", Faults()), dict)
 
 
-@given(st.binary(max_size=40) | soup(*',;\t "\n\n\r', "a", "b", "1", "2.5", "3,5", "NA", "007", "1/2/2020", "Total", "Source: x", "$", "-", "é", size=40))
+@given(
+    st.binary(max_size=40)
+    | soup(
+        *',;\t "\n\n\r',
+        "a",
+        "b",
+        "1",
+        "2.5",
+        "3,5",
+        "NA",
+        "007",
+        "1/2/2020",
+        "Total",
+        "Source: x",
+        "$",
+        "-",
+        "é",
+        size=40,
+    )
+)
 def test_data_files(data):
     with suppress(Fault):
         frame = read(data)
@@ -118,8 +186,17 @@ assertions: {some: models.m.nobs > 0}
 document: {formats: [html, tex]}
 """)
 KINDS = {section: kinds_of(section) for section in SECTIONS}
-WORDS = st.sampled_from(["x", "kind", "firm", "m", "d", "a", "s", "", "a.b", "m.first_stage", "log", "ci", "{{ params.p }}", "$", "*"]) | ATOMS
-VALUES = st.recursive(WORDS | st.sampled_from([None, True, 0, 1, 2, -1, 0.5, 1e9]), lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=2), max_leaves=4)
+WORDS = (
+    st.sampled_from(
+        ["x", "kind", "firm", "m", "d", "a", "s", "", "a.b", "m.first_stage", "log", "ci", "{{ params.p }}", "$", "*"]
+    )
+    | ATOMS
+)
+VALUES = st.recursive(
+    WORDS | st.sampled_from([None, True, 0, 1, 2, -1, 0.5, 1e9]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=2),
+    max_leaves=4,
+)
 
 
 @WHOLE_BUILDS
@@ -146,12 +223,58 @@ def test_specs(scratch, data):
 @WHOLE_BUILDS
 @given(
     soup(
-        *["\n", "\n\n", " ", "    ", "# ", "- ", "1. ", "> ", "|", "|---|\n", "*", "`", "```", "$", "$$", "\\(", "\\)", "\\", "x", "[", "]", "(u)", "!", "[^a]", "[^a]: ", "^[", "{#a}", "<!--", "-->", "Table: "],
-        *["{{ 1 }}", "{{ table('t') }}", "{{ ref('a') }}", "{{ ref('t') }}", "{{ equation('m') }}", "{{ appendix() }}", "{% call tip() %}", "{% call solution() %}", "{% endcall %}", "{{", "{{ models }}"],
+        *[
+            "\n",
+            "\n\n",
+            " ",
+            "    ",
+            "# ",
+            "- ",
+            "1. ",
+            "> ",
+            "|",
+            "|---|\n",
+            "*",
+            "`",
+            "```",
+            "$",
+            "$$",
+            "\\(",
+            "\\)",
+            "\\",
+            "x",
+            "[",
+            "]",
+            "(u)",
+            "!",
+            "[^a]",
+            "[^a]: ",
+            "^[",
+            "{#a}",
+            "<!--",
+            "-->",
+            "Table: ",
+        ],
+        *[
+            "{{ 1 }}",
+            "{{ table('t') }}",
+            "{{ ref('a') }}",
+            "{{ ref('t') }}",
+            "{{ equation('m') }}",
+            "{{ appendix() }}",
+            "{% call tip() %}",
+            "{% call solution() %}",
+            "{% endcall %}",
+            "{{",
+            "{{ models }}",
+        ],
         size=12,
     )
 )
 def test_bodies(scratch, body):
     scratch.write("body.md", body)
-    scratch.write("spec.yaml", "data: {d: {file: panel.csv}}\nmodels: {m: {formula: y ~ x}}\ntables: {t: {models: m}}\ndocument: {body: body.md}")
+    scratch.write(
+        "spec.yaml",
+        "data: {d: {file: panel.csv}}\nmodels: {m: {formula: y ~ x}}\ntables: {t: {models: m}}\ndocument: {body: body.md}",
+    )
     assert_explained(scratch)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from support import PANEL, R
 
 from regpress.analyses import monte_carlo
+from support import PANEL, R
 
 STUDY = """
 data:
@@ -68,12 +68,18 @@ def test_the_sandwich_by_hand(project):
 
 def test_simulated_intervals_approach_the_delta_method_for_a_linear_model(project):
     at = "kind: predictions, model: m, at: {x: 1}"
-    project.build(PANEL, f"models:\n  m: {{formula: y ~ x}}\nanalyses:\n  a: {{{at}}}\n  b: {{{at}, intervals: simulation, draws: 20000}}")
+    project.build(
+        PANEL,
+        f"models:\n  m: {{formula: y ~ x}}\nanalyses:\n  a: {{{at}}}\n  b: {{{at}, intervals: simulation, draws: 20000}}",
+    )
     assert project.column("b", "std_error") == pytest.approx(project.column("a", "std_error"), rel=0.02)
 
 
 def test_a_level_that_the_model_never_saw_is_refused(project):
-    said = project.refuse(PANEL, "models:\n  m: {formula: y ~ kind, where: kind != 'mid'}\nanalyses:\n  a: {kind: predictions, model: m, at: {kind: mid}}")
+    said = project.refuse(
+        PANEL,
+        "models:\n  m: {formula: y ~ kind, where: kind != 'mid'}\nanalyses:\n  a: {kind: predictions, model: m, at: {kind: mid}}",
+    )
     assert "never saw kind at 'mid'" in said
 
 
@@ -96,4 +102,6 @@ def test_a_study_is_the_same_with_any_workers_and_without_reusing_the_design(pro
 
 
 def test_a_study_needs_simulated_data(project):
-    assert "no `seed`" in project.refuse(PANEL, "models: {m: {formula: y ~ x}}\nanalyses: {a: {kind: monte_carlo, models: m, term: x, truth: 1}}")
+    assert "no `seed`" in project.refuse(
+        PANEL, "models: {m: {formula: y ~ x}}\nanalyses: {a: {kind: monte_carlo, models: m, term: x, truth: 1}}"
+    )

@@ -2,12 +2,12 @@ import json
 import shutil
 
 import pytest
-from support import PANEL, REFERENCE, R
 
 from regpress.build.archive import archived_runs
 from regpress.build.manifest import read_manifest
 from regpress.build.request import Request
 from regpress.cli.runs import diff_text, history_text
+from support import PANEL, REFERENCE, R
 
 SPEC = PANEL + "params: {sign: 1}\nmodels: {m: {formula: I(params.sign * y) ~ x + z + kind}}\n"
 SHIFT = 2 * R["models"]["ols"]["estimate"][1] / R["models"]["ols"]["std_error"][1]
@@ -34,7 +34,9 @@ def test_diff_gives_shifts_in_standard_errors_signs_and_inputs(project):
 
 
 def test_a_document_and_assertions_see_the_previous_run(project):
-    spec = SPEC + "document: {body: body.md, formats: html}\nassertions: [previous.sign_changes == 0 or params.sign < -1]"
+    spec = (
+        SPEC + "document: {body: body.md, formats: html}\nassertions: [previous.sign_changes == 0 or params.sign < -1]"
+    )
     body = "{% if previous %}Was {{ previous.models.m.coef.x | num(3) }}.{% endif %}\n\n{{ changes() }}"
     assert "no earlier run" in project.build(spec, body=body, archive=True).text("spec.html")
     assert "5 == 0" in project.refuse(params={"sign": "-1"}, status=3, archive=True)
@@ -50,7 +52,9 @@ def test_retention_removes_only_what_was_archived_and_spares_the_last_good_run(p
     for _ in range(2):
         project.refuse("a: [", archive=True, keep=1)
     assert [run.id for run in archived_runs(site(project))] == [good, project.outcome.run]
-    assert [content for name, content in project.snapshot(site(project).archive).items() if name.endswith(".txt")] == [b"mine"] * 2
+    assert [content for name, content in project.snapshot(site(project).archive).items() if name.endswith(".txt")] == [
+        b"mine"
+    ] * 2
 
 
 def test_an_archive_and_a_manifest_of_format_1_still_open(project):
@@ -59,4 +63,13 @@ def test_an_archive_and_a_manifest_of_format_1_still_open(project):
     shutil.copytree(project.folder / "out.archive" / run.id / "output", project.out)
     assert read_manifest(project.out).parameters == {"sign": 1}
     project.build(SPEC, params={"sign": "-1"}, archive=True)
-    assert json.loads(diff_text(site(project), None, None, as_json=True))["entries"][""]["estimates"][1]["shift"] == pytest.approx(-SHIFT)
+    assert json.loads(diff_text(site(project), None, None, as_json=True))["entries"][""]["estimates"][1][
+        "shift"
+    ] == pytest.approx(-SHIFT)
+
+
+def test_diff_compares_each_entry(project):
+    spec = SPEC + "for_each: {group: [a, b]}"
+    project.build(spec, archive=True).build(spec.replace("[a, b]", "[b, c]"), params={"sign": "-1"}, archive=True)
+    changes = json.loads(diff_text(site(project), None, None, as_json=True))
+    assert list(changes["entries"]) == ["b"] and sorted(changes["only_in"]) == ["a", "c"]

@@ -9,9 +9,9 @@ from datetime import date
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT
 
 from regpress.build.entries import safe_names
+from support import ROOT
 
 BATCH = """
 params: {region: east, least: 10}
@@ -34,8 +34,19 @@ def test_parameters_are_typed_by_their_defaults(project):
     spec += "params: {code: '001', land: DE, rate: 0.5, day: today, on: false}\ndocument: {formats: html}"
     project.build(spec, params={"code": "007", "land": "NO", "rate": "1.10", "on": "TRUE"}, today=date(2026, 3, 1))
     assert "<h1>007 NO 1.10 2026-03-01 true</h1>" in project.text("spec.html")
-    assert json.loads(project.text("manifest.json"))["parameters"] == {"code": "007", "land": "NO", "rate": 1.1, "day": "2026-03-01", "on": True}
-    for name, text, words in (("rate", "lots", "a number"), ("day", "1 May", "2026-03-31"), ("on", "yes", "true or false"), ("lnad", "x", "'land'")):
+    assert json.loads(project.text("manifest.json"))["parameters"] == {
+        "code": "007",
+        "land": "NO",
+        "rate": 1.1,
+        "day": "2026-03-01",
+        "on": True,
+    }
+    for name, text, words in (
+        ("rate", "lots", "a number"),
+        ("day", "1 May", "2026-03-31"),
+        ("on", "yes", "true or false"),
+        ("lnad", "x", "'land'"),
+    ):
         assert words in project.refuse(params={name: text})
 
 
@@ -48,7 +59,9 @@ def test_today_moves_on_and_a_recorded_day_replays(project):
 def test_each_value_gets_its_own_report_and_shared_work_is_done_once(project):
     project.build(BATCH)
     assert list(project.outcome.entries) == ["east", "north", "south", "west"]
-    assert [project.text(f"{name}/tables/t.txt").split()[0] for name in project.outcome.entries] == list(project.outcome.entries)
+    assert [project.text(f"{name}/tables/t.txt").split()[0] for name in project.outcome.entries] == list(
+        project.outcome.entries
+    )
     assert sum("model shared" in reason for reason in project.outcome.reasons) == 1
 
 
@@ -75,12 +88,22 @@ def test_a_param_picks_one_entry_and_leaves_the_others(project):
     assert project.snapshot().keys() == before.keys()
 
 
-@pytest.mark.parametrize(("assertion", "status", "words"), [("models.m.nobs", 1, "true or false"), ("models.m.nbos > 1", 1, "'nobs'"), ("data.all.x[0:0] | mean > 0", 3, "missing > 0"), ("1 >", 1, "cannot read")])
+@pytest.mark.parametrize(
+    ("assertion", "status", "words"),
+    [
+        ("models.m.nobs", 1, "true or false"),
+        ("models.m.nbos > 1", 1, "'nobs'"),
+        ("data.all.x[0:0] | mean > 0", 3, "missing > 0"),
+        ("1 >", 1, "cannot read"),
+    ],
+)
 def test_an_assertion_must_be_a_sound_comparison(project, assertion, status, words):
     assert words in project.refuse(BATCH.partition("assertions")[0] + f"assertions:\n  - {assertion}", status=status)
 
 
-@given(st.lists(st.text(max_size=8) | st.sampled_from(["..", "a/b", "a b", "A", "a", "CON", "manifest.json"]), unique=True))
+@given(
+    st.lists(st.text(max_size=8) | st.sampled_from(["..", "a/b", "a b", "A", "a", "CON", "manifest.json"]), unique=True)
+)
 def test_values_become_safe_distinct_folder_names(values):
     names = safe_names(values)
     assert len({name.casefold() for name in names}) == len(values)
@@ -101,7 +124,9 @@ def cluster(tmp_path):
     file, dask = tmp_path / "scheduler.json", [sys.executable, "-m", "dask"]
     local = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard", "--scheduler-file", file]
     commands = [["scheduler", "--port", "0", *local], *[["worker", "--no-nanny", "--nthreads", "1", *local]] * 2]
-    processes = [subprocess.Popen([*dask, *command], cwd=ROOT / "tests", stderr=subprocess.DEVNULL) for command in commands]
+    processes = [
+        subprocess.Popen([*dask, *command], cwd=ROOT / "tests", stderr=subprocess.DEVNULL) for command in commands
+    ]
     try:
         with Client(scheduler_file=str(file), timeout=60, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)

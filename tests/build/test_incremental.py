@@ -1,9 +1,8 @@
 import os
 import shutil
 
-from support import PANEL
-
 from regpress.build import entry, keys, stamp
+from support import PANEL
 
 SPEC = (
     PANEL

@@ -5,13 +5,16 @@ import subprocess
 import sys
 
 import pytest
-from support import PANEL
 
 from regpress.build import publish
 from regpress.build.request import Request
+from support import PANEL
 
 OLD = PANEL + "models: {m: {formula: y ~ x}, stale: {formula: y ~ q}}\ntables: {t: {models: m, formats: txt}}"
-NEW = PANEL + "models: {m: {formula: y ~ z}}\ntables: {t: {models: m, formats: txt}}\nanalyses: {a: {kind: estimates, model: m}}"
+NEW = (
+    PANEL
+    + "models: {m: {formula: y ~ z}}\ntables: {t: {models: m, formats: txt}}\nanalyses: {a: {kind: estimates, model: m}}"
+)
 # Builds again and again in forks, each killed just before its nth change to the file system.
 KILLER = """
 import os, shutil, signal, sys
@@ -70,7 +73,9 @@ def test_a_failed_write_leaves_the_last_build(project):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))
 
-    done = project.command("build", "spec.yaml", "--out", "out", preexec_fn=small_disk, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
+    done = project.command(
+        "build", "spec.yaml", "--out", "out", preexec_fn=small_disk, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    )
     assert done.returncode == 1 and "cannot write" in done.stderr and "Traceback" not in done.stderr
     assert project.snapshot() == before != project.build().snapshot()
 
@@ -87,7 +92,10 @@ def test_a_second_run_is_turned_away_and_a_killed_run_frees_the_lock(project):
 
 def test_two_racing_builds_leave_one_whole(project):
     study = "params: {n: 1}\ndata: {d: {seed: params.n, simulate: {y: rnorm(50)}}}\nmodels: {m: {formula: y ~ 1}}\n"
-    project.write("spec.yaml", study + "analyses: {a: {kind: monte_carlo, models: m, term: (Intercept), truth: 0, replications: 3000}}")
+    project.write(
+        "spec.yaml",
+        study + "analyses: {a: {kind: monte_carlo, models: m, term: (Intercept), truth: 0, replications: 3000}}",
+    )
     command = [sys.executable, "-m", "regpress", "build", "spec.yaml", "-qj1", "--out", "out", "--param"]
     runs = [subprocess.Popen([*command, f"n={n}"], cwd=project.folder) for n in (1, 2)]
     statuses, raced = [run.wait() for run in runs], project.snapshot()
@@ -101,11 +109,25 @@ def test_stale_outputs_go_and_the_users_files_and_folder_stay(project, monkeypat
         monkeypatch.setattr(publish, "exchange", lambda *folders: False)
     mine = project.build(OLD).write("out/models/notes.txt", "mine")
     identities = [path.stat().st_ino for path in (project.out, mine)]
-    assert sorted(project.build(NEW).snapshot()) == ["data/a.csv", "manifest.json", "models/m.json", "models/notes.txt", "tables/t.txt"]
+    assert sorted(project.build(NEW).snapshot()) == [
+        "data/a.csv",
+        "manifest.json",
+        "models/m.json",
+        "models/notes.txt",
+        "tables/t.txt",
+    ]
     assert [path.stat().st_ino for path in (project.out, mine)] == identities
 
 
-@pytest.mark.parametrize(("name", "words"), [("tables/t.txt", "edited"), ("models/stale.json", "edited"), ("data/a.csv", "not written by"), ("manifest.json", "not regpress's")])
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("tables/t.txt", "edited"),
+        ("models/stale.json", "edited"),
+        ("data/a.csv", "not written by"),
+        ("manifest.json", "not regpress's"),
+    ],
+)
 def test_a_file_that_is_not_ours_to_replace_needs_force(project, name, words):
     project.build(OLD).write(f"out/{name}", "by hand")
     before = project.snapshot()
@@ -136,7 +158,9 @@ def test_building_into_the_projects_own_folder_or_through_a_link(project):
 
 
 def test_a_manifest_cannot_reach_outside_its_folder(project):
-    project.build(OLD).write("out/manifest.json", project.text("manifest.json").replace("models/stale.json", "../panel.csv"))
+    project.build(OLD).write(
+        "out/manifest.json", project.text("manifest.json").replace("models/stale.json", "../panel.csv")
+    )
     project.build(NEW, force=True)
     assert (project.folder / "panel.csv").exists()
 

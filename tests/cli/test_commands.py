@@ -6,12 +6,15 @@ import sys
 
 import pytest
 import yaml
-from support import COMMAND, PANEL, REFERENCE, R, program
 from typer.testing import CliRunner
 
 from regpress.cli.app import app
+from support import COMMAND, PANEL, REFERENCE, R, program
 
-SPEC = PANEL + "params: {note: a}\nmodels: {m: {formula: y ~ x + z + kind}}\ntables: {t: {models: m, caption: Größe}}\nanalyses: {a: {kind: slopes, model: m, of: x}}"
+SPEC = (
+    PANEL
+    + "params: {note: a}\nmodels: {m: {formula: y ~ x + z + kind}}\ntables: {t: {models: m, caption: Größe}}\nanalyses: {a: {kind: slopes, model: m, of: x}}"
+)
 
 
 @pytest.fixture
@@ -26,7 +29,9 @@ def test_a_build_says_what_it_wrote_on_stderr_and_json_goes_to_stdout(regpress):
     assert "Built output/spec: " in done.stderr and "3 files in tables/" in done.stderr
     assert "tables/t.tex" in json.loads(done.stdout)["files"] and json.loads(done.stdout)["warnings"][0]["line"] == 4
     assert "up to date" in regpress("build", "spec.yaml").stderr
-    assert [line.split(": ")[1] for line in regpress("build", "spec.yaml", "--quiet").stderr.splitlines()] == ["warning"]
+    assert [line.split(": ")[1] for line in regpress("build", "spec.yaml", "--quiet").stderr.splitlines()] == [
+        "warning"
+    ]
 
 
 def test_a_fault_is_placed_from_where_the_user_is(regpress, project):
@@ -42,14 +47,28 @@ def test_check_writes_nothing(regpress, project):
     assert regpress("check", "spec.yaml").exit_code == 0 and sorted(project.folder.iterdir()) == before
 
 
-@pytest.mark.parametrize("arguments", [["build"], ["build", "spec.yaml", "--param", "note"], ["build", "spec.yaml", "--keep", "3"], ["schedule", "spec.yaml", "--at", "25:00"], ["bulid"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["build"],
+        ["build", "spec.yaml", "--param", "note"],
+        ["build", "spec.yaml", "--keep", "3"],
+        ["schedule", "spec.yaml", "--at", "25:00"],
+        ["bulid"],
+    ],
+)
 def test_wrong_usage_exits_with_2(regpress, arguments):
     assert regpress(*arguments).exit_code == 2
 
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [([], "Num. obs."), (["m"], "Residual standard error"), (["d"], "24 units (firm), 12 periods (year), unbalanced"), (["a"], f"{R['models']['ols']['estimate'][1]:.4f}")],
+    [
+        ([], "Num. obs."),
+        (["m"], "Residual standard error"),
+        (["d"], "24 units (firm), 12 periods (year), unbalanced"),
+        (["a"], f"{R['models']['ols']['estimate'][1]:.4f}"),
+    ],
 )
 def test_show(regpress, name, words):
     assert words in regpress("show", "spec.yaml", *name).stdout
@@ -58,13 +77,19 @@ def test_show(regpress, name, words):
 def test_it_works_with_no_environment_and_an_ascii_locale(project):
     project.write("spec.yaml", SPEC)
     bare = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert project.command("build", project.spec, "--out", project.out, env=bare, stdin=subprocess.DEVNULL).returncode == 0
+    assert (
+        project.command("build", project.spec, "--out", project.out, env=bare, stdin=subprocess.DEVNULL).returncode == 0
+    )
     assert project.lines()[0] == "Größe" and "Num. obs." in project.command("show", "spec.yaml", env=bare).stdout
 
 
 def test_an_unchanged_build_imports_no_numerical_library(project):
     project.build(SPEC)
-    done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "build", project.spec, "--out", project.out], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], "build", project.spec, "--out", project.out],
+        capture_output=True,
+        text=True,
+    )
     assert "up to date" in done.stderr and not re.search(r"\| +(numpy|jinja2|yaml)$", done.stderr, re.M)
 
 
@@ -77,7 +102,11 @@ def test_each_starter_builds_as_it_is(regpress, starter):
 
 @pytest.mark.parametrize(
     "content",
-    [(REFERENCE / "panel.csv").read_text(), "Cost ($);True;it's {a}: *b*\n" + "".join(f"{n * n % 17},5;{n % 7};{'xy'[n % 2]}\n" for n in range(40)), "only\n1\n5\n2\n"],
+    [
+        (REFERENCE / "panel.csv").read_text(),
+        "Cost ($);True;it's {a}: *b*\n" + "".join(f"{n * n % 17},5;{n % 7};{'xy'[n % 2]}\n" for n in range(40)),
+        "only\n1\n5\n2\n",
+    ],
     ids=["panel", "odd names", "one column"],
 )
 def test_init_starts_from_the_users_file_and_overwrites_nothing(regpress, project, content):
@@ -87,11 +116,24 @@ def test_init_starts_from_the_users_file_and_overwrites_nothing(regpress, projec
     assert "already there" in regpress("init", "new").stderr
 
 
-AWKWARD = "note=50% of $HOME's \"x\" \\%"
+AWKWARD = 'note=50% of $HOME\'s "x" \\%'
 
 
 def test_the_cron_line_really_builds(regpress, project):
-    line = regpress("schedule", "spec.yaml", "--for", "cron", "--at", "7:05", "--on", "mon,thu", "--param", AWKWARD, "--out", "my out").stdout.splitlines()[-1]
+    line = regpress(
+        "schedule",
+        "spec.yaml",
+        "--for",
+        "cron",
+        "--at",
+        "7:05",
+        "--on",
+        "mon,thu",
+        "--param",
+        AWKWARD,
+        "--out",
+        "my out",
+    ).stdout.splitlines()[-1]
     assert line.startswith("5 7 * * 1,4 ") and not re.search(r"(?<!\\)%", line)
     subprocess.run(["/bin/sh", "-c", line.split(" ", 5)[5].replace("\\%", "%")], cwd="/", env={}, check=True)
     assert json.loads((project.folder / "my out/manifest.json").read_text())["parameters"] == {"note": AWKWARD[5:]}
@@ -109,7 +151,9 @@ def test_systemd_accepts_the_units(regpress, project):
 
 def test_actionlint_accepts_the_workflow(regpress, project):
     project.write("spec.yaml", "data: {d: {sql: select 1, connection: {env: DATABASE_URL}}}\nparams: {note: a}")
-    path = project.write("weekly.yml", regpress("schedule", "spec.yaml", "--for", "github", "--on", "1", "--param", AWKWARD).stdout)
+    path = project.write(
+        "weekly.yml", regpress("schedule", "spec.yaml", "--for", "github", "--on", "1", "--param", AWKWARD).stdout
+    )
     done = subprocess.run([program("actionlint"), "-shellcheck=", path], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     workflow = yaml.safe_load(path.read_text())
@@ -119,12 +163,24 @@ def test_actionlint_accepts_the_workflow(regpress, project):
 def test_preview_reloads_on_save_and_shows_faults_in_the_page(project, page):
     project.write("spec.yaml", SPEC + "\ndocument: {body: body.md}")
     project.write("body.md", "First draft.")
-    with subprocess.Popen([*COMMAND, "preview", "spec.yaml", "--no-browser"], cwd=project.folder, stderr=subprocess.PIPE, text=True, env=os.environ) as server:
+    with subprocess.Popen(
+        [*COMMAND, "preview", "spec.yaml", "--no-browser"],
+        cwd=project.folder,
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ,
+    ) as server:
         try:
-            address = next(found[0] for line in server.stderr if (found := re.search(r"http://127\.0\.0\.1:\d+/", line)))
+            address = next(
+                found[0] for line in server.stderr if (found := re.search(r"http://127\.0\.0\.1:\d+/", line))
+            )
             page.goto(address)
             assert "First draft." in page.inner_text("body")
-            for text, seen in (("Rows: {{ models.m.nobs }}", f"Rows: {R['models']['ols']['fit']['nobs']}"), ("{{ models.n }}", "body.md:1:"), ("Mended.", "Mended.")):
+            for text, seen in (
+                ("Rows: {{ models.m.nobs }}", f"Rows: {R['models']['ols']['fit']['nobs']}"),
+                ("{{ models.n }}", "body.md:1:"),
+                ("Mended.", "Mended."),
+            ):
                 project.write("body.md", text)
                 page.get_by_text(seen).wait_for()
             assert page.locator("#regpress-faults").count() == 0

@@ -11,10 +11,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from support import program
 
 from regpress.data import remote
 from regpress.spec import limits
+from support import program
 
 SECRET = "hunter2-very-secret"
 CSV = b"y,x\n1,1\n3,2\n4,3\n"
@@ -108,7 +108,13 @@ def postgres():
         shutil.chown(folder, user)
 
     def call(name, *arguments):
-        subprocess.run([binaries / name, "-D", folder / "data", *arguments], user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [binaries / name, "-D", folder / "data", *arguments],
+            user=user,
+            cwd=folder,
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
 
     call("initdb", "-U", "analyst", "-A", "scram-sha-256", "-E", "UTF8", "--no-sync", f"--pwfile={folder / 'password'}")
     call("pg_ctl", "-w", "-o", f"-k {folder} -c listen_addresses='' -F", "-l", folder / "log", "start")
@@ -125,7 +131,9 @@ def postgres():
 
 def fill(link):
     link.execute("create table sales (region text, day date, amount numeric)")
-    link.execute("insert into sales values ('north', '2026-01-05', 10.5), ('north', '2026-02-01', null), ('o''hare', '2026-01-20', 3)")
+    link.execute(
+        "insert into sales values ('north', '2026-01-05', 10.5), ('north', '2026-02-01', null), ('o''hare', '2026-01-20', 3)"
+    )
     link.commit()
 
 
@@ -134,7 +142,9 @@ def database(request, project, monkeypatch):
     if request.param == "sqlite":
         with closing(sqlite3.connect(project.folder / "sales.db")) as link:
             fill(link)
-    monkeypatch.setenv("DATABASE_URL", "sqlite:///sales.db" if request.param == "sqlite" else request.getfixturevalue("postgres"))
+    monkeypatch.setenv(
+        "DATABASE_URL", "sqlite:///sales.db" if request.param == "sqlite" else request.getfixturevalue("postgres")
+    )
 
 
 def query(sql):
@@ -142,14 +152,20 @@ def query(sql):
 
 
 def test_parameters_are_bound_not_pasted(project, database):
-    project.build(query("select day, amount from sales where region = :region and day >= :since order by day"), archive=True)
+    project.build(
+        query("select day, amount from sales where region = :region and day >= :since order by day"), archive=True
+    )
     assert project.text("data/d.csv") == "day,amount\n2026-01-05,10.5\n2026-02-01,\n" and not holds_secret(project)
     assert project.build(params={"region": "o'hare"}).column("d", "amount") == [3]
     assert project.build(params={"region": "x' or '1'='1"}).column("d", "amount") == []
 
 
 def test_a_query_cannot_write_and_its_errors_hold_no_secret(project, database):
-    for sql in ("delete from sales", "select 1; drop table sales", "with gone as (delete from sales returning *) select * from gone"):
+    for sql in (
+        "delete from sales",
+        "select 1; drop table sales",
+        "with gone as (delete from sales returning *) select * from gone",
+    ):
         assert "read-only" in project.refuse(query(sql))
     assert "nowhere" in project.refuse(query("select * from nowhere"), archive=True) and not holds_secret(project)
 

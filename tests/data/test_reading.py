@@ -6,14 +6,18 @@ from datetime import date, datetime
 
 import openpyxl
 import pytest
-from support import REFERENCE, as_lists, read
 
 from regpress.data.reading import delimited
 from regpress.spec import limits
 from regpress.spec.faults import Fault
+from support import REFERENCE, as_lists, read
 
 HEAD = ["name", "day", "income", "rate"]
-ROWS = [["Zoë", "2020-01-31", "1234.5", "0.25"], ["São Paulo", "2020-02-14", "-20", ""], ["Ann", "2021-12-25", "1000000.75", "1.5"]]
+ROWS = [
+    ["Zoë", "2020-01-31", "1234.5", "0.25"],
+    ["São Paulo", "2020-02-14", "-20", ""],
+    ["Ann", "2021-12-25", "1000000.75", "1.5"],
+]
 CLEAN = {
     "name": ["Zoë", "São Paulo", "Ann"],
     "day": [date(2020, 1, 31), date(2020, 2, 14), date(2021, 12, 25)],
@@ -27,7 +31,10 @@ def joined(rows, separator=","):
 
 
 def changed(column, *cells):
-    return [HEAD, *([cell if name == column else own for name, own in zip(HEAD, row)] for row, cell in zip(ROWS, cells))]
+    return [
+        HEAD,
+        *([cell if name == column else own for name, own in zip(HEAD, row)] for row, cell in zip(ROWS, cells)),
+    ]
 
 
 def zipped(text):
@@ -53,7 +60,10 @@ AS_PEOPLE_SAVE_IT = {
     "clean": TEXT,
     "tabs": joined([HEAD, *ROWS], "\t"),
     "decimal commas": joined([HEAD, *ROWS], ";").replace(".", ","),
-    "European thousands": joined(changed("income", "1.234:5", "-20", "1.000.000:75"), ";").replace(":", ",").replace("0.25", "0,25").replace(";1.5", ";1,5"),
+    "European thousands": joined(changed("income", "1.234:5", "-20", "1.000.000:75"), ";")
+    .replace(":", ",")
+    .replace("0.25", "0,25")
+    .replace(";1.5", ";1,5"),
     "thousands": joined(changed("income", '"1,234.5"', "-20", '"1,000,000.75"')),
     "currency and brackets": joined(changed("income", "$1234.5", "($20)", "$1000000.75")),
     "trailing minus": joined(changed("income", "1234.5", "20-", "1000000.75")),
@@ -78,7 +88,9 @@ AS_PEOPLE_SAVE_IT = {
     "bzip2": bz2.compress(TEXT.encode()),
     "zip": zipped(TEXT),
     "workbook": workbook(data=TYPED),
-    "workbook with a cover": workbook(about=[["A survey of households"]], data=[["Table 1"], [], *TYPED, [], ["Note: made up"]]),
+    "workbook with a cover": workbook(
+        about=[["A survey of households"]], data=[["Table 1"], [], *TYPED, [], ["Note: made up"]]
+    ),
 }
 
 
@@ -87,7 +99,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(form):
     assert as_lists(read(AS_PEOPLE_SAVE_IT[form])) == CLEAN
 
 
-@pytest.mark.parametrize("form", [name for name, data in AS_PEOPLE_SAVE_IT.items() if isinstance(data, str) and name != "footnotes"])
+@pytest.mark.parametrize(
+    "form", [name for name, data in AS_PEOPLE_SAVE_IT.items() if isinstance(data, str) and name != "footnotes"]
+)
 def test_the_reader_of_large_files_agrees_with_the_general_one(form, monkeypatch):
     top, first, rest = AS_PEOPLE_SAVE_IT[form].partition("Zoë")
     text = top + (first + rest) * 200
@@ -118,7 +132,14 @@ def test_an_ambiguous_file_is_refused_with_the_key_that_settles_it(data, key, se
 
 @pytest.mark.parametrize(
     ("data", "words"),
-    [("", "empty"), ('a,b\n1,"x\n2,y\n', "never closed"), ("a,b\n1,2\n3,4\n5,6,7\n8,9\n", "line 4"), ("1.5,2\n3,4\n", "header"), ("<html><p>Sign in</p>", "not a table"), (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], "damaged")],
+    [
+        ("", "empty"),
+        ('a,b\n1,"x\n2,y\n', "never closed"),
+        ("a,b\n1,2\n3,4\n5,6,7\n8,9\n", "line 4"),
+        ("1.5,2\n3,4\n", "header"),
+        ("<html><p>Sign in</p>", "not a table"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], "damaged"),
+    ],
 )
 def test_a_broken_file_is_refused_with_its_cause(data, words):
     with pytest.raises(Fault, match=words):
@@ -132,7 +153,7 @@ def test_nothing_is_skipped_or_retyped_in_silence():
 
 
 def test_a_stray_word_is_refused_only_where_the_column_is_used(project):
-    data = "data:\n  d: {csv: \"y,x,z\\n1,1,1\\n2,3.O,4\\n4,2,2\\n3,5,7\"}"
+    data = 'data:\n  d: {csv: "y,x,z\\n1,1,1\\n2,3.O,4\\n4,2,2\\n3,5,7"}'
     project.build(data, "models: {m: {formula: y ~ z}}")
     assert "'3.O'" in project.refuse(data, "models: {m: {formula: y ~ x}}")
 

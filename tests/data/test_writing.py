@@ -7,14 +7,21 @@ import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import REFERENCE, as_lists, close_to, program, read
 
 from regpress.data.frame import Frame
 from regpress.data.writing import WRITERS
 from regpress.expressions.vector import Vector, days_of, number, text
+from support import REFERENCE, as_lists, close_to, program, read
 
 WORDS = st.sampled_from(["a", "Łódź", "x,y", 'say "hi"', "=1+1", "-minus", "two words", "東京"])
-ROWS = st.lists(st.tuples(st.none() | st.floats(-1e12, 1e12, allow_subnormal=False), st.none() | WORDS, st.none() | st.dates(date(1901, 1, 1), date(2200, 1, 1))), max_size=8)
+ROWS = st.lists(
+    st.tuples(
+        st.none() | st.floats(-1e12, 1e12, allow_subnormal=False),
+        st.none() | WORDS,
+        st.none() | st.dates(date(1901, 1, 1), date(2200, 1, 1)),
+    ),
+    max_size=8,
+)
 
 
 @pytest.mark.parametrize("extension", WRITERS)
@@ -38,5 +45,9 @@ def test_a_formula_opens_in_a_spreadsheet_as_text():
 def test_r_reads_our_rds_as_the_data_frame_that_it_saved(tmp_path):
     (tmp_path / "ours.rds").write_bytes(WRITERS["rds"](read((REFERENCE / "survey.rds").read_bytes())))
     script = "files <- commandArgs(TRUE); cat(all.equal(readRDS(files[1]), readRDS(files[2])))"
-    done = subprocess.run([program("Rscript"), "-e", script, tmp_path / "ours.rds", REFERENCE / "survey.rds"], capture_output=True, text=True)
+    done = subprocess.run(
+        [program("Rscript"), "-e", script, tmp_path / "ours.rds", REFERENCE / "survey.rds"],
+        capture_output=True,
+        text=True,
+    )
     assert done.stdout == "TRUE", done.stdout + done.stderr

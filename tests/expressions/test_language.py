@@ -1,12 +1,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import REFERENCE, R, close_to, read
 
 from regpress.expressions.evaluate import check_calls, evaluate
 from regpress.expressions.parser import parse
 from regpress.expressions.stream import Stream
 from regpress.spec.faults import Fault
+from support import REFERENCE, R, close_to, read
 
 ROWS = read((REFERENCE / "panel.csv").read_bytes()).take(slice(20))
 
@@ -43,7 +43,9 @@ def test_a_mistake_is_explained(source, words):
 
 def combined(inner):
     operators = st.sampled_from(["+", "-", "*", "/", "^", "%%", "<", "==", "&", "|"])
-    return st.builds("({} {} {})".format, inner, operators, inner) | st.builds("{}({})".format, st.sampled_from(["-", "abs", "!"]), inner).map("({})".format)
+    return st.builds("({} {} {})".format, inner, operators, inner) | st.builds(
+        "{}({})".format, st.sampled_from(["-", "abs", "!"]), inner
+    ).map("({})".format)
 
 
 @given(st.recursive(st.sampled_from(["x", "z", "`w`", "2", "0.5", "1e-3", "NA", "TRUE"]), combined, max_leaves=12))
@@ -56,13 +58,22 @@ def test_the_text_of_a_tree_parses_to_the_same_tree(source):
 def test_precedence_agrees_with_arithmetic(links):
     total, term = 0, 1
     for operator, number in links:
-        total, term = (total, term * number) if operator == "*" else (total + term, number if operator == "+" else -number)
+        total, term = (
+            (total, term * number) if operator == "*" else (total + term, number if operator == "+" else -number)
+        )
     assert value_of("1" + "".join(f" {operator} {number}" for operator, number in links)) == [total + term]
 
 
 @pytest.mark.parametrize(
     ("source", "mean", "variance"),
-    [("rt(40000, 10)", 0, 1.25), ("rchisq(40000, 3)", 3, 6), ("rexp(40000, 2)", 0.5, 0.25), ("rpois(40000, 50)", 50, 50), ("rbinom(40000, 400, 0.5)", 200, 100), ("rar1(40000, 0.6)", 0, 1 / 0.64)],
+    [
+        ("rt(40000, 10)", 0, 1.25),
+        ("rchisq(40000, 3)", 3, 6),
+        ("rexp(40000, 2)", 0.5, 0.25),
+        ("rpois(40000, 50)", 50, 50),
+        ("rbinom(40000, 400, 0.5)", 200, 100),
+        ("rar1(40000, 0.6)", 0, 1 / 0.64),
+    ],
 )
 def test_draws_that_are_not_rs_have_the_right_moments(source, mean, variance):
     assert value_of(f"mean({source})")[0] == pytest.approx(mean, abs=0.04 * variance**0.5)

@@ -3,10 +3,10 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
-from support import PANEL, REFERENCE, R, pdf_text, read
 
 from regpress.figures import drawing
 from regpress.figures.smooth import local_regression, straight_line
+from support import PANEL, REFERENCE, R, pdf_text, read
 
 MODELS = """
 labels: {x: Dose in $\\mu g$, y: Cost ($), kind.mid: middle}
@@ -63,11 +63,15 @@ def test_smoothers_equal_rs():
     curve, line = local_regression(x, y, band=True), straight_line(x, y, band=True)
     assert curve.y == pytest.approx(R["figures"]["loess"], rel=1e-8)
     assert curve.margin == pytest.approx(R["figures"]["loess_margin"], rel=1e-6)
-    assert line.y[[0, -1]] == pytest.approx(R["figures"]["line"]) and line.margin[[0, -1]] == pytest.approx(R["figures"]["line_margin"])
+    assert line.y[[0, -1]] == pytest.approx(R["figures"]["line"]) and line.margin[[0, -1]] == pytest.approx(
+        R["figures"]["line_margin"]
+    )
 
 
 def test_standardized_residuals_equal_rs(draw):
-    assert draw("kind: residuals, model: m, panels: qq").axes[0].lines[0].get_ydata() == pytest.approx(R["figures"]["standardized"])
+    assert draw("kind: residuals, model: m, panels: qq").axes[0].lines[0].get_ydata() == pytest.approx(
+        R["figures"]["standardized"]
+    )
 
 
 def test_an_event_study_has_its_reference_period_at_zero(draw):
@@ -83,7 +87,9 @@ def test_labels_are_applied_and_a_dollar_stays_a_dollar(project, draw):
 
 
 def test_a_million_points_make_a_small_pdf(project):
-    project.build("data: {d: {seed: 1, simulate: {x: rnorm(1e6), y: x + rnorm(1e6)}}}\nfigures: {f: {kind: scatter, x: x, y: y, smooth: lm, formats: pdf}}")
+    project.build(
+        "data: {d: {seed: 1, simulate: {x: rnorm(1e6), y: x + rnorm(1e6)}}}\nfigures: {f: {kind: scatter, x: x, y: y, smooth: lm, formats: pdf}}"
+    )
     assert (project.out / "plots/f.pdf").stat().st_size < 1_000_000
 
 

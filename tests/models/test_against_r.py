@@ -1,8 +1,8 @@
 import pytest
-from support import ROOT, R
 
 import regpress
 from regpress.models.summary import summarise
+from support import ROOT, R
 
 
 @pytest.mark.parametrize("name", R["models"])
@@ -17,7 +17,10 @@ def test_a_model_has_rs_numbers(reference, name):
 
 
 def test_the_summary_reads_as_rs(project):
-    project.write("spec.yaml", f"data: {{d: {{file: '{ROOT}/data/cps1985.csv'}}}}\nmodels: {{m: {{formula: wage ~ education + experience + I(experience^2)}}}}")
+    project.write(
+        "spec.yaml",
+        f"data: {{d: {{file: '{ROOT}/data/cps1985.csv'}}}}\nmodels: {{m: {{formula: wage ~ education + experience + I(experience^2)}}}}",
+    )
     lines = summarise(regpress.build(project.spec, project.out).models["m"]).splitlines()
     for expected in (
         "-8.624 -2.827 -0.826 2.010 37.298",

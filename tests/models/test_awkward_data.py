@@ -1,4 +1,5 @@
 import pytest
+
 from support import PANEL, REFERENCE, R
 
 
@@ -39,7 +40,9 @@ def test_a_constant_column_keeps_its_row_without_an_estimate(project):
 def test_a_change_of_units_changes_no_test_and_hides_no_estimate(project, scale):
     project.build(PANEL, f"models:\n  m: {{formula: y ~ I(x * {scale}) + z + kind}}\ntables:\n  t: {{models: m}}")
     row, expected = project.model()["coefficients"][1], R["models"]["ols"]
-    assert (row["estimate"] * scale, row["p_value"]) == pytest.approx((expected["estimate"][1], expected["p_value"][1]), rel=1e-8, abs=0)
+    assert (row["estimate"] * scale, row["p_value"]) == pytest.approx(
+        (expected["estimate"][1], expected["p_value"][1]), rel=1e-8, abs=0
+    )
     printed = next(line for line in project.lines() if line.startswith("x *")).split()[-2]
     assert float(printed) == pytest.approx(row["estimate"], rel=0.1, abs=0)
 
@@ -47,12 +50,16 @@ def test_a_change_of_units_changes_no_test_and_hides_no_estimate(project, scale)
 def test_lost_rows_are_counted_by_reason(project):
     rows = "y,x,w,g\\n1,1,1,a\\n3,2,1,a\\n2,4,1,a\\n,1,1,a\\n4,0,1,a\\n5,3,0,a\\n6,3,1,b\\n9,9,1,c\\n2,7,2,a"
     project.build(spec(rows, "y ~ log(x) | g", ", weights: w, where: g != 'c'") + "\n  flow: {kind: sample, models: m}")
-    assert project.model()["sample"]["dropped"] == dict.fromkeys(("outside_subset", "missing", "not_finite", "zero_weight", "singleton"), 1)
+    assert project.model()["sample"]["dropped"] == dict.fromkeys(
+        ("outside_subset", "missing", "not_finite", "zero_weight", "singleton"), 1
+    )
     assert {"Rows read 9", "less: not finite 1", "Rows used 4"} <= set(project.lines("flow"))
 
 
 def test_an_identifier_used_as_a_factor_gets_advice(project):
-    said = project.refuse('data:\n  d: {seed: 1, simulate: {id: "rep(1:50000, 2)", y: rnorm(100000)}}\nmodels:\n  m: {formula: y ~ factor(id)}')
+    said = project.refuse(
+        'data:\n  d: {seed: 1, simulate: {id: "rep(1:50000, 2)", y: rnorm(100000)}}\nmodels:\n  m: {formula: y ~ factor(id)}'
+    )
     assert "absorb it" in said
 
 

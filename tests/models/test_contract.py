@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 from scipy import stats
+
 from support import PANEL, REFERENCE, read
 
 ESTIMATORS = {
@@ -69,7 +70,9 @@ def test_the_wild_bootstrap_equals_refitting_every_sign_pattern(project):
 
     def p_of(null):
         fitted = x[:, :2] @ np.linalg.pinv(x[:, :2]) @ (y - null * x[:, 2]) + null * x[:, 2]
-        drawn = [t_of(fitted + np.array(signs)[group] * (y - fitted), null) for signs in itertools.product((-1, 1), repeat=7)]
+        drawn = [
+            t_of(fitted + np.array(signs)[group] * (y - fitted), null) for signs in itertools.product((-1, 1), repeat=7)
+        ]
         return np.mean(np.abs(drawn) >= abs(t_of(y, null)) - 1e-9)
 
     row = project.model()["terms"]["z"]
@@ -90,7 +93,9 @@ def test_iterated_absorption_equals_dummies(project, monkeypatch):
 
     monkeypatch.setattr(Absorber, "__init__", iterating)
     project.build(PANEL, "models:\n  m: {formula: y ~ x + z + I(year + firm) | firm + year, weights: w}")
-    assert [row["estimate"] for row in project.model()["coefficients"]] == pytest.approx([*R["models"]["within_iid"]["estimate"], None])
+    assert [row["estimate"] for row in project.model()["coefficients"]] == pytest.approx(
+        [*R["models"]["within_iid"]["estimate"], None]
+    )
 
 
 def test_cr2_with_clusters_of_100000_rows(project):

@@ -5,9 +5,9 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
-from support import PANEL, R, compile_latex, pdf_text, squeezed
 
 from regpress.render import pdf
+from support import PANEL, R, compile_latex, pdf_text, squeezed
 
 SPEC = (
     PANEL
@@ -73,7 +73,9 @@ Boxed.
 
 def prepare(project, keys="formats: html"):
     project.write("refs.bib", BIBLIOGRAPHY)
-    project.write("part.md", '{{ appendix() }}\n\n# Extra {#later}\n\n{{ equation("m", estimates=true) }}\n\n{{ summary("m") }}\n')
+    project.write(
+        "part.md", '{{ appendix() }}\n\n# Extra {#later}\n\n{{ equation("m", estimates=true) }}\n\n{{ summary("m") }}\n'
+    )
     Image.new("RGB", (20, 20)).save(buffer := io.BytesIO(), "PNG")
     project.write("dot.png", buffer.getvalue())
     return SPEC % keys
@@ -83,7 +85,9 @@ def seen(project, name="spec.html"):
     return squeezed(BeautifulSoup(project.text(name), "html.parser").body.get_text())
 
 
-@pytest.mark.parametrize(("layout", "engine"), [("report", "pdflatex"), ("handout", "lualatex"), ("article", "xelatex")])
+@pytest.mark.parametrize(
+    ("layout", "engine"), [("report", "pdflatex"), ("handout", "lualatex"), ("article", "xelatex")]
+)
 def test_one_body_says_the_same_in_html_pdf_and_latex(project, layout, engine):
     project.build(prepare(project, f"layout: {layout}, paper: a4, contents: true, abstract: In short."), body=BODY)
     for text in (seen(project), pdf_text(project.out / "spec.pdf"), compile_latex(project.out / "spec.tex", engine)):
@@ -114,7 +118,9 @@ def test_the_page_is_self_contained_and_fits_a_phone(project, page):
     page.goto((project.out / "spec.html").as_uri())
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0 && image.alt)")
-    assert page.evaluate("[...document.querySelectorAll('a[href^=\"#\"]')].every(a => document.getElementById(a.hash.slice(1)))")
+    assert page.evaluate(
+        "[...document.querySelectorAll('a[href^=\"#\"]')].every(a => document.getElementById(a.hash.slice(1)))"
+    )
     assert page.evaluate("getComputedStyle(document.querySelector('nav')).position") == "fixed"
     page.set_viewport_size({"width": 360, "height": 640})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -149,7 +155,9 @@ def test_the_page_is_self_contained_and_fits_a_phone(project, page):
     ],
 )
 def test_a_mistake_in_the_body_names_its_line(project, line, words):
-    said = project.refuse(prepare(project), body="{% for n in range(3) %}\nLoop {{ n }}\n{% endfor %}\n<!--\n-->\n\n" + line + "\n")
+    said = project.refuse(
+        prepare(project), body="{% for n in range(3) %}\nLoop {{ n }}\n{% endfor %}\n<!--\n-->\n\n" + line + "\n"
+    )
     assert "body.md:7:" in said and words in said, said
 
 
@@ -161,7 +169,10 @@ def test_all_of_a_bodys_faults_come_at_once_with_their_files(project):
 
 
 def test_a_users_templates_override_one_block_or_add_styles(project):
-    project.write("look/html/document.html", '{% extends "builtin/document.html" %}{% block footer %}<p>By {{ params.who }}</p>{% endblock %}')
+    project.write(
+        "look/html/document.html",
+        '{% extends "builtin/document.html" %}{% block footer %}<p>By {{ params.who }}</p>{% endblock %}',
+    )
     project.write("look/extra.css", "h1 { color: teal; }")
     project.write("look/styel.css", "")
     project.build(prepare(project, "formats: html, templates: look"), body="Text.")
@@ -180,19 +191,24 @@ def test_the_pdf_reads_nothing_from_outside_the_page(project):
 def test_without_pango_the_other_formats_are_still_built(project, monkeypatch):
     monkeypatch.setattr(pdf, "load_weasyprint", lambda: None)
     project.build("title: T\ndocument:")
-    assert sorted(project.snapshot()) == ["manifest.json", "spec.html", "spec.tex"] and re.search("install it: .*pango", project.warnings)
+    assert sorted(project.snapshot()) == ["manifest.json", "spec.html", "spec.tex"] and re.search(
+        "install it: .*pango", project.warnings
+    )
 
 
 def test_text_flows_past_a_figure_that_would_leave_a_gap(project):
     filler = "Some words fill this paragraph so that it takes several lines of the page. " * 6 + "\n\n"
-    spec = PANEL + "figures: {f: {kind: histogram, x: z, height: 6, caption: Tall}}\ndocument: {body: body.md, formats: pdf}"
+    spec = (
+        PANEL
+        + "figures: {f: {kind: histogram, x: z, height: 6, caption: Tall}}\ndocument: {body: body.md, formats: pdf}"
+    )
     project.build(spec, body=filler * 4 + '{{ figure("f") }}\n\nAfterwards.\n\n' + filler * 4)
     first, second = pdf_text(project.out / "spec.pdf").split("\f")[:2]
     assert "Afterwards." in first and "Figure 1. Tall" in second
 
 
 SHEET = """
-params: {solutions: false, student: 1}
+params: {solutions: false, student: 1, secret_slope: 2}
 data:
   own: {seed: params.student, simulate: {x: rnorm(30), y: x + rnorm(30)}, save: csv}
   secret: {file: panel.csv}
@@ -228,7 +244,11 @@ def test_a_student_folder_holds_nothing_of_a_solution(project):
 
 def test_each_student_gets_their_own_data_and_key(project):
     project.build(SHEET + "for_each: {student: [1, 2]}", body=EXERCISE)
-    assert project.text("student/1/data/own.csv") == project.text("key/1/data/own.csv") != project.text("student/2/data/own.csv")
+    assert (
+        project.text("student/1/data/own.csv")
+        == project.text("key/1/data/own.csv")
+        != project.text("student/2/data/own.csv")
+    )
     # R: set.seed(1); rnorm(1)
     assert project.text("student/1/data/own.csv").splitlines()[1].startswith("-0.6264538")
     slope = json.loads(project.text("key/2/models/slope.json"))["coefficients"][1]["estimate"]

@@ -1,4 +1,5 @@
 import pytest
+
 from support import PANEL
 
 MODEL = "models:\n  m: {formula: y ~ x}\n"
@@ -94,7 +95,10 @@ def test_words_that_yaml_would_retype_stay_text(project):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_spec_as_windows_saves_it(project, encoding):
-    project.write("spec.yaml", (PANEL + MODEL + "tables:\n  t: {models: [m], caption: Größe}\n").replace("\n", "\r\n").encode(encoding))
+    project.write(
+        "spec.yaml",
+        (PANEL + MODEL + "tables:\n  t: {models: [m], caption: Größe}\n").replace("\n", "\r\n").encode(encoding),
+    )
     assert project.build().lines()[0] == "Größe"
 
 

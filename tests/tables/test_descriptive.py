@@ -13,7 +13,9 @@ def test_a_summary_of_numbers_and_factors(project):
 
 
 def test_a_weighted_summary_by_group(project):
-    assert "x 2.50 0.00 17.50 20.00" in table(project, SMALL, "kind: summary, columns: x, by: arm, weights: w, statistics: [mean, median]")
+    assert "x 2.50 0.00 17.50 20.00" in table(
+        project, SMALL, "kind: summary, columns: x, by: arm, weights: w, statistics: [mean, median]"
+    )
 
 
 def test_a_summary_of_a_models_own_sample(project):
@@ -22,15 +24,22 @@ def test_a_summary_of_a_models_own_sample(project):
 
 
 def test_correlations_and_covariances(project):
-    assert f"y {R['tables']['spearman']:.5f} 1.00000" in table(project, PANEL, "kind: correlation, columns: [x, y], method: spearman, digits: 5")
+    assert f"y {R['tables']['spearman']:.5f} 1.00000" in table(
+        project, PANEL, "kind: correlation, columns: [x, y], method: spearman, digits: 5"
+    )
     assert "x 66.67 0.00" in table(project, SMALL, "kind: covariance, columns: [x, w], triangle: both")
 
 
 def test_balance_with_hc2_has_welchs_standard_error(project):
-    assert table(project, PANEL, "kind: balance, by: treated, columns: z, se: HC2, digits: 5")[4].endswith(f"({R['tables']['welch']:.5f})")
+    assert table(project, PANEL, "kind: balance, by: treated, columns: z, se: HC2, digits: 5")[4].endswith(
+        f"({R['tables']['welch']:.5f})"
+    )
     assert table(project, SMALL, "kind: balance, by: arm, columns: x, weights: w")[3] == "x 2.50 17.50 15.00"
 
 
 def test_a_data_table_takes_steps_and_a_huge_one_is_refused(project):
-    assert table(project, SMALL, "kind: data, steps: [{summarize: {rows: n(), w: mean(w)}, by: arm}]")[3:5] == ["c 2 2.00", "t 3 1.67"]
+    assert table(project, SMALL, "kind: data, steps: [{summarize: {rows: n(), w: mean(w)}, by: arm}]")[3:5] == [
+        "c 2 2.00",
+        "t 3 1.67",
+    ]
     assert "limit" in project.refuse("data: {d: {simulate: {x: 1:300000}}}\ntables: {t: {kind: data}}")

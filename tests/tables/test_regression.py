@@ -1,10 +1,10 @@
 import math
 
 import pytest
-from support import PANEL, R, squeezed
 
 from regpress.tables.numbers import Notation
 from regpress.tables.stars import Stars
+from support import PANEL, R, squeezed
 
 MODELS = """
 models:
@@ -24,21 +24,38 @@ def cells(lines):
     return [squeezed(line) for line in lines if line.strip("=- ")]
 
 
-@pytest.mark.parametrize(("keys", "name"), [("models: {A: a, B: b}, digits: 3", "screenreg"), ("models: {A: logit}", "screenreg_glm")])
+@pytest.mark.parametrize(
+    ("keys", "name"), [("models: {A: a, B: b}, digits: 3", "screenreg"), ("models: {A: logit}", "screenreg_glm")]
+)
 def test_the_text_reads_like_screenreg_cell_for_cell(project, keys, name):
     assert cells(table(project, keys + ", method_note: false")) == cells(R["tables"][name])
 
 
 def test_terms_are_kept_ordered_and_labelled_by_name(project):
-    lines = table(project, 'models: [logit, swapped], terms: [kind, "z:x"], stars: [], labels: {x: Dose, z: Age, kind: Kind, kind.mid: middle}, reference_levels: true, uncertainty: []', "  swapped: {extends: logit, formula: . ~ z * x + kind}")
+    lines = table(
+        project,
+        'models: [logit, swapped], terms: [kind, "z:x"], stars: [], labels: {x: Dose, z: Age, kind: Kind, kind.mid: middle}, reference_levels: true, uncertainty: []',
+        "  swapped: {extends: logit, formula: . ~ z * x + kind}",
+    )
     low, mid, product = (f"{value:.2f}" for value in LOGIT["estimate"][3:])
-    assert lines[3:7] == ["Kind: high ref. ref.", f"Kind: low {low} {low}", f"Kind: middle {mid} {mid}", f"Dose × Age {product} {product}"]
+    assert lines[3:7] == [
+        "Kind: high ref. ref.",
+        f"Kind: low {low} {low}",
+        f"Kind: middle {mid} {mid}",
+        f"Dose × Age {product} {product}",
+    ]
 
 
 def test_indicators_fixed_effects_groups_and_notes(project):
-    lines = table(project, "models: [a, within], indicate: {Kinds: kind}, column_groups: {Both: [a, within]}, row_groups: {Main: [x, z]}, extra_rows: {Sample: [All, '']}, statistics: [clusters], notes: My note.")
+    lines = table(
+        project,
+        "models: [a, within], indicate: {Kinds: kind}, column_groups: {Both: [a, within]}, row_groups: {Main: [x, z]}, extra_rows: {Sample: [All, '']}, statistics: [clusters], notes: My note.",
+    )
     assert {"Both", "Main", "Kinds Yes No", "Firm fixed effects No Yes", "Sample All", "Clusters 23"} <= set(lines)
-    assert "classical standard errors in (1); standard errors clustered by firm (23 clusters) in (2). My note." in " ".join(lines)
+    assert (
+        "classical standard errors in (1); standard errors clustered by firm (23 clusters) in (2). My note."
+        in " ".join(lines)
+    )
 
 
 def test_odds_ratios_have_delta_method_errors(project):
@@ -56,7 +73,10 @@ def test_outcomes_are_named_when_they_differ_and_panels_stack(project):
 @pytest.mark.parametrize(
     ("style", "expected"),
     [
-        ("aer", [f"x {OLS['estimate'][1]:.3f}", f"Constant {OLS['estimate'][0]:.3f}", f"Observations {OLS['fit']['nobs']}"]),
+        (
+            "aer",
+            [f"x {OLS['estimate'][1]:.3f}", f"Constant {OLS['estimate'][0]:.3f}", f"Observations {OLS['fit']['nobs']}"],
+        ),
         ("apsr", [f"x {OLS['estimate'][1]:.3f} **", f"N {OLS['fit']['nobs']}", "** p < 0.01; * p < 0.05"]),
         ("stata", [f"x {OLS['estimate'][1]:#.3g} ***", f"({OLS['estimate'][1] / OLS['std_error'][1]:.2f})"]),
     ],
@@ -66,7 +86,10 @@ def test_styles(project, style, expected):
 
 
 def test_a_common_sample_is_advised_refitted_saved_and_quotable(project):
-    spec = PANEL + "models:\n  short: {formula: y ~ z}\n  long: {formula: y ~ x + z + kind}\ntables:\n  t: {models: [short, long]%s}"
+    spec = (
+        PANEL
+        + "models:\n  short: {formula: y ~ z}\n  long: {formula: y ~ x + z + kind}\ntables:\n  t: {models: [short, long]%s}"
+    )
     assert "common_sample" in project.build(spec % "").warnings
     project.build(spec % ", common_sample: true" + "\nnumbers: {rows: tables.t.short.nobs}")
     rows = OLS["fit"]["nobs"]

@@ -20,6 +20,7 @@ from regpress.build.workers import CAN_FORK, Workers
 from regpress.render.pdf import Printed
 from regpress.render.schema import DocumentSpec, Overrides, TitleBlock
 from regpress.spec.faults import ASSERTION_FAILED, FAULT, Fault, Faults, Problem, place_of
+from regpress.spec.params import Params
 
 if TYPE_CHECKING:
     from regpress.render.document import Document
@@ -184,9 +185,17 @@ class EntryBuild:
         read = {name: files.digests[name] for name in (self.project.name, *sorted(self.reader.files_read))}
         hashes = {name: digest(data) for name, data in built.files.items()}
         warnings = [warning.message for warning in built.warnings]
-        return Manifest(
-            self.project.name, hashes, recorded(self.spec.params), read | inputs_of(self.graph, nodes), warnings
-        ).to_bytes()
+        inputs = read | inputs_of(self.graph, nodes)
+        return Manifest(self.project.name, hashes, recorded(self._public_params()), inputs, warnings).to_bytes()
+
+    def _public_params(self) -> Params:
+        """Where solutions are hidden, a parameter that the sheet does not show may be an answer."""
+        tree, params = self.project.tree, self.spec.params
+        heading = " ".join(str(tree.get(name)) for name in TitleBlock.model_fields)
+        shown = {"solutions", *self.reader.params_read, *(tree.get("for_each") or ())}
+        return {
+            name: params[name] for name in params if not self.hiding or name in shown or f"params.{name}" in heading
+        }
 
     def _run(self, printer: Printer) -> None:
         self._draw_ahead()

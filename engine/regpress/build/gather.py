@@ -26,13 +26,17 @@ def _merged(builds: Sequence[Built], kind: str) -> list[Problem]:
     ]
 
 
+def _is_common(name: str, value: object, builds: Sequence[Built]) -> bool:
+    return all(recorded(built.entry.params)[name] == value for built in builds)
+
+
 def summed_up(project: Project, builds: Sequence[Built]) -> Outcome:
     statuses = {built.status for built in builds}
     return Outcome(
         status=FAULT if FAULT in statuses else max(statuses),
         faults=Fault.of(_merged(builds, "faults")).problems,
         warnings=_merged(builds, "warnings"),
-        params=recorded(project.params),
+        params={name: value for name, value in recorded(project.params).items() if _is_common(name, value, builds)},
         reasons=[
             f"{f'[{b.entry.folder}] ' * bool(b.entry.folder)}{name}: {why}"
             for b in builds
@@ -60,10 +64,8 @@ def stage(project: Project, results: Iterable[Built], publication: Publication) 
             for name in dict.fromkeys([*earlier, *published])
             if published.get(name) or publication.carry_over(name)
         ]
-        shared = {
-            name: value
-            for name, value in outcome.params.items()
-            if all(recorded(b.entry.params)[name] == value for b in builds)
-        }
-        publication.add(MANIFEST, Manifest(project.name, dict(publication.hashes), shared, entries=folders).to_bytes())
+        publication.add(
+            MANIFEST, Manifest(project.name, dict(publication.hashes), outcome.params, entries=folders).to_bytes()
+        )
+        outcome.files.append(MANIFEST)
     return outcome, builds

@@ -6,7 +6,7 @@ from typing import Any
 from regpress.build.files import Files
 from regpress.build.request import Request
 from regpress.spec.decoding import decode
-from regpress.spec.faults import Fault, Faults, Problem, quoted, unknown
+from regpress.spec.faults import Fault, Faults, Problem, place_of, quoted, unknown
 from regpress.spec.loader import Located, Mapping, load_tree
 from regpress.spec.params import Value, default_value, is_today, typed_like
 
@@ -65,6 +65,8 @@ def open_project(request: Request, files: Files | None = None) -> Project:
     if not isinstance(project.params.get("solutions", False), bool):
         written = project.tree["params"]["solutions"]
         faults.add(f"the parameter solutions must be true or false, without quotes, not {quoted(written)}", written)
+    if is_today(day := project.tree.get("date")):
+        project.tree["date"], project.reads_today = Located(str(request.today), place_of(day)), True
     looped = mapping_under(project.tree, "for_each", faults)
     for name, text in request.params.items():
         with faults.catching():

@@ -48,6 +48,7 @@ class Reader:
         self.params = graph.spec.params
         self.used: set[Node] = set()
         self.files_read: set[str] = set()
+        self.params_read: set[str] = set()
         self.read_the_archive = False
 
     @property
@@ -57,6 +58,10 @@ class Reader:
     def _value(self, section: str, name: str) -> Any:
         self.used.add(node := self.spec.node(section, name))
         return self.graph.value(node)
+
+    def _param(self, name: str) -> Any:
+        self.params_read.add(name)
+        return self.params[name]
 
     def declared(self, section: str) -> Sequence[str]:
         return self.spec.names(section) + (self.spec.names("analyses") if section == "data" else [])
@@ -154,7 +159,7 @@ class Reader:
 
     def names(self) -> dict[str, Any]:
         return {
-            "params": Names.of("params", self.params),
+            "params": Names("params", list(self.params), self._param),
             "models": Names(
                 "models", self.declared("models"), lambda name: model_names(f"models.{name}", self.fits(name))
             ),

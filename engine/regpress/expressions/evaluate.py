@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import zip_longest
 from operator import methodcaller
 
 import numpy as np
@@ -196,7 +197,7 @@ def _apply(function: Function, call: Call, args: list[Vector], scope: Scope) -> 
             args[0] = args[0].with_values(np.repeat(args[0].values, groups.count))
     supplied: dict[str, object] = {"scope": scope, "groups": groups, "call": call}
     leading, named = [supplied[name] for name in function.context], {}
-    for parameter, arg in zip(bind(call.function, call.keywords), args):
+    for parameter, arg in zip_longest(bind(call.function, call.keywords), args):
         if parameter:
             named[parameter] = arg
         else:

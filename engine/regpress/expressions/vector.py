@@ -115,7 +115,8 @@ class Vector:
         texts = [_text_of(value, self.kind) for value in distinct.tolist()]
         # Numbers that agree to 15 digits are one level, as in R.
         position = {text: index for index, text in enumerate(dict.fromkeys(texts))}
-        return Vector(_recode([position[text] for text in texts], codes), "factor", tuple(position))
+        values = _recode([position[text] for text in texts], codes).reshape(self.values.shape)
+        return Vector(values, "factor", tuple(position))
 
     def relevelled(self, levels: Sequence[str], kind: Kind = "factor") -> "Vector":
         """The same values over other levels; a value that is not among them becomes missing."""
@@ -129,7 +130,7 @@ class Vector:
 
     def used_levels(self) -> list[str]:
         own = self.as_factor()
-        counts = np.bincount(own.codes + 1, minlength=len(own.levels) + 1)[1:]
+        counts = np.bincount(own.codes.ravel() + 1, minlength=len(own.levels) + 1)[1:]
         return [own.levels[index] for index in np.flatnonzero(counts)]
 
     def texts(self) -> list[str | None]:

@@ -21,6 +21,10 @@ class Bar(OfSeries):
     interval: tuple[Filled, Filled] | None = key(None, "Two columns for whiskers, as [conf_low, conf_high].")
     horizontal: bool = key(False, "Lay the bars on their sides.")
 
+    def check(self) -> None:
+        if self.interval and not self.y:
+            raise Fault("`interval` goes with `y`; name the column of heights")
+
     def draw(self, canvas: Canvas) -> Text:
         inputs = canvas.inputs
         frame = self.frame(inputs)

@@ -119,6 +119,8 @@ class WithAxes(FigureSpec):
 
         axis = getattr(axes, f"{side}axis")
         if getattr(self, f"{side}_scale") == "log":
+            if axis.get_data_interval()[1] <= 0 or type(axis.get_major_locator()) is ticker.FixedLocator:
+                raise Fault(f"a log scale needs positive numbers, which this axis does not have; remove `{side}_scale`")
             axes.set(**{f"{side}scale": "log"})
             low, high = axis.get_view_interval()
             axis.set_major_locator(

@@ -9,10 +9,10 @@ from regpress.data.frame import Frame
 from regpress.expressions.parser import parse
 from regpress.expressions.vector import Floats, Vector, factor
 from regpress.figures.base import Canvas, reference_line
-from regpress.figures.series import OfSeries, Series, cloud, mark_axis, variable
+from regpress.figures.series import OfPairs, OfSeries, Series, cloud, mark_axis, variable
 from regpress.figures.theme import GREY
 from regpress.models.terms import Labels
-from regpress.spec.faults import Fault, blame
+from regpress.spec.faults import Fault
 from regpress.spec.parts import Filled, key
 from regpress.spec.text import Text, joined
 
@@ -47,27 +47,17 @@ def intervals(
     return series.axes.plot(*points, linestyle="", marker=own.marker, markersize=4.5, color=own.color, zorder=3)[0]
 
 
-class Line(OfSeries):
+class Line(OfPairs):
     """Lines through the rows, in the order of x."""
 
-    x: Filled = key(..., "The column or expression on the horizontal axis.")
-    y: Filled = key(..., "The column or expression on the vertical axis.")
     band: tuple[Filled, Filled] | None = key(None, "Two columns that bound a band, as [conf_low, conf_high].")
     markers: bool | None = key(None, "Mark each row; by default, when a line has 15 or fewer.")
 
     def draw(self, canvas: Canvas) -> Text:
         inputs = canvas.inputs
-        frame = self.frame(inputs)
-        x, y, labels = (
-            variable(self.x, frame, inputs),
-            variable(self.y, frame, inputs),
-            self.labelling(inputs, frame.labels),
-        )
-        with blame(self.y):
-            heights, (low, high) = (
-                y.numbers(),
-                [variable(end, frame, inputs).numbers() for end in self.band or (self.y,) * 2],
-            )
+        frame, x, y, labels = self.pairs(inputs)
+        heights = y.values
+        low, high = (variable(end, frame, inputs).numbers() for end in self.band or (self.y, self.y))
         # A missing height stays in, so that the line breaks there.
         rows = self.usable(inputs, x=x)
         panels, all_series = self.series(canvas, frame, rows, labels, self.color)

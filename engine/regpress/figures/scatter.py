@@ -6,21 +6,19 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.figures.base import Canvas
-from regpress.figures.series import OfSeries, Series, cloud, mark_axis, variable
+from regpress.figures.series import OfPairs, Series, cloud, mark_axis
 from regpress.figures.smooth import local_regression, straight_line
 from regpress.figures.theme import GREY, style
-from regpress.spec.faults import Fault, blame
-from regpress.spec.parts import Filled, Many, key
+from regpress.spec.faults import Fault
+from regpress.spec.parts import Many, key
 from regpress.spec.text import Text
 
 _NAMES = {"lm": "Least squares", "loess": "Loess"}
 
 
-class Scatter(OfSeries):
+class Scatter(OfPairs):
     """Points, with optional fitted lines."""
 
-    x: Filled = key(..., "The column or expression on the horizontal axis.")
-    y: Filled = key(..., "The column or expression on the vertical axis.")
     smooth: Many[Literal["lm", "loess"]] = key((), "Lines to fit, on the axes' scales, within each colour and panel.")
     band: bool | None = key(None, "95% confidence bands; by default, when there is one smoother.")
     span: float = key(0.75, "The share of the rows in each of loess's local fits.", gt=0, le=10)
@@ -46,14 +44,8 @@ class Scatter(OfSeries):
         from matplotlib.lines import Line2D
 
         inputs = canvas.inputs
-        frame = self.frame(inputs)
-        x, y, labels = (
-            variable(self.x, frame, inputs),
-            variable(self.y, frame, inputs),
-            self.labelling(inputs, frame.labels),
-        )
-        with blame(self.y):
-            heights = y.numbers()
+        frame, x, y, labels = self.pairs(inputs)
+        heights = y.values
         if x.is_categorical and self.smooth:
             raise Fault(f"a line cannot be fitted across the categories of {self.x}; remove `smooth`", self.x)
         rows = self.usable(inputs, x=x, y=y)

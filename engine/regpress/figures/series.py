@@ -163,6 +163,18 @@ class OfSeries(WithAxes, OfRows):
         return ", by " + names[0] + (" and " + names[1] if names[1:] else "") if names else Text()
 
 
+class OfPairs(OfSeries):
+    x: Filled = key(..., "The column or expression on the horizontal axis.")
+    y: Filled = key(..., "The column or expression on the vertical axis.")
+
+    def pairs(self, inputs: Inputs) -> tuple[Frame, Vector, Vector, Labels]:
+        frame = self.frame(inputs)
+        x, y = variable(self.x, frame, inputs), variable(self.y, frame, inputs)
+        with blame(self.y):
+            y.numbers()
+        return frame, x, y, self.labelling(inputs, frame.labels)
+
+
 def cloud(axes: Any, x: Floats, y: Floats, color: str, marker: str = "o", faint: float = 1.0) -> Any:
     """Points, smaller and fainter as there are more of them."""
     size = float(np.interp(np.log10(max(len(x), 1)), [1.5, 3, 5, 6], [4.5, 2.8, 1.2, 0.7]))

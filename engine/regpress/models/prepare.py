@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from regpress.expressions.evaluate import condition
+from regpress.expressions.evaluate import as_column, condition
 from regpress.expressions.groups import Groups
 from regpress.expressions.syntax import Node, call_to
 from regpress.expressions.vector import Floats, Mask, Vector, number
@@ -66,7 +66,7 @@ def variants(model: Model, workspace: Workspace, warn: Callable[[str], None]) ->
     if model.split is None:
         return fits
     with blame(model.split):
-        column = workspace.variable(model.split.tree, warn).trusted().as_factor()
+        column = as_column(workspace.variable(model.split.tree, warn), workspace.scope, "`split`").trusted().as_factor()
         asked = column.take(_where(model, workspace, warn)) if model.where else column
         if not 0 < len(levels := asked.used_levels()) <= _MOST_FITS:
             raise Fault(f"`split` has {len(levels):,} levels and takes 1 to {_MOST_FITS}; group them with cut()")

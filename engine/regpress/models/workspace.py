@@ -38,4 +38,4 @@ class Workspace:
             return as_column(value, self.scope, quoted(node.text))
         if len(value) != self.frame.rows:
             raise Fault(f"{quoted(node.text)} has {len(value):,} rows and the dataset {self.frame.rows:,}")
-        return value
+        return Vector(value.numbers(), names=value.names)

@@ -31,4 +31,4 @@ class TitleBlock(Part):
     title: Prose = key(Text(), "The document's title.")
     subtitle: Prose = key(Text(), "A line under the title.")
     author: Many[Prose] = key((), "The author, or a list of them.")
-    date: Prose = key(Text(), "The date to print, such as '{{ params.day }}'.")
+    date: Prose = key(Text(), "The date to print; `today` is the day of the build.")

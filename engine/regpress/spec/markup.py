@@ -127,7 +127,8 @@ def elements_of(
         place = places[min(token.map[0], len(places) - 1)] if token.map else stack[-1].place
         about = {**token.attrs, **token.meta, "tag": token.tag, "tight": token.hidden, "info": token.info}
         if token.nesting < 0:
-            stack.pop()
+            # The footnote plug-in leaves a surplus closing token after a note inside a note.
+            del stack[max(len(stack) - 1, 1) :]
         elif name in ("text", "softbreak"):
             stack[-1].children += _texts(token.content or " " * (name == "softbreak"), shelf, typeset)
         elif name == "inline":

@@ -20,6 +20,7 @@ _LABELS = {
     "pseudo_r_squared": "Pseudo $R^2$",
     "sigma": "Residual std. error",
     "f_statistic": "$F$ statistic",
+    "f_p_value": "$p$-value of $F$",
     "first_stage_f": "First-stage $F$",
     "df_residual": "Residual df",
     "clusters": "Clusters",
@@ -89,13 +90,17 @@ def _label(name: str, fits: Sequence[Fit], labels: Labels) -> Text:
     return Text(_LABELS[name])
 
 
+def _statistic(name: str, value: float | None, notation: Notation) -> Cell:
+    if name == "f_p_value" and value is not None:
+        return Cell(number=notation.p_value(value), align="decimal")
+    return notation.count(value, centred=True) if name in _COUNTS else notation.cell(value)
+
+
 def statistic_rows(fits: Sequence[Fit], names: Sequence[str] | None, notation: Notation, labels: Labels) -> list[Block]:
     blocks = []
     for name in (*_FOR_LINEAR, *_FOR_LIKELIHOOD, "nobs") if names is None else names:
         values = [fit.statistics.get(name) if name in (names or _usual_statistics(fit)) else None for fit in fits]
         if any(value is not None for value in values):
-            cells = [
-                notation.count(value, centred=True) if name in _COUNTS else notation.cell(value) for value in values
-            ]
+            cells = [_statistic(name, value, notation) for value in values]
             blocks.append(line(_label(name, fits, labels), cells))
     return blocks

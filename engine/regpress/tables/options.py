@@ -14,6 +14,7 @@ Statistic = Literal[
     "pseudo_r_squared",
     "sigma",
     "f_statistic",
+    "f_p_value",
     "first_stage_f",
     "df_residual",
     "clusters",

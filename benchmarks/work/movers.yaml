@@ -1,0 +1,4 @@
+data:
+  jobs: {file: movers.csv}
+models:
+  wages: {formula: y ~ x | worker + firm, se: {cluster: firm}}

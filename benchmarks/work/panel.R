@@ -1,0 +1,5 @@
+library(fixest)
+panel <- data.table::fread("panel.csv")
+setFixest_fml(..few = ~ a + b + c + d, ..all = ~ a + b + c + d + e + f + g + h)
+formulas <- c(y ~ a, y ~ ..few, y ~ ..all, y ~ ..few | unit, y ~ ..few | unit + period, y ~ ..all | unit + period)
+etable(lapply(formulas, feols, data = panel, cluster = ~unit), file = "main.tex", replace = TRUE)

@@ -1,0 +1,1 @@
+rmarkdown::render("report.Rmd", c("html_document", "pdf_document"), quiet = TRUE)

@@ -1,0 +1,10 @@
+data:
+  cps: {file: cps1985.csv}
+models:
+  short: {formula: log(wage) ~ education}
+  long: {formula: log(wage) ~ education + experience + I(experience^2), se: HC1}
+tables:
+  main: {models: [short, long], formats: [tex, html]}
+figures:
+  cloud: {kind: scatter, x: experience, y: log(wage), smooth: lm}
+document: {formats: [html, pdf]}
