@@ -74,8 +74,8 @@ def scale() -> str:
         write("write_panel", Path("panel.csv"), rows)
         results.append(sorted(build("panel.yaml") for _ in range(3))[1])
     (small, _), (large, memory) = results
-    columns = 11 * 8 * 10
-    return f"{large:.1f} s, {large / small:.1f} times a million rows; {memory:,.0f} MB, {memory / columns:.1f} times the columns"
+    share = memory / (11 * 8 * 10)
+    return f"{large:.1f} s, {large / small:.1f} times a million rows; {memory:,.0f} MB, {share:.1f} times the columns"
 
 
 def movers() -> str:

@@ -275,6 +275,7 @@ def test_bodies(scratch, body):
     scratch.write("body.md", body)
     scratch.write(
         "spec.yaml",
-        "data: {d: {file: panel.csv}}\nmodels: {m: {formula: y ~ x}}\ntables: {t: {models: m}}\ndocument: {body: body.md}",
+        "data: {d: {file: panel.csv}}\nmodels: {m: {formula: y ~ x}}\ntables: {t: {models: m}}\n"
+        "document: {body: body.md}",
     )
     assert_explained(scratch)

@@ -1,4 +1,7 @@
 import pandas as pd
 import pyfixest
+from pyfixest.demeaners import LsmrDemeaner
 
-print(pyfixest.feols("y ~ x | worker + firm", pd.read_csv("movers.csv"), vcov={"CRV1": "firm"}).tidy())
+# pyfixest's default method does not converge on these data.
+jobs = pd.read_csv("movers.csv")
+print(pyfixest.feols("y ~ x | worker + firm", jobs, vcov={"CRV1": "firm"}, demeaner=LsmrDemeaner()).tidy())

@@ -1,4 +1,6 @@
 library(fixest)
+setFixest_nthreads(0)
+data.table::setDTthreads(0)
 panel <- data.table::fread("panel.csv")
 setFixest_fml(..few = ~ a + b + c + d, ..all = ~ a + b + c + d + e + f + g + h)
 formulas <- c(y ~ a, y ~ ..few, y ~ ..all, y ~ ..few | unit, y ~ ..few | unit + period, y ~ ..all | unit + period)

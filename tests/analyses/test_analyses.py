@@ -70,7 +70,8 @@ def test_simulated_intervals_approach_the_delta_method_for_a_linear_model(projec
     at = "kind: predictions, model: m, at: {x: 1}"
     project.build(
         PANEL,
-        f"models:\n  m: {{formula: y ~ x}}\nanalyses:\n  a: {{{at}}}\n  b: {{{at}, intervals: simulation, draws: 20000}}",
+        f"models:\n  m: {{formula: y ~ x}}\nanalyses:\n  a: {{{at}}}\n"
+        f"  b: {{{at}, intervals: simulation, draws: 20000}}",
     )
     assert project.column("b", "std_error") == pytest.approx(project.column("a", "std_error"), rel=0.02)
 
@@ -78,7 +79,8 @@ def test_simulated_intervals_approach_the_delta_method_for_a_linear_model(projec
 def test_a_level_that_the_model_never_saw_is_refused(project):
     said = project.refuse(
         PANEL,
-        "models:\n  m: {formula: y ~ kind, where: kind != 'mid'}\nanalyses:\n  a: {kind: predictions, model: m, at: {kind: mid}}",
+        "models:\n  m: {formula: y ~ kind, where: kind != 'mid'}\nanalyses:\n"
+        "  a: {kind: predictions, model: m, at: {kind: mid}}",
     )
     assert "never saw kind at 'mid'" in said
 

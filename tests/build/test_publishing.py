@@ -12,8 +12,8 @@ from support import PANEL
 
 OLD = PANEL + "models: {m: {formula: y ~ x}, stale: {formula: y ~ q}}\ntables: {t: {models: m, formats: txt}}"
 NEW = (
-    PANEL
-    + "models: {m: {formula: y ~ z}}\ntables: {t: {models: m, formats: txt}}\nanalyses: {a: {kind: estimates, model: m}}"
+    PANEL + "models: {m: {formula: y ~ z}}\ntables: {t: {models: m, formats: txt}}\n"
+    "analyses: {a: {kind: estimates, model: m}}"
 )
 # Builds again and again in forks, each killed just before its nth change to the file system.
 KILLER = """
@@ -32,7 +32,8 @@ def contents(folder):
 def mortal(nth):
     def hook(event, arguments):
         nonlocal nth
-        if event in ("os.rename", "os.remove", "os.link", "os.mkdir", "os.rmdir", "ctypes.dlsym") and (nth := nth - 1) == 0:
+        is_step = event in ("os.rename", "os.remove", "os.link", "os.mkdir", "os.rmdir", "ctypes.dlsym")
+        if is_step and (nth := nth - 1) == 0:
             os.kill(os.getpid(), signal.SIGKILL)
     sys.addaudithook(hook)
 
@@ -82,7 +83,10 @@ def test_a_failed_write_leaves_the_last_build(project):
 
 def test_a_second_run_is_turned_away_and_a_killed_run_frees_the_lock(project):
     project.write("spec.yaml", OLD)
-    script = "import time, pathlib; from regpress.build.site import Site\nwith Site(pathlib.Path('out'), pathlib.Path('spec.yaml')).locked(): print(flush=True); time.sleep(60)"
+    script = (
+        "import time, pathlib; from regpress.build.site import Site\n"
+        "with Site(pathlib.Path('out'), pathlib.Path('spec.yaml')).locked(): print(flush=True); time.sleep(60)"
+    )
     with subprocess.Popen([sys.executable, "-c", script], cwd=project.folder, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
         assert "another run" in project.refuse(status=4)

@@ -12,8 +12,8 @@ from regpress.cli.app import app
 from support import COMMAND, PANEL, REFERENCE, R, program
 
 SPEC = (
-    PANEL
-    + "params: {note: a}\nmodels: {m: {formula: y ~ x + z + kind}}\ntables: {t: {models: m, caption: Größe}}\nanalyses: {a: {kind: slopes, model: m, of: x}}"
+    PANEL + "params: {note: a}\nmodels: {m: {formula: y ~ x + z + kind}}\ntables: {t: {models: m, caption: Größe}}\n"
+    "analyses: {a: {kind: slopes, model: m, of: x}}"
 )
 
 

@@ -132,7 +132,8 @@ def postgres():
 def fill(link):
     link.execute("create table sales (region text, day date, amount numeric)")
     link.execute(
-        "insert into sales values ('north', '2026-01-05', 10.5), ('north', '2026-02-01', null), ('o''hare', '2026-01-20', 3)"
+        "insert into sales values ('north', '2026-01-05', 10.5), ('north', '2026-02-01', null), ('o''hare', "
+        "'2026-01-20', 3)"
     )
     link.commit()
 
@@ -148,7 +149,10 @@ def database(request, project, monkeypatch):
 
 
 def query(sql):
-    return f"params: {{region: north, since: 2026-01-01}}\ndata:\n  d:\n    connection: {{env: DATABASE_URL}}\n    save: csv\n    sql: {sql}"
+    return (
+        f"params: {{region: north, since: 2026-01-01}}\ndata:\n  d:\n    connection: {{env: DATABASE_URL}}\n"
+        f"    save: csv\n    sql: {sql}"
+    )
 
 
 def test_parameters_are_bound_not_pasted(project, database):

@@ -12,7 +12,8 @@ STEPS = {
     "grouped": ("d", '{summarize: {mean_x: "mean(x, na.rm = TRUE)", top: max(z), rows: n()}, by: [region, kind]}'),
     "centred": (
         "small",
-        "{mutate: {gap: z - mean(z), running: cumsum(w)}, by: firm}, {filter: gap > -0.5}, {select: [firm, year, gap, running]}",
+        "{mutate: {gap: z - mean(z), running: cumsum(w)}, by: firm}, {filter: gap > -0.5}, {select: [firm, "
+        "year, gap, running]}",
     ),
     "sorted": ("small", "{arrange: [kind, desc(x)]}, {select: [kind, x]}"),
     "longer": ("small", "{head: 3}, {select: [year, x, z]}, {pivot_longer: {columns: [x, z]}}"),
@@ -91,6 +92,7 @@ def test_a_grouped_mutate_over_many_groups(project):
 def test_draws_need_a_seed_and_a_reused_one_is_named(project):
     assert "seed" in project.refuse("data:\n  d: {simulate: {x: rnorm(5)}}")
     project.build(
-        "data:\n  d: {seed: 123, simulate: {x: rnorm(5)}}\n  e: {from: d, seed: 123, steps: [{mutate: {u: rnorm(n())}}]}"
+        "data:\n  d: {seed: 123, simulate: {x: rnorm(5)}}\n"
+        "  e: {from: d, seed: 123, steps: [{mutate: {u: rnorm(n())}}]}"
     )
     assert "seed 123" in project.warnings

@@ -20,8 +20,10 @@ analyses:
 figures:
 """
 KINDS = {
-    "scatter": "kind: scatter, data: d, x: x, y: y, color: kind, facet: region, smooth: [lm, loess], title: A title, subtitle: More",
-    "log scatter": "kind: scatter, data: d, x: w, y: count + 1, y_scale: log, smooth: lm, hline: 2, x_limits: [0, null]",
+    "scatter": "kind: scatter, data: d, x: x, y: y, color: kind, facet: region, smooth: [lm, loess], "
+    "title: A title, subtitle: More",
+    "log scatter": "kind: scatter, data: d, x: w, y: count + 1, y_scale: log, smooth: lm, hline: 2, "
+    "x_limits: [0, null]",
     "line": "kind: line, data: d, steps: [{filter: firm < 4}], x: year, y: z, color: firm, legend: right",
     "bar": "kind: bar, data: d, x: region, color: kind",
     "lying bar": "kind: bar, data: s, x: contrast, y: estimate, interval: [conf_low, conf_high], horizontal: true",
@@ -88,7 +90,8 @@ def test_labels_are_applied_and_a_dollar_stays_a_dollar(project, draw):
 
 def test_a_million_points_make_a_small_pdf(project):
     project.build(
-        "data: {d: {seed: 1, simulate: {x: rnorm(1e6), y: x + rnorm(1e6)}}}\nfigures: {f: {kind: scatter, x: x, y: y, smooth: lm, formats: pdf}}"
+        "data: {d: {seed: 1, simulate: {x: rnorm(1e6), y: x + rnorm(1e6)}}}\n"
+        "figures: {f: {kind: scatter, x: x, y: y, smooth: lm, formats: pdf}}"
     )
     assert (project.out / "plots/f.pdf").stat().st_size < 1_000_000
 

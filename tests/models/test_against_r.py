@@ -19,7 +19,8 @@ def test_a_model_has_rs_numbers(reference, name):
 def test_the_summary_reads_as_rs(project):
     project.write(
         "spec.yaml",
-        f"data: {{d: {{file: '{ROOT}/data/cps1985.csv'}}}}\nmodels: {{m: {{formula: wage ~ education + experience + I(experience^2)}}}}",
+        f"data: {{d: {{file: '{ROOT}/data/cps1985.csv'}}}}\n"
+        f"models: {{m: {{formula: wage ~ education + experience + I(experience^2)}}}}",
     )
     lines = summarise(regpress.build(project.spec, project.out).models["m"]).splitlines()
     for expected in (

@@ -58,7 +58,8 @@ def test_lost_rows_are_counted_by_reason(project):
 
 def test_an_identifier_used_as_a_factor_gets_advice(project):
     said = project.refuse(
-        'data:\n  d: {seed: 1, simulate: {id: "rep(1:50000, 2)", y: rnorm(100000)}}\nmodels:\n  m: {formula: y ~ factor(id)}'
+        'data:\n  d: {seed: 1, simulate: {id: "rep(1:50000, 2)", y: rnorm(100000)}}\nmodels:\n'
+        "  m: {formula: y ~ factor(id)}"
     )
     assert "absorb it" in said
 

@@ -25,7 +25,8 @@ document: {body: body.md, bibliography: refs.bib, %s}
 """
 )
 BIBLIOGRAPHY = r"""
-@article{ab, author = {M{\"u}ller, A. and Bee, B.}, title = {Costs \& {GDP}}, journal = {A Journal}, year = 2001, pages = {1--9}}
+@article{ab, author = {M{\"u}ller, A. and Bee, B.}, title = {Costs \& {GDP}},
+  journal = {A Journal}, year = 2001, pages = {1--9}}
 @book{unused, author = {Cee, C.}, title = {Never cited}, publisher = {P}, year = 1999}
 """
 BODY = r"""
@@ -93,7 +94,8 @@ def test_one_body_says_the_same_in_html_pdf_and_latex(project, layout, engine):
     for text in (seen(project), pdf_text(project.out / "spec.pdf"), compile_latex(project.out / "spec.tex", engine)):
         text = re.sub(r"(?<=[a-z])[-‐] (?=[a-z])", "", squeezed(text))
         for words in (
-            f"The slope is {R['models']['ols']['estimate'][1]:.3f} for *a* & <b>{{{{ 7*7 }}}}</b> $x$ \\input, from $5 to $10.",
+            f"The slope is {R['models']['ols']['estimate'][1]:.3f} for *a* & <b>{{{{ 7*7 }}}}</b> $x$ \\input, "
+            f"from $5 to $10.",
             "See Table 1, Figure 1, Equation (1), Appendix A and Table 2",
             "ller and Bee (2001, p. 3) and (see M",
             "Costs & GDP",

@@ -85,7 +85,8 @@ WIDE_AND_LONG = (
     PANEL
     + "labels: {x: A label so long that it has to wrap onto a second line of the first column of the table}\n"
     + "models: {m: {formula: I(y * 1000) ~ x + factor(firm) + factor(year)}}\n"
-    + f"tables: {{t: {{models: [{', '.join('m' * 14)}], caption: Wide, notes: {'A long note. ' * 40}Lastword., formats: [tex, docx]}}}}\ndocument: {{}}"
+    + f"tables: {{t: {{models: [{', '.join('m' * 14)}], caption: Wide, notes: {'A long note. ' * 40}Lastword., "
+    f"formats: [tex, docx]}}}}\ndocument: {{}}"
 )
 
 

@@ -34,7 +34,8 @@ def test_the_text_reads_like_screenreg_cell_for_cell(project, keys, name):
 def test_terms_are_kept_ordered_and_labelled_by_name(project):
     lines = table(
         project,
-        'models: [logit, swapped], terms: [kind, "z:x"], stars: [], labels: {x: Dose, z: Age, kind: Kind, kind.mid: middle}, reference_levels: true, uncertainty: []',
+        'models: [logit, swapped], terms: [kind, "z:x"], stars: [], labels: {x: Dose, z: Age, kind: Kind, '
+        "kind.mid: middle}, reference_levels: true, uncertainty: []",
         "  swapped: {extends: logit, formula: . ~ z * x + kind}",
     )
     low, mid, product = (f"{value:.2f}" for value in LOGIT["estimate"][3:])
@@ -49,7 +50,8 @@ def test_terms_are_kept_ordered_and_labelled_by_name(project):
 def test_indicators_fixed_effects_groups_and_notes(project):
     lines = table(
         project,
-        "models: [a, within], indicate: {Kinds: kind}, column_groups: {Both: [a, within]}, row_groups: {Main: [x, z]}, extra_rows: {Sample: [All, '']}, statistics: [clusters], notes: My note.",
+        "models: [a, within], indicate: {Kinds: kind}, column_groups: {Both: [a, within]}, "
+        "row_groups: {Main: [x, z]}, extra_rows: {Sample: [All, '']}, statistics: [clusters], notes: My note.",
     )
     assert {"Both", "Main", "Kinds Yes No", "Firm fixed effects No Yes", "Sample All", "Clusters 23"} <= set(lines)
     assert (
@@ -87,8 +89,8 @@ def test_styles(project, style, expected):
 
 def test_a_common_sample_is_advised_refitted_saved_and_quotable(project):
     spec = (
-        PANEL
-        + "models:\n  short: {formula: y ~ z}\n  long: {formula: y ~ x + z + kind}\ntables:\n  t: {models: [short, long]%s}"
+        PANEL + "models:\n  short: {formula: y ~ z}\n  long: {formula: y ~ x + z + kind}\ntables:\n"
+        "  t: {models: [short, long]%s}"
     )
     assert "common_sample" in project.build(spec % "").warnings
     project.build(spec % ", common_sample: true" + "\nnumbers: {rows: tables.t.short.nobs}")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,13 +47,13 @@ def variable(source: str, frame: Frame, inputs: Inputs) -> Vector:
         return column(tree, frame.scope(inputs.params, warn=inputs.warn)).trusted()
 
 
-def _groups(values: Vector, name: str, labels: Labels, rows: Mask, most: int) -> dict[Text, Mask]:
+def _groups(values: Vector, name: str, labels: Labels, rows: Mask, most: int, headed: bool = False) -> dict[Text, Mask]:
     own = values.as_factor()
     if len(levels := own.take(rows).used_levels()) > most:
         raise Fault(
             f"{name} has {len(levels):,} values, and at most {most} can be told apart; group them with cut()", name
         )
-    title = labels.term_named if name == "term" else lambda level: labels.level(name, level)
+    title = labels.term_named if name == "term" else partial(labels.group if headed else labels.level, name)
     groups: dict[Text, Mask] = {}
     for level in levels:
         groups[title(level)] = groups.get(title(level), False) | (rows & (own.values == own.levels.index(level)))
@@ -119,10 +120,12 @@ class OfSeries(WithAxes, OfRows):
     def series(
         self, canvas: Canvas, frame: Frame, rows: Mask, labels: Labels, color: str | None
     ) -> tuple[list[Any], list[Series]]:
-        def divided(name: str | None, most: int) -> dict[Text, Mask]:
-            return _groups(variable(name, frame, canvas.inputs), name, labels, rows, most) if name else {Text(): rows}
+        def divided(name: str | None, most: int, headed: bool = False) -> dict[Text, Mask]:
+            if not name:
+                return {Text(): rows}
+            return _groups(variable(name, frame, canvas.inputs), name, labels, rows, most, headed)
 
-        facets, colors = divided(self.facet, _MOST_PANELS), divided(color, _MOST_SERIES)
+        facets, colors = divided(self.facet, _MOST_PANELS, headed=True), divided(color, _MOST_SERIES)
         panels = canvas.panels(len(facets), self.facet_columns, not self.free_scales)
 
         def each() -> Iterator[Series]:

@@ -80,6 +80,12 @@ class Labels:
     def level(self, variable: str, level: str) -> Text:
         return self.exact.get(f"{variable}.{level}") or Text.literal(level)
 
+    def group(self, variable: str, level: str) -> Text:
+        """A level as a heading. One that says nothing by itself, such as "yes", follows its variable's label."""
+        if f"{variable}.{level}" in self.exact or level.lower() not in ("yes", "no", "true", "false", "0", "1"):
+            return self.level(variable, level)
+        return self.expression(variable) + ": " + self.level(variable, level)
+
     def expression(self, source: str) -> Text:
         """A variable of a formula, with its columns' labels in place of their names where that reads well."""
         return self.get(source) or self._derived(_tree(source)) or Text.literal(_bare(source))

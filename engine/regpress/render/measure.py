@@ -8,17 +8,18 @@ from regpress.spec.text import Text
 from regpress.tables.table import Cell, Table
 
 _CLASSES = {
-    0.26: " .,\u00a0\u202f'|",
+    0.25: " .,\u00a0\u202f'|",
     0.29: "ijlt:;/",
-    0.35: "fr()[]I!",
+    0.333: "fr()[]I!",
     0.45: "acesz?J",
     0.5: "0123456789bdghknopquvxy$#*_†–",
-    0.66: "BCEFLPRSTZ-−+=<>×",
+    0.64: "BCEFLPRSTZ×",
+    0.685: "-−+=<>",
     0.75: "ADGHKNOQUVXYmw&",
     0.95: "MW%@—",
 }
 _WIDTHS = {character: width for width, characters in _CLASSES.items() for character in characters}
-STAR = 0.38
+STAR = 0.36
 
 
 @lru_cache(maxsize=65536)

@@ -41,7 +41,9 @@ class Column:
 
 
 def _in_digits(whole: float, fraction: float) -> tuple[float, float]:
-    return math.ceil(2 * whole + 0.3) / 2, 0.28 + max(math.ceil(2 * fraction - 0.5), 0) / 2
+    """TeX's signs, brackets and stars are a little wider than those of Times."""
+    digits = [math.ceil(2 * width + 0.25 * bool(width % 0.5)) for width in (whole, max(fraction - 0.25, 0))]
+    return digits[0] / 2, 0.28 + digits[1] / 2
 
 
 def measured(table: Table, letters: float = 1.0, in_digits: bool = False) -> list[Column]:
@@ -114,6 +116,11 @@ class Piece:
 
     def spanned(self, start: int, span: int) -> float:
         return sum(self.widths[start : start + span]) + self.gap * (span - 1)
+
+    def offset(self, start: int, cell: Cell) -> float:
+        """The indent that brings a centred number's decimal mark into line with its column's."""
+        column, (whole, fraction) = self.columns[start], number_halves(self.table, cell)
+        return (column.whole - whole) - (column.fraction - fraction)
 
     def lines(self, start: int, cell: Cell) -> int:
         needed, room = extent(cell.text)[1] * self.letters + cell.indented, self.spanned(start, cell.span) + 0.01

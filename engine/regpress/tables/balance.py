@@ -84,7 +84,7 @@ class Balance(OfColumns):
                 with blame(self, f"{name}: "):
                     fits.append(self._fit(frame, values, groups, inputs))
                 body.append(self._block(label, values, groups, weights, fits[-1]))
-        first, *others = names = [labels.level(by, level) for level in groups.levels]
+        first, *others = names = [labels.group(by, level) for level in groups.levels]
         differences = [Text("Difference")] if len(others) == 1 else [name + " − " + first for name in others]
         sizes = [
             self.notation.count(((groups.values == code) & (weights > 0)).sum(), True) for code in range(len(names))
@@ -92,7 +92,7 @@ class Balance(OfColumns):
         body.append(replace(line("Num. obs.", [*sizes, *[Cell()] * len(others)]), rule_above=True))
         errors = max((fit.errors for fit in fits), key=lambda own: sum(own.clusters.values()))
         weighted = " weighted by " + labels.expression(self.weights) if self.weights else Text()
-        note = "Means" + weighted + ", with standard deviations in parentheses. Differences are from " + first
-        notes = (note + ", with " + errors_text(errors, labels) + " in parentheses.",)
+        note = "Means" + weighted + ", with standard deviations in parentheses. Differences are from “" + first
+        notes = (note + "”, with " + errors_text(errors, labels) + " in parentheses.",)
         head = ((Cell(), *map(heading, names + differences)),)
         return Table(head, tuple(body), subject="Balance", legend=Stars(self.stars).legend(self.notation), notes=notes)

@@ -44,7 +44,7 @@ def _groups(columns: Sequence[Column], groups: Mapping[Text, Sequence[str]]) -> 
 def _level(column: Column, labels: Labels) -> Text:
     if not column.fit.level:
         return Text()
-    return labels.level(column.split, column.fit.level) if column.split else labels.expression(column.fit.level)
+    return labels.group(column.split, column.fit.level) if column.split else labels.expression(column.fit.level)
 
 
 def outcomes_differ(columns: Sequence[Column]) -> bool:

@@ -109,7 +109,7 @@ class Summary(OfColumns):
         if by:
             keys = frame[by].as_factor()
             check_cells(len(keys.levels) * len(columns), len(self.statistics))
-            groups = {labels.level(by, level): keys.values == keys.levels.index(level) for level in keys.used_levels()}
+            groups = {labels.group(by, level): keys.values == keys.levels.index(level) for level in keys.used_levels()}
             groups |= {Text("Missing"): keys.missing} if keys.missing.any() else {}
         titles = [_COUNTS.get(name) or _STATISTICS[name][0] for name in self.statistics]
         names = [heading(labels.exact.get(name) or Text(title)) for name, title in zip(self.statistics, titles)]

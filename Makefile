@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint fuzz lowest
+
+demo: .venv/.demo
+	$(BIN)/regpress build specs/wages.yaml
+
+test: .venv/.test
+	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+lint: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+fuzz: .venv/.test
+	ulimit -v 6000000; $(BIN)/python -m pytest -n 2 tests/test_fuzz.py --hypothesis-profile long
+
+lowest: .venv/.test
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --compile-bytecode --editable '.[test]'
+	.venv/lowest/bin/python -m pytest -n auto --maxprocesses 4
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.demo: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q engine
+	touch $@
+
+.venv/.test: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
+	$(BIN)/python -m compileall -q engine
+	touch $@ .venv/.demo
