@@ -57,7 +57,7 @@ def to_pandas(frame: Frame) -> Any:
         if column.kind == "text":
             return pd.Series(column.texts(), dtype=object)
         if column.kind == "date":
-            return pd.to_datetime(np.rint(column.values * 86400), unit="s")
+            return np.rint(column.values * 86400).astype("datetime64[s]")
         return pd.array(column.tolist(), dtype="boolean") if column.kind == "logical" else column.values
 
     return pd.DataFrame({str(name): convert(column) for name, column in frame.columns.items()})
