@@ -67,11 +67,15 @@ def _run(batch: _Batch) -> tuple[Floats, dict[int, Fault]]:
     faults: dict[int, Fault] = {}
     settled: Settled = {}
     last: dict[int, ModelData] = {}
-    for row, replication in enumerate(batch.replications):
-        workspaces = {}
-        for name, draw in batch.simulators.items():
-            stream = Stream.independent(draw.seed, batch.setting, replication)
-            workspaces[name] = Workspace(draw(stream, batch.constants, settled), batch.params)
+    streams = {
+        name: Stream.independent(draw.seed, batch.setting).jumps(batch.replications)
+        for name, draw in batch.simulators.items()
+    }
+    for row in range(len(batch.replications)):
+        workspaces = {
+            name: Workspace(draw(next(streams[name]), batch.constants, settled), batch.params)
+            for name, draw in batch.simulators.items()
+        }
         for column, model in enumerate(batch.models):
             try:
                 workspace = workspaces[str(model.data)]

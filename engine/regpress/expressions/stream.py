@@ -1,8 +1,14 @@
 """R's random number stream: Mersenne-Twister, normals by inversion, and rejection sampling of indices."""
 
+from collections.abc import Iterator
+from typing import cast
+
 import numpy as np
 
 from regpress.expressions.vector import Floats, Ints
+
+# The distance of PCG64.jumped: 2^128 over the golden ratio.
+_JUMP = 0x9E3779B97F4A7C15F39CC0605CEDC835
 
 
 class Stream:
@@ -23,8 +29,16 @@ class Stream:
 
     @classmethod
     def independent(cls, seed: int, *path: int) -> "Stream":
-        """One of many unrelated streams from one seed, for a replication or a bootstrap."""
+        """One of many unrelated streams from one seed, for a Monte Carlo setting or a bootstrap."""
         return cls(np.random.PCG64(np.random.SeedSequence(seed % 2**32, spawn_key=path)), surplus_bits=32)
+
+    def jumps(self, numbers: range) -> Iterator["Stream"]:
+        """This independent stream, moved in turn to the start of each numbered part. Cheaper than seeding anew."""
+        start = self.generator.state
+        for number in numbers:
+            self.generator.state = start
+            cast("np.random.PCG64", self.generator).advance(number * _JUMP % 2**128)
+            yield self
 
     def uniforms(self, count: int) -> Floats:
         words = (self.generator.random_raw(count) >> np.uint64(self.surplus_bits)).view(np.int64)

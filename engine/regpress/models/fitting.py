@@ -45,8 +45,10 @@ def covariance_of(data: ModelData, estimate: Estimate) -> Covariance:
     if data.model.se.kind == "iid":
         return covariance
     # A term that is identified within one cluster has scores that cancel: its variance is rounding error, not small.
-    classical = (estimate.root**2).sum(axis=1) * float(estimate.errors @ estimate.errors) / len(data.y)
-    if (empty := np.abs(covariance.matrix.diagonal()) < 1e-18 * classical).any():
+    rounding = np.vecdot(estimate.root, estimate.root) * (
+        1e-18 * float(estimate.errors @ estimate.errors) / len(data.y)
+    )
+    if np.count_nonzero(empty := np.abs(covariance.matrix.diagonal()) < rounding):
         return replace(covariance, matrix=np.where(empty[:, None] | empty, np.nan, covariance.matrix))
     return covariance
 

@@ -56,7 +56,7 @@ class Solution(NamedTuple):
 def solve(x: Sequence[Floats], y: Floats, floors: Floats | None = None) -> Solution:
     """Drops each column whose part outside the earlier ones is below its floor: by default, 1e-10 of its length."""
     r, kept = triangle([*x, y]), list(range(len(x)))
-    if not (lengths := np.sqrt(np.einsum("ij,ij->j", r, r))).sum() < 1e140:
+    if not (lengths := np.sqrt(np.vecdot(r.T, r.T))).sum() < 1e140:
         raise Fault("the values are too large to square; rescale the largest variable")
     if floors is None:
         floors = COLLINEAR * lengths[:-1]
