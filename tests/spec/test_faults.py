@@ -39,6 +39,8 @@ def test_all_faults_come_at_once_with_line_value_and_remedy(project):
         ("title: '{{ params.regoin }}'\nparams: {region: a}", 1, "did you mean 'region'"),
         ("title: $\\bta$", 1, "bta"),
         ("- a\n- b", 1, "key: value"),
+        ("```yaml\ntitle: a\n```", 1, "backticks"),
+        (PANEL + "models:\n  m: {formula: y ~ x, se: robbust}", 4, "`se` cannot be 'robbust'"),
         ("data: [a]", 1, "`data` must be"),
         ("data:\n  d: panel.csv", 2, "file: my.csv"),
         ("data:\n  d: {file: pannel.csv}", 2, "did you mean 'panel.csv'"),
@@ -100,6 +102,11 @@ def test_a_spec_as_windows_saves_it(project, encoding):
         (PANEL + MODEL + "tables:\n  t: {models: [m], caption: Größe}\n").replace("\n", "\r\n").encode(encoding),
     )
     assert project.build().lines()[0] == "Größe"
+
+
+def test_a_spec_pasted_from_a_web_page_keeps_non_breaking_spaces_only_in_its_text(project):
+    project.build(PANEL, MODEL, "tables:\n\xa0\xa0t:\n\xa0 \xa0 models:\xa0m\n    caption:\xa0Part\xa01")
+    assert project.text("tables/t.txt").startswith("Part\xa01")
 
 
 def test_own_keys_win_over_extended_ones_and_those_over_defaults(project):

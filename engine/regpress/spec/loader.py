@@ -14,6 +14,8 @@ from regpress.spec.faults import Fault, Faults, Place, place_of, quoted
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\x85\u2028\u2029]")
 _ESCAPED_TEX = re.compile(r"(?<!\\)(?:\\\\)*\\(?:[abefvr0]|[tnNLP][a-z]|_)")
+# A line's indentation, dashes and key, where text pasted from a web page has non-breaking spaces.
+_LINE_START = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)*(?:[\w.-]+:[ \xa0]+)?", re.MULTILINE)
 
 
 class Located(str):
@@ -164,6 +166,8 @@ def _without_breaks(written: str) -> str:
 def _syntax_remedy(error: yaml.MarkedYAMLError, line: str) -> str:
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return "indent with spaces, not tabs"
+    if line.lstrip().startswith("```"):
+        return "remove the lines of backticks around the spec"
     if "escape" in str(error.problem) or "hex" in str(error.problem):
         return "use single quotes around text that holds a backslash"
     return (
@@ -175,6 +179,7 @@ def load_tree(text: str, file: str, faults: Faults) -> Mapping:
     """Parse a spec. Mistakes that leave the rest readable go to `faults`; others are raised."""
     if len(text) > limits.SPEC_BYTES:
         raise Fault(f"the spec is over the limit of {limits.SPEC_BYTES:,} bytes; move data to a file", Place(file, 1))
+    text = _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), text)
     builder = _TreeBuilder(text, file)
     try:
         with builder.faults.catching():

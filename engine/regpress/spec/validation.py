@@ -39,6 +39,17 @@ def _locate(raw: Any, path: tuple[int | str, ...], place: Place | None) -> Place
     return place
 
 
+def _key_written(raw: Any, path: tuple[int | str, ...]) -> str:
+    """The innermost key on the path, short of one that a shorthand supplied."""
+    name = "this entry"
+    for step in path:
+        if isinstance(raw, dict) and isinstance(step, str) and step != "[key]":
+            name, raw = step, raw.get(step)
+        elif isinstance(raw, list) and isinstance(step, int) and step < len(raw):
+            raw = raw[step]
+    return name
+
+
 def _described(value: Any) -> str:
     if isinstance(value, dict):
         return "a set of keys (put quotes around text that holds `: `)"
@@ -47,14 +58,15 @@ def _described(value: Any) -> str:
     return "empty" if value is None else quoted(value)
 
 
-def _message(error: ErrorDetails) -> str:
+def _message(error: ErrorDetails, raw: Any) -> str:
     kind, value, context = error["type"], error["input"], error.get("ctx", {})
-    name = next((step for step in reversed(error["loc"]) if isinstance(step, str) and step != "[key]"), "this entry")
+    name = _key_written(raw, error["loc"])
     if isinstance(value, UnknownKey):
         return f"unknown key {quoted(name)}; {suggest(name, value.owner.keys())}"
     if kind == "missing":
-        short = isinstance(error["loc"][-1], int)
-        return f"`{name}` has too few values; give two, as [0, 10]" if short else f"the key `{name}` is missing; add it"
+        if isinstance(last := error["loc"][-1], int):
+            return f"`{name}` has too few values; give two, as [0, 10]"
+        return f"the key `{last}` is missing; add it"
     if kind == "literal_error":
         choices = re.findall(r"'([^']*)'", context["expected"])
         return f"`{name}` cannot be {_described(value)}; {suggest(str(value), choices)}"
@@ -67,7 +79,7 @@ def _problems(error: ErrorDetails, raw: Any, place: Place | None) -> list[Proble
     where = _locate(raw, error["loc"], place)
     if isinstance(fault := error.get("ctx", {}).get("error"), Fault):
         return [Problem(problem.message, problem.place or where) for problem in fault.problems]
-    return [Problem(_message(error), where)]
+    return [Problem(_message(error, raw), where)]
 
 
 def validate(kind: type[P], raw: Any, params: Params, at: object = None) -> P:
