@@ -184,4 +184,4 @@ def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
         for name, own in named.items()
     ]
     settings = validate(RegressionOptions, options, {}).styled()
-    return Table(settings.finished(regression_table({Text(): columns}, settings, {})))
+    return Table(settings.finished(regression_table({Text(): columns}, settings, {}, {}, warnings.warn)))

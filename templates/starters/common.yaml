@@ -28,6 +28,9 @@ tables:
   results:
     caption: Regression results
     models: << "{Simple: simple, Adjusted: adjusted}" if controls else "[simple]" >>
+<% if has_gaps %>
+    common_sample: true
+<% endif %>
 <% block table_style %><% endblock %>
 
 figures:

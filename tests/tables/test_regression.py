@@ -47,6 +47,20 @@ def test_terms_are_kept_ordered_and_labelled_by_name(project):
     ]
 
 
+def test_a_wald_row_equals_rs_test_and_is_blank_where_a_term_is_absent(project):
+    robust = "  robust: {extends: b, se: HC1}"
+    lines = table(project, "models: [within, robust], digits: 4, tests: {Joint: [x = z, kindmid = 1]}", robust)
+    (statistic,), (p_value,) = R["analyses"]["joint"].values()
+    assert lines[lines.index(f"Joint {statistic:.4f}") + 1] == (f"[{p_value:.4f}]" if p_value >= 1e-4 else "[<0.0001]")
+    one = table(project, "models: a, digits: 3, tests: {Slope: z}")
+    assert f"Slope {(OLS['estimate'][2] / OLS['std_error'][2]) ** 2:.3f}" in one
+    assert "did you mean" in project.refuse(PANEL, MODELS, "tables: {t: {models: [within, a], tests: {Typo: knid}}}")
+
+
+def test_a_note_names_a_run_of_columns_by_its_ends(project):
+    assert "errors in (1)–(3) and (5);" in " ".join(table(project, "models: [a, a, a, within, a]"))
+
+
 def test_indicators_fixed_effects_groups_and_notes(project):
     lines = table(
         project,

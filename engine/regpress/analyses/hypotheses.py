@@ -1,8 +1,11 @@
 """Wald tests and functions of the coefficients."""
 
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from regpress.analyses.base import Columns, OfModels, by_model, delta_columns, reference_df
+from regpress.analyses.base import OfModels, by_model, delta_columns, reference_df
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.expressions.evaluate import check_calls, evaluate
@@ -17,6 +20,13 @@ from regpress.models.terms import matching
 from regpress.spec.faults import Fault, blame, quoted
 from regpress.spec.params import Params
 from regpress.spec.parts import Many, Word, key
+
+
+class Restrictions(NamedTuple):
+    """Functions of the coefficients that are zero under the null hypothesis."""
+
+    values: Floats
+    gradients: Floats
 
 
 def _with_terms(node: Node, fit: Fit, known: dict[tuple[str, ...], int], used: set[int]) -> Node:
@@ -56,11 +66,41 @@ def value_and_gradient(source: Word, fit: Fit, params: Params) -> tuple[float, F
 
         b, gradient = fit.estimates, np.zeros(len(fit.coefficients))
         for index in used:
-            step = np.eye(len(b))[index] * 1e-3 * max(abs(b[index]), 1e-3 * (fit.coefficients[index].std_error or 1))
+            step = (
+                np.eye(1, len(b), index)[0] * 1e-3 * max(abs(b[index]), 1e-3 * (fit.coefficients[index].std_error or 1))
+            )
             # Richardson's extrapolation of two central differences.
             near, far = (value_at(b + k * step) - value_at(b - k * step) for k in (1, 2))
             gradient[index] = (8 * near - far) / (12 * step[index])
         return value_at(b), gradient
+
+
+def restrictions(fit: Fit, hypotheses: Sequence[Word], terms: Sequence[Word], params: Params) -> Restrictions:
+    pairs = [value_and_gradient(hypothesis, fit, params) for hypothesis in hypotheses]
+    zero = dict.fromkeys(fit.terms.index(term) for name in terms for term in matching(name, fit.terms))
+    b = fit.estimates
+    pairs += [(b[index], np.eye(1, len(b), index)[0]) for index in zero if not np.isnan(b[index])]
+    if not pairs:
+        raise Fault(f"none of these terms has an estimate in {fit.name}; test others")
+    return Restrictions(*map(np.array, zip(*pairs)))
+
+
+def wald_test(fit: Fit, tested: Restrictions, warn: Callable[[str], None]) -> dict[str, float]:
+    values, gradients = tested
+    if fit.errors.rank is not None and len(values) > fit.errors.rank:
+        raise Fault(f"the clusters of {fit.name} can test at most {fit.errors.rank:g} hypotheses at once; test fewer")
+    used = (gradients != 0).any(axis=0)
+    statistic = wald(values, gradients[:, used] @ fit.covariance()[np.ix_(used, used)] @ gradients[:, used].T)
+    if statistic is None:
+        raise Fault("the hypotheses repeat each other or their covariance is singular; remove one")
+    df = float(reference_df(fit, gradients).min())
+    p_value = f_p_value(statistic, len(values), df)
+    if fit.errors.kind == "wild":
+        if used.sum() == 1 and np.isclose(values[0], (gradients @ np.nan_to_num(fit.estimates))[0]):
+            p_value = fit.coefficients[int(used.argmax())].p_value or 0.0
+        else:
+            warn(f"this test uses the clustered covariance of {fit.name}; its bootstrap tests only `term = 0`")
+    return {"statistic": statistic, "df1": len(values), "df2": df, "p_value": p_value}
 
 
 class WaldTest(OfModels):
@@ -75,35 +115,11 @@ class WaldTest(OfModels):
             raise Fault("a test needs `hypotheses` or `terms`; add one")
 
     def rows(self, inputs: Inputs) -> Frame:
-        return by_model([(name, self._tested(fit, inputs)) for name, fit in self.chosen.fits(inputs)])
-
-    def _tested(self, fit: Fit, inputs: Inputs) -> Columns:
-        pairs = [value_and_gradient(hypothesis, fit, inputs.params) for hypothesis in self.hypotheses]
-        zero = dict.fromkeys(fit.terms.index(term) for name in self.terms for term in matching(name, fit.terms))
-        b = fit.estimates
-        pairs += [(b[index], np.eye(len(b))[index]) for index in zero if not np.isnan(b[index])]
-        if not pairs:
-            raise Fault(f"none of these terms has an estimate in {fit.name}; test others")
-        values, gradients = map(np.array, zip(*pairs))
-        if fit.errors.rank is not None and len(values) > fit.errors.rank:
-            raise Fault(
-                f"the clusters of {fit.name} can test at most {fit.errors.rank:g} hypotheses at once; test fewer"
-            )
-        used = (gradients != 0).any(axis=0)
-        statistic = wald(values, gradients[:, used] @ fit.covariance()[np.ix_(used, used)] @ gradients[:, used].T)
-        if statistic is None:
-            raise Fault("the hypotheses repeat each other or their covariance is singular; remove one")
-        df = float(reference_df(fit, gradients).min())
-        p_value = f_p_value(statistic, len(values), df)
-        if fit.errors.kind == "wild":
-            if used.sum() == 1 and np.isclose(values[0], (gradients @ np.nan_to_num(b))[0]):
-                p_value = fit.coefficients[int(used.argmax())].p_value or 0.0
-            else:
-                inputs.warn(
-                    f"this test uses the clustered covariance of {fit.name}; its bootstrap tests only `term = 0`"
-                )
-        results = {"statistic": statistic, "df1": len(values), "df2": df, "p_value": p_value}
-        return {name: number(value) for name, value in results.items()}
+        parts = []
+        for name, fit in self.chosen.fits(inputs):
+            results = wald_test(fit, restrictions(fit, self.hypotheses, self.terms, inputs.params), inputs.warn)
+            parts.append((name, {column: number(value) for column, value in results.items()}))
+        return by_model(parts)
 
 
 class DeltaMethod(OfModels):

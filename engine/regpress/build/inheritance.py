@@ -15,7 +15,7 @@ from regpress.spec.parts import Part, kind_named
 
 TermSets = AnyMapping[str, Sequence[Located]]
 _WITH_DEFAULTS = ("models", "tables", "figures")
-_LISTS_OF_TERMS = ("terms", "omit", "indicate", "row_groups", "columns")
+_LISTS_OF_TERMS = ("terms", "omit", "indicate", "tests", "row_groups", "columns")
 _SUMMARY_STATISTICS = {"n", "missing", "distinct", "mean", "sd", "min", "q25", "median", "q75", "max", "sum"}
 
 

@@ -71,7 +71,10 @@ def json_schema() -> dict[str, Any]:
                 definition.pop("required", None)
             names = dict.fromkeys(name for definition in own for name in definition["properties"])
             options = {name: [d["properties"][name] for d in own if name in d["properties"]] for name in names}
-            keys = {name: {"description": found[0]["description"], "anyOf": found} for name, found in options.items()}
+            keys = {
+                name: {"description": found[0]["description"], "anyOf": [*{str(each): each for each in found}.values()]}
+                for name, found in options.items()
+            }
             defaults[section] = {
                 "description": f"Keys for all {section}.",
                 "properties": keys,

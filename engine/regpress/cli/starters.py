@@ -74,6 +74,7 @@ def _first_model(frame: Frame, file: str) -> dict[str, Any]:
     measures = [name for name, column in usable.items() if _is_measure(name, column)]
     if not measures or frame.rows < 3:
         raise Fault(f"{file} needs three rows and a column of numbers that vary; or run init without --data")
+    measures.sort(key=lambda name: frame[name].missing.mean() > 0.1)
     y = max(measures, key=lambda name: (bool(_LIKELY_OUTCOME.fullmatch(name)), len(np.unique(frame[name].values)) > 5))
     x, *others = [name for name in measures if name != y] or [""]
     groups = [
@@ -92,6 +93,7 @@ def _first_model(frame: Frame, file: str) -> dict[str, Any]:
         "term": json.dumps(name_text(x), ensure_ascii=False),
         "simple": _scalar(f"{name_text(y)} ~ {name_text(x) if x else 1}"),
         "controls": _scalar(" + ".join([". ~ .", *map(name_text, controls)])) if controls else "",
+        "has_gaps": any(frame[name].missing.any() for name in controls),
         "columns": _scalar(columns),
         "labels": [
             (_scalar(name), _scalar(re.sub(r"([$*_\[<~&`\\])", r"\\\1", label))) for name, label in labels.items()

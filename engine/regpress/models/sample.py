@@ -36,7 +36,8 @@ class Sample:
         """What was lost, leaving aside what the spec asked to leave out."""
         lost = {reason: count for reason, count in self.dropped.items() if reason not in _CHOSEN}
         parts = [
-            f"{count:,} {REASONS[reason]}" + (f" ({', '.join(self.causes[reason])})" if reason in self.causes else "")
+            f"{count:,} {REASONS[reason].removesuffix('s' * (count == 1))}"
+            + (f" ({', '.join(self.causes[reason])})" if reason in self.causes else "")
             for reason, count in lost.items()
         ]
         total = sum(lost.values())

@@ -66,6 +66,9 @@ class Listing(OfColumns):
         columns, labels = self.chosen(frame, inputs, list(frame.columns)), self.labelling(inputs, frame.labels)
         check_cells(frame.rows, len(columns))
         digits = {frame.name_of(name): places for name, places in self.column_digits.items()}
+        if frame.about.get("analysis") and "contrast" in columns:
+            pairs = columns["contrast"]
+            columns["contrast"] = replace(pairs, levels=tuple(level.replace(" - ", " − ") for level in pairs.levels))
         usual = _HEADINGS if frame.about.get("analysis") else {}
         titles = {n: Text(usual[n]) if n in usual and not labels.get(n) else labels.expression(n) for n in columns}
         head = tuple((heading if own.kind == "number" else stub)(titles[name]) for name, own in columns.items())

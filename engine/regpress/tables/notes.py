@@ -1,6 +1,8 @@
 """The note that says how a regression table's numbers were computed."""
 
+import re
 from collections.abc import Callable, Sequence
+from itertools import groupby
 
 from regpress.expressions.syntax import number_text
 from regpress.models.fit import Errors, Fit
@@ -29,6 +31,18 @@ def errors_text(errors: Errors, labels: Labels) -> Text:
     return Text(describe_errors(errors, in_a_sentence))
 
 
+def _ranges(names: Sequence[Text]) -> Text:
+    """Columns in a sentence. Three or more numbered in a row read as (2)–(6)."""
+
+    def run(place: tuple[int, Text]) -> object:
+        number = re.fullmatch(r"\((\d+)\)", str(place[1]))
+        return int(number[1]) - place[0] if number else place
+
+    runs = [[name.source for _, name in own] for _, own in groupby(enumerate(names), run)]
+    parts = [part for own in runs for part in ([f"{own[0]}–{own[-1]}"] if len(own) > 2 else own)]
+    return Text(listed(parts, most=len(parts)))
+
+
 def _by_column(fits: Sequence[Fit], names: Sequence[Text], describe: Callable[[Fit], Text]) -> tuple[Text, bool]:
     """One description, or each with the columns that it holds for; and whether it was one."""
     holders: dict[Text, list[Text]] = {}
@@ -36,10 +50,7 @@ def _by_column(fits: Sequence[Fit], names: Sequence[Text], describe: Callable[[F
         holders.setdefault(describe(fit), []).append(name)
     if len(holders) == 1:
         return next(iter(holders)), True
-    columns = {
-        text: Text(listed((name.source for name in own), most=len(own))) for text, own in holders.items() if text
-    }
-    return joined("; ", (text + " in " + own for text, own in columns.items())), False
+    return joined("; ", (text + " in " + _ranges(own) for text, own in holders.items() if text)), False
 
 
 def _uncertainty(fits: Sequence[Fit], names: Sequence[Text], options: RegressionOptions, labels: Labels) -> list[Text]:

@@ -57,6 +57,9 @@ class RegressionOptions(TableSpec):
     column_groups: dict[Prose, Many[ModelName]] = key({}, "Headings that span neighbouring models.")
     row_groups: dict[Prose, Many[Word]] = key({}, "Headed blocks of terms.")
     indicate: dict[Prose, Many[Word]] = key({}, "Yes/No rows in place of these terms.")
+    tests: dict[Prose, Many[Word]] = key(
+        {}, "Rows of Wald tests, each of terms that are jointly zero or of equations such as `a = b`."
+    )
     extra_rows: dict[Prose, Many[Prose | None]] = key({}, "Rows of your own: a value for each column, or one for all.")
     extra_columns: dict[Prose, dict[Word, Prose]] = key({}, "Columns of your own, as heading: {term: text}.")
     statistics: Many[Statistic] | None = key(None, "The fit statistics, in order; [] for none.")

@@ -8,11 +8,13 @@ from regpress.analyses.base import Headed
 from regpress.analyses.inputs import Inputs
 from regpress.models.terms import Labels, distinct_terms
 from regpress.spec.faults import Fault, counted, quoted
+from regpress.spec.params import Params
 from regpress.spec.parts import Prose, key
 from regpress.spec.text import Text
 from regpress.tables.coefficients import CoefficientRows, shown_terms
 from regpress.tables.columns import Column, column_names, head_of, outcomes_differ
 from regpress.tables.footer import extra_rows, indicator_rows, statistic_rows
+from regpress.tables.joint_tests import wald_blocks, wald_rows
 from regpress.tables.notes import method_notes
 from regpress.tables.options import STYLE_LABELS, RegressionOptions
 from regpress.tables.stars import Stars
@@ -46,6 +48,8 @@ def _notes(panels: Panels, options: RegressionOptions, labels: Labels, body: Seq
     notes = notes or [text for title, own in by_panel.items() for text in (title + ".", *own) if own]
     if any(cell == heading("(dropped)") for block in body for row in block.rows[:1] for cell in row):
         notes.append(Text("Dropped terms are collinear with other terms or with the fixed effects."))
+    if options.tests:
+        notes.append(Text("Tests show $F$ statistics, with $p$-values in brackets."))
     return notes if options.method_note else []
 
 
@@ -56,7 +60,13 @@ def _panel_headings(columns: Sequence[Column], options: RegressionOptions, label
     return [Block(tuple(tuple(replace(cell, ruled=False) for cell in row) for row in named))] if named else []
 
 
-def regression_table(panels: Panels, options: RegressionOptions, spec_labels: Mapping[str, Text]) -> Table:
+def regression_table(
+    panels: Panels,
+    options: RegressionOptions,
+    spec_labels: Mapping[str, Text],
+    params: Params,
+    warn: Callable[[str], None],
+) -> Table:
     options, (first, *others) = options.styled(), panels.values()
     fits = [column.fit for columns in panels.values() for column in columns]
     labels = Labels({**STYLE_LABELS[options.style], **spec_labels, **options.labels}, *(fit.labels for fit in fits))
@@ -72,7 +82,7 @@ def regression_table(panels: Panels, options: RegressionOptions, spec_labels: Ma
     with_outcomes &= all([c.fit.outcome for c in columns] == [c.fit.outcome for c in first] for columns in others)
     bare = [replace(column, heading=None, fit=replace(column.fit, level="")) for column in first]
     head = head_of(first if is_shared else bare, options, labels, with_outcomes)
-    extras = extra_rows(options.extra_rows, len(first))
+    extras, tests = extra_rows(options.extra_rows, len(first)), wald_rows(fits, options, params, warn)
 
     def widened(blocks: Sequence[Block]) -> list[Block]:
         return [replace(block, rows=tuple(_widened(row, blank) for row in block.rows)) for block in blocks]
@@ -83,7 +93,7 @@ def regression_table(panels: Panels, options: RegressionOptions, spec_labels: Ma
         body += [Block(title=title, rule_above=bool(body))] if title else []
         body += [] if is_shared else widened(headings)
         body += CoefficientRows(fits, options, labels).blocks(terms, known)
-        footer = [*indicator_rows(fits, known, options, labels), *([] if title else extras)]
+        footer = [*indicator_rows(fits, known, options, labels), *([] if title else extras), *wald_blocks(tests, fits)]
         if title and options.outcome_row and not with_outcomes:
             footer.append(line("Outcome", [heading(labels.expression(fit.outcome)) for fit in fits]))
         footer += statistic_rows(fits, options.statistics, options.notation, labels)
@@ -121,6 +131,6 @@ class Regression(RegressionOptions):
         }
         for columns in () if self.common_sample else panels.values():
             _warn_of_samples(columns, inputs.warn)
-        table = regression_table(panels, self, inputs.labels)
+        table = regression_table(panels, self, inputs.labels, inputs.params, inputs.warn)
         shared = Text("All columns are fitted on the rows that they share.")
         return replace(table, notes=(*table.notes, shared)) if self.common_sample and self.method_note else table
