@@ -112,6 +112,37 @@ def test_one_body_says_the_same_in_html_pdf_and_latex(project, layout, engine):
     assert "hidden" not in project.text("spec.tex")
 
 
+def test_lettered_lists_and_layout_commands_as_pandoc_reads_them(project):
+    body = r"""
+        Answer these:
+        (a) First
+        lazily
+            i. Inner
+            ii. Again
+        (b) Second
+
+        \vspace{3cm}
+
+        c. Third
+        # Heading
+        d. Fourth
+
+        \newpage
+
+        A. Smith wrote of
+        (a) one thing, in \textbf{bold} and {{ params.raw }}.
+
+        p. 3 is a page.
+        """
+    project.build("params: {raw: 'a. \\emph{x}'}\ndocument: {body: body.md}", body=body)
+    for text in (pdf_text(project.out / "spec.pdf"), compile_latex(project.out / "spec.tex")):
+        first, second = map(squeezed, text.split("\f")[:2])
+        assert "(a) First lazily i. Inner ii. Again (b) Second c. Third 1 Heading d. Fourth" in first
+        assert "A. Smith wrote of (a) one thing" in second and "p. 3 is a page." in second
+    assert len(BeautifulSoup(project.text("spec.html"), "html.parser").main.find_all("li")) == 6
+    assert project.warnings.startswith("body.md:16: '\\textbf{' is printed") and "emph" not in project.warnings
+
+
 def test_the_page_is_self_contained_and_fits_a_phone(project, page):
     project.build(prepare(project, "formats: html, layout: handout, contents: true"), body=BODY)
     requests = []

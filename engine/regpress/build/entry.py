@@ -112,6 +112,7 @@ class EntryBuild:
             )
             document = compose(self.document, heading, self.reader, self.reader.names())
             self.hiding |= document.hid_a_solution
+            self.built.warnings += document.warnings
             return document
         return None
 

@@ -1,19 +1,21 @@
 """From Markdown to the blocks of a document."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from string import ascii_lowercase
 
 from mdit_py_plugins.footnote import footnote_plugin
 
-from regpress.spec.faults import Fault, Place, quoted
+from regpress.render.pandoc import pandoc_plugin
+from regpress.spec.faults import Fault, Place, Problem, quoted
 from regpress.spec.markup import Element, Parsed, Shelf, elements_of, parser, shelve_math, words
 from regpress.spec.text import Text
 from regpress.tables.table import Block, Cell, Row, Table
 
 _STANDING_ALONE = ("table", "figure", "equation", "listing", "appendix", "page_break", "open", "close")
 _ATTRIBUTES = re.compile(r"\s*\{((?:\s*(?:#[\w:-]+|-|\.unnumbered|width=\d+%))+)\s*\}\s*$")
+_RAW_MARKUP = re.compile(r"\\[A-Za-z]{2,}\{|</[a-z]+>|<br ?/?>")
 _NUMBER = re.compile(r"[(\[]?[-−]?(\d[\d,]*\.?\d*|\.\d+)[)\]%]?")
 
 
@@ -146,10 +148,20 @@ def _attach_footnotes(root: Element) -> None:
                 raise Fault(f"the footnote {quoted(name)} has no text; add a line that starts with {name}:", block)
 
 
-def parse_body(markdown: str, places: list[Place | None], shelf: Shelf) -> list[Element]:
+def _raw_markup(root: Element) -> Iterator[Problem]:
+    for block in root.walk():
+        for text in (child.text for child in block.children if child.kind == "text"):
+            if found := next((raw for raw in _RAW_MARKUP.findall(text) if raw in root.text), None):
+                cure = "use Markdown, put math between dollar signs, or put code between backticks"
+                yield Problem(f"{quoted(found)} is printed as it stands; {cure}", block.place)
+
+
+def parse_body(markdown: str, places: list[Place | None], shelf: Shelf) -> tuple[list[Element], list[Problem]]:
+    """The blocks, and warnings."""
     source, places = shelve_math(markdown, shelf, places)
-    tokens = parser(typeset=True).use(footnote_plugin).parse(source)
+    tokens = parser(typeset=True).use(footnote_plugin).use(pandoc_plugin).parse(source)
     root = Element("", source, elements_of(tokens, shelf, places, typeset=True))
     _merge_texts(root)
     _attach_footnotes(root)
-    return _arranged(root.children)
+    warnings = list(_raw_markup(root))
+    return _arranged(root.children), warnings

@@ -15,7 +15,7 @@ from regpress.render.results import Results
 from regpress.render.schema import DocumentSpec, TitleBlock
 from regpress.render.templates import Templates
 from regpress.spec.decoding import decode
-from regpress.spec.faults import Faults
+from regpress.spec.faults import Faults, Problem
 from regpress.spec.markup import Element, Shelf, inline
 
 # The text block in inches, inside margins of one inch, and the size of the type in points.
@@ -50,6 +50,7 @@ class Document:
     # The images that the .tex includes, by path.
     images: dict[str, bytes] = field(default_factory=dict)
     hid_a_solution: bool = False
+    warnings: list[Problem] = field(default_factory=list)
 
     def _values(self, medium: str, params: Mapping[str, Any]) -> dict[str, Any]:
         """Prepares the elements for a medium (screen, print or latex), and gives the templates their variables."""
@@ -126,7 +127,7 @@ def compose(spec: DocumentSpec, heading: TitleBlock, results: Results, names: Ma
         else:
             from regpress.render.blocks import parse_body
 
-            document.blocks = parse_body(*body.run({**names, **directives.functions()}), shelf)
+            document.blocks, document.warnings = parse_body(*body.run({**names, **directives.functions()}), shelf)
     document.hid_a_solution, is_whole = directives.hid_a_solution, not faults.failed
     if spec.bibliography:
         from regpress.render.citations import Bibliography

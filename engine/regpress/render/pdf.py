@@ -15,6 +15,7 @@ from regpress.render.floats import Flow
 from regpress.spec.faults import Fault, listed
 
 _FONT = re.compile(r"font:(STIXGeneral\w*|DejaVuSansMono[\w-]*)")
+_ADDRESS = re.compile(r"data:[^'\"\s]+")
 _PANGO = {
     "darwin": "brew install pango",
     "win32": "in MSYS2, pacman -S mingw-w64-x86_64-pango; then set WEASYPRINT_DLL_DIRECTORIES to its bin folder",
@@ -100,10 +101,16 @@ def print_pdf(html: str) -> Printed:
     gc.disable()
     try:
         data = _laid_out(weasyprint, html).write_pdf()
+    except (TypeError, AssertionError, AttributeError, ValueError, IndexError, NotImplementedError) as error:
+        # Valid CSS, such as `content` on a list's marker, can reach a case that WeasyPrint does not handle.
+        raise Fault(
+            f"WeasyPrint could not lay out the page ({error!r}); take out your own styles one at a time to find the "
+            "cause, or leave pdf out of `formats` and compile the .tex"
+        ) from None
     finally:
         gc.enable()
         logger.removeHandler(log)
-    if errors := [record.getMessage()[:200] for record in log.records if record.levelno >= logging.ERROR]:
+    if errors := [_ADDRESS.sub("data:...", record.getMessage())[:200] for record in log.records if record.levelno >= logging.ERROR]:
         raise Fault(f"the PDF could not be made: {errors[0]}; a template or link may use only what the page holds")
     said = " ".join(record.getMessage() for record in log.records if ".notdef" in record.getMessage())
     if lacking := list(dict.fromkeys(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", said))):
