@@ -254,6 +254,9 @@ def test_specs(scratch, data):
             "<!--",
             "-->",
             "Table: ",
+            "\n(a) ",
+            "\n  i. ",
+            "\n\\newpage\n",
         ],
         *[
             "{{ 1 }}",

@@ -157,3 +157,17 @@ def test_a_cluster_gives_the_same_results_even_if_a_worker_dies(project, cluster
         assert project.build(scheduler=client.scheduler.address).snapshot() == alone
     assert worker.poll() is not None
     killer.join()
+
+
+def test_an_assertion_compares_and_subtracts_dates(project):
+    spec = """
+        params: {day: 2026-03-02}
+        data:
+          d: {csv: "day,moment\\n2026-02-27,2026-02-27 18:00\\n2026-02-20,2026-02-20 06:00"}
+        assertions:
+          - data.d.day[0] == "2026-02-27" and data.d.moment[0] > data.d.day[0]
+          - params.day - data.d.day[0] == 3 and params.day - data.d.moment[0] == 2.25
+          - params.day - 7 < data.d.moment | max < params.day + 1
+        """
+    project.build(spec)
+    assert "2026-03-02 < 2026-02-27 18:00" in project.refuse(status=3, params={"day": "2026-03-09"})

@@ -3,6 +3,7 @@ import runpy
 import shlex
 import sqlite3
 from contextlib import closing
+from datetime import date, timedelta
 
 import pytest
 from typer.testing import CliRunner
@@ -20,7 +21,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def make_orders(path):
     rows = [
-        (region, f"2026-0{1 + n % 9}-15", 5 + n % 7, 90 - 4 * (n % 7) + n % 5)
+        (region, str(date.today() - timedelta(n)), 5 + n % 7, 90 - 4 * (n % 7) + n % 5)
         for region in ("north", "south")
         for n in range(60)
     ]

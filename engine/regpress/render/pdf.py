@@ -110,7 +110,9 @@ def print_pdf(html: str) -> Printed:
     finally:
         gc.enable()
         logger.removeHandler(log)
-    if errors := [_ADDRESS.sub("data:...", record.getMessage())[:200] for record in log.records if record.levelno >= logging.ERROR]:
+    if errors := [
+        _ADDRESS.sub("data:...", record.getMessage())[:200] for record in log.records if record.levelno >= logging.ERROR
+    ]:
         raise Fault(f"the PDF could not be made: {errors[0]}; a template or link may use only what the page holds")
     said = " ".join(record.getMessage() for record in log.records if ".notdef" in record.getMessage())
     if lacking := list(dict.fromkeys(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", said))):

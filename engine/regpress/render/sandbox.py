@@ -7,11 +7,13 @@ from typing import Any
 
 import jinja2
 from jinja2 import nodes
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.parser import Parser
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from regpress.expressions.syntax import number_text
+from regpress.render.dates import comparable, shifted
 from regpress.render.filters import FILTERS
 from regpress.render.names import Names, Rows, described
 from regpress.spec import limits
@@ -21,8 +23,20 @@ from regpress.spec.params import WrittenNumber, shown
 _OPERATORS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<=", "in": "in", "notin": "not in"}
 
 
+class _Compiler(CodeGenerator):
+    """Jinja2 lets a sandbox intercept arithmetic but not comparisons."""
+
+    def visit_Compare(self, node: nodes.Compare, frame: Frame) -> None:
+        self.write(f"environment.compare({[operand.op for operand in node.ops]!r}")
+        for side in (node.expr, *(operand.expr for operand in node.ops)):
+            self.write(", ")
+            self.visit(side, frame)
+        self.write(")")
+
+
 class Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset(("*", "**"))
+    intercepted_binops = frozenset(("*", "**", "+", "-"))
+    code_generator_class = _Compiler
 
     def __init__(self, names: Mapping[str, Any], **settings: Any) -> None:
         super().__init__(
@@ -52,7 +66,19 @@ class Sandbox(ImmutableSandboxedEnvironment):
             return self.undefined(f"there is no [{argument}] among {len(obj):,} values; the first is [0]")
         return self._member(obj, argument) if isinstance(obj, Names) else super().getitem(obj, argument)
 
+    def compare(self, operators: list[str], *sides: Any) -> bool:
+        def holds(operator: str, left: Any, right: Any) -> bool:
+            if operator in ("in", "notin"):
+                return (left in right) == (operator == "in")
+            left, right = comparable(left, right)
+            return self.call_test(_OPERATORS[operator], left, [right])
+
+        return all(map(holds, operators, sides, sides[1:]))
+
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if operator in "+-":
+            is_date = isinstance(left, date)
+            return shifted(left, int(f"{operator}1"), right) if is_date else self.binop_table[operator](left, right)
         if operator == "**":
             return float(left) ** right
         for count, items in ((left, right), (right, left)):
