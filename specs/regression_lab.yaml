@@ -436,19 +436,20 @@ figures:
     x_scale: log
     x_breaks: [5, 8, 15, 25, 50, 100]
     y_limits: [0, 1.1]
+    height: 2.6
     y_label: Mean standard error / true spread
     height: 3.4
     caption: An honest standard error would lie on the dashed line.
   effect:
     kind: curve
     data: effect
-    height: 3.2
+    height: 2.6
     caption: The effect of $x_1$ across $x_2$, with its 95% band.
   moderator: {kind: histogram, data: moderated, x: x2, height: 2.2, caption: Where the observations of $x_2$ lie.}
   effect_twice:
     kind: curve
     data: effect_twice
-    height: 3.4
+    height: 2.9
     caption: One curve, with bands from two covariance estimators.
 
 document:

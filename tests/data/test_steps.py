@@ -6,6 +6,7 @@ SMALL = """
 data:
   d: {file: panel.csv}
   small: {from: d, steps: [{head: 20}]}
+  later: {from: small, steps: [{head: 6}, {filter: row_number() > 2}, {select: [year, z]}]}
   totals: {from: small, steps: [{summarize: {total: sum(w)}, by: kind}, {filter: kind != "low"}]}
 """
 STEPS = {
@@ -18,6 +19,19 @@ STEPS = {
     "sorted": ("small", "{arrange: [kind, desc(x)]}, {select: [kind, x]}"),
     "longer": ("small", "{head: 3}, {select: [year, x, z]}, {pivot_longer: {columns: [x, z]}}"),
     "wider": ("small", "{select: [firm, year, z]}, {pivot_wider: {names_from: firm, values_from: z}}"),
+    "filled": (
+        "small",
+        "{head: 14}, {select: [kind, firm, z, q]}, {head: 1, by: [kind, firm]}, "
+        "{pivot_wider: {names_from: kind, values_from: [z, q], values_fill: 0}}",
+    ),
+    "full": ("small", "{head: 4}, {select: [year, z]}, {join: {data: later, on: year, how: full}}"),
+    "right": ("small", "{head: 4}, {select: [year, z]}, {join: {data: later, on: year, how: right}}"),
+    "chosen": ("small", """{head: 2}, {select: ["z:w", 'starts_with("ev")', -q]}"""),
+    "per_group": (
+        "small",
+        '{mutate: {third: "sort(z)[3]", bin: "as.numeric(cut(z, 2))", share: w / sum(w)}, by: firm}, '
+        "{select: [third, bin, share]}",
+    ),
     "joined": ("small", "{select: [firm, year, kind]}, {join: {data: totals, on: kind}}"),
 }
 
@@ -68,6 +82,25 @@ def test_lags_follow_units_and_gaps_whatever_the_order_of_rows(project):
     assert project.column("d", "before") == [40, None, None, None, 1]
     assert project.column("d", "after") == [None, None, 2, 50, None]
     assert project.column("d", "change") == [10, None, None, None, 1]
+
+
+@pytest.mark.parametrize(
+    ("periods", "every"),
+    [
+        ("2019Q3 2019Q4 2020Q1 2020Q3", "null"),
+        ("2019-11 2019-12 2020-01 2020-03", "null"),
+        ("2020-01-31 2020-02-29 2020-03-31 2020-05-31", "null"),
+        ("2019-07-01 2019-10-01 2020-01-01 2020-07-01", "null"),
+        ("2019-12-23 2019-12-30 2020-01-06 2020-01-20", "null"),
+        ("2020-01-02 2020-01-03 2020-01-06 2020-01-08", "weekday"),
+        ("2020-01-31 2020-02-03 2020-03-15 2020-05-01", "month"),
+    ],
+)
+def test_lags_follow_the_calendar(project, periods, every):
+    project.write("d.csv", "t,v\n" + "".join(f"{period},{n}\n" for n, period in enumerate(periods.split(), 1)))
+    steps = "[{mutate: {before: lag(v), or_zero: 'lag(v, default = 0)'}}]"
+    project.build(f"data:\n  d: {{file: d.csv, panel: {{time: t, every: {every}}}, steps: {steps}, save: csv}}")
+    assert (project.column("d", "before"), project.column("d", "or_zero")) == ([None, 1, 2, None], [0, 1, 2, 0])
 
 
 def test_a_repeated_unit_and_period_is_refused(project):

@@ -1,7 +1,7 @@
 # Writes the data and R's answers that the tests compare with. From this folder: Rscript make.R
 suppressMessages({
   library(fixest); library(sandwich); library(lmtest); library(estimatr); library(AER)
-  library(marginaleffects); library(dplyr); library(tidyr); library(texreg); library(haven)
+  library(marginaleffects); library(dplyr); library(tidyr); library(texreg); library(haven); library(lubridate)
 })
 setFixest_notes(FALSE)
 invisible(Sys.setlocale("LC_COLLATE", "C"))
@@ -101,6 +101,11 @@ steps <- list(
   sorted = small |> arrange(kind, desc(x)) |> select(kind, x),
   longer = small[1:3, ] |> select(year, x, z) |> pivot_longer(c(x, z)),
   wider = small |> select(firm, year, z) |> pivot_wider(names_from = firm, values_from = z),
+  filled = small[1:14, ] |> select(kind, firm, z, q) |> distinct(kind, firm, .keep_all = TRUE) |> pivot_wider(names_from = kind, values_from = c(z, q), values_fill = 0),
+  full = small[1:4, ] |> select(year, z) |> full_join(small[3:6, ] |> select(year, z), by = "year"),
+  right = small[1:4, ] |> select(year, z) |> right_join(small[3:6, ] |> select(year, z), by = "year"),
+  chosen = small[1:2, ] |> select(z:w, starts_with("ev"), -q),
+  per_group = small |> group_by(firm) |> mutate(third = sort(z)[3], bin = as.numeric(cut(z, 2)), share = w / sum(w)) |> ungroup() |> select(third, bin, share),
   joined = small |> select(firm, year, kind) |> left_join(small |> group_by(kind) |> summarize(total = sum(w)) |> filter(kind != "low"), by = "kind")
 )
 

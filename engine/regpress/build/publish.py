@@ -8,7 +8,7 @@ shell or a viewer that has it open. Where folders cannot be swapped, a journal l
 import json
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -156,7 +156,3 @@ class Publication:
         for folder in {(self.site.out / name).parent for name in (*self.changed, *self.removed)}:
             if folder.exists() and not os.access(folder, os.W_OK):
                 raise Fault(f"cannot write to {folder}; check its permissions")
-
-
-def hashes_of(files: Mapping[str, bytes]) -> dict[str, str]:
-    return {name: digest(data) for name, data in files.items()}

@@ -10,7 +10,7 @@ from regpress.data.constants import Let, evaluate_let
 from regpress.data.frame import Frame
 from regpress.data.panel import Panel
 from regpress.data.reading.options import ReadOptions
-from regpress.data.remote import Address, Secret, Setting
+from regpress.data.remote import Address, Setting
 from regpress.data.steps import Steps, run_steps
 from regpress.data.steps.base import StepContext, assigned
 from regpress.expressions.evaluate import as_column, evaluate
@@ -59,9 +59,6 @@ class Dataset(ReadOptions):
             raise Fault(f"`{misplaced[0]}` applies to `url` only; remove it")
         if sources[0] in ("simulate", "from", "sql") and (misplaced := self.given(*ReadOptions.model_fields)):
             raise Fault(f"`{misplaced[0]}` applies to reading a file, not to `{sources[0]}`; use a `mutate` step")
-
-    def secrets(self) -> list[Secret]:
-        return list(self.find(Secret))
 
     def seed_value(self, params: Params) -> int | None:
         if self.seed is None:
