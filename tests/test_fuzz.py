@@ -254,6 +254,7 @@ def test_specs(scratch, data):
             "<!--",
             "-->",
             "Table: ",
+            "\n\\newcommand{\\x}[1]{\\x #1}\n",
             "\n(a) ",
             "\n  i. ",
             "\n\\newpage\n",

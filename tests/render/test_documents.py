@@ -143,6 +143,33 @@ def test_lettered_lists_and_layout_commands_as_pandoc_reads_them(project):
     assert project.warnings.startswith("body.md:16: '\\textbf{' is printed") and "emph" not in project.warnings
 
 
+def test_the_authors_math_commands_are_written_out(project):
+    body = r"""
+        \newcommand{\E}{\mathbb{E}}
+        \DeclareMathOperator{\Var}{Var}
+
+        $$
+        \newcommand{\given}[2]{\E[#1 \mid #2]}
+        \newcommand\ij{ij}
+        $$
+
+        So $\Var(\given{y_\ij}{x}) \ne \Eq$, in `\newcommand{\a}{b}`.
+        """
+    assert "body.md:9: cannot set the formula" in project.refuse("document: {body: body.md}", body=body)
+    project.build(body=body.replace("\\Eq", "0"))
+    latex = project.text("spec.tex").partition("\\begin{document}")[2]
+    assert r"$\operatorname{Var}(\mathbb{E}[y_{ij}\midx])\ne0$" in latex.replace(" ", "")
+    assert latex.count("newcommand") == 1 and "equation" not in latex
+    assert "without end" in project.refuse(body="\\newcommand{\\x}{\\x\\x}\n\n$\\x$")
+
+
+def test_what_is_left_of_r_markdown_is_named(project):
+    spec = "document: {body: body.md, formats: html}"
+    assert "body.md:1: a body has no YAML header" in project.refuse(spec, body="---\ntitle: Old\n---\nText")
+    project.build(body="```{r}\nlm(y ~ x)\n```\n\nIt is `r coef(m)`.\n\nSee \\@ref(tab:t).\n\n```r\nshown\n```\n")
+    assert [warning.place.line for warning in project.outcome.warnings] == [1, 5, 7]
+
+
 def test_the_page_is_self_contained_and_fits_a_phone(project, page):
     project.build(prepare(project, "formats: html, layout: handout, contents: true"), body=BODY)
     requests = []

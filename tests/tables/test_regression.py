@@ -57,6 +57,11 @@ def test_a_wald_row_equals_rs_test_and_is_blank_where_a_term_is_absent(project):
     assert "did you mean" in project.refuse(PANEL, MODELS, "tables: {t: {models: [within, a], tests: {Typo: knid}}}")
 
 
+def test_a_threshold_reads_with_its_variables_label(project):
+    lines = table(project, "models: c, labels: {z: Age}", "  c: {formula: y ~ I(z >= 1)}")
+    assert lines[5].startswith("Age ≥ 1 ")
+
+
 def test_a_note_names_a_run_of_columns_by_its_ends(project):
     assert "errors in (1)–(3) and (5);" in " ".join(table(project, "models: [a, a, a, within, a]"))
 

@@ -11,7 +11,7 @@ from regpress.build.hashing import digest_of
 from regpress.build.project import Project, mapping_under
 from regpress.data.frame import Frame
 from regpress.spec import limits
-from regpress.spec.faults import Fault, Faults, listed, quoted, unknown
+from regpress.spec.faults import Fault, Faults, listed, quoted, unknown_parameter
 from regpress.spec.loader import Located
 from regpress.spec.params import Value, shown
 from regpress.spec.parts import check_name
@@ -52,7 +52,7 @@ def _editions(project: Project, faults: Faults) -> dict[str, dict[str, Value]]:
         for param, text in mapping_under(written, name, faults).items():
             with faults.catching(param):
                 if param not in project.params and param != "solutions":
-                    raise unknown("parameter", param, project.params)
+                    raise unknown_parameter(param, project.params)
                 if param in project.request.params:
                     raise Fault(f"the edition {name} sets {param}, so --param cannot; change it in the spec")
                 if param in (project.tree.get("for_each") or ()):

@@ -6,7 +6,7 @@ from typing import Any
 from regpress.build.files import Files
 from regpress.build.request import Request
 from regpress.spec.decoding import decode
-from regpress.spec.faults import Fault, Faults, Problem, place_of, quoted, unknown
+from regpress.spec.faults import Fault, Faults, Problem, place_of, quoted, unknown_parameter
 from regpress.spec.loader import Located, Mapping, load_tree
 from regpress.spec.params import Value, default_value, is_today, typed_like
 
@@ -71,7 +71,7 @@ def open_project(request: Request, files: Files | None = None) -> Project:
     for name, text in request.params.items():
         with faults.catching():
             if name not in project.params and name not in looped:
-                raise unknown("parameter", name, project.params, project.tree.key("params"))
+                raise unknown_parameter(name, project.params, project.tree.key("params"))
             project.params[name] = project.typed(name, text)
     project.problems = faults.problems
     return project

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from regpress.data.frame import Frame
 from regpress.data.reading.cells import typed_column, unique_names
 from regpress.data.remote import Setting, public_name, revealed, scrubbed
-from regpress.spec.faults import Fault, unknown
+from regpress.spec.faults import Fault, unknown_parameter
 from regpress.spec.limits import check_size
 from regpress.spec.params import Params
 
@@ -32,7 +32,7 @@ def check_query(sql: str, params: Params) -> None:
         raise Fault("in `sql` a parameter is bound, not pasted; write :name without quotes or braces", sql)
     for name in bound_names(sql):
         if name not in params:
-            raise unknown("parameter", name, params, sql)
+            raise unknown_parameter(name, params, sql)
 
 
 def _engine(connection: Setting, folder: Path, timeout: float) -> Any:

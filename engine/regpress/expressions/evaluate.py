@@ -14,8 +14,8 @@ from regpress.expressions.registry import FUNCTIONS, Function, Shape, bind
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Blank, Call, Name, Node, Number, String, call_to
 from regpress.expressions.vector import Mask, Vector, concatenate, logical, number, text
-from regpress.spec import limits
-from regpress.spec.faults import Fault, Faults, nearest, quoted, unknown
+from regpress.spec import habits, limits
+from regpress.spec.faults import Fault, Faults, nearest, quoted, unknown_parameter
 from regpress.spec.params import Params
 
 MODEL_FUNCTIONS = ("model.matrix", "coef", "vcov", "residuals", "resid", "fitted", "nobs", "hatvalues")
@@ -32,7 +32,7 @@ def check_calls(tree: Node, params: Params | None = None) -> None:
         with faults.catching():
             is_parameter = isinstance(node, Name) and node.name.startswith("params.")
             if is_parameter and params is not None and node.text[7:] not in params:
-                raise unknown("parameter", node.text[7:], params)
+                raise unknown_parameter(node.text[7:], params)
             if isinstance(node, Call) and not (id(node) in cases and node.function == "~"):
                 _check_call(node)
     faults.check()
@@ -41,6 +41,8 @@ def check_calls(tree: Node, params: Params | None = None) -> None:
 def _check_call(call: Call) -> None:
     if call.function == "=":
         raise Fault(f"{quoted(call.text)} uses `=`; to compare, write `==`")
+    if call.function == "~" and len(call.args) == 1:
+        raise Fault(f"{quoted(call.text)} needs no `~`; write {call.args[0].text}")
     if call.function == "~":
         raise Fault(f"{quoted(call.text)} uses `~`, which belongs in a formula or in case_when()")
     if call.function in MODEL_FUNCTIONS:
@@ -49,7 +51,7 @@ def _check_call(call: Call) -> None:
     elif call.function not in FUNCTIONS:
         close = nearest(call.function, [*FUNCTIONS, *MODEL_FUNCTIONS])
         remedy = f"did you mean {close}()?" if close else "the manual's page on expressions lists the functions"
-        raise Fault(f"there is no function {quoted(call.function)}; {remedy}")
+        raise Fault(f"there is no function {quoted(call.function)}; {habits.FUNCTIONS.get(call.function, remedy)}")
     else:
         bind(call.function, call.keywords)
 

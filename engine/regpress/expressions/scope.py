@@ -12,7 +12,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.stream import Stream
 from regpress.expressions.syntax import Node, name_text
 from regpress.expressions.vector import Ints, Vector, constant, logical, number, text
-from regpress.spec.faults import Fault, nearest, quoted, suggest, unknown
+from regpress.spec.faults import Fault, nearest, quoted, suggest, unknown_parameter
 from regpress.spec.params import Params
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -76,7 +76,7 @@ class Scope:
                 return names[name]
         if name.startswith("params."):
             if name[7:] not in self.params:
-                raise unknown("parameter", name[7:], self.params)
+                raise unknown_parameter(name[7:], self.params)
             return constant(self.params[name[7:]])
         if name in BUILT_IN:
             return BUILT_IN[name]

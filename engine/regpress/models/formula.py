@@ -163,6 +163,8 @@ class Terms:
         if isinstance(node, Number) and node.value in (0, 1):
             self.intercept = adding == (node.value == 1)
             return []
+        if call and operator == "|" and isinstance(call.args[0], Number):
+            raise Fault(f"there are no random effects; for fixed ones, end the formula with `| {call.args[1].text}`")
         if isinstance(node, Number | String) or operator in ("|", "~"):
             raise Fault(
                 f"{quoted(node.text)} is not a term; put arithmetic in I(), and an odd column name in `backticks`"

@@ -10,6 +10,7 @@ from regpress.models.fit import Fit, term_key
 from regpress.spec.faults import Fault, Faults, unknown
 from regpress.spec.text import Text, joined
 
+_COMPARISONS = {">": ">", "<": "<", ">=": "≥", "<=": "≤", "==": "=", "!=": "≠"}
 _TRANSPARENT = ("factor", "as.factor", "ordered", "relevel", "as.character", "cut")
 
 
@@ -99,6 +100,8 @@ class Labels:
             return inner
         if node.function == "^" and isinstance(power := node.args[1], Number):
             return inner + {2: " squared", 3: " cubed"}.get(int(power.value) * (power.value % 1 == 0), f"^{power.text}")
+        if node.function in _COMPARISONS and isinstance(bound := node.args[1], Number):
+            return inner + f" {_COMPARISONS[node.function]} {bound.text}"
         if node.function in ("lag", "lead") and len(node.args) <= 2:
             return inner + f" ({node.function} {node.args[1].text if node.args[1:] else 1})"
         words = {"log": "log", "diff": "change", "scale": "standardized", "sqrt": "square root", "log10": "log10"}

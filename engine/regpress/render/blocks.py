@@ -1,21 +1,22 @@
 """From Markdown to the blocks of a document."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_lowercase
 
 from mdit_py_plugins.footnote import footnote_plugin
 
+from regpress.render.macros import Macros, as_formulas, write_out
 from regpress.render.pandoc import pandoc_plugin
-from regpress.spec.faults import Fault, Place, Problem, quoted
+from regpress.render.unread import refuse_front_matter, unread_markup
+from regpress.spec.faults import Fault, Place, Problem, blame, quoted
 from regpress.spec.markup import Element, Parsed, Shelf, elements_of, parser, shelve_math, words
 from regpress.spec.text import Text
 from regpress.tables.table import Block, Cell, Row, Table
 
 _STANDING_ALONE = ("table", "figure", "equation", "listing", "appendix", "page_break", "open", "close")
 _ATTRIBUTES = re.compile(r"\s*\{((?:\s*(?:#[\w:-]+|-|\.unnumbered|width=\d+%))+)\s*\}\s*$")
-_RAW_MARKUP = re.compile(r"\\[A-Za-z]{2,}\{|</[a-z]+>|<br ?/?>")
 _NUMBER = re.compile(r"[(\[]?[-−]?(\d[\d,]*\.?\d*|\.\d+)[)\]%]?")
 
 
@@ -148,20 +149,17 @@ def _attach_footnotes(root: Element) -> None:
                 raise Fault(f"the footnote {quoted(name)} has no text; add a line that starts with {name}:", block)
 
 
-def _raw_markup(root: Element) -> Iterator[Problem]:
-    for block in root.walk():
-        for text in (child.text for child in block.children if child.kind == "text"):
-            if found := next((raw for raw in _RAW_MARKUP.findall(text) if raw in root.text), None):
-                cure = "use Markdown, put math between dollar signs, or put code between backticks"
-                yield Problem(f"{quoted(found)} is printed as it stands; {cure}", block.place)
-
-
 def parse_body(markdown: str, places: list[Place | None], shelf: Shelf) -> tuple[list[Element], list[Problem]]:
     """The blocks, and warnings."""
-    source, places = shelve_math(markdown, shelf, places)
+    refuse_front_matter(markdown, places)
+    source, places = shelve_math(as_formulas(markdown), shelf, places)
+    macros: Macros = {}
+    for formula in (element for element in shelf.elements if "written" in element.about):
+        with blame(formula):
+            write_out(formula, macros)
     tokens = parser(typeset=True).use(footnote_plugin).use(pandoc_plugin).parse(source)
     root = Element("", source, elements_of(tokens, shelf, places, typeset=True))
     _merge_texts(root)
     _attach_footnotes(root)
-    warnings = list(_raw_markup(root))
+    warnings = list(unread_markup(root))
     return _arranged(root.children), warnings

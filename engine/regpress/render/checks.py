@@ -13,7 +13,8 @@ from regpress.spec.faults import Fault, Faults, Problem, blame, place_of, quoted
 # The commands of LaTeX that a number is most likely to be named after.
 _TAKEN = re.compile(
     r"(?:[A-Za-z]|end\w*|alpha|beta|gamma|delta|epsilon|eta|theta|lambda|mu|pi|rho|sigma|tau|phi|chi|min|max|sum|log|exp"
-    r"|year|month|day|time|date|title|author|number|count|value|input|label|ref|table|figure|left|right|long|small|large)"
+    r"|year|month|day|time|date|title|author|number|count|value|input|label|ref|table|figure|left|right|long|small|large"
+    r"|big|neg|bar|dim|deg|det|div|dot|hat|inf|int|mid|par|pm|sup|top|line|part|over|span|skip|box|ln|lg|Pr)"
 )
 
 

@@ -122,3 +122,9 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 def unknown(what: str, name: str, known: Iterable[str], at: object = None) -> Fault:
     return Fault(f"there is no {what} {quoted(name)}; {suggest(name, known)}", at or name)
+
+
+def unknown_parameter(name: str, known: Iterable[str], at: object = None) -> Fault:
+    if choices := list(known):
+        return unknown("parameter", name, choices, at)
+    return Fault(f"there is no parameter {quoted(name)}; give it a default under `params`", at or name)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Self
 
-from regpress.spec.faults import Fault, quoted, unknown
+from regpress.spec.faults import Fault, quoted, unknown_parameter
 from regpress.spec.loader import Located
 
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
@@ -85,7 +85,7 @@ def fill(text: str, params: Params, prepare: Callable[[Value], str] = shown) -> 
             raise Fault(f"{quoted(match[0])}: text in a spec can hold only {{{{ params.name }}}}; use the body", text)
         name = match[1].removeprefix("params.")
         if name not in params:
-            raise unknown("parameter", name, params, text)
+            raise unknown_parameter(name, params, text)
         return prepare(params[name])
 
     return _PLACEHOLDER.sub(replacement, text)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from regpress.spec import habits
 from regpress.spec.faults import Fault, Place, Problem, place_of, quoted, suggest
 from regpress.spec.loader import Mapping
 from regpress.spec.params import Params
@@ -62,14 +63,16 @@ def _message(error: ErrorDetails, raw: Any) -> str:
     kind, value, context = error["type"], error["input"], error.get("ctx", {})
     name = _key_written(raw, error["loc"])
     if isinstance(value, UnknownKey):
-        return f"unknown key {quoted(name)}; {suggest(name, value.owner.keys())}"
+        known = value.owner.keys()
+        return f"unknown key {quoted(name)}; {habits.cure_for_key(name, known) or suggest(name, known)}"
     if kind == "missing":
         if isinstance(last := error["loc"][-1], int):
             return f"`{name}` has too few values; give two, as [0, 10]"
         return f"the key `{last}` is missing; add it"
     if kind == "literal_error":
         choices = re.findall(r"'([^']*)'", context["expected"])
-        return f"`{name}` cannot be {_described(value)}; {suggest(str(value), choices)}"
+        habit = habits.VALUES.get(str(value)) if name in ("se", "family") else None
+        return f"`{name}` cannot be {_described(value)}; {habit or suggest(str(value), choices)}"
     bounds = [f"{words} {context[bound]:,}" for bound, words in _BOUNDS.items() if bound in context]
     expected = bounds[0] if bounds else _EXPECTED.get(kind.split("_")[0], "written differently")
     return f"`{name}` must be {expected}, not {_described(value)}"

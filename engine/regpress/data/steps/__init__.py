@@ -11,6 +11,7 @@ from regpress.data.steps.columns import Mutate, Rename, Select, SetPanel, Summar
 from regpress.data.steps.combine import BindRows, Join
 from regpress.data.steps.pivot import PivotLonger, PivotWider
 from regpress.data.steps.rows import Arrange, Distinct, DropNa, Filter, Head
+from regpress.spec import habits
 from regpress.spec.faults import Fault, blame, listed, quoted, suggest
 from regpress.spec.loader import merged
 from regpress.spec.params import Params
@@ -44,7 +45,7 @@ def _read_step(raw: Any, params: Params) -> Step:
         raise Fault(f"this step has {listed(verbs)}; start each verb with its own `-`", verbs[1])
     if not verbs:
         name = next((name for name in tree if name != "by"), "by")
-        remedy = "write `by` beside the verb that it groups" if name in ("by", "group_by") else suggest(name, VERBS)
+        remedy = habits.VERBS.get(name) or suggest(name, VERBS)
         raise Fault(f"unknown step {quoted(name)}; {remedy}", name)
     return validate(VERBS[verbs[0]], merged(tree), params, verbs[0])
 

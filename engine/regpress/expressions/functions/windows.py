@@ -88,6 +88,8 @@ def _shifted(scope: Scope, groups: Groups, x: Vector, periods: int, default: Vec
 
 @register(Shape.WINDOW, "lag")
 def lag(scope: Scope, groups: Groups, x: Vector, n: Vector = ONE, default: Vector | None = None) -> Vector:
+    if len(n) > 1:
+        raise Fault("lag() takes one lag; write a term for each, as lag(x, 1) + lag(x, 2)")
     return _shifted(scope, groups, x, n.integer("the lag"), default)
 
 
