@@ -438,7 +438,6 @@ figures:
     y_limits: [0, 1.1]
     height: 2.6
     y_label: Mean standard error / true spread
-    height: 3.4
     caption: An honest standard error would lie on the dashed line.
   effect:
     kind: curve

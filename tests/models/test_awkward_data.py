@@ -101,3 +101,7 @@ def test_tidy_results_from_another_program(project):
     project.write("stata.csv", "var;coef;stderr;pval;N\nx;0,5;0,2;0,02;100\n_cons;1,25;2;0,6;100\n")
     project.build("models: {m: {results: stata.csv}}\ntables: {t: {models: m}}")
     assert {"x 0.50 *", "(0.20)", "(Intercept) 1.25", "Num. obs. 100"} <= set(project.lines())
+
+
+def test_an_offset_is_one_column(project):
+    assert "an offset() for each" in project.refuse(PANEL, "models:\n  m:\n    formula: y ~ offset(cbind(x, z))")

@@ -124,6 +124,8 @@ def _evaluated(model: Model, parsed: _Parsed, workspace: Workspace, warn: Callab
             values[node.text] = workspace.variable(node, warn)
             if node.text in parsed.variables:
                 values[node.text].trusted()
+            if node in parsed.regressors.offsets and values[node.text].is_matrix:
+                raise Fault(f"{node.text} has several columns; write an offset() for each")
         except Fault as fault:
             faults.add(fault.problems[0].message, source)
     faults.check()
