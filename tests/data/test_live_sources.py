@@ -181,6 +181,12 @@ def test_postgres_itself_refuses_a_write_and_a_wrong_password_is_not_repeated(pr
     assert "authentication failed" in project.refuse(query("select 1"), archive=True) and not holds_secret(project)
 
 
+def test_colons_in_casts_and_text_are_not_parameters(project, postgres, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", postgres)
+    project.build(query("select :since::date + 1 as day, '(?:x) :since' as words"))
+    assert project.text("data/d.csv") == "day,words\n2026-01-02,(?:x) :since\n"
+
+
 def test_an_unset_variable_and_a_password_in_the_spec_are_refused(project, monkeypatch):
     monkeypatch.delenv("DATABASE_URL", raising=False)
     assert "DATABASE_URL is not set" in project.refuse(query("select 1"))

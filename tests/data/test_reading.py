@@ -110,6 +110,11 @@ def test_the_reader_of_large_files_agrees_with_the_general_one(form, monkeypatch
     assert as_lists(read(text)) == general and len(general["name"]) == 600
 
 
+def test_a_large_file_keeps_the_digits_of_tiny_numbers():
+    values = read("a,b\n" + "0.00000000000000000012345,1\n" * 20_000)["a"].values
+    assert (values == 1.2345e-19).all()
+
+
 def test_a_surprise_far_down_a_large_file_is_seen():
     frame = read("y,code\n" + "1.5,12\n" * 70_000 + "3.O,007\n" + "1.5,12\n" * 100)
     assert "3.O" in frame["y"].doubt and frame["code"].used_levels() == ["007", "12"]

@@ -69,6 +69,8 @@ def _run(link: Any, sql: str, params: Params) -> tuple[list[str], list[list[Any]
         values = {name: str(value) if isinstance(value, date) else value for name, value in values.items()}
     # SQLAlchemy would take a colon inside a string or comment for a parameter.
     escaped = _QUOTED_OR_COMMENT.sub(lambda match: match[0].replace(":", r"\:"), sql.strip().rstrip(";"))
+    # Nor does it see one right before PostgreSQL's cast, as in :day::date.
+    escaped = re.sub(_BOUND.pattern + "(?=::)", r"\g<0> ", escaped)
     result = link.execution_options(stream_results=True).execute(sqlalchemy.text(escaped), values)
     names = list(result.keys())
     columns: list[list[Any]] = [[] for _ in names]

@@ -70,6 +70,8 @@ class _Parser:
     def parse(self, span: slice, numbers: list[int], words: list[int]) -> dict[int, Any]:
         import pandas as pd
 
+        # Before 3.1, the fast converter reads only 17 digits, leading zeros among them.
+        is_exact = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
         table = pd.read_csv(
             io.BytesIO(self.text[span].encode()),
             sep=self.separator,
@@ -83,6 +85,7 @@ class _Parser:
             skip_blank_lines=False,
             skipinitialspace=True,
             low_memory=False,
+            **({} if is_exact else {"float_precision": "round_trip"}),
         )
         return {i: table[i].to_numpy() if i in numbers else pd.factorize(table[i].fillna("")) for i in numbers + words}
 
