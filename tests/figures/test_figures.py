@@ -111,3 +111,22 @@ def test_a_million_points_make_a_small_pdf(project):
 )
 def test_a_figure_that_would_mislead_is_refused(project, keys, words):
     assert words in project.refuse(PANEL, MODELS + f"  f: {{{keys}}}")
+
+
+def test_panels_are_evenly_spaced_over_one_centred_label(draw):
+    axes = draw("kind: scatter, data: d, x: x, y: y, facet: kind").axes
+    boxes, label = [own.get_window_extent() for own in axes], axes[0].xaxis.label.get_window_extent()
+    assert boxes[1].x0 - boxes[0].x1 == pytest.approx(boxes[2].x0 - boxes[1].x1, abs=8)
+    assert label.x0 + label.x1 == pytest.approx(boxes[0].x0 + boxes[2].x1, abs=2)
+
+
+def test_a_font_installed_after_the_warning_is_used_by_the_next_build(project, monkeypatch):
+    from matplotlib import font_manager, get_data_path
+
+    # Of the fonts that come with matplotlib, only this one, which the theme does not use, has the character.
+    installed, font = [], f"{get_data_path()}/fonts/ttf/DejaVuSansMono.ttf"
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: installed)
+    project.build(PANEL, "figures: {f: {kind: histogram, x: z, x_label: ⌔, formats: png, dpi: 72}}")
+    assert "no installed font has ⌔" in project.warnings
+    installed.append(font)
+    assert not project.build().warnings and "figure f" in project.rebuilt

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from regpress.build.hashing import digest
 from regpress.build.site import write_whole
+from regpress.spec.faults import NO_FONT
 
 
 class Record(NamedTuple):
@@ -33,7 +34,7 @@ class Cache:
         return Record(data, json.loads(warnings))
 
     def put(self, key: str, record: Record) -> None:
-        if self.folder is not None:
+        if self.folder is not None and not any(NO_FONT in warning for warning in record.warnings):
             content = json.dumps(record.warnings).encode() + b"\n" + record.data
             with suppress(OSError):  # A result that cannot be kept is computed again next time.
                 write_whole(self.folder / key, digest(key.encode() + content).encode() + b"\n" + content)

@@ -19,7 +19,7 @@ from regpress.build.site import MANIFEST
 from regpress.build.workers import CAN_FORK, Workers
 from regpress.render.pdf import Printed
 from regpress.render.schema import DocumentSpec, Overrides, TitleBlock
-from regpress.spec.faults import ASSERTION_FAILED, FAULT, Fault, Faults, Problem, place_of
+from regpress.spec.faults import ASSERTION_FAILED, FAULT, NO_FONT, Fault, Faults, Problem, place_of
 from regpress.spec.params import Params
 
 if TYPE_CHECKING:
@@ -70,6 +70,7 @@ class EntryBuild:
         return Templates(self.overrides)
 
     def _warn(self, at: object, subject: str, message: str) -> None:
+        self.built.is_volatile |= NO_FONT in message
         if (problem := Problem(f"{subject}: {message}", place_of(at))) not in self.built.warnings:
             self.built.warnings.append(problem)
 

@@ -15,6 +15,7 @@ from regpress.spec.params import natural_value
 from regpress.spec.parts import Filled, Key, Many, Part, Prose, Word, key
 from regpress.spec.text import Text
 
+SHARED_LABEL = "shared-label"
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 CHARACTERS_PER_INCH = 15
 
@@ -149,8 +150,8 @@ class WithAxes(FigureSpec):
             panels[0].set_ylabel(up)
         elif up:
             canvas.figure.supylabel(up)
-        # One label, centred under all the panels. The figure's own would collide with a legend beneath.
-        panels[(len(panels) - 1) // columns * columns].set_xlabel(across, x=0.5 + (columns - 1) * 0.53)
+        # One label, to be centred under all the panels. The figure's own would collide with a legend beneath.
+        panels[(len(panels) - 1) // columns * columns].set_xlabel(across, gid=SHARED_LABEL)
         if self.legend != "none" and len(canvas.keys) > 1:
             self._legend(canvas, legend_title if self.legend_title is None else self.legend_title)
 

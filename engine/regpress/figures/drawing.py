@@ -4,14 +4,15 @@ import io
 import logging
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from regpress.analyses.inputs import Inputs
 from regpress.figures import theme
-from regpress.figures.base import Canvas, FigureSpec
+from regpress.figures.base import SHARED_LABEL, Canvas, FigureSpec
+from regpress.figures.fonts import families_for
 from regpress.figures.picture import Picture
-from regpress.spec.faults import Fault, listed
+from regpress.spec.faults import NO_FONT, Fault, listed
 from regpress.spec.markup import plain
 from regpress.spec.text import Text
 
@@ -49,19 +50,14 @@ def _lay_out(figure: Any) -> None:
             f"a figure's text can hold only simple math ({reason}); simplify it, or move it to the caption"
         ) from None
     figure.set_layout_engine(None)
+    for axes in (axes for axes in figure.get_axes() if axes.xaxis.label.get_gid() == SHARED_LABEL):
+        boxes = [own.get_position() for own in figure.get_axes() if own.get_gridspec() is axes.get_gridspec()]
+        first = axes.get_position()
+        axes.xaxis.label.set_x((max(box.x1 for box in boxes) - first.x0) / 2 / first.width)
 
 
-def _report(caught: Iterable[warnings.WarningMessage], inputs: Inputs) -> None:
-    said = " ".join(str(warning.message) for warning in caught)
-    if lacking := list(dict.fromkeys(chr(int(code)) for code in re.findall(r"Glyph (\d+) ", said))):
-        inputs.warn(f"no installed font has {listed(lacking)}, so the figure shows boxes; install one, such as Noto")
-    if "constrained_layout not applied" in said:
-        inputs.warn("the labels leave no room to draw in; shorten them, or raise `width` and `height`")
-
-
-def drawn(spec: FigureSpec, inputs: Inputs, formats: Iterable[str]) -> Picture:
-    # matplotlib logs such things as building its font cache, which are no concern of a build.
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+def _attempt(spec: FigureSpec, inputs: Inputs, formats: Iterable[str], fonts: list[str]) -> tuple[Picture, str]:
+    """The picture, and what matplotlib warned of."""
     import matplotlib
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
@@ -69,12 +65,29 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Iterable[str]) -> Picture:
     with matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update(theme.settings())
+        matplotlib.rcParams.update(theme.settings(fonts))
         height = spec.height or spec.usual_height(inputs)
         FigureCanvasAgg(figure := Figure((spec.width, height), layout="constrained"))
         shows = spec.draw_titled(Canvas(figure, spec.width, height, inputs))
         _lay_out(figure)
         files = {extension: _saved(figure, extension, spec.dpi) for extension in sorted(formats)}
-    _report(caught, inputs)
     shows = Text(shows.source[:1].upper() + shows.source[1:])
-    return Picture(files, spec.caption or shows, plain(spec.alt or shows), spec.width)
+    picture = Picture(files, spec.caption or shows, plain(spec.alt or shows), spec.width)
+    return picture, " ".join(str(warning.message) for warning in caught)
+
+
+def _lacking(said: str) -> list[str]:
+    return list(dict.fromkeys(chr(int(code)) for code in re.findall(r"Glyph (\d+) ", said)))
+
+
+def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str]) -> Picture:
+    # matplotlib logs such things as building its font cache, which are no concern of a build.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    picture, said = _attempt(spec, inputs, formats, [])
+    if _lacking(said) and (fonts := families_for(_lacking(said))):
+        picture, said = _attempt(spec, inputs, formats, fonts)
+    if lacking := _lacking(said):
+        inputs.warn(f"{NO_FONT} {listed(lacking)}, so the figure shows boxes; install one, such as Noto")
+    if "constrained_layout not applied" in said:
+        inputs.warn("the labels leave no room to draw in; shorten them, or raise `width` and `height`")
+    return picture

@@ -11,7 +11,6 @@ GREY, LIGHT_GREY = "#555555", "#e6e6e6"
 _COLORS = ("#1b4b7a", "#e69f00", "#009e73", "#000000", "#56b4e9", "#d55e00", "#cc79a7", "#999999")
 _DASHES: tuple[Any, ...] = ("-", (0, (4, 1.6)), (0, (1, 1.3)), (0, (5, 1.4, 1, 1.4)), (0, (8, 2)))
 _MARKERS = "os^DvPX"
-_FALLBACK_FONTS = ("DejaVu Serif", "DejaVu Sans", "Noto Serif CJK JP", "Noto Sans CJK JP", "Arial Unicode MS")
 # Commands of LaTeX that matplotlib's mathtext spells otherwise.
 _MATHTEXT = {"le": "leq", "ge": "geq", "ne": "neq", "bm": "boldsymbol", "tfrac": "frac", "textbf": "mathbf"}
 
@@ -26,12 +25,9 @@ def style(index: int) -> Style:
     return Style(_COLORS[index % len(_COLORS)], _DASHES[index % len(_DASHES)], _MARKERS[index % len(_MARKERS)])
 
 
-def settings() -> Any:
-    from matplotlib.font_manager import fontManager
-
-    installed = set(fontManager.get_font_names())
+def settings(more_fonts: list[str]) -> Any:
     return {
-        "font.family": ["STIXGeneral", *(name for name in _FALLBACK_FONTS if name in installed)],
+        "font.family": ["STIXGeneral", "DejaVu Serif", "DejaVu Sans", *more_fonts],
         "font.size": 10,
         # Unhinted text has one width at every resolution, so that one layout serves all formats.
         "text.hinting": "none",

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from regpress.render.floats import Flow
-from regpress.spec.faults import Fault, listed
+from regpress.spec.faults import NO_FONT, Fault, listed
 
 _FONT = re.compile(r"font:(STIXGeneral\w*|DejaVuSansMono[\w-]*)")
 _ADDRESS = re.compile(r"data:[^'\"\s]+")
@@ -116,7 +116,5 @@ def print_pdf(html: str) -> Printed:
         raise Fault(f"the PDF could not be made: {errors[0]}; a template or link may use only what the page holds")
     said = " ".join(record.getMessage() for record in log.records if ".notdef" in record.getMessage())
     if lacking := list(dict.fromkeys(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", said))):
-        return Printed(
-            data, [f"no installed font has {listed(lacking)}, so the PDF shows boxes; install one, such as Noto"]
-        )
+        return Printed(data, [f"{NO_FONT} {listed(lacking)}, so the PDF shows boxes; install one, such as Noto"])
     return Printed(data, [])

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 FAULT, USAGE, ASSERTION_FAILED, BUSY = 1, 2, 3, 4
+# How the warning starts whose cure lies outside the inputs, so that a result with it must not be kept.
+NO_FONT = "no installed font has"
 
 
 class Place(NamedTuple):
