@@ -1,4 +1,5 @@
 import io
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -130,3 +131,10 @@ def test_a_font_installed_after_the_warning_is_used_by_the_next_build(project, m
     assert "no installed font has ⌔" in project.warnings
     installed.append(font)
     assert not project.build().warnings and "figure f" in project.rebuilt
+
+
+def test_long_tick_labels_do_not_overlap(draw):
+    (axes,) = draw("kind: scatter, data: d, x: w * 1e6 + 5e6, y: y, width: 2.6").axes
+    low, high = axes.get_xlim()
+    boxes = [own.get_window_extent() for own in axes.get_xticklabels() if low <= own.get_position()[0] <= high]
+    assert len(boxes) > 1 and all(left.x1 < right.x0 for left, right in pairwise(boxes))

@@ -124,9 +124,8 @@ class WithAxes(FigureSpec):
                 raise Fault(f"a log scale needs positive numbers, which this axis does not have; remove `{side}_scale`")
             axes.set(**{f"{side}scale": "log"})
             low, high = axis.get_view_interval()
-            axis.set_major_locator(
-                ticker.LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5) if high > 4 * low else "all")
-            )
+            steps = ticker.LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5))
+            axis.set_major_locator(steps if high > 6 * low else ticker.AutoLocator())
             axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:.10g}"))
             axis.set_minor_locator(ticker.NullLocator())
         for place in map(_position, self.vline if side == "x" else self.hline):

@@ -5,6 +5,7 @@ import logging
 import re
 import warnings
 from collections.abc import Collection, Iterable
+from itertools import pairwise
 from typing import Any
 
 from regpress.analyses.inputs import Inputs
@@ -38,6 +39,22 @@ def _saved(figure: Any, extension: str, dpi: int) -> bytes:
     return buffer.getvalue()
 
 
+def _thin_ticks(axes: Any) -> None:
+    """matplotlib chooses how many ticks to draw without measuring their labels."""
+    from matplotlib.ticker import FixedLocator
+
+    if isinstance(axes.xaxis.get_major_locator(), FixedLocator):
+        return
+    low, high = sorted(axes.get_xlim())
+    labels = [label for label in axes.get_xticklabels() if low <= label.get_position()[0] <= high]
+    boxes = [label.get_window_extent().padded(1) for label in labels]
+    for step in range(1, len(boxes)):
+        if not any(left.overlaps(right) for left, right in pairwise(boxes[::step])):
+            if step > 1:
+                axes.xaxis.set_major_locator(FixedLocator([label.get_position()[0] for label in labels[::step]]))
+            return
+
+
 def _lay_out(figure: Any) -> None:
     """Once for all formats, so that they agree."""
     try:
@@ -50,6 +67,8 @@ def _lay_out(figure: Any) -> None:
             f"a figure's text can hold only simple math ({reason}); simplify it, or move it to the caption"
         ) from None
     figure.set_layout_engine(None)
+    for axes in figure.get_axes():
+        _thin_ticks(axes)
     for axes in (axes for axes in figure.get_axes() if axes.xaxis.label.get_gid() == SHARED_LABEL):
         boxes = [own.get_position() for own in figure.get_axes() if own.get_gridspec() is axes.get_gridspec()]
         first = axes.get_position()

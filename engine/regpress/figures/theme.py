@@ -39,7 +39,7 @@ def settings(more_fonts: list[str]) -> Any:
         "axes.spines.right": False,
         "axes.axisbelow": True,
         "axes.formatter.useoffset": False,
-        "axes.formatter.limits": (-5, 9),
+        "axes.formatter.limits": (-5, 7),
         "axes.formatter.use_mathtext": True,
         "grid.color": LIGHT_GREY,
         "grid.linewidth": 0.5,
