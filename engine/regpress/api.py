@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from regpress.build.request import Outcome, Request
 from regpress.spec.faults import Fault, suggest
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from regpress.tables.table import Table as Content
 
 T = TypeVar("T")
-_FORMATS = ("txt", "tex", "html", "md", "csv", "docx")
 
 
 class Table:
@@ -31,9 +30,10 @@ class Table:
     def _bytes(self, extension: str, name: str) -> bytes:
         from regpress.render.tables import table_file
         from regpress.render.templates import Templates
+        from regpress.tables.base import TableFormat
 
-        if extension not in _FORMATS:
-            raise Fault(f"a table cannot be written as '{extension}'; {suggest(extension, _FORMATS)}")
+        if extension not in (formats := get_args(TableFormat)):
+            raise Fault(f"a table cannot be written as '{extension}'; {suggest(extension, formats)}")
         return table_file(self._content, name, extension, Templates(), warnings.warn)
 
     def render(self, format: str = "txt") -> str:
@@ -183,5 +183,5 @@ def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
         )
         for name, own in named.items()
     ]
-    settings = validate(RegressionOptions, options, {}).styled()
+    settings = validate(RegressionOptions, options, {})
     return Table(settings.finished(regression_table({Text(): columns}, settings, {}, {}, warnings.warn)))

@@ -45,9 +45,8 @@ class Points:
     def _predictor(self) -> tuple[Floats, Floats]:
         """The linear predictor as columns and a fixed part. Fixed effects move against the slopes about the centre."""
         matrix, centre = matrix_at(self.fit.design, self.variables(), self.rows), np.array(self.fit.centre[:-1] or 0.0)
-        return matrix[:, :-1] - centre, matrix[:, -1] + self.absorbed + (
-            centre * np.nan_to_num(self.fit.estimates)
-        ).sum()
+        at_centre = (centre * np.nan_to_num(self.fit.estimates)).sum()
+        return matrix[:, :-1] - centre, matrix[:, -1] + self.absorbed + at_centre
 
     def prediction(self) -> Quantity:
         family, (x, fixed) = FAMILIES["gaussian" if self.on_link_scale else self.fit.family], self._predictor()

@@ -2,7 +2,7 @@
 
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
-from regpress.data.steps import Steps, run_steps
+from regpress.data.steps import Steps, frames_named, run_steps
 from regpress.data.steps.base import StepContext
 from regpress.spec.parts import DataName, Part, key
 
@@ -15,5 +15,5 @@ class OfRows(Part):
         return self.stepped(inputs.frame(str(self.data)), inputs)
 
     def stepped(self, frame: Frame, inputs: Inputs) -> Frame:
-        others = {str(name): inputs.frame(name) for step in self.steps for name in step.references()}
+        others = frames_named(self.steps, inputs.frame)
         return run_steps(self.steps, frame, StepContext(inputs.params, inputs.warn, others))

@@ -111,7 +111,7 @@ class EntryBuild:
             heading = TitleBlock.model_construct(
                 **{name: getattr(self.spec.outline, name) for name in TitleBlock.model_fields}
             )
-            document = compose(self.document, heading, self.reader, self.reader.names())
+            document = compose(self.document, heading, self.reader)
             self.hiding |= document.hid_a_solution
             self.built.warnings += document.warnings
             return document

@@ -18,6 +18,7 @@ from regpress.build.stages import STAGES
 from regpress.build.workers import Workers
 from regpress.data.dataset import make_dataset
 from regpress.data.frame import Frame
+from regpress.data.steps import frames_named
 from regpress.models.workspace import Workspace
 from regpress.spec.faults import Fault, blame
 
@@ -128,7 +129,7 @@ class Graph:
         """Rows are too large to cache, but their warnings are kept, so that an unchanged dataset need not be read."""
         if (key := self._dataset_key(node, wanted)) not in self.shared.values:
             dataset, inputs = self.part(node), NodeInputs(self, node)
-            frames = {str(name): inputs.frame(name) for step in dataset.steps for name in step.references()}
+            frames = frames_named(dataset.steps, inputs.frame)
             with np.errstate(all="ignore"):
                 frame = make_dataset(
                     dataset, self.source(node, inputs.warn, wanted), frames, self.spec.params, inputs.warn

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping as AnyMapping
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 from regpress.build.outline import SECTIONS
 from regpress.build.project import mapping_under
@@ -14,15 +14,14 @@ from regpress.spec.loader import Items, Located, Mapping, merged
 from regpress.spec.parts import Part, kind_named
 
 TermSets = AnyMapping[str, Sequence[Located]]
-_WITH_DEFAULTS = ("models", "tables", "figures")
+WITH_DEFAULTS = ("models", "tables", "figures")
 _LISTS_OF_TERMS = ("terms", "omit", "indicate", "tests", "row_groups", "columns")
-_SUMMARY_STATISTICS = {"n", "missing", "distinct", "mean", "sd", "min", "q25", "median", "q75", "max", "sum"}
 
 
 def read_defaults(tree: Mapping, faults: Faults) -> dict[str, Mapping]:
     given = mapping_under(tree, "defaults", faults)
-    defaults = {section: merged(mapping_under(given, section, faults)) for section in _WITH_DEFAULTS}
-    for name in (name for name in given if name not in _WITH_DEFAULTS):
+    defaults = {section: merged(mapping_under(given, section, faults)) for section in WITH_DEFAULTS}
+    for name in (name for name in given if name not in WITH_DEFAULTS):
         if name in Model.keys() and name != "data":  # noqa: SIM118
             defaults["models"].setdefault(name, given[name])
         else:
@@ -41,9 +40,10 @@ def read_defaults(tree: Mapping, faults: Faults) -> dict[str, Mapping]:
 
 def _applies(name: str, value: Any, kind: type[Part], own: Mapping) -> bool:
     if name == "statistics":
-        is_descriptive = (
-            bool(value) and set(map(str, value if isinstance(value, list) else [value])) <= _SUMMARY_STATISTICS
-        )
+        from regpress.tables.summary import SummaryStatistic
+
+        named = set(map(str, value if isinstance(value, list) else [value]))
+        is_descriptive = bool(value) and named <= set(get_args(SummaryStatistic))
         return is_descriptive == (kind.__name__ == "Summary") and name in kind.keys()  # noqa: SIM118
     rivals = {"data": ("model",), "models": ("model", "stack"), "model": ("data", "models")}
     return name in kind.keys() and not any(rival in own for rival in rivals.get(name, ()))  # noqa: SIM118

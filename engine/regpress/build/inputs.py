@@ -8,6 +8,7 @@ import numpy as np
 from regpress.build.loading import Node
 from regpress.build.sources import Redraw
 from regpress.data.frame import Frame
+from regpress.data.steps import frames_named
 from regpress.expressions.vector import Mask
 from regpress.models.fit import Fit
 from regpress.models.fitting import fit_model
@@ -137,7 +138,7 @@ class NodeInputs:
         seed = dataset.seed_value(self.params)
         if parent is None and seed is None:
             return None
-        frames = {str(name): self.frame(name) for step in dataset.steps for name in step.references()}
+        frames = frames_named(dataset.steps, self.frame)
         source = parent or self.graph.source(node, _silently)
         return Redraw(dataset, source, frames, self.params, parent.seed if parent else seed)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
+from regpress.build.inheritance import WITH_DEFAULTS
 from regpress.build.outline import SECTIONS, Outline
 from regpress.data.steps import VERBS
 from regpress.spec.parts import SCALAR_SCHEMA, Part, kind_named
@@ -65,7 +66,7 @@ def json_schema() -> dict[str, Any]:
     for section in SECTIONS:
         top["properties"][section]["additionalProperties"] = _entry(section)
         own = [definitions[kind.__name__] for kind in kinds_of(section).values()]
-        if section in ("models", "tables", "figures"):
+        if section in WITH_DEFAULTS:
             # A required key may come from `defaults`.
             for definition in own:
                 definition.pop("required", None)

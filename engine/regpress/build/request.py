@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 
 from regpress.build.site import Site
@@ -23,7 +24,7 @@ class Request:
     progress: bool = False
     today: date = field(default_factory=date.today)
 
-    @property
+    @cached_property
     def site(self) -> Site:
         return Site(self.out or Path("output", self.spec.stem), self.spec)
 

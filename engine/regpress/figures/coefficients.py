@@ -16,8 +16,9 @@ from regpress.figures.series import Series, mark_axis
 from regpress.figures.theme import GREY, lettering
 from regpress.models.design import INTERCEPT, Term
 from regpress.models.fit import Fit
+from regpress.models.summary import confidence_levels
 from regpress.models.terms import Labels, distinct_terms, picked
-from regpress.spec.faults import Fault, listed
+from regpress.spec.faults import Fault
 from regpress.spec.parts import Many, Word, key
 from regpress.spec.text import Text
 
@@ -111,7 +112,7 @@ class Coefficients(WithAxes, ChoosesModels):
             canvas.keys[label] = intervals(series, places, estimates, (low, high), not is_path, room)
         reference_line(axes, "y" if is_path else "x", 1.0 * self.exponentiate)
         axes.grid(True, axis="y" if is_path else "x")
-        levels = listed(dict.fromkeys(number_text(100 * fit.confidence, 6) + "%" for fit in fits), last="or")
+        levels = confidence_levels(fits)
         scale = Text(f"{'Ratio' if self.exponentiate else 'Estimate'} and {levels} confidence interval")
         if not is_path:
             self._by_term(axes, terms, labels, canvas)

@@ -15,7 +15,6 @@ from regpress.figures.fonts import families_for
 from regpress.figures.picture import Picture
 from regpress.spec.faults import NO_FONT, Fault, listed
 from regpress.spec.markup import plain
-from regpress.spec.text import Text
 
 # Past these counts, points become one image: a PDF would grow large, and WeasyPrint draws SVG slowly.
 _MOST_VECTOR_POINTS = {"pdf": 5000, "svg": 300, "png": 0}
@@ -87,10 +86,9 @@ def _attempt(spec: FigureSpec, inputs: Inputs, formats: Iterable[str], fonts: li
         matplotlib.rcParams.update(theme.settings(fonts))
         height = spec.height or spec.usual_height(inputs)
         FigureCanvasAgg(figure := Figure((spec.width, height), layout="constrained"))
-        shows = spec.draw_titled(Canvas(figure, spec.width, height, inputs))
+        shows = spec.draw_titled(Canvas(figure, spec.width, height, inputs)).capitalised()
         _lay_out(figure)
         files = {extension: _saved(figure, extension, spec.dpi) for extension in sorted(formats)}
-    shows = Text(shows.source[:1].upper() + shows.source[1:])
     picture = Picture(files, spec.caption or shows, plain(spec.alt or shows), spec.width)
     return picture, " ".join(str(warning.message) for warning in caught)
 

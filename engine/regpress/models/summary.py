@@ -13,6 +13,10 @@ _EPSILON = 2.220446e-16
 _CODES = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
 
+def confidence_levels(fits: Sequence[Fit]) -> str:
+    return listed(dict.fromkeys(number_text(100 * fit.confidence, 6) + "%" for fit in fits), last="or")
+
+
 def describe_errors(errors: Errors, label: Callable[[str], str] = str) -> str:
     """Such as "standard errors clustered by state (51 clusters)"."""
     if errors.clusters:

@@ -74,10 +74,11 @@ class Bibliography:
             raise Fault(f"{error}; add it to the entry", Place(self.file, 1)) from None
         return Element("source", children=_elements(rich), about={"anchor": _anchor(key)})
 
-    def cite(self, blocks: Sequence[Element], faults: Faults) -> list[Element]:
+    def cite(self, blocks: Sequence[Element]) -> list[Element]:
         """Replace `[@key]` and `@key` in the text, and return the references that were cited."""
         holders = [element for element in everything(blocks) if element.kind != "link"]
         cited: dict[str, None] = {}
+        faults = Faults()
         for holder in holders:
             found = [m for child in holder.children if child.kind == "text" for m in _CITATION.finditer(child.text)]
             for key in (key for match in found for key in re.findall(_KEY, match[0])):

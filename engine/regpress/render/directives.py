@@ -16,7 +16,7 @@ from regpress.models.terms import Labels
 from regpress.render.body import current_place
 from regpress.render.equation import equation_of
 from regpress.render.results import Results
-from regpress.spec.faults import Fault, Faults, blame
+from regpress.spec.faults import Fault, Faults
 from regpress.spec.markup import Element, Shelf
 from regpress.spec.text import Text
 
@@ -104,7 +104,7 @@ class Directives:
         """A fault is noted and the body goes on, so that all of them come at once."""
 
         def call(*args: Any, **settings: Any) -> str:
-            with self.faults.catching(), blame(current_place()):
+            with self.faults.catching(current_place()):
                 for value in (*args, *settings.values()):
                     if isinstance(value, jinja2.Undefined):
                         raise Fault(f'{value._undefined_message}; put quotes around a name, as in {name}("main")')

@@ -118,7 +118,7 @@ def _complete(element: Element, document: Document, read: Callable[[str], bytes]
         about["is_short"] = len(about["lines"]) <= _LINES_KEPT_TOGETHER
 
 
-def compose(spec: DocumentSpec, heading: TitleBlock, results: Results, names: Mapping[str, Any]) -> Document:
+def compose(spec: DocumentSpec, heading: TitleBlock, results: Results) -> Document:
     faults, shelf, document = Faults(), Shelf(), Document(spec, heading, [])
     directives, body = Directives(results, shelf, faults), Body(spec.body or "", results.read, faults)
     with faults.catching(spec.body):
@@ -127,14 +127,14 @@ def compose(spec: DocumentSpec, heading: TitleBlock, results: Results, names: Ma
         else:
             from regpress.render.blocks import parse_body
 
-            document.blocks, document.warnings = parse_body(*body.run({**names, **directives.functions()}), shelf)
+            document.blocks, document.warnings = parse_body(*body.run(results.names() | directives.functions()), shelf)
     document.hid_a_solution, is_whole = directives.hid_a_solution, not faults.failed
     if spec.bibliography:
         from regpress.render.citations import Bibliography
 
         with faults.catching(spec.bibliography):
             bibliography = Bibliography(decode(results.read(spec.bibliography)), spec.bibliography)
-            document.references = bibliography.cite(document.blocks, Faults())
+            document.references = bibliography.cite(document.blocks)
     labelled = number_elements(document.blocks, spec.numbered_sections, faults)
     declared = [
         f"{short}:{name}"

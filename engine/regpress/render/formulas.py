@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from base64 import b64encode
 from functools import lru_cache
 from typing import NamedTuple
 
+from regpress.render.attachments import data_address
 from regpress.spec.faults import Fault, blame, quoted
 from regpress.spec.markup import Element
 
@@ -89,9 +89,7 @@ def drawn(tex: str, display: bool = False) -> Drawing:
     box = re.findall(r'viewBox="[^"]*"', svg)[0]
     shapes = re.sub(r"<(title|metadata|style|text)\b.*?</\1>|mathra-\w+-", "", svg.partition(">")[2], flags=re.DOTALL)
     image = f'<svg xmlns="http://www.w3.org/2000/svg" {box}>{shapes}'.replace("currentColor", "#000")
-    return Drawing(
-        "data:image/svg+xml;base64," + b64encode(image.encode()).decode(), width, height, -shift, result["speech"]
-    )
+    return Drawing(data_address(image.encode(), "image/svg+xml"), width, height, -shift, result["speech"])
 
 
 def check_formula(element: Element) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-FAULT, USAGE, ASSERTION_FAILED, BUSY = 1, 2, 3, 4
+# Exit statuses; 2, for wrong usage, is typer's.
+FAULT, ASSERTION_FAILED, BUSY = 1, 3, 4
 # How the warning starts whose cure lies outside the inputs, so that a result with it must not be kept.
 NO_FONT = "no installed font has"
 

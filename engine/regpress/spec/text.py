@@ -10,7 +10,7 @@ from regpress.spec.faults import Place
 _PRIVATE_USE = 0xF0000
 _SHIELD = {ord(character): _PRIVATE_USE + ord(character) for character in string.punctuation}
 _UNSHIELD = {shielded: plain for plain, shielded in _SHIELD.items()}
-_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), 8232, 8233), " ")
+_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), 0x2028, 0x2029), " ")
 
 
 def shield(literal: str) -> str:
@@ -36,6 +36,9 @@ class Text:
     @classmethod
     def literal(cls, value: object) -> "Text":
         return cls(shield(str(value)))
+
+    def capitalised(self) -> "Text":
+        return Text(self.source[:1].upper() + self.source[1:], self.place)
 
     def __bool__(self) -> bool:
         return bool(self.source)

@@ -5,7 +5,9 @@ from typing import Literal
 import numpy as np
 
 from regpress.analyses.inputs import Inputs
-from regpress.expressions.vector import Floats
+from regpress.expressions.functions.windows import rank
+from regpress.expressions.groups import Groups
+from regpress.expressions.vector import Floats, Vector
 from regpress.spec.faults import Fault, blame, counted
 from regpress.spec.parts import key
 from regpress.spec.text import Text
@@ -49,15 +51,12 @@ class Covariance(OfColumns):
         return Table(head, tuple(body), subject=f"{self.kind.capitalize()}s", notes=(note,) if lost else ())
 
 
-def _ranks(values: Floats) -> Floats:
-    _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - (counts - 1) / 2)[position]
-
-
 class Correlation(Covariance):
     """Correlations over the rows that have every column."""
 
     method: Literal["pearson", "spearman"] = key("pearson", "Of the values, or of their ranks.")
 
     def matrix(self, values: Floats) -> Floats:
-        return np.atleast_2d(np.corrcoef([_ranks(row) for row in values] if self.method == "spearman" else values))
+        if self.method == "spearman":
+            values = np.array([rank(Groups.single(len(row)), Vector(row)).values for row in values])
+        return np.atleast_2d(np.corrcoef(values))

@@ -55,9 +55,7 @@ def indicator_rows(
     for parts, effect in {parts: effect for found in effects for parts, effect in found.items()}.items():
         if options.fixed_effect_rows and parts not in indicated:
             label = labels.get(effect) or joined(" × ", map(labels.expression, effect.split("^")))
-            label = (
-                label if any(map(labels.get, [effect, *parts])) else Text(label.source[:1].upper() + label.source[1:])
-            )
+            label = label if any(map(labels.get, [effect, *parts])) else label.capitalised()
             blocks.append(line(label + " fixed effects", _yes_no([parts in found for found in effects])))
     return blocks
 

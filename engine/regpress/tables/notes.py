@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
-from regpress.expressions.syntax import number_text
 from regpress.models.fit import Errors, Fit
-from regpress.models.summary import describe_errors
+from regpress.models.summary import confidence_levels, describe_errors
 from regpress.models.terms import Labels
 from regpress.spec.faults import listed
 from regpress.spec.text import Text, joined, shield
@@ -19,7 +18,7 @@ _FAMILIES = {"gaussian": "least squares", "logit": "logit", "probit": "probit", 
 
 
 def sentence(text: Text) -> Text:
-    return Text(text.source[:1].upper() + text.source[1:], text.place) + "."
+    return text.capitalised() + "."
 
 
 def errors_text(errors: Errors, labels: Labels) -> Text:
@@ -54,7 +53,7 @@ def _by_column(fits: Sequence[Fit], names: Sequence[Text], describe: Callable[[F
 
 
 def _uncertainty(fits: Sequence[Fit], names: Sequence[Text], options: RegressionOptions, labels: Labels) -> list[Text]:
-    levels = listed(dict.fromkeys(number_text(100 * fit.confidence, 6) + "%" for fit in fits), last="or")
+    levels = confidence_levels(fits)
     letter = "z" if all(fit.errors.df is None and fit.vcov is not None for fit in fits) else "t"
     nouns = {"se": "standard errors", "ci": f"{levels} confidence intervals", "t": f"${letter}$ statistics"}
     brackets = brackets_of(options.uncertainty)

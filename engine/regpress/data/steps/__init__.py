@@ -1,6 +1,6 @@
 """The verbs of `steps`. A new one is a subclass of `Step`, listed in `VERBS`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 from pydantic_core import core_schema
@@ -59,6 +59,11 @@ class _AnyVerb:
 
 
 Steps = Many[Annotated[Step, _AnyVerb()]]
+
+
+def frames_named(steps: Sequence[Step], frame: Callable[[str], Frame]) -> dict[str, Frame]:
+    """The other datasets that these steps read."""
+    return {str(name): frame(name) for step in steps for name in step.references()}
 
 
 def run_steps(steps: Sequence[Step], frame: Frame, context: StepContext) -> Frame:
