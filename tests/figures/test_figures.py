@@ -138,3 +138,12 @@ def test_long_tick_labels_do_not_overlap(draw):
     low, high = axes.get_xlim()
     boxes = [own.get_window_extent() for own in axes.get_xticklabels() if low <= own.get_position()[0] <= high]
     assert len(boxes) > 1 and all(left.x1 < right.x0 for left, right in pairwise(boxes))
+
+
+def test_the_legend_gives_each_outcome_its_label(project):
+    project.build(
+        PANEL,
+        "labels: {y: Score, w: Weight}\nmodels: {m: {formula: . ~ x, outcomes: [y, w]}}",
+        "figures: {f: {kind: coefficients, model: m, formats: svg}}",
+    )
+    assert all(f"<!-- {label} -->" in project.text("plots/f.svg") for label in ("Score", "Weight"))

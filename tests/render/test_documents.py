@@ -313,3 +313,9 @@ def test_each_student_gets_their_own_data_and_key(project):
     assert project.text("student/1/data/own.csv").splitlines()[1].startswith("-0.6264538")
     slope = json.loads(project.text("key/2/models/slope.json"))["coefficients"][1]["estimate"]
     assert f"The answer is {slope:.4f}" in seen(project, "key/2/spec.html")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_a_boxs_title_is_markdown_in_any_encoding(project, encoding):
+    project.write("body.md", '{% call tip("Größe *x*") %}\nText\n{% endcall %}\n'.encode(encoding))
+    assert "Größe <em>x</em>" in project.build("document: {body: body.md, formats: html}").text("spec.html")

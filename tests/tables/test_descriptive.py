@@ -43,3 +43,9 @@ def test_a_data_table_takes_steps_and_a_huge_one_is_refused(project):
         "t 3 1.67",
     ]
     assert "limit" in project.refuse("data: {d: {simulate: {x: 1:300000}}}\ntables: {t: {kind: data}}")
+
+
+def test_a_yes_or_no_group_names_its_variable_once_whether_stacked_or_side_by_side(project):
+    keys = "kind: summary, by: treated, columns: z, labels: {treated: Treated}"
+    assert {"Treated: 0", "Treated: 1"} <= set(table(project, PANEL, keys))
+    assert "Treated: 0 Treated: 1" in table(project, PANEL, keys + ", statistics: mean")

@@ -104,7 +104,7 @@ class Coefficients(WithAxes, ChoosesModels):
         places = np.array([*map(_period, terms)] if is_path else range(len(terms)), dtype=float)
         room = 0.6 * (np.diff(np.unique(places)).min() if len(places) > 1 else 1)
         for index, (heading, fit) in enumerate(headed):
-            level = labels.group(str(inputs.model(fit.name).split), fit.level) if fit.level else Text()
+            level = labels.part_of_model(fit.level, str(inputs.model(fit.name).split or ""))
             label = heading + (": " + level if level else "") if heading else level or labels.column(fit.name)
             label = labels.column(fit.name) if label in canvas.keys else label
             estimates, low, high = self._numbers(fit, terms)

@@ -87,6 +87,12 @@ class Labels:
             return self.level(variable, level)
         return self.expression(variable) + ": " + self.level(variable, level)
 
+    def part_of_model(self, level: str, split: str) -> Text:
+        """Which of a model's several fits this is: a group of the column `split`, or else an outcome."""
+        if not level:
+            return Text()
+        return self.group(split, level) if split else self.expression(level)
+
     def expression(self, source: str) -> Text:
         """A variable of a formula, with its columns' labels in place of their names where that reads well."""
         return self.get(source) or self._derived(_tree(source)) or Text.literal(_bare(source))

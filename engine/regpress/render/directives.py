@@ -16,6 +16,7 @@ from regpress.models.terms import Labels
 from regpress.render.body import current_place
 from regpress.render.equation import equation_of
 from regpress.render.results import Results
+from regpress.spec.decoding import decode
 from regpress.spec.faults import Fault, Faults
 from regpress.spec.markup import Element, Shelf
 from regpress.spec.text import Text
@@ -94,9 +95,7 @@ class Directives:
     def _title(self, title: object) -> Text:
         """A title typed in the body is Markdown; one that holds a value from elsewhere is literal."""
         place = current_place()
-        line = (
-            self.results.read(place.file).decode(errors="replace").splitlines()[place.line - 1 :][:1] if place else []
-        )
+        line = decode(self.results.read(place.file)).splitlines()[place.line - 1 :][:1] if place else []
         is_typed = any(f"{mark}{title}{mark}" in "".join(line).replace("\\\\", "\\") for mark in "\"'")
         return Text(str(title), place) if is_typed else Text.literal(title)
 

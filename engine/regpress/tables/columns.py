@@ -42,9 +42,7 @@ def _groups(columns: Sequence[Column], groups: Mapping[Text, Sequence[str]]) -> 
 
 
 def _level(column: Column, labels: Labels) -> Text:
-    if not column.fit.level:
-        return Text()
-    return labels.group(column.split, column.fit.level) if column.split else labels.expression(column.fit.level)
+    return labels.part_of_model(column.fit.level, column.split)
 
 
 def outcomes_differ(columns: Sequence[Column]) -> bool:

@@ -106,14 +106,19 @@ class Summary(OfColumns):
         skipped = (by, *(weighting.tree.names() if weighting else ()))
         columns = self.chosen(frame, inputs, [name for name in usual if name in frame.columns and name not in skipped])
         weights, groups = weights_of(weighting, frame, inputs), {Text(): np.ones(frame.rows, dtype=bool)}
+        is_stacked = False
         if by:
             keys = frame[by].as_factor()
             check_cells(len(keys.levels) * len(columns), len(self.statistics))
-            groups = {labels.group(by, level): keys.values == keys.levels.index(level) for level in keys.used_levels()}
+            levels = keys.used_levels()
+            is_stacked = (len(levels) + int(keys.missing.any())) * len(self.statistics) > _MOST_SIDE_BY_SIDE
+            # A stacked group's title always starts with the variable's label.
+            named = labels.level if is_stacked else labels.group
+            groups = {named(by, level): keys.values == keys.levels.index(level) for level in levels}
             groups |= {Text("Missing"): keys.missing} if keys.missing.any() else {}
         titles = [_COUNTS.get(name) or _STATISTICS[name][0] for name in self.statistics]
         names = [heading(labels.exact.get(name) or Text(title)) for name, title in zip(self.statistics, titles)]
-        if not by or len(groups) * len(names) <= _MOST_SIDE_BY_SIDE:
+        if not by or not is_stacked:
             spanners = [(Cell(), *(heading(title, len(names), ruled=True) for title in groups))] if by else []
             head, body = (
                 [*spanners, (Cell(), *names * len(groups))],
