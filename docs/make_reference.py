@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from regpress.build.json_schema import json_schema, kinds_of
 from regpress.data.steps import VERBS
+from regpress.pipeline.plan.json_schema import json_schema, kinds_of
 
 SCHEMA = json_schema()
 DEFINITIONS = SCHEMA["$defs"]

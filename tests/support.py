@@ -12,10 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from regpress.build import run, stamp
-from regpress.build.request import Request
 from regpress.data.reading.files import read_file
 from regpress.data.reading.options import Reading, ReadOptions
+from regpress.pipeline import run
+from regpress.pipeline.publish import stamp
+from regpress.pipeline.request import Request
 from regpress.spec.validation import validate
 
 ROOT = Path(__file__).parent.parent
@@ -23,6 +24,11 @@ REFERENCE = ROOT / "tests" / "reference"
 R = json.loads((REFERENCE / "answers.json").read_text("utf-8"))
 COMMAND = [sys.executable, "-m", "regpress"]
 PANEL = "data:\n  d: {file: panel.csv, panel: {unit: firm, time: year}}\n"
+
+
+def answers(topic):
+    """R's answers, as `tests/reference/TOPIC.R` wrote them."""
+    return json.loads((REFERENCE / f"{topic}.json").read_text("utf-8"))
 
 
 def program(name, *folders):

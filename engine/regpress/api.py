@@ -8,17 +8,23 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
-from regpress.build.request import Outcome, Request
-from regpress.spec.faults import Fault, suggest
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import suggest
+from regpress.pipeline.request import Outcome, Request
 
 if TYPE_CHECKING:
     import pandas
 
-    from regpress.build.graph import Graph
-    from regpress.models.fit import Fit
+    from regpress.models.results.fit import Fit
+    from regpress.pipeline.graph.graph import Graph
     from regpress.tables.table import Table as Content
 
 T = TypeVar("T")
+
+
+def _warn(warning: Notice) -> None:
+    warnings.warn(warning.message, stacklevel=2)
 
 
 class Table:
@@ -28,18 +34,23 @@ class Table:
         self._content, self._name = content, name
 
     def _bytes(self, extension: str, name: str) -> bytes:
-        from regpress.render.tables import table_file
-        from regpress.render.templates import Templates
+        from regpress.formats.tables import table_file
+        from regpress.formats.templates import Templates
         from regpress.tables.base import TableFormat
 
         if extension not in (formats := get_args(TableFormat)):
-            raise Fault(f"a table cannot be written as '{extension}'; {suggest(extension, formats)}")
-        return table_file(self._content, name, extension, Templates(), warnings.warn)
+            raise Fault(
+                "unknown_table_format",
+                "a table cannot be written as '{extension}'; {remedy}",
+                extension=extension,
+                remedy=suggest(extension, formats),
+            )
+        return table_file(self._content, name, extension, Templates(), _warn)
 
     def render(self, format: str = "txt") -> str:
         """The table as txt, tex, html, md or csv."""
         if format == "docx":
-            raise Fault("a Word file is not text; use save('table.docx')")
+            raise Fault("word_is_not_text", "a Word file is not text; use save('table.docx')")
         return self._bytes(format, self._name).decode("utf-8-sig")
 
     def save(self, path: str | os.PathLike[str]) -> Path:
@@ -92,10 +103,10 @@ class Results:
 
     @property
     def _graph(self) -> Graph:
-        from regpress.build.cache import Cache
-        from regpress.build.graph import Shared
-        from regpress.build.project import open_project
-        from regpress.build.session import choose_entry, open_graph
+        from regpress.pipeline.graph.cache import Cache
+        from regpress.pipeline.graph.graph import Shared
+        from regpress.pipeline.plan.project import open_project
+        from regpress.pipeline.session import choose_entry, open_graph
 
         if self._opened is None:
             project, shared = open_project(self._request), Shared(Cache(self._request.site.state / "cache"))
@@ -140,7 +151,7 @@ def build(
     import numpy  # noqa: F401 (its BLAS must be loaded before it can be limited)
     from threadpoolctl import threadpool_limits
 
-    from regpress.build import run
+    from regpress.pipeline import run
 
     texts = {
         name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in (params or {}).items()
@@ -162,19 +173,19 @@ def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
     `options` are the keys of a regression table in a spec, such as `digits`, `stars`, `labels` and `caption`.
     In `column_groups`, name a model by its heading, or by its position from 1.
     """
-    from regpress.models.fit import Fit
-    from regpress.models.outside import from_result
-    from regpress.spec.text import Text
+    from regpress.models.results.fit import Fit
+    from regpress.models.results.outside import from_result
     from regpress.spec.validation import validate
-    from regpress.tables.columns import Column
-    from regpress.tables.options import RegressionOptions
-    from regpress.tables.regression import regression_table
+    from regpress.tables.regression.columns import Column
+    from regpress.tables.regression.layout import regression_table
+    from regpress.tables.regression.options import RegressionOptions
+    from regpress.text.inline import Text
 
     listed = models.to_list() if hasattr(models, "to_list") else models
     results = listed if isinstance(listed, Mapping | list | tuple) else [listed]
     named = dict(results) if isinstance(results, Mapping) else {str(n): own for n, own in enumerate(results, start=1)}
     if not named:
-        raise Fault("a table needs at least one fitted model")
+        raise Fault("no_models", "a table needs at least one fitted model")
     columns = [
         Column(
             own if isinstance(own, Fit) else from_result(str(name), own),
@@ -184,4 +195,4 @@ def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
         for name, own in named.items()
     ]
     settings = validate(RegressionOptions, options, {})
-    return Table(settings.finished(regression_table({Text(): columns}, settings, {}, {}, warnings.warn)))
+    return Table(settings.finished(regression_table({Text(): columns}, settings, {}, {}, _warn)))

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from regpress.data import remote
-from regpress.spec import limits
+from regpress.notices import limits
 from support import program
 
 SECRET = "hunter2-very-secret"

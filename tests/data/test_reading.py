@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 from regpress.data.reading import delimited
-from regpress.spec import limits
-from regpress.spec.faults import Fault
+from regpress.notices import limits
+from regpress.notices.faults import Fault
 from support import REFERENCE, as_lists, read
 
 HEAD = ["name", "day", "income", "rate"]
@@ -117,7 +117,7 @@ def test_a_large_file_keeps_the_digits_of_tiny_numbers():
 
 def test_a_surprise_far_down_a_large_file_is_seen():
     frame = read("y,code\n" + "1.5,12\n" * 70_000 + "3.O,007\n" + "1.5,12\n" * 100)
-    assert "3.O" in frame["y"].doubt and frame["code"].used_levels() == ["007", "12"]
+    assert "3.O" in frame["y"].objection and frame["code"].used_levels() == ["007", "12"]
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_a_broken_file_is_refused_with_its_cause(data, words):
 def test_nothing_is_skipped_or_retyped_in_silence():
     read("Title\n\nzip,country,y\n01001,NA,1\n\n02002,DE,2\n\nSource: here\n", warnings := [])
     for words in ("above the header", "empty row", "notes under", "01001", "two-letter"):
-        assert any(words in warning for warning in warnings), warnings
+        assert any(words in warning.message for warning in warnings), warnings
 
 
 def test_a_stray_word_is_refused_only_where_the_column_is_used(project):

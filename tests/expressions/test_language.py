@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from regpress.expressions.evaluate import check_calls, evaluate
 from regpress.expressions.parser import parse
 from regpress.expressions.stream import Stream
-from regpress.spec.faults import Fault
+from regpress.notices.faults import Fault
 from support import REFERENCE, R, close_to, read
 
 ROWS = read((REFERENCE / "panel.csv").read_bytes()).take(slice(20))

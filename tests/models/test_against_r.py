@@ -1,7 +1,7 @@
 import pytest
 
 import regpress
-from regpress.models.summary import summarise
+from regpress.models.results.summary import summarise
 from support import ROOT, R
 
 

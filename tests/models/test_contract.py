@@ -82,7 +82,7 @@ def test_the_wild_bootstrap_equals_refitting_every_sign_pattern(project):
 
 
 def test_iterated_absorption_equals_dummies(project, monkeypatch):
-    from regpress.models.absorb import Absorber
+    from regpress.models.numerics.absorption import Absorber
     from support import R
 
     exact = Absorber.__init__

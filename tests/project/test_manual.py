@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 import regpress
 from examples import blocks, lay_out
 from regpress.cli.app import app
+from regpress.document.filters import FILTERS
 from regpress.expressions.registry import FUNCTIONS
-from regpress.render.filters import FILTERS
-from regpress.spec import limits
+from regpress.notices import limits
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 import regpress
-from regpress.build.json_schema import json_schema
+from regpress.pipeline.plan.json_schema import json_schema
 from support import ROOT, compile_latex, pdf_text, squeezed
 
 SPECS = sorted((ROOT / "specs").glob("*.yaml"))

@@ -10,12 +10,14 @@ from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.data.steps.combine import stacked
 from regpress.expressions.vector import Floats, Vector, factor, logical, number
-from regpress.models.fit import Fit
-from regpress.models.inference import infer, standard_errors
-from regpress.spec.faults import Fault, listed, place_of
+from regpress.models.results.fit import Fit
+from regpress.models.results.inference import infer, standard_errors
+from regpress.notices.faults import Fault
+from regpress.notices.notice import place_of
+from regpress.notices.phrases import listed
 from regpress.spec.params import Params
 from regpress.spec.parts import SCALAR_SCHEMA, ModelName, Part, Prose, Word, key
-from regpress.spec.text import Text
+from regpress.text.inline import Text
 
 Columns = dict[str, Vector]
 
@@ -28,7 +30,9 @@ class Headed(tuple[tuple[Text | None, ModelName], ...]):
         items = raw if isinstance(raw, list) else [raw]
         pairs = [pair for item in items for pair in (item.items() if isinstance(item, dict) else [(None, item)])]
         if not pairs or not all(isinstance(model, str) for _, model in pairs):
-            raise Fault("give models as a list, [a, b], or with headings, {Baseline: a, Full: b}", raw)
+            raise Fault(
+                "models_shape", "give models as a list, [a, b], or with headings, {{Baseline: a, Full: b}}", at=raw
+            )
         return cls(
             (heading and Prose.read(Word(heading, place_of(heading)), params), ModelName(model, place_of(model)))  # type: ignore[attr-defined]
             for heading, model in pairs
@@ -64,7 +68,7 @@ class ChoosesModels(Part):
 
     def check(self) -> None:
         if (self.model is None) == (self.models is None):
-            raise Fault("give either `model` or `models`")
+            raise Fault("model_and_models", "give either `model` or `models`")
 
     @property
     def chosen(self) -> Headed:
@@ -77,7 +81,13 @@ class OfModels(Analysis, ChoosesModels):
 
 def only_fit(fits: Sequence[Fit], name: str) -> Fit:
     if len(fits) > 1:
-        raise Fault(f"{name} has several fits; name one of {listed(fit.name for fit in fits)}", name)
+        raise Fault(
+            "several_fits",
+            "{name} has several fits; name one of {fits}",
+            name=name,
+            fits=listed(fit.name for fit in fits),
+            at=name,
+        )
     return fits[0]
 
 

@@ -15,7 +15,7 @@ from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Vector, number
 from regpress.models.fitting import estimated
-from regpress.spec.faults import blame
+from regpress.notices.faults import blame
 from regpress.spec.parts import DataName, ModelName, Reference, Word, key
 
 

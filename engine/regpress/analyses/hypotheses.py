@@ -1,6 +1,6 @@
 """Wald tests and functions of the coefficients."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +13,13 @@ from regpress.expressions.parser import parse
 from regpress.expressions.scope import BUILT_IN, Scope
 from regpress.expressions.syntax import Call, Name, Node, call_to
 from regpress.expressions.vector import Floats, factor, number
-from regpress.models.design import INTERCEPT
-from regpress.models.fit import Fit, term_key
-from regpress.models.inference import f_p_value, wald
-from regpress.models.terms import matching
-from regpress.spec.faults import Fault, blame, quoted
+from regpress.models.formula.design import INTERCEPT
+from regpress.models.results.fit import Fit, term_key
+from regpress.models.results.inference import f_p_value, wald
+from regpress.models.results.terms import matching
+from regpress.notices.faults import Fault, blame
+from regpress.notices.notice import Notice, Warn
+from regpress.notices.phrases import quoted
 from regpress.spec.params import Params
 from regpress.spec.parts import Many, Word, key
 
@@ -35,7 +37,12 @@ def _with_terms(node: Node, fit: Fit, known: dict[tuple[str, ...], int], used: s
     if (index := known.get(term_key(node.text))) is not None or not is_constant:
         index = fit.position(node.text.strip("`")) if index is None else index
         if fit.coefficients[index].estimate is None:
-            raise Fault(f"{node.text} has no estimate in {fit.name}, being collinear; leave it out")
+            raise Fault(
+                "term_without_estimate",
+                "{node} has no estimate in {fit}, being collinear; leave it out",
+                node=node.text,
+                fit=fit.name,
+            )
         used.add(index)
         return Name(f"b{index}")
     if isinstance(node, Call):
@@ -53,11 +60,14 @@ def value_and_gradient(source: Word, fit: Fit, params: Params) -> tuple[float, F
         if equation := call_to(tree, "=", "=="):
             tree = Call("-", equation.args)
         if tree.depth > 100:
-            raise Fault("the expression passes the limit of 100 operations in a row; shorten it")
+            raise Fault("hypothesis_too_long", "the expression passes the limit of 100 operations in a row; shorten it")
         check_calls(tree := _with_terms(tree, fit, known, used), params)
         if not used:
             raise Fault(
-                f"{quoted(source)} names no term of {fit.name}; use one, in `backticks` if it has odd characters"
+                "hypothesis_without_term",
+                "{source:quoted} names no term of {fit}; use one, in `backticks` if it has odd characters",
+                source=source,
+                fit=fit.name,
             )
 
         def value_at(b: Floats) -> float:
@@ -81,25 +91,38 @@ def restrictions(fit: Fit, hypotheses: Sequence[Word], terms: Sequence[Word], pa
     b = fit.estimates
     pairs += [(b[index], np.eye(1, len(b), index)[0]) for index in zero if not np.isnan(b[index])]
     if not pairs:
-        raise Fault(f"none of these terms has an estimate in {fit.name}; test others")
+        raise Fault("nothing_to_test", "none of these terms has an estimate in {fit}; test others", fit=fit.name)
     return Restrictions(*map(np.array, zip(*pairs)))
 
 
-def wald_test(fit: Fit, tested: Restrictions, warn: Callable[[str], None]) -> dict[str, float]:
+def wald_test(fit: Fit, tested: Restrictions, warn: Warn) -> dict[str, float]:
     values, gradients = tested
     if fit.errors.rank is not None and len(values) > fit.errors.rank:
-        raise Fault(f"the clusters of {fit.name} can test at most {fit.errors.rank:g} hypotheses at once; test fewer")
+        raise Fault(
+            "too_many_restrictions",
+            "the clusters of {fit} can test at most {rank:g} hypotheses at once; test fewer",
+            fit=fit.name,
+            rank=fit.errors.rank,
+        )
     used = (gradients != 0).any(axis=0)
     statistic = wald(values, gradients[:, used] @ fit.covariance()[np.ix_(used, used)] @ gradients[:, used].T)
     if statistic is None:
-        raise Fault("the hypotheses repeat each other or their covariance is singular; remove one")
+        raise Fault(
+            "singular_hypotheses", "the hypotheses repeat each other or their covariance is singular; remove one"
+        )
     df = float(reference_df(fit, gradients).min())
     p_value = f_p_value(statistic, len(values), df)
     if fit.errors.kind == "wild":
         if used.sum() == 1 and np.isclose(values[0], (gradients @ np.nan_to_num(fit.estimates))[0]):
             p_value = fit.coefficients[int(used.argmax())].p_value or 0.0
         else:
-            warn(f"this test uses the clustered covariance of {fit.name}; its bootstrap tests only `term = 0`")
+            warn(
+                Notice(
+                    "test_without_bootstrap",
+                    "this test uses the clustered covariance of {fit}; its bootstrap tests only `term = 0`",
+                    fit=fit.name,
+                )
+            )
     return {"statistic": statistic, "df1": len(values), "df2": df, "p_value": p_value}
 
 
@@ -112,7 +135,7 @@ class WaldTest(OfModels):
     def check(self) -> None:
         super().check()
         if not self.hypotheses and not self.terms:
-            raise Fault("a test needs `hypotheses` or `terms`; add one")
+            raise Fault("no_hypotheses", "a test needs `hypotheses` or `terms`; add one")
 
     def rows(self, inputs: Inputs) -> Frame:
         parts = []

@@ -7,11 +7,12 @@ from regpress.data.frame import Frame
 from regpress.expressions.scope import Settled
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Vector
-from regpress.models.fit import Fit
-from regpress.models.prepare import ModelData
+from regpress.models.results.fit import Fit
+from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
+from regpress.notices.notice import Notice
 from regpress.spec.params import Params
-from regpress.spec.text import Text
+from regpress.text.inline import Text
 
 T = TypeVar("T")
 
@@ -39,7 +40,7 @@ class Inputs(Protocol):
     def rehearsal(self) -> bool:
         """True under `regpress check`, which wants faults but not results."""
 
-    def warn(self, message: str) -> None: ...
+    def warn(self, warning: Notice) -> None: ...
 
     def frame(self, name: str) -> Frame:
         """A dataset or an analysis."""

@@ -12,12 +12,12 @@ from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Floats, Vector, factor, number
-from regpress.models.families import FAMILIES
-from regpress.models.fit import Fit
+from regpress.models.estimators.families import FAMILIES
 from regpress.models.fitting import estimated
-from regpress.models.newdata import absorbed_part, input_named, matrix_at, sample_inputs, variables_at
-from regpress.models.prepare import ModelData
-from regpress.spec.faults import Fault
+from regpress.models.formula.new_data import absorbed_part, input_named, matrix_at, sample_inputs, variables_at
+from regpress.models.results.fit import Fit
+from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
 from regpress.spec.parts import Many, Word, key
 
 # From the coefficients to a value for each row and its gradient.
@@ -137,7 +137,10 @@ class Marginal(OfModels):
                 (name, part) for (name, fit), data in zip(named, samples) for part in self._parts(fit, data, grid, fits)
             ]
         if any(part["estimate"].missing.any() for _, part in parts):
-            raise Fault("the model cannot be evaluated at some of these values, such as the log of 0; choose others")
+            raise Fault(
+                "undefined_prediction",
+                "the model cannot be evaluated at some of these values, such as the log of 0; choose others",
+            )
         labels = {column: label for fit in fits for column, label in fit.labels.items()}
         return replace(by_model(parts, self.about(fits)), labels=labels)
 
@@ -203,7 +206,12 @@ class Slopes(Marginal):
             return {"": points.slope(self.of, float(np.ptp(described.span.values)) / 4 or 1.0)}
         levels: list[Vector] = [described.span.take(slice(row, row + 1)) for row in range(len(described.span))]
         if len(levels) < 2:
-            raise Fault(f"{self.of} does not vary in the model's sample, so it has no effect to show", self.of)
+            raise Fault(
+                "constant_variable",
+                "{of} does not vary in the model's sample, so it has no effect to show",
+                of=self.of,
+                at=self.of,
+            )
         (first, *others), (reference, *predictions) = (
             described.span.texts(),
             (points.moved({self.of: level}).prediction() for level in levels),

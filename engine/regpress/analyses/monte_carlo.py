@@ -14,14 +14,16 @@ from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope, Settled
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Floats, factor, number
-from regpress.models.fit import term_key
 from regpress.models.fitting import covariance_of, estimated, tested
-from regpress.models.inference import critical_value
-from regpress.models.prepare import ModelData, Variant, prepare, refreshed
+from regpress.models.results.fit import term_key
+from regpress.models.results.inference import critical_value
+from regpress.models.sample.preparation import ModelData, Variant, prepare, refreshed
+from regpress.models.sample.workspace import Workspace
 from regpress.models.schema import Model
-from regpress.models.workspace import Workspace
-from regpress.spec import limits
-from regpress.spec.faults import Fault, blame, counted, unknown
+from regpress.notices import limits
+from regpress.notices.faults import Fault, blame, unknown
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import counted
 from regpress.spec.params import Params
 from regpress.spec.parts import Word, key
 
@@ -52,7 +54,7 @@ def _one_fit(data: ModelData, term: Word) -> tuple[float, ...]:
         raise unknown("estimated term", term, names)
     covariance, place = covariance_of(data, estimate), found[0]
     if not (variance := covariance.matrix[place, place]) > 0:
-        raise Fault(f"the variance of {term} is not positive")
+        raise Fault("variance_not_positive", "the variance of {term} is not positive", term=term)
     df = covariance.df if covariance.term_df is None else covariance.term_df[place]
     interval = (np.nan, np.nan)
     if data.model.se.bootstrap:
@@ -119,8 +121,10 @@ class MonteCarlo(Analysis):
         for (_, name), model in zip(self.models, models):
             if model.results or model.split or model.outcomes or "." in name:
                 raise Fault(
-                    f"a Monte Carlo study refits one formula, so {name} cannot have `results`, `split` or `outcomes`",
-                    name,
+                    "study_of_several_fits",
+                    "a Monte Carlo study refits one formula, so {name} cannot have `results`, `split` or `outcomes`",
+                    name=name,
+                    at=name,
                 )
         return models
 
@@ -140,7 +144,10 @@ class MonteCarlo(Analysis):
             replications = evaluate(self.replications.tree, scope).integer("`replications`", 2)
             if replications * count > limits.REPLICATIONS:
                 raise Fault(
-                    f"the study has {replications * count:,} replications and the limit is {limits.REPLICATIONS:,}"
+                    "too_many_replications",
+                    "the study has {replications:,} replications and the limit is {limit:,}",
+                    replications=replications * count,
+                    limit=limits.REPLICATIONS,
                 )
         replications = min(replications, 10) if inputs.rehearsal else replications
         batches = [
@@ -175,5 +182,11 @@ class MonteCarlo(Analysis):
                 if (~failed).sum(axis=1).min() < 2:
                     raise first
                 inputs.warn(
-                    f"{name} failed in {counted(int(failed.sum()), 'replication')}, first: {first.problems[0].message}"
+                    Notice(
+                        "failed_replications",
+                        "{name} failed in {replications}, first: {message}",
+                        name=name,
+                        replications=counted(int(failed.sum()), "replication"),
+                        message=first.notices[0].message,
+                    )
                 )

@@ -7,7 +7,8 @@ from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.expressions.vector import factor, number
 from regpress.models.fitting import estimated
-from regpress.spec.faults import Fault, listed
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import listed
 from regpress.spec.parts import ModelName, Word, key
 
 
@@ -22,25 +23,43 @@ class OmittedVariableBias(Analysis):
         long, short = only_fit(inputs.fits(self.long), self.long), only_fit(inputs.fits(self.short), self.short)
         (long_data,), (short_data,) = inputs.model_data(self.long), inputs.model_data(self.short)
         if any(data.model.family != "gaussian" or data.endogenous for data in (long_data, short_data)):
-            raise Fault("the bias formula holds for least squares only; remove `family` and instruments")
+            raise Fault(
+                "bias_needs_least_squares",
+                "the bias formula holds for least squares only; remove `family` and instruments",
+            )
         if (long.data, long.outcome, long_data.rows_key, long_data.offsets, set(long.effects)) != (
             short.data, short.outcome, short_data.rows_key, short_data.offsets, set(short.effects)
         ):  # fmt: skip
             raise Fault(
-                f"{self.long} and {self.short} must have the same outcome, rows, weights and fixed effects "
-                f"(they use {len(long_data.y):,} and {len(short_data.y):,} rows); add a `drop_na` step or align them"
+                "bias_samples_differ",
+                "{long} and {short} must have the same outcome, rows, weights and fixed effects (they use "
+                "{y_count:,} and {other_y_count:,} rows); add a `drop_na` step or align them",
+                long=self.long,
+                short=self.short,
+                y_count=len(long_data.y),
+                other_y_count=len(short_data.y),
             )
         included, present = {term.identity for term in short.terms}, {term.identity for term in long.terms}
         if extra := [term.name for term in short.terms if term.identity not in present]:
             raise Fault(
-                f"{self.long} lacks {listed(extra)}, which {self.short} has; swap `long` and `short`, or add it"
+                "bias_models_swapped",
+                "{long} lacks {extra}, which {short} has; swap `long` and `short`, or add it",
+                long=self.long,
+                extra=listed(extra),
+                short=self.short,
             )
         omitted = [
             i for i, term in enumerate(long.terms) if term.identity not in included and not np.isnan(long.estimates[i])
         ]
         estimate = estimated(short_data)
         if not omitted or short.position(self.of) not in estimate.kept:
-            raise Fault(f"{self.short} must estimate {self.of} and omit a term of {self.long}; check both formulas")
+            raise Fault(
+                "bias_nothing_omitted",
+                "{short} must estimate {of} and omit a term of {long}; check both formulas",
+                short=self.short,
+                of=self.of,
+                long=self.long,
+            )
         # The row of (X'X)^-1 X' for the term turns any column into its coefficient in the auxiliary regression.
         row = estimate.root @ estimate.root[list(estimate.kept).index(short.position(self.of))]
         influence = np.array(estimate.x).T @ row * (1 if estimate.weights is None else np.sqrt(estimate.weights))

@@ -13,9 +13,10 @@ from typing import Annotated
 
 import typer
 
-from regpress.build.request import Request
 from regpress.cli.messages import for_machines, report, say, tell
-from regpress.spec.faults import FAULT, Fault, Problem
+from regpress.notices.faults import FAULT, Fault
+from regpress.notices.notice import Notice
+from regpress.pipeline.request import Request
 from regpress.version import VERSION
 
 app = typer.Typer(
@@ -66,12 +67,12 @@ def _reporting(subject: Path) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        tell("error", fault.problems, subject)
+        tell("error", fault.notices, subject)
         raise typer.Exit(fault.status) from None
     except BrokenPipeError:
         raise
     except OSError as error:
-        tell("error", [Problem(f"{error}; check the path and its permissions")], subject)
+        tell("error", [Notice("system_error", "{error}; check the path and its permissions", error=error)], subject)
         raise typer.Exit(FAULT) from None
 
 
@@ -110,7 +111,7 @@ def build(
     as_json: Json = False,
 ) -> None:
     """Fit the models and publish the tables, figures and document. With several specs, each gets DIR/<its stem>."""
-    from regpress.build import stamp
+    from regpress.pipeline.publish import stamp
 
     if keep and not archive:
         raise typer.BadParameter("add --archive", param_hint="--keep")
@@ -119,7 +120,7 @@ def build(
         folder = out / spec.stem if out and len(specs) > 1 else out
         request = Request(spec, folder, _params(param), force, archive, keep, jobs, scheduler, progress)
         if (outcome := stamp.unchanged(request)) is None:
-            from regpress.build import run
+            from regpress.pipeline import run
 
             outcome = run.build(request)
         report(request, outcome, quiet, explain)
@@ -132,7 +133,7 @@ def build(
 @app.command()
 def check(spec: Spec, param: Params = None) -> None:
     """Report a spec's faults, and write nothing."""
-    from regpress.build import run
+    from regpress.pipeline import run
 
     outcome = run.check(Request(spec, params=_params(param)))
     tell("warning", outcome.warnings, spec)
@@ -153,10 +154,10 @@ def show(
     entry: EntryName = None,
 ) -> None:
     """Print tables, a model's summary or a dataset's structure."""
-    from regpress.build.graph import Shared
-    from regpress.build.project import open_project
-    from regpress.build.session import choose_entry, open_graph, shown
-    from regpress.build.workers import Workers
+    from regpress.pipeline.graph.graph import Shared
+    from regpress.pipeline.parallel.workers import Workers
+    from regpress.pipeline.plan.project import open_project
+    from regpress.pipeline.session import choose_entry, open_graph, shown
 
     with _reporting(spec):
         project, shared = (
@@ -164,7 +165,7 @@ def show(
             Shared(workers=Workers(None, None, sys.stderr.isatty())),
         )
         texts, warnings = shown(open_graph(project, shared, choose_entry(project, shared, entry)), name)
-    tell("warning", map(Problem, warnings), spec)
+    tell("warning", warnings, spec)
     print("\n\n".join(texts))
 
 
@@ -253,7 +254,7 @@ def schedule(
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of a spec, for editors."""
-    from regpress.build.json_schema import json_schema
+    from regpress.pipeline.plan.json_schema import json_schema
 
     print(json.dumps(json_schema(), indent=1))
 

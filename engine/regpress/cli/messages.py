@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from regpress.build.request import Outcome, Request
-from regpress.spec.faults import Problem, counted, listed
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import counted, listed
+from regpress.pipeline.request import Outcome, Request
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _COLOURS = {"error": 31, "warning": 33}
@@ -21,19 +22,19 @@ def say(text: str) -> None:
     print(_CONTROLS.sub("?", text), file=sys.stderr)
 
 
-def where(problem: Problem, spec: Path) -> str:
+def where(notice: Notice, spec: Path) -> str:
     """A place in the spec is known relative to it; the user needs it relative to where they are."""
-    return f"{os.path.normpath(spec.parent / problem.place.file)}:{problem.place.line}" if problem.place else str(spec)
+    return f"{os.path.normpath(spec.parent / notice.place.file)}:{notice.place.line}" if notice.place else str(spec)
 
 
-def tell(kind: str, problems: Iterable[Problem], spec: Path) -> None:
+def tell(kind: str, notices: Iterable[Notice], spec: Path) -> None:
     is_coloured = sys.stderr.isatty() and "NO_COLOR" not in os.environ
-    label, problems = f"\x1b[1;{_COLOURS[kind]}m{kind}\x1b[0m" if is_coloured else kind, list(problems)
-    for problem in problems[:_MOST_SHOWN]:
-        place, message = (_CONTROLS.sub("?", text) for text in (where(problem, spec), problem.message))
+    label, notices = f"\x1b[1;{_COLOURS[kind]}m{kind}\x1b[0m" if is_coloured else kind, list(notices)
+    for notice in notices[:_MOST_SHOWN]:
+        place, message = (_CONTROLS.sub("?", text) for text in (where(notice, spec), notice.message))
         print(f"{place}: {label}: {message}", file=sys.stderr)
-    if len(problems) > _MOST_SHOWN:
-        say(f"... and {len(problems) - _MOST_SHOWN:,} more")
+    if len(notices) > _MOST_SHOWN:
+        say(f"... and {len(notices) - _MOST_SHOWN:,} more")
 
 
 def _contents(outcome: Outcome) -> str:
@@ -70,11 +71,11 @@ def report(request: Request, outcome: Outcome, quiet: bool, explain: bool) -> No
 
 
 def for_machines(request: Request, outcome: Outcome) -> dict[str, Any]:
-    def described(problems: list[Problem]) -> list[dict[str, Any]]:
-        places = [where(own, request.spec).rpartition(":")[0] if own.place else None for own in problems]
+    def described(notices: list[Notice]) -> list[dict[str, Any]]:
+        places = [where(own, request.spec).rpartition(":")[0] if own.place else None for own in notices]
         return [
             {"file": file, "line": own.place and own.place.line, "message": own.message}
-            for own, file in zip(problems, places)
+            for own, file in zip(notices, places)
         ]
 
     return {

@@ -9,18 +9,19 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from regpress.build.batch import with_earlier_runs
-from regpress.build.cache import Cache
-from regpress.build.entry import EntryBuild
-from regpress.build.files import Files
-from regpress.build.graph import Shared
-from regpress.build.printer import Printer
-from regpress.build.project import open_project
-from regpress.build.request import Request
-from regpress.build.session import choose_entry
 from regpress.cli.messages import say, tell, where
-from regpress.render.templates import Templates
-from regpress.spec.faults import Fault, Problem
+from regpress.formats.templates import Templates
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+from regpress.pipeline.batch import with_earlier_runs
+from regpress.pipeline.entry_build import EntryBuild
+from regpress.pipeline.graph.cache import Cache
+from regpress.pipeline.graph.graph import Shared
+from regpress.pipeline.parallel.printer import Printer
+from regpress.pipeline.plan.files import Files
+from regpress.pipeline.plan.project import open_project
+from regpress.pipeline.request import Request
+from regpress.pipeline.session import choose_entry
 
 _POLL_SECONDS = 0.05
 _WAIT_SECONDS = 20
@@ -45,13 +46,13 @@ class Preview:
         self.version, self.page, self.last_good = str(time.time_ns()), b"", ""
         self.watched: dict[Path, tuple[int, ...]] = {}
 
-    def _build(self, files: Files) -> tuple[list[Problem], list[Problem]]:
+    def _build(self, files: Files) -> tuple[list[Notice], list[Notice]]:
         try:
             project = open_project(self.request, files)
             ((entry, earlier),) = with_earlier_runs(project, [choose_entry(project, self.shared, self.entry)])
             built = EntryBuild(project, entry, self.shared, "preview", earlier).run(Printer())
         except Fault as fault:
-            return fault.problems, []
+            return fault.notices, []
         if not built.faults:
             self.shared.keep_only(built.keys)
             self.last_good = built.files[f"{self.request.spec.stem}.html"].decode()
@@ -63,13 +64,22 @@ class Preview:
             faults, warnings = self._build(files)
         except Exception as error:
             traceback.print_exc()
-            faults, warnings = [Problem(f"regpress itself failed ({error!r}); the terminal has the details")], []
+            faults, warnings = (
+                [
+                    Notice(
+                        "internal_error",
+                        "regpress itself failed ({error}); the terminal has the details",
+                        error=repr(error),
+                    )
+                ],
+                [],
+            )
         # States from before the build, so that a save during it is not missed.
         self.watched = _states(files.folder / name for name in {*files.asked, self.request.spec.name})
         self.watched |= {path: state for path, state in before.items() if path in self.watched}
         tell("warning", warnings, self.request.spec)
         tell("error", faults, self.request.spec)
-        messages = [(where(problem, self.request.spec), problem.message) for problem in faults]
+        messages = [(where(notice, self.request.spec), notice.message) for notice in faults]
         with self.changed:
             self.version = str(time.time_ns())
             overlay = Templates().render("preview.html", faults=messages, version=self.version)
@@ -114,7 +124,12 @@ def serve(request: Request, entry: str | None, port: int, browser: bool) -> None
     try:
         server = ThreadingHTTPServer(("127.0.0.1", port), _handler(preview))
     except OSError as error:
-        raise Fault(f"cannot listen on port {port}: {error.strerror}; choose another --port, or leave it out") from None
+        raise Fault(
+            "port_taken",
+            "cannot listen on port {port}: {strerror}; choose another --port, or leave it out",
+            port=port,
+            strerror=error.strerror,
+        ) from None
     with server, suppress(KeyboardInterrupt):
         preview.rebuild()
         threading.Thread(target=server.serve_forever, daemon=True).start()

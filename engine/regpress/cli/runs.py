@@ -5,15 +5,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from regpress.build.archive import archived_runs, find_run, output_of
-from regpress.build.changes import Snapshot, changes_table, differences, shifts, sizes
-from regpress.build.manifest import read_manifest
-from regpress.build.site import MANIFEST, Site
 from regpress.data.describe import aligned
-from regpress.models.terms import Labels
-from regpress.render.templates import Templates
-from regpress.render.text_tables import as_text
-from regpress.spec.faults import Fault, counted
+from regpress.formats.templates import Templates
+from regpress.formats.text_tables import as_text
+from regpress.models.results.terms import Labels
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import counted
+from regpress.pipeline.publish.archive import archived_runs, find_run, output_of
+from regpress.pipeline.publish.changes import Snapshot, changes_table, differences, shifts, sizes
+from regpress.pipeline.publish.manifest import read_manifest
+from regpress.pipeline.publish.site import MANIFEST, Site
 
 
 def history_text(site: Site, as_json: bool) -> str:
@@ -37,13 +38,20 @@ def _folders(site: Site, old: str | None, new: str | None) -> list[tuple[str, Pa
         if (Path(name) / MANIFEST).is_file():
             return name, Path(name)
         if not (run := find_run(runs, name)).files:
-            raise Fault(f"the run {run.id} published nothing; choose another from `regpress history`")
+            raise Fault(
+                "run_published_nothing",
+                "the run {id} published nothing; choose another from `regpress history`",
+                id=run.id,
+            )
         return run.id, output_of(site, run)
 
     published = [run.id for run in runs if run.files]
     if len(published) < (old is None) + (new is None):
         raise Fault(
-            f"{site.archive} holds {counted(len(published), 'published run')}; build with --archive until there are two"
+            "too_few_runs",
+            "{archive} holds {published_runs}; build with --archive until there are two",
+            archive=site.archive,
+            published_runs=counted(len(published), "published run"),
         )
     return [folder(old or published[-2]), folder(new or published[-1])]
 

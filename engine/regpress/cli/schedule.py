@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from regpress.build.entries import safe_names
-from regpress.build.project import open_project
-from regpress.build.request import Request
-from regpress.render.templates import Templates
-from regpress.spec.faults import Fault, quoted
+from regpress.formats.templates import Templates
+from regpress.notices.faults import Fault
+from regpress.pipeline.plan.entries import safe_names
+from regpress.pipeline.plan.project import open_project
+from regpress.pipeline.request import Request
 
 _DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 # Later days do not come in every month.
@@ -29,13 +29,17 @@ class When(NamedTuple):
     @classmethod
     def read(cls, at: str, on: str) -> "When":
         if not (clock := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", at)):
-            raise Fault(f"write --at {quoted(at)} on the 24-hour clock, as 06:30")
+            raise Fault("schedule_time", "write --at {time:quoted} on the 24-hour clock, as 06:30", time=at)
         hour, minute, days = int(clock[1]), int(clock[2]), on.lower().replace("weekdays", "mon,tue,wed,thu,fri")
         if days == "daily" or (days.isdecimal() and 1 <= int(days) <= _LAST_SAFE_DAY):
             return cls(hour, minute, (), int(days) if days.isdecimal() else None)
         found = [[index for index, day in enumerate(_DAYS) if day.startswith(word.strip())] for word in days.split(",")]
         if any(len(matches) != 1 for matches in found):
-            raise Fault(f"write --on {quoted(on)} as daily, weekdays, days such as mon,thu, or a day from 1 to 28")
+            raise Fault(
+                "schedule_days",
+                "write --on {on:quoted} as daily, weekdays, days such as mon,thu, or a day from 1 to 28",
+                on=on,
+            )
         return cls(hour, minute, tuple(sorted({matches[0] for matches in found})))
 
     def for_cron(self) -> str:
@@ -60,7 +64,10 @@ def _arguments(request: Request, spec: Path, out: Path) -> list[str]:
     arguments += ["--keep", str(request.keep)] * bool(request.keep)
     arguments += [word for name, value in request.params.items() for word in ("--param", f"{name}={value}")]
     if any(not word.isprintable() for word in arguments):
-        raise Fault("a scheduler's entry cannot hold a line break or a tab; remove it from the path or the parameter")
+        raise Fault(
+            "schedule_control_character",
+            "a scheduler's entry cannot hold a line break or a tab; remove it from the path or the parameter",
+        )
     return arguments
 
 
@@ -77,14 +84,18 @@ def _for_cron(word: str) -> str:
 
 def _in_repository(path: Path) -> Path:
     if not path.absolute().is_relative_to(Path.cwd()) or ".." in path.parts:
-        raise Fault(f"{path} is outside this folder; run the command from the top of the repository")
+        raise Fault(
+            "schedule_path_outside",
+            "{path} is outside this folder; run the command from the top of the repository",
+            path=path,
+        )
     return path.absolute().relative_to(Path.cwd())
 
 
 def scheduler_entry(scheduler: str, request: Request, when: When) -> str:
     project, site = open_project(request), request.site
-    if project.problems:
-        raise Fault.of(project.problems)
+    if project.notices:
+        raise Fault.of(project.notices)
     (name,) = safe_names([request.spec.stem.encode("ascii", "ignore").decode()])
     values: dict[str, Any] = {
         "name": name.replace("+", "-"),
@@ -99,7 +110,9 @@ def scheduler_entry(scheduler: str, request: Request, when: When) -> str:
         out = _in_repository(site.shown)
         line = shlex.join(["regpress", *_arguments(request, _in_repository(request.spec), out)])
         if "${{" in line:
-            raise Fault("GitHub would evaluate `${{` in a path or a parameter; remove it")
+            raise Fault(
+                "schedule_github_expression", "GitHub would evaluate `${{{{` in a path or a parameter; remove it"
+            )
         folders = {"out": out.as_posix(), "archive": f"{out.as_posix()}.archive", "command": line}
         values |= {
             "when": when.for_cron(),

@@ -10,8 +10,6 @@ import jinja2
 import numpy as np
 import yaml
 
-from regpress.build.entries import safe_names
-from regpress.build.json_schema import json_schema
 from regpress.data.frame import Frame
 from regpress.data.reading.files import read_file
 from regpress.data.reading.options import Reading, ReadOptions
@@ -19,8 +17,11 @@ from regpress.data.writing import to_csv
 from regpress.expressions.stream import Stream
 from regpress.expressions.syntax import name_text
 from regpress.expressions.vector import Vector, number, text
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import listed, quoted
 from regpress.paths import TEMPLATES
-from regpress.spec.faults import Fault, listed, quoted
+from regpress.pipeline.plan.entries import safe_names
+from regpress.pipeline.plan.json_schema import json_schema
 
 _NOT_A_MEASURE = re.compile(
     r"(.*[_. ])?(id|index|row|rownames|year|month|quarter|week|day|time|wave|code|zip|fips)|x\.?\d*|\.\.\.\d+", re.I
@@ -73,14 +74,18 @@ def _first_model(frame: Frame, file: str) -> dict[str, Any]:
     usable = {name: own for name, own in frame.columns.items() if not re.search(r"[`\\]|\{\{", name)}
     measures = [name for name, column in usable.items() if _is_measure(name, column)]
     if not measures or frame.rows < 3:
-        raise Fault(f"{file} needs three rows and a column of numbers that vary; or run init without --data")
+        raise Fault(
+            "starter_data_unusable",
+            "{file} needs three rows and a column of numbers that vary; or run init without --data",
+            file=file,
+        )
     measures.sort(key=lambda name: frame[name].missing.mean() > 0.1)
     y = max(measures, key=lambda name: (bool(_LIKELY_OUTCOME.fullmatch(name)), len(np.unique(frame[name].values)) > 5))
     x, *others = [name for name in measures if name != y] or [""]
     groups = [
         n
         for n, own in usable.items()
-        if not own.doubt and 2 <= len(own.levels) <= _MOST_LEVELS and not own.missing.any()
+        if not own.objection and 2 <= len(own.levels) <= _MOST_LEVELS and not own.missing.any()
     ]
     controls = [*others[: _MOST_CONTROLS - bool(groups)], *groups[:1]][: max(frame.rows // 10 - 1, 0)]
     columns = [name for name in (y, x, *controls) if name]
@@ -105,7 +110,7 @@ def _first_model(frame: Frame, file: str) -> dict[str, Any]:
 def start_project(folder: Path, starter: str, data: Path | None) -> str:
     """Returns what to tell the user."""
     if data and not data.is_file():
-        raise Fault(f"there is no file {quoted(data, 200)}; check the path after --data")
+        raise Fault("no_such_file", "there is no file {data}; check the path after --data", data=quoted(data, 200))
     content, (file,) = data.read_bytes() if data else _example(), safe_names([data.name if data else "example.csv"])
     frame = read_file(lambda: content, Reading(file, ReadOptions.model_construct(), lambda message: None))
     values = _first_model(frame, file) | {"file": _scalar(f"../data/{file}"), "starter": starter}
@@ -122,7 +127,11 @@ def start_project(folder: Path, starter: str, data: Path | None) -> str:
     if taken := [
         name for name, own in files.items() if (folder / name).exists() and (folder / name).read_bytes() != own
     ]:
-        raise Fault(f"{listed(taken)} is already there; choose another folder, or another --starter")
+        raise Fault(
+            "starter_in_the_way",
+            "{taken} is already there; choose another folder, or another --starter",
+            taken=listed(taken),
+        )
     extras = {
         "specs/regpress.schema.json": json.dumps(json_schema()).encode(),
         "output/.gitignore": b"*\n!.gitignore\n",

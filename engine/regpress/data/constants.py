@@ -10,7 +10,8 @@ from regpress.expressions.evaluate import evaluate
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Vector, concatenate
-from regpress.spec.faults import Fault, blame, place_of
+from regpress.notices.faults import Fault, blame
+from regpress.notices.notice import place_of
 from regpress.spec.loader import Located
 from regpress.spec.params import Params
 from regpress.spec.parts import SCALAR_SCHEMA, Word
@@ -24,10 +25,14 @@ class Constant(tuple[Any, ...]):
         items = raw if isinstance(raw, list) else [raw]
         if depth == 1 and items and all(isinstance(item, list) for item in items):
             if len({len(row) for row in items}) > 1:
-                raise Fault("the rows of this matrix differ in length; give each the same number of values")
+                raise Fault(
+                    "ragged_matrix", "the rows of this matrix differ in length; give each the same number of values"
+                )
             return cls(cls.read(row, params, 2) for row in items)
         if not items or not all(isinstance(item, str) for item in items):
-            raise Fault("a constant is an expression, a list of them, or a list of lists for a matrix")
+            raise Fault(
+                "constant_shape", "a constant is an expression, a list of them, or a list of lists for a matrix"
+            )
         return cls(Expression.read(Located(item, place_of(item)), params) for item in items)
 
     @classmethod
@@ -42,7 +47,9 @@ class Constant(tuple[Any, ...]):
         if isinstance(self[0], Constant):
             rows = [row.value(scope).numbers().ravel() for row in self]
             if len({len(row) for row in rows}) > 1:
-                raise Fault("the rows of this matrix differ in length; give each the same number of values")
+                raise Fault(
+                    "ragged_matrix", "the rows of this matrix differ in length; give each the same number of values"
+                )
             return Vector(np.array(rows))
         values = [evaluate(expression.tree, scope) for expression in self]
         return values[0] if len(values) == 1 else concatenate(values)
@@ -57,6 +64,10 @@ def evaluate_let(let: Let, scope: Scope, overrides: Mapping[str, Vector]) -> dic
     for name, constant in let.items():
         with blame(name):
             if name in scope.columns:
-                raise Fault(f"{name} is also a column of the data; give the constant another name")
+                raise Fault(
+                    "constant_hides_column",
+                    "{name} is also a column of the data; give the constant another name",
+                    name=name,
+                )
             constants[name] = overrides[name] if name in overrides else constant.value(scope)
     return constants

@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,9 @@ from urllib.parse import quote
 from regpress.data.frame import Frame
 from regpress.data.reading.cells import typed_column, unique_names
 from regpress.data.remote import Setting, public_name, revealed, scrubbed
-from regpress.spec.faults import Fault, unknown_parameter
-from regpress.spec.limits import check_size
+from regpress.notices.faults import Fault, unknown_parameter
+from regpress.notices.limits import check_size
+from regpress.notices.notice import Warn
 from regpress.spec.params import Params
 
 _QUOTED_OR_COMMENT = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.DOTALL)
@@ -27,9 +27,15 @@ def check_query(sql: str, params: Params) -> None:
     bare = _QUOTED_OR_COMMENT.sub(" ", sql).strip().rstrip("; \n")
     writes = re.search(r"\b(insert\s+into|delete\s+from|merge\s+into|update\s+\S+\s+set|into)\b", bare, re.IGNORECASE)
     if not re.match(r"[(\s]*(select|with|values|table)\b", bare, re.IGNORECASE) or ";" in bare or writes:
-        raise Fault("`sql` is read-only and takes one SELECT statement; remove whatever else it holds", sql)
+        raise Fault(
+            "sql_not_select", "`sql` is read-only and takes one SELECT statement; remove whatever else it holds", at=sql
+        )
     if re.search(r"\{\{\s*params", sql):
-        raise Fault("in `sql` a parameter is bound, not pasted; write :name without quotes or braces", sql)
+        raise Fault(
+            "sql_pasted_parameter",
+            "in `sql` a parameter is bound, not pasted; write :name without quotes or braces",
+            at=sql,
+        )
     for name in bound_names(sql):
         if name not in params:
             raise unknown_parameter(name, params, sql)
@@ -43,7 +49,11 @@ def _engine(connection: Setting, folder: Path, timeout: float) -> Any:
     options: dict[str, Any] = {}
     if url.get_backend_name() == "sqlite":
         if not (path := folder / (url.database or "")).is_file():
-            raise Fault(f"there is no SQLite file at {public_name(connection)}; paths are relative to the spec")
+            raise Fault(
+                "no_sqlite_file",
+                "there is no SQLite file at {connection}; paths are relative to the spec",
+                connection=public_name(connection),
+            )
         url = url.set(database=f"file:{quote(path.resolve().as_posix())}", query={"mode": "ro", "uri": "true"})
     elif url.drivername in ("postgres", "postgresql"):
         url, options = url.set(drivername="postgresql+psycopg"), {"connect_timeout": max(int(timeout), 2)}
@@ -81,9 +91,7 @@ def _run(link: Any, sql: str, params: Params) -> tuple[list[str], list[list[Any]
     return names, columns
 
 
-def query(
-    sql: str, connection: Setting, params: Params, folder: Path, timeout: float, warn: Callable[[str], None]
-) -> Frame:
+def query(sql: str, connection: Setting, params: Params, folder: Path, timeout: float, warn: Warn) -> Frame:
     check_query(sql, params)
     try:
         with _engine(connection, folder, timeout).connect() as link:
@@ -95,8 +103,19 @@ def query(
         package = (
             "the `sql` extra: pip install '.[sql]' in regpress's folder" if error.name == "sqlalchemy" else error.name
         )
-        raise Fault(f"this database needs a package that is not installed; install {package}", connection) from None
+        raise Fault(
+            "driver_missing",
+            "this database needs a package that is not installed; install {package}",
+            package=package,
+            at=connection,
+        ) from None
     except Exception as error:
         reason = scrubbed(str(getattr(error, "orig", None) or error), [connection])
-        raise Fault(f"the database said: {reason}; check the query and {public_name(connection)}", sql) from None
+        raise Fault(
+            "database_error",
+            "the database said: {reason}; check the query and {connection}",
+            reason=reason,
+            connection=public_name(connection),
+            at=sql,
+        ) from None
     return Frame({name: typed_column(name, cells) for name, cells in zip(unique_names(names, warn), columns)})

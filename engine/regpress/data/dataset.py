@@ -1,6 +1,6 @@
 """An entry of `data`: its keys, and the sequence that makes its frame."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
@@ -18,8 +18,10 @@ from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope, Settled
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Vector
-from regpress.spec.faults import Fault, Faults, blame, listed, quoted
-from regpress.spec.limits import check_size
+from regpress.notices.faults import Fault, Faults, blame
+from regpress.notices.limits import check_size
+from regpress.notices.notice import Notice, Warn
+from regpress.notices.phrases import listed, quoted
 from regpress.spec.params import Params
 from regpress.spec.parts import DataName, FilePath, Many, Word, key
 
@@ -52,13 +54,25 @@ class Dataset(ReadOptions):
         sources = [name.rstrip("_") for name in self.given(*SOURCES)]
         if len(sources) != 1:
             found = f"this one has {listed(sources)}" if sources else "this one has none"
-            raise Fault(f"a dataset takes one source (file, csv, simulate, from, url or sql), and {found}")
+            raise Fault(
+                "several_sources",
+                "a dataset takes one source (file, csv, simulate, from, url or sql), and {found}",
+                found=found,
+            )
         if (self.sql is None) != (self.connection is None):
-            raise Fault("`sql` and `connection` go together; add the missing one, as `connection: {env: DATABASE_URL}`")
+            raise Fault(
+                "sql_without_connection",
+                "`sql` and `connection` go together; add the missing one, as `connection: {{env: DATABASE_URL}}`",
+            )
         if sources != ["url"] and (misplaced := self.given("headers", "sha256")):
-            raise Fault(f"`{misplaced[0]}` applies to `url` only; remove it")
+            raise Fault("key_needs_url", "`{misplaced}` applies to `url` only; remove it", misplaced=misplaced[0])
         if sources[0] in ("simulate", "from", "sql") and (misplaced := self.given(*ReadOptions.model_fields)):
-            raise Fault(f"`{misplaced[0]}` applies to reading a file, not to `{sources[0]}`; use a `mutate` step")
+            raise Fault(
+                "key_needs_file",
+                "`{misplaced}` applies to reading a file, not to `{sources}`; use a `mutate` step",
+                misplaced=misplaced[0],
+                sources=sources[0],
+            )
 
     def seed_value(self, params: Params) -> int | None:
         if self.seed is None:
@@ -70,7 +84,11 @@ class Dataset(ReadOptions):
 
                 return crc32(value.word("the seed").encode()) % 2**31
             if abs(seed := value.scalar("the seed")) >= 2**31:
-                raise Fault(f"the seed {seed:.0f} is past R's limit of 2,147,483,647; take it %% 1e9")
+                raise Fault(
+                    "seed_too_large",
+                    "the seed {seed:.0f} is past R's limit of 2,147,483,647; take it %% 1e9",
+                    seed=seed,
+                )
             return int(seed)
 
 
@@ -95,10 +113,15 @@ def _with_factors(frame: Frame, factors: Mapping[Word, tuple[Word, ...]]) -> Fra
         with faults.catching(wanted):
             name = frame.name_of(wanted)
             if len(set(levels)) < len(levels):
-                raise Fault(f"a level of {name} is listed twice; remove one")
+                raise Fault("level_repeated", "a level of {name} is listed twice; remove one", name=name)
             if undeclared := [quoted(level) for level in columns[name].used_levels() if level not in levels]:
-                raise Fault(f"{name} has the undeclared {listed(undeclared)}; add each to its levels, or to `missing`")
-            columns[name] = replace(columns[name].relevelled([str(level) for level in levels]), doubt="")
+                raise Fault(
+                    "undeclared_levels",
+                    "{name} has the undeclared {undeclared}; add each to its levels, or to `missing`",
+                    name=name,
+                    undeclared=listed(undeclared),
+                )
+            columns[name] = replace(columns[name].relevelled([str(level) for level in levels]), objection=None)
     faults.check()
     return frame.with_columns(columns)
 
@@ -108,7 +131,7 @@ def make_dataset(
     source: Frame | None,
     frames: Mapping[str, Frame],
     params: Params,
-    warn: Callable[[str], None],
+    warn: Warn,
     stream: Stream | None = None,
     overrides: Mapping[str, Vector] | None = None,
     settled: Settled | None = None,
@@ -119,8 +142,12 @@ def make_dataset(
         stream = Stream.seeded(seed)
         if source is not None and seed in source.seeds:
             warn(
-                f"seed {seed} also drew the data that this derives from, so the new draws repeat those and are not "
-                "independent of them; choose another seed"
+                Notice(
+                    "seed_reused",
+                    "seed {seed} also drew the data that this derives from, so the new draws repeat those and are "
+                    "not independent of them; choose another seed",
+                    seed=seed,
+                )
             )
     scope = source.scope(params, stream=stream, warn=warn) if source else Scope(params=params, stream=stream, warn=warn)
     scope.settled = settled

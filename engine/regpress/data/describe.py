@@ -5,7 +5,7 @@ import numpy as np
 from regpress.data.frame import Frame
 from regpress.expressions.syntax import number_text
 from regpress.expressions.vector import Vector
-from regpress.spec.faults import counted
+from regpress.notices.phrases import counted
 
 _WIDTH = 80
 

@@ -12,7 +12,7 @@ from regpress.data.panel import Panel, PanelIndex
 from regpress.expressions.groups import Groups
 from regpress.expressions.scope import Scope, match_column, no_such_column
 from regpress.expressions.vector import Ints, Mask, Vector
-from regpress.spec.faults import blame
+from regpress.notices.faults import blame
 from regpress.spec.params import Params
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from regpress.expressions.functions.dates import month_starts, months_since_1970
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Ints, Vector
-from regpress.spec.faults import Fault, listed, quoted
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import listed
 from regpress.spec.parts import Many, Part, Word, key
 
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
@@ -36,7 +37,11 @@ def _named_periods(time: Vector) -> Floats:
         elif match := _PERIOD_NAME.fullmatch(level):
             periods[level] = int(match[1]) * 4 + int(match[2]) if match[2] else int(match[1]) * 12 + int(match[3])
         else:
-            raise Fault(f"{quoted(level)} is not a period; use numbers, dates, or text such as 2020Q1 or 2020-03")
+            raise Fault(
+                "not_a_period",
+                "{level:quoted} is not a period; use numbers, dates, or text such as 2020Q1 or 2020-03",
+                level=level,
+            )
     return np.array([*periods.values(), np.nan])[time.codes]
 
 
@@ -63,7 +68,13 @@ def _dated_periods(days: Floats, every: str | None) -> Floats:
 def _length(every: str) -> float:
     if not re.fullmatch(r"\d*\.?\d+", every) or float(every) == 0:
         units = listed([*_DAYS_IN, "weekday", *_MONTHS_IN], last="or")
-        raise Fault(f"`every` cannot be {quoted(every)} here; give a number above 0 or, for dates, {units}", every)
+        raise Fault(
+            "invalid_every",
+            "`every` cannot be {every:quoted} here; give a number above 0 or, for dates, {units}",
+            every=every,
+            units=units,
+            at=every,
+        )
     return float(every)
 
 
@@ -81,7 +92,12 @@ class PanelIndex:
         self.known = np.isfinite(periods) & ~np.any([unit.missing for unit in units], axis=0)
         periods = np.where(self.known, periods - periods[self.known].min(initial=np.inf), -1)
         if (off := (np.abs(periods - np.rint(periods)) > 1e-6) | (periods > 1e11)).any():
-            raise Fault(f"{panel.time} {time.take(off).texts()[0]} falls between periods; give their length as `every`")
+            raise Fault(
+                "between_periods",
+                "{time} {other_time} falls between periods; give their length as `every`",
+                time=panel.time,
+                other_time=time.take(off).texts()[0],
+            )
         self.panel, self.periods = panel, np.rint(periods).astype(np.intp)
         self.units = Groups.by(units) if units else Groups.single(len(time))
         self.span = int(self.periods.max(initial=0)) + 1
@@ -90,11 +106,20 @@ class PanelIndex:
         self.ordered = self.keys[self.order]
         if len(repeats := self.order[1:][(np.diff(self.ordered) == 0) & (self.ordered[1:] >= 0)]):
             cell = ", ".join(f"{name} {columns[name].take(repeats[:1]).texts()[0]}" for name in panel.columns)
-            raise Fault(f"the panel has a repeated row for {cell}; name its `unit`, or use `distinct` or `summarize`")
+            raise Fault(
+                "repeated_panel_row",
+                "the panel has a repeated row for {cell}; name its `unit`, or use `distinct` or `summarize`",
+                cell=cell,
+            )
 
     def check_spacing(self) -> None:
         if self.panel.every is None and (step := _common_step(self.periods[self.known] * 1.0)) > 1:
-            raise Fault(f"the periods of {self.panel.time} are {step} apart; say so in the panel with `every: {step}`")
+            raise Fault(
+                "periods_apart",
+                "the periods of {time} are {step} apart; say so in the panel with `every: {step}`",
+                time=self.panel.time,
+                step=step,
+            )
 
     def earlier(self, periods: int) -> Ints:
         """For each row, the row of its unit so many periods before, or -1."""

@@ -10,8 +10,8 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from pydantic_core import core_schema
 
-from regpress.spec import limits
-from regpress.spec.faults import Fault, quoted
+from regpress.notices import limits
+from regpress.notices.faults import Fault
 from regpress.spec.loader import Located
 from regpress.spec.params import Params, fill, shown
 from regpress.spec.parts import Filled, Part, Word, key
@@ -28,7 +28,10 @@ class Secret(Part):
 
     def check(self) -> None:
         if not re.fullmatch(r"[A-Za-z_]\w*", self.env):
-            raise Fault("`env` takes the name of an environment variable, such as DATABASE_URL, not its value")
+            raise Fault(
+                "invalid_variable_name",
+                "`env` takes the name of an environment variable, such as DATABASE_URL, not its value",
+            )
 
 
 if TYPE_CHECKING:
@@ -54,7 +57,10 @@ else:
         @classmethod
         def read(cls, value: Located, params: Params) -> Any:
             if re.match(r"[\w+]+://[^/@]*:[^/]*@|.*[?&;](password|pwd)=", value, re.IGNORECASE):
-                raise Fault("this holds a password; put the whole value in a variable and write {env: NAME}")
+                raise Fault(
+                    "password_in_spec",
+                    "this holds a password; put the whole value in a variable and write {{env: NAME}}",
+                )
             return cls(fill(value, params, cls.prepare), value.place)
 
         prepare = staticmethod(shown)
@@ -69,7 +75,12 @@ def revealed(setting: Setting) -> str:
     if not isinstance(setting, Secret):
         return str(setting)
     if not (value := os.environ.get(setting.env, "").strip()):
-        raise Fault(f"the environment variable {setting.env} is not set; set it where the build runs", setting)
+        raise Fault(
+            "variable_not_set",
+            "the environment variable {env} is not set; set it where the build runs",
+            env=setting.env,
+            at=setting,
+        )
     return value
 
 
@@ -109,7 +120,11 @@ def _download(address: str, headers: Mapping[str, str], timeout: float) -> bytes
             if time.monotonic() > deadline:
                 raise TimeoutError("timed out")
     if max(size, promised) > limits.DOWNLOAD_BYTES:
-        raise Fault(f"the download is over the limit of {limits.DOWNLOAD_BYTES:,} bytes; save it and use `file`")
+        raise Fault(
+            "download_too_large",
+            "the download is over the limit of {limit:,} bytes; save it and use `file`",
+            limit=limits.DOWNLOAD_BYTES,
+        )
     if size < promised:
         raise ConnectionError("the transfer was cut short")
     return b"".join(chunks)
@@ -121,7 +136,12 @@ def fetch(url: Address, headers: Mapping[Word, Setting], timeout: float, sha256:
 
     address, values = revealed(url), {str(name): revealed(value) for name, value in headers.items()}
     if not re.match(r"https?://", address, re.IGNORECASE):
-        raise Fault(f"{quoted(public_name(url))} is not an http or https address; for a file on disk, use `file`", url)
+        raise Fault(
+            "not_http",
+            "{url:quoted} is not an http or https address; for a file on disk, use `file`",
+            url=public_name(url),
+            at=url,
+        )
     for pause in (*_PAUSES, None):
         try:
             data = _download(address, values, timeout)
@@ -136,13 +156,18 @@ def fetch(url: Address, headers: Mapping[Word, Setting], timeout: float, sha256:
             if pause is None or isinstance(error, ValueError) or (status < 500 and status not in (408, 429)):
                 reason = "it or a header is malformed" if isinstance(error, ValueError) else str(error)
                 raise Fault(
-                    f"could not fetch {public_name(url)}: {scrubbed(reason, [url, *headers.values()])}; "
-                    "check the address and its `headers`, or raise `timeout`",
-                    url,
+                    "fetch_failed",
+                    "could not fetch {url}: {reason}; check the address and its `headers`, or raise `timeout`",
+                    url=public_name(url),
+                    reason=scrubbed(reason, [url, *headers.values()]),
+                    at=url,
                 ) from None
             time.sleep(pause)
     if sha256 and (found := hashlib.sha256(data).hexdigest()) != sha256.lower().removeprefix("sha256:"):
         raise Fault(
-            f"the download's hash is {found}, not the pinned one; if the change is expected, update `sha256`", sha256
+            "hash_mismatch",
+            "the download's hash is {found}, not the pinned one; if the change is expected, update `sha256`",
+            found=found,
+            at=sha256,
         )
     return data

@@ -13,7 +13,7 @@ import numpy as np
 from regpress.data.frame import Frame
 from regpress.data.rds import to_rds
 from regpress.expressions.vector import Vector
-from regpress.spec.faults import Fault, quoted
+from regpress.notices.faults import Fault
 
 # Files that record when they were made record this instead, so that equal inputs give equal bytes.
 FIXED_TIME = datetime(2000, 1, 1)
@@ -68,9 +68,17 @@ def to_dta(frame: Frame) -> bytes:
 
     for name, column in frame.columns.items():
         if not re.fullmatch(r"[^\W\d]\w{0,31}", name):
-            raise Fault(f"Stata does not allow the column name {quoted(name)}; `rename` it before saving as dta")
+            raise Fault(
+                "stata_column_name",
+                "Stata does not allow the column name {name:quoted}; `rename` it before saving as dta",
+                name=name,
+            )
         if np.isinf(column.values).any():
-            raise Fault(f"Stata cannot hold the infinite values of {name}; make them NA before saving as dta")
+            raise Fault(
+                "stata_infinite_values",
+                "Stata cannot hold the infinite values of {name}; make them NA before saving as dta",
+                name=name,
+            )
     buffer, table = io.BytesIO(), to_pandas(frame)
     for name, column in frame.columns.items():
         if column.kind in ("text", "logical"):
@@ -88,7 +96,9 @@ def to_dta(frame: Frame) -> bytes:
                 variable_labels=labels,
             )
         except (ValueError, Warning) as error:
-            raise Fault(f"Stata cannot hold this dataset: {' '.join(str(error).split())[:200]}") from None
+            raise Fault(
+                "stata_cannot_hold", "Stata cannot hold this dataset: {error}", error=" ".join(str(error).split())[:200]
+            ) from None
     return buffer.getvalue()
 
 
@@ -96,7 +106,9 @@ def to_xlsx(frame: Frame) -> bytes:
     import xlsxwriter
 
     if frame.rows >= 2**20 or len(frame.columns) > 2**14:
-        raise Fault("a worksheet holds at most 1,048,575 rows and 16,384 columns; save as csv instead")
+        raise Fault(
+            "worksheet_too_large", "a worksheet holds at most 1,048,575 rows and 16,384 columns; save as csv instead"
+        )
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         book.set_properties({"created": FIXED_TIME})

@@ -14,8 +14,10 @@ from regpress.expressions.registry import FUNCTIONS, Function, Shape, bind
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Blank, Call, Name, Node, Number, String, call_to
 from regpress.expressions.vector import Mask, Vector, concatenate, logical, number, text
-from regpress.spec import habits, limits
-from regpress.spec.faults import Fault, Faults, nearest, quoted, unknown_parameter
+from regpress.notices import habits, limits
+from regpress.notices.faults import Fault, Faults, unknown_parameter
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import nearest, quoted
 from regpress.spec.params import Params
 
 MODEL_FUNCTIONS = ("model.matrix", "coef", "vcov", "residuals", "resid", "fitted", "nobs", "hatvalues")
@@ -25,7 +27,11 @@ _ROW_NUMBERS = {"1:n()", "seq_len(n())"}
 def check_calls(tree: Node, params: Params | None = None) -> None:
     """Refuse unknown functions, arguments and parameters without evaluating anything."""
     if tree.depth > limits.OPERATIONS_IN_A_ROW:
-        raise Fault(f"the expression passes the limit of {limits.OPERATIONS_IN_A_ROW} operations in a row; split it")
+        raise Fault(
+            "expression_too_long",
+            "the expression passes the limit of {limit} operations in a row; split it",
+            limit=limits.OPERATIONS_IN_A_ROW,
+        )
     faults = Faults()
     cases = {id(arg) for node in tree.walk() if (call := call_to(node, "case_when")) for arg in call.args}
     for node in tree.walk():
@@ -40,18 +46,31 @@ def check_calls(tree: Node, params: Params | None = None) -> None:
 
 def _check_call(call: Call) -> None:
     if call.function == "=":
-        raise Fault(f"{quoted(call.text)} uses `=`; to compare, write `==`")
+        raise Fault("assignment_for_comparison", "{call:quoted} uses `=`; to compare, write `==`", call=call.text)
     if call.function == "~" and len(call.args) == 1:
-        raise Fault(f"{quoted(call.text)} needs no `~`; write {call.args[0].text}")
+        raise Fault(
+            "needless_tilde", "{call:quoted} needs no `~`; write {args}", call=call.text, args=call.args[0].text
+        )
     if call.function == "~":
-        raise Fault(f"{quoted(call.text)} uses `~`, which belongs in a formula or in case_when()")
+        raise Fault(
+            "misplaced_tilde", "{call:quoted} uses `~`, which belongs in a formula or in case_when()", call=call.text
+        )
     if call.function in MODEL_FUNCTIONS:
         if len(call.args) != 1 or not isinstance(call.args[0], Name):
-            raise Fault(f"{call.function}() takes the name of a model, as in {call.function}(m)")
+            raise Fault(
+                "needs_model_name",
+                "{function}() takes the name of a model, as in {function}(m)",
+                function=call.function,
+            )
     elif call.function not in FUNCTIONS:
         close = nearest(call.function, [*FUNCTIONS, *MODEL_FUNCTIONS])
         remedy = f"did you mean {close}()?" if close else "the manual's page on expressions lists the functions"
-        raise Fault(f"there is no function {quoted(call.function)}; {habits.FUNCTIONS.get(call.function, remedy)}")
+        raise Fault(
+            "unknown_function",
+            "there is no function {function:quoted}; {functions}",
+            function=call.function,
+            functions=habits.FUNCTIONS.get(call.function, remedy),
+        )
     else:
         bind(call.function, call.keywords)
 
@@ -99,7 +118,10 @@ def as_column(value: Vector, scope: Scope, what: str) -> Vector:
     if value.is_matrix:
         if value.values.shape[1] != 1:
             raise Fault(
-                f"{what} gives {value.values.shape[1]} columns; pick one with [, 1] or name them all, as `a, b:`"
+                "several_columns",
+                "{what} gives {shape} columns; pick one with [, 1] or name them all, as `a, b:`",
+                what=what,
+                shape=value.values.shape[1],
             )
         value = value.with_values(value.values[:, 0])
     if value.per_group and scope.groups is not None:
@@ -107,7 +129,13 @@ def as_column(value: Vector, scope: Scope, what: str) -> Vector:
     if len(value) == scope.rows or scope.rows is None:
         return value.with_values(value.values) if value.names or value.per_group else value
     if len(value) != 1:
-        raise Fault(f"{what} gives {len(value):,} values for {scope.rows:,} rows; give one, or one for each row")
+        raise Fault(
+            "wrong_length",
+            "{what} gives {value_count:,} values for {rows:,} rows; give one, or one for each row",
+            what=what,
+            value_count=len(value),
+            rows=scope.rows,
+        )
     return value.with_values(np.repeat(value.values, scope.rows))
 
 
@@ -119,7 +147,11 @@ def condition(tree: Node, scope: Scope) -> Mask:
     """The rows where a condition is true; missing counts as not."""
     value = column(tree, scope)
     if value.kind != "logical" and (value.kind != "number" or not np.isin(value.values[~value.missing], (0, 1)).all()):
-        raise Fault(f"{quoted(tree.text)} is not true or false; compare it with something, as in `x > 0`")
+        raise Fault(
+            "not_a_condition",
+            "{tree:quoted} is not true or false; compare it with something, as in `x > 0`",
+            tree=tree.text,
+        )
     _warn_of_near_misses(tree, scope)
     return value.values == 1
 
@@ -131,7 +163,15 @@ def _warn_of_near_misses(tree: Node, scope: Scope) -> None:
         levels = scope.columns[name].levels if name in scope.columns else ()
         for wanted in (node.value for node in test.args[1].walk() if isinstance(node, String)):
             if wanted not in levels and (close := nearest(wanted, levels)):
-                scope.warn(f"no row of {name} is {quoted(wanted)}; did you mean {quoted(close)}?")
+                scope.warn(
+                    Notice(
+                        "no_such_value",
+                        "no row of {name} is {wanted:quoted}; did you mean {close:quoted}?",
+                        name=name,
+                        wanted=wanted,
+                        close=close,
+                    )
+                )
 
 
 @lru_cache(maxsize=4096)
@@ -153,7 +193,11 @@ def _value(node: Node, scope: Scope) -> Vector:
         return number(scope.groups.position + 1)
     if node.function in MODEL_FUNCTIONS:
         if scope.models is None:
-            raise Fault(f"{node.function}() reads a model, which only an analysis of `kind: compute` can do")
+            raise Fault(
+                "model_outside_compute",
+                "{function}() reads a model, which only an analysis of `kind: compute` can do",
+                function=node.function,
+            )
         return scope.models(node.args[0].names()[0], node.function)
     function = FUNCTIONS[node.function]
     args = [_value(arg, scope) for arg in _operands(node)]
@@ -174,7 +218,7 @@ def _operands(call: Call) -> Sequence[Node]:
         elif case and len(case.args) == 2:
             operands += case.args
         else:
-            raise Fault(f"case_when() takes cases such as x > 0 ~ 'high', not {quoted(arg.text)}")
+            raise Fault("case_shape", "case_when() takes cases such as x > 0 ~ 'high', not {arg:quoted}", arg=arg.text)
     return operands
 
 
@@ -216,7 +260,12 @@ def _conformed(args: list[Vector], call: Call) -> list[Vector]:
     widest = max(shapes, key=len, default=(1,))
     if len(shapes) > 1 and not (len(widest) == 2 and shapes == {widest, widest[:1]}):
         sizes = " and ".join(" × ".join(map(str, shape)) for shape in sorted(shapes))
-        raise Fault(f"{quoted(call.text)} combines lengths {sizes}; only a single value is recycled, so use rep()")
+        raise Fault(
+            "lengths_differ",
+            "{call:quoted} combines lengths {sizes}; only a single value is recycled, so use rep()",
+            call=call.text,
+            sizes=sizes,
+        )
     if not any(arg.is_matrix for arg in args):
         return args
     if len(widest) == 1 and shapes:

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from regpress.expressions.syntax import Blank, Call, Name, Node, Number, String
-from regpress.spec import limits
-from regpress.spec.faults import Fault, quoted
+from regpress.notices import limits
+from regpress.notices.faults import Fault
 from regpress.spec.loader import Located
 from regpress.spec.params import Params
 from regpress.spec.parts import Word
@@ -64,26 +64,47 @@ class _Parser:
     def fail(self, expected: str) -> Fault:
         token = self.tokens[self.position]
         if token.kind == "end":
-            return Fault(f"{quoted(self.source)} ends too soon; add {expected}")
+            return Fault(
+                "expression_ends_early",
+                "{source:quoted} ends too soon; add {expected}",
+                source=self.source,
+                expected=expected,
+            )
         remedy = f"expected {expected}"
         if token.kind in ("name", "number"):
             remedy += "; a name with spaces or a leading digit goes in `backticks`"
         elif token.kind == "other" or token.text.startswith("%"):
             remedy = _REMEDIES.get(token.text[0], "a name with odd characters goes in `backticks`")
-        return Fault(f"cannot read {quoted(self.source)} at {quoted(token.text)}: {remedy}")
+        return Fault(
+            "unreadable_expression",
+            "cannot read {source:quoted} at {token:quoted}: {remedy}",
+            source=self.source,
+            token=token.text,
+            remedy=remedy,
+        )
 
     def expression(self, weakest: int, nesting: int) -> Node:
         if nesting > limits.NESTING:
-            raise Fault(f"the expression is nested past the limit of {limits.NESTING} levels; split it into steps")
+            raise Fault(
+                "expression_too_deep",
+                "the expression is nested past the limit of {limit} levels; split it into steps",
+                limit=limits.NESTING,
+            )
         left = self.operand(nesting)
         while (strength := _BINARY.get(operator := self.operator(), 0)) >= weakest:
             self.position += 1
             right = self.expression(strength if operator == "^" else strength + 1, nesting + 1)
             if strength == _COMPARISON and _BINARY.get(self.operator()) == _COMPARISON:
-                raise Fault(f"{quoted(self.source)} chains comparisons; write a < x & x < b")
+                raise Fault(
+                    "chained_comparison", "{source:quoted} chains comparisons; write a < x & x < b", source=self.source
+                )
             left = Call(operator, (left, right))
             if left.depth > limits.TERMS:
-                raise Fault(f"the expression passes the limit of {limits.TERMS:,} terms; shorten it")
+                raise Fault(
+                    "expression_too_long",
+                    "the expression passes the limit of {limit:,} terms; shorten it",
+                    limit=limits.TERMS,
+                )
         return left
 
     def operand(self, nesting: int) -> Node:

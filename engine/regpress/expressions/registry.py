@@ -8,7 +8,8 @@ from inspect import CO_VARARGS, CO_VARKEYWORDS
 from typing import TypeVar
 
 from regpress.expressions.vector import Vector
-from regpress.spec.faults import Fault, counted, quoted, suggest
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import counted, suggest
 
 F = TypeVar("F", bound=Callable[..., Vector])
 
@@ -71,7 +72,13 @@ def _parameter_named(keyword: str, name: str, function: Function) -> str:
     starting = [parameter for spelled, parameter in parameters.items() if spelled.startswith(wanted)]
     if wanted in parameters or len(starting) == 1:
         return parameters.get(wanted) or starting[0]
-    raise Fault(f"{name}() has no argument {quoted(keyword)}; {suggest(keyword, parameters)}")
+    raise Fault(
+        "unknown_argument",
+        "{name}() has no argument {keyword:quoted}; {remedy}",
+        name=name,
+        keyword=keyword,
+        remedy=suggest(keyword, parameters),
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -82,14 +89,24 @@ def bind(name: str, keywords: tuple[str, ...]) -> tuple[str, ...]:
         return ("",) * len(keywords)
     named = [keyword and _parameter_named(keyword, name, function) for keyword in keywords]
     if len(set(filter(None, named))) < len(list(filter(None, named))):
-        raise Fault(f"{name}() is given the same argument twice; remove one")
+        raise Fault("repeated_argument", "{name}() is given the same argument twice; remove one", name=name)
     free = [parameter for parameter in function.positional if parameter not in named]
     if function.variadic and len(free) < len(function.positional):
-        raise Fault(f"{name}() takes its values by position; remove the name before `=`")
+        raise Fault("named_argument", "{name}() takes its values by position; remove the name before `=`", name=name)
     if not function.variadic and named.count("") > len(free):
-        raise Fault(f"{name}() takes at most {counted(len(function.positional), 'argument')}; remove the extra ones")
+        raise Fault(
+            "too_many_arguments",
+            "{name}() takes at most {arguments}; remove the extra ones",
+            name=name,
+            arguments=counted(len(function.positional), "argument"),
+        )
     bound = [parameter or (free.pop(0) if free else "") for parameter in named]
     for parameter in function.positional[: function.required]:
         if parameter not in bound:
-            raise Fault(f"{name}() needs its argument `{_spelled(parameter)}`; add it")
+            raise Fault(
+                "missing_argument",
+                "{name}() needs its argument `{parameter}`; add it",
+                name=name,
+                parameter=_spelled(parameter),
+            )
     return tuple("" if function.variadic and parameter in function.positional else parameter for parameter in bound)

@@ -12,7 +12,9 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.stream import Stream
 from regpress.expressions.syntax import Node, name_text
 from regpress.expressions.vector import Ints, Vector, constant, logical, number, text
-from regpress.spec.faults import Fault, nearest, quoted, suggest, unknown_parameter
+from regpress.notices.faults import Fault, unknown_parameter
+from regpress.notices.notice import Warn
+from regpress.notices.phrases import nearest, suggest
 from regpress.spec.params import Params
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -50,7 +52,7 @@ def match_column(name: str, columns: Mapping[str, object]) -> str | None:
 def no_such_column(name: str, columns: Mapping[str, object]) -> Fault:
     close = nearest(name, list(columns))
     remedy = f"did you mean {name_text(close)}?" if close else suggest(name, columns)
-    return Fault(f"there is no column {quoted(name)}; {remedy}", name)
+    return Fault("no_such_column", "there is no column {name:quoted}; {remedy}", name=name, remedy=remedy, at=name)
 
 
 @dataclass
@@ -68,7 +70,7 @@ class Scope:
     memory: dict[str, Vector] | None = None
     # Compiled expressions, so that redrawing a dataset does not recompute what is not random.
     settled: Settled | None = None
-    warn: Callable[[str], None] = lambda message: None
+    warn: Warn = lambda message: None
 
     def lookup(self, name: str) -> Vector:
         for names in (self.columns, self.constants):
@@ -86,5 +88,7 @@ class Scope:
 
     def random(self) -> Stream:
         if self.stream is None:
-            raise Fault("drawing random numbers needs a seed; draw in a dataset that has one, such as `seed: 123`")
+            raise Fault(
+                "no_seed", "drawing random numbers needs a seed; draw in a dataset that has one, such as `seed: 123`"
+            )
         return self.stream

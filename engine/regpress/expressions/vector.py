@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regpress.expressions.syntax import number_text
-from regpress.spec.faults import Fault, quoted
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import quoted
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.intp]
@@ -45,7 +47,7 @@ class Vector:
     # The names of a matrix's columns or of a vector's elements.
     names: tuple[str, ...] = ()
     # Why this text column must not be used as a term or a number: it is numbers but for a few words.
-    doubt: str = ""
+    objection: Notice | None = None
     # One value for each group rather than each row, as a grouped `mean` gives.
     per_group: bool = False
 
@@ -71,7 +73,7 @@ class Vector:
 
     def with_values(self, values: Floats, per_group: bool = False) -> "Vector":
         names = self.names if values.ndim == 2 else ()
-        return Vector(values, self.kind, self.levels, names, self.doubt, per_group)
+        return Vector(values, self.kind, self.levels, names, self.objection, per_group)
 
     def take(self, rows: Ints | Mask | slice) -> "Vector":
         return self.with_values(self.values[rows])
@@ -81,30 +83,40 @@ class Vector:
         return self.with_values(np.append(self.values, np.nan)[rows])
 
     def trusted(self) -> "Vector":
-        if self.doubt:
-            raise Fault(self.doubt)
+        if self.objection:
+            raise Fault.of([self.objection])
         return self
 
     def numbers(self) -> Floats:
         if self.is_categorical:
             example = f" such as {quoted(self.trusted().levels[0])}" if self.levels else ""
-            raise Fault(f"a number is needed, not text{example}; compare it with == or convert it with as.numeric()")
+            raise Fault(
+                "number_needed",
+                "a number is needed, not text{example}; compare it with == or convert it with as.numeric()",
+                example=example,
+            )
         return self.values
 
     def scalar(self, what: str) -> float:
         if self.values.size != 1 or math.isnan(self.values.item()):
-            raise Fault(f"{what} must be one value that is not missing")
+            raise Fault("scalar_needed", "{what} must be one value that is not missing", what=what)
         return float(self.numbers().item())
 
     def integer(self, what: str, least: int = 0) -> int:
         value = self.scalar(what)
         if not least <= value < 1e18:
-            raise Fault(f"{what} must be a whole number of at least {least}, not {number_text(value)}")
+            raise Fault(
+                "whole_number_needed",
+                "{what} must be a whole number of at least {least}, not {value}",
+                what=what,
+                least=least,
+                value=number_text(value),
+            )
         return int(value + 1e-9 * (value > 0))
 
     def word(self, what: str) -> str:
         if self.values.size != 1 or (text := self.texts()[0]) is None:
-            raise Fault(f"{what} must be one piece of text in quotes")
+            raise Fault("word_needed", "{what} must be one piece of text in quotes", what=what)
         return text
 
     def as_factor(self) -> "Vector":
@@ -122,7 +134,7 @@ class Vector:
         """The same values over other levels; a value that is not among them becomes missing."""
         own, position = self.as_factor(), {level: index for index, level in enumerate(levels)}
         values = _recode([position.get(level, np.nan) for level in own.levels], own.codes)
-        return Vector(values, kind, tuple(levels), doubt=self.doubt)
+        return Vector(values, kind, tuple(levels), objection=self.objection)
 
     def as_text(self) -> "Vector":
         own = self.as_factor()
@@ -154,7 +166,11 @@ def moment(days: float) -> date:
     try:
         instant = EPOCH + timedelta(seconds=round(days * 86400))
     except OverflowError:
-        raise Fault(f"{number_text(days)} days from 1970 is not a date between the years 1 and 9999") from None
+        raise Fault(
+            "date_out_of_range",
+            "{days} days from 1970 is not a date between the years 1 and 9999",
+            days=number_text(days),
+        ) from None
     return instant if days % 1 else instant.date()
 
 
@@ -242,6 +258,6 @@ def concatenate(vectors: Sequence[Vector]) -> Vector:
     if not vectors:
         return logical([])
     parts = common(vectors)
-    doubt = next((part.doubt for part in parts if part.doubt), "")
+    objection = next((part.objection for part in parts if part.objection), None)
     values = np.concatenate([part.values.ravel(order="F") for part in parts])
-    return Vector(values, parts[0].kind, parts[0].levels, doubt=doubt)
+    return Vector(values, parts[0].kind, parts[0].levels, objection=objection)

@@ -6,9 +6,9 @@ from regpress.expressions.vector import Floats, number
 from regpress.figures.base import Canvas
 from regpress.figures.series import OfSeries, categories, label_categories, mark_axis, variable
 from regpress.figures.theme import GREY, lettering
-from regpress.spec.faults import Fault, blame
+from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import Filled, key
-from regpress.spec.text import Text
+from regpress.text.inline import Text
 
 _HATCHES = ("", "", "", "", "////", "....", "\\\\\\\\", "xxxx")
 
@@ -23,7 +23,7 @@ class Bar(OfSeries):
 
     def check(self) -> None:
         if self.interval and not self.y:
-            raise Fault("`interval` goes with `y`; name the column of heights")
+            raise Fault("interval_without_heights", "`interval` goes with `y`; name the column of heights")
 
     def draw(self, canvas: Canvas) -> Text:
         inputs = canvas.inputs
@@ -41,7 +41,13 @@ class Bar(OfSeries):
             own, counts = np.unique(places[series.rows], return_counts=True)
             if self.y and counts.max() > 1:
                 cure = "add `color`, or a step such as `summarize` by it"
-                raise Fault(f"several rows share a value of {self.x}, so a bar has no one height; {cure}", self.x)
+                raise Fault(
+                    "several_heights",
+                    "several rows share a value of {x}, so a bar has no one height; {cure}",
+                    x=self.x,
+                    cure=cure,
+                    at=self.x,
+                )
             count = 1 if self.color in (self.x, self.facet) else series.count
             centres = (places[series.rows] if self.y else own) + (series.index % count - (count - 1) / 2) * 0.75 / count
             look = {
@@ -99,7 +105,12 @@ class Histogram(OfSeries):
         frame = self.frame(inputs)
         x, labels = variable(self.x, frame, inputs), self.labelling(inputs, frame.labels)
         if x.is_categorical:
-            raise Fault(f"{self.x} is text, and a histogram needs numbers; count its values with `kind: bar`", self.x)
+            raise Fault(
+                "histogram_of_text",
+                "{x} is text, and a histogram needs numbers; count its values with `kind: bar`",
+                x=self.x,
+                at=self.x,
+            )
         rows = self.usable(inputs, x=x)
         edges = (
             np.exp(_edges(np.log(x.values[rows]), self.bins))

@@ -9,11 +9,11 @@ import numpy as np
 from regpress.analyses.inputs import Inputs
 from regpress.expressions.vector import days_of
 from regpress.figures.theme import GREY, lettering
-from regpress.models.terms import Labels
-from regpress.spec.faults import Fault, quoted
+from regpress.models.results.terms import Labels
+from regpress.notices.faults import Fault
 from regpress.spec.params import natural_value
 from regpress.spec.parts import Filled, Key, Many, Part, Prose, Word, key
-from regpress.spec.text import Text
+from regpress.text.inline import Text
 
 SHARED_LABEL = "shared-label"
 GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -93,7 +93,9 @@ def _under(title: Any, subtitle: str) -> Any:
 def _position(word: Word | Filled) -> float:
     value = natural_value(str(word))
     if isinstance(value, str | bool):
-        raise Fault(f"{quoted(word)} is not a place on an axis; give a number or a date", word)
+        raise Fault(
+            "not_on_axis", "{word:quoted} is not a place on an axis; give a number or a date", word=word, at=word
+        )
     return float(value) if isinstance(value, int | float) else days_of(value)
 
 
@@ -121,7 +123,11 @@ class WithAxes(FigureSpec):
         axis = getattr(axes, f"{side}axis")
         if getattr(self, f"{side}_scale") == "log":
             if axis.get_data_interval()[1] <= 0 or type(axis.get_major_locator()) is ticker.FixedLocator:
-                raise Fault(f"a log scale needs positive numbers, which this axis does not have; remove `{side}_scale`")
+                raise Fault(
+                    "log_of_non_positive",
+                    "a log scale needs positive numbers, which this axis does not have; remove `{side}_scale`",
+                    side=side,
+                )
             axes.set(**{f"{side}scale": "log"})
             low, high = axis.get_view_interval()
             steps = ticker.LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5))

@@ -14,13 +14,13 @@ from regpress.figures.base import Canvas, WithAxes, reference_line
 from regpress.figures.lines import intervals
 from regpress.figures.series import Series, mark_axis
 from regpress.figures.theme import GREY, lettering
-from regpress.models.design import INTERCEPT, Term
-from regpress.models.fit import Fit
-from regpress.models.summary import confidence_levels
-from regpress.models.terms import Labels, distinct_terms, picked
-from regpress.spec.faults import Fault
+from regpress.models.formula.design import INTERCEPT, Term
+from regpress.models.results.fit import Fit
+from regpress.models.results.summary import confidence_levels
+from regpress.models.results.terms import Labels, distinct_terms, picked
+from regpress.notices.faults import Fault
 from regpress.spec.parts import Many, Word, key
-from regpress.spec.text import Text
+from regpress.text.inline import Text
 
 _MOST_TERMS = 150
 
@@ -47,7 +47,12 @@ class Coefficients(WithAxes, ChoosesModels):
         usual, hidden = periods if _is_event_study(periods) else slopes or known, picked(self.omit, known)
         terms = [term for term in picked(self.terms, known) or usual if term not in hidden]
         if not 0 < len(terms) <= _MOST_TERMS:
-            raise Fault(f"the figure has {len(terms):,} terms and takes 1 to {_MOST_TERMS}; choose some with `terms`")
+            raise Fault(
+                "too_many_terms",
+                "the figure has {terms_count:,} terms and takes 1 to {most_terms}; choose some with `terms`",
+                terms_count=len(terms),
+                most_terms=_MOST_TERMS,
+            )
         return terms
 
     def usual_height(self, inputs: Inputs) -> float:

@@ -13,8 +13,10 @@ from regpress.figures import theme
 from regpress.figures.base import SHARED_LABEL, Canvas, FigureSpec
 from regpress.figures.fonts import families_for
 from regpress.figures.picture import Picture
-from regpress.spec.faults import NO_FONT, Fault, listed
-from regpress.spec.markup import plain
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import listed
+from regpress.text.markup import plain
 
 # Past these counts, points become one image: a PDF would grow large, and WeasyPrint draws SVG slowly.
 _MOST_VECTOR_POINTS = {"pdf": 5000, "svg": 300, "png": 0}
@@ -63,7 +65,9 @@ def _lay_out(figure: Any) -> None:
             raise
         reason = str(error).strip().splitlines()[-1].partition(": ")[2].partition("  (at")[0]
         raise Fault(
-            f"a figure's text can hold only simple math ({reason}); simplify it, or move it to the caption"
+            "figure_math",
+            "a figure's text can hold only simple math ({reason}); simplify it, or move it to the caption",
+            reason=reason,
         ) from None
     figure.set_layout_engine(None)
     for axes in figure.get_axes():
@@ -104,7 +108,17 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str]) -> Picture
     if _lacking(said) and (fonts := families_for(_lacking(said))):
         picture, said = _attempt(spec, inputs, formats, fonts)
     if lacking := _lacking(said):
-        inputs.warn(f"{NO_FONT} {listed(lacking)}, so the figure shows boxes; install one, such as Noto")
+        inputs.warn(
+            Notice(
+                "font_missing",
+                "no installed font has {characters}, so the figure shows boxes; install one, such as Noto",
+                characters=listed(lacking),
+            )
+        )
     if "constrained_layout not applied" in said:
-        inputs.warn("the labels leave no room to draw in; shorten them, or raise `width` and `height`")
+        inputs.warn(
+            Notice(
+                "no_room_to_draw", "the labels leave no room to draw in; shorten them, or raise `width` and `height`"
+            )
+        )
     return picture

@@ -4,9 +4,9 @@ import math
 
 from regpress.analyses.inputs import Inputs
 from regpress.figures.base import Canvas, FigureSpec
-from regpress.spec.faults import blame
+from regpress.notices.faults import blame
 from regpress.spec.parts import FigureName, Many, key
-from regpress.spec.text import Text, joined
+from regpress.text.inline import Text, joined
 
 
 class Grid(FigureSpec):

@@ -11,10 +11,11 @@ from regpress.expressions.vector import Floats, Vector, factor
 from regpress.figures.base import Canvas, reference_line
 from regpress.figures.series import OfPairs, OfSeries, Series, cloud, mark_axis, variable
 from regpress.figures.theme import GREY
-from regpress.models.terms import Labels
-from regpress.spec.faults import Fault
+from regpress.models.results.terms import Labels
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
 from regpress.spec.parts import Filled, key
-from regpress.spec.text import Text, joined
+from regpress.text.inline import Text, joined
 
 _FEW_POINTS = 15
 Band = tuple[Floats, Floats] | None
@@ -65,7 +66,11 @@ class Line(OfPairs):
         for series in all_series:
             if len(np.unique(places[series.rows])) < series.rows.sum():
                 inputs.warn(
-                    f"rows share a value of {self.x}, so the line doubles back; add `color` or a `summarize` step"
+                    Notice(
+                        "line_doubles_back",
+                        "rows share a value of {x}, so the line doubles back; add `color` or a `summarize` step",
+                        x=self.x,
+                    )
                 )
             canvas.keys[series.label] = _line(series, places, heights, (low, high) if self.band else None, self.markers)
             mark_axis(series.axes, "y", y, canvas.height)
@@ -84,7 +89,9 @@ class Curve(OfSeries):
         """The column across; and the other columns that vary, combined, with their title."""
         if "varied" not in frame.about:
             raise Fault(
-                f"a curve draws an analysis of predictions or slopes, and {self.data} is neither; use `kind: line`"
+                "curve_needs_analysis",
+                "a curve draws an analysis of predictions or slopes, and {data} is neither; use `kind: line`",
+                data=self.data,
             )
         named = [name for name in (*frame.about["varied"], "contrast", "model") if name in frame.columns]
         x = self.x or max(named, key=lambda name: (name in frame.about["varied"], len(frame[name].used_levels())))
@@ -97,7 +104,10 @@ class Curve(OfSeries):
 
     def _observations(self, inputs: Inputs, frame: Frame, x: str) -> tuple[Floats, Floats]:
         if "of" in frame.about:
-            raise Fault("`points` shows data behind predictions; slopes are on another scale, so remove it")
+            raise Fault(
+                "points_with_slopes",
+                "`points` shows data behind predictions; slopes are on another scale, so remove it",
+            )
         data = inputs.model_data(frame.about["model"])[0]
         return data.workspace.variable(parse(x) if "(" in x else parse(f"`{x}`"), inputs.warn).take(
             data.rows

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from regpress.spec.text import Text
+from regpress.text.inline import Text
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from regpress.figures.base import Canvas, FigureSpec
 from regpress.figures.theme import GREY, lettering, style
-from regpress.spec.text import Text
+from regpress.text.inline import Text
 
 # An oblique view of three dimensions, in which the model's plane is the floor.
 _VIEW = np.array([[1.0, 0.0], [0.52, 0.36], [0.0, 1.0]])

@@ -12,11 +12,11 @@ from regpress.figures.base import Canvas, WithAxes, reference_line
 from regpress.figures.series import cloud
 from regpress.figures.smooth import local_regression
 from regpress.figures.theme import GREY, style
-from regpress.models.families import FAMILIES
+from regpress.models.estimators.families import FAMILIES
 from regpress.models.fitting import estimated
-from regpress.spec.faults import Fault
+from regpress.notices.faults import Fault
 from regpress.spec.parts import Many, ModelName, key
-from regpress.spec.text import Text
+from regpress.text.inline import Text
 
 Panel = Literal["fitted", "qq", "scale", "leverage"]
 _AXES = {
@@ -52,7 +52,12 @@ class Residuals(WithAxes):
         fit, (data, *_) = only_fit(inputs.fits(self.model), self.model), inputs.model_data(self.model)
         estimate = estimated(data)
         if not estimate.errors.any():
-            raise Fault(f"{self.model} fits perfectly, so it has no residuals to draw; check its formula", self.model)
+            raise Fault(
+                "no_residuals",
+                "{model} fits perfectly, so it has no residuals to draw; check its formula",
+                model=self.model,
+                at=self.model,
+            )
         fitted, errors = data.y - estimate.residuals, estimate.errors
         is_linear = fit.family == "gaussian"
         leverage = np.zeros(len(errors)) if self.panels == ("fitted",) or data.endogenous else estimate.leverage()
@@ -60,7 +65,9 @@ class Residuals(WithAxes):
         standardized = errors / spread / np.sqrt(np.where(leverage < 1 - 1e-10, 1 - leverage, np.nan))
         ordered = np.sort(standardized[np.isfinite(standardized)])
         if data.endogenous and "leverage" in self.panels:
-            raise Fault("leverage is not defined with instruments; remove it from `panels`")
+            raise Fault(
+                "leverage_with_instruments", "leverage is not defined with instruments; remove it from `panels`"
+            )
         return {
             "fitted": (fitted, estimate.residuals) if is_linear else (FAMILIES[fit.family].link(fitted), errors),
             "qq": (normal_quantiles(len(ordered)), ordered),

@@ -9,9 +9,10 @@ from regpress.figures.base import Canvas
 from regpress.figures.series import OfPairs, Series, cloud, mark_axis
 from regpress.figures.smooth import local_regression, straight_line
 from regpress.figures.theme import GREY, style
-from regpress.spec.faults import Fault
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
 from regpress.spec.parts import Many, key
-from regpress.spec.text import Text
+from regpress.text.inline import Text
 
 _NAMES = {"lm": "Least squares", "loess": "Loess"}
 
@@ -47,7 +48,12 @@ class Scatter(OfPairs):
         frame, x, y, labels = self.pairs(inputs)
         heights = y.values
         if x.is_categorical and self.smooth:
-            raise Fault(f"a line cannot be fitted across the categories of {self.x}; remove `smooth`", self.x)
+            raise Fault(
+                "line_across_categories",
+                "a line cannot be fitted across the categories of {x}; remove `smooth`",
+                x=self.x,
+                at=self.x,
+            )
         rows = self.usable(inputs, x=x, y=y)
         panels, all_series = self.series(canvas, frame, rows, labels, self.color)
         places = self.places(canvas, panels, self.x, x, labels, rows)
@@ -64,7 +70,16 @@ class Scatter(OfPairs):
                 try:
                     self._fitted(series, places[series.rows], heights[series.rows], order)
                 except Fault as fault:
-                    inputs.warn(f"no {name} line{' for ' * bool(series.label)}{series.label}: {fault}")
+                    inputs.warn(
+                        Notice(
+                            "no_fitted_line",
+                            "no {name} line{label}{other_label}: {fault}",
+                            name=name,
+                            label=" for " * bool(series.label),
+                            other_label=series.label,
+                            fault=fault,
+                        )
+                    )
         heading = self.legend_heading(canvas, labels, self.color)
         for order, name in enumerate(self.smooth if len(self.smooth) > 1 else ()):
             color = GREY if self.color else style(order).color

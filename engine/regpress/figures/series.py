@@ -17,10 +17,12 @@ from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Floats, Mask, Vector
 from regpress.figures.base import CHARACTERS_PER_INCH, Canvas, WithAxes, usual_columns
 from regpress.figures.theme import Style, lettering, style
-from regpress.models.terms import Labels
-from regpress.spec.faults import Fault, blame, counted
+from regpress.models.results.terms import Labels
+from regpress.notices.faults import Fault, blame
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import counted
 from regpress.spec.parts import Filled, key
-from regpress.spec.text import Text
+from regpress.text.inline import Text
 
 _MOST_SERIES, _MOST_PANELS, _MOST_CATEGORIES = 24, 60, 120
 
@@ -51,7 +53,12 @@ def _groups(values: Vector, name: str, labels: Labels, rows: Mask, most: int, he
     own = values.as_factor()
     if len(levels := own.take(rows).used_levels()) > most:
         raise Fault(
-            f"{name} has {len(levels):,} values, and at most {most} can be told apart; group them with cut()", name
+            "too_many_series",
+            "{name} has {levels_count:,} values, and at most {most} can be told apart; group them with cut()",
+            name=name,
+            levels_count=len(levels),
+            most=most,
+            at=name,
         )
     title = labels.term_named if name == "term" else partial(labels.group if headed else labels.level, name)
     groups: dict[Text, Mask] = {}
@@ -112,9 +119,15 @@ class OfSeries(WithAxes, OfRows):
         for side, own in values.items():
             rows &= own.values > 0 if getattr(self, f"{side}_scale") == "log" else True
         if not rows.any():
-            raise Fault("no row has values to draw; check the columns and the `filter` steps")
+            raise Fault("nothing_to_draw", "no row has values to draw; check the columns and the `filter` steps")
         if lost := int((~rows).sum()):
-            inputs.warn(f"left out {counted(lost, 'row')} with a missing value, or one that the axis cannot show")
+            inputs.warn(
+                Notice(
+                    "rows_not_drawn",
+                    "left out {rows} with a missing value, or one that the axis cannot show",
+                    rows=counted(lost, "row"),
+                )
+            )
         return rows
 
     def series(

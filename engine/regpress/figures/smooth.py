@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.inference import critical_value
-from regpress.spec.faults import Fault
+from regpress.models.results.inference import critical_value
+from regpress.notices.faults import Fault
 
 _POINTS = 120
 # Loess's standard errors take time and memory in the square of the rows.
@@ -21,7 +21,7 @@ class Smooth(NamedTuple):
 
 def straight_line(x: Floats, y: Floats, band: bool) -> Smooth:
     if np.ptp(x) == 0:
-        raise Fault("a line needs two different values of x")
+        raise Fault("line_needs_two_values", "a line needs two different values of x")
     grid, centred = np.linspace(x.min(), x.max(), _POINTS), x - x.mean()
     slope = centred @ y / (centred @ centred)
     fitted, residuals = y.mean() + slope * (grid - x.mean()), y - y.mean() - slope * centred
@@ -36,13 +36,13 @@ def local_regression(x: Floats, y: Floats, band: bool, span: float = 0.75) -> Sm
     from skmisc.loess import loess
 
     if len(np.unique(x)) < 4 or len(x) * span < 5:
-        raise Fault("loess needs more rows and at least four different values of x")
+        raise Fault("loess_too_few_values", "loess needs more rows and at least four different values of x")
     grid, is_small = np.linspace(x.min(), x.max(), _POINTS), len(x) <= _MOST_FOR_LOESS_BAND
     try:
         model = loess(x, y, span=span, trace_hat="exact" if is_small and band else "approximate")
         model.fit()
         predicted = model.predict(grid, stderror=band and is_small)
     except ValueError:
-        raise Fault("too many rows share a value of x for loess with this `span`") from None
+        raise Fault("loess_tied_values", "too many rows share a value of x for loess with this `span`") from None
     margin = critical_value(predicted.df, 0.95) * np.array(predicted.stderr) if band and is_small else None
     return Smooth(grid, np.array(predicted.values), margin)

@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from regpress.spec.markup import Element, inline, words
-from regpress.spec.text import Text
+from regpress.text.inline import Text
+from regpress.text.markup import Element, inline, words
 
 GREY, LIGHT_GREY = "#555555", "#e6e6e6"
 # After Okabe and Ito's palette for colour-blind readers, ordered so that neighbours also differ in greyscale.

@@ -6,18 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models import linear
-from regpress.models.covariance import COVARIANCES, Covariance
-from regpress.models.design import INTERCEPT, Design
-from regpress.models.estimate import Estimate, parameter_count, weighted_mean
-from regpress.models.few_clusters import wild_tests
-from regpress.models.fit import Coefficient, Errors, Fit, defined
-from regpress.models.inference import f_p_value, infer, standard_errors, wald
-from regpress.models.newdata import centre_of, described_inputs, remembered
-from regpress.models.prepare import ModelData
-from regpress.spec.faults import Fault, listed
+from regpress.models.covariances.covariance import COVARIANCES, Covariance
+from regpress.models.covariances.few_clusters import wild_tests
+from regpress.models.estimators import linear
+from regpress.models.estimators.estimate import Estimate, parameter_count, weighted_mean
+from regpress.models.formula.design import INTERCEPT, Design
+from regpress.models.formula.new_data import centre_of, described_inputs, remembered
+from regpress.models.results.fit import Coefficient, Errors, Fit, defined
+from regpress.models.results.inference import f_p_value, infer, standard_errors, wald
+from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice, Warn
+from regpress.notices.phrases import listed
 
-Warn = Callable[[str], None]
 _FEW_CLUSTERS = 20
 # Staiger and Stock (1997).
 _WEAK_INSTRUMENTS = 10
@@ -25,7 +26,7 @@ _WEAK_INSTRUMENTS = 10
 
 def _estimator(data: ModelData) -> Callable[[ModelData], Estimate]:
     if data.model.family != "gaussian":
-        from regpress.models.glm import generalized
+        from regpress.models.estimators.glm import generalized
 
         return generalized
     return linear.two_stage if data.endogenous else linear.ordinary
@@ -41,7 +42,7 @@ def covariance_of(data: ModelData, estimate: Estimate) -> Covariance:
     try:
         covariance = COVARIANCES[data.model.se.kind](data, estimate)
     except Fault as fault:
-        raise Fault(fault.problems[0].message, data.model.se) from None
+        raise fault.placed(data.model.se) from None
     if data.model.se.kind == "iid":
         return covariance
     # A term that is identified within one cluster has scores that cancel: its variance is rounding error, not small.
@@ -82,7 +83,7 @@ def _statistics(data: ModelData, estimate: Estimate, covariance: Covariance, war
             if len(slopes) > covariance.rank
             else "its covariance is singular"
         )
-        warn(f"the F statistic is undefined: {why}")
+        warn(Notice("f_undefined", "the F statistic is undefined: {why}", why=why))
     statistics: dict[str, float | None] = dict.fromkeys(("r_squared", "adj_r_squared", "sigma"))
     statistics |= {name: defined(value) for name, value in estimate.statistics.items()}
     statistics |= {
@@ -98,18 +99,47 @@ def _statistics(data: ModelData, estimate: Estimate, covariance: Covariance, war
 def _report(data: ModelData, estimate: Estimate, rows: list[Coefficient], warn: Warn) -> None:
     if dropped := [row.term for row in rows if row.estimate is None]:
         others = "the fixed effects or earlier terms" if data.effects else "earlier terms"
-        warn(f"no estimate for {listed(dropped)}: collinear with {others}")
+        warn(
+            Notice(
+                "collinear_terms",
+                "no estimate for {dropped}: collinear with {others}",
+                dropped=listed(dropped),
+                others=others,
+            )
+        )
     if not estimate.errors.any():
-        warn("the fit is perfect, so there are no tests; check that the outcome varies and is not among the terms")
+        warn(
+            Notice(
+                "perfect_fit",
+                "the fit is perfect, so there are no tests; check that the outcome varies and is not among the terms",
+            )
+        )
     elif undefined := [row.term for row in rows if row.estimate is not None and row.std_error is None]:
-        warn(f"no standard error for {listed(undefined)}: with these clusters the variance is negative or zero")
+        warn(
+            Notice(
+                "no_standard_error",
+                "no standard error for {undefined}: with these clusters the variance is negative or zero",
+                undefined=listed(undefined),
+            )
+        )
     elif unbounded := [row.term for row in rows if row.estimate is not None and None in (row.conf_low, row.conf_high)]:
-        warn(f"no interval for {listed(unbounded)}: with so few clusters the bootstrap can reject no value")
+        warn(
+            Notice(
+                "unbounded_interval",
+                "no interval for {unbounded}: with so few clusters the bootstrap can reject no value",
+                unbounded=listed(unbounded),
+            )
+        )
     for name, groups in data.clusters.items():
         if groups.count < _FEW_CLUSTERS and data.model.se.kind == "cluster":
             warn(
-                f"only {groups.count} clusters of {name}, so the standard errors may be too small; "
-                "for least squares clustered one way, add `type: CR2` or `bootstrap: wild` to `se`"
+                Notice(
+                    "few_clusters",
+                    "only {groups_count} clusters of {name}, so the standard errors may be too small; "
+                    "for least squares clustered one way, add `type: CR2` or `bootstrap: wild` to `se`",
+                    groups_count=groups.count,
+                    name=name,
+                )
             )
 
 
@@ -120,10 +150,21 @@ def _first_stage(name: str, data: ModelData, stage: ModelData, estimate: Estimat
     excluded = [place for place, index in enumerate(estimate.kept) if stage.terms[index] not in data.terms]
     f = _joint_f(estimate, covariance_of(stage, estimate), excluded)
     if f is None:
-        warn(f"the first-stage F for {stage.outcome} is undefined: too few clusters, or a perfect first stage")
+        warn(
+            Notice(
+                "first_stage_f_undefined",
+                "the first-stage F for {outcome} is undefined: too few clusters, or a perfect first stage",
+                outcome=stage.outcome,
+            )
+        )
     elif f < _WEAK_INSTRUMENTS:
         warn(
-            f"weak instruments: the first-stage F for {stage.outcome} is {f:.1f}, below 10; find a stronger instrument"
+            Notice(
+                "weak_instruments",
+                "weak instruments: the first-stage F for {outcome} is {f:.1f}, below 10; find a stronger instrument",
+                outcome=stage.outcome,
+                f=f,
+            )
         )
     return replace(fit, statistics=fit.statistics | {"first_stage_f": f}, instruments=())
 
@@ -183,15 +224,16 @@ def _five_numbers(values: Floats) -> tuple[float, ...]:
 
 
 def fit_model(name: str, data: ModelData, warn: Warn, level: str = "") -> Fit:
-    def say(message: str) -> None:
-        warn(f"for {level}, {message}" if level else message)
+    prefix = f"for {level}, " if level else ""
+
+    def say(warning: Notice) -> None:
+        warn(warning.prefixed(prefix))
 
     if report := data.sample.report():
-        say(report)
+        say(Notice("rows_dropped", "{report}", report=report))
     try:
         fit = assembled(f"{name}.{level}" if level else name, data, estimated(data), say)
     except Fault as fault:
-        if level:
-            fault.problems = [p._replace(message=f"for {level}, {p.message}") for p in fault.problems]
+        fault.notices = [notice.prefixed(prefix) for notice in fault.notices]
         raise
     return replace(fit, level=level, first_stages=tuple(replace(stage, level=level) for stage in fit.first_stages))

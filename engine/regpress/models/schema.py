@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator
 
 from regpress.expressions.parser import Expression
-from regpress.models.formula import FormulaText, parse_formula, variables_in
-from regpress.spec.faults import Fault
+from regpress.models.formula.parser import FormulaText, parse_formula, variables_in
+from regpress.notices.faults import Fault
 from regpress.spec.parts import DataName, FilePath, Many, Part, Word, key
 
 CovarianceType = Literal["iid", "HC0", "HC1", "HC2", "HC3", "robust", "CR2"]
@@ -44,16 +44,36 @@ class StandardErrors(Part):
         if self.type and not (self.cluster and self.type in ("CR2", "HC1")):
             chosen.append(f"type: {self.type}")
         if len(chosen) > 1:
-            raise Fault(f"`{chosen[0]}` and `{chosen[1]}` are different standard errors; keep one")
+            raise Fault(
+                "conflicting_errors",
+                "`{chosen}` and `{other_chosen}` are different standard errors; keep one",
+                chosen=chosen[0],
+                other_chosen=chosen[1],
+            )
         special = ["type: CR2"] * (self.type == "CR2") + self.given("bootstrap") + ["df"] * (self.df == "residual")
         if special and not self.cluster:
-            raise Fault(f"`{special[0]}` needs clusters; write `se: {{cluster: COLUMN, ...}}`")
+            raise Fault(
+                "needs_clusters", "`{special}` needs clusters; write `se: {{cluster: COLUMN, ...}}`", special=special[0]
+            )
         if len(special) > 1:
-            raise Fault(f"`{special[0]}` and `{special[1]}` each set the reference distribution; keep one")
+            raise Fault(
+                "conflicting_distributions",
+                "`{special}` and `{other_special}` each set the reference distribution; keep one",
+                special=special[0],
+                other_special=special[1],
+            )
         if self.kind in ("CR2", "wild") and len(self.cluster) > 1:
-            raise Fault(f"`{special[0]}` is not supported with two-way clustering; cluster by one column")
+            raise Fault(
+                "two_way_unsupported",
+                "`{special}` is not supported with two-way clustering; cluster by one column",
+                special=special[0],
+            )
         if not self.bootstrap and (misplaced := self.given("draws", "seed")):
-            raise Fault(f"`{misplaced[0]}` belongs to the bootstrap; add `bootstrap: wild` or remove it")
+            raise Fault(
+                "needs_bootstrap",
+                "`{misplaced}` belongs to the bootstrap; add `bootstrap: wild` or remove it",
+                misplaced=misplaced[0],
+            )
 
 
 class Model(Part):
@@ -74,24 +94,51 @@ class Model(Part):
     def check(self) -> None:
         if self.results:
             if misplaced := self.given("formula", "data", "se", "family", "weights", "where", "split", "outcomes"):
-                raise Fault(f"`results` are read as they are, so `{misplaced[0]}` cannot apply; remove it")
+                raise Fault(
+                    "key_with_results",
+                    "`results` are read as they are, so `{misplaced}` cannot apply; remove it",
+                    misplaced=misplaced[0],
+                )
             return
         if not self.formula:
-            raise Fault("the model has no `formula`; add one, such as `formula: y ~ x`")
+            raise Fault("no_formula", "the model has no `formula`; add one, such as `formula: y ~ x`")
         formula = parse_formula(self.formula)
         if not self.outcomes and (formula.outcome is None or "." in formula.outcome.names()):
-            raise Fault("the formula has no outcome; name one before ~, or add `extends` or `outcomes`", self.formula)
+            raise Fault(
+                "no_outcome",
+                "the formula has no outcome; name one before ~, or add `extends` or `outcomes`",
+                at=self.formula,
+            )
         if formula.endogenous and self.family != "gaussian":
-            raise Fault(f"instruments are not supported with `family: {self.family}`; use least squares", self.formula)
+            raise Fault(
+                "instruments_with_family",
+                "instruments are not supported with `family: {family}`; use least squares",
+                family=self.family,
+                at=self.formula,
+            )
         if formula.effect_variables() and self.family in ("logit", "probit"):
             raise Fault(
-                f"absorbed fixed effects are not supported for {self.family}; add factor(...) terms", self.formula
+                "effects_with_family",
+                "absorbed fixed effects are not supported for {family}; add factor(...) terms",
+                family=self.family,
+                at=self.formula,
             )
         kind = self.se.kind
         if formula.endogenous and kind in ("HC2", "HC3", "CR2", "wild"):
-            raise Fault(f"{kind} errors are not supported with instruments; use HC1 or plain clusters", self.se)
+            raise Fault(
+                "errors_with_instruments",
+                "{kind} errors are not supported with instruments; use HC1 or plain clusters",
+                kind=kind,
+                at=self.se,
+            )
         if self.family != "gaussian" and kind in ("CR2", "wild"):
-            raise Fault(f"{kind} errors are not supported with `family: {self.family}`; use plain clusters", self.se)
+            raise Fault(
+                "errors_with_family",
+                "{kind} errors are not supported with `family: {family}`; use plain clusters",
+                kind=kind,
+                family=self.family,
+                at=self.se,
+            )
 
     def columns_used(self) -> set[str] | None:
         """None where the formula's `.` uses them all."""

@@ -1,1 +1,1 @@
-"""Reading a spec: YAML with positions, validation, parameters, and the text and error types."""
+"""Reading a spec: YAML with positions, validation and parameters."""

@@ -9,8 +9,10 @@ from typing import Any, Self
 
 import yaml
 
-from regpress.spec import limits
-from regpress.spec.faults import Fault, Faults, Place, place_of, quoted
+from regpress.notices import limits
+from regpress.notices.faults import Fault, Faults
+from regpress.notices.notice import Place, place_of
+from regpress.notices.phrases import quoted
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\x85\u2028\u2029]")
 _ESCAPED_TEX = re.compile(r"(?<!\\)(?:\\\\)*\\(?:[abefvr0]|[tnNLP][a-z]|_)")
@@ -64,7 +66,9 @@ class _TreeBuilder:
             if isinstance(event, yaml.DocumentStartEvent):
                 trees.append(self.node(next(self.events), 0, False))
                 if len(trees) > 1 and trees[-1] is not None:
-                    raise Fault("a spec is one YAML document; remove this `---`", self.place(event))
+                    raise Fault(
+                        "several_documents", "a spec is one YAML document; remove this `---`", at=self.place(event)
+                    )
         return trees[0] if trees else None
 
     def place(self, event: Any) -> Place:
@@ -73,12 +77,21 @@ class _TreeBuilder:
     def node(self, event: Any, depth: int, in_brackets: bool) -> Any:
         place, before = self.place(event), self.values
         if depth > limits.NESTING:
-            raise Fault(f"the spec is nested past the limit of {limits.NESTING} levels; flatten it", place)
+            raise Fault(
+                "spec_too_deep",
+                "the spec is nested past the limit of {limit} levels; flatten it",
+                limit=limits.NESTING,
+                at=place,
+            )
         if isinstance(event, yaml.AliasEvent):
             return self.alias(event.anchor or "", place)
         self.count(1, place)
         if event.tag:
-            self.faults.add("YAML reads a leading `!` as a tag and drops it; put quotes around the whole value", place)
+            self.faults.add(
+                "yaml_tag",
+                "YAML reads a leading `!` as a tag and drops it; put quotes around the whole value",
+                at=place,
+            )
         if isinstance(event, yaml.ScalarEvent):
             value: Any = self.scalar(event, in_brackets)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -100,14 +113,21 @@ class _TreeBuilder:
         self.values += values
         if self.values > limits.SPEC_VALUES:
             raise Fault(
-                f"the spec passes the limit of {limits.SPEC_VALUES:,} values, with its aliases written out; "
+                "too_many_values",
+                "the spec passes the limit of {limit:,} values, with its aliases written out; "
                 "use `defaults` and `extends` for what repeats",
-                place,
+                limit=limits.SPEC_VALUES,
+                at=place,
             )
 
     def alias(self, anchor: str, place: Place) -> Any:
         if anchor not in self.anchors:
-            raise Fault(f"YAML reads *{anchor} as an alias, and none is defined; put quotes around the value", place)
+            raise Fault(
+                "undefined_alias",
+                "YAML reads *{anchor} as an alias, and none is defined; put quotes around the value",
+                anchor=anchor,
+                at=place,
+            )
         value, size = self.anchors[anchor]
         self.count(size, place)
         return value
@@ -119,15 +139,19 @@ class _TreeBuilder:
         written = self.text[event.start_mark.index : event.end_mark.index] if event.style == '"' else ""
         if written and (_CONTROL.search(text.replace("\t", "")) or _ESCAPED_TEX.search(_without_breaks(written))):
             self.faults.add(
-                f"inside double quotes YAML turns the backslash in {written} into a control character; "
+                "backslash_in_quotes",
+                "inside double quotes YAML turns the backslash in {written} into a control character; "
                 "use single quotes",
-                place,
+                written=written,
+                at=place,
             )
         if bare and in_brackets and text.count("(") > text.count(")"):
             raise Fault(
-                f"inside {{...}} or [...] a comma ends the value, which leaves {quoted(text)}; "
+                "comma_ends_value",
+                "inside {{...}} or [...] a comma ends the value, which leaves {text:quoted}; "
                 "put quotes around the whole expression",
-                place,
+                text=text,
+                at=place,
             )
         return Located(text, place.below(event.style in ("|", ">")), bare)
 
@@ -135,22 +159,34 @@ class _TreeBuilder:
         result, inherited = Mapping(), []
         for event in self.until(yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
-                raise Fault("a key must be text; a value that starts with `{{` needs quotes", self.place(event))
+                raise Fault(
+                    "key_not_text",
+                    "a key must be text; a value that starts with `{{{{` needs quotes",
+                    at=self.place(event),
+                )
             self.count(1, self.place(event))
             key = self.scalar(event, start.flow_style) or Located(event.value, self.place(event))
             value = self.node(next(self.events), depth + 1, start.flow_style)
             after = event.end_mark.index if event.end_mark else 0
             if start.flow_style and value is None and not re.match(r"\s*:", self.text[after : after + 20]):
                 self.faults.add(
-                    f"{quoted(key)} has no value: inside {{...}} a comma starts a new key; put quotes around text "
-                    "that holds a comma, and a space after each colon",
-                    key,
+                    "key_without_value",
+                    "{key:quoted} has no value: inside {{...}} a comma starts a new key; "
+                    "put quotes around text that holds a comma, and a space after each colon",
+                    key=key,
+                    at=key,
                 )
             elif key == "<<" and key.bare:
                 inherited += [m for m in (value if isinstance(value, list) else [value]) if isinstance(m, dict)]
             elif key in result:
                 first = place_of(result.key(key))
-                self.faults.add(f"the key {quoted(key)} is repeated (first at {first}); rename or remove one", key)
+                self.faults.add(
+                    "repeated_key",
+                    "the key {key:quoted} is repeated (first at {first}); rename or remove one",
+                    key=key,
+                    first=first,
+                    at=key,
+                )
             else:
                 result[key] = value
         result = merged(result, *inherited)
@@ -178,29 +214,45 @@ def _syntax_remedy(error: yaml.MarkedYAMLError, line: str) -> str:
 def load_tree(text: str, file: str, faults: Faults) -> Mapping:
     """Parse a spec. Mistakes that leave the rest readable go to `faults`; others are raised."""
     if len(text) > limits.SPEC_BYTES:
-        raise Fault(f"the spec is over the limit of {limits.SPEC_BYTES:,} bytes; move data to a file", Place(file, 1))
+        raise Fault(
+            "spec_too_large",
+            "the spec is over the limit of {limit:,} bytes; move data to a file",
+            limit=limits.SPEC_BYTES,
+            at=Place(file, 1),
+        )
     text = _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), text)
     builder = _TreeBuilder(text, file)
     try:
         with builder.faults.catching():
             tree = builder.document()
-            for problem in builder.faults.problems:
-                faults.add(problem.message, problem.place)
+            if builder.faults.failed:
+                faults.include(Fault.of(builder.faults.notices))
             if tree is None or isinstance(tree, Mapping):
                 return tree or Mapping()
-            raise Fault("a spec is a set of `key: value` lines, such as `data:` and `models:`", Place(file, 1))
+            raise Fault(
+                "spec_not_mapping",
+                "a spec is a set of `key: value` lines, such as `data:` and `models:`",
+                at=Place(file, 1),
+            )
     except yaml.MarkedYAMLError as error:
         lines = text.splitlines() or [""]
         unclosed = error.context_mark and re.search("flow|quoted|simple key", error.context or "")
         mark = error.context_mark if unclosed else error.problem_mark
         number = min(mark.line if mark else 0, len(lines) - 1)
         message = f"{quoted(lines[number].strip())} is not valid YAML ({error.problem}); "
-        builder.faults.add(message + _syntax_remedy(error, lines[number]), Place(file, number + 1))
+        builder.faults.add(
+            "yaml_syntax",
+            "{complaint}",
+            complaint=message + _syntax_remedy(error, lines[number]),
+            at=Place(file, number + 1),
+        )
     except (yaml.YAMLError, UnicodeError):
         found = re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]", text)
         number = text.count("\n", 0, found.start() if found else 0)
-        builder.faults.add("this line holds a control character; retype it", Place(file, number + 1))
-    raise Fault.of(builder.faults.problems)
+        builder.faults.add(
+            "control_character", "this line holds a control character; retype it", at=Place(file, number + 1)
+        )
+    raise Fault.of(builder.faults.notices)
 
 
 def excerpt(text: str, place: Place) -> str:

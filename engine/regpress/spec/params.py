@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Self
 
-from regpress.spec.faults import Fault, quoted, unknown_parameter
+from regpress.notices.faults import Fault, unknown_parameter
 from regpress.spec.loader import Located
 
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
@@ -46,7 +46,7 @@ def _date(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
-        raise Fault(f"{quoted(text)} is not a date; write it as 2026-03-31", text) from None
+        raise Fault("not_a_date", "{text:quoted} is not a date; write it as 2026-03-31", text=text, at=text) from None
 
 
 def is_today(text: object) -> bool:
@@ -65,11 +65,23 @@ def typed_like(default: Value, name: str, text: str, today: date) -> Value:
         return today if text == "today" else _date(text)
     if isinstance(default, bool):
         if text.lower() not in ("true", "false"):
-            raise Fault(f"the parameter {name} is true or false, not {quoted(text)}", text)
+            raise Fault(
+                "parameter_not_boolean",
+                "the parameter {name} is true or false, not {text:quoted}",
+                name=name,
+                text=text,
+                at=text,
+            )
         return text.lower() == "true"
     value = natural_value(re.sub(r"^0+(?=\d)", "", str(text)))
     if isinstance(value, bool) or not isinstance(value, int | float):
-        raise Fault(f"the parameter {name} is a number, not {quoted(text)}; for text, quote its default", text)
+        raise Fault(
+            "parameter_not_number",
+            "the parameter {name} is a number, not {text:quoted}; for text, quote its default",
+            name=name,
+            text=text,
+            at=text,
+        )
     return value
 
 
@@ -82,7 +94,12 @@ def fill(text: str, params: Params, prepare: Callable[[Value], str] = shown) -> 
 
     def replacement(match: re.Match[str]) -> str:
         if not re.fullmatch(r"params\.[\w-]+", match[1]):
-            raise Fault(f"{quoted(match[0])}: text in a spec can hold only {{{{ params.name }}}}; use the body", text)
+            raise Fault(
+                "template_in_spec",
+                "{match:quoted}: text in a spec can hold only {{{{ params.name }}}}; use the body",
+                match=match[0],
+                at=text,
+            )
         name = match[1].removeprefix("params.")
         if name not in params:
             raise unknown_parameter(name, params, text)

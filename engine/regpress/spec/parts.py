@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
 from pydantic_core import PydanticCustomError, core_schema
 
-from regpress.spec.faults import Fault, Place, place_of, quoted
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Place, place_of
 from regpress.spec.loader import Located
 from regpress.spec.params import Params, Value, fill, shown
-from regpress.spec.text import Text, shield
+from regpress.text.inline import Text, shield
 
 T = TypeVar("T")
 NAME = re.compile(r"\w[\w-]{0,99}")
@@ -179,7 +180,13 @@ class Part(BaseModel):
 def check_name(name: str) -> None:
     if not NAME.fullmatch(name):
         better = re.sub(r"[^\w-]+", "_", name).strip("_-")[:40] or "main"
-        raise Fault(f"the name {quoted(name)} must be letters, digits, _ and - only; try {quoted(better)}", name)
+        raise Fault(
+            "invalid_name",
+            "the name {name:quoted} must be letters, digits, _ and - only; try {better:quoted}",
+            name=name,
+            better=better,
+            at=name,
+        )
 
 
 def kind_named(kinds: dict[str, str], name: str) -> type[Part]:

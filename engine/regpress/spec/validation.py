@@ -6,8 +6,10 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from regpress.spec import habits
-from regpress.spec.faults import Fault, Place, Problem, place_of, quoted, suggest
+from regpress.notices import habits
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice, Place, place_of
+from regpress.notices.phrases import quoted, suggest
 from regpress.spec.loader import Mapping
 from regpress.spec.params import Params
 from regpress.spec.parts import Part, UnknownKey, kind_named
@@ -78,11 +80,11 @@ def _message(error: ErrorDetails, raw: Any) -> str:
     return f"`{name}` must be {expected}, not {_described(value)}"
 
 
-def _problems(error: ErrorDetails, raw: Any, place: Place | None) -> list[Problem]:
+def _problems(error: ErrorDetails, raw: Any, place: Place | None) -> list[Notice]:
     where = _locate(raw, error["loc"], place)
     if isinstance(fault := error.get("ctx", {}).get("error"), Fault):
-        return [Problem(problem.message, problem.place or where) for problem in fault.problems]
-    return [Problem(_message(error, raw), where)]
+        return [notice.placed(notice.place or where) for notice in fault.notices]
+    return [Notice("invalid_value", "{complaint}", complaint=_message(error, raw), at=where)]
 
 
 def validate(kind: type[P], raw: Any, params: Params, at: object = None) -> P:
@@ -93,7 +95,7 @@ def validate(kind: type[P], raw: Any, params: Params, at: object = None) -> P:
         # A list is also too short once its one bad item is discounted, which is not a second mistake.
         inside = {error["loc"][:-1] for error in errors}
         errors = [error for error in errors if error["type"] != "too_short" or error["loc"] not in inside]
-        raise Fault.of(problem for error in errors for problem in _problems(error, raw, place)) from None
+        raise Fault.of(notice for error in errors for notice in _problems(error, raw, place)) from None
     part._place = place_of(at) or part.place
     return part
 
@@ -102,7 +104,13 @@ def choose_kind(kinds: dict[str, str], raw: Any, default: str | None, at: object
     """The class that an entry's `kind` names."""
     kind = raw.get("kind", default) if isinstance(raw, dict) else default
     if kind is None:
-        raise Fault(f"the key `kind` is missing; {suggest('', kinds)}", at)
+        raise Fault("no_kind", "the key `kind` is missing; {remedy}", remedy=suggest("", kinds), at=at)
     if not isinstance(kind, str) or kind not in kinds:
-        raise Fault(f"unknown kind {quoted(kind)}; {suggest(str(kind), kinds)}", place_of(kind) or at)
+        raise Fault(
+            "unknown_kind",
+            "unknown kind {kind:quoted}; {remedy}",
+            kind=kind,
+            remedy=suggest(str(kind), kinds),
+            at=place_of(kind) or at,
+        )
     return kind_named(kinds, kind)

@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from regpress.analyses.inputs import Inputs
-from regpress.models.terms import Labels
-from regpress.spec import limits
-from regpress.spec.faults import Fault
+from regpress.models.results.terms import Labels
+from regpress.notices import limits
+from regpress.notices.faults import Fault
 from regpress.spec.parts import Key, Many, Part, Prose, Word, key
-from regpress.spec.text import Text
 from regpress.tables.numbers import Notation
 from regpress.tables.table import Table
+from regpress.text.inline import Text
 
 TableFormat = Literal["txt", "tex", "html", "md", "csv", "docx"]
 Probability = Annotated[float, Field(gt=0, lt=1)]
@@ -38,7 +38,9 @@ class TableSpec(Part):
 
     def check(self) -> None:
         if self.thousands == self.decimal:
-            raise Fault(f"`thousands` and `decimal` are both '{self.decimal}'; change one")
+            raise Fault(
+                "same_marks", "`thousands` and `decimal` are both '{decimal}'; change one", decimal=self.decimal
+            )
 
     @property
     def notation(self) -> Notation:
@@ -70,6 +72,9 @@ class TableSpec(Part):
 def check_cells(rows: int, columns: int) -> None:
     if rows * columns > limits.TABLE_CELLS:
         raise Fault(
-            f"the table has {rows * columns:,} cells and the limit is {limits.TABLE_CELLS:,}; "
-            "show fewer with a `head` or `summarize` step, or `save` the dataset"
+            "table_too_large",
+            "the table has {rows:,} cells and the limit is {limit:,}; "
+            "show fewer with a `head` or `summarize` step, or `save` the dataset",
+            rows=rows * columns,
+            limit=limits.TABLE_CELLS,
         )

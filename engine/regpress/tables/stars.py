@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from regpress.expressions.syntax import number_text
-from regpress.spec.faults import Fault
+from regpress.notices.faults import Fault
 from regpress.tables.numbers import Notation
 
 
@@ -11,7 +11,12 @@ class Stars:
     def __init__(self, levels: Sequence[float], symbols: Sequence[str] = ()) -> None:
         ordered = sorted(set(levels), reverse=True)
         if symbols and len(symbols) != len(ordered):
-            raise Fault(f"there are {len(symbols)} `symbols` for {len(ordered)} `stars`; give one for each level")
+            raise Fault(
+                "symbols_length",
+                "there are {symbols_count} `symbols` for {ordered_count} `stars`; give one for each level",
+                symbols_count=len(symbols),
+                ordered_count=len(ordered),
+            )
         # With four levels the weakest is a dagger, so that three stars stay the most.
         usual = ["†"] * (len(ordered) == 4) + ["*" * count for count in range(1, len(ordered) + 1)]
         marks = zip(levels, symbols) if symbols else zip(ordered, usual)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from regpress.spec.text import Text
+from regpress.text.inline import Text
 
 Alignment = Literal["decimal", "left", "center", "right"]
 

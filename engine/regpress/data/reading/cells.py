@@ -16,7 +16,9 @@ from regpress.data.reading import notation
 from regpress.data.reading.options import Reading
 from regpress.expressions.scope import match_column, no_such_column
 from regpress.expressions.vector import Floats, Ints, Kind, Vector, days_of, number, text
-from regpress.spec.faults import Fault, listed, quoted
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice, Warn
+from regpress.notices.phrases import listed, quoted
 
 _TRUTH = {"true": 1.0, "false": 0.0}
 _PROTECTED = re.compile(r"'(?='*[=+\-@])")
@@ -41,7 +43,7 @@ def written(cell: Any) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
-def unique_names(header: Iterable[Any], warn: Callable[[str], None]) -> list[str]:
+def unique_names(header: Iterable[Any], warn: Warn) -> list[str]:
     names: dict[str, None] = {}
     counts: Counter[str] = Counter()
     for cell in header:
@@ -50,7 +52,14 @@ def unique_names(header: Iterable[Any], warn: Callable[[str], None]) -> list[str
             counts[base] += 1
             name = f"{base}.{counts[base]}"
         if name != base != "X":
-            warn(f"the column name {quoted(base)} is repeated; the later one is {quoted(name)}")
+            warn(
+                Notice(
+                    "repeated_column_name",
+                    "the column name {base:quoted} is repeated; the later one is {name:quoted}",
+                    base=base,
+                    name=name,
+                )
+            )
         names[name] = None
     return list(names)
 
@@ -119,8 +128,11 @@ def find_convention(columns: Iterable[Cells], reading: Reading, separator: str) 
     if separator == ";" and not any(votes.values()):
         if unclear["."]:
             raise Fault(
-                f"in {reading.name}, {quoted(unclear['.'])} could have a decimal point or a thousands separator; "
-                "say which mark is the decimal one, with `decimal: '.'` or `decimal: ','`"
+                "unclear_decimal_mark",
+                "in {reading}, {unclear:quoted} could have a decimal point or a thousands separator; "
+                "say which mark is the decimal one, with `decimal: '.'` or `decimal: ','`",
+                reading=reading.name,
+                unclear=unclear["."],
             )
         return Convention("," if unclear[","] else ".", False, codes)
     return Convention("," if votes[","] > votes["."] else ".", all(votes.values()), codes)
@@ -172,8 +184,12 @@ class ColumnReader:
         values = {cell: convert(cell) for cell in self.present}
         if strays := [quoted(cell) for cell, value in values.items() if value is None]:
             raise Fault(
-                f"{self.name} should be {expected} but holds {listed(strays, 5)}; "
-                f"correct them, list them under `missing`, or set `types: {{{self.name}: text}}`"
+                "stray_cells",
+                "{name} should be {expected} but holds {strays}; "
+                "correct them, list them under `missing`, or set `types: {{{name}: text}}`",
+                name=self.name,
+                expected=expected,
+                strays=listed(strays, 5),
             )
         return self.cells.spread([values.get(cell) for cell in self.cells.distinct], kind)
 
@@ -183,9 +199,22 @@ class ColumnReader:
         others = [word for word in words if word != "NA" and word.lower() not in absent]
         is_code = "NA" in words and others and all(re.fullmatch("[A-Z]{2}", word) for word in others)
         if is_code:
-            self.reading.warn(f"NA in {self.name} is read as a two-letter code; if it is missing, set `missing: [NA]`")
+            self.reading.warn(
+                Notice(
+                    "na_read_as_code",
+                    "NA in {name} is read as a two-letter code; if it is missing, set `missing: [NA]`",
+                    name=self.name,
+                )
+            )
         if doubtful := [quoted(word) for word in others if word.lower() in (".", "..", "n/a")]:
-            self.reading.warn(f"{listed(doubtful)} in {self.name} is read as text; if not, list it under `missing`")
+            self.reading.warn(
+                Notice(
+                    "missing_mark_as_text",
+                    "{doubtful} in {name} is read as text; if not, list it under `missing`",
+                    doubtful=listed(doubtful),
+                    name=self.name,
+                )
+            )
         kept = (None if word.lower() in absent or (word == "NA" and not is_code) else word for word in words)
         return text(kept).take(self.cells.codes)
 
@@ -196,28 +225,49 @@ class ColumnReader:
             (word for word in words if notation.CODE.fullmatch(word) and (word[0] == "0" or int(word) > 2**53)), ""
         )
         if code and not declared and not any("." in word or "," in word for word in words):
-            self.reading.warn(f"{self.name} holds codes such as {code} and is read as text")
+            self.reading.warn(
+                Notice(
+                    "codes_read_as_text",
+                    "{name} holds codes such as {example} and is read as text",
+                    name=self.name,
+                    example=code,
+                )
+            )
             return self.as_text()
         try:
             column = self.converted(dict(zip(self.cells.distinct, values)).get, "number", "numbers")
         except Fault as fault:
             if declared:
                 raise
-            return replace(self.as_text(), doubt=str(fault))
+            return replace(self.as_text(), objection=fault.notices[0])
         if self.convention.mixed and all(None not in p for p in self.cells.readings if p != (None, None)):
             unclear = [cell for cell, (point, comma) in zip(self.cells.distinct, self.cells.readings) if point != comma]
             if unclear:
-                doubt = (
-                    f"the file mixes decimal marks, so {quoted(unclear[0])} in {self.name} is unclear; set `decimal`"
+                objection = Notice(
+                    "mixed_decimal_marks",
+                    "the file mixes decimal marks, so {cell:quoted} in {column} is unclear; set `decimal`",
+                    cell=unclear[0],
+                    column=self.name,
                 )
-                return replace(self.as_text(), doubt=doubt)
+                return replace(self.as_text(), objection=objection)
         if marked := [
             word for word in words if not word[-1].isdigit() or not word[0].isdigit() if notation.has_unit(word)
         ]:
             if len({unit for word in marked for unit in re.findall("[$€£¥%]", word)}) > 1:
-                return replace(self.as_text(), doubt=f"{self.name} mixes currencies or units; convert them to one")
+                return replace(
+                    self.as_text(),
+                    objection=Notice(
+                        "mixed_units", "{column} mixes currencies or units; convert them to one", column=self.name
+                    ),
+                )
             self.reading.warn(
-                f"{self.name} is read as numbers, {marked[0]} as {values[self.cells.distinct.index(marked[0])]:g}"
+                Notice(
+                    "marked_numbers",
+                    "{name} is read as numbers, {marked} as {values:g}",
+                    name=self.name,
+                    marked=marked[0],
+                    values=values[self.cells.distinct.index(marked[0])],
+                )
             )
         return without_codes(column.values, self.reading)
 
@@ -235,8 +285,11 @@ class ColumnReader:
         unclear = [str(cell) for cell in self.present if day_first[cell] != month_first[cell]]
         if len(fitting) == 2 and unclear and not notation.is_dotted(unclear):
             raise Fault(
-                f"{quoted(unclear[0])} in {self.name} could have the day or the month first; "
-                f"say which with `types: {{{self.name}: dmy}}` or `mdy`"
+                "unclear_date_order",
+                "{unclear:quoted} in {name} could have the day or the month first; "
+                "say which with `types: {{{name}: dmy}}` or `mdy`",
+                unclear=unclear[0],
+                name=self.name,
             )
         return self.converted((fitting or [day_first])[0].get, "date", "dates in one order")
 
@@ -266,6 +319,12 @@ def typed_column(name: str, values: Sequence[Any]) -> Vector:
         words = [quoted(level) for level in column.levels if not notation.is_number(level)]
         holds = f" and holds {listed(words, 5)}" if words else ""
         return replace(
-            column, doubt=f"{name} is numbers stored as text{holds}; use as.numeric({name}) or factor({name})"
+            column,
+            objection=Notice(
+                "numbers_as_text",
+                "{column} is numbers stored as text{holds}; use as.numeric({column}) or factor({column})",
+                column=name,
+                holds=holds,
+            ),
         )
     return column

@@ -9,7 +9,8 @@ from dataclasses import replace
 from regpress.data.frame import Frame
 from regpress.data.reading.layout import SAMPLE_ROWS, is_word, read_grid
 from regpress.data.reading.options import Reading
-from regpress.spec.faults import Fault, quoted
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
 
 LARGE = 400_000
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -67,7 +68,10 @@ def read_delimited(text: str, reading: Reading) -> Frame:
         separator, text = separator or hint[1], text[hint.end() - 1 :]
     if separator is not None and (len(separator) != 1 or separator in '"\n\r'):
         raise Fault(
-            f"`separator` is one character, `tab` or `space`, not {quoted(separator)}", reading.options.separator
+            "invalid_separator",
+            "`separator` is one character, `tab` or `space`, not {separator:quoted}",
+            separator=separator,
+            at=reading.options.separator,
         )
     if skip := reading.options.skip:
         text = "\n" * min(skip, text.count("\n")) + text[len(head_of(text, skip)) :]
@@ -75,7 +79,7 @@ def read_delimited(text: str, reading: Reading) -> Frame:
     if len(text) > LARGE and separator != " " and separator.isascii():
         from regpress.data.reading.large import read_large
 
-        notices: list[str] = []
+        notices: list[Notice] = []
         if (frame := read_large(text, separator, replace(reading, warn=notices.append))) is not None:
             for notice in notices:
                 reading.warn(notice)
@@ -83,5 +87,10 @@ def read_delimited(text: str, reading: Reading) -> Frame:
     rows, lines = split_rows(text, separator)
     lines = [line + reading.first_line - 1 for line in lines]
     if rows and rows[-1] and rows[-1][-1].endswith(_END):
-        raise Fault(f"a quote on line {lines[-1]} of {reading.name} is never closed; close it or remove it")
+        raise Fault(
+            "unclosed_quote",
+            "a quote on line {lines} of {reading} is never closed; close it or remove it",
+            lines=lines[-1],
+            reading=reading.name,
+        )
     return read_grid(rows, lines, reading, separator)

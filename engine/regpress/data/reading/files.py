@@ -7,15 +7,20 @@ from typing import IO
 
 from regpress.data.frame import Frame
 from regpress.data.reading.options import Reading
-from regpress.spec import limits
-from regpress.spec.decoding import decode
-from regpress.spec.faults import Fault, listed
+from regpress.notices import limits
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import listed
+from regpress.text.decoding import decode
 
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 
 
 def _too_large() -> Fault:
-    return Fault(f"unpacked, the file is over the limit of {limits.UNPACKED_BYTES:,} bytes; unpack it or split it")
+    return Fault(
+        "unpacked_too_large",
+        "unpacked, the file is over the limit of {limit:,} bytes; unpack it or split it",
+        limit=limits.UNPACKED_BYTES,
+    )
 
 
 def _bounded(open_stream: Callable[[], IO[bytes]]) -> bytes:
@@ -42,7 +47,11 @@ def _unzipped(data: bytes, reading: Reading) -> bytes | None:
     if "[Content_Types].xml" in names or "content.xml" in names:
         return None
     if len(names) != 1 and reading.options.sheet not in names:
-        raise Fault(f"the archive holds {listed(names) or 'nothing'}; name one with `sheet`")
+        raise Fault(
+            "unclear_archive_member",
+            "the archive holds {names}; name one with `sheet`",
+            names=listed(names) or "nothing",
+        )
     return archive.read(names[0] if len(names) == 1 else str(reading.options.sheet))
 
 
@@ -78,13 +87,27 @@ def read_file(read_bytes: Callable[[], bytes], reading: Reading) -> Frame:
     except (Fault, MemoryError):
         raise
     except Exception as error:
-        raise Fault(f"{reading.name} is damaged or of an unknown kind ({error}); save or download it again") from None
+        raise Fault(
+            "damaged_file",
+            "{reading} is damaged or of an unknown kind ({error}); save or download it again",
+            reading=reading.name,
+            error=error,
+        ) from None
     if isinstance(content, Frame):
         return content
     text = decode(content, reading.options.encoding)
     del content
     if "\x00" in text[:4096]:
-        raise Fault(f"{reading.name} holds NUL bytes, so it is not text or is damaged; save it as CSV or a workbook")
+        raise Fault(
+            "binary_file",
+            "{reading} holds NUL bytes, so it is not text or is damaged; save it as CSV or a workbook",
+            reading=reading.name,
+        )
     if text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "%pdf", '{"', "[{")):
-        raise Fault(f"{reading.name} is not a table of data (it starts {text[:20]!r}); save it as CSV or a workbook")
+        raise Fault(
+            "not_a_table",
+            "{reading} is not a table of data (it starts {text}); save it as CSV or a workbook",
+            reading=reading.name,
+            text=repr(text[:20]),
+        )
     return read_delimited(text, reading)

@@ -20,8 +20,9 @@ from regpress.data.reading.layout import SAMPLE_ROWS, count_footer, find_layout,
 from regpress.data.reading.options import Reading
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Floats, Mask
-from regpress.spec.faults import counted
-from regpress.spec.limits import check_size
+from regpress.notices.limits import check_size
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import counted
 
 _PIECE = 8_000_000
 _MISSING = sorted({form(code) for code in notation.MISSING for form in (str, str.upper, str.title)} | {"NaN"})
@@ -167,7 +168,9 @@ def read_large(text: str, separator: str, reading: Reading) -> Frame | None:
     if convention.decimal != guess or convention.mixed:
         return None
     if not used.all():
-        reading.warn(f"skipped {counted(int((~used).sum()), 'empty row')}")
+        reading.warn(
+            Notice("skipped_empty_rows", "skipped {empty_rows}", empty_rows=counted(int((~used).sum()), "empty row"))
+        )
     cells = {name: column for name, column in cells.items() if name not in layout.unnamed or any(column.distinct)}
     columns = read_columns(cells, convention, reading, types)
     for index, column in values.items():

@@ -11,8 +11,10 @@ from regpress.data.frame import Frame
 from regpress.data.reading import notation
 from regpress.data.reading.cells import Cells, declared_types, find_convention, read_columns, tidy, unique_names
 from regpress.data.reading.options import Reading
-from regpress.spec.faults import Fault, counted, quoted
-from regpress.spec.limits import check_size
+from regpress.notices.faults import Fault
+from regpress.notices.limits import check_size
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import counted, quoted
 
 Row = Sequence[Any]
 SAMPLE_ROWS = 300
@@ -88,7 +90,12 @@ def find_layout(rows: Sequence[Row], reading: Reading) -> Layout:
     rows, skip = rows[: SAMPLE_ROWS + (reading.options.skip or 0)], reading.options.skip
     used = [index for index, row in enumerate(rows) if index >= (skip or 0) and filled(row)]
     if not used:
-        raise Fault(f"{reading.name} is empty{' below `skip`' if skip else ''}; check that it was saved")
+        raise Fault(
+            "empty_file",
+            "{reading} is empty{detail}; check that it was saved",
+            reading=reading.name,
+            detail=" below `skip`" if skip else "",
+        )
     numeric = _numeric_columns([rows[index] for index in used[len(used) // 2 :][:40]])
     header = used[0] if skip is not None else _header_row(rows, numeric)
     heads, body = list(rows[header]), [rows[index] for index in used if index > header][:20]
@@ -96,8 +103,12 @@ def find_layout(rows: Sequence[Row], reading: Reading) -> Layout:
     fractions = any(re.search(r"[.,]\d*[1-9]", str(cell)) for cell in numbers)
     if skip is None and numbers and (fractions or len(numbers) == len(filled(heads))):
         raise Fault(
-            f"line {header + 1} of {reading.name} has the number {numbers[0]} where column names should be; "
-            "add a header, or give the number of lines above it as `skip`"
+            "number_in_header",
+            "line {header} of {reading} has the number {numbers} where column names should be; "
+            "add a header, or give the number of lines above it as `skip`",
+            header=header + 1,
+            reading=reading.name,
+            numbers=numbers[0],
         )
     # R's write.table gives the row names no heading.
     is_one_short = body and all(len(row) == len(heads) + 1 and tidy(row[-1]) != "" for row in body)
@@ -105,7 +116,12 @@ def find_layout(rows: Sequence[Row], reading: Reading) -> Layout:
         heads.insert(0, "")
     if above := [index for index in used if index < header]:
         reading.warn(
-            f"skipped {counted(len(above), 'line')} above the header, from {quoted(_first(rows[above[0]]), 40)}"
+            Notice(
+                "skipped_lines_above",
+                "skipped {lines} above the header, from {rows}",
+                lines=counted(len(above), "line"),
+                rows=quoted(_first(rows[above[0]]), 40),
+            )
         )
     names = unique_names(heads, reading.warn)
     return Layout(header, names, frozenset(n for n, head in zip(names, heads) if tidy(head) == ""), numeric)
@@ -138,7 +154,12 @@ def count_footer(rows: Sequence[Row], layout: Layout, reading: Reading) -> int:
     end = next((index for index in written if is_note(index)), len(rows))
     if notes := [index for index in written if index >= end]:
         reading.warn(
-            f"skipped {counted(len(notes), 'line')} of notes under the data, from {quoted(_first(rows[end]), 40)}"
+            Notice(
+                "skipped_notes",
+                "skipped {lines} of notes under the data, from {rows}",
+                lines=counted(len(notes), "line"),
+                rows=quoted(_first(rows[end]), 40),
+            )
         )
     while end and not filled(rows[end - 1]) and (width > 1 or not rows[end - 1]):
         end -= 1
@@ -183,23 +204,52 @@ def read_grid(rows: Sequence[Row], lines: Sequence[int], reading: Reading, separ
     check_size(end - start, width, reading.name)
     kept = [i for i in range(start, end) if any(tidy(c) != "" for c in rows[i]) or (width == 1 and rows[i])]
     if repeats := {index for index in kept if rows[index] == rows[layout.header] and layout.numeric}:
-        reading.warn(f"skipped the header where it is repeated, first on line {lines[min(repeats)]}")
+        reading.warn(
+            Notice(
+                "skipped_repeated_header",
+                "skipped the header where it is repeated, first on line {lines}",
+                lines=lines[min(repeats)],
+            )
+        )
     if len(kept) < end - start:
-        reading.warn(f"skipped {counted(end - start - len(kept), 'empty row')}")
+        reading.warn(
+            Notice(
+                "skipped_empty_rows", "skipped {empty_rows}", empty_rows=counted(end - start - len(kept), "empty row")
+            )
+        )
     kept = [index for index in kept if index not in repeats]
     for index in (index for index in kept if len(rows[index]) > width and filled(rows[index][width:])):
         raise Fault(
-            f"line {lines[index]} of {reading.name} has {len(rows[index])} cells for {counted(width, 'column')}; "
-            f"put quotes around a value that holds {quoted(separator)}, or set `separator`"
+            "long_row",
+            "line {lines} of {reading} has {rows_count} cells for {columns}; "
+            "put quotes around a value that holds {separator:quoted}, or set `separator`",
+            lines=lines[index],
+            reading=reading.name,
+            rows_count=len(rows[index]),
+            columns=counted(width, "column"),
+            separator=separator,
         )
     if short := [index for index in kept if len(rows[index]) < width - len(layout.unnamed)]:
-        reading.warn(f"{counted(len(short), 'row')} ended early, first on line {lines[short[0]]}; the rest is missing")
+        reading.warn(
+            Notice(
+                "short_rows",
+                "{rows} ended early, first on line {lines}; the rest is missing",
+                rows=counted(len(short), "row"),
+                lines=lines[short[0]],
+            )
+        )
     if len(kept) > 2 and is_units_row(rows[kept[0]], layout):
-        reading.warn(f"skipped line {lines[kept.pop(0)]}, which has units or descriptions where the numbers should be")
+        reading.warn(
+            Notice(
+                "skipped_units",
+                "skipped line {lines}, which has units or descriptions where the numbers should be",
+                lines=lines[kept.pop(0)],
+            )
+        )
     body = [rows[index] for index in kept]
     if len(body) > 2 and has_total_label(body[-1]) and not has_total_label(body[-2]):
         quiet = Reading(reading.name, reading.options.model_copy(update={"types": {}}), lambda message: None)
         if _adds_up(_frame(body, layout, quiet, separator)):
-            reading.warn(f"skipped the row of totals on line {lines[kept[-1]]}")
+            reading.warn(Notice("skipped_totals", "skipped the row of totals on line {lines}", lines=lines[kept[-1]]))
             body.pop()
     return _frame(body, layout, reading, separator)

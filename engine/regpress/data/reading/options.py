@@ -1,9 +1,9 @@
 """The keys that override how a file is read."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from regpress.notices.notice import Warn
 from regpress.spec.parts import Filled, Many, Part, Word, key
 
 ColumnType = Literal["number", "text", "factor", "logical", "date", "dmy", "mdy"]
@@ -25,7 +25,7 @@ class Reading:
 
     name: str
     options: ReadOptions
-    warn: Callable[[str], None]
+    warn: Warn
     wanted: frozenset[str] | None = None
     # Inline text starts partway down the spec.
     first_line: int = 1

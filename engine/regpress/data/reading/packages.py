@@ -24,7 +24,9 @@ from regpress.data.reading.cells import (
 from regpress.data.reading.options import Reading
 from regpress.data.reading.workbook import choose
 from regpress.expressions.vector import Vector, factor, factorize, number
-from regpress.spec.faults import Fault, listed, quoted
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import listed, quoted
 
 
 def from_series(name: str, series: Any) -> Vector:
@@ -50,7 +52,14 @@ def _with_value_labels(name: str, column: Vector, labels: Mapping[Any, str], rea
         if len(labelled) == len(distinct):
             return factor(labels[value] for value in labelled).take_or_missing(codes)
         shown = listed((f"{written(value)} = {quoted(labels[value], 25)}" for value in labelled), 3)
-        reading.warn(f"{name} is read as numbers, as only some values have labels ({shown})")
+        reading.warn(
+            Notice(
+                "partly_labelled",
+                "{name} is read as numbers, as only some values have labels ({shown})",
+                name=name,
+                shown=shown,
+            )
+        )
     return column
 
 
@@ -66,7 +75,7 @@ def _finished(
         elif column.is_categorical and reading.options.missing:
             column = column.relevelled([v for v in column.levels if v not in reading.options.missing], column.kind)
         if types.get(name) in ("text", "factor"):
-            column = replace(column.as_text() if types[name] == "text" else column.as_factor(), doubt="")
+            column = replace(column.as_text() if types[name] == "text" else column.as_factor(), objection=None)
         elif types.get(name, column.kind) != column.kind:
             column = ColumnReader(name, Cells.of(column.texts()), Convention(), reading).read(types[name])
         result[name] = column
@@ -87,7 +96,9 @@ def read_parquet(data: bytes, reading: Reading) -> Frame:
     try:
         from pyarrow import parquet
     except ImportError:
-        raise Fault("reading Parquet needs an extra; run pip install '.[parquet]' in regpress's folder") from None
+        raise Fault(
+            "parquet_missing", "reading Parquet needs an extra; run pip install '.[parquet]' in regpress's folder"
+        ) from None
     table = parquet.read_table(io.BytesIO(data)).to_pandas(integer_object_nulls=True)
     table = table.reset_index(drop=not any(table.index.names))
     names = unique_names(table.columns, reading.warn)
@@ -101,7 +112,7 @@ class _RObjects:
         self.encoding = encoding
 
     def string(self, node: Any) -> str | None:
-        from regpress.spec.decoding import decode
+        from regpress.text.decoding import decode
 
         node = node.referenced_object or node
         if node.info.type.name == "SYM":
@@ -150,7 +161,13 @@ def read_r(data: bytes, reading: Reading) -> Frame:
     for name, item in zip(unique_names(r.strings(r.pairs(node.attributes)["names"]), reading.warn), node.value):
         attributes = r.pairs(item.attributes)
         if (column := r.column(name, item)) is None or ("dim" in attributes and attributes["dim"].value[-1] != 1):
-            reading.warn(f"left out {name}, which is a list, a matrix or 64-bit integers rather than a plain column")
+            reading.warn(
+                Notice(
+                    "column_left_out",
+                    "left out {name}, which is a list, a matrix or 64-bit integers rather than a plain column",
+                    name=name,
+                )
+            )
             continue
         columns[name] = column
         if "label" in attributes and attributes["label"].info.type.name == "STR":

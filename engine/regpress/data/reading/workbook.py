@@ -7,7 +7,9 @@ from regpress.data.frame import Frame
 from regpress.data.reading.layout import filled, read_grid
 from regpress.data.reading.notation import is_number
 from regpress.data.reading.options import Reading
-from regpress.spec.faults import Fault, listed, quoted, unknown
+from regpress.notices.faults import Fault, unknown
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import listed, quoted
 
 
 def choose(names: list[str], candidates: list[str], reading: Reading, what: str) -> str:
@@ -16,7 +18,12 @@ def choose(names: list[str], candidates: list[str], reading: Reading, what: str)
     if wanted is None:
         if len(candidates) != 1:
             found = f"several {what}s ({listed(map(quoted, candidates))}); name one with `sheet`"
-            raise Fault(f"{reading.name} holds {found if candidates else f'no {what}; check that it was saved'}")
+            raise Fault(
+                "unclear_sheet",
+                "{reading} holds {found}",
+                reading=reading.name,
+                found=found if candidates else f"no {what}; check that it was saved",
+            )
         return candidates[0]
     if wanted not in names and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
@@ -43,7 +50,13 @@ def read_workbook(data: bytes, reading: Reading) -> Frame:
         used = [name for name in visible if heads[name]]
         candidates = [name for name in used if _is_table(heads[name])] or used
         if len(candidates) == 1 < len(used):
-            reading.warn(f"read the sheet {quoted(candidates[0])}, the only one with a table of numbers")
+            reading.warn(
+                Notice(
+                    "sheet_chosen",
+                    "read the sheet {candidates:quoted}, the only one with a table of numbers",
+                    candidates=candidates[0],
+                )
+            )
     sheet = book.get_sheet_by_name(choose(book.sheet_names, candidates, reading, "data sheet"), load_merged_cells=False)
     rows = sheet.to_python(skip_empty_area=False)
     return read_grid(rows, range(1, len(rows) + 1), reading)

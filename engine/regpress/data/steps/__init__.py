@@ -11,8 +11,9 @@ from regpress.data.steps.columns import Mutate, Rename, Select, SetPanel, Summar
 from regpress.data.steps.combine import BindRows, Join
 from regpress.data.steps.pivot import PivotLonger, PivotWider
 from regpress.data.steps.rows import Arrange, Distinct, DropNa, Filter, Head
-from regpress.spec import habits
-from regpress.spec.faults import Fault, blame, listed, quoted, suggest
+from regpress.notices import habits
+from regpress.notices.faults import Fault, blame
+from regpress.notices.phrases import listed, suggest
 from regpress.spec.loader import merged
 from regpress.spec.params import Params
 from regpress.spec.parts import Many
@@ -39,14 +40,16 @@ VERBS: dict[str, type[Step]] = {
 def _read_step(raw: Any, params: Params) -> Step:
     tree = {raw: None} if isinstance(raw, str) else raw
     if not isinstance(tree, dict) or not tree:
-        raise Fault("a step is a verb and its settings, such as `- filter: age >= 25`")
+        raise Fault("step_shape", "a step is a verb and its settings, such as `- filter: age >= 25`")
     verbs = [name for name in tree if name in VERBS]
     if len(verbs) > 1:
-        raise Fault(f"this step has {listed(verbs)}; start each verb with its own `-`", verbs[1])
+        raise Fault(
+            "several_verbs", "this step has {verbs}; start each verb with its own `-`", verbs=listed(verbs), at=verbs[1]
+        )
     if not verbs:
         name = next((name for name in tree if name != "by"), "by")
         remedy = habits.VERBS.get(name) or suggest(name, VERBS)
-        raise Fault(f"unknown step {quoted(name)}; {remedy}", name)
+        raise Fault("unknown_step", "unknown step {name:quoted}; {remedy}", name=name, remedy=remedy, at=name)
     return validate(VERBS[verbs[0]], merged(tree), params, verbs[0])
 
 

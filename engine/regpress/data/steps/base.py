@@ -8,7 +8,8 @@ from regpress.data.frame import Frame
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Vector
-from regpress.spec.faults import Fault, quoted
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Warn
 from regpress.spec.loader import Located
 from regpress.spec.params import Params
 from regpress.spec.parts import Many, Part, Word, key
@@ -24,7 +25,7 @@ _TESTS: dict[str, Callable[[str, str], bool]] = {
 @dataclass(frozen=True)
 class StepContext:
     params: Params
-    warn: Callable[[str], None]
+    warn: Warn
     frames: Mapping[str, Frame] = field(default_factory=dict)
     constants: Mapping[str, Vector] = field(default_factory=dict)
     stream: Stream | None = None
@@ -49,7 +50,12 @@ def assigned(names: str, value: Vector) -> dict[str, Vector]:
         return {str(names): value}
     parts = [name.strip() for name in names.split(",")]
     if len(parts) != value.values.shape[1]:
-        raise Fault(f"there are {len(parts)} names for {value.values.shape[1]} columns; give one for each")
+        raise Fault(
+            "names_for_columns",
+            "there are {parts_count} names for {shape} columns; give one for each",
+            parts_count=len(parts),
+            shape=value.values.shape[1],
+        )
     return {name: value.with_values(value.values[:, index].copy()) for index, name in enumerate(parts)}
 
 
@@ -60,7 +66,12 @@ def _matching(selector: str, frame: Frame) -> list[str]:
     if helper := _HELPER.fullmatch(selector):
         if found := [name for name in names if _TESTS[helper[1]](name.casefold(), helper[2].casefold())]:
             return found
-        raise Fault(f"{quoted(selector)} matches no column; check its spelling", selector)
+        raise Fault(
+            "selector_matches_nothing",
+            "{selector:quoted} matches no column; check its spelling",
+            selector=selector,
+            at=selector,
+        )
     if selector.count(":") == 1 and not match_column(selector, frame.columns):
         first, last = (names.index(frame.name_of(end.strip())) for end in selector.split(":"))
         return names[first : last + 1] if first <= last else names[last : first + 1][::-1]

@@ -10,8 +10,8 @@ from regpress.data.steps.base import GroupedStep, Step, StepContext, assigned, s
 from regpress.expressions.evaluate import as_column, evaluate
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import match_column
-from regpress.spec.faults import Fault, blame, quoted
-from regpress.spec.limits import check_size
+from regpress.notices.faults import Fault, blame
+from regpress.notices.limits import check_size
 from regpress.spec.parts import Many, Word, key
 
 
@@ -20,7 +20,7 @@ class Select(Step):
 
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         if not (names := selected(self.select, frame)):
-            raise Fault("this leaves no column; keep at least one")
+            raise Fault("no_columns_left", "this leaves no column; keep at least one")
         return frame.with_columns({name: frame.columns[name] for name in names})
 
 
@@ -30,11 +30,22 @@ class Rename(Step):
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         for new, old in self.rename.items():
             if old not in frame.columns and new in frame.columns and not match_column(old, frame.columns):
-                raise Fault(f"there is no column {quoted(old)}; the new name goes first, as `{old}: {new}`", old)
+                raise Fault(
+                    "rename_reversed",
+                    "there is no column {old:quoted}; the new name goes first, as `{old}: {new}`",
+                    old=old,
+                    new=new,
+                    at=old,
+                )
         names = {name: name for name in frame.columns} | {frame.name_of(o): str(n) for n, o in self.rename.items()}
         for new in self.rename:
             if list(names.values()).count(new) > 1:
-                raise Fault(f"there is already a column {quoted(new)}; choose another name or drop that one first", new)
+                raise Fault(
+                    "column_exists",
+                    "there is already a column {new:quoted}; choose another name or drop that one first",
+                    new=new,
+                    at=new,
+                )
         panel = frame.panel and frame.panel.model_copy(
             update={"time": names[frame.panel.time], "unit": tuple(names[unit] for unit in frame.panel.unit)}
         )
@@ -78,7 +89,11 @@ class Summarize(GroupedStep):
                 values, count = value.values.ravel(), groups.count if groups else 1
                 if len(values) != 1 and not value.per_group:
                     if not groups or len(values) != frame.rows or count != frame.rows:
-                        raise Fault(f"{quoted(expression)} gives many values; wrap it in a summary such as mean()")
+                        raise Fault(
+                            "summary_of_many_values",
+                            "{expression:quoted} gives many values; wrap it in a summary such as mean()",
+                            expression=expression,
+                        )
                     values = values[groups.first_rows]
                 result[str(name)] = value.with_values(np.resize(values, count))
                 visible[name] = value.with_values(result[name].values, per_group=groups is not None)

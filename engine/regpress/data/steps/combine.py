@@ -10,8 +10,10 @@ from regpress.data.frame import Frame
 from regpress.data.steps.base import Step, StepContext
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Ints, Vector, concatenate, factor, logical
-from regpress.spec.faults import Fault, counted, quoted
-from regpress.spec.limits import check_size
+from regpress.notices.faults import Fault
+from regpress.notices.limits import check_size
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import counted
 from regpress.spec.parts import DataName, Many, Part, Word, key
 
 
@@ -21,7 +23,12 @@ def stacked(name: str, parts: list[Vector]) -> Vector:
     if len(kinds) > 1:
         for part in parts:
             part.trusted()
-        raise Fault(f"{name} would mix {' and '.join(sorted(kinds))}; convert one side with `mutate` or `types`")
+        raise Fault(
+            "mixed_kinds",
+            "{name} would mix {kinds}; convert one side with `mutate` or `types`",
+            name=name,
+            kinds=" and ".join(sorted(kinds)),
+        )
     return concatenate(parts)
 
 
@@ -47,7 +54,11 @@ class Join(Step):
         other, how = context.frames[self.join.data], self.join.how
         on = {frame.name_of(here): other.name_of(there) for here, there in self.join.on.items()}
         if not (on := on or {name: name for name in frame.columns if name in other.columns}):
-            raise Fault(f"{self.join.data} shares no column name with this dataset; name the keys as `on: {{a: b}}`")
+            raise Fault(
+                "no_join_keys",
+                "{data} shares no column name with this dataset; name the keys as `on: {{a: b}}`",
+                data=self.join.data,
+            )
         keys = {here: stacked(here, [frame[here], other[there]]) for here, there in on.items()}
         cells = Groups.by(list(keys.values()))
         left, right = Groups(cells.codes[: frame.rows], cells.count), Groups(cells.codes[frame.rows :], cells.count)
@@ -59,11 +70,18 @@ class Join(Step):
                 f"{name} {key.take(cells.first_rows[both[:1]]).texts()[0]}" for name, key in keys.items()
             )
             raise Fault(
-                f"this join is many-to-many ({example} repeats on both sides); add a key, or `many_to_many: true`"
+                "many_to_many",
+                "this join is many-to-many ({example} repeats on both sides); add a key, or `many_to_many: true`",
+                example=example,
             )
         if how == "inner" and not matched.all():
             context.warn(
-                f"the join with {self.join.data} dropped {counted(int((~matched).sum()), 'row')} without a match"
+                Notice(
+                    "unmatched_rows",
+                    "the join with {data} dropped {rows} without a match",
+                    data=self.join.data,
+                    rows=counted(int((~matched).sum()), "row"),
+                )
             )
         here, there = self._rows(left, right, len(frame.columns) + len(other.columns))
         added = {name: column for name, column in other.columns.items() if name not in on.values()}
@@ -105,7 +123,7 @@ class BindRows(Step):
             for name in names
         }
         if self.id in columns:
-            raise Fault(f"there is already a column {quoted(self.id)}; choose another `id`")
+            raise Fault("column_exists", "there is already a column {id:quoted}; choose another `id`", id=self.id)
         if self.id:
             origin = np.repeat(np.arange(len(frames)), [part.rows for part in frames])
             columns = {str(self.id): factor(["this", *self.bind_rows]).take(origin), **columns}

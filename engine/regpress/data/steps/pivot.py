@@ -11,14 +11,18 @@ from regpress.expressions.evaluate import evaluate
 from regpress.expressions.groups import Groups
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Vector, common, text
-from regpress.spec.faults import Fault, quoted
-from regpress.spec.limits import check_size
+from regpress.notices.faults import Fault
+from regpress.notices.limits import check_size
 from regpress.spec.parts import Many, Part, Word, key
 
 
 def _add(columns: dict[str, Vector], name: str, column: Vector) -> None:
     if name in columns:
-        raise Fault(f"there is already a column {quoted(name)}; rename it first, or name the new columns otherwise")
+        raise Fault(
+            "column_exists",
+            "there is already a column {name:quoted}; rename it first, or name the new columns otherwise",
+            name=name,
+        )
     columns[str(name)] = column
 
 
@@ -40,7 +44,7 @@ class PivotLonger(Step):
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         settings = self.pivot_longer
         if not (names := selected(settings.columns, frame)):
-            raise Fault("`columns` matches no column; name at least one")
+            raise Fault("selector_matches_nothing", "`columns` matches no column; name at least one")
         check_size(frame.rows * len(names), len(frame.columns) - len(names) + 2, "the longer dataset")
         rows, which = np.divmod(np.arange(frame.rows * len(names)), len(names))
         values = stacked(settings.values_to, [frame[name] for name in names]).take(which * frame.rows + rows)
@@ -68,14 +72,18 @@ class PivotWider(Step):
         others = [name for name in frame.columns if name not in naming + filling]
         ids = others if settings.id_cols is None else selected(settings.id_cols, frame)
         if not frame.rows:
-            raise Fault("there are no rows to spread; check the steps before this one")
+            raise Fault("no_rows_to_spread", "there are no rows to spread; check the steps before this one")
         down, across = _in_order_of_appearance(frame.groups(ids)), _in_order_of_appearance(frame.groups(naming))
         check_size(down.count, len(ids) + across.count * len(filling), "the wider dataset")
         source = np.full((across.count, down.count), -1)
         source[across.codes, down.codes] = np.arange(frame.rows)
         if len(lost := np.flatnonzero(source[across.codes, down.codes] != np.arange(frame.rows))):
             cell = ", ".join(f"{name} {frame[name].take(lost[:1]).texts()[0]}" for name in ids + naming)
-            raise Fault(f"more than one row has {cell}; `summarize` them first, or keep a column that tells them apart")
+            raise Fault(
+                "repeated_cell",
+                "more than one row has {cell}; `summarize` them first, or keep a column that tells them apart",
+                cell=cell,
+            )
         heads = zip(*(frame[name].take(across.first_rows).texts() for name in naming))
         names = [settings.names_prefix + "_".join(word or "NA" for word in head) for head in heads]
         columns = {name: frame[name].take(down.first_rows) for name in ids}
@@ -84,7 +92,7 @@ class PivotWider(Step):
             if settings.values_fill is not None:
                 values, fill = common([values, evaluate(settings.values_fill.tree, context.scope(frame))])
                 if fill.values.size != 1:
-                    raise Fault("`values_fill` must be one value", settings.values_fill)
+                    raise Fault("fill_not_scalar", "`values_fill` must be one value", at=settings.values_fill)
                 values.values[-1] = fill.values.item()
             for name, rows in zip(names, source):
                 _add(columns, f"{value_name}_{name}" if len(filling) > 1 else name, values.take(rows))

@@ -6,7 +6,7 @@ from regpress.data.frame import Frame
 from regpress.data.steps.base import GroupedStep, Step, StepContext, selected
 from regpress.expressions.evaluate import column, condition, evaluate
 from regpress.expressions.parser import Expression
-from regpress.spec.faults import blame
+from regpress.notices.faults import blame
 from regpress.spec.parts import Many, Word, key
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from regpress.expressions.functions.dates import as_date
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.vector import Floats, Vector, common, logical
-from regpress.spec.faults import Fault, quoted
+from regpress.notices.faults import Fault
 
 
 def comparable(x: Vector, y: Vector, ordering: bool = False) -> tuple[Floats, Floats]:
@@ -26,7 +26,11 @@ def comparable(x: Vector, y: Vector, ordering: bool = False) -> tuple[Floats, Fl
     if ordering and "factor" in kinds and x.is_categorical and y.is_categorical:
         levels = x.levels if x.kind == "factor" else y.levels
         if outside := {*x.used_levels(), *y.used_levels()} - set(levels):
-            raise Fault(f"{quoted(min(outside))} is not a level of the factor, so it has no place in its order")
+            raise Fault(
+                "unordered_level",
+                "{outside:quoted} is not a level of the factor, so it has no place in its order",
+                outside=min(outside),
+            )
         return x.relevelled(levels).values, y.relevelled(levels).values
     first, second = common([x, y])
     return first.values, second.values
@@ -97,13 +101,13 @@ def is_finite(x: Vector) -> Vector:
 def ifelse(test: Vector, yes: Vector, no: Vector) -> Vector:
     yes, no = common([yes, no])
     chosen = np.where(test.missing, np.nan, np.where(test.numbers() != 0, yes.values, no.values))
-    return Vector(chosen, yes.kind, yes.levels, doubt=yes.doubt or no.doubt)
+    return Vector(chosen, yes.kind, yes.levels, objection=yes.objection or no.objection)
 
 
 @register(Shape.ELEMENTWISE, "case_when")
 def case_when(*tests_and_values: Vector, **_: Vector) -> Vector:
     if not tests_and_values:
-        raise Fault("case_when() needs at least one case, such as x > 0 ~ 'high'")
+        raise Fault("no_cases", "case_when() needs at least one case, such as x > 0 ~ 'high'")
     values = common(tests_and_values[1::2])
     tests = [(test.numbers() != 0) & ~test.missing for test in tests_and_values[::2]]
     return values[0].with_values(np.select(tests, [value.values for value in values], np.nan))

@@ -9,7 +9,7 @@ import numpy as np
 
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.vector import Floats, Vector, days_of, moment, number, text
-from regpress.spec.faults import Fault, quoted
+from regpress.notices.faults import Fault
 
 _FIRST = number(1)
 
@@ -27,8 +27,11 @@ def as_date(x: Vector, format: Vector | None = None, origin: Vector | None = Non
         except (ValueError, re.error):
             if word in used:
                 raise Fault(
-                    f"{quoted(word)} is not a date like {pattern or '2026-03-31'}; "
-                    'give its layout, as in as.Date(x, format = "%d/%m/%Y")'
+                    "not_a_date",
+                    "{word:quoted} is not a date like {pattern}; "
+                    'give its layout, as in as.Date(x, format = "%d/%m/%Y")',
+                    word=word,
+                    pattern=pattern or "2026-03-31",
                 ) from None
             days.append(np.nan)
     return Vector(np.array([*days, np.nan])[words.codes], "date")
@@ -46,7 +49,7 @@ def month_starts(months: Floats) -> Floats:
 
 def _days(x: Vector) -> Floats:
     if x.kind in ("number", "logical") and not x.missing.all():
-        raise Fault("a date is needed, not a number; make one with as.Date() or make_date()")
+        raise Fault("date_needed", "a date is needed, not a number; make one with as.Date() or make_date()")
     return as_date(x).values
 
 
@@ -84,7 +87,11 @@ def floor_date(x: Vector, unit: Vector) -> Vector:
         return Vector(days - (days + 4) % 7 * (name == "week"), "date")
     length = {"month": 1, "quarter": 3, "year": 12}.get(name)
     if length is None:
-        raise Fault(f"floor_date() has no unit {quoted(name)}; choose from day, week, month, quarter or year")
+        raise Fault(
+            "unknown_date_unit",
+            "floor_date() has no unit {name:quoted}; choose from day, week, month, quarter or year",
+            name=name,
+        )
     return Vector(month_starts(months_since_1970(days) // length * length), "date")
 
 

@@ -11,8 +11,8 @@ from regpress.expressions.functions.matrices import square
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Floats, Ints, Mask, Vector
-from regpress.spec.faults import Fault
-from regpress.spec.limits import check_size
+from regpress.notices.faults import Fault
+from regpress.notices.limits import check_size
 
 
 def _count(n: Vector) -> int:
@@ -25,13 +25,20 @@ def _settings(n: Vector, *parameters: Vector) -> tuple[int, list[Floats]]:
     count = _count(n)
     for parameter in parameters:
         if parameter.values.size not in (1, count):
-            raise Fault(f"{count:,} draws cannot use {parameter.values.size:,} parameter values; give 1 or {count:,}")
+            raise Fault(
+                "draws_and_parameters",
+                "{count:,} draws cannot use {values_size:,} parameter values; give 1 or {count:,}",
+                count=count,
+                values_size=parameter.values.size,
+            )
     return count, [parameter.numbers().ravel() for parameter in parameters]
 
 
 def _require(valid: Mask, values: Floats, rule: str) -> None:
     if not (valid | np.isnan(values)).all():
-        raise Fault(f"{rule}, not {values[~valid & ~np.isnan(values)][0]:g}")
+        raise Fault(
+            "invalid_parameter", "{rule}, not {values:g}", rule=rule, values=values[~valid & ~np.isnan(values)][0]
+        )
 
 
 def _where_random(draw: Callable[[int], Floats], count: int, is_random: Mask) -> Floats:
@@ -140,7 +147,7 @@ def rchisq(scope: Scope, n: Vector, df: Vector) -> Vector:
 def rar1(scope: Scope, n: Vector, rho: Vector, sd: Vector = ONE) -> Vector:
     """A stationary AR(1) series whose innovations have this standard deviation."""
     if not abs(persistence := rho.scalar("rho")) < 1:
-        raise Fault("rho must be between -1 and 1; for a random walk use cumsum(rnorm(n))")
+        raise Fault("invalid_rho", "rho must be between -1 and 1; for a random walk use cumsum(rnorm(n))")
     shocks = rnorm(scope, n, ZERO, sd).values
     shocks[:1] /= np.sqrt(1 - persistence**2)
     return Vector(np.fromiter(accumulate(shocks.tolist(), lambda last, shock: persistence * last + shock), float))
@@ -167,7 +174,7 @@ def _heap_order(weights: list[float]) -> list[int]:
 
 def _weighted_sample(weights: Floats, u: Floats, replace: bool) -> Ints:
     if not (np.isfinite(weights) & (weights >= 0)).all() or (weights > 0).sum() < (1 if replace else max(len(u), 1)):
-        raise Fault("prob needs enough values above 0, and none that is negative or missing")
+        raise Fault("invalid_probabilities", "prob needs enough values above 0, and none that is negative or missing")
     order = np.array(_heap_order(weights.tolist()))
     shares = weights[order] / weights.sum()
     if replace:
@@ -190,10 +197,20 @@ def sample(
     check_size(count := population if size is None else size.integer("size"), 1, "the sample")
     again = bool(replace.scalar("replace"))
     if not 0 < population < 2**31 or (count > population and not again):
-        raise Fault(f"cannot take {count:,} from {population:,} values; add replace = TRUE or change the sizes")
+        raise Fault(
+            "sample_too_large",
+            "cannot take {count:,} from {population:,} values; add replace = TRUE or change the sizes",
+            count=count,
+            population=population,
+        )
     if prob is not None:
         if prob.values.size != population:
-            raise Fault(f"prob has {prob.values.size} values for {population} choices; give one for each")
+            raise Fault(
+                "probabilities_length",
+                "prob has {values_size} values for {population} choices; give one for each",
+                values_size=prob.values.size,
+                population=population,
+            )
         rows = _weighted_sample(prob.numbers().ravel(), scope.random().uniforms(count), again)
     else:
         rows = (scope.random().with_replacement if again else scope.random().without_replacement)(population, count)
@@ -220,10 +237,14 @@ def mvrnorm(scope: Scope, n: Vector, mu: Vector, sigma: Vector, *, signs: Vector
     covariance, count = square(sigma, "mvrnorm"), _count(n)
     width = len(covariance)
     if mu.values.shape != (width,) or signs.values.shape not in ((1,), (width,)) or (abs(signs.numbers()) != 1).any():
-        raise Fault(f"Sigma is {width} × {width}, so mu needs {width} values, and signs {width} of 1 or -1")
+        raise Fault(
+            "mean_length",
+            "Sigma is {width} × {width}, so mu needs {width} values, and signs {width} of 1 or -1",
+            width=width,
+        )
     check_size(count, width, "the draw")
     values, vectors = _fixed_eigenvectors(covariance)
     if not np.allclose(covariance, covariance.T) or values[-1] < -1e-6 * abs(values[0]):
-        raise Fault("Sigma must be symmetric and positive semi-definite; check its correlations")
+        raise Fault("invalid_sigma", "Sigma must be symmetric and positive semi-definite; check its correlations")
     normals = scope.random().normals(count * width).reshape(width, count).T
     return Vector(mu.numbers() + normals @ (vectors * signs.values * np.sqrt(np.maximum(values, 0))).T)

@@ -10,8 +10,10 @@ from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Call
 from regpress.expressions.vector import Floats, Vector, factor, logical, number, text
-from regpress.spec import limits
-from regpress.spec.faults import Fault, listed, quoted, unknown
+from regpress.notices import limits
+from regpress.notices.faults import Fault, unknown
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import listed, quoted
 
 FACTOR_FUNCTIONS = ("factor", "as.factor", "ordered", "relevel", "as.character", "interaction", "i")
 _YES = logical(True)
@@ -19,14 +21,19 @@ _YES = logical(True)
 
 def _labelled(x: Vector, labels: Vector) -> Vector:
     if len(labels) != len(x.levels):
-        raise Fault(f"there are {len(labels)} labels for {len(x.levels)} levels; give one for each")
+        raise Fault(
+            "labels_length",
+            "there are {labels_count} labels for {levels_count} levels; give one for each",
+            labels_count=len(labels),
+            levels_count=len(x.levels),
+        )
     return factor(labels.texts()).take_or_missing(x.codes)
 
 
 @register(Shape.FIRST_ELEMENTWISE, "factor", "as.factor", "ordered")
 def as_factor(x: Vector, levels: Vector | None = None, labels: Vector | None = None, *, ordered: Vector = NO) -> Vector:
     wanted = x.used_levels() if levels is None else list(dict.fromkeys(filter(None, levels.texts())))
-    result = replace(x.relevelled(wanted), doubt="")
+    result = replace(x.relevelled(wanted), objection=None)
     return result if labels is None else _labelled(result, labels)
 
 
@@ -67,7 +74,7 @@ def nlevels(x: Vector) -> Vector:
 def _even_breaks(values: Floats, count: int) -> Floats:
     finite = values[np.isfinite(values)]
     if not len(finite) or finite.min() == finite.max():
-        raise Fault("cut() cannot divide a column that does not vary; give the breaks themselves")
+        raise Fault("cut_constant", "cut() cannot divide a column that does not vary; give the breaks themselves")
     limits.check_size(1, count, "cut()")
     edges, margin = np.linspace(finite.min(), finite.max(), count + 1), np.ptp(finite) / 1000
     return np.array([edges[0] - margin, *edges[1:-1], edges[-1] + margin])
@@ -103,7 +110,7 @@ def cut(
         breaks = memory[key]
     edges = np.sort(breaks.numbers().ravel())
     if len(edges) < 2 or not (np.diff(edges) > 0).all():
-        raise Fault("cut() needs two or more distinct breaks; wrap them in unique()")
+        raise Fault("cut_breaks", "cut() needs two or more distinct breaks; wrap them in unique()")
     to_right, closed = bool(right.scalar("right")), bool(include_lowest.scalar("include.lowest"))
     codes = np.searchsorted(edges, values, "left" if to_right else "right") - 1.0
     if closed:
@@ -128,7 +135,7 @@ def as_numeric(scope: Scope, x: Vector) -> Vector:
     if x.kind != "text":
         return Vector(x.values.ravel(order="F") + (x.kind == "factor"))
     if lost := [quoted(word) for word in x.used_levels() if np.isnan(_parsed(word))]:
-        scope.warn(f"as.numeric() made {listed(lost, 4)} missing")
+        scope.warn(Notice("made_missing", "as.numeric() made {lost} missing", lost=listed(lost, 4)))
     return Vector(np.array([*map(_parsed, x.levels), np.nan])[x.codes])
 
 
@@ -147,4 +154,4 @@ def as_logical(x: Vector) -> Vector:
 
 @register(Shape.ELEMENTWISE, "as.character")
 def as_character(x: Vector) -> Vector:
-    return replace(x.as_text(), doubt="")
+    return replace(x.as_text(), objection=None)

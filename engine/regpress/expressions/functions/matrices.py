@@ -7,8 +7,8 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.syntax import Call, Name
 from regpress.expressions.vector import Floats, Vector, number, text
-from regpress.spec.faults import Fault
-from regpress.spec.limits import check_size
+from regpress.notices.faults import Fault
+from regpress.notices.limits import check_size
 
 
 def _matrix(x: Vector) -> Floats:
@@ -22,7 +22,12 @@ def _size(matrix: Floats) -> str:
 def square(x: Vector, function: str) -> Floats:
     matrix = _matrix(x)
     if matrix.shape[0] != matrix.shape[1] or not matrix.size or not np.isfinite(matrix).all():
-        raise Fault(f"{function}() needs a square matrix without missing values, and this one is {_size(matrix)}")
+        raise Fault(
+            "needs_square_matrix",
+            "{function}() needs a square matrix without missing values, and this one is {matrix}",
+            function=function,
+            matrix=_size(matrix),
+        )
     return matrix
 
 
@@ -34,7 +39,12 @@ def product(x: Vector, y: Vector) -> Vector:
     elif not y.is_matrix and left.shape[1] == 1:
         right = right.T
     if left.shape[1] != len(right):
-        raise Fault(f"%*% cannot multiply {_size(left)} by {_size(right)}; transpose one with t()")
+        raise Fault(
+            "non_conformable",
+            "%*% cannot multiply {left} by {right}; transpose one with t()",
+            left=_size(left),
+            right=_size(right),
+        )
     check_size(len(left), right.shape[1], "the product")
     return Vector(left @ right, names=y.names if y.is_matrix else ())
 
@@ -59,9 +69,17 @@ def crossprod(x: Vector, y: Vector | None = None) -> Vector:
 def solve(a: Vector, b: Vector | None = None) -> Vector:
     matrix = square(a, "solve")
     if b is not None and len(b) != len(matrix):
-        raise Fault(f"solve() cannot match a {_size(matrix)} matrix with {len(b)} rows")
+        raise Fault(
+            "non_conformable",
+            "solve() cannot match a {matrix} matrix with {b_count} rows",
+            matrix=_size(matrix),
+            b_count=len(b),
+        )
     if not np.linalg.cond(matrix, 1) < 1 / np.finfo(float).eps:
-        raise Fault("solve() was given a singular matrix; remove a collinear column or rescale a very large one")
+        raise Fault(
+            "singular_matrix",
+            "solve() was given a singular matrix; remove a collinear column or rescale a very large one",
+        )
     solution = np.linalg.solve(matrix, np.eye(len(matrix)) if b is None else b.numbers())
     return Vector(solution, names=a.names if b is None or not b.is_matrix else b.names)
 
@@ -76,7 +94,7 @@ def chol(x: Vector) -> Vector:
     try:
         return Vector(np.linalg.cholesky(square(x, "chol")).T, names=x.names)
     except np.linalg.LinAlgError:
-        raise Fault("chol() needs a positive definite matrix") from None
+        raise Fault("not_positive_definite", "chol() needs a positive definite matrix") from None
 
 
 @register(Shape.WHOLE, "diag")
@@ -93,7 +111,7 @@ def cbind(call: Call, *values: Vector, **_: Vector) -> Vector:
     blocks = [_matrix(value) for value in values]
     height = max(map(len, blocks), default=0)
     if not blocks or any(len(block) not in (1, height) for block in blocks):
-        raise Fault(f"{call.function}() needs parts of one length, or single values")
+        raise Fault("bind_lengths", "{function}() needs parts of one length, or single values", function=call.function)
     check_size(height, sum(block.shape[1] for block in blocks), "the matrix")
     names: list[str] = []
     for value, block, keyword, arg in zip(values, blocks, call.keywords, call.args):
@@ -114,14 +132,25 @@ def matrix(data: Vector, nrow: Vector | None = None, ncol: Vector | None = None,
     height = nrow.integer("nrow", 1) if nrow else len(values) // width
     check_size(height, width, "the matrix")
     if len(values) not in (1, height * width):
-        raise Fault(f"{len(values)} values do not fill a {height} × {width} matrix")
+        raise Fault(
+            "matrix_length",
+            "{values_count} values do not fill a {height} × {width} matrix",
+            values_count=len(values),
+            height=height,
+            width=width,
+        )
     return Vector(np.resize(values, height * width).reshape(height, width, order="C" if byrow.scalar("byrow") else "F"))
 
 
 @register(Shape.WHOLE, "rowsum")
 def rowsum(x: Vector, group: Vector) -> Vector:
     if group.values.shape != (len(x),) or not _matrix(x).size:
-        raise Fault(f"rowsum() has {len(x):,} rows but {len(group):,} group values; use the rows that the model used")
+        raise Fault(
+            "group_length",
+            "rowsum() has {x_count:,} rows but {group_count:,} group values; use the rows that the model used",
+            x_count=len(x),
+            group_count=len(group),
+        )
     groups = Groups.by([group])
     return Vector(np.column_stack([groups.sum(c) for c in _matrix(x).T]), names=x.names if x.is_matrix else ())
 
@@ -135,7 +164,7 @@ def drop(call: Call, x: Vector) -> Vector:
 @register(Shape.WHOLE, "colnames", "names")
 def colnames(x: Vector) -> Vector:
     if not x.names:
-        raise Fault("this value has no names; take them from model.matrix() or coef()")
+        raise Fault("no_names", "this value has no names; take them from model.matrix() or coef()")
     return text(x.names)
 
 

@@ -9,8 +9,8 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.syntax import Call
 from regpress.expressions.vector import Ints, Vector, concatenate, number
-from regpress.spec.faults import Fault, unknown
-from regpress.spec.limits import check_size
+from regpress.notices.faults import Fault, unknown
+from regpress.notices.limits import check_size
 
 
 @register(Shape.WHOLE, "c")
@@ -38,7 +38,7 @@ def seq(
     start, end = (1.0, start) if to is None else (start, to.scalar("the end of a sequence"))
     step = by.scalar("by") if by is not None else 1.0 if end >= start else -1.0
     if step == 0 or not (end - start) / step >= 0:
-        raise Fault("`by` does not lead from the start of the sequence to its end; change its sign")
+        raise Fault("sequence_step", "`by` does not lead from the start of the sequence to its end; change its sign")
     check_size((end - start) / step, 1, "the sequence")
     return Vector(start + np.arange(int((end - start) / step + 1e-10) + 1) * step, kind)
 
@@ -66,7 +66,11 @@ def rep(x: Vector, times: Vector = ONE, length_out: Vector | None = None, each: 
         check_size(max(len(values), 1) * (count := times.integer("times")), 1, "rep()")
         return x.with_values(values if count == 1 else np.tile(values, count))
     if times.values.shape != values.shape or not (times.numbers() >= 0).all():
-        raise Fault(f"rep() needs one count in `times`, or one for each of the {len(values)} values")
+        raise Fault(
+            "repeat_counts",
+            "rep() needs one count in `times`, or one for each of the {values_count} values",
+            values_count=len(values),
+        )
     check_size(times.values.sum(), 1, "rep()")
     return x.with_values(np.repeat(values, times.values.astype(np.intp)))
 
@@ -112,12 +116,17 @@ def _positions(index: Vector, size: int, names: tuple[str, ...]) -> Ints:
     values = index.values.ravel() + (index.kind == "factor")
     if index.kind == "logical":
         if len(values) not in (1, size):
-            raise Fault(f"the condition in [...] has {len(values):,} values for {size:,} elements")
+            raise Fault(
+                "condition_length",
+                "the condition in [...] has {values_count:,} values for {size:,} elements",
+                values_count=len(values),
+                size=size,
+            )
         values = np.broadcast_to(values, size)
         return np.where(np.isnan(values), -1, np.arange(size))[values != 0]
     if (values < 0).any():
         if not (values <= 0).all():
-            raise Fault("[...] cannot mix positive and negative positions")
+            raise Fault("mixed_positions", "[...] cannot mix positive and negative positions")
         return np.setdiff1d(np.arange(size), -np.trunc(values) - 1)
     values = values[np.trunc(values) != 0]
     return np.where(values < size + 1, values - 1, -1).astype(np.intp)
@@ -129,11 +138,13 @@ def subset(x: Vector, first: Vector, second: Vector | None = None) -> Vector:
         flat = x.with_values(x.values.ravel(order="F"))
         return flat.take_or_missing(_positions(first, len(flat), () if x.is_matrix else x.names))
     if not x.is_matrix:
-        raise Fault("[rows, columns] needs a matrix; for a vector, give one index")
+        raise Fault("needs_matrix", "[rows, columns] needs a matrix; for a vector, give one index")
     height, width = x.values.shape
     rows, columns = _positions(first, height, x.names if height == width else ()), _positions(second, width, x.names)
     if (rows < 0).any() or (columns < 0).any():
-        raise Fault(f"the index is outside the matrix, which is {height} × {width}")
+        raise Fault(
+            "index_outside", "the index is outside the matrix, which is {height} × {width}", height=height, width=width
+        )
     check_size(len(rows), len(columns), "the matrix")
     block = x.values[np.ix_(rows, columns)]
     if 1 in block.shape:

@@ -8,7 +8,7 @@ import numpy as np
 from regpress.expressions.functions.arithmetic import NO
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.vector import Vector, logical, text
-from regpress.spec.faults import Fault, quoted
+from regpress.notices.faults import Fault
 
 _SPACE, _NOTHING = text([" "]), text([""])
 _CONVERSION = re.compile(r"%(?:%|[-+ 0]{0,3}\d{0,2}(?:\.\d{1,2})?([disfeg]))")
@@ -46,7 +46,11 @@ def sprintf(fmt: Vector, *values: Vector) -> Vector:
     pattern = fmt.word("the format")
     conversions = [letter for letter in _CONVERSION.findall(pattern) if letter]
     if len(conversions) != len(values) or "%" in _CONVERSION.sub("", pattern):
-        raise Fault(f"sprintf() needs one of %d, %f, %e, %g or %s for each value, and {quoted(pattern)} does not fit")
+        raise Fault(
+            "sprintf_format",
+            "sprintf() needs one of %d, %f, %e, %g or %s for each value, and {pattern:quoted} does not fit",
+            pattern=pattern,
+        )
     columns: list[list[object]] = [
         list(value.texts())
         if letter == "s"
@@ -85,11 +89,20 @@ def _compiled(pattern: Vector, ignore_case: Vector, fixed: Vector) -> re.Pattern
     for name, members in {"digit": "0-9", "alpha": "A-Za-z", "alnum": "A-Za-z0-9", "space": r"\s"}.items():
         source = source.replace(f"[:{name}:]", members)
     if re.search(r"\[:\w+:\]|\([^()]*[+*][^()]*\)[+*{]", source):
-        raise Fault(f"the pattern {quoted(source)} has a named class or a repeat inside a repeat; simplify it")
+        raise Fault(
+            "unsupported_pattern",
+            "the pattern {source:quoted} has a named class or a repeat inside a repeat; simplify it",
+            source=source,
+        )
     try:
         return re.compile(source, re.IGNORECASE if ignore_case.scalar("ignore.case") else 0)
     except (re.error, OverflowError, RecursionError) as error:
-        raise Fault(f"{quoted(source)} is not a pattern ({error}); for plain text add fixed = TRUE") from None
+        raise Fault(
+            "invalid_pattern",
+            "{source:quoted} is not a pattern ({error}); for plain text add fixed = TRUE",
+            source=source,
+            error=error,
+        ) from None
 
 
 @register(Shape.ELEMENTWISE, "grepl")
@@ -105,7 +118,12 @@ def _substitution(name: str, count: int) -> None:
         try:
             return _each_level(x, lambda word: compiled.sub(template, word, count))
         except (re.error, IndexError) as error:
-            raise Fault(f"{quoted(template)} is not a replacement ({error}); double its backslashes") from None
+            raise Fault(
+                "invalid_replacement",
+                "{template:quoted} is not a replacement ({error}); double its backslashes",
+                template=template,
+                error=error,
+            ) from None
 
 
 _substitution("sub", 1)

@@ -7,14 +7,19 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.registry import FUNCTIONS, Shape, register
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Floats, Vector, concatenate, logical, number
-from regpress.spec.faults import Fault
+from regpress.notices.faults import Fault
 
 _QUARTILES = number([0, 0.25, 0.5, 0.75, 1])
 
 
 def _flat(groups: Groups, x: Vector) -> Floats:
     if x.values.size != len(groups.codes):
-        raise Fault(f"the arguments have different lengths ({len(groups.codes):,} and {x.values.size:,})")
+        raise Fault(
+            "lengths_differ",
+            "the arguments have different lengths ({codes_count:,} and {values_size:,})",
+            codes_count=len(groups.codes),
+            values_size=x.values.size,
+        )
     return x.values.ravel()
 
 
@@ -44,7 +49,7 @@ def _covariances(groups: Groups, x: Floats, y: Floats) -> Floats:
 @register(Shape.SUMMARY, "n")
 def n(scope: Scope, groups: Groups) -> Vector:
     if scope.rows is None:
-        raise Fault("n() counts a dataset's rows, and there are none yet; give the number itself")
+        raise Fault("no_rows_to_count", "n() counts a dataset's rows, and there are none yet; give the number itself")
     return number(groups.sizes)
 
 
@@ -102,7 +107,7 @@ def sd(groups: Groups, x: Vector, *, na_rm: Vector = NO) -> Vector:
 
 def _paired(groups: Groups, x: Vector, y: Vector | None, use: Vector | None) -> tuple[Groups, list[Floats]]:
     if y is None:
-        raise Fault("give two columns, as in cor(x, y), or one matrix")
+        raise Fault("correlation_arguments", "give two columns, as in cor(x, y), or one matrix")
     complete = use is not None and "complete" in use.word("use")
     return _kept(groups, logical(complete), _numeric(x), _numeric(y))
 
@@ -138,9 +143,9 @@ def _quantiles(groups: Groups, values: Floats, probability: Floats | float) -> F
 @register(Shape.SUMMARY, "quantile")
 def quantile(scope: Scope, groups: Groups, x: Vector, probs: Vector = _QUARTILES, na_rm: Vector = NO) -> Vector:
     if not ((probs.numbers() >= 0) & (probs.values <= 1)).all():
-        raise Fault("quantile() takes probabilities from 0 to 1")
+        raise Fault("quantile_range", "quantile() takes probabilities from 0 to 1")
     if scope.groups is not None and len(probs) != 1:
-        raise Fault("under `by`, quantile() takes one probability at a time")
+        raise Fault("grouped_quantiles", "under `by`, quantile() takes one probability at a time")
     groups, (values,) = _kept(groups, na_rm, _numeric(x))
     return _numeric(x).with_values(_quantiles(groups, values, probs.values.ravel()))
 
@@ -162,7 +167,9 @@ def _extreme(name: str, choose: np.ufunc, start: float) -> None:
     def run(groups: Groups, x: Vector, *others: Vector, na_rm: Vector = NO) -> Vector:
         if others:
             if groups.count > 1:
-                raise Fault(f"under `by`, {name}() takes one column; for row by row, use p{name}()")
+                raise Fault(
+                    "grouped_columns", "under `by`, {name}() takes one column; for row by row, use p{name}()", name=name
+                )
             x = concatenate([x, *others])
             groups = Groups.single(len(x))
         groups, (values,) = _kept(groups, na_rm, x.trusted())

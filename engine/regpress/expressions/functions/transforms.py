@@ -9,7 +9,7 @@ from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Call
 from regpress.expressions.vector import Floats, Vector, logical
-from regpress.spec.faults import Fault
+from regpress.notices.faults import Fault
 
 _YES = logical(True)
 _HIGHEST_DEGREE = 25
@@ -18,7 +18,7 @@ _HIGHEST_DEGREE = 25
 @register(Shape.WINDOW, "scale")
 def scale(scope: Scope, groups: Groups, call: Call, x: Vector, center: Vector = _YES, scale: Vector = _YES) -> Vector:
     if x.is_matrix and x.values.shape[1] > 1:
-        raise Fault("scale() takes one column at a time")
+        raise Fault("scale_columns", "scale() takes one column at a time")
     values, memory = x.numbers().ravel(), {} if scope.memory is None else scope.memory
     if (key := f"constants of {call.text}") not in memory:
         centre, spread = np.full(groups.count, center.scalar("center")), np.full(groups.count, scale.scalar("scale"))
@@ -50,7 +50,7 @@ def _orthogonal(x: Floats, degree: int, constants: Floats | None) -> tuple[Float
 def poly(scope: Scope, call: Call, x: Vector, degree: Vector = ONE, *, raw: Vector = NO) -> Vector:
     values, highest = x.numbers().ravel(), degree.integer("the degree", 1)
     if highest > _HIGHEST_DEGREE:
-        raise Fault(f"poly() goes to degree {_HIGHEST_DEGREE} at most")
+        raise Fault("degree_too_high", "poly() goes to degree {highest_degree} at most", highest_degree=_HIGHEST_DEGREE)
     names = tuple(str(power + 1) for power in range(highest))
     if raw.scalar("raw"):
         return Vector(values[:, None] ** np.arange(1, highest + 1), names=names)
@@ -58,6 +58,10 @@ def poly(scope: Scope, call: Call, x: Vector, degree: Vector = ONE, *, raw: Vect
     if (key := f"constants of {call.text}") not in memory:
         finite = values[np.isfinite(values)]
         if len(np.unique(finite)) <= highest:
-            raise Fault(f"poly() of degree {highest} needs more than {highest} distinct values; lower the degree")
+            raise Fault(
+                "too_few_values_for_degree",
+                "poly() of degree {highest} needs more than {highest} distinct values; lower the degree",
+                highest=highest,
+            )
         memory[key] = Vector(_orthogonal(finite, highest, None)[1])
     return Vector(_orthogonal(values, highest, memory[key].values)[0], names=names)

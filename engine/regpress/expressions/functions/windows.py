@@ -7,7 +7,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Floats, Vector, common, number
-from regpress.spec.faults import Fault
+from regpress.notices.faults import Fault
 
 PANEL_FUNCTIONS = ("lag", "lead", "diff")
 
@@ -71,17 +71,19 @@ def desc(x: Vector) -> Vector:
 def _shifted(scope: Scope, groups: Groups, x: Vector, periods: int, default: Vector | None) -> Vector:
     if scope.earlier is None:
         raise Fault(
-            "lag(), lead() and diff() need to know units and periods; give the dataset "
-            "`panel: {unit: ..., time: ...}`, and under `by` compute them in a `mutate` of their own"
+            "lag_without_panel",
+            "lag(), lead() and diff() need to know units and periods; "
+            "give the dataset `panel: {{unit: ..., time: ...}}`, and under `by` compute them in a `mutate` of their "
+            "own",
         )
     rows = scope.earlier(periods)
     if len(rows) != x.values.size:
-        raise Fault("lag(), lead() and diff() take a column of the dataset")
+        raise Fault("lag_needs_column", "lag(), lead() and diff() take a column of the dataset")
     rows = np.where(groups.codes[rows] == groups.codes, rows, -1)
     if default is None:
         return x.take_or_missing(rows)
     if len(default) != 1:
-        raise Fault("`default` must be one value")
+        raise Fault("default_not_scalar", "`default` must be one value")
     x, default = common([x, default])
     return x.with_values(np.append(x.values, default.values)[rows])
 
@@ -89,7 +91,7 @@ def _shifted(scope: Scope, groups: Groups, x: Vector, periods: int, default: Vec
 @register(Shape.WINDOW, "lag")
 def lag(scope: Scope, groups: Groups, x: Vector, n: Vector = ONE, default: Vector | None = None) -> Vector:
     if len(n) > 1:
-        raise Fault("lag() takes one lag; write a term for each, as lag(x, 1) + lag(x, 2)")
+        raise Fault("several_lags", "lag() takes one lag; write a term for each, as lag(x, 1) + lag(x, 2)")
     return _shifted(scope, groups, x, n.integer("the lag"), default)
 
 

@@ -1,0 +1,116 @@
+"""Results as templates see them: `models.m.coef.x`, `data.cps.wage` and the like, each read only when it is named."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date
+from functools import cache
+from typing import Any
+
+from regpress.data.frame import Frame
+from regpress.expressions.scope import match_column
+from regpress.models.results.fit import Fit, term_key
+from regpress.notices.phrases import quoted, suggest
+
+_BY_TERM = {
+    "coef": "estimate",
+    "se": "std_error",
+    "t": "statistic",
+    "p": "p_value",
+    "conf_low": "conf_low",
+    "conf_high": "conf_high",
+    "df": "df",
+}
+
+
+class Names:
+    """A set of named values. `find` maps what the author wrote to one of the names."""
+
+    def __init__(
+        self,
+        path: str,
+        names: Sequence[str],
+        value: Callable[[str], Any],
+        find: Callable[[str], str | None] = lambda name: None,
+    ) -> None:
+        self.path, self.names, self.value, self.find = path, names, cache(value), find
+
+    @classmethod
+    def of(cls, path: str, values: Mapping[str, Any]) -> "Names":
+        return cls(path, list(values), values.__getitem__)
+
+    def resolved(self, name: object) -> str | None:
+        return str(name) if str(name) in self.names else self.find(str(name))
+
+    def complaint(self, name: object) -> str:
+        return f"{self.path} has no {quoted(name)}; {suggest(str(name), self.names)}"
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __contains__(self, name: object) -> bool:
+        return self.resolved(name) is not None
+
+
+class Rows(Names):
+    """A dataset: its columns by name, and its rows by iteration."""
+
+    def __init__(self, path: str, frame: Frame) -> None:
+        def column(name: str) -> list[Any]:
+            return [int(v) if isinstance(v, float) and v.is_integer() else v for v in frame[name].tolist()]
+
+        super().__init__(path, list(frame.columns), column, lambda name: match_column(name, frame.columns))
+        self.frame = frame
+
+    def row(self, index: int) -> Names:
+        return Names(f"a row of {self.path}", self.names, lambda name: self.value(name)[index], self.find)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.row, range(len(self)))
+
+    def __len__(self) -> int:
+        return self.frame.rows
+
+
+def _by_term(path: str, fit: Fit, field: str) -> Names:
+    rows = {row.term: row for row in fit.coefficients}
+    loose = {term_key(name): name for name in rows}
+
+    def find(name: str) -> str | None:
+        spellings = (name, f"I({name})", f"({name})")
+        return next((loose[term_key(own)] for own in spellings if term_key(own) in loose), None)
+
+    return Names(path, list(rows), lambda name: getattr(rows[name], field), find)
+
+
+def fit_names(path: str, fit: Fit) -> Names:
+    values: dict[str, Any] = {name: _by_term(f"{path}.{name}", fit, field) for name, field in _BY_TERM.items()}
+    values |= {
+        name: int(v) if v is not None and name in ("nobs", "clusters") else v for name, v in fit.statistics.items()
+    }
+    values |= {"formula": fit.formula, "outcome": fit.outcome}
+    if sample := fit.sample:
+        values |= {"rows_read": sample.rows_read, "rows_dropped": sample.rows_read - sample.rows_used}
+    if stages := {stage.outcome: fit_names(f"{path}.first_stage", stage) for stage in fit.first_stages}:
+        values["first_stage"] = (
+            Names.of(f"{path}.first_stage", stages) if len(stages) > 1 else next(iter(stages.values()))
+        )
+    return Names.of(path, values)
+
+
+def model_names(path: str, fits: Sequence[Fit]) -> Names:
+    if not fits[0].level or (len(fits) == 1 and path.endswith(f".{fits[0].level}")):
+        return fit_names(path, fits[0])
+    return Names.of(path, {fit.level: fit_names(f"{path}.{fit.level}", fit) for fit in fits})
+
+
+def described(value: object) -> str:
+    """A value as a message shows it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value:.7g}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(described, value[:8]))}{', ...' * (len(value) > 8)}]"
+    return "missing" if value is None else str(value) if isinstance(value, int | date) else quoted(value)

@@ -1,0 +1,41 @@
+"""What a document can read. The build answers lazily, and so learns what the document uses."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from regpress.data.frame import Frame
+from regpress.figures.picture import Picture
+from regpress.models.results.fit import Fit
+from regpress.spec.params import Params
+from regpress.tables.table import Table
+from regpress.text.inline import Text
+
+
+class Results(Protocol):
+    @property
+    def params(self) -> Params: ...
+
+    @property
+    def labels(self) -> Mapping[str, Text]: ...
+
+    def names(self) -> dict[str, Any]:
+        """`models`, `data`, `analyses`, `tables`, `params` and `previous`."""
+
+    def declared(self, section: str) -> Sequence[str]: ...
+
+    def table(self, name: str) -> Table: ...
+
+    def picture(self, name: str) -> Picture: ...
+
+    def fits(self, name: str) -> list[Fit]: ...
+
+    def frame(self, name: str) -> Frame: ...
+
+    def source(self, path: str) -> str:
+        """A part of the spec as its author wrote it."""
+
+    def changes(self) -> Table | None:
+        """The comparison with the previous archived run."""
+
+    def read(self, path: str) -> bytes:
+        """A file, relative to the spec."""

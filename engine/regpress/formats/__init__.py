@@ -1,0 +1,1 @@
+"""The writers: tables and documents as the bytes of each format."""

@@ -1,0 +1,1 @@
+"""The covariance estimators, one to a file."""

@@ -1,0 +1,179 @@
+"""From a formula's terms to columns of numbers, for the sample or for new data."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product as combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from regpress.expressions.evaluate import evaluate
+from regpress.expressions.scope import Scope
+from regpress.expressions.syntax import Call, Node, call_to
+from regpress.expressions.vector import Floats, Vector
+from regpress.models.formula.parser import Product, Terms, operands
+from regpress.notices import limits
+from regpress.notices.faults import Fault, unknown
+from regpress.notices.phrases import listed
+
+INTERCEPT = "(Intercept)"
+
+
+class Piece(NamedTuple):
+    """One factor of a term: a variable, the indicator of one of its levels, or one column of a matrix variable."""
+
+    variable: str
+    level: str | None = None
+    column: int | None = None
+
+
+class Term(NamedTuple):
+    name: str
+    pieces: tuple[Piece, ...] = ()
+    # Made by i(), so its first piece's level is a point on an event-study axis.
+    indexed: bool = False
+
+    @property
+    def identity(self) -> frozenset[Piece] | str:
+        """Equal for `a:b` and `b:a`."""
+        return frozenset(self.pieces) or self.name
+
+
+class Input(NamedTuple):
+    """What the sample held of a column: its mean or mode, and its least and greatest value or its levels."""
+
+    typical: Vector
+    span: Vector
+    is_discrete: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """All that is needed to build a model's columns for new data."""
+
+    terms: tuple[Term, ...]
+    levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    offsets: tuple[str, ...] = ()
+    memory: dict[str, Vector] = field(default_factory=dict)
+    inputs: dict[str, Input] = field(default_factory=dict)
+
+    def variables(self) -> list[str]:
+        return list(dict.fromkeys([*(piece.variable for term in self.terms for piece in term.pieces), *self.offsets]))
+
+    def check_levels(self, values: Mapping[str, Vector]) -> None:
+        for variable, seen in self.levels.items():
+            for level in values[variable].used_levels() if variable in values else ():
+                if level not in seen:
+                    raise Fault(
+                        "unseen_level",
+                        "the model never saw {variable} at {level:quoted}; choose from {seen}",
+                        variable=variable,
+                        level=level,
+                        seen=listed(seen, 12, "or"),
+                    )
+
+
+def columns_of(terms: Sequence[Term], values: Mapping[str, Vector], rows: int) -> list[Floats]:
+    factors: dict[str, tuple[Floats, dict[str, int]]] = {}
+
+    def numbers(piece: Piece) -> Floats:
+        value = values[piece.variable]
+        if piece.level is None:
+            return value.values if piece.column is None else np.ascontiguousarray(value.values[:, piece.column])
+        if piece.variable not in factors:
+            own = value.as_factor()
+            factors[piece.variable] = own.values, {level: code for code, level in enumerate(own.levels)}
+        codes, position = factors[piece.variable]
+        return (codes == position.get(piece.level, -1)).astype(float)
+
+    return [
+        math.prod(map(numbers, term.pieces[1:]), start=numbers(term.pieces[0])) if term.pieces else np.ones(rows)
+        for term in terms
+    ]
+
+
+class Coder:
+    """Names a formula's columns as R's model.matrix does, given the variables' values in the sample."""
+
+    def __init__(self, values: Mapping[str, Vector], scope: Scope, rows: int) -> None:
+        self.values, self.scope, self.rows = values, scope, rows
+        self.levels: dict[str, tuple[str, ...]] = {}
+
+    def levels_of(self, variable: str) -> tuple[str, ...]:
+        if variable not in self.levels:
+            value = self.values[variable].trusted()
+            self.levels[variable] = ("FALSE", "TRUE") if value.kind == "logical" else tuple(value.used_levels())
+        return self.levels[variable]
+
+    def terms(self, side: Terms, has_constant: bool, earlier: Sequence[Product] = ()) -> list[Term]:
+        terms: list[Term] = []
+        seen = list(earlier)
+        for product in side.products:
+            choices = []
+            for node in side.ordered(product):
+                rest = product - {node.text}
+                # A factor loses its first level only if the term without it is already in the model.
+                contrasts = any(rest <= other for other in seen) if rest else has_constant
+                has_constant |= not rest and self.is_factor(node)
+                choices.append(self.options(node, contrasts))
+            self.check_width(len(terms) + math.prod(map(len, choices)), side.ordered(product), choices)
+            for chosen in combinations(*reversed(choices)):
+                parts = chosen[::-1]
+                pieces = tuple(piece for part in parts for piece in part.pieces)
+                terms.append(Term(":".join(part.name for part in parts), pieces, parts[0].indexed))
+            seen.append(product)
+        return terms
+
+    def check_width(self, width: int, nodes: list[Node], choices: list[list[Term]]) -> None:
+        if width > limits.TERMS or width * self.rows > limits.CELLS:
+            size, widest = max((len(options), node.text) for options, node in zip(choices, nodes))
+            raise Fault(
+                "too_many_columns",
+                "{widest} makes {size:,} columns, and a model's limit is {limit:,} columns and {other_limit:,} "
+                "cells; absorb it as a fixed effect, by naming it after `|` in the formula",
+                widest=widest,
+                size=size,
+                limit=limits.TERMS,
+                other_limit=limits.CELLS,
+            )
+
+    def is_factor(self, node: Node) -> bool:
+        return node.text in self.values and self.values[node.text].kind in ("text", "factor", "logical")
+
+    def options(self, node: Node, contrasts: bool) -> list[Term]:
+        if call := call_to(node, "i"):
+            return self.indexed(call, contrasts)
+        value = self.values[node.text]
+        if self.is_factor(node):
+            levels = self.levels_of(node.text)
+            kept = levels[1:] if contrasts and levels[1:] else levels
+            return [Term(node.text + level, (Piece(node.text, level),)) for level in kept]
+        if not value.is_matrix:
+            return [Term(node.text, (Piece(node.text),))]
+        names = value.names if all(value.names) and value.names else range(1, value.values.shape[1] + 1)
+        return [Term(f"{node.text}{name}", (Piece(node.text, column=index),)) for index, name in enumerate(names)]
+
+    def indexed(self, call: Call, has_constant: bool) -> list[Term]:
+        index, *others = operands(call)
+        levels = self.levels_of(index.text)
+        settings = {
+            keyword: evaluate(arg, self.scope).used_levels()
+            for keyword, arg in zip(call.keywords, call.args)
+            if keyword in ("ref", "keep")
+        }
+        if "ref" in settings and not set(settings["ref"]) & set(levels):
+            raise unknown(f"level of {index.text} in the sample equal to", "".join(settings["ref"][:1]), levels)
+        left_out = settings.get("ref", levels[:1] if has_constant and not others and not settings else ())
+        crossed = [Term("")]
+        for other in others:
+            if self.values[other.text].is_categorical:
+                crossed = [Term(f":{other.text}::{v}", (Piece(other.text, v),)) for v in self.levels_of(other.text)]
+            else:
+                crossed = [Term(f":{other.text}", (Piece(other.text),))]
+        return [
+            Term(f"{index.text}::{level}{by.name}", (Piece(index.text, level), *by.pieces), indexed=True)
+            for level in levels
+            if level not in left_out and level in settings.get("keep", levels)
+            for by in crossed
+        ]

@@ -1,0 +1,1 @@
+"""A fitted model: its numbers, its stored form, and results from other programs."""

@@ -1,0 +1,1 @@
+"""What regpress tells its user: faults, warnings, and the limits past which it refuses."""

@@ -1,0 +1,106 @@
+"""The one error type for users' mistakes, and the means to place and gather them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import suggest
+
+# Exit statuses; 2, for wrong usage, is typer's.
+FAULT = 1
+ASSERTION_FAILED = 3
+BUSY = 4
+
+
+class Fault(ValueError):
+    """One or more mistakes in a spec, its data or its templates. It is made as a `Notice` is.
+
+    With no code it has no notice, and only stops work that rests on a mistake which has been reported.
+    """
+
+    def __init__(
+        self, code: str = "", wording: str = "", /, *, at: object = None, status: int = FAULT, **arguments: object
+    ) -> None:
+        super().__init__()
+        self.notices = [Notice(code, wording, at=at, **arguments)] if code else []
+        self.status = status
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.notices))
+
+    @classmethod
+    def of(cls, notices: Iterable[Notice], status: int = FAULT) -> "Fault":
+        """Each of these notices once, in the order of their places."""
+        fault = cls(status=status)
+        fault.notices = sorted(dict.fromkeys(notices), key=lambda notice: notice.place or ("", 0))
+        return fault
+
+    def placed(self, at: object) -> "Fault":
+        """The same mistakes, all at another place."""
+        return Fault.of((notice.placed(at) for notice in self.notices), self.status)
+
+
+class blame:
+    """Gives this place to the faults raised inside that have none. A class, because it is entered in inner loops."""
+
+    def __init__(self, at: object, prefix: str = "") -> None:
+        self.at = at
+        self.prefix = prefix
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, fault: BaseException | None, trace: object) -> None:
+        if isinstance(fault, Fault):
+            fault.notices = [
+                notice if notice.place else notice.prefixed(self.prefix).placed(self.at) for notice in fault.notices
+            ]
+
+
+class Faults:
+    """Gathers faults, so that the user sees them all at once."""
+
+    def __init__(self) -> None:
+        self.notices: list[Notice] = []
+        self.failed = False
+
+    def add(self, code: str, wording: str, /, *, at: object = None, **arguments: object) -> None:
+        self.include(Fault.of([Notice(code, wording, at=at, **arguments)]))
+
+    def include(self, fault: Fault) -> None:
+        self.notices += fault.notices
+        self.failed = True
+
+    @contextmanager
+    def catching(self, at: object = None) -> Iterator[None]:
+        try:
+            with blame(at):
+                yield
+        except Fault as fault:
+            self.include(fault)
+
+    def check(self) -> None:
+        if self.failed:
+            raise Fault.of(self.notices)
+
+
+def unknown(what: str, name: str, known: Iterable[str], at: object = None) -> Fault:
+    return Fault(
+        "unknown_name",
+        "there is no {what} {name:quoted}; {remedy}",
+        what=what,
+        name=name,
+        remedy=suggest(name, known),
+        at=at or name,
+    )
+
+
+def unknown_parameter(name: str, known: Iterable[str], at: object = None) -> Fault:
+    if choices := list(known):
+        return unknown("parameter", name, choices, at)
+    return Fault(
+        "no_parameters",
+        "there is no parameter {name:quoted}; give it a default under `params`",
+        name=name,
+        at=at or name,
+    )

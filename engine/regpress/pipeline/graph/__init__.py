@@ -1,0 +1,1 @@
+"""Computes the nodes of a spec on demand, and caches them."""

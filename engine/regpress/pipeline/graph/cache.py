@@ -1,0 +1,48 @@
+"""Results by the hash of what made them. Each is plain bytes behind its own checksum, so damage reads as absence."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from regpress.notices.notice import Notice
+from regpress.pipeline.hashing import digest
+from regpress.pipeline.publish.site import write_whole
+
+
+class Record(NamedTuple):
+    data: bytes
+    warnings: list[Notice]
+
+
+class Cache:
+    """With no folder, it keeps nothing."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
+
+    def get(self, key: str) -> Record | None:
+        if self.folder is None:
+            return None
+        try:
+            checksum, _, content = (self.folder / key).read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        if checksum != digest(key.encode() + content).encode():
+            return None
+        warnings, _, data = content.partition(b"\n")
+        return Record(data, [Notice.from_record(record) for record in json.loads(warnings)])
+
+    def put(self, key: str, record: Record) -> None:
+        # The cure for a missing font lies outside the inputs, so a kept result would outlast it.
+        lacks_font = any(warning.code == "font_missing" for warning in record.warnings)
+        if self.folder is not None and not lacks_font:
+            content = json.dumps([warning.to_record() for warning in record.warnings]).encode() + b"\n" + record.data
+            with suppress(OSError):  # A result that cannot be kept is computed again next time.
+                write_whole(self.folder / key, digest(key.encode() + content).encode() + b"\n" + content)
+
+    def keep_only(self, keys: set[str]) -> None:
+        for path in self.folder.glob("*") if self.folder else ():
+            if path.name not in keys:
+                with suppress(OSError):
+                    path.unlink()

@@ -1,0 +1,65 @@
+"""Makes PDFs, in a second process where there is a core for it, so that WeasyPrint loads while models are fitted."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from regpress.formats.pdf import Printed, print_pdf
+from regpress.notices.faults import Fault
+from regpress.pipeline.parallel.workers import end_with_parent
+
+# Lays out a page once, which loads the fonts and the hyphenation patterns.
+_WARM_UP = '<html lang="en"><p style="hyphens:auto">regpress</p>'
+
+
+def _serve(connection: Any) -> None:
+    end_with_parent()
+    with suppress(Exception):  # The real page will meet the same trouble, and report it.
+        print_pdf(_WARM_UP)
+    while True:
+        html = connection.recv()
+        try:
+            connection.send(print_pdf(html))
+        except Exception as error:
+            connection.send(error)
+
+
+class Printer:
+    def __init__(self, ahead: bool = False) -> None:
+        self.process: Any = None
+        self.is_busy = False
+        if ahead:
+            import multiprocessing
+
+            context = multiprocessing.get_context("fork")
+            self.connection, other_end = context.Pipe()
+            self.process = context.Process(target=_serve, args=(other_end,), daemon=True)
+            self.process.start()
+            other_end.close()
+
+    def _collect(self) -> Printed:
+        try:
+            answer = self.connection.recv()
+        except (EOFError, OSError):
+            raise Fault(
+                "printer_killed", "the process that makes the PDF was killed, perhaps for want of memory; try --jobs 1"
+            ) from None
+        self.is_busy = False
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def start(self, html: str) -> Callable[[], Printed]:
+        """Returns a function that waits for the result."""
+        if self.process is None or self.is_busy:
+            return lambda: print_pdf(html)
+        self.is_busy = True
+        with suppress(OSError):
+            self.connection.send(html)
+        return self._collect
+
+    def close(self) -> None:
+        if self.process is not None:
+            self.process.kill()
+            self.process.join()
+            self.process = None

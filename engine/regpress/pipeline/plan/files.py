@@ -1,0 +1,89 @@
+"""The files that a build reads, each with the hash of the very bytes that were used."""
+
+from pathlib import Path
+
+from regpress.notices import limits
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import nearest, quoted
+from regpress.pipeline.hashing import digest, digest_of, files_under
+
+_KEPT_BYTES = 20_000_000
+
+
+class Files:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.digests: dict[str, str] = {}
+        self.sizes: dict[str, int] = {}
+        self.held: dict[str, bytes] = {}
+        self.listings: dict[str, list[str]] = {}
+        # Also those that could not be read, which a preview must watch.
+        self.asked: set[str] = set()
+
+    def _absent(self, name: str) -> Fault:
+        path = self.folder / name
+        close = nearest(path.name, sorted(own.name for own in path.parent.iterdir())) if path.parent.is_dir() else None
+        cure = (
+            f"did you mean {quoted(Path(name).with_name(close).as_posix())}?"
+            if close
+            else "paths are relative to the spec"
+        )
+        return Fault("no_such_file", "there is no file {name}; {cure}", name=quoted(name, 200), cure=cure, at=name)
+
+    def read(self, name: str) -> bytes:
+        self.asked.add(str(name))
+        if name in self.held:
+            return self.held[name]
+        path = self.folder / name
+        try:
+            if path.exists() and not path.is_file():
+                raise Fault("not_a_file", "{name:quoted} is not a file; name one", name=name, at=name)
+            if path.stat().st_size > limits.FILE_BYTES:
+                raise Fault(
+                    "file_too_large",
+                    "{name} is over the limit of {limit:,} bytes; read part of it with `sql`",
+                    name=name,
+                    limit=limits.FILE_BYTES,
+                    at=name,
+                )
+            data = path.read_bytes()
+        except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+            raise error if isinstance(error, Fault) else self._absent(name) from None
+        except OSError as error:
+            raise Fault(
+                "unreadable_file",
+                "cannot read {name:quoted}: {strerror}; check its permissions",
+                name=name,
+                strerror=error.strerror,
+                at=name,
+            ) from None
+        if self.digests.setdefault(str(name), found := digest(data)) != found:
+            raise Fault("file_changed", "{name} changed during the build; build again", name=name, at=name)
+        self.held[str(name)], self.sizes[str(name)] = data, len(data)
+        return data
+
+    def digest(self, name: str) -> str:
+        if name not in self.digests:
+            self.read(name)
+        return self.digests[name]
+
+    def take(self, name: str) -> bytes:
+        """Hands a large file's bytes over rather than keeping them."""
+        data = self.read(name)
+        if len(data) > _KEPT_BYTES:
+            del self.held[name]
+        return data
+
+    def under(self, name: str) -> list[str]:
+        self.asked.add(str(name))
+        if name not in self.listings:
+            if not (self.folder / name).is_dir():
+                raise Fault(
+                    "no_such_folder",
+                    "there is no folder {name:quoted}; paths are relative to the spec",
+                    name=name,
+                    at=name,
+                )
+            self.listings[str(name)] = files_under(self.folder / name)
+            self.digests[str(name)] = digest_of(self.listings[name])
+        return self.listings[name]

@@ -1,0 +1,96 @@
+"""A spec file with its parameters, before any entry of it is validated."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from regpress.notices.faults import Fault, Faults, unknown_parameter
+from regpress.notices.notice import Notice, place_of
+from regpress.notices.phrases import quoted
+from regpress.pipeline.plan.files import Files
+from regpress.pipeline.request import Request
+from regpress.spec.loader import Located, Mapping, load_tree
+from regpress.spec.params import Value, default_value, is_today, typed_like
+from regpress.text.decoding import decode
+
+
+def mapping_under(tree: Mapping, name: str, faults: Faults) -> Mapping:
+    if isinstance(section := tree.get(name), Mapping):
+        return section
+    if section is not None:
+        faults.add(
+            "section_not_mapping",
+            "`{name}` must be a set of `name: ...` entries, each indented under it",
+            name=name,
+            at=tree.key(name),
+        )
+    return Mapping()
+
+
+@dataclass
+class Project:
+    request: Request
+    files: Files
+    text: str
+    tree: Mapping
+    params: dict[str, Value] = field(default_factory=dict)
+    reads_today: bool = False
+    # Mistakes that left the rest of the file readable.
+    notices: list[Notice] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.request.spec.name
+
+    def typed(self, name: str, text: Any) -> Value:
+        """A value for a parameter, of the type of its default."""
+        if not isinstance(text, str):
+            raise Fault(
+                "parameter_not_scalar",
+                "the parameter {name} takes one value: text, a number, a date, true or false",
+                name=name,
+                at=name,
+            )
+        self.reads_today |= text == "today"
+        if name not in self.params:
+            return default_value(text if isinstance(text, Located) else Located(text, bare=True), self.request.today)
+        return typed_like(self.params[name], name, text, self.request.today)
+
+    def wants_pdf(self) -> bool:
+        document = self.tree.get("document")
+        return "document" in self.tree and "pdf" in (
+            (document.get("formats") if isinstance(document, dict) else None) or "pdf"
+        )
+
+
+def open_project(request: Request, files: Files | None = None) -> Project:
+    if not request.spec.is_file():
+        raise Fault(
+            "no_such_spec",
+            "there is no spec at {spec}; check the path, or start a project with `regpress init`",
+            spec=quoted(request.spec, 200),
+        )
+    files, faults = files or Files(request.spec.absolute().parent), Faults()
+    text = decode(files.read(request.spec.name)).replace("\r\n", "\n")
+    project = Project(request, files, text, load_tree(text, request.spec.name, faults))
+    for name, default in mapping_under(project.tree, "params", faults).items():
+        with faults.catching(name):
+            project.params[str(name)] = project.typed(name, "" if default is None else default)
+            project.reads_today |= is_today(default)
+    if not isinstance(project.params.get("solutions", False), bool):
+        written = project.tree["params"]["solutions"]
+        faults.add(
+            "solutions_not_boolean",
+            "the parameter solutions must be true or false, without quotes, not {written:quoted}",
+            written=written,
+            at=written,
+        )
+    if is_today(day := project.tree.get("date")):
+        project.tree["date"], project.reads_today = Located(str(request.today), place_of(day)), True
+    looped = mapping_under(project.tree, "for_each", faults)
+    for name, text in request.params.items():
+        with faults.catching():
+            if name not in project.params and name not in looped:
+                raise unknown_parameter(name, project.params, project.tree.key("params"))
+            project.params[name] = project.typed(name, text)
+    project.notices = faults.notices
+    return project

@@ -1,0 +1,72 @@
+"""`manifest.json`: what a build read and wrote. Its format number changes only with a migration."""
+
+import json
+import platform
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import date
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path, PurePosixPath
+
+from regpress.notices.faults import Fault
+from regpress.pipeline.publish.site import MANIFEST
+from regpress.spec.params import Params
+from regpress.version import VERSION
+
+FORMAT = 1
+_PACKAGES = ("numpy", "scipy", "pandas", "matplotlib", "weasyprint")
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {"regpress": VERSION, "python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}
+
+
+def recorded(params: Params) -> dict[str, object]:
+    return {name: str(value) if isinstance(value, date) else value for name, value in params.items()}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    spec: str
+    # Each file's SHA-256, by its path from the manifest's folder.
+    files: Mapping[str, str]
+    parameters: Mapping[str, object] = field(default_factory=dict)
+    # Each input's SHA-256, by its path from the spec.
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+    # The folders of editions and `for_each` values, each with a manifest of its own.
+    entries: Sequence[str] = ()
+    versions: Mapping[str, str] = field(default_factory=_versions)
+
+    def to_bytes(self) -> bytes:
+        record = {"format": FORMAT, **asdict(self), "files": dict(sorted(self.files.items()))}
+        return (json.dumps(record, indent=1, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+
+
+def _is_inside(name: str) -> bool:
+    path = PurePosixPath(name)
+    return not path.is_absolute() and ".." not in path.parts and "\\" not in name and not name[1:].startswith(":")
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    path = folder / MANIFEST
+    if not path.exists():
+        return None
+    try:
+        record = json.loads(path.read_bytes())
+        if record.pop("format") > FORMAT:
+            raise Fault("manifest_from_newer_version", "{path} is from a newer regpress; upgrade to read it", path=path)
+        manifest = Manifest(**record)
+        if not all(map(_is_inside, [*manifest.files.keys(), *manifest.entries])):
+            raise ValueError
+    except Fault:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise Fault(
+            "damaged_manifest",
+            "{path} is damaged or is not regpress's; move it away, or add --force to replace it",
+            path=path,
+        ) from None
+    return manifest

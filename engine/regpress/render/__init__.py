@@ -1,1 +1,0 @@
-"""Rendering: tables, figures and prose to bytes, through the templates."""

@@ -1,0 +1,1 @@
+"""Text for a reader: inline Markdown, its tree, and the catalogue of built-in words."""

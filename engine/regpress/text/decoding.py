@@ -1,0 +1,18 @@
+"""Bytes to text."""
+
+from regpress.notices.faults import Fault
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    if encoding:
+        try:
+            return data.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError):
+            raise Fault(
+                "wrong_encoding",
+                "the file is not in the encoding {encoding:quoted}; correct or remove `encoding`",
+                encoding=encoding,
+            ) from None
+    from bs4 import UnicodeDammit
+
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""

@@ -1,0 +1,63 @@
+"""Text that knows which of its characters are Markdown and which are literal."""
+
+import string
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from regpress.notices.notice import Place
+
+# Literal punctuation travels through the Markdown parser as private-use characters, which mean nothing to it.
+_PRIVATE_USE = 0xF0000
+_SHIELD = {ord(character): _PRIVATE_USE + ord(character) for character in string.punctuation}
+_UNSHIELD = {shielded: plain for plain, shielded in _SHIELD.items()}
+_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), 0x2028, 0x2029), " ")
+
+
+def shield(literal: str) -> str:
+    return " ".join(filter(None, literal.translate(_CONTROLS).split(" "))).translate(_SHIELD)
+
+
+def unshield(text: str) -> str:
+    return text.translate(_UNSHIELD)
+
+
+def shielded_character(character: str) -> str | None:
+    """The punctuation that `character` stands in for, if it is a stand-in."""
+    return chr(_UNSHIELD[ord(character)]) if ord(character) in _UNSHIELD else None
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """Inline Markdown, in which anything from data or parameters is shielded."""
+
+    source: str = ""
+    place: Place | None = field(default=None, compare=False)
+
+    @classmethod
+    def literal(cls, value: object) -> "Text":
+        return cls(shield(str(value)))
+
+    def capitalised(self) -> "Text":
+        return Text(self.source[:1].upper() + self.source[1:], self.place)
+
+    def __bool__(self) -> bool:
+        return bool(self.source)
+
+    def __str__(self) -> str:
+        return unshield(self.source)
+
+    def __add__(self, other: "Text | str") -> "Text":
+        """Join on more text. A plain string is literal."""
+        if isinstance(other, str):
+            return Text(self.source + other.translate(_CONTROLS).translate(_SHIELD), self.place)
+        return Text(self.source + other.source, self.place or other.place)
+
+    def __radd__(self, other: str) -> "Text":
+        return Text() + other + self
+
+
+def joined(separator: str, texts: Iterable[Text]) -> Text:
+    result = Text()
+    for index, text in enumerate(texts):
+        result = result + separator + text if index else text
+    return result
