@@ -186,3 +186,11 @@ def test_a_compression_bomb_is_refused(monkeypatch):
     for data in (gzip.compress(b"0" * 20_000), zipped("0" * 20_000)):
         with pytest.raises(Fault, match="limit"):
             read(data)
+
+
+def test_missing_codes_may_be_given_by_column():
+    data = "age,score,answer\n88,88,yes\n99,2,refused\n40,99.0,no\n"
+    frame = read(data, missing={"Score": [88, 99], "answer": "refused"})
+    assert as_lists(frame) == {"age": [88, 99, 40], "score": [None, 2, None], "answer": ["yes", None, "no"]}
+    with pytest.raises(Fault, match="did you mean score"):
+        read(data, missing={"scor": [88]})

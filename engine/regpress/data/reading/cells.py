@@ -139,7 +139,13 @@ def find_convention(columns: Iterable[Cells], reading: Reading, separator: str) 
 
 
 def declared_types(names: Sequence[str], reading: Reading) -> dict[str, str]:
-    known, types = dict.fromkeys(names), {}
+    """The `types` by the file's own names. Refuses a column, there or under `missing`, that the file lacks."""
+    known = dict.fromkeys(names)
+    if isinstance(reading.options.missing, dict):
+        for wanted in reading.options.missing:
+            if match_column(wanted, known) is None:
+                raise no_such_column(wanted, known)
+    types = {}
     for wanted, kind in reading.options.types.items():
         if (name := match_column(wanted, known)) is None:
             raise no_such_column(wanted, known)
@@ -147,16 +153,17 @@ def declared_types(names: Sequence[str], reading: Reading) -> dict[str, str]:
     return types
 
 
-def without_codes(values: Floats, reading: Reading) -> Vector:
-    """Numbers with the declared missing codes blanked."""
-    codes = [code for word in reading.options.missing if (code := notation.read_number(word, ".")) is not None]
+def without_codes(values: Floats, reading: Reading, column: str = "") -> Vector:
+    """A column's numbers with its declared missing codes blanked."""
+    marks = reading.options.missing_marks(column)
+    codes = [code for word in marks if (code := notation.read_number(word, ".")) is not None]
     return number(np.where(np.isin(values, codes), np.nan, values) if codes else values)
 
 
 class ColumnReader:
     def __init__(self, name: str, cells: Cells, convention: Convention, reading: Reading) -> None:
-        if reading.options.missing:
-            cells = Cells(["" if written(c) in reading.options.missing else c for c in cells.distinct], cells.codes)
+        if marks := reading.options.missing_marks(name):
+            cells = Cells(["" if written(c) in marks else c for c in cells.distinct], cells.codes)
         self.name, self.cells, self.convention, self.reading = name, cells, convention, reading
         self.present = [cell for cell in cells.distinct if not notation.is_missing(str(cell))]
 
@@ -269,7 +276,7 @@ class ColumnReader:
                     values=values[self.cells.distinct.index(marked[0])],
                 )
             )
-        return without_codes(column.values, self.reading)
+        return without_codes(column.values, self.reading, self.name)
 
     def as_dates(self, declared: str | None) -> Vector:
         def read(day_first: bool) -> dict[Any, float | None]:

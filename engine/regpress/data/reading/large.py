@@ -175,5 +175,5 @@ def read_large(text: str, separator: str, reading: Reading) -> Frame | None:
     columns = read_columns(cells, convention, reading, types)
     for index, column in values.items():
         if column is not None:
-            columns[names[index]] = without_codes(column if used.all() else column[used], reading)
+            columns[names[index]] = without_codes(column if used.all() else column[used], reading, names[index])
     return Frame({name: columns[name] for name in names if name in columns})

@@ -1,12 +1,25 @@
 """The keys that override how a file is read."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Discriminator, Tag
 
 from regpress.notices.notice import Warn
 from regpress.spec.parts import Filled, Many, Part, Word, key
 
 ColumnType = Literal["number", "text", "factor", "logical", "date", "dmy", "mdy"]
+
+
+def _form_of(missing: object) -> str:
+    return "missing" if isinstance(missing, dict) else "list"
+
+
+# The discriminator keeps a mistake in one form from being reported against the other as well. A message
+# names the tag of the form by column as if it were a key.
+MissingMarks = Annotated[
+    Annotated[Many[Word], Tag("list")] | Annotated[dict[Word, Many[Word]], Tag("missing")], Discriminator(_form_of)
+]
 
 
 class ReadOptions(Part):
@@ -15,8 +28,22 @@ class ReadOptions(Part):
     separator: Word | None = key(None, "The character between cells; `tab` and `space` are spelled out.")
     decimal: Literal[".", ","] | None = key(None, "The decimal mark.")
     encoding: Word | None = key(None, "The text encoding, where it is not UTF-8, UTF-16 or Windows-1252.")
-    missing: Many[Word] = key((), "Further codes for a missing value, such as -99.")
+    missing: MissingMarks = key(
+        (), "Further codes for a missing value: a list for every column, such as [-99], or a list by column."
+    )
     types: dict[Word, ColumnType] = key({}, "Types by column; dmy and mdy are dates with the day or month first.")
+
+    def missing_marks(self, column: str) -> tuple[str, ...]:
+        """What `missing` lists for this column, as it was typed. A name matches in any letter case."""
+        if not isinstance(self.missing, dict):
+            return self.missing
+        for name, marks in self.missing.items():
+            if name == column:
+                return marks
+        for name, marks in self.missing.items():
+            if name.casefold() == column.casefold():
+                return marks
+        return ()
 
 
 @dataclass(frozen=True)
