@@ -18,6 +18,8 @@ from regpress.spec.params import Params
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """Columns of one length, by name. A frame is never changed; its methods give new ones."""
+
     columns: dict[str, Vector]
     # Variable labels that came with the file.
     labels: dict[str, str] = field(default_factory=dict)
@@ -71,14 +73,15 @@ class Frame:
         return Scope(self.columns, self.rows, params=params, earlier=earlier if self.panel else None, **others)
 
     def to_bytes(self) -> bytes:
-        kinds = {name: [column.kind, column.levels] for name, column in self.columns.items()}
-        header = json.dumps([kinds, self.labels, self.about]).encode()
+        """A line of JSON that describes the columns, then their values one after another."""
+        meanings = {name: column.meaning() for name, column in self.columns.items()}
+        header = json.dumps([meanings, self.labels, self.about]).encode()
         return b"".join([header, b"\n", *(column.values.tobytes() for column in self.columns.values())])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Frame":
         header, _, body = data.partition(b"\n")
-        kinds, labels, about = json.loads(header)
-        arrays = np.split(np.frombuffer(body), len(kinds))
-        columns = {name: Vector(a, kind, tuple(levels)) for (name, (kind, levels)), a in zip(kinds.items(), arrays)}
+        meanings, labels, about = json.loads(header)
+        arrays = np.split(np.frombuffer(body), len(meanings))
+        columns = {name: Vector.with_meaning(values, meanings[name]) for name, values in zip(meanings, arrays)}
         return cls(columns, labels, about=about)

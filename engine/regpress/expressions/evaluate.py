@@ -16,7 +16,7 @@ from regpress.expressions.syntax import Blank, Call, Name, Node, Number, String,
 from regpress.expressions.vector import Mask, Vector, concatenate, logical, number, text
 from regpress.notices import habits, limits
 from regpress.notices.faults import Fault, Faults, unknown_parameter
-from regpress.notices.notice import Notice
+from regpress.notices.notice import Notice, ignore
 from regpress.notices.phrases import nearest, quoted
 from regpress.spec.params import Params
 
@@ -154,6 +154,24 @@ def condition(tree: Node, scope: Scope) -> Mask:
         )
     _warn_of_near_misses(tree, scope)
     return value.values == 1
+
+
+def check_refusal_codes(tree: Node, scope: Scope, rows_used: Mask) -> None:
+    """Refuse an expression that gives a number which rests on a refusal code in one of these rows.
+
+    For callers that learn their rows only after evaluating, in a scope whose `rows_used` is false throughout.
+    """
+    if not _reads_refusal_codes(tree, scope):
+        return
+    value = evaluate(tree, replace(scope, rows_used=rows_used, warn=ignore))
+    if value.kind == "number" and len(value) == len(rows_used):
+        value.take(rows_used).numbers()
+
+
+def _reads_refusal_codes(tree: Node, scope: Scope) -> bool:
+    names = filter(None, (match_column(name, scope.columns) for name in tree.names()))
+    label_sets = (scope.columns[name].value_labels for name in names)
+    return any(labels and labels.refusals for labels in label_sets)
 
 
 def _warn_of_near_misses(tree: Node, scope: Scope) -> None:

@@ -11,9 +11,9 @@ import numpy as np
 from regpress.expressions.groups import Groups
 from regpress.expressions.stream import Stream
 from regpress.expressions.syntax import Node, name_text
-from regpress.expressions.vector import Ints, Vector, constant, logical, number, text
+from regpress.expressions.vector import Ints, Mask, Vector, constant, logical, number, text
 from regpress.notices.faults import Fault, unknown_parameter
-from regpress.notices.notice import Warn
+from regpress.notices.notice import Warn, ignore
 from regpress.notices.phrases import nearest, suggest
 from regpress.spec.params import Params
 
@@ -57,6 +57,8 @@ def no_such_column(name: str, columns: Mapping[str, object]) -> Fault:
 
 @dataclass
 class Scope:
+    """The columns, constants and parameters that names stand for, and the setting in which functions run."""
+
     columns: Mapping[str, Vector] = field(default_factory=dict)
     rows: int | None = None
     constants: Mapping[str, Vector] = field(default_factory=dict)
@@ -70,16 +72,21 @@ class Scope:
     memory: dict[str, Vector] | None = None
     # Compiled expressions, so that redrawing a dataset does not recompute what is not random.
     settled: Settled | None = None
-    warn: Warn = lambda message: None
+    warn: Warn = ignore
+    # The rows whose results will be used, where that is not all of them. Refusal codes in the others do no harm.
+    rows_used: Mask | None = None
+    # The columns are a few made-up rows to predict at, so a value that they lack is no sign of a mistake.
+    is_new_data: bool = False
 
     def lookup(self, name: str) -> Vector:
         for names in (self.columns, self.constants):
             if name in names:
                 return names[name]
         if name.startswith("params."):
-            if name[7:] not in self.params:
-                raise unknown_parameter(name[7:], self.params)
-            return constant(self.params[name[7:]])
+            parameter = name.removeprefix("params.")
+            if parameter not in self.params:
+                raise unknown_parameter(parameter, self.params)
+            return constant(self.params[parameter])
         if name in BUILT_IN:
             return BUILT_IN[name]
         if column := match_column(name, self.columns):

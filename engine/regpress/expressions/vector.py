@@ -2,8 +2,8 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regpress.expressions.syntax import number_text
+from regpress.expressions.value_labels import ValueLabel, ValueLabels
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import quoted
@@ -38,7 +39,10 @@ class Vector:
     """A column, a constant or (with two dimensions) a matrix.
 
     Logicals are 0 and 1, dates count days from 1970, and text and factors index `levels`. Text keeps its levels
-    in alphabetical order; a factor keeps the order it was given.
+    in alphabetical order; a factor keeps the order it was given. A date's fraction is its clock time, with no zone.
+
+    A labelled column has `value_labels`. It is a factor if every value has a label and a number otherwise, and
+    either way `numbers` gives its codes. Make a changed copy with `with_values` or `take`, which keep all this.
     """
 
     values: Floats
@@ -50,6 +54,9 @@ class Vector:
     objection: Notice | None = None
     # One value for each group rather than each row, as a grouped `mean` gives.
     per_group: bool = False
+    value_labels: ValueLabels | None = None
+    # The file stored it in four bytes, so comparisons are made at that precision.
+    single_precision: bool = False
 
     def __len__(self) -> int:
         return len(self.values)
@@ -68,12 +75,14 @@ class Vector:
 
     @property
     def codes(self) -> Ints:
-        """Positions in `levels`, with -1 for missing."""
+        """Positions in `levels`, with -1 for missing. For a labelled column's own codes, see `as_codes`."""
         return np.where(np.isnan(self.values), -1, self.values).astype(np.intp)
 
     def with_values(self, values: Floats, per_group: bool = False) -> "Vector":
         names = self.names if values.ndim == 2 else ()
-        return Vector(values, self.kind, self.levels, names, self.objection, per_group)
+        return Vector(
+            values, self.kind, self.levels, names, self.objection, per_group, self.value_labels, self.single_precision
+        )
 
     def take(self, rows: Ints | Mask | slice) -> "Vector":
         return self.with_values(self.values[rows])
@@ -87,7 +96,32 @@ class Vector:
             raise Fault.of([self.objection])
         return self
 
+    def as_codes(self) -> "Vector":
+        """A labelled factor as a number that keeps its labels; anything else as it is."""
+        if self.value_labels is None or self.kind != "factor":
+            return self
+        pairs = self.value_labels.pair_of
+        codes = [pairs[level].code if level in pairs else np.nan for level in self.levels]
+        return replace(self, values=_recode(codes, self.codes), kind="number", levels=())
+
+    def as_labels(self) -> "Vector":
+        """A labelled column as a factor, in which a value without a label is written as its number."""
+        if self.value_labels is None or self.kind == "factor":
+            return self
+        distinct, positions = factorize(self.values.ravel())
+        known = self.value_labels
+        pairs = [ValueLabel(code, known.label_of.get(code, _text_of(code, "number"))) for code in distinct.tolist()]
+        complete = ValueLabels.merged([known, ValueLabels(known.column, tuple(pairs))])
+        levels = factor(complete.level_of[pair] for pair in pairs)
+        return replace(levels.take_or_missing(positions), value_labels=complete)
+
     def numbers(self) -> Floats:
+        """The values as quantities. Text is refused, and so are refusal codes: take the rows that count first."""
+        if self.value_labels is not None:
+            codes = self.as_codes().values
+            if held := [code for code in self.value_labels.refusals if (codes == code).any()]:
+                raise self.value_labels.refusal(held)
+            return codes
         if self.is_categorical:
             example = f" such as {quoted(self.trusted().levels[0])}" if self.levels else ""
             raise Fault(
@@ -132,9 +166,7 @@ class Vector:
 
     def relevelled(self, levels: Sequence[str], kind: Kind = "factor") -> "Vector":
         """The same values over other levels; a value that is not among them becomes missing."""
-        own, position = self.as_factor(), {level: index for index, level in enumerate(levels)}
-        values = _recode([position.get(level, np.nan) for level in own.levels], own.codes)
-        return Vector(values, kind, tuple(levels), objection=self.objection)
+        return _over_levels([self], levels, kind)[0]
 
     def as_text(self) -> "Vector":
         own = self.as_factor()
@@ -156,6 +188,40 @@ class Vector:
             return self.texts()
         convert: Any = {"logical": bool, "date": moment}.get(self.kind, float)
         return [None if value != value else convert(value) for value in self.values.ravel().tolist()]
+
+    def meaning(self) -> dict[str, Any]:
+        """What the values stand for, ready for JSON. `with_meaning` reverses it."""
+        record: dict[str, Any] = {"kind": self.kind, "levels": self.levels}
+        if self.objection:
+            record["objection"] = self.objection.to_record()
+        if self.value_labels:
+            record["value_labels"] = self.value_labels.to_record()
+        if self.single_precision:
+            record["single_precision"] = True
+        return record
+
+    @classmethod
+    def with_meaning(cls, values: Floats, record: Mapping[str, Any]) -> "Vector":
+        return cls(
+            values,
+            record["kind"],
+            tuple(record["levels"]),
+            objection=Notice.from_record(record["objection"]) if "objection" in record else None,
+            value_labels=ValueLabels.from_record(record["value_labels"]) if "value_labels" in record else None,
+            single_precision=record.get("single_precision", False),
+        )
+
+
+def _over_levels(vectors: Sequence[Vector], levels: Sequence[str], kind: Kind) -> list[Vector]:
+    levels = tuple(levels)
+    position = {level: index for index, level in enumerate(levels)}
+    results = []
+    for vector in vectors:
+        own = vector.as_factor()
+        values = _recode([position.get(level, np.nan) for level in own.levels], own.codes)
+        value_labels = own.value_labels if kind == "factor" else None
+        results.append(Vector(values, kind, levels, objection=vector.objection, value_labels=value_labels))
+    return results
 
 
 def _recode(new_codes: Sequence[float], codes: Ints) -> Floats:
@@ -239,19 +305,74 @@ def constant(value: object) -> Vector:
     return number(value) if isinstance(value, int | float) else text([str(value)])
 
 
+def labelled(codes: Vector, value_labels: ValueLabels) -> Vector:
+    """Numbers with their labels: a factor in code order if every value has one, and otherwise still a number."""
+    column = replace(codes, value_labels=value_labels)
+    present = codes.values[~codes.missing]
+    if len(present) and np.isin(present, list(value_labels.label_of)).all():
+        return column.as_labels()
+    return column
+
+
 def common(vectors: Sequence[Vector]) -> list[Vector]:
-    """The vectors brought to one kind and one set of levels, as R's `c` does."""
-    kinds = {vector.kind for vector in vectors}
-    if len(kinds) > 1:
-        kinds = {vector.kind for vector in vectors if not vector.missing.all()} or {"logical"}
-    if kinds & {"text", "factor"}:
-        levels = list(dict.fromkeys(level for vector in vectors for level in vector.as_factor().levels))
-        if kinds == {"factor"}:
-            return [vector.relevelled(levels) for vector in vectors]
+    """The vectors brought to one kind and one set of levels, as R's `c` does.
+
+    A labelled column joins numbers as its codes, and text as its labels.
+    """
+    if all(vector.kind == "number" and not vector.value_labels and not vector.single_precision for vector in vectors):
+        return list(vectors)
+    # A bare NA takes the kind of the others.
+    deciding = [vector for vector in vectors if vector.kind != "logical" or not vector.missing.all()]
+    if len({vector.kind for vector in deciding}) > 1:
+        deciding = [vector for vector in deciding if not vector.missing.all()]
+    kinds = {vector.kind for vector in deciding}
+    if any(vector.is_categorical and not vector.value_labels for vector in deciding):
+        return _as_common_words(vectors, "factor" if kinds == {"factor"} else "text")
+    label_sets = [vector.value_labels for vector in deciding if vector.value_labels]
+    value_labels = ValueLabels.merged(label_sets) if label_sets else None
+    if value_labels and kinds == {"factor"}:
+        return _as_common_labels(vectors, value_labels)
+    if "date" in kinds:
+        return [Vector(vector.values, "date") for vector in vectors]
+    if kinds <= {"logical"}:
+        return [Vector(vector.values, "logical") for vector in vectors]
+    numbers = [vector.as_codes().values for vector in vectors]
+    is_single = any(vector.single_precision for vector in deciding) and all(map(_fits_single_precision, numbers))
+    return [Vector(values, value_labels=value_labels, single_precision=is_single) for values in numbers]
+
+
+def _fits_single_precision(values: Floats) -> bool:
+    return np.array_equal(at_single_precision(values), values, equal_nan=True)
+
+
+@np.errstate(over="ignore")
+def at_single_precision(values: Floats) -> Floats:
+    return values.astype(np.float32).astype(float)
+
+
+def _as_common_words(vectors: Sequence[Vector], kind: Kind) -> list[Vector]:
+    words = [replace(vector.as_labels().as_factor(), value_labels=None) for vector in vectors]
+    levels = list(dict.fromkeys(level for vector in words for level in vector.levels))
+    if kind == "text":
         levels.sort(key=collation_key)
-        return [vector.relevelled(levels, "text") for vector in vectors]
-    kind: Kind = "date" if "date" in kinds else "number" if "number" in kinds else "logical"
-    return [vector if vector.kind == kind else Vector(vector.values, kind) for vector in vectors]
+    return _over_levels(words, levels, kind)
+
+
+def _as_common_labels(vectors: Sequence[Vector], value_labels: ValueLabels) -> list[Vector]:
+    """Labelled factors over one set of levels, in which every row keeps both its code and its label."""
+    renamed = []
+    for vector in vectors:
+        own = vector.as_factor()
+        pairs = own.value_labels.pair_of if own.value_labels else {}
+        names = tuple(value_labels.level_of[pairs[level]] if level in pairs else level for level in own.levels)
+        renamed.append(Vector(own.values, "factor", names, value_labels=value_labels))
+    levels = list(dict.fromkeys(level for vector in renamed for level in vector.levels))
+    present = set(levels)
+    in_code_order = [level for level in value_labels.pair_of if level in present]
+    # An order that the user chose stands, unless the other parts bring levels that it lacks.
+    if len(in_code_order) == len(levels) and all(len(vector.levels) < len(levels) for vector in renamed):
+        levels = in_code_order
+    return _over_levels(renamed, levels, "factor")
 
 
 def concatenate(vectors: Sequence[Vector]) -> Vector:
@@ -260,4 +381,4 @@ def concatenate(vectors: Sequence[Vector]) -> Vector:
     parts = common(vectors)
     objection = next((part.objection for part in parts if part.objection), None)
     values = np.concatenate([part.values.ravel(order="F") for part in parts])
-    return Vector(values, parts[0].kind, parts[0].levels, objection=objection)
+    return replace(parts[0].with_values(values), objection=objection)
