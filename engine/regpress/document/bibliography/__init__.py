@@ -1,0 +1,1 @@
+"""Author-date citations and references: a BibTeX file, set in a CSL style."""

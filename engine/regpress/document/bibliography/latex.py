@@ -1,0 +1,106 @@
+"""The LaTeX of a BibTeX field as text, with marks for its formats."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import Any
+
+from pylatexenc import latex2text, latexwalker, macrospec
+
+from regpress.document.bibliography.runs import BOLD, ITALIC, MARKS, MATH, MATH_SPACE, PROTECTED
+
+_FORMATS = {"emph": ITALIC, "textit": ITALIC, "mkbibemph": ITALIC, "textbf": BOLD, "mkbibbold": BOLD}
+_DECLARATIONS = {"em": ITALIC, "it": ITALIC, "itshape": ITALIC, "bf": BOLD, "bfseries": BOLD}
+_QUOTATIONS = ("enquote", "mkbibquote")
+_URL = re.compile(r"\\url\s*\{([^{}]*)\}")
+# A word that title case leaves in lower case is at most this long, as "between" and "without" are not.
+_MINOR_WORD = 4
+
+
+@cache
+def _syntax() -> Any:
+    context = latexwalker.get_default_latex_context_db()
+    macros = [macrospec.MacroSpec(name, "{") for name in (*_FORMATS, *_QUOTATIONS)]
+    context.add_context_category("bibtex", [*macros, macrospec.MacroSpec("href", "{{")], prepend=True)
+    return context
+
+
+class _Converter(latex2text.LatexNodes2Text):
+    def macro_node_to_text(self, node: Any) -> str:
+        arguments = node.nodeargd.argnlist if node.nodeargd else []
+        if arguments and node.macroname in (*_FORMATS, *_QUOTATIONS, "href"):
+            inside = self.node_to_text(arguments[-1]).replace(PROTECTED, "")
+            if node.macroname in _QUOTATIONS:
+                return f"“{inside}”"
+            mark = _FORMATS.get(node.macroname, "")
+            return mark + inside + mark
+        return super().macro_node_to_text(node)
+
+    def group_node_to_text(self, node: Any) -> str:
+        inside = self.nodelist_to_text(node.nodelist).replace(PROTECTED, "")
+        command = getattr(node.nodelist[0], "macroname", None) if node.nodelist else None
+        if command in _DECLARATIONS:
+            return _DECLARATIONS[command] + inside.strip() + _DECLARATIONS[command]
+        # As in BibTeX, the braces around an accent protect nothing.
+        return inside if command else PROTECTED + inside + PROTECTED
+
+    def math_node_to_text(self, node: Any) -> str:
+        tex = node.latex_verbatim()[len(node.delimiters[0]) : -len(node.delimiters[1])]
+        return MATH + MATH_SPACE.join(tex.split()) + MATH
+
+
+def verbatim(field: str) -> str:
+    """An address or a DOI, without the braces and backslashes that some programs add."""
+    address = _URL.sub(r"\1", field)
+    return re.sub(rf"\\(?=[_%&#~$])|[{{}}\s{MARKS}]", "", address)
+
+
+def address_in(field: str) -> str:
+    """The address, if the field holds nothing else."""
+    address = verbatim(field)
+    is_one_word = len(field.split()) == 1
+    return address if is_one_word and address.startswith(("http://", "https://")) else ""
+
+
+def _escaped_address(match: re.Match[str]) -> str:
+    return re.sub(r"([_$])", r"\\\1", verbatim(match[1])).replace("~", r"\textasciitilde{}")
+
+
+def _marked(field: str) -> str:
+    latex = _URL.sub(_escaped_address, re.sub(f"[{MARKS}]", "", field))
+    # Exports leave these bare, and mean them as text.
+    latex = re.sub(r"(?<!\\)([%&#])", r"\\\1", latex)
+    if len(re.findall(r"(?<!\\)\$", latex)) % 2 or re.search(r"\$\d[^$]* \$\d", latex):
+        latex = re.sub(r"(?<!\\)\$", r"\\$", latex)
+    nodes = latexwalker.LatexWalker(latex, _syntax()).get_latex_nodes()[0]
+    text = re.sub("[ \t\r\n]+", " ", _Converter().nodelist_to_text(nodes)).strip()
+    pieces = unicodedata.normalize("NFC", text).split(MATH)
+    pieces[::2] = [_with_curled_quotes(piece) for piece in pieces[::2]]
+    return MATH.join(pieces)
+
+
+def _with_curled_quotes(text: str) -> str:
+    text = re.sub(r'(^|[\s(])"', r"\1“", text)
+    text = re.sub(r"(^|[\s(])'", r"\1‘", text)
+    return text.translate({ord('"'): "”", ord("`"): "‘", ord("'"): "’"})
+
+
+def text_of(field: str) -> str:
+    return _marked(field).replace(PROTECTED, "")
+
+
+def sentence_case(field: str) -> str:
+    """A title in title case, lowered but for what its braces protect. Any other title keeps its proper nouns."""
+    marked = _marked(field)
+    words = re.findall(r"[^\W\d_]+", re.sub(r"-\w+", "", marked.replace(PROTECTED, "")))
+    if any(word.islower() and len(word) > _MINOR_WORD for word in words):
+        return marked.replace(PROTECTED, "")
+
+    def lowered(match: re.Match[str]) -> str:
+        before = marked[: match.start()]
+        is_protected = before.count(PROTECTED) % 2 or before.count(MATH) % 2
+        starts_sentence = re.search(rf"(^|[.:?!—])[\s‘“({MARKS}]*$", before)
+        is_capitalised = match[0].istitle() and (len(match[0]) > 1 or match[0] == "A")
+        return match[0].lower() if is_capitalised and not is_protected and not starts_sentence else match[0]
+
+    return re.sub(r"[^\W_]+", lowered, marked).replace(PROTECTED, "")

@@ -1,0 +1,81 @@
+"""The expected references follow the Chicago manual's and the APA's published forms."""
+
+import pytest
+
+from regpress.document.bibliography.bibtex import BibFile
+from regpress.document.bibliography.references import Cite, References
+from regpress.document.bibliography.style import Style
+from regpress.notices.faults import Fault
+from support import REFERENCE
+
+SOURCE = (REFERENCE / "exported.bib").read_text("utf-8")
+KEYS = ["card1994", "lee2008", "lee2008b", "paper", "thesis", "site", "how", "chapter", "white_a", "white_b", "gödel"]
+
+
+def references(style, keys=KEYS, source=SOURCE):
+    return References(BibFile(source, "refs.bib"), Style.built_in(style), dict.fromkeys(keys))
+
+
+def plain(runs):
+    return "".join(run.text for run in runs)
+
+
+@pytest.fixture(scope="module")
+def chicago():
+    return references("chicago")
+
+
+def test_chicago_lists_what_exports_write(chicago):
+    entries = {key: plain(runs) for key, runs in chicago.entries().items()}
+    assert entries["card1994"].endswith("Pennsylvania.” American Economic Review 84 (4): 772–93.")
+    assert entries["lee2008"].endswith("142 (2): 675–97. https://doi.org/10.1016/j.jeconom.2007.05.004.")
+    assert entries["paper"].endswith("Working Paper No. 3572. National Bureau of Economic Research.")
+    assert entries["thesis"] == "Nash, John. 1950. “Non-Cooperative Games.” PhD thesis, Princeton University."
+    assert "In Handbook of Labor Economics, edited by Orley Ashenfelter and David Card" in entries["chapter"]
+    assert entries["how"].endswith("https://example.org/r_intro.")
+    assert "Über formal unentscheidbare Sätze der Principia Mathematica" in entries["gödel"]
+    assert list(entries)[:3] == ["paper", "chapter", "card1994"]
+
+
+def test_apa_has_initials_sentence_case_and_an_ampersand():
+    apa = references("apa")
+    entries = {key: plain(runs) for key, runs in apa.entries().items()}
+    assert entries["card1994"].startswith("Card, D., & Krueger, A. B. (1994). Minimum wages and employment: A case")
+    assert "in New Jersey and Pennsylvania." in entries["card1994"]
+    assert entries["thesis"] == "Nash, J. (1950). Non-cooperative games [PhD thesis]. Princeton University."
+    assert entries["lee2008b"] == "Lee, M. (2008). Micro-econometrics. Springer."
+    assert plain(apa.narrative(Cite("card1994"))) == "Card and Krueger (1994)"
+    cites = [Cite("white_b"), Cite("white_a"), Cite("card1994")]
+    assert plain(apa.parenthetical(cites)) == "(Card & Krueger, 1994; White, 1980a, 1980b)"
+
+
+def test_namesakes_get_initials_and_one_author_gets_letters(chicago):
+    cited = [plain(chicago.narrative(Cite(key))) for key in ("lee2008", "lee2008b", "white_a", "white_b")]
+    assert cited == ["D. S. Lee (2008)", "M. Lee (2008)", "White (1980a)", "White (1980b)"]
+
+
+def test_an_address_is_a_link_and_a_journal_is_italic(chicago):
+    entries = chicago.entries()
+    assert [run.address for run in entries["site"] if run.address] == ["https://example.org/wdi?a=1&b_c=2"]
+    assert [run.text for run in entries["white_a"] if run.is_italic] == ["Econometrica"]
+
+
+def test_a_bad_entry_is_reported_at_its_own_lines_when_it_is_cited():
+    with pytest.raises(Fault) as raised:
+        references("chicago", ["broken"])
+    first_line = SOURCE[: SOURCE.index("@article{broken")].count("\n") + 1
+    [notice] = raised.value.notices
+    assert (notice.code, notice.place.file) == ("unreadable_reference", "refs.bib")
+    assert first_line <= notice.place.line <= first_line + 3
+
+
+def test_one_key_for_two_works_is_refused():
+    with pytest.raises(Fault, match="also that of another work, on line 1"):
+        references("chicago", ["a"], "@book{a, title={One}}\n@book{a, title={Two}}")
+
+
+def test_a_numbered_style_is_refused():
+    style = b"""<style xmlns="http://purl.org/net/xbiblio/csl"><info><category citation-format="numeric"/></info>
+        <citation><layout/></citation><bibliography><layout/></bibliography></style>"""
+    with pytest.raises(Fault, match="not an author-date style"):
+        Style(style)
