@@ -1,0 +1,185 @@
+"""Named formats for numbers and dates, which tables, prose and axes share. Marks and names come from the catalogue."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import nearest
+from regpress.text.catalogue import word
+
+MINUS = "−"
+_NAMES = ("percent", "change", "thousands", "date")
+_CURRENCY_SYMBOLS = {
+    "currency": "$",
+    "dollar": "$",
+    "USD": "$",
+    "euro": "€",
+    "EUR": "€",
+    "pound": "£",
+    "GBP": "£",
+    "JPY": "¥",
+    "INR": "₹",
+}
+# As in strftime, where a hyphen drops the leading zero.
+_DATE_CODE = re.compile(r"%(-?)(.?)", re.DOTALL)
+_NUMERIC_DATE_CODES = "YymdHIMSjGVUWuw"
+_OTHER_DATE_CODES = "BbAaepqF%"
+
+
+def decimal_mark() -> str:
+    return word("numbers.decimal_mark")
+
+
+def thousands_mark() -> str:
+    return word("numbers.thousands_mark")
+
+
+def write_number(value: float, decimals: int, *, grouped: bool = False) -> str:
+    """With the reader's marks and a true minus sign. What rounds to zero has no sign."""
+    digits = f"{abs(value):,.{decimals}f}"
+    marks = {ord("."): decimal_mark(), ord(","): thousands_mark() if grouped else ""}
+    sign = MINUS if value < 0 and digits.strip("0.") else ""
+    return sign + digits.translate(marks)
+
+
+def write_date(day: date, pattern: str = "") -> str:
+    """As strftime, but with the reader's names, and alike on every system. Without a pattern, the long date."""
+    return _DATE_CODE.sub(
+        lambda code: _date_part(day, code[2], padded=not code[1]),
+        pattern or word("numbers.long_date"),
+    )
+
+
+def _listed_name(key: str, index: int) -> str:
+    return word(key).split(",")[index].strip()
+
+
+def _date_part(day: date, code: str, *, padded: bool) -> str:
+    match code:
+        case "B":
+            return _listed_name("numbers.months", day.month - 1)
+        case "b":
+            return _listed_name("numbers.short_months", day.month - 1)
+        case "A":
+            return _listed_name("numbers.weekdays", day.weekday())
+        case "a":
+            return _listed_name("numbers.short_weekdays", day.weekday())
+        case "e":
+            return str(day.day)
+        case "q":
+            return str((day.month + 2) // 3)
+    written = day.strftime(f"%{code}")
+    return written if padded else written.lstrip("0") or "0"
+
+
+@dataclass(frozen=True)
+class Format:
+    """One way to write values. `format_named` makes it from what a user typed."""
+
+    kind: Literal["percent", "change", "thousands", "currency", "date"]
+    symbol: str = ""
+    pattern: str = ""
+
+    @property
+    def is_date(self) -> bool:
+        return self.kind == "date"
+
+    @property
+    def factor(self) -> int:
+        """What a value is multiplied by before it is written."""
+        return 100 if self.kind in ("percent", "change") else 1
+
+    def decimals_for(self, values: Iterable[float | None]) -> int:
+        """The usual decimals for values that stand together, such as a column."""
+        if self.kind in ("percent", "change"):
+            return 1
+        sizes = [abs(value) for value in values if value is not None and math.isfinite(value)]
+        if all(size % 1 == 0 for size in sizes) or max(sizes) >= 1000:
+            return 0
+        return 2
+
+    def write(self, value: float | date, decimals: int | None = None) -> str:
+        """The value as plain text, which the caller must still escape."""
+        if isinstance(value, date):
+            if not self.is_date:
+                raise Fault("format_needs_number", "this format is for numbers; give a date one such as '%d %b %Y'")
+            return write_date(value, self.pattern)
+        if self.is_date:
+            raise Fault("format_needs_date", "this format is for dates; convert the value with as.Date()")
+        if not math.isfinite(value):
+            return "NA" if math.isnan(value) else str(value).title().replace("-", MINUS)
+        if decimals is None:
+            decimals = self.decimals_for([value])
+        size = write_number(abs(value) * self.factor, decimals, grouped=True)
+        return self._sign(value, size) + self._with_unit(size)
+
+    def _sign(self, value: float, size: str) -> str:
+        if not re.search("[1-9]", size):
+            return ""
+        if value < 0:
+            return MINUS
+        return "+" if self.kind == "change" else ""
+
+    def _with_unit(self, size: str) -> str:
+        if self.kind == "thousands":
+            return size
+        if self.kind != "currency":
+            return word("numbers.percent", number=size)
+        key = "numbers.currency_code" if self.symbol[-1].isalpha() else "numbers.currency"
+        return word(key, symbol=self.symbol, number=size)
+
+
+def _is_currency(name: str) -> bool:
+    """A code such as CHF, or a sign such as € or R$."""
+    if re.fullmatch("[A-Z]{3}", name):
+        return True
+    return bool(re.fullmatch("[A-Z]{0,3}.", name)) and unicodedata.category(name[-1]) == "Sc"
+
+
+def _date_format(pattern: str) -> Format:
+    for code in _DATE_CODE.finditer(pattern):
+        if not code[2] or code[2] not in _NUMERIC_DATE_CODES + _OTHER_DATE_CODES:
+            raise Fault(
+                "unknown_date_code",
+                "{code:quoted} is not part of a date; use such codes as %d, %b, %B, %m, %Y and %H:%M",
+                code=code[0],
+                at=pattern,
+            )
+    return Format("date", pattern=str(pattern))
+
+
+def format_named(name: str) -> Format:
+    """The format that `column_formats`, `x_format` or a filter names."""
+    for kind in ("percent", "change", "thousands", "date"):
+        if name == kind:
+            return Format(kind)
+    if name in _CURRENCY_SYMBOLS or _is_currency(name):
+        return Format("currency", symbol=_CURRENCY_SYMBOLS.get(name, str(name)))
+    if re.search("%-?[A-Za-z]", name):
+        return _date_format(name)
+    close = nearest(name, [*_NAMES, *_CURRENCY_SYMBOLS])
+    if close:
+        raise Fault(
+            "unknown_format",
+            "there is no format {name:quoted}; did you mean {close:quoted}?",
+            name=name,
+            close=close,
+            at=name,
+        )
+    raise Fault(
+        "unknown_format",
+        "there is no format {name:quoted}; choose percent, change, thousands, a currency such as $ or EUR, "
+        "or a date pattern such as '%d %b %Y'",
+        name=name,
+        at=name,
+    )
+
+
+def formatted(value: float | date, name: str, decimals: int | None = None) -> str:
+    """One value in the format of this name, as plain text."""
+    return format_named(name).write(value, decimals)
