@@ -5,17 +5,19 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, TypeVar
 
 from regpress.notices.faults import Fault
+from regpress.pipeline.parallel.cluster import on_cluster
 
 T = TypeVar("T")
 Work = Callable[[Any], T]
 # Forking is safe only on Linux; elsewhere a worker starts afresh, and takes seconds to import its libraries.
 CAN_FORK = sys.platform == "linux"
 _WORTH_STARTING_WORKERS = 0.25 if CAN_FORK else 8.0
-_CONNECT_SECONDS = 15
 # What a worker process was started to do. A forked one inherits it, so it need not be copied for each task.
 _adopted: list[Work[Any]] = []
 
@@ -48,24 +50,16 @@ def _run_adopted(task: Any) -> Any:
     return _adopted[0](task)
 
 
-def _run_remotely(work: Work[T], task: Any, version: str) -> T:
-    from threadpoolctl import threadpool_limits
-
-    from regpress.version import VERSION
-
-    if version != VERSION:
-        raise Fault(
-            "worker_version",
-            "a worker has regpress {version} and this is {other_version}; install the same version on every worker",
-            version=VERSION,
-            other_version=version,
-        )
-    with threadpool_limits(1):
-        return work(task)
-
-
-def _unchanged(work: Work[T]) -> Work[T]:
-    return work
+@contextmanager
+def _without_main_module() -> Iterator[None]:
+    """A spawned worker runs its parent's script again, and so would start a second build. It needs none of it."""
+    script = sys.modules["__main__"]
+    if not CAN_FORK:
+        sys.modules["__main__"] = ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = script
 
 
 def _on_cores(work: Work[T], tasks: Sequence[Any], jobs: int) -> Iterator[T]:
@@ -77,7 +71,9 @@ def _on_cores(work: Work[T], tasks: Sequence[Any], jobs: int) -> Iterator[T]:
     gc.freeze()
     pool = ProcessPoolExecutor(min(jobs, len(tasks)), context, _adopt, (work,))
     try:
-        yield from pool.map(_run_adopted, tasks)
+        with _without_main_module():
+            results = pool.map(_run_adopted, tasks)
+        yield from results
     except BrokenProcessPool:
         raise Fault(
             "worker_killed", "a worker process was killed, perhaps for want of memory; try again with --jobs 1"
@@ -85,40 +81,6 @@ def _on_cores(work: Work[T], tasks: Sequence[Any], jobs: int) -> Iterator[T]:
     finally:
         pool.shutdown(cancel_futures=True)
         gc.unfreeze()
-
-
-def _on_cluster(work: Work[T], tasks: Sequence[Any], address: str) -> Iterator[T]:
-    from regpress.version import VERSION
-
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise Fault(
-            "dask_missing",
-            "--scheduler needs Dask; install the `dask` extra: pip install '.[dask]' in regpress's folder",
-        ) from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        raise Fault(
-            "no_scheduler",
-            "no Dask scheduler answers at {address}; start one with `dask scheduler`, or check the address",
-            address=address,
-        ) from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=4 * _CONNECT_SECONDS)
-            # As a task rather than scattered data, it can be made again if the worker that holds it dies.
-            sent = client.submit(_unchanged, work, pure=False)
-            futures = [client.submit(_run_remotely, sent, task, VERSION, pure=False) for task in tasks][::-1]
-            while futures:
-                yield futures.pop().result()
-        except (KilledWorker, TimeoutError):
-            raise Fault(
-                "no_workers",
-                "the cluster at {address} has no workers, or they keep dying; check their logs",
-                address=address,
-            ) from None
 
 
 def _with_progress(results: Iterator[T], total: int, label: str) -> Iterator[T]:
@@ -143,12 +105,15 @@ class Workers:
 
     def _results(self, work: Work[T], tasks: Sequence[Any]) -> Iterator[T]:
         if self.scheduler:
-            yield from _on_cluster(work, tasks, self.scheduler)
+            yield from on_cluster(work, tasks, self.scheduler)
             return
-        jobs, started = self.jobs or cores(), time.perf_counter()
+        jobs = self.jobs or cores()
+        started = time.perf_counter()
         for done, task in enumerate(tasks):
-            ahead = (time.perf_counter() - started) / max(done, 1) * (len(tasks) - done)
-            if jobs > 1 and done and len(tasks) - done > 1 and (self.jobs or ahead > _WORTH_STARTING_WORKERS):
+            remaining = len(tasks) - done
+            seconds_ahead = (time.perf_counter() - started) / max(done, 1) * remaining
+            is_worthwhile = self.jobs is not None or seconds_ahead > _WORTH_STARTING_WORKERS
+            if jobs > 1 and done > 0 and remaining > 1 and is_worthwhile:
                 yield from _on_cores(work, tasks[done:], jobs)
                 return
             yield work(task)
