@@ -1,0 +1,1 @@
+"""Mails published reports to their readers, and failures to their owner."""

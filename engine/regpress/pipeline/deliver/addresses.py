@@ -1,0 +1,24 @@
+"""Mail addresses, which may come from data."""
+
+import re
+from contextlib import suppress
+
+from regpress.notices.faults import Fault
+
+# Narrower than RFC 5322: `%` and `!` can route mail onwards, and `=?` starts an encoded word.
+_MAILBOX = r"[A-Za-z0-9_'+&=#/-]+(?:\.[A-Za-z0-9_'+&=#/-]+)*@[^\W_][\w-]*(?:\.[^\W_][\w-]*)*"
+_ADDRESS = re.compile(rf"({_MAILBOX})|[^<>,;@\r\n]*<({_MAILBOX})>")
+
+
+def address_of(text: str, at: object = None) -> str:
+    """The one mail address in `text`, without a name before it."""
+    if match := _ADDRESS.fullmatch(text.strip()):
+        mailbox, _, domain = (match[1] or match[2]).partition("@")
+        with suppress(UnicodeError):
+            return f"{mailbox}@{domain.encode('idna').decode().lower()}"
+    raise Fault(
+        "not_one_address",
+        "{text:quoted} is not one mail address; correct it, and list several as [a@example.org, b@example.org]",
+        text=text,
+        at=at,
+    )
