@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from regpress.cli.requirements import requirements_of
 from regpress.formats.templates import Templates
 from regpress.notices.faults import Fault
+from regpress.pipeline.deliver.server import VARIABLES as MAIL_VARIABLES
 from regpress.pipeline.plan.entries import safe_names
-from regpress.pipeline.plan.project import open_project
+from regpress.pipeline.plan.project import Project, open_project
 from regpress.pipeline.request import Request
 
 _DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
@@ -30,9 +32,13 @@ class When(NamedTuple):
     def read(cls, at: str, on: str) -> "When":
         if not (clock := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", at)):
             raise Fault("schedule_time", "write --at {time:quoted} on the 24-hour clock, as 06:30", time=at)
-        hour, minute, days = int(clock[1]), int(clock[2]), on.lower().replace("weekdays", "mon,tue,wed,thu,fri")
-        if days == "daily" or (days.isdecimal() and 1 <= int(days) <= _LAST_SAFE_DAY):
-            return cls(hour, minute, (), int(days) if days.isdecimal() else None)
+        hour = int(clock[1])
+        minute = int(clock[2])
+        days = on.lower().replace("weekdays", "mon,tue,wed,thu,fri")
+        if days == "daily":
+            return cls(hour, minute)
+        if days.isdecimal() and 1 <= int(days) <= _LAST_SAFE_DAY:
+            return cls(hour, minute, day_of_month=int(days))
         found = [[index for index, day in enumerate(_DAYS) if day.startswith(word.strip())] for word in days.split(",")]
         if any(len(matches) != 1 for matches in found):
             raise Fault(
@@ -59,10 +65,23 @@ def _secrets(tree: Any) -> Iterator[str]:
             yield from _secrets(value)
 
 
-def _arguments(request: Request, spec: Path, out: Path) -> list[str]:
+def _variables(project: Project) -> list[str]:
+    """What the build reads from the environment."""
+    variables = list(_secrets(project.tree.get("data")))
+    if "deliver" in project.tree:
+        variables += MAIL_VARIABLES
+    return list(dict.fromkeys(variables))
+
+
+def _arguments(project: Project, spec: Path, out: Path) -> list[str]:
+    request = project.request
     arguments = ["build", spec.as_posix(), "--out", out.as_posix(), "--archive", "--quiet"]
-    arguments += ["--keep", str(request.keep)] * bool(request.keep)
-    arguments += [word for name, value in request.params.items() for word in ("--param", f"{name}={value}")]
+    if request.keep:
+        arguments += ["--keep", str(request.keep)]
+    if "deliver" in project.tree:
+        arguments.append("--deliver")
+    for name, value in request.params.items():
+        arguments += ["--param", f"{name}={value}"]
     if any(not word.isprintable() for word in arguments):
         raise Fault(
             "schedule_control_character",
@@ -92,30 +111,44 @@ def _in_repository(path: Path) -> Path:
     return path.absolute().relative_to(Path.cwd())
 
 
+def _secret_name(variable: str) -> str:
+    """GitHub keeps names that start with GITHUB_ for itself."""
+    return f"REGPRESS_{variable}" if variable.upper().startswith("GITHUB_") else variable
+
+
+def _workflow_values(project: Project, name: str) -> dict[str, Any]:
+    site = project.request.site
+    out = _in_repository(site.shown)
+    needs = requirements_of(project)
+    texts = {
+        "out": out.as_posix(),
+        "archive": _in_repository(site.archive).as_posix(),
+        "install": shlex.join(["pip", "install", "-r", "requirements.txt", *needs.packages]),
+        "command": shlex.join(["regpress", *_arguments(project, _in_repository(project.request.spec), out)]),
+    }
+    if any("${{" in text for text in texts.values()):
+        raise Fault("schedule_github_expression", "GitHub would evaluate `${{{{` in a path or a parameter; remove it")
+    return {
+        **{key: json.dumps(text, ensure_ascii=False) for key, text in texts.items()},
+        "branch": "regpress-archive-" + name.replace(".", "-"),
+        "secrets": {variable: _secret_name(variable) for variable in _variables(project)},
+        "unknown_connections": needs.unknown_connections,
+    }
+
+
 def scheduler_entry(scheduler: str, request: Request, when: When) -> str:
-    project, site = open_project(request), request.site
+    project = open_project(request)
     if project.notices:
         raise Fault.of(project.notices)
-    (name,) = safe_names([request.spec.stem.encode("ascii", "ignore").decode()])
-    values: dict[str, Any] = {
-        "name": name.replace("+", "-"),
-        "secrets": list(dict.fromkeys(_secrets(project.tree.get("data")))),
-    }
-    command = [sys.executable, "-m", "regpress", *_arguments(request, site.spec, site.out)]
+    (stem,) = safe_names([request.spec.stem.encode("ascii", "ignore").decode()])
+    name = stem.replace("+", "-")
+    values: dict[str, Any] = {"name": name, "when": when.for_cron(), "secrets": _variables(project)}
+    command = [sys.executable, "-m", "regpress", *_arguments(project, request.site.spec, request.site.out)]
     if scheduler == "cron":
-        values |= {"when": when.for_cron(), "command": " ".join(map(_for_cron, command))}
+        values["command"] = " ".join(map(_for_cron, command))
     elif scheduler == "systemd":
-        values |= {"when": when.for_systemd(), "command": " ".join(map(_for_systemd, command))}
+        values["command"] = " ".join(map(_for_systemd, command))
+        values["when"] = when.for_systemd()
     else:
-        out = _in_repository(site.shown)
-        line = shlex.join(["regpress", *_arguments(request, _in_repository(request.spec), out)])
-        if "${{" in line:
-            raise Fault(
-                "schedule_github_expression", "GitHub would evaluate `${{{{` in a path or a parameter; remove it"
-            )
-        folders = {"out": out.as_posix(), "archive": f"{out.as_posix()}.archive", "command": line}
-        values |= {
-            "when": when.for_cron(),
-            **{key: json.dumps(text, ensure_ascii=False) for key, text in folders.items()},
-        }
+        values |= _workflow_values(project, name)
     return Templates().render(f"{scheduler}.txt", **values).rstrip()
