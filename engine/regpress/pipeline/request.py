@@ -28,6 +28,10 @@ class Request:
     def site(self) -> Site:
         return Site(self.out or Path("output", self.spec.stem), self.spec)
 
+    @property
+    def output(self) -> Site:
+        return self.site
+
 
 @dataclass
 class Outcome:

@@ -5,12 +5,14 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Self
 
-from regpress.notices.faults import Fault, unknown_parameter
+from regpress.notices.faults import Fault, unknown, unknown_parameter
 from regpress.spec.loader import Located
 
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z_]\w*\.[^{}]*?)\s*\}\}")
+_PLACEHOLDER = re.compile(r"\{\{\s*((?:[A-Za-z_]\w*\.|entry\[)[^{}]*?)\s*\}\}")
+_PARAMETER = re.compile(r"""(?P<name>(?:params|entry)\.[\w-]+)|entry\[(?P<quote>["'])(?P<column>[^"']*)(?P=quote)\]""")
+ENTRY = "entry."
 
 
 class WrittenNumber(float):
@@ -28,6 +30,7 @@ class WrittenNumber(float):
 
 
 Value = bool | int | float | date | str
+# Parameters by name, and the columns of the entry's roster row as `entry.NAME`. A blank cell is "" or NaN.
 Params = Mapping[str, Value]
 
 
@@ -89,20 +92,60 @@ def shown(value: Value) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def parameters_only(params: Params) -> dict[str, Value]:
+    return {name: value for name, value in params.items() if not name.startswith(ENTRY)}
+
+
+def entry_columns(params: Params) -> dict[str, Value]:
+    """The entry's row of its roster, by column."""
+    return {name.removeprefix(ENTRY): value for name, value in params.items() if name.startswith(ENTRY)}
+
+
+def is_parameter(name: str, params: Params) -> bool:
+    """Whether a name in an expression is `params.x` or `entry.x`. Without a roster, `entry.x` may be a column."""
+    return name.startswith("params.") or (name.startswith(ENTRY) and name in params)
+
+
+def parameter_value(name: str, params: Params, at: object = None) -> Value:
+    """The value of `params.x` or `entry.x`."""
+    key = name.removeprefix("params.")
+    if key in params:
+        return params[key]
+    if not name.startswith(ENTRY):
+        raise unknown_parameter(key, parameters_only(params), at)
+    if columns := entry_columns(params):
+        raise unknown("column of the roster named", name.removeprefix(ENTRY), columns, at)
+    raise Fault(
+        "no_roster",
+        "{name} reads a roster's column, and there is no roster; add `for_each: {{student: {{data: NAME, key: id}}}}`",
+        name=name,
+        at=at,
+    )
+
+
+def parameter_named(placeholder: str) -> str | None:
+    """`params.x` or `entry.x`, if that is all that stands between a pair of double braces."""
+    match = _PARAMETER.fullmatch(placeholder)
+    if match is None:
+        return None
+    return match["name"] or ENTRY + match["column"]
+
+
 def fill(text: str, params: Params, prepare: Callable[[Value], str] = shown) -> str:
-    """Replace each `{{ params.name }}`."""
+    """Replace each `{{ params.name }}` and `{{ entry.name }}`."""
 
     def replacement(match: re.Match[str]) -> str:
-        if not re.fullmatch(r"params\.[\w-]+", match[1]):
+        name = parameter_named(match[1])
+        if name is None:
             raise Fault(
                 "template_in_spec",
-                "{match:quoted}: text in a spec can hold only {{{{ params.name }}}}; use the body",
+                "{match:quoted}: this key can hold only {{{{ params.name }}}} and {{{{ entry.name }}}}; use the body",
                 match=match[0],
                 at=text,
             )
-        name = match[1].removeprefix("params.")
-        if name not in params:
-            raise unknown_parameter(name, params, text)
-        return prepare(params[name])
+        value = parameter_value(name, params, text)
+        if value != value:
+            raise Fault("blank_in_roster", "{name} is blank in this entry's row; fill it in", name=name, at=text)
+        return prepare(value)
 
     return _PLACEHOLDER.sub(replacement, text)

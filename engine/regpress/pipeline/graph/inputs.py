@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
 from regpress.data.steps import frames_named
 from regpress.expressions.vector import Mask
@@ -17,6 +18,7 @@ from regpress.notices.notice import Notice, Warn, ignore
 from regpress.notices.phrases import listed
 from regpress.pipeline.graph.sources import Redraw
 from regpress.pipeline.plan.loading import Node
+from regpress.spec.theme import Theme
 from regpress.text.inline import Text
 
 if TYPE_CHECKING:
@@ -76,6 +78,19 @@ class NodeInputs:
 
     def model(self, name: str) -> Model:
         return self.graph.part(self.graph.spec.node("models", name))
+
+    def dataset(self, name: str) -> Dataset | None:
+        """The spec of a dataset; None for an analysis."""
+        node = self.graph.spec.node("data", name)
+        return self.graph.part(node) if node.section == "data" else None
+
+    def source(self, name: str) -> Frame | None:
+        """A dataset's rows before its own keys apply; None for a simulated one."""
+        return self.graph.source(self.graph.spec.node("data", name), ignore)
+
+    @property
+    def theme(self) -> Theme:
+        return self.graph.spec.outline.theme
 
     def figure(self, name: str) -> Any:
         return self.graph.part(self.graph.spec.node("figures", name))

@@ -22,6 +22,7 @@ def own_ingredients(spec: Spec, node: Node, files: Files) -> Ingredients:
     found |= {f"the file {path}": files.digest(path) for path in part.find(FilePath)}
     if node.section in ("tables", "figures"):
         found["`labels`"] = digest_of({name: label.source for name, label in spec.outline.labels.items()})
+        found["`theme`"] = digest_of([spec.outline.theme.font, spec.outline.theme.colors])
     return found
 
 

@@ -18,6 +18,7 @@ from regpress.pipeline.plan.loading import Node
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.publish.changes import Snapshot, changes_table, differences, shifts
 from regpress.spec.loader import excerpt
+from regpress.spec.theme import Theme
 from regpress.tables.table import Table
 from regpress.text.inline import Text
 
@@ -54,6 +55,10 @@ class Reader:
     @property
     def labels(self) -> Mapping[str, Text]:
         return self.spec.outline.labels
+
+    @property
+    def theme(self) -> Theme:
+        return self.spec.outline.theme
 
     def _value(self, section: str, name: str) -> Any:
         self.used.add(node := self.spec.node(section, name))

@@ -118,7 +118,9 @@ def _part(spec: Spec, node: Node, name: Located, defaults: dict[str, Mapping], f
         tree = inherited_model(name, Mapping(spec.outline.models), own, sets)
     else:
         tree = with_sets_listed(with_defaults(tree, own, kind), sets)
-    if (node.section == "models" and "results" not in tree) or (issubclass(kind, OfRows) and "model" not in tree):
+    if getattr(kind, "data_is_optional", False) and len(spec.names("data")) != 1:
+        pass
+    elif (node.section == "models" and "results" not in tree) or (issubclass(kind, OfRows) and "model" not in tree):
         try:
             tree = _with_only_dataset(tree, spec, name)
         except Fault as fault:

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator
 from regpress import analyses, figures, tables
 from regpress.document.schema import DocumentSpec, TitleBlock
 from regpress.spec.parts import Key, Many, Prose, Word, key
+from regpress.spec.theme import Theme
 
 
 class Section(NamedTuple):
@@ -20,7 +21,7 @@ SECTIONS = {
     "models": Section("model", {"": "regpress.models.schema:Model"}, ""),
     "analyses": Section("analysis", analyses.KINDS, None),
     "tables": Section("table", tables.KINDS, "regression"),
-    "figures": Section("figure", figures.KINDS, None),
+    "figures": Section("figure", figures.KINDS, "layers" if "layers" in figures.KINDS else None),
 }
 
 
@@ -42,6 +43,7 @@ class Outline(TitleBlock):
     tables: dict[Key, Any] = key({}, "Tables by name.")
     figures: dict[Key, Any] = key({}, "Figures by name.")
     numbers: dict[Key, Word] = key({}, "Jinja expressions, each written to numbers.tex as a command.")
+    theme: Theme = key(Theme.model_construct(), "One look for the document, its tables and its figures.")
     document: DocumentSpec | None = key(None, "The document; without this key none is made.")
     editions: dict[Key, Any] = key({}, "Versions of the build, as `name: {parameter: value}`.")
     for_each: dict[Key, Any] = key(

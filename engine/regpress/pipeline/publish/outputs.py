@@ -21,7 +21,7 @@ def _model_files(name: str, fits: Sequence[Fit]) -> Iterator[tuple[str, bytes]]:
 def files_of(graph: Graph, node: Node, overrides: Overrides, warn: Warn) -> Iterator[tuple[str, bytes]]:
     part, name = graph.part(node), node.name
     if node.section in ("data", "analyses"):
-        for extension in part.save if node.section == "data" else ("csv",):
+        for extension in getattr(part.save, "formats", part.save or ()) if node.section == "data" else ("csv",):
             yield f"data/{name}.{extension}", WRITERS[extension](graph.value(node))
     elif node.section == "models":
         yield from _model_files(name, graph.value(node))

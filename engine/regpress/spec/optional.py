@@ -1,0 +1,52 @@
+"""A model's `optional` key, and what stops the work that rests on a model which was left out."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from regpress.notices.faults import Fault
+from regpress.spec.parts import Part, key
+
+
+class Optionality(Part):
+    """Lets a build go on without a model that its data cannot fit."""
+
+    min_rows: int = key(0, "Also leave the model out when it has fewer rows than this.", ge=0)
+
+
+def _from_flag(written: Any) -> Any:
+    flag = str(written).lower()
+    if flag == "true":
+        return {}
+    if flag == "false" or written is None:
+        return None
+    if not isinstance(written, dict):
+        raise Fault("optional_shape", "`optional` is true, false, or a least number of rows, as {{min_rows: 12}}")
+    return written
+
+
+class _OrFlag:
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
+        return {"anyOf": [{"type": "boolean"}, *handler(schema)["anyOf"]]}
+
+
+OptionalKey = Annotated[Optionality | None, BeforeValidator(_from_flag), _OrFlag()]
+
+
+class Skipped(Fault):
+    """Raised on reading an optional model that was left out, or anything that rests on it.
+
+    Whatever can be left out too catches it. Anywhere else it is an ordinary fault.
+    """
+
+    @classmethod
+    def without(cls, model: str) -> "Skipped":
+        return cls(
+            "model_left_out",
+            "this needs the optional model {model}, which was left out; put it inside {{% if models.{model} %}}",
+            model=model,
+        )
+
+    @property
+    def model(self) -> str:
+        return str(self.notices[0].arguments["model"])

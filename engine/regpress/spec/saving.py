@@ -1,0 +1,17 @@
+"""A dataset's `save` key."""
+
+from typing import Literal
+
+from regpress.spec.parts import Many, Part, Word, key
+
+
+class Saving(Part):
+    """How a dataset is written to data/."""
+
+    shorthand = "formats"
+    formats: Many[Literal["csv", "rds", "dta", "xlsx"]] = key(("csv",), "The files to write.")
+    editions: Many[Word] | None = key(
+        None,
+        "The editions that get it. By default all do, but one that hides solutions gets no dataset that rests on a "
+        "model or an analysis.",
+    )
