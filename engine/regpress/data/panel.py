@@ -1,140 +1,161 @@
 """Units and periods: which row comes before which."""
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
 
-from regpress.expressions.functions.dates import month_starts, months_since_1970
+from regpress.data.periods import (
+    CONSECUTIVE,
+    Period,
+    Successions,
+    between_periods,
+    common_step,
+    evident_period,
+    stated_period,
+)
+from regpress.data.time_notations import read_timeline
 from regpress.expressions.groups import Groups
-from regpress.expressions.vector import Floats, Ints, Vector
+from regpress.expressions.vector import Ints, Vector, factorize
 from regpress.notices.faults import Fault
-from regpress.notices.phrases import listed
 from regpress.spec.parts import Many, Part, Word, key
-
-_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
-_DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7}
-_PERIOD_NAME = re.compile(r"(\d{4})[-: /]?(?:[Qq]([1-4])|[Mm]?(0?[1-9]|1[0-2]))")
 
 
 class Panel(Part):
     """Which columns identify the unit and the period."""
 
     unit: Many[Word] = key((), "The column that identifies a unit. Leave it out for one time series.")
-    time: Word = key(..., "The column of periods: numbers, dates, or text such as 2020Q1 or 2020-03.")
-    every: Word | None = key(None, "A period's length: a number, hour, day, weekday, week, month, quarter or year.")
+    time: Word = key(..., "The column of periods: numbers, dates, 202003, or text such as 2020Q1, 2020-03 or 2019/20.")
+    every: Word | None = key(
+        None,
+        "A period's length, where the times do not show it: a number, hour, day, weekday, week, month, quarter or "
+        "year. With `consecutive`, each time in the data is one period.",
+    )
 
     @property
     def columns(self) -> tuple[str, ...]:
         return (*self.unit, self.time)
 
 
-def _named_periods(time: Vector) -> Floats:
-    periods = dict.fromkeys(time.levels, np.nan)
-    for level in time.used_levels():
-        if level.isdecimal():
-            periods[level] = int(level)
-        elif match := _PERIOD_NAME.fullmatch(level):
-            periods[level] = int(match[1]) * 4 + int(match[2]) if match[2] else int(match[1]) * 12 + int(match[3])
-        else:
-            raise Fault(
-                "not_a_period",
-                "{level:quoted} is not a period; use numbers, dates, or text such as 2020Q1 or 2020-03",
-                level=level,
-            )
-    return np.array([*periods.values(), np.nan])[time.codes]
-
-
-def _common_step(periods: Floats) -> int:
-    return int(np.gcd.reduce(np.diff(np.unique(periods[np.isfinite(periods)])).astype(np.int64), initial=0)) or 1
-
-
-def _dated_periods(days: Floats, every: str | None) -> Floats:
-    months = months_since_1970(days)
-    if every in _MONTHS_IN:
-        return months // _MONTHS_IN[every]
-    if every == "weekday":
-        weeks, weekday = np.divmod(days + 3, 7)
-        return weeks * 5 + np.where(weekday < 5, weekday, 4.5)
-    if every is not None:
-        return days / (_DAYS_IN.get(every) or _length(every))
-    known = np.isfinite(days)
-    same_day = len(np.unique((days - month_starts(months))[known])) == 1
-    if same_day or (month_starts(months + 1) == days + 1)[known].all():
-        return months / _common_step(months)
-    return days / (7 if _common_step(days) % 7 == 0 else 1)
-
-
-def _length(every: str) -> float:
-    if not re.fullmatch(r"\d*\.?\d+", every) or float(every) == 0:
-        units = listed([*_DAYS_IN, "weekday", *_MONTHS_IN], last="or")
-        raise Fault(
-            "invalid_every",
-            "`every` cannot be {every:quoted} here; give a number above 0 or, for dates, {units}",
-            every=every,
-            units=units,
-            at=every,
-        )
-    return float(every)
-
-
 class PanelIndex:
-    """Each row's unit and whole-numbered period; the period is -1 where the unit or the time is missing."""
+    """Each row's place in a panel.
+
+    `periods` counts from 0, and `keys` numbers unit and period together so that a row's predecessor has the key
+    before its own. Both are -1 where the unit or the time is missing, which `known` marks.
+
+    `period` is None under `every: consecutive` and where the times do not show one; `periods` then numbers the
+    distinct times. Whatever rests on the distance between periods calls `check_spacing` first.
+    """
 
     def __init__(self, panel: Panel, columns: Mapping[str, Vector]) -> None:
-        time, units = columns[panel.time].trusted(), [columns[name] for name in panel.unit]
-        if time.kind == "date":
-            periods = _dated_periods(time.values, panel.every)
-        elif time.is_categorical:
-            periods = _named_periods(time)
-        else:
-            periods = time.values / _length(panel.every or "1")
-        self.known = np.isfinite(periods) & ~np.any([unit.missing for unit in units], axis=0)
-        periods = np.where(self.known, periods - periods[self.known].min(initial=np.inf), -1)
-        if (off := (np.abs(periods - np.rint(periods)) > 1e-6) | (periods > 1e11)).any():
-            raise Fault(
-                "between_periods",
-                "{time} {other_time} falls between periods; give their length as `every`",
-                time=panel.time,
-                other_time=time.take(off).texts()[0],
-            )
-        self.panel, self.periods = panel, np.rint(periods).astype(np.intp)
-        self.units = Groups.by(units) if units else Groups.single(len(time))
+        self.panel = panel
+        self._columns = columns
+        is_numeric_every = panel.every is not None and not panel.every.isalpha()
+        self._timeline = read_timeline(columns[panel.time], numbers_are_plain=is_numeric_every)
+        ticks = self._timeline.ticks
+        units = [columns[name] for name in panel.unit]
+        self.units = Groups.by(units) if units else Groups.single(len(ticks))
+        self.known = np.isfinite(ticks)
+        for unit in units:
+            self.known &= ~unit.missing
+
+        distinct_ticks, time_codes = factorize(np.where(self.known, ticks, np.nan))
+        cells = np.where(self.known, self.units.codes * len(distinct_ticks) + time_codes, -1)
+        self.order = np.argsort(cells, kind="stable")
+        self._refuse_repeats(cells[self.order])
+        rows = self.order[self.known[self.order]]
+        is_same_unit = np.diff(self.units.codes[rows]) == 0
+        self._times = Successions(
+            distinct_ticks, earlier=time_codes[rows[:-1][is_same_unit]], later=time_codes[rows[1:][is_same_unit]]
+        )
+
+        self.period = self._find_period()
+        self.periods = np.append(self._numbered_times(time_codes), -1)[time_codes]
         self.span = int(self.periods.max(initial=0)) + 1
         self.keys = np.where(self.known, self.units.codes * self.span + self.periods, -1)
-        self.order = np.argsort(self.keys, kind="stable")
-        self.ordered = self.keys[self.order]
-        if len(repeats := self.order[1:][(np.diff(self.ordered) == 0) & (self.ordered[1:] >= 0)]):
-            cell = ", ".join(f"{name} {columns[name].take(repeats[:1]).texts()[0]}" for name in panel.columns)
+        self._ordered_keys = self.keys[self.order]
+        self._refuse_repeats(self._ordered_keys)
+
+    def _find_period(self) -> Period | None:
+        if self.panel.every == CONSECUTIVE:
+            return None
+        if self.panel.every is not None:
+            return stated_period(self.panel.every, self._timeline, self._times)
+        return evident_period(self._timeline, self._times)
+
+    def _numbered_times(self, time_codes: Ints) -> Ints:
+        """The period of each distinct time."""
+        if self.period is None:
+            return np.arange(len(self._times.ticks))
+        index = self.period.index(self._times.ticks)
+        is_between = between_periods(index)
+        if is_between.any():
+            raise Fault(
+                "between_periods",
+                "{time} {value} falls between periods; correct `every`, or leave that row out",
+                time=self.panel.time,
+                value=self._shown(self.panel.time, np.argmax(time_codes == is_between.argmax())),
+            )
+        return np.rint(index - index.min(initial=np.inf)).astype(np.intp)
+
+    def _shown(self, column: str, row: np.intp) -> str | None:
+        return self._columns[column].take(np.array([row])).texts()[0]
+
+    def _refuse_repeats(self, ordered_keys: Ints) -> None:
+        is_repeat = (np.diff(ordered_keys) == 0) & (ordered_keys[1:] >= 0)
+        if is_repeat.any():
+            row = self.order[1:][is_repeat][0]
             raise Fault(
                 "repeated_panel_row",
                 "the panel has a repeated row for {cell}; name its `unit`, or use `distinct` or `summarize`",
-                cell=cell,
+                cell=", ".join(f"{name} {self._shown(name, row)}" for name in self.panel.columns),
             )
 
     def check_spacing(self) -> None:
-        if self.panel.every is None and (step := _common_step(self.periods[self.known] * 1.0)) > 1:
+        """Refuse a panel whose period is neither stated nor plain."""
+        if self.period is not None or self.panel.every == CONSECUTIVE:
+            return
+        gaps = self._times.gaps(self._times.ticks)
+        step = common_step(gaps)
+        if step > 1 and (gaps % 1 == 0).all() and (gaps == step).any():
             raise Fault(
                 "periods_apart",
-                "the periods of {time} are {step} apart; say so in the panel with `every: {step}`",
+                "the times in {time} are {step} apart; say so in the panel with `every: {step}`, or give a shorter "
+                "`every` if periods are absent",
                 time=self.panel.time,
                 step=step,
             )
+        raise Fault(
+            "unclear_period",
+            "the times in {time} do not show how long a period is; say so in the panel, as `every: {example}`, "
+            "or write `every: consecutive` if each time follows the one before it in the data",
+            time=self.panel.time,
+            example={"number": "1", "day": "month"}.get(self._timeline.tick, self._timeline.tick),
+        )
 
     def earlier(self, periods: int) -> Ints:
         """For each row, the row of its unit so many periods before, or -1."""
         self.check_spacing()
         wanted = self.keys - periods
-        position = np.minimum(np.searchsorted(self.ordered, wanted), len(wanted) - 1)
+        position = np.minimum(np.searchsorted(self._ordered_keys, wanted), len(wanted) - 1)
         inside = self.known & (self.periods >= periods) & (self.periods - periods < self.span)
-        return np.where(inside & (self.ordered[position] == wanted), self.order[position], -1)
+        return np.where(inside & (self._ordered_keys[position] == wanted), self.order[position], -1)
+
+    def times_after(self, row: int, count: int) -> Vector:
+        """The `count` times that follow this row's, one period apart and written as the time column writes them."""
+        self.check_spacing()
+        if self.period is None:
+            raise Fault(
+                "no_next_period",
+                "`every: consecutive` does not say which times come next; give `every` a length, or number the periods",
+            )
+        return self._timeline.write(self.period.after(self._timeline.ticks[row], np.arange(1.0, count + 1)))
 
     def summary(self) -> str:
-        units, periods = len(np.unique(self.units.codes[self.known])), len(np.unique(self.periods[self.known]))
-        absent = units * periods - int(self.known.sum())
-        balance = f"unbalanced ({absent:,} unit-periods absent)" if absent else "balanced"
+        periods = len(np.unique(self.periods[self.known]))
         if not self.panel.unit:
             return f"Time series: {periods:,} periods ({self.panel.time})"
-        return (
-            f"Panel: {units:,} units ({', '.join(self.panel.unit)}), {periods:,} periods ({self.panel.time}), {balance}"
-        )
+        units = len(np.unique(self.units.codes[self.known]))
+        absent = units * periods - int(self.known.sum())
+        balance = f"unbalanced ({absent:,} unit-periods absent)" if absent else "balanced"
+        unit_columns = ", ".join(self.panel.unit)
+        return f"Panel: {units:,} units ({unit_columns}), {periods:,} periods ({self.panel.time}), {balance}"
