@@ -117,12 +117,12 @@ def _secret_name(variable: str) -> str:
 
 
 def _workflow_values(project: Project, name: str) -> dict[str, Any]:
-    site = project.request.site
-    out = _in_repository(site.shown)
+    output = project.request.output
+    out = _in_repository(output.shown)
     needs = requirements_of(project)
     texts = {
         "out": out.as_posix(),
-        "archive": _in_repository(site.archive).as_posix(),
+        "archive": _in_repository(output.archive).as_posix(),
         "install": shlex.join(["pip", "install", "-r", "requirements.txt", *needs.packages]),
         "command": shlex.join(["regpress", *_arguments(project, _in_repository(project.request.spec), out)]),
     }
@@ -143,7 +143,7 @@ def scheduler_entry(scheduler: str, request: Request, when: When) -> str:
     (stem,) = safe_names([request.spec.stem.encode("ascii", "ignore").decode()])
     name = stem.replace("+", "-")
     values: dict[str, Any] = {"name": name, "when": when.for_cron(), "secrets": _variables(project)}
-    command = [sys.executable, "-m", "regpress", *_arguments(project, request.site.spec, request.site.out)]
+    command = [sys.executable, "-m", "regpress", *_arguments(project, request.output.spec, request.output.out)]
     if scheduler == "cron":
         values["command"] = " ".join(map(_for_cron, command))
     elif scheduler == "systemd":

@@ -21,9 +21,7 @@ class Courier:
 
     def __init__(self, project: Project, *, is_dry_run: bool) -> None:
         if project.tree.get("deliver") is None:
-            raise Fault(
-                "nothing_to_deliver", "--deliver needs a rule in the spec: add `deliver: {{email: {{to: ...}}}}`"
-            )
+            raise Fault("nothing_to_deliver", "--deliver needs a rule; add `deliver: {{email: {{to: ...}}}}`")
         self._spec = project.name
         self._email = validate(Deliver, project.tree["deliver"], {}).email
         self._email.check_edition(list(project.tree.get("editions") or ()))
