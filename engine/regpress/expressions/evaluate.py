@@ -9,6 +9,8 @@ from operator import methodcaller
 import numpy as np
 
 from regpress.expressions import functions  # noqa: F401 (fills the registry)
+from regpress.expressions.comparison import COMPARISONS, Side, check_can_hold
+from regpress.expressions.functions.factors import FACTOR_FUNCTIONS
 from regpress.expressions.groups import Groups
 from regpress.expressions.registry import FUNCTIONS, Function, Shape, bind
 from regpress.expressions.scope import Scope, match_column
@@ -16,11 +18,12 @@ from regpress.expressions.syntax import Blank, Call, Name, Node, Number, String,
 from regpress.expressions.vector import Mask, Vector, concatenate, logical, number, text
 from regpress.notices import habits, limits
 from regpress.notices.faults import Fault, Faults, unknown_parameter
-from regpress.notices.notice import Notice, ignore
+from regpress.notices.notice import ignore
 from regpress.notices.phrases import nearest, quoted
 from regpress.spec.params import Params
 
 MODEL_FUNCTIONS = ("model.matrix", "coef", "vcov", "residuals", "resid", "fitted", "nobs", "hatvalues")
+_IF_ELSE = ("ifelse", "if_else")
 _ROW_NUMBERS = {"1:n()", "seq_len(n())"}
 
 
@@ -37,8 +40,8 @@ def check_calls(tree: Node, params: Params | None = None) -> None:
     for node in tree.walk():
         with faults.catching():
             is_parameter = isinstance(node, Name) and node.name.startswith("params.")
-            if is_parameter and params is not None and node.text[7:] not in params:
-                raise unknown_parameter(node.text[7:], params)
+            if is_parameter and params is not None and (name := node.text.removeprefix("params.")) not in params:
+                raise unknown_parameter(name, params)
             if isinstance(node, Call) and not (id(node) in cases and node.function == "~"):
                 _check_call(node)
     faults.check()
@@ -77,6 +80,7 @@ def _check_call(call: Call) -> None:
 
 @np.errstate(all="ignore")
 def evaluate(tree: Node, scope: Scope) -> Vector:
+    """The value of an expression: one value, one for each row or group, or a matrix."""
     if scope.groups is not None and not _is_vectorised(tree, scope):
         return _group_by_group(tree, scope, scope.groups)
     if scope.settled is not None and scope.groups is None:
@@ -96,18 +100,25 @@ def _compiled(node: Node) -> Callable[[Scope], Vector]:
     function = FUNCTIONS.get(node.function)
     if function is None or function.variadic or function.context not in ((), ("scope",)):
         return partial(_value, node)
-    operands, parameters = [_compiled(arg) for arg in node.args], bind(node.function, node.keywords)
-    run, is_elementwise, is_random = function.run, function.shape is Shape.ELEMENTWISE, bool(function.context)
+    operands = [_compiled(arg) for arg in node.args]
+    parameters = bind(node.function, node.keywords)
+    run = function.run
+    is_elementwise = function.shape is Shape.ELEMENTWISE
+    is_random = bool(function.context)
+    is_choice = node.function in _IF_ELSE
     last: list[Vector] | None = None
     result = _literal(Blank())
 
     def call(scope: Scope) -> Vector:
         nonlocal last, result
+        if is_choice and _reads_refusal_codes(node, scope):
+            return _value(node, scope)
         args = [operand(scope) for operand in operands]
         # Vectors compare by identity.
         if is_random or args != last:
             named = dict(zip(parameters, _conformed(args, node) if is_elementwise else args))
-            result, last = run(scope, **named) if is_random else run(**named), args
+            result = run(scope, **named) if is_random else run(**named)
+            last = args
         return result
 
     return call
@@ -145,14 +156,13 @@ def column(tree: Node, scope: Scope) -> Vector:
 
 def condition(tree: Node, scope: Scope) -> Mask:
     """The rows where a condition is true; missing counts as not."""
-    value = column(tree, scope)
+    value = column(tree, scope).as_codes()
     if value.kind != "logical" and (value.kind != "number" or not np.isin(value.values[~value.missing], (0, 1)).all()):
         raise Fault(
             "not_a_condition",
             "{tree:quoted} is not true or false; compare it with something, as in `x > 0`",
             tree=tree.text,
         )
-    _warn_of_near_misses(tree, scope)
     return value.values == 1
 
 
@@ -174,22 +184,14 @@ def _reads_refusal_codes(tree: Node, scope: Scope) -> bool:
     return any(labels and labels.refusals for labels in label_sets)
 
 
-def _warn_of_near_misses(tree: Node, scope: Scope) -> None:
-    """A value that no row has, a letter away from one that some do, is most likely a typo."""
-    for test in filter(None, (call_to(node, "==", "!=", "%in%") for node in tree.walk())):
-        name = test.args[0].text.strip("`")
-        levels = scope.columns[name].levels if name in scope.columns else ()
-        for wanted in (node.value for node in test.args[1].walk() if isinstance(node, String)):
-            if wanted not in levels and (close := nearest(wanted, levels)):
-                scope.warn(
-                    Notice(
-                        "no_such_value",
-                        "no row of {name} is {wanted:quoted}; did you mean {close:quoted}?",
-                        name=name,
-                        wanted=wanted,
-                        close=close,
-                    )
-                )
+def _excused(value: Vector, rows_used: Mask) -> Vector:
+    """The value without its refusal codes' guard, if none of them is in a row that counts."""
+    labels = value.value_labels
+    if not labels or not labels.refusals or len(value) != len(rows_used):
+        return value
+    if np.isin(value.as_codes().values[rows_used], labels.refusals).any():
+        return value
+    return replace(value, value_labels=replace(labels, refusals=()))
 
 
 @lru_cache(maxsize=4096)
@@ -218,30 +220,86 @@ def _value(node: Node, scope: Scope) -> Vector:
             )
         return scope.models(node.args[0].names()[0], node.function)
     function = FUNCTIONS[node.function]
-    args = [_value(arg, scope) for arg in _operands(node)]
+    args = _arguments(function, node, scope)
+    if node.function in COMPARISONS and scope.has_all_values:
+        _check_comparison(node, args, scope)
     result = _apply(function, node, args, scope)
     if scope.memory is not None and function.shape is Shape.SUMMARY:
         scope.memory[node.text] = result
     return result
 
 
+def _arguments(function: Function, call: Call, scope: Scope) -> list[Vector]:
+    """The values of a call's operands. Refusal codes are let through in the rows where they cannot reach a result."""
+    operands = _operands(call)
+    if call.function in (*_IF_ELSE, "case_when") and _reads_refusal_codes(call, scope):
+        return _branches(call, scope)
+    if scope.rows_used is None or call.function == "cut":
+        return [_value(operand, scope) for operand in operands]
+    if function.shape in (Shape.ELEMENTWISE, Shape.FIRST_ELEMENTWISE) or call.function == "cbind":
+        return [_excused(_value(operand, scope), scope.rows_used) for operand in operands]
+    # A mean or a lag carries one row's value into others.
+    all_rows = replace(scope, rows_used=None)
+    return [_value(operand, all_rows) for operand in operands]
+
+
+def _branches(call: Call, scope: Scope) -> list[Vector]:
+    """The operands of ifelse() or case_when(), each evaluated for the rows that take it."""
+    operands = _operands(call)
+    undecided = np.ones(scope.rows or 0, dtype=bool) if scope.rows_used is None else scope.rows_used
+
+    def value_for(operand: Node, rows: Mask) -> Vector:
+        return _value(operand, replace(scope, rows_used=rows))
+
+    def may_be(truth: bool, test: Vector) -> Mask:
+        if test.values.shape != undecided.shape or test.per_group:
+            return np.ones_like(undecided)
+        return ~test.missing & ((test.as_codes().values != 0) == truth)
+
+    if call.function in _IF_ELSE:
+        parameters = bind(call.function, call.keywords)
+        test = value_for(operands[parameters.index("test")], undecided)
+        rows = {"yes": undecided & may_be(True, test), "no": undecided & may_be(False, test)}
+        return [
+            test if parameter == "test" else value_for(operand, rows.get(parameter, undecided))
+            for parameter, operand in zip(parameters, operands)
+        ]
+    values = []
+    for case, outcome in zip(operands[::2], operands[1::2]):
+        test = value_for(case, undecided)
+        values += [test, value_for(outcome, undecided & may_be(True, test))]
+        undecided = undecided & (may_be(False, test) | ~may_be(True, test))
+    return values
+
+
+def _check_comparison(call: Call, args: Sequence[Vector], scope: Scope) -> None:
+    if all(arg.kind in ("number", "logical") for arg in args):
+        return
+    sides = [Side(tree, value, is_constant=not _reads_rows(tree, scope)) for tree, value in zip(call.args, args)]
+    for other in sides[1:]:
+        check_can_hold(sides[0], other, call, scope.warn)
+
+
 def _operands(call: Call) -> Sequence[Node]:
     if call.function != "case_when":
         return call.args
     operands: list[Node] = []
+    default: list[Node] = []
     for keyword, arg in zip(call.keywords, call.args):
         case = call_to(arg, "~")
         if keyword == ".default":
-            operands += [Name("TRUE"), arg]
+            default = [Name("TRUE"), arg]
         elif case and len(case.args) == 2:
             operands += case.args
         else:
             raise Fault("case_shape", "case_when() takes cases such as x > 0 ~ 'high', not {arg:quoted}", arg=arg.text)
-    return operands
+    return operands + default
 
 
 def _apply(function: Function, call: Call, args: list[Vector], scope: Scope) -> Vector:
-    groups, shape = scope.groups, function.shape
+    """Run a function on its arguments, which under `by` may have one value for each group or for each row."""
+    groups = scope.groups
+    shape = function.shape
     per_group = False
     if groups is not None and any(arg.per_group for arg in args):
         per_group = all(arg.per_group or len(arg) == 1 != scope.rows for arg in args)
@@ -260,7 +318,8 @@ def _apply(function: Function, call: Call, args: list[Vector], scope: Scope) -> 
             groups = Groups(np.arange(groups.count), groups.count)
             args[0] = args[0].with_values(np.repeat(args[0].values, groups.count))
     supplied: dict[str, object] = {"scope": scope, "groups": groups, "call": call}
-    leading, named = [supplied[name] for name in function.context], {}
+    leading = [supplied[name] for name in function.context]
+    named = {}
     for parameter, arg in zip_longest(bind(call.function, call.keywords), args):
         if parameter:
             named[parameter] = arg
@@ -288,7 +347,7 @@ def _conformed(args: list[Vector], call: Call) -> list[Vector]:
         return args
     if len(widest) == 1 and shapes:
         return [arg.with_values(arg.values.ravel()) for arg in args]
-    return [arg if arg.is_matrix else Vector(arg.values[:, None], arg.kind, arg.levels) for arg in args]
+    return [arg if arg.is_matrix else replace(arg, values=arg.values[:, None], names=()) for arg in args]
 
 
 def _reads_rows(node: Node, scope: Scope) -> bool:
@@ -300,7 +359,9 @@ def _reads_rows(node: Node, scope: Scope) -> bool:
 
 
 def _needs_scope(call: Call) -> bool:
-    return call.function in FUNCTIONS and "scope" in FUNCTIONS[call.function].context
+    """Whether a call can differ from row to row though its arguments do not, as a draw does."""
+    is_conversion = call.function in FACTOR_FUNCTIONS
+    return call.function in FUNCTIONS and "scope" in FUNCTIONS[call.function].context and not is_conversion
 
 
 def _is_vectorised(node: Node, scope: Scope) -> bool:
@@ -309,25 +370,47 @@ def _is_vectorised(node: Node, scope: Scope) -> bool:
         return True
     if node.function not in FUNCTIONS:
         return False
-    shape, operands = FUNCTIONS[node.function].shape, _operands(node)
-    if shape is Shape.WHOLE:
+    shape = FUNCTIONS[node.function].shape
+    operands = _operands(node)
+    if shape is Shape.WHOLE or _finds_levels(node):
         return False
     if shape is Shape.FIRST_ELEMENTWISE:
         return _is_vectorised(operands[0], scope) and not any(_reads_rows(arg, scope) for arg in operands[1:])
     return all(_is_vectorised(arg, scope) or _is_one_constant(arg, scope) for arg in operands)
 
 
+def _finds_levels(call: Call) -> bool:
+    """Whether a call makes a factor of the values that it meets, which differ from group to group."""
+    if call.function in ("factor", "as.factor", "ordered"):
+        return "levels" not in bind(call.function, call.keywords)
+    return call.function == "interaction"
+
+
 def _is_one_constant(node: Node, scope: Scope) -> bool:
     return not _reads_rows(node, scope) and len(_value(node, replace(scope, groups=None))) == 1
 
 
+def _check_plain_comparisons(tree: Node, scope: Scope) -> None:
+    """Check the comparisons of columns with constants over all rows, as no one group can tell what the data lack."""
+    ungrouped = replace(scope, groups=None)
+    for node in tree.walk():
+        call = call_to(node, *COMPARISONS)
+        if call and all(isinstance(arg, Name) or not _reads_rows(arg, scope) for arg in call.args):
+            _check_comparison(call, [_value(arg, ungrouped) for arg in call.args], scope)
+
+
 def _group_by_group(tree: Node, scope: Scope, groups: Groups) -> Vector:
     used = [name for wanted in tree.names() if (name := match_column(wanted, scope.columns))]
-    members, pieces = groups.rows(), []
+    _check_plain_comparisons(tree, scope)
+    members = groups.rows()
+    pieces = []
     for group, rows in enumerate(members):
         own = {name: scope.columns[name] for name in used}
         columns = {name: value.take(np.array([group]) if value.per_group else rows) for name, value in own.items()}
-        pieces.append(_value(tree, replace(scope, columns=columns, rows=len(rows), groups=None, earlier=None)))
+        group_scope = replace(
+            scope, columns=columns, rows=len(rows), groups=None, earlier=None, rows_used=None, is_one_group=True
+        )
+        pieces.append(_value(tree, group_scope))
     if all(piece.values.size == 1 for piece in pieces):
         return replace(concatenate(pieces), per_group=True)
     filled = [as_column(piece, Scope(rows=len(rows)), quoted(tree.text)) for piece, rows in zip(pieces, members)]

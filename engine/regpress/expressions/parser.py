@@ -57,9 +57,11 @@ class _Parser:
         return _SPELLINGS.get(token.text, token.text) if token.kind == "operator" else ""
 
     def accept(self, operator: str) -> bool:
-        found = self.operator() == operator
-        self.position += found
-        return found
+        """Step over this operator, if it comes next."""
+        if self.operator() != operator:
+            return False
+        self.position += 1
+        return True
 
     def fail(self, expected: str) -> Fault:
         token = self.tokens[self.position]
@@ -84,6 +86,7 @@ class _Parser:
         )
 
     def expression(self, weakest: int, nesting: int) -> Node:
+        """Operands joined by operators that bind at least as tightly as `weakest`."""
         if nesting > limits.NESTING:
             raise Fault(
                 "expression_too_deep",
@@ -114,7 +117,8 @@ class _Parser:
         node = self.atom(nesting)
         while self.accept("["):
             args, _ = self.arguments("]", nesting)
-            node, nesting = Call("[", (node, *args)), nesting + 1
+            node = Call("[", (node, *args))
+            nesting += 1
         return node
 
     def atom(self, nesting: int) -> Node:
@@ -128,7 +132,7 @@ class _Parser:
             raise self.fail("a name or a value")
         self.position += 1
         if kind == "number":
-            return Number(float(text.rstrip("L")), "L" * text.endswith("L"))
+            return Number(float(text.removesuffix("L")), suffix="L" if text.endswith("L") else "")
         if kind == "string":
             return String(re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), text[1:-1]))
         if kind == "name" and not text.startswith("_") and self.accept("("):
@@ -142,9 +146,11 @@ class _Parser:
             return (), ()
         while True:
             kind, text = self.tokens[self.position]
-            named = kind in ("name", "backticked", "string") and self.operator(1) == "="
-            keywords.append((text[1:-1] if kind == "string" else text) if named else "")
-            self.position += 2 * named
+            if kind in ("name", "backticked", "string") and self.operator(ahead=1) == "=":
+                keywords.append(text[1:-1] if kind == "string" else text)
+                self.position += 2
+            else:
+                keywords.append("")
             left_out = closer == "]" and self.operator() in (",", "]") and nesting <= limits.NESTING
             args.append(Blank() if left_out else self.expression(2, nesting + 1))
             if self.accept(closer):
@@ -155,6 +161,7 @@ class _Parser:
 
 @lru_cache(maxsize=4096)
 def parse(source: str) -> Node:
+    """The syntax tree of an expression or a formula."""
     parser = _Parser(source)
     tree = parser.expression(1, 0)
     if parser.tokens[parser.position].kind != "end":

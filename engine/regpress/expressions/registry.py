@@ -42,6 +42,8 @@ FUNCTIONS: dict[str, Function] = {}
 
 
 def register(shape: Shape, *names: str) -> Callable[[F], F]:
+    """Make a function callable under these names. Its parameters become the arguments: `na_rm` is `na.rm`."""
+
     def add(run: F) -> F:
         code = run.__code__
         parameters = code.co_varnames[: code.co_argcount]

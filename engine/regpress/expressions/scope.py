@@ -75,8 +75,15 @@ class Scope:
     warn: Warn = ignore
     # The rows whose results will be used, where that is not all of them. Refusal codes in the others do no harm.
     rows_used: Mask | None = None
-    # The columns are a few made-up rows to predict at, so a value that they lack is no sign of a mistake.
+    # The columns are a few made-up rows to predict at.
     is_new_data: bool = False
+    # The columns are the rows of one group.
+    is_one_group: bool = False
+
+    @property
+    def has_all_values(self) -> bool:
+        """Whether a value that the columns lack is one that the data lack."""
+        return not (self.is_new_data or self.is_one_group)
 
     def lookup(self, name: str) -> Vector:
         for names in (self.columns, self.constants):

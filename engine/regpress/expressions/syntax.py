@@ -26,6 +26,8 @@ def name_text(name: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Node:
+    """A part of an expression. `depth` counts the calls on the longest path below it."""
+
     text: str = field(init=False)
     depth: int = field(init=False, default=0)
 

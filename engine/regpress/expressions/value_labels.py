@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -16,7 +16,9 @@ _RESERVED_CODE = re.compile(r"9*[6-9]|([5-8])\1+")
 # Stata's numlabel, and many archives, put the code before every label: "9. Other", "[9] Other", "9 = Other".
 _CODE_PREFIX = re.compile(r"^\s*(?:[\[(]-?\d+[\])]|-?\d+\s*[.:=)-](?!\s*\d))\s*(?=[^\W\d])")
 _NO_ANSWER = re.compile(
-    r"refus|declin|know|missing|applic|answer|ascertain|respons|skip|\b(?:dk|na|n/a|iap|niu)\b", re.IGNORECASE
+    r"refus|declin|know\b|unknown|missing|applicable|answer|ascertain|response|skip|\b(?:dk|na|n/a|iap|niu|nsp)\b"
+    r"|weiß nicht|keine angabe|verweigert|ne sait|no sabe|no contesta",
+    re.IGNORECASE,
 )
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 # A code stands apart when the gap before it is this many times the widest among the other values.
@@ -24,6 +26,8 @@ _WIDE_GAP = 3
 
 
 class ValueLabel(NamedTuple):
+    """One code of a column, and the words that stand for it."""
+
     code: float
     label: str
 
@@ -77,6 +81,12 @@ class ValueLabels:
     def label_of(self) -> dict[float, str]:
         return dict(self.pairs)
 
+    def code_of(self, word: str) -> float | None:
+        """The code that has this level name, or the first that has this label."""
+        if word in self.pair_of:
+            return self.pair_of[word].code
+        return next((pair.code for pair in self.pairs if pair.label == word), None)
+
     def refusal(self, held: Sequence[float]) -> Fault:
         """The fault for using these refusal codes as numbers."""
         return Fault(
@@ -109,7 +119,7 @@ def _looks_reserved(code: float) -> bool:
     return code < 0 or bool(_RESERVED_CODE.fullmatch(code_text(code)))
 
 
-def _beyond_a_gap(scale: Sequence[float], outward: Sequence[float]) -> Sequence[float]:
+def _beyond_a_gap(scale: Sequence[float], outward: Sequence[float], no_answers: Set[float]) -> Sequence[float]:
     """Of the codes that lead away from the last value of `scale`, those from the first break onward."""
     steps = {abs(after - before) for before, after in pairwise(scale)}
     edge = scale[-1]
@@ -117,7 +127,8 @@ def _beyond_a_gap(scale: Sequence[float], outward: Sequence[float]) -> Sequence[
         gap = abs(code - edge)
         is_wide = bool(steps) and gap > _WIDE_GAP * max(steps)
         is_next = gap <= 1 or steps == {gap}
-        if is_wide or (_looks_reserved(code) and not is_next):
+        is_suspect = code in no_answers or all(map(_looks_reserved, outward[index:]))
+        if is_wide or (is_suspect and not is_next):
             return outward[index:]
         steps.add(gap)
         edge = code
@@ -128,24 +139,30 @@ def _refusal_codes(labels: Mapping[float, str], observed: Iterable[float]) -> tu
     """The labelled codes that stand apart from a column's scale.
 
     The scale starts as the range of the values that are plainly quantities, and takes in neighbouring codes until it
-    meets a gap. Labels that no row holds count too, so that an answer which nobody gave does not make a gap.
+    meets a gap. Answers that no row holds count too, so that one which nobody gave does not make a gap.
     """
-    doubtful = {float(code) for code, label in labels.items() if not _spells(label, code)}
-    if not doubtful:
+    doubtful = {code for code, label in labels.items() if not _spells(label, code)}
+    no_answers = {code for code, label in labels.items() if _NO_ANSWER.search(label)}
+    values = sorted({*observed, *(labels.keys() - no_answers)})
+    if doubtful.isdisjoint(values):
         return ()
-    values = sorted({*observed, *map(float, labels)})
     quantities = [value for value in values if value not in doubtful]
     if not quantities:
         quantities = [next((value for value in values if value >= 0), values[-1])]
-    low, high = quantities[0], quantities[-1]
-    above = _beyond_a_gap([v for v in values if low <= v <= high], [v for v in values if v > high])
-    downward = [value for value in reversed(values) if value not in above]
-    below = _beyond_a_gap([v for v in downward if v >= low], [v for v in downward if v < low])
-    # Amounts can pass their own code for no answer, as incomes do 9999.
-    amid = [
-        code
-        for before, code in pairwise(value for value in values if low <= value < high)
-        if code in doubtful and code > 90 and _looks_reserved(code) and (code - before > 1 or before in doubtful)
-    ]
-    unlabelled = set(values) - set(labels)
-    return tuple(sorted([*below, *(amid if unlabelled else []), *above]))
+    low = quantities[0]
+    high = quantities[-1]
+    scale = [value for value in values if low <= value <= high]
+    higher = [value for value in values if value > high]
+    lower = [value for value in values if value < low]
+    above = _beyond_a_gap(scale, higher, no_answers)
+    scale_so_far = scale + [value for value in higher if value not in above]
+    below = _beyond_a_gap(scale_so_far[::-1], lower[::-1], no_answers)
+    # Amounts can pass their own code for no answer, as incomes do 9999 and profits -9.
+    among = []
+    if any(value not in labels for value in scale):
+        among = [code for code in doubtful.intersection(scale) if _is_reserved_among_amounts(code, no_answers)]
+    return tuple(sorted([*below, *among, *above]))
+
+
+def _is_reserved_among_amounts(code: float, no_answers: Set[float]) -> bool:
+    return _looks_reserved(code) and (code > 900 or (code in no_answers and not 0 <= code < 10))

@@ -21,13 +21,15 @@ Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Kind = Literal["number", "logical", "date", "text", "factor"]
 EPOCH = datetime(1970, 1, 1)
+SECONDS_A_DAY = 86_400
 _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe"})
 _PUNCTUATION_ORDER = str.maketrans({c: chr(i + 1) for i, c in enumerate(" _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$")})
 
 
 def collation_key(text: str) -> tuple[str, str, str]:
     """Alphabetical as in R's English locales: punctuation, digits, letters; accents and case only break ties."""
-    folded = letters = text.casefold()
+    folded = text.casefold()
+    letters = folded
     if not text.isascii():
         decomposed = unicodedata.normalize("NFKD", folded.translate(_STROKED))
         letters = "".join(character for character in decomposed if not unicodedata.combining(character))
@@ -115,6 +117,10 @@ class Vector:
         levels = factor(complete.level_of[pair] for pair in pairs)
         return replace(levels.take_or_missing(positions), value_labels=complete)
 
+    def without_labels(self) -> "Vector":
+        """A labelled column as the plain factor or number that it looks like."""
+        return self if self.value_labels is None else replace(self, value_labels=None)
+
     def numbers(self) -> Floats:
         """The values as quantities. Text is refused, and so are refusal codes: take the rows that count first."""
         if self.value_labels is not None:
@@ -169,8 +175,10 @@ class Vector:
         return _over_levels([self], levels, kind)[0]
 
     def as_text(self) -> "Vector":
+        if self.kind == "text":
+            return self
         own = self.as_factor()
-        return self if self.kind == "text" else own.relevelled(sorted(own.levels, key=collation_key), "text")
+        return own.relevelled(sorted(own.levels, key=collation_key), "text")
 
     def used_levels(self) -> list[str]:
         own = self.as_factor()
@@ -228,9 +236,15 @@ def _recode(new_codes: Sequence[float], codes: Ints) -> Floats:
     return np.array([*new_codes, np.nan], dtype=float)[codes]
 
 
+def milliseconds(days: Floats) -> Floats:
+    """Times as whole numbers, without the rounding error that a fraction of a day has."""
+    return np.rint(days * (SECONDS_A_DAY * 1000))
+
+
 def moment(days: float) -> date:
+    """A date, or a datetime if there is a clock time. Parts of a second are cut off, as R shows them."""
     try:
-        instant = EPOCH + timedelta(seconds=round(days * 86400))
+        instant = EPOCH + timedelta(seconds=round(days * SECONDS_A_DAY * 1000) // 1000)
     except OverflowError:
         raise Fault(
             "date_out_of_range",
@@ -241,6 +255,7 @@ def moment(days: float) -> date:
 
 
 def days_of(day: date) -> float:
+    """Days since 1970 by the calendar and clock that `day` shows, whatever its zone."""
     instant = day.replace(tzinfo=None) if isinstance(day, datetime) else datetime(day.year, day.month, day.day)
     return (instant - EPOCH) / timedelta(days=1)
 
@@ -267,7 +282,10 @@ def factorize(values: Floats) -> Factorized:
         codes = np.full(len(values), -1)
         codes[~absent] = present_codes
         return Factorized(distinct, codes)
-    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, np.inf)
+    if not len(values):
+        return Factorized(values, np.zeros(0, dtype=np.intp))
+    low = float(values.min())
+    high = float(values.max())
     if low.is_integer() and high - low <= 4 * len(values) and abs(high) < 2**53:
         # Identifiers are dense whole numbers, for which counting is much faster than sorting.
         whole = values.astype(np.intp)
@@ -337,7 +355,8 @@ def common(vectors: Sequence[Vector]) -> list[Vector]:
     if kinds <= {"logical"}:
         return [Vector(vector.values, "logical") for vector in vectors]
     numbers = [vector.as_codes().values for vector in vectors]
-    is_single = any(vector.single_precision for vector in deciding) and all(map(_fits_single_precision, numbers))
+    has_single = any(vector.single_precision for vector in deciding)
+    is_single = has_single and all(map(_fits_single_precision, numbers))
     return [Vector(values, value_labels=value_labels, single_precision=is_single) for values in numbers]
 
 
@@ -351,7 +370,7 @@ def at_single_precision(values: Floats) -> Floats:
 
 
 def _as_common_words(vectors: Sequence[Vector], kind: Kind) -> list[Vector]:
-    words = [replace(vector.as_labels().as_factor(), value_labels=None) for vector in vectors]
+    words = [vector.as_labels().as_factor().without_labels() for vector in vectors]
     levels = list(dict.fromkeys(level for vector in words for level in vector.levels))
     if kind == "text":
         levels.sort(key=collation_key)
@@ -376,6 +395,7 @@ def _as_common_labels(vectors: Sequence[Vector], value_labels: ValueLabels) -> l
 
 
 def concatenate(vectors: Sequence[Vector]) -> Vector:
+    """The vectors end to end, as R's `c` joins them."""
     if not vectors:
         return logical([])
     parts = common(vectors)

@@ -1,18 +1,24 @@
 """Arithmetic, mathematical functions and distributions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from regpress.expressions.registry import Shape, register
-from regpress.expressions.vector import Floats, Kind, Vector, logical, number
+from regpress.expressions.vector import SECONDS_A_DAY, Floats, Kind, Vector, logical, milliseconds, number
+from regpress.notices.faults import Fault
 
-ZERO, ONE, NO = number(0), number(1), logical(False)
+ZERO = number(0)
+ONE = number(1)
+NO = logical(False)
+_SIGNIFICANT_DIGITS = number(6)
 
 
 def _result(values: Floats, *sources: Vector, kind: Kind = "number") -> Vector:
+    """Values under the names of the first source that has as many."""
     for source in sources:
         if source.names and len(source.names) == values.shape[-1]:
             return Vector(values, kind, names=source.names)
@@ -26,14 +32,23 @@ def identity(x: Vector) -> Vector:
 
 @register(Shape.ELEMENTWISE, "+")
 def plus(x: Vector, y: Vector = ZERO) -> Vector:
+    if x.kind == y.kind == "date":
+        raise Fault("dates_added", "two dates cannot be added; add a number of days, or subtract one from the other")
     return _result(x.numbers() + y.numbers(), x, y, kind="date" if "date" in (x.kind, y.kind) else "number")
 
 
 @register(Shape.ELEMENTWISE, "-")
 def minus(x: Vector, y: Vector | None = None) -> Vector:
     if y is None:
-        return _result(-x.numbers(), x)
-    return _result(x.numbers() - y.numbers(), x, y, kind="date" if x.kind == "date" != y.kind else "number")
+        return replace(_result(-x.numbers(), x), single_precision=x.single_precision)
+    if x.kind == y.kind == "date":
+        return _result((milliseconds(x.values) - milliseconds(y.values)) / (SECONDS_A_DAY * 1000), x, y)
+    return _result(x.numbers() - y.numbers(), x, y, kind="date" if x.kind == "date" else "number")
+
+
+@register(Shape.ELEMENTWISE, "abs")
+def absolute(x: Vector) -> Vector:
+    return replace(_result(np.abs(x.numbers()), x), single_precision=x.single_precision)
 
 
 def _binary(name: str, operation: Callable[[Floats, Floats], Floats]) -> None:
@@ -58,14 +73,20 @@ _binary("/", np.divide)
 _binary("^", np.power)
 _binary("%%", np.mod)
 _binary("%/%", np.floor_divide)
-for _name in ("exp", "expm1", "log1p", "log2", "log10", "sqrt", "abs", "sign", "floor", "trunc"):
+for _name in ("exp", "expm1", "log1p", "log2", "log10", "sqrt", "sign", "floor", "trunc"):
     _unary(_name, getattr(np, _name))
 for _name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
     _unary(_name, getattr(np, _name))
     _unary(f"a{_name}", getattr(np, f"arc{_name}"))
 _unary("ceiling", np.ceil)
-for _name, _scipy_name in {"plogis": "expit", "qlogis": "logit", "gamma": "gamma", "lgamma": "gammaln"}.items():
+for _name, _scipy_name in {"plogis": "expit", "qlogis": "logit", "lgamma": "gammaln"}.items():
     _unary(_name, _special(_scipy_name))
+
+
+@register(Shape.ELEMENTWISE, "gamma")
+def gamma(x: Vector) -> Vector:
+    values = x.numbers()
+    return _result(np.where(values == 0, np.nan, _special("gamma")(values)), x)
 
 
 @register(Shape.ELEMENTWISE, "log")
@@ -81,21 +102,25 @@ def _rounded(values: Floats, digits: Floats) -> Floats:
     """R 4's rule: of the two neighbours with so many digits, the nearer; on a tie, the even one."""
     scale = 10.0**digits
     below = np.floor(values * scale)
-    down, up = below / scale, np.ceil(values * scale) / scale
+    down = below / scale
+    up = np.ceil(values * scale) / scale
     rise = (up - values < values - down) | ((up - values == values - down) & (below % 2 == 1))
-    return np.where(np.abs(values * scale) < 1e15, np.where(rise, up, down), values)
+    return np.where(np.abs(values * scale) >= 1e15, values, np.where(rise, up, down))
 
 
 @register(Shape.ELEMENTWISE, "round")
 def round_(x: Vector, digits: Vector = ZERO) -> Vector:
-    return _result(_rounded(x.numbers(), np.rint(digits.numbers())), x)
+    return _result(_rounded(x.numbers(), np.floor(digits.numbers() + 0.5)), x)
 
 
 @register(Shape.ELEMENTWISE, "signif")
-def signif(x: Vector, digits: Vector = number(6)) -> Vector:  # noqa: B008
-    places = digits.numbers() - 1 - np.floor(np.log10(np.abs(x.numbers())))
-    up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
-    return _result(np.where(np.isfinite(places), np.rint(x.values * up / down) * down / up, x.values), x)
+def signif(x: Vector, digits: Vector = _SIGNIFICANT_DIGITS) -> Vector:
+    values = x.numbers()
+    places = np.maximum(np.rint(digits.numbers()), 1) - 1 - np.floor(np.log10(np.abs(values)))
+    up = 10.0 ** np.maximum(places, 0)
+    down = 10.0 ** np.maximum(-places, 0)
+    rounded = np.rint(values * up / down) * down / up
+    return _result(np.where(np.isfinite(rounded) | digits.missing, rounded, values), x)
 
 
 def _parallel(name: str, keeping_missing: np.ufunc, skipping_missing: np.ufunc) -> None:
@@ -103,7 +128,7 @@ def _parallel(name: str, keeping_missing: np.ufunc, skipping_missing: np.ufunc) 
     def extreme(x: Vector, *others: Vector, na_rm: Vector = NO) -> Vector:
         choose = skipping_missing if na_rm.scalar("na.rm") else keeping_missing
         values = reduce(choose, [other.numbers() for other in others], x.numbers())
-        return Vector(values, "date" if x.kind == "date" else "number")
+        return Vector(values, "date" if any(part.kind == "date" for part in (x, *others)) else "number")
 
 
 _parallel("pmin", np.minimum, np.fmin)
@@ -123,7 +148,7 @@ def qnorm(p: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
 @register(Shape.ELEMENTWISE, "dnorm")
 def dnorm(x: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
     z = (x.numbers() - mean.numbers()) / sd.numbers()
-    return Vector(np.exp(-z * z / 2) / np.sqrt(2 * np.pi) / sd.values)
+    return Vector(np.exp(-z * z / 2) / np.sqrt(2 * np.pi) / sd.numbers())
 
 
 @register(Shape.ELEMENTWISE, "pt")

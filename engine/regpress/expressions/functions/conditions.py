@@ -2,45 +2,15 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from regpress.expressions.functions.dates import as_date
-from regpress.expressions.registry import Shape, register
+from regpress.expressions.comparison import by_meaning, comparable
+from regpress.expressions.registry import FUNCTIONS, Shape, register
 from regpress.expressions.vector import Floats, Vector, common, logical
 from regpress.notices.faults import Fault
-
-
-def comparable(x: Vector, y: Vector, ordering: bool = False) -> tuple[Floats, Floats]:
-    """Numbers that compare as the values do."""
-    kinds = {x.kind, y.kind}
-    if "date" in kinds and "text" in kinds:
-        return as_date(x).values, as_date(y).values
-    if x.is_categorical != y.is_categorical:
-        words, other = (x, y) if x.is_categorical else (y, x)
-        if ordering and len(words.trusted()) > 1 and not other.missing.all():
-            words.numbers()
-        if other.kind == "number" and len(words.trusted()) == 1 and (parsed := _number_in(words)) is not None:
-            return (parsed, y.values) if words is x else (x.values, parsed)
-    if ordering and "factor" in kinds and x.is_categorical and y.is_categorical:
-        levels = x.levels if x.kind == "factor" else y.levels
-        if outside := {*x.used_levels(), *y.used_levels()} - set(levels):
-            raise Fault(
-                "unordered_level",
-                "{outside:quoted} is not a level of the factor, so it has no place in its order",
-                outside=min(outside),
-            )
-        return x.relevelled(levels).values, y.relevelled(levels).values
-    first, second = common([x, y])
-    return first.values, second.values
-
-
-def _number_in(word: Vector) -> Floats | None:
-    try:
-        return np.array([float(word.texts()[0] or "nan")])
-    except ValueError:
-        return None
 
 
 def _comparison(name: str, compare: Callable[[Floats, Floats], Any]) -> None:
@@ -56,14 +26,17 @@ for _name, _word in {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "
 
 @register(Shape.FIRST_ELEMENTWISE, "%in%")
 def within(x: Vector, table: Vector) -> Vector:
-    left, right = comparable(x, table)
-    return logical(np.isin(left, right) | (np.isnan(left) & np.isnan(right).any()))
+    found = x.missing & table.missing.any()
+    for part in by_meaning(x, table):
+        left, right = comparable(x, part)
+        found |= np.isin(left, right)
+    return logical(found)
 
 
 @register(Shape.ELEMENTWISE, "between")
 def between(x: Vector, left: Vector, right: Vector) -> Vector:
-    (low, above), (below, high) = comparable(left, x, True), comparable(x, right, True)
-    return both(logical(low <= above, np.isnan(low + above)), logical(below <= high, np.isnan(below + high)))
+    at_most = FUNCTIONS["<="].run
+    return both(at_most(left, x), at_most(x, right))
 
 
 @register(Shape.ELEMENTWISE, "!")
@@ -94,14 +67,15 @@ def is_na(x: Vector) -> Vector:
 
 @register(Shape.ELEMENTWISE, "is.finite")
 def is_finite(x: Vector) -> Vector:
-    return logical(np.isfinite(x.numbers()))
+    return logical(np.isfinite(x.as_codes().without_labels().numbers()))
 
 
 @register(Shape.ELEMENTWISE, "ifelse", "if_else")
-def ifelse(test: Vector, yes: Vector, no: Vector) -> Vector:
-    yes, no = common([yes, no])
-    chosen = np.where(test.missing, np.nan, np.where(test.numbers() != 0, yes.values, no.values))
-    return Vector(chosen, yes.kind, yes.levels, objection=yes.objection or no.objection)
+def ifelse(test: Vector, yes: Vector, no: Vector, missing: Vector | None = None) -> Vector:
+    yes, no, *others = common([yes, no] if missing is None else [yes, no, missing])
+    where_missing = others[0].values if others else np.nan
+    chosen = np.where(test.missing, where_missing, np.where(test.numbers() != 0, yes.values, no.values))
+    return replace(yes, values=chosen, names=(), per_group=False, objection=yes.objection or no.objection)
 
 
 @register(Shape.ELEMENTWISE, "case_when")

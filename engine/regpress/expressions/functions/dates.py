@@ -1,40 +1,42 @@
-"""Dates and their parts."""
+"""Dates, times and their parts, under the names that base R and lubridate give them."""
 
 import re
 from collections.abc import Callable
-from datetime import datetime
-from typing import Any
 
 import numpy as np
 
 from regpress.expressions.registry import Shape, register
-from regpress.expressions.vector import Floats, Vector, days_of, moment, number, text
+from regpress.expressions.times import as_times
+from regpress.expressions.vector import SECONDS_A_DAY, Floats, Vector, factorize, milliseconds, moment, number, text
 from regpress.notices.faults import Fault
+from regpress.notices.phrases import listed
 
 _FIRST = number(1)
+_SUNDAY = number(7)
+_DAYS = text(["days"])
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_MILLISECONDS_A_DAY = SECONDS_A_DAY * 1000
+_SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": SECONDS_A_DAY, "week": 7 * SECONDS_A_DAY}
+_MONTHS_IN = {"month": 1, "bimonth": 2, "quarter": 3, "halfyear": 6, "year": 12}
+_SHORT_UNITS = {"sec": "second", "min": "minute"}
+_UNIT = re.compile(r"\s*([1-9]\d{0,3})?\s*([a-z]+?)s?\s*")
 
 
 @register(Shape.FIRST_ELEMENTWISE, "as.Date")
 def as_date(x: Vector, format: Vector | None = None, origin: Vector | None = None) -> Vector:
+    if x.kind == "date" or x.is_categorical or format is not None:
+        return Vector(_days(as_posixct(x, format=format)), "date")
+    start = as_date(origin).scalar("origin") if origin else 0
+    return Vector(np.floor(x.numbers()) + start, "date")
+
+
+@register(Shape.FIRST_ELEMENTWISE, "as.POSIXct")
+def as_posixct(x: Vector, *, format: Vector | None = None) -> Vector:
+    if x.kind == "date":
+        return x
     if not x.is_categorical and format is None:
-        return Vector(np.floor(x.values) + (as_date(origin).scalar("origin") if origin else 0), "date")
-    words, pattern = x.as_factor(), format and format.word("format")
-    used, days = set(words.used_levels()), []
-    for word in words.levels:
-        try:
-            instant = datetime.strptime(word, pattern) if pattern else datetime.fromisoformat(word.replace("/", "-"))
-            days.append(days_of(instant.date()))
-        except (ValueError, re.error):
-            if word in used:
-                raise Fault(
-                    "not_a_date",
-                    "{word:quoted} is not a date like {pattern}; "
-                    'give its layout, as in as.Date(x, format = "%d/%m/%Y")',
-                    word=word,
-                    pattern=pattern or "2026-03-31",
-                ) from None
-            days.append(np.nan)
-    return Vector(np.array([*days, np.nan])[words.codes], "date")
+        return Vector(x.numbers() / SECONDS_A_DAY, "date")
+    return as_times(x, format.word("format") if format else None)
 
 
 def months_since_1970(days: Floats) -> Floats:
@@ -43,59 +45,122 @@ def months_since_1970(days: Floats) -> Floats:
 
 
 def month_starts(months: Floats) -> Floats:
+    """The first day of each month, from months since January 1970."""
     whole = np.nan_to_num(months, posinf=0, neginf=0).astype("datetime64[M]")
     return np.where(np.isfinite(months), whole.astype("datetime64[D]").astype(float), np.nan)
 
 
-def _days(x: Vector) -> Floats:
+def _instants(x: Vector) -> Floats:
+    """Milliseconds since 1970."""
     if x.kind in ("number", "logical") and not x.missing.all():
         raise Fault("date_needed", "a date is needed, not a number; make one with as.Date() or make_date()")
-    return as_date(x).values
+    return milliseconds(as_posixct(x).values)
 
 
-def _iso_week(days: Floats) -> Floats:
-    thursday = days - (days + 3) % 7 + 3
-    return (thursday - month_starts(months_since_1970(thursday) // 12 * 12)) // 7 + 1
+def _days(x: Vector) -> Floats:
+    """Whole days since 1970."""
+    return np.floor(_instants(x) / _MILLISECONDS_A_DAY)
 
 
-def _part(name: str, extract: Callable[[Floats, Floats], Any]) -> None:
-    register(Shape.ELEMENTWISE, name)(lambda x: Vector(extract(_days(x), months_since_1970(_days(x)))))
+def _day_of_year(days: Floats) -> Floats:
+    return days - month_starts(months_since_1970(days) // 12 * 12) + 1
 
 
-_part("year", lambda days, months: months // 12 + 1970)
-_part("quarter", lambda days, months: months % 12 // 3 + 1)
-_part("month", lambda days, months: months % 12 + 1)
-_part("day", lambda days, months: days - month_starts(months) + 1)
-_part("yday", lambda days, months: days - month_starts(months // 12 * 12) + 1)
-_part("week", lambda days, months: (days - month_starts(months // 12 * 12)) // 7 + 1)
-_part("isoweek", lambda days, months: _iso_week(days))
-_part("wday", lambda days, months: (days + 4) % 7 + 1)
+def _thursday_of_week(days: Floats) -> Floats:
+    """The day that decides which year an ISO week belongs to."""
+    return days - (days + 3) % 7 + 3
+
+
+def _calendar_part(name: str, extract: Callable[[Floats], Floats]) -> None:
+    register(Shape.ELEMENTWISE, name)(lambda x: Vector(extract(_days(x))))
+
+
+def _clock_part(name: str, extract: Callable[[Floats], Floats]) -> None:
+    register(Shape.ELEMENTWISE, name)(lambda x: Vector(extract(_instants(x) % _MILLISECONDS_A_DAY)))
+
+
+_calendar_part("year", lambda days: months_since_1970(days) // 12 + 1970)
+_calendar_part("quarter", lambda days: months_since_1970(days) % 12 // 3 + 1)
+_calendar_part("month", lambda days: months_since_1970(days) % 12 + 1)
+_calendar_part("day", lambda days: days - month_starts(months_since_1970(days)) + 1)
+_calendar_part("yday", _day_of_year)
+_calendar_part("week", lambda days: (_day_of_year(days) - 1) // 7 + 1)
+_calendar_part("isoweek", lambda days: (_day_of_year(_thursday_of_week(days)) - 1) // 7 + 1)
+_calendar_part("isoyear", lambda days: months_since_1970(_thursday_of_week(days)) // 12 + 1970)
+_clock_part("hour", lambda since_midnight: since_midnight // 3_600_000)
+_clock_part("minute", lambda since_midnight: since_midnight // 60_000 % 60)
+_clock_part("second", lambda since_midnight: since_midnight % 60_000 / 1000)
+
+
+def _days_into_week(days: Floats, week_start: Vector) -> Floats:
+    word = week_start.word("week_start").lower()
+    for position, name in enumerate(_WEEKDAYS, start=1):
+        if word in (str(position), name, name[:3]):
+            # 1970 began on a Thursday, the fourth day.
+            return (days + 4 - position) % 7
+    raise Fault(
+        "unknown_week_start", "week_start cannot be {word:quoted}; give 1 for Monday, up to 7 for Sunday", word=word
+    )
+
+
+@register(Shape.FIRST_ELEMENTWISE, "wday")
+def wday(x: Vector, *, week_start: Vector = _SUNDAY) -> Vector:
+    return Vector(_days_into_week(_days(x), week_start) + 1)
 
 
 @register(Shape.ELEMENTWISE, "make_date")
 def make_date(year: Vector, month: Vector = _FIRST, day: Vector = _FIRST) -> Vector:
-    months = (year.numbers() - 1970) * 12 + month.numbers() - 1
-    days = month_starts(months) + day.numbers() - 1
-    real = (months_since_1970(days) == months) & (month.values >= 1) & (month.values <= 12)
-    return Vector(np.where(real, days, np.nan), "date")
+    month_of_year = np.trunc(month.numbers())
+    months = (np.trunc(year.numbers()) - 1970) * 12 + month_of_year - 1
+    days = month_starts(months) + np.trunc(day.numbers()) - 1
+    is_real = (months_since_1970(days) == months) & (month_of_year >= 1) & (month_of_year <= 12)
+    return Vector(np.where(is_real, days, np.nan), "date")
+
+
+def _count_and_unit(unit: Vector, known: list[str]) -> tuple[int, str]:
+    """A span such as "15 minutes", as its count and its unit in the singular."""
+    word = unit.word("the unit")
+    match = _UNIT.fullmatch(word)
+    if match is None or (name := _SHORT_UNITS.get(match[2], match[2])) not in known:
+        raise Fault(
+            "unknown_date_unit", "there is no unit {word:quoted}; choose from {units}", word=word, units=listed(known, 10)
+        )
+    return int(match[1] or 1), name
+
+
+def _floored(values: Floats, step: float, cycle: float) -> Floats:
+    """Down to a multiple of `step`, counted afresh in each cycle, as minutes are in each hour."""
+    return values - values % cycle % step
 
 
 @register(Shape.FIRST_ELEMENTWISE, "floor_date")
-def floor_date(x: Vector, unit: Vector) -> Vector:
-    days, name = _days(x), unit.word("unit")
-    if name in ("day", "week"):
-        return Vector(days - (days + 4) % 7 * (name == "week"), "date")
-    length = {"month": 1, "quarter": 3, "year": 12}.get(name)
-    if length is None:
-        raise Fault(
-            "unknown_date_unit",
-            "floor_date() has no unit {name:quoted}; choose from day, week, month, quarter or year",
-            name=name,
-        )
-    return Vector(month_starts(months_since_1970(days) // length * length), "date")
+def floor_date(x: Vector, unit: Vector, week_start: Vector = _SUNDAY) -> Vector:
+    count, name = _count_and_unit(unit, [*_SECONDS_IN, *_MONTHS_IN])
+    days = _days(x)
+    if name == "week":
+        if count != 1:
+            raise Fault("several_weeks", 'floor_date() takes one week at a time; write "week"')
+        return Vector(days - _days_into_week(days, week_start), "date")
+    months = months_since_1970(days)
+    if name == "day":
+        return Vector(days - (days - month_starts(months)) % count, "date")
+    if name == "year":
+        return Vector(month_starts(months - (months + 1970 * 12) % (12 * count)), "date")
+    if name in _MONTHS_IN:
+        return Vector(month_starts(_floored(months, count * _MONTHS_IN[name], cycle=12)), "date")
+    length = _SECONDS_IN[name] * 1000
+    cycle = _MILLISECONDS_A_DAY if name == "hour" else 60 * length
+    return Vector(_floored(_instants(x), count * length, cycle) / _MILLISECONDS_A_DAY, "date")
+
+
+@register(Shape.ELEMENTWISE, "difftime")
+def difftime(time1: Vector, time2: Vector, *, units: Vector = _DAYS) -> Vector:
+    count, name = _count_and_unit(units, list(_SECONDS_IN))
+    return Vector((_instants(time1) - _instants(time2)) / (count * _SECONDS_IN[name] * 1000))
 
 
 @register(Shape.FIRST_ELEMENTWISE, "format")
 def format_date(x: Vector, format: Vector) -> Vector:
     pattern = format.word("format")
-    return text(None if day != day else moment(day).strftime(pattern) for day in _days(x).ravel().tolist())
+    distinct, positions = factorize(_instants(x).ravel() / _MILLISECONDS_A_DAY)
+    return text(moment(days).strftime(pattern) for days in distinct.tolist()).take_or_missing(positions)

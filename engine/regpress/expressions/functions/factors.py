@@ -1,15 +1,18 @@
 """Factors, and conversions between kinds."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
+from regpress.expressions.comparison import comparable, number_spelled
 from regpress.expressions.functions.arithmetic import NO
 from regpress.expressions.groups import Groups
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Call
-from regpress.expressions.vector import Floats, Vector, factor, logical, number, text
+from regpress.expressions.vector import Floats, Vector, at_single_precision, factor, logical, number, text
 from regpress.notices import limits
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice
@@ -17,9 +20,10 @@ from regpress.notices.phrases import listed, quoted
 
 FACTOR_FUNCTIONS = ("factor", "as.factor", "ordered", "relevel", "as.character", "interaction", "i")
 _YES = logical(True)
+_TRUTH = dict.fromkeys(("TRUE", "true", "True", "T"), 1) | dict.fromkeys(("FALSE", "false", "False", "F"), 0)
 
 
-def _labelled(x: Vector, labels: Vector) -> Vector:
+def _renamed(x: Vector, labels: Vector) -> Vector:
     if len(labels) != len(x.levels):
         raise Fault(
             "labels_length",
@@ -30,35 +34,90 @@ def _labelled(x: Vector, labels: Vector) -> Vector:
     return factor(labels.texts()).take_or_missing(x.codes)
 
 
+def _levels_when_fitted(scope: Scope, call: Call, levels: Sequence[str]) -> list[str]:
+    """The levels that this call met in a model's own data, which give new data the same positions and labels."""
+    if scope.memory is None:
+        return list(levels)
+    key = f"levels of {call.text}"
+    if key not in scope.memory:
+        scope.memory[key] = Vector(np.zeros(0), "factor", tuple(levels))
+    return list(scope.memory[key].levels)
+
+
+def _refuse_new_levels(x: Vector, known: Sequence[str]) -> None:
+    if new := set(x.used_levels()) - set(known):
+        raise unknown("level", min(new), known)
+
+
+def _over_given_levels(x: Vector, levels: Vector) -> Vector:
+    """A factor with these levels. Numbers among them match codes, and match a float column at its precision."""
+    levels = levels.take(~levels.missing)
+    if levels.kind != "number" or not (x.value_labels or x.single_precision):
+        words = x.as_labels() if levels.is_categorical else x
+        return words.relevelled(list(dict.fromkeys(map(str, levels.texts()))))
+    values, wanted = comparable(x, levels)
+    positions = np.full(len(x), -1)
+    for position, value in enumerate(wanted):
+        positions[values == value] = position
+    return factor(levels.texts()).take_or_missing(positions)
+
+
 @register(Shape.FIRST_ELEMENTWISE, "factor", "as.factor", "ordered")
-def as_factor(x: Vector, levels: Vector | None = None, labels: Vector | None = None, *, ordered: Vector = NO) -> Vector:
-    wanted = x.used_levels() if levels is None else list(dict.fromkeys(filter(None, levels.texts())))
-    result = replace(x.relevelled(wanted), objection=None)
-    return result if labels is None else _labelled(result, labels)
+def as_factor(
+    scope: Scope,
+    call: Call,
+    x: Vector,
+    levels: Vector | None = None,
+    labels: Vector | None = None,
+    *,
+    ordered: Vector = NO,
+) -> Vector:
+    if levels is None:
+        present = x.used_levels()
+        known = _levels_when_fitted(scope, call, present)
+        if labels is not None:
+            _refuse_new_levels(x, known)
+        result = x.relevelled(list(dict.fromkeys([*known, *present])))
+    else:
+        result = _over_given_levels(x, levels)
+    result = replace(result, objection=None, value_labels=None)
+    return result if labels is None else _renamed(result, labels)
+
+
+def level_named(x: Vector, wanted: Vector) -> str:
+    """The level of `x` that one value names: by its text or, in a labelled column, by its code or label."""
+    word = wanted.word("a level")
+    levels = x.as_factor().levels
+    if x.value_labels and x.kind == "factor" and (wanted.kind == "number" or word not in levels):
+        code = wanted.values.item() if wanted.kind == "number" else x.value_labels.code_of(word)
+        for level, pair in x.value_labels.pair_of.items():
+            if pair.code == code and level in levels:
+                return level
+    if word not in levels:
+        raise unknown("level", word, levels)
+    return word
 
 
 @register(Shape.FIRST_ELEMENTWISE, "relevel")
 def relevel(x: Vector, ref: Vector) -> Vector:
-    levels = list(x.as_factor().levels)
-    reference = ref.word("ref")
-    # As in R, a number is a position, unless it is itself a level.
-    if reference not in levels and ref.kind == "number" and 1 <= ref.scalar("ref") <= len(levels):
+    levels = x.as_factor().levels
+    # As in R, a number is a position, unless it is itself a level or a code.
+    is_position = ref.kind == "number" and ref.word("ref") not in levels and not x.value_labels
+    if is_position and 1 <= ref.scalar("ref") <= len(levels):
         reference = levels[ref.integer("ref") - 1]
-    if reference not in levels:
-        raise unknown("level", reference, levels)
+    else:
+        reference = level_named(x, ref)
     return x.relevelled([reference, *(level for level in levels if level != reference)])
 
 
 @register(Shape.ELEMENTWISE, "interaction")
 def interaction(x: Vector, *others: Vector) -> Vector:
-    parts = [Vector(np.ravel(v), p.kind, p.levels) for p, v in zip((x, *others), _broadcast(x, *others))]
+    vectors = (x, *others)
+    arrays = np.broadcast_arrays(*(vector.values for vector in vectors))
+    parts = [vector.with_values(array.ravel()) for vector, array in zip(vectors, arrays)]
     cells = Groups.by(parts[::-1])
     names = zip(*(part.take(cells.first_rows).texts() for part in parts))
     return factor(None if None in name else ".".join(map(str, name)) for name in names).take(cells.codes)
-
-
-def _broadcast(*vectors: Vector) -> tuple[Floats, ...]:
-    return np.broadcast_arrays(*(vector.values for vector in vectors))
 
 
 @register(Shape.WHOLE, "levels")
@@ -76,19 +135,21 @@ def _even_breaks(values: Floats, count: int) -> Floats:
     if not len(finite) or finite.min() == finite.max():
         raise Fault("cut_constant", "cut() cannot divide a column that does not vary; give the breaks themselves")
     limits.check_size(1, count, "cut()")
-    edges, margin = np.linspace(finite.min(), finite.max(), count + 1), np.ptp(finite) / 1000
+    edges = np.linspace(finite.min(), finite.max(), count + 1)
+    margin = np.ptp(finite) / 1000
     return np.array([edges[0] - margin, *edges[1:-1], edges[-1] + margin])
 
 
-def _interval_names(edges: Floats, right: bool, closed: bool, digits: int) -> list[str]:
+def _interval_names(edges: Floats, *, right: bool, closed: bool, digits: int) -> list[str]:
     for precision in range(digits, max(digits, 12) + 1):
         ends = [f"{edge + 0.0:.{precision}g}".replace("inf", "Inf") for edge in edges]
         if len(set(ends)) == len(ends):
             break
     ends = [" Inf" if end == "Inf" else end for end in ends]
-    names = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in zip(ends, ends[1:])]  # noqa: RUF007
+    names = [f"({low},{high}]" if right else f"[{low},{high})" for low, high in pairwise(ends)]
     if closed:
-        names[0 if right else -1] = f"[{names[0 if right else -1][1:-1]}]"
+        outermost = 0 if right else -1
+        names[outermost] = f"[{names[outermost][1:-1]}]"
     return names
 
 
@@ -103,53 +164,65 @@ def cut(
     right: Vector = _YES,
     dig_lab: Vector | None = None,
 ) -> Vector:
-    values, memory = x.numbers().ravel(), {} if scope.memory is None else scope.memory
+    values = x.as_codes().without_labels().numbers().ravel()
     if len(breaks) == 1:
+        memory = {} if scope.memory is None else scope.memory
         if (key := f"breaks of {call.text}") not in memory:
-            memory[key] = Vector(_even_breaks(values, breaks.integer("the number of intervals", 2)))
+            memory[key] = Vector(_even_breaks(x.numbers(), breaks.integer("the number of intervals", 2)))
         breaks = memory[key]
     edges = np.sort(breaks.numbers().ravel())
     if len(edges) < 2 or not (np.diff(edges) > 0).all():
         raise Fault("cut_breaks", "cut() needs two or more distinct breaks; wrap them in unique()")
-    to_right, closed = bool(right.scalar("right")), bool(include_lowest.scalar("include.lowest"))
-    codes = np.searchsorted(edges, values, "left" if to_right else "right") - 1.0
+    to_right = bool(right.scalar("right"))
+    closed = bool(include_lowest.scalar("include.lowest"))
+    bounds = at_single_precision(edges) if x.single_precision else edges
+    codes = np.searchsorted(bounds, values, "left" if to_right else "right") - 1.0
     if closed:
-        codes[values == edges[0]], codes[values == edges[-1]] = 0, len(edges) - 2
+        codes[values == bounds[0]] = 0
+        codes[values == bounds[-1]] = len(edges) - 2
     codes[(codes < 0) | (codes > len(edges) - 2)] = np.nan
+    if x.value_labels:
+        # A refusal code may fall outside the intervals, but not in one.
+        is_counted = ~np.isnan(codes)
+        if scope.rows_used is not None and len(scope.rows_used) == len(x):
+            is_counted &= scope.rows_used
+        x.take(is_counted).numbers()
     if labels is not None and labels.kind == "logical":
         return Vector(codes + 1)
-    names = _interval_names(edges, to_right, closed, min(dig_lab.integer("dig.lab"), 15) if dig_lab else 3)
+    digits = min(dig_lab.integer("dig.lab"), 15) if dig_lab else 3
+    names = _interval_names(edges, right=to_right, closed=closed, digits=digits)
     result = Vector(codes, "factor", tuple(names))
-    return result if labels is None else _labelled(result, labels)
-
-
-def _parsed(word: str) -> float:
-    try:
-        return np.nan if "_" in word else float(word)
-    except ValueError:
-        return np.nan
+    return result if labels is None else _renamed(result, labels)
 
 
 @register(Shape.ELEMENTWISE, "as.numeric", "as.double")
-def as_numeric(scope: Scope, x: Vector) -> Vector:
+def as_numeric(scope: Scope, call: Call, x: Vector) -> Vector:
+    if x.value_labels or x.single_precision:
+        # The labels stay, so that refusal codes are still refused wherever the result is used.
+        return x.as_codes()
+    if x.kind == "factor":
+        known = _levels_when_fitted(scope, call, x.levels)
+        _refuse_new_levels(x, known)
+        return Vector(x.relevelled(known).values.ravel(order="F") + 1)
     if x.kind != "text":
-        return Vector(x.values.ravel(order="F") + (x.kind == "factor"))
-    if lost := [quoted(word) for word in x.used_levels() if np.isnan(_parsed(word))]:
+        return Vector(x.values.ravel(order="F"))
+    if lost := [quoted(word) for word in x.used_levels() if np.isnan(number_spelled(word))]:
         scope.warn(Notice("made_missing", "as.numeric() made {lost} missing", lost=listed(lost, 4)))
-    return Vector(np.array([*map(_parsed, x.levels), np.nan])[x.codes])
+    return number([number_spelled(level) for level in x.levels]).take_or_missing(x.codes)
 
 
 @register(Shape.ELEMENTWISE, "as.integer")
-def as_integer(scope: Scope, x: Vector) -> Vector:
-    return Vector(np.trunc(as_numeric(scope, x).values))
+def as_integer(scope: Scope, call: Call, x: Vector) -> Vector:
+    numbers = as_numeric(scope, call, x)
+    return numbers.with_values(np.where(np.isfinite(numbers.values), np.trunc(numbers.values), np.nan))
 
 
 @register(Shape.ELEMENTWISE, "as.logical")
 def as_logical(x: Vector) -> Vector:
-    if not x.is_categorical:
-        return logical(x.values != 0, x.missing)
-    truth = [{"TRUE": 1, "T": 1, "FALSE": 0, "F": 0}.get(level.upper(), np.nan) for level in x.levels]
-    return Vector(np.array([*truth, np.nan])[x.codes], "logical")
+    if x.value_labels or not x.is_categorical:
+        return logical(x.numbers() != 0, x.missing)
+    truth = np.array([_TRUTH.get(level, np.nan) for level in x.levels], dtype=float)
+    return Vector(truth, "logical").take_or_missing(x.codes)
 
 
 @register(Shape.ELEMENTWISE, "as.character")

@@ -1,0 +1,236 @@
+"""How two values compare, and which comparisons can never hold."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from regpress.expressions.syntax import Call, Node, String
+from regpress.expressions.times import as_times
+from regpress.expressions.value_labels import ValueLabels
+from regpress.expressions.vector import Floats, Vector, at_single_precision, common, milliseconds, number, text
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice, Warn
+from regpress.notices.phrases import listed, nearest, quoted
+
+_EQUALITIES = ("==", "!=", "%in%", "na_if")
+COMPARISONS = (*_EQUALITIES, "<", "<=", ">", ">=", "between")
+
+
+def number_spelled(word: str) -> float:
+    """The number that a piece of text is, or NaN."""
+    try:
+        return math.nan if "_" in word else float(word)
+    except ValueError:
+        return math.nan
+
+
+def _is_words(x: Vector) -> bool:
+    """Text or a factor that has no codes behind it."""
+    return x.is_categorical and x.value_labels is None
+
+
+def comparable(x: Vector, y: Vector, *, ordering: bool = False) -> tuple[Floats, Floats]:
+    """Two arrays that compare as the values do. Without `ordering` they only tell equal from unequal."""
+    if _is_words(x) and not _is_words(y):
+        right, left = comparable(y, x, ordering=ordering)
+        return left, right
+    if not _is_words(y):
+        return _comparable_numbers(x.as_codes(), y.as_codes())
+    if x.kind == "date":
+        return _comparable_numbers(x, as_times(y))
+    if x.value_labels:
+        return _comparable_labels(x, y, x.value_labels, ordering=ordering)
+    if not x.is_categorical:
+        if x.kind == "number" and (spelled := _numbers_if_constant(y.trusted())) is not None:
+            return _comparable_numbers(x, spelled)
+        if ordering and not x.missing.all():
+            y.numbers()
+    elif ordering and "factor" in (x.kind, y.kind):
+        return _in_level_order(x, y)
+    first, second = common([x, y])
+    return first.values, second.values
+
+
+def _comparable_numbers(x: Vector, y: Vector) -> tuple[Floats, Floats]:
+    if x.kind == y.kind == "date":
+        return milliseconds(x.values), milliseconds(y.values)
+    if x.single_precision or y.single_precision:
+        return at_single_precision(x.values), at_single_precision(y.values)
+    return x.values, y.values
+
+
+def _numbers_if_constant(words: Vector) -> Vector | None:
+    """One piece of text as the number that it spells, as a parameter given in quotes does."""
+    if len(words) != 1:
+        return None
+    value = number_spelled(words.texts()[0] or "")
+    return None if math.isnan(value) else number(value)
+
+
+def _in_level_order(x: Vector, y: Vector) -> tuple[Floats, Floats]:
+    levels = x.levels if x.kind == "factor" else y.levels
+    if outside := {*x.used_levels(), *y.used_levels()} - set(levels):
+        raise Fault(
+            "unordered_level",
+            "{level:quoted} is not a level of the factor, so it has no place in its order; choose from {levels}",
+            level=min(outside),
+            levels=listed(map(quoted, levels), 8),
+        )
+    return x.relevelled(levels).values, y.relevelled(levels).values
+
+
+def _code_named(word: str, labels: ValueLabels) -> float:
+    code = labels.code_of(word)
+    return number_spelled(word) if code is None else code
+
+
+def _comparable_labels(x: Vector, words: Vector, labels: ValueLabels, *, ordering: bool) -> tuple[Floats, Floats]:
+    """A labelled column against text, which is a label, a level such as "Other (8)", or else a code in quotes."""
+    used = words.used_levels()
+    if not ordering and set(used) <= {pair.label for pair in labels.pairs}:
+        # By the label itself, so that it finds every code that has it.
+        shown = x.as_labels()
+        pairs = labels.pair_of
+        own = text(pairs[level].label if level in pairs else level for level in shown.levels)
+        first, second = common([own.take_or_missing(shown.codes), words])
+        return first.values, second.values
+    if ordering:
+        is_unknown = any(math.isnan(_code_named(word, labels)) for word in used)
+        if is_unknown or set(used) <= set(x.levels):
+            return _in_level_order(x.as_labels(), words)
+    # Text that names no code equals no value, and is not missing either.
+    codes = np.nan_to_num([_code_named(word, labels) for word in words.levels], nan=np.inf)
+    return _comparable_numbers(x.as_codes(), number(codes).take_or_missing(words.codes))
+
+
+def by_meaning(x: Vector, table: Vector) -> list[Vector]:
+    """The table of a `%in%` in parts that each compare in one way with `x`: its labels, and the rest."""
+    if x.value_labels is None or not _is_words(table):
+        return [table]
+    labels = {pair.label for pair in x.value_labels.pairs}
+    is_label = np.array([word in labels for word in table.texts()], dtype=bool)
+    return [table.take(is_label), table.take(~is_label)]
+
+
+class Side(NamedTuple):
+    """One operand of a comparison. A constant is the same whatever the data hold."""
+
+    tree: Node
+    value: Vector
+    is_constant: bool
+
+
+def check_can_hold(first: Side, second: Side, call: Call, warn: Warn) -> None:
+    """Refuse a comparison whose answer is the same for any row, because of how a value was written."""
+    data, other = (second, first) if first.is_constant else (first, second)
+    if data.is_constant or data.value.missing.all() or other.value.missing.all():
+        return
+    if "date" in (data.value.kind, other.value.kind):
+        if data.value.kind == "date" and other.value.kind == "number" and other.is_constant:
+            _check_date_against_number(data, other, call)
+    elif _is_words(other.value) and (data.value.is_categorical or data.value.value_labels):
+        if other.is_constant and call.function in _EQUALITIES:
+            _check_spelling(data, other, warn)
+    elif _is_words(data.value) and not (other.value.is_categorical or other.value.value_labels):
+        _check_text_against_number(data, other, call)
+    elif _is_words(other.value):
+        _check_number_against_text(data, other, call)
+
+
+def _check_date_against_number(dates: Side, numbers: Side, call: Call) -> None:
+    """A number is a count of days, as in R. One far from the dates is a year, or a date without its quotes."""
+    days = dates.value.values
+    given = numbers.value.values
+    is_near = (given >= np.nanmin(days) - 366) & (given <= np.nanmax(days) + 366)
+    if not (is_near | np.isinf(given)).any():
+        raise Fault(
+            "date_against_number",
+            '{call:quoted} compares a date with a number; write a date in quotes, as "2020-01-31", or use year({name})',
+            call=call.text,
+            name=dates.tree.text,
+        )
+
+
+def _check_text_against_number(words: Side, numbers: Side, call: Call) -> None:
+    levels = words.value.trusted().levels
+    if numbers.is_constant:
+        can_hold = not set(levels).isdisjoint(numbers.value.used_levels())
+    else:
+        can_hold = any(level in ("TRUE", "FALSE") or not math.isnan(number_spelled(level)) for level in levels)
+    if not can_hold:
+        raise Fault(
+            "text_against_number",
+            "{call:quoted} compares text with a number that none of its values spells: {name} holds {levels}; "
+            "compare it with one of those, in quotes",
+            call=call.text,
+            name=words.tree.text,
+            levels=listed(map(quoted, levels), 6),
+        )
+
+
+def _check_number_against_text(numbers: Side, words: Side, call: Call) -> None:
+    used = words.value.used_levels()
+    if numbers.value.kind == "logical":
+        can_hold = "TRUE" in used or "FALSE" in used
+    else:
+        can_hold = any(not math.isnan(number_spelled(word)) for word in used)
+    if not can_hold:
+        raise Fault(
+            "number_against_text",
+            "{call:quoted} compares {name}, which is {kind}, with text such as {word:quoted}; "
+            "write a value without quotes, or use is.na() to find missing ones",
+            call=call.text,
+            name=numbers.tree.text,
+            kind="TRUE or FALSE" if numbers.value.kind == "logical" else "a number",
+            word=used[0],
+        )
+
+
+def _loosely(word: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", word).casefold().split())
+
+
+def _known_words(x: Vector) -> Sequence[str]:
+    if x.value_labels is None:
+        return x.levels
+    return list(dict.fromkeys([*x.levels, *(pair.label for pair in x.value_labels.pairs)]))
+
+
+def _check_spelling(data: Side, constant: Side, warn: Warn) -> None:
+    """Refuse text that a value matches but for case and spaces, and warn of other text that looks like a slip."""
+    known = _known_words(data.value)
+    wanted = constant.value.used_levels()
+    absent = sorted(set(wanted).difference(known))
+    if not absent:
+        return
+    name = data.tree.text
+    # A list that has the right spelling too, as c("yes", "Yes") does, misses nothing.
+    listed_words = set(wanted)
+    unmatched = {_loosely(word): word for word in known if word not in listed_words}
+    covered = {_loosely(word) for word in listed_words.intersection(known)}
+    typed = {node.value for node in constant.tree.walk() if isinstance(node, String)}
+    for word in absent:
+        if (meant := unmatched.get(_loosely(word))) is not None:
+            raise Fault(
+                "value_in_other_case",
+                "{name} is never {word:quoted}, as letter case and spaces count; write {meant:quoted}",
+                name=name,
+                word=word,
+                meant=meant,
+            )
+        is_code = data.value.value_labels is not None and not math.isnan(number_spelled(word))
+        if word in typed and _loosely(word) not in covered and not is_code:
+            _warn_of_absent_value(data, word, known, warn)
+
+
+def _warn_of_absent_value(data: Side, word: str, known: Sequence[str], warn: Warn) -> None:
+    name = data.tree.text
+    if close := nearest(word, known):
+        wording = "no row of {name} is {word:quoted}; did you mean {close:quoted}?"
+        warn(Notice("no_such_value", wording, name=name, word=word, close=close))
+    elif data.value.kind != "text":
+        wording = "{name} has no level {word:quoted}; choose from {levels}"
+        warn(Notice("no_such_level", wording, name=name, word=word, levels=listed(map(quoted, known), 6)))

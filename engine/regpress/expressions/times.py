@@ -1,0 +1,44 @@
+"""Reads dates and times from text in an expression."""
+
+import re
+from datetime import datetime
+
+import numpy as np
+
+from regpress.expressions.vector import Vector, days_of
+from regpress.notices.faults import Fault
+
+_YEAR_FIRST = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ]+(\d\d?)(:.*))?")
+# Shorthands that R's strptime has and Python's lacks.
+_SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%R": "%H:%M", "%e": "%d", "%h": "%b"}
+
+
+def _instant(word: str, pattern: str | None) -> datetime:
+    word = word.strip()
+    if pattern is not None:
+        return datetime.strptime(word, re.sub("%.", lambda match: _SHORTHANDS.get(match[0], match[0]), pattern))
+    if match := _YEAR_FIRST.fullmatch(word.removesuffix(" UTC")):
+        year, month, day, hour, rest = match.groups()
+        word = f"{year}-{month:0>2}-{day:0>2}"
+        if hour:
+            word += f"T{hour:0>2}{rest}"
+    return datetime.fromisoformat(word)
+
+
+def as_times(x: Vector, pattern: str | None = None) -> Vector:
+    """Text as dates with their clock times. Without a `pattern` the year comes first and has four digits."""
+    if pattern is not None and not re.search("%[YyFG]", pattern):
+        raise Fault("format_without_year", "the format {pattern:quoted} has no year; add %Y", pattern=pattern)
+    words = x.as_factor()
+    days = dict.fromkeys(words.levels, np.nan)
+    for word in words.used_levels():
+        try:
+            days[word] = days_of(_instant(word, pattern))
+        except (ValueError, re.error):
+            raise Fault(
+                "not_a_date",
+                '{word:quoted} is not a date like {pattern}; give its layout, as in as.Date(x, format = "%d/%m/%Y")',
+                word=word,
+                pattern=pattern or "2026-03-31",
+            ) from None
+    return Vector(np.array(list(days.values()), dtype=float), "date").take_or_missing(words.codes)
