@@ -1,6 +1,6 @@
 import io
 import subprocess
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 import openpyxl
@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from regpress.data.frame import Frame
 from regpress.data.writing import WRITERS
 from regpress.expressions.vector import Vector, days_of, number, text
+from regpress.notices.faults import Fault
 from support import REFERENCE, as_lists, close_to, program, read
 
 WORDS = st.sampled_from(["a", "Łódź", "x,y", 'say "hi"', "=1+1", "-minus", "two words", "東京"])
@@ -51,3 +52,40 @@ def test_r_reads_our_rds_as_the_data_frame_that_it_saved(tmp_path):
         text=True,
     )
     assert done.stdout == "TRUE", done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("extension", ["dta", "rds"])
+def test_a_saved_file_keeps_codes_and_labels(extension):
+    survey = read((REFERENCE / "values" / "survey.dta").read_bytes())
+    found = read(WRITERS[extension](survey))
+    assert as_lists(found) == as_lists(survey)
+    for name in ("risk", "job", "age"):
+        assert found[name].value_labels == survey[name].value_labels
+        assert found[name].as_codes().tolist() == survey[name].as_codes().tolist()
+
+
+def test_a_float_column_is_saved_for_stata_as_one():
+    stored = Vector(np.array([0.1], dtype=np.float32).astype(float), single_precision=True)
+    found = read(WRITERS["dta"](Frame({"x": stored})))["x"]
+    assert found.single_precision
+    assert found.tolist() == stored.tolist()
+
+
+def workbook_cells(column):
+    sheet = openpyxl.load_workbook(io.BytesIO(WRITERS["xlsx"](Frame({"x": column})))).active
+    return [row[0].value for row in sheet.iter_rows(min_row=2)]
+
+
+def test_a_workbook_has_as_text_what_it_has_no_value_for():
+    days = [date(1850, 6, 1), date(1900, 2, 28), date(1900, 3, 1)]
+    column = Vector(np.array([days_of(day) for day in days]), "date")
+    assert workbook_cells(column) == ["1850-06-01", "1900-02-28", datetime(1900, 3, 1)]
+    assert read(WRITERS["xlsx"](Frame({"id": number([1, 2, 3]), "day": column})))["day"].tolist() == days
+    assert workbook_cells(number([1, -np.inf])) == [1, "-Inf"]
+
+
+def test_a_workbook_keeps_text_whole_or_refuses_it():
+    words = ["a" * 32_767, "<r>a & b</r>"]
+    assert workbook_cells(text(words)) == words
+    with pytest.raises(Fault, match=r"32,768 characters.*csv"):
+        workbook_cells(text(["a" * 32_768]))

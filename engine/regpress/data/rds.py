@@ -10,10 +10,24 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from regpress.data.frame import Frame
-from regpress.expressions.vector import Floats, Vector
+from regpress.expressions.vector import Floats, Vector, milliseconds
 
-_SYMBOL, _PAIRLIST, _CHARACTERS, _LOGICAL, _INTEGER, _REAL, _STRINGS, _LIST, _END = 1, 2, 9, 10, 13, 14, 16, 19, 254
-_IS_OBJECT, _HAS_ATTRIBUTES, _HAS_TAG, _UTF8, _ASCII = 1 << 8, 1 << 9, 1 << 10, 1 << 15, 1 << 18
+# R's numbers for its types.
+_SYMBOL = 1
+_PAIRLIST = 2
+_CHARACTERS = 9
+_LOGICAL = 10
+_INTEGER = 13
+_REAL = 14
+_STRINGS = 16
+_LIST = 19
+_END = 254
+# The flags that go with a type.
+_IS_OBJECT = 1 << 8
+_HAS_ATTRIBUTES = 1 << 9
+_HAS_TAG = 1 << 10
+_UTF8 = 1 << 15
+_ASCII = 1 << 18
 _NA_INTEGER = -(2**31)
 _NA_REAL = 0x7FF00000000007A2
 
@@ -29,9 +43,13 @@ def _characters(text: str | None) -> bytes:
 
 
 def _vector(kind: int, length: int, body: bytes, attributes: Mapping[str, bytes]) -> bytes:
-    flags = kind | _HAS_ATTRIBUTES * bool(attributes) | _IS_OBJECT * ("class" in attributes)
+    if not attributes:
+        return _integers(kind, length) + body
+    flags = kind | _HAS_ATTRIBUTES
+    if "class" in attributes:
+        flags |= _IS_OBJECT
     pairs = [_integers(_PAIRLIST | _HAS_TAG, _SYMBOL) + _characters(tag) + value for tag, value in attributes.items()]
-    return b"".join([_integers(flags, length), body, *pairs, _integers(_END) if pairs else b""])
+    return b"".join([_integers(flags, length), body, *pairs, _integers(_END)])
 
 
 def _strings(texts: Iterable[str | None], attributes: Mapping[str, bytes] | None = None) -> bytes:
@@ -43,8 +61,18 @@ def _whole(values: Floats) -> bytes:
     return np.where(np.isnan(values), _NA_INTEGER, values).astype(">i4").tobytes()
 
 
+def _reals(values: Floats, attributes: Mapping[str, bytes]) -> bytes:
+    bits = np.where(np.isnan(values), np.uint64(_NA_REAL), np.ascontiguousarray(values).view(np.uint64))
+    return _vector(_REAL, len(values), bits.astype(">u8").tobytes(), attributes)
+
+
 def _column(column: Vector, label: str | None) -> bytes:
-    attributes, values = {"label": _strings([label])} if label else {}, column.values
+    """A labelled column is a factor or a number, as it is in a model here, with haven's `labels` attribute."""
+    values = column.values
+    attributes = {"label": _strings([label])} if label else {}
+    if column.value_labels:
+        codes, labels = zip(*column.value_labels.pairs)
+        attributes["labels"] = _reals(np.array(codes, dtype=float), {"names": _strings(labels)})
     if column.kind == "text":
         return _strings(column.texts(), attributes)
     if column.kind == "logical":
@@ -54,11 +82,10 @@ def _column(column: Vector, label: str | None) -> bytes:
         return _vector(_INTEGER, len(column), _whole(values + 1), attributes)
     if column.kind == "date" and (column.values[np.isfinite(values)] % 1).any():
         attributes |= {"class": _strings(["POSIXct", "POSIXt"]), "tzone": _strings(["UTC"])}
-        values = np.rint(values * 86400)
+        values = milliseconds(values) / 1000
     elif column.kind == "date":
         attributes["class"] = _strings(["Date"])
-    bits = np.where(column.missing, np.uint64(_NA_REAL), np.ascontiguousarray(values).view(np.uint64))
-    return _vector(_REAL, len(column), bits.astype(">u8").tobytes(), attributes)
+    return _reals(values, attributes)
 
 
 def to_rds(frame: Frame) -> bytes:

@@ -1,7 +1,8 @@
-"""Frames to CSV, Stata and Excel bytes."""
+"""Frames to the bytes of saved files, and to pandas."""
 
 import csv
 import io
+import math
 import re
 import warnings
 from collections.abc import Iterable, Sequence
@@ -12,11 +13,17 @@ import numpy as np
 
 from regpress.data.frame import Frame
 from regpress.data.rds import to_rds
-from regpress.expressions.vector import Vector
+from regpress.expressions.syntax import number_text
+from regpress.expressions.vector import Floats, Vector, milliseconds
 from regpress.notices.faults import Fault
 
 # Files that record when they were made record this instead, so that equal inputs give equal bytes.
 FIXED_TIME = datetime(2000, 1, 1)
+# Excel has no dates before 1900, and counts a 29 February in that year which other spreadsheets do not.
+_FIRST_SPREADSHEET_DAY = date(1900, 3, 1)
+_CHARACTERS_IN_A_CELL = 32_767
+# Stata labels whole numbers in the range of its type `long`.
+_LARGEST_STATA_CODE = 2_147_483_620
 _FORMULA_LIKE = re.compile(r"'*[=+\-@\t\r]")
 _HARMLESS = re.compile(r"[-+]?[\d.,]*(e[-+]?\d+)?[*%]*")
 
@@ -57,15 +64,44 @@ def to_pandas(frame: Frame) -> Any:
         if column.kind == "text":
             return pd.Series(column.texts(), dtype=object)
         if column.kind == "date":
-            return np.rint(column.values * 86400).astype("datetime64[s]")
+            return milliseconds(column.values).astype("datetime64[ms]")
         return pd.array(column.tolist(), dtype="boolean") if column.kind == "logical" else column.values
 
     return pd.DataFrame({str(name): convert(column) for name, column in frame.columns.items()})
 
 
-def to_dta(frame: Frame) -> bytes:
-    from pandas.errors import InvalidColumnName
+def _has_clock_times(column: Vector) -> bool:
+    return column.kind == "date" and bool(np.nansum(column.values % 1))
 
+
+def _stata_codes(column: Vector) -> tuple[Floats, dict[int, str]]:
+    """A column's numbers and value labels: its own codes where Stata can label them, or else positions from 1."""
+    if labels := column.value_labels:
+        is_unambiguous = len(labels.label_of) == len(labels.pairs)
+        are_whole = all(code.is_integer() and abs(code) <= _LARGEST_STATA_CODE for code in labels.label_of)
+        if is_unambiguous and are_whole:
+            return column.as_codes().values, {int(code): label for code, label in labels.pairs}
+    if column.kind == "factor":
+        return column.values + 1, dict(enumerate(column.levels, start=1))
+    return column.values, {}
+
+
+def _stata_table(frame: Frame) -> tuple[Any, dict[str, dict[int, str]]]:
+    """A data frame in the types that Stata has, and its value labels."""
+    table = to_pandas(frame)
+    value_labels = {}
+    for name, column in frame.columns.items():
+        if column.kind == "text":
+            table[name] = table[name].fillna("").astype(object)
+        elif column.kind != "date":
+            values, labels = _stata_codes(column)
+            table[name] = values.astype(np.float32) if column.single_precision else values
+            if labels:
+                value_labels[str(name)] = labels
+    return table, value_labels
+
+
+def _check_stata_can_hold(frame: Frame) -> None:
     for name, column in frame.columns.items():
         if not re.fullmatch(r"[^\W\d]\w{0,31}", name):
             raise Fault(
@@ -79,11 +115,19 @@ def to_dta(frame: Frame) -> bytes:
                 "Stata cannot hold the infinite values of {name}; make them NA before saving as dta",
                 name=name,
             )
-    buffer, table = io.BytesIO(), to_pandas(frame)
-    for name, column in frame.columns.items():
-        if column.kind in ("text", "logical"):
-            table[name] = table[name].fillna("").astype(object) if column.kind == "text" else column.values
-    dates = {str(n): "tc" if np.nansum(c.values % 1) else "td" for n, c in frame.columns.items() if c.kind == "date"}
+
+
+def to_dta(frame: Frame) -> bytes:
+    from pandas.errors import InvalidColumnName
+
+    _check_stata_can_hold(frame)
+    buffer = io.BytesIO()
+    table, value_labels = _stata_table(frame)
+    dates = {
+        str(name): "tc" if _has_clock_times(column) else "td"
+        for name, column in frame.columns.items()
+        if column.kind == "date"
+    }
     labels = {name: label[:80] for name, label in frame.labels.items() if name in frame.columns}
     with warnings.catch_warnings(action="error", category=InvalidColumnName):
         try:
@@ -94,12 +138,49 @@ def to_dta(frame: Frame) -> bytes:
                 time_stamp=FIXED_TIME,
                 convert_dates=dates,
                 variable_labels=labels,
+                value_labels=value_labels,
             )
         except (ValueError, Warning) as error:
             raise Fault(
                 "stata_cannot_hold", "Stata cannot hold this dataset: {error}", error=" ".join(str(error).split())[:200]
             ) from None
     return buffer.getvalue()
+
+
+def _check_fits_a_cell(words: Iterable[str], name: str) -> None:
+    # Excel counts in UTF-16, where an emoji is two characters.
+    longest = max((len(word.encode("utf-16-le")) // 2 for word in words), default=0)
+    if longest > _CHARACTERS_IN_A_CELL:
+        raise Fault(
+            "text_too_long_for_cell",
+            "{name:quoted} has text of {length:,} characters, and a worksheet's cell holds {limit:,}; "
+            "save as csv, or shorten it with substr()",
+            name=name,
+            length=longest,
+            limit=_CHARACTERS_IN_A_CELL,
+        )
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would put such text in the file as XML.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, column, text, *style)
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: Any, date_style: Any) -> None:
+    """What a worksheet has no value for, an early date or an infinity, is written as text."""
+    if isinstance(value, str):
+        _write_text(sheet, row, column, value)
+    elif isinstance(value, date) and value.toordinal() < _FIRST_SPREADSHEET_DAY.toordinal():
+        sheet.write_string(row, column, str(value))
+    elif isinstance(value, date):
+        sheet.write_datetime(row, column, value, date_style)
+    elif value in (math.inf, -math.inf):
+        sheet.write_string(row, column, number_text(value))
+    elif value is not None:
+        sheet.write(row, column, value)
 
 
 def to_xlsx(frame: Frame) -> bytes:
@@ -110,21 +191,22 @@ def to_xlsx(frame: Frame) -> bytes:
             "worksheet_too_large", "a worksheet holds at most 1,048,575 rows and 16,384 columns; save as csv instead"
         )
     buffer = io.BytesIO()
-    with xlsxwriter.Workbook(buffer, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"created": FIXED_TIME})
-        sheet, bold = book.add_worksheet("data"), book.add_format({"bold": True})
-        day, instant = (book.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
+        sheet = book.add_worksheet("data")
+        bold = book.add_format({"bold": True})
+        day_style = book.add_format({"num_format": "yyyy-mm-dd"})
+        time_style = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         sheet.freeze_panes(1, 0)
         for index, (name, column) in enumerate(frame.columns.items()):
-            sheet.write_string(0, index, name, bold)
-            sheet.set_column(index, index, min(max(len(name) + 2, 12), 40))
+            _check_fits_a_cell([name, *(column.used_levels() if column.is_categorical else ())], name)
+            _write_text(sheet, 0, index, name, bold)
+            has_times = _has_clock_times(column)
+            # A date in too narrow a column shows as ####.
+            least_width = 20 if has_times else 12
+            sheet.set_column(index, index, min(max(len(name) + 2, least_width), 40))
             for row, value in enumerate(column.tolist(), start=1):
-                if isinstance(value, str):
-                    sheet.write_string(row, index, value)
-                elif isinstance(value, date):
-                    sheet.write_datetime(row, index, value, instant if isinstance(value, datetime) else day)
-                elif value is not None:
-                    sheet.write(row, index, value)
+                _write_cell(sheet, row, index, value, time_style if has_times else day_style)
     return buffer.getvalue()
 
 

@@ -17,10 +17,10 @@ from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Blank, Call, Name, Node, Number, String, call_to
 from regpress.expressions.vector import Mask, Vector, concatenate, logical, number, text
 from regpress.notices import habits, limits
-from regpress.notices.faults import Fault, Faults, unknown_parameter
+from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import ignore
 from regpress.notices.phrases import nearest, quoted
-from regpress.spec.params import Params
+from regpress.spec.params import Params, is_parameter, parameter_value
 
 MODEL_FUNCTIONS = ("model.matrix", "coef", "vcov", "residuals", "resid", "fitted", "nobs", "hatvalues")
 _IF_ELSE = ("ifelse", "if_else")
@@ -39,9 +39,8 @@ def check_calls(tree: Node, params: Params | None = None) -> None:
     cases = {id(arg) for node in tree.walk() if (call := call_to(node, "case_when")) for arg in call.args}
     for node in tree.walk():
         with faults.catching():
-            is_parameter = isinstance(node, Name) and node.name.startswith("params.")
-            if is_parameter and params is not None and (name := node.text.removeprefix("params.")) not in params:
-                raise unknown_parameter(name, params)
+            if isinstance(node, Name) and params is not None and is_parameter(node.name, params):
+                parameter_value(node.name, params)
             if isinstance(node, Call) and not (id(node) in cases and node.function == "~"):
                 _check_call(node)
     faults.check()
@@ -215,7 +214,7 @@ def _value(node: Node, scope: Scope) -> Vector:
         if scope.models is None:
             raise Fault(
                 "model_outside_compute",
-                "{function}() reads a model, which only an analysis of `kind: compute` can do",
+                "{function}() reads a model, which only an analysis of `kind: compute` or a figure's layer can do",
                 function=node.function,
             )
         return scope.models(node.args[0].names()[0], node.function)

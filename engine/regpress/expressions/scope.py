@@ -12,10 +12,10 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.stream import Stream
 from regpress.expressions.syntax import Node, name_text
 from regpress.expressions.vector import Ints, Mask, Vector, constant, logical, number, text
-from regpress.notices.faults import Fault, unknown_parameter
+from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn, ignore
 from regpress.notices.phrases import nearest, suggest
-from regpress.spec.params import Params
+from regpress.spec.params import Params, is_parameter, parameter_value
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 BUILT_IN = {
@@ -89,11 +89,8 @@ class Scope:
         for names in (self.columns, self.constants):
             if name in names:
                 return names[name]
-        if name.startswith("params."):
-            parameter = name.removeprefix("params.")
-            if parameter not in self.params:
-                raise unknown_parameter(parameter, self.params)
-            return constant(self.params[parameter])
+        if is_parameter(name, self.params):
+            return constant(parameter_value(name, self.params))
         if name in BUILT_IN:
             return BUILT_IN[name]
         if column := match_column(name, self.columns):

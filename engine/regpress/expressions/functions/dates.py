@@ -123,7 +123,10 @@ def _count_and_unit(unit: Vector, known: list[str]) -> tuple[int, str]:
     match = _UNIT.fullmatch(word)
     if match is None or (name := _SHORT_UNITS.get(match[2], match[2])) not in known:
         raise Fault(
-            "unknown_date_unit", "there is no unit {word:quoted}; choose from {units}", word=word, units=listed(known, 10)
+            "unknown_date_unit",
+            "there is no unit {word:quoted}; choose from {units}",
+            word=word,
+            units=listed(known, 10),
         )
     return int(match[1] or 1), name
 

@@ -1,0 +1,43 @@
+"""Data frames of pandas."""
+
+from typing import Any
+
+import numpy as np
+
+from regpress.data.frame import Frame
+from regpress.data.reading.cells import typed_column, unique_names, written
+from regpress.data.reading.options import Reading
+from regpress.data.reading.packages.columns import StoredColumn, frame_of
+from regpress.expressions.vector import SECONDS_A_DAY, Vector, factor, number
+
+
+def from_series(name: str, series: Any) -> Vector:
+    """A pandas column. A time keeps the clock of its own zone, and a duration is a number of seconds."""
+    kind = series.dtype.kind
+    if series.dtype.name == "category":
+        levels = factor(map(written, series.cat.categories.tolist()))
+        return levels.take_or_missing(series.cat.codes.to_numpy(np.intp))
+    if kind == "M":
+        instants = series.dt.tz_localize(None).to_numpy("datetime64[ms]")
+        return Vector(np.where(np.isnat(instants), np.nan, instants.astype(float) / (SECONDS_A_DAY * 1000)), "date")
+    if kind == "m":
+        return number(series.dt.total_seconds().to_numpy(float, na_value=np.nan))
+    if kind == "b":
+        return Vector(series.to_numpy(float, na_value=np.nan), "logical")
+    if kind == "f":
+        return Vector(series.to_numpy(float, na_value=np.nan), single_precision=series.dtype.itemsize == 4)
+    if kind in "iu" and not (series.abs() > 2**53).any():
+        return number(series.to_numpy(float, na_value=np.nan))
+    return typed_column(name, series.astype(object).where(series.notna(), None).tolist())
+
+
+def stored_columns(table: Any, reading: Reading) -> dict[str, StoredColumn]:
+    """A data frame's columns, after its index if that has a name."""
+    table = table.reset_index(drop=not any(table.index.names))
+    names = unique_names(table.columns, reading.warn)
+    return {name: StoredColumn(from_series(name, table.iloc[:, index])) for index, name in enumerate(names)}
+
+
+def from_data_frame(table: Any, reading: Reading) -> Frame:
+    stored = stored_columns(table, reading)
+    return frame_of(stored, list(stored), reading)
