@@ -1,5 +1,6 @@
 """The files of Stata, SPSS, SAS and R."""
 
+import gzip
 from datetime import date, datetime
 
 import numpy as np
@@ -27,7 +28,8 @@ def read(data, warnings=None, wanted=None, **options):
 
 
 def saved_by_r(name):
-    return (REFERENCE / "values" / name).read_bytes()
+    data = (REFERENCE / "values" / name).read_bytes()
+    return gzip.decompress(data) if name.endswith(".rds") else data
 
 
 @pytest.fixture
