@@ -19,7 +19,8 @@ from regpress.notices.faults import blame
 from regpress.spec.parts import DataName, ModelName, Reference, Word, key
 
 
-def _model_value(inputs: Inputs, name: str, function: str) -> Vector:
+def model_value(inputs: Inputs, name: str, function: str) -> Vector:
+    """What `function(name)` stands for in an expression, such as coef(m)."""
     fit = only_fit(inputs.fits(name), name)
     names = tuple(row.term for row in fit.coefficients)
     if function in ("coef", "vcov"):
@@ -58,7 +59,7 @@ class Compute(Analysis):
         scope = replace(
             scope,
             columns=visible,
-            models=lambda model, function: _model_value(inputs, model, function),
+            models=lambda model, function: model_value(inputs, model, function),
             warn=inputs.warn,
         )
         for name, constant in self.let.items():

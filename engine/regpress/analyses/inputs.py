@@ -12,6 +12,7 @@ from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
 from regpress.notices.notice import Notice
 from regpress.spec.params import Params
+from regpress.spec.theme import Theme
 from regpress.text.inline import Text
 
 T = TypeVar("T")
@@ -35,6 +36,9 @@ class Inputs(Protocol):
 
     @property
     def labels(self) -> Mapping[str, Text]: ...
+
+    @property
+    def theme(self) -> Theme: ...
 
     @property
     def rehearsal(self) -> bool:
