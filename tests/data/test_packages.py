@@ -102,6 +102,12 @@ def test_stata_dates_in_any_display_format(displayed, display_format, stored, ex
     assert read(data, types={"x": "number"})["x"].tolist() == [stored, None]
 
 
+def test_a_code_for_the_whole_file_does_not_blank_a_date(displayed):
+    data = displayed(pyreadstat.write_dta, [99, 0], "%td")
+    assert read(data, missing=("99", "1960-01-01"))["x"].tolist() == [date(1960, 4, 9), None]
+    assert read(data, missing={"x": ("99",)})["x"].tolist() == [None, date(1960, 1, 1)]
+
+
 def test_one_impossible_date_is_missing_and_named(displayed):
     warnings = []
     frame = read(displayed(pyreadstat.write_sav, [86400, 1e15], "EDATE10"), warnings)

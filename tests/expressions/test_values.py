@@ -139,6 +139,8 @@ def test_a_comparison_is_judged_by_all_rows_and_not_by_one_group():
 def test_a_value_that_is_merely_absent_is_allowed():
     warnings = []
     assert sum(value_of("sex %in% c('male', 'Male', 'unknown')", warn=warnings.append)) == 4
+    by_parameter = parse("params.year == 'all' | year == params.year")
+    assert condition(by_parameter, survey().scope({"year": "all"})).all()
     assert not warnings
     assert sum(value_of("sex == 'femal' | job == 'Pilot'", warn=warnings.append)) == 0
     assert [warning.code for warning in warnings] == ["no_such_value", "no_such_level"]

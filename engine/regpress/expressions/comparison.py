@@ -136,7 +136,8 @@ def check_can_hold(first: Side, second: Side, call: Call, warn: Warn) -> None:
             _check_spelling(data, other, warn)
     elif _is_words(data.value) and not (other.value.is_categorical or other.value.value_labels):
         _check_text_against_number(data, other, call)
-    elif _is_words(other.value):
+    elif _is_words(other.value) and not (other.is_constant and other.tree.names()):
+        # A parameter is exempt, for the sake of `params.year == "all" | year == params.year`.
         _check_number_against_text(data, other, call)
 
 

@@ -1,7 +1,6 @@
 """The one value type: a float64 array with NaN for missing, tagged with what its numbers mean."""
 
 import math
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -10,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from regpress.expressions.collation import alphabetical_order, collation_key
 from regpress.expressions.syntax import number_text
 from regpress.expressions.value_labels import ValueLabel, ValueLabels
 from regpress.notices.faults import Fault
@@ -22,18 +22,6 @@ Mask = NDArray[np.bool_]
 Kind = Literal["number", "logical", "date", "text", "factor"]
 EPOCH = datetime(1970, 1, 1)
 SECONDS_A_DAY = 86_400
-_STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe"})
-_PUNCTUATION_ORDER = str.maketrans({c: chr(i + 1) for i, c in enumerate(" _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$")})
-
-
-def collation_key(text: str) -> tuple[str, str, str]:
-    """Alphabetical as in R's English locales: punctuation, digits, letters; accents and case only break ties."""
-    folded = text.casefold()
-    letters = folded
-    if not text.isascii():
-        decomposed = unicodedata.normalize("NFKD", folded.translate(_STROKED))
-        letters = "".join(character for character in decomposed if not unicodedata.combining(character))
-    return letters.translate(_PUNCTUATION_ORDER), folded, text.swapcase()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -178,7 +166,10 @@ class Vector:
         if self.kind == "text":
             return self
         own = self.as_factor()
-        return own.relevelled(sorted(own.levels, key=collation_key), "text")
+        order = alphabetical_order(own.levels)
+        levels = tuple(own.levels[index] for index in order.tolist())
+        positions = np.append(np.argsort(order), np.nan)
+        return Vector(positions[own.codes], "text", levels, objection=self.objection)
 
     def used_levels(self) -> list[str]:
         own = self.as_factor()

@@ -62,23 +62,17 @@ def frame_of(stored: Mapping[str, StoredColumn], all_names: Sequence[str], readi
 
 
 def _column(name: str, stored: StoredColumn, declared: str | None, reading: Reading) -> Vector:
-    marks = reading.options.missing_marks(name)
     stored = _with_numeric_codes(stored)
-    marked_codes = [code for code, label in stored.value_labels.items() if label in marks]
-    column = _without_marks(stored.values, [*marks, *map(_written_code, marked_codes)])
-    if declared != "number":
-        if stored.calendar and column.kind == "number":
-            if stored.calendar.period and declared is None:
-                _warn_of_period(name, stored.calendar.period, reading)
-            column = Vector(stored.calendar.to_days(column.values), "date")
-            column = _without_marks(column, marks)
-        elif stored.value_labels and column.kind == "number":
-            column = _with_labels(name, column, stored.value_labels)
-            if stored.level_order:
-                present = set(column.levels)
-                column = column.relevelled([level for level in stored.level_order if level in present])
-        elif stored.value_labels and column.kind == "text":
-            column = _text_by_its_labels(column, stored.value_labels)
+    marks = reading.options.missing_marks(name)
+    if stored.calendar and stored.values.kind == "number" and declared != "number":
+        if stored.calendar.period and declared is None:
+            _warn_of_period(name, stored.calendar.period, reading)
+        column = _as_dates(stored.values, stored.calendar, marks, reading)
+    else:
+        marked_codes = [_written_code(code) for code, label in stored.value_labels.items() if label in marks]
+        column = _without_marks(stored.values, [*marks, *marked_codes])
+        if stored.value_labels and declared != "number":
+            column = _with_labels(name, column, stored)
     if column.kind == "date":
         column = _without_impossible_dates(name, column, reading)
     if declared is None:
@@ -121,17 +115,30 @@ def _without_marks(column: Vector, marks: Sequence[str]) -> Vector:
     return column.with_values(np.where(np.isin(values, codes), np.nan, column.values))
 
 
-def _with_labels(name: str, column: Vector, labels: Mapping[Any, str]) -> Vector:
+def _as_dates(counts: Vector, calendar: Calendar, marks: Sequence[str], reading: Reading) -> Vector:
+    # A code that is given for the whole file, such as 99, is also the count of a real day.
+    if isinstance(reading.options.missing, dict):
+        counts = _without_marks(counts, marks)
+    return _without_marks(Vector(calendar.to_days(counts.values), "date"), marks)
+
+
+def _with_labels(name: str, column: Vector, stored: StoredColumn) -> Vector:
+    if column.kind == "text":
+        return _text_by_its_labels(column, stored.value_labels)
     # Stata's and haven's lettered missing values can have labels too.
-    of_numbers = {
+    labels = {
         float(code): label
-        for code, label in labels.items()
+        for code, label in stored.value_labels.items()
         if isinstance(code, int | float) and math.isfinite(code) and label
     }
-    if not of_numbers:
+    if column.kind != "number" or not labels:
         return column
     observed = factorize(column.values).distinct.tolist()
-    return labelled(column, ValueLabels.of_column(name, of_numbers, observed))
+    column = labelled(column, ValueLabels.of_column(name, labels, observed))
+    if not stored.level_order:
+        return column
+    present = set(column.levels)
+    return column.relevelled([level for level in stored.level_order if level in present])
 
 
 def _text_by_its_labels(column: Vector, labels: Mapping[Any, str]) -> Vector:
