@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regpress.expressions.syntax import Call, Node, String
+from regpress.expressions.syntax import Call, String, Tree
 from regpress.expressions.times import as_times
 from regpress.expressions.value_labels import ValueLabels
 from regpress.expressions.vector import Floats, Vector, at_single_precision, common, milliseconds, number, text
@@ -118,7 +118,7 @@ def by_meaning(x: Vector, table: Vector) -> list[Vector]:
 class Side(NamedTuple):
     """One operand of a comparison. A constant is the same whatever the data hold."""
 
-    tree: Node
+    tree: Tree
     value: Vector
     is_constant: bool
 

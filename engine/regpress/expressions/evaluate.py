@@ -14,7 +14,7 @@ from regpress.expressions.functions.factors import FACTOR_FUNCTIONS
 from regpress.expressions.groups import Groups
 from regpress.expressions.registry import FUNCTIONS, Function, Shape, bind
 from regpress.expressions.scope import Scope, match_column
-from regpress.expressions.syntax import Blank, Call, Name, Node, Number, String, call_to
+from regpress.expressions.syntax import Blank, Call, Name, Number, String, Tree, call_to
 from regpress.expressions.vector import Mask, Vector, concatenate, logical, number, text
 from regpress.notices import habits, limits
 from regpress.notices.faults import Fault, Faults
@@ -27,7 +27,7 @@ _IF_ELSE = ("ifelse", "if_else")
 _ROW_NUMBERS = {"1:n()", "seq_len(n())"}
 
 
-def check_calls(tree: Node, params: Params | None = None) -> None:
+def check_calls(tree: Tree, params: Params | None = None) -> None:
     """Refuse unknown functions, arguments and parameters without evaluating anything."""
     if tree.depth > limits.OPERATIONS_IN_A_ROW:
         raise Fault(
@@ -78,7 +78,7 @@ def _check_call(call: Call) -> None:
 
 
 @np.errstate(all="ignore")
-def evaluate(tree: Node, scope: Scope) -> Vector:
+def evaluate(tree: Tree, scope: Scope) -> Vector:
     """The value of an expression: one value, one for each row or group, or a matrix."""
     if scope.groups is not None and not _is_vectorised(tree, scope):
         return _group_by_group(tree, scope, scope.groups)
@@ -89,7 +89,7 @@ def evaluate(tree: Node, scope: Scope) -> Vector:
     return _value(tree, scope)
 
 
-def _compiled(node: Node) -> Callable[[Scope], Vector]:
+def _compiled(node: Tree) -> Callable[[Scope], Vector]:
     """For an expression that runs many times: calls are bound once, and redone only when an argument is new."""
     if isinstance(node, Name):
         return methodcaller("lookup", node.name)
@@ -149,11 +149,11 @@ def as_column(value: Vector, scope: Scope, what: str) -> Vector:
     return value.with_values(np.repeat(value.values, scope.rows))
 
 
-def column(tree: Node, scope: Scope) -> Vector:
+def column(tree: Tree, scope: Scope) -> Vector:
     return as_column(evaluate(tree, scope), scope, quoted(tree.text))
 
 
-def condition(tree: Node, scope: Scope) -> Mask:
+def condition(tree: Tree, scope: Scope) -> Mask:
     """The rows where a condition is true; missing counts as not."""
     value = column(tree, scope).as_codes()
     if value.kind != "logical" and (value.kind != "number" or not np.isin(value.values[~value.missing], (0, 1)).all()):
@@ -165,7 +165,7 @@ def condition(tree: Node, scope: Scope) -> Mask:
     return value.values == 1
 
 
-def check_refusal_codes(tree: Node, scope: Scope, rows_used: Mask) -> None:
+def check_refusal_codes(tree: Tree, scope: Scope, rows_used: Mask) -> None:
     """Refuse an expression that gives a number which rests on a refusal code in one of these rows.
 
     For callers that learn their rows only after evaluating, in a scope whose `rows_used` is false throughout.
@@ -177,7 +177,7 @@ def check_refusal_codes(tree: Node, scope: Scope, rows_used: Mask) -> None:
         value.take(rows_used).numbers()
 
 
-def _reads_refusal_codes(tree: Node, scope: Scope) -> bool:
+def _reads_refusal_codes(tree: Tree, scope: Scope) -> bool:
     names = filter(None, (match_column(name, scope.columns) for name in tree.names()))
     label_sets = (scope.columns[name].value_labels for name in names)
     return any(labels and labels.refusals for labels in label_sets)
@@ -194,13 +194,13 @@ def _excused(value: Vector, rows_used: Mask) -> Vector:
 
 
 @lru_cache(maxsize=4096)
-def _literal(node: Node) -> Vector:
+def _literal(node: Tree) -> Vector:
     if isinstance(node, Number):
         return number(node.value)
     return text([node.value]) if isinstance(node, String) else logical(True)
 
 
-def _value(node: Node, scope: Scope) -> Vector:
+def _value(node: Tree, scope: Scope) -> Vector:
     if isinstance(node, Name):
         return scope.lookup(node.name)
     if not isinstance(node, Call):
@@ -247,7 +247,7 @@ def _branches(call: Call, scope: Scope) -> list[Vector]:
     operands = _operands(call)
     undecided = np.ones(scope.rows or 0, dtype=bool) if scope.rows_used is None else scope.rows_used
 
-    def value_for(operand: Node, rows: Mask) -> Vector:
+    def value_for(operand: Tree, rows: Mask) -> Vector:
         return _value(operand, replace(scope, rows_used=rows))
 
     def may_be(truth: bool, test: Vector) -> Mask:
@@ -279,11 +279,11 @@ def _check_comparison(call: Call, args: Sequence[Vector], scope: Scope) -> None:
         check_can_hold(sides[0], other, call, scope.warn)
 
 
-def _operands(call: Call) -> Sequence[Node]:
+def _operands(call: Call) -> Sequence[Tree]:
     if call.function != "case_when":
         return call.args
-    operands: list[Node] = []
-    default: list[Node] = []
+    operands: list[Tree] = []
+    default: list[Tree] = []
     for keyword, arg in zip(call.keywords, call.args):
         case = call_to(arg, "~")
         if keyword == ".default":
@@ -349,7 +349,7 @@ def _conformed(args: list[Vector], call: Call) -> list[Vector]:
     return [arg if arg.is_matrix else replace(arg, values=arg.values[:, None], names=()) for arg in args]
 
 
-def _reads_rows(node: Node, scope: Scope) -> bool:
+def _reads_rows(node: Tree, scope: Scope) -> bool:
     return any(
         (isinstance(part, Name) and match_column(part.name, scope.columns))
         or (isinstance(part, Call) and (not part.args or _needs_scope(part)))
@@ -363,7 +363,7 @@ def _needs_scope(call: Call) -> bool:
     return call.function in FUNCTIONS and "scope" in FUNCTIONS[call.function].context and not is_conversion
 
 
-def _is_vectorised(node: Node, scope: Scope) -> bool:
+def _is_vectorised(node: Tree, scope: Scope) -> bool:
     """Whether all groups can be computed at once."""
     if not isinstance(node, Call) or node.text in _ROW_NUMBERS:
         return True
@@ -385,11 +385,11 @@ def _finds_levels(call: Call) -> bool:
     return call.function == "interaction"
 
 
-def _is_one_constant(node: Node, scope: Scope) -> bool:
+def _is_one_constant(node: Tree, scope: Scope) -> bool:
     return not _reads_rows(node, scope) and len(_value(node, replace(scope, groups=None))) == 1
 
 
-def _check_plain_comparisons(tree: Node, scope: Scope) -> None:
+def _check_plain_comparisons(tree: Tree, scope: Scope) -> None:
     """Check the comparisons of columns with constants over all rows, as no one group can tell what the data lack."""
     ungrouped = replace(scope, groups=None)
     for node in tree.walk():
@@ -398,7 +398,7 @@ def _check_plain_comparisons(tree: Node, scope: Scope) -> None:
             _check_comparison(call, [_value(arg, ungrouped) for arg in call.args], scope)
 
 
-def _group_by_group(tree: Node, scope: Scope, groups: Groups) -> Vector:
+def _group_by_group(tree: Tree, scope: Scope, groups: Groups) -> Vector:
     used = [name for wanted in tree.names() if (name := match_column(wanted, scope.columns))]
     _check_plain_comparisons(tree, scope)
     members = groups.rows()

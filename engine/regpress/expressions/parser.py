@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from regpress.expressions.syntax import Blank, Call, Name, Node, Number, String
+from regpress.expressions.syntax import Blank, Call, Name, Number, String, Tree
 from regpress.notices import limits
 from regpress.notices.faults import Fault
 from regpress.spec.loader import Located
@@ -85,7 +85,7 @@ class _Parser:
             remedy=remedy,
         )
 
-    def expression(self, weakest: int, nesting: int) -> Node:
+    def expression(self, weakest: int, nesting: int) -> Tree:
         """Operands joined by operators that bind at least as tightly as `weakest`."""
         if nesting > limits.NESTING:
             raise Fault(
@@ -110,7 +110,7 @@ class _Parser:
                 )
         return left
 
-    def operand(self, nesting: int) -> Node:
+    def operand(self, nesting: int) -> Tree:
         if (operator := self.operator()) in _UNARY:
             self.position += 1
             return Call(operator, (self.expression(_UNARY[operator] + 1, nesting + 1),))
@@ -121,7 +121,7 @@ class _Parser:
             nesting += 1
         return node
 
-    def atom(self, nesting: int) -> Node:
+    def atom(self, nesting: int) -> Tree:
         if self.accept("("):
             inner = self.expression(2, nesting + 1)
             if not self.accept(")"):
@@ -139,8 +139,8 @@ class _Parser:
             return Call(text, *self.arguments(")", nesting))
         return Name(text)
 
-    def arguments(self, closer: str, nesting: int) -> tuple[tuple[Node, ...], tuple[str, ...]]:
-        args: list[Node] = []
+    def arguments(self, closer: str, nesting: int) -> tuple[tuple[Tree, ...], tuple[str, ...]]:
+        args: list[Tree] = []
         keywords = []
         if closer == ")" and self.accept(closer):
             return (), ()
@@ -160,7 +160,7 @@ class _Parser:
 
 
 @lru_cache(maxsize=4096)
-def parse(source: str) -> Node:
+def parse(source: str) -> Tree:
     """The syntax tree of an expression or a formula."""
     parser = _Parser(source)
     tree = parser.expression(1, 0)
@@ -173,7 +173,7 @@ class Expression(Word):
     """An expression in a spec. Its syntax and function names are checked when the spec is read."""
 
     @property
-    def tree(self) -> Node:
+    def tree(self) -> Tree:
         return parse(str(self))
 
     @classmethod

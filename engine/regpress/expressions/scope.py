@@ -10,7 +10,7 @@ import numpy as np
 
 from regpress.expressions.groups import Groups
 from regpress.expressions.stream import Stream
-from regpress.expressions.syntax import Node, name_text
+from regpress.expressions.syntax import Tree, name_text
 from regpress.expressions.vector import Ints, Mask, Vector, constant, logical, number, text
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn, ignore
@@ -32,7 +32,7 @@ BUILT_IN = {
 }
 
 
-Settled = dict[Node, Callable[["Scope"], Vector]]
+Settled = dict[Tree, Callable[["Scope"], Vector]]
 
 
 class ModelValues(Protocol):

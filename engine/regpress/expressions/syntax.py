@@ -1,4 +1,4 @@
-"""Syntax trees. Each node carries its text as R's deparse writes it, because that text names model terms."""
+"""Syntax trees. Each carries its text as R's deparse writes it, because that text names model terms."""
 
 import math
 import re
@@ -25,8 +25,8 @@ def name_text(name: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
-    """A part of an expression. `depth` counts the calls on the longest path below it."""
+class Tree:
+    """An expression, or a part of one. `depth` counts the calls on the longest path below it."""
 
     text: str = field(init=False)
     depth: int = field(init=False, default=0)
@@ -37,7 +37,7 @@ class Node:
     def deparse(self) -> str:
         raise NotImplementedError
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["Tree"]:
         pending = [self]
         while pending:
             yield (node := pending.pop())
@@ -49,7 +49,7 @@ class Node:
 
 
 @dataclass(frozen=True, eq=False)
-class Number(Node):
+class Number(Tree):
     value: float
     suffix: str = ""
 
@@ -58,7 +58,7 @@ class Number(Node):
 
 
 @dataclass(frozen=True, eq=False)
-class String(Node):
+class String(Tree):
     value: str
 
     def deparse(self) -> str:
@@ -66,7 +66,7 @@ class String(Node):
 
 
 @dataclass(frozen=True, eq=False)
-class Name(Node):
+class Name(Tree):
     name: str
 
     def deparse(self) -> str:
@@ -74,7 +74,7 @@ class Name(Node):
 
 
 @dataclass(frozen=True, eq=False)
-class Blank(Node):
+class Blank(Tree):
     """An index left out, as in `X[, 1]`."""
 
     def deparse(self) -> str:
@@ -82,11 +82,11 @@ class Blank(Node):
 
 
 @dataclass(frozen=True, eq=False)
-class Call(Node):
+class Call(Tree):
     """A function call or an operator; `keywords` has the name of each argument, or ''."""
 
     function: str
-    args: tuple[Node, ...]
+    args: tuple[Tree, ...]
     keywords: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -107,5 +107,9 @@ class Call(Node):
         return (self.function if self.function in _TIGHT else f" {self.function} ").join(parts)
 
 
-def call_to(node: Node, *functions: str) -> Call | None:
+def call_to(node: Tree, *functions: str) -> Call | None:
     return node if isinstance(node, Call) and node.function in functions else None
+
+
+# The former name of `Tree`, for modules that still import it.
+Node = Tree
