@@ -42,6 +42,10 @@ def test_codes_and_labels_outlive_the_cache():
         value_of("age + 1", frame)
 
 
+def test_as_numeric_gives_a_number_that_is_saved_without_labels():
+    assert evaluate(parse("as.numeric(job)"), survey().scope({})).value_labels is None
+
+
 def test_stacked_files_keep_each_rows_code_and_label():
     first = labelled(number([1, 2]), ValueLabels.of_column("x", {1: "a", 2: "b"}, [1, 2]))
     second = labelled(number([2, 3]), ValueLabels.of_column("x", {2: "c", 3: "a"}, [2, 3]))

@@ -87,6 +87,11 @@ class ValueLabels:
             return self.pair_of[word].code
         return next((pair.code for pair in self.pairs if pair.label == word), None)
 
+    def of_refusals(self) -> "ValueLabels | None":
+        """Only the labels that a plain number must keep, for its refusal codes to be refused wherever it is used."""
+        pairs = tuple(pair for pair in self.pairs if pair.code in self.refusals)
+        return ValueLabels(self.column, pairs, self.refusals) if pairs else None
+
     def refusal(self, held: Sequence[float]) -> Fault:
         """The fault for using these refusal codes as numbers."""
         return Fault(

@@ -197,9 +197,10 @@ def cut(
 
 @register(Shape.ELEMENTWISE, "as.numeric", "as.double")
 def as_numeric(scope: Scope, call: Call, x: Vector) -> Vector:
-    if x.value_labels or x.single_precision:
-        # The labels stay, so that refusal codes are still refused wherever the result is used.
-        return x.as_codes()
+    if x.value_labels:
+        return replace(x.as_codes(), value_labels=x.value_labels.of_refusals())
+    if x.single_precision:
+        return x
     if x.kind == "factor":
         known = _levels_when_fitted(scope, call, x.levels)
         _refuse_new_levels(x, known)
