@@ -1,6 +1,8 @@
 import bz2
 import gzip
 import io
+import subprocess
+import sys
 import zipfile
 from datetime import date, datetime
 
@@ -110,6 +112,54 @@ def test_the_reader_of_large_files_agrees_with_the_general_one(form, monkeypatch
     assert as_lists(read(text)) == general and len(general["name"]) == 600
 
 
+ROW = "2020-01-31T09:00:00+01:00;7;0.125;1,234.50;Ann\n"
+# What may stand far down a large file, and whether the quick reader copes with it alone.
+SURPRISES = {
+    "nothing": (ROW, True),
+    "missing marks": ("NA;..;n/a;;n/a\n", True),
+    "empty rows": ("\n;;;;\n", True),
+    "other dates": ("31 Jan 2020;-7;1e-3;12;Bob\n", True),
+    "an impossible date": (ROW.replace("01-31", "02-31"), True),
+    "a code": (ROW.replace(";7;", ";007;"), True),
+    "a long id": (ROW.replace(";7;", ";9007199254740993;"), True),
+    "a stray word": (ROW.replace("0.125", "None"), True),
+    "a footnote": (ROW.replace("1,234.50", "(1)"), True),
+    "a currency": (ROW.replace("1,234.50", "$5"), True),
+    "a decimal comma": (ROW.replace(";7;", ";7,5;"), True),
+    "a flag": (ROW.replace(";7;", ";7 p;"), True),
+    "a line break in quotes": (ROW.replace("Ann", '"A;\n""nn"""'), True),
+    "a repeated header": ("t;n;x;amount;who\n", False),
+    "a heading": ("SECOND HALF;;;;\n", False),
+    "a short row": ("2020-01-31;7\n", False),
+}
+
+
+@pytest.mark.parametrize("surprise", SURPRISES)
+def test_large_and_small_files_give_the_same_values_and_warnings(surprise, monkeypatch):
+    line, is_quick = SURPRISES[surprise]
+    text = "Title\n\nt;n;x;amount;who\n" + ROW * 650 + line + ROW * 5 + '\n"Notes:\ntwo lines"\n'
+
+    def outcome():
+        frame = read(text, warnings := [], missing={"x": [0.001]})
+        objections = [column.objection for column in frame.columns.values()]
+        return as_lists(frame), objections, sorted(warning.message for warning in warnings)
+
+    general = outcome()
+    monkeypatch.setattr(delimited, "LARGE", 0)
+    if is_quick:
+        monkeypatch.delattr(delimited, "read_grid")
+    assert outcome() == general
+
+
+def test_a_large_file_is_read_without_pandas():
+    script = (
+        "import sys; from support import read; "
+        "read('t,n,x,who\\n' + '2020-01-31 09:00,\"1,234\",0.5,Ann\\n,,,\\n' * 20_000); "
+        "assert 'pyarrow' in sys.modules and 'pandas' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=REFERENCE.parent)
+
+
 def test_a_large_file_keeps_the_digits_of_tiny_numbers():
     values = read("a,b\n" + "0.00000000000000000012345,1\n" * 20_000)["a"].values
     assert (values == 1.2345e-19).all()
@@ -117,7 +167,7 @@ def test_a_large_file_keeps_the_digits_of_tiny_numbers():
 
 def test_a_surprise_far_down_a_large_file_is_seen():
     frame = read("y,code\n" + "1.5,12\n" * 70_000 + "3.O,007\n" + "1.5,12\n" * 100)
-    assert "3.O" in frame["y"].objection and frame["code"].used_levels() == ["007", "12"]
+    assert "3.O" in frame["y"].objection.message and frame["code"].used_levels() == ["007", "12"]
 
 
 @pytest.mark.parametrize(
@@ -194,3 +244,61 @@ def test_missing_codes_may_be_given_by_column():
     assert as_lists(frame) == {"age": [88, 99, 40], "score": [None, 2, None], "answer": ["yes", None, "no"]}
     with pytest.raises(Fault, match="did you mean score"):
         read(data, missing={"scor": [88]})
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_list_of_choices_does_not_change_the_decimal_mark(separator):
+    frame = read(joined([["income", "sources"], ['"45,000"', '"1,3"'], ["900", "2"], ["50", '"2,4"']], separator))
+    assert frame["income"].tolist() == [45000, 900, 50]
+    assert frame["sources"].tolist() == ["1,3", "2", "2,4"]
+
+
+@pytest.mark.parametrize("data", ['income,other\n"45,000","3,1"\n900,2\n', "income;other\n45.000;1,3\n900;2\n"])
+def test_one_cell_does_not_decide_what_another_column_means(data):
+    with pytest.raises(Fault, match="decimal"):
+        read(data)
+
+
+@pytest.mark.parametrize(
+    ("cells", "code"),
+    [
+        ("None 2 None None 1", "zero_or_missing"),
+        ("4.5 (1) 3.25", "unclear_brackets"),
+        ("-4.5 (12.5) 3.25", "unclear_brackets"),
+        ("12% 0.15 30%", "partly_per_cent"),
+        ("12 30_s 15", "stray_cells"),
+    ],
+)
+def test_a_cell_with_two_meanings_is_not_made_a_number(cells, code):
+    rows = [["a", cell.replace("_", " ")] for cell in cells.split()]
+    assert read(joined([["name", "x"], *rows]))["x"].objection.code == code
+
+
+def test_declared_numbers_read_brackets_as_minus_signs():
+    assert read("n,x\na,4.5\nb,(1)\n", types={"x": "number"})["x"].tolist() == [4.5, -1]
+
+
+@pytest.mark.parametrize("gap", "-/")
+def test_a_two_digit_year_needs_its_order(gap):
+    data = "day,x\n20-01-15,1\n21-02-16,2\n".replace("-", gap)
+    with pytest.raises(Fault, match="types"):
+        read(data)
+    assert read(data, types={"day": "ymd"})["day"].tolist()[0] == date(2020, 1, 15)
+    assert read(data, types={"day": "dmy"})["day"].tolist()[0] == date(2015, 1, 20)
+
+
+@pytest.mark.parametrize("cell", ["20.01.15", "20-Jan-15", "1/20/15", "2015-01-20"])
+def test_a_date_with_one_reading_needs_no_order(cell):
+    assert read(f"day,x\n{cell},1\n")["day"].tolist() == [date(2015, 1, 20)]
+
+
+@pytest.mark.parametrize("zone", ["+01:00", "-0800", "+01", "Z", ""])
+def test_a_time_keeps_the_clock_and_day_that_the_file_shows(zone):
+    assert read(f"t,x\n2020-01-01T00:30:00{zone},1\n")["t"].tolist() == [datetime(2020, 1, 1, 0, 30)]
+
+
+def test_an_archives_metadata_are_passed_over():
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("Metadata_Country.csv", "a,b\n1,2\n")
+        archive.writestr("API_data.csv", TEXT)
+    assert as_lists(read(buffer.getvalue())) == CLEAN

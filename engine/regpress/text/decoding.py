@@ -16,3 +16,10 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     from bs4 import UnicodeDammit
 
     return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+
+
+def as_utf8(data: bytes, encoding: str | None = None) -> bytes:
+    """The same text in UTF-8. ASCII already is, which spares a large file two copies."""
+    if encoding is None and data.isascii():
+        return data
+    return decode(data, encoding).encode(errors="replace")

@@ -1,141 +1,51 @@
 """Decides what each column of a text file or worksheet is."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from regpress.data.reading import notation
+from regpress.data.reading import eurostat, notation
+from regpress.data.reading.convention import Convention, find_convention
+from regpress.data.reading.grid import Cells, tidy, written
+from regpress.data.reading.notation import DATE_ORDERS, DateOrder
 from regpress.data.reading.options import Reading
 from regpress.expressions.scope import match_column, no_such_column
-from regpress.expressions.vector import Floats, Ints, Kind, Vector, days_of, number, text
+from regpress.expressions.vector import Floats, Kind, Vector, days_of, number, text
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import listed, quoted
 
 _TRUTH = {"true": 1.0, "false": 0.0}
-_PROTECTED = re.compile(r"'(?='*[=+\-@])")
-_EXCEL_TEXT = re.compile(r'="(.*)"')
-
-
-def tidy(cell: Any) -> Any:
-    """A cell without padding, or the marks that kept a spreadsheet from interpreting it."""
-    if not isinstance(cell, str):
-        return "" if cell is None else cell
-    cell = cell.strip()
-    if not cell.isascii():
-        cell = unicodedata.normalize("NFC", cell.replace("\u00a0", " ").strip("\u200b\ufeff "))
-    if cell.startswith(("'", "=")):
-        return match[1] if (match := _EXCEL_TEXT.fullmatch(cell)) else cell[bool(_PROTECTED.match(cell)) :]
-    return cell
-
-
-def written(cell: Any) -> str:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+_LOOSE_TRUTH = _TRUTH | {"t": 1.0, "f": 0.0, "yes": 1.0, "no": 0.0, "y": 1.0, "n": 0.0, "1": 1.0, "0": 0.0}
 
 
 def unique_names(header: Iterable[Any], warn: Warn) -> list[str]:
+    """The header's cells as names: X for an empty one, and a number after one that is repeated, as in R."""
     names: dict[str, None] = {}
     counts: Counter[str] = Counter()
     for cell in header:
-        name = base = " ".join(written(tidy(cell)).split()) or "X"
+        heading = " ".join(written(tidy(cell)).split()) or "X"
+        name = heading
         while name in names:
-            counts[base] += 1
-            name = f"{base}.{counts[base]}"
-        if name != base != "X":
+            counts[heading] += 1
+            name = f"{heading}.{counts[heading]}"
+        if heading not in (name, "X"):
             warn(
                 Notice(
                     "repeated_column_name",
-                    "the column name {base:quoted} is repeated; the later one is {name:quoted}",
-                    base=base,
+                    "the column name {heading:quoted} is repeated; the later one is {name:quoted}",
+                    heading=heading,
                     name=name,
                 )
             )
         names[name] = None
     return list(names)
-
-
-@dataclass(eq=False)
-class Cells:
-    """A column as its distinct cells and each row's position among them."""
-
-    distinct: list[Any]
-    codes: Ints
-
-    @classmethod
-    def of(cls, cells: Iterable[Any]) -> "Cells":
-        position: dict[Any, int] = {}
-        # True equals 1, so truth values are keyed by their spelling.
-        codes = [position.setdefault(written(c) if isinstance(c, bool) else c, len(position)) for c in cells]
-        return cls([tidy(cell) for cell in position], np.array(codes, dtype=np.intp))
-
-    def spread(self, values: Sequence[float | None], kind: Kind = "number") -> Vector:
-        return Vector(np.array(values, dtype=float)[self.codes], kind)
-
-    @cached_property
-    def readings(self) -> list[tuple[float | None, float | None]]:
-        """Each distinct cell as a number with a decimal point, and with a decimal comma."""
-        return [_both_ways(cell) for cell in self.distinct]
-
-    @cached_property
-    def is_numeric(self) -> bool:
-        """Whether numbers make up the column, give or take some stray words."""
-        counts = np.bincount(self.codes, minlength=len(self.distinct))
-        numbers = np.array([pair != (None, None) for pair in self.readings], dtype=bool)
-        words = ~numbers & np.array([not notation.is_missing(str(cell)) for cell in self.distinct], dtype=bool)
-        return bool(numbers.any() and (counts[numbers].sum() >= counts[words].sum() or numbers.sum() > 3 * words.sum()))
-
-
-def _both_ways(cell: Any) -> tuple[float | None, float | None]:
-    if not isinstance(cell, str):
-        return (float(cell),) * 2 if isinstance(cell, int | float | Decimal) else (None, None)
-    with_point = notation.read_number(cell, ".")
-    return with_point, notation.read_number(cell, ",") if "." in cell or "," in cell else with_point
-
-
-@dataclass(frozen=True)
-class Convention:
-    """What the file as a whole shows of how it writes numbers and missing values."""
-
-    decimal: str = "."
-    # Some numbers contradict `decimal`, so a column that could be read either way cannot be trusted.
-    mixed: bool = False
-    missing_codes: frozenset[str] = frozenset()
-
-
-def find_convention(columns: Iterable[Cells], reading: Reading, separator: str) -> Convention:
-    votes, unclear, missing = {".": 0, ",": 0}, {".": "", ",": ""}, set()
-    for column in filter(lambda column: column.is_numeric, columns):
-        for cell, (point, comma) in zip(column.distinct, column.readings):
-            if point is None and comma is None:
-                missing.add(str(cell).lower())
-            elif point is None or comma is None:
-                votes["," if point is None else "."] += 1
-            elif point != comma:
-                unclear["." if "." in cell else ","] = cell
-    codes = frozenset(missing & notation.MISSING)
-    if reading.options.decimal:
-        return Convention(reading.options.decimal, False, codes)
-    if separator == ";" and not any(votes.values()):
-        if unclear["."]:
-            raise Fault(
-                "unclear_decimal_mark",
-                "in {reading}, {unclear:quoted} could have a decimal point or a thousands separator; "
-                "say which mark is the decimal one, with `decimal: '.'` or `decimal: ','`",
-                reading=reading.name,
-                unclear=unclear["."],
-            )
-        return Convention("," if unclear[","] else ".", False, codes)
-    return Convention("," if votes[","] > votes["."] else ".", all(votes.values()), codes)
 
 
 def declared_types(names: Sequence[str], reading: Reading) -> dict[str, str]:
@@ -160,150 +70,231 @@ def without_codes(values: Floats, reading: Reading, column: str = "") -> Vector:
     return number(np.where(np.isin(values, codes), np.nan, values) if codes else values)
 
 
+def _is_code(cell: str) -> bool:
+    """Whether a number would lose something of this cell: its leading zeros, or its last digits."""
+    return bool(notation.CODE.fullmatch(cell)) and (cell[0] == "0" or len(cell) > 16 or int(cell) > 2**53)
+
+
+def _days(cell: Any, order: DateOrder) -> float | None:
+    return days_of(cell) if isinstance(cell, date) else notation.read_date(written(cell), order)
+
+
 class ColumnReader:
+    """Makes one column's cells a vector.
+
+    Numbers that cannot be trusted become text with an objection, which stops a build only if the column is used.
+    """
+
     def __init__(self, name: str, cells: Cells, convention: Convention, reading: Reading) -> None:
         if marks := reading.options.missing_marks(name):
-            cells = Cells(["" if written(c) in marks else c for c in cells.distinct], cells.codes)
-        self.name, self.cells, self.convention, self.reading = name, cells, convention, reading
+            cells = cells.rewritten(["" if written(cell) in marks else cell for cell in cells.distinct])
+        self.name = name
+        self.cells = cells
+        self.convention = convention
+        self.reading = reading
         self.present = [cell for cell in cells.distinct if not notation.is_missing(str(cell))]
 
     def read(self, declared: str | None) -> Vector:
         if declared in ("text", "factor"):
             return self.as_text()
-        if declared == "logical" or (
-            not declared and self.present and all(self.truth(c) is not None for c in self.present)
-        ):
-            return self.converted(lambda cell: self.truth(cell, declared is not None), "logical", "true or false")
-        if declared in ("date", "dmy", "mdy"):
-            return self.as_dates(declared)
-        if declared == "number" or not self.present or self.cells.is_numeric:
-            return self.as_numbers(declared is not None)
-        dates = (isinstance(c, date) or any(notation.read_date(str(c), way) is not None for way in (True, False))
-                 for c in self.present)  # fmt: skip
-        return self.as_dates(None) if all(dates) else self.as_text()
+        only_zeros = all(cell in self.reading.options.zero for cell in self.present)
+        if declared == "number" or (declared is None and (only_zeros or self.cells.is_numeric)):
+            return self.as_numbers(is_declared=declared is not None)
+        # Python writes None for a missing value, and neither a date nor a truth value can be "none at all".
+        known = [cell for cell in self.present if str(cell).lower() != "none"]
+        if declared == "logical":
+            return self.converted(known, lambda cell: _LOOSE_TRUTH.get(written(cell).lower()), "logical")
+        if declared is not None:
+            return self.as_dates(known, [order for order in DATE_ORDERS if declared in (order, "date")])
+        if known and all(written(cell).lower() in _TRUTH for cell in known):
+            return self.converted(known, lambda cell: _TRUTH[written(cell).lower()], "logical")
+        if known and all(isinstance(cell, date) or notation.is_date(str(cell)) for cell in known):
+            return self.as_dates(known, DATE_ORDERS)
+        return self.as_text()
 
-    @staticmethod
-    def truth(cell: Any, loosely: bool = False) -> float | None:
-        spellings = _TRUTH | {"t": 1, "f": 0, "yes": 1, "no": 0, "y": 1, "n": 0, "1": 1, "0": 0} if loosely else _TRUTH
-        return spellings.get(written(cell).lower())
-
-    def converted(self, convert: Callable[[Any], float | None], kind: Kind, expected: str) -> Vector:
-        values = {cell: convert(cell) for cell in self.present}
-        if strays := [quoted(cell) for cell, value in values.items() if value is None]:
-            raise Fault(
-                "stray_cells",
-                "{name} should be {expected} but holds {strays}; "
-                "correct them, list them under `missing`, or set `types: {{{name}: text}}`",
-                name=self.name,
-                expected=expected,
-                strays=listed(strays, 5),
-            )
+    def converted(self, cells: Sequence[Any], convert: Callable[[Any], float | None], kind: Kind) -> Vector:
+        """These cells converted and all others missing. Refuses one that `convert` cannot read."""
+        values = {cell: convert(cell) for cell in cells}
+        if strays := [cell for cell, value in values.items() if value is None]:
+            raise Fault.of([self.stray_cells(strays, kind)])
         return self.cells.spread([values.get(cell) for cell in self.cells.distinct], kind)
+
+    def stray_cells(self, strays: Sequence[Any], kind: Kind) -> Notice:
+        shown = listed(map(quoted, strays), 5)
+        if kind == "number" and all(str(cell).lower() in notation.ZERO_OR_MISSING for cell in strays):
+            return Notice(
+                "zero_or_missing",
+                "{column} holds {strays} among its numbers, which is zero in some files and unknown in others; "
+                "say which with `zero: [{sign:quoted}]` or `missing: [{sign:quoted}]`",
+                column=self.name,
+                strays=shown,
+                sign=strays[0],
+            )
+        if kind == "number" and all(map(notation.is_number, strays)):
+            return Notice(
+                "other_decimal_mark",
+                "{column} holds {strays}, but the file's decimal mark is taken to be {decimal:quoted}; "
+                "set `decimal`, correct them, or set `types: {{{column}: text}}`",
+                column=self.name,
+                strays=shown,
+                decimal=self.convention.decimal,
+            )
+        return Notice(
+            "stray_cells",
+            "{column} should be {expected} but holds {strays}; "
+            "correct them, list them under `missing`, or set `types: {{{column}: text}}`",
+            column=self.name,
+            expected={"number": "numbers", "logical": "true or false", "date": "dates in one order"}[kind],
+            strays=shown,
+        )
 
     def as_text(self) -> Vector:
         words = [written(cell) for cell in self.cells.distinct]
-        absent = {"", "#n/a"} | self.convention.missing_codes - {"none", "na"}
+        absent = {"", "#n/a"} | (self.convention.missing_codes - {"na"})
         others = [word for word in words if word != "NA" and word.lower() not in absent]
-        is_code = "NA" in words and others and all(re.fullmatch("[A-Z]{2}", word) for word in others)
-        if is_code:
+        is_na_code = "NA" in words and bool(others) and all(re.fullmatch("[A-Z]{2}", word) for word in others)
+        if is_na_code:
             self.reading.warn(
                 Notice(
                     "na_read_as_code",
-                    "NA in {name} is read as a two-letter code; if it is missing, set `missing: [NA]`",
-                    name=self.name,
+                    "NA in {column} is read as a two-letter code; if it is missing, set `missing: [NA]`",
+                    column=self.name,
                 )
             )
         if doubtful := [quoted(word) for word in others if word.lower() in (".", "..", "n/a")]:
             self.reading.warn(
                 Notice(
                     "missing_mark_as_text",
-                    "{doubtful} in {name} is read as text; if not, list it under `missing`",
-                    doubtful=listed(doubtful),
-                    name=self.name,
+                    "{marks} in {column} is read as text; if it is missing, list it under `missing`",
+                    marks=listed(doubtful),
+                    column=self.name,
                 )
             )
-        kept = (None if word.lower() in absent or (word == "NA" and not is_code) else word for word in words)
+        kept = (None if word.lower() in absent or (word == "NA" and not is_na_code) else word for word in words)
         return text(kept).take(self.cells.codes)
 
-    def as_numbers(self, declared: bool) -> Vector:
-        values = [pair[self.convention.decimal == ","] for pair in self.cells.readings]
+    def as_numbers(self, *, is_declared: bool) -> Vector:
         words = [cell for cell in self.present if isinstance(cell, str)]
-        code = next(
-            (word for word in words if notation.CODE.fullmatch(word) and (word[0] == "0" or int(word) > 2**53)), ""
-        )
-        if code and not declared and not any("." in word or "," in word for word in words):
+        code = next(filter(_is_code, words), None)
+        if code and not is_declared and not any("." in word or "," in word for word in words):
             self.reading.warn(
                 Notice(
                     "codes_read_as_text",
-                    "{name} holds codes such as {example} and is read as text",
-                    name=self.name,
+                    "{column} holds codes such as {example} and is read as text; "
+                    "if they are quantities, set `types: {{{column}: number}}`",
+                    column=self.name,
                     example=code,
                 )
             )
             return self.as_text()
-        try:
-            column = self.converted(dict(zip(self.cells.distinct, values)).get, "number", "numbers")
-        except Fault as fault:
-            if declared:
-                raise
-            return replace(self.as_text(), objection=fault.notices[0])
-        if self.convention.mixed and all(None not in p for p in self.cells.readings if p != (None, None)):
-            unclear = [cell for cell, (point, comma) in zip(self.cells.distinct, self.cells.readings) if point != comma]
-            if unclear:
-                objection = Notice(
-                    "mixed_decimal_marks",
-                    "the file mixes decimal marks, so {cell:quoted} in {column} is unclear; set `decimal`",
-                    cell=unclear[0],
-                    column=self.name,
-                )
-                return replace(self.as_text(), objection=objection)
-        if marked := [
-            word for word in words if not word[-1].isdigit() or not word[0].isdigit() if notation.has_unit(word)
-        ]:
-            if len({unit for word in marked for unit in re.findall("[$€£¥%]", word)}) > 1:
-                return replace(
-                    self.as_text(),
-                    objection=Notice(
-                        "mixed_units", "{column} mixes currencies or units; convert them to one", column=self.name
-                    ),
-                )
+        decimal = self.convention.decimal
+        values = {cell: readings.under(decimal) for cell, readings in zip(self.cells.distinct, self.cells.readings)}
+        values |= dict.fromkeys(self.reading.options.zero, 0.0)
+        strays = [cell for cell in self.present if values[cell] is None]
+        if strays and not is_declared:
+            return replace(self.as_text(), objection=self.stray_cells(strays, "number"))
+        column = self.converted(self.present, values.get, "number")
+        marked = [word for word in words if not (word[0].isdigit() and word[-1].isdigit()) and notation.has_unit(word)]
+        objection = self.unclear_decimal() or self.mixed_units(marked)
+        if not is_declared:
+            objection = objection or self.unclear_brackets(words) or self.partly_per_cent(marked, values)
+        if objection:
+            return replace(self.as_text(), objection=objection)
+        if marked:
             self.reading.warn(
                 Notice(
                     "marked_numbers",
-                    "{name} is read as numbers, {marked} as {values:g}",
-                    name=self.name,
-                    marked=marked[0],
-                    values=values[self.cells.distinct.index(marked[0])],
+                    "{column} is read as numbers, {cell} as {value:g}",
+                    column=self.name,
+                    cell=marked[0],
+                    value=values[marked[0]],
                 )
             )
         return without_codes(column.values, self.reading, self.name)
 
-    def as_dates(self, declared: str | None) -> Vector:
-        def read(day_first: bool) -> dict[Any, float | None]:
-            return {
-                c: days_of(c) if isinstance(c, date) else notation.read_date(written(c), day_first)
-                for c in self.present
-            }
+    def unclear_decimal(self) -> Notice | None:
+        """In a file that has both decimal marks, a column must show its own."""
+        if not self.convention.mixed:
+            return None
+        numbers = {cell: own for cell, own in zip(self.cells.distinct, self.cells.readings) if own.is_number}
+        unclear = [cell for cell, readings in numbers.items() if readings.is_unclear]
+        if not unclear or any(None in readings for readings in numbers.values()):
+            return None
+        return Notice(
+            "mixed_decimal_marks",
+            "the file mixes decimal marks, so {cell:quoted} in {column} is unclear; set `decimal`",
+            cell=unclear[0],
+            column=self.name,
+        )
 
-        if declared in ("dmy", "mdy"):
-            return self.converted(read(declared == "dmy").get, "date", "dates")
-        day_first, month_first = read(True), read(False)
-        fitting = [way for way in (day_first, month_first) if None not in way.values()]
-        unclear = [str(cell) for cell in self.present if day_first[cell] != month_first[cell]]
-        if len(fitting) == 2 and unclear and not notation.is_dotted(unclear):
+    def mixed_units(self, marked: Sequence[str]) -> Notice | None:
+        if len({unit for word in marked for unit in re.findall("[$€£¥%]", word)}) < 2:
+            return None
+        return Notice("mixed_units", "{column} mixes currencies or units; convert them to one", column=self.name)
+
+    def partly_per_cent(self, marked: Sequence[str], values: Mapping[Any, float | None]) -> Notice | None:
+        """Beside 12%, the cell 0.15 may be 15% or 0.15%."""
+        per_cent = {word for word in marked if word.endswith("%")}
+        if not per_cent:
+            return None
+        shares = [cell for cell in self.present if cell not in per_cent and 0 < abs(values[cell] or 0) <= 1]
+        if not shares:
+            return None
+        return Notice(
+            "partly_per_cent",
+            "{column} holds both {marked} and {share}; write them one way, "
+            "or set `types: {{{column}: number}}` if all are per cent",
+            column=self.name,
+            marked=min(per_cent),
+            share=shares[0],
+        )
+
+    def unclear_brackets(self, words: Sequence[str]) -> Notice | None:
+        """Brackets are an accountant's minus sign, but also a footnote's number and an office's doubt."""
+        bracketed = [word for word in words if word.startswith("(")]
+        if not bracketed or any(map(notation.has_unit, bracketed)):
+            return None
+        are_footnotes = all(re.fullmatch(r"\(1?\d\)", word) for word in bracketed)
+        has_minus_signs = any(str(cell).startswith(("-", "−")) and notation.is_number(cell) for cell in self.present)
+        stand_alone = len(bracketed) == len(self.present)
+        if not (are_footnotes or has_minus_signs or stand_alone or self.convention.decimal == ","):
+            return None
+        return Notice(
+            "unclear_brackets",
+            "{cell} in {column} could be a negative number or a footnote; list it under `missing`, "
+            "or set `types: {{{column}: number}}` to read brackets as minus signs",
+            cell=bracketed[0],
+            column=self.name,
+        )
+
+    def as_dates(self, cells: Sequence[Any], orders: Sequence[DateOrder]) -> Vector:
+        """The dates in the one order, of those allowed, that fits every cell."""
+        if len(orders) > 1 and all(isinstance(cell, date) or cell[:4].isdigit() for cell in cells):
+            orders = ["ymd"]
+        readings = {order: {cell: _days(cell, order) for cell in cells} for order in orders}
+        fitting = [order for order in orders if None not in readings[order].values()] or [orders[0]]
+        unclear = [str(cell) for cell in cells if len({readings[order][cell] for order in fitting}) > 1]
+        if unclear and not ("dmy" in fitting and all(map(notation.puts_day_first, unclear))):
             raise Fault(
                 "unclear_date_order",
-                "{unclear:quoted} in {name} could have the day or the month first; "
-                "say which with `types: {{{name}: dmy}}` or `mdy`",
-                unclear=unclear[0],
-                name=self.name,
+                "{cell:quoted} in {column} can be read as more than one date; give the order of day, month and year "
+                "with `types: {{{column}: {order}}}` or {others}",
+                cell=unclear[0],
+                column=self.name,
+                order=fitting[0],
+                others=listed((f"`{order}`" for order in fitting[1:]), last="or"),
             )
-        return self.converted((fitting or [day_first])[0].get, "date", "dates in one order")
+        return self.converted(cells, readings[fitting[0]].get, "date")
 
 
 def read_columns(
-    columns: Mapping[str, Cells], convention: Convention, reading: Reading, types: Mapping[str, str]
+    columns: Mapping[str, Cells], reading: Reading, separator: str, unused: Iterable[Cells] = ()
 ) -> dict[str, Vector]:
+    """The vectors of a table's columns, which share a way of writing numbers with each other and the `unused`."""
+    columns = eurostat.unpacked(eurostat.without_flags(columns, reading))
+    types = declared_types(list(columns), reading)
+    quantities = [cells for name, cells in columns.items() if types.get(name, "number") == "number"]
+    convention = find_convention([*quantities, *unused], reading, separator)
     return {
         name: ColumnReader(name, cells, convention, reading).read(types.get(name)) for name, cells in columns.items()
     }
@@ -312,26 +303,30 @@ def read_columns(
 def typed_column(name: str, values: Sequence[Any]) -> Vector:
     """A column from a source that has types of its own, such as a database."""
     kinds = {type(value) for value in values} - {type(None)}
-    exact = not any(type(value) is int and abs(value) > 2**53 for value in values) if int in kinds else True
-    if exact and all(issubclass(kind, int | float | Decimal) for kind in kinds):
+    if all(issubclass(kind, int | float | Decimal) for kind in kinds) and not any(map(_is_past_float, values)):
         return Vector(np.array(values, dtype=float), "logical" if kinds == {bool} else "number")
     cells = Cells.of(value if value is None or isinstance(value, str | date) else written(value) for value in values)
     # SQLite has no date type and keeps dates as ISO text.
-    days = [days_of(c) if isinstance(c, date) else notation.read_date(c, True) if re.match(r"\d{4}-", c) else None
-            for c in cells.distinct]  # fmt: skip
-    if all(day is not None or cell == "" for cell, day in zip(cells.distinct, days)):
-        return cells.spread(days, "date")
+    present = [cell for cell in cells.distinct if cell != ""]
+    if present and all(isinstance(cell, date) or re.match(r"\d{4}-", cell) for cell in present):
+        days = {cell: _days(cell, "ymd") for cell in present}
+        if None not in days.values():
+            return cells.spread([days.get(cell) for cell in cells.distinct], "date")
     column = text(str(cell) or None for cell in cells.distinct).take(cells.codes)
-    if cells.is_numeric and not any(notation.CODE.fullmatch(level) for level in column.levels):
-        words = [quoted(level) for level in column.levels if not notation.is_number(level)]
-        holds = f" and holds {listed(words, 5)}" if words else ""
-        return replace(
-            column,
-            objection=Notice(
-                "numbers_as_text",
-                "{column} is numbers stored as text{holds}; use as.numeric({column}) or factor({column})",
-                column=name,
-                holds=holds,
-            ),
-        )
-    return column
+    if not cells.is_numeric or any(notation.CODE.fullmatch(level) for level in column.levels):
+        return column
+    words = [quoted(level) for level in column.levels if not notation.is_number(level)]
+    objection = Notice(
+        "numbers_as_text",
+        "{column} is numbers stored as text{holds}; use as.numeric({column}) or factor({column})",
+        column=name,
+        holds=f" and holds {listed(words, 5)}" if words else "",
+    )
+    return replace(column, objection=objection)
+
+
+def _is_past_float(value: Any) -> bool:
+    """Whether this is a whole number so long that a float would merge it with its neighbours."""
+    if isinstance(value, Decimal):
+        return value.is_finite() and abs(value) > 2**53 and value == value.to_integral_value()
+    return type(value) is int and abs(value) > 2**53

@@ -1,6 +1,7 @@
 """Tells a file's format by its first bytes, unpacks it and hands it to its reader."""
 
 import io
+import re
 from collections.abc import Callable
 from importlib import import_module
 from typing import IO
@@ -10,9 +11,12 @@ from regpress.data.reading.options import Reading
 from regpress.notices import limits
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
-from regpress.text.decoding import decode
+from regpress.text.decoding import as_utf8
 
+_CHUNK_BYTES = 1 << 24
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
+# What the World Bank, INSEE and others pack beside the data.
+_COMPANION = re.compile(r"metadata|.*[-_ ]metadata\.|read_?me|licen[cs]e|caract.{1,3}ristiques|characteristics", re.I)
 
 
 def _too_large() -> Fault:
@@ -23,14 +27,20 @@ def _too_large() -> Fault:
     )
 
 
-def _bounded(open_stream: Callable[[], IO[bytes]]) -> bytes:
-    """Measure before keeping anything, so that a bomb costs no memory."""
+def _decompressed(data: bytes, module: str) -> bytes:
+    """Measures before keeping anything, so that a bomb costs no memory."""
+
+    def open_stream() -> IO[bytes]:
+        stream: IO[bytes] = import_module(module).open(io.BytesIO(data))
+        return stream
+
     with open_stream() as stream:
         size = 0
-        while chunk := stream.read(1 << 24):
-            if (size := size + len(chunk)) > limits.UNPACKED_BYTES:
+        while chunk := stream.read(_CHUNK_BYTES):
+            size += len(chunk)
+            if size > limits.UNPACKED_BYTES:
                 raise _too_large()
-            if size == len(chunk) < 1 << 24:
+            if size < _CHUNK_BYTES:
                 return chunk
     with open_stream() as stream:
         return stream.read()
@@ -46,6 +56,9 @@ def _unzipped(data: bytes, reading: Reading) -> bytes | None:
     names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
     if "[Content_Types].xml" in names or "content.xml" in names:
         return None
+    tables = [name for name in names if not _COMPANION.match(name.rpartition("/")[2])]
+    if reading.options.sheet is None and len(tables) == 1:
+        return archive.read(tables[0])
     if len(names) != 1 and reading.options.sheet not in names:
         raise Fault(
             "unclear_archive_member",
@@ -61,26 +74,19 @@ def _read_binary(data: bytes, reading: Reading) -> Frame | bytes:
 
     for magic, module in _COMPRESSIONS.items():
         if data.startswith(magic):
-            data = _bounded(lambda packed=data, module=module: import_module(module).open(io.BytesIO(packed)))  # type: ignore[misc]
+            data = _decompressed(data, module)
     if data.startswith(b"PK\x03\x04"):
         data = _unzipped(data, reading) or data
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return workbook.read_workbook(data, reading)
-    # Before release 13 a Stata file starts with its format number, its byte order and a 1.
-    if data.startswith(b"<stata_dta>") or (data[1:4] in (b"\x01\x01\x00", b"\x02\x01\x00") and 102 <= data[0] <= 115):
-        return packages.read_labelled(data, reading, "read_dta")
-    if data.startswith((b"$FL2", b"$FL3")):
-        return packages.read_labelled(data, reading, "read_sav")
-    if data.startswith((b"RDX2\n", b"RDX3\n", b"X\n\x00\x00")):
-        return packages.read_r(data, reading)
-    if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
-        return packages.read_parquet(data, reading)
+    if reader := packages.reader_for(data):
+        return reader(data, reading)
     return data
 
 
 def read_file(read_bytes: Callable[[], bytes], reading: Reading) -> Frame:
     """Takes a function rather than bytes so that a large file's bytes are freed once decoded."""
-    from regpress.data.reading.delimited import read_delimited
+    from regpress.data.reading.delimited import read_utf8
 
     try:
         content = _read_binary(read_bytes(), reading)
@@ -89,25 +95,25 @@ def read_file(read_bytes: Callable[[], bytes], reading: Reading) -> Frame:
     except Exception as error:
         raise Fault(
             "damaged_file",
-            "{reading} is damaged or of an unknown kind ({error}); save or download it again",
-            reading=reading.name,
+            "{file} is damaged or of an unknown kind ({error}); save or download it again",
+            file=reading.name,
             error=error,
         ) from None
     if isinstance(content, Frame):
         return content
-    text = decode(content, reading.options.encoding)
-    del content
-    if "\x00" in text[:4096]:
+    content = as_utf8(content, reading.options.encoding)
+    if b"\x00" in content[:4096]:
         raise Fault(
             "binary_file",
-            "{reading} holds NUL bytes, so it is not text or is damaged; save it as CSV or a workbook",
-            reading=reading.name,
+            "{file} holds NUL bytes, so it is not text or is damaged; save it as CSV or a workbook",
+            file=reading.name,
         )
-    if text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "%pdf", '{"', "[{")):
+    opening = content[:200].decode(errors="ignore")
+    if opening.lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "%pdf", '{"', "[{")):
         raise Fault(
             "not_a_table",
-            "{reading} is not a table of data (it starts {text}); save it as CSV or a workbook",
-            reading=reading.name,
-            text=repr(text[:20]),
+            "{file} is not a table of data (it starts {opening}); save it as CSV or a workbook",
+            file=reading.name,
+            opening=repr(opening[:20]),
         )
-    return read_delimited(text, reading)
+    return read_utf8(content, reading)

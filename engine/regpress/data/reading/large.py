@@ -1,179 +1,247 @@
-"""The quick way through a large, regular delimited file: guess from a sample, then verify on the whole.
+"""The quick way through a large, regular delimited file.
 
-It gives None for a file that it cannot vouch for, which the general reader then reads or refuses.
+The layout comes from the file's two ends, by the general rule. Arrow splits what lies between and converts the
+ordinary numbers and dates. The general reader judges every other cell, along with some ordinary ones, on which
+the two must agree. A file that cannot be vouched for in this way is left to the general reader.
 """
 
-import io
-import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import csv
 
 from regpress.data.frame import Frame
-from regpress.data.reading import notation
-from regpress.data.reading.cells import Cells, declared_types, find_convention, read_columns, tidy, without_codes
-from regpress.data.reading.delimited import head_of, split_rows
-from regpress.data.reading.layout import SAMPLE_ROWS, count_footer, find_layout, has_total_label, is_units_row
+from regpress.data.reading import body, bulk, notation
+from regpress.data.reading.cells import read_columns, without_codes
+from regpress.data.reading.convention import find_convention
+from regpress.data.reading.grid import Cells, Row, filled
+from regpress.data.reading.layout import Layout, LeftOut, find_layout, is_irregular
 from regpress.data.reading.options import Reading
+from regpress.data.reading.shape import SAMPLE_ROWS
+from regpress.data.reading.splitting import head_of, split_rows
 from regpress.expressions.scope import match_column
-from regpress.expressions.vector import Floats, Mask
+from regpress.expressions.vector import Ints, Vector
+from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice
-from regpress.notices.phrases import counted
 
-_PIECE = 8_000_000
-_MISSING = sorted({form(code) for code in notation.MISSING for form in (str, str.upper, str.title)} | {"NaN"})
+_TAIL_BYTES = 100_000
 
 
-def _pieces(text: str, start: int, end: int) -> Iterator[slice]:
-    """Spans that end at line breaks outside quotes."""
-    while start < end:
-        stop = text.find("\n", min(start + _PIECE, end), end) + 1 or end
-        quotes = text.count('"', start, stop) if text.find('"', start, stop) >= 0 else 0
-        while quotes % 2 and stop < end:
-            further = text.find("\n", stop, end) + 1 or end
-            quotes, stop = quotes + text.count('"', stop, further), further
-        yield slice(start, stop)
-        start = stop
+class _IrregularError(Exception):
+    """The file needs the general reader."""
+
+
+def read_large(data: bytes, separator: str, reading: Reading) -> Frame | None:
+    """The table in UTF-8 text whose lines end in a line feed, or None to leave it to the general reader."""
+    if separator == " " or not separator.isascii() or reading.options.range is not None:
+        return None
+    # The general reader alone skips a space before a quote, and says where a quote is not closed.
+    if b'"' in data and (data.count(b'"') % 2 or f'{separator} "'.encode() in data):
+        return None
+    notices: list[Notice] = []
+    try:
+        frame = _read(data, separator, replace(reading, warn=notices.append))
+    except (_IrregularError, pa.ArrowInvalid):
+        return None
+    for notice in notices:
+        reading.warn(notice)
+    return frame
+
+
+def _read(data: bytes, separator: str, reading: Reading) -> Frame:
+    head = split_rows(head_of(data, 2 * SAMPLE_ROWS + (reading.options.skip or 0)).decode(), separator)
+    layout = find_layout(head, reading)
+    sample = head.rows[layout.header.end : -1][:SAMPLE_ROWS]
+    if len(sample) < SAMPLE_ROWS or len(layout.shape.used) == 1 or not layout.shape.values:
+        raise _IrregularError
+    start = len(head_of(data, head.lines[layout.header.end] - 1))
+    end, notes = _find_end(data, start, separator, layout, reading)
+    rectangle = _Rectangle(pa.py_buffer(data)[start:end], separator, layout, has_quotes=b'"' in data)
+    examples = layout.cells_of(sample)
+    columns, empty_rows = _read_rectangle(rectangle, examples, reading)
+    left_out = LeftOut()
+    left_out.add_top(head, layout.header, reading)
+    left_out.add_empty(empty_rows)
+    left_out.add_notes(notes)
+    left_out.report(reading)
+    return Frame(columns, layout.labels)
+
+
+def _find_end(data: bytes, start: int, separator: str, layout: Layout, reading: Reading) -> tuple[int, Sequence[Row]]:
+    """The byte at which the data end, and the rows under them."""
+    first = data.find(b"\n", max(start - 1, len(data) - _TAIL_BYTES)) + 1
+    while first and data.count(b'"', first) % 2:  # This line starts inside a quoted cell.
+        first = data.find(b"\n", first) + 1
+    if not first:
+        raise _IrregularError
+    tail = split_rows(data[first:].decode(), separator)
+    try:
+        end = body.find_end(tail, 0, layout.shape, reading)
+    except Fault:
+        raise _IrregularError from None  # The general reader can name the line.
+    if not end or body.has_total_label(tail.rows[end - 1]):
+        raise _IrregularError
+    if end == len(tail.rows):
+        return len(data), []
+    return first + len(head_of(data[first:], tail.lines[end] - 1)), tail.rows[end:]
 
 
 @dataclass(frozen=True)
-class _Parser:
-    text: str
+class _Rectangle:
+    """The text of the rows between the header and the notes."""
+
+    buffer: Any
     separator: str
-    width: int
-    decimal: str
+    layout: Layout
+    has_quotes: bool
 
-    def survey(self, span: slice) -> tuple[Mask, bool] | None:
-        """Which lines hold anything, and whether any cell starts like the code 007; None if the rows are ragged."""
-        data = self.text[span].removesuffix("\n").encode()
-        octets = np.frombuffer(b"\n" + data + b"\n\n", np.uint8)
-        breaks, separators = octets[:-1] == 10, octets[:-1] == ord(self.separator)
-        opening = breaks | separators
-        if b'"' in data:
-            quotes = octets[:-1] == 34
-            outside = ~np.logical_xor.accumulate(quotes)
-            if not outside[-1]:
-                return None
-            breaks, separators, opening = breaks & outside, separators & outside, opening | quotes
-        if b" 0" in data:
-            opening |= octets[:-1] == 32
-        ends = np.flatnonzero(breaks)
-        counts = np.diff(np.searchsorted(np.flatnonzero(separators), ends))
-        used = np.diff(ends) - 1 > counts
-        if (counts[used] != self.width - 1).any() or (counts >= self.width).any():
-            return None
-        return used, bool((opening[:-1] & (octets[1:-1] == 48) & (octets[2:] - np.uint8(48) < 10)).any())
-
-    def parse(self, span: slice, numbers: list[int], words: list[int]) -> dict[int, Any]:
-        import pandas as pd
-
-        # Before 3.1, the fast converter reads only 17 digits, leading zeros among them.
-        is_exact = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
-        table = pd.read_csv(
-            io.BytesIO(self.text[span].encode()),
-            sep=self.separator,
-            decimal=self.decimal,
-            header=None,
-            names=range(self.width),
-            usecols=numbers + words,
-            dtype=dict.fromkeys(words, object),
-            keep_default_na=False,
-            na_values=dict.fromkeys(numbers, _MISSING),
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            low_memory=False,
-            **({} if is_exact else {"float_precision": "round_trip"}),
+    def table(self, names: Sequence[str], fractions: Sequence[str] = (), missing: Sequence[str] = ()) -> Any:
+        """These columns as text, but for the `fractions`. Raises ArrowInvalid for a ragged row or a stray word."""
+        return csv.read_csv(
+            self.buffer,
+            csv.ReadOptions(column_names=self.layout.names),
+            csv.ParseOptions(delimiter=self.separator, newlines_in_values=self.has_quotes, ignore_empty_lines=False),
+            csv.ConvertOptions(
+                column_types={name: pa.float64() if name in fractions else pa.string() for name in names},
+                include_columns=names,
+                null_values=["", *missing],
+                check_utf8=False,
+            ),
         )
-        return {i: table[i].to_numpy() if i in numbers else pd.factorize(table[i].fillna("")) for i in numbers + words}
+
+    def empty_among(self, rows: Ints) -> Ints:
+        """Which of these rows, in which no value was found, are empty. The others must be data."""
+        if not len(rows):
+            return rows
+        table = bulk.rows_of(self.table(self.layout.names), rows)
+        cells = list(zip(*(column.to_pylist() for column in table.columns)))
+        if any(is_irregular(row, self.layout.shape) for row in set(cells)):
+            raise _IrregularError
+        return rows[np.array([not filled(row) for row in cells])]
 
 
-def _cells(parts: list[Any], used: Mask) -> Cells:
-    offsets = np.cumsum([0, *(len(distinct) for _, distinct in parts)])
-    merged = Cells.of(cell for _, distinct in parts for cell in distinct)
-    return Cells(
-        merged.distinct, merged.codes[np.concatenate([codes + at for (codes, _), at in zip(parts, offsets)])][used]
-    )
+def _chosen_names(layout: Layout, reading: Reading) -> list[str]:
+    """The columns that the spec uses or describes, and one of values, which shows that a row is data."""
+    if not reading.wanted:
+        return layout.names
+    options = reading.options
+    described = [*options.types, *(options.missing if isinstance(options.missing, dict) else ())]
+    known = dict.fromkeys(layout.names)
+    wanted = {match_column(name, known) for name in [*reading.wanted, *described]}
+    if None in wanted:
+        return layout.names
+    first_values = min(layout.shape.values)
+    return [name for column, name in enumerate(layout.names) if name in wanted or column == first_values]
 
 
-def _numbers(parts: list[Any], has_codes: bool) -> Floats | None:
-    """The column, unless it may hold words, leading zeros or digits past a float's precision."""
-    if any(part.dtype.kind not in "if" for part in parts):
-        return None
-    values = np.concatenate(parts, dtype=float)
-    if has_codes or max(np.fmax.reduce(values), -np.fmin.reduce(values)) >= 2**53:
-        return None if not (np.abs(values - np.floor(values)) > 0).any() else values
-    return values
+def _has_plain_fractions(cells: Cells) -> bool:
+    """Whether a column is plain numbers with decimal points. Whole numbers could be codes, such as 007."""
+    present = [cell for cell in cells.distinct if not notation.is_missing(cell)]
+    return any("." in cell for cell in present) and all(map(notation.PLAIN_NUMBER["."].fullmatch, present))
 
 
-def read_large(text: str, separator: str, reading: Reading) -> Frame | None:
-    rows, lines = split_rows(head_of(text, SAMPLE_ROWS + (reading.options.skip or 0)), separator)
-    layout = find_layout(rows[:-1], reading)
-    names, start = layout.names, len(head_of(text, lines[layout.header + 1] - 1))
-    tail = text[max(start, len(text) - 50_000) :].removesuffix("\n").split("\n")[1:]
-    tail_rows = [(split_rows(line, separator)[0] or [[]])[0] for line in tail[-50:]]
-    footer = count_footer(tail_rows, layout, reading)
-    if footer == len(tail_rows) or has_total_label(tail_rows[-footer - 1]) or len(names) == 1:
-        return None
-    if not rows[layout.header + 1 :] or is_units_row(rows[layout.header + 1], layout):
-        return None
-    end = len(text) - sum(len(line) + 1 for line in tail[len(tail) - footer :])
-    sample = [Cells.of(row[i] for row in rows[layout.header + 1 : -1] if i < len(row)) for i in range(len(names))]
-    guess = find_convention(sample, reading, "").decimal
-    types, known = declared_types(names, reading), dict.fromkeys(names)
-    wanted = {match_column(name, known) for name in reading.wanted} if reading.wanted else {None}
-    chosen = [index for index, name in enumerate(names) if None in wanted or name in wanted or name in types]
-    plain = notation.PLAIN_NUMBER[guess]
-    numbers = [
-        index
-        for index in chosen
-        if names[index] not in types
-        and any(map(plain.fullmatch, sample[index].distinct))
-        and all(plain.fullmatch(cell) or notation.is_missing(cell) for cell in sample[index].distinct)
-    ]
-    parser, spans = _Parser(text, separator, len(names), guess), list(_pieces(text, start, end))
-    if guess == separator:
-        return None
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        surveying = [pool.submit(parser.survey, span) for span in spans]
-        import pandas  # noqa: F401 (its import overlaps the survey)
+def _read_rectangle(
+    rectangle: _Rectangle, examples: Mapping[str, Cells], reading: Reading
+) -> tuple[dict[str, Vector], int]:
+    """The columns, and the number of empty rows left out. `examples` holds the first cells of every column."""
+    layout = rectangle.layout
+    names = _chosen_names(layout, reading)
+    decimal = "."
+    with suppress(Fault):  # Later rows may settle it.
+        decimal = find_convention(examples.values(), reading, rectangle.separator).decimal
+    declared = {match_column(name, examples) for name in reading.options.types}
+    fractions = [name for name in names if decimal == "." and _has_plain_fractions(examples[name])]
+    fractions = [name for name in fractions if name not in declared]
+    missing = {cell for name in fractions for cell in examples[name].distinct if notation.is_missing(cell)}
+    try:
+        table = rectangle.table(names, fractions, sorted(missing | {"NA"}))
+    except pa.ArrowInvalid:
+        fractions = []
+        table = rectangle.table(names)
+    check_size(table.num_rows, len(names), reading.name)
+    if table.num_rows < SAMPLE_ROWS:
+        raise _IrregularError
 
-        surveys = [survey for job in surveying if (survey := job.result()) is not None]
-        if len(surveys) < len(spans):
-            return None
-        used = np.concatenate([lines_used for lines_used, _ in surveys])
-        check_size(len(used), len(chosen), reading.name)
-        words = [index for index in chosen if index not in numbers]
-        try:
-            parsed = list(pool.map(lambda span: parser.parse(span, numbers, words), spans))
-        except ValueError:
-            return None
-        has_codes = any(found for _, found in surveys)
-        values = {index: _numbers([piece.pop(index) for piece in parsed], has_codes) for index in numbers}
-        if again := [index for index in numbers if values[index] is None]:
-            for piece, more in zip(parsed, pool.map(lambda span: parser.parse(span, [], again), spans)):
-                piece |= more
-    lengths = {len(v) for v in values.values() if v is not None} | {
-        sum(len(p[i][0]) for p in parsed) for i in words + again
-    }
-    if lengths != {len(used)}:
+    converted = {name: _convert(table[name], examples[name], decimal) for name in names}
+    has_value = np.zeros(table.num_rows, dtype=bool)
+    for column in layout.shape.values:
+        if column < len(layout.names) and (own := converted.get(layout.names[column])):
+            has_value |= _holds_value(own.values, is_period=column in layout.shape.periods)
+    empty = rectangle.empty_among(np.flatnonzero(~has_value))
+
+    # Columns that the spec does not use still show how the file writes its numbers.
+    others = {name: cells for name, cells in examples.items() if name not in names}
+    columns = _judged(table, converted, others, rectangle, reading)
+    if len(empty):
+        kept = np.delete(np.arange(table.num_rows), empty)
+        columns = {name: column.take(kept) for name, column in columns.items()}
+    return columns, len(empty)
+
+
+def _holds_value(values: Any, *, is_period: bool) -> Any:
+    """Years over a column of quantities may be the names of a second table."""
+    if is_period:
+        return ~np.isnan(values)
+    return (values < 1500) | (values >= 2200)
+
+
+def _convert(column: bulk.Column, example: Cells, decimal: str) -> bulk.Converted | None:
+    if column.type == pa.float64():
+        rows = np.arange(len(example.codes))
+        return bulk.Converted(bulk.floats_of(column), rows, example, is_ordinary=np.ones(len(rows), dtype=bool))
+    if example.is_numeric:
+        return bulk.numbers_in(column, decimal)
+    if any(re.match(r"\d{4}-\d\d-\d\d", cell) for cell in example.distinct):
+        with suppress(pa.ArrowInvalid):
+            return bulk.times_in(column)
+    return None
+
+
+def _judged(
+    table: Any,
+    converted: Mapping[str, bulk.Converted | None],
+    others: Mapping[str, Cells],
+    rectangle: _Rectangle,
+    reading: Reading,
+) -> dict[str, Vector]:
+    """The columns as the general reader makes them. Where it disagrees with a conversion, it reads every cell."""
+    quick = {name: own for name, own in converted.items() if own is not None}
+    cells = {name: quick[name].cells if name in quick else bulk.cells_of(table[name]) for name in converted}
+    cells = rectangle.layout.without_spacers(cells)
+    while True:
+        notices: list[Notice] = []
+        columns = read_columns(cells, replace(reading, warn=notices.append), rectangle.separator, others.values())
+        complete = {name: _completed(name, own, columns[name], reading) for name, own in quick.items()}
+        disputed = [name for name, column in complete.items() if column is None]
+        if not disputed:
+            break
+        strings = rectangle.table(disputed)
+        for name in disputed:
+            cells[name] = bulk.cells_of(strings[name])
+            del quick[name]
+    for notice in notices:
+        reading.warn(notice)
+    return columns | {name: column for name, column in complete.items() if column is not None}
+
+
+def _completed(name: str, converted: bulk.Converted, judged: Vector, reading: Reading) -> Vector | None:
+    """The whole column, from its ordinary cells and the judged ones; None if they do not go together."""
+    # What brackets and per cent signs mean depends on all of a column's other cells.
+    if judged.kind not in ("number", "date") or any(cell.endswith((")", "%")) for cell in converted.cells.distinct):
         return None
-    cells = {names[index]: _cells([piece[index] for piece in parsed], used) for index in words + again}
-    if any(name in map(tidy, column.distinct) for name, column in cells.items() if column.is_numeric):
+    values = converted.values
+    if judged.kind == "number":
+        values = without_codes(values, reading, name).values
+    elif reading.options.missing_marks(name):
         return None
-    convention = find_convention([*sample, *cells.values()], reading, separator)
-    if convention.decimal != guess or convention.mixed:
+    ordinary = converted.rows[converted.is_ordinary]
+    if not np.array_equal(values[ordinary], judged.values[converted.is_ordinary], equal_nan=True):
         return None
-    if not used.all():
-        reading.warn(
-            Notice("skipped_empty_rows", "skipped {empty_rows}", empty_rows=counted(int((~used).sum()), "empty row"))
-        )
-    cells = {name: column for name, column in cells.items() if name not in layout.unnamed or any(column.distinct)}
-    columns = read_columns(cells, convention, reading, types)
-    for index, column in values.items():
-        if column is not None:
-            columns[names[index]] = without_codes(column if used.all() else column[used], reading, names[index])
-    return Frame({name: columns[name] for name in names if name in columns})
+    values[converted.rows] = judged.values
+    return Vector(values, judged.kind)

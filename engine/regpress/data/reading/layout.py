@@ -1,255 +1,242 @@
-"""Finds the table in a sheet of cells: below any titles, above any notes."""
+"""One rule for text files and worksheets: find the rectangle of data, then its header, and say what is left out.
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+`shape` learns from typical rows which columns hold values. `header` finds the rows that lie on the first values,
+and `body` the last row of data and any rows in between that are not data.
+"""
 
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from regpress.data.frame import Frame
-from regpress.data.reading import notation
-from regpress.data.reading.cells import Cells, declared_types, find_convention, read_columns, tidy, unique_names
+from regpress.data.reading import body
+from regpress.data.reading.area import Area
+from regpress.data.reading.cells import read_columns, unique_names
+from regpress.data.reading.grid import Cells, Grid, Row, filled, first_text, tidy
+from regpress.data.reading.header import Header, HeaderFinder
+from regpress.data.reading.names import column_labels, headings
 from regpress.data.reading.options import Reading
+from regpress.data.reading.shape import SAMPLE_ROWS, Shape, starts_as_note
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice
-from regpress.notices.phrases import counted, quoted
+from regpress.notices.phrases import counted, listed, quoted
 
-Row = Sequence[Any]
-SAMPLE_ROWS = 300
-_NOTE = re.compile(
-    r"(sources?|notes?|quelle|fuente|data from|last updated|generated|exported)\b.*:|[*†©]|# |\(?\d+ rows", re.I
-)
-_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
-
-
-def filled(row: Row) -> list[int]:
-    return [index for index, cell in enumerate(row) if tidy(cell) != ""]
-
-
-def is_word(cell: Any) -> bool:
-    return isinstance(cell, str) and not notation.is_number(tidy(cell)) and not notation.is_missing(tidy(cell))
-
-
-def _first(row: Row) -> str:
-    return str(tidy(row[filled(row)[0]]))
-
-
-def _numeric_columns(rows: Sequence[Row]) -> set[int]:
-    balance: dict[int, int] = {}
-    for row in rows:
-        for index in filled(row):
-            balance[index] = balance.get(index, 0) + 2 * notation.is_number(tidy(row[index])) - is_word(row[index])
-    return {index for index, surplus in balance.items() if surplus >= 0}
+SECTION_COLUMN = "section"
 
 
 @dataclass(frozen=True)
 class Layout:
-    header: int
+    """What the top of a grid shows: where the data start, and what their columns are called."""
+
+    shape: Shape
+    header: Header
     names: list[str]
-    # Columns with an empty heading, which are dropped if they hold nothing.
+    labels: dict[str, str]
+    # Columns with an empty heading.
     unnamed: frozenset[str]
-    numeric: set[int]
+
+    def cells_of(self, rows: Sequence[Row]) -> dict[str, Cells]:
+        return {
+            name: Cells.of(row[column] if column < len(row) else "" for row in rows)
+            for column, name in enumerate(self.names)
+        }
+
+    def without_spacers(self, columns: Mapping[str, Cells]) -> dict[str, Cells]:
+        """The columns that have a heading or a value."""
+        return {name: cells for name, cells in columns.items() if name not in self.unnamed or not cells.is_empty}
 
 
-def _header_row(rows: Sequence[Row], numeric: set[int]) -> int:
-    used = [index for index, row in enumerate(rows) if filled(row)]
-    sizes = {index: len(filled(rows[index])) for index in used}
-    width = sorted(sizes.values())[len(sizes) * 3 // 4]
+@dataclass
+class LeftOut:
+    """The rows that are not data, as phrases for one warning."""
 
-    def names_columns(index: int) -> bool:
-        cells = [rows[index][column] for column in filled(rows[index]) if column in numeric]
-        return bool(cells) and all(map(is_word, cells))
+    phrases: list[str] = field(default_factory=list)
 
-    position = next(p for p, index in enumerate(used) if sizes[index] >= min(max(2, 0.75 * width), width))
-    while position + 1 < len(used) and names_columns(below := used[position + 1]):
-        here = used[position]
-        is_title = below > here + 1 or _NOTE.match(_first(rows[here])) or _first(rows[here]).startswith("#")
-        if not (is_title or sizes[here] < sizes[below] or len(rows[here]) > len(rows[below]) == width):
-            break
-        position += 1
-    above = used[position - 1] if position else None
-    headless = not names_columns(used[position]) and not any(map(_is_year, rows[used[position]]))
-    return (
-        above
-        if above == used[position] - 1
-        and headless
-        and above is not None
-        and names_columns(above)
-        and (sizes[above] > 1 or filled(rows[above]) != [0])
-        else used[position]
-    )
+    def add(self, rows: Sequence[Row], noun: str, where: str = "") -> None:
+        if used := [row for row in rows if filled(row)]:
+            example = quoted(first_text(used[0]), 40) + (", ..." if len(used) > 1 else "")
+            self.phrases.append(f"{counted(len(used), noun)}{where} ({example})")
 
+    def add_top(self, grid: Grid, header: Header, reading: Reading) -> None:
+        self.add(grid.rows[reading.options.skip or 0 : header.top], "line", " above the header")
+        if reading.options.header_rows is None:
+            unused = [index for index in range(header.top, header.end) if index not in header.naming]
+            self.add([grid.rows[index] for index in unused if index != header.describing], "line", " under the names")
 
-def _is_year(cell: Any) -> bool:
-    return bool(re.fullmatch(r"(1[5-9]|2[01])\d\d(\.0)?", str(tidy(cell))))
+    def add_empty(self, count: int) -> None:
+        if count:
+            self.phrases.append(counted(count, "empty row"))
 
+    def add_notes(self, rows: Sequence[Row]) -> None:
+        self.add(rows, "line", " of notes under the data")
 
-def find_layout(rows: Sequence[Row], reading: Reading) -> Layout:
-    rows, skip = rows[: SAMPLE_ROWS + (reading.options.skip or 0)], reading.options.skip
-    used = [index for index, row in enumerate(rows) if index >= (skip or 0) and filled(row)]
-    if not used:
-        raise Fault(
-            "empty_file",
-            "{reading} is empty{detail}; check that it was saved",
-            reading=reading.name,
-            detail=" below `skip`" if skip else "",
-        )
-    numeric = _numeric_columns([rows[index] for index in used[len(used) // 2 :][:40]])
-    header = used[0] if skip is not None else _header_row(rows, numeric)
-    heads, body = list(rows[header]), [rows[index] for index in used if index > header][:20]
-    numbers = [tidy(cell) for cell in heads if notation.is_number(tidy(cell)) and not _is_year(cell)]
-    fractions = any(re.search(r"[.,]\d*[1-9]", str(cell)) for cell in numbers)
-    if skip is None and numbers and (fractions or len(numbers) == len(filled(heads))):
-        raise Fault(
-            "number_in_header",
-            "line {header} of {reading} has the number {numbers} where column names should be; "
-            "add a header, or give the number of lines above it as `skip`",
-            header=header + 1,
-            reading=reading.name,
-            numbers=numbers[0],
-        )
-    # R's write.table gives the row names no heading.
-    is_one_short = body and all(len(row) == len(heads) + 1 and tidy(row[-1]) != "" for row in body)
-    if is_one_short and len({row[0] for row in body}) == len(body) and (is_word(body[0][0]) or body[0][0] == "1"):
-        heads.insert(0, "")
-    if above := [index for index in used if index < header]:
-        reading.warn(
-            Notice(
-                "skipped_lines_above",
-                "skipped {lines} above the header, from {rows}",
-                lines=counted(len(above), "line"),
-                rows=quoted(_first(rows[above[0]]), 40),
+    def report(self, reading: Reading) -> None:
+        if self.phrases:
+            reading.warn(
+                Notice(
+                    "rows_left_out",
+                    "left out {rows}; `range` and `header_rows` set another layout",
+                    rows=listed(self.phrases),
+                )
             )
-        )
+
+
+def find_layout(grid: Grid, reading: Reading, start: int = 0) -> Layout:
+    """Needs only the first SAMPLE_ROWS rows below `start` and `skip`."""
+    options = reading.options
+    start = max(start, options.skip or 0)
+    start = next((index for index in range(start, len(grid.rows)) if filled(grid.rows[index])), len(grid.rows))
+    is_fixed = options.skip is not None or options.range is not None
+    if start == len(grid.rows):
+        cure = "check `skip` or `range`" if is_fixed else "check that it was saved"
+        raise Fault("empty_file", "{file} is empty where the data should be; {cure}", file=reading.name, cure=cure)
+    shape = Shape.of(grid.rows[start : start + SAMPLE_ROWS])
+    header = HeaderFinder(grid, shape, reading, start, is_fixed=is_fixed).find()
+    above = [row for row in grid.rows[start : header.top] if len(shape.values_in(row)) > 1]
+    if len(above) > 2:
+        raise _several_tables(grid, start, header.top, len(grid.rows), reading)
+    heads = headings(grid, header, shape)
     names = unique_names(heads, reading.warn)
-    return Layout(header, names, frozenset(n for n, head in zip(names, heads) if tidy(head) == ""), numeric)
+    unnamed = frozenset(name for name, head in zip(names, heads) if not head)
+    return Layout(shape, header, names, column_labels(grid, header, names), unnamed)
 
 
-def count_footer(rows: Sequence[Row], layout: Layout, reading: Reading) -> int:
-    """How many of the last rows are notes or empty."""
-    width = len(layout.names) - len(layout.unnamed)
-
-    def holds_data(row: Row) -> bool:
-        cells = filled(row)
-        if not cells or (_NOTE.match(_first(row)) and (len(cells) != width or ":" in _first(row))):
-            return False
-        if not layout.numeric:
-            return len(cells) >= min(2, width)
-        sentence_first = cells[0] in layout.numeric and is_word(row[cells[0]]) and " " in _first(row)
-        return not sentence_first and any(i in layout.numeric and not is_word(row[i]) for i in cells)
-
-    def is_note(index: int) -> bool:
-        row = rows[index]
-        set_apart = index > 0 and not filled(rows[index - 1])
-        lone = len(filled(row)) == 1 < width and (len(row) < width or len(_first(row).split()) >= 4)
-        in_numbers = filled(row)[0] in layout.numeric and " " in _first(row)
-        return bool(set_apart or lone or in_numbers or _NOTE.match(_first(row)))
-
-    start = len(rows)
-    while start and not holds_data(rows[start - 1]):
-        start -= 1
-    written = [index for index in range(start, len(rows)) if filled(rows[index])]
-    end = next((index for index in written if is_note(index)), len(rows))
-    if notes := [index for index in written if index >= end]:
-        reading.warn(
-            Notice(
-                "skipped_notes",
-                "skipped {lines} of notes under the data, from {rows}",
-                lines=counted(len(notes), "line"),
-                rows=quoted(_first(rows[end]), 40),
-            )
-        )
-    while end and not filled(rows[end - 1]) and (width > 1 or not rows[end - 1]):
-        end -= 1
-    return len(rows) - end
-
-
-def is_units_row(row: Row, layout: Layout) -> bool:
-    """A line under the header that has words, such as kg or USD, in the columns of numbers."""
-    cells = [row[index] for index in filled(row) if index in layout.numeric]
-    return len(cells) >= max(len(layout.numeric) / 2, 2) and all(map(is_word, cells))
-
-
-def has_total_label(row: Row) -> bool:
-    return bool(filled(row) and _TOTAL.fullmatch(_first(row)))
-
-
-def _adds_up(frame: Frame) -> bool:
-    return any(
-        column.kind == "number"
-        and column.values[-1]
-        and np.isclose(np.nansum(column.values[:-1]), column.values[-1], 1e-3)
-        for column in frame.columns.values()
+def _several_tables(grid: Grid, top: int, second: int, end: int, reading: Reading) -> Fault:
+    first_end = max(index for index in range(top, second) if len(filled(grid.rows[index])) > 1) + 1
+    return Fault(
+        "several_tables",
+        "{file} has a second table from line {line}; choose one with `range`, such as {first} or {second}",
+        file=reading.name,
+        line=grid.lines[second],
+        first=grid.range_of(top, first_end),
+        second=grid.range_of(second, end),
     )
 
 
-def _frame(rows: Sequence[Row], layout: Layout, reading: Reading, separator: str) -> Frame:
-    cells = {name: Cells.of(row[i] if i < len(row) else "" for row in rows) for i, name in enumerate(layout.names)}
-    cells = {
-        name: column
-        for name, column in cells.items()
-        if name not in layout.unnamed or any(c != "" for c in column.distinct)
-    }
-    convention = find_convention(cells.values(), reading, separator)
-    return Frame(read_columns(cells, convention, reading, declared_types(layout.names, reading)))
+def is_irregular(row: Row, shape: Shape) -> bool:
+    """Whether a row among the data may be something else. Such a row has no value."""
+    return body.could_be_heading(row, shape) or body.could_be_header(row, shape)
 
 
-def read_grid(rows: Sequence[Row], lines: Sequence[int], reading: Reading, separator: str = "") -> Frame:
-    """The frame in these rows, which start on these lines."""
-    layout = find_layout(rows, reading)
-    width, start = len(layout.names), layout.header + 1
-    end = len(rows) - count_footer(rows[start:], layout, reading)
-    check_size(end - start, width, reading.name)
-    kept = [i for i in range(start, end) if any(tidy(c) != "" for c in rows[i]) or (width == 1 and rows[i])]
-    if repeats := {index for index in kept if rows[index] == rows[layout.header] and layout.numeric}:
-        reading.warn(
-            Notice(
-                "skipped_repeated_header",
-                "skipped the header where it is repeated, first on line {lines}",
-                lines=lines[min(repeats)],
+@dataclass
+class _Body:
+    """The rows between the header and the notes, by what they are."""
+
+    data: list[int] = field(default_factory=list)
+    empty: list[int] = field(default_factory=list)
+    headings: list[int] = field(default_factory=list)
+    remarks: list[int] = field(default_factory=list)
+    repeats: list[int] = field(default_factory=list)
+    other_table: int | None = None
+
+
+def _sort_rows(grid: Grid, layout: Layout, end: int, reading: Reading) -> _Body:
+    shape = layout.shape
+    header_rows = grid.rows[layout.header.top : layout.header.end]
+    found = _Body()
+    lone = []
+    for index in range(layout.header.end, end):
+        row = grid.rows[index]
+        if not any(tidy(cell) != "" for cell in row):
+            is_missing_value = len(layout.names) == 1 and len(row) == 1
+            (found.data if is_missing_value else found.empty).append(index)
+        elif shape.values and row in header_rows and body.could_be_header(row, shape):
+            found.repeats.append(index)
+        elif shape.has_value(row) or not is_irregular(row, shape):
+            found.data.append(index)
+        elif shape.is_lone(row):
+            (found.remarks if starts_as_note(row) else lone).append(index)
+        elif found.data and reading.options.range is None and body.starts_other_table(grid, index, header_rows, shape):
+            found.other_table = index
+            break
+        else:
+            found.data.append(index)
+    found.headings = body.find_headings(grid, lone, shape)
+    found.data = sorted({*found.data, *lone} - {*found.headings})
+    return found
+
+
+def _check_lengths(grid: Grid, data: Sequence[int], layout: Layout, reading: Reading) -> None:
+    width = len(layout.names)
+    for index in data:
+        if len(grid.rows[index]) > width and filled(grid.rows[index][width:]):
+            raise Fault(
+                "long_row",
+                "line {line} of {file} has {cells} cells for {columns}; "
+                "put quotes around a value that holds {separator:quoted}, or set `separator`",
+                line=grid.lines[index],
+                file=reading.name,
+                cells=len(grid.rows[index]),
+                columns=counted(width, "column"),
+                separator=grid.separator,
             )
-        )
-    if len(kept) < end - start:
-        reading.warn(
-            Notice(
-                "skipped_empty_rows", "skipped {empty_rows}", empty_rows=counted(end - start - len(kept), "empty row")
-            )
-        )
-    kept = [index for index in kept if index not in repeats]
-    for index in (index for index in kept if len(rows[index]) > width and filled(rows[index][width:])):
+    needed = max((column + 1 for column, name in enumerate(layout.names) if name not in layout.unnamed), default=0)
+    short = [index for index in data if len(grid.rows[index]) < needed]
+    if short and grid.separator == " ":
         raise Fault(
-            "long_row",
-            "line {lines} of {reading} has {rows_count} cells for {columns}; "
-            "put quotes around a value that holds {separator:quoted}, or set `separator`",
-            lines=lines[index],
-            reading=reading.name,
-            rows_count=len(rows[index]),
-            columns=counted(width, "column"),
-            separator=separator,
+            "short_spaced_row",
+            "line {line} of {file} has too few cells, and spaces do not show which is lacking; write NA for it",
+            line=grid.lines[short[0]],
+            file=reading.name,
         )
-    if short := [index for index in kept if len(rows[index]) < width - len(layout.unnamed)]:
+    if short:
         reading.warn(
             Notice(
                 "short_rows",
-                "{rows} ended early, first on line {lines}; the rest is missing",
+                "{rows} ended early, first on line {line}; the rest is missing",
                 rows=counted(len(short), "row"),
-                lines=lines[short[0]],
+                line=grid.lines[short[0]],
             )
         )
-    if len(kept) > 2 and is_units_row(rows[kept[0]], layout):
-        reading.warn(
-            Notice(
-                "skipped_units",
-                "skipped line {lines}, which has units or descriptions where the numbers should be",
-                lines=lines[kept.pop(0)],
-            )
-        )
-    body = [rows[index] for index in kept]
-    if len(body) > 2 and has_total_label(body[-1]) and not has_total_label(body[-2]):
-        quiet = Reading(reading.name, reading.options.model_copy(update={"types": {}}), lambda message: None)
-        if _adds_up(_frame(body, layout, quiet, separator)):
-            reading.warn(Notice("skipped_totals", "skipped the row of totals on line {lines}", lines=lines[kept[-1]]))
-            body.pop()
-    return _frame(body, layout, reading, separator)
+
+
+def _sections(grid: Grid, found: _Body) -> Cells:
+    """The heading that each row of data stands under."""
+    titles = {index: first_text(grid.rows[index]) for index in found.headings}
+    title = ""
+    cells = []
+    for index in sorted([*found.data, *titles]):
+        if index in titles:
+            title = titles[index].rstrip(":")
+        else:
+            cells.append(title)
+    return Cells.of(cells)
+
+
+def read_grid(grid: Grid, reading: Reading, start: int = 0) -> Frame:
+    """The table in a grid, from row `start` on."""
+    area = Area.parse(reading.options.range) if reading.options.range is not None else None
+    if area is not None:
+        grid = grid.within(area)
+    layout = find_layout(grid, reading, start)
+    header = layout.header
+    has_fixed_end = area is not None and area.end is not None
+    end = len(grid.rows) if has_fixed_end else body.find_end(grid, header.end, layout.shape, reading)
+    check_size(end - header.end, len(layout.names), reading.name)
+    found = _sort_rows(grid, layout, end, reading)
+    if found.other_table is not None:
+        if len(found.data) == 1 and reading.options.skip is None and not start:
+            # Two lines such as `Survey, Households` and `Wave, 3` only look like a table.
+            return read_grid(grid, reading, found.other_table)
+        raise _several_tables(grid, header.top, found.other_table, end, reading)
+    _check_lengths(grid, found.data, layout, reading)
+
+    merged = grid.with_merges_repeated(merge for merge in grid.merges if merge.top >= header.end)
+    rows = [merged[index] for index in found.data]
+    left_out = LeftOut()
+    left_out.add_top(grid, header, reading)
+    left_out.add_empty(len(found.empty))
+    left_out.add([grid.rows[index] for index in found.repeats], "repeated header")
+    left_out.add([grid.rows[index] for index in found.remarks], "note", " among the data")
+    left_out.add([grid.rows[index] for index in found.headings], "heading", f", now the column {SECTION_COLUMN}")
+    if not has_fixed_end and body.ends_in_totals(rows, layout.shape):
+        left_out.add([rows.pop()], "row", " of totals")
+        found.data.pop()
+    left_out.add_notes(grid.rows[end:])
+    left_out.report(reading)
+
+    columns = layout.without_spacers(layout.cells_of(rows))
+    if found.headings:
+        name = unique_names([*columns, SECTION_COLUMN], reading.warn)[-1]
+        columns[name] = _sections(grid, found)
+    return Frame(read_columns(columns, reading, grid.separator), layout.labels)

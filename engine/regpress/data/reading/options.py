@@ -8,7 +8,7 @@ from pydantic import Discriminator, Tag
 from regpress.notices.notice import Warn
 from regpress.spec.parts import Filled, Many, Part, Word, key
 
-ColumnType = Literal["number", "text", "factor", "logical", "date", "dmy", "mdy"]
+ColumnType = Literal["number", "text", "factor", "logical", "date", "dmy", "mdy", "ymd"]
 
 
 def _form_of(missing: object) -> str:
@@ -23,15 +23,26 @@ MissingMarks = Annotated[
 
 
 class ReadOptions(Part):
+    """The keys of a dataset that say how its file is read."""
+
     sheet: Filled | None = key(None, "A worksheet by name or number, or a data frame in an .RData file.")
     skip: int | None = key(None, "How many lines lie above the header.", ge=0)
+    range: Word | None = key(
+        None, "The table's cells, header included, as a spreadsheet shows them: A5:F15, or A5:F for every row from 5."
+    )
+    header_rows: int | None = key(
+        None, "How many rows the header has; their words make the names. 0 names the columns V1, V2 and so on.", ge=0
+    )
     separator: Word | None = key(None, "The character between cells; `tab` and `space` are spelled out.")
     decimal: Literal[".", ","] | None = key(None, "The decimal mark.")
     encoding: Word | None = key(None, "The text encoding, where it is not UTF-8, UTF-16 or Windows-1252.")
     missing: MissingMarks = key(
         (), "Further codes for a missing value: a list for every column, such as [-99], or a list by column."
     )
-    types: dict[Word, ColumnType] = key({}, "Types by column; dmy and mdy are dates with the day or month first.")
+    zero: Many[Word] = key((), "Signs that stand for zero among numbers, such as ['-'] in German offices' tables.")
+    types: dict[Word, ColumnType] = key(
+        {}, "Types by column; dmy, mdy and ymd are dates with the day, the month or the year first."
+    )
 
     def missing_marks(self, column: str) -> tuple[str, ...]:
         """What `missing` lists for this column, as it was typed. A name matches in any letter case."""

@@ -4,7 +4,9 @@ import io
 from typing import Any
 
 from regpress.data.frame import Frame
-from regpress.data.reading.layout import filled, read_grid
+from regpress.data.reading.area import Area
+from regpress.data.reading.grid import Grid, filled
+from regpress.data.reading.layout import read_grid
 from regpress.data.reading.notation import is_number
 from regpress.data.reading.options import Reading
 from regpress.notices.faults import Fault, unknown
@@ -20,8 +22,8 @@ def choose(names: list[str], candidates: list[str], reading: Reading, what: str)
             found = f"several {what}s ({listed(map(quoted, candidates))}); name one with `sheet`"
             raise Fault(
                 "unclear_sheet",
-                "{reading} holds {found}",
-                reading=reading.name,
+                "{file} holds {found}",
+                file=reading.name,
                 found=found if candidates else f"no {what}; check that it was saved",
             )
         return candidates[0]
@@ -53,10 +55,13 @@ def read_workbook(data: bytes, reading: Reading) -> Frame:
             reading.warn(
                 Notice(
                     "sheet_chosen",
-                    "read the sheet {candidates:quoted}, the only one with a table of numbers",
-                    candidates=candidates[0],
+                    "read the sheet {sheet:quoted}, the only one with a table of numbers",
+                    sheet=candidates[0],
                 )
             )
-    sheet = book.get_sheet_by_name(choose(book.sheet_names, candidates, reading, "data sheet"), load_merged_cells=False)
+    name = choose(book.sheet_names, candidates, reading, "data sheet")
+    sheet = book.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in data[:100])
     rows = sheet.to_python(skip_empty_area=False)
-    return read_grid(rows, range(1, len(rows) + 1), reading)
+    corners = sheet.merged_cell_ranges or ()
+    merges = [Area(top, left, bottom + 1, right) for (top, left), (bottom, right) in corners]
+    return read_grid(Grid(rows, range(1, len(rows) + 1), merges=merges), reading)

@@ -21,11 +21,3 @@ _FORMATS: tuple[tuple[Callable[[bytes], bool], Reader], ...] = (
 def reader_for(data: bytes) -> Reader | None:
     """The reader of the format that these bytes are in, if it is one of those here."""
     return next((read for recognises, read in _FORMATS if recognises(data)), None)
-
-
-def read_labelled(data: bytes, reading: Reading, reader: str) -> Frame:
-    return stata.read_dta(data, reading) if reader == "read_dta" else spss.read_sav(data, reading)
-
-
-read_r = r.read_r_data
-read_parquet = parquet.read_parquet

@@ -11,7 +11,9 @@ import numpy as np
 
 from regpress.data.frame import Frame
 from regpress.data.reading import notation
-from regpress.data.reading.cells import Cells, ColumnReader, Convention, declared_types
+from regpress.data.reading.cells import ColumnReader, declared_types
+from regpress.data.reading.convention import Convention
+from regpress.data.reading.grid import Cells
 from regpress.data.reading.options import Reading
 from regpress.expressions.comparison import comparable, number_spelled
 from regpress.expressions.scope import match_column
@@ -106,7 +108,7 @@ def _without_marks(column: Vector, marks: Sequence[str]) -> Vector:
     if column.is_categorical:
         return column.relevelled([level for level in column.levels if level not in marks], column.kind)
     if column.kind == "date":
-        read = [notation.read_date(mark, day_first=True) for mark in marks]
+        read = [notation.read_date(mark, "dmy") for mark in marks]
     elif column.kind == "number":
         read = [notation.read_number(mark, ".") for mark in marks]
     else:

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from regpress.data.frame import Frame
-from regpress.data.reading.cells import typed_column, unique_names, written
+from regpress.data.reading.cells import typed_column, unique_names
+from regpress.data.reading.grid import written
 from regpress.data.reading.options import Reading
 from regpress.data.reading.packages.columns import StoredColumn, frame_of
 from regpress.expressions.vector import SECONDS_A_DAY, Vector, factor, number

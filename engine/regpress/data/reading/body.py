@@ -1,0 +1,149 @@
+"""Tells the rows of data from what lies among and under them: headings, totals, notes and other tables."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from regpress.data.reading import notation
+from regpress.data.reading.grid import Grid, Row, filled, first_text, text_at
+from regpress.data.reading.options import Reading
+from regpress.data.reading.shape import Shape, is_word, kind_at, starts_as_footnote, starts_as_note
+from regpress.notices.faults import Fault
+
+_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
+# Lower-case words that a name may hold, as "Saint Vincent and the Grenadines" does.
+_PARTICLES = {"and", "the", "of", "de", "del", "la", "le", "du", "et", "y", "van", "von", "der", "und", "am", "an"}
+
+
+def holds_data(row: Row, shape: Shape) -> bool:
+    """Whether a row is beyond doubt an observation."""
+    if not filled(row) or shape.is_lone(row):
+        return False
+    if not shape.values:
+        return not starts_as_note(row)
+    count = sum(kind_at(row, column) not in ("empty", "word") for column in shape.values)
+    if count != 1:
+        return count > 1
+    has_sentence = any(kind_at(row, column) == "word" and " " in text_at(row, column) for column in shape.values)
+    is_cut_sentence = len(row) < shape.shortest and len(first_text(row).split()) > 2
+    return not (has_sentence or is_cut_sentence or starts_as_note(row))
+
+
+def _reads_as_prose(text: str, labels: Sequence[str]) -> bool:
+    """Whether this is wordier than a name, and than the labels in its column."""
+    words = text.split()
+    common = [word for word in words if word[0].islower() and word not in _PARTICLES]
+    longest = max((len(label.split()) for label in labels), default=0)
+    return len(words) > max(longest + 1, 3) and len(common) > 1
+
+
+def _is_note(grid: Grid, index: int, shape: Shape, reading: Reading) -> bool:
+    """Whether a row under the last certain observation starts the notes, or is one with its values missing."""
+    row = grid.rows[index]
+    if starts_as_note(row) or starts_as_footnote(row):
+        return True
+    column = filled(row)[0]
+    opening = text_at(row, column)
+    if not is_word(opening):
+        return not filled(grid.rows[index - 1]) and column not in shape.values
+    is_double_spaced = index > 3 and not filled(grid.rows[index - 3]) and holds_data(grid.rows[index - 4], shape)
+    if not filled(grid.rows[index - 1]) and not is_double_spaced:
+        return True
+    if not shape.is_lone(row):
+        return column in shape.values and " " in opening and len(shape.used) > 1
+    is_merged = any(merge.top == index and merge.right > merge.left for merge in grid.merges)
+    if column in shape.values or column not in shape.used or len(row) < shape.shortest or is_merged:
+        return True
+    if not _reads_as_prose(opening, shape.texts_in(column)):
+        return ": " in opening and not any(":" in label for label in shape.texts_in(column))
+    if opening.endswith(".") or ":" in opening or len(opening.split()) > 7:
+        return True
+    raise Fault(
+        "note_or_data",
+        "line {line} of {file}, {text:quoted}, could be a note or a row whose values are missing; "
+        "give the table's cells as `range`, which ends at row {last} without it",
+        line=grid.lines[index],
+        file=reading.name,
+        text=opening,
+        last=grid.origin[0] + index,
+    )
+
+
+def find_end(grid: Grid, start: int, shape: Shape, reading: Reading) -> int:
+    """The row after the last one of data, given the first."""
+    rows = grid.rows
+    certain = len(rows)
+    while certain > start and not holds_data(rows[certain - 1], shape):
+        certain -= 1
+    end = certain
+    for index in range(certain, len(rows)):
+        if filled(rows[index]):
+            if _is_note(grid, index, shape, reading):
+                break
+            end = index + 1
+    # In a single column, an empty cell is a missing value.
+    while len(shape.used) == 1 and grid.separator and end < len(rows) and list(rows[end]) == [""]:
+        end += 1
+    return end
+
+
+def could_be_heading(row: Row, shape: Shape) -> bool:
+    """Whether a row among the data has one word and nothing else."""
+    return shape.is_lone(row) and bool(shape.values) and is_word(first_text(row))
+
+
+def _is_shouted(text: str) -> bool:
+    """Several words in capitals. One alone may be a name, such as USA."""
+    return text.isupper() and " " in text
+
+
+def find_headings(grid: Grid, candidates: Sequence[int], shape: Shape) -> list[int]:
+    """Of the rows with one word, those that title a section. The rest are data whose values are missing."""
+    merged = {merge.top for merge in grid.merges if merge.right > merge.left and merge.right in shape.values}
+    observations = [row for row in shape.rows if not shape.is_lone(row)]
+    in_capitals = {column for row in observations for column in shape.used if _is_shouted(text_at(row, column))}
+
+    def is_plainly_heading(index: int) -> bool:
+        column = filled(grid.rows[index])[0]
+        text = text_at(grid.rows[index], column)
+        is_shouted = _is_shouted(text) and column not in in_capitals
+        is_out_of_place = column in shape.values and not any(character.isdigit() for character in text)
+        return index in merged or is_shouted or text.endswith(":") or (is_out_of_place and column == shape.key)
+
+    plain = set(filter(is_plainly_heading, candidates))
+    return [index for index in candidates if index in plain or (plain and not filled(grid.rows[index - 1]))]
+
+
+def could_be_header(row: Row, shape: Shape) -> bool:
+    """Whether a row among the data has several cells, none of them a value, and names where values belong."""
+    return len(filled(row)) > 1 and not shape.has_value(row) and bool(shape.labels_in(row))
+
+
+def starts_other_table(grid: Grid, index: int, header_rows: Sequence[Row], shape: Shape) -> bool:
+    """Whether a row that could be a header follows a gap or a title, and has values under it."""
+    row = grid.rows[index]
+    if len(filled(grid.rows[index - 1])) > 1:
+        return False
+    texts = [text_at(row, column) for column in filled(row)]
+    has_only_words = all(map(is_word, texts)) and len(set(texts)) == len(texts)
+    has_same_names = any(
+        all(text_at(row, column) == text_at(names, column) for column in shape.values) for names in header_rows
+    )
+    return (has_only_words or has_same_names) and any(map(shape.has_value, grid.rows[index + 1 : index + 3]))
+
+
+def has_total_label(row: Row) -> bool:
+    return bool(_TOTAL.fullmatch(first_text(row)))
+
+
+def ends_in_totals(rows: Sequence[Row], shape: Shape) -> bool:
+    """Whether the last row is the only one called a total, and a column does add up to it."""
+    if len(rows) < 3 or not has_total_label(rows[-1]) or any(map(has_total_label, rows[-2::-1])):
+        return False
+    for column in shape.values:
+        for decimal in ".,":
+            *parts, total = [notation.read_number(text_at(row, column), decimal) or 0 for row in rows]
+            if total and np.isclose(sum(parts), total, rtol=1e-3):
+                return True
+    return False

@@ -1,0 +1,65 @@
+"""Undoes two habits of Eurostat's files: several columns packed into the first, and flags after the numbers."""
+
+from collections.abc import Mapping
+
+from regpress.data.reading import notation
+from regpress.data.reading.grid import Cells
+from regpress.data.reading.options import Reading
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import listed
+
+# Estimated, provisional and revised. Other letters, such as m and s, are as likely to be units.
+_COMMON_FLAGS = set("epr")
+
+
+def _is_packed(name: str) -> bool:
+    """As in `unit,sex,geo\\time`, where the backslash parts the rows' dimensions from the columns'."""
+    return name.lower().endswith(("\\time", "\\time_period", "\\geo"))
+
+
+def unpacked(columns: Mapping[str, Cells]) -> dict[str, Cells]:
+    result = dict(columns)
+    packed = next(iter(columns), "")
+    if not _is_packed(packed):
+        return result
+    names = packed.rpartition("\\")[0].split(",")
+    cells = result.pop(packed)
+    parts = [str(cell).split(",") for cell in cells.distinct]
+    if any(len(own) != len(names) for own in parts) or any(name in result for name in names):
+        return dict(columns)
+    unpacked_columns = {}
+    for position, name in enumerate(names):
+        own = Cells.of(cell_parts[position] for cell_parts in parts)
+        unpacked_columns[name] = Cells(own.distinct, own.codes[cells.codes])
+    return unpacked_columns | result
+
+
+def without_flags(columns: Mapping[str, Cells], reading: Reading) -> dict[str, Cells]:
+    """The columns with `3 e` as 3 and `: c` as missing, where the file shows that such letters are flags."""
+    is_eurostat = any(map(_is_packed, columns)) or any(":" in cells.distinct for cells in columns.values())
+    declared_text = {name.casefold() for name, kind in reading.options.types.items() if kind in ("text", "factor")}
+    result = dict(columns)
+    examples = {}
+    for name, cells in columns.items():
+        texts = (cell for cell in cells.distinct if isinstance(cell, str) and (" " in cell or "[" in cell))
+        flagged = {cell: match for cell in texts if (match := notation.FLAGGED.fullmatch(cell))}
+        if not flagged or name.casefold() in declared_text:
+            continue
+        letters = {letter for match in flagged.values() if match["value"] != ":" for letter in match["letters"] or ""}
+        has_bare_numbers = any(readings.is_number for readings in cells.readings)
+        if letters and not is_eurostat and not (letters <= _COMMON_FLAGS and has_bare_numbers):
+            continue
+        bare = cells.rewritten([flagged[cell]["value"] if cell in flagged else cell for cell in cells.distinct])
+        if bare.is_numeric or all(notation.is_missing(str(cell)) for cell in bare.distinct):
+            result[name] = bare
+            examples[name] = next(iter(flagged))
+    if examples:
+        reading.warn(
+            Notice(
+                "flags_dropped",
+                "dropped the flags in {columns}, as in {example:quoted}; `types` with `text` keeps them",
+                columns=listed(examples, 3),
+                example=next(iter(examples.values())),
+            )
+        )
+    return result

@@ -1,0 +1,341 @@
+"""Finds the header: the rows of names, units and identifiers that lie directly on the data."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+
+from regpress.data.reading import notation
+from regpress.data.reading.grid import Grid, Row, filled, first_text, text_at
+from regpress.data.reading.options import Reading
+from regpress.data.reading.shape import SAMPLE_ROWS, Shape, is_word, kind_at, starts_as_note
+from regpress.notices.faults import Fault
+
+_UNIT = re.compile(
+    r"""[(\[].*[)\]]|.*(?:[%$€£¥°/²³]|=\s?100|\b000s?\b).*|(?:in|per|en)\ .*
+    |[kmcµn]?[gmls]|t|h|ha|k?wh?|kcal|min|sec|lbs?|ft|in|mph|ppm|mmhg|pct|percent|prozent|usd|eur|gbp|chf|jpy
+    |(?:year|yr|month|week|day|hour|minute|second|dollar|euro|unit|person|point|thousand|million|billion|tonne)s?
+    |anzahl|jahre|(?:tsd|mill|mio|mrd)\..*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PERIOD_NAME = re.compile(r"date|day|week|month|quarter|year|(?:time ?)?(?:period)?|période|année|datum|jahr", re.I)
+# What offices write down the first column, above a time series, to describe it.
+_ATTRIBUTE = re.compile(r"id ?bank|cdid|series(?: \w+)?|(?:pre)?units?|unité|einheit|frequency|ticker|code|id", re.I)
+_IDENTIFIER = re.compile(r"id ?bank|series (?:id|code|key|number)|identifier|column(?: no\.?)?|spalten-nr\.", re.I)
+# Cells that only a header holds: Qualtrics' import ids, SurveyMonkey's answer types, Eurostat's captions.
+_IMPORT_ID = re.compile(r"""\{["']ImportId["']""")
+_CAPTION = re.compile(r"(?:Open-Ended )?Response|[A-Z_0-9]+ \((?:Labels|Codes)\)")
+
+
+@dataclass(frozen=True)
+class Header:
+    """The header is the rows from `top` up to `end`. Those in `naming` give the columns' names."""
+
+    top: int
+    end: int
+    naming: Sequence[int]
+    # The row of questions or descriptions, which become the columns' labels.
+    describing: int | None = None
+
+
+def is_units(row: Row, shape: Shape) -> bool:
+    cells = [text for column in shape.measures or shape.values if (text := text_at(row, column))]
+    units = [cell for cell in cells if is_word(cell) and _UNIT.fullmatch(cell)]
+    return bool(units) and len(units) >= len(cells) / 2
+
+
+def _has_import_ids(row: Row) -> bool:
+    return bool(_IMPORT_ID.match(first_text(row)))
+
+
+def _counts_up(numbers: Sequence[str]) -> bool:
+    """Whether these are evenly spaced, as numbered columns are."""
+    values = [abs(notation.read_number(number, ".") or 0) for number in numbers]
+    steps = {later - earlier for earlier, later in pairwise(values)}
+    return len(steps) == 1 and min(steps) > 0 and (len(values) > 2 or values[0] <= 1 == min(steps))
+
+
+def _word_count(row: Row) -> int:
+    return sum(len(text_at(row, column).split()) for column in filled(row))
+
+
+class HeaderFinder:
+    """Looks for the header in the rows from `start` on. With `is_fixed`, the user has said that it starts there."""
+
+    def __init__(self, grid: Grid, shape: Shape, reading: Reading, start: int, *, is_fixed: bool) -> None:
+        self.grid = grid
+        self.rows = grid.rows
+        self.shape = shape
+        self.reading = reading
+        self.used = [index for index in range(len(grid.rows))[start : start + SAMPLE_ROWS] if filled(grid.rows[index])]
+        self.is_fixed = is_fixed
+        self.is_series = shape.key in shape.periods
+
+    def find(self) -> Header:
+        block = self.block()
+        count = self.reading.options.header_rows
+        if count is not None:
+            return self.counted(block, count)
+        if not self.is_fixed:
+            self.check_not_data(block)
+        top = block[0] if self.is_fixed else self.top_of(block)
+        below = list(takewhile(lambda index: self.continues(top, index), block[block.index(top) + 1 :]))
+        rows = [top, *below]
+        end = self.end_after(rows[-1])
+        if self.is_complete(top, rows) or any(_has_import_ids(self.rows[index]) for index in below):
+            return Header(top, end, [top], self.describing(rows))
+        return Header(top, end, rows)
+
+    def counted(self, block: list[int], count: int) -> Header:
+        """The header of as many rows as `header_rows` says."""
+        if count == 0:
+            first = next((index for index in self.used if self.shape.is_wide(self.rows[index])), self.used[0])
+            top = self.used[0] if self.is_fixed else first
+            return Header(top, top, [])
+        top = block[0]
+        if not self.is_fixed:
+            top = max(top, min(self.top_of(block), self.end_after(block[-1]) - count))
+        rows = list(range(len(self.rows))[top : top + count])
+        if any(_has_import_ids(self.rows[index]) for index in rows) or self.lists_attributes(rows):
+            return Header(top, rows[-1] + 1, [top], self.describing(rows))
+        return Header(top, rows[-1] + 1, rows)
+
+    # Which rows could belong to the header.
+
+    def block(self) -> list[int]:
+        """The rows that lie on the first data and could name its columns, and at least one."""
+        if self.is_fixed:
+            below = takewhile(lambda index: not self.is_data(index), self.used[1:])
+            rows = [self.used[0], *below]
+            return rows[: 1 + max((n for n, index in enumerate(rows) if self.could_name(index)), default=0)]
+        for position, index in enumerate(self.used):
+            if not self.is_data(index):
+                continue
+            above = self.rows_on(index)
+            if self.covers(above):
+                return above
+            following = self.used[position + 1 : position + 2]
+            if self.shape.is_wide(self.rows[index]) and all(map(self.is_data, following)):
+                # Names that are numbers, or no header at all.
+                return [*above, index] if above and above[-1] == index - 1 else [index]
+        return [self.first_wide_row()]
+
+    def first_wide_row(self) -> int:
+        """The header of a table of words, where no value shows at which row the data start."""
+        wide = [index for index in self.used if self.shape.is_wide(self.rows[index])] or self.used
+        for index, below in pairwise(wide):
+            is_narrower = len(filled(self.rows[index])) < len(filled(self.rows[below]))
+            is_set_apart = not filled(self.rows[index + 1]) and below + 1 in self.used
+            lacks_only_key = is_narrower and not text_at(self.rows[index], self.shape.key)
+            if not (starts_as_note(self.rows[index]) or is_set_apart or (is_narrower and not lacks_only_key)):
+                return index
+        return wide[0]
+
+    def is_data(self, index: int) -> bool:
+        row = self.rows[index]
+        if not self.shape.has_value(row) or self.shape.is_lone(row) or self.has_only_captions(row):
+            return False
+        if self.is_series and kind_at(row, self.shape.key) == "word":
+            # `Decimals, 2` is followed by further attributes of the series; `Before 1990, 2` by its periods.
+            later = takewhile(lambda other: kind_at(other, self.shape.key) == "word", self.rows[index : index + 20])
+            return all(map(self.shape.has_value, later))
+        return True
+
+    def has_only_captions(self, row: Row) -> bool:
+        """Whether a row's numbers are identifiers, column numbers or the unit 1000."""
+        shape = self.shape
+        numbers = [text_at(row, column) for column in shape.values_in(row)]
+        key = text_at(row, shape.key)
+        if is_word(key) and _IDENTIFIER.fullmatch(key):
+            return True
+        if self.is_series and is_word(key):
+            return all(notation.CODE.fullmatch(number) for number in numbers)
+        if key or shape.key not in shape.always:
+            return False
+        return set(numbers) <= {"1000", "1 000"} or _counts_up(numbers)
+
+    def could_name(self, index: int) -> bool:
+        row = self.rows[index]
+        if self.shape.has_value(row):
+            return not self.is_data(index) and not self.shape.is_lone(row)
+        is_title = self.shape.is_lone(row) and filled(row)[0] <= self.shape.key
+        return bool(self.shape.labels_in(row)) and not is_title
+
+    def rows_on(self, first_data: int) -> list[int]:
+        """The unbroken run of rows that could be names, nearest above this row."""
+        above = range(first_data - 1, self.used[0] - 1, -1)
+        last = next(filter(self.could_name, above), None)
+        if last is None:
+            return []
+        run = [last]
+        for index in range(last - 1, self.used[0] - 1, -1):
+            if not filled(self.rows[index]) or starts_as_note(self.rows[index]):
+                break
+            run.insert(0, index)
+        if self.lists_attributes(run):
+            return run[run.index(next(filter(self.could_name, run))) :]
+        return list(takewhile(self.could_name, reversed(run)))[::-1]
+
+    def lists_attributes(self, rows: Sequence[int]) -> bool:
+        """Whether these rows describe a time series, one attribute to a row, under a row of titles."""
+        keys = [text_at(self.rows[index], self.shape.key) for index in rows]
+        if not self.is_series or (self.could_name(rows[-1]) and keys[-1] and _PERIOD_NAME.fullmatch(keys[-1])):
+            return False
+        return any(_ATTRIBUTE.fullmatch(key) for key in keys[1:])
+
+    def covers(self, rows: Sequence[int]) -> bool:
+        named = {column for index in rows for column in filled(self.rows[index])}
+        return bool(rows) and len(named & self.shape.values) >= len(self.shape.values) / 2
+
+    def check_not_data(self, block: list[int]) -> None:
+        """Refuses to take a row with numbers for the names, unless they plainly number the columns."""
+        row = self.rows[block[-1]]
+        numbers = [text_at(row, column) for column in self.shape.values_in(row)]
+        if not self.is_data(block[-1]):
+            return
+        has_words = any(kind_at(row, column) == "word" for column in self.shape.values)
+        has_fractions = any(re.search(r"[.,]\d*[1-9]", number) for number in numbers)
+        is_numbered = _counts_up(numbers) and len(numbers) < len(filled(row))
+        if has_fractions or not (has_words or is_numbered or not text_at(row, self.shape.key)):
+            raise Fault(
+                "number_in_header",
+                "line {line} of {file} has the number {number} where column names should be; set `header_rows: 0` "
+                "if there is no header, or `header_rows: 1` if this is it",
+                line=self.grid.lines[block[-1]],
+                file=self.reading.name,
+                number=numbers[0],
+            )
+
+    # Which of them do.
+
+    def is_complete(self, index: int, block: Sequence[int]) -> bool:
+        """Whether this row alone gives the columns distinct names."""
+        shape = self.shape
+        columns = sorted(shape.values | shape.always)
+        if not any(text_at(self.rows[other], shape.key) for other in block if other <= index or not self.is_series):
+            columns = [column for column in columns if column != shape.key]
+        names = [text_at(self.rows[index], column) for column in columns]
+        return all(names) and len(set(names)) == len(names)
+
+    def top_of(self, block: list[int]) -> int:
+        """The header's first row. What the block has above it is notes."""
+        rows = self.rows
+        shape = self.shape
+        for position, index in enumerate(block):
+            if _has_import_ids(rows[index]):
+                return block[max(position - 2, 0)]
+        complete = [index for index in block if self.is_complete(index, block)]
+        # A title's own commas can give it more cells than the table has.
+        complete = [index for index in complete if len(rows[index]) <= len(rows[block[-1]])] or complete
+        complete = [index for index in complete if index == block[0] or not is_units(rows[index], shape)]
+        if not complete:
+            return self.top_of_stack(block)
+        if len(complete) == 1 or self.lists_attributes(block):
+            return complete[0]
+        for index in complete if self.is_series else ():
+            if (key := text_at(rows[index], shape.key)) and _PERIOD_NAME.fullmatch(key):
+                return index
+        upper, lower = complete[:2]
+        is_prose = _word_count(rows[upper]) >= 2 * len(filled(rows[upper])) and " " in first_text(rows[upper])
+        if is_prose and _word_count(rows[lower]) == len(filled(rows[lower])) and self.has_only_words(lower):
+            if shape.key in shape.values:
+                return lower
+            if self.reading.options.header_rows is None and not self.recurs(lower):
+                raise self.two_headers(upper, lower)
+        return upper
+
+    def top_of_stack(self, block: list[int]) -> int:
+        """Where names are spread over several rows: past any rows of remarks over some of the columns."""
+        for index in block:
+            row = self.rows[index]
+            names = [text_at(row, column) for column in self.shape.measures]
+            is_distinct = len(set(names)) == len(names)
+            if names and is_distinct and all(map(is_word, names)) and not is_units(row, self.shape):
+                return index
+            if text_at(row, self.shape.key):
+                break
+        return block[0]
+
+    def has_only_words(self, index: int) -> bool:
+        return all(kind_at(self.rows[index], column) == "word" for column in self.shape.values)
+
+    def recurs(self, index: int) -> bool:
+        """Whether a row's words come again further down their columns, as an answer such as `absent` does."""
+        row = self.rows[index]
+        later = [other for other in self.rows[index + 1 : index + SAMPLE_ROWS] if self.shape.has_value(other)]
+        labels = self.shape.labels_in(row)
+        return any(text_at(other, column) == text_at(row, column) for other in later for column in labels)
+
+    def continues(self, top: int, index: int) -> bool:
+        """Whether this row is more of the header that starts at `top`, rather than data with words or years."""
+        shape = self.shape
+        row = self.rows[index]
+        key = text_at(row, shape.key)
+        is_named_above = any(
+            all(text_at(other, column) for column in (shape.key, *shape.values)) for other in self.rows[top:index]
+        )
+        if not is_named_above or is_units(row, shape) or self.is_series or shape.has_value(row):
+            return True
+        labels = [text_at(row, column) for column in shape.labels_in(row)]
+        if not any(map(is_word, labels)):
+            return len(labels) > 1 and bool(_PERIOD_NAME.fullmatch(key))
+        if any(map(_has_import_ids, self.rows[index : index + 2])):
+            return True
+        if self.recurs(index):
+            return False
+        if not key or (shape.key in shape.labels_in(row) and len(labels) > 1):
+            return True
+        if len(set(labels)) == 1 or len(labels) < len(shape.values) / 2:
+            return False
+        if not self.describes(self.rows[top], row):
+            raise self.header_or_data(top, index)
+        return True
+
+    def describes(self, names: Row, row: Row) -> bool:
+        """Whether most of a row's words are sentences, or spell out the names above them."""
+        columns = self.shape.labels_in(row)
+        pairs = [(text_at(names, column).casefold(), text_at(row, column).casefold()) for column in columns]
+        telling = [name for name, words in pairs if name in words.split() or len(words.split()) > 2 or "?" in words]
+        return len(telling) >= len(pairs) / 2
+
+    def end_after(self, last: int) -> int:
+        """Past the rows that only caption the first column, such as `Period` over dates."""
+        end = last + 1
+        while end < len(self.rows) and filled(row := self.rows[end]) and not self.shape.has_value(row):
+            key = text_at(row, self.shape.key)
+            captions_periods = self.is_series and (_PERIOD_NAME.fullmatch(key) or "notes" in key.lower())
+            has_caption = any(_CAPTION.fullmatch(text_at(row, column)) for column in filled(row))
+            if not ((key and captions_periods) or has_caption):
+                break
+            end += 1
+        return end
+
+    def describing(self, rows: Sequence[int]) -> int | None:
+        if len(rows) > 2:
+            return rows[1] if _has_import_ids(self.rows[rows[2]]) else None
+        if len(rows) < 2 or self.lists_attributes(rows) or _has_import_ids(second := self.rows[rows[1]]):
+            return None
+        is_full = bool(text_at(second, self.shape.key)) and self.has_only_words(rows[1])
+        return rows[1] if is_full and self.describes(self.rows[rows[0]], second) else None
+
+    def header_or_data(self, top: int, index: int) -> Fault:
+        return Fault(
+            "header_or_data",
+            "line {line} of {file} has words where the numbers should be; set `header_rows: {count}` if it is part "
+            "of the header, or `header_rows: {fewer}` if it is data",
+            line=self.grid.lines[index],
+            file=self.reading.name,
+            count=index - top + 1,
+            fewer=index - top,
+        )
+
+    def two_headers(self, upper: int, lower: int) -> Fault:
+        return Fault(
+            "two_headers",
+            "line {upper} or line {lower} of {file} could hold the column names; set `header_rows: 1` for the first, "
+            "or `range: {area}` for the second",
+            upper=self.grid.lines[upper],
+            lower=self.grid.lines[lower],
+            file=self.reading.name,
+            area=self.grid.range_of(lower, lower + 1).rstrip("0123456789"),
+        )

@@ -1,0 +1,85 @@
+"""Makes the columns' names and labels from the rows of a header."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from regpress.data.reading.grid import Grid, Row, filled, text_at
+from regpress.data.reading.header import Header
+from regpress.data.reading.shape import Shape, is_word
+
+
+def headings(grid: Grid, header: Header, shape: Shape) -> list[str]:
+    """What the header says of each column. A heading may be empty or repeated."""
+    if not header.naming:
+        return [f"V{column + 1}" for column in range(shape.used[-1] + 1)]
+    rows = _header_rows(grid, header, shape)
+    width = max(map(len, rows))
+    if len(rows) == 1:
+        names = [text_at(rows[0], column) for column in range(width)]
+        return ["", *names] if _lacks_heading_for_row_names(grid, header) else names
+    stacks = [[text_at(row, column) for row in rows] for column in range(width)]
+    if _needs_spreading(stacks, shape):
+        stacks = _spread_right(stacks, shape)
+    words = [_joined([cell for cell in stack if is_word(cell)]) for stack in stacks]
+    counts = Counter(words)
+    # Years and numbers join a name only where its words do not tell it from another.
+    return [name if name and counts[name] == 1 else _joined(stack) for name, stack in zip(words, stacks)]
+
+
+def _header_rows(grid: Grid, header: Header, shape: Shape) -> list[Row]:
+    """The naming rows. A merged name covers its columns of values, but not the footnote letters beside them."""
+    merges = [merge for merge in grid.merges if merge.top < header.end]
+    merged = grid.with_merges_repeated(merges)
+    rows: list[Row] = []
+    for index in header.naming:
+        row = list(merged[index])
+        for column in set(filled(row)) - shape.values - shape.always:
+            if not any(text_at(grid.rows[other], column) for other in header.naming):
+                row[column] = ""
+        rows.append(row)
+    if len(rows) > 1 and shape.key in shape.periods and header.end - 1 not in header.naming:
+        rows.append(grid.rows[header.end - 1])
+    return rows
+
+
+def _joined(cells: Sequence[str]) -> str:
+    return " ".join(dict.fromkeys(cell for cell in cells if cell))
+
+
+def _needs_spreading(stacks: Sequence[Sequence[str]], shape: Shape) -> bool:
+    """Whether the lower rows repeat themselves under an upper one with gaps, as `2019, 2020, 2019, 2020` does."""
+    measures = [stacks[column] for column in shape.measures if column < len(stacks)]
+    for depth in range(1, len(stacks[0])):
+        lower = [tuple(stack[depth:]) for stack in measures]
+        has_gaps = any(any(stack[depth:]) and not stack[depth - 1] for stack in measures)
+        has_words = any(is_word(cell) for cells in lower for cell in cells)
+        if has_gaps and (len(set(lower)) < len(lower) or not has_words):
+            return True
+    return False
+
+
+def _spread_right(stacks: Sequence[Sequence[str]], shape: Shape) -> list[list[str]]:
+    """Text files cannot merge cells, so a name over several columns stands over the first of them."""
+    spread = [list(stack) for stack in stacks]
+    for column in shape.measures[1:]:
+        for depth in range(len(stacks[0]) - 1) if column < len(stacks) else ():
+            if stacks[column][depth] or not any(stacks[column][depth:]):
+                break
+            spread[column][depth] = spread[column - 1][depth]
+    return spread
+
+
+def _lacks_heading_for_row_names(grid: Grid, header: Header) -> bool:
+    """R's write.table gives the row names no heading, so each row is one cell longer than the header."""
+    width = len(grid.rows[header.top])
+    body = [row for row in grid.rows[header.end : header.end + 20] if row]
+    if not body or any(len(row) != width + 1 or not text_at(row, width) for row in body):
+        return False
+    return len({row[0] for row in body}) == len(body) and (is_word(body[0][0]) or body[0][0] == "1")
+
+
+def column_labels(grid: Grid, header: Header, names: Sequence[str]) -> dict[str, str]:
+    if header.describing is None:
+        return {}
+    labels = {name: text_at(grid.rows[header.describing], column) for column, name in enumerate(names)}
+    return {name: label for name, label in labels.items() if label not in ("", name)}

@@ -1,0 +1,156 @@
+"""Which columns of a grid hold values, and by that measure whether a row is data, names or a note."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property, lru_cache
+from typing import Any, Literal
+
+from regpress.data.reading import notation
+from regpress.data.reading.grid import Row, filled, first_text, text_at, tidy, written
+
+# The layout is judged from this many rows at the top.
+SAMPLE_ROWS = 300
+
+# A year may be a quantity or a period. A mark stands where a value is lacking, as `..` does.
+CellKind = Literal["empty", "number", "year", "period", "mark", "word"]
+_VALUES = ("number", "year", "period")
+
+_YEAR = r"(?:1[5-9]|2[01])\d\d"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_PERIOD = re.compile(
+    rf"{_YEAR}(?:[- ]?[QTMSHW]\d\d?|[-/–]\d\d|[-/–]{_YEAR}|[- ]{_MONTH})|(?:[QT][1-4]|{_MONTH})[- ]{_YEAR}", re.I
+)
+_NOTE_WORD = r"sources?|(?:foot)?notes?|quelle|fuente|fonte|stand|data from|last updated?|generated|exported|downloaded"
+_NOTE = re.compile(rf"(?:{_NOTE_WORD})\b.*:|©|\(c\) |copyright\b|#(?: |$)|[_=-]{{4,}}$|\(?\d+ rows", re.I)
+_NOTE_TITLE = re.compile(_NOTE_WORD, re.I)
+_FOOTNOTE = re.compile(r"[*†‡#¹²³]|\(?(?:\d\d?|[a-z])\) |\[\w+\] |[a-z]\. ")
+
+
+@lru_cache(maxsize=4096)
+def _kind_of_text(cell: str) -> CellKind:
+    if not cell:
+        return "empty"
+    if re.fullmatch(_YEAR, cell):
+        return "year"
+    if flagged := notation.FLAGGED.fullmatch(cell):
+        return "mark" if flagged["value"] == ":" else "number"
+    if notation.is_number(cell) or cell.lower() in ("true", "false"):
+        return "number"
+    if notation.is_missing(cell) or cell in notation.DASHES:
+        return "mark"
+    return "period" if _PERIOD.fullmatch(cell) or notation.is_date(cell) else "word"
+
+
+def kind_of(cell: Any) -> CellKind:
+    return "period" if isinstance(cell, date) else _kind_of_text(written(tidy(cell)))
+
+
+def kind_at(row: Row, column: int) -> CellKind:
+    return kind_of(row[column]) if column < len(row) else "empty"
+
+
+def is_word(cell: Any) -> bool:
+    return kind_of(cell) == "word"
+
+
+def starts_as_note(row: Row) -> bool:
+    """Whether a row opens as no observation does: `Source:`, `©`, a rule."""
+    return bool(_NOTE.match(first_text(row)))
+
+
+def starts_as_footnote(row: Row) -> bool:
+    """Whether a row opens as a footnote does, though a label could too: `*`, `1)`, `Notes`."""
+    opening = first_text(row)
+    return bool(_FOOTNOTE.match(opening) or _NOTE_TITLE.fullmatch(opening))
+
+
+def _typical_rows(rows: Sequence[Row]) -> list[Row]:
+    """Rows that are very likely data: the later ones from the first to the last that holds a value."""
+    used = [row for row in rows if filled(row)]
+    candidates = [row for row in used if len(filled(row)) > 1 and not starts_as_note(row)]
+    valued = [index for index, row in enumerate(candidates) if any(kind_of(cell) in _VALUES for cell in row)]
+    if not valued and len(candidates) < len(used) / 3:
+        candidates = used  # A single column, perhaps under a title of several cells.
+    elif len(valued) > 1 or (valued and len(candidates) < 5):
+        candidates = candidates[valued[0] : valued[-1] + 1]
+    return (candidates or used)[len(candidates) // 3 :][:100]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What the typical rows of a table hold, by column number."""
+
+    used: tuple[int, ...]
+    # Columns of numbers, dates or truth values, and those among them that hold years or dates.
+    values: frozenset[int]
+    periods: frozenset[int]
+    # Columns that every typical row fills.
+    always: frozenset[int]
+    # The usual number of filled cells in a row, and the fewest cells that one has.
+    width: int
+    shortest: int
+    rows: Sequence[Row]
+
+    @classmethod
+    def of(cls, rows: Sequence[Row]) -> "Shape":
+        """Needs a row that holds something."""
+        typical = _typical_rows(rows)
+        used = sorted({column for row in typical for column in filled(row)})
+        values: set[int] = set()
+        periods: set[int] = set()
+        always: set[int] = set()
+        for column in used:
+            kinds = Counter(kind_at(row, column) for row in typical)
+            count = sum(kinds[kind] for kind in _VALUES)
+            if count >= kinds["word"]:
+                values.add(column)
+            if column in values and kinds["number"] < count / 4:
+                periods.add(column)
+            if not kinds["empty"]:
+                always.add(column)
+        sizes = sorted(len(filled(row)) for row in typical)
+        width = sizes[len(sizes) * 3 // 4]
+        shortest = min(map(len, typical))
+        return cls(tuple(used), frozenset(values), frozenset(periods), frozenset(always), width, shortest, typical)
+
+    @property
+    def key(self) -> int:
+        """The first column, which usually says what a row is about."""
+        return self.used[0]
+
+    @cached_property
+    def measures(self) -> list[int]:
+        """The columns of values to the right of those that identify a row."""
+        later = [column for column in self.used[1:] if column in self.values]
+        return [column for column in later if column not in self.periods] or later
+
+    def is_wide(self, row: Row) -> bool:
+        return len(filled(row)) >= min(max(2, 0.75 * self.width), self.width)
+
+    def is_lone(self, row: Row) -> bool:
+        """Whether a row has a single cell in a table of several columns."""
+        return len(self.used) > 1 and len(filled(row)) == 1
+
+    def _is_value(self, row: Row, column: int) -> bool:
+        return kind_at(row, column) in (_VALUES if column in self.periods else ("number",))
+
+    def values_in(self, row: Row) -> list[int]:
+        """The columns in which a row has a value of the column's own kind."""
+        return [column for column in sorted(self.values) if self._is_value(row, column)]
+
+    def has_value(self, row: Row) -> bool:
+        return any(self._is_value(row, column) for column in self.values)
+
+    def labels_in(self, row: Row) -> list[int]:
+        """The columns of values in which a row has what could be their name: a word, or a period over numbers."""
+        return [
+            column
+            for column in sorted(self.values)
+            if kind_at(row, column) in (("word",) if column in self.periods else ("word", "year", "period"))
+        ]
+
+    def texts_in(self, column: int) -> list[str]:
+        return [text for row in self.rows if (text := text_at(row, column))]

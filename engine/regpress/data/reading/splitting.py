@@ -1,0 +1,85 @@
+"""Splits delimited text into rows of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+
+from regpress.data.reading.grid import Grid, Row
+from regpress.data.reading.shape import SAMPLE_ROWS, is_word, kind_of
+
+# Put after the text, where only a quote that is never closed can draw it into a cell.
+_END = "\ue000"
+
+
+def split_rows(text: str, separator: str, first_line: int = 1) -> Grid:
+    if separator == " ":
+        text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
+    csv.field_size_limit(2**31 - 1)
+    if not text.endswith("\n"):
+        text += "\n"
+    reader = csv.reader(io.StringIO(text + _END), delimiter=separator, skipinitialspace=True)
+    rows = []
+    lines = []
+    line = first_line
+    for row in reader:
+        rows.append(row)
+        lines.append(line)
+        line = reader.line_num + first_line
+    if rows[-1] == [_END]:
+        rows.pop()
+        lines.pop()
+    return Grid(rows, lines, separator)
+
+
+def has_unclosed_quote(grid: Grid) -> bool:
+    return bool(grid.rows and grid.rows[-1] and grid.rows[-1][-1].endswith(_END))
+
+
+def head_of(data: bytes, lines: int = SAMPLE_ROWS) -> bytes:
+    """The first lines of a text, with their line breaks."""
+    end = 0
+    for _ in range(lines):
+        end = data.find(b"\n", end) + 1
+        if not end:
+            return data
+    return data[:end]
+
+
+def _could_be_names(row: Row) -> bool:
+    names = [cell for cell in row if kind_of(cell) in ("word", "year", "period")]
+    return len(names) >= len(row) - 1
+
+
+def _agreement(sample: str, separator: str) -> float:
+    """The share of rows to which this separator gives the same number of cells, or 0 if it gives no header."""
+    rows = [row for row in split_rows(sample, separator).rows if row]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0
+    width = max(widths, key=lambda width: (widths[width], width))
+    has_names = any(len(row) >= max(width - 1, 2) and any(map(is_word, row)) for row in rows)
+    # Commas alone may be decimal marks; nothing else parts numbers without being the separator.
+    if not has_names and separator == ",":
+        return 0
+    count: float = widths[width]
+    if any(len(row) == width and _could_be_names(row) for row in rows):
+        count += 0.5
+    if separator == " " and (count < 0.9 * len(rows) - 1 or all(map(is_word, rows[-1])) or not has_names):
+        return 0
+    return count / len(rows)
+
+
+def find_separator(data: bytes) -> str:
+    """The separator that gives most rows the same number of cells, a row of names among them."""
+    lines = [line for line in head_of(data.lstrip(b"\n")).decode().split("\n") if not line.startswith("# ")]
+    sample = "\n".join(lines) or ","
+    shares = {separator: _agreement(sample, separator) for separator in "\t;|,"}
+    best = max(shares, key=lambda separator: shares[separator])
+    if shares[best] > 0.25:
+        return best
+    if _agreement(sample, " ") > 0.25:
+        return " "
+    # A single column of numbers may still hold commas, though not in its name.
+    has_commas_only_in_numbers = "," in sample and not re.search(r"\A.*,|(?m:^[^\d\n]*,)", sample)
+    return "\t" if has_commas_only_in_numbers else ","

@@ -1,0 +1,252 @@
+"""The layout rule, on small invented files in the styles that offices and survey tools publish."""
+
+import io
+from datetime import date, datetime
+
+import openpyxl
+import pytest
+
+from regpress.notices.faults import Fault
+from support import as_lists, read
+
+
+def sheet(rows, *merges):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merges:
+        book.active.merge_cells(cells)
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def as_csv(rows):
+    width = max(map(len, rows))
+    padded = [[*row, *[None] * (width - len(row))] for row in rows]
+    return "".join(",".join("" if cell is None else f'"{cell}"' for cell in row) + "\n" for row in padded)
+
+
+GERMAN = """Tabelle: 11111-0001
+Mieten: Musterland, Monate;;;
+Musterland;;;
+;;Mietindex;Zum Vormonat
+;;2020=100;in (%)
+2021;Januar;101,5;.
+2021;Februar;101,5;-
+2021;März;102,0;+0,5
+2021;April;...;...
+__________
+"Bis 2020: alte Gewichte;
+
+ab 2021: neue."
+© Musteramt, 2021
+Stand: 03.05.2021 / 08:00:00
+"""
+SURVEY = """StartDate,Finished,Q1,Q2
+Start Date,Finished,"How far, in miles?",Which way?
+"{""ImportId"":""startDate""}","{""ImportId"":""finished""}","{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"
+2024-03-01 09:00:00,True,4,North
+2024-03-01 09:30:00,False,,
+"""
+FILES = {
+    "German office, wide": (
+        "Tabelle: 1\nEinwohner;;\n;Stichtag;\n;31.12.2019;31.12.2020\nNord;100;110\nSüd;200;210\n____\n© Amt 2021\n",
+        {"X": ["Nord", "Süd"], "31.12.2019": [100, 200], "31.12.2020": [110, 210]},
+    ),
+    "German office, thousands as a unit": (
+        "Betriebe;;\n;Betriebe;Personen\n;Anzahl;1000\nNord;12;3,5\nSüd;14;4,5\nOst;9;1,5\n",
+        {"X": ["Nord", "Süd", "Ost"], "Betriebe": [12, 14, 9], "Personen": [3.5, 4.5, 1.5]},
+    ),
+    "French series": (
+        '"Libellé";"Pain";"Codes"\n"idBank";"010000001";""\n"Mise à jour";"02/03/2021 08:45";""\n"Période";"";""\n'
+        '"2021-T1";"";""\n"2020-T4";"101.5";"P"\n"2020-T3";"100.25";"A"\n',
+        {"Libellé": ["2021-T1", "2020-T4", "2020-T3"], "Pain": [None, 101.5, 100.25], "Codes": [None, "P", "A"]},
+    ),
+    "British series": (
+        '"Title","Tea prices"\n"CDID","AB12"\n"Source dataset ID","XY"\n"PreUnit",""\n"Unit","%"\n"Decimals","1"\n'
+        '"Release date","17-01-2024"\n"Important notes",\n"1999","1.5"\n"1999 Q1","2.5"\n"1999 JAN","3.5"\n',
+        {"Title": ["1999", "1999 Q1", "1999 JAN"], "Tea prices": [1.5, 2.5, 3.5]},
+    ),
+    "tickers": (
+        "Price,Close,Volume\nTicker,ABC,ABC\nDate,,\n2024-01-02,10.5,300\n2024-01-03,11,400\n",
+        {"Price": [date(2024, 1, 2), date(2024, 1, 3)], "Close": [10.5, 11], "Volume": [300, 400]},
+    ),
+    "attributes above the names": (
+        "Station,Hilltop\nUnits,mm\ndate,rain\n2020-01-01,3\n2020-01-02,4\n",
+        {"date": [date(2020, 1, 1), date(2020, 1, 2)], "rain": [3, 4]},
+    ),
+    "a preamble that looks like a table": (
+        "Survey,Households\nWave,3\n\nname,income\nAnn,10\nBob,20\n",
+        {"name": ["Ann", "Bob"], "income": [10, 20]},
+    ),
+    "development bank": (
+        '"Data Source","Indicators",\n\n"Last Updated Date","2020-01-01",\n\n"Country","Code","1960","1961",\n'
+        '"Aland","ALA","","",\n"Bland","BLA","2000","2.5",\n"Cland","CLA","3","4",\n"Not classified","INX","","",\n',
+        {
+            "Country": ["Aland", "Bland", "Cland", "Not classified"],
+            "Code": ["ALA", "BLA", "CLA", "INX"],
+            "1960": [None, 2000, 3, None],
+            "1961": [None, 2.5, 4, None],
+        },
+    ),
+    "packed columns and flags": (
+        "freq,geo\\TIME_PERIOD\t2018 \t2019 \nA,AA\t1.5 b\t: \nA,BB\t: c\t3 ep\n",
+        {"freq": ["A", "A"], "geo": ["AA", "BB"], "2018": [1.5, None], "2019": [None, 3]},
+    ),
+    "names over pairs of columns": (
+        ",Men,,Women,\nRegion,2019,2020,2019,2020\nNorth,1,2,3,4\nSouth,5,6,7,8\n",
+        {
+            "Region": ["North", "South"],
+            "Men 2019": [1, 5],
+            "Men 2020": [2, 6],
+            "Women 2019": [3, 7],
+            "Women 2020": [4, 8],
+        },
+    ),
+    "numbered columns": (
+        "name,a,b,c\n,(1),(2),(3)\nAnn,5,7,6\nBob,8,9,4\n",
+        {"name": ["Ann", "Bob"], "a": [5, 8], "b": [7, 9], "c": [6, 4]},
+    ),
+    "numbers for names": (
+        "age,1,2,3\nyoung,5,7,6\nold,8,9,4\n",
+        {"age": ["young", "old"], "1": [5, 8], "2": [7, 9], "3": [6, 4]},
+    ),
+    "first and last rows missing": (
+        "name,x,y\nAland,,\nBland,1,2\nUSA,,\nCland,3,4\nSaint Kitts and the Isles,,\nZland,,\n\nSource: none\n",
+        {
+            "name": ["Aland", "Bland", "USA", "Cland", "Saint Kitts and the Isles", "Zland"],
+            "x": [None, 1, None, 3, None, None],
+            "y": [None, 2, None, 4, None, None],
+        },
+    ),
+    "a first row that could be years": (
+        "name,x,y\nAnn,2000,1999\nBob,35,40\nCy,50,60\n",
+        {"name": ["Ann", "Bob", "Cy"], "x": [2000, 35, 50], "y": [1999, 40, 60]},
+    ),
+    "a first row with a stray word": (
+        "name,x\nAnn,absent\nBob,3\nCy,4\nDi,not there\n",
+        {"name": ["Ann", "Bob", "Cy", "Di"], "x": ["absent", "3", "4", "not there"]},
+    ),
+    "only words": ("Staff list\n\nname,town\nAnn,Leeds\nBob,\n", {"name": ["Ann", "Bob"], "town": ["Leeds", None]}),
+    "one column": ("Heights\n\ncm\n170\n180\n\nSource: a tape\n", {"cm": [170, 180]}),
+    "one column of words": ("town\nLeeds\nSt Ives\n", {"town": ["Leeds", "St Ives"]}),
+    "totals": ("name,x\nAnn,1\nBob,2\nTotal,3\n", {"name": ["Ann", "Bob"], "x": [1, 2]}),
+    "a repeated header": ("name,x\nAnn,1\nname,x\nBob,2\n", {"name": ["Ann", "Bob"], "x": [1, 2]}),
+    "row names": ('"x" "y"\n"1" 5 6\n"2" 7 8\n', {"X": [1, 2], "x": [5, 7], "y": [6, 8]}),
+    "only a header": ("a,b\n", {"a": [], "b": []}),
+}
+
+
+@pytest.mark.parametrize("style", FILES)
+def test_the_table_is_found(style):
+    text, expected = FILES[style]
+    assert as_lists(read(text)) == expected
+
+
+RANKING = [
+    ["Back", "Table 1. An index and its parts"],
+    [],
+    [None, None, None, None, "Goal 3"],
+    [None, None, "Index", None, "Life span", None, "Rank"],
+    ["Rank", "Country", "Value", None, "(years)"],
+    [None, None, 2021, None, 2021, "a", 2020],
+    [None, "HIGH GROUP"],
+    [1, "Aland", 0.9, None, 80.5, None, 2],
+    [2, "Bland", 0.8, None, 78.5, "b", 1],
+    [None, "OTHER COUNTRIES"],
+    [None, "Cland", "..", None, 60.5, None, ".."],
+    [],
+    [None, "Regions"],
+    [None, "The North", 0.85, None, 79.5, None, ".."],
+    [],
+    [None, "Notes"],
+    ["a", "Or the latest year."],
+    [None, "Life span: the years that a newborn may expect."],
+]
+
+
+@pytest.mark.parametrize("save", [sheet, as_csv])
+def test_a_ranking_with_stacked_names_and_sections(save):
+    columns = as_lists(read(save(RANKING), warnings := []))
+    assert columns["Country"] == ["Aland", "Bland", "Cland", "The North"]
+    assert columns["Index Value"] == [0.9, 0.8, None, 0.85]
+    assert columns["Life span (years)"] == [80.5, 78.5, 60.5, 79.5]
+    assert columns["Rank"] == [1, 2, None, None] and columns["Rank 2020"] == [2, 1, None, None]
+    assert columns["section"] == ["HIGH GROUP", "HIGH GROUP", "OTHER COUNTRIES", "Regions"]
+    assert [warning.code for warning in warnings] == ["rows_left_out"]
+
+
+def test_a_dash_is_named_and_not_guessed():
+    frame = read(GERMAN)
+    assert frame["Mietindex 2020=100"].tolist() == [101.5, 101.5, 102, None]
+    change = "Zum Vormonat in (%)"
+    assert frame[change].objection.code == "zero_or_missing"
+    assert read(GERMAN, zero="-")[change].tolist() == [None, 0, 0.5, None]
+    assert read(GERMAN, missing="-")[change].tolist() == [None, None, 0.5, None]
+
+
+@pytest.mark.parametrize("options", [{}, {"header_rows": 3}, {"range": "A1:D5"}, {"skip": 0}])
+def test_a_surveys_questions_become_labels(options):
+    frame = read(SURVEY, **options)
+    assert frame["Q1"].tolist() == [4, None] and frame["StartDate"].tolist()[1] == datetime(2024, 3, 1, 9, 30)
+    assert frame.labels == {"StartDate": "Start Date", "Q1": "How far, in miles?", "Q2": "Which way?"}
+
+
+def test_merged_cells_repeat_their_value():
+    rows = [["Harvests"], ["state", "year", "Wheat"], [None, None, "sown", "reaped"], ["Ohio", 2000, 1, 2]]
+    rows += [[None, 2001, 3, 4], ["Utah", 2000, 5, 6]]
+    assert as_lists(read(sheet(rows, "A1:D1", "A2:A3", "B2:B3", "C2:D2", "A4:A5"))) == {
+        "state": ["Ohio", "Ohio", "Utah"],
+        "year": [2000, 2001, 2000],
+        "Wheat sown": [1, 3, 5],
+        "Wheat reaped": [2, 4, 6],
+    }
+
+
+def test_flags_in_columns_of_their_own():
+    rows = [["Dataset:", "Bicycles"], [], ["TIME", "2019", None, "2020"], ["GEO (Labels)"], ["Aland", 1.5, None, ":"]]
+    rows += [["Bland", 2.5, None, 3.5, "p"], [], ["Special value"], [":", "not available"]]
+    assert as_lists(read(sheet(rows, "B3:C3", "D3:E3"))) == {
+        "TIME": ["Aland", "Bland"],
+        "2019": [1.5, 2.5],
+        "2020": [None, 3.5],
+        "X.1": [None, "p"],
+    }
+
+
+TWO_TABLES = "name,x\nAnn,1\nBob,2\n\ntown,y\nLeeds,3\nYork,4\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "options", "expected"),
+    [
+        (TWO_TABLES, "several_tables", {"range": "A5:B7"}, {"town": ["Leeds", "York"], "y": [3, 4]}),
+        ("Ann,3,9\nBob,5,6\n", "number_in_header", {"header_rows": 0}, {"V1": ["Ann", "Bob"], "V2": [3, 5]}),
+        ("who,Net,Gross\nname,pay,wage\nAnn,1,2\nBob,3,4\n", "header_or_data", {"header_rows": 2}, {"Net pay": [1, 3]}),
+        ("n,x,y\nAnn,ill,away\nBob,3,4\nCy,5,6\n", "header_or_data", {"header_rows": 1}, {"n": ["Ann", "Bob", "Cy"]}),
+        ("n,x\nAnn,1\nBob,2\nFigures are early estimates,\n", "note_or_data", {"range": "A1:B3"}, {"x": [1, 2]}),
+        (
+            "Sales last year, by region\nregion,sales\nNorth,1\nSouth,2\n",
+            "two_headers",
+            {"range": "A2:B"},
+            {"sales": [1, 2]},
+        ),
+    ],
+)
+def test_two_readings_are_refused_with_the_key_that_settles_them(text, code, options, expected):
+    with pytest.raises(Fault, match=next(iter(options))) as refusal:
+        read(text)
+    assert refusal.value.notices[0].code == code
+    assert expected.items() <= as_lists(read(text, **options)).items()
+
+
+def test_a_range_keeps_every_row_and_only_its_columns():
+    text = "Title\nid,name,x,remark\n1,Ann,1,a\n2,Bob,2,b\n,Total,3,\nNote\n"
+    assert as_lists(read(text, warnings := [], range="B2:C5")) == {"name": ["Ann", "Bob", "Total"], "x": [1, 2, 3]}
+    assert not warnings
+
+
+@pytest.mark.parametrize("cells", ["B2", "C2:A5", "A5:B2", "A0:B2", "A90:B99"])
+def test_a_bad_range_is_refused(cells):
+    with pytest.raises(Fault, match="range"):
+        read(TWO_TABLES, range=cells)
