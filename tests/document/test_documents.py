@@ -1,13 +1,14 @@
 import io
 import json
 import re
+import subprocess
 
 import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
 from regpress.formats import pdf
-from support import PANEL, R, compile_latex, pdf_text, squeezed
+from support import PANEL, R, compile_latex, pdf_text, program, squeezed
 
 SPEC = (
     PANEL
@@ -90,6 +91,10 @@ def seen(project, name="spec.html"):
     ("layout", "engine"), [("report", "pdflatex"), ("handout", "lualatex"), ("article", "xelatex")]
 )
 def test_one_body_says_the_same_in_html_pdf_and_latex(project, layout, engine):
+    if engine == "lualatex":
+        found = subprocess.run([program("kpsewhich"), "luaotfload-main.lua"], capture_output=True)
+        if found.returncode:
+            pytest.skip("lualatex has no font loader here; install luaotfload (Debian: texlive-luatex)")
     project.build(prepare(project, f"layout: {layout}, paper: a4, contents: true, abstract: In short."), body=BODY)
     for text in (seen(project), pdf_text(project.out / "spec.pdf"), compile_latex(project.out / "spec.tex", engine)):
         text = re.sub(r"(?<=[a-z])[-‐] (?=[a-z])", "", squeezed(text))

@@ -8,100 +8,119 @@ from collections.abc import Iterable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import NamedTuple
 
 from regpress.cli.messages import say, tell, where
 from regpress.formats.templates import Templates
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
-from regpress.pipeline.batch import with_earlier_runs
-from regpress.pipeline.entry_build import EntryBuild
-from regpress.pipeline.graph.cache import Cache
-from regpress.pipeline.graph.graph import Shared
-from regpress.pipeline.parallel.printer import Printer
 from regpress.pipeline.plan.files import Files
 from regpress.pipeline.plan.project import open_project
+from regpress.pipeline.preview import PreviewBuilder, PreviewPage
 from regpress.pipeline.request import Request
-from regpress.pipeline.session import choose_entry
 
 _POLL_SECONDS = 0.05
+# How long the server holds a browser's question about the version, if nothing changes.
 _WAIT_SECONDS = 20
+# Many editors empty or remove a file for a moment as they save it.
+_SAVE_SECONDS = 2
+_EMPTY_PAGE = '<!DOCTYPE html><meta charset="utf-8">'
 
 
-def _states(paths: Iterable[Path]) -> dict[Path, tuple[int, ...]]:
-    states: dict[Path, tuple[int, ...]] = {}
+class _State(NamedTuple):
+    """A missing file has the defaults."""
+
+    modified: int = 0
+    changed: int = 0
+    size: int = 0
+
+
+def _states(paths: Iterable[Path]) -> dict[Path, _State]:
+    states = {}
     for path in paths:
-        states[path] = ()
+        states[path] = _State()
         with suppress(OSError, ValueError):
             found = path.stat()
-            states[path] = found.st_mtime_ns, found.st_ctime_ns, found.st_size
+            states[path] = _State(found.st_mtime_ns, found.st_ctime_ns, found.st_size)
     return states
 
 
 class Preview:
+    """The page that is being served, and the files that it was built from."""
+
     def __init__(self, request: Request, entry: str | None) -> None:
-        self.request, self.entry = request, entry
-        cache = request.site.state / "cache"
-        self.shared = Shared(Cache(cache if cache.is_dir() else None))
+        self._spec = request.spec
+        self._builder = PreviewBuilder(request, entry)
+        self._last_good = _EMPTY_PAGE
+        self._watched: dict[Path, _State] = {}
+        self._emptied_at: float | None = None
         self.changed = threading.Condition()
-        self.version, self.page, self.last_good = str(time.time_ns()), b"", ""
-        self.watched: dict[Path, tuple[int, ...]] = {}
+        self.version = ""
+        self.page = b""
 
-    def _build(self, files: Files) -> tuple[list[Notice], list[Notice]]:
+    def _build(self, files: Files) -> PreviewPage:
         try:
-            project = open_project(self.request, files)
-            ((entry, earlier),) = with_earlier_runs(project, [choose_entry(project, self.shared, self.entry)])
-            built = EntryBuild(project, entry, self.shared, "preview", earlier).run(Printer())
-        except Fault as fault:
-            return fault.notices, []
-        if not built.faults:
-            self.shared.keep_only(built.keys)
-            self.last_good = built.files[f"{self.request.spec.stem}.html"].decode()
-        return built.faults, built.warnings
-
-    def rebuild(self) -> None:
-        files, before = Files(self.request.spec.absolute().parent), _states(self.watched)
-        try:
-            faults, warnings = self._build(files)
+            return self._builder.build(files)
         except Exception as error:
             traceback.print_exc()
-            faults, warnings = (
-                [
-                    Notice(
-                        "internal_error",
-                        "regpress itself failed ({error}); the terminal has the details",
-                        error=repr(error),
-                    )
-                ],
-                [],
+            failure = Notice(
+                "internal_error", "regpress itself failed ({error}); the terminal has the details", error=repr(error)
             )
-        # States from before the build, so that a save during it is not missed.
-        self.watched = _states(files.folder / name for name in {*files.asked, self.request.spec.name})
-        self.watched |= {path: state for path, state in before.items() if path in self.watched}
-        tell("warning", warnings, self.request.spec)
-        tell("error", faults, self.request.spec)
-        messages = [(where(notice, self.request.spec), notice.message) for notice in faults]
+            return PreviewPage(None, [failure], [])
+
+    def _listed(self, notices: Iterable[Notice]) -> list[tuple[str, str]]:
+        return [(where(notice, self._spec), notice.message) for notice in notices]
+
+    def rebuild(self) -> None:
+        files = Files(self._spec.absolute().parent)
+        before = _states(self._watched)
+        built = self._build(files)
+        after = _states(files.folder / name for name in {*files.asked, self._spec.name})
+        # The states from before the build, so that a save during it is not missed.
+        self._watched = {path: before.get(path, state) for path, state in after.items()}
+        self._last_good = built.html or self._last_good
+        tell("warning", built.warnings, self._spec)
+        tell("error", built.faults, self._spec)
         with self.changed:
             self.version = str(time.time_ns())
-            overlay = Templates().render("preview.html", faults=messages, version=self.version)
-            self.page = ((self.last_good or '<!DOCTYPE html><meta charset="utf-8">') + overlay).encode(errors="replace")
+            overlay = Templates().render(
+                "preview.html",
+                faults=self._listed(built.faults),
+                warnings=self._listed(built.warnings),
+                version=self.version,
+            )
+            self.page = (self._last_good + overlay).encode(errors="replace")
             self.changed.notify_all()
 
-    def is_stale(self) -> bool:
-        return _states(self.watched) != self.watched
+    def is_due(self, now: float) -> bool:
+        """Whether a file has changed, and its save is over. `now` is in seconds."""
+        states = _states(self._watched)
+        if not any(state.size == 0 < self._watched[path].size for path, state in states.items()):
+            self._emptied_at = None
+            return states != self._watched
+        if self._emptied_at is None:
+            self._emptied_at = now
+        return now - self._emptied_at >= _SAVE_SECONDS
 
 
 def _handler(preview: Preview) -> type[BaseHTTPRequestHandler]:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
+            host = self.headers.get("Host", "").partition(":")[0]
+            path, _, version_seen = self.path.partition("?")
             # Another site could point its own name at 127.0.0.1 and so read the page (DNS rebinding).
-            if self.headers.get("Host", "").partition(":")[0] not in ("127.0.0.1", "localhost"):
-                return self.send_error(403)
-            path, _, seen = self.path.partition("?")
-            if path not in ("/", "/version"):
-                return self.send_error(404)
-            with preview.changed:
-                preview.changed.wait_for(lambda: path == "/" or preview.version != seen, _WAIT_SECONDS)
-                body = preview.page if path == "/" else preview.version.encode()
+            if host not in ("127.0.0.1", "localhost"):
+                self.send_error(403)
+            elif path == "/":
+                self._answer(preview.page)
+            elif path == "/version":
+                with preview.changed:
+                    preview.changed.wait_for(lambda: preview.version != version_seen, _WAIT_SECONDS)
+                self._answer(preview.version.encode())
+            else:
+                self.send_error(404)
+
+        def _answer(self, body: bytes) -> None:
             with suppress(ConnectionError):
                 self.send_response(200)
                 self.send_header("Content-Type", "text/html; charset=utf-8")
@@ -109,7 +128,6 @@ def _handler(preview: Preview) -> type[BaseHTTPRequestHandler]:
                 self.send_header("Cache-Control", "no-store")
                 self.end_headers()
                 self.wfile.write(body)
-            return None
 
         def log_message(self, *_: object) -> None:
             pass
@@ -126,17 +144,18 @@ def serve(request: Request, entry: str | None, port: int, browser: bool) -> None
     except OSError as error:
         raise Fault(
             "port_taken",
-            "cannot listen on port {port}: {strerror}; choose another --port, or leave it out",
+            "cannot listen on port {port}: {reason}; choose another --port, or leave it out",
             port=port,
-            strerror=error.strerror,
+            reason=error.strerror,
         ) from None
     with server, suppress(KeyboardInterrupt):
         preview.rebuild()
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        say(f"Previewing at {(address := f'http://127.0.0.1:{server.server_port}/')} (Ctrl-C ends it)")
+        address = f"http://127.0.0.1:{server.server_port}/"
+        say(f"Previewing at {address} (Ctrl-C ends it)")
         if browser:
             webbrowser.open(address)
         while True:
             time.sleep(_POLL_SECONDS)
-            if preview.is_stale():
+            if preview.is_due(time.monotonic()):
                 preview.rebuild()

@@ -1,173 +1,268 @@
-"""From Markdown to the blocks of a document."""
+"""From a body's Markdown to the blocks of a document."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from string import ascii_lowercase
+from typing import NamedTuple
 
 from mdit_py_plugins.footnote import footnote_plugin
 
-from regpress.document.macros import Macros, as_formulas, write_out
+from regpress.document import nodes
+from regpress.document.attachments import Images, checked_address
+from regpress.document.directives import Closing, Opening
+from regpress.document.headlines import side_by_side
+from regpress.document.listings import listing
+from regpress.document.macros import Macros, as_formulas
 from regpress.document.pandoc import pandoc_plugin
+from regpress.document.pipe_tables import pipe_table
 from regpress.document.unread import refuse_front_matter, unread_markup
-from regpress.notices.faults import Fault, blame
+from regpress.notices.faults import Fault, Faults, blame
 from regpress.notices.notice import Notice, Place
-from regpress.tables.table import Block, Cell, Row, Table
-from regpress.text.inline import Text
-from regpress.text.markup import Element, Parsed, Shelf, elements_of, parser, shelve_math, words
+from regpress.text.markup import InlineReader, Parsed, Syntax, nested, parser, words
+from regpress.text.nodes import Code, Link, Math, Node, Nodes, Plain
+from regpress.text.placeholders import Formula, Placeholders, without_math
 
-_STANDING_ALONE = ("table", "figure", "equation", "listing", "appendix", "page_break", "open", "close")
 _ATTRIBUTES = re.compile(r"\s*\{((?:\s*(?:#[\w:-]+|-|\.unnumbered|width=\d+%))+)\s*\}\s*$")
-_NUMBER = re.compile(r"[(\[]?[-−]?(\d[\d,]*\.?\d*|\.\d+)[)\]%]?")
+_CAPTION_START = re.compile(r"(Table)?: ")
+_CONTAINERS: dict[str, type[Node]] = {
+    "bullet_list": nodes.BulletList,
+    "list_item": nodes.Item,
+    "blockquote": nodes.Quotation,
+    "hr": nodes.Rule,
+    "page_break": nodes.PageBreak,
+}
 
 
-def _take_attributes(elements: list[Element]) -> dict[str, object]:
-    """Remove a trailing `{#label}`, `{-}` or `{width=50%}` and say what it held."""
-    found = _ATTRIBUTES.search(elements[-1].text) if elements and elements[-1].kind == "text" else None
+class _Attributes(NamedTuple):
+    label: str | None = None
+    numbered: bool = True
+    # A share of the text's width.
+    width: float | None = None
+
+
+def _split_attributes(inlines: Sequence[Syntax]) -> tuple[Sequence[Syntax], _Attributes]:
+    """The inlines without a trailing `{#label}`, `{-}` or `{width=50%}`, and what that held."""
+    found = _ATTRIBUTES.search(inlines[-1].content) if inlines and inlines[-1].name == "text" else None
     if not found:
-        return {"label": None, "numbered": True, "width": None}
-    elements[-1].text = elements[-1].text[: found.start()]
-    label, width = re.search(r"#([\w:-]+)", found[1]), re.search(r"width=(\d+)", found[1])
-    numbered = not {"-", ".unnumbered"} & set(found[1].split())
-    return {"label": label and label[1], "numbered": numbered, "width": width and min(int(width[1]), 100) / 100}
+        return inlines, _Attributes()
+    label = re.search(r"#([\w:-]+)", found[1])
+    width = re.search(r"width=(\d+)", found[1])
+    attributes = _Attributes(
+        label=label[1] if label else None,
+        numbered={"-", ".unnumbered"}.isdisjoint(found[1].split()),
+        width=min(int(width[1]), 100) / 100 if width else None,
+    )
+    last = replace(inlines[-1], content=inlines[-1].content[: found.start()])
+    return [*inlines[:-1], last], attributes
 
 
-def _trimmed(elements: list[Element]) -> list[Element]:
-    if elements and elements[0].kind == "text":
-        elements[0].text = elements[0].text.lstrip()
-    return [element for element in elements if element.kind != "text" or element.text]
+def _is_blank(syntax: Syntax) -> bool:
+    return syntax.name == "text" and not syntax.content.strip()
 
 
-def _paragraph(paragraph: Element) -> list[Element]:
+def _divided(paragraph: Syntax, inlines: Nodes) -> list[Node]:
     """A table or an equation in the middle of a paragraph divides it."""
-    inside = paragraph.children
-    if inside and inside[0].kind == "image" and not _ATTRIBUTES.sub("", words(inside[1:])).strip() and len(inside) < 3:
-        about = inside[0].about | _take_attributes(inside) | {"numbered": bool(inside[0].children)}
-        return [replace(inside[0], kind="figure", about=about)]
-    blocks: list[Element] = []
-    for element in inside:
-        if element.kind in _STANDING_ALONE:
-            blocks.append(element)
-        elif blocks and blocks[-1].kind == "paragraph":
-            blocks[-1].children.append(element)
-        elif _trimmed([element]):
-            blocks.append(replace(paragraph, children=[element], about=paragraph.about | {"continued": bool(blocks)}))
-    return blocks
-
-
-def _pipe_table(grid: Element) -> Element:
-    notes: list[Text] = []
-
-    def cell(box: Element, is_head: bool) -> Cell:
-        for mark in [part for part in box.walk() if part.kind == "footnote"]:
-            letter = ascii_lowercase[len(notes) % 26]
-            notes.append(Parsed.of([Element("superscript", letter), *mark.children]))
-            mark.kind, mark.text, mark.children = "superscript", letter, []
-        side, text = str(box.about.get("style", "")).partition(":")[2], words(box.children)
-        if (
-            side in ("", "right")
-            and not is_head
-            and _NUMBER.fullmatch(text)
-            and all(e.kind == "text" for e in box.children)
-        ):
-            return Cell(number=text.replace("−", "-"), align="decimal")
-        return Cell(
-            Parsed.of(box.children), align="center" if side == "center" else "right" if side == "right" else "left"
-        )
-
-    rows: list[Row] = [
-        tuple(cell(box, box.kind == "th") for box in row.children) for row in grid.walk() if row.kind == "tr"
+    runs: list[Node | list[Node]] = []
+    for node in inlines:
+        if isinstance(node, nodes.Block):
+            runs.append(node)
+        elif runs and isinstance(runs[-1], list):
+            runs[-1].append(node)
+        elif not isinstance(node, Plain):
+            runs.append([node])
+        elif node.text.strip():
+            runs.append([Plain(node.text.lstrip())])
+    empty = nodes.Paragraph(tight=paragraph.token.hidden, place=paragraph.place)
+    return [
+        replace(empty, children=tuple(run), continued=index > 0) if isinstance(run, list) else run
+        for index, run in enumerate(runs)
     ]
-    numeric = [all(cell.number or not cell for cell in column[1:]) and len(column) > 1 for column in zip(*rows)]
-
-    def settled(own: Cell, is_numeric: bool) -> Cell:
-        if is_numeric:
-            return own if own.number else replace(own, align="center")
-        return Cell(Text.literal(own.number.replace("-", "−")), align="left") if own.number else own
-
-    head, *body = (tuple(map(settled, row, numeric)) for row in rows)
-    table = Table((head,), tuple(Block((row,)) for row in body), notes=tuple(notes))
-    return Element("table", about={"table": table, "label": None, "numbered": False}, place=grid.place)
 
 
-def _captioned(table: Element, paragraph: Element) -> bool:
-    """Pandoc's convention: a paragraph that starts with `Table:` is the caption of the pipe table before it."""
-    first = paragraph.children[0]
-    if table.kind != "table" or table.about["numbered"] or not (start := re.match(r"(Table)?: ", first.text)):
-        return False
-    first.text = first.text[start.end() :]
-    table.about |= _take_attributes(paragraph.children)
-    table.about["table"] = replace(table.about["table"], caption=Parsed.of(paragraph.children))
-    return True
-
-
-def _arranged(elements: Sequence[Element]) -> list[Element]:
-    stack = [Element("")]
-    for element in (part for own in elements for part in (_paragraph(own) if own.kind == "paragraph" else [own])):
-        siblings = stack[-1].children
-        if element.kind == "open":
-            siblings.append(replace(element, kind=element.text, text="", children=[]))
-            stack.append(siblings[-1])
-        elif element.kind == "close" and len(stack) > 1:
-            stack.pop()
-        elif element.kind == "close":
+def _enclosed(blocks: Sequence[Node]) -> Nodes:
+    """Moves what lies between the two ends of a `{% call %}` into the box, exercise or solution that it made."""
+    openings: list[Opening] = []
+    contents: list[list[Node]] = [[]]
+    for block in blocks:
+        if isinstance(block, Opening):
+            openings.append(block)
+            contents.append([])
+        elif not isinstance(block, Closing):
+            contents[-1].append(block)
+        elif openings:
+            container = replace(openings.pop().container, children=tuple(contents.pop()))
+            contents[-1].append(container)
+        else:
             raise Fault(
                 "block_ends_in_list",
                 "this block ends inside a list or a quotation that it did not start in; check the indentation",
-                at=element,
+                at=block,
             )
-        elif element.kind == "table" and "table" not in element.about:
-            siblings.append(_pipe_table(element))
-        elif not (element.kind == "paragraph" and siblings and _captioned(siblings[-1], element)):
-            if element.kind == "heading":
-                element.about |= _take_attributes(element.children) | {"level": int(element.about["tag"][1])}
-            elif element.kind in ("bullet_list", "ordered_list", "item", "quotation"):
-                element.children = _arranged(element.children)
-            siblings.append(element)
-    return stack[0].children
+    if openings:
+        raise Fault(
+            "block_starts_in_list",
+            "this block starts inside a list or a quotation that it does not end in; check the indentation",
+            at=openings[-1],
+        )
+    return tuple(contents[0])
 
 
-def _merge_texts(element: Element) -> None:
-    merged: list[Element] = []
-    for child in element.children:
-        _merge_texts(child)
-        if merged and child.kind == merged[-1].kind == "text":
-            merged[-1].text += child.text
-        else:
-            merged.append(child)
-    element.children = merged
+class BodyReader(InlineReader):
+    """`read_citations` makes the nodes of a text that may hold citations, if there is a bibliography."""
 
+    def __init__(
+        self,
+        placeholders: Placeholders,
+        images: Images,
+        faults: Faults,
+        read_citations: Callable[[str, Place | None], Nodes] | None,
+    ) -> None:
+        super().__init__(placeholders, typeset=True)
+        self._images = images
+        self._faults = faults
+        self._read_citations = read_citations
+        self._macros = Macros()
+        self._footnotes: dict[int, Syntax] = {}
+        self._is_in_link = False
+        self._is_in_footnote = False
 
-def _attach_footnotes(root: Element) -> None:
-    ending = [block for block in root.children if block.kind == "footnote_block"]
-    notes = {note.about["id"]: note for block in ending for note in block.children}
-    root.children = [block for block in root.children if block.kind != "footnote_block"]
-    for mark in [element for element in root.walk() if element.kind == "footnote_ref"]:
-        parts = [part for block in notes[mark.about["id"]].children for part in (*block.children, Element("text", " "))]
-        mark.kind, mark.children = "footnote", [part for part in parts[:-1] if not part.kind.startswith("footnote")]
-    for block in root.walk():
-        for text in (child for child in block.children if child.kind == "text"):
-            # One that is not in the Markdown as it stands came from data, and is literal.
-            for name in (name for name in re.findall(r"\[\^[\w-]+\]", text.text) if name in root.text):
-                raise Fault(
-                    "footnote_without_text",
-                    "the footnote {name:quoted} has no text; add a line that starts with {name}:",
-                    name=name,
-                    at=block,
+    def read(self, markdown: str, places: Sequence[Place | None]) -> tuple[Nodes, list[Notice]]:
+        """The blocks, and warnings. `places` has the place of each line."""
+        refuse_front_matter(markdown, places)
+        source, places = without_math(as_formulas(markdown), places, self.placeholders, self._formula)
+        tokens = parser(typeset=True).use(footnote_plugin).use(pandoc_plugin).parse(source)
+        syntaxes = nested(tokens, places)
+        warnings = list(unread_markup(syntaxes, source))
+        body = []
+        for syntax in syntaxes:
+            if syntax.name == "footnote_block":
+                self._footnotes = {note.token.meta["id"]: note for note in syntax.children if note.name == "footnote"}
+            elif syntax.name != "footnote":
+                body.append(syntax)
+        return self._blocks(body), warnings
+
+    def _formula(self, formula: Formula) -> Node:
+        with blame(formula.place):
+            tex = self._macros.written_out(formula.tex)
+        if not tex:
+            return Plain("")
+        if formula.is_display:
+            return nodes.Equation(text=tex, label=formula.label, numbered=formula.is_numbered, place=formula.place)
+        return Math(tex, place=formula.place)
+
+    def literal(self, shielded: str, place: Place | None) -> Nodes:
+        if self._read_citations and not self._is_in_link:
+            return self._read_citations(shielded, place)
+        return super().literal(shielded, place)
+
+    def inline(self, syntax: Syntax) -> Nodes:
+        if syntax.name == "footnote_ref":
+            return self._footnote(syntax)
+        if syntax.name == "link":
+            return self._link(syntax)
+        if syntax.name == "image":
+            image = self._image(syntax)
+            return (image,) if image else ()
+        return super().inline(syntax)
+
+    def _link(self, link: Syntax) -> Nodes:
+        self._is_in_link = True
+        children = self.inlines(link.children)
+        self._is_in_link = False
+        with self._faults.catching(link.place):
+            return (Link(checked_address(str(link.token.attrs["href"])), children=children, place=link.place),)
+        return children
+
+    def _image(self, image: Syntax, width: float | None = None) -> nodes.Image | None:
+        alt = words(self.inlines(image.children)) or self.placeholders.restored(str(image.token.attrs.get("title", "")))
+        with self._faults.catching(image.place):
+            return self._images.load(str(image.token.attrs["src"]), alt, width)
+        return None
+
+    def _footnote(self, mark: Syntax) -> Nodes:
+        """A note inside a note is left out, since no format can set one."""
+        if self._is_in_footnote:
+            return ()
+        identity = mark.token.meta["id"]
+        self._is_in_footnote = True
+        children = tuple(self._run_together(self._footnotes[identity].children))
+        self._is_in_footnote = False
+        return (nodes.Footnote(identity=identity, children=children[:-1], place=mark.place),)
+
+    def _run_together(self, blocks: Sequence[Syntax]) -> Iterator[Node]:
+        """The inlines of these blocks, with a space after each block."""
+        for block in blocks:
+            if block.name in ("paragraph", "heading", "th", "td"):
+                yield from self.inlines([child for child in block.children if child.name != "footnote_anchor"])
+                yield Plain(" ")
+            elif block.name in ("fence", "code_block"):
+                yield Code(" ".join(self.placeholders.restored(block.content).split()))
+                yield Plain(" ")
+            else:
+                yield from self._run_together(block.children)
+
+    def _blocks(self, syntaxes: Sequence[Syntax]) -> Nodes:
+        blocks: list[Node] = []
+        for syntax in syntaxes:
+            if syntax.name != "paragraph":
+                blocks.append(self._block(syntax))
+            elif blocks and (captioned := self._captioned(blocks[-1], syntax)):
+                blocks[-1] = captioned
+            else:
+                blocks += self._paragraph(syntax)
+        return _enclosed(side_by_side(tuple(blocks)))
+
+    def _block(self, syntax: Syntax) -> Node:
+        token = syntax.token
+        place = syntax.place
+        match syntax.name:
+            case "heading":
+                inlines, attributes = _split_attributes(syntax.children)
+                return nodes.Heading(
+                    children=self.inlines(inlines),
+                    level=int(token.tag.removeprefix("h")),
+                    label=attributes.label,
+                    numbered=attributes.numbered,
+                    place=place,
                 )
+            case "fence" | "code_block":
+                language = re.split("[ ,]", token.info.strip("{}. "))[0]
+                return listing(self.placeholders.restored(syntax.content), language, place)
+            case "table":
+                table = pipe_table(syntax, self.inlines)
+                return nodes.TableExhibit(table=table, is_typed=True, numbered=False, place=place)
+            case "ordered_list":
+                return nodes.OrderedList(
+                    children=self._blocks(syntax.children), place=place, **token.attrs | token.meta
+                )
+            case "space":
+                return nodes.Space(length=token.meta["length"], place=place)
+            case _:
+                return _CONTAINERS[syntax.name](children=self._blocks(syntax.children), place=place)
 
+    def _paragraph(self, paragraph: Syntax) -> list[Node]:
+        """An image alone in its paragraph is a figure."""
+        inlines, attributes = _split_attributes(paragraph.children)
+        if not (inlines and inlines[0].name == "image" and all(map(_is_blank, inlines[1:]))):
+            return _divided(paragraph, self.inlines(paragraph.children))
+        image = self._image(inlines[0], attributes.width)
+        if image is None:
+            return []
+        caption = self.inlines(inlines[0].children)
+        numbered = bool(caption) and attributes.numbered
+        figure = nodes.Figure(
+            image=image, caption=caption, label=attributes.label, numbered=numbered, place=paragraph.place
+        )
+        return [figure]
 
-def parse_body(markdown: str, places: list[Place | None], shelf: Shelf) -> tuple[list[Element], list[Notice]]:
-    """The blocks, and warnings."""
-    refuse_front_matter(markdown, places)
-    source, places = shelve_math(as_formulas(markdown), shelf, places)
-    macros: Macros = {}
-    for formula in (element for element in shelf.elements if "written" in element.about):
-        with blame(formula):
-            write_out(formula, macros)
-    tokens = parser(typeset=True).use(footnote_plugin).use(pandoc_plugin).parse(source)
-    root = Element("", source, elements_of(tokens, shelf, places, typeset=True))
-    _merge_texts(root)
-    _attach_footnotes(root)
-    warnings = list(unread_markup(root))
-    return _arranged(root.children), warnings
+    def _captioned(self, block: Node, paragraph: Syntax) -> Node | None:
+        """Pandoc's convention: a paragraph that starts with `Table:` is the caption of the pipe table before it."""
+        if not isinstance(block, nodes.TableExhibit) or not block.is_typed or block.table.caption:
+            return None
+        first, *rest = paragraph.children
+        start = _CAPTION_START.match(first.content) if first.name == "text" else None
+        if not start:
+            return None
+        inlines, attributes = _split_attributes([replace(first, content=first.content[start.end() :]), *rest])
+        table = replace(block.table, caption=Parsed.of(self.inlines(inlines)))
+        return replace(block, table=table, label=attributes.label, numbered=attributes.numbered)

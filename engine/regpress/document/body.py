@@ -3,71 +3,31 @@
 import posixpath
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import jinja2
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 from markupsafe import Markup
 
+from regpress.document.body_source import prepared
 from regpress.document.sandbox import Sandbox, as_words
-from regpress.formats.templates import blaming_templates
+from regpress.formats.template_faults import blaming_templates
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Place
 from regpress.text.decoding import decode
 from regpress.text.inline import Text
-from regpress.text.markup import CODE
 
-_MARK = re.compile("\U0010fff2([0-9]+)\U0010fff3")
-_RAW = r"\{%-?\s*raw\s*-?%\}.*?\{%-?\s*endraw\s*-?%\}"
-_COMMENT = re.compile(rf"{_RAW}|{CODE}|(?P<comment><!--.*?(?:-->|\Z))", re.DOTALL | re.MULTILINE)
-_LINE_OF_ITS_OWN = re.compile(
-    rf"{_RAW}|^[ \t]*(?P<tag>\{{%(?!-?\s*raw)(?:(?!%\}}).)*?|\{{\#\#(?:(?!\#\#\}}).)*?)(?P<end>-?%\}}|\#\#\}})[ \t]*\n",
-    re.DOTALL | re.MULTILINE,
-)
-_PAIRED = re.compile(rf"{_RAW}|\{{\#\#.*?\#\#\}}|\{{%[-+]?\s*(?P<end>end)?(?P<name>if|for|call|macro)\b", re.DOTALL)
+_MARK = "\U0010fff2{}\U0010fff3"
+_MARKS = re.compile(_MARK.format("([0-9]+)"))
 _LONGEST = 20_000_000
 
 
-def _without_comments(source: str, file: str) -> str:
-    def hidden(match: re.Match[str]) -> str:
-        if match["comment"] and not match[0].endswith("-->"):
-            raise Fault(
-                "unclosed_comment",
-                "this comment is never closed; end it with -->",
-                at=Place(file, source.count("\n", 0, match.start()) + 1),
-            )
-        return "{##" + "\n" * match[0].count("\n") + " ##}" if match["comment"] else match[0]
-
-    return _COMMENT.sub(hidden, source)
-
-
-def _check_closed(source: str, file: str) -> None:
-    """Jinja2 reports a block that is never closed at the end of the file, far from the mistake."""
-    opened: list[re.Match[str]] = []
-    for tag in _PAIRED.finditer(source):
-        if tag["name"] and not tag["end"]:
-            opened.append(tag)
-        elif tag["name"] and opened and opened[-1]["name"] == tag["name"]:
-            opened.pop()
-        elif tag["name"]:
-            return
-    if opened:
-        name, line = opened[-1]["name"], source.count("\n", 0, opened[-1].start()) + 1
-        raise Fault(
-            "unclosed_tag",
-            "this {{% {name} %}} is never closed; add {{% end{name} %}}",
-            name=name,
-            at=Place(file, line),
-        )
-
-
-def _prepared(source: str, file: str) -> str:
-    """A line that holds only a tag leaves no blank line behind: its line break moves inside the tag."""
-    text = _without_comments(source.replace("\r\n", "\n").replace("\r", "\n"), file)
-    _check_closed(text, file)
-    return _LINE_OF_ITS_OWN.sub(lambda match: f"{match['tag']}\n{match['end']}" if match["tag"] else match[0], text)
+class Markdown(NamedTuple):
+    text: str
+    # Where each line came from.
+    places: list[Place | None]
 
 
 def current_place() -> Place | None:
@@ -75,42 +35,56 @@ def current_place() -> Place | None:
     frame: Any = sys._getframe()
     while frame and "__jinja_template__" not in frame.f_globals:
         frame = frame.f_back
-    template = frame and frame.f_globals["__jinja_template__"]
-    return Place(template.filename, template.get_corresponding_lineno(frame.f_lineno)) if template else None
+    if frame is None:
+        return None
+    template = frame.f_globals["__jinja_template__"]
+    return Place(template.filename, template.get_corresponding_lineno(frame.f_lineno))
 
 
 def _marking(places: list[Place]) -> type[Extension]:
+    """An extension that starts each line of text with a mark, which holds the index of its place in `places`."""
+
+    def marked(line: str, place: Place) -> str:
+        if not line.strip():
+            return line
+        places.append(place)
+        indent = len(line) - len(line.lstrip())
+        return line[:indent] + _MARK.format(len(places) - 1) + line[indent:]
+
     class Marking(Extension):
         def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
             for token in stream:
                 if token.type == "data":
-                    token = Token(token.lineno, "data", "\n".join(marked(token, stream.filename or "")))
+                    lines = enumerate(token.value.split("\n"), start=token.lineno)
+                    text = "\n".join(marked(line, Place(stream.filename or "", number)) for number, line in lines)
+                    token = Token(token.lineno, "data", text)
                 yield token
-
-    def marked(token: Token, file: str) -> Iterable[str]:
-        for number, line in enumerate(token.value.split("\n"), start=token.lineno):
-            places.append(Place(file, number))
-            indent = len(line) - len(line.lstrip())
-            yield f"{line[:indent]}\U0010fff2{len(places) - 1}\U0010fff3{line[indent:]}" if line.strip() else line
 
     return Marking
 
 
 class Body:
-    def __init__(self, path: str, read: Callable[[str], bytes], faults: Faults) -> None:
-        self.path, self.read, self.faults = posixpath.normpath(path), read, faults
-        self.files: set[str] = set()
-        self.places: list[Place] = []
+    def __init__(self, path: str, read: Callable[[str], bytes]) -> None:
+        self._path = posixpath.normpath(path)
+        self._read = read
+        # The text of each file that has been loaded, by its path.
+        self._files: dict[str, str] = {}
 
     def beside(self, name: str) -> str:
-        return posixpath.normpath(posixpath.join(posixpath.dirname(self.path), name))
+        """A path that is relative to the body, made relative to the spec."""
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self._path), name))
 
     def _load(self, name: str) -> tuple[str, str, None]:
-        self.files.add(path := self.beside(name))
-        return _prepared(decode(self.read(path)), path), path, None
+        path = self.beside(name)
+        self._files[path] = prepared(decode(self._read(path)), path)
+        return self._files[path], path, None
 
-    def run(self, names: Mapping[str, Any]) -> tuple[str, list[Place | None]]:
-        """The Markdown, and the place of each of its lines."""
+    def mentions(self, name: str) -> bool:
+        """Whether the name is in any file that has been run."""
+        return any(name in text for text in self._files.values())
+
+    def run(self, names: Mapping[str, Any], faults: Faults) -> Markdown:
+        """A value that cannot be printed is added to `faults`, and the body goes on."""
 
         # Asking for the context also keeps Jinja2 from printing a constant without coming here.
         @jinja2.pass_context
@@ -120,33 +94,43 @@ class Body:
             try:
                 if isinstance(value, jinja2.Undefined):
                     raise Fault("unprintable_value", "{complaint}", complaint=sandbox.complaint(value))
-                return Markup(re.sub(" +", " ", (Text() + as_words(value)).source))
+                shielded = (Text() + as_words(value)).source
             except Fault as fault:
-                self.faults.include(fault.placed(current_place()))
+                faults.include(fault.placed(current_place()))
+                # A stand-in that is valid in a formula too.
                 return Markup("1")
+            return Markup(re.sub(" +", " ", shielded))
 
-        loader, extensions = jinja2.FunctionLoader(self._load), [_marking(self.places)]
+        places: list[Place] = []
         sandbox = Sandbox(
-            names, loader=loader, autoescape=True, finalize=literal, extensions=extensions, optimized=False
+            names,
+            loader=jinja2.FunctionLoader(self._load),
+            autoescape=True,
+            finalize=literal,
+            extensions=[_marking(places)],
+            optimized=False,
         )
-        pieces, size = [], 0
-        with blaming_templates(self.files):
-            for piece in sandbox.get_template(posixpath.basename(self.path)).generate():
+        pieces = []
+        size = 0
+        with blaming_templates(self._files):
+            for piece in sandbox.get_template(posixpath.basename(self._path)).generate():
                 pieces.append(piece)
-                if (size := size + len(piece)) > _LONGEST:
+                size += len(piece)
+                if size > _LONGEST:
                     raise Fault(
                         "body_too_long",
                         "the body is over the limit of {longest:,} characters; shorten its loops",
                         longest=_LONGEST,
                     )
-        return self._unmarked("".join(pieces))
+        return self._unmarked("".join(pieces), places)
 
-    def _unmarked(self, text: str) -> tuple[str, list[Place | None]]:
+    def _unmarked(self, text: str, marked_places: list[Place]) -> Markdown:
+        """A line with no mark has the place of the line before it."""
         places: list[Place | None] = []
+        place = Place(self._path, 1)
         for line in text.split("\n"):
-            found = _MARK.search(line)
-            known = found and int(found[1]) < len(self.places)
-            places.append(
-                self.places[int(found[1])] if found and known else places[-1] if places else Place(self.path, 1)
-            )
-        return _MARK.sub("", text), places
+            mark = _MARKS.search(line)
+            if mark and int(mark[1]) < len(marked_places):
+                place = marked_places[int(mark[1])]
+            places.append(place)
+        return Markdown(_MARKS.sub("", text), places)

@@ -1,137 +1,120 @@
-"""Author-year citations and the list of references, from a BibTeX file through pybtex."""
+"""Citations as Pandoc writes them, `[see @key, p. 3]` and `@key`, and their nodes once a style has formatted them."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from pybtex.database import parse_string
-from pybtex.exceptions import PybtexError
-from pybtex.richtext import Text as RichText
-from pybtex.style.formatting.plain import Style
-from pylatexenc.latex2text import LatexNodes2Text
-
-from regpress.document.numbering import everything
-from regpress.notices.faults import Fault, Faults
+from regpress.document.attachments import checked_address
+from regpress.document.bibliography.bibtex import BibFile
+from regpress.document.bibliography.references import Cite, References
+from regpress.document.bibliography.runs import Run
+from regpress.document.bibliography.style import BUILT_IN, Style
+from regpress.document.nodes import Citation, Source
+from regpress.document.results import Results
+from regpress.document.schema import DocumentSpec
+from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Place
-from regpress.notices.phrases import listed, suggest
-from regpress.text.markup import Element
+from regpress.text.catalogue import word
+from regpress.text.decoding import decode
+from regpress.text.inline import shield, unshield
+from regpress.text.nodes import Emphasis, Link, Math, Node, Nodes, Plain, Strong, rewritten, walk
 
-_KEY = r"@(\w(?:[\w:./-]*\w)?)"
+# A key may come from a parameter, whose punctuation is shielded.
+_KEY = rf"@(\w(?:[\w:./{shield('_:./-')}-]*\w)?)"
 _CITATION = re.compile(rf"\[((?:[^\[\]@]*[\s;-])?@\w[^\[\]]*)\]|(?<![\w@]){_KEY}(?: \[([^\[\]@]+)\])?")
-_ONE = re.compile(rf"(.*?)(-?){_KEY}(.*)")
+_CITE = re.compile(rf"(.*?)(-?){_KEY}(.*)")
 
 
-def _unicode(latex: str) -> str:
-    return LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)([%&#])", r"\\\1", latex))
+@dataclass(frozen=True, kw_only=True)
+class _Unformatted(Node):
+    """A citation as it was written. None is left in a finished document."""
+
+    cites: tuple[Cite, ...]
+    is_narrative: bool
 
 
-def _elements(rich: Any) -> list[Element]:
-    """pybtex's rich text, of which only emphasis and links matter."""
-    if not hasattr(rich, "parts") or type(rich).__name__ == "String":
-        symbols = {"newblock": " ", "nbsp": "\u00a0", "ndash": "–"}
-        return [Element("text", symbols.get(getattr(rich, "name", ""), str(rich)))]
-    inside = [element for part in rich.parts for element in _elements(part)]
-    if url := getattr(rich, "url", None):
-        return [Element("link", children=inside, about={"href": str(url)})]
-    return [Element("emphasis", children=inside)] if getattr(rich, "name", "") in ("em", "i") else inside
+def _unformatted(match: re.Match[str], place: Place | None) -> _Unformatted:
+    bracketed, key, locator = match.groups()
+    if key:
+        cite = Cite(unshield(key), suffix=f", {unshield(locator)}" if locator else "")
+        return _Unformatted(cites=(cite,), is_narrative=True, place=place)
+    cites: list[Cite] = []
+    for written in filter(None, map(_CITE.fullmatch, bracketed.split(";"))):
+        prefix, minus, key, suffix = map(unshield, written.groups())
+        cites.append(Cite(key, prefix.lstrip(), suffix, suppress_author=bool(minus)))
+    return _Unformatted(cites=tuple(cites), is_narrative=False, place=place)
 
 
-class Bibliography:
-    def __init__(self, source: str, file: str) -> None:
-        self.file = file
-        try:
-            self.data = parse_string(source, "bibtex")
-        except PybtexError as error:
+def with_citations(shielded: str, place: Place | None) -> Nodes:
+    """The nodes of a text that may hold citations."""
+    nodes: list[Node] = []
+    position = 0
+    for match in _CITATION.finditer(shielded):
+        nodes += [Plain(unshield(shielded[position : match.start()])), _unformatted(match, place)]
+        position = match.end()
+    return (*nodes, Plain(unshield(shielded[position:])))
+
+
+def _style(name: str, results: Results) -> Style:
+    locale = word("document.citation_locale")
+    if name in BUILT_IN:
+        return Style.built_in(str(name), locale)
+    with blame(name):
+        if not name.lower().endswith((".csl", ".xml")):
             raise Fault(
-                "bibliography_syntax",
-                "{error}; correct the entry",
-                error=error,
-                at=Place(file, getattr(error, "lineno", None) or 1),
-            ) from None
-
-    def _authors(self, key: str) -> str:
-        entry = self.data.entries[key]
-        people = entry.persons.get("author") or entry.persons.get("editor") or []
-        names = [_unicode(" ".join(person.prelast_names + person.last_names)) for person in people]
-        if len(names) > 3 or "others" in names:
-            return f"{names[0]} et al."
-        return listed(names) or _unicode(entry.fields.get("title", key))
-
-    def _years(self, keys: Sequence[str]) -> dict[str, str]:
-        years = {
-            key: (fields := self.data.entries[key].fields).get("year") or fields.get("date", "n.d.")[:4] for key in keys
-        }
-        total, seen = Counter((self._authors(key), year) for key, year in years.items()), Counter[tuple[str, str]]()
-        for key in keys:
-            seen[pair := (self._authors(key), years[key])] += 1
-            years[key] += chr(96 + seen[pair]) if total[pair] > 1 else ""
-        return years
-
-    def _reference(self, key: str, year: str) -> Element:
-        entry = self.data.entries[key]
-        entry.fields["year"] = year
-        for name in {"title", "journal", "booktitle", "publisher"} & set(entry.fields.keys()):
-            entry.fields[name] = "{" + re.sub("[{}]", "", _unicode(entry.fields[name])).replace("%", r"\%") + "}"
-        if not hasattr(Style, f"get_{entry.type}_template"):
-            entry.type = "misc"
-        try:
-            rich: RichText = Style().format_entry(key, entry, self.data).text
-        except PybtexError as error:
-            raise Fault(
-                "bibliography_field_missing", "{error}; add it to the entry", error=error, at=Place(self.file, 1)
-            ) from None
-        return Element("source", children=_elements(rich), about={"anchor": _anchor(key)})
-
-    def cite(self, blocks: Sequence[Element]) -> list[Element]:
-        """Replace `[@key]` and `@key` in the text, and return the references that were cited."""
-        holders = [element for element in everything(blocks) if element.kind != "link"]
-        cited: dict[str, None] = {}
-        faults = Faults()
-        for holder in holders:
-            found = [m for child in holder.children if child.kind == "text" for m in _CITATION.finditer(child.text)]
-            for key in (key for match in found for key in re.findall(_KEY, match[0])):
-                if key in self.data.entries:
-                    cited[key] = None
-                else:
-                    faults.add(
-                        "unknown_citation",
-                        "{file} has no entry {key:quoted}; {remedy}",
-                        file=self.file,
-                        key=key,
-                        remedy=suggest(key, self.data.entries),
-                        at=holder,
-                    )
-        faults.check()
-        keys = sorted(
-            cited, key=lambda key: (self._authors(key).casefold(), self.data.entries[key].fields.get("year", ""))
-        )
-        years = self._years(keys)
-        for holder in holders:
-            holder.children = [part for child in holder.children for part in self._cited(child, years)]
-        return [self._reference(key, years[key]) for key in keys]
-
-    def _cited(self, element: Element, years: dict[str, str]) -> list[Element]:
-        def link(key: str, text: str) -> Element:
-            return Element("citation", text, about={"anchor": _anchor(key)})
-
-        if element.kind != "text":
-            return [element]
-        parts: list[str | Element] = []
-        position = 0
-        for match in _CITATION.finditer(element.text):
-            parts.append(element.text[position : match.start()])
-            position = match.end()
-            if key := match[2]:
-                parts += [f"{self._authors(key)} (", link(key, years[key]), f", {match[3]})" if match[3] else ")"]
-                continue
-            for index, one in enumerate(filter(None, map(_ONE.fullmatch, match[1].split(";")))):
-                before, no_author, key, after = one.groups()
-                text = years[key] if no_author else f"{self._authors(key)} {years[key]}"
-                parts += [("; " if index else "(") + before.lstrip(), link(key, text), after]
-            parts.append(")")
-        return [Element("text", part) if isinstance(part, str) else part for part in (*parts, element.text[position:])]
+                "unknown_citation_style",
+                "there is no citation style {name:quoted}; write chicago, apa or the path of a .csl file",
+                name=name,
+            )
+        return Style(results.read(name), locale)
 
 
-def _anchor(key: str) -> str:
-    return "ref-" + re.sub(r"[^A-Za-z0-9]", "-", key.lower())
+def _anchors(keys: Iterable[str]) -> dict[str, str]:
+    anchors: dict[str, str] = {}
+    for position, key in enumerate(keys):
+        anchor = "ref-" + re.sub(r"[^A-Za-z0-9]", "-", key.lower())
+        anchors[key] = f"{anchor}--{position}" if anchor in anchors.values() else anchor
+    return anchors
+
+
+def _node(run: Run, anchors: dict[str, str], place: Place | None) -> Node:
+    node: Node = Plain(run.text)
+    if run.is_math:
+        node = Math(run.text, place=place)
+    elif run.key:
+        node = Citation(run.text, anchors[run.key])
+    elif run.address:
+        node = Link(checked_address(run.address), children=(node,))
+    if run.is_italic:
+        node = Emphasis(children=(node,))
+    if run.is_bold:
+        node = Strong(children=(node,))
+    return node
+
+
+def cite(blocks: Nodes, spec: DocumentSpec, results: Results) -> tuple[Nodes, tuple[Source, ...]]:
+    """The blocks with their citations formatted, and the list of the works that they cite."""
+    assert spec.bibliography is not None
+    cited: dict[str, object] = {}
+    for node in walk(blocks):
+        if isinstance(node, _Unformatted):
+            for one in node.cites:
+                cited.setdefault(one.key, node.place)
+    file = BibFile(decode(results.read(spec.bibliography)), spec.bibliography)
+    references = References(file, _style(spec.citation_style, results), cited)
+    entries = references.entries()
+    anchors = _anchors(entries)
+
+    def nodes_of(runs: Iterable[Run], place: Place | None) -> Nodes:
+        return tuple(_node(run, anchors, place) for run in runs)
+
+    def formatted(node: Node) -> Node | Nodes:
+        if not isinstance(node, _Unformatted):
+            return node
+        runs = references.narrative(node.cites[0]) if node.is_narrative else references.parenthetical(node.cites)
+        return nodes_of(runs, node.place)
+
+    sources = []
+    for key, runs in entries.items():
+        sources.append(Source(anchor=anchors[key], children=nodes_of(runs, file.entry(key, None).place)))
+    return rewritten(blocks, formatted), tuple(sources)

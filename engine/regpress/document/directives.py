@@ -2,6 +2,8 @@
 
 import textwrap
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from inspect import signature
 from typing import Any
@@ -11,127 +13,219 @@ from markupsafe import Markup
 
 from regpress.analyses.base import only_fit
 from regpress.data.describe import structure, summary
+from regpress.document import nodes
 from regpress.document.body import current_place
 from regpress.document.equation import equation_of
+from regpress.document.exercises import checked_points, points_in_words, ruled_lines
+from regpress.document.filters import checked_digits
+from regpress.document.headlines import headline
+from regpress.document.listings import listing
 from regpress.document.results import Results
 from regpress.models.results.summary import summarise
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, Faults
+from regpress.spec.optional import Skipped
+from regpress.text.catalogue import word
 from regpress.text.decoding import decode
 from regpress.text.inline import Text
-from regpress.text.markup import Element, Shelf
+from regpress.text.markup import inline
+from regpress.text.nodes import Node, Nodes
+from regpress.text.placeholders import Placeholders
 
+# Jinja2 passes one to the function of a `{% call %}` block. It gives the block's Markdown.
 Caller = Callable[[], str]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Opening(nodes.Block):
+    """The start of a `{% call %}` block. The parser moves the blocks up to its `Closing` into the container."""
+
+    container: Node
+
+
+class Closing(nodes.Block):
+    pass
+
+
+def _content(caller: Caller | None, function: str) -> Caller:
+    if caller is None:
+        raise Fault(
+            "needs_call_block", "write this as {{% call {function}() %}} ... {{% endcall %}}", function=function
+        )
+    return caller
+
+
+def _check_arguments(name: str, function: Callable[..., str], args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+    for value in (*args, *keywords.values()):
+        if isinstance(value, jinja2.Undefined) and value._undefined_hint:
+            raise Fault("unknown_value", "{complaint}", complaint=value._undefined_hint)
+        if isinstance(value, jinja2.Undefined):
+            raise Fault(
+                "unquoted_name",
+                '{complaint}; put quotes around a name, as in {name}("main")',
+                complaint=value._undefined_message,
+                name=name,
+            )
+    try:
+        signature(function).bind(*args, **keywords)
+    except TypeError as error:
+        raise Fault(
+            "directive_arguments",
+            "{name}(): {error}; the manual's page on documents lists its arguments",
+            name=name,
+            error=error,
+        ) from None
+
+
 class Directives:
-    """Each leaves a placeholder in the Markdown, and an element on the shelf."""
+    """Each function makes a node, and leaves its placeholder in the Markdown."""
 
-    def __init__(self, results: Results, shelf: Shelf, faults: Faults) -> None:
-        self.results, self.shelf, self.faults = results, shelf, faults
+    def __init__(self, results: Results, faults: Faults) -> None:
+        self.results = results
+        self.placeholders = Placeholders()
+        self.faults = faults
         self.hid_a_solution = False
+        self.total_points: float = 0
 
-    def _put(self, kind: str, text: str = "", **about: Any) -> str:
-        return self.shelf.put(Element(kind, text, about=about, place=current_place()))
+    @property
+    def _shows_solutions(self) -> bool:
+        return self.results.params.get("solutions") is True
 
-    def table(self, name: str) -> str:
-        return self._put("table", table=self.results.table(name), label=f"tab:{name}", numbered=True)
+    def _put(self, node: Node) -> str:
+        return self.placeholders.put(replace(node, place=current_place()))
 
-    def figure(self, name: str) -> str:
+    def table(self, name: str, numbered: bool = True) -> str:
+        return self._put(nodes.TableExhibit(table=self.results.table(name), label=f"tab:{name}", numbered=numbered))
+
+    def figure(self, name: str, numbered: bool = True) -> str:
         picture = self.results.picture(name)
-        return self._put("figure", picture=picture, file=f"plots/{name}.pdf", label=f"fig:{name}", numbered=True)
+        image = nodes.Image(
+            files=picture.files, file=f"plots/{name}.pdf", alt=picture.description, inches=picture.width
+        )
+        caption = inline(picture.caption)
+        return self._put(nodes.Figure(image=image, caption=caption, label=f"fig:{name}", numbered=numbered))
 
     def ref(self, name: str) -> str:
-        return self._put("reference", name)
+        return self._put(nodes.Reference(str(name)))
 
     def equation(self, name: str, estimates: bool = False, digits: int = 2, label: str | None = None) -> str:
         fit = only_fit(self.results.fits(name), name)
         tex = equation_of(fit, Labels(self.results.labels, fit.labels), estimates, digits)
-        return self._put("equation", tex, label=label, numbered=bool(label))
+        return self._put(nodes.Equation(text=tex, label=label, numbered=bool(label)))
 
     def summary(self, name: str, columns: list[str] | None = None) -> str:
-        if name.partition(".")[0] not in self.results.declared("models") and name in self.results.declared("data"):
+        is_model = name.partition(".")[0] in self.results.declared("models")
+        if not is_model and name in self.results.declared("data"):
             frame = self.results.frame(name)
-            shown = frame.with_columns({frame.name_of(own): frame[own] for own in columns or frame.columns})
-            return self._put("listing", summary(shown), info="output")
-        texts = [(f"{fit.name}\n" if fit.level else "") + summarise(fit) for fit in self.results.fits(name)]
-        return self._put("listing", "\n\n".join(texts), info="output")
+            shown = frame.with_columns({frame.name_of(column): frame[column] for column in columns or frame.columns})
+            return self._put(listing(summary(shown), "output"))
+        texts = [f"{fit.name}\n{summarise(fit)}" if fit.level else summarise(fit) for fit in self.results.fits(name)]
+        return self._put(listing("\n\n".join(texts), "output"))
 
     def structure(self, name: str) -> str:
-        return self._put("listing", structure(self.results.frame(name), name), info="output")
+        return self._put(listing(structure(self.results.frame(name), name), "output"))
 
     def source(self, *paths: str) -> str:
-        return self._put("listing", "\n".join(map(self.results.source, paths)), info="yaml")
+        return self._put(listing("\n".join(map(self.results.source, paths)), "yaml"))
 
-    def changes(self) -> str:
-        if (table := self.results.changes()) is None:
-            return "There is no earlier run to compare with."
-        return self._put("table", table=table, label="tab:changes", numbered=True)
+    def changes(self, numbered: bool = True) -> str:
+        table = self.results.changes()
+        if table is None:
+            return word("document.no_earlier_run")
+        return self._put(nodes.TableExhibit(table=table, label="tab:changes", numbered=numbered))
+
+    def headline(
+        self,
+        label: str,
+        value: object,
+        previous: object = None,
+        format: str | None = None,
+        digits: int | None = None,
+        better: str | None = None,
+    ) -> str:
+        digits = None if digits is None else checked_digits(digits)
+        return self._put(headline(self._title(label), value, previous, format, digits, better))
 
     def appendix(self) -> str:
-        return self._put("appendix")
+        return self._put(nodes.Appendix())
 
     def page_break(self) -> str:
-        return self._put("page_break")
+        return self._put(nodes.PageBreak())
 
-    def _around(self, kind: str, caller: Caller | None, **about: Any) -> Markup:
-        if caller is None:
-            raise Fault(
-                "needs_call_block",
-                "write this as {{% call {about}() %}} ... {{% endcall %}}",
-                about=about.get("style", kind),
-            )
-        opening = self._put("open", kind, **about)
-        return Markup(f"\n\n{opening}\n\n{textwrap.dedent(caller())}\n\n{self._put('close')}\n\n")
+    def _around(self, container: Node, content: Caller, ending: str = "") -> Markup:
+        opening = self._put(Opening(container=replace(container, place=current_place())))
+        paragraphs = ["", opening, textwrap.dedent(content()), ending, self._put(Closing()), ""]
+        return Markup("\n\n".join(paragraphs))
 
-    def exercise(self, title: str = "", label: str | None = None, caller: Caller | None = None) -> Markup:
-        return self._around("exercise", caller, title=self._title(title), label=label)
+    def exercise(
+        self,
+        title: str = "",
+        label: str | None = None,
+        points: float | None = None,
+        space: int | str = 0,
+        caller: Caller | None = None,
+    ) -> Markup:
+        exercise = nodes.Exercise(title=self._title(title), label=label)
+        if points is not None:
+            self.total_points += checked_points(points)
+            exercise = replace(exercise, points=points_in_words(points))
+        lines = ruled_lines(space)
+        # In the key, the solution takes the place of the ruled lines.
+        room = self._put(nodes.AnswerSpace(lines=lines)) if lines and not self._shows_solutions else ""
+        return self._around(exercise, _content(caller, "exercise"), room)
 
     def solution(self, caller: Caller | None = None) -> Markup:
-        if caller and self.results.params.get("solutions") is not True:
+        content = _content(caller, "solution")
+        if not self._shows_solutions:
             self.hid_a_solution = True
             return Markup("\n\n")
-        return self._around("solution", caller)
+        return self._around(nodes.Solution(), content)
 
     def box(self, style: str, title: str = "", caller: Caller | None = None) -> Markup:
-        return self._around("box", caller, style=style, title=self._title(title or style.capitalize()))
+        box = nodes.Box(style=style, title=self._title(title or word(f"document.{style}")))
+        return self._around(box, _content(caller, style))
 
-    def _title(self, title: object) -> Text:
+    def _title(self, title: object) -> Nodes:
         """A title typed in the body is Markdown; one that holds a value from elsewhere is literal."""
         place = current_place()
-        line = decode(self.results.read(place.file)).splitlines()[place.line - 1 :][:1] if place else []
-        is_typed = any(f"{mark}{title}{mark}" in "".join(line).replace("\\\\", "\\") for mark in "\"'")
-        return Text(str(title), place) if is_typed else Text.literal(title)
+        if place is not None:
+            lines = decode(self.results.read(place.file)).splitlines()
+            line = "".join(lines[place.line - 1 : place.line]).replace("\\\\", "\\")
+            if f'"{title}"' in line or f"'{title}'" in line:
+                return inline(Text(str(title), place))
+        return inline(Text.literal(title))
 
     def _reporting(self, name: str, function: Callable[..., str]) -> Callable[..., str]:
-        """A fault is noted and the body goes on, so that all of them come at once."""
+        """A fault is noted and the body goes on, so that all of them come at once.
 
-        def call(*args: Any, **settings: Any) -> str:
-            with self.faults.catching(current_place()):
-                for value in (*args, *settings.values()):
-                    if isinstance(value, jinja2.Undefined):
-                        raise Fault(
-                            "unquoted_name",
-                            '{undefined_message}; put quotes around a name, as in {name}("main")',
-                            undefined_message=value._undefined_message,
-                            name=name,
-                        )
-                try:
-                    signature(function).bind(*args, **settings)
-                except TypeError as error:
-                    raise Fault(
-                        "directive_arguments",
-                        "{name}(): {error}; the manual's page on documents lists its arguments",
-                        name=name,
-                        error=error,
-                    ) from None
-                return function(*args, **settings)
+        What rests on an optional model that was left out is left out too.
+        """
+
+        def call(*args: Any, **keywords: Any) -> str:
+            with self.faults.catching(current_place()), suppress(Skipped):
+                _check_arguments(name, function, args, keywords)
+                return function(*args, **keywords)
             return ""
 
         return call
 
     def functions(self) -> dict[str, Callable[..., str]]:
-        names = "table figure ref equation summary structure source changes appendix page_break exercise solution"
-        functions = {name: getattr(self, name) for name in names.split()}
-        functions |= {style: partial(self.box, style) for style in ("tip", "warning", "note")}
+        functions: dict[str, Callable[..., str]] = {
+            "table": self.table,
+            "figure": self.figure,
+            "ref": self.ref,
+            "equation": self.equation,
+            "summary": self.summary,
+            "structure": self.structure,
+            "source": self.source,
+            "changes": self.changes,
+            "headline": self.headline,
+            "appendix": self.appendix,
+            "page_break": self.page_break,
+            "exercise": self.exercise,
+            "solution": self.solution,
+            "tip": partial(self.box, "tip"),
+            "warning": partial(self.box, "warning"),
+            "note": partial(self.box, "note"),
+        }
         return {name: self._reporting(name, function) for name, function in functions.items()}

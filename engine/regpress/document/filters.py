@@ -33,7 +33,7 @@ def _number(value: Any) -> float:
     return float(value)
 
 
-def _digits(digits: Any) -> int:
+def checked_digits(digits: Any) -> int:
     if not isinstance(digits, int) or not 0 <= digits <= 15:
         raise Fault(
             "invalid_digits",
@@ -44,11 +44,13 @@ def _digits(digits: Any) -> int:
 
 
 def num(value: Any, digits: int = 2, thousands: str = "", decimal: str = ".") -> str:
-    return Notation(_digits(digits), thousands=thousands, decimal=decimal).write(_number(value)).replace("-", "−")
+    return (
+        Notation(checked_digits(digits), thousands=thousands, decimal=decimal).write(_number(value)).replace("-", "−")
+    )
 
 
 def signif(value: Any, digits: int = 3) -> str:
-    rounded = float(f"{_number(value):.{max(_digits(digits), 1)}g}")
+    rounded = float(f"{_number(value):.{max(checked_digits(digits), 1)}g}")
     return Notation(significant=digits).write(rounded).replace("-", "−")
 
 
@@ -58,7 +60,7 @@ def percent(value: Any, digits: int = 1) -> str:
 
 def p_value(value: Any, digits: int = 3) -> str:
     """With its sign, as in `p {{ x | p_value }}`: "= 0.032" or "< 0.001"."""
-    written = Notation(_digits(digits)).p_value(_number(value))
+    written = Notation(checked_digits(digits)).p_value(_number(value))
     return f"< {written[1:]}" if written.startswith("<") else f"= {written}"
 
 

@@ -1,9 +1,10 @@
 r"""A body's own math commands, from \newcommand and \DeclareMathOperator. They are written out in every formula."""
 
 import re
+from typing import NamedTuple
 
 from regpress.notices.faults import Fault
-from regpress.text.markup import CODE, Element
+from regpress.text.placeholders import CODE
 
 _DEFINITION = re.compile(
     r"\s*\\(?P<how>(?:re)?newcommand|DeclareMathOperator\*?)\s*\{?\\(?P<name>[A-Za-z]+)\}?(?:\[(?P<arguments>\d)\])?"
@@ -13,57 +14,74 @@ _OWN_LINE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S", re.DOTALL)
-_MOST_EXPANSIONS, _LONGEST = 500, 50_000
-# By name, the number of arguments and the meaning.
-Macros = dict[str, tuple[int, str]]
+_MOST_EXPANSIONS = 500
+_LONGEST = 50_000
+
+
+class _Command(NamedTuple):
+    arguments: int
+    meaning: str
 
 
 def as_formulas(markdown: str) -> str:
-    """Definitions on lines of their own become formulas, so that they are shelved like those between dollars."""
+    """Definitions on lines of their own become formulas, so that they are read like those between dollars."""
     return _OWN_LINE.sub(lambda found: f"$${found['line']}$$" if found["line"] else found[0], markdown)
 
 
 def _argument(tex: str, start: int) -> tuple[str, int]:
     """The group or single token at `start`, and where it ends."""
-    depth, opening = 0, None
+    depth = 0
+    first = None
     for token in _TOKEN.finditer(tex, start):
-        opening, depth = opening or token, depth + (token[0] == "{") - (token[0] == "}")
+        first = first or token
+        if token[0] == "{":
+            depth += 1
+        elif token[0] == "}":
+            depth -= 1
         if depth == 0:
-            return token[0] if token is opening else tex[opening.end() : token.start()], token.end()
+            argument = token[0] if token is first else tex[first.end() : token.start()]
+            return argument, token.end()
     raise Fault("macro_argument", "a command in {tex:quoted} lacks an argument or a closing brace; add it", tex=tex)
 
 
-def _without_definitions(tex: str, macros: Macros) -> str:
-    while found := _DEFINITION.match(tex):
-        meaning, end = _argument(tex, found.end())
-        if found["how"].startswith("Declare"):
-            meaning = rf"\operatorname{'*' * found['how'].endswith('*')}{{{meaning}}}"
-        macros["\\" + found["name"]], tex = (int(found["arguments"] or 0), meaning), tex[end:]
-    return tex.strip()
+class Macros:
+    """The commands that have been defined so far."""
 
+    def __init__(self) -> None:
+        self._commands: dict[str, _Command] = {}
 
-def _expanded(tex: str, macros: Macros) -> str:
-    for _ in range(_MOST_EXPANSIONS):
-        if not (used := next((token for token in _TOKEN.finditer(tex) if token[0] in macros), None)):
-            return tex
-        (count, meaning), end = macros[used[0]], used.end()
-        for number in range(1, count + 1):
+    def written_out(self, tex: str) -> str:
+        """Learns a formula's definitions, and applies all so far to the rest of it, which may be empty."""
+        while definition := _DEFINITION.match(tex):
+            meaning, end = _argument(tex, definition.end())
+            if definition["how"].startswith("DeclareMathOperator"):
+                star = definition["how"].removeprefix("DeclareMathOperator")
+                meaning = rf"\operatorname{star}{{{meaning}}}"
+            self._commands["\\" + definition["name"]] = _Command(int(definition["arguments"] or 0), meaning)
+            tex = tex[end:]
+        return self._expanded(tex).strip()
+
+    def _expanded(self, tex: str) -> str:
+        expansions = 0
+        while used := next((token for token in _TOKEN.finditer(tex) if token[0] in self._commands), None):
+            tex = self._with_one_expanded(tex, used)
+            expansions += 1
+            if expansions > _MOST_EXPANSIONS or len(tex) > _LONGEST:
+                raise Fault(
+                    "macro_recursion",
+                    "the command {command} uses itself without end; correct its definition",
+                    command=used[0],
+                )
+        return tex
+
+    def _with_one_expanded(self, tex: str, used: re.Match[str]) -> str:
+        arguments, meaning = self._commands[used[0]]
+        end = used.end()
+        for number in range(1, arguments + 1):
             argument, end = _argument(tex, end)
             meaning = meaning.replace(f"#{number}", argument + " ")
+        before = tex[: used.start()]
         # TeX reads x_\name as one subscript only if the meaning is grouped.
-        is_script = tex[: used.start()].rstrip().endswith(("_", "^"))
-        if len(tex := tex[: used.start()] + (f"{{{meaning}}}" if is_script else f" {meaning} ") + tex[end:]) > _LONGEST:
-            break
-    raise Fault(
-        "macro_recursion",
-        "the command {used} uses itself without end; correct its definition",
-        used=used[0] if used else "",
-    )
-
-
-def write_out(element: Element, macros: Macros) -> None:
-    """Takes a formula's definitions into `macros`, and applies those so far. One that only defines is left empty."""
-    if tex := _without_definitions(element.text, macros):
-        element.text = _expanded(tex, macros).strip()
-    elif element.text:
-        element.kind, element.text = "text", ""
+        if before.rstrip().endswith(("_", "^")):
+            return f"{before}{{{meaning}}}{tex[end:]}"
+        return f"{before} {meaning} {tex[end:]}"

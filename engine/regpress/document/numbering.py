@@ -1,107 +1,105 @@
-"""Numbers for sections, tables, figures, equations, exercises and footnotes, and the references to them."""
+"""Numbers and anchors for sections, tables, figures, equations, exercises and footnotes."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from string import ascii_uppercase
 
-from regpress.notices.faults import Faults
-from regpress.notices.phrases import listed, quoted, suggest
-from regpress.text.markup import Element, Parsed, words
+from regpress.document.nodes import Appendix, Box, Exercise, Exhibit, Footnote, Heading, Item, Solution, Target
+from regpress.document.schema import DocumentSpec
+from regpress.text.catalogue import word
+from regpress.text.markup import words
+from regpress.text.nodes import Node, Nodes, walk
 
-_NOUNS = {"heading": "Section", "table": "Table", "figure": "Figure", "equation": "Equation", "exercise": "Exercise"}
-_SPELLINGS = {"tables.": "tab:", "figures.": "fig:"}
-
-
-def everything(blocks: Sequence[Element]) -> Iterator[Element]:
-    """Every element in reading order, with those in the cells and captions of pipe tables."""
-    for element in (part for block in blocks for part in block.walk()):
-        yield element
-        if table := element.about.get("table"):
-            texts = [table.caption, *(cell.text for row in table.rows() for cell in row), *table.notes]
-            yield from everything([part for text in texts if isinstance(text, Parsed) for part in text.elements])
+_NUMBERED_LEVELS = 3
 
 
-class _Sections:
-    def __init__(self, headings: Sequence[Element], numbered: bool) -> None:
-        self.top, self.numbered = min((heading.about["level"] for heading in headings), default=1), numbered
-        self.counts, self.in_appendix = [0, 0, 0], False
+class _Numbering:
+    """Visits a document's nodes in reading order."""
 
-    def number(self, heading: Element) -> str:
-        level = heading.about["level"] = heading.about["level"] - self.top + 1
-        if not (self.numbered and heading.about["numbered"] and level <= 3):
-            return ""
-        self.counts[level - 1 :] = [self.counts[level - 1] + 1] + [0] * (3 - level)
-        first = ascii_uppercase[(self.counts[0] - 1) % 26] if self.in_appendix else str(self.counts[0])
-        return ".".join([first, *map(str, self.counts[1:level])])
+    def __init__(self, spec: DocumentSpec, top_level: int) -> None:
+        self._spec = spec
+        self._top_level = top_level
+        self._sections = [0] * _NUMBERED_LEVELS
+        self._in_appendix = False
+        # By kind of node, and by whether it is in a solution.
+        self._counts = Counter[tuple[str, bool]]()
+        self._anchors = Counter[str]()
+        self._footnotes: dict[int, Footnote] = {}
 
+    def numbered(self, nodes: Nodes, ancestors: Nodes = ()) -> Nodes:
+        return tuple(self._visited(node, ancestors) for node in nodes)
 
-def number_elements(blocks: Sequence[Element], numbered_sections: bool, faults: Faults) -> dict[str, Element]:
-    """Gives each its `number`, `noun` and `anchor`, and returns those that have a label."""
-    elements, counts, anchors = list(everything(blocks)), Counter[str](), Counter[str]()
-    sections = _Sections([element for element in elements if element.kind == "heading"], numbered_sections)
-    labelled: dict[str, Element] = {}
-    for element in elements:
-        about, kind = element.about, element.kind
-        if kind == "appendix":
-            sections.counts, sections.in_appendix = [0, 0, 0], True
-        if kind not in (*_NOUNS, "footnote"):
-            continue
-        if kind == "heading":
-            about["number"] = sections.number(element)
-        else:
-            counts[kind] += (is_numbered := about.get("numbered", True))
-            about["number"] = str(counts[kind]) if is_numbered else ""
-        about["noun"] = "Appendix" if kind == "heading" and sections.in_appendix else _NOUNS.get(kind, "")
-        label = about.get("label") if kind != "footnote" else None
-        name = label or (words(element.children).lower() if kind == "heading" else f"{kind}-{about['number']}")
+    def _visited(self, node: Node, ancestors: Nodes) -> Node:
+        if isinstance(node, Appendix):
+            self._sections = [0] * _NUMBERED_LEVELS
+            self._in_appendix = True
+        if isinstance(node, Exhibit):
+            node = self._placed(node, ancestors)
+        if isinstance(node, Target) and any(isinstance(ancestor, Solution) for ancestor in ancestors):
+            node = replace(node, in_solution=True)
+        if isinstance(node, Heading):
+            node = self._heading(node)
+        elif isinstance(node, Target):
+            node = self._counted(node)
+        elif isinstance(node, Footnote):
+            node = self._footnote(node)
+        return node.with_parts(lambda parts: self.numbered(parts, (*ancestors, node)))
+
+    def _placed(self, exhibit: Exhibit, ancestors: Nodes) -> Exhibit:
+        spec = self._spec
+        is_inset = any(isinstance(ancestor, Box | Exercise | Solution | Item) for ancestor in ancestors)
+        numbered = exhibit.numbered and spec.numbered_exhibits
+        # The text cannot point to an exhibit that has no number, so that one stays in its place.
+        floats = numbered and not is_inset and spec.layout != "handout" and spec.body is not None
+        return replace(exhibit, is_inset=is_inset, numbered=numbered, floats=floats)
+
+    def _anchor(self, name: str, kind: str) -> str:
         name = re.sub(r"[^A-Za-z0-9:_]+", "-", name).strip("-") or kind
-        anchors[name] += 1
-        about["anchor"] = name if anchors[name] == 1 else f"{name}--{anchors[name]}"
-        if label in labelled and not str(label).startswith(("tab:", "fig:")):
-            faults.add("label_repeated", "the label {label:quoted} is used twice; rename one", label=label, at=element)
-        elif label:
-            labelled.setdefault(label, element)
-    return labelled
+        self._anchors[name] += 1
+        return name if self._anchors[name] == 1 else f"{name}--{self._anchors[name]}"
+
+    def _section_number(self, level: int) -> str:
+        self._sections[level - 1] += 1
+        self._sections[level:] = [0] * (_NUMBERED_LEVELS - level)
+        numbers = [str(count) for count in self._sections[:level]]
+        if self._in_appendix:
+            numbers[0] = ascii_uppercase[(self._sections[0] - 1) % len(ascii_uppercase)]
+        return ".".join(numbers)
+
+    def _heading(self, heading: Heading) -> Heading:
+        level = max(heading.level - self._top_level + 1, 1)
+        is_numbered = self._spec.numbered_sections and heading.numbered and not heading.in_solution
+        return replace(
+            heading,
+            level=level,
+            number=self._section_number(level) if is_numbered and level <= _NUMBERED_LEVELS else "",
+            noun=word("document.appendix" if self._in_appendix else "document.section"),
+            anchor=self._anchor(heading.label or words(heading.children).lower(), heading.kind),
+        )
+
+    def _counted(self, target: Target) -> Target:
+        number = ""
+        if target.numbered:
+            series = (target.kind, target.in_solution)
+            self._counts[series] += 1
+            number = str(self._counts[series])
+            if target.in_solution:
+                number = word("document.number_in_solution", number=number)
+        anchor = self._anchor(target.label or f"{target.kind}-{number}", target.kind)
+        return replace(target, number=number, noun=word(f"document.{target.kind}"), anchor=anchor)
+
+    def _footnote(self, footnote: Footnote) -> Footnote:
+        if first := self._footnotes.get(footnote.identity):
+            return replace(first, children=(), is_repeat=True, place=footnote.place)
+        number = str(len(self._footnotes) + 1)
+        footnote = replace(footnote, number=number, anchor=self._anchor(f"footnote-{number}", footnote.kind))
+        self._footnotes[footnote.identity] = footnote
+        return footnote
 
 
-def resolve_references(
-    blocks: Sequence[Element], labelled: dict[str, Element], declared: Sequence[str], faults: Faults
-) -> None:
-    """`declared` has the labels of the spec's tables and figures, placed or not."""
-    for reference in (element for element in everything(blocks) if element.kind == "reference"):
-        name = reference.text
-        for long, short in _SPELLINGS.items():
-            name = short + name.removeprefix(long) if name.startswith(long) else name
-        found = [label for label in (name, f"tab:{name}", f"fig:{name}") if label in labelled]
-        if len(found) == 1 or name in labelled:
-            target = labelled[found[0]]
-            reference.about = {key: target.about[key] for key in ("noun", "number", "anchor")} | {"kind": target.kind}
-            reference.about["title"] = words(target.children) if target.kind == "heading" else ""
-        elif found:
-            faults.add(
-                "ambiguous_reference",
-                "{name:quoted} names several things; write {found}",
-                name=name,
-                found=listed(map(quoted, found), last="or"),
-                at=reference,
-            )
-        elif unplaced := [label for label in (name, f"tab:{name}", f"fig:{name}") if label in declared]:
-            function = "table" if unplaced[0].startswith("tab:") else "figure"
-            cure = f'place it with {{{{ {function}("{unplaced[0][4:]}") }}}}, outside any hidden solution'
-            faults.add(
-                "reference_not_placed",
-                "{name:quoted} is not in the document; {cure}",
-                name=name,
-                cure=cure,
-                at=reference,
-            )
-        else:
-            known = [label.removeprefix("tab:").removeprefix("fig:") for label in labelled]
-            faults.add(
-                "unknown_reference",
-                "there is nothing labelled {name:quoted} to refer to; {remedy}",
-                name=name,
-                remedy=suggest(name, known),
-                at=reference,
-            )
+def numbered(blocks: Nodes, spec: DocumentSpec) -> Nodes:
+    """The blocks with their numbers and anchors. The highest heading outside the solutions is at level 1."""
+    questions = [block for block in blocks if not isinstance(block, Solution)]
+    top_level = min((node.level for node in walk(questions) if isinstance(node, Heading)), default=1)
+    return _Numbering(spec, top_level).numbered(blocks)

@@ -7,6 +7,7 @@ from regpress.data.frame import Frame
 from regpress.figures.picture import Picture
 from regpress.models.results.fit import Fit
 from regpress.spec.params import Params
+from regpress.spec.theme import Theme
 from regpress.tables.table import Table
 from regpress.text.inline import Text
 
@@ -17,6 +18,9 @@ class Results(Protocol):
 
     @property
     def labels(self) -> Mapping[str, Text]: ...
+
+    @property
+    def theme(self) -> Theme: ...
 
     def names(self) -> dict[str, Any]:
         """`models`, `data`, `analyses`, `tables`, `params` and `previous`."""

@@ -1,28 +1,39 @@
 """The `document` key."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
+from regpress.formats.registry import FORMATS
 from regpress.spec.parts import FilePath, Filled, Many, Part, Prose, Word, key
 from regpress.text.inline import Text
 
 # A user's templates by file name: the path to show in a message, and the source.
 Overrides = dict[str, tuple[str, str]]
 
+if TYPE_CHECKING:
+    FormatName = str
+else:
+    FormatName = Literal[*FORMATS]
+
 
 class DocumentSpec(Part):
     """The report itself."""
 
-    formats: Many[Literal["html", "pdf", "tex"]] = key(("html", "pdf", "tex"), "The files to write.", min_length=1)
+    formats: Many[FormatName] = key(("html", "pdf", "tex"), "The files to write.", min_length=1)
     body: FilePath | None = key(
         None, "A Markdown file, run through Jinja2. Without one, every table and figure is shown."
+    )
+    file_name: Filled | None = key(
+        None, "The name of its files, without an extension; by default the spec's stem. A key's ends in -key."
     )
     layout: Literal["report", "handout", "article"] = key("report", "The design.")
     paper: Literal["letter", "a4"] = key("letter", "The page size.")
     abstract: Prose = key(Text(), "An abstract under the title.")
     contents: bool | None = key(None, "A table of contents; by default, in a handout of four sections or more.")
     numbered_sections: bool = key(True, "Number the sections.")
+    numbered_exhibits: bool = key(True, "Number the tables and figures.")
     running_head: Prose | None = key(None, "The text at the top of each page; by default, the title.")
     bibliography: FilePath | None = key(None, "A BibTeX file, for citations such as [@key].")
+    citation_style: Filled = key(Filled("chicago"), "`chicago` (author-date), `apa`, or a CSL file.")
     templates: Filled | None = key(None, "A folder of templates that override or extend the built-in ones.")
     language: Word = key(Word("en"), "The language's code, for hyphenation and screen readers.")
 

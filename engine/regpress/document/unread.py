@@ -1,11 +1,11 @@
 """Markup of LaTeX, HTML and R Markdown that a body cannot use, and that would otherwise be printed in silence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Place
-from regpress.text.markup import Element
+from regpress.text.markup import Syntax
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n[\w-]+:")
 # Each pattern as it stands in a text, with its cure.
@@ -14,7 +14,6 @@ _IN_TEXT = {
     r"@ref\(": 'write {{ ref("name") }}',
     r"^:::": 'for a box, write {% call note("Title") %} ... {% endcall %}',
 }
-_NO_R = "R code is printed, not run; put the analysis in the spec, and its numbers in {{{{ ... }}}}"
 
 
 def refuse_front_matter(markdown: str, places: Sequence[Place | None]) -> None:
@@ -24,19 +23,42 @@ def refuse_front_matter(markdown: str, places: Sequence[Place | None]) -> None:
         )
 
 
-def unread_markup(root: Element) -> Iterator[Notice]:
-    """`root.text` is the Markdown. What is not in it as it stands came from data, and is meant literally."""
-    for block in root.walk():
-        is_chunk = block.kind == "listing" and re.match(r"\{r\b", block.about["info"])
-        if is_chunk or (block.kind == "code" and re.match(r"r [\w.]+[($\[]", block.text)):
-            yield Notice("r_code", _NO_R, at=block.place)
-        for text in (child.text for child in block.children if child.kind == "text"):
-            for pattern, cure in _IN_TEXT.items():
-                if found := next((raw for raw in re.findall(pattern, text) if raw in root.text), None):
-                    yield Notice(
-                        "unread_markup",
-                        "{found:quoted} is printed as it stands; {cure}",
-                        found=found,
-                        cure=cure,
-                        at=block.place,
-                    )
+def _is_r_code(syntax: Syntax) -> bool:
+    if syntax.name == "fence":
+        return bool(re.match(r"\{r\b", syntax.token.info))
+    return syntax.name == "code_inline" and bool(re.match(r"r [\w.]+[($\[]", syntax.content))
+
+
+def _in_text(text: Syntax, markdown: str) -> Iterator[Notice]:
+    """What is not in the Markdown as it stands was escaped by its author, and is meant literally."""
+    for name in re.findall(r"\[\^[\w-]+\]", text.content):
+        if name in markdown:
+            raise Fault(
+                "footnote_without_text",
+                "the footnote {name:quoted} has no text; add a line that starts with {name}:",
+                name=name,
+                at=text.place,
+            )
+    for pattern, cure in _IN_TEXT.items():
+        found = [markup for markup in re.findall(pattern, text.content) if markup in markdown]
+        if found:
+            yield Notice(
+                "unread_markup",
+                "{found:quoted} is printed as it stands; {cure}",
+                found=found[0],
+                cure=cure,
+                at=text.place,
+            )
+
+
+def unread_markup(syntaxes: Iterable[Syntax], markdown: str) -> Iterator[Notice]:
+    for syntax in syntaxes:
+        if _is_r_code(syntax):
+            yield Notice(
+                "r_code",
+                "R code is printed, not run; put the analysis in the spec, and its numbers in {{{{ ... }}}}",
+                at=syntax.place,
+            )
+        elif syntax.name == "text":
+            yield from _in_text(syntax, markdown)
+        yield from unread_markup(syntax.children, markdown)

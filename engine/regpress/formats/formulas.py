@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from regpress.document.attachments import data_address
-from regpress.notices.faults import Fault, blame
-from regpress.text.markup import Element
+from regpress.document.nodes import Equation
+from regpress.formats.addresses import data_address
+from regpress.notices.faults import Fault, Faults
+from regpress.text.nodes import Math, Node, walk
 
 _GREEK_NAMES = "alpha beta gamma delta zeta eta theta kappa mu nu xi pi rho sigma tau upsilon chi psi omega"
 _SYMBOLS = {name: unicodedata.lookup(f"GREEK SMALL LETTER {name}") for name in _GREEK_NAMES.split()}
@@ -96,10 +98,21 @@ def drawn(tex: str, display: bool = False) -> Drawing:
     box = re.findall(r'viewBox="[^"]*"', svg)[0]
     shapes = re.sub(r"<(title|metadata|style|text)\b.*?</\1>|mathra-\w+-", "", svg.partition(">")[2], flags=re.DOTALL)
     image = f'<svg xmlns="http://www.w3.org/2000/svg" {box}>{shapes}'.replace("currentColor", "#000")
-    return Drawing(data_address(image.encode(), "image/svg+xml"), width, height, -shift, result["speech"])
+    return Drawing(data_address(image.encode(), "svg"), width, height, -shift, result["speech"])
 
 
-def check_formula(element: Element) -> None:
-    with blame(element):
-        if element.kind == "equation" or (element.kind == "math" and as_spans(element.text) is None):
-            drawn(element.text, element.kind == "equation")
+def check_formulas(nodes: Iterable[Node]) -> None:
+    """Raises a fault for each formula, at any depth, that cannot be set."""
+    faults = Faults()
+    for node in walk(nodes):
+        if isinstance(node, Equation):
+            with faults.catching(node):
+                drawn(node.text, display=True)
+        elif isinstance(node, Math) and as_spans(node.text) is None:
+            with faults.catching(node):
+                drawn(node.text)
+    faults.check()
+
+
+def check_formula(node: Node) -> None:
+    check_formulas([node])

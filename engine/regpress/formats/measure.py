@@ -6,6 +6,7 @@ from functools import lru_cache
 from regpress.tables.table import Cell, Table
 from regpress.text.inline import Text
 from regpress.text.markup import inline, words
+from regpress.text.nodes import walk
 
 _CLASSES = {
     0.25: " .,\u00a0\u202f'|",
@@ -35,7 +36,7 @@ def extent(text: Text) -> tuple[float, float]:
     """The width of the widest piece that cannot be broken, and of the whole."""
     elements = inline(text)
     said = words(elements).replace("-", "f")
-    kinds = {part.kind for element in elements for part in element.walk()}
+    kinds = {node.kind for node in walk(elements)}
     factor = 1.25 if kinds & {"code", "math"} else 1.08 if "strong" in kinds else 1.0
     pieces = [words([element]) for element in elements if element.kind == "math"] + said.split()
     return factor * max(map(width_of, pieces), default=0.0), factor * width_of(said)

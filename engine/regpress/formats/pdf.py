@@ -83,11 +83,16 @@ class _Log(logging.Handler):
 def _laid_out(weasyprint: Any, html: str) -> Any:
     from weasyprint.text.fonts import FontConfiguration
 
-    flow, shared = Flow(html), {"font_config": FontConfiguration(), "cache": {}}
-    first = weasyprint.HTML(string=flow.html(), url_fetcher=_fetcher(weasyprint)).render(**shared)
-    if (order := flow.better_order(first.pages)) is None:
+    shared = {"font_config": FontConfiguration(), "cache": {}}
+    page = weasyprint.HTML(string=html, url_fetcher=_fetcher(weasyprint))
+    flow = Flow(page.etree_element)
+    first = page.render(**shared)
+    order = flow.better_order(first.pages)
+    if order is None:
         return first
-    second = weasyprint.HTML(string=flow.html(order), url_fetcher=_fetcher(weasyprint)).render(**shared)
+    page = weasyprint.HTML(string=html, url_fetcher=_fetcher(weasyprint))
+    Flow(page.etree_element).rearrange(order)
+    second = page.render(**shared)
     return second if len(second.pages) <= len(first.pages) else first
 
 

@@ -1,134 +1,148 @@
-"""The Jinja2 environments for HTML, LaTeX and plain text, and the faults that templates raise."""
+"""The Jinja2 environments for HTML, LaTeX and plain text."""
 
-import re
-import traceback
-from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import PurePosixPath
+from string import Formatter
 from typing import Any
 
 import jinja2
+import markupsafe
+from jinja2.bccache import Bucket
 from jinja2.sandbox import SandboxedEnvironment
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from regpress.document.schema import Overrides
-from regpress.formats import formulas, latex_text
-from regpress.formats.measure import extent
-from regpress.notices.faults import Fault
-from regpress.notices.notice import Place
-from regpress.notices.phrases import quoted
+from regpress.formats import latex_text
+from regpress.formats.template_faults import blaming_templates
+from regpress.formats.template_filters import FILTERS
+from regpress.formats.variables import about
 from regpress.paths import TEMPLATES
-from regpress.tables.table import placed
+from regpress.text import catalogue
 from regpress.text.inline import Text
-from regpress.text.markup import Element, inline, plain
+from regpress.text.markup import inline
+from regpress.text.nodes import Node, Plain
 
-_BY_FORMAT = {"html": (".html", ".css"), "latex": (".tex",), "text": (".txt", ".md")}
-BUILT_IN = {path.name: path for folder in _BY_FORMAT for path in sorted((TEMPLATES / folder).glob("*.*"))}
+BUILT_IN = {
+    path.name: path for folder in ("html", "latex", "text") for path in sorted((TEMPLATES / folder).glob("*.*"))
+}
+_SETTINGS: dict[str, Any] = {
+    "undefined": jinja2.StrictUndefined,
+    "trim_blocks": True,
+    "lstrip_blocks": True,
+    "keep_trailing_newline": True,
+    "auto_reload": False,
+    "optimized": False,
+}
 # LaTeX is full of braces and percent signs.
-_LATEX_MARKS = {"block": ("<%", "%>"), "variable": ("<<", ">>"), "comment": ("<#", "#>")}
+_LATEX_MARKS: dict[str, Any] = {
+    "block_start_string": "<%",
+    "block_end_string": "%>",
+    "variable_start_string": "<<",
+    "variable_end_string": ">>",
+    "comment_start_string": "<#",
+    "comment_end_string": "#>",
+}
 
 
-def _remedy(error: Exception) -> str:
-    if isinstance(error, jinja2.TemplateNotFound):
-        return f"there is no file {quoted(error.name)} to include or extend; check its name and folder"
-    if isinstance(error, jinja2.TemplateSyntaxError):
-        is_about_tags = re.search("tag|filter|test", str(error.message))
-        cure = "correct it" if is_about_tags else "if these braces are math or text, put a space between them"
-        return f"{str(error.message).rstrip('.')}; {cure}"
-    if isinstance(error, jinja2.exceptions.SecurityError):
-        return f"{str(error).rstrip('.')}; a template can read results but not run Python"
-    if isinstance(error, RecursionError):
-        return "this includes or calls itself without end; remove the loop"
-    return str(error) if isinstance(error, jinja2.UndefinedError) else f"{error}; correct this expression"
+class _Compiled(jinja2.BytecodeCache):
+    """Lets the screen's environment and the printer's compile each template once between them."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._by_name.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._by_name[bucket.key] = bucket.bytecode_to_string()
 
 
-@contextmanager
-def blaming_templates(own: Container[str]) -> Iterator[None]:
-    """Turn an error inside one of the user's files into a fault at its line."""
-    try:
-        yield
-    except MemoryError:
-        raise
-    except Exception as error:
-        frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-        place = next((Place(file, line) for file, line in reversed(frames) if file in own), None)
-        if isinstance(error, Fault):
-            error.notices = [notice.placed(notice.place or place) for notice in error.notices]
-        elif place:
-            raise Fault("template_error", "{complaint}", complaint=_remedy(error), at=place) from None
-        raise
+_COMPILED_HTML = _Compiled()
 
 
-def _finalizer(environment: Callable[[], jinja2.Environment], suffix: str) -> Callable[..., Any]:
-    """Every value is escaped exactly once, here; text and elements are set by the macros of `prose`."""
-    literal = (lambda text: Markup(latex_text.escape(text))) if suffix == "tex" else escape
+class _MarkupEnvironment(SandboxedEnvironment):
+    """Every value is escaped exactly once, here; text and nodes are set by the macros of `prose`."""
 
-    def final(value: Any) -> Any:
+    def __init__(self, medium: str, loader: jinja2.BaseLoader) -> None:
+        # Asking for the context keeps Jinja2 from escaping a constant as HTML beforehand.
+        finalize = jinja2.pass_context(lambda context, value: self._written(value))
+        own_settings = _LATEX_MARKS if medium == "latex" else {"bytecode_cache": _COMPILED_HTML}
+        super().__init__(loader=loader, autoescape=True, finalize=finalize, **_SETTINGS, **own_settings)
+        self._medium = medium
+        self._prose = "prose.tex" if medium == "latex" else "prose.html"
+        self.globals |= {"medium": medium, "word": self._word}
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        if attribute == "about" and isinstance(obj, Node):
+            return about(obj, self._medium)
+        return super().getattr(obj, attribute)
+
+    def _escaped(self, text: str) -> Markup:
+        return Markup(latex_text.escape(text)) if self._medium == "latex" else markupsafe.escape(text)
+
+    def _written(self, value: Any) -> Markup:
+        if isinstance(value, Markup):
+            return value
+        if isinstance(value, Plain):
+            return self._escaped(value.text)
+        if isinstance(value, Node):
+            return self._macro(value.kind)(value)
         if isinstance(value, Text):
             value = inline(value)
         if isinstance(value, list | tuple):
-            return Markup("".join(map(final, value)))
-        if not isinstance(value, Element):
-            return value if isinstance(value, Markup) else literal(str(value))
-        if value.kind == "text":
-            return literal(value.text)
-        for name in (f"prose.{suffix}", f"builtin/prose.{suffix}"):
-            if macro := getattr(environment().get_template(name).module, value.kind, None):
-                return macro(value)
-        raise LookupError(value.kind)
+            return Markup("".join(map(self._written, value)))
+        return self._escaped(str(value))
 
-    # Asking for the context keeps Jinja2 from escaping a constant as HTML beforehand.
-    return jinja2.pass_context(lambda context, value: final(value))
+    def _macro(self, kind: str) -> Any:
+        users = getattr(self.get_template(self._prose).module, kind, None)
+        return users or getattr(self.get_template(f"builtin/{self._prose}").module, kind)
+
+    def _word(self, key: str, /, **arguments: Any) -> Markup:
+        """The catalogue's entry, whose arguments may be nodes or markup."""
+        pieces = []
+        for literal, name, _, _ in Formatter().parse(catalogue.wording(key)):
+            pieces.append(literal)
+            if name is not None:
+                pieces.append(arguments[name])
+        return self._written(pieces)
 
 
-@lru_cache(maxsize=12)
-def _environment(folder: str, overrides: tuple[tuple[str, tuple[str, str]], ...]) -> jinja2.Environment:
-    own = dict(overrides)
+@lru_cache(maxsize=16)
+def _environment(medium: str, overrides: tuple[tuple[str, tuple[str, str]], ...]) -> jinja2.Environment:
+    users = dict(overrides)
 
     def load(name: str) -> tuple[str, str, None] | None:
-        if name in own:
-            return own[name][1], own[name][0], None
-        path = BUILT_IN.get(name.removeprefix("builtin/"))
-        return (path.read_text("utf-8"), path.name, None) if path else None
+        if name in users:
+            path, source = users[name]
+            return source, path, None
+        built_in = BUILT_IN.get(name.removeprefix("builtin/"))
+        return (built_in.read_text("utf-8"), built_in.name, None) if built_in else None
 
-    marks = _LATEX_MARKS.items() if folder == "latex" else ()
-    settings: dict[str, Any] = {
-        f"{kind}_{end}_string": mark for kind, pair in marks for end, mark in zip(("start", "end"), pair)
-    }
-    if folder != "text":
-        settings |= {"autoescape": True, "finalize": _finalizer(lambda: environment, _BY_FORMAT[folder][0][1:])}
-    environment: jinja2.Environment = SandboxedEnvironment(
-        loader=jinja2.FunctionLoader(load),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-        optimized=False,
-        **settings,
-    )
-    environment.filters |= {
-        "plain": plain,
-        "placed": lambda row: list(placed(row)),
-        "width": lambda text: extent(text)[1],
-        "em": lambda length: f"{length:.2f}".rstrip("0").rstrip(".") + "em",
-        "minus": lambda number: number.replace("-", "−"),
-        "spans": formulas.as_spans,
-        "drawn": formulas.drawn,
-        "tex_math": lambda tex: Markup(latex_text.math(tex)),
-        "tex_number": lambda number, decimal: Markup(latex_text.number(number, decimal)),
-        "tex_spaced": lambda text: Markup("\\ ".join(map(latex_text.escape, text.split(" ")))),
-        "tex_address": lambda address: Markup(re.sub(r"([%#&])", r"\\\1", address)),
-    }
+    loader = jinja2.FunctionLoader(load)
+    if medium == "text":
+        environment = SandboxedEnvironment(loader=loader, **_SETTINGS)
+        environment.globals["word"] = catalogue.word
+    else:
+        environment = _MarkupEnvironment(medium, loader)
+    environment.filters |= FILTERS
     return environment
 
 
+@dataclass(frozen=True)
 class Templates:
-    def __init__(self, overrides: Overrides | None = None) -> None:
-        self.overrides = tuple(sorted((overrides or {}).items()))
+    """The built-in templates, under a user's own."""
+
+    overrides: Overrides = field(default_factory=dict)
+    # What HTML is rendered for: screen or print.
+    html_medium: str = "screen"
+
+    def for_print(self) -> "Templates":
+        return replace(self, html_medium="print")
 
     def render(self, template: str, /, **values: Any) -> str:
-        folder = next(folder for folder, suffixes in _BY_FORMAT.items() if PurePosixPath(template).suffix in suffixes)
-        with blaming_templates({path for _, (path, _) in self.overrides}):
-            return _environment(folder, self.overrides).get_template(template).render(values)
+        media = {".html": self.html_medium, ".css": self.html_medium, ".tex": "latex"}
+        medium = media.get(PurePosixPath(template).suffix, "text")
+        environment = _environment(medium, tuple(sorted(self.overrides.items())))
+        with blaming_templates({path for path, _ in self.overrides.values()}):
+            return environment.get_template(template).render(values)

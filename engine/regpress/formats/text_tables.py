@@ -10,7 +10,8 @@ from regpress.data.writing import as_spreadsheet_text, csv_bytes
 from regpress.formats.templates import Templates
 from regpress.tables.table import Cell, Row, Table, placed
 from regpress.text.inline import Text
-from regpress.text.markup import Element, inline, plain
+from regpress.text.markup import inline, plain
+from regpress.text.nodes import Code, Leaf, Math, Node
 
 _GAP = "  "
 _MARKDOWN_MARKS = {"emphasis": "*", "strong": "**", "struck": "~~"}
@@ -90,15 +91,19 @@ def _escaped(text: str) -> str:
     return re.sub(r"([\\`*\[\]<>|$&~@#]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", text)
 
 
-def _markdown(elements: Sequence[Element]) -> str:
-    def written(element: Element) -> str:
-        if element.kind in ("math", "code"):
-            mark = "$" if element.kind == "math" else "`"
-            return mark + element.text.replace("|", r"\vert " if mark == "$" else r"\|") + mark
-        mark = _MARKDOWN_MARKS.get(element.kind, "")
-        return mark + (_markdown(element.children) or _escaped(element.text)) + mark
+def _node_as_markdown(node: Node) -> str:
+    if isinstance(node, Math):
+        return "$" + node.text.replace("|", r"\vert ") + "$"
+    if isinstance(node, Code):
+        return "`" + node.text.replace("|", r"\|") + "`"
+    if isinstance(node, Leaf):
+        return _escaped(node.text)
+    mark = _MARKDOWN_MARKS.get(node.kind, "")
+    return mark + _markdown(node.children) + mark
 
-    return "".join(map(written, elements))
+
+def _markdown(nodes: Sequence[Node]) -> str:
+    return "".join(map(_node_as_markdown, nodes))
 
 
 def _spread(row: Row, texts: Sequence[str]) -> list[str]:

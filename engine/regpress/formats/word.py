@@ -18,7 +18,8 @@ from regpress.formats.formulas import as_spans
 from regpress.formats.measure import number_halves
 from regpress.formats.page_fit import Page, Piece, fitted
 from regpress.tables.table import Cell, Row, Table, placed
-from regpress.text.markup import Element, inline, words
+from regpress.text.markup import inline, words
+from regpress.text.nodes import Math, Node
 
 _POINTS = 11
 _PAGE = Page(width=6.5 * 72 / _POINTS, height=9 * 72 / _POINTS, letters=1.06)
@@ -45,9 +46,9 @@ class _Writer:
         for name, is_set in font.items():
             setattr(own, name, is_set or None)
 
-    def prose(self, paragraph: Any, elements: Sequence[Element], **font: bool) -> None:
+    def prose(self, paragraph: Any, elements: Sequence[Node], **font: bool) -> None:
         for element in elements:
-            if element.kind == "math" and (spans := as_spans(element.text)):
+            if isinstance(element, Math) and (spans := as_spans(element.text)):
                 for span in spans:
                     script = {{"^": "superscript", "_": "subscript"}[span.script]: True} if span.script else {}
                     self.run(paragraph, span.text, **{**font, "italic": span.italic, **script})

@@ -1,147 +1,110 @@
-"""Markdown to a tree that knows no output format."""
+"""Inline Markdown to nodes, and nodes to plain words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from regpress.notices.notice import Place
-from regpress.text.inline import Text, shielded_character, unshield
+from regpress.text.inline import Text, unshield
+from regpress.text.nodes import Code, Emphasis, Leaf, LineBreak, Link, Math, Node, Nodes, Plain, Strong, Struck
+from regpress.text.placeholders import Formula, Placeholders, without_math
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_OPEN, _CLOSE = "\U0010fff0", "\U0010fff1"
-PLACEHOLDER = re.compile(f"{_OPEN}([0-9]{{1,9}}){_CLOSE}")
-_SAME_PARAGRAPH = r"(?:\\.|(?!\n[ \t]*\n)[^\\])"
-CODE = r"^[ \t>]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t>]*(?P=fence)|\Z)|(?<!`)(?P<ticks>`+)(?!`)[^\n]*?(?P=ticks)"
-# Dollars follow Pandoc: no space inside either one, and no digit after the second, so `$5 and $10` is money.
-_MATH = re.compile(
-    rf"{CODE}|(?:\$\$(?P<display>{_SAME_PARAGRAPH}+?)\$\$|\\\[(?P<bracketed>{_SAME_PARAGRAPH}+?)\\\]"
-    r"|\\begin\{(?P<name>(?:equation|align|gather)\*?)\}(?P<environment>.+?)\\end\{(?P=name)\})"
-    r"(?:[ \t]*\{\#(?P<label>[\w:-]+)\})?"
-    rf"|\\\((?P<round>{_SAME_PARAGRAPH}+?)\\\)"
-    r"|\$(?![\s$])(?P<inline>(?:\\.|(?!\n[ \t]*\n)[^\\$`])+)(?<!\s)\$(?!\d)|\\.",
-    re.DOTALL | re.MULTILINE,
-)
-_IN_MATH = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", ",": "{,}"} | {c: "\\" + c for c in "#$%&_{}"}
+Element = Node
+
 _MARKED = re.compile(r"""[*_`\[<&\\$~"'\n]|--""")
-_KINDS = {"em": "emphasis", "s": "struck", "code_inline": "code", "hardbreak": "line_break", "hr": "rule"}
-_KINDS |= {"fence": "listing", "code_block": "listing", "blockquote": "quotation", "list_item": "item"}
-
-
-@dataclass(eq=False)
-class Element:
-    kind: str
-    text: str = ""
-    children: list["Element"] = field(default_factory=list)
-    about: dict[str, Any] = field(default_factory=dict)
-    place: Place | None = None
-
-    def walk(self) -> Iterator["Element"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
+_DASHES = {"--": "–", "---": "—"}
+_STYLES: dict[str, type[Node]] = {"em": Emphasis, "strong": Strong, "s": Struck}
 
 
 @dataclass(frozen=True, slots=True)
 class Parsed(Text):
     """Text that has been through the parser already, such as a cell of a pipe table."""
 
-    elements: tuple[Element, ...] = ()
+    nodes: Nodes = ()
 
     @classmethod
-    def of(cls, elements: Sequence[Element]) -> "Parsed":
-        return cls(" " * bool(elements), None, tuple(elements))
+    def of(cls, nodes: Sequence[Node]) -> "Parsed":
+        return cls(source=" " if nodes else "", nodes=tuple(nodes))
 
 
-class Shelf:
-    """Holds elements while short placeholders stand for them in text that Jinja2 and Markdown work on."""
+@dataclass
+class Syntax:
+    """One of markdown-it's tokens with those that it encloses. Literal punctuation in `content` is still shielded."""
 
-    def __init__(self) -> None:
-        self.elements: list[Element] = []
-
-    def put(self, element: Element) -> str:
-        self.elements.append(element)
-        return f"{_OPEN}{len(self.elements) - 1}{_CLOSE}"
-
-    def split(self, text: str) -> list[str | Element]:
-        pieces = PLACEHOLDER.split(text)
-        return [
-            self.elements[int(piece)] if index % 2 and int(piece) < len(self.elements) else piece
-            for index, piece in enumerate(pieces)
-            if piece
-        ]
-
-    def restored(self, text: str) -> str:
-        return unshield("".join(p if isinstance(p, str) else p.about.get("written", "") for p in self.split(text)))
+    name: str
+    token: "Token"
+    place: Place | None
+    content: str = ""
+    children: list["Syntax"] = field(default_factory=list)
 
 
-def _tex(source: str) -> str:
-    """Punctuation from data is escaped, so that it cannot be a command."""
-    plain = (shielded_character(character) for character in source)
-    escaped = "".join(own if literal is None else _IN_MATH.get(literal, literal) for own, literal in zip(source, plain))
-    return escaped.replace("−", "-").strip()
-
-
-def shelve_math(source: str, shelf: Shelf, places: Sequence[Place | None]) -> tuple[str, list[Place | None]]:
-    """Take formulas out before Markdown can read a `|` or `_` in them. Also gives the place of each remaining line."""
-    kept, line, position = list(places[:1]), 0, 0
-
-    def shelved(match: re.Match[str]) -> str:
-        nonlocal line, position
-        tex = next(filter(None, match.group("display", "bracketed", "environment", "round", "inline")), None)
-        if tex is None:
-            return match[0]
-        passed = source.count("\n", position, match.start())
-        kept.extend(places[line + 1 : line + passed + 1])
-        start, position = line + passed, match.end()
-        line = start + match[0].count("\n")
-        if (name := (match["name"] or "").rstrip("*")) in ("align", "gather"):
-            tex = rf"\begin{{{name}ed}}{tex}\end{{{name}ed}}"
-        inner = re.search(r"\\label\{([\w:-]+)\}", tex)
-        about = {"written": match[0], "label": match["label"] or (inner and inner[1])}
-        about["numbered"] = bool(about["label"] or (match["name"] and "*" not in match["name"]))
-        kind = "math" if match["round"] or match["inline"] else "equation"
-        tex = _tex(tex.replace(inner[0], "") if inner else tex)
-        return shelf.put(Element(kind, tex, about=about, place=places[min(start, len(places) - 1)]))
-
-    text = _MATH.sub(shelved, source)
-    return text, [*kept, *places[line + 1 :]]
-
-
-def _texts(content: str, shelf: Shelf, typeset: bool) -> list[Element]:
-    if typeset:
-        content = re.sub(r"(?<!-)(---?)(?!-)", lambda dashes: "–—"[len(dashes[1]) - 2], content)
-    return [Element("text", unshield(p)) if isinstance(p, str) else p for p in shelf.split(content)]
-
-
-def elements_of(
-    tokens: Sequence["Token"], shelf: Shelf, places: Sequence[Place | None], typeset: bool
-) -> list[Element]:
-    """Nest markdown-it's flat tokens. `places` has the place of each line."""
-    stack = [Element("", place=places[0])]
+def nested(tokens: Sequence["Token"], places: Sequence[Place | None]) -> list[Syntax]:
+    """Nests markdown-it's flat tokens, and joins neighbouring texts. `places` has the place of each line."""
+    top: list[Syntax] = []
+    opened: list[Syntax] = []
     for token in tokens:
-        name = token.type.removesuffix("_open")
-        place = places[min(token.map[0], len(places) - 1)] if token.map else stack[-1].place
-        about = {**token.attrs, **token.meta, "tag": token.tag, "tight": token.hidden, "info": token.info}
+        siblings = opened[-1].children if opened else top
+        place = opened[-1].place if opened else places[0]
+        if token.map:
+            place = places[min(token.map[0], len(places) - 1)]
         if token.nesting < 0:
             # The footnote plug-in leaves a surplus closing token after a note inside a note.
-            del stack[max(len(stack) - 1, 1) :]
-        elif name in ("text", "softbreak"):
-            stack[-1].children += _texts(token.content or " " * (name == "softbreak"), shelf, typeset)
-        elif name == "inline":
-            stack[-1].children += elements_of(token.children or [], shelf, [place], typeset)
+            del opened[-1:]
+        elif token.type == "inline":
+            siblings += nested(token.children or [], [place])
+        elif token.type in ("text", "text_special", "softbreak"):
+            if not siblings or siblings[-1].name != "text":
+                siblings.append(Syntax("text", token, place))
+            siblings[-1].content += " " if token.type == "softbreak" else token.content
         else:
-            inside = elements_of(token.children or [], shelf, [place], typeset)
-            element = Element(_KINDS.get(name, name), shelf.restored(token.content), inside, about, place)
-            stack[-1].children.append(element)
-            stack += [element] * token.nesting
-    return stack[0].children
+            children = nested(token.children or [], [place])
+            siblings.append(Syntax(token.type.removesuffix("_open"), token, place, token.content, children))
+            if token.nesting > 0:
+                opened.append(siblings[-1])
+    return top
 
 
-def parser(typeset: bool) -> Any:
+class InlineReader:
+    """Makes nodes of inline syntax. With `typeset`, runs of hyphens become dashes."""
+
+    def __init__(self, placeholders: Placeholders, *, typeset: bool) -> None:
+        self.placeholders = placeholders
+        self.typeset = typeset
+
+    def inlines(self, syntaxes: Iterable[Syntax]) -> Nodes:
+        return tuple(node for syntax in syntaxes for node in self.inline(syntax))
+
+    def inline(self, syntax: Syntax) -> Nodes:
+        if syntax.name == "text":
+            return self.text(syntax.content, syntax.place)
+        if syntax.name == "code_inline":
+            return (Code(self.placeholders.restored(syntax.content), place=syntax.place),)
+        if syntax.name == "hardbreak":
+            return (LineBreak(),)
+        children = self.inlines(syntax.children)
+        if syntax.name == "link":
+            return (Link(str(syntax.token.attrs["href"]), children=children, place=syntax.place),)
+        return (_STYLES[syntax.name](children=children),)
+
+    def text(self, content: str, place: Place | None) -> Nodes:
+        if self.typeset:
+            content = re.sub(r"(?<!-)---?(?!-)", lambda hyphens: _DASHES[hyphens[0]], content)
+        nodes: list[Node] = []
+        for piece in self.placeholders.split(content):
+            nodes += self.literal(piece, place) if isinstance(piece, str) else (piece,)
+        return tuple(nodes)
+
+    def literal(self, shielded: str, place: Place | None) -> Nodes:
+        """The nodes for text that holds no placeholder."""
+        return (Plain(unshield(shielded)),)
+
+
+def parser(*, typeset: bool) -> Any:
     """CommonMark without raw HTML, which only one format could show. `typeset` curls quotes."""
     from markdown_it import MarkdownIt
 
@@ -151,22 +114,27 @@ def parser(typeset: bool) -> Any:
     return markdown.enable(["table", "strikethrough", "smartquotes"])
 
 
-_inline_parser = lru_cache(maxsize=2)(parser)
+@cache
+def _inline_parser(*, typeset: bool) -> Any:
+    return parser(typeset=typeset).disable("image")
 
 
-def inline(text: Text, typeset: bool = True) -> list[Element]:
+def _inline_math(formula: Formula) -> Node:
+    return Math(formula.tex, place=formula.place)
+
+
+def inline(text: Text, typeset: bool = True) -> Nodes:
+    """The nodes of a label, a cell or a caption. `typeset` curls quotes and makes dashes."""
     if isinstance(text, Parsed):
-        return list(text.elements)
+        return text.nodes
     if not _MARKED.search(text.source):
-        return [Element("text", str(text))] if text else []
-    shelf = Shelf()
-    source, _ = shelve_math(text.source, shelf, [text.place])
-    for element in shelf.elements:
-        element.kind = "math"
+        return (Plain(str(text)),) if text else ()
+    reader = InlineReader(Placeholders(), typeset=typeset)
+    source, _ = without_math(text.source, [text.place], reader.placeholders, _inline_math)
     if not _MARKED.search(source):
-        return _texts(source, shelf, typeset)
-    tokens = _inline_parser(typeset).disable("image").parseInline(source)
-    return elements_of(tokens, shelf, [text.place], typeset)
+        return reader.text(source, text.place)
+    tokens = _inline_parser(typeset=typeset).parseInline(source)
+    return reader.inlines(nested(tokens, [text.place]))
 
 
 def _math_as_text(tex: str) -> str:
@@ -177,12 +145,19 @@ def _math_as_text(tex: str) -> str:
     return " ".join(LatexNodes2Text().latex_to_text(f"${tex}$").split())
 
 
-def words(elements: Sequence[Element]) -> str:
-    """What the elements say, with no markup."""
-    return "".join(
-        _math_as_text(e.text) if e.kind == "math" else " " if e.kind == "line_break" else words(e.children) or e.text
-        for e in elements
-    )
+def _words_of(node: Node) -> str:
+    if isinstance(node, Math):
+        return _math_as_text(node.text)
+    if isinstance(node, Leaf):
+        return node.text
+    if isinstance(node, LineBreak):
+        return " "
+    return words(node.children)
+
+
+def words(nodes: Iterable[Node]) -> str:
+    """What the nodes say, with no markup."""
+    return "".join(map(_words_of, nodes))
 
 
 def plain(text: Text) -> str:

@@ -1,0 +1,60 @@
+"""Prepares a body's file for Jinja2, and finds the mistakes that Jinja2 would report far from their cause."""
+
+import re
+
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Place
+from regpress.text.placeholders import CODE
+
+_RAW = r"\{%-?\s*raw\s*-?%\}.*?\{%-?\s*endraw\s*-?%\}"
+_COMMENT = re.compile(rf"{_RAW}|{CODE}|(?P<comment><!--.*?(?:-->|\Z))", re.DOTALL | re.MULTILINE)
+_LINE_OF_ITS_OWN = re.compile(
+    rf"{_RAW}|^[ \t]*(?P<tag>\{{%(?!-?\s*raw)(?:(?!%\}}).)*?|\{{\#\#(?:(?!\#\#\}}).)*?)(?P<end>-?%\}}|\#\#\}})[ \t]*\n",
+    re.DOTALL | re.MULTILINE,
+)
+_PAIRED = re.compile(rf"{_RAW}|\{{\#\#.*?\#\#\}}|\{{%[-+]?\s*(?P<end>end)?(?P<name>if|for|call|macro)\b", re.DOTALL)
+
+
+def _place(match: re.Match[str], file: str) -> Place:
+    return Place(file, match.string.count("\n", 0, match.start()) + 1)
+
+
+def _without_comments(source: str, file: str) -> str:
+    """HTML's comments become Jinja2's, so that nothing in them runs."""
+
+    def hidden(match: re.Match[str]) -> str:
+        if not match["comment"]:
+            return match[0]
+        if not match[0].endswith("-->"):
+            raise Fault("unclosed_comment", "this comment is never closed; end it with -->", at=_place(match, file))
+        line_breaks = "\n" * match[0].count("\n")
+        return "{##" + line_breaks + " ##}"
+
+    return _COMMENT.sub(hidden, source)
+
+
+def _check_closed(source: str, file: str) -> None:
+    opened: list[re.Match[str]] = []
+    for tag in _PAIRED.finditer(source):
+        if not tag["name"]:
+            continue
+        if not tag["end"]:
+            opened.append(tag)
+        elif opened and opened[-1]["name"] == tag["name"]:
+            opened.pop()
+        else:
+            return  # Jinja2 reports a surplus end at its own line.
+    if opened:
+        raise Fault(
+            "unclosed_tag",
+            "this {{% {name} %}} is never closed; add {{% end{name} %}}",
+            name=opened[-1]["name"],
+            at=_place(opened[-1], file),
+        )
+
+
+def prepared(source: str, file: str) -> str:
+    """A line that holds only a tag leaves no blank line behind: its line break moves inside the tag."""
+    text = _without_comments(source.replace("\r\n", "\n").replace("\r", "\n"), file)
+    _check_closed(text, file)
+    return _LINE_OF_ITS_OWN.sub(lambda match: f"{match['tag']}\n{match['end']}" if match["tag"] else match[0], text)

@@ -1,0 +1,64 @@
+"""Fits a document's tables to its pages, and says how each block behaves at the foot of one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from regpress.document import nodes
+from regpress.document.document import TEXT_BLOCKS, Document
+from regpress.formats.page_fit import Page, Piece, fitted, unfitted
+from regpress.text.nodes import Node, Nodes, rewritten
+
+# The size of the running text.
+POINTS = 11
+# In ems: what a box or a list takes from the width of a table inside it.
+_INSET = 2.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class FittedTable(nodes.TableExhibit):
+    """A table with the pieces in which it is set: one, unless it had to be split by columns."""
+
+    pieces: tuple[Piece, ...] = field(hash=False)
+
+
+def text_block(document: Document) -> Page:
+    width, height = TEXT_BLOCKS[document.spec.paper]
+    return Page(width * 72 / POINTS, height * 72 / POINTS)
+
+
+def _with_pieces(blocks: Nodes, pieces_of: Callable[[nodes.TableExhibit], list[Piece]]) -> Nodes:
+    def change(node: Node) -> Node:
+        if isinstance(node, nodes.TableExhibit):
+            return FittedTable(**vars(node), pieces=tuple(pieces_of(node)))
+        return node
+
+    return rewritten(blocks, change)
+
+
+def on_pages(blocks: Nodes, page: Page) -> Nodes:
+    """The blocks, with each table replaced by a `FittedTable`."""
+    narrower = replace(page, width=page.width - _INSET)
+    return _with_pieces(blocks, lambda exhibit: fitted(exhibit.table, narrower if exhibit.is_inset else page))
+
+
+def on_screen(blocks: Nodes) -> Nodes:
+    """The same for a medium that has no page edge."""
+    return _with_pieces(blocks, lambda exhibit: [unfitted(exhibit.table)])
+
+
+def flow(block: Node) -> str:
+    """One of the kinds that `floats.py` knows."""
+    match block:
+        case FittedTable() if any(piece.long or piece.landscape or not piece.last for piece in block.pieces):
+            return "barrier"
+        case nodes.Exhibit():
+            return "float" if block.floats else "solid"
+        case nodes.Equation() | nodes.Paragraph(continued=True):
+            return "tied"
+        case nodes.Heading() if block.level > 1:
+            return "heading"
+        case nodes.Heading() | nodes.Appendix() | nodes.PageBreak() | nodes.Exercise() | nodes.Solution():
+            return "barrier"
+        case nodes.Box() | nodes.Headlines() | nodes.Listing(is_short=True):
+            return "solid"
+    return "text"

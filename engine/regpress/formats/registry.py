@@ -1,0 +1,34 @@
+"""The formats in which a document can be written. A new one is a module with a `write` function, and a line here."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from regpress.notices.notice import Warn
+
+if TYPE_CHECKING:
+    from regpress.document.document import Document
+    from regpress.formats.templates import Templates
+
+
+@dataclass(frozen=True)
+class Format:
+    # The module with `write(document, templates, warn) -> bytes`. It is imported only when the format is asked for.
+    writer: str
+    # The extension in which the writer needs figures drawn, if it shows them.
+    figures: str | None = None
+    # Whether the file points to the author's images, which are then published beside it.
+    links_images: bool = False
+    # Whether the writer's bytes are a page for the printer, which makes the PDF in another process.
+    is_printed: bool = False
+
+    def write(self, document: "Document", templates: "Templates", warn: Warn) -> bytes:
+        return import_module(self.writer).write(document, templates, warn)
+
+
+# By the name in `document.formats`, which is also the file's extension.
+FORMATS = {
+    "html": Format("regpress.formats.html", figures="svg"),
+    "pdf": Format("regpress.formats.printed_html", figures="svg", is_printed=True),
+    "tex": Format("regpress.formats.latex", figures="pdf", links_images=True),
+}

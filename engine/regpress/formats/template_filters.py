@@ -1,0 +1,67 @@
+"""The filters that the templates of every format can use."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from markupsafe import Markup
+
+from regpress.document.nodes import Citation, Footnote, Reference
+from regpress.formats import formulas, latex_text
+from regpress.formats.addresses import image_address
+from regpress.formats.layout import flow
+from regpress.formats.measure import extent
+from regpress.tables.table import placed
+from regpress.text.inline import Text
+from regpress.text.markup import inline, plain, words
+from regpress.text.nodes import Link, Node, Nodes, Plain, rewritten
+
+
+def _plain(text: Text | Nodes) -> str:
+    return plain(text) if isinstance(text, Text) else words(text)
+
+
+def _typeset(text: Text) -> str:
+    """The words with their quotes curled."""
+    return words(inline(text))
+
+
+def _unlinked(nodes: Nodes) -> Nodes:
+    """A heading's words for the table of contents, where they are a link themselves."""
+
+    def change(node: Node) -> Node | Nodes:
+        match node:
+            case Footnote():
+                return ()
+            case Link():
+                return _unlinked(node.children)
+            case Citation():
+                return Plain(node.text)
+            case Reference():
+                return Plain(f"{node.noun}\u00a0{node.number}" if node.number else node.title)
+        return node
+
+    return rewritten(nodes, change)
+
+
+def _em(length: float) -> str:
+    return f"{length:.2f}".rstrip("0").rstrip(".") + "em"
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "plain": _plain,
+    "typeset": _typeset,
+    "unlinked": _unlinked,
+    "placed": lambda row: list(placed(row)),
+    "width": lambda text: extent(text)[1],
+    "em": _em,
+    "minus": lambda number: number.replace("-", "−"),
+    "address": image_address,
+    "flow": flow,
+    "spans": formulas.as_spans,
+    "drawn": formulas.drawn,
+    "tex_math": lambda tex: Markup(latex_text.math(tex)),
+    "tex_number": lambda number, decimal: Markup(latex_text.number(number, decimal)),
+    "tex_spaced": lambda text: Markup("\\ ".join(map(latex_text.escape, text.split(" ")))),
+    "tex_address": lambda address: Markup(re.sub(r"([%#&])", r"\\\1", address)),
+}
