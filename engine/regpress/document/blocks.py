@@ -232,9 +232,8 @@ class BodyReader(InlineReader):
                 table = pipe_table(syntax, self.inlines)
                 return nodes.TableExhibit(table=table, is_typed=True, numbered=False, place=place)
             case "ordered_list":
-                return nodes.OrderedList(
-                    children=self._blocks(syntax.children), place=place, **token.attrs | token.meta
-                )
+                style = {"start": token.attrs.get("start", 1), **token.meta}
+                return nodes.OrderedList(children=self._blocks(syntax.children), place=place, **style)
             case "space":
                 return nodes.Space(length=token.meta["length"], place=place)
             case _:

@@ -46,7 +46,9 @@ def _with_body(document: Document, body: Body, results: Results, faults: Faults)
 
     read_citations = None
     if document.spec.bibliography:
-        from regpress.document.citations import with_citations as read_citations
+        from regpress.document.citations import with_citations
+
+        read_citations = with_citations
 
     markdown, directives = _run(body, results, faults)
     text_inches, _ = TEXT_BLOCKS[document.spec.paper]
