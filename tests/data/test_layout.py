@@ -133,6 +133,29 @@ FILES = {
     "totals": ("name,x\nAnn,1\nBob,2\nTotal,3\n", {"name": ["Ann", "Bob"], "x": [1, 2]}),
     "a repeated header": ("name,x\nAnn,1\nname,x\nBob,2\n", {"name": ["Ann", "Bob"], "x": [1, 2]}),
     "row names": ('"x" "y"\n"1" 5 6\n"2" 7 8\n', {"X": [1, 2], "x": [5, 7], "y": [6, 8]}),
+    "dashes for units": ("day,x\n,-\n2020,1\n2021,2\n", {"day": [2020, 2021], "x": [1, 2]}),
+    "units after a gap": ("name,x,y\n\n,kg,cm\nA,1,2\nB,3,4\n", {"name": ["A", "B"], "x": [1, 3], "y": [2, 4]}),
+    "notes with numbers": (
+        "name,x,y\nA,1,2\nB,3,4\n\nNotes,,\n1,Early figures,\nRetrieved,2020-01-01,\n\nRows:,2,\n",
+        {"name": ["A", "B"], "x": [1, 3], "y": [2, 4]},
+    ),
+    "years as headings": (
+        ";Jungen;Mädchen\n2019;;\nNord;10;11\nSüd;5;6\n2020;;\nNord;12;13\n",
+        {"X": ["Nord", "Süd", "Nord"], "Jungen": [10, 5, 12], "Mädchen": [11, 6, 13], "section": [2019, 2019, 2020]},
+    ),
+    "numbered columns above long names": (
+        "Column;1;2\nLand;Share of the young (%);Share of the old (%)\nA;1,5;2,5\nB;3,5;4,5\n",
+        {"Land": ["A", "B"], "Share of the young (%)": [1.5, 3.5], "Share of the old (%)": [2.5, 4.5]},
+    ),
+    "questions, with one column of numbers": (
+        "ResponseId,Q1,Q2\nResponse ID,Your age?,Which colour do you like?\nR_1,23,red\nR_2,31,blue\n",
+        {"ResponseId": ["R_1", "R_2"], "Q1": [23, 31], "Q2": ["red", "blue"]},
+    ),
+    "a long answer in the first row": (
+        "name,x\nAnn,did not answer\nBob,3\nCy,4\n",
+        {"name": ["Ann", "Bob", "Cy"], "x": ["did not answer", "3", "4"]},
+    ),
+    "a note among the data": ("n,x\nA,1\nB,2\nNote: late,\nC,3\n", {"n": ["A", "B", "C"], "x": [1, 2, 3]}),
     "only a header": ("a,b\n", {"a": [], "b": []}),
 }
 

@@ -302,3 +302,16 @@ def test_an_archives_metadata_are_passed_over():
         archive.writestr("Metadata_Country.csv", "a,b\n1,2\n")
         archive.writestr("API_data.csv", TEXT)
     assert as_lists(read(buffer.getvalue())) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("data", "code"),
+    [
+        ("sex,x\n" + "male,1\n" * 5 + "Male,2\n", "two_spellings"),
+        ("date,x\n43861,1\n43875,2\n", "day_numbers"),
+        ("n,x\na,1\nb,2 p\n", "flags_dropped"),
+    ],
+)
+def test_a_likely_slip_gets_a_warning(data, code):
+    read(data, warnings := [])
+    assert [warning.code for warning in warnings] == [code]

@@ -8,10 +8,11 @@ import numpy as np
 from regpress.data.reading import notation
 from regpress.data.reading.grid import Grid, Row, filled, first_text, text_at
 from regpress.data.reading.options import Reading
-from regpress.data.reading.shape import Shape, is_word, kind_at, starts_as_footnote, starts_as_note
+from regpress.data.reading.shape import Shape, is_word, kind_at, opens_notes, starts_as_footnote, starts_as_note
 from regpress.notices.faults import Fault
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
+_LONGEST_NOTES = 30
 # Lower-case words that a name may hold, as "Saint Vincent and the Grenadines" does.
 _PARTICLES = {"and", "the", "of", "de", "del", "la", "le", "du", "et", "y", "van", "von", "der", "und", "am", "an"}
 
@@ -70,12 +71,32 @@ def _is_note(grid: Grid, index: int, shape: Shape, reading: Reading) -> bool:
     )
 
 
+def _end_of_certain_data(rows: Sequence[Row], start: int, end: int, shape: Shape) -> int:
+    while end > start and not holds_data(rows[end - 1], shape):
+        end -= 1
+    return end
+
+
+def _start_of_notes_with_numbers(rows: Sequence[Row], start: int, end: int, shape: Shape) -> int | None:
+    """Where the last rows before `end` open as notes, if they only seem data by having a number or a date each."""
+    for index in range(end - 1, max(start + 1, end - _LONGEST_NOTES), -1):
+        row = rows[index]
+        is_set_apart = not filled(rows[index - 1])
+        if len(shape.values_in(row)) > 1:
+            return None
+        if is_set_apart and len(shape.values) > 1 and first_text(row).endswith(":"):
+            return index
+        if opens_notes(row) and (len(shape.values) > 1 or not all(map(shape.has_value, rows[index + 1 : end]))):
+            return index
+    return None
+
+
 def find_end(grid: Grid, start: int, shape: Shape, reading: Reading) -> int:
     """The row after the last one of data, given the first."""
     rows = grid.rows
-    certain = len(rows)
-    while certain > start and not holds_data(rows[certain - 1], shape):
-        certain -= 1
+    certain = _end_of_certain_data(rows, start, len(rows), shape)
+    while (notes := _start_of_notes_with_numbers(rows, start, certain, shape)) is not None:
+        certain = _end_of_certain_data(rows, start, notes, shape)
     end = certain
     for index in range(certain, len(rows)):
         if filled(rows[index]):
@@ -89,8 +110,11 @@ def find_end(grid: Grid, start: int, shape: Shape, reading: Reading) -> int:
 
 
 def could_be_heading(row: Row, shape: Shape) -> bool:
-    """Whether a row among the data has one word and nothing else."""
-    return shape.is_lone(row) and bool(shape.values) and is_word(first_text(row))
+    """Whether a row among the data has one cell, which is a word, or a period in a column of words."""
+    if not shape.is_lone(row) or not shape.values:
+        return False
+    column = filled(row)[0]
+    return is_word(row[column]) or (column not in shape.values and kind_at(row, column) in ("year", "period"))
 
 
 def _is_shouted(text: str) -> bool:
@@ -108,7 +132,10 @@ def find_headings(grid: Grid, candidates: Sequence[int], shape: Shape) -> list[i
         column = filled(grid.rows[index])[0]
         text = text_at(grid.rows[index], column)
         is_shouted = _is_shouted(text) and column not in in_capitals
-        is_out_of_place = column in shape.values and not any(character.isdigit() for character in text)
+        if column in shape.values:
+            is_out_of_place = not any(character.isdigit() for character in text)
+        else:
+            is_out_of_place = not is_word(text) and all(kind_at(row, column) == "word" for row in observations)
         return index in merged or is_shouted or text.endswith(":") or (is_out_of_place and column == shape.key)
 
     plain = set(filter(is_plainly_heading, candidates))

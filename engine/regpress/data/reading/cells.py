@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import listed, quoted
 
+_DATE_NAME = re.compile(r"^(day|datum)$|(^|[ _.])date($|[ _.])", re.IGNORECASE)
 _TRUTH = {"true": 1.0, "false": 0.0}
 _LOOSE_TRUTH = _TRUTH | {"t": 1.0, "f": 0.0, "yes": 1.0, "no": 0.0, "y": 1.0, "n": 0.0, "1": 1.0, "0": 0.0}
 
@@ -170,8 +172,30 @@ class ColumnReader:
                     column=self.name,
                 )
             )
+        self.warn_of_spellings(others)
         kept = (None if word.lower() in absent or (word == "NA" and not is_na_code) else word for word in words)
         return text(kept).take(self.cells.codes)
+
+    def warn_of_spellings(self, words: Sequence[str]) -> None:
+        """A category typed two ways would be two levels."""
+        if len(words) > len(self.cells.codes) / 2:
+            return
+        first_spellings: dict[str, str] = {}
+        for word in words:
+            other = first_spellings.setdefault(normalize("NFKC", word).casefold().rstrip("."), word)
+            # In a short code, such as the genotype Aa, case may be all the meaning.
+            if other != word and len(word) > 2:
+                self.reading.warn(
+                    Notice(
+                        "two_spellings",
+                        "{column} holds both {one:quoted} and {other:quoted}, which stay two values; "
+                        "if they are one, correct the file or recode it in a `mutate` step",
+                        column=self.name,
+                        one=other,
+                        other=word,
+                    )
+                )
+                return
 
     def as_numbers(self, *, is_declared: bool) -> Vector:
         words = [cell for cell in self.present if isinstance(cell, str)]
@@ -210,7 +234,22 @@ class ColumnReader:
                     value=values[marked[0]],
                 )
             )
+        if not is_declared:
+            self.warn_of_day_numbers(column.values)
         return without_codes(column.values, self.reading, self.name)
+
+    def warn_of_day_numbers(self, values: Floats) -> None:
+        """A spreadsheet's date that has lost its format is a count of days, about 45,000 today."""
+        if not self.present or not _DATE_NAME.search(self.name) or ((values < 20_000) | (values > 60_000)).any():
+            return
+        self.reading.warn(
+            Notice(
+                "day_numbers",
+                "{column} is read as numbers; if they are a spreadsheet's dates, convert them with "
+                'as.Date({column}, origin = "1899-12-30"), and set `types: {{{column}: number}}` to end this warning',
+                column=self.name,
+            )
+        )
 
     def unclear_decimal(self) -> Notice | None:
         """In a file that has both decimal marks, a column must show its own."""

@@ -12,7 +12,7 @@ from regpress.data.reading.shape import SAMPLE_ROWS, Shape, is_word, kind_at, st
 from regpress.notices.faults import Fault
 
 _UNIT = re.compile(
-    r"""[(\[].*[)\]]|.*(?:[%$€£¥°/²³]|=\s?100|\b000s?\b).*|(?:in|per|en)\ .*
+    r"""[(\[].*[)\]]|(?:in|per|en|%)\ .*|.*=\s?100|(?=[^(]{1,12}$).*(?:[%$€£¥°/²³]|\b000s?\b).*
     |[kmcµn]?[gmls]|t|h|ha|k?wh?|kcal|min|sec|lbs?|ft|in|mph|ppm|mmhg|pct|percent|prozent|usd|eur|gbp|chf|jpy
     |(?:year|yr|month|week|day|hour|minute|second|dollar|euro|unit|person|point|thousand|million|billion|tonne)s?
     |anzahl|jahre|(?:tsd|mill|mio|mrd)\..*""",
@@ -39,7 +39,8 @@ class Header:
 
 
 def is_units(row: Row, shape: Shape) -> bool:
-    cells = [text for column in shape.measures or shape.values if (text := text_at(row, column))]
+    texts = (text_at(row, column) for column in shape.measures or shape.values)
+    cells = [text for text in texts if text and text not in notation.DASHES]
     units = [cell for cell in cells if is_word(cell) and _UNIT.fullmatch(cell)]
     return bool(units) and len(units) >= len(cells) / 2
 
@@ -104,6 +105,9 @@ class HeaderFinder:
 
     def block(self) -> list[int]:
         """The rows that lie on the first data and could name its columns, and at least one."""
+        for position, index in enumerate(self.used[:10]):
+            if _has_import_ids(self.rows[index]):
+                return self.used[0 if self.is_fixed else max(position - 2, 0) : position + 1]
         if self.is_fixed:
             below = takewhile(lambda index: not self.is_data(index), self.used[1:])
             rows = [self.used[0], *below]
@@ -174,7 +178,12 @@ class HeaderFinder:
             run.insert(0, index)
         if self.lists_attributes(run):
             return run[run.index(next(filter(self.could_name, run))) :]
-        return list(takewhile(self.could_name, reversed(run)))[::-1]
+        run = list(takewhile(self.could_name, reversed(run)))[::-1]
+        # An empty row may part the units from their names.
+        is_only_units = not text_at(self.rows[last], self.shape.key) and is_units(self.rows[last], self.shape)
+        if run == [last] and is_only_units and last - 2 in self.used and self.could_name(last - 2):
+            return [last - 2, last]
+        return run
 
     def lists_attributes(self, rows: Sequence[int]) -> bool:
         """Whether these rows describe a time series, one attribute to a row, under a row of titles."""
@@ -221,10 +230,10 @@ class HeaderFinder:
         """The header's first row. What the block has above it is notes."""
         rows = self.rows
         shape = self.shape
-        for position, index in enumerate(block):
-            if _has_import_ids(rows[index]):
-                return block[max(position - 2, 0)]
+        if _has_import_ids(rows[block[-1]]):
+            return block[0]
         complete = [index for index in block if self.is_complete(index, block)]
+        complete = [index for index in complete if not shape.has_value(rows[index])] or complete
         # A title's own commas can give it more cells than the table has.
         complete = [index for index in complete if len(rows[index]) <= len(rows[block[-1]])] or complete
         complete = [index for index in complete if index == block[0] or not is_units(rows[index], shape)]
@@ -270,6 +279,8 @@ class HeaderFinder:
         """Whether this row is more of the header that starts at `top`, rather than data with words or years."""
         shape = self.shape
         row = self.rows[index]
+        if any(map(_has_import_ids, self.rows[index : index + 2])):
+            return True
         key = text_at(row, shape.key)
         is_named_above = any(
             all(text_at(other, column) for column in (shape.key, *shape.values)) for other in self.rows[top:index]
@@ -279,36 +290,52 @@ class HeaderFinder:
         labels = [text_at(row, column) for column in shape.labels_in(row)]
         if not any(map(is_word, labels)):
             return len(labels) > 1 and bool(_PERIOD_NAME.fullmatch(key))
-        if any(map(_has_import_ids, self.rows[index : index + 2])):
-            return True
         if self.recurs(index):
             return False
         if not key or (shape.key in shape.labels_in(row) and len(labels) > 1):
             return True
+        if self.describes(self.rows[top], row):
+            return True
         if len(set(labels)) == 1 or len(labels) < len(shape.values) / 2:
             return False
-        if not self.describes(self.rows[top], row):
-            raise self.header_or_data(top, index)
-        return True
+        raise self.header_or_data(top, index)
 
     def describes(self, names: Row, row: Row) -> bool:
-        """Whether most of a row's words are sentences, or spell out the names above them."""
-        columns = self.shape.labels_in(row)
-        pairs = [(text_at(names, column).casefold(), text_at(row, column).casefold()) for column in columns]
-        telling = [name for name, words in pairs if name in words.split() or len(words.split()) > 2 or "?" in words]
-        return len(telling) >= len(pairs) / 2
+        """Whether a row's cells are mostly questions or sentences, or spell out the names above them."""
+
+        def is_telling(column: int) -> bool:
+            name = text_at(names, column).casefold()
+            words = text_at(row, column).casefold().split()
+            return name in (*words, "".join(words)) or len(words) > 2 or words[-1].endswith("?")
+
+        labels = self.shape.labels_in(row)
+        if len({text_at(row, column) for column in labels}) > 1:
+            return sum(map(is_telling, labels)) >= len(labels) / 2
+        # One phrase among the numbers may be an answer, so the other cells must tell as well.
+        return all(map(is_telling, labels)) and sum(map(is_telling, filled(row))) > max(
+            len(filled(row)) / 2, len(labels)
+        )
 
     def end_after(self, last: int) -> int:
-        """Past the rows that only caption the first column, such as `Period` over dates."""
+        """The row after the header, whose last row of names is `last`."""
         end = last + 1
-        while end < len(self.rows) and filled(row := self.rows[end]) and not self.shape.has_value(row):
-            key = text_at(row, self.shape.key)
-            captions_periods = self.is_series and (_PERIOD_NAME.fullmatch(key) or "notes" in key.lower())
-            has_caption = any(_CAPTION.fullmatch(text_at(row, column)) for column in filled(row))
-            if not ((key and captions_periods) or has_caption):
-                break
+        while end < len(self.rows) and self.is_caption(self.rows[end]):
             end += 1
         return end
+
+    def is_caption(self, row: Row) -> bool:
+        """Whether a row with no values is still header: `Period` over dates, or dashes for "no unit"."""
+        shape = self.shape
+        texts = [text_at(row, column) for column in filled(row)]
+        if not texts or shape.has_value(row):
+            return False
+        if set(texts) <= notation.DASHES:
+            has_dashes_below = any(set(shape.texts_in(column)) & notation.DASHES for column in shape.values)
+            return not has_dashes_below or not text_at(row, shape.key)
+        key = text_at(row, shape.key)
+        if self.is_series and key and (_PERIOD_NAME.fullmatch(key) or "notes" in key.lower()):
+            return True
+        return any(map(_CAPTION.fullmatch, texts))
 
     def describing(self, rows: Sequence[int]) -> int | None:
         if len(rows) > 2:

@@ -12,7 +12,8 @@ DATE_ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 
 _MISSING_IN_PROGRAMS = {"", ".", "na", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "\\n"}
 _MISSING_IN_OFFICES = {"..", "...", "…", ":", "[x]", "[c]", "[z]"}
-MISSING = _MISSING_IN_PROGRAMS | _MISSING_IN_OFFICES
+_SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+MISSING = _MISSING_IN_PROGRAMS | _MISSING_IN_OFFICES | _SPREADSHEET_ERRORS
 DASHES = {"-", "–", "—", "−", "--"}
 # Each of these means zero in some files and "unknown" in others.
 ZERO_OR_MISSING = DASHES | {"none", "nil", "/", "x"}

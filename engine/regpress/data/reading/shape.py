@@ -67,9 +67,24 @@ def starts_as_footnote(row: Row) -> bool:
     return bool(_FOOTNOTE.match(opening) or _NOTE_TITLE.fullmatch(opening))
 
 
+def opens_notes(row: Row) -> bool:
+    """Whether a row has a single cell, such as `Notes` or a rule, that notes of any look may follow."""
+    return len(filled(row)) == 1 and (starts_as_note(row) or bool(_NOTE_TITLE.fullmatch(first_text(row))))
+
+
+def _above_notes(rows: list[Row]) -> list[Row]:
+    """The rows before the first notes that have most of the numbers above them."""
+    openings = [index for index, row in enumerate(rows) if opens_notes(row)]
+    if not openings:
+        return rows
+    numbers = [sum(kind_of(cell) == "number" for cell in row) for row in rows]
+    end = next((index for index in openings if sum(numbers[:index]) > sum(numbers[index:])), len(rows))
+    return rows[:end]
+
+
 def _typical_rows(rows: Sequence[Row]) -> list[Row]:
     """Rows that are very likely data: the later ones from the first to the last that holds a value."""
-    used = [row for row in rows if filled(row)]
+    used = _above_notes([row for row in rows if filled(row)])
     candidates = [row for row in used if len(filled(row)) > 1 and not starts_as_note(row)]
     valued = [index for index, row in enumerate(candidates) if any(kind_of(cell) in _VALUES for cell in row)]
     if not valued and len(candidates) < len(used) / 3:
@@ -125,7 +140,8 @@ class Shape:
     def measures(self) -> list[int]:
         """The columns of values to the right of those that identify a row."""
         later = [column for column in self.used[1:] if column in self.values]
-        return [column for column in later if column not in self.periods] or later
+        quantities = [column for column in later if not any(map(notation.CODE.fullmatch, self.texts_in(column)))]
+        return [column for column in quantities if column not in self.periods] or later
 
     def is_wide(self, row: Row) -> bool:
         return len(filled(row)) >= min(max(2, 0.75 * self.width), self.width)
