@@ -1,6 +1,13 @@
 import pytest
 
-from support import R, close_to
+from regpress.data.dataset import Dataset, make_dataset
+from regpress.data.frame import Frame
+from regpress.expressions.value_labels import ValueLabel, ValueLabels
+from regpress.expressions.vector import Vector, at_single_precision, labelled, number
+from regpress.notices.faults import Fault
+from regpress.notices.notice import ignore
+from regpress.spec.validation import validate
+from support import R, answers, as_lists, close_to, read
 
 SMALL = """
 data:
@@ -129,3 +136,49 @@ def test_draws_need_a_seed_and_a_reused_one_is_named(project):
         "  e: {from: d, seed: 123, steps: [{mutate: {u: rnorm(n())}}]}"
     )
     assert "seed 123" in project.warnings
+
+
+def after(steps, frame, **frames):
+    dataset = validate(Dataset, {"from": "source", "steps": steps}, {})
+    return make_dataset(dataset, frame, frames, {}, ignore)
+
+
+def test_joins_suffix_names_as_dplyr_does():
+    a = read("id,v,v.x,k\n1,1,2,3")
+    b = read("id,v,v.y,key\n1,4,5,3")
+    joins = [
+        [{"data": "b", "on": "id"}],
+        [{"data": "b", "on": {"k": "key"}}],
+        [{"data": "b", "on": {"id": "v"}}],
+        [{"data": "a", "on": "id"}, {"data": "a", "on": "id"}],
+    ]
+    names = [list(after([{"join": join} for join in chain], a, a=a, b=b).columns) for chain in joins]
+    assert names == answers("verbs")["joins"]
+
+
+def states(codes, labels):
+    pairs = tuple(ValueLabel(float(code), label) for code, label in zip(codes, labels))
+    return labelled(number(codes), ValueLabels("state", pairs))
+
+
+def test_labelled_keys_match_by_code_and_keep_their_labels():
+    here = Frame({"state": states([36, 6], ["New York", "California"])})
+    abbreviated = Frame({"state": states([6, 36], ["CA", "NY"]), "v": number([1, 2])}, labels={"v": "Votes"})
+    plain = Frame({"state": number([6, 36]), "v": number([3, 4])})
+    joined = after([{"join": {"data": name, "on": "state"}} for name in "ab"], here, a=abbreviated, b=plain)
+    assert as_lists(joined) == {"state": ["New York", "California"], "v.x": [2, 1], "v.y": [4, 3]}
+    assert joined.labels == {"v.x": "Votes"}
+    stacked = after([{"bind_rows": "b"}, {"summarize": {"top": "max(state)", "total": "sum(state)"}}], here, b=plain)
+    assert as_lists(stacked) == {"top": [36], "total": [84]}
+
+
+def test_a_key_stored_as_a_float_matches_the_number_that_it_shows():
+    here = Frame({"dose": Vector(at_single_precision(number([0.1, 0.3]).values), single_precision=True)})
+    joined = after([{"join": "b"}], here, b=read("dose,v\n0.3,1\n0.1,2"))
+    assert joined["v"].tolist() == [2, 1] and joined["dose"].single_precision
+
+
+def test_a_fill_of_another_kind_does_not_turn_numbers_into_text():
+    step = {"pivot_wider": {"names_from": "k", "values_from": "v", "values_fill": "'none'"}}
+    with pytest.raises(Fault, match="mix"):
+        after([step], read("id,k,v\n1,a,1\n2,b,2"))

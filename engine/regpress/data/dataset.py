@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
+from zlib import crc32
 
 from pydantic import Field
 
@@ -24,6 +24,7 @@ from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import listed, quoted
 from regpress.spec.params import Params
 from regpress.spec.parts import DataName, FilePath, Many, Word, key
+from regpress.spec.saving import Saving
 
 SOURCES = ("file", "csv", "simulate", "from_", "url", "sql")
 
@@ -48,7 +49,7 @@ class Dataset(ReadOptions):
     let: Let = key({}, "Constants and scratch values, in order. A list of lists is a matrix.")
     seed: Expression | None = key(None, "Starts the random stream, as R's set.seed does. May use parameters.")
     steps: Steps = key((), "Verbs to apply in order, as in dplyr and tidyr.")
-    save: Many[Literal["csv", "rds", "dta", "xlsx"]] = key((), "Formats in which to write the dataset to data/.")
+    save: Saving | None = key(None, "Write the dataset to data/: formats, or {formats, editions}.")
 
     def check(self) -> None:
         sources = [name.rstrip("_") for name in self.given(*SOURCES)]
@@ -65,13 +66,13 @@ class Dataset(ReadOptions):
                 "`sql` and `connection` go together; add the missing one, as `connection: {{env: DATABASE_URL}}`",
             )
         if sources != ["url"] and (misplaced := self.given("headers", "sha256")):
-            raise Fault("key_needs_url", "`{misplaced}` applies to `url` only; remove it", misplaced=misplaced[0])
+            raise Fault("key_needs_url", "`{key}` applies to `url` only; remove it", key=misplaced[0])
         if sources[0] in ("simulate", "from", "sql") and (misplaced := self.given(*ReadOptions.model_fields)):
             raise Fault(
                 "key_needs_file",
-                "`{misplaced}` applies to reading a file, not to `{sources}`; use a `mutate` step",
-                misplaced=misplaced[0],
-                sources=sources[0],
+                "`{key}` applies to reading a file, not to `{source}`; use a `mutate` step",
+                key=misplaced[0],
+                source=sources[0],
             )
 
     def seed_value(self, params: Params) -> int | None:
@@ -80,10 +81,9 @@ class Dataset(ReadOptions):
         with blame(self.seed):
             value = evaluate(self.seed.tree, Scope(params=params))
             if value.is_categorical:
-                from zlib import crc32
-
                 return crc32(value.word("the seed").encode()) % 2**31
-            if abs(seed := value.scalar("the seed")) >= 2**31:
+            seed = value.scalar("the seed")
+            if abs(seed) >= 2**31:
                 raise Fault(
                     "seed_too_large",
                     "the seed {seed:.0f} is past R's limit of 2,147,483,647; take it %% 1e9",
@@ -108,7 +108,8 @@ def _simulated(columns: Mapping[Word, Expression], scope: Scope) -> Frame:
 
 
 def _with_factors(frame: Frame, factors: Mapping[Word, tuple[Word, ...]]) -> Frame:
-    columns, faults = dict(frame.columns), Faults()
+    columns = dict(frame.columns)
+    faults = Faults()
     for wanted, levels in factors.items():
         with faults.catching(wanted):
             name = frame.name_of(wanted)
@@ -149,8 +150,10 @@ def make_dataset(
                     seed=seed,
                 )
             )
-    scope = source.scope(params, stream=stream, warn=warn) if source else Scope(params=params, stream=stream, warn=warn)
-    scope.settled = settled
+    if source is None:
+        scope = Scope(params=params, stream=stream, warn=warn, settled=settled)
+    else:
+        scope = source.scope(params, stream=stream, warn=warn, settled=settled)
     scope.constants = evaluate_let(spec.let, scope, overrides or {})
     frame = source if source is not None else _simulated(spec.simulate or {}, scope)
     if spec.factors:

@@ -61,6 +61,19 @@ class Weeks:
 
 
 @dataclass(frozen=True)
+class WeeksOfTheYear:
+    """Stata's weeks: 52 in a year, from 1 January, with the spare days in the last."""
+
+    def index(self, ticks: Floats) -> Floats:
+        years = months_since_1970(ticks) // 12
+        return years * 52 + (ticks - month_starts(years * 12)) / 7
+
+    def after(self, tick: float, steps: Floats) -> Floats:
+        years, weeks = np.divmod(self.index(np.array([tick])) + steps, 52)
+        return month_starts(years * 12) + weeks * 7
+
+
+@dataclass(frozen=True)
 class WorkingDays:
     """Monday to Friday. A day of the weekend falls between periods."""
 
@@ -75,7 +88,7 @@ class WorkingDays:
 
 @dataclass(frozen=True)
 class Months:
-    """So many calendar months. The first `spill` days of a month count to the one before, as a fiscal 2 January does."""
+    """Calendar months. The first `spill` days of a month count to the one before, as a fiscal 2 January does."""
 
     length: int
     spill: int
@@ -175,7 +188,7 @@ def between_periods(index: Floats) -> Mask:
 
 
 def _spill(times: Successions) -> int | None:
-    """If the dates are whole months apart, the days by which to move them back so that their months are as far apart."""
+    """For dates that are whole months apart, the days to move them back so that their months are as far apart."""
     days = times.gaps(times.ticks)
     months = np.rint(days / _DAYS_IN_A_MONTH)
     if (months < 1).any() or (np.abs(days - months * _DAYS_IN_A_MONTH) > _DAYS_OFF_WHOLE_MONTHS).any():
@@ -213,18 +226,21 @@ def _weekday_counts(days: Floats) -> Ints:
     return np.bincount((np.floor(days).astype(np.intp) + 3) % 7, minlength=7)
 
 
-def _weeks(days: Floats) -> Weeks:
+def _weeks(days: Floats) -> Period:
+    if (WeeksOfTheYear().index(days) % 1 == 0).all() and (np.diff(days) % 7).any():
+        return WeeksOfTheYear()
     counts = _weekday_counts(days)
     thursday = 3
     return Weeks(int(counts.argmax()) if counts.max() > len(days) / 2 else thursday)
 
 
 def _evident_weeks(times: Successions) -> Period | None:
-    is_whole_weeks = times.gaps(np.floor(times.ticks)) % 7 == 0
+    weeks = _weeks(times.ticks)
+    is_whole_weeks = (times.gaps(np.floor(times.ticks)) % 7 == 0).all()
     is_mostly_one_weekday = _weekday_counts(times.ticks).max() >= 0.75 * len(times.ticks)
-    if not (is_whole_weeks.all() or is_mostly_one_weekday):
-        return None
-    return _if_it_fits(_weeks(times.ticks), times)
+    if is_whole_weeks or is_mostly_one_weekday or isinstance(weeks, WeeksOfTheYear):
+        return _if_it_fits(weeks, times)
+    return None
 
 
 def _evident_days(times: Successions) -> Period | None:

@@ -45,10 +45,12 @@ class Groups:
 
     @cached_property
     def order(self) -> Ints:
+        """The rows, one group after another."""
         return np.argsort(self.codes, kind="stable")
 
     @cached_property
     def starts(self) -> Ints:
+        """Where each group begins in `order`."""
         return np.cumsum(self.sizes) - self.sizes
 
     @cached_property
@@ -63,6 +65,11 @@ class Groups:
         first = np.full(self.count, -1)
         first[self.codes[::-1]] = np.arange(len(self.codes))[::-1]
         return first
+
+    def rows_at(self, positions: Ints) -> Ints:
+        """For each group, its row at this position from 0, or -1 if it has none there."""
+        inside = (positions >= 0) & (positions < self.sizes)
+        return np.append(self.order, -1)[np.where(inside, self.starts + positions, -1)]
 
     def sum(self, values: Floats) -> Floats:
         return np.bincount(self.codes, values, self.count).astype(float, copy=False)

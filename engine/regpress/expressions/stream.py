@@ -12,25 +12,31 @@ _JUMP = 0x9E3779B97F4A7C15F39CC0605CEDC835
 
 
 class Stream:
-    def __init__(self, generator: "np.random.BitGenerator", surplus_bits: int = 0) -> None:
-        self.generator, self.surplus_bits = generator, surplus_bits
+    """A source of random numbers: R's own after `seeded`, or a faster one that is not R's after `independent`."""
+
+    def __init__(self, generator: "np.random.BitGenerator", *, follows_r: bool) -> None:
+        self.generator = generator
+        self.follows_r = follows_r
+        # Uniforms have 32 bits, as R's do, and PCG64 gives 64.
+        self._surplus_bits = 0 if follows_r else 32
         self._sampler = np.random.Generator(generator)
 
     @classmethod
     def seeded(cls, seed: int) -> "Stream":
         """The stream that follows R's `set.seed(seed)`."""
-        state, words = seed % 2**32, []
+        state = seed % 2**32
+        words = []
         for _ in range(51 + 624):
             state = (69069 * state + 1) % 2**32
             words.append(state)
         generator = np.random.MT19937(0)
         generator.state = {"bit_generator": "MT19937", "state": {"key": np.array(words[51:], np.uint32), "pos": 624}}
-        return cls(generator)
+        return cls(generator, follows_r=True)
 
     @classmethod
     def independent(cls, seed: int, *path: int) -> "Stream":
         """One of many unrelated streams from one seed, for a Monte Carlo setting or a bootstrap."""
-        return cls(np.random.PCG64(np.random.SeedSequence(seed % 2**32, spawn_key=path)), surplus_bits=32)
+        return cls(np.random.PCG64(np.random.SeedSequence(seed % 2**32, spawn_key=path)), follows_r=False)
 
     def jumps(self, numbers: range) -> Iterator["Stream"]:
         """This independent stream, moved in turn to the start of each numbered part. Cheaper than seeding anew."""
@@ -40,12 +46,15 @@ class Stream:
             cast("np.random.PCG64", self.generator).advance(number * _JUMP % 2**128)
             yield self
 
+    def uniform(self) -> float:
+        return ((self.generator.random_raw() >> self._surplus_bits) or 0.5) * 2.0**-32
+
     def uniforms(self, count: int) -> Floats:
-        words = (self.generator.random_raw(count) >> np.uint64(self.surplus_bits)).view(np.int64)
+        words = (self.generator.random_raw(count) >> np.uint64(self._surplus_bits)).view(np.int64)
         return np.maximum(words, 0.5) * 2.0**-32
 
     def normals(self, count: int) -> Floats:
-        if self.surplus_bits:
+        if not self.follows_r:
             # An independent stream has no R to agree with, and numpy's ziggurat is several times faster than inversion.
             return self._sampler.standard_normal(count)
         from scipy.special import ndtri

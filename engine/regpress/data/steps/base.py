@@ -24,6 +24,8 @@ _TESTS: dict[str, Callable[[str, str], bool]] = {
 
 @dataclass(frozen=True)
 class StepContext:
+    """What a verb may use besides its own frame. `frames` holds the other datasets that the steps name."""
+
     params: Params
     warn: Warn
     frames: Mapping[str, Frame] = field(default_factory=dict)
@@ -36,6 +38,8 @@ class StepContext:
 
 
 class Step(Part):
+    """One verb with its settings. `apply` gives a new frame and leaves the one it is given as it was."""
+
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         raise NotImplementedError
 
@@ -52,9 +56,9 @@ def assigned(names: str, value: Vector) -> dict[str, Vector]:
     if len(parts) != value.values.shape[1]:
         raise Fault(
             "names_for_columns",
-            "there are {parts_count} names for {shape} columns; give one for each",
-            parts_count=len(parts),
-            shape=value.values.shape[1],
+            "there are {names} names for {columns} columns; give one for each",
+            names=len(parts),
+            columns=value.values.shape[1],
         )
     return {name: value.with_values(value.values[:, index].copy()) for index, name in enumerate(parts)}
 
@@ -84,7 +88,8 @@ def selected(selectors: Iterable[Located], frame: Frame) -> list[str]:
     for index, selector in enumerate(selectors):
         if selector.startswith("-") and selector not in frame.columns:
             dropped = _matching(Located(selector[1:].strip(), selector.place), frame)
-            chosen = {name: None for name in (chosen if index else frame.columns) if name not in dropped}
+            so_far = frame.columns if index == 0 else chosen
+            chosen = {name: None for name in so_far if name not in dropped}
         else:
             chosen |= dict.fromkeys(_matching(selector, frame))
     return list(chosen)

@@ -8,8 +8,10 @@ from regpress.data.frame import Frame
 from regpress.data.panel import Panel
 from regpress.data.steps.base import GroupedStep, Step, StepContext, assigned, selected
 from regpress.expressions.evaluate import as_column, evaluate
+from regpress.expressions.groups import Groups
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import match_column
+from regpress.expressions.vector import Vector
 from regpress.notices.faults import Fault, blame
 from regpress.notices.limits import check_size
 from regpress.spec.parts import Many, Word, key
@@ -37,7 +39,10 @@ class Rename(Step):
                     new=new,
                     at=old,
                 )
-        names = {name: name for name in frame.columns} | {frame.name_of(o): str(n) for n, o in self.rename.items()}
+        renamed = {frame.name_of(old): str(new) for new, old in self.rename.items()}
+        if len(renamed) < len(self.rename):
+            raise Fault("renamed_twice", "one column is given two new names; to copy a column, use `mutate`")
+        names = {name: name for name in frame.columns} | renamed
         for new in self.rename:
             if list(names.values()).count(new) > 1:
                 raise Fault(
@@ -54,6 +59,13 @@ class Rename(Step):
         return replace(frame, columns=columns, labels=labels, panel=panel)
 
 
+def _column_assigned(name: str, expression: Expression, frame: Frame) -> str:
+    """Where the file's header is in another case, `wage: wage * 2` still replaces its column."""
+    if name in expression.tree.names() and match_column(name, frame.columns):
+        return frame.name_of(name)
+    return name
+
+
 class Mutate(GroupedStep):
     mutate: dict[Word, Expression] = key(..., "Columns to add or replace, in order.")
 
@@ -61,16 +73,30 @@ class Mutate(GroupedStep):
         scope = context.scope(frame, self.by)
         for names, expression in self.mutate.items():
             with blame(expression):
-                values = assigned(names, evaluate(expression.tree, scope))
-                # Where the file's header is in another case, `wage: wage * 2` still replaces its column.
-                read = {name: frame.name_of(name) for name in values if name in expression.tree.names()
-                        and match_column(name, frame.columns)}  # fmt: skip
-                new = {read.get(name, name): as_column(value, scope, name) for name, value in values.items()}
+                new = {}
+                for name, value in assigned(names, evaluate(expression.tree, scope)).items():
+                    new[_column_assigned(name, expression, frame)] = as_column(value, scope, name)
                 check_size(frame.rows, len(frame.columns) + len(new), "the dataset")
                 frame = frame.with_columns(frame.columns | new)
                 frame = replace(frame, labels={name: text for name, text in frame.labels.items() if name not in new})
                 scope = replace(context.scope(frame), groups=scope.groups)
         return frame
+
+
+def _one_for_each_group(value: Vector, groups: Groups | None, expression: Expression) -> Vector:
+    values = value.values.ravel()
+    if value.per_group:
+        return value.with_values(values)
+    if len(values) == 1:
+        return value.with_values(np.repeat(values, 1 if groups is None else groups.count))
+    if groups is not None and len(values) == len(groups.codes) == groups.count:
+        return value.with_values(values[groups.first_rows])
+    raise Fault(
+        "summary_of_many_values",
+        "{expression:quoted} gives {count:,} values; wrap it in a summary such as mean() or first()",
+        expression=expression,
+        count=len(values),
+    )
 
 
 class Summarize(GroupedStep):
@@ -80,23 +106,17 @@ class Summarize(GroupedStep):
 
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         scope = context.scope(frame, self.by)
-        groups, visible = scope.groups, dict(frame.columns)
-        result = {frame.name_of(name): frame[name].take(groups.first_rows) for name in self.by if groups}
+        groups = scope.groups
+        result = {}
+        if groups is not None:
+            result = {frame.name_of(name): frame[name].take(groups.first_rows) for name in self.by}
+        visible = dict(frame.columns)
         scope.columns = visible
         for name, expression in self.summarize.items():
             with blame(expression):
-                value = evaluate(expression.tree, scope)
-                values, count = value.values.ravel(), groups.count if groups else 1
-                if len(values) != 1 and not value.per_group:
-                    if not groups or len(values) != frame.rows or count != frame.rows:
-                        raise Fault(
-                            "summary_of_many_values",
-                            "{expression:quoted} gives many values; wrap it in a summary such as mean()",
-                            expression=expression,
-                        )
-                    values = values[groups.first_rows]
-                result[str(name)] = value.with_values(np.resize(values, count))
-                visible[name] = value.with_values(result[name].values, per_group=groups is not None)
+                value = _one_for_each_group(evaluate(expression.tree, scope), groups, expression)
+            result[str(name)] = value
+            visible[name] = value.with_values(value.values, per_group=groups is not None)
         labels = {name: label for name, label in frame.labels.items() if name not in self.summarize}
         return replace(frame, columns=result, labels=labels, panel=None)
 

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 from regpress.data.frame import Frame
 from regpress.data.steps.base import Step, StepContext
 from regpress.expressions.groups import Groups
-from regpress.expressions.vector import Ints, Vector, concatenate, factor, logical
+from regpress.expressions.vector import Ints, Vector, at_single_precision, concatenate, factor, logical
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice
@@ -17,9 +17,18 @@ from regpress.notices.phrases import counted
 from regpress.spec.parts import DataName, Many, Part, Word, key
 
 
+def _kind_of(part: Vector) -> str:
+    if part.is_categorical:
+        return "text"
+    return "number" if part.kind == "logical" else part.kind
+
+
 def stacked(name: str, parts: list[Vector]) -> Vector:
-    """One column from several, which must not mix numbers with text."""
-    kinds = {"text" if p.is_categorical else p.kind.replace("logical", "number") for p in parts if not p.missing.all()}
+    """One column from several, which must not mix numbers with text. A labelled part goes with either."""
+    present = [part for part in parts if not part.missing.all()]
+    kinds = {_kind_of(part) for part in present if not part.value_labels}
+    if "date" in kinds and any(part.value_labels for part in present):
+        kinds.add("number")
     if len(kinds) > 1:
         for part in parts:
             part.trusted()
@@ -30,6 +39,33 @@ def stacked(name: str, parts: list[Vector]) -> Vector:
             kinds=" and ".join(sorted(kinds)),
         )
     return concatenate(parts)
+
+
+def _comparable(name: str, here: Vector, there: Vector) -> Vector:
+    """Both sides of a key as one column. Two files may label one code differently, or store it at two precisions."""
+    sides = [here, there]
+    if here.value_labels and there.value_labels:
+        sides = [side.as_codes() for side in sides]
+    both = stacked(name, sides)
+    if both.kind != "number" or here.single_precision == there.single_precision:
+        return both
+    # Whole numbers are identifiers, which rounding would merge.
+    return both.with_values(np.where(both.values % 1 == 0, both.values, at_single_precision(both.values)))
+
+
+def _suffixed(names: list[str], taken: list[str], suffix: str) -> dict[str, str]:
+    """As in dplyr, a name gets the suffix for as long as it is taken or repeats an earlier one."""
+    renamed = list(names)
+    has_repeats = True
+    while has_repeats:
+        has_repeats = False
+        seen = set(taken)
+        for position, name in enumerate(renamed):
+            if name in seen:
+                renamed[position] = name + suffix
+                has_repeats = True
+            seen.add(name)
+    return dict(zip(names, renamed))
 
 
 def _pairs(names: Any) -> Any:
@@ -51,30 +87,26 @@ class Join(Step):
     join: JoinSettings = key(..., "Add another dataset's columns to matching rows.")
 
     def apply(self, frame: Frame, context: StepContext) -> Frame:
-        other, how = context.frames[self.join.data], self.join.how
-        on = {frame.name_of(here): other.name_of(there) for here, there in self.join.on.items()}
-        if not (on := on or {name: name for name in frame.columns if name in other.columns}):
-            raise Fault(
-                "no_join_keys",
-                "{data} shares no column name with this dataset; name the keys as `on: {{a: b}}`",
-                data=self.join.data,
-            )
-        keys = {here: stacked(here, [frame[here], other[there]]) for here, there in on.items()}
+        other = context.frames[self.join.data]
+        on = self._keys(frame, other)
+        keys = {here: _comparable(here, frame[here], other[there]) for here, there in on.items()}
         cells = Groups.by(list(keys.values()))
-        left, right = Groups(cells.codes[: frame.rows], cells.count), Groups(cells.codes[frame.rows :], cells.count)
+        left = Groups(cells.codes[: frame.rows], cells.count)
+        right = Groups(cells.codes[frame.rows :], cells.count)
         matched = right.sizes[left.codes] > 0
-        if how in ("semi", "anti"):
-            return frame.take(matched == (how == "semi"))
-        if not self.join.many_to_many and len(both := np.flatnonzero((left.sizes > 1) & (right.sizes > 1))):
-            example = ", ".join(
-                f"{name} {key.take(cells.first_rows[both[:1]]).texts()[0]}" for name, key in keys.items()
-            )
+        if self.join.how == "semi":
+            return frame.take(matched)
+        if self.join.how == "anti":
+            return frame.take(~matched)
+        repeats_on_both = (left.sizes > 1) & (right.sizes > 1)
+        if repeats_on_both.any() and not self.join.many_to_many:
+            row = left.first_rows[repeats_on_both][:1]
             raise Fault(
                 "many_to_many",
                 "this join is many-to-many ({example} repeats on both sides); add a key, or `many_to_many: true`",
-                example=example,
+                example=", ".join(f"{name} {frame[name].take(row).texts()[0]}" for name in on),
             )
-        if how == "inner" and not matched.all():
+        if self.join.how == "inner" and not matched.all():
             context.warn(
                 Notice(
                     "unmatched_rows",
@@ -83,18 +115,21 @@ class Join(Step):
                     rows=counted(int((~matched).sum()), "row"),
                 )
             )
-        here, there = self._rows(left, right, len(frame.columns) + len(other.columns))
-        added = {name: column for name, column in other.columns.items() if name not in on.values()}
-        columns = {
-            name if name in on or name not in added else f"{name}.x": (
-                keys[name].take(np.where(here >= 0, here, there + frame.rows))
-                if name in on
-                else column.take_or_missing(here)
+        here, there = self._rows(left, right, width=len(frame.columns) + len(other.columns))
+        return _joined(frame, other, on, here, there)
+
+    def _keys(self, frame: Frame, other: Frame) -> dict[str, str]:
+        """Each key's name here, and its name in the other dataset."""
+        if self.join.on:
+            return {frame.name_of(here): other.name_of(there) for here, there in self.join.on.items()}
+        shared = {name: name for name in frame.columns if name in other.columns}
+        if not shared:
+            raise Fault(
+                "no_join_keys",
+                "{data} shares no column name with this dataset; name the keys as `on: {{a: b}}`",
+                data=self.join.data,
             )
-            for name, column in frame.columns.items()
-        }
-        columns |= {f"{n}.y" if n in frame.columns else n: column.take_or_missing(there) for n, column in added.items()}
-        return replace(frame.with_columns(columns), labels=other.labels | frame.labels)
+        return shared
 
     def _rows(self, left: Groups, right: Groups, width: int) -> tuple[Ints, Ints]:
         """The left and right row of each joined row, or -1."""
@@ -110,6 +145,28 @@ class Join(Step):
         return np.append(here, np.full(len(unmatched), -1)), np.append(there, unmatched)
 
 
+def _joined(frame: Frame, other: Frame, on: dict[str, str], here: Ints, there: Ints) -> Frame:
+    """The rows `here` of one frame beside the rows `there` of the other."""
+    added = [name for name in other.columns if name not in on.values()]
+    left_names = _suffixed([name for name in frame.columns if name not in on], [*on, *added], ".x")
+    suffixed = _suffixed(list(other.columns), [*frame.columns, *left_names.values()], ".y")
+    right_names = {name: suffixed[name] for name in added}
+    columns = {}
+    for name, column in frame.columns.items():
+        if name not in on:
+            columns[left_names[name]] = column.take_or_missing(here)
+        elif (column.value_labels or column.single_precision) and (here >= 0).all():
+            columns[name] = column.take(here)
+        else:
+            both = stacked(name, [column, other[on[name]]])
+            columns[name] = both.take(np.where(here >= 0, here, there + frame.rows))
+    for name, new_name in right_names.items():
+        columns[new_name] = other.columns[name].take_or_missing(there)
+    labels = {left_names.get(name, name): label for name, label in frame.labels.items() if name in frame.columns}
+    labels |= {right_names[name]: label for name, label in other.labels.items() if name in right_names}
+    return replace(frame.with_columns(columns), labels=labels)
+
+
 class BindRows(Step):
     bind_rows: Many[DataName] = key(..., "Datasets whose rows go underneath.")
     id: Word | None = key(None, "A new column that says where each row came from: its dataset's name, or 'this'.")
@@ -118,13 +175,15 @@ class BindRows(Step):
         frames = [frame, *(context.frames[name] for name in self.bind_rows)]
         names = list(dict.fromkeys(name for part in frames for name in part.columns))
         check_size(sum(part.rows for part in frames), len(names), "the stacked dataset")
-        columns = {
-            name: stacked(name, [part.columns.get(name, logical(np.zeros(part.rows), True)) for part in frames])
-            for name in names
-        }
+        columns = {name: stacked(name, [_column_or_missing(part, name) for part in frames]) for name in names}
         if self.id in columns:
             raise Fault("column_exists", "there is already a column {id:quoted}; choose another `id`", id=self.id)
         if self.id:
             origin = np.repeat(np.arange(len(frames)), [part.rows for part in frames])
             columns = {str(self.id): factor(["this", *self.bind_rows]).take(origin), **columns}
-        return frame.with_columns(columns)
+        labels = {name: label for part in reversed(frames) for name, label in part.labels.items()}
+        return replace(frame.with_columns(columns), labels=labels)
+
+
+def _column_or_missing(frame: Frame, name: str) -> Vector:
+    return frame.columns[name] if name in frame.columns else logical(np.zeros(frame.rows), missing=True)

@@ -10,7 +10,7 @@ from regpress.data.steps.combine import stacked
 from regpress.expressions.evaluate import evaluate
 from regpress.expressions.groups import Groups
 from regpress.expressions.parser import Expression
-from regpress.expressions.vector import Vector, common, text
+from regpress.expressions.vector import Vector, logical, text
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 from regpress.spec.parts import Many, Part, Word, key
@@ -68,16 +68,21 @@ class PivotWider(Step):
 
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         settings = self.pivot_wider
-        naming, filling = selected(settings.names_from, frame), selected(settings.values_from, frame)
+        naming = selected(settings.names_from, frame)
+        filling = selected(settings.values_from, frame)
         others = [name for name in frame.columns if name not in naming + filling]
-        ids = others if settings.id_cols is None else selected(settings.id_cols, frame)
+        ids = others
+        if settings.id_cols is not None:
+            ids = [name for name in selected(settings.id_cols, frame) if name in others]
         if not frame.rows:
             raise Fault("no_rows_to_spread", "there are no rows to spread; check the steps before this one")
-        down, across = _in_order_of_appearance(frame.groups(ids)), _in_order_of_appearance(frame.groups(naming))
+        down = _in_order_of_appearance(frame.groups(ids))
+        across = _in_order_of_appearance(frame.groups(naming))
         check_size(down.count, len(ids) + across.count * len(filling), "the wider dataset")
         source = np.full((across.count, down.count), -1)
         source[across.codes, down.codes] = np.arange(frame.rows)
-        if len(lost := np.flatnonzero(source[across.codes, down.codes] != np.arange(frame.rows))):
+        lost = np.flatnonzero(source[across.codes, down.codes] != np.arange(frame.rows))
+        if len(lost):
             cell = ", ".join(f"{name} {frame[name].take(lost[:1]).texts()[0]}" for name in ids + naming)
             raise Fault(
                 "repeated_cell",
@@ -87,13 +92,19 @@ class PivotWider(Step):
         heads = zip(*(frame[name].take(across.first_rows).texts() for name in naming))
         names = [settings.names_prefix + "_".join(word or "NA" for word in head) for head in heads]
         columns = {name: frame[name].take(down.first_rows) for name in ids}
+        fill = self._fill(frame, context)
         for value_name in filling:
-            values = frame[value_name].take_or_missing(np.append(np.arange(frame.rows), -1))
-            if settings.values_fill is not None:
-                values, fill = common([values, evaluate(settings.values_fill.tree, context.scope(frame))])
-                if fill.values.size != 1:
-                    raise Fault("fill_not_scalar", "`values_fill` must be one value", at=settings.values_fill)
-                values.values[-1] = fill.values.item()
+            # A cell that no row gives has the source -1, which takes the fill.
+            values = stacked(value_name, [frame[value_name], fill])
             for name, rows in zip(names, source):
                 _add(columns, f"{value_name}_{name}" if len(filling) > 1 else name, values.take(rows))
         return frame.with_columns(columns)
+
+    def _fill(self, frame: Frame, context: StepContext) -> Vector:
+        expression = self.pivot_wider.values_fill
+        if expression is None:
+            return logical(False, missing=True)
+        fill = evaluate(expression.tree, context.scope(frame))
+        if fill.values.size != 1:
+            raise Fault("fill_not_scalar", "`values_fill` must be one value", at=expression)
+        return fill

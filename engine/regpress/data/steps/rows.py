@@ -18,7 +18,8 @@ class Filter(GroupedStep):
     filter: Many[Expression] = key(..., "A condition, or a list of them that must all hold.")
 
     def apply(self, frame: Frame, context: StepContext) -> Frame:
-        scope, kept = context.scope(frame, self.by), np.ones(frame.rows, dtype=bool)
+        scope = context.scope(frame, self.by)
+        kept = np.ones(frame.rows, dtype=bool)
         for expression in self.filter:
             with blame(expression):
                 kept &= condition(expression.tree, scope)

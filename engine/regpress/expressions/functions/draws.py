@@ -1,4 +1,4 @@
-"""Random draws. docs/expressions.md says which equal R's."""
+"""Random draws, equal to R's after `set.seed`. A stream that is not R's takes faster routes, by inversion."""
 
 import math
 from collections.abc import Callable
@@ -10,9 +10,14 @@ from regpress.expressions.functions.arithmetic import NO, ONE, ZERO
 from regpress.expressions.functions.matrices import square
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
+from regpress.expressions.stream import Stream
+from regpress.expressions.variates import BINOMIAL_INVERTED_BELOW, POISSON_INVERTED_BELOW, Variates
 from regpress.expressions.vector import Floats, Ints, Mask, Vector
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
+
+# With more likely values than this, R samples with replacement by Walker's method.
+_MOST_VALUES_WITHOUT_ALIASES = 200
 
 
 def _count(n: Vector) -> int:
@@ -27,9 +32,9 @@ def _settings(n: Vector, *parameters: Vector) -> tuple[int, list[Floats]]:
         if parameter.values.size not in (1, count):
             raise Fault(
                 "draws_and_parameters",
-                "{count:,} draws cannot use {values_size:,} parameter values; give 1 or {count:,}",
+                "{count:,} draws cannot use {given:,} parameter values; give 1 or {count:,}",
                 count=count,
-                values_size=parameter.values.size,
+                given=parameter.values.size,
             )
     return count, [parameter.numbers().ravel() for parameter in parameters]
 
@@ -37,7 +42,7 @@ def _settings(n: Vector, *parameters: Vector) -> tuple[int, list[Floats]]:
 def _require(valid: Mask, values: Floats, rule: str) -> None:
     if not (valid | np.isnan(values)).all():
         raise Fault(
-            "invalid_parameter", "{rule}, not {values:g}", rule=rule, values=values[~valid & ~np.isnan(values)][0]
+            "invalid_parameter", "{rule}, not {value:g}", rule=rule, value=values[~valid & ~np.isnan(values)][0]
         )
 
 
@@ -45,9 +50,16 @@ def _where_random(draw: Callable[[int], Floats], count: int, is_random: Mask) ->
     """R draws nothing for a value that its parameters fix or leave missing, and so must we to stay in step."""
     if is_random.all():
         return draw(count)
-    values, rows = np.full(count, 0.5), np.broadcast_to(is_random, count)
+    values = np.full(count, 0.5)
+    rows = np.broadcast_to(is_random, count)
     values[rows] = draw(int(rows.sum()))
     return values
+
+
+def _one_by_one(draw: Callable[..., float], count: int, *parameters: Floats) -> Vector:
+    """A draw for each row of parameters, and none where one of them is missing."""
+    rows = zip(*(np.broadcast_to(parameter, count).tolist() for parameter in parameters))
+    return Vector(np.array([np.nan if math.isnan(sum(row)) else draw(*row) for row in rows], dtype=float))
 
 
 @register(Shape.WHOLE, "rnorm")
@@ -83,26 +95,30 @@ def rlogis(scope: Scope, n: Vector, location: Vector = ZERO, scale: Vector = ONE
 def _invert_counts(distribution: Callable[[Floats], Floats], u: Floats, mean: Floats, most: Floats) -> Floats:
     """The least count at which the distribution function passes u, by bisection."""
     reach = 10 * np.sqrt(mean) + 30
-    low, high = np.floor(np.maximum(mean - reach, 0)) + 0 * u, np.ceil(np.minimum(mean + reach, most)) + 0 * u
+    low = np.broadcast_to(np.floor(np.maximum(mean - reach, 0)), u.shape)
+    high = np.broadcast_to(np.ceil(np.minimum(mean + reach, most)), u.shape)
     while (unsettled := low < high).any():
         middle = (low + high) // 2
         passed = distribution(middle) > u
-        low, high = np.where(unsettled & ~passed, middle + 1, low), np.where(unsettled & passed, middle, high)
-    return low
+        low = np.where(unsettled & ~passed, middle + 1, low)
+        high = np.where(unsettled & passed, middle, high)
+    return low.copy()
 
 
 @register(Shape.WHOLE, "rbinom")
 def rbinom(scope: Scope, n: Vector, size: Vector, prob: Vector) -> Vector:
-    from scipy.special import betainc
-
     count, (trials, chance) = _settings(n, size, prob)
     _require((chance >= 0) & (chance <= 1), chance, "prob must be from 0 to 1")
     _require((trials >= 0) & (trials % 1 == 0) & (trials < 2**31), trials, "size must be a whole number")
     rarer = np.minimum(chance, 1 - chance)
+    if scope.random().follows_r and (trials * rarer >= BINOMIAL_INVERTED_BELOW).any():
+        return _one_by_one(Variates(scope.random()).binomial, count, trials, chance)
     u = _where_random(scope.random().uniforms, count, (rarer > 0) & (trials > 0))
     if (trials == 1).all():
-        events = (u >= 1 - rarer) + 0 * rarer
+        events = np.where(np.isnan(rarer), np.nan, u >= 1 - rarer)
     else:
+        from scipy.special import betainc
+
         events = _invert_counts(lambda k: betainc(trials - k, k + 1, 1 - rarer), u, trials * rarer, trials)
     return Vector(np.where(chance > 0.5, trials - events, events))
 
@@ -113,34 +129,49 @@ def rpois(scope: Scope, n: Vector, lambda_: Vector) -> Vector:
 
     count, (rate,) = _settings(n, lambda_)
     _require((rate >= 0) & (rate < 1e12), rate, "lambda must be from 0 to 1e12")
+    if scope.random().follows_r and (rate >= POISSON_INVERTED_BELOW).any():
+        return _one_by_one(Variates(scope.random()).poisson, count, rate)
     u = _where_random(scope.random().uniforms, count, rate > 0)
     return Vector(_invert_counts(lambda k: pdtr(k, rate), u, rate, rate * 2 + 100))
 
 
-def _by_inversion(scope: Scope, n: Vector, parameter: Vector, name: str) -> tuple[Floats, Floats]:
+def _positive_setting(n: Vector, parameter: Vector, name: str) -> tuple[int, Floats]:
     count, (values,) = _settings(n, parameter)
     _require(values > 0, values, f"{name} must be above 0")
-    return values, scope.random().uniforms(count)
+    return count, values
 
 
 @register(Shape.WHOLE, "rexp")
 def rexp(scope: Scope, n: Vector, rate: Vector = ONE) -> Vector:
-    rates, u = _by_inversion(scope, n, rate, "rate")
-    return Vector(-np.log(u) / rates)
+    count, rates = _positive_setting(n, rate, "rate")
+    stream = scope.random()
+    if not stream.follows_r:
+        return Vector(-np.log(stream.uniforms(count)) / rates)
+    exponential = Variates(stream).exponential
+    return _one_by_one(lambda mean: mean * exponential() if mean else 0, count, 1 / rates)
 
 
 @register(Shape.WHOLE, "rt")
 def rt(scope: Scope, n: Vector, df: Vector) -> Vector:
+    count, freedom = _positive_setting(n, df, "df")
+    stream = scope.random()
+    if stream.follows_r:
+        return _one_by_one(Variates(stream).student, count, freedom)
     from scipy.special import stdtrit
 
-    return Vector(stdtrit(*_by_inversion(scope, n, df, "df")))
+    return Vector(stdtrit(freedom, stream.uniforms(count)))
 
 
 @register(Shape.WHOLE, "rchisq")
 def rchisq(scope: Scope, n: Vector, df: Vector) -> Vector:
+    count, freedom = _positive_setting(n, df, "df")
+    _require(np.isfinite(freedom), freedom, "df must be finite")
+    stream = scope.random()
+    if stream.follows_r:
+        return _one_by_one(Variates(stream).chi_squared, count, freedom)
     from scipy.special import chdtri
 
-    return Vector(chdtri(*_by_inversion(scope, n, df, "df")))
+    return Vector(chdtri(freedom, stream.uniforms(count)))
 
 
 @register(Shape.WHOLE, "rar1")
@@ -159,10 +190,12 @@ def _heap_order(weights: list[float]) -> list[int]:
 
     def sink(parent: int, end: int) -> None:
         while (child := 2 * parent + 1) < end:
-            child += child + 1 < end and weights[heap[child]] > weights[heap[child + 1]]
+            if child + 1 < end and weights[heap[child]] > weights[heap[child + 1]]:
+                child += 1
             if weights[heap[parent]] <= weights[heap[child]]:
                 return
-            heap[parent], heap[child], parent = heap[child], heap[parent], child
+            heap[parent], heap[child] = heap[child], heap[parent]
+            parent = child
 
     for start in reversed(range(len(heap) // 2)):
         sink(start, len(heap))
@@ -172,11 +205,38 @@ def _heap_order(weights: list[float]) -> list[int]:
     return heap
 
 
-def _weighted_sample(weights: Floats, u: Floats, replace: bool) -> Ints:
-    if not (np.isfinite(weights) & (weights >= 0)).all() or (weights > 0).sum() < (1 if replace else max(len(u), 1)):
+def _alias_sample(shares: Floats, count: int, variates: Variates) -> Ints:
+    """Walker's (1977) method: each value fills what it can of an equal slot, and an alias fills the rest."""
+    filled = (shares * len(shares)).tolist()
+    aliases = list(range(len(shares)))
+    small = [value for value, share in enumerate(filled) if share < 1]
+    large = [value for value, share in enumerate(filled) if share >= 1]
+    # A large value that has given away too much joins the end of `small` while this loop runs.
+    for value in small:
+        if not large:
+            break
+        donor = large[-1]
+        aliases[value] = donor
+        filled[donor] += filled[value] - 1
+        if filled[donor] < 1:
+            small.append(large.pop())
+    chosen = []
+    for _ in range(count):
+        slot = variates.index(len(shares))
+        chosen.append(slot if variates.uniform() < filled[slot] else aliases[slot])
+    return np.array(chosen, dtype=np.intp)
+
+
+def _weighted_sample(weights: Floats, count: int, stream: Stream, *, replace: bool) -> Ints:
+    if not (np.isfinite(weights) & (weights >= 0)).all() or (weights > 0).sum() < (1 if replace else max(count, 1)):
         raise Fault("invalid_probabilities", "prob needs enough values above 0, and none that is negative or missing")
+    # A running sum, as R takes it: rounding decides which equal shares count as small.
+    shares = weights / np.cumsum(weights)[-1]
+    if replace and stream.follows_r and (shares * len(shares) > 0.1).sum() > _MOST_VALUES_WITHOUT_ALIASES:
+        return _alias_sample(shares, count, Variates(stream))
+    u = stream.uniforms(count)
     order = np.array(_heap_order(weights.tolist()))
-    shares = weights[order] / weights.sum()
+    shares = shares[order]
     if replace:
         return order[np.searchsorted(np.cumsum(shares)[:-1], u)]
     check_size(len(u) * len(weights) / 100, 1, "sampling by `prob` without replacement")
@@ -207,20 +267,23 @@ def sample(
         if prob.values.size != population:
             raise Fault(
                 "probabilities_length",
-                "prob has {values_size} values for {population} choices; give one for each",
-                values_size=prob.values.size,
+                "prob has {given} values for {population} choices; give one for each",
+                given=prob.values.size,
                 population=population,
             )
-        rows = _weighted_sample(prob.numbers().ravel(), scope.random().uniforms(count), again)
+        rows = _weighted_sample(prob.numbers().ravel(), count, scope.random(), replace=again)
+    elif again:
+        rows = scope.random().with_replacement(population, count)
     else:
-        rows = (scope.random().with_replacement if again else scope.random().without_replacement)(population, count)
+        rows = scope.random().without_replacement(population, count)
     return Vector(rows + 1.0) if counting else x.take_or_missing(rows)
 
 
 def _fixed_eigenvectors(covariance: Floats) -> tuple[Floats, Floats]:
     """Eigenvalues, largest first, and eigenvectors that do not depend on the processor."""
     values, vectors = np.linalg.eigh(covariance)
-    values, vectors = values[::-1], vectors[:, ::-1]
+    values = values[::-1]
+    vectors = vectors[:, ::-1]
     columns: list[Floats] = []
     for tied in np.split(np.arange(len(values)), np.flatnonzero(-np.diff(values) > 1e-9 * abs(values[0])) + 1):
         projector = vectors[:, tied] @ vectors[:, tied].T
@@ -234,7 +297,8 @@ def _fixed_eigenvectors(covariance: Floats) -> tuple[Floats, Floats]:
 
 @register(Shape.WHOLE, "mvrnorm")
 def mvrnorm(scope: Scope, n: Vector, mu: Vector, sigma: Vector, *, signs: Vector = ONE) -> Vector:
-    covariance, count = square(sigma, "mvrnorm"), _count(n)
+    covariance = square(sigma, "mvrnorm")
+    count = _count(n)
     width = len(covariance)
     if mu.values.shape != (width,) or signs.values.shape not in ((1,), (width,)) or (abs(signs.numbers()) != 1).any():
         raise Fault(

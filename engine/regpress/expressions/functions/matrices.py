@@ -33,7 +33,8 @@ def square(x: Vector, function: str) -> Floats:
 
 @register(Shape.WHOLE, "%*%")
 def product(x: Vector, y: Vector) -> Vector:
-    left, right = _matrix(x), _matrix(y)
+    left = _matrix(x)
+    right = _matrix(y)
     if not x.is_matrix and len(left) == len(right):
         left = left.T
     elif not y.is_matrix and left.shape[1] == 1:
@@ -71,9 +72,9 @@ def solve(a: Vector, b: Vector | None = None) -> Vector:
     if b is not None and len(b) != len(matrix):
         raise Fault(
             "non_conformable",
-            "solve() cannot match a {matrix} matrix with {b_count} rows",
+            "solve() cannot match a {matrix} matrix with {rows} rows",
             matrix=_size(matrix),
-            b_count=len(b),
+            rows=len(b),
         )
     if not np.linalg.cond(matrix, 1) < 1 / np.finfo(float).eps:
         raise Fault(
@@ -128,14 +129,19 @@ def rbind(call: Call, *values: Vector, **_: Vector) -> Vector:
 @register(Shape.WHOLE, "matrix")
 def matrix(data: Vector, nrow: Vector | None = None, ncol: Vector | None = None, byrow: Vector = NO) -> Vector:
     values = data.numbers().ravel(order="F")
-    width = ncol.integer("ncol", 1) if ncol else max(len(values) // nrow.integer("nrow", 1), 1) if nrow else 1
-    height = nrow.integer("nrow", 1) if nrow else len(values) // width
+    if ncol is not None:
+        width = ncol.integer("ncol", 1)
+    elif nrow is not None:
+        width = max(len(values) // nrow.integer("nrow", 1), 1)
+    else:
+        width = 1
+    height = len(values) // width if nrow is None else nrow.integer("nrow", 1)
     check_size(height, width, "the matrix")
     if len(values) not in (1, height * width):
         raise Fault(
             "matrix_length",
-            "{values_count} values do not fill a {height} × {width} matrix",
-            values_count=len(values),
+            "{length} values do not fill a {height} × {width} matrix; change nrow or ncol",
+            length=len(values),
             height=height,
             width=width,
         )
@@ -147,9 +153,9 @@ def rowsum(x: Vector, group: Vector) -> Vector:
     if group.values.shape != (len(x),) or not _matrix(x).size:
         raise Fault(
             "group_length",
-            "rowsum() has {x_count:,} rows but {group_count:,} group values; use the rows that the model used",
-            x_count=len(x),
-            group_count=len(group),
+            "rowsum() has {rows:,} rows but {length:,} group values; use the rows that the model used",
+            rows=len(x),
+            length=len(group),
         )
     groups = Groups.by([group])
     return Vector(np.column_stack([groups.sum(c) for c in _matrix(x).T]), names=x.names if x.is_matrix else ())

@@ -1,5 +1,6 @@
 """Making, ordering and indexing vectors."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from regpress.expressions.functions.arithmetic import NO, ONE
 from regpress.expressions.groups import Groups
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.syntax import Call
-from regpress.expressions.vector import Ints, Vector, concatenate, number
+from regpress.expressions.vector import Floats, Ints, Kind, Vector, concatenate, number
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.limits import check_size
 
@@ -27,20 +28,45 @@ def colon(start: Vector, end: Vector) -> Vector:
 
 @register(Shape.WHOLE, "seq")
 def seq(
-    from_: Vector = ONE, to: Vector | None = None, by: Vector | None = None, length_out: Vector | None = None
+    from_: Vector | None = None, to: Vector | None = None, by: Vector | None = None, length_out: Vector | None = None
 ) -> Vector:
-    start, kind = from_.scalar("the start of a sequence"), from_.kind if from_.kind == "date" else "number"
+    if from_ is not None and to is None and by is None and length_out is None:
+        return seq(ONE, from_) if len(from_) == 1 else seq_along(from_)
+    start = None if from_ is None else from_.scalar("the start of a sequence")
+    end = None if to is None else to.scalar("the end of a sequence")
+    step = None if by is None else by.scalar("by")
+    kind: Kind = "date" if any(limit is not None and limit.kind == "date" for limit in (from_, to)) else "number"
     if length_out is not None:
-        check_size(count := length_out.integer("length.out"), 1, "seq()")
-        if to is not None:
-            return Vector(np.linspace(start, to.scalar("the end of a sequence"), count), kind)
-        return Vector(start + np.arange(count) * (by or ONE).scalar("by"), kind)
-    start, end = (1.0, start) if to is None else (start, to.scalar("the end of a sequence"))
-    step = by.scalar("by") if by is not None else 1.0 if end >= start else -1.0
+        return Vector(_counted_sequence(start, end, step, math.ceil(length_out.scalar("length.out"))), kind)
+    return Vector(_stepped_sequence(1 if start is None else start, 1 if end is None else end, step), kind)
+
+
+def _counted_sequence(start: float | None, end: float | None, step: float | None, count: int) -> Floats:
+    if count < 0:
+        raise Fault("negative_length", "a sequence cannot have {count} values; ask for 0 or more", count=count)
+    check_size(count, 1, "seq()")
+    if start is not None and end is not None:
+        if step is not None:
+            raise Fault("sequence_settings", "seq() takes three of from, to, by and length.out; remove one")
+        return np.linspace(start, end, count)
+    distances = np.arange(float(count)) * (1 if step is None else step)
+    if end is not None:
+        return end - distances[::-1]
+    return (1 if start is None else start) + distances
+
+
+def _stepped_sequence(start: float, end: float, step: float | None) -> Floats:
+    if start == end:
+        return np.array([float(start)])
+    is_stated = step is not None
+    if step is None:
+        step = 1.0 if end > start else -1.0
     if step == 0 or not (end - start) / step >= 0:
         raise Fault("sequence_step", "`by` does not lead from the start of the sequence to its end; change its sign")
     check_size((end - start) / step, 1, "the sequence")
-    return Vector(start + np.arange(int((end - start) / step + 1e-10) + 1) * step, kind)
+    values = start + np.arange(int((end - start) / step + 1e-10) + 1) * step
+    # Rounding must not carry the last value past the end: 3 × 0.1 is more than 0.3.
+    return np.clip(values, min(start, end), max(start, end)) if is_stated else values
 
 
 @register(Shape.WHOLE, "seq_len")
@@ -55,29 +81,33 @@ def seq_along(x: Vector) -> Vector:
 
 @register(Shape.WHOLE, "rep")
 def rep(x: Vector, times: Vector = ONE, length_out: Vector | None = None, each: Vector = ONE) -> Vector:
-    check_size(x.values.size * (repeats := each.integer("each")), 1, "rep()")
+    repeats = each.integer("each")
+    check_size(x.values.size * repeats, 1, "rep()")
     values = x.values.ravel(order="F").repeat(repeats)
     if length_out is not None:
-        check_size(count := length_out.integer("length.out"), 1, "rep()")
-        return x.with_values(np.resize(values if len(values) else np.nan, count))
+        length = length_out.integer("length.out")
+        check_size(length, 1, "rep()")
+        return x.with_values(np.resize(values if len(values) else np.nan, length))
     if times is ONE:
         return x.with_values(values)
     if len(times) == 1:
-        check_size(max(len(values), 1) * (count := times.integer("times")), 1, "rep()")
-        return x.with_values(values if count == 1 else np.tile(values, count))
-    if times.values.shape != values.shape or not (times.numbers() >= 0).all():
+        copies = times.integer("times")
+        check_size(max(len(values), 1) * copies, 1, "rep()")
+        return x.with_values(np.tile(values, copies))
+    counts = times.numbers()
+    if counts.shape != values.shape or not (counts >= 0).all():
         raise Fault(
             "repeat_counts",
-            "rep() needs one count in `times`, or one for each of the {values_count} values",
-            values_count=len(values),
+            "rep() needs one count in `times`, or one for each of the {length} values",
+            length=len(values),
         )
-    check_size(times.values.sum(), 1, "rep()")
-    return x.with_values(np.repeat(values, times.values.astype(np.intp)))
+    check_size(counts.sum(), 1, "rep()")
+    return x.with_values(np.repeat(values, counts.astype(np.intp)))
 
 
 @register(Shape.WHOLE, "rev")
 def rev(x: Vector) -> Vector:
-    return x.take(slice(None, None, -1))
+    return x.with_values(x.values.ravel(order="F")[::-1])
 
 
 @register(Shape.WHOLE, "sort")
@@ -96,16 +126,6 @@ def which(x: Vector) -> Vector:
     return number(np.flatnonzero(x.numbers().ravel(order="F") == 1) + 1)
 
 
-def _position_of(name: str, sign: int) -> None:
-    @register(Shape.WHOLE, name)
-    def run(x: Vector) -> Vector:
-        return number([] if x.missing.all() else np.nanargmax(sign * x.numbers().ravel(order="F")) + 1)
-
-
-_position_of("which.max", 1)
-_position_of("which.min", -1)
-
-
 def _positions(index: Vector, size: int, names: tuple[str, ...]) -> Ints:
     """Zero-based positions, with -1 for one that is missing or out of range."""
     if index.kind == "text":
@@ -113,13 +133,16 @@ def _positions(index: Vector, size: int, names: tuple[str, ...]) -> Ints:
             if name not in names:
                 raise unknown("element named", name, names)
         return np.array([-1 if name is None else names.index(name) for name in index.texts()], dtype=np.intp)
-    values = index.values.ravel() + (index.kind == "factor")
+    index = index.as_codes()
+    values = index.values.ravel(order="F")
+    if index.kind == "factor":
+        values = values + 1
     if index.kind == "logical":
         if len(values) not in (1, size):
             raise Fault(
                 "condition_length",
-                "the condition in [...] has {values_count:,} values for {size:,} elements",
-                values_count=len(values),
+                "the condition in [...] has {length:,} values for {size:,} elements; give one for each",
+                length=len(values),
                 size=size,
             )
         values = np.broadcast_to(values, size)
@@ -140,7 +163,8 @@ def subset(x: Vector, first: Vector, second: Vector | None = None) -> Vector:
     if not x.is_matrix:
         raise Fault("needs_matrix", "[rows, columns] needs a matrix; for a vector, give one index")
     height, width = x.values.shape
-    rows, columns = _positions(first, height, x.names if height == width else ()), _positions(second, width, x.names)
+    rows = _positions(first, height, x.names if height == width else ())
+    columns = _positions(second, width, x.names)
     if (rows < 0).any() or (columns < 0).any():
         raise Fault(
             "index_outside", "the index is outside the matrix, which is {height} × {width}", height=height, width=width

@@ -1,39 +1,57 @@
-"""Functions on text."""
+"""Functions on text. Most work once for each distinct value."""
 
+import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 
 from regpress.expressions.functions.arithmetic import NO
+from regpress.expressions.patterns import Pattern
 from regpress.expressions.registry import Shape, register
-from regpress.expressions.vector import Vector, logical, text
-from regpress.notices.faults import Fault
+from regpress.expressions.syntax import number_text
+from regpress.expressions.vector import Vector, logical, number, text
+from regpress.notices.faults import Fault, unknown
 
-_SPACE, _NOTHING = text([" "]), text([""])
-_CONVERSION = re.compile(r"%(?:%|[-+ 0]{0,3}\d{0,2}(?:\.\d{1,2})?([disfeg]))")
+_SPACE = text([" "])
+_NOTHING = text([""])
+_BOTH = text(["both"])
+_END = number(1_000_000)
+_CONVERSION = re.compile(r"%(?:%|(?P<flags>[-+ 0]{0,3})(?P<width>\d{0,2})(?:\.\d{1,2})?(?P<letter>[disfeEgG]))")
+_TRIMS = {"both": str.strip, "left": str.lstrip, "right": str.rstrip}
 
 
-def _rows(columns: list[list[object]]) -> Iterator[tuple[object, ...]]:
+def _rows(columns: Sequence[list[Any]]) -> Iterator[tuple[Any, ...]]:
+    """The columns side by side, with a single value repeated."""
     length = max(map(len, columns), default=0) if all(columns) else 0
-    return zip(*(column * length if len(column) == 1 else column for column in columns))
+    return zip(*(repeat(column[0], length) if len(column) == 1 else column for column in columns))
+
+
+def _words(x: Vector) -> Vector:
+    """Any vector as levels. Against text, a labelled column is its labels."""
+    return x.as_labels().as_factor()
+
+
+def _spelled(x: Vector) -> list[str]:
+    words = _words(x)
+    return np.array([*words.levels, "NA"], dtype=object)[words.codes.ravel()].tolist()  # type: ignore[no-any-return]
 
 
 def _each_level(x: Vector, change: Callable[[str], str]) -> Vector:
-    words = x.as_factor()
+    words = _words(x)
     return text(map(change, words.levels)).take_or_missing(words.codes)
 
 
 def _measured(x: Vector, measure: Callable[[str], float]) -> Vector:
-    words = x.as_factor()
+    words = _words(x)
     return Vector(np.array([*map(measure, words.levels), np.nan], dtype=float)[words.codes])
 
 
 @register(Shape.ELEMENTWISE, "paste")
 def paste(*values: Vector, sep: Vector = _SPACE) -> Vector:
-    separator = sep.word("sep")
-    rows = _rows([["NA" if word is None else word for word in value.texts()] for value in values])
-    return text(separator.join(map(str, row)) for row in rows)
+    return text(map(sep.word("sep").join, _rows([_spelled(value) for value in values])))
 
 
 @register(Shape.ELEMENTWISE, "paste0")
@@ -41,90 +59,145 @@ def paste0(*values: Vector) -> Vector:
     return paste(*values, sep=_NOTHING)
 
 
+def _converted(conversion: re.Match[str], value: Vector) -> list[str]:
+    """Each value as one conversion of sprintf() writes it."""
+    template = conversion[0]
+    if conversion["letter"] == "s":
+        return [template % word for word in _spelled(value)]
+    numbers = value.numbers().ravel()
+    if conversion["letter"] in "di" and len(fractions := numbers[numbers % 1 > 0]):
+        raise Fault(
+            "sprintf_fraction",
+            "{conversion} takes whole numbers, not {value}; use round(), or %.0f",
+            conversion=template,
+            value=number_text(fractions[0]),
+        )
+    padded = "%" + ("-" if "-" in conversion["flags"] else "") + conversion["width"] + "s"
+    infinity = "+Inf" if "+" in conversion["flags"] else "Inf"
+    return [
+        template % item if math.isfinite(item) else padded % (infinity if item > 0 else number_text(item))
+        for item in numbers.tolist()
+    ]
+
+
 @register(Shape.ELEMENTWISE, "sprintf")
 def sprintf(fmt: Vector, *values: Vector) -> Vector:
     pattern = fmt.word("the format")
-    conversions = [letter for letter in _CONVERSION.findall(pattern) if letter]
+    conversions = [match for match in _CONVERSION.finditer(pattern) if match["letter"]]
     if len(conversions) != len(values) or "%" in _CONVERSION.sub("", pattern):
         raise Fault(
             "sprintf_format",
             "sprintf() needs one of %d, %f, %e, %g or %s for each value, and {pattern:quoted} does not fit",
             pattern=pattern,
         )
-    columns: list[list[object]] = [
-        list(value.texts())
-        if letter == "s"
-        else np.where(np.isfinite(value.numbers()), value.values, None).ravel().tolist()  # type: ignore[call-overload]
-        for letter, value in zip(conversions, values)
-    ]
-    return text(None if None in row else pattern % row for row in (_rows(columns) if columns else [()]))
+    frame = _CONVERSION.sub(lambda match: "%s" if match["letter"] else "%%", pattern)
+    if not values:
+        return text([frame % ()])
+    columns = [_converted(conversion, value) for conversion, value in zip(conversions, values)]
+    return text(frame % row for row in _rows(columns))
 
 
-register(Shape.ELEMENTWISE, "toupper")(lambda x: _each_level(x, str.upper))
-register(Shape.ELEMENTWISE, "tolower")(lambda x: _each_level(x, str.lower))
-register(Shape.ELEMENTWISE, "trimws")(lambda x: _each_level(x, str.strip))
-register(Shape.ELEMENTWISE, "nchar")(lambda x: _measured(x, len))
+def _upper(word: str) -> str:
+    """R changes one character for one, so ß stays."""
+    changed = word.upper()
+    if len(changed) == len(word):
+        return changed
+    return "".join(letter.upper() if len(letter.upper()) == 1 else letter for letter in word)
 
 
-@register(Shape.FIRST_ELEMENTWISE, "substr", "substring")
-def substr(x: Vector, start: Vector, stop: Vector | None = None) -> Vector:
-    span = slice(max(start.integer("start") - 1, 0), stop.integer("stop") if stop else None)
-    return _each_level(x, lambda word: word[span])
+def _lower(word: str) -> str:
+    """R changes one character for one, whatever its neighbours."""
+    return word.replace("İ", "i").replace("Σ", "σ").lower()
 
 
-@register(Shape.FIRST_ELEMENTWISE, "startsWith")
+@register(Shape.ELEMENTWISE, "toupper")
+def toupper(x: Vector) -> Vector:
+    return _each_level(x, _upper)
+
+
+@register(Shape.ELEMENTWISE, "tolower")
+def tolower(x: Vector) -> Vector:
+    return _each_level(x, _lower)
+
+
+@register(Shape.FIRST_ELEMENTWISE, "trimws")
+def trimws(x: Vector, which: Vector = _BOTH) -> Vector:
+    side = which.word("which")
+    if side not in _TRIMS:
+        raise unknown("side", side, _TRIMS)
+    trim = _TRIMS[side]
+    return _each_level(x, lambda word: trim(word, " \t\r\n"))
+
+
+@register(Shape.ELEMENTWISE, "nchar")
+def nchar(x: Vector) -> Vector:
+    return _measured(x, len)
+
+
+@register(Shape.ELEMENTWISE, "substr")
+def substr(x: Vector, start: Vector, stop: Vector = _END) -> Vector:
+    begins = np.clip(start.numbers().ravel() - 1, 0, 2**31)
+    ends = np.clip(stop.numbers().ravel(), 0, 2**31)
+    if len(begins) == len(ends) == 1 and np.isfinite(begins + ends).all():
+        span = slice(int(begins[0]), int(ends[0]))
+        return _each_level(x, lambda word: word[span])
+    return text(
+        None if word is None or math.isnan(begin + end) else word[int(begin) : int(end)]
+        for word, begin, end in _rows([_words(x).texts(), begins.tolist(), ends.tolist()])
+    )
+
+
+@register(Shape.ELEMENTWISE, "substring")
+def substring(text: Vector, first: Vector, last: Vector = _END) -> Vector:
+    return substr(text, first, last)
+
+
+def _has_end(x: Vector, part: Vector, test: Callable[[str, str], bool]) -> Vector:
+    parts = _words(part).texts()
+    if len(parts) == 1 and (only := parts[0]) is not None:
+        return Vector(_measured(x, lambda word: test(word, only)).values, "logical")
+    found = [np.nan if None in pair else test(*pair) for pair in _rows([_words(x).texts(), parts])]
+    return Vector(np.array(found, dtype=float), "logical")
+
+
+@register(Shape.ELEMENTWISE, "startsWith")
 def starts_with(x: Vector, prefix: Vector) -> Vector:
-    return Vector(_measured(x, lambda word: word.startswith(prefix.word("prefix"))).values, "logical")
+    return _has_end(x, prefix, str.startswith)
 
 
-@register(Shape.FIRST_ELEMENTWISE, "endsWith")
+@register(Shape.ELEMENTWISE, "endsWith")
 def ends_with(x: Vector, suffix: Vector) -> Vector:
-    return Vector(_measured(x, lambda word: word.endswith(suffix.word("suffix"))).values, "logical")
+    return _has_end(x, suffix, str.endswith)
 
 
-def _compiled(pattern: Vector, ignore_case: Vector, fixed: Vector) -> re.Pattern[str]:
-    source = pattern.word("pattern")
-    if fixed.scalar("fixed"):
-        source = re.escape(source)
-    for name, members in {"digit": "0-9", "alpha": "A-Za-z", "alnum": "A-Za-z0-9", "space": r"\s"}.items():
-        source = source.replace(f"[:{name}:]", members)
-    if re.search(r"\[:\w+:\]|\([^()]*[+*][^()]*\)[+*{]", source):
-        raise Fault(
-            "unsupported_pattern",
-            "the pattern {source:quoted} has a named class or a repeat inside a repeat; simplify it",
-            source=source,
-        )
-    try:
-        return re.compile(source, re.IGNORECASE if ignore_case.scalar("ignore.case") else 0)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise Fault(
-            "invalid_pattern",
-            "{source:quoted} is not a pattern ({error}); for plain text add fixed = TRUE",
-            source=source,
-            error=error,
-        ) from None
+def _pattern(pattern: Vector, ignore_case: Vector, perl: Vector, fixed: Vector) -> Pattern:
+    if fixed.scalar("fixed") and ignore_case.scalar("ignore.case"):
+        raise Fault("fixed_ignores_case", "R drops ignore.case beside fixed = TRUE; remove one, or use tolower()")
+    return Pattern(
+        pattern.word("pattern"),
+        ignore_case=bool(ignore_case.scalar("ignore.case")),
+        fixed=bool(fixed.scalar("fixed")),
+        perl=bool(perl.scalar("perl")),
+    )
 
 
 @register(Shape.ELEMENTWISE, "grepl")
-def grepl(pattern: Vector, x: Vector, ignore_case: Vector = NO, *, fixed: Vector = NO) -> Vector:
-    compiled = _compiled(pattern, ignore_case, fixed)
-    return logical(_measured(x, lambda word: bool(compiled.search(word))).values == 1)
+def grepl(pattern: Vector, x: Vector, ignore_case: Vector = NO, perl: Vector = NO, fixed: Vector = NO) -> Vector:
+    find = _pattern(pattern, ignore_case, perl, fixed).finder()
+    return logical(_measured(x, lambda word: bool(find(word))).values == 1)
 
 
-def _substitution(name: str, count: int) -> None:
-    @register(Shape.ELEMENTWISE, name)
-    def run(pattern: Vector, replacement: Vector, x: Vector, ignore_case: Vector = NO, *, fixed: Vector = NO) -> Vector:
-        compiled, template = _compiled(pattern, ignore_case, fixed), replacement.word("replacement")
-        try:
-            return _each_level(x, lambda word: compiled.sub(template, word, count))
-        except (re.error, IndexError) as error:
-            raise Fault(
-                "invalid_replacement",
-                "{template:quoted} is not a replacement ({error}); double its backslashes",
-                template=template,
-                error=error,
-            ) from None
+@register(Shape.ELEMENTWISE, "sub")
+def sub(
+    pattern: Vector, replacement: Vector, x: Vector, ignore_case: Vector = NO, perl: Vector = NO, fixed: Vector = NO
+) -> Vector:
+    wanted = _pattern(pattern, ignore_case, perl, fixed)
+    return _each_level(x, wanted.replacer(replacement.word("replacement"), only_first=True))
 
 
-_substitution("sub", 1)
-_substitution("gsub", 0)
+@register(Shape.ELEMENTWISE, "gsub")
+def gsub(
+    pattern: Vector, replacement: Vector, x: Vector, ignore_case: Vector = NO, perl: Vector = NO, fixed: Vector = NO
+) -> Vector:
+    wanted = _pattern(pattern, ignore_case, perl, fixed)
+    return _each_level(x, wanted.replacer(replacement.word("replacement"), only_first=False))

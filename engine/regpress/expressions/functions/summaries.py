@@ -3,27 +3,33 @@
 import numpy as np
 
 from regpress.expressions.functions.arithmetic import NO
+from regpress.expressions.functions.windows import rank
 from regpress.expressions.groups import Groups
-from regpress.expressions.registry import FUNCTIONS, Shape, register
+from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
-from regpress.expressions.vector import Floats, Vector, concatenate, logical, number
-from regpress.notices.faults import Fault
+from regpress.expressions.vector import Floats, Vector, concatenate, logical, number, text
+from regpress.notices.faults import Fault, unknown
 
 _QUARTILES = number([0, 0.25, 0.5, 0.75, 1])
+_EVERYTHING = text(["everything"])
+_PEARSON = text(["pearson"])
+# Whether each `use` of cor() and cov() leaves out incomplete pairs.
+_USES = {"everything": False, "complete.obs": True, "na.or.complete": True, "pairwise.complete.obs": True}
 
 
 def _flat(groups: Groups, x: Vector) -> Floats:
     if x.values.size != len(groups.codes):
         raise Fault(
             "lengths_differ",
-            "the arguments have different lengths ({codes_count:,} and {values_size:,})",
-            codes_count=len(groups.codes),
-            values_size=x.values.size,
+            "the arguments have different lengths ({first:,} and {other:,}); take the same rows of each",
+            first=len(groups.codes),
+            other=x.values.size,
         )
     return x.values.ravel()
 
 
 def _kept(groups: Groups, na_rm: Vector, *vectors: Vector) -> tuple[Groups, list[Floats]]:
+    """The groups and values of the rows that count: all, or under `na.rm` the complete ones."""
     columns = [_flat(groups, vector) for vector in vectors]
     if not na_rm.scalar("na.rm"):
         return groups, columns
@@ -87,15 +93,18 @@ def mean(groups: Groups, x: Vector, *, na_rm: Vector = NO) -> Vector:
 
 @register(Shape.SUMMARY, "weighted.mean")
 def weighted_mean(groups: Groups, x: Vector, w: Vector, *, na_rm: Vector = NO) -> Vector:
-    used = ~(np.isnan(_flat(groups, x)) & bool(na_rm.scalar("na.rm"))) & (_flat(groups, _numeric(w)) != 0)
-    weighted = np.where(used, x.numbers().ravel() * w.values.ravel(), 0)
-    return Vector(groups.sum(weighted) / groups.sum(np.where(used, w.values.ravel(), 0)))
+    values = _flat(groups, _numeric(x))
+    weights = _flat(groups, _numeric(w))
+    used = weights != 0
+    if na_rm.scalar("na.rm"):
+        used &= ~np.isnan(values)
+    return Vector(groups.sum(np.where(used, values * weights, 0)) / groups.sum(np.where(used, weights, 0)))
 
 
 @register(Shape.SUMMARY, "var")
 def var(groups: Groups, x: Vector, *, na_rm: Vector = NO) -> Vector:
     if x.is_matrix and x.values.shape[1] > 1:
-        return cov(groups, x)
+        return cov(groups, x, use=text(["complete.obs"]) if na_rm.scalar("na.rm") else _EVERYTHING)
     groups, (values,) = _kept(groups, na_rm, _numeric(x))
     return Vector(_covariances(groups, values, values))
 
@@ -105,49 +114,80 @@ def sd(groups: Groups, x: Vector, *, na_rm: Vector = NO) -> Vector:
     return Vector(np.sqrt(var(groups, Vector(x.numbers().ravel()), na_rm=na_rm).values))
 
 
-def _paired(groups: Groups, x: Vector, y: Vector | None, use: Vector | None) -> tuple[Groups, list[Floats]]:
+def _choice(argument: Vector, what: str, choices: list[str]) -> str:
+    """The one choice that starts as the argument does, as R matches them."""
+    start = argument.word(what)
+    matching = [choice for choice in choices if choice.startswith(start)]
+    if len(matching) != 1:
+        raise unknown(f"`{what}`", start, choices)
+    return matching[0]
+
+
+def _paired(groups: Groups, x: Vector, y: Vector | None, use: Vector) -> tuple[Groups, list[Floats]]:
     if y is None:
         raise Fault("correlation_arguments", "give two columns, as in cor(x, y), or one matrix")
-    complete = use is not None and "complete" in use.word("use")
-    return _kept(groups, logical(complete), _numeric(x), _numeric(y))
+    drops_missing = _USES[_choice(use, "use", list(_USES))]
+    return _kept(groups, logical(drops_missing), _numeric(x), _numeric(y))
+
+
+def _covariance_matrix(x: Vector, use: Vector) -> Floats:
+    values = x.numbers()
+    choice = _choice(use, "use", list(_USES))
+    is_incomplete = np.isnan(values).any(axis=1)
+    if choice == "pairwise.complete.obs" and is_incomplete.any():
+        raise Fault("pairwise_matrix", 'for a matrix write use = "complete.obs", or take two columns at a time')
+    if _USES[choice]:
+        values = values[~is_incomplete]
+    centred = values - values.sum(axis=0) / len(values)
+    return centred.T @ centred / (len(values) - 1)
 
 
 @register(Shape.SUMMARY, "cov")
-def cov(groups: Groups, x: Vector, y: Vector | None = None, use: Vector | None = None) -> Vector:
+def cov(groups: Groups, x: Vector, y: Vector | None = None, use: Vector = _EVERYTHING) -> Vector:
     if y is None and x.is_matrix:
-        centred = x.numbers() - x.values.sum(axis=0) / len(x)
-        return Vector(centred.T @ centred / (len(x) - 1), names=x.names)
+        return Vector(_covariance_matrix(x, use), names=x.names)
     groups, (first, second) = _paired(groups, x, y, use)
     return Vector(_covariances(groups, first, second))
 
 
 @register(Shape.SUMMARY, "cor")
-def cor(groups: Groups, x: Vector, y: Vector | None = None, use: Vector | None = None) -> Vector:
-    if y is None and x.is_matrix:
-        matrix = cov(groups, x).values
+def cor(
+    groups: Groups, x: Vector, y: Vector | None = None, use: Vector = _EVERYTHING, method: Vector = _PEARSON
+) -> Vector:
+    is_of_ranks = _choice(method, "method", ["pearson", "spearman"]) == "spearman"
+    if y is None and x.is_matrix and not is_of_ranks:
+        matrix = _covariance_matrix(x, use)
         return Vector(matrix / np.sqrt(np.outer(matrix.diagonal(), matrix.diagonal())), names=x.names)
-    groups, (first, second) = _paired(groups, x, y, use)
+    groups, pair = _paired(groups, x, y, use)
+    if is_of_ranks:
+        pair = [rank(groups, Vector(values), na_last=text(["keep"])).values for values in pair]
+    first, second = pair
     spread = np.sqrt(_covariances(groups, first, first) * _covariances(groups, second, second))
     return Vector(_covariances(groups, first, second) / spread)
 
 
 def _quantiles(groups: Groups, values: Floats, probability: Floats | float) -> Floats:
     """Type 7 of Hyndman and Fan (1996), R's default."""
-    ordered = np.append(np.sort(values) if groups.count == 1 else values[np.lexsort((values, groups.codes))], np.nan)
-    rank = np.maximum(groups.sizes - 1, 0) * probability
-    low, high = (ordered[groups.starts + edge(rank).astype(np.intp)] for edge in (np.floor, np.ceil))
-    result = np.where(low == high, low, (1 - rank % 1) * low + rank % 1 * high)
+    ordered = np.sort(values) if groups.count == 1 else values[np.lexsort((values, groups.codes))]
+    # An empty last group starts past the end.
+    ordered = np.append(ordered, np.nan)
+    position = np.maximum(groups.sizes - 1, 0) * probability
+    low = ordered[groups.starts + np.floor(position).astype(np.intp)]
+    high = ordered[groups.starts + np.ceil(position).astype(np.intp)]
+    fraction = position % 1
+    result = np.where(low == high, low, (1 - fraction) * low + fraction * high)
     return np.where((groups.sizes == 0) | (groups.sum(np.isnan(values) * 1.0) > 0), np.nan, result)
 
 
 @register(Shape.SUMMARY, "quantile")
 def quantile(scope: Scope, groups: Groups, x: Vector, probs: Vector = _QUARTILES, na_rm: Vector = NO) -> Vector:
-    if not ((probs.numbers() >= 0) & (probs.values <= 1)).all():
+    probabilities = probs.numbers().ravel()
+    if not ((probabilities >= 0) & (probabilities <= 1)).all():
         raise Fault("quantile_range", "quantile() takes probabilities from 0 to 1")
     if scope.groups is not None and len(probs) != 1:
         raise Fault("grouped_quantiles", "under `by`, quantile() takes one probability at a time")
     groups, (values,) = _kept(groups, na_rm, _numeric(x))
-    return _numeric(x).with_values(_quantiles(groups, values, probs.values.ravel()))
+    return _numeric(x).with_values(_quantiles(groups, values, probabilities))
 
 
 @register(Shape.SUMMARY, "median")
@@ -162,25 +202,52 @@ def iqr(groups: Groups, x: Vector, na_rm: Vector = NO) -> Vector:
     return Vector(_quantiles(groups, values, 0.75) - _quantiles(groups, values, 0.25))
 
 
-def _extreme(name: str, choose: np.ufunc, start: float) -> None:
-    @register(Shape.SUMMARY, name)
-    def run(groups: Groups, x: Vector, *others: Vector, na_rm: Vector = NO) -> Vector:
-        if others:
-            if groups.count > 1:
-                raise Fault(
-                    "grouped_columns", "under `by`, {name}() takes one column; for row by row, use p{name}()", name=name
-                )
-            x = concatenate([x, *others])
-            groups = Groups.single(len(x))
-        groups, (values,) = _kept(groups, na_rm, x.trusted())
-        result = np.full(groups.count, start)
-        choose.at(result, groups.codes, values)
-        result[groups.sizes == 0] = np.nan
-        return Vector(result) if x.kind == "logical" else x.with_values(result)
+def _extreme(groups: Groups, vectors: list[Vector], na_rm: Vector, name: str) -> Vector:
+    x = vectors[0]
+    if len(vectors) > 1:
+        if groups.count > 1:
+            raise Fault(
+                "grouped_columns", "under `by`, {name}() takes one column; for row by row, use p{name}()", name=name
+            )
+        x = concatenate(vectors)
+        groups = Groups.single(len(x))
+    if x.value_labels or x.kind == "logical":
+        x = _numeric(x)
+    groups, (values,) = _kept(groups, na_rm, x.trusted())
+    choose = np.minimum if name == "min" else np.maximum
+    result = np.append(values, np.nan)[groups.first_rows]
+    choose.at(result, groups.codes, values)
+    return x.with_values(result)
 
 
-_extreme("min", np.minimum, np.inf)
-_extreme("max", np.maximum, -np.inf)
+@register(Shape.SUMMARY, "min")
+def min_(groups: Groups, x: Vector, *others: Vector, na_rm: Vector = NO) -> Vector:
+    return _extreme(groups, [x, *others], na_rm, "min")
+
+
+@register(Shape.SUMMARY, "max")
+def max_(groups: Groups, x: Vector, *others: Vector, na_rm: Vector = NO) -> Vector:
+    return _extreme(groups, [x, *others], na_rm, "max")
+
+
+def _position_of_extreme(scope: Scope, groups: Groups, x: Vector, name: str) -> Vector:
+    """Under `by`, a group that has only missing values gets a missing position."""
+    values = x.numbers().ravel(order="F")
+    extremes = _extreme(groups, [Vector(values)], logical(True), name).values
+    rows = np.flatnonzero(values == extremes[groups.codes])
+    first_of_each = Groups(groups.codes[rows], groups.count).first_rows
+    positions = number(groups.position[rows] + 1).take_or_missing(first_of_each)
+    return positions if scope.groups is not None else positions.take(~positions.missing)
+
+
+@register(Shape.SUMMARY, "which.min")
+def which_min(scope: Scope, groups: Groups, x: Vector) -> Vector:
+    return _position_of_extreme(scope, groups, x, "min")
+
+
+@register(Shape.SUMMARY, "which.max")
+def which_max(scope: Scope, groups: Groups, x: Vector) -> Vector:
+    return _position_of_extreme(scope, groups, x, "max")
 
 
 @register(Shape.SUMMARY, "any")
@@ -196,16 +263,18 @@ def all_(groups: Groups, x: Vector, *, na_rm: Vector = NO) -> Vector:
 
 
 @register(Shape.SUMMARY, "first")
-def first(groups: Groups, x: Vector) -> Vector:
-    return x.take_or_missing(groups.first_rows)
+def first(groups: Groups, x: Vector, *, na_rm: Vector = NO) -> Vector:
+    groups, (values,) = _kept(groups, na_rm, x)
+    return x.with_values(values).take_or_missing(groups.first_rows)
 
 
 @register(Shape.SUMMARY, "last")
-def last(groups: Groups, x: Vector) -> Vector:
-    return x.take_or_missing(np.append(groups.order, -1)[groups.starts + groups.sizes - 1])
+def last(groups: Groups, x: Vector, *, na_rm: Vector = NO) -> Vector:
+    groups, (values,) = _kept(groups, na_rm, x)
+    return x.with_values(values).take_or_missing(groups.rows_at(groups.sizes - 1))
 
 
 @register(Shape.WHOLE, "range")
 def range_(x: Vector, *, na_rm: Vector = NO) -> Vector:
     whole = Groups.single(x.values.size)
-    return concatenate([FUNCTIONS[name].run(whole, x, na_rm=na_rm) for name in ("min", "max")])
+    return concatenate([min_(whole, x, na_rm=na_rm), max_(whole, x, na_rm=na_rm)])

@@ -19,14 +19,21 @@ _HIGHEST_DEGREE = 25
 def scale(scope: Scope, groups: Groups, call: Call, x: Vector, center: Vector = _YES, scale: Vector = _YES) -> Vector:
     if x.is_matrix and x.values.shape[1] > 1:
         raise Fault("scale_columns", "scale() takes one column at a time")
-    values, memory = x.numbers().ravel(), {} if scope.memory is None else scope.memory
-    if (key := f"constants of {call.text}") not in memory:
-        centre, spread = np.full(groups.count, center.scalar("center")), np.full(groups.count, scale.scalar("scale"))
-        if center.kind == "logical":
-            centre = centre * mean(groups, Vector(values), na_rm=_YES).values
-        if scale.kind == "logical":
+    values = x.numbers().ravel()
+    memory = {} if scope.memory is None else scope.memory
+    key = f"constants of {call.text}"
+    if key not in memory:
+        if center.kind == "logical" and center.scalar("center"):
+            centre = mean(groups, Vector(values), na_rm=_YES).values
+        else:
+            centre = np.full(groups.count, center.scalar("center"))
+        if scale.kind != "logical":
+            spread = np.full(groups.count, scale.scalar("scale"))
+        elif scale.scalar("scale"):
             squares = groups.sum(np.nan_to_num((values - centre[groups.codes]) ** 2))
-            spread = np.sqrt(squares / (groups.sum(1.0 - np.isnan(values)) - 1)) ** spread
+            spread = np.sqrt(squares / np.maximum(groups.sum(1.0 - np.isnan(values)) - 1, 1))
+        else:
+            spread = np.ones(groups.count)
         memory[key] = Vector(np.array([centre, spread]))
     centre, spread = memory[key].values
     return Vector((values - centre[groups.codes]) / spread[groups.codes])
@@ -48,14 +55,16 @@ def _orthogonal(x: Floats, degree: int, constants: Floats | None) -> tuple[Float
 
 @register(Shape.WHOLE, "poly")
 def poly(scope: Scope, call: Call, x: Vector, degree: Vector = ONE, *, raw: Vector = NO) -> Vector:
-    values, highest = x.numbers().ravel(), degree.integer("the degree", 1)
+    values = x.numbers().ravel()
+    highest = degree.integer("the degree", 1)
     if highest > _HIGHEST_DEGREE:
         raise Fault("degree_too_high", "poly() goes to degree {highest_degree} at most", highest_degree=_HIGHEST_DEGREE)
     names = tuple(str(power + 1) for power in range(highest))
     if raw.scalar("raw"):
         return Vector(values[:, None] ** np.arange(1, highest + 1), names=names)
     memory = {} if scope.memory is None else scope.memory
-    if (key := f"constants of {call.text}") not in memory:
+    key = f"constants of {call.text}"
+    if key not in memory:
         finite = values[np.isfinite(values)]
         if len(np.unique(finite)) <= highest:
             raise Fault(

@@ -6,10 +6,12 @@ from regpress.expressions.functions.arithmetic import ONE
 from regpress.expressions.groups import Groups
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
-from regpress.expressions.vector import Floats, Vector, common, number
-from regpress.notices.faults import Fault
+from regpress.expressions.vector import Floats, Vector, common, logical, number, text
+from regpress.notices.faults import Fault, unknown
 
 PANEL_FUNCTIONS = ("lag", "lead", "diff")
+_LAST = logical(True)
+_AVERAGE = text(["average"])
 
 
 def _running(name: str, combine: np.ufunc) -> None:
@@ -17,7 +19,8 @@ def _running(name: str, combine: np.ufunc) -> None:
     def run(groups: Groups, x: Vector) -> Vector:
         if groups.count == 1:
             return Vector(combine.accumulate(x.numbers().ravel()))
-        values, position = x.numbers().ravel()[groups.order], groups.position[groups.order]
+        values = x.numbers().ravel()[groups.order]
+        position = groups.position[groups.order]
         # A doubling scan (Hillis and Steele 1986): no loop over groups, and none leaks rounding into the next.
         for reach in 2 ** np.arange(int(groups.sizes.max(initial=1) - 1).bit_length()):
             rows = np.flatnonzero(position >= reach)
@@ -25,47 +28,66 @@ def _running(name: str, combine: np.ufunc) -> None:
         return Vector(values[np.argsort(groups.order)])
 
 
-for _name, _combine in {"cumsum": np.add, "cumprod": np.multiply, "cummin": np.minimum, "cummax": np.maximum}.items():
-    _running(_name, _combine)
+_running("cumsum", np.add)
+_running("cumprod", np.multiply)
+_running("cummin", np.minimum)
+_running("cummax", np.maximum)
 
 
-def _ranks(groups: Groups, x: Vector) -> tuple[Floats, Groups]:
-    """Ranks within groups that break ties by row order, and the groups of ties."""
-    values = x.trusted().values.ravel()
-    order = np.lexsort((values, groups.codes))
-    ranks = np.empty(len(values))
-    ranks[order] = np.arange(len(values)) - np.repeat(groups.starts, groups.sizes) + 1
-    return np.where(np.isnan(values), np.nan, ranks), groups.crossed(Groups.of_values(values))
+def _sort_key(x: Vector) -> Floats:
+    return x.numbers().ravel() if x.value_labels else x.trusted().values.ravel()
+
+
+def _places(groups: Groups, values: Floats) -> Floats:
+    """Ranks within groups, from 1. Row order breaks ties, and missing values come last."""
+    places = np.empty(len(values))
+    places[np.lexsort((values, groups.codes))] = np.arange(len(values)) - np.repeat(groups.starts, groups.sizes) + 1
+    return places
 
 
 @register(Shape.WINDOW, "row_number")
 def row_number(groups: Groups, x: Vector | None = None) -> Vector:
-    return number(groups.position + 1 if x is None else _ranks(groups, x)[0])
+    if x is None:
+        return number(groups.position + 1)
+    values = _sort_key(x)
+    return Vector(np.where(np.isnan(values), np.nan, _places(groups, values)))
 
 
 @register(Shape.WINDOW, "rank")
-def rank(groups: Groups, x: Vector) -> Vector:
-    ranks, ties = _ranks(groups, x)
-    return Vector((ties.sum(ranks) / ties.sizes)[ties.codes])
+def rank(groups: Groups, x: Vector, na_last: Vector = _LAST, ties_method: Vector = _AVERAGE) -> Vector:
+    values = _sort_key(x)
+    places = _places(groups, values)
+    ties = groups.crossed(Groups.of_values(values))
+    lowest = places[ties.first_rows][ties.codes]
+    others = ties.sizes[ties.codes] - 1
+    methods = {"average": lowest + others / 2, "first": places, "min": lowest, "max": lowest + others}
+    method = ties_method.word("ties.method")
+    if method not in methods:
+        raise unknown("`ties.method`", method, methods)
+    placing = na_last.texts()
+    if placing not in (["TRUE"], ["keep"]):
+        raise Fault("rank_of_missing", 'rank() takes na.last = TRUE or "keep"; remove it or write one of those')
+    return Vector(np.where(np.isnan(values), places if placing == ["TRUE"] else np.nan, methods[method]))
 
 
 @register(Shape.WINDOW, "min_rank")
 def min_rank(groups: Groups, x: Vector) -> Vector:
-    ranks, ties = _ranks(groups, x)
-    return Vector(ranks[ties.first_rows][ties.codes])
+    return rank(groups, x, na_last=text(["keep"]), ties_method=text(["min"]))
 
 
 @register(Shape.WINDOW, "ntile")
 def ntile(groups: Groups, x: Vector, n: Vector) -> Vector:
-    ranks, tiles = _ranks(groups, x)[0] - 1, n.integer("the number of tiles", 1)
-    size, larger = np.divmod(groups.sum(1.0 - np.isnan(ranks))[groups.codes], tiles)
-    boundary = larger * (size + 1)
-    return Vector(1 + np.where(ranks < boundary, ranks // (size + 1), larger + (ranks - boundary) // size))
+    """As in dplyr, the first tiles take one row more where the rows do not divide evenly."""
+    before = row_number(groups, x).values - 1
+    present = groups.sum(1.0 - np.isnan(before))[groups.codes]
+    size, larger_tiles = np.divmod(present, n.integer("the number of tiles", 1))
+    in_larger = larger_tiles * (size + 1)
+    return Vector(1 + np.where(before < in_larger, before // (size + 1), larger_tiles + (before - in_larger) // size))
 
 
 @register(Shape.ELEMENTWISE, "desc")
 def desc(x: Vector) -> Vector:
-    return Vector(-x.trusted().values)
+    return Vector(-x.trusted().as_codes().values)
 
 
 def _shifted(scope: Scope, groups: Groups, x: Vector, periods: int, default: Vector | None) -> Vector:
@@ -102,6 +124,8 @@ def lead(scope: Scope, groups: Groups, x: Vector, n: Vector = ONE, default: Vect
 
 @register(Shape.WINDOW, "diff")
 def diff(scope: Scope, groups: Groups, x: Vector, lag: Vector = ONE, differences: Vector = ONE) -> Vector:
+    periods = lag.integer("the lag", 1)
+    change = Vector(x.numbers().ravel())
     for _ in range(min(differences.integer("differences", 1), len(x))):
-        x = Vector(x.numbers().ravel() - _shifted(scope, groups, x, lag.integer("the lag", 1), None).values)
-    return x
+        change = Vector(change.values - _shifted(scope, groups, change, periods, default=None).values)
+    return change
