@@ -1,6 +1,7 @@
 """The layout rule, on small invented files in the styles that offices and survey tools publish."""
 
 import io
+import zipfile
 from datetime import date, datetime
 
 import openpyxl
@@ -156,6 +157,7 @@ FILES = {
         {"name": ["Ann", "Bob", "Cy"], "x": ["did not answer", "3", "4"]},
     ),
     "a note among the data": ("n,x\nA,1\nB,2\nNote: late,\nC,3\n", {"n": ["A", "B", "C"], "x": [1, 2, 3]}),
+    "row numbers beside words": (",a,b\n0,x,y\n1,z,w\n", {"X": [0, 1], "a": ["x", "z"], "b": ["y", "w"]}),
     "only a header": ("a,b\n", {"a": [], "b": []}),
 }
 
@@ -224,6 +226,30 @@ def test_merged_cells_repeat_their_value():
         "Wheat sown": [1, 3, 5],
         "Wheat reaped": [2, 4, 6],
     }
+
+
+def test_merged_cells_of_an_open_document_repeat_their_value():
+    def cell(text, span=1):
+        return (
+            f'<table:table-cell office:value-type="string" table:number-rows-spanned="{span}">'
+            f"<text:p>{text}</text:p></table:table-cell>"
+        )
+
+    rows = [cell("state") + cell("y"), cell("Ohio", 2) + cell(1), "<table:covered-table-cell/>" + cell(2)]
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="data">{table}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    assert as_lists(read(buffer.getvalue())) == {"state": ["Ohio", "Ohio"], "y": [1, 2]}
 
 
 def test_flags_in_columns_of_their_own():

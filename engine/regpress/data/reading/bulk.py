@@ -22,9 +22,11 @@ _EXAMPLES = 200
 
 def _values_of(column: Column, dtype: type) -> Any:
     """The values as they lie in memory, whatever stands in the place of a null."""
-    chunks = [chunk for chunk in column.chunks if len(chunk)]
-    parts = [np.frombuffer(chunk.buffers()[1], dtype, chunk.offset + len(chunk))[chunk.offset :] for chunk in chunks]
-    return np.concatenate([np.empty(0, dtype), *parts])
+    parts: list[Any] = [np.empty(0, dtype)]
+    for chunk in filter(len, column.chunks):
+        _validity, values = chunk.buffers()
+        parts.append(np.frombuffer(values, dtype, chunk.offset + len(chunk))[chunk.offset :])
+    return np.concatenate(parts)
 
 
 def mask_of(truths: Column) -> Mask:

@@ -120,6 +120,8 @@ class HeaderFinder:
                 return above
             following = self.used[position + 1 : position + 2]
             if self.shape.is_wide(self.rows[index]) and all(map(self.is_data, following)):
+                if self.shape.values == {self.shape.key} and self.first_wide_row() < index:
+                    break  # The only values are row numbers, which have no heading.
                 # Names that are numbers, or no header at all.
                 return [*above, index] if above and above[-1] == index - 1 else [index]
         return [self.first_wide_row()]

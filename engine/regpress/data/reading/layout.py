@@ -134,7 +134,7 @@ def _sort_rows(grid: Grid, layout: Layout, end: int, reading: Reading) -> _Body:
     shape = layout.shape
     header_rows = grid.rows[layout.header.top : layout.header.end]
     found = _Body()
-    lone = []
+    lone: list[int] = []
     for index in range(layout.header.end, end):
         row = grid.rows[index]
         if not any(tidy(cell) != "" for cell in row):

@@ -16,7 +16,7 @@ SAMPLE_ROWS = 300
 
 # A year may be a quantity or a period. A mark stands where a value is lacking, as `..` does.
 CellKind = Literal["empty", "number", "year", "period", "mark", "word"]
-_VALUES = ("number", "year", "period")
+_VALUES: tuple[CellKind, ...] = ("number", "year", "period")
 
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -144,7 +144,11 @@ class Shape:
         return [column for column in quantities if column not in self.periods] or later
 
     def is_wide(self, row: Row) -> bool:
-        return len(filled(row)) >= min(max(2, 0.75 * self.width), self.width)
+        """Whether a row fills most columns, or all but the first, which often has no heading."""
+        columns = filled(row)
+        if len(self.used) > 2 and columns == list(self.used[1:]):
+            return True
+        return len(columns) >= min(max(2, 0.75 * self.width), self.width)
 
     def is_lone(self, row: Row) -> bool:
         """Whether a row has a single cell in a table of several columns."""

@@ -13,6 +13,8 @@ from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed, quoted
 
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
 
 def choose(names: list[str], candidates: list[str], reading: Reading, what: str) -> str:
     """The sheet or object that `sheet` names, or else the only candidate."""
@@ -41,6 +43,36 @@ def _is_table(rows: list[list[Any]]) -> bool:
     return with_numbers >= 2 and with_numbers >= len(wide) / 3
 
 
+def _is_open_document(data: bytes) -> bool:
+    from zipfile import ZipFile
+
+    return data.startswith(b"PK") and "content.xml" in ZipFile(io.BytesIO(data)).namelist()
+
+
+def _open_document_merges(data: bytes, sheet_name: str) -> list[Area]:
+    """The merged cells of a sheet, which calamine gives only for Excel's formats."""
+    from xml.etree import ElementTree
+    from zipfile import ZipFile
+
+    content = ZipFile(io.BytesIO(data)).read("content.xml")
+    if b"-spanned" not in content:
+        return []
+    sheets = ElementTree.fromstring(content).iter(f"{_TABLE}table")
+    sheet = next(sheet for sheet in sheets if sheet.get(f"{_TABLE}name") == sheet_name)
+    merges = []
+    top = 0
+    for row in sheet.iter(f"{_TABLE}table-row"):
+        left = 0
+        for cell in row:
+            height = int(cell.get(f"{_TABLE}number-rows-spanned", 1))
+            width = int(cell.get(f"{_TABLE}number-columns-spanned", 1))
+            if height * width > 1:
+                merges.append(Area(top, left, top + height, left + width - 1))
+            left += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+        top += int(row.get(f"{_TABLE}number-rows-repeated", 1))
+    return merges
+
+
 def read_workbook(data: bytes, reading: Reading) -> Frame:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
@@ -60,8 +92,12 @@ def read_workbook(data: bytes, reading: Reading) -> Frame:
                 )
             )
     name = choose(book.sheet_names, candidates, reading, "data sheet")
-    sheet = book.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in data[:100])
+    is_open_document = _is_open_document(data)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not is_open_document)
     rows = sheet.to_python(skip_empty_area=False)
-    corners = sheet.merged_cell_ranges or ()
-    merges = [Area(top, left, bottom + 1, right) for (top, left), (bottom, right) in corners]
+    if is_open_document:
+        merges = _open_document_merges(data, name)
+    else:
+        corners = sheet.merged_cell_ranges or ()
+        merges = [Area(top, left, bottom + 1, right) for (top, left), (bottom, right) in corners]
     return read_grid(Grid(rows, range(1, len(rows) + 1), merges=merges), reading)
