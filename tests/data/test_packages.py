@@ -1,6 +1,5 @@
 """The files of Stata, SPSS, SAS and R."""
 
-import gzip
 from datetime import date, datetime
 
 import numpy as np
@@ -8,11 +7,11 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from regpress.data.reading.files import read_file
 from regpress.data.reading.options import Reading, ReadOptions
-from regpress.data.reading.packages import reader_for
 from regpress.notices.faults import Fault
 from regpress.notices.notice import ignore
-from support import REFERENCE, as_lists
+from support import REFERENCE, as_lists, read
 
 VISITS = {
     "WEIGHT": [0, 71.5, None],
@@ -22,14 +21,8 @@ VISITS = {
 }
 
 
-def read(data, warnings=None, wanted=None, **options):
-    warn = ignore if warnings is None else warnings.append
-    return reader_for(data)(data, Reading("file", ReadOptions(**options), warn, wanted))
-
-
 def saved_by_r(name):
-    data = (REFERENCE / "values" / name).read_bytes()
-    return gzip.decompress(data) if name.endswith(".rds") else data
+    return (REFERENCE / "values" / name).read_bytes()
 
 
 @pytest.fixture
@@ -104,8 +97,8 @@ def test_stata_dates_in_any_display_format(displayed, display_format, stored, ex
 
 def test_a_code_for_the_whole_file_does_not_blank_a_date(displayed):
     data = displayed(pyreadstat.write_dta, [99, 0], "%td")
-    assert read(data, missing=("99", "1960-01-01"))["x"].tolist() == [date(1960, 4, 9), None]
-    assert read(data, missing={"x": ("99",)})["x"].tolist() == [None, date(1960, 1, 1)]
+    assert read(data, missing=[99, "1960-01-01"])["x"].tolist() == [date(1960, 4, 9), None]
+    assert read(data, missing={"x": [99]})["x"].tolist() == [None, date(1960, 1, 1)]
 
 
 def test_one_impossible_date_is_missing_and_named(displayed):
@@ -118,5 +111,9 @@ def test_one_impossible_date_is_missing_and_named(displayed):
 @pytest.mark.parametrize("name", ["survey.dta", "survey.sav"])
 def test_only_the_wanted_columns_are_read(name):
     data = saved_by_r(name)
-    assert list(read(data, wanted={"RISK", "y"}).columns) == ["y", "risk"]
-    assert list(read(data, wanted={"rsik", "y"}).columns) == list(read(data).columns)
+
+    def names_read(*wanted):
+        return list(read_file(lambda: data, Reading(name, ReadOptions(), ignore, frozenset(wanted))).columns)
+
+    assert names_read("RISK", "y") == ["y", "risk"]
+    assert names_read("rsik", "y") == list(read(data).columns)
