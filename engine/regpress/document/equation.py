@@ -1,17 +1,19 @@
 """A model as an equation in TeX."""
 
 import re
+from typing import NamedTuple
 
 from regpress.formats.measure import extent
+from regpress.models.estimators.base import Equation
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
 from regpress.tables.numbers import Notation
 from regpress.text.inline import Text
-from regpress.text.markup import Element, inline
+from regpress.text.markup import inline
+from regpress.text.nodes import Leaf, Math, Node
 
 _OUTSIDE_TEXT = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", "×": r"\times ", ":": "{:}"}
-_LINKS = {"logit": r"\operatorname{logit}", "probit": r"\Phi^{-1}", "poisson": r"\log"}
 _LINE_EMS = 36
 
 
@@ -19,12 +21,12 @@ def _upright(words: str) -> str:
     return r"\text{" + re.sub("([#$%&_{}])", r"\\\1", words) + "}"
 
 
-def _set(element: Element) -> str:
-    if element.kind == "math":
-        return element.text
-    if element.children:
-        return "".join(map(_set, element.children))
-    pieces = re.split(r"(\^\d+|\s*×\s*|[\\^~])", element.text)
+def _set(node: Node) -> str:
+    if isinstance(node, Math):
+        return node.text
+    if not isinstance(node, Leaf):
+        return "".join(map(_set, node.children))
+    pieces = re.split(r"(\^\d+|\s*×\s*|[\\^~])", node.text)
     return "".join(
         _OUTSIDE_TEXT.get(piece.strip(), f"^{{{piece[1:]}}}") if index % 2 else _upright(piece)
         for index, piece in enumerate(pieces)
@@ -36,32 +38,94 @@ def _variable(label: Text) -> str:
     return "".join(map(_set, inline(label)))
 
 
-def equation_of(fit: Fit, labels: Labels, estimates: bool, digits: int) -> str:
-    outcome = _variable(labels.expression(fit.outcome or "y"))
-    if fit.family != "gaussian":
-        left = rf"{_LINKS[fit.family]} E[{outcome}]"
-    else:
-        left = rf"\widehat{{{outcome}}}" if estimates else outcome
-    parts, first = [], int(fit.coefficients[0].term != INTERCEPT)
-    for index, (term, row) in enumerate(zip(fit.terms, fit.coefficients), start=first):
-        label, factor = labels.term(term), rf"+ \beta_{{{index}}}"
-        if estimates:
-            if row.estimate is None:
-                continue
-            notation = Notation(digits)
-            size = notation.write(abs(row.estimate), notation.enough_for([row.estimate]))
-            factor = f"{'-' if row.estimate < 0 else '+'} {size}"
-        variable = "" if term.name == INTERCEPT else rf"\, {_variable(label)}"
-        parts.append((factor + variable, extent(label)[1] * bool(variable) + 2.4 + estimates))
-    parts += [(rf"+ \alpha_{{{_variable(labels.expression(effect))}}}", 5) for effect in fit.effects]
-    parts += [(rf"+ {_variable(Text.literal(offset[7:-1]))}", 8) for offset in fit.design.offsets]
-    parts += [(r"+ \varepsilon", 0)] * (fit.family == "gaussian" and not estimates)
+class _Typesetter:
+    def __init__(self, labels: Labels) -> None:
+        self.labels = labels
+
+    def variable(self, source: str) -> str:
+        return _variable(self.labels.expression(source))
+
+    def level(self, variable: str, level: str) -> str:
+        return _variable(self.labels.level(variable, level))
+
+
+class _Summand(NamedTuple):
+    # With its sign in front.
+    tex: str
+    ems: float
+
+
+def _products(fit: Fit, equation: Equation, labels: Labels, notation: Notation | None) -> list[_Summand]:
+    """Each coefficient times its term: as a symbol or, given a notation, as its estimate."""
+    rows = [
+        (term, row)
+        for term, row in zip(fit.terms, fit.coefficients)
+        if row.role == "coefficient" and row.equation == equation.name
+    ]
+    first = 0 if rows and rows[0][0].name == INTERCEPT else 1
+    summands = []
+    for index, (term, row) in enumerate(rows, start=first):
+        is_negative = equation.is_negated
+        if notation is None:
+            factor = _Summand(rf"\beta_{{{index}{equation.subscript}}}", 2.4)
+        elif row.estimate is None:
+            continue
+        else:
+            factor = _Summand(notation.write(abs(row.estimate), notation.enough_for([row.estimate])), 3.4)
+            is_negative = is_negative != (row.estimate < 0)
+        signed = f"{'-' if is_negative else '+'} {factor.tex}"
+        if term.name == INTERCEPT:
+            summands.append(_Summand(signed, factor.ems))
+        else:
+            label = labels.term(term)
+            summands.append(_Summand(rf"{signed}\, {_variable(label)}", factor.ems + extent(label)[1]))
+    return summands
+
+
+def _summands(fit: Fit, equation: Equation, labels: Labels, notation: Notation | None) -> list[_Summand]:
+    summands = [_Summand(f"+ {part}", 2) for part in equation.before]
+    summands += _products(fit, equation, labels, notation)
+    sign = "-" if equation.is_negated else "+"
+    for effect in fit.effects:
+        group = _variable(labels.expression(effect))
+        summands.append(_Summand(rf"{sign} \alpha_{{{group}}}", 5))
+        for trend in fit.trends.get(effect, ()):
+            summands.append(_Summand(rf"{sign} \gamma_{{{group}}}\, {_variable(labels.expression(trend))}", 8))
+    for offset in fit.design.offsets:
+        inner = offset.removeprefix("offset(").removesuffix(")")
+        summands.append(_Summand(f"{sign} {_variable(Text.literal(inner))}", 8))
+    return summands + [_Summand(f"+ {part}", _ems(part) if "text" in part else 0) for part in equation.after]
+
+
+def _ems(tex: str) -> float:
+    """About how wide some TeX is, taking each command for one character."""
+    plain = re.sub(r"\\(?:text|operatorname|widehat)\b|[{}_^]", "", tex)
+    return extent(Text.literal(re.sub(r"\\[A-Za-z]+", "x", plain)))[1]
+
+
+def _lines(summands: list[_Summand], indent: float) -> list[str]:
     lines: list[list[str]] = [[]]
-    used = start = extent(labels.expression(fit.outcome))[1]
-    for part, width in parts:
-        if lines[-1] and used + width > _LINE_EMS:
-            lines, used = [*lines, []], start
-        lines[-1].append(part)
-        used += width
-    right = r" \\ &\quad ".join(" ".join(line) for line in lines).removeprefix("+ ")
-    return rf"\begin{{aligned}}{left} &= {right}\end{{aligned}}" if len(lines) > 1 else f"{left} = {right}"
+    used = indent
+    for summand in summands:
+        if lines[-1] and used + summand.ems > _LINE_EMS:
+            lines.append([])
+            used = indent
+        lines[-1].append(summand.tex)
+        used += summand.ems
+    return [" ".join(line) for line in lines]
+
+
+def equation_of(fit: Fit, labels: Labels, estimates: bool, digits: int) -> str:
+    """The model with symbols for its coefficients, or with their `estimates`, broken into lines that fit a page."""
+    notation = Notation(digits) if estimates else None
+    equations = fit.estimator.equations(fit, _Typesetter(labels), estimates=estimates)
+    indent = max(_ems(equation.left) for equation in equations)
+    lines = []
+    for equation in equations:
+        first, *others = _lines(_summands(fit, equation, labels, notation), indent)
+        if len(equations) == 1 and not others:
+            return f"{equation.left} = {first.removeprefix('+ ') or 0}"
+        lines.append(f"{equation.left} &= {first.removeprefix('+ ')}")
+        lines += [rf"&\quad {line}" for line in others]
+    body = r" \\ ".join(lines)
+    return rf"\begin{{aligned}}{body}\end{{aligned}}"

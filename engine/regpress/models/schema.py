@@ -1,16 +1,61 @@
 """An entry of `models`."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, PrivateAttr, TypeAdapter, ValidationInfo, model_validator
 
+from regpress.expressions.evaluate import check_calls
 from regpress.expressions.parser import Expression
-from regpress.models.formula.parser import FormulaText, parse_formula, variables_in
-from regpress.notices.faults import Fault
-from regpress.spec.parts import DataName, FilePath, Many, Part, Word, key
+from regpress.models.estimators.base import Estimator
+from regpress.models.formula.parser import Formula, Terms, absent_term, parse_formula, variables_in
+from regpress.models.formula.rewriting import is_stepwise, stepwise
+from regpress.models.registry import (
+    DEFAULT_FAMILY,
+    DEFAULT_KIND,
+    ESTIMATORS,
+    FAMILIES,
+    KINDS,
+    as_written,
+    choose_estimator,
+    estimator_class,
+)
+from regpress.notices.faults import Fault, Faults, blame
+from regpress.notices.notice import place_of
+from regpress.notices.phrases import listed
+from regpress.spec.loader import Located, Mapping
+from regpress.spec.optional import OptionalKey
+from regpress.spec.params import Params
+from regpress.spec.parts import DataName, FilePath, Many, Part, UnknownKey, Word, key
+from regpress.spec.validation import validate
 
+T = TypeVar("T")
 CovarianceType = Literal["iid", "HC0", "HC1", "HC2", "HC3", "robust", "CR2"]
-Family = Literal["gaussian", "logit", "probit", "poisson"]
+if TYPE_CHECKING:
+    Family = str
+    Kind = str
+else:
+    Family = Literal[FAMILIES]
+    Kind = Literal[KINDS]
+
+
+class FormulaText(Word):
+    """A formula in a spec, checked when the spec is read."""
+
+    @classmethod
+    def read(cls, value: Located, params: Params) -> Any:
+        formula = parse_formula(str(value))
+        faults = Faults()
+        for node in variables_in(formula):
+            with faults.catching():
+                check_calls(node, params)
+        for side in filter(None, (formula.regressors, formula.endogenous, formula.instruments)):
+            # What `.` holds is not known until the dataset is read.
+            if "." not in side.names():
+                for node in Terms(side).absent:
+                    faults.include(absent_term(node))
+        faults.check()
+        return cls(value, value.place)
 
 
 def _upper_case(name: Any) -> Any:
@@ -34,46 +79,67 @@ class StandardErrors(Part):
 
     @property
     def kind(self) -> str:
+        """The covariance's name in `registry.COVARIANCES`."""
+        if self.bootstrap:
+            return "wild"
         if self.cluster:
-            return "wild" if self.bootstrap else "CR2" if self.type == "CR2" else "cluster"
-        named = self.given("newey_west", "driscoll_kraay")
-        return named[0] if named else "HC1" if self.type == "robust" else self.type or "iid"
+            return "CR2" if self.type == "CR2" else "cluster"
+        if over_time := self.given("newey_west", "driscoll_kraay"):
+            return over_time[0]
+        if self.type == "robust":
+            return "HC1"
+        return self.type or "iid"
 
     def check(self) -> None:
-        chosen = self.given("cluster", "newey_west", "driscoll_kraay")
+        self._check_one_method()
+        self._check_cluster_options()
+        if not self.bootstrap and (misplaced := self.given("draws", "seed")):
+            raise Fault(
+                "needs_bootstrap",
+                "`{key}` belongs to the bootstrap; add `bootstrap: wild` or remove it",
+                key=misplaced[0],
+            )
+
+    def _check_one_method(self) -> None:
+        methods = self.given("cluster", "newey_west", "driscoll_kraay")
         if self.type and not (self.cluster and self.type in ("CR2", "HC1")):
-            chosen.append(f"type: {self.type}")
-        if len(chosen) > 1:
+            methods.append(f"type: {self.type}")
+        if len(methods) > 1:
             raise Fault(
                 "conflicting_errors",
-                "`{chosen}` and `{other_chosen}` are different standard errors; keep one",
-                chosen=chosen[0],
-                other_chosen=chosen[1],
+                "`{one}` and `{other}` are different standard errors; keep one",
+                one=methods[0],
+                other=methods[1],
             )
-        special = ["type: CR2"] * (self.type == "CR2") + self.given("bootstrap") + ["df"] * (self.df == "residual")
-        if special and not self.cluster:
+
+    def _check_cluster_options(self) -> None:
+        options = self.given("bootstrap")
+        if self.type == "CR2":
+            options.insert(0, "type: CR2")
+        if self.df == "residual":
+            options.append("df")
+        if options and not self.cluster:
             raise Fault(
-                "needs_clusters", "`{special}` needs clusters; write `se: {{cluster: COLUMN, ...}}`", special=special[0]
+                "needs_clusters", "`{option}` needs clusters; write `se: {{cluster: COLUMN, ...}}`", option=options[0]
             )
-        if len(special) > 1:
+        if len(options) > 1:
             raise Fault(
                 "conflicting_distributions",
-                "`{special}` and `{other_special}` each set the reference distribution; keep one",
-                special=special[0],
-                other_special=special[1],
+                "`{one}` and `{other}` each set the reference distribution; keep one",
+                one=options[0],
+                other=options[1],
             )
         if self.kind in ("CR2", "wild") and len(self.cluster) > 1:
             raise Fault(
                 "two_way_unsupported",
-                "`{special}` is not supported with two-way clustering; cluster by one column",
-                special=special[0],
+                "`{option}` is not supported with two-way clustering; cluster by one column",
+                option=options[0],
             )
-        if not self.bootstrap and (misplaced := self.given("draws", "seed")):
-            raise Fault(
-                "needs_bootstrap",
-                "`{misplaced}` belongs to the bootstrap; add `bootstrap: wild` or remove it",
-                misplaced=misplaced[0],
-            )
+
+
+def _estimators_with(name: object) -> list[str]:
+    """The estimators that have this key of their own."""
+    return [estimator for estimator in ESTIMATORS if name in estimator_class(estimator).model_fields]
 
 
 class Model(Part):
@@ -82,63 +148,65 @@ class Model(Part):
     data: DataName | None = key(None, "The dataset; may be left out when the spec has only one.")
     formula: FormulaText | None = key(None, "y ~ x | fixed effects | endogenous ~ instruments, in R's notation.")
     se: StandardErrors = key(StandardErrors.model_construct(), "iid, HC0 to HC3, robust, or {cluster: ...} and others.")
-    family: Family = key("gaussian", "logit, probit or poisson; gaussian is least squares.")
-    weights: Expression | None = key(None, "Analytic weights.")
+    family: Family = key(DEFAULT_FAMILY, "The outcome's distribution and link; gaussian is least squares.")
+    kind: Kind = key(DEFAULT_KIND, "An estimator that `family` and the formula do not choose.")
+    weights: Expression | None = key(None, "Analytic weights. With a `family` they count cases, and `se` is required.")
     where: Expression | None = key(None, "Fit on the rows where this holds.")
     split: Expression | None = key(None, "Fit once for each level of this column.")
     outcomes: Many[Expression] = key((), "Fit once for each outcome; in the formula, `.` stands for it.")
     extends: Word | None = key(None, "Another model, whose keys this one starts from.")
     confidence: float = key(0.95, "The level of confidence intervals.", gt=0, lt=1)
+    optional: OptionalKey = key(None, "Go on without the model if its data cannot fit it: true, or {min_rows: 12}.")
     results: FilePath | None = key(None, "In place of a formula: a saved model's JSON, or a tidy CSV of estimates.")
+    _estimator: Estimator | None = PrivateAttr(None)
 
-    def check(self) -> None:
+    @model_validator(mode="wrap")
+    @classmethod
+    def _from_tree(cls, raw: Any, validate_fields: Any, info: ValidationInfo) -> Self:
+        """The keys that every model has are validated first, since they choose the estimator that takes the rest."""
+        if not isinstance(raw, dict):
+            return validate_fields(raw)
+        shared = {}
+        own = Mapping()
+        own.place = place_of(raw)
+        for name, value in raw.items():
+            if name not in cls.model_fields and not _estimators_with(name):
+                shared[name] = UnknownKey(_AnyModel)
+            elif value is not None:
+                (shared if name in cls.model_fields else own)[name] = value
+        model = validate_fields(shared)
+        model._place = place_of(raw)
+        if model.results:
+            model._check_results(list(own))
+        else:
+            model._choose_estimator(own, info.context or {})
+        return model
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> dict[str, Any]:
+        full = handler(schema)
+        properties = handler.resolve_ref_schema(full)["properties"]
+        for name in ESTIMATORS:
+            if estimator_class(name).model_fields:
+                own = handler(TypeAdapter(estimator_class(name)).core_schema)
+                properties |= handler.resolve_ref_schema(own)["properties"]
+        return full
+
+    @property
+    def estimator(self) -> Estimator:
+        """The estimator, with its own keys. A model that was constructed unchecked gets one without any."""
+        return self._estimator or estimator_class(self._estimator_name(self._formulas()[0])).model_construct()
+
+    @property
+    def has_several_fits(self) -> bool:
         if self.results:
-            if misplaced := self.given("formula", "data", "se", "family", "weights", "where", "split", "outcomes"):
-                raise Fault(
-                    "key_with_results",
-                    "`results` are read as they are, so `{misplaced}` cannot apply; remove it",
-                    misplaced=misplaced[0],
-                )
-            return
-        if not self.formula:
-            raise Fault("no_formula", "the model has no `formula`; add one, such as `formula: y ~ x`")
-        formula = parse_formula(self.formula)
-        if not self.outcomes and (formula.outcome is None or "." in formula.outcome.names()):
-            raise Fault(
-                "no_outcome",
-                "the formula has no outcome; name one before ~, or add `extends` or `outcomes`",
-                at=self.formula,
-            )
-        if formula.endogenous and self.family != "gaussian":
-            raise Fault(
-                "instruments_with_family",
-                "instruments are not supported with `family: {family}`; use least squares",
-                family=self.family,
-                at=self.formula,
-            )
-        if formula.effect_variables() and self.family in ("logit", "probit"):
-            raise Fault(
-                "effects_with_family",
-                "absorbed fixed effects are not supported for {family}; add factor(...) terms",
-                family=self.family,
-                at=self.formula,
-            )
-        kind = self.se.kind
-        if formula.endogenous and kind in ("HC2", "HC3", "CR2", "wild"):
-            raise Fault(
-                "errors_with_instruments",
-                "{kind} errors are not supported with instruments; use HC1 or plain clusters",
-                kind=kind,
-                at=self.se,
-            )
-        if self.family != "gaussian" and kind in ("CR2", "wild"):
-            raise Fault(
-                "errors_with_family",
-                "{kind} errors are not supported with `family: {family}`; use plain clusters",
-                kind=kind,
-                family=self.family,
-                at=self.se,
-            )
+            return False
+        return bool(self.split or self.outcomes or self.estimator.several() or is_stepwise(str(self.formula)))
+
+    def find(self, kind: type[T]) -> Iterator[T]:
+        yield from super().find(kind)
+        if self._estimator is not None:
+            yield from self._estimator.find(kind)
 
     def columns_used(self) -> set[str] | None:
         """None where the formula's `.` uses them all."""
@@ -147,3 +215,59 @@ class Model(Part):
             return None
         nodes = [*variables_in(formula), *(expression.tree for expression in self.find(Expression))]
         return {name for node in nodes for name in node.names()} - {"."}
+
+    def _check_results(self, own_keys: list[str]) -> None:
+        fitting_keys = self.given("formula", "data", "se", "family", "kind", "weights", "where", "split", "outcomes")
+        if misplaced := fitting_keys + own_keys:
+            raise Fault(
+                "key_with_results",
+                "`results` are read as they are, so `{key}` cannot apply; remove it",
+                key=misplaced[0],
+            )
+
+    def _formulas(self) -> list[Formula]:
+        return [parse_formula(text) for text in stepwise(str(self.formula))]
+
+    def _estimator_name(self, formula: Formula) -> str:
+        special_terms = [(call.function, call.text) for call in formula.special_terms()]
+        instruments = formula.endogenous is not None
+        return choose_estimator(self.kind, self.family, instruments=instruments, special_terms=special_terms)
+
+    def _choose_estimator(self, own: Mapping, params: Params) -> None:
+        if not self.formula:
+            raise Fault("no_formula", "the model has no `formula`; add one, such as `formula: y ~ x`")
+        with blame(self.formula):
+            outcome = parse_formula(self.formula).outcome
+            if not self.outcomes and (outcome is None or "." in outcome.names()):
+                raise Fault(
+                    "no_outcome", "the formula has no outcome; name one before ~, or add `extends` or `outcomes`"
+                )
+            formulas = self._formulas()
+            name, *others = dict.fromkeys(map(self._estimator_name, formulas))
+            if others:
+                raise Fault(
+                    "steps_of_two_estimators",
+                    "the steps of this formula need different estimators; write them as separate models",
+                )
+        for misplaced in (written for written in own if written not in estimator_class(name).model_fields):
+            raise Fault(
+                "key_of_another_estimator",
+                "`{key}` belongs to {owners}; remove it, or leave it empty if it comes from `extends`",
+                key=misplaced,
+                owners=listed(map(as_written, _estimators_with(misplaced)), last="or"),
+                at=misplaced,
+            )
+        # Most estimators have no keys, and validating nothing would still cost the building of a validator.
+        chosen = estimator_class(name)
+        self._estimator = validate(chosen, own, params) if chosen.model_fields else chosen.model_construct()
+        for formula in formulas:
+            self._estimator.check_model(self, formula)
+
+
+class _AnyModel(Model):
+    """Lists the keys of every estimator too, for the message about an unknown one."""
+
+    @classmethod
+    def keys(cls) -> list[str]:
+        own = (name for estimator in ESTIMATORS for name in estimator_class(estimator).model_fields)
+        return list(dict.fromkeys([*super().keys(), *own]))

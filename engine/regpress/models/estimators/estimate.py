@@ -1,69 +1,202 @@
-"""What every estimator hands to every covariance: scores and a bread."""
+"""What every estimator hands to every covariance: estimates, a root of the bread, and the rows' scores."""
 
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Ints
 from regpress.models.numerics.absorption import Absorber
-from regpress.models.numerics.least_squares import blocks
+from regpress.models.numerics.least_squares import blocks, row_blocks
+from regpress.models.results.parameter import Parameter
 from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import counted
 
-# After absorption a column that the effects span is left as noise, which a test on its own length would keep.
-_ABSORBED = 1e-6
 
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Estimate:
-    """Row i's score is x[i] * errors[i], and the bread is root @ root.T."""
+    """The solution of a model's estimating equations.
 
+    The bread is `root @ root.T`, and the classical covariance is that times `dispersion`. Scores are kept multiplied
+    by `root`: in those coordinates the bread is the identity, which spares the meat the design's ill-conditioning.
+    """
+
+    # Every parameter that the fit reports, and the positions of those that have an estimate.
+    parameters: tuple[Parameter, ...]
     kept: Ints
+    # One value, and one row of `root`, for each kept parameter.
     coefficients: Floats
     root: Floats
-    # The kept columns and the residuals, after absorbing, instrumenting and scaling by the root of the weights.
-    x: list[Floats]
-    errors: Floats
-    # The outcome less its fitted value.
-    residuals: Floats
-    dispersion: float
-    statistics: dict[str, float | None]
-    weights: Floats | None = None
-    absorber: Absorber | None = None
-    first_stages: list[tuple[ModelData, "Estimate"]] = field(default_factory=list)
-    # The F statistic from sums of squares, which stays accurate where the covariance is too ill-conditioned to invert.
-    classical_f: float | None = None
+    # For a slice of the sample, each row's score times `root`. None where the estimator offers no scores.
+    scores: Callable[[slice], Floats] | None = None
+    dispersion: float = 1.0
+    # Degrees of freedom of the reference t under independent errors; infinite for the normal.
+    df: float = math.inf
+    # In place of `df` under classical errors, where each kept parameter has its own.
+    term_df: Floats | None = None
+    # How many estimated parameters `root` has no column for. They count in K.
+    nuisance: int = 0
+    # They add to, and override, those that every fit gets.
+    statistics: dict[str, float | None] = field(default_factory=dict)
+    # Plain JSON values that the fit keeps for its estimator's methods.
+    details: dict[str, Any] = field(default_factory=dict)
+    warnings: tuple[Notice, ...] = ()
+
+    @property
+    def size(self) -> int:
+        """How many parameters were estimated, fixed effects aside."""
+        return self.root.shape[1] + self.nuisance
+
+    @property
+    def score_variance(self) -> float:
+        """The usual size of a squared score, against which a variance is judged to be rounding error."""
+        return 1.0
+
+    def score_blocks(self, rows: int) -> Iterator[tuple[slice, Floats]]:
+        assert self.scores is not None
+        for block in row_blocks(rows, self.root.shape[1]):
+            yield block, self.scores(block)
+
+    def summed_scores(self, groups: Groups) -> Floats:
+        """A row of scores for each group."""
+        sums = np.zeros((groups.count, self.root.shape[1]))
+        for rows, scores in self.score_blocks(len(groups.codes)):
+            np.add.at(sums, groups.codes[rows], scores)
+        return sums
 
     def leverage(self) -> Floats:
-        leverage = self.absorber.leverage() if self.absorber else np.zeros(len(self.errors))
-        for rows, block in blocks(self.x):
-            leverage[rows] += ((block @ self.root) ** 2).sum(axis=1)
+        """Each row's leverage, for the estimators that offer it."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LinearEstimate(Estimate):
+    """An estimate by least squares, reweighted or not. Row i's score is x[i] * pearson[i], which is faster to sum."""
+
+    # The kept columns and the residuals, after absorbing, instrumenting and scaling by the root of `weights`.
+    x: list[Floats]
+    pearson: Floats
+    # The outcome less its fitted value, and the linear predictor with its offset and fixed effects.
+    residuals: Floats
+    predictor: Floats
+    weights: Floats | None = None
+    absorber: Absorber | None = None
+    first_stages: list[tuple[ModelData, "LinearEstimate"]] = field(default_factory=list)
+    # The F statistic from sums of squares, which stays accurate where the covariance is too ill-conditioned to invert.
+    classical_f: float | None = None
+    # How many of the last columns of `x` are combinations of the fixed effects, which K and the leverage already count.
+    spanned: int = 0
+
+    @property
+    def errors(self) -> Floats:
+        return self.pearson
+
+    @property
+    def size(self) -> int:
+        return super().size - self.spanned
+
+    @property
+    def score_variance(self) -> float:
+        return float(self.pearson @ self.pearson) / len(self.pearson)
+
+    def score_blocks(self, rows: int) -> Iterator[tuple[slice, Floats]]:
+        for block, x in blocks(self.x):
+            yield block, (x @ self.root) * self.pearson[block, None]
+
+    def summed_scores(self, groups: Groups) -> Floats:
+        return np.array([groups.sum(column * self.pearson) for column in self.x]).T @ self.root
+
+    def leverage(self) -> Floats:
+        leverage = self.absorber.leverage() if self.absorber else np.zeros(len(self.pearson))
+        root = self.root[:, : len(self.x) - self.spanned]
+        for rows, x in blocks(self.x):
+            leverage[rows] += ((x @ root) ** 2).sum(axis=1)
         return leverage
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CombinedEstimate(Estimate):
+    """Linear combinations of another estimate's coefficients, such as averages of them, with that estimate's scores."""
+
+    source: Estimate
+
+    @classmethod
+    def of(cls, source: Estimate, parameters: tuple[Parameter, ...], matrix: Floats) -> "CombinedEstimate":
+        """`matrix` has a row for each new parameter, and a column for each kept one of `source`."""
+        return cls(
+            parameters=parameters,
+            kept=np.arange(len(parameters)),
+            coefficients=matrix @ source.coefficients,
+            root=matrix @ source.root,
+            dispersion=source.dispersion,
+            df=source.df,
+            nuisance=source.nuisance,
+            statistics=source.statistics,
+            warnings=source.warnings,
+            source=source,
+        )
+
+    @property
+    def score_variance(self) -> float:
+        return self.source.score_variance
+
+    def score_blocks(self, rows: int) -> Iterator[tuple[slice, Floats]]:
+        return self.source.score_blocks(rows)
+
+    def summed_scores(self, groups: Groups) -> Floats:
+        return self.source.summed_scores(groups)
+
+    def leverage(self) -> Floats:
+        return self.source.leverage()
+
+
 def parameter_count(data: ModelData, slopes: int, discount_nested: bool = False) -> int:
-    """K: the slopes, plus 1, plus levels - 1 for each fixed effect (that is not nested in a cluster variable)."""
-    if not data.effects:
-        return slopes
-    clusters = data.clusters.values() if discount_nested else ()
-    counted = [g for g in data.effects.values() if not any(g.is_nested_in(cluster) for cluster in clusters)]
-    return slopes + 1 + sum(groups.count - 1 for groups in counted)
+    """K: the slopes plus the rank of the fixed effects, or of those that are not nested in a cluster variable."""
+    return slopes + (data.unnested_rank if discount_nested else data.effects_rank)
+
+
+def residual_df(data: ModelData, slopes: int) -> int:
+    """n - K, or a fault if that is not positive."""
+    rows = len(data.y)
+    parameters = parameter_count(data, slopes)
+    if rows > parameters:
+        return rows - parameters
+    report = data.sample.report()
+    raise Fault(
+        "too_few_rows",
+        "{rows} cannot give standard errors for {parameters}{lost}; use more rows or fewer terms",
+        rows=counted(rows, "row"),
+        parameters=counted(max(parameters, parameter_count(data, len(data.terms))), "parameter"),
+        lost=f" ({report})" if report else "",
+    )
+
+
+def information_criteria(log_likelihood: float, parameters: int, rows: float) -> dict[str, float | None]:
+    return {
+        "log_likelihood": log_likelihood,
+        "aic": 2 * parameters - 2 * log_likelihood,
+        "bic": math.log(rows) * parameters - 2 * log_likelihood,
+    }
 
 
 def weighted_mean(column: Floats, weights: Floats | None) -> float:
-    return float(column.sum() / len(column) if weights is None else column @ weights / weights.sum())
+    if weights is None:
+        return float(column.sum() / len(column))
+    return float(column @ weights / weights.sum())
 
 
-def sum_of_squares(column: Floats, weights: Floats | None, centred: bool = True) -> float:
+def sum_of_squares(column: Floats, weights: Floats | None, *, centred: bool = True) -> float:
     deviations = column - weighted_mean(column, weights) if centred else column
     return float(deviations @ (deviations if weights is None else deviations * weights))
 
 
-def absorbed_floors(columns: list[Floats], weights: Floats | None) -> Floats:
-    centred = np.sqrt([sum_of_squares(column, weights) for column in columns])
-    return _ABSORBED * centred + 1e-13 * np.sqrt([sum_of_squares(column, weights, False) for column in columns])
-
-
 def scaled(columns: list[Floats], weights: Floats | None) -> list[Floats]:
+    """The columns times the root of the weights."""
     if weights is None:
         return columns
     root = np.sqrt(weights)

@@ -1,86 +1,146 @@
-"""Logit, probit and Poisson by iteratively reweighted least squares."""
+"""Generalised linear models by iteratively reweighted least squares (McCullagh and Nelder 1989)."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.estimate import Estimate, absorbed_floors, scaled, weighted_mean
-from regpress.models.estimators.families import FAMILIES, Family
-from regpress.models.estimators.linear import information_criteria, residual_df
-from regpress.models.formula.design import INTERCEPT
+from regpress.models.estimators.collinearity import absorbed_floors, tolerances
+from regpress.models.estimators.estimate import LinearEstimate, information_criteria, residual_df, scaled, weighted_mean
+from regpress.models.estimators.failures import no_convergence, separation
+from regpress.models.estimators.links import Link
+from regpress.models.formula.design import INTERCEPT, Term
 from regpress.models.numerics.absorption import Absorber
 from regpress.models.numerics.least_squares import combination, solve
+from regpress.models.results.parameter import coefficients_of
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
-from regpress.notices.phrases import listed
 
+USUAL_STATISTICS = ("aic", "bic", "log_likelihood", "deviance", "nobs")
 _MOST_STEPS = 100
 
 
-def _working(family: Family, y: Floats, eta: Floats, prior: Floats) -> tuple[Floats, Floats]:
-    """The working weights and residuals."""
-    bound = 25 if family is FAMILIES["probit"] else 300
-    eta = np.clip(eta, -bound, bound)
-    slope = family.slope(eta)
-    return prior * slope * (slope / family.variance(eta)), family.residual(y, eta) / slope
+class Distribution(Protocol):
+    """An exponential family with its link. Each method gives one number for each row, before any weights."""
+
+    @property
+    def link(self) -> Link: ...
+
+    def start(self, y: Floats) -> Floats:
+        """A linear predictor near the outcome."""
+
+    def working(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
+        """The working weights and residuals."""
+
+    def log_likelihood(self, y: Floats, eta: Floats) -> Floats: ...
+
+    def saturated(self, y: Floats) -> Floats:
+        """The log-likelihood where each mean equals its outcome."""
 
 
-def _separation(data: ModelData, names: list[str], x: list[Floats], step: Floats) -> Fault:
-    """The terms still moving when the likelihood has stopped rising are those that separate."""
-    movement = np.abs(step) * [np.ptp(column) for column in x]
-    culprits = [name for name, size in zip(names, movement) if size > max(0.01 * movement.max(), 1e-4)]
-    return Fault(
-        "separation",
-        "separation: {culprits} predicts {outcome} perfectly in some rows, so an estimate is infinite; "
-        "drop that term, merge its levels or leave those rows out",
-        culprits=listed(culprits) or "a combination of the fixed effects",
-        outcome=data.outcome,
-    )
+@dataclass(frozen=True)
+class _Progress:
+    deviance: float = np.inf
+    # How far the last step moved any row's predictor, and how many steps in a row have left the deviance as it was.
+    moved: float = np.inf
+    stalls: int = 0
+
+    @property
+    def has_converged(self) -> bool:
+        return self.moved < 1e-8 or (self.stalls >= 3 and self.moved < 1e-4)
+
+    @property
+    def is_running_away(self) -> bool:
+        return self.stalls >= 3 and self.moved > 0.02
+
+    def after(self, deviance: float, change: Floats) -> "_Progress":
+        has_stalled = abs(self.deviance - deviance) < 1e-10 * (abs(deviance) + 0.1)
+        return _Progress(deviance, float(np.abs(change).max()), self.stalls + 1 if has_stalled else 0)
 
 
-def generalized(data: ModelData) -> Estimate:
-    family, y = FAMILIES[data.model.family], data.y
-    prior = np.ones(len(y)) if data.weights is None else data.weights / data.weights.mean()
-    eta = family.link((y + 0.5) / 2 if family.is_binary else (y + y.mean()) / 2)
-    raw, kept = data.columns(data.terms), np.arange(len(data.terms))
-    coefficients, saturated = np.zeros(len(kept)), float(prior @ family.saturated(y))
-    deviance, stalls, moved = np.inf, 0, np.inf
+def reweighted(data: ModelData, distribution: Distribution, start: Floats | None = None) -> LinearEstimate:
+    """The maximum-likelihood estimate, from a linear predictor to `start` at. Its one statistic is the deviance."""
+    y = data.y
+    prior = data.case_weights
+    eta = distribution.start(y) if start is None else start
+    saturated = float(prior @ distribution.saturated(y))
+    # The tests of convergence then do not depend on the units of the weights.
+    unit = float(prior.mean())
+    columns = data.columns(data.terms)
+    kept = np.arange(len(columns))
+    coefficients: Floats = np.zeros(len(columns))
+    progress = _Progress()
+
     for iteration in range(_MOST_STEPS):
-        weights, errors = _working(family, y, eta, prior)
-        target = eta - data.offset + errors
-        absorber = Absorber(list(data.effects.values()), weights) if data.effects else None
-        *x, z = absorber.demean([*raw, target]) if absorber else [*raw, target]
+        weights, working = distribution.working(y, eta)
+        weights = prior * weights
+        absorber = Absorber(data.absorbed, weights) if data.effects else None
+        target = eta - data.offset + working
+        *x, z = absorber.demean([*columns, target]) if absorber else [*columns, target]
         *weighted_x, weighted_z = scaled([*x, z], weights)
-        floors = np.zeros(len(x)) if iteration else absorbed_floors(raw, weights) if absorber else None
-        solution = solve(weighted_x, weighted_z, floors)
-        raw, x, weighted_x = ([columns[index] for index in solution.kept] for columns in (raw, x, weighted_x))
-        kept, step = kept[solution.kept], solution.coefficients - coefficients[solution.kept]
-        coefficients = np.asarray(solution.coefficients)
-        df = residual_df(data, len(kept))
-        if moved < 1e-8 or (stalls >= 3 and moved < 1e-4):
+        if iteration == 0:
+            floors = absorbed_floors(columns, weights) if absorber else None
+            solution = solve(weighted_x, weighted_z, tolerances(data.terms), floors)
+        else:
+            # A column that only the weights make small is a sign of separation, not of collinearity.
+            solution = solve(weighted_x, weighted_z, np.zeros(len(x)))
+        columns = [columns[index] for index in solution.kept]
+        kept = kept[solution.kept]
+        step = solution.coefficients - coefficients[solution.kept]
+        coefficients = solution.coefficients
+        residual_df(data, len(kept))
+        if progress.has_converged:
             break
-        if stalls >= 3 and moved > 0.02:
-            raise _separation(data, [data.terms[index].name for index in kept], raw, step)
-        change = errors - (z - combination(x, coefficients))
+        if progress.is_running_away:
+            movement = np.abs(step) * [np.ptp(column) for column in columns]
+            raise separation(data, [data.terms[index].name for index in kept], movement)
+
+        change = working - (z - combination([x[index] for index in solution.kept], coefficients))
         for _ in range(30):
             with np.errstate(all="ignore"):
-                proposed = 2 * (saturated - float(prior @ family.log_likelihood(y, eta + change)))
-            if proposed <= deviance + 1e-7 * (abs(deviance) + 1):
+                deviance = 2 * (saturated - float(prior @ distribution.log_likelihood(y, eta + change))) / unit
+            if deviance <= progress.deviance + 1e-7 * (abs(progress.deviance) + 1):
                 break
             change = change / 2
-        stalls = stalls + 1 if abs(deviance - proposed) < 1e-10 * (abs(proposed) + 0.1) else 0
-        eta, deviance, moved = eta + change, proposed, float(np.abs(change).max())
+        eta = eta + change
+        progress = progress.after(deviance, change)
     else:
-        raise Fault(
-            "no_convergence",
-            "the fit did not converge in {most_steps} steps; look for separation, or rescale extreme values",
-            most_steps=_MOST_STEPS,
-        )
-    likelihood = saturated - deviance / 2
-    statistics = information_criteria(likelihood, len(y) - df, len(y)) | {"deviance": deviance}
-    if not data.offsets and (data.effects or data.terms[0].name == INTERCEPT):
-        null = prior @ family.log_likelihood(y, family.link(np.full(len(y), weighted_mean(y, prior))))
-        statistics["pseudo_r_squared"] = 1 - likelihood / float(null)
-    residuals, scores = family.residual(y, eta), errors * np.sqrt(weights)
-    return Estimate(
-        kept, coefficients, solution.root, weighted_x, scores, residuals, 1.0, statistics, weights, absorber
+        raise no_convergence(data, _MOST_STEPS)
+
+    return LinearEstimate(
+        parameters=coefficients_of(data.terms),
+        kept=kept,
+        coefficients=coefficients,
+        root=solution.root,
+        statistics={"deviance": progress.deviance * unit},
+        x=[weighted_x[index] for index in solution.kept],
+        pearson=working * np.sqrt(weights),
+        residuals=working * distribution.link.slope(eta),
+        predictor=eta,
+        weights=weights,
+        absorber=absorber,
     )
+
+
+def null_predictor(data: ModelData, distribution: Distribution) -> Floats:
+    """The linear predictor of the model that has only a constant and the offset."""
+    if data.offsets:
+        return reweighted(replace(data, terms=[Term(INTERCEPT)], effects={}, trends={}), distribution).predictor
+    return distribution.link.link(np.full(len(data.y), weighted_mean(data.y, data.weights)))
+
+
+def generalized(data: ModelData, distribution: Distribution, constant: float = 0.0) -> LinearEstimate:
+    """The estimate with its statistics. `constant` is the part of the log-likelihood that no parameter changes."""
+    estimate = reweighted(data, distribution)
+    likelihood = constant + float(data.case_weights @ distribution.log_likelihood(data.y, estimate.predictor))
+    null = constant + float(data.case_weights @ distribution.log_likelihood(data.y, null_predictor(data, distribution)))
+    rows = len(data.y)
+    statistics = information_criteria(likelihood, rows - residual_df(data, estimate.size), rows)
+    statistics |= estimate.statistics
+    statistics["pseudo_r_squared"] = 1 - likelihood / null
+    return replace(estimate, statistics=statistics)
+
+
+def are_whole(values: Floats) -> bool:
+    """Whole numbers, give or take the rounding of a share that was stored to a few decimals."""
+    return bool((np.abs(values - np.round(values)) < 1e-3).all())

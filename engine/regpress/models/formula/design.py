@@ -10,7 +10,7 @@ import numpy as np
 
 from regpress.expressions.evaluate import evaluate
 from regpress.expressions.scope import Scope
-from regpress.expressions.syntax import Call, Node, call_to
+from regpress.expressions.syntax import Call, Tree, call_to
 from regpress.expressions.vector import Floats, Vector
 from regpress.models.formula.parser import Product, Terms, operands
 from regpress.notices import limits
@@ -29,6 +29,8 @@ class Piece(NamedTuple):
 
 
 class Term(NamedTuple):
+    """One column of a model: the product of its pieces. The intercept has none."""
+
     name: str
     pieces: tuple[Piece, ...] = ()
     # Made by i(), so its first piece's level is a point on an event-study axis.
@@ -55,8 +57,11 @@ class Design:
     terms: tuple[Term, ...]
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
     offsets: tuple[str, ...] = ()
+    # What functions such as poly() learnt from the sample, by the call's text.
     memory: dict[str, Vector] = field(default_factory=dict)
     inputs: dict[str, Input] = field(default_factory=dict)
+    # The terms of parameters that have no column, such as thresholds, or averages of other coefficients.
+    derived_terms: tuple[Term, ...] = ()
 
     def variables(self) -> list[str]:
         return list(dict.fromkeys([*(piece.variable for term in self.terms for piece in term.pieces), *self.offsets]))
@@ -75,6 +80,7 @@ class Design:
 
 
 def columns_of(terms: Sequence[Term], values: Mapping[str, Vector], rows: int) -> list[Floats]:
+    """Each term's column, from the values of the variables."""
     factors: dict[str, tuple[Floats, dict[str, int]]] = {}
 
     def numbers(piece: Piece) -> Floats:
@@ -82,22 +88,27 @@ def columns_of(terms: Sequence[Term], values: Mapping[str, Vector], rows: int) -
         if piece.level is None:
             return value.values if piece.column is None else np.ascontiguousarray(value.values[:, piece.column])
         if piece.variable not in factors:
-            own = value.as_factor()
-            factors[piece.variable] = own.values, {level: code for code, level in enumerate(own.levels)}
+            factor = value.as_factor()
+            factors[piece.variable] = factor.values, {level: code for code, level in enumerate(factor.levels)}
         codes, position = factors[piece.variable]
         return (codes == position.get(piece.level, -1)).astype(float)
 
-    return [
-        math.prod(map(numbers, term.pieces[1:]), start=numbers(term.pieces[0])) if term.pieces else np.ones(rows)
-        for term in terms
-    ]
+    def column(term: Term) -> Floats:
+        if not term.pieces:
+            return np.ones(rows)
+        first, *others = map(numbers, term.pieces)
+        return math.prod(others, start=first)
+
+    return [column(term) for term in terms]
 
 
 class Coder:
     """Names a formula's columns as R's model.matrix does, given the variables' values in the sample."""
 
     def __init__(self, values: Mapping[str, Vector], scope: Scope, rows: int) -> None:
-        self.values, self.scope, self.rows = values, scope, rows
+        self.values = values
+        self.scope = scope
+        self.rows = rows
         self.levels: dict[str, tuple[str, ...]] = {}
 
     def levels_of(self, variable: str) -> tuple[str, ...]:
@@ -106,7 +117,7 @@ class Coder:
             self.levels[variable] = ("FALSE", "TRUE") if value.kind == "logical" else tuple(value.used_levels())
         return self.levels[variable]
 
-    def terms(self, side: Terms, has_constant: bool, earlier: Sequence[Product] = ()) -> list[Term]:
+    def terms(self, side: Terms, *, has_constant: bool, earlier: Sequence[Product] = ()) -> list[Term]:
         terms: list[Term] = []
         seen = list(earlier)
         for product in side.products:
@@ -125,23 +136,23 @@ class Coder:
             seen.append(product)
         return terms
 
-    def check_width(self, width: int, nodes: list[Node], choices: list[list[Term]]) -> None:
+    def check_width(self, width: int, nodes: list[Tree], choices: list[list[Term]]) -> None:
         if width > limits.TERMS or width * self.rows > limits.CELLS:
             size, widest = max((len(options), node.text) for options, node in zip(choices, nodes))
             raise Fault(
                 "too_many_columns",
-                "{widest} makes {size:,} columns, and a model's limit is {limit:,} columns and {other_limit:,} "
+                "{widest} makes {size:,} columns, and a model's limit is {limit:,} columns and {cell_limit:,} "
                 "cells; absorb it as a fixed effect, by naming it after `|` in the formula",
                 widest=widest,
                 size=size,
                 limit=limits.TERMS,
-                other_limit=limits.CELLS,
+                cell_limit=limits.CELLS,
             )
 
-    def is_factor(self, node: Node) -> bool:
+    def is_factor(self, node: Tree) -> bool:
         return node.text in self.values and self.values[node.text].kind in ("text", "factor", "logical")
 
-    def options(self, node: Node, contrasts: bool) -> list[Term]:
+    def options(self, node: Tree, contrasts: bool) -> list[Term]:
         if call := call_to(node, "i"):
             return self.indexed(call, contrasts)
         value = self.values[node.text]
@@ -158,13 +169,14 @@ class Coder:
         index, *others = operands(call)
         levels = self.levels_of(index.text)
         settings = {
-            keyword: evaluate(arg, self.scope).used_levels()
+            keyword: _levels_named(self.values[index.text], evaluate(arg, self.scope))
             for keyword, arg in zip(call.keywords, call.args)
             if keyword in ("ref", "keep")
         }
         if "ref" in settings and not set(settings["ref"]) & set(levels):
             raise unknown(f"level of {index.text} in the sample equal to", "".join(settings["ref"][:1]), levels)
-        left_out = settings.get("ref", levels[:1] if has_constant and not others and not settings else ())
+        drops_first = has_constant and not others and not settings
+        left_out = settings.get("ref", levels[:1] if drops_first else ())
         crossed = [Term("")]
         for other in others:
             if self.values[other.text].is_categorical:
@@ -177,3 +189,11 @@ class Coder:
             if level not in left_out and level in settings.get("keep", levels)
             for by in crossed
         ]
+
+
+def _levels_named(variable: Vector, wanted: Vector) -> list[str]:
+    """Numbers name a labelled factor's levels by their codes."""
+    if variable.value_labels and variable.kind == "factor" and wanted.kind == "number":
+        named = [level for level, pair in variable.value_labels.pair_of.items() if pair.code in wanted.values]
+        return named or wanted.used_levels()
+    return wanted.used_levels()

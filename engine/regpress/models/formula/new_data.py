@@ -10,12 +10,13 @@ from regpress.expressions.functions.windows import PANEL_FUNCTIONS
 from regpress.expressions.parser import parse
 from regpress.expressions.registry import FUNCTIONS, Shape
 from regpress.expressions.scope import BUILT_IN, Scope, match_column
-from regpress.expressions.syntax import Call, Name, Node
+from regpress.expressions.syntax import Call, Name, Tree
 from regpress.expressions.vector import Floats, Vector, factorize
-from regpress.models.estimators.estimate import Estimate, weighted_mean
+from regpress.models.estimators.absorbed import row_effects
+from regpress.models.estimators.estimate import Estimate, LinearEstimate
 from regpress.models.formula.design import Design, Input, columns_of
-from regpress.models.numerics.least_squares import combination
 from regpress.models.sample.preparation import ModelData
+from regpress.spec.params import is_parameter
 
 
 def _is_opaque(node: Call) -> bool:
@@ -25,9 +26,9 @@ def _is_opaque(node: Call) -> bool:
     )
 
 
-def _input_nodes(design: Design) -> dict[str, tuple[Node, bool]]:
+def _input_nodes(design: Design) -> dict[str, tuple[Tree, bool]]:
     """Each input, and whether the model uses it as a factor."""
-    found: dict[str, tuple[Node, bool]] = {}
+    found: dict[str, tuple[Tree, bool]] = {}
     pending = [(parse(text), text in design.levels) for text in reversed(design.variables())]
     while pending:
         node, discrete = pending.pop()
@@ -40,33 +41,41 @@ def _input_nodes(design: Design) -> dict[str, tuple[Node, bool]]:
 
 
 def _is_constant(name: str, data: ModelData) -> bool:
-    return name not in data.workspace.frame.columns and (name in BUILT_IN or name.startswith("params."))
+    if name in data.workspace.frame.columns:
+        return False
+    return name in BUILT_IN or is_parameter(name, data.workspace.scope.params)
 
 
 def sample_inputs(data: ModelData, design: Design) -> dict[str, Vector]:
-    return {
-        name: data.workspace.variable(node, lambda message: None).take(data.rows)
-        for name, (node, _) in _input_nodes(design).items()
-        if not _is_constant(name, data)
-    }
+    """The sample's values of the columns that the design's variables are computed from."""
+    nodes = _input_nodes(design)
+    return {name: data.column(node) for name, (node, _) in nodes.items() if not _is_constant(name, data)}
 
 
 def remembered(data: ModelData, design: Design) -> dict[str, Vector]:
     """The constants that this model's variables learnt from the data, and the parameters that they read."""
-    scope, texts = data.workspace.scope, design.variables()
-    memory = {
-        key: value for key, value in (scope.memory or {}).items() if any(key.split(" of ", 1)[-1] in t for t in texts)
-    }
-    return memory | {name: scope.lookup(name) for name in _input_nodes(design) if name.startswith("params.")}
+    scope = data.workspace.scope
+    variables = design.variables()
+    memory = {}
+    for key, value in (scope.memory or {}).items():
+        # A key is a call's text, alone or as in "constants of poly(x, 2)".
+        call = key.split(" of ", 1)[-1]
+        if any(call in variable for variable in variables):
+            memory[key] = value
+    parameters = [name for name in _input_nodes(design) if is_parameter(name, scope.params)]
+    return memory | {name: scope.lookup(name) for name in parameters}
 
 
-def _described(value: Vector, as_factor: bool) -> Input:
+def _described(value: Vector, *, as_factor: bool) -> Input:
+    if not as_factor:
+        value = value.as_codes()
     values = value.values
     if value.kind in ("number", "date") and not as_factor:
         if not np.isfinite(mean := values.mean()):
             values = values[np.isfinite(values)] if np.isfinite(values).any() else np.array([np.nan])
             mean = values.mean()
-        low, high = values.min(), values.max()
+        low = values.min()
+        high = values.max()
         is_binary = bool(low == 0 and high == 1 and ((values == 0) | (values == 1)).all())
         return Input(value.with_values(np.array([mean])), value.with_values(np.array([low, high])), is_binary)
     distinct, codes = factorize(values)
@@ -76,42 +85,28 @@ def _described(value: Vector, as_factor: bool) -> Input:
 
 def described_inputs(data: ModelData, design: Design) -> dict[str, Input]:
     nodes = _input_nodes(design)
-    return {name: _described(value, nodes[name][1]) for name, value in sample_inputs(data, design).items()}
+    return {name: _described(value, as_factor=nodes[name][1]) for name, value in sample_inputs(data, design).items()}
 
 
 def absorbed_part(data: ModelData, estimate: Estimate) -> Floats:
-    """Each row's fixed effects, summed."""
-    from regpress.models.estimators.families import FAMILIES
-
-    columns = data.columns([data.terms[index] for index in estimate.kept])
-    eta = FAMILIES[data.model.family].link(data.y - estimate.residuals)
-    return eta - combination(columns, estimate.coefficients) - data.offset
-
-
-def centre_of(data: ModelData, estimate: Estimate) -> tuple[float, ...]:
-    if not data.effects:
-        return ()
-    means = np.array([weighted_mean(column, estimate.weights) for column in data.columns(data.terms)])
-    explained = float(means[estimate.kept] @ estimate.coefficients)
-    if data.model.family == "gaussian":
-        return (*means.tolist(), weighted_mean(data.y - data.offset, data.weights))
-    return (
-        *means.tolist(),
-        explained + float(np.log(weighted_mean(np.exp(absorbed_part(data, estimate)), data.weights))),
-    )
+    assert isinstance(estimate, LinearEstimate)
+    return row_effects(data, estimate)
 
 
 def input_named(design: Design, name: str) -> str | None:
+    """The input that a name means, whatever its spaces, backticks or letter case."""
     spelled = {"".join(known.split()): known for known in design.inputs}
     return spelled.get(match_column("".join(name.split()).strip("`"), spelled) or "")
 
 
 def variables_at(design: Design, inputs: Mapping[str, Vector], rows: int) -> dict[str, Vector]:
-    scope = Scope(inputs, rows, constants=design.memory, memory={**design.memory, **inputs})
+    """The design's variables at new values of its inputs."""
+    scope = Scope(inputs, rows, constants=design.memory, memory={**design.memory, **inputs}, is_new_data=True)
     values = {text: evaluate(parse(text), scope) for text in design.variables()}
-    return {
-        text: v if v.is_matrix and v.values.shape[1] > 1 else as_column(v, scope, text) for text, v in values.items()
-    }
+    for text, value in values.items():
+        if not value.is_matrix or value.values.shape[1] == 1:
+            values[text] = as_column(value, scope, text)
+    return values
 
 
 def matrix_at(design: Design, values: Mapping[str, Vector], rows: int) -> Floats:

@@ -1,26 +1,22 @@
 """R's model formulas, with fixest's parts for fixed effects and instruments."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
-from regpress.expressions.evaluate import check_calls
 from regpress.expressions.parser import parse
-from regpress.expressions.syntax import Call, Name, Node, Number, String, call_to
+from regpress.expressions.syntax import Call, Name, Number, String, Tree, call_to
+from regpress.models.registry import SPECIAL_TERMS
 from regpress.notices import limits
-from regpress.notices.faults import Fault, Faults, unknown
-from regpress.spec.loader import Located
-from regpress.spec.params import Params
-from regpress.spec.parts import Word
+from regpress.notices.faults import Fault, unknown
 
 # A term is the variables that it multiplies, each known by its text.
 Product = frozenset[str]
-_DOTS = re.compile(r"""`[^`]*`|"[^"]*"|'[^']*'|(?<![\w.])(\.\.[\w-]*\w|\.)(?![\w.])""")
+STEPWISE = ("sw", "csw", "sw0", "csw0")
 
 
-def _chain(node: Node, *operators: str) -> list[tuple[str, Node]]:
+def _chain(node: Tree, *operators: str) -> list[tuple[str, Tree]]:
     """`a + b - c` as its operands, each with the operator before it."""
     links = []
     while (call := call_to(node, *operators)) and len(call.args) == 2:
@@ -29,38 +25,88 @@ def _chain(node: Node, *operators: str) -> list[tuple[str, Node]]:
     return [(operators[0], node), *reversed(links)]
 
 
+def absent_term(node: Tree) -> Fault:
+    return Fault(
+        "absent_term_removed",
+        "`-` removes a term, and {term} is not in the formula before it; delete `- {term}`, or for a difference "
+        "write I(... - {term})",
+        term=node.text,
+    )
+
+
+class EffectTerm(NamedTuple):
+    """A fixed effect: the variables that `^` combines in it, and those in `[]` on which each group has a slope."""
+
+    variables: tuple[Tree, ...]
+    trends: tuple[Tree, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return "^".join(variable.text for variable in self.variables)
+
+
+def _effect_term(node: Tree) -> EffectTerm:
+    if call := call_to(node, "^", ":"):
+        left, right = map(_effect_term, call.args)
+        return EffectTerm(left.variables + right.variables, left.trends + right.trends)
+    if call := call_to(node, "["):
+        indexed, *trends = call.args
+        if inner := call_to(indexed, "("):
+            indexed = inner.args[0]
+        if all(trend.names() for trend in trends):
+            return EffectTerm(_effect_term(indexed).variables, tuple(trends))
+    if isinstance(node, Name) or (isinstance(node, Call) and node.function[0].isalpha()):
+        return EffectTerm((node,))
+    raise Fault(
+        "not_a_fixed_effect",
+        "{node:quoted} is not a fixed effect; list columns with +, combine them with ^, and add trends as unit[year]",
+        node=node.text,
+    )
+
+
+def _effect_terms(node: Tree) -> list[EffectTerm]:
+    found: dict[str, EffectTerm] = {}
+    for sign, link in _chain(node, "+", "-"):
+        if inner := call_to(link, "(", *STEPWISE):
+            effects = [effect for arg in inner.args for effect in _effect_terms(arg)]
+        else:
+            effects = [] if link.text in ("0", "1") else [_effect_term(link)]
+        for effect in effects:
+            if sign == "+":
+                earlier = found.get(effect.name, effect).trends
+                trends = {trend.text: trend for trend in earlier + effect.trends}
+                found[effect.name] = EffectTerm(effect.variables, tuple(trends.values()))
+            elif found.pop(effect.name, None) is None:
+                raise absent_term(link)
+    return list(found.values())
+
+
 @dataclass(frozen=True, eq=False)
 class Formula:
-    outcome: Node | None
-    regressors: Node
-    effects: Node | None = None
-    endogenous: Node | None = None
-    instruments: Node | None = None
+    """`outcome ~ regressors | effects | endogenous ~ instruments`."""
 
-    def effect_variables(self) -> list[list[Node]]:
-        """Each fixed effect as the variables that `^` combines in it."""
+    outcome: Tree | None
+    regressors: Tree
+    effects: Tree | None = None
+    endogenous: Tree | None = None
+    instruments: Tree | None = None
 
-        def combined(node: Node) -> list[Node]:
-            if call := call_to(node, "^", ":"):
-                return [variable for arg in call.args for variable in combined(arg)]
-            if not isinstance(node, Name) and not (isinstance(node, Call) and node.function[0].isalpha()):
-                raise Fault(
-                    "not_a_fixed_effect",
-                    "{node:quoted} is not a fixed effect; list columns with +, and combine them with ^",
-                    node=node.text,
-                )
-            return [node]
+    @cached_property
+    def _regressor_terms(self) -> "Terms":
+        return Terms(self.regressors)
 
-        def effects(node: Node) -> list[list[Node]]:
-            found: dict[str, list[Node]] = {}
-            for sign, link in _chain(node, "+", "-"):
-                inner = call_to(link, "(")
-                for effect in effects(inner.args[0]) if inner else [] if link.text in "01" else [combined(link)]:
-                    name = "^".join(variable.text for variable in effect)
-                    found = found | {name: effect} if sign == "+" else {k: v for k, v in found.items() if k != name}
-            return list(found.values())
+    def offsets(self) -> list[Tree]:
+        return self._regressor_terms.offsets
 
-        return effects(self.effects) if self.effects else []
+    def special_terms(self) -> tuple[Call, ...]:
+        return tuple(self._regressor_terms.special_terms)
+
+    def effect_terms(self) -> list[EffectTerm]:
+        return _effect_terms(self.effects) if self.effects else []
+
+    def parts(self) -> list[Tree]:
+        parts = (self.outcome, self.regressors, self.effects, self.endogenous, self.instruments)
+        return [part for part in parts if part is not None]
 
 
 @lru_cache(maxsize=1024)
@@ -70,157 +116,155 @@ def parse_formula(text: str) -> Formula:
         raise Fault("not_a_formula", "{text:quoted} is not a formula; write it as outcome ~ terms", text=text)
     instruments = None
     if len(top.args) == 2 and (inner := call_to(top.args[0], "~")):
-        top, instruments = inner, top.args[1]
+        instruments = top.args[1]
+        top = inner
     parts = [part for _, part in _chain(top.args[-1], "|")]
     endogenous = parts.pop() if instruments and len(parts) > 1 else None
-    misplaced = call_to(top.args[0], "~") or (instruments and (call_to(instruments, "|") or not endogenous))
-    if len(parts) > 2 or misplaced:
+    has_stray_instruments = instruments and (call_to(instruments, "|") or not endogenous)
+    if len(parts) > 2 or call_to(top.args[0], "~") or has_stray_instruments:
         raise Fault(
             "formula_parts",
             "cannot read {text:quoted}; the order is y ~ x | fixed effects | endogenous ~ instruments",
             text=text,
         )
     outcome = top.args[0] if len(top.args) == 2 else None
-    return Formula(outcome, parts[0], parts[1] if parts[1:] else None, endogenous, instruments)
-
-
-def _substituted(text: str, replacement_for: Callable[[str], str | None]) -> str:
-    def replace(match: re.Match[str]) -> str:
-        if not match[1] or (new := replacement_for(match[1])) is None:
-            return match[0]
-        before, after = text[: match.start()].rstrip()[-1:], text[match.end() :].lstrip()[:1]
-        is_summand = before in "+~|(" and after in "+-|~)" and (before != "+" or "-" not in new)
-        return new if is_summand or re.fullmatch(r"[\w.]+", new) else f"({new})"
-
-    return _DOTS.sub(replace, text)
-
-
-def _with_dot(node: Node | None, base: Node | None) -> str:
-    return _substituted(node.text, lambda dots: base.text if base and dots == "." else None) if node else ""
-
-
-def _joined(outcome: str, regressors: str, effects: str, endogenous: str, instruments: str) -> str:
-    parts = [regressors, effects * (effects not in "01"), f"{endogenous} ~ {instruments}" * bool(endogenous)]
-    return f"{outcome} ~ {' | '.join(filter(None, parts))}".strip()
-
-
-def extended(text: str, base_text: str) -> str:
-    """Fill each `.` with that side of the base formula. A `.` among the regressors keeps the parts not restated."""
-    new, base = parse_formula(text), parse_formula(base_text)
-    kept = base if "." in new.regressors.names() else Formula(None, base.regressors)
-    return _joined(
-        _with_dot(new.outcome or Name("."), base.outcome),
-        _with_dot(new.regressors, base.regressors),
-        _with_dot(new.effects, base.effects or Number(0)) or _with_dot(kept.effects, None),
-        _with_dot(new.endogenous, base.endogenous) or _with_dot(kept.endogenous, None),
-        _with_dot(new.instruments, base.instruments) or _with_dot(kept.instruments, None),
-    )
-
-
-def with_outcome(text: str, outcome: str) -> str:
-    formula = parse_formula(text)
-    uses_dot = formula.outcome is not None and "." in formula.outcome.names()
-    others = (formula.regressors, formula.effects, formula.endogenous, formula.instruments)
-    left = _with_dot(formula.outcome, parse(outcome)) if uses_dot else outcome
-    return _joined(left, *(_with_dot(part, None) for part in others))
-
-
-def with_term_sets(text: str, sets: Mapping[str, Sequence[str]]) -> str:
-    def members(dots: str) -> str | None:
-        if dots == ".":
-            return None
-        if dots[2:] not in sets:
-            raise unknown("term set", dots[2:], sets)
-        return " + ".join(sets[dots[2:]]) or "1"
-
-    for _ in range(len(sets) + 1):
-        if (expanded := _substituted(text, members)) == text:
-            return text
-        if len(text := expanded) > limits.SPEC_BYTES // 50:
-            break
-    raise Fault("term_set_cycle", "the term sets in this formula contain each other without end; remove the loop")
+    effects = parts[1] if len(parts) == 2 else None
+    return Formula(outcome, parts[0], effects, endogenous, instruments)
 
 
 class Terms:
-    """One side of a formula, expanded as R's terms() does."""
+    """One side of a formula, expanded as R's terms() does. `dot` is the columns that `.` stands for."""
 
-    def __init__(self, node: Node, dot: Sequence[str] = ()) -> None:
-        self.variables: dict[str, Node] = {}
-        self.offsets: list[Node] = []
-        self.intercept, self.dot = True, dot
-        self.products = sorted(self.expand(node, True), key=len)
+    def __init__(self, node: Tree, dot: Sequence[str] = ()) -> None:
+        self.dot = dot
+        self.intercept = True
+        self.variables: dict[str, Tree] = {}
+        self.offsets: list[Tree] = []
+        # The calls that an estimator reads itself, such as strata(g).
+        self.special_terms: list[Call] = []
+        # What follows a minus sign without being there to remove.
+        self.absent: list[Tree] = []
+        self.products = sorted(self._expand(node, adding=True), key=len)
 
-    def ordered(self, product: Product) -> list[Node]:
+    def ordered(self, product: Product) -> list[Tree]:
         return [node for text, node in self.variables.items() if text in product]
 
-    def expand(self, node: Node, adding: bool) -> list[Product]:
-        call = node if isinstance(node, Call) else None
-        operator = call.function if call else ""
-        if call and operator in ("+", "-") and len(call.args) == 2:
-            terms: dict[Product, None] = {}
-            for sign, link in _chain(node, "+", "-"):
-                found = dict.fromkeys(self.expand(link, adding == (sign == "+")))
-                terms = terms | found if sign == "+" else {term: None for term in terms if term not in found}
-            return list(terms)
-        if call and operator in ("(", "+", "-"):
-            return self.expand(call.args[0], adding == (operator != "-")) * (operator != "-")
-        if call and operator in (":", "*", "/", "%in%", "^"):
-            if call.depth > limits.OPERATIONS_IN_A_ROW and not any(call_to(arg, "(") for arg in call.args):
-                raise Fault(
-                    "term_too_long",
-                    "the term passes the limit of {limit} operations in a row",
-                    limit=limits.OPERATIONS_IN_A_ROW,
-                )
-            return self.combine(call, adding)
+    def _expand(self, node: Tree, *, adding: bool) -> list[Product]:
         if isinstance(node, Number) and node.value in (0, 1):
             self.intercept = adding == (node.value == 1)
             return []
-        if call and operator == "|" and isinstance(call.args[0], Number):
+        if isinstance(node, Call):
+            return self._expand_call(node, adding=adding)
+        if isinstance(node, Number | String):
+            raise _not_a_term(node)
+        return self._variables([Name(name) for name in self.dot] if node.text == "." else [node])
+
+    def _variables(self, nodes: list[Tree]) -> list[Product]:
+        self.variables |= {node.text: node for node in nodes}
+        return [frozenset([node.text]) for node in nodes]
+
+    def _expand_call(self, call: Call, *, adding: bool) -> list[Product]:
+        operator = call.function
+        if operator in ("+", "-"):
+            links = _chain(call, "+", "-") if len(call.args) == 2 else [(operator, call.args[0])]
+            return self._sum(links, adding=adding)
+        if operator in ("(", *STEPWISE):
+            return self._sum([("+", arg) for arg in call.args], adding=adding)
+        if operator in (":", "*", "/", "%in%", "^"):
+            return self._interaction(call, adding=adding)
+        if operator == "offset" or operator in SPECIAL_TERMS:
+            self._set_aside(call, adding=adding)
+            return []
+        if operator == "|" and isinstance(call.args[0], Number):
             raise Fault(
                 "no_random_effects",
-                "there are no random effects; for fixed ones, end the formula with `| {args}`",
-                args=call.args[1].text,
+                "there are no random effects; for fixed ones, end the formula with `| {groups}`",
+                groups=call.args[1].text,
             )
-        if isinstance(node, Number | String) or operator in ("|", "~"):
-            raise Fault(
-                "not_a_term",
-                "{node:quoted} is not a term; put arithmetic in I(), and an odd column name in `backticks`",
-                node=node.text,
-            )
-        if operator == "offset":
-            self.offsets.append(node)
-            return []
-        nodes = [Name(name) for name in self.dot] if node.text == "." else [node]
-        self.variables |= {part.text: part for part in nodes}
-        return [frozenset([part.text]) for part in nodes]
+        if operator in ("|", "~"):
+            raise _not_a_term(call)
+        return self._variables([call])
 
-    def combine(self, call: Call, adding: bool) -> list[Product]:
-        left = self.expand(call.args[0], adding)
+    def _set_aside(self, call: Call, *, adding: bool) -> None:
+        held: list[Tree] | list[Call] = self.offsets if call.function == "offset" else self.special_terms
+        texts = [node.text for node in held]
+        if adding and call.text not in texts:
+            held.append(call)
+        elif not adding and call.text in texts:
+            del held[texts.index(call.text)]
+        elif not adding:
+            self.absent.append(call)
+
+    def _sum(self, links: list[tuple[str, Tree]], *, adding: bool) -> list[Product]:
+        terms: dict[Product, None] = {}
+        for sign, link in links:
+            found = dict.fromkeys(self._expand(link, adding=adding == (sign == "+")))
+            if sign == "+":
+                terms |= found
+                continue
+            if found and not found.keys() & terms.keys():
+                self.absent.append(link)
+            terms = {term: None for term in terms if term not in found}
+        return list(terms)
+
+    def _operand(self, node: Tree, whole: Call, *, adding: bool) -> list[Product]:
+        before = len(self.special_terms)
+        products = self._expand(node, adding=adding)
+        if len(self.special_terms) > before:
+            raise Fault(
+                "special_term_in_interaction",
+                "{special} cannot be part of {term:quoted}; add it on its own, with +",
+                special=self.special_terms[-1].text,
+                term=whole.text,
+            )
+        return products
+
+    def _interaction(self, call: Call, *, adding: bool) -> list[Product]:
+        if call.depth > limits.OPERATIONS_IN_A_ROW and not any(call_to(arg, "(") for arg in call.args):
+            raise Fault(
+                "term_too_long",
+                "the term passes the limit of {limit} operations in a row; split it",
+                limit=limits.OPERATIONS_IN_A_ROW,
+            )
+        left = self._operand(call.args[0], call, adding=adding)
         if call.function == "^":
-            power = call.args[1]
-            if not isinstance(power, Number) or power.value < 1 or power.value % 1:
-                raise Fault(
-                    "power_in_formula",
-                    "in a formula ^ makes interactions; for a power, write I({call})",
-                    call=call.text,
-                )
-            if len(left) == 1:
-                raise Fault(
-                    "needless_operator",
-                    "in a formula {call:quoted} is just {args}; for a power, write I({call})",
-                    call=call.text,
-                    args=call.args[0].text,
-                )
-            terms = left
-            for _ in range(min(int(power.value), len(left)) - 1):
-                terms = _crossed(left, terms)
-            return terms
-        right = self.expand(call.args[1], adding)
+            return _power(call, left)
+        right = self._operand(call.args[1], call, adding=adding)
         if call.function == "%in%":
             return _crossed(left, [frozenset().union(*right)])
         if call.function == "/":
             return list(dict.fromkeys([*left, *_crossed([frozenset().union(*left)], right)]))
-        return list(dict.fromkeys([*(left + right) * (call.function == "*"), *_crossed(left, right)]))
+        if call.function == "*":
+            return list(dict.fromkeys([*left, *right, *_crossed(left, right)]))
+        return _crossed(left, right)
+
+
+def _not_a_term(node: Tree) -> Fault:
+    return Fault(
+        "not_a_term",
+        "{node:quoted} is not a term; put arithmetic in I(), and an odd column name in `backticks`",
+        node=node.text,
+    )
+
+
+def _power(call: Call, base: list[Product]) -> list[Product]:
+    """`(a + b + c)^2`: the terms and their interactions up to that order."""
+    power = call.args[1]
+    if not isinstance(power, Number) or power.value < 1 or power.value % 1:
+        raise Fault(
+            "power_in_formula", "in a formula ^ makes interactions; for a power, write I({call})", call=call.text
+        )
+    if len(base) == 1:
+        raise Fault(
+            "needless_operator",
+            "in a formula {call:quoted} is just {base}; for a power, write I({call})",
+            call=call.text,
+            base=call.args[0].text,
+        )
+    terms = base
+    for _ in range(min(int(power.value), len(base)) - 1):
+        terms = _crossed(base, terms)
+    return terms
 
 
 def _crossed(left: list[Product], right: list[Product]) -> list[Product]:
@@ -236,9 +280,10 @@ def _crossed(left: list[Product], right: list[Product]) -> list[Product]:
     return list(terms)
 
 
-def operands(variable: Node) -> list[Node]:
+def operands(variable: Tree) -> list[Tree]:
     """The expressions to evaluate for a variable: itself, or the columns that an i() crosses."""
-    if not (call := call_to(variable, "i")):
+    call = call_to(variable, "i")
+    if call is None:
         return [variable]
     if extra := [keyword for keyword in call.keywords if keyword not in ("", "var", "ref", "keep")]:
         raise unknown("argument of i() named", extra[0], ["ref", "keep"])
@@ -252,23 +297,24 @@ def operands(variable: Node) -> list[Node]:
     return columns
 
 
-def variables_in(formula: Formula) -> list[Node]:
-    """Every expression that the formula evaluates."""
+def variables_in(formula: Formula) -> list[Tree]:
+    """Every expression that the formula evaluates, in any of the fits that sw() and its kin make of it."""
+    variables: list[Tree] = []
+    if formula.outcome:
+        several = call_to(formula.outcome, "sw")
+        variables += several.args if several else [formula.outcome]
     sides = [Terms(side) for side in (formula.regressors, formula.endogenous, formula.instruments) if side]
-    variables = [part for side in sides for node in side.variables.values() for part in operands(node)]
+    variables += [part for side in sides for node in side.variables.values() for part in operands(node)]
     variables += [node for side in sides for node in side.offsets]
-    variables += [node for effect in formula.effect_variables() for node in effect]
-    return [formula.outcome, *variables] if formula.outcome else variables
+    variables += [arg for call in formula.special_terms() for arg in call.args if arg.names()]
+    variables += [node for effect in formula.effect_terms() for node in effect.variables + effect.trends]
+    return variables
 
 
-class FormulaText(Word):
-    """A formula in a spec, checked when the spec is read."""
+def __getattr__(name: str) -> Any:
+    """The old home of `extended` and `with_term_sets`, until the pipeline imports them from `rewriting`."""
+    if name not in ("extended", "with_term_sets"):
+        raise AttributeError(name)
+    from regpress.models.formula import rewriting
 
-    @classmethod
-    def read(cls, value: Located, params: Params) -> Any:
-        faults = Faults()
-        for node in variables_in(parse_formula(str(value))):
-            with faults.catching():
-                check_calls(node, params)
-        faults.check()
-        return cls(value, value.place)
+    return getattr(rewriting, name)

@@ -1,10 +1,10 @@
-"""Removes fixed effects from columns."""
+"""Removes fixed effects, and trends within their groups, from columns."""
 
 import os
 from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,48 +16,115 @@ _MOST_CELLS = 50_000_000
 _THREADED_ROWS = 100_000
 
 
+class Effect(NamedTuple):
+    """A constant for each group, and a slope for each group on each of `trends`."""
+
+    groups: Groups
+    trends: tuple[Floats, ...] = ()
+
+    @property
+    def width(self) -> int:
+        return self.groups.count * (1 + len(self.trends))
+
+
+class Dummies(NamedTuple):
+    """A column for each group, which in the group's rows holds `values` (or ones, for None) and elsewhere zeros."""
+
+    groups: Groups
+    values: Floats | None
+    # Each column's weighted sum of squares. It is infinite for an empty column, so that dividing by it gives zero.
+    squares: Floats
+
+    def products(self, weighted: Floats) -> Floats:
+        """The product of each of these columns with another, which carries the weights."""
+        return self.groups.sum(_times(weighted, self.values))
+
+    def combined(self, coefficients: Floats) -> Floats:
+        return _times(coefficients[self.groups.codes], self.values)
+
+
+def _times(column: Floats, other: Floats | None) -> Floats:
+    return column if other is None else column * other
+
+
+def _product(*columns: Floats | None) -> Floats | None:
+    result = None
+    for column in columns:
+        if column is not None:
+            result = _times(column, result)
+    return result
+
+
+def orthogonal_dummies(effect: Effect, weights: Floats | None) -> list[Dummies]:
+    """An effect's columns, with each trend made orthogonal to the constant and the earlier trends in its group."""
+    groups = effect.groups
+    found = [Dummies(groups, None, groups.sizes * 1.0 if weights is None else groups.sum(weights))]
+    for trend in effect.trends:
+        values = trend - trend[groups.first_rows][groups.codes]
+        before = groups.sum(_times(values**2, weights))
+        for earlier in found:
+            values = values - earlier.combined(earlier.products(_times(values, weights)) / earlier.squares)
+        squares = groups.sum(_times(values**2, weights))
+        varies = squares > 1e-14 * before
+        found.append(Dummies(groups, values * varies[groups.codes], np.where(varies, squares, np.inf)))
+    return found
+
+
 class Absorber:
     """Sweeps out the largest effect by means. The others are solved exactly if they have few levels, else iterated."""
 
-    def __init__(self, effects: Sequence[Groups], weights: Floats | None) -> None:
-        self.largest, *self.others = sorted(effects, key=lambda groups: -groups.count)
+    def __init__(self, effects: Sequence[Effect], weights: Floats | None) -> None:
+        self.effects = sorted(effects, key=lambda effect: -effect.width)
         self.weights = weights
-        self.totals = self.largest.sizes * 1.0 if weights is None else self.largest.sum(weights)
-        self.edges = np.cumsum([0, *(groups.count for groups in self.others)])
+        self.largest = orthogonal_dummies(self.effects[0], weights)
+        self.others = [dummies for effect in self.effects[1:] for dummies in orthogonal_dummies(effect, weights)]
+        # Where each of the others starts among their columns.
+        self.edges = np.cumsum([0, *(dummies.groups.count for dummies in self.others)])
         levels = int(self.edges[-1])
-        self.is_direct = levels <= 1000 and self.largest.count * levels <= min(_MOST_CELLS, 2e9 / max(levels, 1))
-        self.done: dict[Hashable, Floats] = {}
+        cells = self.effects[0].width * levels
+        self.is_direct = levels <= 1000 and cells <= min(_MOST_CELLS, 2e9 / max(levels, 1))
+        self._demeaned: dict[Hashable, Floats] = {}
 
-    def _table(self, down: Groups, across: Groups) -> Floats:
-        cells = np.bincount(down.codes * across.count + across.codes, self.weights, down.count * across.count)
-        return cells.reshape(down.count, across.count).astype(float)
+    def _table(self, down: Dummies, across: Dummies) -> Floats:
+        """The weighted products of two sets of columns."""
+        shape = (down.groups.count, across.groups.count)
+        cells = down.groups.codes * shape[1] + across.groups.codes
+        sums = np.bincount(cells, _product(self.weights, down.values, across.values), shape[0] * shape[1])
+        return sums.reshape(shape).astype(float)
 
     @cached_property
-    def _schur(self) -> tuple[Floats, Floats]:
-        """The other effects' dummies averaged by the largest effect, and a root of their swept inverse Gram matrix."""
-        crossed = np.hstack([self._table(self.largest, groups) for groups in self.others])
-        means = crossed / self.totals[:, None]
+    def _schur(self) -> tuple[list[Floats], Floats]:
+        """The other effects' columns regressed on the largest's, and a root of their residuals' inverse Gram matrix."""
         gram = np.block([[self._table(down, across) for across in self.others] for down in self.others])
-        scale = gram.diagonal() ** -0.5
-        values, vectors = np.linalg.eigh((gram - crossed.T @ means) * np.outer(scale, scale))
-        rank = values > 1e-11
-        return means, scale[:, None] * vectors[:, rank] / np.sqrt(values[rank])
+        slopes = []
+        for dummies in self.largest:
+            crossed = np.hstack([self._table(dummies, across) for across in self.others])
+            slopes.append(crossed / dummies.squares[:, None])
+            gram -= crossed.T @ slopes[-1]
+        scale = np.concatenate([dummies.squares for dummies in self.others]) ** -0.5
+        values, vectors = np.linalg.eigh(gram * np.outer(scale, scale))
+        independent = values > 1e-11
+        return slopes, scale[:, None] * vectors[:, independent] / np.sqrt(values[independent])
+
+    def others_rank(self) -> int:
+        """How many independent columns the other effects add to the largest. Only where `is_direct`."""
+        return self._schur[1].shape[1] if self.others else 0
 
     def _direct(self, column: Floats) -> Floats:
         # Removing one value first keeps a large mean from costing digits.
         swept = column - column[0]
-        swept -= (self.largest.sum(self._weighted(swept)) / self.totals)[self.largest.codes]
-        if self.others:
-            means, root = self._schur
-            weighted = self._weighted(swept)
-            effects = root @ (root.T @ np.concatenate([groups.sum(weighted) for groups in self.others]))
-            swept += (means @ effects)[self.largest.codes]
-            for start, groups in zip(self.edges, self.others):
-                swept -= effects[start:][groups.codes]
+        for dummies in self.largest:
+            swept -= dummies.combined(dummies.products(_times(swept, self.weights)) / dummies.squares)
+        if not self.others:
+            return swept
+        slopes, root = self._schur
+        weighted = _times(swept, self.weights)
+        effects = root @ (root.T @ np.concatenate([dummies.products(weighted) for dummies in self.others]))
+        for dummies, own in zip(self.largest, slopes):
+            swept += dummies.combined(own @ effects)
+        for start, dummies in zip(self.edges, self.others):
+            swept -= dummies.combined(effects[start:])
         return swept
-
-    def _weighted(self, column: Floats) -> Floats:
-        return column if self.weights is None else column * self.weights
 
     @cached_property
     def _solver(self) -> Any:
@@ -65,8 +132,13 @@ class Absorber:
         os.environ.setdefault("RAYON_NUM_THREADS", "1")
         import within
 
-        codes = np.array([groups.codes for groups in (self.largest, *self.others)], dtype=np.uint32).T
-        return within.Solver(codes, weights=None if self.weights is None else self.weights.astype(np.float64))
+        design = [
+            within.Effect(
+                effect.groups.codes.astype(np.uint32), True, [trend.astype(np.float64) for trend in effect.trends]
+            )
+            for effect in self.effects
+        ]
+        return within.Solver(design, weights=None if self.weights is None else self.weights.astype(np.float64))
 
     def _iterated(self, column: Floats) -> Floats:
         solver = self._solver
@@ -81,33 +153,41 @@ class Absorber:
         return result.demeaned
 
     def demean(self, columns: Sequence[Floats]) -> list[Floats]:
+        """Each column's residuals from a weighted regression on the effects."""
         if not self.is_direct:
             return [self._iterated(column) for column in columns]
-        if len(self.largest.codes) < _THREADED_ROWS or len(columns) < 2:
+        if len(columns) < 2 or len(columns[0]) < _THREADED_ROWS:
             return [self._direct(column) for column in columns]
+        # The first is done alone, so that the threads find the shared matrices ready.
         first = self._direct(columns[0])
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
             return [first, *pool.map(self._direct, columns[1:])]
 
     def demean_named(self, columns: dict[Hashable, Floats]) -> list[Floats]:
         """Like `demean`, but a column that another model already asked for is not done again."""
-        new = [name for name in columns if name not in self.done]
-        self.done.update(zip(new, self.demean([columns[name] for name in new])))
-        return [self.done[name] for name in columns]
+        new = [name for name in columns if name not in self._demeaned]
+        self._demeaned.update(zip(new, self.demean([columns[name] for name in new])))
+        return [self._demeaned[name] for name in columns]
 
     def leverage(self) -> Floats:
         """The fixed effects' part of each row's leverage."""
-        leverage = 1 / self.totals[self.largest.codes]
-        if self.others:
-            if self.edges[-1] > 5000 or self.largest.count * self.edges[-1] > _MOST_CELLS:
-                raise Fault(
-                    "leverage_too_many_levels",
-                    "HC2 and HC3 are not supported with this many levels in several fixed effects; use HC1",
-                )
-            means, root = self._schur
-            centres = means @ root
-            for start in range(0, len(leverage), 4096):
-                rows = slice(start, start + 4096)
-                basis = sum(root[edge + groups.codes[rows]] for edge, groups in zip(self.edges, self.others))
-                leverage[rows] += ((basis - centres[self.largest.codes[rows]]) ** 2).sum(axis=1)
-        return self._weighted(leverage)
+        leverage = np.sum([_times(own.combined(1 / own.squares), own.values) for own in self.largest], axis=0)
+        if not self.others:
+            return _times(leverage, self.weights)
+        if self.edges[-1] > 5000 or self.effects[0].width * self.edges[-1] > _MOST_CELLS:
+            raise Fault(
+                "leverage_too_many_levels",
+                "HC2 and HC3 are not supported with this many levels in several fixed effects; use HC1",
+            )
+        slopes, root = self._schur
+        # Each set of columns, with its coordinates in an orthonormal basis of what the others add.
+        coordinates = [(dummies, root[edge:]) for edge, dummies in zip(self.edges, self.others)]
+        coordinates += [(dummies, -own @ root) for dummies, own in zip(self.largest, slopes)]
+        for start in range(0, len(leverage), 4096):
+            rows = slice(start, start + 4096)
+            basis = np.zeros((len(leverage[rows]), root.shape[1]))
+            for dummies, own in coordinates:
+                values = None if dummies.values is None else dummies.values[rows, None]
+                basis += _times(own[dummies.groups.codes[rows]], values)
+            leverage[rows] += (basis**2).sum(axis=1)
+        return _times(leverage, self.weights)

@@ -10,14 +10,18 @@ from regpress.expressions.vector import Floats, Ints, Mask
 from regpress.notices.faults import Fault
 
 _BLOCK = 4096
-COLLINEAR = 1e-10
+
+
+def row_blocks(rows: int, width: int) -> Iterator[slice]:
+    """The rows of a matrix this wide, in blocks that fit the processor's cache."""
+    height = max(_BLOCK, 8 * width)
+    for start in range(0, rows, height):
+        yield slice(start, start + height)
 
 
 def blocks(columns: Sequence[Floats]) -> Iterator[tuple[slice, Floats]]:
-    """The matrix of these columns, in blocks of rows that fit the processor's cache."""
-    height = max(_BLOCK, 8 * len(columns))
-    for start in range(0, len(columns[0]), height):
-        rows = slice(start, start + height)
+    """The matrix of these columns, a block of rows at a time."""
+    for rows in row_blocks(len(columns[0]), len(columns)):
         yield rows, np.array([column[rows] for column in columns]).T
 
 
@@ -28,16 +32,21 @@ def _upper(size: int) -> Mask:
 
 def triangle(columns: Sequence[Floats]) -> Floats:
     """R of the QR decomposition, by stacking each block under the R so far."""
+    width = len(columns)
     r = None
     for _, block in blocks(columns):
+        stacked = block if r is None else np.vstack([r, block])
         # In "raw" mode R is the upper triangle of the transpose, which spares numpy a copy of the whole block.
-        r = np.linalg.qr(block if r is None else np.vstack([r, block]), mode="raw")[0].T[: len(columns)]
-        r = np.where(_upper(len(columns))[: len(r)], r, 0.0)
+        r = np.linalg.qr(stacked, mode="raw")[0].T[:width]
+        r = np.where(_upper(width)[: len(r)], r, 0.0)
     assert r is not None
-    return r if len(r) == len(columns) else np.vstack([r, np.zeros((len(columns) - len(r), len(columns)))])
+    if len(r) < width:
+        return np.vstack([r, np.zeros((width - len(r), width))])
+    return r
 
 
 def combination(columns: Sequence[Floats], coefficients: Floats) -> Floats:
+    """The sum of the columns, each times its coefficient."""
     if len(columns[0]) <= _BLOCK:
         return coefficients @ np.array(columns)
     total = np.empty(len(columns[0]))
@@ -53,20 +62,30 @@ class Solution(NamedTuple):
     root: Floats
 
 
-def solve(x: Sequence[Floats], y: Floats, floors: Floats | None = None) -> Solution:
-    """Drops each column whose part outside the earlier ones is below its floor: by default, 1e-10 of its length."""
-    r, kept = triangle([*x, y]), list(range(len(x)))
-    if not (lengths := np.sqrt(np.vecdot(r.T, r.T))).sum() < 1e140:
+def _without_column(r: Floats, column: int) -> Floats:
+    """R of the matrix that lacks this column."""
+    r = np.delete(r, column, axis=1)
+    corner = np.linalg.qr(r[column:, column:], "r")
+    return np.vstack([r[:column], np.hstack([np.zeros((len(corner), column)), corner])])
+
+
+def solve(x: Sequence[Floats], y: Floats, tolerances: Floats, floors: Floats | None = None) -> Solution:
+    """Regress y on the columns x, dropping each column that has too little outside the earlier ones.
+
+    Too little is its tolerance times its length or, where `floors` are given, its floor.
+    """
+    r = triangle([*x, y])
+    lengths = np.sqrt(np.vecdot(r.T, r.T))
+    if not lengths.sum() < 1e140:
         raise Fault("values_too_large", "the values are too large to square; rescale the largest variable")
-    if floors is None:
-        floors = COLLINEAR * lengths[:-1]
-    limits = floors.tolist()
-    while small := [at for at, index in enumerate(kept) if abs(r.item(at, at)) <= limits[index]]:
-        del kept[first := small[0]]
-        r = np.delete(r, first, axis=1)
-        r = np.vstack(
-            [r[:first], np.hstack([np.zeros((r.shape[1] - first, first)), np.linalg.qr(r[first:, first:], "r")])]
-        )
+    least = (tolerances * lengths[:-1] if floors is None else floors).tolist()
+    kept: list[int] = []
+    for index in range(len(x)):
+        position = len(kept)
+        if abs(r.item(position, position)) > least[index]:
+            kept.append(index)
+        else:
+            r = _without_column(r, position)
     if not kept:
         raise Fault(
             "all_terms_absorbed", "every term is constant within the fixed effects, or zero; add a term that varies"

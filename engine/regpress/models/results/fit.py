@@ -2,17 +2,25 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from regpress.expressions.vector import Floats
+from regpress.models.estimators.base import Estimator
+from regpress.models.estimators.supplied import Supplied
 from regpress.models.formula.design import Design, Term
+from regpress.models.registry import DEFAULT_FAMILY
+from regpress.models.results.parameter import Parameter, Role, parameter_name
 from regpress.models.sample.selection import Sample
 from regpress.notices.faults import Fault, unknown
+from regpress.notices.phrases import listed, quoted
 
 
 class Coefficient(NamedTuple):
+    """A parameter with its estimate and test. A number that is undefined is None."""
+
     term: str
     estimate: float | None = None
     std_error: float | None = None
@@ -22,6 +30,22 @@ class Coefficient(NamedTuple):
     p_value: float | None = None
     conf_low: float | None = None
     conf_high: float | None = None
+    equation: str = ""
+    role: Role = "coefficient"
+
+    @property
+    def name(self) -> str:
+        return parameter_name(self.term, self.equation)
+
+
+class Wording(NamedTuple):
+    """An entry of the catalogue with what fills it in, kept as such so that a fit is in no one language."""
+
+    key: str
+    # Written as they are, a whole number with its thousands marked.
+    values: dict[str, str | int]
+    # Variables, which are shown by their labels.
+    columns: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -37,6 +61,7 @@ class Errors:
     df: float | None = None
     # The most restrictions that one test can have.
     rank: float | None = None
+    wording: Wording | None = None
 
 
 def defined(value: float | None) -> float | None:
@@ -45,6 +70,8 @@ def defined(value: float | None) -> float | None:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """`coefficients`, `parameters`, `terms`, `estimates` and `vcov` all have one entry for each parameter."""
+
     name: str
     coefficients: tuple[Coefficient, ...]
     design: Design
@@ -53,39 +80,70 @@ class Fit:
     # Rows and columns of NaN for terms without an estimate; None for outside results that came without one.
     vcov: Floats | None = None
     sample: Sample | None = None
-    # Which fit of a model with `split` or `outcomes` this is.
+    estimator: Estimator = field(default_factory=Supplied.model_construct)
+    # What the estimator kept for its own methods, as plain JSON values.
+    details: dict[str, Any] = field(default_factory=dict)
+    # Which of a model's several fits this is.
     level: str = ""
     data: str = ""
     formula: str = ""
     outcome: str = ""
-    family: str = "gaussian"
+    # As the spec gave it. To learn what a fit is or can do, ask its estimator.
+    family: str = DEFAULT_FAMILY
     weights: str = ""
     confidence: float = 0.95
-    # How many levels each fixed effect has.
+    # How many levels each fixed effect has, and the variables on which an effect's groups have their own slopes.
     effects: dict[str, int] = field(default_factory=dict)
+    trends: dict[str, list[str]] = field(default_factory=dict)
     # With fixed effects: the terms' means, then the linear predictor there with the effects averaged.
     centre: tuple[float, ...] = ()
+    # That predictor's covariance with each parameter, then its variance.
+    centre_covariance: tuple[float, ...] = ()
     labels: dict[str, str] = field(default_factory=dict)
     residual_quantiles: tuple[float, ...] = ()
     instruments: tuple[str, ...] = ()
     first_stages: tuple["Fit", ...] = ()
 
-    @property
+    @cached_property
     def terms(self) -> tuple[Term, ...]:
-        return self.design.terms
+        known = {term.name: term for term in self.design.terms + self.design.derived_terms}
+        return tuple(known.get(row.term) or Term(row.term) for row in self.coefficients)
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return tuple(Parameter(term, row.equation, row.role) for term, row in zip(self.terms, self.coefficients))
+
+    @property
+    def equations(self) -> tuple[str, ...]:
+        """The equations that have coefficients. A model of one equation has just ''."""
+        return tuple(dict.fromkeys(row.equation for row in self.coefficients if row.role == "coefficient")) or ("",)
 
     @property
     def estimates(self) -> Floats:
         return np.array([row.estimate for row in self.coefficients], dtype=float)
 
-    def position(self, term: str) -> int:
-        """Finds a term however its spaces, backticks or interaction order are written."""
-        wanted = term_key(term)
-        for test in (lambda name: name == term, lambda name: term_key(name) == wanted):
-            for index, row in enumerate(self.coefficients):
-                if test(row.term):
-                    return index
-        raise unknown(f"term of {self.name} named", term, [row.term for row in self.coefficients])
+    def position(self, name: str) -> int:
+        """Finds a parameter however its spaces, backticks or interaction order are written."""
+        names = [row.name for row in self.coefficients]
+        if name in names:
+            return names.index(name)
+        wanted = term_key(name)
+        for index, own in enumerate(names):
+            if term_key(own) == wanted:
+                return index
+        found = [index for index, row in enumerate(self.coefficients) if term_key(row.term) == wanted]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise Fault(
+                "term_in_several_equations",
+                "{model} has {term} in several equations; name one, as {choices}",
+                model=self.name,
+                term=name,
+                choices=listed((quoted(names[index]) for index in found), last="or"),
+                at=name,
+            )
+        raise unknown(f"term of {self.name} named", name, names)
 
     def covariance(self) -> Floats:
         if self.vcov is None:
@@ -98,5 +156,6 @@ class Fit:
 
 
 def term_key(name: str) -> tuple[str, ...]:
+    """Equal for the ways of writing one term."""
     plain = "".join(name.split()).replace("`", "").replace("'", '"').casefold()
     return tuple(sorted(plain.replace("::", "\0").split(":")))

@@ -51,7 +51,7 @@ def _fit(
         raise Fault("results_repeat_term", "a term appears twice in the results; give one model to a file")
     df = np.where(np.isnan(numbers.get("df", np.nan)), np.inf, numbers.get("df", np.nan)) + np.zeros(len(terms))
     derived = infer(numbers["estimate"], numbers["std_error"], df, confidence)._asdict()
-    columns = [{**derived, **numbers, "df": df}[field] for field in Coefficient._fields[1:]]
+    columns = [{**derived, **numbers, "df": df}[field] for field in Coefficient._fields[1:8]]
     rows = tuple(Coefficient(term.name, *map(defined, row)) for term, row in zip(design.terms, zip(*columns)))
     known = {key: defined(value) for key, value in statistics.items() if defined(value) is not None}
     return Fit(name, rows, design, Errors("supplied", df=defined(df.min())), known, confidence=confidence)

@@ -7,77 +7,125 @@ from typing import Any
 import numpy as np
 
 from regpress.expressions.vector import Floats, Vector
+from regpress.models.estimators.base import Estimator
+from regpress.models.estimators.supplied import Supplied
 from regpress.models.formula.design import Design, Input, Piece, Term
-from regpress.models.results.fit import Coefficient, Errors, Fit
+from regpress.models.registry import estimator_class
+from regpress.models.results.fit import Coefficient, Errors, Fit, Wording
+from regpress.models.results.migration import from_format_1
 from regpress.models.sample.selection import Sample
 from regpress.notices.faults import Fault
 
-FORMAT = 1
-_PLAIN = ("level", "data", "formula", "outcome", "family", "weights", "confidence", "effects", "labels")
+FORMAT = 2
+Record = dict[str, Any]
+# The fields of a fit that JSON holds as they are, and those that it holds as lists.
+_PLAIN = ("level", "data", "formula", "outcome", "family", "weights", "confidence", "effects", "trends", "labels")
 _SEQUENCES = ("centre", "residual_quantiles", "instruments")
 
 
 def _nested(array: Floats) -> Any:
+    """Lists of numbers, with None where a number is not finite."""
     cells = array.astype(object)
     cells[~np.isfinite(array)] = None
     return cells.tolist()
 
 
-def _vector_record(vector: Vector) -> dict[str, Any]:
-    return {"kind": vector.kind, "values": _nested(vector.values), "levels": vector.levels}
+def _vector_record(vector: Vector) -> Record:
+    return {"kind": vector.kind, "values": _nested(vector.values), **vector.meaning()}
 
 
-def _vector(record: dict[str, Any]) -> Vector:
-    return Vector(np.array(record["values"], dtype=float), record["kind"], tuple(record["levels"]))
+def _vector(record: Record) -> Vector:
+    return Vector.with_meaning(np.array(record["values"], dtype=float), record)
 
 
-def to_record(fit: Fit) -> dict[str, Any]:
-    design = fit.design
+def _term_record(term: Term) -> Record:
+    return {"name": term.name, "pieces": [piece._asdict() for piece in term.pieces], "indexed": term.indexed}
+
+
+def _term(record: Record) -> Term:
+    return Term(record["name"], tuple(Piece(**piece) for piece in record["pieces"]), record["indexed"])
+
+
+def _input_record(described: Input) -> Record:
+    return {
+        "typical": _vector_record(described.typical),
+        "span": _vector_record(described.span),
+        "discrete": described.is_discrete,
+    }
+
+
+def _input(record: Record) -> Input:
+    return Input(_vector(record["typical"]), _vector(record["span"]), record["discrete"])
+
+
+def _design_record(design: Design) -> Record:
+    return {
+        "terms": [_term_record(term) for term in design.terms],
+        "derived_terms": [_term_record(term) for term in design.derived_terms],
+        "levels": design.levels,
+        "offsets": design.offsets,
+        "constants": {name: _vector_record(value) for name, value in design.memory.items()},
+        "inputs": {name: _input_record(described) for name, described in design.inputs.items()},
+    }
+
+
+def _design(record: Record) -> Design:
+    return Design(
+        terms=tuple(map(_term, record["terms"])),
+        derived_terms=tuple(map(_term, record["derived_terms"])),
+        levels={variable: tuple(levels) for variable, levels in record["levels"].items()},
+        offsets=tuple(record["offsets"]),
+        memory={name: _vector(value) for name, value in record["constants"].items()},
+        inputs={name: _input(described) for name, described in record["inputs"].items()},
+    )
+
+
+def _errors_record(errors: Errors) -> Record:
+    return asdict(errors) | {"wording": errors.wording and errors.wording._asdict()}
+
+
+def _errors(record: Record) -> Errors:
+    return Errors(**record | {"wording": record["wording"] and Wording(**record["wording"])})
+
+
+def _estimator(record: Record) -> Estimator:
+    kind = Supplied if record["name"] == Supplied.name else estimator_class(record["name"])
+    return kind.model_construct(**{name: record["keys"][name] for name in kind.model_fields})
+
+
+def to_record(fit: Fit) -> Record:
     return {
         "format": FORMAT,
         "name": fit.name,
         **{name: getattr(fit, name) for name in _PLAIN},
+        "estimator": {"name": fit.estimator.name, "keys": dict(fit.estimator), "details": fit.details},
         "coefficients": [row._asdict() for row in fit.coefficients],
         "fit": fit.statistics,
-        "se": asdict(fit.errors),
+        "se": _errors_record(fit.errors),
         "sample": fit.sample and asdict(fit.sample),
         "vcov": None if fit.vcov is None else _nested(fit.vcov),
         **{name: getattr(fit, name) for name in _SEQUENCES},
+        "centre_covariance": _nested(np.array(fit.centre_covariance, dtype=float)),
         "first_stages": [to_record(stage) for stage in fit.first_stages],
-        "design": {
-            "terms": [
-                {"name": term.name, "pieces": [piece._asdict() for piece in term.pieces], "indexed": term.indexed}
-                for term in design.terms
-            ],
-            "levels": design.levels,
-            "offsets": design.offsets,
-            "constants": {name: _vector_record(value) for name, value in design.memory.items()},
-            "inputs": {
-                name: {"typical": _vector_record(i.typical), "span": _vector_record(i.span), "discrete": i.is_discrete}
-                for name, i in design.inputs.items()
-            },
-        },
+        "design": _design_record(fit.design),
     }
 
 
-def from_record(record: dict[str, Any]) -> Fit:
-    stored = record["design"]
-    design = Design(
-        tuple(Term(t["name"], tuple(Piece(**piece) for piece in t["pieces"]), t["indexed"]) for t in stored["terms"]),
-        {variable: tuple(levels) for variable, levels in stored["levels"].items()},
-        tuple(stored["offsets"]),
-        {name: _vector(value) for name, value in stored["constants"].items()},
-        {name: Input(_vector(i["typical"]), _vector(i["span"]), i["discrete"]) for name, i in stored["inputs"].items()},
-    )
-    sequences: dict[str, Any] = {name: tuple(record[name]) for name in _SEQUENCES}
+def from_record(record: Record) -> Fit:
+    if record["format"] == 1:
+        record = from_format_1(record)
+    sequences: Record = {name: tuple(record[name]) for name in _SEQUENCES}
     return Fit(
-        record["name"],
-        tuple(Coefficient(**row) for row in record["coefficients"]),
-        design,
-        Errors(**record["se"]),
-        record["fit"],
-        None if record["vcov"] is None else np.array(record["vcov"], dtype=float),
-        record["sample"] and Sample(**record["sample"]),
+        name=record["name"],
+        coefficients=tuple(Coefficient(**row) for row in record["coefficients"]),
+        design=_design(record["design"]),
+        errors=_errors(record["se"]),
+        statistics=record["fit"],
+        vcov=None if record["vcov"] is None else np.array(record["vcov"], dtype=float),
+        sample=record["sample"] and Sample(**record["sample"]),
+        estimator=_estimator(record["estimator"]),
+        details=record["estimator"]["details"],
+        centre_covariance=tuple(np.array(record["centre_covariance"], dtype=float).tolist()),
         first_stages=tuple(map(from_record, record["first_stages"])),
         **{name: record[name] for name in _PLAIN},
         **sequences,
@@ -88,22 +136,30 @@ def to_json(fit: Fit) -> bytes:
     return (json.dumps(to_record(fit), indent=1, ensure_ascii=False) + "\n").encode()
 
 
+def _check_parts(fit: Fit) -> None:
+    count = len(fit.estimates)
+    if fit.vcov is not None and fit.vcov.shape != (count, count):
+        raise ValueError("its parts differ in size")
+    known = {term.name for term in fit.design.terms + fit.design.derived_terms}
+    if known != {term.name for term in fit.design.terms} | {row.term for row in fit.coefficients}:
+        raise ValueError("its design lacks a term")
+
+
 def from_json(text: str, file: str) -> Fit:
     try:
         record = json.loads(text)
         if record["format"] > FORMAT:
             raise Fault(
                 "model_from_newer_version",
-                "{file} has format {record}, from a newer regpress; upgrade to read it",
+                "{file} has format {format}, from a newer regpress; upgrade to read it",
                 file=file,
-                record=record["format"],
+                format=record["format"],
             )
         fit = from_record(record)
-        if len(fit.terms) != len(fit.estimates) or (fit.vcov is not None and fit.vcov.shape != (len(fit.terms),) * 2):
-            raise ValueError("its parts differ in size")
+        _check_parts(fit)
     except Fault:
         raise
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
         raise Fault(
             "not_a_saved_model",
             "{file} is not a model that regpress saved ({error}); use a file from a build's models/",

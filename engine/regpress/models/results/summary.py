@@ -2,15 +2,30 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from regpress.data.describe import aligned
 from regpress.expressions.syntax import number_text
 from regpress.models.formula.design import INTERCEPT
-from regpress.models.results.fit import Errors, Fit
+from regpress.models.results.fit import Coefficient, Errors, Fit
+from regpress.models.results.terms import Labels
 from regpress.notices.phrases import listed
+from regpress.text.catalogue import word
 
 _EPSILON = 2.220446e-16
 _CODES = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
+_AUTHORS = {"newey_west": "Newey–West", "driscoll_kraay": "Driscoll–Kraay"}
+_ROLE_HEADINGS = {"threshold": "Thresholds:", "scale": "Scale:", "variance": "Variance components:"}
+_WITHOUT_TEX = str.maketrans("", "", "$\\{}")
+# Each line is printed if the fit has all of its numbers.
+_MEASURES = (
+    "Residual standard error: {sigma} on {df_residual} degrees of freedom",
+    "Multiple R-squared: {r_squared},  Adjusted R-squared: {adj_r_squared}",
+    "Within R-squared: {within_r_squared}",
+    "Residual deviance: {deviance} on {df_residual} degrees of freedom,  AIC: {aic}",
+    "F-statistic: {f_statistic} on {slopes} and {df} DF,  p-value: {f_p_value}",
+    "First-stage F: {first_stage_f}",
+)
 
 
 def confidence_levels(fits: Sequence[Fit]) -> str:
@@ -18,22 +33,27 @@ def confidence_levels(fits: Sequence[Fit]) -> str:
 
 
 def describe_errors(errors: Errors, label: Callable[[str], str] = str) -> str:
-    """Such as "standard errors clustered by state (51 clusters)"."""
+    """Such as "standard errors clustered by state (51 clusters)". `label` gives a variable's name in a sentence."""
+    if errors.wording:
+        key, values, columns = errors.wording
+        written = {name: f"{value:,}" if isinstance(value, int) else value for name, value in values.items()}
+        return word(key, **written, **{name: label(column) for name, column in columns.items()})
     if errors.clusters:
-        counts = listed(f"{count:,}" for count in errors.clusters.values())
-        text = f"standard errors clustered by {listed(map(label, errors.clusters))} ({counts} clusters)"
-        if errors.kind == "wild":
-            return f"{text} with p-values and intervals from the wild cluster bootstrap ({errors.draws:,} draws)"
-        if errors.kind == "CR2":
-            return f"CR2 {text} with Satterthwaite degrees of freedom"
-        return text if errors.kind == "cluster" else f"{errors.kind} {text}"
+        keys = {"cluster": "models.errors_clustered", "CR2": "models.errors_cr2", "wild": "models.errors_wild"}
+        return word(
+            keys.get(errors.kind, "models.errors_clustered_named"),
+            kind=errors.kind,
+            columns=listed(map(label, errors.clusters)),
+            counts=listed(f"{count:,}" for count in errors.clusters.values()),
+            draws=f"{errors.draws or 0:,}",
+        )
     if errors.lags is not None:
-        authors = "Newey–West" if errors.kind == "newey_west" else "Driscoll–Kraay"
-        return f"{authors} standard errors ({errors.lags} lag{'s' * (errors.lags != 1)})"
+        key = "models.errors_one_lag" if errors.lags == 1 else "models.errors_lags"
+        return word(key, authors=_AUTHORS[errors.kind], lags=errors.lags)
     if errors.kind.startswith("HC"):
-        return f"heteroskedasticity-robust ({errors.kind}) standard errors"
-    named = {"iid": "classical standard errors", "supplied": "standard errors as supplied"}
-    return named.get(errors.kind, f"{errors.kind} standard errors".strip())
+        return word("models.errors_robust", kind=errors.kind)
+    keys = {"iid": "models.errors_iid", "supplied": "models.errors_supplied", "": "models.errors_unnamed"}
+    return word(keys.get(errors.kind, "models.errors_named"), kind=errors.kind)
 
 
 def _aligned_digits(values: Sequence[float], digits: int) -> list[str]:
@@ -53,7 +73,12 @@ def _column(values: Sequence[float | None], write: Callable[[list[float]], list[
 
 def _estimates(values: list[float]) -> list[str]:
     smallest = min((abs(value) for value in values if value), default=1)
-    return _aligned_digits([round(value, max(1, 3 - math.floor(math.log10(smallest)))) for value in values], 4)
+    decimals = max(1, 3 - math.floor(math.log10(smallest)))
+    return _aligned_digits([round(value, decimals) for value in values], 4)
+
+
+def _test_statistics(values: list[float]) -> list[str]:
+    return _aligned_digits([round(value, 3) for value in values], 4)
 
 
 def _p_values(values: list[float]) -> list[str]:
@@ -62,54 +87,102 @@ def _p_values(values: list[float]) -> list[str]:
     return ["< 2e-16" if p < _EPSILON else next(small if p < 1e-4 else large) for p in values]
 
 
-def _coefficients(fit: Fit) -> list[str]:
-    rows, letter = fit.coefficients, "z" if fit.errors.df is None else "t"
+def _stars(p_value: float | None) -> str:
+    if p_value is None:
+        return ""
+    return next((mark for level, mark in _CODES if p_value < level), "")
+
+
+def _estimate_columns(rows: Sequence[Coefficient]) -> list[list[str]]:
+    """Names, estimates and errors, each column under its heading. The last two share their digits."""
     both = _column([row.estimate for row in rows] + [row.std_error for row in rows], _estimates)
-    statistics = _column([row.statistic and round(row.statistic, 3) for row in rows], lambda v: _aligned_digits(v, 4))
-    cells = zip(
-        (row.term for row in rows), both, both[len(rows) :], statistics, _column([r.p_value for r in rows], _p_values)
-    )
-    head, *lines = aligned([["", "Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"], *map(list, cells)])
-    marks = [
-        next((mark for level, mark in _CODES if row.p_value is not None and row.p_value < level), "") for row in rows
+    return [["", *(row.name for row in rows)], ["Estimate", *both[: len(rows)]], ["Std. Error", *both[len(rows) :]]]
+
+
+def _coefficients(fit: Fit) -> list[str]:
+    rows = [row for row in fit.coefficients if row.role == "coefficient"]
+    letter = "z" if fit.errors.df is None else "t"
+    columns = _estimate_columns(rows)
+    columns.append([f"{letter} value", *_column([row.statistic for row in rows], _test_statistics)])
+    columns.append([f"Pr(>|{letter}|)", *_column([row.p_value for row in rows], _p_values)])
+    head, *lines = aligned([list(cells) for cells in zip(*columns)])
+    return [
+        f"Coefficients, with {describe_errors(fit.errors)}:",
+        head,
+        *(f"{line} {_stars(row.p_value)}".rstrip() for line, row in zip(lines, rows)),
+        "---",
+        "Signif. codes: 0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1",
     ]
-    return [head, *(f"{line} {mark}".rstrip() for line, mark in zip(lines, marks))]
+
+
+def _other_parameters(fit: Fit, role: str) -> list[str]:
+    rows = [row for row in fit.coefficients if row.role == role]
+    if not rows:
+        return []
+    columns = _estimate_columns(rows)
+    if all(row.std_error is None for row in rows):
+        columns.pop()
+    return [_ROLE_HEADINGS[role], *aligned([list(cells) for cells in zip(*columns)])]
+
+
+def _number(value: float) -> str:
+    return number_text(value, max(4, len(f"{value:.0f}")))
 
 
 def _measures(fit: Fit) -> list[str]:
-    known = {name: number_text(v, max(4, len(f"{v:.0f}"))) for name, v in fit.statistics.items() if v is not None}
-    slopes = sum(row.estimate is not None and row.term != INTERCEPT for row in fit.coefficients)
-    p = fit.statistics.get("f_p_value")
-    known |= {"slopes": str(slopes), "df": "Inf" if fit.errors.df is None else number_text(fit.errors.df)}
-    known |= {} if p is None else {"p": "< 2.2e-16" if p < _EPSILON else number_text(p, 4)}
+    """R's lines, and then any of the estimator's usual statistics that they left out."""
+    known = {name: _number(value) for name, value in fit.statistics.items() if value is not None}
+    own = [name for name in fit.estimator.default_statistics(fit) if name in known]
+    numbers = {name: text for name, text in known.items() if name not in fit.estimator.own_statistics}
+    slopes = [row for row in fit.coefficients if row.role == "coefficient" and row.term != INTERCEPT]
+    numbers["slopes"] = str(sum(row.estimate is not None for row in slopes))
+    numbers["df"] = "Inf" if fit.errors.df is None else number_text(fit.errors.df)
+    p_value = fit.statistics.get("f_p_value")
+    if p_value is not None and p_value < _EPSILON:
+        numbers["f_p_value"] = "< 2.2e-16"
+
     lines = []
-    for pattern in (
-        "Residual standard error: {sigma} on {df_residual} degrees of freedom",
-        "Multiple R-squared: {r_squared},  Adjusted R-squared: {adj_r_squared}",
-        "Within R-squared: {within_r_squared}",
-        "Residual deviance: {deviance} on {df_residual} degrees of freedom,  AIC: {aic}",
-        "F-statistic: {f_statistic} on {slopes} and {df} DF,  p-value: {p}",
-        "First-stage F: {first_stage_f}",
-    ):
-        try:
-            lines.append(pattern.format_map(known))
-        except KeyError:
-            continue
+    printed = "{nobs}"
+    for pattern in _MEASURES:
+        with suppress(KeyError):
+            lines.append(pattern.format_map(numbers))
+            printed += pattern
+    labels = Labels({}, fit.labels)
+    for name in own:
+        if f"{{{name}}}" not in printed:
+            label = str(fit.estimator.statistic(name).label(labels))
+            lines.append(f"{label.translate(_WITHOUT_TEX)}: {known[name]}")
     return lines
 
 
-def summarise(fit: Fit) -> str:
-    lines = [f"Formula: {fit.formula}"] * bool(fit.formula) + [f"Family: {fit.family}"] * (fit.family != "gaussian")
-    lines += [f"Weights: {fit.weights}"] * bool(fit.weights)
+def _heading(fit: Fit) -> list[str]:
+    lines = []
+    if fit.formula:
+        lines.append(f"Formula: {fit.formula}")
+        if not fit.estimator.is_linear:
+            lines.append(f"Estimator: {fit.estimator.describe(fit, Labels({}, fit.labels))}")
+    if fit.weights:
+        lines.append(f"Weights: {fit.weights}")
     if fit.effects:
         lines.append("Fixed effects: " + ", ".join(f"{name} ({count:,})" for name, count in fit.effects.items()))
+    if fit.trends:
+        lines.append("Trends: " + ", ".join(f"{name}[{', '.join(own)}]" for name, own in fit.trends.items()))
     if fit.sample:
-        lines.append(f"Observations: {fit.sample.rows_used:,}" + f", {fit.sample.report()}" * bool(fit.sample.report()))
-    if fit.residual_quantiles:
-        largest = max(map(abs, fit.residual_quantiles)) or 1
-        rounded = [round(value, max(0, int(5 - math.log10(largest) + 0.5))) for value in fit.residual_quantiles]
-        table = aligned([["Min", "1Q", "Median", "3Q", "Max"], _aligned_digits(rounded, 4)], left=0)
-        lines += ["", "Weighted residuals:" if fit.weights else "Residuals:", *table]
-    lines += ["", f"Coefficients, with {describe_errors(fit.errors)}:", *_coefficients(fit), "---"]
-    lines += ["Signif. codes: 0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1", "", *_measures(fit)]
-    return "\n".join(lines).strip()
+        lines.append(", ".join(filter(None, [f"Observations: {fit.sample.rows_used:,}", fit.sample.report()])))
+    return lines
+
+
+def _residuals(fit: Fit) -> list[str]:
+    if not fit.residual_quantiles:
+        return []
+    largest = max(map(abs, fit.residual_quantiles)) or 1
+    decimals = max(0, int(5 - math.log10(largest) + 0.5))
+    quantiles = _aligned_digits([round(value, decimals) for value in fit.residual_quantiles], 4)
+    table = aligned([["Min", "1Q", "Median", "3Q", "Max"], quantiles], left=0)
+    return ["Weighted residuals:" if fit.weights else "Residuals:", *table]
+
+
+def summarise(fit: Fit) -> str:
+    others = [_other_parameters(fit, role) for role in _ROLE_HEADINGS]
+    sections = [_heading(fit), _residuals(fit), _coefficients(fit), *others, _measures(fit)]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)

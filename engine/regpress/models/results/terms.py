@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from regpress.expressions.parser import parse
-from regpress.expressions.syntax import Call, Name, Node, Number, call_to
+from regpress.expressions.syntax import Call, Name, Number, Tree, call_to
 from regpress.models.formula.design import INTERCEPT, Piece, Term
 from regpress.models.results.fit import Fit, term_key
 from regpress.notices.faults import Fault, Faults, unknown
@@ -14,7 +14,7 @@ _COMPARISONS = {">": ">", "<": "<", ">=": "≥", "<=": "≤", "==": "=", "!=": "
 _TRANSPARENT = ("factor", "as.factor", "ordered", "relevel", "as.character", "cut")
 
 
-def _tree(variable: str) -> Node:
+def _tree(variable: str) -> Tree:
     try:
         return parse(variable)
     except Fault:
@@ -97,7 +97,7 @@ class Labels:
         """A variable of a formula, with its columns' labels in place of their names where that reads well."""
         return self.get(source) or self._derived(_tree(source)) or Text.literal(_bare(source))
 
-    def _derived(self, node: Node) -> Text | None:
+    def _derived(self, node: Tree) -> Text | None:
         if (own := self.get(node.text)) or not isinstance(node, Call) or not node.args:
             return own
         if (inner := self._derived(node.args[0])) is None:

@@ -3,148 +3,212 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property
 
 import numpy as np
 
-from regpress.expressions.evaluate import as_column, condition
+from regpress.expressions.evaluate import as_column, check_refusal_codes, condition
 from regpress.expressions.groups import Groups
-from regpress.expressions.syntax import Node, call_to
+from regpress.expressions.parser import Expression
+from regpress.expressions.syntax import Call, Tree
 from regpress.expressions.vector import Floats, Mask, Vector, number
-from regpress.models.formula.design import INTERCEPT, Coder, Term, columns_of
-from regpress.models.formula.parser import Terms, operands, parse_formula, with_outcome
-from regpress.models.sample.selection import Sample, Selection
+from regpress.models.estimators.base import Estimator
+from regpress.models.formula.design import Coder, Term, columns_of
+from regpress.models.formula.rewriting import MOST_FITS, check_fit_count, is_stepwise, stepwise, with_outcome
+from regpress.models.formula.structure import Structure, structure_of
+from regpress.models.numerics.absorption import Absorber, Effect
+from regpress.models.numerics.effects_rank import effects_rank
+from regpress.models.sample.selection import Candidates, Sample, Selection
 from regpress.models.sample.workspace import Workspace
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, Faults, blame
-from regpress.notices.notice import Notice, Warn
-from regpress.notices.phrases import counted, listed, quoted
-
-_MOST_FITS = 500
+from regpress.notices.notice import Notice, Warn, ignore
+from regpress.notices.phrases import counted
 
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """One of the fits that `split` and `outcomes` make of a model."""
+    """One of the fits that `outcomes`, sw(), the estimator's keys and `split` make of a model."""
 
     level: str
     formula: str
     rows: Mask | None = None
+    # None for the model's own.
+    estimator: Estimator | None = None
+
+    def within(self, level: str) -> "Variant":
+        return replace(self, level=f"{self.level}, {level}" if self.level else level)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ModelData:
+    """Everything that one fit is made from. Its arrays have the sample's rows only."""
+
     model: Model
+    estimator: Estimator
     formula: str
     workspace: Workspace
+    # Which of the dataset's rows are the sample.
     rows: Mask | slice
     sample: Sample
+    # Equal for two models that have the same rows and weights. Its first item is the rows' fingerprint.
+    rows_key: tuple[Hashable, ...]
+
     outcome: str
     y: Floats
-    terms: list[Term]
-    # The formula's variables in the sample.
-    values: dict[str, Vector]
-    levels: dict[str, tuple[str, ...]]
+    # See `Outcome`.
+    outcome_levels: tuple[str, ...] = ()
+    trials: Floats | None = None
     weights: Floats | None
-    offsets: tuple[str, ...]
-    effects: dict[str, Groups]
-    clusters: dict[str, Groups]
-    # Equal for two models that have the same rows and weights.
-    rows_key: Hashable
+
+    terms: list[Term]
     endogenous: list[Term] = field(default_factory=list)
     instruments: list[Term] = field(default_factory=list)
+    special_terms: tuple[Call, ...] = ()
+    offsets: tuple[str, ...]
+    # The formula's variables by their text, and the levels of those that are coded as factors.
+    values: dict[str, Vector]
+    levels: dict[str, tuple[str, ...]]
+
+    effects: dict[str, Groups]
+    # By fixed effect and then by variable, the values on which each of the effect's groups has its own slope.
+    trends: dict[str, dict[str, Floats]] = field(default_factory=dict)
+    clusters: dict[str, Groups]
 
     @property
     def offset(self) -> Floats | float:
         return sum((self.values[name].values for name in self.offsets), 0.0)
 
+    @cached_property
+    def case_weights(self) -> Floats:
+        """The weights, or ones."""
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
     def columns(self, terms: Sequence[Term]) -> list[Floats]:
         return columns_of(terms, self.values, len(self.y))
+
+    def column(self, node: Tree) -> Vector:
+        """Any expression of the dataset's columns, in the sample."""
+        return self.workspace.variable(node, ignore).take(self.rows)
+
+    def groups(self, nodes: Sequence[Tree]) -> Groups:
+        """The combinations of these expressions, in the sample."""
+        return self.workspace.groups(nodes, self.rows, self.rows_key[0])
+
+    @property
+    def absorbed(self) -> list[Effect]:
+        return [Effect(groups, tuple(self.trends.get(name, {}).values())) for name, groups in self.effects.items()]
+
+    @property
+    def _effects_key(self) -> Hashable:
+        return tuple((name, *self.trends.get(name, ())) for name in self.effects)
+
+    @property
+    def absorber(self) -> Absorber:
+        """For the model's effects and weights. Models that have the same ones share it."""
+        key = (self._effects_key, self.rows_key)
+        return self.workspace.shared("absorber", key, lambda: Absorber(self.absorbed, self.weights))
+
+    @cached_property
+    def effects_rank(self) -> int:
+        """How many independent parameters the fixed effects have."""
+        if not self.effects:
+            return 0
+
+        def rank() -> int:
+            return effects_rank(self.absorber if self.weights is None else Absorber(self.absorbed, None))
+
+        return self.workspace.shared("rank", (self._effects_key, self.rows_key[0]), rank, keep=50)
+
+    @cached_property
+    def unnested_rank(self) -> int:
+        """The same without the constants of the effects that are nested in a cluster variable, as in fixest."""
+        clusters = self.clusters.values()
+        counted = [groups for groups in self.effects.values() if not any(map(groups.is_nested_in, clusters))]
+        if len(counted) == len(self.effects):
+            return self.effects_rank
+        trends = self.effects_rank - _rank_of_constants(list(self.effects.values())) if self.trends else 0
+        return trends + _rank_of_constants(counted)
+
+
+def _rank_of_constants(groupings: list[Groups]) -> int:
+    return effects_rank(Absorber([Effect(groups) for groups in groupings], None)) if groupings else 1
 
 
 def variants(model: Model, workspace: Workspace, warn: Warn) -> list[Variant]:
     formula = str(model.formula)
-    fits = [Variant(o.tree.text.strip("`"), with_outcome(formula, o)) for o in model.outcomes] or [Variant("", formula)]
+    fits = [Variant(outcome.tree.text.strip("`"), with_outcome(formula, outcome)) for outcome in model.outcomes]
+    fits = fits or [Variant("", formula)]
+    if is_stepwise(formula):
+        check_fit_count(len(fits) * len(stepwise(formula)))
+        fits = [
+            replace(fit.within(str(number)), formula=step)
+            for fit in fits
+            for number, step in enumerate(stepwise(fit.formula), start=1)
+        ]
+    if estimators := model.estimator.several():
+        check_fit_count(len(fits) * len(estimators))
+        fits = [replace(fit.within(level), estimator=own) for fit in fits for level, own in estimators.items()]
     if model.split is None:
         return fits
-    with blame(model.split):
-        column = as_column(workspace.variable(model.split.tree, warn), workspace.scope, "`split`").trusted().as_factor()
-        asked = column.take(_where(model, workspace, warn)) if model.where else column
-        if not 0 < len(levels := asked.used_levels()) <= _MOST_FITS:
+    groups = _split_groups(model, model.split, workspace, warn)
+    if len(fits) > max(len(model.outcomes), 1):
+        check_fit_count(len(fits) * len(groups))
+    return [replace(fit.within(level), rows=rows) for fit in fits for level, rows in groups.items()]
+
+
+def _split_groups(model: Model, split: Expression, workspace: Workspace, warn: Warn) -> dict[str, Mask]:
+    with blame(split):
+        column = as_column(workspace.variable(split.tree, warn), workspace.scope, "`split`").trusted().as_factor()
+        asked = column.take(_where(model.where, workspace, warn)) if model.where else column
+        levels = asked.used_levels()
+        if not 0 < len(levels) <= MOST_FITS:
             raise Fault(
                 "split_levels",
-                "`split` has {levels_count:,} levels and takes 1 to {most_fits}; group them with cut()",
-                levels_count=len(levels),
-                most_fits=_MOST_FITS,
+                "`split` has {count:,} levels and takes 1 to {limit}; group them with cut()",
+                count=len(levels),
+                limit=MOST_FITS,
             )
     if absent := int(asked.missing.sum()):
         warn(
             Notice(
-                "split_missing",
-                "left out {rows} where {split} is missing",
-                rows=counted(absent, "row"),
-                split=model.split,
+                "split_missing", "left out {rows} where {split} is missing", rows=counted(absent, "row"), split=split
             )
         )
-    return [
-        Variant(
-            f"{fit.level}, {level}" if fit.level else level, fit.formula, column.values == column.levels.index(level)
-        )
-        for fit in fits
-        for level in levels
-    ]
+    return {level: column.values == column.levels.index(level) for level in levels}
 
 
-def _where(model: Model, workspace: Workspace, warn: Warn) -> Mask:
-    assert model.where is not None
-    with blame(model.where):
-        return condition(model.where.tree, workspace.frame.scope(workspace.scope.params, warn=warn))
+def _where(where: Expression, workspace: Workspace, warn: Warn) -> Mask:
+    with blame(where):
+        return condition(where.tree, workspace.frame.scope(workspace.scope.params, warn=warn))
 
 
-@dataclass(frozen=True)
-class _Parsed:
-    outcome: Node
-    regressors: Terms
-    endogenous: Terms | None
-    instruments: Terms | None
-    effects: dict[str, list[Node]]
-    variables: dict[str, Node]
-
-
-@lru_cache(maxsize=256)
-def _parsed(text: str, columns: tuple[str, ...]) -> _Parsed:
-    formula = parse_formula(text)
-    assert formula.outcome is not None
-    others = (formula.outcome, formula.effects, formula.endogenous, formula.instruments)
-    taken = {name.casefold() for part in others if part for name in part.names()}
-    regressors = Terms(formula.regressors, [name for name in columns if name.casefold() not in taken])
-    regressors.products = [product for product in regressors.products if product != {formula.outcome.text}]
-    endogenous, instruments = (Terms(side) if side else None for side in (formula.endogenous, formula.instruments))
-    effects = {"^".join(node.text for node in nodes): nodes for nodes in formula.effect_variables()}
-    sides = [side for side in (regressors, endogenous, instruments) if side]
-    nodes = [part for side in sides for p in side.products for node in side.ordered(p) for part in operands(node)]
-    variables = {node.text: node for node in (formula.outcome, *nodes, *regressors.offsets)}
-    return _Parsed(formula.outcome, regressors, endogenous, instruments, effects, variables)
-
-
-def _evaluated(model: Model, parsed: _Parsed, workspace: Workspace, warn: Warn) -> dict[str, Vector]:
-    """Every column that the model uses, over all rows."""
-    used: list[tuple[Node, object]] = [(node, model.formula) for node in parsed.variables.values()]
-    used += [(node, model.formula) for nodes in parsed.effects.values() for node in nodes]
-    used += [(expression.tree, expression) for expression in (*model.se.cluster, model.weights) if expression]
-    values, faults = {}, Faults()
+def _evaluated(
+    model: Model, estimator: Estimator, structure: Structure, workspace: Workspace, warn: Warn
+) -> dict[str, Vector]:
+    """Every column that a row must have, over all rows."""
+    in_formula = list(structure.variables.values())
+    in_formula += [node for effect in structure.effects.values() for node in effect.variables + effect.trends]
+    in_formula += estimator.variables(tuple(structure.regressors.special_terms))
+    used: list[tuple[Tree, object]] = [(node, model.formula) for node in in_formula]
+    used += [(expression.tree, expression) for expression in (*model.se.find(Expression), model.weights) if expression]
+    values = {}
+    faults = Faults()
     for node, source in used:
         try:
             values[node.text] = workspace.variable(node, warn)
-            if node.text in parsed.variables:
+            if node.text in structure.variables:
                 values[node.text].trusted()
-            if node in parsed.regressors.offsets and values[node.text].is_matrix:
-                raise Fault("offset_columns", "{node} has several columns; write an offset() for each", node=node.text)
+            if node in structure.regressors.offsets and values[node.text].is_matrix:
+                raise Fault(
+                    "offset_columns", "{offset} has several columns; write an offset() for each", offset=node.text
+                )
         except Fault as fault:
             faults.include(fault.placed(source))
     faults.check()
     if model.se.kind in ("newey_west", "driscoll_kraay"):
-        if (panel := workspace.frame.panel_index) is None:
+        panel = workspace.frame.panel_index
+        if panel is None:
             raise Fault(
                 "errors_need_panel",
                 "{kind} needs periods; give the dataset `panel: {{unit: ..., time: ...}}`",
@@ -155,92 +219,29 @@ def _evaluated(model: Model, parsed: _Parsed, workspace: Workspace, warn: Warn) 
     return values
 
 
-def _undefined(parsed: _Parsed, workspace: Workspace) -> dict[str, Mask]:
-    """Rows where a logarithm, root or ratio had all its inputs."""
-    return {
-        text: ~np.any(
-            [workspace.scope.lookup(name).missing | np.zeros(workspace.frame.rows, bool) for name in names], 0
-        )
-        for text, node in parsed.variables.items()
-        if (names := node.names())
-        and any(call_to(part, "log", "log2", "log10", "log1p", "sqrt", "/") for part in node.walk())
-        and not any(call_to(part, "lag", "lead", "diff", "ifelse", "case_when") for part in node.walk())
-    }
+def _undefined(structure: Structure, workspace: Workspace) -> dict[str, Mask]:
+    """For each variable with a logarithm, root or ratio, the rows where it had all its inputs."""
+    found = {}
+    for text, node in structure.variables.items():
+        functions = {part.function for part in node.walk() if isinstance(part, Call)}
+        can_fail = functions & {"log", "log2", "log10", "log1p", "sqrt", "/"}
+        can_be_missing_anyway = functions & {"lag", "lead", "diff", "ifelse", "case_when"}
+        if can_fail and not can_be_missing_anyway and node.names():
+            has_inputs = np.ones(workspace.frame.rows, dtype=bool)
+            for name in node.names():
+                has_inputs &= ~workspace.scope.lookup(name).missing
+            found[text] = has_inputs
+    return found
 
 
-def _response(model: Model, name: str, value: Vector) -> Floats:
-    binary = model.family in ("logit", "probit")
-    if value.is_matrix:
-        raise Fault("outcome_columns", "the outcome {name} has several columns; list them under `outcomes`", name=name)
-    if value.is_categorical:
-        if not binary or len(levels := value.used_levels()) != 2:
-            example = quoted(value.used_levels()[-1])
-            raise Fault(
-                "outcome_is_text",
-                "the outcome {name} is text, not a number or (with a `family`) two levels; use I({name} == {example})",
-                name=name,
-                example=example,
-            )
-        return 1.0 * (value.values == value.levels.index(levels[1]))
-    if binary and not ((value.values >= 0) & (value.values <= 1)).all():
-        raise Fault(
-            "outcome_not_binary",
-            "a {family} outcome runs from 0 to 1, and {name} does not; use I({name} == ...) or factor({name})",
-            family=model.family,
-            name=name,
-        )
-    if model.family == "poisson" and (value.values < 0).any():
-        raise Fault(
-            "outcome_negative",
-            "a Poisson outcome cannot be negative, and {name} is; use least squares or `where`",
-            name=name,
-        )
-    if model.family != "gaussian" and np.ptp(value.values) == 0 and (binary or value.values[0] == 0):
-        raise Fault(
-            "outcome_constant",
-            "the outcome {name} is {values:g} in every row used; widen the sample",
-            name=name,
-            values=value.values[0],
-        )
-    return value.values
-
-
-def _terms(parsed: _Parsed, coder: Coder) -> tuple[list[Term], list[Term], list[Term]]:
-    """All the model's terms, the endogenous ones among them, and the instruments."""
-    side = parsed.regressors
-    has_constant = side.intercept or bool(parsed.effects)
-    exogenous = coder.terms(side, has_constant)
-    endogenous, instruments = (
-        coder.terms(s, True, side.products) if s else [] for s in (parsed.endogenous, parsed.instruments)
-    )
-    terms = [Term(INTERCEPT)] * (side.intercept and not parsed.effects) + endogenous + exogenous
-    if not terms:
-        raise Fault("nothing_to_estimate", "the formula has nothing to estimate; add a term")
-    if len({term.name for term in terms}) < len(terms):
-        twice = next(term.name for term in terms if sum(other.name == term.name for other in terms) > 1)
-        raise Fault(
-            "repeated_term",
-            "two terms are named {twice:quoted}; put an instrumented term only after the last `|`, or rename one",
-            twice=twice,
-        )
-    if both := {term.name for term in endogenous} & {term.name for term in instruments}:
-        raise Fault(
-            "own_instrument",
-            "{both} cannot be its own instrument; remove it from the instruments",
-            both=listed(sorted(both)),
-        )
-    return terms, endogenous, instruments
-
-
-def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, within: Mask | None = None) -> ModelData:
-    parsed = _parsed(variant.formula, tuple(workspace.frame.columns))
-    values, selection = _evaluated(model, parsed, workspace, warn), Selection(workspace.frame.rows)
+def _rows_asked_for(model: Model, variant: Variant, workspace: Workspace, warn: Warn) -> Selection:
+    selection = Selection(workspace.frame.rows)
     if not selection.rows:
         raise Fault(
             "empty_dataset", "the dataset {data} has no rows; check its file and its `filter` steps", data=model.data
         )
     if model.where:
-        selection.drop("outside_subset", {"": ~_where(model, workspace, warn)})
+        selection.drop("outside_subset", {"": ~_where(model.where, workspace, warn)})
     if variant.rows is not None:
         selection.drop("outside_subset", {"": ~variant.rows})
     if not selection.used:
@@ -250,84 +251,137 @@ def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, wi
             where=model.where,
             at=model.where,
         )
+    return selection
+
+
+def _weights(expression: Expression, value: Vector, selection: Selection, workspace: Workspace) -> Floats:
+    """The weights of all rows. Rows of zero weight leave the selection."""
+    with blame(expression):
+        check_refusal_codes(expression.tree, workspace.scope, selection.mask)
+        if value.is_matrix:
+            raise Fault(
+                "weight_columns", "the weights {weights:quoted} are several columns; give one", weights=expression
+            )
+        if (value.take(selection.mask).numbers() < 0).any():
+            raise Fault(
+                "negative_weights",
+                "the weights {weights:quoted} have negative values; filter those rows out",
+                weights=expression,
+            )
+    weights = value.as_codes().values
+    selection.drop("zero_weight", {"": weights == 0})
+    return weights
+
+
+def _trend(node: Tree, value: Vector) -> Floats:
+    if value.is_matrix or (value.is_categorical and not value.value_labels):
+        raise Fault(
+            "trend_not_numeric",
+            "a trend is a slope on one numeric column, and {trend} is not one; for an effect of each pair, write "
+            "unit^{trend}",
+            trend=node.text,
+        )
+    return value.numbers()
+
+
+def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, within: Mask | None = None) -> ModelData:
+    """Choose one fit's rows, among those `within` a common sample if that is given, and code its terms."""
+    estimator = variant.estimator or model.estimator
+    with blame(model.formula):
+        structure = structure_of(variant.formula, tuple(workspace.frame.columns))
+    values = _evaluated(model, estimator, structure, workspace, warn)
+
+    selection = _rows_asked_for(model, variant, workspace, warn)
     subset = selection.fingerprint()
-    selection.drop_unusable(values, _undefined(parsed, workspace))
-    complete, weights = selection.fingerprint(), None
-    if model.weights:
-        with blame(model.weights):
-            if ((weights := values[model.weights.tree.text].numbers())[selection.mask] < 0).any():
-                raise Fault(
-                    "negative_weights",
-                    "the weights {weights:quoted} have negative values; filter those rows out",
-                    weights=model.weights,
-                )
-        selection.drop("zero_weight", {"": weights == 0})
+    selection.drop_unusable(values, _undefined(structure, workspace))
+    complete = selection.fingerprint()
+    weights = _weights(model.weights, values[model.weights.tree.text], selection, workspace) if model.weights else None
     if within is not None:
         selection.drop("outside_common_sample", {"": ~within})
-
-    def grouped(nodes: Sequence[Node], rows: Mask | slice = slice(None), key: str = "all") -> Groups:
-        if any(values[node.text].is_matrix for node in nodes):
-            raise Fault("group_columns", "{nodes} has several columns, so it cannot define groups", nodes=nodes[0].text)
-        keys = (*(node.text for node in nodes), key)
-        return workspace.shared("groups", keys, lambda: Groups.by([values[n.text].take(rows) for n in nodes]), keep=6)
-
-    if parsed.effects:
-        counts = values[parsed.outcome.text].values if model.family == "poisson" else None
-        selection.drop_uninformative({name: grouped(nodes) for name, nodes in parsed.effects.items()}, counts)
+    if selection.used:
+        with blame(model.formula):
+            estimator.choose_rows(selection, Candidates(structure, workspace, values))
     sample = Sample(selection.rows, selection.used, selection.dropped, selection.causes, subset, complete)
     if not selection.used:
         raise Fault(
             "no_rows_left",
-            "no rows are left to fit: {sample}; remove that variable or fill it in",
-            sample=sample.report(),
+            "no rows are left to fit: {report}; remove that variable or fill it in",
+            report=sample.report(),
         )
-    rows, key = slice(None) if selection.kept is None else selection.kept, selection.fingerprint()
-    used = {text: values[text].take(rows) for text in parsed.variables}
+
+    rows = slice(None) if selection.kept is None else selection.kept
+    fingerprint = selection.fingerprint()
+    used = {text: values[text].take(rows) for text in structure.variables}
     coder = Coder(used, workspace.scope, selection.used)
     try:
-        terms, endogenous, instruments = _terms(parsed, coder)
-        y = _response(model, parsed.outcome.text, used[parsed.outcome.text])
+        terms, endogenous, instruments = structure.coded(coder, has_intercept=estimator.has_intercept)
+        for text, node in structure.variables.items():
+            if text not in coder.levels:
+                check_refusal_codes(node, workspace.scope, selection.mask)
+        outcome = estimator.read_outcome(structure.outcome.text, used[structure.outcome.text])
+        trends = {
+            name: {node.text: _trend(node, values[node.text].take(rows)) for node in effect.trends}
+            for name, effect in structure.effects.items()
+            if effect.trends
+        }
     except Fault as fault:
         raise fault.placed(model.formula) from None
+
+    rows_key = (fingerprint, str(model.weights))
+    if weights is not None:
+        weights = weights[rows]
+    if outcome.trials is not None:
+        weights = outcome.trials if weights is None else weights * outcome.trials
+        rows_key = (fingerprint, f"{model.weights} * trials of {structure.outcome.text}")
     return ModelData(
-        model,
-        variant.formula,
-        workspace,
-        rows,
-        sample,
-        parsed.outcome.text,
-        y,
-        terms,
-        used,
-        coder.levels,
-        None if weights is None else weights[rows],
-        tuple(node.text for node in parsed.regressors.offsets),
-        {name: grouped(nodes, rows, key) for name, nodes in parsed.effects.items()},
-        {cluster.tree.text: grouped([cluster.tree], rows, key) for cluster in model.se.cluster},
-        (key, str(model.weights)),
-        endogenous,
-        instruments,
+        model=model,
+        estimator=estimator,
+        formula=variant.formula,
+        workspace=workspace,
+        rows=rows,
+        sample=sample,
+        rows_key=rows_key,
+        outcome=structure.outcome.text,
+        y=outcome.values,
+        outcome_levels=outcome.levels,
+        trials=outcome.trials,
+        weights=weights,
+        terms=terms,
+        endogenous=endogenous,
+        instruments=instruments,
+        special_terms=tuple(structure.regressors.special_terms),
+        offsets=tuple(node.text for node in structure.regressors.offsets),
+        values=used,
+        levels=coder.levels,
+        effects={name: workspace.groups(own.variables, rows, fingerprint) for name, own in structure.effects.items()},
+        trends=trends,
+        clusters={own.tree.text: workspace.groups([own.tree], rows, fingerprint) for own in model.se.cluster},
     )
 
 
 def refreshed(data: ModelData, workspace: Workspace) -> ModelData | None:
     """The same model on a redrawn dataset, if only numbers changed that cannot alter its rows or terms; else None."""
-    model, old, new = data.model, data.workspace.frame.columns, workspace.frame.columns
-    is_plain = model.family == "gaussian" and not (model.where or model.weights or workspace.frame.panel)
-    if not is_plain or data.sample.dropped or workspace.frame.rows != len(data.y) or tuple(old) != tuple(new):
+    model = data.model
+    old = data.workspace.frame.columns
+    new = workspace.frame.columns
+    if not data.estimator.is_linear or data.special_terms or model.where or model.weights or workspace.frame.panel:
         return None
-    parsed = _parsed(data.formula, tuple(new))
-    grouping = [*(node for nodes in parsed.effects.values() for node in nodes), *(own.tree for own in model.se.cluster)]
-    if any(node.text not in new or new[node.text] is not old[node.text] for node in grouping):
+    if data.sample.dropped or workspace.frame.rows != len(data.y) or tuple(old) != tuple(new):
+        return None
+    structure = structure_of(data.formula, tuple(new))
+    fixed = [node for effect in structure.effects.values() for node in effect.variables + effect.trends]
+    if model.se.kind != "iid":
+        fixed += [expression.tree for expression in model.se.find(Expression)]
+    if any(node.text not in new or new[node.text] is not old[node.text] for node in fixed):
         return None
     values = {}
-    for text, node in parsed.variables.items():
-        value, before = workspace.variable(node, lambda _: None), data.values[text]
+    for text, node in structure.variables.items():
+        value = workspace.variable(node, ignore)
+        before = data.values[text]
         is_same = text in new and new[text] is old[text]
         is_numeric = value.kind == before.kind == "number" and text not in data.levels
-        if not is_same and not (
-            is_numeric and value.values.shape == before.values.shape and math.isfinite(value.values.sum())
-        ):
+        is_complete = is_numeric and value.values.shape == before.values.shape and math.isfinite(value.values.sum())
+        if not is_same and not is_complete:
             return None
         values[text] = value
-    return replace(data, workspace=workspace, y=values[data.outcome].values, values=values)
+    return replace(data, workspace=workspace, y=values[data.outcome].as_codes().values, values=values)

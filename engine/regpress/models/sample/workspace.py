@@ -1,15 +1,18 @@
 """Work that the models of one dataset share."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from regpress.data.frame import Frame
 from regpress.expressions.evaluate import as_column, evaluate
-from regpress.expressions.syntax import Name, Node
-from regpress.expressions.vector import Vector
+from regpress.expressions.groups import Groups
+from regpress.expressions.syntax import Name, Tree
+from regpress.expressions.vector import Mask, Vector
 from regpress.notices.faults import Fault
-from regpress.notices.notice import Warn
+from regpress.notices.notice import Warn, ignore
 from regpress.notices.phrases import quoted
 from regpress.spec.params import Params
 
@@ -19,19 +22,20 @@ T = TypeVar("T")
 class Workspace:
     def __init__(self, frame: Frame, params: Params) -> None:
         self.frame = frame
-        self.scope = frame.scope(params, memory={})
-        self._shelves: dict[str, dict[Hashable, Any]] = {}
+        # Terms are computed before the rows are known, so refusal codes are looked for afterwards.
+        self.scope = frame.scope(params, memory={}, rows_used=np.zeros(frame.rows, dtype=bool))
+        self._caches: dict[str, dict[Hashable, Any]] = {}
 
-    def shared(self, shelf: str, key: Hashable, make: Callable[[], T], keep: int = 1) -> T:
+    def shared(self, kind: str, key: Hashable, make: Callable[[], T], keep: int = 1) -> T:
         """Remember the last `keep` things of a kind; they are as large as the data."""
-        kept = self._shelves.setdefault(shelf, {})
-        if key not in kept:
-            while len(kept) >= keep:
-                del kept[next(iter(kept))]
-            kept[key] = make()
-        return kept[key]
+        cache = self._caches.setdefault(kind, {})
+        if key not in cache:
+            while len(cache) >= keep:
+                del cache[next(iter(cache))]
+            cache[key] = make()
+        return cache[key]
 
-    def variable(self, node: Node, warn: Warn) -> Vector:
+    def variable(self, node: Tree, warn: Warn) -> Vector:
         """An expression over all rows, as R computes terms before it takes a subset."""
         if isinstance(node, Name) and node.name in self.frame.columns:
             return self.frame.columns[node.name]
@@ -41,9 +45,25 @@ class Workspace:
         if len(value) != self.frame.rows:
             raise Fault(
                 "variable_length",
-                "{node:quoted} has {value_count:,} rows and the dataset {rows:,}",
-                node=node.text,
-                value_count=len(value),
+                "{variable:quoted} has {length:,} rows and the dataset {rows:,}; give one for each row",
+                variable=node.text,
+                length=len(value),
                 rows=self.frame.rows,
             )
         return Vector(value.numbers(), names=value.names)
+
+    def groups(self, nodes: Sequence[Tree], rows: Mask | slice = slice(None), fingerprint: Hashable = "all") -> Groups:
+        """The combinations of these variables in some rows, which the fingerprint tells from other rows."""
+
+        def make() -> Groups:
+            columns = [self.variable(node, ignore) for node in nodes]
+            for node, column in zip(nodes, columns):
+                if column.is_matrix:
+                    raise Fault(
+                        "group_columns",
+                        "{variable} has several columns, so it cannot define groups; use one column",
+                        variable=node.text,
+                    )
+            return Groups.by([column.take(rows) for column in columns])
+
+        return self.shared("groups", (*(node.text for node in nodes), fingerprint), make, keep=6)

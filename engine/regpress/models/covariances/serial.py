@@ -1,0 +1,59 @@
+"""Errors for scores that are correlated over time, with Bartlett's weights."""
+
+import numpy as np
+
+from regpress.expressions.groups import Groups
+from regpress.expressions.vector import Floats, Ints
+from regpress.models.covariances.covariance import Covariance, rows_less_parameters, sandwich
+from regpress.models.estimators.estimate import Estimate
+from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
+
+
+def _bartlett(scores: Floats, keys: Ints, periods: Ints, lags: int) -> Floats:
+    """Autocovariances between rows whose `keys` differ by the lag, within a unit."""
+    order = np.argsort(keys)
+    scores = scores[order]
+    keys = keys[order]
+    periods = periods[order]
+    meat = scores.T @ scores
+    for lag in range(1, min(lags, int(periods.max())) + 1):
+        earlier = np.searchsorted(keys, keys - lag)
+        paired = (keys[earlier] == keys - lag) & (periods >= lag)
+        product = scores[paired].T @ scores[earlier[paired]]
+        meat += (1 - lag / (lags + 1)) * (product + product.T)
+    return meat
+
+
+def _panel_keys(data: ModelData) -> tuple[Ints, Ints]:
+    panel = data.workspace.frame.panel_index
+    assert panel is not None
+    panel.check_spacing()
+    return panel.keys[data.rows], panel.periods[data.rows]
+
+
+def newey_west(data: ModelData, estimate: Estimate) -> Covariance:
+    """Newey and West (1987)."""
+    rows = len(data.y)
+    lags = data.model.se.newey_west or 0
+    scores = np.concatenate([block for _, block in estimate.score_blocks(rows)])
+    keys, periods = _panel_keys(data)
+    meat = _bartlett(scores, keys, periods, lags)
+    correction = rows / rows_less_parameters(data, estimate)
+    return Covariance(correction * sandwich(estimate, meat), estimate.df, lags=lags)
+
+
+def driscoll_kraay(data: ModelData, estimate: Estimate) -> Covariance:
+    """Driscoll and Kraay (1998)."""
+    lags = data.model.se.driscoll_kraay or 0
+    _, periods = _panel_keys(data)
+    groups = Groups.of_values(periods * 1.0)
+    if groups.count < 2:
+        raise Fault(
+            "one_period", "Driscoll-Kraay errors need more than one period; widen the sample or cluster instead"
+        )
+    times = periods[groups.first_rows]
+    meat = _bartlett(estimate.summed_scores(groups), times, times, lags)
+    df = groups.count - 1
+    correction = groups.count / df * (len(periods) - 1) / rows_less_parameters(data, estimate)
+    return Covariance(correction * sandwich(estimate, meat), df, rank=df, lags=lags)

@@ -1,0 +1,35 @@
+"""The ways in which maximising a likelihood fails."""
+
+from collections.abc import Sequence
+
+from regpress.expressions.vector import Floats
+from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import listed
+
+
+def separation(data: ModelData, names: Sequence[str], movement: Floats) -> Fault:
+    """The terms still moving when the likelihood has stopped rising are those that separate.
+
+    `movement` is how far each named term's last step moved the predictor, across the term's range.
+    """
+    least = max(0.01 * movement.max(initial=0), 1e-4)
+    culprits = dict.fromkeys(name for name, size in zip(names, movement) if size > least)
+    return Fault(
+        "separation",
+        "separation: {culprits} predicts {outcome} perfectly in some rows, so an estimate is infinite; "
+        "drop that term, merge its levels or leave those rows out",
+        culprits=listed(culprits) or "a combination of the fixed effects",
+        outcome=data.outcome,
+    )
+
+
+def no_convergence(data: ModelData, steps: int) -> Fault:
+    return Fault(
+        "no_convergence",
+        "the fit of {outcome} did not converge in {steps} steps; look for extreme values in it and in {terms}, "
+        "and for terms that predict it almost perfectly",
+        outcome=data.outcome,
+        steps=steps,
+        terms=listed([*(term.name for term in data.terms if term.pieces), *data.offsets], 4) or "its weights",
+    )

@@ -1,0 +1,40 @@
+"""The estimator of results that another program computed."""
+
+from typing import TYPE_CHECKING
+
+from regpress.models.estimators.base import Equation, Estimator, Typesetter, linear_equation
+from regpress.models.estimators.response import Response
+from regpress.notices.faults import Fault
+from regpress.text.inline import Text
+
+if TYPE_CHECKING:
+    from regpress.models.results.fit import Fit
+    from regpress.models.results.terms import Labels
+
+
+class Supplied(Estimator):
+    """It fits nothing, and claims nothing about how the results were made."""
+
+    name = "supplied"
+
+    @property
+    def written(self) -> str:
+        return "`results`"
+
+    def response(self, fit: "Fit") -> Response:
+        raise Fault(
+            "no_predictions",
+            "the results of {name} are estimates alone, which make no predictions; use a model that regpress fitted",
+            name=fit.name,
+        )
+
+    def describe(self, fit: "Fit", labels: "Labels") -> Text:
+        return Text()
+
+    def default_statistics(self, fit: "Fit") -> tuple[str, ...]:
+        if "r_squared" in fit.statistics:
+            return ("r_squared", "adj_r_squared", "nobs")
+        return ("aic", "bic", "log_likelihood", "deviance", "events", "nobs")
+
+    def equations(self, fit: "Fit", tex: Typesetter, *, estimates: bool) -> list[Equation]:
+        return [linear_equation(tex.variable(fit.outcome or "y"), estimates=estimates)]

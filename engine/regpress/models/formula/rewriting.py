@@ -1,0 +1,154 @@
+"""Formulas made from formulas: by `extends`, `outcomes`, term sets and sw()."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+from regpress.expressions.parser import parse
+from regpress.expressions.syntax import Call, Name, Number, Tree, call_to
+from regpress.models.formula.parser import STEPWISE, Formula, parse_formula
+from regpress.notices import limits
+from regpress.notices.faults import Fault, unknown
+
+MOST_FITS = 500
+# `.` and `..name`, outside quotes.
+_DOTS = re.compile(r"""`[^`]*`|"[^"]*"|'[^']*'|(?<![\w.])(\.\.[\w-]*\w|\.)(?![\w.])""")
+
+
+def _fitted_between(before: str, new: str, after: str) -> str:
+    """The new text, in brackets unless it means the same without."""
+    left = before.rstrip()[-1:]
+    right = after.lstrip()[:1]
+    is_summand = left in "+~|(" and right in "+-|~)" and (left != "+" or "-" not in new)
+    return new if is_summand or re.fullmatch(r"[\w.]+", new) else f"({new})"
+
+
+def _substituted(text: str, replacement_for: Callable[[str], str | None]) -> str:
+    def replace(match: re.Match[str]) -> str:
+        new = replacement_for(match[1]) if match[1] else None
+        if new is None:
+            return match[0]
+        return _fitted_between(text[: match.start()], new, text[match.end() :])
+
+    return _DOTS.sub(replace, text)
+
+
+def _text(part: Tree | None, dot: Tree | None = None) -> str:
+    """A part of a formula, with `dot` in place of each `.`."""
+    if part is None:
+        return ""
+    return _substituted(part.text, lambda dots: dot.text if dot and dots == "." else None)
+
+
+def _joined(outcome: str, regressors: str, effects: str, endogenous: str, instruments: str) -> str:
+    parts = [regressors]
+    if effects not in ("", "0", "1"):
+        parts.append(effects)
+    if endogenous:
+        parts.append(f"{endogenous} ~ {instruments}")
+    return f"{outcome} ~ {' | '.join(parts)}".strip()
+
+
+def _with_left_side(formula: Formula, outcome: str) -> str:
+    right = (formula.regressors, formula.effects, formula.endogenous, formula.instruments)
+    return _joined(outcome, *map(_text, right))
+
+
+def _written_out(text: str) -> str:
+    """The formula with each part spaced as its syntax tree writes it."""
+    formula = parse_formula(text)
+    return _with_left_side(formula, _text(formula.outcome))
+
+
+def extended(text: str, base_text: str) -> str:
+    """Fill each `.` with that side of the base formula. A `.` among the regressors keeps the parts not restated."""
+    new = parse_formula(text)
+    base = parse_formula(base_text)
+    kept = base if "." in new.regressors.names() else Formula(None, base.regressors)
+    return _joined(
+        _text(new.outcome or Name("."), base.outcome),
+        _text(new.regressors, base.regressors),
+        _text(new.effects, base.effects or Number(0)) or _text(kept.effects),
+        _text(new.endogenous, base.endogenous) or _text(kept.endogenous),
+        _text(new.instruments, base.instruments) or _text(kept.instruments),
+    )
+
+
+def with_outcome(text: str, outcome: str) -> str:
+    formula = parse_formula(text)
+    uses_dot = formula.outcome is not None and "." in formula.outcome.names()
+    return _with_left_side(formula, _text(formula.outcome, parse(outcome)) if uses_dot else outcome)
+
+
+def with_term_sets(text: str, sets: Mapping[str, Sequence[str]]) -> str:
+    def members(dots: str) -> str | None:
+        if dots == ".":
+            return None
+        name = dots.removeprefix("..")
+        if name not in sets:
+            raise unknown("term set", name, sets)
+        return " + ".join(sets[name]) or "1"
+
+    for _ in range(len(sets) + 1):
+        expanded = _substituted(text, members)
+        if expanded == text:
+            return text
+        if len(expanded) > limits.SPEC_BYTES // 50:
+            break
+        text = expanded
+    raise Fault("term_set_cycle", "the term sets in this formula contain each other without end; remove the loop")
+
+
+def _stepwise_calls(text: str) -> list[Call]:
+    nodes = (node for part in parse_formula(text).parts() for node in part.walk())
+    return [call for node in nodes if (call := call_to(node, *STEPWISE))]
+
+
+def _steps(call: Call) -> list[str]:
+    """What stands for the call in each fit. An empty text is nothing."""
+    if not call.args or any(call.keywords):
+        raise Fault(
+            "stepwise_arguments",
+            "{call:quoted} must list terms; write {function}(a, b)",
+            call=call.text,
+            function=call.function,
+        )
+    steps = [arg.text for arg in call.args]
+    if call.function.startswith("csw"):
+        steps = [" + ".join(steps[:count]) for count in range(1, len(steps) + 1)]
+    return ["", *steps] if call.function.endswith("0") else steps
+
+
+def _with_step(before: str, step: str, after: str) -> str:
+    if step:
+        return before + _fitted_between(before, step, after) + after
+    if before.endswith(" + "):
+        return before.removesuffix(" + ") + after
+    if after.startswith(" + "):
+        return before + after.removeprefix(" + ")
+    return f"{before}1{after}"
+
+
+def check_fit_count(count: int) -> None:
+    if count > MOST_FITS:
+        raise Fault(
+            "too_many_fits",
+            "the model makes {count:,} fits and the limit is {limit}; split it into several models",
+            count=count,
+            limit=MOST_FITS,
+        )
+
+
+def stepwise(text: str) -> list[str]:
+    """The formulas that sw(), csw(), sw0() and csw0() stand for. A later call changes more slowly than an earlier."""
+    calls = _stepwise_calls(text)
+    if not calls:
+        return [text]
+    check_fit_count(math.prod(len(_steps(call)) for call in calls))
+    before, _, after = _written_out(text).rpartition(calls[-1].text)
+    formulas = [_written_out(_with_step(before, step, after)) for step in _steps(calls[-1])]
+    return [formula for partly in formulas for formula in stepwise(partly)]
+
+
+def is_stepwise(text: str) -> bool:
+    return bool(_stepwise_calls(text))

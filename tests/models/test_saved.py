@@ -1,0 +1,65 @@
+"""Saved models of every format open whole. The files were written by the releases that had those formats."""
+
+import json
+
+import numpy as np
+import pytest
+
+from model_support import fitted
+from regpress.models.results.prediction import Predictor
+from regpress.models.results.saved import from_json, to_json
+from regpress.notices.faults import Fault
+from support import REFERENCE
+
+MODELS = {
+    "model": "formula: event ~ x * z + kind, family: logit",
+    "instruments": "formula: y ~ z | firm | x ~ q",
+}
+
+
+def opened(folder, name):
+    return from_json((REFERENCE / folder / f"{name}.json").read_text("utf-8"), name)
+
+
+@pytest.mark.parametrize("folder", ["format_1", "format_2"])
+@pytest.mark.parametrize("name", MODELS)
+def test_a_stored_model_is_the_one_that_is_fitted_today(folder, name):
+    stored = opened(folder, name)
+    fit = fitted(MODELS[name])
+    assert stored.parameters == fit.parameters
+    assert [own.estimator.name for own in (stored, *stored.first_stages)] == [
+        own.estimator.name for own in (fit, *fit.first_stages)
+    ]
+    assert stored.statistics == pytest.approx(fit.statistics)
+    assert Predictor(stored).values == pytest.approx(Predictor(fit).values)
+    assert Predictor(stored).covariance == pytest.approx(Predictor(fit).covariance)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_migration_keeps_all_that_format_1_held(name):
+    def assert_kept(old, new):
+        if isinstance(old, dict):
+            for key in old.keys() - {"format"}:
+                assert_kept(old[key], new[key])
+        elif isinstance(old, list):
+            for pair in zip(old, new, strict=True):
+                assert_kept(*pair)
+        else:
+            assert old == new
+
+    old = json.loads((REFERENCE / "format_1" / f"{name}.json").read_text("utf-8"))
+    new = json.loads(to_json(opened("format_1", name)))
+    assert_kept(old, new)
+    assert new["format"] == 2
+    assert {(row["equation"], row["role"]) for row in new["coefficients"]} == {("", "coefficient")}
+
+
+def test_a_variance_that_format_1_did_not_keep_is_not_invented():
+    record = json.loads((REFERENCE / "format_1" / "instruments.json").read_text("utf-8"))
+    record["se"]["kind"] = "HC1"
+    assert np.isnan(Predictor(from_json(json.dumps(record), "m.json")).covariance[-1]).all()
+
+
+def test_a_later_format_is_refused():
+    with pytest.raises(Fault, match="newer regpress"):
+        from_json('{"format": 3}', "m.json")
