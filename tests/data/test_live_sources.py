@@ -1,51 +1,88 @@
+import gzip
 import hashlib
 import os
 import shutil
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import threading
 import time
+import zlib
 from contextlib import closing
+from datetime import date, datetime
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from regpress.data import remote
+from regpress.data import download as downloads
+from regpress.data.database import query as run_query
+from regpress.data.reading.options import Reading, ReadOptions
+from regpress.data.replies import read_download
 from regpress.notices import limits
-from support import program
+from regpress.notices.faults import Fault
+from regpress.notices.notice import ignore
+from regpress.spec.validation import validate
+from support import as_lists, program
 
 SECRET = "hunter2-very-secret"
 CSV = b"y,x\n1,1\n3,2\n4,3\n"
 
 
-@pytest.fixture
-def server(monkeypatch):
-    """Answers from `script`, repeating its last entry."""
+class Scripted(BaseHTTPRequestHandler):
+    """Answers from the server's `script` of (status, body) or (status, body, headers), repeating its last entry."""
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            own.requests.append((self.path, self.headers.get("Authorization")))
-            status, body = own.script.pop(0) if len(own.script) > 1 else own.script[0]
-            if status is None:
-                return time.sleep(1)
-            self.send_response(status)
-            self.send_header(*(("Location", body) if status == 302 else ("Content-Length", len(body))))
-            self.end_headers()
-            return self.wfile.write(b"" if status == 302 else body)
+    def do_GET(self):
+        script = self.server.script
+        self.server.requests.append((self.path, self.headers))
+        status, body, *rest = script.pop(0) if len(script) > 1 else script[0]
+        if status is None:
+            time.sleep(1)
+            return
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **(rest[0] if rest else {})}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
 
-        def log_message(self, *_):
-            pass
+    def log_message(self, *_):
+        pass
 
-    monkeypatch.setattr(remote, "_PAUSES", (0, 0))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    own = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    own.script, own.requests, own.address = [(200, CSV)], [], f"http://127.0.0.1:{own.server_port}"
+
+def serve():
+    own = ThreadingHTTPServer(("127.0.0.1", 0), Scripted)
+    own.script = [(200, CSV)]
+    own.requests = []
+    own.address = f"http://127.0.0.1:{own.server_port}"
     threading.Thread(target=own.serve_forever, args=(0.02,), daemon=True).start()
     yield own
     own.shutdown()
     own.server_close()
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr(downloads, "_PAUSES", (0, 0))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield from serve()
+
+
+@pytest.fixture
+def other_server():
+    yield from serve()
+
+
+def fetched(server, *script, headers=None, **options):
+    server.script = list(script)
+    reply = downloads.download(f"{server.address}/d", headers or {}, 5, None)
+    return as_lists(read_download(reply, Reading("reply", validate(ReadOptions, options, {}), ignore)))
+
+
+def leading_to(address):
+    return {"Link": f'<{address}>; rel="next", </d?page=9>; rel="last"'}
 
 
 def download(server, extra=""):
@@ -82,14 +119,112 @@ def test_time_out_size_limit_and_pinned_hash(project, server, monkeypatch):
     assert "timed out" in project.refuse(download(server, ", timeout: 0.05"))
 
 
-def test_a_token_is_sent_once_and_never_written_or_said(project, server, monkeypatch):
+def test_a_token_goes_only_to_its_host_and_is_never_written_or_said(project, server, other_server, monkeypatch):
     monkeypatch.setenv("ADDRESS", f"{server.address}/d.csv?key={SECRET}")
     monkeypatch.setenv("TOKEN", f"Bearer {SECRET}")
-    server.script = [(302, f"{server.address}/moved"), (200, CSV)]
-    project.build("data:\n  d: {url: {env: ADDRESS}, headers: {Authorization: {env: TOKEN}}, save: csv}", archive=True)
-    assert [token for _, token in server.requests] == [f"Bearer {SECRET}", None] and not holds_secret(project)
+    server.script = [(302, b"", {"Location": f"{other_server.address}/moved"})]
+    project.build("data:\n  d: {url: {env: ADDRESS}, headers: {X-Key: {env: TOKEN}}, save: csv}", archive=True)
+    assert server.requests[0][1]["X-Key"] == f"Bearer {SECRET}"
+    assert SECRET not in str(other_server.requests[0][1]) and not holds_secret(project)
     server.script = [(403, b"")]
     assert "env:ADDRESS" in project.refuse(archive=True) and not holds_secret(project)
+
+
+def test_headers_login_and_cookies_survive_a_redirect_within_the_host(server):
+    server.script = [(302, b"", {"Location": "/moved", "Set-Cookie": "session=7"}), (200, CSV)]
+    downloads.download(server.address.replace("//", "//me:p%40ss@"), {"X-Key": "k", "Cookie": "own=1"}, 5, None)
+    path, headers = server.requests[1]
+    assert (path, headers["X-Key"], headers["Cookie"]) == ("/moved", "k", "own=1; session=7")
+    assert headers["Authorization"] == "Basic bWU6cEBzcw=="
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        (b"x,s\r\n1,a\r\n2,b", b"x,s\r\n3,c\r\n", b""),
+        (b'[{"x": 1, "s": "a"}, {"s": "b", "x": 2}]', b'[{"x": 3, "s": "c"}]', b"[]"),
+    ],
+)
+def test_every_page_is_read(server, pages):
+    script = [(200, pages[0], leading_to("?page=2")), (503, b""), (200, pages[1], leading_to("/3")), (200, pages[2])]
+    assert fetched(server, *script, headers={"X-Key": "k"}) == {"x": [1, 2, 3], "s": ["a", "b", "c"]}
+    assert [path for path, _ in server.requests] == ["/d", "/d?page=2", "/d?page=2", "/3"]
+    assert all(headers["X-Key"] == "k" for _, headers in server.requests)
+
+
+def test_a_next_page_on_another_host_is_not_fetched(server, other_server):
+    with pytest.raises(Fault, match="another host"):
+        fetched(server, (200, CSV, leading_to(other_server.address)))
+    assert not other_server.requests
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ([(202, b"status\nqueued\n")], "202"),
+        ([(204, b"")], "204"),
+        ([(206, CSV)], "only part"),
+        ([(206, CSV, {"Content-Range": "bytes 0-15/99"})], "0-15/99"),
+        ([(200, CSV, {"Content-Range": "0-2/100"})], "only part"),
+        ([(200, CSV, {"Content-Length": 99})], "could not fetch"),
+        ([(200, gzip.compress(CSV)[:-9], {"Content-Encoding": "gzip"})], "cut short"),
+        ([(200, zlib.compress(CSV)[:-5], {"Content-Encoding": "deflate"})], "cut short"),
+        ([(200, CSV, leading_to("/d"))], "circle"),
+        ([(200, CSV, leading_to("/2")), (200, b"y,z\n1,2\n")], "page 2"),
+        ([(200, CSV, leading_to("/2")), (404, b"")], "404"),
+        ([(302, b"", {"Location": "/d"})], "redirects"),
+        ([(429, b"", {"Retry-After": 3600})], "3,600 seconds"),
+        ([(200, b'{\n  "data": [{"x": 1}]\n}')], "list of records"),
+        ([(200, b"[[1, 2], [3, 4]]")], "list of records"),
+        ([(200, b"[1, 2]")], "list of records"),
+        ([(200, b'[{"x": 1}, {"x"')], "cut short"),
+        ([(200, CSV, {"Content-Type": "text/csv; charset=elvish"})], "`encoding`"),
+    ],
+)
+def test_a_reply_that_is_not_the_whole_table_is_refused(server, script, words):
+    with pytest.raises(Fault, match=words):
+        fetched(server, *script)
+
+
+CITY = "city,n\nŁódź,1\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "options"),
+    [
+        (CITY.encode("iso8859-2"), {"Content-Type": "text/csv; charset=ISO-8859-2"}, {}),
+        (CITY.encode("utf-16-le"), {"Content-Type": 'text/csv; charset="UTF-16LE"'}, {}),
+        (CITY.encode(), {"Content-Type": "text/csv; charset=ISO-8859-1"}, {}),
+        (CITY.encode("cp1250"), {"Content-Type": "text/csv; charset=ISO-8859-2"}, {"encoding": "cp1250"}),
+        (gzip.compress(CITY.encode()), {"Content-Encoding": "gzip"}, {}),
+        (zlib.compress(CITY.encode()), {"Content-Encoding": "deflate"}, {}),
+        ('\ufeff [{"city": "Łódź", "n": 1}]'.encode(), {"Content-Range": "0-0/1"}, {}),
+    ],
+)
+def test_the_declared_charset_and_compression_are_undone(server, body, headers, options):
+    assert fetched(server, (200, body, headers), **options) == {"city": ["Łódź"], "n": [1]}
+
+
+def test_json_records_become_typed_columns(server):
+    body = b"""[
+        {"id": 9007199254740993, "day": "2026-01-05", "ok": true, "rate": "1.5", "at": {"zip": "01001"}, "v": -99},
+        {"id": 9007199254740992, "day": null, "ok": false, "rate": "2", "v": 0.25}
+    ]"""
+    assert fetched(server, (200, body), missing="-99") == {
+        "id": ["9007199254740993", "9007199254740992"],
+        "day": [date(2026, 1, 5), None],
+        "ok": [True, False],
+        "rate": [1.5, 2],
+        "at.zip": ["01001", None],
+        "v": [None, 0.25],
+    }
+
+
+def test_the_server_says_how_long_to_wait(server, monkeypatch):
+    waits = []
+    monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=waits.append, time=lambda: 100, monotonic=lambda: 0))
+    fetched(server, (429, b"", {"Retry-After": 3}), (503, b"", {"Retry-After": formatdate(104)}), (200, CSV))
+    assert waits == [3, 4]
 
 
 def test_a_url_cannot_name_a_file(project):
@@ -185,6 +320,48 @@ def test_colons_in_casts_and_text_are_not_parameters(project, postgres, monkeypa
     monkeypatch.setenv("DATABASE_URL", postgres)
     project.build(query("select :since::date + 1 as day, '(?:x) :since' as words"))
     assert project.text("data/d.csv") == "day,words\n2026-01-02,(?:x) :since\n"
+
+
+def selected(sql, address, params=None, timeout=10):
+    return run_query(sql, address, params or {}, Path(), timeout, ignore)
+
+
+def test_long_ids_stay_apart_and_empty_text_stays_text(postgres):
+    frame = selected("select 9007199254740992::numeric + n as id, '' as note from generate_series(0, 1) n", postgres)
+    assert frame["id"].tolist() == ["9007199254740992", "9007199254740993"]
+    assert frame["note"].kind == "text"
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/New_York"])
+def test_a_time_with_a_zone_does_not_follow_the_connection(postgres, monkeypatch, zone):
+    monkeypatch.setenv("PGTZ", zone)
+    sql = "select t, t at time zone 'Europe/Berlin' as local from (select timestamptz '2025-12-31 23:30Z' as t) one"
+    assert as_lists(selected(sql, postgres)) == {
+        "t": [datetime(2025, 12, 31, 23, 30)],
+        "local": [datetime(2026, 1, 1, 0, 30)],
+    }
+
+
+def test_the_timeout_is_for_the_whole_query(postgres, monkeypatch):
+    monkeypatch.setattr("regpress.data.database._ROWS_IN_A_FETCH", 1)
+    with pytest.raises(Fault, match="raise `timeout`"):
+        selected("select pg_sleep(0.05) from generate_series(1, 40)", postgres, timeout=0.2)
+
+
+def test_a_rosters_column_is_bound(postgres):
+    params = {"entry.name": "Ann", "entry.score": float("nan")}
+    frame = selected("select :entry.name as name, :entry.score::float as score", postgres, params)
+    assert as_lists(frame) == {"name": ["Ann"], "score": [None]}
+
+
+@pytest.mark.parametrize(
+    ("kind", "module", "words"),
+    [("postgresql", "psycopg", r"psycopg\[binary\]"), ("mysql", "MySQLdb", "mysqlclient"), ("nosuch", "_", "dialect")],
+)
+def test_a_missing_driver_is_named_as_pip_knows_it(monkeypatch, kind, module, words):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(Fault, match=words):
+        selected("select 1", f"{kind}:///sales")
 
 
 def test_an_unset_variable_and_a_password_in_the_spec_are_refused(project, monkeypatch):
