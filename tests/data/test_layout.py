@@ -158,6 +158,14 @@ FILES = {
     ),
     "a note among the data": ("n,x\nA,1\nB,2\nNote: late,\nC,3\n", {"n": ["A", "B", "C"], "x": [1, 2, 3]}),
     "row numbers beside words": (",a,b\n0,x,y\n1,z,w\n", {"X": [0, 1], "a": ["x", "z"], "b": ["y", "w"]}),
+    "years under the names": (
+        ",Score,Life span\nLand,Value,(years)\n,2021,2021\nA,0.5,80\nB,0.25,70\n",
+        {"Land": ["A", "B"], "Score Value": [0.5, 0.25], "Life span (years)": [80, 70]},
+    ),
+    "years under one row of names": (
+        "Land,Score,Life\n,2021,2021\nA,0.5,80\nB,0.25,70\n",
+        {"Land": ["A", "B"], "Score": [0.5, 0.25], "Life": [80, 70]},
+    ),
     "only a header": ("a,b\n", {"a": [], "b": []}),
 }
 
@@ -270,6 +278,7 @@ TWO_TABLES = "name,x\nAnn,1\nBob,2\n\ntown,y\nLeeds,3\nYork,4\n"
     ("text", "code", "options", "expected"),
     [
         (TWO_TABLES, "several_tables", {"range": "A5:B7"}, {"town": ["Leeds", "York"], "y": [3, 4]}),
+        ("n,x\n,2021\nA,5\nB,6\n", "header_or_data", {"header_rows": 2}, {"x": [5, 6]}),
         ("Ann,3,9\nBob,5,6\n", "number_in_header", {"header_rows": 0}, {"V1": ["Ann", "Bob"], "V2": [3, 5]}),
         ("who,Net,Gross\nname,pay,wage\nAnn,1,2\nBob,3,4\n", "header_or_data", {"header_rows": 2}, {"Net pay": [1, 3]}),
         ("n,x,y\nAnn,ill,away\nBob,3,4\nCy,5,6\n", "header_or_data", {"header_rows": 1}, {"n": ["Ann", "Bob", "Cy"]}),
@@ -299,3 +308,8 @@ def test_a_range_keeps_every_row_and_only_its_columns():
 def test_a_bad_range_is_refused(cells):
     with pytest.raises(Fault, match="range"):
         read(TWO_TABLES, range=cells)
+
+
+def test_a_range_does_not_go_with_skip():
+    with pytest.raises(Fault, match="remove `skip`"):
+        read(TWO_TABLES, range="A5:B7", skip=4)

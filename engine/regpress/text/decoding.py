@@ -4,6 +4,7 @@ from regpress.notices.faults import Fault
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
+    """The text, in `encoding` or else in UTF-8, UTF-16 or Windows-1252."""
     if encoding:
         try:
             return data.decode(encoding).removeprefix("\ufeff")
@@ -13,6 +14,8 @@ def decode(data: bytes, encoding: str | None = None) -> str:
                 "the file is not in the encoding {encoding:quoted}; correct or remove `encoding`",
                 encoding=encoding,
             ) from None
+    if data.isascii():  # Most specs are, and the import below takes a tenth of a second.
+        return data.decode()
     from bs4 import UnicodeDammit
 
     return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""

@@ -3,6 +3,7 @@
 Only buffers and options cross to and from Arrow here: its conversions of Python and NumPy values import pandas.
 """
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,7 +69,9 @@ def _converted(strings: Column, is_ordinary: Mask, ordinary_values: Floats) -> C
     if not is_ordinary.all():
         values = np.full(len(is_ordinary), np.nan)
         values[is_ordinary] = ordinary_values
-    rows = np.union1d(np.flatnonzero(~is_ordinary), np.flatnonzero(is_ordinary)[:_EXAMPLES])
+    is_judged = ~is_ordinary
+    is_judged[np.flatnonzero(is_ordinary)[:_EXAMPLES]] = True
+    rows = np.flatnonzero(is_judged)
     return Converted(values, rows, cells_of(rows_of(strings, rows)), is_ordinary[rows])
 
 
@@ -83,15 +86,18 @@ def _where(strings: Column, keep: Mask) -> Column:
     return strings if keep.all() else rows_of(strings, np.flatnonzero(keep))
 
 
-def numbers_in(strings: Column, decimal: str) -> Converted:
+def numbers_in(strings: Column, decimal: str, currency: str) -> Converted:
+    """Numbers with or without thousands separators. With a `currency`, the ordinary ones start with its sign."""
     is_ordinary = _are_short_integers(strings)
-    if is_ordinary.mean() > 0.99:
+    if is_ordinary.mean() > 0.99 and not currency:
         return _converted(strings, is_ordinary, floats_of(_where(strings, is_ordinary).cast(pa.float64())))
     thousands = "," if decimal == "." else "."
     whole = rf"0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}([{thousands}]\d{{3}})+"
-    pattern = rf"^ *-?({whole})([{decimal}]\d{{1,40}})?([eE][-+]?\d\d?)? *$"
+    pattern = rf"^ *-?{re.escape(currency)}({whole})([{decimal}]\d{{1,40}})?([eE][-+]?\d\d?)? *$"
     is_ordinary = mask_of(pc.match_substring_regex(strings, pattern))
     plain = pc.replace_substring(pc.ascii_trim_whitespace(_where(strings, is_ordinary)), thousands, "")
+    if currency:
+        plain = pc.replace_substring(plain, currency, "")
     if decimal == ",":
         plain = pc.replace_substring(plain, ",", ".")
     return _converted(strings, is_ordinary, floats_of(plain.cast(pa.float64())))

@@ -82,11 +82,10 @@ class Grid:
         """The rows, with each of these merged cells' value in every cell that it covers."""
         rows = list(self.rows)
         for merge in merges:
-            value = rows[merge.top][merge.left : merge.left + 1] if merge.top < len(rows) else []
-            for index in range(len(rows))[merge.top : merge.end] if value else ():
+            for index in range(len(rows))[merge.top : merge.end]:
                 row = list(rows[index])
                 for column in range(len(row))[merge.left : merge.right + 1]:
-                    row[column] = value[0]
+                    row[column] = self.rows[merge.top][merge.left]
                 rows[index] = row
         return rows
 

@@ -18,10 +18,11 @@ _UNIT = re.compile(
     |anzahl|jahre|(?:tsd|mill|mio|mrd)\..*""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PERIOD_NAME = re.compile(r"date|day|week|month|quarter|year|(?:time ?)?(?:period)?|période|année|datum|jahr", re.I)
+_PERIOD_NAME = re.compile(r"date|day|week|month|quarter|year|time|(?:time )?period|période|année|datum|jahr", re.I)
 # What offices write down the first column, above a time series, to describe it.
 _ATTRIBUTE = re.compile(r"id ?bank|cdid|series(?: \w+)?|(?:pre)?units?|unité|einheit|frequency|ticker|code|id", re.I)
-_IDENTIFIER = re.compile(r"id ?bank|series (?:id|code|key|number)|identifier|column(?: no\.?)?|spalten-nr\.", re.I)
+_IDENTIFIER = re.compile(r"id ?bank|series (?:id|code|key|number)|identifier", re.I)
+_COLUMN_NUMBER = re.compile(r"column(?: no\.?| number)?|spalten-nr\.", re.I)
 # Cells that only a header holds: Qualtrics' import ids, SurveyMonkey's answer types, Eurostat's captions.
 _IMPORT_ID = re.compile(r"""\{["']ImportId["']""")
 _CAPTION = re.compile(r"(?:Open-Ended )?Response|[A-Z_0-9]+ \((?:Labels|Codes)\)")
@@ -111,7 +112,9 @@ class HeaderFinder:
         if self.is_fixed:
             below = takewhile(lambda index: not self.is_data(index), self.used[1:])
             rows = [self.used[0], *below]
-            return rows[: 1 + max((n for n, index in enumerate(rows) if self.could_name(index)), default=0)]
+            while len(rows) > 1 and not self.could_name(rows[-1]):
+                rows.pop()
+            return rows
         for position, index in enumerate(self.used):
             if not self.is_data(index):
                 continue
@@ -152,8 +155,10 @@ class HeaderFinder:
         shape = self.shape
         numbers = [text_at(row, column) for column in shape.values_in(row)]
         key = text_at(row, shape.key)
-        if is_word(key) and _IDENTIFIER.fullmatch(key):
+        if _IDENTIFIER.fullmatch(key):
             return True
+        if _COLUMN_NUMBER.fullmatch(key):
+            return _counts_up(numbers)
         if self.is_series and is_word(key):
             return all(notation.CODE.fullmatch(number) for number in numbers)
         if key or shape.key not in shape.always:
@@ -190,7 +195,7 @@ class HeaderFinder:
     def lists_attributes(self, rows: Sequence[int]) -> bool:
         """Whether these rows describe a time series, one attribute to a row, under a row of titles."""
         keys = [text_at(self.rows[index], self.shape.key) for index in rows]
-        if not self.is_series or (self.could_name(rows[-1]) and keys[-1] and _PERIOD_NAME.fullmatch(keys[-1])):
+        if not self.is_series or (self.could_name(rows[-1]) and _PERIOD_NAME.fullmatch(keys[-1])):
             return False
         return any(_ATTRIBUTE.fullmatch(key) for key in keys[1:])
 
@@ -223,7 +228,10 @@ class HeaderFinder:
         """Whether this row alone gives the columns distinct names."""
         shape = self.shape
         columns = sorted(shape.values | shape.always)
-        if not any(text_at(self.rows[other], shape.key) for other in block if other <= index or not self.is_series):
+        # The first column may go without a name, unless another row has one for it. Under the names of a series,
+        # that cell says what the row is instead.
+        others = [other for other in block if other <= index or not self.is_series]
+        if not any(text_at(self.rows[other], shape.key) for other in others):
             columns = [column for column in columns if column != shape.key]
         names = [text_at(self.rows[index], column) for column in columns]
         return all(names) and len(set(names)) == len(names)
@@ -243,8 +251,8 @@ class HeaderFinder:
             return self.top_of_stack(block)
         if len(complete) == 1 or self.lists_attributes(block):
             return complete[0]
-        for index in complete if self.is_series else ():
-            if (key := text_at(rows[index], shape.key)) and _PERIOD_NAME.fullmatch(key):
+        for index in complete:
+            if self.is_series and _PERIOD_NAME.fullmatch(text_at(rows[index], shape.key)):
                 return index
         upper, lower = complete[:2]
         is_prose = _word_count(rows[upper]) >= 2 * len(filled(rows[upper])) and " " in first_text(rows[upper])
@@ -291,7 +299,9 @@ class HeaderFinder:
             return True
         labels = [text_at(row, column) for column in shape.labels_in(row)]
         if not any(map(is_word, labels)):
-            return len(labels) > 1 and bool(_PERIOD_NAME.fullmatch(key))
+            if not key and len(labels) == 1 and shape.key in shape.always:
+                raise self.header_or_data(top, index)
+            return len(labels) > 1 and (not key or bool(_PERIOD_NAME.fullmatch(key)))
         if self.recurs(index):
             return False
         if not key or (shape.key in shape.labels_in(row) and len(labels) > 1):
@@ -335,7 +345,7 @@ class HeaderFinder:
             has_dashes_below = any(set(shape.texts_in(column)) & notation.DASHES for column in shape.values)
             return not has_dashes_below or not text_at(row, shape.key)
         key = text_at(row, shape.key)
-        if self.is_series and key and (_PERIOD_NAME.fullmatch(key) or "notes" in key.lower()):
+        if self.is_series and (_PERIOD_NAME.fullmatch(key) or "notes" in key.lower()):
             return True
         return any(map(_CAPTION.fullmatch, texts))
 
@@ -350,8 +360,8 @@ class HeaderFinder:
     def header_or_data(self, top: int, index: int) -> Fault:
         return Fault(
             "header_or_data",
-            "line {line} of {file} has words where the numbers should be; set `header_rows: {count}` if it is part "
-            "of the header, or `header_rows: {fewer}` if it is data",
+            "line {line} of {file} could be part of the header or the first row of data; set `header_rows: {count}` "
+            "if it is header, or `header_rows: {fewer}` if it is data",
             line=self.grid.lines[index],
             file=self.reading.name,
             count=index - top + 1,

@@ -7,6 +7,7 @@ the two must agree. A file that cannot be vouched for in this way is left to the
 
 import re
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -168,7 +169,9 @@ def _read_rectangle(
     if table.num_rows < SAMPLE_ROWS:
         raise _IrregularError
 
-    converted = {name: _convert(table[name], examples[name], decimal) for name in names}
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        conversions = pool.map(lambda name: _convert(table[name], examples[name], decimal), names)
+        converted = dict(zip(names, conversions))
     has_value = np.zeros(table.num_rows, dtype=bool)
     for column in layout.shape.values:
         if column < len(layout.names) and (own := converted.get(layout.names[column])):
@@ -196,7 +199,8 @@ def _convert(column: bulk.Column, example: Cells, decimal: str) -> bulk.Converte
         rows = np.arange(len(example.codes))
         return bulk.Converted(bulk.floats_of(column), rows, example, is_ordinary=np.ones(len(rows), dtype=bool))
     if example.is_numeric:
-        return bulk.numbers_in(column, decimal)
+        currencies = (cell[0] for cell in example.distinct if cell.startswith(("$", "€", "£", "¥")))
+        return bulk.numbers_in(column, decimal, currency=next(currencies, ""))
     if any(re.match(r"\d{4}-\d\d-\d\d", cell) for cell in example.distinct):
         with suppress(pa.ArrowInvalid):
             return bulk.times_in(column)
@@ -238,7 +242,7 @@ def _completed(name: str, converted: bulk.Converted, judged: Vector, reading: Re
     values = converted.values
     if judged.kind == "number":
         values = without_codes(values, reading, name).values
-    elif reading.options.missing_marks(name):
+    elif any(map(notation.is_date, reading.options.missing_marks(name))):
         return None
     ordinary = converted.rows[converted.is_ordinary]
     if not np.array_equal(values[ordinary], judged.values[converted.is_ordinary], equal_nan=True):

@@ -127,6 +127,7 @@ class _Body:
     headings: list[int] = field(default_factory=list)
     remarks: list[int] = field(default_factory=list)
     repeats: list[int] = field(default_factory=list)
+    totals: list[int] = field(default_factory=list)
     other_table: int | None = None
 
 
@@ -138,14 +139,18 @@ def _sort_rows(grid: Grid, layout: Layout, end: int, reading: Reading) -> _Body:
     for index in range(layout.header.end, end):
         row = grid.rows[index]
         if not any(tidy(cell) != "" for cell in row):
-            is_missing_value = len(layout.names) == 1 and len(row) == 1
-            (found.data if is_missing_value else found.empty).append(index)
+            if len(layout.names) == 1 and len(row) == 1:  # In a single column, this is a missing value.
+                found.data.append(index)
+            else:
+                found.empty.append(index)
         elif shape.values and row in header_rows and body.could_be_header(row, shape):
             found.repeats.append(index)
         elif shape.has_value(row) or not is_irregular(row, shape):
             found.data.append(index)
+        elif shape.is_lone(row) and starts_as_note(row):
+            found.remarks.append(index)
         elif shape.is_lone(row):
-            (found.remarks if starts_as_note(row) else lone).append(index)
+            lone.append(index)
         elif found.data and reading.options.range is None and body.starts_other_table(grid, index, header_rows, shape):
             found.other_table = index
             break
@@ -203,9 +208,30 @@ def _sections(grid: Grid, found: _Body) -> Cells:
     return Cells.of(cells)
 
 
+def _report(grid: Grid, header: Header, found: _Body, end: int, reading: Reading) -> None:
+    left_out = LeftOut()
+    left_out.add_top(grid, header, reading)
+    left_out.add_empty(len(found.empty))
+    left_out.add([grid.rows[index] for index in found.repeats], "repeated header")
+    left_out.add([grid.rows[index] for index in found.remarks], "note", " among the data")
+    left_out.add([grid.rows[index] for index in found.headings], "heading", f" kept as `{SECTION_COLUMN}`")
+    left_out.add([grid.rows[index] for index in found.totals], "row", " of totals")
+    left_out.add_notes(grid.rows[end:])
+    left_out.report(reading)
+
+
+def _declared_area(reading: Reading) -> Area | None:
+    cells = reading.options.range
+    if cells is None:
+        return None
+    if reading.options.skip is not None:
+        raise Fault("skip_with_range", "`range` already says where the table starts; remove `skip`", at=cells)
+    return Area.parse(cells)
+
+
 def read_grid(grid: Grid, reading: Reading, start: int = 0) -> Frame:
     """The table in a grid, from row `start` on."""
-    area = Area.parse(reading.options.range) if reading.options.range is not None else None
+    area = _declared_area(reading)
     if area is not None:
         grid = grid.within(area)
     layout = find_layout(grid, reading, start)
@@ -223,17 +249,10 @@ def read_grid(grid: Grid, reading: Reading, start: int = 0) -> Frame:
 
     merged = grid.with_merges_repeated(merge for merge in grid.merges if merge.top >= header.end)
     rows = [merged[index] for index in found.data]
-    left_out = LeftOut()
-    left_out.add_top(grid, header, reading)
-    left_out.add_empty(len(found.empty))
-    left_out.add([grid.rows[index] for index in found.repeats], "repeated header")
-    left_out.add([grid.rows[index] for index in found.remarks], "note", " among the data")
-    left_out.add([grid.rows[index] for index in found.headings], "heading", f", now the column {SECTION_COLUMN}")
     if not has_fixed_end and body.ends_in_totals(rows, layout.shape):
-        left_out.add([rows.pop()], "row", " of totals")
-        found.data.pop()
-    left_out.add_notes(grid.rows[end:])
-    left_out.report(reading)
+        rows.pop()
+        found.totals.append(found.data.pop())
+    _report(grid, header, found, end, reading)
 
     columns = layout.without_spacers(layout.cells_of(rows))
     if found.headings:

@@ -61,8 +61,9 @@ def _needs_spreading(stacks: Sequence[Sequence[str]], shape: Shape) -> bool:
 def _spread_right(stacks: Sequence[Sequence[str]], shape: Shape) -> list[list[str]]:
     """Text files cannot merge cells, so a name over several columns stands over the first of them."""
     spread = [list(stack) for stack in stacks]
-    for column in shape.measures[1:]:
-        for depth in range(len(stacks[0]) - 1) if column < len(stacks) else ():
+    measures = [column for column in shape.measures if column < len(stacks)]
+    for column in measures[1:]:
+        for depth in range(len(stacks[0]) - 1):
             if stacks[column][depth] or not any(stacks[column][depth:]):
                 break
             spread[column][depth] = spread[column - 1][depth]
