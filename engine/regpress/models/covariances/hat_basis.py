@@ -5,7 +5,7 @@ import numpy as np
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.estimate import LinearEstimate, scaled
-from regpress.models.numerics.absorption import Absorber, orthogonal_dummies
+from regpress.models.numerics.absorption import Absorber, Effect, orthogonal_dummies
 from regpress.models.sample.preparation import ModelData
 from regpress.notices import limits
 from regpress.notices.faults import Fault
@@ -14,8 +14,8 @@ from regpress.notices.faults import Fault
 def hat_basis(data: ModelData, estimate: LinearEstimate, swept_within: Groups | None) -> Floats:
     """A basis of the weighted regressors, then of the fixed effects but for those nested in `swept_within`."""
     basis = np.array(estimate.x).T @ estimate.root[:, : estimate.size]
-    swept = []
-    carried = []
+    swept: list[Effect] = []
+    carried: list[Effect] = []
     for effect in data.absorbed:
         is_nested = swept_within is not None and effect.groups.is_nested_in(swept_within)
         (swept if is_nested else carried).append(effect)

@@ -27,11 +27,10 @@ def _signs(clusters: int, draws: int, seed: int) -> Iterator[Floats]:
     for start in range(0, total, at_once):
         size = min(at_once, total - start)
         if total == _patterns(clusters):
-            bits = np.arange(start, start + size) >> np.arange(clusters)[:, None] & 1
+            yield 1.0 - 2 * (np.arange(start, start + size) >> np.arange(clusters)[:, None] & 1)
         else:
             words = stream.generator.random_raw(size * words_per_draw).astype("<u8").view(np.uint8)
-            bits = np.unpackbits(words.reshape(size, -1), axis=1, count=clusters).T
-        yield 1.0 - 2 * bits
+            yield 1.0 - 2 * np.unpackbits(words.reshape(size, -1), axis=1, count=clusters).T
 
 
 class _Draws:

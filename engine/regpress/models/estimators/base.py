@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from regpress.models.covariances.covariance import Covariance
     from regpress.models.estimators.estimate import Estimate
     from regpress.models.formula.parser import Formula
+    from regpress.models.r_call import RCall, RModel
     from regpress.models.results.fit import Fit
     from regpress.models.results.terms import Labels
     from regpress.models.sample.preparation import ModelData
@@ -176,6 +177,12 @@ class Estimator(Part):
                 estimator=self.written,
             )
         return InverseLink(self.link, self.quantity)
+
+    def r_call(self, model: "RModel") -> "RCall":
+        """This fit in R, for `regpress export` and `code()`."""
+        from regpress.models.r_call import Unrepeatable
+
+        raise Unrepeatable(f"regpress knows no R counterpart of {self.written}")
 
     # What readers see.
 

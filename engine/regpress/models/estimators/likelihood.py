@@ -9,7 +9,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Ints, Vector
 from regpress.models.estimators.base import Outcome, constant_outcome, one_column
 from regpress.models.estimators.collinearity import absorbed_floors, tolerances
-from regpress.models.estimators.estimate import information_criteria, residual_df, scaled
+from regpress.models.estimators.estimate import information_criteria, residual_df, scaled, weighted_mean
 from regpress.models.estimators.failures import no_convergence, separation
 from regpress.models.numerics.absorption import Absorber, Effect
 from regpress.models.numerics.least_squares import solve
@@ -34,22 +34,28 @@ class Basis(NamedTuple):
     matrix: Floats
     # `to_terms @ g` gives the kept terms' coefficients, where g are those of `matrix`.
     to_terms: Floats
-    # The kept terms' names and ranges.
+    # The kept terms' names, means and ranges.
     names: list[str]
+    means: Floats
     ranges: Floats
 
     def movement(self, step: Floats) -> Floats:
         """How far a step in these coordinates moves the predictor across each term's range."""
         return np.abs(self.to_terms @ step) * self.ranges
 
+    def projection(self, column: Floats | float, weights: Floats) -> Floats:
+        """The coefficients of a column's weighted regression on the basis."""
+        return (weights * column) @ self.matrix / weights.sum()
+
 
 def basis_of(data: ModelData, within: Groups | None = None) -> Basis:
     """The model's basis. Where constants by group have no effect on the likelihood, it is centred `within` them."""
     rows = len(data.y)
     if not data.terms:
-        return Basis(np.arange(0), np.empty((rows, 0)), np.empty((0, 0)), [], np.empty(0))
+        return Basis(np.arange(0), np.empty((rows, 0)), np.empty((0, 0)), [], np.empty(0), np.empty(0))
     weights = None if data.weights is None else data.weights / data.weights.mean()
     columns = data.columns(data.terms)
+    means = np.array([weighted_mean(column, weights) for column in columns])
     shares = tolerances(data.terms)
     floors = None
     if within is not None:
@@ -59,7 +65,7 @@ def basis_of(data: ModelData, within: Groups | None = None) -> Basis:
     kept = np.array([columns[index] for index in solution.kept])
     to_terms = solution.root * np.sqrt(rows)
     names = [data.terms[index].name for index in solution.kept]
-    return Basis(solution.kept, (to_terms.T @ kept).T, to_terms, names, np.ptp(kept, axis=1))
+    return Basis(solution.kept, (to_terms.T @ kept).T, to_terms, names, means[solution.kept], np.ptp(kept, axis=1))
 
 
 def maximum_likelihood(

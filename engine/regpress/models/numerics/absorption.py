@@ -96,7 +96,7 @@ class Absorber:
     def _schur(self) -> tuple[list[Floats], Floats]:
         """The other effects' columns regressed on the largest's, and a root of their residuals' inverse Gram matrix."""
         gram = np.block([[self._table(down, across) for across in self.others] for down in self.others])
-        slopes = []
+        slopes: list[Floats] = []
         for dummies in self.largest:
             crossed = np.hstack([self._table(dummies, across) for across in self.others])
             slopes.append(crossed / dummies.squares[:, None])

@@ -1,7 +1,7 @@
 """`models/NAME.json`: the stored form of a fit. Its format number changes only with a migration."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -85,7 +85,8 @@ def _errors_record(errors: Errors) -> Record:
 
 
 def _errors(record: Record) -> Errors:
-    return Errors(**record | {"wording": record["wording"] and Wording(**record["wording"])})
+    wording = Wording(**record["wording"]) if record["wording"] else None
+    return replace(Errors(**record), wording=wording)
 
 
 def _estimator(record: Record) -> Estimator:
