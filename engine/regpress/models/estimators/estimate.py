@@ -184,6 +184,14 @@ def information_criteria(log_likelihood: float, parameters: int, rows: float) ->
     }
 
 
+def pseudo_r_squared(log_likelihood: float, null: Callable[[], float]) -> float | None:
+    """McFadden's. Undefined where the model without terms cannot be fitted, as with an extreme offset."""
+    try:
+        return 1 - log_likelihood / null()
+    except Fault:
+        return None
+
+
 def weighted_mean(column: Floats, weights: Floats | None) -> float:
     if weights is None:
         return float(column.sum() / len(column))

@@ -7,7 +7,14 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.collinearity import absorbed_floors, tolerances
-from regpress.models.estimators.estimate import LinearEstimate, information_criteria, residual_df, scaled, weighted_mean
+from regpress.models.estimators.estimate import (
+    LinearEstimate,
+    information_criteria,
+    pseudo_r_squared,
+    residual_df,
+    scaled,
+    weighted_mean,
+)
 from regpress.models.estimators.failures import no_convergence, separation
 from regpress.models.estimators.links import Link
 from regpress.models.formula.design import INTERCEPT, Term
@@ -132,12 +139,17 @@ def null_predictor(data: ModelData, distribution: Distribution) -> Floats:
 def generalized(data: ModelData, distribution: Distribution, constant: float = 0.0) -> LinearEstimate:
     """The estimate with its statistics. `constant` is the part of the log-likelihood that no parameter changes."""
     estimate = reweighted(data, distribution)
-    likelihood = constant + float(data.case_weights @ distribution.log_likelihood(data.y, estimate.predictor))
-    null = constant + float(data.case_weights @ distribution.log_likelihood(data.y, null_predictor(data, distribution)))
+
+    def likelihood_at(eta: Floats) -> float:
+        return constant + float(data.case_weights @ distribution.log_likelihood(data.y, eta))
+
+    likelihood = likelihood_at(estimate.predictor)
     rows = len(data.y)
     statistics = information_criteria(likelihood, rows - residual_df(data, estimate.size), rows)
     statistics |= estimate.statistics
-    statistics["pseudo_r_squared"] = 1 - likelihood / null
+    statistics["pseudo_r_squared"] = pseudo_r_squared(
+        likelihood, lambda: likelihood_at(null_predictor(data, distribution))
+    )
     return replace(estimate, statistics=statistics)
 
 

@@ -9,7 +9,13 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Ints, Vector
 from regpress.models.estimators.base import Outcome, constant_outcome, one_column
 from regpress.models.estimators.collinearity import absorbed_floors, tolerances
-from regpress.models.estimators.estimate import information_criteria, residual_df, scaled, weighted_mean
+from regpress.models.estimators.estimate import (
+    information_criteria,
+    pseudo_r_squared,
+    residual_df,
+    scaled,
+    weighted_mean,
+)
 from regpress.models.estimators.failures import no_convergence, separation
 from regpress.models.numerics.absorption import Absorber, Effect
 from regpress.models.numerics.least_squares import solve
@@ -85,11 +91,10 @@ def maximum_likelihood(
     return maximum
 
 
-def likelihood_statistics(data: ModelData, maximum: Maximum, null: float) -> dict[str, float | None]:
-    """`null` is the log-likelihood without the terms, for McFadden's R²."""
+def likelihood_statistics(data: ModelData, maximum: Maximum, null: Callable[[], float]) -> dict[str, float | None]:
+    """`null` gives the log-likelihood without the terms."""
     statistics = information_criteria(maximum.value, len(maximum.point), len(data.y))
-    statistics["pseudo_r_squared"] = 1 - maximum.value / null
-    return statistics
+    return statistics | {"pseudo_r_squared": pseudo_r_squared(maximum.value, null)}
 
 
 def categories(name: str, value: Vector) -> Outcome:
