@@ -34,6 +34,7 @@ ESTIMATORS = {
     "logit": EstimatorEntry("binomial:Logit", family="logit"),
     "probit": EstimatorEntry("binomial:Probit", family="probit"),
     "poisson": EstimatorEntry("poisson:Poisson", family="poisson"),
+    "ordered_logit": EstimatorEntry("ordered:OrderedLogit", family="ordered_logit"),
 }
 
 # What an estimator must offer to a covariance: rows' scores, their leverage, or all that least squares has.
