@@ -50,6 +50,10 @@ def comparable(x: Vector, y: Vector, *, ordering: bool = False) -> tuple[Floats,
             y.numbers()
     elif ordering and "factor" in (x.kind, y.kind):
         return _in_level_order(x, y)
+    elif not ordering and len(y.levels) == 1:
+        # Merging and sorting the levels would cost more than the comparison.
+        position = x.levels.index(y.levels[0]) if y.levels[0] in x.levels else -1
+        return x.values, y.values + position
     first, second = common([x, y])
     return first.values, second.values
 
