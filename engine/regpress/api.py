@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import suggest
-from regpress.pipeline.request import Outcome, Request
+from regpress.pipeline.outcome import Outcome
+from regpress.pipeline.request import Request
 
 if TYPE_CHECKING:
     import pandas
 
     from regpress.models.results.fit import Fit
     from regpress.pipeline.graph.graph import Graph
+    from regpress.pipeline.sections.base import Section
     from regpress.tables.table import Table as Content
 
 T = TypeVar("T")
@@ -31,7 +35,8 @@ class Table:
     """A finished table. It prints as text, shows itself in Jupyter, and saves to any format."""
 
     def __init__(self, content: Content, name: str = "table") -> None:
-        self._content, self._name = content, name
+        self._content = content
+        self._name = name
 
     def _bytes(self, extension: str, name: str) -> bytes:
         from regpress.formats.tables import table_file
@@ -56,9 +61,8 @@ class Table:
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the format that the file's extension names. In LaTeX its label is `tab:` and the file's stem."""
         target = Path(path)
-        data = self._bytes(
-            target.suffix[1:].lower(), "".join(c if c.isalnum() or c in "_-" else "-" for c in target.stem)
-        )
+        label = re.sub(r"[^\w-]", "-", target.stem)
+        data = self._bytes(target.suffix[1:].lower(), label)
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(data)
         return target
@@ -72,7 +76,8 @@ class Table:
 
 class _OnDemand(Mapping[str, T]):
     def __init__(self, names: Sequence[str], make: Callable[[str], T]) -> None:
-        self._names, self._make = names, make
+        self._names = names
+        self._make = make
 
     def __getitem__(self, name: str) -> T:
         if name not in self._names:
@@ -93,50 +98,93 @@ class Results:
     """What a build made. For a spec with editions or `for_each`, these are the first entry's; `entries` has each."""
 
     def __init__(self, request: Request, outcome: Outcome, entry: str | None = None) -> None:
-        self._request, self._outcome, self._entry = request, outcome, entry
-        self._opened: Graph | None = None
-        self.folder: Path = request.site.out / (entry or "")
-        self.files: list[Path] = [
-            path for name in outcome.files if (path := request.site.out / name).is_relative_to(self.folder)
-        ]
-        self.warnings: list[str] = [str(warning) for warning in outcome.warnings]
-
-    @property
-    def _graph(self) -> Graph:
         from regpress.pipeline.graph.cache import Cache
         from regpress.pipeline.graph.graph import Shared
         from regpress.pipeline.plan.project import open_project
         from regpress.pipeline.session import choose_entry, open_graph
 
-        if self._opened is None:
-            project, shared = open_project(self._request), Shared(Cache(self._request.site.state / "cache"))
-            self._opened = open_graph(project, shared, choose_entry(project, shared, self._entry))
-        return self._opened
-
-    def _value(self, section: str, name: str) -> Any:
-        return self._graph.value(self._graph.spec.node(section, name))
+        self._request = request
+        self._outcome = outcome
+        # Opened now, so that a later edit of the spec does not change these results.
+        project = open_project(request)
+        shared = Shared(Cache(request.output.cache))
+        self._graph: Graph = open_graph(project, shared, choose_entry(project, shared, entry))
+        self.folder: Path = request.output.out / (entry or "")
+        paths = (request.output.out / name for name in outcome.files)
+        self.files: list[Path] = [path for path in paths if path.is_relative_to(self.folder)]
+        self.warnings: list[str] = [str(warning) for warning in outcome.warnings]
+        self.deliveries: list[str] = outcome.deliveries
 
     @property
     def entries(self) -> Mapping[str, Results]:
         """The results of each edition or `for_each` value, by folder."""
         return _OnDemand(list(self._outcome.entries), lambda name: Results(self._request, self._outcome, name))
 
+    def _names(self, *sections: Section[Any, Any]) -> list[str]:
+        """Without those that rest on an optional model which was left out."""
+        from regpress.spec.optional import Skipped
+
+        names = []
+        for section in sections:
+            for target in self._graph.spec.targets(section):
+                with suppress(Skipped):
+                    self._graph.require(target)
+                    names.append(target.name)
+        return names
+
     @property
     def models(self) -> Mapping[str, Fit]:
         """Fits by name; those of `split` and `outcomes` are named `model.level`."""
-        return {fit.name: fit for name in self._graph.spec.names("models") for fit in self._value("models", name)}
+        from regpress.pipeline.entry.previous import fits_by_name
+
+        return fits_by_name(self._graph, self._graph.spec.trees)
 
     @property
     def tables(self) -> Mapping[str, Table]:
-        return _OnDemand(self._graph.spec.names("tables"), lambda name: Table(self._value("tables", name).table, name))
+        from regpress.pipeline.sections import TABLES
+
+        graph = self._graph
+        return _OnDemand(
+            self._names(TABLES), lambda name: Table(graph.value(graph.spec.target(TABLES, name)).table, name)
+        )
 
     @property
     def data(self) -> Mapping[str, pandas.DataFrame]:
         """Datasets and analyses as data frames."""
         from regpress.data.writing import to_pandas
+        from regpress.pipeline.sections import ANALYSES, DATA
 
-        names = self._graph.spec.names("data") + self._graph.spec.names("analyses")
-        return _OnDemand(names, lambda name: to_pandas(self._value("data", name)))
+        graph = self._graph
+        return _OnDemand(self._names(DATA, ANALYSES), lambda name: to_pandas(graph.value(graph.spec.rows(name))))
+
+
+def _data_frame(name: str, given: Any) -> pandas.DataFrame:
+    """A copy, so that the results do not follow a later change to the original."""
+    import pandas
+
+    if hasattr(given, "to_pandas"):
+        given = given.to_pandas()
+    if not isinstance(given, pandas.DataFrame):
+        raise Fault(
+            "not_a_data_frame",
+            "data[{name:quoted}] is a {kind}; pass a pandas or polars data frame",
+            name=name,
+            kind=type(given).__name__,
+        )
+    return given.copy()
+
+
+def _fit(name: str, given: Any) -> Fit:
+    from regpress.models.results.fit import Fit
+    from regpress.models.results.outside import from_result
+
+    return given if isinstance(given, Fit) else from_result(name, given)
+
+
+def _by_name(argument: str, given: Any) -> Mapping[str, Any]:
+    if given is not None and not isinstance(given, Mapping):
+        raise Fault("given_without_names", "`{argument}` takes a dict by name, as {{'name': ...}}", argument=argument)
+    return {str(name): value for name, value in (given or {}).items()}
 
 
 def build(
@@ -144,27 +192,52 @@ def build(
     out: str | os.PathLike[str] | None = None,
     params: Mapping[str, object] | None = None,
     *,
+    data: Mapping[str, Any] | None = None,
+    models: Mapping[str, Any] | None = None,
     force: bool = False,
+    archive: bool = False,
+    keep: int | None = None,
+    accept: str | Sequence[str] = (),
+    prune: bool = False,
+    deliver: bool = False,
+    dry_run: bool = False,
     jobs: int = 1,
 ) -> Results:
-    """Build a spec as `regpress build` does. Raises `regpress.Fault` for a mistake or a failed assertion."""
+    """Build a spec as `regpress build` does. Raises `regpress.Fault` for a mistake or a failed assertion.
+
+    `data` holds data frames and `models` fitted results, each under a name that the spec uses. The other keywords
+    are the command's options.
+    """
     import numpy  # noqa: F401 (its BLAS must be loaded before it can be limited)
     from threadpoolctl import threadpool_limits
 
     from regpress.pipeline import run
 
+    if keep is not None and (keep < 1 or not archive):
+        raise Fault("keep_without_archive", "`keep` counts archived runs; give it at least 1, with archive=True")
     texts = {
         name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in (params or {}).items()
     }
-    folder = Path(out or Path("output", Path(spec).stem)).absolute()
-    request = Request(Path(spec).absolute(), folder, texts, force=force, jobs=jobs)
+    request = Request(
+        Path(spec).absolute(),
+        Path(out or Path("output", Path(spec).stem)).absolute(),
+        texts,
+        data={name: _data_frame(name, given) for name, given in _by_name("data", data).items()},
+        models={name: _fit(name, given) for name, given in _by_name("models", models).items()},
+        force=force,
+        archive=archive,
+        keep=keep,
+        accept=[accept] if isinstance(accept, str) else accept,
+        prune=prune,
+        deliver=deliver,
+        dry_run=dry_run,
+        jobs=jobs,
+    )
     with threadpool_limits(1):
         outcome = run.build(request)
     if outcome.status:
         raise Fault.of(outcome.faults, outcome.status)
-    results = Results(request, outcome)
-    results._graph  # noqa: B018 (opened now, so that a later edit of the spec does not change these results)
-    return results
+    return Results(request, outcome)
 
 
 def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
@@ -173,8 +246,6 @@ def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
     `options` are the keys of a regression table in a spec, such as `digits`, `stars`, `labels` and `caption`.
     In `column_groups`, name a model by its heading, or by its position from 1.
     """
-    from regpress.models.results.fit import Fit
-    from regpress.models.results.outside import from_result
     from regpress.spec.validation import validate
     from regpress.tables.regression.columns import Column
     from regpress.tables.regression.layout import regression_table
@@ -188,7 +259,7 @@ def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
         raise Fault("no_models", "a table needs at least one fitted model")
     columns = [
         Column(
-            own if isinstance(own, Fit) else from_result(str(name), own),
+            _fit(str(name), own),
             str(name),
             Text(str(name)) if isinstance(results, Mapping) else None,
         )

@@ -13,24 +13,24 @@ SPEC = PANEL + "params: {sign: 1}\nmodels: {m: {formula: I(params.sign * y) ~ x 
 SHIFT = 2 * R["models"]["ols"]["estimate"][1] / R["models"]["ols"]["std_error"][1]
 
 
-def site(project):
-    return Request(project.spec, project.out).site
+def output(project):
+    return Request(project.spec, project.out).output
 
 
 def test_history_lists_failed_runs_too(project):
     project.build(SPEC, archive=True)
     project.refuse(SPEC + "assertions: [models.m.nobs > 999]", status=3, archive=True)
     project.refuse("a: [", archive=True)
-    assert [run.status for run in archived_runs(site(project))] == ["ok", "assertion failed", "failed"]
-    assert "> 999" in history_text(site(project), as_json=False).splitlines()[2]
+    assert [run.status for run in archived_runs(output(project))] == ["ok", "assertion failed", "failed"]
+    assert "> 999" in history_text(output(project), as_json=False).splitlines()[2]
 
 
 def test_diff_gives_shifts_in_standard_errors_signs_and_inputs(project):
     project.build(SPEC, archive=True).build(SPEC + "title: New", params={"sign": "-1"}, archive=True)
-    changes = json.loads(diff_text(site(project), None, None, as_json=True))["entries"][""]
+    changes = json.loads(diff_text(output(project), None, None, as_json=True))["entries"][""]
     assert changes["inputs"] == ["spec.yaml"] and changes["parameters"] == {"sign": [1, -1]}
     assert changes["estimates"][1]["shift"] == pytest.approx(-SHIFT) and changes["estimates"][1]["sign_changed"]
-    assert f"{SHIFT:.2f}  sign changed" in diff_text(site(project), "2", "1", as_json=False)
+    assert f"{SHIFT:.2f}  sign changed" in diff_text(output(project), "2", "1", as_json=False)
 
 
 def test_a_document_and_assertions_see_the_previous_run(project):
@@ -51,19 +51,19 @@ def test_retention_removes_only_what_was_archived_and_spares_the_last_good_run(p
     good = project.build(archive=True, keep=1).outcome.run
     for _ in range(2):
         project.refuse("a: [", archive=True, keep=1)
-    assert [run.id for run in archived_runs(site(project))] == [good, project.outcome.run]
-    assert [content for name, content in project.snapshot(site(project).archive).items() if name.endswith(".txt")] == [
-        b"mine"
-    ] * 2
+    assert [run.id for run in archived_runs(output(project))] == [good, project.outcome.run]
+    assert [
+        content for name, content in project.snapshot(output(project).archive).items() if name.endswith(".txt")
+    ] == [b"mine"] * 2
 
 
 def test_an_archive_and_a_manifest_of_format_1_still_open(project):
     shutil.copytree(REFERENCE / "format_1" / "archive", project.folder / "out.archive")
-    (run,) = archived_runs(site(project))
+    (run,) = archived_runs(output(project))
     shutil.copytree(project.folder / "out.archive" / run.id / "output", project.out)
     assert read_manifest(project.out).parameters == {"sign": 1}
     project.build(SPEC, params={"sign": "-1"}, archive=True)
-    assert json.loads(diff_text(site(project), None, None, as_json=True))["entries"][""]["estimates"][1][
+    assert json.loads(diff_text(output(project), None, None, as_json=True))["entries"][""]["estimates"][1][
         "shift"
     ] == pytest.approx(-SHIFT)
 
@@ -71,5 +71,5 @@ def test_an_archive_and_a_manifest_of_format_1_still_open(project):
 def test_diff_compares_each_entry(project):
     spec = SPEC + "for_each: {group: [a, b]}"
     project.build(spec, archive=True).build(spec.replace("[a, b]", "[b, c]"), params={"sign": "-1"}, archive=True)
-    changes = json.loads(diff_text(site(project), None, None, as_json=True))
+    changes = json.loads(diff_text(output(project), None, None, as_json=True))
     assert list(changes["entries"]) == ["b"] and sorted(changes["only_in"]) == ["a", "c"]

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from regpress.pipeline.plan.entries import safe_names
+from regpress.pipeline.file_names import safe_names
 from support import ROOT
 
 BATCH = """

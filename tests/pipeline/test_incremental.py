@@ -1,8 +1,8 @@
 import os
 import shutil
 
-from regpress.pipeline import entry_build as entry
-from regpress.pipeline.graph import keys
+from regpress.pipeline.entry import document
+from regpress.pipeline.graph import graph
 from regpress.pipeline.publish import stamp
 from support import PANEL
 
@@ -60,7 +60,7 @@ def test_data_edited_with_the_same_size_and_time_is_noticed(project):
 
 def test_a_new_version_rebuilds_everything(project, monkeypatch):
     everything = started(project).rebuilt
-    for module in (keys, stamp, entry):
+    for module in (graph, stamp, document):
         monkeypatch.setattr(module, "engine_digest", lambda: "newer")
     assert project.build().rebuilt == everything
 

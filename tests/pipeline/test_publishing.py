@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from regpress.pipeline.publish import publication as publish
+from regpress.pipeline.publish import swap
 from regpress.pipeline.request import Request
 from support import PANEL
 
@@ -19,7 +19,7 @@ NEW = (
 KILLER = """
 import os, shutil, signal, sys
 from pathlib import Path
-from regpress.pipeline.publish import publication as publish
+from regpress.pipeline.publish import swap
 from regpress.pipeline import run
 from regpress.pipeline.request import Request
 
@@ -39,7 +39,7 @@ def mortal(nth):
     sys.addaudithook(hook)
 
 if sys.argv[1] == "journal":
-    publish.exchange = lambda *folders: False
+    swap.exchange = lambda *folders: False
 build("new.yaml", "out")
 Path("out/tables/mine.txt").write_text("mine")
 new, seen = contents("out"), set()
@@ -85,8 +85,8 @@ def test_a_failed_write_leaves_the_last_build(project):
 def test_a_second_run_is_turned_away_and_a_killed_run_frees_the_lock(project):
     project.write("spec.yaml", OLD)
     script = (
-        "import time, pathlib; from regpress.pipeline.publish.site import Site\n"
-        "with Site(pathlib.Path('out'), pathlib.Path('spec.yaml')).locked(): print(flush=True); time.sleep(60)"
+        "import time, pathlib; from regpress.pipeline.publish.folder import OutputFolder\n"
+        "with OutputFolder(pathlib.Path('out'), pathlib.Path('spec.yaml')).locked(): print(flush=True); time.sleep(60)"
     )
     with subprocess.Popen([sys.executable, "-c", script], cwd=project.folder, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
@@ -111,7 +111,7 @@ def test_two_racing_builds_leave_one_whole(project):
 @pytest.mark.parametrize("can_swap", [True, False])
 def test_stale_outputs_go_and_the_users_files_and_folder_stay(project, monkeypatch, can_swap):
     if not can_swap:
-        monkeypatch.setattr(publish, "exchange", lambda *folders: False)
+        monkeypatch.setattr(swap, "exchange", lambda *folders: False)
     mine = project.build(OLD).write("out/models/notes.txt", "mine")
     identities = [path.stat().st_ino for path in (project.out, mine)]
     assert sorted(project.build(NEW).snapshot()) == [
@@ -172,4 +172,4 @@ def test_a_manifest_cannot_reach_outside_its_folder(project):
 
 def test_the_default_folder_is_named_after_the_spec(project, monkeypatch):
     monkeypatch.chdir(project.folder)
-    assert Request(project.spec).site.out == project.folder / "output" / "spec"
+    assert Request(project.spec).output.out == project.folder / "output" / "spec"

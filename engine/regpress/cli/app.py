@@ -13,7 +13,7 @@ from typing import Annotated
 
 import typer
 
-from regpress.cli.messages import for_machines, report, say, tell
+from regpress.cli.messages import for_machines, list_letters, report, say, tell
 from regpress.notices.faults import FAULT, Fault
 from regpress.notices.notice import Notice
 from regpress.pipeline.request import Request
@@ -99,6 +99,17 @@ def build(
     force: Annotated[bool, typer.Option("--force", help="Replace edited outputs, or another spec's.")] = False,
     archive: Annotated[bool, typer.Option("--archive", help="Keep a copy of this run, for history and diff.")] = False,
     keep: Keep = None,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Publish although this assertion fails, this once; repeatable."),
+    ] = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Remove the reports of for_each values that have left the data.")
+    ] = False,
+    deliver: Annotated[bool, typer.Option("--deliver", help="Mail the published reports, as `deliver` says.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Build, and list what --deliver would send to whom.")
+    ] = False,
     jobs: Annotated[
         int | None,
         typer.Option("--jobs", "-j", min=1, help="Worker processes.", show_default="all cores, where that pays"),
@@ -115,17 +126,34 @@ def build(
 
     if keep and not archive:
         raise typer.BadParameter("add --archive", param_hint="--keep")
-    statuses, progress = [], sys.stderr.isatty() and not quiet
+    statuses = []
     for spec in specs:
         folder = out / spec.stem if out and len(specs) > 1 else out
-        request = Request(spec, folder, _params(param), force, archive, keep, jobs, scheduler, progress)
-        if (outcome := stamp.unchanged(request)) is None:
+        request = Request(
+            spec,
+            folder,
+            _params(param),
+            force=force,
+            archive=archive,
+            keep=keep,
+            accept=accept or (),
+            prune=prune,
+            deliver=deliver,
+            dry_run=dry_run,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=sys.stderr.isatty() and not quiet,
+        )
+        outcome = stamp.unchanged(request)
+        if outcome is None:
             from regpress.pipeline import run
 
             outcome = run.build(request)
-        report(request, outcome, quiet, explain)
+        report(request, outcome, quiet=quiet, explain=explain)
         if as_json:
             print(json.dumps(for_machines(request, outcome)))
+        elif dry_run:
+            list_letters(outcome)
         statuses.append(outcome.status)
     raise typer.Exit(min(filter(None, statuses), default=0))
 
@@ -160,11 +188,10 @@ def show(
     from regpress.pipeline.session import choose_entry, open_graph, shown
 
     with _reporting(spec):
-        project, shared = (
-            open_project(Request(spec, params=_params(param))),
-            Shared(workers=Workers(None, None, sys.stderr.isatty())),
-        )
-        texts, warnings = shown(open_graph(project, shared, choose_entry(project, shared, entry)), name)
+        project = open_project(Request(spec, params=_params(param)))
+        shared = Shared(workers=Workers(jobs=None, progress=sys.stderr.isatty()))
+        graph = open_graph(project, shared, choose_entry(project, shared, entry))
+        texts, warnings = shown(graph, name)
     tell("warning", warnings, spec)
     print("\n\n".join(texts))
 
@@ -203,7 +230,7 @@ def history(spec: Spec, out: Out = None, as_json: Json = False) -> None:
     from regpress.cli.runs import history_text
 
     with _reporting(spec):
-        print(history_text(Request(spec, out).site, as_json))
+        print(history_text(Request(spec, out).output, as_json=as_json))
 
 
 @app.command()
@@ -225,7 +252,7 @@ def diff(
     from regpress.cli.runs import diff_text
 
     with _reporting(spec):
-        print(diff_text(Request(spec, out).site, old, new, as_json))
+        print(diff_text(Request(spec, out).output, old, new, as_json=as_json))
 
 
 @app.command()

@@ -20,7 +20,7 @@ from regpress.expressions.vector import Vector, number, text
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed, quoted
 from regpress.paths import TEMPLATES
-from regpress.pipeline.plan.entries import safe_names
+from regpress.pipeline.file_names import safe_names
 from regpress.pipeline.plan.json_schema import json_schema
 
 _NOT_A_MEASURE = re.compile(

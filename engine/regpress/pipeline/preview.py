@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
-from regpress.pipeline.batch import with_earlier_runs
-from regpress.pipeline.entry_build import EntryBuild
+from regpress.pipeline.entry.build import EntryBuild
 from regpress.pipeline.graph.cache import Cache
 from regpress.pipeline.graph.graph import Shared
 from regpress.pipeline.parallel.printer import Printer
 from regpress.pipeline.plan.files import Files
 from regpress.pipeline.plan.project import open_project
 from regpress.pipeline.request import Request
-from regpress.pipeline.session import choose_entry
+from regpress.pipeline.session import choose_entry, history_of
 
 
 class PreviewPage(NamedTuple):
@@ -28,18 +27,19 @@ class PreviewBuilder:
     def __init__(self, request: Request, entry: str | None) -> None:
         self.request = request
         self.entry = entry
-        cache = request.output.state / "cache"
+        cache = request.output.cache
         self.shared = Shared(Cache(cache if cache.is_dir() else None))
 
     def build(self, files: Files) -> PreviewPage:
         """`files` learns which files were asked for."""
         try:
             project = open_project(self.request, files)
-            ((entry, earlier),) = with_earlier_runs(project, [choose_entry(project, self.shared, self.entry)])
-            built = EntryBuild(project, entry, self.shared, "preview", earlier).run(Printer())
+            entry = choose_entry(project, self.shared, self.entry)
+            built = EntryBuild(project, entry, history_of(project, entry), self.shared, "preview").run(Printer())
         except Fault as fault:
             return PreviewPage(None, fault.notices, [])
         if built.faults:
             return PreviewPage(None, built.faults, built.warnings)
-        self.shared.keep_only(built.keys)
-        return PreviewPage(built.files[f"{self.request.spec.stem}.html"].decode(), [], built.warnings)
+        self.shared.keep_only(built.cache_keys)
+        (page,) = (data for name, data in built.files.items() if name.endswith(".html"))
+        return PreviewPage(page.decode(), [], built.warnings)

@@ -1,50 +1,44 @@
-"""What a build is asked to do, and what came of it."""
+"""What a build is asked to do."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from regpress.notices.notice import Notice
-from regpress.pipeline.publish.site import Site
+from regpress.pipeline.publish.folder import OutputFolder
+
+if TYPE_CHECKING:
+    from regpress.models.results.fit import Fit
 
 
 @dataclass(frozen=True)
 class Request:
+    """The options of `regpress build`, under their names there. `params` are still text."""
+
     spec: Path
     out: Path | None = None
     params: Mapping[str, str] = field(default_factory=dict)
+    _: KW_ONLY
     force: bool = False
     archive: bool = False
     keep: int | None = None
+    accept: Sequence[str] = ()
+    prune: bool = False
+    deliver: bool = False
+    dry_run: bool = False
     # None uses every core where that pays.
     jobs: int | None = None
     scheduler: str | None = None
     progress: bool = False
     today: date = field(default_factory=date.today)
+    # From Python: pandas data frames and fitted models, under names that the spec uses.
+    data: Mapping[str, Any] = field(default_factory=dict)
+    models: Mapping[str, Fit] = field(default_factory=dict)
 
     @cached_property
-    def site(self) -> Site:
-        return Site(self.out or Path("output", self.spec.stem), self.spec)
-
-    @property
-    def output(self) -> Site:
-        return self.site
-
-
-@dataclass
-class Outcome:
-    status: int = 0
-    faults: list[Notice] = field(default_factory=list)
-    warnings: list[Notice] = field(default_factory=list)
-    # The published files of the entries that were built, relative to the output folder.
-    files: list[str] = field(default_factory=list)
-    changed: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
-    # Whether each edition or `for_each` entry was published.
-    entries: dict[str, bool] = field(default_factory=dict)
-    params: dict[str, object] = field(default_factory=dict)
-    # Why each part was rebuilt.
-    reasons: list[str] = field(default_factory=list)
-    run: str | None = None
+    def output(self) -> OutputFolder:
+        return OutputFolder(self.out or Path("output", self.spec.stem), self.spec)

@@ -1,66 +1,71 @@
 """One entry of a spec, opened to be looked at rather than published."""
 
-from regpress.data.describe import structure
-from regpress.formats.templates import Templates
-from regpress.formats.text_tables import as_text
-from regpress.models.results.summary import summarise
+from contextlib import suppress
+
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice
-from regpress.pipeline.batch import list_entries
+from regpress.pipeline.batch import make_plan
+from regpress.pipeline.entry.opening import open_reader
 from regpress.pipeline.graph.graph import Graph, Shared
+from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.loading import load_spec
 from regpress.pipeline.plan.project import Project
+from regpress.pipeline.plan.spec import Spec
+from regpress.pipeline.publish.archive import runs_of_the_spec
+from regpress.pipeline.publish.history import History, histories
+from regpress.pipeline.sections import DATA, FIGURES, MODELS, TABLES
+from regpress.pipeline.sections.base import AnyTarget
+from regpress.spec.optional import Skipped
 
 
 def choose_entry(project: Project, shared: Shared, name: str | None) -> Entry:
-    entries = {entry.folder: entry for entry in list_entries(project, shared)}
-    if name is not None and name not in entries:
-        raise unknown("edition or `for_each` entry", name, filter(None, entries))
-    return entries[name] if name is not None else next(iter(entries.values()))
+    """The entry with this folder, or else the first."""
+    entries = make_plan(project, shared).entries
+    if name is None:
+        return entries[0]
+    for entry in entries:
+        if entry.folder == name:
+            return entry
+    raise unknown("edition or `for_each` entry", name, [entry.folder for entry in entries if entry.folder])
+
+
+def history_of(project: Project, entry: Entry) -> History:
+    return histories(project, [entry], runs_of_the_spec(project.request.output))[0]
 
 
 def open_graph(project: Project, shared: Shared, entry: Entry) -> Graph:
     spec = load_spec(project, entry.params)
     if spec.notices:
         raise Fault.of(spec.notices)
-    return Graph(spec, project.files, shared, entry.folder)
+    return open_reader(project, spec, shared, history_of(project, entry), entry_folder=entry.folder).graph
+
+
+def _to_show(spec: Spec, name: str | None) -> list[tuple[AnyTarget, str]]:
+    """Each target, with its name or that of one of its fits."""
+    if name is None:
+        targets = spec.targets(TABLES) or spec.targets(MODELS) or spec.targets(DATA)
+        return [(target, target.name) for target in targets]
+    showable = [target for target in spec.trees if target.section != FIGURES]
+    found = []
+    for target in showable:
+        for wanted in dict.fromkeys((name, name.removeprefix(f"{target.section.key}."))):
+            if wanted == target.name or (target.section == MODELS and wanted.startswith(f"{target.name}.")):
+                found.append((target, wanted))
+    if not found:
+        raise unknown("table, model, dataset or analysis", name, dict.fromkeys(target.name for target in showable))
+    return found
 
 
 def shown(graph: Graph, name: str | None) -> tuple[list[str], list[Notice]]:
     """Text for a terminal, and its warnings. Without a name: every table, or failing that every model or dataset."""
-    from regpress.pipeline.graph.inputs import NodeInputs
-    from regpress.tables.descriptive.listing import Listing
-
-    spec = graph.spec
-    showable = [node for node in spec.trees if node.section != "figures"]
-    if name is None:
-        nodes = next(
-            (own for section in ("tables", "models", "data") if (own := [n for n in showable if n.section == section])),
-            [],
-        )
-    elif not (
-        nodes := [
-            node
-            for node in showable
-            if name in (node.name, f"{node.section}.{node.name}")
-            or (node.section == "models" and name.startswith(f"{node.name}."))
-        ]
-    ):
-        raise unknown("table, model, dataset or analysis", name, dict.fromkeys(node.name for node in showable))
+    wanted = _to_show(graph.spec, name)
     texts = []
-    for node in nodes:
-        inputs = NodeInputs(graph, node)
-        if node.section == "tables":
-            texts.append(as_text(graph.value(node).table, Templates()).rstrip())
-        elif node.section == "models":
-            fits = inputs.fits(name.removeprefix("models.") if name else node.name)
-            texts += [f"Model {fit.name}\n{summarise(fit)}" for fit in fits]
-        elif node.section == "analyses":
-            texts.append(
-                as_text(Listing.model_construct(data=node.name, digits=4).content(inputs), Templates()).rstrip()
-            )
-        else:
-            texts.append(structure(graph.value(node), node.name))
-    needed = spec.with_needs(set(nodes))
-    return texts, [warning.prefixed(f"{node}: ") for node in needed for warning in graph.warnings(node)]
+    for target, wanted_name in wanted:
+        with suppress(Skipped):  # The model's warning says so.
+            texts += target.section.describe(wanted_name, TargetInputs(graph, target))
+    warnings = []
+    for target in graph.spec.with_needs(target for target, _ in wanted):
+        with suppress(Skipped):
+            warnings += [warning.prefixed(f"{target}: ") for warning in graph.warnings(target)]
+    return texts, warnings

@@ -5,13 +5,18 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Self
 
-from regpress.notices.faults import Fault, unknown, unknown_parameter
+from regpress.notices.faults import Fault, blame, unknown, unknown_parameter
 from regpress.spec.loader import Located
+from regpress.text.number_formats import formatted
 
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _PLACEHOLDER = re.compile(r"\{\{\s*((?:[A-Za-z_]\w*\.|entry\[)[^{}]*?)\s*\}\}")
 _PARAMETER = re.compile(r"""(?P<name>(?:params|entry)\.[\w-]+)|entry\[(?P<quote>["'])(?P<column>[^"']*)(?P=quote)\]""")
+_FILTER = re.compile(
+    r"(?P<name>date|currency|percent|change|thousands)"
+    r"""(\(\s*((?P<quote>["'])(?P<format>[^"']+)(?P=quote))?[\s,]*(?P<decimals>\d)?\s*\))?"""
+)
 ENTRY = "entry."
 
 
@@ -131,21 +136,35 @@ def parameter_named(placeholder: str) -> str | None:
     return match["name"] or ENTRY + match["column"]
 
 
+def _filtered(value: Value, written_filter: re.Match[str]) -> str:
+    name = written_filter["format"] or written_filter["name"]
+    if isinstance(value, str):
+        raise Fault(
+            "format_needs_value", "{value:quoted} is text, so `{name}` cannot format it", value=value, name=name
+        )
+    decimals = written_filter["decimals"]
+    return formatted(value, name, int(decimals) if decimals else None)
+
+
 def fill(text: str, params: Params, prepare: Callable[[Value], str] = shown) -> str:
-    """Replace each `{{ params.name }}` and `{{ entry.name }}`."""
+    """Replace each `{{ params.name }}` and `{{ entry.name }}`. One may name a format, as `{{ params.day | date }}`."""
 
     def replacement(match: re.Match[str]) -> str:
-        name = parameter_named(match[1])
-        if name is None:
+        placeholder, bar, rest = match[1].partition("|")
+        name = parameter_named(placeholder.strip())
+        written_filter = _FILTER.fullmatch(rest.strip())
+        if name is None or (bar and written_filter is None):
             raise Fault(
                 "template_in_spec",
-                "{match:quoted}: this key can hold only {{{{ params.name }}}} and {{{{ entry.name }}}}; use the body",
+                "{match:quoted}: this key can hold only {{{{ params.name }}}} and {{{{ entry.name }}}}, perhaps with "
+                "a format such as `| date`; use the body",
                 match=match[0],
                 at=text,
             )
         value = parameter_value(name, params, text)
         if value != value:
             raise Fault("blank_in_roster", "{name} is blank in this entry's row; fill it in", name=name, at=text)
-        return prepare(value)
+        with blame(text):
+            return prepare(_filtered(value, written_filter) if written_filter else value)
 
     return _PLACEHOLDER.sub(replacement, text)

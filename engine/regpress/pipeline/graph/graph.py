@@ -1,31 +1,41 @@
-"""Computes a spec's nodes on demand, each at most once, and from the cache where its ingredients are unchanged."""
+"""Computes a spec's targets on demand, each at most once, and from the cache where its ingredients are unchanged."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
-from regpress.data.dataset import make_dataset
+from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
-from regpress.data.steps import frames_named
 from regpress.models.sample.workspace import Workspace
 from regpress.notices.faults import Fault, blame
-from regpress.notices.notice import Notice, Warn
+from regpress.notices.notice import Notice
 from regpress.pipeline.graph.cache import Cache, Record
-from regpress.pipeline.graph.inputs import NodeInputs
-from regpress.pipeline.graph.keys import Ingredients, own_ingredients, reason
-from regpress.pipeline.graph.sources import Fetched, columns_wanted, fetch_live, read_source
-from regpress.pipeline.graph.stages import STAGES
-from regpress.pipeline.hashing import digest_of
+from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.graph.reasons import Reasons
+from regpress.pipeline.graph.sources import Fetched, fetch_live
+from regpress.pipeline.hashing import digest_of, engine_digest
 from regpress.pipeline.parallel.workers import Workers
 from regpress.pipeline.plan.files import Files
-from regpress.pipeline.plan.loading import Node, Spec
+from regpress.pipeline.plan.live_text import LiveValue, with_live_values
+from regpress.pipeline.plan.spec import Spec
+from regpress.pipeline.sections.base import AnyTarget, Ingredients, P, Target, V
+from regpress.spec.optional import Skipped
+from regpress.spec.params import ENTRY
+from regpress.spec.parts import FilePath, Part
+from regpress.spec.validation import validate
 
 T = TypeVar("T")
-# Below this size, reading every column once is cheaper than perhaps reading the file twice.
-_LARGE_FILE = 2_000_000
+# The columns to read of a dataset's file; None for all of them.
+Columns = frozenset[str] | None
+
+
+@dataclass(frozen=True)
+class Computed(Generic[V]):
+    value: V
+    warnings: list[Notice]
 
 
 @dataclass
@@ -34,151 +44,212 @@ class Shared:
 
     cache: Cache = field(default_factory=Cache)
     workers: Workers = field(default_factory=Workers)
-    values: dict[str, tuple[Any, list[Notice]]] = field(default_factory=dict)
+    computed: dict[str, Computed[Any]] = field(default_factory=dict)
     fetched: dict[str, Fetched] = field(default_factory=dict)
 
     def keep_only(self, keys: set[str]) -> None:
-        self.values = {key: value for key, value in self.values.items() if key in keys}
+        self.computed = {key: value for key, value in self.computed.items() if key in keys}
         self.fetched = {key: value for key, value in self.fetched.items() if key in keys}
 
 
 class Graph:
-    """`formats` are those that the document needs of each figure; `publishing` adds each figure's own."""
+    """The values of one entry's targets. A target's key is the hash of its ingredients.
+
+    `picture_formats` are those that the document needs of each figure, and `is_publishing` adds each figure's own.
+    A rehearsal looks for faults, so it draws nothing, cuts long studies short and keeps nothing in the cache.
+    """
 
     def __init__(
         self,
         spec: Spec,
         files: Files,
         shared: Shared,
-        entry: str = "",
-        formats: frozenset[str] = frozenset(),
-        publishing: bool = False,
-        rehearsal: bool = False,
+        *,
+        live_value: LiveValue,
+        entry_folder: str = "",
+        picture_formats: frozenset[str] = frozenset(),
+        is_publishing: bool = False,
+        is_rehearsal: bool = False,
     ) -> None:
-        self.spec, self.files, self.shared, self.formats = spec, files, shared, formats
-        self.publishing, self.rehearsal, self.cache = publishing, rehearsal, Cache() if rehearsal else shared.cache
-        self.ingredients: dict[Node, Ingredients] = {}
-        self.live: dict[Node, Fetched] = {}
-        self.reasons: dict[str, str] = {}
-        self._failures: dict[Node, Fault] = {}
-        self._workspace: tuple[Node, Workspace] | None = None
-        self._notes_key = digest_of(["ingredients", entry])
-        self.keys_used = {self._notes_key}
-        self.notes: dict[str, Ingredients] = {}
-        self._last_notes = json.loads(found.data) if (found := self.cache.get(self._notes_key)) else {}
+        self.spec = spec
+        self.files = files
+        self.shared = shared
+        self.picture_formats = picture_formats
+        self.is_publishing = is_publishing
+        self.is_rehearsal = is_rehearsal
+        self.cache = Cache() if is_rehearsal else shared.cache
+        self.reasons = Reasons(self.cache, entry_folder)
+        self.keys_used = {self.reasons.key}
+        # Of every target that has been asked for.
+        self.ingredients: dict[AnyTarget, Ingredients] = {}
+        self.fetched: dict[AnyTarget, Fetched] = {}
+        # The targets whose live values are being evaluated.
+        self.being_filled: set[AnyTarget] = set()
+        self._live_value = live_value
+        self._filled: dict[AnyTarget, tuple[Part, str]] = {}
+        self._failures: dict[AnyTarget, Fault] = {}
+        self._optional = {target for target, part in spec.parts.items() if target.section.is_optional(part)}
+        self._workspace: tuple[AnyTarget, Workspace] | None = None
 
-    def part(self, node: Node) -> Any:
-        if node not in self.spec.parts:
-            raise Fault()  # Its own mistake has been reported.
-        return self.spec.parts[node]
+    def part(self, target: Target[P, V]) -> P:
+        """The target's definition, with its live values filled in."""
+        return cast(P, self._filled_definition(target)[0])
 
-    def picture_formats(self, node: Node) -> list[str]:
-        return [] if self.rehearsal else sorted({*self.formats, *(self.part(node).formats if self.publishing else ())})
+    def value(self, target: Target[P, V]) -> V:
+        """Raises `Skipped` for an optional model that was left out, and for what rests on one."""
+        self.require(target)
+        return self._result(target).value
 
-    def _guarded(self, node: Node, work: Callable[[], T]) -> T:
-        """A node fails once, and those that need it fail with the same fault."""
-        if node in self._failures:
-            raise self._failures[node]
+    def warnings(self, target: AnyTarget) -> list[Notice]:
+        """Also makes sure that the target can be computed."""
+        self._require_needs(target)
+        columns = self._columns_needed(target)
+        if not target.section.is_cached and (record := self.cache.get(self.key(target, columns))):
+            return record.warnings
+        return self._result(target, columns).warnings
+
+    def require(self, target: AnyTarget) -> None:
+        """Raises `Skipped` if the target is a model that was left out, or rests on one."""
+        self._require_needs(target)
+        if target in self._optional and not self._result(target).value:
+            raise Skipped.without(target.name)
+
+    def workspace(self, target: Target[Any, Frame]) -> Workspace:
+        """Models of one dataset share their work, while they follow each other."""
+        if self._workspace is None or self._workspace[0] != target:
+            frame = self._result(target, self._columns_needed(target)).value
+            self._workspace = target, Workspace(frame, self.spec.params)
+        return self._workspace[1]
+
+    def inputs(self, targets: Iterable[AnyTarget]) -> dict[str, str]:
+        """The files and live sources that those of these targets which were asked for read, with their hashes."""
+        asked_for = [target for target in targets if target in self.ingredients]
+        found = {self.fetched[one].name: self.fetched[one].digest for one in asked_for if one in self.fetched}
+        for target in asked_for:
+            found |= {str(path): self.files.digest(path) for path in self.spec.part(target).find(FilePath)}
+        return found
+
+    def key(self, target: AnyTarget, columns: Columns = None) -> str:
+        if target not in self.ingredients:
+            self.ingredients[target] = self._guarded(target, lambda: self._gather_ingredients(target))
+            self.reasons.note(str(target), self.ingredients[target])
+        key = digest_of([self.ingredients[target], self.is_rehearsal, None if columns is None else sorted(columns)])
+        self.keys_used.add(key)
+        return key
+
+    def parameter_ingredients(self, names: Iterable[str]) -> Ingredients:
+        params = self.spec.params
+        return {f"the parameter {name}": f"{type(params[name]).__name__} {params[name]}" for name in names}
+
+    def fetch(self, target: Target[Dataset, Frame], bound: Ingredients) -> Fetched:
+        """A download or a query, made once for all the entries that would ask alike."""
+        key = digest_of([self._own_ingredients(target), bound])
+        self.keys_used.add(key)
+        if key not in self.shared.fetched:
+            self.shared.fetched[key] = fetch_live(self.part(target), target.name, self.spec.params, self.files)
+        self.fetched[target] = self.shared.fetched[key]
+        return self.fetched[target]
+
+    def is_ready(self, target: AnyTarget) -> bool:
+        key = self.key(target)
+        return key in self.shared.computed or self.cache.get(key) is not None
+
+    def compute(self, target: Target[P, V], columns: Columns = None) -> Computed[V]:
+        """Computes the target afresh, and does not keep it."""
+        inputs = TargetInputs(self, target, columns)
+
+        def work() -> V:
+            try:
+                with np.errstate(all="ignore"):
+                    return target.section.compute(self.part(target), inputs)
+            except np.linalg.LinAlgError:
+                raise Fault(
+                    "overflow", "the arithmetic overflowed; rescale the columns with very large or very small values"
+                ) from None
+
+        return Computed(self._guarded(target, work), inputs.warnings)
+
+    def keep(self, target: Target[P, V], computed: Computed[V], columns: Columns = None) -> None:
+        key = self.key(target, columns)
+        section = target.section
+        self.shared.computed[key] = computed
+        if not section.is_cached and self.cache.get(key):
+            return
+        self.reasons.explain(str(target))
+        if self.cache.folder:
+            data = section.to_bytes(computed.value) if section.is_cached else b""
+            self.cache.put(key, Record(data, computed.warnings))
+
+    def _result(self, target: Target[P, V], columns: Columns = None) -> Computed[V]:
+        key = self.key(target, columns)
+        if key not in self.shared.computed:
+            if target.section.is_cached and (record := self.cache.get(key)):
+                self.shared.computed[key] = Computed(target.section.from_bytes(record.data), record.warnings)
+            else:
+                self.keep(target, self.compute(target, columns), columns)
+        return self.shared.computed[key]
+
+    def _require_needs(self, target: AnyTarget) -> None:
+        if self._optional:
+            for need in self.spec.with_needs(self.spec.needs.get(target, [])):
+                if need in self._optional:
+                    self.require(need)
+
+    def _columns_needed(self, target: AnyTarget) -> Columns:
+        self.key(target)  # Reads its file, which tells the size.
+        return target.section.columns_needed(target, self)
+
+    def _guarded(self, target: AnyTarget, work: Callable[[], T]) -> T:
+        """A target fails once, and those that need it fail with the same fault."""
+        if target in self._failures:
+            raise self._failures[target]
         try:
-            with blame(self.part(node)):
+            with blame(self.spec.part(target)):
                 return work()
         except Fault as fault:
-            self._failures[node] = fault
+            self._failures[target] = fault
             raise
 
-    def _gather(self, node: Node) -> Ingredients:
-        part, found = self.part(node), own_ingredients(self.spec, node, self.files)
-        if node.section == "data" and (part.url is not None or part.sql is not None):
-            self.keys_used.add(recipe := digest_of(found))
-            if recipe not in self.shared.fetched:
-                self.shared.fetched[recipe] = fetch_live(part, node.name, self.spec.params, self.files)
-            self.live[node] = self.shared.fetched[recipe]
-            found["what its source gave"] = self.live[node].digest
-        if node.section == "figures":
-            found["the formats wanted"] = " ".join(self.picture_formats(node))
-        return found | {f"the {need}": self.key(need) for need in self.spec.needs.get(node, [])}
+    def _filled_definition(self, target: AnyTarget) -> tuple[Part, str]:
+        """The part with its live values, and its keys as text."""
+        if target in self._filled:
+            return self._filled[target]
+        if target in self.being_filled:
+            raise Fault("live_value_cycle", "a live value in the {target} reads itself; remove it", target=target)
+        part = self.spec.part(target)
+        written = self.spec.trees[target]
+        self.being_filled.add(target)
+        try:
+            filled = with_live_values(written, target.section.live_keys, self._live_value)
+        finally:
+            self.being_filled.remove(target)
+        if filled != written:
+            part = validate(type(part), filled, self.spec.params, part)
+        self._filled[target] = part, json.dumps(filled, ensure_ascii=False)
+        return self._filled[target]
 
-    def key(self, node: Node) -> str:
-        if node not in self.ingredients:
-            self.ingredients[node] = self.notes[str(node)] = self._guarded(node, lambda: self._gather(node))
-        self.keys_used.add(key := digest_of([self.ingredients[node], self.rehearsal]))
-        return key
+    def _own_ingredients(self, target: AnyTarget) -> Ingredients:
+        part, definition = self._filled_definition(target)
 
-    def explain(self, name: str, ingredients: Ingredients) -> None:
-        self.reasons[name] = reason(ingredients, self._last_notes.get(name))
+        def is_named(parameter: str) -> bool:
+            if parameter.startswith(ENTRY):
+                return parameter in definition or "entry[" in definition
+            return f"params.{parameter}" in definition
 
-    def save_notes(self) -> None:
-        self.cache.put(self._notes_key, Record(json.dumps(self.notes).encode(), []))
+        found = {
+            "regpress or a package": engine_digest(),
+            "its entry in the spec": digest_of([str(target), definition]),
+        }
+        found |= self.parameter_ingredients(filter(is_named, self.spec.params))
+        found |= {f"the file {path}": self.files.digest(path) for path in part.find(FilePath)}
+        return found
 
-    def source(self, node: Node, warn: Warn, wanted: frozenset[str] | None = None) -> Frame | None:
-        dataset = self.part(node)
-        self.key(node)
-        if dataset.from_:
-            return self.value(self.spec.node("data", dataset.from_))
-        return read_source(dataset, self.files, self.live.get(node), wanted, warn)
-
-    def _wanted(self, node: Node) -> frozenset[str] | None:
-        path = node.section == "data" and self.part(node).file
-        self.key(node)
-        return columns_wanted(self.spec, node) if path and self.files.sizes[path] > _LARGE_FILE else None
-
-    def _dataset_key(self, node: Node, wanted: frozenset[str] | None) -> str:
-        self.keys_used.add(key := digest_of([self.key(node), wanted and sorted(wanted)]))
-        return key
-
-    def _dataset(self, node: Node, wanted: frozenset[str] | None) -> tuple[Frame, list[Notice]]:
-        """Rows are too large to cache, but their warnings are kept, so that an unchanged dataset need not be read."""
-        if (key := self._dataset_key(node, wanted)) not in self.shared.values:
-            dataset, inputs = self.part(node), NodeInputs(self, node)
-            frames = frames_named(dataset.steps, inputs.frame)
-            with np.errstate(all="ignore"):
-                frame = make_dataset(
-                    dataset, self.source(node, inputs.warn, wanted), frames, self.spec.params, inputs.warn
-                )
-            self.shared.values[key] = frame, inputs.warnings
-            if self.cache.get(key) is None:
-                self.explain(str(node), self.ingredients[node])
-                self.cache.put(key, Record(b"", inputs.warnings))
-        return self.shared.values[key]
-
-    def is_ready(self, node: Node) -> bool:
-        return (key := self.key(node)) in self.shared.values or self.cache.get(key) is not None
-
-    def compute(self, node: Node) -> tuple[Any, list[Notice]]:
-        inputs = NodeInputs(self, node)
-        return self._guarded(node, lambda: STAGES[node.section].run(self.part(node), inputs)), inputs.warnings
-
-    def keep(self, node: Node, value: Any, warnings: list[Notice]) -> None:
-        self.shared.values[key := self.key(node)] = value, warnings
-        self.explain(str(node), self.ingredients[node])
-        if self.cache.folder:
-            self.cache.put(key, Record(STAGES[node.section].to_bytes(value), warnings))
-
-    def _result(self, node: Node) -> tuple[Any, list[Notice]]:
-        if node.section == "data":
-            return self._guarded(node, lambda: self._dataset(node, None))
-        if (key := self.key(node)) not in self.shared.values:
-            if record := self.cache.get(key):
-                self.shared.values[key] = STAGES[node.section].from_bytes(record.data), record.warnings
-            else:
-                self.keep(node, *self.compute(node))
-        return self.shared.values[key]
-
-    def value(self, node: Node) -> Any:
-        return self._result(node)[0]
-
-    def warnings(self, node: Node) -> list[Notice]:
-        """Also makes sure that the node can be computed."""
-        if node.section != "data":
-            return self._result(node)[1]
-        wanted = self._wanted(node)
-        record = self.cache.get(self._dataset_key(node, wanted))
-        return record.warnings if record else self._guarded(node, lambda: self._dataset(node, wanted))[1]
-
-    def workspace(self, node: Node) -> Workspace:
-        """Models of one dataset share their work, while they follow each other."""
-        if self._workspace is None or self._workspace[0] != node:
-            wanted = self._wanted(node)
-            frame = self._guarded(node, lambda: self._dataset(node, wanted))[0] if wanted else self.value(node)
-            self._workspace = node, Workspace(frame, self.spec.params)
-        return self._workspace[1]
+    def _gather_ingredients(self, target: AnyTarget) -> Ingredients:
+        found = self._own_ingredients(target) | target.section.ingredients(target, self)
+        if target.section.is_exhibit:
+            outline = self.spec.outline
+            found["`labels`"] = digest_of({name: label.source for name, label in outline.labels.items()})
+            found["`theme`"] = digest_of([outline.theme.font, outline.theme.colors])
+        for need in self.spec.needs.get(target, []):
+            found[f"the {need}"] = self.key(need)
+        return found

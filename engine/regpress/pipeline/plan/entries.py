@@ -1,147 +1,182 @@
 """`editions` and `for_each`: the sets of parameters that a spec is built with, each with its folder."""
 
 import itertools
-import re
-import unicodedata
+import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from regpress.data.frame import Frame
 from regpress.notices import limits
 from regpress.notices.faults import Fault, Faults, unknown_parameter
 from regpress.notices.phrases import listed
-from regpress.pipeline.hashing import digest_of
-from regpress.pipeline.plan.project import Project, mapping_under
-from regpress.spec.loader import Located
-from regpress.spec.params import Value, shown
+from regpress.pipeline.file_names import safe_names
+from regpress.pipeline.plan.loops import Choice, FrameNamed, Loop, read_loop, too_many_entries
+from regpress.pipeline.plan.project import Project, check_solutions, mapping_under
+from regpress.pipeline.publish.manifest import entry_manifests, identity
+from regpress.spec.params import ENTRY, Value, shown
 from regpress.spec.parts import check_name
 
-_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|manifest\.json|archive|", re.IGNORECASE)
+# The recorded parameters of each entry that the output folder holds, by its folder.
+Published = Mapping[str, Mapping[str, object]]
+
+
+class Edition(NamedTuple):
+    """A spec without `editions` has one, with no name and no folder."""
+
+    name: str
+    folder: str
+    params: Mapping[str, Value]
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One report: an edition, with one value of each parameter in `for_each`."""
+
     # Empty for a spec that is built once.
     folder: str
     params: dict[str, Value]
-    # Editions of the same `for_each` values stand or fall together.
-    group: str = ""
+    edition: Edition
+    # Equal for the editions of the same values, which are published together or not at all.
+    group: str
 
 
-def safe_names(values: Sequence[str]) -> list[str]:
-    """File names that every system accepts, and that differ even where letter case is ignored."""
-    tidy = [
-        re.sub(r"[^\w.+-]+", "-", unicodedata.normalize("NFC", value)).strip(".-")[:60].rstrip(".") for value in values
-    ]
-    counts = Counter(name.casefold() for name in tidy)
-    return [
-        f"{name.replace('.', '-') or 'value'}-{digest_of(value)[:6]}"
-        if counts[name.casefold()] > 1 or _RESERVED.fullmatch(name)
-        else name
-        for name, value in zip(tidy, values)
-    ]
+@dataclass(frozen=True)
+class Plan:
+    """The entries to build, and what becomes of the others that the output folder holds."""
+
+    entries: Sequence[Entry]
+    loops: Sequence[Loop]
+    published: Published
+    # The folders of entries whose value has left the data.
+    absent: Sequence[str]
+    # Whether `--param` picks only some of the entries.
+    is_partial: bool
 
 
-def _editions(project: Project, faults: Faults) -> dict[str, dict[str, Value]]:
-    editions: dict[str, dict[str, Value]] = {}
+def _edition_value(edition: str, parameter: str, text: object, project: Project) -> Value:
+    if parameter not in project.params and parameter != "solutions":
+        raise unknown_parameter(parameter, project.params)
+    if parameter in project.request.params:
+        raise Fault(
+            "edition_sets_parameter",
+            "the edition {edition} sets {parameter}, so --param cannot; change it in the spec",
+            edition=edition,
+            parameter=parameter,
+        )
+    if parameter in project.looped:
+        raise Fault("parameter_set_twice", "`for_each` also sets {parameter}; remove one", parameter=parameter)
+    value = project.typed(parameter, text)
+    if parameter == "solutions":
+        check_solutions(value, text)
+    return value
+
+
+def _editions(project: Project, faults: Faults) -> list[Edition]:
     written = mapping_under(project.tree, "editions", faults)
+    editions = []
     for name, folder in zip(written, safe_names(list(written))):
-        editions[folder] = {}
         with faults.catching(name):
             check_name(name)
-        for param, text in mapping_under(written, name, faults).items():
-            with faults.catching(param):
-                if param not in project.params and param != "solutions":
-                    raise unknown_parameter(param, project.params)
-                if param in project.request.params:
-                    raise Fault(
-                        "edition_sets_parameter",
-                        "the edition {name} sets {param}, so --param cannot; change it in the spec",
-                        name=name,
-                        param=param,
-                    )
-                if param in (project.tree.get("for_each") or ()):
-                    raise Fault("parameter_set_twice", "`for_each` also sets {param}; remove one", param=param)
-                editions[folder][str(param)] = value = project.typed(param, text)
-                if param == "solutions" and not isinstance(value, bool):
-                    raise Fault(
-                        "solutions_not_boolean",
-                        "the parameter solutions must be true or false, without quotes, not {text:quoted}",
-                        text=text,
-                    )
-    return editions or {"": {}}
+        params = {}
+        for parameter, text in mapping_under(written, name, faults).items():
+            with faults.catching(parameter):
+                params[str(parameter)] = _edition_value(name, parameter, text, project)
+        editions.append(Edition(str(name), folder, params))
+    return editions or [Edition("", "", {})]
 
 
-def _texts(name: str, written: object, frame: Callable[[str], Frame]) -> Sequence[object]:
-    if isinstance(written, list):
-        return written
-    if not isinstance(written, Located) or "." not in written:
+def _of_this_shape(published: Published, project: Project, editions: Sequence[Edition]) -> dict[str, list[str]]:
+    """The published entries that this spec could have made, each with the folders that its loops gave it."""
+    found = {}
+    count = len(project.looped)
+    for folder, parameters in published.items():
+        steps = folder.split("/")
+        edition_folder = "/".join(steps[:-count])
+        is_an_edition = any(edition.folder == edition_folder for edition in editions)
+        if is_an_edition and len(steps) >= count and all(name in parameters for name in project.looped):
+            found[folder] = steps[-count:]
+    return found
+
+
+def _has_left_the_data(steps: Sequence[str], loops: Sequence[Loop], folders: Sequence[set[str]]) -> bool:
+    left = [loop for loop, step, current in zip(loops, steps, folders) if step not in current]
+    return bool(left) and all(loop.is_from_data for loop in left)
+
+
+def _check_roster_columns(loops: Sequence[Loop], project: Project) -> None:
+    counts = Counter(name for loop in loops for name in loop.choices[0].row)
+    if shared := [name for name, count in counts.items() if count > 1]:
         raise Fault(
-            "for_each_shape",
-            "`for_each` takes a list, as {name}: [a, b], or a column, as {name}: dataset.column",
-            name=name,
-        )
-    dataset, _, column = (Located(part, written.place) for part in written.partition("."))
-    values = frame(dataset)[column]
-    if values.missing.any():
-        raise Fault(
-            "for_each_missing_values",
-            "{written} has missing values, which name no report; add a `drop_na` step to {dataset}",
-            written=written,
-            dataset=dataset,
-            at=written,
-        )
-    is_bare = not values.is_categorical
-    return [Located(level, written.place, is_bare) for level in values.used_levels()]
-
-
-def _loops(project: Project, frame: Callable[[str], Frame], faults: Faults) -> list[list[tuple[str, str, Value]]]:
-    """For each parameter, its folders and values."""
-    loops = []
-    for name, written in mapping_under(project.tree, "for_each", Faults()).items():
-        with faults.catching(name):
-            values = [project.typed(name, text) for text in _texts(name, written, frame)]
-            if not values or len(set(values)) < len(values):
-                raise Fault(
-                    "for_each_values",
-                    "`for_each` needs values for {name}, each listed once; check the list or the dataset",
-                    name=name,
-                )
-            if name == "solutions" and not all(isinstance(value, bool) for value in values):
-                raise Fault("solutions_not_boolean", "the parameter solutions must be true or false")
-            loop = [(folder, str(name), value) for folder, value in zip(safe_names([*map(shown, values)]), values)]
-            if name in project.request.params:
-                loop = [item for item in loop if shown(item[2]) == shown(project.params[name])]
-            if not loop:
-                raise Fault(
-                    "parameter_outside_for_each",
-                    "--param {name} must be one of those in `for_each`: {values}",
-                    name=name,
-                    values=listed(map(shown, values), last="or"),
-                )
-            loops.append(loop)
-    return loops
-
-
-def entries_of(project: Project, frame: Callable[[str], Frame]) -> list[Entry]:
-    faults = Faults()
-    editions, loops = _editions(project, faults), _loops(project, frame, faults)
-    faults.check()
-    combinations = list(itertools.islice(itertools.product(*loops), limits.ENTRIES + 1))
-    if len(combinations) * len(editions) > limits.ENTRIES:
-        raise Fault(
-            "too_many_entries",
-            "this makes more reports than the limit of {limit:,}; use fewer values",
-            limit=limits.ENTRIES,
+            "rosters_share_column",
+            "two rosters have {columns}, so `entry` cannot tell them apart; add a `rename` step to one",
+            columns=listed(shared),
             at=project.tree.key("for_each"),
         )
-    return [
-        Entry(
-            "/".join(filter(None, [edition, *(folder for folder, _, _ in combination)])),
-            project.params | own | {name: value for _, name, value in combination},
-            "/".join(folder for folder, _, _ in combination),
+
+
+def _chosen(loop: Loop, project: Project) -> Sequence[Choice]:
+    """All of a loop's choices, or the one that `--param` picks."""
+    if loop.parameter not in project.request.params:
+        return loop.choices
+    wanted = (shown(project.params[loop.parameter]), project.request.params[loop.parameter])
+    chosen = [choice for choice in loop.choices if shown(choice.value) in wanted]
+    if not chosen:
+        raise Fault(
+            "parameter_outside_for_each",
+            "--param {name} must be one of those in `for_each`: {values}",
+            name=loop.parameter,
+            values=listed((shown(choice.value) for choice in loop.choices), last="or"),
+            at=project.tree["for_each"].key(loop.parameter),
         )
-        for combination in combinations
-        for edition, own in editions.items()
-    ]
+    return chosen
+
+
+def _entry(defaults: Mapping[str, Value], edition: Edition, choices: Mapping[str, Choice]) -> Entry:
+    params = {**defaults, **edition.params}
+    for parameter, choice in choices.items():
+        params[parameter] = choice.value
+        params |= {ENTRY + name: value for name, value in choice.row.items()}
+    steps = [edition.folder, *(choice.folder for choice in choices.values())]
+    group = [choice.folder for parameter, choice in choices.items() if parameter != "solutions"]
+    return Entry("/".join(filter(None, steps)), params, edition, "/".join(group))
+
+
+def _entries(project: Project, editions: Sequence[Edition], loops: Sequence[Loop]) -> list[Entry]:
+    """Those of one group follow each other."""
+    chosen = [_chosen(loop, project) for loop in loops]
+    if math.prod(map(len, chosen)) * len(editions) > limits.ENTRIES:
+        raise too_many_entries(project.tree.key("for_each"))
+    defaults = dict(project.params)
+    # Beside a key, an edition that does not mention solutions is a student's.
+    if any("solutions" in edition.params for edition in editions):
+        defaults.setdefault("solutions", False)
+    groups: dict[str, list[Entry]] = {}
+    for combination in itertools.product(*chosen):
+        for edition in editions:
+            entry = _entry(defaults, edition, dict(zip(project.looped, combination)))
+            groups.setdefault(entry.group, []).append(entry)
+    return [entry for group in groups.values() for entry in group]
+
+
+def plan_entries(project: Project, frame_named: FrameNamed) -> Plan:
+    faults = Faults()
+    editions = _editions(project, faults)
+    manifests = entry_manifests(project.request.output.out) if project.looped else {}
+    published = {folder: manifest.parameters for folder, manifest in manifests.items() if folder}
+    alike = _of_this_shape(published, project, editions)
+    loops = []
+    for position, (name, written) in enumerate(mapping_under(project.tree, "for_each", Faults()).items()):
+        owners = {steps[position]: identity(published[folder][name]) for folder, steps in alike.items()}
+        with faults.catching(name):
+            loops.append(read_loop(name, written, project, frame_named, owners))
+    faults.check()
+    _check_roster_columns(loops, project)
+    current = [{choice.folder for choice in loop.choices} for loop in loops]
+    return Plan(
+        entries=_entries(project, editions, loops),
+        loops=loops,
+        published=published,
+        absent=[folder for folder, steps in alike.items() if _has_left_the_data(steps, loops, current)],
+        is_partial=any(name in project.request.params for name in project.looped),
+    )

@@ -1,6 +1,7 @@
 """The files that a build reads, each with the hash of the very bytes that were used."""
 
 from pathlib import Path
+from typing import Any
 
 from regpress.notices import limits
 from regpress.notices.faults import Fault
@@ -11,6 +12,8 @@ _KEPT_BYTES = 20_000_000
 
 
 class Files:
+    """Reads files by their paths from the spec's `folder`, each once."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.digests: dict[str, str] = {}
@@ -19,16 +22,25 @@ class Files:
         self.listings: dict[str, list[str]] = {}
         # Also those that could not be read, which a preview must watch.
         self.asked: set[str] = set()
+        # Data frames from Python, by the path that stands for each.
+        self.data_frames: dict[str, Any] = {}
 
     def _absent(self, name: str) -> Fault:
         path = self.folder / name
-        close = nearest(path.name, sorted(own.name for own in path.parent.iterdir())) if path.parent.is_dir() else None
-        cure = (
-            f"did you mean {quoted(Path(name).with_name(close).as_posix())}?"
-            if close
-            else "paths are relative to the spec"
-        )
+        neighbours = sorted(other.name for other in path.parent.iterdir()) if path.parent.is_dir() else []
+        if close := nearest(path.name, neighbours):
+            cure = f"did you mean {quoted(Path(name).with_name(close).as_posix())}?"
+        else:
+            cure = "paths are relative to the spec"
         return Fault("no_such_file", "there is no file {name}; {cure}", name=quoted(name, 200), cure=cure, at=name)
+
+    def hold(self, name: str, data: bytes) -> None:
+        """From now on these are the file's bytes, whatever is on the disk."""
+        found = digest(data)
+        if self.digests.setdefault(str(name), found) != found:
+            raise Fault("file_changed", "{name} changed during the build; build again", name=name, at=name)
+        self.held[str(name)] = data
+        self.sizes[str(name)] = len(data)
 
     def read(self, name: str) -> bytes:
         self.asked.add(str(name))
@@ -47,19 +59,19 @@ class Files:
                     at=name,
                 )
             data = path.read_bytes()
-        except (FileNotFoundError, NotADirectoryError, ValueError) as error:
-            raise error if isinstance(error, Fault) else self._absent(name) from None
+        except Fault:
+            raise
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            raise self._absent(name) from None
         except OSError as error:
             raise Fault(
                 "unreadable_file",
-                "cannot read {name:quoted}: {strerror}; check its permissions",
+                "cannot read {name:quoted}: {reason}; check its permissions",
                 name=name,
-                strerror=error.strerror,
+                reason=error.strerror,
                 at=name,
             ) from None
-        if self.digests.setdefault(str(name), found := digest(data)) != found:
-            raise Fault("file_changed", "{name} changed during the build; build again", name=name, at=name)
-        self.held[str(name)], self.sizes[str(name)] = data, len(data)
+        self.hold(name, data)
         return data
 
     def digest(self, name: str) -> str:

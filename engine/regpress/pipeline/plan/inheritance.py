@@ -1,62 +1,30 @@
-"""`defaults`, `extends` and `term_sets`: the keys that an entry has before it is validated."""
+"""`defaults`, `extends` and `term_sets`: the keys that a definition has before it is validated."""
 
 from collections.abc import Mapping as AnyMapping
 from collections.abc import Sequence
 from typing import Any, get_args
 
 from regpress.models.formula.parser import extended, with_term_sets
-from regpress.models.schema import Model
 from regpress.notices import limits
-from regpress.notices.faults import Fault, Faults, blame, unknown
-from regpress.notices.phrases import suggest
-from regpress.pipeline.plan.outline import SECTIONS
-from regpress.pipeline.plan.project import mapping_under
+from regpress.notices.faults import Fault, blame, unknown
 from regpress.spec.loader import Items, Located, Mapping, merged
-from regpress.spec.parts import Part, kind_named
+from regpress.spec.parts import Part
 
 TermSets = AnyMapping[str, Sequence[Located]]
-WITH_DEFAULTS = ("models", "tables", "figures")
 _LISTS_OF_TERMS = ("terms", "omit", "indicate", "tests", "row_groups", "columns")
 
 
-def read_defaults(tree: Mapping, faults: Faults) -> dict[str, Mapping]:
-    given = mapping_under(tree, "defaults", faults)
-    defaults = {section: merged(mapping_under(given, section, faults)) for section in WITH_DEFAULTS}
-    for name in (name for name in given if name not in WITH_DEFAULTS):
-        if name in Model.keys() and name != "data":  # noqa: SIM118
-            defaults["models"].setdefault(name, given[name])
-        else:
-            faults.add(
-                "unknown_default",
-                "unknown key {name:quoted} in `defaults`; put it under `models`, `tables` or `figures` there",
-                name=name,
-                at=name,
-            )
-    for section, own in defaults.items():
-        kinds = SECTIONS[section].kinds
-        for name in list(own):
-            if not any(name in kind_named(kinds, kind).keys() for kind in kinds):  # noqa: SIM118
-                known = dict.fromkeys(name for kind in kinds for name in kind_named(kinds, kind).keys())  # noqa: SIM118
-                faults.add(
-                    "unknown_key",
-                    "unknown key {name:quoted}; {remedy}",
-                    name=name,
-                    remedy=suggest(name, known),
-                    at=name,
-                )
-                del own[name]
-    return defaults
-
-
 def _applies(name: str, value: Any, kind: type[Part], own: Mapping) -> bool:
+    if name not in kind.keys():  # noqa: SIM118
+        return False
     if name == "statistics":
         from regpress.tables.descriptive.summary import SummaryStatistic
 
         named = set(map(str, value if isinstance(value, list) else [value]))
         is_descriptive = bool(value) and named <= set(get_args(SummaryStatistic))
-        return is_descriptive == (kind.__name__ == "Summary") and name in kind.keys()  # noqa: SIM118
+        return is_descriptive == (kind.__name__ == "Summary")
     rivals = {"data": ("model",), "models": ("model", "stack"), "model": ("data", "models")}
-    return name in kind.keys() and not any(rival in own for rival in rivals.get(name, ()))  # noqa: SIM118
+    return not any(rival in own for rival in rivals.get(name, ()))
 
 
 def with_defaults(own: Mapping, defaults: Mapping, kind: type[Part]) -> Mapping:
@@ -94,15 +62,16 @@ def inherited_model(
     own = merged(models[name]) if isinstance(models[name], Mapping) else Mapping()
     if "results" in own:
         return own
-    base, parent = own.get("extends"), None
+    base = own.get("extends")
+    parent = None
     if isinstance(base, str):
         if base not in models:
             raise unknown("model", base, models)
         if base in (*heirs, name) or len(heirs) > limits.OPERATIONS_IN_A_ROW:
             raise Fault(
                 "extends_cycle",
-                "these models extend each other in a cycle: {heirs}; remove one `extends`",
-                heirs=" → ".join((*heirs, name, base)),
+                "these models extend each other in a cycle: {cycle}; remove one `extends`",
+                cycle=" → ".join((*heirs, name, base)),
                 at=base,
             )
         parent = inherited_model(base, models, defaults, sets, (*heirs, name))

@@ -5,17 +5,21 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from regpress.data.steps import VERBS
-from regpress.pipeline.plan.inheritance import WITH_DEFAULTS
-from regpress.pipeline.plan.outline import SECTIONS, Outline
+from regpress.pipeline.plan.outline import Outline
+from regpress.pipeline.sections import SECTIONS
 from regpress.spec.parts import SCALAR_SCHEMA, Part, kind_named
 
 
 class _Generator(GenerateJsonSchema):
     def default_schema(self, schema: Any) -> dict[str, Any]:
         """Only defaults that a user could type. Any key that has a default may also be left empty."""
-        inner, default = self.generate_inner(schema["schema"]), schema.get("default")
-        is_plain = isinstance(default, bool | int | float | str) or (isinstance(default, tuple) and bool(default))
-        return {**inner, "default": list(default) if isinstance(default, tuple) else default} if is_plain else inner
+        inner = self.generate_inner(schema["schema"])
+        default = schema.get("default")
+        if isinstance(default, bool | int | float | str):
+            return {**inner, "default": default}
+        if isinstance(default, tuple) and default:
+            return {**inner, "default": list(default)}
+        return inner
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -38,49 +42,45 @@ def _with_steps(schema: Any) -> Any:
     return [*map(_with_steps, schema)] if isinstance(schema, list) else schema
 
 
-def _entry(section: str) -> dict[str, Any]:
-    """An entry is checked as the kind that it names, so that an editor offers only that kind's keys."""
-    kinds, default = kinds_of(section), SECTIONS[section].default
+def _definition(section: str) -> dict[str, Any]:
+    """A definition is checked as the kind that it names, so that an editor offers only that kind's keys."""
+    kinds = kinds_of(section)
     if "" in kinds:
         return {"anyOf": [_reference(kinds[""]), {"type": "null"}]}
-    cases = [
-        {
-            "if": {"properties": {"kind": {"const": name}}, "required": ["kind"] * (name != default)},
-            "then": _reference(kind),
-        }
-        for name, kind in kinds.items()
-    ]
+    cases = []
+    for name, kind in kinds.items():
+        required = [] if name == SECTIONS[section].default else ["kind"]
+        cases.append({"if": {"properties": {"kind": {"const": name}}, "required": required}, "then": _reference(kind)})
     return {"type": "object", "properties": {"kind": {"enum": list(kinds), "description": "The kind."}}, "allOf": cases}
 
 
+def _defaults(section: str, kinds: list[dict[str, Any]]) -> dict[str, Any]:
+    """Any key of any of a section's kinds."""
+    keys: dict[str, dict[str, Any]] = {}
+    for kind in kinds:
+        for name, schema in kind["properties"].items():
+            options = keys.setdefault(name, {"description": schema["description"], "anyOf": []})["anyOf"]
+            if schema not in options:
+                options.append(schema)
+    return {"description": f"Keys for all {section}.", "properties": keys, "additionalProperties": False}
+
+
 def json_schema() -> dict[str, Any]:
-    classes: list[type[Part]] = [
-        Outline,
-        *VERBS.values(),
-        *(kind for section in SECTIONS for kind in kinds_of(section).values()),
-    ]
-    definitions = models_json_schema([(kind, "validation") for kind in classes], schema_generator=_Generator)[1][
-        "$defs"
-    ]
-    top, defaults = definitions.pop("Outline"), {}
-    for section in SECTIONS:
-        top["properties"][section]["additionalProperties"] = _entry(section)
-        own = [definitions[kind.__name__] for kind in kinds_of(section).values()]
-        if section in WITH_DEFAULTS:
-            # A required key may come from `defaults`.
-            for definition in own:
-                definition.pop("required", None)
-            names = dict.fromkeys(name for definition in own for name in definition["properties"])
-            options = {name: [d["properties"][name] for d in own if name in d["properties"]] for name in names}
-            keys = {
-                name: {"description": found[0]["description"], "anyOf": [*{str(each): each for each in found}.values()]}
-                for name, found in options.items()
-            }
-            defaults[section] = {
-                "description": f"Keys for all {section}.",
-                "properties": keys,
-                "additionalProperties": False,
-            }
+    classes: list[type[Part]] = [Outline, *VERBS.values()]
+    for name in SECTIONS:
+        classes += kinds_of(name).values()
+    _, schema = models_json_schema([(kind, "validation") for kind in classes], schema_generator=_Generator)
+    definitions = schema["$defs"]
+    top = definitions.pop("Outline")
+    defaults = {}
+    for name, section in SECTIONS.items():
+        top["properties"][name]["additionalProperties"] = _definition(name)
+        if section.takes_defaults:
+            kinds = [definitions[kind.__name__] for kind in kinds_of(name).values()]
+            for kind in kinds:
+                # A required key may come from `defaults`.
+                kind.pop("required", None)
+            defaults[name] = _defaults(name, kinds)
     top["properties"]["defaults"] |= {"properties": defaults}
     top["properties"]["params"]["additionalProperties"] = {"type": [*SCALAR_SCHEMA["type"], "null"]}
     top["properties"]["assertions"]["type"] = ["object", "array"]

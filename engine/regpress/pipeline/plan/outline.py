@@ -1,33 +1,47 @@
-"""The top level of a spec, and the kind of part that each section holds."""
+"""The top level of a spec."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from regpress import analyses, figures, tables
 from regpress.document.schema import DocumentSpec, TitleBlock
-from regpress.spec.parts import Key, Many, Prose, Word, key
+from regpress.notices.faults import Fault
+from regpress.pipeline.deliver.schema import Deliver
+from regpress.pipeline.sections import SECTIONS  # noqa: F401
+from regpress.spec.parts import Key, Many, Part, Prose, Word, key
 from regpress.spec.theme import Theme
 
-
-class Section(NamedTuple):
-    noun: str
-    kinds: dict[str, str]
-    default: str | None
+# The keys whose text may hold the body's live values.
+LIVE_KEYS = ("title", "subtitle", "date")
 
 
-SECTIONS = {
-    "data": Section("dataset", {"": "regpress.data.dataset:Dataset"}, ""),
-    "models": Section("model", {"": "regpress.models.schema:Model"}, ""),
-    "analyses": Section("analysis", analyses.KINDS, None),
-    "tables": Section("table", tables.KINDS, "regression"),
-    "figures": Section("figure", figures.KINDS, "layers" if "layers" in figures.KINDS else None),
-}
+class Assertion(Part):
+    """A Jinja expression that should be true."""
+
+    shorthand = "require"
+    require: Word | None = key(None, "Nothing of the entry is published unless this holds.")
+    warn: Word | None = key(None, "If this does not hold, the build warns and goes on.")
+
+    @property
+    def expression(self) -> Word:
+        return self.require or self.warn or Word("")
+
+    def check(self) -> None:
+        if (self.require is None) == (self.warn is None):
+            raise Fault("assertion_shape", "an assertion is one expression, or `{{warn: expression}}`; give one")
 
 
 def _named(assertions: Any) -> Any:
-    is_list = isinstance(assertions, list) and all(isinstance(item, str) for item in assertions)
-    return dict(zip(assertions, assertions)) if is_list else assertions
+    """In a list, each assertion is named by its expression."""
+    if not isinstance(assertions, list):
+        return assertions
+    named = {}
+    for assertion in assertions:
+        expression = next(iter(assertion.values()), None) if isinstance(assertion, dict) else assertion
+        if not isinstance(expression, str):
+            return assertions
+        named[expression] = assertion
+    return named
 
 
 class Outline(TitleBlock):
@@ -42,13 +56,21 @@ class Outline(TitleBlock):
     analyses: dict[Key, Any] = key({}, "Analyses by name. Each gives rows, used like a dataset.")
     tables: dict[Key, Any] = key({}, "Tables by name.")
     figures: dict[Key, Any] = key({}, "Figures by name.")
-    numbers: dict[Key, Word] = key({}, "Jinja expressions, each written to numbers.tex as a command.")
+    numbers: dict[Key, Word] = key(
+        {}, "Jinja expressions, each written to numbers.tex as a command, and with `for_each` to numbers.csv."
+    )
     theme: Theme = key(Theme.model_construct(), "One look for the document, its tables and its figures.")
     document: DocumentSpec | None = key(None, "The document; without this key none is made.")
     editions: dict[Key, Any] = key({}, "Versions of the build, as `name: {parameter: value}`.")
     for_each: dict[Key, Any] = key(
-        {}, "Build once for each value, as `parameter: [values]` or `parameter: dataset.column`."
+        {},
+        "Build once for each value, as `parameter: [values]` or `parameter: dataset.column`; or for each row of a "
+        "roster, as `parameter: {data: dataset, key: column}`.",
     )
-    assertions: Annotated[dict[Key, Word], BeforeValidator(_named)] = key(
-        {}, "Jinja expressions by name; all must hold for a build to be published."
+    period: Word | None = key(
+        None, "The parameter that orders runs for `previous`, or `none`; by default the spec's one date parameter."
     )
+    assertions: Annotated[dict[Key, Assertion], BeforeValidator(_named)] = key(
+        {}, "Jinja expressions by name, which must hold for a build to be published; `{warn: ...}` only warns."
+    )
+    deliver: Deliver | None = key(None, "Who is mailed the reports by `build --deliver`.")

@@ -18,21 +18,23 @@ def templates_in(folder: str, files: Files, read: Callable[[str], bytes], warn: 
     """A file overrides the built-in one of its name, whichever subfolder it lies in."""
     overrides: Overrides = {}
     for name in (name for name in files.under(folder) if name.endswith(_SUFFIXES)):
-        path, base = posixpath.normpath(f"{folder}/{name}"), posixpath.basename(name)
-        if (own := base if base in BUILT_IN else name) in overrides:
+        path = posixpath.normpath(f"{folder}/{name}")
+        base = posixpath.basename(name)
+        template = base if base in BUILT_IN else name
+        if template in overrides:
             raise Fault(
                 "template_overridden_twice",
-                "{path} and {overrides} both override {own}; remove one",
+                "{path} and {other} both override {template}; remove one",
                 path=path,
-                overrides=overrides[own][0],
-                own=own,
+                other=overrides[template][0],
+                template=template,
                 at=folder,
             )
-        overrides[own] = path, decode(read(path))
+        overrides[template] = path, decode(read(path))
     sources = " ".join(source for _, source in overrides.values())
-    for name in (
-        name for name in overrides if name not in BUILT_IN and name not in sources and "readme" not in name.lower()
-    ):
+    for name in overrides:
+        if name in BUILT_IN or name in sources or "readme" in name.lower():
+            continue
         warn(
             Notice(
                 "unused_template",

@@ -7,6 +7,7 @@ from regpress.notices.faults import Fault, Faults, unknown_parameter
 from regpress.notices.notice import Notice, place_of
 from regpress.notices.phrases import quoted
 from regpress.pipeline.plan.files import Files
+from regpress.pipeline.plan.given import add_given
 from regpress.pipeline.request import Request
 from regpress.spec.loader import Located, Mapping, load_tree
 from regpress.spec.params import Value, default_value, is_today, typed_like
@@ -28,6 +29,8 @@ def mapping_under(tree: Mapping, name: str, faults: Faults) -> Mapping:
 
 @dataclass
 class Project:
+    """A spec's text and tree, the files beside it, and its parameters as the request sets them."""
+
     request: Request
     files: Files
     text: str
@@ -36,6 +39,8 @@ class Project:
     reads_today: bool = False
     # Mistakes that left the rest of the file readable.
     notices: list[Notice] = field(default_factory=list)
+    # The section and name of what Python gave under a name that the spec does not declare.
+    undeclared: list[tuple[str, str]] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -55,11 +60,42 @@ class Project:
             return default_value(text if isinstance(text, Located) else Located(text, bare=True), self.request.today)
         return typed_like(self.params[name], name, text, self.request.today)
 
+    @property
+    def looped(self) -> list[str]:
+        """The parameters that `for_each` sets."""
+        return [str(name) for name in mapping_under(self.tree, "for_each", Faults())]
+
     def wants_pdf(self) -> bool:
-        document = self.tree.get("document")
-        return "document" in self.tree and "pdf" in (
-            (document.get("formats") if isinstance(document, dict) else None) or "pdf"
+        if "document" not in self.tree:
+            return False
+        document = self.tree["document"]
+        formats = document.get("formats") if isinstance(document, dict) else None
+        return not formats or "pdf" in formats
+
+
+def check_solutions(value: Value, written: object) -> None:
+    if not isinstance(value, bool):
+        raise Fault(
+            "solutions_not_boolean",
+            "the parameter solutions must be true or false, without quotes, not {written:quoted}",
+            written=written,
+            at=written,
         )
+
+
+def _read_parameters(project: Project, faults: Faults) -> None:
+    """The defaults, then what the request sets."""
+    for name, default in mapping_under(project.tree, "params", faults).items():
+        with faults.catching(name):
+            project.params[str(name)] = project.typed(name, "" if default is None else default)
+            if name == "solutions":
+                check_solutions(project.params[name], default)
+    looped = mapping_under(project.tree, "for_each", faults)
+    for name, text in project.request.params.items():
+        with faults.catching():
+            if name not in project.params and name not in looped:
+                raise unknown_parameter(name, project.params, project.tree.key("params"))
+            project.params[name] = project.typed(name, text)
 
 
 def open_project(request: Request, files: Files | None = None) -> Project:
@@ -69,28 +105,16 @@ def open_project(request: Request, files: Files | None = None) -> Project:
             "there is no spec at {spec}; check the path, or start a project with `regpress init`",
             spec=quoted(request.spec, 200),
         )
-    files, faults = files or Files(request.spec.absolute().parent), Faults()
+    files = files or Files(request.spec.absolute().parent)
+    faults = Faults()
     text = decode(files.read(request.spec.name)).replace("\r\n", "\n")
     project = Project(request, files, text, load_tree(text, request.spec.name, faults))
-    for name, default in mapping_under(project.tree, "params", faults).items():
-        with faults.catching(name):
-            project.params[str(name)] = project.typed(name, "" if default is None else default)
-            project.reads_today |= is_today(default)
-    if not isinstance(project.params.get("solutions", False), bool):
-        written = project.tree["params"]["solutions"]
-        faults.add(
-            "solutions_not_boolean",
-            "the parameter solutions must be true or false, without quotes, not {written:quoted}",
-            written=written,
-            at=written,
-        )
-    if is_today(day := project.tree.get("date")):
-        project.tree["date"], project.reads_today = Located(str(request.today), place_of(day)), True
-    looped = mapping_under(project.tree, "for_each", faults)
-    for name, text in request.params.items():
-        with faults.catching():
-            if name not in project.params and name not in looped:
-                raise unknown_parameter(name, project.params, project.tree.key("params"))
-            project.params[name] = project.typed(name, text)
+    _read_parameters(project, faults)
+    day = project.tree.get("date")
+    if is_today(day):
+        project.tree["date"] = Located(str(request.today), place_of(day))
+        project.reads_today = True
+    if request.data or request.models:
+        project.undeclared = add_given(request, project.tree, files)
     project.notices = faults.notices
     return project

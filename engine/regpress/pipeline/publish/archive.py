@@ -3,23 +3,33 @@
 import json
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
 from regpress.notices.faults import ASSERTION_FAILED, Fault
-from regpress.pipeline.publish.site import MANIFEST, Site
-from regpress.pipeline.request import Outcome
+from regpress.pipeline.outcome import Outcome
+from regpress.pipeline.publish.folder import MANIFEST, OutputFolder, under
+from regpress.pipeline.publish.manifest import entry_manifests
+from regpress.pipeline.publish.records import EntryRecord
 
-FORMAT = 1
-_RECORD, _OUTPUT = "run.json", "output"
-_ID = re.compile(r"\d{8}T\d{6}Z(-\d+)?")
+# Format 2 added `accepted` and `entries`.
+FORMAT = 2
+_RECORD = "run.json"
+_OUTPUT = "output"
+# The second in which the run started, then a count from 2 if another started in the same one.
+_ID = re.compile(r"(?P<second>\d{8}T\d{6}Z)(-(?P<count>\d+))?")
+_STATUSES = {0: "ok", ASSERTION_FAILED: "assertion failed"}
+
+PeriodOrder = list[tuple[str, float]]
 
 
 @dataclass(frozen=True)
 class Run:
+    """A run's `run.json`."""
+
     id: str
     spec: str
     started: str
@@ -28,85 +38,144 @@ class Run:
     faults: Sequence[str] = ()
     warnings: Sequence[str] = ()
     files: Sequence[str] = ()
-
-    def has(self, entry: str) -> bool:
-        return f"{entry}/{MANIFEST}".lstrip("/") in self.files
-
-
-def output_of(site: Site, run: Run) -> Path:
-    return site.archive / run.id / _OUTPUT
+    accepted: Sequence[str] = ()
+    # The entries that it published, by folder.
+    entries: Mapping[str, EntryRecord] = field(default_factory=dict)
 
 
-def archived_runs(site: Site) -> list[Run]:
+def period_order(value: object) -> PeriodOrder:
+    """Sorts numbers and dates by size, and text by its numbers too, so that W9 comes before W10."""
+    if isinstance(value, int | float):
+        return [("", value)]
+    return [(words, float(digits or 0)) for words, digits in re.findall(r"(\D*)(\d*)", str(value))]
+
+
+def output_of(output: OutputFolder, run: Run) -> Path:
+    return output.archive / run.id / _OUTPUT
+
+
+def _position(run_id: str) -> tuple[str, int]:
+    match = _ID.fullmatch(run_id)
+    if match is None:
+        raise ValueError(run_id)
+    return match["second"], int(match["count"] or 1)
+
+
+def _read_run(folder: Path) -> Run | None:
+    record = json.loads((folder / _RECORD).read_bytes())
+    version = record.pop("format")
+    if version > FORMAT or record["id"] != folder.name:
+        return None
+    if version == 1:
+        record["entries"] = {
+            entry: EntryRecord.from_format_1(folder / _OUTPUT / entry, manifest)
+            for entry, manifest in entry_manifests(folder / _OUTPUT).items()
+            if under(entry, MANIFEST) in record["files"]
+        }
+    else:
+        record["entries"] = {entry: EntryRecord.from_json(inner) for entry, inner in record["entries"].items()}
+    return Run(**record)
+
+
+def archived_runs(output: OutputFolder) -> list[Run]:
     """Oldest first. A folder that regpress did not archive, or that its user renamed, is not among them."""
     runs = []
-    for path in site.archive.glob(f"*/{_RECORD}"):
+    for path in output.archive.glob(f"*/{_RECORD}"):
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            record = json.loads(path.read_bytes())
-            if record.pop("format") <= FORMAT and record["id"] == path.parent.name and _ID.fullmatch(record["id"]):
-                runs.append(Run(**record))
-    return sorted(runs, key=lambda run: (run.id[:16], int(run.id[17:] or 1)))
+            if _ID.fullmatch(path.parent.name) and (run := _read_run(path.parent)):
+                runs.append(run)
+    return sorted(runs, key=lambda run: _position(run.id))
+
+
+def runs_of_the_spec(output: OutputFolder) -> list[Run]:
+    """Without those of another spec that once built the same folder."""
+    return [run for run in archived_runs(output) if run.spec == output.spec.name]
 
 
 def find_run(runs: Sequence[Run], name: str) -> Run:
-    """By its number in the history, or by the start of its id."""
+    """By its number in the history, by its day, or by the start of its id."""
+    start = name.replace("-", "") if re.fullmatch(r"\d{4}-\d\d-\d\d", name) else name
     found = (
         [run for number, run in enumerate(runs, start=1) if name == str(number)]
         or [run for run in runs if run.id == name]
-        or [run for run in runs if run.id.startswith(name.replace("-", "") if len(name) == 10 else name)]
+        or [run for run in runs if run.id.startswith(start)]
     )
-    if len(found) != 1:
-        subject = "several archived runs match" if found else "no archived run matches"
-        raise Fault("unknown_run", "{subject} '{name}'; `regpress history` lists them", subject=subject, name=name)
+    if not found:
+        raise Fault("unknown_run", "no archived run matches {name:quoted}; `regpress history` lists them", name=name)
+    if len(found) > 1:
+        raise Fault(
+            "ambiguous_run", "several archived runs match {name:quoted}; `regpress history` lists them", name=name
+        )
     return found[0]
 
 
-def keep_run(site: Site, outcome: Outcome, started: datetime) -> str:
-    stamp = started.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
-    same_second = [int(path.name[17:] or 1) for path in site.archive.glob(f"{stamp}*") if _ID.fullmatch(path.name)]
-    name = f"{stamp}-{max(same_second) + 1}" if same_second else stamp
-    status = {0: "ok", ASSERTION_FAILED: "assertion failed"}.get(outcome.status, "failed")
-    faults, warnings = ([str(notice) for notice in own] for own in (outcome.faults, outcome.warnings))
+def _new_id(output: OutputFolder, started: datetime) -> str:
+    second = started.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
+    counts = [_position(path.name)[1] for path in output.archive.glob(f"{second}*") if _ID.fullmatch(path.name)]
+    return f"{second}-{max(counts) + 1}" if counts else second
+
+
+def keep_run(output: OutputFolder, outcome: Outcome, entries: Mapping[str, EntryRecord], started: datetime) -> str:
+    """Archives the run, and returns its id."""
     run = Run(
-        name,
-        site.spec.name,
-        started.isoformat(timespec="seconds"),
-        status,
-        outcome.params,
-        faults,
-        warnings,
-        outcome.files,
+        id=_new_id(output, started),
+        spec=output.spec.name,
+        started=started.isoformat(timespec="seconds"),
+        status=_STATUSES.get(outcome.status, "failed"),
+        parameters=outcome.params,
+        faults=[str(notice) for notice in outcome.faults],
+        warnings=[str(notice) for notice in outcome.warnings],
+        files=outcome.files,
+        accepted=outcome.accepted,
+        entries=entries,
     )
-    shutil.rmtree(draft := site.state / "archiving", ignore_errors=True)
+    draft = output.state / "archiving"
+    shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     for file in run.files:
         (draft / _OUTPUT / file).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(site.out / file, draft / _OUTPUT / file)
+        shutil.copyfile(output.out / file, draft / _OUTPUT / file)
     (draft / _RECORD).write_text(json.dumps({"format": FORMAT, **asdict(run)}, indent=1) + "\n", "utf-8")
-    site.archive.mkdir(exist_ok=True)
-    draft.replace(site.archive / name)
-    return name
+    output.archive.mkdir(exist_ok=True)
+    draft.replace(output.archive / run.id)
+    return run.id
 
 
-def _remove(site: Site, run: Run) -> None:
+def _remove(output: OutputFolder, run: Run) -> None:
     """Only the files that the run's record lists: a note that someone left there stays."""
-    folder = site.archive / run.id
-    inside = [
-        path for file in run.files if (path := folder / _OUTPUT / file).resolve().is_relative_to(folder.resolve())
-    ]
-    for path in (folder / _RECORD, *inside):
-        path.unlink(missing_ok=True)
+    folder = output.archive / run.id
+    (folder / _RECORD).unlink(missing_ok=True)
+    for file in run.files:
+        path = folder / _OUTPUT / file
+        if path.resolve().is_relative_to(folder.resolve()):
+            path.unlink(missing_ok=True)
     for path in sorted([folder, *folder.rglob("*")], reverse=True):
-        with suppress(OSError):
+        with suppress(OSError):  # It is a file, or still holds one.
             path.rmdir()
 
 
-def prune(site: Site, keep: int) -> None:
-    """A string of failures never pushes out the last good run, which the next one is compared with."""
-    runs = [run for run in archived_runs(site) if run.spec == site.spec.name]
-    last_good = {file: run.id for run in runs for file in run.files if file.endswith(MANIFEST)}
-    current = {file for run in [run for run in runs if run.status == "ok"][-1:] + runs[-keep:] for file in run.files}
-    needed = {name for file, name in last_good.items() if file in current}
+def _still_needed(runs: Sequence[Run]) -> set[str | None]:
+    """For each entry: its last good run, that of its latest period, and those that they were compared with."""
+    by_entry: dict[str, list[tuple[str, EntryRecord]]] = {}
+    for run in reversed(runs):
+        for folder, record in run.entries.items():
+            by_entry.setdefault(folder, []).append((run.id, record))
+    needed: set[str | None] = set()
+    for newest_first in by_entry.values():
+        kept = [newest_first[0]]
+        period = newest_first[0][1].period
+        if period is not None:
+            dated = [(run_id, record) for run_id, record in newest_first if period in record.parameters]
+            kept.append(max(dated, key=lambda pair: period_order(pair[1].parameters[period])))
+        for run_id, record in kept:
+            needed |= {run_id, record.compared_with}
+    return needed
+
+
+def remove_old_runs(output: OutputFolder, keep: int) -> None:
+    """Keeps the newest runs, and any older one that an entry's next build may be compared with."""
+    runs = runs_of_the_spec(output)
+    needed = _still_needed(runs)
     for run in runs[:-keep]:
         if run.id not in needed:
-            _remove(site, run)
+            _remove(output, run)

@@ -1,18 +1,15 @@
 """What changed between two runs: inputs, samples, estimates, signs and significance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.results.saved import from_json
-from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.pipeline.publish.manifest import read_manifest
-from regpress.tables.numbers import Notation
-from regpress.tables.table import Block, Cell, Table, heading, line, stub
-from regpress.text.inline import Text
+from regpress.text.catalogue import word
 
 _SIGNIFICANT = 0.05
 
@@ -36,7 +33,13 @@ class Snapshot:
         return cls({fit.name: fit for fit in fits}, manifest.inputs, manifest.parameters)
 
 
+def _is_significant(row: Coefficient) -> bool:
+    return row.p_value is not None and row.p_value < _SIGNIFICANT
+
+
 class Shift(NamedTuple):
+    """One coefficient in two runs. It is None in a run that lacks it."""
+
     model: str
     term: str
     before: Coefficient | None
@@ -51,67 +54,51 @@ class Shift(NamedTuple):
 
     @property
     def changed_sign(self) -> bool:
-        return bool(self.before and self.after and (self.before.estimate or 0) * (self.after.estimate or 0) < 0)
+        if self.before is None or self.after is None:
+            return False
+        return (self.before.estimate or 0) * (self.after.estimate or 0) < 0
 
     @property
-    def significance(self) -> str:
-        was, is_now = (
-            row is not None and row.p_value is not None and row.p_value < _SIGNIFICANT
-            for row in (self.before, self.after)
-        )
-        return (
-            ""
-            if was == is_now or not (self.before and self.after)
-            else "now significant"
-            if is_now
-            else "no longer significant"
-        )
+    def changed_significance(self) -> bool:
+        if self.before is None or self.after is None:
+            return False
+        return _is_significant(self.before) != _is_significant(self.after)
 
     @property
     def remark(self) -> str:
-        presence = "new" if self.before is None else "gone" if self.after is None else ""
-        return ", ".join(filter(None, (presence, "sign changed" * self.changed_sign, self.significance)))
+        if self.before is None:
+            return word("changes.new")
+        if self.after is None:
+            return word("changes.gone")
+        remarks = []
+        if self.changed_sign:
+            remarks.append(word("changes.sign_changed"))
+        if self.changed_significance:
+            remarks.append(
+                word("changes.now_significant" if _is_significant(self.after) else "changes.not_significant")
+            )
+        return ", ".join(remarks)
+
+
+def _estimated(fit: Fit | None) -> dict[str, Coefficient]:
+    return {row.term: row for row in fit.coefficients if row.estimate is not None} if fit else {}
 
 
 def shifts(before: Mapping[str, Fit], after: Mapping[str, Fit]) -> list[Shift]:
     found = []
     for name in {**after, **before}:
-        old, new = (
-            {row.term: row for row in own[name].coefficients if row.estimate is not None} if name in own else {}
-            for own in (before, after)
-        )
+        old = _estimated(before.get(name))
+        new = _estimated(after.get(name))
         found += [Shift(name, term, old.get(term), new.get(term)) for term in {**new, **old}]
     return found
 
 
 def sizes(name: str, before: Mapping[str, Fit], after: Mapping[str, Fit]) -> list[float | None]:
-    return [own[name].statistics.get("nobs") if name in own else None for own in (before, after)]
+    """A model's number of observations in each run."""
+    return [fits[name].statistics.get("nobs") if name in fits else None for fits in (before, after)]
 
 
 def differences(before: Mapping[str, object], after: Mapping[str, object]) -> dict[str, tuple[object, object]]:
     return {
         name: (before.get(name), after.get(name)) for name in {**after, **before} if before.get(name) != after.get(name)
     }
-
-
-def changes_table(before: Mapping[str, Fit], after: Mapping[str, Fit], labels: Labels, names: Sequence[str]) -> Table:
-    notation, found = Notation(3), shifts(before, after)
-    body: list[Block] = []
-    for name in names:
-        body.append(Block(title=labels.column(name), rule_above=bool(body)))
-        terms = {term.name: term for own in (before, after) if name in own for term in own[name].terms}
-        for shift in (shift for shift in found if shift.model == name):
-            rows = (shift.before, shift.after)
-            decimals = notation.enough_for(row.std_error for row in rows if row)
-            estimates = [notation.cell(row.estimate if row else None, decimals) for row in rows]
-            body.append(
-                line(
-                    labels.term(terms[shift.term]), [*estimates, notation.cell(shift.in_errors, 2), stub(shift.remark)]
-                )
-            )
-        body.append(
-            line("Num. obs.", [*(notation.count(size, True) for size in sizes(name, before, after)), Cell(), Cell()])
-        )
-    head = ((Cell(), *map(heading, ("Before", "Now", "Shift")), Cell()),)
-    note = Text("A shift is in units of the earlier standard error. Significance is at the 5% level.")
-    return Table(head, tuple(body), subject="Changes since the previous run", notes=(note,))

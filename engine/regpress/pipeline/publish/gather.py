@@ -1,71 +1,153 @@
-"""Stages each entry's files as it arrives, and sums up what happened."""
+"""Stages each entry's files as it arrives, then the files that lie above the entries."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import groupby
+from posixpath import dirname
 
-from regpress.notices.faults import FAULT, Fault
+from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
-from regpress.pipeline.entry_build import Built
+from regpress.pipeline.entry.built import Built
+from regpress.pipeline.outcome import Outcome
+from regpress.pipeline.plan.entries import Plan
 from regpress.pipeline.plan.project import Project
-from regpress.pipeline.publish.manifest import Manifest, recorded
+from regpress.pipeline.publish.archive import Run
+from regpress.pipeline.publish.folder import MANIFEST, under
+from regpress.pipeline.publish.manifest import Manifest
 from regpress.pipeline.publish.publication import Publication
-from regpress.pipeline.publish.site import MANIFEST
-from regpress.pipeline.request import Outcome
+from regpress.pipeline.publish.summary import in_common, summed_up
+
+_MOST_NAMED = 100
 
 
-def _merged(builds: Sequence[Built], kind: str) -> list[Notice]:
-    """A message comes once; where only some entries gave it, it names them."""
-    givers: dict[Notice, list[str]] = {}
-    for built in builds:
-        for notice in getattr(built, kind):
-            givers.setdefault(notice, []).append(built.entry.folder)
-    return [
-        notice if len(folders) == len(builds) else notice.prefixed(f"[{listed(folders, 4)}] ")
-        for notice, folders in givers.items()
-    ]
+@dataclass
+class Staged:
+    """`published` are those of the `builds` whose files are staged, with the files' names in their folders."""
+
+    outcome: Outcome
+    builds: list[Built]
+    published: list[Built]
+    files: dict[str, list[str]]
 
 
-def _is_common(name: str, value: object, builds: Sequence[Built]) -> bool:
-    return all(recorded(built.entry.params)[name] == value for built in builds)
+def _refuse_to_lose_a_pdf(built: Built, publication: Publication) -> None:
+    if built.pdf_absence is None:
+        return
+    folder = built.entry.folder
+    for name in publication.last_files:
+        if name.endswith(".pdf") and dirname(name) == folder and (publication.output.out / name).exists():
+            lost = Notice(
+                "output_not_remade",
+                "{name} can no longer be made, so the last build stays as it is; cure that, or take pdf out of "
+                "`document.formats`",
+                name=name,
+            )
+            raise Fault.of([built.pdf_absence, lost])
 
 
-def summed_up(project: Project, builds: Sequence[Built]) -> Outcome:
-    statuses = {built.status for built in builds}
-    return Outcome(
-        status=FAULT if FAULT in statuses else max(statuses),
-        faults=Fault.of(_merged(builds, "faults")).notices,
-        warnings=_merged(builds, "warnings"),
-        params={name: value for name, value in recorded(project.params).items() if _is_common(name, value, builds)},
-        reasons=[
-            f"{f'[{b.entry.folder}] ' * bool(b.entry.folder)}{name}: {why}"
-            for b in builds
-            for name, why in b.reasons.items()
-        ],
-    )
+def _carry_over(project: Project, plan: Plan, published: set[str], publication: Publication) -> list[str]:
+    """Keeps the last reports of the entries that failed, were not asked for or have left the data."""
+    candidates = [entry.folder for entry in plan.entries]
+    if plan.is_partial and publication.last:
+        candidates = [*publication.last.entries, *candidates]
+    absent = set(plan.absent)
+    candidates = [folder for folder in dict.fromkeys(candidates) if folder not in absent]
+    if not project.request.prune:
+        candidates += plan.absent
+    return [folder for folder in candidates if folder not in published and publication.carry_over(folder)]
 
 
-def stage(project: Project, results: Iterable[Built], publication: Publication) -> tuple[Outcome, list[Built]]:
-    builds, published = [], {}
-    for _, together in groupby(results, lambda built: built.entry.group):
-        builds += (group := list(together))
-        for built in group:
-            published[folder := built.entry.folder] = built.status == 0 and all(own.status != FAULT for own in group)
-            for name, data in built.files.items() if published[folder] else ():
-                publication.add(f"{folder}/{name}".lstrip("/"), data)
-            built.files = {}
-    outcome = summed_up(project, builds)
-    outcome.files, outcome.entries = list(publication.hashes), {name: done for name, done in published.items() if name}
-    if outcome.entries and outcome.files:
-        is_partial = any(name in project.request.params for name in project.tree.get("for_each") or ())
-        earlier = publication.last.entries if publication.last and is_partial else ()
-        folders = [
-            name
-            for name in dict.fromkeys([*earlier, *published])
-            if published.get(name) or publication.carry_over(name)
-        ]
-        publication.add(
-            MANIFEST, Manifest(project.name, dict(publication.hashes), outcome.params, entries=folders).to_bytes()
+def _add_numbers_sheets(
+    project: Project, plan: Plan, staged: Staged, carried_over: Sequence[str], publication: Publication
+) -> None:
+    from regpress.pipeline.publish.numbers_sheet import NUMBERS_SHEET, numbers_sheet
+
+    for edition in dict.fromkeys(built.entry.edition.folder for built in staged.published):
+        builds = [built for built in staged.published if built.entry.edition.folder == edition]
+        kept = [folder for folder in carried_over if folder.startswith(under(edition, ""))]
+        keeps_a_students_folder = any(plan.published.get(folder, {}).get("solutions") is False for folder in kept)
+        if keeps_a_students_folder or any(built.hides_solutions for built in builds):
+            continue
+        name = under(edition, NUMBERS_SHEET)
+        numbers = list(map(str, project.tree["numbers"]))
+        publication.add(name, numbers_sheet(plan, numbers, builds, kept, publication.output.out / name))
+        staged.outcome.files.append(name)
+
+
+def _warnings_of_turnover(
+    project: Project, plan: Plan, runs: Sequence[Run], published: Sequence[str], carried_over: Sequence[str]
+) -> list[Notice]:
+    """Names the entries that have come and gone, since a renamed one is both."""
+    warnings = []
+    at = project.tree.key("for_each")
+    known = {*plan.published, *(folder for run in runs for folder in run.entries if folder)}
+    if known and (new := [folder for folder in published if folder not in known]):
+        warnings.append(
+            Notice(
+                "new_entries",
+                "new in this run, with no earlier report: {entries}; if one was renamed, restore its name to keep "
+                "its history",
+                entries=listed(new, _MOST_NAMED),
+                at=at,
+            )
         )
-        outcome.files.append(MANIFEST)
-    return outcome, builds
+    if absent := sorted(set(plan.absent) & set(carried_over)):
+        warnings.append(
+            Notice(
+                "absent_entries",
+                "no longer in the data, so the last report is kept: {entries}; to remove it, build with --prune or "
+                "delete its folder",
+                entries=listed(absent, _MOST_NAMED),
+                at=at,
+            )
+        )
+    return warnings
+
+
+def _add_top_level(project: Project, plan: Plan, runs: Sequence[Run], staged: Staged, publication: Publication) -> None:
+    published = list(staged.files)
+    carried_over = _carry_over(project, plan, set(published), publication)
+    if plan.loops:
+        staged.outcome.warnings += _warnings_of_turnover(project, plan, runs, published, carried_over)
+        if project.tree.get("numbers"):
+            _add_numbers_sheets(project, plan, staged, carried_over, publication)
+    held = {*published, *carried_over}
+    earlier = publication.last.entries if publication.last and plan.is_partial else ()
+    order = dict.fromkeys([*earlier, *(entry.folder for entry in plan.entries), *plan.absent])
+    # It lies above the students' folders, so it lists no more than theirs do.
+    public = in_common([built.public_params for built in staged.published])
+    manifest = Manifest(
+        spec=project.name,
+        files=dict(publication.hashes),
+        parameters={name: value for name, value in public.items() if name in staged.outcome.params},
+        entries=[folder for folder in order if folder in held],
+    )
+    publication.add(MANIFEST, manifest.to_bytes())
+    staged.outcome.files.append(MANIFEST)
+
+
+def stage(
+    project: Project, plan: Plan, runs: Sequence[Run], results: Iterable[Built], publication: Publication
+) -> Staged:
+    """The editions of one entry are staged together or not at all. `runs` are the spec's archived runs."""
+    builds: list[Built] = []
+    published: list[Built] = []
+    files: dict[str, list[str]] = {}
+    for _, together in groupby(results, lambda built: built.entry.group):
+        editions = list(together)
+        builds += editions
+        if all(built.status == 0 for built in editions):
+            published += editions
+            for built in editions:
+                _refuse_to_lose_a_pdf(built, publication)
+                files[built.entry.folder] = list(built.files)
+                for name, data in built.files.items():
+                    publication.add(under(built.entry.folder, name), data)
+        for built in editions:
+            built.files = {}  # So that memory does not grow with the number of entries.
+    staged = Staged(summed_up(builds, files), builds, published, files)
+    staged.outcome.files = list(publication.hashes)
+    if published and published[0].entry.folder:
+        _add_top_level(project, plan, runs, staged, publication)
+    return staged

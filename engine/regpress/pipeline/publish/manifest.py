@@ -3,6 +3,7 @@
 import json
 import platform
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from functools import cache
@@ -10,8 +11,8 @@ from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 
 from regpress.notices.faults import Fault
-from regpress.pipeline.publish.site import MANIFEST
-from regpress.spec.params import Params
+from regpress.pipeline.publish.folder import MANIFEST
+from regpress.spec.params import Params, parameters_only
 from regpress.version import VERSION
 
 FORMAT = 1
@@ -24,11 +25,19 @@ def _versions() -> dict[str, str]:
 
 
 def recorded(params: Params) -> dict[str, object]:
-    return {name: str(value) if isinstance(value, date) else value for name, value in params.items()}
+    """The parameters as JSON holds them."""
+    return {name: str(value) if isinstance(value, date) else value for name, value in parameters_only(params).items()}
+
+
+def identity(value: object) -> str:
+    """Equal for a parameter's value and for its record."""
+    return repr(float(value)) if isinstance(value, float) else str(value)
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """The record in each published folder, by which the next build knows its own files."""
+
     spec: str
     # Each file's SHA-256, by its path from the manifest's folder.
     files: Mapping[str, str]
@@ -70,3 +79,17 @@ def read_manifest(folder: Path) -> Manifest | None:
             path=path,
         ) from None
     return manifest
+
+
+def entry_manifests(folder: Path) -> dict[str, Manifest]:
+    """The manifest of each entry that a published folder still holds. One that is damaged counts as absent."""
+    found = {}
+    with suppress(Fault, OSError):
+        top = read_manifest(folder)
+        if top and not top.entries:
+            return {"": top}
+        for entry in top.entries if top else ():
+            with suppress(Fault, OSError):
+                if manifest := read_manifest(folder / entry):
+                    found[entry] = manifest
+    return found

@@ -6,46 +6,57 @@ from dataclasses import asdict
 
 from regpress.notices.notice import Notice
 from regpress.pipeline.hashing import digest_of, engine_digest, path_digest
-from regpress.pipeline.publish.site import write_whole
-from regpress.pipeline.request import Outcome, Request
+from regpress.pipeline.outcome import EntryOutcome, Outcome
+from regpress.pipeline.publish.folder import write_whole
+from regpress.pipeline.request import Request
 
 _FILE = "stamp.json"
 
 
-def _asked(request: Request, reads_today: bool) -> str:
-    return digest_of([str(request.site.spec), dict(request.params), reads_today and request.today, engine_digest()])
+def _asked(request: Request, *, reads_today: bool) -> str:
+    day = request.today if reads_today else None
+    return digest_of([str(request.output.spec), dict(request.params), day, engine_digest()])
 
 
 def forget(request: Request) -> None:
-    (request.site.state / _FILE).unlink(missing_ok=True)
+    (request.output.state / _FILE).unlink(missing_ok=True)
 
 
 def remember(
-    request: Request, outcome: Outcome, inputs: Mapping[str, str], outputs: Mapping[str, str], reads_today: bool
+    request: Request, outcome: Outcome, inputs: Mapping[str, str], outputs: Mapping[str, str], *, reads_today: bool
 ) -> None:
-    stamp = {"asked": _asked(request, reads_today), "today": reads_today, "inputs": inputs, "outputs": outputs}
-    warnings = [warning.to_record() for warning in outcome.warnings]
-    stamp["outcome"] = asdict(outcome) | {
-        "warnings": warnings,
-        "changed": [],
-        "removed": [],
-        "reasons": [],
-        "run": None,
+    """`inputs` and `outputs` are the hashes of the files that the build read and published."""
+    stamp = {
+        "asked": _asked(request, reads_today=reads_today),
+        "reads_today": reads_today,
+        "inputs": inputs,
+        "outputs": outputs,
+        "files": outcome.files,
+        "params": outcome.params,
+        "reports": [asdict(report) for report in outcome.reports],
+        # An entry is new only once.
+        "warnings": [warning.to_record() for warning in outcome.warnings if warning.code != "new_entries"],
     }
-    write_whole(request.site.state / _FILE, json.dumps([digest_of(stamp), stamp]).encode())
+    write_whole(request.output.state / _FILE, json.dumps([digest_of(stamp), stamp]).encode())
 
 
 def unchanged(request: Request) -> Outcome | None:
-    site = request.site
+    """The outcome of the last build, if this one would read and publish the same bytes and has nothing else to do."""
+    if request.archive or request.prune or request.accept or request.deliver or request.dry_run:
+        return None
+    output = request.output
     try:
-        check, stamp = json.loads((site.state / _FILE).read_bytes())
+        checksum, stamp = json.loads((output.state / _FILE).read_bytes())
     except (OSError, ValueError, TypeError):
         return None
-    if request.archive or check != digest_of(stamp) or stamp["asked"] != _asked(request, stamp["today"]):
+    if checksum != digest_of(stamp) or stamp["asked"] != _asked(request, reads_today=bool(stamp.get("reads_today"))):
         return None
-    for folder, hashes in ((site.spec.parent, stamp["inputs"]), (site.out, stamp["outputs"])):
+    for folder, hashes in ((output.spec.parent, stamp["inputs"]), (output.out, stamp["outputs"])):
         if any(path_digest(folder / name) != known for name, known in hashes.items()):
             return None
-    outcome = Outcome(**stamp["outcome"])
-    outcome.warnings = [Notice.from_record(record) for record in stamp["outcome"]["warnings"]]
-    return outcome
+    return Outcome(
+        warnings=[Notice.from_record(record) for record in stamp["warnings"]],
+        files=stamp["files"],
+        reports=[EntryOutcome(**report) for report in stamp["reports"]],
+        params=stamp["params"],
+    )

@@ -10,6 +10,11 @@ from regpress.notices.faults import BUSY, Fault
 MANIFEST = "manifest.json"
 
 
+def under(folder: str, name: str) -> str:
+    """The path of an entry's file from the output folder. A spec that is built once has the empty folder."""
+    return f"{folder}/{name}" if folder else name
+
+
 def write_whole(path: Path, data: bytes) -> None:
     """Readers see the old content or the new, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -21,18 +26,26 @@ def write_whole(path: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-class Site:
+class OutputFolder:
+    """Where a spec publishes (`out`), with its lock and cache (`state`) and its archived runs (`archive`)."""
+
     def __init__(self, out: Path, spec: Path) -> None:
-        self.shown, self.out, self.spec = out, out.resolve(), spec.absolute()
+        # As the user wrote it, for messages.
+        self.shown = out
+        self.out = out.resolve()
+        self.spec = spec.absolute()
+        self.holds_the_spec = self.spec.resolve().is_relative_to(self.out)
         parent = self.out.parent
+        is_parent_read_only = parent.exists() and not os.access(parent, os.W_OK)
         # Nothing can be kept beside a mounted volume or a project's own folder, nor can either be swapped.
-        self.is_fixed = (
-            os.path.ismount(self.out)
-            or self.spec.resolve().is_relative_to(self.out)
-            or (parent.exists() and not os.access(parent, os.W_OK))
-        )
-        self.state = self.out / ".regpress" if self.is_fixed else parent / f".{self.out.name}.regpress"
-        self.archive = self.out / "archive" if self.is_fixed else parent / f"{self.out.name}.archive"
+        self.is_fixed = os.path.ismount(self.out) or self.holds_the_spec or is_parent_read_only
+        if self.is_fixed:
+            self.state = self.out / ".regpress"
+            self.archive = self.out / "archive"
+        else:
+            self.state = parent / f".{self.out.name}.regpress"
+            self.archive = parent / f"{self.out.name}.archive"
+        self.cache = self.state / "cache"
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -40,7 +53,7 @@ class Site:
         from filelock import FileLock, Timeout
 
         if self.out.exists() and not self.out.is_dir():
-            raise Fault("out_is_file", "{shown} is a file; give --out a folder", shown=self.shown)
+            raise Fault("out_is_file", "{folder} is a file; give --out a folder", folder=self.shown)
         self.state.mkdir(parents=True, exist_ok=True)
         if not (ignore := self.state / ".gitignore").exists():
             write_whole(ignore, b"*\n")
@@ -50,8 +63,8 @@ class Site:
         except Timeout:
             raise Fault(
                 "busy",
-                "another run is building {shown}; wait for it to end, or use another --out",
-                shown=self.shown,
+                "another run is building {folder}; wait for it to end, or use another --out",
+                folder=self.shown,
                 status=BUSY,
             ) from None
         try:

@@ -1,0 +1,156 @@
+"""`assertions`: what must be true of an entry's results before it is published."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from jinja2 import nodes
+
+from regpress.document.names import Rows, described
+from regpress.document.sandbox import Sandbox
+from regpress.notices.faults import Fault, Faults, blame, unknown
+from regpress.notices.notice import Notice
+from regpress.pipeline.entry.previous import NOT_IN_PREVIOUS_RUN, Previous
+from regpress.pipeline.plan.outline import Assertion
+from regpress.spec.optional import Skipped
+
+
+@dataclass
+class Verdict:
+    """`failures` stop the entry. `accepted` names those that failed and that `--accept` let through."""
+
+    failures: list[Notice] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+    accepted: list[str] = field(default_factory=list)
+
+
+def _is_from_previous(tree: nodes.Node) -> bool:
+    if not isinstance(tree, nodes.Getattr | nodes.Getitem):
+        return False
+    owner = tree.node
+    return (isinstance(owner, nodes.Name) and owner.name == "previous") or _is_from_previous(owner)
+
+
+def _lack_of_history(tree: nodes.Expr, source: str, sandbox: Sandbox, previous: Previous) -> str | None:
+    """Why the assertion has nothing to compare with, if it reads something that no previous run has."""
+    for part in filter(_is_from_previous, (tree, *tree.find_all(nodes.Expr))):
+        if previous.run is None:
+            return previous.why_none()
+        try:
+            is_lacking = sandbox.value(part, source) is None
+        except Fault as fault:
+            is_lacking = any(notice.code == NOT_IN_PREVIOUS_RUN for notice in fault.notices)
+        if is_lacking:
+            return "the previous run has no such value"
+    return None
+
+
+def _operands(tree: nodes.Node) -> Iterator[nodes.Expr]:
+    for child in tree.iter_child_nodes():
+        if isinstance(child, nodes.Expr):
+            yield child
+        else:
+            yield from _operands(child)
+
+
+def _is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, list | Rows) and len(value) == 0)
+
+
+def _fails_on_missing_data(tree: nodes.Expr, source: str, sandbox: Sandbox) -> bool:
+    """Whether the innermost step that cannot be evaluated was handed a missing value, or no rows."""
+    values = []
+    for operand in _operands(tree):
+        try:
+            values.append(sandbox.value(operand, source))
+        except Fault:
+            return _fails_on_missing_data(operand, source, sandbox)
+    # A name that is not there is a misspelling, however few the rows.
+    return not isinstance(tree, nodes.Getattr) and any(map(_is_missing, values))
+
+
+def _what_went_wrong(tree: nodes.Expr, source: str, sandbox: Sandbox) -> str | None:
+    """The values that the assertion compared; None if it holds."""
+    try:
+        holds = sandbox.value(tree, source)
+    except Skipped:
+        raise
+    except Fault:
+        if not _fails_on_missing_data(tree, source, sandbox):
+            raise
+        return "; ".join(sandbox.comparisons(tree, source)) or "a missing value, as when the data have no rows"
+    if not isinstance(holds, bool):
+        raise Fault(
+            "assertion_not_boolean",
+            "the assertion gives {value}, not true or false; compare it, as in `... > 0`",
+            value=described(holds),
+        )
+    if holds:
+        return None
+    return "; ".join(sandbox.comparisons(tree, source)) or "false"
+
+
+def _skipped(name: str, reason: str) -> Notice:
+    return Notice(
+        "assertion_skipped", "the assertion {name:quoted} was skipped: {reason}", name=name, reason=reason, at=name
+    )
+
+
+def _judge(
+    name: str, assertion: Assertion, sandbox: Sandbox, previous: Previous, verdict: Verdict, *, is_accepted: bool
+) -> None:
+    source = assertion.expression
+    tree = sandbox.parse_expression(source)
+    if reason := _lack_of_history(tree, source, sandbox, previous):
+        verdict.warnings.append(_skipped(name, reason))
+        return
+    try:
+        values = _what_went_wrong(tree, source, sandbox)
+    except Skipped as skipped:
+        verdict.warnings.append(_skipped(name, f"the optional model {skipped.model} was left out"))
+        return
+    if values is None:
+        return
+    finding = f"`{source}` came to {values}"
+    if assertion.warn:
+        verdict.warnings.append(
+            Notice(
+                "assertion_warned",
+                "the assertion {name:quoted} does not hold: {finding}",
+                name=name,
+                finding=finding,
+                at=name,
+            )
+        )
+    elif is_accepted:
+        verdict.accepted.append(str(name))
+        verdict.warnings.append(
+            Notice(
+                "assertion_accepted",
+                "the assertion {name:quoted} failed and was accepted: {finding}",
+                name=name,
+                finding=finding,
+                at=name,
+            )
+        )
+    else:
+        verdict.failures.append(
+            Notice(
+                "assertion_failed", "the assertion {name:quoted} failed: {finding}", name=name, finding=finding, at=name
+            )
+        )
+
+
+def check_assertions(
+    assertions: Mapping[str, Assertion], sandbox: Sandbox, previous: Previous, accept: Collection[str]
+) -> Verdict:
+    """Raises a fault for an assertion that is wrongly written. `accept` names those to let through."""
+    verdict = Verdict()
+    faults = Faults()
+    for name in accept:
+        if name not in assertions:
+            faults.include(unknown("assertion to accept named", name, assertions))
+    for name, assertion in assertions.items():
+        with faults.catching(name), blame(assertion.expression):
+            _judge(name, assertion, sandbox, previous, verdict, is_accepted=name in accept)
+    faults.check()
+    return verdict

@@ -1,0 +1,95 @@
+"""`changes()`: the comparison with the previous run, in the labels and formats of the report's own tables."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from regpress.document.sandbox import Sandbox
+from regpress.models.formula.design import Term
+from regpress.models.results.fit import Fit
+from regpress.models.results.terms import Labels, picked
+from regpress.notices.faults import Fault
+from regpress.pipeline.entry.numbers import evaluate_numbers
+from regpress.pipeline.entry.previous import Previous, fits_by_name
+from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.plan.spec import Spec
+from regpress.pipeline.publish.changes_table import Look, changes_table, model_rows, number_row
+from regpress.pipeline.sections import TABLES
+from regpress.tables.numbers import Notation
+from regpress.tables.regression.options import STYLE_LABELS, RegressionOptions
+from regpress.tables.table import Block, Table
+from regpress.text.number_formats import decimal_mark
+
+
+def _table_showing(fit: Fit, spec: Spec) -> RegressionOptions | None:
+    """The first regression table that has the fit's model."""
+    model = spec.model(fit.name)
+    for table in spec.targets(TABLES):
+        part = spec.parts.get(table)
+        if isinstance(part, RegressionOptions) and model in spec.needs[table]:
+            return part.styled()
+    return None
+
+
+def _matching(names: Sequence[str], terms: Sequence[Term]) -> set[str]:
+    found = set()
+    for name in names:
+        with suppress(Fault):  # The name is for another of the table's models.
+            found |= {term.name for term in picked([name], terms)}
+    return found
+
+
+def _omitted(table: RegressionOptions, terms: Sequence[Term]) -> set[str]:
+    indicated = [name for names in table.indicate.values() for name in names]
+    omitted = _matching([*table.omit, *indicated], terms)
+    if table.terms:
+        omitted |= {term.name for term in terms} - _matching(table.terms, terms)
+    return omitted
+
+
+def _look(fit: Fit, earlier: Fit | None, spec: Spec) -> Look:
+    table = _table_showing(fit, spec)
+    written = dict(spec.outline.labels)
+    if table is not None:
+        written = {**STYLE_LABELS[table.style], **written, **table.labels}
+    labels = Labels(written, fit.labels)
+    # A model's name means nothing to a reader, where its outcome's label does.
+    title = labels.get(fit.name) or labels.get(fit.outcome) or labels.column(fit.name)
+    if fit.level and title == labels.get(fit.outcome) and fit.level != fit.outcome:
+        title = title + f" ({fit.level})"
+    if table is None:
+        return Look(title, labels, Notation(3, decimal=decimal_mark()))
+    terms = [*fit.terms, *(earlier.terms if earlier else ())]
+    return Look(title, labels, table.notation, _omitted(table, terms), table.exponentiate)
+
+
+def _number_rows(previous: Previous, spec: Spec, sandbox: Sandbox) -> list[Block]:
+    """Those of the spec's `numbers` that have a label."""
+    assert previous.run is not None
+    labels = spec.outline.labels
+    labelled = {name: source for name, source in spec.outline.numbers.items() if name in labels}
+    before = previous.run.record.numbers
+    return [
+        number_row(labels[name], before.get(name), now) for name, now in evaluate_numbers(labelled, sandbox).items()
+    ]
+
+
+def changes_since(previous: Previous, graph: Graph, sandbox: Sandbox) -> Table:
+    """Where solutions are hidden, it compares only the models of the exhibits placed so far."""
+    spec = graph.spec
+    if spec.params.get("solutions") is False:
+        exhibits = [target for target in graph.ingredients if target.section.is_exhibit]
+        now = fits_by_name(graph, spec.with_needs(exhibits))
+        numbers = []
+    else:
+        now = fits_by_name(graph, spec.trees)
+        numbers = _number_rows(previous, spec, sandbox)
+    looks = {name: _look(fit, previous.fits.get(name), spec) for name, fit in now.items()}
+    titles = [look.title for look in looks.values()]
+    models = []
+    for name, look in looks.items():
+        if titles.count(look.title) > 1:
+            look = replace(look, title=look.title + f" ({name})")
+        models.append(model_rows(name, previous.fits, now, look))
+    mark = next((look.notation.decimal for look in looks.values()), decimal_mark())
+    return changes_table(numbers, models, mark)

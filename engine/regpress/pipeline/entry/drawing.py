@@ -1,0 +1,37 @@
+"""Figures take most of a long document's time, and forked workers can draw them from the results in memory."""
+
+from contextlib import suppress
+
+from regpress.figures.picture import Picture
+from regpress.notices.faults import Fault
+from regpress.pipeline.graph.graph import Computed, Graph
+from regpress.pipeline.parallel.workers import CAN_FORK, Workers
+from regpress.pipeline.sections import FIGURES
+from regpress.pipeline.sections.base import AnyTarget
+
+_FIGURES_WORTH_SHARING_OUT = 4
+
+
+def draw_ahead(graph: Graph) -> None:
+    """Leaves the figures in the graph. One that fails is reported when it is asked for."""
+    jobs = graph.shared.workers.jobs
+    figures = graph.spec.targets(FIGURES)
+    if len(figures) < _FIGURES_WORTH_SHARING_OUT or jobs == 1 or not CAN_FORK:
+        return
+    to_draw = []
+    for figure in figures:
+        with suppress(Fault):
+            if not graph.is_ready(figure):
+                for need in graph.spec.with_needs([figure]):
+                    if need.section != FIGURES:
+                        graph.value(need)
+                to_draw.append(figure)
+
+    def attempt(figure: AnyTarget) -> Computed[Picture] | None:
+        with suppress(Fault):
+            return graph.compute(figure)
+        return None
+
+    for figure, picture in zip(to_draw, Workers(jobs).map(attempt, to_draw, "Figures")):
+        if picture:
+            graph.keep(figure, picture)

@@ -1,0 +1,57 @@
+"""What an entry may publish. Where solutions are hidden that is a short list, whatever its document has read."""
+
+import re
+from collections.abc import Collection
+
+from regpress.notices.notice import Notice, Warn
+from regpress.pipeline.plan.entries import Entry
+from regpress.pipeline.plan.outline import LIVE_KEYS
+from regpress.pipeline.plan.project import Project
+from regpress.pipeline.plan.spec import Spec
+from regpress.pipeline.sections import DATA
+from regpress.pipeline.sections.base import AnyTarget
+from regpress.spec.params import Params
+
+
+def saved_datasets(spec: Spec, entry: Entry, warn: Warn, *, hides_solutions: bool) -> list[AnyTarget]:
+    """The datasets that this entry's folder gets."""
+    saved: list[AnyTarget] = []
+    for target in spec.targets(DATA):
+        saving = spec.part(target).save if target in spec.parts else None
+        if saving is None:
+            continue
+        answers = [need for need in spec.with_needs([target]) if need.section.is_answer]
+        if saving.editions is not None:
+            if entry.edition.name in saving.editions:
+                saved.append(target)
+        elif not (hides_solutions and answers):
+            saved.append(target)
+        elif not entry.edition.name:
+            warn(
+                Notice(
+                    "dataset_withheld",
+                    "{target} is not saved, as it rests on the {answer} and solutions are hidden; add `editions`, "
+                    "and name those that get it as `save: {{editions: [...]}}`",
+                    target=target,
+                    answer=answers[0],
+                    at=saving,
+                )
+            )
+    return saved
+
+
+def published_targets(
+    spec: Spec, placed: Collection[AnyTarget], saved: Collection[AnyTarget], *, hides_solutions: bool
+) -> list[AnyTarget]:
+    """The targets whose files the folder gets. `placed` are the exhibits that its document shows."""
+    if hides_solutions:
+        return [target for target in spec.trees if target in placed or target in saved]
+    return [target for target in spec.trees if target.section != DATA or target in saved]
+
+
+def public_parameters(project: Project, params: Params) -> Params:
+    """Those that cannot be an answer: the folder's name or the title block shows them anyway."""
+    title_block = " ".join(str(project.tree.get(name)) for name in LIVE_KEYS)
+    printed = re.findall(r"\{\{\s*params\.([\w-]+)\s*\}\}", title_block)
+    public = {"solutions", *project.looped, *printed}
+    return {name: value for name, value in params.items() if name in public}

@@ -1,0 +1,178 @@
+"""`previous`: the archived run that an entry is compared with."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+from regpress.document.names import Names, model_names
+from regpress.models.results import saved
+from regpress.models.results.fit import Fit
+from regpress.notices.faults import Fault
+from regpress.pipeline.entry.absent import Absent
+from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.hashing import digest_of
+from regpress.pipeline.publish.changes import Shift, Snapshot, shifts
+from regpress.pipeline.publish.history import EarlierRun, History
+from regpress.pipeline.publish.manifest import recorded
+from regpress.pipeline.publish.records import EntryRecord
+from regpress.pipeline.sections import MODELS
+from regpress.pipeline.sections.base import AnyTarget
+from regpress.spec.optional import Skipped
+
+NOT_IN_PREVIOUS_RUN = "not_in_previous_run"
+
+
+def fits_by_name(graph: Graph, targets: Iterable[AnyTarget]) -> dict[str, Fit]:
+    """The fits of those of these targets that are models, and were not left out."""
+    fits = {}
+    wanted = set(targets)
+    for model in graph.spec.targets(MODELS):
+        if model in wanted:
+            with suppress(Skipped):
+                fits |= {fit.name: fit for fit in graph.value(model)}
+    return fits
+
+
+class _PreviousNames(Names):
+    """Looks for the run only when a template asks. Without one it is false, and holds only `numbers`."""
+
+    def __init__(self, previous: "Previous", values: dict[str, Callable[[], Any]]) -> None:
+        super().__init__("previous", list(values), lambda name: values[name]())
+        self._previous = previous
+
+    def __bool__(self) -> bool:
+        return self._previous.run is not None
+
+    def resolved(self, name: object) -> str | None:
+        return super().resolved(name) if self or name == "numbers" else None
+
+    def complaint(self, name: object) -> str:
+        return super().complaint(name) if self else "there is no earlier run; put this inside {% if previous %}"
+
+
+class Previous:
+    """Chooses the run from an entry's `history`, and compares the entry's results with it."""
+
+    def __init__(self, history: History, graph: Graph, spec_name: str) -> None:
+        self._history = history
+        self._graph = graph
+        self._spec_name = spec_name
+        # If so, the same files may give another result next time.
+        self.was_read = False
+
+    @cached_property
+    def run(self) -> EarlierRun | None:
+        self.was_read = True
+        for run in self._history.candidates:
+            if self._history.period or not self._has_the_same_inputs(run.record):
+                return run
+        return None
+
+    def why_none(self) -> str:
+        if not self._history.has_runs:
+            return "no run of this report is archived yet; build with --archive, so that the next run has one"
+        if period := self._history.period:
+            return f"no archived run has an earlier {period}; if that is not the report's period, set `period`"
+        return "no archived run has other inputs"
+
+    @cached_property
+    def fits(self) -> dict[str, Fit]:
+        """The previous run's fits, by name."""
+        if self.run is None:
+            return {}
+        withheld = [saved.from_record(record) for record in self.run.record.models]
+        return {**Snapshot.read(self.run.folder).fits, **{fit.name: fit for fit in withheld}}
+
+    def _sources(self) -> list[AnyTarget]:
+        """All that the estimates come from. A change to prose or to an exhibit makes no new run to compare with."""
+        return [target for target in self._graph.spec.trees if not target.section.is_exhibit]
+
+    def inputs(self) -> dict[str, str]:
+        """The hashes of this build's data files and live sources."""
+        for target in self._sources():
+            with suppress(Fault):  # It is reported where the target is used.
+                self._graph.key(target)
+        return self._graph.inputs(self._sources())
+
+    def definitions(self) -> str:
+        """The hash of this build's datasets, models and analyses as the spec defines them."""
+        return digest_of({str(target): self._graph.spec.trees[target] for target in self._sources()})
+
+    def _changed_inputs(self, record: EntryRecord) -> list[str]:
+        return [name for name, digest in self.inputs().items() if record.inputs.get(name) != digest]
+
+    def _has_the_same_inputs(self, record: EntryRecord) -> bool:
+        if record.definitions is None:
+            is_defined_alike = record.inputs.get(self._spec_name) == self._graph.files.digest(self._spec_name)
+        else:
+            is_defined_alike = record.definitions == self.definitions()
+        has_same_parameters = record.parameters == recorded(self._graph.spec.params)
+        return is_defined_alike and has_same_parameters and not self._changed_inputs(record)
+
+    def _shifts(self) -> list[Shift]:
+        return shifts(self.fits, fits_by_name(self._graph, self._graph.spec.trees))
+
+    def _model(self, name: str) -> Names:
+        path = f"previous.models.{name}"
+        if fits := [fit for fit in self.fits.values() if fit.name.partition(".")[0] == name]:
+            return model_names(path, fits)
+        return Absent(
+            path,
+            lambda: Fault(
+                NOT_IN_PREVIOUS_RUN,
+                "the previous run has no model {name}; put this inside {{% if previous.models.{name} %}}",
+                name=name,
+            ),
+        )
+
+    def _models(self) -> Names:
+        """It lists the previous run's models, and also answers to those that are new."""
+        declared = self._graph.spec.names(MODELS)
+        earlier = list(dict.fromkeys(name.partition(".")[0] for name in self.fits))
+        return _ListedNames("previous.models", earlier, self._model, lambda name: name if name in declared else None)
+
+    def _numbers(self) -> Names:
+        """None for a number that the previous run lacks, or if there is no such run."""
+        earlier = self.run.record.numbers if self.run else {}
+        values: dict[str, Any] = dict.fromkeys(self._graph.spec.outline.numbers)
+        values |= {name: number.as_value() for name, number in earlier.items()}
+        return Names.of("previous.numbers", values)
+
+    def _params(self, record: EntryRecord) -> Names:
+        values = dict(record.parameters)
+        for name, value in record.parameters.items():
+            if isinstance(self._graph.spec.params.get(name), date):
+                with suppress(ValueError):  # It was no date then.
+                    values[name] = date.fromisoformat(str(value))
+        return Names.of("previous.params", values)
+
+    def names(self) -> Names:
+        """As a template reads it."""
+
+        def run() -> EarlierRun:
+            assert self.run is not None
+            return self.run
+
+        return _PreviousNames(
+            self,
+            {
+                "id": lambda: run().id,
+                "date": lambda: run().day,
+                "params": lambda: self._params(run().record),
+                "models": self._models,
+                "numbers": self._numbers,
+                "changed_inputs": lambda: self._changed_inputs(run().record),
+                "largest_shift": lambda: max((abs(shift.in_errors or 0) for shift in self._shifts()), default=0.0),
+                "sign_changes": lambda: sum(shift.changed_sign for shift in self._shifts()),
+                "significance_changes": lambda: sum(shift.changed_significance for shift in self._shifts()),
+            },
+        )
+
+
+class _ListedNames(Names):
+    """`in` is true only of the names that it lists."""
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.names

@@ -1,0 +1,176 @@
+"""An entry's results, as its document, numbers and assertions read them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from regpress.data.frame import Frame
+from regpress.document.names import Names, Rows, model_names
+from regpress.figures.picture import Picture
+from regpress.models.results.fit import Fit
+from regpress.notices.faults import Fault, blame, unknown
+from regpress.pipeline.entry.absent import Absent, Present
+from regpress.pipeline.entry.previous import Previous
+from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.plan.project import Project
+from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS, SECTIONS, TABLES
+from regpress.pipeline.sections.base import AnyTarget
+from regpress.pipeline.sections.models import chosen_fits
+from regpress.pipeline.sections.tables import refits_for
+from regpress.spec.loader import Located, excerpt
+from regpress.spec.optional import Skipped
+from regpress.spec.params import entry_columns, parameters_only
+from regpress.spec.theme import Theme
+from regpress.tables.table import Table
+from regpress.text.inline import Text
+
+if TYPE_CHECKING:
+    from regpress.document.sandbox import Sandbox
+
+
+class Reader:
+    """The `document.results.Results` of one entry. It computes only what is asked for, and notes what is placed."""
+
+    def __init__(self, project: Project, graph: Graph, previous: Previous) -> None:
+        self.project = project
+        self.graph = graph
+        self.previous = previous
+        self.spec = graph.spec
+        self.params = graph.spec.params
+        # The tables and figures that the document shows.
+        self.placed: set[AnyTarget] = set()
+        self.files_read: set[str] = set()
+        self.read_an_empty_dataset = False
+        self._numbers_under_way: set[str] = set()
+
+    @property
+    def labels(self) -> Mapping[str, Text]:
+        return self.spec.outline.labels
+
+    @property
+    def theme(self) -> Theme:
+        return self.spec.outline.theme
+
+    def declared(self, section: str) -> Sequence[str]:
+        """The names in a section; analyses count among the data."""
+        wanted = SECTIONS[section]
+        return self.spec.names(DATA, ANALYSES) if wanted == DATA else self.spec.names(wanted)
+
+    def table(self, name: str) -> Table:
+        target = self.spec.target(TABLES, name)
+        table = self.graph.value(target).table
+        self.placed.add(target)
+        return table
+
+    def picture(self, name: str) -> Picture:
+        target = self.spec.target(FIGURES, name)
+        picture = self.graph.value(target)
+        self.placed.add(target)
+        return picture
+
+    def fits(self, name: str) -> list[Fit]:
+        return chosen_fits(str(name), self.graph.value(self.spec.model(name)))
+
+    def frame(self, name: str) -> Frame:
+        frame = self.graph.value(self.spec.rows(name))
+        self.read_an_empty_dataset |= frame.rows == 0
+        return frame
+
+    def read(self, path: str) -> bytes:
+        self.files_read.add(str(path))
+        return self.graph.files.read(path)
+
+    def source(self, path: str) -> str:
+        tree = self.project.tree
+        key = None
+        for step in str(path).split("."):
+            if not isinstance(tree, dict) or step not in tree:
+                raise unknown("part of the spec named", step, tree if isinstance(tree, dict) else ())
+            key = tree.key(step)
+            tree = tree[step]
+        if key is None or key.place is None:
+            raise Fault("source_from_python", "{path} came from Python, so the spec has no text to show", path=path)
+        return excerpt(self.project.text, key.place)
+
+    def changes(self) -> Table | None:
+        from regpress.pipeline.entry.changes import changes_since
+
+        return changes_since(self.previous, self.graph, self.sandbox) if self.previous.run else None
+
+    @cached_property
+    def sandbox(self) -> Sandbox:
+        """For single expressions."""
+        from regpress.document.sandbox import Sandbox
+
+        return Sandbox(self.names())
+
+    def live_value(self, expression: Located) -> str:
+        """What `{{ expression }}` prints."""
+        from regpress.document.sandbox import as_words
+
+        with blame(expression):
+            return as_words(self.sandbox.value(self.sandbox.parse_expression(expression), expression))
+
+    def _number(self, name: str) -> Any:
+        from regpress.pipeline.entry.numbers import evaluate_number
+
+        if name in self._numbers_under_way:
+            raise Fault("number_cycle", "the number {name} is computed from itself; remove the loop", name=name)
+        self._numbers_under_way.add(name)
+        try:
+            return evaluate_number(self.spec.outline.numbers[name], self.sandbox).as_value()
+        finally:
+            self._numbers_under_way.remove(name)
+
+    def _model(self, path: str, name: str) -> Names:
+        return model_names(path, self.fits(name))
+
+    def _rows(self, path: str, name: str) -> Names:
+        return Rows(path, self.frame(name))
+
+    def _figure(self, path: str, name: str) -> Names:
+        target = self.spec.target(FIGURES, name)
+        self.graph.require(target)
+        self.graph.part(target)  # Its live values may rest on a model that was left out.
+        return Present(path, [], str)
+
+    def _table(self, path: str, name: str) -> Names:
+        """A table's models as it shows them, which under `common_sample` are its refits."""
+        target = self.spec.target(TABLES, name)
+        if self.graph.being_filled:
+            # A table's own note may ask, before there is a table.
+            self.graph.require(target)
+            refits = refits_for(self.spec.part(target), TargetInputs(self.graph, target))
+        else:
+            refits = self.graph.value(target).refits
+        models = [need.name for need in self.spec.needs.get(target, []) if need.section == MODELS]
+        return Present(
+            path, models, lambda model: model_names(f"{path}.{model}", refits.get(model) or self.fits(model))
+        )
+
+    def names(self) -> dict[str, Any]:
+        def unless_skipped(path: str, names: Sequence[str], value: Callable[[str, str], Any]) -> Names:
+            def member(name: str) -> Any:
+                try:
+                    return value(f"{path}.{name}", name)
+                except Skipped as skipped:
+                    return Absent(f"{path}.{name}", partial(Skipped.without, skipped.model))
+
+            return Names(path, names, member)
+
+        # A blank number or date in a roster is NaN.
+        columns = {name: None if value != value else value for name, value in entry_columns(self.params).items()}
+        return {
+            "params": Names.of("params", parameters_only(self.params)),
+            "entry": Names.of("entry", columns),
+            "models": unless_skipped("models", self.spec.names(MODELS), self._model),
+            "data": unless_skipped("data", self.spec.names(DATA, ANALYSES), self._rows),
+            "analyses": unless_skipped("analyses", self.spec.names(ANALYSES), self._rows),
+            "tables": unless_skipped("tables", self.spec.names(TABLES), self._table),
+            "figures": unless_skipped("figures", self.spec.names(FIGURES), self._figure),
+            "numbers": Names("numbers", list(self.spec.outline.numbers), self._number),
+            "previous": self.previous.names(),
+        }

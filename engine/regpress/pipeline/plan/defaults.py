@@ -1,0 +1,47 @@
+"""The `defaults` key."""
+
+from regpress.notices.faults import Faults
+from regpress.notices.phrases import suggest
+from regpress.pipeline.plan.project import mapping_under
+from regpress.pipeline.sections import MODELS, SECTIONS
+from regpress.spec.loader import Mapping, merged
+from regpress.spec.parts import kind_named
+
+
+def _is_key(name: str, kinds: dict[str, str]) -> bool:
+    """Stops at the first kind that has it, so that the others need not be imported."""
+    return any(name in kind_named(kinds, kind).keys() for kind in kinds)  # noqa: SIM118
+
+
+def _drop_unknown(defaults: Mapping, kinds: dict[str, str], faults: Faults) -> None:
+    for name in [name for name in defaults if not _is_key(name, kinds)]:
+        known = dict.fromkeys(key for kind in kinds for key in kind_named(kinds, kind).keys())  # noqa: SIM118
+        faults.add(
+            "unknown_key", "unknown key {name:quoted}; {remedy}", name=name, remedy=suggest(name, known), at=name
+        )
+        del defaults[name]
+
+
+def read_defaults(tree: Mapping, faults: Faults) -> dict[str, Mapping]:
+    """The default keys by section. A model's key may also stand directly under `defaults`."""
+    written = mapping_under(tree, "defaults", faults)
+    defaults = {
+        name: merged(mapping_under(written, name, faults))
+        for name, section in SECTIONS.items()
+        if section.takes_defaults
+    }
+    for name, value in written.items():
+        if name in defaults:
+            continue
+        if name != "data" and _is_key(name, MODELS.kinds):
+            defaults[MODELS.key].setdefault(name, value)
+        else:
+            faults.add(
+                "unknown_default",
+                "unknown key {name:quoted} in `defaults`; put it under `models`, `tables` or `figures` there",
+                name=name,
+                at=name,
+            )
+    for name, keys in defaults.items():
+        _drop_unknown(keys, SECTIONS[name].kinds, faults)
+    return defaults

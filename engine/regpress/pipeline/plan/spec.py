@@ -1,0 +1,82 @@
+"""A validated spec: its targets, and what each needs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from regpress.data.frame import Frame
+from regpress.models.results.fit import Fit
+from regpress.models.schema import Model
+from regpress.notices.faults import Fault, unknown
+from regpress.notices.notice import Notice
+from regpress.pipeline.plan.outline import Outline
+from regpress.pipeline.sections import ANALYSES, DATA, MODELS
+from regpress.pipeline.sections.base import AnyTarget, P, Section, Target, V
+from regpress.spec.loader import Mapping
+from regpress.spec.params import Params
+from regpress.spec.parts import Part
+
+
+@dataclass
+class Spec:
+    """The spec as one set of parameters fills it in."""
+
+    params: Params
+    outline: Outline
+    # Every target in the order of the spec, with its keys after inheritance.
+    trees: dict[AnyTarget, Mapping] = field(default_factory=dict)
+    # A target with a mistake has no part. Live values have stand-ins here, which `Graph.part` replaces.
+    parts: dict[AnyTarget, Part] = field(default_factory=dict)
+    needs: dict[AnyTarget, list[AnyTarget]] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+
+    def part(self, target: Target[P, V]) -> P:
+        if target not in self.parts:
+            raise Fault()  # Its own mistake has been reported.
+        return cast(P, self.parts[target])
+
+    def targets(self, section: Section[P, V]) -> list[Target[P, V]]:
+        return [target for target in self.trees if target.section == section]
+
+    def names(self, *sections: Section[Any, Any]) -> list[str]:
+        return [target.name for section in sections for target in self.targets(section)]
+
+    def target(self, section: Section[P, V], name: str) -> Target[P, V]:
+        target = Target(section, str(name))
+        if target not in self.trees:
+            raise unknown(section.noun, name, self.names(section))
+        return target
+
+    def rows(self, name: str) -> Target[Any, Frame]:
+        """The dataset or the analysis of this name."""
+        for target in (Target(DATA, str(name)), Target(ANALYSES, str(name))):
+            if target in self.trees:
+                return cast(Target[Any, Frame], target)
+        raise unknown("dataset or analysis", name, self.names(DATA, ANALYSES))
+
+    def model(self, name: str) -> Target[Model, list[Fit]]:
+        """The model `m`, also for one of its fits, such as `m.female`."""
+        target = Target(MODELS, str(name).partition(".")[0])
+        if target not in self.trees:
+            raise unknown("model", name, self.names(MODELS))
+        return target
+
+    def analysis_as_model(self, name: str) -> Target[Any, Frame] | None:
+        """The analysis that a table or figure names in place of a model, as it may average slopes."""
+        base = str(name).partition(".")[0]
+        analysis = Target(ANALYSES, base)
+        return analysis if analysis in self.trees and Target(MODELS, base) not in self.trees else None
+
+    def users(self, target: AnyTarget) -> list[AnyTarget]:
+        return [user for user, needs in self.needs.items() if target in needs]
+
+    def with_needs(self, targets: Iterable[AnyTarget]) -> list[AnyTarget]:
+        """These targets and all that they rest on, in the order of the spec."""
+        found = set()
+        pending = list(targets)
+        while pending:
+            target = pending.pop()
+            if target not in found:
+                found.add(target)
+                pending += self.needs.get(target, [])
+        return [target for target in self.trees if target in found]

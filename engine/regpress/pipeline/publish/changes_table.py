@@ -1,0 +1,88 @@
+"""The table that compares two runs."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from regpress.models.results.fit import Coefficient, Fit
+from regpress.models.results.terms import Labels
+from regpress.pipeline.publish.changes import shifts, sizes
+from regpress.pipeline.publish.records import RecordedNumber
+from regpress.tables.numbers import Notation
+from regpress.tables.table import Block, Cell, Table, heading, line, stub
+from regpress.text.catalogue import phrase, word
+from regpress.text.inline import Text
+from regpress.text.number_formats import formatted, write_number
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a report shows one fit."""
+
+    title: Text
+    labels: Labels
+    notation: Notation = field(default_factory=lambda: Notation(3))
+    # The terms that it leaves out.
+    omitted: Collection[str] = ()
+    exponentiate: bool = False
+
+
+def _estimate(row: Coefficient | None, look: Look) -> float | None:
+    if row is None or row.estimate is None:
+        return None
+    return float(np.exp(row.estimate)) if look.exponentiate else row.estimate
+
+
+def model_rows(name: str, before: Mapping[str, Fit], after: Mapping[str, Fit], look: Look) -> list[Block]:
+    """A title, a row for each term, and the number of observations."""
+    pair = [{name: fits[name]} if name in fits else {} for fits in (before, after)]
+    terms = {term.name: term for fits in pair for fit in fits.values() for term in fit.terms}
+    notation = look.notation
+    blocks = [Block(title=look.title)]
+    for shift in shifts(pair[0], pair[1]):
+        if shift.term in look.omitted:
+            continue
+        rows = (shift.before, shift.after)
+        decimals = notation.enough_for(row.std_error for row in rows if row)
+        cells = [notation.cell(_estimate(row, look), decimals) for row in rows]
+        cells += [notation.cell(shift.in_errors, 2), stub(shift.remark)]
+        label = look.labels.term(terms[shift.term]) if shift.term in terms else look.labels.column(shift.term)
+        blocks.append(line(label, cells))
+    counts = [notation.count(size, centred=True) for size in sizes(name, before, after)]
+    blocks.append(line(look.labels.get("nobs") or phrase("changes.observations"), [*counts, Cell(), Cell()]))
+    return blocks
+
+
+def _change(before: RecordedNumber, after: RecordedNumber) -> str:
+    if before.value is None or after.value is None:
+        return ""
+    difference = after.value - before.value
+    if "%" in after.text:
+        sign = "+" if round(difference, 3) > 0 else ""
+        return word("changes.points", number=sign + write_number(100 * difference, 1))
+    return formatted(difference / abs(before.value), "change") if before.value else ""
+
+
+def number_row(label: Text, before: RecordedNumber | None, after: RecordedNumber) -> Block:
+    """One of the spec's `numbers`, as each report printed it."""
+    if before is None:
+        return line(label, [Cell(), heading(after.text), Cell(), stub(word("changes.new"))])
+    return line(label, [heading(before.text), heading(after.text), heading(_change(before, after)), Cell()])
+
+
+def changes_table(numbers: Sequence[Block], models: Sequence[Sequence[Block]], decimal_mark: str = ".") -> Table:
+    """Of the results of `number_row` and `model_rows`."""
+    body = list(numbers)
+    for title, *rows in models:
+        body += [Block(title=title.title, rule_above=bool(body)), *rows]
+    last = "changes.change" if numbers else "changes.shift"
+    headings = [heading(word(key)) for key in ("changes.before", "changes.now", last)]
+    note = phrase("changes.note_with_numbers" if numbers else "changes.note")
+    return Table(
+        head=((Cell(), *headings, Cell()),),
+        body=tuple(body),
+        subject=word("changes.subject"),
+        notes=(note,) if models else (),
+        decimal=decimal_mark,
+    )

@@ -1,0 +1,49 @@
+"""The `analyses` section."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from regpress import analyses
+from regpress.analyses.base import Analysis
+from regpress.data.frame import Frame
+from regpress.data.writing import WRITERS
+from regpress.pipeline.sections.base import File, Section, Target, Writing
+
+if TYPE_CHECKING:
+    from regpress.pipeline.graph.inputs import TargetInputs
+
+
+class Analyses(Section[Analysis, Frame]):
+    key = "analyses"
+    noun = "analysis"
+    kinds = analyses.KINDS
+    folder = "data"
+    takes_defaults = False
+    is_answer = True
+
+    def compute(self, part: Analysis, inputs: TargetInputs) -> Frame:
+        frame = part.rows(inputs)
+        return replace(frame, about={**frame.about, "analysis": str(part.kind)})
+
+    def to_bytes(self, value: Frame) -> bytes:
+        return value.to_bytes()
+
+    def from_bytes(self, data: bytes) -> Frame:
+        return Frame.from_bytes(data)
+
+    def files(self, target: Target[Analysis, Frame], writing: Writing) -> Iterator[File]:
+        yield f"{self.folder}/{target.name}.csv", WRITERS["csv"](writing.graph.value(target))
+
+    def describe(self, name: str, inputs: TargetInputs) -> list[str]:
+        from regpress.formats.templates import Templates
+        from regpress.formats.text_tables import as_text
+        from regpress.tables.descriptive.listing import Listing
+
+        table = Listing.model_construct(data=name, digits=4).content(inputs)
+        return [as_text(table, Templates()).rstrip()]
+
+
+ANALYSES = Analyses()

@@ -1,0 +1,56 @@
+"""The `figures` section."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from regpress import figures
+from regpress.figures.picture import Picture
+from regpress.pipeline.sections.base import File, Ingredients, Section, Target, Writing
+
+if TYPE_CHECKING:
+    from regpress.figures.base import FigureSpec
+    from regpress.pipeline.graph.graph import Graph
+    from regpress.pipeline.graph.inputs import TargetInputs
+
+
+def _formats_wanted(part: FigureSpec, graph: Graph) -> list[str]:
+    if graph.is_rehearsal:
+        return []
+    own = part.formats if graph.is_publishing else ()
+    return sorted({*graph.picture_formats, *own})
+
+
+class Figures(Section["FigureSpec", Picture]):
+    key = "figures"
+    noun = "figure"
+    kinds = figures.KINDS
+    default = "layers" if "layers" in figures.KINDS else None
+    folder = "plots"
+    live_keys = ("caption", "title")
+    is_exhibit = True
+
+    def ingredients(self, target: Target[FigureSpec, Picture], graph: Graph) -> Ingredients:
+        return {"the formats wanted": " ".join(_formats_wanted(graph.part(target), graph))}
+
+    def compute(self, part: FigureSpec, inputs: TargetInputs) -> Picture:
+        from regpress.figures.drawing import drawn
+
+        return drawn(part, inputs, _formats_wanted(part, inputs.graph))
+
+    def to_bytes(self, value: Picture) -> bytes:
+        return value.to_bytes()
+
+    def from_bytes(self, data: bytes) -> Picture:
+        return Picture.from_bytes(data)
+
+    def files(self, target: Target[FigureSpec, Picture], writing: Writing) -> Iterator[File]:
+        asked_for = writing.graph.part(target).formats
+        for extension, data in writing.graph.value(target).files.items():
+            # The document's .tex includes the PDF.
+            if extension in asked_for or extension == "pdf":
+                yield f"{self.folder}/{target.name}.{extension}", data
+
+
+FIGURES = Figures()

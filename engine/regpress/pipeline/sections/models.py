@@ -1,0 +1,159 @@
+"""The `models` section."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
+
+from regpress.models.fitting import fit_model
+from regpress.models.results import saved
+from regpress.models.results.fit import Fit
+from regpress.models.results.summary import summarise
+from regpress.models.sample.preparation import ModelData
+from regpress.models.schema import Model
+from regpress.notices.faults import Fault, blame, unknown
+from regpress.notices.notice import Notice
+from regpress.pipeline.file_names import safe_names
+from regpress.pipeline.plan.inheritance import inherited_model
+from regpress.pipeline.sections.base import File, Section, Target, Writing
+from regpress.spec.loader import Located, Mapping
+from regpress.spec.parts import Part
+from regpress.text.decoding import decode
+
+if TYPE_CHECKING:
+    from regpress.pipeline.graph.inputs import TargetInputs
+    from regpress.pipeline.plan.outline import Outline
+
+_FIRST_STAGE = "first_stage"
+# Faults in choosing a model's rows that more data would cure. Any other there is a mistake in the spec.
+_WANT_OF_DATA = {"empty_dataset", "no_row_meets", "no_rows_left", "outcome_constant", "split_levels", "too_few_rows"}
+
+
+def level_of(name: str) -> str:
+    """The `female` of `m.female` or of `m.female.first_stage`; empty for a whole model."""
+    return name.partition(".")[2].removesuffix(_FIRST_STAGE).removesuffix(".")
+
+
+def is_first_stage(name: str) -> bool:
+    return name.endswith(f".{_FIRST_STAGE}")
+
+
+def chosen_fits(name: str, fits: list[Fit]) -> list[Fit]:
+    """All of a model's fits; or one, as `m.female` or `m.2`; or their first stages, as `m.first_stage`."""
+    if level := level_of(name):
+        levels = [fit.level for fit in fits]
+        if level not in levels:
+            raise unknown(f"fit of {name.partition('.')[0]} named", level, [*filter(None, levels), _FIRST_STAGE], name)
+        fits = [fits[levels.index(level)]]
+    if not is_first_stage(name):
+        return fits
+    if not fits[0].first_stages:
+        raise Fault(
+            "no_first_stage",
+            "{model} has no instruments, so it has no first stage; remove `.first_stage`",
+            model=fits[0].name,
+            at=name,
+        )
+    return [stage for fit in fits for stage in fit.first_stages]
+
+
+def model_files(name: str, fits: Sequence[Fit]) -> Iterator[File]:
+    for fit, level in zip(fits, safe_names([fit.level for fit in fits])):
+        stem = f"{name}.{level}" if fit.level else name
+        yield f"models/{stem}.json", saved.to_json(fit)
+
+
+def _read_results(model: Model, inputs: TargetInputs) -> Fit:
+    from regpress.data.reading.files import read_file
+    from regpress.data.reading.options import Reading, ReadOptions
+    from regpress.models.results.outside import from_tidy
+
+    path = model.results or ""
+    name = inputs.target.name
+    with blame(path):
+        data = inputs.graph.files.read(path)
+        if path.lower().endswith(".json"):
+            return replace(saved.from_json(decode(data), path), name=name, level="")
+        frame = read_file(lambda: data, Reading(path, ReadOptions.model_construct(), inputs.warn))
+        return from_tidy(name, frame, model.confidence, inputs.warn)
+
+
+def _check_rows(data: ModelData, min_rows: int) -> None:
+    rows = len(data.y)
+    if rows < min_rows:
+        raise Fault("below_min_rows", "`min_rows` is {min_rows:,} and it has {rows:,}", rows=rows, min_rows=min_rows)
+
+
+def _leave_out(fault: Fault, inputs: TargetInputs) -> list[Fit]:
+    inputs.warnings.clear()
+    inputs.warn(
+        Notice(
+            "optional_model_left_out",
+            "left out, with all that rests on it, as its data cannot fit it: {reason}",
+            reason=fault.notices[0].message,
+        )
+    )
+    return []
+
+
+def _fit_if_possible(model: Model, min_rows: int, inputs: TargetInputs) -> list[Fit]:
+    """No fits, and a warning, if the data cannot fit the model. A mistake in the spec is still a fault."""
+    name = inputs.target.name
+    # Outside the `try`, because a fault in the dataset is not the model's to excuse.
+    inputs.graph.workspace(inputs.graph.spec.rows(str(model.data)))
+    try:
+        samples = list(inputs.prepared(name, inputs.warn))
+    except Fault as fault:
+        if not fault.notices or any(notice.code not in _WANT_OF_DATA for notice in fault.notices):
+            raise
+        return _leave_out(fault, inputs)
+    try:
+        for _, data in samples:
+            _check_rows(data, min_rows)
+        return [fit_model(name, data, inputs.warn, level) for level, data in samples]
+    except Fault as fault:
+        return _leave_out(fault, inputs)
+
+
+class Models(Section[Model, list[Fit]]):
+    key = "models"
+    noun = "model"
+    example = "formula: y ~ x"
+    kinds: ClassVar = {"": "regpress.models.schema:Model"}
+    default = ""
+    folder = "models"
+    is_answer = True
+
+    def inherited(self, name: Located, own: Mapping, kind: type[Part], defaults: Mapping, outline: Outline) -> Mapping:
+        return inherited_model(name, Mapping(outline.models), defaults, outline.term_sets)
+
+    def reads_a_dataset(self, kind: type[Part], tree: Mapping) -> bool:
+        return "results" not in tree
+
+    def is_optional(self, part: Model) -> bool:
+        return getattr(part, "optional", None) is not None
+
+    def compute(self, part: Model, inputs: TargetInputs) -> list[Fit]:
+        if part.results:
+            return [_read_results(part, inputs)]
+        if self.is_optional(part):
+            return _fit_if_possible(part, part.optional.min_rows, inputs)
+        name = inputs.target.name
+        return [fit_model(name, data, inputs.warn, level) for level, data in inputs.prepared(name, inputs.warn)]
+
+    def to_bytes(self, value: list[Fit]) -> bytes:
+        return json.dumps([saved.to_record(fit) for fit in value]).encode()
+
+    def from_bytes(self, data: bytes) -> list[Fit]:
+        return [saved.from_record(record) for record in json.loads(data)]
+
+    def files(self, target: Target[Model, list[Fit]], writing: Writing) -> Iterator[File]:
+        return model_files(target.name, writing.graph.value(target))
+
+    def describe(self, name: str, inputs: TargetInputs) -> list[str]:
+        return [f"Model {fit.name}\n{summarise(fit)}" for fit in inputs.fits(name)]
+
+
+MODELS = Models()

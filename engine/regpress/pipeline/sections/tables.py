@@ -1,0 +1,89 @@
+"""The `tables` section."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from pydantic import TypeAdapter
+
+from regpress import tables
+from regpress.models.results import saved
+from regpress.models.results.fit import Fit
+from regpress.pipeline.graph.common_sample import refit_on_common_sample
+from regpress.pipeline.sections.base import File, Section, Target, Writing
+from regpress.pipeline.sections.models import model_files
+from regpress.spec.parts import ModelName
+from regpress.tables.base import TableSpec
+from regpress.tables.table import Table
+
+if TYPE_CHECKING:
+    from regpress.pipeline.graph.inputs import TargetInputs
+
+
+class TableResult(NamedTuple):
+    """A table, with the fits that `common_sample` made for it, by model."""
+
+    table: Table
+    refits: dict[str, list[Fit]]
+
+
+def refits_for(part: TableSpec, inputs: TargetInputs) -> dict[str, list[Fit]]:
+    if not getattr(part, "common_sample", False):
+        return {}
+    return refit_on_common_sample(list(part.find(ModelName)), inputs)
+
+
+@cache
+def _adapter() -> TypeAdapter[Table]:
+    return TypeAdapter(Table)
+
+
+class Tables(Section[TableSpec, TableResult]):
+    key = "tables"
+    noun = "table"
+    example = "models: [a, b]"
+    kinds = tables.KINDS
+    default = "regression"
+    folder = "tables"
+    live_keys = ("caption", "notes", "extra_rows")
+    is_exhibit = True
+
+    def compute(self, part: TableSpec, inputs: TargetInputs) -> TableResult:
+        inputs.refits = refits_for(part, inputs)
+        return TableResult(part.finished(part.content(inputs)), inputs.refits)
+
+    def to_bytes(self, value: TableResult) -> bytes:
+        """A line of JSON for the refits, then one for the table."""
+        refits = {name: [saved.to_record(fit) for fit in fits] for name, fits in value.refits.items()}
+        return json.dumps(refits).encode() + b"\n" + _adapter().dump_json(value.table, exclude_defaults=True)
+
+    def from_bytes(self, data: bytes) -> TableResult:
+        first_line, _, table = data.partition(b"\n")
+        refits = {name: [*map(saved.from_record, records)] for name, records in json.loads(first_line).items()}
+        return TableResult(_adapter().validate_json(table), refits)
+
+    def files(self, target: Target[TableSpec, TableResult], writing: Writing) -> Iterator[File]:
+        from regpress.formats.tables import table_file
+        from regpress.formats.templates import Templates
+
+        name = target.name
+        table, refits = writing.graph.value(target)
+        for extension in writing.graph.part(target).formats:
+            content = table_file(table, name, extension, Templates(writing.overrides), writing.warn)
+            yield f"{self.folder}/{name}.{extension}", content
+        if not writing.hides_solutions:
+            for model, fits in refits.items():
+                yield from model_files(f"{name}.{model}", [replace(fit, name=f"{name}.{fit.name}") for fit in fits])
+
+    def describe(self, name: str, inputs: TargetInputs) -> list[str]:
+        from regpress.formats.templates import Templates
+        from regpress.formats.text_tables import as_text
+
+        return [as_text(inputs.graph.value(Target(self, name)).table, Templates()).rstrip()]
+
+
+TABLES = Tables()
