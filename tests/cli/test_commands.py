@@ -97,7 +97,10 @@ def test_an_unchanged_build_imports_no_numerical_library(project):
 def test_each_starter_builds_as_it_is(regpress, starter):
     assert regpress("init", ".", "--starter", starter).exit_code == 0
     done = regpress("build", f"specs/{starter}.yaml", "-j1")
-    assert done.exit_code == 0 and "warning" not in done.stderr, done.stderr
+    warnings = [line for line in done.stderr.splitlines() if "warning" in line]
+    assert done.exit_code == 0, done.stderr
+    # A first run has nothing to compare with, and says so.
+    assert all("was skipped: no run" in line for line in warnings), warnings
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from regpress.document.names import Rows, described
 from regpress.document.sandbox import Sandbox
 from regpress.notices.faults import Fault, Faults, blame, unknown
 from regpress.notices.notice import Notice
-from regpress.pipeline.entry.previous import NOT_IN_PREVIOUS_RUN, Previous
+from regpress.pipeline.entry.previous import Previous
 from regpress.pipeline.plan.outline import Assertion
 from regpress.spec.optional import Skipped
 
@@ -38,7 +38,7 @@ def _lack_of_history(tree: nodes.Expr, source: str, sandbox: Sandbox, previous: 
         try:
             is_lacking = sandbox.value(part, source) is None
         except Fault as fault:
-            is_lacking = any(notice.code == NOT_IN_PREVIOUS_RUN for notice in fault.notices)
+            is_lacking = any(notice.code == "not_in_previous_run" for notice in fault.notices)
         if is_lacking:
             return "the previous run has no such value"
     return None

@@ -21,8 +21,6 @@ from regpress.pipeline.sections import MODELS
 from regpress.pipeline.sections.base import AnyTarget
 from regpress.spec.optional import Skipped
 
-NOT_IN_PREVIOUS_RUN = "not_in_previous_run"
-
 
 def fits_by_name(graph: Graph, targets: Iterable[AnyTarget]) -> dict[str, Fit]:
     """The fits of those of these targets that are models, and were not left out."""
@@ -121,7 +119,7 @@ class Previous:
         return Absent(
             path,
             lambda: Fault(
-                NOT_IN_PREVIOUS_RUN,
+                "not_in_previous_run",
                 "the previous run has no model {name}; put this inside {{% if previous.models.{name} %}}",
                 name=name,
             ),

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from regpress.data.database import query
 from regpress.data.dataset import Dataset, make_dataset
+from regpress.data.download import Download, download
 from regpress.data.frame import Frame
 from regpress.data.reading.options import Reading
-from regpress.data.remote import fetch, public_name
+from regpress.data.remote import public_name
 from regpress.expressions.scope import Settled
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Vector
@@ -23,15 +24,15 @@ class Fetched:
     """What a `url` or an `sql` source gave in this build."""
 
     name: str
-    content: bytes | Frame
+    content: Download | Frame
     digest: str
     warnings: list[Notice] = field(default_factory=list)
 
 
 def fetch_live(dataset: Dataset, name: str, params: Params, files: Files) -> Fetched:
     if dataset.url is not None:
-        data = fetch(dataset.url, dataset.headers, dataset.timeout, dataset.sha256)
-        return Fetched(public_name(dataset.url), data, digest(data))
+        reply = download(dataset.url, dataset.headers, dataset.timeout, dataset.sha256)
+        return Fetched(public_name(dataset.url), reply, digest(reply.fingerprint))
     assert dataset.sql is not None and dataset.connection is not None
     warnings: list[Notice] = []
     with blame(dataset.sql):
@@ -49,8 +50,12 @@ def read_source(
     if live is not None:
         for warning in live.warnings:
             warn(warning)
-        content = live.content
-        return content if isinstance(content, Frame) else read_file(lambda: content, Reading(live.name, dataset, warn))
+        if isinstance(live.content, Frame):
+            return live.content
+        from regpress.data.replies import read_download
+
+        with blame(dataset.url):
+            return read_download(live.content, Reading(live.name, dataset, warn))
     if dataset.file in files.data_frames:
         from regpress.data.reading.packages.data_frames import from_data_frame
 
