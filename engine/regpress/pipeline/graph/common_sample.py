@@ -20,11 +20,10 @@ if TYPE_CHECKING:
 
 def _rows_used(model: str, within: Mask | None, inputs: TargetInputs) -> list[Mask]:
     """For each formula, the rows of all its `split` fits."""
-    masks: dict[str, Mask] = {}
-    is_split = bool(inputs.model(model).split)
-    for level, data in inputs.prepared(model, ignore, within):
+    masks: dict[tuple[str, str], Mask] = {}
+    for _, data in inputs.prepared(model, ignore, within):
         empty = np.zeros(data.workspace.frame.rows, dtype=bool)
-        masks.setdefault(data.outcome if is_split else level, empty)[data.rows] = True
+        masks.setdefault((data.outcome, data.formula), empty)[data.rows] = True
     return list(masks.values())
 
 

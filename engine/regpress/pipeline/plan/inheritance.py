@@ -4,7 +4,7 @@ from collections.abc import Mapping as AnyMapping
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from regpress.models.formula.parser import extended, with_term_sets
+from regpress.models.formula.rewriting import extended, with_term_sets
 from regpress.notices import limits
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.spec.loader import Items, Located, Mapping, merged

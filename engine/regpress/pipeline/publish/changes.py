@@ -41,6 +41,7 @@ class Shift(NamedTuple):
     """One coefficient in two runs. It is None in a run that lacks it."""
 
     model: str
+    # The coefficient's name, which has its equation if the model has several.
     term: str
     before: Coefficient | None
     after: Coefficient | None
@@ -54,13 +55,14 @@ class Shift(NamedTuple):
 
     @property
     def changed_sign(self) -> bool:
-        if self.before is None or self.after is None:
+        """A threshold's or a scale's sign and significance say nothing, so they do not count."""
+        if self.before is None or self.after is None or self.after.role != "coefficient":
             return False
         return (self.before.estimate or 0) * (self.after.estimate or 0) < 0
 
     @property
     def changed_significance(self) -> bool:
-        if self.before is None or self.after is None:
+        if self.before is None or self.after is None or self.after.role != "coefficient":
             return False
         return _is_significant(self.before) != _is_significant(self.after)
 
@@ -81,7 +83,7 @@ class Shift(NamedTuple):
 
 
 def _estimated(fit: Fit | None) -> dict[str, Coefficient]:
-    return {row.term: row for row in fit.coefficients if row.estimate is not None} if fit else {}
+    return {row.name: row for row in fit.coefficients if row.estimate is not None} if fit else {}
 
 
 def shifts(before: Mapping[str, Fit], after: Mapping[str, Fit]) -> list[Shift]:

@@ -31,7 +31,7 @@ class Look:
 def _estimate(row: Coefficient | None, look: Look) -> float | None:
     if row is None or row.estimate is None:
         return None
-    return float(np.exp(row.estimate)) if look.exponentiate else row.estimate
+    return float(np.exp(row.estimate)) if look.exponentiate and row.role == "coefficient" else row.estimate
 
 
 def model_rows(name: str, before: Mapping[str, Fit], after: Mapping[str, Fit], look: Look) -> list[Block]:
@@ -41,13 +41,16 @@ def model_rows(name: str, before: Mapping[str, Fit], after: Mapping[str, Fit], l
     notation = look.notation
     blocks = [Block(title=look.title)]
     for shift in shifts(pair[0], pair[1]):
-        if shift.term in look.omitted:
+        either = shift.after or shift.before
+        if either is None or either.term in look.omitted:
             continue
         rows = (shift.before, shift.after)
         decimals = notation.enough_for(row.std_error for row in rows if row)
         cells = [notation.cell(_estimate(row, look), decimals) for row in rows]
         cells += [notation.cell(shift.in_errors, 2), stub(shift.remark)]
-        label = look.labels.term(terms[shift.term]) if shift.term in terms else look.labels.column(shift.term)
+        label = look.labels.term(terms[either.term]) if either.term in terms else look.labels.column(either.term)
+        if either.equation:
+            label = look.labels.column(either.equation) + ": " + label
         blocks.append(line(label, cells))
     counts = [notation.count(size, centred=True) for size in sizes(name, before, after)]
     blocks.append(line(look.labels.get("nobs") or phrase("changes.observations"), [*counts, Cell(), Cell()]))

@@ -28,7 +28,17 @@ if TYPE_CHECKING:
 
 _FIRST_STAGE = "first_stage"
 # Faults in choosing a model's rows that more data would cure. Any other there is a mistake in the spec.
-_WANT_OF_DATA = {"empty_dataset", "no_row_meets", "no_rows_left", "outcome_constant", "split_levels", "too_few_rows"}
+_WANT_OF_DATA = {
+    "empty_dataset",
+    "no_row_meets",
+    "no_rows_left",
+    "outcome_constant",
+    "split_levels",
+    "too_few_rows",
+    "too_few_values_for_degree",
+    "too_few_values_for_spline",
+    "no_events",
+}
 
 
 def level_of(name: str) -> str:
@@ -133,12 +143,12 @@ class Models(Section[Model, list[Fit]]):
         return "results" not in tree
 
     def is_optional(self, part: Model) -> bool:
-        return getattr(part, "optional", None) is not None
+        return part.optional is not None
 
     def compute(self, part: Model, inputs: TargetInputs) -> list[Fit]:
         if part.results:
             return [_read_results(part, inputs)]
-        if self.is_optional(part):
+        if part.optional is not None:
             return _fit_if_possible(part, part.optional.min_rows, inputs)
         name = inputs.target.name
         return [fit_model(name, data, inputs.warn, level) for level, data in inputs.prepared(name, inputs.warn)]
