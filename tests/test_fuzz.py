@@ -16,7 +16,7 @@ from regpress.expressions.stream import Stream
 from regpress.notices.faults import Fault, Faults
 from regpress.pipeline import run
 from regpress.pipeline.plan.json_schema import kinds_of
-from regpress.pipeline.plan.outline import SECTIONS
+from regpress.pipeline.sections import SECTIONS
 from regpress.pipeline.request import Request
 from regpress.spec.loader import load_tree
 from support import REFERENCE, Project, read

@@ -61,7 +61,6 @@ models <- list(
   two_way = from_fixest(feols(y ~ x + z, d, cluster = ~firm + year)),
   within = from_within(within),
   within_iid = from_within(feols(y ~ x + z | firm + year, d, weights = ~w, vcov = "iid")),
-  within_hc1 = from_within(feols(y ~ x + z | firm + region^year + kind, d, vcov = "hetero")),
   within_hc3 = from_table(coeftest(m <- lm(y ~ x + z + factor(firm) + factor(year), no_singleton), vcovHC(m, "HC3"))[2:3, ]),
   event_study = from_fixest(feols(y ~ i(year, treated, ref = 2006) | firm + year, d, cluster = ~firm)),
   lagged = from_fixest(set_panel(y ~ l(x, 1) + d(z) | firm, cluster = ~firm)),

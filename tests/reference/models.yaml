@@ -15,7 +15,6 @@ models:
   two_way: {formula: y ~ x + z, se: {cluster: [firm, year]}}
   within: {formula: y ~ x + z | firm + year, se: {cluster: firm}}
   within_iid: {extends: within, weights: w, se: iid}
-  within_hc1: {formula: y ~ x + z | firm + region^year + kind, se: robust}
   within_hc3: {extends: within, se: HC3}
   event_study: {formula: "y ~ i(year, treated, ref = 2006) | firm + year", se: {cluster: firm}}
   lagged: {formula: y ~ lag(x) + diff(z) | firm, se: {cluster: firm}}

@@ -12,7 +12,7 @@ from regpress.cli.requirements import requirements_of
 from regpress.formats.templates import Templates
 from regpress.notices.faults import Fault
 from regpress.pipeline.deliver.server import VARIABLES as MAIL_VARIABLES
-from regpress.pipeline.plan.entries import safe_names
+from regpress.pipeline.file_names import safe_names
 from regpress.pipeline.plan.project import Project, open_project
 from regpress.pipeline.request import Request
 
