@@ -1,5 +1,6 @@
 """Redraws the pictures in images/ from the manual's own examples. Needs pdftoppm: python docs/make_images.py"""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,11 +15,15 @@ sys.path.insert(0, str(DOCS.parent / "tests"))
 from examples import lay_out  # noqa: E402
 
 ONE_TABLE_A_PAGE = "document: {formats: pdf, templates: look}\n"
+SMALL_FIGURES = "defaults: {figures: {formats: png, dpi: 96}}\n"
+KINDS = ["scatter", "lines", "bar", "histogram", "event", "curve", "survival", "coefficients", "residuals"]
+COLORS = 48
 STYLE = ".regpress-table { break-after: page; } @page { @bottom-center { content: none; } }"
 
 
 def built(page: Path, scratch: Path, extra: str = "") -> Path:
-    (folder := scratch / page.stem / "look").mkdir(parents=True)
+    folder = scratch / page.stem / "look"
+    folder.mkdir(parents=True)
     (folder / "extra.css").write_text(STYLE)
     lay_out(page, folder.parent)
     spec = folder.parent / "spec.yaml"
@@ -32,20 +37,42 @@ def pages(folder: Path, dpi: int) -> list[Image.Image]:
     return [ImageOps.expand(image.crop(ImageOps.invert(image).getbbox()), dpi // 6, 255) for image in images]
 
 
-def save_sheet(images: list[Image.Image], columns: int, name: str) -> None:
+def sheet(images: list[Image.Image], columns: int) -> Image.Image:
     rows = [images[start : start + columns] for start in range(0, len(images), columns)]
-    width, heights = max(image.width for image in images), [max(image.height for image in row) for row in rows]
-    sheet = Image.new("RGB", (width * columns, sum(heights)), "white")
+    width = max(image.width for image in images)
+    heights = [max(image.height for image in row) for row in rows]
+    whole = Image.new("RGB", (width * columns, sum(heights)), "white")
     for index, row in enumerate(rows):
         for column, image in enumerate(row):
-            sheet.paste(image, (column * width + (width - image.width) // 2, sum(heights[:index])))
-    sheet.save(DOCS / "images" / name, optimize=True)
+            whole.paste(image, (column * width + (width - image.width) // 2, sum(heights[:index])))
+    return whole
+
+
+def save_small(image: Image.Image, path: Path) -> None:
+    """Few colours keep the repository small."""
+    image.quantize(COLORS, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(path, optimize=True)
+
+
+def save_figures(plots: Path) -> None:
+    """Each figure that the page shows by name, and the kinds together on one sheet."""
+    folder = DOCS / "images" / "figures"
+    folder.mkdir(exist_ok=True)
+    for name in re.findall(r"images/figures/(\w+)\.png", (DOCS / "figures.md").read_text("utf-8")):
+        if name == "kinds":
+            image = sheet([Image.open(plots / f"{kind}.png").convert("RGB") for kind in KINDS], 3)
+        else:
+            image = Image.open(plots / f"{name}.png").convert("RGB")
+        save_small(image, folder / f"{name}.png")
+
+
+def main(scratch: Path) -> None:
+    table = pages(built(DOCS.parent / "README.md", scratch, ONE_TABLE_A_PAGE), 200)
+    sheet(table, 1).save(DOCS / "images" / "table.png", optimize=True)
+    tables = pages(built(DOCS / "tables.md", scratch, ONE_TABLE_A_PAGE), 130)
+    sheet(tables[:6], 3).save(DOCS / "images" / "gallery.png", optimize=True)
+    save_figures(built(DOCS / "figures.md", scratch, SMALL_FIGURES) / "plots")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        save_sheet(pages(built(DOCS.parent / "README.md", Path(scratch), ONE_TABLE_A_PAGE), 200), 1, "table.png")
-        save_sheet(pages(built(DOCS / "tables.md", Path(scratch), ONE_TABLE_A_PAGE), 130)[:6], 3, "gallery.png")
-        plots = built(DOCS / "figures.md", Path(scratch)) / "plots"
-        names = ["scatter", "line", "bar", "histogram", "coefficients", "event", "curve", "residuals", "projection"]
-        save_sheet([Image.open(plots / f"{name}.png").convert("RGB").reduce(3) for name in names], 3, "figures.png")
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

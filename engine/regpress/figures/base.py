@@ -1,50 +1,30 @@
-"""The keys that all figures share, and the canvas that each draws on."""
+"""The keys that figures share, and how they are laid over a kind's own plot."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
-
-import numpy as np
+from collections import Counter
+from dataclasses import replace
+from typing import ClassVar, Literal
 
 from regpress.analyses.inputs import Inputs
-from regpress.expressions.vector import days_of
-from regpress.figures.theme import GREY, lettering
-from regpress.models.results.terms import Labels
-from regpress.notices.faults import Fault
+from regpress.analyses.source import OfRows
+from regpress.data.frame import Frame
+from regpress.expressions.vector import constant
+from regpress.figures.descriptions import by_groups, with_layers
+from regpress.figures.layers import LayerSpecs
+from regpress.figures.layers.rules import guide_layer
+from regpress.figures.plot import Arrangement, Axis, Facets, Layer, Plot, Side, Variable
+from regpress.figures.rows import Computed, Rows, models_read_by, written_date
+from regpress.notices.faults import Fault, blame
+from regpress.spec.formats import NamedFormat
 from regpress.spec.params import natural_value
-from regpress.spec.parts import Filled, Key, Many, Part, Prose, Word, key
+from regpress.spec.parts import Filled, Key, Many, Part, Prose, Reference, Word, key
 from regpress.text.inline import Text
 
-SHARED_LABEL = "shared-label"
-GOLDEN_RATIO = (1 + 5**0.5) / 2
-CHARACTERS_PER_INCH = 15
-
-
-@dataclass
-class Canvas:
-    """A matplotlib figure or subfigure, with its size in inches."""
-
-    figure: Any
-    width: float
-    height: float
-    inputs: Inputs
-    # The legend: each label with its artist, or several to overlay.
-    keys: dict[Text, Any] = field(default_factory=dict)
-
-    def panels(self, count: int, columns: int | None = None, share: bool = True) -> list[Any]:
-        columns = min(columns or usual_columns(count), count)
-        axes = list(self.figure.subplots(-(-count // columns), columns, sharex=share, sharey=share, squeeze=False).flat)
-        for index in range(count, len(axes)):
-            axes[index].remove()
-            axes[index - columns].tick_params(labelbottom=True)
-        return axes[:count]
-
-
-def usual_columns(panels: int) -> int:
-    return panels if panels <= 3 else 2 if panels == 4 else 3 if panels <= 9 else 4 if panels <= 16 else 6
+MOST_LAYERS = 30
 
 
 class FigureSpec(Part):
+    """A figure as a spec declares it. Each kind is a preset that returns a `Plot`, or an `Arrangement` of them."""
+
     kind: Word = key(..., "The kind of figure.")
     caption: Prose = key(Text(), "The caption in a document; by default, what the figure shows.")
     alt: Prose = key(Text(), "A description for readers who cannot see the figure.")
@@ -58,48 +38,47 @@ class FigureSpec(Part):
     formats: Many[Literal["pdf", "png", "svg"]] = key(("pdf", "png"), "The files to write to plots/.")
     dpi: int = key(300, "Dots per inch of the PNG, and of dense clouds of points in the others.", ge=50, le=600)
 
-    def labelling(self, inputs: Inputs, *from_files: dict[str, str]) -> Labels:
-        return Labels({**inputs.labels, **self.labels}, *from_files)
+    def references(self) -> list[Reference]:
+        return [*super().references(), *models_read_by(self)]
 
-    def usual_height(self, inputs: Inputs) -> float:
-        return self.width / GOLDEN_RATIO
-
-    def draw(self, canvas: Canvas) -> Text:
-        """Draws, and says what the figure shows."""
+    def plot(self, inputs: Inputs) -> Plot | Arrangement:
         raise NotImplementedError
 
-    def draw_titled(self, canvas: Canvas) -> Text:
-        description, characters = self.draw(canvas), canvas.width * CHARACTERS_PER_INCH
-        title, subtitle = lettering(self.title, characters * 0.85), lettering(self.subtitle, characters)
-        if title or subtitle:
-            # The title's blank lines make room for the subtitle, which the layout does not see.
-            below = "\n" * (subtitle.count("\n") + 1) * bool(title and subtitle)
-            top = canvas.figure.suptitle(
-                title + below + " " * bool(below) or subtitle, size=11, weight="bold" if title else "normal"
-            )
-            if below:
-                canvas.figure.add_artist(_under(top, subtitle))
-        return description
+    def titled_plot(self, inputs: Inputs) -> Plot | Arrangement:
+        with blame(self):
+            plot = self.plot(inputs)
+        return replace(plot, title=self.title, subtitle=self.subtitle)
 
 
-def _under(title: Any, subtitle: str) -> Any:
-    from matplotlib.text import Annotation
-
-    return Annotation(
-        subtitle, (0.5, 0), xycoords=title, ha="center", va="bottom", color=GREY, size=10, in_layout=False
-    )
-
-
-def _position(word: Word | Filled) -> float:
-    value = natural_value(str(word))
+def _on_axis(word: Filled) -> Variable:
+    value = written_date(word) or natural_value(str(word))
     if isinstance(value, str | bool):
         raise Fault(
             "not_on_axis", "{word:quoted} is not a place on an axis; give a number or a date", word=word, at=word
         )
-    return float(value) if isinstance(value, int | float) else days_of(value)
+    return Variable(constant(value), source=word, is_constant=True)
+
+
+def _told_apart(layers: list[Layer]) -> list[Layer]:
+    """Layers that would look alike, and that show different columns, are labelled with their columns."""
+
+    def is_nameless(layer: Layer) -> bool:
+        shows_a_column = "y" in layer.mapping and not layer.mapping["y"].is_constant
+        has_own_look = bool(layer.label or layer.color or layer.linetype) or "color" in layer.mapping
+        return layer.role == "data" and shows_a_column and not has_own_look
+
+    nameless = [layer for layer in layers if is_nameless(layer)]
+    columns = Counter(geom for geom, _ in {(type(layer.geom), layer.mapping["y"].title) for layer in nameless})
+    return [
+        replace(layer, label=layer.mapping["y"].title) if layer in nameless and columns[type(layer.geom)] > 1 else layer
+        for layer in layers
+    ]
 
 
 class WithAxes(FigureSpec):
+    """A kind gives its `rows` and its `preset`; the keys here are then laid over that."""
+
+    layers: LayerSpecs = key((), "More things to draw on the same axes, each a `geom`.", max_length=MOST_LAYERS)
     x_label: Prose | None = key(None, "The horizontal axis's label.")
     y_label: Prose | None = key(None, "The vertical axis's label.")
     x_limits: tuple[Filled | None, Filled | None] | None = key(
@@ -108,66 +87,107 @@ class WithAxes(FigureSpec):
     y_limits: tuple[Filled | None, Filled | None] | None = key(
         None, "The vertical range shown; null leaves an end free."
     )
-    x_breaks: Many[Filled] = key((), "Where the horizontal axis has ticks.")
-    y_breaks: Many[Filled] = key((), "Where the vertical axis has ticks.")
+    x_breaks: Many[Filled] = key((), "Where the horizontal axis has ticks.", max_length=200)
+    y_breaks: Many[Filled] = key((), "Where the vertical axis has ticks.", max_length=200)
     x_scale: Literal["linear", "log"] = key("linear", "The horizontal scale.")
     y_scale: Literal["linear", "log"] = key("linear", "The vertical scale.")
-    hline: Many[Filled] = key((), "Horizontal reference lines.")
-    vline: Many[Filled] = key((), "Vertical reference lines.")
+    x_format: NamedFormat | None = key(
+        None, "How horizontal ticks are written: percent, change, thousands, a currency or a date pattern."
+    )
+    y_format: NamedFormat | None = key(None, "How vertical ticks are written.")
+    hline: Many[Computed] = key((), "Horizontal reference lines.", max_length=200)
+    vline: Many[Computed] = key((), "Vertical reference lines.", max_length=200)
     legend: Literal["bottom", "right", "none"] = key("bottom", "Where the legend goes.")
     legend_title: Prose | None = key(None, "The legend's title.")
 
-    def _adjust(self, axes: Any, side: str) -> None:
-        from matplotlib import ticker
+    def rows(self, inputs: Inputs) -> Rows:
+        """The rows, and the mapping of their columns, that layers start from."""
+        return self.rows_of(None, inputs)
 
-        axis = getattr(axes, f"{side}axis")
-        if getattr(self, f"{side}_scale") == "log":
-            if axis.get_data_interval()[1] <= 0 or type(axis.get_major_locator()) is ticker.FixedLocator:
-                raise Fault(
-                    "log_of_non_positive",
-                    "a log scale needs positive numbers, which this axis does not have; remove `{side}_scale`",
-                    side=side,
-                )
-            axes.set(**{f"{side}scale": "log"})
-            low, high = axis.get_view_interval()
-            steps = ticker.LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5))
-            axis.set_major_locator(steps if high > 6 * low else ticker.AutoLocator())
-            axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:.10g}"))
-            axis.set_minor_locator(ticker.NullLocator())
-        for place in map(_position, self.vline if side == "x" else self.hline):
-            reference_line(axes, side, place)
-        if breaks := getattr(self, f"{side}_breaks"):
-            axis.set_ticks([*map(_position, breaks)])
-        if limits := getattr(self, f"{side}_limits"):
-            getattr(axes, f"set_{side}lim")(*(None if end is None else _position(end) for end in limits))
+    def preset(self, rows: Rows) -> Plot:
+        raise NotImplementedError
 
-    def adjust(self, axes: Any) -> None:
-        self._adjust(axes, "x")
-        self._adjust(axes, "y")
+    def plot(self, inputs: Inputs) -> Plot | Arrangement:
+        rows = self.rows(inputs)
+        return self.finished(self.preset(rows), rows)
 
-    def finish(self, canvas: Canvas, panels: Sequence[Any], x: Text, y: Text, legend_title: Text = Text()) -> None:
-        for axes in panels:
-            self.adjust(axes)
-        across = lettering(x if self.x_label is None else self.x_label, canvas.width * CHARACTERS_PER_INCH * 0.85)
-        up = lettering(y if self.y_label is None else self.y_label, canvas.height * CHARACTERS_PER_INCH * 0.75)
-        columns = panels[0].get_gridspec().ncols
-        if len(panels) <= columns:
-            panels[0].set_ylabel(up)
-        elif up:
-            canvas.figure.supylabel(up)
-        # One label, to be centred under all the panels. The figure's own would collide with a legend beneath.
-        panels[(len(panels) - 1) // columns * columns].set_xlabel(across, gid=SHARED_LABEL)
-        if self.legend != "none" and len(canvas.keys) > 1:
-            self._legend(canvas, legend_title if self.legend_title is None else self.legend_title)
+    def rows_of(self, frame: Frame | None, inputs: Inputs, **mapping: str | None) -> Rows:
+        return Rows(
+            frame,
+            inputs,
+            own_labels={**inputs.labels, **self.labels},
+            defaults={name: source for name, source in mapping.items() if source},
+            among_densities=any(layer.is_density for layer in self.layers),
+        )
 
-    def _legend(self, canvas: Canvas, title: Text) -> None:
-        names = [lettering(name, 40 if self.legend == "bottom" else 22) for name in canvas.keys]
-        widest = max(len(line) for name in names for line in name.split("\n"))
-        fitting = max(int(canvas.width * CHARACTERS_PER_INCH / (widest + 9)), 1)
-        columns = int(np.ceil(len(names) / np.ceil(len(names) / fitting))) if self.legend == "bottom" else 1
-        place = "outside lower center" if self.legend == "bottom" else "outside right center"
-        canvas.figure.legend([*canvas.keys.values()], names, loc=place, ncols=columns, title=lettering(title) or None)
+    def axis_words(self, side: Side, usual: Text) -> Text:
+        """What a description calls the quantity on an axis: its label, if the figure gives one."""
+        return (self.x_label if side == "x" else self.y_label) or usual
+
+    def finished(self, plot: Plot, rows: Rows) -> Plot:
+        """The plot with this figure's layers, reference lines, axes and legend."""
+        added = [spec.built(rows) for spec in self.layers]
+        guides = [
+            *(guide_layer(rows, "y", source) for source in self.hline),
+            *(guide_layer(rows, "x", source) for source in self.vline),
+        ]
+        return replace(
+            plot,
+            layers=tuple(_told_apart([*plot.layers, *added, *guides])),
+            description=with_layers(plot.description, added),
+            x=self._axis("x", plot.x),
+            y=self._axis("y", plot.y),
+            legend=self.legend,
+            legend_title=plot.legend_title if self.legend_title is None else self.legend_title,
+            place=self.place,
+        )
+
+    def _axis(self, side: Side, usual: Axis) -> Axis:
+        title = getattr(self, f"{side}_label")
+        low, high = getattr(self, f"{side}_limits") or (None, None)
+        return replace(
+            usual,
+            title=usual.title if title is None else title,
+            is_log=getattr(self, f"{side}_scale") == "log",
+            limits=(None if low is None else _on_axis(low), None if high is None else _on_axis(high)),
+            breaks=tuple(map(_on_axis, getattr(self, f"{side}_breaks"))),
+            format=getattr(self, f"{side}_format") or usual.format,
+        )
 
 
-def reference_line(axes: Any, side: str, place: float) -> None:
-    (axes.axvline if side == "x" else axes.axhline)(place, color=GREY, linewidth=0.7, linestyle=(0, (4, 3)), zorder=1.5)
+class OfSeries(WithAxes, OfRows):
+    """A figure of a dataset's rows, which columns can divide into colours and panels."""
+
+    data_is_optional: ClassVar[bool] = False
+    color: Computed | None = key(None, "A column whose groups get their own colour, dashes and marker.")
+    facet: Computed | None = key(None, "A column whose groups get their own panel.")
+    facet_columns: int | None = key(None, "Panels in a row.", ge=1, le=12)
+    free_scales: bool = key(False, "Let each panel have its own axes.")
+
+    def mapping(self) -> dict[str, str | None]:
+        """The columns that the figure's keys name, by aesthetic."""
+        return {"color": self.color, "facet": self.facet}
+
+    def rows(self, inputs: Inputs) -> Rows:
+        return self.rows_of(self.frame(inputs), inputs, **self.mapping())
+
+    def finished(self, plot: Plot, rows: Rows) -> Plot:
+        plot = replace(plot, facets=Facets(self.facet_columns, self.free_scales))
+        return super().finished(plot, rows)
+
+    def by(self, description: Text, rows: Rows) -> Text:
+        """The description, followed by the columns that divide the rows."""
+        sources = dict.fromkeys(filter(None, (self.color, self.facet)))
+        return by_groups(description, [rows.title(source) for source in sources])
+
+
+class OfPairs(OfSeries):
+    x: Computed = key(..., "The column or expression on the horizontal axis.")
+    y: Computed = key(..., "The column or expression on the vertical axis.")
+    group: Computed | None = key(None, "A column whose groups get their own line, in the same colour.")
+
+    def mapping(self) -> dict[str, str | None]:
+        return {**super().mapping(), "x": self.x, "y": self.y, "group": self.group}
+
+    def titles(self, rows: Rows) -> dict[str, Text]:
+        return {"x": self.axis_words("x", rows.title(self.x)), "y": self.axis_words("y", rows.title(self.y))}

@@ -24,7 +24,9 @@ class Picture:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Picture":
         header, _, rest = data.partition(b"\n")
-        (sizes, caption, description, width), files = json.loads(header), {}
+        sizes, caption, description, width = json.loads(header)
+        files = {}
         for extension, size in sizes.items():
-            files[extension], rest = rest[:size], rest[size:]
+            files[extension] = rest[:size]
+            rest = rest[size:]
         return cls(files, Text(caption), description, width)

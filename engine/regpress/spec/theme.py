@@ -15,26 +15,32 @@ GENERIC_FONTS = ("serif", "sans-serif", "monospace")
 _LOGO_TYPES = (".png", ".jpg", ".jpeg", ".svg")
 
 
+def hex_color(written: str) -> str | None:
+    """A CSS name or a hex code as `#rrggbb`; None for anything else."""
+    from PIL import ImageColor
+
+    try:
+        channels = ImageColor.getrgb(f"#{written}" if re.fullmatch("[0-9a-fA-F]{6}", written) else str(written))
+    except ValueError:
+        return None
+    return "#" + bytes(min(channel, 255) for channel in channels[:3]).hex()
+
+
 class Color(Word):
     """A colour by its CSS name or its hex code. It validates to `#rrggbb`, which is safe in any markup."""
 
     @classmethod
     def read(cls, value: Located, params: Params) -> Any:
-        from PIL import ImageColor
-
         written = fill(value, params).strip()
-        if re.fullmatch("[0-9a-fA-F]{6}", written):
-            written = f"#{written}"
-        try:
-            red, green, blue = ImageColor.getrgb(written)[:3]
-        except ValueError:
+        color = hex_color(written)
+        if color is None:
             raise Fault(
                 "unknown_color",
                 "{color:quoted} is not a colour; give a name such as navy, or a code in quotes such as '#1b4b7a'",
                 color=written,
                 at=value,
-            ) from None
-        return cls(f"#{min(red, 255):02x}{min(green, 255):02x}{min(blue, 255):02x}", value.place)
+            )
+        return cls(color, value.place)
 
 
 class FontName(Word):

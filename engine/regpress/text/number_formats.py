@@ -99,7 +99,8 @@ class Format:
         if self.kind in ("percent", "change"):
             return 1
         sizes = [abs(value) for value in values if value is not None and math.isfinite(value)]
-        if all(size % 1 == 0 for size in sizes) or max(sizes) >= 1000:
+        least_rounded = 1000 if self.kind == "currency" else 100
+        if all(size % 1 == 0 for size in sizes) or max(sizes) >= least_rounded:
             return 0
         return 2
 

@@ -4,6 +4,7 @@ from regpress.expressions.functions import (
     arithmetic,
     conditions,
     dates,
+    distributions,
     draws,
     factors,
     matrices,
@@ -15,6 +16,6 @@ from regpress.expressions.functions import (
 )
 
 __all__ = [
-    "arithmetic", "conditions", "dates", "draws", "factors", "matrices", "sequences", "strings", "summaries",
-    "transforms", "windows",
+    "arithmetic", "conditions", "dates", "distributions", "draws", "factors", "matrices", "sequences", "strings",
+    "summaries", "transforms", "windows",
 ]  # fmt: skip

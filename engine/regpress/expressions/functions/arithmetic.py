@@ -1,4 +1,4 @@
-"""Arithmetic, mathematical functions and distributions."""
+"""Arithmetic and mathematical functions."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -79,8 +79,7 @@ for _name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
     _unary(_name, getattr(np, _name))
     _unary(f"a{_name}", getattr(np, f"arc{_name}"))
 _unary("ceiling", np.ceil)
-for _name, _scipy_name in {"plogis": "expit", "qlogis": "logit", "lgamma": "gammaln"}.items():
-    _unary(_name, _special(_scipy_name))
+_unary("lgamma", _special("gammaln"))
 
 
 @register(Shape.ELEMENTWISE, "gamma")
@@ -133,29 +132,3 @@ def _parallel(name: str, keeping_missing: np.ufunc, skipping_missing: np.ufunc) 
 
 _parallel("pmin", np.minimum, np.fmin)
 _parallel("pmax", np.maximum, np.fmax)
-
-
-@register(Shape.ELEMENTWISE, "pnorm")
-def pnorm(q: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
-    return Vector(_special("ndtr")((q.numbers() - mean.numbers()) / sd.numbers()))
-
-
-@register(Shape.ELEMENTWISE, "qnorm")
-def qnorm(p: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
-    return Vector(mean.numbers() + sd.numbers() * _special("ndtri")(p.numbers()))
-
-
-@register(Shape.ELEMENTWISE, "dnorm")
-def dnorm(x: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
-    z = (x.numbers() - mean.numbers()) / sd.numbers()
-    return Vector(np.exp(-z * z / 2) / np.sqrt(2 * np.pi) / sd.numbers())
-
-
-@register(Shape.ELEMENTWISE, "pt")
-def pt(q: Vector, df: Vector) -> Vector:
-    return Vector(_special("stdtr")(df.numbers(), q.numbers()))
-
-
-@register(Shape.ELEMENTWISE, "qt")
-def qt(p: Vector, df: Vector) -> Vector:
-    return Vector(_special("stdtrit")(df.numbers(), p.numbers()))

@@ -1,0 +1,128 @@
+"""Made-up captions and text alternatives, in the reader's words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from regpress.expressions.vector import Floats, moment
+from regpress.figures.plot import SIDES, Arrangement, Layer, Plot, Side
+from regpress.figures.scales import Scale, fewest_decimals, written
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text, joined
+from regpress.text.number_formats import Format, write_date, write_number
+
+if TYPE_CHECKING:
+    from regpress.figures.building import BuiltPlot
+
+_MOST_LISTED = 8
+
+
+def listed_words(texts: Iterable[Text]) -> Text:
+    items = list(dict.fromkeys(filter(None, texts)))
+    if len(items) > _MOST_LISTED:
+        return phrase(
+            "figures.list_and_more", items=joined(", ", items[:_MOST_LISTED]), count=len(items) - _MOST_LISTED
+        )
+    if len(items) < 2:
+        return joined("", items)
+    return phrase("figures.list", items=joined(", ", items[:-1]), last=items[-1])
+
+
+def by_groups(description: Text, titles: Sequence[Text]) -> Text:
+    groups = listed_words(titles)
+    return phrase("figures.by", figure=description, groups=groups) if groups else description
+
+
+def layer_words(layers: Sequence[Layer]) -> Text:
+    return listed_words(layer.label or layer.description for layer in layers)
+
+
+def with_layers(description: Text, layers: Sequence[Layer]) -> Text:
+    added = layer_words(layers)
+    return phrase("figures.with", figure=description, layers=added) if description and added else description or added
+
+
+def level_words(levels: Iterable[float]) -> Text:
+    """Confidence levels, as "95%" or "90% or 95%"."""
+    words = [Text.literal(written(np.array([level]), Format("percent"))[0]) for level in dict.fromkeys(levels)]
+    if len(words) == 1:
+        return words[0]
+    return phrase("figures.either", items=joined(", ", words[:-1]), last=words[-1])
+
+
+def interval_words(kind: Literal["confidence", "prediction"], *levels: float) -> Text:
+    return phrase(f"figures.{kind}_interval", level=level_words(levels))
+
+
+def _value_words(value: float, scale: Scale, spread: float) -> str:
+    """To about three digits of the range that the axis shows."""
+    if scale.kind == "categories":
+        return str(scale.categories[int(np.clip(round(value), 0, len(scale.categories) - 1))])
+    if scale.kind == "dates":
+        return write_date(moment(value))
+    decimals = int(np.clip(2 - np.floor(np.log10(spread or abs(value) or 1)), 0, 12))
+    rounded = np.array([round(value, decimals)])
+    if scale.axis.format:
+        return written(rounded, scale.axis.format)[0]
+    return write_number(value, fewest_decimals(rounded), grouped=abs(value) >= 10_000)
+
+
+def _values_on(built: "BuiltPlot", side: Side) -> Floats:
+    """Those of the first layer that has any: later ones only add to it."""
+    for layer in (layer for layer in built.plot.layers if layer.role != "guide"):
+        own = [series.columns[side] for series in built.series if series.layer is layer and side in series.columns]
+        values = np.concatenate([np.empty(0), *own])
+        if np.isfinite(values).any():
+            return values[np.isfinite(values)]
+    return built.places(side)
+
+
+def _axis_sentences(built: "BuiltPlot", side: Side) -> Iterator[Text]:
+    scale = built.scale(side)
+    values = _values_on(built, side)
+    title = scale.title or phrase(f"figures.untitled_{side}")
+    spread = float(np.ptp(values)) if len(values) else 0.0
+    if scale.kind == "categories":
+        if names := listed_words(scale.categories):
+            yield phrase("figures.alt_categories", title=title, categories=names)
+    elif len(values):
+        low, high = (_value_words(end, scale, spread) for end in (values.min(), values.max()))
+        key = "figures.alt_log_range" if scale.is_log else "figures.alt_range"
+        yield phrase(key, title=title, low=low, high=high)
+    guides = [series.columns.get(side, ()) for series in built.series if series.layer.role == "guide"]
+    places = [Text.literal(_value_words(place, scale, spread)) for own in guides for place in own]
+    if places:
+        yield phrase(f"figures.alt_guides_{side}", places=listed_words(places))
+
+
+def _peak_sentence(built: "BuiltPlot") -> Text:
+    """Where the first layer with heights is highest: often the first thing that a sighted reader notices."""
+    drawn = [series for series in built.series if series.layer.role != "guide" and {"x", "y"} <= set(series.columns)]
+    if not drawn or built.y.kind == "categories":
+        return Text()
+    own = [series.columns for series in drawn if series.layer is drawn[0].layer]
+    x, y = (np.concatenate([columns[side] for columns in own]) for side in SIDES)
+    if not np.isfinite(y).any() or np.nanmin(y) == np.nanmax(y):
+        return Text()
+    return phrase("figures.alt_peak", place=_value_words(x[np.nanargmax(y)], built.x, float(np.ptp(x))))
+
+
+def _sentences(built: "BuiltPlot") -> Iterator[Text]:
+    if not built.plot.has_axes:
+        return
+    for side in SIDES:
+        yield from _axis_sentences(built, side)
+    yield _peak_sentence(built)
+    if len(built.groups) > 1:
+        yield phrase("figures.alt_series", series=listed_words(built.groups))
+    if len(built.panels) > 1:
+        yield phrase("figures.alt_panels", panels=listed_words(built.panels))
+
+
+def text_alternative(figure: Plot | Arrangement, plots: Sequence["BuiltPlot"]) -> Text:
+    """What the figure shows, then what its axes hold, so that figures of different data are told apart."""
+    opening = [figure.title, figure.subtitle, figure.description]
+    sentences = [*opening, *(sentence for built in plots for sentence in _sentences(built))]
+    finished = (Text(sentence.capitalised().source.rstrip(".")) for sentence in sentences if sentence)
+    return joined(" ", (sentence + "." for sentence in finished))

@@ -1,0 +1,72 @@
+"""Draws a figure and saves it in each format, with equal bytes for equal inputs."""
+
+import logging
+import re
+import warnings
+from collections.abc import Collection
+from typing import NamedTuple
+
+import matplotlib
+
+from regpress.analyses.inputs import Inputs
+from regpress.figures.base import FigureSpec
+from regpress.figures.descriptions import text_alternative
+from regpress.figures.drawing.files import saved
+from regpress.figures.drawing.fonts import Fonts, families_for, theme_fonts
+from regpress.figures.drawing.page import BuiltFigure, build_figure, draw
+from regpress.figures.drawing.style import settings
+from regpress.figures.looks import Palette
+from regpress.figures.picture import Picture
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import listed
+from regpress.text.markup import plain
+
+
+class _Attempt(NamedTuple):
+    files: dict[str, bytes]
+    notices: list[Notice]
+    lacking_characters: list[str]
+
+
+def _attempt(spec: FigureSpec, built: BuiltFigure, formats: Collection[str], fonts: Fonts) -> _Attempt:
+    notices: list[Notice] = []
+    with matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(settings(fonts))
+        figure = draw(built, spec.width, spec.height, notices.append)
+        files = {extension: saved(figure, extension, spec.dpi) for extension in sorted(formats)}
+    # matplotlib tells of these two troubles only in the words of its warnings.
+    said = " ".join(str(warning.message) for warning in caught)
+    if "constrained_layout not applied" in said:
+        notices.append(
+            Notice(
+                "no_room_to_draw", "the labels leave no room to draw in; shorten them, or raise `width` and `height`"
+            )
+        )
+    lacking = dict.fromkeys(chr(int(code)) for code in re.findall(r"Glyph (\d+) ", said))
+    return _Attempt(files, notices, list(lacking))
+
+
+def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str]) -> Picture:
+    """The figure's files, by extension, with its caption and its text alternative."""
+    # matplotlib logs such things as building its font cache, which are no concern of a build.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    plot = spec.titled_plot(inputs)
+    built = build_figure(plot, Palette(inputs.theme.colors), inputs.warn)
+    fonts = theme_fonts(inputs.theme.font, inputs.warn)
+    attempt = _attempt(spec, built, formats, fonts)
+    if attempt.lacking_characters and (more := families_for(attempt.lacking_characters)):
+        attempt = _attempt(spec, built, formats, fonts._replace(fallbacks=tuple(more)))
+    for notice in attempt.notices:
+        inputs.warn(notice)
+    if attempt.lacking_characters:
+        inputs.warn(
+            Notice(
+                "font_missing",
+                "no installed font has {characters}, so the figure shows boxes; install one, such as Noto",
+                characters=listed(attempt.lacking_characters),
+            )
+        )
+    alternative = spec.alt or text_alternative(plot, built.plots())
+    return Picture(attempt.files, spec.caption or plot.description.capitalised(), plain(alternative), spec.width)

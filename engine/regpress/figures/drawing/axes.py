@@ -1,0 +1,87 @@
+"""The range, ticks and grid of a panel's axes."""
+
+from itertools import pairwise
+from typing import Any
+
+from matplotlib import rcParams, ticker
+
+from regpress.expressions.vector import Floats
+from regpress.figures.drawing.ticks import ticks_for
+from regpress.figures.lettering import CHARACTERS_PER_INCH, lettering
+from regpress.figures.scales import Scale
+
+_TICKS_PER_INCH = {"x": 1.6, "y": 2.6}
+_MOST_TICKS = 9
+
+
+def axis_of(axes: Any, scale: Scale) -> Any:
+    return axes.xaxis if scale.side == "x" else axes.yaxis
+
+
+def prepare_axis(axes: Any, scale: Scale) -> None:
+    """Before anything is drawn."""
+    if scale.is_log:
+        axes.set(**{f"{scale.side}scale": "log"})
+        axis_of(axes, scale).set_minor_locator(ticker.NullLocator())
+
+
+def fix_range(axes: Any, scale: Scale) -> None:
+    """Once the layers that take room are drawn. Categories on the vertical axis run downwards."""
+    set_limits = axes.set_xlim if scale.side == "x" else axes.set_ylim
+    if scale.kind == "categories":
+        ends = (-0.6, len(scale.categories) - 0.4)
+        set_limits(ends if scale.side == "x" else ends[::-1])
+    elif scale.axis.bounds and not scale.is_log:
+        set_limits(scale.axis.bounds)
+    else:
+        axes.autoscale_view(scalex=scale.side == "x", scaley=scale.side == "y")
+    set_limits(*scale.limits)
+
+
+def _label_categories_across(axes: Any, scale: Scale, inches: float) -> None:
+    names = scale.categories
+    room = inches * CHARACTERS_PER_INCH * 0.9 / len(names)
+    longest_word = max(len(word) for name in names for word in str(name).split() or [""])
+    if longest_word <= room:
+        axes.set_xticks(range(len(names)), [lettering(name, room) for name in names])
+        return
+    is_crowded = room <= 3.5
+    axes.set_xticks(
+        range(len(names)),
+        [lettering(name, 28) for name in names],
+        rotation=90 if is_crowded else 40,
+        ha="right",
+        va="center",
+        rotation_mode="anchor",
+        size=min(rcParams["xtick.labelsize"], inches * 60 / len(names)),
+    )
+
+
+def label_categories(axes: Any, scale: Scale, width: float, height: float) -> None:
+    """`width` and `height` are the panel's, roughly, in inches."""
+    view = axis_of(axes, scale).get_view_interval().copy()
+    if scale.side == "x":
+        _label_categories_across(axes, scale, width)
+        axes.set_xlim(view)
+        return
+    names = [lettering(name, max(width * 6, 22)) for name in scale.categories]
+    axes.set_yticks(range(len(names)), names, size=min(rcParams["legend.fontsize"], height * 55 / len(names)))
+    axes.set_ylim(view)
+
+
+def set_ticks(axes: Any, scale: Scale, data: Floats, inches: float, fewer: int = 0) -> None:
+    most = min(max(round(inches * _TICKS_PER_INCH[scale.side]), 4), _MOST_TICKS) - fewer
+    axis = axis_of(axes, scale)
+    ticks = ticks_for(scale, tuple(axis.get_view_interval()), data, max(most, 1))
+    axis.set_major_locator(ticker.FixedLocator(ticks.places.tolist()))
+    axis.set_major_formatter(ticker.FixedFormatter(ticks.labels))
+
+
+def thin_ticks(axes: Any, scale: Scale, data: Floats, inches: float) -> bool:
+    """Takes fewer ticks on the horizontal axis until their labels are clear of each other. True if it had to."""
+    for fewer in range(1, _MOST_TICKS):
+        boxes = [label.get_window_extent().padded(2) for label in axes.get_xticklabels()]
+        if not any(left.overlaps(right) for left, right in pairwise(boxes)):
+            return fewer > 1
+        set_ticks(axes, scale, data, inches, fewer)
+    return True

@@ -1,0 +1,35 @@
+"""Saves a drawn figure in one format."""
+
+import io
+from typing import Any
+
+# Past these counts, points become one image: a PDF would grow large, and WeasyPrint draws SVG slowly.
+_MOST_VECTOR_POINTS = {"pdf": 5000, "svg": 300}
+_MOST_VECTOR_CORNERS = 10_000
+_SVG_DPI = 220
+# No dates, so that equal inputs give equal bytes; and a quicker compression, for slightly larger files.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+    "png": {"pil_kwargs": {"compress_level": 4}},
+}
+
+
+def _rasterise_dense_parts(figure: Any, extension: str) -> None:
+    lines = [line for axes in figure.get_axes() for line in axes.lines]
+    clouds = [line for line in lines if line.get_linestyle() == "None"]
+    is_dense = sum(len(cloud.get_xdata()) for cloud in clouds) > _MOST_VECTOR_POINTS[extension]
+    for line in lines:
+        line.set_rasterized(is_dense if line in clouds else len(line.get_xdata()) > _MOST_VECTOR_CORNERS)
+    for area in (area for axes in figure.get_axes() for area in axes.collections):
+        area.set_rasterized(sum(len(path) for path in area.get_paths()) > _MOST_VECTOR_CORNERS)
+
+
+def saved(figure: Any, extension: str, dpi: int) -> bytes:
+    if extension != "png":
+        _rasterise_dense_parts(figure, extension)
+    if extension == "svg":
+        dpi = min(dpi, _SVG_DPI)
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=extension, dpi=dpi, **_OPTIONS[extension])
+    return buffer.getvalue()

@@ -1,0 +1,204 @@
+"""Sets words near their points so that they stay inside the panel, and clear of each other and of what is drawn.
+
+Each note in turn takes the cheapest of many candidate boxes. All lengths are in points.
+"""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from matplotlib import rcParams
+
+from regpress.expressions.vector import Floats
+from regpress.figures.geoms.base import Depth, Note, Panel
+from regpress.figures.lettering import lettering
+from regpress.figures.looks import GREY
+
+# Gaps between a point and the nearest edge of its note. Past the first, a stroke joins them.
+_GAPS = (3.5, 9, 16, 25, 36, 50)
+# Directions in which to look, the most usual first.
+_ANGLES = np.radians([90, 0, 180, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
+_MARKER_RADIUS = 2.2
+_MOST_OBSTACLES = 3000
+# What it costs to cover one of these, against 1 for each point of distance.
+_COST_OF_MARKER = 30
+_COST_OF_DOUBT = 8
+_COST_OF_LINE = 18
+_COST_OF_SOLID = 12
+_COST_OF_CROSSING_A_NOTE = 25
+_NEIGHBOURHOOD = 25
+
+
+class _Obstacles:
+    """What a panel holds, in points from the figure's corner."""
+
+    def __init__(self, panel: Panel) -> None:
+        axes = panel.axes
+        self._axes = axes
+        self._points_per_pixel = 72 / axes.figure.dpi
+        self.frame = axes.get_window_extent().extents * self._points_per_pixel
+        markers: list[Floats] = [np.empty((0, 2))]
+        traces: list[Floats] = [np.empty((0, 2))]
+        for line in axes.lines:
+            corners = line.get_transform().transform(line.get_xydata()) * self._points_per_pixel
+            if line.get_marker() not in ("", "None"):
+                markers.append(corners)
+            if line.get_linestyle() != "None":
+                traces.append(_traced(corners))
+        self.markers = _thinned(np.vstack(markers))
+        self.traces = _thinned(np.vstack(traces))
+        solids = np.vstack([np.empty((0, 4)), *panel.solids])
+        corners = np.stack([self.at(solids[:, :2]), self.at(solids[:, 2:])])
+        self.solids = np.hstack([corners.min(axis=0), corners.max(axis=0)])
+        self.notes = np.empty((0, 4))
+
+    def at(self, places: Floats) -> Floats:
+        return self._axes.transData.transform(places) * self._points_per_pixel
+
+    def size_of(self, text: Any) -> Floats:
+        return text.get_window_extent().size * self._points_per_pixel + 1
+
+    def holds(self, boxes: Floats) -> np.ndarray:
+        return np.hstack([boxes[:, :2] >= self.frame[:2], boxes[:, 2:] <= self.frame[2:]]).sum(axis=1) == 4
+
+    def crosses_a_note(self, anchor: Floats, boxes: Floats) -> np.ndarray:
+        """Whether the stroke from the anchor to each box would."""
+        edges = np.clip(anchor, boxes[:, :2], boxes[:, 2:])
+        points = np.linspace(anchor, edges, 8).reshape(-1, 2)
+        return _overlaps(np.hstack([points, points]), self.notes).any(axis=1).reshape(8, -1).any(axis=0)
+
+    def cost_of(self, anchor: Floats, boxes: Floats) -> Floats:
+        """Infinite for a box that leaves the panel or touches another note."""
+        markers = np.hstack([self.markers - _MARKER_RADIUS, self.markers + _MARKER_RADIUS])
+        cost = _COST_OF_MARKER * np.sqrt(_overlaps(boxes, markers).sum(axis=1))
+        # A note that is as close to another point as to its own would seem to name that one.
+        strangers = self.markers[np.hypot(*(self.markers - anchor).T) > 1]
+        reach = _GAPS[0] + 1
+        cost += _COST_OF_DOUBT * _overlaps(boxes, np.hstack([strangers - reach, strangers + reach])).any(axis=1)
+        cost += _COST_OF_LINE * _overlaps(boxes, np.hstack([self.traces, self.traces])).any(axis=1)
+        cost += _COST_OF_SOLID * _overlaps(boxes, self.solids).any(axis=1)
+        return np.where(self.holds(boxes) & ~_overlaps(boxes, self.notes).any(axis=1), cost, np.inf)
+
+
+def _overlaps(boxes: Floats, others: Floats) -> np.ndarray:
+    """For each box and each of the others, both as rows of x0, y0, x1 and y1."""
+    left, bottom, right, top = boxes.T[:, :, None]
+    return (left < others[:, 2]) & (right > others[:, 0]) & (bottom < others[:, 3]) & (top > others[:, 1])
+
+
+def _thinned(points: Floats) -> Floats:
+    points = points[np.isfinite(points).all(axis=1)]
+    return points[:: len(points) // _MOST_OBSTACLES + 1]
+
+
+def _traced(corners: Floats) -> Floats:
+    """Points along a line, closer together than a note is high."""
+    if len(corners) > 200:
+        return corners
+    pieces = [corners]
+    for start, end in pairwise(corners):
+        if np.isfinite(length := np.hypot(*(end - start))):
+            pieces.append(np.linspace(start, end, int(min(length / 4, 200)) + 1))
+    return np.vstack(pieces)
+
+
+def _around(anchor: Floats, size: Floats) -> tuple[Floats, Floats]:
+    """Centres for a note about its point, the first on the point itself; and the gap that each leaves."""
+    directions = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
+    to_edge = np.clip(directions * 1.5, -1, 1) * size / 2
+    rings = [anchor + to_edge + gap * directions for gap in _GAPS]
+    return np.vstack([anchor, *rings]), np.append(0, np.repeat(_GAPS, len(_ANGLES)))
+
+
+def _beside(anchor: Floats, size: Floats, frame: Floats, *, is_vertical: bool) -> Floats:
+    """Centres for a note on either side of a guide, from the guide's top or right end."""
+    along = 1 if is_vertical else 0
+    across = 1 - along
+    steps = np.linspace(frame[2 + along] - size[along] / 2 - 1, frame[along] + size[along] / 2 + 1, 24)
+    centres = np.empty((2 * len(steps), 2))
+    centres[:, along] = steps.repeat(2)
+    centres[:, across] = anchor[across] + np.tile([1, -1], len(steps)) * (size[across] / 2 + 2.5)
+    return centres
+
+
+def _font_size(count: int) -> float:
+    return rcParams["font.size"] * float(np.interp(count, [12, 40, 120], [0.9, 0.75, 0.65]))
+
+
+def _place(panel: Panel, note: Note, obstacles: _Obstacles, font_size: float) -> bool:
+    """False if there is no room for it."""
+    axes = panel.axes
+    # Only one of a guide's coordinates counts, and the other must merely be on its axis.
+    point = (axes.get_xlim()[0] if note.along == "x" else note.x, axes.get_ylim()[0] if note.along == "y" else note.y)
+    anchor = obstacles.at(np.array([point]))[0]
+    if (anchor < obstacles.frame[:2] - 0.01).any() or (anchor > obstacles.frame[2:] + 0.01).any():
+        return True
+    text = axes.annotate(
+        lettering(note.words, 32),
+        point,
+        (0, 0),
+        textcoords="offset points",
+        ha="center",
+        va="center",
+        size=_font_size(1) if note.along else font_size,
+        color=note.color,
+        zorder=Depth.TEXT,
+        annotation_clip=False,
+    )
+    size = obstacles.size_of(text)
+    if note.along:
+        centres = _beside(anchor, size, obstacles.frame, is_vertical=note.along == "y")
+        gaps: Floats = np.zeros(len(centres))
+    else:
+        centres, gaps = _around(anchor, size)
+    boxes = np.hstack([centres - size / 2, centres + size / 2])
+    # Among equals, the earlier candidate wins.
+    costs = obstacles.cost_of(anchor, boxes) + gaps + 0.05 * np.arange(len(boxes))
+    costs += _COST_OF_CROSSING_A_NOTE * (gaps > _GAPS[0]) * obstacles.crosses_a_note(anchor, boxes)
+    best = int(costs.argmin())
+    if not np.isfinite(costs[best]):
+        text.remove()
+        return False
+    text.xyann = tuple(centres[best] - anchor)
+    obstacles.notes = np.vstack([obstacles.notes, boxes[best]])
+    if gaps[best]:
+        _point_out(axes, point, anchor, boxes[best], obstacles, note.color, has_stroke=gaps[best] > _GAPS[0])
+    return True
+
+
+def _point_out(
+    axes: Any,
+    point: tuple[float, float],
+    anchor: Floats,
+    box: Floats,
+    obstacles: _Obstacles,
+    color: str,
+    *,
+    has_stroke: bool,
+) -> None:
+    """Shows where a note that was moved belongs: by a dot if nothing is drawn there, and by a stroke if it is far."""
+    spot = np.hstack([anchor - _MARKER_RADIUS, anchor + _MARKER_RADIUS])[None]
+    drawn = np.vstack([np.hstack([obstacles.markers] * 2), np.hstack([obstacles.traces] * 2), obstacles.solids])
+    if not _overlaps(spot, drawn).any():
+        axes.plot(*point, marker="o", markersize=2, markeredgewidth=0, color=color, zorder=Depth.MARK)
+        obstacles.markers = np.vstack([obstacles.markers, anchor])
+    if has_stroke:
+        edge = np.clip(anchor, box[:2], box[2:])
+        stroke = {"arrowstyle": "-", "color": GREY, "linewidth": 0.4, "shrinkA": 0, "shrinkB": 1.5}
+        axes.annotate("", point, tuple(edge - anchor), textcoords="offset points", arrowprops=stroke)
+        obstacles.traces = np.vstack([obstacles.traces, _traced(np.array([anchor, edge]))])
+
+
+def place_notes(panel: Panel) -> int:
+    """Writes the panel's notes, and returns how many found no room."""
+    if not panel.notes:
+        return 0
+    obstacles = _Obstacles(panel)
+    font_size = _font_size(len(panel.notes))
+    guides = [note for note in panel.notes if note.along]
+    others = [note for note in panel.notes if not note.along]
+    anchors = obstacles.at(np.array([(note.x, note.y) for note in others]).reshape(-1, 2))
+    neighbours = _overlaps(np.hstack([anchors - _NEIGHBOURHOOD, anchors + _NEIGHBOURHOOD]), np.hstack([anchors] * 2))
+    # Those in a crowd have the fewest choices, so they choose first.
+    crowded_first = [others[index] for index in np.argsort(-neighbours.sum(axis=1), kind="stable")]
+    return sum(not _place(panel, note, obstacles, font_size) for note in [*guides, *crowded_first])

@@ -1,0 +1,137 @@
+"""Where an axis of numbers or dates has its ticks, and what they say."""
+
+import math
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib import ticker
+
+from regpress.expressions.vector import Floats, days_of, moment
+from regpress.figures.lettering import escaped
+from regpress.figures.scales import Scale, fewest_decimals, written
+from regpress.text.catalogue import word
+from regpress.text.number_formats import write_date, write_number
+
+# Below this, thousands are not marked, so that years stay years.
+_LEAST_GROUPED = 10_000
+_PLAIN_RANGE = (1e-5, 1e13)
+_MINUTE = 1 / 1440
+_DAYS_IN_MONTH = 30.4375
+_CLOCK_STEPS = tuple(minutes * _MINUTE for minutes in (1, 5, 15, 30, 60, 180, 360, 720))
+_DAY_STEPS = (1, 2, 7, 14)
+_MONTH_STEPS = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 2400, 6000, 12_000, 24_000)
+_CALENDAR = (days_of(date(1, 1, 2)), days_of(date(9999, 12, 30)))
+
+
+class Ticks(NamedTuple):
+    places: Floats
+    labels: list[str]
+
+
+def ticks_for(scale: Scale, view: tuple[float, float], data: Floats, most: int) -> Ticks:
+    """About `most` ticks within the view. `data` are the places of what is drawn."""
+    low, high = sorted(view)
+    if scale.axis.breaks:
+        places = np.concatenate([scale.places(value) for value in scale.axis.breaks])
+    elif scale.axis.marks_each_value and len(np.unique(data.round())) <= 1.8 * most and _are_periods(data):
+        places = np.unique(data.round())
+    elif scale.kind == "dates":
+        places = _date_places(max(low, _CALENDAR[0]), min(high, _CALENDAR[1]), data, most)
+    elif scale.is_log and high > 6 * low:
+        places = _log_places(low, high, most)
+    else:
+        is_whole = bool(len(data)) and bool((data[:10_000] % 1 == 0).all())
+        places = np.asarray(ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole).tick_values(low, high))
+    slack = 1e-9 * (high - low)
+    places = places[(places >= low - slack) & (places <= high + slack)]
+    if scale.kind == "dates":
+        labels = _date_labels(places, scale)
+    elif scale.is_log:
+        largest = places.max(initial=0)
+        labels = [_number_labels(np.array([place]), scale, largest)[0] for place in places]
+    else:
+        labels = _number_labels(places, scale, np.abs(places).max(initial=0))
+    return Ticks(places, labels)
+
+
+def _are_periods(data: Floats) -> bool:
+    """Whole numbers, though series may have been moved a little aside."""
+    return len(np.unique(data.round())) > 1 and bool((np.abs(data - data.round()) < 0.31).all())
+
+
+def _log_places(low: float, high: float, most: int) -> Floats:
+    powers = np.arange(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    decades = math.log10(high / low)
+    for multiples in ((1, 2, 5), (1, 3)):
+        if len(multiples) * decades <= most or decades < 1:
+            return np.outer(10.0**powers, multiples).ravel()
+    return 10.0 ** powers[powers % math.ceil(decades / most) == 0]
+
+
+def _number_labels(places: Floats, scale: Scale, largest: float) -> list[str]:
+    if scale.axis.format:
+        return [escaped(label) for label in written(places, scale.axis.format)]
+    size = np.abs(places).max(initial=0)
+    if size and not _PLAIN_RANGE[0] <= size < _PLAIN_RANGE[1]:
+        return _with_power_of_ten(places, math.floor(math.log10(size) + 1e-9))
+    decimals = fewest_decimals(places)
+    return [write_number(place, decimals, grouped=largest >= _LEAST_GROUPED) for place in places]
+
+
+def _with_power_of_ten(places: Floats, power: int) -> list[str]:
+    multiples = places / 10.0**power
+    decimals = fewest_decimals(multiples)
+    return [
+        rf"{write_number(multiple, decimals)}$\times 10^{{{power}}}$" if abs(multiple) > 1e-9 else "0"
+        for multiple in multiples
+    ]
+
+
+def _date_places(low: float, high: float, data: Floats, most: int) -> Floats:
+    has_clock = bool((data[:10_000] % 1 != 0).any())
+    first_day = math.floor(data.min()) if len(data) else math.floor(low)
+    for step in (*_CLOCK_STEPS, *_DAY_STEPS) if has_clock else _DAY_STEPS:
+        if (high - low) / step <= most:
+            # Counted from the first day drawn, so that weekly data have their ticks on their own weekday.
+            counts = np.arange(math.floor((low - first_day) / step), math.ceil((high - first_day) / step) + 1)
+            return first_day + counts * step
+    months = next((step for step in _MONTH_STEPS if (high - low) / _DAYS_IN_MONTH / step <= most), _MONTH_STEPS[-1])
+    return np.array(list(_month_starts(moment(low), moment(high), months)), dtype=float)
+
+
+def _month_starts(first: date, last: date, step: int) -> Iterator[float]:
+    for count in range(12 * first.year, 12 * last.year + last.month):
+        if count % step == 0:
+            yield days_of(date(count // 12, count % 12 + 1, 1))
+
+
+def _date_patterns(places: Floats, scale: Scale) -> tuple[str, str]:
+    """What each tick says, and what is added to the first and wherever it changes, so that the year is always given."""
+    if scale.axis.format:
+        pattern = scale.axis.format.pattern or word("numbers.long_date")
+        has_year = any(code in pattern for code in ("%Y", "%y", "%F", "%G"))
+        return pattern, "" if has_year else "%Y"
+    if (np.abs(places - places.round()) > _MINUTE / 2).any():
+        return "%H:%M", word("numbers.short_date")
+    days = [moment(round(place)) for place in places]
+    if any(day.day != 1 for day in days):
+        return word("numbers.day_and_month"), "%Y"
+    if any(day.month != 1 for day in days):
+        return "%b", "%Y"
+    return ("%Y", "") if len(days) > 1 else (word("numbers.day_and_month"), "%Y")
+
+
+def _date_labels(places: Floats, scale: Scale) -> list[str]:
+    pattern, context_pattern = _date_patterns(places, scale)
+    labels = []
+    last_context = ""
+    for day in map(moment, places):
+        label = write_date(day, pattern)
+        context = write_date(day, context_pattern) if context_pattern else ""
+        if context != last_context:
+            label += ("\n" if scale.side == "x" else " ") + context
+        last_context = context
+        labels.append(escaped(label))
+    return labels

@@ -1,0 +1,1 @@
+"""Geoms: how a series is drawn, on matplotlib."""

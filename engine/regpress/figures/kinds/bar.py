@@ -1,0 +1,63 @@
+"""Bars for categories."""
+
+from dataclasses import replace
+
+from regpress.figures.base import OfSeries
+from regpress.figures.geoms.points import Whiskers
+from regpress.figures.layers.bars import bar_layer
+from regpress.figures.layers.points import band_words
+from regpress.figures.looks import INK
+from regpress.figures.plot import Layer, Plot, Side
+from regpress.figures.rows import Computed, Rows
+from regpress.notices.faults import Fault
+from regpress.spec.parts import key
+from regpress.text.catalogue import phrase
+
+
+class Bar(OfSeries):
+    """A bar for each category, side by side within it by `color`."""
+
+    x: Computed = key(..., "The column of categories.")
+    y: Computed | None = key(None, "The column of heights, one row for each bar; without it, rows are counted.")
+    interval: tuple[Computed, Computed] | None = key(None, "Two columns for whiskers, as [conf_low, conf_high].")
+    horizontal: bool = key(False, "Lay the bars on their sides.")
+    stacked: bool = key(False, "Pile the colours up, rather than setting them side by side.")
+
+    def check(self) -> None:
+        if self.interval and not self.y:
+            raise Fault("interval_without_heights", "`interval` goes with `y`; name the column of heights")
+        if self.interval and self.stacked:
+            raise Fault("interval_when_stacked", "stacked bars have no place for an `interval`; remove one of the two")
+
+    @property
+    def _sides(self) -> tuple[Side, Side]:
+        """That of the categories, and that of the heights."""
+        return ("y", "x") if self.horizontal else ("x", "y")
+
+    def mapping(self) -> dict[str, str | None]:
+        base, side = self._sides
+        return {**super().mapping(), base: self.x, side: self.y}
+
+    def _whiskers(self, rows: Rows, low: str, high: str) -> Layer:
+        base, side = self._sides
+        ends = {f"{side}min": low, f"{side}max": high}
+        mapping = rows.mapped(**{base: self.x, side: self.y}, **ends)
+        return Layer(
+            Whiskers(),
+            mapping | {name: mapping[name].numeric() for name in (side, *ends)},
+            role="support",
+            interval=band_words(rows, low, high),
+            is_horizontal=self.horizontal,
+            color=INK,
+        )
+
+    def preset(self, rows: Rows) -> Plot:
+        base, side = self._sides
+        mapping = rows.mapped(**{base: self.x, side: self.y})
+        bars = bar_layer(mapping, is_horizontal=self.horizontal, is_stacked=self.stacked)
+        layers = [replace(bars, has_categories=True)]
+        if self.interval:
+            layers.append(self._whiskers(rows, *self.interval))
+        heights = self.axis_words(side, rows.title(self.y) if self.y else phrase("figures.count"))
+        description = phrase("figures.for_each", y=heights, x=self.axis_words(base, rows.title(self.x)))
+        return Plot(tuple(layers), self.by(description, rows))

@@ -1,0 +1,226 @@
+"""Estimates with their confidence intervals: by term, or along the periods of an event study."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from regpress.analyses.base import ChoosesModels
+from regpress.analyses.inputs import Inputs
+from regpress.data.frame import Frame
+from regpress.expressions.vector import Vector, number
+from regpress.figures.base import WithAxes
+from regpress.figures.descriptions import level_words
+from regpress.figures.geoms.points import Marks, Whiskers
+from regpress.figures.layers.rules import fixed_guide
+from regpress.figures.looks import GREY
+from regpress.figures.plot import Axis, Facets, Layer, Plot, Variable
+from regpress.figures.rows import Rows, worded
+from regpress.figures.scales import MOST_CATEGORIES
+from regpress.models.formula.design import INTERCEPT, Term
+from regpress.models.results.fit import Coefficient, Fit
+from regpress.models.results.terms import Labels, distinct_terms, picked
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+from regpress.spec.parts import Many, Word, key
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
+
+# As i() names its terms, year::2004:treated, and as the estimators for staggered adoption do, period::-2.
+_PERIOD_TERM = re.compile(r"(?P<variable>.+?)::(?P<period>-?\d+(\.\d+)?(e[-+]?\d+)?)(?P<rest>:.*)?")
+# Such estimators count from the treatment, and leave out the period before it.
+_RELATIVE_PERIODS = ("period", "event")
+_LARGEST_EXPONENT = 700
+
+
+class _Estimate(NamedTuple):
+    fit: Fit
+    term: Term
+    row: Coefficient
+
+
+def _period(term: Term) -> float | None:
+    match = _PERIOD_TERM.fullmatch(term.name)
+    return float(match["period"]) if match else None
+
+
+def _period_variable(term: Term) -> str:
+    return term.name.partition("::")[0]
+
+
+def _is_event_study(estimates: Sequence[_Estimate]) -> bool:
+    """Every term is a period, and each fit has one run of them."""
+    matches = [(own.fit, _PERIOD_TERM.fullmatch(own.term.name)) for own in estimates]
+    runs = {(fit, match["variable"], match["rest"]) for fit, match in matches if match}
+    return bool(runs) and all(match for _, match in matches) and len(runs) == len({fit for fit, _ in matches})
+
+
+def _is_reference(own: _Estimate) -> bool:
+    return _period(own.term) is not None and own.row.estimate == 0 and not own.row.std_error
+
+
+def _reference_periods(fit: Fit, shown: Sequence[_Estimate]) -> set[float]:
+    """The periods against which this fit measures the others."""
+    variable = _period_variable(shown[0].term)
+    terms = [term for term in fit.terms if _period_variable(term) == variable]
+    estimated = {_period(term) for term in terms}
+    left_out = {_period(Term(f"{variable}::{level}")) for level in fit.design.levels.get(variable, ())}
+    if variable in _RELATIVE_PERIODS and not left_out:
+        left_out = {-1.0}
+    periods = np.unique([_period(own.term) or 0.0 for own in shown])
+    reach = np.diff(periods).min() if len(periods) > 1 else 1
+    # fixest's users give the never-treated a far-off period such as -1000, which is no point on the path.
+    near = {p for p in left_out - estimated if p is not None and np.abs(periods - p).min() <= 2 * reach}
+    return near | {_period(own.term) or 0.0 for own in shown if _is_reference(own)}
+
+
+def _term_labels(estimates: Sequence[_Estimate], labels: Labels) -> list[Text]:
+    """Terms with the same label share a row, unless one model has both."""
+    usual = [labels.term(own.term) for own in estimates]
+    counts = Counter((own.fit, own.row.equation, label) for own, label in zip(estimates, usual))
+    repeated = {label for (_, _, label), count in counts.items() if count > 1}
+    return [label + f" ({own.term.name})" if label in repeated else label for own, label in zip(estimates, usual)]
+
+
+class Coefficients(WithAxes, ChoosesModels):
+    """Estimates with their intervals. Terms over periods, of one model or of several, are drawn as an event study."""
+
+    terms: Many[Word] = key(
+        (), "The terms or variables to show; by default, the periods of an event study, or all slopes."
+    )
+    omit: Many[Word] = key((), "Terms or variables to leave out.")
+    exponentiate: bool = key(False, "Show ratios, such as odds ratios.")
+
+    def _fits(self, inputs: Inputs) -> dict[Fit, Text | None]:
+        """Each with the heading that the spec gave its model."""
+        return {fit.estimator.displayed(fit): heading for heading, name in self.chosen for fit in inputs.fits(name)}
+
+    def _estimates(self, fits: Sequence[Fit]) -> list[_Estimate]:
+        """Those to show, in the order of their terms."""
+        everything = [_Estimate(fit, *pair) for fit in fits for pair in zip(fit.terms, fit.coefficients)]
+        coefficients = [own for own in everything if own.row.role == "coefficient"]
+        periods = [own for own in coefficients if _period(own.term) is not None]
+        slopes = [own for own in coefficients if own.term.name != INTERCEPT]
+        usual = periods if _is_event_study(periods) else slopes or coefficients
+        known = distinct_terms(fits)
+        wanted = picked(self.terms, known) or [own.term for own in usual]
+        hidden = {term.identity for term in picked(self.omit, known)}
+        identities = dict.fromkeys(term.identity for term in wanted if term.identity not in hidden)
+        if not 0 < len(identities) <= MOST_CATEGORIES:
+            raise Fault(
+                "too_many_terms",
+                "the figure has {count:,} terms and takes 1 to {most}; choose some with `terms`",
+                count=len(identities),
+                most=MOST_CATEGORIES,
+            )
+        candidates = everything if self.terms else usual
+        return [own for identity in identities for own in candidates if own.term.identity == identity]
+
+    def _headings(self, fits: Mapping[Fit, Text | None], inputs: Inputs, labels: Labels) -> dict[Fit, Text]:
+        headings: dict[Fit, Text] = {}
+        for fit, heading in fits.items():
+            level = fit.estimator.heading(fit) or labels.part_of_model(
+                fit.level, str(inputs.model(fit.name).split or "")
+            )
+            label = heading + ": " + level if heading and level else heading or level or labels.column(fit.name)
+            headings[fit] = labels.column(fit.name) if label in headings.values() else label
+        return headings
+
+    def _numbers(self, estimates: Sequence[_Estimate]) -> dict[str, Vector]:
+        rows = [own.row for own in estimates]
+        values = np.array([(row.estimate, row.conf_low, row.conf_high) for row in rows], dtype=float)
+        if self.exponentiate:
+            is_ratio = np.array([row.role == "coefficient" for row in rows])
+            values[is_ratio] = np.exp(np.minimum(values[is_ratio], _LARGEST_EXPONENT))
+        return dict(zip(("estimate", "conf_low", "conf_high"), map(number, values.T)))
+
+    def _rows_of(self, estimates: Sequence[_Estimate], fits: Mapping[Fit, Text | None], inputs: Inputs) -> Rows:
+        """One row for each estimate, which layers can read."""
+        from_files = {name: label for fit in fits for name, label in fit.labels.items()}
+        labels = Labels({**inputs.labels, **self.labels}, from_files)
+        headings = self._headings(fits, inputs, labels)
+        equations = [
+            labels.level(own.fit.outcome, own.row.equation) if own.row.equation else labels.expression(own.fit.outcome)
+            for own in estimates
+        ]
+        models = worded([headings[own.fit] for own in estimates])
+        columns = {
+            "model": models.relevelled([heading.source for heading in headings.values()]),
+            "equation": worded(equations),
+            "term": worded(_term_labels(estimates, labels)),
+            "period": number([_period(own.term) for own in estimates]),
+            **self._numbers(estimates),
+        }
+        mapping = {"x": "period", "y": "estimate"} if _is_event_study(estimates) else {"x": "estimate", "y": "term"}
+        has_equations = any(own.row.equation for own in estimates)
+        if len(fits) > 1:
+            mapping["color"] = "model"
+        if has_equations:
+            mapping["facet" if len(fits) > 1 else "color"] = "equation"
+        rows = self.rows_of(Frame(columns, from_files), inputs, **mapping)
+        outcome = labels.expression(estimates[0].fit.outcome)
+        return replace(rows, worded={"model": Text(), "equation": outcome, "term": Text()})
+
+    def plot(self, inputs: Inputs) -> Plot:
+        fits = self._fits(inputs)
+        shown = self._estimates(list(fits))
+        estimates = [own for own in shown if own.row.estimate is not None and not _is_reference(own)]
+        if not estimates:
+            raise Fault("nothing_to_draw", "none of these terms has an estimate; choose others with `terms`")
+        for fit in (fit for fit in fits if all(own.fit is not fit for own in estimates)):
+            inputs.warn(
+                Notice("model_not_drawn", "{name} has none of the terms shown; remove it from `models`", name=fit.name)
+            )
+        rows = self._rows_of(estimates, fits, inputs)
+        level = level_words(fit.confidence for fit in fits)
+        plot = self._along_periods(rows, shown, level) if _is_event_study(estimates) else self._by_term(rows, level)
+        return self.finished(plot, rows)
+
+    @property
+    def _no_effect(self) -> float:
+        return 1.0 if self.exponentiate else 0.0
+
+    def _scale_title(self, level: Text) -> Text:
+        return phrase(
+            "figures.ratio_and_interval" if self.exponentiate else "figures.estimate_and_interval", level=level
+        )
+
+    def _by_term(self, rows: Rows, level: Text) -> Plot:
+        mapping = rows.mapped(x="estimate", y="term", xmin="conf_low", xmax="conf_high")
+        whiskers = Layer(Whiskers(has_marks=True), mapping, is_horizontal=True, position="dodge")
+        terms, series, panels = (
+            len(mapping[name].values.used_levels()) if name in mapping else 1 for name in ("y", "color", "facet")
+        )
+        columns = min(panels, 3)
+        height = 1.1 + -(-panels // columns) * terms * max(0.28, 0.12 * series) + 0.4 * (series > 1)
+        return Plot(
+            (fixed_guide("x", self._no_effect), whiskers),
+            phrase("figures.ratios" if self.exponentiate else "figures.coefficients", level=level),
+            x=Axis(self._scale_title(level)),
+            facets=Facets(columns),
+            height=float(np.clip(height, 2.2, 8)),
+        )
+
+    def _along_periods(self, rows: Rows, shown: Sequence[_Estimate], level: Text) -> Plot:
+        mapping = rows.mapped(x="period", y="estimate", ymin="conf_low", ymax="conf_high")
+        layers = [fixed_guide("y", self._no_effect), Layer(Whiskers(has_marks=True), mapping, position="dodge")]
+        references: set[float] = set()
+        for fit in dict.fromkeys(own.fit for own in shown):
+            references |= _reference_periods(fit, [own for own in shown if own.fit is fit])
+        if references:
+            places = {"x": Variable.of(sorted(references)), "y": Variable.of([self._no_effect] * len(references))}
+            layers.append(Layer(Marks(is_hollow=True), places, label=phrase("figures.reference_period"), color=GREY))
+        variables = list(dict.fromkeys(_period_variable(own.term) for own in shown))
+        across = rows.labels.expression(variables[0])
+        if set(variables) & set(_RELATIVE_PERIODS) and not rows.labels.get(variables[0]):
+            across = phrase("figures.relative_period")
+        entry = "figures.event_study_with_reference" if references else "figures.event_study"
+        return Plot(
+            tuple(layers),
+            phrase(entry, x=self.axis_words("x", across), level=level),
+            x=Axis(across, marks_each_value=True),
+            y=Axis(self._scale_title(level)),
+        )

@@ -1,0 +1,288 @@
+"""Predictions, slopes and forecasts with their intervals."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from regpress.analyses.inputs import Inputs
+from regpress.data.frame import Frame
+from regpress.expressions.vector import Vector
+from regpress.figures.base import OfSeries
+from regpress.figures.descriptions import by_groups, interval_words
+from regpress.figures.geoms.bars import Bars
+from regpress.figures.geoms.lines import Areas, Lines
+from regpress.figures.geoms.points import Points, Whiskers
+from regpress.figures.kinds.observed import observed
+from regpress.figures.layers.rules import fixed_guide
+from regpress.figures.looks import GREY, INK
+from regpress.figures.plot import Axis, Layer, Plot, Variable
+from regpress.figures.rows import Computed, Rows, worded
+from regpress.figures.stats.rows import Heights, InOrder
+from regpress.models.results.terms import Labels
+from regpress.notices.faults import Fault
+from regpress.spec.parts import key
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text, joined
+from regpress.text.number_formats import Format
+
+# The columns, besides those that were varied, that can tell an analysis's rows apart.
+_DIVIDING = ("outcome", "term", "contrast", "model")
+_FEW_POINTS = 15
+
+
+def _scale_name(about: Mapping[str, Any]) -> str:
+    """Which of the catalogue's entries names what was predicted; empty for the outcome's mean."""
+    if about.get("scale") == "link" and about.get("link") != "identity":
+        return about["link"] if about.get("link") in ("logit", "probit", "log") else "link"
+    return about["quantity"] if about.get("quantity") in ("probability", "risk", "quantile") else ""
+
+
+def _estimate_title(about: Mapping[str, Any], labels: Labels) -> Text:
+    outcome = labels.expression(about["outcome"])
+    scale = _scale_name(about)
+    if "of" not in about:
+        return phrase(f"figures.predicted_{scale}" if scale else "figures.predicted", outcome=outcome)
+    if scale not in ("", "quantile"):
+        outcome = phrase(f"figures.on_{scale}", outcome=outcome)
+    causes = [about["of"]] if isinstance(about["of"], str) else about["of"]
+    if len(causes) == 1:
+        return phrase("figures.effect_of", of=labels.expression(causes[0]), outcome=outcome)
+    return phrase("figures.effect_on", outcome=outcome)
+
+
+def _is_discrete(values: Vector) -> bool:
+    return values.kind not in ("number", "date") or len(values.used_levels()) <= 2
+
+
+class _Words:
+    """A reader's words for the values of an analysis's columns."""
+
+    def __init__(self, rows: Rows, about: Mapping[str, Any]) -> None:
+        self.labels = rows.labels
+        self.inputs = rows.inputs
+        self.about = about
+        self.columns = rows.columns
+
+    def title(self, name: str) -> Text:
+        if name == "outcome":
+            return self.labels.expression(self.about["outcome"])
+        return Text() if name in _DIVIDING else self.labels.expression(name)
+
+    def level(self, name: str, level: str, *, is_heading: bool) -> Text:
+        if f"{name}.{level}" in self.labels.exact:
+            return self.labels.level(name, level)
+        if name == "outcome":
+            return self.labels.level(self.about["outcome"], level)
+        if name == "term":
+            return self.labels.expression(level)
+        if name == "contrast":
+            return Text.literal(level.replace(" - ", " − "))
+        if name == "model":
+            return self._model(level)
+        if is_heading and not self.columns[name].is_categorical:
+            return self.labels.expression(name) + ": " + self.labels.level(name, level)
+        return self.labels.group(name, level) if is_heading else self.labels.level(name, level)
+
+    def _model(self, heading: str) -> Text:
+        """A split model's fits go by their groups, where no other model has to be told from them."""
+        names = self.about.get("models", {})
+        if names.get(heading) != heading or len({name.partition(".")[0] for name in names.values()}) > 1:
+            return self.labels.column(heading)
+        fit = self.inputs.fits(heading)[0]
+        split = str(self.inputs.model(heading).split or "")
+        return self.labels.get(heading) or self.labels.part_of_model(fit.level, split) or Text.literal(heading)
+
+    def column(self, frame: Frame, names: list[str], *, is_heading: bool = False) -> Vector:
+        """Each row's values of these columns, as one label."""
+        pieces = []
+        for name in names:
+            words = {level: self.level(name, level, is_heading=is_heading) for level in frame[name].used_levels()}
+            pieces.append([words.get(level or "", Text()) for level in frame[name].texts()])
+        return worded([joined(", ", filter(None, row)) for row in zip(*pieces)])
+
+
+class Curve(OfSeries):
+    """Predictions, slopes or a forecast, with their intervals."""
+
+    x: Computed | None = key(None, "The varied column on the horizontal axis; by default, the one with most values.")
+    points: bool = key(False, "Show the model's data behind the predictions.")
+    stacked: bool = key(False, "Pile up the probabilities of an ordered or multinomial outcome.")
+    history: int | None = key(
+        None, "How many periods of actual values to show before a forecast; by default all.", ge=1
+    )
+
+    def plot(self, inputs: Inputs) -> Plot:
+        frame = self.frame(inputs)
+        if "varied" not in frame.about:
+            raise Fault(
+                "curve_needs_analysis",
+                "a curve draws an analysis of predictions, slopes or a forecast, and {data} is none; use `kind: line`",
+                data=self.data,
+                at=self.data,
+            )
+        self._check_against(frame)
+        plain_rows = self.rows_of(frame, inputs)
+        words = _Words(plain_rows, frame.about)
+        roles = self._roles(frame)
+        rows = self._with_roles(plain_rows, roles, words)
+        if frame.about.get("analysis") == "forecast":
+            plot = self._forecast(rows, roles, words)
+        elif self.stacked:
+            plot = self._stack(rows)
+        else:
+            plot = self._curves(rows, roles, words)
+        return self.finished(plot, rows)
+
+    def _check_against(self, frame: Frame) -> None:
+        about = frame.about
+        if self.stacked and ("outcome" not in frame.columns or "of" in about or about.get("scale") == "link"):
+            raise Fault(
+                "nothing_to_stack",
+                "`stacked` piles up the predicted probabilities of an ordered or multinomial model; remove it here",
+            )
+        if self.points and (
+            "of" in about or _scale_name(about) not in ("", "probability", "quantile") or "outcome" in frame.columns
+        ):
+            raise Fault("points_off_scale", "the data are not on the scale of these estimates; remove `points`")
+        if self.history and about.get("analysis") != "forecast":
+            raise Fault("history_without_forecast", "`history` goes with an analysis of `kind: forecast`; remove it")
+
+    def _roles(self, frame: Frame) -> dict[str, list[str]]:
+        """The columns that go across, that make the colours and that make the panels."""
+        varied = [name for name in frame.about["varied"] if name in frame.columns]
+        present = [name for name in dict.fromkeys((*varied, *_DIVIDING)) if name in frame.columns]
+        levels = {name: len(frame[name].used_levels()) for name in present}
+        effects = [name for name in ("term", "contrast") if name in present]
+        across: list[str]
+        if self.x:
+            across = [self.x]
+        elif varied:
+            across = [max(varied, key=levels.__getitem__)]
+        else:
+            across = effects or ["outcome" if "outcome" in present and not self.stacked else "model"]
+        chosen = {"color": self.color, "facet": self.facet}
+        roles: dict[str, list[str]] = {"x": across, **{role: [source] for role, source in chosen.items() if source}}
+        others = [name for name in present if levels[name] > 1 and all(name not in names for names in roles.values())]
+        if self.stacked:
+            roles["color"] = ["outcome"]
+            others = [name for name in others if name != "outcome"]
+        elif "outcome" in others and len(others) > 1 and "facet" not in roles:
+            roles["facet"] = [others.pop(others.index("outcome"))]
+        if others:
+            # Whatever else varies must have a role, or one line would run through several curves.
+            role = "facet" if self.stacked or ("color" in roles and "facet" not in roles) else "color"
+            roles[role] = [*roles.get(role, []), *others]
+        return roles
+
+    def _with_roles(self, rows: Rows, roles: Mapping[str, list[str]], words: _Words) -> Rows:
+        """The rows with a column of finished labels for each role that needs one."""
+        assert rows.frame is not None
+        columns = dict(rows.columns)
+        defaults = {"y": "estimate"}
+        titles = {}
+        for role, names in roles.items():
+            is_plain = len(names) == 1 and names[0] not in _DIVIDING
+            if is_plain and (role != "facet" or names[0] not in columns):
+                defaults[role] = names[0]
+                continue
+            defaults[role] = " and ".join(names) + " as words"
+            columns[defaults[role]] = words.column(rows.frame, names, is_heading=role == "facet")
+            titles[defaults[role]] = joined(", ", filter(None, map(words.title, names)))
+        return replace(rows, frame=rows.frame.with_columns(columns), defaults=defaults, worded=titles)
+
+    def _description(self, rows: Rows, y: Text) -> Text:
+        x = self.axis_words("x", rows.title(rows.defaults["x"]))
+        y = self.axis_words("y", y)
+        groups = [rows.title(rows.defaults[role]) for role in ("color", "facet") if role in rows.defaults]
+        return by_groups(phrase("figures.over", y=y, x=x) if x else y, [title for title in groups if title != x])
+
+    def _curves(self, rows: Rows, roles: Mapping[str, list[str]], words: _Words) -> Plot:
+        about = words.about
+        mapping = rows.mapped(x=rows.defaults["x"], y="estimate", ymin="conf_low", ymax="conf_high")
+        interval = interval_words(about.get("interval", "confidence"), about.get("confidence", 0.95))
+        title = _estimate_title(about, rows.labels)
+        description = phrase("figures.with_interval", figure=self._description(rows, title), interval=interval)
+        is_lying = "term" in roles["x"] and len(mapping["x"].values.used_levels()) > 3 and not self.x
+        if is_lying:
+            mapping = rows.mapped(y=rows.defaults["x"], x="estimate", xmin="conf_low", xmax="conf_high")
+        layers = [fixed_guide("x" if is_lying else "y", 0)] if "of" in about else []
+        if is_lying or _is_discrete(mapping["x"].values):
+            geom = Whiskers(has_marks=True)
+            layers.append(Layer(geom, mapping, interval=interval, is_horizontal=is_lying, position="dodge"))
+        else:
+            if self.points:
+                layers.append(self._observations(rows, roles, words))
+            is_short = len(mapping["x"].values.used_levels()) <= _FEW_POINTS
+            lines = Lines(has_markers=is_short, has_band_edges=True)
+            layers.append(Layer(lines, mapping, InOrder(roles["x"][0]), interval=interval))
+        if is_lying:
+            return Plot(tuple(layers), description, x=Axis(title))
+        return Plot(
+            tuple(layers), description, x=Axis(marks_each_value=_is_discrete(mapping["x"].values)), y=Axis(title)
+        )
+
+    def _observed_mapping(self, rows: Rows, roles: Mapping[str, list[str]], words: _Words) -> dict[str, Variable]:
+        """The models' data, divided as the curves are wherever the data fall into the same groups."""
+        assert rows.frame is not None
+        dividing = [name for role in ("color", "facet") for name in roles.get(role, [])]
+        data = observed(rows.frame, rows.inputs, roles["x"][0], dividing)
+        shared = {role: names for role, names in roles.items() if all(name in data.columns for name in names)}
+        own = self._with_roles(replace(rows, frame=data), shared, words)
+        return own.mapped(x=own.defaults["x"], y="estimate")
+
+    def _observations(self, rows: Rows, roles: Mapping[str, list[str]], words: _Words) -> Layer:
+        mapping = self._observed_mapping(rows, roles, words)
+        return Layer(Points(opacity=0.55), mapping, color=None if "color" in mapping else GREY)
+
+    def _stack(self, rows: Rows) -> Plot:
+        assert rows.frame is not None
+        mapping = rows.mapped(x=rows.defaults["x"], y="estimate")
+        if _is_discrete(mapping["x"].values):
+            layer = Layer(Bars(), mapping, Heights(rows.defaults["x"]), has_categories=True, position="stack")
+        else:
+            layer = Layer(Areas(), mapping, InOrder(), position="stack")
+        title = _estimate_title(rows.frame.about, rows.labels)
+        description = phrase("figures.stacked", figure=self._description(rows, title))
+        y = Axis(title, format=Format("percent"), bounds=(0, 1))
+        return Plot((layer,), description, y=y, is_shaded=True)
+
+    def _recent(self, actuals: dict[str, Variable]) -> dict[str, Variable]:
+        if self.history is None:
+            return actuals
+        periods = actuals["x"].values.values
+        is_recent = periods >= np.unique(periods)[-self.history :][0]
+        return {name: variable.take(is_recent) for name, variable in actuals.items()}
+
+    def _forecast(self, rows: Rows, roles: Mapping[str, list[str]], words: _Words) -> Plot:
+        about = words.about
+        actuals = self._recent(self._observed_mapping(rows, roles, words))
+        future = rows.mapped(x=rows.defaults["x"], y="estimate", ymin="conf_low", ymax="conf_high")
+        interval = interval_words(about["interval"], about["confidence"])
+        # With several rows in a period, one line cannot run through the actual values.
+        keys = np.column_stack([actuals[name].values.values for name in ("x", "color", "facet") if name in actuals])
+        is_one_line = len(np.unique(keys, axis=0)) == len(keys)
+        past = Layer(
+            Lines() if is_one_line else Points(),
+            actuals,
+            InOrder() if is_one_line else None,
+            label=phrase("figures.actual"),
+            color=INK if "color" in future and "color" not in actuals else None,
+            palette_index=0,
+            linetype="solid",
+        )
+        is_one_period = len(future["x"].values.used_levels()) == 1
+        ahead = Layer(
+            Whiskers(has_marks=True) if is_one_period else Lines(has_band_edges=True),
+            future,
+            InOrder(),
+            label=phrase("figures.forecast"),
+            interval=interval,
+            palette_index=0,
+            linetype="dashed",
+        )
+        title = rows.labels.expression(about["outcome"])
+        x = self.axis_words("x", rows.title(rows.defaults["x"]))
+        subject = phrase("figures.forecast_of", y=self.axis_words("y", title), x=x)
+        return Plot((past, ahead), phrase("figures.with_interval", figure=subject, interval=interval), y=Axis(title))

@@ -1,0 +1,65 @@
+"""A figure that is only its layers."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from pydantic import model_validator
+
+from regpress.analyses.inputs import Inputs
+from regpress.figures import KINDS
+from regpress.figures.base import OfSeries
+from regpress.figures.descriptions import by_groups
+from regpress.figures.plot import GROUPINGS, Plot, title_of
+from regpress.figures.rows import Computed, Rows
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import listed
+from regpress.spec.parts import Word, key
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
+
+
+class Layers(OfSeries):
+    """Only what `layers` lists. This is the kind of a figure that names none."""
+
+    data_is_optional: ClassVar[bool] = True
+    kind: Word = key(Word("layers"), "The kind of figure.")
+    x: Computed | None = key(None, "The column or expression on the horizontal axis, for layers that name none.")
+    y: Computed | None = key(None, "The column or expression on the vertical axis, for layers that name none.")
+    group: Computed | None = key(None, "A column whose groups are drawn apart, in the same colour.")
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _needs_layers(cls, raw: Any, validate: Any) -> Any:
+        """First of all, since the keys of a forgotten kind would only be unknown here."""
+        if isinstance(raw, dict) and not raw.get("layers"):
+            kinds = listed([kind for kind in KINDS if kind != "layers"], len(KINDS), "or")
+            raise Fault("no_kind", "the key `kind` is missing; choose from {kinds}, or list `layers`", kinds=kinds)
+        return validate(raw)
+
+    def check(self) -> None:
+        if self.steps and not self.data:
+            raise Fault("layer_without_data", "this figure has `steps` but no rows; name a dataset with `data`")
+
+    def mapping(self) -> dict[str, str | None]:
+        return {**super().mapping(), "x": self.x, "y": self.y, "group": self.group}
+
+    def rows(self, inputs: Inputs) -> Rows:
+        return self.rows_of(self.frame(inputs) if self.data else None, inputs, **self.mapping())
+
+    def plot(self, inputs: Inputs) -> Plot:
+        rows = self.rows(inputs)
+        plot = self.finished(Plot((), Text()), rows)
+        mapped = {name: variable for layer in plot.layers for name, variable in layer.mapping.items()}
+        for name in (name for name in GROUPINGS if name in rows.defaults and name not in mapped):
+            # No layer took it. If the reason is a misspelling, this says so.
+            rows.value(rows.defaults[name])
+        titles = [mapped[name].title for name in ("color", "facet") if name in mapped]
+        return replace(plot, description=self._description(plot, titles))
+
+    def _description(self, plot: Plot, groups: list[Text]) -> Text:
+        x = self.axis_words("x", title_of(plot.layers, "x"))
+        y = self.axis_words("y", title_of(plot.layers, "y"))
+        subject = phrase("figures.against", x=x, y=y) if x and y else x or y
+        if not subject:
+            return plot.description
+        return phrase("figures.made_of", figure=by_groups(subject, groups), layers=plot.description)

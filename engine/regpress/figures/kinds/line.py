@@ -1,0 +1,33 @@
+"""Lines through rows."""
+
+from regpress.figures.base import OfPairs
+from regpress.figures.geoms.lines import Lines
+from regpress.figures.layers.lines import with_numeric_heights
+from regpress.figures.layers.points import band_words
+from regpress.figures.plot import Layer, Plot
+from regpress.figures.rows import Computed, Rows
+from regpress.figures.stats.rows import InOrder
+from regpress.spec.parts import Prose, key
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
+
+
+class Line(OfPairs):
+    """Lines through the rows, in the order of x."""
+
+    band: tuple[Computed, Computed] | None = key(None, "Two columns that bound a band, as [conf_low, conf_high].")
+    band_label: Prose | None = key(None, "What the band is, for the legend; by default, what its columns say.")
+    markers: bool | None = key(None, "Mark each row; by default, when a line has 15 or fewer.")
+
+    def _band_words(self, rows: Rows) -> Text:
+        if self.band is None or self.band_label is not None:
+            return self.band_label or Text()
+        low, high = self.band
+        return band_words(rows, low, high) or phrase("figures.from_to", low=rows.title(low), high=rows.title(high))
+
+    def preset(self, rows: Rows) -> Plot:
+        low, high = self.band or (None, None)
+        mapping = with_numeric_heights(rows.mapped(x=self.x, y=self.y, ymin=low, ymax=high))
+        geom = Lines(has_markers=self.markers, has_band_edges=True)
+        layer = Layer(geom, mapping, InOrder(self.x), interval=self._band_words(rows))
+        return Plot((layer,), self.by(phrase("figures.over", **self.titles(rows)), rows))

@@ -1,0 +1,85 @@
+"""The layers that a spec can name. A new one is a subclass of `LayerSpec`, listed in `LAYERS`."""
+
+from typing import Annotated, Any
+
+from pydantic_core import core_schema
+
+from regpress.figures.layers.base import LayerSpec
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import listed, suggest
+from regpress.spec.loader import merged
+from regpress.spec.params import Params
+from regpress.spec.parts import Many, kind_named
+from regpress.spec.validation import validate
+
+LAYERS = {
+    "point": "regpress.figures.layers.points:PointLayer",
+    "text": "regpress.figures.layers.points:TextLayer",
+    "errorbar": "regpress.figures.layers.points:ErrorbarLayer",
+    "segment": "regpress.figures.layers.points:SegmentLayer",
+    "line": "regpress.figures.layers.lines:LineLayer",
+    "step": "regpress.figures.layers.lines:StepLayer",
+    "ribbon": "regpress.figures.layers.lines:RibbonLayer",
+    "smooth": "regpress.figures.layers.fits:SmoothLayer",
+    "binned": "regpress.figures.layers.fits:BinnedLayer",
+    "bar": "regpress.figures.layers.bars:BarLayer",
+    "histogram": "regpress.figures.layers.bars:HistogramLayer",
+    "density": "regpress.figures.layers.distributions:DensityLayer",
+    "box": "regpress.figures.layers.distributions:BoxLayer",
+    "function": "regpress.figures.layers.function:FunctionLayer",
+    "abline": "regpress.figures.layers.rules:AblineLayer",
+    "hline": "regpress.figures.layers.rules:HlineLayer",
+    "vline": "regpress.figures.layers.rules:VlineLayer",
+}
+# ggplot2's names for the same things.
+_HABITS = {
+    "col": "bar",
+    "boxplot": "box",
+    "label": "text",
+    "linerange": "errorbar",
+    "pointrange": "errorbar",
+    "area": "ribbon",
+    "jitter": "point",
+    "scatter": "point",
+    "path": "line",
+}
+
+
+def _read_layer(raw: Any, params: Params) -> Any:
+    tree = {"geom": raw} if isinstance(raw, str) else raw
+    if not isinstance(tree, dict) or tree.get("geom") is None:
+        raise Fault(
+            "no_geom",
+            "a layer needs a `geom`, as in {{geom: point}}; choose from {geoms}",
+            geoms=listed(LAYERS, len(LAYERS), "or"),
+            at=raw,
+        )
+    name = tree["geom"]
+    if not isinstance(name, str) or name not in LAYERS:
+        habit = _HABITS.get(plain := str(name).removeprefix("geom_"), plain)
+        raise Fault(
+            "unknown_geom", "unknown geom {name:quoted}; {remedy}", name=name, remedy=suggest(habit, LAYERS), at=name
+        )
+    return validate(kind_named(LAYERS, name), merged(tree), params, name)
+
+
+class _AnyLayer:
+    """Only the layers that a spec names are imported and built."""
+
+    def __get_pydantic_core_schema__(self, *_: Any) -> core_schema.CoreSchema:
+        return core_schema.with_info_plain_validator_function(lambda raw, info: _read_layer(raw, info.context or {}))
+
+    def __get_pydantic_json_schema__(self, _: Any, handler: Any) -> dict[str, Any]:
+        cases = []
+        for name in LAYERS:
+            layer = kind_named(LAYERS, name)
+            layer.model_rebuild()
+            # As an item of a list it is defined once and referred to, rather than written out under each kind.
+            reference = handler(core_schema.list_schema(layer.__pydantic_core_schema__))["items"]
+            cases.append({"if": {"properties": {"geom": {"const": name}}}, "then": reference})
+        geom = {"enum": list(LAYERS), "description": "What to draw."}
+        long_form = {"type": "object", "properties": {"geom": geom}, "required": ["geom"], "allOf": cases}
+        return {"anyOf": [{"enum": list(LAYERS)}, long_form]}
+
+
+LayerSpecs = Many[Annotated[LayerSpec, _AnyLayer()]]

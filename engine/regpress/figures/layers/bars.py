@@ -1,0 +1,90 @@
+"""Bars and histograms."""
+
+from regpress.figures.geoms.bars import Bars, Bins
+from regpress.figures.layers.base import X_KEY, NamedLayer
+from regpress.figures.plot import Layer, Side, Variable
+from regpress.figures.rows import Computed, Rows
+from regpress.figures.stats.bins import BinCounts, bin_count
+from regpress.figures.stats.rows import Heights
+from regpress.notices.faults import Fault
+from regpress.spec.parts import key
+from regpress.text.catalogue import phrase
+
+
+def bar_layer(mapping: dict[str, Variable], *, is_horizontal: bool, is_stacked: bool) -> Layer:
+    base: Side = "y" if is_horizontal else "x"
+    side: Side = "x" if is_horizontal else "y"
+    heights = {side: mapping[side].numeric()} if side in mapping else {}
+    return Layer(
+        Bars(),
+        mapping | heights,
+        Heights(mapping[base].source),
+        description=phrase("figures.layer_bar"),
+        titles={} if heights else {side: phrase("figures.count")},
+        is_horizontal=is_horizontal,
+        position="stack" if is_stacked else "dodge",
+    )
+
+
+class BarLayer(NamedLayer):
+    """A bar for each value of x. With categories on y, the bars lie on their sides."""
+
+    x: Computed | None = key(None, X_KEY)
+    y: Computed | None = key(None, "The heights, one row for each bar; without any y, rows are counted.")
+    stacked: bool = key(False, "Pile the colours up, rather than setting them side by side.")
+
+    def layer(self, rows: Rows) -> Layer:
+        y = self.optional("y", rows)
+        is_horizontal = y is not None and rows.value(y).is_categorical
+        x = self.optional("x", rows) if is_horizontal else self.needed("x", rows)
+        return bar_layer(rows.mapped(x=x, y=y), is_horizontal=is_horizontal, is_stacked=self.stacked)
+
+
+def measured(x: Variable, cure: str) -> Variable:
+    """For a layer that shows a distribution. A labelled column counts by its codes."""
+    if x.values.as_codes().is_categorical:
+        raise Fault(
+            "distribution_of_text",
+            "{x} is text, and a distribution needs numbers; count its values with `{cure}`",
+            x=x.source,
+            cure=cure,
+            at=x.source,
+        )
+    return x.numeric()
+
+
+def histogram_layer(rows: Rows, x: str, bins: int | None, width: float | None, density: bool | None) -> Layer:
+    """`density` is None where the spec leaves it open."""
+    if bins and width:
+        raise Fault("bins_and_binwidth", "give either `bins` or `binwidth`")
+    if rows.among_densities and density is False:
+        raise Fault("scales_clash", "a histogram of counts cannot share its axis with a density; set `density: true`")
+    is_density = bool(density) or rows.among_densities
+    mapping = rows.mapped(x=x)
+    mapping["x"] = measured(mapping["x"], "kind: bar")
+    overlap = "color" in mapping and rows.defaults["color"] != rows.defaults.get("facet")
+    return Layer(
+        Bins(overlap=overlap),
+        mapping,
+        BinCounts(bins, width, is_density=is_density),
+        description=phrase("figures.layer_histogram"),
+        titles={"y": phrase("figures.density" if is_density else "figures.count")},
+    )
+
+
+class HistogramLayer(NamedLayer):
+    """Counts in bins of x. As in R, a bin holds its right edge."""
+
+    x: Computed | None = key(None, X_KEY)
+    bins: Computed | None = key(None, "The number of equal bins; by default, bins with round edges.")
+    binwidth: Computed | None = key(None, "The width of the bins, which are counted from 0.")
+    density: bool | None = key(None, "Scale to an area of 1; by default, when another layer is a density.")
+
+    @property
+    def is_density(self) -> bool:
+        return bool(self.density)
+
+    def layer(self, rows: Rows) -> Layer:
+        bins = bin_count(rows.positive(self.bins, "bins"))
+        width = rows.positive(self.binwidth, "binwidth")
+        return histogram_layer(rows, self.needed("x", rows), bins, width, self.density)

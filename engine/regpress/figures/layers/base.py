@@ -1,0 +1,115 @@
+"""The keys that all layers share, and what a layer takes from its figure."""
+
+from dataclasses import replace
+
+from regpress.analyses.source import OfRows
+from regpress.figures.plot import GROUPINGS, Layer, LineType
+from regpress.figures.rows import Computed, Rows
+from regpress.notices.faults import Fault, blame
+from regpress.spec.parts import DataName, Prose, Word, key
+from regpress.spec.theme import hex_color
+from regpress.text.inline import Text
+
+_NONE = "none"
+
+
+class LayerSpec(OfRows):
+    """A layer as a spec declares it. A subclass adds its keys, and says in `layer` how they become a `Layer`."""
+
+    geom: Word = key(..., "What to draw.")
+    data: DataName | None = key(None, "A dataset or an analysis; by default, the figure's rows.")
+    color: Computed | None = key(
+        None, "A column whose groups get their own colour; one colour, such as firebrick; or none."
+    )
+    group: Computed | None = key(None, "A column whose groups are drawn apart, in the same colour; or none.")
+    facet: Computed | None = key(None, "The column that names each row's panel; or none, to be in every panel.")
+
+    @property
+    def is_density(self) -> bool:
+        """Whether its heights are a probability density, beside which counts would make no sense."""
+        return False
+
+    def layer(self, rows: Rows) -> Layer:
+        raise NotImplementedError
+
+    def built(self, figure_rows: Rows) -> Layer:
+        """The layer, with what it takes from the figure and with the keys that all layers share."""
+        with blame(self):
+            rows = self._own_rows(figure_rows)
+            fixed_color = self._fixed_color(rows)
+            layer = self.layer(replace(rows, defaults=self._defaults(rows, is_painted=bool(fixed_color))))
+        return replace(layer, color=fixed_color, place=self.place)
+
+    def _own_rows(self, rows: Rows) -> Rows:
+        if self.data:
+            return replace(rows, frame=self.frame(rows.inputs), worded={})
+        if not self.steps:
+            return rows
+        if rows.frame is None:
+            raise Fault("layer_without_data", "this layer has `steps` but no rows; name a dataset with `data`")
+        return replace(rows, frame=self.stepped(rows.frame, rows.inputs))
+
+    def _fixed_color(self, rows: Rows) -> str | None:
+        return hex_color(self.color) if self.color and not rows.reads_rows(self.color) else None
+
+    def _defaults(self, rows: Rows, *, is_painted: bool) -> dict[str, str]:
+        """The figure's mapping, less the groupings that these rows lack, under the layer's own groupings."""
+        defaults = {
+            name: source for name, source in rows.defaults.items() if name not in GROUPINGS or rows.reads_rows(source)
+        }
+        if is_painted and "color" in defaults:
+            # In one colour, the figure's series are still drawn apart.
+            defaults.setdefault("group", defaults.pop("color"))
+        for name in GROUPINGS:
+            own = getattr(self, name)
+            if own == _NONE and not rows.reads_rows(own):
+                defaults.pop(name, None)
+            elif own and not (name == "color" and is_painted):
+                defaults[name] = own
+        return defaults
+
+    def needed(self, name: str, rows: Rows) -> str:
+        """The layer's own source for an aesthetic, or else the figure's."""
+        source = self.optional(name, rows)
+        if source is None:
+            raise Fault(
+                "layer_lacks_key", "a {geom} layer needs `{name}`; add it to the layer", geom=self.geom, name=name
+            )
+        return source
+
+    def optional(self, name: str, rows: Rows) -> str | None:
+        if own := getattr(self, name, None):
+            return own
+        inherited = rows.defaults.get(name)
+        if inherited and (self.data or self.steps):
+            try:
+                rows.value(inherited)
+            except Fault as fault:
+                if fault.notices and fault.notices[0].code == "no_such_column":
+                    raise Fault(
+                        "layer_lacks_column",
+                        "this layer's rows lack the figure's {name}, {source:quoted}; give the layer its own `{name}`",
+                        name=name,
+                        source=inherited,
+                    ) from None
+                raise
+        return inherited
+
+
+class NamedLayer(LayerSpec):
+    label: Prose = key(Text(), "Its name, in the legend or beside its line.")
+
+    def built(self, figure_rows: Rows) -> Layer:
+        layer = super().built(figure_rows)
+        return replace(layer, label=self.label or layer.label)
+
+
+class StrokedLayer(NamedLayer):
+    linetype: LineType | None = key(None, "The dashes, over those that it would be given.")
+
+    def built(self, figure_rows: Rows) -> Layer:
+        return replace(super().built(figure_rows), linetype=self.linetype)
+
+
+X_KEY = "The column or expression on the horizontal axis; by default, the figure's."
+Y_KEY = "The column or expression on the vertical axis; by default, the figure's."

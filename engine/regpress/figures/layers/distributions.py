@@ -1,0 +1,63 @@
+"""Kernel densities and boxes."""
+
+from regpress.expressions.vector import factor
+from regpress.figures.geoms.bars import Boxes
+from regpress.figures.geoms.lines import Lines
+from regpress.figures.layers.bars import measured
+from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
+from regpress.figures.plot import Layer, Variable
+from regpress.figures.rows import Computed, Rows
+from regpress.figures.stats.distribution import KernelDensity, Quartiles
+from regpress.spec.parts import key
+from regpress.text.catalogue import phrase
+
+
+class DensityLayer(StrokedLayer):
+    """The kernel density of x, as R's density() gives it."""
+
+    x: Computed | None = key(None, X_KEY)
+    bandwidth: Computed | None = key(None, "The kernel's standard deviation; by default, Silverman's rule of thumb.")
+
+    @property
+    def is_density(self) -> bool:
+        return True
+
+    def layer(self, rows: Rows) -> Layer:
+        mapping = rows.mapped(x=self.needed("x", rows))
+        return Layer(
+            Lines(rests_on_zero=True),
+            mapping | {"x": measured(mapping["x"], "geom: bar")},
+            KernelDensity(rows.positive(self.bandwidth, "bandwidth")),
+            role="summary",
+            description=phrase("figures.layer_density"),
+            titles={"y": phrase("figures.density")},
+        )
+
+
+class BoxLayer(NamedLayer):
+    """The quartiles of y for each value of x. With categories on y, or with no y, the boxes lie on their sides."""
+
+    x: Computed | None = key(None, X_KEY)
+    y: Computed | None = key(None, Y_KEY)
+
+    def layer(self, rows: Rows) -> Layer:
+        x = self.optional("x", rows)
+        y = self.optional("y", rows) if x else self.needed("y", rows)
+        mapping = rows.mapped(x=x, y=y)
+        is_horizontal = y is None or (mapping["y"].values.is_categorical and not mapping["y"].values.value_labels)
+        base, side = ("y", "x") if is_horizontal else ("x", "y")
+        if side not in mapping:
+            self.needed(side, rows)
+        mapping[side] = measured(mapping[side], "geom: bar")
+        has_categories = base in mapping
+        if not has_categories:
+            mapping[base] = Variable(factor([""] * len(mapping[side].values)))
+        return Layer(
+            Boxes(),
+            mapping,
+            Quartiles(),
+            description=phrase("figures.layer_box"),
+            is_horizontal=is_horizontal,
+            has_categories=has_categories,
+            position="dodge",
+        )

@@ -1,0 +1,138 @@
+"""A function of x."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regpress.expressions.evaluate import MODEL_FUNCTIONS, evaluate
+from regpress.expressions.functions.distributions import DENSITY_FUNCTIONS
+from regpress.expressions.registry import FUNCTIONS, Shape
+from regpress.expressions.scope import match_column
+from regpress.expressions.syntax import Call, Tree, call_to
+from regpress.expressions.vector import Floats, Ints, Vector, number
+from regpress.figures.geoms.lines import Lines
+from regpress.figures.layers.base import StrokedLayer
+from regpress.figures.plot import GROUPINGS, Layer, Variable
+from regpress.figures.rows import Computed, Rows, tree_of
+from regpress.figures.stats.function import Traced
+from regpress.notices.faults import Fault, blame
+from regpress.spec.parts import key
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
+
+_SHADE_OPACITY = 0.35
+
+
+@dataclass(frozen=True)
+class _Formula:
+    """An expression in which x, and the figure's own name for it, run along the axis.
+
+    Inside a summary those names are the data's instead, so that dnorm(x, mean(x), sd(x)) means what it says.
+    """
+
+    source: str
+    rows: Rows
+    is_condition: bool = False
+
+    @property
+    def _names_of_axis(self) -> list[str]:
+        column = match_column(self.rows.defaults.get("x", ""), self.rows.columns)
+        return ["x", column] if column else ["x"]
+
+    def _data(self) -> dict[str, Vector]:
+        """The rows' columns, with the figure's x also under the name x."""
+        figure_x = self.rows.defaults.get("x")
+        if "x" in self.rows.columns or not figure_x or not self.rows.reads_rows(figure_x):
+            return dict(self.rows.columns)
+        return {**self.rows.columns, "x": self.rows.value(figure_x)}
+
+    def _summaries(self) -> list[Tree]:
+        data = self._data()
+        calls = [node for node in self.rows.tree(self.source).walk() if isinstance(node, Call)]
+        summaries = [
+            call for call in calls if call.function in FUNCTIONS and FUNCTIONS[call.function].shape is Shape.SUMMARY
+        ]
+        return [call for call in summaries if data and ("x" in data or "x" not in call.names())]
+
+    def _bare_columns(self) -> list[str]:
+        """The columns that it reads outside any summary. Each must be constant in a series."""
+        summaries = self._summaries()
+        pending = [self.rows.tree(self.source)]
+        leaves = []
+        while pending:
+            node = pending.pop()
+            if not isinstance(node, Call):
+                leaves.append(node.text)
+            elif node not in summaries and not call_to(node, *MODEL_FUNCTIONS):
+                pending += node.args
+        names = (name for leaf in leaves if leaf != "x" for name in self.rows.columns_read(leaf))
+        return [name for name in names if name not in self._names_of_axis]
+
+    def reads_rows(self) -> bool:
+        data = self._data()
+        summarises_rows = any(name in data for call in self._summaries() for name in call.names())
+        return summarises_rows or bool(self._bare_columns())
+
+    def _constant(self, name: str, values: Vector) -> Vector:
+        if len(np.unique(values.values)) > 1:
+            raise Fault(
+                "function_of_a_column",
+                "a function runs along x, and {name} has a value for each row; "
+                "summarise it, as in mean({name}), or give the layer `color: {name}`",
+                name=name,
+            )
+        return values.take(slice(1))
+
+    def __call__(self, grid: Floats, members: Ints) -> Floats:
+        with blame(self.source):
+            tree = self.rows.tree(self.source)
+            names = {match_column(name, self._data()) for name in tree.names()}
+            data = {name: values.take(members) for name, values in self._data().items() if name in names}
+            scope = replace(self.rows.scope(), columns=data, rows=len(members), earlier=None)
+            memory = {call.text: evaluate(call, scope) for call in self._summaries()}
+            columns = {name: self._constant(name, data[name]) for name in self._bare_columns()}
+            along = Vector(grid, "date") if self._runs_along_dates() else number(grid)
+            columns |= dict.fromkeys(self._names_of_axis, along)
+            value = evaluate(tree, replace(scope, columns=columns, rows=len(grid), memory=memory))
+            if self.is_condition and value.kind != "logical":
+                raise Fault("not_a_condition", "`shade` must be true or false at each x, as in `abs(x) > 1.96`")
+            if value.values.size not in (1, len(grid)):
+                raise Fault("wrong_length", "a function must give one value for each x; pick one, as in coef(m)[2]")
+            return np.broadcast_to(value.numbers().ravel(), len(grid))
+
+    def _runs_along_dates(self) -> bool:
+        return any(self.rows.columns[name].kind == "date" for name in self._names_of_axis[1:])
+
+
+class FunctionLayer(StrokedLayer):
+    """The curve of an expression in x, across the other layers or across `x_limits`."""
+
+    y: Computed = key(..., "The expression, such as dnorm(x, mean(wage), sd(wage)).")
+    shade: Computed | None = key(None, "Shade under the curve where this holds, as in abs(x) > 1.96.")
+    from_: Computed | None = key(None, "Where the curve starts.", alias="from")
+    to: Computed | None = key(None, "Where it ends.")
+
+    @property
+    def is_density(self) -> bool:
+        tree = tree_of(self.y)
+        return tree is not None and call_to(tree, *DENSITY_FUNCTIONS) is not None
+
+    def layer(self, rows: Rows) -> Layer:
+        curve = _Formula(self.y, rows)
+        shade = _Formula(self.shade, rows, is_condition=True) if self.shade else None
+        mapping = {}
+        if rows.frame and any(formula.reads_rows() for formula in (curve, shade) if formula):
+            mapping["row"] = Variable.of(np.arange(rows.frame.rows))
+            for name in (name for name in GROUPINGS if name in rows.defaults):
+                mapping[name] = rows.mapped(x=rows.defaults[name])[name]
+        start = None if self.from_ is None else rows.number(self.from_, "from")
+        end = None if self.to is None else rows.number(self.to, "to")
+        x_title = rows.title(rows.defaults["x"]) if "x" in rows.defaults else Text("$x$")
+        return Layer(
+            Lines(band_opacity=_SHADE_OPACITY, rests_on_zero=self.is_density),
+            mapping,
+            Traced(curve, shade, start, end),
+            role="summary",
+            description=phrase("figures.layer_shaded_function" if shade else "figures.layer_function"),
+            titles={"x": x_title, "y": phrase("figures.density") if self.is_density else Text()},
+        )

@@ -1,0 +1,61 @@
+"""Layers that join rows in the order of x."""
+
+from regpress.figures.geoms.lines import Band, Lines
+from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
+from regpress.figures.layers.points import band_words, figure_title, with_usual_ends
+from regpress.figures.plot import Layer, Variable
+from regpress.figures.rows import Computed, Rows
+from regpress.figures.stats.rows import InOrder
+from regpress.spec.parts import key
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
+
+
+def with_numeric_heights(mapping: dict[str, Variable]) -> dict[str, Variable]:
+    return {name: variable.numeric() if name.startswith("y") else variable for name, variable in mapping.items()}
+
+
+class LineLayer(StrokedLayer):
+    """A line through the rows, in the order of x. It breaks where y is missing."""
+
+    x: Computed | None = key(None, X_KEY)
+    y: Computed | None = key(None, Y_KEY)
+
+    def lines(self) -> Lines:
+        return Lines()
+
+    def layer(self, rows: Rows) -> Layer:
+        x = self.needed("x", rows)
+        mapping = with_numeric_heights(rows.mapped(x=x, y=self.needed("y", rows)))
+        stat = InOrder("" if mapping["x"].is_constant else x)
+        return Layer(self.lines(), mapping, stat, description=phrase("figures.layer_line"))
+
+
+class StepLayer(LineLayer):
+    """A line that keeps each row's height until the next row."""
+
+    def lines(self) -> Lines:
+        return Lines(is_stepped=True)
+
+
+class RibbonLayer(NamedLayer):
+    """The area between ymin and ymax, in the order of x."""
+
+    x: Computed | None = key(None, X_KEY)
+    ymin: Computed | None = key(None, "The lower edge; by default conf_low.")
+    ymax: Computed | None = key(None, "The upper edge; by default conf_high.")
+
+    def layer(self, rows: Rows) -> Layer:
+        rows = with_usual_ends(rows, "y")
+        low = self.needed("ymin", rows)
+        high = self.needed("ymax", rows)
+        x = self.needed("x", rows)
+        return Layer(
+            Band(),
+            with_numeric_heights(rows.mapped(x=x, ymin=low, ymax=high)),
+            InOrder(x),
+            role="support",
+            interval=Text() if self.label else band_words(rows, low, high),
+            description=phrase("figures.layer_ribbon"),
+            titles=figure_title(rows, "y"),
+        )

@@ -1,0 +1,169 @@
+"""Layers that draw something at each row: a point, a word, an interval or a segment."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regpress.expressions.vector import Vector
+from regpress.figures.descriptions import interval_words
+from regpress.figures.geoms.points import Points, Segments, Whiskers
+from regpress.figures.geoms.text import Words
+from regpress.figures.layers.base import X_KEY, Y_KEY, LayerSpec, NamedLayer, StrokedLayer
+from regpress.figures.plot import Layer, Side, Variable
+from regpress.figures.rows import Computed, Rows
+from regpress.figures.scales import fewest_decimals
+from regpress.notices.faults import Fault
+from regpress.spec.formats import NamedFormat
+from regpress.spec.parts import key
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
+from regpress.text.number_formats import write_date, write_number
+
+MOST_TEXTS = 500
+_MAKERS_OF_TEXT = ("paste(", "paste0(", "sprintf(", "format(", "round(", "signif(", "ifelse(", "c(", '"')
+
+
+def band_words(rows: Rows, low: str, high: str) -> Text:
+    """What the band between two columns is. Only an analysis knows what kind of interval its own columns hold."""
+    about = rows.frame.about if rows.frame else {}
+    if (low, high) == ("conf_low", "conf_high") and "confidence" in about:
+        return interval_words(about.get("interval", "confidence"), about["confidence"])
+    if (low, high) == ("conf_low", "conf_high") and not rows.own_labels.keys() & {low, high}:
+        return phrase("figures.interval_of_unknown_level")
+    if all(map(rows.labels.get, (low, high))):
+        return phrase("figures.from_to", low=rows.title(low), high=rows.title(high))
+    return Text()
+
+
+def figure_title(rows: Rows, side: Side) -> dict[Side, Text]:
+    """For a layer that maps nothing to this side's own aesthetic."""
+    return {side: rows.title(rows.defaults[side])} if side in rows.defaults else {}
+
+
+class PointLayer(NamedLayer):
+    """A point at each row."""
+
+    x: Computed | None = key(None, X_KEY)
+    y: Computed | None = key(None, Y_KEY)
+
+    def layer(self, rows: Rows) -> Layer:
+        mapping = rows.mapped(x=self.needed("x", rows), y=self.needed("y", rows))
+        return Layer(Points(), mapping, description=phrase("figures.layer_point"))
+
+
+class TextLayer(LayerSpec):
+    """Words at each row, moved as little as keeps them clear of each other and inside the panel."""
+
+    x: Computed | None = key(None, X_KEY)
+    y: Computed | None = key(None, Y_KEY)
+    label: Computed = key(..., "The column or expression to write; or, at one fixed point, the words themselves.")
+    format: NamedFormat | None = key(None, "How numbers or dates are written, as in `x_format`.")
+
+    def layer(self, rows: Rows) -> Layer:
+        places = {"x": self.needed("x", rows), "y": self.needed("y", rows)}
+        mapping = rows.mapped(**places)
+        is_fixed = mapping["x"].is_constant and mapping["y"].is_constant
+        if is_fixed and self.label not in rows.columns and not self.label.startswith(_MAKERS_OF_TEXT):
+            words = [Text(str(self.label), self.label.place)] * len(mapping["x"].values)
+        else:
+            mapping = rows.mapped(**places, label=self.label)
+            words = self._words(mapping["label"])
+        # A row with nothing to say is no loss: ifelse(..., name, "") is the usual way to label a few.
+        is_labelled = np.array([bool(own) for own in words], dtype=bool)
+        if is_labelled.sum() > MOST_TEXTS:
+            raise Fault(
+                "too_many_texts",
+                "{count:,} labels cannot be read, and the limit is {most}; give the layer a `filter` step",
+                count=int(is_labelled.sum()),
+                most=MOST_TEXTS,
+            )
+        mapping = {name: variable.take(is_labelled) for name, variable in mapping.items()}
+        mapping["label"] = Variable.of(np.arange(is_labelled.sum()))
+        geom = Words(tuple(filter(None, words)))
+        return Layer(geom, mapping, role="support", description=phrase("figures.layer_text"))
+
+    def _words(self, label: Variable) -> list[Text]:
+        values = label.values
+        if values.kind in ("number", "date"):
+            return [Text.literal(words) for words in self._written(values)]
+        labels = {level: label.level_label(level) for level in values.used_levels()}
+        return [Text() if level is None else labels[level] for level in values.texts()]
+
+    def _written(self, values: Vector) -> list[str]:
+        items = values.tolist()
+        if self.format:
+            decimals = None if values.kind == "date" else self.format.decimals_for(items)
+            return ["" if item is None else self.format.write(item, decimals) for item in items]
+        if values.kind == "date":
+            return ["" if item is None else write_date(item) for item in items]
+        finite = values.numbers()[np.isfinite(values.values)]
+        largest = np.abs(finite).max(initial=0) or 1
+        decimals = fewest_decimals(finite)
+        if decimals > 4:
+            decimals = max(2 - int(np.floor(np.log10(largest))), 0)
+        return ["" if item is None else write_number(item, decimals, grouped=largest >= 10_000) for item in items]
+
+
+class ErrorbarLayer(NamedLayer):
+    """A stroke from ymin to ymax at each x, or from xmin to xmax at each y."""
+
+    x: Computed | None = key(None, X_KEY)
+    y: Computed | None = key(None, Y_KEY)
+    ymin: Computed | None = key(None, "The lower end; by default conf_low.")
+    ymax: Computed | None = key(None, "The upper end; by default conf_high.")
+    xmin: Computed | None = key(None, "The left end of a horizontal stroke.")
+    xmax: Computed | None = key(None, "The right end of a horizontal stroke.")
+
+    def check(self) -> None:
+        if self.given("xmin", "xmax") and self.given("ymin", "ymax"):
+            raise Fault("errorbar_both_ways", "an errorbar runs one way; give `xmin` and `xmax` a layer of their own")
+
+    def _is_horizontal(self, rows: Rows) -> bool:
+        if self.given("xmin", "xmax", "ymin", "ymax"):
+            return bool(self.given("xmin", "xmax"))
+        y = self.optional("y", rows)
+        return y is not None and rows.value(y).is_categorical
+
+    def layer(self, rows: Rows) -> Layer:
+        is_horizontal = self._is_horizontal(rows)
+        base: Side = "y" if is_horizontal else "x"
+        side: Side = "x" if is_horizontal else "y"
+        rows = with_usual_ends(rows, side)
+        ends = {name: self.needed(name, rows) for name in (f"{side}min", f"{side}max")}
+        mapping = rows.mapped(**{base: self.needed(base, rows)}, **ends)
+        return Layer(
+            Whiskers(),
+            mapping | {name: mapping[name].numeric() for name in ends},
+            role="support",
+            interval=Text() if self.label else band_words(rows, *ends.values()),
+            description=phrase("figures.layer_errorbar"),
+            titles=figure_title(rows, side),
+            is_horizontal=is_horizontal,
+            position="dodge" if mapping[base].values.is_categorical else "identity",
+        )
+
+
+def with_usual_ends(rows: Rows, side: Side) -> Rows:
+    """An interval runs from conf_low to conf_high where the rows have those."""
+    if not {"conf_low", "conf_high"} <= set(rows.columns):
+        return rows
+    return replace(rows, defaults={**rows.defaults, f"{side}min": "conf_low", f"{side}max": "conf_high"})
+
+
+class SegmentLayer(StrokedLayer):
+    """A stroke from x and y to xend and yend at each row."""
+
+    x: Computed | None = key(None, X_KEY)
+    y: Computed | None = key(None, Y_KEY)
+    xend: Computed | None = key(None, "Where it ends across; by default, at x.")
+    yend: Computed | None = key(None, "Where it ends upwards; by default, at y.")
+
+    def check(self) -> None:
+        if not self.given("xend", "yend"):
+            raise Fault("layer_lacks_key", "a segment layer needs `xend` or `yend`; add one to the layer")
+
+    def layer(self, rows: Rows) -> Layer:
+        x = self.needed("x", rows)
+        y = self.needed("y", rows)
+        mapping = rows.mapped(x=x, y=y, xend=self.xend or x, yend=self.yend or y)
+        return Layer(Segments(), mapping, role="support", description=phrase("figures.layer_segment"))

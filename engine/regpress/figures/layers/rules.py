@@ -1,0 +1,78 @@
+"""Straight lines across the panel."""
+
+from dataclasses import replace
+
+from regpress.expressions.vector import number
+from regpress.figures.geoms.rules import Guides, Sloped
+from regpress.figures.layers.base import StrokedLayer
+from regpress.figures.plot import Layer, Side, Variable
+from regpress.figures.rows import Computed, Rows, written_date
+from regpress.notices.faults import Fault
+from regpress.notices.notice import place_of
+from regpress.spec.parts import Many, key
+from regpress.text.catalogue import phrase
+
+_AT_KEY = "Where: a number, a date or an expression such as mean(wage), or a list of them."
+
+
+def _check_defined(variable: Variable) -> None:
+    if variable.is_constant and variable.values.missing.any():
+        raise Fault(
+            "line_undefined",
+            "{name:quoted} is missing, so the line has no place; give a summary `na.rm = TRUE`",
+            name=variable.source,
+            at=variable.source,
+        )
+
+
+def fixed_guide(side: Side, place: float) -> Layer:
+    """A line that a preset adds, such as the one at zero."""
+    return Layer(Guides(side), {side: Variable(number(place), is_constant=True)}, role="guide")
+
+
+def guide_layer(rows: Rows, side: Side, source: str) -> Layer:
+    # Where `group` only joins rows into lines, a mean for each would be a surprise.
+    defaults = {name: own for name, own in rows.defaults.items() if name != "group"}
+    mapping = replace(rows, defaults=defaults).mapped(**{side: source})
+    _check_defined(mapping[side])
+    description = phrase("figures.layer_vline" if side == "x" else "figures.layer_hline")
+    return Layer(Guides(side), mapping, role="guide", description=description, place=place_of(source))
+
+
+def _as_one(sources: tuple[Computed, ...]) -> Computed:
+    if len(sources) == 1:
+        return sources[0]
+    parts = [f'as.Date("{source}")' if written_date(source) else source for source in sources]
+    return Computed(f"c({', '.join(parts)})", sources[0].place)
+
+
+class HlineLayer(StrokedLayer):
+    """A horizontal reference line."""
+
+    at: Many[Computed] = key(..., _AT_KEY, min_length=1, max_length=200)
+
+    def layer(self, rows: Rows) -> Layer:
+        return guide_layer(rows, "y", _as_one(self.at))
+
+
+class VlineLayer(StrokedLayer):
+    """A vertical reference line."""
+
+    at: Many[Computed] = key(..., _AT_KEY, min_length=1, max_length=200)
+
+    def layer(self, rows: Rows) -> Layer:
+        return guide_layer(rows, "x", _as_one(self.at))
+
+
+class AblineLayer(StrokedLayer):
+    """The line y = intercept + slope × x."""
+
+    intercept: Computed = key(Computed("0"), "Its height where x is 0, such as coef(m)[1].")
+    slope: Computed = key(Computed("1"), "Its slope, such as coef(m)[2].")
+
+    def layer(self, rows: Rows) -> Layer:
+        mapping = rows.mapped(intercept=self.intercept, slope=self.slope)
+        for name in ("intercept", "slope"):
+            _check_defined(mapping[name])
+            mapping[name] = mapping[name].numeric()
+        return Layer(Sloped(), mapping, role="summary", description=phrase("figures.layer_abline"))

@@ -1,0 +1,38 @@
+"""Text as matplotlib takes it."""
+
+import re
+
+from regpress.text.inline import Text
+from regpress.text.markup import inline, words
+from regpress.text.nodes import Math, Node
+
+CHARACTERS_PER_INCH = 15
+# Commands of LaTeX that matplotlib's mathtext spells otherwise.
+_MATHTEXT = {"le": "leq", "ge": "geq", "ne": "neq", "bm": "boldsymbol", "tfrac": "frac", "textbf": "mathbf"}
+# Stands for a space inside a formula, where no line may break.
+_HELD_SPACE = "\0"
+
+
+def _set(node: Node) -> str:
+    if not isinstance(node, Math):
+        return escaped(words([node]))
+    tex = re.sub(r"\\([a-z]+)", lambda command: "\\" + _MATHTEXT.get(command[1], command[1]), node.text)
+    return "$" + _HELD_SPACE.join(tex.split()) + "$"
+
+
+def escaped(plain: str) -> str:
+    return plain.replace("$", r"\$")
+
+
+def printed_length(line: str) -> int:
+    return len(re.sub(r"\\[a-z]+|[${}_^\0]", "", line))
+
+
+def lettering(text: Text, characters: float = 200) -> str:
+    """In lines of about so many characters."""
+    lines = [""]
+    for word in "".join(map(_set, inline(text))).split(" "):
+        if lines[-1] and printed_length(f"{lines[-1]} {word}") > characters:
+            lines.append("")
+        lines[-1] = f"{lines[-1]} {word}".lstrip(" ")
+    return "\n".join(lines).replace(_HELD_SPACE, " ")

@@ -1,0 +1,246 @@
+"""The rows that a layer reads, and the evaluation of its keys in them."""
+
+import contextlib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property, partial
+
+import numpy as np
+
+from regpress.analyses.compute import model_value
+from regpress.analyses.inputs import Inputs
+from regpress.data.frame import Frame
+from regpress.expressions.evaluate import MODEL_FUNCTIONS, check_calls, evaluate
+from regpress.expressions.groups import Groups
+from regpress.expressions.parser import parse
+from regpress.expressions.scope import Scope, match_column
+from regpress.expressions.syntax import Name, Tree, call_to
+from regpress.expressions.vector import Ints, Vector, concatenate, constant, factor
+from regpress.figures.plot import GROUPINGS, Variable
+from regpress.models.results.terms import Labels
+from regpress.notices.faults import Fault, blame
+from regpress.spec.parts import Filled, ModelName, Part
+from regpress.text.catalogue import word
+from regpress.text.inline import Text
+
+MOST_SUMMARIES = 2000
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
+_FUNCTIONS_OF_ROWS = ("residuals", "resid", "fitted", "hatvalues", "n", "row_number")
+# The columns that analyses make. The catalogue has a reader's words for each.
+_RESULT_COLUMNS = (
+    "estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high", "model", "term", "contrast", "outcome",
+    "truth", "bias", "coefficient", "delta", "mean_estimate", "sd", "rmse", "mean_se", "se_ratio", "coverage",
+    "rejection", "failed", "replication", "fitted", "residual", "leverage", "cooks_distance", "comparison", "weight",
+)  # fmt: skip
+
+
+class Computed(Filled):
+    """A column by its name, however odd; a date; or an expression, which may read a model."""
+
+
+def tree_of(source: str) -> Tree | None:
+    """None for what is no expression, though it may be the name of a column."""
+    with contextlib.suppress(Fault):
+        return parse(str(source))
+    return None
+
+
+def models_read_by(part: Part) -> Iterator[ModelName]:
+    for source in part.find(Computed):
+        tree = tree_of(source)
+        for node in tree.walk() if tree else ():
+            call = call_to(node, *MODEL_FUNCTIONS)
+            if call and call.args and isinstance(call.args[0], Name):
+                yield ModelName(call.args[0].name, source.place)
+
+
+def written_date(source: str) -> datetime | None:
+    """2026-03-31 is a date here, where R would subtract."""
+    if not _DATE.fullmatch(source):
+        return None
+    try:
+        return datetime.fromisoformat(source)
+    except ValueError:
+        raise Fault(
+            "not_a_date", "{text:quoted} is not a date; write it as 2026-03-31", text=source, at=source
+        ) from None
+
+
+def worded(texts: list[Text]) -> Vector:
+    """A column of finished labels, for `Rows.worded`."""
+    return factor(text.source for text in texts)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A frame, with all that is needed to evaluate a layer's keys in it and to label the results."""
+
+    frame: Frame | None
+    inputs: Inputs
+    own_labels: Mapping[str, Text]
+    # The figure's x, y, color, group and facet, which a layer takes unless it has its own.
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    # Columns that a preset made of finished labels, with their titles.
+    worded: Mapping[str, Text] = field(default_factory=dict)
+    # One of the figure's layers is a density, so its histograms must be too.
+    among_densities: bool = False
+
+    @property
+    def columns(self) -> Mapping[str, Vector]:
+        return self.frame.columns if self.frame else {}
+
+    @cached_property
+    def labels(self) -> Labels:
+        if self.frame is None:
+            return Labels(self.own_labels)
+        made = [name for name in _RESULT_COLUMNS if name in self.columns and self.frame.about.get("analysis")]
+        return Labels(self.own_labels, {name: word(f"figures.column_{name}") for name in made}, self.frame.labels)
+
+    def title(self, source: str) -> Text:
+        return self.worded[source] if source in self.worded else self.labels.expression(source)
+
+    def scope(self) -> Scope:
+        models = partial(model_value, self.inputs)
+        if self.frame is None:
+            return Scope(params=self.inputs.params, models=models, warn=self.inputs.warn)
+        return self.frame.scope(self.inputs.params, models=models, warn=self.inputs.warn)
+
+    def tree(self, source: str) -> Tree:
+        with blame(source):
+            tree = parse(str(source))
+            check_calls(tree, self.inputs.params)
+        return tree
+
+    def columns_read(self, source: str) -> list[str]:
+        if name := match_column(source, self.columns):
+            return [name]
+        tree = tree_of(source)
+        nodes = list(tree.walk()) if tree else []
+        models = [arg for node in nodes if (call := call_to(node, *MODEL_FUNCTIONS)) for arg in call.args]
+        names = [node.name for node in nodes if isinstance(node, Name) and node not in models]
+        return list(dict.fromkeys(filter(None, (match_column(name, self.columns) for name in names))))
+
+    def reads_rows(self, source: str) -> bool:
+        tree = tree_of(source)
+        calls_on_rows = tree is not None and any(call_to(node, *_FUNCTIONS_OF_ROWS) for node in tree.walk())
+        return self.frame is not None and (bool(self.columns_read(source)) or calls_on_rows)
+
+    def value(self, source: str) -> Vector:
+        """Of any length."""
+        with blame(source):
+            if name := match_column(source, self.columns):
+                return self.columns[name].trusted()
+            if day := written_date(source):
+                return constant(day)
+            try:
+                value = evaluate(self.tree(source), self.scope()).trusted()
+            except Fault as fault:
+                raise self._for_want_of_data(fault, source) from None
+            if value.is_matrix and value.values.shape[1] > 1:
+                raise Fault("several_columns", "{name:quoted} gives several columns; pick one with [, 1]", name=source)
+            return value.with_values(value.values.ravel())
+
+    def _for_want_of_data(self, fault: Fault, source: str) -> Fault:
+        if self.frame is not None or not any(notice.code == "no_such_column" for notice in fault.notices):
+            return fault
+        return Fault(
+            "layer_without_data", "{name:quoted} reads a column; say from which dataset with `data`", name=source
+        )
+
+    def number(self, source: str, what: str) -> float:
+        with blame(source):
+            return self.value(source).scalar(f"`{what}`")
+
+    def positive(self, source: str | None, what: str) -> float | None:
+        if source is None:
+            return None
+        value = self.number(source, what)
+        if not 0 < value < np.inf:
+            raise Fault("not_positive", "`{what}` must be above 0, not {value:g}", what=what, value=value, at=source)
+        return value
+
+    def variable(self, source: str, values: Vector, *, is_heading: bool = False) -> Variable:
+        """These values, with the words for the source that gave them."""
+        level_label = partial(self._level_label, source, is_heading=is_heading)
+        return Variable(values, self.title(source), source, level_label)
+
+    def _level_label(self, source: str, level: str, *, is_heading: bool) -> Text:
+        if source in self.worded:
+            return Text(level)
+        if source == "term":
+            return self.labels.term_named(level)
+        if source == "model" and f"model.{level}" not in self.labels.exact:
+            return self.labels.column(level)
+        return self.labels.group(source, level) if is_heading else self.labels.level(source, level)
+
+    def mapped(self, **sources: str | None) -> dict[str, Variable]:
+        """Variables of equal length for these aesthetics, and for the figure's color, facet and group.
+
+        If the aesthetics are all summaries, such as mean(x), they are taken in each colour, panel and group. If they
+        read no column at all, the layer is not divided.
+        """
+        given = {name: source for name, source in sources.items() if source}
+        values = {name: self.value(source) for name, source in given.items()}
+        rows = self.frame.rows if self.frame else -1
+        reading = [name for name, source in given.items() if self.reads_rows(source)]
+        by_row = [name for name in reading if len(values[name]) == rows]
+        groupings = {name: self.defaults[name] for name in GROUPINGS if name in self.defaults}
+        if not reading:
+            groupings = {name: source for name, source in groupings.items() if not self.reads_rows(source)}
+        given |= groupings
+        if reading and not by_row and groupings:
+            values = self._summaries(given, list(groupings))
+        else:
+            values |= {name: self.value(source) for name, source in groupings.items()}
+        variables = {}
+        for name, own in _of_one_length(values, given).items():
+            variable = self.variable(given[name], own, is_heading=name == "facet")
+            variables[name] = replace(variable, is_constant=name not in by_row and name not in GROUPINGS)
+        return variables
+
+    def _summaries(self, sources: Mapping[str, str], groupings: list[str]) -> dict[str, Vector]:
+        assert self.frame is not None
+        keys = {name: _repeated(self.value(sources[name]), self.frame.rows) for name in groupings}
+        members = Groups.by(list(keys.values())).rows()
+        if len(members) > MOST_SUMMARIES:
+            raise Fault(
+                "too_many_groups",
+                "this layer would be summarised in {count:,} groups, and the limit is {most:,}; set its `group: none`",
+                count=len(members),
+                most=MOST_SUMMARIES,
+            )
+        summarised = {name: source for name, source in sources.items() if name not in groupings}
+        pieces = []
+        for rows in members or [np.arange(0)]:
+            part = self.part(rows, list(summarised.values()))
+            values = {name: part.value(source) for name, source in summarised.items()}
+            pieces.append(_of_one_length(values | {name: key.take(rows[:1]) for name, key in keys.items()}, sources))
+        return {name: concatenate([piece[name] for piece in pieces]) for name in sources}
+
+    def part(self, rows: Ints, sources: list[str]) -> "Rows":
+        """Some of the rows, with only the columns that these sources read."""
+        names = [name for source in sources for name in self.columns_read(source)] or list(self.columns)[:1]
+        return replace(self, frame=Frame({name: self.columns[name].take(rows) for name in names}))
+
+
+def _repeated(values: Vector, length: int) -> Vector:
+    return values.with_values(values.values.repeat(length)) if len(values) == 1 else values
+
+
+def _of_one_length(values: Mapping[str, Vector], sources: Mapping[str, str]) -> dict[str, Vector]:
+    lengths = {name: len(own) for name, own in values.items() if len(own) != 1}
+    if len(set(lengths.values())) > 1:
+        first, *_, last = sorted(lengths, key=lengths.__getitem__)
+        raise Fault(
+            "lengths_differ",
+            "{first:quoted} gives {fewer:,} values and {last:quoted} gives {more:,}; give one, or one for each row",
+            first=sources[first],
+            fewer=lengths[first],
+            last=sources[last],
+            more=lengths[last],
+            at=sources[first],
+        )
+    length = next(iter(lengths.values()), 1)
+    return {name: _repeated(own, length) for name, own in values.items()}

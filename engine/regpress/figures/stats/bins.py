@@ -1,0 +1,112 @@
+"""Counts and means in bins of x."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regpress.expressions.vector import Floats
+from regpress.figures.plot import Columns
+from regpress.figures.stats.base import Context, Stat
+from regpress.notices.faults import Fault
+
+MOST_BINS = 1000
+# As in R's hist(): a value this close to an edge, as a share of a bin, is on it.
+_FUZZ = 1e-7
+
+
+def bin_count(wanted: float | None) -> int | None:
+    if wanted is None:
+        return None
+    if wanted > MOST_BINS:
+        raise Fault(
+            "too_many_bins",
+            "`bins` is {count:,.0f} and the limit is {most:,}; ask for fewer",
+            count=wanted,
+            most=MOST_BINS,
+        )
+    return max(round(wanted), 1)
+
+
+def _round_edges(values: Floats) -> Floats:
+    """For whole numbers, edges that give every bin the same number of possible values."""
+    from matplotlib.ticker import MaxNLocator
+
+    wanted = int(np.clip(3 * len(values) ** (1 / 3), 6, 60))
+    is_whole = bool((values % 1 == 0).all())
+    locator = MaxNLocator(wanted, steps=[1, 2, 5, 10], integer=is_whole)
+    edges = np.asarray(locator.tick_values(values.min(), values.max()))
+    return np.append(edges, 2 * edges[-1] - edges[-2]) - 0.5 if is_whole else edges
+
+
+def _edges_of_width(values: Floats, width: float) -> Floats:
+    first = np.floor(values.min() / width + _FUZZ)
+    last = max(np.ceil(values.max() / width - _FUZZ), first + 1)
+    if last - first > MOST_BINS:
+        raise Fault(
+            "too_many_bins",
+            "this `binwidth` makes {count:,.0f} bins and the limit is {most:,}; widen it",
+            count=last - first,
+            most=MOST_BINS,
+        )
+    return np.arange(first, last + 1) * width
+
+
+def _bin_of(values: Floats, edges: Floats) -> np.ndarray:
+    """Bins hold their right edge, and the first also its left, as in R."""
+    fuzz = _FUZZ * np.median(np.diff(edges))
+    return np.searchsorted(edges[1:-1] + fuzz, values)
+
+
+@dataclass(frozen=True, eq=False)
+class BinCounts(Stat):
+    """A histogram's bars. All series of a layer share their edges."""
+
+    bins: int | None = None
+    width: float | None = None
+    is_density: bool = False
+    edges: Floats | None = None
+    shows_each_row = True
+    takes_groups = True
+
+    def for_layer(self, columns: Columns) -> "BinCounts":
+        values = columns["x"]
+        if self.width:
+            edges = _edges_of_width(values, self.width)
+        elif self.bins or values.min() == values.max():
+            edges = np.histogram_bin_edges(values, self.bins or 1)
+        else:
+            edges = _round_edges(values)
+        return replace(self, edges=edges)
+
+    def compute(self, columns: Columns, context: Context) -> Columns:
+        edges = self.edges
+        assert edges is not None
+        heights = np.bincount(_bin_of(columns["x"], edges), minlength=len(edges) - 1).astype(float)
+        if self.is_density:
+            heights /= heights.sum() * np.diff(edges)
+        return {"x": (edges[:-1] + edges[1:]) / 2, "xmin": edges[:-1], "xmax": edges[1:], "y": heights}
+
+
+@dataclass(frozen=True)
+class BinMeans(Stat):
+    """The means of x and y in bins that hold equally many rows, or that have one `width`.
+
+    Bins of one width are counted from `origin` and hold their left edge, so none spans a cutoff there.
+    """
+
+    bins: int = 20
+    width: float | None = None
+    origin: float = 0.0
+
+    def _bins(self, x: Floats) -> np.ndarray:
+        if self.width:
+            distances = (x - self.origin) / self.width
+            # The fuzz must not lift a value from just below the origin to above it.
+            return np.where(distances < 0, np.minimum(np.floor(distances + _FUZZ), -1), np.floor(distances + _FUZZ))
+        if len(np.unique(x)) <= self.bins:
+            return x
+        return _bin_of(x, np.unique(np.quantile(x, np.linspace(0, 1, self.bins + 1))))
+
+    def compute(self, columns: Columns, context: Context) -> Columns:
+        _, members, counts = np.unique(self._bins(columns["x"]), return_inverse=True, return_counts=True)
+        return {name: np.bincount(members, columns[name]) / counts for name in ("x", "y")}

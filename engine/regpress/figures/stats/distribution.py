@@ -1,0 +1,85 @@
+"""The shape of one column: its kernel density, and its box."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regpress.expressions.vector import Floats
+from regpress.figures.plot import Columns
+from regpress.figures.stats.base import Context, Stat
+from regpress.notices.notice import Notice
+
+_POINTS = 512
+# More rows than this are first shared out among as many evenly spaced points.
+_MOST_KERNELS = 4096
+
+
+def silverman_bandwidth(values: Floats) -> float:
+    """R's bw.nrd0()."""
+    deviation = values.std(ddof=1)
+    lower, upper = np.quantile(values, [0.25, 0.75])
+    spread = min(deviation, (upper - lower) / 1.34) or deviation or abs(values[0]) or 1.0
+    return float(0.9 * spread * len(values) ** -0.2)
+
+
+def _kernels(values: Floats) -> tuple[Floats, Floats]:
+    """Centres and their weights. Linear binning keeps each value's mean position (Wand 1994)."""
+    if len(values) <= _MOST_KERNELS or np.ptp(values) == 0:
+        centres, counts = np.unique(values, return_counts=True)
+        return centres, counts / len(values)
+    positions = (values - values.min()) / np.ptp(values) * (_MOST_KERNELS - 1)
+    left = np.minimum(positions.astype(np.intp), _MOST_KERNELS - 2)
+    share = positions - left
+    weights = np.bincount(left, 1 - share, _MOST_KERNELS) + np.bincount(left + 1, share, _MOST_KERNELS)
+    return np.linspace(values.min(), values.max(), _MOST_KERNELS), weights / len(values)
+
+
+@dataclass(frozen=True)
+class KernelDensity(Stat):
+    """R's density(): a Gaussian kernel, out to three bandwidths beyond the data."""
+
+    bandwidth: float | None = None
+
+    def compute(self, columns: Columns, context: Context) -> Columns | None:
+        values = columns["x"]
+        if len(values) < 2:
+            context.warn(
+                Notice(
+                    "density_of_one_row",
+                    "no density for {label}, which has one row; filter it out, or draw points",
+                    label=context.label or "this layer",
+                )
+            )
+            return None
+        bandwidth = self.bandwidth or silverman_bandwidth(values)
+        grid = np.linspace(values.min() - 3 * bandwidth, values.max() + 3 * bandwidth, _POINTS)
+        centres, weights = _kernels(values)
+        distances = (grid[:, None] - centres) / bandwidth
+        return {"x": grid, "y": np.exp(-(distances**2) / 2) @ weights / (bandwidth * np.sqrt(2 * np.pi))}
+
+
+class Quartiles(Stat):
+    """A box for each x, as in ggplot2: the quartiles, and whiskers to the last values within 1.5 box lengths.
+
+    Each value beyond the whiskers is a row of its own, with only x and `youtlier`.
+    """
+
+    takes_groups = True
+
+    def compute(self, columns: Columns, context: Context) -> Columns:
+        boxes = []
+        is_outlier = np.zeros(len(columns["x"]), dtype=bool)
+        for place in np.unique(columns["x"]):
+            rows = columns["x"] == place
+            values = columns["y"][rows]
+            lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75])
+            reach = 1.5 * (upper - lower)
+            is_inside = (values >= lower - reach) & (values <= upper + reach)
+            is_outlier[rows] = ~is_inside
+            ends = np.append(values[is_inside], [lower, upper])
+            boxes.append((place, ends.min(), lower, median, upper, ends.max(), np.nan))
+        outliers = np.full((is_outlier.sum(), 7), np.nan)
+        outliers[:, 0] = columns["x"][is_outlier]
+        outliers[:, -1] = columns["y"][is_outlier]
+        names = ("x", "ymin", "ylower", "y", "yupper", "ymax", "youtlier")
+        return dict(zip(names, np.vstack([boxes, outliers]).T))

@@ -1,0 +1,88 @@
+"""Fitted lines through points, with confidence bands."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from regpress.expressions.vector import Floats
+from regpress.figures.plot import Columns
+from regpress.figures.stats.base import Context, Stat
+from regpress.models.results.inference import critical_value
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+
+Method = Literal["lm", "loess"]
+CONFIDENCE = 0.95
+_POINTS = 120
+# Loess's standard errors take time and memory in the square of the rows.
+_MOST_FOR_LOESS_BAND = 2000
+
+
+def _with_band(grid: Floats, fitted: Floats, std_error: Floats, df: float) -> Columns:
+    margin = critical_value(df, CONFIDENCE) * std_error
+    return {"x": grid, "y": fitted, "ymin": fitted - margin, "ymax": fitted + margin}
+
+
+def _straight_line(x: Floats, y: Floats, *, band: bool) -> Columns:
+    if np.ptp(x) == 0:
+        raise Fault("line_needs_two_values", "a line needs two different values of x")
+    grid = np.linspace(x.min(), x.max(), _POINTS)
+    centred = x - x.mean()
+    spread = centred @ centred
+    slope = centred @ y / spread
+    fitted = y.mean() + slope * (grid - x.mean())
+    df = len(x) - 2
+    if not band or df < 1:
+        return {"x": grid, "y": fitted}
+    residuals = y - y.mean() - slope * centred
+    variance = residuals @ residuals / df * (1 / len(x) + (grid - x.mean()) ** 2 / spread)
+    return _with_band(grid, fitted, np.sqrt(variance), df)
+
+
+def _local_regression(x: Floats, y: Floats, span: float, *, band: bool) -> Columns:
+    """R's loess() with its defaults: local quadratics, interpolated."""
+    from skmisc.loess import loess
+
+    if len(np.unique(x)) < 4 or len(x) * span < 5:
+        raise Fault("loess_too_few_values", "loess needs more rows and at least four different values of x; use lm")
+    grid = np.linspace(x.min(), x.max(), _POINTS)
+    band = band and len(x) <= _MOST_FOR_LOESS_BAND
+    try:
+        model = loess(x, y, span=span, trace_hat="exact" if band else "approximate")
+        model.fit()
+        predicted = model.predict(grid, stderror=band)
+    except ValueError:
+        raise Fault(
+            "loess_tied_values", "too many rows share a value of x for loess; raise `span`, or use lm"
+        ) from None
+    if not band:
+        return {"x": grid, "y": np.array(predicted.values)}
+    return _with_band(grid, np.array(predicted.values), np.array(predicted.stderr), predicted.df)
+
+
+@dataclass(frozen=True)
+class Smoother(Stat):
+    method: Method
+    band: bool = True
+    span: float = 0.75
+    # Where the line is only an aid, as among residuals, its absence needs no warning.
+    is_optional: bool = False
+
+    def compute(self, columns: Columns, context: Context) -> Columns | None:
+        try:
+            if self.method == "lm":
+                return _straight_line(columns["x"], columns["y"], band=self.band)
+            return _local_regression(columns["x"], columns["y"], self.span, band=self.band)
+        except Fault as fault:
+            if not self.is_optional:
+                context.warn(
+                    Notice(
+                        "no_fitted_line",
+                        "no {method} line for {label}: {reason}",
+                        method=self.method,
+                        label=context.label or "these rows",
+                        reason=fault,
+                    )
+                )
+            return None
