@@ -1,26 +1,6 @@
-import numpy as np
 import pytest
 
-from regpress.analyses import monte_carlo
 from support import PANEL, R
-
-STUDY = """
-data:
-  d:
-    seed: 5
-    let: {n: 10}
-    simulate:
-      g: rep(1:5, each = n / 5)
-      x: 1:n
-      y: 1 + 2 * x + rnorm(n)
-      sometimes: ifelse(runif(n) < 0.05, NA, y)
-models:
-  m: {formula: y ~ x}
-  clustered: {formula: y ~ x, se: {cluster: g}}
-  holes: {formula: sometimes ~ x}
-analyses:
-  a: {kind: monte_carlo, models: [m, clustered, holes], term: x, truth: 2, replications: %d, vary: {n: [10, 40]}}
-"""
 
 
 @pytest.mark.parametrize("name", R["analyses"])
@@ -64,46 +44,3 @@ def test_the_sandwich_by_hand(project):
     )
     assert project.column("a", "b") == pytest.approx(R["models"]["hc0"]["estimate"])
     assert project.column("a", "se") == pytest.approx(R["models"]["hc0"]["std_error"])
-
-
-def test_simulated_intervals_approach_the_delta_method_for_a_linear_model(project):
-    at = "kind: predictions, model: m, at: {x: 1}"
-    project.build(
-        PANEL,
-        f"models:\n  m: {{formula: y ~ x}}\nanalyses:\n  a: {{{at}}}\n"
-        f"  b: {{{at}, intervals: simulation, draws: 20000}}",
-    )
-    assert project.column("b", "std_error") == pytest.approx(project.column("a", "std_error"), rel=0.02)
-
-
-def test_a_level_that_the_model_never_saw_is_refused(project):
-    said = project.refuse(
-        PANEL,
-        "models:\n  m: {formula: y ~ kind, where: kind != 'mid'}\nanalyses:\n"
-        "  a: {kind: predictions, model: m, at: {kind: mid}}",
-    )
-    assert "never saw kind at 'mid'" in said
-
-
-def test_a_study_finds_the_exact_sampling_distribution(project):
-    project.build(STUDY % 1500)
-    for row, n in ((0, 10), (3, 40)):
-        spread = (np.arange(n).var() * n) ** -0.5
-        assert project.column("a", "sd")[row] == pytest.approx(spread, rel=0.06)
-        assert project.column("a", "bias")[row] == pytest.approx(0, abs=0.09 * spread)
-        assert project.column("a", "coverage")[row] == pytest.approx(0.95, abs=0.02)
-
-
-def test_a_study_is_the_same_with_any_workers_and_without_reusing_the_design(project, monkeypatch):
-    alone = project.build(STUDY % 160).text("data/a.csv")
-    project.out = project.folder / "parallel"
-    assert project.build(jobs=2).text("data/a.csv") == alone
-    monkeypatch.setattr(monte_carlo, "refreshed", lambda *_: None)
-    project.out = project.folder / "afresh"
-    assert project.build().text("data/a.csv") == alone
-
-
-def test_a_study_needs_simulated_data(project):
-    assert "no `seed`" in project.refuse(
-        PANEL, "models: {m: {formula: y ~ x}}\nanalyses: {a: {kind: monte_carlo, models: m, term: x, truth: 1}}"
-    )

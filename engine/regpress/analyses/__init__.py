@@ -1,12 +1,17 @@
 """Analyses: from fits to rows. A new kind is a subclass of `Analysis`, listed in `KINDS`."""
 
 KINDS = {
-    "predictions": "regpress.analyses.marginal:Predictions",
-    "slopes": "regpress.analyses.marginal:Slopes",
+    "predictions": "regpress.analyses.marginal.predictions:Predictions",
+    "slopes": "regpress.analyses.marginal.slopes:Slopes",
+    "forecast": "regpress.analyses.marginal.forecast:Forecast",
+    "fitted": "regpress.analyses.fitted:Fitted",
     "test": "regpress.analyses.hypotheses:WaldTest",
     "delta_method": "regpress.analyses.hypotheses:DeltaMethod",
+    "anova": "regpress.analyses.anova:Anova",
+    "diagnostics": "regpress.analyses.diagnostics.analysis:Diagnostics",
     "omitted_variable_bias": "regpress.analyses.omitted:OmittedVariableBias",
     "estimates": "regpress.analyses.estimates:Estimates",
     "compute": "regpress.analyses.compute:Compute",
-    "monte_carlo": "regpress.analyses.monte_carlo:MonteCarlo",
+    "bootstrap": "regpress.analyses.bootstrap:Bootstrap",
+    "monte_carlo": "regpress.analyses.monte_carlo.study:MonteCarlo",
 }

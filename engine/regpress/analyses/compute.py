@@ -14,7 +14,7 @@ from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Vector, number
-from regpress.models.fitting import estimated
+from regpress.models.fitting import linear_estimate
 from regpress.notices.faults import blame
 from regpress.spec.parts import DataName, ModelName, Reference, Word, key
 
@@ -22,15 +22,17 @@ from regpress.spec.parts import DataName, ModelName, Reference, Word, key
 def model_value(inputs: Inputs, name: str, function: str) -> Vector:
     """What `function(name)` stands for in an expression, such as coef(m)."""
     fit = only_fit(inputs.fits(name), name)
-    names = tuple(row.term for row in fit.coefficients)
-    if function in ("coef", "vcov"):
-        return Vector(fit.estimates if function == "coef" else fit.covariance(), names=names)
+    names = tuple(row.name for row in fit.coefficients)
+    if function == "coef":
+        return Vector(fit.estimates, names=names)
+    if function == "vcov":
+        return Vector(fit.covariance(), names=names)
     if function == "nobs":
         return number(fit.statistics.get("nobs"))
     (data,) = inputs.model_data(name)
     if function == "model.matrix":
-        return Vector(np.array(data.columns(data.terms)).T, names=names)
-    estimate = estimated(data)
+        return Vector(np.column_stack(data.columns(data.terms)), names=tuple(term.name for term in data.terms))
+    estimate = linear_estimate(data, f"{function}()")
     if function == "hatvalues":
         return number(estimate.leverage())
     return number(data.y - estimate.residuals if function == "fitted" else estimate.residuals)

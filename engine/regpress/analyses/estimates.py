@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from regpress.analyses.base import Columns, OfModels, by_model
+from regpress.analyses.base import OfModels
+from regpress.analyses.columns import INFERENCE, Columns, by_model, parameter_names
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.data.reading.notation import read_number
@@ -15,17 +16,18 @@ from regpress.notices.faults import blame, unknown
 from regpress.spec.parts import Word, key
 
 
-def _levels(levels: list[str | None]) -> Vector:
-    numbers = [level and read_number(level, ".") for level in levels]
-    return number(numbers) if numbers.count(None) == levels.count(None) else factor(levels)
+def _event_times(fit: Fit) -> Vector:
+    """The level of each term that i() made; as numbers if all of them are."""
+    levels = [term.pieces[0].level if term.indexed else None for term in fit.terms]
+    values = [None if level is None else read_number(level, ".") for level in levels]
+    return number(values) if values.count(None) == levels.count(None) else factor(levels)
 
 
 def _columns(fit: Fit, truth: dict[tuple[str, ...], float]) -> Columns:
-    columns = {"term": factor(row.term for row in fit.coefficients)}
-    columns["level"] = _levels([term.pieces[0].level if term.indexed else None for term in fit.terms])
-    for name in ("estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high"):
+    columns = parameter_names(fit) | {"level": _event_times(fit)}
+    for name in INFERENCE:
         columns[name] = number([getattr(row, name) for row in fit.coefficients])
-    true = np.array([truth.get(term_key(row.term), np.nan) for row in fit.coefficients])
+    true = np.array([truth.get(term_key(row.name), np.nan) for row in fit.coefficients])
     return columns | {"truth": number(true), "bias": number(fit.estimates - true)}
 
 
@@ -35,11 +37,12 @@ class Estimates(OfModels):
     truth: dict[Word, Expression] = key({}, "True values by term.")
 
     def rows(self, inputs: Inputs) -> Frame:
-        fits, truth = self.chosen.fits(inputs), {}
-        terms = {term_key(row.term): row.term for _, fit in fits for row in fit.coefficients}
+        fits = self.chosen.fits(inputs)
+        terms = {term_key(row.name): row.name for _, fit in fits for row in fit.coefficients}
+        truth = {}
         for term, expression in self.truth.items():
             if term_key(term) not in terms:
                 raise unknown("term in these models named", term, terms.values())
             with blame(expression):
                 truth[term_key(term)] = evaluate(expression.tree, Scope(params=inputs.params)).scalar("a true value")
-        return by_model([(name, _columns(fit, truth)) for name, fit in fits])
+        return by_model([(heading, _columns(fit, truth)) for heading, fit in fits])

@@ -5,77 +5,126 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from regpress.analyses.columns import Columns
 from regpress.expressions.evaluate import evaluate
 from regpress.expressions.functions.dates import as_date
-from regpress.expressions.parser import Expression
-from regpress.expressions.scope import Scope
-from regpress.expressions.vector import Vector, concatenate, text
-from regpress.models.formula.design import Input
-from regpress.models.formula.new_data import input_named
+from regpress.expressions.functions.factors import level_named
+from regpress.expressions.parser import Expression, parse
+from regpress.expressions.scope import Scope, match_column
+from regpress.expressions.vector import Vector, concatenate, number, text
+from regpress.models.formula.design import Design, Input
 from regpress.models.results.fit import Fit
 from regpress.notices import limits
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.notices.phrases import listed, quoted
 from regpress.spec.loader import Located
-from regpress.spec.params import Params
+from regpress.spec.params import is_parameter
+
+
+def spelled_like(name: str, known: Sequence[str]) -> str | None:
+    """The known name that differs from this one at most in spaces, backticks and letter case."""
+    plain = {"".join(own.split()): own for own in known}
+    return plain.get(match_column("".join(name.split()).strip("`"), plain) or "")
+
+
+def input_named(design: Design, name: str) -> str | None:
+    return spelled_like(name, list(design.inputs))
+
+
+def as_inputs(values: Mapping[str, Vector], design: Design) -> Columns:
+    """Those of these columns that a model uses, under its own names for them."""
+    return {own: value for name, value in values.items() if (own := input_named(design, name))}
+
+
+def absorbed_columns(fit: Fit) -> list[str]:
+    """The columns that a fit's fixed effects and their trends are made of."""
+    trends = [trend for own in fit.trends.values() for trend in own]
+    return [name for text in (*fit.effects, *trends) for name in parse(text).names()]
 
 
 def described_input(name: str, fits: Sequence[Fit]) -> Input:
-    """What the first model that uses this column saw of it."""
+    """What the first fit that uses this column saw of it."""
     for fit in fits:
         if found := input_named(fit.design, name):
             return fit.design.inputs[found]
-    if any(name in effect.split("^") for fit in fits for effect in fit.effects):
-        raise Fault(
-            "varied_fixed_effect",
-            "{name} is absorbed as a fixed effect; to vary it, make it a term with factor({name})",
-            name=name,
-            at=name,
-        )
-    raise unknown("variable in the model named", name, dict.fromkeys(n for fit in fits for n in fit.design.inputs))
+    if any(spelled_like(name, absorbed_columns(fit)) for fit in fits):
+        raise absorbed(name)
+    raise unknown("variable in the model named", name, dict.fromkeys(own for fit in fits for own in fit.design.inputs))
+
+
+def absorbed(name: str) -> Fault:
+    return Fault(
+        "varied_fixed_effect",
+        "{name} is absorbed as a fixed effect; to vary it, make it a term with factor({name})",
+        name=name,
+        at=name,
+    )
 
 
 def values_over(described: Input, points: int) -> Vector:
+    """Its levels, or evenly spaced points across its range."""
     span = described.span
     return span if described.is_discrete else span.with_values(np.linspace(span.values[0], span.values[1], points))
 
 
-def values_at(name: str, words: Sequence[Located], described: Input, params: Params) -> Vector:
+def values_at(name: str, words: Sequence[Located], described: Input, scope: Scope) -> Vector:
     """Levels are taken as written; anything else is an expression, such as seq(0, 40, by = 5)."""
-    span, pieces = described.span, []
+    pieces = []
     for word in words:
         with blame(word):
-            is_expression = word.startswith("params.") or ("(" in word and word not in span.levels)
-            if (span.is_categorical and not is_expression) or (span.kind == "date" and word[:4].isdigit()):
-                pieces.append(text([word]))
-            else:
-                pieces.append(evaluate(Expression.read(word, params).tree, Scope(params=params)))
+            pieces.append(_written(word, described.span, scope))
     values = concatenate(pieces)
     with blame(name):
         if values.missing.any() or not len(values):
             raise Fault("no_grid_values", "the values of {name} are missing or empty; give at least one", name=name)
-        if not span.is_categorical:
-            return as_date(values) if span.kind == "date" else span.with_values(values.numbers())
-        seen = span.used_levels()
-        if unseen := [quoted(level) for level in values.used_levels() if level not in seen]:
-            raise Fault(
-                "unseen_grid_level",
-                "the model never saw {name} at {unseen}; choose from {seen}",
-                name=name,
-                unseen=listed(unseen),
-                seen=listed(seen, 12, "or"),
-            )
-    return values.relevelled(span.levels, span.kind)
+        return like_sample(name, values, described.span)
 
 
-def crossed(values: Mapping[str, Vector]) -> dict[str, Vector]:
+def _written(word: Located, span: Vector, scope: Scope) -> Vector:
+    is_expression = is_parameter(word, scope.params) or ("(" in word and word not in span.levels)
+    if span.value_labels and span.kind == "number" and (code := span.value_labels.code_of(word)) is not None:
+        return number(code)
+    if (span.is_categorical and not is_expression) or (span.kind == "date" and word[:4].isdigit()):
+        return text([word])
+    return evaluate(Expression.read(word, scope.params).tree, scope)
+
+
+def like_sample(name: str, values: Vector, span: Vector) -> Vector:
+    """New values of a column, in the kind and with the levels that it had in the model's sample."""
+    if span.kind == "date":
+        return as_date(values)
+    if not span.is_categorical:
+        return span.with_values(values.numbers())
+    values = values.as_factor()
+    seen = span.used_levels()
+    levels = {word: _level_for(word, span) for word in values.used_levels()}
+    if unseen := [quoted(word) for word, level in levels.items() if level not in seen]:
+        raise Fault(
+            "unseen_grid_level",
+            "the model never saw {name} at {unseen}; choose from {seen}",
+            name=name,
+            unseen=listed(unseen),
+            seen=listed(seen, 12, "or"),
+        )
+    positions = [span.levels.index(levels[word]) if word in levels else np.nan for word in values.levels]
+    return span.with_values(np.array([*positions, np.nan])[values.codes])
+
+
+def _level_for(word: str, span: Vector) -> str:
+    """In a labelled column, a code names its level too."""
+    if word in span.levels or span.value_labels is None:
+        return word
+    return level_named(span, number(float(word)) if word.removeprefix("-").isdecimal() else text([word]))
+
+
+def crossed(values: Mapping[str, Vector]) -> Columns:
     """Every combination, with the first column changing slowest."""
     sizes = [len(value) for value in values.values()]
     if math.prod(sizes) > limits.GRID:
         raise Fault(
             "grid_too_large",
-            "these values make {sizes:,} combinations and the limit is {limit:,}; give fewer",
-            sizes=math.prod(sizes),
+            "these values make {combinations:,} combinations and the limit is {limit:,}; give fewer",
+            combinations=math.prod(sizes),
             limit=limits.GRID,
         )
     positions = list(np.indices(sizes).reshape(len(sizes), -1)) if sizes else []

@@ -5,97 +5,136 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regpress.analyses.base import OfModels, by_model, delta_columns, reference_df
+from regpress.analyses.base import OfModels
+from regpress.analyses.columns import by_model, delta_variances, inference, numbers, reference_df
+from regpress.analyses.derivatives import derivative
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.expressions.evaluate import check_calls, evaluate
 from regpress.expressions.parser import parse
 from regpress.expressions.scope import BUILT_IN, Scope
-from regpress.expressions.syntax import Call, Name, Node, call_to
+from regpress.expressions.syntax import Call, Name, Tree, call_to
 from regpress.expressions.vector import Floats, factor, number
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.results.fit import Fit, term_key
-from regpress.models.results.inference import f_p_value, wald
+from regpress.models.results.inference import f_p_value, standard_errors, wald
 from regpress.models.results.terms import matching
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import quoted
-from regpress.spec.params import Params
+from regpress.spec.params import Params, is_parameter
 from regpress.spec.parts import Many, Word, key
+
+_DEEPEST = 100
 
 
 class Restrictions(NamedTuple):
-    """Functions of the coefficients that are zero under the null hypothesis."""
+    """Functions of the coefficients that are zero under the null hypothesis, with a row of derivatives for each."""
 
     values: Floats
     gradients: Floats
 
 
-def _with_terms(node: Node, fit: Fit, known: dict[tuple[str, ...], int], used: set[int]) -> Node:
-    """The tree with each part that spells a term, such as I(x^2) or a:b, made a name for its coefficient."""
-    is_constant = not isinstance(node, Name) or node.name in BUILT_IN or node.name.startswith("params.")
-    if (index := known.get(term_key(node.text))) is not None or not is_constant:
-        index = fit.position(node.text.strip("`")) if index is None else index
-        if fit.coefficients[index].estimate is None:
+class _TermFinder:
+    """Rewrites an expression so that each part which spells a term, such as I(x^2) or a:b, is a plain name."""
+
+    def __init__(self, fit: Fit, params: Params) -> None:
+        self.fit = fit
+        self.params = params
+        self.positions = {term_key(row.name): index for index, row in enumerate(fit.coefficients)}
+        if term_key(INTERCEPT) in self.positions:
+            self.positions.setdefault(term_key("Intercept"), self.positions[term_key(INTERCEPT)])
+        # The position of the coefficient that each new name stands for.
+        self.used: dict[str, int] = {}
+
+    def rewritten(self, node: Tree) -> Tree:
+        if term_key(node.text) in self.positions:
+            return self._name_for(self.positions[term_key(node.text)], node)
+        if isinstance(node, Name) and node.name not in BUILT_IN and not is_parameter(node.name, self.params):
+            return self._name_for(self.fit.position(node.name), node)
+        if isinstance(node, Call):
+            return Call(node.function, tuple(map(self.rewritten, node.args)), node.keywords)
+        return node
+
+    def _name_for(self, index: int, node: Tree) -> Name:
+        if self.fit.coefficients[index].estimate is None:
             raise Fault(
                 "term_without_estimate",
-                "{node} has no estimate in {fit}, being collinear; leave it out",
-                node=node.text,
-                fit=fit.name,
+                "{term} has no estimate in {fit}, being collinear; leave it out",
+                term=node.text,
+                fit=self.fit.name,
             )
-        used.add(index)
+        self.used[f"b{index}"] = index
         return Name(f"b{index}")
-    if isinstance(node, Call):
-        return Call(node.function, tuple(_with_terms(arg, fit, known, used) for arg in node.args), node.keywords)
-    return node
+
+
+def _in_coefficients(source: Word, fit: Fit, params: Params) -> tuple[Tree, dict[str, int]]:
+    """The expression, and the position of the coefficient behind each name in it. `a = b` stands for a - b."""
+    finder = _TermFinder(fit, params)
+    tree = Name(str(source)) if term_key(source) in finder.positions else parse(str(source))
+    if equation := call_to(tree, "=", "=="):
+        tree = Call("-", equation.args)
+    if tree.depth > _DEEPEST:
+        raise Fault(
+            "hypothesis_too_long",
+            "the expression passes the limit of {limit} operations in a row; shorten it",
+            limit=_DEEPEST,
+        )
+    tree = finder.rewritten(tree)
+    check_calls(tree, params)
+    if not finder.used:
+        raise Fault(
+            "hypothesis_without_term",
+            "{source:quoted} names no term of {fit}; use one, in `backticks` if it has odd characters",
+            source=source,
+            fit=fit.name,
+        )
+    return tree, finder.used
 
 
 def value_and_gradient(source: Word, fit: Fit, params: Params) -> tuple[float, Floats]:
-    """An expression in the coefficients; `a = b` stands for a - b."""
-    known = {term_key(row.term): index for index, row in enumerate(fit.coefficients)}
-    known |= {term_key("Intercept"): known[term_key(INTERCEPT)]} if term_key(INTERCEPT) in known else {}
-    used: set[int] = set()
+    """An expression in the coefficients, and its derivative with respect to each of them."""
     with blame(source):
-        tree = Name(str(source)) if term_key(source) in known else parse(str(source))
-        if equation := call_to(tree, "=", "=="):
-            tree = Call("-", equation.args)
-        if tree.depth > 100:
-            raise Fault("hypothesis_too_long", "the expression passes the limit of 100 operations in a row; shorten it")
-        check_calls(tree := _with_terms(tree, fit, known, used), params)
-        if not used:
+        tree, used = _in_coefficients(source, fit, params)
+        estimates = fit.estimates
+        scope = Scope({name: number(estimates[index]) for name, index in used.items()}, params=params)
+        value = evaluate(tree, scope).scalar(quoted(source))
+        rates = {
+            index: derivative(tree, scope, name, spread=fit.coefficients[index].std_error or 1.0)
+            for name, index in used.items()
+        }
+        gradient = np.zeros(len(estimates))
+        for index, rate in rates.items():
+            gradient[index] = 0.0 if rate is None else rate.item()
+        if all(rate is None for rate in rates.values()) or not np.isfinite([value, *gradient]).all():
             raise Fault(
-                "hypothesis_without_term",
-                "{source:quoted} names no term of {fit}; use one, in `backticks` if it has odd characters",
+                "no_derivative",
+                "{source:quoted} has no derivative at the estimates of {fit}, so it has no standard error; "
+                "use a smooth function of the terms",
                 source=source,
                 fit=fit.name,
             )
+        return value, gradient
 
-        def value_at(b: Floats) -> float:
-            scope = Scope({f"b{index}": number(b[index]) for index in used}, params=params)
-            return evaluate(tree, scope).scalar(quoted(source))
 
-        b, gradient = fit.estimates, np.zeros(len(fit.coefficients))
-        for index in used:
-            step = (
-                np.eye(1, len(b), index)[0] * 1e-3 * max(abs(b[index]), 1e-3 * (fit.coefficients[index].std_error or 1))
-            )
-            # Richardson's extrapolation of two central differences.
-            near, far = (value_at(b + k * step) - value_at(b - k * step) for k in (1, 2))
-            gradient[index] = (8 * near - far) / (12 * step[index])
-        return value_at(b), gradient
+def _as_arrays(pairs: Sequence[tuple[float, Floats]]) -> Restrictions:
+    return Restrictions(np.array([value for value, _ in pairs]), np.array([gradient for _, gradient in pairs]))
 
 
 def restrictions(fit: Fit, hypotheses: Sequence[Word], terms: Sequence[Word], params: Params) -> Restrictions:
+    """The `hypotheses`, and that each of the `terms` is zero in every equation that has it."""
     pairs = [value_and_gradient(hypothesis, fit, params) for hypothesis in hypotheses]
-    zero = dict.fromkeys(fit.terms.index(term) for name in terms for term in matching(name, fit.terms))
-    b = fit.estimates
-    pairs += [(b[index], np.eye(1, len(b), index)[0]) for index in zero if not np.isnan(b[index])]
+    wanted = {term for name in terms for term in matching(name, fit.terms)}
+    for index, (term, row) in enumerate(zip(fit.terms, fit.coefficients)):
+        if term in wanted and row.estimate is not None:
+            pairs.append((row.estimate, np.eye(1, len(fit.terms), index)[0]))
     if not pairs:
         raise Fault("nothing_to_test", "none of these terms has an estimate in {fit}; test others", fit=fit.name)
-    return Restrictions(*map(np.array, zip(*pairs)))
+    return _as_arrays(pairs)
 
 
 def wald_test(fit: Fit, tested: Restrictions, warn: Warn) -> dict[str, float]:
+    """The F statistic of the restrictions, with its degrees of freedom and p-value."""
     values, gradients = tested
     if fit.errors.rank is not None and len(values) > fit.errors.rank:
         raise Fault(
@@ -111,19 +150,26 @@ def wald_test(fit: Fit, tested: Restrictions, warn: Warn) -> dict[str, float]:
             "singular_hypotheses", "the hypotheses repeat each other or their covariance is singular; remove one"
         )
     df = float(reference_df(fit, gradients).min())
-    p_value = f_p_value(statistic, len(values), df)
-    if fit.errors.kind == "wild":
-        if used.sum() == 1 and np.isclose(values[0], (gradients @ np.nan_to_num(fit.estimates))[0]):
-            p_value = fit.coefficients[int(used.argmax())].p_value or 0.0
-        else:
-            warn(
-                Notice(
-                    "test_without_bootstrap",
-                    "this test uses the clustered covariance of {fit}; its bootstrap tests only `term = 0`",
-                    fit=fit.name,
-                )
-            )
+    p_value = _resampled_p_value(fit, tested, warn) if fit.errors.draws else None
+    if p_value is None:
+        p_value = f_p_value(statistic, len(values), df)
     return {"statistic": statistic, "df1": len(values), "df2": df, "p_value": p_value}
+
+
+def _resampled_p_value(fit: Fit, tested: Restrictions, warn: Warn) -> float | None:
+    """The fit's own p-value from resampling, if the hypothesis is that one term is zero."""
+    (used,) = np.nonzero(tested.gradients.any(axis=0))
+    if len(used) == 1 and np.isclose(tested.values[0], tested.gradients[0] @ np.nan_to_num(fit.estimates), atol=0):
+        return fit.coefficients[used[0]].p_value
+    warn(
+        Notice(
+            "test_without_bootstrap",
+            "this test uses the covariance of {fit} and an F distribution; for its resampled p-value, "
+            "test one `term = 0`",
+            fit=fit.name,
+        )
+    )
+    return None
 
 
 class WaldTest(OfModels):
@@ -139,9 +185,9 @@ class WaldTest(OfModels):
 
     def rows(self, inputs: Inputs) -> Frame:
         parts = []
-        for name, fit in self.chosen.fits(inputs):
-            results = wald_test(fit, restrictions(fit, self.hypotheses, self.terms, inputs.params), inputs.warn)
-            parts.append((name, {column: number(value) for column, value in results.items()}))
+        for heading, fit in self.chosen.fits(inputs):
+            tested = restrictions(fit, self.hypotheses, self.terms, inputs.params)
+            parts.append((heading, numbers(wald_test(fit, tested, inputs.warn))))
         return by_model(parts)
 
 
@@ -152,7 +198,9 @@ class DeltaMethod(OfModels):
 
     def rows(self, inputs: Inputs) -> Frame:
         parts = []
-        for name, fit in self.chosen.fits(inputs):
-            pairs = [value_and_gradient(source, fit, inputs.params) for source in self.of.values()]
-            parts.append((name, {"term": factor(self.of), **delta_columns(fit, *map(np.array, zip(*pairs)))}))
+        for heading, fit in self.chosen.fits(inputs):
+            values, gradients = _as_arrays([value_and_gradient(text, fit, inputs.params) for text in self.of.values()])
+            std_errors = standard_errors(delta_variances(fit, gradients, fit.covariance()))
+            results = inference(values, std_errors, reference_df(fit, gradients), fit.confidence)
+            parts.append((heading, {"term": factor(self.of)} | numbers(results)))
         return by_model(parts)

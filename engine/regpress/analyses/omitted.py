@@ -3,10 +3,13 @@
 import numpy as np
 
 from regpress.analyses.base import Analysis, only_fit
+from regpress.analyses.columns import numbers
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
-from regpress.expressions.vector import factor, number
-from regpress.models.fitting import estimated
+from regpress.expressions.vector import factor
+from regpress.models.fitting import linear_estimate
+from regpress.models.results.fit import Fit
+from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
 from regpress.spec.parts import ModelName, Word, key
@@ -20,39 +23,15 @@ class OmittedVariableBias(Analysis):
     of: Word = key(..., "The term whose coefficient changes.")
 
     def rows(self, inputs: Inputs) -> Frame:
-        long, short = only_fit(inputs.fits(self.long), self.long), only_fit(inputs.fits(self.short), self.short)
-        (long_data,), (short_data,) = inputs.model_data(self.long), inputs.model_data(self.short)
-        if any(data.model.family != "gaussian" or data.endogenous for data in (long_data, short_data)):
-            raise Fault(
-                "bias_needs_least_squares",
-                "the bias formula holds for least squares only; remove `family` and instruments",
-            )
-        if (long.data, long.outcome, long_data.rows_key, long_data.offsets, set(long.effects)) != (
-            short.data, short.outcome, short_data.rows_key, short_data.offsets, set(short.effects)
-        ):  # fmt: skip
-            raise Fault(
-                "bias_samples_differ",
-                "{long} and {short} must have the same outcome, rows, weights and fixed effects (they use "
-                "{y_count:,} and {other_y_count:,} rows); add a `drop_na` step or align them",
-                long=self.long,
-                short=self.short,
-                y_count=len(long_data.y),
-                other_y_count=len(short_data.y),
-            )
-        included, present = {term.identity for term in short.terms}, {term.identity for term in long.terms}
-        if extra := [term.name for term in short.terms if term.identity not in present]:
-            raise Fault(
-                "bias_models_swapped",
-                "{long} lacks {extra}, which {short} has; swap `long` and `short`, or add it",
-                long=self.long,
-                extra=listed(extra),
-                short=self.short,
-            )
-        omitted = [
-            i for i, term in enumerate(long.terms) if term.identity not in included and not np.isnan(long.estimates[i])
-        ]
-        estimate = estimated(short_data)
-        if not omitted or short.position(self.of) not in estimate.kept:
+        long = only_fit(inputs.fits(self.long), self.long)
+        short = only_fit(inputs.fits(self.short), self.short)
+        (long_data,) = inputs.model_data(self.long)
+        (short_data,) = inputs.model_data(self.short)
+        self._check_comparable(long_data, short_data)
+        omitted = self._omitted(long, short)
+        estimate = linear_estimate(short_data, "the bias formula")
+        kept = estimate.kept.tolist()
+        if not omitted or short.position(self.of) not in kept:
             raise Fault(
                 "bias_nothing_omitted",
                 "{short} must estimate {of} and omit a term of {long}; check both formulas",
@@ -61,9 +40,52 @@ class OmittedVariableBias(Analysis):
                 long=self.long,
             )
         # The row of (X'X)^-1 X' for the term turns any column into its coefficient in the auxiliary regression.
-        row = estimate.root @ estimate.root[list(estimate.kept).index(short.position(self.of))]
-        influence = np.array(estimate.x).T @ row * (1 if estimate.weights is None else np.sqrt(estimate.weights))
-        terms, coefficients = [long.terms[index] for index in omitted], long.estimates[omitted]
+        inverse_row = estimate.root @ estimate.root[kept.index(short.position(self.of))]
+        influence = inverse_row @ np.array(estimate.x)
+        if estimate.weights is not None:
+            influence *= np.sqrt(estimate.weights)
+        terms = [long.terms[index] for index in omitted]
+        coefficients = long.estimates[omitted]
         deltas = np.array([influence @ column for column in long_data.columns(terms)])
-        numbers = {"coefficient": coefficients, "delta": deltas, "bias": coefficients * deltas}
-        return Frame({"term": factor(term.name for term in terms)} | {name: number(v) for name, v in numbers.items()})
+        results = numbers({"coefficient": coefficients, "delta": deltas, "bias": coefficients * deltas})
+        return Frame({"term": factor(term.name for term in terms)} | results)
+
+    def _check_comparable(self, long: ModelData, short: ModelData) -> None:
+        if not (long.estimator.is_least_squares and short.estimator.is_least_squares):
+            raise Fault(
+                "bias_needs_least_squares",
+                "the bias formula holds for least squares only; remove `family`, `kind` and instruments",
+            )
+        if _setting(long) != _setting(short):
+            raise Fault(
+                "bias_samples_differ",
+                "{long} and {short} must have the same outcome, rows, weights and fixed effects (they use "
+                "{long_rows:,} and {short_rows:,} rows); add a `drop_na` step or align them",
+                long=self.long,
+                short=self.short,
+                long_rows=len(long.y),
+                short_rows=len(short.y),
+            )
+
+    def _omitted(self, long: Fit, short: Fit) -> list[int]:
+        """The positions in the long model of the terms that it estimates and the short one lacks."""
+        in_long = {term.identity for term in long.terms}
+        in_short = {term.identity for term in short.terms}
+        if extra := [term.name for term in short.terms if term.identity not in in_long]:
+            raise Fault(
+                "bias_models_swapped",
+                "{long} lacks {extra}, which {short} has; swap `long` and `short`, or add it",
+                long=self.long,
+                extra=listed(extra),
+                short=self.short,
+            )
+        return [
+            index
+            for index, (term, row) in enumerate(zip(long.terms, long.coefficients))
+            if term.identity not in in_short and row.estimate is not None
+        ]
+
+
+def _setting(data: ModelData) -> tuple[object, ...]:
+    """All but a model's terms."""
+    return data.model.data, data.outcome, data.rows_key, data.offsets, set(data.effects)

@@ -1,0 +1,106 @@
+"""The columns that analyses give: estimates with their inference, stacked by model."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from regpress.data.frame import Frame
+from regpress.data.steps.combine import stacked
+from regpress.expressions.vector import Floats, Vector, factor, logical, number
+from regpress.models.results.fit import Fit
+from regpress.models.results.inference import infer
+from regpress.notices.faults import Fault
+
+Columns = dict[str, Vector]
+INFERENCE = ("estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high")
+
+
+def row_count(columns: Mapping[str, Vector]) -> int:
+    """No columns count as one row, as a grid in which nothing varies has one point."""
+    return len(next(iter(columns.values()))) if columns else 1
+
+
+def take(columns: Mapping[str, Vector], rows: Any) -> Columns:
+    return {name: column.take(rows) for name, column in columns.items()}
+
+
+def each_row(columns: Mapping[str, Vector]) -> list[Columns]:
+    return [take(columns, slice(row, row + 1)) for row in range(row_count(columns))]
+
+
+def numbers(values: Mapping[str, Any]) -> Columns:
+    return {name: number(value) for name, value in values.items()}
+
+
+def parameter_names(fit: Fit) -> Columns:
+    """A row for each of a fit's parameters: its `term`, after its `equation` if the fit has several."""
+    terms = {"term": factor(row.term for row in fit.coefficients)}
+    if not any(row.equation for row in fit.coefficients):
+        return terms
+    return {"equation": factor(row.equation or None for row in fit.coefficients)} | terms
+
+
+def inference(estimates: Floats, std_errors: Floats, df: Floats | float, confidence: float) -> dict[str, Floats]:
+    return {"estimate": estimates, "std_error": std_errors, **infer(estimates, std_errors, df, confidence)._asdict()}
+
+
+def reference_df(fit: Fit, gradients: Floats) -> Floats:
+    """For each row of `gradients`, the model's degrees of freedom or, where they differ, the fewest of its terms'."""
+    by_term = np.array([np.inf if row.df is None else row.df for row in fit.coefficients])
+    most = np.inf if fit.errors.df is None else max(by_term.min(), fit.errors.df)
+    is_involved = gradients[:, : len(by_term)] != 0
+    return np.where(is_involved, by_term, np.inf).min(axis=1, initial=most)
+
+
+def delta_variances(fit: Fit, gradients: Floats, covariance: Floats) -> Floats:
+    """Variances by the delta method. A term without an estimate counts as zero, as in R's predict."""
+    variances = ((gradients @ np.nan_to_num(covariance)) * gradients).sum(axis=1)
+    lacks_error = np.isnan(covariance.diagonal())
+    lacks_error[np.flatnonzero(np.isnan(fit.estimates))] = False
+    variances[(gradients[:, lacks_error] != 0).any(axis=1)] = np.nan
+    return variances
+
+
+def check_names(own: Iterable[str], results: Iterable[str], cure: str = "rename it with a `rename` step") -> None:
+    """Refuse a column of the user's that a result would overwrite."""
+    taken = set(results)
+    for name in own:
+        if name in taken:
+            raise Fault(
+                "named_like_a_result",
+                "{name} is also the name of a column of the results; {cure}",
+                name=name,
+                cure=cure,
+                at=name,
+            )
+
+
+def stack(parts: Sequence[Mapping[str, Vector]]) -> Columns:
+    """Each part's rows under the last's. A column that a part lacks is missing there."""
+    if len(parts) == 1:
+        return {str(name): column for name, column in parts[0].items()}
+    absent = [logical(np.zeros(row_count(part)), missing=True) for part in parts]
+    return {
+        name: stacked(name, [part.get(name, blank) for part, blank in zip(parts, absent)])
+        for name in _merged_names(parts)
+    }
+
+
+def _merged_names(parts: Sequence[Mapping[str, Vector]]) -> list[str]:
+    """A column that only some parts have keeps its place after the one before it there."""
+    merged: list[str] = []
+    for names in dict.fromkeys(tuple(part) for part in parts):
+        place = 0
+        for name in names:
+            if name not in merged:
+                merged.insert(place, str(name))
+            place = merged.index(name) + 1
+    return merged
+
+
+def by_model(parts: Sequence[tuple[str, Mapping[str, Vector]]], about: dict[str, Any] | None = None) -> Frame:
+    """Each model's rows under the last's, after a `model` column."""
+    owners = np.repeat(np.arange(len(parts)), [row_count(columns) for _, columns in parts])
+    models = factor(heading for heading, _ in parts).take(owners)
+    return Frame({"model": models} | stack([columns for _, columns in parts]), about=about or {})

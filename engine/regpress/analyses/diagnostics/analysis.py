@@ -1,0 +1,48 @@
+"""`kind: diagnostics`."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+
+from regpress.analyses.base import OfModels
+from regpress.analyses.columns import Columns, by_model, numbers
+from regpress.analyses.diagnostics import TESTS
+from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.analyses.inputs import Inputs
+from regpress.data.frame import Frame
+from regpress.expressions.vector import factor
+from regpress.notices.faults import Fault, blame, unknown
+from regpress.spec.parts import Many, Word, key
+
+
+class Diagnostics(OfModels):
+    """Tests of a model's assumptions, in the order asked."""
+
+    tests: Many[Word] = key(..., f"Any of {', '.join(TESTS)}.", min_length=1)
+    lags: int = key(1, "The order of serial correlation that breusch_godfrey tests.", ge=1, le=1000)
+
+    def check(self) -> None:
+        super().check()
+        for name in self.tests:
+            if name not in TESTS:
+                raise unknown("test named", name, TESTS)
+        if self.given("lags") and "breusch_godfrey" not in self.tests:
+            raise Fault("lags_without_test", "`lags` belongs to breusch_godfrey; add that to `tests`, or remove it")
+
+    def rows(self, inputs: Inputs) -> Frame:
+        parts = []
+        for (heading, fit), data in zip(self.chosen.fits(inputs), self.chosen.model_data(inputs)):
+            rows: list[tuple[str, Result]] = []
+            for name in self.tests:
+                test: Callable[[Subject], list[Result]] = resolve_name(TESTS[name])
+                with blame(name):
+                    rows += [(name, result) for result in test(Subject(name, fit, data, self.lags, inputs.warn))]
+            parts.append((heading, _columns(rows)))
+        return by_model(parts)
+
+
+def _columns(rows: list[tuple[str, Result]]) -> Columns:
+    columns = {"test": factor(name for name, _ in rows)}
+    if any(result.term for _, result in rows):
+        columns["term"] = factor(result.term for _, result in rows)
+    names = ("statistic", "df1", "df2", "p_value")
+    return columns | numbers({name: [getattr(result, name) for _, result in rows] for name in names})

@@ -1,0 +1,35 @@
+"""Variance inflation factors."""
+
+import numpy as np
+
+from regpress.analyses.auxiliary import formula_terms
+from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.models.fitting import estimated
+from regpress.notices.phrases import listed
+
+
+def variance_inflation(subject: Subject) -> list[Result]:
+    """Fox and Monette's (1992) generalised factor, which for a term of one column is the usual one.
+
+    It describes the design, so it rests on the classical covariance whatever the model's `se`.
+    """
+    fit = subject.fit
+    if any(row.equation for row in fit.coefficients):
+        raise subject.undefined("it has several equations")
+    if dropped := [row.term for row in fit.coefficients if row.estimate is None]:
+        raise subject.undefined(f"{listed(dropped)} is exactly collinear with its other terms")
+    terms = formula_terms(fit.terms)
+    if len(terms) < 2:
+        raise subject.undefined("it has fewer than two terms")
+    slopes = [index for positions in terms.values() for index in positions]
+    root = estimated(subject.data).root[slopes]
+    root = root / np.linalg.norm(root, axis=1, keepdims=True)
+    correlation = root @ root.T
+    inverse = np.linalg.inv(correlation)
+    results = []
+    for name, positions in terms.items():
+        places = [slopes.index(index) for index in positions]
+        own = np.ix_(places, places)
+        log_factor = np.linalg.slogdet(correlation[own])[1] + np.linalg.slogdet(inverse[own])[1]
+        results.append(Result(float(np.exp(log_factor)), df1=len(positions), term=name))
+    return results

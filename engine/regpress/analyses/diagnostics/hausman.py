@@ -1,0 +1,48 @@
+"""Random effects against fixed effects."""
+
+import numpy as np
+
+from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.expressions.groups import Groups
+from regpress.models.estimators.collinearity import absorbed_floors, tolerances
+from regpress.models.fitting import estimated
+from regpress.models.numerics.absorption import Absorber, Effect
+from regpress.models.numerics.least_squares import combination, solve
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+
+
+def hausman(subject: Subject) -> list[Result]:
+    """Hausman (1978), on the slopes that both estimators have and with their classical covariances."""
+    data = subject.data
+    panel = data.workspace.frame.panel_index
+    if subject.fit.estimator.name != "random_effects" or panel is None:
+        raise Fault(
+            "hausman_needs_random_effects",
+            "hausman tests a model of `kind: random_effects` against its own fixed-effects fit, and {fit} is not one; "
+            "name such a model",
+            fit=subject.fit.name,
+        )
+    random = estimated(data)
+    units = Groups.of_values(panel.units.codes[data.rows].astype(float))
+    terms = [data.terms[index] for index in random.kept]
+    columns = data.columns(terms)
+    *x, y = Absorber([Effect(units)], None).demean([*columns, data.y - data.offset])
+    fixed = solve(x, y, tolerances(terms), absorbed_floors(columns, None))
+    residuals = y - combination([x[index] for index in fixed.kept], fixed.coefficients)
+    dispersion = residuals @ residuals / (len(y) - units.count - len(fixed.kept))
+
+    gap = fixed.coefficients - random.coefficients[fixed.kept]
+    random_root = random.root[fixed.kept]
+    covariance = dispersion * fixed.root @ fixed.root.T - random.dispersion * random_root @ random_root.T
+    statistic = float(gap @ np.linalg.solve(covariance, gap))
+    if statistic < 0:
+        subject.warn(
+            Notice(
+                "negative_hausman",
+                "the Hausman statistic of {fit} is negative, and is shown without its sign as plm shows it; "
+                "for a sound test, add the units' means of the terms and `test` them",
+                fit=subject.fit.name,
+            )
+        )
+    return [Result.chi_squared(abs(statistic), len(gap))]

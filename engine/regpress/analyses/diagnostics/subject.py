@@ -1,0 +1,68 @@
+"""What a diagnostic test is given, and what it gives."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from regpress.models.estimators.estimate import LinearEstimate
+from regpress.models.fitting import linear_estimate
+from regpress.models.results.fit import Fit
+from regpress.models.results.inference import f_p_value
+from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Warn
+
+
+class Result(NamedTuple):
+    """One row. What a test does not have is missing."""
+
+    statistic: float
+    df1: float = math.nan
+    df2: float = math.nan
+    p_value: float = math.nan
+    # For a test that has a row for each term.
+    term: str | None = None
+
+    @classmethod
+    def chi_squared(cls, statistic: float, df: int) -> "Result":
+        return cls(statistic, df1=df, p_value=f_p_value(statistic / df, df, math.inf))
+
+    @classmethod
+    def f(cls, statistic: float, df1: int, df2: float) -> "Result":
+        return cls(statistic, df1, df2, f_p_value(statistic, df1, df2))
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One fit under one test."""
+
+    test: str
+    fit: Fit
+    data: ModelData
+    # The analysis's `lags`.
+    lags: int
+    warn: Warn
+
+    def least_squares(self) -> LinearEstimate:
+        """The estimate, for a test that reads the residuals of least squares."""
+        if not self.fit.estimator.is_least_squares:
+            raise Fault(
+                "test_needs_least_squares",
+                "{test} tests least squares, and {fit} is {estimator}; leave the test out",
+                test=self.test,
+                fit=self.fit.name,
+                estimator=self.fit.estimator.name,
+            )
+        estimate = linear_estimate(self.data, self.test)
+        if not estimate.residuals.any():
+            raise self.undefined("its fit is perfect")
+        return estimate
+
+    def undefined(self, why: str) -> Fault:
+        return Fault(
+            "test_undefined",
+            "{test} is undefined for {fit}, because {why}; leave the test out",
+            test=self.test,
+            fit=self.fit.name,
+            why=why,
+        )

@@ -1,0 +1,1 @@
+"""Predictions, slopes and forecasts: what a model says at chosen values, or on average over its sample."""

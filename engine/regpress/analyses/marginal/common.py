@@ -1,0 +1,124 @@
+"""The keys that predictions and slopes share, and the sequence that gives their rows."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from regpress.analyses.base import NamedFit, OfModels
+from regpress.analyses.columns import INFERENCE, Columns, by_model, check_names, numbers, stack, take
+from regpress.analyses.grid import crossed, described_input, values_at, values_over
+from regpress.analyses.inputs import Inputs
+from regpress.analyses.marginal.about import described
+from regpress.analyses.marginal.estimation import Draws, Estimation
+from regpress.analyses.marginal.new_data import NewData
+from regpress.analyses.marginal.places import averages, points
+from regpress.analyses.marginal.simulation import check_work
+from regpress.analyses.marginal.targets import Estimand, Target
+from regpress.data.frame import Frame
+from regpress.expressions.scope import Scope
+from regpress.expressions.vector import factor
+from regpress.models.results.fit import Fit
+from regpress.notices.faults import blame
+from regpress.spec.parts import DataName, Many, Word, key
+
+# Results are computed in parts whose draws or derivatives take about this many numbers.
+_CELLS_AT_ONCE = 4_000_000
+_FEWEST_DRAWS = 100
+
+
+class Marginal(OfModels):
+    over: Many[Word] = key((), "Vary this column across its range in each fit's sample, or through its levels.")
+    at: dict[Word, Many[Word]] = key(
+        {}, "Values by column; all combinations are taken. Others stay at their mean or mode."
+    )
+    points: int = key(200, "How many points `over` takes.", ge=2, le=10_000)
+    new_data: DataName | None = key(None, "A dataset whose rows give the values, in place of means and modes.")
+    average: bool = key(False, "Average over the rows of the sample, or of `new_data`, rather than fixing the others.")
+    scale: Literal["response", "link"] = key(
+        "response", "For a `family`: the outcome's scale, or the linear predictor's."
+    )
+    intervals: Literal["delta", "simulation"] = key(
+        "delta", "The delta method, or draws from the sampling distribution."
+    )
+    draws: int = key(2000, "Draws for simulated intervals.", ge=_FEWEST_DRAWS, le=100_000)
+    seed: int = key(1, "The seed for simulated intervals.")
+
+    @property
+    def is_averaged(self) -> bool:
+        return self.average or not (self.over or self.at or self.new_data)
+
+    def estimands(self, estimation: Estimation, fits: Sequence[Fit]) -> list[Estimand]:
+        """What to estimate from one of the `fits`."""
+        raise NotImplementedError
+
+    def finished(self, columns: Columns, estimation: Estimation) -> Columns:
+        """One fit's rows, after dealing with those whose estimate is missing because a term was dropped."""
+        raise NotImplementedError
+
+    def rows(self, inputs: Inputs) -> Frame:
+        named = self.chosen.fits(inputs)
+        fits = [fit for _, fit in named]
+        new_data = NewData(self.new_data, inputs.frame(self.new_data), inputs.params) if self.new_data else None
+        parts = [(heading, self._columns(fit, fits, new_data, inputs)) for heading, fit in named]
+        varied = [*self.over, *self.at]
+        if new_data and not self.average:
+            varied += new_data.inputs_of(fits[0].design)
+        return self.described(by_model(parts), named, list(dict.fromkeys(varied)))
+
+    def described(self, frame: Frame, fits: list[NamedFit], varied: list[str]) -> Frame:
+        return described(frame, fits, varied=varied, scale=self.scale, interval="confidence")
+
+    def estimation(self, fit: Fit, inputs: Inputs) -> Estimation:
+        draws = None
+        if self.intervals == "simulation":
+            draws = Draws(_FEWEST_DRAWS if inputs.rehearsal else self.draws, self.seed)
+        return Estimation(fit, self.scale, inputs, draws)
+
+    def _grid(self, fits: Sequence[Fit], inputs: Inputs) -> Columns:
+        """Ranges and levels are those of the first of the `fits` that has the column."""
+        scope = Scope(params=inputs.params)
+        values = {name: values_at(name, words, described_input(name, fits), scope) for name, words in self.at.items()}
+        return crossed(values | {name: values_over(described_input(name, fits), self.points) for name in self.over})
+
+    def _columns(self, fit: Fit, fits: list[Fit], new_data: NewData | None, inputs: Inputs) -> Columns:
+        estimation = self.estimation(fit, inputs)
+        with blame(None, f"for {fit.name}, " if len(fits) > 1 else ""):
+            grid = self._grid([fit, *fits], inputs)
+            estimands = self.estimands(estimation, fits)
+            at_once = max(_CELLS_AT_ONCE // estimation.cells_per_row, 1)
+            if self.is_averaged:
+                places = averages(estimation, grid, new_data)
+                check_work(len(places) * len(estimands) * places[0].rows.count)
+                groups = _in_groups([Target(own, place) for place in places for own in estimands], at_once)
+            else:
+                groups = (
+                    [Target(own, place)] for own in estimands for place in points(estimation, grid, new_data, at_once)
+                )
+            columns = stack([self._results(estimation, group, list(grid)) for group in groups])
+            return self.finished(columns, estimation)
+
+    def _results(self, estimation: Estimation, targets: list[Target], varied: list[str]) -> Columns:
+        names = stack([_names_of(target, estimation.predictor.outcomes) for target in targets])
+        return names | numbers(estimation.results(targets, varied))
+
+
+def _in_groups(targets: list[Target], size: int) -> Iterator[list[Target]]:
+    remaining = iter(targets)
+    while group := list(islice(remaining, size)):
+        yield group
+
+
+def _names_of(target: Target, outcomes: tuple[str, ...]) -> Columns:
+    """The columns that say what each of a target's results is."""
+    estimand, place = target
+    row, outcome = np.indices((place.size, max(len(outcomes), 1))).reshape(2, -1)
+    before = {}
+    if estimand.term:
+        before["term"] = factor([estimand.term])
+    if estimand.contrast:
+        before["contrast"] = factor([estimand.contrast])
+    after = {"outcome": factor(outcomes).take(outcome)} if outcomes else {}
+    check_names(place.shown, ("model", *before, *after, *INFERENCE))
+    return take(before, np.zeros_like(row)) | take(place.shown, row) | after

@@ -1,0 +1,216 @@
+"""From targets to estimates, errors and intervals, under one fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from regpress.analyses.columns import delta_variances, inference, reference_df
+from regpress.analyses.grid import input_named
+from regpress.analyses.inputs import Inputs
+from regpress.analyses.marginal.estimability import Estimability
+from regpress.analyses.marginal.ranges import Range
+from regpress.analyses.marginal.simulation import normal_draws, simulated, summarized
+from regpress.analyses.marginal.targets import Evaluator, Place, Target
+from regpress.expressions.vector import Floats, Mask
+from regpress.models.results.effects import average_variance
+from regpress.models.results.fit import Fit
+from regpress.models.results.inference import standard_errors
+from regpress.models.results.prediction import Predicted, Predictor
+from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import listed
+
+# The error of a new row with its own absorbed effects takes a pass over the sample. This many rows may be passed.
+MOST_EFFECT_ROWS = 200_000_000
+
+
+class Draws(NamedTuple):
+    size: int
+    seed: int
+
+
+class _Delta(NamedTuple):
+    """Each has a row for each result."""
+
+    values: Floats
+    gradients: Floats
+    # From the parameters alone; and with the uncertainty of the rows' own absorbed effects, where they have any.
+    parameter_variances: Floats
+    variances: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Estimation:
+    fit: Fit
+    scale: Literal["response", "link"]
+    inputs: Inputs
+    # None for intervals by the delta method.
+    draws: Draws | None = None
+    # What a new observation adds to each variance.
+    error_variance: float = 0.0
+    # By estimand's term: the dropped terms that left some of its results missing.
+    _arbitrary: dict[str, list[str]] = field(default_factory=dict)
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        return Predictor(self.fit, self.scale)
+
+    @cached_property
+    def sample(self) -> ModelData:
+        (data,) = self.inputs.model_data(self.fit.name)
+        return data
+
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(self.predictor)
+
+    @cached_property
+    def _estimability(self) -> Estimability:
+        def sample() -> ModelData | None:
+            is_own_fit = not self.inputs.model(self.fit.name).results and not self.fit.name.endswith(".first_stage")
+            return self.sample if is_own_fit else None
+
+        return Estimability(self.fit, sample)
+
+    @property
+    def cells_per_row(self) -> int:
+        """How many numbers are held for each row of a place."""
+        return self._evaluator.outcomes * max(len(self.predictor.values), self.draws.size if self.draws else 0)
+
+    @property
+    def _is_linear(self) -> bool:
+        return self.scale == "link" or self.fit.estimator.is_linear
+
+    def results(self, targets: Sequence[Target], varied: Sequence[str]) -> dict[str, Floats]:
+        """The columns of inference. Targets are all predictions or all slopes, and all single or all averages."""
+        delta = self._delta(targets)
+        is_complete = np.concatenate([self._is_complete(target.place) for target in targets])
+        if not np.isfinite(delta.values[is_complete]).all():
+            raise Fault(
+                "undefined_prediction",
+                "the model has no value or slope at some of these values, such as the log of 0; choose others",
+            )
+        std_errors = standard_errors(delta.variances + self.error_variance)
+        columns = inference(delta.values, std_errors, reference_df(self.fit, delta.gradients), self.fit.confidence)
+        is_prediction = not targets[0].estimand.term
+        within = Range(*self.predictor.bounds) if is_prediction else Range()
+        if self.draws:
+            drawn = self._drawn(targets, delta, within, self.draws)
+            columns |= summarized(delta.values, drawn, self.fit.confidence)
+        elif within != Range():
+            columns |= self._bounded_intervals(targets, columns, within)
+        is_defined = is_complete & ~self._is_arbitrary(targets, delta.gradients, varied)
+        return {name: np.where(is_defined, values, np.nan) for name, values in columns.items()}
+
+    def _is_complete(self, place: Place) -> Mask:
+        rows = place.rows.is_complete if place.weights is None else np.ones(1, dtype=bool)
+        return np.repeat(rows, self._evaluator.outcomes)
+
+    def _delta(self, targets: Sequence[Target]) -> _Delta:
+        parts = []
+        for target in targets:
+            predicted = self._evaluator.predicted(target)
+            gradients = predicted.jacobian.reshape(predicted.value.size, -1)
+            variances = delta_variances(self.fit, gradients, self.predictor.covariance)
+            exact = self._with_own_effects(target.place, predicted)
+            parts.append((predicted.value.ravel(), gradients, variances, variances if exact is None else exact))
+        return _Delta(*map(np.concatenate, zip(*parts)))
+
+    def _with_own_effects(self, place: Place, predicted: Predicted) -> Floats | None:
+        """The variances that dummies would give, if the results depend on effects that the rows have for themselves."""
+        if place.in_sample is None or not predicted.by_offset.any():
+            return None
+        gradients = predicted.jacobian[:, 0]
+        if place.weights is not None:
+            return np.array(
+                [average_variance(self.sample, self.fit, gradients[0], place.in_sample(predicted.by_offset))]
+            )
+        variances = np.full(place.size, np.nan)
+        if place.size * len(self.sample.y) > MOST_EFFECT_ROWS:
+            self.inputs.warn(
+                Notice(
+                    "no_errors_for_new_rows",
+                    "these predictions have no standard errors, which with absorbed effects take a pass over the "
+                    "sample for each new row; to have them, predict for at most {most:,} rows",
+                    most=MOST_EFFECT_ROWS // len(self.sample.y),
+                )
+            )
+            return variances
+        for row in np.flatnonzero(place.rows.is_complete):
+            shares = place.in_sample(np.eye(1, place.size, row)[0] * predicted.by_offset[row])
+            variances[row] = average_variance(self.sample, self.fit, gradients[row], shares)
+        return variances
+
+    def _bounded_intervals(
+        self, targets: Sequence[Target], symmetric: dict[str, Floats], within: Range
+    ) -> dict[str, Floats]:
+        """A single prediction's interval is made on the link scale, and any other on a scale that has no bounds."""
+        link = self.predictor.link
+        ends = ("conf_low", "conf_high")
+        if link is None or targets[0].place.weights is not None:
+            estimates = symmetric["estimate"]
+            return {end: within.moved(estimates, symmetric[end] - estimates) for end in ends}
+        on_link_scale = replace(self, scale="link").results(targets, varied=())
+        return {end: link.mean(on_link_scale[end]) for end in ends}
+
+    def _drawn(self, targets: Sequence[Target], delta: _Delta, within: Range, draws: Draws) -> Floats:
+        """The results at each draw of the parameters."""
+        estimates = self.predictor.values
+        parameters = normal_draws(estimates, self.predictor.covariance, *draws)
+        if self._is_linear:
+            drawn = delta.values + (parameters - estimates) @ delta.gradients.T
+        else:
+            drawn = simulated(self._evaluator, targets, parameters)
+        # Absorbed effects are drawn only as their average. The spread is then stretched to what dummies would give.
+        stretched = np.flatnonzero(delta.variances != delta.parameter_variances)
+        ratios = np.sqrt(delta.variances[stretched] / delta.parameter_variances[stretched])
+        steps = (ratios - 1) * (drawn[:, stretched] - delta.values[stretched])
+        drawn[:, stretched] = within.moved(drawn[:, stretched], steps)
+        drawn[:, np.isnan(delta.variances)] = np.nan
+        return drawn
+
+    def _is_arbitrary(self, targets: Sequence[Target], gradients: Floats, varied: Sequence[str]) -> Mask:
+        """The results that rest on a term which has no estimate: one of a slope's variable, or of a varied column."""
+        design = self.fit.design
+        masks = []
+        for target, own in zip(targets, np.split(gradients, len(targets))):
+            estimand = target.estimand
+            if estimand.term:
+                names = [estimand.along] if estimand.along else list(estimand.level)
+            else:
+                names = [name for wanted in varied if (name := input_named(design, wanted))]
+            masks.append(self._estimability.is_arbitrary(own, names))
+            if masks[-1].any():
+                dropped = self._estimability.dropped_terms(names)
+                self._arbitrary[estimand.term] = [self.fit.coefficients[index].name for index in dropped]
+        return np.concatenate(masks)
+
+    def report_arbitrary(self, term: str, *, has_estimates: bool) -> None:
+        """Warn of an estimand's results that `results` left missing, or refuse if it has no others."""
+        if term not in self._arbitrary:
+            return
+        arguments = {
+            "what": f"the slopes of {term}" if term else "the predictions",
+            "dropped": listed(self._arbitrary[term]),
+            "fit": self.fit.name,
+            "others": "its fixed effects or other terms" if self.fit.effects else "its other terms",
+        }
+        if not has_estimates:
+            raise Fault(
+                "not_estimable",
+                "{what} rest on {dropped}, which {fit} cannot tell from {others}; choose another variable, or take "
+                "what it is collinear with out of the formula",
+                **arguments,
+            )
+        self.inputs.warn(
+            Notice(
+                "partly_estimable",
+                "some of {what} are missing: they rest on {dropped}, which {fit} cannot tell from {others}; "
+                "merge the levels that have no rows, or leave those values out",
+                **arguments,
+            )
+        )

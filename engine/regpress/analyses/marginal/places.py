@@ -1,0 +1,66 @@
+"""The rows at which, or over which, predictions and slopes are taken."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from regpress.analyses.columns import Columns, each_row, row_count, take
+from regpress.analyses.grid import as_inputs
+from regpress.analyses.marginal.estimation import Estimation
+from regpress.analyses.marginal.new_data import NewData
+from regpress.analyses.marginal.rows import Rows
+from regpress.analyses.marginal.targets import Place
+from regpress.models.formula.new_data import sample_inputs
+from regpress.models.results.effects import deviations
+from regpress.notices.faults import Fault
+from regpress.notices.limits import check_size
+
+
+def averages(estimation: Estimation, grid: Columns, new_data: NewData | None) -> list[Place]:
+    """For each point of the grid, an average over the rows of the new data, or else of the sample."""
+    design = estimation.fit.design
+    cells = each_row(grid)
+    first = as_inputs(cells[0], design)
+    if new_data is None:
+        data = estimation.sample
+        effects = deviations(data, estimation.fit) if data.effects else 0.0
+        rows = Rows(design, sample_inputs(data, design), len(data.y), effects)
+        weights = data.case_weights
+        # In least squares, the sample's average effect is one of the predictor's own parameters.
+        in_sample = np.asarray if data.effects and not data.estimator.is_linear else None
+    else:
+        own = new_data.effects(estimation)
+        inputs = new_data.inputs(design, given=first) | first
+        rows = Rows(design, inputs, new_data.frame.rows, own.deviations if own else 0.0)
+        weights = np.ones(rows.count)
+        in_sample = own.in_sample if own else None
+        if not rows.is_complete.all():
+            raise Fault(
+                "incomplete_new_data",
+                "{name} has missing values in the model's columns, so there is no average; add a `drop_na` step",
+                name=new_data.name,
+                at=new_data.name,
+            )
+    return [Place(rows, as_inputs(cell, design), weights, cell, in_sample) for cell in cells]
+
+
+def points(estimation: Estimation, grid: Columns, new_data: NewData | None, at_once: int) -> Iterator[Place]:
+    """Each point of the grid with each row of the new data, or else with the other inputs at their mean or mode."""
+    design = estimation.fit.design
+    if new_data is None:
+        others = {name: described.typical for name, described in design.inputs.items()}
+        shown: Columns = {}
+        effects = None
+    else:
+        others = new_data.inputs(design, given=as_inputs(grid, design))
+        shown = new_data.frame.columns
+        effects = new_data.effects(estimation)
+    height = row_count(shown)
+    count = row_count(grid) * height
+    check_size(count, len(shown) + len(grid) + 1, "the result")
+    for start in range(0, count, at_once):
+        point, row = np.divmod(np.arange(start, min(start + at_once, count)), height)
+        cells = take(grid, point)
+        own = effects.take(row) if effects else None
+        rows = Rows(design, take(others, row) | as_inputs(cells, design), len(row), own.deviations if own else 0.0)
+        yield Place(rows, {}, None, take(shown, row) | cells, own.in_sample if own else None)

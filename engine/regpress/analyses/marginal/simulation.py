@@ -1,0 +1,101 @@
+"""Intervals from draws of the coefficients (King, Tomz and Wittenberg 2000)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from regpress.analyses.marginal.targets import Evaluator, Target
+from regpress.expressions.stream import Stream
+from regpress.expressions.vector import Floats, Ints
+from regpress.notices.faults import Fault
+
+# The most single predictions that one analysis may average.
+MOST_PREDICTIONS = 20_000_000_000
+# Fewer predictions than this are all computed.
+_WORTH_INTERPOLATING = 200_000_000
+_PILOT_DRAWS = 48
+# How closely the pilot draws must be interpolated, in standard errors.
+_TOLERANCE = 1e-5
+
+
+def check_work(predictions: int) -> None:
+    if predictions > MOST_PREDICTIONS:
+        raise Fault(
+            "too_many_predictions",
+            "these averages take {predictions:,} predictions and the limit is {limit:,}; use fewer `points` or "
+            "`draws`, or `intervals: delta`",
+            predictions=predictions,
+            limit=MOST_PREDICTIONS,
+        )
+
+
+def normal_draws(means: Floats, covariance: Floats, count: int, seed: int) -> Floats:
+    """A row for each draw. A parameter with no variance stays at its mean."""
+    covariance = np.nan_to_num(covariance)
+    scale = np.sqrt(np.abs(covariance.diagonal()))
+    scale[scale == 0] = 1.0
+    values, vectors = np.linalg.eigh(covariance / scale / scale[:, None])
+    # The symmetric root does not depend on the signs of the eigenvectors.
+    root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T * scale
+    return means + Stream.seeded(seed).normals(count * len(means)).reshape(count, -1) @ root
+
+
+def simulated(evaluator: Evaluator, targets: Sequence[Target], draws: Floats) -> Floats:
+    """The targets' results side by side, in a row for each draw.
+
+    Averages along a curve move together from draw to draw: nearly all are linear combinations of a few. So in a
+    large job, pilot draws are computed everywhere, to find those few and the combinations (an interpolative
+    decomposition; Cheng, Gimbutas, Martinsson and Rokhlin 2005). The other draws are computed at the few alone.
+    """
+
+    def computed(chosen: Sequence[Target], at: Floats) -> Floats:
+        check_work(len(at) * sum(target.place.rows.count for target in chosen))
+        return np.hstack([evaluator.drawn(target, at) for target in chosen])
+
+    is_averaged = all(target.place.weights is not None for target in targets)
+    if not is_averaged or len(draws) * len(targets) * targets[0].place.rows.count < _WORTH_INTERPOLATING:
+        return computed(targets, draws)
+    pilot = computed(targets, draws[:_PILOT_DRAWS])
+    centre = pilot.mean(axis=0)
+    spread = pilot.std(axis=0)
+    spread[spread == 0] = 1.0
+    standardized = (pilot - centre) / spread
+    skeleton = _spanning_columns(standardized)
+    if skeleton is None:
+        return np.vstack([pilot, computed(targets, draws[_PILOT_DRAWS:])])
+    owners, outcomes = np.divmod(skeleton, evaluator.outcomes)
+    needed, positions = np.unique(owners, return_inverse=True)
+    known = computed([targets[index] for index in needed], draws[_PILOT_DRAWS:])
+    known = (known[:, positions * evaluator.outcomes + outcomes] - centre[skeleton]) / spread[skeleton]
+    combinations = np.linalg.lstsq(standardized[:, skeleton], standardized)[0]
+    return np.vstack([pilot, centre + spread * (known @ combinations)])
+
+
+def _spanning_columns(matrix: Floats) -> Ints | None:
+    """Columns that span the rest, by Gram-Schmidt with pivoting. None if the rows are too few to be sure of them."""
+    remainder = matrix.copy()
+    chosen: list[int] = []
+    while len(chosen) <= len(matrix) // 2:
+        lengths = np.linalg.norm(remainder, axis=0)
+        if chosen and lengths.max() < _TOLERANCE * np.sqrt(len(matrix)):
+            return np.array(chosen)
+        if not lengths.max() > 0:
+            break
+        chosen.append(int(lengths.argmax()))
+        direction = remainder[:, chosen[-1]] / lengths.max()
+        remainder -= np.outer(direction, direction @ remainder)
+    return None
+
+
+def summarized(estimates: Floats, drawn: Floats, confidence: float) -> dict[str, Floats]:
+    """The columns of inference that the draws replace."""
+    low, high = np.quantile(drawn, [(1 - confidence) / 2, (1 + confidence) / 2], axis=0)
+    spread = drawn.std(axis=0, ddof=1)
+    tail = np.minimum((drawn <= 0).mean(axis=0), (drawn >= 0).mean(axis=0))
+    return {
+        "std_error": spread,
+        "statistic": estimates / spread,
+        "p_value": np.where(np.isnan(spread), np.nan, np.minimum(2 * tail, 1)),
+        "conf_low": low,
+        "conf_high": high,
+    }

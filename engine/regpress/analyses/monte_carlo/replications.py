@@ -1,0 +1,150 @@
+"""Draws and fits a study's replications, a batch at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from regpress.analyses.columns import Columns
+from regpress.analyses.monte_carlo.simulator import Draw, Simulator
+from regpress.analyses.monte_carlo.stacked import StackedFits, can_stack
+from regpress.analyses.monte_carlo.truth import Truth, true_values
+from regpress.expressions.scope import Scope
+from regpress.models.fitting import covariance_of, estimated, tested
+from regpress.models.results.fit import term_key
+from regpress.models.sample.preparation import ModelData, Variant, prepare, refreshed
+from regpress.models.sample.workspace import Workspace
+from regpress.models.schema import Model
+from regpress.notices.faults import Fault, unknown
+from regpress.notices.notice import ignore
+
+# What is kept of each replication, model and term. The test is kept only where it comes from resampling.
+RECORD = np.dtype(
+    [(name, float) for name in ("estimate", "std_error", "df", "p_value", "conf_low", "conf_high", "truth")]
+)
+
+
+class Batch(NamedTuple):
+    setting: int
+    varied: Columns
+    replications: range
+
+
+class Results(NamedTuple):
+    # Of type `RECORD`, by replication, model and term. The estimate is missing where a fit failed.
+    records: np.ndarray
+    # The first fault of each model and term.
+    faults: dict[tuple[int, int], Fault]
+
+    def fail(self, model: int, fault: Fault) -> None:
+        for term in range(self.records.shape[2]):
+            self.faults.setdefault((model, term), fault)
+
+
+# Replications whose data differ only in their numbers, by their rows in the batch.
+Alike = dict[int, ModelData]
+
+
+@dataclass(frozen=True)
+class Replicator:
+    """Runs one batch. It can be sent to another process."""
+
+    simulator: Simulator
+    models: Sequence[Model]
+    terms: Sequence[str]
+    truth: Truth
+    # For each model, the datasets whose `let` values `truth` reads, with the nearest last.
+    truth_sources: Sequence[Sequence[str]]
+
+    @np.errstate(all="ignore")
+    def __call__(self, batch: Batch) -> Results:
+        results = Results(np.full((len(batch.replications), len(self.models), len(self.terms)), np.nan, RECORD), {})
+        waiting: list[list[Alike]] = [[] for _ in self.models]
+        previous: dict[int, ModelData] = {}
+        for row, draw in enumerate(self.simulator.draws(*batch)):
+            self._record_truth(draw, batch.varied, row, results)
+            workspaces = {str(m.data): Workspace(draw.frames[str(m.data)], self.simulator.params) for m in self.models}
+            for column, model in enumerate(self.models):
+                workspace = workspaces[str(model.data)]
+                try:
+                    reused = refreshed(previous[column], workspace) if column in previous else None
+                    data = reused or prepare(model, Variant("", str(model.formula)), workspace, ignore)
+                except Fault as fault:
+                    results.fail(column, fault)
+                    continue
+                previous[column] = data
+                if reused and can_stack(data):
+                    waiting[column][-1][row] = data
+                else:
+                    waiting[column].append({})
+                    self._fit_one(data, row, column, results)
+        stacks: dict[object, StackedFits] = {}
+        for column, groups in enumerate(waiting):
+            for alike in filter(None, groups):
+                self._fit_together(alike, stacks, column, results)
+        return results
+
+    def _record_truth(self, draw: Draw, varied: Columns, row: int, results: Results) -> None:
+        for column, sources in enumerate(self.truth_sources):
+            if sources or row == 0:
+                constants = {name: value for source in sources for name, value in draw.constants[source].items()}
+                scope = Scope(constants=constants | varied, params=self.simulator.params)
+                results.records["truth"][row:, column] = true_values(self.truth, self.terms, scope)
+
+    def _positions(self, names: list[str], column: int, results: Results) -> dict[int, int]:
+        """Where each followed term is among a fit's, if it is there."""
+        keys = [term_key(name) for name in names]
+        found = {}
+        for index, term in enumerate(self.terms):
+            if term in names:
+                found[index] = names.index(term)
+            elif term_key(term) in keys:
+                found[index] = keys.index(term_key(term))
+            elif (column, index) not in results.faults:
+                results.faults[column, index] = unknown("estimated term", term, names)
+        return found
+
+    def _fit_one(self, data: ModelData, row: int, column: int, results: Results) -> None:
+        try:
+            estimate = estimated(data)
+            covariance = covariance_of(data, estimate)
+        except Fault as fault:
+            results.fail(column, fault)
+            return
+        names = [estimate.parameters[index].name for index in estimate.kept.tolist()]
+        for index, position in self._positions(names, column, results).items():
+            variance = covariance.matrix[position, position]
+            if not variance > 0:
+                fault = Fault(
+                    "variance_not_positive",
+                    "{term} has no standard error; use more clusters, or give the outcome some noise",
+                    term=self.terms[index],
+                )
+                results.faults.setdefault((column, index), fault)
+                continue
+            record = results.records[row, column, index]
+            record["estimate"] = estimate.coefficients[position]
+            record["std_error"] = np.sqrt(variance)
+            record["df"] = covariance.df if covariance.term_df is None else covariance.term_df[position]
+            if covariance.tests is not None:
+                test = tested(data, estimate, covariance, [position])[0]
+                record["p_value"], record["conf_low"], record["conf_high"] = test[-3:]
+
+    def _fit_together(self, alike: Alike, stacks: dict[object, StackedFits], column: int, results: Results) -> None:
+        """Models that differ only in their standard errors share one of the `stacks`."""
+        rows = list(alike)
+        first = alike[rows[0]]
+        key = (first.model.data, first.formula, *rows)
+        if key not in stacks:
+            stacks[key] = StackedFits.of(list(alike.values()))
+        positions = self._positions([term.name for term in first.terms], column, results)
+        std_errors, df = stacks[key].std_errors(first, list(positions.values()))
+        is_regular = ~np.isnan(std_errors).any(axis=1)
+        records = results.records[:, column]
+        cells = np.ix_(np.array(rows)[is_regular], np.array(list(positions), dtype=int))
+        records["estimate"][cells] = stacks[key].coefficients[is_regular][:, list(positions.values())]
+        records["std_error"][cells] = std_errors[is_regular]
+        records["df"][cells] = df
+        for row in np.array(rows)[~is_regular].tolist():
+            self._fit_one(alike[row], row, column, results)

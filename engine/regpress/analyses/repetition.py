@@ -1,0 +1,24 @@
+"""How many times a Monte Carlo study or a bootstrap repeats."""
+
+from regpress.analyses.inputs import Inputs
+from regpress.expressions.evaluate import evaluate
+from regpress.expressions.parser import Expression
+from regpress.expressions.scope import Scope
+from regpress.notices import limits
+from regpress.notices.faults import Fault, blame
+
+_IN_REHEARSAL = 10
+
+
+def replication_count(asked: Expression, inputs: Inputs, settings: int = 1) -> int:
+    """The replications for each setting. `regpress check` runs only a few."""
+    with blame(asked):
+        count = evaluate(asked.tree, Scope(params=inputs.params)).integer("`replications`", 2)
+        if count * settings > limits.REPLICATIONS:
+            raise Fault(
+                "too_many_replications",
+                "this makes {replications:,} replications and the limit is {limit:,}; ask for fewer",
+                replications=count * settings,
+                limit=limits.REPLICATIONS,
+            )
+    return min(count, _IN_REHEARSAL) if inputs.rehearsal else count

@@ -1,0 +1,120 @@
+"""Average slopes in the shape of a fit, so that they can be a column of a regression table or a coefficient plot."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from regpress.analyses.columns import INFERENCE
+from regpress.analyses.marginal.rows import input_tree, variables_reading
+from regpress.analyses.marginal.slopes import estimands_of
+from regpress.analyses.marginal.targets import Estimand
+from regpress.data.frame import Frame
+from regpress.models.estimators.base import Estimator
+from regpress.models.formula.design import Design, Piece, Term
+from regpress.models.results.fit import Coefficient, Fit
+from regpress.models.results.statistics import Statistic
+from regpress.models.results.terms import Labels
+from regpress.notices.faults import Fault
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
+
+
+class AverageSlopes(Estimator):
+    """Stands for the estimator of such a fit. Its estimates are differences, not logarithms of ratios."""
+
+    name = "average_slopes"
+    has_f_statistic = False
+    usual_statistics = ("nobs",)
+    # The fit whose slopes these are.
+    source: Any
+
+    @property
+    def written(self) -> str:
+        return "`kind: slopes`"
+
+    def describe(self, fit: Fit, labels: Labels) -> Text:
+        return phrase("analyses.average_slopes", estimator=self.source.estimator.describe(self.source, labels))
+
+    def statistic(self, name: str) -> Statistic:
+        return self.source.estimator.statistic(name)
+
+
+def as_fits(name: str, frame: Frame, fits: Callable[[str], list[Fit]]) -> list[Fit]:
+    """One for each fit of the analysis `name`, whose rows are `frame`. They keep that fit's sample and statistics."""
+    if "of" not in frame.about:
+        raise Fault(
+            "analysis_as_model",
+            "{name} is an analysis, and only one of `kind: slopes` can stand for a model; show it in a table of "
+            "`kind: data`",
+            name=name,
+            at=name,
+        )
+    models: dict[str, str] = frame.about["models"]
+    results = []
+    for heading, model in models.items():
+        (source,) = fits(model)
+        fit = _as_fit(name, frame.take(frame["model"].values == frame["model"].levels.index(heading)), source)
+        if len(models) > 1:
+            level = source.level if heading == source.name and source.level else heading
+            fit = replace(fit, name=f"{name}.{level}", level=level)
+        results.append(fit)
+    return results
+
+
+def _as_fit(name: str, rows: Frame, source: Fit) -> Fit:
+    estimands = {
+        (term, estimand.contrast): estimand
+        for term in rows["term"].used_levels()
+        for estimand in estimands_of(term, source)
+    }
+    contrasts, outcomes = (
+        [text or "" for text in rows[column].texts()] if column in rows.columns else [""] * rows.rows
+        for column in ("contrast", "outcome")
+    )
+    terms = [_term(estimands[term or "", own], source.design) for term, own in zip(rows["term"].texts(), contrasts)]
+    if len(set(zip(terms, outcomes))) < len(terms):
+        raise Fault(
+            "slopes_not_averaged",
+            "{name} has several slopes for each variable, and a model's column takes one; remove `over`, `at` and "
+            "`new_data`, or show it in a table of `kind: data`",
+            name=name,
+            at=name,
+        )
+    numbers = zip(*(rows[column].tolist() for column in INFERENCE))
+    coefficients = [
+        Coefficient(term.name, df=source.errors.df, equation=outcome, **dict(zip(INFERENCE, row)))
+        for term, outcome, row in zip(terms, outcomes, numbers)
+    ]
+    equations = list(dict.fromkeys(outcomes))
+    errors = source.errors
+    if errors.draws:
+        # The slopes' tests use the covariance, not the resampling.
+        errors = replace(errors, kind="cluster" if errors.clusters else "HC1", draws=None, wording=None)
+    return replace(
+        source,
+        name=name,
+        level="",
+        coefficients=tuple(sorted(coefficients, key=lambda row: equations.index(row.equation))),
+        design=Design(tuple(dict.fromkeys(terms))),
+        errors=errors,
+        vcov=None,
+        estimator=AverageSlopes.model_construct(source=source),
+        first_stages=(),
+    )
+
+
+def _term(estimand: Estimand, design: Design) -> Term:
+    """The term whose coefficient would be this slope in a linear model, so that the two share a row."""
+    if estimand.along:
+        return _plain_term(Piece(input_tree(design, estimand.along).text))
+    ((name, level),) = estimand.level.items()
+    levels = tuple(design.inputs[name].span.texts()) if name in design.inputs else design.levels[name]
+    for variable in variables_reading(design, name):
+        if design.levels.get(variable) == levels:
+            return _plain_term(Piece(variable, level.texts()[0]))
+    is_indicator = level.kind == "number" and levels == ("0", "1")
+    return _plain_term(Piece(input_tree(design, name).text, None if is_indicator else level.texts()[0]))
+
+
+def _plain_term(piece: Piece) -> Term:
+    return Term(piece.variable + (piece.level or ""), (piece,))
