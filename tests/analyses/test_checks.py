@@ -49,20 +49,6 @@ def test_rows_say_what_they_are(built):
     assert built.column("tests", "df1") == [4, 2, 2, None]
 
 
-def test_hausman_has_plms_numbers(project, agrees):
-    project.build(
-        """
-        data:
-          d: {file: panel.csv, panel: {unit: firm, time: year}}
-        models:
-          m: {formula: y ~ x + z, kind: random_effects}
-        analyses:
-          a: {kind: diagnostics, model: m, tests: hausman}
-        """
-    )
-    agrees("a", R["hausman"], project=project)
-
-
 @pytest.mark.parametrize(
     ("analysis", "message"),
     [

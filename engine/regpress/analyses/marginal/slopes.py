@@ -75,7 +75,8 @@ class Slopes(Marginal):
 
     def described(self, frame: Frame, fits: list[NamedFit], varied: list[str]) -> Frame:
         frame = super().described(frame, fits, varied)
-        return replace(frame, about=frame.about | {"of": frame["term"].used_levels()})
+        terms = frame["term"].used_levels()
+        return replace(frame, about=frame.about | {"of": terms if len(terms) > 1 else terms[0]})
 
 
 def _no_slopes(fit: Fit) -> Fault:
