@@ -68,6 +68,8 @@ class RCall:
 
     statements: tuple[str, ...]
     packages: tuple[str, ...] = ()
+    # The functions of `templates/r/` that it calls.
+    helpers: tuple[str, ...] = ()
     # The covariance, where it is not the fit's own `vcov()`.
     vcov: str = ""
     # Where `coef()` does not give the estimates: a vector of them, named as regpress names them or as

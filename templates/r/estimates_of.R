@@ -1,0 +1,21 @@
+# A fit's estimates as rows. `terms` gives R's names for those that the spec
+# names otherwise, and `equations` what may stand before a term and a colon.
+estimates_of <- function(estimates, vcov, terms = NULL, equations = NULL) {
+  errors <- if (is.null(dim(vcov))) vcov else sqrt(diag(as.matrix(vcov)))
+  if (all(names(estimates)[!is.na(estimates)] %in% names(errors))) {
+    errors <- errors[names(estimates)]
+  }
+  term <- names(estimates)
+  equation <- rep("", length(term))
+  for (name in equations) {
+    own <- equation == "" & startsWith(term, paste0(name, ":"))
+    equation[own] <- name
+    term[own] <- substring(term[own], nchar(name) + 2)
+  }
+  known <- match(gsub("[ `]", "", term), gsub("[ `]", "", terms))
+  term[!is.na(known)] <- names(terms)[known[!is.na(known)]]
+  data.frame(
+    equation, term,
+    estimate = unname(estimates), std_error = unname(errors[seq_along(term)])
+  )
+}
