@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from regpress.expressions import grouped
 from regpress.expressions.collation import alphabetical_order, collation_key
 from regpress.expressions.evaluate import check_calls, column, evaluate
 from regpress.expressions.parser import parse
@@ -33,6 +34,13 @@ def test_a_function_gives_what_r_gives(source):
 @pytest.mark.parametrize("source", R["grouped"])
 def test_a_grouped_expression_gives_what_dplyr_gives(source):
     scope = INTERLEAVED.scope({}, groups=INTERLEAVED.groups(["firm"]), stream=Stream.seeded(11))
+    assert column(parse(source), scope).tolist() == close_to(R["grouped"][source])
+
+
+@pytest.mark.parametrize("source", ['sum(z[kind != "low"])', "kind[which.max(z)]", "z / z[year == 2003]", "sort(z)[2]"])
+def test_common_subsets_are_not_computed_one_group_at_a_time(source, monkeypatch):
+    monkeypatch.delattr(grouped, "_group_by_group")
+    scope = INTERLEAVED.scope({}, groups=INTERLEAVED.groups(["firm"]))
     assert column(parse(source), scope).tolist() == close_to(R["grouped"][source])
 
 

@@ -50,7 +50,8 @@ grouped <- c(
   "sum(z[-1])", "mean(z[1:3])", "sum(z[which(x > 0)])", "sum(z[z > mean(z)] - mean(z))", "max(cumsum(z[w > 1]))",
   r"{sum(z[kind %in% c("low", "mid")])}", "sum(z[z > 0]) / n()", "seq_along(z)", "sum(range(z))", "sum(z[z > 0] / n())",
   r"{sum(rep(z, 2)[c(kind, kind) == "low"])}", "median(z[0])", "as.numeric(quantile(z[w > 1], 0.3))",
-  "as.integer(factor(kind))[1]", "z[TRUE]", "rnorm(n()) + runif(1)", "sum(sample(z, 3))", "sum(c(z, 1)[2:3])"
+  "as.integer(factor(kind))[1]", "z[TRUE]", "rnorm(n()) + runif(1)", "sum(sample(z, 3))", "sum(c(z, 1)[2:3])",
+  "z - median(c(1, 2)) * which.max(c(1, 5, 2))"
 )
 
 value_of <- function(source) {

@@ -11,12 +11,14 @@ from regpress.data.periods import (
     between_periods,
     common_step,
     evident_period,
+    named_periods,
     stated_period,
 )
 from regpress.data.time_notations import read_timeline
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Ints, Vector, factorize
 from regpress.notices.faults import Fault
+from regpress.notices.phrases import listed
 from regpress.spec.parts import Many, Part, Word, key
 
 
@@ -126,10 +128,10 @@ class PanelIndex:
             )
         raise Fault(
             "unclear_period",
-            "the times in {time} do not show how long a period is; say so in the panel, as `every: {example}`, "
+            "the times in {time} do not show how long a period is; give the panel an `every` ({choices}), "
             "or write `every: consecutive` if each time follows the one before it in the data",
             time=self.panel.time,
-            example={"number": "1", "day": "month"}.get(self._timeline.tick, self._timeline.tick),
+            choices=listed(["a number", *named_periods(self._timeline, self._times)], last="or"),
         )
 
     def earlier(self, periods: int) -> Ints:

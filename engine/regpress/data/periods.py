@@ -120,7 +120,7 @@ class Successions:
 
 
 def stated_period(every: str, timeline: Timeline, times: Successions) -> Period:
-    named = _named_periods(timeline, times)
+    named = named_periods(timeline, times)
     if every in named:
         return named[every]
     if not re.fullmatch(r"\d*\.?\d+", every) or float(every) == 0:
@@ -134,7 +134,8 @@ def stated_period(every: str, timeline: Timeline, times: Successions) -> Period:
     return Ticks(float(every))
 
 
-def _named_periods(timeline: Timeline, times: Successions) -> dict[str, Period]:
+def named_periods(timeline: Timeline, times: Successions) -> dict[str, Period]:
+    """The words that `every` takes for these times."""
     if timeline.tick == "number":
         return {"year": Ticks(1)}
     if timeline.tick == "quarter":

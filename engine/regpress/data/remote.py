@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, quote, unquote
 
@@ -97,9 +97,3 @@ def scrubbed(message: str, settings: Iterable[Setting]) -> str:
             pattern = rf"(?<!\w){pattern}(?!\w)"
         message = re.sub(pattern, "***", message)
     return " ".join(message.split())
-
-
-def fetch(url: Address, headers: Mapping[Word, Setting], timeout: float, sha256: str | None) -> bytes:
-    from regpress.data.download import download
-
-    return download(url, headers, timeout, sha256).content

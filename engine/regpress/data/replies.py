@@ -9,8 +9,9 @@ from typing import Any
 
 from regpress.data.download import Download
 from regpress.data.frame import Frame
-from regpress.data.reading.cells import Cells, read_columns
+from regpress.data.reading.cells import read_columns
 from regpress.data.reading.files import read_file
+from regpress.data.reading.grid import Cells
 from regpress.data.reading.options import Reading
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size

@@ -58,6 +58,8 @@ def value_of(node: Tree, scope: Scope) -> Vector:
         return literal(node)
     if scope.memory is not None and node.text in scope.memory:
         return scope.memory[node.text]
+    if scope.groups is not None and not reads_rows(node, scope):
+        return value_of(node, replace(scope, groups=None))
     if scope.groups is not None and node.text in _ROW_NUMBERS:
         return number(scope.groups.position + 1)
     if node.function in MODEL_FUNCTIONS:
@@ -166,6 +168,7 @@ def apply(function: Function, call: Call, args: list[Vector], scope: Scope) -> V
         if scope.groups is not None and args and len(args[0]) == 1 != len(groups.codes):
             groups = Groups(np.arange(groups.count), groups.count)
             args[0] = args[0].with_values(np.repeat(args[0].values, groups.count))
+            per_group = True
     supplied: dict[str, object] = {"scope": scope, "groups": groups, "call": call}
     leading = [supplied[name] for name in function.context]
     named = {}
@@ -209,8 +212,10 @@ def reads_rows(node: Tree, scope: Scope) -> bool:
 
 def _needs_scope(call: Call) -> bool:
     """Whether a call can differ from row to row though its arguments do not, as a draw does."""
-    is_conversion = call.function in FACTOR_FUNCTIONS
-    return call.function in FUNCTIONS and "scope" in FUNCTIONS[call.function].context and not is_conversion
+    function = FUNCTIONS.get(call.function)
+    if function is None or function.shape is Shape.SUMMARY or call.function in FACTOR_FUNCTIONS:
+        return False
+    return "scope" in function.context
 
 
 def is_vectorised(node: Tree, scope: Scope) -> bool:

@@ -123,6 +123,8 @@ def _applied(call: Call, scope: Scope, groups: Groups) -> Ragged:
             args.append(_ragged(operand, scope, groups))
     ragged = [arg for arg in args if isinstance(arg, Ragged)]
     layout = next((arg.groups for arg in ragged if not arg.has_one_each), ragged[0].groups)
+    if function.shape is not Shape.ELEMENTWISE and len({arg.has_one_each for arg in ragged}) > 1:
+        raise _NeedsEachGroup
     values = [arg.laid_out_as(layout) if isinstance(arg, Ragged) else arg for arg in args]
     result = calls.apply(function, call, values, replace(scope, groups=layout, rows=len(layout.codes)))
     if result.per_group:

@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from regpress.expressions.functions.arithmetic import NO
+from regpress.expressions.groups import Groups
 from regpress.expressions.patterns import Pattern
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.syntax import number_text
@@ -34,9 +35,19 @@ def _words(x: Vector) -> Vector:
     return x.as_labels().as_factor()
 
 
+def _each_combination(values: Sequence[Vector], write: Callable[[list[Vector]], Iterable[str]]) -> Vector:
+    """Text from several columns, written once for each distinct row. Those come in order, which speeds the sort."""
+    columns = [value for value in values if value.values.size != 1]
+    if not columns or any(column.is_matrix for column in columns):
+        return text(write(list(values)))
+    combinations = Groups.by(columns)
+    distinct = [value if value.values.size == 1 else value.take(combinations.first_rows) for value in values]
+    return text(write(distinct)).take(combinations.codes)
+
+
 def _spelled(x: Vector) -> list[str]:
     words = _words(x)
-    return np.array([*words.levels, "NA"], dtype=object)[words.codes.ravel()].tolist()  # type: ignore[no-any-return]
+    return np.array([*words.levels, "NA"], dtype=object)[words.codes.ravel()].tolist()
 
 
 def _each_level(x: Vector, change: Callable[[str], str]) -> Vector:
@@ -51,7 +62,8 @@ def _measured(x: Vector, measure: Callable[[str], float]) -> Vector:
 
 @register(Shape.ELEMENTWISE, "paste")
 def paste(*values: Vector, sep: Vector = _SPACE) -> Vector:
-    return text(map(sep.word("sep").join, _rows([_spelled(value) for value in values])))
+    join = sep.word("sep").join
+    return _each_combination(values, lambda distinct: map(join, _rows([_spelled(value) for value in distinct])))
 
 
 @register(Shape.ELEMENTWISE, "paste0")
@@ -93,8 +105,12 @@ def sprintf(fmt: Vector, *values: Vector) -> Vector:
     frame = _CONVERSION.sub(lambda match: "%s" if match["letter"] else "%%", pattern)
     if not values:
         return text([frame % ()])
-    columns = [_converted(conversion, value) for conversion, value in zip(conversions, values)]
-    return text(frame % row for row in _rows(columns))
+
+    def write(distinct: list[Vector]) -> Iterator[str]:
+        columns = [_converted(conversion, value) for conversion, value in zip(conversions, distinct)]
+        return (frame % row for row in _rows(columns))
+
+    return _each_combination(values, write)
 
 
 def _upper(word: str) -> str:
