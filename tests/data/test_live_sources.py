@@ -176,6 +176,7 @@ def test_a_next_page_on_another_host_is_not_fetched(server, other_server):
         ([(429, b"", {"Retry-After": 3600})], "3,600 seconds"),
         ([(200, b'{\n  "data": [{"x": 1}]\n}')], "list of records"),
         ([(200, b"[[1, 2], [3, 4]]")], "list of records"),
+        ([(200, b'// exported\n[{"x": 1, "y": 2}]')], "damaged"),
         ([(200, b"[1, 2]")], "list of records"),
         ([(200, b'[{"x": 1}, {"x"')], "cut short"),
         ([(200, CSV, {"Content-Type": "text/csv; charset=elvish"})], "`encoding`"),

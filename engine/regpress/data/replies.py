@@ -21,6 +21,8 @@ from regpress.text.decoding import decode
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # A header such as "[id],[name]" also starts with a bracket.
 _JSON_OPENING = re.compile(r"""\s*(\{\s*["}]|\[\s*([\[\]{"]|(-?[\d.]+|true|false|null)\s*(,|\]\s*$)))""")
+# JSON behind a comment or a code fence is refused as damaged, not read as a table.
+_PREAMBLE = re.compile(r"\A(\s*(//|/\*|```).*\n)+")
 
 
 def read_download(download: Download, reading: Reading) -> Frame:
@@ -39,7 +41,7 @@ def read_download(download: Download, reading: Reading) -> Frame:
 
 def _is_json(page: bytes) -> bool:
     opening = page[:1000].decode(json.detect_encoding(page), errors="ignore")
-    return bool(_JSON_OPENING.match(opening))
+    return bool(_JSON_OPENING.match(_PREAMBLE.sub("", opening)))
 
 
 def _declared_encoding(download: Download) -> str | None:

@@ -165,7 +165,8 @@ def apply(function: Function, call: Call, args: list[Vector], scope: Scope) -> V
     elif shape in (Shape.SUMMARY, Shape.WINDOW):
         groups = groups or Groups.single(args[0].values.size if args else scope.rows or 0)
         per_group = per_group or (scope.groups is not None and shape is Shape.SUMMARY)
-        if scope.groups is not None and args and len(args[0]) == 1 != len(groups.codes):
+        are_constants = bool(args) and all(len(arg) == 1 for arg in args)
+        if scope.groups is not None and are_constants and len(groups.codes) != 1:
             groups = Groups(np.arange(groups.count), groups.count)
             args[0] = args[0].with_values(np.repeat(args[0].values, groups.count))
             per_group = True
