@@ -217,6 +217,15 @@ def test_the_page_is_self_contained_and_fits_a_phone(project, page):
         ("Text.[^gone]", "footnote"),
         ("{{ ''.__class__.__mro__ }}", "__class__"),
         ("{{ previous.models }}", "if previous"),
+        ("$$ a = b $ and then $$ c $$", "close it with $$"),
+        ("$$\na = b\n$ {#label}", "close it with $$"),
+        ('{{ ref("main) }} and\n{{ table("main") }}', "quotation mark is missing"),
+        ("{{ ref(“main”) }}", "curly quotes"),
+        ('{{ ref("main" }}', "bracket is missing"),
+        ('{% call exercise(points="4") %}A{% endcall %}', "points=4"),
+        ('{% call exercise(space="wide") %}A{% endcall %}', '"5cm"'),
+        ('{{ headline("Sales", "1,200", previous=3) }}', "needs a number"),
+        ('{{ headline("Sales", 1, format="precent") }}', "did you mean 'percent'"),
     ],
 )
 def test_a_mistake_in_the_body_names_its_line(project, line, words):

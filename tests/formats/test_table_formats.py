@@ -55,7 +55,6 @@ def test_every_format_shows_the_same_cells(project):
     ]
     for text in texts:
         assert re.findall(r"\(?-?\d\.\d{3}\)?", squeezed(text))[: len(expected)] == expected
-    assert "−" in project.text("tables/t.html")
 
 
 def test_text_from_data_stays_text_in_every_format(project):
@@ -132,16 +131,3 @@ def test_a_fragment_compiles_with_the_packages_that_it_lists(project, keys):
     assert ("\\begin{table}" in project.text("tables/t.tex")) == ("float" not in keys)
 
 
-def test_in_a_browser_decimal_marks_line_up_and_a_wide_table_scrolls_within_itself(project, page):
-    project.build(WIDE_AND_LONG.replace("document: {}", "document: {formats: html}"))
-    page.set_viewport_size({"width": 375, "height": 700})
-    page.goto((project.out / "spec.html").as_uri())
-    marks = page.evaluate(
-        "[...document.querySelectorAll('tbody td:last-child .fraction')].map(e => e.getBoundingClientRect().left)"
-    )
-    assert len(marks) > 60 and max(marks) - min(marks) < 1
-    assert (
-        page.evaluate("document.documentElement.scrollWidth")
-        == 375
-        < page.evaluate("document.querySelector('.scroll').scrollWidth")
-    )

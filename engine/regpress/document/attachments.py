@@ -13,6 +13,19 @@ _EXTENSIONS = {"PNG": "png", "JPEG": "jpg"}
 _PIXELS_PER_INCH = 96
 
 
+def raster_shape(data: bytes, path: str) -> tuple[str, int, int]:
+    """The extension of a PNG or JPEG file, and its width and height in pixels."""
+    import PIL.Image
+
+    try:
+        with PIL.Image.open(io.BytesIO(data), formats=list(_EXTENSIONS)) as opened:
+            return _EXTENSIONS[opened.format or ""], opened.width, opened.height
+    except (OSError, KeyError, PIL.Image.DecompressionBombError):
+        raise Fault(
+            "image_format", "{path} is not a PNG or JPEG image, which every format can show; save it as one", path=path
+        ) from None
+
+
 class Images:
     """Reads an author's images. `files` gathers them, by the path at which the .tex finds each."""
 
@@ -23,8 +36,6 @@ class Images:
 
     def load(self, address: str, alt: str, share: float | None = None) -> Image:
         """`share` is the part of the text's width that the image takes; by default its pixels decide."""
-        import PIL.Image
-
         path = unquote(address)
         if re.match(r"\w{2,}:", path):
             raise Fault(
@@ -33,19 +44,10 @@ class Images:
                 path=path,
             )
         data = self._read(path)
-        try:
-            with PIL.Image.open(io.BytesIO(data), formats=list(_EXTENSIONS)) as opened:
-                extension = _EXTENSIONS[opened.format or ""]
-                natural_inches = opened.width / _PIXELS_PER_INCH
-        except (OSError, KeyError, PIL.Image.DecompressionBombError):
-            raise Fault(
-                "image_format",
-                "{path} is not a PNG or JPEG image, which every format can show; save it as one",
-                path=path,
-            ) from None
+        extension, width, _ = raster_shape(data, path)
         file = f"images/{hashlib.sha256(data).hexdigest()[:12]}.{extension}"
         self.files[file] = data
-        inches = self._text_inches * share if share else natural_inches
+        inches = self._text_inches * share if share else width / _PIXELS_PER_INCH
         return Image(files={extension: data}, file=file, alt=alt, inches=inches)
 
 

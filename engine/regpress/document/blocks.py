@@ -15,15 +15,17 @@ from regpress.document.listings import listing
 from regpress.document.macros import Macros, as_formulas
 from regpress.document.pandoc import pandoc_plugin
 from regpress.document.pipe_tables import pipe_table
-from regpress.document.unread import refuse_front_matter, unread_markup
+from regpress.document.unread import refuse_front_matter, refuse_half_closed_display, unread_markup
 from regpress.notices.faults import Fault, Faults, blame
 from regpress.notices.notice import Notice, Place
+from regpress.text.catalogue import word
 from regpress.text.markup import InlineReader, Parsed, Syntax, nested, parser, words
 from regpress.text.nodes import Code, Link, Math, Node, Nodes, Plain
 from regpress.text.placeholders import Formula, Placeholders, without_math
 
 _ATTRIBUTES = re.compile(r"\s*\{((?:\s*(?:#[\w:-]+|-|\.unnumbered|width=\d+%))+)\s*\}\s*$")
 _CAPTION_START = re.compile(r"(Table)?: ")
+_SIGN_AFTER_CURRENCY = re.compile(r"(\b[A-Z]{1,2}\$|[$€£¥₹])−(?=\d)")
 _CONTAINERS: dict[str, type[Node]] = {
     "bullet_list": nodes.BulletList,
     "list_item": nodes.Item,
@@ -123,23 +125,26 @@ class BodyReader(InlineReader):
         self._read_citations = read_citations
         self._macros = Macros()
         self._footnotes: dict[int, Syntax] = {}
+        self._warnings: list[Notice] = []
         self._is_in_link = False
         self._is_in_footnote = False
 
     def read(self, markdown: str, places: Sequence[Place | None]) -> tuple[Nodes, list[Notice]]:
         """The blocks, and warnings. `places` has the place of each line."""
         refuse_front_matter(markdown, places)
+        refuse_half_closed_display(markdown, places)
         source, places = without_math(as_formulas(markdown), places, self.placeholders, self._formula)
-        tokens = parser(typeset=True).use(footnote_plugin).use(pandoc_plugin).parse(source)
+        markdown_parser = parser(word("document.quotation_marks")).use(footnote_plugin).use(pandoc_plugin)
+        tokens = markdown_parser.parse(source)
         syntaxes = nested(tokens, places)
-        warnings = list(unread_markup(syntaxes, source))
+        self._warnings += unread_markup(syntaxes, source)
         body = []
         for syntax in syntaxes:
             if syntax.name == "footnote_block":
                 self._footnotes = {note.token.meta["id"]: note for note in syntax.children if note.name == "footnote"}
             elif syntax.name != "footnote":
                 body.append(syntax)
-        return self._blocks(body), warnings
+        return self._blocks(body), self._warnings
 
     def _formula(self, formula: Formula) -> Node:
         with blame(formula.place):
@@ -151,6 +156,8 @@ class BodyReader(InlineReader):
         return Math(tex, place=formula.place)
 
     def literal(self, shielded: str, place: Place | None) -> Nodes:
+        # `${{ loss | num }}` is printed with its sign first.
+        shielded = _SIGN_AFTER_CURRENCY.sub(r"−\1", shielded)
         if self._read_citations and not self._is_in_link:
             return self._read_citations(shielded, place)
         return super().literal(shielded, place)
@@ -174,7 +181,16 @@ class BodyReader(InlineReader):
         return children
 
     def _image(self, image: Syntax, width: float | None = None) -> nodes.Image | None:
-        alt = words(self.inlines(image.children)) or self.placeholders.restored(str(image.token.attrs.get("title", "")))
+        title = self.placeholders.restored(str(image.token.attrs.get("title", "")))
+        alt = title or words(self.inlines(image.children))
+        if not alt:
+            alt = word("document.image")
+            undescribed = Notice(
+                "image_without_text",
+                'this image has no text for readers who cannot see it; add some, as in ![](file.png "A map of Chile")',
+                at=image.place,
+            )
+            self._warnings.append(undescribed)
         with self._faults.catching(image.place):
             return self._images.load(str(image.token.attrs["src"]), alt, width)
         return None

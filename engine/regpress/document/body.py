@@ -4,14 +4,17 @@ import posixpath
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import jinja2
+from jinja2 import nodes
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 from markupsafe import Markup
 
-from regpress.document.body_source import prepared
+from regpress.document.body_source import explain_syntax_error, prepared
 from regpress.document.sandbox import Sandbox, as_words
 from regpress.formats.template_faults import blaming_templates
 from regpress.notices.faults import Fault, Faults
@@ -63,6 +66,21 @@ def _marking(places: list[Place]) -> type[Extension]:
     return Marking
 
 
+@lru_cache(maxsize=64)
+def _calls_only_in_key(source: str) -> set[int]:
+    """Their lines."""
+    if "params.solutions" not in source:
+        return set()
+    shows_solutions = nodes.Getattr(nodes.Name("params", "load"), "solutions", "load")
+    statements: list[nodes.Node] = []
+    for condition in Sandbox({}).parse(source).find_all(nodes.If):
+        if condition.test == shows_solutions:
+            statements += condition.body
+        elif condition.test == nodes.Not(shows_solutions):
+            statements += condition.else_
+    return {call.lineno for statement in statements for call in statement.find_all(nodes.Call)}
+
+
 class Body:
     def __init__(self, path: str, read: Callable[[str], bytes]) -> None:
         self._path = posixpath.normpath(path)
@@ -82,6 +100,19 @@ class Body:
     def mentions(self, name: str) -> bool:
         """Whether the name is in any file that has been run."""
         return any(name in text for text in self._files.values())
+
+    def is_only_in_key(self, place: Place | None) -> bool:
+        """Whether a line calls a function inside `{% if params.solutions %}`."""
+        return place is not None and place.line in _calls_only_in_key(self._files.get(place.file, ""))
+
+    @contextmanager
+    def _explaining_syntax_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except jinja2.TemplateSyntaxError as error:
+            if error.filename in self._files:
+                explain_syntax_error(self._files[error.filename], error.filename, error.lineno)
+            raise
 
     def run(self, names: Mapping[str, Any], faults: Faults) -> Markdown:
         """A value that cannot be printed is added to `faults`, and the body goes on."""
@@ -112,7 +143,7 @@ class Body:
         )
         pieces = []
         size = 0
-        with blaming_templates(self._files):
+        with blaming_templates(self._files), self._explaining_syntax_errors():
             for piece in sandbox.get_template(posixpath.basename(self._path)).generate():
                 pieces.append(piece)
                 size += len(piece)

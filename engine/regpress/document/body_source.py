@@ -13,6 +13,8 @@ _LINE_OF_ITS_OWN = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _PAIRED = re.compile(rf"{_RAW}|\{{\#\#.*?\#\#\}}|\{{%[-+]?\s*(?P<end>end)?(?P<name>if|for|call|macro)\b", re.DOTALL)
+_TAG_ON_ONE_LINE = re.compile(rf"{_RAW}|\{{\#\#.*?\#\#\}}|(?P<tag>\{{[{{%][^\n]*?[%}}]\}})", re.DOTALL)
+_STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 
 
 def _place(match: re.Match[str], file: str) -> Place:
@@ -51,6 +53,22 @@ def _check_closed(source: str, file: str) -> None:
             name=opened[-1]["name"],
             at=_place(opened[-1], file),
         )
+
+
+def explain_syntax_error(source: str, file: str, line: int) -> None:
+    """Raises a plainer fault if a quote or a bracket is left open in a tag, at or above the line of Jinja2's error."""
+    for match in _TAG_ON_ONE_LINE.finditer(source):
+        tag = match["tag"] or ""
+        place = _place(match, file)
+        if place.line > line:
+            return
+        outside_strings = _STRING.sub("", tag)
+        if re.search("[“”‘’]", outside_strings):
+            raise Fault("curly_quotes", '{tag} has curly quotes; type straight ones, as in "main"', tag=tag, at=place)
+        if re.search(r"""[(\[,=]\s*["']|["']\s*[)\],]""", outside_strings):
+            raise Fault("unclosed_quote", "a quotation mark is missing in {tag}; add it", tag=tag, at=place)
+        if place.line == line and outside_strings.count("(") > outside_strings.count(")"):
+            raise Fault("unclosed_bracket", "a closing bracket is missing in {tag}; add it", tag=tag, at=place)
 
 
 def prepared(source: str, file: str) -> str:

@@ -30,7 +30,7 @@ def _run(body: Body, results: Results, faults: Faults) -> tuple[Markdown, Direct
     """`total_points` may be read above the exercises, so a body that reads it is run again once they are added up."""
 
     def run(total_points: float) -> tuple[Markdown, Directives]:
-        directives = Directives(results, faults)
+        directives = Directives(results, faults, body)
         names = {**results.names(), **directives.functions(), "total_points": total_points}
         return body.run(names, faults), directives
 
@@ -74,6 +74,13 @@ def _with_references(document: Document, results: Results) -> Document:
     return replace(document, blocks=blocks, references=references)
 
 
+def _with_logo(document: Document, path: str, results: Results) -> Document:
+    from regpress.document.logo import logo
+
+    image, files = logo(path, results.read(path), for_latex="tex" in document.spec.formats)
+    return replace(document, logo=image, images={**document.images, **files})
+
+
 def compose(spec: DocumentSpec, heading: TitleBlock, results: Results) -> Document:
     """The finished document, or a fault with all of its mistakes."""
     faults = Faults()
@@ -83,6 +90,9 @@ def compose(spec: DocumentSpec, heading: TitleBlock, results: Results) -> Docume
             document = _with_every_exhibit(document, results, faults)
         else:
             document = _with_body(document, Body(spec.body, results.read), results, faults)
+    if logo_path := document.theme.logo:
+        with faults.catching(logo_path):
+            document = _with_logo(document, logo_path, results)
     if spec.bibliography:
         with faults.catching(spec.bibliography):
             document = _with_references(document, results)

@@ -16,7 +16,9 @@ def comparable(left: Any, right: Any) -> tuple[Any, Any]:
                 return datetime.fromisoformat(value).replace(tzinfo=None)
         return datetime.combine(value, time()) if type(value) is date else value
 
-    return (moment(left), moment(right)) if isinstance(left, date) or isinstance(right, date) else (left, right)
+    if isinstance(left, date) or isinstance(right, date):
+        return moment(left), moment(right)
+    return left, right
 
 
 def shifted(day: date, sign: int, other: Any) -> Any:

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from regpress.analyses.base import only_fit
 from regpress.data.describe import structure, summary
 from regpress.document import nodes
-from regpress.document.body import current_place
+from regpress.document.body import Body, current_place
 from regpress.document.equation import equation_of
 from regpress.document.exercises import checked_points, points_in_words, ruled_lines
 from regpress.document.filters import checked_digits
@@ -80,8 +80,9 @@ def _check_arguments(name: str, function: Callable[..., str], args: tuple[Any, .
 class Directives:
     """Each function makes a node, and leaves its placeholder in the Markdown."""
 
-    def __init__(self, results: Results, faults: Faults) -> None:
+    def __init__(self, results: Results, faults: Faults, body: Body | None = None) -> None:
         self.results = results
+        self.body = body
         self.placeholders = Placeholders()
         self.faults = faults
         self.hid_a_solution = False
@@ -92,7 +93,10 @@ class Directives:
         return self.results.params.get("solutions") is True
 
     def _put(self, node: Node) -> str:
-        return self.placeholders.put(replace(node, place=current_place()))
+        place = current_place()
+        if isinstance(node, nodes.Target) and self.body and self.body.is_only_in_key(place):
+            node = replace(node, in_solution=True)
+        return self.placeholders.put(replace(node, place=place))
 
     def table(self, name: str, numbered: bool = True) -> str:
         return self._put(nodes.TableExhibit(table=self.results.table(name), label=f"tab:{name}", numbered=numbered))

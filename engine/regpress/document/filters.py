@@ -10,11 +10,14 @@ import jinja2
 import numpy as np
 
 from regpress.document.names import described
-from regpress.expressions.scope import MONTHS
 from regpress.notices.faults import Fault
 from regpress.tables.base import DEFAULT_STARS
 from regpress.tables.numbers import Notation
 from regpress.tables.stars import Stars
+from regpress.text.catalogue import word
+from regpress.text.number_formats import MINUS, Format, decimal_mark, format_named, write_date
+
+_MOST_DIGITS = 15
 
 
 def _number(value: Any) -> float:
@@ -22,45 +25,69 @@ def _number(value: Any) -> float:
         return _number(value[0])
     if value is None or value != value:
         raise Fault("missing_value", "this value is missing or undefined; test it first with `is not none`")
-    if not isinstance(value, int | float):
-        cure = "pick one with [0], or summarise them with `| mean`" if isinstance(value, list) else "name a number"
+    if isinstance(value, list):
         raise Fault(
-            "number_needed",
-            "a number is needed, not {value}; {cure}",
-            value=described(value) if isinstance(value, str | list) else "this",
-            cure=cure,
+            "one_number_needed",
+            "a number is needed, not {value}; pick one with [0], or summarise them with `| mean`",
+            value=described(value),
         )
+    if not isinstance(value, int | float):
+        shown = described(value) if isinstance(value, str | date) else "this"
+        raise Fault("number_needed", "a number is needed, not {value}; name a number", value=shown)
     return float(value)
 
 
 def checked_digits(digits: Any) -> int:
-    if not isinstance(digits, int) or not 0 <= digits <= 15:
+    if not isinstance(digits, int) or not 0 <= digits <= _MOST_DIGITS:
         raise Fault(
             "invalid_digits",
-            "the number of digits must be a whole number from 0 to 15, not {digits}",
+            "the number of digits must be a whole number from 0 to {most}, not {digits}",
+            most=_MOST_DIGITS,
             digits=described(digits),
         )
     return digits
 
 
-def num(value: Any, digits: int = 2, thousands: str = "", decimal: str = ".") -> str:
-    return (
-        Notation(checked_digits(digits), thousands=thousands, decimal=decimal).write(_number(value)).replace("-", "−")
-    )
+def num(value: Any, digits: int = 2, thousands: str = "", decimal: str = "") -> str:
+    notation = Notation(checked_digits(digits), thousands=thousands, decimal=decimal or decimal_mark())
+    return notation.write(_number(value)).replace("-", MINUS)
 
 
 def signif(value: Any, digits: int = 3) -> str:
-    rounded = float(f"{_number(value):.{max(checked_digits(digits), 1)}g}")
-    return Notation(significant=digits).write(rounded).replace("-", "−")
+    significant = max(checked_digits(digits), 1)
+    rounded = float(f"{_number(value):.{significant}g}")
+    return Notation(significant=digits, decimal=decimal_mark()).write(rounded).replace("-", MINUS)
 
 
 def percent(value: Any, digits: int = 1) -> str:
-    return num(100 * _number(value), digits) + "%"
+    return word("numbers.percent", number=num(100 * _number(value), digits))
+
+
+def _in_format(form: Format, value: Any, digits: int | None) -> str:
+    return form.write(_number(value), None if digits is None else checked_digits(digits))
+
+
+def change(value: Any, digits: int = 1) -> str:
+    return _in_format(Format("change"), value, digits)
+
+
+def thousands(value: Any, digits: int | None = None) -> str:
+    return _in_format(Format("thousands"), value, digits)
+
+
+def currency(value: Any, symbol: str | int = "$", digits: int | None = None) -> str:
+    """`currency(0)` is short for `currency("$", 0)`."""
+    if isinstance(symbol, int):
+        return currency(value, "$", symbol)
+    form = format_named(str(symbol))
+    if form.kind != "currency":
+        raise Fault("not_a_currency", '{symbol:quoted} is no currency; give one such as "€" or "CHF"', symbol=symbol)
+    return _in_format(form, value, digits)
 
 
 def p_value(value: Any, digits: int = 3) -> str:
     """With its sign, as in `p {{ x | p_value }}`: "= 0.032" or "< 0.001"."""
-    written = Notation(checked_digits(digits)).p_value(_number(value))
+    written = Notation(checked_digits(digits), decimal=decimal_mark()).p_value(_number(value))
     return f"< {written[1:]}" if written.startswith("<") else f"= {written}"
 
 
@@ -71,7 +98,7 @@ def stars(value: Any, levels: Sequence[float] = DEFAULT_STARS) -> str:
 def long_date(value: Any, pattern: str = "") -> str:
     if not isinstance(value, date):
         raise Fault("date_needed", "a date is needed, not {value}", value=described(value))
-    return value.strftime(pattern) if pattern else f"{value.day} {MONTHS[value.month - 1]} {value.year}"
+    return write_date(value, pattern)
 
 
 def _present(values: Any) -> list[Any]:
@@ -81,11 +108,15 @@ def _present(values: Any) -> list[Any]:
 
 
 def _summary(compute: Callable[..., Any], least: int = 1) -> Callable[..., float | None]:
+    """A filter that gives None for fewer than `least` values."""
+
     def summarised(values: Any, *settings: Any) -> float | None:
         present = _present(values)
         if present:
             _number(present[0])
-        return float(compute(np.array(present, dtype=float), *settings)) if len(present) >= least else None
+        if len(present) < least:
+            return None
+        return float(compute(np.array(present, dtype=float), *settings))
 
     return summarised
 
@@ -104,6 +135,9 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "num": num,
     "signif": signif,
     "percent": percent,
+    "change": change,
+    "thousands": thousands,
+    "currency": currency,
     "p_value": p_value,
     "stars": stars,
     "date": long_date,

@@ -10,6 +10,7 @@ from regpress.expressions.scope import match_column
 from regpress.models.results.fit import Fit, term_key
 from regpress.notices.phrases import quoted, suggest
 
+_ITEMS_SHOWN = 8
 _BY_TERM = {
     "coef": "estimate",
     "se": "std_error",
@@ -31,7 +32,10 @@ class Names:
         value: Callable[[str], Any],
         find: Callable[[str], str | None] = lambda name: None,
     ) -> None:
-        self.path, self.names, self.value, self.find = path, names, cache(value), find
+        self.path = path
+        self.names = names
+        self.value = cache(value)
+        self.find = find
 
     @classmethod
     def of(cls, path: str, values: Mapping[str, Any]) -> "Names":
@@ -107,10 +111,17 @@ def model_names(path: str, fits: Sequence[Fit]) -> Names:
 
 def described(value: object) -> str:
     """A value as a message shows it."""
+    if value is None:
+        return "missing"
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
         return f"{value:.7g}"
+    if isinstance(value, int | date):
+        return str(value)
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(described, value[:8]))}{', ...' * (len(value) > 8)}]"
-    return "missing" if value is None else str(value) if isinstance(value, int | date) else quoted(value)
+        shown = [described(item) for item in value[:_ITEMS_SHOWN]]
+        if len(value) > _ITEMS_SHOWN:
+            shown.append("...")
+        return f"[{', '.join(shown)}]"
+    return quoted(value)

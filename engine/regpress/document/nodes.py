@@ -216,6 +216,8 @@ class Figure(Exhibit):
     kind = "figure"
     image: Image
     caption: Nodes = ()
+    # In a brief, the caption is the figure's heading.
+    caption_above: bool = False
 
     def parts(self) -> Nodes:
         return self.caption

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from string import ascii_uppercase
 
-from regpress.document.nodes import Appendix, Box, Exercise, Exhibit, Footnote, Heading, Item, Solution, Target
+from regpress.document.nodes import Appendix, Box, Exercise, Exhibit, Figure, Footnote, Heading, Item, Solution, Target
 from regpress.document.schema import DocumentSpec
 from regpress.text.catalogue import word
 from regpress.text.markup import words
@@ -49,9 +49,11 @@ class _Numbering:
     def _placed(self, exhibit: Exhibit, ancestors: Nodes) -> Exhibit:
         spec = self._spec
         is_inset = any(isinstance(ancestor, Box | Exercise | Solution | Item) for ancestor in ancestors)
-        numbered = exhibit.numbered and spec.numbered_exhibits
+        numbered = exhibit.numbered and spec.numbers_exhibits
         # The text cannot point to an exhibit that has no number, so that one stays in its place.
         floats = numbered and not is_inset and spec.layout != "handout" and spec.body is not None
+        if isinstance(exhibit, Figure):
+            exhibit = replace(exhibit, caption_above=spec.layout == "brief")
         return replace(exhibit, is_inset=is_inset, numbered=numbered, floats=floats)
 
     def _anchor(self, name: str, kind: str) -> str:
@@ -69,7 +71,7 @@ class _Numbering:
 
     def _heading(self, heading: Heading) -> Heading:
         level = max(heading.level - self._top_level + 1, 1)
-        is_numbered = self._spec.numbered_sections and heading.numbered and not heading.in_solution
+        is_numbered = self._spec.numbers_sections and heading.numbered and not heading.in_solution
         return replace(
             heading,
             level=level,

@@ -20,7 +20,8 @@ def _at(state: StateBlock, line: int, pattern: re.Pattern[str]) -> re.Match[str]
 
 def _markers(state: StateBlock, first: re.Match[str], start: int, end: int) -> list[re.Match[str]]:
     """The markers that may belong to one list: at the same indent, with the same punctuation."""
-    found, indent = [first], state.sCount[start]
+    found = [first]
+    indent = state.sCount[start]
     for line in range(start + 1, end):
         if state.isEmpty(line) or state.sCount[line] > indent:
             continue
@@ -34,10 +35,11 @@ def _markers(state: StateBlock, first: re.Match[str], start: int, end: int) -> l
 
 def _style(first: re.Match[str]) -> dict[str, object]:
     name = first["name"]
-    is_roman = name == "i" or (len(name) > 1 and name in _ROMAN)
-    start = _ROMAN.index(name) if is_roman else ord(name[0].lower()) - ord("a") + 1
-    numerals = "i" if is_roman else "A" if name.isupper() else "a"
-    return {"start": start, "numerals": numerals, "bracketed": first["close"] == ")"}
+    bracketed = first["close"] == ")"
+    if name == "i" or (len(name) > 1 and name in _ROMAN):
+        return {"start": _ROMAN.index(name), "numerals": "i", "bracketed": bracketed}
+    start = ord(name[0].lower()) - ord("a") + 1
+    return {"start": start, "numerals": "A" if name.isupper() else "a", "bracketed": bracketed}
 
 
 def _lettered_list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -49,7 +51,8 @@ def _lettered_list(state: StateBlock, start: int, end: int, silent: bool) -> boo
         # In running text, a line that happens to begin with "(a)" starts no list.
         return first["name"] in ("a", "A", "i") and (len(markers) > 1 or state.listIndent >= 0)
     # CommonMark's own rule does the work, on a text whose markers are numbers of the same width.
-    source, opening = state.src, len(state.tokens)
+    source = state.src
+    opening = len(state.tokens)
     ends = [0, *(marker.end() for marker in markers)]
     pieces = [source[after : marker.start()] + "1.".zfill(len(marker[0])) for after, marker in zip(ends, markers)]
     state.src = "".join(pieces) + source[ends[-1] :]
@@ -64,7 +67,9 @@ def _layout_command(state: StateBlock, start: int, end: int, silent: bool) -> bo
     command = _at(state, start, _LAYOUT)
     if command and not silent:
         token = state.push("space" if command["length"] else "page_break", "", 0)
-        token.map, token.meta, state.line = [start, start + 1], command.groupdict(), start + 1
+        token.map = [start, start + 1]
+        token.meta = command.groupdict()
+        state.line = start + 1
     return bool(command)
 
 

@@ -20,6 +20,7 @@ from regpress.notices import limits
 from regpress.notices.faults import Fault, blame
 from regpress.notices.phrases import listed, quoted, suggest
 from regpress.spec.params import WrittenNumber, shown
+from regpress.text.number_formats import MINUS
 
 _OPERATORS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<=", "in": "in", "notin": "not in"}
 
@@ -77,9 +78,10 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return all(map(holds, operators, sides, sides[1:]))
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        if operator in "+-":
-            is_date = isinstance(left, date)
-            return shifted(left, int(f"{operator}1"), right) if is_date else self.binop_table[operator](left, right)
+        if operator in ("+", "-") and isinstance(left, date):
+            return shifted(left, 1 if operator == "+" else -1, right)
+        if operator in ("+", "-"):
+            return self.binop_table[operator](left, right)
         if operator == "**":
             return float(left) ** right
         for count, items in ((left, right), (right, left)):
@@ -157,7 +159,7 @@ def as_words(value: Any) -> str:
         return shown(value)
     if isinstance(value, int | float):
         text = str(int(value)) if abs(value) < 1e15 and value % 1 == 0 else number_text(float(value), 7)
-        return "−" + text[1:] if value < 0 else text
+        return text.replace("-", MINUS, 1) if value < 0 else text
     if isinstance(value, Names):
         raise Fault(
             "not_one_value",

@@ -25,17 +25,25 @@ class DocumentSpec(Part):
     file_name: Filled | None = key(
         None, "The name of its files, without an extension; by default the spec's stem. A key's ends in -key."
     )
-    layout: Literal["report", "handout", "article"] = key("report", "The design.")
+    layout: Literal["report", "handout", "article", "brief"] = key("report", "The design.")
     paper: Literal["letter", "a4"] = key("letter", "The page size.")
     abstract: Prose = key(Text(), "An abstract under the title.")
     contents: bool | None = key(None, "A table of contents; by default, in a handout of four sections or more.")
-    numbered_sections: bool = key(True, "Number the sections.")
-    numbered_exhibits: bool = key(True, "Number the tables and figures.")
+    numbered_sections: bool | None = key(None, "Number the sections; by default, unless it is a `brief`.")
+    numbered_exhibits: bool | None = key(None, "Number the tables and figures; by default, unless it is a `brief`.")
     running_head: Prose | None = key(None, "The text at the top of each page; by default, the title.")
     bibliography: FilePath | None = key(None, "A BibTeX file, for citations such as [@key].")
     citation_style: Filled = key(Filled("chicago"), "`chicago` (author-date), `apa`, or a CSL file.")
     templates: Filled | None = key(None, "A folder of templates that override or extend the built-in ones.")
     language: Word = key(Word("en"), "The language's code, for hyphenation and screen readers.")
+
+    @property
+    def numbers_sections(self) -> bool:
+        return self.layout != "brief" if self.numbered_sections is None else self.numbered_sections
+
+    @property
+    def numbers_exhibits(self) -> bool:
+        return self.layout != "brief" if self.numbered_exhibits is None else self.numbered_exhibits
 
 
 class TitleBlock(Part):

@@ -6,11 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Place
 from regpress.text.markup import Syntax
+from regpress.text.placeholders import CODE
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n[\w-]+:")
+_DISPLAY = re.compile(rf"{CODE}|\\.|\$\$(?P<content>(?:\\.|[^\\])*?)(?:\$\$|\n[ \t]*\n|\Z)", re.DOTALL | re.MULTILINE)
+# A dollar sign that is escaped, inside \text, or before an amount closes nothing.
+_HARMLESS_DOLLAR = re.compile(r"\\(?:text\w*|mbox)\{(?:[^{}]|\{[^{}]*\})*\}|\\.|\$\d")
 # Each pattern as it stands in a text, with its cure.
 _IN_TEXT = {
     r"\\[A-Za-z]{2,}\{|</[a-z]+>|<br ?/?>": "use Markdown, math between dollar signs, or code between backticks",
+    r"\$\$": "a displayed formula has $$ at both ends, and no blank line inside",
     r"@ref\(": 'write {{ ref("name") }}',
     r"^:::": 'for a box, write {% call note("Title") %} ... {% endcall %}',
 }
@@ -21,6 +26,16 @@ def refuse_front_matter(markdown: str, places: Sequence[Place | None]) -> None:
         raise Fault(
             "yaml_header", "a body has no YAML header; move its `title`, `author` and `date` to the spec", at=places[0]
         )
+
+
+def refuse_half_closed_display(markdown: str, places: Sequence[Place | None]) -> None:
+    for display in _DISPLAY.finditer(markdown):
+        if "$" in _HARMLESS_DOLLAR.sub("", display["content"] or ""):
+            raise Fault(
+                "display_half_closed",
+                "this formula opens with $$ and closes with one $; close it with $$, or write \\$ for a dollar sign",
+                at=places[markdown.count("\n", 0, display.start())],
+            )
 
 
 def _is_r_code(syntax: Syntax) -> bool:

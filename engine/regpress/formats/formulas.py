@@ -9,6 +9,7 @@ from typing import NamedTuple
 from regpress.document.nodes import Equation
 from regpress.formats.addresses import data_address
 from regpress.notices.faults import Fault, Faults
+from regpress.text.catalogue import word
 from regpress.text.nodes import Math, Node, walk
 
 _GREEK_NAMES = "alpha beta gamma delta zeta eta theta kappa mu nu xi pi rho sigma tau upsilon chi psi omega"
@@ -44,15 +45,20 @@ def as_spans(tex: str) -> tuple[Span, ...] | None:
     while position < len(tex):
         if not (match := _SIMPLE.match(tex, position)) or (match[1] and not spans):
             return None
-        position, text = match.end(), (match[2] or match[3] or match[4]).replace("-", "−")
-        if text.startswith("\\") and not (text := _SYMBOLS.get(text[1:], "")):
-            return None
+        position = match.end()
+        script, group, single, atom = match.groups(default="")
+        text = (group or single or atom).replace("-", "−")
+        if text.startswith("\\"):
+            if text[1:] not in _SYMBOLS:
+                return None
+            text = _SYMBOLS[text[1:]]
         follows_a_value = bool(spans) and (spans[-1].text[-1].isalnum() or spans[-1].text == ")")
-        if not match[1] and text in "=<>≤≥+−×" and follows_a_value:
+        if not script and text in "=<>≤≥+−×" and follows_a_value:
             text = f"\u00a0{text}\u00a0"
-        text = ",\u2009" if text == "," else text
+        elif text == ",":
+            text = ",\u2009"
         for run in re.findall(r"[^\W\d]+|[\W\d]+", text):
-            spans.append(Span(run, run.isalpha() and run not in "ΣΔ", match[1] or ""))
+            spans.append(Span(run, italic=run.isalpha() and run not in "ΣΔ", script=script))
     return tuple(spans)
 
 
@@ -66,8 +72,17 @@ def normalised(tex: str) -> str:
     return tex
 
 
-@lru_cache(maxsize=4096)
+def _ems_after(start: str, svg: str) -> float:
+    found = re.search(rf"{start}(-?[\d.]+)em", svg)
+    return float(found[1]) if found else 0.0
+
+
 def drawn(tex: str, display: bool = False) -> Drawing:
+    return _drawn(tex, display, word("document.formula_locale"))
+
+
+@lru_cache(maxsize=4096)
+def _drawn(tex: str, display: bool, locale: str) -> Drawing:
     import mathra
 
     if len(tex) > _LONGEST:
@@ -81,7 +96,7 @@ def drawn(tex: str, display: bool = False) -> Drawing:
         stacked = re.sub(
             r"(_(?:\w|\{[^{}]*\}))'(?!['^])|'(_(?:\w|\{[^{}]*\}))(?!\^)", r"\1\2^{\\prime}", normalised(tex)
         )
-        result = mathra.render(stacked, display=display, strict=True)
+        result = mathra.render(stacked, locale, display=display, strict=True)
     except ValueError as error:
         reason = re.sub(r"^(line \d+, )?column \d+: ", "", str(error))
         raise Fault(
@@ -91,14 +106,16 @@ def drawn(tex: str, display: bool = False) -> Drawing:
             reason=reason,
         ) from None
     svg = result["svg"]
-    width, height, shift = (
-        float(found[1]) if (found := re.search(rf"{name}(-?[\d.]+)em", svg)) else 0.0
-        for name in (' width="', ' height="', "vertical-align: ")
-    )
     box = re.findall(r'viewBox="[^"]*"', svg)[0]
     shapes = re.sub(r"<(title|metadata|style|text)\b.*?</\1>|mathra-\w+-", "", svg.partition(">")[2], flags=re.DOTALL)
     image = f'<svg xmlns="http://www.w3.org/2000/svg" {box}>{shapes}'.replace("currentColor", "#000")
-    return Drawing(data_address(image.encode(), "svg"), width, height, -shift, result["speech"])
+    return Drawing(
+        address=data_address(image.encode(), "svg"),
+        width=_ems_after(' width="', svg),
+        height=_ems_after(' height="', svg),
+        depth=-_ems_after("vertical-align: ", svg),
+        speech=result["speech"],
+    )
 
 
 def check_formulas(nodes: Iterable[Node]) -> None:

@@ -19,6 +19,8 @@ class FittedTable(nodes.TableExhibit):
     """A table with the pieces in which it is set: one, unless it had to be split by columns."""
 
     pieces: tuple[Piece, ...] = field(hash=False)
+    # Whether its digits are as wide as `measure.py` takes them to be.
+    in_usual_font: bool
 
 
 def text_block(document: Document) -> Page:
@@ -26,10 +28,12 @@ def text_block(document: Document) -> Page:
     return Page(width * 72 / POINTS, height * 72 / POINTS)
 
 
-def _with_pieces(blocks: Nodes, pieces_of: Callable[[nodes.TableExhibit], list[Piece]]) -> Nodes:
+def _with_pieces(
+    blocks: Nodes, pieces_of: Callable[[nodes.TableExhibit], list[Piece]], *, in_usual_font: bool
+) -> Nodes:
     def change(node: Node) -> Node:
         if isinstance(node, nodes.TableExhibit):
-            return FittedTable(**vars(node), pieces=tuple(pieces_of(node)))
+            return FittedTable(**vars(node), pieces=tuple(pieces_of(node)), in_usual_font=in_usual_font)
         return node
 
     return rewritten(blocks, change)
@@ -38,12 +42,16 @@ def _with_pieces(blocks: Nodes, pieces_of: Callable[[nodes.TableExhibit], list[P
 def on_pages(blocks: Nodes, page: Page) -> Nodes:
     """The blocks, with each table replaced by a `FittedTable`."""
     narrower = replace(page, width=page.width - _INSET)
-    return _with_pieces(blocks, lambda exhibit: fitted(exhibit.table, narrower if exhibit.is_inset else page))
+
+    def pieces_of(exhibit: nodes.TableExhibit) -> list[Piece]:
+        return fitted(exhibit.table, narrower if exhibit.is_inset else page)
+
+    return _with_pieces(blocks, pieces_of, in_usual_font=page.digits == 1)
 
 
 def on_screen(blocks: Nodes) -> Nodes:
     """The same for a medium that has no page edge."""
-    return _with_pieces(blocks, lambda exhibit: [unfitted(exhibit.table)])
+    return _with_pieces(blocks, lambda exhibit: [unfitted(exhibit.table)], in_usual_font=False)
 
 
 def flow(block: Node) -> str:

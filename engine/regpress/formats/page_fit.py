@@ -26,6 +26,8 @@ class Page:
     letters: float = 1.03
     # LaTeX's decimal columns are a whole number of digits wide on either side.
     in_digits: bool = False
+    # How much wider the page's numbers are than in Times.
+    digits: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def _in_digits(whole: float, fraction: float) -> tuple[float, float]:
     return digits[0] / 2, 0.28 + digits[1] / 2
 
 
-def measured(table: Table, letters: float = 1.0, in_digits: bool = False) -> list[Column]:
+def measured(table: Table, letters: float = 1.0, in_digits: bool = False, digits: float = 1.0) -> list[Column]:
     found: list[dict[str, float]] = [{} for _ in range(table.width)]
 
     def note(index: int, **widths: float) -> None:
@@ -57,6 +59,7 @@ def measured(table: Table, letters: float = 1.0, in_digits: bool = False) -> lis
             word, whole = (letters * width + cell.indented for width in extent(cell.text))
             if cell.align == "decimal":
                 halves = number_halves(table, cell)
+                halves = (halves[0] * digits, halves[1] * digits)
                 note(index, **dict(zip(("whole", "fraction"), _in_digits(*halves) if in_digits else halves)))
             elif cell.number:
                 note(
@@ -179,7 +182,7 @@ def _split(table: Table, columns: list[Column], page: Page, settings: list[tuple
 
 def fitted(table: Table, page: Page) -> list[Piece]:
     columns, sizes = (
-        measured(table, page.letters, page.in_digits),
+        measured(table, page.letters, page.in_digits, page.digits),
         (table.font_size,) if table.font_size else page.sizes,
     )
     turns = (False, True) if table.landscape is None else (table.landscape,)

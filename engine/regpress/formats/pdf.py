@@ -1,4 +1,4 @@
-"""HTML to PDF by WeasyPrint, which may read nothing but what the page embeds."""
+"""HTML to a tagged PDF by WeasyPrint, which may read nothing but what the page embeds."""
 
 import contextlib
 import gc
@@ -6,17 +6,20 @@ import io
 import logging
 import re
 import sys
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from regpress.formats.floats import Flow
+from regpress.formats.pdf_tags import correct_tags
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 
-_FONT = re.compile(r"font:(STIXGeneral\w*|DejaVuSansMono[\w-]*)")
+# The fonts that come with matplotlib, which print.css names as `font:NAME`.
+_FONT = re.compile(r"font:(STIXGeneral\w*|DejaVuSans[\w-]*)")
 _ADDRESS = re.compile(r"data:[^'\"\s]+")
 _PANGO = {
     "darwin": "brew install pango",
@@ -58,17 +61,18 @@ def load_weasyprint() -> Any:
     return weasyprint
 
 
-def _fetcher(weasyprint: Any) -> Any:
+def _parsed(html: str) -> Any:
+    weasyprint = load_weasyprint()
     matplotlib = find_spec("matplotlib")
     fonts = Path(str(matplotlib and matplotlib.origin)).parent / "mpl-data" / "fonts" / "ttf"
 
-    class Embedded(weasyprint.URLFetcher):
+    class Embedded(weasyprint.URLFetcher):  # type: ignore[name-defined]
         def fetch(self, url: str, headers: Any = None) -> Any:
             if font := _FONT.fullmatch(url):
                 return weasyprint.urls.URLFetcherResponse(url, (fonts / f"{font[1]}.ttf").read_bytes())
             return super().fetch(url, headers)
 
-    return Embedded(allowed_protocols=["data"])
+    return weasyprint.HTML(string=html, url_fetcher=Embedded(allowed_protocols=["data"]))
 
 
 class _Log(logging.Handler):
@@ -80,63 +84,92 @@ class _Log(logging.Handler):
         self.records.append(record)
 
 
-def _laid_out(weasyprint: Any, html: str) -> Any:
+@contextlib.contextmanager
+def _laying_out() -> Iterator[list[logging.LogRecord]]:
+    """Gives what WeasyPrint logs meanwhile, and turns its errors into faults."""
+    log = _Log()
+    logger = logging.getLogger("weasyprint")
+    logger.addHandler(log)
+    logger.propagate = False
+    # Layout makes millions of boxes and frees none, so collecting garbage meanwhile only costs time.
+    gc.disable()
+    try:
+        yield log.records
+    except (TypeError, AssertionError, AttributeError, ValueError, IndexError, NotImplementedError) as error:
+        # Valid CSS, such as `content` on a list's marker, can reach a case that WeasyPrint does not handle.
+        raise Fault(
+            "layout_failed",
+            "WeasyPrint could not lay out the page ({error}); take out your own styles one at a time to find the "
+            "cause, or leave pdf out of `formats` and compile the .tex",
+            error=repr(error),
+        ) from None
+    finally:
+        gc.enable()
+        logger.removeHandler(log)
+
+
+def _settings() -> dict[str, Any]:
     from weasyprint.text.fonts import FontConfiguration
 
-    shared = {"font_config": FontConfiguration(), "cache": {}}
-    page = weasyprint.HTML(string=html, url_fetcher=_fetcher(weasyprint))
+    return {"font_config": FontConfiguration(), "cache": {}}
+
+
+def _pages(html: str) -> Any:
+    """The laid-out document, with its floats moved if that takes no more pages."""
+    settings = _settings()
+    page = _parsed(html)
     flow = Flow(page.etree_element)
-    first = page.render(**shared)
-    order = flow.better_order(first.pages)
+    as_written = page.render(**settings)
+    order = flow.better_order(as_written.pages)
     if order is None:
-        return first
-    page = weasyprint.HTML(string=html, url_fetcher=_fetcher(weasyprint))
+        return as_written
+    page = _parsed(html)
     Flow(page.etree_element).rearrange(order)
-    second = page.render(**shared)
-    return second if len(second.pages) <= len(first.pages) else first
+    reordered = page.render(**settings)
+    return reordered if len(reordered.pages) <= len(as_written.pages) else as_written
+
+
+def _warnings_from(records: list[logging.LogRecord]) -> list[Notice]:
+    lacking: dict[str, None] = {}
+    for record in records:
+        message = record.getMessage()
+        # An image in a user's own template may lack `alt`, which spoils the tags but not the page.
+        if record.levelno >= logging.ERROR and "alt description" not in message:
+            raise Fault(
+                "pdf_failed",
+                "the PDF could not be made: {reason}; a template or link may use only what the page holds",
+                reason=_ADDRESS.sub("data:...", message)[:200],
+            )
+        if ".notdef" in message:
+            lacking |= dict.fromkeys(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", message))
+    if not lacking:
+        return []
+    boxes = Notice(
+        "font_missing",
+        "no installed font has {characters}, so the PDF shows boxes; install one, such as Noto",
+        characters=listed(list(lacking)),
+    )
+    return [boxes]
 
 
 def print_pdf(html: str) -> Printed:
-    if (weasyprint := load_weasyprint()) is None:
+    if load_weasyprint() is None:
         absence = Notice(
             "pango_missing",
             "the PDF was not made, because Pango is not installed; to install it: {command}",
             command=_pango_command(),
         )
         return Printed(None, [absence])
-    logger = logging.getLogger("weasyprint")
-    logger.addHandler(log := _Log())
-    logger.propagate = False
-    # Layout makes millions of boxes and frees none, so collecting garbage meanwhile only costs time.
-    gc.disable()
-    try:
-        data = _laid_out(weasyprint, html).write_pdf()
-    except (TypeError, AssertionError, AttributeError, ValueError, IndexError, NotImplementedError) as error:
-        # Valid CSS, such as `content` on a list's marker, can reach a case that WeasyPrint does not handle.
-        raise Fault(
-            "layout_failed",
-            "WeasyPrint could not lay out the page ({error}); "
-            "take out your own styles one at a time to find the cause, or leave pdf out of `formats` and compile the "
-            ".tex",
-            error=repr(error),
-        ) from None
-    finally:
-        gc.enable()
-        logger.removeHandler(log)
-    if errors := [
-        _ADDRESS.sub("data:...", record.getMessage())[:200] for record in log.records if record.levelno >= logging.ERROR
-    ]:
-        raise Fault(
-            "pdf_failed",
-            "the PDF could not be made: {errors}; a template or link may use only what the page holds",
-            errors=errors[0],
-        )
-    said = " ".join(record.getMessage() for record in log.records if ".notdef" in record.getMessage())
-    if lacking := list(dict.fromkeys(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", said))):
-        boxes = Notice(
-            "font_missing",
-            "no installed font has {characters}, so the PDF shows boxes; install one, such as Noto",
-            characters=listed(lacking),
-        )
-        return Printed(data, [boxes])
-    return Printed(data, [])
+    with _laying_out() as records:
+        data = _pages(html).write_pdf(pdf_variant="pdf/ua-1", finisher=correct_tags)
+    return Printed(data, _warnings_from(records))
+
+
+@lru_cache(maxsize=8)
+def widths_by_id(html: str) -> dict[str, float]:
+    """The printed width of each element that has an id, in CSS pixels. There are none where Pango is missing."""
+    if load_weasyprint() is None:
+        return {}
+    with _laying_out():
+        pages = _parsed(html).render(**_settings()).pages
+    return {name: right - left for page in pages for name, (left, _, right, _) in page.anchors.items()}

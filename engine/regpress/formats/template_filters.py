@@ -9,7 +9,9 @@ from markupsafe import Markup
 from regpress.document.nodes import Citation, Footnote, Reference
 from regpress.formats import formulas, latex_text
 from regpress.formats.addresses import image_address
+from regpress.formats.html_tables import TableLayout, with_hyphens_as_minus
 from regpress.formats.layout import flow
+from regpress.formats.mathml import as_mathml
 from regpress.formats.measure import extent
 from regpress.tables.table import placed
 from regpress.text.inline import Text
@@ -58,6 +60,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "minus": lambda number: number.replace("-", "−"),
     "address": image_address,
     "flow": flow,
+    "hyphens_as_minus": with_hyphens_as_minus,
+    "table_layout": TableLayout,
+    "mathml": as_mathml,
     "spans": formulas.as_spans,
     "drawn": formulas.drawn,
     "tex_math": lambda tex: Markup(latex_text.math(tex)),

@@ -14,10 +14,12 @@ from markupsafe import Markup
 
 from regpress.document.schema import Overrides
 from regpress.formats import latex_text
+from regpress.formats.look import Look
 from regpress.formats.template_faults import blaming_templates
 from regpress.formats.template_filters import FILTERS
 from regpress.formats.variables import about
 from regpress.paths import TEMPLATES
+from regpress.spec.theme import Theme
 from regpress.text import catalogue
 from regpress.text.inline import Text
 from regpress.text.markup import inline
@@ -134,6 +136,7 @@ class Templates:
     """The built-in templates, under a user's own."""
 
     overrides: Overrides = field(default_factory=dict)
+    theme: Theme = field(default_factory=Theme.model_construct)
     # What HTML is rendered for: screen or print.
     html_medium: str = "screen"
 
@@ -145,4 +148,4 @@ class Templates:
         medium = media.get(PurePosixPath(template).suffix, "text")
         environment = _environment(medium, tuple(sorted(self.overrides.items())))
         with blaming_templates({path for path, _ in self.overrides.values()}):
-            return environment.get_template(template).render(values)
+            return environment.get_template(template).render({"look": Look.of(self.theme), **values})

@@ -6,6 +6,7 @@ from regpress.document import nodes
 from regpress.document.document import Document
 from regpress.formats.addresses import image_address
 from regpress.formats.layout import flow
+from regpress.formats.look import Look
 from regpress.spec.params import entry_columns, parameters_only
 from regpress.text.nodes import Node, Nodes, walk
 
@@ -27,6 +28,8 @@ def document_variables(document: Document, body: Nodes) -> dict[str, Any]:
         "kinds": {node.kind for node in walk(body)},
         "params": parameters_only(document.params),
         "entry": entry_columns(document.params),
+        "look": Look.of(document.theme),
+        "logo": document.logo,
         "is_key": document.is_key,
         "total_points": document.total_points,
     }

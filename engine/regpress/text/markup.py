@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from regpress.notices.notice import Place
+from regpress.text.catalogue import word
 from regpress.text.inline import Text, unshield
 from regpress.text.nodes import Code, Emphasis, Leaf, LineBreak, Link, Math, Node, Nodes, Plain, Strong, Struck
 from regpress.text.placeholders import Formula, Placeholders, without_math
@@ -104,19 +105,21 @@ class InlineReader:
         return (Plain(unshield(shielded)),)
 
 
-def parser(*, typeset: bool) -> Any:
-    """CommonMark without raw HTML, which only one format could show. `typeset` curls quotes."""
+def parser(quotation_marks: str | None) -> Any:
+    """CommonMark without raw HTML, which only one format could show. With no marks, quotes stay straight."""
     from markdown_it import MarkdownIt
 
-    markdown = MarkdownIt("commonmark", {"html": False, "typographer": typeset})
+    markdown = MarkdownIt("commonmark", {"html": False})
+    if quotation_marks:
+        markdown.options.update(typographer=True, quotes=quotation_marks.split("|"))
     # Addresses may hold literal text from parameters, so they are checked once that is restored.
     markdown.normalizeLink = unshield  # type: ignore[method-assign,assignment]
     return markdown.enable(["table", "strikethrough", "smartquotes"])
 
 
 @cache
-def _inline_parser(*, typeset: bool) -> Any:
-    return parser(typeset=typeset).disable("image")
+def _inline_parser(quotation_marks: str | None) -> Any:
+    return parser(quotation_marks).disable("image")
 
 
 def _inline_math(formula: Formula) -> Node:
@@ -133,7 +136,8 @@ def inline(text: Text, typeset: bool = True) -> Nodes:
     source, _ = without_math(text.source, [text.place], reader.placeholders, _inline_math)
     if not _MARKED.search(source):
         return reader.text(source, text.place)
-    tokens = _inline_parser(typeset=typeset).parseInline(source)
+    quotation_marks = word("document.quotation_marks") if typeset else None
+    tokens = _inline_parser(quotation_marks).parseInline(source)
     return reader.inlines(nested(tokens, [text.place]))
 
 

@@ -1,0 +1,38 @@
+"""Finds the keys under `labels` that label nothing because they are misspelt."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import nearest
+
+
+def _loosely(name: str) -> str:
+    return name.replace(" ", "").replace("`", "")
+
+
+def misspelt_labels(labels: Iterable[str], known: Iterable[str]) -> Iterator[Notice]:
+    """`known` has every column, term and model of a build.
+
+    A key that is like none of them is let be, since one list of labels often serves several specs. So is one that
+    differs only in its digits, as `x3` does from `x2`, or that goes on from a name, as a factor's level does.
+    """
+    keys = list(labels)
+    names = {_loosely(name): name for name in known}
+    labelled = set(map(_loosely, keys))
+    unlabelled = [name for loose, name in names.items() if loose not in labelled]
+    for key in keys:
+        if _loosely(key) in names:
+            continue
+        meant = nearest(key, unlabelled)
+        if not meant or re.sub(r"\d", "", key) == re.sub(r"\d", "", meant):
+            continue
+        if key.startswith(meant) and len(key) > len(meant) + 1:
+            continue
+        yield Notice(
+            "misspelt_label",
+            "nothing is named {key:quoted}, so its label is not used; did you mean {meant:quoted}?",
+            key=key,
+            meant=meant,
+            at=key,
+        )

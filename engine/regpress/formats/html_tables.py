@@ -1,0 +1,72 @@
+"""What `table.html` needs to line up a table's numbers, and to tie each cell to its headers."""
+
+import re
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from regpress.tables.table import Cell, Table, placed
+
+# table.css draws a hyphen a quarter of an em longer, which is the width of this space.
+_HYPHEN_AS_MINUS = "-\u2005"
+
+
+class Padding(NamedTuple):
+    """Characters that take up room, unseen, around a number."""
+
+    before: str
+    after: str
+    stars: str
+
+
+def _characters(table: Table, cell: Cell) -> list[Counter[str]]:
+    """Those before the decimal mark, those from it on, and the stars. All digits are equally wide."""
+    whole, fraction = table.halves(cell)
+    if cell.beside:
+        fraction += f"\u00a0{cell.beside}"
+    return [Counter(re.sub(r"\d", "0", text).replace("−", "-")) for text in (whole, fraction, cell.stars)]
+
+
+class TableLayout:
+    """No browser aligns a column on a character, and a number in two boxes is no longer one word.
+
+    So each number is padded with the characters that it lacks and another in its column has. They are then equally
+    wide on either side of the mark, in any font.
+    """
+
+    def __init__(self, table: Table, anchor: str, *, is_print: bool) -> None:
+        self._table = table
+        self._anchor = anchor
+        self._minus = "−" if is_print else _HYPHEN_AS_MINUS
+        self._widest: dict[int, list[Counter[str]]] = defaultdict(lambda: [Counter(), Counter(), Counter()])
+        for row in table.rows():
+            for column, cell in placed(row):
+                if cell.align == "decimal":
+                    for widest, characters in zip(self._widest[column], _characters(table, cell)):
+                        widest |= characters
+        self._column_headers: dict[int, list[str]] = defaultdict(list)
+        for number, row in enumerate(table.head):
+            for start, cell in placed(row):
+                for column in range(start, start + cell.span) if cell else ():
+                    self._column_headers[column].append(self.column_header(number, start))
+
+    def padding(self, column: int, cell: Cell) -> Padding:
+        pairs = zip(self._widest[column], _characters(self._table, cell))
+        return Padding(*("".join((widest - own).elements()).replace("-", self._minus) for widest, own in pairs))
+
+    def column_header(self, row: int, column: int) -> str:
+        """The id of a cell in the table's head."""
+        return f"{self._anchor}--c{row}-{column}"
+
+    def row_header(self, block: int) -> str:
+        """The id of a block's label, or of its title."""
+        return f"{self._anchor}--r{block}"
+
+    def headers(self, column: int, *row_headers: str) -> str:
+        return " ".join(filter(None, [*row_headers, *self._column_headers[column]]))
+
+
+def with_hyphens_as_minus(number: str) -> Markup:
+    """A spreadsheet reads only a hyphen as a minus sign, and a reader who searches the page types one."""
+    return Markup('<span class="minus">-</span>').join(re.split("[-−]", number))
