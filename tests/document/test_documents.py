@@ -310,7 +310,7 @@ EXERCISE = """
 def test_a_student_folder_holds_nothing_of_a_solution(project):
     project.build(SHEET, body=EXERCISE)
     student = project.snapshot(project.out / "student")
-    assert sorted(student) == ["data/own.csv", "manifest.json", "models/shown.json", "spec.html", "spec.tex"]
+    assert sorted(student) == ["data/own.csv", "manifest.json", "spec.html", "spec.tex"]
     assert not any(word in content for content in student.values() for word in (b"answer", b"secret", b"panel.csv"))
     assert "The answer is" in seen(project, "key/spec.html") and "answerSlope" in project.text("key/numbers.tex")
     assert "sets solutions" in project.refuse(params={"solutions": "true"})

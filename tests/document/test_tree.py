@@ -1,12 +1,15 @@
 """What a body's functions put in the document, read from its HTML."""
 
 from dataclasses import FrozenInstanceError
+from typing import get_args
 
 import pytest
 from bs4 import BeautifulSoup
 
 from regpress.document.headlines import headline
 from regpress.document.label_check import misspelt_labels
+from regpress.document.schema import FormatName
+from regpress.formats.registry import FORMATS
 from regpress.text.inline import Text
 from regpress.text.markup import inline, words
 from regpress.text.nodes import Emphasis, Math, Plain, rewritten
@@ -21,6 +24,10 @@ def parsed(project, name="spec.html"):
 
 def seen(project, name="spec.html"):
     return squeezed(parsed(project, name).body.get_text())
+
+
+def test_every_format_has_a_writer():
+    assert set(get_args(FormatName)) == set(FORMATS)
 
 
 def test_a_tree_is_rewritten_and_never_changed():

@@ -129,5 +129,3 @@ def test_a_fragment_compiles_with_the_packages_that_it_lists(project, keys):
     )
     assert "Num. obs." in in_plain_article(project, "t")
     assert ("\\begin{table}" in project.text("tables/t.tex")) == ("float" not in keys)
-
-

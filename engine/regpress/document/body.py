@@ -16,7 +16,7 @@ from markupsafe import Markup
 
 from regpress.document.body_source import explain_syntax_error, prepared
 from regpress.document.sandbox import Sandbox, as_words
-from regpress.formats.template_faults import blaming_templates
+from regpress.document.template_faults import blaming_templates
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Place
 from regpress.text.decoding import decode

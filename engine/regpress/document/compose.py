@@ -8,10 +8,11 @@ from regpress.document.cross_references import PREFIXES, with_references_resolve
 from regpress.document.directives import Directives
 from regpress.document.document import TEXT_BLOCKS, Document
 from regpress.document.exercises import points_in_words
+from regpress.document.logo import logo
 from regpress.document.numbering import numbered
 from regpress.document.results import Results
 from regpress.document.schema import DocumentSpec, TitleBlock
-from regpress.formats.formulas import check_formulas
+from regpress.document.formulas import check_formulas
 from regpress.notices.faults import Faults
 from regpress.text.catalogue import word
 
@@ -74,13 +75,6 @@ def _with_references(document: Document, results: Results) -> Document:
     return replace(document, blocks=blocks, references=references)
 
 
-def _with_logo(document: Document, path: str, results: Results) -> Document:
-    from regpress.document.logo import logo
-
-    image, files = logo(path, results.read(path), for_latex="tex" in document.spec.formats)
-    return replace(document, logo=image, images={**document.images, **files})
-
-
 def compose(spec: DocumentSpec, heading: TitleBlock, results: Results) -> Document:
     """The finished document, or a fault with all of its mistakes."""
     faults = Faults()
@@ -92,7 +86,7 @@ def compose(spec: DocumentSpec, heading: TitleBlock, results: Results) -> Docume
             document = _with_body(document, Body(spec.body, results.read), results, faults)
     if logo_path := document.theme.logo:
         with faults.catching(logo_path):
-            document = _with_logo(document, logo_path, results)
+            document = replace(document, logo=logo(logo_path, results.read(logo_path)))
     if spec.bibliography:
         with faults.catching(spec.bibliography):
             document = _with_references(document, results)

@@ -68,13 +68,3 @@ class Document:
                 key = "document.headline_with_change" if node.change else "document.headline"
                 lines.append(word(key, label=words(node.children), value=node.value, change=node.change))
         return lines
-
-    def html(self, templates, params, for_print=False):  # type: ignore[no-untyped-def]
-        from regpress.formats.registry import FORMATS
-
-        return FORMATS["pdf" if for_print else "html"].write(self, templates, print).decode()
-
-    def latex(self, templates, params, warn):  # type: ignore[no-untyped-def]
-        from regpress.formats.latex import write
-
-        return write(self, templates, warn).decode()

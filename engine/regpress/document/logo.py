@@ -5,8 +5,6 @@ from xml.etree import ElementTree
 
 from regpress.document.attachments import raster_shape
 from regpress.document.nodes import Image
-from regpress.formats.addresses import data_address
-from regpress.formats.pdf import print_pdf
 from regpress.notices.faults import Fault
 from regpress.text.catalogue import word
 
@@ -15,7 +13,7 @@ _HEIGHT = 0.45
 _WIDEST = 2.2
 
 
-def _svg_shape(data: bytes, path: str) -> float:
+def svg_shape(data: bytes, path: str) -> float:
     """The width over the height."""
     try:
         root = ElementTree.fromstring(data)
@@ -28,26 +26,14 @@ def _svg_shape(data: bytes, path: str) -> float:
         ) from None
 
 
-def _svg_as_pdf(data: bytes, inches: float, shape: float) -> bytes:
-    """LaTeX cannot include SVG."""
-    height = inches / shape
-    printed = print_pdf(
-        f'<html lang="en"><style>@page {{ size: {inches:.4f}in {height:.4f}in; margin: 0 }}</style>'
-        f'<img alt="logo" style="position: fixed; top: 0; left: 0; width: 100%" src="{data_address(data, "svg")}">'
-    )
-    if printed.data is None:
-        raise Fault("logo_needs_pango", "without Pango, the .tex cannot show a logo in SVG; save the logo as a PNG")
-    return printed.data
-
-
-def logo(path: str, data: bytes, *, for_latex: bool) -> tuple[Image, dict[str, bytes]]:
-    """The image, and the file that the .tex includes."""
-    alt = word("document.logo")
+def logo(path: str, data: bytes) -> Image:
     if path.lower().endswith(".svg"):
-        shape = _svg_shape(data, path)
-        image = Image(files={"svg": data}, file="images/logo.pdf", alt=alt, inches=min(_HEIGHT * shape, _WIDEST))
-        return image, {image.file: _svg_as_pdf(data, image.inches, shape)} if for_latex else {}
-    extension, width, height = raster_shape(data, path)
-    inches = min(_HEIGHT * width / height, _WIDEST)
-    image = Image(files={extension: data}, file=f"images/logo.{extension}", alt=alt, inches=inches)
-    return image, {image.file: data}
+        extension = "svg"
+        # LaTeX cannot include SVG.
+        file = "images/logo.pdf"
+        shape = svg_shape(data, path)
+    else:
+        extension, width, height = raster_shape(data, path)
+        file = f"images/logo.{extension}"
+        shape = width / height
+    return Image(files={extension: data}, file=file, alt=word("document.logo"), inches=min(_HEIGHT * shape, _WIDEST))

@@ -1,18 +1,15 @@
 """The `document` key."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from regpress.formats.registry import FORMATS
 from regpress.spec.parts import FilePath, Filled, Many, Part, Prose, Word, key
 from regpress.text.inline import Text
 
 # A user's templates by file name: the path to show in a message, and the source.
 Overrides = dict[str, tuple[str, str]]
 
-if TYPE_CHECKING:
-    FormatName = str
-else:
-    FormatName = Literal[*FORMATS]
+# Each has its writer in formats/registry.py.
+FormatName = Literal["html", "pdf", "tex"]
 
 
 class DocumentSpec(Part):

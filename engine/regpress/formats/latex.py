@@ -2,7 +2,12 @@
 
 from dataclasses import replace
 
+from regpress.document.addresses import image_address
 from regpress.document.document import Document
+from regpress.document.logo import svg_shape
+from regpress.document.nodes import Image
+from regpress.formats.pdf import print_pdf
+from regpress.notices.faults import Fault
 from regpress.formats.latex_text import unset_characters
 from regpress.formats.layout import on_pages, text_block
 from regpress.formats.templates import Templates
@@ -21,3 +26,23 @@ def write(document: Document, templates: Templates, warn: Warn) -> bytes:
     if warning := unset_characters(latex):
         warn(warning)
     return latex.encode()
+
+
+def _svg_as_pdf(image: Image) -> bytes:
+    height = image.inches / svg_shape(image.files["svg"], image.file)
+    printed = print_pdf(
+        f'<html lang="en"><style>@page {{ size: {image.inches:.4f}in {height:.4f}in; margin: 0 }}</style>'
+        f'<img alt="logo" style="position: fixed; top: 0; left: 0; width: 100%" src="{image_address(image)}">'
+    )
+    if printed.data is None:
+        raise Fault("logo_needs_pango", "without Pango, the .tex cannot show a logo in SVG; save the logo as a PNG")
+    return printed.data
+
+
+def linked_files(document: Document) -> dict[str, bytes]:
+    """The author's images and the logo. Drawn figures are published as plots."""
+    files = dict(document.images)
+    if logo := document.logo:
+        (data,) = logo.files.values()
+        files[logo.file] = _svg_as_pdf(logo) if "svg" in logo.files else data
+    return files

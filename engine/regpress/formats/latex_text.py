@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from regpress.formats.formulas import normalised
+from regpress.document.formulas import normalised
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 

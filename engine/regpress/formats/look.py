@@ -7,8 +7,8 @@ from regpress.spec.theme import GENERIC_FONTS, Theme
 from regpress.text.inline import Text
 
 _SANS_SERIF = re.compile(r"sans|arial|helvet|calibri|aptos|segoe|verdana|tahoma|lato|roboto|^inter$|gothic", re.I)
-# WCAG 2 asks for a contrast of 4.5 between text and its background, whose luminance here is 1.
-_LIGHTEST_TEXT = 1.05 / 4.5 - 0.05
+# WCAG 2 asks for a contrast of 4.5 between text and its background, whose luminance is 0.9 at the darkest.
+_LIGHTEST_TEXT = (0.9 + 0.05) / 4.5 - 0.05
 
 
 def _luminance(channels: list[int]) -> float:
@@ -19,7 +19,7 @@ def _luminance(channels: list[int]) -> float:
 
 
 def readable(color: str) -> str:
-    """The colour `#rrggbb`, darkened if text in it could not be read on white."""
+    """The colour `#rrggbb`, darkened if text in it could not be read on the page or in a box."""
     channels = list(bytes.fromhex(color.removeprefix("#")))
     while _luminance(channels) > _LIGHTEST_TEXT:
         channels = [int(channel * 0.97) for channel in channels]

@@ -9,7 +9,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from regpress.formats.formulas import normalised
+from regpress.document.formulas import normalised
 
 Tree = dict[str, Any]
 

@@ -1,4 +1,4 @@
-"""The formats in which a document can be written. A new one is a module with a `write` function, and a line here."""
+"""The formats in which a document can be written. A new one has a module, a line here and a `FormatName`."""
 
 from dataclasses import dataclass
 from importlib import import_module
@@ -17,7 +17,7 @@ class Format:
     writer: str
     # The extension in which the writer needs figures drawn, if it shows them.
     figures: str | None = None
-    # Whether the file points to the author's images, which are then published beside it.
+    # Whether the file points to images, which its writer's `linked_files(document)` gives for publishing beside it.
     links_images: bool = False
     # Whether the writer's bytes are a page for the printer, which makes the PDF in another process.
     is_printed: bool = False
@@ -25,9 +25,12 @@ class Format:
     def write(self, document: "Document", templates: "Templates", warn: Warn) -> bytes:
         return import_module(self.writer).write(document, templates, warn)
 
+    def linked_files(self, document: "Document") -> dict[str, bytes]:
+        return import_module(self.writer).linked_files(document) if self.links_images else {}
+
 
 # By the name in `document.formats`, which is also the file's extension.
-FORMATS = {
+FORMATS: dict[str, Format] = {
     "html": Format("regpress.formats.html", figures="svg"),
     "pdf": Format("regpress.formats.printed_html", figures="svg", is_printed=True),
     "tex": Format("regpress.formats.latex", figures="pdf", links_images=True),

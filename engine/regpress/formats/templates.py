@@ -15,7 +15,7 @@ from markupsafe import Markup
 from regpress.document.schema import Overrides
 from regpress.formats import latex_text
 from regpress.formats.look import Look
-from regpress.formats.template_faults import blaming_templates
+from regpress.document.template_faults import blaming_templates
 from regpress.formats.template_filters import FILTERS
 from regpress.formats.variables import about
 from regpress.paths import TEMPLATES

@@ -14,7 +14,7 @@ from docx.oxml.ns import qn
 from docx.shared import Inches, Pt
 
 from regpress.data.writing import FIXED_TIME
-from regpress.formats.formulas import as_spans
+from regpress.document.formulas import as_spans
 from regpress.formats.measure import number_halves
 from regpress.formats.page_fit import Page, Piece, fitted
 from regpress.tables.table import Cell, Row, Table, placed

@@ -15,8 +15,6 @@ from regpress.text.placeholders import Formula, Placeholders, without_math
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-Element = Node
-
 _MARKED = re.compile(r"""[*_`\[<&\\$~"'\n]|--""")
 _DASHES = {"--": "–", "---": "—"}
 _STYLES: dict[str, type[Node]] = {"em": Emphasis, "strong": Strong, "s": Struck}

@@ -21,9 +21,6 @@ class Node:
         """The nodes directly inside this one, in reading order: its children, and any title, caption or cells."""
         return self.children
 
-    def walk(self) -> Iterator["Node"]:
-        return walk([self])
-
     def with_parts(self, change: Callable[[Nodes], Nodes]) -> Self:
         """A copy in which each run of parts has been through `change`."""
         return replace(self, children=change(self.children)) if self.children else self

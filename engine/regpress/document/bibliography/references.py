@@ -11,7 +11,7 @@ from regpress.document.bibliography.bibtex import BibFile
 from regpress.document.bibliography.runs import MARKS, Run, runs_of
 from regpress.document.bibliography.style import Style
 from regpress.document.bibliography.works import Person, Work, work_of
-from regpress.expressions.vector import collation_key
+from regpress.expressions.collation import collation_key
 from regpress.notices.faults import Faults
 
 
