@@ -8,11 +8,11 @@ from regpress.document.cross_references import PREFIXES, with_references_resolve
 from regpress.document.directives import Directives
 from regpress.document.document import TEXT_BLOCKS, Document
 from regpress.document.exercises import points_in_words
+from regpress.document.formulas import check_formulas
 from regpress.document.logo import logo
 from regpress.document.numbering import numbered
 from regpress.document.results import Results
 from regpress.document.schema import DocumentSpec, TitleBlock
-from regpress.document.formulas import check_formulas
 from regpress.notices.faults import Faults
 from regpress.text.catalogue import word
 
@@ -75,6 +75,13 @@ def _with_references(document: Document, results: Results) -> Document:
     return replace(document, blocks=blocks, references=references)
 
 
+def _with_logo(document: Document, path: str, data: bytes) -> Document:
+    image = logo(path, data)
+    if "svg" in image.files:
+        return replace(document, logo=image)
+    return replace(document, logo=image, images={**document.images, image.file: data})
+
+
 def compose(spec: DocumentSpec, heading: TitleBlock, results: Results) -> Document:
     """The finished document, or a fault with all of its mistakes."""
     faults = Faults()
@@ -86,7 +93,7 @@ def compose(spec: DocumentSpec, heading: TitleBlock, results: Results) -> Docume
             document = _with_body(document, Body(spec.body, results.read), results, faults)
     if logo_path := document.theme.logo:
         with faults.catching(logo_path):
-            document = replace(document, logo=logo(logo_path, results.read(logo_path)))
+            document = _with_logo(document, logo_path, results.read(logo_path))
     if spec.bibliography:
         with faults.catching(spec.bibliography):
             document = _with_references(document, results)

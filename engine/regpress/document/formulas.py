@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from regpress.document.nodes import Equation
 from regpress.document.addresses import data_address
+from regpress.document.nodes import Equation
 from regpress.notices.faults import Fault, Faults
 from regpress.text.catalogue import word
 from regpress.text.nodes import Math, Node, walk

@@ -6,12 +6,12 @@ from regpress.document.addresses import image_address
 from regpress.document.document import Document
 from regpress.document.logo import svg_shape
 from regpress.document.nodes import Image
-from regpress.formats.pdf import print_pdf
-from regpress.notices.faults import Fault
 from regpress.formats.latex_text import unset_characters
 from regpress.formats.layout import on_pages, text_block
+from regpress.formats.pdf import print_pdf
 from regpress.formats.templates import Templates
 from regpress.formats.variables import document_variables
+from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn
 
 # The compiler picks a theme's font, so tables' text is planned for one this much wider than Times.
@@ -42,7 +42,6 @@ def _svg_as_pdf(image: Image) -> bytes:
 def linked_files(document: Document) -> dict[str, bytes]:
     """The author's images and the logo. Drawn figures are published as plots."""
     files = dict(document.images)
-    if logo := document.logo:
-        (data,) = logo.files.values()
-        files[logo.file] = _svg_as_pdf(logo) if "svg" in logo.files else data
+    if document.logo and "svg" in document.logo.files:
+        files[document.logo.file] = _svg_as_pdf(document.logo)
     return files

@@ -6,10 +6,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from regpress.document.nodes import Citation, Footnote, Reference
 from regpress.document import formulas
-from regpress.formats import latex_text
 from regpress.document.addresses import image_address
+from regpress.document.nodes import Citation, Footnote, Reference
+from regpress.formats import latex_text
 from regpress.formats.html_tables import TableLayout, with_hyphens_as_minus
 from regpress.formats.layout import flow
 from regpress.formats.mathml import as_mathml

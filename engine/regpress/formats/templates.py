@@ -13,9 +13,9 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from regpress.document.schema import Overrides
+from regpress.document.template_faults import blaming_templates
 from regpress.formats import latex_text
 from regpress.formats.look import Look
-from regpress.document.template_faults import blaming_templates
 from regpress.formats.template_filters import FILTERS
 from regpress.formats.variables import about
 from regpress.paths import TEMPLATES

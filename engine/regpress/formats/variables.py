@@ -3,8 +3,8 @@
 from typing import Any
 
 from regpress.document import nodes
-from regpress.document.document import Document
 from regpress.document.addresses import image_address
+from regpress.document.document import Document
 from regpress.formats.layout import flow
 from regpress.formats.look import Look
 from regpress.spec.params import entry_columns, parameters_only
