@@ -87,6 +87,12 @@ def test_a_line_through_a_category_finds_it(show):
     assert [shown.columns(layer)["x"] for layer in (1, 2)] == [[2], [0.5]]
 
 
+def test_dates_as_categories_keep_their_year(show):
+    shown = show("kind: bar, data: d, x: day + 365 * (g == 'b'), x_format: '%b'", data=SMALL)
+    assert [str(label) for label in shown.plot.x.categories] == ["Jan 2026", "Jan 2027"]
+    assert shown.columns()["y"] == [2, 2]
+
+
 def test_lines_that_would_look_alike_are_named_and_told_apart(show):
     shown = show("kind: line, data: d, x: day, y: y, layers: [{geom: line, y: x}]", "labels: {y: Sales}", SMALL)
     assert shown.legend == ["Sales", "x"]

@@ -164,15 +164,18 @@ class _Builder:
 
     def _series(self, layer: Layer, columns: Columns, looks: Looks, earlier: list[Series]) -> list[Series]:
         stat = layer.stat and layer.stat.for_layer(self._for_stat(layer, columns))
+        is_free = self.plot.facets.free_scales
         found = []
         for panel in range(max(len(self.panels.labels), 1)):
             # A layer without the facet's column is drawn in every panel.
             in_panel = _taken(columns, columns["facet"] == panel) if "facet" in columns else columns
+            if any(len(values) == 0 for values in in_panel.values()):
+                continue
+            if layer.stat and is_free:
+                stat = layer.stat.for_layer(self._for_stat(layer, in_panel))
             groups = np.unique(in_panel["color"]).astype(int).tolist() if "color" in columns else [None]
             for group in groups:
                 own = in_panel if group is None else _taken(in_panel, in_panel["color"] == group)
-                if any(len(values) == 0 for values in own.values()):
-                    continue
                 label = Text() if group is None else self.colors.labels[group]
                 span = self._span(earlier, panel) if stat and stat.spans_the_axis else None
                 context = Context(self.x, span, label or self._panel_title(panel), self.warn)

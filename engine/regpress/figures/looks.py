@@ -24,6 +24,8 @@ _MARKERS = "os^DvPX"
 _HATCHES = ("////", "....", "\\\\\\\\", "xxxx", "----", "||||")
 # Two fills whose lightness, from 0 to 100, differs by less than this look alike in grey print.
 _LEAST_CONTRAST = 10
+# Two colours nearer than this in the RGB cube look alike.
+_LEAST_DISTANCE = 0.25
 
 
 class Look(NamedTuple):
@@ -37,6 +39,10 @@ class Look(NamedTuple):
 
 def _channels(color: str) -> np.ndarray:
     return np.array(list(bytes.fromhex(color[1:]))) / 255
+
+
+def _distance(color: str, other: str) -> float:
+    return float(np.linalg.norm(_channels(color) - _channels(other)))
 
 
 def tint(color: str, share_of_white: float) -> str:
@@ -57,10 +63,11 @@ def _dashes(index: int) -> Any:
 
 
 class Palette:
-    """The theme's colours, and after them the usual ones."""
+    """The theme's colours, and after them those of the usual ones that are unlike them."""
 
     def __init__(self, colors: Sequence[str] = ()) -> None:
-        self.colors = list(dict.fromkeys([*map(str, colors), *_COLORS]))
+        unlike = [usual for usual in _COLORS if all(_distance(usual, own) > _LEAST_DISTANCE for own in colors)]
+        self.colors = list(dict.fromkeys([*map(str, colors), *unlike]))
 
     def shaded(self, count: int) -> "Palette":
         return Palette([tint(self.colors[0], share) for share in np.linspace(0, 0.85, count)])

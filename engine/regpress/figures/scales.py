@@ -143,6 +143,9 @@ class Scale:
         named = self.axis.format
         if named is None or variable.values.is_categorical:
             return variable
+        if named.is_date and not named.has_year:
+            # Without it the axis would lack its year, and the same day of two years would be one category.
+            named = replace(named, pattern=f"{named.pattern} %Y")
         distinct = variable.values.with_values(np.unique(variable.values.values[~variable.values.missing]))
         words = dict(zip(distinct.texts(), written(distinct.values, named)))
         return replace(variable, level_label=lambda level: Text.literal(words[level]))

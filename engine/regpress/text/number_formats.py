@@ -90,6 +90,10 @@ class Format:
         return self.kind == "date"
 
     @property
+    def has_year(self) -> bool:
+        return not self.pattern or bool(re.search("%-?[YyFG]", self.pattern))
+
+    @property
     def factor(self) -> int:
         """What a value is multiplied by before it is written."""
         return 100 if self.kind in ("percent", "change") else 1

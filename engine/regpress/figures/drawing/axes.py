@@ -9,6 +9,7 @@ from regpress.expressions.vector import Floats
 from regpress.figures.drawing.ticks import ticks_for
 from regpress.figures.lettering import CHARACTERS_PER_INCH, lettering
 from regpress.figures.scales import Scale
+from regpress.text.inline import Text
 
 _TICKS_PER_INCH = {"x": 1.6, "y": 2.6}
 _MOST_TICKS = 9
@@ -38,16 +39,23 @@ def fix_range(axes: Any, scale: Scale) -> None:
     set_limits(*scale.limits)
 
 
+def _labelled_categories(scale: Scale) -> tuple[list[int], list[Text]]:
+    """All of them, or those that the breaks name."""
+    wanted = [float(scale.places(value)[0]) for value in scale.axis.breaks]
+    places = [place for place in range(len(scale.categories)) if place in wanted] or list(range(len(scale.categories)))
+    return places, [scale.categories[place] for place in places]
+
+
 def _label_categories_across(axes: Any, scale: Scale, inches: float) -> None:
-    names = scale.categories
+    places, names = _labelled_categories(scale)
     room = inches * CHARACTERS_PER_INCH * 0.9 / len(names)
     longest_word = max(len(word) for name in names for word in str(name).split() or [""])
     if longest_word <= room:
-        axes.set_xticks(range(len(names)), [lettering(name, room) for name in names])
+        axes.set_xticks(places, [lettering(name, room) for name in names])
         return
     is_crowded = room <= 3.5
     axes.set_xticks(
-        range(len(names)),
+        places,
         [lettering(name, 28) for name in names],
         rotation=90 if is_crowded else 40,
         ha="right",
@@ -64,8 +72,9 @@ def label_categories(axes: Any, scale: Scale, width: float, height: float) -> No
         _label_categories_across(axes, scale, width)
         axes.set_xlim(view)
         return
-    names = [lettering(name, max(width * 6, 22)) for name in scale.categories]
-    axes.set_yticks(range(len(names)), names, size=min(rcParams["legend.fontsize"], height * 55 / len(names)))
+    places, labels = _labelled_categories(scale)
+    names = [lettering(label, max(width * 6, 22)) for label in labels]
+    axes.set_yticks(places, names, size=min(rcParams["legend.fontsize"], height * 55 / len(names)))
     axes.set_ylim(view)
 
 

@@ -7,6 +7,7 @@ from regpress.figures.building import BuiltPlot
 from regpress.figures.geoms.base import line_key
 from regpress.figures.lettering import CHARACTERS_PER_INCH, lettering, printed_length
 from regpress.figures.looks import GREY, Look
+from regpress.figures.plot import Layer
 from regpress.figures.series import Series
 from regpress.text.inline import Text
 
@@ -26,20 +27,18 @@ def _add(keys: dict[Text, list[Any]], label: Text, artist: Any) -> None:
         keys.setdefault(label, []).append(artist)
 
 
+def _is_named_elsewhere(layer: Layer) -> bool:
+    """Whether its colours repeat its panels, or the categories on one of its axes."""
+    source = layer.mapping["color"].source
+    repeated = [name for name, variable in layer.mapping.items() if variable.source == source]
+    is_category = layer.has_categories or layer.mapping["color"].values.is_categorical
+    return "facet" in repeated or (is_category and ("x" in repeated or "y" in repeated))
+
+
 def _groups_need_keys(built: BuiltPlot) -> bool:
-    """Not if there is only one, or if the panels or an axis already name them."""
-    named_elsewhere = (built.panels, built.x.categories, built.y.categories)
     coloured = [layer for layer in built.plot.layers if "color" in layer.mapping]
-    repeats_a_variable = all(
-        any(
-            name != "color" and variable.source == layer.mapping["color"].source
-            for name, variable in layer.mapping.items()
-        )
-        for layer in coloured
-        if layer.role != "guide"
-    )
-    is_named = repeats_a_variable and any(len(labels) >= len(built.groups) for labels in named_elsewhere)
-    return len(built.groups) > 1 and not is_named
+    named = [_is_named_elsewhere(layer) for layer in coloured if layer.role != "guide"]
+    return len(built.groups) > 1 and not (named and all(named))
 
 
 def _look_of_layer(own: list[Series]) -> Look:
@@ -92,10 +91,13 @@ def _by_rows(entries: list[Any], columns: int) -> list[Any]:
 
 def draw_legend(figure: Any, built: BuiltPlot, width: float) -> None:
     legend = legend_of(built)
-    keys = legend.groups | legend.others
+    is_below = built.plot.legend == "bottom"
+    is_piled = any(layer.position == "stack" and not layer.is_horizontal for layer in built.plot.layers)
+    # Beside a pile, the keys stand in its order.
+    groups = dict(reversed(legend.groups.items())) if is_piled and not is_below else legend.groups
+    keys = groups | legend.others
     if built.plot.legend == "none" or not keys:
         return
-    is_below = built.plot.legend == "bottom"
     handles: list[Any] = [tuple(artists) for artists in keys.values()]
     names = [lettering(label, 40 if is_below else 22) for label in keys]
     title = lettering(legend.title)

@@ -111,8 +111,7 @@ def _date_patterns(places: Floats, scale: Scale) -> tuple[str, str]:
     """What each tick says, and what is added to the first and wherever it changes, so that the year is always given."""
     if scale.axis.format:
         pattern = scale.axis.format.pattern or word("numbers.long_date")
-        has_year = any(code in pattern for code in ("%Y", "%y", "%F", "%G"))
-        return pattern, "" if has_year else "%Y"
+        return pattern, "" if scale.axis.format.has_year else "%Y"
     if (np.abs(places - places.round()) > _MINUTE / 2).any():
         return "%H:%M", word("numbers.short_date")
     days = [moment(round(place)) for place in places]

@@ -68,6 +68,7 @@ class Whiskers(Geom):
     """A stroke from ymin to ymax at each x, with a mark at y if `has_marks`."""
 
     has_marks: bool = False
+    is_horizontal: bool = False
 
     def draw(self, panel: Panel, series: Series) -> None:
         columns = series.upright
@@ -84,7 +85,8 @@ class Whiskers(Geom):
         return Marks().key(look) if self.has_marks else self.interval_key(look)
 
     def interval_key(self, look: Look) -> Any:
-        return line_key(linestyle="", marker="|", markersize=10, markeredgewidth=1.1, color=look.color)
+        marker = "_" if self.is_horizontal else "|"
+        return line_key(linestyle="", marker=marker, markersize=10, markeredgewidth=1.1, color=look.color)
 
 
 class Segments(Geom):

@@ -43,7 +43,7 @@ class Bar(OfSeries):
         ends = {f"{side}min": low, f"{side}max": high}
         mapping = rows.mapped(**{base: self.x, side: self.y}, **ends)
         return Layer(
-            Whiskers(),
+            Whiskers(is_horizontal=self.horizontal),
             mapping | {name: mapping[name].numeric() for name in (side, *ends)},
             role="support",
             interval=band_words(rows, low, high),

@@ -125,7 +125,7 @@ class Curve(OfSeries):
         self._check_against(frame)
         plain_rows = self.rows_of(frame, inputs)
         words = _Words(plain_rows, frame.about)
-        roles = self._roles(frame)
+        roles = self._roles(frame, plain_rows)
         rows = self._with_roles(plain_rows, roles, words)
         if frame.about.get("analysis") == "forecast":
             plot = self._forecast(rows, roles, words)
@@ -149,7 +149,7 @@ class Curve(OfSeries):
         if self.history and about.get("analysis") != "forecast":
             raise Fault("history_without_forecast", "`history` goes with an analysis of `kind: forecast`; remove it")
 
-    def _roles(self, frame: Frame) -> dict[str, list[str]]:
+    def _roles(self, frame: Frame, rows: Rows) -> dict[str, list[str]]:
         """The columns that go across, that make the colours and that make the panels."""
         varied = [name for name in frame.about["varied"] if name in frame.columns]
         present = [name for name in dict.fromkeys((*varied, *_DIVIDING)) if name in frame.columns]
@@ -164,7 +164,8 @@ class Curve(OfSeries):
             across = effects or ["outcome" if "outcome" in present and not self.stacked else "model"]
         chosen = {"color": self.color, "facet": self.facet}
         roles: dict[str, list[str]] = {"x": across, **{role: [source] for role, source in chosen.items() if source}}
-        others = [name for name in present if levels[name] > 1 and all(name not in names for names in roles.values())]
+        taken = [name for sources in roles.values() for source in sources for name in rows.columns_read(source)]
+        others = [name for name in present if levels[name] > 1 and name not in taken]
         if self.stacked:
             roles["color"] = ["outcome"]
             others = [name for name in others if name != "outcome"]
@@ -209,7 +210,7 @@ class Curve(OfSeries):
             mapping = rows.mapped(y=rows.defaults["x"], x="estimate", xmin="conf_low", xmax="conf_high")
         layers = [fixed_guide("x" if is_lying else "y", 0)] if "of" in about else []
         if is_lying or _is_discrete(mapping["x"].values):
-            geom = Whiskers(has_marks=True)
+            geom = Whiskers(has_marks=True, is_horizontal=is_lying)
             layers.append(Layer(geom, mapping, interval=interval, is_horizontal=is_lying, position="dodge"))
         else:
             if self.points:

@@ -132,7 +132,7 @@ class ErrorbarLayer(NamedLayer):
         ends = {name: self.needed(name, rows) for name in (f"{side}min", f"{side}max")}
         mapping = rows.mapped(**{base: self.needed(base, rows)}, **ends)
         return Layer(
-            Whiskers(),
+            Whiskers(is_horizontal=is_horizontal),
             mapping | {name: mapping[name].numeric() for name in ends},
             role="support",
             interval=Text() if self.label else band_words(rows, *ends.values()),
