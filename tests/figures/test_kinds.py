@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from regpress.figures.looks import DASHES
 from support import REFERENCE, R, read
 
 ROWS = read((REFERENCE / "panel.csv").read_bytes())
@@ -86,6 +87,64 @@ def test_a_curve_is_its_analysis_and_says_what_its_band_is(project, show):
     for column, name in (("x", "x"), ("y", "estimate"), ("ymin", "conf_low"), ("ymax", "conf_high")):
         assert curve[column] == approx(project.column("p", name))
     assert shown.legend == ["95% confidence interval"]
+
+
+def test_each_group_of_a_split_model_has_its_own_range_and_points(show):
+    data = """data: {d: {simulate: {g: 'rep(c("a", "b"), each = 3)', x: 'c(1:3, 11:13)', y: 'c(1, 3, 2, 9, 7, 8)'}}}"""
+    more = "models: {m: {formula: y ~ x, split: g}}\nanalyses: {p: {kind: predictions, model: m, over: x, points: 3}}"
+    shown = show("kind: curve, data: p, points: true", more, data)
+    assert shown.legend[:2] == ["a", "b"]
+    assert [series.columns["x"].tolist() for series in shown.series(0)] == [[1, 2, 3], [11, 12, 13]]
+    assert [series.columns["y"].tolist() for series in shown.series(1)] == [[1, 3, 2], [9, 7, 8]]
+    assert [series.look.color for series in shown.series(1)] == [series.look.color for series in shown.series(0)]
+
+
+@pytest.mark.parametrize(
+    ("analysis", "title"),
+    [
+        ("kind: predictions", "Predicted probability: event"),
+        ("kind: predictions, scale: link", "Predicted log odds: event"),
+        ("kind: slopes, of: z", "Effect of z on the probability of event"),
+    ],
+)
+def test_a_curves_axis_names_its_scale(show, analysis, title):
+    more = f"models: {{m: {{formula: event ~ z, family: logit}}}}\nanalyses: {{p: {{{analysis}, model: m, over: z}}}}"
+    assert str(show("kind: curve, data: p", more).plot.y.title) == title
+
+
+ORDERED = """
+models: {m: {formula: factor(kind) ~ z + treated, family: ordered_logit}}
+analyses: {p: {kind: predictions, model: m, over: z, points: 4, at: {treated: [0, 1]}}}
+"""
+
+
+def test_an_ordered_model_has_a_panel_for_each_outcome_and_no_thresholds(show):
+    shown = show("kind: curve, data: p", ORDERED)
+    assert [str(title) for title in shown.plot.panels] == list(ROWS["kind"].levels)
+    assert all(len(series.columns["ymin"]) == 4 for series in shown.series())
+    assert [str(label) for label in show("kind: coefficients, model: m", ORDERED).plot.y.categories] == ["z", "treated"]
+
+
+def test_stacked_probabilities_fill_each_panel(project, show):
+    shown = show("kind: curve, data: p, stacked: true", ORDERED)
+    assert [str(title) for title in shown.plot.panels] == ["treated: 0", "treated: 1"]
+    first, second, third = (series.columns for series in shown.series() if series.panel == 1)
+    assert first["ymin"] == approx(0)
+    assert second["ymin"] == approx(first["ymax"])
+    assert third["ymax"] == approx(1)
+    heights = np.concatenate([series.columns["ymax"] - series.columns["ymin"] for series in shown.series()])
+    assert sorted(heights) == approx(sorted(project.column("p", "estimate")))
+
+
+def test_a_forecast_is_dashed_after_the_solid_actuals(project, show):
+    data = "data: {d: {simulate: {week: 1:6, y: 'c(3, 5, 4, 7, 6, 9)'}}}"
+    more = "models: {m: {formula: y ~ week}}\nanalyses: {p: {kind: forecast, model: m, over: week, horizon: 2}}"
+    shown = show("kind: curve, data: p, history: 4", more, data)
+    assert shown.columns(0) == {"x": [3, 4, 5, 6], "y": [4, 7, 6, 9]}
+    assert shown.columns(1)["x"] == [7, 8]
+    assert shown.columns(1)["ymax"] == approx(project.column("p", "conf_high"))
+    assert [shown.series(layer)[0].look.dashes for layer in (0, 1)] == [DASHES["solid"], DASHES["dashed"]]
+    assert shown.legend == ["Actual", "Forecast", "95% prediction interval"]
 
 
 def test_standardized_residuals_equal_rs(show):

@@ -108,12 +108,24 @@ def _peak_sentence(built: "BuiltPlot") -> Text:
     return phrase("figures.alt_peak", place=_value_words(x[np.nanargmax(y)], built.x, float(np.ptp(x))))
 
 
+def _labelled_layer_sentences(built: "BuiltPlot") -> Iterator[Text]:
+    """The ranges of the layers that add to the first, such as a forecast."""
+    _, *added = [layer for layer in built.plot.layers if layer.role != "guide"]
+    for layer in (layer for layer in added if layer.label and built.y.kind != "categories"):
+        own = [series.columns.get("y", np.empty(0)) for series in built.series if series.layer is layer]
+        heights = np.concatenate([np.empty(0), *own])
+        if np.isfinite(heights).any() and (spread := float(np.nanmax(heights) - np.nanmin(heights))):
+            low, high = (_value_words(end, built.y, spread) for end in (np.nanmin(heights), np.nanmax(heights)))
+            yield phrase("figures.alt_range", title=layer.label, low=low, high=high)
+
+
 def _sentences(built: "BuiltPlot") -> Iterator[Text]:
     if not built.plot.has_axes:
         return
     for side in SIDES:
         yield from _axis_sentences(built, side)
     yield _peak_sentence(built)
+    yield from _labelled_layer_sentences(built)
     if len(built.groups) > 1:
         yield phrase("figures.alt_series", series=listed_words(built.groups))
     if len(built.panels) > 1:

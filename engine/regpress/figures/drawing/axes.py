@@ -74,7 +74,7 @@ def label_categories(axes: Any, scale: Scale, width: float, height: float) -> No
         return
     places, labels = _labelled_categories(scale)
     names = [lettering(label, max(width * 6, 22)) for label in labels]
-    axes.set_yticks(places, names, size=min(rcParams["legend.fontsize"], height * 55 / len(names)))
+    axes.set_yticks(places, names, linespacing=1.0, size=min(rcParams["legend.fontsize"], height * 55 / len(names)))
     axes.set_ylim(view)
 
 

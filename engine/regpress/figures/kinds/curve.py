@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -14,93 +13,24 @@ from regpress.figures.descriptions import by_groups, interval_words
 from regpress.figures.geoms.bars import Bars
 from regpress.figures.geoms.lines import Areas, Lines
 from regpress.figures.geoms.points import Points, Whiskers
+from regpress.figures.kinds.curve_words import DIVIDING, CurveWords, estimate_title, scale_name
 from regpress.figures.kinds.observed import observed
 from regpress.figures.layers.rules import fixed_guide
 from regpress.figures.looks import GREY, INK
 from regpress.figures.plot import Axis, Layer, Plot, Variable
-from regpress.figures.rows import Computed, Rows, worded
+from regpress.figures.rows import Computed, Rows
 from regpress.figures.stats.rows import Heights, InOrder
-from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
 from regpress.text.number_formats import Format
 
-# The columns, besides those that were varied, that can tell an analysis's rows apart.
-_DIVIDING = ("outcome", "term", "contrast", "model")
 _FEW_POINTS = 15
-
-
-def _scale_name(about: Mapping[str, Any]) -> str:
-    """Which of the catalogue's entries names what was predicted; empty for the outcome's mean."""
-    if about.get("scale") == "link" and about.get("link") != "identity":
-        return about["link"] if about.get("link") in ("logit", "probit", "log") else "link"
-    return about["quantity"] if about.get("quantity") in ("probability", "risk", "quantile") else ""
-
-
-def _estimate_title(about: Mapping[str, Any], labels: Labels) -> Text:
-    outcome = labels.expression(about["outcome"])
-    scale = _scale_name(about)
-    if "of" not in about:
-        return phrase(f"figures.predicted_{scale}" if scale else "figures.predicted", outcome=outcome)
-    if scale not in ("", "quantile"):
-        outcome = phrase(f"figures.on_{scale}", outcome=outcome)
-    causes = [about["of"]] if isinstance(about["of"], str) else about["of"]
-    if len(causes) == 1:
-        return phrase("figures.effect_of", of=labels.expression(causes[0]), outcome=outcome)
-    return phrase("figures.effect_on", outcome=outcome)
 
 
 def _is_discrete(values: Vector) -> bool:
     return values.kind not in ("number", "date") or len(values.used_levels()) <= 2
-
-
-class _Words:
-    """A reader's words for the values of an analysis's columns."""
-
-    def __init__(self, rows: Rows, about: Mapping[str, Any]) -> None:
-        self.labels = rows.labels
-        self.inputs = rows.inputs
-        self.about = about
-        self.columns = rows.columns
-
-    def title(self, name: str) -> Text:
-        if name == "outcome":
-            return self.labels.expression(self.about["outcome"])
-        return Text() if name in _DIVIDING else self.labels.expression(name)
-
-    def level(self, name: str, level: str, *, is_heading: bool) -> Text:
-        if f"{name}.{level}" in self.labels.exact:
-            return self.labels.level(name, level)
-        if name == "outcome":
-            return self.labels.level(self.about["outcome"], level)
-        if name == "term":
-            return self.labels.expression(level)
-        if name == "contrast":
-            return Text.literal(level.replace(" - ", " − "))
-        if name == "model":
-            return self._model(level)
-        if is_heading and not self.columns[name].is_categorical:
-            return self.labels.expression(name) + ": " + self.labels.level(name, level)
-        return self.labels.group(name, level) if is_heading else self.labels.level(name, level)
-
-    def _model(self, heading: str) -> Text:
-        """A split model's fits go by their groups, where no other model has to be told from them."""
-        names = self.about.get("models", {})
-        if names.get(heading) != heading or len({name.partition(".")[0] for name in names.values()}) > 1:
-            return self.labels.column(heading)
-        fit = self.inputs.fits(heading)[0]
-        split = str(self.inputs.model(heading).split or "")
-        return self.labels.get(heading) or self.labels.part_of_model(fit.level, split) or Text.literal(heading)
-
-    def column(self, frame: Frame, names: list[str], *, is_heading: bool = False) -> Vector:
-        """Each row's values of these columns, as one label."""
-        pieces = []
-        for name in names:
-            words = {level: self.level(name, level, is_heading=is_heading) for level in frame[name].used_levels()}
-            pieces.append([words.get(level or "", Text()) for level in frame[name].texts()])
-        return worded([joined(", ", filter(None, row)) for row in zip(*pieces)])
 
 
 class Curve(OfSeries):
@@ -124,7 +54,7 @@ class Curve(OfSeries):
             )
         self._check_against(frame)
         plain_rows = self.rows_of(frame, inputs)
-        words = _Words(plain_rows, frame.about)
+        words = CurveWords(plain_rows, frame.about)
         roles = self._roles(frame, plain_rows)
         rows = self._with_roles(plain_rows, roles, words)
         if frame.about.get("analysis") == "forecast":
@@ -137,13 +67,13 @@ class Curve(OfSeries):
 
     def _check_against(self, frame: Frame) -> None:
         about = frame.about
-        if self.stacked and ("outcome" not in frame.columns or "of" in about or about.get("scale") == "link"):
+        if self.stacked and ("outcome" not in frame.columns or "of" in about or about["scale"] == "link"):
             raise Fault(
                 "nothing_to_stack",
                 "`stacked` piles up the predicted probabilities of an ordered or multinomial model; remove it here",
             )
         if self.points and (
-            "of" in about or _scale_name(about) not in ("", "probability", "quantile") or "outcome" in frame.columns
+            "of" in about or scale_name(about) not in ("", "probability", "quantile") or "outcome" in frame.columns
         ):
             raise Fault("points_off_scale", "the data are not on the scale of these estimates; remove `points`")
         if self.history and about.get("analysis") != "forecast":
@@ -152,7 +82,7 @@ class Curve(OfSeries):
     def _roles(self, frame: Frame, rows: Rows) -> dict[str, list[str]]:
         """The columns that go across, that make the colours and that make the panels."""
         varied = [name for name in frame.about["varied"] if name in frame.columns]
-        present = [name for name in dict.fromkeys((*varied, *_DIVIDING)) if name in frame.columns]
+        present = [name for name in dict.fromkeys((*varied, *DIVIDING)) if name in frame.columns]
         levels = {name: len(frame[name].used_levels()) for name in present}
         effects = [name for name in ("term", "contrast") if name in present]
         across: list[str]
@@ -177,18 +107,18 @@ class Curve(OfSeries):
             roles[role] = [*roles.get(role, []), *others]
         return roles
 
-    def _with_roles(self, rows: Rows, roles: Mapping[str, list[str]], words: _Words) -> Rows:
+    def _with_roles(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> Rows:
         """The rows with a column of finished labels for each role that needs one."""
         assert rows.frame is not None
         columns = dict(rows.columns)
         defaults = {"y": "estimate"}
         titles = {}
         for role, names in roles.items():
-            is_plain = len(names) == 1 and names[0] not in _DIVIDING
+            is_plain = len(names) == 1 and names[0] not in DIVIDING
             if is_plain and (role != "facet" or names[0] not in columns):
                 defaults[role] = names[0]
                 continue
-            defaults[role] = " and ".join(names) + " as words"
+            defaults[role] = f"the grouping by {' and '.join(names)}"
             columns[defaults[role]] = words.column(rows.frame, names, is_heading=role == "facet")
             titles[defaults[role]] = joined(", ", filter(None, map(words.title, names)))
         return replace(rows, frame=rows.frame.with_columns(columns), defaults=defaults, worded=titles)
@@ -196,14 +126,18 @@ class Curve(OfSeries):
     def _description(self, rows: Rows, y: Text) -> Text:
         x = self.axis_words("x", rows.title(rows.defaults["x"]))
         y = self.axis_words("y", y)
+        assert rows.frame is not None
         groups = [rows.title(rows.defaults[role]) for role in ("color", "facet") if role in rows.defaults]
-        return by_groups(phrase("figures.over", y=y, x=x) if x else y, [title for title in groups if title != x])
+        named_already = (x, rows.labels.expression(rows.frame.about["outcome"]))
+        return by_groups(
+            phrase("figures.over", y=y, x=x) if x else y, [title for title in groups if title not in named_already]
+        )
 
-    def _curves(self, rows: Rows, roles: Mapping[str, list[str]], words: _Words) -> Plot:
+    def _curves(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> Plot:
         about = words.about
         mapping = rows.mapped(x=rows.defaults["x"], y="estimate", ymin="conf_low", ymax="conf_high")
-        interval = interval_words(about.get("interval", "confidence"), about.get("confidence", 0.95))
-        title = _estimate_title(about, rows.labels)
+        interval = interval_words(about["interval"], about["confidence"])
+        title = estimate_title(about, rows.labels)
         description = phrase("figures.with_interval", figure=self._description(rows, title), interval=interval)
         is_lying = "term" in roles["x"] and len(mapping["x"].values.used_levels()) > 3 and not self.x
         if is_lying:
@@ -213,18 +147,18 @@ class Curve(OfSeries):
             geom = Whiskers(has_marks=True, is_horizontal=is_lying)
             layers.append(Layer(geom, mapping, interval=interval, is_horizontal=is_lying, position="dodge"))
         else:
-            if self.points:
-                layers.append(self._observations(rows, roles, words))
             is_short = len(mapping["x"].values.used_levels()) <= _FEW_POINTS
             lines = Lines(has_markers=is_short, has_band_edges=True)
             layers.append(Layer(lines, mapping, InOrder(roles["x"][0]), interval=interval))
+            if self.points:
+                layers.append(self._observations(rows, roles, words))
         if is_lying:
             return Plot(tuple(layers), description, x=Axis(title))
         return Plot(
             tuple(layers), description, x=Axis(marks_each_value=_is_discrete(mapping["x"].values)), y=Axis(title)
         )
 
-    def _observed_mapping(self, rows: Rows, roles: Mapping[str, list[str]], words: _Words) -> dict[str, Variable]:
+    def _observed_mapping(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> dict[str, Variable]:
         """The models' data, divided as the curves are wherever the data fall into the same groups."""
         assert rows.frame is not None
         dividing = [name for role in ("color", "facet") for name in roles.get(role, [])]
@@ -233,7 +167,7 @@ class Curve(OfSeries):
         own = self._with_roles(replace(rows, frame=data), shared, words)
         return own.mapped(x=own.defaults["x"], y="estimate")
 
-    def _observations(self, rows: Rows, roles: Mapping[str, list[str]], words: _Words) -> Layer:
+    def _observations(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> Layer:
         mapping = self._observed_mapping(rows, roles, words)
         return Layer(Points(opacity=0.55), mapping, color=None if "color" in mapping else GREY)
 
@@ -244,7 +178,7 @@ class Curve(OfSeries):
             layer = Layer(Bars(), mapping, Heights(rows.defaults["x"]), has_categories=True, position="stack")
         else:
             layer = Layer(Areas(), mapping, InOrder(), position="stack")
-        title = _estimate_title(rows.frame.about, rows.labels)
+        title = estimate_title(rows.frame.about, rows.labels)
         description = phrase("figures.stacked", figure=self._description(rows, title))
         y = Axis(title, format=Format("percent"), bounds=(0, 1))
         return Plot((layer,), description, y=y, is_shaded=True)
@@ -256,7 +190,7 @@ class Curve(OfSeries):
         is_recent = periods >= np.unique(periods)[-self.history :][0]
         return {name: variable.take(is_recent) for name, variable in actuals.items()}
 
-    def _forecast(self, rows: Rows, roles: Mapping[str, list[str]], words: _Words) -> Plot:
+    def _forecast(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> Plot:
         about = words.about
         actuals = self._recent(self._observed_mapping(rows, roles, words))
         future = rows.mapped(x=rows.defaults["x"], y="estimate", ymin="conf_low", ymax="conf_high")

@@ -19,7 +19,7 @@ def _in_sample(data: ModelData, name: str, inputs: Inputs) -> Vector:
 
 def _samples(analysis: Frame, inputs: Inputs) -> dict[str, ModelData]:
     """Each model's data, by its name in the column `model`."""
-    names = analysis.about.get("models") or {analysis["model"].levels[0]: analysis.about["model"]}
+    names = analysis.about["models"]
     headings = analysis["model"].used_levels() if "model" in analysis.columns else list(names)
     return {heading: inputs.model_data(names[heading])[0] for heading in headings if heading in names}
 

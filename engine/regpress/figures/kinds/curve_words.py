@@ -1,0 +1,96 @@
+"""A reader's words for what an analysis of predictions, slopes or a forecast holds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from regpress.data.frame import Frame
+from regpress.expressions.vector import Vector
+from regpress.figures.rows import Rows, worded
+from regpress.models.results.terms import Labels
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text, joined
+
+# The columns, besides those that were varied, that can tell an analysis's rows apart.
+DIVIDING = ("outcome", "term", "contrast", "model")
+
+
+def scale_name(about: Mapping[str, Any]) -> str:
+    """Which of the catalogue's entries names what was predicted; empty for the outcome's mean."""
+    if about["scale"] == "link" and about["link"] != "identity":
+        return about["link"] if about["link"] in ("logit", "probit", "log") else "link"
+    return about["quantity"] if about["quantity"] in ("probability", "risk", "quantile") else ""
+
+
+def estimate_title(about: Mapping[str, Any], labels: Labels) -> Text:
+    outcome = labels.expression(about["outcome"])
+    scale = scale_name(about)
+    if "of" not in about:
+        return phrase(f"figures.predicted_{scale}" if scale else "figures.predicted", outcome=outcome)
+    if scale not in ("", "quantile"):
+        outcome = phrase(f"figures.on_{scale}", outcome=outcome)
+    causes = [about["of"]] if isinstance(about["of"], str) else about["of"]
+    if len(causes) == 1:
+        return phrase("figures.effect_of", of=labels.expression(causes[0]), outcome=outcome)
+    return phrase("figures.effect_on", outcome=outcome)
+
+
+class CurveWords:
+    """A reader's words for the values of an analysis's columns."""
+
+    def __init__(self, rows: Rows, about: Mapping[str, Any]) -> None:
+        self.labels = rows.labels
+        self.inputs = rows.inputs
+        self.about = about
+        self.columns = rows.columns
+
+    def title(self, name: str) -> Text:
+        if name == "outcome":
+            return self.labels.expression(self.about["outcome"])
+        if name == "model" and (split := self._split()):
+            return self.labels.expression(split)
+        return Text() if name in DIVIDING else self.labels.expression(name)
+
+    def level(self, name: str, level: str, *, is_heading: bool) -> Text:
+        if f"{name}.{level}" in self.labels.exact:
+            return self.labels.level(name, level)
+        if name == "outcome":
+            return self.labels.level(self.about["outcome"], level)
+        if name == "term":
+            return self.labels.expression(level)
+        if name == "contrast":
+            return Text.literal(level.replace(" - ", " − "))
+        if name == "model":
+            return self._model(level)
+        if is_heading and not self.columns[name].is_categorical:
+            return self.labels.expression(name) + ": " + self.labels.level(name, level)
+        return self.labels.group(name, level) if is_heading else self.labels.level(name, level)
+
+    def _is_one_model(self) -> bool:
+        return len({name.partition(".")[0] for name in self.about["models"].values()}) == 1
+
+    def _split(self) -> str:
+        """The column whose groups the fits are, if they are those of one model."""
+        first = next(iter(self.about["models"].values()))
+        return str(self.inputs.model(first).split or "") if self._is_one_model() else ""
+
+    def _model(self, heading: str) -> Text:
+        """One model's several fits go by what sets them apart, unless the spec gave them a name."""
+        if self.about["models"].get(heading) != heading or not self._is_one_model() or self.labels.get(heading):
+            return self.labels.column(heading)
+        fit = self.inputs.fits(heading)[0]
+        return (
+            fit.estimator.heading(fit) or self.labels.part_of_model(fit.level, self._split()) or Text.literal(heading)
+        )
+
+    def column(self, frame: Frame, names: list[str], *, is_heading: bool = False) -> Vector:
+        """Each row's values of these columns, as one label."""
+        pieces = []
+        for name in names:
+            words = {level: self.level(name, level, is_heading=is_heading) for level in frame[name].used_levels()}
+            pieces.append([words.get(level or "", Text()) for level in frame[name].texts()])
+        separator = ": " if names == ["term", "contrast"] else ", "
+        labels = [joined(separator, filter(None, row)) for row in zip(*pieces)]
+        order = np.lexsort([frame[name].values for name in reversed(names)])
+        return worded([labels[row] for row in order]).take(np.argsort(order))
