@@ -54,3 +54,36 @@ def test_mistakes_in_a_call_are_explained():
 
     with pytest.raises(regpress.Fault, match="did you mean 'digits'"):
         regpress.table([smf.ols("y ~ x", DATA).fit()], digts=3)
+
+
+def test_a_data_frame_takes_the_place_of_a_source_and_keeps_its_steps(project):
+    project.write(
+        "spec.yaml",
+        "data: {d: {file: absent.csv, steps: [{mutate: {y: 2 * y}}]}}\nmodels: {m: {formula: y ~ x + z + kind}}",
+    )
+    expected = R["models"]["ols"]["estimate"]
+    frame = pd.read_csv(REFERENCE / "panel.csv")
+    results = regpress.build(project.spec, project.out, data={"d": frame})
+    frame["y"] = frame["y"] / 2
+    assert results.models["m"].estimates / 2 == pytest.approx(expected)
+    assert regpress.build(project.spec, project.out, data={"d": frame}).models["m"].estimates == pytest.approx(expected)
+    with pytest.raises(regpress.Fault, match="pass a pandas or polars data frame"):
+        regpress.build(project.spec, project.out, data={"d": [1]})
+
+
+def test_a_model_from_python_works_in_tables_plots_and_prose(project):
+    import statsmodels.formula.api as smf
+
+    project.write("body.md", "The slope is {{ models.theirs.coef.x | num(4) }}.")
+    project.write(
+        "spec.yaml",
+        "models: {ours: {data: rows, formula: y ~ x + z + kind}}\ntables: {t: {models: [ours, theirs], digits: 4}}\n"
+        "figures: {f: {kind: coefficients, models: [ours, theirs], formats: svg}}\n"
+        "document: {body: body.md, formats: html}",
+    )
+    fitted = smf.ols("y ~ x + z + kind", DATA).fit()
+    results = regpress.build(project.spec, project.out, data={"rows": DATA, "rwos": DATA}, models={"theirs": fitted})
+    slope = f"{R['models']['ols']['estimate'][1]:.4f}"
+    assert f"x {slope} *** {slope} ***".replace(" *", "*") in [line.replace(" *", "*") for line in project.lines()]
+    assert f"The slope is {slope}." in project.text("spec.html") and (project.out / "plots/f.svg").exists()
+    assert ["dataset rwos" in warning for warning in results.warnings] == [True]

@@ -44,8 +44,8 @@ def open_graph(project: Project, shared: Shared, entry: Entry) -> Graph:
 def _to_show(spec: Spec, name: str | None) -> list[tuple[AnyTarget, str]]:
     """Each target, with its name or that of one of its fits."""
     if name is None:
-        targets = spec.targets(TABLES) or spec.targets(MODELS) or spec.targets(DATA)
-        return [(target, target.name) for target in targets]
+        section = next((section for section in (TABLES, MODELS) if spec.names(section)), DATA)
+        return [(target, target.name) for target in spec.trees if target.section == section]
     showable = [target for target in spec.trees if target.section != FIGURES]
     found = []
     for target in showable:

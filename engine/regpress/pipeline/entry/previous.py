@@ -24,7 +24,7 @@ from regpress.spec.optional import Skipped
 
 def fits_by_name(graph: Graph, targets: Iterable[AnyTarget]) -> dict[str, Fit]:
     """The fits of those of these targets that are models, and were not left out."""
-    fits = {}
+    fits: dict[str, Fit] = {}
     wanted = set(targets)
     for model in graph.spec.targets(MODELS):
         if model in wanted:

@@ -1,0 +1,179 @@
+"""No answer reaches a folder in which solutions are hidden."""
+
+import base64
+import io
+import json
+import os
+import re
+import zipfile
+import zlib
+from contextlib import suppress
+
+import pytest
+
+from regpress.formats.registry import FORMATS
+from support import PANEL, Project, pdf_text
+
+EDITIONS = "params: {solutions: false}\neditions: {student: {}, key: {solutions: true}}\n"
+# Every mark is an answer, planted in a different place.
+MARKS = {
+    "a parameter": "0.777101",
+    "an estimate": "31.41592",
+    "an analysis, and a dataset saved from it": "62.83185",
+    "a number": "94.24777",
+    "a solution's prose": "QUOKKA",
+    "a solution's table": "WOMBAT",
+    "a solution's figure": "NUMBAT",
+    "a table that a question only reads": "DUGONG",
+    "a dataset saved for the key": "BILBY",
+    "a warning": "125.6637",
+    "a roster's column": "ECHIDNA",
+    "another student's row": "Goanna",
+}
+CLASS = """
+title: "Problem set for {{ entry.name }}"
+params: {solutions: false, beta: 0.777101}
+editions: {student: {}, key: {solutions: true}}
+for_each: {student: {data: roster, key: login}}
+data:
+  roster: {csv: "login,name,grade\\nann,Ann,ECHIDNA\\nbob,Goanna,B"}
+  own:
+    simulate: {x: "c(-3, -1, 1, 3)", y: "1 + 10 * pi * x + params.beta * c(1, -1, -1, 1)"}
+    save: [csv, xlsx]
+  answers: {from: doubled, save: csv}
+  marking: {csv: "word\\nBILBY", save: {formats: csv, editions: key}}
+models:
+  m: {data: own, formula: y ~ x}
+analyses:
+  doubled: {kind: hypotheses, model: m, of: {twice: 2 * x}}
+tables:
+  question: {kind: summary, data: own, columns: [x], formats: [tex, docx, csv]}
+  answer: {models: m, digits: 6, caption: WOMBAT, formats: [docx]}
+  read: {models: m, common_sample: true, caption: DUGONG, formats: [txt]}
+figures:
+  shown: {kind: scatter, data: own, x: x, y: x, formats: [svg]}
+  solved: {kind: scatter, data: own, x: x, y: x, x_label: NUMBAT, formats: [svg]}
+numbers: {thrice: (3 * models.m.coef.x) | num(6)}
+assertions:
+  small: {warn: 4 * models.m.coef.x < 1}
+document: {body: body.md, formats: FORMATS}
+"""
+SHEET = """
+Fit {{ equation("m") }} on the {{ models.m.nobs }} rows ({{ tables.read.m.nobs }} in common), and find the
+{{ analyses.doubled | length }} quantity. The noise is {{ "small" if params.beta < 1 else "large" }}.
+
+{{ table("question") }}
+
+{{ figure("shown") }}
+
+{% call solution() %}
+QUOKKA: {{ models.m.coef.x }}, with {{ params.beta }}.
+
+{{ table("answer") }}
+
+{{ figure("solved") }}
+{% endcall %}
+"""
+
+
+def layers(data):
+    """The bytes, and whatever is packed, compressed or embedded in them, at any depth."""
+    yield data
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            for name in archive.namelist():
+                yield from layers(archive.read(name))
+    for stream in re.findall(rb"stream\r?\n(.*?)endstream", data, re.DOTALL):
+        with suppress(zlib.error):
+            yield from layers(zlib.decompressobj().decompress(stream))
+    for embedded in re.findall(rb";base64,([\w+/=]+)", data):
+        yield from layers(base64.b64decode(embedded))
+
+
+def searchable(path):
+    found = b"\n".join(layers(path.read_bytes()))
+    # Word splits a text among its elements, and a PDF holds glyphs, or UTF-16.
+    texts = [found, re.sub(rb"<[^>]*>", b"", found), found.replace(b"\0", b"")]
+    if path.suffix == ".pdf":
+        texts.append(pdf_text(path).encode())
+    return b"\n".join(texts).decode("latin-1")
+
+
+def marks_in(*paths):
+    text = "\n".join(searchable(path) for path in paths if path.is_file())
+    return {place for place, mark in MARKS.items() if mark in text}
+
+
+@pytest.fixture(scope="module")
+def built_class(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("class"))
+    spec = CLASS.replace("FORMATS", str(list(FORMATS)))
+    return project.build(spec, body=SHEET, params={"student": "ann"}, archive=True)
+
+
+def test_no_planted_answer_is_in_any_byte_of_the_students_folder(built_class):
+    assert marks_in(*(built_class.out / "student").rglob("*"), built_class.out / "manifest.json") == set()
+
+
+def test_the_same_search_finds_the_answers_in_the_key_and_inside_each_kind_of_file(built_class):
+    key = built_class.out / "key"
+    assert marks_in(*key.rglob("*")) == set(MARKS) - {"another student's row"}
+    for extension in FORMATS:
+        assert {"a solution's prose", "an estimate"} <= marks_in(key / f"ann/spec.{extension}"), extension
+    assert "a solution's table" in marks_in(key / "ann/tables/answer.docx")
+    assert "a solution's figure" in marks_in(key / "ann/plots/solved.svg") & marks_in(key / "ann/spec.html")
+
+
+def test_the_students_folder_holds_the_short_list(built_class):
+    assert set(built_class.snapshot(built_class.out / "student/ann")) == {
+        *(f"spec.{extension}" for extension in FORMATS),
+        *("tables/question.tex", "tables/question.docx", "tables/question.csv"),
+        *("plots/shown.svg", "plots/shown.pdf"),
+        *("data/own.csv", "data/own.xlsx"),
+        "manifest.json",
+    }
+
+
+def test_without_editions_the_manifest_above_the_students_lists_no_hidden_parameter(project):
+    project.build(
+        """
+        title: "Week {{ params.week }}"
+        params: {solutions: false, beta: 0.7771, week: 4}
+        for_each: {student: [1, 2]}
+        numbers: {truth: params.beta}
+        """
+    )
+    assert json.loads(project.text("manifest.json"))["parameters"] == {"solutions": False, "week": 4}
+    assert sorted(project.snapshot()) == ["1/manifest.json", "2/manifest.json", "manifest.json"]
+
+
+def test_a_dataset_of_answers_reaches_students_only_when_save_names_their_edition(project):
+    spec = PANEL + "  e: {from: a, save: SAVE}\nmodels: {m: {data: d, formula: y ~ x}}\n"
+    spec += "analyses: {a: {kind: estimates, model: m}}\n"
+    saved = project.build(EDITIONS, spec.replace("SAVE", "{editions: [student]}")).snapshot()
+    assert [name for name in saved if name.endswith("e.csv")] == ["student/data/e.csv"]
+    assert "did you mean 'student'" in project.refuse(EDITIONS, spec.replace("SAVE", "{editions: [students]}"))
+    project.build("params: {solutions: false}", spec.replace("SAVE", "csv"))
+    assert list(project.snapshot()) == ["manifest.json"] and "dataset e is not saved" in project.warnings
+
+
+def test_an_edition_beside_a_key_hides_solutions_without_saying_so(project):
+    project.build(PANEL, "models: {m: {formula: y ~ x}}\neditions: {student: {}, key: {solutions: true}}")
+    assert [name for name in project.snapshot() if "models" in name] == ["key/models/m.json"]
+
+
+@pytest.mark.parametrize("versions", [EDITIONS, "for_each: {solutions: [false, true]}"])
+def test_a_sheet_is_not_published_beside_an_old_key(project, versions):
+    spec = "document: {formats: html}\ntitle: "
+    before = project.build(versions, spec + "Old").snapshot()
+    project.refuse(versions, spec + "New\nassertions: [not params.solutions]", status=3)
+    assert project.snapshot() == before and not any(project.outcome.entries.values())
+
+
+def test_a_mounted_folder_for_students_keeps_no_cache_inside(project, monkeypatch):
+    monkeypatch.setattr(os.path, "ismount", lambda path: path == project.out)
+    spec = "params: {solutions: false, beta: 0.7771}\nmodels: {m: {formula: y ~ x}}\n"
+    project.build(PANEL, spec + "document: {body: body.md, formats: html}", body="{{ models.m.nobs }} rows")
+    assert (project.out / ".regpress").is_dir()
+    assert not re.search(rb"0\.7771|std_error", b" ".join(project.snapshot().values()))
+    assert "the archive holds every parameter" in project.build(archive=True).warnings

@@ -1,0 +1,77 @@
+"""A model that its data cannot fit is left out, with all that rests on it."""
+
+import pytest
+
+import regpress
+
+SPEC = """
+params: {rows: 1}
+data:
+  d: {csv: "x,y,g\\n1,1,a\\n2,3,b\\n3,2,a\\n4,5,b", steps: [{filter: x <= params.rows}]}
+  saved: {from: a, save: csv}
+models:
+  m: {data: d, formula: y ~ x, optional: true}
+analyses:
+  a: {kind: estimates, model: m}
+tables:
+  rows: {kind: data, data: d, formats: txt}
+  t: {models: m, formats: txt}
+  noted: {kind: data, data: d, formats: txt, notes: "Slope {{ models.m.coef.x }}"}
+figures:
+  f: {kind: coefficients, model: m, formats: svg}
+numbers: {slope: models.m.coef.x, rows: data.d | length}
+assertions: {rising: models.m.coef.x > 0}
+document: {body: body.md, formats: html}
+"""
+BODY = """
+{{ table("t") }}
+
+{{ figure("f") }}
+
+{% for part in (models.m, analyses.a, data.saved, tables.t, tables.noted, figures.f, tables.rows) -%}
+{{ "Y" if part else "N" }}{% endfor %}
+"""
+
+
+def test_what_rests_on_it_is_skipped_until_there_are_enough_rows(project):
+    project.build(SPEC, body=BODY)
+    assert sorted(project.snapshot()) == ["manifest.json", "numbers.tex", "spec.html", "tables/rows.txt"]
+    assert "NNNNNNY" in project.text("spec.html") and "slope" not in project.text("numbers.tex")
+    assert [warning.code for warning in project.outcome.warnings] == ["optional_model_left_out", "assertion_skipped"]
+    results = regpress.build(project.spec, project.out)
+    assert (list(results.models), list(results.data), list(results.tables)) == ([], ["d"], ["rows"])
+    project.build(params={"rows": "4"})
+    assert "YYYYYYY" in project.text("spec.html") and "Slope 1.1" in project.text("tables/noted.txt")
+
+
+@pytest.mark.parametrize(
+    ("model", "rows", "words"),
+    [
+        ("y ~ x, optional: {min_rows: 4}", 3, "`min_rows` is 4 and it has 3"),
+        ("y ~ x, optional: true", 0, "no rows"),
+        ("y ~ g, optional: true", 1, ""),
+        ("'y ~ poly(x, 3)', optional: true", 2, ""),
+        ("y ~ x, optional: true, where: g == 'a', se: {cluster: g}", 4, "cluster"),
+    ],
+)
+def test_each_want_of_data_leaves_it_out(project, model, rows, words):
+    project.build(SPEC.replace("y ~ x, optional: true", model), body="", params={"rows": str(rows)})
+    assert "model m: left out" in project.warnings and words in project.warnings
+
+
+@pytest.mark.parametrize(
+    ("written", "mistake", "words"),
+    [
+        ("y ~ x,", "y ~ w,", "no column 'w'"),
+        ("x <= params", "w <= params", "no column 'w'"),
+        ("optional: true", "optional: false", "rows"),
+        ("optional: true", "optional: 12", "min_rows"),
+    ],
+)
+def test_a_mistake_in_the_spec_is_still_a_fault(project, written, mistake, words):
+    assert words in project.refuse(SPEC.replace(written, mistake), body="")
+
+
+def test_prose_that_reads_it_must_ask_first(project):
+    said = project.refuse(SPEC, body="Text.\n\n{{ models.m.coef.x }}")
+    assert said.startswith("body.md:3:") and "{% if models.m %}" in said
