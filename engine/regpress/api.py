@@ -129,6 +129,7 @@ class Results:
             for target in self._graph.spec.targets(section):
                 with suppress(Skipped):
                     self._graph.require(target)
+                    self._graph.part(target)  # Its live values may rest on one too.
                     names.append(target.name)
         return names
 
@@ -252,18 +253,14 @@ def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
     from regpress.tables.regression.options import RegressionOptions
     from regpress.text.inline import Text
 
-    listed = models.to_list() if hasattr(models, "to_list") else models
-    results = listed if isinstance(listed, Mapping | list | tuple) else [listed]
-    named = dict(results) if isinstance(results, Mapping) else {str(n): own for n, own in enumerate(results, start=1)}
-    if not named:
+    # pyfixest gives several fits as one object.
+    results = models.to_list() if hasattr(models, "to_list") else models
+    if isinstance(results, Mapping):
+        columns = [Column(_fit(str(name), result), str(name), Text(str(name))) for name, result in results.items()]
+    else:
+        numbered = enumerate(results if isinstance(results, list | tuple) else [results], start=1)
+        columns = [Column(_fit(str(number), result), str(number), None) for number, result in numbered]
+    if not columns:
         raise Fault("no_models", "a table needs at least one fitted model")
-    columns = [
-        Column(
-            _fit(str(name), own),
-            str(name),
-            Text(str(name)) if isinstance(results, Mapping) else None,
-        )
-        for name, own in named.items()
-    ]
     settings = validate(RegressionOptions, options, {})
     return Table(settings.finished(regression_table({Text(): columns}, settings, {}, {}, _warn)))

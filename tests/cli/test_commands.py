@@ -191,3 +191,20 @@ def test_preview_reloads_on_save_and_shows_faults_in_the_page(project, page):
         finally:
             server.kill()
     assert not (project.folder / "output").exists()
+
+
+@pytest.mark.parametrize("command", ["build", "check", "show", "init", "preview", "history", "diff", "schedule"])
+def test_help_prints_no_python_types(regpress, command):
+    done = regpress(command, "--help")
+    assert done.exit_code == 0 and not re.search(r"<(bool|str|int|path|list)", done.stdout)
+
+
+def test_json_gives_each_notices_code_and_each_entrys_outcome(regpress, project):
+    project.write("spec.yaml", "params: {n: 1}\nfor_each: {n: [1, 2]}\nassertions: {small: params.n < 2}")
+    summary = json.loads(regpress("build", project.spec, "--json", "-j1").stdout)
+    assert [(fault["code"], fault["line"]) for fault in summary["faults"]] == [("assertion_failed", 3)]
+    assert [(report["parameters"], report["published"]) for report in summary["reports"]] == [
+        ({"n": 1}, True),
+        ({"n": 2}, False),
+    ]
+    assert json.loads(regpress("build", project.spec, "--json", "-j1", "--accept", "small").stdout)["status"] == 0

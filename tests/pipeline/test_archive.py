@@ -73,3 +73,23 @@ def test_diff_compares_each_entry(project):
     project.build(spec, archive=True).build(spec.replace("[a, b]", "[b, c]"), params={"sign": "-1"}, archive=True)
     changes = json.loads(diff_text(output(project), None, None, as_json=True))
     assert list(changes["entries"]) == ["b"] and sorted(changes["only_in"]) == ["a", "c"]
+
+
+@pytest.mark.parametrize("version", ["format_1", "format_2"])
+def test_each_entrys_parameters_and_numbers_open_from_an_archive_of_any_format(project, version):
+    shutil.copytree(REFERENCE / version / "archive_of_entries", project.folder / "out.archive")
+    project.build(
+        """
+        params: {day: 2026-01-12, g: a}
+        for_each: {g: [a, b]}
+        numbers:
+          then: previous.params.day
+          loss: previous.numbers.loss * 2
+          printed: previous.numbers.loss ~ ""
+          share: previous.numbers.share + 1
+          group: previous.numbers.group
+        """
+    )
+    assert project.text("numbers.csv").splitlines()[1:] == [
+        f"""{group},2026-01-05,-2469,"−1,234.5",1.25,{group}""" for group in "ab"
+    ]

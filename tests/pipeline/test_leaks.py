@@ -20,7 +20,7 @@ MARKS = {
     "a parameter": "0.777101",
     "an estimate": "31.41592",
     "an analysis, and a dataset saved from it": "62.83185",
-    "a number": "94.24777",
+    "a number": "94.24778",
     "a solution's prose": "QUOKKA",
     "a solution's table": "WOMBAT",
     "a solution's figure": "NUMBAT",
@@ -45,7 +45,7 @@ data:
 models:
   m: {data: own, formula: y ~ x}
 analyses:
-  doubled: {kind: hypotheses, model: m, of: {twice: 2 * x}}
+  doubled: {kind: delta_method, model: m, of: {twice: 2 * x}}
 tables:
   question: {kind: summary, data: own, columns: [x], formats: [tex, docx, csv]}
   answer: {models: m, digits: 6, caption: WOMBAT, formats: [docx]}

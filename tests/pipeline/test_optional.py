@@ -51,7 +51,7 @@ def test_what_rests_on_it_is_skipped_until_there_are_enough_rows(project):
         ("y ~ x, optional: true", 0, "no rows"),
         ("y ~ g, optional: true", 1, ""),
         ("'y ~ poly(x, 3)', optional: true", 2, ""),
-        ("y ~ x, optional: true, where: g == 'a', se: {cluster: g}", 4, "cluster"),
+        ("y ~ 1, optional: true, where: g == 'a', se: {cluster: g}", 4, "cluster"),
     ],
 )
 def test_each_want_of_data_leaves_it_out(project, model, rows, words):

@@ -23,23 +23,29 @@ app = typer.Typer(
     help="Regression tables, figures and reports from a YAML spec.",
     epilog="Exit status: 0 done, 1 a fault, 2 usage, 3 an assertion failed, 4 another run holds the output folder.",
     no_args_is_help=True,
+    # The boxed help prints the Python type of every flag.
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-Spec = Annotated[Path, typer.Argument(metavar="SPEC", help="The YAML spec.", show_default=False)]
+# Arguments are hidden, and explained in each command's text, because Typer lists them with their Python types.
+Spec = Annotated[Path, typer.Argument(metavar="SPEC", hidden=True)]
 Out = Annotated[
     Path | None,
-    typer.Option("--out", "-o", metavar="DIR", help="The output folder.", show_default="output/<spec's stem>"),
+    typer.Option("--out", "-o", metavar="DIR", help="The output folder.", show_default="output/ and the spec's name"),
 ]
 Params = Annotated[
     list[str] | None, typer.Option("--param", "-p", metavar="NAME=VALUE", help="Set a parameter; repeatable.")
 ]
 EntryName = Annotated[
-    str | None, typer.Option("--entry", help="An edition or for_each folder.", show_default="the first")
+    str | None,
+    typer.Option("--entry", metavar="FOLDER", help="An edition or for_each folder.", show_default="the first"),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON to stdout, for programs.")]
-Keep = Annotated[int | None, typer.Option(min=1, help="Keep only so many archived runs.", show_default="all")]
+Keep = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Keep only so many archived runs.", show_default="all")
+]
 
 
 class Starter(StrEnum):
@@ -93,7 +99,7 @@ def _options(
 
 @app.command()
 def build(
-    specs: Annotated[list[Path], typer.Argument(metavar="SPEC...", help="YAML specs.", show_default=False)],
+    specs: Annotated[list[Path], typer.Argument(metavar="SPEC", hidden=True)],
     out: Out = None,
     param: Params = None,
     force: Annotated[bool, typer.Option("--force", help="Replace edited outputs, or another spec's.")] = False,
@@ -112,7 +118,9 @@ def build(
     ] = False,
     jobs: Annotated[
         int | None,
-        typer.Option("--jobs", "-j", min=1, help="Worker processes.", show_default="all cores, where that pays"),
+        typer.Option(
+            "--jobs", "-j", min=1, metavar="N", help="Worker processes.", show_default="all cores, where that pays"
+        ),
     ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler for Monte Carlo and for_each.")
@@ -121,7 +129,10 @@ def build(
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only warnings and faults.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Fit the models and publish the tables, figures and document. With several specs, each gets DIR/<its stem>."""
+    """Fit the models and publish the tables, figures and document.
+
+    SPEC is a YAML file. With several, each gets a folder of its name inside DIR.
+    """
     from regpress.pipeline.publish import stamp
 
     if keep and not archive:
@@ -176,12 +187,15 @@ def show(
     spec: Spec,
     name: Annotated[
         str | None,
-        typer.Argument(metavar="[NAME]", help="A table, model, dataset or analysis.", show_default="every table"),
+        typer.Argument(metavar="NAME", hidden=True),
     ] = None,
     param: Params = None,
     entry: EntryName = None,
 ) -> None:
-    """Print tables, a model's summary or a dataset's structure."""
+    """Print tables, a model's summary or a dataset's structure.
+
+    NAME is a table, model, dataset or analysis of the YAML file SPEC. Without it, every table is printed.
+    """
     from regpress.pipeline.graph.graph import Shared
     from regpress.pipeline.parallel.workers import Workers
     from regpress.pipeline.plan.project import open_project
@@ -198,11 +212,11 @@ def show(
 
 @app.command()
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where the project goes.", show_default=False)],
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", hidden=True)],
     data: Annotated[Path | None, typer.Option(metavar="FILE", help="Start from your own data file.")] = None,
-    starter: Annotated[Starter, typer.Option(help="The kind of project.")] = Starter.report,
+    starter: Annotated[Starter, typer.Option(metavar="KIND", help=f"One of {', '.join(Starter)}.")] = Starter.report,
 ) -> None:
-    """Start a project that builds as it is."""
+    """Start a project in FOLDER that builds as it is."""
     from regpress.cli.starters import start_project
 
     with _reporting(folder):
@@ -214,7 +228,9 @@ def preview(
     spec: Spec,
     param: Params = None,
     entry: EntryName = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1.", show_default="a free one")] = 0,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="PORT", help="The port on 127.0.0.1.", show_default="a free one")
+    ] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Show the document in a browser, rebuilding it on every save. Nothing is published."""
@@ -238,17 +254,17 @@ def diff(
     spec: Spec,
     old: Annotated[
         str | None,
-        typer.Argument(
-            metavar="[OLD]", help="A run's number or id, or an output folder.", show_default="the one before NEW"
-        ),
+        typer.Argument(metavar="OLD", hidden=True),
     ] = None,
-    new: Annotated[
-        str | None, typer.Argument(metavar="[NEW]", help="The same.", show_default="the last published run")
-    ] = None,
+    new: Annotated[str | None, typer.Argument(metavar="NEW", hidden=True)] = None,
     out: Out = None,
     as_json: Json = False,
 ) -> None:
-    """Show what changed between two runs: inputs, samples, estimates, signs and significance."""
+    """Show what changed between two runs.
+
+    That is their inputs, samples, estimates, signs and significance. OLD and NEW are each a run's number or id, or an
+    output folder. By default they are the last two published runs.
+    """
     from regpress.cli.runs import diff_text
 
     with _reporting(spec):
@@ -258,7 +274,9 @@ def diff(
 @app.command()
 def schedule(
     spec: Spec,
-    scheduler: Annotated[Scheduler, typer.Option("--for", help="The scheduler.")] = Scheduler.cron,
+    scheduler: Annotated[
+        Scheduler, typer.Option("--for", metavar="NAME", help="cron, systemd or github.")
+    ] = Scheduler.cron,
     at: Annotated[str, typer.Option(metavar="HH:MM", help="The time of day; UTC for GitHub.")] = "06:00",
     on: Annotated[
         str, typer.Option(metavar="DAYS", help="daily, weekdays, days such as mon,thu, or a day of the month.")

@@ -18,6 +18,7 @@ from regpress.expressions.stream import Stream
 from regpress.expressions.syntax import name_text
 from regpress.expressions.vector import Vector, number, text
 from regpress.notices.faults import Fault
+from regpress.notices.notice import ignore
 from regpress.notices.phrases import listed, quoted
 from regpress.paths import TEMPLATES
 from regpress.pipeline.file_names import safe_names
@@ -27,12 +28,15 @@ _NOT_A_MEASURE = re.compile(
     r"(.*[_. ])?(id|index|row|rownames|year|month|quarter|week|day|time|wave|code|zip|fips)|x\.?\d*|\.\.\.\d+", re.I
 )
 _LIKELY_OUTCOME = re.compile(r"y|outcome|response|target|wage|price|score|sales", re.I)
-_MOST_LEVELS, _MOST_CONTROLS = 8, 3
+_MOST_LEVELS = 8
+_MOST_CONTROLS = 3
 
 
 def _example() -> bytes:
-    stream, rows = Stream.seeded(1), 200
-    hours, is_tutored = np.round(np.abs(8 + 3 * stream.normals(rows)), 1), stream.uniforms(rows) < 0.4
+    stream = Stream.seeded(1)
+    rows = 200
+    hours = np.round(np.abs(8 + 3 * stream.normals(rows)), 1)
+    is_tutored = stream.uniforms(rows) < 0.4
     score = np.round(45 + 2 * hours + 5 * is_tutored + 8 * stream.normals(rows))
     return to_csv(
         Frame(
@@ -59,19 +63,22 @@ def _is_measure(name: str, column: Vector) -> bool:
 
 
 def _scalar(value: object) -> str:
-    return (
-        yaml.safe_dump(value, default_flow_style=True, allow_unicode=True, width=10_000).removesuffix("\n...\n").strip()
-    )
+    written = yaml.safe_dump(value, default_flow_style=True, allow_unicode=True, width=10_000)
+    return written.removesuffix("\n...\n").strip()
 
 
 def _in_prose(name: str) -> str:
-    return (
-        name if re.fullmatch(r"[^\W_]+([ _.][^\W_]+)*", name) else "{{ " + json.dumps(name, ensure_ascii=False) + " }}"
-    )
+    if re.fullmatch(r"[^\W_]+([ _.][^\W_]+)*", name):
+        return name
+    return "{{ " + json.dumps(name, ensure_ascii=False) + " }}"
+
+
+def _is_grouping(column: Vector) -> bool:
+    return not column.objection and 2 <= len(column.levels) <= _MOST_LEVELS and not column.missing.any()
 
 
 def _first_model(frame: Frame, file: str) -> dict[str, Any]:
-    usable = {name: own for name, own in frame.columns.items() if not re.search(r"[`\\]|\{\{", name)}
+    usable = {name: column for name, column in frame.columns.items() if not re.search(r"[`\\]|\{\{", name)}
     measures = [name for name, column in usable.items() if _is_measure(name, column)]
     if not measures or frame.rows < 3:
         raise Fault(
@@ -82,12 +89,10 @@ def _first_model(frame: Frame, file: str) -> dict[str, Any]:
     measures.sort(key=lambda name: frame[name].missing.mean() > 0.1)
     y = max(measures, key=lambda name: (bool(_LIKELY_OUTCOME.fullmatch(name)), len(np.unique(frame[name].values)) > 5))
     x, *others = [name for name in measures if name != y] or [""]
-    groups = [
-        n
-        for n, own in usable.items()
-        if not own.objection and 2 <= len(own.levels) <= _MOST_LEVELS and not own.missing.any()
-    ]
-    controls = [*others[: _MOST_CONTROLS - bool(groups)], *groups[:1]][: max(frame.rows // 10 - 1, 0)]
+    grouping = [name for name, column in usable.items() if _is_grouping(column)][:1]
+    controls = others[: _MOST_CONTROLS - len(grouping)] + grouping
+    # Ten rows for each regressor.
+    controls = controls[: max(frame.rows // 10 - 1, 0)]
     columns = [name for name in (y, x, *controls) if name]
     labels = {name: frame.labels.get(name) or name[:1].upper() + name[1:].replace("_", " ") for name in columns}
     return {
@@ -111,8 +116,9 @@ def start_project(folder: Path, starter: str, data: Path | None) -> str:
     """Returns what to tell the user."""
     if data and not data.is_file():
         raise Fault("no_such_file", "there is no file {data}; check the path after --data", data=quoted(data, 200))
-    content, (file,) = data.read_bytes() if data else _example(), safe_names([data.name if data else "example.csv"])
-    frame = read_file(lambda: content, Reading(file, ReadOptions.model_construct(), lambda message: None))
+    content = data.read_bytes() if data else _example()
+    (file,) = safe_names([data.name if data else "example.csv"])
+    frame = read_file(lambda: content, Reading(file, ReadOptions.model_construct(), ignore))
     values = _first_model(frame, file) | {"file": _scalar(f"../data/{file}"), "starter": starter}
     marks = ("<%", "%>", "<<", ">>", "<#", "#>")
     templates = jinja2.Environment(
@@ -124,9 +130,8 @@ def start_project(folder: Path, starter: str, data: Path | None) -> str:
         f"reports/{starter}.md": templates.get_template(f"{starter}.md").render(values).encode(),
         f"data/{file}": content,
     }
-    if taken := [
-        name for name, own in files.items() if (folder / name).exists() and (folder / name).read_bytes() != own
-    ]:
+    present = [name for name in files if (folder / name).exists()]
+    if taken := [name for name in present if (folder / name).read_bytes() != files[name]]:
         raise Fault(
             "starter_in_the_way",
             "{taken} is already there; choose another folder, or another --starter",
@@ -136,8 +141,8 @@ def start_project(folder: Path, starter: str, data: Path | None) -> str:
         "specs/regpress.schema.json": json.dumps(json_schema()).encode(),
         "output/.gitignore": b"*\n!.gitignore\n",
     }
-    for name, own in (files | extras).items():
+    for name, written in (files | extras).items():
         if not (folder / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(own)
+            (folder / name).write_bytes(written)
     return f"Started {folder} with {listed(files)}. Next:\n  cd {shlex.quote(str(folder))}\n  regpress build {spec}"

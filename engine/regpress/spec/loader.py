@@ -12,7 +12,6 @@ import yaml
 from regpress.notices import limits
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Place, place_of
-from regpress.notices.phrases import quoted
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\x85\u2028\u2029]")
 _ESCAPED_TEX = re.compile(r"(?<!\\)(?:\\\\)*\\(?:[abefvr0]|[tnNLP][a-z]|_)")
@@ -28,11 +27,14 @@ class Located(str):
 
     def __new__(cls, text: str, place: Place | None = None, bare: bool = False) -> Self:
         self = super().__new__(cls, text)
-        self.place, self.bare = place, bare
+        self.place = place
+        self.bare = bare
         return self
 
 
 class Mapping(dict[str, Any]):
+    """A YAML mapping. `key` gives a key as it was written, with its place."""
+
     place: Place | None = None
 
     def key(self, name: object) -> Located | None:
@@ -54,7 +56,8 @@ def merged(*layers: dict[str, Any]) -> Mapping:
 
 class _TreeBuilder:
     def __init__(self, text: str, file: str) -> None:
-        self.text, self.file = text, file
+        self.text = text
+        self.file = file
         self.events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.values = 0
@@ -64,7 +67,7 @@ class _TreeBuilder:
         trees = []
         for event in self.events:
             if isinstance(event, yaml.DocumentStartEvent):
-                trees.append(self.node(next(self.events), 0, False))
+                trees.append(self.node(next(self.events), 0, in_brackets=False))
                 if len(trees) > 1 and trees[-1] is not None:
                     raise Fault(
                         "several_documents", "a spec is one YAML document; remove this `---`", at=self.place(event)
@@ -74,8 +77,9 @@ class _TreeBuilder:
     def place(self, event: Any) -> Place:
         return Place(self.file, event.start_mark.line + 1)
 
-    def node(self, event: Any, depth: int, in_brackets: bool) -> Any:
-        place, before = self.place(event), self.values
+    def node(self, event: Any, depth: int, *, in_brackets: bool) -> Any:
+        place = self.place(event)
+        before = self.values
         if depth > limits.NESTING:
             raise Fault(
                 "spec_too_deep",
@@ -93,10 +97,11 @@ class _TreeBuilder:
                 at=place,
             )
         if isinstance(event, yaml.ScalarEvent):
-            value: Any = self.scalar(event, in_brackets)
+            value: Any = self.scalar(event, in_brackets=in_brackets)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = Items(
-                self.node(item, depth + 1, bool(event.flow_style)) for item in self.until(yaml.SequenceEndEvent)
+                self.node(item, depth + 1, in_brackets=bool(event.flow_style))
+                for item in self.until(yaml.SequenceEndEvent)
             )
             value.place = place
         else:
@@ -132,8 +137,10 @@ class _TreeBuilder:
         self.count(size, place)
         return value
 
-    def scalar(self, event: Any, in_brackets: bool) -> Located | None:
-        text, place, bare = event.value, self.place(event), not event.style
+    def scalar(self, event: Any, *, in_brackets: bool) -> Located | None:
+        text = event.value
+        place = self.place(event)
+        bare = not event.style
         if bare and text in ("", "~", "null"):
             return None
         written = self.text[event.start_mark.index : event.end_mark.index] if event.style == '"' else ""
@@ -153,10 +160,12 @@ class _TreeBuilder:
                 text=text,
                 at=place,
             )
-        return Located(text, place.below(event.style in ("|", ">")), bare)
+        is_block = event.style in ("|", ">")
+        return Located(text, place.below(1) if is_block else place, bare)
 
     def mapping(self, start: Any, depth: int) -> Mapping:
-        result, inherited = Mapping(), []
+        result = Mapping()
+        inherited = []
         for event in self.until(yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise Fault(
@@ -165,8 +174,8 @@ class _TreeBuilder:
                     at=self.place(event),
                 )
             self.count(1, self.place(event))
-            key = self.scalar(event, start.flow_style) or Located(event.value, self.place(event))
-            value = self.node(next(self.events), depth + 1, start.flow_style)
+            key = self.scalar(event, in_brackets=start.flow_style) or Located(event.value, self.place(event))
+            value = self.node(next(self.events), depth + 1, in_brackets=start.flow_style)
             after = event.end_mark.index if event.end_mark else 0
             if start.flow_style and value is None and not re.match(r"\s*:", self.text[after : after + 20]):
                 self.faults.add(
@@ -239,11 +248,12 @@ def load_tree(text: str, file: str, faults: Faults) -> Mapping:
         unclosed = error.context_mark and re.search("flow|quoted|simple key", error.context or "")
         mark = error.context_mark if unclosed else error.problem_mark
         number = min(mark.line if mark else 0, len(lines) - 1)
-        message = f"{quoted(lines[number].strip())} is not valid YAML ({error.problem}); "
         builder.faults.add(
             "yaml_syntax",
-            "{complaint}",
-            complaint=message + _syntax_remedy(error, lines[number]),
+            "{line:quoted} is not valid YAML ({problem}); {remedy}",
+            line=lines[number].strip(),
+            problem=error.problem,
+            remedy=_syntax_remedy(error, lines[number]),
             at=Place(file, number + 1),
         )
     except (yaml.YAMLError, UnicodeError):
@@ -256,7 +266,7 @@ def load_tree(text: str, file: str, faults: Faults) -> Mapping:
 
 
 def excerpt(text: str, place: Place) -> str:
-    """The lines of the entry that starts at `place`, as the author wrote them."""
+    """The lines of the key that starts at `place`, as the author wrote them."""
     first, *rest = text.splitlines()[place.line - 1 :]
     indent = len(first) - len(first.lstrip())
     lines = [first]

@@ -60,7 +60,7 @@ class FilePath(Filled):
 
 
 class Reference(Word):
-    """The name of another entry, which makes an edge of the dependency graph."""
+    """The name of a dataset, analysis, model or figure, which makes an edge of the dependency graph."""
 
     section: ClassVar[str]
 
@@ -132,15 +132,26 @@ class Part(BaseModel):
     def keys(cls) -> list[str]:
         return [field.alias or name for name, field in cls.model_fields.items()]
 
+    @classmethod
+    def _checkable(cls, written: dict[str, Any]) -> dict[str, Any]:
+        """A key that is left empty counts as left out, and an unknown one is marked for the message."""
+        known = cls.keys()
+        result: dict[str, Any] = {}
+        for name, value in written.items():
+            if name not in known:
+                result[name] = UnknownKey(cls)
+            elif value is not None:
+                result[name] = value
+        return result
+
     @model_validator(mode="wrap")
     @classmethod
     def _from_tree(cls, raw: Any, validate: Any) -> Self:
-        given = {cls.shorthand: raw} if cls.shorthand and not isinstance(raw, dict | Part) else raw
+        given = raw
+        if cls.shorthand and not isinstance(raw, dict | Part):
+            given = {cls.shorthand: raw}
         if isinstance(given, dict):
-            known = cls.keys()
-            given = {
-                k: v if k in known else UnknownKey(cls) for k, v in given.items() if v is not None or k not in known
-            }
+            given = cls._checkable(given)
         part = validate(given)
         part._place = place_of(raw)
         part.check()
@@ -157,6 +168,7 @@ class Part(BaseModel):
         """Raise a fault where keys contradict each other."""
 
     def given(self, *names: str) -> list[str]:
+        """Those of these keys that the spec sets."""
         return [name for name in names if name in self.model_fields_set]
 
     def find(self, kind: type[T]) -> Iterator[T]:

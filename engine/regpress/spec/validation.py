@@ -27,8 +27,14 @@ _EXPECTED = {
     "tuple": "a list, such as [a, b]",
     "list": "a list, such as [a, b]",
 }
-_BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
-_BOUNDS |= {"min_length": "a list of at least", "max_length": "a list of at most"}
+_BOUNDS = {
+    "ge": "at least",
+    "gt": "above",
+    "le": "at most",
+    "lt": "below",
+    "min_length": "a list of at least",
+    "max_length": "a list of at most",
+}
 
 
 def _locate(raw: Any, path: tuple[int | str, ...], place: Place | None) -> Place | None:
@@ -47,7 +53,8 @@ def _key_written(raw: Any, path: tuple[int | str, ...]) -> str:
     name = "this entry"
     for step in path:
         if isinstance(raw, dict) and isinstance(step, str) and step != "[key]":
-            name, raw = step, raw.get(step)
+            name = step
+            raw = raw.get(step)
         elif isinstance(raw, list) and isinstance(step, int) and step < len(raw):
             raw = raw[step]
     return name
@@ -61,47 +68,70 @@ def _described(value: Any) -> str:
     return "empty" if value is None else quoted(value)
 
 
-def _message(error: ErrorDetails, raw: Any) -> str:
-    kind, value, context = error["type"], error["input"], error.get("ctx", {})
+def _expected(error: ErrorDetails) -> str:
+    context = error.get("ctx", {})
+    for bound, words in _BOUNDS.items():
+        if bound in context:
+            return f"{words} {context[bound]:,}"
+    return _EXPECTED.get(error["type"].split("_")[0], "written differently")
+
+
+def _notice(error: ErrorDetails, raw: Any) -> Notice:
+    value = error["input"]
     name = _key_written(raw, error["loc"])
     if isinstance(value, UnknownKey):
         known = value.owner.keys()
-        return f"unknown key {quoted(name)}; {habits.cure_for_key(name, known) or suggest(name, known)}"
-    if kind == "missing":
-        if isinstance(last := error["loc"][-1], int):
-            return f"`{name}` has too few values; give two, as [0, 10]"
-        return f"the key `{last}` is missing; add it"
-    if kind == "literal_error":
-        choices = re.findall(r"'([^']*)'", context["expected"])
+        remedy = habits.cure_for_key(name, known) or suggest(name, known)
+        return Notice("unknown_key", "unknown key {name:quoted}; {remedy}", name=name, remedy=remedy)
+    if error["type"] == "missing":
+        absent = error["loc"][-1]
+        if isinstance(absent, int):
+            return Notice("too_few_values", "`{name}` has too few values; give two, as [0, 10]", name=name)
+        return Notice("missing_key", "the key `{name}` is missing; add it", name=absent)
+    if error["type"] == "literal_error":
+        choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
         habit = habits.VALUES.get(str(value)) if name in ("se", "family") else None
-        return f"`{name}` cannot be {_described(value)}; {habit or suggest(str(value), choices)}"
-    bounds = [f"{words} {context[bound]:,}" for bound, words in _BOUNDS.items() if bound in context]
-    expected = bounds[0] if bounds else _EXPECTED.get(kind.split("_")[0], "written differently")
-    return f"`{name}` must be {expected}, not {_described(value)}"
+        return Notice(
+            "unknown_choice",
+            "`{name}` cannot be {value}; {remedy}",
+            name=name,
+            value=_described(value),
+            remedy=habit or suggest(str(value), choices),
+        )
+    return Notice(
+        "invalid_value",
+        "`{name}` must be {expected}, not {value}",
+        name=name,
+        expected=_expected(error),
+        value=_described(value),
+    )
 
 
-def _problems(error: ErrorDetails, raw: Any, place: Place | None) -> list[Notice]:
+def _notices(error: ErrorDetails, raw: Any, place: Place | None) -> list[Notice]:
     where = _locate(raw, error["loc"], place)
-    if isinstance(fault := error.get("ctx", {}).get("error"), Fault):
+    fault = error.get("ctx", {}).get("error")
+    if isinstance(fault, Fault):
         return [notice.placed(notice.place or where) for notice in fault.notices]
-    return [Notice("invalid_value", "{complaint}", complaint=_message(error, raw), at=where)]
+    return [_notice(error, raw).placed(where)]
 
 
 def validate(kind: type[P], raw: Any, params: Params, at: object = None) -> P:
+    """A part of this kind from a piece of the tree, with `params` filled in. Raises a fault with every mistake."""
     try:
         part = kind.model_validate(Mapping() if raw is None else raw, context=params)
     except ValidationError as failure:
-        errors, place = failure.errors(), place_of(at) or place_of(raw)
+        errors = failure.errors()
+        place = place_of(at) or place_of(raw)
         # A list is also too short once its one bad item is discounted, which is not a second mistake.
         inside = {error["loc"][:-1] for error in errors}
         errors = [error for error in errors if error["type"] != "too_short" or error["loc"] not in inside]
-        raise Fault.of(notice for error in errors for notice in _problems(error, raw, place)) from None
+        raise Fault.of(notice for error in errors for notice in _notices(error, raw, place)) from None
     part._place = place_of(at) or part.place
     return part
 
 
 def choose_kind(kinds: dict[str, str], raw: Any, default: str | None, at: object) -> type[Part]:
-    """The class that an entry's `kind` names."""
+    """The class that a definition's `kind` names."""
     kind = raw.get("kind", default) if isinstance(raw, dict) else default
     if kind is None:
         raise Fault("no_kind", "the key `kind` is missing; {remedy}", remedy=suggest("", kinds), at=at)

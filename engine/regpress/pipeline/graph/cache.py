@@ -37,12 +37,15 @@ class Cache:
         # The cure for a missing font lies outside the inputs, so a kept result would outlast it.
         lacks_font = any(warning.code == "font_missing" for warning in record.warnings)
         if self.folder is not None and not lacks_font:
-            content = json.dumps([warning.to_record() for warning in record.warnings]).encode() + b"\n" + record.data
+            warnings = json.dumps([warning.to_record() for warning in record.warnings])
+            content = warnings.encode() + b"\n" + record.data
             with suppress(OSError):  # A result that cannot be kept is computed again next time.
                 write_whole(self.folder / key, digest(key.encode() + content).encode() + b"\n" + content)
 
     def keep_only(self, keys: set[str]) -> None:
-        for path in self.folder.glob("*") if self.folder else ():
+        if self.folder is None:
+            return
+        for path in self.folder.glob("*"):
             if path.name not in keys:
                 with suppress(OSError):
                     path.unlink()

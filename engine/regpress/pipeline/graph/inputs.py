@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
-from regpress.data.steps import frames_named
 from regpress.expressions.vector import Mask
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData, prepare, variants
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice, Warn, ignore
-from regpress.pipeline.graph.sources import Redraw, read_source
+from regpress.pipeline.graph.sources import read_source
 from regpress.pipeline.sections import DATA, FIGURES, MODELS
 from regpress.pipeline.sections.base import AnyTarget, Target
 from regpress.pipeline.sections.models import chosen_fits, is_first_stage, level_of
@@ -118,26 +117,9 @@ class TargetInputs:
         self.fits(name)  # Raises if the model cannot be fitted.
         return [data for _, data in self.prepared(name, ignore)]
 
-    def _redraw(self, node: AnyTarget) -> Redraw | None:
-        if node.section != DATA:
-            return None
-        dataset = self.graph.part(node)
-        parent = self._redraw(self.graph.spec.rows(dataset.from_)) if dataset.from_ else None
-        seed = dataset.seed_value(self.params)
-        if parent is None and seed is None:
-            return None
-        frames = frames_named(dataset.steps, self.frame)
-        source = parent or self.read_source(node, ignore)
-        return Redraw(dataset, source, frames, self.params, parent.seed if parent else seed)
-
-    def simulator(self, dataset: str) -> Redraw:
-        if (redraw := self._redraw(self.graph.spec.rows(dataset))) is None:
-            raise Fault(
-                "study_without_seed",
-                "a Monte Carlo study redraws its data, and {dataset} has no `seed`; use a simulated dataset",
-                dataset=dataset,
-            )
-        return redraw
+    def file(self, path: str) -> bytes:
+        """A file, by its path from the spec. It counts among the build's inputs."""
+        return self.graph.files.read(path)
 
     def map(self, work: Callable[[Any], T], tasks: Sequence[Any], label: str) -> Iterator[T]:
         return self.graph.shared.workers.map(work, tasks, f"{label} ({self.target.name})")

@@ -1,17 +1,13 @@
 """Where a dataset's rows come from."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from regpress.data.database import query
-from regpress.data.dataset import Dataset, make_dataset
+from regpress.data.dataset import Dataset
 from regpress.data.download import Download, download
 from regpress.data.frame import Frame
 from regpress.data.reading.options import Reading
 from regpress.data.remote import public_name
-from regpress.expressions.scope import Settled
-from regpress.expressions.stream import Stream
-from regpress.expressions.vector import Vector
 from regpress.notices.faults import blame
 from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.hashing import digest
@@ -67,22 +63,3 @@ def read_source(
         line = dataset.csv.place.line if dataset.csv.place else 1
         return read_delimited(dataset.csv, Reading("the spec", dataset, warn, first_line=line))
     return None
-
-
-@dataclass(frozen=True)
-class Redraw:
-    """Makes a dataset afresh, with those that it derives from, for a Monte Carlo study."""
-
-    dataset: Dataset
-    source: "Redraw | Frame | None"
-    frames: Mapping[str, Frame]
-    params: Params
-    seed: int
-
-    @property
-    def constants(self) -> Sequence[str]:
-        return [*(self.source.constants if isinstance(self.source, Redraw) else ()), *self.dataset.let]
-
-    def __call__(self, stream: Stream, constants: Mapping[str, Vector], settled: Settled) -> Frame:
-        source = self.source(stream, constants, settled) if isinstance(self.source, Redraw) else self.source
-        return make_dataset(self.dataset, source, self.frames, self.params, lambda _: None, stream, constants, settled)

@@ -25,7 +25,9 @@ def _serve(connection: Any) -> None:
 
 
 class Printer:
-    def __init__(self, ahead: bool = False) -> None:
+    """Prints in this process, unless it is started `ahead` in one of its own."""
+
+    def __init__(self, *, ahead: bool = False) -> None:
         self.process: Any = None
         self.is_busy = False
         if ahead:

@@ -7,7 +7,6 @@ from pydantic import BeforeValidator
 from regpress.document.schema import DocumentSpec, TitleBlock
 from regpress.notices.faults import Fault
 from regpress.pipeline.deliver.schema import Deliver
-from regpress.pipeline.sections import SECTIONS  # noqa: F401
 from regpress.spec.parts import Key, Many, Part, Prose, Word, key
 from regpress.spec.theme import Theme
 
