@@ -94,3 +94,13 @@ def test_a_large_file_is_read_only_for_the_columns_that_are_used(project):
     project.out = project.folder / "whole"
     assert project.build(spec + "\ntables: {t: {kind: summary}}").model() == pruned and "zip" in project.warnings
     assert "did you mean note" in project.refuse(spec.replace("~ x2", "~ notes"))
+
+
+def test_a_misspelt_label_is_found_whether_or_not_its_dataset_is_read_again(project):
+    spec = PANEL + "labels: {regoin: Region, yearly: Mean}\n"
+    spec += "tables: {t: {kind: data, formats: txt, steps: [{summarize: {yearly: mean(y)}}]}}\n"
+    for title in ("First", "Second"):
+        assert [warning.code for warning in project.build(spec + f"title: {title}").outcome.warnings] == [
+            "misspelt_label"
+        ]
+    assert not project.rebuilt

@@ -30,7 +30,9 @@ def test_every_notice_has_a_code_and_a_constant_wording_that_its_arguments_fill(
         assert isinstance(wording, ast.Constant | ast.Name), where
         if isinstance(wording, ast.Constant):
             wanted = {name for _, name, _, _ in Formatter().parse(wording.value) if name is not None}
-            assert wanted <= {keyword.arg for keyword in call.keywords}, where
+            given = {keyword.arg for keyword in call.keywords}
+            # None stands for `**arguments`, whose names cannot be read here.
+            assert wanted <= given or None in given, where
 
 
 def test_braces_in_an_argument_stay_text():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 import sys
 from contextlib import suppress
 from functools import partial
@@ -101,6 +103,7 @@ class EntryBuild:
         datasets = saved_datasets(self.spec, self.entry, self._warn, hides_solutions=hides_solutions)
         self._warn_of_unused_names(list(self.graph.ingredients))
         used = self._compute(datasets)
+        self._warn_of_misspelt_labels(used)
         self._evaluate_numbers()
         self._check_assertions()
         published = published_targets(self.spec, self.reader.placed, datasets, hides_solutions=hides_solutions)
@@ -157,6 +160,21 @@ class EntryBuild:
                 for warning in self.graph.warnings(target):
                     self._warn_of_target(target, warning)
         return targets
+
+    def _warn_of_misspelt_labels(self, targets: list[AnyTarget]) -> None:
+        labels = self.spec.outline.labels
+        if not labels or self.built.hides_solutions or self.faults.failed:
+            return
+        from regpress.document.label_check import misspelt_labels
+
+        # A column that only an exhibit's own steps make is in no dataset, but it is in the spec.
+        words = set(re.findall(r"[\w.]+", json.dumps(list(self.spec.trees.values()), ensure_ascii=False)))
+        known = [*self.spec.outline.numbers, *(key for key in labels if key in words)]
+        for target in targets:
+            with suppress(Skipped):
+                known += self.graph.names_in(target)
+        for warning in misspelt_labels(labels, known):
+            self._warn(warning)
 
     def _evaluate_numbers(self) -> None:
         if not self.spec.outline.numbers or self.built.hides_solutions:
@@ -259,8 +277,7 @@ class EntryBuild:
         for extension in self.formats:
             if extension not in printing:
                 self._add_file(f"{stem}.{extension}", self._written(document, extension))
-            if FORMATS[extension].links_images:
-                self.built.files.update(document.images)
+            self.built.files.update(FORMATS[extension].linked_files(document))
         for extension, wait in printing.items():
             self._add_printed(f"{stem}.{extension}", wait())
 

@@ -49,8 +49,16 @@ def _refit(model: str, rows: Mask, inputs: TargetInputs) -> list[Fit]:
     return [fit_model(model, data, warn, level) for level, data in inputs.prepared(model, ignore, rows)]
 
 
-def refit_on_common_sample(names: Sequence[str], inputs: TargetInputs) -> dict[str, list[Fit]]:
-    """All the fits of each model that these names belong to."""
+def refit_on_common_sample(names: Sequence[str], inputs: TargetInputs) -> None:
+    """From then on, `inputs` gives these models' refits and their rows."""
+    for name in names:
+        if inputs.graph.spec.analysis_as_model(name):
+            raise Fault(
+                "common_sample_of_analysis",
+                "`common_sample` refits models, and {name} is an analysis; give its model a `where` instead",
+                name=name,
+                at=name,
+            )
     models = list(dict.fromkeys(inputs.graph.spec.model(name).name for name in names))
     for name in names:
         inputs.fits(name)  # Raises for a model that fails on its own rows.
@@ -62,4 +70,5 @@ def refit_on_common_sample(names: Sequence[str], inputs: TargetInputs) -> dict[s
             datasets=listed(sorted(datasets)),
         )
     rows = _common_rows(models, inputs)
-    return {model: _refit(model, rows, inputs) for model in models}
+    inputs.refits = {model: _refit(model, rows, inputs) for model in models}
+    inputs.common_rows = rows

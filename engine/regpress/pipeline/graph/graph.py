@@ -108,6 +108,14 @@ class Graph:
             return record.warnings
         return self._result(target, columns).warnings
 
+    def names_in(self, target: AnyTarget) -> list[str]:
+        """The names in the target's value that `labels` can label."""
+        self.require(target)
+        columns = self._columns_needed(target)
+        if not target.section.is_cached and (record := self.cache.get(self.key(target, columns))):
+            return json.loads(record.data)
+        return target.section.names_in(self._result(target, columns).value)
+
     def require(self, target: AnyTarget) -> None:
         """Raises `Skipped` if the target is a model that was left out, or rests on one."""
         self._require_needs(target)
@@ -177,7 +185,8 @@ class Graph:
             return
         self.reasons.explain(str(target))
         if self.cache.folder:
-            data = section.to_bytes(computed.value) if section.is_cached else b""
+            value = computed.value
+            data = section.to_bytes(value) if section.is_cached else json.dumps(section.names_in(value)).encode()
             self.cache.put(key, Record(data, computed.warnings))
 
     def _result(self, target: Target[P, V], columns: Columns = None) -> Computed[V]:

@@ -14,7 +14,7 @@ from regpress.models.schema import Model
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice, Warn, ignore
 from regpress.pipeline.graph.sources import read_source
-from regpress.pipeline.sections import DATA, FIGURES, MODELS
+from regpress.pipeline.sections import DATA, FIGURES
 from regpress.pipeline.sections.base import AnyTarget, Target
 from regpress.pipeline.sections.models import chosen_fits, is_first_stage, level_of
 from regpress.spec.theme import Theme
@@ -37,8 +37,9 @@ class TargetInputs:
         self.columns = columns
         self.params = graph.spec.params
         self.warnings: list[Notice] = []
-        # Fits that stand in for a model's own, under `common_sample`.
+        # Under `common_sample`: the fits that stand in for each model's own, and their rows.
         self.refits: dict[str, list[Fit]] = {}
+        self.common_rows: Mask | None = None
 
     @property
     def labels(self) -> Mapping[str, Text]:
@@ -85,12 +86,17 @@ class TargetInputs:
         target = self.graph.spec.model(name)
         return chosen_fits(name, self.refits.get(target.name) or self.graph.value(target))
 
+    def _fitted_names(self, name: str) -> list[str]:
+        """The name itself; or, for an analysis that is shown as a model, those of the fits that it analyses."""
+        analysis = self.graph.spec.analysis_as_model(name)
+        if analysis is None:
+            return [name]
+        wanted = {fit.name for fit in self.fits(name)}
+        analysed = self.graph.value(analysis).about["models"].values()
+        return [source for source, fit in zip(analysed, self.fits(analysis.name)) if fit.name in wanted]
+
     def model(self, name: str) -> Model:
-        """For an analysis that is shown as a model, the model that it analyses."""
-        spec = self.graph.spec
-        if analysis := spec.analysis_as_model(name):
-            name = next((need.name for need in spec.needs.get(analysis, []) if need.section == MODELS), name)
-        return self.graph.part(spec.model(name))
+        return self.graph.part(self.graph.spec.model(self._fitted_names(name)[0]))
 
     def figure(self, name: str) -> FigureSpec:
         return self.graph.part(self.graph.spec.target(FIGURES, name))
@@ -115,7 +121,11 @@ class TargetInputs:
 
     def model_data(self, name: str) -> list[ModelData]:
         self.fits(name)  # Raises if the model cannot be fitted.
-        return [data for _, data in self.prepared(name, ignore)]
+        samples = []
+        for fitted in self._fitted_names(name):
+            within = self.common_rows if self.graph.spec.model(fitted).name in self.refits else None
+            samples += [data for _, data in self.prepared(fitted, ignore, within)]
+        return samples
 
     def file(self, path: str) -> bytes:
         """A file, by its path from the spec. It counts among the build's inputs."""

@@ -11,7 +11,7 @@ from regpress.spec.loader import Items, Located, Mapping, merged
 from regpress.spec.parts import Part
 
 TermSets = AnyMapping[str, Sequence[Located]]
-_LISTS_OF_TERMS = ("terms", "omit", "indicate", "tests", "row_groups", "columns")
+_LISTS_OF_TERMS = ("terms", "omit", "indicate", "tests", "row_groups", "columns", "stack", "controls")
 
 
 def _applies(name: str, value: Any, kind: type[Part], own: Mapping) -> bool:

@@ -2,7 +2,7 @@
 
 from graphlib import CycleError, TopologicalSorter
 
-from regpress.formats.formulas import check_formulas
+from regpress.document.formulas import check_formulas
 from regpress.notices import limits
 from regpress.notices.faults import Fault, Faults, unknown
 from regpress.notices.phrases import listed

@@ -70,7 +70,7 @@ class EntryRecord:
 
 
 def _from_latex(latex: str) -> RecordedNumber:
-    text = latex.replace(r"\ensuremath{-}", "−")
+    text = latex.replace(r"\ensuremath{-", "−")
     text = re.sub(r"\\([%$&#_])|[{}]", lambda match: match[1] or "", text)
     number = re.fullmatch(r"(−?(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d+)?(?:e[-+]\d+)?)(%?)", text)
     if number is None:

@@ -37,6 +37,9 @@ class Analyses(Section[Analysis, Frame]):
     def files(self, target: Target[Analysis, Frame], writing: Writing) -> Iterator[File]:
         yield f"{self.folder}/{target.name}.csv", WRITERS["csv"](writing.graph.value(target))
 
+    def names_in(self, value: Frame) -> list[str]:
+        return list(value.columns)
+
     def describe(self, name: str, inputs: TargetInputs) -> list[str]:
         from regpress.formats.templates import Templates
         from regpress.formats.text_tables import as_text

@@ -58,7 +58,7 @@ class Section(ABC, Generic[P, V]):
     is_exhibit: ClassVar[bool] = False
     # Models and analyses: a folder that hides solutions holds neither them nor data that rest on them.
     is_answer: ClassVar[bool] = False
-    # False keeps only its warnings in the cache.
+    # False keeps only its warnings and `names_in` in the cache.
     is_cached: ClassVar[bool] = True
 
     def inherited(self, name: Located, own: Mapping, kind: type[Part], defaults: Mapping, outline: Outline) -> Mapping:
@@ -97,6 +97,10 @@ class Section(ABC, Generic[P, V]):
     @abstractmethod
     def files(self, target: Target[P, V], writing: Writing) -> Iterator[File]:
         """What the target publishes."""
+
+    def names_in(self, value: V) -> list[str]:
+        """The names in a value that `labels` can label."""
+        return []
 
     def describe(self, name: str, inputs: TargetInputs) -> list[str]:
         """Text for `regpress show`."""

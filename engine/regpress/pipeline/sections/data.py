@@ -140,6 +140,9 @@ class Datasets(Section[Dataset, Frame]):
         for extension in saving.formats if saving else ():
             yield f"{self.folder}/{target.name}.{extension}", WRITERS[extension](writing.graph.value(target))
 
+    def names_in(self, value: Frame) -> list[str]:
+        return list(value.columns)
+
     def describe(self, name: str, inputs: TargetInputs) -> list[str]:
         return [structure(inputs.frame(name), name)]
 

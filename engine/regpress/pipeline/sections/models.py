@@ -162,6 +162,12 @@ class Models(Section[Model, list[Fit]]):
     def files(self, target: Target[Model, list[Fit]], writing: Writing) -> Iterator[File]:
         return model_files(target.name, writing.graph.value(target))
 
+    def names_in(self, value: list[Fit]) -> list[str]:
+        names = []
+        for fit in value:
+            names += [fit.name, fit.outcome, *fit.statistics, *(row.term for row in fit.coefficients)]
+        return names
+
     def describe(self, name: str, inputs: TargetInputs) -> list[str]:
         return [f"Model {fit.name}\n{summarise(fit)}" for fit in inputs.fits(name)]
 

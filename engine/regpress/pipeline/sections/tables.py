@@ -32,9 +32,10 @@ class TableResult(NamedTuple):
 
 
 def refits_for(part: TableSpec, inputs: TargetInputs) -> dict[str, list[Fit]]:
-    if not getattr(part, "common_sample", False):
-        return {}
-    return refit_on_common_sample(list(part.find(ModelName)), inputs)
+    """Also makes them the fits that `inputs` gives."""
+    if getattr(part, "common_sample", False):
+        refit_on_common_sample(list(part.find(ModelName)), inputs)
+    return inputs.refits
 
 
 @cache
@@ -53,8 +54,8 @@ class Tables(Section[TableSpec, TableResult]):
     is_exhibit = True
 
     def compute(self, part: TableSpec, inputs: TargetInputs) -> TableResult:
-        inputs.refits = refits_for(part, inputs)
-        return TableResult(part.finished(part.content(inputs)), inputs.refits)
+        refits = refits_for(part, inputs)
+        return TableResult(part.finished(part.content(inputs)), refits)
 
     def to_bytes(self, value: TableResult) -> bytes:
         """A line of JSON for the refits, then one for the table."""
@@ -71,9 +72,10 @@ class Tables(Section[TableSpec, TableResult]):
         from regpress.formats.templates import Templates
 
         name = target.name
+        templates = Templates(writing.overrides, theme=writing.graph.spec.outline.theme)
         table, refits = writing.graph.value(target)
         for extension in writing.graph.part(target).formats:
-            content = table_file(table, name, extension, Templates(writing.overrides), writing.warn)
+            content = table_file(table, name, extension, templates, writing.warn)
             yield f"{self.folder}/{name}.{extension}", content
         if not writing.hides_solutions:
             for model, fits in refits.items():
