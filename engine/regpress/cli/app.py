@@ -211,6 +211,23 @@ def show(
 
 
 @app.command()
+def export(
+    spec: Spec,
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="Where the script and its data go.")],
+    param: Params = None,
+    entry: EntryName = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that are there already.")] = False,
+) -> None:
+    """Write an R script that repeats the spec, with its data and a README."""
+    from regpress.cli.export import export_spec
+
+    with _reporting(spec):
+        exported = export_spec(Request(spec, params=_params(param), force=force), entry, out)
+    tell("warning", exported.warnings, spec)
+    say(f"Exported to {out}; run `Rscript replicate.R` there")
+
+
+@app.command()
 def init(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", hidden=True)],
     data: Annotated[Path | None, typer.Option(metavar="FILE", help="Start from your own data file.")] = None,

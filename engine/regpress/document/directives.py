@@ -86,6 +86,7 @@ class Directives:
         self.placeholders = Placeholders()
         self.faults = faults
         self.hid_a_solution = False
+        self._is_in_solution = False
         self.total_points: float = 0
 
     @property
@@ -131,6 +132,12 @@ class Directives:
 
     def source(self, *paths: str) -> str:
         return self._put(listing("\n".join(map(self.results.source, paths)), "yaml"))
+
+    def code(self, name: str) -> str:
+        # A hidden solution is dropped, so later excerpts must not count on what it would have shown.
+        if self._is_in_solution and not self._shows_solutions:
+            return ""
+        return self._put(listing(self.results.code(name), "r"))
 
     def changes(self, numbered: bool = True) -> str:
         table = self.results.changes()
@@ -179,7 +186,11 @@ class Directives:
         return self._around(exercise, _content(caller, "exercise"), room)
 
     def solution(self, caller: Caller | None = None) -> Markup:
-        content = _content(caller, "solution")
+        self._is_in_solution = True
+        try:
+            content = _content(caller, "solution")
+        finally:
+            self._is_in_solution = False
         if not self._shows_solutions:
             self.hid_a_solution = True
             return Markup("\n\n")
@@ -222,6 +233,7 @@ class Directives:
             "summary": self.summary,
             "structure": self.structure,
             "source": self.source,
+            "code": self.code,
             "changes": self.changes,
             "headline": self.headline,
             "appendix": self.appendix,

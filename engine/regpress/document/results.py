@@ -38,6 +38,9 @@ class Results(Protocol):
     def source(self, path: str) -> str:
         """A part of the spec as its author wrote it."""
 
+    def code(self, name: str) -> str:
+        """The R code of a dataset, model, analysis or figure."""
+
     def changes(self) -> Table | None:
         """The comparison with the previous archived run."""
 

@@ -87,10 +87,8 @@ def needs_fixest(model: RModel) -> bool:
 def _bias_reduced(model: RModel) -> RCall:
     if any(term.indexed for term in model.prepared.terms) or model.prepared.trends:
         raise Unrepeatable("`lm_robust`, which has CR2, takes no i() terms or trends")
-    effects = [
-        f"interaction({effect.replace('^', ', ')})" if "^" in effect else effect
-        for effect in model.effects.split(" + ")
-    ]
+    crossed = [effect.split("^") for effect in model.effects.split(" + ")]
+    effects = [r.call("interaction", *names, "drop = TRUE") if len(names) > 1 else names[0] for names in crossed]
     fit = r.call(
         "lm_robust",
         f"{model.outcome} ~ {model.regressors}",

@@ -6,6 +6,7 @@ from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice
 from regpress.pipeline.batch import make_plan
 from regpress.pipeline.entry.opening import open_reader
+from regpress.pipeline.entry.reader import Reader
 from regpress.pipeline.graph.graph import Graph, Shared
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.plan.entries import Entry
@@ -34,11 +35,16 @@ def history_of(project: Project, entry: Entry) -> History:
     return histories(project, [entry], runs_of_the_spec(project.request.output))[0]
 
 
-def open_graph(project: Project, shared: Shared, entry: Entry) -> Graph:
+def open_entry(project: Project, shared: Shared, entry: Entry, *, is_rehearsal: bool = False) -> Reader:
     spec = load_spec(project, entry.params)
     if spec.notices:
         raise Fault.of(spec.notices)
-    return open_reader(project, spec, shared, history_of(project, entry), entry_folder=entry.folder).graph
+    history = history_of(project, entry)
+    return open_reader(project, spec, shared, history, entry_folder=entry.folder, is_rehearsal=is_rehearsal)
+
+
+def open_graph(project: Project, shared: Shared, entry: Entry) -> Graph:
+    return open_entry(project, shared, entry).graph
 
 
 def _to_show(spec: Spec, name: str | None) -> list[tuple[AnyTarget, str]]:

@@ -12,6 +12,7 @@ from regpress.figures.picture import Picture
 from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.pipeline.entry.absent import Absent, Present
+from regpress.pipeline.entry.hiding import public_parameters
 from regpress.pipeline.entry.previous import Previous
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
@@ -29,6 +30,7 @@ from regpress.text.inline import Text
 
 if TYPE_CHECKING:
     from regpress.document.sandbox import Sandbox
+    from regpress.pipeline.entry.code import CodePrinter
 
 
 class Reader:
@@ -40,8 +42,8 @@ class Reader:
         self.previous = previous
         self.spec = graph.spec
         self.params = graph.spec.params
-        # The tables and figures that the document shows.
-        self.placed: set[AnyTarget] = set()
+        # The tables and figures that the document shows, in its order.
+        self.placed: list[AnyTarget] = []
         self.files_read: set[str] = set()
         self.read_an_empty_dataset = False
         self._numbers_under_way: set[str] = set()
@@ -62,13 +64,13 @@ class Reader:
     def table(self, name: str) -> Table:
         target = self.spec.target(TABLES, name)
         table = self.graph.value(target).table
-        self.placed.add(target)
+        self.placed.append(target)
         return table
 
     def picture(self, name: str) -> Picture:
         target = self.spec.target(FIGURES, name)
         picture = self.graph.value(target)
-        self.placed.add(target)
+        self.placed.append(target)
         return picture
 
     def fits(self, name: str) -> list[Fit]:
@@ -94,6 +96,18 @@ class Reader:
         if key is None or key.place is None:
             raise Fault("source_from_python", "{path} came from Python, so the spec has no text to show", path=path)
         return excerpt(self.project.text, key.place)
+
+    @cached_property
+    def _code_printer(self) -> CodePrinter:
+        from regpress.pipeline.entry.code import CodePrinter
+
+        document = self.spec.outline.document
+        has_solutions = document is not None and b"solution(" in self.read(document.body or self.project.name)
+        is_for_students = not self.params.get("solutions", not has_solutions)
+        return CodePrinter(self.graph, public_parameters(self.project, self.params), is_for_students=is_for_students)
+
+    def code(self, name: str) -> str:
+        return self._code_printer.code(str(name))
 
     def changes(self) -> Table | None:
         from regpress.pipeline.entry.changes import changes_since

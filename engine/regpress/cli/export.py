@@ -1,0 +1,26 @@
+"""What `regpress export` does."""
+
+from pathlib import Path
+
+from regpress.document.compose import compose
+from regpress.pipeline.entry.document import title_block
+from regpress.pipeline.export import Export, export, write_export
+from regpress.pipeline.graph.graph import Shared
+from regpress.pipeline.plan.project import open_project
+from regpress.pipeline.request import Request
+from regpress.pipeline.sections import FIGURES, TABLES
+from regpress.pipeline.session import choose_entry, open_entry
+
+
+def export_spec(request: Request, entry: str | None, folder: Path) -> Export:
+    project = open_project(request)
+    shared = Shared()
+    # A rehearsal runs few replications, and the script needs none of their results.
+    reader = open_entry(project, shared, choose_entry(project, shared, entry), is_rehearsal=True)
+    spec = reader.spec
+    if spec.outline.document is not None:
+        compose(spec.outline.document, title_block(reader), reader)
+    exhibits = list(dict.fromkeys([*reader.placed, *spec.targets(TABLES), *spec.targets(FIGURES)]))
+    exported = export(project, reader.graph, exhibits)
+    write_export(exported.files, folder, force=request.force)
+    return exported

@@ -1,0 +1,1 @@
+"""A spec as R code: a whole script for `regpress export`, or one part for `code()`."""

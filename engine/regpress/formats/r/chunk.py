@@ -1,0 +1,47 @@
+"""The R code of one part of a spec, with what it needs around it."""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from regpress.paths import TEMPLATES
+
+
+@dataclass
+class Chunk:
+    """Filled in while a part is translated."""
+
+    statements: list[str] = field(default_factory=list)
+    packages: set[str] = field(default_factory=set)
+    # The functions of `templates/r/` that the statements call.
+    helpers: set[str] = field(default_factory=set)
+    # Whole sentences on what R does not repeat exactly.
+    caveats: list[str] = field(default_factory=list)
+    # What the statements read, by its path beside the script.
+    files: dict[str, bytes] = field(default_factory=dict)
+    # The parameters whose values the statements need.
+    parameters: set[str] = field(default_factory=set)
+
+    def uses(self, *packages: str) -> None:
+        self.packages.update(packages)
+
+    def helper(self, name: str) -> str:
+        self.helpers.add(name)
+        return name
+
+    def caution(self, sentence: str) -> None:
+        if sentence and sentence not in self.caveats:
+            self.caveats.append(sentence)
+
+    def absorb(self, other: "Chunk") -> None:
+        """Takes on the other's needs, but not its statements."""
+        self.packages |= other.packages
+        self.helpers |= other.helpers
+        self.parameters |= other.parameters
+        self.files |= other.files
+        for sentence in other.caveats:
+            self.caution(sentence)
+
+
+@cache
+def helper_source(name: str) -> str:
+    return (TEMPLATES / "r" / f"{name}.R").read_text("utf-8").rstrip()

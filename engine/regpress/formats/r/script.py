@@ -1,0 +1,51 @@
+"""Chunks, put together as a script or as an excerpt for a handout."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from regpress.formats.r.chunk import Chunk, helper_source
+from regpress.text import r_code as r
+
+# These are attached last, so that no other package hides `select`, `filter` or `lag`.
+_ATTACHED_LAST = ("tidyr", "dplyr")
+_HELPERS_OF_HELPERS = {"panel_diff": "panel_lag"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """A section of the script, under a comment that says what it is."""
+
+    title: str
+    chunk: Chunk
+
+
+def packages_in_order(packages: Collection[str]) -> list[str]:
+    first = sorted((name for name in packages if name not in _ATTACHED_LAST), key=str.casefold)
+    return first + [name for name in _ATTACHED_LAST if name in packages]
+
+
+def helpers_in_order(helpers: Collection[str]) -> list[str]:
+    return sorted({*helpers, *(_HELPERS_OF_HELPERS[name] for name in helpers if name in _HELPERS_OF_HELPERS)})
+
+
+def needs_of(chunks: Iterable[Chunk]) -> Chunk:
+    needs = Chunk()
+    for chunk in chunks:
+        needs.absorb(chunk)
+    return needs
+
+
+def preamble(packages: Collection[str], helpers: Collection[str]) -> list[str]:
+    libraries = "\n".join(f"library({name})" for name in packages_in_order(packages))
+    return [text for text in (libraries, *map(helper_source, helpers_in_order(helpers))) if text]
+
+
+def statements_of(chunk: Chunk) -> str:
+    return "\n".join([*(r.comment(f"Note: {caveat}") for caveat in chunk.caveats), *chunk.statements])
+
+
+def whole_script(heading: str, parts: Sequence[Part]) -> str:
+    needs = needs_of(part.chunk for part in parts)
+    paragraphs = [r.comment(heading), helper_source("settings"), *preamble(needs.packages, needs.helpers)]
+    paragraphs += [f"{r.comment(part.title)}\n{statements_of(part.chunk)}".rstrip() for part in parts]
+    return "\n\n".join(paragraphs) + "\n"

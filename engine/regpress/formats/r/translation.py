@@ -1,0 +1,88 @@
+"""What the parts of one script share: the spec's values, and their names in R."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Protocol
+
+from regpress.analyses.inputs import Inputs
+from regpress.data.dataset import Dataset
+from regpress.data.frame import Frame
+from regpress.formats.r.chunk import Chunk
+from regpress.formats.r.expressions import Translator
+from regpress.models.r_call import RCall, RModel, Unrepeatable
+from regpress.text import r_code as r
+
+# Variables that a script has for itself.
+_OWN_VARIABLES = ("estimates",)
+
+
+class ExportInputs(Inputs, Protocol):
+    def dataset(self, name: str) -> Dataset | None: ...
+
+    def source(self, name: str) -> Frame | None: ...
+
+    def file(self, path: str) -> bytes: ...
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A fit as the script made it. `vcov` is R code, and `terms` has R's name for each term that it names otherwise."""
+
+    model: RModel
+    call: RCall
+    vcov: str
+    terms: dict[str, str]
+    # The columns that the script added for expressions, by regpress's text for them.
+    added_columns: dict[str, str]
+
+
+@dataclass
+class Translation:
+    inputs: ExportInputs
+    # By the name of the fit.
+    fitted: dict[str, Fitted] = field(default_factory=dict)
+    # By dataset, the columns that carry haven's labels in R.
+    haven_columns: dict[str, frozenset[str]] = field(default_factory=dict)
+    # The datasets and analyses that the script has made.
+    frames: set[str] = field(default_factory=set)
+    _variables: dict[tuple[str, str], str] = field(default_factory=dict)
+    _paths: dict[str, str] = field(default_factory=dict)
+
+    def variable(self, role: str, name: str) -> str:
+        """The R variable for something of the spec: its own name, unless something else has that."""
+        if (role, name) not in self._variables:
+            taken = {*self._variables.values(), *_OWN_VARIABLES}
+            wanted = name
+            while r.name(wanted) in taken:
+                wanted += f"_{role}"
+            self._variables[role, name] = r.name(wanted)
+        return self._variables[role, name]
+
+    def is_taken(self, name: str) -> bool:
+        return r.name(name) in self._variables.values()
+
+    def frame(self, name: str) -> str:
+        """The variable of a dataset or an analysis."""
+        if name not in self.frames:
+            raise Unrepeatable(f"it rests on {name}, which R does not repeat")
+        return self.variable("data", name)
+
+    def fits(self, model: str) -> list[Fitted]:
+        fits = self.inputs.fits(model)
+        if any(fit.name not in self.fitted for fit in fits):
+            raise Unrepeatable(f"it rests on {model}, which R does not fit")
+        return [self.fitted[fit.name] for fit in fits]
+
+    def over(self, dataset: str, chunk: Chunk) -> Translator:
+        haven_columns = self.haven_columns.get(dataset, frozenset())
+        return Translator(chunk, self.inputs.params, self.inputs.frame(dataset), haven_columns)
+
+    def path(self, source: str) -> str:
+        """Where a file goes beside the script: in `data/`, under its own name unless another file has that."""
+        if source not in self._paths:
+            file_name = PurePosixPath(source.replace("\\", "/")).name
+            taken = {path.casefold() for path in self._paths.values()}
+            while f"data/{file_name}".casefold() in taken:
+                file_name = f"other-{file_name}"
+            self._paths[source] = f"data/{file_name}"
+        return self._paths[source]

@@ -1,0 +1,111 @@
+"""`code()`: the R code of one part of a spec, for a document to print."""
+
+from collections.abc import Collection
+
+from regpress.formats.r.chunk import Chunk
+from regpress.formats.r.datasets import saved_dataset_chunk
+from regpress.formats.r.script import helpers_in_order, needs_of, preamble, statements_of
+from regpress.models.r_call import Unrepeatable
+from regpress.notices.faults import Fault, unknown
+from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
+from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS
+from regpress.pipeline.sections.base import AnyTarget
+from regpress.text import r_code as r
+
+
+class CodePrinter:
+    """As in a notebook, each excerpt goes on from those before it, and adds only what it still lacks.
+
+    For a student, a saved dataset is read from its file, and no code may hold a parameter that is not `public`.
+    """
+
+    def __init__(self, graph: Graph, public: Collection[str], *, is_for_students: bool) -> None:
+        self._graph = graph
+        self._public = public
+        self._is_for_students = is_for_students
+        self._translation = translation_of(graph)
+        self._chunks: dict[AnyTarget, Chunk] = {}
+        self._printed = Chunk()
+
+    def _target(self, name: str) -> AnyTarget:
+        sections = (MODELS, DATA, ANALYSES, FIGURES)
+        targets = [target for section in sections for target in self._graph.spec.targets(section)]
+        for target in targets:
+            if name in (target.name, f"{target.section.key}.{target.name}"):
+                return target
+        raise unknown("dataset, model, analysis or figure", name, [target.name for target in targets])
+
+    def _is_read_from_its_file(self, target: AnyTarget) -> bool:
+        if not self._is_for_students or target.section != DATA or self._graph.part(target).save is None:
+            return False
+        return not any(need.section.is_answer for need in self._graph.spec.with_needs([target]))
+
+    def _still_needed(self, target: AnyTarget) -> set[AnyTarget]:
+        needed = set()
+        pending = [target]
+        while pending:
+            current = pending.pop()
+            if current not in needed and current not in self._chunks:
+                needed.add(current)
+                if not self._is_read_from_its_file(current):
+                    pending += self._graph.spec.needs.get(current, [])
+        return needed
+
+    def _chunk(self, target: AnyTarget) -> Chunk:
+        if self._is_read_from_its_file(target):
+            return saved_dataset_chunk(target.name, self._graph.part(target), self._translation)
+        try:
+            chunk = chunk_of(target, self._graph, self._translation)
+        except Unrepeatable as reason:
+            raise Fault(
+                "no_r_code",
+                "the {target} has no R code, because {reason}; show the spec with source() instead",
+                target=target,
+                reason=reason,
+            ) from None
+        hidden = sorted(chunk.parameters - set(self._public))
+        if self._is_for_students and hidden:
+            raise Fault(
+                "code_shows_parameter",
+                "the code of the {target} would show students the parameter {parameter}; {cure}",
+                target=target,
+                parameter=hidden[0],
+                cure="give the dataset `save: csv`" if target.section == DATA else "move code() into a solution",
+            )
+        return chunk
+
+    def _showing(self, target: AnyTarget, chunk: Chunk) -> list[str]:
+        """The statements that print the result."""
+        translation = self._translation
+        if target.section == ANALYSES:
+            return [translation.frame(target.name)]
+        if target.section == FIGURES:
+            return [translation.variable("figure", target.name)]
+        statements = []
+        for fitted in translation.fits(target.name) if target.section == MODELS else ():
+            if fitted.call.estimates and "fixest" not in fitted.call.packages and not fitted.call.is_analysable:
+                statements.append(fitted.model.name)
+            elif fitted.vcov and not fitted.call.estimates:
+                chunk.uses("lmtest")
+                df = fitted.model.fit.errors.df if fitted.model.clusters else None
+                arguments = [fitted.model.name, f"vcov. = {fitted.vcov}", f"df = {r.number(df)}" if df else ""]
+                statements.append(r.call("coeftest", *arguments))
+            else:
+                statements.append(f"summary({fitted.model.name})")
+        return statements
+
+    def code(self, name: str) -> str:
+        target = self._target(name)
+        needed = self._still_needed(target)
+        order = [need for need in in_order(self._graph.spec, [target]) if need in needed or need == target]
+        for need in order:
+            if need not in self._chunks:
+                self._chunks[need] = self._chunk(need)
+        chunks = [self._chunks[need] for need in order]
+        needs = needs_of(chunks)
+        showing = self._showing(target, needs)
+        helpers = set(helpers_in_order(needs.helpers)) - set(helpers_in_order(self._printed.helpers))
+        paragraphs = [*preamble(needs.packages - self._printed.packages, helpers), *map(statements_of, chunks)]
+        self._printed.absorb(needs)
+        return "\n".join(["\n\n".join(paragraphs), *showing])

@@ -1,0 +1,163 @@
+"""`regpress export`: a folder with a spec's R script, its data and a README."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from regpress.formats.r.chunk import Chunk
+from regpress.formats.r.models import estimates_call
+from regpress.formats.r.script import Part, needs_of, packages_in_order, whole_script
+from regpress.formats.r.translation import Translation
+from regpress.formats.templates import Templates
+from regpress.models.r_call import Unrepeatable
+from regpress.notices.faults import Fault, Faults
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import listed
+from regpress.pipeline.file_names import safe_names
+from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.hashing import digest
+from regpress.pipeline.plan.project import Project
+from regpress.pipeline.publish.folder import write_whole
+from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
+from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS
+from regpress.pipeline.sections.base import AnyTarget
+from regpress.spec.optional import Skipped
+from regpress.spec.params import shown
+from regpress.text import r_code as r
+from regpress.text.inline import Text
+from regpress.text.markup import plain
+
+# R comes with these.
+_BASE_PACKAGES = ("splines", "stats")
+
+
+class _Exhibit(NamedTuple):
+    name: str
+    caption: str
+    needs: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Export:
+    files: dict[str, bytes]
+    warnings: list[Notice]
+
+
+def _title(target: AnyTarget) -> str:
+    return f"{target.section.noun.capitalize()} {target.name}"
+
+
+def _saving(target: AnyTarget, translation: Translation) -> list[str]:
+    if target.section == ANALYSES:
+        path = r.string(f"results/{target.name}.csv")
+        return [r.call("write.csv", translation.frame(target.name), path, "row.names = FALSE")]
+    if target.section == FIGURES:
+        path = r.string(f"figures/{target.name}.pdf")
+        return [r.call("ggsave", path, translation.variable("figure", target.name), "width = 6.5", "height = 4")]
+    return []
+
+
+def _part(target: AnyTarget, graph: Graph, translation: Translation) -> Part:
+    try:
+        chunk = chunk_of(target, graph, translation)
+        chunk.statements += _saving(target, translation)
+    except Unrepeatable as reason:
+        chunk = Chunk(caveats=[f"The {target} is left out, because {reason}."])
+    except Skipped:
+        chunk = Chunk(caveats=[f"The {target} is left out, because an optional model could not be fitted."])
+    return Part(_title(target), chunk)
+
+
+def _estimates(graph: Graph, translation: Translation) -> Part:
+    chunk = Chunk()
+    rows = []
+    for name in graph.spec.names(MODELS):
+        with suppress(Unrepeatable, Skipped):
+            fits = translation.fits(name)
+            for fitted, level in zip(fits, safe_names([fitted.model.fit.level for fitted in fits])):
+                stem = f"{name}.{level}" if fitted.model.fit.level else name
+                rows.append(r.call("cbind", f"model = {r.string(stem)}", estimates_call(fitted, chunk)))
+    columns = ("model", "equation", "term", "estimate", "std_error")
+    nothing = r.call("data.frame", *(f"{column} = character()" for column in columns))
+    chunk.statements.append(f"estimates <- {r.call('rbind', *rows) if rows else nothing}")
+    chunk.statements.append('write.csv(estimates, "estimates.csv", row.names = FALSE, na = "NaN")')
+    return Part("Every estimate, under the spec's names", chunk)
+
+
+def _as_markdown(text: str) -> str:
+    return re.sub(r"([\\`*\[\]<>|&$])", r"\\\1", " ".join(text.split()))
+
+
+def _readme(project: Project, graph: Graph, exhibits: list[AnyTarget], script: str, needs: Chunk) -> str:
+    spec = graph.spec
+    lines = script.splitlines()
+    rows = [
+        _Exhibit(
+            name=_title(target),
+            caption=_as_markdown(plain(getattr(graph.part(target), "caption", None) or Text())),
+            needs=", ".join(need.name for need in spec.needs.get(target, [])),
+            line=lines.index(r.comment(_title(target)).splitlines()[0]) + 1,
+        )
+        for target in exhibits
+    ]
+    packages = [name for name in packages_in_order(needs.packages) if name not in _BASE_PACKAGES]
+    return Templates().render(
+        "export.md",
+        title=_as_markdown(plain(spec.outline.title or Text()) or project.request.spec.stem),
+        spec=_as_markdown(project.name),
+        packages=f"c({', '.join(map(r.string, packages))})" if packages else "",
+        parameters=[(_as_markdown(name), _as_markdown(shown(spec.params[name]))) for name in sorted(needs.parameters)],
+        files=[(_as_markdown(path), digest(content)) for path, content in needs.files.items()],
+        exhibits=rows,
+        models=", ".join(spec.names(MODELS)),
+        caveats=list(map(_as_markdown, needs.caveats)),
+    )
+
+
+def export(project: Project, graph: Graph, exhibits: list[AnyTarget]) -> Export:
+    """`exhibits` are the spec's tables and figures, in the document's order."""
+    spec = graph.spec
+    if not spec.trees:
+        raise Fault("nothing_to_export", "the spec has no data to export; add a dataset")
+    translation = translation_of(graph)
+    faults = Faults()
+    parts = []
+    first = list(in_order(spec, [*spec.targets(DATA), *spec.targets(MODELS)]))
+    later = [target for target in in_order(spec, [*spec.targets(ANALYSES), *exhibits]) if target not in first]
+    for target in first:
+        with faults.catching():
+            parts.append(_part(target, graph, translation))
+    faults.check()
+    parts.append(_estimates(graph, translation))
+    for target in later:
+        with faults.catching():
+            parts.append(_part(target, graph, translation))
+    faults.check()
+    folders = [name for name, section in (("results", ANALYSES), ("figures", FIGURES)) if spec.targets(section)]
+    if folders:
+        making = [f"dir.create({r.string(folder)}, showWarnings = FALSE)" for folder in folders]
+        parts.insert(0, Part("Where the results go", Chunk(making)))
+    script = whole_script(f"Replicates {project.name}. Run it in this folder: Rscript replicate.R", parts)
+    needs = needs_of(part.chunk for part in parts)
+    readme = _readme(project, graph, exhibits, script, needs)
+    warnings = [Notice("not_repeated_in_r", "{caveat}", caveat=caveat) for caveat in needs.caveats]
+    return Export({"replicate.R": script.encode(), "README.md": readme.encode(), **needs.files}, warnings)
+
+
+def write_export(files: Mapping[str, bytes], folder: Path, *, force: bool) -> None:
+    """A file that is there already may have been edited, so only `force` replaces it."""
+    present = [name for name in files if (folder / name).exists()]
+    changed = [name for name in present if (folder / name).read_bytes() != files[name]]
+    if changed and not force:
+        raise Fault(
+            "export_would_replace",
+            "{folder} already has another {files}; choose another --out, or add --force to replace",
+            folder=folder,
+            files=listed(changed),
+        )
+    for name, data in files.items():
+        write_whole(folder / name, data)
