@@ -8,7 +8,7 @@ from regpress.analyses.inputs import Inputs
 from regpress.analyses.source import OfRows
 from regpress.data.frame import Frame
 from regpress.expressions.vector import constant
-from regpress.figures.descriptions import by_groups, with_layers
+from regpress.figures.descriptions import by_groups
 from regpress.figures.layers import LayerSpecs
 from regpress.figures.layers.rules import guide_layer
 from regpress.figures.plot import Arrangement, Axis, Facets, Layer, Plot, Side, Variable
@@ -134,7 +134,6 @@ class WithAxes(FigureSpec):
         return replace(
             plot,
             layers=tuple(_told_apart([*plot.layers, *added, *guides])),
-            description=with_layers(plot.description, added),
             x=self._axis("x", plot.x),
             y=self._axis("y", plot.y),
             legend=self.legend,

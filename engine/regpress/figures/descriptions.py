@@ -38,11 +38,6 @@ def layer_words(layers: Sequence[Layer]) -> Text:
     return listed_words(layer.label or layer.description for layer in layers)
 
 
-def with_layers(description: Text, layers: Sequence[Layer]) -> Text:
-    added = layer_words(layers)
-    return phrase("figures.with", figure=description, layers=added) if description and added else description or added
-
-
 def level_words(levels: Iterable[float]) -> Text:
     """Confidence levels, as "95%" or "90% or 95%"."""
     words = [Text.literal(written(np.array([level]), Format("percent"))[0]) for level in dict.fromkeys(levels)]
@@ -122,6 +117,8 @@ def _labelled_layer_sentences(built: "BuiltPlot") -> Iterator[Text]:
 def _sentences(built: "BuiltPlot") -> Iterator[Text]:
     if not built.plot.has_axes:
         return
+    if drawn := layer_words([layer for layer in built.plot.layers if layer.place or layer.label]):
+        yield phrase("figures.alt_layers", layers=drawn)
     for side in SIDES:
         yield from _axis_sentences(built, side)
     yield _peak_sentence(built)

@@ -98,7 +98,7 @@ def _traced(corners: Floats) -> Floats:
     pieces = [corners]
     for start, end in pairwise(corners):
         if np.isfinite(length := np.hypot(*(end - start))):
-            pieces.append(np.linspace(start, end, int(min(length / 4, 200)) + 1))
+            pieces.append(np.linspace(start, end, int(min(length / 2, 300)) + 1))
     return np.vstack(pieces)
 
 

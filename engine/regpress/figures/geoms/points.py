@@ -99,9 +99,9 @@ class Segments(Geom):
             strokes(columns["y"], columns["yend"]),
             color=series.look.color,
             linestyle=series.look.dashes,
-            linewidth=1.2 if len(columns["x"]) < _MANY_STROKES else 0.6,
+            linewidth=np.interp(len(columns["x"]), [5, _MANY_STROKES], [1.2, 0.6]),
             zorder=Depth.GUIDE,
         )
 
     def key(self, look: Look) -> Any:
-        return line_key(color=look.color, linestyle=look.dashes, linewidth=1.2)
+        return line_key(color=look.color, linestyle=look.dashes, linewidth=0.8)

@@ -43,6 +43,9 @@ class Guides(Geom):
         axes.add_artist(line)
         axes.update_datalim(np.c_[places, places], updatex=is_vertical, updatey=not is_vertical)
         if label and self.labels_itself([series]):
+            if is_vertical:
+                # Room for the label above whatever is highest.
+                axes.set_ymargin(max(axes.get_ymargin(), 0.1))
             panel.notes.append(Note(label, places[0], places[0], look.color, along="y" if self.side == "x" else "x"))
 
     def labels_itself(self, all_series: list[Series]) -> bool:

@@ -8,7 +8,7 @@ from pydantic import model_validator
 from regpress.analyses.inputs import Inputs
 from regpress.figures import KINDS
 from regpress.figures.base import OfSeries
-from regpress.figures.descriptions import by_groups
+from regpress.figures.descriptions import by_groups, layer_words
 from regpress.figures.plot import GROUPINGS, Plot, title_of
 from regpress.figures.rows import Computed, Rows
 from regpress.notices.faults import Fault
@@ -59,7 +59,9 @@ class Layers(OfSeries):
     def _description(self, plot: Plot, groups: list[Text]) -> Text:
         x = self.axis_words("x", title_of(plot.layers, "x"))
         y = self.axis_words("y", title_of(plot.layers, "y"))
-        subject = phrase("figures.against", x=x, y=y) if x and y else x or y
-        if not subject:
-            return plot.description
-        return phrase("figures.made_of", figure=by_groups(subject, groups), layers=plot.description)
+        first = next((layer for layer in plot.layers if layer.role != "guide"), plot.layers[0])
+        if x and "x" in first.mapping and not first.positions("y"):
+            return by_groups(phrase("figures.distribution", x=x), groups)
+        if x and y and any(layer.positions("x") for layer in plot.layers if layer.role != "guide"):
+            return by_groups(phrase("figures.against", x=x, y=y), groups)
+        return by_groups(layer_words(plot.layers), groups)
