@@ -13,7 +13,7 @@ params: {solutions: true}
 theme: {font: sans-serif, colors: ['#0b6e6e'], logo: logo.png, footer: 100% Acme & Co}
 models: {m: {formula: y ~ x + z}}
 tables: {t: {models: m, caption: Main}}
-document: {body: body.md, layout: brief}
+document: {body: body.md, layout: brief, contents: true}
 """
 BODY = r"""
 ## No title above
@@ -22,7 +22,14 @@ BODY = r"""
 
 #### A level skipped
 
-A [link](https://example.org), $\hat\beta$ and a note.[^1] Again.[^1]
+- A list
+  1. within a list
+
+| Typed | Table |
+|---|---|
+| | 1.5 |
+
+A [*styled* link $\bar x$](https://example.org), $\hat\beta$ and a note.[^1] Again.[^1]
 
 [^1]: The note.
 
@@ -42,7 +49,7 @@ def themed(tmp_path_factory):
     return project.build(PANEL, THEMED_KEY, body=BODY)
 
 
-def test_the_pdf_meets_pdf_ua_whatever_its_headings(themed):
+def test_the_pdf_meets_pdf_ua_whatever_its_headings_lists_and_links(themed):
     command = [program("verapdf"), "--flavour", "ua1", "--format", "text", "--verbose", themed.out / "spec.pdf"]
     report = subprocess.run(command, capture_output=True, encoding="utf-8").stdout
     assert report.startswith("PASS"), report
@@ -61,7 +68,7 @@ def test_every_page_of_a_key_has_its_mark_and_the_themes_footer(themed):
         assert len(pages) == 2
         assert all("ANSWERKEY" in page.replace(" ", "") and "100% Acme & Co" in page for page in pages)
         assert all(words in squeezed(text) for words in ("$1,100", "+10.0%", "(2 points)", "Total: 2 points", "Main"))
-        assert "Table" not in text and text.count("The note.") == 1
+        assert "Table 1" not in text and text.count("The note.") == 1
 
 
 def test_the_theme_reaches_every_format(themed):

@@ -108,10 +108,10 @@ def _is_operand(tree: Tree) -> bool:
 def _row(tree: Tree) -> Markup:
     """TeX puts a thin space between a name such as "log" and an operand beside it."""
     pieces = []
-    previous = None
+    previous: Tree | None = None
     for child in tree["children"]:
-        has_name = previous and (_is_named_operator(previous) or _is_named_operator(child))
-        if previous and has_name and _is_operand(previous) and _is_operand(child):
+        neighbours = (previous, child) if previous else ()
+        if any(map(_is_named_operator, neighbours)) and all(map(_is_operand, neighbours)):
             pieces.append(_THIN_SPACE)
         pieces.append(_element(child))
         previous = child
@@ -213,7 +213,7 @@ def _accent(tree: Tree) -> Markup:
     if tree["stretchy"]:
         mark = _tag("mo", tree["accent"], stretchy="true")
     else:
-        mark = _tag("mo", _ACCENTS.get(tree["accent"], tree["accent"]), stretchy="false")
+        mark = _tag("mo", tree["accent"].translate(str.maketrans(_ACCENTS)), stretchy="false")
     return _tag("mover", _element(tree["base"]), mark, accent="true")
 
 

@@ -1,4 +1,4 @@
-"""Corrections to the tags that WeasyPrint gives a PDF, so that it meets PDF/UA-1 whatever the author's headings."""
+"""Corrections to the tags that WeasyPrint gives a PDF, so that it meets PDF/UA-1."""
 
 import re
 from typing import Any
@@ -14,7 +14,36 @@ def _renumber_headings(elements: list[Any]) -> None:
             element["S"] = f"/H{len(open_levels)}"
 
 
+def _enclose(kids: list[Any], tag: str, parent: Any, pdf: Any) -> Any:
+    """A new element that holds these kids of `parent`."""
+    import pydyf
+
+    element = pydyf.Dictionary({"Type": "/StructElem", "S": tag, "P": parent.reference, "Pg": parent["Pg"]})
+    element["K"] = pydyf.Array(kid.reference for kid in kids)
+    pdf.add_object(element)
+    for kid in kids:
+        kid["P"] = element.reference
+    return element
+
+
+def _give_a_body(item: Any, kids: list[Any], pdf: Any) -> None:
+    """A list item holds only labels and bodies, but WeasyPrint puts an item's paragraphs straight into it."""
+    labels = [kid for kid in kids if kid["S"] == "/Lbl"]
+    content = [kid for kid in kids if kid["S"] != "/Lbl"]
+    if any(kid["S"] != "/LBody" for kid in content):
+        body = _enclose(content, "/LBody", item, pdf)
+        item["K"][:] = [kid.reference for kid in (*labels, body)]
+
+
 def correct_tags(document: Any, pdf: Any) -> None:
     """A finisher for `write_pdf`. The objects of the PDF are in reading order."""
-    elements = [item for item in pdf.objects if isinstance(item, dict) and item.get("Type") == "/StructElem"]
+    objects = {item.reference: item for item in pdf.objects if isinstance(item, dict)}  # type: ignore[attr-defined]
+    elements = [item for item in objects.values() if item.get("Type") == "/StructElem"]
     _renumber_headings(elements)
+    for element in elements:
+        kids = [objects[kid] for kid in element["K"] if kid in objects]
+        if element["S"] == "/LI":
+            _give_a_body(element, kids, pdf)
+        elif element["S"] != "/Form" and any(kid["Type"] == "/OBJR" for kid in kids):
+            # A box inside a link has a link annotation of its own.
+            element["S"] = "/Link"
