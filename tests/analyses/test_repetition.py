@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from regpress.analyses.monte_carlo import replications
+from regpress.analyses.monte_carlo import replications, study
 from support import answers, close_to
 
 R = answers("analyses")["bootstraps"]
@@ -63,13 +63,13 @@ models:
   hc3: {extends: iid, se: HC3}
   clustered: {extends: iid, se: {cluster: g}}
   residual_df: {extends: iid, se: {cluster: g, df: residual}}
-  holes: {formula: sometimes ~ x}
+  holes: {formula: sometimes ~ x + I(x > 0) + scale(x^2) + factor(g)}
 analyses:
   a:
     kind: monte_carlo
     models: [iid, hc0, hc1, hc2, hc3, clustered, residual_df, holes]
     term: [x, rare]
-    replications: 110
+    replications: 60
     each_draw: true
 """
 
@@ -131,12 +131,14 @@ def test_redraw_chooses_the_sources_of_variation(built, name, variance):
 
 
 def test_a_study_is_the_same_with_any_workers_and_fitted_one_by_one(project, monkeypatch):
+    monkeypatch.setattr(study, "_BATCH", 20)
     alone = project.build(STUDY).text("data/a.csv")
     together = {name: project.column("a", name) for name in ("estimate", "std_error", "p_value")}
     assert None in together["estimate"]
     project.out = project.folder / "parallel"
     assert project.build(jobs=2).text("data/a.csv") == alone
     monkeypatch.setattr(replications, "refreshed", lambda *_: None)
+    monkeypatch.setattr(replications, "can_stack", lambda _: False)
     project.out = project.folder / "afresh"
     project.build()
     for name, values in together.items():

@@ -8,7 +8,7 @@ import numpy as np
 
 from regpress.analyses.columns import Columns
 from regpress.analyses.monte_carlo.simulator import Draw, Simulator
-from regpress.analyses.monte_carlo.stacked import StackedFits, can_stack
+from regpress.analyses.monte_carlo.stacked import Stack, StackedFits, can_stack
 from regpress.analyses.monte_carlo.truth import Truth, true_values
 from regpress.expressions.scope import Scope
 from regpress.models.fitting import covariance_of, estimated, tested
@@ -42,10 +42,6 @@ class Results(NamedTuple):
             self.faults.setdefault((model, term), fault)
 
 
-# Replications whose data differ only in their numbers, by their rows in the batch.
-Alike = dict[int, ModelData]
-
-
 @dataclass(frozen=True)
 class Replicator:
     """Runs one batch. It can be sent to another process."""
@@ -60,29 +56,29 @@ class Replicator:
     @np.errstate(all="ignore")
     def __call__(self, batch: Batch) -> Results:
         results = Results(np.full((len(batch.replications), len(self.models), len(self.terms)), np.nan, RECORD), {})
-        waiting: list[list[Alike]] = [[] for _ in self.models]
+        stacks: list[list[Stack]] = [[] for _ in self.models]
         previous: dict[int, ModelData] = {}
         for row, draw in enumerate(self.simulator.draws(*batch)):
             self._record_truth(draw, batch.varied, row, results)
-            workspaces = {str(m.data): Workspace(draw.frames[str(m.data)], self.simulator.params) for m in self.models}
+            workspaces: dict[str, Workspace] = {}
             for column, model in enumerate(self.models):
-                workspace = workspaces[str(model.data)]
+                dataset = str(model.data)
                 try:
-                    reused = refreshed(previous[column], workspace) if column in previous else None
-                    data = reused or prepare(model, Variant("", str(model.formula)), workspace, ignore)
+                    if stacks[column] and stacks[column][-1].add(draw.frames[dataset], row):
+                        continue
+                    if dataset not in workspaces:
+                        workspaces[dataset] = Workspace(draw.frames[dataset], self.simulator.params)
+                    data = previous[column] = _prepared(model, workspaces[dataset], previous.get(column))
+                    if can_stack(data):
+                        stacks[column].append(Stack(data, row))
+                    else:
+                        self._fit_one(data, row, column, results)
                 except Fault as fault:
                     results.fail(column, fault)
-                    continue
-                previous[column] = data
-                if reused and can_stack(data):
-                    waiting[column][-1][row] = data
-                else:
-                    waiting[column].append({})
-                    self._fit_one(data, row, column, results)
-        stacks: dict[object, StackedFits] = {}
-        for column, groups in enumerate(waiting):
-            for alike in filter(None, groups):
-                self._fit_together(alike, stacks, column, results)
+        shared: dict[object, StackedFits] = {}
+        for column, own in enumerate(stacks):
+            for stack in own:
+                self._fit_stack(stack, shared, column, results)
         return results
 
     def _record_truth(self, draw: Draw, varied: Columns, row: int, results: Results) -> None:
@@ -106,12 +102,8 @@ class Replicator:
         return found
 
     def _fit_one(self, data: ModelData, row: int, column: int, results: Results) -> None:
-        try:
-            estimate = estimated(data)
-            covariance = covariance_of(data, estimate)
-        except Fault as fault:
-            results.fail(column, fault)
-            return
+        estimate = estimated(data)
+        covariance = covariance_of(data, estimate)
         names = [estimate.parameters[index].name for index in estimate.kept.tolist()]
         for index, position in self._positions(names, column, results).items():
             variance = covariance.matrix[position, position]
@@ -131,20 +123,29 @@ class Replicator:
                 test = tested(data, estimate, covariance, [position])[0]
                 record["p_value"], record["conf_low"], record["conf_high"] = test[-3:]
 
-    def _fit_together(self, alike: Alike, stacks: dict[object, StackedFits], column: int, results: Results) -> None:
-        """Models that differ only in their standard errors share one of the `stacks`."""
-        rows = list(alike)
-        first = alike[rows[0]]
-        key = (first.model.data, first.formula, *rows)
-        if key not in stacks:
-            stacks[key] = StackedFits.of(list(alike.values()))
+    def _fit_stack(self, stack: Stack, shared: dict[object, StackedFits], column: int, results: Results) -> None:
+        """Models that differ only in their standard errors share their fits."""
+        first = stack.first
+        rows = np.array(list(stack.frames))
+        key = (first.model.data, first.formula, *stack.frames)
+        if key not in shared:
+            shared[key] = stack.fitted()
         positions = self._positions([term.name for term in first.terms], column, results)
-        std_errors, df = stacks[key].std_errors(first, list(positions.values()))
-        is_regular = ~np.isnan(std_errors).any(axis=1)
+        std_errors, df = shared[key].std_errors(first, list(positions.values()))
+        is_regular = shared[key].is_regular & ~np.isnan(std_errors).any(axis=1)
         records = results.records[:, column]
-        cells = np.ix_(np.array(rows)[is_regular], np.array(list(positions), dtype=int))
-        records["estimate"][cells] = stacks[key].coefficients[is_regular][:, list(positions.values())]
+        cells = np.ix_(rows[is_regular], np.array(list(positions), dtype=int))
+        records["estimate"][cells] = shared[key].coefficients[is_regular][:, list(positions.values())]
         records["std_error"][cells] = std_errors[is_regular]
         records["df"][cells] = df
-        for row in np.array(rows)[~is_regular].tolist():
-            self._fit_one(alike[row], row, column, results)
+        for row in rows[~is_regular].tolist():
+            try:
+                workspace = Workspace(stack.frames[row], self.simulator.params)
+                self._fit_one(_prepared(first.model, workspace, None), row, column, results)
+            except Fault as fault:
+                results.fail(column, fault)
+
+
+def _prepared(model: Model, workspace: Workspace, previous: ModelData | None) -> ModelData:
+    reused = refreshed(previous, workspace) if previous else None
+    return reused or prepare(model, Variant("", str(model.formula)), workspace, ignore)

@@ -4,13 +4,18 @@ A small fit spends its time in Python, not in arithmetic. Here each step is one 
 the plainest fits are done so, and any replication that is not clearly regular is left to the estimator itself.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from regpress.expressions.vector import Floats, Mask
+from regpress.data.frame import Frame
+from regpress.expressions.parser import parse
+from regpress.expressions.syntax import name_text
+from regpress.expressions.vector import Floats, Mask, Vector
+from regpress.models.formula.design import columns_of
 from regpress.models.sample.preparation import ModelData
+from regpress.models.sample.workspace import Workspace
+from regpress.notices.notice import ignore
 
 _COVARIANCES = ("iid", "HC0", "HC1", "HC2", "HC3", "cluster")
 # Past this many cells in one dataset the arithmetic takes the time, and a stack would only take memory.
@@ -20,16 +25,69 @@ _NEARLY_ZERO = 1e-5
 
 
 def can_stack(data: ModelData) -> bool:
-    rows, columns = len(data.y), len(data.terms)
+    rows = len(data.y)
+    width = max(len(data.terms), len(data.workspace.frame.columns))
     return (
         data.estimator.is_least_squares
-        and not (data.effects or data.offsets)
-        and data.weights is None
+        and not (data.effects or data.offsets or data.special_terms or data.sample.dropped)
+        and not (data.model.weights or data.model.where or data.values[data.outcome].value_labels)
         and data.model.se.kind in _COVARIANCES
         and len(data.clusters) <= 1
         and all(groups.count > 1 for groups in data.clusters.values())
-        and columns < rows <= _MOST_CELLS / columns
+        and len(data.terms) < rows <= _MOST_CELLS / width
     )
+
+
+class Stack:
+    """Replications to which a model has the same rows, terms and clusters as to the `first`."""
+
+    def __init__(self, first: ModelData, replication: int) -> None:
+        self.first = first
+        self.frames = {replication: first.workspace.frame}
+        # The variables that may take any values, since those decide no term's name.
+        self._free = {
+            text: [value]
+            for text, value in first.values.items()
+            if value.kind == "logical" or (value.kind == "number" and text not in first.levels)
+        }
+        self._computed = {text: parse(text) for text in self._free if text not in first.workspace.frame.columns}
+        fixed = [text for text in (*first.values, *first.clusters) if text not in self._free or text in first.clusters]
+        if self._computed and first.workspace.frame.panel:
+            fixed += map(name_text, first.workspace.frame.panel.columns)
+        read = {name.casefold() for text in fixed for name in parse(text).names()}
+        self._fixed = [name for name in first.workspace.frame.columns if name.casefold() in read]
+
+    def add(self, frame: Frame, replication: int) -> bool:
+        """False if the frame is not alike."""
+        columns = frame.columns
+        first = self.first.workspace.frame.columns
+        # Vectors that no draw enters are the same object in every replication.
+        if columns.keys() != first.keys() or any(columns[name] is not first[name] for name in self._fixed):
+            return False
+        if self._computed:
+            workspace = Workspace(frame, self.first.workspace.scope.params)
+            columns = columns | {text: workspace.variable(node, ignore) for text, node in self._computed.items()}
+        for text, values in self._free.items():
+            value = columns[text]
+            earlier = values[0]
+            if value.kind != earlier.kind or value.values.shape != earlier.values.shape or value.value_labels:
+                return False
+        for text, values in self._free.items():
+            values.append(columns[text])
+        self.frames[replication] = frame
+        return True
+
+    def fitted(self) -> "StackedFits":
+        count = len(self.frames)
+        rows = len(self.first.y)
+        is_complete = np.ones(count, dtype=bool)
+        variables: dict[str, Vector] = {}
+        for text, first in self.first.values.items():
+            values = np.concatenate([own.values for own in self._free.get(text, [first] * count)])
+            is_complete &= np.isfinite(values.reshape(count, -1).sum(axis=1))
+            variables[text] = first.with_values(values)
+        columns = [*columns_of(self.first.terms, variables, count * rows), variables[self.first.outcome].values]
+        return StackedFits.of(np.stack([column.reshape(count, rows) for column in columns], axis=1), is_complete)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,21 +103,31 @@ class StackedFits:
     is_regular: Mask
 
     @classmethod
-    def of(cls, datasets: Sequence[ModelData]) -> "StackedFits":
-        """The datasets have the same terms and number of rows."""
-        columns = np.array([[*data.columns(data.terms), data.y] for data in datasets])
-        triangle = np.linalg.qr(columns.mT, mode="r")
+    def of(cls, columns: Floats, is_complete: Mask) -> "StackedFits":
+        """`columns` is by replication, column and row, with the outcome as the last column. It is overwritten."""
+        count, width, _ = columns.shape
+        triangle = np.zeros((count, width, width))
+        for index in range(width):
+            earlier = columns[:, :index]
+            column = columns[:, index]
+            # Gram-Schmidt done twice is as accurate as Householder's QR (Giraud, Langou and Rozložník 2005).
+            for _ in range(2 if index else 0):
+                along = np.vecdot(earlier, column[:, None])
+                column -= np.einsum("rc,rcn->rn", along, earlier)
+                triangle[:, :index, index] += along
+            triangle[:, index, index] = np.sqrt(np.vecdot(column, column))
+            if index < width - 1:
+                column *= 1 / triangle[:, index, index, None]
         lengths = np.linalg.norm(triangle, axis=1)
-        is_distinct = np.abs(triangle.diagonal(axis1=1, axis2=2)) > _NEARLY_ZERO * lengths
-        is_regular = (is_distinct & (lengths < 1e100)).all(axis=1)
-        triangle[~is_regular] = np.eye(columns.shape[1])
+        is_distinct = triangle.diagonal(axis1=1, axis2=2) > _NEARLY_ZERO * lengths
+        is_regular = is_complete & (is_distinct & (lengths < 1e100)).all(axis=1)
+        triangle[~is_regular] = np.eye(width)
         root = np.linalg.inv(triangle[:, :-1, :-1])
-        coefficients = np.linalg.solve(triangle[:, :-1, :-1], triangle[:, :-1, -1:]).mT
-        x, y = columns[:, :-1], columns[:, -1]
-        return cls(coefficients[:, 0], root, root.mT @ x, y - (coefficients @ x)[:, 0], is_regular)
+        coefficients = np.linalg.solve(triangle[:, :-1, :-1], triangle[:, :-1, -1:])[:, :, 0]
+        return cls(coefficients, root, columns[:, :-1], columns[:, -1], is_regular)
 
     def std_errors(self, data: ModelData, terms: list[int]) -> tuple[Floats, float]:
-        """By replication and term, under the `se` of `data`, with their degrees of freedom; missing if not regular."""
+        """By replication and term, under the `se` of `data`, with their degrees of freedom. Missing if in doubt."""
         kind = data.model.se.kind
         root = self.root[:, terms]
         rows = len(data.y)
@@ -77,8 +145,7 @@ class StackedFits:
         else:
             influence = (root @ self.basis) * self._adjusted_residuals(kind)[:, None]
             variances = np.vecdot(influence, influence) * (rows / df if kind == "HC1" else 1)
-        is_usable = self.is_regular[:, None] & (variances > _NEARLY_ZERO**2 * classical)
-        return np.sqrt(np.where(is_usable, variances, np.nan)), df
+        return np.sqrt(np.where(variances > _NEARLY_ZERO**2 * classical, variances, np.nan)), df
 
     def _adjusted_residuals(self, kind: str) -> Floats:
         """MacKinnon and White (1985)."""

@@ -22,7 +22,7 @@ from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted
 from regpress.spec.parts import DataName, Many, Word, key
 
-_BATCH = 50
+_BATCH = 100
 _SUMMARY = ("mean_estimate", "bias", "sd", "rmse", "mean_se", "se_ratio", "coverage", "rejection", "failed")
 _DRAW = ("estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high", "truth", "covered", "rejected")
 
