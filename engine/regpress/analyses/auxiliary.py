@@ -26,7 +26,7 @@ def sums_of_squares(x: Sequence[Floats], y: Floats, lengths: Sequence[float] | N
     kept = list(range(len(x)))
     while small := [at for at, index in enumerate(kept) if abs(r[at, at]) <= floors[index]]:
         del kept[small[0]]
-        r = np.linalg.qr(np.delete(r, small[0], axis=1), mode="r")
+        r = np.linalg.qr(np.delete(r, small[0], axis=1)).R
     sequential = np.full(len(x), np.nan)
     sequential[kept] = r[:-1, -1] ** 2
     return SumsOfSquares(sequential, float(r[-1, -1] ** 2))

@@ -98,3 +98,8 @@ def only_fit(fits: Sequence[Fit], name: str) -> Fit:
             at=name,
         )
     return fits[0]
+
+
+def intervals_of(fits: Sequence[NamedFit], interval: str = "confidence") -> dict[str, object]:
+    """What a frame's `about` says of its `conf_low` and `conf_high`: their kind and level."""
+    return {"interval": interval, "confidence": fits[0].fit.confidence}

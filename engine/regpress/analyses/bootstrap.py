@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regpress.analyses.base import OfModels
+from regpress.analyses.base import OfModels, intervals_of
 from regpress.analyses.columns import Columns, by_model, numbers, parameter_names, take
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.repetition import replication_count
@@ -37,14 +37,15 @@ class Bootstrap(OfModels):
 
     def rows(self, inputs: Inputs) -> Frame:
         replications = replication_count(self.replications, inputs)
+        fits = self.chosen.fits(inputs)
         parts = []
-        for (heading, fit), data in zip(self.chosen.fits(inputs), self.chosen.model_data(inputs)):
+        for (heading, fit), data in zip(fits, self.chosen.model_data(inputs)):
             check_size(replications * len(fit.coefficients), 4, "the bootstrap")
             frame = inputs.frame(str(data.model.data))
             sample = _Sample(data, frame, self._clusters(data, frame, inputs))
             drawn = _drawn(fit, sample, replications, self.seed, ignore if inputs.rehearsal else inputs.warn)
             parts.append((heading, _each_draw(fit, drawn) if self.each_draw else _summary(fit, drawn)))
-        return by_model(parts)
+        return by_model(parts, intervals_of(fits))
 
     def _clusters(self, data: ModelData, frame: Frame, inputs: Inputs) -> Groups | None:
         if self.cluster is None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regpress.analyses.base import OfModels
+from regpress.analyses.base import OfModels, intervals_of
 from regpress.analyses.columns import INFERENCE, Columns, by_model, parameter_names
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
@@ -45,4 +45,4 @@ class Estimates(OfModels):
                 raise unknown("term in these models named", term, terms.values())
             with blame(expression):
                 truth[term_key(term)] = evaluate(expression.tree, Scope(params=inputs.params)).scalar("a true value")
-        return by_model([(heading, _columns(fit, truth)) for heading, fit in fits])
+        return by_model([(heading, _columns(fit, truth)) for heading, fit in fits], intervals_of(fits))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regpress.analyses.base import OfModels
+from regpress.analyses.base import OfModels, intervals_of
 from regpress.analyses.columns import by_model, delta_variances, inference, numbers, reference_df
 from regpress.analyses.derivatives import derivative
 from regpress.analyses.inputs import Inputs
@@ -197,10 +197,11 @@ class DeltaMethod(OfModels):
     of: dict[Word, Word] = key(..., "Expressions in the coefficients, by name.", min_length=1)
 
     def rows(self, inputs: Inputs) -> Frame:
+        fits = self.chosen.fits(inputs)
         parts = []
-        for heading, fit in self.chosen.fits(inputs):
+        for heading, fit in fits:
             values, gradients = _as_arrays([value_and_gradient(text, fit, inputs.params) for text in self.of.values()])
             std_errors = standard_errors(delta_variances(fit, gradients, fit.covariance()))
             results = inference(values, std_errors, reference_df(fit, gradients), fit.confidence)
             parts.append((heading, {"term": factor(self.of)} | numbers(results)))
-        return by_model(parts)
+        return by_model(parts, intervals_of(fits))

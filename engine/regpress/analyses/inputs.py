@@ -3,10 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeVar
 
+from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
-from regpress.expressions.scope import Settled
-from regpress.expressions.stream import Stream
-from regpress.expressions.vector import Vector
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
@@ -16,18 +14,6 @@ from regpress.spec.theme import Theme
 from regpress.text.inline import Text
 
 T = TypeVar("T")
-
-
-class Simulator(Protocol):
-    """Draws a dataset afresh. It can be sent to another process."""
-
-    @property
-    def seed(self) -> int: ...
-
-    @property
-    def constants(self) -> Sequence[str]: ...
-
-    def __call__(self, stream: Stream, constants: Mapping[str, Vector], settled: Settled) -> Frame: ...
 
 
 class Inputs(Protocol):
@@ -57,7 +43,11 @@ class Inputs(Protocol):
 
     def model(self, name: str) -> Model: ...
 
-    def simulator(self, dataset: str) -> Simulator: ...
+    def dataset(self, name: str) -> Dataset | None:
+        """The spec of a dataset; None for an analysis."""
+
+    def source(self, name: str) -> Frame | None:
+        """A dataset's rows before its own keys apply; None for a simulated one."""
 
     def figure(self, name: str) -> Any: ...
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from regpress.analyses.base import only_fit
 from regpress.analyses.columns import INFERENCE
 from regpress.analyses.marginal.rows import input_tree, variables_reading
 from regpress.analyses.marginal.slopes import estimands_of
@@ -23,6 +24,7 @@ class AverageSlopes(Estimator):
     """Stands for the estimator of such a fit. Its estimates are differences, not logarithms of ratios."""
 
     name = "average_slopes"
+    ratios = ""
     has_f_statistic = False
     usual_statistics = ("nobs",)
     # The fit whose slopes these are.
@@ -52,7 +54,7 @@ def as_fits(name: str, frame: Frame, fits: Callable[[str], list[Fit]]) -> list[F
     models: dict[str, str] = frame.about["models"]
     results = []
     for heading, model in models.items():
-        (source,) = fits(model)
+        source = only_fit(fits(model), model)
         fit = _as_fit(name, frame.take(frame["model"].values == frame["model"].levels.index(heading)), source)
         if len(models) > 1:
             level = source.level if heading == source.name and source.level else heading

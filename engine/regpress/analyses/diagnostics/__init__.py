@@ -1,5 +1,8 @@
 """Tests of a model's assumptions. A new one is a function from a `Subject` to its `Result` rows, listed in `TESTS`."""
 
+from regpress.text.catalogue import word
+
+# Each also has an entry `test_NAME` in the catalogue.
 TESTS = {
     "breusch_pagan": "regpress.analyses.diagnostics.specification:breusch_pagan",
     "reset": "regpress.analyses.diagnostics.specification:reset",
@@ -8,3 +11,8 @@ TESTS = {
     "vif": "regpress.analyses.diagnostics.collinearity:variance_inflation",
     "hausman": "regpress.analyses.diagnostics.hausman:hausman",
 }
+
+
+def test_name(test: str) -> str:
+    """What a reader calls one of `TESTS`."""
+    return word(f"analyses.test_{test}")

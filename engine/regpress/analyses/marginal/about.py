@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Literal
 
-from regpress.analyses.base import NamedFit
+from regpress.analyses.base import NamedFit, intervals_of
 from regpress.data.frame import Frame
 from regpress.models.estimators.links import LOG, LOGIT, PROBIT
 from regpress.models.results.prediction import Predictor
@@ -13,21 +13,17 @@ _LINK_NAMES = {LOGIT: "logit", PROBIT: "probit", LOG: "log", None: ""}
 
 
 def described(
-    frame: Frame, fits: Sequence[NamedFit], *, varied: Sequence[str], scale: Any, interval: str, **more: object
+    frame: Frame, fits: Sequence[NamedFit], *, varied: Sequence[str], scale: Literal["response", "link"], interval: str
 ) -> Frame:
     """The frame with its `about`, and with the labels that came with the models' data."""
     first = fits[0].fit
     about = {
         "varied": list(varied),
         "models": {heading: fit.name for heading, fit in fits},
-        "model": first.name,
         "outcome": first.outcome,
-        "family": first.family,
         "scale": scale,
         "link": _LINK_NAMES.get(first.estimator.link, "identity"),
         "quantity": Predictor(first, scale).quantity,
-        "interval": interval,
-        "confidence": first.confidence,
     }
     labels = {column: label for _, fit in fits for column, label in fit.labels.items()}
-    return replace(frame, about=about | more, labels=labels)
+    return replace(frame, about=about | intervals_of(fits, interval), labels=labels)

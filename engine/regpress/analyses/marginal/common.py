@@ -62,7 +62,7 @@ class Marginal(OfModels):
         fits = [fit for _, fit in named]
         new_data = NewData(self.new_data, inputs.frame(self.new_data), inputs.params) if self.new_data else None
         parts = [(heading, self._columns(fit, fits, new_data, inputs)) for heading, fit in named]
-        varied = [*self.over, *self.at]
+        varied: list[str] = [*self.over, *self.at]
         if new_data and not self.average:
             varied += new_data.inputs_of(fits[0].design)
         return self.described(by_model(parts), named, list(dict.fromkeys(varied)))

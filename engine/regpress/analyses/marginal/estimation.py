@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -140,7 +140,7 @@ class Estimation:
                 )
             )
             return variances
-        for row in np.flatnonzero(place.rows.is_complete):
+        for row in np.flatnonzero(place.rows.is_complete).tolist():
             shares = place.in_sample(np.eye(1, place.size, row)[0] * predicted.by_offset[row])
             variances[row] = average_variance(self.sample, self.fit, gradients[row], shares)
         return variances
@@ -161,6 +161,7 @@ class Estimation:
         """The results at each draw of the parameters."""
         estimates = self.predictor.values
         parameters = normal_draws(estimates, self.predictor.covariance, *draws)
+        drawn: Floats
         if self._is_linear:
             drawn = delta.values + (parameters - estimates) @ delta.gradients.T
         else:
@@ -193,7 +194,7 @@ class Estimation:
         """Warn of an estimand's results that `results` left missing, or refuse if it has no others."""
         if term not in self._arbitrary:
             return
-        arguments = {
+        arguments: dict[str, Any] = {
             "what": f"the slopes of {term}" if term else "the predictions",
             "dropped": listed(self._arbitrary[term]),
             "fit": self.fit.name,

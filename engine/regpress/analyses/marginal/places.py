@@ -1,6 +1,6 @@
 """The rows at which, or over which, predictions and slopes are taken."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from regpress.analyses.marginal.estimation import Estimation
 from regpress.analyses.marginal.new_data import NewData
 from regpress.analyses.marginal.rows import Rows
 from regpress.analyses.marginal.targets import Place
+from regpress.expressions.vector import Floats
 from regpress.models.formula.new_data import sample_inputs
 from regpress.models.results.effects import deviations
 from regpress.notices.faults import Fault
@@ -21,6 +22,7 @@ def averages(estimation: Estimation, grid: Columns, new_data: NewData | None) ->
     design = estimation.fit.design
     cells = each_row(grid)
     first = as_inputs(cells[0], design)
+    in_sample: Callable[[Floats], Floats] | None
     if new_data is None:
         data = estimation.sample
         effects = deviations(data, estimation.fit) if data.effects else 0.0

@@ -13,7 +13,9 @@ from regpress.notices.faults import Fault
 MOST_PREDICTIONS = 20_000_000_000
 # Fewer predictions than this are all computed.
 _WORTH_INTERPOLATING = 200_000_000
+# The pilot draws are doubled until they are enough, or until it is plain that the averages do not move together.
 _PILOT_DRAWS = 48
+_MOST_PILOT_DRAWS = 192
 # How closely the pilot draws must be interpolated, in standard errors.
 _TOLERANCE = 1e-5
 
@@ -56,19 +58,23 @@ def simulated(evaluator: Evaluator, targets: Sequence[Target], draws: Floats) ->
     if not is_averaged or len(draws) * len(targets) * targets[0].place.rows.count < _WORTH_INTERPOLATING:
         return computed(targets, draws)
     pilot = computed(targets, draws[:_PILOT_DRAWS])
-    centre = pilot.mean(axis=0)
-    spread = pilot.std(axis=0)
-    spread[spread == 0] = 1.0
-    standardized = (pilot - centre) / spread
-    skeleton = _spanning_columns(standardized)
-    if skeleton is None:
-        return np.vstack([pilot, computed(targets, draws[_PILOT_DRAWS:])])
-    owners, outcomes = np.divmod(skeleton, evaluator.outcomes)
-    needed, positions = np.unique(owners, return_inverse=True)
-    known = computed([targets[index] for index in needed], draws[_PILOT_DRAWS:])
-    known = (known[:, positions * evaluator.outcomes + outcomes] - centre[skeleton]) / spread[skeleton]
-    combinations = np.linalg.lstsq(standardized[:, skeleton], standardized)[0]
-    return np.vstack([pilot, centre + spread * (known @ combinations)])
+    while len(pilot) < len(draws):
+        centre = pilot.mean(axis=0)
+        spread = pilot.std(axis=0)
+        spread[spread == 0] = 1.0
+        standardized = (pilot - centre) / spread
+        skeleton = _spanning_columns(standardized)
+        if skeleton is None:
+            end = 2 * len(pilot) if len(pilot) < _MOST_PILOT_DRAWS else len(draws)
+            pilot = np.vstack([pilot, computed(targets, draws[len(pilot) : end])])
+            continue
+        owners, outcomes = np.divmod(skeleton, evaluator.outcomes)
+        needed, positions = np.unique(owners, return_inverse=True)
+        known = computed([targets[index] for index in needed], draws[len(pilot) :])
+        known = (known[:, positions * evaluator.outcomes + outcomes] - centre[skeleton]) / spread[skeleton]
+        combinations = np.linalg.lstsq(standardized[:, skeleton], standardized)[0]
+        return np.vstack([pilot, centre + spread * (known @ combinations)])
+    return pilot
 
 
 def _spanning_columns(matrix: Floats) -> Ints | None:

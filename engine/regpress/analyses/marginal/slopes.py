@@ -75,8 +75,7 @@ class Slopes(Marginal):
 
     def described(self, frame: Frame, fits: list[NamedFit], varied: list[str]) -> Frame:
         frame = super().described(frame, fits, varied)
-        terms = frame["term"].used_levels()
-        return replace(frame, about=frame.about | {"of": terms if len(terms) > 1 else terms[0]})
+        return replace(frame, about=frame.about | {"of": frame["term"].used_levels()})
 
 
 def _no_slopes(fit: Fit) -> Fault:

@@ -63,7 +63,7 @@ class MonteCarlo(OfModels):
             draws = [_draws(own[:, model, term], models[model].confidence) for model, term in followed]
             columns = self._each_draw(draws, followed) if self.each_draw else self._summaries(draws, followed)
             parts.append(take(varied, np.zeros(len(columns["model"]), dtype=int)) | columns)
-        return Frame(stack(parts))
+        return Frame(stack(parts), about={"interval": "confidence", "confidence": models[0].confidence})
 
     def _models(self, inputs: Inputs) -> list[Model]:
         models = []
