@@ -35,8 +35,8 @@ def _refuse_to_lose_a_pdf(built: Built, publication: Publication) -> None:
     if built.pdf_absence is None:
         return
     folder = built.entry.folder
-    for name in publication.last_files:
-        if name.endswith(".pdf") and dirname(name) == folder and (publication.output.out / name).exists():
+    for name in publication.published_under(folder):
+        if name.endswith(".pdf") and dirname(name) == folder:
             lost = Notice(
                 "output_not_remade",
                 "{name} can no longer be made, so the last build stays as it is; cure that, or take pdf out of "

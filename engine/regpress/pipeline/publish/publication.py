@@ -86,13 +86,18 @@ class Publication:
     def _last_by_folder(self) -> dict[str, list[str]]:
         names: dict[str, list[str]] = {}
         for name in self.last_files:
-            for parent in Path(name).parents[:-1]:
-                names.setdefault(parent.as_posix(), []).append(name)
+            folders = [parent.as_posix() for parent in Path(name).parents[:-1]]
+            for folder in ("", *folders):
+                names.setdefault(folder, []).append(name)
         return names
+
+    def published_under(self, folder: str) -> list[str]:
+        """The last build's files that are still there, at any depth."""
+        return [name for name in self._last_by_folder.get(folder, []) if os.path.lexists(self.output.out / name)]
 
     def carry_over(self, folder: str) -> bool:
         """Leaves an entry's last good files as they are. False if it has none."""
-        names = [name for name in self._last_by_folder.get(folder, []) if os.path.lexists(self.output.out / name)]
+        names = self.published_under(folder)
         self.hashes |= {name: self.last_files[name] for name in names}
         return bool(names)
 

@@ -17,6 +17,7 @@ from regpress.expressions.parser import Expression
 from regpress.expressions.scope import BUILT_IN
 from regpress.pipeline.sections.base import File, Ingredients, Section, Target, Writing
 from regpress.pipeline.sections.models import MODELS
+from regpress.pipeline.sections.tables import TABLES
 from regpress.spec.params import Params, is_parameter
 
 if TYPE_CHECKING:
@@ -34,9 +35,9 @@ def _columns_of_models(target: Target[Dataset, Frame], spec: Spec) -> set[str] |
     models = spec.targets(MODELS)
     if not users or any(user not in models for user in users):
         return None
-    for exhibit, part in spec.parts.items():
-        describes_a_sample = exhibit.section.is_exhibit and getattr(part, "model", None)
-        if describes_a_sample and target in spec.with_needs([exhibit]):
+    for table in spec.targets(TABLES):
+        describes_a_sample = getattr(spec.parts.get(table), "model", None)
+        if describes_a_sample and target in spec.with_needs([table]):
             return None
     columns: set[str] = set()
     for user in users:
