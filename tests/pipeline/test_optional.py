@@ -20,7 +20,7 @@ tables:
 figures:
   f: {kind: coefficients, model: m, formats: svg}
 numbers: {slope: models.m.coef.x, rows: data.d | length}
-assertions: {rising: models.m.coef.x > 0}
+assertions: {rising: models.m.coef.x > 0, guarded: models.m and models.m.nobs > 3}
 document: {body: body.md, formats: html}
 """
 BODY = """
@@ -37,7 +37,10 @@ def test_what_rests_on_it_is_skipped_until_there_are_enough_rows(project):
     project.build(SPEC, body=BODY)
     assert sorted(project.snapshot()) == ["manifest.json", "numbers.tex", "spec.html", "tables/rows.txt"]
     assert "NNNNNNY" in project.text("spec.html") and "slope" not in project.text("numbers.tex")
-    assert [warning.code for warning in project.outcome.warnings] == ["optional_model_left_out", "assertion_skipped"]
+    assert [warning.code for warning in project.outcome.warnings] == [
+        "optional_model_left_out",
+        *["assertion_skipped"] * 2,
+    ]
     results = regpress.build(project.spec, project.out)
     assert (list(results.models), list(results.data), list(results.tables)) == ([], ["d"], ["rows"])
     project.build(params={"rows": "4"})

@@ -12,7 +12,7 @@ from regpress.pipeline.entry.build import EntryBuild, Purpose
 from regpress.pipeline.entry.built import Built
 from regpress.pipeline.entry.opening import open_reader
 from regpress.pipeline.graph.cache import Cache
-from regpress.pipeline.graph.graph import Shared
+from regpress.pipeline.graph.graph import GraphOptions, Shared
 from regpress.pipeline.parallel.printer import Printer
 from regpress.pipeline.parallel.workers import Workers
 from regpress.pipeline.plan.entries import Entry, Plan, plan_entries
@@ -38,7 +38,7 @@ def make_plan(project: Project, shared: Shared) -> Plan:
     def frame_named(name: str) -> Frame:
         spec = load_spec(project, project.params)
         try:
-            return open_reader(project, spec, shared, History()).frame(name)
+            return open_reader(project, spec, shared, History(), GraphOptions()).frame(name)
         except Fault as fault:
             raise Fault.of(fault.notices or spec.notices) from None
 

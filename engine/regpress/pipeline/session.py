@@ -7,7 +7,7 @@ from regpress.notices.notice import Notice
 from regpress.pipeline.batch import make_plan
 from regpress.pipeline.entry.opening import open_reader
 from regpress.pipeline.entry.reader import Reader
-from regpress.pipeline.graph.graph import Graph, Shared
+from regpress.pipeline.graph.graph import Graph, GraphOptions, Shared
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.loading import load_spec
@@ -40,7 +40,8 @@ def open_entry(project: Project, shared: Shared, entry: Entry, *, is_rehearsal: 
     if spec.notices:
         raise Fault.of(spec.notices)
     history = history_of(project, entry)
-    return open_reader(project, spec, shared, history, entry_folder=entry.folder, is_rehearsal=is_rehearsal)
+    options = GraphOptions(entry_folder=entry.folder, is_rehearsal=is_rehearsal)
+    return open_reader(project, spec, shared, history, options)
 
 
 def open_graph(project: Project, shared: Shared, entry: Entry) -> Graph:

@@ -19,16 +19,16 @@ class Absent(Names):
 
     def __init__(self, path: str, fault: Callable[[], Fault]) -> None:
         super().__init__(path, [], self.resolved)
-        self._fault = fault
+        self.fault = fault
 
     def __bool__(self) -> bool:
         return False
 
     def resolved(self, name: object) -> NoReturn:
-        raise self._fault()
+        raise self.fault()
 
     def __iter__(self) -> NoReturn:
-        raise self._fault()
+        raise self.fault()
 
     def __len__(self) -> NoReturn:
-        raise self._fault()
+        raise self.fault()

@@ -9,6 +9,7 @@ from regpress.document.names import Rows, described
 from regpress.document.sandbox import Sandbox
 from regpress.notices.faults import Fault, Faults, blame, unknown
 from regpress.notices.notice import Notice
+from regpress.pipeline.entry.absent import Absent
 from regpress.pipeline.entry.previous import Previous
 from regpress.pipeline.plan.outline import Assertion
 from regpress.spec.optional import Skipped
@@ -78,6 +79,8 @@ def _what_went_wrong(tree: nodes.Expr, source: str, sandbox: Sandbox) -> str | N
         if not _fails_on_missing_data(tree, source, sandbox):
             raise
         return "; ".join(sandbox.comparisons(tree, source)) or "a missing value, as when the data have no rows"
+    if isinstance(holds, Absent):
+        raise holds.fault()
     if not isinstance(holds, bool):
         raise Fault(
             "assertion_not_boolean",

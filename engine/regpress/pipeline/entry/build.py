@@ -22,7 +22,7 @@ from regpress.pipeline.entry.hiding import public_parameters, published_targets,
 from regpress.pipeline.entry.opening import open_reader
 from regpress.pipeline.entry.previous import fits_by_name
 from regpress.pipeline.file_names import is_device
-from regpress.pipeline.graph.graph import Shared
+from regpress.pipeline.graph.graph import GraphOptions, Shared
 from regpress.pipeline.hashing import digest
 from regpress.pipeline.parallel.printer import Printer
 from regpress.pipeline.plan.entries import Entry
@@ -61,16 +61,13 @@ class EntryBuild:
         elif purpose == "check" and self.formats:
             # Nothing is printed, and the HTML page runs the same templates.
             self.formats = list(dict.fromkeys("html" if FORMATS[name].is_printed else name for name in self.formats))
-        self.reader = open_reader(
-            project,
-            self.spec,
-            shared,
-            history,
+        options = GraphOptions(
             entry_folder=entry.folder,
             picture_formats=frozenset(filter(None, (FORMATS[name].figures for name in self.formats))),
             is_publishing=purpose == "build",
             is_rehearsal=purpose == "check" or bool(self.spec.notices),
         )
+        self.reader = open_reader(project, self.spec, shared, history, options)
         self.graph = self.reader.graph
         self.built = Built(entry, hides_solutions=entry.params.get("solutions") is False)
         self.overrides: Overrides = {}
@@ -198,7 +195,7 @@ class EntryBuild:
             with self.faults.catching():
                 verdict = check_assertions(assertions, self.reader.sandbox, self.reader.previous, accept)
                 # A rehearsal's results are not those that would be published.
-                if not self.graph.is_rehearsal:
+                if not self.graph.options.is_rehearsal:
                     failures = verdict.failures
                     self.built.warnings += verdict.warnings
                     self.built.accepted = verdict.accepted

@@ -52,33 +52,29 @@ class Shared:
         self.fetched = {key: value for key, value in self.fetched.items() if key in keys}
 
 
+@dataclass(frozen=True)
+class GraphOptions:
+    """The defaults are for looking at results."""
+
+    entry_folder: str = ""
+    # The formats that the document needs of each figure.
+    picture_formats: frozenset[str] = frozenset()
+    # Adds each figure's own formats.
+    is_publishing: bool = False
+    # A rehearsal looks for faults, so it draws nothing, cuts long studies short and keeps nothing in the cache.
+    is_rehearsal: bool = False
+
+
 class Graph:
-    """The values of one entry's targets. A target's key is the hash of its ingredients.
+    """The values of one entry's targets. A target's key is the hash of its ingredients."""
 
-    `picture_formats` are those that the document needs of each figure, and `is_publishing` adds each figure's own.
-    A rehearsal looks for faults, so it draws nothing, cuts long studies short and keeps nothing in the cache.
-    """
-
-    def __init__(
-        self,
-        spec: Spec,
-        files: Files,
-        shared: Shared,
-        *,
-        live_value: LiveValue,
-        entry_folder: str = "",
-        picture_formats: frozenset[str] = frozenset(),
-        is_publishing: bool = False,
-        is_rehearsal: bool = False,
-    ) -> None:
+    def __init__(self, spec: Spec, files: Files, shared: Shared, options: GraphOptions, live_value: LiveValue) -> None:
         self.spec = spec
         self.files = files
         self.shared = shared
-        self.picture_formats = picture_formats
-        self.is_publishing = is_publishing
-        self.is_rehearsal = is_rehearsal
-        self.cache = Cache() if is_rehearsal else shared.cache
-        self.reasons = Reasons(self.cache, entry_folder)
+        self.options = options
+        self.cache = Cache() if options.is_rehearsal else shared.cache
+        self.reasons = Reasons(self.cache, options.entry_folder)
         self.keys_used = {self.reasons.key}
         # Of every target that has been asked for.
         self.ingredients: dict[AnyTarget, Ingredients] = {}
@@ -141,7 +137,8 @@ class Graph:
         if target not in self.ingredients:
             self.ingredients[target] = self._guarded(target, lambda: self._gather_ingredients(target))
             self.reasons.note(str(target), self.ingredients[target])
-        key = digest_of([self.ingredients[target], self.is_rehearsal, None if columns is None else sorted(columns)])
+        chosen = None if columns is None else sorted(columns)
+        key = digest_of([self.ingredients[target], self.options.is_rehearsal, chosen])
         self.keys_used.add(key)
         return key
 

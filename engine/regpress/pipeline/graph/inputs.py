@@ -51,7 +51,7 @@ class TargetInputs:
 
     @property
     def rehearsal(self) -> bool:
-        return self.graph.is_rehearsal
+        return self.graph.options.is_rehearsal
 
     def warn(self, warning: Notice) -> None:
         if warning not in self.warnings:

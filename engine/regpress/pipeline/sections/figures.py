@@ -16,17 +16,17 @@ if TYPE_CHECKING:
 
 
 def _formats_wanted(part: FigureSpec, graph: Graph) -> list[str]:
-    if graph.is_rehearsal:
+    if graph.options.is_rehearsal:
         return []
-    own = part.formats if graph.is_publishing else ()
-    return sorted({*graph.picture_formats, *own})
+    own = part.formats if graph.options.is_publishing else ()
+    return sorted({*graph.options.picture_formats, *own})
 
 
 class Figures(Section["FigureSpec", Picture]):
     key = "figures"
     noun = "figure"
     kinds = figures.KINDS
-    default = "layers" if "layers" in figures.KINDS else None
+    default = "layers"
     folder = "plots"
     live_keys = ("caption", "title")
     is_exhibit = True
