@@ -5,8 +5,7 @@ from regpress.models.results.summary import summarise
 from support import ROOT, R
 
 
-# fixest counts redundant fixed effects twice, so that model is compared with lm in test_effects.py.
-@pytest.mark.parametrize("name", [name for name in R["models"] if name != "within_hc1"])
+@pytest.mark.parametrize("name", R["models"])
 def test_a_model_has_rs_numbers(reference, name):
     fit, expected = reference.models[name], R["models"][name]
     spelled = {"l(x, 1)": "lag(x)", "d(z)": "diff(z)"}

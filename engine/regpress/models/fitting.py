@@ -10,7 +10,7 @@ from regpress.models.estimators.absorbed import centred
 from regpress.models.estimators.estimate import Estimate, LinearEstimate, parameter_count, weighted_mean
 from regpress.models.formula.design import INTERCEPT, Design
 from regpress.models.formula.new_data import described_inputs, remembered
-from regpress.models.results.fit import Coefficient, Errors, Fit, defined
+from regpress.models.results.fit import COEFFICIENT_NUMBERS, Coefficient, Errors, Fit, coefficient_of, defined
 from regpress.models.results.inference import f_p_value, infer, standard_errors, wald
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
@@ -76,7 +76,7 @@ def covariance_of(data: ModelData, estimate: Estimate) -> Covariance:
 
 
 def tested(data: ModelData, estimate: Estimate, covariance: Covariance, terms: list[int]) -> Floats:
-    """For these positions among the kept parameters, a row each of a `Coefficient`'s seven numbers."""
+    """For these positions among the kept parameters, a row each of the `COEFFICIENT_NUMBERS`."""
     values = estimate.coefficients[terms]
     errors = standard_errors(covariance.matrix.diagonal()[terms])
     df = np.full(len(terms), float(covariance.df)) if covariance.term_df is None else covariance.term_df[terms]
@@ -155,14 +155,9 @@ def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fi
 
 
 def _coefficients(data: ModelData, estimate: Estimate, covariance: Covariance) -> tuple[Coefficient, ...]:
-    numbers = np.full((len(estimate.parameters), 7), np.nan)
+    numbers = np.full((len(estimate.parameters), len(COEFFICIENT_NUMBERS)), np.nan)
     numbers[estimate.kept] = tested(data, estimate, covariance, list(range(len(estimate.kept))))
-    rows = []
-    for parameter, own in zip(estimate.parameters, numbers.tolist()):
-        row = Coefficient._make([parameter.term.name, *map(defined, own), parameter.equation, parameter.role])
-        # That a threshold, a scale or a variance is zero is not a hypothesis that this test could weigh.
-        rows.append(row if row.role == "coefficient" else row._replace(p_value=None))
-    return tuple(rows)
+    return tuple(map(coefficient_of, estimate.parameters, numbers.tolist()))
 
 
 def _design(data: ModelData, estimate: Estimate) -> Design:

@@ -35,6 +35,14 @@ ESTIMATORS = {
     "probit": EstimatorEntry("binomial:Probit", family="probit"),
     "poisson": EstimatorEntry("poisson:Poisson", family="poisson"),
     "ordered_logit": EstimatorEntry("ordered:OrderedLogit", family="ordered_logit"),
+    "ordered_probit": EstimatorEntry("ordered:OrderedProbit", family="ordered_probit"),
+    "multinomial": EstimatorEntry("multinomial:Multinomial", family="multinomial"),
+    "negative_binomial": EstimatorEntry("negative_binomial:NegativeBinomial", family="negative_binomial"),
+    "tobit": EstimatorEntry("tobit:Tobit", family="tobit"),
+    "cox": EstimatorEntry("cox:Cox", family="cox", special_terms=("strata",)),
+    "conditional_logit": EstimatorEntry(
+        "conditional_logit:ConditionalLogit", family="conditional_logit", special_terms=("strata",)
+    ),
 }
 
 # What an estimator must offer to a covariance: rows' scores, their leverage, or all that least squares has.

@@ -218,10 +218,13 @@ class Estimator(Part):
 
 
 def one_column(name: str, value: Vector) -> Vector:
+    if name.startswith("Surv("):
+        raise Fault("outcome_is_survival", "{name} is the outcome of a survival model; add `family: cox`", name=name)
     if value.is_matrix:
         raise Fault(
             "outcome_columns",
-            "the outcome {name} has several columns; list them under `outcomes`, or give the `family` that reads them",
+            "the outcome {name} has several columns; list them under `outcomes`, or for cbind(yes, no) add "
+            "`family: logit`",
             name=name,
         )
     return value

@@ -1,6 +1,7 @@
 """Logit and probit, for events and for shares of trials."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from regpress.models.estimators.base import Estimator, Outcome, constant_outcome
 from regpress.models.estimators.estimate import Estimate, LinearEstimate
 from regpress.models.estimators.glm import USUAL_STATISTICS, are_whole, generalized
 from regpress.models.estimators.links import LOGIT, PROBIT, Link
+from regpress.models.r_call import RCall, RModel
 from regpress.models.sample.preparation import ModelData
 from regpress.models.sample.selection import Candidates, Selection
 from regpress.notices.faults import Fault
@@ -55,20 +57,20 @@ class Binomial(Estimator):
     quantity = "probability"
     usual_statistics = USUAL_STATISTICS
     distribution: ClassVar[BinomialDistribution]
+    r_family: ClassVar[str]
 
     def choose_rows(self, selection: Selection, candidates: Candidates) -> None:
         outcome = candidates.outcome
         if outcome.is_matrix:
             selection.drop("zero_weight", {"": ~outcome.values.any(axis=1)})
         if selection.used and (candidates.effects or candidates.factors):
-            y = np.zeros(selection.rows)
-            y[selection.mask] = self.read_outcome(candidates.outcome_name, outcome.take(selection.mask)).values
+            y = candidates.outcome_values(self, selection)
             selection.drop_uninformative(
-                candidates.effects, candidates.factors, ("never_varies", lambda g, kept: never_varying(g, kept, y))
+                candidates.effects, candidates.factors, ("never_varies", partial(never_varying, y=y))
             )
 
     def read_outcome(self, name: str, value: Vector) -> Outcome:
-        if value.is_matrix and value.values.shape[1] == 2:
+        if value.is_matrix and value.values.shape[1] == 2 and not name.startswith("Surv("):
             outcome = _shares(name, value.numbers())
         else:
             outcome = Outcome(events(name, value))
@@ -93,6 +95,11 @@ class Binomial(Estimator):
         )
         return replace(covariance, warnings=(warning,))
 
+    def r_call(self, model: RModel) -> RCall:
+        from regpress.models.r_regressions import glm_call
+
+        return glm_call(model, self.r_family)
+
 
 class Logit(Binomial):
     name = "logit"
@@ -100,6 +107,7 @@ class Logit(Binomial):
     ratios = "models.odds_ratios"
     link = LOGIT
     distribution = BinomialDistribution(LOGIT, bound=300)
+    r_family = "binomial"
 
 
 class Probit(Binomial):
@@ -107,6 +115,7 @@ class Probit(Binomial):
     title = "models.probit"
     link = PROBIT
     distribution = BinomialDistribution(PROBIT, bound=25)
+    r_family = 'binomial("probit")'
 
 
 def events(name: str, value: Vector) -> Floats:

@@ -93,10 +93,6 @@ class LinearEstimate(Estimate):
     spanned: int = 0
 
     @property
-    def errors(self) -> Floats:
-        return self.pearson
-
-    @property
     def size(self) -> int:
         return super().size - self.spanned
 

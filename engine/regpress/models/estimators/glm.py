@@ -66,7 +66,7 @@ class _Progress:
 
 
 def reweighted(data: ModelData, distribution: Distribution, start: Floats | None = None) -> LinearEstimate:
-    """The maximum-likelihood estimate, from a linear predictor to `start` at. Its one statistic is the deviance."""
+    """The maximum-likelihood estimate, perhaps from an earlier fit's predictor. Its one statistic is the deviance."""
     y = data.y
     prior = data.case_weights
     eta = distribution.start(y) if start is None else start
@@ -76,7 +76,13 @@ def reweighted(data: ModelData, distribution: Distribution, start: Floats | None
     columns = data.columns(data.terms)
     kept = np.arange(len(columns))
     coefficients: Floats = np.zeros(len(columns))
-    progress = _Progress()
+
+    def deviance_at(eta: Floats) -> float:
+        with np.errstate(all="ignore"):
+            return 2 * (saturated - float(prior @ distribution.log_likelihood(y, eta))) / unit
+
+    # The usual start is no point of the model, so the first step from it need not improve on it.
+    progress = _Progress() if start is None else _Progress(deviance_at(start))
 
     for iteration in range(_MOST_STEPS):
         weights, working = distribution.working(y, eta)
@@ -102,10 +108,10 @@ def reweighted(data: ModelData, distribution: Distribution, start: Floats | None
             movement = np.abs(step) * [np.ptp(column) for column in columns]
             raise separation(data, [data.terms[index].name for index in kept], movement)
 
-        change = working - (z - combination([x[index] for index in solution.kept], coefficients))
+        explained = combination([x[index] for index in solution.kept], coefficients) if len(kept) else 0.0
+        change = working - (z - explained)
         for _ in range(30):
-            with np.errstate(all="ignore"):
-                deviance = 2 * (saturated - float(prior @ distribution.log_likelihood(y, eta + change))) / unit
+            deviance = deviance_at(eta + change)
             if deviance <= progress.deviance + 1e-7 * (abs(progress.deviance) + 1):
                 break
             change = change / 2
@@ -129,10 +135,14 @@ def reweighted(data: ModelData, distribution: Distribution, start: Floats | None
     )
 
 
-def null_predictor(data: ModelData, distribution: Distribution) -> Floats:
-    """The linear predictor of the model that has only a constant and the offset."""
+def without_terms(data: ModelData) -> ModelData:
+    """The model that has only a constant and the offset."""
+    return replace(data, terms=[Term(INTERCEPT)], effects={}, trends={})
+
+
+def _null_predictor(data: ModelData, distribution: Distribution) -> Floats:
     if data.offsets:
-        return reweighted(replace(data, terms=[Term(INTERCEPT)], effects={}, trends={}), distribution).predictor
+        return reweighted(without_terms(data), distribution).predictor
     return distribution.link.link(np.full(len(data.y), weighted_mean(data.y, data.weights)))
 
 
@@ -148,7 +158,7 @@ def generalized(data: ModelData, distribution: Distribution, constant: float = 0
     statistics = information_criteria(likelihood, rows - residual_df(data, estimate.size), rows)
     statistics |= estimate.statistics
     statistics["pseudo_r_squared"] = pseudo_r_squared(
-        likelihood, lambda: likelihood_at(null_predictor(data, distribution))
+        likelihood, lambda: likelihood_at(_null_predictor(data, distribution))
     )
     return replace(estimate, statistics=statistics)
 

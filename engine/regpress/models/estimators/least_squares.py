@@ -20,6 +20,7 @@ from regpress.models.estimators.links import IDENTITY
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.numerics.absorption import Absorber
 from regpress.models.numerics.least_squares import Solution, combination, solve
+from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.sample.preparation import ModelData
@@ -38,6 +39,11 @@ class LeastSquares(Estimator):
 
     def fit(self, data: ModelData) -> LinearEstimate:
         return ordinary(data)
+
+    def r_call(self, model: RModel) -> RCall:
+        from regpress.models.r_regressions import least_squares_call
+
+        return least_squares_call(model)
 
     def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
         return [linear_equation(tex.variable(fit.outcome), estimates=estimates)]

@@ -19,7 +19,7 @@ from regpress.models.estimators.likelihood import (
     likelihood_statistics,
     maximum_likelihood,
 )
-from regpress.models.estimators.links import LOGIT, Link
+from regpress.models.estimators.links import LOGIT, PROBIT, Link
 from regpress.models.estimators.response import Response
 from regpress.models.formula.design import Term
 from regpress.models.numerics.newton import Derivatives, Maximum
@@ -197,5 +197,12 @@ class Ordered(Estimator):
 
 class OrderedLogit(Ordered):
     name = "ordered_logit"
+    title = "models.ordered_logit"
     ratios = "models.odds_ratios"
     distribution = LOGIT
+
+
+class OrderedProbit(Ordered):
+    name = "ordered_probit"
+    title = "models.ordered_probit"
+    distribution = PROBIT

@@ -10,6 +10,7 @@ from regpress.models.estimators.base import Estimator, Outcome, constant_outcome
 from regpress.models.estimators.estimate import Estimate
 from regpress.models.estimators.glm import USUAL_STATISTICS, are_whole, generalized
 from regpress.models.estimators.links import LOG
+from regpress.models.r_call import RCall, RModel
 from regpress.models.sample.preparation import ModelData
 from regpress.models.sample.selection import Candidates, Selection
 from regpress.notices.faults import Fault
@@ -47,10 +48,7 @@ class CountModel(Estimator):
 
     def choose_rows(self, selection: Selection, candidates: Candidates) -> None:
         if candidates.effects or candidates.factors:
-            y = np.zeros(selection.rows)
-            y[selection.mask] = self.read_outcome(
-                candidates.outcome_name, candidates.outcome.take(selection.mask)
-            ).values
+            y = candidates.outcome_values(self, selection)
             selection.drop_uninformative(
                 candidates.effects, candidates.factors, ("all_zero", lambda groups, kept: groups.sum(kept * y) == 0)
             )
@@ -86,3 +84,8 @@ class Poisson(CountModel):
             outcome=data.outcome,
         )
         return replace(covariance, warnings=(warning,))
+
+    def r_call(self, model: RModel) -> RCall:
+        from regpress.models.r_regressions import glm_call
+
+        return glm_call(model, "poisson")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from regpress.models.estimators.base import Equation, Estimator, Typesetter, linear_equation
 from regpress.models.estimators.response import Response
+from regpress.models.results.statistics import STATISTICS, Statistic
 from regpress.notices.faults import Fault
 from regpress.text.inline import Text
 
@@ -35,6 +36,10 @@ class Supplied(Estimator):
         if "r_squared" in fit.statistics:
             return ("r_squared", "adj_r_squared", "nobs")
         return ("aic", "bic", "log_likelihood", "deviance", "events", "nobs")
+
+    def statistic(self, name: str) -> Statistic:
+        """A saved or handed-over fit may bring any statistic, which is then shown by its name."""
+        return STATISTICS.get(name) or Statistic("models.named_statistic", column=name)
 
     def equations(self, fit: "Fit", tex: Typesetter, *, estimates: bool) -> list[Equation]:
         return [linear_equation(tex.variable(fit.outcome or "y"), estimates=estimates)]

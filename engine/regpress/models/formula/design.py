@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.expressions.evaluate import evaluate
+from regpress.expressions.functions import splines, survival  # noqa: F401 (fills the registry)
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Call, Tree, call_to
 from regpress.expressions.vector import Floats, Vector
@@ -27,6 +28,13 @@ class Piece(NamedTuple):
     level: str | None = None
     column: int | None = None
 
+    def spelled(self, before_level: str) -> str:
+        """As R names it, but without backticks."""
+        variable = self.variable.replace("`", "")
+        if self.level is not None:
+            return variable + before_level + self.level
+        return variable if self.column is None else f"{variable}{self.column + 1}"
+
 
 class Term(NamedTuple):
     """One column of a model: the product of its pieces. The intercept has none."""
@@ -37,9 +45,9 @@ class Term(NamedTuple):
     indexed: bool = False
 
     @property
-    def identity(self) -> frozenset[Piece] | str:
-        """Equal for `a:b` and `b:a`."""
-        return frozenset(self.pieces) or self.name
+    def identity(self) -> frozenset[str] | str:
+        """Equal for `a:b` and `b:a`, and for a level of ours and another program's plain `gendermale`."""
+        return frozenset(piece.spelled("::" if self.indexed else "") for piece in self.pieces) or self.name
 
 
 class Input(NamedTuple):

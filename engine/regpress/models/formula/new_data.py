@@ -1,20 +1,15 @@
 """A model's inputs, and its columns at new values of them."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from regpress.expressions.evaluate import as_column, evaluate
 from regpress.expressions.functions.factors import FACTOR_FUNCTIONS
 from regpress.expressions.functions.windows import PANEL_FUNCTIONS
 from regpress.expressions.parser import parse
 from regpress.expressions.registry import FUNCTIONS, Shape
-from regpress.expressions.scope import BUILT_IN, Scope, match_column
+from regpress.expressions.scope import BUILT_IN
 from regpress.expressions.syntax import Call, Name, Tree
-from regpress.expressions.vector import Floats, Vector, factorize
-from regpress.models.estimators.absorbed import row_effects
-from regpress.models.estimators.estimate import Estimate, LinearEstimate
-from regpress.models.formula.design import Design, Input, columns_of
+from regpress.expressions.vector import Vector, factorize
+from regpress.models.formula.design import Design, Input
 from regpress.models.sample.preparation import ModelData
 from regpress.spec.params import is_parameter
 
@@ -86,34 +81,3 @@ def _described(value: Vector, *, as_factor: bool) -> Input:
 def described_inputs(data: ModelData, design: Design) -> dict[str, Input]:
     nodes = _input_nodes(design)
     return {name: _described(value, as_factor=nodes[name][1]) for name, value in sample_inputs(data, design).items()}
-
-
-def absorbed_part(data: ModelData, estimate: Estimate) -> Floats:
-    assert isinstance(estimate, LinearEstimate)
-    return row_effects(data, estimate)
-
-
-def input_named(design: Design, name: str) -> str | None:
-    """The input that a name means, whatever its spaces, backticks or letter case."""
-    spelled = {"".join(known.split()): known for known in design.inputs}
-    return spelled.get(match_column("".join(name.split()).strip("`"), spelled) or "")
-
-
-def variables_at(design: Design, inputs: Mapping[str, Vector], rows: int) -> dict[str, Vector]:
-    """The design's variables at new values of its inputs."""
-    scope = Scope(inputs, rows, constants=design.memory, memory={**design.memory, **inputs}, is_new_data=True)
-    values = {text: evaluate(parse(text), scope) for text in design.variables()}
-    for text, value in values.items():
-        if not value.is_matrix or value.values.shape[1] == 1:
-            values[text] = as_column(value, scope, text)
-    return values
-
-
-def matrix_at(design: Design, values: Mapping[str, Vector], rows: int) -> Floats:
-    """The model's columns, then its offset."""
-    design.check_levels(values)
-    offset = sum((values[text].values for text in design.offsets), np.zeros(rows))
-    matrix = np.array([*columns_of(design.terms, values, rows), offset]).T
-    for text in design.levels.keys() & values.keys():
-        matrix[values[text].missing] = np.nan
-    return matrix

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from regpress.expressions.parser import parse
 from regpress.expressions.syntax import Call, Name, Number, String, Tree, call_to
@@ -309,12 +309,3 @@ def variables_in(formula: Formula) -> list[Tree]:
     variables += [arg for call in formula.special_terms() for arg in call.args if arg.names()]
     variables += [node for effect in formula.effect_terms() for node in effect.variables + effect.trends]
     return variables
-
-
-def __getattr__(name: str) -> Any:
-    """The old home of `extended` and `with_term_sets`, until the pipeline imports them from `rewriting`."""
-    if name not in ("extended", "with_term_sets"):
-        raise AttributeError(name)
-    from regpress.models.formula import rewriting
-
-    return getattr(rewriting, name)

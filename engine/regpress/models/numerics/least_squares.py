@@ -86,11 +86,11 @@ def solve(x: Sequence[Floats], y: Floats, tolerances: Floats, floors: Floats | N
             kept.append(index)
         else:
             r = _without_column(r, position)
-    if not kept:
+    if x and not kept:
         raise Fault(
             "all_terms_absorbed", "every term is constant within the fixed effects, or zero; add a term that varies"
         )
     sides = np.eye(len(kept), len(kept) + 1)
     sides[:, -1] = r[:-1, -1]
     solved = np.linalg.solve(r[:-1, :-1], sides)
-    return Solution(np.array(kept), solved[:, -1], solved[:, :-1])
+    return Solution(np.array(kept, dtype=np.intp), solved[:, -1], solved[:, :-1])

@@ -1,6 +1,7 @@
 """A fitted model: small, frozen, and the same whether it was just fitted, cached or saved."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -36,6 +37,16 @@ class Coefficient(NamedTuple):
     @property
     def name(self) -> str:
         return parameter_name(self.term, self.equation)
+
+
+COEFFICIENT_NUMBERS = ("estimate", "std_error", "statistic", "df", "p_value", "conf_low", "conf_high")
+
+
+def coefficient_of(parameter: Parameter, numbers: Sequence[float]) -> Coefficient:
+    """`numbers` are in the order of `COEFFICIENT_NUMBERS`, with NaN for one that is undefined."""
+    row = Coefficient._make([parameter.term.name, *map(defined, numbers), parameter.equation, parameter.role])
+    # That a threshold, a scale or a variance is zero is not a hypothesis that a t test could weigh.
+    return row if row.role == "coefficient" else row._replace(p_value=None)
 
 
 class Wording(NamedTuple):

@@ -1,96 +1,70 @@
-"""Results that another program computed: a tidy table of estimates, or a fitted Python object."""
+"""Results that regpress did not fit in this build: files named by `results`, and fitted Python objects."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from regpress.data.frame import Frame
-from regpress.expressions.vector import Floats
-from regpress.models.formula.design import INTERCEPT, Design, Piece, Term
-from regpress.models.results.fit import Coefficient, Errors, Fit, defined
-from regpress.models.results.inference import infer
-from regpress.notices.faults import Fault
-from regpress.notices.notice import Notice, Warn
-from regpress.notices.phrases import listed
+from regpress.models.results.fit import Errors, Fit
+from regpress.models.results.parameter import coefficients_of
+from regpress.models.results.saved import from_json
+from regpress.models.results.supplied_fit import supplied_fit, term_named
+from regpress.models.results.tidy import from_tidy as from_tidy
+from regpress.models.results.tidy import is_glance
+from regpress.models.schema import Model
+from regpress.notices.faults import Fault, blame
+from regpress.notices.notice import Warn
+from regpress.text.decoding import decode
 
-# Column names of broom, Stata's regsave and parmest, and R's coef(summary(fit)), without case or punctuation.
-_SPELLINGS = {
-    "term": ("term", "var", "variable", "parm", "parameter", "name", "x"),
-    "estimate": ("estimate", "coef", "coefficient", "b"),
-    "std_error": ("stderror", "stderr", "se", "standarderror"),
-    "df": ("df", "dof", "dfresidual"),
-    "p_value": ("pvalue", "pval", "p", "prt", "prz"),
-    "conf_low": ("conflow", "cilower", "ll", "min95"),
-    "conf_high": ("confhigh", "ciupper", "ul", "max95"),
-    "nobs": ("nobs", "n"),
-    "r_squared": ("rsquared", "r2"),
-    "adj_r_squared": ("adjrsquared", "r2a"),
+# Where statsmodels, pyfixest and linearmodels keep each number.
+_STATISTICS = {
+    "nobs": ("nobs", "_N"),
+    "r_squared": ("rsquared", "_r2"),
+    "adj_r_squared": ("rsquared_adj", "_adj_r2"),
+    "within_r_squared": ("rsquared_within", "_r2_within"),
+    "pseudo_r_squared": ("prsquared",),
+    "log_likelihood": ("llf", "loglik"),
+    "aic": ("aic",),
+    "bic": ("bic_llf", "bic"),
+    "f_statistic": ("fvalue",),
 }
-_PATSY_LEVEL = re.compile(r"(?:C\((\w+)[^\[]*\)|(\w+))\[(?:T\.)?(.*)\]")
+_NUMBERS = {
+    "estimate": ("params", "coef"),
+    "std_error": ("bse", "std_errors", "se"),
+    "p_value": ("pvalues", "pvalue"),
+    "intervals": ("conf_int", "confint"),
+}
+_COVARIANCES = {"nonrobust": "iid", "unadjusted": "iid", "hetero": "HC1"}
 
 
-def _term(name: str) -> Term:
-    if name in ("_cons", "Intercept", "const", INTERCEPT):
-        return Term(INTERCEPT)
-    parts = re.split(r"(?<!:):(?![^\[(]*[\])]|:)", name.replace(" ** ", "^").replace("**", "^"))
-    levels = [_PATSY_LEVEL.fullmatch(part) for part in parts]
-    pieces = tuple(Piece(m[1] or m[2], m[3]) if m else Piece(part) for part, m in zip(parts, levels))
-    return Term(":".join(piece.variable + (piece.level or "") for piece in pieces), pieces)
+def read_results(name: str, model: Model, read: Callable[[str], bytes], warn: Warn) -> Fit:
+    """The fit in a model's `results`: a saved model, or a table of estimates with perhaps one of statistics."""
+    from regpress.data.reading.files import read_file
+    from regpress.data.reading.options import Reading, ReadOptions
 
-
-def _fit(
-    name: str, terms: Sequence[str], numbers: Mapping[str, Floats], statistics: Mapping[str, Any], confidence: float
-) -> Fit:
-    """Keeps the numbers that were given, and derives the others."""
-    design = Design(tuple(map(_term, terms)))
-    if len({term.name for term in design.terms}) < len(terms):
-        raise Fault("results_repeat_term", "a term appears twice in the results; give one model to a file")
-    df = np.where(np.isnan(numbers.get("df", np.nan)), np.inf, numbers.get("df", np.nan)) + np.zeros(len(terms))
-    derived = infer(numbers["estimate"], numbers["std_error"], df, confidence)._asdict()
-    columns = [{**derived, **numbers, "df": df}[field] for field in Coefficient._fields[1:8]]
-    rows = tuple(Coefficient(term.name, *map(defined, row)) for term, row in zip(design.terms, zip(*columns)))
-    known = {key: defined(value) for key, value in statistics.items() if defined(value) is not None}
-    return Fit(name, rows, design, Errors("supplied", df=defined(df.min())), known, confidence=confidence)
-
-
-def from_tidy(name: str, frame: Frame, confidence: float, warn: Warn) -> Fit:
-    plain = {re.sub(r"[\W_]", "", column).casefold(): column for column in frame.columns}
-    found = {
-        key: plain[hits[0]] for key, spellings in _SPELLINGS.items() if (hits := [s for s in spellings if s in plain])
-    }
-    if absent := [key for key in ("term", "estimate", "std_error") if key not in found]:
-        raise Fault(
-            "results_lack_column",
-            "the results have no column for {absent}, only {columns}; add or rename it",
-            absent=listed(absent),
-            columns=listed(frame.columns),
-        )
-    terms = frame[found.pop("term")].texts()
-    if not terms or None in terms:
-        raise Fault("results_lack_term", "every row of the results needs a term; fill in or remove the empty ones")
-    numbers = {key: frame[column].numbers() for key, column in found.items()}
-    if (numbers["std_error"] < 0).any():
-        raise Fault(
-            "negative_standard_error", "a standard error in the results is negative; write them without brackets"
-        )
-    statistics: dict[str, float] = {
-        key: numbers.pop(key)[0] for key in ("nobs", "r_squared", "adj_r_squared") if key in numbers
-    }
-    if "df" not in numbers and "p_value" not in numbers:
-        warn(
-            Notice(
-                "normal_p_values",
-                "the results give no `p_value` or `df` column, so p-values come from the normal distribution",
+    paths = [model.results or ""]
+    frames = []
+    for path in paths:
+        with blame(path):
+            if path.lower().endswith(".json") and len(paths) == 1:
+                return replace(from_json(decode(read(path)), path), name=name, level="")
+            frames.append(read_file(partial(read, path), Reading(path, ReadOptions.model_construct(), warn)))
+    tidy, *others = sorted(frames, key=is_glance)
+    with blame(paths[0]):
+        if not all(map(is_glance, others)):
+            raise Fault(
+                "results_of_two_models",
+                "two files of `results` are one model's estimates and its statistics, as broom's tidy() and glance() "
+                "give them; give each model its own entry",
             )
-        )
-    return _fit(name, list(map(str, terms)), numbers, statistics, confidence)
+        return from_tidy(name, tidy, model.confidence, warn, *others)
 
 
 def _attribute(result: Any, *names: str) -> Any:
+    """The first of these attributes that the object has, called if it is a method; or None."""
     for name in names:
         with suppress(AttributeError, NotImplementedError, ValueError):
             value = result
@@ -107,48 +81,39 @@ def _errors(result: Any) -> Errors:
         return Errors("cluster" if kind == "CRV1" else kind, dict(zip(result._clustervar, map(int, result._G))))
     if kind == "cluster" and np.ndim(groups := result.cov_kwds["groups"]) == 1:
         return Errors("cluster", {str(getattr(groups, "name", None) or "group"): len(np.unique(groups))})
-    return Errors(
-        {"nonrobust": "iid", "unadjusted": "iid", "hetero": "HC1"}.get(kind.lower(), kind.lower().replace("hc", "HC"))
-    )
+    return Errors(_COVARIANCES.get(kind.lower(), kind.lower().replace("hc", "HC")))
+
+
+def _effects(result: Any) -> list[str]:
+    effects = [effect.strip() for effect in str(_attribute(result, "_fixef") or "").split("+") if effect.strip()]
+    for position, attribute in enumerate(("model.entity_effects", "model.time_effects")):
+        if _attribute(result, attribute):
+            effects.append(str(result.model.dependent.dataframe.index.names[position]))
+    return effects
+
+
+def _outcome(result: Any) -> str:
+    outcome = _attribute(result, "_depvar", "model.endog_names", "model.dependent.vars", "model.dependent.cols") or ""
+    return str(outcome if isinstance(outcome, str) else outcome[0])
 
 
 def from_result(name: str, result: Any) -> Fit:
     """A statsmodels, pyfixest or linearmodels result, with the numbers that it reports itself."""
-    estimates, intervals = _attribute(result, "params", "coef"), _attribute(result, "conf_int", "confint")
-    errors, p_values = _attribute(result, "bse", "std_errors", "se"), _attribute(result, "pvalues", "pvalue")
-    if any(part is None for part in (estimates, intervals, errors, p_values)) or np.ndim(estimates) != 1:
+    found = {key: _attribute(result, *names) for key, names in _NUMBERS.items()}
+    estimates = found["estimate"]
+    if any(value is None for value in found.values()) or np.ndim(estimates) != 1:
         raise Fault(
             "not_a_fitted_model",
             "{name:quoted} is not a fitted model; "
             "pass what .fit() of statsmodels or linearmodels, or feols() of pyfixest, returns",
             name=type(result).__name__,
         )
-    terms = list(map(str, estimates.index)) if hasattr(estimates, "index") else result.model.exog_names
-    low, high = np.asarray(intervals, dtype=float).T
-    numbers = {"estimate": estimates, "std_error": errors, "p_value": p_values, "conf_low": low, "conf_high": high}
-    sources = {
-        "nobs": ("nobs", "_N"),
-        "r_squared": ("rsquared", "_r2"),
-        "adj_r_squared": ("rsquared_adj", "_adj_r2"),
-        "within_r_squared": ("rsquared_within", "_r2_within"),
-        "pseudo_r_squared": ("prsquared",),
-        "log_likelihood": ("llf", "loglik"),
-        "aic": ("aic",),
-        "bic": ("bic_llf", "bic"),
-        "f_statistic": ("fvalue",),
-    }
-    statistics = {key: _attribute(result, *names) for key, names in sources.items()}
-    fit = _fit(name, terms, {key: np.asarray(value, dtype=float) for key, value in numbers.items()}, statistics, 0.95)
-    effects = [effect.strip() for effect in str(_attribute(result, "_fixef") or "").split("+") if effect.strip()]
-    for position, attribute in enumerate(("model.entity_effects", "model.time_effects")):
-        if _attribute(result, attribute):
-            effects.append(str(result.model.dependent.dataframe.index.names[position]))
-    outcome = _attribute(result, "_depvar", "model.endog_names", "model.dependent.vars", "model.dependent.cols") or ""
-    described = _errors(result)
-    return replace(
-        fit,
-        errors=described,
-        effects=dict.fromkeys(effects, 0),
-        outcome=str(outcome if isinstance(outcome, str) else outcome[0]),
-        statistics=fit.statistics | ({"clusters": min(described.clusters.values())} if described.clusters else {}),
-    )
+    names = map(str, estimates.index) if hasattr(estimates, "index") else result.model.exog_names
+    numbers = {key: np.asarray(value, dtype=float) for key, value in found.items()}
+    numbers["conf_low"], numbers["conf_high"] = numbers.pop("intervals").T
+    errors = _errors(result)
+    statistics = {key: _attribute(result, *attributes) for key, attributes in _STATISTICS.items()}
+    if errors.clusters:
+        statistics["clusters"] = min(errors.clusters.values())
+    fit = supplied_fit(name, coefficients_of(map(term_named, names)), numbers, statistics, 0.95)
+    return replace(fit, errors=errors, effects=dict.fromkeys(_effects(result), 0), outcome=_outcome(result))

@@ -99,7 +99,7 @@ def to_record(fit: Fit) -> Record:
         "format": FORMAT,
         "name": fit.name,
         **{name: getattr(fit, name) for name in _PLAIN},
-        "estimator": {"name": fit.estimator.name, "keys": dict(fit.estimator), "details": fit.details},
+        "estimator": {"name": fit.estimator.name, "keys": vars(fit.estimator), "details": fit.details},
         "coefficients": [row._asdict() for row in fit.coefficients],
         "fit": fit.statistics,
         "se": _errors_record(fit.errors),

@@ -32,8 +32,11 @@ def confidence_levels(fits: Sequence[Fit]) -> str:
     return listed(dict.fromkeys(number_text(100 * fit.confidence, 6) + "%" for fit in fits), last="or")
 
 
-def describe_errors(errors: Errors, label: Callable[[str], str] = str) -> str:
-    """Such as "standard errors clustered by state (51 clusters)". `label` gives a variable's name in a sentence."""
+def describe_errors(errors: Errors, label: Callable[[str], str] = str, counts: str = "") -> str:
+    """Such as "standard errors clustered by state (51 clusters)".
+
+    `label` gives a variable's name in a sentence, and `counts` may stand for the numbers of clusters.
+    """
     if errors.wording:
         key, values, columns = errors.wording
         written = {name: f"{value:,}" if isinstance(value, int) else value for name, value in values.items()}
@@ -44,7 +47,7 @@ def describe_errors(errors: Errors, label: Callable[[str], str] = str) -> str:
             keys.get(errors.kind, "models.errors_clustered_named"),
             kind=errors.kind,
             columns=listed(map(label, errors.clusters)),
-            counts=listed(f"{count:,}" for count in errors.clusters.values()),
+            counts=counts or listed(f"{count:,}" for count in errors.clusters.values()),
             draws=f"{errors.draws or 0:,}",
         )
     if errors.lags is not None:

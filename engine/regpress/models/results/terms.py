@@ -1,17 +1,27 @@
 """Finding terms by name, and labelling them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from regpress.expressions.parser import parse
 from regpress.expressions.syntax import Call, Name, Number, Tree, call_to
 from regpress.models.formula.design import INTERCEPT, Piece, Term
 from regpress.models.results.fit import Fit, term_key
+from regpress.models.results.parameter import Parameter
 from regpress.notices.faults import Fault, Faults, unknown
+from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
 
 _COMPARISONS = {">": ">", "<": "<", ">=": "≥", "<=": "≤", "==": "=", "!=": "≠"}
-_TRANSPARENT = ("factor", "as.factor", "ordered", "relevel", "as.character", "cut")
+_HELPERS: dict[str, Callable[[str, str], bool]] = {
+    "starts_with": str.startswith,
+    "ends_with": str.endswith,
+    "contains": str.__contains__,
+}
+_HELPER_CALL = re.compile(rf"""({"|".join(_HELPERS)})\(\s*["']?(.*?)["']?\s*\)""")
+_POWERS = {2.0: "models.term_squared", 3.0: "models.term_cubed"}
+_WORDED = ("log", "log10", "diff", "scale", "sqrt")
+_TRANSPARENT = ("I", "(", "factor", "as.factor", "ordered", "relevel", "as.character", "cut")
 
 
 def _tree(variable: str) -> Tree:
@@ -22,28 +32,53 @@ def _tree(variable: str) -> Tree:
 
 
 def _names_of(piece: Piece) -> set[str]:
+    """The piece's variable, and the columns that it is computed from."""
     return {term_key(name)[0] for name in (piece.variable, *_tree(piece.variable).names())}
 
 
-def matching(name: str, terms: Sequence[Term]) -> list[Term]:
-    """The terms that a name picks out: the term itself or else, for a variable, its levels or transformations."""
+def _selected(helper: str, text: str, terms: Sequence[Term]) -> list[Term]:
+    test = _HELPERS[helper]
+    return [term for term in terms if test(term.name.replace("`", "").casefold(), text.casefold())]
+
+
+def _named(name: str, terms: Sequence[Term]) -> list[Term]:
+    """The matches of the strictest reading of a name that has any."""
     wanted = term_key(INTERCEPT if name.casefold() in ("intercept", "constant") else name)
+    spellings = (wanted, term_key(f"I({name})"), term_key(name))
 
-    def is_made_of(term: Term, loosely: bool) -> bool:
-        variables = [_names_of(p) if loosely else {term_key(p.variable)[0]} for p in term.pieces]
-        return len(variables) == len(wanted) and all(any(part in own for own in variables) for part in wanted)
+    def is_made_of(variables: list[set[str]]) -> bool:
+        return len(variables) == len(wanted) and all(any(part in names for names in variables) for part in wanted)
 
-    for found in (
-        [term for term in terms if term.name == name],
-        [term for term in terms if term_key(term.name) in (wanted, term_key(f"I({name})"), term_key(name))],
-        [term for term in terms if is_made_of(term, False)],
-        [term for term in terms if is_made_of(term, True)],
-        [term for term in terms if len(wanted) == 1 and any(wanted[0] in _names_of(piece) for piece in term.pieces)],
-    ):
-        if found:
+    readings: list[Callable[[Term], bool]] = [
+        lambda term: term.name == name,
+        lambda term: term_key(term.name) in spellings,
+        # A factor's levels; then transformations too; then, for one variable, any term that it is in.
+        lambda term: is_made_of([{term_key(piece.variable)[0]} for piece in term.pieces]),
+        lambda term: is_made_of([_names_of(piece) for piece in term.pieces]),
+        lambda term: len(wanted) == 1 and any(wanted[0] in _names_of(piece) for piece in term.pieces),
+    ]
+    for reading in readings:
+        if found := list(filter(reading, terms)):
             return found
+    return []
+
+
+def matching(name: str, terms: Sequence[Term]) -> list[Term]:
+    """The terms that a name picks out: a term, a variable's levels or transformations, or starts_with() and its kin."""
+    if name == "everything()":
+        return list(terms)
+    if helper := _HELPER_CALL.fullmatch(name):
+        if found := _selected(helper[1], helper[2], terms):
+            return found
+        raise unknown("term that matches", name, [term.name for term in terms])
+    if found := _named(name, terms):
+        return found
     variables = [piece.variable for term in terms for piece in term.pieces]
     raise unknown("term or variable", name, dict.fromkeys([*(term.name for term in terms), *variables]))
+
+
+def _has_parts(term: Term) -> bool:
+    return any(piece.level is not None or piece.column is not None for piece in term.pieces)
 
 
 def distinct_terms(fits: Sequence[Fit]) -> list[Term]:
@@ -51,12 +86,17 @@ def distinct_terms(fits: Sequence[Fit]) -> list[Term]:
     found: dict[object, Term] = {}
     for fit in fits:
         for term in fit.terms:
-            found.setdefault(term.identity, term)
+            # Another program's `gendermale` gives way to a term that knows its variable and level.
+            known = found.get(term.identity)
+            if known is None or (_has_parts(term) and not _has_parts(known)):
+                found[term.identity] = term
     return list(found.values())
 
 
 def picked(names: Sequence[str], terms: Sequence[Term]) -> list[Term]:
-    found, faults = [], Faults()
+    """The terms that these names pick out, in their order and each once."""
+    found = []
+    faults = Faults()
     for name in names:
         with faults.catching(name):
             found += matching(name, terms)
@@ -67,9 +107,9 @@ def picked(names: Sequence[str], terms: Sequence[Term]) -> list[Term]:
 class Labels:
     """Labels from the spec, over those that came with the data."""
 
-    def __init__(self, own: Mapping[str, Text], *from_files: Mapping[str, str]) -> None:
+    def __init__(self, from_spec: Mapping[str, Text], *from_files: Mapping[str, str]) -> None:
         files = {name: Text.literal(label) for labels in from_files for name, label in labels.items()}
-        self.exact = {**files, **own}
+        self.exact = {**files, **from_spec}
         self.loose = {term_key(name): label for name, label in self.exact.items()}
 
     def get(self, name: str) -> Text | None:
@@ -83,13 +123,15 @@ class Labels:
 
     def group(self, variable: str, level: str) -> Text:
         """A level as a heading. One that says nothing by itself, such as "yes", follows its variable's label."""
-        if f"{variable}.{level}" in self.exact or level.lower() not in ("yes", "no", "true", "false", "0", "1"):
+        says_nothing = level.lower() in ("yes", "no", "true", "false", "0", "1")
+        if f"{variable}.{level}" in self.exact or not says_nothing:
             return self.level(variable, level)
         return self.expression(variable) + ": " + self.level(variable, level)
 
     def part_of_model(self, level: str, split: str) -> Text:
         """Which of a model's several fits this is: a group of the column `split`, or else an outcome."""
-        if not level:
+        # The steps of sw() are known by their numbers, which would say nothing as headings.
+        if not level or (level.isdigit() and not split):
             return Text()
         return self.group(split, level) if split else self.expression(level)
 
@@ -98,56 +140,79 @@ class Labels:
         return self.get(source) or self._derived(_tree(source)) or Text.literal(_bare(source))
 
     def _derived(self, node: Tree) -> Text | None:
-        if (own := self.get(node.text)) or not isinstance(node, Call) or not node.args:
-            return own
-        if (inner := self._derived(node.args[0])) is None:
+        """A label for a call on a labelled column; None where there is no such label, or no good way to say it."""
+        if label := self.get(node.text):
+            return label
+        if not isinstance(node, Call) or not node.args:
             return None
-        if node.function in ("I", "(", *_TRANSPARENT):
+        first, *others = node.args
+        inner = self._derived(first)
+        if inner is None or node.function in _TRANSPARENT:
             return inner
-        if node.function == "^" and isinstance(power := node.args[1], Number):
-            return inner + {2: " squared", 3: " cubed"}.get(int(power.value) * (power.value % 1 == 0), f"^{power.text}")
-        if node.function in _COMPARISONS and isinstance(bound := node.args[1], Number):
-            return inner + f" {_COMPARISONS[node.function]} {bound.text}"
-        if node.function in ("lag", "lead") and len(node.args) <= 2:
-            return inner + f" ({node.function} {node.args[1].text if node.args[1:] else 1})"
-        words = {"log": "log", "diff": "change", "scale": "standardized", "sqrt": "square root", "log10": "log10"}
-        return inner + f" ({words[node.function]})" if node.function in words and len(node.args) == 1 else None
+        number = others[0] if others and isinstance(others[0], Number) else None
+        if node.function == "^" and number:
+            key = _POWERS.get(number.value)
+            return phrase(key, label=inner) if key else inner + f"^{number.text}"
+        if node.function in _COMPARISONS and number:
+            return inner + f" {_COMPARISONS[node.function]} {number.text}"
+        if node.function in ("lag", "lead") and len(others) <= 1:
+            return phrase(f"models.term_{node.function}", label=inner, periods=others[0].text if others else 1)
+        if node.function in _WORDED and not others:
+            return phrase(f"models.term_{node.function}", label=inner)
+        return None
+
+    def _basis_column(self, tree: Tree, column: int) -> Text | None:
+        call = call_to(tree, "poly", "ns", "bs")
+        inner = self._derived(call.args[0]) if call else None
+        if call is None or inner is None:
+            return None
+        key = "models.term_poly" if call.function == "poly" else "models.term_spline"
+        return phrase(key, label=inner, number=column + 1)
 
     def _piece(self, piece: Piece) -> Text | None:
         tree = _tree(piece.variable)
         if piece.column is not None:
-            inner = self._derived(call.args[0]) if (call := call_to(tree, "poly")) else None
-            return inner and inner + f" (degree {piece.column + 1})"
+            return self._basis_column(tree, piece.column)
         label = self.get(piece.variable) or self._derived(tree)
         if piece.level is None:
             return label
+        if whole := self.exact.get(piece.variable + piece.level):
+            return whole
         column = tree.names()[0] if tree.names() else piece.variable
-        if own := self.exact.get(piece.variable + piece.level):
-            return own
         if label is None and f"{column}.{piece.level}" not in self.exact:
             return None
         label = label or Text.literal(column)
         return label if piece.level == "TRUE" else label + ": " + self.level(column, piece.level)
 
+    def parameter(self, parameter: Parameter, outcome: str) -> Text:
+        """A parameter within its equation. A threshold is named by the two levels of the outcome that it divides."""
+        levels = parameter.term.name.split("|")
+        if parameter.role == "threshold" and len(levels) == 2 and not self.get(parameter.term.name):
+            return joined(" | ", (self.level(outcome, level) for level in levels))
+        return self.term(parameter.term)
+
     def term(self, term: Term) -> Text:
-        if own := self.get(term.name):
-            return own
+        if label := self.get(term.name):
+            return label
         labels = [self._piece(piece) for piece in term.pieces]
         if not any(labels):
-            return Text.literal(_bare(term.name) if term.indexed or not term.pieces else ":".join(self._plain(term)))
-        plain = [_bare(p.variable) + (f": {p.level}" if p.level else "") for p in term.pieces]
+            return Text.literal(self._plain(term))
+        plain = [_bare(piece.variable) + (f": {piece.level}" if piece.level else "") for piece in term.pieces]
         return joined(" × ", (label or Text.literal(name) for label, name in zip(labels, plain)))
 
     def term_named(self, name: str) -> Text:
         """For a term that is known only by its name, as in the rows of an analysis."""
-        return self.get(name) or self.term(Term(name, tuple(map(Piece, name.split(":"))) if "::" not in name else ()))
+        pieces = () if "::" in name else tuple(map(Piece, name.split(":")))
+        return self.term(Term(name, pieces))
 
     @staticmethod
-    def _plain(term: Term) -> list[str]:
-        """Each piece as R names it, but without I() around arithmetic or backticks around names."""
+    def _plain(term: Term) -> str:
+        """The term as R names it, but without I() around arithmetic or backticks around names."""
+        if term.indexed or not term.pieces:
+            return _bare(term.name)
         if any(piece.column is not None for piece in term.pieces):
-            return [term.name]
-        return [_bare(p.variable) if p.level is None else p.variable.replace("`", "") + p.level for p in term.pieces]
+            return term.name
+        return ":".join(_bare(piece.variable) if piece.level is None else piece.spelled("") for piece in term.pieces)
 
 
 def _bare(source: str) -> str:

@@ -1,0 +1,52 @@
+"""What the models that compare rows only within a stratum share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from regpress.expressions.syntax import Call, Tree
+from regpress.expressions.vector import Floats
+from regpress.models.estimators.base import Estimator
+from regpress.models.estimators.links import LOG
+from regpress.models.estimators.response import InverseLink, Response
+from regpress.models.results.fit import Fit
+from regpress.models.results.terms import Labels
+from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import listed
+from regpress.text.inline import Text
+
+
+def strata_variables(special_terms: Sequence[Call]) -> list[Tree]:
+    for call in special_terms:
+        if not call.args or not all(arg.names() for arg in call.args):
+            raise Fault("strata_arguments", "{call:quoted} must list columns; write strata(g)", call=call.text)
+    return [arg for call in special_terms for arg in call.args]
+
+
+def reference_values(data: ModelData) -> list[float]:
+    """Where the relative risk is 1: at each term's mean, but at 0 for an indicator, as in survival::coxph."""
+
+    def reference(column: Floats) -> float:
+        return 0.0 if np.isin(column, (-1, 0, 1)).all() else float(np.average(column, weights=data.weights))
+
+    return [reference(column) for column in data.columns(data.terms)]
+
+
+def strata_label(fit: Fit, labels: Labels) -> Text:
+    return Text(listed(labels.expression(name).source for name in fit.details["strata"]))
+
+
+class Stratified(Estimator):
+    """Each stratum has its own baseline, which is not estimated, so predictions are relative.
+
+    A fit's details hold its `strata` and its `reference` values.
+    """
+
+    has_intercept = False
+
+    def variables(self, special_terms: tuple[Call, ...]) -> list[Tree]:
+        return strata_variables(special_terms)
+
+    def response(self, fit: Fit) -> Response:
+        return InverseLink(LOG, "risk", origin=np.array(fit.details["reference"]))

@@ -1,0 +1,175 @@
+"""Results that another program wrote as a table: broom's tidy and glance, Stata's regsave and parmest."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from regpress.data.frame import Frame
+from regpress.expressions.vector import Floats
+from regpress.models.formula.design import Term
+from regpress.models.results.fit import Fit
+from regpress.models.results.inference import infer
+from regpress.models.results.parameter import Parameter, Role
+from regpress.models.results.supplied_fit import supplied_fit, term_named
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice, Warn
+from regpress.notices.phrases import listed
+
+# Columns by their names without case or punctuation. The first spelling that a file has is taken.
+_NAMES = {
+    "term": ("term", "var", "variable", "parm", "parameter", "name", "x"),
+    "equation": ("equation", "ylevel", "component", "response", "eq"),
+    "type": ("coeftype", "coefficienttype", "effect"),
+    "group": ("group",),
+}
+_NUMBERS = {
+    "estimate": ("estimate", "coef", "coefficient", "b"),
+    "std_error": ("stderror", "stderr", "se", "standarderror", "secoef"),
+    "robust_error": ("robustse", "robuststderror", "robuststderr"),
+    "statistic": ("statistic", "tvalue", "zvalue", "tstat", "t", "z"),
+    "df": ("df", "dof", "dfresidual"),
+    "p_value": ("pvalue", "pval", "p", "prt", "prz"),
+    "conf_low": ("conflow", "cilower", "ll", "min95"),
+    "conf_high": ("confhigh", "ciupper", "ul", "max95"),
+}
+_STATISTICS = {
+    # For a Cox model, broom's `nobs` has been the events and `n` is the rows.
+    "nobs": ("n", "nobs"),
+    "r_squared": ("rsquared", "r2"),
+    "adj_r_squared": ("adjrsquared", "r2a"),
+    "within_r_squared": ("withinrsquared", "r2within"),
+    "pseudo_r_squared": ("pseudorsquared", "r2p"),
+    "sigma": ("sigma", "rmse"),
+    "log_likelihood": ("loglik", "loglikelihood"),
+    "aic": ("aic",),
+    "bic": ("bic",),
+    "deviance": ("deviance",),
+    "df_residual": ("dfresidual",),
+    "events": ("nevent",),
+    "concordance": ("concordance",),
+}
+# In the glance of a linear model.
+_F_TEST = {"f_statistic": ("statistic",), "f_p_value": ("pvalue",)}
+
+
+def _columns(frame: Frame, spellings: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
+    plain = {re.sub(r"[\W_]", "", column).casefold(): column for column in frame.columns}
+    found = {}
+    for key, own in spellings.items():
+        if present := [spelling for spelling in own if spelling in plain]:
+            found[key] = plain[present[0]]
+    return found
+
+
+def is_glance(frame: Frame) -> bool:
+    return "estimate" not in _columns(frame, _NUMBERS) and bool(_columns(frame, _STATISTICS))
+
+
+def _statistics(frame: Frame) -> dict[str, float]:
+    columns = _columns(frame, _STATISTICS)
+    if is_glance(frame) and {"r_squared", "sigma", "deviance"} <= columns.keys():
+        columns |= _columns(frame, _F_TEST)
+    if "events" in columns:
+        # What a Cox model's glance calls R² is not the share of variance that the name stands for.
+        columns.pop("r_squared", None)
+    return {key: float(frame[column].numbers()[0]) for key, column in columns.items()}
+
+
+def _role(term: str, kind: str) -> Role:
+    if kind == "ran_pars":
+        return "variance"
+    # polr calls its thresholds "scale", and clm calls them "intercept".
+    if "|" in term and kind in ("scale", "intercept", "zeta", "alpha"):
+        return "threshold"
+    if kind == "scale" or term == "Log(scale)":
+        return "scale"
+    return "coefficient"
+
+
+def _parameters(frame: Frame, columns: Mapping[str, str]) -> list[Parameter]:
+    texts = {key: frame[columns[key]].texts() if key in columns else [None] * frame.rows for key in _NAMES}
+    if not frame.rows or None in texts["term"]:
+        raise Fault("results_lack_term", "every row of the results needs a term; fill in or remove the empty ones")
+    has_equations = len(set(texts["equation"]) - {None}) > 1
+    parameters = []
+    for name, equation, kind, group in zip(texts["term"], texts["equation"], texts["type"], texts["group"]):
+        role = _role(str(name), kind or "")
+        if role == "coefficient":
+            parameters.append(Parameter(term_named(str(name)), (equation or "") if has_equations else ""))
+        else:
+            parameters.append(Parameter(Term(f"{name} ({group})" if group else str(name)), role=role))
+    return parameters
+
+
+def _agree(given: Floats, derived: Floats, tolerance: float) -> bool:
+    known = np.isfinite(given) & np.isfinite(derived)
+    return bool(known.any()) and np.allclose(given[known], derived[known], rtol=tolerance, atol=0)
+
+
+def _is_exponentiated(numbers: Mapping[str, Floats]) -> bool:
+    """broom's `exponentiate` changes the estimate and the interval, but not the error or the statistic."""
+    estimates = numbers["estimate"]
+    if "statistic" not in numbers or (estimates <= 0).any():
+        return False
+    if _agree(numbers["statistic"], estimates / numbers["std_error"], 0.02):
+        return False
+    return _agree(numbers["statistic"], np.log(estimates) / numbers["std_error"], 0.02)
+
+
+def _implied_df(numbers: Mapping[str, Floats]) -> float:
+    """The degrees of freedom of the t that gives exactly these p-values, so that intervals agree with them."""
+    from scipy.special import stdtridf
+
+    solved = stdtridf(numbers["p_value"] / 2, -np.abs(numbers["estimate"] / numbers["std_error"]))
+    for df in np.unique(np.round(solved[(solved >= 1) & (solved < 1e6)]))[:20].tolist():
+        if _agree(numbers["p_value"], infer(numbers["estimate"], numbers["std_error"], df, 0.95).p_value, 1e-6):
+            return df
+    return np.inf
+
+
+@np.errstate(all="ignore")
+def from_tidy(name: str, frame: Frame, confidence: float, warn: Warn, glance: Frame | None = None) -> Fit:
+    """A fit from a row for each term and, in `glance` or beside those rows, the model's statistics."""
+    names = _columns(frame, _NAMES)
+    numbers = {key: frame[column].numbers() for key, column in _columns(frame, _NUMBERS).items()}
+    # Where a file has both, its tests rest on the robust errors.
+    is_robust = "robust_error" in numbers
+    if is_robust:
+        numbers["std_error"] = numbers.pop("robust_error")
+    if absent := [key for key in ("term", "estimate", "std_error") if key not in names | numbers]:
+        raise Fault(
+            "results_lack_column",
+            "the results have no column for {absent}, only {columns}; add or rename it",
+            absent=listed(absent),
+            columns=listed(frame.columns),
+        )
+    parameters = _parameters(frame, names)
+    if (numbers["std_error"] < 0).any():
+        raise Fault(
+            "negative_standard_error", "a standard error in the results is negative; write them without brackets"
+        )
+    if _is_exponentiated(numbers):
+        numbers |= {key: np.log(numbers[key]) for key in ("estimate", "conf_low", "conf_high") if key in numbers}
+        wording = (
+            "the estimates are exponentiated and their errors are not, so their logarithms are used; write the "
+            "results without `exponentiate`, and give that key to the table"
+        )
+        warn(Notice("exponentiated_results", wording))
+    numbers.pop("statistic", None)
+    if "df" not in numbers and "p_value" in numbers:
+        numbers["df"] = np.full(frame.rows, _implied_df(numbers))
+    elif "df" not in numbers:
+        wording = "the results give no `p_value` or `df` column, so p-values come from the normal distribution"
+        warn(Notice("normal_p_values", wording))
+
+    statistics = _statistics(frame)
+    if glance is not None:
+        if glance.rows != 1:
+            raise Fault(
+                "glance_rows", "the model's statistics have {rows:,} rows; give one model to a file", rows=glance.rows
+            )
+        statistics |= _statistics(glance)
+    fit = supplied_fit(name, parameters, numbers, statistics, confidence)
+    return replace(fit, errors=replace(fit.errors, kind="robust")) if is_robust else fit
