@@ -10,7 +10,8 @@ SPEC = """
 title: For every reader
 theme: {colors: [gold], footer: A department}
 params: {solutions: true}
-labels: {x: A label so long that it has to wrap onto several lines of the first column of the table}
+labels: {x: A label so long that it has to wrap onto several lines of the first column of the table,
+         z: Slope $\\tilde\\beta$}
 models:
   m: {formula: y ~ x + z + kind}
   large: {formula: I(y * -1000) ~ x + z + kind}
@@ -103,6 +104,7 @@ def test_a_search_finds_a_number_and_decimal_marks_line_up(page):
 def test_a_copied_table_keeps_its_columns_and_its_negative_numbers(page):
     rows = [line.split("\t") for line in copied(page, "table").strip("\n").split("\n")]
     assert {len(row) for row in rows} == {6}
+    assert any(row[0] == "Slope $\\tilde\\beta$" for row in rows)
     start = next(index for index, row in enumerate(rows) if row[0] == "(Intercept)")
     for index, (estimate, error) in enumerate(zip(ESTIMATES, ERRORS)):
         upper, lower = rows[start + 2 * index], rows[start + 2 * index + 1]

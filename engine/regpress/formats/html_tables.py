@@ -6,10 +6,29 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from regpress.document.formulas import as_spans
 from regpress.tables.table import Cell, Table, placed
+from regpress.text.inline import Text
+from regpress.text.markup import inline
+from regpress.text.nodes import Math, Node, Nodes, rewritten
 
 # table.css draws a hyphen a quarter of an em longer, which is the width of this space.
 _HYPHEN_AS_MINUS = "-\u2005"
+
+
+class MathInCell(Math):
+    """A formula that is drawn, since browsers break a copied row at any MathML in it."""
+
+    kind = "math_in_cell"
+
+
+def in_cell(text: Text) -> Nodes:
+    """The nodes of a cell's text, for the screen."""
+
+    def change(node: Node) -> Node:
+        return MathInCell(node.text) if isinstance(node, Math) and as_spans(node.text) is None else node
+
+    return rewritten(inline(text), change)
 
 
 class Padding(NamedTuple):

@@ -10,7 +10,7 @@ from regpress.document import formulas
 from regpress.document.addresses import image_address
 from regpress.document.nodes import Citation, Footnote, Reference
 from regpress.formats import latex_text
-from regpress.formats.html_tables import TableLayout, with_hyphens_as_minus
+from regpress.formats.html_tables import TableLayout, in_cell, with_hyphens_as_minus
 from regpress.formats.layout import flow
 from regpress.formats.mathml import as_mathml
 from regpress.formats.measure import extent
@@ -62,6 +62,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "address": image_address,
     "flow": flow,
     "hyphens_as_minus": with_hyphens_as_minus,
+    "in_cell": in_cell,
     "table_layout": TableLayout,
     "mathml": as_mathml,
     "spans": formulas.as_spans,
