@@ -71,7 +71,7 @@ class Scale:
         }
         variables = [variable for layer in layers for variable in layer.positions(side).values()]
         self._deciding = min(variables, key=lambda variable: variable.is_constant, default=None)
-        self.kind: ScaleKind = self._kind(self._deciding) if self._deciding else "numbers"
+        self.kind: ScaleKind = self.kind_of(self._deciding) if self._deciding else "numbers"
         self.title = title_of(layers, side) if axis.title is None else axis.title
         self.limits = (self._limit(axis.limits[0]), self._limit(axis.limits[1]))
         self._check()
@@ -84,7 +84,8 @@ class Scale:
     def is_log(self) -> bool:
         return self.axis.is_log
 
-    def _kind(self, variable: Variable) -> ScaleKind:
+    def kind_of(self, variable: Variable) -> ScaleKind:
+        """What this variable would make of the axis."""
         return "categories" if variable.source in self._as_categories else _kind_of(variable.values, self.side)
 
     def _limit(self, limit: Variable | None) -> float | None:
@@ -128,7 +129,7 @@ class Scale:
 
     def places(self, variable: Variable) -> Floats:
         """Each row's place. Categories are numbered from 0, and dates count days."""
-        kind = self._kind(variable)
+        kind = self.kind_of(variable)
         if self.kind == "categories" and variable.is_constant and kind != "categories":
             return self._among_categories(variable)
         if kind != self.kind:
@@ -175,7 +176,7 @@ class Scale:
             "scales_clash",
             "{name:quoted} gives {given}, and the {side} axis shows {shown}; {cure}",
             name=variable.source,
-            given=self._kind(variable),
+            given=self.kind_of(variable),
             side=self.side,
             shown=self.kind,
             cure=cures[self.kind],

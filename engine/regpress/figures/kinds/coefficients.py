@@ -11,7 +11,7 @@ import numpy as np
 from regpress.analyses.base import ChoosesModels
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
-from regpress.expressions.vector import Vector, number
+from regpress.expressions.vector import Vector, factor, number
 from regpress.figures.base import WithAxes
 from regpress.figures.descriptions import level_words
 from regpress.figures.geoms.points import Marks, Whiskers
@@ -31,7 +31,7 @@ from regpress.text.inline import Text
 
 # As i() names its terms, year::2004:treated, and as the estimators for staggered adoption do, period::-2.
 _PERIOD_TERM = re.compile(r"(?P<variable>.+?)::(?P<period>-?\d+(\.\d+)?(e[-+]?\d+)?)(?P<rest>:.*)?")
-# Such estimators count from the treatment, and leave out the period before it.
+# Outside results with these names count from the treatment, and leave out the period before it.
 _RELATIVE_PERIODS = ("period", "event")
 _LARGEST_EXPONENT = 700
 
@@ -64,6 +64,8 @@ def _is_reference(own: _Estimate) -> bool:
 
 def _reference_periods(fit: Fit, shown: Sequence[_Estimate]) -> set[float]:
     """The periods against which this fit measures the others."""
+    if "reference" in fit.details:
+        return set(map(float, fit.details["reference"]))
     variable = _period_variable(shown[0].term)
     terms = [term for term in fit.terms if _period_variable(term) == variable]
     estimated = {_period(term) for term in terms}
@@ -151,6 +153,8 @@ class Coefficients(WithAxes, ChoosesModels):
             "model": models.relevelled([heading.source for heading in headings.values()]),
             "equation": worded(equations),
             "term": worded(_term_labels(estimates, labels)),
+            "fit_name": factor(own.fit.name for own in estimates),
+            "term_name": factor(own.term.name for own in estimates),
             "period": number([_period(own.term) for own in estimates]),
             **self._numbers(estimates),
         }
@@ -164,7 +168,7 @@ class Coefficients(WithAxes, ChoosesModels):
         outcome = labels.expression(estimates[0].fit.outcome)
         return replace(rows, worded={"model": Text(), "equation": outcome, "term": Text()})
 
-    def plot(self, inputs: Inputs) -> Plot:
+    def rows(self, inputs: Inputs) -> Rows:
         fits = self._fits(inputs)
         shown = self._estimates(list(fits))
         estimates = [own for own in shown if own.row.estimate is not None and not _is_reference(own)]
@@ -174,10 +178,14 @@ class Coefficients(WithAxes, ChoosesModels):
             inputs.warn(
                 Notice("model_not_drawn", "{name} has none of the terms shown; remove it from `models`", name=fit.name)
             )
-        rows = self._rows_of(estimates, fits, inputs)
+        return self._rows_of(estimates, fits, inputs)
+
+    def preset(self, rows: Rows) -> Plot:
+        fits = list(self._fits(rows.inputs))
         level = level_words(fit.confidence for fit in fits)
-        plot = self._along_periods(rows, shown, level) if _is_event_study(estimates) else self._by_term(rows, level)
-        return self.finished(plot, rows)
+        if rows.defaults["x"] == "period":
+            return self._along_periods(rows, self._estimates(fits), level)
+        return self._by_term(rows, level, {fit.estimator.ratios for fit in fits})
 
     @property
     def _no_effect(self) -> float:
@@ -188,7 +196,7 @@ class Coefficients(WithAxes, ChoosesModels):
             "figures.ratio_and_interval" if self.exponentiate else "figures.estimate_and_interval", level=level
         )
 
-    def _by_term(self, rows: Rows, level: Text) -> Plot:
+    def _by_term(self, rows: Rows, level: Text, ratios: set[str]) -> Plot:
         mapping = rows.mapped(x="estimate", y="term", xmin="conf_low", xmax="conf_high")
         whiskers = Layer(Whiskers(has_marks=True), mapping, is_horizontal=True, position="dodge")
         terms, series, panels = (
@@ -196,10 +204,15 @@ class Coefficients(WithAxes, ChoosesModels):
         )
         columns = min(panels, 3)
         height = 1.1 + -(-panels // columns) * terms * max(0.28, 0.12 * series) + 0.4 * (series > 1)
+        title = self._scale_title(level)
+        description = phrase("figures.ratios" if self.exponentiate else "figures.coefficients", level=level)
+        if self.exponentiate and len(ratios) == 1:
+            title = phrase("figures.named_ratios", ratios=phrase(*ratios), level=level).capitalised()
+            description = title
         return Plot(
             (fixed_guide("x", self._no_effect), whiskers),
-            phrase("figures.ratios" if self.exponentiate else "figures.coefficients", level=level),
-            x=Axis(self._scale_title(level)),
+            description,
+            x=Axis(title),
             facets=Facets(columns),
             height=float(np.clip(height, 2.2, 8)),
         )
@@ -215,7 +228,9 @@ class Coefficients(WithAxes, ChoosesModels):
             layers.append(Layer(Marks(is_hollow=True), places, label=phrase("figures.reference_period"), color=GREY))
         variables = list(dict.fromkeys(_period_variable(own.term) for own in shown))
         across = rows.labels.expression(variables[0])
-        if set(variables) & set(_RELATIVE_PERIODS) and not rows.labels.get(variables[0]):
+        # sunab names its terms after the calendar's column, though they count from the treatment.
+        is_relative = any(own.fit.details.get("reference") for own in shown)
+        if is_relative or (variables[0] in _RELATIVE_PERIODS and not rows.labels.get(variables[0])):
             across = phrase("figures.relative_period")
         entry = "figures.event_study_with_reference" if references else "figures.event_study"
         return Plot(

@@ -29,6 +29,11 @@ from regpress.text.number_formats import Format
 _FEW_POINTS = 15
 
 
+def grouping_name(names: list[str]) -> str:
+    """The name of the column of labels that stands for these columns. It reads well in a message."""
+    return f"the grouping by {' and '.join(names)}"
+
+
 def _is_discrete(values: Vector) -> bool:
     return values.kind not in ("number", "date") or len(values.used_levels()) <= 2
 
@@ -55,7 +60,7 @@ class Curve(OfSeries):
         self._check_against(frame)
         plain_rows = self.rows_of(frame, inputs)
         words = CurveWords(plain_rows, frame.about)
-        roles = self._roles(frame, plain_rows)
+        roles = self.roles(frame, plain_rows)
         rows = self._with_roles(plain_rows, roles, words)
         if frame.about.get("analysis") == "forecast":
             plot = self._forecast(rows, roles, words)
@@ -79,7 +84,7 @@ class Curve(OfSeries):
         if self.history and about.get("analysis") != "forecast":
             raise Fault("history_without_forecast", "`history` goes with an analysis of `kind: forecast`; remove it")
 
-    def _roles(self, frame: Frame, rows: Rows) -> dict[str, list[str]]:
+    def roles(self, frame: Frame, rows: Rows) -> dict[str, list[str]]:
         """The columns that go across, that make the colours and that make the panels."""
         varied = [name for name in frame.about["varied"] if name in frame.columns]
         present = [name for name in dict.fromkeys((*varied, *DIVIDING)) if name in frame.columns]
@@ -118,7 +123,7 @@ class Curve(OfSeries):
             if is_plain and (role != "facet" or names[0] not in columns):
                 defaults[role] = names[0]
                 continue
-            defaults[role] = f"the grouping by {' and '.join(names)}"
+            defaults[role] = grouping_name(names)
             columns[defaults[role]] = words.column(rows.frame, names, is_heading=role == "facet")
             titles[defaults[role]] = joined(", ", filter(None, map(words.title, names)))
         return replace(rows, frame=rows.frame.with_columns(columns), defaults=defaults, worded=titles)

@@ -24,7 +24,7 @@ _SHADE_OPACITY = 0.35
 
 
 @dataclass(frozen=True)
-class _Formula:
+class Formula:
     """An expression in which x, and the figure's own name for it, run along the axis.
 
     Inside a summary those names are the data's instead, so that dnorm(x, mean(x), sd(x)) means what it says.
@@ -35,7 +35,7 @@ class _Formula:
     is_condition: bool = False
 
     @property
-    def _names_of_axis(self) -> list[str]:
+    def names_of_axis(self) -> list[str]:
         column = match_column(self.rows.defaults.get("x", ""), self.rows.columns)
         return ["x", column] if column else ["x"]
 
@@ -46,7 +46,7 @@ class _Formula:
             return dict(self.rows.columns)
         return {**self.rows.columns, "x": self.rows.value(figure_x)}
 
-    def _summaries(self) -> list[Tree]:
+    def summaries(self) -> list[Tree]:
         data = self._data()
         calls = [node for node in self.rows.tree(self.source).walk() if isinstance(node, Call)]
         summaries = [
@@ -54,9 +54,9 @@ class _Formula:
         ]
         return [call for call in summaries if data and ("x" in data or "x" not in call.names())]
 
-    def _bare_columns(self) -> list[str]:
+    def bare_columns(self) -> list[str]:
         """The columns that it reads outside any summary. Each must be constant in a series."""
-        summaries = self._summaries()
+        summaries = self.summaries()
         pending = [self.rows.tree(self.source)]
         leaves = []
         while pending:
@@ -66,12 +66,12 @@ class _Formula:
             elif node not in summaries and not call_to(node, *MODEL_FUNCTIONS):
                 pending += node.args
         names = (name for leaf in leaves if leaf != "x" for name in self.rows.columns_read(leaf))
-        return [name for name in names if name not in self._names_of_axis]
+        return [name for name in names if name not in self.names_of_axis]
 
     def reads_rows(self) -> bool:
         data = self._data()
-        summarises_rows = any(name in data for call in self._summaries() for name in call.names())
-        return summarises_rows or bool(self._bare_columns())
+        summarises_rows = any(name in data for call in self.summaries() for name in call.names())
+        return summarises_rows or bool(self.bare_columns())
 
     def _constant(self, name: str, values: Vector) -> Vector:
         if len(np.unique(values.values)) > 1:
@@ -89,10 +89,10 @@ class _Formula:
             names = {match_column(name, self._data()) for name in tree.names()}
             data = {name: values.take(members) for name, values in self._data().items() if name in names}
             scope = replace(self.rows.scope(), columns=data, rows=len(members), earlier=None)
-            memory = {call.text: evaluate(call, scope) for call in self._summaries()}
-            columns = {name: self._constant(name, data[name]) for name in self._bare_columns()}
+            memory = {call.text: evaluate(call, scope) for call in self.summaries()}
+            columns = {name: self._constant(name, data[name]) for name in self.bare_columns()}
             along = Vector(grid, "date") if self._runs_along_dates() else number(grid)
-            columns |= dict.fromkeys(self._names_of_axis, along)
+            columns |= dict.fromkeys(self.names_of_axis, along)
             value = evaluate(tree, replace(scope, columns=columns, rows=len(grid), memory=memory))
             if self.is_condition and value.kind != "logical":
                 raise Fault("not_a_condition", "`shade` must be true or false at each x, as in `abs(x) > 1.96`")
@@ -101,7 +101,7 @@ class _Formula:
             return np.broadcast_to(value.numbers().ravel(), len(grid))
 
     def _runs_along_dates(self) -> bool:
-        return any(self.rows.columns[name].kind == "date" for name in self._names_of_axis[1:])
+        return any(self.rows.columns[name].kind == "date" for name in self.names_of_axis[1:])
 
 
 class FunctionLayer(StrokedLayer):
@@ -118,8 +118,8 @@ class FunctionLayer(StrokedLayer):
         return tree is not None and call_to(tree, *DENSITY_FUNCTIONS) is not None
 
     def layer(self, rows: Rows) -> Layer:
-        curve = _Formula(self.y, rows)
-        shade = _Formula(self.shade, rows, is_condition=True) if self.shade else None
+        curve = Formula(self.y, rows)
+        shade = Formula(self.shade, rows, is_condition=True) if self.shade else None
         mapping = {}
         if rows.frame and any(formula.reads_rows() for formula in (curve, shade) if formula):
             mapping["row"] = Variable.of(np.arange(rows.frame.rows))

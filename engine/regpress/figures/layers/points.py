@@ -59,11 +59,16 @@ class TextLayer(LayerSpec):
     label: Computed = key(..., "The column or expression to write; or, at one fixed point, the words themselves.")
     format: NamedFormat | None = key(None, "How numbers or dates are written, as in `x_format`.")
 
+    @property
+    def makes_text(self) -> bool:
+        """Whether `label` is plainly an expression, where it could also be the words themselves."""
+        return self.label.startswith(_MAKERS_OF_TEXT)
+
     def layer(self, rows: Rows) -> Layer:
         places = {"x": self.needed("x", rows), "y": self.needed("y", rows)}
         mapping = rows.mapped(**places)
         is_fixed = mapping["x"].is_constant and mapping["y"].is_constant
-        if is_fixed and self.label not in rows.columns and not self.label.startswith(_MAKERS_OF_TEXT):
+        if is_fixed and self.label not in rows.columns and not self.makes_text:
             words = [Text(str(self.label), self.label.place)] * len(mapping["x"].values)
         else:
             mapping = rows.mapped(**places, label=self.label)

@@ -89,7 +89,7 @@ class BinCounts(Stat):
 
 @dataclass(frozen=True)
 class BinMeans(Stat):
-    """The means of x and y in bins that hold equally many rows, or that have one `width`.
+    """The means of x and y, by `weight` if there is one, in bins that hold equally many rows, or that have one `width`.
 
     Bins of one width are counted from `origin` and hold their left edge, so none spans a cutoff there.
     """
@@ -108,5 +108,7 @@ class BinMeans(Stat):
         return _bin_of(x, np.unique(np.quantile(x, np.linspace(0, 1, self.bins + 1))))
 
     def compute(self, columns: Columns, context: Context) -> Columns:
-        _, members, counts = np.unique(self._bins(columns["x"]), return_inverse=True, return_counts=True)
-        return {name: np.bincount(members, columns[name]) / counts for name in ("x", "y")}
+        _, members = np.unique(self._bins(columns["x"]), return_inverse=True)
+        weights = columns.get("weight", np.ones(len(members)))
+        totals = np.bincount(members, weights)
+        return {name: np.bincount(members, weights * columns[name]) / totals for name in ("x", "y")}
