@@ -114,7 +114,9 @@ def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fi
         strengths = np.array([stage.statistics["first_stage_f"] for stage in stages], dtype=float)
         statistics["first_stage_f"] = defined(strengths.min())
 
-    clusters = {cluster: groups.count for cluster, groups in data.clusters.items()}
+    clusters = covariance.clusters or {cluster: groups.count for cluster, groups in data.clusters.items()}
+    if clusters:
+        statistics.setdefault("clusters", min(clusters.values()))
     errors = Errors(
         kind=model.se.kind,
         clusters=clusters,
@@ -226,8 +228,6 @@ def _statistics(data: ModelData, estimate: Estimate, covariance: Covariance, war
         statistics |= _f_test(data, estimate, covariance, warn)
     if not data.outcome_levels:
         statistics.setdefault("outcome_mean", weighted_mean(data.y, data.weights))
-    if data.clusters:
-        statistics.setdefault("clusters", min(groups.count for groups in data.clusters.values()))
     return statistics
 
 

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 DEFAULT_KIND = "regression"
 DEFAULT_FAMILY = "gaussian"
+# The operators of random effects, as in (1 | group).
+BARS = ("|", "||")
 
 
 class EstimatorEntry(NamedTuple):
@@ -43,6 +45,11 @@ ESTIMATORS = {
     "conditional_logit": EstimatorEntry(
         "conditional_logit:ConditionalLogit", family="conditional_logit", special_terms=("strata",)
     ),
+    "linear_mixed": EstimatorEntry("linear_mixed:LinearMixed", special_terms=BARS),
+    "mixed_logit": EstimatorEntry("generalized_mixed:MixedLogit", family="logit", special_terms=BARS),
+    "mixed_poisson": EstimatorEntry("generalized_mixed:MixedPoisson", family="poisson", special_terms=BARS),
+    "quantile": EstimatorEntry("quantile:Quantile", kind="quantile"),
+    "random_effects": EstimatorEntry("random_effects:RandomEffectsPanel", kind="random_effects"),
 }
 
 # What an estimator must offer to a covariance: rows' scores, their leverage, or all that least squares has.
@@ -68,6 +75,7 @@ COVARIANCES = {
     "wild": CovarianceEntry("wild:wild", "least_squares", "{cluster: COLUMN, bootstrap: wild}"),
     "newey_west": CovarianceEntry("serial:newey_west", "scores", "{newey_west: LAGS}"),
     "driscoll_kraay": CovarianceEntry("serial:driscoll_kraay", "scores", "{driscoll_kraay: LAGS}"),
+    "survey": CovarianceEntry("survey:survey", "scores", "{cluster: COLUMN, strata: STRATUM}"),
 }
 
 FAMILIES = tuple(dict.fromkeys(entry.family for entry in ESTIMATORS.values()))
@@ -99,6 +107,8 @@ def as_written(name: str) -> str:
     entry = ESTIMATORS[name]
     if entry.instruments:
         return "instruments"
+    if entry.special_terms == BARS:
+        return "a mixed model" if entry.family != DEFAULT_FAMILY else "a linear mixed model"
     return _keys_written(entry.kind, entry.family) or name.replace("_", " ")
 
 

@@ -70,6 +70,7 @@ class StandardErrors(Part):
         None, "iid, HC0 to HC3, or robust (HC1); with `cluster`, CR2."
     )
     cluster: Many[Expression] = key((), "One or two columns to cluster by.", max_length=2)
+    strata: Expression | None = key(None, "A survey's strata; `cluster` then names its primary sampling units.")
     df: Literal["clusters", "residual"] = key("clusters", "With `cluster`: t(G - 1), or t(n - K) as R's coeftest.")
     bootstrap: Literal["wild"] | None = key(None, "With one `cluster`: p-values and intervals by the wild bootstrap.")
     draws: int = key(9999, "Bootstrap draws.", ge=99, le=1_000_000)
@@ -80,6 +81,8 @@ class StandardErrors(Part):
     @property
     def kind(self) -> str:
         """The covariance's name in `registry.COVARIANCES`."""
+        if self.strata:
+            return "survey"
         if self.bootstrap:
             return "wild"
         if self.cluster:
@@ -91,6 +94,8 @@ class StandardErrors(Part):
         return self.type or "iid"
 
     def check(self) -> None:
+        if self.strata:
+            self._check_survey()
         self._check_one_method()
         self._check_cluster_options()
         if not self.bootstrap and (misplaced := self.given("draws", "seed")):
@@ -98,6 +103,17 @@ class StandardErrors(Part):
                 "needs_bootstrap",
                 "`{key}` belongs to the bootstrap; add `bootstrap: wild` or remove it",
                 key=misplaced[0],
+            )
+
+    def _check_survey(self) -> None:
+        if misplaced := [name for name in self.given(*self.keys()) if name not in ("strata", "cluster")]:
+            raise Fault(
+                "key_with_strata", "`strata` asks for survey errors, which take no `{key}`; keep one", key=misplaced[0]
+            )
+        if len(self.cluster) > 1:
+            raise Fault(
+                "survey_stages",
+                "with `strata`, `cluster` is the unit of the survey's first stage; name that column alone",
             )
 
     def _check_one_method(self) -> None:

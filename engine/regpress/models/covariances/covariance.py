@@ -33,6 +33,8 @@ class Covariance:
     rank: float = math.inf
     # From positions among the kept parameters to their tests, where those come from resampling.
     tests: Callable[[list[int]], Mapping[int, Test]] | None = None
+    # How many clusters each variable has, where they are not simply its distinct values.
+    clusters: dict[str, int] | None = None
     lags: int | None = None
     draws: int | None = None
     # What a table's note calls these errors, if `describe_errors` does not know them by their kind.

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from regpress.models.formula.parser import Formula
     from regpress.models.r_call import RCall, RModel
     from regpress.models.results.fit import Fit
+    from regpress.models.results.parameter import Parameter
     from regpress.models.results.terms import Labels
     from regpress.models.sample.preparation import ModelData
     from regpress.models.sample.selection import Candidates, Selection
@@ -193,6 +194,10 @@ class Estimator(Part):
     def heading(self, fit: "Fit") -> Text:
         """What sets this fit apart from the others that `several` made."""
         return Text()
+
+    def parameter_label(self, fit: "Fit", parameter: "Parameter", labels: "Labels") -> Text:
+        """What a table calls a parameter that is not a coefficient."""
+        return labels.parameter(parameter, fit.outcome)
 
     def displayed(self, fit: "Fit") -> "Fit":
         """The fit as a table or a coefficient plot shows it."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from regpress.expressions.parser import parse
 from regpress.expressions.syntax import Call, Name, Number, String, Tree, call_to
-from regpress.models.registry import SPECIAL_TERMS
+from regpress.models.registry import BARS, SPECIAL_TERMS
 from regpress.notices import limits
 from regpress.notices.faults import Fault, unknown
 
@@ -175,13 +175,7 @@ class Terms:
         if operator == "offset" or operator in SPECIAL_TERMS:
             self._set_aside(call, adding=adding)
             return []
-        if operator == "|" and isinstance(call.args[0], Number):
-            raise Fault(
-                "no_random_effects",
-                "there are no random effects; for fixed ones, end the formula with `| {groups}`",
-                groups=call.args[1].text,
-            )
-        if operator in ("|", "~"):
+        if operator == "~":
             raise _not_a_term(call)
         return self._variables([call])
 
@@ -304,8 +298,10 @@ def variables_in(formula: Formula) -> list[Tree]:
         several = call_to(formula.outcome, "sw")
         variables += several.args if several else [formula.outcome]
     sides = [Terms(side) for side in (formula.regressors, formula.endogenous, formula.instruments) if side]
+    sides += [Terms(side) for call in formula.special_terms() if call.function in BARS for side in call.args]
     variables += [part for side in sides for node in side.variables.values() for part in operands(node)]
     variables += [node for side in sides for node in side.offsets]
-    variables += [arg for call in formula.special_terms() for arg in call.args if arg.names()]
+    calls = [call for call in formula.special_terms() if call.function not in BARS]
+    variables += [arg for call in calls for arg in call.args if arg.names()]
     variables += [node for effect in formula.effect_terms() for node in effect.variables + effect.trends]
     return variables

@@ -1,0 +1,75 @@
+"""Errors for a stratified sample of clusters drawn with replacement, by linearisation (Binder 1983)."""
+
+import numpy as np
+
+from regpress.expressions.groups import Groups
+from regpress.expressions.vector import Vector
+from regpress.models.covariances.covariance import Covariance, sandwich
+from regpress.models.estimators.estimate import Estimate
+from regpress.models.results.fit import Wording
+from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
+from regpress.notices.notice import ignore
+from regpress.notices.phrases import listed, quoted
+
+
+def _sampling_units(strata: Groups, cluster: Vector | None) -> Groups:
+    """Surveys often number their clusters afresh in each stratum, so one is known by both."""
+    if cluster is None:
+        return Groups(np.arange(len(strata.codes)), len(strata.codes))
+    return strata.crossed(Groups.by([cluster]))
+
+
+def survey(data: ModelData, estimate: Estimate) -> Covariance:
+    """The design is the whole dataset, and the model's sample is a subpopulation of it.
+
+    So a cluster that `where` or missing values have emptied still counts in its stratum, with a score of zero.
+    """
+    errors = data.model.se
+    assert errors.strata is not None
+    stratum = data.workspace.variable(errors.strata.tree, ignore)
+    cluster = data.workspace.variable(errors.cluster[0].tree, ignore) if errors.cluster else None
+    weight = data.workspace.variable(data.model.weights.tree, ignore) if data.model.weights else None
+    in_design = ~np.any([column.missing for column in (stratum, cluster, weight) if column is not None], axis=0)
+    strata = data.workspace.groups([errors.strata.tree])
+    units = _sampling_units(strata, cluster)
+    stratum_of_unit = strata.codes[units.first_rows]
+    drawn = np.bincount(stratum_of_unit[np.unique(units.codes[in_design])], minlength=strata.count)
+
+    used, codes = np.unique(units.codes[data.rows], return_inverse=True)
+    used_strata, stratum_codes = np.unique(stratum_of_unit[used], return_inverse=True)
+    drawn = drawn[used_strata]
+    if (drawn == 1).any():
+        lonely = stratum.take(strata.first_rows[used_strata[drawn == 1]]).texts()
+        raise Fault(
+            "lonely_stratum",
+            "{strata} has only one sampling unit at {lonely}, which gives no variance; merge each such stratum with "
+            "a similar one, and choose a subpopulation with `where`, not with a `filter` step",
+            strata=errors.strata,
+            lonely=listed(quoted(str(name)) for name in lonely),
+        )
+    df = len(used) - len(used_strata)
+    if df < 1:
+        raise Fault(
+            "no_design_df",
+            "the rows used lie in one sampling unit of each stratum of {strata}, which leaves no degrees of "
+            "freedom; widen the sample or merge strata",
+            strata=errors.strata,
+        )
+
+    totals = estimate.summed_scores(Groups(codes, len(used)))
+    by_stratum = Groups(stratum_codes, len(used_strata))
+    means = np.array([by_stratum.sum(column) / drawn for column in totals.T]).T
+    deviations = totals - means[stratum_codes]
+    correction = drawn / (drawn - 1)
+    meat = (deviations.T * correction[stratum_codes]) @ deviations
+    meat += (means.T * correction * (drawn - by_stratum.sizes)) @ means
+
+    columns = {"strata": errors.strata.tree.text}
+    counts: dict[str, str | int] = {"strata_count": len(used_strata)}
+    if errors.cluster:
+        columns["cluster"] = errors.cluster[0].tree.text
+        counts["cluster_count"] = len(used)
+    wording = Wording("mixed.errors_survey_clustered" if errors.cluster else "mixed.errors_survey", counts, columns)
+    clusters = dict.fromkeys(data.clusters, len(used))
+    return Covariance(sandwich(estimate, meat), df, rank=df, clusters=clusters, wording=wording)

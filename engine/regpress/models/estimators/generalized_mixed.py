@@ -1,0 +1,226 @@
+"""Mixed logit and Poisson models, by the Laplace approximation to their likelihood."""
+
+import math
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from regpress.expressions.vector import Floats
+from regpress.models.covariances.classical import classical
+from regpress.models.covariances.covariance import Covariance
+from regpress.models.estimators.base import Equation, Estimator, Typesetter
+from regpress.models.estimators.binomial import Logit, never_varying
+from regpress.models.estimators.estimate import Estimate, LinearEstimate
+from regpress.models.estimators.glm import are_whole
+from regpress.models.estimators.likelihood import basis_of
+from regpress.models.estimators.mixed import MixedModel, check_terms, mixed_estimate, random_summands, unfinished
+from regpress.models.estimators.poisson import Poisson
+from regpress.models.estimators.variance_components import RandomEffects
+from regpress.models.formula.parser import Formula
+from regpress.models.numerics.deviance_search import minimum_of
+from regpress.models.numerics.penalized import CrossProducts, PenalizedSystem
+from regpress.models.results.fit import Fit
+from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
+from regpress.text import r_code
+
+if TYPE_CHECKING:
+    from regpress.models.r_call import RCall, RModel
+    from regpress.models.schema import Model
+
+_MOST_MODE_STEPS = 100
+
+
+class _Laplace:
+    """The approximate deviance, up to a constant. A point is the variances', then the coefficients of `x`.
+
+    Successive points are close, so each search for the random effects' modes starts from the last one's, and keeps
+    its factorisation for as long as the steps shrink quickly.
+    """
+
+    def __init__(self, data: ModelData, x: Floats, effects: RandomEffects, family: "GeneralizedMixed") -> None:
+        assert family.link is not None
+        self.data = data
+        self.x = x
+        self.effects = effects
+        self.family = family
+        self.link = family.link
+        self.modes = np.zeros(effects.design.matrix.shape[1])
+        self.system: PenalizedSystem | None = None
+
+    def _penalized(self, eta: Floats, modes: Floats) -> float:
+        return float(self.data.case_weights @ self.family.row_deviances(self.data.y, eta) + modes @ modes)
+
+    def _system_at(self, eta: Floats, factors: list[Floats]) -> PenalizedSystem:
+        weights = self.data.case_weights * self.link.slope(eta)
+        return PenalizedSystem(CrossProducts(self.effects.design, weights), factors)
+
+    def _at_modes(self, fixed: Floats, factors: list[Floats]) -> float:
+        design = self.effects.design
+        modes = self.modes
+        eta = fixed + design.predictor(factors, modes)
+        value = self._penalized(eta, modes)
+        system = self.system or self._system_at(eta, factors)
+        last_length = math.inf
+        for _ in range(_MOST_MODE_STEPS):
+            residuals = self.data.case_weights * (self.data.y - self.link.mean(eta))
+            step = system.solve(design.spherical(factors, design.transposed @ residuals) - modes)
+            change = design.predictor(factors, step)
+            length = np.abs(change).max()
+            # A short step cannot overshoot, and its gain would be lost in rounding.
+            share = 1.0
+            while share * length > 1e-3 and not self._penalized(eta + share * change, modes + share * step) < value:
+                share /= 2
+            modes = modes + share * step
+            eta = eta + share * change
+            value = self._penalized(eta, modes)
+            if not math.isfinite(value):
+                break
+            if length < 1e-10 and np.abs(step).max() < 1e-6:
+                self.modes = modes
+                self.system = self._system_at(eta, factors)
+                return value + self.system.log_determinant
+            if length > min(last_length / 10, 0.1):
+                system = self._system_at(eta, factors)
+            last_length = length
+        return math.inf
+
+    def deviance(self, point: Floats) -> float:
+        variances, coefficients = np.split(point, [self.effects.size])
+        try:
+            return self._at_modes(self.x @ coefficients + self.data.offset, self.effects.factors(variances))
+        except np.linalg.LinAlgError:
+            return math.inf
+
+
+class GeneralizedMixed(MixedModel):
+    """lme4's glmer. Standard errors come from the Hessian in the coefficients and the variances together."""
+
+    # The same model without random effects, and R's name for its family.
+    pooled: ClassVar[type[Estimator]]
+    r_family: ClassVar[str]
+
+    def row_deviances(self, y: Floats, eta: Floats) -> Floats:
+        raise NotImplementedError
+
+    def check_outcome(self, data: ModelData, effects: RandomEffects) -> None:
+        """Refuse an outcome for which the likelihood means nothing, or has no maximum."""
+        raise NotImplementedError
+
+    def check_model(self, model: "Model", formula: Formula) -> None:
+        super().check_model(model, formula)
+        if model.weights and not model.given("se"):
+            raise Fault(
+                "unclear_weights",
+                "in a mixed model with a `family`, weights count trials or cases, and cannot be sampling weights; "
+                "add `se: iid` if yours do",
+                at=model.weights,
+            )
+
+    def fit(self, data: ModelData) -> Estimate:
+        check_terms(data)
+        # It gives the start, and names any term that separates the outcome.
+        pooled = self.pooled.model_construct().fit(data)
+        assert isinstance(pooled, LinearEstimate) and pooled.weights is not None
+        basis = basis_of(data)
+        effects = RandomEffects(data, precision=float(pooled.weights.mean()))
+        self.check_outcome(data, effects)
+        variances = effects.start(pooled.pearson / np.sqrt(pooled.weights), pooled.weights, has_scale=False)
+        start = np.append(variances, basis.projection(pooled.predictor - data.offset, data.case_weights))
+        laplace = _Laplace(data, basis.matrix, effects, self)
+        minimum = minimum_of(laplace.deviance, start)
+        if not minimum.has_converged:
+            raise unfinished(data, effects)
+
+        variances, coefficients = np.split(minimum.point, [effects.size])
+        root = minimum.covariance_root()[effects.size :]
+        pooled_deviance = float(data.case_weights @ self.row_deviances(data.y, pooled.predictor))
+        gain = (pooled_deviance - laplace.deviance(minimum.point)) / 2
+        return mixed_estimate(
+            data,
+            basis,
+            effects,
+            coefficients=coefficients,
+            root=np.linalg.qr(root.T, "r").T,
+            components=effects.components(variances, 1.0),
+            log_likelihood=(pooled.statistics["log_likelihood"] or 0.0) + gain,
+            warnings=effects.warnings(minimum),
+        )
+
+    def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:
+        return classical(data, estimate)
+
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+        assert self.link is not None
+        left = rf"{self.link.tex} E[{tex.variable(fit.outcome)} \mid u]"
+        return [Equation(left, after=random_summands(fit, tex))]
+
+    def r_call(self, model: "RModel") -> "RCall":
+        from regpress.models.r_call import RCall
+
+        call = r_code.call(
+            "glmer",
+            model.formula,
+            f"data = {model.data}",
+            f"family = {self.r_family}",
+            model.weights_argument,
+            # At the default tolerance, glmer's likelihood is right to about three decimals.
+            'control = glmerControl(optimizer = "bobyqa", tolPwrss = 1e-13)',
+        )
+        return RCall(
+            (f"{model.name} <- {call}",),
+            packages=("lme4",),
+            estimates=f"fixef({model.name})",
+            vcov=f"as.matrix(vcov({model.name}))",
+            is_analysable=False,
+        )
+
+
+class MixedLogit(GeneralizedMixed, Logit):
+    name = "mixed_logit"
+    title = "mixed.logit"
+    pooled = Logit
+    r_family = "binomial"
+
+    def row_deviances(self, y: Floats, eta: Floats) -> Floats:
+        return 2 * (np.maximum(eta, 0) - y * eta + np.log1p(np.exp(-np.abs(eta))))
+
+    def check_outcome(self, data: ModelData, effects: RandomEffects) -> None:
+        trials = data.case_weights if data.trials is None else data.trials
+        if not are_whole(data.y * trials) and not are_whole(data.y):
+            raise Fault(
+                "shares_without_trials",
+                "{outcome} holds shares, and a mixed logit needs their trials; write it as cbind(yes, no)",
+                outcome=data.outcome,
+            )
+        every_row = np.ones(len(data.y), dtype=bool)
+        for block in effects.blocks:
+            if never_varying(block.groups, every_row, data.y).all():
+                raise Fault(
+                    "unbounded_variance",
+                    "{outcome} never varies within a group of {group}, so their variance has no finite estimate; "
+                    "remove that random effect, and use one row for each group or `se: {{cluster: ...}}`",
+                    outcome=data.outcome,
+                    group=block.group,
+                )
+
+
+class MixedPoisson(GeneralizedMixed, Poisson):
+    name = "mixed_poisson"
+    title = "mixed.poisson"
+    pooled = Poisson
+    r_family = "poisson"
+
+    def row_deviances(self, y: Floats, eta: Floats) -> Floats:
+        # In terms of the log of mean over count, which keeps its digits where counts are large.
+        excess = eta - np.log(np.maximum(y, 1))
+        return 2 * np.where(y > 0, y * (np.expm1(excess) - excess), np.exp(eta))
+
+    def check_outcome(self, data: ModelData, effects: RandomEffects) -> None:
+        if (data.y % 1).any():
+            raise Fault(
+                "not_counts",
+                "{outcome} is not a count, which a mixed Poisson model needs; for a rate, use the count with "
+                "offset(log(exposure))",
+                outcome=data.outcome,
+            )

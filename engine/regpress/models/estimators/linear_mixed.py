@@ -1,0 +1,203 @@
+"""Linear mixed models, by the profiled deviance of Bates, Mächler, Bolker and Walker (2015)."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+import numpy as np
+
+from regpress.expressions.vector import Floats
+from regpress.models.covariances.covariance import Covariance
+from regpress.models.estimators.base import Equation, Typesetter, linear_equation
+from regpress.models.estimators.estimate import Estimate, residual_df
+from regpress.models.estimators.likelihood import Basis, basis_of
+from regpress.models.estimators.links import IDENTITY
+from regpress.models.estimators.mixed import MixedModel, check_terms, mixed_estimate, random_summands, unfinished
+from regpress.models.estimators.variance_components import Component, RandomEffects
+from regpress.models.numerics.deviance_search import Minimum, minimum_of, slopes
+from regpress.models.numerics.penalized import CrossProducts, PenalizedSystem
+from regpress.models.results.fit import Fit, Wording
+from regpress.models.results.statistics import STATISTICS
+from regpress.models.results.terms import Labels
+from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
+from regpress.notices.phrases import listed
+from regpress.spec.parts import key
+from regpress.text import r_code
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
+
+if TYPE_CHECKING:
+    from regpress.models.r_call import RCall, RModel
+
+
+class _Solution(NamedTuple):
+    """The best coefficients and residual variance for given relative variances."""
+
+    deviance: float
+    coefficients: Floats
+    # Of the coefficients' covariance.
+    root: Floats
+    variance: float
+
+
+class _Profile:
+    """The deviance as a function of the relative variances alone. The weights are scaled to a mean of 1."""
+
+    def __init__(self, data: ModelData, basis: Basis, effects: RandomEffects, *, reml: bool) -> None:
+        self.effects = effects
+        self.reml = reml
+        self.weights = data.case_weights / data.case_weights.mean()
+        y = data.y - data.offset
+        # Sums of squares keep their digits if what least squares explains is taken out first.
+        self.least_squares = basis.projection(y, self.weights)
+        self.residuals = y - basis.matrix @ self.least_squares
+        self.is_perfect = self.residuals @ self.residuals <= 1e-26 * (y @ y)
+        self.columns = np.column_stack([basis.matrix, self.residuals])
+        weighted = self.columns * self.weights[:, None]
+        self.squares = self.columns.T @ weighted
+        self.sums = effects.design.transposed @ weighted
+        self.products = CrossProducts(effects.design, self.weights)
+        self.df = len(y) - len(basis.kept) if reml else len(y)
+        self.constant = -float(np.log(self.weights).sum())
+        if reml:
+            # The restricted likelihood depends on the columns' units, and lme4's is for the terms as written.
+            self.constant -= 2 * np.linalg.slogdet(basis.to_terms).logabsdet
+
+    def solution(self, point: Floats) -> _Solution:
+        design = self.effects.design
+        factors = self.effects.factors(point)
+        system = PenalizedSystem(self.products, factors)
+        sides = design.spherical(factors, self.sums)
+        modes = system.solve(sides)
+        squares = self.squares - sides.T @ modes
+        if (squares.diagonal() < 1e-3 * self.squares.diagonal()).any():
+            # The groups explain so much that the subtraction lost digits. This is slower, and loses none.
+            left = self.columns - design.predictor(factors, modes)
+            squares = (left.T * self.weights) @ left + modes.T @ modes
+        lower = np.linalg.cholesky(squares)
+        variance = lower[-1, -1] ** 2 / self.df
+        deviance = system.log_determinant + self.df * (1 + math.log(2 * math.pi * variance)) + self.constant
+        if self.reml:
+            deviance += 2 * np.log(lower.diagonal()[:-1]).sum()
+        root = np.linalg.inv(lower[:-1, :-1]).T
+        return _Solution(deviance, self.least_squares + root @ lower[-1, :-1], root * math.sqrt(variance), variance)
+
+    def deviance(self, point: Floats) -> float:
+        try:
+            return self.solution(point).deviance
+        except np.linalg.LinAlgError:
+            return math.inf
+
+
+def _satterthwaite(profile: _Profile, basis: Basis, minimum: Minimum) -> Floats:
+    """Each coefficient's degrees of freedom: 2 over the variance of the logarithm of its estimated variance.
+
+    That has a part from the relative variances, by the delta method, and an independent one from the residual
+    variance. The sum equals what Kuznetsova, Brockhoff and Christensen (2017) get from the unprofiled deviance.
+    """
+
+    def log_variances(point: Floats) -> Floats:
+        root = basis.to_terms @ profile.solution(point).root
+        return np.log(np.vecdot(root, root))
+
+    spread = slopes(log_variances, minimum.point).T @ minimum.covariance_root()
+    return 2 / (np.vecdot(spread, spread) + 2 / profile.df)
+
+
+def _check_replication(data: ModelData, effects: RandomEffects) -> None:
+    for block in effects.blocks:
+        count = block.groups.count * len(block.effects)
+        if count >= len(data.y):
+            raise Fault(
+                "too_many_random_effects",
+                "{group} has {count:,} random effects for {rows:,} rows, so they cannot be told from the residuals; "
+                "remove a slope, or use groups that have more rows",
+                group=block.group,
+                count=count,
+                rows=len(data.y),
+            )
+
+
+def _no_residual_variance(data: ModelData, effects: RandomEffects) -> Fault:
+    return Fault(
+        "no_residual_variance",
+        "the terms and the effects by {groups} fit {outcome} perfectly; if it is constant within groups, "
+        "`summarize` to one row for each and use least squares",
+        groups=listed(effects.group_counts),
+        outcome=data.outcome,
+    )
+
+
+class LinearMixed(MixedModel):
+    """lme4's lmer, with lmerTest's degrees of freedom. A row's residual variance is inverse to its weight."""
+
+    name = "linear_mixed"
+    link = IDENTITY
+    # Listed as its own, since it has no residual degrees of freedom to be printed with.
+    own_statistics: ClassVar = {"sigma": STATISTICS["sigma"]}
+
+    reml: bool = key(True, "For a linear mixed model: restricted maximum likelihood, or with false the full one.")
+
+    def fit(self, data: ModelData) -> Estimate:
+        check_terms(data)
+        basis = basis_of(data)
+        effects = RandomEffects(data)
+        _check_replication(data, effects)
+        residual_df(data, len(basis.kept))
+        profile = _Profile(data, basis, effects, reml=self.reml)
+        if profile.is_perfect:
+            raise _no_residual_variance(data, effects)
+        minimum = minimum_of(profile.deviance, effects.start(profile.residuals, profile.weights, has_scale=True))
+        best = profile.solution(minimum.point)
+        if best.variance < 1e-12 * profile.residuals.var():
+            raise _no_residual_variance(data, effects)
+        if not minimum.has_converged:
+            raise unfinished(data, effects)
+
+        residual = Component("", (), best.variance * data.case_weights.mean())
+        components = [*effects.components(minimum.point, best.variance), residual]
+        estimate = mixed_estimate(
+            data,
+            basis,
+            effects,
+            coefficients=best.coefficients,
+            root=best.root,
+            components=components,
+            log_likelihood=-best.deviance / 2,
+            warnings=effects.warnings(minimum),
+        )
+        return replace(
+            estimate,
+            term_df=np.append(_satterthwaite(profile, basis, minimum), np.full(len(components), np.nan)),
+            statistics=estimate.statistics | {"sigma": math.sqrt(residual.value)},
+        )
+
+    def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:
+        return replace(super().covariance(data, estimate), wording=Wording("mixed.errors_satterthwaite", {}, {}))
+
+    def describe(self, fit: Fit, labels: Labels) -> Text:
+        return phrase("mixed.linear_reml" if self.reml else "mixed.linear_ml")
+
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+        equation = linear_equation(tex.variable(fit.outcome), estimates=estimates)
+        return [equation._replace(after=random_summands(fit, tex) + equation.after)]
+
+    def r_call(self, model: "RModel") -> "RCall":
+        from regpress.models.r_call import RCall
+
+        call = r_code.call(
+            "lmer",
+            model.formula,
+            f"data = {model.data}",
+            model.weights_argument,
+            "" if self.reml else "REML = FALSE",
+            'control = lmerControl(optimizer = "bobyqa", optCtrl = list(rhoend = 1e-10))',
+        )
+        return RCall(
+            (f"{model.name} <- {call}",),
+            packages=("lmerTest",),
+            estimates=f"fixef({model.name})",
+            vcov=f"as.matrix(vcov({model.name}))",
+            is_analysable=False,
+        )

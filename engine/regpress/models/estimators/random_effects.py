@@ -1,0 +1,190 @@
+"""Random-effects panels by feasible generalised least squares."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from regpress.data.panel import PanelIndex
+from regpress.expressions.groups import Groups
+from regpress.expressions.vector import Floats
+from regpress.models.estimators.base import Equation, Estimator, Typesetter, linear_equation
+from regpress.models.estimators.collinearity import absorbed_floors, tolerances
+from regpress.models.estimators.estimate import LinearEstimate, residual_df
+from regpress.models.estimators.links import IDENTITY
+from regpress.models.formula.design import INTERCEPT
+from regpress.models.numerics.least_squares import Solution, combination, solve
+from regpress.models.results.fit import Fit
+from regpress.models.results.parameter import coefficients_of
+from regpress.models.results.statistics import Statistic
+from regpress.models.sample.preparation import ModelData
+from regpress.models.sample.selection import Candidates, Selection
+from regpress.models.sample.workspace import Workspace
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import counted
+from regpress.text import r_code
+
+if TYPE_CHECKING:
+    from regpress.models.r_call import RCall, RModel
+
+_R_METHODS = {"newey_west": "vcovNW", "driscoll_kraay": "vcovSCC"}
+
+
+def _panel(workspace: Workspace) -> PanelIndex:
+    index = workspace.frame.panel_index
+    if index is None or not index.panel.unit:
+        raise Fault(
+            "random_effects_need_panel",
+            "`kind: random_effects` needs units; give the dataset `panel: {{unit: ..., time: ...}}`, or write "
+            "(1 | unit) in the formula",
+        )
+    return index
+
+
+def _residuals(x: list[Floats], y: Floats, solution: Solution) -> Floats:
+    return y - combination([x[index] for index in solution.kept], solution.coefficients)
+
+
+def _within_variance(data: ModelData, units: Groups, columns: list[Floats], means: list[Floats]) -> float:
+    """The idiosyncratic variance, from the regression within units. The last column is the outcome."""
+    *x, residuals = (column - mean[units.codes] for column, mean in zip(columns, means))
+    df = len(residuals) - units.count
+    floors = absorbed_floors(columns[:-1], None)
+    if (np.array([np.linalg.norm(column) for column in x]) > floors).any():
+        solution = solve(x, residuals, tolerances(data.terms), floors)
+        residuals = _residuals(x, residuals, solution)
+        df -= len(solution.kept)
+    if df < 1 or np.linalg.norm(residuals) <= 1e-13 * np.linalg.norm(columns[-1]):
+        raise Fault(
+            "no_residual_variance",
+            "the terms leave no variation of {outcome} within units; use more periods or fewer terms, or if it is "
+            "constant within units, least squares on one row for each",
+            outcome=data.outcome,
+        )
+    return float(residuals @ residuals) / df
+
+
+def _unit_variance(data: ModelData, units: Groups, means: list[Floats], within_variance: float) -> float:
+    """Swamy and Arora's (1972) estimate, in Baltagi and Chang's (1994) form for unequal units. It may be negative."""
+    *x, y = (mean * np.sqrt(units.sizes) for mean in means)
+    # A term such as a centred trend has means that are only rounding error, however they compare with each other.
+    lengths = np.array([np.linalg.norm(column) for column in data.columns(data.terms)])
+    solution = solve(x, y, tolerances(data.terms), tolerances(data.terms) * lengths)
+    df = units.count - len(solution.kept)
+    if df < 1:
+        raise Fault(
+            "too_few_units",
+            "{units} cannot give their variance beside {terms} between them; use fewer terms, or "
+            "fixed effects with `| unit`",
+            units=counted(units.count, "unit"),
+            terms=counted(len(solution.kept), "term"),
+        )
+    residuals = _residuals(x, y, solution)
+    orthonormal = np.array([x[index] for index in solution.kept]).T @ solution.root
+    leverage = np.vecdot(orthonormal, orthonormal)
+    return float((residuals @ residuals - df * within_variance) / (units.sizes @ (1 - leverage)))
+
+
+def _r_squared(y: Floats, residuals: Floats) -> float:
+    """The squared correlation of the transformed outcome with its fitted values, as plm has it."""
+    fitted = y - residuals
+    return float(np.corrcoef(y, fitted)[0, 1] ** 2) if np.ptp(fitted) > 1e-12 * np.ptp(y) else 0.0
+
+
+class RandomEffectsPanel(Estimator):
+    """plm's `model = "random"`: least squares after a share of each unit's mean is taken from its rows."""
+
+    name = "random_effects"
+    title = "mixed.random_effects"
+    offers = ("scores", "leverage")
+    takes_weights = False
+    has_f_statistic = False
+    link = IDENTITY
+    usual_statistics = ("sigma_unit", "sigma_idiosyncratic", "r_squared", "adj_r_squared", "nobs", "units")
+    own_statistics: ClassVar = {
+        "sigma_unit": Statistic("mixed.sigma_unit"),
+        "sigma_idiosyncratic": Statistic("mixed.sigma_idiosyncratic"),
+        "rho": Statistic("mixed.rho"),
+        "units": Statistic("mixed.units", "count"),
+    }
+
+    def choose_rows(self, selection: Selection, candidates: Candidates) -> None:
+        selection.drop("missing", {"the panel's unit or time": ~_panel(candidates.workspace).known})
+
+    def fit(self, data: ModelData) -> LinearEstimate:
+        panel = _panel(data.workspace)
+        units = Groups.of_values(panel.units.codes[data.rows].astype(float))
+        columns = [*data.columns(data.terms), data.y - data.offset]
+        means = [units.sum(column) / units.sizes for column in columns]
+        within_variance = _within_variance(data, units, columns, means)
+        unit_variance = max(_unit_variance(data, units, means, within_variance), 0.0)
+        shares = 1 - (1 + units.sizes * unit_variance / within_variance) ** -0.5
+        *x, y = (column - (shares * mean)[units.codes] for column, mean in zip(columns, means))
+
+        solution = solve(x, y, tolerances(data.terms))
+        df = residual_df(data, len(solution.kept))
+        pearson = _residuals(x, y, solution)
+        residuals = _residuals(columns, columns[-1], solution)
+        r_squared = _r_squared(y, pearson)
+        has_intercept = data.terms[0].name == INTERCEPT
+        unit = ", ".join(panel.panel.unit)
+        estimate = LinearEstimate(
+            parameters=coefficients_of(data.terms),
+            kept=solution.kept,
+            coefficients=solution.coefficients,
+            root=solution.root,
+            dispersion=float(pearson @ pearson) / df,
+            statistics={
+                "r_squared": r_squared,
+                "adj_r_squared": 1 - (1 - r_squared) * (len(y) - has_intercept) / df,
+                "sigma_unit": math.sqrt(unit_variance),
+                "sigma_idiosyncratic": math.sqrt(within_variance),
+                "rho": unit_variance / (unit_variance + within_variance),
+                "units": units.count,
+            },
+            details={"unit": list(panel.panel.unit)},
+            x=[x[index] for index in solution.kept],
+            pearson=pearson,
+            residuals=residuals,
+            predictor=data.y - residuals,
+        )
+        if unit_variance:
+            return estimate
+        wording = (
+            "the variance between units of {unit} is estimated at zero, so the fit is that of least squares; "
+            "remove `kind: random_effects`"
+        )
+        return replace(estimate, warnings=(Notice("zero_variance", wording, unit=unit),))
+
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+        equation = linear_equation(tex.variable(fit.outcome), estimates=estimates)
+        unit = ",".join(map(tex.variable, fit.details["unit"]))
+        return [equation._replace(after=(f"u_{{{unit}}}", *equation.after))]
+
+    def r_call(self, model: "RModel") -> "RCall":
+        from regpress.models.r_call import RCall, Unrepeatable
+
+        if model.prepared.offsets:
+            raise Unrepeatable("plm takes no offset")
+        index = f"index = {r_code.strings(model.panel())}"
+        call = r_code.call("plm", model.formula, f"data = {model.data}", index, 'model = "random"')
+        return RCall((f"{model.name} <- {call}",), packages=("plm",), vcov=_r_covariance(model))
+
+
+def _r_covariance(model: "RModel") -> str:
+    from regpress.models.r_call import Unrepeatable
+
+    errors = model.fit.errors
+    if errors.kind == "iid":
+        return ""
+    if errors.kind.startswith("HC"):
+        return f'vcovHC({model.name}, method = "white1", type = "{errors.kind}")'
+    if errors.kind in _R_METHODS:
+        return f"{_R_METHODS[errors.kind]}({model.name}, maxlag = {errors.lags})"
+    panel = _panel(model.prepared.workspace).panel
+    for cluster, columns in (("group", panel.unit), ("time", (panel.time,))):
+        if errors.kind == "cluster" and len(columns) == 1 and tuple(errors.clusters) == columns:
+            return f'vcovHC({model.name}, type = "sss", cluster = "{cluster}")'
+    raise Unrepeatable("plm clusters only by the panel's unit or period")
