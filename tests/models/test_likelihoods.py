@@ -152,10 +152,7 @@ def test_a_collinear_term_keeps_its_row_without_an_estimate(family):
 def test_separation_names_the_term(family, term):
     outcome = "Surv(count + q / 100, event)" if term == "I(-count)" else None
     notice = refusal(keys_for(family, f"x + {term}", outcome))
-    if term == "I(-count)":
-        assert notice.code in ("separation", "no_convergence")
-    else:
-        assert notice.code == "separation"
+    assert notice.code == "separation"
     assert term.replace("'", '"').replace(" / ", "/") in notice.message
 
 

@@ -9,6 +9,8 @@ from regpress.expressions.vector import Floats
 
 MOST_STEPS = 100
 _MOST_HALVINGS = 60
+# No estimate lies this far from a reasonable start, in the units that `maximize` asks for.
+_FAR = 50
 
 
 class Derivatives(NamedTuple):
@@ -83,4 +85,7 @@ def maximize(derivatives_at: Callable[[Floats], Derivatives], start: Floats) -> 
             break
         point = point + step
         here = there
+    if np.abs(point - start).max(initial=0) > _FAR:
+        # The arithmetic gave out before the likelihood had stopped rising.
+        return Maximum("unbounded", point, here.value, point - start, np.empty((0, 0)))
     return Maximum("unfinished", point, here.value, step, np.empty((0, 0)))
