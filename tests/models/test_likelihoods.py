@@ -243,3 +243,16 @@ def test_ordered_pairs_are_those_of_a_double_loop():
     earlier, later = random.normal(size=(2, 60))
     pairs = np.triu(np.outer(earlier, later) * np.sign(ranks - ranks[:, None]), 1)
     assert ordered_pairs(ranks, earlier, later) == pytest.approx(pairs.sum())
+
+
+@pytest.mark.parametrize("family", ["logit", "negative_binomial", "tobit", "multinomial", "ordered_probit"])
+def test_a_weight_counts_as_so_many_rows(family):
+    frame = dataset()
+    repeated = replace(frame, panel=None).take(np.repeat(np.arange(frame.rows), np.ceil(frame["w"].values).astype(int)))
+    keys = keys_for(family, "x + z" if family == "multinomial" else "x + z + offset(q / 4)")
+    for errors in ("iid", "{cluster: firm}"):
+        fits = fitted(f"{keys}, weights: ceiling(w), se: {errors}"), fitted(f"{keys}, se: {errors}", repeated)
+        # Clustered errors differ by their correction for the number of rows.
+        sizes = [1 if errors == "iid" else fit.statistics["df_residual"] / (fit.statistics["nobs"] - 1) for fit in fits]
+        assert fits[0].estimates == pytest.approx(fits[1].estimates)
+        assert fits[0].vcov * sizes[0] == pytest.approx(fits[1].vcov * sizes[1])

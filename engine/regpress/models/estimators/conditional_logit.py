@@ -17,6 +17,7 @@ from regpress.models.estimators.likelihood import basis_of, maximum_likelihood
 from regpress.models.estimators.strata import Stratified, reference_values, strata_label, strata_variables
 from regpress.models.formula.parser import EffectTerm, Formula, parse_formula
 from regpress.models.numerics.newton import Derivatives
+from regpress.models.r_call import RCall, RModel, Unrepeatable
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -213,6 +214,19 @@ class ConditionalLogit(Stratified):
                     groups=variables[0].text,
                 )
         return super().covariance(replace(data, effects={}), estimate)
+
+    def r_call(self, model: RModel) -> RCall:
+        from regpress.text import r_code as r
+
+        if model.fit.errors.kind != "iid":
+            raise Unrepeatable("`clogit` has only classical errors for the exact likelihood")
+        outcome = model.outcome
+        value = model.prepared.values[model.prepared.outcome]
+        if value.is_categorical:
+            outcome = f"I({outcome} == {r.literal(value.as_codes().take(model.prepared.y == 1).tolist()[0])})"
+        strata = f" + strata({model.effects.replace('^', ', ')})" if model.effects else ""
+        fit = r.call("clogit", f"{outcome} ~ {model.regressors}{strata}", f"data = {model.data}")
+        return RCall((f"{model.name} <- {fit}",), ("survival",), is_analysable=False)
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("models.conditional_logit", strata=strata_label(fit, labels))

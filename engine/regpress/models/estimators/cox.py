@@ -15,6 +15,7 @@ from regpress.models.estimators.strata import Stratified, reference_values, stra
 from regpress.models.formula.parser import Formula
 from regpress.models.numerics.concordance import ordered_pairs
 from regpress.models.numerics.newton import Derivatives
+from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
@@ -235,6 +236,16 @@ class Cox(Stratified):
             statistics=statistics,
             details={"strata": [variable.text for variable in variables], "reference": reference_values(data)},
         )
+
+    def r_call(self, model: RModel) -> RCall:
+        from regpress.models.r_regressions import with_sandwich
+        from regpress.text import r_code as r
+
+        # With weights, R would otherwise choose robust errors by itself.
+        weights = (model.weights_argument, "robust = FALSE") if model.weights else ()
+        fit = r.call("coxph", model.formula, f"data = {model.data}", *weights)
+        helpers = ("coxph_scores",) if model.weights and model.fit.errors.kind != "iid" else ()
+        return with_sandwich(RCall((f"{model.name} <- {fit}",), ("survival",), helpers), model)
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         if fit.details["strata"]:

@@ -16,6 +16,7 @@ from regpress.models.estimators.likelihood import (
 from regpress.models.estimators.response import Response
 from regpress.models.numerics.least_squares import row_blocks
 from regpress.models.numerics.newton import Derivatives
+from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
@@ -132,6 +133,25 @@ class Multinomial(Estimator):
 
     def response(self, fit: Fit) -> Response:
         return _Probabilities(tuple(fit.details["levels"]))
+
+    def r_call(self, model: RModel) -> RCall:
+        from regpress.models.r_regressions import with_sandwich
+        from regpress.text import r_code as r
+
+        # R's search stops far short of the maximum unless it is told otherwise.
+        settings = ("Hess = TRUE", "model = TRUE", "trace = FALSE", "reltol = 1e-14", "maxit = 5000", "MaxNWts = 5000")
+        formula = f"factor({model.outcome}) ~ {model.regressors}"
+        fit = r.call("multinom", formula, f"data = {model.data}", model.weights_argument, *settings)
+        names = f"colnames({model.name}$Hessian)"
+        if len(model.fit.equations) == 1:
+            names = f'paste0({model.name}$lev[2], ":", {names})'
+        call = RCall(
+            (f"{model.name} <- {fit}",),
+            ("nnet",),
+            helpers=() if model.fit.errors.kind == "iid" else ("multinom_scores",),
+            estimates=f"setNames(c(t(coef({model.name}))), {names})",
+        )
+        return with_sandwich(call, model)
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("models.multinomial", base=labels.level(fit.outcome, fit.details["levels"][0]))

@@ -23,6 +23,7 @@ from regpress.models.estimators.failures import no_convergence
 from regpress.models.estimators.glm import reweighted, without_terms
 from regpress.models.estimators.poisson import CountModel, PoissonDistribution
 from regpress.models.numerics.newton import MOST_STEPS, inverse_root
+from regpress.models.r_call import RCall, RModel, Unrepeatable
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 
@@ -187,3 +188,15 @@ class NegativeBinomial(CountModel):
 
         statistics |= {"theta": theta, "pseudo_r_squared": pseudo_r_squared(likelihood, null)}
         return replace(estimate, statistics=statistics | estimate.statistics)
+
+    def r_call(self, model: RModel) -> RCall:
+        from regpress.models.r_regressions import fixest_call, needs_fixest, with_sandwich
+        from regpress.text import r_code as r
+
+        if not needs_fixest(model):
+            fit = r.call("glm.nb", model.formula, f"data = {model.data}", model.weights_argument)
+            return with_sandwich(RCall((f"{model.name} <- {fit}",), ("MASS",)), model, has_leverage=True)
+        if model.weights or model.prepared.trends:
+            raise Unrepeatable("`fenegbin` takes no weights or trends")
+        estimates = f'coef({model.name})[names(coef({model.name})) != ".theta"]'
+        return replace(fixest_call(model, "fenegbin"), estimates=estimates)

@@ -23,6 +23,7 @@ from regpress.models.estimators.links import LOGIT, PROBIT, Link
 from regpress.models.estimators.response import Response
 from regpress.models.formula.design import Term
 from regpress.models.numerics.newton import Derivatives, Maximum
+from regpress.models.r_call import RCall, RModel, Unrepeatable
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.sample.preparation import ModelData
@@ -131,6 +132,7 @@ class _Probabilities(Response):
 class Ordered(Estimator):
     has_intercept = False
     distribution: ClassVar[Link]
+    r_link: ClassVar[str]
 
     def read_outcome(self, name: str, value: Vector) -> Outcome:
         outcome = categories(name, value)
@@ -190,6 +192,16 @@ class Ordered(Estimator):
     def response(self, fit: Fit) -> Response:
         return _Probabilities(tuple(fit.details["levels"]), self.distribution)
 
+    def r_call(self, model: RModel) -> RCall:
+        from regpress.models.r_regressions import with_sandwich
+        from regpress.text import r_code as r
+
+        if model.prepared.offsets and model.fit.errors.kind != "iid":
+            raise Unrepeatable("the sandwich package leaves an ordered model's offset out of its scores")
+        formula = f"factor({model.outcome}) ~ {model.regressors}"
+        fit = r.call("clm", formula, f"data = {model.data}", model.weights_argument, f'link = "{self.r_link}"')
+        return with_sandwich(RCall((f"{model.name} <- {fit}",), ("ordinal",)), model)
+
     def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
         left = rf"{self.distribution.tex} \Pr({tex.variable(fit.outcome)} \le j)"
         return [Equation(left, before=(r"\tau_j",), is_negated=True)]
@@ -200,9 +212,11 @@ class OrderedLogit(Ordered):
     title = "models.ordered_logit"
     ratios = "models.odds_ratios"
     distribution = LOGIT
+    r_link = "logit"
 
 
 class OrderedProbit(Ordered):
     name = "ordered_probit"
     title = "models.ordered_probit"
     distribution = PROBIT
+    r_link = "probit"

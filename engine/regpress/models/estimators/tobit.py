@@ -17,6 +17,7 @@ from regpress.models.estimators.links import PROBIT
 from regpress.models.estimators.response import Response
 from regpress.models.formula.design import Term
 from regpress.models.numerics.newton import Derivatives, Maximum
+from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -208,6 +209,16 @@ class Tobit(Estimator):
 
     def response(self, fit: Fit) -> Response:
         return _CensoredMean(self.bounds)
+
+    def r_call(self, model: RModel) -> RCall:
+        from regpress.models.r_regressions import with_sandwich
+        from regpress.text import r_code as r
+
+        limits = (f"left = {r.number(self.bounds[0])}", f"right = {r.number(self.bounds[1])}")
+        fit = r.call("tobit", model.formula, *limits, f"data = {model.data}", model.weights_argument)
+        estimates = f'c(coef({model.name}), "Log(scale)" = log({model.name}$scale))'
+        helpers = ("survreg_scores",) if model.weights and model.fit.errors.kind != "iid" else ()
+        return with_sandwich(RCall((f"{model.name} <- {fit}",), ("AER",), helpers, estimates=estimates), model)
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         left, right = map(number_text, self.bounds)
