@@ -244,8 +244,7 @@ class Cox(Stratified):
         # With weights, R would otherwise choose robust errors by itself.
         weights = (model.weights_argument, "robust = FALSE") if model.weights else ()
         fit = r.call("coxph", model.formula, f"data = {model.data}", *weights)
-        helpers = ("coxph_scores",) if model.weights and model.fit.errors.kind != "iid" else ()
-        return with_sandwich(RCall((f"{model.name} <- {fit}",), ("survival",), helpers), model)
+        return with_sandwich(RCall((f"{model.name} <- {fit}",), ("survival",)), model)
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         if fit.details["strata"]:

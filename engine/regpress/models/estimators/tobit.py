@@ -1,6 +1,7 @@
 """Tobit (Tobin 1958): a normal linear model whose outcome is seen only between two limits."""
 
 import math
+from dataclasses import replace
 from functools import cache
 from typing import Annotated, Any, ClassVar
 
@@ -217,8 +218,11 @@ class Tobit(Estimator):
         limits = (f"left = {r.number(self.bounds[0])}", f"right = {r.number(self.bounds[1])}")
         fit = r.call("tobit", model.formula, *limits, f"data = {model.data}", model.weights_argument)
         estimates = f'c(coef({model.name}), "Log(scale)" = log({model.name}$scale))'
-        helpers = ("survreg_scores",) if model.weights and model.fit.errors.kind != "iid" else ()
-        return with_sandwich(RCall((f"{model.name} <- {fit}",), ("AER",), helpers, estimates=estimates), model)
+        call = RCall((f"{model.name} <- {fit}",), ("AER",), estimates=estimates)
+        if model.weights and model.fit.errors.kind != "iid":
+            marked = f'class({model.name}) <- c("weighted_tobit", class({model.name}))'
+            call = replace(call, statements=(*call.statements, marked), helpers=("weighted_tobit",))
+        return with_sandwich(call, model)
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         left, right = map(number_text, self.bounds)
