@@ -94,6 +94,9 @@ def compose(spec: DocumentSpec, heading: TitleBlock, results: Results) -> Docume
     if logo_path := document.theme.logo:
         with faults.catching(logo_path):
             document = _with_logo(document, logo_path, results.read(logo_path))
+    if spec.reference_docx:
+        with faults.catching(spec.reference_docx):
+            document = replace(document, reference_docx=results.read(spec.reference_docx))
     if spec.bibliography:
         with faults.catching(spec.bibliography):
             document = _with_references(document, results)

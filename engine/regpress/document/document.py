@@ -32,6 +32,8 @@ class Document:
     references: tuple[Source, ...] = ()
     # The author's images, by the path at which the .tex finds them.
     images: Mapping[str, bytes] = field(default_factory=dict)
+    # The content of the spec's `reference_docx`.
+    reference_docx: bytes = field(default=b"", repr=False)
     # "Total: 20 points", for the title block. It is empty if there are none, or if the body prints the total itself.
     total_points: str = ""
     hid_a_solution: bool = False

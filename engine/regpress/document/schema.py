@@ -9,7 +9,7 @@ from regpress.text.inline import Text
 Overrides = dict[str, tuple[str, str]]
 
 # Each has its writer in formats/registry.py.
-FormatName = Literal["html", "pdf", "tex"]
+FormatName = Literal["html", "pdf", "tex", "docx"]
 
 
 class DocumentSpec(Part):
@@ -31,6 +31,7 @@ class DocumentSpec(Part):
     running_head: Prose | None = key(None, "The text at the top of each page; by default, the title.")
     bibliography: FilePath | None = key(None, "A BibTeX file, for citations such as [@key].")
     citation_style: Filled = key(Filled("chicago"), "`chicago` (author-date), `apa`, or a CSL file.")
+    reference_docx: FilePath | None = key(None, "A Word file whose styles and page the `docx` format takes.")
     templates: Filled | None = key(None, "A folder of templates that override or extend the built-in ones.")
     language: Word = key(Word("en"), "The language's code, for hyphenation and screen readers.")
 

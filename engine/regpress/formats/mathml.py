@@ -36,7 +36,7 @@ _ACCENTS = {
     "\u030a": "˚",
     "\u030c": "ˇ",
 }
-_TABLE_DELIMITERS = {
+TABLE_DELIMITERS = {
     "p-matrix": ("(", ")"),
     "b-matrix": ("[", "]"),
     "brace-matrix": ("{", "}"),
@@ -49,7 +49,7 @@ _TABLE_DELIMITERS = {
 _DELIMITER_SIZES = (1.2, 1.8, 2.4, 3.0)
 # The space on either side of a relation and of a binary operator.
 _SPACES = {"rel": "0.278em", "bin": "0.222em"}
-_INTEGRALS = "∫∬∭∮"
+INTEGRALS = "∫∬∭∮"
 _THIN_SPACE = Markup('<mspace width="0.167em"></mspace>')
 
 
@@ -130,7 +130,7 @@ def _with_scripts(base: Markup, below: Tree | None, above: Tree | None, *, are_l
 def _scripts(tree: Tree) -> Markup:
     base = tree["base"]
     written = _element(base)
-    are_limits = base.get("limits", base["type"] == "large-operator" and base["symbol"] not in _INTEGRALS)
+    are_limits = base.get("limits", base["type"] == "large-operator" and base["symbol"] not in INTEGRALS)
     if are_limits and base["type"] == "function":
         written = _tag("mo", base["name"], movablelimits="true", lspace=0, rspace=0)
     above = tree.get("sup")
@@ -194,7 +194,7 @@ def _table(tree: Tree) -> Markup:
     for number, cells in enumerate(tree["rows"]):
         rows.append(_tag("mtr", *(_cell(tree, cell, number, column) for column, cell in enumerate(cells))))
     table = _tag("mtable", *rows, class_=shape, displaystyle="true" if shape in ("aligned", "centered") else None)
-    opening, closing = _TABLE_DELIMITERS.get(shape, ("", ""))
+    opening, closing = TABLE_DELIMITERS.get(shape, ("", ""))
     return _tag("mrow", _fence(opening), table, _fence(closing))
 
 

@@ -34,4 +34,5 @@ FORMATS: dict[str, Format] = {
     "html": Format("regpress.formats.html", figures="svg"),
     "pdf": Format("regpress.formats.printed_html", figures="svg", is_printed=True),
     "tex": Format("regpress.formats.latex", figures="pdf", links_images=True),
+    "docx": Format("regpress.formats.word", figures="png"),
 }
