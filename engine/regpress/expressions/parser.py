@@ -27,6 +27,7 @@ _BINARY |= dict.fromkeys(("<", ">", "<=", ">=", "==", "!="), _COMPARISON)
 _BINARY |= dict.fromkeys(("%%", "%/%", "%in%", "%*%", "%o%"), 9)
 _UNARY = {"~": 2, "!": 5, "-": 11, "+": 11}
 _SPELLINGS = {"**": "^", "&&": "&", "||": "|"}
+_HOLD_TERMS = {"(", "sw", "csw", "sw0", "csw0"}
 _ESCAPES = {"n": "\n", "t": "\t"}
 _REMEDIES = {
     **dict.fromkeys("\"'`", "close the quote"),
@@ -51,10 +52,18 @@ class _Parser:
         self.tokens = [_Token(str(match.lastgroup), match[str(match.lastgroup)]) for match in matches]
         self.tokens += [_Token("end", "")] * 2
         self.position = 0
+        # For each bracket that is open, the function that it calls, or the bracket itself.
+        self.enclosing: list[str] = []
 
     def operator(self, ahead: int = 0) -> str:
         token = self.tokens[self.position + ahead]
         return _SPELLINGS.get(token.text, token.text) if token.kind == "operator" else ""
+
+    def is_at_double_bar(self) -> bool:
+        """Whether this is the `||` of a formula's term (x || group). Anywhere else it is another spelling of `|`."""
+        if self.tokens[self.position] != _Token("operator", "||") or self.enclosing[-1:] != ["("]:
+            return False
+        return _Token("operator", "~") in self.tokens[: self.position] and _HOLD_TERMS.issuperset(self.enclosing)
 
     def accept(self, operator: str) -> bool:
         """Step over this operator, if it comes next."""
@@ -95,6 +104,8 @@ class _Parser:
             )
         left = self.operand(nesting)
         while (strength := _BINARY.get(operator := self.operator(), 0)) >= weakest:
+            if self.is_at_double_bar():
+                operator = "||"
             self.position += 1
             right = self.expression(strength if operator == "^" else strength + 1, nesting + 1)
             if strength == _COMPARISON and _BINARY.get(self.operator()) == _COMPARISON:
@@ -123,7 +134,9 @@ class _Parser:
 
     def atom(self, nesting: int) -> Tree:
         if self.accept("("):
+            self.enclosing.append("(")
             inner = self.expression(2, nesting + 1)
+            self.enclosing.pop()
             if not self.accept(")"):
                 raise self.fail("`==` to compare" if self.operator() == "=" else "a closing `)`")
             return Call("(", (inner,))
@@ -136,7 +149,10 @@ class _Parser:
         if kind == "string":
             return String(re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), text[1:-1]))
         if kind == "name" and not text.startswith("_") and self.accept("("):
-            return Call(text, *self.arguments(")", nesting))
+            self.enclosing.append(text)
+            call = Call(text, *self.arguments(")", nesting))
+            self.enclosing.pop()
+            return call
         return Name(text)
 
     def arguments(self, closer: str, nesting: int) -> tuple[tuple[Tree, ...], tuple[str, ...]]:

@@ -9,13 +9,15 @@ from regpress.expressions.functions import (
     factors,
     matrices,
     sequences,
+    splines,
     strings,
     summaries,
+    survival,
     transforms,
     windows,
 )
 
 __all__ = [
-    "arithmetic", "conditions", "dates", "distributions", "draws", "factors", "matrices", "sequences", "strings",
-    "summaries", "transforms", "windows",
+    "arithmetic", "conditions", "dates", "distributions", "draws", "factors", "matrices", "sequences", "splines",
+    "strings", "summaries", "survival", "transforms", "windows",
 ]  # fmt: skip

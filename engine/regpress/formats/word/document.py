@@ -60,7 +60,8 @@ def _contents(document: Document, runs: Runs) -> list[Element]:
     entries[0] = opening + entries[0]
     entries[-1].append(closing)
     paragraphs = [runs.paragraph(f"toc {heading.level}", entry) for heading, entry in zip(document.contents, entries)]
-    return [runs.paragraph("TOC Heading", [runs.run(word("document.contents"))]), *paragraphs]
+    title = runs.paragraph("TOC Heading", [runs.run(word("document.contents"))])
+    return [title, *paragraphs, runs.paragraph("Compact")]
 
 
 def _furniture(document: Document, shared: Shared, page: PageSetup) -> list[Element]:

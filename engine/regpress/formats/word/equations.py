@@ -23,6 +23,7 @@ _ALPHABETS = {
 }
 # An empty argument would show as a dotted box.
 _NOTHING = "\u200b"
+_BRACKETS = "()[]{}⟨⟩⌊⌋⌈⌉"
 _SPACES = ((1.0, "\u2003"), (0.5, "\u2002"), (0.22, "\u2005"), (0.1, "\u2009"))
 
 
@@ -41,6 +42,9 @@ def _words(text: str) -> Element:
 
 
 def _argument(tag: str, tree: Tree | None) -> Element:
+    if tree and tree["type"] == "operator":
+        # A sign with nothing to work on, as in a superscript.
+        return m(tag, _words(tree["symbol"]))
     return m(tag, (_elements(tree) if tree else None) or _words(_NOTHING))
 
 
@@ -50,13 +54,9 @@ def _large_operator_of(tree: Tree) -> Tree | None:
 
 
 def _operand_length(following: Sequence[Tree]) -> int:
-    """A sum or an integral reaches to the next sign that is outside any brackets opened after it."""
-    depth = 0
+    """A sum or an integral reaches to the next sign outside brackets."""
     for position, tree in enumerate(following):
-        kind = tree.get("class")
-        depth += (kind == "open") - (kind == "close")
-        is_sign = kind in ("rel", "punct") or tree.get("symbol") in ("+", "−", "±")
-        if depth < 0 or (depth == 0 and is_sign):
+        if tree.get("class") in ("rel", "punct") or tree.get("symbol") in ("+", "−", "±"):
             return position
     return len(following)
 
@@ -78,7 +78,28 @@ def _is_function(tree: Tree) -> bool:
     return _is_function(tree["base"]) if tree["type"] == "scripts" else tree["type"] == "function"
 
 
-def _row(children: Sequence[Tree]) -> list[Element]:
+def _with_brackets_paired(children: Sequence[Tree]) -> list[Tree]:
+    """Word's brackets are one object with what they hold, and a script after the second belongs to the whole."""
+    paired: list[Tree] = []
+    openings: list[int] = []
+    for tree in children:
+        bracket = tree["base"] if tree["type"] == "scripts" else tree
+        kind = bracket.get("class") if bracket.get("symbol", " ") in _BRACKETS else None
+        if kind == "open" and bracket is tree:
+            openings.append(len(paired))
+        if kind == "close" and openings:
+            opening, *inside = paired[openings[-1] :]
+            del paired[openings.pop() :]
+            parts = [{"type": "row", "children": inside}]
+            group = {"type": "delimited", "open": opening["symbol"], "close": bracket["symbol"], "parts": parts}
+            paired.append(group if bracket is tree else {**tree, "base": group})
+        else:
+            paired.append(tree)
+    return paired
+
+
+def _row(written: Sequence[Tree]) -> list[Element]:
+    children = _with_brackets_paired([tree for tree in written if tree.get("children") != []])
     elements = []
     position = 0
     while position < len(children):
@@ -93,6 +114,11 @@ def _row(children: Sequence[Tree]) -> list[Element]:
             elements += [*_elements(tree), _words("\u2009")]
         else:
             elements += _elements(tree)
+    # A formula such as `= 1` or `a +` lacks an operand.
+    if children and children[0].get("class") == "rel":
+        elements.insert(0, _words(_NOTHING))
+    if children and children[-1].get("class") in ("rel", "bin"):
+        elements.append(_words(_NOTHING))
     return elements
 
 
@@ -113,10 +139,7 @@ def _scripts(tree: Tree) -> list[Element]:
         return _with_limits(_elements(tree["base"]), below, above)
     if above and above.get("symbol") in ("′", "″", "‴") and not below:
         return [*_elements(tree["base"]), _words(above["symbol"])]
-    base = tree["base"]
-    # LibreOffice cannot hang a script on a bracket, unless the bracket is text.
-    is_bracket = base.get("class") == "close" and "symbol" in base
-    written = m("e", _words(base["symbol"])) if is_bracket else _argument("e", base)
+    written = _argument("e", tree["base"])
     if below and above:
         return [m("sSubSup", written, _argument("sub", below), _argument("sup", above))]
     return [m("sSub", written, _argument("sub", below)) if below else m("sSup", written, _argument("sup", above))]
@@ -189,8 +212,8 @@ def _space(tree: Tree) -> list[Element]:
 
 
 def _operator(tree: Tree) -> list[Element]:
-    # LibreOffice reads these as its own formula commands.
-    is_command = tree["symbol"] in "|∣‖#%&^_′∗*~"
+    # LibreOffice reads these, and a bracket without a partner, as its own formula commands.
+    is_command = tree["symbol"] in "|∣‖#%&^_′∗*~" + _BRACKETS
     spaced = f"\u2005{tree['symbol']}\u2005" if tree.get("class") == "rel" else tree["symbol"]
     return [_words(spaced) if is_command else _run(tree["symbol"], "upright")]
 

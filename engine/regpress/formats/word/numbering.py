@@ -7,17 +7,17 @@ from regpress.formats.word.xml import NAMESPACES, Element, qualified, w
 
 # In twips.
 LIST_INDENT = 400
+_PER_LEVEL = 160
 _NUMERALS = {"1": "decimal", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman"}
 _BULLETS = "•–"
 _HEADING_LEVELS = 6
 
 
-def _level(index: int, numerals: str, text: str, indent: Element | None, start: int = 1) -> Element:
+def _level(index: int, numerals: str, text: str, indent: Element, start: int = 1) -> Element:
     return w(
         "lvl",
         w("start", val=start),
         w("numFmt", val=numerals),
-        w("suff", val="space") if indent is None else None,
         w("lvlText", val=text),
         w("lvlJc", val="left"),
         w("pPr", indent),
@@ -66,7 +66,8 @@ class Numbering:
         if is_lettered not in self._headings:
             levels = []
             for index in range(_HEADING_LEVELS):
-                text = ".".join(f"%{above + 1}" for above in range(index + 1)) + "\u2002"
-                levels.append(_level(index, "upperLetter" if is_lettered and index == 0 else "decimal", text, None))
+                text = ".".join(f"%{above + 1}" for above in range(index + 1))
+                indent = w("ind", left=LIST_INDENT + index * _PER_LEVEL, hanging=LIST_INDENT + index * _PER_LEVEL)
+                levels.append(_level(index, "upperLetter" if is_lettered and index == 0 else "decimal", text, indent))
             self._headings[is_lettered] = self._add(levels)
         return numbered_as(self._headings[is_lettered], level - 1)

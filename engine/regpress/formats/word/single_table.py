@@ -14,7 +14,8 @@ from regpress.text.catalogue import word
 from regpress.text.markup import plain
 
 
-def as_word(table: Table, look: Look = Look()) -> bytes:
+def as_word(table: Table, look: Look | None = None) -> bytes:
+    look = look or Look()
     package = Package()
     styles = Styles("article", look, word("document.citation_locale"))
     runs = Runs(Shared(package, styles), package.relationships)
