@@ -42,7 +42,7 @@ def test_a_tree_is_rewritten_and_never_changed():
 CLASS = """
 params: {solutions: false}
 editions: {student: {}, key: {solutions: true}}
-title: A "quoted" title
+title: A "quoted" title & 6" more
 models: {m: {formula: y ~ x}}
 tables:
   worked: {models: m, caption: Worked}

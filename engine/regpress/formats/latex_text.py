@@ -58,6 +58,11 @@ def escape(text: str) -> str:
     return _SPECIAL.sub(_escaped, unicodedata.normalize("NFC", text))
 
 
+def pdf_string(text: str) -> str:
+    """Text for a PDF's properties, where hyperref cannot expand the commands that `escape` writes."""
+    return re.sub(r"[^A-Za-z0-9 .,:;()]", lambda match: rf"\unichar{{{ord(match[0])}}}", text)
+
+
 def math(tex: str) -> str:
     def in_math(match: re.Match[str]) -> str:
         text = escape(match[0])

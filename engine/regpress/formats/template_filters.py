@@ -16,17 +16,12 @@ from regpress.formats.mathml import as_mathml
 from regpress.formats.measure import extent
 from regpress.tables.table import placed
 from regpress.text.inline import Text
-from regpress.text.markup import inline, plain, words
+from regpress.text.markup import plain, words
 from regpress.text.nodes import Link, Node, Nodes, Plain, rewritten
 
 
 def _plain(text: Text | Nodes) -> str:
     return plain(text) if isinstance(text, Text) else words(text)
-
-
-def _typeset(text: Text) -> str:
-    """The words with their quotes curled."""
-    return words(inline(text))
 
 
 def _unlinked(nodes: Nodes) -> Nodes:
@@ -53,7 +48,6 @@ def _em(length: float) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     "plain": _plain,
-    "typeset": _typeset,
     "unlinked": _unlinked,
     "placed": lambda row: list(placed(row)),
     "width": lambda text: extent(text)[1],
@@ -67,6 +61,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "mathml": as_mathml,
     "spans": formulas.as_spans,
     "drawn": formulas.drawn,
+    "tex_pdf_string": lambda text: Markup(latex_text.pdf_string(text)),
     "tex_math": lambda tex: Markup(latex_text.math(tex)),
     "tex_number": lambda number, decimal: Markup(latex_text.number(number, decimal)),
     "tex_spaced": lambda text: Markup("\\ ".join(map(latex_text.escape, text.split(" ")))),
