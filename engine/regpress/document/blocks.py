@@ -25,7 +25,6 @@ from regpress.text.placeholders import Formula, Placeholders, without_math
 
 _ATTRIBUTES = re.compile(r"\s*\{((?:\s*(?:#[\w:-]+|-|\.unnumbered|width=\d+%))+)\s*\}\s*$")
 _CAPTION_START = re.compile(r"(Table)?: ")
-_SIGN_AFTER_CURRENCY = re.compile(r"(\b[A-Z]{1,2}\$|[$€£¥₹])−(?=\d)")
 _CONTAINERS: dict[str, type[Node]] = {
     "bullet_list": nodes.BulletList,
     "list_item": nodes.Item,
@@ -156,8 +155,6 @@ class BodyReader(InlineReader):
         return Math(tex, place=formula.place)
 
     def literal(self, shielded: str, place: Place | None) -> Nodes:
-        # `${{ loss | num }}` is printed with its sign first.
-        shielded = _SIGN_AFTER_CURRENCY.sub(r"−\1", shielded)
         if self._read_citations and not self._is_in_link:
             return self._read_citations(shielded, place)
         return super().literal(shielded, place)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _MARKED = re.compile(r"""[*_`\[<&\\$~"'\n]|--""")
 _DASHES = {"--": "–", "---": "—"}
+_SIGN_AFTER_CURRENCY = re.compile(r"(\b[A-Z]{1,2}\$|[$€£¥₹])−(?=\d)")
 _STYLES: dict[str, type[Node]] = {"em": Emphasis, "strong": Strong, "s": Struck}
 
 
@@ -91,6 +92,8 @@ class InlineReader:
         return (_STYLES[syntax.name](children=children),)
 
     def text(self, content: str, place: Place | None) -> Nodes:
+        # `${{ loss | num }}` is printed with its sign first.
+        content = _SIGN_AFTER_CURRENCY.sub(r"−\1", content)
         if self.typeset:
             content = re.sub(r"(?<!-)---?(?!-)", lambda hyphens: _DASHES[hyphens[0]], content)
         nodes: list[Node] = []
