@@ -136,6 +136,16 @@ def test_stacked_probabilities_fill_each_panel(project, show):
     assert sorted(heights) == approx(sorted(project.column("p", "estimate")))
 
 
+def test_a_multinomial_models_equations_are_its_colours_or_its_panels(project, show):
+    models = "models: {m: {formula: kind ~ z, family: multinomial}, more: {extends: m, formula: . ~ . + q}}"
+    shown = show("kind: coefficients, model: m", models)
+    slopes = {row["equation"]: row["estimate"] for row in project.model()["coefficients"] if row["term"] == "z"}
+    assert {str(series.label): series.columns["x"].item() for series in shown.series()} == approx(slopes)
+    shown = show("kind: coefficients, models: [m, more]", models)
+    assert [str(title) for title in shown.plot.panels] == list(slopes)
+    assert shown.legend == ["m", "more"]
+
+
 def test_a_forecast_is_dashed_after_the_solid_actuals(project, show):
     data = "data: {d: {simulate: {week: 1:6, y: 'c(3, 5, 4, 7, 6, 9)'}}}"
     more = "models: {m: {formula: y ~ week}}\nanalyses: {p: {kind: forecast, model: m, over: week, horizon: 2}}"

@@ -42,9 +42,9 @@ def test_layers_of_two_datasets_share_colours_and_panels(show):
     assert shown.legend == ["a", "b", "c"]
 
 
-def test_inside_a_summary_a_functions_x_is_the_datas(show):
-    curve = show("data: d, x: x, layers: [histogram, {geom: function, y: 'x - mean(x)'}]", data=SMALL).columns(1)
-    assert np.subtract(curve["x"], curve["y"]) == approx(11)
+def test_inside_a_summary_a_functions_x_is_the_figures(show):
+    curve = show("data: d, x: y, layers: [histogram, {geom: function, y: 'x - mean(x)'}]", data=SMALL).columns(1)
+    assert np.subtract(curve["x"], curve["y"]) == approx(5)
 
 
 def test_a_function_has_a_curve_for_each_colour(show):

@@ -68,6 +68,8 @@ class Curve(OfSeries):
             plot = self._stack(rows)
         else:
             plot = self._curves(rows, roles, words)
+        if plot.layers[-1].is_horizontal:
+            rows = replace(rows, defaults={**rows.defaults, "x": "estimate", "y": rows.defaults["x"]})
         return self.finished(plot, rows)
 
     def _check_against(self, frame: Frame) -> None:
@@ -90,6 +92,8 @@ class Curve(OfSeries):
         present = [name for name in dict.fromkeys((*varied, *DIVIDING)) if name in frame.columns]
         levels = {name: len(frame[name].used_levels()) for name in present}
         effects = [name for name in ("term", "contrast") if name in present]
+        if len(effects) > 1 and levels["term"] == 1:
+            effects.remove("term")
         across: list[str]
         if self.x:
             across = [self.x]

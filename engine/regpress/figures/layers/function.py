@@ -40,9 +40,9 @@ class Formula:
         return ["x", column] if column else ["x"]
 
     def _data(self) -> dict[str, Vector]:
-        """The rows' columns, with the figure's x also under the name x."""
+        """The rows' columns, with the figure's x under the name x, whatever else has that name."""
         figure_x = self.rows.defaults.get("x")
-        if "x" in self.rows.columns or not figure_x or not self.rows.reads_rows(figure_x):
+        if not figure_x or not self.rows.reads_rows(figure_x):
             return dict(self.rows.columns)
         return {**self.rows.columns, "x": self.rows.value(figure_x)}
 

@@ -57,6 +57,9 @@ class Geometry:
         takes_shared = self.inherits and self.data == figure_data
         own = {name: code for name, code in self.aesthetics.items() if not (takes_shared and name in shared)}
         data = f"data = {self.data}" if self.data not in ("", figure_data) else ""
+        if self.function == "geom_function" and own and figure_data:
+            # ggplot2 warns when it has to repeat a label for each of the figure's rows.
+            data = "data = data.frame(row = 1)"
         stands_apart = bool(shared) and not takes_shared and self.function not in _RULES
         return r.call(self.function, aes(own), data, *self.settings, "inherit.aes = FALSE" if stands_apart else "")
 
@@ -316,7 +319,7 @@ class Drawing:
         """The expression with `along` for x. Its summaries read the data, which a plain function must be shown."""
         assert isinstance(formula, Formula)
         figure_x = formula.rows.defaults.get("x")
-        inner = {"x": source.expression(figure_x)} if figure_x and "x" not in formula.rows.columns else {}
+        inner = {"x": source.expression(figure_x)} if figure_x and formula.rows.reads_rows(figure_x) else {}
         of_data = {call.text: source.translator(call, inner)(call) for call in formula.summaries()}
         of_data |= {source.tree(name).text: f"{r.name(name)}[1]" for name in formula.bare_columns()}
         if not is_grouped:

@@ -79,6 +79,8 @@ def _observed(layer: Layer, roles: dict[str, list[str]], source: Source) -> Sour
         pieces.append(r.call("with", fitted.model.data, r.call("data.frame", *columns, outcome, "check.names = FALSE")))
     pieces = list(dict.fromkeys(pieces))
     code = r.call("rbind", *pieces) if len(pieces) > 1 else pieces[0]
+    for own in (source.expression(name) for name in names if name not in (*roles["x"], "model")):
+        code = r.call("subset", code, f"{own} %in% {source.code}${own}")
     frame = Frame({name: values for name, values in source.to_r.frame.columns.items() if name in (*names, "estimate")})
     return replace(source, code=code, to_r=source.to_r.over(frame))
 
@@ -89,7 +91,9 @@ def _curve(name: str, spec: Curve, layers: Sequence[Layer], source: Source, draw
     made = {}
     for names in roles.values():
         columns = [source.expression(own) for own in names]
-        made[grouping_name(names)] = columns[0] if len(columns) == 1 else r.call("paste", *columns, 'sep = ", "')
+        if len(columns) > 1:
+            columns = ['ifelse(is.na(contrast), "", paste(contrast))' if own == "contrast" else own for own in columns]
+        made[grouping_name(names)] = columns[0] if len(columns) == 1 else r.call("paste", *columns)
         if len(columns) == 1 and names[0] in frame.columns and not frame[names[0]].is_categorical:
             made[grouping_name(names)] = f"factor({columns[0]})"
     source = replace(source, made=made)

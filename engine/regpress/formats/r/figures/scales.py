@@ -33,6 +33,8 @@ def _scale(drawing: Drawing, scale: Scale) -> str:
         settings.append(f"breaks = {drawing.on_axis(scale, places)}")
     if scale.axis.format:
         settings.append(f"labels = {_labeller(scale.axis.format)}")
+    elif scale.kind == "dates":
+        settings.append("labels = scales::label_date_short()")
     if scale.is_log:
         return r.call(f"scale_{scale.side}_log10", *settings)
     kind = "continuous"
