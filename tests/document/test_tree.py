@@ -150,6 +150,6 @@ def test_a_users_own_colours_keep_the_page_light(project):
 
 
 def test_only_a_label_that_is_nearly_a_name_is_called_misspelt():
-    keys = ["eduction", "wage", "I(age ^ 2)", "rainfall", "x3", "gendermale"]
-    notices = list(misspelt_labels(keys, ["education", "wage", "I(age^2)", "x2", "gender"]))
+    keys = ["eduction", "wage", "I(age ^ 2)", "rainfall", "x3", "gendermale", "gender.female"]
+    notices = list(misspelt_labels(keys, ["education", "wage", "I(age^2)", "x2", "gender", "by_gender.female"]))
     assert [notice.arguments for notice in notices] == [{"key": "eduction", "meant": "education"}]

@@ -1,7 +1,7 @@
 """Finds the keys under `labels` that label nothing because they are misspelt."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import nearest
@@ -9,6 +9,11 @@ from regpress.notices.phrases import nearest
 
 def _loosely(name: str) -> str:
     return name.replace(" ", "").replace("`", "")
+
+
+def _is_level(key: str, names: Container[str]) -> bool:
+    """Whether the key is `column.level`. Either part may hold dots of its own."""
+    return any(_loosely(key[: dot.start()]) in names for dot in re.finditer(r"\.", key))
 
 
 def misspelt_labels(labels: Iterable[str], known: Iterable[str]) -> Iterator[Notice]:
@@ -22,7 +27,7 @@ def misspelt_labels(labels: Iterable[str], known: Iterable[str]) -> Iterator[Not
     labelled = set(map(_loosely, keys))
     unlabelled = [name for loose, name in names.items() if loose not in labelled]
     for key in keys:
-        if _loosely(key) in names:
+        if _loosely(key) in names or _is_level(key, names):
             continue
         meant = nearest(key, unlabelled)
         if not meant or re.sub(r"\d", "", key) == re.sub(r"\d", "", meant):
