@@ -6,14 +6,22 @@ from collections.abc import Container, Iterable, Iterator
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import nearest
 
+# A name of one letter starts too many keys, and one letter more is a slip.
+_SHORTEST_PART = 2
+
 
 def _loosely(name: str) -> str:
     return name.replace(" ", "").replace("`", "")
 
 
 def _is_level(key: str, names: Container[str]) -> bool:
-    """Whether the key is `column.level`. Either part may hold dots of its own."""
-    return any(_loosely(key[: dot.start()]) in names for dot in re.finditer(r"\.", key))
+    """Whether the key goes on from a name as a factor's level does, in `gender.male` or `gendermale`."""
+    for end in range(1, len(key)):
+        rest = key[end:]
+        is_run_on = end >= _SHORTEST_PART and len(rest) >= _SHORTEST_PART and rest[0].isalnum()
+        if _loosely(key[:end]) in names and (rest.startswith(".") or is_run_on):
+            return True
+    return False
 
 
 def misspelt_labels(labels: Iterable[str], known: Iterable[str]) -> Iterator[Notice]:
@@ -31,8 +39,6 @@ def misspelt_labels(labels: Iterable[str], known: Iterable[str]) -> Iterator[Not
             continue
         meant = nearest(key, unlabelled)
         if not meant or re.sub(r"\d", "", key) == re.sub(r"\d", "", meant):
-            continue
-        if key.startswith(meant) and len(key) > len(meant) + 1:
             continue
         yield Notice(
             "misspelt_label",
