@@ -5,9 +5,10 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from model_support import dataset, fitted, refusal
+from model_support import dataset, fitted, prepared, refusal
 from regpress.document.equation import equation_of
 from regpress.expressions.groups import Groups
+from regpress.models.fitting import estimated
 from regpress.models.numerics import deviance_search
 from regpress.models.numerics.penalized import CrossProducts, Grouping, PenalizedSystem, RandomDesign
 from regpress.models.results.terms import Labels
@@ -58,6 +59,12 @@ def test_it_equals_lme4(name):
     assert [row.df for row in rows if row.df] == pytest.approx(expected["df"], rel=1e-3)
     assert variances(fit) == pytest.approx(expected["variances"], abs=1e-5)
     assert {key: fit.statistics[key] for key in expected["fit"]} == pytest.approx(expected["fit"], abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["uncorrelated", "poisson"])
+def test_fitted_values_hold_their_groups_effects(name):
+    estimate = estimated(prepared(MODELS[name], pupils())[""])
+    assert estimate.fitted[:6] == pytest.approx(answers("mixed")["mixed"][name]["fitted"], abs=1e-5)
 
 
 def test_the_units_and_origin_of_the_data_do_not_matter():

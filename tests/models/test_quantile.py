@@ -14,6 +14,7 @@ from support import answers
     [
         ("median", "formula: y ~ x + z", "panel.csv"),
         ("weighted", "formula: y ~ x + z + kind, tau: 0.27, weights: w", "panel.csv"),
+        ("tied", "formula: score ~ shift + factor(class)", "pupils.csv"),
         ("extreme", "formula: score ~ x + w, tau: 0.98", "pupils.csv"),
     ],
 )
@@ -22,7 +23,7 @@ def test_it_equals_rq(name, keys, file):
     fit = fitted(f"kind: quantile, {keys}", dataset(file))
     assert_as_in_r(fit, expected)
     assert [row.p_value for row in fit.coefficients] == pytest.approx(expected["p_value"], abs=1e-8)
-    assert fit.details["is_unique"]
+    assert fit.details["is_unique"] == (name != "tied")
 
 
 def test_a_list_gives_a_fit_for_each_quantile():

@@ -1,5 +1,5 @@
 # R's answers for mixed models, quantiles, random-effects panels and surveys. From this folder: Rscript mixed.R
-suppressMessages({ library(lmerTest); library(quantreg); library(plm); library(survey); library(marginaleffects) })
+suppressMessages({ library(lmerTest); library(quantreg); library(plm); library(survey) })
 d <- read.csv("panel.csv")
 
 # Pupils in classes in schools, each scored by one of many raters.
@@ -27,19 +27,19 @@ mixed <- function(m) {
   fit <- list(log_likelihood = as.numeric(logLik(m)), aic = AIC(m), bic = BIC(m), nobs = nobs(m))
   fit[paste0("groups_", names(ngrps(m)))] <- ngrps(m)
   df <- if (isLMM(m)) unname(coef(summary(m))[, "df"])
-  answer(fixef(m), vcov(m), df = as.list(df), variances = as.list(setNames(parts$vcov, name)), fit = fit)
+  answer(fixef(m), vcov(m), df = as.list(df), variances = as.list(setNames(parts$vcov, name)), fit = fit,
+         fitted = unname(head(fitted(m))))
 }
 tight <- list(rhoend = 1e-10, maxfun = 1e5)
 linear <- lmerControl(optimizer = "bobyqa", optCtrl = tight)
 general <- glmerControl(optimizer = "bobyqa", optCtrl = tight, tolPwrss = 1e-13)
-logit <- glmer(passed ~ x + shift + (1 | school), pupils, binomial, control = general)
-slopes <- avg_slopes(logit, variables = "x", re.form = NA)
 
 quantile <- function(m) {
   s <- summary(m, se = "nid", covariance = TRUE)
   answer(coef(m), s$cov, p_value = unname(s$coefficients[, 4]))
 }
 median <- rq(y ~ x + z, 0.5, d)
+constant <- suppressWarnings(rq(y ~ 1, 0.5, median$model))
 
 panel <- function(m, vcov = stats::vcov(m)) {
   variances <- ercomp(m)$sigma2
@@ -67,16 +67,16 @@ answers <- list(
     nested = mixed(lmer(score ~ x + (1 | school / class), pupils, control = linear)),
     crossed = mixed(lmer(score ~ x + (x + shift | school) + (1 | rater) + (1 | school:class), pupils, weights = w,
                          control = linear)),
-    logit = mixed(logit),
+    logit = mixed(glmer(passed ~ x + shift + (1 | school), pupils, binomial, control = general)),
     shares = mixed(glmer(cbind(right, 6 - right) ~ x + (x | school), pupils, binomial, control = general)),
     poisson = mixed(glmer(absences ~ x + offset(log(w)) + (1 | school) + (1 | rater), pupils, poisson,
                           control = general)),
     counted = mixed(glmer(passed ~ x + (1 | school), pupils, binomial, weights = w, control = general))
   ),
-  average_slope = list(estimate = slopes$estimate, std_error = slopes$std.error),
   quantile = list(
-    median = c(quantile(median), list(fit = list(pseudo_r_squared = 1 - median$rho / rq(y ~ 1, 0.5, median$model)$rho))),
+    median = c(quantile(median), list(fit = list(pseudo_r_squared = 1 - median$rho / constant$rho))),
     weighted = quantile(rq(y ~ x + z + kind, 0.27, d, weights = w)),
+    tied = quantile(suppressWarnings(rq(score ~ shift + factor(class), 0.5, pupils))),
     extreme = quantile(rq(score ~ x + w, 0.98, pupils))
   ),
   panel = list(

@@ -41,6 +41,8 @@ class Estimate:
     term_df: Floats | None = None
     # How many estimated parameters `root` has no column for. They count in K.
     nuisance: int = 0
+    # Each row's fitted value, where that holds more than the coefficients predict, such as its group's effect.
+    fitted: Floats | None = None
     # They add to, and override, those that every fit gets.
     statistics: dict[str, float | None] = field(default_factory=dict)
     # Plain JSON values that the fit keeps for its estimator's methods.

@@ -136,6 +136,7 @@ class GeneralizedMixed(MixedModel):
         root = minimum.covariance_root()[effects.size :]
         pooled_deviance = float(data.case_weights @ self.row_deviances(data.y, pooled.predictor))
         gain = (pooled_deviance - laplace.deviance(minimum.point)) / 2
+        random_part = effects.design.predictor(effects.factors(variances), laplace.modes)
         return mixed_estimate(
             data,
             basis,
@@ -143,6 +144,7 @@ class GeneralizedMixed(MixedModel):
             coefficients=coefficients,
             root=np.linalg.qr(root.T, "r").T,
             components=effects.components(variances, 1.0),
+            fitted=laplace.link.mean(basis.matrix @ coefficients + data.offset + random_part),
             log_likelihood=(pooled.statistics["log_likelihood"] or 0.0) + gain,
             warnings=effects.warnings(minimum),
         )

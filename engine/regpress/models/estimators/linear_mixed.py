@@ -39,6 +39,8 @@ class _Solution(NamedTuple):
     # Of the coefficients' covariance.
     root: Floats
     variance: float
+    # The random effects, in units of their deviations.
+    modes: Floats
 
 
 class _Profile:
@@ -81,7 +83,14 @@ class _Profile:
         if self.reml:
             deviance += 2 * np.log(lower.diagonal()[:-1]).sum()
         root = np.linalg.inv(lower[:-1, :-1]).T
-        return _Solution(deviance, self.least_squares + root @ lower[-1, :-1], root * math.sqrt(variance), variance)
+        change = root @ lower[-1, :-1]
+        return _Solution(
+            deviance=deviance,
+            coefficients=self.least_squares + change,
+            root=root * math.sqrt(variance),
+            variance=variance,
+            modes=modes[:, -1] - modes[:, :-1] @ change,
+        )
 
     def deviance(self, point: Floats) -> float:
         try:
@@ -157,6 +166,7 @@ class LinearMixed(MixedModel):
 
         residual = Component("", (), best.variance * data.case_weights.mean())
         components = [*effects.components(minimum.point, best.variance), residual]
+        random_part = effects.design.predictor(effects.factors(minimum.point), best.modes)
         estimate = mixed_estimate(
             data,
             basis,
@@ -164,6 +174,7 @@ class LinearMixed(MixedModel):
             coefficients=best.coefficients,
             root=best.root,
             components=components,
+            fitted=basis.matrix @ best.coefficients + data.offset + random_part,
             log_likelihood=-best.deviance / 2,
             warnings=effects.warnings(minimum),
         )

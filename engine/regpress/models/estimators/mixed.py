@@ -119,6 +119,7 @@ def mixed_estimate(
     coefficients: Floats,
     root: Floats,
     components: list[Component],
+    fitted: Floats,
     log_likelihood: float,
     warnings: tuple[Notice, ...],
 ) -> Estimate:
@@ -132,6 +133,7 @@ def mixed_estimate(
         coefficients=np.concatenate([basis.to_terms @ coefficients, [component.value for component in components]]),
         root=np.vstack([basis.to_terms @ root, np.full((len(components), root.shape[1]), np.nan)]),
         nuisance=len(components),
+        fitted=fitted,
         statistics=statistics,
         details={"components": {component.name: component.record() for component in components}},
         warnings=warnings,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import TYPE_CHECKING, ClassVar
 
@@ -16,7 +16,8 @@ from regpress.models.estimators.estimate import Estimate, residual_df
 from regpress.models.estimators.failures import no_convergence
 from regpress.models.estimators.likelihood import basis_of
 from regpress.models.estimators.links import IDENTITY
-from regpress.models.numerics.check_loss import MOST_STEPS, UnfinishedError, check_loss, least_check_loss
+from regpress.models.numerics.check_loss import MOST_STEPS, UnfinishedError, Vertex, check_loss, least_check_loss
+from regpress.models.numerics.simplex import simplex_solution
 from regpress.models.results.fit import Fit, Wording
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
 
 # quantreg takes this from each difference of quantiles before it divides by it.
 _GUARD = math.sqrt(np.finfo(float).eps)
+# The simplex method's time grows with the square of the rows.
+_MOST_SIMPLEX_ROWS = 20_000
 
 
 def _bandwidth(tau: float, rows: int) -> float:
@@ -46,45 +49,83 @@ def _bandwidth(tau: float, rows: int) -> float:
     return width
 
 
-def _densities(x: Floats, y: Floats, tau: float) -> Floats:
-    """Each row's density at its quantile, from the fits on either side (Hendricks and Koenker 1992).
+class _Problem:
+    """A model's rows, each times its weight since the loss is linear in a row's scale. `x` is in the `basis`."""
 
-    It is zero where those fits meet or cross.
-    """
-    width = _bandwidth(tau, len(y))
-    upper = least_check_loss(x, y, tau + width).coefficients
-    lower = least_check_loss(x, y, tau - width).coefficients
-    spreads = x @ (upper - lower)
-    # For an outcome in tiny units the guard shrinks, so that it does not swamp the differences.
-    guard = _GUARD * min(1, 100 * np.abs(spreads).mean())
-    is_apart = spreads > max(guard, 1e-12 * np.abs(x @ upper).max())
-    return np.divide(2 * width, spreads - guard, out=np.zeros(len(y)), where=is_apart)
+    def __init__(self, data: ModelData) -> None:
+        self.data = data
+        self.basis = basis_of(replace(data, weights=None if data.weights is None else data.weights**2))
+        weights = data.case_weights / math.sqrt(np.mean(data.case_weights**2))
+        self.x = self.basis.matrix * weights[:, None]
+        self.y = data.y * weights
+
+    def solution(self, tau: float) -> Vertex:
+        try:
+            vertex = least_check_loss(self.x, self.y, tau)
+        except UnfinishedError:
+            raise no_convergence(self.data, MOST_STEPS) from None
+        if vertex.is_unique or len(self.y) > _MOST_SIMPLEX_ROWS:
+            return vertex
+        return vertex._replace(coefficients=self._as_in_rq(vertex.coefficients, tau))
+
+    def _as_in_rq(self, best: Floats, tau: float) -> Floats:
+        """Of the solutions that are as good as `best`, the one that rq reports. That depends on the terms' units."""
+        weights = self.data.case_weights
+        columns = self.data.columns([self.data.terms[index] for index in self.basis.kept])
+        found = simplex_solution(np.array(columns).T * weights[:, None], self.data.y * weights, tau)
+        if found is None:
+            return best
+        found = np.linalg.solve(self.basis.to_terms, found)
+        loss, least = (check_loss(self.y - self.x @ own, tau) for own in (found, best))
+        return found if loss <= least * (1 + 1e-11) else best
+
+    def densities(self, tau: float) -> Floats:
+        """Each row's density at its quantile, from the fits on either side (Hendricks and Koenker 1992).
+
+        It is zero where those fits meet or cross.
+        """
+        width = _bandwidth(tau, len(self.y))
+        upper = self.x @ self.solution(tau + width).coefficients
+        spreads = upper - self.x @ self.solution(tau - width).coefficients
+        # For an outcome in tiny units the guard shrinks, so that it does not swamp the differences.
+        guard = _GUARD * min(1, 100 * np.abs(spreads).mean())
+        is_apart = spreads > max(guard, 1e-12 * np.abs(upper).max())
+        return np.divide(2 * width, spreads - guard, out=np.zeros(len(spreads)), where=is_apart)
 
 
-def _pseudo_r_squared(data: ModelData, loss: float, tau: float) -> float | None:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _QuantileEstimate(Estimate):
+    """Its `root` is only the basis's. The errors take two more fits, which a bootstrap has no need of."""
+
+    problem: _Problem
+
+
+def _pseudo_r_squared(data: ModelData, fitted: Floats, tau: float) -> float | None:
     """Koenker and Machado's (1999): the share of a constant's loss that the terms remove."""
     constant = np.quantile(data.y, tau, weights=data.case_weights, method="inverted_cdf")
-    null = check_loss(data.case_weights * (data.y - constant), tau)
+    loss, null = (check_loss(data.case_weights * (data.y - own), tau) for own in (fitted, constant))
     return 1 - loss / null if null else None
 
 
-def _warnings(tau: float, densities: Floats, *, is_unique: bool) -> tuple[Notice, ...]:
-    found = []
-    if not is_unique:
-        wording = (
-            "the fit at tau = {tau} is not unique: other estimates fit as well, and another program may give one of "
-            "them; this comes of ties or of terms with few values, and a slightly different `tau` avoids it"
-        )
-        found.append(Notice("quantile_not_unique", wording, tau=number_text(tau)))
+def _not_unique(tau: float) -> Notice:
+    return Notice(
+        "quantile_not_unique",
+        "the fit at tau = {tau} is not unique: other estimates fit as well, and another program may give one of "
+        "them; this comes of ties or of terms with few values, and a slightly different `tau` avoids it",
+        tau=number_text(tau),
+    )
+
+
+def _crossings(tau: float, densities: Floats) -> tuple[Notice, ...]:
     crossed = int((densities == 0).sum())
     # A few rows at the edge of the data cross in most samples, and hardly move the errors.
-    if crossed > 0.05 * len(densities):
-        wording = (
-            "the quantiles on either side of tau = {tau} meet or cross in {rows}, so the standard errors are rough; "
-            "check them with a `bootstrap` analysis, or use a `tau` nearer 0.5"
-        )
-        found.append(Notice("quantiles_cross", wording, tau=number_text(tau), rows=counted(crossed, "row")))
-    return tuple(found)
+    if crossed <= 0.05 * len(densities):
+        return ()
+    wording = (
+        "the quantiles on either side of tau = {tau} meet or cross in {rows}, so the standard errors are rough; "
+        "check them with a `bootstrap` analysis, or use a `tau` nearer 0.5"
+    )
+    return (Notice("quantiles_cross", wording, tau=number_text(tau), rows=counted(crossed, "row")),)
 
 
 class Quantile(Estimator):
@@ -119,17 +160,28 @@ class Quantile(Estimator):
 
     def fit(self, data: ModelData) -> Estimate:
         (tau,) = self.tau
-        # The loss is linear in a row's scale, so a weight multiplies the row itself.
-        basis = basis_of(replace(data, weights=None if data.weights is None else data.weights**2))
+        problem = _Problem(data)
+        basis = problem.basis
         df = residual_df(data, len(basis.kept))
-        unit = math.sqrt(np.mean(data.case_weights**2))
-        x = basis.matrix * (data.case_weights / unit)[:, None]
-        y = data.y * data.case_weights / unit
-        try:
-            solution = least_check_loss(x, y, tau)
-            densities = _densities(x, y, tau)
-        except UnfinishedError:
-            raise no_convergence(data, MOST_STEPS) from None
+        solution = problem.solution(tau)
+        fitted = basis.matrix @ solution.coefficients
+        return _QuantileEstimate(
+            parameters=coefficients_of(data.terms),
+            kept=basis.kept,
+            coefficients=basis.to_terms @ solution.coefficients,
+            root=basis.to_terms,
+            df=df,
+            statistics={"tau": tau, "pseudo_r_squared": _pseudo_r_squared(data, fitted, tau)},
+            details={"is_unique": solution.is_unique},
+            warnings=() if solution.is_unique else (_not_unique(tau),),
+            problem=problem,
+        )
+
+    def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:
+        assert isinstance(estimate, _QuantileEstimate)
+        (tau,) = self.tau
+        x = estimate.problem.x
+        densities = estimate.problem.densities(tau)
         information = (x.T * densities) @ x
         if np.linalg.matrix_rank(information, rtol=1e-12, hermitian=True) < len(information):
             raise Fault(
@@ -140,21 +192,11 @@ class Quantile(Estimator):
                 outcome=data.outcome,
                 tau=number_text(tau),
             )
-        loss = unit * check_loss(y - x @ solution.coefficients, tau)
-        return Estimate(
-            parameters=coefficients_of(data.terms),
-            kept=basis.kept,
-            coefficients=basis.to_terms @ solution.coefficients,
-            # The sandwich's meat is tau (1 - tau) x'x, and x'x is the number of rows times the identity.
-            root=basis.to_terms @ np.linalg.inv(information) * math.sqrt(tau * (1 - tau) * len(y)),
-            df=df,
-            statistics={"tau": tau, "pseudo_r_squared": _pseudo_r_squared(data, loss, tau)},
-            details={"is_unique": solution.is_unique},
-            warnings=_warnings(tau, densities, is_unique=solution.is_unique),
-        )
-
-    def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:
-        return replace(super().covariance(data, estimate), wording=Wording("mixed.errors_nid", {}, {}))
+        bread = estimate.root @ np.linalg.inv(information)
+        # The meat is tau (1 - tau) x'x, and x'x is the number of rows times the identity.
+        matrix = tau * (1 - tau) * len(x) * bread @ bread.T
+        wording = Wording("mixed.errors_nid", {}, {})
+        return Covariance(matrix, estimate.df, wording=wording, warnings=_crossings(tau, densities))
 
     def heading(self, fit: Fit) -> Text:
         return phrase("mixed.quantile_heading", tau=number_text(self.tau[0]))
