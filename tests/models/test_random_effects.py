@@ -14,6 +14,11 @@ def test_an_unbalanced_panel_with_a_constant_term_equals_plm(name):
     assert_as_in_r(fit, answers("mixed")["panel"][name])
 
 
+def test_weights_are_those_of_plm():
+    fit = fitted("formula: y ~ x + z + region, kind: random_effects, weights: w")
+    assert_as_in_r(fit, answers("mixed")["panel"]["weighted"])
+
+
 def test_a_balanced_panel_with_period_effects_equals_plm():
     guns = dataset("../../data/guns.csv", unit="state")
     fit = fitted("formula: log(violent) ~ law + density + factor(year), kind: random_effects", guns)
@@ -35,7 +40,6 @@ def test_a_variance_at_zero_is_named_and_gives_least_squares():
         ("formula: y ~ x, where: year == 2003", "panel.csv", "no_residual_variance"),
         ("formula: I(firm / 7) ~ x", "panel.csv", "no_residual_variance"),
         ("formula: y ~ x + z, where: firm <= 3", "panel.csv", "too_few_units"),
-        ("formula: y ~ x, weights: w", "panel.csv", "unsupported_by_estimator"),
     ],
 )
 def test_what_cannot_be_fitted_is_refused(keys, file, code):

@@ -84,6 +84,7 @@ answers <- list(
     robust = panel(unbalanced, vcovHC(unbalanced, method = "white1", type = "HC1")),
     leveraged = panel(unbalanced, vcovHC(unbalanced, method = "white1", type = "HC3")),
     clustered = panel(unbalanced, vcovHC(unbalanced, type = "sss")),
+    weighted = panel(plm(y ~ x + z + region, d, index = c("firm", "year"), model = "random", weights = w)),
     balanced = panel(random(log(violent) ~ law + density + factor(year), guns, c("state", "year")))
   ),
   survey = list(

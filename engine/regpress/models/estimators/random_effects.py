@@ -11,7 +11,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.base import Equation, Estimator, Typesetter, linear_equation
 from regpress.models.estimators.collinearity import absorbed_floors, tolerances
-from regpress.models.estimators.estimate import LinearEstimate, residual_df
+from regpress.models.estimators.estimate import LinearEstimate, residual_df, scaled
 from regpress.models.estimators.links import IDENTITY
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.numerics.least_squares import Solution, combination, solve
@@ -29,7 +29,8 @@ from regpress.text import r_code
 if TYPE_CHECKING:
     from regpress.models.r_call import RCall, RModel
 
-_R_METHODS = {"newey_west": "vcovNW", "driscoll_kraay": "vcovSCC"}
+# plm's function for errors that allow for serial correlation, and its name for our small-sample correction.
+_R_METHODS = {"newey_west": ("vcovNW", "HC1"), "driscoll_kraay": ("vcovSCC", "sss")}
 
 
 def _panel(workspace: Workspace) -> PanelIndex:
@@ -43,6 +44,12 @@ def _panel(workspace: Workspace) -> PanelIndex:
     return index
 
 
+def _regression(data: ModelData, columns: list[Floats], weights: Floats | None, floors: Floats) -> Solution:
+    """Of the last column on the others. `floors` are lengths without the weights."""
+    *x, y = scaled(columns, None if weights is None else weights / weights.mean())
+    return solve(x, y, tolerances(data.terms), floors)
+
+
 def _residuals(x: list[Floats], y: Floats, solution: Solution) -> Floats:
     return y - combination([x[index] for index in solution.kept], solution.coefficients)
 
@@ -53,7 +60,7 @@ def _within_variance(data: ModelData, units: Groups, columns: list[Floats], mean
     df = len(residuals) - units.count
     floors = absorbed_floors(columns[:-1], None)
     if (np.array([np.linalg.norm(column) for column in x]) > floors).any():
-        solution = solve(x, residuals, tolerances(data.terms), floors)
+        solution = _regression(data, [*x, residuals], data.weights, floors)
         residuals = _residuals(x, residuals, solution)
         df -= len(solution.kept)
     if df < 1 or np.linalg.norm(residuals) <= 1e-13 * np.linalg.norm(columns[-1]):
@@ -71,7 +78,8 @@ def _unit_variance(data: ModelData, units: Groups, means: list[Floats], within_v
     *x, y = (mean * np.sqrt(units.sizes) for mean in means)
     # A term such as a centred trend has means that are only rounding error, however they compare with each other.
     lengths = np.array([np.linalg.norm(column) for column in data.columns(data.terms)])
-    solution = solve(x, y, tolerances(data.terms), tolerances(data.terms) * lengths)
+    floors = tolerances(data.terms) * lengths
+    solution = _regression(data, [*x, y], units.sum(data.case_weights) / units.sizes, floors)
     df = units.count - len(solution.kept)
     if df < 1:
         raise Fault(
@@ -82,7 +90,7 @@ def _unit_variance(data: ModelData, units: Groups, means: list[Floats], within_v
             terms=counted(len(solution.kept), "term"),
         )
     residuals = _residuals(x, y, solution)
-    orthonormal = np.array([x[index] for index in solution.kept]).T @ solution.root
+    orthonormal = np.linalg.qr(np.array([x[index] for index in solution.kept]).T).Q
     leverage = np.vecdot(orthonormal, orthonormal)
     return float((residuals @ residuals - df * within_variance) / (units.sizes @ (1 - leverage)))
 
@@ -94,12 +102,15 @@ def _r_squared(y: Floats, residuals: Floats) -> float:
 
 
 class RandomEffectsPanel(Estimator):
-    """plm's `model = "random"`: least squares after a share of each unit's mean is taken from its rows."""
+    """plm's `model = "random"`: least squares after a share of each unit's mean is taken from its rows.
+
+    As in plm, weights enter each of the three regressions, but not the units' means or the sums that give variances.
+    """
 
     name = "random_effects"
     title = "mixed.random_effects"
     offers = ("scores", "leverage")
-    takes_weights = False
+    weights_are_counts = False
     has_f_statistic = False
     link = IDENTITY
     usual_statistics = ("sigma_unit", "sigma_idiosyncratic", "r_squared", "adj_r_squared", "nobs", "units")
@@ -123,11 +134,12 @@ class RandomEffectsPanel(Estimator):
         shares = 1 - (1 + units.sizes * unit_variance / within_variance) ** -0.5
         *x, y = (column - (shares * mean)[units.codes] for column, mean in zip(columns, means))
 
-        solution = solve(x, y, tolerances(data.terms))
+        *weighted_x, weighted_y = scaled([*x, y], data.weights)
+        solution = solve(weighted_x, weighted_y, tolerances(data.terms))
         df = residual_df(data, len(solution.kept))
-        pearson = _residuals(x, y, solution)
+        pearson = _residuals(weighted_x, weighted_y, solution)
         residuals = _residuals(columns, columns[-1], solution)
-        r_squared = _r_squared(y, pearson)
+        r_squared = _r_squared(y, _residuals(x, y, solution))
         has_intercept = data.terms[0].name == INTERCEPT
         unit = ", ".join(panel.panel.unit)
         estimate = LinearEstimate(
@@ -145,10 +157,11 @@ class RandomEffectsPanel(Estimator):
                 "units": units.count,
             },
             details={"unit": list(panel.panel.unit)},
-            x=[x[index] for index in solution.kept],
+            x=[weighted_x[index] for index in solution.kept],
             pearson=pearson,
             residuals=residuals,
             predictor=data.y - residuals,
+            weights=data.weights,
         )
         if unit_variance:
             return estimate
@@ -169,7 +182,9 @@ class RandomEffectsPanel(Estimator):
         if model.prepared.offsets:
             raise Unrepeatable("plm takes no offset")
         index = f"index = {r_code.strings(model.panel())}"
-        call = r_code.call("plm", model.formula, f"data = {model.data}", index, 'model = "random"')
+        call = r_code.call(
+            "plm", model.formula, f"data = {model.data}", index, 'model = "random"', model.weights_argument
+        )
         return RCall((f"{model.name} <- {call}",), packages=("plm",), vcov=_r_covariance(model))
 
 
@@ -179,12 +194,15 @@ def _r_covariance(model: "RModel") -> str:
     errors = model.fit.errors
     if errors.kind == "iid":
         return ""
+    if model.weights:
+        raise Unrepeatable("plm has only classical errors for a weighted fit")
     if errors.kind.startswith("HC"):
         return f'vcovHC({model.name}, method = "white1", type = "{errors.kind}")'
     if errors.kind in _R_METHODS:
-        return f"{_R_METHODS[errors.kind]}({model.name}, maxlag = {errors.lags})"
+        function, correction = _R_METHODS[errors.kind]
+        return f'{function}({model.name}, type = "{correction}", maxlag = {errors.lags})'
     panel = _panel(model.prepared.workspace).panel
     for cluster, columns in (("group", panel.unit), ("time", (panel.time,))):
         if errors.kind == "cluster" and len(columns) == 1 and tuple(errors.clusters) == columns:
             return f'vcovHC({model.name}, type = "sss", cluster = "{cluster}")'
-    raise Unrepeatable("plm clusters only by the panel's unit or period")
+    raise Unrepeatable("plm has no such errors, and clusters only by the panel's unit or period")
