@@ -145,6 +145,8 @@ def test_raw_powers_are_kept_and_fit_as_orthogonal_ones(terms):
         ("y ~ z + x:z | x ~ q", "endogenous_control"),
         ("y ~ I(x^2) | x ~ q", "endogenous_control"),
         ("y ~ i(kind, x) | x ~ q", "endogenous_control"),
+        ("y ~ z | x ~ q + offset(w)", "misplaced_special_term"),
+        ("y ~ x:offset(w)", "special_term_in_interaction"),
         ("y ~ x | firm[kind]", "trend_not_numeric"),
         ("y ~ ns(I(count > 20), 4)", "too_few_values_for_spline"),
         ("y ~ sw()", "stepwise_arguments"),
@@ -168,3 +170,9 @@ def test_its_honest_relatives_are_fitted(formula, terms):
     fit = fitted(f'formula: "{formula}"')
     assert [term.name for term in fit.terms] == terms
     assert not fit.design.offsets
+
+
+def test_ivregs_notation_gets_ours_in_a_warning():
+    warnings = []
+    fitted("formula: y ~ x + kind | treated + kind", warnings=warnings)
+    assert "kind is on both sides" in warnings[-1].message

@@ -256,3 +256,9 @@ def test_a_weight_counts_as_so_many_rows(family):
         sizes = [1 if errors == "iid" else fit.statistics["df_residual"] / (fit.statistics["nobs"] - 1) for fit in fits]
         assert fits[0].estimates == pytest.approx(fits[1].estimates)
         assert fits[0].vcov * sizes[0] == pytest.approx(fits[1].vcov * sizes[1])
+
+
+def test_a_negative_binomial_of_rates_gets_a_warning():
+    warnings = []
+    fitted("formula: I(count * w) ~ x, family: negative_binomial, se: robust", warnings=warnings)
+    assert "not_counts" in [warning.code for warning in warnings]

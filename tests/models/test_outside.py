@@ -53,3 +53,8 @@ def test_a_shared_row_is_labelled_from_the_term_that_knows_its_level():
 def test_rs_names_of_terms_match_ours(terms):
     for term in fitted(f'formula: "y ~ {terms}"').terms:
         assert term_named(term.name).identity == term.identity
+
+
+def test_intervals_keep_the_level_that_they_have():
+    frame = read("term,estimate,std.error,p.value,conf.low,conf.high\nx,2,1,0.0455,0.355146,3.644854\n")
+    assert from_tidy("m", frame, 0.95, [].append).confidence == 0.9

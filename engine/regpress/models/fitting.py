@@ -181,6 +181,13 @@ def _undefined_numbers(data: ModelData, estimate: Estimate, rows: tuple[Coeffici
         others = "the fixed effects or earlier terms" if data.effects else "earlier terms"
         wording = "no estimate for {terms}: collinear with {others}"
         warnings.append(Notice("collinear_terms", wording, terms=listed(dropped), others=others))
+    main_effects = {term.pieces[0].variable for term in data.terms if len(term.pieces) == 1}
+    if both := [effect for effect in data.effects if effect in main_effects]:
+        wording = (
+            "{terms} is on both sides of `|`, and what follows it are fixed effects; if you meant instruments, as in "
+            "ivreg, write y ~ controls | endogenous ~ instruments"
+        )
+        warnings.append(Notice("term_is_effect", wording, terms=listed(both)))
     found = [row for row in rows if row.estimate is not None]
     unbounded = [row.name for row in found if None in (row.conf_low, row.conf_high)]
     if _is_perfect(estimate):

@@ -11,10 +11,11 @@ from regpress.expressions.syntax import number_text
 from regpress.expressions.vector import Floats, Mask, Vector
 from regpress.models.covariances.covariance import Covariance
 from regpress.models.estimators.base import Estimator, Outcome, constant_outcome, one_column
-from regpress.models.estimators.estimate import Estimate, LinearEstimate
+from regpress.models.estimators.estimate import Estimate
 from regpress.models.estimators.glm import USUAL_STATISTICS, are_whole, generalized
 from regpress.models.estimators.links import LOGIT, PROBIT, Link
 from regpress.models.r_call import RCall, RModel
+from regpress.models.registry import Ingredient
 from regpress.models.sample.preparation import ModelData
 from regpress.models.sample.selection import Candidates, Selection
 from regpress.notices.faults import Fault
@@ -52,7 +53,7 @@ class BinomialDistribution:
 
 
 class Binomial(Estimator):
-    offers = ("scores", "leverage")
+    offers: ClassVar[tuple[Ingredient, ...]] = ("scores", "leverage")
     takes_effects = True
     quantity = "probability"
     usual_statistics = USUAL_STATISTICS
@@ -78,7 +79,7 @@ class Binomial(Estimator):
             raise constant_outcome(name, number_text(outcome.values[0]))
         return outcome
 
-    def fit(self, data: ModelData) -> LinearEstimate:
+    def fit(self, data: ModelData) -> Estimate:
         trials = data.case_weights if data.trials is None else data.trials
         constant = _log_combinations(data, trials) if are_whole(trials * data.y) else 0.0
         return generalized(data, self.distribution, constant)

@@ -20,12 +20,13 @@ from regpress.models.estimators.estimate import (
     residual_df,
 )
 from regpress.models.estimators.failures import no_convergence
-from regpress.models.estimators.glm import reweighted, without_terms
+from regpress.models.estimators.glm import are_whole, reweighted, without_terms
 from regpress.models.estimators.poisson import CountModel, PoissonDistribution
 from regpress.models.numerics.newton import MOST_STEPS, inverse_root
 from regpress.models.r_call import RCall, RModel, Unrepeatable
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
 
 _LEAST_THETA = 1e-9
 # Beyond this the likelihood cannot be told from Poisson's.
@@ -167,6 +168,16 @@ def _with_theta_estimated(data: ModelData, estimate: LinearEstimate, theta: floa
     )
 
 
+def _warnings(data: ModelData) -> tuple[Notice, ...]:
+    if are_whole(data.y):
+        return ()
+    wording = (
+        "{outcome} is not a count, so the estimates depend on its units; for a rate, model the count with "
+        "offset(log(exposure)), or use `family: poisson` with `se: robust`"
+    )
+    return (Notice("not_counts", wording, outcome=data.outcome),)
+
+
 class NegativeBinomial(CountModel):
     name = "negative_binomial"
     title = "models.negative_binomial"
@@ -187,7 +198,7 @@ class NegativeBinomial(CountModel):
             return _log_likelihood(data, constant.predictor, own_theta)
 
         statistics |= {"theta": theta, "pseudo_r_squared": pseudo_r_squared(likelihood, null)}
-        return replace(estimate, statistics=statistics | estimate.statistics)
+        return replace(estimate, statistics=statistics | estimate.statistics, warnings=_warnings(data))
 
     def r_call(self, model: RModel) -> RCall:
         from regpress.models.r_regressions import fixest_call, needs_fixest, with_sandwich

@@ -33,7 +33,15 @@ class TwoStage(Estimator):
 
     def check_model(self, model: Model, formula: Formula) -> None:
         super().check_model(model, formula)
-        assert formula.endogenous is not None
+        assert formula.endogenous is not None and formula.instruments is not None
+        for side in map(Terms, (formula.endogenous, formula.instruments)):
+            for misplaced in (*side.offsets, *side.special_terms):
+                raise Fault(
+                    "misplaced_special_term",
+                    "{term} is neither instrumented nor an instrument; move it before the first `|`",
+                    term=misplaced.text,
+                    at=model.formula,
+                )
         endogenous = _sources_by_term(formula.endogenous)
         for control, sources in _sources_by_term(formula.regressors).items():
             for term, own in endogenous.items():

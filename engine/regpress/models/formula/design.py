@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.expressions.evaluate import evaluate
-from regpress.expressions.functions import splines, survival  # noqa: F401 (fills the registry)
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Call, Tree, call_to
 from regpress.expressions.vector import Floats, Vector

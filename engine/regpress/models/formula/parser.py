@@ -202,13 +202,13 @@ class Terms:
         return list(terms)
 
     def _operand(self, node: Tree, whole: Call, *, adding: bool) -> list[Product]:
-        before = len(self.special_terms)
+        before = [*self.offsets, *self.special_terms]
         products = self._expand(node, adding=adding)
-        if len(self.special_terms) > before:
+        if found := [call for call in (*self.offsets, *self.special_terms) if call not in before]:
             raise Fault(
                 "special_term_in_interaction",
                 "{special} cannot be part of {term:quoted}; add it on its own, with +",
-                special=self.special_terms[-1].text,
+                special=found[0].text,
                 term=whole.text,
             )
         return products

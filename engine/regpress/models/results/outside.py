@@ -40,6 +40,16 @@ _NUMBERS = {
 _COVARIANCES = {"nonrobust": "iid", "unadjusted": "iid", "hetero": "HC1"}
 
 
+def _saved(name: str, model: Model, fit: Fit) -> Fit:
+    if model.given("confidence") and model.confidence != fit.confidence:
+        raise Fault(
+            "confidence_of_saved_model",
+            "the model was saved with `confidence: {saved:g}`, and is read as it is; remove the key, or fit it again",
+            saved=fit.confidence,
+        )
+    return replace(fit, name=name, level="")
+
+
 def read_results(name: str, model: Model, read: Callable[[str], bytes], warn: Warn) -> Fit:
     """The fit in a model's `results`: a saved model, or a table of estimates with perhaps one of statistics."""
     from regpress.data.reading.files import read_file
@@ -50,7 +60,7 @@ def read_results(name: str, model: Model, read: Callable[[str], bytes], warn: Wa
     for path in paths:
         with blame(path):
             if path.lower().endswith(".json") and len(paths) == 1:
-                return replace(from_json(decode(read(path)), path), name=name, level="")
+                return _saved(name, model, from_json(decode(read(path)), path))
             frames.append(read_file(partial(read, path), Reading(path, ReadOptions.model_construct(), warn)))
     tidy, *others = sorted(frames, key=is_glance)
     with blame(paths[0]):

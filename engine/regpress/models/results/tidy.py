@@ -10,7 +10,7 @@ from regpress.data.frame import Frame
 from regpress.expressions.vector import Floats
 from regpress.models.formula.design import Term
 from regpress.models.results.fit import Fit
-from regpress.models.results.inference import infer
+from regpress.models.results.inference import critical_value, infer
 from regpress.models.results.parameter import Parameter, Role
 from regpress.models.results.supplied_fit import supplied_fit, term_named
 from regpress.notices.faults import Fault
@@ -50,6 +50,7 @@ _STATISTICS = {
     "events": ("nevent",),
     "concordance": ("concordance",),
 }
+_USUAL_LEVELS = (0.95, 0.9, 0.99, 0.8, 0.999)
 # In the glance of a linear model.
 _F_TEST = {"f_statistic": ("statistic",), "f_p_value": ("pvalue",)}
 
@@ -129,6 +130,18 @@ def _implied_df(numbers: Mapping[str, Floats]) -> float:
     return np.inf
 
 
+def _interval_level(numbers: Mapping[str, Floats], stated: float) -> float:
+    """A file does not say what level its intervals have. If they are exactly those of a usual level, that is it."""
+    if "conf_high" not in numbers:
+        return stated
+    df = np.nan_to_num(numbers.get("df", np.inf), nan=np.inf, posinf=np.inf)
+    for level in _USUAL_LEVELS:
+        margins = critical_value(df, level) * numbers["std_error"]
+        if _agree(numbers["conf_high"] - numbers["estimate"], margins, 1e-4):
+            return level
+    return stated
+
+
 @np.errstate(all="ignore")
 def from_tidy(name: str, frame: Frame, confidence: float, warn: Warn, glance: Frame | None = None) -> Fit:
     """A fit from a row for each term and, in `glance` or beside those rows, the model's statistics."""
@@ -171,5 +184,5 @@ def from_tidy(name: str, frame: Frame, confidence: float, warn: Warn, glance: Fr
                 "glance_rows", "the model's statistics have {rows:,} rows; give one model to a file", rows=glance.rows
             )
         statistics |= _statistics(glance)
-    fit = supplied_fit(name, parameters, numbers, statistics, confidence)
+    fit = supplied_fit(name, parameters, numbers, statistics, _interval_level(numbers, confidence))
     return replace(fit, errors=replace(fit.errors, kind="robust")) if is_robust else fit
