@@ -11,9 +11,14 @@ from regpress.models.results.saved import from_json, to_json
 from regpress.notices.faults import Fault
 from support import REFERENCE
 
-MODELS = {
+FORMAT_1 = {
     "model": "formula: event ~ x * z + kind, family: logit",
     "instruments": "formula: y ~ z | firm | x ~ q",
+}
+FORMAT_2 = FORMAT_1 | {
+    "multinomial": "formula: kind ~ x, family: multinomial",
+    "ordered": 'formula: "pmin(count, 2) ~ x", family: ordered_probit',
+    "tobit": "formula: y ~ x, family: tobit, left: -Inf, right: 2",
 }
 
 
@@ -21,21 +26,23 @@ def opened(folder, name):
     return from_json((REFERENCE / folder / f"{name}.json").read_text("utf-8"), name)
 
 
-@pytest.mark.parametrize("folder", ["format_1", "format_2"])
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize(
+    ("folder", "name"), [*(("format_1", name) for name in FORMAT_1), *(("format_2", name) for name in FORMAT_2)]
+)
 def test_a_stored_model_is_the_one_that_is_fitted_today(folder, name):
     stored = opened(folder, name)
-    fit = fitted(MODELS[name])
+    fit = fitted(FORMAT_2[name])
     assert stored.parameters == fit.parameters
     assert [own.estimator.name for own in (stored, *stored.first_stages)] == [
         own.estimator.name for own in (fit, *fit.first_stages)
     ]
     assert stored.statistics == pytest.approx(fit.statistics)
+    assert (Predictor(stored).outcomes, Predictor(stored).bounds) == (Predictor(fit).outcomes, Predictor(fit).bounds)
     assert Predictor(stored).values == pytest.approx(Predictor(fit).values)
     assert Predictor(stored).covariance == pytest.approx(Predictor(fit).covariance)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", FORMAT_1)
 def test_migration_keeps_all_that_format_1_held(name):
     def assert_kept(old, new):
         if isinstance(old, dict):
