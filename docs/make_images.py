@@ -16,8 +16,9 @@ from examples import lay_out  # noqa: E402
 
 ONE_TABLE_A_PAGE = "document: {formats: pdf, templates: look}\n"
 SMALL_FIGURES = "defaults: {figures: {formats: png, dpi: 96}}\n"
-KINDS = ["scatter", "lines", "bar", "histogram", "event", "curve", "survival", "coefficients", "residuals"]
-COLORS = 48
+KINDS = ["scatter", "lines", "bar", "histogram", "event", "curve", "stacked", "forecast", "survival"]
+KINDS += ["coefficients", "residuals", "projection"]
+COLORS = 256
 STYLE = ".regpress-table { break-after: page; } @page { @bottom-center { content: none; } }"
 
 

@@ -21,6 +21,7 @@ FIGURES = {
     "scatter": "kind: scatter, x: x, y: y, color: kind, facet: region, smooth: [lm, loess], title: A, subtitle: More",
     "layers": f"steps: [filter: firm == 1], x: year, y: z, legend: right, layers: {' '.join(EVERY_GEOM.split())}",
     "boxes": "x: count + 1, y: kind, color: treated, x_scale: log, layers: [box]",
+    "long legend": "kind: bar, x: kind, color: 'paste(region, treated, \"firms\")', stacked: true",
     "residuals": "kind: residuals, model: m, panels: [fitted, qq, scale, leverage]",
     "projection": "kind: projection",
     "grid": "kind: grid, figures: [a, b], columns: 2}\n  a: {kind: bar, x: kind}\n  b: {kind: coefficients, model: m",

@@ -107,6 +107,13 @@ def test_rows_that_are_missing_or_beyond_the_limits_are_counted_once(project, sh
     ]
 
 
+def test_only_rows_with_something_to_say_are_labelled(project, show):
+    (series,) = show(f"""{PAIRS}, layers: [{{geom: text, label: 'ifelse(y > 4, g, "")'}}]""", data=SMALL).series()
+    assert series.columns["x"].tolist() == [10, 30]
+    assert [str(words) for words in series.layer.geom.words] == ["b", "b"]
+    assert not project.warnings
+
+
 def test_an_empty_layer_does_not_stop_the_figure(project, show):
     show(f"{PAIRS}, layers: [line, {{geom: point, steps: [filter: y > 99]}}]", data=SMALL)
     assert "no rows to draw" in project.warnings
@@ -135,6 +142,7 @@ def test_an_empty_layer_does_not_stop_the_figure(project, show):
         (f"{PAIRS}, x_format: '%Y', layers: [point]", "is for dates"),
         ("data: d, x: x, layers: [{geom: histogram, binwidth: 1e-6}]", "the limit is 1,000"),
         (f"{PAIRS}, layers: [{', '.join(['point'] * 31)}]", "at most 30"),
+        ("layers: [{geom: text, x: '1:501', y: 1, label: A}]", "the limit is 500"),
         ("model: m", "the key `kind` is missing"),
     ],
 )

@@ -97,7 +97,9 @@ class WithAxes(FigureSpec):
     y_format: NamedFormat | None = key(None, "How vertical ticks are written.")
     hline: Many[Computed] = key((), "Horizontal reference lines.", max_length=200)
     vline: Many[Computed] = key((), "Vertical reference lines.", max_length=200)
-    legend: Literal["bottom", "right", "none"] = key("bottom", "Where the legend goes.")
+    legend: Literal["bottom", "right", "none"] = key(
+        "bottom", "Where the legend goes; stacked probabilities have it on the right."
+    )
     legend_title: Prose | None = key(None, "The legend's title.")
 
     def rows(self, inputs: Inputs) -> Rows:
@@ -136,7 +138,7 @@ class WithAxes(FigureSpec):
             layers=tuple(_told_apart([*plot.layers, *added, *guides])),
             x=self._axis("x", plot.x),
             y=self._axis("y", plot.y),
-            legend=self.legend,
+            legend=self.legend if self.given("legend") else plot.legend,
             legend_title=plot.legend_title if self.legend_title is None else self.legend_title,
             place=self.place,
         )

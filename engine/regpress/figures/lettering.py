@@ -24,7 +24,7 @@ def escaped(plain: str) -> str:
     return plain.replace("$", r"\$")
 
 
-def printed_length(line: str) -> int:
+def _printed_length(line: str) -> int:
     return len(re.sub(r"\\[a-z]+|[${}_^\0]", "", line))
 
 
@@ -32,7 +32,7 @@ def lettering(text: Text, characters: float = 200) -> str:
     """In lines of about so many characters."""
     lines = [""]
     for word in "".join(map(_set, inline(text))).split(" "):
-        if lines[-1] and printed_length(f"{lines[-1]} {word}") > characters:
+        if lines[-1] and _printed_length(f"{lines[-1]} {word}") > characters:
             lines.append("")
         lines[-1] = f"{lines[-1]} {word}".lstrip(" ")
     return "\n".join(lines).replace(_HELD_SPACE, " ")

@@ -53,7 +53,13 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str]) -> Picture
     # matplotlib logs such things as building its font cache, which are no concern of a build.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     plot = spec.titled_plot(inputs)
-    built = build_figure(plot, Palette(inputs.theme.colors), inputs.warn)
+
+    def warn(notice: Notice) -> None:
+        # Under `check` a study has few replications, so its rows stray further than they will in a build.
+        if not (inputs.rehearsal and notice.code == "rows_beyond_limits"):
+            inputs.warn(notice)
+
+    built = build_figure(plot, Palette(inputs.theme.colors), warn)
     fonts = theme_fonts(inputs.theme.font, inputs.warn)
     attempt = _attempt(spec, built, formats, fonts)
     if attempt.lacking_characters and (more := families_for(attempt.lacking_characters)):

@@ -3,16 +3,18 @@
 import math
 from typing import Any, NamedTuple
 
+from matplotlib import rcParams
+from matplotlib.lines import Line2D
+
 from regpress.figures.building import BuiltPlot
 from regpress.figures.geoms.base import line_key
-from regpress.figures.lettering import CHARACTERS_PER_INCH, lettering, printed_length
+from regpress.figures.lettering import lettering
 from regpress.figures.looks import GREY, Look
 from regpress.figures.plot import Layer
 from regpress.figures.series import Series
 from regpress.text.inline import Text
 
-# A key and the space after its words take about as much room as so many characters.
-_KEY_CHARACTERS = 9
+_INCHES_A_LINE = 0.21
 
 
 class Legend(NamedTuple):
@@ -80,16 +82,47 @@ def legend_of(built: BuiltPlot) -> Legend:
     return Legend(title, drawn_groups, others)
 
 
-def _length(name: str) -> int:
-    return max(map(printed_length, name.split("\n"))) + _KEY_CHARACTERS
-
-
 def _by_rows(entries: list[Any], columns: int) -> list[Any]:
     """matplotlib fills a legend column by column, and readers read it row by row."""
     return [entry for column in range(columns) for entry in entries[column::columns]]
 
 
-def draw_legend(figure: Any, built: BuiltPlot, width: float) -> None:
+def _widths(figure: Any, names: list[str], key_length: float) -> list[float]:
+    """Of each entry with its key and the space after it, in inches."""
+    size = rcParams["legend.fontsize"]
+    spacing = (key_length + rcParams["legend.handletextpad"] + rcParams["legend.columnspacing"]) * size / 72
+    widths = []
+    for name in names:
+        text = figure.text(0, 0, name, size=size)
+        widths.append(text.get_window_extent().width / figure.dpi + spacing)
+        text.remove()
+    return widths
+
+
+def _columns_that_fit(widths: list[float], room: float) -> int:
+    """Those of the fewest rows, evenly filled."""
+    for rows in range(1, len(widths)):
+        columns = math.ceil(len(widths) / rows)
+        if sum(max(widths[column::columns]) for column in range(columns)) <= room:
+            return columns
+    return 1
+
+
+def _draw_below(figure: Any, handles: list[Any], names: list[str], title: str, room: float, **style: Any) -> None:
+    title_width, *widths = _widths(figure, [title, *names], style["handlelength"])
+    if title and title_width + sum(widths) <= room:
+        # In one row with its keys, a title saves a line and does not seem to head those that are not groups.
+        entries = ([line_key(linestyle=""), *handles], [title, *names])
+        drawn = figure.legend(*entries, loc="outside lower center", ncols=len(names) + 1, **style)
+        drawn.get_texts()[0].set_style("italic")
+        return
+    columns = _columns_that_fit(widths, room)
+    entries = (_by_rows(handles, columns), _by_rows(names, columns))
+    figure.legend(*entries, loc="outside lower center", ncols=columns, title=title or None, **style)
+
+
+def draw_legend(figure: Any, built: BuiltPlot, width: float, height: float) -> None:
+    """On a matplotlib figure or subfigure of this size in inches."""
     legend = legend_of(built)
     is_below = built.plot.legend == "bottom"
     is_piled = any(layer.position == "stack" and not layer.is_horizontal for layer in built.plot.layers)
@@ -98,29 +131,16 @@ def draw_legend(figure: Any, built: BuiltPlot, width: float) -> None:
     keys = groups | legend.others
     if built.plot.legend == "none" or not keys:
         return
-    handles: list[Any] = [tuple(artists) for artists in keys.values()]
-    names = [lettering(label, 40 if is_below else 22) for label in keys]
+    handles = [tuple(artists) for artists in keys.values()]
+    names = [lettering(label, min(40, width * 10) if is_below else 22) for label in keys]
     title = lettering(legend.title)
-    if not is_below:
-        figure.legend(handles, names, loc="outside right center", title=title or None, alignment="left")
+    lines = [artist for artists in handles for artist in artists if isinstance(artist, Line2D)]
+    has_dashes = any(line.get_linestyle() != "None" for line in lines)
+    style = {"handlelength": 2.4 if has_dashes else 1.3, "title_fontproperties": {"style": "italic"}}
+    if is_below:
+        _draw_below(figure, handles, names, title, width, **style)
         return
-    room = width * CHARACTERS_PER_INCH * 1.1
-    if title and sum(map(_length, [title, *names])) <= room:
-        # In one row with its keys, a title saves a line and does not seem to head those that are not groups.
-        handles.insert(0, line_key(linestyle=""))
-        names.insert(0, title)
-        drawn = figure.legend(handles, names, loc="outside lower center", ncols=len(names))
-        drawn.get_texts()[0].set_style("italic")
-        return
-    columns = len(names)
-    if sum(map(_length, names)) > room:
-        fitting = max(int(room / max(map(_length, names))), 1)
-        columns = math.ceil(len(names) / math.ceil(len(names) / fitting))
+    columns = math.ceil(sum(name.count("\n") + 1 for name in [title, *names]) * _INCHES_A_LINE / height)
     figure.legend(
-        _by_rows(handles, columns),
-        _by_rows(names, columns),
-        loc="outside lower center",
-        ncols=columns,
-        title=title or None,
-        title_fontproperties={"style": "italic"},
+        handles, names, loc="outside right center", ncols=columns, title=title or None, alignment="left", **style
     )

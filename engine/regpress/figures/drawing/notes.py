@@ -65,7 +65,8 @@ class _Obstacles:
         """Whether the stroke from the anchor to each box would."""
         edges = np.clip(anchor, boxes[:, :2], boxes[:, 2:])
         points = np.linspace(anchor, edges, 8).reshape(-1, 2)
-        return _overlaps(np.hstack([points, points]), self.notes).any(axis=1).reshape(8, -1).any(axis=0)
+        hits = _overlaps(np.hstack([points, points]), self.notes).sum(axis=1)
+        return hits.reshape(8, -1).sum(axis=0) > 0
 
     def cost_of(self, anchor: Floats, boxes: Floats) -> Floats:
         """Infinite for a box that leaves the panel or touches another note."""

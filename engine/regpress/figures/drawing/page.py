@@ -181,7 +181,7 @@ class _Sheet:
         for index in range(len(self.panels)):
             self._dress(index)
         self._title_axes()
-        draw_legend(self.figure, built, self.width)
+        draw_legend(self.figure, built, self.width, self.height)
 
     def _draw_series(self) -> None:
         built = self.built

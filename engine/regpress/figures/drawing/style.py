@@ -49,7 +49,7 @@ def settings(fonts: Fonts) -> Any:
         "figure.titlesize": 11 * scale,
         "legend.frameon": False,
         "legend.fontsize": 9.5 * scale,
-        "legend.handlelength": 2.4,
+        "legend.handletextpad": 0.6,
         "legend.columnspacing": 1.6,
         "lines.linewidth": 1.5,
         "agg.path.chunksize": 10_000,

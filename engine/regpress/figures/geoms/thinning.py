@@ -48,7 +48,7 @@ def _thin_band(columns: Columns, scale: Scale) -> Columns:
 
 def _corners(columns: Columns, names: list[str], thin: Callable[[Columns], Columns]) -> Columns:
     """The groups one after another, with a gap between each and the next, so that one artist draws them all."""
-    starts = np.flatnonzero(np.diff(columns["group"])) + 1 if "group" in columns else []
+    starts = np.flatnonzero(np.diff(columns.get("group", np.zeros(1)))) + 1
     pieces: list[Columns] = []
     for group in zip(*(np.split(columns[name], starts) for name in names)):
         own = dict(zip(names, group))

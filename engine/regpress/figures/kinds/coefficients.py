@@ -1,5 +1,6 @@
 """Estimates with their confidence intervals: by term, or along the periods of an event study."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -203,7 +204,8 @@ class Coefficients(WithAxes, ChoosesModels):
             len(mapping[name].values.used_levels()) if name in mapping else 1 for name in ("y", "color", "facet")
         )
         columns = min(panels, 3)
-        height = 1.1 + -(-panels // columns) * terms * max(0.28, 0.12 * series) + 0.4 * (series > 1)
+        panel_height = terms * max(0.28, 0.12 * series) + (0.5 if panels > 1 else 0)
+        height = 1.1 + math.ceil(panels / columns) * panel_height + (0.4 if series > 1 else 0)
         title = self._scale_title(level)
         description = phrase("figures.ratios" if self.exponentiate else "figures.coefficients", level=level)
         if self.exponentiate and len(ratios) == 1:

@@ -190,7 +190,7 @@ class Curve(OfSeries):
         title = estimate_title(rows.frame.about, rows.labels)
         description = phrase("figures.stacked", figure=self._description(rows, title))
         y = Axis(title, format=Format("percent"), bounds=(0, 1))
-        return Plot((layer,), description, y=y, is_shaded=True)
+        return Plot((layer,), description, y=y, legend="right", is_shaded=True)
 
     def _recent(self, actuals: dict[str, Variable]) -> dict[str, Variable]:
         if self.history is None:

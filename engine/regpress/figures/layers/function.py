@@ -1,6 +1,7 @@
 """A function of x."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -39,6 +40,7 @@ class Formula:
         column = match_column(self.rows.defaults.get("x", ""), self.rows.columns)
         return ["x", column] if column else ["x"]
 
+    @cached_property
     def _data(self) -> dict[str, Vector]:
         """The rows' columns, with the figure's x under the name x, whatever else has that name."""
         figure_x = self.rows.defaults.get("x")
@@ -47,7 +49,7 @@ class Formula:
         return {**self.rows.columns, "x": self.rows.value(figure_x)}
 
     def summaries(self) -> list[Tree]:
-        data = self._data()
+        data = self._data
         calls = [node for node in self.rows.tree(self.source).walk() if isinstance(node, Call)]
         summaries = [
             call for call in calls if call.function in FUNCTIONS and FUNCTIONS[call.function].shape is Shape.SUMMARY
@@ -69,7 +71,7 @@ class Formula:
         return [name for name in names if name not in self.names_of_axis]
 
     def reads_rows(self) -> bool:
-        data = self._data()
+        data = self._data
         summarises_rows = any(name in data for call in self.summaries() for name in call.names())
         return summarises_rows or bool(self.bare_columns())
 
@@ -86,8 +88,8 @@ class Formula:
     def __call__(self, grid: Floats, members: Ints) -> Floats:
         with blame(self.source):
             tree = self.rows.tree(self.source)
-            names = {match_column(name, self._data()) for name in tree.names()}
-            data = {name: values.take(members) for name, values in self._data().items() if name in names}
+            names = {match_column(name, self._data) for name in tree.names()}
+            data = {name: values.take(members) for name, values in self._data.items() if name in names}
             scope = replace(self.rows.scope(), columns=data, rows=len(members), earlier=None)
             memory = {call.text: evaluate(call, scope) for call in self.summaries()}
             columns = {name: self._constant(name, data[name]) for name in self.bare_columns()}

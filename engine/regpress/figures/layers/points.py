@@ -51,6 +51,26 @@ class PointLayer(NamedLayer):
         return Layer(Points(), mapping, description=phrase("figures.layer_point"))
 
 
+def _too_many_texts(count: int) -> Fault:
+    return Fault(
+        "too_many_texts",
+        "{count:,} labels cannot be read, and the limit is {most}; give the layer a `filter` step",
+        count=count,
+        most=MOST_TEXTS,
+    )
+
+
+def _labelled_rows(mapping: dict[str, Variable]) -> dict[str, Variable]:
+    """A row with nothing to say is no loss: ifelse(..., name, "") is the usual way to label a few."""
+    labels = mapping["label"].values
+    is_labelled = ~labels.missing
+    if "" in labels.levels:
+        is_labelled &= labels.values != labels.levels.index("")
+    if is_labelled.sum() > MOST_TEXTS:
+        raise _too_many_texts(int(is_labelled.sum()))
+    return {name: variable.take(is_labelled) for name, variable in mapping.items()}
+
+
 class TextLayer(LayerSpec):
     """Words at each row, moved as little as keeps them clear of each other and inside the panel."""
 
@@ -71,42 +91,33 @@ class TextLayer(LayerSpec):
         if is_fixed and self.label not in rows.columns and not self.makes_text:
             words = [Text(str(self.label), self.label.place)] * len(mapping["x"].values)
         else:
-            mapping = rows.mapped(**places, label=self.label)
+            mapping = _labelled_rows(rows.mapped(**places, label=self.label))
             words = self._words(mapping["label"])
-        # A row with nothing to say is no loss: ifelse(..., name, "") is the usual way to label a few.
-        is_labelled = np.array([bool(own) for own in words], dtype=bool)
-        if is_labelled.sum() > MOST_TEXTS:
-            raise Fault(
-                "too_many_texts",
-                "{count:,} labels cannot be read, and the limit is {most}; give the layer a `filter` step",
-                count=int(is_labelled.sum()),
-                most=MOST_TEXTS,
-            )
-        mapping = {name: variable.take(is_labelled) for name, variable in mapping.items()}
-        mapping["label"] = Variable.of(np.arange(is_labelled.sum()))
-        geom = Words(tuple(filter(None, words)))
-        return Layer(geom, mapping, role="support", description=phrase("figures.layer_text"))
+        if len(words) > MOST_TEXTS:
+            raise _too_many_texts(len(words))
+        mapping["label"] = Variable.of(np.arange(len(words)))
+        return Layer(Words(tuple(words)), mapping, role="support", description=phrase("figures.layer_text"))
 
     def _words(self, label: Variable) -> list[Text]:
         values = label.values
         if values.kind in ("number", "date"):
             return [Text.literal(words) for words in self._written(values)]
         labels = {level: label.level_label(level) for level in values.used_levels()}
-        return [Text() if level is None else labels[level] for level in values.texts()]
+        return [labels[level or ""] for level in values.texts()]
 
     def _written(self, values: Vector) -> list[str]:
         items = values.tolist()
         if self.format:
             decimals = None if values.kind == "date" else self.format.decimals_for(items)
-            return ["" if item is None else self.format.write(item, decimals) for item in items]
+            return [self.format.write(item, decimals) for item in items]
         if values.kind == "date":
-            return ["" if item is None else write_date(item) for item in items]
+            return [write_date(item) for item in items]
         finite = values.numbers()[np.isfinite(values.values)]
         largest = np.abs(finite).max(initial=0) or 1
         decimals = fewest_decimals(finite)
         if decimals > 4:
             decimals = max(2 - int(np.floor(np.log10(largest))), 0)
-        return ["" if item is None else write_number(item, decimals, grouped=largest >= 10_000) for item in items]
+        return [write_number(item, decimals, grouped=largest >= 10_000) for item in items]
 
 
 class ErrorbarLayer(NamedLayer):
