@@ -43,7 +43,9 @@ def ticks_for(scale: Scale, view: tuple[float, float], data: Floats, most: int) 
         places = _log_places(low, high, most)
     else:
         is_whole = bool(len(data)) and bool((data[:10_000] % 1 == 0).all())
-        places = np.asarray(ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole).tick_values(low, high))
+        least = 3 if most > 3 and not is_whole else 2
+        locator = ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole, min_n_ticks=least)
+        places = np.asarray(locator.tick_values(low, high))
     slack = 1e-9 * (high - low)
     places = places[(places >= low - slack) & (places <= high + slack)]
     if scale.kind == "dates":

@@ -11,7 +11,6 @@ from regpress.figures.looks import Look
 from regpress.figures.plot import Columns
 from regpress.figures.series import Series
 
-_FEW_POINTS = 15
 _MANY_GROUPS = 8
 _BAND_OPACITY = 0.2
 
@@ -68,8 +67,7 @@ class Areas(Geom):
 class Lines(Geom):
     """A line through x and y, over a band from ymin to ymax if the series has those."""
 
-    # None marks the rows of short lines only.
-    has_markers: bool | None = False
+    has_markers: bool = False
     is_stepped: bool = False
     band_opacity: float = _BAND_OPACITY
     # Where bands overlap, their edges tell them apart in grey print.
@@ -94,8 +92,7 @@ class Lines(Geom):
         groups = len(np.unique(series.columns.get("group", 0)))
         if groups > _MANY_GROUPS:
             style |= {"linewidth": 0.6, "alpha": np.interp(np.log10(groups), [1, 3], [0.6, 0.12])}
-        is_marked = len(columns["x"]) <= _FEW_POINTS if self.has_markers is None else self.has_markers
-        marked_rows = np.isfinite(columns["y"]) if is_marked else _stranded(columns["y"])
+        marked_rows = np.isfinite(columns["y"]) if self.has_markers else _stranded(columns["y"])
         if marked_rows.any():
             style |= {"marker": look.marker, "markersize": 4, "markevery": marked_rows}
         (line,) = panel.axes.plot(columns["x"], columns["y"], zorder=Depth.LINE, **style)

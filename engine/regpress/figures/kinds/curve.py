@@ -15,6 +15,7 @@ from regpress.figures.geoms.lines import Areas, Lines
 from regpress.figures.geoms.points import Points, Whiskers
 from regpress.figures.kinds.curve_words import DIVIDING, CurveWords, estimate_title, scale_name
 from regpress.figures.kinds.observed import observed
+from regpress.figures.layers.lines import is_short
 from regpress.figures.layers.rules import fixed_guide
 from regpress.figures.looks import GREY, INK
 from regpress.figures.plot import Axis, Layer, Plot, Variable
@@ -25,8 +26,6 @@ from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
 from regpress.text.number_formats import Format
-
-_FEW_POINTS = 15
 
 
 def grouping_name(names: list[str]) -> str:
@@ -156,8 +155,7 @@ class Curve(OfSeries):
             geom = Whiskers(has_marks=True, is_horizontal=is_lying)
             layers.append(Layer(geom, mapping, interval=interval, is_horizontal=is_lying, position="dodge"))
         else:
-            is_short = len(mapping["x"].values.used_levels()) <= _FEW_POINTS
-            lines = Lines(has_markers=is_short, has_band_edges=True)
+            lines = Lines(has_markers=is_short(mapping["x"]), has_band_edges=True)
             layers.append(Layer(lines, mapping, InOrder(roles["x"][0]), interval=interval))
             if self.points:
                 layers.append(self._observations(rows, roles, words))

@@ -2,7 +2,7 @@
 
 from regpress.figures.base import OfPairs
 from regpress.figures.geoms.lines import Lines
-from regpress.figures.layers.lines import with_numeric_heights
+from regpress.figures.layers.lines import is_short, with_numeric_heights
 from regpress.figures.layers.points import band_words
 from regpress.figures.plot import Layer, Plot
 from regpress.figures.rows import Computed, Rows
@@ -28,6 +28,7 @@ class Line(OfPairs):
     def preset(self, rows: Rows) -> Plot:
         low, high = self.band or (None, None)
         mapping = with_numeric_heights(rows.mapped(x=self.x, y=self.y, ymin=low, ymax=high))
-        geom = Lines(has_markers=self.markers, has_band_edges=True)
+        has_markers = is_short(mapping["x"]) if self.markers is None else self.markers
+        geom = Lines(has_markers=has_markers, has_band_edges=True)
         layer = Layer(geom, mapping, InOrder(self.x), interval=self._band_words(rows))
         return Plot((layer,), self.by(phrase("figures.over", **self.titles(rows)), rows))

@@ -1,5 +1,7 @@
 """Layers that join rows in the order of x."""
 
+import numpy as np
+
 from regpress.figures.geoms.lines import Band, Lines
 from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
 from regpress.figures.layers.points import band_words, figure_title, with_usual_ends
@@ -9,6 +11,13 @@ from regpress.figures.stats.rows import InOrder
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
+
+_FEW_POINTS = 15
+
+
+def is_short(x: Variable) -> bool:
+    """Whether a line through these values is the clearer for a marker at each."""
+    return len(np.unique(x.values.values)) <= _FEW_POINTS
 
 
 def with_numeric_heights(mapping: dict[str, Variable]) -> dict[str, Variable]:
