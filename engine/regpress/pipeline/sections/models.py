@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from regpress.models.fitting import fit_model
@@ -13,14 +12,13 @@ from regpress.models.results.fit import Fit
 from regpress.models.results.summary import summarise
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
-from regpress.notices.faults import Fault, blame, unknown
+from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice
 from regpress.pipeline.file_names import safe_names
 from regpress.pipeline.plan.inheritance import inherited_model
 from regpress.pipeline.sections.base import File, Section, Target, Writing
 from regpress.spec.loader import Located, Mapping
 from regpress.spec.parts import Part
-from regpress.text.decoding import decode
 
 if TYPE_CHECKING:
     from regpress.pipeline.graph.inputs import TargetInputs
@@ -73,21 +71,6 @@ def model_files(name: str, fits: Sequence[Fit]) -> Iterator[File]:
     for fit, level in zip(fits, safe_names([fit.level for fit in fits])):
         stem = f"{name}.{level}" if fit.level else name
         yield f"models/{stem}.json", saved.to_json(fit)
-
-
-def _read_results(model: Model, inputs: TargetInputs) -> Fit:
-    from regpress.data.reading.files import read_file
-    from regpress.data.reading.options import Reading, ReadOptions
-    from regpress.models.results.outside import from_tidy
-
-    path = model.results or ""
-    name = inputs.target.name
-    with blame(path):
-        data = inputs.graph.files.read(path)
-        if path.lower().endswith(".json"):
-            return replace(saved.from_json(decode(data), path), name=name, level="")
-        frame = read_file(lambda: data, Reading(path, ReadOptions.model_construct(), inputs.warn))
-        return from_tidy(name, frame, model.confidence, inputs.warn)
 
 
 def _check_rows(data: ModelData, min_rows: int) -> None:
@@ -147,7 +130,9 @@ class Models(Section[Model, list[Fit]]):
 
     def compute(self, part: Model, inputs: TargetInputs) -> list[Fit]:
         if part.results:
-            return [_read_results(part, inputs)]
+            from regpress.models.results.outside import read_results
+
+            return [read_results(inputs.target.name, part, inputs.file, inputs.warn)]
         if part.optional is not None:
             return _fit_if_possible(part, part.optional.min_rows, inputs)
         name = inputs.target.name
