@@ -36,7 +36,11 @@ _WANT_OF_DATA = {
     "too_few_values_for_degree",
     "too_few_values_for_spline",
     "no_events",
+    "one_group",
+    "too_few_units",
 }
+# Faults in fitting that no data would cure. Any other there is for want of data.
+_MISTAKES = {"no_such_column", "unknown_name", "unclear_weights", "covariance_unsupported", "unsupported_by_estimator"}
 
 
 def level_of(name: str) -> str:
@@ -107,6 +111,8 @@ def _fit_if_possible(model: Model, min_rows: int, inputs: TargetInputs) -> list[
             _check_rows(data, min_rows)
         return [fit_model(name, data, inputs.warn, level) for level, data in samples]
     except Fault as fault:
+        if not fault.notices or any(notice.code in _MISTAKES for notice in fault.notices):
+            raise
         return _leave_out(fault, inputs)
 
 
