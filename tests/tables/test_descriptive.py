@@ -34,7 +34,7 @@ def test_balance_with_hc2_has_welchs_standard_error(project):
     assert table(project, PANEL, "kind: balance, by: treated, columns: z, se: HC2, digits: 5")[4].endswith(
         f"({R['tables']['welch']:.5f})"
     )
-    assert table(project, SMALL, "kind: balance, by: arm, columns: x, weights: w")[3] == "x 2.50 17.50 15.00"
+    assert table(project, SMALL, "kind: balance, by: arm, columns: x, weights: w")[3] == "x 2.50 17.50 15.00 4"
 
 
 def test_a_data_table_takes_steps_and_a_huge_one_is_refused(project):

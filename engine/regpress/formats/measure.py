@@ -1,48 +1,108 @@
-"""Widths of text in ems, estimated for a Times-like face, so that a table can be planned before it is set."""
+"""How wide each column of a table wants to be, and how narrow it can be made."""
 
-import unicodedata
-from functools import lru_cache
+import math
+from dataclasses import dataclass
 
-from regpress.tables.table import Cell, Table
-from regpress.text.inline import Text
-from regpress.text.markup import inline, words
-from regpress.text.nodes import walk
+from regpress.tables.table import Cell, Table, placed
+from regpress.text.widths import extent, width_of
 
-_CLASSES = {
-    0.25: " .,\u00a0\u202f'|",
-    0.29: "ijlt:;/",
-    0.333: "fr()[]I!",
-    0.45: "acesz?J",
-    0.5: "0123456789bdghknopquvxy$#*_†–",
-    0.64: "BCEFLPRSTZ×",
-    0.685: "-−+=<>",
-    0.75: "ADGHKNOQUVXYmw&",
-    0.95: "MW%@—",
-}
-_WIDTHS = {character: width for width, characters in _CLASSES.items() for character in characters}
-STAR = 0.36
+__all__ = ["ColumnWidths", "Font", "extent", "measured", "number_halves", "width_of"]
+
+_STAR = 0.36
+# Below these widths, in ems, the labels and other text do not wrap.
+_NARROWEST_LABEL = 13.0
+_NARROWEST_TEXT = 9.0
+_MOST_HEADING_LINES = 3
 
 
-@lru_cache(maxsize=65536)
-def width_of(text: str) -> float:
-    def unlisted(character: str) -> float:
-        return 1.0 if unicodedata.east_asian_width(character) in "WF" else 0.75 if character.isupper() else 0.56
+@dataclass(frozen=True)
+class Font:
+    """How much wider a page's letters and numbers are than those of Times."""
 
-    return sum(_WIDTHS.get(character) or unlisted(character) for character in text)
+    letters: float = 1.0
+    digits: float = 1.0
+    # LaTeX's decimal columns are a whole number of digits wide on either side.
+    in_digits: bool = False
 
 
-@lru_cache(maxsize=65536)
-def extent(text: Text) -> tuple[float, float]:
-    """The width of the widest piece that cannot be broken, and of the whole."""
-    elements = inline(text)
-    said = words(elements).replace("-", "f")
-    kinds = {node.kind for node in walk(elements)}
-    factor = 1.25 if kinds & {"code", "math"} else 1.08 if "strong" in kinds else 1.0
-    pieces = [words([element]) for element in elements if element.kind == "math"] + said.split()
-    return factor * max(map(width_of, pieces), default=0.0), factor * width_of(said)
+@dataclass
+class ColumnWidths:
+    """In ems."""
+
+    # The room that numbers need on either side of the decimal mark.
+    whole: float = 0.0
+    fraction: float = 0.0
+    # The widest cell of the body that is not aligned on a decimal mark.
+    body: float = 0.0
+    # With text wrapped as far as it goes, and not at all.
+    least: float = 0.0
+    natural: float = 0.0
+    is_text: bool = False
+
+    def widen(self, least: float, natural: float) -> None:
+        self.least = max(self.least, least)
+        self.natural = max(self.natural, natural, least)
 
 
 def number_halves(table: Table, cell: Cell) -> tuple[float, float]:
+    """The width of a number up to its decimal mark, and from there on with all that follows it."""
     whole, fraction = table.halves(cell)
     beside = width_of(" " + cell.beside) if cell.beside else 0.0
-    return width_of(whole), width_of(fraction) + STAR * len(cell.stars) + beside
+    return width_of(whole), width_of(fraction) + _STAR * len(cell.stars) + beside
+
+
+def _in_digits(width: float) -> float:
+    """Rounded up to whole digits. TeX's signs, brackets and stars are a little wider than those of Times."""
+    has_other_characters = bool(width % 0.5)
+    return math.ceil(2 * width + (0.25 if has_other_characters else 0)) / 2
+
+
+def _add_aligned_number(column: ColumnWidths, halves: tuple[float, float], font: Font) -> None:
+    whole = halves[0] * font.digits
+    fraction = halves[1] * font.digits
+    if font.in_digits:
+        whole = _in_digits(whole)
+        fraction = 0.28 + _in_digits(max(fraction - width_of("."), 0))
+    column.whole = max(column.whole, whole)
+    column.fraction = max(column.fraction, fraction)
+    column.widen(column.whole + column.fraction, 0)
+
+
+def _add_centred_number(columns: list[ColumnWidths], cell: Cell, font: Font) -> None:
+    width = width_of(cell.number) * (font.letters + (0.1 if font.in_digits else 0)) / len(columns)
+    for column in columns:
+        column.body = max(column.body, width)
+        column.widen(width, width)
+
+
+def _add_heading(columns: list[ColumnWidths], cell: Cell, font: Font) -> None:
+    word, whole = (font.letters * width + cell.indented for width in extent(cell.text))
+    least = max(word, whole / _MOST_HEADING_LINES) / len(columns)
+    for column in columns:
+        column.widen(min(least, _NARROWEST_LABEL), whole if len(columns) == 1 else least)
+
+
+def _add_text(column: ColumnWidths, cell: Cell, narrowest: float, font: Font) -> None:
+    word, whole = (font.letters * width + cell.indented for width in extent(cell.text))
+    least = max(word, min(whole, narrowest))
+    column.body = max(column.body, whole)
+    column.widen(min(least, 2 * _NARROWEST_LABEL), whole)
+    column.is_text |= cell.align == "left"
+
+
+def measured(table: Table, font: Font) -> list[ColumnWidths]:
+    columns = [ColumnWidths() for _ in range(table.width)]
+    for number, row in enumerate(table.rows()):
+        for start, cell in placed(row):
+            spanned = columns[start : start + cell.span]
+            # Centred words in a row without a label are a panel's own headings.
+            is_heading = number < len(table.head) or cell.span > 1 or (cell.align == "center" and not row[0])
+            if cell.align == "decimal":
+                _add_aligned_number(columns[start], number_halves(table, cell), font)
+            elif cell.number:
+                _add_centred_number(spanned, cell, font)
+            elif cell and is_heading:
+                _add_heading(spanned, cell, font)
+            elif cell:
+                _add_text(columns[start], cell, _NARROWEST_TEXT if start else _NARROWEST_LABEL, font)
+    return columns

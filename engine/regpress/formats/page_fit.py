@@ -1,84 +1,36 @@
 """Fits a table to the page: wrap its text, shrink it, turn the page, and at last split it by columns."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
-from regpress.formats.measure import extent, number_halves, width_of
+from regpress.formats.measure import ColumnWidths, Font, measured, number_halves
 from regpress.tables.table import Cell, Table, placed
+from regpress.text.widths import extent
 
-# LaTeX's steps, as shares of an 11-point text.
+# LaTeX's steps, as shares of an 11-point text, and the gap between columns at each, in ems.
 SIZES = {"normal": 1.0, "small": 0.91, "footnote": 0.82, "script": 0.73}
 _GAPS = {"normal": 1.2, "small": 1.2, "footnote": 0.9, "script": 0.7}
-_NARROWEST_LABEL, _NARROWEST_TEXT, _NARROWEST_TABLE = 13.0, 9.0, 21.0
-_LINE = 1.3
+_NARROWEST_TABLE = 21.0
+_LINE_HEIGHT = 1.3
+# What the rules and the space around a table take, in lines.
+_SURROUNDS = 6
+# A table that would fill more of the page than this breaks across pages.
+_MOST_OF_PAGE = 0.85
 
 
 @dataclass(frozen=True)
 class Page:
-    """The text block in ems of the running text."""
+    """The text block in ems of the running text, and the sizes to try in it."""
 
     width: float
     height: float
     sizes: tuple[str, ...] = ("small", "footnote", "script")
-    # How much wider the page's letters are than Times.
+    # See `Font`.
     letters: float = 1.03
-    # LaTeX's decimal columns are a whole number of digits wide on either side.
     in_digits: bool = False
-    # How much wider the page's numbers are than in Times.
     digits: float = 1.0
-
-
-@dataclass(frozen=True)
-class Column:
-    """Widths in ems. `whole` and `fraction` are the room on either side of the decimal mark."""
-
-    whole: float = 0.0
-    fraction: float = 0.0
-    body: float = 0.0
-    least: float = 0.0
-    natural: float = 0.0
-    is_text: bool = False
-
-
-def _in_digits(whole: float, fraction: float) -> tuple[float, float]:
-    """TeX's signs, brackets and stars are a little wider than those of Times."""
-    digits = [math.ceil(2 * width + 0.25 * bool(width % 0.5)) for width in (whole, max(fraction - 0.25, 0))]
-    return digits[0] / 2, 0.28 + digits[1] / 2
-
-
-def measured(table: Table, letters: float = 1.0, in_digits: bool = False, digits: float = 1.0) -> list[Column]:
-    found: list[dict[str, float]] = [{} for _ in range(table.width)]
-
-    def note(index: int, **widths: float) -> None:
-        found[index] |= {name: max(width, found[index].get(name, 0.0)) for name, width in widths.items()}
-
-    for number, row in enumerate(table.rows()):
-        for index, cell in placed(row):
-            word, whole = (letters * width + cell.indented for width in extent(cell.text))
-            if cell.align == "decimal":
-                halves = number_halves(table, cell)
-                halves = (halves[0] * digits, halves[1] * digits)
-                note(index, **dict(zip(("whole", "fraction"), _in_digits(*halves) if in_digits else halves)))
-            elif cell.number:
-                note(
-                    index,
-                    **dict.fromkeys(("body", "least", "natural"), width_of(cell.number) * (letters + 0.1 * in_digits)),
-                )
-            elif number < len(table.head):
-                least = max(word, whole / 3) / cell.span
-                for spanned in range(index, index + cell.span):
-                    note(spanned, least=min(least, _NARROWEST_LABEL), natural=whole if cell.span == 1 else least)
-            elif cell:
-                narrowest = _NARROWEST_TEXT if index else _NARROWEST_LABEL
-                least = min(max(word, min(whole, narrowest)), 2 * _NARROWEST_LABEL)
-                note(index, body=whole, least=least, natural=whole, is_text=cell.align == "left")
-    columns = [Column(is_text=bool(widths.pop("is_text", 0)), **widths) for widths in found]
-    return [
-        replace(c, least=max(c.least, c.whole + c.fraction), natural=max(c.natural, c.whole + c.fraction))
-        for c in columns
-    ]
 
 
 @dataclass(frozen=True)
@@ -86,19 +38,32 @@ class Piece:
     """A table, or some of its columns, as it is to be set. Widths are in ems of its own size."""
 
     table: Table
-    columns: list[Column]
+    columns: list[ColumnWidths]
     widths: list[float]
     size: str = "normal"
+    # The page's width.
     room: float = math.inf
     letters: float = 1.0
     landscape: bool = False
+    # It breaks across pages.
     long: bool = False
+    # Among the pieces of its table.
     first: bool = True
     last: bool = True
+    # The page is only a guess, so TeX chooses the size and the wrapping once it knows the real one.
+    elastic: bool = False
 
     @property
     def gap(self) -> float:
         return _GAPS[self.size]
+
+    def gap_at(self, size: str) -> float:
+        return _GAPS[size]
+
+    @property
+    def sizes(self) -> tuple[str, ...]:
+        """Those that TeX may choose among for an elastic piece, from the largest down."""
+        return (self.size,) if self.table.font_size else tuple(SIZES)
 
     @property
     def scale(self) -> float:
@@ -120,80 +85,127 @@ class Piece:
     def spanned(self, start: int, span: int) -> float:
         return sum(self.widths[start : start + span]) + self.gap * (span - 1)
 
+    def least(self, start: int, span: int, size: str = "script") -> float:
+        """The width of these columns with their text wrapped as far as it goes."""
+        return _needed(self.columns[start : start + span], size)
+
+    def share(self, start: int, span: int) -> float:
+        """These columns' share of any spare room."""
+        wanted = _wanted(self.columns)
+        return _wanted(self.columns[start : start + span]) / wanted if wanted else 0.0
+
     def offset(self, start: int, cell: Cell) -> float:
         """The indent that brings a centred number's decimal mark into line with its column's."""
-        column, (whole, fraction) = self.columns[start], number_halves(self.table, cell)
+        column = self.columns[start]
+        whole, fraction = number_halves(self.table, cell)
         return (column.whole - whole) - (column.fraction - fraction)
 
     def lines(self, start: int, cell: Cell) -> int:
-        needed, room = extent(cell.text)[1] * self.letters + cell.indented, self.spanned(start, cell.span) + 0.01
+        needed = self._unwrapped(cell)
+        room = self.spanned(start, cell.span) + 0.01
         return 1 if needed <= room else math.ceil(1.1 * needed / room)
+
+    def may_wrap(self, start: int, cell: Cell) -> bool:
+        if self.elastic:
+            return self._unwrapped(cell) > self.least(start, cell.span) + 0.01
+        return self.lines(start, cell) > 1
+
+    def _unwrapped(self, cell: Cell) -> float:
+        return extent(cell.text).whole * self.letters + cell.indented
 
     def height(self) -> float:
         """In ems of the running text."""
         table = self.table
-        rows = sum(max(self.lines(start, cell) for start, cell in placed(row)) for row in table.rows())
-        prose = sum(extent(text)[1] for text in (table.caption, *table.notes)) * self.letters / max(self.width, 1)
-        return _LINE * self.scale * (rows + 1.4 * sum(bool(block.title) for block in table.body) + prose + 6)
+        lines: float = sum(max(self.lines(start, cell) for start, cell in placed(row)) for row in table.head)
+        for block in table.body:
+            if block.title:
+                lines += 1.4
+            elif block.rows:
+                # A label that wraps hangs beside the rows below it.
+                cells = sum(max(self.lines(*own) if own[0] else 1 for own in placed(row)) for row in block.rows)
+                lines += max(cells, self.lines(0, block.rows[0][0]))
+        prose = sum(extent(text).whole for text in (table.caption, *table.notes))
+        lines += prose * self.letters / max(self.width, 1)
+        return _LINE_HEIGHT * self.scale * (lines + _SURROUNDS)
 
 
-def _shared_out(columns: list[Column], room: float) -> list[float]:
-    """Each column's least width, and the spare room in proportion to what each still wants."""
-    wanted = sum(column.natural - column.least for column in columns)
-    share = min(max(room - sum(column.least for column in columns), 0) / wanted, 1) if wanted > 0 else 1
-    return [round(column.least + share * (column.natural - column.least) + 0.005, 2) for column in columns]
+class Setting(NamedTuple):
+    """One way to put a table on a page."""
+
+    page: Page
+    size: str
+    landscape: bool
+
+    @property
+    def room(self) -> float:
+        """The page's width, in ems of this size."""
+        return (self.page.height if self.landscape else self.page.width) / SIZES[self.size]
+
+    @property
+    def height(self) -> float:
+        return self.page.width if self.landscape else self.page.height
 
 
-def _needed(columns: list[Column], size: str) -> float:
+def _needed(columns: list[ColumnWidths], size: str) -> float:
     return sum(column.least for column in columns) + _GAPS[size] * (len(columns) - 1)
 
 
-def _piece(table: Table, columns: list[Column], page: Page, size: str, landscape: bool) -> Piece:
-    width, height = (page.height, page.width) if landscape else (page.width, page.height)
-    room = width / SIZES[size]
-    widths = _shared_out(columns, room - _GAPS[size] * (len(columns) - 1) - 0.1)
-    piece = Piece(table, columns, widths, size, room, page.letters, landscape)
-    return replace(piece, long=piece.height() > 0.85 * height)
+def _wanted(columns: list[ColumnWidths]) -> float:
+    """How much more than they need these columns would take to wrap nothing."""
+    return sum(column.natural - column.least for column in columns)
 
 
-def _shares(columns: list[Column], room: float, size: str) -> Iterator[list[int]]:
+def _piece(table: Table, columns: list[ColumnWidths], setting: Setting) -> Piece:
+    """Each column gets its least width, and of the spare room a part in proportion to what it still wants."""
+    spare = max(setting.room - _needed(columns, setting.size) - 0.1, 0)
+    granted = min(spare / _wanted(columns), 1) if _wanted(columns) else 1
+    widths = [round(column.least + granted * (column.natural - column.least) + 0.005, 2) for column in columns]
+    piece = Piece(table, columns, widths, setting.size, setting.room, setting.page.letters, setting.landscape)
+    return replace(piece, long=piece.height() > _MOST_OF_PAGE * setting.height)
+
+
+def _runs(columns: list[ColumnWidths], room: float, size: str) -> list[list[int]]:
     """Runs of columns that fit, each after the first column, which names the rows."""
-    run: list[int] = []
+    runs = [[0]]
     for index in range(1, len(columns)):
-        if run and _needed([columns[i] for i in (0, *run, index)], size) > room:
-            yield [0, *run]
-            run = []
-        run.append(index)
-    yield [0, *run]
+        if len(runs[-1]) > 1 and _needed([columns[own] for own in (*runs[-1], index)], size) > room:
+            runs.append([0])
+        runs[-1].append(index)
+    return runs
 
 
-def _split(table: Table, columns: list[Column], page: Page, settings: list[tuple[bool, str]]) -> list[Piece]:
-    def room(landscape: bool, size: str) -> float:
-        return (page.height if landscape else page.width) / SIZES[size]
-
-    landscape, size = min(settings, key=lambda setting: len(list(_shares(columns, room(*setting), setting[1]))))
-    narrowed, runs = room(landscape, size), list(_shares(columns, room(landscape, size), size))
+def _split(table: Table, columns: list[ColumnWidths], settings: list[Setting]) -> list[Piece]:
+    setting = min(settings, key=lambda own: len(_runs(columns, own.room, own.size)))
+    runs = _runs(columns, setting.room, setting.size)
     # The narrowest page that needs no more pieces evens them out.
-    while narrowed > 1 and len(evener := list(_shares(columns, narrowed := narrowed - 1, size))) == len(runs):
+    for room in range(int(setting.room), 0, -1):
+        evener = _runs(columns, room, setting.size)
+        if len(evener) > len(runs):
+            break
         runs = evener
-    pieces = [_piece(table.with_columns(run), [columns[index] for index in run], page, size, landscape) for run in runs]
-    return [replace(piece, first=not index, last=index == len(runs) - 1) for index, piece in enumerate(pieces)]
+    pieces = [_piece(table.with_columns(run), [columns[index] for index in run], setting) for run in runs]
+    return [replace(piece, first=index == 0, last=index == len(runs) - 1) for index, piece in enumerate(pieces)]
 
 
 def fitted(table: Table, page: Page) -> list[Piece]:
-    columns, sizes = (
-        measured(table, page.letters, page.in_digits, page.digits),
-        (table.font_size,) if table.font_size else page.sizes,
-    )
+    """One piece, unless the table had to be split by columns."""
+    columns = measured(table, Font(page.letters, page.digits, page.in_digits))
+    sizes = (table.font_size,) if table.font_size else page.sizes
     turns = (False, True) if table.landscape is None else (table.landscape,)
-    settings = [(landscape, size) for landscape in turns for size in sizes]
-    for landscape, size in settings:
-        if _needed(columns, size) * SIZES[size] <= (page.height if landscape else page.width):
-            return [_piece(table, columns, page, size, landscape)]
-    return _split(table, columns, page, settings)
+    settings = [Setting(page, size, landscape) for landscape in turns for size in sizes]
+    fitting = [setting for setting in settings if _needed(columns, setting.size) <= setting.room]
+    if not fitting:
+        return _split(table, columns, settings)
+    largest = _piece(table, columns, fitting[0])
+    # Footnote size is worth it if it keeps a table on one page.
+    smaller = Setting(page, "footnote", largest.landscape)
+    if largest.long and smaller in fitting[1:]:
+        shrunk = _piece(table, columns, smaller)
+        return [largest if shrunk.long else shrunk]
+    return [largest]
 
 
-def unfitted(table: Table, in_digits: bool = False) -> Piece:
+def unfitted(table: Table, *, in_digits: bool = False) -> Piece:
     """For a medium with no page edge."""
-    columns = measured(table, in_digits=in_digits)
+    columns = measured(table, Font(in_digits=in_digits))
     return Piece(table, columns, [column.natural for column in columns])

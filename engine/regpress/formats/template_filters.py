@@ -11,13 +11,14 @@ from regpress.document.addresses import image_address
 from regpress.document.nodes import Citation, Footnote, Reference
 from regpress.formats import latex_text
 from regpress.formats.html_tables import TableLayout, in_cell, with_hyphens_as_minus
+from regpress.formats.latex_numbers import tex_number
 from regpress.formats.layout import flow
 from regpress.formats.mathml import as_mathml
-from regpress.formats.measure import extent
 from regpress.tables.table import placed
 from regpress.text.inline import Text
 from regpress.text.markup import plain, words
 from regpress.text.nodes import Link, Node, Nodes, Plain, rewritten
+from regpress.text.widths import extent
 
 
 def _plain(text: Text | Nodes) -> str:
@@ -63,7 +64,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "drawn": formulas.drawn,
     "tex_pdf_string": lambda text: Markup(latex_text.pdf_string(text)),
     "tex_math": lambda tex: Markup(latex_text.math(tex)),
-    "tex_number": lambda number, decimal: Markup(latex_text.number(number, decimal)),
+    "tex_number": lambda number, decimal: Markup(tex_number(number, decimal)),
     "tex_spaced": lambda text: Markup("\\ ".join(map(latex_text.escape, text.split(" ")))),
     "tex_address": lambda address: Markup(re.sub(r"([%#&])", r"\\\1", address)),
 }

@@ -4,7 +4,7 @@ import codecs
 import re
 import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from regpress.data.writing import as_spreadsheet_text, csv_bytes
 from regpress.formats.templates import Templates
@@ -14,18 +14,24 @@ from regpress.text.markup import inline, plain
 from regpress.text.nodes import Code, Leaf, Math, Node
 
 _GAP = "  "
+_NARROWEST_PROSE = 60
 _MARKDOWN_MARKS = {"emphasis": "*", "strong": "**", "struck": "~~"}
 
 
-def _columns_taken(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+def _character_width(character: str) -> int:
+    if unicodedata.combining(character):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
-def _padded(text: str, width: int, centred: bool) -> str:
-    spare = width - _columns_taken(text)
-    before = spare // 2 * centred
+def _width(text: str) -> int:
+    """How many places the text takes in a terminal."""
+    return len(text) if text.isascii() else sum(map(_character_width, text))
+
+
+def _padded(text: str, width: int, align: str) -> str:
+    spare = width - _width(text)
+    before = {"left": 0, "right": spare}.get(align, spare // 2)
     return " " * before + text + " " * (spare - before)
 
 
@@ -33,58 +39,87 @@ def legend_text(table: Table) -> str:
     return "; ".join(f"{symbol} p < {level}" for symbol, level in table.legend)
 
 
-def _cell_texts(table: Table) -> list[list[tuple[int, Cell, str]]]:
-    """Each row's cells as text, with numbers padded so that their decimal marks line up."""
-    halves = [
-        [(start, cell, table.halves(cell) if cell.align == "decimal" else None) for start, cell in placed(row)]
-        for row in table.rows()
-    ]
-    wholes, tails = [0] * table.width, [0] * table.width
+class _Grid:
+    """The widths of a table's columns in characters, and its rows as lines."""
 
-    def tail(cell: Cell, fraction: str) -> str:
-        return " ".join(filter(None, (fraction, cell.beside, cell.stars))) if fraction else f" {cell.stars}".rstrip()
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        cells = [pair for row in table.rows() for pair in placed(row)]
+        # The room that numbers need on either side of the decimal mark.
+        self.wholes = [0] * table.width
+        self.tails = [0] * table.width
+        for start, cell in cells:
+            if cell.align == "decimal":
+                whole, tail = self._halves(cell)
+                self.wholes[start] = max(self.wholes[start], len(whole))
+                self.tails[start] = max(self.tails[start], len(tail))
+        self.widths = [0] * table.width
+        # A cell over several columns widens them in turn, once their own cells have been measured.
+        for start, cell in sorted(cells, key=lambda pair: pair[1].span):
+            for step in range(_width(self._text(start, cell)) - self.room(start, cell.span)):
+                self.widths[start + step % cell.span] += 1
 
-    for start, cell, pair in (item for row in halves for item in row):
-        if pair:
-            wholes[start], tails[start] = max(wholes[start], len(pair[0])), max(tails[start], len(tail(cell, pair[1])))
+    def room(self, start: int, span: int) -> int:
+        return sum(self.widths[start : start + span]) + len(_GAP) * (span - 1)
 
-    def written(start: int, cell: Cell, pair: tuple[str, str] | None) -> str:
-        if pair:
-            rest = tail(cell, pair[1]) if pair[1] or not cell.beside else f" {cell.beside} {cell.stars}"
-            return pair[0].rjust(wholes[start]) + rest.ljust(tails[start])
-        return "  " * cell.indented + (cell.number or plain(cell.text))
+    def _halves(self, cell: Cell) -> tuple[str, str]:
+        whole, fraction = self.table.halves(cell)
+        return whole, " ".join([fraction, *filter(None, (cell.beside, cell.stars))])
 
-    return [[(start, cell, written(start, cell, pair)) for start, cell, pair in row] for row in halves]
+    def _text(self, start: int, cell: Cell) -> str:
+        if cell.align != "decimal":
+            return "  " * cell.indented + (cell.number or plain(cell.text))
+        whole, tail = self._halves(cell)
+        return whole.rjust(self.wholes[start]) + tail.ljust(self.tails[start])
+
+    def lines(self, rows: Iterable[Row]) -> list[str]:
+        """A line for each row, and one more for the rules under its headings."""
+        lines = []
+        for row in rows:
+            texts = [_padded(self._text(at, cell), self.room(at, cell.span), cell.align) for at, cell in placed(row)]
+            lines.append(_GAP.join(texts).rstrip())
+            if any(cell.ruled for cell in row):
+                rules = [("-" if cell.ruled else " ") * self.room(at, cell.span) for at, cell in placed(row)]
+                lines.append(_GAP.join(rules).rstrip())
+        return lines
+
+
+def _wrapped(texts: Iterable[Text], width: int) -> list[str]:
+    prose = " ".join(map(plain, texts))
+    return textwrap.wrap(prose, max(width, _NARROWEST_PROSE), break_long_words=False, break_on_hyphens=False)
 
 
 def as_text(table: Table, templates: Templates) -> str:
-    rows, widths = _cell_texts(table), [0] * table.width
-
-    def room(start: int, span: int) -> int:
-        return sum(widths[start : start + span]) + len(_GAP) * (span - 1)
-
-    for start, cell, text in sorted((item for row in rows for item in row), key=lambda item: item[1].span):
-        for step in range(_columns_taken(text) - room(start, cell.span)):
-            widths[start + step % cell.span] += 1
-    lines = [
-        _GAP.join(_padded(text, room(start, cell.span), cell.align != "left") for start, cell, text in row).rstrip()
-        for row in rows
-    ]
-    head = []
-    for row, text in zip(table.head, lines):
-        rules = _GAP.join(("-" if cell.ruled else " ") * room(start, cell.span) for start, cell in placed(row)).rstrip()
-        head += [text, rules] if rules else [text]
-    rest, width = iter(lines[len(table.head) :]), room(0, table.width)
-    blocks = [
-        (block.rule_above, [plain(block.title)] if block.title else [next(rest) for _ in block.rows])
-        for block in table.body
-    ]
-    caption, notes = (
-        textwrap.wrap(" ".join(map(plain, texts)), max(width, 60), break_long_words=False, break_on_hyphens=False)
-        for texts in ([table.caption], table.notes)
+    grid = _Grid(table)
+    width = grid.room(0, table.width)
+    blocks = [(own.rule_above, [plain(own.title)] if own.title else grid.lines(own.rows)) for own in table.body]
+    return templates.render(
+        "table.txt",
+        width=width,
+        caption=_wrapped([table.caption], width),
+        head=grid.lines(table.head),
+        blocks=blocks,
+        legend=legend_text(table),
+        notes=_wrapped(table.notes, width),
     )
-    values = {"caption": caption, "head": head, "blocks": blocks, "legend": legend_text(table), "notes": notes}
-    return templates.render("table.txt", width=width, **values)
+
+
+def _alone(text: str, table: Table) -> list[str]:
+    return [text, *[""] * (table.width - 1)]
+
+
+def _text_rows(table: Table, cell_text: Callable[[Cell], str], title_text: Callable[[Text], str]) -> list[list[str]]:
+    """For a format in which no cell spans: one over several columns stands in the first."""
+
+    def texts(row: Row) -> list[str]:
+        return [text for cell in row for text in (cell_text(cell), *[""] * (cell.span - 1))]
+
+    rows = [texts(row) for row in table.head]
+    for block in table.body:
+        if block.title:
+            rows.append(_alone(title_text(block.title), table))
+        rows += map(texts, block.rows)
+    return rows
 
 
 def _escaped(text: str) -> str:
@@ -99,49 +134,48 @@ def _node_as_markdown(node: Node) -> str:
     if isinstance(node, Leaf):
         return _escaped(node.text)
     mark = _MARKDOWN_MARKS.get(node.kind, "")
-    return mark + _markdown(node.children) + mark
+    return mark + _nodes_as_markdown(node.children) + mark
 
 
-def _markdown(nodes: Sequence[Node]) -> str:
+def _nodes_as_markdown(nodes: Sequence[Node]) -> str:
     return "".join(map(_node_as_markdown, nodes))
 
 
-def _spread(row: Row, texts: Sequence[str]) -> list[str]:
-    return [piece for cell, text in zip(row, texts) for piece in (text, *[""] * (cell.span - 1))]
+def _markdown(text: Text) -> str:
+    return _nodes_as_markdown(inline(text, typeset=False))
+
+
+def _cell_as_markdown(cell: Cell) -> str:
+    number = cell.number.replace("$", r"\$")
+    # Asterisks that end a cell open nothing, so the usual stars can stay as they are.
+    stars = _escaped(cell.stars) if cell.bold or cell.stars.strip("*") else cell.stars
+    if cell.bold:
+        number = f"**{number}**"
+    return "&emsp;" * cell.indented + f"{number + stars or _markdown(cell.text)} {cell.beside}".strip()
 
 
 def as_markdown(table: Table, templates: Templates) -> str:
-    def prose(text: Text) -> str:
-        return _markdown(inline(text, typeset=False))
-
-    def cell_text(cell: Cell) -> str:
-        number = (
-            f"**{cell.number}**{_escaped(cell.stars)}" if cell.bold else cell.number + cell.stars.replace("<", r"\<")
-        )
-        return "&emsp;" * cell.indented + f"{number or prose(cell.text)} {cell.beside}".strip()
-
-    rows = [_spread(row, [*map(cell_text, row)]) for row in table.head]
-    for block in table.body:
-        rows += [[f"*{prose(block.title)}*", *[""] * (table.width - 1)]] if block.title else []
-        rows += [_spread(row, [*map(cell_text, row)]) for row in block.rows]
+    first, *others = _text_rows(table, _cell_as_markdown, lambda title: f"*{_markdown(title)}*")
     left = {start for row in table.rows() for start, cell in placed(row) if cell.align == "left"}
-    widths = [max(3, *map(_columns_taken, column)) for column in zip(*rows)]
-    rule = [":" + "-" * (width - 2) + (":", "-")[index in left] for index, width in enumerate(widths)]
-    cells = [[_padded(text, width, False) for text, width in zip(row, widths)] for row in (rows[0], rule, *rows[1:])]
-    notes = " ".join([*map(prose, table.notes), _escaped(legend_text(table))]).strip()
-    return templates.render("table.md", caption=prose(table.caption), rows=cells, notes=notes)
+    widths = [max(3, *map(_width, column)) for column in zip(first, *others)]
+    rule = [":" + "-" * (width - 2) + ("-" if index in left else ":") for index, width in enumerate(widths)]
+    rows = [[_padded(text, width, "left") for text, width in zip(row, widths)] for row in (first, rule, *others)]
+    notes = " ".join([*map(_markdown, table.notes), _escaped(legend_text(table))]).strip()
+    return templates.render("table.md", caption=_markdown(table.caption), rows=rows, notes=notes)
+
+
+def _csv_text(text: Text) -> str:
+    return as_spreadsheet_text(plain(text))
+
+
+def _cell_as_csv(cell: Cell) -> str:
+    return f"{cell.number}{cell.stars} {cell.beside}".strip() or _csv_text(cell.text)
 
 
 def as_csv(table: Table) -> bytes:
-    def cell_text(cell: Cell) -> str:
-        return f"{cell.number}{cell.stars} {cell.beside}".strip() or as_spreadsheet_text(plain(cell.text))
-
-    def alone(text: str) -> list[list[str]]:
-        return [[as_spreadsheet_text(text), *[""] * (table.width - 1)]] if text else []
-
-    rows = [_spread(row, [*map(cell_text, row)]) for row in table.head]
-    for block in table.body:
-        rows += alone(plain(block.title)) + [_spread(row, [*map(cell_text, row)]) for row in block.rows]
-    data = csv_bytes(rows + alone(legend_text(table)) + alone(" ".join(map(plain, table.notes))))
+    rows = _text_rows(table, _cell_as_csv, _csv_text)
+    for text in filter(None, (legend_text(table), " ".join(map(plain, table.notes)))):
+        rows.append(_alone(as_spreadsheet_text(text), table))
+    data = csv_bytes(rows)
     # Excel reads a CSV file as UTF-8 only after this mark.
     return data if data.isascii() else codecs.BOM_UTF8 + data

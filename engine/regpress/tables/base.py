@@ -10,9 +10,10 @@ from regpress.models.results.terms import Labels
 from regpress.notices import limits
 from regpress.notices.faults import Fault
 from regpress.spec.parts import Key, Many, Part, Prose, Word, key
-from regpress.tables.numbers import Notation
+from regpress.tables.numbers import Notation, other_mark
 from regpress.tables.table import Table
 from regpress.text.inline import Text
+from regpress.text.number_formats import decimal_mark
 
 TableFormat = Literal["txt", "tex", "html", "md", "csv", "docx"]
 Probability = Annotated[float, Field(gt=0, lt=1)]
@@ -20,6 +21,8 @@ DEFAULT_STARS = (0.05, 0.01, 0.001)
 
 
 class TableSpec(Part):
+    """An entry of `tables`. A kind adds its keys and `content`; `finished` then applies the keys that all share."""
+
     kind: Word = key(Word("regression"), "The kind of table.")
     caption: Prose = key(Text(), "The caption.")
     notes: Many[Prose] = key((), "Notes under the table.")
@@ -28,7 +31,7 @@ class TableSpec(Part):
     significant: int | None = key(None, "Significant digits, in place of a fixed number of decimals.", ge=1, le=15)
     leading_zero: bool = key(True, "False prints .05 for 0.05.")
     thousands: Literal["", ",", ".", " ", "'"] = key("", "The thousands separator.")
-    decimal: Literal[".", ","] = key(".", "The decimal mark.")
+    decimal: Literal[".", ","] | None = key(None, "The decimal mark; by default that of the document's language.")
     formats: Many[TableFormat] = key(("txt", "tex", "html"), "The files to write to tables/.")
     floats: bool = key(True, "False writes a bare tabular, for a LaTeX float of your own.", alias="float")
     placement: Literal["htbp", "!htbp", "h", "ht", "t", "b", "p", "H"] = key("htbp", "Where the LaTeX float may go.")
@@ -44,9 +47,12 @@ class TableSpec(Part):
 
     @property
     def notation(self) -> Notation:
+        decimal = self.decimal or decimal_mark()
+        if decimal == self.thousands:
+            decimal = other_mark(decimal)
         # A narrow no-break space keeps a number on one line.
         thousands = self.thousands.replace(" ", "\u202f")
-        return Notation(self.digits, self.significant, self.leading_zero, thousands, self.decimal)
+        return Notation(self.digits, self.significant, self.leading_zero, thousands, decimal)
 
     def labelling(self, inputs: Inputs, *from_files: dict[str, str]) -> Labels:
         return Labels({**inputs.labels, **self.labels}, *from_files)
@@ -60,7 +66,7 @@ class TableSpec(Part):
             table,
             caption=self.caption,
             notes=(*table.notes, *self.notes),
-            decimal=self.decimal,
+            decimal=self.notation.decimal,
             floats=self.floats,
             placement=str(self.placement),
             caption_below=self.caption_position == "below",
@@ -73,8 +79,8 @@ def check_cells(rows: int, columns: int) -> None:
     if rows * columns > limits.TABLE_CELLS:
         raise Fault(
             "table_too_large",
-            "the table has {rows:,} cells and the limit is {limit:,}; "
+            "the table has {cells:,} cells and the limit is {limit:,}; "
             "show fewer with a `head` or `summarize` step, or `save` the dataset",
-            rows=rows * columns,
+            cells=rows * columns,
             limit=limits.TABLE_CELLS,
         )

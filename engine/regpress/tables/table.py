@@ -42,6 +42,8 @@ class Block:
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of headings over blocks of rows, all equally wide. Every format's writer takes one of these."""
+
     head: tuple[Row, ...]
     body: tuple[Block, ...]
     caption: Text = Text()
@@ -67,11 +69,15 @@ class Table:
             yield from block.rows
 
     def with_columns(self, columns: Sequence[int]) -> "Table":
+        """The same table with only these columns. A cell over several keeps those that are left."""
+
         def cut(row: Row) -> Row:
-            spans = (
-                (cell, sum(start <= index < start + cell.span for index in columns)) for start, cell in placed(row)
-            )
-            return tuple(replace(cell, span=span) for cell, span in spans if span)
+            kept = []
+            for start, cell in placed(row):
+                span = sum(start <= index < start + cell.span for index in columns)
+                if span:
+                    kept.append(replace(cell, span=span))
+            return tuple(kept)
 
         body = tuple(replace(block, rows=tuple(map(cut, block.rows))) for block in self.body)
         return replace(self, head=tuple(map(cut, self.head)), body=body)
@@ -101,9 +107,28 @@ def heading(text: Text | str, span: int = 1, ruled: bool = False) -> Cell:
     return Cell(text if isinstance(text, Text) else Text.literal(text), span=span, ruled=ruled)
 
 
+def spanning(cell: Cell, span: int) -> Cell:
+    """The cell centred under so many columns."""
+    return cell if span == 1 else replace(cell, span=span, align="center")
+
+
 def line(label: Text | str, cells: Sequence[Cell], indented: bool = False) -> Block:
     return Block(((stub(label, indented), *cells),))
 
 
+def stacked(label: Cell, columns: Sequence[Sequence[Cell]]) -> Block:
+    """A block from each column's cells, from the top down. It is as deep as its last cell that says anything."""
+    depth = max((index + 1 for cells in columns for index, cell in enumerate(cells) if cell), default=1)
+    rows = []
+    for index in range(depth):
+        row = [label if index == 0 else Cell()]
+        for cells in columns:
+            blank = Cell(span=cells[0].span if cells else 1)
+            row.append(cells[index] if index < len(cells) else blank)
+        rows.append(tuple(row))
+    return Block(tuple(rows))
+
+
 def ruled_off(blocks: Sequence[Block]) -> list[Block]:
-    return [replace(block, rule_above=not index) for index, block in enumerate(blocks)]
+    """The blocks with a rule above the first."""
+    return [replace(block, rule_above=index == 0) for index, block in enumerate(blocks)]

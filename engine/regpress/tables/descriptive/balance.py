@@ -1,104 +1,268 @@
 """Group means and their differences."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.expressions.parser import Expression
-from regpress.expressions.vector import Floats, Vector, number
-from regpress.models.fitting import fit_model
-from regpress.models.results.fit import Fit
-from regpress.models.sample.preparation import Variant, prepare
-from regpress.models.sample.workspace import Workspace
-from regpress.models.schema import Model, StandardErrors
+from regpress.expressions.vector import Floats, Mask, Vector
+from regpress.models.formula.parser import parse_formula, variables_in
+from regpress.models.results.terms import Labels
+from regpress.models.schema import StandardErrors
 from regpress.notices.faults import Fault, blame
-from regpress.notices.notice import Notice
 from regpress.spec.parts import Many, Word, key
 from regpress.tables.base import DEFAULT_STARS, Probability
-from regpress.tables.descriptive.variables import OfColumns, mean, standard_deviation, weights_of
-from regpress.tables.regression.notes import errors_text
+from regpress.tables.descriptive.comparisons import Comparer, Comparison, Controls
+from regpress.tables.descriptive.variables import (
+    MOST_LEVELS,
+    OfColumns,
+    describable,
+    masks_by_level,
+    mean,
+    standard_deviation,
+    weights_of,
+)
 from regpress.tables.stars import Stars
-from regpress.tables.table import Block, Cell, Table, heading, line, stub
+from regpress.tables.table import Block, Cell, Table, heading, line, ruled_off, stacked, stub
+from regpress.tables.wording import all_of, errors_text, in_quotes, name_in_sentence
+from regpress.text.catalogue import phrase, word
 from regpress.text.inline import Text
+from regpress.text.number_formats import MINUS
 
-_MOST_LEVELS = 12
-_VALUE, _GROUP = "balance.value", "balance.group"
+Shown = Literal["means", "base_mean", "differences", "p", "n"]
+MOST_CATEGORIES = 500
 
 
 class Balance(OfColumns):
     """Each group's means, and their differences from the first group's."""
 
     by: Word = key(..., "The column of groups; its first level is the comparison group.")
+    controls: Many[Word] = key((), "Terms, or `| strata`, that the differences control for, as in a formula.")
+    show: Many[Shown] | None = key(
+        None, "Any of means, base_mean, differences, p and n. By default means, differences, and n where it varies."
+    )
+    overall: bool = key(False, "Add the means of all groups together.")
+    joint_test: bool = key(True, "False leaves out the test of all variables together.")
     weights: Expression | None = key(None, "Analytic weights.")
     se: StandardErrors = key(StandardErrors.model_construct(), "The differences' standard errors, as in a model.")
     stars: Many[Probability] = key(DEFAULT_STARS, "The p-values below which stars are given.", max_length=6)
 
-    def _fit(self, frame: Frame, values: Floats, groups: Vector, inputs: Inputs) -> Fit:
-        formula = f"{_VALUE} ~ {_GROUP}"
-        model = Model.model_construct(data=self.data, formula=formula, se=self.se, weights=self.weights)
-        workspace = Workspace(
-            frame.with_columns({**frame.columns, _VALUE: number(values), _GROUP: groups}), inputs.params
-        )
+    def check(self) -> None:
+        super().check()
+        if self.show == ():
+            raise Fault("nothing_to_show", "`show` is empty; list any of means, base_mean, differences, p and n")
+        self.control_variables()
 
-        def warn(warning: Notice) -> None:
-            if warning.code in ("few_clusters", "no_standard_error", "unbounded_interval"):
-                inputs.warn(warning)
+    def control_variables(self) -> list[str]:
+        """The text of each variable in `controls`."""
+        if not self.controls:
+            return []
+        with blame(self.controls[0]):
+            formula = parse_formula(Controls.read(self.controls).formula("", ["1"]))
+        return list(dict.fromkeys(node.text for node in variables_in(formula)))
 
-        return fit_model("", prepare(model, Variant("", formula), workspace, warn), warn)
-
-    def _block(self, label: Cell, values: Floats, groups: Vector, weights: Floats, fit: Fit) -> Block:
-        notation, stars, pairs = self.notation, Stars(self.stars), []
-        for code in range(len(groups.levels)):
-            rows = (groups.values == code) & np.isfinite(values) & (weights > 0)
-            pairs.append((mean(values[rows], weights[rows]), standard_deviation(values[rows], weights[rows]), ""))
-        found = {} if np.isnan(pairs[0][0]) else {row.term: row for row in fit.coefficients}
-        for row in (found.get(_GROUP + level) for level in groups.levels[1:]):
-            estimate, error = np.array([row.estimate, row.std_error] if row else [None, None], dtype=float)
-            pairs.append((estimate, error, stars.of(row.p_value if row else None)))
-        decimals = notation.enough_for(spread for _, spread, _ in pairs)
-        top = [replace(notation.cell(value, decimals), stars=marks) for value, _, marks in pairs]
-        under = [notation.cell(spread, decimals) for _, spread, _ in pairs]
-        return Block(((label, *top), (Cell(), *(replace(c, number=f"({c.number})") if c else c for c in under))))
+    def variables(self, frame: Frame, inputs: Inputs) -> dict[str, Vector]:
+        """By default, every column but those that the table's other keys use."""
+        expressions = [*self.find(Expression), *(Expression.read(Word(own), {}) for own in self.control_variables())]
+        used = {frame.name_of(self.by), *(name for expression in expressions for name in expression.tree.names())}
+        return self.chosen(frame, inputs, [name for name in describable(frame) if name not in used])
 
     def content(self, inputs: Inputs) -> Table:
-        frame = self.frame(inputs)
-        by, labels = frame.name_of(self.by), self.labelling(inputs, frame.labels)
-        groups = frame[by].relevelled(frame[by].used_levels())
-        if not 2 <= len(groups.levels) <= _MOST_LEVELS:
-            raise Fault(
-                "balance_groups",
-                "{by} has {levels_count:,} groups and a balance table takes 2 to {most_levels}",
-                by=by,
-                levels_count=len(groups.levels),
-                most_levels=_MOST_LEVELS,
-                at=self.by,
-            )
-        used = {by, *(name for expression in self.find(Expression) for name in expression.tree.names())}
-        usual = [name for name, own in frame.columns.items() if len(own.levels) <= _MOST_LEVELS and name not in used]
-        weights, body, fits = weights_of(self.weights, frame, inputs), [], []
-        for name, own in self.chosen(frame, inputs, usual).items():
-            rows = [(stub(labels.expression(name)), own.trusted().values)]
-            if own.is_categorical:
-                body.append(Block(title=labels.expression(name)))
-                shares = [(level, own.values == own.levels.index(level)) for level in own.used_levels()]
-                rows = [
-                    (stub(labels.level(name, v), True), np.where(own.missing, np.nan, is_it)) for v, is_it in shares
-                ]
-            for label, values in rows:
-                with blame(self, f"{name}: "):
-                    fits.append(self._fit(frame, values, groups, inputs))
-                body.append(self._block(label, values, groups, weights, fits[-1]))
-        first, *others = names = [labels.group(by, level) for level in groups.levels]
-        differences = [Text("Difference")] if len(others) == 1 else [name + " − " + first for name in others]
-        sizes = [
-            self.notation.count(((groups.values == code) & (weights > 0)).sum(), True) for code in range(len(names))
+        return _Layout(self, inputs).table()
+
+
+class Variable(NamedTuple):
+    """One row: a number, or the indicator of a category, which is missing wherever the row does not count."""
+
+    label: Cell
+    # The category's variable, for the title above its first row.
+    title: Text
+    values: Floats
+    comparison: Comparison
+
+
+def _groups(frame: Frame, by: Word) -> Vector:
+    factor = frame[frame.name_of(by)].as_labels().as_factor()
+    levels = factor.used_levels()
+    if not 2 <= len(levels) <= MOST_LEVELS:
+        raise Fault(
+            "balance_groups",
+            "{by} has {count:,} groups and a balance table takes 2 to {limit}; choose another column, or group it",
+            by=by,
+            count=len(levels),
+            limit=MOST_LEVELS,
+            at=by,
+        )
+    return factor.relevelled(levels)
+
+
+def _check_categories(column: Vector) -> None:
+    count = len(column.used_levels())
+    if count > MOST_CATEGORIES:
+        raise Fault(
+            "too_many_categories",
+            "it has {count:,} categories, each with a regression, and the limit is {limit}; group them or leave it out",
+            count=count,
+            limit=MOST_CATEGORIES,
+        )
+
+
+class _Layout:
+    def __init__(self, spec: Balance, inputs: Inputs) -> None:
+        frame = spec.frame(inputs)
+        groups = _groups(frame, spec.by)
+        self.spec = spec
+        self.notation = spec.notation
+        self.labels: Labels = spec.labelling(inputs, frame.labels)
+        self.weights = weights_of(spec.weights, frame, inputs)
+        self.counted = ~groups.missing & (self.weights > 0)
+        self.names = [self.labels.group(frame.name_of(spec.by), level) for level in groups.levels]
+        self.members = [rows & self.counted for rows in masks_by_level(groups).values()]
+        controls = Controls.read(spec.controls)
+        self.comparer = Comparer(frame, groups, controls, spec.se, spec.weights, inputs.params, inputs.warn)
+        self.variables = [row for named in spec.variables(frame, inputs).items() for row in self._rows_of(*named)]
+        self.are_complete = all(_rows_compared(variable) == self.counted.sum() for variable in self.variables)
+        self.show: Sequence[str] = spec.show or ("means", "differences")
+        if spec.show is None and not self.are_complete:
+            self.show = ("means", "differences", "n")
+        self.described = self._described()
+
+    def _rows_of(self, name: str, column: Vector) -> list[Variable]:
+        label = self.labels.expression(name)
+        with blame(self.spec, f"{name}: "):
+            if not column.trusted().is_categorical:
+                values = np.full(len(column), np.nan)
+                values[self.counted] = column.take(self.counted).numbers()
+                return [Variable(stub(label), Text(), values, self.comparer.compare(values))]
+            _check_categories(column)
+            rows: list[Variable] = []
+            for level, is_level in masks_by_level(column).items():
+                values = np.where(column.missing | ~self.counted, np.nan, is_level)
+                cell = stub(self.labels.level(name, level), indented=True)
+                rows.append(Variable(cell, Text() if rows else label, values, self.comparer.compare(values)))
+            return rows
+
+    def _described(self) -> list[tuple[Text, Mask]]:
+        """The groups whose means are shown, with their rows."""
+        described = []
+        if "means" in self.show:
+            described += zip(self.names, self.members)
+        elif "base_mean" in self.show:
+            described.append((self.names[0], self.members[0]))
+        if self.spec.overall:
+            described.append((self.labels.exact.get("overall") or phrase("tables.overall"), self.counted))
+        return described
+
+    def table(self) -> Table:
+        headings = self._headings()
+        body = []
+        for variable in self.variables:
+            if variable.title:
+                body.append(Block(title=variable.title))
+            body.append(self._block(variable))
+        joint_tests = self._joint_tests(len(headings)) if self.spec.joint_test else []
+        body += ruled_off([*self._sizes(len(headings)), *joint_tests])
+        return Table(
+            ((Cell(), *map(heading, headings)),),
+            tuple(body),
+            subject=word("tables.balance"),
+            legend=Stars(self.spec.stars).legend(self.notation) if "differences" in self.show else (),
+            notes=self._notes(has_joint_test=bool(joint_tests)),
+        )
+
+    def _headings(self) -> list[Text]:
+        base, *arms = self.names
+        headings = [name for name, _ in self.described]
+        if "differences" in self.show and len(arms) == 1:
+            headings.append(phrase("tables.difference"))
+        elif "differences" in self.show:
+            headings += [arm + f" {MINUS} " + base for arm in arms]
+        if "p" in self.show:
+            headings.append(phrase("tables.column_p_value"))
+        if "n" in self.show:
+            headings.append(phrase("tables.n"))
+        return headings
+
+    def _block(self, variable: Variable) -> Block:
+        # For each column of means or differences: the value, its spread and its stars.
+        entries: list[tuple[float | None, float | None, str]] = []
+        for _, members in self.described:
+            rows = members & np.isfinite(variable.values)
+            values = variable.values[rows]
+            entries.append((mean(values, self.weights[rows]), standard_deviation(values, self.weights[rows]), ""))
+        stars = Stars(self.spec.stars)
+        for row in variable.comparison.differences if "differences" in self.show else ():
+            entries.append((row.estimate, row.std_error, stars.of(row.p_value)) if row else (None, None, ""))
+        notation = self.notation
+        decimals = notation.enough_for(spread for _, spread, _ in entries)
+        columns: list[tuple[Cell, ...]] = [
+            (replace(notation.cell(value, decimals), stars=marks), notation.cell(spread, decimals, "()"))
+            for value, spread, marks in entries
         ]
-        body.append(replace(line("Num. obs.", [*sizes, *[Cell()] * len(others)]), rule_above=True))
-        errors = max((fit.errors for fit in fits), key=lambda own: sum(own.clusters.values()))
-        weighted = " weighted by " + labels.expression(self.weights) if self.weights else Text()
-        note = "Means" + weighted + ", with standard deviations in parentheses. Differences are from “" + first
-        notes = (note + "”, with " + errors_text(errors, labels) + " in parentheses.",)
-        head = ((Cell(), *map(heading, names + differences)),)
-        return Table(head, tuple(body), subject="Balance", legend=Stars(self.stars).legend(self.notation), notes=notes)
+        if "p" in self.show:
+            columns.append((notation.p_cell(self.comparer.p_value(variable.comparison)),))
+        if "n" in self.show:
+            columns.append((notation.count(_rows_compared(variable)),))
+        return stacked(variable.label, columns)
+
+    def _sizes(self, width: int) -> list[Block]:
+        """These are every row's numbers of observations only where no variable has gaps."""
+        cells = [self.notation.count(members.sum(), centred=True) for _, members in self.described]
+        if not cells:
+            return []
+        label = phrase("tables.group_size")
+        if self.are_complete:
+            label = self.labels.exact.get("nobs") or phrase("models.nobs")
+        return [line(label, [*cells, *[Cell()] * (width - len(cells))])]
+
+    def _joint_tests(self, width: int) -> list[Block]:
+        """Each group's test stands under its difference, or else under its means, or else in a row of its own."""
+        values = [variable.values for variable in self.variables]
+        tests = [self.comparer.joint_test(values, arm) for arm in range(1, len(self.names))]
+        cells: list[tuple[Cell, ...]] = [self.notation.test_cells(*test) if test else () for test in tests]
+        if not any(tests):
+            return []
+
+        def block(label: Text, start: int, own: Sequence[tuple[Cell, ...]]) -> Block:
+            return stacked(stub(label), [*[()] * start, *own, *[()] * (width - start - len(own))])
+
+        if "differences" in self.show:
+            return [block(phrase("tables.joint_test"), len(self.described), cells)]
+        if "means" in self.show:
+            return [block(phrase("tables.joint_test"), 1, cells)]
+        start = min(len(self.described), width - 1)
+        labels = [phrase("tables.joint_test_of", group=name) for name in self.names[1:]]
+        return [block(label, start, [own]) for label, own in zip(labels, cells)]
+
+    def _notes(self, *, has_joint_test: bool) -> tuple[Text, ...]:
+        base = in_quotes(self.names[0])
+        errors = errors_text([variable.comparison.fit.errors for variable in self.variables], self.labels)
+        notes = []
+        if self.described and self.spec.weights:
+            notes.append(phrase("tables.weighted_means", weights=self.labels.expression(self.spec.weights)))
+        elif self.described:
+            notes.append(phrase("tables.means"))
+        elif self.spec.weights:
+            notes.append(phrase("tables.weighted_summary", weights=self.labels.expression(self.spec.weights)))
+        if "differences" in self.show:
+            notes.append(phrase("tables.differences", base=base, errors=errors))
+        elif "p" in self.show or has_joint_test:
+            notes.append(phrase("tables.tests_use", errors=errors))
+        if self.spec.controls:
+            names = [name_in_sentence(name, self.labels) for name in self.spec.control_variables()]
+            notes.append(phrase("tables.controls", controls=all_of(names)))
+        if "p" in self.show:
+            notes.append(phrase("tables.p_of_difference" if len(self.names) == 2 else "tables.p_of_differences"))
+        if self.described and any(_rows_compared(own) < np.isfinite(own.values).sum() for own in self.variables):
+            notes.append(phrase("tables.means_use_more_rows"))
+        if has_joint_test:
+            notes.append(phrase("tables.joint_test_note", base=base))
+        return tuple(notes)
+
+
+def _rows_compared(variable: Variable) -> float | None:
+    return variable.comparison.fit.statistics["nobs"]

@@ -10,12 +10,27 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Vector
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice
-from regpress.notices.phrases import counted
 from regpress.spec.parts import key
 from regpress.tables.base import check_cells
 from regpress.tables.descriptive.variables import OfColumns
 from regpress.tables.table import Cell, Table, heading, line
-from regpress.text.inline import Text
+from regpress.tables.wording import count_text
+from regpress.text.catalogue import phrase, word
+
+
+def _complete_rows(columns: dict[str, Vector]) -> Floats:
+    """A row of the result for each column, over the rows that have them all."""
+    is_complete = np.all([np.isfinite(column.values) for column in columns.values()], axis=0)
+    arrays = []
+    for name, column in columns.items():
+        with blame(None, f"{name}: "):
+            arrays.append(column.take(is_complete).numbers())
+    if is_complete.sum() < 2:
+        raise Fault(
+            "too_few_complete_rows",
+            "fewer than two rows have all these columns; leave out the columns that are mostly missing",
+        )
+    return np.array(arrays)
 
 
 class Covariance(OfColumns):
@@ -30,32 +45,29 @@ class Covariance(OfColumns):
         frame = self.frame(inputs)
         columns = self.chosen(frame, inputs, [name for name, own in frame.columns.items() if own.kind == "number"])
         check_cells(len(columns), len(columns))
-        labels, arrays = self.labelling(inputs, frame.labels), []
-        for name, column in columns.items():
-            with blame(None, f"{name}: "):
-                arrays.append(column.numbers())
-        values = np.array(arrays)[:, np.isfinite(arrays).all(axis=0)]
-        if values.shape[1] < 2:
-            raise Fault(
-                "too_few_complete_rows",
-                "fewer than two rows have all these columns; leave out the columns that are mostly missing",
-            )
+        values = _complete_rows(columns)
         with np.errstate(all="ignore"):
             matrix = self.matrix(values)
-        if np.isnan(matrix).any():
-            inputs.warn(
-                Notice("constant_column", "a column is constant, so its correlations are undefined and left blank")
-            )
-        shown = {"lower": np.tril, "upper": np.triu, "both": np.array}[self.triangle](np.ones_like(matrix))  # type: ignore[operator]
-        decimals, names = self.notation.enough_for(matrix.diagonal()), [labels.expression(name) for name in columns]
-        body = [
-            line(name, [self.notation.cell(value if keep else None, decimals) for value, keep in zip(row, kept)])
-            for name, row, kept in zip(names, matrix, shown)
-        ]
-        lost = frame.rows - values.shape[1]
-        note = Text(f"Based on {counted(values.shape[1], 'complete row')} of {frame.rows:,}.")
-        head = ((Cell(), *map(heading, names)),)
-        return Table(head, tuple(body), subject=f"{self.kind.capitalize()}s", notes=(note,) if lost else ())
+        for name, variance in zip(columns, matrix.diagonal()):
+            if np.isnan(variance):
+                wording = "{column} is constant, so its correlations are undefined and left blank; leave it out"
+                inputs.warn(Notice("constant_column", wording, column=name))
+        labels = self.labelling(inputs, frame.labels)
+        names = [labels.expression(name) for name in columns]
+        decimals = self.notation.enough_for(matrix.diagonal())
+        body = []
+        for row, name in enumerate(names):
+            shown = [value if self._is_shown(row, column) else None for column, value in enumerate(matrix[row])]
+            body.append(line(name, [self.notation.cell(value, decimals) for value in shown]))
+        notes = []
+        complete = values.shape[1]
+        if complete < frame.rows:
+            notes.append(phrase("tables.complete_rows", complete=count_text(complete), rows=count_text(frame.rows)))
+        head = (Cell(), *map(heading, names))
+        return Table((head,), tuple(body), subject=word(f"tables.{self.kind}"), notes=tuple(notes))
+
+    def _is_shown(self, row: int, column: int) -> bool:
+        return {"lower": column <= row, "upper": column >= row, "both": True}[self.triangle]
 
 
 class Correlation(Covariance):

@@ -2,11 +2,21 @@
 
 from regpress.analyses.base import Headed
 from regpress.analyses.inputs import Inputs
-from regpress.models.sample.selection import REASONS
+from regpress.models.results.fit import Fit
+from regpress.models.sample.selection import Sample, reason_text, reasons_in
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.tables.base import TableSpec
 from regpress.tables.table import Cell, Table, heading, line, ruled_off
+from regpress.text.catalogue import phrase, word
+
+
+def _sample_of(fit: Fit) -> Sample:
+    if fit.sample is None:
+        raise Fault(
+            "sample_unknown", "the results of {model} do not say which rows were used; leave it out", model=fit.name
+        )
+    return fit.sample
 
 
 class SampleFlow(TableSpec):
@@ -15,20 +25,13 @@ class SampleFlow(TableSpec):
     models: Headed = key(..., "The columns: a list of models, or `heading: model`.")
 
     def content(self, inputs: Inputs) -> Table:
-        named, count = self.models.fits(inputs), self.notation.count
-        samples = [fit.sample for _, fit in named if fit.sample]
-        if len(samples) < len(named):
-            outside = next(fit.name for _, fit in named if not fit.sample)
-            raise Fault(
-                "sample_unknown",
-                "the results of {outside} do not say which rows were used; leave it out",
-                outside=outside,
-            )
-        body = [line("Rows read", [count(sample.rows_read) for sample in samples])]
-        for reason, words in REASONS.items():
-            if any(reason in sample.dropped for sample in samples):
-                body.append(
-                    line(f"less: {words}", [count(own.dropped.get(reason, 0)) for own in samples], indented=True)
-                )
-        body += ruled_off([line("Rows used", [count(sample.rows_used) for sample in samples])])
-        return Table(((Cell(), *(heading(name) for name, _ in named)),), tuple(body), subject="Sample")
+        named = self.models.fits(inputs)
+        samples = [_sample_of(fit) for _, fit in named]
+        count = self.notation.count
+        body = [line(phrase("tables.rows_read"), [count(sample.rows_read) for sample in samples])]
+        for reason in reasons_in(samples):
+            label = phrase("tables.rows_lost", reason=reason_text(reason))
+            body.append(line(label, [count(sample.dropped.get(reason, 0)) for sample in samples], indented=True))
+        body += ruled_off([line(phrase("tables.rows_used"), [count(sample.rows_used) for sample in samples])])
+        head = (Cell(), *(heading(name) for name, _ in named))
+        return Table((head,), tuple(body), subject=word("tables.sample"))

@@ -11,28 +11,58 @@ from regpress.data.steps.base import selected
 from regpress.expressions.evaluate import column
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import match_column
-from regpress.expressions.vector import Floats, Vector
+from regpress.expressions.vector import Floats, Mask, Vector
 from regpress.notices.faults import Fault, Faults, blame
 from regpress.spec.parts import Many, Word, key
 from regpress.tables.base import TableSpec
 
 _SELECTORS = ("starts_with(", "ends_with(", "contains(", "everything(", "-")
+# Text with more values than this is an identifier, and is described only on request.
+MOST_LEVELS = 12
 
 
 class OfColumns(TableSpec, OfRows):
     columns: Many[Word] = key((), "The columns, in order: names, selectors or expressions. By default, all.")
 
     def chosen(self, frame: Frame, inputs: Inputs, usual: Sequence[str]) -> dict[str, Vector]:
-        computed, faults = {}, Faults()
-        for word in self.columns:
-            if "(" in word and not word.startswith(_SELECTORS) and not match_column(word, frame.columns):
-                with faults.catching(word):
-                    computed[str(word)] = column(Expression.read(word, inputs.params).tree, frame.scope(inputs.params))
-        faults.check()
-        frame = frame.with_columns({**frame.columns, **computed})
-        if not (names := selected(self.columns, frame) if self.columns else usual):
+        """Those that `columns` names, or else the `usual` ones."""
+        found = columns_named(self.columns, frame, inputs) if self.columns else {name: frame[name] for name in usual}
+        if not found:
             raise Fault("no_columns", "the table has no columns to show; name some under `columns`")
-        return {name: frame.columns[name] for name in names}
+        return found
+
+
+def is_expression(word: str, frame: Frame) -> bool:
+    return "(" in word and not word.startswith(_SELECTORS) and not match_column(word, frame.columns)
+
+
+def columns_named(words: Sequence[Word], frame: Frame, inputs: Inputs) -> dict[str, Vector]:
+    """The columns for these names, selectors and expressions."""
+    computed = {}
+    faults = Faults()
+    for word in words:
+        if is_expression(word, frame):
+            with faults.catching(word):
+                computed[str(word)] = column(Expression.read(word, inputs.params).tree, frame.scope(inputs.params))
+    faults.check()
+    frame = frame.with_columns({**frame.columns, **computed})
+    return {name: frame.columns[name] for name in selected(words, frame)}
+
+
+def describable(frame: Frame) -> list[str]:
+    """The columns of numbers, and those of categories that have few among these rows."""
+    return [
+        name
+        for name, own in frame.columns.items()
+        if own.kind != "date" and not (own.is_categorical and len(own.used_levels()) > MOST_LEVELS)
+    ]
+
+
+def masks_by_level(values: Vector) -> dict[str, Mask]:
+    """The rows of each value that occurs."""
+    factor = values.as_factor()
+    used = set(factor.used_levels())
+    return {level: factor.values == code for code, level in enumerate(factor.levels) if level in used}
 
 
 def weights_of(expression: Expression | None, frame: Frame, inputs: Inputs) -> Floats:
@@ -40,14 +70,14 @@ def weights_of(expression: Expression | None, frame: Frame, inputs: Inputs) -> F
     if expression is None:
         return np.ones(frame.rows)
     with blame(expression):
-        weights = np.nan_to_num(column(expression.tree, frame.scope(inputs.params)).numbers(), posinf=-1)
-        if (weights < 0).any():
+        weights = column(expression.tree, frame.scope(inputs.params)).numbers()
+        if (weights < 0).any() or np.isinf(weights).any():
             raise Fault(
                 "invalid_weights",
                 "the weights {expression:quoted} have negative or infinite values; filter those rows out",
                 expression=expression,
             )
-    return weights
+    return np.nan_to_num(weights)
 
 
 def mean(values: Floats, weights: Floats) -> float:
@@ -58,7 +88,8 @@ def standard_deviation(values: Floats, weights: Floats) -> float:
     """With weights scaled to mean 1, as Stata's analytic weights are."""
     if len(values) < 2:
         return np.nan
-    return float(np.sqrt(mean((values - mean(values, weights)) ** 2, weights) * len(values) / (len(values) - 1)))
+    mean_square = mean((values - mean(values, weights)) ** 2, weights)
+    return float(np.sqrt(mean_square * len(values) / (len(values) - 1)))
 
 
 def quantile(values: Floats, weights: Floats, share: float) -> float:
@@ -69,5 +100,6 @@ def quantile(values: Floats, weights: Floats, share: float) -> float:
         return float(np.quantile(values, share))
     order = np.argsort(values)
     reached = np.cumsum(weights[order]) / weights.sum()
+    # Where the share is reached exactly, these are the values on either side.
     ends = np.minimum(np.searchsorted(reached, [share - 1e-12, share + 1e-12]), len(values) - 1)
     return float(values[order][ends].mean())

@@ -1,131 +1,108 @@
-"""Which terms a regression table shows, and their cells."""
+"""The rows of estimates in a table whose columns are models."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 
-from regpress.models.formula.design import INTERCEPT, Piece, Term
-from regpress.models.results.fit import Coefficient, Fit
-from regpress.models.results.terms import Labels, picked
+from regpress.models.formula.design import Piece, Term
+from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
-from regpress.tables.regression.options import RegressionOptions
-from regpress.tables.stars import Stars
-from regpress.tables.table import Block, Cell, heading, stub
+from regpress.tables.regression.columns import Column, Panel
+from regpress.tables.regression.estimates import AdjustedPValues, EstimateCells
+from regpress.tables.regression.terms import KnownTerms, TermRow, term_rows
+from regpress.tables.table import Block, Cell, heading, spanning, stacked, stub
+from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
-_BRACKETS = ("()", "[]", "{}", "()")
+_ROLE_TITLES = {"threshold": "tables.thresholds", "variance": "tables.variances"}
 
 
-def shown_terms(terms: Sequence[Term], options: RegressionOptions) -> list[Term]:
-    indicated = [name for names in options.indicate.values() for name in names]
-    picked([*options.terms, *options.omit, *indicated], terms)
-    hidden = set(picked([*options.omit, *indicated], terms))
-    usual = sorted(terms, key=lambda term: options.style != "texreg" and term.name == INTERCEPT)
-    return [term for term in picked(options.terms, terms) or usual if term not in hidden]
+class CoefficientBlocks:
+    """One panel's estimates. `known` has the terms of every panel, among which the table's keys pick."""
 
-
-def _exponential(value: float | None) -> float | None:
-    return None if value is None else math.exp(value) if value < 709 else math.inf
-
-
-def as_ratio(row: Coefficient) -> Coefficient:
-    ratio, low, high = map(_exponential, (row.estimate, row.conf_low, row.conf_high))
-    error = None if ratio is None or row.std_error is None else ratio * row.std_error
-    return row._replace(estimate=ratio, std_error=error, conf_low=low, conf_high=high)
-
-
-def brackets_of(kinds: Sequence[str]) -> dict[str, str]:
-    """An interval is always in square brackets; the others take parentheses, brackets and braces in turn."""
-    free = [pair for pair in _BRACKETS if pair != "[]" or "ci" not in kinds]
-    return {kind: "[]" if kind == "ci" else free.pop(0) for kind in dict.fromkeys(kinds)}
-
-
-class CoefficientRows:
-    def __init__(self, fits: Sequence[Fit], options: RegressionOptions, labels: Labels) -> None:
-        self.fits, self.options, self.labels, self.notation = fits, options, labels, options.notation
-        self.stars, self.brackets = Stars(options.stars, options.symbols), brackets_of(options.uncertainty)
-        self.by_term = [
-            {t.identity: as_ratio(row) if options.exponentiate else row for t, row in zip(fit.terms, fit.coefficients)}
-            for fit in fits
+    def __init__(self, panel: Panel, known: KnownTerms, labels: Labels, adjusted: AdjustedPValues) -> None:
+        self.panel = panel
+        self.known = known
+        self.labels = labels
+        self.cells = EstimateCells(panel.options, adjusted)
+        self.extra_columns = [
+            {term.identity: text for name, text in texts.items() for term in known.picked([name])}
+            for texts in panel.options.extra_columns.values()
         ]
 
-    def _uncertainty(self, row: Coefficient, kind: str, decimals: int) -> str:
-        write, pair = self.notation.write, self.brackets[kind]
-        if row.std_error is None:
-            text = "NA"
-        elif kind == "ci":
-            low = -math.inf if row.conf_low is None else row.conf_low
-            high = math.inf if row.conf_high is None else row.conf_high
-            text = f"{write(low, decimals)}{';' if self.notation.decimal == ',' else ','} {write(high, decimals)}"
-        elif kind == "se":
-            text = write(row.std_error, decimals)
-        elif row.p_value is None or row.statistic is None:
-            text = "NA"
-        else:
-            places = 2 if self.notation.significant else self.notation.digits
-            text = self.notation.p_value(row.p_value) if kind == "p" else self.notation.fixed(row.statistic, places)
-        return pair[0] + text + pair[1]
+    def blocks(self) -> list[Block]:
+        blocks = []
+        references: set[Term] = set()
+        for title, rows in self._sections():
+            if title and rows:
+                blocks.append(Block(title=title))
+            for row in rows:
+                reference = self._reference(row) if self.panel.options.reference_levels else None
+                if reference and reference not in references:
+                    references.add(reference)
+                    blocks.append(self._reference_block(reference, row, indented=bool(title)))
+                blocks.append(self._block(row, indented=bool(title)))
+        return blocks
 
-    def _cells(self, row: Coefficient | None, decimals: int) -> list[Cell]:
-        """One column's cells for one term, from the top down."""
-        height = 1 if self.options.single_row else 1 + len(self.brackets)
-        if row is None or row.estimate is None:
-            return [heading("(dropped)") if row else Cell()] + [Cell()] * (height - 1)
-        bold = row.p_value is not None and row.p_value < (self.options.bold or 0)
-        top = Cell(number=self.notation.write(row.estimate, decimals), stars=self.stars.of(row.p_value), bold=bold)
-        texts = {kind: self._uncertainty(row, kind, decimals) for kind in self.brackets}
-        if self.options.single_row:
-            return [replace(top, align="decimal", beside=" ".join(texts.values()))]
-        below = [Cell(number=text, align="center" if kind == "ci" else "decimal") for kind, text in texts.items()]
-        return [replace(top, align="decimal"), *below]
+    def _sections(self) -> list[tuple[Text, list[TermRow]]]:
+        """The author's groups of rows, then the other coefficients, then each other role."""
+        rest = term_rows(self.panel.columns, self.panel.terms, self.labels)
+        groups = {title: self.known.picked(names) for title, names in self.panel.options.row_groups.items()}
+        _check_disjoint(list(groups.values()))
+        sections = []
+        for title, terms in groups.items():
+            members = []
+            for term in terms:
+                members += [row for row in rest if row.has_any([term])]
+                rest = [row for row in rest if not row.has_any([term])]
+            sections.append((title, members))
+        sections.append((Text(), [row for row in rest if row.role not in _ROLE_TITLES]))
+        for role, key in _ROLE_TITLES.items():
+            sections.append((phrase(key), [row for row in rest if row.role == role]))
+        return sections
 
-    def block(self, term: Term, indented: bool, extra: Sequence[Text]) -> Block:
-        found = [rows.get(term.identity) for rows in self.by_term]
-        decimals = self.notation.enough_for(row.std_error for row in found if row)
-        first, *others = zip(*(self._cells(row, decimals) for row in found))
-        top = (stub(self.labels.term(term), indented), *map(heading, extra), *first)
-        return Block((top, *((Cell(),) * (1 + len(extra)) + cells for cells in others)))
+    def _block(self, row: TermRow, *, indented: bool) -> Block:
+        decimals = self.cells.decimals_for((column, own) for (column, _), own in row.coefficients.items())
+        extras = [(heading(texts.get(row.terms[0].identity, Text())),) for texts in self.extra_columns]
+        estimates = [
+            self.cells.of(column, row.coefficients.get((column, equation)), decimals)
+            for column in self.panel.columns
+            for equation in column.shown.equations
+        ]
+        return stacked(stub(row.label, indented), [*extras, *estimates])
 
-    def reference(self, term: Term, indented: bool, extra: int) -> tuple[Term, Block] | None:
-        """The row for the level that this term's factor is measured against."""
-        if len(term.pieces) != 1 or term.pieces[0].level in (None, "TRUE"):
+    def _reference(self, row: TermRow) -> Term | None:
+        """The level that this row's factor is measured against."""
+        term = row.terms[0]
+        if row.role != "coefficient" or len(term.pieces) != 1 or term.pieces[0].level in (None, "TRUE"):
             return None
         variable = term.pieces[0].variable
-        left_out = [
-            [level for level in fit.design.levels.get(variable, ()) if frozenset([Piece(variable, level)]) not in rows]
-            if term.identity in rows
-            else []
-            for fit, rows in zip(self.fits, self.by_term)
-        ]
-        if not (level := next((levels[0] for levels in left_out if levels), None)):
-            return None
-        reference = Term(f"{variable}{'::' * term.indexed}{level}", (Piece(variable, level),), term.indexed)
-        cells = [heading("ref.") if level in levels else Cell() for levels in left_out]
-        return reference, Block(((stub(self.labels.term(reference), indented), *[Cell()] * extra, *cells),))
+        for column in self.panel.columns:
+            if column in row.columns() and (levels := _levels_without_term(column, variable)):
+                separator = "::" if term.indexed else ""
+                return Term(variable + separator + levels[0], (Piece(variable, levels[0]),), term.indexed)
+        return None
 
-    def blocks(self, terms: Sequence[Term], known: Sequence[Term]) -> list[Block]:
-        """`known` has the terms of every panel, among which the table's keys pick."""
-        groups = {title: picked(names, known) for title, names in self.options.row_groups.items()}
-        extras = [
-            {term: text for name, text in texts.items() for term in picked([name], known)}
-            for texts in self.options.extra_columns.values()
-        ]
-        present = [term for term in terms if any(term.identity in rows for rows in self.by_term)]
-        grouped = [term for members in groups.values() for term in members]
-        if twice := [term.name for term in dict.fromkeys(grouped) if grouped.count(term) > 1]:
+    def _reference_block(self, reference: Term, row: TermRow, *, indented: bool) -> Block:
+        (piece,) = reference.pieces
+        cells = [Cell()] * len(self.extra_columns)
+        for column in self.panel.columns:
+            is_reference = column in row.columns() and piece.level in _levels_without_term(column, piece.variable)
+            cells.append(spanning(heading(phrase("tables.reference")) if is_reference else Cell(), column.width))
+        return Block(((stub(self.labels.term(reference), indented), *cells),))
+
+
+def _levels_without_term(column: Column, variable: str) -> list[str]:
+    identities = {term.identity for term in column.shown.terms}
+    levels = column.shown.design.levels.get(variable, ())
+    return [level for level in levels if frozenset([Piece(variable, level)]) not in identities]
+
+
+def _check_disjoint(groups: Sequence[Sequence[Term]]) -> None:
+    seen = set()
+    for term in (term for terms in groups for term in terms):
+        if term in seen:
             raise Fault(
                 "term_in_two_groups",
-                "{twice} is in two `row_groups`; name its terms exactly, in one group each",
-                twice=twice[0],
+                "{term} is in two `row_groups`; name its terms exactly, in one group each",
+                term=term.name,
             )
-        sections = [(title, [term for term in members if term in present]) for title, members in groups.items()]
-        blocks, referenced = [], set()
-        for title, members in [*sections, (Text(), [term for term in present if term not in grouped])]:
-            blocks += [Block(title=title)] if title and members else []
-            for term in members:
-                found = self.reference(term, bool(title), len(extras)) if self.options.reference_levels else None
-                if found and found[0] not in referenced:
-                    referenced.add(found[0])
-                    blocks.append(found[1])
-                blocks.append(self.block(term, bool(title), [texts.get(term, Text()) for texts in extras]))
-        return blocks
+        seen.add(term)

@@ -1,82 +1,132 @@
-"""A regression table's columns and the headings over them."""
+"""What a regression table is made of: fits in columns, and columns in panels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
+from regpress.models.formula.design import Term
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
-from regpress.notices.faults import Fault, unknown
-from regpress.notices.phrases import listed
+from regpress.models.sample.preparation import ModelData
+from regpress.notices.faults import Fault
 from regpress.tables.regression.options import RegressionOptions
-from regpress.tables.table import Cell, Row, heading
-from regpress.text.inline import Text
+from regpress.tables.table import Cell
+from regpress.text.inline import Text, joined
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """One fit of a table. It is printed as a column for each of its equations."""
+
     fit: Fit
-    # The model's name as the table lists it; a split model has several columns under one name.
+    # The model's name as the table lists it; a model with several fits has several columns under one name.
     model: str
     heading: Text | None = None
     # The column that `split` divided by, for the labels of its levels.
     split: str = ""
+    # Gives the rows behind the fit, which few tables need.
+    prepare: Callable[[], ModelData] | None = None
 
+    @cached_property
+    def shown(self) -> Fit:
+        """The fit as its estimator would have it printed."""
+        return self.fit.estimator.displayed(self.fit)
 
-def _spanning(texts: Sequence[Text | None]) -> Row:
-    """Neighbours with the same text share one ruled heading."""
-    runs = [(text, len(list(run))) for text, run in groupby(texts)]
-    return (Cell(), *(cell for t, n in runs for cell in ([heading(t, n, ruled=True)] if t else [Cell()] * n)))
+    @property
+    def width(self) -> int:
+        return len(self.shown.equations)
 
-
-def _groups(columns: Sequence[Column], groups: Mapping[Text, Sequence[str]]) -> Row:
-    texts: list[Text | None] = [None] * len(columns)
-    for text, names in groups.items():
-        for name in names:
-            if not any(name in (column.model, column.fit.name) for column in columns):
-                raise unknown("model in this table named", name, dict.fromkeys(column.model for column in columns))
-        found = [i for i, c in enumerate(columns) if texts[i] is None and {c.model, c.fit.name} & set(names)]
-        if not found or found[-1] - found[0] >= len(found):
+    def data(self) -> ModelData:
+        if self.prepare is None:
             raise Fault(
-                "group_not_adjacent",
-                "{names} must be neighbours in `models`, and in one group only; reorder them",
-                names=listed(names),
-                at=text,
+                "needs_model_rows",
+                "this needs the rows behind {name}, which only a model with its own `formula` has; use one",
+                name=self.model,
             )
-        texts[found[0] : found[-1] + 1] = [text] * len(found)
-    return _spanning(texts)
+        return self.prepare()
+
+    @property
+    def level_within_outcome(self) -> str:
+        """The fit's level, less the outcome that starts it where the model has `outcomes`."""
+        outcome = self.fit.outcome.strip("`")
+        if self.fit.level == outcome:
+            return ""
+        return self.fit.level.removeprefix(f"{outcome}, ")
+
+    def part(self, labels: Labels) -> Text:
+        """What sets this fit apart from its model's others."""
+        texts = [self.part_within_outcome(labels)]
+        if self.fit.level != self.level_within_outcome:
+            texts.insert(0, labels.expression(self.fit.outcome))
+        return joined(", ", filter(None, texts))
+
+    def part_within_outcome(self, labels: Labels) -> Text:
+        """The same, less the outcome."""
+        level = self.level_within_outcome
+        own = self.fit.estimator.heading(self.fit)
+        if own:
+            # The estimator has spoken for its piece of the level. A group of `split` comes last.
+            level = level.rpartition(", ")[2] if self.split else ""
+        return joined(", ", filter(None, (own, labels.part_of_model(level, self.split))))
 
 
-def _level(column: Column, labels: Labels) -> Text:
-    return labels.part_of_model(column.fit.level, column.split)
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """Columns under one title, with the keys that hold for them and the terms that they show, in order."""
+
+    title: Text
+    columns: Sequence[Column]
+    options: RegressionOptions
+    terms: Sequence[Term]
+
+    @property
+    def width(self) -> int:
+        return sum(column.width for column in self.columns)
 
 
-def outcomes_differ(columns: Sequence[Column]) -> bool:
-    return len({column.fit.outcome for column in columns if column.fit.outcome}) > 1
+class ModelRow(NamedTuple):
+    """What is said of whole fits, such as a statistic or a test: a label, and each fit's cells from the top down."""
+
+    label: Text
+    cells: Mapping[Column, tuple[Cell, ...]]
+    # The key of the catalogue for the note that explains it, if it needs one.
+    note: str = ""
+    # Where outcomes are rows, it stands before the estimates.
+    leads: bool = False
 
 
-def head_of(columns: Sequence[Column], options: RegressionOptions, labels: Labels, with_outcomes: bool) -> list[Row]:
-    levels = [_level(column, labels) for column in columns]
-    names = [level or column.heading or Text() for level, column in zip(levels, columns)]
-    outcomes = [labels.expression(column.fit.outcome) if column.fit.outcome else Text() for column in columns]
-    rows = [_groups(columns, options.column_groups)] if options.column_groups else []
-    if with_outcomes and outcomes != names:
-        rows.append(_spanning(outcomes))
-    if any(over := [column.heading if level else None for level, column in zip(levels, columns)]):
-        rows.append(_spanning(over))
-    if any(names):
-        rows.append((Cell(), *map(heading, names)))
-    if is_numbered(columns, options):
-        rows.append((Cell(), *(heading(f"({number})") for number in range(1, len(columns) + 1))))
-    return rows
+def across_outcomes(columns: Sequence[Column], likeness: Callable[[Column], Hashable]) -> list[list[Column]]:
+    """The columns in sets that differ only in their outcomes.
+
+    A model's fits for its several outcomes stay together. They join the first set that is alike and has none of those.
+    """
+    sets: list[list[Column]] = []
+    for _, of_model in groupby(columns, lambda column: (column.model, column.heading)):
+        by_likeness: dict[Hashable, list[Column]] = {}
+        for column in of_model:
+            by_likeness.setdefault(likeness(column), []).append(column)
+        for alike in by_likeness.values():
+            for members in _without_repeats(alike):
+                _join(members, sets, likeness)
+    return sets
 
 
-def is_numbered(columns: Sequence[Column], options: RegressionOptions) -> bool:
-    return options.numbered or not all(column.heading for column in columns)
+def _without_repeats(columns: Sequence[Column]) -> list[list[Column]]:
+    """One list, unless a model is listed twice in a row, or has several first stages."""
+    lists: list[list[Column]] = [[]]
+    for column in columns:
+        if any(column.fit.outcome == other.fit.outcome for other in lists[-1]):
+            lists.append([])
+        lists[-1].append(column)
+    return lists
 
 
-def column_names(columns: Sequence[Column], options: RegressionOptions, labels: Labels) -> list[Text]:
-    """How a note refers to each column."""
-    if is_numbered(columns, options):
-        return [Text.literal(f"({number})") for number in range(1, len(columns) + 1)]
-    return ["“" + (c.heading or Text()) + (", " + _level(c, labels) if c.fit.level else "") + "”" for c in columns]
+def _join(members: list[Column], sets: list[list[Column]], likeness: Callable[[Column], Hashable]) -> None:
+    outcomes = {column.fit.outcome for column in members}
+    for others in sets:
+        if likeness(others[0]) == likeness(members[0]) and not any(other.fit.outcome in outcomes for other in others):
+            others.extend(members)
+            return
+    sets.append(members)

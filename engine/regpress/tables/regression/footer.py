@@ -1,111 +1,106 @@
-"""The rows under a regression table's coefficients."""
+"""The rows under a regression table's estimates that hold words: what each model includes, and the author's own."""
 
 import re
 from collections.abc import Mapping, Sequence
 
-from regpress.models.formula.design import Term
 from regpress.models.results.fit import Fit
-from regpress.models.results.terms import Labels, picked
+from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import counted
-from regpress.tables.numbers import Notation
+from regpress.tables.regression.columns import Column, ModelRow
 from regpress.tables.regression.options import RegressionOptions
-from regpress.tables.table import Block, Cell, heading, line
+from regpress.tables.regression.terms import KnownTerms
+from regpress.tables.table import Block, Cell, heading, line, spanning
+from regpress.tables.wording import name_in_sentence
+from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
 
-_LABELS = {
-    "nobs": "Num. obs.",
-    "r_squared": "$R^2$",
-    "adj_r_squared": "Adj. $R^2$",
-    "within_r_squared": "Within $R^2$",
-    "pseudo_r_squared": "Pseudo $R^2$",
-    "sigma": "Residual std. error",
-    "f_statistic": "$F$ statistic",
-    "f_p_value": "$p$-value of $F$",
-    "first_stage_f": "First-stage $F$",
-    "df_residual": "Residual df",
-    "clusters": "Clusters",
-    "log_likelihood": "Log Likelihood",
-    "deviance": "Deviance",
-    "aic": "AIC",
-    "bic": "BIC",
-    "outcome_mean": "Mean of outcome",
-}
-_FOR_LINEAR, _FOR_LIKELIHOOD = ("r_squared", "adj_r_squared"), ("aic", "bic", "log_likelihood", "deviance")
-_COUNTS = ("nobs", "df_residual", "clusters")
-_NUMBER = re.compile(r"[(\[]?-?\d*[.,]\d+[)\]%]?")
+_NUMBER = re.compile(r"[(\[]?[-−+<]?(\d{1,3}([.,]\d{3})*|\d*)(?P<mark>[.,])\d+[)\]%]?")
 
 
-def _yes_no(answers: Sequence[bool]) -> list[Cell]:
-    return [heading("Yes" if answer else "No") for answer in answers]
+def answer(included: int, asked: int) -> Cell:
+    """Yes, Some or No."""
+    if included == asked:
+        return heading(phrase("tables.yes"))
+    return heading(phrase("tables.some" if included else "tables.no"))
+
+
+def _included(fit: Fit, names: Sequence[str], known: KnownTerms) -> int:
+    """How many of these names the fit has, as terms or as fixed effects."""
+    own = {term.identity for term in fit.terms}
+    return sum(name in fit.effects or any(term.identity in own for term in known.picked([name])) for name in names)
+
+
+def _absorbed(fit: Fit) -> list[tuple[str, str]]:
+    """Each fixed effect with no variable, and then with each in which its groups have trends."""
+    trends = [(effect, variable) for effect, variables in fit.trends.items() for variable in variables]
+    return [*((effect, "") for effect in fit.effects), *trends]
+
+
+def _effect_label(effect: str, variable: str, labels: Labels) -> Text:
+    parts = effect.split("^")
+    name = labels.get(effect) or joined(" × ", map(labels.expression, parts))
+    if variable:
+        label = phrase("tables.trends", effect=name, variable=name_in_sentence(variable, labels))
+    else:
+        label = phrase("tables.fixed_effects", effect=name)
+    return label if any(map(labels.get, [effect, *parts])) else label.capitalised()
+
+
+def _effect_rows(columns: Sequence[Column], indicated: set[str], labels: Labels) -> list[ModelRow]:
+    # `a^b` and `b^a` are one effect.
+    holders: dict[tuple[frozenset[str], str], list[Column]] = {}
+    titles = {}
+    for column in columns:
+        for effect, variable in _absorbed(column.fit):
+            if variable or effect not in indicated:
+                identity = (frozenset(effect.split("^")), variable)
+                holders.setdefault(identity, []).append(column)
+                titles[identity] = _effect_label(effect, variable, labels)
+    return [
+        ModelRow(titles[identity], {column: (answer(column in holders[identity], 1),) for column in columns})
+        for identity in sorted(holders, key=lambda identity: bool(identity[1]))
+    ]
 
 
 def indicator_rows(
-    fits: Sequence[Fit], known: Sequence[Term], options: RegressionOptions, labels: Labels
-) -> list[Block]:
-    blocks, own = [], [{term.identity for term in fit.terms} for fit in fits]
+    columns: Sequence[Column], known: KnownTerms, options: RegressionOptions, labels: Labels
+) -> list[ModelRow]:
+    """The rows of `indicate`, then those of fixed effects and trends."""
+    rows = []
     for title, names in options.indicate.items():
-        sets = [{term.identity for term in picked([name], known)} for name in names]
-        counts = [
-            sum(bool(members & terms) or name in fit.effects for name, members in zip(names, sets))
-            for fit, terms in zip(fits, own)
-        ]
-        blocks.append(line(title, [heading("Yes" if n == len(names) else "Some" if n else "No") for n in counts]))
-    indicated = {frozenset([name]) for names in options.indicate.values() for name in names}
-    effects = [{frozenset(effect.split("^")): effect for effect in fit.effects} for fit in fits]
-    for parts, effect in {parts: effect for found in effects for parts, effect in found.items()}.items():
-        if options.fixed_effect_rows and parts not in indicated:
-            label = labels.get(effect) or joined(" × ", map(labels.expression, effect.split("^")))
-            label = label if any(map(labels.get, [effect, *parts])) else label.capitalised()
-            blocks.append(line(label + " fixed effects", _yes_no([parts in found for found in effects])))
-    return blocks
+        cells = {column: (answer(_included(column.shown, names, known), len(names)),) for column in columns}
+        rows.append(ModelRow(title, cells))
+    if options.fixed_effect_rows:
+        rows += _effect_rows(columns, {name for names in options.indicate.values() for name in names}, labels)
+    return rows
 
 
-def extra_rows(rows: Mapping[Text, Sequence[Text | None]], width: int) -> list[Block]:
-    def cell(text: Text | None) -> Cell:
-        if text and _NUMBER.fullmatch(str(text)):
-            return Cell(number=str(text), align="decimal")
-        return heading(text or Text())
+def _extra_cell(text: Text | None, decimal: str) -> Cell:
+    """A number with decimals lines up with the estimates; anything else is centred."""
+    number = _NUMBER.fullmatch(str(text or ""))
+    if number and number["mark"] == decimal:
+        return Cell(number=number[0].replace("−", "-"), align="decimal")
+    return heading(text or Text())
 
+
+def extra_blocks(rows: Mapping[Text, Sequence[Text | None]], widths: Sequence[int], decimal: str) -> list[Block]:
+    """`widths` has the columns that each model takes. A row has a value for each model, for each column, or for all."""
+    blocks = []
     for title, values in rows.items():
-        if len(values) not in (1, width):
-            found = f"{counted(len(values), 'value')} for {counted(width, 'column')}"
+        cells = [_extra_cell(value, decimal) for value in values]
+        if len(cells) == 1:
+            cells *= len(widths)
+        if len(cells) == len(widths):
+            cells = list(map(spanning, cells, widths))
+        elif len(cells) != sum(widths):
             raise Fault(
                 "extra_row_length",
-                "the row {title:quoted} has {found}; give one for each, with '' for a blank",
+                "the row {title:quoted} has {values} for {columns}; give one for each, with '' for a blank",
                 title=title,
-                found=found,
+                values=counted(len(values), "value"),
+                columns=counted(sum(widths), "column"),
                 at=title,
             )
-    return [line(title, [*map(cell, values)] * (width // len(values))) for title, values in rows.items()]
-
-
-def _usual_statistics(fit: Fit) -> tuple[str, ...]:
-    """texreg's choice for lm and for glm."""
-    is_linear = fit.family == "gaussian" and "r_squared" in fit.statistics
-    return (*(_FOR_LINEAR if is_linear else _FOR_LIKELIHOOD), "nobs")
-
-
-def _label(name: str, fits: Sequence[Fit], labels: Labels) -> Text:
-    if own := labels.exact.get(name):
-        return own
-    outcomes = {fit.outcome for fit in fits}
-    if name == "outcome_mean" and len(outcomes) == 1 and all(outcomes):
-        return "Mean of " + labels.expression(*outcomes)
-    return Text(_LABELS[name])
-
-
-def _statistic(name: str, value: float | None, notation: Notation) -> Cell:
-    if name == "f_p_value" and value is not None:
-        return Cell(number=notation.p_value(value), align="decimal")
-    return notation.count(value, centred=True) if name in _COUNTS else notation.cell(value)
-
-
-def statistic_rows(fits: Sequence[Fit], names: Sequence[str] | None, notation: Notation, labels: Labels) -> list[Block]:
-    blocks = []
-    for name in (*_FOR_LINEAR, *_FOR_LIKELIHOOD, "nobs") if names is None else names:
-        values = [fit.statistics.get(name) if name in (names or _usual_statistics(fit)) else None for fit in fits]
-        if any(value is not None for value in values):
-            cells = [_statistic(name, value, notation) for value in values]
-            blocks.append(line(_label(name, fits, labels), cells))
+        blocks.append(line(title, cells))
     return blocks

@@ -1,55 +1,48 @@
-"""Rows of Wald tests under a regression table's coefficients."""
+"""Rows of Wald tests under a regression table's estimates."""
 
 from collections.abc import Sequence
 
 from regpress.analyses.hypotheses import Restrictions, restrictions, wald_test
-from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Warn
 from regpress.spec.params import Params
 from regpress.spec.parts import Word
-from regpress.tables.regression.options import RegressionOptions
-from regpress.tables.table import Block, Cell, stub
-from regpress.text.inline import Text
-
-WaldRows = dict[Text, dict[Fit, tuple[Cell, Cell]]]
+from regpress.tables.regression.columns import Column, ModelRow, Panel
 
 
-def _by_fit(fits: Sequence[Fit], items: Sequence[Word], params: Params) -> dict[Fit, Restrictions]:
-    """For the fits that have every term named. That none has is a fault."""
-    found, faults = {}, []
-    for fit in fits:
-        own = {term.name for term in fit.terms}
-        equations = [item for item in items if "=" in item and item not in own]
+def _restrictions(column: Column, items: Sequence[Word], params: Params) -> Restrictions:
+    names = {term.name for term in column.fit.terms}
+    equations = [item for item in items if "=" in item and item not in names]
+    terms = [item for item in items if item not in equations]
+    column.fit.covariance()  # Raises for a fit that has none.
+    return restrictions(column.fit, equations, terms, params)
+
+
+def _testable(columns: Sequence[Column], items: Sequence[Word], params: Params) -> dict[Column, Restrictions]:
+    """The columns that have every term named. If none has, the fault is that of the one with the most terms."""
+    found = {}
+    faults = {}
+    for column in columns:
         try:
-            found[fit] = restrictions(fit, equations, [item for item in items if item not in equations], params)
+            found[column] = _restrictions(column, items, params)
         except Fault as fault:
-            faults.append((len(own), fault))
+            faults[column] = fault
     if not found:
-        raise max(faults, key=lambda pair: pair[0])[1]
+        raise faults[max(columns, key=lambda column: len(column.fit.terms))]
     return found
 
 
-def wald_rows(fits: Sequence[Fit], options: RegressionOptions, params: Params, warn: Warn) -> WaldRows:
-    """Each test's statistic and p-value, by fit."""
-    notation, rows = options.notation, {}
-    for title, items in options.tests.items():
+def wald_rows(panel: Panel, panels: Sequence[Panel], params: Params, warn: Warn) -> list[ModelRow]:
+    """One panel's tests. A test that several panels share needs its terms in only one of them."""
+    rows = []
+    for title, items in panel.options.tests.items():
+        sharing = [column for other in panels if other.options.tests.get(title) == items for column in other.columns]
+        cells = {}
         with blame(title):
-            results = {fit: wald_test(fit, tested, warn) for fit, tested in _by_fit(fits, items, params).items()}
-        rows[title] = {
-            fit: (
-                notation.cell(own["statistic"]),
-                Cell(number=f"[{notation.p_value(own['p_value'])}]", align="decimal"),
-            )
-            for fit, own in results.items()
-        }
+            for column, tested in _testable(sharing, items, params).items():
+                if column in panel.columns:
+                    result = wald_test(column.fit, tested, warn)
+                    cells[column] = panel.options.notation.test_cells(result["statistic"], result["p_value"])
+        if cells:
+            rows.append(ModelRow(title, cells, note="tables.wald_tests"))
     return rows
-
-
-def wald_blocks(rows: WaldRows, fits: Sequence[Fit]) -> list[Block]:
-    """The rows of one panel."""
-    return [
-        Block(tuple(zip((stub(title), Cell()), *(cells.get(fit, (Cell(), Cell())) for fit in fits))))
-        for title, cells in rows.items()
-        if cells.keys() & set(fits)
-    ]

@@ -1,88 +1,192 @@
 """The note that says how a regression table's numbers were computed."""
 
 import re
-from collections.abc import Callable, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from regpress.models.results.fit import Errors, Fit
-from regpress.models.results.summary import confidence_levels, describe_errors
+from regpress.models.results.fit import Fit
+from regpress.models.results.summary import confidence_levels
 from regpress.models.results.terms import Labels
-from regpress.notices.phrases import listed
-from regpress.tables.regression.coefficients import brackets_of
+from regpress.tables.regression.columns import ModelRow, Panel
+from regpress.tables.regression.estimates import brackets_of
 from regpress.tables.regression.options import RegressionOptions
-from regpress.text.inline import Text, joined, shield
+from regpress.tables.wording import all_of, count_text, errors_text, in_quotes, sentence
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text, joined
 
-_BRACKET_NAMES = {"()": "parentheses", "[]": "brackets", "{}": "braces"}
-_RATIOS = {"logit": "odds ratios", "poisson": "incidence-rate ratios"}
-_FAMILIES = {"gaussian": "least squares", "logit": "logit", "probit": "probit", "poisson": "Poisson"}
-
-
-def sentence(text: Text) -> Text:
-    return text.capitalised() + "."
+_BRACKETS = {"()": "tables.in_parentheses", "[]": "tables.in_brackets", "{}": "tables.in_braces"}
 
 
-def errors_text(errors: Errors, labels: Labels) -> Text:
-    def in_a_sentence(name: str) -> str:
-        label = labels.expression(name).source
-        is_capitalised_name = label[1:] == shield(name)[1:] and label[:1].lower() == name[:1]
-        return shield(name) if is_capitalised_name else label
+class Location(NamedTuple):
+    """A fit, and what a note calls the part of the table and the column that it is in."""
 
-    return Text(describe_errors(errors, in_a_sentence))
+    fit: Fit
+    part: Text
+    column: Text
+    is_exponentiated: bool
 
 
-def _ranges(names: Sequence[Text]) -> Text:
+def panel_name(title: Text) -> Text:
+    """The "Panel A" of "Panel A: Wages". A title without such a letter or number is quoted whole."""
+    start = re.match(r"(\w+ \w{1,3})[:.] ", title.source)
+    return Text(start[1]) if start else in_quotes(title)
+
+
+def _with_ranges(names: Iterable[Text]) -> Text:
     """Columns in a sentence. Three or more numbered in a row read as (2)–(6)."""
+    runs: list[list[Text]] = []
+    previous = None
+    for name in names:
+        match = re.fullmatch(r"\((\d+)\)", str(name))
+        number = int(match[1]) if match else None
+        if previous is not None and number == previous + 1:
+            runs[-1].append(name)
+        else:
+            runs.append([name])
+        previous = number
+    texts = []
+    for run in runs:
+        texts += [run[0] + "–" + run[-1]] if len(run) > 2 else run
+    return all_of(texts)
 
-    def run(place: tuple[int, Text]) -> object:
-        number = re.fullmatch(r"\((\d+)\)", str(place[1]))
-        return int(number[1]) - place[0] if number else place
 
-    runs = [[name.source for _, name in own] for _, own in groupby(enumerate(names), run)]
-    parts = [part for own in runs for part in ([f"{own[0]}–{own[-1]}"] if len(own) > 2 else own)]
-    return Text(listed(parts, most=len(parts)))
+def _where(holders: Sequence[Location], everywhere: Sequence[Location]) -> Text:
+    """Whole columns where that describes them; otherwise whole parts, or the columns of each."""
+    columns = dict.fromkeys(holder.column for holder in holders)
+    if all(other in holders for other in everywhere if other.column in columns):
+        return _with_ranges(columns)
+    texts = []
+    for part in dict.fromkeys(holder.part for holder in holders):
+        own = [holder.column for holder in holders if holder.part == part]
+        if len(own) == sum(other.part == part for other in everywhere):
+            texts.append(part)
+        else:
+            texts.append(phrase("tables.columns_of_panel", columns=_with_ranges(own), panel=part))
+    return all_of(texts)
 
 
-def _by_column(fits: Sequence[Fit], names: Sequence[Text], describe: Callable[[Fit], Text]) -> tuple[Text, bool]:
-    """One description, or each with the columns that it holds for; and whether it was one."""
-    holders: dict[Text, list[Text]] = {}
-    for fit, name in zip(fits, names):
-        holders.setdefault(describe(fit), []).append(name)
+class Description(NamedTuple):
+    text: Text
+    holds_everywhere: bool
+
+
+def _described(locations: Sequence[Location], describe: Callable[[Location], Text]) -> Description:
+    """One description, or each with where it holds."""
+    holders: dict[Text, list[Location]] = {}
+    for location in locations:
+        holders.setdefault(describe(location), []).append(location)
     if len(holders) == 1:
-        return next(iter(holders)), True
-    return joined("; ", (text + " in " + _ranges(own) for text, own in holders.items() if text)), False
+        return Description(next(iter(holders)), holds_everywhere=True)
+    texts = [
+        phrase("tables.in_columns", description=text, columns=_where(own, locations))
+        for text, own in holders.items()
+        if text
+    ]
+    return Description(joined("; ", texts), holds_everywhere=False)
 
 
-def _uncertainty(fits: Sequence[Fit], names: Sequence[Text], options: RegressionOptions, labels: Labels) -> list[Text]:
-    levels = confidence_levels(fits)
-    letter = "z" if all(fit.errors.df is None and fit.vcov is not None for fit in fits) else "t"
-    nouns = {"se": "standard errors", "ci": f"{levels} confidence intervals", "t": f"${letter}$ statistics"}
-    brackets = brackets_of(options.uncertainty)
-    shown = [f"{nouns.get(kind, '$p$-values')} in {_BRACKET_NAMES[pair]}" for kind, pair in brackets.items()]
-    errors, is_one = _by_column(fits, names, lambda fit: errors_text(fit.errors, labels))
-    if is_one and list(brackets) == ["se"] and " with " not in errors.source:
-        return [sentence(errors + " in parentheses")]
-    if not is_one and list(brackets) == ["se"]:
-        return ["In parentheses: " + errors + "."]
-    if not shown and not options.stars:
-        return []
-    basis = sentence("based on " + errors) if is_one else sentence(errors)
-    return [sentence(Text(", ".join(shown))), basis] if shown else [basis]
+def _estimator_notes(locations: Sequence[Location], labels: Labels) -> list[Text]:
+    def estimator(location: Location) -> Text:
+        text = location.fit.estimator.describe(location.fit, labels)
+        is_its_heading = len(locations) > 1 and in_quotes(text.capitalised()) in (location.column, location.part)
+        return Text() if is_its_heading else text
+
+    def ratios(location: Location) -> Text:
+        key = location.fit.estimator.ratios
+        return phrase(key) if key and location.is_exponentiated else Text()
+
+    def weights(location: Location) -> Text:
+        name = location.fit.weights
+        return phrase("tables.weighted", weights=labels.expression(name)) if name else Text()
+
+    descriptions = [_described(locations, ratios), _described(locations, weights)]
+    # Least squares goes without saying.
+    if any(estimator(location) and not location.fit.estimator.is_least_squares for location in locations):
+        descriptions.insert(0, _described(locations, estimator))
+    return [sentence(description.text) for description in descriptions if description.text]
 
 
-def method_notes(fits: Sequence[Fit], names: Sequence[Text], options: RegressionOptions, labels: Labels) -> list[Text]:
-    def estimator(fit: Fit) -> Text:
-        if fit.instruments:
-            used = Text(listed((labels.expression(name).source for name in fit.instruments), most=4))
-            return "two-stage least squares, instrumenting with " + used
-        return Text(_FAMILIES[fit.family] if fit.formula else "")
+def _errors(locations: Sequence[Location], labels: Labels) -> Description:
+    def kind(fit: Fit) -> object:
+        return replace(fit.errors, clusters=dict.fromkeys(fit.errors.clusters, 0), df=None, rank=None)
 
-    def ratios(fit: Fit) -> Text:
-        return Text(_RATIOS.get(fit.family, "exponentiated coefficients") * options.exponentiate)
+    def describe(location: Location) -> Text:
+        alike = [other.fit.errors for other in locations if kind(other.fit) == kind(location.fit)]
+        return errors_text(alike, labels)
 
-    def weights(fit: Fit) -> Text:
-        return "weighted by " + labels.expression(fit.weights) if fit.weights else Text()
+    return _described(locations, describe)
 
-    is_plain = all(fit.family == "gaussian" and not fit.instruments for fit in fits)
-    found = [_by_column(fits, names, describe) for describe in (*[estimator] * (not is_plain), ratios, weights)]
-    notes = [sentence(text) for text, _ in found if text]
-    return notes + _uncertainty(fits, names, options, labels)
+
+def _has_normal_tests(fit: Fit) -> bool:
+    """Outside results that give no degrees of freedom may still have had them."""
+    return bool(fit.formula) and all(row.df is None for row in fit.coefficients if row.role == "coefficient")
+
+
+def _uncertainty_name(kind: str, fits: Sequence[Fit], options: RegressionOptions) -> Text:
+    match kind:
+        case "se":
+            return phrase("tables.standard_errors")
+        case "ci":
+            return phrase("tables.confidence_intervals", levels=confidence_levels(fits))
+        case "t":
+            return phrase("tables.z_statistics" if all(map(_has_normal_tests, fits)) else "tables.t_statistics")
+        case "p":
+            return phrase("tables.p_values")
+    return phrase(f"tables.{kind}", draws=count_text(options.draws))
+
+
+def _uncertainty_notes(locations: Sequence[Location], options: RegressionOptions, labels: Labels) -> list[Text]:
+    fits = [location.fit for location in locations]
+    errors = _errors(locations, labels)
+    brackets = brackets_of(options)
+    bracketed = {
+        kind: phrase(_BRACKETS[pair], what=_uncertainty_name(kind, fits, options)) for kind, pair in brackets.items()
+    }
+    usual = [text for kind, text in bracketed.items() if kind not in options.adjust]
+    # Their description goes on to the tests, so "in parentheses" cannot follow it.
+    have_own_tests = any(fit.errors.draws or fit.errors.wording or fit.errors.kind == "CR2" for fit in fits)
+    notes = []
+    if set(options.uncertainty) == {"se"} and not errors.holds_everywhere:
+        notes.append(phrase("tables.parentheses_hold", errors=errors.text))
+    elif set(options.uncertainty) == {"se"} and not have_own_tests:
+        notes.append(sentence(phrase("tables.in_parentheses", what=errors.text)))
+    elif brackets or options.stars:
+        if usual:
+            notes.append(sentence(joined(", ", usual)))
+        notes.append(
+            phrase("tables.based_on", errors=errors.text) if errors.holds_everywhere else sentence(errors.text)
+        )
+    if options.adjust:
+        adjusted = all_of([bracketed[method] for method in dict.fromkeys(options.adjust)])
+        notes.append(phrase("tables.adjusted", p_values=adjusted))
+    if options.adjust and options.stars:
+        notes.append(phrase("tables.stars_unadjusted"))
+    return notes
+
+
+def _has_dropped_terms(panel: Panel) -> bool:
+    shown = {term.identity for term in panel.terms}
+    return any(
+        row.estimate is None and term.identity in shown
+        for column in panel.columns
+        for term, row in zip(column.shown.terms, column.shown.coefficients)
+    )
+
+
+def method_notes(
+    locations: Sequence[Location],
+    panels: Sequence[Panel],
+    model_rows: Iterable[ModelRow],
+    options: RegressionOptions,
+    labels: Labels,
+) -> tuple[Text, ...]:
+    if not options.method_note:
+        return ()
+    notes = [*_estimator_notes(locations, labels), *_uncertainty_notes(locations, options, labels)]
+    if any(map(_has_dropped_terms, panels)):
+        notes.append(phrase("tables.dropped_terms"))
+    keys = dict.fromkeys(row.note for row in model_rows if row.note)
+    if "tables.other_tests" in keys:
+        keys.pop("tables.wald_tests", None)
+    return (*notes, *map(phrase, keys))

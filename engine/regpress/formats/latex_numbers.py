@@ -1,0 +1,34 @@
+"""A table's formatted numbers in LaTeX's math mode."""
+
+import re
+
+from regpress.formats.latex_text import escape
+
+# In braces, a sign or a mark has no space around it.
+_IN_MATH = {
+    ",": "{,}",
+    ";": "{;}",
+    "<": "{<}",
+    "+": "{+}",
+    ".": r"\mbox{.}",
+    "'": r"\mbox{'}",
+    " ": r"\ ",
+    "\u00a0": r"\ ",
+    "\u202f": r"\,",
+    "%": r"\%",
+    "{": r"\{",
+    "}": r"\}",
+}
+
+
+def tex_number(text: str, decimal: str) -> str:
+    """Only the decimal mark is left bare, since a decimal column splits the number there."""
+
+    def written(match: re.Match[str]) -> str:
+        piece = match[0]
+        if piece == decimal or piece in "0123456789-()[]":
+            return piece
+        return _IN_MATH.get(piece) or rf"\mbox{{{escape(piece)}}}"
+
+    # After anything else, TeX would space a minus sign as a subtraction.
+    return re.sub(r"(?<=[} ])-", "{-}", re.sub(r"[A-Za-z]+|.", written, text))
