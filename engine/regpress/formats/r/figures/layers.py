@@ -1,11 +1,9 @@
-"""A plot's layers as ggplot2's."""
+"""A plot's layers as ggplot2's geoms."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
-from regpress.figures.building import BuiltPlot
 from regpress.figures.geoms.bars import Bars, Bins, Boxes
 from regpress.figures.geoms.lines import Areas, Band, Lines
 from regpress.figures.geoms.points import Marks, Points, Segments, Whiskers
@@ -14,172 +12,21 @@ from regpress.figures.geoms.text import Words
 from regpress.figures.layers.base import LayerSpec
 from regpress.figures.layers.function import Formula
 from regpress.figures.layers.points import TextLayer
-from regpress.figures.plot import GROUPINGS, Layer, Side, Variable
-from regpress.figures.scales import Scale
+from regpress.figures.plot import Layer
 from regpress.figures.stats.bins import BinCounts, BinMeans
 from regpress.figures.stats.distribution import KernelDensity
 from regpress.figures.stats.function import Traced
 from regpress.figures.stats.smooth import Smoother
-from regpress.formats.r.chunk import Chunk
+from regpress.formats.r.figures.geometry import Geometry, rounded
+from regpress.formats.r.figures.mapping import Mapper
 from regpress.formats.r.figures.sources import Source
 from regpress.models.r_call import Unrepeatable
 from regpress.text import r_code as r
 from regpress.text.markup import plain
 
-_FILLED = (Bars, Boxes, Areas, Band)
-_STROKED = (Lines, Guides, Sloped, Segments, Whiskers)
-_RULES = ("geom_hline", "geom_vline", "geom_abline")
 
-
-def aes(aesthetics: Mapping[str, str]) -> str:
-    return r.call("aes", *(f"{name} = {code}" for name, code in aesthetics.items())) if aesthetics else ""
-
-
-def rounded(value: float) -> str:
-    return r.number(float(f"{value:.12g}"))
-
-
-@dataclass(frozen=True)
-class Geometry:
-    """One call of a geom. Every `str` is R code."""
-
-    function: str
-    data: str
-    aesthetics: Mapping[str, str] = field(default_factory=dict)
-    settings: tuple[str, ...] = ()
-
-    @property
-    def inherits(self) -> bool:
-        return self.function not in (*_RULES, "geom_function", "stat_function")
-
-    def code(self, figure_data: str, shared: Mapping[str, str]) -> str:
-        """`shared` are the aesthetics that `ggplot()` was given."""
-        takes_shared = self.inherits and self.data == figure_data
-        own = {name: code for name, code in self.aesthetics.items() if not (takes_shared and name in shared)}
-        data = f"data = {self.data}" if self.data not in ("", figure_data) else ""
-        if self.function == "geom_function" and own and figure_data:
-            # ggplot2 warns when it has to repeat a label for each of the figure's rows.
-            data = "data = data.frame(row = 1)"
-        stands_apart = bool(shared) and not takes_shared and self.function not in _RULES
-        return r.call(self.function, aes(own), data, *self.settings, "inherit.aes = FALSE" if stands_apart else "")
-
-    def without(self, *names: str) -> "Geometry":
-        return replace(self, aesthetics={name: code for name, code in self.aesthetics.items() if name not in names})
-
-    def as_(self, function: str, *settings: str, **aesthetics: str) -> "Geometry":
-        return Geometry(function, self.data, {**self.aesthetics, **aesthetics}, (*settings, *self.settings))
-
-
-class Drawing:
+class Drawing(Mapper):
     """Translates the layers of one plot."""
-
-    def __init__(self, built: BuiltPlot, chunk: Chunk) -> None:
-        self.built = built
-        self.chunk = chunk
-        self.layers = built.plot.layers
-        # The column that names each row's panel, once a layer has had one.
-        self.facet_column = ""
-
-    def on_axis(self, scale: Scale, places: np.ndarray) -> str:
-        """Places as R code. ggplot2 counts categories from 1, and from the bottom."""
-        if scale.kind == "categories":
-            return r.vector(map(rounded, places + 1 if scale.side == "x" else len(scale.categories) - places))
-        if scale.kind == "numbers":
-            return r.vector(map(rounded, places))
-        if self.has_clock(scale.side):
-            return f'.POSIXct({r.vector(map(rounded, places * 86400))}, tz = "UTC")'
-        days = ("NA" if np.isnan(day) else r.string(str(np.datetime64(int(day), "D"))) for day in places)
-        return f"as.Date({r.vector(days)})"
-
-    def has_clock(self, side: Side) -> bool:
-        variables = [variable for layer in self.layers for variable in layer.positions(side).values()]
-        return any(own.values.kind == "date" and (own.values.values % 1 > 0).any() for own in variables)
-
-    def _position(self, name: str, variable: Variable, source: Source) -> str:
-        if name[0] not in "xy":
-            return source.expression(variable.source) if variable.source else rounded(variable.values.values[0])
-        scale = self.built.x if name[0] == "x" else self.built.y
-        is_category = scale.kind_of(variable) == "categories"
-        if not variable.source:
-            return '""' if is_category else self.on_axis(scale, variable.values.values)
-        if scale.kind == "categories" and not is_category:
-            return self.on_axis(scale, scale.places(variable))
-        if is_category:
-            return self._factor(variable, source)
-        code = source.expression(variable.source)
-        value = source.to_r.value_of(source.tree(variable.source))
-        return f"as.numeric({code})" if value is not None and (value.kind == "logical" or value.value_labels) else code
-
-    @staticmethod
-    def _factor(variable: Variable, source: Source) -> str:
-        code = source.expression(variable.source, as_labels=True)
-        return f"factor({code})" if variable.values.kind in ("number", "date") else code
-
-    def with_facet(self, layer: Layer, source: Source) -> Source:
-        """The rows with the panel's column if the layer is divided into panels, and otherwise without it."""
-        facet = layer.mapping.get("facet")
-        if facet is None:
-            if self.facet_column in map(r.name, source.to_r.frame.columns) and source.code:
-                return replace(source, code=source.piped(f"select(!{self.facet_column})"))
-            return source
-        code = source.expression(facet.source, as_labels=True)
-        is_column = code in map(r.name, source.to_r.frame.columns)
-        self.facet_column = self.facet_column or (code if is_column else "panel")
-        if code == self.facet_column:
-            return source
-        return replace(source, code=source.piped(r.call("mutate", f"{self.facet_column} = {code}")))
-
-    def _groupings(self, layer: Layer, source: Source) -> dict[str, str]:
-        groupings = {}
-        if "color" in layer.mapping:
-            aesthetic = "group" if layer.color else "fill" if isinstance(layer.geom, _FILLED) else "colour"
-            groupings[aesthetic] = self._factor(layer.mapping["color"], source)
-        joins_categories = isinstance(layer.geom, Lines | Band) and self.built.x.kind == "categories"
-        if "group" in layer.mapping or joins_categories:
-            parts = [self._factor(layer.mapping[name], source) for name in ("color", "group") if name in layer.mapping]
-            groupings["group"] = f"interaction({', '.join(parts)})" if len(parts) > 1 else "".join(parts) or "1"
-        return groupings
-
-    def _reframed(self, layer: Layer, source: Source, columns: list[str], groupings: Mapping[str, str]) -> str:
-        """These columns, computed in each group and panel."""
-        keys = [f"{name} = {code}" for name, code in groupings.items()]
-        keys += [self.facet_column] if "facet" in layer.mapping else []
-        return source.piped(*([r.call("group_by", *keys)] if keys else []), r.call("reframe", *columns))
-
-    def _mapped(self, layer: Layer, source: Source, more: Mapping[str, str]) -> Geometry:
-        """The layer's data and aesthetics, for a geom yet to be named."""
-        variables = {name: own for name, own in layer.mapping.items() if name not in (*GROUPINGS, "label")}
-        positions = {name: self._position(name, own, source) for name, own in variables.items()} | dict(more)
-        groupings = self._groupings(layer, source)
-        if any(own.source and not own.is_constant for own in variables.values()):
-            return Geometry("", source.code, positions | groupings)
-        # A dot keeps a new column from hiding one that a later summary reads.
-        columns = [f".{name} = {code}" for name, code in positions.items()]
-        if any(source.reads_columns(own.source) for own in variables.values() if own.source):
-            data = self._reframed(layer, source, columns, groupings)
-            return Geometry("", data, {name: f".{name}" for name in positions} | {name: name for name in groupings})
-        data = r.call("data.frame", *(f"{name} = {code}" for name, code in positions.items()))
-        return Geometry("", data, {name: name for name in positions} | groupings)
-
-    def _styled(self, layer: Layer, geometry: Geometry) -> Geometry:
-        aesthetics = dict(geometry.aesthetics)
-        settings = []
-        if layer.label:
-            is_stroked = isinstance(layer.geom, _STROKED)
-            aesthetic = "linetype" if is_stroked else "fill" if isinstance(layer.geom, _FILLED) else "shape"
-            if not (aesthetic == "fill" and layer.color):
-                aesthetics.setdefault(aesthetic, r.string(plain(layer.label)))
-        elif layer.linetype or layer.role == "guide":
-            settings.append(f"linetype = {r.string(layer.linetype or 'dashed')}")
-        if layer.color:
-            settings.append(f"{'fill' if isinstance(layer.geom, _FILLED) else 'colour'} = {r.string(layer.color)}")
-        dodging = [own for own in self.layers if own.position == "dodge" and "color" in own.mapping]
-        if dodging and "color" in layer.mapping and layer.role != "guide" and layer.position != "stack":
-            width = 0.9 if any(own.geom.has_width for own in dodging) else 0.5
-            is_on_categories = self.built.scale(dodging[0].base).kind == "categories"
-            room = f"width = {width}" if is_on_categories or not layer.geom.has_width else ""
-            settings.append(f"position = position_dodge({room})")
-        return replace(geometry, aesthetics=aesthetics, settings=tuple(settings))
 
     def geometries(self, layer: Layer, source: Source, spec: LayerSpec | None = None) -> list[Geometry]:
         source = self.with_facet(layer, source)
@@ -188,7 +35,7 @@ class Drawing:
         if isinstance(layer.stat, Traced):
             return self._function(layer, layer.stat, source)
         words = {"label": self._words(layer, spec, source)} if isinstance(spec, TextLayer) else {}
-        base = self._styled(layer, self._mapped(layer, source, words))
+        base = self.styled(layer, self.mapped(layer, source, words))
         if isinstance(layer.stat, BinMeans):
             return [self._binned(layer, layer.stat, base)]
         if isinstance(layer.geom, Lines):
@@ -269,7 +116,7 @@ class Drawing:
         is_fixed = is_plain and not any(
             source.reads_columns(own.source) for own in layer.mapping.values() if own.source
         )
-        values = {name: self._position(name, own, source) for name, own in layer.mapping.items() if is_fixed}
+        values = {name: self.position(name, own, source) for name, own in layer.mapping.items() if is_fixed}
         is_on_logs = self.built.x.is_log or self.built.y.is_log
         if isinstance(layer.geom, Sloped) and (is_on_logs or not len(self.built.places("y"))):
             # geom_abline() would draw in the units of the axes, and would give the vertical one no range.
@@ -331,20 +178,20 @@ class Drawing:
     def _function(self, layer: Layer, stat: Traced, source: Source) -> list[Geometry]:
         x = np.concatenate([series.columns["x"] for series in self.built.series if series.layer is layer])
         ends = np.array([x.min(), x.max()])
-        groupings = self._groupings(layer, source)
+        groupings = self.groupings(layer, source)
         is_grouped = bool(groupings) or "facet" in layer.mapping or self.built.x.kind == "dates"
         along = ".x" if is_grouped else "x"
         curve = self._formula(stat.function, source, along, is_grouped=is_grouped)
         shade = stat.shade and self._formula(stat.shade, source, along, is_grouped=is_grouped)
         if not is_grouped:
             reach = f"xlim = {self.on_axis(self.built.x, ends)}"
-            line = self._styled(layer, Geometry("", "")).as_("geom_function", rf"fun = \(x) {curve}", reach, "n = 401")
+            line = self.styled(layer, Geometry("", "")).as_("geom_function", rf"fun = \(x) {curve}", reach, "n = 401")
             area = (rf"fun = \(x) ifelse({shade}, {curve}, 0)", reach, "n = 2001", 'geom = "area"', "alpha = 0.35")
             return [Geometry("stat_function", "", settings=area), line] if shade else [line]
         start, end = (self.on_axis(self.built.x, place[None]) for place in ends)
         columns = [f".x = seq({start}, {end}, length.out = 401)", f".y = {curve}"]
         columns += [f".shaded = ifelse({shade}, .y, 0)"] if shade else []
-        data = self._reframed(layer, source, columns, groupings)
+        data = self.reframed(layer, source, columns, groupings)
         base = Geometry("", data, {"x": ".x", "y": ".y"} | {name: name for name in groupings})
-        line = self._styled(layer, base).as_("geom_line")
+        line = self.styled(layer, base).as_("geom_line")
         return [base.as_("geom_area", "alpha = 0.35", 'position = "identity"', y=".shaded"), line] if shade else [line]

@@ -16,7 +16,8 @@ from regpress.figures.kinds.survival import Survival
 from regpress.figures.plot import Layer
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.expressions import Translator
-from regpress.formats.r.figures.layers import Drawing, Geometry, rounded
+from regpress.formats.r.figures.geometry import Geometry, rounded
+from regpress.formats.r.figures.layers import Drawing
 from regpress.formats.r.figures.sources import Source, after_steps, dataset_source
 from regpress.formats.r.models import estimates_call
 from regpress.formats.r.translation import Fitted, Translation

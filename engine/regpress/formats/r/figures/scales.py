@@ -4,7 +4,8 @@ import numpy as np
 
 from regpress.figures.plot import SIDES, Side
 from regpress.figures.scales import Scale
-from regpress.formats.r.figures.layers import Drawing, Geometry
+from regpress.formats.r.figures.geometry import Geometry
+from regpress.formats.r.figures.layers import Drawing
 from regpress.text import r_code as r
 from regpress.text.inline import Text
 from regpress.text.markup import plain
