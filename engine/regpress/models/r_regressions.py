@@ -123,6 +123,6 @@ def glm_call(model: RModel, family: str) -> RCall:
         event = (levels or value.used_levels())[-1]
         model = replace(model, outcome=f"I({model.outcome} == {r.string(event)})")
     if needs_fixest(model):
-        return fixest_call(model, "feglm", f"family = {family}")
+        return fixest_call(model, "feglm", f"family = {family if '(' in family else family + '()'}")
     fit = r.call("glm", model.formula, f"family = {family}", f"data = {model.data}", model.weights_argument)
     return with_sandwich(RCall((f"{model.name} <- {fit}",)), model, has_leverage=True)

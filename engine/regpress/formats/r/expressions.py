@@ -141,6 +141,8 @@ class Translator:
             return self._operation(call, arguments)
         if function in ("rar1", "mvrnorm"):
             function = self.chunk.helper(function)
+        elif function == "relevel" and not call_to(call.args[0], "factor", "as.factor", "cut"):
+            arguments[0] = f"factor({arguments[0]}, ordered = FALSE)"
         elif function == "interaction":
             arguments.append("drop = TRUE")
         elif function == "substr" and len(arguments) == 2:

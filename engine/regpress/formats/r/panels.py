@@ -21,6 +21,8 @@ def period_of(frame: Frame, chunk: Chunk) -> str:
     time = frame.columns[frame.panel.time].as_codes().take(index.known)
     periods = index.periods[index.known]
     name = r.name(frame.panel.time)
+    if not len(periods):
+        return name
     candidates = {}
     if time.kind == "number":
         candidates[name] = time.values
@@ -31,7 +33,7 @@ def period_of(frame: Frame, chunk: Chunk) -> str:
         candidates[f"4 * year({name}) + quarter({name})"] = months // 3
         candidates[f"12 * year({name}) + month({name})"] = months
     for formula, values in candidates.items():
-        if np.array_equal(values - values.min(initial=np.inf), periods):
+        if np.array_equal(values - values.min(), periods):
             if "year(" in formula:
                 chunk.uses("lubridate")
             return formula

@@ -12,6 +12,9 @@ from itertools import islice
 from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
 from regpress.data.rds import to_rds
+from regpress.data.reading.files import read_file
+from regpress.data.reading.options import Reading
+from regpress.notices.notice import Notice
 from regpress.data.reading.packages import sas, spss, stata
 from regpress.expressions.vector import Vector
 from regpress.formats.r.chunk import Chunk
@@ -175,6 +178,12 @@ def _haven_function(content: bytes) -> str:
     return next((function for function, recognises in formats.items() if recognises(content)), "")
 
 
+def _warnings(spec: Dataset, content: bytes, path: str) -> list[Notice]:
+    warnings: list[Notice] = []
+    read_file(lambda: content, Reading(path, spec, warnings.append))
+    return warnings
+
+
 def file_reader(spec: Dataset, content: bytes, path: str, frame: Frame, chunk: Chunk) -> Reader:
     """The code that makes `frame` of the file at `path`."""
     function = _haven_function(content) or ("readRDS" if path.lower().endswith(".rds") else "")
@@ -190,7 +199,11 @@ def file_reader(spec: Dataset, content: bytes, path: str, frame: Frame, chunk: C
     dates = [column for column in frame.columns.values() if column.kind == "date"]
     # Haven leaves Stata's weeks, months and quarters as counts, and R keeps a time's zone.
     has_counted_dates = function == "read_dta" and re.search(rb"%-?t[wmqhy]", content)
-    if dates and (has_counted_dates or any((column.values % 1 > 0).any() for column in dates)):
+    # R keeps a date that regpress finds impossible.
+    warnings = _warnings(spec, content, path) if dates else []
+    has_impossible_dates = any(warning.code == "impossible_dates" for warning in warnings)
+    has_times = any((column.values % 1 > 0).any() for column in dates)
+    if dates and (has_counted_dates or has_impossible_dates or has_times):
         raise Unrepeatable("R reads its dates or times otherwise")
     labelled = frozenset(name for name, column in frame.columns.items() if column.value_labels)
     verbs = _tidying(spec, frame)
