@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,17 @@ def program(name, *folders):
     )
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
+
+
+@cache
+def r_with_packages():
+    """An Rscript that has the packages which exported scripts use."""
+    path = program("Rscript")
+    wanted = "c('fixest', 'marginaleffects', 'dplyr', 'haven', 'lme4', 'did', 'texreg', 'ggplot2')"
+    check = f"quit(status = sum(!{wanted} %in% .packages(all.available = TRUE)))"
+    if subprocess.run([path, "-e", check]).returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("R lacks the packages that .ci/run lists")
     return path
 
 

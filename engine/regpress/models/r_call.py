@@ -37,6 +37,8 @@ class RModel:
     weights: str = ""
     clusters: tuple[str, ...] = ()
     column: Columns
+    # Under survey errors `data` keeps the whole design, and this condition picks the rows to fit.
+    domain: str = ""
     # For choices that depend on the spec or the data. No estimate may be written into the script.
     prepared: "ModelData"
     fit: "Fit"

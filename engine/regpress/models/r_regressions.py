@@ -101,10 +101,29 @@ def _bias_reduced(model: RModel) -> RCall:
     return RCall((f"{model.name} <- {fit}",), ("estimatr",))
 
 
+def _survey(model: RModel, family: str = "") -> RCall:
+    strata = model.prepared.model.se.strata
+    if needs_fixest(model) or strata is None:
+        raise Unrepeatable("`svyglm` takes no fixed effects, instruments or i() terms")
+    design = r.call(
+        "svydesign",
+        f"ids = {model.cluster_formula if model.clusters else '~1'}",
+        f"strata = ~{model.column(strata.tree)}",
+        f"weights = ~{model.weights or '1'}",
+        f"data = {model.data}",
+        "nest = TRUE",
+    )
+    domain = f"subset({model.scratch}, {model.domain})" if model.domain else model.scratch
+    fit = r.call("svyglm", model.formula, f"design = {domain}", family)
+    return RCall((f"{model.scratch} <- {design}", f"{model.name} <- {fit}"), ("survey",))
+
+
 def least_squares_call(model: RModel) -> RCall:
     """For ordinary and two-stage least squares."""
     if model.prepared.model.se.kind == "CR2":
         return _bias_reduced(model)
+    if model.prepared.model.se.kind == "survey":
+        return _survey(model)
     if needs_fixest(model):
         return fixest_call(model, "feols")
     # R's own tolerance would drop the higher powers of a polynomial that regpress can tell apart.
@@ -117,12 +136,16 @@ def least_squares_call(model: RModel) -> RCall:
 
 def glm_call(model: RModel, family: str) -> RCall:
     """`family` is R's, such as `binomial("probit")`."""
+    # As a call, it is found even if a model is named `poisson`.
+    family = family if "(" in family else f"{family}()"
     levels = model.prepared.outcome_levels
     value = model.prepared.values[model.prepared.outcome]
     if levels or (value.is_categorical and not value.value_labels):
         event = (levels or value.used_levels())[-1]
         model = replace(model, outcome=f"I({model.outcome} == {r.string(event)})")
+    if model.prepared.model.se.kind == "survey":
+        return _survey(model, f"family = quasi{family}")
     if needs_fixest(model):
-        return fixest_call(model, "feglm", f"family = {family if '(' in family else family + '()'}")
+        return fixest_call(model, "feglm", f"family = {family}")
     fit = r.call("glm", model.formula, f"family = {family}", f"data = {model.data}", model.weights_argument)
     return with_sandwich(RCall((f"{model.name} <- {fit}",)), model, has_leverage=True)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.models import estimates_call
 from regpress.formats.r.script import Part, needs_of, packages_in_order, whole_script
-from regpress.formats.r.translation import Translation
+from regpress.formats.r.translation import Fitted, Translation
 from regpress.formats.templates import Templates
 from regpress.models.r_call import Unrepeatable
+from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
@@ -44,6 +45,8 @@ class _Exhibit(NamedTuple):
 @dataclass(frozen=True)
 class Export:
     files: dict[str, bytes]
+    # The fits that the script repeats, by their name in `estimates.csv`.
+    models: dict[str, Fit]
     warnings: list[Notice]
 
 
@@ -72,15 +75,22 @@ def _part(target: AnyTarget, graph: Graph, translation: Translation) -> Part:
     return Part(_title(target), chunk)
 
 
-def _estimates(graph: Graph, translation: Translation) -> Part:
-    chunk = Chunk()
-    rows = []
+def _fitted_by_stem(graph: Graph, translation: Translation) -> dict[str, Fitted]:
+    """A fit's stem is that of its file in `models/`."""
+    found = {}
     for name in graph.spec.names(MODELS):
         with suppress(Unrepeatable, Skipped):
             fits = translation.fits(name)
             for fitted, level in zip(fits, safe_names([fitted.model.fit.level for fitted in fits])):
-                stem = f"{name}.{level}" if fitted.model.fit.level else name
-                rows.append(r.call("cbind", f"model = {r.string(stem)}", estimates_call(fitted, chunk)))
+                found[f"{name}.{level}" if fitted.model.fit.level else name] = fitted
+    return found
+
+
+def _estimates(fits: Mapping[str, Fitted]) -> Part:
+    chunk = Chunk()
+    rows = [
+        r.call("cbind", f"model = {r.string(stem)}", estimates_call(fitted, chunk)) for stem, fitted in fits.items()
+    ]
     columns = ("model", "equation", "term", "estimate", "std_error")
     nothing = r.call("data.frame", *(f"{column} = character()" for column in columns))
     chunk.statements.append(f"estimates <- {r.call('rbind', *rows) if rows else nothing}")
@@ -132,7 +142,8 @@ def export(project: Project, graph: Graph, exhibits: list[AnyTarget]) -> Export:
         with faults.catching():
             parts.append(_part(target, graph, translation))
     faults.check()
-    parts.append(_estimates(graph, translation))
+    fits = _fitted_by_stem(graph, translation)
+    parts.append(_estimates(fits))
     for target in later:
         with faults.catching():
             parts.append(_part(target, graph, translation))
@@ -145,7 +156,8 @@ def export(project: Project, graph: Graph, exhibits: list[AnyTarget]) -> Export:
     needs = needs_of(part.chunk for part in parts)
     readme = _readme(project, graph, exhibits, script, needs)
     warnings = [Notice("not_repeated_in_r", "{caveat}", caveat=caveat) for caveat in needs.caveats]
-    return Export({"replicate.R": script.encode(), "README.md": readme.encode(), **needs.files}, warnings)
+    models = {stem: fitted.model.fit for stem, fitted in fits.items()}
+    return Export({"replicate.R": script.encode(), "README.md": readme.encode(), **needs.files}, models, warnings)
 
 
 def write_export(files: Mapping[str, bytes], folder: Path, *, force: bool) -> None:

@@ -120,7 +120,8 @@ class Translator:
     def _name(self, name: str) -> str:
         if is_parameter(name, self.params):
             self.chunk.parameters.add(name.removeprefix("params."))
-            return r.literal(parameter_value(name, self.params))
+            value = r.literal(parameter_value(name, self.params))
+            return f"({value})" if value.startswith("-") else value
         if name in self.constants:
             return r.name(name)
         if name in ("TRUE", "FALSE", "NA", "Inf", "NaN", "NULL", ".") or name.startswith("NA_"):

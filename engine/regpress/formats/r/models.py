@@ -144,22 +144,21 @@ class _Sample:
             effects.append("^".join(map(self.column, effect.variables)) + trends)
         return " + ".join(effects)
 
-    def verbs(self, weights: str) -> list[str]:
-        verbs = [r.call("mutate", *self._assignments)] if self._assignments else []
+    def conditions(self, weights: str) -> list[str]:
+        """What the rows of the sample meet."""
         conditions = list(self._conditions)
-        if "zero_weight" in self.data.sample.dropped:
+        sample = self.data.sample
+        if "zero_weight" in sample.dropped:
             conditions.append(f"{weights} > 0")
-        needed = list(dict.fromkeys(self._needed))
-        if "not_finite" in self.data.sample.dropped:
-            causes = self.data.sample.causes["not_finite"]
-            conditions += [f"is.finite({self.variables.get(text) or self.added.get(text, text)})" for text in causes]
+        for text in sample.causes.get("not_finite", ()):
+            conditions.append(f"is.finite({self.variables.get(text) or self.added.get(text, text)})")
         if self._drops_missing:
-            conditions.append(r.call("complete.cases", *needed))
-        if conditions:
-            verbs.append(r.call("filter", *conditions))
-        if self._recoded:
-            verbs.append(r.call("mutate", *self._recoded))
-        return verbs
+            conditions.append(r.call("complete.cases", *dict.fromkeys(self._needed)))
+        return conditions
+
+    def verbs(self, conditions: list[str]) -> list[str]:
+        steps = (("mutate", self._assignments), ("filter", conditions), ("mutate", self._recoded))
+        return [r.call(verb, *arguments) for verb, arguments in steps if arguments]
 
 
 def _names_in_r(fit: Fit, variables: dict[str, str]) -> dict[str, str]:
@@ -195,7 +194,13 @@ def _fitted(name: str, data: ModelData, fit: Fit, translation: Translation, chun
     )
     # The call may ask for more columns, and so decides whether the fit needs a data frame of its own.
     call = data.estimator.r_call(model)
-    if verbs := sample.verbs(model.weights):
+    conditions = sample.conditions(model.weights)
+    if data.model.se.strata is not None and conditions:
+        model = replace(model, domain=" & ".join(f"({condition})" for condition in conditions))
+        call = data.estimator.r_call(model)
+        design = [sample.column(data.model.se.strata.tree), *model.clusters, model.weights]
+        conditions = [r.call("complete.cases", *design)]
+    if verbs := sample.verbs(conditions):
         chunk.uses("dplyr")
         chunk.statements.append(f"{sample_variable} <- {r.chain(dataset, verbs)}")
     else:

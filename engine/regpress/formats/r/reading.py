@@ -14,14 +14,15 @@ from regpress.data.frame import Frame
 from regpress.data.rds import to_rds
 from regpress.data.reading.files import read_file
 from regpress.data.reading.options import Reading
-from regpress.notices.notice import Notice
 from regpress.data.reading.packages import sas, spss, stata
 from regpress.expressions.vector import Vector
 from regpress.formats.r.chunk import Chunk
 from regpress.models.r_call import Unrepeatable
+from regpress.notices.notice import Notice
 from regpress.text import r_code as r
 
 _LINES_ABOVE_THE_DATA = 60
+_CELLS_WITH_QUOTES = 1000
 _LOGICALS = {"TRUE": True, "true": True, "True": True, "FALSE": False, "false": False, "False": False}
 _CLASSES = {"number": "numeric", "logical": "logical", "date": "Date", "text": "character", "factor": "character"}
 
@@ -103,6 +104,12 @@ def _delimited(text: str, separator: str, decimal: str, frame: Frame, source: li
     rows = list(_rows(text, separator))
     body = [row for _, row in rows[start : start + frame.rows]]
     if len(body) < frame.rows or any(len(row) != len(frame.columns) for row in body):
+        return None
+    # R takes a quotation mark anywhere in a cell to open a quotation, where a CSV file has it only at the start.
+    with_quotes = {cell for _, row in rows for cell in row if '"' in cell}
+    if len(with_quotes) > _CELLS_WITH_QUOTES or any(
+        '"' + cell.replace('"', '""') + '"' not in text for cell in with_quotes
+    ):
         return None
     cells: dict[str, Sequence[str]] = dict(zip(frame.columns, zip(*body)))
     marks: dict[str, set[str]] = {}

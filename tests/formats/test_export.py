@@ -1,0 +1,119 @@
+"""Exported scripts are run in R, whose results must be regpress's."""
+
+import csv
+import math
+import subprocess
+
+import pytest
+
+import regpress
+from regpress.cli.export import export_spec
+from regpress.pipeline.request import Request
+from support import PANEL, REFERENCE, ROOT, r_with_packages
+
+SHIPPED = ["wages", "paper", "problem_set"]
+SPECS = [REFERENCE / "models.yaml", *sorted(REFERENCE.glob("export_*.yaml"))]
+SPECS += [ROOT / "specs" / f"{name}.yaml" for name in SHIPPED]
+SAVE_EVERY_FRAME = """
+for (name in ls()) {
+  if (is.data.frame(get(name))) try(write.csv(haven::zap_labels(get(name)), paste0("frame-", name, ".csv"), na = ""))
+}
+"""
+CLASS = """
+params: {beta: 0.7311, seed: 9137}
+data:
+  d: {seed: params.seed, simulate: {x: rnorm(20), y: params.beta * x + rnorm(20)}%s}
+models: {m: {formula: y ~ x, se: robust}, n: {formula: y ~ 1}}
+editions: {student: {solutions: false}, key: {solutions: true}}
+document: {body: body.md, formats: tex}
+"""
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text("utf-8").splitlines(keepends=True)))
+
+
+def run_in_r(folder, more=""):
+    script = folder / "run.R"
+    script.write_text((folder / "replicate.R").read_text("utf-8") + more, "utf-8")
+    done = subprocess.run([r_with_packages(), script.name], cwd=folder, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr[-2000:]
+
+
+def is_same(ours, cell):
+    if ours is None or ours != ours:
+        return cell == ""
+    if isinstance(ours, float):
+        return math.isclose(ours, float(cell), rel_tol=1e-9, abs_tol=1e-12)
+    return cell == str(ours).removesuffix(" 00:00:00")
+
+
+@pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.stem)
+def test_r_gives_the_same_estimates(spec, tmp_path):
+    exported = export_spec(Request(spec), None, tmp_path)
+    run_in_r(tmp_path)
+    theirs = {(row["model"], row["equation"], row["term"]): row for row in rows_of(tmp_path / "estimates.csv")}
+    assert theirs and exported.models
+    for stem, fit in exported.models.items():
+        for ours in fit.coefficients:
+            if ours.std_error and ours.role == "coefficient":
+                row = theirs[stem, ours.equation, ours.term]
+                assert float(row["estimate"]) == pytest.approx(ours.estimate, abs=2e-3 * ours.std_error), stem
+                assert float(row["std_error"]) == pytest.approx(ours.std_error, rel=2e-3), stem
+                assert f"{ours.estimate:.7g}" not in exported.files["replicate.R"].decode() or ours.estimate % 1 == 0
+
+
+def test_r_makes_the_same_datasets_from_the_raw_files(tmp_path):
+    spec = REFERENCE / "export_data.yaml"
+    exported = export_spec(Request(spec), None, tmp_path)
+    assert not exported.warnings and sorted(exported.files)[:3] == ["README.md", "data/panel.csv", "data/survey.dta"]
+    run_in_r(tmp_path, SAVE_EVERY_FRAME)
+    results = regpress.build(spec, tmp_path / "out")
+    for name in ("d", "wide", "long", "names", "sim"):
+        theirs = rows_of(tmp_path / f"frame-{name}.csv")
+        ours = results.data[name]
+        assert len(theirs) == len(ours)
+        for column in ours:
+            values = ours[column].astype(object).where(ours[column].notna(), None)
+            assert all(is_same(value, row[column]) for value, row in zip(values, theirs)), (name, column)
+
+
+def test_what_r_cannot_repeat_is_said_in_the_script_and_the_readme(project):
+    project.write("tidy.csv", "term,estimate,std_error,p_value\nx,0.123456,0.1,0.2")
+    project.write("ledger.csv", 'cost\n"$1,200"\n"$35"')
+    project.write("spec.yaml", "data: {d: {file: ledger.csv}}\nmodels: {outside: {results: tidy.csv}}")
+    files = export_spec(Request(project.spec), None, project.out).files
+    for name in ("replicate.R", "README.md"):
+        text = " ".join(files[name].decode().replace("#", "").split())
+        assert "model outside is left out" in text and "data/ledger.csv as regpress read it" in text
+    assert not any(b"0.123456" in content for content in files.values())
+
+
+def test_a_live_source_is_a_snapshot_and_its_secret_is_not_written(project, monkeypatch):
+    project.write("hunter2.db", b"")
+    monkeypatch.setenv("SHOP", f"sqlite:///{project.folder}/hunter2.db")
+    project.write("spec.yaml", "data: {d: {sql: select 41 + 1 as x, connection: {env: SHOP}}}")
+    files = export_spec(Request(project.spec), None, project.out).files
+    assert "data/d-as-read.rds" in files and not any(b"hunter2" in content for content in files.values())
+
+
+def test_an_edited_script_is_replaced_only_with_force(project):
+    project.write("spec.yaml", PANEL)
+    project.write("out/replicate.R", "# Mine")
+    refused = project.command("export", "spec.yaml", "--out", "out")
+    assert refused.returncode == 1 and "--force" in refused.stderr and project.text("replicate.R") == "# Mine"
+    export_spec(Request(project.spec, force=True), None, project.out)
+    assert 'read.csv("data/panel.csv")' in project.text("replicate.R")
+
+
+def test_a_students_code_reads_the_saved_data_and_goes_on_from_earlier_code(project):
+    body = '{% call solution() %}{{ code("n") }}{% endcall %}\n\n{{ code("m") }}\n\n{{ code("n") }}'
+    project.build(CLASS % ", save: csv", body=body)
+    sheet, key = (project.text(path).replace("\\", "") for path in ("student/spec.tex", "key/spec.tex"))
+    assert sheet.count("data/d.csv") == 1 and "vcovHC" in sheet
+    assert not any(secret in sheet for secret in ("0.7311", "9137", "rnorm")) and "0.7311" in key
+
+
+def test_code_that_would_show_a_student_a_parameter_is_refused(project):
+    faults = project.refuse(CLASS % "", body='{{ code("m") }}')
+    assert "body.md:1" in faults and "parameter beta; give the dataset `save: csv`" in faults
