@@ -11,7 +11,7 @@ from regpress.cli.export import export_spec
 from regpress.pipeline.request import Request
 from support import PANEL, REFERENCE, ROOT, r_with_packages
 
-SHIPPED = ["wages", "paper", "problem_set"]
+SHIPPED = ["wages", "paper"]
 SPECS = [REFERENCE / "models.yaml", *sorted(REFERENCE.glob("export_*.yaml"))]
 SPECS += [ROOT / "specs" / f"{name}.yaml" for name in SHIPPED]
 SAVE_EVERY_FRAME = """

@@ -1,5 +1,5 @@
 # Exported, run in R and compared with regpress's own results: the places where the two languages differ.
-params: {cut: 0.25, region: north}
+params: {cut: 0.25, fall: -2, region: north}
 data:
   d:
     file: panel.csv
@@ -12,6 +12,8 @@ data:
           share: W / sum(w)
           standard: scale(q)
           band: case_when(q < -params.cut ~ "below", q > params.cut ~ "Above", .default = "near")
+          square: params.fall^2
+          account: paste0("no", firm * 100000)
           day: make_date(year, 12, 31)
           age: day - as.Date("2000-01-01")
           sort: ifelse(q > 0, kind, "none")
@@ -34,7 +36,7 @@ data:
         id: origin
   names:
     csv: |
-      code;it's `odd` \ "name";cost
+      code;"it's `odd` \ ""name""";cost
       north;"}); stop(""text"") #";1,5
       south;Łódź;-
     missing: ["-"]

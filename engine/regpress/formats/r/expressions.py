@@ -161,10 +161,13 @@ class Translator:
 
     def _arguments(self, call: Call) -> list[str]:
         is_comparison = call.function in _COMPARISONS
-        has_text = is_comparison and any(self._is_text(argument) for argument in call.args)
+        reads_labels = call.function in _OF_LABELS and not self._lists_codes(call)
+        reads_labels |= is_comparison and any(self._is_text(argument) for argument in call.args)
         arguments = []
         for keyword, argument in zip(self._keywords(call), call.args):
-            if (call.function in _OF_LABELS and not self._lists_codes(call)) or has_text:
+            if call.function in ("paste", "paste0", "as.character") and self._has_round_numbers(argument):
+                text = f"format({self(argument)}, scientific = FALSE, trim = TRUE)"
+            elif reads_labels:
                 text = self.as_labels(argument)
             elif is_comparison and self._is_rounded_float(argument):
                 text = f"signif({self(argument)}, {_FLOAT_DIGITS})"
@@ -201,6 +204,13 @@ class Translator:
         if not isinstance(tree, Name):
             return False
         return any(column.single_precision and (column.values % 1 > 0).any() for column in self._columns_in(tree))
+
+    def _has_round_numbers(self, tree: Tree) -> bool:
+        """Whether it is whole numbers, of which R would write some as 1e+05."""
+        value = self.value_of(tree)
+        if value is None or value.kind != "number" or value.value_labels:
+            return False
+        return not (value.values % 1 > 0).any() and bool(((value.values % 100_000 == 0) & (value.values != 0)).any())
 
     def _ifelse_loses_type(self, call: Call) -> bool:
         """R's `ifelse` turns factors and dates into numbers, and takes no `missing`."""
