@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     from regpress.models.schema import Model
 
 _MOST_MODE_STEPS = 100
+# From this many rows or parameters, lme4 2.0 takes the variances as known when it gives standard errors.
+_MANY_ROWS = 10_000
+_MANY_PARAMETERS = 20
 
 
 class _Laplace:
@@ -92,9 +95,30 @@ class _Laplace:
         except np.linalg.LinAlgError:
             return math.inf
 
+    def predictor(self, point: Floats) -> Floats:
+        """With the random effects at their modes."""
+        self.deviance(point)
+        variances, coefficients = np.split(point, [self.effects.size])
+        random_part = self.effects.design.predictor(self.effects.factors(variances), self.modes)
+        return self.x @ coefficients + self.data.offset + random_part
+
+    def conditional_root(self, point: Floats) -> Floats:
+        """A root of the coefficients' covariance, were the variances known."""
+        design = self.effects.design
+        factors = self.effects.factors(point[: self.effects.size])
+        eta = self.predictor(point)
+        weighted = self.x * (self.data.case_weights * self.link.slope(eta))[:, None]
+        sides = design.spherical(factors, design.transposed @ weighted)
+        information = self.x.T @ weighted - sides.T @ self._system_at(eta, factors).solve(sides)
+        return np.linalg.inv(np.linalg.cholesky(information)).T
+
 
 class GeneralizedMixed(MixedModel):
-    """lme4's glmer. Standard errors come from the Hessian in the coefficients and the variances together."""
+    """lme4's glmer.
+
+    As there, standard errors come from the Hessian in the coefficients and the variances together, but take the
+    variances as known in a large model or a singular one.
+    """
 
     # The same model without random effects, and R's name for its family.
     pooled: ClassVar[type[Estimator]]
@@ -133,20 +157,23 @@ class GeneralizedMixed(MixedModel):
             raise unfinished(data, effects)
 
         variances, coefficients = np.split(minimum.point, [effects.size])
-        root = minimum.covariance_root()[effects.size :]
+        warnings = effects.warnings(minimum)
+        if warnings or len(data.y) >= _MANY_ROWS or len(start) >= _MANY_PARAMETERS:
+            root = laplace.conditional_root(minimum.point)
+        else:
+            root = np.linalg.qr(minimum.covariance_root()[effects.size :].T, "r").T
         pooled_deviance = float(data.case_weights @ self.row_deviances(data.y, pooled.predictor))
         gain = (pooled_deviance - laplace.deviance(minimum.point)) / 2
-        random_part = effects.design.predictor(effects.factors(variances), laplace.modes)
         return mixed_estimate(
             data,
             basis,
             effects,
             coefficients=coefficients,
-            root=np.linalg.qr(root.T, "r").T,
+            root=root,
             components=effects.components(variances, 1.0),
-            fitted=laplace.link.mean(basis.matrix @ coefficients + data.offset + random_part),
+            fitted=laplace.link.mean(laplace.predictor(minimum.point)),
             log_likelihood=(pooled.statistics["log_likelihood"] or 0.0) + gain,
-            warnings=effects.warnings(minimum),
+            warnings=warnings,
         )
 
     def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:
