@@ -161,7 +161,7 @@ class GeneralizedMixed(MixedModel):
         if warnings or len(data.y) >= _MANY_ROWS or len(start) >= _MANY_PARAMETERS:
             root = laplace.conditional_root(minimum.point)
         else:
-            root = np.linalg.qr(minimum.covariance_root()[effects.size :].T, "r").T
+            root = np.linalg.qr(minimum.covariance_root()[effects.size :].T).R.T
         pooled_deviance = float(data.case_weights @ self.row_deviances(data.y, pooled.predictor))
         gain = (pooled_deviance - laplace.deviance(minimum.point)) / 2
         return mixed_estimate(

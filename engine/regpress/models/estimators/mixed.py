@@ -1,6 +1,6 @@
 """What linear and generalised mixed models share."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from regpress.models.formula.design import INTERCEPT, Piece, Term
 from regpress.models.formula.parser import Formula
 from regpress.models.formula.random_terms import random_terms
 from regpress.models.formula.structure import nothing_to_estimate
+from regpress.models.registry import Ingredient
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -35,7 +36,7 @@ GROUPS = "groups_"
 class MixedModel(Estimator):
     """Its predictions are for a group whose random effects are zero, as with lme4's `re.form = NA`."""
 
-    offers = ()
+    offers: ClassVar[tuple[Ingredient, ...]] = ()
     takes_effects = False
     has_f_statistic = False
     weights_are_counts = False

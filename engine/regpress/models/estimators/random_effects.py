@@ -56,11 +56,12 @@ def _residuals(x: list[Floats], y: Floats, solution: Solution) -> Floats:
 
 def _within_variance(data: ModelData, units: Groups, columns: list[Floats], means: list[Floats]) -> float:
     """The idiosyncratic variance, from the regression within units. The last column is the outcome."""
-    *x, residuals = (column - mean[units.codes] for column, mean in zip(columns, means))
+    within: list[Floats] = [column - mean[units.codes] for column, mean in zip(columns, means)]
+    *x, residuals = within
     df = len(residuals) - units.count
     floors = absorbed_floors(columns[:-1], None)
     if (np.array([np.linalg.norm(column) for column in x]) > floors).any():
-        solution = _regression(data, [*x, residuals], data.weights, floors)
+        solution = _regression(data, within, data.weights, floors)
         residuals = _residuals(x, residuals, solution)
         df -= len(solution.kept)
     if df < 1 or np.linalg.norm(residuals) <= 1e-13 * np.linalg.norm(columns[-1]):
@@ -128,7 +129,7 @@ class RandomEffectsPanel(Estimator):
         panel = _panel(data.workspace)
         units = Groups.of_values(panel.units.codes[data.rows].astype(float))
         columns = [*data.columns(data.terms), data.y - data.offset]
-        means = [units.sum(column) / units.sizes for column in columns]
+        means: list[Floats] = [units.sum(column) / units.sizes for column in columns]
         within_variance = _within_variance(data, units, columns, means)
         unit_variance = max(_unit_variance(data, units, means, within_variance), 0.0)
         shares = 1 - (1 + units.sizes * unit_variance / within_variance) ** -0.5

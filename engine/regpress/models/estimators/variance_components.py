@@ -164,7 +164,7 @@ class RandomEffects:
     def factors(self, point: Floats) -> list[Floats]:
         """Λ, as `design` takes it."""
         own = [unit * lower for unit, lower in zip(self._units, self._triangles(point))]
-        factors = []
+        factors: list[Floats] = []
         for grouping, members in zip(self.design.groupings, self._members):
             factor = np.zeros((grouping.width, grouping.width))
             start = 0

@@ -58,8 +58,11 @@ def _effects(bar: Call) -> list[Terms]:
         )
     if bar.function == "|":
         return [whole]
+    parts = [[product] for product in whole.products]
+    if whole.intercept:
+        parts.insert(0, [])
     sets = []
-    for products in ([[]] if whole.intercept else []) + [[product] for product in whole.products]:
+    for products in parts:
         alone = Terms(bar.args[0])
         alone.products = products
         alone.intercept = not products
