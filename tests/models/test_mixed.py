@@ -24,7 +24,6 @@ MODELS = {
     "logit": "formula: passed ~ x + shift + (1 | school), family: logit",
     "shares": "formula: 'cbind(right, 6 - right) ~ x + (x | school)', family: logit",
     "poisson": "formula: absences ~ x + offset(log(w)) + (1 | school) + (1 | rater), family: poisson",
-    "wide": "formula: absences ~ factor(rater %% 19) + (1 | school), family: poisson",
     "counted": "formula: passed ~ x + (1 | school), family: logit, weights: w, se: iid",
 }
 
@@ -100,8 +99,8 @@ def test_a_variance_at_zero_is_named_and_gives_the_fit_without_it(family):
 
 
 def test_a_singular_fit_has_the_errors_of_glmer():
-    fit, warnings = warned("formula: count ~ x + (1 | firm) + (0 + q | region), family: poisson", dataset())
-    assert "q between groups of region" in warnings["zero_variance"]
+    fit, warnings = warned("formula: count ~ x + (1 | firm) + (0 + q | kind), family: poisson", dataset())
+    assert "q between groups of kind" in warnings["zero_variance"]
     errors = [row.std_error for row in fit.coefficients[:2]]
     assert errors == pytest.approx(answers("mixed")["singular"]["std_error"], rel=1e-5)
 

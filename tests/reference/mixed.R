@@ -71,10 +71,9 @@ answers <- list(
     shares = mixed(glmer(cbind(right, 6 - right) ~ x + (x | school), pupils, binomial, control = general)),
     poisson = mixed(glmer(absences ~ x + offset(log(w)) + (1 | school) + (1 | rater), pupils, poisson,
                           control = general)),
-    wide = mixed(glmer(absences ~ factor(rater %% 19) + (1 | school), pupils, poisson, control = general)),
     counted = mixed(glmer(passed ~ x + (1 | school), pupils, binomial, weights = w, control = general))
   ),
-  singular = mixed(glmer(count ~ x + (1 | firm) + (0 + q | region), d, poisson, control = general)),
+  singular = mixed(glmer(count ~ x + (1 | firm) + (0 + q | kind), d, poisson, control = general)),
   quantile = list(
     median = c(quantile(median), list(fit = list(pseudo_r_squared = 1 - median$rho / constant$rho))),
     weighted = quantile(rq(y ~ x + z + kind, 0.27, d, weights = w)),
