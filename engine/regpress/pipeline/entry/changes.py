@@ -16,7 +16,7 @@ from regpress.pipeline.plan.spec import Spec
 from regpress.pipeline.publish.changes_table import Look, changes_table, model_rows, number_row
 from regpress.pipeline.sections import TABLES
 from regpress.tables.numbers import Notation
-from regpress.tables.regression.options import STYLE_LABELS, RegressionOptions
+from regpress.tables.regression.options import RegressionOptions, style_labels
 from regpress.tables.table import Block, Table
 from regpress.text.number_formats import decimal_mark
 
@@ -51,7 +51,7 @@ def _look(fit: Fit, earlier: Fit | None, spec: Spec) -> Look:
     table = _table_showing(fit, spec)
     written = dict(spec.outline.labels)
     if table is not None:
-        written = {**STYLE_LABELS[table.style], **written, **table.labels}
+        written = {**style_labels(table.style), **written, **table.labels}
     labels = Labels(written, fit.labels)
     # A model's name means nothing to a reader, where its outcome's label does.
     title = labels.get(fit.name) or labels.get(fit.outcome) or labels.column(fit.name)
