@@ -58,3 +58,12 @@ def test_rs_names_of_terms_match_ours(terms):
 def test_intervals_keep_the_level_that_they_have():
     frame = read("term,estimate,std.error,p.value,conf.low,conf.high\nx,2,1,0.0455,0.355146,3.644854\n")
     assert from_tidy("m", frame, 0.95, [].append).confidence == 0.9
+
+
+@pytest.mark.parametrize("files", ["tidy.csv, glance.csv", "glance.csv, tidy.csv"])
+def test_a_spec_names_both_files(project, files):
+    for part in ("tidy", "glance"):
+        project.write(f"{part}.csv", (REFERENCE / "broom" / f"lm_{part}.csv").read_bytes())
+    project.build(f"models: {{m: {{results: [{files}]}}}}", "tables: {t: {models: m}}")
+    assert {"Num. obs. 24", "R^2 0.58"} <= {line.replace("²", "^2") for line in project.lines()}
+    assert "each model its own entry" in project.refuse("models: {m: {results: [tidy.csv, tidy.csv]}}")

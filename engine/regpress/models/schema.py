@@ -173,7 +173,11 @@ class Model(Part):
     extends: Word | None = key(None, "Another model, whose keys this one starts from.")
     confidence: float = key(0.95, "The level of confidence intervals.", gt=0, lt=1)
     optional: OptionalKey = key(None, "Go on without the model if its data cannot fit it: true, or {min_rows: 12}.")
-    results: FilePath | None = key(None, "In place of a formula: a saved model's JSON, or a tidy CSV of estimates.")
+    results: Many[FilePath] = key(
+        (),
+        "In place of a formula: a saved model's JSON, a tidy CSV of estimates, or broom's [tidy.csv, glance.csv].",
+        max_length=2,
+    )
     _estimator: Estimator | None = PrivateAttr(None)
 
     @model_validator(mode="wrap")

@@ -12,8 +12,7 @@ from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.saved import from_json
 from regpress.models.results.supplied_fit import supplied_fit, term_named
-from regpress.models.results.tidy import from_tidy as from_tidy
-from regpress.models.results.tidy import is_glance
+from regpress.models.results.tidy import from_tidy, is_glance
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Warn
@@ -55,11 +54,13 @@ def read_results(name: str, model: Model, read: Callable[[str], bytes], warn: Wa
     from regpress.data.reading.files import read_file
     from regpress.data.reading.options import Reading, ReadOptions
 
-    paths = [model.results or ""]
+    paths = model.results
     frames = []
     for path in paths:
         with blame(path):
-            if path.lower().endswith(".json") and len(paths) == 1:
+            if path.lower().endswith(".json"):
+                if len(paths) > 1:
+                    raise Fault("saved_model_with_more", "a saved model is whole; give {file} alone", file=path)
                 return _saved(name, model, from_json(decode(read(path)), path))
             frames.append(read_file(partial(read, path), Reading(path, ReadOptions.model_construct(), warn)))
     tidy, *others = sorted(frames, key=is_glance)
