@@ -1,14 +1,20 @@
 title: "Problem set: regression with a state panel"
-subtitle: Omitted variables, clustering and functional form
+subtitle: "For {{ entry.name }}"
 params:
   solutions: false
 
+# Each row of the roster gets a sheet and a key. Its `effect` is that student's true value in the last exercise.
+for_each:
+  student: {data: roster, key: login}
+
 data:
+  roster: {file: ../data/roster.csv}
   raw:
     file: ../data/guns.csv
   # To set the sheet on another panel, change the file above and the right-hand sides here.
   panel:
     from: raw
+    seed: params.student
     steps:
       - mutate:
           unit: state
@@ -19,10 +25,19 @@ data:
           z2: density
           z3: male
       - select: [unit, period, y, x, z1, z2, z3]
+      # Each student gets about nine in ten of the units.
+      - filter: runif(1) < 0.9
+        by: unit
   clean:
     from: panel
     steps: [drop_na]
     save: [csv, rds]
+  trial:
+    seed: paste(params.student, "trial")
+    simulate:
+      treated: rbinom(200, 1, 0.5)
+      score: 50 + entry.effect * treated + rnorm(200, 0, 8)
+    save: csv
 
 labels:
   y: Violent crimes per 100,000
@@ -40,6 +55,14 @@ models:
   b: {formula: y ~ x}
   clustered: {extends: a, se: {cluster: unit}}
   quadratic: {extends: clustered, formula: . ~ . + I(x^2)}
+  trial: {data: trial, formula: score ~ treated, se: HC2}
+
+# These are the columns of key/numbers.csv, for grading.
+numbers:
+  shortSlope: models.b.coef.x | num(3)
+  longSlope: models.a.coef.x | num(3)
+  clusteredError: models.clustered.se.x | num(3)
+  trialEstimate: models.trial.coef.treated | num(2)
 
 analyses:
   bias: {kind: omitted_variable_bias, long: a, short: b, of: x}
@@ -72,6 +95,8 @@ figures:
 document:
   body: ../reports/problem_set.md
   layout: handout
+  running_head: "Problem set: {{ entry.name }}"
+  file_name: "problem-set-{{ params.student }}"
 
 editions:
   student: {}

@@ -1,73 +1,87 @@
-title: "Crime and incarceration: {{ params.region }}"
-date: "{{ params.day }}"
+title: "Weekly sales: {{ params.region }}"
+date: "The week before Monday, {{ params.monday | date }}"
+theme:
+  font: sans-serif
+  colors: ['#0b5c6e', '#c2571a']
+  footer: Simulated orders, for illustration. Questions to analyst@example.org
 
-# The shipped panel stands in for a live source: raising `through` plays the arrival of new rows.
+# A scheduled spec would have `monday: today`, and read its orders with `sql`.
 params:
-  region: West
-  through: 1998
-  day: today
+  region: North
+  monday: 2026-12-28
 
 data:
-  states:
-    file: ../data/guns.csv
+  regions:
+    csv: |
+      region,manager,opened,size,growth
+      North,north@example.org,2026-01-05,900,0.20
+      South,south@example.org,2026-01-05,1400,-0.08
+      Online,online@example.org,2026-11-30,300,2.50
+  orders:
+    seed: params.region
+    simulate:
+      day: as.Date("2026-01-05") + rep(0:363, each = 3)
+      product: rep(c("Chairs", "Desks", "Lamps"), 364)
+      price: rep(c(120, 340, 45), 364) * rep(runif(52, 0.95, 1.05), each = 21)
+      trend: 1 + entry.growth * (day - entry.opened) / 365
+      revenue: price * rpois(n(), pmax(entry.size * trend * 12 / price, 0))
     steps:
-      - mutate:
-          region: >-
-            case_when(
-              state %in% c("Connecticut", "Maine", "Massachusetts", "New Hampshire", "New Jersey", "New York",
-                           "Pennsylvania", "Rhode Island", "Vermont") ~ "Northeast",
-              state %in% c("Illinois", "Indiana", "Iowa", "Kansas", "Michigan", "Minnesota", "Missouri", "Nebraska",
-                           "North Dakota", "Ohio", "South Dakota", "Wisconsin") ~ "Midwest",
-              state %in% c("Alaska", "Arizona", "California", "Colorado", "Hawaii", "Idaho", "Montana", "Nevada",
-                           "New Mexico", "Oregon", "Utah", "Washington", "Wyoming") ~ "West",
-              TRUE ~ "South")
-  current:
-    from: states
+      - filter: [day >= entry.opened, day < params.monday]
+      - mutate: {week: 'floor_date(day, "week", week_start = 1)'}
+  weeks:
+    from: orders
     steps:
-      - filter: [region == params.region, year <= params.through]
+      - summarize: {units: sum(revenue / price), revenue: sum(revenue)}
+        by: week
+  products:
+    from: orders
+    steps:
+      - summarize:
+          earlier: sum(revenue[week == max(week) - 7])
+          latest: sum(revenue[week == max(week)])
+        by: product
+      - mutate: {growth: latest / earlier - 1, share: latest / sum(latest)}
+      - arrange: desc(latest)
 
-labels:
-  violent: Violent crimes per 100,000
-  prisoners: Prisoners per 100,000
-  income: Income per person
-  state: State
-  year: Year
-  within: Within states and years
+labels: {week: Week, revenue: Revenue, units: Units sold, product: Product, perUnit: Revenue per unit}
 
 models:
-  within:
-    data: current
-    formula: log(violent) ~ log(prisoners) + log(income) | state + year
-    se: {cluster: state, type: CR2}
+  trend: {data: weeks, formula: revenue ~ as.numeric(week), optional: {min_rows: 12}}
 
-tables:
-  estimates:
-    caption: Elasticities of violent crime
-    models: {Estimate: within}
-    digits: 3
-    statistics: [within_r_squared, nobs]
+analyses:
+  outlook: {kind: forecast, model: trend, over: week, horizon: 6}
+
+numbers:
+  revenue: data.weeks.revenue[-1]
+  units: data.weeks.units[-1]
+  perUnit: numbers.revenue / numbers.units
 
 figures:
-  trend:
-    kind: line
-    data: current
-    steps:
-      - summarize: {violent: "sum(violent * population) / sum(population)"}
-        by: year
-    x: year
-    y: violent
-    height: 2.6
-    caption: The region's violent crime rate
+  outlook: {kind: curve, data: outlook, y_format: $, height: 2.7, caption: Weekly revenue and the next six weeks}
+  so_far: {kind: bar, data: weeks, x: week, y: revenue, y_format: $, height: 2.4, caption: Weekly revenue since opening}
+
+tables:
+  products:
+    kind: data
+    data: products
+    caption: Revenue by product
+    columns: [product, latest, earlier, growth, share]
+    labels: {latest: This week, earlier: Last week, growth: Change, share: Share}
+    column_formats: {latest: $, earlier: $, growth: change, share: percent}
 
 document:
   body: ../reports/weekly.md
-  formats: [html, pdf]
+  layout: brief
+  formats: [pdf, html]
+  file_name: "sales-{{ params.region }}"
 
 for_each:
-  region: states.region
+  region: {data: regions, key: region}
 
 assertions:
-  the latest year has arrived: data.current.year | max == params.through
-  no rate is missing: data.current.violent | missing == 0
-  no rows were lost: models.within.nobs >= previous.models.within.nobs
-  estimates moved by under two standard errors: previous.largest_shift < 2
+  Sunday's orders have arrived: params.monday - (data.orders.day | max) == 1
+  no revenue is missing: data.orders.revenue | missing == 0
+  revenue has not halved: {warn: "numbers.revenue > data.weeks.revenue[-2] / 2"}
+
+deliver:
+  email: {to: "{{ entry.manager }}", on_failure: analyst@example.org}
