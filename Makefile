@@ -7,7 +7,7 @@ demo: .venv/.demo
 	$(BIN)/regpress build specs/wages.yaml
 
 test: .venv/.test
-	$(BIN)/python -m pytest -n auto --maxprocesses 4
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.test
 	$(BIN)/ruff check .
@@ -22,7 +22,7 @@ lowest: .venv/.test
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --compile-bytecode --editable '.[test]'
-	.venv/lowest/bin/python -m pytest -n auto --maxprocesses 4
+	.venv/lowest/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -57,8 +57,8 @@ numbers:
   perUnit: numbers.revenue / numbers.units
 
 figures:
-  outlook: {kind: curve, data: outlook, y_format: $, height: 2.7, caption: Weekly revenue and the next six weeks}
-  so_far: {kind: bar, data: weeks, x: week, y: revenue, y_format: $, height: 2.4, caption: Weekly revenue since opening}
+  outlook: {kind: curve, data: outlook, y_format: $, height: 3.6, caption: Weekly revenue and the next six weeks}
+  so_far: {kind: bar, data: weeks, x: week, y: revenue, x_format: '%d %b %Y', y_format: $, height: 3, caption: Weekly revenue since opening}
 
 tables:
   products:

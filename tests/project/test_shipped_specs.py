@@ -1,6 +1,6 @@
 import re
 import subprocess
-import sys
+from functools import cache
 
 import jsonschema
 import pytest
@@ -8,17 +8,26 @@ import yaml
 
 import regpress
 from regpress.pipeline.plan.json_schema import json_schema
-from support import ROOT, compile_latex, pdf_text, squeezed
+from support import ROOT, compile_latex, pdf_text, program, squeezed
 
 SPECS = sorted((ROOT / "specs").glob("*.yaml"))
 
 
-def build(name, folder, **settings):
-    return regpress.build(ROOT / "specs" / f"{name}.yaml", folder / name, **settings)
+# What keeps a build short without leaving out any kind of page.
+PARAMS = {"regression_lab": {"replications": 40}, "problem_set": {"student": "s01"}}
 
 
-def test_wages_shows_rs_summary_and_the_same_numbers_by_hand(tmp_path):
-    folder = build("wages", tmp_path).folder
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    """Builds each shipped spec once."""
+    folder = tmp_path_factory.mktemp("shipped")
+    return cache(
+        lambda name: regpress.build(ROOT / "specs" / f"{name}.yaml", folder / name, params=PARAMS.get(name, {}))
+    )
+
+
+def test_wages_shows_rs_summary_and_the_same_numbers_by_hand(build):
+    folder = build("wages").folder
     for text in (pdf_text(folder / "wages.pdf"), compile_latex(folder / "wages.tex")):
         for words in (
             "education 0.881593 0.082272",
@@ -30,8 +39,8 @@ def test_wages_shows_rs_summary_and_the_same_numbers_by_hand(tmp_path):
             assert words in squeezed(text)
 
 
-def test_the_papers_tables_and_numbers_go_into_a_plain_article(tmp_path):
-    results = build("paper", tmp_path)
+def test_the_papers_tables_and_numbers_go_into_a_plain_article(build):
+    results = build("paper")
     inputs = "".join(f"\\input{{tables/{name}}}" for name in results.tables)
     preamble = "\\documentclass{article}\\usepackage{booktabs,dcolumn,graphicx}\\input{numbers}"
     (path := results.folder / "plain.tex").write_text(
@@ -42,8 +51,8 @@ def test_the_papers_tables_and_numbers_go_into_a_plain_article(tmp_path):
     assert "Table 2: 1,173." in text and "-0.443" in text and "Panel B" in text
 
 
-def test_the_lab_is_a_full_handout_with_rs_numbers(tmp_path):
-    folder = build("regression_lab", tmp_path, params={"replications": 40}).folder
+def test_the_lab_is_a_full_handout_with_rs_numbers(build):
+    folder = build("regression_lab").folder
     for text in (pdf_text(folder / "regression_lab.pdf"), compile_latex(folder / "regression_lab.tex")):
         assert text.count("\f") >= 20 and "Figure 10." in text
         # What R prints for the same seeds, and the probability limit of the attenuated slope.
@@ -56,32 +65,41 @@ def test_the_lab_is_a_full_handout_with_rs_numbers(tmp_path):
             "-8.8639",
             "-0.69758 0.09934",
             "0.620",
+            "coeftest(",
         ):
             assert words in squeezed(text)
 
 
-def test_the_problem_set_has_five_exercises_and_a_separate_key(tmp_path):
-    entries = build("problem_set", tmp_path).entries
-    student, key = (pdf_text(entries[name].folder / "problem_set.pdf") for name in ("student", "key"))
-    assert [len(re.findall("^ *(Exercise|Solution)", text, re.MULTILINE)) for text in (student, key)] == [5, 10]
-    assert not (entries["student"].folder / "models").exists()
+def test_the_problem_set_gives_a_student_a_sheet_and_the_instructor_its_key(build):
+    folder = build("problem_set").folder
+    sheet = pdf_text(folder / "student/s01/problem-set-s01.pdf")
+    key = pdf_text(folder / "key/s01/problem-set-s01-key.pdf")
+    assert [len(re.findall("^ *(Exercise|Solution)", text, re.MULTILINE)) for text in (sheet, key)] == [6, 12]
+    assert "Total: 20 points" in sheet and "The true effect is 4." in squeezed(key)
+    assert not (folder / "student/s01/models").exists()
+    assert (folder / "key/numbers.csv").read_text("utf-8-sig").startswith("login,name,effect,shortSlope")
 
 
-def test_the_weekly_report_says_what_changed(tmp_path):
-    for year in (1998, 1999):
-        arguments = [
-            "build",
-            ROOT / "specs/weekly.yaml",
-            "--out",
-            tmp_path / "out",
-            "--archive",
-            "-p",
-            f"through={year}",
-            "-p",
-            "region=West",
-        ]
-        subprocess.run([sys.executable, "-m", "regpress", *arguments], check=True)
-    assert f"Num. obs. {13 * 22} {13 * 23}" in squeezed(pdf_text(tmp_path / "out/West/weekly.pdf"))
+def test_the_weekly_report_is_one_page_whose_headline_is_the_sum_of_its_table(build):
+    folder = build("weekly").folder
+    established, young = (pdf_text(folder / name / f"sales-{name}.pdf") for name in ("North", "Online"))
+    assert established.count("\f") == young.count("\f") == 1
+    assert "prediction interval" in established and "too early for a forecast" in squeezed(young)
+    headline = re.search(r"\$([\d,]+)", established)[1]
+    products = re.findall(r"^ *(?:Chairs|Desks|Lamps) +\$([\d,]+)", established, re.MULTILINE)
+    total, *parts = (int(amount.replace(",", "")) for amount in (headline, *products))
+    assert len(parts) == 3 and total == pytest.approx(sum(parts), abs=2)
+
+
+def test_every_shipped_pdf_is_accessible(build):
+    verapdf = program("verapdf")
+    pdfs = []
+    for spec in SPECS:
+        documents = [path for path in build(spec.stem).folder.rglob("*.pdf") if path.with_suffix(".html").exists()]
+        assert documents, spec
+        pdfs += documents
+    done = subprocess.run([verapdf, "--flavour", "ua1", "--format", "text", *pdfs], capture_output=True, text=True)
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["PASS"] * len(pdfs), done.stdout
 
 
 @pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.stem)

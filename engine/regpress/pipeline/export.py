@@ -148,7 +148,9 @@ def export(project: Project, graph: Graph, exhibits: list[AnyTarget]) -> Export:
         with faults.catching():
             parts.append(_part(target, graph, translation))
     faults.check()
-    folders = [name for name, section in (("results", ANALYSES), ("figures", FIGURES)) if spec.targets(section)]
+    folders = [
+        folder for folder, names in (("results", spec.names(ANALYSES)), ("figures", spec.names(FIGURES))) if names
+    ]
     if folders:
         making = [f"dir.create({r.string(folder)}, showWarnings = FALSE)" for folder in folders]
         parts.insert(0, Part("Where the results go", Chunk(making)))

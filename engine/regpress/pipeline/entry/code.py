@@ -1,6 +1,7 @@
 """`code()`: the R code of one part of a spec, for a document to print."""
 
 from collections.abc import Collection
+from typing import Any
 
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.datasets import saved_dataset_chunk
@@ -10,7 +11,7 @@ from regpress.notices.faults import Fault, unknown
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
 from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS
-from regpress.pipeline.sections.base import AnyTarget
+from regpress.pipeline.sections.base import AnyTarget, Section
 from regpress.text import r_code as r
 
 
@@ -29,7 +30,7 @@ class CodePrinter:
         self._printed = Chunk()
 
     def _target(self, name: str) -> AnyTarget:
-        sections = (MODELS, DATA, ANALYSES, FIGURES)
+        sections: list[Section[Any, Any]] = [MODELS, DATA, ANALYSES, FIGURES]
         targets = [target for section in sections for target in self._graph.spec.targets(section)]
         for target in targets:
             if name in (target.name, f"{target.section.key}.{target.name}"):
