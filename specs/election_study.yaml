@@ -55,7 +55,7 @@ analyses:
 tables:
   vote:
     caption: Party choice in Britain
-    models: [vote]
+    models: {Vote: vote}
     digits: 3
   poverty:
     caption: Whether the government does too little, about enough or too much for the poor
@@ -67,12 +67,14 @@ figures:
     kind: curve
     data: by_europe
     stacked: true
+    y_label: Probability
     height: 2.8
     caption: The probability of each vote, for a woman of average age with the least and the most knowledge
   views:
     kind: curve
     data: by_age
     stacked: true
+    y_label: Probability
     height: 2.8
     labels: {religion.no: No religion, religion.yes: Member of a religion}
     caption: The probability of each answer, for a woman without a degree

@@ -262,3 +262,11 @@ def test_a_negative_binomial_of_rates_gets_a_warning():
     warnings = []
     fitted("formula: I(count * w) ~ x, family: negative_binomial, se: robust", warnings=warnings)
     assert "not_counts" in [warning.code for warning in warnings]
+
+
+def test_a_conditional_logit_is_one_model_however_its_groups_are_written():
+    one, other = (
+        fitted(f"formula: event ~ x {groups}, family: conditional_logit") for groups in ("| firm", "+ strata(firm)")
+    )
+    assert (one.coefficients, one.statistics, one.effects) == (other.coefficients, other.statistics, other.effects)
+    assert list(one.effects) == ["firm"]

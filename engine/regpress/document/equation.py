@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from regpress.formats.measure import extent
 from regpress.models.estimators.base import Equation
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.results.fit import Fit
@@ -12,6 +11,7 @@ from regpress.tables.numbers import Notation
 from regpress.text.inline import Text
 from regpress.text.markup import inline
 from regpress.text.nodes import Leaf, Math, Node
+from regpress.text.widths import extent
 
 _OUTSIDE_TEXT = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", "×": r"\times ", ":": "{:}"}
 _LINE_EMS = 36

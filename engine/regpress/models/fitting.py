@@ -145,7 +145,7 @@ def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fi
         family=str(model.family),
         weights=str(model.weights or ""),
         confidence=model.confidence,
-        effects={effect: groups.count for effect, groups in data.effects.items()},
+        effects={effect: groups.count for effect, groups in data.effects.items()} | estimate.effects,
         trends={effect: list(variables) for effect, variables in data.trends.items()},
         centre=centre,
         centre_covariance=tuple(vcov[-1].tolist()) if centre else (),

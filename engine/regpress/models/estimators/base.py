@@ -78,6 +78,8 @@ class Estimator(Part):
     weights_are_counts: ClassVar[bool] = True
     takes_offsets: ClassVar[bool] = True
     takes_effects: ClassVar[bool] = False
+    # False where the estimator removes the groups after `|` in its own way, so that they are no parameters.
+    absorbs_effects: ClassVar[bool] = True
     # False where thresholds or a baseline take the intercept's place.
     has_intercept: ClassVar[bool] = True
     # Whether a joint test of all slopes means something.

@@ -1,7 +1,6 @@
 """Logit conditional on each group's number of events (Chamberlain 1980), by the exact likelihood."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -37,6 +36,10 @@ _BATCH_CELLS = 2_000_000
 def _group_variables(special_terms: Sequence[Call], effects: Sequence[EffectTerm]) -> list[Tree]:
     """The groups may be written as strata(g), as in R, or after `|`."""
     return strata_variables(special_terms) + [variable for effect in effects for variable in effect.variables]
+
+
+def _group_name(variables: Sequence[Tree]) -> str:
+    return "^".join(variable.text for variable in variables)
 
 
 def _choices(eta: Floats, x: Floats, counts: Ints) -> tuple[Floats, Floats, Floats]:
@@ -131,6 +134,7 @@ class ConditionalLogit(Stratified):
     ratios = "models.odds_ratios"
     takes_weights = False
     takes_effects = True
+    absorbs_effects = False
     usual_statistics = ("aic", "log_likelihood", "groups", "nobs")
     own_statistics: ClassVar = {"groups": Statistic("models.groups", "count")}
 
@@ -154,8 +158,8 @@ class ConditionalLogit(Stratified):
         variables = _group_variables(structure.regressors.special_terms, list(structure.effects.values()))
         groups = candidates.groups(variables)
         y = candidates.outcome_values(self, selection)
-        name = "^".join(variable.text for variable in variables)
-        selection.drop("never_varies", {name: never_varying(groups, selection.mask, y)[groups.codes]})
+        is_constant = never_varying(groups, selection.mask, y)
+        selection.drop("never_varies", {_group_name(variables): is_constant[groups.codes]})
 
     def read_outcome(self, name: str, value: Vector) -> Outcome:
         y = events(name, value)
@@ -174,8 +178,6 @@ class ConditionalLogit(Stratified):
     def fit(self, data: ModelData) -> Estimate:
         variables = self._variables(data)
         groups = data.groups(variables)
-        # The groups' effects are conditioned away, so they are not parameters.
-        data = replace(data, effects={})
         basis = basis_of(data, within=groups)
         likelihood = _Likelihood(data, basis.matrix, groups)
         start = -basis.projection(data.offset, data.case_weights)
@@ -187,7 +189,6 @@ class ConditionalLogit(Stratified):
         null = likelihood.derivatives(np.zeros(len(start))).value
         statistics = information_criteria(maximum.value, len(start), count)
         statistics |= {
-            "df_residual": len(data.y) - len(start),
             "pseudo_r_squared": 1 - maximum.value / null,
             "events": count,
             "groups": groups.count,
@@ -198,6 +199,7 @@ class ConditionalLogit(Stratified):
             coefficients=basis.to_terms @ maximum.point,
             root=basis.to_terms @ maximum.root,
             scores=lambda rows: scores[rows],
+            effects={_group_name(variables): groups.count},
             statistics=statistics,
             details={"strata": [variable.text for variable in variables], "reference": reference_values(data)},
         )
@@ -213,7 +215,7 @@ class ConditionalLogit(Stratified):
                     name=name,
                     groups=variables[0].text,
                 )
-        return super().covariance(replace(data, effects={}), estimate)
+        return super().covariance(data, estimate)
 
     def r_call(self, model: RModel) -> RCall:
         from regpress.text import r_code as r
@@ -232,7 +234,4 @@ class ConditionalLogit(Stratified):
         return phrase("models.conditional_logit", strata=strata_label(fit, labels))
 
     def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
-        left = rf"\operatorname{{logit}} E[{tex.variable(fit.outcome)}]"
-        groups = ",\\,".join(map(tex.variable, fit.details["strata"]))
-        # Effects after `|` are written with those of every other model.
-        return [Equation(left, after=() if fit.effects else (rf"\alpha_{{{groups}}}",))]
+        return [Equation(rf"\operatorname{{logit}} E[{tex.variable(fit.outcome)}]")]

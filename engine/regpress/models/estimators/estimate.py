@@ -43,6 +43,8 @@ class Estimate:
     nuisance: int = 0
     # Each row's fitted value, where that holds more than the coefficients predict, such as its group's effect.
     fitted: Floats | None = None
+    # How many levels each group effect has that the estimator removed in its own way.
+    effects: dict[str, int] = field(default_factory=dict)
     # They add to, and override, those that every fit gets.
     statistics: dict[str, float | None] = field(default_factory=dict)
     # Plain JSON values that the fit keeps for its estimator's methods.

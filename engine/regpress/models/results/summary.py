@@ -17,6 +17,7 @@ _CODES = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _AUTHORS = {"newey_west": "Newey–West", "driscoll_kraay": "Driscoll–Kraay"}
 _ROLE_HEADINGS = {"threshold": "Thresholds:", "scale": "Scale:", "variance": "Variance components:"}
 _WITHOUT_TEX = str.maketrans("", "", "$\\{}")
+_COMPARED = ("log_likelihood", "aic", "bic", "deviance")
 # Each line is printed if the fit has all of its numbers.
 _MEASURES = (
     "Residual standard error: {sigma} on {df_residual} degrees of freedom",
@@ -104,8 +105,10 @@ def _estimate_columns(rows: Sequence[Coefficient]) -> list[list[str]]:
 
 def _coefficients(fit: Fit) -> list[str]:
     rows = [row for row in fit.coefficients if row.role == "coefficient"]
-    letter = "z" if fit.errors.df is None else "t"
+    letter = "z" if all(row.df is None for row in rows) else "t"
     columns = _estimate_columns(rows)
+    if any(row.df not in (None, fit.errors.df) for row in rows):
+        columns.append(["df", *("NA" if row.df is None else f"{row.df:.2f}" for row in rows)])
     columns.append([f"{letter} value", *_column([row.statistic for row in rows], _test_statistics)])
     columns.append([f"Pr(>|{letter}|)", *_column([row.p_value for row in rows], _p_values)])
     head, *lines = aligned([list(cells) for cells in zip(*columns)])
@@ -128,13 +131,15 @@ def _other_parameters(fit: Fit, role: str) -> list[str]:
     return [_ROLE_HEADINGS[role], *aligned([list(cells) for cells in zip(*columns)])]
 
 
-def _number(value: float) -> str:
-    return number_text(value, max(4, len(f"{value:.0f}")))
+def _number(name: str, value: float) -> str:
+    """Four significant digits, and at least one decimal of what models are compared by."""
+    decimals = 1 if name in _COMPARED else 0
+    return number_text(value, max(4, len(f"{abs(value):.0f}") + decimals))
 
 
 def _measures(fit: Fit) -> list[str]:
     """R's lines, and then any of the estimator's usual statistics that they left out."""
-    known = {name: _number(value) for name, value in fit.statistics.items() if value is not None}
+    known = {name: _number(name, value) for name, value in fit.statistics.items() if value is not None}
     own = [name for name in fit.estimator.default_statistics(fit) if name in known]
     numbers = {name: text for name, text in known.items() if name not in fit.estimator.own_statistics}
     slopes = [row for row in fit.coefficients if row.role == "coefficient" and row.term != INTERCEPT]

@@ -327,6 +327,7 @@ def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, wi
     except Fault as fault:
         raise fault.placed(model.formula) from None
 
+    absorbed = structure.effects if estimator.absorbs_effects else {}
     rows_key = (fingerprint, str(model.weights))
     if weights is not None:
         weights = weights[rows]
@@ -353,7 +354,7 @@ def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, wi
         offsets=tuple(node.text for node in structure.regressors.offsets),
         values=used,
         levels=coder.levels,
-        effects={name: workspace.groups(own.variables, rows, fingerprint) for name, own in structure.effects.items()},
+        effects={name: workspace.groups(own.variables, rows, fingerprint) for name, own in absorbed.items()},
         trends=trends,
         clusters={own.tree.text: workspace.groups([own.tree], rows, fingerprint) for own in model.se.cluster},
     )

@@ -71,9 +71,6 @@ def reasons_in(samples: Iterable[Sample]) -> list[str]:
     return sorted(found, key=lambda reason: _REASONS.index(reason) if reason in _REASONS else len(_REASONS))
 
 
-REASONS = {reason: reason_text(reason) for reason in _REASONS}
-
-
 @dataclass(frozen=True, eq=False)
 class Candidates:
     """A model's variables over all of its dataset's rows, from which its estimator chooses."""
