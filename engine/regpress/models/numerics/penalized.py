@@ -69,7 +69,7 @@ class RandomDesign:
         first, others = (abs(part) for part in self.parts)
         links = first.T @ others
         size = others.shape[1]
-        if size <= 100 or links.nnz > _FULL * self.first_size * size:
+        if size <= 100:
             return True
         pattern = links.T @ links + others.T @ others
         if pattern.nnz > _FULL * size**2:
@@ -115,10 +115,8 @@ class CrossProducts:
         weighted.data *= np.repeat(weights, np.diff(others.indptr))
         self.links = (first.T @ weighted).tocsr()
         self.others = (others.T @ weighted).tocsr()
-        if design.fills_in:
-            self.others = self.others.toarray()
-            if self.links.nnz > _FULL * self.links.shape[0] * self.links.shape[1]:
-                self.links = self.links.toarray()
+        if self.links.nnz > _FULL * self.links.shape[0] * self.links.shape[1]:
+            self.links = self.links.toarray()
 
 
 def _block_diagonal(blocks: Floats) -> "csr_array":
@@ -144,7 +142,7 @@ def _factorised(matrix: Any) -> tuple[float, Callable[[Floats], Floats]]:
 
     if isinstance(matrix, np.ndarray):
         matrix[np.diag_indices_from(matrix)] += 1
-        dense = cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)
+        dense = cho_factor(matrix, lower=True, overwrite_a=True, check_finite=False)
         return 2 * float(np.log(dense[0].diagonal()).sum()), lambda sides: cho_solve(dense, sides, check_finite=False)
     try:
         sparse = _sparse_factor(matrix + eye_array(matrix.shape[0]))
@@ -168,12 +166,16 @@ class PenalizedSystem:
             return
         counts = [grouping.groups.count for grouping in products.design.groupings[1:]]
         repeated = [np.broadcast_to(factor, (count, *factor.shape)) for factor, count in zip(others, counts)]
-        self._factor = block_diag(list(map(_block_diagonal, repeated)), format="csr")
-        self._links = _block_diagonal(self._inverse @ first.T) @ products.links
-        eliminated = self._links.T @ self._links
-        if issparse(eliminated) and not issparse(products.others):
-            eliminated = eliminated.T.toarray()
-        remainder = self._factor.T @ (self._factor.T @ (products.others - eliminated)).T
+        factor = block_diag(list(map(_block_diagonal, repeated)), format="csr")
+        self._links = _block_diagonal(self._inverse @ first.T) @ products.links @ factor
+        remainder = -self._links.T @ self._links
+        among_others = factor.T @ products.others @ factor
+        if issparse(remainder) and not products.design.fills_in:
+            remainder = remainder + among_others
+        else:
+            remainder = remainder.toarray() if issparse(remainder) else remainder
+            cells = among_others.tocoo()
+            remainder[cells.row, cells.col] += cells.data
         log_determinant, self._solve_others = _factorised(remainder)
         self.log_determinant += log_determinant
 
@@ -185,7 +187,7 @@ class PenalizedSystem:
         first = np.einsum("gij,gjc->gic", self._inverse, columns[:size].reshape(count, width, -1)).reshape(size, -1)
         others = columns[size:]
         if self._has_others:
-            others = self._solve_others(others - self._factor.T @ (self._links.T @ first))
-            first = first - self._links @ (self._factor @ others)
+            others = self._solve_others(others - self._links.T @ first)
+            first = first - self._links @ others
         first = np.einsum("gji,gjc->gic", self._inverse, first.reshape(count, width, -1)).reshape(size, -1)
         return np.concatenate([first, others]).reshape(sides.shape)
