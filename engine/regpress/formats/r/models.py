@@ -223,7 +223,7 @@ def model_chunk(name: str, translation: Translation) -> Chunk:
     if inputs.model(name).results:
         raise Unrepeatable("its results were fitted elsewhere")
     chunk = Chunk()
-    fitted = {}
+    fitted: dict[str, Fitted] = {}
     for data, fit in zip(inputs.model_data(name), inputs.fits(name), strict=True):
         label = re.sub(r"[^\w.]+", "_", fit.name).rstrip("_") if fit.level else fit.name
         while any(own.model.name == r.name(label) for own in fitted.values()):
