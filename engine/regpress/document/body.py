@@ -20,7 +20,7 @@ from regpress.document.template_faults import blaming_templates
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Place
 from regpress.text.decoding import decode
-from regpress.text.inline import Text
+from regpress.text.inline import POINT, Text
 
 _MARK = "\U0010fff2{}\U0010fff3"
 _MARKS = re.compile(_MARK.format("([0-9]+)"))
@@ -125,7 +125,7 @@ class Body:
             try:
                 if isinstance(value, jinja2.Undefined):
                     raise Fault("unprintable_value", "{complaint}", complaint=sandbox.complaint(value))
-                shielded = (Text() + as_words(value)).source
+                shielded = (Text() + as_words(value, POINT)).source
             except Fault as fault:
                 faults.include(fault.placed(current_place()))
                 # A stand-in that is valid in a formula too.

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import citeproc
+
 from regpress.document.attachments import checked_address
 from regpress.document.bibliography.bibtex import BibFile
 from regpress.document.bibliography.references import Cite, References
@@ -14,9 +16,9 @@ from regpress.document.results import Results
 from regpress.document.schema import DocumentSpec
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Place
-from regpress.text.catalogue import word
 from regpress.text.decoding import decode
 from regpress.text.inline import shield, unshield
+from regpress.text.language import current_language
 from regpress.text.nodes import Emphasis, Link, Math, Node, Nodes, Plain, Strong, rewritten, walk
 
 # A key may come from a parameter, whose punctuation is shielded.
@@ -55,8 +57,16 @@ def with_citations(shielded: str, place: Place | None) -> Nodes:
     return (*nodes, Plain(unshield(shielded[position:])))
 
 
+def _locale() -> str:
+    """The nearest that CSL has to the reader's language. Plain `pt` is Brazilian here, as in the catalogue."""
+    language = current_language()
+    if language.tag in citeproc.LANGUAGE_NAMES:
+        return language.tag
+    return "pt-BR" if language.tag == "pt" else str(citeproc.PRIMARY_DIALECTS.get(language.code, "en-US"))
+
+
 def _style(name: str, results: Results) -> Style:
-    locale = word("document.citation_locale")
+    locale = _locale()
     if name in BUILT_IN:
         return Style.built_in(str(name), locale)
     with blame(name):

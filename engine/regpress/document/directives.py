@@ -28,6 +28,7 @@ from regpress.spec.optional import Skipped
 from regpress.text.catalogue import word
 from regpress.text.decoding import decode
 from regpress.text.inline import Text
+from regpress.text.language import ENGLISH, in_language
 from regpress.text.markup import inline
 from regpress.text.nodes import Node, Nodes
 from regpress.text.placeholders import Placeholders
@@ -124,7 +125,10 @@ class Directives:
             frame = self.results.frame(name)
             shown = frame.with_columns({frame.name_of(column): frame[column] for column in columns or frame.columns})
             return self._put(listing(summary(shown), "output"))
-        texts = [f"{fit.name}\n{summarise(fit)}" if fit.level else summarise(fit) for fit in self.results.fits(name)]
+        fits = self.results.fits(name)
+        # It stands for what R prints.
+        with in_language(ENGLISH):
+            texts = [f"{fit.name}\n{summarise(fit)}" if fit.level else summarise(fit) for fit in fits]
         return self._put(listing("\n\n".join(texts), "output"))
 
     def structure(self, name: str) -> str:

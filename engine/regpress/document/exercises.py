@@ -6,6 +6,7 @@ from regpress.document.names import described
 from regpress.document.sandbox import as_words
 from regpress.notices.faults import Fault
 from regpress.text.catalogue import word
+from regpress.text.language import current_language
 
 _LINES_PER_UNIT = {"in": 3, "cm": 3 / 2.54, "mm": 3 / 25.4, "pt": 3 / 72, "em": 33 / 72, "lines": 1, "line": 1}
 _LENGTH = re.compile(rf"\s*(\d+(?:\.\d+)?)\s*({'|'.join(_LINES_PER_UNIT)})\s*")
@@ -19,7 +20,8 @@ def checked_points(points: object) -> float:
 
 
 def points_in_words(points: float) -> str:
-    return word("document.one_point" if points == 1 else "document.points", points=as_words(points))
+    key = "document.one_point" if current_language().is_singular(points) else "document.points"
+    return word(key, points=as_words(points))
 
 
 def ruled_lines(space: object) -> int:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from regpress.document.addresses import data_address
 from regpress.document.nodes import Equation
 from regpress.notices.faults import Fault, Faults
-from regpress.text.catalogue import word
+from regpress.text.language import current_language
 from regpress.text.nodes import Math, Node, walk
 
 _GREEK_NAMES = "alpha beta gamma delta zeta eta theta kappa mu nu xi pi rho sigma tau upsilon chi psi omega"
 _SYMBOLS = {name: unicodedata.lookup(f"GREEK SMALL LETTER {name}") for name in _GREEK_NAMES.split()}
 _SYMBOLS |= {"lambda": "λ", "varepsilon": "ε", "Sigma": "Σ", "Delta": "Δ", "times": "×", "le": "≤", "ge": "≥", "%": "%"}
-_ATOM = r"\\(?:[A-Za-z]+|%)|[A-Za-z0-9=<>+\-(),./]"
+_ATOM = r"\\(?:[A-Za-z]+|%)|\{,\}|[A-Za-z0-9=<>+\-(),./]"
 _SIMPLE = re.compile(rf"\s*(?:([_^])(?:\{{([A-Za-z0-9-]+)\}}|([A-Za-z0-9]))(?!\s*[_^])|({_ATOM}))")
 _LONGEST = 20_000
 
@@ -57,6 +57,8 @@ def as_spans(tex: str) -> tuple[Span, ...] | None:
             text = f"\u00a0{text}\u00a0"
         elif text == ",":
             text = ",\u2009"
+        elif text == "{,}":
+            text = ","
         for run in re.findall(r"[^\W\d]+|[\W\d]+", text):
             spans.append(Span(run, italic=run.isalpha() and run not in "ΣΔ", script=script))
     return tuple(spans)
@@ -78,11 +80,22 @@ def _ems_after(start: str, svg: str) -> float:
 
 
 def drawn(tex: str, display: bool = False) -> Drawing:
-    return _drawn(tex, display, word("document.formula_locale"))
+    return _drawn(tex, display, current_language().code)
+
+
+def _spoken(tex: str, language: str) -> str | None:
+    """None if mathra does not speak the language."""
+    import mathra
+
+    if not any(locale["code"].partition("-")[0] == language for locale in mathra.locales()):
+        return None
+    # As in LaTeX, a bare comma divides two numbers and one in braces is a decimal mark.
+    tex = re.sub(r"(?<=\d),(?=\d)", ", ", tex)
+    return mathra.render(re.sub(r"(?<=\d)\{,\}(?=\d)", ",", tex), language)["speech"]
 
 
 @lru_cache(maxsize=4096)
-def _drawn(tex: str, display: bool, locale: str) -> Drawing:
+def _drawn(tex: str, display: bool, language: str) -> Drawing:
     import mathra
 
     if len(tex) > _LONGEST:
@@ -96,7 +109,8 @@ def _drawn(tex: str, display: bool, locale: str) -> Drawing:
         stacked = re.sub(
             r"(_(?:\w|\{[^{}]*\}))'(?!['^])|'(_(?:\w|\{[^{}]*\}))(?!\^)", r"\1\2^{\\prime}", normalised(tex)
         )
-        result = mathra.render(stacked, locale, display=display, strict=True)
+        # In another locale mathra would change the author's decimal points, which LaTeX and MathML keep.
+        result = mathra.render(stacked, "en", display=display, strict=True)
     except ValueError as error:
         reason = re.sub(r"^(line \d+, )?column \d+: ", "", str(error))
         raise Fault(
@@ -114,7 +128,7 @@ def _drawn(tex: str, display: bool, locale: str) -> Drawing:
         width=_ems_after(' width="', svg),
         height=_ems_after(' height="', svg),
         depth=-_ems_after("vertical-align: ", svg),
-        speech=result["speech"],
+        speech=result["speech"] if language == "en" else _spoken(stacked, language) or result["speech"],
     )
 
 

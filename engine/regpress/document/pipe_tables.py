@@ -10,8 +10,13 @@ from regpress.tables.table import Alignment, Block, Cell, Table
 from regpress.text.inline import Text
 from regpress.text.markup import Parsed, Syntax, words
 from regpress.text.nodes import Node, Nodes, Plain, Superscript, rewritten
+from regpress.text.number_formats import decimal_mark
 
-_NUMBER = re.compile(r"[(\[]?[-−]?(\d[\d,]*\.?\d*|\.\d+)[)\]%]?")
+# By decimal mark.
+_NUMBERS = {
+    ".": re.compile(r"[(\[]?[-−]?(\d[\d,']*\.?\d*|\.\d+)([)\]]|\u00a0?%)?"),
+    ",": re.compile(r"[(\[]?[-−]?(\d[\d.\u202f]*,?\d*|,\d+)([)\]]|\u00a0?%)?"),
+}
 _ALIGNMENTS: dict[object, Alignment] = {"text-align:center": "center", "text-align:right": "right"}
 
 
@@ -32,10 +37,17 @@ class _Notes:
         return Superscript(self._letters[node.identity])
 
 
-def _cell(box: Syntax, nodes: Nodes) -> Cell:
+def _mark_typed(texts: Sequence[str]) -> str:
+    """The reader's decimal mark, unless the numbers were typed with points, as 0.5 must be."""
+    if any(re.fullmatch(r"\W*(0?\.\d+|\d+\.(\d\d?|\d{4,}))\W*", text) for text in texts):
+        return "."
+    return decimal_mark()
+
+
+def _cell(box: Syntax, nodes: Nodes, mark: str) -> Cell:
     alignment = _ALIGNMENTS.get(box.token.attrs.get("style"), "left")
     text = words(nodes)
-    is_number = all(isinstance(node, Plain) for node in nodes) and _NUMBER.fullmatch(text)
+    is_number = all(isinstance(node, Plain) for node in nodes) and _NUMBERS[mark].fullmatch(text)
     if is_number and box.name == "td" and alignment != "center":
         return Cell(number=text.replace("−", "-"), align="decimal")
     return Cell(Parsed.of(nodes), align=alignment)
@@ -54,7 +66,8 @@ def pipe_table(grid: Syntax, read_inlines: Callable[[Sequence[Syntax]], Nodes]) 
     rows = []
     for section in grid.children:
         for row in section.children:
-            rows.append([_cell(box, rewritten(read_inlines(box.children), notes.lettered)) for box in row.children])
-    columns = [_settled(column) for column in zip(*rows)]
+            rows.append([(box, rewritten(read_inlines(box.children), notes.lettered)) for box in row.children])
+    mark = _mark_typed([words(nodes) for row in rows[1:] for _, nodes in row])
+    columns = [_settled([_cell(box, nodes, mark) for box, nodes in column]) for column in zip(*rows)]
     head, *body = zip(*columns)
-    return Table((head,), tuple(Block((row,)) for row in body), notes=tuple(notes.texts))
+    return Table((head,), tuple(Block((row,)) for row in body), notes=tuple(notes.texts), decimal=mark)

@@ -20,7 +20,7 @@ from regpress.notices import limits
 from regpress.notices.faults import Fault, blame
 from regpress.notices.phrases import listed, quoted, suggest
 from regpress.spec.params import WrittenNumber, shown
-from regpress.text.number_formats import MINUS
+from regpress.text.number_formats import MINUS, decimal_mark
 
 _OPERATORS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<=", "in": "in", "notin": "not in"}
 
@@ -147,8 +147,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return found
 
 
-def as_words(value: Any) -> str:
-    """A value as prose prints it."""
+def as_words(value: Any, point: str | None = None) -> str:
+    """A value as prose prints it, with `point` or else the reader's decimal mark."""
     if isinstance(value, str):
         return value
     if value is None or value != value:
@@ -159,6 +159,7 @@ def as_words(value: Any) -> str:
         return shown(value)
     if isinstance(value, int | float):
         text = str(int(value)) if abs(value) < 1e15 and value % 1 == 0 else number_text(float(value), 7)
+        text = text.replace(".", point or decimal_mark())
         return text.replace("-", MINUS, 1) if value < 0 else text
     if isinstance(value, Names):
         raise Fault(
@@ -169,4 +170,6 @@ def as_words(value: Any) -> str:
         )
     if not isinstance(value, Iterable):
         raise Fault("uncalled_function", "this is a function; call it, with brackets after its name")
-    return ", ".join(map(as_words, value))
+    items = list(value)
+    has_commas = decimal_mark() == "," and any(isinstance(item, float) and item % 1 for item in items)
+    return ("; " if has_commas else ", ").join(as_words(item, point) for item in items)

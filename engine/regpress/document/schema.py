@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from regpress.spec.parts import FilePath, Filled, Many, Part, Prose, Word, key
+from regpress.spec.language import LanguageKeys
+from regpress.spec.parts import FilePath, Filled, Many, Part, Prose, key
 from regpress.text.inline import Text
 
 # A user's templates by file name: the path to show in a message, and the source.
@@ -12,7 +13,7 @@ Overrides = dict[str, tuple[str, str]]
 FormatName = Literal["html", "pdf", "tex", "docx"]
 
 
-class DocumentSpec(Part):
+class DocumentSpec(LanguageKeys):
     """The report itself."""
 
     formats: Many[FormatName] = key(("html", "pdf", "tex"), "The files to write.", min_length=1)
@@ -33,7 +34,6 @@ class DocumentSpec(Part):
     citation_style: Filled = key(Filled("chicago"), "`chicago` (author-date), `apa`, or a CSL file.")
     reference_docx: FilePath | None = key(None, "A Word file whose styles and page the `docx` format takes.")
     templates: Filled | None = key(None, "A folder of templates that override or extend the built-in ones.")
-    language: Word = key(Word("en"), "The language's code, for hyphenation and screen readers.")
 
     @property
     def numbers_sections(self) -> bool:

@@ -1,6 +1,7 @@
 """A document as a .tex file."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from regpress.document.addresses import image_address
 from regpress.document.document import Document
@@ -13,16 +14,39 @@ from regpress.formats.templates import Templates
 from regpress.formats.variables import document_variables
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn
+from regpress.text.language import Language, current_language
 
 # The compiler picks a theme's font, so tables' text is planned for one this much wider than Times.
 _OTHER_FONT = 1.2
+_BABEL_NAMES = {"es": "spanish", "de": "ngerman", "fr": "french", "pt": "portuguese"}
+
+
+class _Babel(NamedTuple):
+    """A language as babel's own .ini file has it, which unlike its .ldf file changes no character's meaning."""
+
+    code: str
+    name: str
+    # The first of these patterns that is installed is used. English ones would break other words in wrong places.
+    patterns: str
+
+
+def _babel(language: Language) -> _Babel | None:
+    """None for the English that LaTeX has without babel."""
+    if language.tag == "en-GB":
+        return _Babel("en-GB", "british", "british english")
+    if language.code == "en":
+        return None
+    name = _BABEL_NAMES.get(language.code)
+    return _Babel(language.code, name or "readers", f"{name} nohyphenation" if name else "")
 
 
 def write(document: Document, templates: Templates, warn: Warn) -> bytes:
     page = replace(text_block(document), in_digits=True)
     if document.theme.font not in (None, "serif"):
         page = replace(page, letters=_OTHER_FONT)
-    latex = templates.render("document.tex", **document_variables(document, on_pages(document.blocks, page)))
+    variables = document_variables(document, on_pages(document.blocks, page))
+    babel = _babel(current_language())
+    latex = templates.render("document.tex", babel=babel, **variables)
     if warning := unset_characters(latex):
         warn(warning)
     return latex.encode()

@@ -1,37 +1,91 @@
-"""The words that regpress itself writes for a reader. A key such as `tables.source` names a file and its entry."""
+"""The words that regpress itself writes for a reader. A key such as `tables.source` names a file and its entry.
 
+An entry comes from the spec's `words`, or else from the region, the language or English, in that order.
+"""
+
+import re
 import tomllib
-from functools import cache
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 from string import Formatter
+from typing import Any
 
 from regpress.text.inline import Text
+from regpress.text.language import LANGUAGES, Language, current_language
 
-_FOLDER = Path(__file__).parent / "words" / "en"
+_FOLDER = Path(__file__).parent / "words"
+# Spanish "y" is "e" before the sound of i, and "o" is "u" before that of o: "edad e ingreso", "siete u ocho".
+_SPANISH_CONJUNCTIONS = ((" y ", "[ií]|h[ií](?![aeo])", " e "), (" o ", "h?[oó]|8", " u "))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text("utf-8"))
 
 
 @cache
-def _section(name: str) -> dict[str, str]:
-    return tomllib.loads((_FOLDER / f"{name}.toml").read_text("utf-8"))
+def entries_of(code: str) -> Mapping[str, str]:
+    """What one language's folder holds, by key."""
+    paths = sorted((_FOLDER / code).glob("*.toml"))
+    return {f"{path.stem}.{name}": entry for path in paths for name, entry in _read(path).items()}
+
+
+def _regional_entries(tag: str) -> dict[str, str]:
+    entries: dict[str, str] = {}
+    for region in _read(_FOLDER / "regions.toml")["region"]:
+        if tag in region["tags"]:
+            entries |= region["words"]
+    return entries
+
+
+@lru_cache(maxsize=32)
+def catalogue_of(language: Language) -> Mapping[str, str]:
+    """Every entry, by key."""
+    entries = dict(entries_of("en"))
+    if language.code in LANGUAGES:
+        entries |= entries_of(language.code)
+    if language.tag != language.code:
+        entries |= _regional_entries(language.tag)
+    return entries | dict(language.words)
 
 
 def wording(key: str) -> str:
     """The catalogue's entry, with its `{placeholders}` still in it."""
-    section, _, name = key.partition(".")
-    return _section(section)[name]
+    return catalogue_of(current_language())[key]
+
+
+def placeholders_in(entry: str) -> set[str]:
+    return {name for _, name, _, _ in Formatter().parse(entry) if name is not None}
+
+
+def _before(written: str, argument: object) -> str:
+    """The entry's words as they are spelt before this argument."""
+    if current_language().code == "es":
+        for usual, sound, changed in _SPANISH_CONJUNCTIONS:
+            if written.endswith(usual) and re.match(sound, str(argument), re.IGNORECASE):
+                return written.removesuffix(usual) + changed
+    return written
+
+
+def pieces(key: str, arguments: Mapping[str, object]) -> Iterator[tuple[str, object]]:
+    """Each run of the entry's own words with the argument that follows it, which is "" at the end."""
+    for written, name, _, _ in Formatter().parse(wording(key)):
+        argument = "" if name is None else arguments[name]
+        yield _before(written, argument), argument
 
 
 def word(key: str, /, **arguments: object) -> str:
     """The catalogue's entry as plain text, with its `{placeholders}` filled in."""
-    return wording(key).format(**arguments)
+    entry = wording(key)
+    if "{" not in entry and "}" not in entry:
+        return entry
+    return "".join(f"{written}{argument}" for written, argument in pieces(key, arguments))
 
 
 def phrase(key: str, /, **arguments: object) -> Text:
     """The catalogue's entry as Markdown. An argument is literal unless it is a `Text`."""
     result = Text()
-    for written, name, format_spec, _ in Formatter().parse(wording(key)):
+    for written, argument in pieces(key, arguments):
         result += Text(written)
-        if name is not None:
-            value = arguments[name]
-            result += value if isinstance(value, Text) else format(value, format_spec or "")
+        result += argument if isinstance(argument, Text) else str(argument)
     return result

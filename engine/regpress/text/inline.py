@@ -10,6 +10,9 @@ from regpress.notices.notice import Place
 _PRIVATE_USE = 0xF0000
 _SHIELD = {ord(character): _PRIVATE_USE + ord(character) for character in string.punctuation}
 _UNSHIELD = {shielded: plain for plain, shielded in _SHIELD.items()}
+# The decimal mark of a bare number: the reader's in prose and math, and a point in code and addresses.
+POINT = chr(_PRIVATE_USE + 1)
+_UNSHIELD[ord(POINT)] = ord(".")
 _CONTROLS = dict.fromkeys((*range(32), *range(127, 160), 0x2028, 0x2029), " ")
 
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from regpress.notices.notice import Place
 from regpress.text.catalogue import word
 from regpress.text.inline import Text, unshield
+from regpress.text.language import current_language
 from regpress.text.nodes import Code, Emphasis, Leaf, LineBreak, Link, Math, Node, Nodes, Plain, Strong, Struck
-from regpress.text.placeholders import Formula, Placeholders, without_math
+from regpress.text.placeholders import Formula, Placeholders, with_readers_point, without_math
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 _MARKED = re.compile(r"""[*_`\[<&\\$~"'\n]|--""")
 _DASHES = {"--": "–", "---": "—"}
 _SIGN_AFTER_CURRENCY = re.compile(r"(\b[A-Z]{1,2}\$|[$€£¥₹])−(?=\d)")
+# No line may break at the space that French has before these marks.
+_SPACE_IN_FRENCH = re.compile(" (?=[:;!?%»])|(?<=«) ")
 _STYLES: dict[str, type[Node]] = {"em": Emphasis, "strong": Strong, "s": Struck}
 
 
@@ -93,7 +96,9 @@ class InlineReader:
 
     def text(self, content: str, place: Place | None) -> Nodes:
         # `${{ loss | num }}` is printed with its sign first.
-        content = _SIGN_AFTER_CURRENCY.sub(r"−\1", content)
+        content = _SIGN_AFTER_CURRENCY.sub(r"−\1", with_readers_point(content))
+        if current_language().code == "fr":
+            content = _SPACE_IN_FRENCH.sub("\u00a0", content)
         if self.typeset:
             content = re.sub(r"(?<!-)---?(?!-)", lambda hyphens: _DASHES[hyphens[0]], content)
         nodes: list[Node] = []

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from regpress.notices.notice import Place
-from regpress.text.inline import shielded_character, unshield
+from regpress.text.inline import POINT, shield, shielded_character, unshield
 from regpress.text.nodes import Node
+from regpress.text.number_formats import decimal_mark
 
 _OPEN = "\U0010fff0"
 _CLOSE = "\U0010fff1"
@@ -67,10 +68,14 @@ class Formula(NamedTuple):
     place: Place | None
 
 
+def with_readers_point(text: str) -> str:
+    return text.replace(POINT, shield(decimal_mark()))
+
+
 def _with_literals_escaped(tex: str) -> str:
     """Punctuation from data is escaped, so that it cannot be a command."""
     characters = []
-    for character in tex:
+    for character in with_readers_point(tex):
         literal = shielded_character(character)
         characters.append(character if literal is None else _LITERAL_IN_MATH.get(literal, literal))
     return "".join(characters).replace("−", "-").strip()

@@ -10,14 +10,14 @@ from regpress.formats.word.styles import Styles
 from regpress.formats.word.tables import TableWriter
 from regpress.formats.word.xml import serialised, w
 from regpress.tables.table import Table
-from regpress.text.catalogue import word
+from regpress.text.language import current_language
 from regpress.text.markup import plain
 
 
 def as_word(table: Table, look: Look | None = None) -> bytes:
     look = look or Look()
     package = Package()
-    styles = Styles("article", look, word("document.citation_locale"))
+    styles = Styles("article", look, current_language().tag)
     runs = Runs(Shared(package, styles), package.relationships)
     page = PAPERS["letter"]
     pieces = fitted(table, page.for_tables(in_times=styles.is_in_times))
