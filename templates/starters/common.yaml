@@ -4,6 +4,7 @@
 data:
   main:
     file: << file >>
+<% block datasets %><% endblock %>
 
 # How tables and figures name each column.
 labels:

@@ -8,6 +8,7 @@ title: The title of the paper
 <% endblock %>
 <% block document %>
   layout: article
+  formats: [pdf, docx, tex, html]
   abstract: What the paper asks, how it answers, and what it finds.
 
 # Each becomes a command in numbers.tex, for a manuscript written in LaTeX.

@@ -30,6 +30,7 @@ _NOT_A_MEASURE = re.compile(
 _LIKELY_OUTCOME = re.compile(r"y|outcome|response|target|wage|price|score|sales", re.I)
 _MOST_LEVELS = 8
 _MOST_CONTROLS = 3
+_ROSTER = b"login,name\ns01,Student 1\ns02,Student 2\n"
 
 
 def _example() -> bytes:
@@ -101,6 +102,9 @@ def _first_model(frame: Frame, file: str) -> dict[str, Any]:
         "x_name": _in_prose(x),
         "y_name": _in_prose(y),
         "term": json.dumps(name_text(x), ensure_ascii=False),
+        "slope": _scalar(f"models.simple.coef[{json.dumps(name_text(x), ensure_ascii=False)}] | num(3)"),
+        "average": _scalar(f"data.main[{json.dumps(y, ensure_ascii=False)}] | mean"),
+        "average_label": json.dumps(f"{labels[y]}, on average", ensure_ascii=False),
         "simple": _scalar(f"{name_text(y)} ~ {name_text(x) if x else 1}"),
         "controls": _scalar(" + ".join([". ~ .", *map(name_text, controls)])) if controls else "",
         "has_gaps": any(frame[name].missing.any() for name in controls),
@@ -130,6 +134,8 @@ def start_project(folder: Path, starter: str, data: Path | None) -> str:
         f"reports/{starter}.md": templates.get_template(f"{starter}.md").render(values).encode(),
         f"data/{file}": content,
     }
+    if starter == "class":
+        files.setdefault("data/roster.csv", _ROSTER)
     present = [name for name in files if (folder / name).exists()]
     if taken := [name for name in present if (folder / name).read_bytes() != files[name]]:
         raise Fault(
