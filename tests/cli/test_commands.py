@@ -6,7 +6,7 @@ import sys
 
 import pytest
 import yaml
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from regpress.cli.app import app
 from support import COMMAND, PANEL, REFERENCE, R, program

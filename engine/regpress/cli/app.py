@@ -7,65 +7,51 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from regpress.cli.messages import for_machines, list_letters, report, say, tell
 from regpress.notices.faults import FAULT, Fault
 from regpress.notices.notice import Notice
+from regpress.paths import TEMPLATES
 from regpress.pipeline.request import Request
 from regpress.version import VERSION
 
-app = typer.Typer(
-    help="Regression tables, figures and reports from a YAML spec.",
-    epilog="Exit status: 0 done, 1 a fault, 2 usage, 3 an assertion failed, 4 another run holds the output folder.",
-    no_args_is_help=True,
-    # The boxed help prints the Python type of every flag.
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+_STARTERS = sorted(path.stem for path in (TEMPLATES / "starters").glob("*.yaml") if path.stem != "common")
+_SCHEDULERS = ("cron", "systemd", "github")
+# A path that cannot be read is a fault of the command that reads it, which can name the cure.
+_PATH = click.Path(readable=False, path_type=Path)
+
+
+def _params(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    params = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"write '{pair}' as NAME=VALUE", param_hint="--param")
+        params[name.strip()] = value
+    return params
+
+
+_spec = click.argument("spec", type=_PATH)
+_out = click.option(
+    "--out", "-o", type=_PATH, metavar="DIR", help="The output folder.", show_default="output/ and the spec's name"
 )
-
-# Arguments are hidden, and explained in each command's text, because Typer lists them with their Python types.
-Spec = Annotated[Path, typer.Argument(metavar="SPEC", hidden=True)]
-Out = Annotated[
-    Path | None,
-    typer.Option("--out", "-o", metavar="DIR", help="The output folder.", show_default="output/ and the spec's name"),
-]
-Params = Annotated[
-    list[str] | None, typer.Option("--param", "-p", metavar="NAME=VALUE", help="Set a parameter; repeatable.")
-]
-EntryName = Annotated[
-    str | None,
-    typer.Option("--entry", metavar="FOLDER", help="An edition or for_each folder.", show_default="the first"),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON to stdout, for programs.")]
-Keep = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Keep only so many archived runs.", show_default="all")
-]
-
-
-class Starter(StrEnum):
-    report = "report"
-    paper = "paper"
-    handout = "handout"
-    scheduled = "scheduled"
-
-
-class Scheduler(StrEnum):
-    cron = "cron"
-    systemd = "systemd"
-    github = "github"
-
-
-def _params(pairs: list[str] | None) -> dict[str, str]:
-    for pair in pairs or ():
-        if "=" not in pair:
-            raise typer.BadParameter(f"write '{pair}' as NAME=VALUE", param_hint="--param")
-    return {name.strip(): value for name, _, value in (pair.partition("=") for pair in pairs or ())}
+_param = click.option(
+    "--param",
+    "-p",
+    "params",
+    multiple=True,
+    callback=_params,
+    metavar="NAME=VALUE",
+    help="Set a parameter; repeatable.",
+)
+_entry = click.option("--entry", metavar="FOLDER", help="An edition or for_each folder.", show_default="the first")
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON to stdout, for programs.")
+_keep = click.option(
+    "--keep", type=click.IntRange(min=1), metavar="N", help="Keep only so many archived runs.", show_default="all"
+)
 
 
 @contextmanager
@@ -74,60 +60,65 @@ def _reporting(subject: Path) -> Iterator[None]:
         yield
     except Fault as fault:
         tell("error", fault.notices, subject)
-        raise typer.Exit(fault.status) from None
+        sys.exit(fault.status)
     except BrokenPipeError:
         raise
     except OSError as error:
         tell("error", [Notice("system_error", "{error}; check the path and its permissions", error=error)], subject)
-        raise typer.Exit(FAULT) from None
+        sys.exit(FAULT)
 
 
-def _version(wanted: bool) -> None:
-    if wanted:
-        print(f"regpress {VERSION}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
+@click.group(
+    epilog="Exit status: 0 done, 1 a fault, 2 usage, 3 an assertion failed, 4 another run holds the output folder.",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(VERSION, message="regpress %(version)s", help="Print the version.")
+def app() -> None:
+    """Regression tables, figures and reports from a YAML spec."""
 
 
 @app.command()
+@click.argument("specs", nargs=-1, required=True, type=_PATH, metavar="SPEC...")
+@_out
+@_param
+@click.option("--force", is_flag=True, help="Replace edited outputs, or another spec's.")
+@click.option("--archive", is_flag=True, help="Keep a copy of this run, for history and diff.")
+@_keep
+@click.option(
+    "--accept", multiple=True, metavar="NAME", help="Publish although this assertion fails, this once; repeatable."
+)
+@click.option("--prune", is_flag=True, help="Remove the reports of for_each values that have left the data.")
+@click.option("--deliver", is_flag=True, help="Mail the published reports, as `deliver` says.")
+@click.option("--dry-run", is_flag=True, help="Build, and list what --deliver would send to whom.")
+@click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Worker processes.",
+    show_default="all cores, where that pays",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler for Monte Carlo and for_each.")
+@click.option("--explain", is_flag=True, help="Say why each part was rebuilt.")
+@click.option("--quiet", "-q", is_flag=True, help="Print only warnings and faults.")
+@_json
 def build(
-    specs: Annotated[list[Path], typer.Argument(metavar="SPEC", hidden=True)],
-    out: Out = None,
-    param: Params = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace edited outputs, or another spec's.")] = False,
-    archive: Annotated[bool, typer.Option("--archive", help="Keep a copy of this run, for history and diff.")] = False,
-    keep: Keep = None,
-    accept: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Publish although this assertion fails, this once; repeatable."),
-    ] = None,
-    prune: Annotated[
-        bool, typer.Option("--prune", help="Remove the reports of for_each values that have left the data.")
-    ] = False,
-    deliver: Annotated[bool, typer.Option("--deliver", help="Mail the published reports, as `deliver` says.")] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Build, and list what --deliver would send to whom.")
-    ] = False,
-    jobs: Annotated[
-        int | None,
-        typer.Option(
-            "--jobs", "-j", min=1, metavar="N", help="Worker processes.", show_default="all cores, where that pays"
-        ),
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler for Monte Carlo and for_each.")
-    ] = None,
-    explain: Annotated[bool, typer.Option("--explain", help="Say why each part was rebuilt.")] = False,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only warnings and faults.")] = False,
-    as_json: Json = False,
+    *,
+    specs: tuple[Path, ...],
+    out: Path | None,
+    params: dict[str, str],
+    force: bool,
+    archive: bool,
+    keep: int | None,
+    accept: tuple[str, ...],
+    prune: bool,
+    deliver: bool,
+    dry_run: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    explain: bool,
+    quiet: bool,
+    as_json: bool,
 ) -> None:
     """Fit the models and publish the tables, figures and document.
 
@@ -136,18 +127,18 @@ def build(
     from regpress.pipeline.publish import stamp
 
     if keep and not archive:
-        raise typer.BadParameter("add --archive", param_hint="--keep")
+        raise click.BadParameter("add --archive", param_hint="--keep")
     statuses = []
     for spec in specs:
         folder = out / spec.stem if out and len(specs) > 1 else out
         request = Request(
             spec,
             folder,
-            _params(param),
+            params,
             force=force,
             archive=archive,
             keep=keep,
-            accept=accept or (),
+            accept=accept,
             prune=prune,
             deliver=deliver,
             dry_run=dry_run,
@@ -166,32 +157,30 @@ def build(
         elif dry_run:
             list_letters(outcome)
         statuses.append(outcome.status)
-    raise typer.Exit(min(filter(None, statuses), default=0))
+    sys.exit(min(filter(None, statuses), default=0))
 
 
 @app.command()
-def check(spec: Spec, param: Params = None) -> None:
+@_spec
+@_param
+def check(spec: Path, params: dict[str, str]) -> None:
     """Report a spec's faults, and write nothing."""
     from regpress.pipeline import run
 
-    outcome = run.check(Request(spec, params=_params(param)))
+    outcome = run.check(Request(spec, params=params))
     tell("warning", outcome.warnings, spec)
     tell("error", outcome.faults, spec)
     if not outcome.status:
         say(f"{spec} has no faults")
-    raise typer.Exit(outcome.status)
+    sys.exit(outcome.status)
 
 
 @app.command()
-def show(
-    spec: Spec,
-    name: Annotated[
-        str | None,
-        typer.Argument(metavar="NAME", hidden=True),
-    ] = None,
-    param: Params = None,
-    entry: EntryName = None,
-) -> None:
+@_spec
+@click.argument("name", required=False)
+@_param
+@_entry
+def show(spec: Path, name: str | None, params: dict[str, str], entry: str | None) -> None:
     """Print tables, a model's summary or a dataset's structure.
 
     NAME is a table, model, dataset or analysis of the YAML file SPEC. Without it, every table is printed.
@@ -202,7 +191,7 @@ def show(
     from regpress.pipeline.session import choose_entry, open_graph, shown
 
     with _reporting(spec):
-        project = open_project(Request(spec, params=_params(param)))
+        project = open_project(Request(spec, params=params))
         shared = Shared(workers=Workers(jobs=None, progress=sys.stderr.isatty()))
         graph = open_graph(project, shared, choose_entry(project, shared, entry))
         texts, warnings = shown(graph, name)
@@ -211,54 +200,66 @@ def show(
 
 
 @app.command()
-def export(
-    spec: Spec,
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="Where the script and its data go.")],
-    param: Params = None,
-    entry: EntryName = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace files that are there already.")] = False,
-) -> None:
+@_spec
+@click.option("--out", "-o", required=True, type=_PATH, metavar="DIR", help="Where the script and its data go.")
+@_param
+@_entry
+@click.option("--force", is_flag=True, help="Replace files that are there already.")
+def export(spec: Path, out: Path, params: dict[str, str], entry: str | None, *, force: bool) -> None:
     """Write an R script that repeats the spec, with its data and a README."""
     from regpress.cli.export import export_spec
 
     with _reporting(spec):
-        exported = export_spec(Request(spec, params=_params(param), force=force), entry, out)
+        exported = export_spec(Request(spec, params=params, force=force), entry, out)
     tell("warning", exported.warnings, spec)
     say(f"Exported to {out}; run `Rscript replicate.R` there")
 
 
 @app.command()
-def init(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", hidden=True)],
-    data: Annotated[Path | None, typer.Option(metavar="FILE", help="Start from your own data file.")] = None,
-    starter: Annotated[Starter, typer.Option(metavar="KIND", help=f"One of {', '.join(Starter)}.")] = Starter.report,
-) -> None:
+@click.argument("folder", type=_PATH)
+@click.option("--data", type=_PATH, metavar="FILE", help="Start from your own data file.")
+@click.option(
+    "--starter",
+    type=click.Choice(_STARTERS),
+    default="report",
+    show_default=True,
+    metavar="KIND",
+    help=f"One of {', '.join(_STARTERS)}.",
+)
+def init(folder: Path, data: Path | None, starter: str) -> None:
     """Start a project in FOLDER that builds as it is."""
     from regpress.cli.starters import start_project
 
     with _reporting(folder):
-        say(start_project(folder, starter.value, data))
+        say(start_project(folder, starter, data))
 
 
 @app.command()
-def preview(
-    spec: Spec,
-    param: Params = None,
-    entry: EntryName = None,
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="PORT", help="The port on 127.0.0.1.", show_default="a free one")
-    ] = 0,
-    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
-) -> None:
+@_spec
+@_param
+@_entry
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="PORT",
+    help="The port on 127.0.0.1.",
+    show_default="a free one",
+)
+@click.option("--browser/--no-browser", default=True, show_default=True, help="Open the page in a browser.")
+def preview(spec: Path, params: dict[str, str], entry: str | None, port: int, *, browser: bool) -> None:
     """Show the document in a browser, rebuilding it on every save. Nothing is published."""
     from regpress.cli.preview import serve
 
     with _reporting(spec):
-        serve(Request(spec, params=_params(param)), entry, port, browser)
+        serve(Request(spec, params=params), entry, port, browser)
 
 
 @app.command()
-def history(spec: Spec, out: Out = None, as_json: Json = False) -> None:
+@_spec
+@_out
+@_json
+def history(spec: Path, out: Path | None, *, as_json: bool) -> None:
     """List the archived runs, failed ones too."""
     from regpress.cli.runs import history_text
 
@@ -267,16 +268,12 @@ def history(spec: Spec, out: Out = None, as_json: Json = False) -> None:
 
 
 @app.command()
-def diff(
-    spec: Spec,
-    old: Annotated[
-        str | None,
-        typer.Argument(metavar="OLD", hidden=True),
-    ] = None,
-    new: Annotated[str | None, typer.Argument(metavar="NEW", hidden=True)] = None,
-    out: Out = None,
-    as_json: Json = False,
-) -> None:
+@_spec
+@click.argument("old", required=False)
+@click.argument("new", required=False)
+@_out
+@_json
+def diff(spec: Path, old: str | None, new: str | None, out: Path | None, *, as_json: bool) -> None:
     """Show what changed between two runs.
 
     That is their inputs, samples, estimates, signs and significance. OLD and NEW are each a run's number or id, or an
@@ -289,18 +286,29 @@ def diff(
 
 
 @app.command()
+@_spec
+@click.option(
+    "--for",
+    "scheduler",
+    type=click.Choice(_SCHEDULERS),
+    default="cron",
+    show_default=True,
+    metavar="NAME",
+    help="cron, systemd or github.",
+)
+@click.option("--at", default="06:00", show_default=True, metavar="HH:MM", help="The time of day; UTC for GitHub.")
+@click.option(
+    "--on",
+    default="daily",
+    show_default=True,
+    metavar="DAYS",
+    help="daily, weekdays, days such as mon,thu, or a day of the month.",
+)
+@_out
+@_param
+@_keep
 def schedule(
-    spec: Spec,
-    scheduler: Annotated[
-        Scheduler, typer.Option("--for", metavar="NAME", help="cron, systemd or github.")
-    ] = Scheduler.cron,
-    at: Annotated[str, typer.Option(metavar="HH:MM", help="The time of day; UTC for GitHub.")] = "06:00",
-    on: Annotated[
-        str, typer.Option(metavar="DAYS", help="daily, weekdays, days such as mon,thu, or a day of the month.")
-    ] = "daily",
-    out: Out = None,
-    param: Params = None,
-    keep: Keep = None,
+    spec: Path, scheduler: str, at: str, on: str, out: Path | None, params: dict[str, str], keep: int | None
 ) -> None:
     """Print a scheduler's entry that builds and archives the spec. Nothing is installed."""
     from regpress.cli.schedule import When, scheduler_entry
@@ -308,9 +316,9 @@ def schedule(
     try:
         when = When.read(at, on)
     except Fault as fault:
-        raise typer.BadParameter(str(fault)) from None
+        raise click.BadParameter(str(fault)) from None
     with _reporting(spec):
-        print(scheduler_entry(scheduler.value, Request(spec, out, _params(param), keep=keep), when))
+        print(scheduler_entry(scheduler, Request(spec, out, params, keep=keep), when))
 
 
 @app.command()

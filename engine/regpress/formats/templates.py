@@ -8,13 +8,13 @@ from typing import Any
 
 import jinja2
 import markupsafe
-from jinja2.bccache import Bucket
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from regpress.document.schema import Overrides
 from regpress.document.template_faults import blaming_templates
 from regpress.formats import latex_text
+from regpress.formats.compiled_templates import compiled_templates
 from regpress.formats.look import Look
 from regpress.formats.template_filters import FILTERS
 from regpress.formats.variables import about
@@ -47,30 +47,14 @@ _LATEX_MARKS: dict[str, Any] = {
 }
 
 
-class _Compiled(jinja2.BytecodeCache):
-    """Lets the screen's environment and the printer's compile each template once between them."""
-
-    def __init__(self) -> None:
-        self._by_name: dict[str, bytes] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self._by_name.get(bucket.key, b""))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._by_name[bucket.key] = bucket.bytecode_to_string()
-
-
-_COMPILED_HTML = _Compiled()
-
-
 class _MarkupEnvironment(SandboxedEnvironment):
     """Every value is escaped exactly once, here; text and nodes are set by the macros of `prose`."""
 
     def __init__(self, medium: str, loader: jinja2.BaseLoader) -> None:
         # Asking for the context keeps Jinja2 from escaping a constant as HTML beforehand.
         finalize = jinja2.pass_context(lambda context, value: self._written(value))
-        own_settings = _LATEX_MARKS if medium == "latex" else {"bytecode_cache": _COMPILED_HTML}
-        super().__init__(loader=loader, autoescape=True, finalize=finalize, **_SETTINGS, **own_settings)
+        marks = _LATEX_MARKS if medium == "latex" else {}
+        super().__init__(loader=loader, autoescape=True, finalize=finalize, **_SETTINGS, **marks)
         self._medium = medium
         self._prose = "prose.tex" if medium == "latex" else "prose.html"
         self.globals |= {"medium": medium, "word": self._word}
@@ -128,6 +112,8 @@ def _environment(medium: str, overrides: tuple[tuple[str, tuple[str, str]], ...]
     else:
         environment = _MarkupEnvironment(medium, loader)
     environment.filters |= FILTERS
+    syntax = "html" if medium in ("screen", "print") else medium
+    environment.bytecode_cache = compiled_templates(syntax, [source for _, source in users.values()])
     return environment
 
 

@@ -2,12 +2,7 @@
 
 import hashlib
 import json
-import os
-import sys
-from functools import cache
 from pathlib import Path
-
-from regpress.paths import ENGINE, TEMPLATES
 
 
 def digest(data: bytes) -> str:
@@ -32,17 +27,3 @@ def path_digest(path: Path) -> str | None:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return None
-
-
-@cache
-def engine_digest() -> str:
-    """Changes with regpress's own code and templates, and with the version of any installed package."""
-    total = hashlib.sha256(sys.version.encode())
-    for root in (ENGINE, TEMPLATES):
-        for folder, inside, names in os.walk(root):
-            inside[:] = sorted(name for name in inside if name != "__pycache__")
-            for name in sorted(names):
-                total.update(Path(folder, name).read_bytes())
-    for entry in filter(lambda entry: entry.endswith("-packages"), sys.path):
-        total.update(" ".join(sorted(path.name for path in Path(entry).glob("*.dist-info"))).encode())
-    return total.hexdigest()

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from regpress.document.schema import DocumentSpec, TitleBlock
 from regpress.formats.pdf import Printed
+from regpress.installation import engine_digest
 from regpress.pipeline.file_names import plain_name
 from regpress.pipeline.graph.cache import Record
 from regpress.pipeline.graph.graph import Graph
-from regpress.pipeline.hashing import digest, digest_of, engine_digest
+from regpress.pipeline.hashing import digest, digest_of
 from regpress.pipeline.parallel.printer import Printer
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.live_text import with_live_values

@@ -9,6 +9,7 @@ import numpy as np
 
 from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
+from regpress.installation import engine_digest
 from regpress.models.sample.workspace import Workspace
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice
@@ -16,7 +17,7 @@ from regpress.pipeline.graph.cache import Cache, Record
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.graph.reasons import Reasons
 from regpress.pipeline.graph.sources import Fetched, fetch_live
-from regpress.pipeline.hashing import digest_of, engine_digest
+from regpress.pipeline.hashing import digest_of
 from regpress.pipeline.parallel.workers import Workers
 from regpress.pipeline.plan.files import Files
 from regpress.pipeline.plan.live_text import LiveValue, with_live_values

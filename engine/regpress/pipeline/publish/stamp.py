@@ -4,8 +4,9 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict
 
+from regpress.installation import engine_digest
 from regpress.notices.notice import Notice
-from regpress.pipeline.hashing import digest_of, engine_digest, path_digest
+from regpress.pipeline.hashing import digest_of, path_digest
 from regpress.pipeline.outcome import EntryOutcome, Outcome
 from regpress.pipeline.publish.folder import write_whole
 from regpress.pipeline.request import Request
