@@ -93,7 +93,7 @@ def test_an_unchanged_build_imports_no_numerical_library(project):
     assert "up to date" in done.stderr and not re.search(r"\| +(numpy|jinja2|yaml)$", done.stderr, re.M)
 
 
-@pytest.mark.parametrize("starter", ["report", "paper", "handout", "scheduled"])
+@pytest.mark.parametrize("starter", ["report", "paper", "handout", "class", "scheduled", "brief"])
 def test_each_starter_builds_as_it_is(regpress, starter):
     assert regpress("init", ".", "--starter", starter).exit_code == 0
     done = regpress("build", f"specs/{starter}.yaml", "-j1")

@@ -6,7 +6,7 @@ from contextlib import closing
 from datetime import date, timedelta
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import regpress
 from examples import blocks, lay_out

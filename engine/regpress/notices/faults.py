@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import suggest
 
-# Exit statuses; 2, for wrong usage, is typer's.
+# Exit statuses; 2, for wrong usage, is click's.
 FAULT = 1
 ASSERTION_FAILED = 3
 BUSY = 4
