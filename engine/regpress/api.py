@@ -15,6 +15,7 @@ from regpress.notices.notice import Notice
 from regpress.notices.phrases import suggest
 from regpress.pipeline.outcome import Outcome
 from regpress.pipeline.request import Request
+from regpress.text.language import ENGLISH, Language, in_language
 
 if TYPE_CHECKING:
     import pandas
@@ -34,9 +35,10 @@ def _warn(warning: Notice) -> None:
 class Table:
     """A finished table. It prints as text, shows itself in Jupyter, and saves to any format."""
 
-    def __init__(self, content: Content, name: str = "table") -> None:
+    def __init__(self, content: Content, name: str = "table", language: Language = ENGLISH) -> None:
         self._content = content
         self._name = name
+        self._language = language
 
     def _bytes(self, extension: str, name: str) -> bytes:
         from regpress.formats.tables import table_file
@@ -50,7 +52,8 @@ class Table:
                 extension=extension,
                 remedy=suggest(extension, formats),
             )
-        return table_file(self._content, name, extension, Templates(), _warn)
+        with in_language(self._language):
+            return table_file(self._content, name, extension, Templates(), _warn)
 
     def render(self, format: str = "txt") -> str:
         """The table as txt, tex, html, md or csv."""
@@ -145,9 +148,11 @@ class Results:
         from regpress.pipeline.sections import TABLES
 
         graph = self._graph
-        return _OnDemand(
-            self._names(TABLES), lambda name: Table(graph.value(graph.spec.target(TABLES, name)).table, name)
-        )
+
+        def table_named(name: str) -> Table:
+            return Table(graph.value(graph.spec.target(TABLES, name)).table, name, graph.spec.language)
+
+        return _OnDemand(self._names(TABLES), table_named)
 
     @property
     def data(self) -> Mapping[str, pandas.DataFrame]:
@@ -244,9 +249,10 @@ def build(
 def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
     """Fitted statsmodels, pyfixest, linearmodels or regpress results side by side, in a list or by heading.
 
-    `options` are the keys of a regression table in a spec, such as `digits`, `stars`, `labels` and `caption`.
-    In `column_groups`, name a model by its heading, or by its position from 1.
+    `options` are the keys of a regression table in a spec, such as `digits`, `stars`, `labels` and `caption`,
+    and a document's `language` and `words`. In `column_groups`, name a model by its heading, or by its position from 1.
     """
+    from regpress.spec.language import LanguageKeys
     from regpress.spec.validation import validate
     from regpress.tables.regression.columns import Column
     from regpress.tables.regression.layout import regression_table
@@ -262,5 +268,9 @@ def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
         columns = [Column(_fit(str(number), result), str(number), None) for number, result in numbered]
     if not columns:
         raise Fault("no_models", "a table needs at least one fitted model")
-    settings = validate(RegressionOptions, options, {})
-    return Table(settings.finished(regression_table({Text(): columns}, settings, {}, {}, _warn)))
+    language_keys = {name: options.pop(name) for name in LanguageKeys.model_fields if name in options}
+    language = validate(LanguageKeys, language_keys, {}).for_readers()
+    with in_language(language):
+        settings = validate(RegressionOptions, options, {})
+        content = settings.finished(regression_table({Text(): columns}, settings, {}, {}, _warn))
+    return Table(content, language=language)

@@ -216,6 +216,16 @@ def export(spec: Path, out: Path, params: dict[str, str], entry: str | None, *, 
 
 
 @app.command()
+@click.argument("language", default="en")
+def words(language: str) -> None:
+    """Print the built-in words of a LANGUAGE, such as es, as `document.words` takes them."""
+    from regpress.cli.words import listed_words
+
+    with _reporting(Path()):
+        print(listed_words(language))
+
+
+@app.command()
 @click.argument("folder", type=_PATH)
 @click.option("--data", type=_PATH, metavar="FILE", help="Start from your own data file.")
 @click.option(

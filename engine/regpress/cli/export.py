@@ -10,6 +10,7 @@ from regpress.pipeline.plan.project import open_project
 from regpress.pipeline.request import Request
 from regpress.pipeline.sections import FIGURES, TABLES
 from regpress.pipeline.session import choose_entry, open_entry
+from regpress.text.language import in_language
 
 
 def export_spec(request: Request, entry: str | None, folder: Path) -> Export:
@@ -18,9 +19,10 @@ def export_spec(request: Request, entry: str | None, folder: Path) -> Export:
     # A rehearsal runs few replications, and the script needs none of their results.
     reader = open_entry(project, shared, choose_entry(project, shared, entry), is_rehearsal=True)
     spec = reader.spec
-    if spec.outline.document is not None:
-        compose(spec.outline.document, title_block(reader), reader)
-    exhibits = list(dict.fromkeys([*reader.placed, *spec.targets(TABLES), *spec.targets(FIGURES)]))
-    exported = export(project, reader.graph, exhibits)
+    with in_language(spec.language):
+        if spec.outline.document is not None:
+            compose(spec.outline.document, title_block(reader), reader)
+        exhibits = list(dict.fromkeys([*reader.placed, *spec.targets(TABLES), *spec.targets(FIGURES)]))
+        exported = export(project, reader.graph, exhibits)
     write_export(exported.files, folder, force=request.force)
     return exported

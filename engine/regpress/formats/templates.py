@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import PurePosixPath
-from string import Formatter
 from typing import Any
 
 import jinja2
@@ -86,12 +85,7 @@ class _MarkupEnvironment(SandboxedEnvironment):
 
     def _word(self, key: str, /, **arguments: Any) -> Markup:
         """The catalogue's entry, whose arguments may be nodes or markup."""
-        pieces = []
-        for literal, name, _, _ in Formatter().parse(catalogue.wording(key)):
-            pieces.append(literal)
-            if name is not None:
-                pieces.append(arguments[name])
-        return self._written(pieces)
+        return self._written(list(catalogue.pieces(key, arguments)))
 
 
 @lru_cache(maxsize=16)

@@ -118,6 +118,7 @@ def _deliver(courier: Courier, request: Request, outcome: Outcome, staged: Stage
                 files=staged.files[built.entry.folder],
                 title=built.title,
                 summary=built.summary,
+                language=built.language,
             )
             for built in staged.published
         ]

@@ -18,6 +18,7 @@ from regpress.pipeline.publish.history import History, histories
 from regpress.pipeline.sections import DATA, FIGURES, MODELS, TABLES
 from regpress.pipeline.sections.base import AnyTarget
 from regpress.spec.optional import Skipped
+from regpress.text.language import in_language
 
 
 def choose_entry(project: Project, shared: Shared, name: str | None) -> Entry:
@@ -69,7 +70,7 @@ def shown(graph: Graph, name: str | None) -> tuple[list[str], list[Notice]]:
     wanted = _to_show(graph.spec, name)
     texts = []
     for target, wanted_name in wanted:
-        with suppress(Skipped):  # The model's warning says so.
+        with in_language(graph.spec.language_of(target)), suppress(Skipped):  # The model's warning says so.
             texts += target.section.describe(wanted_name, TargetInputs(graph, target))
     warnings = []
     for target in graph.spec.with_needs(target for target, _ in wanted):

@@ -15,6 +15,7 @@ from regpress.pipeline.deliver.server import Server, Unreachable
 from regpress.pipeline.hashing import digest_of
 from regpress.spec.params import Params, fill
 from regpress.text.catalogue import word
+from regpress.text.language import ENGLISH, Language, in_language
 
 # The document's formats, in the order in which one is chosen when `attach` names none.
 _USUAL_ATTACHMENTS = ("pdf", "docx", "html")
@@ -32,6 +33,7 @@ class Report:
     files: Sequence[str]
     title: str
     summary: Sequence[str] = ()
+    language: Language = ENGLISH
 
 
 @dataclass
@@ -120,7 +122,8 @@ def deliver(email: Email, reports: Iterable[Report], log: SentLog, server: Serve
         if email.edition is not None and report.edition != email.edition:
             continue
         try:
-            letter = _letter(email, report)
+            with in_language(report.language):
+                letter = _letter(email, report)
             fingerprint = letter.fingerprint()
             due = tuple(address for address in letter.recipients if not log.has(fingerprint, address))
             if not due:

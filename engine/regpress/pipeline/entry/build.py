@@ -35,6 +35,7 @@ from regpress.pipeline.publish.records import EntryRecord
 from regpress.pipeline.sections import SECTIONS
 from regpress.pipeline.sections.base import AnyTarget, Target, Writing
 from regpress.spec.optional import Skipped
+from regpress.text.language import in_language
 from regpress.text.markup import plain
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ class EntryBuild:
         )
         self.reader = open_reader(project, self.spec, shared, history, options)
         self.graph = self.reader.graph
-        self.built = Built(entry, hides_solutions=entry.params.get("solutions") is False)
+        self.built = Built(entry, hides_solutions=entry.params.get("solutions") is False, language=self.spec.language)
         self.overrides: Overrides = {}
         self.faults = Faults()
         if self.spec.notices:
@@ -79,7 +80,8 @@ class EntryBuild:
         built = self.built
         graph = self.graph
         try:
-            self._build(printer)
+            with in_language(self.spec.language):
+                self._build(printer)
         except Fault as fault:
             built.files = {}
             built.faults = fault.notices
@@ -240,7 +242,8 @@ class EntryBuild:
     def _write_target(self, target: AnyTarget) -> None:
         warn = partial(self._warn_of_target, target)
         writing = Writing(self.graph, self.overrides, warn, hides_solutions=self.built.hides_solutions)
-        with self.faults.catching(self.spec.parts[target]), suppress(Skipped):
+        language = self.spec.language_of(target)
+        with self.faults.catching(self.spec.parts[target]), suppress(Skipped), in_language(language):
             for name, data in target.section.files(target, writing):
                 self._add_file(name, data)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from regpress.notices.notice import Notice
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.publish.records import EntryRecord, RecordedNumber
+from regpress.text.language import ENGLISH, Language
 
 
 @dataclass
@@ -17,6 +18,7 @@ class Built:
     faults: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     hides_solutions: bool = False
+    language: Language = ENGLISH
     # The parameters that its manifest lists.
     public_params: dict[str, object] = field(default_factory=dict)
     numbers: dict[str, RecordedNumber] = field(default_factory=dict)

@@ -27,6 +27,7 @@ from regpress.spec.optional import Skipped
 from regpress.spec.params import ENTRY
 from regpress.spec.parts import FilePath, Part
 from regpress.spec.validation import validate
+from regpress.text.language import in_language
 
 T = TypeVar("T")
 # The columns to read of a dataset's file; None for all of them.
@@ -211,7 +212,7 @@ class Graph:
         if target in self._failures:
             raise self._failures[target]
         try:
-            with blame(self.spec.part(target)):
+            with blame(self.spec.part(target)), in_language(self.spec.language_of(target)):
                 return work()
         except Fault as fault:
             self._failures[target] = fault
@@ -227,11 +228,13 @@ class Graph:
         written = self.spec.trees[target]
         self.being_filled.add(target)
         try:
-            filled = with_live_values(written, target.section.live_keys, self._live_value)
+            with in_language(self.spec.language):
+                filled = with_live_values(written, target.section.live_keys, self._live_value)
         finally:
             self.being_filled.remove(target)
         if filled != written:
-            part = validate(type(part), filled, self.spec.params, part)
+            with in_language(self.spec.language):
+                part = validate(type(part), filled, self.spec.params, part)
         self._filled[target] = part, json.dumps(filled, ensure_ascii=False)
         return self._filled[target]
 
@@ -256,6 +259,7 @@ class Graph:
         if target.section.is_exhibit:
             outline = self.spec.outline
             found["`labels`"] = digest_of({name: label.source for name, label in outline.labels.items()})
+            found["`language` or `words`"] = digest_of(self.spec.language)
             found["`theme`"] = digest_of([outline.theme.font, outline.theme.colors])
         for need in self.spec.needs.get(target, []):
             found[f"the {need}"] = self.key(need)

@@ -14,11 +14,13 @@ from regpress.pipeline.plan.project import Project
 from regpress.pipeline.plan.spec import Spec
 from regpress.pipeline.sections import DATA, SECTIONS
 from regpress.pipeline.sections.base import AnyTarget, Target
+from regpress.spec.language import language_of
 from regpress.spec.loader import Located, Mapping, merged
 from regpress.spec.params import Params
 from regpress.spec.parts import DataName, ModelName, Part, Reference, check_name
 from regpress.spec.validation import choose_kind, validate
 from regpress.text.inline import Text
+from regpress.text.language import ENGLISH, in_language
 from regpress.text.markup import inline
 
 
@@ -184,11 +186,14 @@ def _check_editions(spec: Spec, faults: Faults) -> None:
 def load_spec(project: Project, params: Params) -> Spec:
     """Mistakes are gathered in the result's `notices`, and the rest of the spec can still be used."""
     faults = Faults()
-    spec = Spec(params, _outline(project.tree, params, faults))
+    language = language_of(project.tree.get("document"), params)
+    with in_language(language):
+        spec = Spec(params, _outline(project.tree, params, faults), language)
     # If `defaults` is no mapping, the outline has said so.
     defaults = read_defaults(project.tree, faults if spec.outline.defaults else Faults())
     for target, name in _declare(spec, faults).items():
-        with faults.catching(name):
+        # A month's name in a file's path must not follow the reader's language.
+        with faults.catching(name), in_language(ENGLISH if target.section == DATA else language):
             part = _part(spec, target, name, defaults.get(target.section.key, Mapping()), faults)
             spec.needs[target] = _needs(part, target, spec)
             spec.parts[target] = part

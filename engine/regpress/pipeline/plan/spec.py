@@ -15,6 +15,7 @@ from regpress.pipeline.sections.base import AnyTarget, P, Section, Target, V
 from regpress.spec.loader import Mapping
 from regpress.spec.params import Params
 from regpress.spec.parts import Part
+from regpress.text.language import ENGLISH, Language
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Spec:
 
     params: Params
     outline: Outline
+    language: Language
     # Every target in the order of the spec, with its keys after inheritance.
     trees: dict[AnyTarget, Mapping] = field(default_factory=dict)
     # A target with a mistake has no part. Live values have stand-ins here, which `Graph.part` replaces.
@@ -34,6 +36,10 @@ class Spec:
         if target not in self.parts:
             raise Fault()  # Its own mistake has been reported.
         return cast(P, self.parts[target])
+
+    def language_of(self, target: AnyTarget) -> Language:
+        """Data, models and analyses are the same in every language, so that all languages share them."""
+        return self.language if target.section.is_exhibit else ENGLISH
 
     def targets(self, section: Section[P, V]) -> list[Target[P, V]]:
         return [target for target in self.trees if target.section == section]

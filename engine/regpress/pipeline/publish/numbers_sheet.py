@@ -11,6 +11,8 @@ from regpress.pipeline.entry.built import Built
 from regpress.pipeline.plan.entries import Plan
 from regpress.pipeline.publish.records import RecordedNumber
 from regpress.spec.params import ENTRY
+from regpress.text.language import in_language
+from regpress.text.machine_numbers import with_english_marks
 from regpress.text.number_formats import MINUS
 
 NUMBERS_SHEET = "numbers.csv"
@@ -30,7 +32,7 @@ def _number_cell(number: RecordedNumber | None) -> str:
         return ""
     if number.value is None:
         return _cell(number.text)
-    return _cell(number.text.replace(MINUS, "-") if number.is_formatted else number.value)
+    return _cell(with_english_marks(number.text).replace(MINUS, "-") if number.is_formatted else number.value)
 
 
 def _columns(plan: Plan, numbers: Sequence[str]) -> dict[str, str]:
@@ -62,7 +64,8 @@ def numbers_sheet(
     rows = []
     for built in builds:
         cells = [_cell(built.entry.params[name]) for name in columns]
-        rows.append(cells + [_number_cell(built.numbers.get(name)) for name in numbers])
+        with in_language(built.language):
+            rows.append(cells + [_number_cell(built.numbers.get(name)) for name in numbers])
     kept = [plan.published.get(folder, {}) for folder in carried_over]
     kept_keys = {tuple(_cell(parameters.get(name)) for name in looped) for parameters in kept}
     for earlier in _published_rows(published):
