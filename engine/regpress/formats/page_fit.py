@@ -74,6 +74,10 @@ class Piece:
         return self.spanned(0, len(self.widths))
 
     @property
+    def unwrapped_width(self) -> float:
+        return _needed(self.columns, self.size) + _wanted(self.columns)
+
+    @property
     def stretched(self) -> bool:
         """A narrow table is spread out, so that its caption and notes have a readable measure."""
         return self.natural < _NARROWEST_TABLE and len(self.widths) > 1 and bool(self.table.notes or self.table.caption)

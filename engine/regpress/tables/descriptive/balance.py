@@ -10,7 +10,6 @@ from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Floats, Mask, Vector
-from regpress.models.formula.parser import parse_formula, variables_in
 from regpress.models.results.terms import Labels
 from regpress.models.schema import StandardErrors
 from regpress.notices.faults import Fault, blame
@@ -62,8 +61,7 @@ class Balance(OfColumns):
         if not self.controls:
             return []
         with blame(self.controls[0]):
-            formula = parse_formula(Controls.read(self.controls).formula("", ["1"]))
-        return list(dict.fromkeys(node.text for node in variables_in(formula)))
+            return Controls.read(self.controls).variables()
 
     def variables(self, frame: Frame, inputs: Inputs) -> dict[str, Vector]:
         """By default, every column but those that the table's other keys use."""
@@ -148,7 +146,7 @@ class _Layout:
 
     def _described(self) -> list[tuple[Text, Mask]]:
         """The groups whose means are shown, with their rows."""
-        described = []
+        described: list[tuple[Text, Mask]] = []
         if "means" in self.show:
             described += zip(self.names, self.members)
         elif "base_mean" in self.show:

@@ -10,17 +10,20 @@ from regpress.data.frame import Frame
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Floats, Vector, number
 from regpress.models.fitting import fit_model
+from regpress.models.formula.parser import parse_formula, variables_in
 from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.sample.preparation import ModelData, Variant, prepare
 from regpress.models.sample.workspace import Workspace
 from regpress.models.schema import Model, StandardErrors
 from regpress.notices.faults import Fault
-from regpress.notices.notice import Notice, Warn
+from regpress.notices.notice import Notice, Warn, ignore
 from regpress.spec.params import Params
 
 # Names that no data file's column has.
 _OUTCOME = "balance.outcome"
 _TERM = "balance.term"
+# What messages call these fits.
+_NAME = "the balance table"
 _WARNINGS_PASSED_ON = ("few_clusters", "no_standard_error", "unbounded_interval")
 
 
@@ -36,6 +39,10 @@ class Controls(NamedTuple):
         terms = (terms.strip() for terms, _, _ in parts)
         strata = (strata.strip() for _, _, strata in parts)
         return cls(tuple(filter(None, terms)), tuple(filter(None, strata)))
+
+    def variables(self) -> list[str]:
+        """The text of each."""
+        return list(dict.fromkeys(node.text for node in variables_in(parse_formula(self.formula("", ["1"])))))
 
     def formula(self, outcome: str, terms: Sequence[str]) -> str:
         """The controls come first, so that a term which they determine is the one left without an estimate."""
@@ -80,7 +87,7 @@ class Comparer:
         codes = self.groups.values
         arms = range(1, len(self.groups.levels))
         data = self._prepared(values, [np.where(np.isnan(codes), np.nan, codes == arm) for arm in arms])
-        fit = self._fit(data)
+        fit = fit_model(_NAME, data, self._pass_on)
         present = set(codes[data.rows].tolist())
         differences: list[Coefficient | None] = []
         for arm, row in zip(arms, self._terms_of(fit)):
@@ -107,7 +114,7 @@ class Comparer:
         codes = self.groups.values
         is_in_arm = np.where((codes == 0) | (codes == arm), codes == arm, np.nan)
         try:
-            fit = self._fit(self._prepared(is_in_arm, variables))
+            fit = fit_model(_NAME, self._prepared(is_in_arm, variables), ignore)
         except Fault:
             # Each variable has been compared by itself, so the spec is sound: too few rows have them all.
             return None
@@ -130,15 +137,12 @@ class Comparer:
         formula = self.controls.formula(_OUTCOME, list(columns))
         model = Model.model_construct(formula=formula, se=self.se, weights=self.weights)
         frame = self.frame.with_columns({**self.frame.columns, **columns, _OUTCOME: number(outcome)})
-        return prepare(model, Variant("", formula), Workspace(frame, self.params), self._pass_on)
+        return prepare(model, Variant("", formula), Workspace(frame, self.params), ignore)
 
     @staticmethod
     def _terms_of(fit: Fit) -> list[Coefficient]:
         """Those that are not controls."""
         return [row for row in fit.coefficients if row.term.startswith(_TERM)]
-
-    def _fit(self, data: ModelData) -> Fit:
-        return fit_model("the balance table", data, self._pass_on)
 
     def _pass_on(self, warning: Notice) -> None:
         if warning.code in _WARNINGS_PASSED_ON:

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from regpress.analyses.inputs import Inputs
+from regpress.data.frame import Frame
 from regpress.expressions.functions.windows import rank
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Vector
@@ -41,9 +42,12 @@ class Covariance(OfColumns):
     def matrix(self, values: Floats) -> Floats:
         return np.atleast_2d(np.cov(values))
 
+    def variables(self, frame: Frame, inputs: Inputs) -> dict[str, Vector]:
+        return self.chosen(frame, inputs, [name for name, own in frame.columns.items() if own.kind == "number"])
+
     def content(self, inputs: Inputs) -> Table:
         frame = self.frame(inputs)
-        columns = self.chosen(frame, inputs, [name for name, own in frame.columns.items() if own.kind == "number"])
+        columns = self.variables(frame, inputs)
         check_cells(len(columns), len(columns))
         values = _complete_rows(columns)
         with np.errstate(all="ignore"):
@@ -56,9 +60,9 @@ class Covariance(OfColumns):
         names = [labels.expression(name) for name in columns]
         decimals = self.notation.enough_for(matrix.diagonal())
         body = []
-        for row, name in enumerate(names):
+        for row, label in enumerate(names):
             shown = [value if self._is_shown(row, column) else None for column, value in enumerate(matrix[row])]
-            body.append(line(name, [self.notation.cell(value, decimals) for value in shown]))
+            body.append(line(label, [self.notation.cell(value, decimals) for value in shown]))
         notes = []
         complete = values.shape[1]
         if complete < frame.rows:

@@ -43,7 +43,7 @@ def _tally(rows: Vector, columns: Vector, weights: Floats) -> Tally:
     used = ~rows.missing & ~columns.missing & (weights > 0)
     places = rows.codes[used] * shape[1] + columns.codes[used]
     counts = np.bincount(places, minlength=shape[0] * shape[1]).astype(float)
-    sums = np.bincount(places, weights[used], minlength=shape[0] * shape[1])
+    sums = np.bincount(places, weights[used], minlength=shape[0] * shape[1]).astype(float)
     return Tally(_with_totals(counts.reshape(shape)), _with_totals(sums.reshape(shape)))
 
 
@@ -65,7 +65,7 @@ class Crosstab(TableSpec, OfRows):
         if self.by:
             by, values = next(iter(columns_named([self.by], frame, inputs).items()))
             groups = _categories(values)
-        body = []
+        body: list[Block] = []
         left_out = []
         for name, values in variables.items():
             categories = _categories(values)

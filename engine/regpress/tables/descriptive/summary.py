@@ -75,11 +75,11 @@ class Summary(OfColumns):
             raise Fault("model_with_data", "`model` brings its own rows; remove `data`")
 
     def content(self, inputs: Inputs) -> Table:
-        frame, usual, weighting = self._described(inputs)
+        described = self.described(inputs)
+        frame, _, weighting = described
         labels = self.labelling(inputs, frame.labels)
         by = frame.name_of(self.by) if self.by else None
-        skipped = (by, *(weighting.tree.names() if weighting else ()))
-        columns = self.chosen(frame, inputs, [name for name in usual if name in frame.columns and name not in skipped])
+        columns = self.variables(described, inputs)
         weights = weights_of(weighting, frame, inputs)
         groups = [Group(Text(), Text(), np.ones(frame.rows, dtype=bool))]
         if by:
@@ -87,7 +87,7 @@ class Summary(OfColumns):
             groups = self._groups(by, frame, labels)
         names = [heading(labels.exact.get(name) or phrase(f"tables.{name}")) for name in self.statistics]
         head: list[Row] = []
-        body = []
+        body: list[Block] = []
         if by and len(groups) * len(names) > _MOST_SIDE_BY_SIDE:
             head.append((Cell(), *names))
             for group in groups:
@@ -101,7 +101,16 @@ class Summary(OfColumns):
         notes = self._notes(columns, weighting, frame, labels)
         return Table(tuple(head), tuple(body), subject=word("tables.summary"), notes=notes)
 
-    def _described(self, inputs: Inputs) -> Described:
+    def variables(self, described: Described, inputs: Inputs) -> dict[str, Vector]:
+        """By default, the usual columns but those of the groups and the weights."""
+        frame, usual, weighting = described
+        skipped = weighting.tree.names() if weighting else []
+        by = frame.name_of(self.by) if self.by else None
+        return self.chosen(
+            frame, inputs, [name for name in usual if name in frame.columns and name not in (by, *skipped)]
+        )
+
+    def described(self, inputs: Inputs) -> Described:
         if self.model is None:
             frame = self.frame(inputs)
             return Described(frame, describable(frame), self.weights)

@@ -65,7 +65,7 @@ class CoefficientBlocks:
         estimates = [
             self.cells.of(column, row.coefficients.get((column, equation)), decimals)
             for column in self.panel.columns
-            for equation in column.shown.equations
+            for equation in column.equations
         ]
         return stacked(stub(row.label, indented), [*extras, *estimates])
 
@@ -77,8 +77,7 @@ class CoefficientBlocks:
         variable = term.pieces[0].variable
         for column in self.panel.columns:
             if column in row.columns() and (levels := _levels_without_term(column, variable)):
-                separator = "::" if term.indexed else ""
-                return Term(variable + separator + levels[0], (Piece(variable, levels[0]),), term.indexed)
+                return _level_term(variable, levels[0], indexed=term.indexed)
         return None
 
     def _reference_block(self, reference: Term, row: TermRow, *, indented: bool) -> Block:
@@ -90,10 +89,15 @@ class CoefficientBlocks:
         return Block(((stub(self.labels.term(reference), indented), *cells),))
 
 
+def _level_term(variable: str, level: str, *, indexed: bool) -> Term:
+    separator = "::" if indexed else ""
+    return Term(variable + separator + level, (Piece(variable, level),), indexed)
+
+
 def _levels_without_term(column: Column, variable: str) -> list[str]:
-    identities = {term.identity for term in column.shown.terms}
+    with_term = {term.pieces for term in column.shown.terms}
     levels = column.shown.design.levels.get(variable, ())
-    return [level for level in levels if frozenset([Piece(variable, level)]) not in identities]
+    return [level for level in levels if (Piece(variable, level),) not in with_term]
 
 
 def _check_disjoint(groups: Sequence[Sequence[Term]]) -> None:

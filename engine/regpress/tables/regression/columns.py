@@ -34,9 +34,13 @@ class Column:
         """The fit as its estimator would have it printed."""
         return self.fit.estimator.displayed(self.fit)
 
+    @cached_property
+    def equations(self) -> tuple[str, ...]:
+        return self.shown.equations
+
     @property
     def width(self) -> int:
-        return len(self.shown.equations)
+        return len(self.equations)
 
     def data(self) -> ModelData:
         if self.prepare is None:

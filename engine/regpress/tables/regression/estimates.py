@@ -86,8 +86,8 @@ class EstimateCells:
         # Only a coefficient is expected to have a test, and only one that is shown for several outcomes is adjusted.
         if text is None and (row.role != "coefficient" or kind in self.options.adjust):
             return Cell()
-        opening, closing = self.brackets[kind]
-        return Cell(number=opening + (text or "NA") + closing, align="center" if kind == "ci" else "decimal")
+        pair = self.brackets[kind]
+        return Cell(number=pair[0] + (text or "NA") + pair[1], align="center" if kind == "ci" else "decimal")
 
     def _uncertainty(self, column: Column, row: Coefficient, kind: str, decimals: int) -> str | None:
         notation = self.notation

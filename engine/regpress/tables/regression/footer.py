@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from regpress.models.formula.design import Term
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
@@ -25,10 +26,10 @@ def answer(included: int, asked: int) -> Cell:
     return heading(phrase("tables.some" if included else "tables.no"))
 
 
-def _included(fit: Fit, names: Sequence[str], known: KnownTerms) -> int:
+def _included(fit: Fit, named: Mapping[str, Sequence[Term]]) -> int:
     """How many of these names the fit has, as terms or as fixed effects."""
     own = {term.identity for term in fit.terms}
-    return sum(name in fit.effects or any(term.identity in own for term in known.picked([name])) for name in names)
+    return sum(name in fit.effects or any(term.identity in own for term in terms) for name, terms in named.items())
 
 
 def _absorbed(fit: Fit) -> list[tuple[str, str]]:
@@ -69,7 +70,8 @@ def indicator_rows(
     """The rows of `indicate`, then those of fixed effects and trends."""
     rows = []
     for title, names in options.indicate.items():
-        cells = {column: (answer(_included(column.shown, names, known), len(names)),) for column in columns}
+        named: dict[str, list[Term]] = {name: known.picked([name]) for name in names}
+        cells = {column: (answer(_included(column.shown, named), len(named)),) for column in columns}
         rows.append(ModelRow(title, cells))
     if options.fixed_effect_rows:
         rows += _effect_rows(columns, {name for names in options.indicate.values() for name in names}, labels)

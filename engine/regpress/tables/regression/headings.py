@@ -63,6 +63,9 @@ def name_headings(columns: Sequence[Column], labels: Labels, *, with_outcomes: b
     """Outcomes, the author's headings, and what tells one model's fits apart, as far as there are any."""
     widths = [column.width for column in columns]
     parts = [column.part(labels) for column in columns]
+    if with_outcomes:
+        # Under a row of outcomes, a heading need not repeat its own.
+        parts = [column.part_within_outcome(labels) or part for column, part in zip(columns, parts)]
     names = [part or column.heading or Text() for part, column in zip(parts, columns)]
     above_parts = [column.heading if part else None for part, column in zip(parts, columns)]
     outcomes = outcome_labels(columns, labels)
@@ -81,6 +84,6 @@ def equation_headings(columns: Sequence[Column], labels: Labels) -> list[Row]:
     cells = [
         heading(labels.level(column.fit.outcome, equation)) if equation else Cell()
         for column in columns
-        for equation in column.shown.equations
+        for equation in column.equations
     ]
     return [tuple(cells)] if any(cells) else []

@@ -28,17 +28,9 @@ def regression_table(
     """`columns` and `panel_options` are by panel's title. A table without panels has one, with an empty title."""
     options = options.styled()
     every_column = [column for own in columns.values() for column in own]
-    written = {**style_labels(options.style), **spec_labels, **options.labels}
-    labels = Labels(written, *(column.fit.labels for column in every_column))
+    labels = labels_of(every_column, options, spec_labels)
     known = KnownTerms(every_column)
-    check_names(options, known)
-    panels = []
-    for title, own in columns.items():
-        own_options = options
-        if panel_options:
-            check_names(panel_options[title], KnownTerms(own))
-            own_options = options.for_panel(panel_options[title])
-        panels.append(Panel(title, own, own_options, shown_terms(own, known, own_options)))
+    panels = panels_of(columns, known, options, panel_options)
     statistics = StatisticRows(panels, labels, warn)
     contents = Contents(
         panels=panels,
@@ -49,6 +41,30 @@ def regression_table(
         model_rows={panel: [*_tests(panel, panels, params, warn), *statistics.of(panel)] for panel in panels},
     )
     return outcomes_as_rows(contents) if options.rows == "outcomes" else terms_as_rows(contents)
+
+
+def labels_of(columns: Sequence[Column], options: RegressionOptions, spec_labels: Mapping[str, Text]) -> Labels:
+    """The table's labels over the spec's, over the style's, over those that came with the data."""
+    written = {**style_labels(options.style), **spec_labels, **options.labels}
+    return Labels(written, *(column.fit.labels for column in columns))
+
+
+def panels_of(
+    columns: Mapping[Text, Sequence[Column]],
+    known: KnownTerms,
+    options: RegressionOptions,
+    panel_options: Mapping[Text, PanelOptions] | None,
+) -> list[Panel]:
+    """A name in the table's keys must match a term of some panel, and one in a panel's keys a term of that panel."""
+    check_names(options, known)
+    panels = []
+    for title, own in columns.items():
+        own_options = options
+        if panel_options:
+            check_names(panel_options[title], KnownTerms(own))
+            own_options = options.for_panel(panel_options[title])
+        panels.append(Panel(title, own, own_options, shown_terms(own, known, own_options)))
+    return panels
 
 
 def _adjusted(panels: Sequence[Panel], options: RegressionOptions) -> AdjustedPValues:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from regpress.models.results.fit import Fit
+from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.summary import confidence_levels
 from regpress.models.results.terms import Labels
 from regpress.tables.regression.columns import ModelRow, Panel
@@ -54,7 +54,7 @@ def _with_ranges(names: Iterable[Text]) -> Text:
 def _where(holders: Sequence[Location], everywhere: Sequence[Location]) -> Text:
     """Whole columns where that describes them; otherwise whole parts, or the columns of each."""
     columns = dict.fromkeys(holder.column for holder in holders)
-    if all(other in holders for other in everywhere if other.column in columns):
+    if len(holders) == sum(other.column in columns for other in everywhere):
         return _with_ranges(columns)
     texts = []
     for part in dict.fromkeys(holder.part for holder in holders):
@@ -108,14 +108,17 @@ def _estimator_notes(locations: Sequence[Location], labels: Labels) -> list[Text
 
 
 def _errors(locations: Sequence[Location], labels: Labels) -> Description:
-    def kind(fit: Fit) -> object:
-        return replace(fit.errors, clusters=dict.fromkeys(fit.errors.clusters, 0), df=None, rank=None)
+    """Errors that differ only in their numbers of clusters get one description, with the range of those."""
 
-    def describe(location: Location) -> Text:
-        alike = [other.fit.errors for other in locations if kind(other.fit) == kind(location.fit)]
-        return errors_text(alike, labels)
+    def kind(location: Location) -> Text:
+        errors = location.fit.errors
+        return errors_text([replace(errors, clusters=dict.fromkeys(errors.clusters, 0))], labels)
 
-    return _described(locations, describe)
+    alike: dict[Text, list[Errors]] = {}
+    for location in locations:
+        alike.setdefault(kind(location), []).append(location.fit.errors)
+    texts = {own: errors_text(errors, labels) for own, errors in alike.items()}
+    return _described(locations, lambda location: texts[kind(location)])
 
 
 def _has_normal_tests(fit: Fit) -> bool:
@@ -145,9 +148,10 @@ def _uncertainty_notes(locations: Sequence[Location], options: RegressionOptions
     }
     usual = [text for kind, text in bracketed.items() if kind not in options.adjust]
     # Their description goes on to the tests, so "in parentheses" cannot follow it.
-    have_own_tests = any(fit.errors.draws or fit.errors.wording or fit.errors.kind == "CR2" for fit in fits)
+    have_own_tests = any(fit.errors.draws or fit.errors.kind == "CR2" for fit in fits)
+    have_own_wording = any(fit.errors.wording for fit in fits)
     notes = []
-    if set(options.uncertainty) == {"se"} and not errors.holds_everywhere:
+    if set(options.uncertainty) == {"se"} and (have_own_wording or not errors.holds_everywhere):
         notes.append(phrase("tables.parentheses_hold", errors=errors.text))
     elif set(options.uncertainty) == {"se"} and not have_own_tests:
         notes.append(sentence(phrase("tables.in_parentheses", what=errors.text)))

@@ -40,10 +40,6 @@ def style_labels(style: str) -> dict[str, Text]:
     return {}
 
 
-# Only for pipeline/entry/changes.py, until it calls `style_labels`.
-STYLE_LABELS = {style: style_labels(style) for style in _STYLES}
-
-
 class PanelOptions(Part):
     """The keys that one panel may set for itself, in place of its table's."""
 

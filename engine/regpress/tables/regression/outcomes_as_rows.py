@@ -155,7 +155,7 @@ class _Layout:
         if self.options.column_groups:
             places = [list(specification.fits.values()) for specification in self.specifications]
             titles = dict(zip(self.specifications, group_titles(places, self.options.column_groups)))
-            over = [strip.specification and titles[strip.specification] for strip in self.strips]
+            over = [titles[strip.specification] if strip.specification else None for strip in self.strips]
             rows.append(shared_headings(over, [1] * len(over)))
         if any(specification.title for specification in self.specifications):
             cells = {own: heading(own.title, ruled=bool(own.title)) for own in self.specifications}

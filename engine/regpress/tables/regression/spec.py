@@ -50,9 +50,13 @@ class Regression(RegressionOptions):
                 "models_or_stack", "a regression table takes either `models` or `stack`; give one, as `models: [a, b]`"
             )
 
-    def content(self, inputs: Inputs) -> Table:
+    def columns(self, inputs: Inputs) -> dict[Text, list[Column]]:
+        """By the title of their panel."""
         models = {Text(): self.models} if self.models else {title: own.models for title, own in self.stack.items()}
-        columns = {title: _columns(own, inputs) for title, own in models.items()}
+        return {title: _columns(own, inputs) for title, own in models.items()}
+
+    def content(self, inputs: Inputs) -> Table:
+        columns = self.columns(inputs)
         if not self.common_sample:
             for own in columns.values():
                 _warn_of_samples(own, inputs.warn)

@@ -13,6 +13,7 @@ from regpress.notices.phrases import listed, nearest, quoted
 from regpress.tables.numbers import Notation
 from regpress.tables.regression.columns import Column, ModelRow, Panel
 from regpress.tables.regression.options import STYLE_STATISTICS
+from regpress.tables.regression.ordering import merged_order
 from regpress.tables.table import Cell
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
@@ -61,8 +62,7 @@ def _in_order(choices: Sequence[tuple[str, ...]]) -> list[str]:
     for own in choices:
         if len(own) == len(names):
             return list(own)
-    common = [name for name in STATISTICS if name in names]
-    return common + [name for name in names if name not in STATISTICS]
+    return merged_order([[name for name in STATISTICS if name in names], *choices])
 
 
 def _cell(value: float, style: str, notation: Notation, *, centred: bool) -> Cell:

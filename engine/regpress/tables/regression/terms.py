@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from regpress.models.formula.design import INTERCEPT, Term
-from regpress.models.results.fit import Coefficient
-from regpress.models.results.parameter import Role
+from regpress.models.results.fit import Coefficient, Fit
+from regpress.models.results.parameter import Parameter, Role
 from regpress.models.results.terms import Labels, distinct_terms, matching
 from regpress.notices.faults import Faults
 from regpress.tables.regression.columns import Column
 from regpress.tables.regression.options import PanelOptions, RegressionOptions
+from regpress.tables.regression.ordering import merged_order
 from regpress.text.inline import Text
 
 _ROLES: tuple[Role, ...] = get_args(Role)
@@ -58,10 +59,12 @@ def shown_terms(columns: Sequence[Column], known: KnownTerms, options: Regressio
         terms = list(dict.fromkeys([*known.picked(options.terms), *own.with_role("variance")]))
     elif options.rows == "outcomes":
         terms = [term for term in own.all if term.name != INTERCEPT]
-    elif options.style == "texreg":
+    elif options.style != "texreg":
+        terms = sorted(own.all, key=lambda term: term.name == INTERCEPT)
+    elif columns[0].fit.estimator.has_intercept:
         terms = own.all
     else:
-        terms = sorted(own.all, key=lambda term: term.name == INTERCEPT)
+        terms = sorted(own.all, key=lambda term: term.name != INTERCEPT)
     return [term for term in terms if term.identity not in hidden]
 
 
@@ -87,7 +90,7 @@ def term_rows(columns: Sequence[Column], terms: Sequence[Term], labels: Labels) 
     rows: dict[Hashable, TermRow] = {}
     for column in columns:
         fit = column.shown
-        equations = fit.equations
+        equations = column.equations
         for parameter, coefficient in zip(fit.parameters, fit.coefficients):
             if parameter.term.identity not in position:
                 continue
@@ -95,12 +98,24 @@ def term_rows(columns: Sequence[Column], terms: Sequence[Term], labels: Labels) 
             has_column = parameter.equation in equations
             identity = (parameter.role, parameter.term.identity, "" if has_column else parameter.equation)
             if identity not in rows:
-                is_coefficient = parameter.role == "coefficient"
-                label = labels.term(parameter.term) if is_coefficient else labels.parameter(parameter, fit.outcome)
-                rows[identity] = TermRow(label, parameter.role, [parameter.term])
+                rows[identity] = TermRow(_label(fit, parameter, labels), parameter.role, [parameter.term])
             rows[identity].coefficients[column, parameter.equation if has_column else equations[0]] = coefficient
-    ordered = sorted(rows.values(), key=lambda row: (_ROLES.index(row.role), position[row.terms[0].identity]))
-    return _merged_by_label(ordered)
+    # By first appearance, the residual's variance would come before a later fit's other components.
+    variances = merged_order(
+        [own.term.identity for own in column.shown.parameters if own.role == "variance"] for column in columns
+    )
+
+    def place(row: TermRow) -> tuple[int, int]:
+        identity = row.terms[0].identity
+        return _ROLES.index(row.role), variances.index(identity) if row.role == "variance" else position[identity]
+
+    return _merged_by_label(sorted(rows.values(), key=place))
+
+
+def _label(fit: Fit, parameter: Parameter, labels: Labels) -> Text:
+    if parameter.role == "coefficient":
+        return labels.term(parameter.term)
+    return fit.estimator.parameter_label(fit, parameter, labels)
 
 
 def _merged_by_label(rows: Sequence[TermRow]) -> list[TermRow]:
