@@ -15,8 +15,11 @@ from regpress.text.inline import Text
 from regpress.text.language import LANGUAGES, Language, current_language
 
 _FOLDER = Path(__file__).parent / "words"
-# Spanish "y" is "e" before the sound of i, and "o" is "u" before that of o: "edad e ingreso", "siete u ocho".
-_SPANISH_CONJUNCTIONS = ((" y ", "[ií]|h[ií](?![aeo])", " e "), (" o ", "h?[oó]|8", " u "))
+# A word that changes before a sound, as in "edad e ingreso", "siete u ocho" and "moyenne d’âge".
+_BEFORE_A_SOUND = {
+    "es": ((" y ", "[ií]|h[ií](?![aeo])", " e "), (" o ", "h?[oó]|8", " u ")),
+    "fr": ((" de ", r"[aàâeéèêiîoôu]\w", " d’"),),
+}
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -60,10 +63,9 @@ def placeholders_in(entry: str) -> set[str]:
 
 def _before(written: str, argument: object) -> str:
     """The entry's words as they are spelt before this argument."""
-    if current_language().code == "es":
-        for usual, sound, changed in _SPANISH_CONJUNCTIONS:
-            if written.endswith(usual) and re.match(sound, str(argument), re.IGNORECASE):
-                return written.removesuffix(usual) + changed
+    for usual, sound, changed in _BEFORE_A_SOUND.get(current_language().code, ()):
+        if written.endswith(usual) and re.match(sound, str(argument), re.IGNORECASE):
+            return written.removesuffix(usual) + changed
     return written
 
 
