@@ -65,7 +65,8 @@ def test_a_covariance_feeds_every_number_or_is_refused_by_name(example, kind):
     fit = fitted(keys, frame)
     assert fit.errors.kind == model_of(keys).se.kind == kind
     assert describe_errors(fit.errors)
-    assert np.array_equal(fit.vcov, classical.vcov, equal_nan=True) == (kind == "iid")
+    is_default = kind == "iid" or describe_errors(fit.errors) == describe_errors(classical.errors)
+    assert np.array_equal(fit.vcov, classical.vcov, equal_nan=True) == is_default
     for index, row in enumerate(fit.coefficients):
         if row.role != "coefficient":
             assert row.p_value is None

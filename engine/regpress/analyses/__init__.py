@@ -10,6 +10,8 @@ KINDS = {
     "anova": "regpress.analyses.anova:Anova",
     "diagnostics": "regpress.analyses.diagnostics.analysis:Diagnostics",
     "omitted_variable_bias": "regpress.analyses.omitted:OmittedVariableBias",
+    "bacon": "regpress.analyses.bacon:Bacon",
+    "rd_density": "regpress.analyses.rd_density:RdDensity",
     "estimates": "regpress.analyses.estimates:Estimates",
     "compute": "regpress.analyses.compute:Compute",
     "bootstrap": "regpress.analyses.bootstrap:Bootstrap",

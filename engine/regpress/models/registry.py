@@ -32,6 +32,9 @@ class EstimatorEntry(NamedTuple):
 # The first entry that matches a model fits it.
 ESTIMATORS = {
     "least_squares": EstimatorEntry("least_squares:LeastSquares"),
+    "sun_abraham": EstimatorEntry("sun_abraham:SunAbraham", special_terms=("sunab",)),
+    "callaway_santanna": EstimatorEntry("callaway_santanna:CallawaySantAnna", kind="did"),
+    "discontinuity": EstimatorEntry("discontinuity:Discontinuity", kind="rd"),
     "two_stage": EstimatorEntry("two_stage:TwoStage", instruments=True),
     "logit": EstimatorEntry("binomial:Logit", family="logit"),
     "probit": EstimatorEntry("binomial:Probit", family="probit"),
@@ -73,6 +76,7 @@ COVARIANCES = {
     "cluster": CovarianceEntry("clustered:clustered", "scores", "{cluster: COLUMN}"),
     "CR2": CovarianceEntry("bias_reduced:bias_reduced", "least_squares", "{cluster: COLUMN, type: CR2}"),
     "wild": CovarianceEntry("wild:wild", "least_squares", "{cluster: COLUMN, bootstrap: wild}"),
+    "permutation": CovarianceEntry("permutation:permutation", "least_squares", "{permute: TREATMENT}"),
     "newey_west": CovarianceEntry("serial:newey_west", "scores", "{newey_west: LAGS}"),
     "driscoll_kraay": CovarianceEntry("serial:driscoll_kraay", "scores", "{driscoll_kraay: LAGS}"),
     "survey": CovarianceEntry("survey:survey", "scores", "{cluster: COLUMN, strata: STRATUM}"),

@@ -73,8 +73,10 @@ class StandardErrors(Part):
     strata: Expression | None = key(None, "A survey's strata; `cluster` then names its primary sampling units.")
     df: Literal["clusters", "residual"] = key("clusters", "With `cluster`: t(G - 1), or t(n - K) as R's coeftest.")
     bootstrap: Literal["wild"] | None = key(None, "With one `cluster`: p-values and intervals by the wild bootstrap.")
-    draws: int = key(9999, "Bootstrap draws.", ge=99, le=1_000_000)
-    seed: int = key(1, "The bootstrap's seed.")
+    permute: Expression | None = key(None, "The column that was randomized: its p-values come from reassigning it.")
+    blocks: Many[Expression] = key((), "With `permute`: the columns within whose groups it was randomized.")
+    draws: int = key(9999, "Draws of the bootstrap or of `permute`.", ge=99, le=1_000_000)
+    seed: int = key(1, "The seed of those draws.")
     newey_west: int | None = key(None, "Lags for Newey-West errors; needs the dataset's `panel`.", ge=0, le=10_000)
     driscoll_kraay: int | None = key(None, "Lags for Driscoll-Kraay errors; needs `panel`.", ge=0, le=10_000)
 
@@ -83,6 +85,8 @@ class StandardErrors(Part):
         """The covariance's name in `registry.COVARIANCES`."""
         if self.strata:
             return "survey"
+        if self.permute:
+            return "permutation"
         if self.bootstrap:
             return "wild"
         if self.cluster:
@@ -98,7 +102,8 @@ class StandardErrors(Part):
             self._check_survey()
         self._check_one_method()
         self._check_cluster_options()
-        if not self.bootstrap and (misplaced := self.given("draws", "seed")):
+        self._check_permutation()
+        if not (self.bootstrap or self.permute) and (misplaced := self.given("draws", "seed")):
             raise Fault(
                 "needs_bootstrap",
                 "`{key}` belongs to the bootstrap; add `bootstrap: wild` or remove it",
@@ -115,6 +120,12 @@ class StandardErrors(Part):
                 "survey_stages",
                 "with `strata`, `cluster` is the unit of the survey's first stage; name that column alone",
             )
+
+    def _check_permutation(self) -> None:
+        if self.blocks and not self.permute:
+            raise Fault("needs_permute", "`blocks` belongs to randomization inference; add `permute: TREATMENT`")
+        if self.permute and (others := self.given("bootstrap", "newey_west", "driscoll_kraay")):
+            raise Fault("key_with_permute", "`permute` and `{key}` are different tests; keep one", key=others[0])
 
     def _check_one_method(self) -> None:
         methods = self.given("cluster", "newey_west", "driscoll_kraay")
@@ -145,11 +156,11 @@ class StandardErrors(Part):
                 one=options[0],
                 other=options[1],
             )
-        if self.kind in ("CR2", "wild") and len(self.cluster) > 1:
+        if self.kind in ("CR2", "wild", "permutation") and len(self.cluster) > 1:
             raise Fault(
                 "two_way_unsupported",
                 "`{option}` is not supported with two-way clustering; cluster by one column",
-                option=options[0],
+                option="permute" if self.permute else options[0],
             )
 
 

@@ -9,6 +9,10 @@ TESTS = {
     "breusch_godfrey": "regpress.analyses.diagnostics.serial:breusch_godfrey",
     "durbin_watson": "regpress.analyses.diagnostics.serial:durbin_watson",
     "vif": "regpress.analyses.diagnostics.collinearity:variance_inflation",
+    "overidentification": "regpress.analyses.diagnostics.instruments:overidentification",
+    "endogeneity": "regpress.analyses.diagnostics.instruments:endogeneity",
+    "anderson_rubin": "regpress.analyses.diagnostics.anderson_rubin:anderson_rubin",
+    "pre_trends": "regpress.analyses.diagnostics.pre_trends:pre_trends",
     "hausman": "regpress.analyses.diagnostics.hausman:hausman",
 }
 

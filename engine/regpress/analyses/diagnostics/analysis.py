@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from regpress.analyses.base import OfModels
 from regpress.analyses.columns import Columns, by_model, numbers
 from regpress.analyses.diagnostics import TESTS
+from regpress.analyses.diagnostics.confidence_sets import set_columns
 from regpress.analyses.diagnostics.subject import Result, Subject
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
@@ -45,4 +46,7 @@ def _columns(rows: list[tuple[str, Result]]) -> Columns:
     if any(result.term for _, result in rows):
         columns["term"] = factor(result.term for _, result in rows)
     names = ("statistic", "df1", "df2", "p_value")
-    return columns | numbers({name: [getattr(result, name) for _, result in rows] for name in names})
+    columns |= numbers({name: [getattr(result, name) for _, result in rows] for name in names})
+    if any(result.confidence_set is not None for _, result in rows):
+        columns |= set_columns([result.confidence_set for _, result in rows])
+    return columns

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from regpress.analyses.diagnostics.confidence_sets import ConfidenceSet
 from regpress.models.estimators.estimate import LinearEstimate
 from regpress.models.fitting import linear_estimate
 from regpress.models.results.fit import Fit
@@ -22,6 +23,8 @@ class Result(NamedTuple):
     p_value: float = math.nan
     # For a test that has a row for each term.
     term: str | None = None
+    # For a test that is inverted: the values that it does not reject.
+    confidence_set: ConfidenceSet | None = None
 
     @classmethod
     def chi_squared(cls, statistic: float, df: int) -> "Result":

@@ -1,0 +1,37 @@
+"""A confidence set that need not be one bounded interval, as columns and as text."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from regpress.analyses.columns import Columns
+from regpress.expressions.vector import number, text
+from regpress.text.catalogue import word
+from regpress.text.number_formats import decimal_mark, write_number
+
+# Disjoint intervals in ascending order, whose ends may be infinite.
+ConfidenceSet = tuple[tuple[float, float], ...]
+
+
+def _four_digits(value: float) -> str:
+    return write_number(value, max(3 - math.floor(math.log10(abs(value) or 1)), 0))
+
+
+def written_set(intervals: ConfidenceSet, write: Callable[[float], str] = _four_digits) -> str:
+    """Such as "(−∞, −1.2] ∪ [0.4, ∞)"."""
+    separator = "; " if decimal_mark() == "," else ", "
+    parts = []
+    for low, high in intervals:
+        start = "(−∞" if math.isinf(low) else f"[{write(low)}"
+        end = "∞)" if math.isinf(high) else f"{write(high)}]"
+        parts.append(start + separator + end)
+    return " ∪ ".join(parts) or word("designs.empty_set")
+
+
+def set_columns(sets: Sequence[ConfidenceSet | None]) -> Columns:
+    """`conf_low` and `conf_high` are the ends of a set that is one interval, and `conf_set` writes out any set."""
+    ends = [own[0] if own is not None and len(own) == 1 else (math.nan, math.nan) for own in sets]
+    return {
+        "conf_low": number([low for low, _ in ends]),
+        "conf_high": number([high for _, high in ends]),
+        "conf_set": text(None if own is None else written_set(own) for own in sets),
+    }

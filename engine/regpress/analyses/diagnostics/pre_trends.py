@@ -1,0 +1,63 @@
+"""The joint test that an event study's effects before treatment are zero."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from regpress.analyses.diagnostics.instruments import joint_test
+from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.models.estimators.staggered import Staggered
+from regpress.models.fitting import fit_model
+from regpress.models.results.fit import Fit
+from regpress.notices.faults import Fault
+from regpress.notices.notice import ignore
+
+
+def _event_study(subject: Subject) -> Fit:
+    """The fit by event time, though the model may report other averages."""
+    estimator = subject.data.estimator
+    if not isinstance(estimator, Staggered) or estimator.aggregate == "event":
+        return subject.fit
+    by_event = estimator.model_copy(update={"aggregate": "event"})
+    return fit_model(subject.fit.name, replace(subject.data, estimator=by_event), ignore)
+
+
+def _number(level: str | None) -> float:
+    try:
+        return float(level or "")
+    except ValueError:
+        return math.nan
+
+
+def _before_treatment(fit: Fit) -> list[int]:
+    """The positions of the negative event times or, in calendar time, of the periods before the reference."""
+    indexed = {place: term.pieces[0] for place, term in enumerate(fit.terms) if term.indexed}
+    if isinstance(fit.estimator, Staggered):
+        indexed = {place: piece for place, piece in indexed.items() if fit.terms[place] in fit.design.derived_terms}
+    variables = {piece.variable for piece in indexed.values()}
+    if len(variables) != 1:
+        raise Fault(
+            "test_needs_event_study",
+            "pre_trends tests an event study, and {fit} is not one; use sunab(), `kind: did`, or one i(period, ...)",
+            fit=fit.name,
+        )
+    shown = {piece.level for piece in indexed.values()}
+    levels = fit.design.levels.get(variables.pop(), ())
+    if isinstance(fit.estimator, Staggered) or any(_number(level) < 0 for level in levels):
+        return [place for place, piece in indexed.items() if _number(piece.level) < 0]
+    reference = max((place for place, level in enumerate(levels) if level not in shown), default=0)
+    return [place for place, piece in indexed.items() if piece.level in levels[:reference]]
+
+
+def pre_trends(subject: Subject) -> list[Result]:
+    """An F test under the model's covariance, or a chi-squared test where its own tests are normal."""
+    fit = _event_study(subject)
+    before = [place for place in _before_treatment(fit) if fit.coefficients[place].estimate is not None]
+    if not before:
+        raise subject.undefined("it has no period before the reference")
+    covariance = fit.covariance()[np.ix_(before, before)]
+    statistic = joint_test(subject, fit.estimates[before], covariance, fit.errors.rank or math.inf)
+    if fit.errors.df is None:
+        return [Result.chi_squared(statistic * len(before), len(before))]
+    return [Result.f(statistic, len(before), fit.errors.df)]

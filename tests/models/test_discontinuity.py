@@ -1,0 +1,83 @@
+"""Discontinuities against the weighted regressions that they are, in R, and against the authors' defaults."""
+
+import sys
+
+import pytest
+
+from model_support import dataset, fitted, refusal
+from regpress.models.results.summary import describe_errors
+from regpress.models.results.terms import Labels
+from support import answers
+
+R = answers("designs")["discontinuity"]
+SCORES = dataset("threshold.csv")
+CHOSEN = "kind: rd, formula: y ~ score, cutoff: 50"
+GIVEN = f"{CHOSEN}, bandwidth: 20"
+
+
+def test_a_sharp_design_is_two_weighted_regressions():
+    fit = fitted(f"{GIVEN}, se: HC0", SCORES)
+    for row in fit.coefficients:
+        assert [row.estimate, row.std_error] == pytest.approx(R[row.term])
+    assert [fit.statistics["nobs_left"], fit.statistics["nobs_right"]] == R["nobs"]
+    assert fit.details["left"] == pytest.approx(R["left"])
+
+
+@pytest.mark.parametrize(
+    "keys, answer",
+    [
+        ("covariates: [x, sector]", "covariates"),
+        ("covariates: [x, 2 * x, sector]", "covariates"),
+        ("weights: w, kernel: uniform", "weighted_uniform"),
+    ],
+)
+def test_the_drawn_lines_jump_by_the_estimate(keys, answer):
+    fit = fitted(f"{GIVEN}, {keys}", SCORES)
+    assert fit.estimates[0] == pytest.approx(R[answer])
+    assert fit.details["right"][0] - fit.details["left"][0] == pytest.approx(R[answer])
+
+
+def test_a_fuzzy_design_is_two_stage_least_squares():
+    fit = fitted(f"{GIVEN}, fuzzy: taken", SCORES)
+    assert [fit.estimates[0], fit.statistics["first_stage"]] == pytest.approx([R["fuzzy"], R["first_stage"]])
+    assert fit.details["right"][0] - fit.details["left"][0] == pytest.approx(R["conventional"][0])
+
+
+def test_chosen_bandwidths_and_clusters_are_the_packages():
+    from rdrobust import rdrobust
+
+    y, score, firm = (SCORES.columns[name].values for name in ("y", "score", "firm"))
+    expected = rdrobust(y, score, c=50, p=2, cluster=firm, bwselect="msetwo", level=90)
+    fit = fitted(f"{CHOSEN}, order: 2, bandwidth: msetwo, se: {{cluster: firm}}, confidence: 0.9", SCORES)
+    (shown,) = fit.estimator.displayed(fit).coefficients
+    assert fit.details["bandwidths"] == pytest.approx(list(expected.bws.loc["h"]))
+    assert shown.estimate == pytest.approx(expected.coef.loc["Conventional"].item())
+    assert shown.p_value == pytest.approx(expected.pv.loc["Robust"].item())
+    assert [shown.conf_low, shown.conf_high] == pytest.approx(list(expected.ci.loc["Robust"]))
+    assert "bandwidth_left" in fit.estimator.default_statistics(fit)
+
+
+def test_the_note_says_what_is_shown():
+    fit = fitted(GIVEN, SCORES)
+    note = "sharp regression discontinuity at 50 (local linear, triangular kernel, bandwidth 20)"
+    assert str(fit.estimator.describe(fit, Labels({}))) == note
+    assert "robust bias-corrected p-values and intervals" in describe_errors(fit.errors)
+
+
+@pytest.mark.parametrize(
+    "keys, code",
+    [
+        (CHOSEN.replace("score", "score + x"), "rd_formula"),
+        (CHOSEN.replace("score", "sector"), "rd_formula"),
+        (CHOSEN.replace(", cutoff: 50", ""), "cutoff_outside_range"),
+        (f"{CHOSEN}, bandwidth: 0.01", "rd_package_failed"),
+        (f"{GIVEN}, fuzzy: w > 0", "fuzzy_constant"),
+    ],
+)
+def test_refusals(keys, code):
+    assert refusal(keys, SCORES).code == code
+
+
+def test_without_the_extra_the_message_gives_the_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rdrobust", None)
+    assert "pip install '.[rd]'" in refusal(GIVEN, SCORES).message
