@@ -87,14 +87,30 @@ def seen(project, name="spec.html"):
     return squeezed(BeautifulSoup(project.text(name), "html.parser").body.get_text())
 
 
+def skip_without_font_loader():
+    if subprocess.run([program("kpsewhich"), "luaotfload-main.lua"], capture_output=True).returncode:
+        pytest.skip("lualatex has no font loader here; install luaotfload (Debian: texlive-luatex)")
+
+
+def test_lualatex_is_skipped_only_where_its_font_loader_is_missing(tmp_path, monkeypatch):
+    program("kpsewhich")
+    # TeX then looks for Lua files in this folder alone.
+    monkeypatch.setenv("LUAINPUTS", str(tmp_path))
+    with pytest.raises(pytest.skip.Exception, match="texlive-luatex"):
+        skip_without_font_loader()
+    (tmp_path / "luaotfload-main.lua").touch()
+    try:
+        skip_without_font_loader()
+    except pytest.skip.Exception:
+        pytest.fail("lualatex is skipped although its font loader is there")
+
+
 @pytest.mark.parametrize(
     ("layout", "engine"), [("report", "pdflatex"), ("handout", "lualatex"), ("article", "xelatex")]
 )
 def test_one_body_says_the_same_in_html_pdf_and_latex(project, layout, engine):
     if engine == "lualatex":
-        found = subprocess.run([program("kpsewhich"), "luaotfload-main.lua"], capture_output=True)
-        if found.returncode:
-            pytest.skip("lualatex has no font loader here; install luaotfload (Debian: texlive-luatex)")
+        skip_without_font_loader()
     project.build(prepare(project, f"layout: {layout}, paper: a4, contents: true, abstract: In short."), body=BODY)
     for text in (seen(project), pdf_text(project.out / "spec.pdf"), compile_latex(project.out / "spec.tex", engine)):
         text = re.sub(r"(?<=[a-z])[-‐] (?=[a-z])", "", squeezed(text))

@@ -153,3 +153,65 @@ def test_only_a_label_that_is_nearly_a_name_is_called_misspelt():
     keys = ["eduction", "wage", "I(age ^ 2)", "rainfall", "x3", "gendermale", "gender.female"]
     notices = list(misspelt_labels(keys, ["education", "wage", "I(age^2)", "x2", "gender", "by_gender.female"]))
     assert [notice.arguments for notice in notices] == [{"key": "eduction", "meant": "education"}]
+
+
+def test_whatever_only_the_key_has_takes_none_of_the_sheets_numbers(project):
+    project.write("part.md", "$$x$$ {#part}\n\n| a |\n|---|\n| 1 |\n\nTable: Part\n\n{{ table('t') }}\n")
+    project.write("shared.md", "$$z$$ {#shared}\n")
+    body = """
+        {% call exercise("One") %}
+            Asked.
+
+            {% if params.solutions and true %}
+            $$w$$ {#typed}
+
+            {% endif %}
+
+            Still asked.
+        {% endcall %}
+        {% if not params.solutions %}
+        Write here.
+        {% else %}
+        {% set told = "Told" %}
+        {% include "part.md" %}
+        {% call exercise("Extra") %}More.{% endcall %}
+        {% endif %}
+
+        {% include "shared.md" %}
+
+        {% call exercise("Two") %}{{ told | default("") }} {{ ref("shared") }}{% endcall %}
+
+        {{ table("t") }}
+    """
+    project.build(
+        PANEL,
+        """
+        params: {solutions: false}
+        editions: {student: {}, key: {solutions: true}}
+        tables: {t: {kind: summary, columns: [x], caption: Means}}
+        document: {body: body.md, formats: html}
+        """,
+        body=body,
+    )
+    sheet, key = (squeezed(parsed(project, f"{name}/spec.html").body.get_text(" ")) for name in ("student", "key"))
+    for text in (sheet, key):
+        assert all(words in text for words in ("Exercise 2. Two", "Equation (1)", "Table 1. Means", "Still asked."))
+    assert all(words in key for words in ("(S1)", "(S2)", "Table S1. Part", "Table S2. Means", "Exercise S1", "Told"))
+    assert not parsed(project, "key/spec.html").select("pre")
+
+
+def test_a_jinja_comment_is_dropped_and_a_label_is_not(project):
+    body = r"""
+        \newcommand{\est}[1]{\hat{#1_{i}}}
+
+        # Start {#start}
+
+        One {# secret {{ nothing }} #}two {#secret#}three {## {# secret #} secret ##}`{# code #}` $\est{b}$
+        {#
+        secret
+        #}
+        {{ ref("start") }}
+    """
+    page = parsed(project.build("document: {body: body.md, formats: html}", body=body), "spec.html")
+    assert "secret" not in str(page) and page.select("math")
+    assert "One two three {# code #}" in page.get_text() and "Section 1" in squeezed(page.get_text())

@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import jinja2
@@ -15,6 +14,7 @@ from jinja2.lexer import Token, TokenStream
 from markupsafe import Markup
 
 from regpress.document.body_source import explain_syntax_error, prepared
+from regpress.document.key_only import PlaceInKey, mark_branches, stretches
 from regpress.document.sandbox import Sandbox, as_words
 from regpress.document.template_faults import blaming_templates
 from regpress.notices.faults import Fault, Faults
@@ -31,6 +31,8 @@ class Markdown(NamedTuple):
     text: str
     # Where each line came from.
     places: list[Place | None]
+    # The parts of the text that are inside `{% if params.solutions %}`.
+    only_in_key: str
 
 
 def current_place() -> Place | None:
@@ -66,19 +68,11 @@ def _marking(places: list[Place]) -> type[Extension]:
     return Marking
 
 
-@lru_cache(maxsize=64)
-def _calls_only_in_key(source: str) -> set[int]:
-    """Their lines."""
-    if "params.solutions" not in source:
-        return set()
-    shows_solutions = nodes.Getattr(nodes.Name("params", "load"), "solutions", "load")
-    statements: list[nodes.Node] = []
-    for condition in Sandbox({}).parse(source).find_all(nodes.If):
-        if condition.test == shows_solutions:
-            statements += condition.body
-        elif condition.test == nodes.Not(shows_solutions):
-            statements += condition.else_
-    return {call.lineno for statement in statements for call in statement.find_all(nodes.Call)}
+class _BodySandbox(Sandbox):
+    def _generate(self, source: nodes.Template, *args: Any, **keywords: Any) -> str:
+        """Jinja2's hook between parsing a template and compiling it."""
+        mark_branches(source)
+        return super()._generate(source.set_environment(self), *args, **keywords)  # type: ignore[arg-type]
 
 
 class Body:
@@ -100,10 +94,6 @@ class Body:
     def mentions(self, name: str) -> bool:
         """Whether the name is in any file that has been run."""
         return any(name in text for text in self._files.values())
-
-    def is_only_in_key(self, place: Place | None) -> bool:
-        """Whether a line calls a function inside `{% if params.solutions %}`."""
-        return place is not None and place.line in _calls_only_in_key(self._files.get(place.file, ""))
 
     @contextmanager
     def _explaining_syntax_errors(self) -> Iterator[None]:
@@ -133,7 +123,7 @@ class Body:
             return Markup(re.sub(" +", " ", shielded))
 
         places: list[Place] = []
-        sandbox = Sandbox(
+        sandbox = _BodySandbox(
             names,
             loader=jinja2.FunctionLoader(self._load),
             autoescape=True,
@@ -159,9 +149,14 @@ class Body:
         """A line with no mark has the place of the line before it."""
         places: list[Place | None] = []
         place = Place(self._path, 1)
-        for line in text.split("\n"):
+        parts = list(stretches(text))
+        # A line is the key's if its first word is.
+        flags = "".join(re.sub(r"\S+", "k" if is_in_key else "s", part) for part, is_in_key in parts)
+        text = "".join(part for part, _ in parts)
+        for line, line_flags in zip(text.split("\n"), flags.split("\n")):
             mark = _MARKS.search(line)
             if mark and int(mark[1]) < len(marked_places):
                 place = marked_places[int(mark[1])]
-            places.append(place)
-        return Markdown(_MARKS.sub("", text), places)
+            places.append(PlaceInKey(*place) if line_flags.lstrip().startswith("k") else place)
+        only_in_key = "".join(part for part, is_in_key in parts if is_in_key)
+        return Markdown(_MARKS.sub("", text), places, only_in_key)

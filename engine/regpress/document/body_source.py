@@ -7,7 +7,11 @@ from regpress.notices.notice import Place
 from regpress.text.placeholders import CODE
 
 _RAW = r"\{%-?\s*raw\s*-?%\}.*?\{%-?\s*endraw\s*-?%\}"
-_COMMENT = re.compile(rf"{_RAW}|{CODE}|(?P<comment><!--.*?(?:-->|\Z))", re.DOTALL | re.MULTILINE)
+# Jinja2's usual comment. A `{#label}` and a macro's `{#1}` start alike, but neither ends in `#}`.
+_USUAL_COMMENT = r"\{\#(?:-?\s(?:(?!\{\#[\s\#]).)*?|[^{}\#]+)(?<!\\)\#\}"
+_COMMENT = re.compile(
+    rf"{_RAW}|\{{\#\#.*?\#\#\}}|{CODE}|(?P<comment>{_USUAL_COMMENT}|<!--.*?(?:-->|\Z))", re.DOTALL | re.MULTILINE
+)
 _LINE_OF_ITS_OWN = re.compile(
     rf"{_RAW}|^[ \t]*(?P<tag>\{{%(?!-?\s*raw)(?:(?!%\}}).)*?|\{{\#\#(?:(?!\#\#\}}).)*?)(?P<end>-?%\}}|\#\#\}})[ \t]*\n",
     re.DOTALL | re.MULTILINE,
@@ -22,12 +26,12 @@ def _place(match: re.Match[str], file: str) -> Place:
 
 
 def _without_comments(source: str, file: str) -> str:
-    """HTML's comments become Jinja2's, so that nothing in them runs."""
+    """Every comment becomes `{## ... ##}`, so that nothing in them runs."""
 
     def hidden(match: re.Match[str]) -> str:
         if not match["comment"]:
             return match[0]
-        if not match[0].endswith("-->"):
+        if match[0].startswith("<!--") and not match[0].endswith("-->"):
             raise Fault("unclosed_comment", "this comment is never closed; end it with -->", at=_place(match, file))
         line_breaks = "\n" * match[0].count("\n")
         return "{##" + line_breaks + " ##}"

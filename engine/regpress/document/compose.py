@@ -5,7 +5,7 @@ from dataclasses import replace
 from regpress.document.attachments import Images
 from regpress.document.body import Body, Markdown
 from regpress.document.cross_references import PREFIXES, with_references_resolved
-from regpress.document.directives import Directives
+from regpress.document.directives import Directives, placed_in_key
 from regpress.document.document import TEXT_BLOCKS, Document
 from regpress.document.exercises import points_in_words
 from regpress.document.formulas import check_formulas
@@ -31,7 +31,7 @@ def _run(body: Body, results: Results, faults: Faults) -> tuple[Markdown, Direct
     """`total_points` may be read above the exercises, so a body that reads it is run again once they are added up."""
 
     def run(total_points: float) -> tuple[Markdown, Directives]:
-        directives = Directives(results, faults, body)
+        directives = Directives(results, faults)
         names = {**results.names(), **directives.functions(), "total_points": total_points}
         return body.run(names, faults), directives
 
@@ -52,9 +52,11 @@ def _with_body(document: Document, body: Body, results: Results, faults: Faults)
         read_citations = with_citations
 
     markdown, directives = _run(body, results, faults)
+    directives.placeholders.change(markdown.only_in_key, placed_in_key)
     text_inches, _ = TEXT_BLOCKS[document.spec.paper]
     images = Images(lambda path: results.read(body.beside(path)), text_inches)
-    blocks, warnings = BodyReader(directives.placeholders, images, faults, read_citations).read(*markdown)
+    reader = BodyReader(directives.placeholders, images, faults, read_citations)
+    blocks, warnings = reader.read(markdown.text, markdown.places)
     total = ""
     if directives.total_points and not body.mentions("total_points"):
         total = word("document.total_points", points=points_in_words(directives.total_points))

@@ -14,11 +14,12 @@ from markupsafe import Markup
 from regpress.analyses.base import only_fit
 from regpress.data.describe import structure, summary
 from regpress.document import nodes
-from regpress.document.body import Body, current_place
+from regpress.document.body import current_place
 from regpress.document.equation import equation_of
 from regpress.document.exercises import checked_points, points_in_words, ruled_lines
 from regpress.document.filters import checked_digits
 from regpress.document.headlines import headline
+from regpress.document.key_only import PlaceInKey, with_marks_on_words
 from regpress.document.listings import listing
 from regpress.document.results import Results
 from regpress.models.results.summary import summarise
@@ -46,6 +47,12 @@ class Opening(nodes.Block):
 
 class Closing(nodes.Block):
     pass
+
+
+def placed_in_key(node: Node) -> Node:
+    if isinstance(node, Opening):
+        return replace(node, container=placed_in_key(node.container))
+    return replace(node, place=PlaceInKey(*node.place)) if node.place else node
 
 
 def _content(caller: Caller | None, function: str) -> Caller:
@@ -81,9 +88,8 @@ def _check_arguments(name: str, function: Callable[..., str], args: tuple[Any, .
 class Directives:
     """Each function makes a node, and leaves its placeholder in the Markdown."""
 
-    def __init__(self, results: Results, faults: Faults, body: Body | None = None) -> None:
+    def __init__(self, results: Results, faults: Faults) -> None:
         self.results = results
-        self.body = body
         self.placeholders = Placeholders()
         self.faults = faults
         self.hid_a_solution = False
@@ -95,10 +101,7 @@ class Directives:
         return self.results.params.get("solutions") is True
 
     def _put(self, node: Node) -> str:
-        place = current_place()
-        if isinstance(node, nodes.Target) and self.body and self.body.is_only_in_key(place):
-            node = replace(node, in_solution=True)
-        return self.placeholders.put(replace(node, place=place))
+        return self.placeholders.put(replace(node, place=current_place()))
 
     def table(self, name: str, numbered: bool = True) -> str:
         return self._put(nodes.TableExhibit(table=self.results.table(name), label=f"tab:{name}", numbered=numbered))
@@ -169,7 +172,7 @@ class Directives:
 
     def _around(self, container: Node, content: Caller, ending: str = "") -> Markup:
         opening = self._put(Opening(container=replace(container, place=current_place())))
-        paragraphs = ["", opening, textwrap.dedent(content()), ending, self._put(Closing()), ""]
+        paragraphs = ["", opening, textwrap.dedent(with_marks_on_words(content())), ending, self._put(Closing()), ""]
         return Markup("\n\n".join(paragraphs))
 
     def exercise(

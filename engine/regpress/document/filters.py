@@ -15,7 +15,7 @@ from regpress.tables.base import DEFAULT_STARS
 from regpress.tables.numbers import Notation
 from regpress.tables.stars import Stars
 from regpress.text.catalogue import word
-from regpress.text.number_formats import MINUS, Format, decimal_mark, format_named, write_date
+from regpress.text.number_formats import MINUS, Format, decimal_mark, format_named, thousands_mark, write_date
 
 _MOST_DIGITS = 15
 
@@ -49,7 +49,11 @@ def checked_digits(digits: Any) -> int:
 
 
 def num(value: Any, digits: int = 2, thousands: str = "", decimal: str = "") -> str:
-    notation = Notation(checked_digits(digits), thousands=thousands, decimal=decimal or decimal_mark())
+    decimal = decimal or decimal_mark()
+    # `num(0, ",")` would be read as a fraction where the comma is the decimal mark.
+    if thousands == decimal_mark() == decimal == ",":
+        thousands = thousands_mark()
+    notation = Notation(checked_digits(digits), thousands=thousands, decimal=decimal)
     return notation.write(_number(value)).replace("-", MINUS)
 
 

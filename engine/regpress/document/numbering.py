@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from string import ascii_uppercase
 
+from regpress.document.key_only import PlaceInKey
 from regpress.document.nodes import Appendix, Box, Exercise, Exhibit, Figure, Footnote, Heading, Item, Solution, Target
 from regpress.document.schema import DocumentSpec
 from regpress.text.catalogue import word
@@ -12,6 +13,13 @@ from regpress.text.markup import words
 from regpress.text.nodes import Node, Nodes, walk
 
 _NUMBERED_LEVELS = 3
+
+
+def _is_only_in_key(target: Target, ancestors: Nodes) -> bool:
+    """A heading under `{% if params.solutions %}` keeps its number, as the sheet often has one in its place."""
+    if any(isinstance(ancestor, Solution) for ancestor in ancestors):
+        return True
+    return isinstance(target.place, PlaceInKey) and not isinstance(target, Heading)
 
 
 class _Numbering:
@@ -36,7 +44,7 @@ class _Numbering:
             self._in_appendix = True
         if isinstance(node, Exhibit):
             node = self._placed(node, ancestors)
-        if isinstance(node, Target) and any(isinstance(ancestor, Solution) for ancestor in ancestors):
+        if isinstance(node, Target) and _is_only_in_key(node, ancestors):
             node = replace(node, in_solution=True)
         if isinstance(node, Heading):
             node = self._heading(node)

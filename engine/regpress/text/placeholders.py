@@ -48,6 +48,12 @@ class Placeholders:
                 pieces.append(piece)
         return pieces
 
+    def change(self, text: str, changed: Callable[[Node], Node]) -> None:
+        """Replaces each node whose mark is in the text."""
+        for index in map(int, _PLACEHOLDER.findall(text)):
+            if index < len(self.nodes):
+                self.nodes[index] = changed(self.nodes[index])
+
     def restored(self, text: str) -> str:
         """The text as its author wrote it."""
 
