@@ -57,6 +57,14 @@ def wording(key: str) -> str:
     return catalogue_of(current_language())[key]
 
 
+def translated(english: str, prefix: str) -> str:
+    """For a value that was computed in English, the reader's wording of the entry whose key starts with `prefix`."""
+    for key, entry in entries_of("en").items():
+        if entry == english and key.startswith(prefix):
+            return word(key)
+    return english
+
+
 def placeholders_in(entry: str) -> set[str]:
     return {name for _, name, _, _ in Formatter().parse(entry) if name is not None}
 

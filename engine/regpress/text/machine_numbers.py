@@ -1,8 +1,13 @@
-"""Numbers for a file that a program reads, which has a decimal point in every language."""
+"""Between numbers as programs write them, with a decimal point, and as the reader does."""
 
 import re
 
 from regpress.text.number_formats import decimal_mark, thousands_mark
+
+
+def with_readers_mark(number: str) -> str:
+    """A number as R writes it, with the reader's decimal mark."""
+    return number.replace(".", decimal_mark())
 
 
 def with_english_marks(text: str) -> str:
@@ -11,4 +16,4 @@ def with_english_marks(text: str) -> str:
         return re.sub(r"\s%", "%", text)
     marks = {",": ".", thousands_mark(): ","}
     remarked = re.sub(r"[.,'\u202f](?=\d)", lambda mark: marks.get(mark[0], mark[0]), text)
-    return re.sub(r"\s%", "%", remarked).replace("; ", ", ")
+    return re.sub(r"(?<=\d); (?=-?[\d.])", ", ", re.sub(r"\s%", "%", remarked))
