@@ -59,7 +59,7 @@ def test_chosen_bandwidths_and_clusters_are_the_packages():
 
 def test_the_note_says_what_is_shown():
     fit = fitted(GIVEN, SCORES)
-    note = "sharp regression discontinuity at 50 (local linear, triangular kernel, bandwidth 20)"
+    note = "conventional estimate of a sharp discontinuity at 50 (local linear, triangular kernel, bandwidth 20)"
     assert str(fit.estimator.describe(fit, Labels({}))) == note
     assert "robust bias-corrected p-values and intervals" in describe_errors(fit.errors)
 

@@ -13,11 +13,15 @@ from regpress.expressions.vector import Floats, Ints, Vector, factor
 from regpress.models.formula.structure import structure_of
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
-from regpress.text.catalogue import word
 
 # Each is compared with every other.
 MOST_COHORTS = 1000
-_COMPARISONS = ("never", "earlier", "later", "always")
+_COMPARISONS = (
+    "Treated vs never treated",
+    "Earlier vs later treated",
+    "Later vs earlier treated",
+    "Later vs always treated",
+)
 
 
 class Layout(NamedTuple):
@@ -108,9 +112,8 @@ def decomposition(name: str, data: ModelData) -> Columns:
     weights = sizes[treated] * sizes[control] * (start - first) * (end - start)
     kinds = np.select([other == periods, other > start, other > 0], [0, 1, 2], 3)
     order = np.argsort(kinds, kind="stable")
-    names = factor(word(f"designs.bacon_{kind}") for kind in _COMPARISONS)
     columns = {
-        "comparison": names.take(kinds),
+        "comparison": factor(_COMPARISONS).take(kinds),
         "treated": layout.times.take(start),
         "control": layout.times.take_or_missing(np.where(switches[control], other, -1)),
     }

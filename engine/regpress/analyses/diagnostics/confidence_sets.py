@@ -1,12 +1,11 @@
 """A confidence set that need not be one bounded interval, as columns and as text."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from regpress.analyses.columns import Columns
 from regpress.expressions.vector import number, text
-from regpress.text.catalogue import word
-from regpress.text.number_formats import decimal_mark, write_number
+from regpress.text.number_formats import write_number
 
 # Disjoint intervals in ascending order, whose ends may be infinite.
 ConfidenceSet = tuple[tuple[float, float], ...]
@@ -16,15 +15,14 @@ def _four_digits(value: float) -> str:
     return write_number(value, max(3 - math.floor(math.log10(abs(value) or 1)), 0))
 
 
-def written_set(intervals: ConfidenceSet, write: Callable[[float], str] = _four_digits) -> str:
+def written_set(intervals: ConfidenceSet) -> str:
     """Such as "(−∞, −1.2] ∪ [0.4, ∞)"."""
-    separator = "; " if decimal_mark() == "," else ", "
     parts = []
     for low, high in intervals:
-        start = "(−∞" if math.isinf(low) else f"[{write(low)}"
-        end = "∞)" if math.isinf(high) else f"{write(high)}]"
-        parts.append(start + separator + end)
-    return " ∪ ".join(parts) or word("designs.empty_set")
+        start = "(−∞" if math.isinf(low) else f"[{_four_digits(low)}"
+        end = "∞)" if math.isinf(high) else f"{_four_digits(high)}]"
+        parts.append(f"{start}, {end}")
+    return " ∪ ".join(parts) or "empty"
 
 
 def set_columns(sets: Sequence[ConfidenceSet | None]) -> Columns:

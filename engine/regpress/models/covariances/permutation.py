@@ -1,7 +1,7 @@
 """Randomization inference (Fisher 1935): the treatment's coefficients under the other assignments that could have been.
 
 The null hypothesis is that the treatment changes no unit's outcome. An interval holds the constant effects that the
-same test does not reject (Rosenbaum 2002, section 2.6).
+same test does not reject (Rosenbaum 2002).
 """
 
 import math

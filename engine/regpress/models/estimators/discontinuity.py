@@ -55,6 +55,7 @@ class Discontinuity(Estimator):
         "bandwidth_right": Statistic("designs.bandwidth_right"),
         "nobs_left": Statistic("designs.nobs_left", "count"),
         "nobs_right": Statistic("designs.nobs_right", "count"),
+        "robust_p_value": Statistic("designs.robust_p_value", "p_value"),
         "first_stage": Statistic("designs.first_stage"),
     }
 
@@ -123,6 +124,7 @@ class Discontinuity(Estimator):
             "bandwidth_right": right,
             "nobs_left": int(result.N_h[0]),
             "nobs_right": int(result.N_h[1]),
+            "robust_p_value": float(result.pv.loc["Robust"].item()),
             "df_residual": None,
         }
         warnings = list(answer.warnings)
@@ -204,7 +206,7 @@ class Discontinuity(Estimator):
     def default_statistics(self, fit: Fit) -> tuple[str, ...]:
         widths = ["bandwidth"] if fit.statistics["bandwidth"] else ["bandwidth_left", "bandwidth_right"]
         first_stage = ["first_stage"] if self.fuzzy else []
-        return (*first_stage, *widths, "nobs_left", "nobs_right", "nobs")
+        return ("robust_p_value", *first_stage, *widths, "nobs_left", "nobs_right", "nobs")
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         left, right = (_written(width, digits=3) for width in fit.details["bandwidths"])
