@@ -9,6 +9,7 @@ SERIES = answers("analyses")["forecasts"]["series"]["y"]
 SPEC = f"""
 data:
   d: {{file: panel.csv}}
+  panel: {{from: d, panel: {{unit: firm, time: year}}}}
   first: {{from: d, steps: [head: 40]}}
   series: {{let: {{values: {SERIES}}}, simulate: {{t: '1:40', y: values}}}}
   shuffled: {{from: series, panel: {{time: t}}, steps: [arrange: y]}}
@@ -24,7 +25,10 @@ models:
   weighted: {{data: d, formula: y ~ x | year, weights: w}}
   logit: {{data: d, formula: event ~ x * kind + z + treated, family: logit}}
   short: {{data: d, formula: event ~ x, family: logit}}
+  random: {{data: panel, formula: y ~ x + z, kind: random_effects}}
+  weighted_random: {{extends: random, weights: w}}
 analyses:
+  hausman: {{kind: diagnostics, models: [random, weighted_random], tests: hausman}}
   tests: {{kind: diagnostics, model: plain, tests: [breusch_pagan, reset, breusch_godfrey, durbin_watson], lags: 2}}
   small: {{kind: diagnostics, models: [small, trend], tests: durbin_watson}}
   absorbed_tests: {{kind: diagnostics, model: within, tests: [breusch_pagan, reset, breusch_godfrey]}}
@@ -38,7 +42,7 @@ analyses:
 """
 
 
-@pytest.mark.parametrize("name", [name for name in R if name != "hausman"])
+@pytest.mark.parametrize("name", R)
 def test_an_analysis_has_rs_numbers(agrees, name):
     agrees(name, R[name])
 

@@ -88,7 +88,7 @@ def test_each_group_of_a_split_has_its_own_range(built):
     assert built.column("ranges", "z") == pytest.approx([end for z in own for end in (min(z), max(z))])
 
 
-@pytest.mark.parametrize("family", ["ordered_logit"])
+@pytest.mark.parametrize("family", ["ordered_logit", "multinomial"])
 def test_an_outcome_with_levels_has_a_row_for_each(project, agrees, family):
     project.build(
         f"""

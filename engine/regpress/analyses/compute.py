@@ -1,6 +1,7 @@
 """Algebra by hand."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -54,22 +55,22 @@ class Compute(Analysis):
         ]
         return [*super().references(), *models]
 
-    def rows(self, inputs: Inputs) -> Frame:
+    def evaluated(self, inputs: Inputs) -> tuple[Scope, dict[str, Vector]]:
+        """The scope, which ends up with every name in it, and the result's columns before they are recycled."""
         scope = inputs.frame(self.data).scope(inputs.params) if self.data else Scope(params=inputs.params)
         visible = dict(scope.columns)
-        result: dict[str, Vector] = {}
-        scope = replace(
-            scope,
-            columns=visible,
-            models=lambda model, function: model_value(inputs, model, function),
-            warn=inputs.warn,
-        )
+        scope = replace(scope, columns=visible, models=partial(model_value, inputs), warn=inputs.warn)
         for name, constant in self.let.items():
             with blame(name):
                 visible[name] = constant.value(scope)
+        result: dict[str, Vector] = {}
         for names, expression in self.columns.items():
             with blame(expression):
                 result |= assigned(names, evaluate(expression.tree, scope))
             visible |= result
+        return scope, result
+
+    def rows(self, inputs: Inputs) -> Frame:
+        _, result = self.evaluated(inputs)
         shape = Scope(rows=max(map(len, result.values())))
         return Frame({name: as_column(value, shape, name) for name, value in result.items()})

@@ -16,7 +16,7 @@ from regpress.notices.faults import blame, unknown
 from regpress.spec.parts import Word, key
 
 
-def _event_times(fit: Fit) -> Vector:
+def event_times(fit: Fit) -> Vector:
     """The level of each term that i() made; as numbers if all of them are."""
     levels = [term.pieces[0].level if term.indexed else None for term in fit.terms]
     values = [None if level is None else read_number(level, ".") for level in levels]
@@ -24,7 +24,7 @@ def _event_times(fit: Fit) -> Vector:
 
 
 def _columns(fit: Fit, truth: dict[tuple[str, ...], float]) -> Columns:
-    columns = parameter_names(fit) | {"level": _event_times(fit)}
+    columns = parameter_names(fit) | {"level": event_times(fit)}
     for name in INFERENCE:
         columns[name] = number([getattr(row, name) for row in fit.coefficients])
     true = np.array([truth.get(term_key(row.name), np.nan) for row in fit.coefficients])

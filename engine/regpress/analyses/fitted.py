@@ -54,6 +54,8 @@ class Fitted(Analysis):
 def _row_results(fit: Fit, data: ModelData, warn: Warn) -> dict[str, Floats]:
     """Those of `_RESULTS` that this estimator has."""
     estimate = estimated(data)
+    if estimate.fitted is not None:
+        return {"fitted": estimate.fitted, "residual": data.y - estimate.fitted}
     if not isinstance(estimate, LinearEstimate):
         return _from_predictions(fit, data)
     results = {"fitted": data.y - estimate.residuals, "residual": estimate.residuals}

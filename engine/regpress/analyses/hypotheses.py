@@ -68,7 +68,7 @@ class _TermFinder:
         return Name(f"b{index}")
 
 
-def _in_coefficients(source: Word, fit: Fit, params: Params) -> tuple[Tree, dict[str, int]]:
+def in_coefficients(source: Word, fit: Fit, params: Params) -> tuple[Tree, dict[str, int]]:
     """The expression, and the position of the coefficient behind each name in it. `a = b` stands for a - b."""
     finder = _TermFinder(fit, params)
     tree = Name(str(source)) if term_key(source) in finder.positions else parse(str(source))
@@ -95,7 +95,7 @@ def _in_coefficients(source: Word, fit: Fit, params: Params) -> tuple[Tree, dict
 def value_and_gradient(source: Word, fit: Fit, params: Params) -> tuple[float, Floats]:
     """An expression in the coefficients, and its derivative with respect to each of them."""
     with blame(source):
-        tree, used = _in_coefficients(source, fit, params)
+        tree, used = in_coefficients(source, fit, params)
         estimates = fit.estimates
         scope = Scope({name: number(estimates[index]) for name, index in used.items()}, params=params)
         value = evaluate(tree, scope).scalar(quoted(source))
@@ -121,13 +121,19 @@ def _as_arrays(pairs: Sequence[tuple[float, Floats]]) -> Restrictions:
     return Restrictions(np.array([value for value, _ in pairs]), np.array([gradient for _, gradient in pairs]))
 
 
-def restrictions(fit: Fit, hypotheses: Sequence[Word], terms: Sequence[Word], params: Params) -> Restrictions:
-    """The `hypotheses`, and that each of the `terms` is zero in every equation that has it."""
-    pairs = [value_and_gradient(hypothesis, fit, params) for hypothesis in hypotheses]
+def positions_of(terms: Sequence[Word], fit: Fit) -> list[int]:
+    """The parameters with an estimate that these terms or variables pick out, in every equation."""
     wanted = {term for name in terms for term in matching(name, fit.terms)}
-    for index, (term, row) in enumerate(zip(fit.terms, fit.coefficients)):
-        if term in wanted and row.estimate is not None:
-            pairs.append((row.estimate, np.eye(1, len(fit.terms), index)[0]))
+    return [
+        index for index, term in enumerate(fit.terms) if term in wanted and fit.coefficients[index].estimate is not None
+    ]
+
+
+def restrictions(fit: Fit, hypotheses: Sequence[Word], terms: Sequence[Word], params: Params) -> Restrictions:
+    """The `hypotheses`, and that each of the `terms` is zero."""
+    pairs = [value_and_gradient(hypothesis, fit, params) for hypothesis in hypotheses]
+    estimates = fit.estimates
+    pairs += [(estimates[index], np.eye(1, len(estimates), index)[0]) for index in positions_of(terms, fit)]
     if not pairs:
         raise Fault("nothing_to_test", "none of these terms has an estimate in {fit}; test others", fit=fit.name)
     return _as_arrays(pairs)

@@ -5,6 +5,7 @@ import numpy as np
 from regpress.analyses.diagnostics.subject import Result, Subject
 from regpress.expressions.groups import Groups
 from regpress.models.estimators.collinearity import absorbed_floors, tolerances
+from regpress.models.estimators.estimate import scaled
 from regpress.models.fitting import estimated
 from regpress.models.numerics.absorption import Absorber, Effect
 from regpress.models.numerics.least_squares import combination, solve
@@ -27,8 +28,9 @@ def hausman(subject: Subject) -> list[Result]:
     units = Groups.of_values(panel.units.codes[data.rows].astype(float))
     terms = [data.terms[index] for index in random.kept]
     columns = data.columns(terms)
-    *x, y = Absorber([Effect(units)], None).demean([*columns, data.y - data.offset])
-    fixed = solve(x, y, tolerances(terms), absorbed_floors(columns, None))
+    # As in plm, the units' means are taken without the weights.
+    *x, y = scaled(Absorber([Effect(units)], None).demean([*columns, data.y - data.offset]), data.weights)
+    fixed = solve(x, y, tolerances(terms), absorbed_floors(columns, data.weights))
     residuals = y - combination([x[index] for index in fixed.kept], fixed.coefficients)
     dispersion = residuals @ residuals / (len(y) - units.count - len(fixed.kept))
 

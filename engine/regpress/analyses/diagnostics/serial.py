@@ -14,7 +14,7 @@ from regpress.notices.limits import check_size
 _EXACT_BELOW = 100
 
 
-def _earlier(data: ModelData, periods: int) -> Ints:
+def earlier_rows(data: ModelData, periods: int) -> Ints:
     """For each row of the sample, the one so many periods before it, or -1. With no panel, rows are in time order."""
     frame = data.workspace.frame
     rows = np.arange(len(data.y))
@@ -34,7 +34,7 @@ def breusch_godfrey(subject: Subject) -> list[Result]:
     # A lag from before the sample counts as zero.
     padded = np.append(estimate.pearson, 0.0)
     root_weights = 1.0 if estimate.weights is None else np.sqrt(estimate.weights)
-    lagged = [padded[_earlier(subject.data, lag)] / root_weights for lag in range(1, subject.lags + 1)]
+    lagged = [padded[earlier_rows(subject.data, lag)] / root_weights for lag in range(1, subject.lags + 1)]
     explained = with_added(estimate, lagged).sequential
     if np.isnan(explained).any():
         raise subject.undefined("too few of its rows follow one another")
@@ -45,7 +45,7 @@ def breusch_godfrey(subject: Subject) -> list[Result]:
 def durbin_watson(subject: Subject) -> list[Result]:
     """Durbin and Watson (1950), against positive correlation. With absorbed effects there is no p-value."""
     estimate = subject.least_squares()
-    earlier = _earlier(subject.data, 1)
+    earlier = earlier_rows(subject.data, 1)
     later = np.flatnonzero(earlier >= 0)
     earlier = earlier[later]
     if len(later) < 2 or (subject.fit.statistics["df_residual"] or 0) < 2:

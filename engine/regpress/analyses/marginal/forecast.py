@@ -50,6 +50,11 @@ class Forecast(OfModels):
                 parts.append((heading, self._columns(fit, data, fits, inputs)))
         return described(by_model(parts), named, varied=[self.over, *self.at], scale="response", interval="prediction")
 
+    def scenarios(self, data: ModelData, fits: list[Fit], inputs: Inputs) -> Columns:
+        """The values of each column under `at`. They may read the sample, as last(price) does."""
+        scope = inputs.frame(str(data.model.data)).take(data.rows).scope(inputs.params)
+        return {name: values_at(name, words, described_input(name, fits), scope) for name, words in self.at.items()}
+
     def _columns(self, fit: Fit, data: ModelData, fits: list[Fit], inputs: Inputs) -> Columns:
         check_names([self.over, *self.at], ("model", *INFERENCE))
         variance = error_variance(fit)
@@ -60,13 +65,7 @@ class Forecast(OfModels):
                 fit=fit.name,
             )
         frame = inputs.frame(str(data.model.data))
-        scope = frame.take(data.rows).scope(inputs.params)
-        scenarios = crossed(
-            {
-                name: values_at(name, words, described_input(name, [fit, *fits]), scope)
-                for name, words in self.at.items()
-            }
-        )
+        scenarios = crossed(self.scenarios(data, [fit, *fits], inputs))
         count = row_count(scenarios)
         check_size(count * self.horizon, self.horizon + len(fit.terms), "the forecast")
         given = as_inputs(scenarios, fit.design)

@@ -88,7 +88,7 @@ class Lineage:
 
 
 @dataclass(frozen=True)
-class _Recipe:
+class Recipe:
     """A dataset that the study makes again."""
 
     spec: Dataset
@@ -116,7 +116,7 @@ class Draw(NamedTuple):
 class Simulator:
     """It holds no reference to the build, so it can be sent to another process."""
 
-    recipes: dict[str, _Recipe]
+    recipes: dict[str, Recipe]
     unchanged: dict[str, Frame]
     params: Params
 
@@ -126,13 +126,13 @@ class Simulator:
     ) -> "Simulator":
         """`varied` and `read` are the `let` constants that the study sets and that `truth` reads."""
         are_combined = any(len(set(redrawn) & set(lineage.ancestors[name])) > 1 for name in lineage.of_models)
-        recipes: dict[str, _Recipe] = {}
+        recipes: dict[str, Recipe] = {}
         for name, spec in lineage.specs.items():
             parents = [str(parent) for parent in spec.references()]
             is_read = any(constant in read for constant in spec.let)
             is_varied = any(constant in varied for constant in spec.let)
             if name in redrawn or is_read or is_varied or any(parent in recipes for parent in parents):
-                recipes[name] = _Recipe(
+                recipes[name] = Recipe(
                     spec,
                     parents,
                     source=None if spec.from_ else inputs.source(name),
@@ -164,7 +164,7 @@ class Simulator:
             yield draw
 
     def _made(
-        self, recipe: _Recipe, frames: Mapping[str, Frame], stream: Stream | None, constants: Columns, settled: Settled
+        self, recipe: Recipe, frames: Mapping[str, Frame], stream: Stream | None, constants: Columns, settled: Settled
     ) -> tuple[Frame, Columns]:
         spec = recipe.spec
         source = frames[spec.from_] if spec.from_ else recipe.source

@@ -43,8 +43,8 @@ class MonteCarlo(OfModels):
         check_names(self.vary, ("model", "term", *results), cure="give the constant another name in `let` and here")
 
     def rows(self, inputs: Inputs) -> Frame:
-        models = self._models(inputs)
-        replicator = self._replicator(models, inputs)
+        replicator = self.replicator(inputs)
+        models = replicator.models
         scope = Scope(params=inputs.params)
         settings = each_row(crossed({name: values.value(scope) for name, values in self.vary.items()}))
         replications = replication_count(self.replications, inputs, settings=len(settings))
@@ -80,7 +80,9 @@ class MonteCarlo(OfModels):
             models.append(model)
         return models
 
-    def _replicator(self, models: list[Model], inputs: Inputs) -> Replicator:
+    def replicator(self, inputs: Inputs) -> Replicator:
+        """What draws the study's datasets and fits its models."""
+        models = self._models(inputs)
         lineage = Lineage([str(model.data) for model in models], inputs)
         redrawn = lineage.redrawn(self.redraw)
         for name in self.vary:

@@ -38,7 +38,7 @@ def true_values(truth: Truth, terms: Sequence[str], scope: Scope) -> Floats:
             elif term is None:
                 in_order.append(value.scalar("`truth`"))
             else:
-                result[_position(term, terms)] = value.scalar("`truth`")
+                result[position_of(term, terms)] = value.scalar("`truth`")
     if not in_order:
         return result
     if len(in_order) != len(terms):
@@ -52,7 +52,7 @@ def true_values(truth: Truth, terms: Sequence[str], scope: Scope) -> Floats:
     return np.array(in_order)
 
 
-def _position(term: Word, terms: Sequence[str]) -> int:
+def position_of(term: Word, terms: Sequence[str]) -> int:
     keys = [term_key(name) for name in terms]
     if term_key(term) not in keys:
         raise unknown("entry of `term` named", term, terms)

@@ -1,0 +1,102 @@
+"""In R: analysis of variance, diagnostics and fitted values."""
+
+import numpy as np
+
+from regpress.analyses.anova import Anova
+from regpress.analyses.diagnostics.analysis import Diagnostics
+from regpress.analyses.diagnostics.serial import earlier_rows
+from regpress.analyses.fitted import Fitted as FittedRows
+from regpress.formats.r.analyses.writer import Writer, require_lm_or_glm
+from regpress.formats.r.translation import Fitted
+from regpress.models.r_call import Unrepeatable
+from regpress.text import r_code as r
+
+_F_TESTS = ("df = Df", "sum_sq = `Sum Sq`", "mean_sq = `Mean Sq`", "statistic = `F value`", "p_value = `Pr(>F)`")
+_NESTED_F_TESTS = (
+    *("df_residual = Res.Df", "rss = RSS", "df = Df"),
+    *("sum_sq = `Sum of Sq`", "statistic = `F`", "p_value = `Pr(>F)`"),
+)
+# The function of lmtest for each test.
+_LMTEST = {"breusch_pagan": "bptest", "reset": "resettest", "breusch_godfrey": "bgtest", "durbin_watson": "dwtest"}
+
+
+def _sequential(fitted: Fitted) -> str:
+    require_lm_or_glm(fitted, "anova() of one model")
+    name = fitted.model.name
+    named = 'as_tibble(rownames = "term")'
+    if fitted.model.fit.estimator.is_least_squares:
+        return r.chain(f"anova({name})", [named, r.call("select", "term", *_F_TESTS)])
+    columns = r.call(
+        "transmute",
+        "term",
+        "df_residual = `Resid. Df`",
+        f"log_likelihood = c(logLik(.env${name})) - (`Resid. Dev` - deviance(.env${name})) / 2",
+        "df = Df",
+        "statistic = Deviance",
+        "p_value = `Pr(>Chi)`",
+    )
+    return r.chain(f'anova({name}, test = "LRT")', [named, "slice(-1)", columns])
+
+
+def anova(part: Anova, writer: Writer) -> str:
+    if "term" in writer.result.columns:
+        return writer.by_model(part.chosen, _sequential)
+    fits = writer.fits(part.chosen)
+    first = fits[0][1].model
+    if not first.fit.estimator.is_least_squares:
+        is_restricted = "reml" in type(first.fit.estimator).model_fields
+        models = [
+            f"{r.name(heading)} = " + (f"refitML({own.model.name})" if is_restricted else own.model.name)
+            for heading, own in fits
+        ]
+        nobs = f"nobs = nrow({writer.rows_used(fits[0][1])})"
+        return writer.helper("likelihood_ratios", r.call("list", *models), nobs)
+    for _, fitted in fits:
+        require_lm_or_glm(fitted, "anova()")
+    columns = r.call("transmute", f"model = {r.strings(heading for heading, _ in fits)}", *_NESTED_F_TESTS)
+    return r.chain(r.call("anova", *(own.model.name for _, own in fits)), ["as_tibble()", columns])
+
+
+def _test(test: str, part: Diagnostics, fitted: Fitted, writer: Writer) -> str:
+    name = fitted.model.name
+    data = fitted.model.prepared
+    if test == "hausman":
+        return writer.helper("test_row", r.string(test), f'phtest(update({name}, model = "within"), {name})')
+    if test != "vif" and test not in _LMTEST:
+        raise Unrepeatable(f"regpress knows no R counterpart of its test {test}")
+    require_lm_or_glm(fitted, f"R's {test}")
+    if test == "vif":
+        writer.chunk.uses("car")
+        return writer.helper("vif_rows", name)
+    if data.weights is not None or data.offsets:
+        raise Unrepeatable("lmtest does not test the residuals of a model with weights or offsets")
+    is_serial = test in ("breusch_godfrey", "durbin_watson")
+    if is_serial and (earlier_rows(data, 1) != np.arange(len(data.y)) - 1).any():
+        raise Unrepeatable("lmtest takes the rows as one series without gaps, and these are not")
+    writer.chunk.uses("lmtest")
+    order = f"order = {part.lags}" if test == "breusch_godfrey" else ""
+    return writer.helper("test_row", r.string(test), r.call(_LMTEST[test], name, order))
+
+
+def diagnostics(part: Diagnostics, writer: Writer) -> str:
+    def rows_of(fitted: Fitted) -> str:
+        return r.call("bind_rows", *(_test(test, part, fitted, writer) for test in part.tests))
+
+    return writer.by_model(part.chosen, rows_of)
+
+
+def fitted(part: FittedRows, writer: Writer) -> str:
+    """A model may have a data frame of its own, so its rows are found again by their values."""
+    fits = writer.translation.fits(part.model)
+    name = str(fits[0].model.prepared.model.data)
+    dataset = writer.translation.frame(name)
+    columns = writer.translation.inputs.frame(name).columns
+    recoded = [own for own, column in columns.items() if column.value_labels and own in fits[0].model.fit.design.levels]
+    if recoded:
+        raise Unrepeatable(f"R's model has the labels of {recoded[0]} where its dataset has the codes")
+    parts = []
+    for own in fits:
+        require_lm_or_glm(own, "cooks.distance()")
+        parts.append(writer.helper("influence_rows", own.model.name, writer.rows_used(own), f"names({dataset})"))
+    rows = parts[0] if len(parts) == 1 else r.call("bind_rows", *parts)
+    return r.call("left_join", dataset, rows, f"by = names({dataset})")

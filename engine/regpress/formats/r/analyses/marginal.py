@@ -1,0 +1,275 @@
+"""In R: predictions, slopes and forecasts, by marginaleffects."""
+
+import re
+
+from regpress.analyses.grid import absorbed_columns, as_inputs, described_input, input_named, values_at
+from regpress.analyses.marginal.common import Marginal
+from regpress.analyses.marginal.forecast import Forecast
+from regpress.analyses.marginal.future import Future
+from regpress.analyses.marginal.rows import input_tree, variables_reading
+from regpress.analyses.marginal.slopes import Slopes
+from regpress.expressions.parser import parse
+from regpress.expressions.scope import Scope
+from regpress.expressions.syntax import Name
+from regpress.expressions.vector import Vector, collation_key
+from regpress.formats.r.analyses.writer import Writer, local
+from regpress.formats.r.translation import Fitted
+from regpress.models.estimators.links import PROBIT
+from regpress.models.r_call import Unrepeatable
+from regpress.models.results.fit import Fit
+from regpress.models.results.prediction import Predictor
+from regpress.spec.params import is_parameter
+from regpress.spec.parts import Word
+from regpress.text import r_code as r
+
+# marginaleffects refuses a model whose data have a column of one of these names.
+_RESERVED = ("group", "term", "contrast", "estimate", "std.error", "statistic", "conf.low", "conf.high", "p.value", "by")
+
+
+def _check(fitted: Fitted, *, is_linear_slope: bool = False) -> None:
+    """Refuse a fit for which marginaleffects would give something else."""
+    fit = fitted.model.fit
+    predictor = Predictor(fit)
+    is_usual = predictor.quantity != "risk" and (predictor.link is not None or predictor.outcomes)
+    if not fitted.call.is_analysable or not is_usual:
+        raise Unrepeatable(f"marginaleffects does not make these predictions from a fit like {fit.name}")
+    if "ordinal" in fitted.call.packages and f"factor({fitted.model.outcome}) ~" in fitted.call.statements[-1]:
+        raise Unrepeatable(f"marginaleffects needs {fit.outcome} to be a factor before the fit; declare its `factors`")
+    if fit.effects and not is_linear_slope:
+        raise Unrepeatable("marginaleffects leaves out the uncertainty of absorbed effects")
+    for key in fit.design.memory:
+        what, _, call = key.partition(" of ")
+        is_kept_by_r = what != "breaks" and call in fit.design.variables()
+        if not is_kept_by_r and "(" in key:
+            raise Unrepeatable(f"R would compute {call or key} anew from the rows that it predicts for")
+    computed = [variable for variable in fit.design.variables() if variable in fitted.added_columns]
+    computed += [name for name in fit.design.inputs if not isinstance(input_tree(fit.design, name), Name)]
+    if computed:
+        raise Unrepeatable(f"the script computes {computed[0]} before the fit, where marginaleffects cannot vary it")
+
+
+def _without_reserved_names(fitted: Fitted, writer: Writer) -> list[str]:
+    """Where the data have a column that marginaleffects refuses, the statements that fit the model without it."""
+    model = fitted.model
+    columns = writer.translation.inputs.frame(str(model.prepared.model.data)).columns
+    reserved = [name for name in columns if name in _RESERVED]
+    if not reserved:
+        return []
+    words = re.findall(r"[\w.]+", " ".join(fitted.call.statements))
+    if used := [name for name in reserved if name in words]:
+        raise Unrepeatable(f"marginaleffects keeps the name {used[0]} for itself")
+    return [
+        r.comment("marginaleffects keeps some names of columns for itself."),
+        f"{model.data} <- {r.call('select', model.data, f'!all_of({r.strings(reserved)})')}",
+        *fitted.call.statements,
+    ]
+
+
+def _column(name: str, fitted: Fitted) -> str:
+    """A column as the data spell it."""
+    frame = fitted.model.prepared.workspace.frame
+    return frame.name_of(name) if input_named(fitted.model.fit.design, name) else name
+
+
+def _literals(values: Vector) -> str:
+    if values.kind == "date":
+        function = "as.POSIXct" if (values.values % 1).any() else "as.Date"
+        return f"{function}({r.strings(map(str, values.texts()))})"
+    return r.vector(map(r.literal, values.tolist()))
+
+
+def _note_parameters(words: tuple[Word, ...], writer: Writer) -> None:
+    params = writer.translation.inputs.params
+    for word in words:
+        named = [name for name in re.findall(r"[\w.]+", word) if is_parameter(name, params)]
+        writer.chunk.parameters.update(name.removeprefix("params.") for name in named)
+
+
+def _values_at(name: str, words: tuple[Word, ...], fits: list[Fit], writer: Writer) -> str:
+    described = described_input(name, fits)
+    if described.span.kind == "number" and not described.span.value_labels:
+        return r.vector(writer.to_r(parse(str(word))) for word in words)
+    _note_parameters(words, writer)
+    return _literals(values_at(name, words, described, Scope(params=writer.translation.inputs.params)))
+
+
+def _values_over(name: str, part: Marginal, fitted: Fitted, fits: list[Fit], used: str) -> str:
+    described = described_input(name, fits)
+    if input_named(fitted.model.fit.design, name):
+        values = f"{used}${r.name(_column(name, fitted))}"
+    else:
+        values = _literals(described.span)
+    if described.is_discrete:
+        return f"sort(unique({values}))"
+    return r.call("seq", f"min({values})", f"max({values})", f"length.out = {part.points}")
+
+
+def _typical(part: Marginal, fitted: Fitted, used: str, writer: Writer) -> str:
+    """One row with the mean or mode of each input that is not varied; empty if there is none."""
+    design = fitted.model.fit.design
+    varied = {input_named(design, name) for name in (*part.at, *part.over)}
+    summaries = []
+    for name, described in design.inputs.items():
+        column = r.name(_column(name, fitted))
+        is_mean = described.span.kind in ("number", "date") and (
+            not described.is_discrete or described.typical.values[0] not in described.span.values
+        )
+        if name not in varied:
+            summaries.append(f"{column} = {'mean' if is_mean else writer.chunk.helper('most_common')}({column})")
+    return r.call("summarize", used, *summaries) if summaries else ""
+
+
+def _options(fitted: Fitted, scale: str) -> list[str]:
+    fit = fitted.model.fit
+    options = [f"vcov = {fitted.vcov}"] if fitted.vcov else []
+    if Predictor(fit).outcomes:
+        if scale == "link":
+            raise Unrepeatable("marginaleffects has no link scale for an outcome with levels")
+    elif not fit.estimator.is_linear and fit.estimator.link and fit.estimator.link.tex:
+        options.append(f"type = {r.string(scale)}")
+    if {"lme4", "lmerTest"} & set(fitted.call.packages):
+        options.append("re.form = NA")
+    return options
+
+
+def _slope_arguments(fitted: Fitted, writer: Writer) -> tuple[list[str], list[str]]:
+    """Those for marginaleffects, and those that put its rows in order."""
+    design = fitted.model.fit.design
+    result = writer.result
+    headings = [heading for heading, name in result.about["models"].items() if name == fitted.model.fit.name]
+    rows = result.take(result["model"].values == result["model"].levels.index(headings[0]))
+    terms = list(dict.fromkeys(map(str, rows["term"].texts())))
+    for term in terms:
+        name = input_named(design, term)
+        if name is None:
+            raise Unrepeatable(f"marginaleffects cannot vary {term}, which the formula computes")
+        has_step = any(variable in design.levels for variable in variables_reading(design, name))
+        if has_step and not design.inputs[name].is_discrete:
+            writer.chunk.caution(f"{writer.name}: R takes slopes by differences, which count a step in {term} too.")
+    variables = r.strings(_column(term, fitted) for term in terms)
+    order = [f"terms = {variables}"]
+    pairs = list(zip(rows["term"].texts(), rows["contrast"].texts())) if "contrast" in rows.columns else []
+    for term in terms:
+        contrasts = list(dict.fromkeys(contrast for own, contrast in pairs if own == term and contrast))
+        if contrasts != sorted(contrasts, key=collation_key):
+            order[1:] = [f"contrasts = {r.strings(dict.fromkeys(str(own) for _, own in pairs if own))}"]
+    # Its default, forward differences, gets only three digits of a slope's standard error.
+    return [f"variables = {variables}", 'numderiv = "richardson"'], order
+
+
+def _interval_link(part: Marginal, fit: Fit) -> str:
+    """The scale on which a prediction's interval is made."""
+    predictor = Predictor(fit, part.scale)
+    if isinstance(part, Slopes) or predictor.bounds[0] != 0:
+        return ""
+    if predictor.link is PROBIT and not part.is_averaged:
+        return "probit"
+    return "logit" if predictor.bounds[1] == 1 else "log"
+
+
+def _for_new_observation(fitted: Fitted) -> str:
+    if "estimatr" in fitted.call.packages:
+        raise Unrepeatable("lm_robust() gives no residual standard deviation")
+    return f"mutate(std_error = sqrt(std_error^2 + sigma(.env${fitted.model.name})^2))"
+
+
+def _new_data(part: Marginal, fitted: Fitted, writer: Writer) -> str:
+    """Its rows, without the columns that the grid sets."""
+    assert part.new_data is not None
+    if any(own.span.value_labels for own in fitted.model.fit.design.inputs.values()):
+        raise Unrepeatable("R's model has labels where its new data have codes")
+    frame = writer.translation.inputs.frame(part.new_data)
+    replaced = [name for name in (*part.at, *part.over) if name in frame.columns]
+    rows = writer.translation.frame(part.new_data)
+    return r.call("select", rows, f"!all_of({r.strings(replaced)})") if replaced and not part.average else rows
+
+
+def _rows_of(part: Marginal, fitted: Fitted, fits: list[Fit], writer: Writer) -> str:
+    fit = fitted.model.fit
+    is_slope = isinstance(part, Slopes)
+    _check(fitted, is_linear_slope=is_slope and fit.estimator.is_linear)
+    statements = _without_reserved_names(fitted, writer)
+    used = writer.rows_used(fitted)
+    if used != fitted.model.data:
+        statements.append(f"{writer.scratch('used')} <- {used}")
+        used = writer.scratch("used")
+    values = {name: _values_at(name, words, [fit, *fits], writer) for name, words in part.at.items()}
+    values |= {name: _values_over(name, part, fitted, [fit, *fits], used) for name in part.over}
+    grid = [f"{r.name(_column(name, fitted))} = {code}" for name, code in values.items()]
+    arguments, order = _slope_arguments(fitted, writer) if is_slope else ([], [])
+    arguments += _options(fitted, part.scale)
+    if Predictor(fit).outcomes:
+        order.append("by_outcome = TRUE")
+    function = "slopes" if is_slope else "predictions"
+    points = writer.scratch("points")
+    if part.is_averaged:
+        rows = _new_data(part, fitted, writer) if part.new_data else used
+        own = writer.scratch("rows") if grid else rows
+        if fitted.model.prepared.trials is not None and not part.new_data:
+            raise Unrepeatable("marginaleffects does not weight an average by the number of trials")
+        if fitted.model.weights and not part.new_data:
+            arguments.append(f"wts = {own}${fitted.model.weights}")
+        result = r.call(f"avg_{function}", fitted.model.name, f"newdata = {own}", *arguments)
+        result = writer.helper("effect_rows", result, *order)
+        if grid:
+            result = writer.helper("at_each_point", points, rows, f"function({own}) {result}")
+    else:
+        rows = _new_data(part, fitted, writer) if part.new_data else _typical(part, fitted, used, writer)
+        # A fit of fixest must be given a group, though a linear slope does not depend on it.
+        groups = [r.call("select", f"{used}[1, ]", *_effect_columns(part, fitted))] if fit.effects else []
+        grid += [rows] if part.new_data else []
+        others = [] if part.new_data else [rows]
+        newdata = r.call("tibble", points, *others, *groups) if any(others + groups) else points
+        result = r.call(function, fitted.model.name, f"newdata = {newdata}", *arguments)
+        result = writer.helper("effect_rows", result, points, *order)
+    if grid:
+        writer.chunk.uses("tidyr")
+        statements.append(f"{points} <- {r.call('expand_grid', *grid)}")
+    steps = [_for_new_observation(fitted)] if writer.result.about["interval"] == "prediction" else []
+    steps.append(writer.inference(fitted, link=_interval_link(part, fit)))
+    return local([*statements, r.chain(result, steps)])
+
+
+def _effect_columns(part: Marginal, fitted: Fitted) -> list[str]:
+    fit = fitted.model.fit
+    if part.new_data or any(input_named(fit.design, name) for name in absorbed_columns(fit)):
+        raise Unrepeatable("marginaleffects needs a group of the absorbed effects for each point")
+    return [r.name(name) for name in parse(fitted.model.effects).names()]
+
+
+def predictions_or_slopes(part: Marginal, writer: Writer) -> str:
+    writer.chunk.uses("marginaleffects")
+    if part.intervals == "simulation":
+        writer.chunk.caution(f"{writer.name}: R's intervals are by the delta method, not by simulation.")
+    if writer.result["estimate"].missing.any() and not part.new_data:
+        writer.chunk.caution(
+            f"{writer.name}: R gives numbers where regpress has none, by taking dropped terms as zero."
+        )
+    fits = [fitted.model.fit for _, fitted in writer.fits(part.chosen)]
+    return writer.by_model(part.chosen, lambda fitted: _rows_of(part, fitted, fits, writer))
+
+
+def forecast(part: Forecast, writer: Writer) -> str:
+    writer.chunk.uses("marginaleffects", "tidyr")
+    inputs = writer.translation.inputs
+    fits = [fitted.model.fit for _, fitted in writer.fits(part.chosen)]
+    for words in part.at.values():
+        _note_parameters(words, writer)
+
+    def rows_of(fitted: Fitted) -> str:
+        _check(fitted)
+        fit = fitted.model.fit
+        data = fitted.model.prepared
+        frame = inputs.frame(str(data.model.data))
+        scenarios = part.scenarios(data, [fit, *fits], inputs)
+        future = Future(fit.design, data, frame, part.over, part.horizon, given=list(as_inputs(scenarios, fit.design)))
+        periods = {frame.name_of(name): values for name, values in future.inputs.items()} | {future.over: future.times}
+        grid = [f"{r.name(_column(name, fitted))} = {_literals(values)}" for name, values in scenarios.items()]
+        grid.append(r.call("tibble", *(f"{r.name(name)} = {_literals(values)}" for name, values in periods.items())))
+        points = writer.scratch("points")
+        result = r.call("predictions", fitted.model.name, f"newdata = {points}", *_options(fitted, "response"))
+        steps = [_for_new_observation(fitted), writer.inference(fitted)]
+        rows = r.chain(writer.helper("effect_rows", result, points), steps)
+        return local([*_without_reserved_names(fitted, writer), f"{points} <- {r.call('expand_grid', *grid)}", rows])
+
+    return writer.by_model(part.chosen, rows_of)

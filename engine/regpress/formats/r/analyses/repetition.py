@@ -1,0 +1,165 @@
+"""In R: the bootstrap and Monte Carlo studies, as loops."""
+
+from regpress.analyses.bootstrap import Bootstrap
+from regpress.analyses.monte_carlo.replications import Replicator
+from regpress.analyses.monte_carlo.study import MonteCarlo
+from regpress.analyses.monte_carlo.truth import position_of
+from regpress.expressions.syntax import call_to
+from regpress.formats.r.analyses.writer import Writer, level_argument, local
+from regpress.formats.r.datasets import constant_in_r, dataset_body
+from regpress.formats.r.models import estimates_call, model_chunk
+from regpress.formats.r.translation import Fitted
+from regpress.models.r_call import Unrepeatable
+from regpress.models.results.fit import term_key
+from regpress.text import r_code as r
+
+_SUMMARIES = (
+    "mean_estimate = mean(estimate)",
+    "bias = mean(estimate - truth)",
+    "sd = stats::sd(if (n_distinct(truth) > 1) estimate - truth else estimate)",
+    "rmse = sqrt(mean((estimate - truth)^2))",
+    "mean_se = mean(std_error)",
+    "se_ratio = mean_se / sd",
+    "coverage = mean(covered)",
+    "rejection = mean(rejected)",
+)
+
+
+def _resampled(part: Bootstrap, fitted: Fitted, writer: Writer) -> str:
+    model = fitted.model
+    data = model.prepared
+    used = writer.scratch("used")
+    cluster = f"cluster = {used}${model.clusters[0]}" if model.clusters else ""
+    if part.cluster:
+        to_r = writer.translation.over(str(data.model.data), writer.chunk)
+        cluster = f"cluster = with({used}, {to_r(part.cluster.tree)})"
+    if cluster and (data.special_terms or "plm" in fitted.call.packages):
+        raise Unrepeatable("R would take a cluster that is drawn twice for one group")
+    if any(not name.startswith(("levels of", "params.")) for name in model.fit.design.memory):
+        writer.chunk.caution(f"{writer.name}: R computes the constants of terms such as poly() anew in each resample.")
+    estimate = writer.scratch("estimate")
+    draws = writer.scratch("draws")
+    refit = r.block([*fitted.call.statements, fitted.call.estimates or f"coef({model.name})"])
+    replications = writer.to_r(part.replications.tree)
+    statements = [
+        f"{used} <- {writer.rows_used(fitted)}",
+        f"{estimate} <- function({model.data}) {refit}",
+        f"set.seed({part.seed})",
+        f"{draws} <- {writer.helper('resample_estimates', estimate, used, replications, cluster)}",
+    ]
+    rows = estimates_call(fitted, writer.chunk)
+    if part.each_draw:
+        writer.chunk.uses("tidyr")
+        rows = r.call("expand_grid", f"replication = seq_len(ncol({draws}))", f'{rows}[c("equation", "term")]')
+        return local([*statements, r.chain(rows, [f"mutate(estimate = c({draws}))"])])
+    tails = [round((1 + sign * model.fit.confidence) / 2, 12) for sign in (-1, 1)]
+    summaries = r.call(
+        "mutate",
+        f"std_error = apply({draws}, 1, sd, na.rm = TRUE)",
+        f"conf_low = apply({draws}, 1, quantile, {tails[0]}, na.rm = TRUE)",
+        f"conf_high = apply({draws}, 1, quantile, {tails[1]}, na.rm = TRUE)",
+        f"failed = rowSums(is.na({draws}))",
+    )
+    return local([*statements, r.chain(rows, [summaries])])
+
+
+def bootstrap(part: Bootstrap, writer: Writer) -> str:
+    return writer.by_model(part.chosen, lambda fitted: _resampled(part, fitted, writer))
+
+
+def _datasets(part: MonteCarlo, replicator: Replicator, writer: Writer) -> list[str]:
+    """The statements that make one replication's datasets, and its true values."""
+    statements = []
+    for name, recipe in replicator.simulator.recipes.items():
+        if recipe.seed is not None and not recipe.is_redrawn:
+            raise Unrepeatable(f"it makes {name} again with the same draws, between draws that are new")
+        trees = [expression.tree for expression in (recipe.spec.simulate or {}).values()]
+        if part.vary and any(call_to(node, "n", "row_number") for tree in trees for node in tree.walk()):
+            raise Unrepeatable(f"{name} counts its rows with a function that R has only within a verb")
+        preparation, rows = dataset_body(name, writer.translation, writer.chunk, given=list(part.vary))
+        variable = writer.translation.frame(name)
+        if recipe.is_read:
+            statements += [*preparation, f"{variable} <- {rows}"]
+        else:
+            statements.append(f"{variable} <- {local([*preparation, rows])}")
+        if any(model.data == name for model in replicator.models):
+            # It is read now, before another dataset or a model can take the name of a constant.
+            statements.append(f"{_truth_variable(name, replicator, writer)} <- {_truth(part, writer)}")
+    return statements
+
+
+def _truth_variable(dataset: str, replicator: Replicator, writer: Writer) -> str:
+    is_only_one = all(model.data == dataset for model in replicator.models)
+    return writer.scratch("truth" if is_only_one else f"truth_{dataset}")
+
+
+def _truth(part: MonteCarlo, writer: Writer) -> str:
+    """The true values in the order of the terms."""
+    in_order = [writer.to_r(expression.tree) for term, expression in part.truth if term is None]
+    values = ["NA_real_"] * len(part.term)
+    for term, expression in part.truth:
+        if term is not None:
+            values[position_of(term, part.term)] = writer.to_r(expression.tree)
+    return r.vector(in_order or values)
+
+
+def _followed(part: MonteCarlo, heading: str, fitted: Fitted, replicator: Replicator, writer: Writer) -> str:
+    """One model's rows in one replication."""
+    fit = fitted.model.fit
+    if len(fit.equations) > 1:
+        raise Unrepeatable("it follows a model of several equations")
+    names = {term_key(row.term): row.term for row in fit.coefficients}
+    terms = r.strings(names.get(term_key(term), term) for term in part.term)
+    values = _truth_variable(str(fitted.model.prepared.model.data), replicator, writer)
+    truth = r.call("data.frame", f"term = {terms}", f"truth = {values}")
+    rows = r.call("merge", truth, estimates_call(fitted, writer.chunk), "sort = FALSE")
+    return r.call("cbind", f"model = {r.string(heading)}", rows, writer.df(fitted, is_redrawn=True) or "df = Inf")
+
+
+def monte_carlo(part: MonteCarlo, writer: Writer) -> str:
+    translation = writer.translation
+    replicator = part.replicator(translation.inputs)
+    if len({model.confidence for model in replicator.models}) > 1:
+        raise Unrepeatable("its models have different levels of confidence")
+    confidence = replicator.models[0].confidence
+    body = _datasets(part, replicator, writer)
+    for name in dict.fromkeys(name for _, name in part.chosen):
+        fitting = model_chunk(name, translation)
+        writer.chunk.absorb(fitting)
+        body += fitting.statements
+    body.append(r.call("rbind", *(_followed(part, *fit, replicator, writer) for fit in writer.fits(part.chosen))))
+
+    draw = writer.scratch("draw")
+    draws = writer.scratch("draws")
+    varied = [r.name(name) for name in part.vary]
+    settings = ""
+    if part.vary:
+        writer.chunk.uses("tidyr")
+        values = (f"{r.name(name)} = {constant_in_r(constant, writer.to_r)}" for name, constant in part.vary.items())
+        settings = r.call("expand_grid", *values)
+    replications = writer.to_r(part.replications.tree)
+    steps = [
+        writer.helper("with_inference", f"df = {draws}$df", level_argument(confidence)),
+        "filter(std_error > 0)",
+        r.call(
+            "mutate",
+            "covered = conf_low <= truth & truth <= conf_high",
+            f"rejected = p_value <= {r.number(round(1 - confidence, 12))}",
+        ),
+    ]
+    if not part.each_draw:
+        groups = r.vector([*varied, "model", "term"])
+        steps.append(r.call("summarize", *_SUMMARIES, f"failed = {replications} - n()", f".by = {groups}"))
+    redrawn = next(recipe for recipe in replicator.simulator.recipes.values() if recipe.is_redrawn)
+    assert redrawn.spec.seed is not None
+    # Translated only to note the parameters that it reads.
+    writer.to_r(redrawn.spec.seed.tree)
+    writer.chunk.caution(f"{writer.name}: R draws other random numbers, so its results differ by simulation error.")
+    return local(
+        [
+            f"{draw} <- function({', '.join(varied)}) {r.block(body)}",
+            f"set.seed({redrawn.seed})",
+            f"{draws} <- {writer.helper('repeat_draws', draw, replications, settings)}",
+            r.chain(draws, steps),
+        ]
+    )
