@@ -200,3 +200,22 @@ def test_contrasts_of_many_levels_take_no_more_memory_than_the_fit(project):
         tracemalloc.stop()
     assert len(project.column("a", "estimate")) == 49
     assert peaks[1] < 2 * peaks[0]
+
+
+def test_average_slopes_of_a_linear_model_share_its_rows_and_numbers(project):
+    project.build(
+        DATA,
+        """
+        models:
+          m: {formula: y ~ x + kind + factor(event) + treated}
+        analyses:
+          a: {kind: slopes, model: m}
+        tables:
+          t: {models: [m, a], omit: (Intercept), statistics: [nobs], formats: txt}
+        """,
+    )
+    lines = [line.replace("*", "").split() for line in project.lines()]
+    rows = {line[0]: line[-2:] for line in lines if line and line[0] in ("x", "kindmid", "factor(event)1", "treated")}
+    assert len(rows) == 4
+    assert all(ours == slope for ours, slope in rows.values())
+    assert f"{project.model()['fit']['nobs']} " * 2 in " ".join(project.lines())

@@ -175,3 +175,19 @@ def test_an_unclear_study_is_refused(project, keys, message):
         SPEC.partition("analyses:")[0], f"analyses:\n  a: {{kind: monte_carlo, replications: 3, {keys}}}"
     )
     assert message in said
+
+
+def test_a_panel_estimator_is_resampled_by_unit(project):
+    project.build(
+        """
+        data:
+          d: {file: panel.csv, panel: {unit: firm, time: year}}
+        models:
+          m: {formula: y ~ x, kind: random_effects}
+        analyses:
+          default: {kind: bootstrap, model: m, replications: 5}
+          named: {kind: bootstrap, model: m, replications: 5, cluster: firm}
+        """
+    )
+    assert project.column("default", "failed") == [0] * len(project.column("default", "term"))
+    assert project.column("default", "std_error") == project.column("named", "std_error")

@@ -36,7 +36,7 @@ analyses:
   within_slopes: {kind: slopes, model: within, of: x, at: {x: [0, 1]}}
   ahead: {kind: forecast, model: trend, over: week, horizon: 2, at: {price: [0, last(price)]}}
   joint: {kind: test, models: [long, curved], hypotheses: x = 1 - kindmid, terms: kindhigh}
-  peak: {kind: delta_method, model: within, of: {peak: -x / (2 * I(x^2)), odds: exp(x)}}
+  peak: {kind: delta_method, model: curved, of: {peak: -x / (2 * I(x^2)), odds: exp(x)}}
   coefficients: {kind: estimates, models: [long, probit], truth: {x: 0.5}}
   gap: {kind: omitted_variable_bias, long: long, short: short, of: x}
   by_hand:

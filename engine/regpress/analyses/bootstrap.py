@@ -26,6 +26,9 @@ from regpress.notices.notice import Notice, Warn, ignore
 from regpress.notices.phrases import listed
 from regpress.spec.parts import key
 
+# The kinds of model that follow a panel's units, which must therefore be drawn whole.
+_OF_PANELS = ("random_effects", "did")
+
 
 class Bootstrap(OfModels):
     """Standard errors and percentile intervals from resampling the rows that a model used."""
@@ -55,6 +58,8 @@ class Bootstrap(OfModels):
                     "the model is clustered by {clusters}, and a bootstrap resamples one; name it as `cluster`",
                     clusters=listed(data.clusters),
                 )
+            if not data.clusters and frame.panel and data.model.kind in _OF_PANELS:
+                return frame.take(data.rows).groups(frame.panel.unit)
             return next(iter(data.clusters.values()), None)
         with blame(self.cluster):
             column = Workspace(frame, inputs.params).variable(self.cluster.tree, inputs.warn).take(data.rows)
@@ -152,7 +157,7 @@ def _drawn(fit: Fit, sample: _Sample, replications: int, seed: int, warn: Warn) 
     if (~is_missing).sum(axis=0).max() < 2:
         raise Fault(
             "bootstrap_failed",
-            "{fit} cannot be refitted to its resamples ({why}); if its rows form a panel, give the units as `cluster`",
+            "{fit} cannot be refitted to its resamples ({why}); choose another `cluster`, or a smaller model",
             fit=fit.name,
             why=why,
         )

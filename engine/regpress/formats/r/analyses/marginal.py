@@ -23,7 +23,18 @@ from regpress.spec.parts import Word
 from regpress.text import r_code as r
 
 # marginaleffects refuses a model whose data have a column of one of these names.
-_RESERVED = ("group", "term", "contrast", "estimate", "std.error", "statistic", "conf.low", "conf.high", "p.value", "by")
+_RESERVED = (
+    "group",
+    "term",
+    "contrast",
+    "estimate",
+    "std.error",
+    "statistic",
+    "conf.low",
+    "conf.high",
+    "p.value",
+    "by",
+)
 
 
 def _check(fitted: Fitted, *, is_linear_slope: bool = False) -> None:
@@ -143,6 +154,8 @@ def _slope_arguments(fitted: Fitted, writer: Writer) -> tuple[list[str], list[st
         name = input_named(design, term)
         if name is None:
             raise Unrepeatable(f"marginaleffects cannot vary {term}, which the formula computes")
+        if design.inputs[name].span.kind == "date":
+            raise Unrepeatable(f"marginaleffects takes no slope of a date, and {term} is one")
         has_step = any(variable in design.levels for variable in variables_reading(design, name))
         if has_step and not design.inputs[name].is_discrete:
             writer.chunk.caution(f"{writer.name}: R takes slopes by differences, which count a step in {term} too.")

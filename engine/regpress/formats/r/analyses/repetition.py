@@ -33,7 +33,7 @@ def _resampled(part: Bootstrap, fitted: Fitted, writer: Writer) -> str:
     if part.cluster:
         to_r = writer.translation.over(str(data.model.data), writer.chunk)
         cluster = f"cluster = with({used}, {to_r(part.cluster.tree)})"
-    if cluster and (data.special_terms or "plm" in fitted.call.packages):
+    if (cluster and data.special_terms) or {"plm", "did"} & set(fitted.call.packages):
         raise Unrepeatable("R would take a cluster that is drawn twice for one group")
     if any(not name.startswith(("levels of", "params.")) for name in model.fit.design.memory):
         writer.chunk.caution(f"{writer.name}: R computes the constants of terms such as poly() anew in each resample.")
