@@ -13,15 +13,11 @@ from regpress.expressions.vector import Floats, Ints, Vector, factor
 from regpress.models.formula.structure import structure_of
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
+from regpress.text.catalogue import word
 
 # Each is compared with every other.
 MOST_COHORTS = 1000
-_COMPARISONS = (
-    "Treated vs never treated",
-    "Earlier vs later treated",
-    "Later vs earlier treated",
-    "Later vs always treated",
-)
+_COMPARISONS = ("never", "earlier", "later", "always")
 
 
 class Layout(NamedTuple):
@@ -112,8 +108,9 @@ def decomposition(name: str, data: ModelData) -> Columns:
     weights = sizes[treated] * sizes[control] * (start - first) * (end - start)
     kinds = np.select([other == periods, other > start, other > 0], [0, 1, 2], 3)
     order = np.argsort(kinds, kind="stable")
+    names = factor(word(f"designs.bacon_{kind}") for kind in _COMPARISONS)
     columns = {
-        "comparison": factor(_COMPARISONS).take(kinds),
+        "comparison": names.take(kinds),
         "treated": layout.times.take(start),
         "control": layout.times.take_or_missing(np.where(switches[control], other, -1)),
     }

@@ -113,7 +113,8 @@ def as_written(name: str) -> str:
         return "instruments"
     if entry.special_terms == BARS:
         return "a mixed model" if entry.family != DEFAULT_FAMILY else "a linear mixed model"
-    return _keys_written(entry.kind, entry.family) or name.replace("_", " ")
+    calls = " or ".join(f"{function}()" for function in entry.special_terms)
+    return _keys_written(entry.kind, entry.family) or calls or name.replace("_", " ")
 
 
 def choose_estimator(kind: str, family: str, *, instruments: bool, special_terms: Collection[tuple[str, str]]) -> str:

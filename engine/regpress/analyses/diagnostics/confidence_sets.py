@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from regpress.analyses.columns import Columns
 from regpress.expressions.vector import number, text
+from regpress.text.catalogue import word
 from regpress.text.number_formats import write_number
 
 # Disjoint intervals in ascending order, whose ends may be infinite.
@@ -22,7 +23,7 @@ def written_set(intervals: ConfidenceSet) -> str:
         start = "(−∞" if math.isinf(low) else f"[{_four_digits(low)}"
         end = "∞)" if math.isinf(high) else f"{_four_digits(high)}]"
         parts.append(f"{start}, {end}")
-    return " ∪ ".join(parts) or "empty"
+    return " ∪ ".join(parts) or word("designs.empty_set")
 
 
 def set_columns(sets: Sequence[ConfidenceSet | None]) -> Columns:

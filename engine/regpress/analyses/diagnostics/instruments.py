@@ -45,7 +45,7 @@ def _small_sample_factor(data: ModelData, estimate: LinearEstimate, rank: float)
     residual_df = rows - parameter_count(data, estimate.size, discount_nested=kind == "cluster")
     if kind in ("cluster", "driscoll_kraay"):
         return (rank + 1) / rank * (rows - 1) / residual_df
-    return 1.0 if kind == "HC0" else rows / residual_df
+    return 1.0 if kind in ("HC0", "survey") else rows / residual_df
 
 
 def overidentification(subject: Subject) -> list[Result]:

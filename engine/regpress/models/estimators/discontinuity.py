@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Floats
@@ -43,6 +43,19 @@ _TERMS = (Term("conventional"), Term("robust"))
 _WEAK_FIRST_STAGE = 10
 
 
+def _one_message(written: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """In place of a message for each of the forms that a bandwidth may take."""
+    try:
+        return validate(written)
+    except ValidationError:
+        raise Fault(
+            "bandwidth_form",
+            "`bandwidth` must be a positive number, [left, right], or one of {selectors}",
+            selectors=listed(get_args(Selector), 12, "or"),
+            at=written,
+        ) from None
+
+
 class Discontinuity(Estimator):
     name = "discontinuity"
     offers = ()
@@ -62,7 +75,7 @@ class Discontinuity(Estimator):
     cutoff: float = key(0.0, "With `kind: rd`: rows whose running variable is at least this are on the right side.")
     fuzzy: Expression | None = key(None, "With `kind: rd`: the treatment, where the cutoff only changes its chance.")
     covariates: Many[Expression] = key((), "With `kind: rd`: columns to adjust for.")
-    bandwidth: Width | tuple[Width, Width] | Selector = key(
+    bandwidth: Annotated[Width | tuple[Width, Width] | Selector, WrapValidator(_one_message)] = key(
         "mserd", "With `kind: rd`: a number, [left, right], or one of rdrobust's ways to choose it."
     )
     order: int = key(1, "With `kind: rd`: the order of the local polynomials.", ge=0, le=4)
