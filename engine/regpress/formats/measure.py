@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from regpress.tables.table import Cell, Table, placed
 from regpress.text.widths import extent, width_of
 
-__all__ = ["ColumnWidths", "Font", "extent", "measured", "number_halves", "width_of"]
-
 _STAR = 0.36
 # Below these widths, in ems, the labels and other text do not wrap.
 _NARROWEST_LABEL = 13.0

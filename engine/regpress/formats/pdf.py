@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, SubElement
 
 from regpress.formats.floats import Flow
 from regpress.formats.pdf_tags import correct_tags
@@ -21,6 +22,7 @@ from regpress.notices.phrases import listed
 # The fonts that come with matplotlib, which print.css names as `font:NAME`.
 _FONT = re.compile(r"font:(STIXGeneral\w*|DejaVuSans[\w-]*)")
 _ADDRESS = re.compile(r"data:[^'\"\s]+")
+_INDENT = re.compile(r"text-indent:[-\d.]+ch")
 _PANGO = {
     "darwin": "brew install pango",
     "win32": "in MSYS2, pacman -S mingw-w64-x86_64-pango; then set WEASYPRINT_DLL_DIRECTORIES to its bin folder",
@@ -61,6 +63,21 @@ def load_weasyprint() -> Any:
     return weasyprint
 
 
+def _share_indents(root: Element) -> None:
+    """Turns the indents that line up a table's numbers into classes.
+
+    WeasyPrint computes one style for all the cells with the same classes, but one for each cell that has a `style`.
+    """
+    classes: dict[str, str] = {}
+    for cell in root.iter("td"):
+        if _INDENT.fullmatch(cell.get("style", "")):
+            name = classes.setdefault(cell.attrib.pop("style"), f"regpress-indent-{len(classes)}")
+            cell.set("class", f"{cell.get('class', '')} {name}")
+    if classes:
+        sheet = SubElement(root[0], "style")
+        sheet.text = "".join(f".{name} {{ {indent} !important }}" for indent, name in classes.items())
+
+
 def _parsed(html: str) -> Any:
     weasyprint = load_weasyprint()
     matplotlib = find_spec("matplotlib")
@@ -72,7 +89,9 @@ def _parsed(html: str) -> Any:
                 return weasyprint.urls.URLFetcherResponse(url, (fonts / f"{font[1]}.ttf").read_bytes())
             return super().fetch(url, headers)
 
-    return weasyprint.HTML(string=html, url_fetcher=Embedded(allowed_protocols=["data"]))
+    page = weasyprint.HTML(string=html, url_fetcher=Embedded(allowed_protocols=["data"]))
+    _share_indents(page.etree_element)
+    return page
 
 
 class _Log(logging.Handler):
@@ -92,6 +111,7 @@ def _laying_out() -> Iterator[list[logging.LogRecord]]:
     logger.addHandler(log)
     logger.propagate = False
     # Layout makes millions of boxes and frees none, so collecting garbage meanwhile only costs time.
+    was_collecting = gc.isenabled()
     gc.disable()
     try:
         yield log.records
@@ -104,19 +124,25 @@ def _laying_out() -> Iterator[list[logging.LogRecord]]:
             error=repr(error),
         ) from None
     finally:
-        gc.enable()
+        if was_collecting:
+            gc.enable()
         logger.removeHandler(log)
 
 
-def _settings() -> dict[str, Any]:
+@contextlib.contextmanager
+def _settings() -> Iterator[dict[str, Any]]:
     from weasyprint.text.fonts import FontConfiguration
 
-    return {"font_config": FontConfiguration(), "cache": {}}
+    fonts = FontConfiguration()
+    try:
+        yield {"font_config": fonts, "cache": {}}
+    finally:
+        # Only this removes WeasyPrint's copies of the fonts, and a worker may end before its garbage is collected.
+        fonts.__del__()
 
 
-def _pages(html: str) -> Any:
+def _pages(html: str, settings: dict[str, Any]) -> Any:
     """The laid-out document, with its floats moved if that takes no more pages."""
-    settings = _settings()
     page = _parsed(html)
     flow = Flow(page.etree_element)
     as_written = page.render(**settings)
@@ -160,8 +186,8 @@ def print_pdf(html: str) -> Printed:
             command=_pango_command(),
         )
         return Printed(None, [absence])
-    with _laying_out() as records:
-        data = _pages(html).write_pdf(pdf_variant="pdf/ua-1", finisher=correct_tags)
+    with _laying_out() as records, _settings() as settings:
+        data = _pages(html, settings).write_pdf(pdf_variant="pdf/ua-1", finisher=correct_tags)
     return Printed(data, _warnings_from(records))
 
 
@@ -170,6 +196,6 @@ def widths_by_id(html: str) -> dict[str, float]:
     """The printed width of each element that has an id, in CSS pixels. There are none where Pango is missing."""
     if load_weasyprint() is None:
         return {}
-    with _laying_out():
-        pages = _parsed(html).render(**_settings()).pages
+    with _laying_out(), _settings() as settings:
+        pages = _parsed(html).render(**settings).pages
     return {name: right - left for page in pages for name, (left, _, right, _) in page.anchors.items()}

@@ -8,13 +8,13 @@ from regpress.document.nodes import Block
 from regpress.document.schema import TitleBlock
 from regpress.formats.layout import on_pages, text_block
 from regpress.formats.look import Look
-from regpress.formats.measure import width_of
 from regpress.formats.page_fit import Page
 from regpress.formats.pdf import widths_by_id
 from regpress.formats.templates import Templates
 from regpress.formats.variables import document_variables
 from regpress.notices.notice import Notice, Warn
 from regpress.text.nodes import Nodes
+from regpress.text.widths import width_of
 
 # In an unusual font, numbers are lined up with unseen characters, such as a bracket beside a minus sign.
 _ROOM_FOR_PADDING = 1.15

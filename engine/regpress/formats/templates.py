@@ -16,7 +16,6 @@ from regpress.formats import latex_text
 from regpress.formats.compiled_templates import compiled_templates
 from regpress.formats.look import Look
 from regpress.formats.template_filters import FILTERS
-from regpress.formats.variables import about
 from regpress.paths import TEMPLATES
 from regpress.spec.theme import Theme
 from regpress.text import catalogue
@@ -60,6 +59,8 @@ class _MarkupEnvironment(SandboxedEnvironment):
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if attribute == "about" and isinstance(obj, Node):
+            from regpress.formats.variables import about
+
             return about(obj, self._medium)
         return super().getattr(obj, attribute)
 

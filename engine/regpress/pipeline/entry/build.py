@@ -10,7 +10,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from regpress.document.schema import DocumentSpec, Overrides
-from regpress.formats.pdf import Printed
 from regpress.formats.registry import FORMATS
 from regpress.models.results import saved
 from regpress.notices.faults import ASSERTION_FAILED, Fault, Faults
@@ -40,6 +39,7 @@ from regpress.text.markup import plain
 
 if TYPE_CHECKING:
     from regpress.document.document import Document
+    from regpress.formats.pdf import Printed
 
 # `check` looks for faults and makes nothing; `preview` makes only the HTML page.
 Purpose = Literal["build", "check", "preview"]

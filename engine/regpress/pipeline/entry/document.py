@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from regpress.document.schema import DocumentSpec, TitleBlock
-from regpress.formats.pdf import Printed
 from regpress.installation import engine_digest
 from regpress.pipeline.file_names import plain_name
 from regpress.pipeline.graph.cache import Record
@@ -23,6 +22,7 @@ from regpress.spec.validation import validate
 from regpress.text.catalogue import word
 
 if TYPE_CHECKING:
+    from regpress.formats.pdf import Printed
     from regpress.pipeline.entry.reader import Reader
 
 _LONGEST_NAME = 100
@@ -55,6 +55,8 @@ def file_stem(spec: DocumentSpec, project: Project, entry: Entry) -> str:
 
 def start_printing(html: str, graph: Graph, printer: Printer) -> Callable[[], Printed]:
     """Returns a function that waits for the PDF, which may come from the cache."""
+    from regpress.formats.pdf import Printed
+
     ingredients = {"regpress or a package": engine_digest(), "its pages": digest(html.encode())}
     key = digest_of(ingredients)
     graph.reasons.note("PDF", ingredients)

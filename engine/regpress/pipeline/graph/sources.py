@@ -1,10 +1,11 @@
 """Where a dataset's rows come from."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
 
-from regpress.data.database import query
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
 from regpress.data.dataset import Dataset
-from regpress.data.download import Download, download
 from regpress.data.frame import Frame
 from regpress.data.reading.options import Reading
 from regpress.data.remote import public_name
@@ -13,6 +14,9 @@ from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.hashing import digest
 from regpress.pipeline.plan.files import Files
 from regpress.spec.params import Params
+
+if TYPE_CHECKING:
+    from regpress.data.download import Download
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,9 @@ class Fetched:
 
 
 def fetch_live(dataset: Dataset, name: str, params: Params, files: Files) -> Fetched:
+    from regpress.data.database import query
+    from regpress.data.download import download
+
     if dataset.url is not None:
         reply = download(dataset.url, dataset.headers, dataset.timeout, dataset.sha256)
         return Fetched(public_name(dataset.url), reply, digest(reply.fingerprint))

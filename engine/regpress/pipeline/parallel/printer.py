@@ -1,27 +1,37 @@
 """Makes PDFs, in a second process where there is a core for it, so that WeasyPrint loads while models are fitted."""
 
+from __future__ import annotations
+
+import gc
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from regpress.formats.pdf import Printed, print_pdf
 from regpress.notices.faults import Fault
 from regpress.pipeline.parallel.workers import end_with_parent
+
+if TYPE_CHECKING:
+    from regpress.formats.pdf import Printed
 
 # Lays out a page once, which loads the fonts and the hyphenation patterns.
 _WARM_UP = '<html lang="en"><p style="hyphens:auto">regpress</p>'
 
 
 def _serve(connection: Any) -> None:
+    from regpress.formats.pdf import print_pdf
+
     end_with_parent()
     with suppress(Exception):  # The real page will meet the same trouble, and report it.
         print_pdf(_WARM_UP)
     while True:
         html = connection.recv()
+        # Collecting the garbage of a long document can wait until the PDF is sent.
+        gc.disable()
         try:
             connection.send(print_pdf(html))
         except Exception as error:
             connection.send(error)
+        gc.enable()
 
 
 class Printer:
@@ -54,6 +64,8 @@ class Printer:
     def start(self, html: str) -> Callable[[], Printed]:
         """Returns a function that waits for the result."""
         if self.process is None or self.is_busy:
+            from regpress.formats.pdf import print_pdf
+
             return lambda: print_pdf(html)
         self.is_busy = True
         with suppress(OSError):
