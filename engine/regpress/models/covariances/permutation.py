@@ -218,6 +218,13 @@ def _wording(data: ModelData, kind: str, count: int, *, is_exact: bool) -> Wordi
     return Wording(key, {"kind": "CR1" if kind == "cluster" else kind, "count": count}, columns)
 
 
+def with_shown_errors(data: ModelData) -> ModelData:
+    """The model with only the standard errors that go beside its randomization test."""
+    se = data.model.se
+    shown = se.model_copy(update={"permute": None, "type": se.type or "HC1"})
+    return replace(data, model=data.model.model_copy(update={"se": shown}))
+
+
 def permutation(data: ModelData, estimate: Estimate) -> Covariance:
     """Robust or clustered errors, with the p-values and intervals of the treatment's terms from reassigning it."""
     assert isinstance(estimate, LinearEstimate)
@@ -250,8 +257,8 @@ def permutation(data: ModelData, estimate: Estimate) -> Covariance:
         interval = _interval(effects[0], draws[:, 0], alpha) if len(positions) == 1 else (math.nan, math.nan)
         return {place: Test(p_value, *interval) for place, p_value in zip(positions, p_values) if place in wanted}
 
-    shown = se.model_copy(update={"permute": None, "type": se.type or "HC1"})
-    errors = covariance_function(shown.kind)(replace(data, model=data.model.model_copy(update={"se": shown})), estimate)
+    shown = with_shown_errors(data)
+    errors = covariance_function(shown.model.se.kind)(shown, estimate)
     too_few = Notice(
         "too_few_assignments",
         "{treatment} can be assigned in only {count} ways, so no p-value can be below {least:.2g}; "
@@ -264,7 +271,7 @@ def permutation(data: ModelData, estimate: Estimate) -> Covariance:
         errors,
         tests=tests,
         draws=count,
-        wording=_wording(data, shown.kind, count, is_exact=exact_count is not None),
+        wording=_wording(data, shown.model.se.kind, count, is_exact=exact_count is not None),
         warnings=(too_few,) if 1 / count > alpha else (),
     )
 

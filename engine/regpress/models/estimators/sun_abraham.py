@@ -98,6 +98,10 @@ class SunAbraham(Staggered):
                 raise Fault("several_sunab", "a model has one sunab(); remove {call}", call=others[0].text)
             Arguments.of(call)
 
+    def variables(self, special_terms: tuple[Call, ...]) -> list[Tree]:
+        # A unit that is never treated may lack a cohort, and with it a period that is counted from treatment.
+        return []
+
     def choose_rows(self, selection: Selection, candidates: Candidates) -> None:
         arguments = Arguments.of(candidates.structure.regressors.special_terms[0])
         timing = _timing(arguments, candidates.workspace, selection.mask)
