@@ -44,6 +44,7 @@ clusters_less_one <- length(unique(d$firm[obs(balance)])) - 1
 equal <- wald(balance, "kind", print = FALSE)$stat
 counts <- table(d$kind, d$treated)
 plain <- lm(y ~ x + z, d)
+instruments <- summary(ivreg::ivreg(y ~ x + z | z + q + w, data = d))$diagnostics
 
 jsonlite::write_json(list(
   estimate = tests[, 1], std_error = tests[, 2], nobs = sapply(fits, nobs), control_mean = control_mean,
@@ -55,5 +56,6 @@ jsonlite::write_json(list(
     p = pf(equal, 2, clusters_less_one, lower.tail = FALSE)
   ),
   counts = unname(unclass(addmargins(counts))), row_shares = unname(unclass(proportions(counts, 1))),
+  sargan = unname(instruments["Sargan", 3:4]), wu_hausman = unname(instruments["Wu-Hausman", 3:4]),
   breusch_pagan = unname(unlist(bptest(plain)[c("statistic", "p.value")]))
 ), "tables.json", digits = NA, auto_unbox = TRUE, pretty = TRUE)

@@ -126,6 +126,16 @@ def test_a_diagnostic_is_a_row_that_is_blank_where_it_does_not_apply(project):
     assert re.findall(r"[\d.]+", row) == [f"{statistic:.3f}"] and lines[lines.index(row) + 1] == f"[{p_value:.3f}]"
 
 
+def test_instrument_tests_are_rows_with_ivregs_numbers(project):
+    models = PANEL + "models: {plain: {formula: y ~ x + z}, iv: {formula: y ~ z | x ~ q + w}}"
+    keys = "models: [plain, iv], statistics: [overidentification, endogeneity, anderson_rubin_set], digits: 3"
+    lines = table(project, keys, models)
+    for label, name in (("Overidentification", "sargan"), ("Endogeneity", "wu_hausman")):
+        statistic, p_value = ANSWERS[name]
+        assert lines[lines.index(f"{label} {statistic:.3f}") + 1] == f"[{Notation().p_value(p_value)}]"
+    assert re.fullmatch(r"Anderson.Rubin 95% set \[[-\d.]+, [\d.]+\]", starting(lines, "Anderson")[0])
+
+
 @pytest.mark.parametrize(
     ("intervals", "text"),
     [

@@ -4,6 +4,7 @@ import re
 
 from regpress.formats.latex_text import escape
 
+_PLAIN = re.compile(r"\(?-?[0-9.]+\)?")
 # In braces, a sign or a mark has no space around it.
 _IN_MATH = {
     ",": "{,}",
@@ -23,6 +24,9 @@ _IN_MATH = {
 
 def tex_number(text: str, decimal: str) -> str:
     """Only the decimal mark is left bare, since a decimal column splits the number there."""
+
+    if decimal == "." and _PLAIN.fullmatch(text):
+        return text
 
     def written(match: re.Match[str]) -> str:
         piece = match[0]

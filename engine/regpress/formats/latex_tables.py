@@ -11,7 +11,6 @@ from regpress.tables.table import Table
 # These pages settle only whether to break, turn or split a table. TeX fits the rest to the page that it finds.
 # A float can always be scaled, so it is planned for one-inch margins; a table that breaks across pages cannot be.
 _USUAL_PAGE = Page(width=43, height=59, sizes=("normal", "small", "footnote", "script"), letters=1.13, in_digits=True)
-_TURNED_PAGE = replace(_USUAL_PAGE, width=38, height=50)
 _NARROW_PAGE = replace(_USUAL_PAGE, width=35, height=47)
 _AUTHORS_FLOAT = replace(_USUAL_PAGE, height=1e9, sizes=("normal", "small", "footnote"))
 # Each package, with what in a fragment calls for it.
@@ -36,8 +35,6 @@ def _pieces(table: Table) -> list[Piece]:
         pieces = fitted(replace(table, landscape=False), _AUTHORS_FLOAT)
         return pieces if len(pieces) == 1 else [unfitted(table, in_digits=True)]
     pieces = fitted(table, _USUAL_PAGE)
-    if pieces[0].landscape:
-        pieces = fitted(replace(table, landscape=True), _TURNED_PAGE)
     if any(piece.long for piece in pieces):
         pieces = fitted(table, _NARROW_PAGE)
     return [replace(piece, elastic=True) for piece in pieces]

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from regpress.tables.table import Cell, Table, placed
+from regpress.tables.table import Alignment, Cell, Table, placed
 from regpress.text.widths import extent, width_of
 
 _STAR = 0.36
@@ -36,6 +36,13 @@ class ColumnWidths:
     least: float = 0.0
     natural: float = 0.0
     is_text: bool = False
+
+    @property
+    def align(self) -> Alignment:
+        """That of the column as a whole. A cell may have its own."""
+        if self.whole + self.fraction:
+            return "decimal"
+        return "left" if self.is_text else "center"
 
     def widen(self, least: float, natural: float) -> None:
         self.least = max(self.least, least)

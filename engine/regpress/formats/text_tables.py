@@ -10,8 +10,10 @@ from regpress.data.writing import as_spreadsheet_text, csv_bytes
 from regpress.formats.templates import Templates
 from regpress.tables.table import Cell, Row, Table, placed
 from regpress.text.inline import Text
+from regpress.text.machine_numbers import with_english_marks
 from regpress.text.markup import inline, plain
 from regpress.text.nodes import Code, Leaf, Math, Node
+from regpress.text.number_formats import decimal_mark
 
 _GAP = "  "
 _NARROWEST_PROSE = 60
@@ -168,13 +170,17 @@ def _csv_text(text: Text) -> str:
     return as_spreadsheet_text(plain(text))
 
 
-def _cell_as_csv(cell: Cell) -> str:
-    return f"{cell.number}{cell.stars} {cell.beside}".strip() or _csv_text(cell.text)
-
-
 def as_csv(table: Table) -> bytes:
-    rows = _text_rows(table, _cell_as_csv, _csv_text)
-    for text in filter(None, (legend_text(table), " ".join(map(plain, table.notes)))):
+    """Programs read it, so its numbers do not take the marks of the reader's language."""
+
+    def for_programs(numbers: str) -> str:
+        return with_english_marks(numbers) if table.decimal == decimal_mark() else numbers
+
+    def cell_text(cell: Cell) -> str:
+        return for_programs(f"{cell.number}{cell.stars} {cell.beside}".strip()) or _csv_text(cell.text)
+
+    rows = _text_rows(table, cell_text, _csv_text)
+    for text in filter(None, (for_programs(legend_text(table)), " ".join(map(plain, table.notes)))):
         rows.append(_alone(as_spreadsheet_text(text), table))
     data = csv_bytes(rows)
     # Excel reads a CSV file as UTF-8 only after this mark.

@@ -13,7 +13,7 @@ from regpress.spec.parts import Key, Many, Part, Prose, Word, key
 from regpress.tables.numbers import Notation, other_mark
 from regpress.tables.table import Table
 from regpress.text.inline import Text
-from regpress.text.number_formats import decimal_mark
+from regpress.text.number_formats import decimal_mark, thousands_mark
 
 TableFormat = Literal["txt", "tex", "html", "md", "csv", "docx"]
 Probability = Annotated[float, Field(gt=0, lt=1)]
@@ -48,10 +48,13 @@ class TableSpec(Part):
     @property
     def notation(self) -> Notation:
         decimal = self.decimal or decimal_mark()
-        if decimal == self.thousands:
-            decimal = other_mark(decimal)
         # A narrow no-break space keeps a number on one line.
         thousands = self.thousands.replace(" ", "\u202f")
+        # Where the comma is the decimal mark, the usual `thousands: ","` can only ask for groups of digits.
+        if thousands == decimal == ",":
+            thousands = thousands_mark()
+        elif thousands == decimal:
+            decimal = other_mark(decimal)
         return Notation(self.digits, self.significant, self.leading_zero, thousands, decimal)
 
     def labelling(self, inputs: Inputs, *from_files: dict[str, str]) -> Labels:

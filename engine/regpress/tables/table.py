@@ -1,5 +1,6 @@
 """A table of named parts that knows no output format."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -87,8 +88,10 @@ class Table:
         whole, mark, fraction = cell.number.partition(self.decimal)
         if mark:
             return whole, mark + fraction
-        whole = whole.rstrip(")]}%")
-        return whole, cell.number[len(whole) :]
+        # A whole number ends with its last digit, before any bracket or unit.
+        unit = re.search(r"(?<=\d)\D*$|[)\]}]*$", cell.number)
+        end = unit.start() if unit else len(cell.number)
+        return cell.number[:end], cell.number[end:]
 
 
 def placed(row: Row) -> Iterator[tuple[int, Cell]]:

@@ -74,6 +74,8 @@ class TableWriter:
             "Table Text",
             content,
             flag("keepNext", keeps_with_next),
+            # The paragraph's rule, unlike the cell's, stops short of its neighbour's.
+            w("pBdr", border("bottom", _LIGHT, self.rule_color, space=1)) if cell.ruled else None,
             tabs,
             w("ind", left=indent) if indent else None,
             w("jc", val=cell.align) if cell.align in ("center", "right") else None,
@@ -94,14 +96,13 @@ class TableWriter:
         """`merge` is Word's mark on a first cell that runs over several rows: restart, then continue."""
         cells = []
         for column, cell in placed(row):
-            own_rules = {**rules, "bottom": _LIGHT} if cell.ruled else rules
             properties = w(
                 "tcPr",
                 w("tcW", w=sum(self.widths[column : column + cell.span]), type="dxa"),
                 w("gridSpan", val=cell.span) if cell.span > 1 else None,
                 w("vMerge", val=merge) if merge and column == 0 else None,
-                w("tcBorders", [border(side, size, self.rule_color) for side, size in own_rules.items()])
-                if own_rules
+                w("tcBorders", [border(side, size, self.rule_color) for side, size in rules.items()])
+                if rules
                 else None,
                 w("vAlign", val="bottom") if is_head else None,
             )

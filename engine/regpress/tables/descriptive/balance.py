@@ -259,6 +259,9 @@ class _Layout:
             notes.append(phrase("tables.means_use_more_rows"))
         if has_joint_test:
             notes.append(phrase("tables.joint_test_note", base=base))
+        tests_several = has_joint_test or ("p" in self.show and len(self.names) > 2)
+        if tests_several and self.variables[0].comparison.fit.errors.draws:
+            notes.append(phrase("tables.joint_tests_not_resampled"))
         return tuple(notes)
 
 

@@ -126,7 +126,8 @@ class Comparer:
         gradients = np.eye(len(fit.coefficients))[[fit.coefficients.index(row) for row in rows]]
         estimates = np.array([row.estimate for row in rows], dtype=float)
         try:
-            result = wald_test(fit, Restrictions(estimates, gradients), self.warn)
+            # Its one warning, that the test is not resampled, is in the table's note.
+            result = wald_test(fit, Restrictions(estimates, gradients), ignore)
         except Fault:
             # There are more terms than the clusters can test.
             return None

@@ -17,7 +17,7 @@ from regpress.spec.parts import Word, key
 from regpress.tables.base import check_cells
 from regpress.tables.descriptive.variables import OfColumns
 from regpress.tables.table import Block, Cell, Table, heading, stub
-from regpress.text.catalogue import phrase
+from regpress.text.catalogue import phrase, translated
 from regpress.text.inline import Text
 from regpress.text.number_formats import MINUS, Format, decimal_mark, thousands_mark
 
@@ -26,7 +26,7 @@ _RESULT_COLUMNS = (
     "model term contrast outcome equation estimate std_error statistic p_value conf_low conf_high truth bias "
     "coefficient delta mean_estimate sd rmse mean_se se_ratio coverage rejection failed replication covered rejected "
     "test df df1 df2 df_residual rss sum_sq mean_sq log_likelihood fitted residual leverage cooks_distance "
-    "comparison weight"
+    "comparison weight conf_set"
 )
 _FIRST_YEAR = 1500
 _LAST_YEAR = 2200
@@ -40,8 +40,12 @@ def _title(name: str, labels: Labels, analysis: str) -> Text:
 
 def _level_namer(name: str, labels: Labels, analysis: str) -> Callable[[str], Text]:
     """What a reader sees for each value of a column of text."""
+    if analysis == "anova" and name == "term":
+        return lambda level: phrase("analyses.residuals") if level == "Residuals" else labels.term_named(level)
     if name == "term":
         return labels.term_named
+    if analysis == "bacon" and name == "comparison":
+        return lambda level: labels.level(name, translated(level, "designs.bacon_"))
     if analysis and name == "contrast":
         return lambda level: labels.level(name, level.replace(" - ", f" {MINUS} "))
     if analysis == "diagnostics" and name == "test":

@@ -19,7 +19,7 @@ from regpress.text.inline import Text
 from regpress.text.number_formats import MINUS
 
 CONFIDENCE_SET = "anderson_rubin_set"
-NAMES = (*TESTS, CONFIDENCE_SET) if "anderson_rubin" in TESTS else tuple(TESTS)
+NAMES = (*TESTS, CONFIDENCE_SET)
 
 
 def _results(name: str, column: Column, warn: Warn) -> list[Result]:
@@ -57,7 +57,7 @@ def diagnostic_cells(
     """One column's cells by the label of their row. A test that does not apply to the column is a fault."""
     if name == CONFIDENCE_SET:
         label = labels.exact.get(name) or phrase("tables.anderson_rubin_set", level=confidence_levels([column.fit]))
-        intervals = getattr(_results("anderson_rubin", column, warn)[0], "confidence_set", None)
+        intervals = _results("anderson_rubin", column, warn)[0].confidence_set
         return {} if intervals is None else {label: (confidence_set_cell(intervals, notation),)}
     title = labels.exact.get(name) or Text.literal(test_name(name))
     rows: dict[Text, tuple[Cell, ...]] = {}

@@ -28,6 +28,9 @@ def regression_table(
     """`columns` and `panel_options` are by panel's title. A table without panels has one, with an empty title."""
     options = options.styled()
     every_column = [column for own in columns.values() for column in own]
+    if not options.given("uncertainty") and any(column.shown is not column.fit for column in every_column):
+        # Its estimator has put in a test that does not follow from the standard error, so the interval must show.
+        options = options.model_copy(update={"uncertainty": ("se", "ci")})
     labels = labels_of(every_column, options, spec_labels)
     known = KnownTerms(every_column)
     panels = panels_of(columns, known, options, panel_options)

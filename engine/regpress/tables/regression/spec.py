@@ -91,7 +91,8 @@ def _warn_of_samples(columns: Sequence[Column], warn: Warn) -> None:
                 Notice(
                     "samples_differ",
                     "{first} and {second} lost different rows to missing values ({rows_used:,} and "
-                    "{other_rows_used:,} are left); to compare them on the same rows, add `common_sample: true`",
+                    "{other_rows_used:,} are left); to compare them on the same rows, add `common_sample: true`, "
+                    "or give both models one `where`",
                     first=first.name,
                     second=second.name,
                     rows_used=first.sample.rows_used,

@@ -10,9 +10,8 @@ from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Warn
 from regpress.notices.phrases import listed, nearest, quoted
-from regpress.tables.numbers import Notation
 from regpress.tables.regression.columns import Column, ModelRow, Panel
-from regpress.tables.regression.options import STYLE_STATISTICS
+from regpress.tables.regression.options import STYLE_STATISTICS, RegressionOptions
 from regpress.tables.regression.ordering import merged_order
 from regpress.tables.table import Cell
 from regpress.text.catalogue import phrase
@@ -65,10 +64,16 @@ def _in_order(choices: Sequence[tuple[str, ...]]) -> list[str]:
     return merged_order([[name for name in STATISTICS if name in names], *choices])
 
 
-def _cell(value: float, style: str, notation: Notation, *, centred: bool) -> Cell:
+def _cell(name: str, value: float, style: str, options: RegressionOptions) -> Cell:
+    notation = options.notation
     if style == "count":
-        return notation.count(value, centred=centred)
-    return notation.p_cell(value) if style == "p_value" else notation.cell(value)
+        return notation.count(value, centred=options.rows == "terms")
+    if style == "p_value":
+        return notation.p_cell(value)
+    if name in STATISTICS:
+        return notation.cell(value)
+    # An estimator's own number, such as a bandwidth, may be of any size. Where a twentieth shows, two digits do.
+    return notation.cell(value, notation.enough_for([value / 20]))
 
 
 class StatisticRows:
@@ -113,7 +118,7 @@ class StatisticRows:
                 continue
             statistic = column.fit.estimator.statistic(name)
             label = self._own_label(name, panel) or statistic.label(self.labels)
-            cell = _cell(value, statistic.style, panel.options.notation, centred=panel.options.rows == "terms")
+            cell = _cell(name, value, statistic.style, panel.options)
             by_label.setdefault(label, {})[column] = (cell,)
         return [ModelRow(label, cells) for label, cells in by_label.items()]
 
