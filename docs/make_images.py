@@ -19,6 +19,7 @@ SMALL_FIGURES = "defaults: {figures: {formats: png, dpi: 96}}\n"
 KINDS = ["scatter", "lines", "bar", "histogram", "event", "curve", "stacked", "forecast", "survival"]
 KINDS += ["coefficients", "residuals", "projection"]
 COLORS = 256
+GREYS = 16
 STYLE = ".regpress-table { break-after: page; } @page { @bottom-center { content: none; } }"
 
 
@@ -70,7 +71,7 @@ def main(scratch: Path) -> None:
     table = pages(built(DOCS.parent / "README.md", scratch, ONE_TABLE_A_PAGE), 200)
     sheet(table, 1).save(DOCS / "images" / "table.png", optimize=True)
     tables = pages(built(DOCS / "tables.md", scratch, ONE_TABLE_A_PAGE), 130)
-    sheet(tables[:6], 3).save(DOCS / "images" / "gallery.png", optimize=True)
+    sheet(tables[:12], 4).quantize(GREYS).save(DOCS / "images" / "gallery.png", optimize=True)
     save_figures(built(DOCS / "figures.md", scratch, SMALL_FIGURES) / "plots")
 
 

@@ -76,6 +76,17 @@ def test_one_event_study_overlays_estimators_that_name_their_periods_differently
     assert shown.columns(1) == {"x": [-1], "y": [0]}
 
 
+def test_a_discontinuity_has_no_bin_across_its_cutoff_and_jumps_by_the_estimate(project, show):
+    data = "data: {d: {seed: 1, simulate: {x: 'seq(0.5, 199.5)', y: x / 50 + (x >= 80) + rnorm(200) / 5}}}"
+    shown = show("kind: rd, model: m, bins: 4", "models: {m: {formula: y ~ x, kind: rd, cutoff: 80}}", data)
+    left_means, left_fit, right_means, right_fit = (shown.columns(layer) for layer in range(4))
+    assert left_means["x"] == approx([10, 30, 50, 70])
+    assert right_means["x"] == approx([95, 125, 155, 185])
+    assert left_fit["x"][-1] == right_fit["x"][0] == 80
+    jump = project.model()["terms"]["conventional"]["estimate"]
+    assert right_fit["y"][0] - left_fit["y"][-1] == approx(jump)
+
+
 def test_the_legend_gives_each_outcome_its_label(show):
     models = "labels: {y: Score, w: Weight}\nmodels: {m: {formula: . ~ x, outcomes: [y, w]}}"
     assert show("kind: coefficients, model: m", models).legend == ["Score", "Weight"]

@@ -73,7 +73,9 @@ class _Builder:
         layers = self.plot.layers
         # Constants come last, so that they find all the categories of an axis.
         placed = {layer: self._placed(layer) for layer in sorted(layers, key=_is_constant)}
-        if not any(columns is not None and layer.role != "guide" for layer, columns in placed.items()):
+        has_rows = any(columns is not None and layer.role != "guide" for layer, columns in placed.items())
+        lacks_categories = any(scale.kind == "categories" and not scale.categories for scale in self.scales.values())
+        if not has_rows or lacks_categories:
             raise Fault("nothing_to_draw", "no row has values to draw; check the columns and the `filter` steps")
         groups = self.colors.labels
         looks = Looks(layers, len(groups), palette.shaded(len(groups)) if self.plot.is_shaded else palette)

@@ -24,9 +24,11 @@ from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import Filled, ModelName, Part
 from regpress.text.catalogue import word
 from regpress.text.inline import Text
+from regpress.text.number_formats import write_number
 
 MOST_SUMMARIES = 2000
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
+_FRACTION = re.compile(r"-?\d+\.\d+")
 _FUNCTIONS_OF_ROWS = ("residuals", "resid", "fitted", "hatvalues", "n", "row_number")
 # The columns that analyses make. The catalogue has a reader's words for each.
 _RESULT_COLUMNS = (
@@ -163,16 +165,18 @@ class Rows:
 
     def variable(self, source: str, values: Vector, *, is_heading: bool = False) -> Variable:
         """These values, with the words for the source that gave them."""
-        level_label = partial(self._level_label, source, is_heading=is_heading)
+        level_label = partial(self.level_label, source, is_heading=is_heading, is_number=values.kind == "number")
         return Variable(values, self.title(source), source, level_label)
 
-    def _level_label(self, source: str, level: str, *, is_heading: bool) -> Text:
+    def level_label(self, source: str, level: str, *, is_heading: bool, is_number: bool) -> Text:
         if source in self.worded:
             return Text(level)
         if source == "term":
             return self.labels.term_named(level)
         if source == "model" and f"model.{level}" not in self.labels.exact:
             return self.labels.column(level)
+        if is_number and _FRACTION.fullmatch(level) and f"{source}.{level}" not in self.labels.exact:
+            return Text.literal(write_number(float(level), len(level.partition(".")[2])))
         return self.labels.group(source, level) if is_heading else self.labels.level(source, level)
 
     def mapped(self, **sources: str | None) -> dict[str, Variable]:

@@ -84,6 +84,10 @@ def set_ticks(axes: Any, scale: Scale, data: Floats, inches: float, fewer: int =
     ticks = ticks_for(scale, tuple(axis.get_view_interval()), data, max(most, 1))
     axis.set_major_locator(ticker.FixedLocator(ticks.places.tolist()))
     axis.set_major_formatter(ticker.FixedFormatter(ticks.labels))
+    if any("\n" in label for label in ticks.labels):
+        # With a fixed spacing, the first lines of all labels stand level.
+        for label in axis.get_ticklabels():
+            label.set_linespacing(1.15)
 
 
 def thin_ticks(axes: Any, scale: Scale, data: Floats, inches: float) -> bool:

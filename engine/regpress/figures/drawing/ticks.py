@@ -65,7 +65,7 @@ def _are_periods(data: Floats) -> bool:
 
 def _log_places(low: float, high: float, most: int) -> Floats:
     powers = np.arange(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    decades = math.log10(high / low)
+    decades = math.log10(high) - math.log10(low)
     for multiples in ((1, 2, 5), (1, 3)):
         if len(multiples) * decades <= most or decades < 1:
             return np.outer(10.0**powers, multiples).ravel()

@@ -40,10 +40,10 @@ class CurveWords:
     """A reader's words for the values of an analysis's columns."""
 
     def __init__(self, rows: Rows, about: Mapping[str, Any]) -> None:
+        self.rows = rows
         self.labels = rows.labels
         self.inputs = rows.inputs
         self.about = about
-        self.columns = rows.columns
 
     def title(self, name: str) -> Text:
         if name == "outcome":
@@ -63,9 +63,11 @@ class CurveWords:
             return Text.literal(level.replace(" - ", " − "))
         if name == "model":
             return self._model(level)
-        if is_heading and not self.columns[name].is_categorical:
-            return self.labels.expression(name) + ": " + self.labels.level(name, level)
-        return self.labels.group(name, level) if is_heading else self.labels.level(name, level)
+        values = self.rows.columns[name]
+        if values.is_categorical:
+            return self.rows.level_label(name, level, is_heading=is_heading, is_number=False)
+        label = self.rows.level_label(name, level, is_heading=False, is_number=values.kind == "number")
+        return self.labels.expression(name) + ": " + label if is_heading else label
 
     def _is_one_model(self) -> bool:
         return len({name.partition(".")[0] for name in self.about["models"].values()}) == 1

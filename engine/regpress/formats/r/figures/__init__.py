@@ -7,7 +7,7 @@ from regpress.figures.kinds.residuals import Residuals
 from regpress.figures.looks import Palette
 from regpress.figures.plot import Plot
 from regpress.formats.r.chunk import Chunk
-from regpress.formats.r.figures.geometry import Geometry, aes, rounded
+from regpress.formats.r.figures.geometry import Geometry, aes
 from regpress.formats.r.figures.layers import Drawing
 from regpress.formats.r.figures.presets import preset_of, residual_plot
 from regpress.formats.r.figures.scales import finishing
