@@ -42,6 +42,13 @@ def test_bars_count_rows(show):
     assert counts == {region: ROWS["region"].texts().count(region) for region in ROWS["region"].levels}
 
 
+def test_the_bars_of_many_weeks_stand_on_an_axis_of_dates(show):
+    data = """data: {d: {simulate: {week: 'as.Date("1970-01-01") + 7 * 0:19', y: '1:20'}}}"""
+    shown = show("kind: bar, x: week, y: y", data=data)
+    assert shown.plot.x.kind == "dates"
+    assert shown.columns()["x"] == list(range(0, 140, 7))
+
+
 def test_coefficients_are_the_models_without_the_intercept(project, show):
     shown = show("kind: coefficients, models: {Plain: m, Robust: robust}, exponentiate: true", MODELS)
     assert shown.legend == ["Plain", "Robust"]

@@ -13,6 +13,9 @@ from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 
+# More dates than this cannot each have a label, so their bars stand on an axis of dates.
+_MOST_NAMED_DATES = 12
+
 
 class Bar(OfSeries):
     """A bar for each category, side by side within it by `color`."""
@@ -55,7 +58,9 @@ class Bar(OfSeries):
         base, side = self._sides
         mapping = rows.mapped(**{base: self.x, side: self.y})
         bars = bar_layer(mapping, is_horizontal=self.horizontal, is_stacked=self.stacked)
-        layers = [replace(bars, has_categories=True)]
+        places = mapping[base].values
+        is_long_history = places.kind == "date" and bool(self.y) and len(places.used_levels()) > _MOST_NAMED_DATES
+        layers = [replace(bars, has_categories=self.horizontal or not is_long_history)]
         if self.interval:
             layers.append(self._whiskers(rows, *self.interval))
         heights = self.axis_words(side, rows.title(self.y) if self.y else phrase("figures.count"))
