@@ -5,7 +5,9 @@ estimates_of <- function(estimates, vcov, terms = NULL, equations = NULL) {
   if (all(names(estimates)[!is.na(estimates)] %in% names(errors))) {
     errors <- errors[names(estimates)]
   }
-  term <- names(estimates)
+  # fixest wraps a power in a second I().
+  term <- gsub("I\\((I\\((?:[^()]|(?<inner>\\((?:[^()]|(?&inner))*\\)))*\\))\\)", "\\1",
+               names(estimates), perl = TRUE)
   equation <- rep("", length(term))
   for (name in equations) {
     own <- equation == "" & startsWith(term, paste0(name, ":"))
