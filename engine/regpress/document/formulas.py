@@ -1,10 +1,11 @@
 """TeX math: checked, drawn as SVG by mathra, or set as ordinary text where it is simple."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from regpress.document.addresses import data_address
 from regpress.document.nodes import Equation
@@ -72,6 +73,28 @@ def normalised(tex: str) -> str:
         name = "aligned" if "&" in outside else "gathered"
         return rf"\begin{{{name}}}{tex}\end{{{name}}}"
     return tex
+
+
+def _with_whole_numbers(tree: dict[str, Any]) -> dict[str, Any]:
+    """mathra reads `0{,}5` as two numbers around a sign, which Word would space and a screen reader would part."""
+    if tree.get("type") != "row":
+        return tree
+    children: list[dict[str, Any]] = []
+    for child in tree["children"]:
+        match [*children[-2:], child]:
+            case [{"type": "number"} as whole, {"symbol": ",", "class": "ord"}, {"type": "number"}]:
+                children[-2:] = [{**whole, "value": f"{whole['value']},{child['value']}"}]
+            case _:
+                children.append(child)
+    return {**tree, "children": children}
+
+
+def tree_of(tex: str, *, display: bool) -> dict[str, Any]:
+    """mathra's tree of a formula that has been checked."""
+    import mathra
+
+    written = mathra.tex_to_tree(normalised(tex), display=display, strict=True)
+    return json.loads(written, object_hook=_with_whole_numbers)
 
 
 def _ems_after(start: str, svg: str) -> float:

@@ -1,6 +1,5 @@
 """TeX as MathML, from the tree in which mathra parses it. Only MathML Core is used, which every browser shows."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Callable
@@ -9,7 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from regpress.document.formulas import normalised
+from regpress.document.formulas import tree_of
 
 Tree = dict[str, Any]
 
@@ -134,9 +133,9 @@ def _scripts(tree: Tree) -> Markup:
     if are_limits and base["type"] == "function":
         written = _tag("mo", base["name"], movablelimits="true", lspace=0, rspace=0)
     above = tree.get("sup")
-    if above and above.get("symbol") in ("′", "″", "‴") and not tree.get("sub"):
+    if above and above.get("symbol") in ("′", "″", "‴"):
         # A prime is drawn raised already, unless the font has a special form for scripts.
-        return _tag("mrow", written, _element(above))
+        return _tag("mrow", _with_scripts(written, tree.get("sub"), None, are_limits=are_limits), _element(above))
     return _with_scripts(written, tree.get("sub"), above, are_limits=are_limits)
 
 
@@ -291,10 +290,8 @@ def _element(tree: Tree) -> Markup:
 @lru_cache(maxsize=4096)
 def as_mathml(tex: str, display: bool = False) -> Markup | None:
     """A `<math>` element for a formula that has been checked, or None if it can only be drawn."""
-    import mathra
-
     try:
-        content = _element(json.loads(mathra.tex_to_tree(normalised(tex), display=display, strict=True)))
+        content = _element(tree_of(tex, display=display))
     except _NoMathML:
         return None
     return _tag("math", content, display="block" if display else None, alttext=tex)

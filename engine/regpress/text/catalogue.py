@@ -5,13 +5,13 @@ An entry comes from the spec's `words`, or else from the region, the language or
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from regpress.text.inline import Text
+from regpress.text.inline import Text, joined
 from regpress.text.language import LANGUAGES, Language, current_language
 
 _FOLDER = Path(__file__).parent / "words"
@@ -99,3 +99,13 @@ def phrase(key: str, /, **arguments: object) -> Text:
         result += Text(written)
         result += argument if isinstance(argument, Text) else str(argument)
     return result
+
+
+def all_of(texts: Iterable[Text], most: int | None = None) -> Text:
+    """As "a, b and c". Those beyond the first `most` are only counted."""
+    items = list(texts)
+    if most is not None and len(items) > most:
+        return phrase("figures.list_and_more", items=joined(", ", items[:most]), count=len(items) - most)
+    if len(items) < 2:
+        return joined("", items)
+    return phrase("tables.and", first=joined(", ", items[:-1]), last=items[-1])

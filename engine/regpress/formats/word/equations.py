@@ -1,10 +1,9 @@
 """TeX as an equation that Word can edit (ECMA-376, 22.1), from the tree in which mathra parses it."""
 
-import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from regpress.document.formulas import normalised
+from regpress.document.formulas import tree_of
 from regpress.formats.mathml import INTEGRALS, TABLE_DELIMITERS
 from regpress.formats.word.xml import Element, m
 from regpress.notices.faults import Fault
@@ -263,10 +262,8 @@ def _elements(tree: Tree) -> list[Element]:
 
 
 def equation(tex: str, *, is_display: bool) -> Element:
-    import mathra
-
     try:
-        elements = _elements(json.loads(mathra.tex_to_tree(normalised(tex), display=is_display, strict=True)))
+        elements = _elements(tree_of(tex, display=is_display))
     except (_NoEquation, ValueError):
         raise Fault(
             "no_word_equation",

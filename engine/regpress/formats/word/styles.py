@@ -80,7 +80,7 @@ def own_styles(layout: str, look: Look) -> dict[str, Style]:
         "Table Caption": Style(based_on="caption", before=12),
         "Image Caption": Style(based_on="caption", after=12),
         "Figure": Style(before=10, align="center"),
-        "Table Text": Style(size=10, before=0, after=1, line=1),
+        "Table Text": Style(size=10, before=1.5, after=0.5, line=1),
         "Table Note": Style(size=9, before=4, after=12, line=1),
         "Box Title": replace(label, before=0),
         "Exercise Title": replace(label, color=accent, before=14, rule="top", rule_color=look.rules[1:] or "999999"),
