@@ -1,8 +1,12 @@
 """Files embedded in a page, as `data:` addresses."""
 
-from base64 import b64encode
+from __future__ import annotations
 
-from regpress.document.nodes import Image
+from base64 import b64encode
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from regpress.document.nodes import Image
 
 # In the order that a page prefers them.
 _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "jpg": "image/jpeg"}

@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from regpress.document.addresses import data_address
-from regpress.document.nodes import Equation
 from regpress.notices.faults import Fault, Faults
 from regpress.text.language import current_language
 from regpress.text.nodes import Math, Node, walk
@@ -157,6 +156,8 @@ def _drawn(tex: str, display: bool, language: str) -> Drawing:
 
 def check_formulas(nodes: Iterable[Node]) -> None:
     """Raises a fault for each formula, at any depth, that cannot be set."""
+    from regpress.document.nodes import Equation
+
     faults = Faults()
     for node in walk(nodes):
         if isinstance(node, Equation):

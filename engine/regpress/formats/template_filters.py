@@ -1,4 +1,7 @@
-"""The filters that the templates of every format can use."""
+"""The filters that the templates of every format can use.
+
+What only a document needs is imported where it is used, so that a table alone starts quickly.
+"""
 
 import re
 from collections.abc import Callable
@@ -8,11 +11,9 @@ from markupsafe import Markup
 
 from regpress.document import formulas
 from regpress.document.addresses import image_address
-from regpress.document.nodes import Citation, Footnote, Reference
 from regpress.formats import latex_text
 from regpress.formats.html_tables import TableLayout, in_cell, with_hyphens_as_minus
 from regpress.formats.latex_numbers import tex_number
-from regpress.formats.layout import flow
 from regpress.formats.mathml import as_mathml
 from regpress.tables.table import placed
 from regpress.text.inline import Text
@@ -27,6 +28,7 @@ def _plain(text: Text | Nodes) -> str:
 
 def _unlinked(nodes: Nodes) -> Nodes:
     """A heading's words for the table of contents, where they are a link themselves."""
+    from regpress.document.nodes import Citation, Footnote, Reference
 
     def change(node: Node) -> Node | Nodes:
         match node:
@@ -43,6 +45,12 @@ def _unlinked(nodes: Nodes) -> Nodes:
     return rewritten(nodes, change)
 
 
+def _flow(block: Node) -> str:
+    from regpress.formats.layout import flow
+
+    return flow(block)
+
+
 def _em(length: float) -> str:
     return f"{length:.2f}".rstrip("0").rstrip(".") + "em"
 
@@ -55,7 +63,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "em": _em,
     "minus": lambda number: number.replace("-", "−"),
     "address": image_address,
-    "flow": flow,
+    "flow": _flow,
     "hyphens_as_minus": with_hyphens_as_minus,
     "in_cell": in_cell,
     "table_layout": TableLayout,
