@@ -11,6 +11,7 @@ from regpress.tables.numbers import Notation
 from regpress.text.inline import Text
 from regpress.text.markup import inline
 from regpress.text.nodes import Leaf, Math, Node
+from regpress.text.number_formats import decimal_mark
 from regpress.text.widths import extent
 
 _OUTSIDE_TEXT = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", "×": r"\times ", ":": "{:}"}
@@ -71,7 +72,9 @@ def _products(fit: Fit, equation: Equation, labels: Labels, notation: Notation |
         elif row.estimate is None:
             continue
         else:
-            factor = _Summand(notation.write(abs(row.estimate), notation.enough_for([row.estimate])), 3.4)
+            size = notation.write(abs(row.estimate), notation.enough_for([row.estimate]))
+            # In braces, a comma has no space after it.
+            factor = _Summand(size.replace(",", "{,}"), 3.4)
             is_negative = is_negative != (row.estimate < 0)
         signed = f"{'-' if is_negative else '+'} {factor.tex}"
         if term.name == INTERCEPT:
@@ -117,7 +120,7 @@ def _lines(summands: list[_Summand], indent: float) -> list[str]:
 
 def equation_of(fit: Fit, labels: Labels, estimates: bool, digits: int) -> str:
     """The model with symbols for its coefficients, or with their `estimates`, broken into lines that fit a page."""
-    notation = Notation(digits) if estimates else None
+    notation = Notation(digits, decimal=decimal_mark()) if estimates else None
     equations = fit.estimator.equations(fit, _Typesetter(labels), estimates=estimates)
     indent = max(_ems(equation.left) for equation in equations)
     lines = []

@@ -29,6 +29,7 @@ from regpress.spec.parts import Many, key
 from regpress.text import r_code
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
+from regpress.text.machine_numbers import with_readers_mark
 
 if TYPE_CHECKING:
     from regpress.models.r_call import RCall, RModel
@@ -199,11 +200,12 @@ class Quantile(Estimator):
         return Covariance(matrix, estimate.df, wording=wording, warnings=_crossings(tau, densities))
 
     def heading(self, fit: Fit) -> Text:
-        return phrase("mixed.quantile_heading", tau=number_text(self.tau[0]))
+        return phrase("mixed.quantile_heading", tau=with_readers_mark(number_text(self.tau[0])))
 
     def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
         symbol = r"\widehat{Q}" if estimates else "Q"
-        return [Equation(f"{symbol}_{{{number_text(self.tau[0])}}}[{tex.variable(fit.outcome)}]")]
+        tau = with_readers_mark(number_text(self.tau[0])).replace(",", "{,}")
+        return [Equation(f"{symbol}_{{{tau}}}[{tex.variable(fit.outcome)}]")]
 
     def r_call(self, model: "RModel") -> "RCall":
         from regpress.models.r_call import RCall

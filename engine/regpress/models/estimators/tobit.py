@@ -28,6 +28,7 @@ from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
+from regpress.text.machine_numbers import with_readers_mark
 
 _LOG_ROOT_2_PI = math.log(2 * math.pi) / 2
 
@@ -225,7 +226,7 @@ class Tobit(Estimator):
         return with_sandwich(call, model)
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        left, right = map(number_text, self.bounds)
+        left, right = (with_readers_mark(number_text(bound)) for bound in self.bounds)
         if self.right is None:
             return phrase("models.tobit_left", left=left)
         if self.left is None:

@@ -1,7 +1,7 @@
 """A fit as text, after R's summary()."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from regpress.data.describe import aligned
@@ -9,8 +9,9 @@ from regpress.expressions.syntax import number_text
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.results.fit import Coefficient, Errors, Fit
 from regpress.models.results.terms import Labels
-from regpress.notices.phrases import listed
 from regpress.text.catalogue import word
+from regpress.text.machine_numbers import with_readers_mark
+from regpress.text.number_formats import write_number
 
 _EPSILON = 2.220446e-16
 _CODES = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
@@ -30,7 +31,18 @@ _MEASURES = (
 
 
 def confidence_levels(fits: Sequence[Fit]) -> str:
-    return listed(dict.fromkeys(number_text(100 * fit.confidence, 6) + "%" for fit in fits), last="or")
+    percents = dict.fromkeys(with_readers_mark(number_text(100 * fit.confidence, 6)) for fit in fits)
+    *others, last = (word("numbers.percent", number=percent) for percent in percents)
+    return word("figures.either", items=", ".join(others), last=last) if others else last
+
+
+def _all_of(names: Iterable[str]) -> str:
+    *others, last = names
+    return word("tables.and", first=", ".join(others), last=last) if others else last
+
+
+def _count(number: int) -> str:
+    return write_number(number, 0, grouped=True)
 
 
 def describe_errors(errors: Errors, label: Callable[[str], str] = str, counts: str = "") -> str:
@@ -40,16 +52,16 @@ def describe_errors(errors: Errors, label: Callable[[str], str] = str, counts: s
     """
     if errors.wording:
         key, values, columns = errors.wording
-        written = {name: f"{value:,}" if isinstance(value, int) else value for name, value in values.items()}
+        written = {name: _count(value) if isinstance(value, int) else value for name, value in values.items()}
         return word(key, **written, **{name: label(column) for name, column in columns.items()})
     if errors.clusters:
         keys = {"cluster": "models.errors_clustered", "CR2": "models.errors_cr2", "wild": "models.errors_wild"}
         return word(
             keys.get(errors.kind, "models.errors_clustered_named"),
             kind=errors.kind,
-            columns=listed(map(label, errors.clusters)),
-            counts=counts or listed(f"{count:,}" for count in errors.clusters.values()),
-            draws=f"{errors.draws or 0:,}",
+            columns=_all_of(map(label, errors.clusters)),
+            counts=counts or _all_of(map(_count, errors.clusters.values())),
+            draws=_count(errors.draws or 0),
         )
     if errors.lags is not None:
         key = "models.errors_one_lag" if errors.lags == 1 else "models.errors_lags"

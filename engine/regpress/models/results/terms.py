@@ -9,8 +9,9 @@ from regpress.models.formula.design import INTERCEPT, Piece, Term
 from regpress.models.results.fit import Fit, term_key
 from regpress.models.results.parameter import Parameter
 from regpress.notices.faults import Fault, Faults, unknown
-from regpress.text.catalogue import phrase
+from regpress.text.catalogue import phrase, translated, word
 from regpress.text.inline import Text, joined
+from regpress.text.machine_numbers import with_readers_mark
 
 _COMPARISONS = {">": ">", "<": "<", ">=": "≥", "<=": "≤", "==": "=", "!=": "≠"}
 _HELPERS: dict[str, Callable[[str, str], bool]] = {
@@ -19,6 +20,8 @@ _HELPERS: dict[str, Callable[[str, str], bool]] = {
     "contains": str.__contains__,
 }
 _HELPER_CALL = re.compile(rf"""({"|".join(_HELPERS)})\(\s*["']?(.*?)["']?\s*\)""")
+# The second is the last row of an analysis of variance.
+_WORDED_TERMS = {INTERCEPT: "models.intercept", "Residuals": "analyses.residuals"}
 _POWERS = {2.0: "models.term_squared", 3.0: "models.term_cubed"}
 _WORDED = ("log", "log10", "diff", "scale", "sqrt")
 _TRANSPARENT = ("I", "(", "factor", "as.factor", "ordered", "relevel", "as.character", "cut")
@@ -119,7 +122,9 @@ class Labels:
         return self.get(name) or Text.literal(name)
 
     def level(self, variable: str, level: str) -> Text:
-        return self.exact.get(f"{variable}.{level}") or Text.literal(level)
+        # The rows of a `bacon` analysis name their comparisons in English.
+        shown = translated(level, "designs.bacon_") if variable == "comparison" else level
+        return self.exact.get(f"{variable}.{level}") or Text.literal(shown)
 
     def group(self, variable: str, level: str) -> Text:
         """A level as a heading. One that says nothing by itself, such as "yes", follows its variable's label."""
@@ -154,7 +159,7 @@ class Labels:
             key = _POWERS.get(number.value)
             return phrase(key, label=inner) if key else inner + f"^{number.text}"
         if node.function in _COMPARISONS and number:
-            return inner + f" {_COMPARISONS[node.function]} {number.text}"
+            return inner + f" {_COMPARISONS[node.function]} {with_readers_mark(number.text)}"
         if node.function in ("lag", "lead") and len(others) <= 1:
             return phrase(f"models.term_{node.function}", label=inner, periods=others[0].text if others else 1)
         if node.function in _WORDED and not others:
@@ -194,6 +199,8 @@ class Labels:
     def term(self, term: Term) -> Text:
         if label := self.get(term.name):
             return label
+        if term.name in _WORDED_TERMS:
+            return Text.literal(word(_WORDED_TERMS[term.name]))
         labels = [self._piece(piece) for piece in term.pieces]
         if not any(labels):
             return Text.literal(self._plain(term))
