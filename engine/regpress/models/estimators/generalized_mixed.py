@@ -201,7 +201,6 @@ class GeneralizedMixed(MixedModel):
             packages=("lme4",),
             estimates=f"fixef({model.name})",
             vcov=f"as.matrix(vcov({model.name}))",
-            is_analysable=False,
         )
 
 

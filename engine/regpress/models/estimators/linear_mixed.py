@@ -210,5 +210,4 @@ class LinearMixed(MixedModel):
             packages=("lmerTest",),
             estimates=f"fixef({model.name})",
             vcov=f"as.matrix(vcov({model.name}))",
-            is_analysable=False,
         )
