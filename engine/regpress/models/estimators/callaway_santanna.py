@@ -36,7 +36,7 @@ from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted, listed
 from regpress.spec.parts import key
-from regpress.text.catalogue import phrase
+from regpress.text.catalogue import all_of, phrase
 from regpress.text.inline import Text
 
 # Cohorts times periods.
@@ -265,8 +265,8 @@ class CallawaySantAnna(Staggered):
         variables = dict.fromkeys(piece.variable for term in fit.design.terms for piece in term.pieces)
         if not variables:
             return phrase("designs.did", comparison=comparison)
-        covariates = listed((labels.expression(name).source for name in variables), most=4)
-        return phrase("designs.did_adjusted", comparison=comparison, covariates=Text(covariates))
+        covariates = all_of(map(labels.expression, variables), most=4)
+        return phrase("designs.did_adjusted", comparison=comparison, covariates=covariates)
 
     def r_call(self, model: RModel) -> RCall:
         from regpress.models.r_designs import callaway_santanna_call

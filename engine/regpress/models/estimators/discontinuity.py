@@ -28,7 +28,7 @@ from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.spec.parts import Many, key
-from regpress.text.catalogue import phrase, word
+from regpress.text.catalogue import all_of, phrase, word
 from regpress.text.inline import Text
 from regpress.text.number_formats import write_number
 
@@ -226,7 +226,7 @@ class Discontinuity(Estimator):
         choice = self.bandwidth[:3] if isinstance(self.bandwidth, str) else "given"
         sides = "" if fit.statistics["bandwidth"] else "_two"
         design = "designs.rd_fuzzy" if self.fuzzy else "designs.rd_sharp"
-        covariates = listed((labels.expression(str(name)).source for name in self.covariates), most=4)
+        covariates = all_of((labels.expression(str(name)) for name in self.covariates), most=4)
         return phrase(
             f"{design}_adjusted" if self.covariates else design,
             treatment=labels.expression(str(self.fuzzy)) if self.fuzzy else "",
@@ -234,7 +234,7 @@ class Discontinuity(Estimator):
             polynomial=phrase(f"designs.order_{self.order}"),
             kernel=phrase(f"designs.kernel_{self.kernel}"),
             bandwidth=phrase(f"designs.bandwidth_{choice}{sides}", left=left, right=right),
-            covariates=Text(covariates),
+            covariates=covariates,
         )
 
     def r_call(self, model: RModel) -> RCall:

@@ -13,7 +13,7 @@ from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
-from regpress.notices.phrases import listed
+from regpress.text.catalogue import all_of
 from regpress.text.inline import Text
 
 
@@ -34,7 +34,7 @@ def reference_values(data: ModelData) -> list[float]:
 
 
 def strata_label(fit: Fit, labels: Labels) -> Text:
-    return Text(listed(labels.expression(name).source for name in fit.details["strata"]))
+    return all_of(map(labels.expression, fit.details["strata"]))
 
 
 class Stratified(Estimator):

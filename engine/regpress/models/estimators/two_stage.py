@@ -19,7 +19,7 @@ from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import counted, listed
-from regpress.text.catalogue import phrase
+from regpress.text.catalogue import all_of, phrase
 from regpress.text.inline import Text
 
 
@@ -99,8 +99,8 @@ class TwoStage(Estimator):
         return least_squares_call(model)
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        instruments = listed((labels.expression(name).source for name in fit.instruments), most=4)
-        return phrase("models.two_stage", instruments=Text(instruments))
+        instruments = all_of(map(labels.expression, fit.instruments), most=4)
+        return phrase("models.two_stage", instruments=instruments)
 
     def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
         return [linear_equation(tex.variable(fit.outcome), estimates=estimates)]
