@@ -1,5 +1,7 @@
 """The expected references follow the Chicago manual's and the APA's published forms."""
 
+from functools import cache
+
 import pytest
 
 from regpress.document.bibliography.bibtex import BibFile
@@ -10,10 +12,11 @@ from support import REFERENCE
 
 SOURCE = (REFERENCE / "exported.bib").read_text("utf-8")
 KEYS = ["card1994", "lee2008", "lee2008b", "paper", "thesis", "site", "how", "chapter", "white_a", "white_b", "gödel"]
+built_in = cache(Style.built_in)
 
 
 def references(style, keys=KEYS, source=SOURCE):
-    return References(BibFile(source, "refs.bib"), Style.built_in(style), dict.fromkeys(keys))
+    return References(BibFile(source, "refs.bib"), built_in(style), dict.fromkeys(keys))
 
 
 def plain(runs):
@@ -79,3 +82,49 @@ def test_a_numbered_style_is_refused():
         <citation><layout/></citation><bibliography><layout/></bibliography></style>"""
     with pytest.raises(Fault, match="not an author-date style"):
         Style(style)
+
+
+def listed_as(fields, style="chicago", kind="article"):
+    source = f"@{kind}{{key,\n{fields}\n}}\n@book{{next, title={{Next}}}}"
+    return plain(references(style, ["key"], source).entries()["key"])
+
+
+@pytest.mark.parametrize(
+    ("written", "printed"),
+    [
+        (r"{\v{S}}imek", "Šimek"),
+        (r"Garc\'{i}a", "García"),
+        (r"Garc{\'{\i}}a", "García"),
+        (r"Gon{\c{c}}alves", "Gonçalves"),
+        (r"M\"{u}ller", "Müller"),
+        (r"Erd{\H{o}}s", "Erdős"),
+    ],
+)
+def test_an_accent_with_braces_falls_on_its_letter_alone(written, printed):
+    assert listed_as(f"author={{{written}, Ana}}, title={{T}}, year=2001").startswith(f"{printed}, Ana. 2001.")
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        (r"title={Indicators {\textbar} Below {\textless}5\%}", "Indicators | Below <5%"),
+        (r"title={Using \texttt{X} with {\LaTeX} for CO\textsubscript{2}}", "Using X with LaTeX for CO₂"),
+        (r"title={<i>Homo</i> in R&amp;D}, journal={Money \&amp; Banking}", "Homo in R&D.” n.d. Money & Banking"),
+        ("title={T}, abstract={Up by 5\n% in all.},\n% note={old},\njournal={J}", "“T.” n.d. J"),
+        ("title={T}, abstract={Replies to\n@someone (a user) fell.},\njournal={J}", "“T.” n.d. J"),
+        ("title={T}, author={family=Berg, given=Jan, prefix=van, useprefix=true}", "Berg, Jan van."),
+        ("title={T}, author={Rose, PR}", "Rose, P. R."),
+        ("title={T}, author={王, 小明}, year=2010", "王小明. 2010."),
+        ("title={T}, author={Ash, Al}, year={May 2010}", "Ash, Al. 2010."),
+        ("title={T}, journal={J}, volume=3, eid={e12}, year=2010", "3: e12"),
+        ("title={T}, journal={J}, year=2010, crossref={absent}", "2010"),
+    ],
+)
+def test_fields_as_exports_write_them(fields, expected):
+    assert expected in listed_as(fields)
+
+
+def test_an_edition_in_words_and_a_series_of_papers():
+    known = "author={Ash, Al}, title={T}, year=2010, "
+    assert "(2nd ed.)" in listed_as(known + "edition={Second}", "apa", "book")
+    assert "(Discussion Paper No. 5)" in listed_as(known + "series={Discussion Paper}, number=5", "apa", "techreport")

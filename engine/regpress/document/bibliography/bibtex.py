@@ -13,7 +13,13 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import Place
 from regpress.notices.phrases import suggest
 
-_START = re.compile(r"(?:^|(?<=\}))[ \t]*@[ \t]*(?P<type>\w+)\s*[{(]\s*(?P<key>[^\s,{}=]*)", re.MULTILINE)
+# An entry's key is followed by a comma, which `@name (...)` at the start of a line in an abstract is not.
+_START = re.compile(
+    r"""(?:^|(?<=\}))[ \t]*@[ \t]*(?P<type>\w+)\s*[{(]\s*
+    (?:(?P<key>[^\s,{}=]*)(?=\s*,|\s+\w+\s*=)|(?<=[{(\s]))""",
+    re.MULTILINE | re.VERBOSE,
+)
+_COMMANDS = ("string", "comment", "preamble")
 _COMMENT_LINE = re.compile(r"^[ \t]*%.*", re.MULTILINE)
 _NOT_INHERITED = ("crossref", "title", "subtitle", "doi", "url", "pages")
 _DATE_FIELDS = ("year", "month", "date")
@@ -46,18 +52,34 @@ class _Abbreviations(dict[str, str]):
         return self.get(name.lower(), name)
 
 
+def _opens_block(start: re.Match[str]) -> bool:
+    return start["key"] is not None or start["type"].lower() in _COMMANDS
+
+
+def _without_comments(entry: str) -> str:
+    """Blanks the lines between fields that start with %. Within a field's braces, that is a per cent sign."""
+    lines = []
+    depth = 0
+    for line in entry.split("\n"):
+        kept = "" if depth <= 1 and _COMMENT_LINE.match(line) else line
+        depth += kept.count("{") - kept.count("}")
+        lines.append(kept)
+    return "\n".join(lines)
+
+
 class BibFile:
     def __init__(self, source: str, name: str) -> None:
         self.name = name
         self._abbreviations = _Abbreviations()
         # BibTeX ignores the case of keys.
         self._blocks: dict[str, list[_Block]] = defaultdict(list)
-        source = _COMMENT_LINE.sub("", source)
-        starts = list(_START.finditer(source))
+        comments = {position for line in _COMMENT_LINE.finditer(source) for position in range(*line.span())}
+        starts = [match for match in _START.finditer(source) if _opens_block(match) and match.start() not in comments]
         ends = [match.start() for match in starts[1:]] + [len(source)]
         line = 1 + source.count("\n", 0, starts[0].start() if starts else 0)
         for match, end in zip(starts, ends):
-            self._add(match["type"].lower(), _Block(match["key"], source[match.start() : end], Place(name, line)))
+            block = _Block(match["key"] or "", source[match.start() : end], Place(name, line))
+            self._add(match["type"].lower(), block)
             line += source.count("\n", match.start(), end)
 
     def _add(self, kind: str, block: _Block) -> None:
@@ -65,11 +87,11 @@ class BibFile:
             with suppress(PybtexError):
                 name, parts = self._command(block)[1]
                 self._abbreviations[name.lower()] = "".join(parts)
-        elif kind not in ("comment", "preamble"):
+        elif kind not in _COMMANDS:
             self._blocks[block.key.casefold()].append(block)
 
     def _command(self, block: _Block) -> Any:
-        parser = LowLevelParser(block.source)
+        parser = LowLevelParser(_without_comments(block.source))
         parser.macros = self._abbreviations
         return next(iter(parser))
 
@@ -118,6 +140,10 @@ class BibFile:
         """The entry, with what it inherits by `crossref`. `at` is where it is cited."""
         entry = self._written(key, at)
         if "crossref" not in entry.fields:
+            return entry
+        # DBLP names a parent that its export leaves out, in an entry that is whole without it.
+        is_whole = entry.first("booktitle", "journaltitle", "journal") and entry.first("year", "date")
+        if is_whole and entry.fields["crossref"].casefold() not in self._blocks:
             return entry
         parent = self._written(entry.fields["crossref"], entry.place)
         own = (*_NOT_INHERITED, *_DATE_FIELDS) if entry.first("year", "date") else _NOT_INHERITED

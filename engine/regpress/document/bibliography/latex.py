@@ -1,5 +1,6 @@
 """The LaTeX of a BibTeX field as text, with marks for its formats."""
 
+import html
 import re
 import unicodedata
 from functools import cache
@@ -12,6 +13,21 @@ from regpress.document.bibliography.runs import BOLD, ITALIC, MARKS, MATH, MATH_
 _FORMATS = {"emph": ITALIC, "textit": ITALIC, "mkbibemph": ITALIC, "textbf": BOLD, "mkbibbold": BOLD}
 _DECLARATIONS = {"em": ITALIC, "it": ITALIC, "itshape": ITALIC, "bf": BOLD, "bfseries": BOLD}
 _QUOTATIONS = ("enquote", "mkbibquote")
+# Commands that the converter would drop, along with what they hold.
+_WRAPPERS = ("texttt", "textsf", "textup", "textnormal", "mbox", "hbox", "nolinkurl", "path")
+_SYMBOLS = {"textbar": "|", "textless": "<", "textgreater": ">", "textunderscore": "_", "textquotedbl": '"'}
+_SYMBOLS |= {"textbraceleft": "{", "textbraceright": "}", "slash": "/", "hyphen": "-", "textminus": "−"}
+_SYMBOLS |= {"pounds": "£", "S": "§", "textalpha": "α", "textbeta": "β", "textsigma": "σ"}
+_SYMBOLS |= {name: name for name in ("TeX", "LaTeX", "LaTeXe", "BibTeX")}
+_SCRIPTS = {
+    "textsubscript": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
+    "textsuperscript": str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"),
+}
+_ONE_ARGUMENT = (*_FORMATS, *_QUOTATIONS, *_WRAPPERS, *_SCRIPTS)
+# Crossref, and so every export by DOI, leaves these in titles.
+_HTML_ELEMENT = re.compile(r"<(i|em|b|sub|sup|scp)>(.*?)</\1>")
+_HTML_COMMANDS = {"i": "emph", "em": "emph", "b": "textbf", "sub": "textsubscript", "sup": "textsuperscript"}
+_HTML_ENTITY = re.compile(r"\\?&\\?(amp|lt|gt|quot|apos|nbsp|[mn]dash|[lr][sd]quo|#\d+|#x[0-9A-Fa-f]+);")
 _URL = re.compile(r"\\url\s*\{([^{}]*)\}")
 # A word that title case leaves in lower case is at most this long, as "between" and "without" are not.
 _MINOR_WORD = 4
@@ -20,7 +36,7 @@ _MINOR_WORD = 4
 @cache
 def _syntax() -> Any:
     context = latexwalker.get_default_latex_context_db()
-    macros = [macrospec.MacroSpec(name, "{") for name in (*_FORMATS, *_QUOTATIONS)]
+    macros = [macrospec.MacroSpec(name, "{") for name in _ONE_ARGUMENT]
     context.add_context_category("bibtex", [*macros, macrospec.MacroSpec("href", "{{")], prepend=True)
     return context
 
@@ -28,13 +44,16 @@ def _syntax() -> Any:
 class _Converter(latex2text.LatexNodes2Text):
     def macro_node_to_text(self, node: Any) -> str:
         arguments = node.nodeargd.argnlist if node.nodeargd else []
-        if arguments and node.macroname in (*_FORMATS, *_QUOTATIONS, "href"):
+        if node.macroname in _SYMBOLS:
+            return _SYMBOLS[node.macroname]
+        if arguments and node.macroname in (*_ONE_ARGUMENT, "href"):
             inside = self.node_to_text(arguments[-1]).replace(PROTECTED, "")
             if node.macroname in _QUOTATIONS:
                 return f"“{inside}”"
             mark = _FORMATS.get(node.macroname, "")
-            return mark + inside + mark
-        return super().macro_node_to_text(node)
+            return mark + inside.translate(_SCRIPTS.get(node.macroname, {})) + mark
+        # An accent is put on every character of its argument, the marks for its braces too.
+        return re.sub(f"{PROTECTED}[\u0300-\u036f]*", "", super().macro_node_to_text(node))
 
     def group_node_to_text(self, node: Any) -> str:
         inside = self.nodelist_to_text(node.nodelist).replace(PROTECTED, "")
@@ -66,8 +85,13 @@ def _escaped_address(match: re.Match[str]) -> str:
     return re.sub(r"([_$])", r"\\\1", verbatim(match[1])).replace("~", r"\textasciitilde{}")
 
 
+def _without_html(field: str) -> str:
+    field = _HTML_ELEMENT.sub(lambda match: f"{{\\{_HTML_COMMANDS.get(match[1], 'mbox')}{{{match[2]}}}}}", field)
+    return _HTML_ENTITY.sub(lambda match: html.unescape(f"&{match[1]};"), field)
+
+
 def _marked(field: str) -> str:
-    latex = _URL.sub(_escaped_address, re.sub(f"[{MARKS}]", "", field))
+    latex = _URL.sub(_escaped_address, re.sub(f"[{MARKS}]", "", _without_html(field)))
     # Exports leave these bare, and mean them as text.
     latex = re.sub(r"(?<!\\)([%&#])", r"\\\1", latex)
     if len(re.findall(r"(?<!\\)\$", latex)) % 2 or re.search(r"\$\d[^$]* \$\d", latex):

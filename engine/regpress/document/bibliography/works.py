@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from unicodedata import east_asian_width
 
 from pybtex import database
 from pybtex.bibtex.utils import split_name_list
@@ -29,6 +30,9 @@ _GENRES = {"phdthesis": "phd_thesis", "mastersthesis": "masters_thesis", "mathes
 _GENRES |= {"techreport": "technical_report", "resreport": "research_report"}
 _ROLES: tuple[str, ...] = ("author", "editor", "translator")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+# A part of a name in biblatex's extended form, `family=Berg, given=Jan, prefix=van`, which Better BibTeX writes.
+_NAME_PART = re.compile(r"([\w-]+)\s*=\s*(\{.*?\}(?=\s*(?:,|$))|[^,]*)")
 _ISO_DATE = re.compile(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?")
 
 
@@ -63,11 +67,37 @@ class Work:
         return self.people.get("author") or self.people.get("editor") or ()
 
 
+def _with_dotted_initials(given: str) -> str:
+    """Google Scholar writes the initials of "David S." and "P. R." as `David S` and `PR`."""
+    names = given.split()
+    if len(names) == 1 and re.fullmatch("[A-Z]{2}|[B-DF-HJ-NP-TV-XZ]{3}", given):
+        names = list(given)
+    return " ".join(f"{name}." if len(name) == 1 and name.isupper() else name for name in names)
+
+
+def _person(name: str) -> Person:
+    stated = {part.lower(): text_of(value) for part, value in _NAME_PART.findall(name)}
+    if "family" in stated:
+        return Person(*(stated.get(part, "") for part in ("family", "given", "prefix", "suffix")))
+    parts = database.Person(name)
+    family = text_of(" ".join(parts.last_names))
+    given = text_of(" ".join(parts.first_names + parts.middle_names))
+    if given and all(east_asian_width(character) == "W" for character in family + given):
+        # Chinese, Japanese and Korean names are written whole, and have no initials.
+        return Person(family + given)
+    return Person(
+        family=family,
+        given=_with_dotted_initials(given),
+        particle=text_of(" ".join(parts.prelast_names)),
+        suffix=text_of(" ".join(parts.lineage_names)),
+    )
+
+
 def _people(entry: Entry, role: str) -> tuple[Person, ...]:
     people = []
     for name in split_name_list(entry.fields[role]):
         try:
-            parts = database.Person(name)
+            people.append(_person(name))
         except PybtexError:
             raise Fault(
                 "unreadable_name",
@@ -76,14 +106,6 @@ def _people(entry: Entry, role: str) -> tuple[Person, ...]:
                 key=entry.key,
                 at=entry.place,
             ) from None
-        given = text_of(" ".join(parts.first_names + parts.middle_names))
-        person = Person(
-            family=text_of(" ".join(parts.last_names)),
-            given=" ".join(f"{name}." if len(name) == 1 and name.isupper() else name for name in given.split()),
-            particle=text_of(" ".join(parts.prelast_names)),
-            suffix=text_of(" ".join(parts.lineage_names)),
-        )
-        people.append(person)
     return tuple(people)
 
 
@@ -95,6 +117,9 @@ def _iso_date(field: str) -> tuple[int, ...]:
 def _issued(entry: Entry) -> tuple[int, ...]:
     date = _iso_date(entry.first("date")) or _iso_date(entry.first("year"))
     month = text_of(entry.first("month")).lower()
+    if not date and (spelled := re.fullmatch(r"(.*) (\d{4})", text_of(entry.first("date", "year")))):
+        date = (int(spelled[2]),)
+        month = month or spelled[1].lower().lstrip("0123456789. ")
     if len(date) == 1 and month[:3] in _MONTHS:
         return (*date, _MONTHS.index(month[:3]) + 1)
     if len(date) == 1 and month.isdecimal() and 1 <= int(month) <= len(_MONTHS):
@@ -127,6 +152,16 @@ def _genre(entry: Entry) -> str:
     return word(f"references.{_GENRES[stated]}") if stated in _GENRES else text_of(stated)
 
 
+def _edition(entry: Entry) -> str:
+    """BibTeX asks for `Second`, and a style makes its own ordinal from a number."""
+    edition = text_of(entry.first("edition"))
+    ordinal = re.sub(r" ed(ition|\.)?$", "", edition.lower())
+    if ordinal in _ORDINALS:
+        return str(_ORDINALS.index(ordinal) + 1)
+    numbered = re.fullmatch(r"(\d+)(st|nd|rd|th)", ordinal)
+    return numbered[1] if numbered else edition
+
+
 def _address(entry: Entry) -> str:
     if address := verbatim(entry.first("url")) or address_in(entry.first("howpublished")):
         return address
@@ -141,9 +176,9 @@ def _texts(entry: Entry, kind: str, lower_titles: bool) -> dict[str, str]:
         "container-title": text_of(entry.first("journaltitle", "journal")) or _title(entry, "book", lower_titles),
         "collection-title": text_of(entry.first("series")),
         "volume": text_of(entry.first("volume")),
-        "edition": text_of(entry.first("edition")),
+        "edition": _edition(entry),
         "version": text_of(entry.first("version")),
-        "page": re.sub(r"\s*[-–—]+\s*", "-", text_of(entry.first("pages"))),
+        "page": re.sub(r"\s*[-–—]+\s*", "-", text_of(entry.first("pages", "eid"))),
         "genre": _genre(entry),
         "DOI": re.sub(r"(?i)^(https?://(dx\.)?doi\.org/|doi:)", "", verbatim(entry.first("doi"))),
         "URL": _address(entry),
@@ -159,6 +194,8 @@ def _texts(entry: Entry, kind: str, lower_titles: bool) -> dict[str, str]:
         publisher = entry.first("note")
     texts["publisher"] = "" if address_in(publisher) else text_of(publisher)
     texts["publisher-place"] = text_of(entry.first("location", "address"))
+    if kind == "report" and not texts["genre"] and texts["number"]:
+        texts["genre"] = texts["collection-title"]
     # NBER's entries say "Working Paper" twice.
     if texts["genre"] and texts["collection-title"].casefold().startswith(texts["genre"].casefold()):
         texts["collection-title"] = ""
