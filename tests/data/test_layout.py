@@ -50,6 +50,39 @@ Start Date,Finished,"How far, in miles?",Which way?
 2024-03-01 09:30:00,False,,
 """
 FILES = {
+    "more attributes than periods, some of them numbers": (
+        ",Employed\nUnit,000\nFrequency,Month\nCollection Month,1\nSeries Start,Feb-1978\nNo. Obs,3\nSeries ID,A1L\n"
+        "Feb-1978,60.5\nMar-1978,61.5\nApr-1978,62.5\n",
+        {"X": ["Feb-1978", "Mar-1978", "Apr-1978"], "Employed": [60.5, 61.5, 62.5]},
+    ),
+    "rows of transformation codes over the series": (
+        "day,gdp,rate\nfactors,0,1\ntransform,5,2\n2020-03-01,25.5,1.5\n2020-06-01,26.5,1.25\n",
+        {"day": [date(2020, 3, 1), date(2020, 6, 1)], "gdp": [25.5, 26.5], "rate": [1.5, 1.25]},
+    ),
+    "a pivot table that names its rows under the years": (
+        "Dataset: Output,,,\nTime,,2019,2020\nCountry,Unit,,\nChile,Dollar,5.5,6.5\nPeru,Dollar,3.5,..\n",
+        {"Country": ["Chile", "Peru"], "Unit": ["Dollar"] * 2, "2019": [5.5, 3.5], "2020": [6.5, None]},
+    ),
+    "series across the page, each over a row of flags": (
+        "Libellé;2019;2020\nHommes;79.7;79.1\nCodes;A;P\nFemmes;85.6;85.1\nCodes;A;P\n",
+        {"Libellé": ["Hommes", "Femmes"], "2019": [79.7, 85.6], "2020": [79.1, 85.1]},
+    ),
+    "footnotes with their numbers in a cell of their own": (
+        "year,y,x\n2001,1,2\n2002,2,3\n2003,3,5\n\n1,Includes estimates.,\n2,Provisional.,\n",
+        {"year": [2001, 2002, 2003], "y": [1, 2, 3], "x": [2, 3, 5]},
+    ),
+    "a last row with a remark and no value": (
+        "id,remark,x\n1,Fine,2\n2,Late,3\n3,Did not come.,\n",
+        {"id": [1, 2, 3], "remark": ["Fine", "Late", "Did not come."], "x": [2, 3, None]},
+    ),
+    "a provisional year with no values yet": (
+        "year,y,x\n2001,1,2\n2002,2,3\n2003,3,5\n2004 (p),,\n",
+        {"year": ["2001", "2002", "2003", "2004 (p)"], "y": [1, 2, 3, None], "x": [2, 3, 5, None]},
+    ),
+    "Eurostat's time stamp": (
+        "DATAFLOW,LAST UPDATE,OBS_VALUE\nESTAT:A(1.0),14/03/24 23:00:00,4.8\n",
+        {"DATAFLOW": ["ESTAT:A(1.0)"], "LAST UPDATE": [datetime(2024, 3, 14, 23)], "OBS_VALUE": [4.8]},
+    ),
     "German office, wide": (
         "Tabelle: 1\nEinwohner;;\n;Stichtag;\n;31.12.2019;31.12.2020\nNord;100;110\nSüd;200;210\n____\n© Amt 2021\n",
         {"X": ["Nord", "Süd"], "31.12.2019": [100, 200], "31.12.2020": [110, 210]},
@@ -264,7 +297,7 @@ def test_flags_in_columns_of_their_own():
     rows = [["Dataset:", "Bicycles"], [], ["TIME", "2019", None, "2020"], ["GEO (Labels)"], ["Aland", 1.5, None, ":"]]
     rows += [["Bland", 2.5, None, 3.5, "p"], [], ["Special value"], [":", "not available"]]
     assert as_lists(read(sheet(rows, "B3:C3", "D3:E3"))) == {
-        "TIME": ["Aland", "Bland"],
+        "GEO (Labels)": ["Aland", "Bland"],
         "2019": [1.5, 2.5],
         "2020": [None, 3.5],
         "X.1": [None, "p"],
@@ -313,3 +346,17 @@ def test_a_bad_range_is_refused(cells):
 def test_a_range_does_not_go_with_skip():
     with pytest.raises(Fault, match="remove `skip`"):
         read(TWO_TABLES, range="A5:B7", skip=4)
+
+
+def test_a_titled_table_with_the_same_columns_is_another_table():
+    text = (
+        ",a,b\n192607,2.5,1.5\n192608,2.6,1.1\n192609,0.3,1.4\n\nAnnual factors\n,a,b\n1927,29.4,2.1\n1928,35.3,4.5\n"
+    )
+    with pytest.raises(Fault, match="A1:C4 or A7:C9"):
+        read(text)
+
+
+def test_a_total_in_another_language_is_kept_and_named():
+    warnings = []
+    assert as_lists(read("Land;n\nNord;1\nSüd;2\nInsgesamt;3\n", warnings))["n"] == [1, 2, 3]
+    assert [warning.code for warning in warnings] == ["totals_kept"]

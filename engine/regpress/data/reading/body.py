@@ -1,7 +1,7 @@
 """Tells the rows of data from what lies among and under them: headings, totals, notes and other tables."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from regpress.data.reading.shape import Shape, is_word, kind_at, opens_notes, st
 from regpress.notices.faults import Fault
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
+# Offices in other languages count their totals among the regions, and users may want them.
+_OTHER_TOTAL = re.compile(r"insgesamt|gesamt|zusammen|summe|ensemble|totale|totaal|totalt|ogółem|razem", re.IGNORECASE)
 _LONGEST_NOTES = 30
 # Lower-case words that a name may hold, as "Saint Vincent and the Grenadines" does.
 _PARTICLES = {"and", "the", "of", "de", "del", "la", "le", "du", "et", "y", "van", "von", "der", "und", "am", "an"}
@@ -42,7 +44,7 @@ def _reads_as_prose(text: str, labels: Sequence[str]) -> bool:
 def _is_note(grid: Grid, index: int, shape: Shape, reading: Reading) -> bool:
     """Whether a row under the last certain observation starts the notes, or is one with its values missing."""
     row = grid.rows[index]
-    if starts_as_note(row) or starts_as_footnote(row):
+    if starts_as_note(row) or starts_as_footnote(row) or (first_text(row) == "1" and _is_numbered_note(row, shape)):
         return True
     column = filled(row)[0]
     opening = text_at(row, column)
@@ -77,8 +79,30 @@ def _end_of_certain_data(rows: Sequence[Row], start: int, end: int, shape: Shape
     return end
 
 
+def _is_numbered_note(row: Row, shape: Shape) -> bool:
+    """Whether a row is a footnote's number and then its sentence, in a table with values further right."""
+    columns = filled(row)
+    if len(columns) != 2 or not re.fullmatch(r"\d\d?", first_text(row)) or len(shape.used) < 3:
+        return False
+    sentence = text_at(row, columns[1])
+    if columns[1] in shape.values:
+        return is_word(sentence) and sentence.endswith(".")
+    others = [text_at(other, columns[1]) for other in shape.rows if len(filled(other)) > 2]
+    return sentence.endswith(".") and " " in sentence and not any(other.endswith(".") for other in others)
+
+
+def _start_of_numbered_notes(rows: Sequence[Row], start: int, end: int, shape: Shape) -> int | None:
+    """Where the last rows before `end` start, if they are footnotes that count from 1."""
+    index = end
+    while index > start + 1 and _is_numbered_note(rows[index - 1], shape):
+        index -= 1
+    return index if index < end and first_text(rows[index]) == "1" else None
+
+
 def _start_of_notes_with_numbers(rows: Sequence[Row], start: int, end: int, shape: Shape) -> int | None:
     """Where the last rows before `end` open as notes, if they only seem data by having a number or a date each."""
+    if (numbered := _start_of_numbered_notes(rows, start, end, shape)) is not None:
+        return numbered
     for index in range(end - 1, max(start + 1, end - _LONGEST_NOTES), -1):
         row = rows[index]
         is_set_apart = not filled(rows[index - 1])
@@ -147,6 +171,12 @@ def could_be_header(row: Row, shape: Shape) -> bool:
     return len(filled(row)) > 1 and not shape.has_value(row) and bool(shape.labels_in(row))
 
 
+def holds_only_flags(row: Row, shape: Shape) -> bool:
+    """Whether this is the row of status letters that INSEE puts under each series that runs across the page."""
+    letters = [text_at(row, column) for column in filled(row)[1:]]
+    return text_at(row, shape.key) == "Codes" and all(re.fullmatch("[A-Z]{1,2}", letter) for letter in letters)
+
+
 def starts_other_table(grid: Grid, index: int, header_rows: Sequence[Row], shape: Shape) -> bool:
     """Whether a row that could be a header follows a gap or a title, and has values under it."""
     row = grid.rows[index]
@@ -164,9 +194,13 @@ def has_total_label(row: Row) -> bool:
     return bool(_TOTAL.fullmatch(first_text(row)))
 
 
-def ends_in_totals(rows: Sequence[Row], shape: Shape) -> bool:
+def has_foreign_total_label(row: Row) -> bool:
+    return bool(_OTHER_TOTAL.fullmatch(first_text(row)))
+
+
+def ends_in_totals(rows: Sequence[Row], shape: Shape, is_total: Callable[[Row], bool] = has_total_label) -> bool:
     """Whether the last row is the only one called a total, and a column does add up to it."""
-    if len(rows) < 3 or not has_total_label(rows[-1]) or any(map(has_total_label, rows[-2::-1])):
+    if len(rows) < 3 or not is_total(rows[-1]) or any(map(is_total, rows[-2::-1])):
         return False
     for column in shape.values:
         for decimal in ".,":

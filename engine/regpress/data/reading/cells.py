@@ -331,7 +331,7 @@ def read_columns(
 ) -> dict[str, Vector]:
     """The vectors of a table's columns, which share a way of writing numbers with each other and the `unused`."""
     columns = eurostat.unpacked(eurostat.without_flags(columns, reading))
-    types = declared_types(list(columns), reading)
+    types = eurostat.known_types(columns) | declared_types(list(columns), reading)
     quantities = [cells for name, cells in columns.items() if types.get(name, "number") == "number"]
     convention = find_convention([*quantities, *unused], reading, separator)
     return {

@@ -1,6 +1,6 @@
-"""Undoes two habits of Eurostat's files: several columns packed into the first, and flags after the numbers."""
+"""The habits of Eurostat's files: several columns packed into the first, flags after numbers, and a time stamp."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from regpress.data.reading import notation
 from regpress.data.reading.grid import Cells
@@ -15,6 +15,11 @@ _COMMON_FLAGS = set("epr")
 def _is_packed(name: str) -> bool:
     """As in `unit,sex,geo\\time`, where the backslash parts the rows' dimensions from the columns'."""
     return name.lower().endswith(("\\time", "\\time_period", "\\geo"))
+
+
+def known_types(names: Collection[str]) -> dict[str, str]:
+    """Every SDMX-CSV download stamps its rows with a time such as 14/03/24, which alone could be read two ways."""
+    return {"LAST UPDATE": "dmy"} if "DATAFLOW" in names and "LAST UPDATE" in names else {}
 
 
 def unpacked(columns: Mapping[str, Cells]) -> dict[str, Cells]:

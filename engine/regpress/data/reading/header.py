@@ -8,7 +8,15 @@ from itertools import pairwise, takewhile
 from regpress.data.reading import notation
 from regpress.data.reading.grid import Grid, Row, filled, first_text, text_at
 from regpress.data.reading.options import Reading
-from regpress.data.reading.shape import SAMPLE_ROWS, Shape, is_word, kind_at, starts_as_note
+from regpress.data.reading.shape import (
+    NUMERIC_ATTRIBUTE,
+    SAMPLE_ROWS,
+    Shape,
+    is_attribute,
+    is_word,
+    kind_at,
+    starts_as_note,
+)
 from regpress.notices.faults import Fault
 
 _UNIT = re.compile(
@@ -19,8 +27,12 @@ _UNIT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PERIOD_NAME = re.compile(r"date|day|week|month|quarter|year|time|(?:time )?period|période|année|datum|jahr", re.I)
-# What offices write down the first column, above a time series, to describe it.
-_ATTRIBUTE = re.compile(r"id ?bank|cdid|series(?: \w+)?|(?:pre)?units?|unité|einheit|frequency|ticker|code|id", re.I)
+# What a pivot table calls its rows, in a line of its own under the years that name its columns.
+_DIMENSION = re.compile(
+    r"(?:reference |reporting )?(?:country|area|region|state|province|economy|location|indicator|variable|industry)"
+    r"|[A-Z_0-9]+ \((?:Labels|Codes)\)",
+    re.IGNORECASE,
+)
 _IDENTIFIER = re.compile(r"id ?bank|series (?:id|code|key|number)|identifier", re.I)
 _COLUMN_NUMBER = re.compile(r"column(?: no\.?| number)?|spalten-nr\.", re.I)
 # Cells that only a header holds: Qualtrics' import ids, SurveyMonkey's answer types, Eurostat's captions.
@@ -37,6 +49,8 @@ class Header:
     naming: Sequence[int]
     # The row of questions or descriptions, which become the columns' labels.
     describing: int | None = None
+    # The row under the names that names the first columns instead, as in a pivot table.
+    stub: int | None = None
 
 
 def is_units(row: Row, shape: Shape) -> bool:
@@ -84,6 +98,8 @@ class HeaderFinder:
         below = list(takewhile(lambda index: self.continues(top, index), block[block.index(top) + 1 :]))
         rows = [top, *below]
         end = self.end_after(rows[-1])
+        if self.names_the_rows(end - 1):
+            return Header(top, end, [top] if self.is_complete(top, rows) else rows, stub=end - 1)
         if self.is_complete(top, rows) or any(_has_import_ids(self.rows[index]) for index in below):
             return Header(top, end, [top], self.describing(rows))
         return Header(top, end, rows)
@@ -155,7 +171,7 @@ class HeaderFinder:
         shape = self.shape
         numbers = [text_at(row, column) for column in shape.values_in(row)]
         key = text_at(row, shape.key)
-        if _IDENTIFIER.fullmatch(key):
+        if _IDENTIFIER.fullmatch(key) or (self.is_series and NUMERIC_ATTRIBUTE.fullmatch(key)):
             return True
         if _COLUMN_NUMBER.fullmatch(key):
             return _counts_up(numbers)
@@ -197,7 +213,7 @@ class HeaderFinder:
         keys = [text_at(self.rows[index], self.shape.key) for index in rows]
         if not self.is_series or (self.could_name(rows[-1]) and _PERIOD_NAME.fullmatch(keys[-1])):
             return False
-        return any(_ATTRIBUTE.fullmatch(key) for key in keys[1:])
+        return any(map(is_attribute, keys[1:]))
 
     def covers(self, rows: Sequence[int]) -> bool:
         named = {column for index in rows for column in filled(self.rows[index])}
@@ -331,9 +347,17 @@ class HeaderFinder:
     def end_after(self, last: int) -> int:
         """The row after the header, whose last row of names is `last`."""
         end = last + 1
-        while end < len(self.rows) and self.is_caption(self.rows[end]):
+        while end < len(self.rows) and (self.is_caption(self.rows[end]) or self.names_the_rows(end)):
             end += 1
         return end
+
+    def names_the_rows(self, index: int) -> bool:
+        """Whether this is a row such as `Country, Unit` under one such as `Time, , 2019, 2020`."""
+        row = self.rows[index]
+        if index == 0 or self.shape.key in self.shape.values or self.shape.values.intersection(filled(row)):
+            return False
+        is_under_periods = _PERIOD_NAME.fullmatch(first_text(self.rows[index - 1]))
+        return bool(is_under_periods and _DIMENSION.fullmatch(text_at(row, self.shape.key)))
 
     def is_caption(self, row: Row) -> bool:
         """Whether a row with no values is still header: `Period` over dates, or dashes for "no unit"."""

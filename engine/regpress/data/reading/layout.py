@@ -60,8 +60,9 @@ class LeftOut:
     def add_top(self, grid: Grid, header: Header, reading: Reading) -> None:
         self.add(grid.rows[reading.options.skip or 0 : header.top], "line", " above the header")
         if reading.options.header_rows is None:
+            used = (header.describing, header.stub)
             unused = [index for index in range(header.top, header.end) if index not in header.naming]
-            self.add([grid.rows[index] for index in unused if index != header.describing], "line", " under the names")
+            self.add([grid.rows[index] for index in unused if index not in used], "line", " under the names")
 
     def add_empty(self, count: int) -> None:
         if count:
@@ -127,6 +128,7 @@ class _Body:
     headings: list[int] = field(default_factory=list)
     remarks: list[int] = field(default_factory=list)
     repeats: list[int] = field(default_factory=list)
+    flags: list[int] = field(default_factory=list)
     totals: list[int] = field(default_factory=list)
     other_table: int | None = None
 
@@ -144,7 +146,13 @@ def _sort_rows(grid: Grid, layout: Layout, end: int, reading: Reading) -> _Body:
             else:
                 found.empty.append(index)
         elif shape.values and row in header_rows and body.could_be_header(row, shape):
+            if lone and lone[-1] == index - 1 and not filled(grid.rows[index - 2]) and reading.options.range is None:
+                # Under a title of its own, as annual figures are under monthly ones with the same columns.
+                found.other_table = index
+                break
             found.repeats.append(index)
+        elif not shape.has_value(row) and body.holds_only_flags(row, shape):
+            found.flags.append(index)
         elif shape.has_value(row) or not is_irregular(row, shape):
             found.data.append(index)
         elif shape.is_lone(row) and starts_as_note(row):
@@ -215,6 +223,7 @@ def _report(grid: Grid, header: Header, found: _Body, end: int, reading: Reading
     left_out.add([grid.rows[index] for index in found.repeats], "repeated header")
     left_out.add([grid.rows[index] for index in found.remarks], "note", " among the data")
     left_out.add([grid.rows[index] for index in found.headings], "heading", f" kept as `{SECTION_COLUMN}`")
+    left_out.add([grid.rows[index] for index in found.flags], "row", " of flags")
     left_out.add([grid.rows[index] for index in found.totals], "row", " of totals")
     left_out.add_notes(grid.rows[end:])
     left_out.report(reading)
@@ -252,6 +261,9 @@ def read_grid(grid: Grid, reading: Reading, start: int = 0) -> Frame:
     if not has_fixed_end and body.ends_in_totals(rows, layout.shape):
         rows.pop()
         found.totals.append(found.data.pop())
+    elif not has_fixed_end and body.ends_in_totals(rows, layout.shape, body.has_foreign_total_label):
+        wording = "the last row, {label:quoted}, is the sum of the others and is kept; a `filter` step leaves it out"
+        reading.warn(Notice("totals_kept", wording, label=first_text(rows[-1])))
     _report(grid, header, found, end, reading)
 
     columns = layout.without_spacers(layout.cells_of(rows))

@@ -12,7 +12,13 @@ def headings(grid: Grid, header: Header, shape: Shape) -> list[str]:
     """What the header says of each column. A heading may be empty or repeated."""
     if not header.naming:
         return [f"V{column + 1}" for column in range(shape.used[-1] + 1)]
-    rows = _header_rows(grid, header, shape)
+    names = _names(_header_rows(grid, header, shape), grid, header, shape)
+    if header.stub is None:
+        return names
+    return [text_at(grid.rows[header.stub], column) or name for column, name in enumerate(names)]
+
+
+def _names(rows: Sequence[Row], grid: Grid, header: Header, shape: Shape) -> list[str]:
     width = max(map(len, rows))
     if len(rows) == 1:
         names = [text_at(rows[0], column) for column in range(width)]

@@ -20,13 +20,20 @@ _VALUES: tuple[CellKind, ...] = ("number", "year", "period")
 
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# What makes a year provisional, or sends to a footnote: 2020*, 2020 (p), 2020 [note 1].
+_MARK = r"(?:\*+|[(\[](?:[a-z]|note\ \d+)[)\]])"
 _PERIOD = re.compile(
-    rf"{_YEAR}(?:[- ]?[QTMSHW]\d\d?|[-/–]\d\d|[-/–]{_YEAR}|[- ]{_MONTH})|(?:[QT][1-4]|{_MONTH})[- ]{_YEAR}", re.I
+    rf"""{_YEAR}(?:[- ]?[QTMSHW]\d\d?|[-/–]\d\d|[-/–]{_YEAR}|[- ]{_MONTH}|\ ?{_MARK})
+    |(?:[QT][1-4]|{_MONTH})[- ]{_YEAR}""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _NOTE_WORD = r"sources?|(?:foot)?notes?|quelle|fuente|fonte|stand|data from|last updated?|generated|exported|downloaded"
 _NOTE = re.compile(rf"(?:{_NOTE_WORD})\b.*:|©|\(c\) |copyright\b|#(?: |$)|[_=-]{{4,}}$|\(?\d+ rows", re.I)
 _NOTE_TITLE = re.compile(_NOTE_WORD, re.I)
 _FOOTNOTE = re.compile(r"[*†‡#¹²³]|\(?(?:\d\d?|[a-z])\) |\[\w+\] |[a-z]\. ")
+# What offices write down the first column, above a time series, to describe it. Some of these are numbers.
+_ATTRIBUTE = re.compile(r"id ?bank|cdid|series(?: \w+)?|(?:pre)?units?|unité|einheit|frequency|ticker|code|id", re.I)
+NUMERIC_ATTRIBUTE = re.compile(r"(?:transform(?:ation)?|t?codes?|factors|decimals|multiplier|scale|no\. obs):?", re.I)
 
 
 @lru_cache(maxsize=4096)
@@ -56,6 +63,10 @@ def is_word(cell: Any) -> bool:
     return kind_of(cell) == "word"
 
 
+def is_attribute(key: str) -> bool:
+    return bool(_ATTRIBUTE.fullmatch(key) or NUMERIC_ATTRIBUTE.fullmatch(key))
+
+
 def starts_as_note(row: Row) -> bool:
     """Whether a row opens as no observation does: `Source:`, `©`, a rule."""
     return bool(_NOTE.match(first_text(row)))
@@ -82,6 +93,14 @@ def _above_notes(rows: list[Row]) -> list[Row]:
     return rows[:end]
 
 
+def _below_attributes(rows: list[Row]) -> list[Row]:
+    """The rows of a time series, which may be fewer than those above it that describe it."""
+    first = next((index for index, row in enumerate(rows) if kind_of(first_text(row)) != "word"), 0)
+    is_series = len(rows) > first + 1 and all(kind_at(row, 0) in ("year", "period") for row in rows[first:])
+    is_described = any(is_attribute(first_text(row)) for row in rows[1:first])
+    return rows[first:] if is_series and is_described else rows
+
+
 def _typical_rows(rows: Sequence[Row]) -> list[Row]:
     """Rows that are very likely data: the later ones from the first to the last that holds a value."""
     used = _above_notes([row for row in rows if filled(row)])
@@ -91,6 +110,7 @@ def _typical_rows(rows: Sequence[Row]) -> list[Row]:
         candidates = used  # A single column, perhaps under a title of several cells.
     elif len(valued) > 1 or (valued and len(candidates) < 5):
         candidates = candidates[valued[0] : valued[-1] + 1]
+    candidates = _below_attributes(candidates)
     return (candidates or used)[len(candidates) // 3 :][:100]
 
 
