@@ -117,3 +117,28 @@ def test_only_the_wanted_columns_are_read(name):
 
     assert names_read("RISK", "y") == ["y", "risk"]
     assert names_read("rsik", "y") == list(read(data).columns)
+
+
+def test_labelled_text_is_compared_joined_and_ordered_by_its_codes(project):
+    people = pd.DataFrame({"sex": ["M", "F", "M"], "land": ["DE", "XK", "DE"], "rank": [1, 2, 1]})
+    labels = {"sex": {"M": "Male", "F": "Female"}, "land": {"DE": "Germany"}, "rank": {1: "Low", 2: "High"}}
+    pyreadstat.write_sav(people, str(project.folder / "people.sav"), variable_value_labels=labels)
+    project.write("pay.csv", "sex,pay\nF,20\nM,10\n")
+    project.build("""
+        data:
+          pay: {file: pay.csv}
+          d:
+            file: people.sav
+            factors: {sex: [M, F], rank: [2, 1]}
+            steps:
+              - join: pay
+              - mutate:
+                  by_code: 1 * (sex == "M")
+                  by_label: 1 * (sex %in% c("Male") & land == "Germany")
+                  position: 10 * as.numeric(factor(sex)) + as.numeric(factor(rank))
+            save: csv
+    """)
+    assert project.column("d", "pay") == [10, 20, 10]
+    assert project.column("d", "by_code") == project.column("d", "by_label") == [1, 0, 1]
+    assert project.column("d", "position") == [12, 21, 12]
+    assert not project.warnings

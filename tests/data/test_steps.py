@@ -182,3 +182,15 @@ def test_a_fill_of_another_kind_does_not_turn_numbers_into_text():
     step = {"pivot_wider": {"names_from": "k", "values_from": "v", "values_fill": "'none'"}}
     with pytest.raises(Fault, match="mix"):
         after([step], read("id,k,v\n1,a,1\n2,b,2"))
+
+
+def test_joining_two_simulations_from_one_seed_gets_a_warning(project):
+    spec = """
+        data:
+          a: {seed: 1, simulate: {id: "1:5", x: rnorm(5)}}
+          b: {seed: 1, simulate: {id: "1:5", e: rnorm(5)}}
+          means: {from: a, steps: [{summarize: {m: mean(x)}, by: id}]}
+          both: {from: a, steps: [{join: OTHER}], save: csv}
+    """
+    assert "seed 1 drew both" in project.build(spec.replace("OTHER", "b")).warnings
+    assert "drew both" not in project.build(spec.replace("OTHER", "means")).warnings

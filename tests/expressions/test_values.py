@@ -177,3 +177,18 @@ def test_a_description_shows_codes_and_keeps_refusals_out_of_the_mean():
     assert "risk: 0 = None, 1 = Low, 2 = Medium, 3 = High; not quantities: 88" in structure(survey(), "d")
     ages = next(line for line in summary(survey()).splitlines() if line.startswith("age "))
     assert ages.split()[4] == f"{(20 + 35 + 41 + 58 + 64 + 29) / 6:.2f}"
+
+
+def test_a_float_column_keeps_its_precision_beside_short_constants():
+    frame = Frame({"x": Vector(at_single_precision(np.array([0.1, 0.2, np.nan])), single_precision=True)})
+    assert value_of("coalesce(x, 0.7) <= 0.1", frame) == [True, False, False]
+    assert value_of("pmin(x, 0.15) <= 0.1", frame) == [True, False, None]
+    assert value_of("coalesce(x, 16777217) == 16777216", frame) == [False, False, False]
+
+
+def test_seconds_added_to_a_time_are_not_taken_for_days():
+    frame = read("t,day\n2020-01-01 12:00,2020-01-01\n")
+    assert value_of('format(t + 3600 / 86400, "%d %H")', frame) == ["01 13"]
+    assert value_of("year(day + 3600)", frame) == [2029]
+    with pytest.raises(Fault, match="86400"):
+        value_of("t + 3600", frame)

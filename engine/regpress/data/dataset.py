@@ -7,7 +7,7 @@ from zlib import crc32
 from pydantic import Field
 
 from regpress.data.constants import Let, evaluate_let
-from regpress.data.frame import Frame
+from regpress.data.frame import Frame, Seeding
 from regpress.data.panel import Panel
 from regpress.data.reading.options import ReadOptions
 from regpress.data.remote import Address, Setting
@@ -17,6 +17,7 @@ from regpress.expressions.evaluate import as_column, evaluate
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope, Settled
 from regpress.expressions.stream import Stream
+from regpress.expressions.value_labels import code_text
 from regpress.expressions.vector import Vector
 from regpress.notices.faults import Fault, Faults, blame
 from regpress.notices.limits import check_size
@@ -107,12 +108,23 @@ def _simulated(columns: Mapping[Word, Expression], scope: Scope) -> Frame:
     return Frame({name: as_column(value, scope, name) for name, value in drawn.items()})
 
 
+def _level_meant(word: str, column: Vector) -> str:
+    """A labelled column's levels may be listed by their codes."""
+    if word in column.levels:
+        return word
+    if column.value_labels and column.kind == "factor":
+        by_code = {code_text(pair.code): level for level, pair in column.value_labels.pair_of.items()}
+        return by_code.get(word, word)
+    return (column.synonyms or {}).get(word, word)
+
+
 def _with_factors(frame: Frame, factors: Mapping[Word, tuple[Word, ...]]) -> Frame:
     columns = dict(frame.columns)
     faults = Faults()
-    for wanted, levels in factors.items():
+    for wanted, words in factors.items():
         with faults.catching(wanted):
             name = frame.name_of(wanted)
+            levels = [_level_meant(str(word), columns[name]) for word in words]
             if len(set(levels)) < len(levels):
                 raise Fault("level_repeated", "a level of {name} is listed twice; remove one", name=name)
             if undeclared := [quoted(level) for level in columns[name].used_levels() if level not in levels]:
@@ -122,9 +134,14 @@ def _with_factors(frame: Frame, factors: Mapping[Word, tuple[Word, ...]]) -> Fra
                     name=name,
                     undeclared=listed(undeclared),
                 )
-            columns[name] = replace(columns[name].relevelled([str(level) for level in levels]), objection=None)
+            columns[name] = replace(columns[name].relevelled(levels), objection=None)
     faults.check()
     return frame.with_columns(columns)
+
+
+def _drawn_by(spec: Dataset) -> str:
+    """The same text for two datasets only if they draw the same values from one seed."""
+    return repr((spec.let, spec.simulate, spec.steps))
 
 
 def make_dataset(
@@ -141,7 +158,7 @@ def make_dataset(
     seed = spec.seed_value(params) if stream is None else None
     if seed is not None:
         stream = Stream.seeded(seed)
-        if source is not None and seed in source.seeds:
+        if source is not None and any(seeding.seed == seed for seeding in source.seedings):
             warn(
                 Notice(
                     "seed_reused",
@@ -160,6 +177,8 @@ def make_dataset(
         frame = _with_factors(frame, spec.factors)
     if spec.panel:
         frame = frame.as_panel(spec.panel)
+    if seed is not None:
+        frame = replace(frame, seedings=(*frame.seedings, Seeding(seed, _drawn_by(spec))))
     if spec.steps:
         frame = run_steps(spec.steps, frame, StepContext(params, warn, frames, scope.constants, stream))
-    return frame if seed is None else replace(frame, seeds=(*frame.seeds, seed))
+    return frame

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,13 @@ from regpress.notices.faults import blame
 from regpress.spec.params import Params
 
 
+class Seeding(NamedTuple):
+    """A seed, and the definitions that drew from its stream."""
+
+    seed: int
+    definitions: str
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """Columns of one length, by name. A frame is never changed; its methods give new ones."""
@@ -24,8 +31,8 @@ class Frame:
     # Variable labels that came with the file.
     labels: dict[str, str] = field(default_factory=dict)
     panel: Panel | None = None
-    # The seeds drawn from on the way here, so that a derived dataset can tell when it reuses one.
-    seeds: tuple[int, ...] = ()
+    # The seeds set on the way here, so that a derived or joined dataset can tell when it reuses one.
+    seedings: tuple[Seeding, ...] = ()
     # What an analysis says of its rows to the figures that draw them.
     about: dict[str, Any] = field(default_factory=dict)
 

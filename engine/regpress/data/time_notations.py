@@ -9,11 +9,16 @@ from typing import Literal
 import numpy as np
 
 from regpress.expressions.functions.dates import month_starts, months_since_1970
-from regpress.expressions.vector import Floats, Vector, number, text
+from regpress.expressions.scope import MONTHS
+from regpress.expressions.vector import Floats, Vector, factor, number, text
 from regpress.notices.faults import Fault
 
-_QUARTER_NAME = re.compile(r"(\d{4})([-: /]?[Qq])([1-4])")
+# French and Spanish offices write T for a quarter.
+_QUARTER_NAME = re.compile(r"(\d{4})([-: /]?[QqT])([1-4])")
 _MONTH_NAME = re.compile(r"(\d{4})([-: /]?[Mm]?)(0?[1-9]|1[0-2])")
+# The part before the year, or a month in letters: Q1 2020, Feb-1978, 2023 OCT.
+_PART_FIRST = re.compile(r"(?P<part>[QqT][1-4]|[A-Za-z]{3,9})(?P<gap>[- /]?)(?P<year>\d{4})")
+_YEAR_FIRST = re.compile(r"(?P<year>\d{4})(?P<gap>[- /]?)(?P<part>[A-Za-z]{3,9})")
 _SPLIT_YEAR_NAME = re.compile(r"(\d{4})([-/–])(\d{2}|\d{4})")
 # A number such as 202003 is taken for a year and its part only within these years.
 _FIRST_YEAR = 1700
@@ -89,6 +94,8 @@ def _named_times(time: Vector) -> Timeline:
     names = time.used_levels()
     if all(map(_is_split_year, names)) and (len(names) > 1 or not _MONTH_NAME.fullmatch(names[0])):
         return _split_years(time, names)
+    if (spelled := _spelled_times(time, names)) is not None:
+        return spelled
     is_quarterly = bool(_QUARTER_NAME.fullmatch(names[0]))
     pattern = _QUARTER_NAME if is_quarterly else _MONTH_NAME
     parts = 4 if is_quarterly else 12
@@ -111,6 +118,34 @@ def _named_times(time: Vector) -> Timeline:
         return text(f"{tick // parts}{separator}{tick % parts + 1:0{digits}}" for tick in map(int, ticks))
 
     return Timeline(_by_level(time, ticks), "quarter" if is_quarterly else "month", write)
+
+
+def _parts_of_a_year(example: str) -> list[list[str]]:
+    """Each way to name all of a year's quarters or months, in the letter case of the example."""
+    months = [month.upper() if example.isupper() else month.lower() if example.islower() else month for month in MONTHS]
+    return [[f"{example[0]}{quarter}" for quarter in "1234"], [month[:3] for month in months], months]
+
+
+def _spelled_times(time: Vector, names: list[str]) -> Timeline | None:
+    pattern = _PART_FIRST if _PART_FIRST.fullmatch(names[0]) else _YEAR_FIRST
+    matches = [match for name in names if (match := pattern.fullmatch(name))]
+    if len(matches) < len(names):
+        return None
+    written = {match["part"] for match in matches}
+    parts = next((parts for parts in _parts_of_a_year(matches[0]["part"]) if written <= set(parts)), None)
+    if parts is None:
+        return None
+    ticks = {match[0]: int(match["year"]) * len(parts) + parts.index(match["part"]) for match in matches}
+
+    def name_of(tick: int) -> str:
+        year, part = divmod(tick, len(parts))
+        pieces = (parts[part], str(year)) if pattern is _PART_FIRST else (str(year), parts[part])
+        return matches[0]["gap"].join(pieces)
+
+    def write(ticks: Floats) -> Vector:
+        return factor(name_of(int(tick)) for tick in ticks)
+
+    return Timeline(_by_level(time, ticks), "quarter" if len(parts) == 4 else "month", write)
 
 
 def _is_split_year(name: str) -> bool:

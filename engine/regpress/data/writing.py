@@ -14,7 +14,7 @@ import numpy as np
 from regpress.data.frame import Frame
 from regpress.data.rds import to_rds
 from regpress.expressions.syntax import number_text
-from regpress.expressions.vector import Floats, Vector, milliseconds
+from regpress.expressions.vector import Floats, Vector, at_single_precision, milliseconds
 from regpress.notices.faults import Fault
 
 # Files that record when they were made record this instead, so that equal inputs give equal bytes.
@@ -95,7 +95,8 @@ def _stata_table(frame: Frame) -> tuple[Any, dict[str, dict[int, str]]]:
             table[name] = table[name].fillna("").astype(object)
         elif column.kind != "date":
             values, labels = _stata_codes(column)
-            table[name] = values.astype(np.float32) if column.single_precision else values
+            is_float = column.single_precision and np.array_equal(at_single_precision(values), values, equal_nan=True)
+            table[name] = values.astype(np.float32) if is_float else values
             if labels:
                 value_labels[str(name)] = labels
     return table, value_labels

@@ -43,6 +43,10 @@ def comparable(x: Vector, y: Vector, *, ordering: bool = False) -> tuple[Floats,
         return _comparable_numbers(x, as_times(y))
     if x.value_labels:
         return _comparable_labels(x, y, x.value_labels, ordering=ordering)
+    if not x.synonyms:
+        x = x.in_words_of(y)
+    elif not y.synonyms:
+        y = y.in_words_of(x)
     if not x.is_categorical:
         if x.kind == "number" and (spelled := _numbers_if_constant(y.trusted())) is not None:
             return _comparable_numbers(x, spelled)
@@ -200,7 +204,7 @@ def _loosely(word: str) -> str:
 
 def _known_words(x: Vector) -> Sequence[str]:
     if x.value_labels is None:
-        return x.levels
+        return [*x.levels, *x.synonyms] if x.synonyms else x.levels
     return list(dict.fromkeys([*x.levels, *(pair.label for pair in x.value_labels.pairs)]))
 
 

@@ -47,6 +47,8 @@ class Vector:
     value_labels: ValueLabels | None = None
     # The file stored it in four bytes, so comparisons are made at that precision.
     single_precision: bool = False
+    # Where a file labels codes that are text: the level that each code, or each label, also stands for.
+    synonyms: Mapping[str, str] | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -71,7 +73,15 @@ class Vector:
     def with_values(self, values: Floats, per_group: bool = False) -> "Vector":
         names = self.names if values.ndim == 2 else ()
         return Vector(
-            values, self.kind, self.levels, names, self.objection, per_group, self.value_labels, self.single_precision
+            values,
+            self.kind,
+            self.levels,
+            names,
+            self.objection,
+            per_group,
+            self.value_labels,
+            self.single_precision,
+            self.synonyms,
         )
 
     def take(self, rows: Ints | Mask | slice) -> "Vector":
@@ -104,6 +114,13 @@ class Vector:
         complete = ValueLabels.merged([known, ValueLabels(known.column, tuple(pairs))])
         levels = factor(complete.level_of[pair] for pair in pairs)
         return replace(levels.take_or_missing(positions), value_labels=complete)
+
+    def in_words_of(self, other: "Vector") -> "Vector":
+        """This text, with each of the other's synonyms replaced by the level that it stands for."""
+        if not other.synonyms or not self.is_categorical or other.synonyms.keys().isdisjoint(self.levels):
+            return self
+        words = factor(other.synonyms.get(level, level) for level in self.levels).take_or_missing(self.codes)
+        return words if self.kind == "factor" else words.as_text()
 
     def without_labels(self) -> "Vector":
         """A labelled column as the plain factor or number that it looks like."""
@@ -197,6 +214,8 @@ class Vector:
             record["value_labels"] = self.value_labels.to_record()
         if self.single_precision:
             record["single_precision"] = True
+        if self.synonyms:
+            record["synonyms"] = self.synonyms
         return record
 
     @classmethod
@@ -208,6 +227,7 @@ class Vector:
             objection=Notice.from_record(record["objection"]) if "objection" in record else None,
             value_labels=ValueLabels.from_record(record["value_labels"]) if "value_labels" in record else None,
             single_precision=record.get("single_precision", False),
+            synonyms=record.get("synonyms"),
         )
 
 
@@ -219,7 +239,9 @@ def _over_levels(vectors: Sequence[Vector], levels: Sequence[str], kind: Kind) -
         own = vector.as_factor()
         values = _recode([position.get(level, np.nan) for level in own.levels], own.codes)
         value_labels = own.value_labels if kind == "factor" else None
-        results.append(Vector(values, kind, levels, objection=vector.objection, value_labels=value_labels))
+        results.append(
+            Vector(values, kind, levels, objection=vector.objection, value_labels=value_labels, synonyms=own.synonyms)
+        )
     return results
 
 
@@ -347,12 +369,14 @@ def common(vectors: Sequence[Vector]) -> list[Vector]:
         return [Vector(vector.values, "logical") for vector in vectors]
     numbers = [vector.as_codes().values for vector in vectors]
     has_single = any(vector.single_precision for vector in deciding)
-    is_single = has_single and all(map(_fits_single_precision, numbers))
+    is_single = has_single and all(map(survives_single_precision, numbers))
     return [Vector(values, value_labels=value_labels, single_precision=is_single) for values in numbers]
 
 
-def _fits_single_precision(values: Floats) -> bool:
-    return np.array_equal(at_single_precision(values), values, equal_nan=True)
+def survives_single_precision(values: Floats) -> bool:
+    """Whether four bytes keep these numbers apart: they hold them exactly, or they are short decimals such as 0.7."""
+    inexact = values[np.isfinite(values) & (at_single_precision(values) != values)]
+    return all(float(f"{value:.6g}") == value for value in np.unique(inexact).tolist())
 
 
 @np.errstate(over="ignore")
@@ -362,6 +386,12 @@ def at_single_precision(values: Floats) -> Floats:
 
 def _as_common_words(vectors: Sequence[Vector], kind: Kind) -> list[Vector]:
     words = [vector.as_labels().as_factor().without_labels() for vector in vectors]
+    if coded := [vector for vector in words if vector.synonyms]:
+        # The first file's word for a code is the one that stands.
+        synonyms = {word: level for vector in reversed(coded) for word, level in (vector.synonyms or {}).items()}
+        words = [
+            replace(vector if vector.synonyms else vector.in_words_of(coded[0]), synonyms=synonyms) for vector in words
+        ]
     levels = list(dict.fromkeys(level for vector in words for level in vector.levels))
     if kind == "text":
         levels.sort(key=collation_key)

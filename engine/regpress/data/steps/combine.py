@@ -1,18 +1,20 @@
 """Verbs that bring in other datasets."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BeforeValidator
 
-from regpress.data.frame import Frame
+from regpress.data.frame import Frame, Seeding
 from regpress.data.steps.base import Step, StepContext
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Ints, Vector, at_single_precision, concatenate, factor, logical
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
-from regpress.notices.notice import Notice
+from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import counted
 from regpress.spec.parts import DataName, Many, Part, Word, key
 
@@ -68,6 +70,16 @@ def _suffixed(names: list[str], taken: list[str], suffix: str) -> dict[str, str]
     return dict(zip(names, renamed))
 
 
+def _seedings_of(frames: Sequence[Frame], warn: Warn) -> tuple[Seeding, ...]:
+    """Those of all the frames. Two simulations from one seed share their random numbers, which ties their columns."""
+    seedings = tuple(dict.fromkeys(seeding for frame in frames for seeding in frame.seedings))
+    for seed, count in Counter(seeding.seed for seeding in seedings).items():
+        if all(sum(seeding.seed == seed for seeding in frame.seedings) < count for frame in frames):
+            wording = "seed {seed} drew both datasets, so their draws are not independent; give one another seed"
+            warn(Notice("seed_shared", wording, seed=seed))
+    return seedings
+
+
 def _pairs(names: Any) -> Any:
     listed = names if isinstance(names, list) else [names]
     return {name: name for name in listed} if all(isinstance(name, str) for name in listed) else names
@@ -116,7 +128,7 @@ class Join(Step):
                 )
             )
         here, there = self._rows(left, right, width=len(frame.columns) + len(other.columns))
-        return _joined(frame, other, on, here, there)
+        return replace(_joined(frame, other, on, here, there), seedings=_seedings_of([frame, other], context.warn))
 
     def _keys(self, frame: Frame, other: Frame) -> dict[str, str]:
         """Each key's name here, and its name in the other dataset."""
@@ -155,7 +167,7 @@ def _joined(frame: Frame, other: Frame, on: dict[str, str], here: Ints, there: I
     for name, column in frame.columns.items():
         if name not in on:
             columns[left_names[name]] = column.take_or_missing(here)
-        elif (column.value_labels or column.single_precision) and (here >= 0).all():
+        elif (column.value_labels or column.synonyms or column.single_precision) and (here >= 0).all():
             columns[name] = column.take(here)
         else:
             both = stacked(name, [column, other[on[name]]])

@@ -54,7 +54,7 @@ def _over_given_levels(x: Vector, levels: Vector) -> Vector:
     levels = levels.take(~levels.missing)
     if levels.kind != "number" or not (x.value_labels or x.single_precision):
         words = x.as_labels() if levels.is_categorical else x
-        return words.relevelled(list(dict.fromkeys(map(str, levels.texts()))))
+        return words.relevelled(list(dict.fromkeys(map(str, levels.in_words_of(x).texts()))))
     values, wanted = comparable(x, levels)
     positions = np.full(len(x), -1)
     for position, value in enumerate(wanted):
@@ -86,7 +86,7 @@ def as_factor(
 
 def level_named(x: Vector, wanted: Vector) -> str:
     """The level of `x` that one value names: by its text or, in a labelled column, by its code or label."""
-    word = wanted.word("a level")
+    word = wanted.in_words_of(x).word("a level")
     levels = x.as_factor().levels
     if x.value_labels and x.kind == "factor" and (wanted.kind == "number" or word not in levels):
         code = wanted.values.item() if wanted.kind == "number" else x.value_labels.code_of(word)

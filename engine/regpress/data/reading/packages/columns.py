@@ -144,12 +144,18 @@ def _with_labels(name: str, column: Vector, stored: StoredColumn) -> Vector:
 
 
 def _text_by_its_labels(column: Vector, labels: Mapping[Any, str]) -> Vector:
-    """A factor in the order of the codes, if every value has a label. Codes that share a label stay apart."""
-    if not set(column.levels) <= set(labels):
-        return column
+    """A factor in the order of the codes, if every value has a label. Codes that share a label stay apart.
+
+    Either way it can be compared and joined by its codes as well as by its labels.
+    """
     uses = Counter(labels.values())
-    levels = [labels[code] if uses[labels[code]] == 1 else f"{labels[code]} ({code})" for code in column.levels]
-    return factor(levels).take_or_missing(column.codes)
+    level_of = {code: label if uses[label] == 1 else f"{label} ({code})" for code, label in labels.items()}
+    if not set(column.levels) <= set(labels):
+        known = {*labels, *column.levels}
+        return replace(column, synonyms={level: code for code, level in level_of.items() if level not in known})
+    levels = factor(level_of[code] for code in column.levels)
+    synonyms = {code: level for code, level in level_of.items() if code not in uses}
+    return replace(levels.take_or_missing(column.codes), synonyms=synonyms)
 
 
 def _without_impossible_dates(name: str, column: Vector, reading: Reading) -> Vector:
