@@ -79,6 +79,8 @@ class RCall:
     estimates: str = ""
     # Whether marginaleffects and car can work with the fit.
     is_analysable: bool = True
+    # A package without which the script goes on: the fit is then NULL, and nothing may rest on it.
+    optional_package: str = ""
     # A whole sentence on what R does not repeat exactly.
     caveat: str = ""
 

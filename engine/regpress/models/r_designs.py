@@ -145,9 +145,12 @@ def discontinuity_call(model: RModel, estimator: "Discontinuity", variance: str)
         f"cluster = as.integer(factor({model.clusters[0]}))" if model.clusters else "",
         f'vce = "{variance}"',
     )
+    fitting = r.block([r.call("with", model.data, fit)])
+    notice = r.block([r.call("message", r.string(f"{model.fit.name} is left out: install the package rdrobust."))])
     return RCall(
-        (f"{model.name} <- {r.call('with', model.data, fit)}",),
-        ("rdrobust",),
+        (f'{model.name} <- if (requireNamespace("rdrobust", quietly = TRUE)) {fitting} else {notice}',),
+        optional_package="rdrobust",
+        caveat="R fits it only where the package rdrobust is installed.",
         estimates=f"c(conventional = {model.name}$coef[1], robust = {model.name}$coef[3])",
         vcov=f"{model.name}$se[c(1, 3)]",
         is_analysable=False,

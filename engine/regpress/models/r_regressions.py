@@ -120,6 +120,11 @@ def _survey(model: RModel, family: str = "") -> RCall:
 
 def least_squares_call(model: RModel) -> RCall:
     """For ordinary and two-stage least squares."""
+    if model.prepared.model.se.kind == "permutation":
+        from regpress.models.covariances.permutation import with_shown_errors
+
+        call = least_squares_call(replace(model, prepared=with_shown_errors(model.prepared)))
+        return replace(call, caveat="R gives its standard errors, but not the randomization p-values and intervals.")
     if model.prepared.model.se.kind == "CR2":
         return _bias_reduced(model)
     if model.prepared.model.se.kind == "survey":

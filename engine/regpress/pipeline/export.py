@@ -80,7 +80,8 @@ def _fitted_by_stem(graph: Graph, translation: Translation) -> dict[str, Fitted]
     found = {}
     for name in graph.spec.names(MODELS):
         with suppress(Unrepeatable, Skipped):
-            fits = translation.fits(name)
+            optional = [translation.optional_fits.get(fit.name) for fit in translation.inputs.fits(name)]
+            fits = list(filter(None, optional)) or translation.fits(name)
             for fitted, level in zip(fits, safe_names([fitted.model.fit.level for fitted in fits])):
                 found[f"{name}.{level}" if fitted.model.fit.level else name] = fitted
     return found
@@ -88,12 +89,15 @@ def _fitted_by_stem(graph: Graph, translation: Translation) -> dict[str, Fitted]
 
 def _estimates(fits: Mapping[str, Fitted]) -> Part:
     chunk = Chunk()
-    rows = [
-        r.call("cbind", f"model = {r.string(stem)}", estimates_call(fitted, chunk)) for stem, fitted in fits.items()
-    ]
+    rows = []
+    for stem, fitted in fits.items():
+        own = r.call("cbind", f"model = {r.string(stem)}", estimates_call(fitted, chunk))
+        rows.append(f"if (!is.null({fitted.model.name})) {own}" if fitted.call.optional_package else own)
     columns = ("model", "equation", "term", "estimate", "std_error")
     nothing = r.call("data.frame", *(f"{column} = character()" for column in columns))
-    chunk.statements.append(f"estimates <- {r.call('rbind', *rows) if rows else nothing}")
+    if all(fitted.call.optional_package for fitted in fits.values()):
+        rows.append(nothing)
+    chunk.statements.append(f"estimates <- {r.call('rbind', *rows)}")
     chunk.statements.append('write.csv(estimates, "estimates.csv", row.names = FALSE, na = "NaN")')
     return Part("Every estimate, under the spec's names", chunk)
 

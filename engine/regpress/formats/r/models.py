@@ -119,7 +119,11 @@ class _Sample:
             return self.column(tree) if isinstance(tree, Name) else tree.text
         if tree.function not in _FORMULA_OPERATORS:
             # An i(), or a term that the estimator reads itself.
+            needed = list(self._needed)
             inner = {argument.text: self.side(argument) for argument in tree.args if argument.names()}
+            if tree in self.data.special_terms and not self.data.estimator.variables((tree,)):
+                # A row may lack these, as a unit that is never treated lacks a cohort.
+                self._needed = needed
             return replace(self.to_r, replacements=inner)(tree)
         operands = [self.side(argument) for argument in tree.args]
         if tree.function == "(":
@@ -229,7 +233,10 @@ def model_chunk(name: str, translation: Translation) -> Chunk:
         while any(own.model.name == r.name(label) for own in fitted.values()):
             label += "_"
         fitted[fit.name] = _fitted(name, data, fit, translation, chunk, label)
-    translation.fitted |= fitted
+    if any(own.call.optional_package for own in fitted.values()):
+        translation.optional_fits |= fitted
+    else:
+        translation.fitted |= fitted
     return chunk
 
 

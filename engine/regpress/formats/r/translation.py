@@ -41,6 +41,8 @@ class Translation:
     inputs: ExportInputs
     # By the name of the fit.
     fitted: dict[str, Fitted] = field(default_factory=dict)
+    # The fits that need an `RCall.optional_package`, on which nothing may rest.
+    optional_fits: dict[str, Fitted] = field(default_factory=dict)
     # By dataset, the columns that carry haven's labels in R.
     haven_columns: dict[str, frozenset[str]] = field(default_factory=dict)
     # The datasets and analyses that the script has made.

@@ -28,7 +28,7 @@ def _propensities(x: Floats, is_treated: Mask, weights: Floats) -> Floats:
         eta = x @ point
         log_normaliser = np.logaddexp(0, eta)
         p = np.exp(eta - log_normaliser)
-        value = weights @ (is_treated * eta - log_normaliser)
+        value = float(weights @ (is_treated * eta - log_normaliser))
         return Derivatives(value, (weights * (is_treated - p)) @ x, (x.T * (weights * p * (1 - p))) @ x)
 
     share = weights @ is_treated / weights.sum()
