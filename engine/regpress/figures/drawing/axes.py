@@ -93,7 +93,7 @@ def set_ticks(axes: Any, scale: Scale, data: Floats, inches: float, fewer: int =
 def thin_ticks(axes: Any, scale: Scale, data: Floats, inches: float) -> bool:
     """Takes fewer ticks on the horizontal axis until their labels are clear of each other. True if it had to."""
     for fewer in range(1, _MOST_TICKS):
-        boxes = [label.get_window_extent().padded(2) for label in axes.get_xticklabels()]
+        boxes = [label.get_window_extent().padded(4) for label in axes.get_xticklabels()]
         if not any(left.overlaps(right) for left, right in pairwise(boxes)):
             return fewer > 1
         set_ticks(axes, scale, data, inches, fewer)
