@@ -14,7 +14,7 @@ from regpress.analyses.columns import Columns, by_model, numbers
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Floats, factor
-from regpress.models.estimators.estimate import Estimate, LinearEstimate, parameter_count
+from regpress.models.estimators.estimate import CombinedEstimate, Estimate, LinearEstimate, parameter_count
 from regpress.models.fitting import estimated
 from regpress.models.formula.design import Term
 from regpress.models.results.inference import f_p_value
@@ -72,11 +72,12 @@ def _comparable(data: ModelData) -> _Fitted:
     if "reml" in type(data.estimator).model_fields:
         data = replace(data, estimator=data.estimator.model_copy(update={"reml": False}))
     estimate = estimated(data)
-    if data.estimator.is_least_squares or estimate.statistics.get("log_likelihood") is not None:
+    has_likelihood = estimate.statistics.get("log_likelihood") is not None
+    if data.estimator.is_least_squares or (has_likelihood and not isinstance(estimate, CombinedEstimate)):
         return _Fitted(data, estimate)
     raise Fault(
         "anova_without_likelihood",
-        "anova compares sums of squares or likelihoods, which a model with {estimator} lacks; use `kind: test`",
+        "anova compares sums of squares or likelihoods, and has none for a model with {estimator}; use `kind: test`",
         estimator=data.estimator.written,
     )
 

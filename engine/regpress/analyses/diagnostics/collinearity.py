@@ -4,6 +4,7 @@ import numpy as np
 
 from regpress.analyses.auxiliary import formula_terms
 from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.models.estimators.estimate import CombinedEstimate
 from regpress.models.fitting import estimated
 from regpress.notices.phrases import listed
 
@@ -14,22 +15,27 @@ def variance_inflation(subject: Subject) -> list[Result]:
     It describes the design, so it rests on the classical covariance whatever the model's `se`.
     """
     fit = subject.fit
-    if any(row.equation for row in fit.coefficients):
+    estimate = estimated(subject.data)
+    if any(fit.equations):
         raise subject.undefined("it has several equations")
-    if dropped := [row.term for row in fit.coefficients if row.estimate is None]:
+    if isinstance(estimate, CombinedEstimate):
+        raise subject.undefined("its estimates are averages of coefficients")
+    coefficients = [row for row in fit.coefficients if row.role == "coefficient"]
+    if dropped := [row.term for row in coefficients if row.estimate is None]:
         raise subject.undefined(f"{listed(dropped)} is exactly collinear with its other terms")
-    terms = formula_terms(fit.terms)
+    places = [place for place, index in enumerate(estimate.kept) if estimate.parameters[index].role == "coefficient"]
+    terms = formula_terms([estimate.parameters[estimate.kept[place]].term for place in places])
     if len(terms) < 2:
         raise subject.undefined("it has fewer than two terms")
     slopes = [index for positions in terms.values() for index in positions]
-    root = estimated(subject.data).root[slopes]
+    root = estimate.root[places][slopes]
     root = root / np.linalg.norm(root, axis=1, keepdims=True)
     correlation = root @ root.T
     inverse = np.linalg.inv(correlation)
     results = []
     for name, positions in terms.items():
-        places = [slopes.index(index) for index in positions]
-        own = np.ix_(places, places)
+        among_slopes = [slopes.index(index) for index in positions]
+        own = np.ix_(among_slopes, among_slopes)
         log_factor = np.linalg.slogdet(correlation[own])[1] + np.linalg.slogdet(inverse[own])[1]
         results.append(Result(float(np.exp(log_factor)), df1=len(positions), term=name))
     return results

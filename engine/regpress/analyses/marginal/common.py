@@ -85,9 +85,9 @@ class Marginal(OfModels):
     def _columns(self, fit: Fit, fits: list[Fit], new_data: NewData | None, inputs: Inputs) -> Columns:
         estimation = self.estimation(fit, inputs)
         with blame(None, f"for {fit.name}, " if len(fits) > 1 else ""):
+            at_once = max(_CELLS_AT_ONCE // estimation.cells_per_row, 1)
             grid = self._grid([fit, *fits], inputs)
             estimands = self.estimands(estimation, fits)
-            at_once = max(_CELLS_AT_ONCE // estimation.cells_per_row, 1)
             if self.is_averaged:
                 places = averages(estimation, grid, new_data)
                 check_work(len(places) * len(estimands) * places[0].rows.count)

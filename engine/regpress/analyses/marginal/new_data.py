@@ -82,9 +82,9 @@ class NewData:
         return inputs
 
     def effects(self, estimation: Estimation) -> OwnEffects | None:
-        """None if it names none of the model's groups, so that their effects are averaged."""
+        """None if the model has no effects, or if it names none of their groups, so that they are averaged."""
         needed = absorbed_columns(estimation.fit)
-        if not any(map(self._has, needed)):
+        if not estimation.fit.centre or not any(map(self._has, needed)):
             return None
         if lacking := [name for name in needed if not self._has(name)]:
             raise Fault(

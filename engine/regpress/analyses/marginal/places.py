@@ -25,11 +25,12 @@ def averages(estimation: Estimation, grid: Columns, new_data: NewData | None) ->
     in_sample: Callable[[Floats], Floats] | None
     if new_data is None:
         data = estimation.sample
-        effects = deviations(data, estimation.fit) if data.effects else 0.0
+        has_effects = bool(estimation.fit.centre)
+        effects = deviations(data, estimation.fit) if has_effects else 0.0
         rows = Rows(design, sample_inputs(data, design), len(data.y), effects)
         weights = data.case_weights
         # In least squares, the sample's average effect is one of the predictor's own parameters.
-        in_sample = np.asarray if data.effects and not data.estimator.is_linear else None
+        in_sample = np.asarray if has_effects and not data.estimator.is_linear else None
     else:
         own = new_data.effects(estimation)
         inputs = new_data.inputs(design, given=first) | first
