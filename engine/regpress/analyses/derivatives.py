@@ -114,7 +114,7 @@ class _Differentiator:
         if function == "+":
             return [np.ones(1)] * count
         if function == "-":
-            return [np.ones(1), -np.ones(1)][-count:]
+            return [-np.ones(1)] if count == 1 else [np.ones(1), -np.ones(1)]
         if function in ("pmin", "pmax", "min", "max") and not any(call.keywords):
             # At a kink the tied arguments share the slope, as they do in a central difference.
             chosen = [self.numbers(argument) == self.numbers(call) for argument in call.args]

@@ -104,6 +104,15 @@ class Estimation:
         elif within != Range():
             columns |= self._bounded_intervals(targets, columns, within)
         is_defined = is_complete & ~self._is_arbitrary(targets, delta.gradients, varied)
+        if np.isnan(delta.parameter_variances[is_defined]).any():
+            self.inputs.warn(
+                Notice(
+                    "results_without_errors",
+                    "some results of {fit} have no standard error, because its covariance lacks one that they need; "
+                    "if it was read from `results`, fit it again, and otherwise choose another `se`",
+                    fit=self.fit.name,
+                )
+            )
         return {name: np.where(is_defined, values, np.nan) for name, values in columns.items()}
 
     def _is_complete(self, place: Place) -> Mask:

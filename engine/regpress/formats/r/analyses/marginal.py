@@ -1,6 +1,7 @@
 """In R: predictions, slopes and forecasts, by marginaleffects."""
 
 import re
+from dataclasses import dataclass
 
 from regpress.analyses.grid import absorbed_columns, as_inputs, described_input, input_named, values_at
 from regpress.analyses.marginal.common import Marginal
@@ -8,10 +9,11 @@ from regpress.analyses.marginal.forecast import Forecast
 from regpress.analyses.marginal.future import Future
 from regpress.analyses.marginal.rows import input_tree, variables_reading
 from regpress.analyses.marginal.slopes import Slopes
+from regpress.expressions.collation import collation_key
 from regpress.expressions.parser import parse
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Name
-from regpress.expressions.vector import Vector, collation_key
+from regpress.expressions.vector import Vector
 from regpress.formats.r.analyses.writer import Writer, local
 from regpress.formats.r.translation import Fitted
 from regpress.models.estimators.links import PROBIT
@@ -197,50 +199,75 @@ def _new_data(part: Marginal, fitted: Fitted, writer: Writer) -> str:
     return r.call("select", rows, f"!all_of({r.strings(replaced)})") if replaced and not part.average else rows
 
 
+@dataclass(frozen=True)
+class _Request:
+    """What one fit is asked for."""
+
+    part: Marginal
+    fitted: Fitted
+    writer: Writer
+    # The variable that holds the rows which the fit used.
+    used: str
+
+    def rows(self, newdata: str, *, points: str = "", weights: str = "") -> str:
+        """The call to marginaleffects, as plain rows beside their `points`."""
+        is_slope = isinstance(self.part, Slopes)
+        function = ("avg_" if self.part.is_averaged else "") + ("slopes" if is_slope else "predictions")
+        arguments, order = _slope_arguments(self.fitted, self.writer) if is_slope else ([], [])
+        arguments += _options(self.fitted, self.part.scale)
+        if Predictor(self.fitted.model.fit).outcomes:
+            order.append("by_outcome = TRUE")
+        result = r.call(function, self.fitted.model.name, f"newdata = {newdata}", *arguments, weights)
+        return self.writer.helper("effect_rows", result, points, *order)
+
+    def averages(self, *, has_grid: bool) -> str:
+        model = self.fitted.model
+        is_of_sample = self.part.new_data is None
+        if is_of_sample and model.prepared.trials is not None:
+            raise Unrepeatable("marginaleffects does not weight an average by the number of trials")
+        source = self.used if is_of_sample else _new_data(self.part, self.fitted, self.writer)
+        rows = self.writer.scratch("rows") if has_grid else source
+        average = self.rows(rows, weights=f"wts = {rows}${model.weights}" if is_of_sample and model.weights else "")
+        if not has_grid:
+            return average
+        return self.writer.helper("at_each_point", self.writer.scratch("points"), source, f"function({rows}) {average}")
+
+    def at_points(self) -> str:
+        points = self.writer.scratch("points")
+        others = [] if self.part.new_data else [_typical(self.part, self.fitted, self.used, self.writer)]
+        if self.fitted.model.fit.effects:
+            # A fit of fixest must be given a group, though a linear slope does not depend on it.
+            others.append(r.call("select", f"{self.used}[1, ]", *_effect_columns(self.part, self.fitted)))
+        return self.rows(r.call("tibble", points, *others) if any(others) else points, points=points)
+
+
+def _grid(part: Marginal, fitted: Fitted, fits: list[Fit], used: str, writer: Writer) -> list[str]:
+    """The arguments of expand_grid() that make the points."""
+    values = {name: _values_at(name, words, fits, writer) for name, words in part.at.items()}
+    values |= {name: _values_over(name, part, fitted, fits, used) for name in part.over}
+    grid = [f"{r.name(_column(name, fitted))} = {code}" for name, code in values.items()]
+    if part.new_data and not part.is_averaged:
+        grid.append(_new_data(part, fitted, writer))
+    return grid
+
+
 def _rows_of(part: Marginal, fitted: Fitted, fits: list[Fit], writer: Writer) -> str:
     fit = fitted.model.fit
-    is_slope = isinstance(part, Slopes)
-    _check(fitted, is_linear_slope=is_slope and fit.estimator.is_linear)
+    _check(fitted, is_linear_slope=isinstance(part, Slopes) and fit.estimator.is_linear)
     statements = _without_reserved_names(fitted, writer)
     used = writer.rows_used(fitted)
     if used != fitted.model.data:
         statements.append(f"{writer.scratch('used')} <- {used}")
         used = writer.scratch("used")
-    values = {name: _values_at(name, words, [fit, *fits], writer) for name, words in part.at.items()}
-    values |= {name: _values_over(name, part, fitted, [fit, *fits], used) for name in part.over}
-    grid = [f"{r.name(_column(name, fitted))} = {code}" for name, code in values.items()]
-    arguments, order = _slope_arguments(fitted, writer) if is_slope else ([], [])
-    arguments += _options(fitted, part.scale)
-    if Predictor(fit).outcomes:
-        order.append("by_outcome = TRUE")
-    function = "slopes" if is_slope else "predictions"
-    points = writer.scratch("points")
-    if part.is_averaged:
-        rows = _new_data(part, fitted, writer) if part.new_data else used
-        own = writer.scratch("rows") if grid else rows
-        if fitted.model.prepared.trials is not None and not part.new_data:
-            raise Unrepeatable("marginaleffects does not weight an average by the number of trials")
-        if fitted.model.weights and not part.new_data:
-            arguments.append(f"wts = {own}${fitted.model.weights}")
-        result = r.call(f"avg_{function}", fitted.model.name, f"newdata = {own}", *arguments)
-        result = writer.helper("effect_rows", result, *order)
-        if grid:
-            result = writer.helper("at_each_point", points, rows, f"function({own}) {result}")
-    else:
-        rows = _new_data(part, fitted, writer) if part.new_data else _typical(part, fitted, used, writer)
-        # A fit of fixest must be given a group, though a linear slope does not depend on it.
-        groups = [r.call("select", f"{used}[1, ]", *_effect_columns(part, fitted))] if fit.effects else []
-        grid += [rows] if part.new_data else []
-        others = [] if part.new_data else [rows]
-        newdata = r.call("tibble", points, *others, *groups) if any(others + groups) else points
-        result = r.call(function, fitted.model.name, f"newdata = {newdata}", *arguments)
-        result = writer.helper("effect_rows", result, points, *order)
+    grid = _grid(part, fitted, [fit, *fits], used, writer)
     if grid:
         writer.chunk.uses("tidyr")
-        statements.append(f"{points} <- {r.call('expand_grid', *grid)}")
+        statements.append(f"{writer.scratch('points')} <- {r.call('expand_grid', *grid)}")
+    request = _Request(part, fitted, writer, used)
+    rows = request.averages(has_grid=bool(grid)) if part.is_averaged else request.at_points()
     steps = [_for_new_observation(fitted)] if writer.result.about["interval"] == "prediction" else []
     steps.append(writer.inference(fitted, link=_interval_link(part, fit)))
-    return local([*statements, r.chain(result, steps)])
+    return local([*statements, r.chain(rows, steps)])
 
 
 def _effect_columns(part: Marginal, fitted: Fitted) -> list[str]:
