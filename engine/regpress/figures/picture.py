@@ -1,6 +1,7 @@
 """A drawn figure."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from regpress.text.inline import Text
@@ -9,7 +10,7 @@ from regpress.text.inline import Text
 @dataclass(frozen=True)
 class Picture:
     # By extension.
-    files: dict[str, bytes]
+    files: Mapping[str, bytes]
     caption: Text
     # For readers who cannot see it.
     description: str

@@ -3,15 +3,17 @@
 import logging
 import re
 import warnings
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
 
 import matplotlib
 
 from regpress.analyses.inputs import Inputs
 from regpress.figures.base import FigureSpec
 from regpress.figures.descriptions import text_alternative
-from regpress.figures.drawing.files import saved
+from regpress.figures.drawing.files import LateFiles, saved
 from regpress.figures.drawing.fonts import Fonts, families_for, theme_fonts
 from regpress.figures.drawing.page import BuiltFigure, build_figure, draw
 from regpress.figures.drawing.style import settings
@@ -23,17 +25,32 @@ from regpress.text.markup import plain
 
 
 class _Attempt(NamedTuple):
+    figure: Any
+    fonts: Fonts
     files: dict[str, bytes]
     notices: list[Notice]
     lacking_characters: list[str]
 
 
-def _attempt(spec: FigureSpec, built: BuiltFigure, formats: Collection[str], fonts: Fonts) -> _Attempt:
-    notices: list[Notice] = []
+@contextmanager
+def _in_style(fonts: Fonts) -> Iterator[list[warnings.WarningMessage]]:
+    """Gives matplotlib's warnings meanwhile."""
     with matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(settings(fonts))
+        yield caught
+
+
+def _saved_later(attempt: _Attempt, extension: str, dpi: int) -> bytes:
+    """Any warning would repeat one of the attempt's."""
+    with _in_style(attempt.fonts):
+        return saved(attempt.figure, extension, dpi)
+
+
+def _attempt(spec: FigureSpec, built: BuiltFigure, formats: Collection[str], fonts: Fonts) -> _Attempt:
+    notices: list[Notice] = []
+    with _in_style(fonts) as caught:
         figure = draw(built, spec.width, spec.height, notices.append)
         files = {extension: saved(figure, extension, spec.dpi) for extension in sorted(formats)}
     # matplotlib tells of these two troubles only in the words of its warnings.
@@ -45,11 +62,14 @@ def _attempt(spec: FigureSpec, built: BuiltFigure, formats: Collection[str], fon
             )
         )
     lacking = dict.fromkeys(chr(int(code)) for code in re.findall(r"Glyph (\d+) ", said))
-    return _Attempt(files, notices, list(lacking))
+    return _Attempt(figure, fonts, files, notices, list(lacking))
 
 
-def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str]) -> Picture:
-    """The figure's files, by extension, with its caption and its text alternative."""
+def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str], later: Collection[str] = ()) -> Picture:
+    """The figure's files, by extension, with its caption and its text alternative.
+
+    Files in the `later` formats are saved only when they are read, which lets a document's printing start sooner.
+    """
     # matplotlib logs such things as building its font cache, which are no concern of a build.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     plot = spec.titled_plot(inputs)
@@ -75,4 +95,7 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str]) -> Picture
             )
         )
     alternative = spec.alt or text_alternative(plot, built.plots())
-    return Picture(attempt.files, spec.caption or plot.description.capitalised(), plain(alternative), spec.width)
+    files = LateFiles(
+        attempt.files, {extension: partial(_saved_later, attempt, extension, spec.dpi) for extension in later}
+    )
+    return Picture(files, spec.caption or plot.description.capitalised(), plain(alternative), spec.width)

@@ -1,6 +1,7 @@
 """Saves a drawn figure in one format."""
 
 import io
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 # Past these counts, points become one image: a PDF would grow large, and WeasyPrint draws SVG slowly.
@@ -11,7 +12,7 @@ _SVG_DPI = 220
 _OPTIONS: dict[str, dict[str, Any]] = {
     "pdf": {"metadata": {"CreationDate": None}},
     "svg": {"metadata": {"Date": None}},
-    "png": {"pil_kwargs": {"compress_level": 4}},
+    "png": {"pil_kwargs": {"compress_level": 2}},
 }
 
 
@@ -33,3 +34,31 @@ def saved(figure: Any, extension: str, dpi: int) -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format=extension, dpi=dpi, **_OPTIONS[extension])
     return buffer.getvalue()
+
+
+class LateFiles(Mapping[str, bytes]):
+    """A figure's files by extension, each of those that are not `ready` being saved when it is first read."""
+
+    def __init__(self, ready: dict[str, bytes], later: dict[str, Callable[[], bytes]]) -> None:
+        self._extensions = sorted([*ready, *later])
+        self._ready = ready
+        self._later = later
+
+    def __getitem__(self, extension: str) -> bytes:
+        if extension in self._later:
+            self._ready[extension] = self._later[extension]()
+            del self._later[extension]
+        return self._ready[extension]
+
+    def __contains__(self, extension: object) -> bool:
+        return extension in self._extensions
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._extensions)
+
+    def __len__(self) -> int:
+        return len(self._extensions)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker sends finished files."""
+        return dict, (dict(self),)

@@ -87,7 +87,8 @@ class EntryBuild:
             built.faults = fault.notices
             built.status = fault.status
         if self.purpose == "build":
-            graph.reasons.save()
+            with in_language(self.spec.language):
+                graph.finish()
         built.reasons = graph.reasons.by_part
         built.cache_keys = graph.keys_used
         built.inputs = dict(self.project.files.digests)

@@ -87,6 +87,7 @@ class Graph:
         self._filled: dict[AnyTarget, tuple[Part, str]] = {}
         self._failures: dict[AnyTarget, Fault] = {}
         self._optional = {target for target, part in spec.parts.items() if target.section.is_optional(part)}
+        self._to_cache: list[tuple[AnyTarget, str, Computed[Any]]] = []
         self._workspace: tuple[AnyTarget, Workspace] | None = None
 
     def part(self, target: Target[P, V]) -> P:
@@ -183,7 +184,20 @@ class Graph:
         if not section.is_cached and self.cache.get(key):
             return
         self.reasons.explain(str(target))
+        if section.is_cached_last and self.options.is_publishing:
+            self._to_cache.append((target, key, computed))
+        else:
+            self._put_in_cache(target, key, computed)
+
+    def finish(self) -> None:
+        """Completes the cache at the end of a build."""
+        while self._to_cache:
+            self._put_in_cache(*self._to_cache.pop())
+        self.reasons.save()
+
+    def _put_in_cache(self, target: Target[P, V], key: str, computed: Computed[V]) -> None:
         if self.cache.folder:
+            section = target.section
             value = computed.value
             data = section.to_bytes(value) if section.is_cached else json.dumps(section.names_in(value)).encode()
             self.cache.put(key, Record(data, computed.warnings))

@@ -13,8 +13,9 @@ from regpress.pipeline.parallel.workers import end_with_parent
 if TYPE_CHECKING:
     from regpress.formats.pdf import Printed
 
-# Lays out a page once, which loads the fonts and the hyphenation patterns.
-_WARM_UP = '<html lang="en"><p style="hyphens:auto">regpress</p>'
+# Laying out a page once loads the fonts, the hyphenation patterns and the readers of images. The image is one pixel.
+_WARM_UP = """<html lang="en"><title>regpress</title><p style="hyphens:auto">regpress<img alt="A dot"
+src="data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABAQAAAAA3bvkkAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==">"""
 
 
 def _serve(connection: Any) -> None:

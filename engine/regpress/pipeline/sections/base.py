@@ -60,6 +60,8 @@ class Section(ABC, Generic[P, V]):
     is_answer: ClassVar[bool] = False
     # False keeps only its warnings and `names_in` in the cache.
     is_cached: ClassVar[bool] = True
+    # Whether `to_bytes` has work left to do, which a build puts off so that it can overlap with printing.
+    is_cached_last: ClassVar[bool] = False
 
     def inherited(self, name: Located, own: Mapping, kind: type[Part], defaults: Mapping, outline: Outline) -> Mapping:
         """A definition's own keys, with those that it takes from elsewhere in the spec."""

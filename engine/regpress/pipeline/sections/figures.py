@@ -30,6 +30,7 @@ class Figures(Section["FigureSpec", Picture]):
     folder = "plots"
     live_keys = ("caption", "title")
     is_exhibit = True
+    is_cached_last = True
 
     def ingredients(self, target: Target[FigureSpec, Picture], graph: Graph) -> Ingredients:
         return {"the formats wanted": " ".join(_formats_wanted(graph.part(target), graph))}
@@ -37,7 +38,11 @@ class Figures(Section["FigureSpec", Picture]):
     def compute(self, part: FigureSpec, inputs: TargetInputs) -> Picture:
         from regpress.figures.drawing import drawn
 
-        return drawn(part, inputs, _formats_wanted(part, inputs.graph))
+        wanted = _formats_wanted(part, inputs.graph)
+        for_document = inputs.graph.options.picture_formats.intersection(wanted)
+        if not for_document:
+            return drawn(part, inputs, wanted)
+        return drawn(part, inputs, for_document, later=set(wanted) - for_document)
 
     def to_bytes(self, value: Picture) -> bytes:
         return value.to_bytes()
