@@ -14,82 +14,44 @@ import time
 import urllib.request
 from collections.abc import Callable
 from functools import partial
-from multiprocessing import Process
 from pathlib import Path
 
+from growth import GROWTH
+from timing import REGPRESS, alone, beside_r, timed, write
+
 ROOT = Path(__file__).resolve().parent.parent
-REGPRESS = [sys.executable, "-m", "regpress"]
 
 
-def timed(*command: str) -> tuple[float, float]:
-    """Seconds, and the peak memory of the largest process in megabytes."""
-    with tempfile.TemporaryFile() as log:
-        started, process = time.perf_counter(), subprocess.Popen(command, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - started, status
-        if status:
-            log.seek(0)
-            sys.exit(f"{' '.join(command)} failed:\n{log.read().decode()[-1000:]}")
-    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-
-
-def build(spec: str, afresh: bool = True) -> tuple[float, float]:
-    if afresh:
-        shutil.rmtree("output", ignore_errors=True)
-    return timed(*REGPRESS, "build", spec)
-
-
-def write(function: str, *arguments: object) -> None:
-    """In a process of its own, because a child's peak memory starts from its parent's."""
-    (process := Process(target=_write, args=(function, *arguments))).start()
-    process.join()
-
-
-def _write(function: str, *arguments: object) -> None:
-    import inputs
-
-    getattr(inputs, function)(*arguments)
-
-
-def beside_r(name: str, afresh: bool = True, runs: int = 5) -> str:
-    if not shutil.which("Rscript"):
-        return alone(f"{name}.yaml") + " (no Rscript to compare with)"
-    pairs = [(build(f"{name}.yaml", afresh)[0], timed("Rscript", f"{name}.R")[0]) for _ in range(runs + 1)][1:]
-    ours, theirs = map(statistics.median, zip(*pairs))
-    return f"{ours:.2f} s, R {theirs:.2f} s, ratio {statistics.median(a / b for a, b in pairs):.2f}"
-
-
-def alone(spec: str, runs: int = 3) -> str:
-    return f"{statistics.median(build(spec)[0] for _ in range(runs)):.1f} s"
-
-
-def panel() -> str:
-    write("write_panel", Path("panel.csv"), 1_000_000)
-    return beside_r("panel")
+def with_input(name: str, writer: str, file: str, *arguments: object, runs: int = 3) -> str:
+    write(writer, Path(file), *arguments)
+    return beside_r(name, runs=runs)
 
 
 def scale() -> str:
-    results = []
-    for rows in (1_000_000, 10_000_000):
-        write("write_panel", Path("panel.csv"), rows)
-        results.append(sorted(build("panel.yaml") for _ in range(3))[1])
-    (small, _), (large, memory) = results
-    share = memory / (11 * 8 * 10)
-    return f"{large:.1f} s, {large / small:.1f} times a million rows; {memory:,.0f} MB, {share:.1f} times the columns"
+    write("write_panel", Path("panel.csv"), 1_000_000)
+    small = alone("panel.yaml")
+    write("write_panel", Path("panel.csv"), 10_000_000)
+    large = alone("panel.yaml")
+    # Eleven columns of ten million eight-byte numbers.
+    share = large.megabytes / (11 * 10 * 8)
+    return f"{large}; {large.seconds / small.seconds:.1f} times a million rows' time, {share:.1f} times the columns"
 
 
 def movers() -> str:
-    write("write_movers", Path("movers.csv"))
-    return f"{beside_r('movers', runs=1)}; pyfixest {timed(sys.executable, 'movers.py')[0]:.1f} s"
+    compared = with_input("movers", "write_movers", "movers.csv", runs=1)
+    return f"{compared}; pyfixest {timed(sys.executable, 'movers.py').seconds:.1f} s"
 
 
 def preview() -> str:
-    command, body = [*REGPRESS, "preview", "specs/regression_lab.yaml", "--no-browser"], Path("reports/lab/bias.md")
+    command = [*REGPRESS, "preview", "specs/regression_lab.yaml", "--no-browser"]
+    body = Path("reports/lab/bias.md")
+    fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+    delays = []
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         address = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
-        fetch, delays = urllib.request.build_opener(urllib.request.ProxyHandler({})).open, []
         for edit in range(5):
-            version, started = fetch(f"{address}version").read().decode(), time.perf_counter()
+            version = fetch(f"{address}version").read().decode()
+            started = time.perf_counter()
             body.write_text(f"{body.read_text('utf-8')}\nEdit {edit}.\n", "utf-8")
             fetch(f"{address}version?{version}")
             assert f"Edit {edit}.".encode() in fetch(address).read()
@@ -98,19 +60,23 @@ def preview() -> str:
     return f"{statistics.median(delays):.2f} s"
 
 
-BENCHMARKS: dict[str, Callable[[], str]] = {
+BENCHMARKS: dict[str, Callable[[], object]] = {
     "report": partial(beside_r, "report"),
     "unchanged": partial(beside_r, "report", afresh=False),
     "tables": partial(beside_r, "tables"),
-    "panel": panel,
+    "panel": partial(with_input, "panel", "write_panel", "panel.csv", 1_000_000, runs=5),
     "study": partial(beside_r, "study"),
     "movers": movers,
+    "grades": partial(with_input, "grades", "write_ratings", "ratings.csv"),
+    "mixed": partial(with_input, "mixed", "write_ratings", "ratings.csv"),
+    "adoption": partial(with_input, "adoption", "write_adoption", "adoption.csv"),
     "lab": partial(alone, "specs/regression_lab.yaml"),
     "preview": preview,
     "scale": scale,
     "bootstrap": partial(alone, "bootstrap.yaml"),
     "long_table": partial(alone, "long_table.yaml"),
     "batch": partial(alone, "batch.yaml", runs=1),
+    **GROWTH,
 }
 
 if __name__ == "__main__":

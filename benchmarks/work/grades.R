@@ -1,0 +1,5 @@
+ratings <- data.table::fread("ratings.csv")
+ratings$grade <- factor(ratings$grade)
+ordered <- ordinal::clm(grade ~ a + b + c + d + e + f, data = ratings)
+unordered <- nnet::multinom(grade ~ a + b + c + d + e + f, data = ratings, Hess = TRUE)
+texreg::texreg(list(ordered, unordered), file = "main.tex")

@@ -1,0 +1,4 @@
+data:
+  choices: {file: choices.csv}
+models:
+  choice: {formula: chose ~ x + town, family: logit}
