@@ -1,6 +1,8 @@
 import os
 import shutil
 
+import pytest
+
 from regpress.pipeline.entry import document
 from regpress.pipeline.graph import graph
 from regpress.pipeline.publish import stamp
@@ -94,6 +96,31 @@ def test_a_large_file_is_read_only_for_the_columns_that_are_used(project):
     project.out = project.folder / "whole"
     assert project.build(spec + "\ntables: {t: {kind: summary}}").model() == pruned and "zip" in project.warnings
     assert "did you mean note" in project.refuse(spec.replace("~ x2", "~ notes"))
+
+
+@pytest.mark.parametrize(
+    ("exhibit", "is_read_whole"),
+    [
+        ("tables: {t: {kind: summary, columns: [y, x], by: g, weights: x + 1}}", False),
+        ("tables: {t: {kind: crosstab, rows: x, by: g}}", False),
+        ("figures: {f: {kind: histogram, x: y, color: g, formats: svg}}", False),
+        ("tables: {t: {kind: summary, columns: [y, 'starts_with(\"x\")']}}", True),
+        ("tables: {t: {kind: summary, by: g, columns: y, steps: [{filter: x > 1}]}}", True),
+    ],
+)
+def test_exhibits_that_name_their_columns_need_no_others(project, exhibit, is_read_whole):
+    rows = [f"{n % 7}.5,{n % 11},{n % 3},some words,12" for n in range(100_000)]
+    project.write("large.csv", "\n".join(["y,x,g,note,zip", "1.5,1,1,a,007", *rows]))
+
+    def exhibits():
+        return {name: data for name, data in project.snapshot().items() if name.startswith(("tables", "plots"))}
+
+    project.build("data: {d: {file: large.csv}}", exhibit)
+    # Only the column zip, which nothing uses, gives a warning.
+    assert ("zip" in project.warnings) == is_read_whole
+    first = exhibits()
+    project.build("data: {d: {file: large.csv, save: csv}}", exhibit)
+    assert "zip" in project.warnings and exhibits() == first
 
 
 def test_a_misspelt_label_is_found_whether_or_not_its_dataset_is_read_again(project):

@@ -121,6 +121,11 @@ class Graph:
         if target in self._optional and not self._result(target).value:
             raise Skipped.without(target.name)
 
+    def used_columns(self, target: Target[Any, Frame]) -> Frame:
+        """A dataset for those that need it in the spec, perhaps without the columns that none of them names."""
+        self.require(target)
+        return self._result(target, self._columns_needed(target)).value
+
     def workspace(self, target: Target[Any, Frame]) -> Workspace:
         """Models of one dataset share their work, while they follow each other."""
         if self._workspace is None or self._workspace[0] != target:

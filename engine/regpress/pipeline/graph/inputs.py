@@ -58,7 +58,10 @@ class TargetInputs:
             self.warnings.append(warning)
 
     def frame(self, name: str) -> Frame:
-        return self.graph.value(self.graph.spec.rows(name))
+        rows = self.graph.spec.rows(name)
+        if self.target.section.is_exhibit and rows in self.graph.spec.needs.get(self.target, []):
+            return self.graph.used_columns(rows)
+        return self.graph.value(rows)
 
     def dataset(self, name: str) -> Dataset | None:
         """The spec of a dataset; None for an analysis."""

@@ -1,0 +1,131 @@
+"""Which columns of a large file a spec uses. Wherever that is in doubt, the answer is None, for all of them."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from regpress.analyses.source import OfRows
+from regpress.data.dataset import Dataset
+from regpress.data.frame import Frame
+from regpress.data.steps.columns import Mutate, Select
+from regpress.data.steps.rows import Filter
+from regpress.expressions.parser import Expression
+from regpress.expressions.scope import BUILT_IN
+from regpress.pipeline.sections.base import AnyTarget, Target
+from regpress.pipeline.sections.figures import FIGURES
+from regpress.pipeline.sections.models import MODELS
+from regpress.pipeline.sections.tables import TABLES
+from regpress.spec.params import Params, is_parameter
+from regpress.spec.parts import Part
+
+if TYPE_CHECKING:
+    from regpress.pipeline.plan.spec import Spec
+
+# The kinds of figure that read no column unless a key names it.
+_PLAIN_FIGURES = ("layers", "scatter", "line", "bar", "histogram", "survival")
+# For each kind of table, the keys that name columns. The table describes all columns if the first is left out.
+_KEYS_OF_TABLES = {
+    "summary": ("columns", "by"),
+    "correlation": ("columns",),
+    "covariance": ("columns",),
+    "data": ("columns",),
+    "balance": ("columns", "by", "controls"),
+    "crosstab": ("rows", "by"),
+}
+_PLAIN_NAME = re.compile(r"[^\W\d][\w.]*")
+
+
+def _words_of_table(table: Part, kind: str) -> list[str] | None:
+    if kind not in _KEYS_OF_TABLES:
+        return None
+    values = [getattr(table, key) for key in _KEYS_OF_TABLES[kind]]
+    if not values[0]:
+        return None
+    words: list[str] = []
+    for value in filter(None, values):
+        words += value if isinstance(value, tuple) else [value]
+    return words
+
+
+def _words_of_figure(figure: Part, kind: str) -> list[str] | None:
+    from regpress.figures.rows import Computed
+
+    layers = getattr(figure, "layers", ())
+    if kind not in _PLAIN_FIGURES or any(layer.steps for layer in layers):
+        return None
+    return list(figure.find(Computed))
+
+
+def _columns_of_exhibit(user: AnyTarget, dataset: Dataset, spec: Spec) -> set[str] | None:
+    """Only plain names are sure: anything else may be a selector, or an expression, or a column's odd name."""
+    part = spec.part(user)
+    if not isinstance(part, OfRows) or part.steps:
+        return None
+    kind = spec.trees[user].get("kind", user.section.default)
+    words = _words_of_figure(part, kind) if user.section == FIGURES else _words_of_table(part, kind)
+    if not words:
+        return None
+    for word in words:
+        if not _PLAIN_NAME.fullmatch(word) or not _may_be_a_column(word, dataset, spec.params):
+            return None
+    return {*words, *(name for expression in part.find(Expression) for name in expression.tree.names())}
+
+
+def columns_of_users(target: Target[Dataset, Frame], spec: Spec) -> set[str] | None:
+    """The columns that the dataset's models, tables and figures name. None if anything else reads it, or may."""
+    for table in spec.targets(TABLES):
+        describes_a_sample = getattr(spec.parts.get(table), "model", None)
+        if describes_a_sample and target in spec.with_needs([table]):
+            return None
+    columns: set[str] = set()
+    for user in spec.users(target):
+        used = None
+        if user.section == MODELS:
+            used = spec.part(Target(MODELS, user.name)).columns_used()
+        elif user.section.is_exhibit:
+            used = _columns_of_exhibit(user, spec.part(target), spec)
+        if used is None:
+            return None
+        columns |= used
+    return columns or None
+
+
+def columns_before_steps(dataset: Dataset, wanted: set[str]) -> set[str] | None:
+    """The columns from which the steps make those wanted. None if a step does not name all that it reads."""
+    for step in reversed(dataset.steps):
+        if isinstance(step, Mutate):
+            for made, expression in reversed(step.mutate.items()):
+                wanted = (wanted - {made}) | set(expression.tree.names())
+        elif isinstance(step, Filter):
+            wanted = wanted | {name for condition in step.filter for name in condition.tree.names()}
+        else:
+            return None
+        wanted = wanted | set(step.by)
+    return wanted
+
+
+def columns_selected(dataset: Dataset) -> set[str] | None:
+    """Those that a first step of `select` lists by their plain names."""
+    first = dataset.steps[0] if dataset.steps else None
+    if isinstance(first, Select) and all(name.isidentifier() and name not in BUILT_IN for name in first.select):
+        return set(first.select)
+    return None
+
+
+def columns_of_file(dataset: Dataset, for_steps: set[str] | None, params: Params) -> frozenset[str] | None:
+    """The columns that the steps need, and those that the dataset's other keys do."""
+    if for_steps is None:
+        return None
+    names = for_steps | set(dataset.factors)
+    if dataset.let:
+        names |= {name for expression in dataset.find(Expression) for name in expression.tree.names()}
+    if dataset.panel:
+        names |= set(dataset.panel.columns)
+    return frozenset(str(name) for name in names if _may_be_a_column(name, dataset, params))
+
+
+def _may_be_a_column(name: str, dataset: Dataset, params: Params) -> bool:
+    # Short built-in names, such as T and pi, are common names of columns too.
+    is_constant = name in dataset.let or (name in BUILT_IN and len(name) > 2)
+    return not is_constant and not is_parameter(name, params)
