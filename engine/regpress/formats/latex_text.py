@@ -71,14 +71,6 @@ def math(tex: str) -> str:
     return re.sub(r"[^ -~]", in_math, normalised(tex))
 
 
-def number(text: str, decimal: str) -> str:
-    """A formatted number in math mode, where only its decimal mark may be bare."""
-    marks = {",": "{,}", ".": r"\mbox{.}", "'": r"\mbox{'}", "\u202f": r"\,", "%": r"\%", "{": r"\{", "}": r"\}"}
-    marks |= {"<": "{<}", " ": r"\ ", "+": "{+}", ";": "{;}", decimal: decimal}
-    written = re.sub(r"[A-Za-z]+|.", lambda m: rf"\mbox{{{m[0]}}}" if m[0].isalpha() else marks.get(m[0], m[0]), text)
-    return re.sub(r"(?<=[} ])-", "{-}", written)
-
-
 def unset_characters(latex: str) -> Notice | None:
     """A warning, if the source has characters that pdflatex cannot print."""
     if not (characters := list(dict.fromkeys(_STAND_IN.findall(latex)))):

@@ -129,7 +129,7 @@ class LanguageKeys(Part):
         tag = str(self.language)
         if Language(tag).code not in LANGUAGES and not self.words:
             raise _unknown_language(self.language)
-        words = {}
+        words: dict[str, str] = {}
         faults = Faults()
         for name, entry in self.words.items():
             with faults.catching(name):
