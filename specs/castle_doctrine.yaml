@@ -64,6 +64,7 @@ tables:
     models: {Two-way: two_way, Sun-Abraham: sun_abraham_overall, Callaway-Sant'Anna: callaway_santanna_overall}
     statistics: [pre_trends, nobs]
     fixed_effect_rows: false
+    notes: The joint test is an $F$ test in the second column and a $\chi^2$ test in the third.
 
 figures:
   decomposition:

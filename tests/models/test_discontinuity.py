@@ -1,13 +1,16 @@
 """Discontinuities against the weighted regressions that they are, in R, and against the authors' defaults."""
 
+import subprocess
 import sys
 
 import pytest
 
 from model_support import dataset, fitted, refusal
+from regpress.cli.export import export_spec
 from regpress.models.results.summary import describe_errors
 from regpress.models.results.terms import Labels
-from support import answers
+from regpress.pipeline.request import Request
+from support import REFERENCE, answers, r_with_packages
 
 R = answers("designs")["discontinuity"]
 SCORES = dataset("threshold.csv")
@@ -81,3 +84,14 @@ def test_refusals(keys, code):
 def test_without_the_extra_the_message_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "rdrobust", None)
     assert "pip install '.[rd]'" in refusal(GIVEN, SCORES).message
+
+
+def test_an_exported_script_goes_on_without_rdrobust(project):
+    project.write("threshold.csv", (REFERENCE / "threshold.csv").read_bytes())
+    models = f"models: {{jump: {{{GIVEN}}}, line: {{formula: y ~ score}}}}"
+    project.write("spec.yaml", f"data: {{d: {{file: threshold.csv}}}}\n{models}\n")
+    export_spec(Request(project.spec), None, project.out)
+    absent = "requireNamespace <- function(...) FALSE; source('replicate.R')"
+    done = subprocess.run([r_with_packages(), "-e", absent], cwd=project.out, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0 and "jump is left out: install the package rdrobust" in done.stderr
+    assert {line.split(",")[0] for line in project.text("estimates.csv").splitlines()} == {'"model"', '"line"'}
