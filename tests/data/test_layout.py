@@ -50,6 +50,34 @@ Start Date,Finished,"How far, in miles?",Which way?
 2024-03-01 09:30:00,False,,
 """
 FILES = {
+    "numbered columns, one of them words": (
+        "State,Pop,Area\n1,2,3\nGoa,100,10\nAssam,200,20\nBihar,250,25\n",
+        {"State": ["Goa", "Assam", "Bihar"], "Pop": [100, 200, 250], "Area": [10, 20, 25]},
+    ),
+    "columns numbered in brackets": (
+        "No.,Pop,Area\n(1),(2),(3)\n1,100,10\n2,200,20\n",
+        {"No.": [1, 2], "Pop": [100, 200], "Area": [10, 20]},
+    ),
+    "a first row that happens to count up": (
+        "id,x,y\n1,2,3\n2,5,1\n3,4,4\n",
+        {"id": [1, 2, 3], "x": [2, 5, 4], "y": [3, 1, 4]},
+    ),
+    "series numbers with no caption": (
+        "Month,Food,Fuel\n,15411,32412\n2020-01,91.5,92.5\n2020-02,93.5,94\n2020-03,95.5,97\n",
+        {"Month": ["2020-01", "2020-02", "2020-03"], "Food": [91.5, 93.5, 95.5], "Fuel": [92.5, 94, 97]},
+    ),
+    "weights over price indices, and their change under them": (
+        "Year,Food,Fuel\nWeights,154,32\n2019,91.5,92.5\n2020,93.5,94\n2021,95.5,97\n\n% change on year,2.1,3.2\n",
+        {"Year": [2019, 2020, 2021], "Food": [91.5, 93.5, 95.5], "Fuel": [92.5, 94, 97]},
+    ),
+    "years with notes as names": (
+        "Area,2021 [note 1],2022 [p]\nNorth,500.5,[x]\nSouth,700,720\n",
+        {"Area": ["North", "South"], "2021 [note 1]": [500.5, 700], "2022 [p]": [None, 720]},
+    ),
+    "a footer with values": (
+        "name,x,y\nA,1,2\nB,3,4\nC,5,7\n\nLast updated,2024-01-01,\nContact,555,\n",
+        {"name": ["A", "B", "C"], "x": [1, 3, 5], "y": [2, 4, 7]},
+    ),
     "more attributes than periods, some of them numbers": (
         ",Employed\nUnit,000\nFrequency,Month\nCollection Month,1\nSeries Start,Feb-1978\nNo. Obs,3\nSeries ID,A1L\n"
         "Feb-1978,60.5\nMar-1978,61.5\nApr-1978,62.5\n",
@@ -356,7 +384,13 @@ def test_a_titled_table_with_the_same_columns_is_another_table():
         read(text)
 
 
-def test_a_total_in_another_language_is_kept_and_named():
+def test_a_count_under_the_table_is_not_guessed_to_be_data():
+    with pytest.raises(Fault, match=r"Number of respondents.*`range`"):
+        read("name,x,y\nA,1,2\nB,3,4\nC,5,7\n\nNumber of respondents,312,\n")
+
+
+@pytest.mark.parametrize("label", ["Insgesamt", ""])
+def test_a_total_that_is_not_called_so_is_kept_and_named(label):
     warnings = []
-    assert as_lists(read("Land;n\nNord;1\nSüd;2\nInsgesamt;3\n", warnings))["n"] == [1, 2, 3]
+    assert as_lists(read(f"Land;n\nNord;1\nSüd;2\n{label};3\n", warnings))["n"] == [1, 2, 3]
     assert [warning.code for warning in warnings] == ["totals_kept"]

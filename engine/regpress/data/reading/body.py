@@ -8,12 +8,22 @@ import numpy as np
 from regpress.data.reading import notation
 from regpress.data.reading.grid import Grid, Row, filled, first_text, text_at
 from regpress.data.reading.options import Reading
-from regpress.data.reading.shape import Shape, is_word, kind_at, opens_notes, starts_as_footnote, starts_as_note
+from regpress.data.reading.shape import (
+    Shape,
+    is_titled_as_note,
+    is_word,
+    kind_at,
+    opens_notes,
+    starts_as_footnote,
+    starts_as_note,
+)
 from regpress.notices.faults import Fault
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 # Offices in other languages count their totals among the regions, and users may want them.
 _OTHER_TOTAL = re.compile(r"insgesamt|gesamt|zusammen|summe|ensemble|totale|totaal|totalt|ogółem|razem", re.IGNORECASE)
+# What is worked out from a time series and put under it.
+_SUMMARY = re.compile(r"\b(?:average|mean|change|growth|durchschnitt|veränderung|moyenne|variation)\b", re.IGNORECASE)
 _LONGEST_NOTES = 30
 # Lower-case words that a name may hold, as "Saint Vincent and the Grenadines" does.
 _PARTICLES = {"and", "the", "of", "de", "del", "la", "le", "du", "et", "y", "van", "von", "der", "und", "am", "an"}
@@ -62,13 +72,17 @@ def _is_note(grid: Grid, index: int, shape: Shape, reading: Reading) -> bool:
         return ": " in opening and not any(":" in label for label in shape.texts_in(column))
     if opening.endswith(".") or ":" in opening or len(opening.split()) > 7:
         return True
-    raise Fault(
+    raise _note_or_data(grid, index, reading)
+
+
+def _note_or_data(grid: Grid, index: int, reading: Reading) -> Fault:
+    return Fault(
         "note_or_data",
         "line {line} of {file}, {text:quoted}, could be a note or a row whose values are missing; "
         "give the table's cells as `range`, which ends at row {last} without it",
         line=grid.lines[index],
         file=reading.name,
-        text=opening,
+        text=first_text(grid.rows[index]),
         last=grid.origin[0] + index,
     )
 
@@ -115,12 +129,37 @@ def _start_of_notes_with_numbers(rows: Sequence[Row], start: int, end: int, shap
     return None
 
 
+def _start_of_remarks(grid: Grid, start: int, end: int, shape: Shape, reading: Reading) -> int | None:
+    """Where the last rows before `end` start, if they are set apart from an unbroken table and are unlike it."""
+    rows = grid.rows
+    gaps = [index for index in range(max(start, end - _LONGEST_NOTES), end) if not filled(rows[index])]
+    if not gaps or gaps[-1] - gaps[0] >= len(gaps):
+        return None
+    first = gaps[-1] + 1
+    above = rows[max(start, gaps[0] - _LONGEST_NOTES) : gaps[0]]
+    block = rows[first:end]
+    if len(above) < 2 or not all(kind_at(row, shape.key) == "word" for row in block):
+        return None
+    is_series = all(kind_at(row, shape.key) in ("year", "period") for row in above)
+    if is_series and all(_SUMMARY.search(first_text(row)) for row in block):
+        return first
+    if len(shape.values) < 2 or any(len(filled(row)) > 2 for row in block):
+        return None
+    if is_titled_as_note(block[0]):
+        return first
+    if len(first_text(block[0]).split()) > max(2, *(len(first_text(row).split()) for row in above)):
+        raise _note_or_data(grid, first, reading)
+    return None
+
+
 def find_end(grid: Grid, start: int, shape: Shape, reading: Reading) -> int:
     """The row after the last one of data, given the first."""
     rows = grid.rows
     certain = _end_of_certain_data(rows, start, len(rows), shape)
     while (notes := _start_of_notes_with_numbers(rows, start, certain, shape)) is not None:
         certain = _end_of_certain_data(rows, start, notes, shape)
+    if (remarks := _start_of_remarks(grid, start, certain, shape, reading)) is not None:
+        certain = _end_of_certain_data(rows, start, remarks, shape)
     end = certain
     for index in range(certain, len(rows)):
         if filled(rows[index]):
@@ -194,8 +233,9 @@ def has_total_label(row: Row) -> bool:
     return bool(_TOTAL.fullmatch(first_text(row)))
 
 
-def has_foreign_total_label(row: Row) -> bool:
-    return bool(_OTHER_TOTAL.fullmatch(first_text(row)))
+def could_be_total(row: Row, shape: Shape) -> bool:
+    """Whether a row is called a total in another language, or has no label where the others have one."""
+    return bool(_OTHER_TOTAL.fullmatch(first_text(row))) or not text_at(row, shape.key)
 
 
 def ends_in_totals(rows: Sequence[Row], shape: Shape, is_total: Callable[[Row], bool] = has_total_label) -> bool:

@@ -34,6 +34,7 @@ _DIMENSION = re.compile(
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(r"id ?bank|series (?:id|code|key|number)|identifier", re.I)
+_FRACTION = re.compile(r"[.,]\d*[1-9]")
 _COLUMN_NUMBER = re.compile(r"column(?: no\.?| number)?|spalten-nr\.", re.I)
 # Cells that only a header holds: Qualtrics' import ids, SurveyMonkey's answer types, Eurostat's captions.
 _IMPORT_ID = re.compile(r"""\{["']ImportId["']""")
@@ -69,6 +70,25 @@ def _counts_up(numbers: Sequence[str]) -> bool:
     values = [abs(notation.read_number(number, ".") or 0) for number in numbers]
     steps = {later - earlier for earlier, later in pairwise(values)}
     return len(steps) == 1 and min(steps) > 0 and (len(values) > 2 or values[0] <= 1 == min(steps))
+
+
+def _numbers_every_column(row: Row, shape: Shape) -> bool:
+    """Whether a row is (1), (2), (3), or is 1, 2, 3 over a column of words as well."""
+    columns = filled(row)
+    texts = [text_at(row, column) for column in columns]
+    counted = [str(position) for position in range(1, len(texts) + 1)]
+    if len(texts) < 3 or [text.strip("()") for text in texts] != counted:
+        return False
+    worded = [column for column in columns if column not in shape.values]
+    return texts[0] == "(1)" or any(all(map(is_word, shape.texts_in(column)[1:])) for column in worded)
+
+
+def _are_series_numbers(row: Row, shape: Shape) -> bool:
+    """Whether a row without a period has long whole numbers over time series that all have fractions."""
+    columns = shape.values_in(row)
+    are_long = all(re.fullmatch(r"\d{4,}", text_at(row, column)) for column in columns)
+    have_fractions = all(any(map(_FRACTION.search, shape.texts_in(column))) for column in columns)
+    return shape.key in shape.periods and are_long and have_fractions
 
 
 def _word_count(row: Row) -> int:
@@ -173,13 +193,15 @@ class HeaderFinder:
         key = text_at(row, shape.key)
         if _IDENTIFIER.fullmatch(key) or (self.is_series and NUMERIC_ATTRIBUTE.fullmatch(key)):
             return True
+        if _numbers_every_column(row, shape):
+            return True
         if _COLUMN_NUMBER.fullmatch(key):
             return _counts_up(numbers)
         if self.is_series and is_word(key):
             return all(notation.CODE.fullmatch(number) for number in numbers)
         if key or shape.key not in shape.always:
             return False
-        return set(numbers) <= {"1000", "1 000"} or _counts_up(numbers)
+        return set(numbers) <= {"1000", "1 000"} or _counts_up(numbers) or _are_series_numbers(row, shape)
 
     def could_name(self, index: int) -> bool:
         row = self.rows[index]
@@ -226,7 +248,7 @@ class HeaderFinder:
         if not self.is_data(block[-1]):
             return
         has_words = any(kind_at(row, column) == "word" for column in self.shape.values)
-        has_fractions = any(re.search(r"[.,]\d*[1-9]", number) for number in numbers)
+        has_fractions = any(map(_FRACTION.search, numbers))
         is_numbered = _counts_up(numbers) and len(numbers) < len(filled(row))
         if has_fractions or not (has_words or is_numbered or not text_at(row, self.shape.key)):
             raise Fault(

@@ -6,6 +6,7 @@ and `body` the last row of data and any rows in between that are not data.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from regpress.data.frame import Frame
 from regpress.data.reading import body
@@ -261,9 +262,13 @@ def read_grid(grid: Grid, reading: Reading, start: int = 0) -> Frame:
     if not has_fixed_end and body.ends_in_totals(rows, layout.shape):
         rows.pop()
         found.totals.append(found.data.pop())
-    elif not has_fixed_end and body.ends_in_totals(rows, layout.shape, body.has_foreign_total_label):
-        wording = "the last row, {label:quoted}, is the sum of the others and is kept; a `filter` step leaves it out"
-        reading.warn(Notice("totals_kept", wording, label=first_text(rows[-1])))
+    elif not has_fixed_end and body.ends_in_totals(
+        rows, layout.shape, partial(body.could_be_total, shape=layout.shape)
+    ):
+        wording = (
+            "the last row, on line {line}, is the sum of the others and is kept; `range` or `filter` leaves it out"
+        )
+        reading.warn(Notice("totals_kept", wording, line=grid.lines[found.data[-1]]))
     _report(grid, header, found, end, reading)
 
     columns = layout.without_spacers(layout.cells_of(rows))

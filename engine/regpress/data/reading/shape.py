@@ -21,11 +21,9 @@ _VALUES: tuple[CellKind, ...] = ("number", "year", "period")
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # What makes a year provisional, or sends to a footnote: 2020*, 2020 (p), 2020 [note 1].
-_MARK = r"(?:\*+|[(\[](?:[a-z]|note\ \d+)[)\]])"
+_MARKED_YEAR = re.compile(rf"{_YEAR} ?(?:\*+|[(\[](?:[a-z]|note \d+)[)\]])", re.I)
 _PERIOD = re.compile(
-    rf"""{_YEAR}(?:[- ]?[QTMSHW]\d\d?|[-/–]\d\d|[-/–]{_YEAR}|[- ]{_MONTH}|\ ?{_MARK})
-    |(?:[QT][1-4]|{_MONTH})[- ]{_YEAR}""",
-    re.IGNORECASE | re.VERBOSE,
+    rf"{_YEAR}(?:[- ]?[QTMSHW]\d\d?|[-/–]\d\d|[-/–]{_YEAR}|[- ]{_MONTH})|(?:[QT][1-4]|{_MONTH})[- ]{_YEAR}", re.I
 )
 _NOTE_WORD = r"sources?|(?:foot)?notes?|quelle|fuente|fonte|stand|data from|last updated?|generated|exported|downloaded"
 _NOTE = re.compile(rf"(?:{_NOTE_WORD})\b.*:|©|\(c\) |copyright\b|#(?: |$)|[_=-]{{4,}}$|\(?\d+ rows", re.I)
@@ -33,7 +31,11 @@ _NOTE_TITLE = re.compile(_NOTE_WORD, re.I)
 _FOOTNOTE = re.compile(r"[*†‡#¹²³]|\(?(?:\d\d?|[a-z])\) |\[\w+\] |[a-z]\. ")
 # What offices write down the first column, above a time series, to describe it. Some of these are numbers.
 _ATTRIBUTE = re.compile(r"id ?bank|cdid|series(?: \w+)?|(?:pre)?units?|unité|einheit|frequency|ticker|code|id", re.I)
-NUMERIC_ATTRIBUTE = re.compile(r"(?:transform(?:ation)?|t?codes?|factors|decimals|multiplier|scale|no\. obs):?", re.I)
+NUMERIC_ATTRIBUTE = re.compile(
+    r"(?:transform(?:ation)?|t?codes?|id|series(?: no\.?)?|factors|decimals|multiplier|scale|no\. obs"
+    r"|weights?|pondérations?|gewicht(?:ung)?|base (?:year|period)):?",
+    re.I,
+)
 
 
 @lru_cache(maxsize=4096)
@@ -42,6 +44,8 @@ def _kind_of_text(cell: str) -> CellKind:
         return "empty"
     if re.fullmatch(_YEAR, cell):
         return "year"
+    if _MARKED_YEAR.fullmatch(cell):
+        return "period"
     if flagged := notation.FLAGGED.fullmatch(cell):
         return "mark" if flagged["value"] == ":" else "number"
     if notation.is_number(cell) or cell.lower() in ("true", "false"):
@@ -74,13 +78,16 @@ def starts_as_note(row: Row) -> bool:
 
 def starts_as_footnote(row: Row) -> bool:
     """Whether a row opens as a footnote does, though a label could too: `*`, `1)`, `Notes`."""
-    opening = first_text(row)
-    return bool(_FOOTNOTE.match(opening) or _NOTE_TITLE.fullmatch(opening))
+    return bool(_FOOTNOTE.match(first_text(row))) or is_titled_as_note(row)
+
+
+def is_titled_as_note(row: Row) -> bool:
+    return bool(_NOTE_TITLE.fullmatch(first_text(row)))
 
 
 def opens_notes(row: Row) -> bool:
     """Whether a row has a single cell, such as `Notes` or a rule, that notes of any look may follow."""
-    return len(filled(row)) == 1 and (starts_as_note(row) or bool(_NOTE_TITLE.fullmatch(first_text(row))))
+    return len(filled(row)) == 1 and (starts_as_note(row) or is_titled_as_note(row))
 
 
 def _above_notes(rows: list[Row]) -> list[Row]:
