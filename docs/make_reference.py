@@ -1,11 +1,13 @@
 """Writes reference.md from the classes that validate a spec: python docs/make_reference.py"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from regpress.data.steps import VERBS
+from regpress.figures.layers import LAYERS
 from regpress.pipeline.plan.json_schema import json_schema, kinds_of
+from regpress.spec.parts import Part, kind_named
 
 SCHEMA = json_schema()
 DEFINITIONS = SCHEMA["$defs"]
@@ -37,7 +39,7 @@ def _table(properties: dict[str, Any], required: list[str]) -> Iterator[str]:
     yield "| Key | Default | Meaning |\n|---|---|---|"
     for name, key in properties.items():
         default = "required" if name in required else f"`{_written(key['default'])}`" if "default" in key else ""
-        choices = list(dict.fromkeys(_choices(key))) if name != "steps" else []
+        choices = list(dict.fromkeys(_choices(key))) if name not in ("steps", "layers") else []
         unsaid = any(choice not in key["description"] for choice in choices)
         listed = f" Choices: {', '.join(f'`{_written(choice)}`' for choice in choices)}." if unsaid else ""
         yield f"| `{name}` | {default} | {key['description'].replace('|', chr(92) + '|')}{listed} |"
@@ -54,52 +56,71 @@ def _entry(title: str, name: str, skip: Any = (), required: Any = None) -> Itera
         yield from _table(own, definition.get("required", []) if required is None else required)
 
 
-def _kinds(section: str, shared: dict[str, list[str]]) -> Iterator[str]:
-    """`shared` names groups of keys, each by the kinds that have them all."""
-    kinds, described = kinds_of(section), {name: {"kind"} for name in kinds_of(section)}
-    yield f"## `{section}`\n"
-    for title, names in shared.items():
-        first, *others = (DEFINITIONS[kinds[name].__name__]["properties"] for name in names or kinds)
+def _kinds(kinds: Mapping[str, type[Part]], chooser: str, shared: dict[str, list[str]]) -> Iterator[str]:
+    """`chooser` is the key that names a kind. `shared` names groups of keys, each by the kinds that have them all."""
+    described = {name: {chooser} for name in kinds}
+    for title, listed in shared.items():
+        names = listed or list(kinds)
+        first, *others = (DEFINITIONS[kinds[name].__name__]["properties"] for name in names)
         common = {
-            k: v
-            for k, v in first.items()
-            if all(o.get(k) == v for o in others) and k not in described[(names or [*kinds])[0]]
+            key: value
+            for key, value in first.items()
+            if all(other.get(key) == value for other in others) and key not in described[names[0]]
         }
         yield from (f"### {title}", "", *_table(common, []))
-        for name in names or kinds:
+        for name in names:
             described[name] |= set(common)
     for name, kind in kinds.items():
         required = [field.alias or key for key, field in kind.model_fields.items() if field.is_required()]
-        yield from _entry(f"### `kind: {name}`", kind.__name__, described[name], required)
+        yield from _entry(f"### `{chooser}: {name}`", kind.__name__, described[name], required)
+
+
+def _data() -> Iterator[str]:
+    yield from _entry("## `data`", "Dataset")
+    yield from _entry("### `save`", "Saving")
+    yield from _entry("### `panel`", "Panel")
+    yield "### `steps`\n"
+    verbs = [DEFINITIONS[verb.__name__]["properties"] for verb in VERBS.values()]
+    yield from _table({key: value for properties in verbs for key, value in properties.items()}, [])
+    for verb, name in (("join", "JoinSettings"), ("pivot_longer", "LongerSettings"), ("pivot_wider", "WiderSettings")):
+        yield from _entry(f"#### `{verb}`", name)
+
+
+def _figures() -> Iterator[str]:
+    drawn = ["layers", "scatter", "line", "bar", "histogram", "curve", "survival"]
+    shared = {
+        "Every figure": [],
+        "All but projection and grid": [*drawn, "coefficients", "rd", "residuals"],
+        "Layers, scatter, line, bar, histogram, curve and survival": drawn,
+    }
+    yield "## `figures`\n"
+    yield from _kinds(kinds_of("figures"), "kind", shared)
+    yield "## `layers`\n"
+    yield from _kinds({name: kind_named(LAYERS, name) for name in LAYERS}, "geom", {"Every layer": []})
 
 
 def reference() -> str:
-    lines = [INTRODUCTION, "## Top level\n", *_table(SCHEMA["properties"], [])]
-    lines += [*_entry("## `data`", "Dataset"), *_entry("### `panel`", "Panel"), "### `steps`\n"]
-    lines += _table(
-        {key: v for verb in VERBS.values() for key, v in DEFINITIONS[verb.__name__]["properties"].items()}, []
-    )
-    for verb, name in (("join", "JoinSettings"), ("pivot_longer", "LongerSettings"), ("pivot_wider", "WiderSettings")):
-        lines += _entry(f"#### `{verb}`", name)
-    lines += [*_entry("## `models`", "Model"), *_entry("### `se`", "StandardErrors")]
-    lines += _kinds("analyses", {"Predictions and slopes": ["predictions", "slopes"]})
-    lines += _kinds(
-        "tables",
-        {
-            "Every table": [],
-            "Summary, correlation, covariance, balance and data": [
-                "summary",
-                "correlation",
-                "covariance",
-                "balance",
-                "data",
-            ],
-        },
-    )
-    drawn = ["scatter", "line", "bar", "histogram", "curve"]
-    axes = {"All but projection and grid": [*drawn, "coefficients", "residuals"]}
-    lines += _kinds("figures", {"Every figure": [], **axes, "Scatter, line, bar, histogram and curve": drawn})
-    return "\n".join([*lines, *_entry("## `document`", "DocumentSpec")])
+    descriptive = ["summary", "correlation", "covariance", "balance", "crosstab", "data"]
+    lines = [
+        INTRODUCTION,
+        "## Top level\n",
+        *_table(SCHEMA["properties"], []),
+        *_data(),
+        *_entry("## `models`", "Model"),
+        *_entry("### `se`", "StandardErrors"),
+        *_entry("### `optional`", "Optionality"),
+        "## `analyses`\n",
+        *_kinds(kinds_of("analyses"), "kind", {"Predictions and slopes": ["predictions", "slopes"]}),
+        "## `tables`\n",
+        *_kinds(kinds_of("tables"), "kind", {"Every table": [], "Tables that describe a dataset": descriptive}),
+        *_entry("### A panel of `stack`", "PanelSpec"),
+        *_figures(),
+        *_entry("## `theme`", "Theme"),
+        *_entry("## `document`", "DocumentSpec"),
+        *_entry("## `assertions`", "Assertion"),
+        *_entry("## `deliver.email`", "Email"),
+    ]
+    return "\n".join(lines)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ numbers:
 
 figures:
   outlook: {kind: curve, data: outlook, y_format: $, height: 3.6, caption: Weekly revenue and the next six weeks}
-  so_far: {kind: bar, data: weeks, x: week, y: revenue, x_format: '%d %b %Y', y_format: $, height: 3, caption: Weekly revenue since opening}
+  so_far: {kind: bar, data: weeks, x: week, y: revenue, y_format: $, height: 3, caption: Weekly revenue since opening}
 
 tables:
   products:
