@@ -18,6 +18,7 @@ ONE_TABLE_A_PAGE = "document: {formats: pdf, templates: look}\n"
 SMALL_FIGURES = "defaults: {figures: {formats: png, dpi: 96}}\n"
 KINDS = ["scatter", "lines", "bar", "histogram", "event", "curve", "stacked", "forecast", "survival"]
 KINDS += ["coefficients", "residuals", "projection"]
+SHOWN_PAGES = {"colonial_origins": "2", "castle_doctrine": "3"}
 COLORS = 256
 GREYS = 16
 STYLE = ".regpress-table { break-after: page; } @page { @bottom-center { content: none; } }"
@@ -67,7 +68,22 @@ def save_figures(plots: Path) -> None:
         save_small(image, folder / f"{name}.png")
 
 
+def save_pages(scratch: Path) -> None:
+    """The upper part of a page of two shipped specs, side by side."""
+    images = []
+    for name, page in SHOWN_PAGES.items():
+        folder = regpress.build(DOCS.parent / "specs" / f"{name}.yaml", scratch / name).folder
+        command = ["pdftoppm", "-r", "130", "-f", page, "-l", page, "-singlefile", "-png", f"{name}.pdf", "page"]
+        subprocess.run(command, cwd=folder, check=True)
+        image = Image.open(folder / "page.png").convert("RGB")
+        margin = image.width // 14
+        upper = image.crop((margin, margin // 2, image.width - margin, image.height * 3 // 4))
+        images.append(ImageOps.expand(ImageOps.expand(upper, 1, "silver"), 8, "white"))
+    save_small(sheet(images, 2), DOCS / "images" / "pages.png")
+
+
 def main(scratch: Path) -> None:
+    save_pages(scratch)
     table = pages(built(DOCS.parent / "README.md", scratch, ONE_TABLE_A_PAGE), 200)
     sheet(table, 1).save(DOCS / "images" / "table.png", optimize=True)
     tables = pages(built(DOCS / "tables.md", scratch, ONE_TABLE_A_PAGE), 130)

@@ -58,7 +58,7 @@ class Outline(TitleBlock):
     numbers: dict[Key, Word] = key(
         {}, "Jinja expressions, each written to numbers.tex as a command, and with `for_each` to numbers.csv."
     )
-    theme: Theme = key(Theme.model_construct(), "One look for the document, its tables and its figures.")
+    theme: Theme = key(Theme.model_construct(), "A font, colours, a logo and a footer for the whole report.")
     document: DocumentSpec | None = key(None, "The document; without this key none is made.")
     editions: dict[Key, Any] = key({}, "Versions of the build, as `name: {parameter: value}`.")
     for_each: dict[Key, Any] = key(
