@@ -44,7 +44,7 @@ def show(project, monkeypatch):
 
     def keep(spec, built, formats, fonts):
         figures.append(built)
-        return drawing._Attempt(dict.fromkeys(formats, b""), [], [])
+        return drawing._Attempt(None, fonts, dict.fromkeys(formats, b""), [], [])
 
     monkeypatch.setattr(drawing, "_attempt", keep)
 

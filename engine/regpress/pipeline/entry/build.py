@@ -17,7 +17,7 @@ from regpress.notices.notice import Notice
 from regpress.pipeline.entry.built import Built
 from regpress.pipeline.entry.document import file_stem, start_printing, title_block
 from regpress.pipeline.entry.drawing import draw_ahead
-from regpress.pipeline.entry.hiding import public_parameters, published_targets, saved_datasets
+from regpress.pipeline.entry.hiding import public_parameters, published_targets, saved_datasets, shown_exhibits
 from regpress.pipeline.entry.opening import open_reader
 from regpress.pipeline.entry.previous import fits_by_name
 from regpress.pipeline.file_names import is_device
@@ -106,7 +106,8 @@ class EntryBuild:
         self._warn_of_misspelt_labels(used)
         self._evaluate_numbers()
         self._check_assertions()
-        published = published_targets(self.spec, self.reader.placed, datasets, hides_solutions=hides_solutions)
+        shown = shown_exhibits(self.reader.placed, document)
+        published = published_targets(self.spec, shown, datasets, hides_solutions=hides_solutions)
         with self.faults.catching(self.project.tree.key("document")):
             self._write(document, published, printer)
         self.faults.check()

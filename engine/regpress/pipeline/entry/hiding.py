@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.outline import LIVE_KEYS
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.plan.spec import Spec
-from regpress.pipeline.sections import DATA
+from regpress.pipeline.sections import DATA, TABLES
 from regpress.pipeline.sections.base import AnyTarget
 from regpress.spec.params import Params
+
+if TYPE_CHECKING:
+    from regpress.document.document import Document
 
 
 def saved_datasets(spec: Spec, entry: Entry, warn: Warn, *, hides_solutions: bool) -> list[AnyTarget]:
@@ -38,6 +42,17 @@ def saved_datasets(spec: Spec, entry: Entry, warn: Warn, *, hides_solutions: boo
                 )
             )
     return saved
+
+
+def shown_exhibits(asked_for: Collection[AnyTarget], document: "Document | None") -> list[AnyTarget]:
+    """A body can ask for an exhibit and not show it, as `{% set answer = table("t") %}` does above a solution."""
+    if document is None:
+        return []
+    from regpress.document.nodes import Exhibit
+    from regpress.text.nodes import walk
+
+    labels = {node.label for node in walk(document.blocks) if isinstance(node, Exhibit)}
+    return [target for target in asked_for if f"{'tab' if target.section == TABLES else 'fig'}:{target.name}" in labels]
 
 
 def published_targets(

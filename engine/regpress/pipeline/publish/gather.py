@@ -58,6 +58,22 @@ def _carry_over(project: Project, plan: Plan, published: set[str], publication: 
     return [folder for folder in candidates if folder not in published and publication.carry_over(folder)]
 
 
+def _check_no_key_is_kept(project: Project, plan: Plan, staged: Staged, carried_over: Sequence[str]) -> None:
+    """A report that was built with solutions must not stay among those that are now handed out without them."""
+    if "solutions" in project.looped:
+        return
+    editions = {built.entry.edition.folder for built in staged.published if built.hides_solutions}
+    beside = [folder for folder in carried_over if any(folder.startswith(under(edition, "")) for edition in editions)]
+    if keys := [folder for folder in beside if plan.published.get(folder, {}).get("solutions") is True]:
+        raise Fault(
+            "key_among_sheets",
+            "{entries} would keep the solutions of an earlier build, beside folders that hide them; "
+            "delete each, or build into another folder",
+            entries=listed(keys, _MOST_NAMED),
+            at=project.tree.key("for_each"),
+        )
+
+
 def _add_numbers_sheets(
     project: Project, plan: Plan, staged: Staged, carried_over: Sequence[str], publication: Publication
 ) -> None:
@@ -108,6 +124,7 @@ def _warnings_of_turnover(
 def _add_top_level(project: Project, plan: Plan, runs: Sequence[Run], staged: Staged, publication: Publication) -> None:
     published = list(staged.files)
     carried_over = _carry_over(project, plan, set(published), publication)
+    _check_no_key_is_kept(project, plan, staged, carried_over)
     if plan.loops:
         staged.outcome.warnings += _warnings_of_turnover(project, plan, runs, published, carried_over)
         if project.tree.get("numbers"):
