@@ -16,13 +16,13 @@ class Inference(NamedTuple):
 
 
 def critical_value(df: Floats | float, confidence: float) -> Floats:
-    from scipy.special import ndtri, stdtrit
+    from regpress.special import ndtri, stdtrit
 
     return np.where(np.isinf(df), ndtri((1 + confidence) / 2), stdtrit(np.minimum(df, 1e15), (1 + confidence) / 2))
 
 
 def infer(estimate: Floats, std_error: Floats, df: Floats | float, confidence: float) -> Inference:
-    from scipy.special import ndtr, stdtr
+    from regpress.special import ndtr, stdtr
 
     statistic = estimate / np.where(std_error > 0, std_error, np.nan)
     tail = np.where(np.isinf(df), ndtr(-np.abs(statistic)), stdtr(np.minimum(df, 1e15), -np.abs(statistic)))
@@ -47,6 +47,6 @@ def wald(values: Floats, covariance: Floats) -> float | None:
 
 
 def f_p_value(statistic: float, df1: float, df2: float) -> float:
-    from scipy.special import chdtrc, fdtrc
+    from regpress.special import chdtrc, fdtrc
 
     return float(chdtrc(df1, statistic * df1) if math.isinf(df2) else fdtrc(df1, df2, statistic))
