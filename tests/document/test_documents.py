@@ -349,3 +349,14 @@ def test_each_student_gets_their_own_data_and_key(project):
 def test_a_boxs_title_is_markdown_in_any_encoding(project, encoding):
     project.write("body.md", '{% call tip("Größe *x*") %}\nText\n{% endcall %}\n'.encode(encoding))
     assert "Größe <em>x</em>" in project.build("document: {body: body.md, formats: html}").text("spec.html")
+
+
+def test_a_summary_of_a_labelled_column_takes_its_codes_and_refuses_those_for_no_answer(project):
+    import pandas as pd
+
+    people = pd.DataFrame({"age": [20, 30, 40, 999], "sex": [1, 2, 2, 2]})
+    labels = {"age": {999: "Refused"}, "sex": {1: "Male", 2: "Female"}}
+    people.to_stata(project.folder / "people.dta", write_index=False, value_labels=labels)
+    spec = "data: {d: {file: people.dta}}\ndocument: {body: body.md, formats: html}"
+    assert "Mean 1.75." in project.build(spec, body="Mean {{ data.d.sex | mean | num(2) }}.").text("spec.html")
+    assert "999 = 'Refused'" in project.refuse(spec, body="{{ data.d.age | mean }}")

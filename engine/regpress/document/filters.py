@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from regpress.document.names import described
+from regpress.document.names import LabelledValues, described
 from regpress.notices.faults import Fault
 from regpress.tables.base import DEFAULT_STARS
 from regpress.tables.numbers import Notation
@@ -111,11 +111,15 @@ def _present(values: Any) -> list[Any]:
     return [value for value in values if value is not None]
 
 
+def _quantities(values: Any) -> list[Any]:
+    return _present(values.quantities() if isinstance(values, LabelledValues) else values)
+
+
 def _summary(compute: Callable[..., Any], least: int = 1) -> Callable[..., float | None]:
     """A filter that gives None for fewer than `least` values."""
 
     def summarised(values: Any, *settings: Any) -> float | None:
-        present = _present(values)
+        present = _quantities(values)
         if present:
             _number(present[0])
         if len(present) < least:
@@ -150,9 +154,9 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "sd": _summary(lambda values: values.std(ddof=1), least=2),
     "var": _summary(lambda values: values.var(ddof=1), least=2),
     "quantile": _summary(np.quantile),
-    "sum": lambda values: sum(_present(values)),
-    "min": lambda values: min(_present(values), default=None),
-    "max": lambda values: max(_present(values), default=None),
+    "sum": lambda values: sum(_quantities(values)),
+    "min": lambda values: min(_quantities(values), default=None),
+    "max": lambda values: max(_quantities(values), default=None),
     "missing": lambda values: sum(value is None for value in values),
     "distinct": lambda values: len(set(_present(values))),
     "exp": lambda value: math.exp(_number(value)),

@@ -7,6 +7,7 @@ from typing import Any
 
 from regpress.data.frame import Frame
 from regpress.expressions.scope import match_column
+from regpress.expressions.vector import Vector, number
 from regpress.models.results.fit import Fit, term_key
 from regpress.notices.phrases import quoted, suggest
 
@@ -57,12 +58,28 @@ class Names:
         return self.resolved(name) is not None
 
 
+class LabelledValues(list[Any]):
+    """A labelled column's values as they print. A summary takes its codes, and refuses those for no answer."""
+
+    def __init__(self, values: list[Any], column: Vector) -> None:
+        super().__init__(values)
+        self._column = column
+
+    def quantities(self) -> list[Any]:
+        return _as_printed(number(self._column.numbers()))
+
+
+def _as_printed(column: Vector) -> list[Any]:
+    return [int(value) if isinstance(value, float) and value.is_integer() else value for value in column.tolist()]
+
+
 class Rows(Names):
     """A dataset: its columns by name, and its rows by iteration."""
 
     def __init__(self, path: str, frame: Frame) -> None:
         def column(name: str) -> list[Any]:
-            return [int(v) if isinstance(v, float) and v.is_integer() else v for v in frame[name].tolist()]
+            values = _as_printed(frame[name])
+            return LabelledValues(values, frame[name]) if frame[name].value_labels else values
 
         super().__init__(path, list(frame.columns), column, lambda name: match_column(name, frame.columns))
         self.frame = frame
