@@ -160,7 +160,8 @@ def test_every_part_is_in_the_standards_order_and_points_to_what_exists(manuscri
 
 def test_the_text_has_real_styles(manuscript):
     document = docx.Document(io.BytesIO(manuscript))
-    styles = {paragraph.text: paragraph.style.name for paragraph in document.paragraphs}
+    # python-docx's own `text` leaves out a simple field.
+    styles = {"".join(paragraph._p.xpath(".//w:t/text()")): paragraph.style.name for paragraph in document.paragraphs}
     assert styles["Wages & <b>work</b>"] == "Title"
     assert (styles["One"], styles["Deeper"], styles["Done."]) == ("Heading 1", "Heading 2", "Body Text")
     assert styles["Exercise 1. Try (2 points)"] == "Exercise Title"

@@ -111,7 +111,9 @@ class Runs:
         letter, dot, digits = parts.groups()
         sequence = re.sub(r"\W", "", target.noun or target.kind) + (f"_{letter}" if letter else "")
         prefix = [self.run(letter + dot, font)] if letter else []
-        return self.bookmarked(target.anchor, prefix + self.field(rf"SEQ {sequence} \* ARABIC", digits, font))
+        # A simple field keeps its instruction out of the text, so a search of the file finds "Table 1".
+        counter = w("fldSimple", self.run(digits, font), instr=rf" SEQ {sequence} \* ARABIC ")
+        return self.bookmarked(target.anchor, [*prefix, counter])
 
     def picture(self, image: nodes.Image, widest_inches: float, tallest_inches: float) -> list[Element]:
         from PIL import Image
