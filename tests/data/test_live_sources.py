@@ -166,6 +166,8 @@ def test_a_next_page_on_another_host_is_not_fetched(server, other_server):
         ([(206, CSV)], "only part"),
         ([(206, CSV, {"Content-Range": "bytes 0-15/99"})], "0-15/99"),
         ([(200, CSV, {"Content-Range": "0-2/100"})], "only part"),
+        ([(200, CSV, {"X-Total-Count": 100})], "3 of its 100 rows"),
+        ([(200, b"<!-- portal -->\n<p>Log in, please</p>\n")], "not a table"),
         ([(200, CSV, {"Content-Length": 99})], "could not fetch"),
         ([(200, gzip.compress(CSV)[:-9], {"Content-Encoding": "gzip"})], "cut short"),
         ([(200, zlib.compress(CSV)[:-5], {"Content-Encoding": "deflate"})], "cut short"),

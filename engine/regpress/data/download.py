@@ -24,6 +24,7 @@ MOST_REDIRECTS = 10
 _PAUSES = (0.5, 2.0)
 # Servers declare these whatever a file holds, and a file that is in one of them is recognised without help.
 _DEFAULT_CHARSETS = re.compile(r"utf-?8|(us-)?ascii|iso[-_]?8859[-_]1|latin-?1|(windows-|cp)1252|binary|")
+_TOTAL_HEADERS = ("X-Total-Count", "X-Total", "X-WP-Total", "Total-Count")
 _RANGE = re.compile(r"(\d+)-(\d+)/(\d+)")
 
 
@@ -33,6 +34,8 @@ class Download:
 
     pages: tuple[bytes, ...]
     charset: str | None
+    # How many rows the server says there are in all, where it does.
+    total_rows: int | None = None
 
     @property
     def content(self) -> bytes:
@@ -41,7 +44,7 @@ class Download:
     @property
     def fingerprint(self) -> bytes:
         """Everything that decides what is read from it."""
-        return self.content + (self.charset or "").encode()
+        return self.content + (self.charset or "").encode() + str(self.total_rows or "").encode()
 
 
 @dataclass
@@ -124,6 +127,7 @@ class _Session:
     def all_pages(self) -> Download:
         response, body = self._page(self.address)
         charset = response.charset_encoding or ""
+        total_rows = _total_rows(response)
         pages = [body]
         visited = {response.url}
         while link := _next_link(response):
@@ -139,7 +143,7 @@ class _Session:
             visited.add(following)
             response, body = self._page(following)
             pages.append(body)
-        return Download(tuple(pages), None if _DEFAULT_CHARSETS.fullmatch(charset) else charset)
+        return Download(tuple(pages), None if _DEFAULT_CHARSETS.fullmatch(charset) else charset, total_rows)
 
     def _page(self, address: "httpx.URL") -> tuple["httpx.Response", bytes]:
         for pause in _PAUSES:
@@ -207,6 +211,11 @@ class _Session:
                 "the download is over the limit of {limit:,} bytes; save it and use `file`",
                 limit=limits.DOWNLOAD_BYTES,
             )
+
+
+def _total_rows(response: "httpx.Response") -> int | None:
+    stated = (response.headers.get(name, "") for name in _TOTAL_HEADERS)
+    return next((int(total) for total in stated if total.isdecimal()), None)
 
 
 def _next_link(response: "httpx.Response") -> str | None:

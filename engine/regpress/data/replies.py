@@ -27,6 +27,20 @@ _PREAMBLE = re.compile(r"\A(\s*(//|/\*|```).*\n)+")
 
 def read_download(download: Download, reading: Reading) -> Frame:
     """A download is read as a file is, unless it is JSON. The key `encoding` overrides the server's charset."""
+    frame = _read_pages(download, reading)
+    is_cut_by_user = reading.options.range is not None or reading.options.skip is not None
+    if frame.rows < (download.total_rows or 0) and not is_cut_by_user:
+        raise Fault(
+            "rows_lacking",
+            "the server sent {rows:,} of its {total:,} rows, and no link to the rest; ask for all of them in the "
+            "address, or save the data and use `file`",
+            rows=frame.rows,
+            total=download.total_rows,
+        )
+    return frame
+
+
+def _read_pages(download: Download, reading: Reading) -> Frame:
     encoding = reading.options.encoding or _declared_encoding(download)
     if _is_json(download.pages[0]):
         records = [record for page in download.pages for record in _records(decode(page, encoding), reading)]

@@ -15,6 +15,7 @@ from regpress.text.decoding import as_utf8
 
 _CHUNK_BYTES = 1 << 24
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
+_OTHER_DOCUMENTS = ("<!doctype", "<!--", "<html", "<head>", "<body", "<div", "<table", "<?xml", "%pdf", '{"', "[{")
 # What the World Bank, INSEE and others pack beside the data.
 _COMPANION = re.compile(r"metadata|.*[-_ ]metadata\.|read_?me|licen[cs]e|caract.{1,3}ristiques|characteristics", re.I)
 
@@ -109,7 +110,7 @@ def read_file(read_bytes: Callable[[], bytes], reading: Reading) -> Frame:
             file=reading.name,
         )
     opening = content[:200].decode(errors="ignore")
-    if opening.lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "%pdf", '{"', "[{")):
+    if opening.lstrip().lower().startswith(_OTHER_DOCUMENTS):
         raise Fault(
             "not_a_table",
             "{file} is not a table of data (it starts {opening}); save it as CSV or a workbook",
