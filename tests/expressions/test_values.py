@@ -192,3 +192,28 @@ def test_seconds_added_to_a_time_are_not_taken_for_days():
     assert value_of("year(day + 3600)", frame) == [2029]
     with pytest.raises(Fault, match="86400"):
         value_of("t + 3600", frame)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_warned_of"),
+    [
+        ("risk > 1", True),
+        ("mean(2 <= risk, na.rm = TRUE)", True),
+        ("age < 30", True),
+        ("risk < 88", False),
+        ("risk > 3", False),
+        ("age > 0", False),
+        ("risk > 1 & risk < 88", False),
+    ],
+)
+def test_a_comparison_that_counts_a_refusal_among_the_answers_gets_a_warning(source, is_warned_of):
+    warnings = []
+    value_of(source, warn=warnings.append)
+    assert [warning.code for warning in warnings] == ["refusal_codes_ranked"] * is_warned_of
+
+
+def test_a_filter_may_leave_refusals_out_before_it_ranks_the_answers(project):
+    project.write("survey.dta", (REFERENCE / "values" / "survey.dta").read_bytes())
+    spec = "data: {d: {file: survey.dta, steps: [{filter: [FIRST, risk > 1]}], save: csv}}"
+    assert "also true for 88" in project.build(spec.replace("FIRST", "year > 0")).warnings
+    assert "also true" not in project.build(spec.replace("FIRST", "risk < 88")).warnings

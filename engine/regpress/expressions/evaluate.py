@@ -1,5 +1,6 @@
 """The value of a syntax tree in a scope."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -28,7 +29,16 @@ from regpress.notices.notice import ignore
 from regpress.notices.phrases import nearest, quoted
 from regpress.spec.params import Params, is_parameter, parameter_value
 
-__all__ = ["MODEL_FUNCTIONS", "as_column", "check_calls", "check_refusal_codes", "column", "condition", "evaluate"]
+__all__ = [
+    "MODEL_FUNCTIONS",
+    "as_column",
+    "check_calls",
+    "check_refusal_codes",
+    "column",
+    "condition",
+    "evaluate",
+    "warn_of_ranked_refusals",
+]
 
 
 def check_calls(tree: Tree, params: Params | None = None) -> None:
@@ -84,6 +94,8 @@ def _check_call(call: Call) -> None:
 @np.errstate(all="ignore")
 def evaluate(tree: Tree, scope: Scope) -> Vector:
     """The value of an expression: one value, one for each row or group, or a matrix."""
+    if scope.settled is None:
+        warn_of_ranked_refusals(tree, scope)
     if scope.groups is not None and not is_vectorised(tree, scope):
         return evaluate_by_group(tree, scope, scope.groups)
     if scope.settled is not None and scope.groups is None:
@@ -91,6 +103,28 @@ def evaluate(tree: Tree, scope: Scope) -> Vector:
             scope.settled[tree] = _compiled(tree)
         return scope.settled[tree](scope)
     return value_of(tree, scope)
+
+
+def warn_of_ranked_refusals(tree: Tree, scope: Scope) -> None:
+    """`agreement >= 4` holds for 8 = "Don't know". An expression that names the column again may be seeing to that."""
+    if not isinstance(tree, Call) or not reads_refusal_codes(tree, scope):
+        return
+    mentions = Counter(node.name for node in tree.walk() if isinstance(node, Name))
+    for call in tree.walk():
+        if not isinstance(call, Call) or call.function not in ("<", "<=", ">", ">="):
+            continue
+        names = [arg.name for arg in call.args if isinstance(arg, Name) and reads_refusal_codes(arg, scope)]
+        if len(names) != 1 or mentions[names[0]] > 1 or call.names() != names:
+            continue
+        ungrouped = replace(scope, groups=None, warn=ignore)
+        coded = ungrouped.lookup(names[0]).as_codes()
+        holds = value_of(call, ungrouped).values == 1
+        if coded.value_labels is None or len(holds) != len(coded):
+            continue
+        is_refusal = np.isin(coded.values, coded.value_labels.refusals)
+        counted = holds & is_refusal & (True if scope.rows_used is None else scope.rows_used)
+        if counted.any() and (holds & ~is_refusal).any():
+            scope.warn(coded.value_labels.ranking(call.text, np.unique(coded.values[counted]).tolist()))
 
 
 def _compiled(node: Tree) -> Callable[[Scope], Vector]:

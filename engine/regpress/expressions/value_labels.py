@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed, quoted
 
 # What questionnaires reserve for no answer: 6 to 9, 96 to 99, 996 to 999 and so on, and 55, 77 or 888.
@@ -99,9 +100,24 @@ class ValueLabels:
             "{column} is used as a number but holds {labelled}, apart from its other values; give its dataset "
             "`missing: {{{column}: [{codes}]}}`, or `types: {{{column}: number}}` if these are quantities",
             column=self.column,
-            labelled=listed((f"{code_text(code)} = {quoted(self.label_of[code])}" for code in held), 8),
+            labelled=self._described(held),
             codes=", ".join(map(code_text, held)),
         )
+
+    def ranking(self, comparison: str, held: Sequence[float]) -> Notice:
+        """The warning for a comparison that ranks these refusal codes among the answers."""
+        return Notice(
+            "refusal_codes_ranked",
+            "{comparison:quoted} is also true for {labelled}; give the dataset `missing: {{{column}: [{codes}]}}`, "
+            "or `types: {{{column}: number}}` if that is meant",
+            comparison=comparison,
+            labelled=self._described(held),
+            column=self.column,
+            codes=", ".join(map(code_text, held)),
+        )
+
+    def _described(self, codes: Sequence[float]) -> str:
+        return listed((f"{code_text(code)} = {quoted(self.label_of[code])}" for code in codes), 8)
 
     def to_record(self) -> dict[str, Any]:
         return {"column": self.column, "pairs": self.pairs, "refusals": self.refusals}

@@ -22,7 +22,10 @@ class Filter(GroupedStep):
         kept = np.ones(frame.rows, dtype=bool)
         for expression in self.filter:
             with blame(expression):
-                kept &= condition(expression.tree, scope)
+                kept = kept & condition(expression.tree, scope)
+            if not self.by:
+                # The rows that one condition has left out hold no refusal code that the next must mind.
+                scope.rows_used = kept
         return frame.take(kept)
 
 
