@@ -81,9 +81,8 @@ def write_ledger(path: Path, rows: int) -> None:
 
 def write_addresses(path: Path, rows: int) -> None:
     numbers = np.random.default_rng(1).permutation(rows)
-    pd.DataFrame({"address": [f"House {number} of Town-{number % 977}" for number in numbers]}).to_csv(
-        path, index=False
-    )
+    addresses = [f"House {number} of Town-{number % 977}" for number in numbers]
+    pd.DataFrame({"number": numbers, "address": addresses}).to_csv(path, index=False)
 
 
 def write_wide(path: Path, rows: int) -> None:

@@ -1,5 +1,5 @@
 addresses <- transform(
-  data.table::fread("addresses.csv", sep = ",", data.table = FALSE),
+  data.table::fread("addresses.csv", data.table = FALSE),
   upper = toupper(address),
   lower = tolower(address),
   trimmed = trimws(address),

@@ -221,7 +221,7 @@ def words(language: str) -> None:
     """Print the built-in words of a LANGUAGE, such as es, as `document.words` takes them."""
     from regpress.cli.words import listed_words
 
-    with _reporting(Path()):
+    with _reporting(Path("regpress")):
         print(listed_words(language))
 
 
