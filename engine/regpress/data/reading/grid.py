@@ -109,11 +109,14 @@ class NumberReadings(NamedTuple):
         return self.comma if decimal == "," else self.point
 
 
+_NO_NUMBER = NumberReadings(None, None)
+
+
 def _number_readings(cell: Any) -> NumberReadings:
     if isinstance(cell, int | float | Decimal):
         return NumberReadings(float(cell), float(cell))
-    if not isinstance(cell, str):
-        return NumberReadings(None, None)
+    if not isinstance(cell, str) or notation.starts_as_word(cell):
+        return _NO_NUMBER
     with_point = notation.read_number(cell, ".")
     has_mark = "." in cell or "," in cell
     return NumberReadings(with_point, notation.read_number(cell, ",") if has_mark else with_point)

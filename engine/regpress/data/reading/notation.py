@@ -52,6 +52,11 @@ def has_unit(cell: str) -> bool:
     return bool(_UNIT.search(cell))
 
 
+def starts_as_word(cell: str) -> bool:
+    """A quick sign that `read_number` would find none, which matters in a column of a million names."""
+    return cell[:1].isalpha() and cell[:3].lower() not in ("us$", "inf")
+
+
 def read_number(cell: str, decimal: str) -> float | None:
     """The number that a cell is under one decimal mark, allowing for currency, per cent and accountants' brackets."""
     if len(cell) > _LONGEST_VALUE:
