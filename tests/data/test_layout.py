@@ -191,6 +191,10 @@ FILES = {
     ),
     "only words": ("Staff list\n\nname,town\nAnn,Leeds\nBob,\n", {"name": ["Ann", "Bob"], "town": ["Leeds", None]}),
     "one column": ("Heights\n\ncm\n170\n180\n\nSource: a tape\n", {"cm": [170, 180]}),
+    "one column of addresses": (
+        "address\n12 High Street\n7 Mill Lane\n130 Park Road\n",
+        {"address": ["12 High Street", "7 Mill Lane", "130 Park Road"]},
+    ),
     "one column of words": ("town\nLeeds\nSt Ives\n", {"town": ["Leeds", "St Ives"]}),
     "totals": ("name,x\nAnn,1\nBob,2\nTotal,3\n", {"name": ["Ann", "Bob"], "x": [1, 2]}),
     "a repeated header": ("name,x\nAnn,1\nname,x\nBob,2\n", {"name": ["Ann", "Bob"], "x": [1, 2]}),

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from regpress.data.reading.grid import Grid, Row
 from regpress.data.reading.shape import SAMPLE_ROWS, is_word, kind_of
@@ -51,6 +52,12 @@ def _could_be_names(row: Row) -> bool:
     return len(names) >= len(row) - 1
 
 
+def _is_column_of_phrases(rows: Sequence[Row], width: int) -> bool:
+    """Whether a short heading stands over rows such as `12 High Street`, none of which could name their words."""
+    has_heading = len(rows) > 1 and len(rows[0]) < width - 1 and len(rows[1]) == width
+    return has_heading and all(any(kind_of(cell) == "number" for cell in row) for row in rows[1:3])
+
+
 def _agreement(sample: str, separator: str) -> float:
     """The share of rows to which this separator gives the same number of cells, or 0 if it gives no header."""
     rows = [row for row in split_rows(sample, separator).rows if row]
@@ -66,6 +73,8 @@ def _agreement(sample: str, separator: str) -> float:
     if any(len(row) == width and _could_be_names(row) for row in rows):
         count += 0.5
     if separator == " " and (count < 0.9 * len(rows) - 1 or all(map(is_word, rows[-1])) or not has_names):
+        return 0
+    if separator == " " and _is_column_of_phrases(rows, width):
         return 0
     return count / len(rows)
 
