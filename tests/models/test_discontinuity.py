@@ -40,8 +40,9 @@ def test_the_drawn_lines_jump_by_the_estimate(keys, answer):
     assert fit.details["right"][0] - fit.details["left"][0] == pytest.approx(R[answer])
 
 
-def test_a_fuzzy_design_is_two_stage_least_squares():
-    fit = fitted(f"{GIVEN}, fuzzy: taken", SCORES)
+@pytest.mark.parametrize("treatment", ["taken", "\"ifelse(taken == 1, 'yes', 'no')\""])
+def test_a_fuzzy_design_is_two_stage_least_squares(treatment):
+    fit = fitted(f"{GIVEN}, fuzzy: {treatment}", SCORES)
     assert [fit.estimates[0], fit.statistics["first_stage"]] == pytest.approx([R["fuzzy"], R["first_stage"]])
     assert fit.details["right"][0] - fit.details["left"][0] == pytest.approx(R["conventional"][0])
 

@@ -8,6 +8,7 @@ from regpress.models.results.fit import COEFFICIENT_NUMBERS
 from regpress.models.results.supplied_fit import term_named
 from regpress.models.results.terms import distinct_terms
 from regpress.models.results.tidy import from_tidy
+from regpress.notices.faults import Fault
 from support import REFERENCE, read
 
 MODELS = {
@@ -67,3 +68,14 @@ def test_a_spec_names_both_files(project, files):
     project.build(f"models: {{m: {{results: [{files}]}}}}", "tables: {t: {models: m}}")
     assert {"Num. obs. 24", "R^2 0.58"} <= {line.replace("²", "^2") for line in project.lines()}
     assert "each model its own entry" in project.refuse("models: {m: {results: [tidy.csv, tidy.csv]}}")
+
+
+def test_the_quantiles_of_rq_are_equations():
+    frame = read(b"term,estimate,std.error,tau\nx,1.5,0.5,0.25\nx,2.5,0.5,0.75\n")
+    fit = from_tidy("m", frame, 0.95, [].append)
+    assert [(row.equation, row.estimate) for row in fit.coefficients] == [("τ = 0.25", 1.5), ("τ = 0.75", 2.5)]
+
+
+def test_rank_intervals_of_rq_are_refused_with_the_call_that_gives_errors():
+    with pytest.raises(Fault, match='type = "nid"'):
+        from_tidy("m", read(b"term,estimate,conf.low,conf.high,tau\nx,1.5,1,2,0.25\n"), 0.95, [].append)

@@ -48,3 +48,8 @@ def test_a_lonely_stratum_is_named():
 )
 def test_what_a_survey_cannot_have_is_refused(keys, code):
     assert refusal(f"formula: y ~ x, {keys}").code == code
+
+
+def test_statistics_that_grow_with_the_weights_are_left_out():
+    fit = fitted(f"formula: event ~ x, family: logit, weights: w, {FIRMS}")
+    assert [fit.statistics[name] for name in ("log_likelihood", "aic", "bic", "deviance")] == [None] * 4

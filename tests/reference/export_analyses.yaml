@@ -25,7 +25,9 @@ models:
   trend: {data: series, formula: y ~ t + price}
   effect: {data: trial, formula: y ~ x}
   paired: {extends: effect, se: {cluster: g}}
+  domain: {data: d, formula: y ~ x * kind, weights: w, where: z > 1, se: {cluster: firm, strata: region}}
 analyses:
+  domain_slopes: {kind: slopes, model: domain, of: x}
   profile: {kind: predictions, models: {Curved: curved, Probit: probit}, over: x, points: 3, at: {kind: [mid, low]}}
   ranges: {kind: predictions, model: groups, over: z, points: 2}
   averages: {kind: predictions, models: [probit, curved], at: {x: 'seq(-1, 1)'}, average: true}

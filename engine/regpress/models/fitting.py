@@ -12,6 +12,7 @@ from regpress.models.formula.design import INTERCEPT, Design
 from regpress.models.formula.new_data import described_inputs, remembered
 from regpress.models.results.fit import COEFFICIENT_NUMBERS, Coefficient, Errors, Fit, coefficient_of, defined
 from regpress.models.results.inference import f_p_value, infer, standard_errors, wald
+from regpress.models.results.statistics import LIKELIHOOD_STATISTICS
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn, ignore
@@ -151,7 +152,7 @@ def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fi
         centre_covariance=tuple(vcov[-1].tolist()) if centre else (),
         labels={column: label for column, label in data.workspace.frame.labels.items() if column in mentioned},
         residual_quantiles=_five_numbers(linear.pearson) if linear and data.estimator.is_linear else (),
-        instruments=tuple(term.name for term in data.instruments),
+        instruments=_instruments(data),
         first_stages=stages,
     )
 
@@ -169,6 +170,12 @@ def _design(data: ModelData, estimate: Estimate) -> Design:
     return replace(design, memory=remembered(data, design), inputs=described_inputs(data, design))
 
 
+def _instruments(data: ModelData) -> tuple[str, ...]:
+    """As the formula names them, so a factor stands once for all its levels."""
+    products = (":".join(piece.variable for piece in term.pieces) for term in data.instruments)
+    return tuple(dict.fromkeys(products))
+
+
 def _is_perfect(estimate: Estimate) -> bool:
     return estimate.score_variance == 0
 
@@ -178,7 +185,8 @@ def _undefined_numbers(data: ModelData, estimate: Estimate, rows: tuple[Coeffici
     warnings = []
     rows = tuple(row for row in rows if row.role == "coefficient")
     if dropped := dict.fromkeys(row.term for row in rows if row.estimate is None):
-        others = "the fixed effects or earlier terms" if data.effects else "earlier terms"
+        has_groups = data.effects or estimate.effects
+        others = "the fixed effects or earlier terms" if has_groups else "earlier terms"
         wording = "no estimate for {terms}: collinear with {others}"
         warnings.append(Notice("collinear_terms", wording, terms=listed(dropped), others=others))
     main_effects = {term.pieces[0].variable for term in data.terms if len(term.pieces) == 1}
@@ -231,6 +239,8 @@ def _statistics(data: ModelData, estimate: Estimate, covariance: Covariance, war
     for name, value in estimate.statistics.items():
         # A count stays a whole number.
         statistics[name] = value if type(value) is int else defined(value)
+    if data.model.se.kind == "survey":
+        statistics |= {name: None for name in LIKELIHOOD_STATISTICS if name in statistics}
     if data.estimator.has_f_statistic:
         statistics |= _f_test(data, estimate, covariance, warn)
     if not data.outcome_levels:

@@ -132,6 +132,14 @@ def choose_estimator(kind: str, family: str, *, instruments: bool, special_terms
         )
     for function, text in special_terms:
         candidates = {name: entry for name, entry in candidates.items() if function in entry.special_terms}
+        if not candidates and function in BARS:
+            raise Fault(
+                "random_effects_unsupported",
+                "the random effects ({text}) are not supported with {written}, only in linear, logit and Poisson "
+                "models; remove them, and allow for the groups with `se: {{cluster: COLUMN}}` or a factor(...) term",
+                text=text,
+                written="instruments" if instruments else written,
+            )
         if not candidates:
             readers = [entry for entry in ESTIMATORS.values() if function in entry.special_terms]
             raise Fault(

@@ -122,12 +122,14 @@ class Estimator(Part):
                     at=place,
                 )
         if not self.supports(model.se.kind):
+            choices = [own.spelling for kind, own in COVARIANCES.items() if self.supports(kind)]
+            resampling = "remove `se`, and add an analysis of `kind: bootstrap`, which takes `cluster`"
             raise Fault(
                 "covariance_unsupported",
-                "{kind} errors are not supported with {estimator}; for `se`, use {choices}",
+                "{kind} errors are not supported with {estimator}; {cure}",
                 kind=model.se.kind,
                 estimator=self.written,
-                choices=listed((own.spelling for kind, own in COVARIANCES.items() if self.supports(kind)), 12, "or"),
+                cure=resampling if choices == ["iid"] else f"for `se`, use {listed(choices, 12, 'or')}",
                 at=model.se,
             )
         if model.weights and self.weights_are_counts and not model.given("se"):

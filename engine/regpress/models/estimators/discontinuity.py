@@ -178,7 +178,12 @@ class Discontinuity(Estimator):
         if self.fuzzy is None:
             return None
         with blame(self.fuzzy):
-            treatment = data.column(self.fuzzy.tree).numbers()
+            received = data.column(self.fuzzy.tree)
+            # Of two levels the second is the treated one, as it is the event of a logit.
+            if received.is_categorical and not received.value_labels and len(received.used_levels()) <= 2:
+                treatment = 1.0 * (received.values == received.levels.index(received.used_levels()[-1]))
+            else:
+                treatment = received.numbers()
             if treatment.ndim > 1 or not np.ptp(treatment):
                 raise Fault("fuzzy_constant", "`fuzzy` must be one column that varies; give the treatment received")
         return treatment

@@ -17,9 +17,10 @@ def separation(data: ModelData, names: Sequence[str], movement: Floats) -> Fault
     culprits = dict.fromkeys(name for name, size in zip(names, movement) if size > least)
     return Fault(
         "separation",
-        "separation: {culprits} predicts {outcome} perfectly in some rows, so an estimate is infinite; "
+        "separation: {culprits} {predict} {outcome} perfectly in some rows, so an estimate is infinite; "
         "drop that term, merge its levels or leave those rows out",
         culprits=listed(culprits) or "a combination of the fixed effects",
+        predict="predict" if len(culprits) > 1 else "predicts",
         outcome=data.outcome,
     )
 

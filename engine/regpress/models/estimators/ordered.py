@@ -199,8 +199,8 @@ class Ordered(Estimator):
         if model.prepared.offsets and model.fit.errors.kind != "iid":
             raise Unrepeatable("the sandwich package leaves an ordered model's offset out of its scores")
         values = model.prepared.values[model.prepared.outcome]
-        # marginaleffects refuses a formula that converts its outcome.
-        is_factor = values.kind == "factor" and values.value_labels is None
+        # marginaleffects refuses a formula that converts its outcome. The script makes a labelled one a factor first.
+        is_factor = values.kind == "factor" or values.value_labels is not None
         outcome = model.outcome if is_factor else f"factor({model.outcome})"
         formula = f"{outcome} ~ {model.regressors}"
         fit = r.call("clm", formula, f"data = {model.data}", model.weights_argument, f'link = "{self.r_link}"')

@@ -99,7 +99,7 @@ class TwoStage(Estimator):
         return least_squares_call(model)
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        instruments = all_of(map(labels.expression, fit.instruments), most=4)
+        instruments = all_of(map(labels.term_named, fit.instruments), most=4)
         return phrase("models.two_stage", instruments=instruments)
 
     def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:

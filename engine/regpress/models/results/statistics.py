@@ -21,6 +21,9 @@ class Statistic(NamedTuple):
         return phrase(self.title)
 
 
+# These take the rows for independent draws and grow with the weights, so a survey's fit has none.
+LIKELIHOOD_STATISTICS = ("log_likelihood", "aic", "bic", "deviance")
+
 STATISTICS = {
     "r_squared": Statistic("models.r_squared"),
     "adj_r_squared": Statistic("models.adj_r_squared"),

@@ -8,6 +8,7 @@ from regpress.data.describe import aligned
 from regpress.expressions.syntax import number_text
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.results.fit import Coefficient, Errors, Fit
+from regpress.models.results.statistics import LIKELIHOOD_STATISTICS
 from regpress.models.results.terms import Labels
 from regpress.text.catalogue import word
 from regpress.text.machine_numbers import with_readers_mark
@@ -18,7 +19,6 @@ _CODES = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _AUTHORS = {"newey_west": "Newey–West", "driscoll_kraay": "Driscoll–Kraay"}
 _ROLE_HEADINGS = {"threshold": "Thresholds:", "scale": "Scale:", "variance": "Variance components:"}
 _WITHOUT_TEX = str.maketrans("", "", "$\\{}")
-_COMPARED = ("log_likelihood", "aic", "bic", "deviance")
 # Each line is printed if the fit has all of its numbers.
 _MEASURES = (
     "Residual standard error: {sigma} on {df_residual} degrees of freedom",
@@ -26,6 +26,7 @@ _MEASURES = (
     "Within R-squared: {within_r_squared}",
     "Residual deviance: {deviance} on {df_residual} degrees of freedom,  AIC: {aic}",
     "F-statistic: {f_statistic} on {slopes} and {df} DF,  p-value: {f_p_value}",
+    "Wald chi-squared: {chi_squared} on {slopes} DF,  p-value: {f_p_value}",
     "First-stage F: {first_stage_f}",
 )
 
@@ -145,7 +146,7 @@ def _other_parameters(fit: Fit, role: str) -> list[str]:
 
 def _number(name: str, value: float) -> str:
     """Four significant digits, and at least one decimal of what models are compared by."""
-    decimals = 1 if name in _COMPARED else 0
+    decimals = 1 if name in LIKELIHOOD_STATISTICS else 0
     return number_text(value, max(4, len(f"{abs(value):.0f}") + decimals))
 
 
@@ -156,7 +157,10 @@ def _measures(fit: Fit) -> list[str]:
     numbers = {name: text for name, text in known.items() if name not in fit.estimator.own_statistics}
     slopes = [row for row in fit.coefficients if row.role == "coefficient" and row.term != INTERCEPT]
     numbers["slopes"] = str(sum(row.estimate is not None for row in slopes))
-    numbers["df"] = "Inf" if fit.errors.df is None else number_text(fit.errors.df)
+    if fit.errors.df is not None:
+        numbers["df"] = number_text(fit.errors.df)
+    elif (f := fit.statistics.get("f_statistic")) is not None:
+        numbers["chi_squared"] = _number("chi_squared", f * int(numbers["slopes"]))
     p_value = fit.statistics.get("f_p_value")
     if p_value is not None and p_value < _EPSILON:
         numbers["f_p_value"] = "< 2.2e-16"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from regpress.expressions.parser import parse
-from regpress.expressions.syntax import Call, Name, Number, Tree, call_to
+from regpress.expressions.syntax import Call, Name, Number, String, Tree, call_to
 from regpress.models.formula.design import INTERCEPT, Piece, Term
 from regpress.models.results.fit import Fit, term_key
 from regpress.models.results.parameter import Parameter
@@ -25,6 +25,8 @@ _WORDED_TERMS = {INTERCEPT: "models.intercept", "Residuals": "analyses.residuals
 _POWERS = {2.0: "models.term_squared", 3.0: "models.term_cubed"}
 _WORDED = ("log", "log10", "diff", "scale", "sqrt")
 _TRANSPARENT = ("I", "(", "factor", "as.factor", "ordered", "relevel", "as.character", "cut")
+# Outcomes of two columns, which are known by one of them: the events, or the time until one.
+_PAIRED = ("cbind", "Surv")
 
 
 def _tree(variable: str) -> Tree:
@@ -151,9 +153,13 @@ class Labels:
         if not isinstance(node, Call) or not node.args:
             return None
         first, *others = node.args
+        if node.function == "Surv" and len(others) == 2:
+            first = others[0]
         inner = self._derived(first)
-        if inner is None or node.function in _TRANSPARENT:
+        if inner is None or node.function in _TRANSPARENT + _PAIRED:
             return inner
+        if node.function in ("==", "!=") and isinstance(others[0], String):
+            return inner + f" {_COMPARISONS[node.function]} " + self.level(first.text, others[0].value)
         number = others[0] if others and isinstance(others[0], Number) else None
         if node.function == "^" and number:
             key = _POWERS.get(number.value)

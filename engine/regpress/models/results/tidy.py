@@ -20,7 +20,7 @@ from regpress.notices.phrases import listed
 # Columns by their names without case or punctuation. The first spelling that a file has is taken.
 _NAMES = {
     "term": ("term", "var", "variable", "parm", "parameter", "name", "x"),
-    "equation": ("equation", "ylevel", "component", "response", "eq"),
+    "equation": ("equation", "ylevel", "component", "response", "eq", "tau"),
     "type": ("coeftype", "coefficienttype", "effect"),
     "group": ("group",),
 }
@@ -93,6 +93,8 @@ def _parameters(frame: Frame, columns: Mapping[str, str]) -> list[Parameter]:
     texts = {key: frame[columns[key]].texts() if key in columns else [None] * frame.rows for key in _NAMES}
     if not frame.rows or None in texts["term"]:
         raise Fault("results_lack_term", "every row of the results needs a term; fill in or remove the empty ones")
+    if columns.get("equation") == "tau":
+        texts["equation"] = [f"τ = {tau}" for tau in texts["equation"]]
     has_equations = len(set(texts["equation"]) - {None}) > 1
     parameters = []
     for name, equation, kind, group in zip(texts["term"], texts["equation"], texts["type"], texts["group"]):
@@ -151,6 +153,11 @@ def from_tidy(name: str, frame: Frame, confidence: float, warn: Warn, glance: Fr
     is_robust = "robust_error" in numbers
     if is_robust:
         numbers["std_error"] = numbers.pop("robust_error")
+    if "std_error" not in numbers and "tau" in frame.columns:
+        raise Fault(
+            "results_lack_column",
+            'the results of rq have intervals but no standard errors; write them with tidy(fit, se.type = "nid")',
+        )
     if absent := [key for key in ("term", "estimate", "std_error") if key not in names | numbers]:
         raise Fault(
             "results_lack_column",

@@ -298,14 +298,16 @@ def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, wi
     weights = _weights(model.weights, values[model.weights.tree.text], selection, workspace) if model.weights else None
     if within is not None:
         selection.drop("outside_common_sample", {"": ~within})
-    if selection.used:
+    has_complete_rows = bool(selection.used)
+    if has_complete_rows:
         with blame(model.formula):
             estimator.choose_rows(selection, Candidates(structure, workspace, values))
     sample = Sample(selection.rows, selection.used, selection.dropped, selection.causes, subset, complete)
     if not selection.used:
         raise Fault(
             "no_rows_left",
-            "no rows are left to fit: {report}; remove that variable or fill it in",
+            "no rows are left to fit: {report}; {cure}",
+            cure="use groups that hold more rows" if has_complete_rows else "remove that variable or fill it in",
             report=sample.report(),
         )
 

@@ -49,6 +49,9 @@ class Writer:
         sample = fitted.model.prepared.sample
         if not sample.dropped:
             return fitted.model.data
+        if fitted.model.domain:
+            # A survey's data keep the whole design, and the fit records none of the rows that its subset left out.
+            return r.call("subset", fitted.model.data, fitted.model.domain)
         return self.helper("rows_used", fitted.model.name, fitted.model.data)
 
     def df(self, fitted: Fitted, *, is_redrawn: bool = False) -> str:
