@@ -34,6 +34,10 @@ def mask_of(truths: Column) -> Mask:
     return np.asarray(_values_of(truths.cast(pa.uint8()), np.bool_))
 
 
+def has_letters(strings: Column) -> Mask:
+    return mask_of(pc.match_substring_regex(strings, r"\pL"))
+
+
 def floats_of(column: Column) -> Floats:
     values: Floats = _values_of(column, np.float64)
     if column.null_count:

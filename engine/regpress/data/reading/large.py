@@ -23,7 +23,7 @@ from regpress.data.reading.convention import find_convention
 from regpress.data.reading.grid import Cells, Row, filled
 from regpress.data.reading.layout import Layout, LeftOut, find_layout, is_irregular
 from regpress.data.reading.options import Reading
-from regpress.data.reading.shape import SAMPLE_ROWS
+from regpress.data.reading.shape import SAMPLE_ROWS, kind_at
 from regpress.data.reading.splitting import head_of, split_rows
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Ints, Vector
@@ -59,11 +59,18 @@ def _read(data: bytes, separator: str, reading: Reading) -> Frame:
     head = split_rows(head_of(data, 2 * SAMPLE_ROWS + (reading.options.skip or 0)).decode(), separator)
     layout = find_layout(head, reading)
     sample = head.rows[layout.header.end : -1][:SAMPLE_ROWS]
-    if len(sample) < SAMPLE_ROWS or len(layout.shape.used) == 1 or not layout.shape.values:
+    has_only_lone_cells = len(layout.shape.used) == 1 and len(layout.names) > 1
+    if len(sample) < SAMPLE_ROWS or has_only_lone_cells:
         raise _IrregularError
     start = len(head_of(data, head.lines[layout.header.end] - 1))
     end, notes = _find_end(data, start, separator, layout, reading)
-    rectangle = _Rectangle(pa.py_buffer(data)[start:end], separator, layout, has_quotes=b'"' in data)
+    rectangle = _Rectangle(
+        pa.py_buffer(data)[start:end],
+        separator,
+        layout,
+        head.rows[layout.header.top : layout.header.end],
+        has_quotes=b'"' in data,
+    )
     examples = layout.cells_of(sample)
     columns, empty_rows = _read_rectangle(rectangle, examples, reading)
     left_out = LeftOut()
@@ -100,6 +107,7 @@ class _Rectangle:
     buffer: Any
     separator: str
     layout: Layout
+    header_rows: Sequence[Row]
     has_quotes: bool
 
     def table(self, names: Sequence[str], fractions: Sequence[str] = (), missing: Sequence[str] = ()) -> Any:
@@ -120,11 +128,30 @@ class _Rectangle:
         """Which of these rows, in which no value was found, are empty. The others must be data."""
         if not len(rows):
             return rows
-        table = bulk.rows_of(self.table(self.layout.names), rows)
-        cells = list(zip(*(column.to_pylist() for column in table.columns)))
-        if any(is_irregular(row, self.layout.shape) for row in set(cells)):
+        table = self.table(self.layout.names)
+        cells = _cells_in(table, rows)
+        # In a single column, an empty cell is a missing value, and Arrow does not tell it from an empty line.
+        if len(self.layout.names) == 1 and not all(map(filled, cells)):
             raise _IrregularError
+        irregular = {row for row in set(cells) if is_irregular(row, self.layout.shape)}
+        if irregular:
+            doubtful = rows[np.array([row in irregular for row in cells])]
+            above = _cells_in(table, np.maximum(doubtful - 1, 0))
+            is_set_apart = doubtful[0] == 0 or any(len(filled(row)) < 2 for row in above)
+            if is_set_apart or not all(map(self._only_seems_a_header, irregular)):
+                raise _IrregularError
         return rows[np.array([not filled(row) for row in cells])]
+
+    def _only_seems_a_header(self, row: Row) -> bool:
+        """A number such as 1776 could be a year that heads a column, but not in the midst of other rows."""
+        shape = self.layout.shape
+        has_only_years = all(kind_at(row, column) == "year" for column in shape.labels_in(row))
+        is_repeat = any(list(row) == list(names) for names in self.header_rows)
+        return has_only_years and not shape.is_lone(row) and not is_repeat
+
+
+def _cells_in(table: Any, rows: Ints) -> list[Row]:
+    return list(zip(*(column.to_pylist() for column in bulk.rows_of(table, rows).columns)))
 
 
 def _chosen_names(layout: Layout, reading: Reading) -> list[str]:
@@ -137,7 +164,7 @@ def _chosen_names(layout: Layout, reading: Reading) -> list[str]:
     wanted = {match_column(name, known) for name in [*reading.wanted, *described]}
     if None in wanted:
         return layout.names
-    first_values = min(layout.shape.values)
+    first_values = min(layout.shape.values, default=layout.shape.key)
     return [name for column, name in enumerate(layout.names) if name in wanted or column == first_values]
 
 
@@ -176,6 +203,9 @@ def _read_rectangle(
     for column in layout.shape.values:
         if column < len(layout.names) and (own := converted.get(layout.names[column])):
             has_value |= _holds_value(own.values, is_period=column in layout.shape.periods)
+    if not layout.shape.values and names[0] not in fractions:
+        # Among words alone, any row that is not empty is data.
+        has_value = bulk.has_letters(table[names[0]])
     empty = rectangle.empty_among(np.flatnonzero(~has_value))
 
     # Columns that the spec does not use still show how the file writes its numbers.
