@@ -50,6 +50,15 @@ Start Date,Finished,"How far, in miles?",Which way?
 2024-03-01 09:30:00,False,,
 """
 FILES = {
+    "questions over answers that are all words": (
+        "Id,Q1,Q2\nResponse ID,What is your sex?,How are you?\nR_1,Male,Very well\nR_2,Female,Not well\n",
+        {"Id": ["R_1", "R_2"], "Q1": ["Male", "Female"], "Q2": ["Very well", "Not well"]},
+    ),
+    "comments that look like a table": ("# x,y,z\n# 1,2,3\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
+    "a table of footnotes with no gap above it": (
+        "Area,Year,Value\nChad,2019,15.5\nPeru,2019,no data\nMali,2019,9.5\nfnSeqID,Footnote\n1,Provisional\n",
+        {"Area": ["Chad", "Peru", "Mali"], "Year": [2019] * 3, "Value": [15.5, None, 9.5]},
+    ),
     "numbered columns, one of them words": (
         "State,Pop,Area\n1,2,3\nGoa,100,10\nAssam,200,20\nBihar,250,25\n",
         {"State": ["Goa", "Assam", "Bihar"], "Pop": [100, 200, 250], "Area": [10, 20, 25]},

@@ -163,7 +163,19 @@ class HeaderFinder:
                     break  # The only values are row numbers, which have no heading.
                 # Names that are numbers, or no header at all.
                 return [*above, index] if above and above[-1] == index - 1 else [index]
-        return [self.first_wide_row()]
+        top = self.first_wide_row()
+        return [top, top + 1] if self.asks_questions(top + 1) else [top]
+
+    def asks_questions(self, index: int) -> bool:
+        """Whether a row has a survey's questions, which no number shows in a table of answers in words."""
+
+        def questions_in(row: Row) -> int:
+            return sum(text_at(row, column).endswith("?") for column in filled(row))
+
+        if self.shape.values or index + 1 >= len(self.rows):
+            return False
+        is_alone = not any(map(questions_in, self.rows[index + 1 : index + 20]))
+        return is_alone and questions_in(self.rows[index]) >= max(2, len(self.shape.used) / 2)
 
     def first_wide_row(self) -> int:
         """The header of a table of words, where no value shows at which row the data start."""
@@ -179,6 +191,8 @@ class HeaderFinder:
     def is_data(self, index: int) -> bool:
         row = self.rows[index]
         if not self.shape.has_value(row) or self.shape.is_lone(row) or self.has_only_captions(row):
+            return False
+        if first_text(row).startswith("# ") and not any(text.startswith("#") for text in self.shape.texts_in(0)):
             return False
         if self.is_series and kind_at(row, self.shape.key) == "word":
             # `Decimals, 2` is followed by further attributes of the series; `Before 1990, 2` by its periods.
@@ -327,7 +341,7 @@ class HeaderFinder:
         """Whether this row is more of the header that starts at `top`, rather than data with words or years."""
         shape = self.shape
         row = self.rows[index]
-        if any(map(_has_import_ids, self.rows[index : index + 2])):
+        if any(map(_has_import_ids, self.rows[index : index + 2])) or self.asks_questions(index):
             return True
         key = text_at(row, shape.key)
         is_named_above = any(

@@ -11,7 +11,7 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 DATE_ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 
 _MISSING_IN_PROGRAMS = {"", ".", "na", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "\\n"}
-_MISSING_IN_OFFICES = {"..", "...", "…", ":", "[x]", "[c]", "[z]"}
+_MISSING_IN_OFFICES = {"..", "...", "…", ":", "[x]", "[c]", "[z]", "no data"}
 _SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 MISSING = _MISSING_IN_PROGRAMS | _MISSING_IN_OFFICES | _SPREADSHEET_ERRORS
 DASHES = {"-", "–", "—", "−", "--"}

@@ -26,7 +26,9 @@ _PERIOD = re.compile(
     rf"{_YEAR}(?:[- ]?[QTMSHW]\d\d?|[-/–]\d\d|[-/–]{_YEAR}|[- ]{_MONTH})|(?:[QT][1-4]|{_MONTH})[- ]{_YEAR}", re.I
 )
 _NOTE_WORD = r"sources?|(?:foot)?notes?|quelle|fuente|fonte|stand|data from|last updated?|generated|exported|downloaded"
-_NOTE = re.compile(rf"(?:{_NOTE_WORD})\b.*:|©|\(c\) |copyright\b|#(?: |$)|[_=-]{{4,}}$|\(?\d+ rows", re.I)
+_NOTE = re.compile(
+    rf"(?:{_NOTE_WORD})\b.*:|©|\(c\) |copyright\b|#(?: |$)|[_=-]{{4,}}$|\(?\d+ rows|(?:fn|footnote)SeqID$", re.I
+)
 _NOTE_TITLE = re.compile(_NOTE_WORD, re.I)
 _FOOTNOTE = re.compile(r"[*†‡#¹²³]|\(?(?:\d\d?|[a-z])\) |\[\w+\] |[a-z]\. ")
 # What offices write down the first column, above a time series, to describe it. Some of these are numbers.
