@@ -109,7 +109,3 @@ class Call(Tree):
 
 def call_to(node: Tree, *functions: str) -> Call | None:
     return node if isinstance(node, Call) and node.function in functions else None
-
-
-# The former name of `Tree`, for modules that still import it.
-Node = Tree

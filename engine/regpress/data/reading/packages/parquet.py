@@ -4,7 +4,6 @@ from regpress.data.frame import Frame
 from regpress.data.reading.options import Reading
 from regpress.data.reading.packages.columns import frame_of, names_to_read
 from regpress.data.reading.packages.data_frames import stored_columns
-from regpress.notices.faults import Fault
 
 
 def is_parquet(data: bytes) -> bool:
@@ -12,12 +11,8 @@ def is_parquet(data: bytes) -> bool:
 
 
 def read_parquet(data: bytes, reading: Reading) -> Frame:
-    try:
-        from pyarrow import BufferReader, parquet
-    except ImportError:
-        raise Fault(
-            "parquet_missing", "reading Parquet needs an extra; run pip install '.[parquet]' in regpress's folder"
-        ) from None
+    from pyarrow import BufferReader, parquet
+
     file = parquet.ParquetFile(BufferReader(data))
     names = file.schema_arrow.names
     chosen = names_to_read(names, reading)
