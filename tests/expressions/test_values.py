@@ -217,3 +217,10 @@ def test_a_filter_may_leave_refusals_out_before_it_ranks_the_answers(project):
     spec = "data: {d: {file: survey.dta, steps: [{filter: [FIRST, risk > 1]}], save: csv}}"
     assert "also true for 88" in project.build(spec.replace("FIRST", "year > 0")).warnings
     assert "also true" not in project.build(spec.replace("FIRST", "risk < 88")).warnings
+
+
+def test_a_term_that_ranks_a_refusal_code_gets_a_warning_in_the_rows_fitted(project):
+    project.write("survey.dta", (REFERENCE / "values" / "survey.dta").read_bytes())
+    spec = "data: {d: {file: survey.dta}}\nmodels: {m: {formula: y ~ I(risk > 1), where: ROWS}}"
+    assert "also true for 88" in project.build(spec.replace("ROWS", "year > 0")).warnings
+    assert "also true" not in project.build(spec.replace("ROWS", "risk < 88")).warnings

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regpress.expressions.evaluate import as_column, check_refusal_codes, condition
+from regpress.expressions.evaluate import as_column, check_refusal_codes, condition, warn_of_ranked_refusals
 from regpress.expressions.groups import Groups
 from regpress.expressions.parser import Expression
 from regpress.expressions.syntax import Call, Tree
@@ -318,6 +318,7 @@ def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, wi
     try:
         terms, endogenous, instruments = structure.coded(coder, has_intercept=estimator.has_intercept)
         for text, node in structure.variables.items():
+            warn_of_ranked_refusals(node, replace(workspace.scope, rows_used=selection.mask, warn=warn))
             if text not in coder.levels:
                 check_refusal_codes(node, workspace.scope, selection.mask)
         outcome = estimator.read_outcome(structure.outcome.text, used[structure.outcome.text])
