@@ -79,3 +79,22 @@ def test_what_cannot_be_tested_is_refused(project, analysis, message):
         f"analyses:\n  t: {{{analysis}}}",
     )
     assert message in said
+
+
+@pytest.mark.parametrize(
+    ("smaller", "larger", "df"),
+    [
+        ("formula: count ~ z, family: poisson", "formula: count ~ z, family: negative_binomial", 1),
+        ("formula: y ~ z", "formula: y ~ z + (1 | firm), reml: false", 1),
+        ("formula: count ~ 1, family: poisson", "formula: count ~ z + (1 | firm), family: poisson", 2),
+    ],
+)
+def test_anova_tests_a_model_against_its_special_case(project, smaller, larger, df):
+    project.build(
+        "data: {d: {file: panel.csv}}",
+        f"models: {{a: {{{smaller}}}, b: {{{larger}}}}}",
+        "analyses: {ratio: {kind: anova, models: [a, b]}}",
+    )
+    gain = project.model("b")["fit"]["log_likelihood"] - project.model("a")["fit"]["log_likelihood"]
+    assert project.column("ratio", "df") == [None, df]
+    assert project.column("ratio", "statistic")[1] == pytest.approx(2 * gain)

@@ -219,3 +219,21 @@ def test_average_slopes_of_a_linear_model_share_its_rows_and_numbers(project):
     assert len(rows) == 4
     assert all(ours == slope for ours, slope in rows.values())
     assert f"{project.model()['fit']['nobs']} " * 2 in " ".join(project.lines())
+
+
+@pytest.mark.parametrize(
+    ("model", "scale", "words"),
+    [
+        ("formula: event ~ x, family: logit", "link", "on the linear predictor"),
+        ("formula: event ~ x | firm, family: conditional_logit", "response", "on the relative odds"),
+        ('formula: "Surv(count + 1, event) ~ x", family: cox', "response", "on the relative hazard"),
+    ],
+)
+def test_a_table_says_when_slopes_are_not_of_the_outcome(project, model, scale, words):
+    project.build(
+        "data: {d: {file: panel.csv}}",
+        f"models: {{m: {{{model}}}}}",
+        f"analyses: {{s: {{kind: slopes, model: m, scale: {scale}}}}}",
+        "tables: {t: {models: [s]}}",
+    )
+    assert f"Average marginal effects {words}" in " ".join(project.lines())

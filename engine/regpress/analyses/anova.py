@@ -33,6 +33,12 @@ class _Fitted(NamedTuple):
         return parameter_count(self.data, self.estimate.size)
 
     @property
+    def likelihood_parameters(self) -> int:
+        """As the AIC counts them: with a residual variance or a dispersion, which `parameters` may leave out."""
+        statistics = self.estimate.statistics
+        return round((statistics["aic"] or 0) / 2 + (statistics["log_likelihood"] or 0))
+
+    @property
     def df_residual(self) -> int:
         return len(self.data.y) - self.parameters
 
@@ -63,7 +69,7 @@ class Anova(OfModels):
             return by_model([(heading, _sequential(model)) for (heading, _), model in zip(fits, models)])
         for (first, second), (one, other) in zip(pairwise(fits), pairwise(models)):
             _check_nested(one, other, first=first.fit.name, second=second.fit.name)
-        compare = _nested_f if models[0].data.estimator.is_least_squares else _ratio_tests
+        compare = _nested_f if all(model.data.estimator.is_least_squares for model in models) else _ratio_tests
         return Frame({"model": factor(heading for heading, _ in fits)} | numbers(compare(models)))
 
 
@@ -97,14 +103,16 @@ def _check_nested(one: _Fitted, other: _Fitted, *, first: str, second: str) -> N
             rows=len(one.data.y),
             other_rows=len(other.data.y),
         )
-    if one.data.estimator.name != other.data.estimator.name:
+    smaller, larger = sorted(
+        (one, other), key=lambda model: (bool(model.data.estimator.special_case), model.parameters)
+    )
+    if smaller.data.estimator.name not in (larger.data.estimator.name, larger.data.estimator.special_case):
         raise Fault(
             "anova_estimators_differ",
             "{first} and {second} are fitted by different estimators; give them the same `family` and `kind`",
             first=first,
             second=second,
         )
-    smaller, larger = sorted((one, other), key=lambda model: model.parameters)
     if not _is_within(smaller.data, larger.data):
         raise Fault(
             "anova_not_nested",
@@ -145,6 +153,8 @@ def _ratio_tests(models: Sequence[_Fitted]) -> dict[str, Floats]:
     """Each model against the one before. As in R, the changes are negative where the larger comes first."""
     df_residual = np.array([model.df_residual for model in models], dtype=float)
     likelihoods = np.array([model.estimate.statistics["log_likelihood"] for model in models], dtype=float)
+    if len({model.data.estimator.name for model in models}) > 1:
+        df_residual = np.array([len(model.data.y) - model.likelihood_parameters for model in models], dtype=float)
     df = -np.diff(df_residual, prepend=np.nan)
     statistics = np.where(df != 0, 2 * np.diff(likelihoods, prepend=np.nan), np.nan)
     p_values = [f_p_value(max(value / own, 0), abs(own), math.inf) for value, own in zip(statistics, df)]

@@ -96,4 +96,8 @@ def _from_predictions(fit: Fit, data: ModelData) -> dict[str, Floats]:
     matrix = Rows(fit.design, sample_inputs(data, fit.design), len(data.y)).matrix({})
     fitted = predictor.drawn(predictor.values[None], matrix)[0, :, 0]
     # A relative risk is not on the outcome's scale.
-    return {"fitted": fitted} if predictor.quantity == "risk" else {"fitted": fitted, "residual": data.y - fitted}
+    return (
+        {"fitted": fitted}
+        if predictor.quantity in ("risk", "odds")
+        else {"fitted": fitted, "residual": data.y - fitted}
+    )

@@ -29,13 +29,16 @@ class AverageSlopes(Estimator):
     usual_statistics = ("nobs",)
     # The fit whose slopes these are.
     source: Any
+    # What they are slopes of, where a reader would not expect it: "link", "risk" or "odds".
+    scale: str = ""
 
     @property
     def written(self) -> str:
         return "`kind: slopes`"
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        return phrase("analyses.average_slopes", estimator=self.source.estimator.describe(self.source, labels))
+        key = f"analyses.average_slopes_{self.scale}" if self.scale else "analyses.average_slopes"
+        return phrase(key, estimator=self.source.estimator.describe(self.source, labels))
 
     def statistic(self, name: str) -> Statistic:
         return self.source.estimator.statistic(name)
@@ -55,7 +58,8 @@ def as_fits(name: str, frame: Frame, fits: Callable[[str], list[Fit]]) -> list[F
     results = []
     for heading, model in models.items():
         source = only_fit(fits(model), model)
-        fit = _as_fit(name, frame.take(frame["model"].values == frame["model"].levels.index(heading)), source)
+        rows = frame.take(frame["model"].values == frame["model"].levels.index(heading))
+        fit = _as_fit(name, rows, source, _unusual_scale(source, frame.about["scale"]))
         if len(models) > 1:
             level = source.level if heading == source.name and source.level else heading
             fit = replace(fit, name=f"{name}.{level}", level=level)
@@ -63,7 +67,14 @@ def as_fits(name: str, frame: Frame, fits: Callable[[str], list[Fit]]) -> list[F
     return results
 
 
-def _as_fit(name: str, rows: Frame, source: Fit) -> Fit:
+def _unusual_scale(source: Fit, scale: str) -> str:
+    """What the slopes are of, unless that is the outcome's mean or its probability."""
+    if scale == "link" and not source.estimator.is_linear:
+        return scale
+    return source.estimator.quantity if source.estimator.quantity in ("risk", "odds") else ""
+
+
+def _as_fit(name: str, rows: Frame, source: Fit, scale: str) -> Fit:
     estimands = {
         (term, estimand.contrast): estimand
         for term in rows["term"].used_levels()
@@ -100,7 +111,7 @@ def _as_fit(name: str, rows: Frame, source: Fit) -> Fit:
         design=Design(tuple(dict.fromkeys(terms))),
         errors=errors,
         vcov=None,
-        estimator=AverageSlopes.model_construct(source=source),
+        estimator=AverageSlopes.model_construct(source=source, scale=scale),
         first_stages=(),
     )
 

@@ -84,6 +84,8 @@ class Estimator(Part):
     has_intercept: ClassVar[bool] = True
     # Whether a joint test of all slopes means something.
     has_f_statistic: ClassVar[bool] = True
+    # The estimator that this one becomes where its extra variances are zero, and which `anova` can test it against.
+    special_case: ClassVar[str] = ""
     # Ordinary or weighted least squares; and that or its two-stage form.
     is_least_squares: ClassVar[bool] = False
     is_linear: ClassVar[bool] = False

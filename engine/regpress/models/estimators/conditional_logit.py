@@ -131,6 +131,7 @@ class _Likelihood:
 
 class ConditionalLogit(Stratified):
     name = "conditional_logit"
+    quantity = "odds"
     ratios = "models.odds_ratios"
     takes_weights = False
     takes_effects = True

@@ -206,6 +206,7 @@ class GeneralizedMixed(MixedModel):
 
 class MixedLogit(GeneralizedMixed, Logit):
     name = "mixed_logit"
+    special_case = "logit"
     title = "mixed.logit"
     pooled = Logit
     r_family = "binomial"
@@ -235,6 +236,7 @@ class MixedLogit(GeneralizedMixed, Logit):
 
 class MixedPoisson(GeneralizedMixed, Poisson):
     name = "mixed_poisson"
+    special_case = "poisson"
     title = "mixed.poisson"
     pooled = Poisson
     r_family = "poisson"

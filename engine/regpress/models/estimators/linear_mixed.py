@@ -142,6 +142,7 @@ class LinearMixed(MixedModel):
     """lme4's lmer, with lmerTest's degrees of freedom. A row's residual variance is inverse to its weight."""
 
     name = "linear_mixed"
+    special_case = "least_squares"
     link = IDENTITY
     # Listed as its own, since it has no residual degrees of freedom to be printed with.
     own_statistics: ClassVar = {"sigma": STATISTICS["sigma"]}

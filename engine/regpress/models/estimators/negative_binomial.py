@@ -180,6 +180,7 @@ def _warnings(data: ModelData) -> tuple[Notice, ...]:
 
 class NegativeBinomial(CountModel):
     name = "negative_binomial"
+    special_case = "poisson"
     title = "models.negative_binomial"
     usual_statistics = ("theta", "aic", "bic", "log_likelihood", "nobs")
 

@@ -15,7 +15,7 @@ class Response:
     """
 
     outcomes: tuple[str, ...] = ()
-    # What is predicted: "mean", "probability", "count", "risk", "quantile" or "link".
+    # What is predicted: "mean", "probability", "count", "risk", "odds", "quantile" or "link".
     quantity: str = "mean"
     bounds: tuple[float, float] = (-math.inf, math.inf)
     # Set where the prediction is a monotone function of one predictor.

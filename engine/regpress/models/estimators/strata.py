@@ -44,9 +44,10 @@ class Stratified(Estimator):
     """
 
     has_intercept = False
+    quantity = "risk"
 
     def variables(self, special_terms: tuple[Call, ...]) -> list[Tree]:
         return strata_variables(special_terms)
 
     def response(self, fit: Fit) -> Response:
-        return InverseLink(LOG, "risk", origin=np.array(fit.details["reference"]))
+        return InverseLink(LOG, self.quantity, origin=np.array(fit.details["reference"]))

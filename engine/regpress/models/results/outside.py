@@ -1,6 +1,6 @@
 """Results that regpress did not fit in this build: files named by `results`, and fitted Python objects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from regpress.expressions.vector import Floats
 from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.saved import from_json
+from regpress.models.results.statsmodels_parameters import READERS
 from regpress.models.results.supplied_fit import supplied_fit, term_named
 from regpress.models.results.tidy import from_tidy, is_glance
 from regpress.models.schema import Model
@@ -20,7 +22,7 @@ from regpress.text.decoding import decode
 
 # Where statsmodels, pyfixest and linearmodels keep each number.
 _STATISTICS = {
-    "nobs": ("nobs", "_N"),
+    "nobs": ("nobs", "_N", "model.surv.n_obs"),
     "r_squared": ("rsquared", "_r2"),
     "adj_r_squared": ("rsquared_adj", "_adj_r2"),
     "within_r_squared": ("rsquared_within", "_r2_within"),
@@ -112,19 +114,29 @@ def from_result(name: str, result: Any) -> Fit:
     """A statsmodels, pyfixest or linearmodels result, with the numbers that it reports itself."""
     found = {key: _attribute(result, *names) for key, names in _NUMBERS.items()}
     estimates = found["estimate"]
-    if any(value is None for value in found.values()) or np.ndim(estimates) != 1:
+    reader = READERS.get(type(getattr(result, "model", None)).__name__)
+    if any(value is None for value in found.values()) or (np.ndim(estimates) != 1 and reader is None):
         raise Fault(
             "not_a_fitted_model",
             "{name:quoted} is not a fitted model; "
             "pass what .fit() of statsmodels or linearmodels, or feols() of pyfixest, returns",
             name=type(result).__name__,
         )
-    names = map(str, estimates.index) if hasattr(estimates, "index") else result.model.exog_names
-    numbers = {key: np.asarray(value, dtype=float) for key, value in found.items()}
-    numbers["conf_low"], numbers["conf_high"] = numbers.pop("intervals").T
+    index = estimates.index if hasattr(estimates, "index") else _attribute(result, "param_names", "model.exog_names")
+    names = list(map(str, index))
+    intervals = np.asarray(found.pop("intervals"), dtype=float).reshape(-1, 2)
+    # Where there are several equations, each is a column.
+    numbers: Mapping[str, Floats] = {
+        **{key: np.asarray(value, dtype=float).ravel(order="F") for key, value in found.items()},
+        "conf_low": intervals[:, 0],
+        "conf_high": intervals[:, 1],
+    }
+    parameters = coefficients_of(map(term_named, names))
+    if reader:
+        parameters, numbers = reader(result, names, numbers)
     errors = _errors(result)
     statistics = {key: _attribute(result, *attributes) for key, attributes in _STATISTICS.items()}
     if errors.clusters:
         statistics["clusters"] = min(errors.clusters.values())
-    fit = supplied_fit(name, coefficients_of(map(term_named, names)), numbers, statistics, 0.95)
+    fit = supplied_fit(name, parameters, numbers, statistics, 0.95)
     return replace(fit, errors=errors, effects=dict.fromkeys(_effects(result), 0), outcome=_outcome(result))

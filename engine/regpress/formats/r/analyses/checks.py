@@ -43,6 +43,8 @@ def anova(part: Anova, writer: Writer) -> str:
         return writer.by_model(part.chosen, _sequential)
     fits = writer.fits(part.chosen)
     first = fits[0][1].model
+    if len({own.model.fit.estimator.name for _, own in fits}) > 1:
+        raise Unrepeatable("the script compares only models of one estimator")
     if not first.fit.estimator.is_least_squares:
         is_restricted = "reml" in type(first.fit.estimator).model_fields
         models = [

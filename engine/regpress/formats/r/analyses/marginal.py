@@ -43,7 +43,7 @@ def _check(fitted: Fitted, *, is_linear_slope: bool = False) -> None:
     """Refuse a fit for which marginaleffects would give something else."""
     fit = fitted.model.fit
     predictor = Predictor(fit)
-    is_usual = predictor.quantity != "risk" and (predictor.link is not None or predictor.outcomes)
+    is_usual = predictor.quantity not in ("risk", "odds") and (predictor.link is not None or predictor.outcomes)
     if not fitted.call.is_analysable or not is_usual:
         raise Unrepeatable(f"marginaleffects does not make these predictions from a fit like {fit.name}")
     if "ordinal" in fitted.call.packages and f"factor({fitted.model.outcome}) ~" in fitted.call.statements[-1]:
