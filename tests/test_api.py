@@ -40,7 +40,7 @@ def test_a_table_of_other_libraries_results(tmp_path):
     assert f"Dose {ols['estimate'][1]:.4f} {within['estimate'][0]:.4f} {within['estimate'][0]:.4f}" in lines(table)
     assert any(line.startswith(f"({ols['std_error'][1]:.4f}) ({within['std_error'][0]:.4f})") for line in lines(table))
     assert {"Firm fixed effects No Yes Yes", f"kindmid {ols['estimate'][4]:.4f}"} <= set(lines(table))
-    assert "clustered by firm (23 clusters)" in " ".join(lines(table)) and "<table>" in table._repr_html_()
+    assert "clustered by firm (23 clusters)" in " ".join(lines(table)) and "</table>" in table._repr_html_()
     assert all(
         table.save(tmp_path / f"t.{extension}").stat().st_size
         for extension in ("txt", "tex", "html", "md", "csv", "docx")

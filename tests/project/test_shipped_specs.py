@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 from functools import cache
@@ -84,7 +85,8 @@ def test_the_weekly_report_is_one_page_whose_headline_is_the_sum_of_its_table(bu
     folder = build("weekly").folder
     established, young = (pdf_text(folder / name / f"sales-{name}.pdf") for name in ("North", "Online"))
     assert established.count("\f") == young.count("\f") == 1
-    assert "prediction interval" in established and "too early for a forecast" in squeezed(young)
+    assert "prediction interval" in pdf_text(folder / "North/plots/outlook.pdf")
+    assert "too early for a forecast" in squeezed(young)
     headline = re.search(r"\$([\d,]+)", established)[1]
     products = re.findall(r"^ *(?:Chairs|Desks|Lamps) +\$([\d,]+)", established, re.MULTILINE)
     total, *parts = (int(amount.replace(",", "")) for amount in (headline, *products))
@@ -104,7 +106,9 @@ def test_every_shipped_pdf_is_accessible(build):
 
 @pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.stem)
 def test_editors_accept_the_shipped_specs(spec):
-    jsonschema.validate(yaml.safe_load(spec.read_text("utf-8")), json_schema())
+    # An editor reads a date as text.
+    as_json = json.dumps(yaml.safe_load(spec.read_text("utf-8")), default=str)
+    jsonschema.validate(json.loads(as_json), json_schema())
 
 
 def test_the_schema_catches_a_typo_and_describes_every_key():

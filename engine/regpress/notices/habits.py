@@ -31,6 +31,12 @@ VALUES = _by_name(
         "cluster clustered": "write `se: {cluster: COLUMN}`",
         "HAC NW newey_west": "write `se: {newey_west: LAGS}`",
         "binomial logistic": "write logit or probit",
+        "ologit polr ordinal": "write ordered_logit",
+        "oprobit": "write ordered_probit",
+        "mlogit multinom": "write multinomial",
+        "negbin nbreg": "write negative_binomial",
+        "clogit": "write conditional_logit",
+        "quasipoisson quasibinomial": "write poisson or logit, with `se: robust`",
     }
 )
 VERBS = _by_name(
@@ -49,8 +55,10 @@ FUNCTIONS = _by_name(
         "C": "write factor(x)",
         "ln np.log": "write log(x)",
         "Q": "put an odd column name in `backticks`",
-        "bs ns s": "there are no splines, but poly(x, 3) and cut(x, 5) are flexible too",
-        "sw sw0 csw csw0": "write a model for each step, with `extends`",
+        "s te rcs pspline": "write ns(x, 3) or bs(x, 5)",
+        "sw sw0 csw csw0": "use it in a model's formula",
+        "cluster": "remove it, and write `se: {cluster: COLUMN}`",
+        "frailty": "write strata(g), or `se: {cluster: g}`",
         "recode case_match": "write case_when(x == 1 ~ 'a', TRUE ~ 'b')",
         "across": "write an expression for each column",
         "replace_na": "write coalesce(x, 0)",
