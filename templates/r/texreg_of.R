@@ -10,11 +10,16 @@ texreg_of <- function(rows, model = NULL, df = Inf, untested = NULL,
   is_ratio <- exponentiate & tested
   estimate <- ifelse(is_ratio, exp(rows$estimate), rows$estimate)
   used <- tryCatch(as.numeric(nobs(model)), error = function(e) numeric(0))
+  gof <- setNames(used, rep("Num. obs.", length(used)))
+  if (identical(class(model), "lm")) {
+    fit <- summary(model)
+    gof <- c("R$^2$" = fit$r.squared, "Adj. R$^2$" = fit$adj.r.squared, gof)
+  }
   createTexreg(
     name, estimate,
     se = rows$std_error * ifelse(is_ratio, estimate, 1),
     pvalues = ifelse(tested & !is.na(p), p, 1),
-    gof.names = rep("Num. obs.", length(used)), gof = used,
-    gof.decimal = rep(FALSE, length(used))
+    gof.names = as.character(names(gof)), gof = unname(gof),
+    gof.decimal = names(gof) != "Num. obs."
   )
 }

@@ -360,3 +360,15 @@ def test_a_summary_of_a_labelled_column_takes_its_codes_and_refuses_those_for_no
     spec = "data: {d: {file: people.dta}}\ndocument: {body: body.md, formats: html}"
     assert "Mean 1.75." in project.build(spec, body="Mean {{ data.d.sex | mean | num(2) }}.").text("spec.html")
     assert "999 = 'Refused'" in project.refuse(spec, body="{{ data.d.age | mean }}")
+
+
+def test_two_figures_of_like_data_have_different_text_alternatives(project):
+    spec = """
+        data: {d: {simulate: {x: "1:3", y: "c(1, 3, 2)"}}}
+        figures:
+          a: {kind: line, x: x, y: y, caption: In spring, formats: png}
+          b: {kind: line, x: x, y: y, caption: In autumn, formats: png}
+        document: {formats: html}
+        """
+    first, second = re.findall(r'<img[^>]* alt="([^"]+)"', project.build(spec).text("spec.html"))
+    assert second == f"In autumn. {first}"

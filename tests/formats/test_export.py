@@ -1,7 +1,9 @@
 """Exported scripts are run in R, whose results must be regpress's."""
 
 import csv
+import html
 import math
+import re
 import subprocess
 
 import pytest
@@ -117,3 +119,72 @@ def test_a_students_code_reads_the_saved_data_and_goes_on_from_earlier_code(proj
 def test_code_that_would_show_a_student_a_parameter_is_refused(project):
     faults = project.refuse(CLASS % "", body='{{ code("m") }}')
     assert "body.md:1" in faults and "parameter beta; give the dataset `save: csv`" in faults
+
+
+def listings(project, path="spec.html"):
+    blocks = re.findall(r"<pre.*?</pre>", project.text(path), re.DOTALL)
+    return "\n".join(html.unescape(re.sub("<[^>]+>", "", block)) for block in blocks)
+
+
+def test_a_label_does_not_show_a_student_a_parameter_either(project):
+    figure = 'figures: {f: {kind: scatter, x: x, y: y, y_label: "Slope {{ params.beta }}"}}'
+    assert "would show students the parameter beta" in project.refuse(
+        CLASS % ", save: csv", figure, body='{{ code("f") }}'
+    )
+
+
+def test_code_is_whole_in_a_body_that_reads_its_total_points(project):
+    spec = CLASS.replace("formats: tex", "formats: html") % ", save: csv"
+    project.build(spec, body='{{ total_points }}\n\n{{ code("m") }}')
+    code = listings(project, "student/spec.html")
+    assert "library(sandwich)" in code and 'read.csv("data/d.csv")' in code
+
+
+def test_code_does_not_silently_read_a_file_that_only_an_export_has(project):
+    project.write("ledger.csv", 'cost\n"$1,200"\n"$35"')
+    spec = "data: {d: {file: ledger.csv%s}}\ndocument: {body: body.md, formats: html}"
+    assert "give the dataset `save: csv`" in project.build(spec % "", body='{{ code("d") }}').warnings
+    assert "save: csv" not in project.build(spec % ", save: csv").warnings
+    assert 'read.csv("data/d.csv")' in listings(project)
+
+
+def test_a_handouts_analyses_are_short_and_give_the_same_numbers_in_r(project):
+    spec = """
+        data:
+          d:
+            seed: 1
+            let: {n: 40, b: 1}
+            simulate: {x: rnorm(n), g: 'rep(c("a", "b", "b", "b"), n / 4)', y: b * x + rnorm(n)}
+        models:
+          m: {formula: y ~ x * g, se: robust, confidence: 0.9}
+          v: {formula: y ~ x}
+        analyses:
+          boot: {kind: bootstrap, model: m, replications: 20}
+          each: {kind: bootstrap, model: m, replications: 5, each_draw: true}
+          ahead: {kind: predictions, model: m, at: {x: [0, 2]}}
+          effects: {kind: slopes, model: m, of: x}
+          power: {kind: monte_carlo, model: v, term: x, truth: b, replications: 60, vary: {b: [0, 5]}}
+        document: {body: body.md, formats: html}
+        """
+    names = ("boot", "each", "ahead", "effects", "power")
+    project.build(spec, body="\n\n".join(f'{{{{ code("{name}") }}}}' for name in names))
+    code = listings(project)
+    assert "estimates_of" not in code and "effect_rows" not in code
+    code = code.replace("\npredictions(", "\nahead <- predictions(").replace("\navg_", "\neffects <- avg_")
+    project.write("out/replicate.R", code)
+    run_in_r(project.out, SAVE_EVERY_FRAME)
+    for name in names[:4]:
+        ours = rows_of(project.out / "data" / f"{name}.csv")
+        theirs = rows_of(project.out / f"frame-{name}.csv")
+        for column in {"estimate", "std_error", "conf_low", "conf_high"} & set(ours[0]):
+            expected = [float(row.get(column) or row[column.replace("_", ".")]) for row in theirs]
+            assert [float(row[column]) for row in ours] == pytest.approx(expected, rel=1e-5), (name, column)
+    size, power = rows_of(project.out / "frame-power.csv")
+    assert float(size["rejection"]) < 0.2 and float(power["rejection"]) == 1 and float(power["coverage"]) > 0.8
+
+
+def test_a_figure_keeps_its_size_and_its_euro_sign(project):
+    figure = "figures: {f: {kind: scatter, x: x, y: y, y_format: EUR, height: 2.5}}"
+    project.write("spec.yaml", f"{PANEL}\n{figure}")
+    script = export_spec(Request(project.spec), None, project.out).files["replicate.R"].decode()
+    assert "height = 2.5" in script and "device = cairo_pdf" in script

@@ -170,7 +170,9 @@ def test_a_key_is_never_sent_to_students(project, mailbox):
     rule = "deliver: {email: {to: '{{ entry.manager }}'%s}}"
     assert "add `edition:`" in project.refuse(CLASS, rule % "", deliver=True)
     assert "shows the solutions" in project.refuse(CLASS, rule % ", edition: key", deliver=True)
-    alone = "params: {solutions: false}\ndocument: {body: body.md, formats: html}\ndeliver: {email: {to: a@example.org}}"
+    alone = (
+        "params: {solutions: false}\ndocument: {body: body.md, formats: html}\ndeliver: {email: {to: a@example.org}}"
+    )
     project.out = project.folder / "alone"
     assert "shows the solutions" in project.refuse(alone, body="Text.", deliver=True, params={"solutions": "true"})
     assert mailbox.recipients == []
@@ -198,3 +200,11 @@ def test_a_server_that_cannot_be_used_gets_nothing(project, mailbox, monkeypatch
 def test_a_server_without_tls_gets_nothing(project, mailbox):
     mailbox.server.SMTP_kwargs["tls_context"] = None
     assert "a port with TLS" in project.refuse(SPEC, deliver=True) and mailbox.recipients == []
+
+
+def test_the_sender_keeps_its_name(project, mailbox, monkeypatch):
+    monkeypatch.setenv("SMTP_FROM", "Société Reports <reports@example.org>")
+    project.build(SPEC, deliver=True)
+    _, message = mailbox.messages[0]
+    assert message["From"] == "Société Reports <reports@example.org>"
+    assert message["Message-ID"].endswith("@example.org>") and ">>" not in message["Message-ID"]

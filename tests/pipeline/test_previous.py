@@ -142,3 +142,16 @@ def test_changes_speaks_in_the_reports_labels_and_formats(project):
         f"Price {slope:,.1f} {10 * slope:,.1f} {9 * slope / error:.2f}",
     ]
     assert rows[5].startswith("Orders")
+
+
+def test_changes_gives_a_loss_no_percentage_and_can_leave_out_the_models(project):
+    spec = """
+        params: {profit: -6000}
+        labels: {profit: Profit}
+        models: {m: {formula: y ~ x}}
+        numbers: {profit: params.profit | currency("EUR")}
+        document: {body: body.md, formats: html}
+        """
+    project.build(PANEL, spec, body="{{ changes(models=false) }}", archive=True).build(params={"profit": "2500"})
+    text = re.sub(r"<[^>]*>", "", project.text("spec.html").partition("<body")[2])
+    assert "+€8,500" in text and "Changes since the previous run" in text and "Intercept" not in text

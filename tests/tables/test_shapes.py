@@ -183,3 +183,9 @@ def test_a_control_mean_follows_the_common_sample(project):
     intercept = project.model("t.a")["terms"]["(Intercept)"]["estimate"]
     rows = R["models"]["ols"]["fit"]["nobs"]
     assert {f"Control mean {intercept:.2f} {intercept:.2f}", f"Num. obs. {rows} {rows}"} <= set(lines)
+
+
+def test_a_statistic_from_the_defaults_is_left_out_where_no_column_has_it(project):
+    tables = "defaults: {tables: {statistics: [nobs, %s]}}\ntables: {t: {models: short}}"
+    assert "Num. obs." in project.build(PANEL, MODELS, tables % "events").text("tables/t.txt")
+    assert "did you mean 'r_squared'" in project.refuse(PANEL, MODELS, tables % "r_sqared")

@@ -66,7 +66,7 @@ def _with_body(document: Document, body: Body, results: Results, faults: Faults)
         images=images.files,
         total_points=total,
         hid_a_solution=directives.hid_a_solution,
-        warnings=tuple(warnings),
+        warnings=(*directives.warnings, *warnings),
     )
 
 

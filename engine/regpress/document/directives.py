@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from inspect import signature
 from typing import Any
 
@@ -25,12 +25,13 @@ from regpress.document.results import Results
 from regpress.models.results.summary import summarise
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, Faults
+from regpress.notices.notice import Notice, Warn
 from regpress.spec.optional import Skipped
 from regpress.text.catalogue import word
 from regpress.text.decoding import decode
 from regpress.text.inline import Text
 from regpress.text.language import ENGLISH, in_language
-from regpress.text.markup import inline
+from regpress.text.markup import inline, plain
 from regpress.text.nodes import Node, Nodes
 from regpress.text.placeholders import Placeholders
 
@@ -95,6 +96,16 @@ class Directives:
         self.hid_a_solution = False
         self._is_in_solution = False
         self.total_points: float = 0
+        self.warnings: list[Notice] = []
+        # The first figure that was placed with each text alternative.
+        self._described: dict[str, str] = {}
+
+    @cached_property
+    def _code_printer(self) -> Callable[[str, Warn], str]:
+        return self.results.code_printer()
+
+    def _warn(self, warning: Notice) -> None:
+        self.warnings.append(warning.placed(current_place()))
 
     @property
     def _shows_solutions(self) -> bool:
@@ -108,9 +119,12 @@ class Directives:
 
     def figure(self, name: str, numbered: bool = True) -> str:
         picture = self.results.picture(name)
-        image = nodes.Image(
-            files=picture.files, file=f"plots/{name}.pdf", alt=picture.description, inches=picture.width
-        )
+        alt = picture.description
+        title = plain(picture.caption).rstrip(".")
+        if self._described.setdefault(alt, name) != name:
+            # Two figures of like data are told apart by their captions, or else by their names.
+            alt = f"{name if alt.startswith(title) else title}. {alt}"
+        image = nodes.Image(files=picture.files, file=f"plots/{name}.pdf", alt=alt, inches=picture.width)
         caption = inline(picture.caption)
         return self._put(nodes.Figure(image=image, caption=caption, label=f"fig:{name}", numbered=numbered))
 
@@ -144,12 +158,13 @@ class Directives:
         # A hidden solution is dropped, so later excerpts must not count on what it would have shown.
         if self._is_in_solution and not self._shows_solutions:
             return ""
-        return self._put(listing(self.results.code(name), "r"))
+        return self._put(listing(self._code_printer(str(name), self._warn), "r"))
 
-    def changes(self, numbered: bool = True) -> str:
-        table = self.results.changes()
+    def changes(self, numbered: bool = True, caption: str | None = None, models: bool = True) -> str:
+        table = self.results.changes(with_models=bool(models))
         if table is None:
             return word("document.no_earlier_run")
+        table = replace(table, caption=Text.literal(table.subject if caption is None else str(caption)))
         return self._put(nodes.TableExhibit(table=table, label="tab:changes", numbered=numbered))
 
     def headline(

@@ -68,5 +68,6 @@ class Document:
         for node in walk(self.blocks):
             if isinstance(node, Headline):
                 key = "document.headline_with_change" if node.change else "document.headline"
-                lines.append(word(key, label=words(node.children), value=node.value, change=node.change))
+                change = " ".join(filter(None, [node.change, node.comparison]))
+                lines.append(word(key, label=words(node.children), value=node.value, change=change))
         return lines

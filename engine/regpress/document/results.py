@@ -1,11 +1,12 @@
 """What a document can read. The build answers lazily, and so learns what the document uses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 from regpress.data.frame import Frame
 from regpress.figures.picture import Picture
 from regpress.models.results.fit import Fit
+from regpress.notices.notice import Warn
 from regpress.spec.params import Params
 from regpress.spec.theme import Theme
 from regpress.tables.table import Table
@@ -38,10 +39,10 @@ class Results(Protocol):
     def source(self, path: str) -> str:
         """A part of the spec as its author wrote it."""
 
-    def code(self, name: str) -> str:
-        """The R code of a dataset, model, analysis or figure."""
+    def code_printer(self) -> Callable[[str, Warn], str]:
+        """A new function that gives the R code of a part by its name, going on from what it has given so far."""
 
-    def changes(self) -> Table | None:
+    def changes(self, *, with_models: bool) -> Table | None:
         """The comparison with the previous archived run."""
 
     def read(self, path: str) -> bytes:

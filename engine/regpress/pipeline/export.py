@@ -33,6 +33,7 @@ from regpress.text.markup import plain
 
 # R comes with these.
 _BASE_PACKAGES = ("splines", "stats")
+_USUAL_HEIGHT = 4
 
 
 class _Exhibit(NamedTuple):
@@ -54,20 +55,24 @@ def _title(target: AnyTarget) -> str:
     return f"{target.section.noun.capitalize()} {target.name}"
 
 
-def _saving(target: AnyTarget, translation: Translation) -> list[str]:
+def _saving(target: AnyTarget, chunk: Chunk, translation: Translation) -> list[str]:
     if target.section == ANALYSES:
         path = r.string(f"results/{target.name}.csv")
         return [r.call("write.csv", translation.frame(target.name), path, "row.names = FALSE")]
     if target.section == FIGURES:
         path = r.string(f"figures/{target.name}.pdf")
-        return [r.call("ggsave", path, translation.variable("figure", target.name), "width = 6.5", "height = 4")]
+        figure = translation.inputs.figure(target.name)
+        size = [f"width = {r.number(figure.width)}", f"height = {r.number(figure.height or _USUAL_HEIGHT)}"]
+        # R's usual PDF device has only Latin-1, and prints dots for a euro sign or a Polish letter.
+        device = "" if all(ord(letter) < 256 for letter in "".join(chunk.statements)) else "device = cairo_pdf"
+        return [r.call("ggsave", path, translation.variable("figure", target.name), *size, device)]
     return []
 
 
 def _part(target: AnyTarget, graph: Graph, translation: Translation) -> Part:
     try:
         chunk = chunk_of(target, graph, translation)
-        chunk.statements += _saving(target, translation)
+        chunk.statements += _saving(target, chunk, translation)
     except Unrepeatable as reason:
         chunk = Chunk(caveats=[f"The {target} is left out, because {reason}."])
     except Skipped:

@@ -168,3 +168,9 @@ def fill(text: str, params: Params, prepare: Callable[[Value], str] = shown) -> 
             return prepare(_filtered(value, written_filter) if written_filter else value)
 
     return _PLACEHOLDER.sub(replacement, text)
+
+
+def parameters_filled_in(text: str) -> set[str]:
+    """The parameters that the text's `{{ ... }}` read, by their names in `Params`."""
+    found = (match for placeholder in _PLACEHOLDER.findall(text) for match in _PARAMETER.finditer(placeholder))
+    return {(match["name"] or ENTRY + match["column"]).removeprefix("params.") for match in found}

@@ -18,6 +18,8 @@ class Chunk:
     caveats: list[str] = field(default_factory=list)
     # What the statements read, by its path beside the script.
     files: dict[str, bytes] = field(default_factory=dict)
+    # Whether one of those is regpress's own copy of a dataset.
+    reads_snapshot: bool = False
     # The parameters whose values the statements need.
     parameters: set[str] = field(default_factory=set)
 

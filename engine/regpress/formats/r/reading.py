@@ -40,6 +40,7 @@ def snapshot(frame: Frame, path: str, chunk: Chunk) -> Reader:
     """Stores the frame itself beside the script."""
     columns = {name: column.as_codes().without_labels() for name, column in frame.columns.items()}
     chunk.files[path] = to_rds(replace(frame, columns=columns))
+    chunk.reads_snapshot = True
     return Reader(f"readRDS({r.string(path)})")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from email.utils import formataddr
 
 from regpress.notices.faults import Fault
 
@@ -22,3 +23,10 @@ def address_of(text: str, at: object = None) -> str:
         text=text,
         at=at,
     )
+
+
+def with_its_name(text: str) -> str:
+    """The address in `text` as a `From` header has it, after the name that `text` puts before it."""
+    address = address_of(text)
+    name, bracket, _ = text.partition("<")
+    return formataddr((name.strip().strip('"'), address)) if bracket else address

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from email import policy
 from email.header import Header
 from email.message import EmailMessage
-from email.utils import formatdate
+from email.utils import formatdate, parseaddr
 from pathlib import Path
 
 from regpress.pipeline.hashing import digest_of
@@ -42,7 +42,7 @@ class Letter:
         message["To"] = ", ".join(self.recipients)
         message.set_raw("Subject", _one_line(self.subject))
         message["Date"] = formatdate(localtime=True)
-        message["Message-ID"] = f"<{identifier}@{sender.partition('@')[2]}>"
+        message["Message-ID"] = f"<{identifier}@{parseaddr(sender)[1].partition('@')[2]}>"
         # RFC 3834: readers' out-of-office replies then stay silent.
         message["Auto-Submitted"] = "auto-generated"
         message.set_content(self.text)

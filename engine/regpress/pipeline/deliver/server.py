@@ -8,7 +8,7 @@ from contextlib import suppress
 from email.message import EmailMessage
 
 from regpress.notices.faults import Fault
-from regpress.pipeline.deliver.addresses import address_of
+from regpress.pipeline.deliver.addresses import address_of, with_its_name
 
 VARIABLES = ("SMTP_HOST", "SMTP_PORT", "SMTP_USER", "SMTP_PASSWORD", "SMTP_FROM")
 # RFC 8314: port 465 speaks TLS from the start, and the others after STARTTLS.
@@ -40,7 +40,8 @@ class Server:
         if port and not (port.isdecimal() and int(port) < 2**16):
             raise Fault("mail_port", "SMTP_PORT must be a port's number, such as 587, not {port:quoted}", port=port)
         self.port = int(port or _USUAL_PORT)
-        self.sender = address_of(sender or self._user)
+        self._address = address_of(sender or self._user)
+        self.sender = with_its_name(sender or self._user)
         self._link: smtplib.SMTP | None = None
 
     def _open(self) -> smtplib.SMTP:
@@ -91,7 +92,7 @@ class Server:
         """Returns the recipients who were not sent the message, each with the reason."""
         link = self._link or self._connect()
         try:
-            refused = link.sendmail(self.sender, recipients, message.as_bytes())
+            refused = link.sendmail(self._address, recipients, message.as_bytes())
         except smtplib.SMTPRecipientsRefused as error:
             # After "421 closing", those whom the server had accepted get nothing either.
             self.close()

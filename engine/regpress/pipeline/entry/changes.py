@@ -18,7 +18,7 @@ from regpress.pipeline.sections import TABLES
 from regpress.tables.numbers import Notation
 from regpress.tables.regression.options import RegressionOptions, style_labels
 from regpress.tables.table import Block, Table
-from regpress.text.number_formats import decimal_mark
+from regpress.text.number_formats import decimal_mark, thousands_mark
 
 
 def _table_showing(fit: Fit, spec: Spec) -> RegressionOptions | None:
@@ -58,7 +58,7 @@ def _look(fit: Fit, earlier: Fit | None, spec: Spec) -> Look:
     if fit.level and title == labels.get(fit.outcome) and fit.level != fit.outcome:
         title = title + f" ({fit.level})"
     if table is None:
-        return Look(title, labels, Notation(3, decimal=decimal_mark()))
+        return Look(title, labels, Notation(3, thousands=thousands_mark(), decimal=decimal_mark()))
     terms = [*fit.terms, *(earlier.terms if earlier else ())]
     return Look(title, labels, table.notation, _omitted(table, terms), table.exponentiate)
 
@@ -74,7 +74,7 @@ def _number_rows(previous: Previous, spec: Spec, sandbox: Sandbox) -> list[Block
     ]
 
 
-def changes_since(previous: Previous, graph: Graph, sandbox: Sandbox) -> Table:
+def changes_since(previous: Previous, graph: Graph, sandbox: Sandbox, *, with_models: bool) -> Table:
     """Where solutions are hidden, it compares only the models of the exhibits placed so far."""
     spec = graph.spec
     if spec.params.get("solutions") is False:
@@ -84,6 +84,8 @@ def changes_since(previous: Previous, graph: Graph, sandbox: Sandbox) -> Table:
     else:
         now = fits_by_name(graph, spec.trees)
         numbers = _number_rows(previous, spec, sandbox)
+    if not with_models:
+        now = {}
     looks = {name: _look(fit, previous.fits.get(name), spec) for name, fit in now.items()}
     titles = [look.title for look in looks.values()]
     models = []

@@ -3,16 +3,32 @@
 from collections.abc import Collection
 from typing import Any
 
+from regpress.formats.r.analyses.short_forms import short_printout, short_rows
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.datasets import saved_dataset_chunk
 from regpress.formats.r.script import helpers_in_order, needs_of, preamble, statements_of
 from regpress.models.r_call import Unrepeatable
 from regpress.notices.faults import Fault, unknown
+from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
 from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS
 from regpress.pipeline.sections.base import AnyTarget, Section
+from regpress.spec.params import parameters_filled_in
 from regpress.text import r_code as r
+
+_MOST_ROWS_PRINTED = 40
+# The keys of a part that its code does not repeat.
+_NOT_IN_CODE = ("caption", "alt", "url", "sql")
+
+
+def _parameters_in_text(tree: object) -> set[str]:
+    """Those that reach the code as words, such as a label's `{{ entry.slope }}`."""
+    if isinstance(tree, dict):
+        tree = [[key, value] for key, value in tree.items() if key not in _NOT_IN_CODE]
+    if isinstance(tree, list):
+        return {name for item in tree for name in _parameters_in_text(item)}
+    return parameters_filled_in(tree) if isinstance(tree, str) else set()
 
 
 class CodePrinter:
@@ -65,7 +81,12 @@ class CodePrinter:
                 target=target,
                 reason=reason,
             ) from None
-        hidden = sorted(chunk.parameters - set(self._public))
+        if target.section == DATA and chunk.reads_snapshot and self._graph.part(target).save:
+            return saved_dataset_chunk(target.name, self._graph.part(target), self._translation)
+        if target.section == ANALYSES:
+            chunk = short_rows(target.name, self._graph.part(target), self._translation, chunk)
+        shown = chunk.parameters | _parameters_in_text(self._graph.spec.trees[target])
+        hidden = sorted(shown - set(self._public))
         if self._is_for_students and hidden:
             raise Fault(
                 "code_shows_parameter",
@@ -80,7 +101,8 @@ class CodePrinter:
         """The statements that print the result."""
         translation = self._translation
         if target.section == ANALYSES:
-            return [translation.frame(target.name)]
+            rows = translation.frame(target.name)
+            return [f"head({rows})" if self._graph.value(target).rows > _MOST_ROWS_PRINTED else rows]
         if target.section == FIGURES:
             return [translation.variable("figure", target.name)]
         statements = []
@@ -96,16 +118,32 @@ class CodePrinter:
                 statements.append(f"summary({fitted.model.name})")
         return statements
 
-    def code(self, name: str) -> str:
+    def code(self, name: str, warn: Warn) -> str:
         target = self._target(name)
         needed = self._still_needed(target)
         order = [need for need in in_order(self._graph.spec, [target]) if need in needed or need == target]
         for need in order:
             if need not in self._chunks:
                 self._chunks[need] = self._chunk(need)
+                if self._chunks[need].reads_snapshot:
+                    warn(
+                        Notice(
+                            "code_reads_snapshot",
+                            "the code of the {target} reads a file that only `regpress export` writes, so it will "
+                            "not run; give the dataset `save: csv`",
+                            target=need,
+                        )
+                    )
         chunks = [self._chunks[need] for need in order]
+        printout = None
+        if target.section == ANALYSES:
+            printout = short_printout(target.name, self._graph.part(target), self._translation)
+        if printout:
+            # Its rows are then not made, so a figure of them must still make them.
+            printout.caveats = self._chunks.pop(target).caveats
+            chunks[-1] = printout
         needs = needs_of(chunks)
-        showing = self._showing(target, needs)
+        showing = [] if printout else self._showing(target, needs)
         helpers = set(helpers_in_order(needs.helpers)) - set(helpers_in_order(self._printed.helpers))
         paragraphs = [*preamble(needs.packages - self._printed.packages, helpers), *map(statements_of, chunks)]
         self._printed.absorb(needs)

@@ -11,6 +11,7 @@ from regpress.document.names import Names, Rows, model_names
 from regpress.figures.picture import Picture
 from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault, blame, unknown
+from regpress.notices.notice import Warn
 from regpress.pipeline.entry.absent import Absent, Present
 from regpress.pipeline.entry.hiding import public_parameters
 from regpress.pipeline.entry.previous import Previous
@@ -30,7 +31,6 @@ from regpress.text.inline import Text
 
 if TYPE_CHECKING:
     from regpress.document.sandbox import Sandbox
-    from regpress.pipeline.entry.code import CodePrinter
 
 
 class Reader:
@@ -97,22 +97,21 @@ class Reader:
             raise Fault("source_from_python", "{path} came from Python, so the spec has no text to show", path=path)
         return excerpt(self.project.text, key.place)
 
-    @cached_property
-    def _code_printer(self) -> CodePrinter:
+    def code_printer(self) -> Callable[[str, Warn], str]:
         from regpress.pipeline.entry.code import CodePrinter
 
         document = self.spec.outline.document
         has_solutions = document is not None and b"solution(" in self.read(document.body or self.project.name)
         is_for_students = not self.params.get("solutions", not has_solutions)
-        return CodePrinter(self.graph, public_parameters(self.project, self.params), is_for_students=is_for_students)
+        public = public_parameters(self.project, self.params)
+        return CodePrinter(self.graph, public, is_for_students=is_for_students).code
 
-    def code(self, name: str) -> str:
-        return self._code_printer.code(str(name))
-
-    def changes(self) -> Table | None:
+    def changes(self, *, with_models: bool) -> Table | None:
         from regpress.pipeline.entry.changes import changes_since
 
-        return changes_since(self.previous, self.graph, self.sandbox) if self.previous.run else None
+        if self.previous.run is None:
+            return None
+        return changes_since(self.previous, self.graph, self.sandbox, with_models=with_models)
 
     @cached_property
     def sandbox(self) -> Sandbox:

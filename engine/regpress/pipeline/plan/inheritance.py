@@ -7,6 +7,7 @@ from typing import Any, get_args
 from regpress.models.formula.rewriting import extended, with_term_sets
 from regpress.notices import limits
 from regpress.notices.faults import Fault, blame, unknown
+from regpress.notices.notice import place_of
 from regpress.spec.loader import Items, Located, Mapping, merged
 from regpress.spec.parts import Part
 
@@ -27,9 +28,21 @@ def _applies(name: str, value: Any, kind: type[Part], own: Mapping) -> bool:
     return not any(rival in own for rival in rivals.get(name, ()))
 
 
+def _marked_as_default(statistics: Any) -> Items:
+    from regpress.tables.regression.options import FromDefaults
+
+    names = statistics if isinstance(statistics, list) else [statistics]
+    marked = Items(FromDefaults(name, name.place) if isinstance(name, Located) else name for name in names)
+    marked.place = place_of(statistics)
+    return marked
+
+
 def with_defaults(own: Mapping, defaults: Mapping, kind: type[Part]) -> Mapping:
     """A default that this kind has no use for is for the other kinds."""
-    return merged(own, {name: value for name, value in defaults.items() if _applies(name, value, kind, own)})
+    applying = {name: value for name, value in defaults.items() if _applies(name, value, kind, own)}
+    if applying.get("statistics"):
+        applying["statistics"] = _marked_as_default(applying["statistics"])
+    return merged(own, applying)
 
 
 def _spelled_out(value: Any, sets: TermSets, depth: int = 0) -> Any:

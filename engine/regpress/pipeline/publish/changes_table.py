@@ -1,5 +1,7 @@
 """The table that compares two runs."""
 
+import math
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -13,7 +15,9 @@ from regpress.tables.numbers import Notation
 from regpress.tables.table import Block, Cell, Table, heading, line, stub
 from regpress.text.catalogue import phrase, word
 from regpress.text.inline import Text
-from regpress.text.number_formats import formatted, write_number
+from regpress.text.number_formats import MINUS, decimal_mark, formatted, write_number
+
+_DIGITS = re.compile(r"\d(?:[\d.,'\s]*\d)?")
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,18 @@ def model_rows(name: str, before: Mapping[str, Fit], after: Mapping[str, Fit], l
     return blocks
 
 
+def _written_like(number: RecordedNumber, difference: float) -> str:
+    """With its sign, and with the number's decimals and currency."""
+    unsigned = re.sub(f"[-+{MINUS}]", "", number.text, count=1)
+    digits = _DIGITS.search(unsigned)
+    if digits is None or not math.isfinite(difference):
+        return ""
+    _, _, fraction = digits[0].partition(decimal_mark())
+    size = write_number(abs(difference), len(fraction), grouped=True)
+    sign = {1: "+", 0: "", -1: MINUS}[int(np.sign(difference))]
+    return sign + unsigned.replace(digits[0], size, 1)
+
+
 def _change(before: RecordedNumber, after: RecordedNumber) -> str:
     if before.value is None or after.value is None:
         return ""
@@ -64,7 +80,10 @@ def _change(before: RecordedNumber, after: RecordedNumber) -> str:
     if "%" in after.text:
         sign = "+" if round(difference, 3) > 0 else ""
         return word("changes.points", number=sign + write_number(100 * difference, 1))
-    return formatted(difference / abs(before.value), "change") if before.value else ""
+    if before.value > 0 and after.value >= 0:
+        return formatted(difference / before.value, "change")
+    # As in a headline: a change from nothing or from a loss, or into one, has no telling percentage.
+    return _written_like(after, difference)
 
 
 def number_row(label: Text, before: RecordedNumber | None, after: RecordedNumber) -> Block:
@@ -74,7 +93,7 @@ def number_row(label: Text, before: RecordedNumber | None, after: RecordedNumber
     return line(label, [heading(before.text), heading(after.text), heading(_change(before, after)), Cell()])
 
 
-def changes_table(numbers: Sequence[Block], models: Sequence[Sequence[Block]], decimal_mark: str = ".") -> Table:
+def changes_table(numbers: Sequence[Block], models: Sequence[Sequence[Block]], decimal: str = ".") -> Table:
     """Of the results of `number_row` and `model_rows`."""
     body = list(numbers)
     for title, *rows in models:
@@ -87,5 +106,5 @@ def changes_table(numbers: Sequence[Block], models: Sequence[Sequence[Block]], d
         body=tuple(body),
         subject=word("changes.subject"),
         notes=(note,) if models else (),
-        decimal=decimal_mark,
+        decimal=decimal,
     )

@@ -3,6 +3,8 @@
 from typing import Any, Literal, Self
 
 from regpress.notices.faults import Fault
+from regpress.spec.loader import Located
+from regpress.spec.params import Params
 from regpress.spec.parts import Many, ModelName, Part, Prose, Word, key
 from regpress.tables.base import DEFAULT_STARS, Probability, TableSpec
 from regpress.tables.numbers import other_mark
@@ -40,12 +42,28 @@ def style_labels(style: str) -> dict[str, Text]:
     return {}
 
 
+class FromDefaults(Located):
+    """A name that a table has from the spec's `defaults`."""
+
+
+class StatisticName(Word):
+    """One from `defaults` is for the tables that can show it, and the others leave it out."""
+
+    is_default = False
+
+    @classmethod
+    def read(cls, value: Located, params: Params) -> Any:
+        name = super().read(value, params)
+        name.is_default = isinstance(value, FromDefaults)
+        return name
+
+
 class PanelOptions(Part):
     """The keys that one panel may set for itself, in place of its table's."""
 
     terms: Many[Word] = key((), "The terms or variables to show, in this order; or starts_with() and its kin.")
     omit: Many[Word] = key((), "Terms or variables to leave out; also `thresholds` or `variances`.")
-    statistics: Many[Word] | None = key(
+    statistics: Many[StatisticName] | None = key(
         None, "In order: statistics of the fits, `control_mean`, or diagnostic tests; [] for none."
     )
     indicate: dict[Prose, Many[Word]] = key({}, "Yes/No rows in place of these terms.")

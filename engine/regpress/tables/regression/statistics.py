@@ -167,9 +167,16 @@ class StatisticRows:
         for panel in self.panels:
             sharing = [other for other in self.panels if other.options.statistics == panel.options.statistics]
             for name in panel.options.statistics or ():
-                if not any(self._rows[other][name] for other in sharing):
+                is_shown = any(self._rows[other][name] for other in sharing)
+                if not is_shown and not (name.is_default and _is_known(name)):
                     faults.include((self._reasons.get(name) or _unknown_statistic(name, sharing)).placed(name))
         faults.check()
+
+
+def _is_known(name: str) -> bool:
+    from regpress.tables.regression.diagnostics import NAMES
+
+    return name in (*STATISTICS, CONTROL_MEAN, _GROUPS, *NAMES)
 
 
 def _unknown_statistic(name: str, panels: Sequence[Panel]) -> Fault:

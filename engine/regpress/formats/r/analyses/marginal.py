@@ -289,6 +289,28 @@ def predictions_or_slopes(part: Marginal, writer: Writer) -> str:
     return writer.by_model(part.chosen, lambda fitted: _rows_of(part, fitted, fits, writer))
 
 
+def direct_call(part: Marginal, fitted: Fitted, writer: Writer) -> str:
+    """The call to marginaleffects alone; empty where it would not give regpress's numbers without more work."""
+    model = fitted.model
+    fit = model.fit
+    is_slope = isinstance(part, Slopes)
+    has_grid = bool(part.at or part.over)
+    has_usual_intervals = part.intervals == "delta" and not _interval_link(part, fit)
+    if not has_usual_intervals or part.new_data or model.weights or model.prepared.sample.dropped:
+        return ""
+    if _without_reserved_names(fitted, writer) or (has_grid and part.is_averaged):
+        return ""
+    writer.chunk.uses("marginaleffects")
+    arguments = _slope_arguments(fitted, writer)[0] if is_slope else []
+    if has_grid:
+        writer.chunk.uses("tidyr", "dplyr")
+        grid = [*_grid(part, fitted, [fit], model.data, writer), _typical(part, fitted, model.data, writer)]
+        arguments.insert(0, "newdata = " + r.call("expand_grid", *grid))
+    level = "" if fit.confidence == 0.95 else f"conf_level = {r.number(fit.confidence)}"
+    function = ("avg_" if part.is_averaged else "") + ("slopes" if is_slope else "predictions")
+    return r.call(function, model.name, *arguments, *_options(fitted, part.scale), writer.df(fitted), level)
+
+
 def forecast(part: Forecast, writer: Writer) -> str:
     writer.chunk.uses("marginaleffects", "tidyr")
     inputs = writer.translation.inputs

@@ -5,7 +5,7 @@ from regpress.analyses.monte_carlo.replications import Replicator
 from regpress.analyses.monte_carlo.study import MonteCarlo
 from regpress.analyses.monte_carlo.truth import position_of
 from regpress.expressions.syntax import call_to
-from regpress.formats.r.analyses.writer import Writer, level_argument, local
+from regpress.formats.r.analyses.writer import Writer, is_lm_or_glm, level_argument, local, vcov_of
 from regpress.formats.r.datasets import constant_in_r, dataset_body
 from regpress.formats.r.models import estimates_call, model_chunk
 from regpress.formats.r.translation import Fitted
@@ -23,6 +23,10 @@ _SUMMARIES = (
     "coverage = mean(covered)",
     "rejection = mean(rejected)",
 )
+
+
+def _tails(confidence: float) -> list[float]:
+    return [round((1 + sign * confidence) / 2, 12) for sign in (-1, 1)]
 
 
 def _resampled(part: Bootstrap, fitted: Fitted, writer: Writer) -> str:
@@ -52,7 +56,7 @@ def _resampled(part: Bootstrap, fitted: Fitted, writer: Writer) -> str:
         writer.chunk.uses("tidyr")
         rows = r.call("expand_grid", f"replication = seq_len(ncol({draws}))", f'{rows}[c("equation", "term")]')
         return local([*statements, r.chain(rows, [f"mutate(estimate = c({draws}))"])])
-    tails = [round((1 + sign * model.fit.confidence) / 2, 12) for sign in (-1, 1)]
+    tails = _tails(model.fit.confidence)
     summaries = r.call(
         "mutate",
         f"std_error = apply({draws}, 1, sd, na.rm = TRUE)",
@@ -65,6 +69,39 @@ def _resampled(part: Bootstrap, fitted: Fitted, writer: Writer) -> str:
 
 def bootstrap(part: Bootstrap, writer: Writer) -> str:
     return writer.by_model(part.chosen, lambda fitted: _resampled(part, fitted, writer))
+
+
+def short_bootstrap(part: Bootstrap, fitted: Fitted, writer: Writer) -> list[str] | None:
+    """A plain loop, where rows are drawn singly and every resample gives every term."""
+    model = fitted.model
+    result = writer.result
+    has_failures = result["estimate"].missing.any() if part.each_draw else result["failed"].values.any()
+    if part.cluster or model.clusters or model.prepared.sample.dropped or has_failures:
+        return None
+    if len(model.fit.coefficients) < 2:
+        return None  # replicate() then gives no matrix.
+    draws = writer.scratch("draws")
+    resample = f"{model.data} <- {model.data}[sample(nrow({model.data}), replace = TRUE), , drop = FALSE]"
+    loop = r.block([resample, *fitted.call.statements, f"coef({model.name})"])
+    columns = [f"model = {r.string(writer.fits(part.chosen)[0][0])}"]
+    if part.each_draw:
+        columns += [f"replication = c(col({draws}))", f"term = rownames({draws})", f"estimate = c({draws})"]
+    else:
+        low, high = _tails(model.fit.confidence)
+        columns += [
+            f"term = rownames({draws})",
+            f"estimate = coef({model.name})",
+            f"std_error = apply({draws}, 1, sd)",
+            f"conf_low = apply({draws}, 1, quantile, {low})",
+            f"conf_high = apply({draws}, 1, quantile, {high})",
+            f"failed = rowSums(is.na({draws}))",
+            "row.names = NULL",
+        ]
+    return [
+        f"set.seed({part.seed})",
+        f"{draws} <- replicate({writer.to_r(part.replications.tree)}, {loop})",
+        f"{writer.translation.frame(writer.name)} <- {r.call('data.frame', *columns)}",
+    ]
 
 
 def _datasets(part: MonteCarlo, replicator: Replicator, writer: Writer) -> list[str]:
@@ -116,17 +153,97 @@ def _followed(part: MonteCarlo, heading: str, fitted: Fitted, replicator: Replic
     return r.call("cbind", f"model = {r.string(heading)}", rows, writer.df(fitted, is_redrawn=True) or "df = Inf")
 
 
+def _followed_plainly(part: MonteCarlo, heading: str, fitted: Fitted, replicator: Replicator, writer: Writer) -> str:
+    """As `_followed`, for a fit whose own `coef()` has every term."""
+    names = {term_key(row.term): row.term for row in fitted.model.fit.coefficients}
+    terms = r.strings(names[term_key(term)] for term in part.term)
+    return r.call(
+        "data.frame",
+        f"model = {r.string(heading)}",
+        f"term = {terms}",
+        f"truth = {_truth_variable(str(fitted.model.prepared.model.data), replicator, writer)}",
+        f"estimate = coef({fitted.model.name})[{terms}]",
+        f"std_error = sqrt(diag({vcov_of(fitted)}))[{terms}]",
+        writer.df(fitted, is_redrawn=True) or "df = Inf",
+        "row.names = NULL",
+    )
+
+
+def short_monte_carlo(part: MonteCarlo, writer: Writer) -> list[str] | None:
+    """The study without helper functions, where each model is a fit of lm() or glm() that has every term."""
+    wanted = {term_key(term) for term in part.term}
+    for _, fitted in writer.fits(part.chosen):
+        own = {term_key(row.term) for row in fitted.model.fit.coefficients}
+        if not is_lm_or_glm(fitted) or fitted.terms or fitted.call.estimates or not wanted <= own:
+            return None
+    if not part.each_draw and writer.result["failed"].values.any():
+        return None
+    replicator = part.replicator(writer.translation.inputs)
+    confidence = replicator.models[0].confidence
+    body = _data_and_fits(part, replicator, writer)
+    rows = [_followed_plainly(part, *fit, replicator, writer) for fit in writer.fits(part.chosen)]
+    body.append(rows[0] if len(rows) == 1 else r.call("rbind", *rows))
+    writer.chunk.uses("dplyr", "tidyr")
+    draw = writer.scratch("draw")
+    varied = [r.name(name) for name in part.vary]
+    replications = writer.to_r(part.replications.tree)
+    grid = r.call("expand_grid", *_settings(part, writer), f"replication = 1:{replications}")
+    quantile = f"qt({_tails(confidence)[1]}, df)"
+    steps = [
+        f"reframe({draw}({', '.join(varied)}), .by = everything())",
+        r.call(
+            "mutate",
+            "statistic = estimate / std_error",
+            "p_value = 2 * pt(-abs(statistic), df)",
+            f"conf_low = estimate - {quantile} * std_error",
+            f"conf_high = estimate + {quantile} * std_error",
+            *_verdicts(confidence),
+        ),
+    ]
+    if not part.each_draw:
+        groups = r.vector([*varied, "model", "term"])
+        steps.append(r.call("summarize", *_SUMMARIES, "failed = sum(is.na(estimate))", f".by = {groups}"))
+    return [
+        f"{draw} <- function({', '.join(varied)}) {r.block(body)}",
+        _seeding(replicator, writer),
+        f"{writer.translation.frame(writer.name)} <- {r.chain(grid, steps)}",
+    ]
+
+
+def _data_and_fits(part: MonteCarlo, replicator: Replicator, writer: Writer) -> list[str]:
+    statements = _datasets(part, replicator, writer)
+    for name in dict.fromkeys(name for _, name in part.chosen):
+        fitting = model_chunk(name, writer.translation)
+        writer.chunk.absorb(fitting)
+        statements += fitting.statements
+    return statements
+
+
+def _settings(part: MonteCarlo, writer: Writer) -> list[str]:
+    return [f"{r.name(name)} = {constant_in_r(constant, writer.to_r)}" for name, constant in part.vary.items()]
+
+
+def _verdicts(confidence: float) -> list[str]:
+    return [
+        "covered = conf_low <= truth & truth <= conf_high",
+        f"rejected = p_value <= {r.number(round(1 - confidence, 12))}",
+    ]
+
+
+def _seeding(replicator: Replicator, writer: Writer) -> str:
+    redrawn = next(recipe for recipe in replicator.simulator.recipes.values() if recipe.is_redrawn)
+    assert redrawn.spec.seed is not None
+    # Translated only to note the parameters that it reads.
+    writer.to_r(redrawn.spec.seed.tree)
+    return f"set.seed({redrawn.seed})"
+
+
 def monte_carlo(part: MonteCarlo, writer: Writer) -> str:
-    translation = writer.translation
-    replicator = part.replicator(translation.inputs)
+    replicator = part.replicator(writer.translation.inputs)
     if len({model.confidence for model in replicator.models}) > 1:
         raise Unrepeatable("its models have different levels of confidence")
     confidence = replicator.models[0].confidence
-    body = _datasets(part, replicator, writer)
-    for name in dict.fromkeys(name for _, name in part.chosen):
-        fitting = model_chunk(name, translation)
-        writer.chunk.absorb(fitting)
-        body += fitting.statements
+    body = _data_and_fits(part, replicator, writer)
     body.append(r.call("rbind", *(_followed(part, *fit, replicator, writer) for fit in writer.fits(part.chosen))))
 
     draw = writer.scratch("draw")
@@ -135,30 +252,21 @@ def monte_carlo(part: MonteCarlo, writer: Writer) -> str:
     settings = ""
     if part.vary:
         writer.chunk.uses("tidyr")
-        values = (f"{r.name(name)} = {constant_in_r(constant, writer.to_r)}" for name, constant in part.vary.items())
-        settings = r.call("expand_grid", *values)
+        settings = r.call("expand_grid", *_settings(part, writer))
     replications = writer.to_r(part.replications.tree)
     steps = [
         writer.helper("with_inference", f"df = {draws}$df", level_argument(confidence)),
         "filter(std_error > 0)",
-        r.call(
-            "mutate",
-            "covered = conf_low <= truth & truth <= conf_high",
-            f"rejected = p_value <= {r.number(round(1 - confidence, 12))}",
-        ),
+        r.call("mutate", *_verdicts(confidence)),
     ]
     if not part.each_draw:
         groups = r.vector([*varied, "model", "term"])
         steps.append(r.call("summarize", *_SUMMARIES, f"failed = {replications} - n()", f".by = {groups}"))
-    redrawn = next(recipe for recipe in replicator.simulator.recipes.values() if recipe.is_redrawn)
-    assert redrawn.spec.seed is not None
-    # Translated only to note the parameters that it reads.
-    writer.to_r(redrawn.spec.seed.tree)
     writer.chunk.caution(f"{writer.name}: R draws other random numbers, so its results differ by simulation error.")
     return local(
         [
             f"{draw} <- function({', '.join(varied)}) {r.block(body)}",
-            f"set.seed({redrawn.seed})",
+            _seeding(replicator, writer),
             f"{draws} <- {writer.helper('repeat_draws', draw, replications, settings)}",
             r.chain(draws, steps),
         ]
