@@ -150,3 +150,10 @@ def test_a_layer_that_cannot_be_drawn_is_a_located_fault(refuse, keys, words):
     message = refuse(keys, data=SMALL)
     assert words in message
     assert "spec.yaml:12" in message
+
+
+@pytest.mark.parametrize(("heights", "turns_back"), [("c(1, 2, 3, 4)", False), ("c(1, 3, 2, 4)", True)])
+def test_tied_values_are_a_warning_only_if_the_line_turns_back(project, heights, turns_back):
+    data = f"data: {{d: {{simulate: {{x: 'c(1, 2, 2, 3)', y: '{heights}'}}}}}}"
+    project.build(data, "figures: {f: {x: x, y: y, layers: [geom: step], formats: png}}")
+    assert ("doubles back" in project.warnings) == turns_back

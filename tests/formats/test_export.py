@@ -188,3 +188,20 @@ def test_a_figure_keeps_its_size_and_its_euro_sign(project):
     project.write("spec.yaml", f"{PANEL}\n{figure}")
     script = export_spec(Request(project.spec), None, project.out).files["replicate.R"].decode()
     assert "height = 2.5" in script and "device = cairo_pdf" in script
+
+
+def test_a_code_of_labelled_text_is_written_as_its_label(project):
+    import pandas as pd
+    import pyreadstat
+
+    labels = {"sex": {"M": "Male", "F": "Female"}}
+    people = pd.DataFrame({"sex": ["M", "F", "M"]})
+    pyreadstat.write_sav(people, str(project.folder / "people.sav"), variable_value_labels=labels)
+    project.write("spec.yaml", """data: {d: {file: people.sav, steps: [filter: sex == "M"]}}""")
+    assert b'sex == "Male"' in export_spec(Request(project.spec), None, project.out).files["replicate.R"]
+
+
+def test_a_studys_code_does_not_show_a_student_how_their_data_were_drawn(project):
+    spec = CLASS.replace("params.beta", "0.7311").replace("params.seed", "9137") % ", save: csv"
+    study = "analyses: {s: {kind: monte_carlo, model: m, term: x, replications: 10}}"
+    assert "how the saved dataset d was drawn" in project.refuse(spec, study, body='{{ code("s") }}')

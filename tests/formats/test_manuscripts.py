@@ -54,3 +54,9 @@ def test_every_fragment_fits_two_columns(folder, name, options):
     tables = ["others/tables/narrow", "others/tables/money", "panels/tables/institutions", "others/tables/long"]
     text = manuscript(folder, f"\\documentclass[{options}]{{{name}}}", *tables)
     assert all(words in squeezed(text) for words in ("$9,563", "Panel C", "stateWyoming", "(continued)"))
+
+
+def test_a_long_table_does_not_overtake_the_tables_before_it(folder):
+    tables = ["panels/tables/institutions", "panels/tables/institutions", "others/tables/narrow", "others/tables/long"]
+    text = squeezed(manuscript(folder, "\\documentclass[12pt]{article}", *tables))
+    assert text.index("Table 2") < text.index("Table 3") < text.index("Table 4")

@@ -225,3 +225,10 @@ def test_a_formula_is_an_editable_equation(tex, path, text):
     formula = equation(tex, is_display=False)
     check_order(formula)
     assert values(formula, f"string({path})") == text
+
+
+def test_a_numbered_table_without_a_caption_is_named_as_in_the_pdf(project):
+    project.build('data: {d: {simulate: {x: "1:3"}}}\ntables: {t: {kind: summary}}\ndocument: {formats: docx}')
+    body = parts_of((project.out / "spec.docx").read_bytes())["word/document.xml"]
+    caption = values(body, "string(//w:p[w:pPr/w:pStyle/@w:val = 'TableCaption'])")
+    assert caption.endswith("1. Summary statistics")

@@ -53,6 +53,7 @@ data:
       - mutate: {noise: rnorm(n())}
         by: g
   survey: {file: survey.dta, steps: [{filter: grade != "high" | is.na(grade)}, {mutate: {code: grade + 1}}]}
+  grades: {file: survey.dta}
 models:
   poisson: {data: d, formula: count ~ x + offset(log(w)), family: poisson, se: {cluster: firm}}
   lagged: {data: d, formula: y ~ lag(x) + log(q) + scale(z), where: region != params.region, se: HC3}
@@ -60,3 +61,4 @@ models:
   curved: {data: d, formula: "y ~ poly(x, 2) + ns(q, 3) + relevel(region, ref = 'west')", weights: 1 / w}
   stratified: {data: d, formula: y ~ x, weights: w, where: firm != 3, se: {cluster: firm, strata: region}}
   sim: {data: sim, formula: y ~ . - e}
+  relevelled: {data: grades, formula: "y ~ relevel(grade, 'high')"}

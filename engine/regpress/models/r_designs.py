@@ -131,12 +131,17 @@ def discontinuity_call(model: RModel, estimator: "Discontinuity", variance: str)
     else:
         widths = estimator.bandwidth if isinstance(estimator.bandwidth, tuple | list) else [estimator.bandwidth]
         bandwidth = f"h = {r.vector(map(r.number, widths))}"
+    treatment = ""
+    if estimator.fuzzy:
+        treatment = model.column(estimator.fuzzy.tree)
+        if model.prepared.column(estimator.fuzzy.tree).kind == "text":
+            treatment = f"factor({treatment})"
     fit = r.call(
         "rdrobust::rdrobust",
         f"y = as.numeric({model.outcome})",
         f"x = as.numeric({running})",
         f"c = {r.number(estimator.cutoff)}",
-        f"fuzzy = as.numeric({model.column(estimator.fuzzy.tree)})" if estimator.fuzzy else "",
+        f"fuzzy = as.numeric({treatment})" if treatment else "",
         f"covs = model.matrix(~{covariates})[, -1, drop = FALSE]" if covariates else "",
         f"p = {estimator.order}",
         f'kernel = "{estimator.kernel}"',

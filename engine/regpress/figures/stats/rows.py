@@ -24,8 +24,13 @@ class InOrder(Stat):
         order = np.lexsort([columns["x"], groups])
         ordered = {name: values[order] for name, values in columns.items()}
         heights = ordered["y"] if "y" in ordered else ordered["ymin"]
-        is_repeat = (np.diff(ordered["x"]) == 0) & (np.diff(groups[order]) == 0)
-        if self.source and (is_repeat & (np.abs(np.diff(heights)) > 1e-9 * np.abs(heights[1:]))).any():
+        is_same_group = np.diff(groups[order]) == 0
+        is_repeat = (np.diff(ordered["x"]) == 0) & is_same_group
+        rises = np.diff(heights)
+        has_jumps = (is_repeat & (np.abs(rises) > 1e-9 * np.abs(heights[1:]))).any()
+        # A distribution function of tied values jumps, but never turns back.
+        is_monotone = (rises[is_same_group] >= 0).all() or (rises[is_same_group] <= 0).all()
+        if self.source and has_jumps and not is_monotone:
             context.warn(
                 Notice(
                     "line_doubles_back",

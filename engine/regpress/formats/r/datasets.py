@@ -85,7 +85,7 @@ def _factors(spec: Dataset, to_r: Translator) -> list[str]:
     for wanted, levels in spec.factors.items():
         name = to_r.frame.name_of(wanted)
         column = to_r.frame.columns[name]
-        if column.value_labels:
+        if column.value_labels or column.synonyms:
             raise Unrepeatable(f"`factors` reorders the labelled column {name}")
         changes.append(f"{r.name(name)} = " + r.call("factor", r.name(name), "levels = " + r.strings(levels)))
     return [r.call("mutate", *changes)] if changes else []

@@ -93,7 +93,8 @@ class Translator:
     def as_labels(self, tree: Tree) -> str:
         """The expression, as a factor if it is labelled."""
         value = self._labelled(tree)
-        if value is None or value.value_labels is None:
+        # These calls are given the labels already.
+        if value is None or value.value_labels is None or call_to(tree, "factor", "as.factor", "ordered", "relevel"):
             return self(tree)
         labels = value.value_labels
         is_unique = len({pair.label for pair in labels.pairs}) == len(labels.pairs)
@@ -113,6 +114,12 @@ class Translator:
         value = self.value_of(tree)
         return value if value is not None and value.value_labels else None
 
+    def _synonyms_in(self, call: Call) -> dict[str, str]:
+        """R has one word for each value of labelled text, so a code such as "M" is written as its label."""
+        synonyms = {word: level for column in self._columns_in(call) for word, level in (column.synonyms or {}).items()}
+        strings = (node for node in call.walk() if isinstance(node, String) and node.text not in self.replacements)
+        return {node.text: r.string(synonyms[node.value]) for node in strings if node.value in synonyms}
+
     def _columns_in(self, tree: Tree) -> list[Vector]:
         names = (match_column(name, self.frame.columns) for name in tree.names())
         return [self.frame.columns[name] for name in names if name is not None]
@@ -131,6 +138,8 @@ class Translator:
 
     def _call(self, call: Call) -> str:
         function = call.function
+        if function in ("==", "!=", "%in%", "na_if", "factor", "relevel") and (words := self._synonyms_in(call)):
+            return replace(self, replacements={**self.replacements, **words})._call(call)
         if function in ("lag", "lead", "diff"):
             return self._shifted(call)
         arguments = self._arguments(call)

@@ -213,6 +213,8 @@ def file_reader(spec: Dataset, content: bytes, path: str, frame: Frame, chunk: C
     has_times = any((column.values % 1 > 0).any() for column in dates)
     if dates and (has_counted_dates or has_impossible_dates or has_times):
         raise Unrepeatable("R reads its dates or times otherwise")
+    if any(column.synonyms for column in frame.columns.values()):
+        raise Unrepeatable("it has labels on codes that are text")
     labelled = frozenset(name for name, column in frame.columns.items() if column.value_labels)
     verbs = _tidying(spec, frame)
     if function != "readRDS" or labelled:

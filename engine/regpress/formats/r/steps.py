@@ -80,6 +80,8 @@ def _join(step: Join, frame: Frame, other: Frame, variable: str) -> str:
     for here, there in keys.items():
         if frame[here].as_codes().is_categorical != other[there].as_codes().is_categorical:
             raise Unrepeatable(f"the join matches the labels of {here} with text")
+        if frame[here].synonyms != other[there].synonyms:
+            raise Unrepeatable(f"the join matches {here} by its codes or its labels")
     pairs = (r.name(here) if here == there else f"{r.name(here)} == {r.name(there)}" for here, there in keys.items())
     is_filter = step.join.how in ("semi", "anti")
     relationship = 'relationship = "many-to-many"' if step.join.many_to_many and not is_filter else ""

@@ -217,9 +217,10 @@ class Blocks:
             if headline.change:
                 font = Font(is_bold=True, color={"good": GREEN, "bad": RED}.get(headline.verdict))
                 change = self.runs.run(_ARROWS[headline.direction] + headline.change, font)
-                paragraphs.append(
-                    self.runs.paragraph("Headline Label", [change, self.runs.run(f" {headline.comparison}")])
-                )
+                paragraphs.append(self.runs.paragraph("Headline Label", [change]))
+            if headline.comparison:
+                # On a line of its own, since a line may break between a minus and a currency's sign.
+                paragraphs.append(self.runs.paragraph("Headline Label", [self.runs.run(headline.comparison)]))
             edges = [border("top", 16, self.rule_color), border("left", 36, "FFFFFF"), border("right", 36, "FFFFFF")]
             cells.append(
                 w("tc", w("tcPr", w("tcW", w=width, type="dxa"), w("tcBorders", edges), shading(SHADE)), paragraphs)

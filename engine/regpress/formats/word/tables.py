@@ -10,6 +10,7 @@ from regpress.formats.word.runs import Font, Runs
 from regpress.formats.word.xml import TWIPS_IN_A_POINT, Element, border, flag, margins, w
 from regpress.tables.table import Block, Cell, Row, placed
 from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
 from regpress.text.markup import plain
 
 # In eighths of a point, as booktabs draws them.
@@ -148,6 +149,8 @@ class TableWriter:
 
     def _caption(self, label: list[Element]) -> list[Element]:
         caption = self.table.caption
+        if label and not caption:
+            caption = Text.literal(self.table.subject)
         if not self.piece.first:
             caption = phrase("document.continued", caption=caption)
         if not caption and not label:

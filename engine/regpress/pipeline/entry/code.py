@@ -69,9 +69,24 @@ class CodePrinter:
                     pending += self._graph.spec.needs.get(current, [])
         return needed
 
+    def _refuse_to_redraw_saved_data(self, target: AnyTarget) -> None:
+        """A study's code holds the recipe and the seed of its data, and with them their true values."""
+        if target.section != ANALYSES or self._graph.part(target).kind != "monte_carlo":
+            return
+        for need in self._graph.spec.with_needs([target]):
+            if self._is_read_from_its_file(need) and self._graph.part(need).seed is not None:
+                raise Fault(
+                    "code_shows_simulation",
+                    "the code of the {target} would show students how the saved {dataset} was drawn; "
+                    "move code() into a solution, or run the study on a dataset of its own",
+                    target=target,
+                    dataset=need,
+                )
+
     def _chunk(self, target: AnyTarget) -> Chunk:
         if self._is_read_from_its_file(target):
             return saved_dataset_chunk(target.name, self._graph.part(target), self._translation)
+        self._refuse_to_redraw_saved_data(target)
         try:
             chunk = chunk_of(target, self._graph, self._translation)
         except Unrepeatable as reason:

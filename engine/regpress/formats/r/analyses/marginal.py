@@ -308,7 +308,12 @@ def direct_call(part: Marginal, fitted: Fitted, writer: Writer) -> str:
         arguments.insert(0, "newdata = " + r.call("expand_grid", *grid))
     level = "" if fit.confidence == 0.95 else f"conf_level = {r.number(fit.confidence)}"
     function = ("avg_" if part.is_averaged else "") + ("slopes" if is_slope else "predictions")
-    return r.call(function, model.name, *arguments, *_options(fitted, part.scale), writer.df(fitted), level)
+    call = r.call(function, model.name, *arguments, *_options(fitted, part.scale), writer.df(fitted), level)
+    if not has_grid:
+        return call
+    # marginaleffects would print the rows without the values that they are for.
+    varied = [r.name(_column(name, fitted)) for name in (*part.at, *part.over)]
+    return r.chain(call, ["as_tibble()", r.call("relocate", *varied)])
 
 
 def forecast(part: Forecast, writer: Writer) -> str:

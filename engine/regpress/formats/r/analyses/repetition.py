@@ -176,7 +176,7 @@ def short_monte_carlo(part: MonteCarlo, writer: Writer) -> list[str] | None:
         own = {term_key(row.term) for row in fitted.model.fit.coefficients}
         if not is_lm_or_glm(fitted) or fitted.terms or fitted.call.estimates or not wanted <= own:
             return None
-    if not part.each_draw and writer.result["failed"].values.any():
+    if "df" in part.vary or (not part.each_draw and writer.result["failed"].values.any()):
         return None
     replicator = part.replicator(writer.translation.inputs)
     confidence = replicator.models[0].confidence
