@@ -153,8 +153,8 @@ def test_a_handouts_analyses_are_short_and_give_the_same_numbers_in_r(project):
         data:
           d:
             seed: 1
-            let: {n: 40, b: 1}
-            simulate: {x: rnorm(n), g: 'rep(c("a", "b", "b", "b"), n / 4)', y: b * x + rnorm(n)}
+            let: {n: 40, df: 1}
+            simulate: {x: rnorm(n), g: 'rep(c("a", "b", "b", "b"), n / 4)', y: df * x + rnorm(n)}
         models:
           m: {formula: y ~ x * g, se: robust, confidence: 0.9}
           v: {formula: y ~ x}
@@ -163,7 +163,7 @@ def test_a_handouts_analyses_are_short_and_give_the_same_numbers_in_r(project):
           each: {kind: bootstrap, model: m, replications: 5, each_draw: true}
           ahead: {kind: predictions, model: m, at: {x: [0, 2]}}
           effects: {kind: slopes, model: m, of: x}
-          power: {kind: monte_carlo, model: v, term: x, truth: b, replications: 60, vary: {b: [0, 5]}}
+          power: {kind: monte_carlo, model: v, term: x, truth: df, replications: 60, vary: {df: [0, 5]}}
         document: {body: body.md, formats: html}
         """
     names = ("boot", "each", "ahead", "effects", "power")

@@ -20,7 +20,7 @@ def scale_name(about: Mapping[str, Any]) -> str:
     """Which of the catalogue's entries names what was predicted; empty for the outcome's mean."""
     if about["scale"] == "link" and about["link"] != "identity":
         return about["link"] if about["link"] in ("logit", "probit", "log") else "link"
-    return about["quantity"] if about["quantity"] in ("probability", "risk", "quantile") else ""
+    return about["quantity"] if about["quantity"] in ("probability", "risk", "odds", "quantile") else ""
 
 
 def estimate_title(about: Mapping[str, Any], labels: Labels) -> Text:

@@ -140,6 +140,11 @@ def _truth(part: MonteCarlo, writer: Writer) -> str:
     return r.vector(in_order or values)
 
 
+def _df_column(fitted: Fitted, writer: Writer) -> str:
+    """It is named `.df`, since a study often varies a constant `df`."""
+    return "." + (writer.df(fitted, is_redrawn=True) or "df = Inf")
+
+
 def _followed(part: MonteCarlo, heading: str, fitted: Fitted, replicator: Replicator, writer: Writer) -> str:
     """One model's rows in one replication."""
     fit = fitted.model.fit
@@ -150,7 +155,7 @@ def _followed(part: MonteCarlo, heading: str, fitted: Fitted, replicator: Replic
     values = _truth_variable(str(fitted.model.prepared.model.data), replicator, writer)
     truth = r.call("data.frame", f"term = {terms}", f"truth = {values}")
     rows = r.call("merge", truth, estimates_call(fitted, writer.chunk), "sort = FALSE")
-    return r.call("cbind", f"model = {r.string(heading)}", rows, writer.df(fitted, is_redrawn=True) or "df = Inf")
+    return r.call("cbind", f"model = {r.string(heading)}", rows, _df_column(fitted, writer))
 
 
 def _followed_plainly(part: MonteCarlo, heading: str, fitted: Fitted, replicator: Replicator, writer: Writer) -> str:
@@ -164,7 +169,7 @@ def _followed_plainly(part: MonteCarlo, heading: str, fitted: Fitted, replicator
         f"truth = {_truth_variable(str(fitted.model.prepared.model.data), replicator, writer)}",
         f"estimate = coef({fitted.model.name})[{terms}]",
         f"std_error = sqrt(diag({vcov_of(fitted)}))[{terms}]",
-        writer.df(fitted, is_redrawn=True) or "df = Inf",
+        _df_column(fitted, writer),
         "row.names = NULL",
     )
 
@@ -176,7 +181,7 @@ def short_monte_carlo(part: MonteCarlo, writer: Writer) -> list[str] | None:
         own = {term_key(row.term) for row in fitted.model.fit.coefficients}
         if not is_lm_or_glm(fitted) or fitted.terms or fitted.call.estimates or not wanted <= own:
             return None
-    if "df" in part.vary or (not part.each_draw and writer.result["failed"].values.any()):
+    if not part.each_draw and writer.result["failed"].values.any():
         return None
     replicator = part.replicator(writer.translation.inputs)
     confidence = replicator.models[0].confidence
@@ -188,13 +193,13 @@ def short_monte_carlo(part: MonteCarlo, writer: Writer) -> list[str] | None:
     varied = [r.name(name) for name in part.vary]
     replications = writer.to_r(part.replications.tree)
     grid = r.call("expand_grid", *_settings(part, writer), f"replication = 1:{replications}")
-    quantile = f"qt({_tails(confidence)[1]}, df)"
+    quantile = f"qt({_tails(confidence)[1]}, .df)"
     steps = [
         f"reframe({draw}({', '.join(varied)}), .by = everything())",
         r.call(
             "mutate",
             "statistic = estimate / std_error",
-            "p_value = 2 * pt(-abs(statistic), df)",
+            "p_value = 2 * pt(-abs(statistic), .df)",
             f"conf_low = estimate - {quantile} * std_error",
             f"conf_high = estimate + {quantile} * std_error",
             *_verdicts(confidence),
@@ -255,7 +260,7 @@ def monte_carlo(part: MonteCarlo, writer: Writer) -> str:
         settings = r.call("expand_grid", *_settings(part, writer))
     replications = writer.to_r(part.replications.tree)
     steps = [
-        writer.helper("with_inference", f"df = {draws}$df", level_argument(confidence)),
+        writer.helper("with_inference", f"df = {draws}$.df", level_argument(confidence)),
         "filter(std_error > 0)",
         r.call("mutate", *_verdicts(confidence)),
     ]
