@@ -177,3 +177,17 @@ def test_a_mounted_folder_for_students_keeps_no_cache_inside(project, monkeypatc
     assert (project.out / ".regpress").is_dir()
     assert not re.search(rb"0\.7771|std_error", b" ".join(project.snapshot().values()))
     assert "the archive holds every parameter" in project.build(archive=True).warnings
+
+
+def test_a_saved_roster_stays_with_the_instructor(project):
+    spec = """
+        for_each: {student: {data: roster, key: login}}
+        data:
+          roster: {csv: "login,grade\\nann,A\\nbob,B", save: csv}
+          sorted: {from: roster, steps: [arrange: grade], save: csv}
+          own: {from: sorted, steps: [filter: login == params.student], save: csv}
+        """
+    project.build(EDITIONS, spec)
+    assert [path.name for path in project.out.glob("student/ann/data/*")] == ["own.csv"]
+    assert len(list(project.out.glob("key/ann/data/*"))) == 3
+    assert "other students' rows" in project.warnings

@@ -17,6 +17,23 @@ if TYPE_CHECKING:
     from regpress.document.document import Document
 
 
+def _reads_the_entry(target: AnyTarget, spec: Spec) -> bool:
+    looped = "|".join(map(re.escape, spec.outline.for_each))
+    return re.search(rf"\bentry[.\[]|\bparams\.(?:{looped})\b", str(spec.trees[target])) is not None
+
+
+def _roster_behind(target: AnyTarget, spec: Spec) -> AnyTarget | None:
+    """The roster whose rows reach this dataset through no dataset that picks out the entry's own."""
+    rosters = [loop.get("data") for loop in spec.outline.for_each.values() if isinstance(loop, dict)]
+    if target.section != DATA:
+        return None
+    if target.name in rosters:
+        return target
+    if _reads_the_entry(target, spec):
+        return None
+    return next(filter(None, (_roster_behind(need, spec) for need in spec.needs.get(target, []))), None)
+
+
 def saved_datasets(spec: Spec, entry: Entry, warn: Warn, *, hides_solutions: bool) -> list[AnyTarget]:
     """The datasets that this entry's folder gets."""
     saved: list[AnyTarget] = []
@@ -28,6 +45,17 @@ def saved_datasets(spec: Spec, entry: Entry, warn: Warn, *, hides_solutions: boo
         if saving.editions is not None:
             if entry.edition.name in saving.editions:
                 saved.append(target)
+        elif hides_solutions and (roster := _roster_behind(target, spec)):
+            warn(
+                Notice(
+                    "roster_withheld",
+                    "{target} is not saved where solutions are hidden, as it has other students' rows of the roster "
+                    "{roster}; name the editions that get it as `save: {{editions: [...]}}`",
+                    target=target,
+                    roster=roster.name,
+                    at=saving,
+                )
+            )
         elif not (hides_solutions and answers):
             saved.append(target)
         elif not entry.edition.name:
