@@ -5,10 +5,12 @@ import sys
 
 import pytest
 
-from model_support import dataset, fitted, refusal
+from model_support import dataset, fitted, prepared, refusal
 from regpress.cli.export import export_spec
+from regpress.models.fitting import fit_model
 from regpress.models.results.summary import describe_errors
 from regpress.models.results.terms import Labels
+from regpress.notices.notice import ignore
 from regpress.pipeline.request import Request
 from support import REFERENCE, answers, r_with_packages
 
@@ -66,6 +68,12 @@ def test_the_note_says_what_is_shown():
     note = "conventional estimate of a sharp discontinuity at 50 (local linear, triangular kernel, bandwidth 20)"
     assert str(fit.estimator.describe(fit, Labels({}))) == note
     assert "robust bias-corrected p-values and intervals" in describe_errors(fit.errors)
+
+
+def test_a_models_several_fits_share_one_note():
+    fits = [fit_model("m", data, ignore, level) for level, data in prepared(f"{CHOSEN}, split: x > 0", SCORES).items()]
+    notes = {str(fit.estimator.describe(fit, Labels({}))) for fit in fits}
+    assert len(fits) == 2 and len(notes) == 1 and "each fit's own MSE-optimal bandwidth" in notes.pop()
 
 
 @pytest.mark.parametrize(

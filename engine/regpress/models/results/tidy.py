@@ -93,14 +93,13 @@ def _parameters(frame: Frame, columns: Mapping[str, str]) -> list[Parameter]:
     texts = {key: frame[columns[key]].texts() if key in columns else [None] * frame.rows for key in _NAMES}
     if not frame.rows or None in texts["term"]:
         raise Fault("results_lack_term", "every row of the results needs a term; fill in or remove the empty ones")
-    if columns.get("equation") == "tau":
-        texts["equation"] = [f"τ = {tau}" for tau in texts["equation"]]
+    prefix = "τ = " if columns.get("equation") == "tau" else ""
     has_equations = len(set(texts["equation"]) - {None}) > 1
     parameters = []
     for name, equation, kind, group in zip(texts["term"], texts["equation"], texts["type"], texts["group"]):
         role = _role(str(name), kind or "")
         if role == "coefficient":
-            parameters.append(Parameter(term_named(str(name)), (equation or "") if has_equations else ""))
+            parameters.append(Parameter(term_named(str(name)), prefix + equation if equation and has_equations else ""))
         else:
             parameters.append(Parameter(Term(f"{name} ({group})" if group else str(name)), role=role))
     return parameters
