@@ -1,5 +1,6 @@
 """Builds all of a spec's entries, sharing the work that they have in common."""
 
+import gc
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -57,9 +58,14 @@ class _Builder:
     project: Project
     shared: Shared
     purpose: Purpose
+    has_built: bool = False
 
     def __call__(self, task: _Task, printer: Printer | None = None) -> Built:
         with _ONE_AT_A_TIME:
+            if self.has_built:
+                # An entry's figures and pages are large, and only the garbage collector can free them.
+                gc.collect(1)
+            self.has_built = True
             build = EntryBuild(self.project, task.entry, task.history, self.shared, self.purpose)
             built = build.run(printer or Printer())
             self.shared.keep_only(built.cache_keys)

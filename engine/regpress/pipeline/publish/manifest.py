@@ -2,12 +2,13 @@
 
 import json
 import platform
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distribution
 from pathlib import Path, PurePosixPath
 
 from regpress.notices.faults import Fault
@@ -19,9 +20,16 @@ FORMAT = 1
 _PACKAGES = ("numpy", "scipy", "pandas", "matplotlib", "weasyprint")
 
 
+def _version(package: str) -> str:
+    """`importlib.metadata.version` would parse the package's whole description and licences, which is slow."""
+    installed = distribution(package)
+    line = re.search(r"^Version: *(\S+)", installed.read_text("METADATA") or "", re.MULTILINE)
+    return line[1] if line else installed.version
+
+
 @cache
 def _versions() -> dict[str, str]:
-    return {"regpress": VERSION, "python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}
+    return {"regpress": VERSION, "python": platform.python_version(), **{name: _version(name) for name in _PACKAGES}}
 
 
 def recorded(params: Params) -> dict[str, object]:

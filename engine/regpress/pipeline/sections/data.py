@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
-from regpress.data.database import bound_names, check_query
 from regpress.data.dataset import Dataset, make_dataset
 from regpress.data.describe import structure
 from regpress.data.frame import Frame
@@ -45,11 +44,17 @@ class Datasets(Section[Dataset, Frame]):
 
     def check(self, part: Dataset, params: Params) -> None:
         if part.sql:
+            from regpress.data.database import check_query
+
             check_query(part.sql, params)
 
     def ingredients(self, target: Target[Dataset, Frame], graph: Graph) -> Ingredients:
         dataset = graph.part(target)
-        found = graph.parameter_ingredients(bound_names(dataset.sql or ""))
+        found: Ingredients = {}
+        if dataset.sql is not None:
+            from regpress.data.database import bound_names
+
+            found = graph.parameter_ingredients(bound_names(dataset.sql))
         if dataset.url is not None or dataset.sql is not None:
             found["what its source gave"] = graph.fetch(target, found).digest
         return found
