@@ -8,7 +8,6 @@ from pydantic import Field
 
 from regpress.data.constants import Let, evaluate_let
 from regpress.data.frame import Frame, Seeding
-from regpress.data.panel import Panel
 from regpress.data.reading.options import ReadOptions
 from regpress.data.remote import Address, Setting
 from regpress.data.steps import Steps, run_steps
@@ -23,6 +22,7 @@ from regpress.notices.faults import Fault, Faults, blame
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import listed, quoted
+from regpress.spec.panel import Panel
 from regpress.spec.params import Params
 from regpress.spec.parts import DataName, FilePath, Many, Word, key
 from regpress.spec.saving import Saving

@@ -1,19 +1,24 @@
 """A table of named columns."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from regpress.data.panel import Panel, PanelIndex
 from regpress.expressions.groups import Groups
 from regpress.expressions.scope import Scope, match_column, no_such_column
 from regpress.expressions.vector import Ints, Mask, Vector
 from regpress.notices.faults import blame
+from regpress.spec.panel import Panel
 from regpress.spec.params import Params
+
+if TYPE_CHECKING:
+    from regpress.data.panel import PanelIndex
 
 
 class Seeding(NamedTuple):
@@ -49,18 +54,18 @@ class Frame:
     def __getitem__(self, name: str) -> Vector:
         return self.columns[self.name_of(name)]
 
-    def with_columns(self, columns: Mapping[str, Vector]) -> "Frame":
+    def with_columns(self, columns: Mapping[str, Vector]) -> Frame:
         keeps_panel = self.panel is not None and all(name in columns for name in self.panel.columns)
         return replace(self, columns=dict(columns), panel=self.panel if keeps_panel else None)
 
-    def take(self, rows: Ints | Mask | slice) -> "Frame":
+    def take(self, rows: Ints | Mask | slice) -> Frame:
         return self.with_columns({name: column.take(rows) for name, column in self.columns.items()})
 
     def groups(self, names: Iterable[str]) -> Groups:
         keys = [self[name] for name in names]
         return Groups.by(keys) if keys else Groups.single(self.rows)
 
-    def as_panel(self, panel: Panel) -> "Frame":
+    def as_panel(self, panel: Panel) -> Frame:
         with blame(panel):
             named = panel.model_copy(update={"time": self.name_of(panel.time)})
             named = named.model_copy(update={"unit": tuple(map(self.name_of, panel.unit))})
@@ -70,7 +75,11 @@ class Frame:
 
     @cached_property
     def panel_index(self) -> PanelIndex | None:
-        return PanelIndex(self.panel, self.columns) if self.panel else None
+        if self.panel is None:
+            return None
+        from regpress.data.panel import PanelIndex
+
+        return PanelIndex(self.panel, self.columns)
 
     def scope(self, params: Params, **others: Any) -> Scope:
         def earlier(periods: int) -> Ints:
@@ -86,7 +95,7 @@ class Frame:
         return b"".join([header, b"\n", *(column.values.tobytes() for column in self.columns.values())])
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Frame":
+    def from_bytes(cls, data: bytes) -> Frame:
         header, _, body = data.partition(b"\n")
         meanings, labels, about = json.loads(header)
         arrays = np.split(np.frombuffer(body), len(meanings))

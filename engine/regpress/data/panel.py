@@ -19,23 +19,9 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Ints, Vector, factorize
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
-from regpress.spec.parts import Many, Part, Word, key
+from regpress.spec.panel import Panel
 
-
-class Panel(Part):
-    """Which columns identify the unit and the period."""
-
-    unit: Many[Word] = key((), "The column that identifies a unit. Leave it out for one time series.")
-    time: Word = key(..., "The column of periods: numbers, dates, 202003, or text such as 2020Q1, 2020-03 or 2019/20.")
-    every: Word | None = key(
-        None,
-        "A period's length, where the times do not show it: a number, hour, day, weekday, week, month, quarter or "
-        "year. With `consecutive`, each time in the data is one period.",
-    )
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return (*self.unit, self.time)
+__all__ = ["Panel", "PanelIndex"]
 
 
 class PanelIndex:

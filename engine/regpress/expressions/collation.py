@@ -41,6 +41,10 @@ def alphabetical_order(texts: Sequence[str]) -> NDArray[np.intp]:
     order = np.array(sorted(range(len(texts)), key=letters.__getitem__), dtype=np.intp)
     ordered = keys[order]
     ties_with_next = np.flatnonzero(ordered[1:] == ordered[:-1])
-    tied = np.union1d(ties_with_next, ties_with_next + 1)
+    # np.union1d would import numpy.ma, for every build.
+    is_tied = np.zeros(len(texts), dtype=bool)
+    is_tied[ties_with_next] = True
+    is_tied[ties_with_next + 1] = True
+    tied = np.flatnonzero(is_tied)
     order[tied] = sorted(order[tied].tolist(), key=lambda position: collation_key(texts[position]))
     return order

@@ -6,7 +6,6 @@ leaves it. The short names are those of the papers.
 
 from itertools import accumulate
 from math import exp, expm1, factorial, floor, log, pi, sqrt
-from statistics import NormalDist
 
 from regpress.expressions.stream import Stream
 
@@ -38,6 +37,8 @@ class Variates:
 
     def __init__(self, stream: Stream) -> None:
         self.uniform = stream.uniform
+        from statistics import NormalDist
+
         self._normal_quantile = NormalDist().inv_cdf
 
     def normal(self) -> float:

@@ -323,8 +323,12 @@ def text(strings: Iterable[str | None]) -> Vector:
 
 def factor(strings: Iterable[str | None]) -> Vector:
     """A factor whose levels are in order of first appearance."""
+    items = list(strings)
+    distinct = set(items)
+    if len(distinct) == len(items) and None not in distinct:
+        return Vector(np.arange(len(items), dtype=float), "factor", tuple(map(str, items)))
     position: dict[str, int] = {}
-    codes = [np.nan if item is None else position.setdefault(item, len(position)) for item in strings]
+    codes = [np.nan if item is None else position.setdefault(item, len(position)) for item in items]
     return Vector(np.array(codes, dtype=float), "factor", tuple(map(str, position)))
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from regpress.data.frame import Frame
-from regpress.data.panel import Panel
 from regpress.data.steps.base import GroupedStep, Step, StepContext, assigned, selected
 from regpress.expressions.evaluate import as_column, evaluate
 from regpress.expressions.groups import Groups
@@ -14,6 +13,7 @@ from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Vector
 from regpress.notices.faults import Fault, blame
 from regpress.notices.limits import check_size
+from regpress.spec.panel import Panel
 from regpress.spec.parts import Many, Word, key
 
 

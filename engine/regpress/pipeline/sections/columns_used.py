@@ -62,7 +62,7 @@ def _columns_of_exhibit(user: AnyTarget, dataset: Dataset, spec: Spec) -> set[st
     part = spec.part(user)
     if not isinstance(part, OfRows) or part.steps:
         return None
-    kind = spec.trees[user].get("kind", user.section.default)
+    kind = str(spec.trees[user].get("kind", user.section.default))
     words = _words_of_figure(part, kind) if user.section == FIGURES else _words_of_table(part, kind)
     if not words:
         return None
