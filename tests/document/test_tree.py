@@ -153,6 +153,7 @@ def test_only_a_label_that_is_nearly_a_name_is_called_misspelt():
     keys = ["eduction", "wage", "I(age ^ 2)", "rainfall", "x3", "gendermale", "gender.female"]
     notices = list(misspelt_labels(keys, ["education", "wage", "I(age^2)", "x2", "gender", "by_gender.female"]))
     assert [notice.arguments for notice in notices] == [{"key": "eduction", "meant": "education"}]
+    assert not list(misspelt_labels(["event"], ["event::3"]))
 
 
 def test_whatever_only_the_key_has_takes_none_of_the_sheets_numbers(project):

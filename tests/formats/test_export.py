@@ -10,6 +10,7 @@ import pytest
 
 import regpress
 from regpress.cli.export import export_spec
+from regpress.models.results.saved import from_json
 from regpress.pipeline.request import Request
 from support import PANEL, REFERENCE, ROOT, r_with_packages
 
@@ -205,3 +206,27 @@ def test_a_studys_code_does_not_show_a_student_how_their_data_were_drawn(project
     spec = CLASS.replace("params.beta", "0.7311").replace("params.seed", "9137") % ", save: csv"
     study = "analyses: {s: {kind: monte_carlo, model: m, term: x, replications: 10}}"
     assert "how the saved dataset d was drawn" in project.refuse(spec, study, body='{{ code("s") }}')
+
+
+def test_a_student_reads_blanks_and_codes_of_the_saved_data_as_the_key_does(project):
+    spec = """
+        data:
+          d:
+            seed: 1
+            simulate:
+              code: rep(c("007", "010", "2"), 10)
+              sign: rep(c("NA", "+a", "b", NA, "b"), 6)
+              sex: rep(c("F", "F"), 15)
+              y: rnorm(30)
+            save: csv
+        models: {m: {formula: y ~ code + sign}}
+        editions: {student: {solutions: false}, key: {solutions: true}}
+        document: {body: body.md, formats: html}
+        """
+    project.build(spec, body='{{ code("m") }}')
+    saving = '\nstopifnot(d$sex == "F")\nwrite.csv(data.frame(estimate = coef(m)), "coefficients.csv")'
+    project.write("out/student/replicate.R", listings(project, "student/spec.html"))
+    run_in_r(project.out / "student", saving)
+    theirs = {row[""]: float(row["estimate"]) for row in rows_of(project.out / "student" / "coefficients.csv")}
+    ours = from_json(project.text("key/models/m.json"), "m.json").coefficients
+    assert {row.term: row.estimate for row in ours} == pytest.approx(theirs)

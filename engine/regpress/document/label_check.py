@@ -32,6 +32,8 @@ def misspelt_labels(labels: Iterable[str], known: Iterable[str]) -> Iterator[Not
     """
     keys = list(labels)
     names = {_loosely(name): name for name in known}
+    # The terms of an event study, such as `event::-2`, take the label of what comes before their period.
+    names |= {loose.partition("::")[0]: name.partition("::")[0] for loose, name in names.items()}
     labelled = set(map(_loosely, keys))
     unlabelled = [name for loose, name in names.items() if loose not in labelled]
     for key in keys:

@@ -1,5 +1,6 @@
 """A dataset in R: read or drawn, then changed by its steps."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -8,8 +9,10 @@ from regpress.data.dataset import Dataset, make_dataset
 from regpress.data.frame import Frame
 from regpress.data.steps import frames_named
 from regpress.data.steps.base import StepContext
+from regpress.data.writing import as_spreadsheet_text
 from regpress.expressions.stream import Stream
 from regpress.expressions.syntax import call_to
+from regpress.expressions.vector import Vector
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.expressions import Translator
 from regpress.formats.r.reading import Reader, file_reader, snapshot, text_reader
@@ -18,6 +21,9 @@ from regpress.formats.r.translation import Translation
 from regpress.models.r_call import Unrepeatable
 from regpress.notices.notice import ignore
 from regpress.text import r_code as r
+
+# Text that read.csv takes for a number or a truth value.
+_CONVERTED_BY_R = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?|T|F|TRUE|FALSE|[Tt]rue|[Ff]alse")
 
 
 def _reader(name: str, spec: Dataset, source: Frame, translation: Translation, chunk: Chunk) -> Reader:
@@ -169,6 +175,28 @@ def dataset_chunk(name: str, spec: Dataset, translation: Translation, *, rests_o
     return chunk
 
 
+def _words_of(column: Vector) -> list[str]:
+    return list(column.used_levels()) if column.kind in ("text", "factor") else []
+
+
+def _saved_csv_options(frame: Frame) -> list[str]:
+    """What read.csv must be told, lest a blank become a category, or codes such as 007 become numbers."""
+    options = []
+    if any(r.name(name) != name for name in frame.columns):
+        options.append("check.names = FALSE")
+    worded = [column for column in frame.columns.values() if column.kind in ("text", "factor", "date")]
+    if any(column.missing.any() or "NA" in _words_of(column) for column in worded):
+        options.append('na.strings = ""')
+    classes = []
+    for name, column in frame.columns.items():
+        words = _words_of(column)
+        if words and all(_CONVERTED_BY_R.fullmatch(word) for word in words):
+            classes.append(f'{r.name(name)} = "character"')
+    if classes:
+        options.append(f"colClasses = {r.call('c', *classes)}")
+    return options
+
+
 def saved_dataset_chunk(name: str, spec: Dataset, translation: Translation) -> Chunk:
     """Reads the file that `save` publishes, and so shows nothing of how the rows were made."""
     chunk = Chunk()
@@ -176,15 +204,19 @@ def saved_dataset_chunk(name: str, spec: Dataset, translation: Translation) -> C
     formats = spec.save.formats if spec.save else ()
     readers = {"rds": "readRDS", "csv": "read.csv", "dta": "haven::read_dta", "xlsx": "readxl::read_excel"}
     extension = next(extension for extension in readers if extension in formats)
-    has_odd_names = extension == "csv" and any(r.name(column) != column for column in frame.columns)
-    source = r.call(readers[extension], r.string(f"data/{name}.{extension}"), "check.names = FALSE" * has_odd_names)
+    options = _saved_csv_options(frame) if extension == "csv" else []
+    source = r.call(readers[extension], r.string(f"data/{name}.{extension}"), *options)
     changes = []
     for column_name, column in frame.columns.items() if extension != "rds" else ():
         variable = r.name(column_name)
+        if extension == "csv" and any(as_spreadsheet_text(word) != word for word in _words_of(column)):
+            changes.append(f"""{variable} = sub("^'", "", {variable})""")
         if column.is_categorical and extension == "dta":
             changes.append(f"{variable} = haven::as_factor({variable})")
         elif column.kind == "factor":
             changes.append(f"{variable} = " + r.call("factor", variable, "levels = " + r.strings(column.levels)))
+        elif column.kind == "date" and (column.values % 1 > 0).any():
+            changes.append(f'{variable} = as.POSIXct({variable}, tz = "UTC")')
         elif column.kind == "date":
             changes.append(f"{variable} = as.Date({variable})")
     if changes:
