@@ -237,3 +237,13 @@ def test_a_table_says_when_slopes_are_not_of_the_outcome(project, model, scale, 
         "tables: {t: {models: [s]}}",
     )
     assert f"Average marginal effects {words}" in " ".join(project.lines())
+
+
+def test_the_slopes_of_several_quantiles_keep_their_headings(project):
+    project.build(
+        "data: {d: {file: panel.csv}}",
+        "models: {m: {formula: y ~ x, kind: quantile, tau: [0.25, 0.75]}}",
+        "analyses: {s: {kind: slopes, model: m}}",
+        "tables: {t: {models: [s]}}",
+    )
+    assert "τ = 0.25 τ = 0.75" in project.lines()

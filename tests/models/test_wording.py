@@ -2,9 +2,11 @@
 
 import pytest
 
-from model_support import fitted, refusal
+from model_support import fitted, prepared, refusal
+from regpress.models.fitting import linear_estimate
 from regpress.models.results.summary import summarise
 from regpress.models.results.terms import Labels
+from regpress.notices.faults import Fault
 from regpress.text.inline import Text
 
 NAMES = {"region": "Region", "kind": "Size", "kind.low": "Small", "year": "Year", "count": "Visits"}
@@ -55,3 +57,9 @@ def test_a_conditional_logit_blames_its_groups_for_a_term_that_is_constant_withi
     warnings = []
     fitted("formula: event ~ x + firm + strata(firm), family: conditional_logit", warnings=warnings)
     assert "no estimate for firm: collinear with the fixed effects" in warnings[-1].message
+
+
+def test_a_mixed_model_is_told_where_its_residuals_are():
+    (data,) = prepared("formula: y ~ x + (1 | firm)").values()
+    with pytest.raises(Fault, match="not for a linear mixed model; an analysis of `kind: fitted`"):
+        linear_estimate(data, "a residual plot")

@@ -40,6 +40,9 @@ class AverageSlopes(Estimator):
         key = f"analyses.average_slopes_{self.scale}" if self.scale else "analyses.average_slopes"
         return phrase(key, estimator=self.source.estimator.describe(self.source, labels))
 
+    def heading(self, fit: Fit) -> Text:
+        return self.source.estimator.heading(self.source)
+
     def statistic(self, name: str) -> Statistic:
         return self.source.estimator.statistic(name)
 

@@ -52,8 +52,8 @@ def linear_estimate(data: ModelData, purpose: str) -> LinearEstimate:
     if not isinstance(estimate, LinearEstimate):
         raise Fault(
             "no_residuals",
-            "{purpose} needs residuals, which a model with {estimator} does not have; use least squares, or a "
-            "family for events or counts",
+            "{purpose} is for least squares and the families for events or counts, not for {estimator}; an analysis "
+            "of `kind: fitted` or `kind: predictions` gives this model's fit in each row",
             purpose=purpose,
             estimator=data.estimator.written,
         )
