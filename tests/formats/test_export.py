@@ -127,8 +127,14 @@ def listings(project, path="spec.html"):
     return "\n".join(html.unescape(re.sub("<[^>]+>", "", block)) for block in blocks)
 
 
-def test_a_label_does_not_show_a_student_a_parameter_either(project):
-    figure = 'figures: {f: {kind: scatter, x: x, y: y, y_label: "Slope {{ params.beta }}"}}'
+@pytest.mark.parametrize(
+    "figure",
+    [
+        'figures: {f: {kind: scatter, x: x, y: y, y_label: "Slope {{ params.beta }}"}}',
+        'figures: {f: {kind: scatter, x: x, y: y}}\nlabels: {y: "Slope {{ params.beta }}"}',
+    ],
+)
+def test_a_label_does_not_show_a_student_a_parameter_either(project, figure):
     assert "would show students the parameter beta" in project.refuse(
         CLASS % ", save: csv", figure, body='{{ code("f") }}'
     )

@@ -1,6 +1,6 @@
 """`code()`: the R code of one part of a spec, for a document to print."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from regpress.formats.r.analyses.short_forms import short_printout, short_rows
@@ -16,6 +16,7 @@ from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS
 from regpress.pipeline.sections.base import AnyTarget, Section
 from regpress.spec.params import parameters_filled_in
 from regpress.text import r_code as r
+from regpress.text.markup import plain
 
 _MOST_ROWS_PRINTED = 40
 # The keys of a part that its code does not repeat.
@@ -37,7 +38,10 @@ class CodePrinter:
     For a student, a saved dataset is read from its file, and no code may hold a parameter that is not `public`.
     """
 
-    def __init__(self, graph: Graph, public: Collection[str], *, is_for_students: bool) -> None:
+    def __init__(
+        self, graph: Graph, public: Collection[str], written_labels: Mapping[str, object], *, is_for_students: bool
+    ) -> None:
+        self._written_labels = written_labels
         self._graph = graph
         self._public = public
         self._is_for_students = is_for_students
@@ -83,6 +87,13 @@ class CodePrinter:
                     dataset=need,
                 )
 
+    def _parameters_in_labels(self, chunk: Chunk) -> set[str]:
+        """Those of the spec's own `labels` that the code prints."""
+        code = "\n".join(chunk.statements)
+        labels = self._graph.spec.outline.labels
+        printed = [name for name, label in labels.items() if r.string(plain(label))[1:-1] in code]
+        return _parameters_in_text([self._written_labels.get(name) for name in printed])
+
     def _chunk(self, target: AnyTarget) -> Chunk:
         if self._is_read_from_its_file(target):
             return saved_dataset_chunk(target.name, self._graph.part(target), self._translation)
@@ -101,6 +112,8 @@ class CodePrinter:
         if target.section == ANALYSES:
             chunk = short_rows(target.name, self._graph.part(target), self._translation, chunk)
         shown = chunk.parameters | _parameters_in_text(self._graph.spec.trees[target])
+        if target.section == FIGURES:
+            shown |= self._parameters_in_labels(chunk)
         hidden = sorted(shown - set(self._public))
         if self._is_for_students and hidden:
             raise Fault(

@@ -104,7 +104,8 @@ class Reader:
         has_solutions = document is not None and b"solution(" in self.read(document.body or self.project.name)
         is_for_students = not self.params.get("solutions", not has_solutions)
         public = public_parameters(self.project, self.params)
-        return CodePrinter(self.graph, public, is_for_students=is_for_students).code
+        labels = self.project.tree.get("labels") or {}
+        return CodePrinter(self.graph, public, labels, is_for_students=is_for_students).code
 
     def changes(self, *, with_models: bool) -> Table | None:
         from regpress.pipeline.entry.changes import changes_since
