@@ -1,4 +1,4 @@
-"""The verbs of `steps`. A new one is a subclass of `Step`, listed in `VERBS`."""
+"""The `steps` of a dataset or an exhibit. Their verbs, in verbs.py, are loaded only by a spec that has steps."""
 
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
@@ -7,50 +7,15 @@ from pydantic_core import core_schema
 
 from regpress.data.frame import Frame
 from regpress.data.steps.base import Step, StepContext
-from regpress.data.steps.columns import Mutate, Rename, Select, SetPanel, Summarize
-from regpress.data.steps.combine import BindRows, Join
-from regpress.data.steps.pivot import PivotLonger, PivotWider
-from regpress.data.steps.rows import Arrange, Distinct, DropNa, Filter, Head
-from regpress.notices import habits
-from regpress.notices.faults import Fault, blame
-from regpress.notices.phrases import listed, suggest
-from regpress.spec.loader import merged
+from regpress.notices.faults import blame
 from regpress.spec.params import Params
 from regpress.spec.parts import Many
-from regpress.spec.validation import validate
-
-VERBS: dict[str, type[Step]] = {
-    "select": Select,
-    "rename": Rename,
-    "filter": Filter,
-    "mutate": Mutate,
-    "summarize": Summarize,
-    "arrange": Arrange,
-    "drop_na": DropNa,
-    "distinct": Distinct,
-    "join": Join,
-    "bind_rows": BindRows,
-    "pivot_longer": PivotLonger,
-    "pivot_wider": PivotWider,
-    "head": Head,
-    "panel": SetPanel,
-}
 
 
 def _read_step(raw: Any, params: Params) -> Step:
-    tree = {raw: None} if isinstance(raw, str) else raw
-    if not isinstance(tree, dict) or not tree:
-        raise Fault("step_shape", "a step is a verb and its settings, such as `- filter: age >= 25`")
-    verbs = [name for name in tree if name in VERBS]
-    if len(verbs) > 1:
-        raise Fault(
-            "several_verbs", "this step has {verbs}; start each verb with its own `-`", verbs=listed(verbs), at=verbs[1]
-        )
-    if not verbs:
-        name = next((name for name in tree if name != "by"), "by")
-        remedy = habits.VERBS.get(name) or suggest(name, VERBS)
-        raise Fault("unknown_step", "unknown step {name:quoted}; {remedy}", name=name, remedy=remedy, at=name)
-    return validate(VERBS[verbs[0]], merged(tree), params, verbs[0])
+    from regpress.data.steps.verbs import read_step
+
+    return read_step(raw, params)
 
 
 class _AnyVerb:

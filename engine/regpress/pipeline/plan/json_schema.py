@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from regpress.data.steps import VERBS
+from regpress.data.steps.verbs import VERBS
 from regpress.pipeline.plan.outline import Outline
 from regpress.pipeline.sections import SECTIONS
 from regpress.spec.parts import SCALAR_SCHEMA, Part, kind_named

@@ -11,12 +11,6 @@ from regpress.data.frame import Frame
 from regpress.data.steps import frames_named
 from regpress.data.writing import WRITERS
 from regpress.pipeline.sections.base import File, Ingredients, Section, Target, Writing
-from regpress.pipeline.sections.columns_used import (
-    columns_before_steps,
-    columns_of_file,
-    columns_of_users,
-    columns_selected,
-)
 from regpress.spec.params import Params
 
 if TYPE_CHECKING:
@@ -63,6 +57,8 @@ class Datasets(Section[Dataset, Frame]):
         dataset = graph.part(target)
         if dataset.save or not _is_large(dataset, graph):
             return None
+        from regpress.pipeline.sections.columns_used import columns_before_steps, columns_of_file, columns_of_users
+
         of_users = columns_of_users(target, graph.spec)
         wanted = None if of_users is None else columns_before_steps(dataset, of_users)
         return columns_of_file(dataset, wanted, graph.spec.params)
@@ -70,6 +66,8 @@ class Datasets(Section[Dataset, Frame]):
     def compute(self, part: Dataset, inputs: TargetInputs) -> Frame:
         columns = inputs.columns
         if columns is None and _is_large(part, inputs.graph):
+            from regpress.pipeline.sections.columns_used import columns_of_file, columns_selected
+
             columns = columns_of_file(part, columns_selected(part), inputs.params)
         others = frames_named(part.steps, inputs.frame)
         source = inputs.read_source(Target(self, inputs.target.name), inputs.warn, columns)
