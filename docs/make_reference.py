@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from regpress.data.steps import VERBS
+from regpress.data.steps.verbs import VERBS
 from regpress.figures.layers import LAYERS
 from regpress.pipeline.plan.json_schema import json_schema, kinds_of
 from regpress.spec.parts import Part, kind_named

@@ -8,7 +8,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regpress.data.steps import VERBS
+from regpress.data.steps.verbs import VERBS
 from regpress.expressions.evaluate import check_calls, evaluate
 from regpress.expressions.parser import parse
 from regpress.expressions.registry import FUNCTIONS
@@ -16,8 +16,8 @@ from regpress.expressions.stream import Stream
 from regpress.notices.faults import Fault, Faults
 from regpress.pipeline import run
 from regpress.pipeline.plan.json_schema import kinds_of
-from regpress.pipeline.sections import SECTIONS
 from regpress.pipeline.request import Request
+from regpress.pipeline.sections import SECTIONS
 from regpress.spec.loader import load_tree
 from support import REFERENCE, Project, read
 

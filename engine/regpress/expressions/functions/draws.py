@@ -157,7 +157,7 @@ def rt(scope: Scope, n: Vector, df: Vector) -> Vector:
     stream = scope.random()
     if stream.follows_r:
         return _one_by_one(Variates(stream).student, count, freedom)
-    from scipy.special import stdtrit
+    from regpress.special import stdtrit
 
     return Vector(stdtrit(freedom, stream.uniforms(count)))
 

@@ -42,13 +42,13 @@ def _logistic_curvature(eta: Floats) -> Floats:
 
 
 def _normal_quantile(p: Floats) -> Floats:
-    from scipy.special import ndtri
+    from regpress.special import ndtri
 
     return ndtri(p)
 
 
 def _normal(eta: Floats) -> Floats:
-    from scipy.special import ndtr
+    from regpress.special import ndtr
 
     return ndtr(eta)
 
