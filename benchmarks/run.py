@@ -22,7 +22,7 @@ from timing import REGPRESS, alone, beside_r, timed, write
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def with_input(name: str, writer: str, file: str, *arguments: object, runs: int = 3) -> str:
+def with_input(name: str, writer: str, file: str, *arguments: object, runs: int = 1) -> str:
     write(writer, Path(file), *arguments)
     return beside_r(name, runs=runs)
 
@@ -38,7 +38,7 @@ def scale() -> str:
 
 
 def movers() -> str:
-    compared = with_input("movers", "write_movers", "movers.csv", runs=1)
+    compared = with_input("movers", "write_movers", "movers.csv")
     return f"{compared}; pyfixest {timed(sys.executable, 'movers.py').seconds:.1f} s"
 
 

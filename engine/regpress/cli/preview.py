@@ -1,5 +1,6 @@
 """Serves the document on the loopback interface, and rebuilds it in memory when a file that it read is saved."""
 
+import gc
 import threading
 import time
 import traceback
@@ -150,6 +151,8 @@ def serve(request: Request, entry: str | None, port: int, browser: bool) -> None
         ) from None
     with server, suppress(KeyboardInterrupt):
         preview.rebuild()
+        # Garbage is collected between builds, so that no build stops for it.
+        gc.collect(1)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}/"
         say(f"Previewing at {address} (Ctrl-C ends it)")
@@ -159,3 +162,4 @@ def serve(request: Request, entry: str | None, port: int, browser: bool) -> None
             time.sleep(_POLL_SECONDS)
             if preview.is_due(time.monotonic()):
                 preview.rebuild()
+                gc.collect(1)

@@ -3,10 +3,10 @@
 import io
 import re
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import citeproc
 from citeproc import source
@@ -133,12 +133,26 @@ def _guard_groups(root: Any) -> None:
             guard.extend(words)
 
 
+class _Known(NamedTuple):
+    """What a style has printed, by the work's `repr` and the other arguments."""
+
+    references: dict[tuple[str, str], str]
+    citations: dict[tuple[str, str, int], tuple[str, str, str]]
+
+
+@lru_cache(maxsize=8)
+def _known_of(xml: bytes, locale: str) -> _Known:
+    """The processor is slow, and a preview or a batch cites the same works again and again."""
+    return _Known({}, {})
+
+
 class Style:
     """An author-date style. `locale` is a tag such as `en-US`."""
 
     def __init__(self, xml: bytes, locale: str = "en-US") -> None:
         root = _checked(xml)
         _simplify(root)
+        self._known = _known_of(xml, locale)
         self._style = citeproc.CitationStylesStyle(io.BytesIO(etree.tostring(root)), locale, validate=False)
         self._has_year_suffix = bool(root.xpath("//cs:text[@variable='year-suffix']", namespaces=_CSL))
         self._citation = self._style.root.citation
@@ -195,9 +209,12 @@ class Style:
 
     def reference(self, work: Work, year_suffix: str = "") -> str:
         """The work's entry in the list of references."""
-        kind = source.Reference if "author" in work.people else _Anonymous
-        text = self._rendered(self._dated(work, year_suffix, kind), as_citation=False)
-        return self.punctuated(self._with_et_al(text, work))
+        key = (repr(work), year_suffix)
+        if key not in self._known.references:
+            kind = source.Reference if "author" in work.people else _Anonymous
+            text = self._rendered(self._dated(work, year_suffix, kind), as_citation=False)
+            self._known.references[key] = self.punctuated(self._with_et_al(text, work))
+        return self._known.references[key]
 
     def _with_et_al(self, text: str, work: Work) -> str:
         if not any(OTHERS in people for people in work.people.values()):
@@ -206,6 +223,12 @@ class Style:
 
     def citation(self, work: Work, year_suffix: str = "", names: int = 0) -> tuple[str, str, str]:
         """The authors, the punctuation that follows them, and the date. `names` is the least that are shown."""
+        key = (repr(work), year_suffix, names)
+        if key not in self._known.citations:
+            self._known.citations[key] = self._cited(work, year_suffix, names)
+        return self._known.citations[key]
+
+    def _cited(self, work: Work, year_suffix: str, names: int) -> tuple[str, str, str]:
         usual = {option: self._citation.get(option, "0") for option in ("et-al-min", "et-al-use-first")}
         if names and int(usual["et-al-min"]):
             self._citation.set("et-al-min", str(max(names + 1, int(usual["et-al-min"]))))
