@@ -16,7 +16,7 @@ lint: .venv/.test
 	$(BIN)/lint-imports
 
 fuzz: .venv/.test
-	ulimit -v 6000000; $(BIN)/python -m pytest -n 2 tests/test_fuzz.py --hypothesis-profile long
+	ulimit -v 6000000; $(BIN)/python -m pytest -n 2 tests/test_fuzz.py tests/test_fuzz_parts.py --hypothesis-profile long
 
 lowest: .venv/.test
 	$(BIN)/python -m pip install --quiet uv

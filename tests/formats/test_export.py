@@ -51,11 +51,8 @@ def is_same(ours, cell):
     return cell == str(ours).removesuffix(" 00:00:00")
 
 
-@pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.stem)
-def test_r_gives_the_same_estimates(spec, tmp_path):
-    exported = export_spec(Request(spec), None, tmp_path)
-    run_in_r(tmp_path)
-    theirs = {(row["model"], row["equation"], row["term"]): row for row in rows_of(tmp_path / "estimates.csv")}
+def assert_same_estimates(exported, folder):
+    theirs = {(row["model"], row["equation"], row["term"]): row for row in rows_of(folder / "estimates.csv")}
     assert theirs and exported.models
     for stem, fit in exported.models.items():
         for ours in fit.coefficients:
@@ -66,11 +63,19 @@ def test_r_gives_the_same_estimates(spec, tmp_path):
                 assert f"{ours.estimate:.7g}" not in exported.files["replicate.R"].decode() or ours.estimate % 1 == 0
 
 
+@pytest.mark.parametrize("spec", [spec for spec in SPECS if spec.stem != "export_data"], ids=lambda spec: spec.stem)
+def test_r_gives_the_same_estimates(spec, tmp_path):
+    exported = export_spec(Request(spec), None, tmp_path)
+    run_in_r(tmp_path)
+    assert_same_estimates(exported, tmp_path)
+
+
 def test_r_makes_the_same_datasets_from_the_raw_files(tmp_path):
     spec = REFERENCE / "export_data.yaml"
     exported = export_spec(Request(spec), None, tmp_path)
     assert not exported.warnings and sorted(exported.files)[:3] == ["README.md", "data/panel.csv", "data/survey.dta"]
     run_in_r(tmp_path, SAVE_EVERY_FRAME)
+    assert_same_estimates(exported, tmp_path)
     results = regpress.build(spec, tmp_path / "out")
     for name in ("d", "wide", "long", "names", "sim"):
         theirs = rows_of(tmp_path / f"frame-{name}.csv")
@@ -236,3 +241,9 @@ def test_a_student_reads_blanks_and_codes_of_the_saved_data_as_the_key_does(proj
     theirs = {row[""]: float(row["estimate"]) for row in rows_of(project.out / "student" / "coefficients.csv")}
     ours = from_json(project.text("key/models/m.json"), "m.json").coefficients
     assert {row.term: row.estimate for row in ours} == pytest.approx(theirs)
+
+
+def test_code_that_reads_a_file_which_students_lack_gets_a_warning(project):
+    spec = "params: {solutions: false}\ndocument: {body: body.md, formats: tex}"
+    project.build(PANEL, spec, body='{{ code("d") }}')
+    assert "reads data/panel.csv, which students lack" in project.warnings

@@ -185,9 +185,10 @@ def test_a_saved_roster_stays_with_the_instructor(project):
         data:
           roster: {csv: "login,grade\\nann,A\\nbob,B", save: csv}
           sorted: {from: roster, steps: [arrange: grade], save: csv}
+          marked: {from: roster, steps: [mutate: {mine: login == params.student}], save: csv}
           own: {from: sorted, steps: [filter: login == params.student], save: csv}
         """
     project.build(EDITIONS, spec)
     assert [path.name for path in project.out.glob("student/ann/data/*")] == ["own.csv"]
-    assert len(list(project.out.glob("key/ann/data/*"))) == 3
+    assert len(list(project.out.glob("key/ann/data/*"))) == 4
     assert "other students' rows" in project.warnings

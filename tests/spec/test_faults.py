@@ -44,6 +44,7 @@ def test_all_faults_come_at_once_with_line_value_and_remedy(project):
         (PANEL + "models:\n  m: {formula: y ~ x, subset: x > 0}", 4, "write `where`"),
         (PANEL + "models:\n  m: {formula: y ~ x, se: cluster}", 4, "se: {cluster: COLUMN}"),
         (PANEL + "models:\n  m: {formula: y ~ x, se: {cluster: ~firm}}", 4, "write firm"),
+        (PANEL + "models:\n  m: {formula: 'y ~ splines::ns(x, 3)'}", 4, "leave out the package's name"),
         (PANEL + "models:\n  m: {formula: y ~ d(x)}", 4, "write diff(x)"),
         (PANEL + "models:\n  m: {formula: y ~ x + cluster(firm)}", 4, "se: {cluster: COLUMN}"),
         (PANEL + "models:\n  m: {formula: y ~ x, family: ologit}", 4, "write ordered_logit"),

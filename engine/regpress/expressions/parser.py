@@ -82,7 +82,9 @@ class _Parser:
                 expected=expected,
             )
         remedy = f"expected {expected}"
-        if token.kind in ("name", "number"):
+        if token.text == ":" and re.search(r"\w::[A-Za-z]", self.source):
+            remedy = "leave out the package's name and its `::`"
+        elif token.kind in ("name", "number"):
             remedy += "; a name with spaces or a leading digit goes in `backticks`"
         elif token.kind == "other" or token.text.startswith("%"):
             remedy = _REMEDIES.get(token.text[0], "a name with odd characters goes in `backticks`")

@@ -146,6 +146,15 @@ class CodePrinter:
                 statements.append(f"summary({fitted.model.name})")
         return statements
 
+    def _warn_of_absent_files(self, target: AnyTarget, warn: Warn) -> None:
+        chunk = self._chunks[target]
+        if chunk.reads_snapshot:
+            wording = "the code of the {target} reads a file that only an export has; give the dataset `save: csv`"
+            warn(Notice("code_reads_snapshot", wording, target=target))
+        elif chunk.files and self._is_for_students:
+            wording = "the code of the {target} reads {file}, which students lack; give the dataset `save: csv`"
+            warn(Notice("code_reads_raw_file", wording, target=target, file=next(iter(chunk.files))))
+
     def code(self, name: str, warn: Warn) -> str:
         target = self._target(name)
         needed = self._still_needed(target)
@@ -153,15 +162,7 @@ class CodePrinter:
         for need in order:
             if need not in self._chunks:
                 self._chunks[need] = self._chunk(need)
-                if self._chunks[need].reads_snapshot:
-                    warn(
-                        Notice(
-                            "code_reads_snapshot",
-                            "the code of the {target} reads a file that only `regpress export` writes, so it will "
-                            "not run; give the dataset `save: csv`",
-                            target=need,
-                        )
-                    )
+                self._warn_of_absent_files(need, warn)
         chunks = [self._chunks[need] for need in order]
         printout = None
         if target.section == ANALYSES:

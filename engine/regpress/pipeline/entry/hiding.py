@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from regpress.document.document import Document
 
 
-def _reads_the_entry(target: AnyTarget, spec: Spec) -> bool:
+def _is_filtered_by_entry(target: AnyTarget, spec: Spec) -> bool:
+    conditions = " ".join(condition for step in spec.part(target).steps for condition in getattr(step, "filter", ()))
     looped = "|".join(map(re.escape, spec.outline.for_each))
-    return re.search(rf"\bentry[.\[]|\bparams\.(?:{looped})\b", str(spec.trees[target])) is not None
+    return re.search(rf"\bentry[.\[]|\bparams\.(?:{looped})\b", conditions) is not None
 
 
 def _roster_behind(target: AnyTarget, spec: Spec) -> AnyTarget | None:
@@ -29,7 +30,7 @@ def _roster_behind(target: AnyTarget, spec: Spec) -> AnyTarget | None:
         return None
     if target.name in rosters:
         return target
-    if _reads_the_entry(target, spec):
+    if target in spec.parts and _is_filtered_by_entry(target, spec):
         return None
     return next(filter(None, (_roster_behind(need, spec) for need in spec.needs.get(target, []))), None)
 
