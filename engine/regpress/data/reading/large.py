@@ -50,6 +50,9 @@ def read_large(data: bytes, separator: str, reading: Reading) -> Frame | None:
         frame = _read(data, separator, replace(reading, warn=notices.append))
     except (_IrregularError, pa.ArrowInvalid):
         return None
+    finally:
+        # Arrow would keep as much memory as the file takes, while the models are fitted.
+        pa.default_memory_pool().release_unused()
     for notice in notices:
         reading.warn(notice)
     return frame
