@@ -132,7 +132,7 @@ def test_a_grouping_that_is_also_a_factor_is_named():
         ("formula: score ~ x + (0 | school)", "not_random_effects", "0 + x"),
         ("formula: score ~ 0 + (1 | school)", "nothing_to_estimate", "add a term"),
         ("formula: score ~ x + (1 | school) | rater", "unsupported_by_estimator", "mixed model"),
-        ("formula: passed ~ x + (1 | school), family: probit", "random_effects_unsupported", "family: logit"),
+        ("formula: passed ~ x + (1 | school), family: probit", "random_effects_unsupported", "linear, logit"),
         ("formula: passed ~ x + (1 | school), family: logit, weights: w", "unclear_weights", "se: iid"),
         ("formula: I(x > 0) ~ x + (1 | school), family: logit", "separation", "x"),
         ("formula: I(school > 20) ~ x + (1 | school), family: logit", "unbounded_variance", "school"),
