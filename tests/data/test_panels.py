@@ -5,7 +5,8 @@ from datetime import date, timedelta
 import pytest
 
 from regpress.data.panel import Panel, PanelIndex
-from regpress.expressions.vector import concatenate, constant, text
+from regpress.expressions.combining import concatenate
+from regpress.expressions.vector import constant, text
 from regpress.notices.faults import Fault
 from regpress.spec.validation import validate
 

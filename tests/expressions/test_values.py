@@ -7,11 +7,12 @@ import pytest
 
 from regpress.data.describe import structure, summary
 from regpress.data.frame import Frame
+from regpress.expressions.combining import concatenate
 from regpress.expressions.evaluate import check_calls, check_refusal_codes, column, condition, evaluate
 from regpress.expressions.parser import parse
 from regpress.expressions.scope import Scope
 from regpress.expressions.value_labels import ValueLabels
-from regpress.expressions.vector import Vector, at_single_precision, concatenate, labelled, number, text
+from regpress.expressions.vector import Vector, at_single_precision, labelled, number, text
 from regpress.notices.faults import Fault
 from support import REFERENCE, answers, close_to, read
 

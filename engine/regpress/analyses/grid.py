@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from regpress.analyses.columns import Columns
+from regpress.expressions.combining import concatenate
 from regpress.expressions.evaluate import evaluate
 from regpress.expressions.functions.dates import as_date
 from regpress.expressions.functions.factors import level_named
 from regpress.expressions.parser import Expression, parse
 from regpress.expressions.scope import Scope, match_column
-from regpress.expressions.vector import Vector, concatenate, number, text
+from regpress.expressions.vector import Vector, number, text
 from regpress.models.formula.design import Design, Input
 from regpress.models.results.fit import Fit
 from regpress.notices import limits

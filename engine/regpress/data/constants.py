@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from pydantic_core import core_schema
 
+from regpress.expressions.combining import concatenate
 from regpress.expressions.evaluate import evaluate
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope
-from regpress.expressions.vector import Vector, concatenate
+from regpress.expressions.vector import Vector
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import place_of
 from regpress.spec.loader import Located

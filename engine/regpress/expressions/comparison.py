@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regpress.expressions.combining import common
 from regpress.expressions.syntax import Call, String, Tree
 from regpress.expressions.times import as_times
 from regpress.expressions.value_labels import ValueLabels
-from regpress.expressions.vector import Floats, Vector, at_single_precision, common, milliseconds, number, text
+from regpress.expressions.vector import Floats, Vector, at_single_precision, milliseconds, number, text
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import listed, nearest, quoted

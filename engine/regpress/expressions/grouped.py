@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regpress.expressions import calls
+from regpress.expressions.combining import concatenate
 from regpress.expressions.comparison import COMPARISONS
 from regpress.expressions.functions.sequences import subset
 from regpress.expressions.functions.windows import PANEL_FUNCTIONS
@@ -17,7 +18,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.registry import FUNCTIONS, Shape, bind
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Call, Name, Tree, call_to
-from regpress.expressions.vector import Ints, Mask, Vector, concatenate, number
+from regpress.expressions.vector import Ints, Mask, Vector, number
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 from regpress.notices.phrases import quoted

@@ -20,6 +20,11 @@ def number_text(value: float, digits: int = 15) -> str:
     return fixed if len(fixed) <= len(scientific) else scientific
 
 
+def spaced(operator: str) -> str:
+    """An operator with the spaces that R's deparse puts around it."""
+    return operator if operator in _TIGHT else f" {operator} "
+
+
 def name_text(name: str) -> str:
     return name if _PLAIN_NAME.fullmatch(name) else f"`{name}`"
 
@@ -104,7 +109,7 @@ class Call(Tree):
             return f"{self.function}({', '.join(parts)})"
         if len(parts) == 1:
             return self.function + parts[0]
-        return (self.function if self.function in _TIGHT else f" {self.function} ").join(parts)
+        return spaced(self.function).join(parts)
 
 
 def call_to(node: Tree, *functions: str) -> Call | None:

@@ -12,12 +12,13 @@ import numpy as np
 from regpress.analyses.compute import model_value
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
+from regpress.expressions.combining import concatenate
 from regpress.expressions.evaluate import MODEL_FUNCTIONS, check_calls, evaluate
 from regpress.expressions.groups import Groups
 from regpress.expressions.parser import parse
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Name, Tree, call_to
-from regpress.expressions.vector import Ints, Vector, concatenate, constant, factor
+from regpress.expressions.vector import Ints, Vector, constant, factor
 from regpress.figures.plot import GROUPINGS, Variable
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, blame

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.models import estimates_call
-from regpress.formats.r.script import Part, needs_of, packages_in_order, whole_script
+from regpress.formats.r.script import Passage, needs_of, packages_in_order, whole_script
 from regpress.formats.r.translation import Fitted, Translation
 from regpress.formats.templates import Templates
 from regpress.models.r_call import Unrepeatable
@@ -17,7 +17,6 @@ from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
-from regpress.pipeline.file_names import safe_names
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.hashing import digest
 from regpress.pipeline.plan.project import Project
@@ -25,6 +24,7 @@ from regpress.pipeline.publish.folder import write_whole
 from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
 from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS
 from regpress.pipeline.sections.base import AnyTarget
+from regpress.pipeline.sections.models import file_stems
 from regpress.spec.optional import Skipped
 from regpress.spec.params import shown
 from regpress.text import r_code as r
@@ -69,7 +69,7 @@ def _saving(target: AnyTarget, chunk: Chunk, translation: Translation) -> list[s
     return []
 
 
-def _part(target: AnyTarget, graph: Graph, translation: Translation) -> Part:
+def _passage(target: AnyTarget, graph: Graph, translation: Translation) -> Passage:
     try:
         chunk = chunk_of(target, graph, translation)
         chunk.statements += _saving(target, chunk, translation)
@@ -77,22 +77,20 @@ def _part(target: AnyTarget, graph: Graph, translation: Translation) -> Part:
         chunk = Chunk(caveats=[f"The {target} is left out, because {reason}."])
     except Skipped:
         chunk = Chunk(caveats=[f"The {target} is left out, because an optional model could not be fitted."])
-    return Part(_title(target), chunk)
+    return Passage(_title(target), chunk)
 
 
 def _fitted_by_stem(graph: Graph, translation: Translation) -> dict[str, Fitted]:
-    """A fit's stem is that of its file in `models/`."""
-    found = {}
+    found: dict[str, Fitted] = {}
     for name in graph.spec.names(MODELS):
         with suppress(Unrepeatable, Skipped):
             optional = [translation.optional_fits.get(fit.name) for fit in translation.inputs.fits(name)]
             fits = list(filter(None, optional)) or translation.fits(name)
-            for fitted, level in zip(fits, safe_names([fitted.model.fit.level for fitted in fits])):
-                found[f"{name}.{level}" if fitted.model.fit.level else name] = fitted
+            found.update(zip(file_stems(name, [fitted.model.fit for fitted in fits]), fits))
     return found
 
 
-def _estimates(fits: Mapping[str, Fitted]) -> Part:
+def _estimates(fits: Mapping[str, Fitted]) -> Passage:
     chunk = Chunk()
     rows = []
     for stem, fitted in fits.items():
@@ -104,7 +102,7 @@ def _estimates(fits: Mapping[str, Fitted]) -> Part:
         rows.append(nothing)
     chunk.statements.append(f"estimates <- {r.call('rbind', *rows)}")
     chunk.statements.append('write.csv(estimates, "estimates.csv", row.names = FALSE, na = "NaN")')
-    return Part("Every estimate, under the spec's names", chunk)
+    return Passage("Every estimate, under the spec's names", chunk)
 
 
 def _as_markdown(text: str) -> str:
@@ -144,27 +142,27 @@ def export(project: Project, graph: Graph, exhibits: list[AnyTarget]) -> Export:
         raise Fault("nothing_to_export", "the spec has no data to export; add a dataset")
     translation = translation_of(graph)
     faults = Faults()
-    parts = []
+    passages = []
     first = list(in_order(spec, [*spec.targets(DATA), *spec.targets(MODELS)]))
     later = [target for target in in_order(spec, [*spec.targets(ANALYSES), *exhibits]) if target not in first]
     for target in first:
         with faults.catching():
-            parts.append(_part(target, graph, translation))
+            passages.append(_passage(target, graph, translation))
     faults.check()
     fits = _fitted_by_stem(graph, translation)
-    parts.append(_estimates(fits))
+    passages.append(_estimates(fits))
     for target in later:
         with faults.catching():
-            parts.append(_part(target, graph, translation))
+            passages.append(_passage(target, graph, translation))
     faults.check()
     folders = [
         folder for folder, names in (("results", spec.names(ANALYSES)), ("figures", spec.names(FIGURES))) if names
     ]
     if folders:
         making = [f"dir.create({r.string(folder)}, showWarnings = FALSE)" for folder in folders]
-        parts.insert(0, Part("Where the results go", Chunk(making)))
-    script = whole_script(f"Replicates {project.name}. Run it in this folder: Rscript replicate.R", parts)
-    needs = needs_of(part.chunk for part in parts)
+        passages.insert(0, Passage("Where the results go", Chunk(making)))
+    script = whole_script(f"Replicates {project.name}. Run it in this folder: Rscript replicate.R", passages)
+    needs = needs_of(passage.chunk for passage in passages)
     readme = _readme(project, graph, exhibits, script, needs)
     warnings = [Notice("not_repeated_in_r", "{caveat}", caveat=caveat) for caveat in needs.caveats]
     models = {stem: fitted.model.fit for stem, fitted in fits.items()}

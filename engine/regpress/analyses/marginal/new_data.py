@@ -11,11 +11,12 @@ from regpress.analyses.grid import absorbed_columns, like_sample
 from regpress.analyses.marginal.estimation import Estimation
 from regpress.analyses.marginal.rows import input_tree
 from regpress.data.frame import Frame
+from regpress.expressions.combining import concatenate
 from regpress.expressions.evaluate import column
 from regpress.expressions.groups import Groups
 from regpress.expressions.scope import match_column
 from regpress.expressions.syntax import Name, Tree
-from regpress.expressions.vector import Floats, Ints, Vector, concatenate
+from regpress.expressions.vector import Floats, Ints, Vector
 from regpress.models.formula.design import Design
 from regpress.models.formula.parser import parse_formula
 from regpress.models.results.effects import deviations

@@ -10,8 +10,9 @@ from pydantic import BeforeValidator
 
 from regpress.data.frame import Frame, Seeding
 from regpress.data.steps.base import Step, StepContext
+from regpress.expressions.combining import concatenate
 from regpress.expressions.groups import Groups
-from regpress.expressions.vector import Ints, Vector, at_single_precision, concatenate, factor, logical
+from regpress.expressions.vector import Ints, Vector, at_single_precision, factor, logical
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice, Warn

@@ -26,7 +26,7 @@ _DATE_FIELDS = ("year", "month", "date")
 
 
 @dataclass(frozen=True)
-class Entry:
+class BibEntry:
     """The type and the names of the fields are in lower case, and the values are LaTeX."""
 
     key: str
@@ -95,7 +95,7 @@ class BibFile:
         parser.macros = self._abbreviations
         return next(iter(parser))
 
-    def _parsed(self, block: _Block) -> Entry:
+    def _parsed(self, block: _Block) -> BibEntry:
         try:
             kind, (_, written) = self._command(block)
         except PybtexError as error:
@@ -110,9 +110,9 @@ class BibFile:
         for name, parts in written:
             if value := " ".join("".join(parts).split()):
                 fields.setdefault(name.lower(), value)
-        return Entry(block.key, kind.lower(), fields, block.place)
+        return BibEntry(block.key, kind.lower(), fields, block.place)
 
-    def _written(self, key: str, at: object) -> Entry:
+    def _written(self, key: str, at: object) -> BibEntry:
         blocks = self._blocks.get(key.casefold())
         if not blocks:
             raise Fault(
@@ -136,7 +136,7 @@ class BibFile:
                 )
         return entry
 
-    def entry(self, key: str, at: object = None) -> Entry:
+    def entry(self, key: str, at: object = None) -> BibEntry:
         """The entry, with what it inherits by `crossref`. `at` is where it is cited."""
         entry = self._written(key, at)
         if "crossref" not in entry.fields:
@@ -150,4 +150,4 @@ class BibFile:
         inherited = {name: value for name, value in parent.fields.items() if name not in own}
         if "title" in parent.fields:
             inherited.setdefault("booktitle", parent.fields["title"])
-        return Entry(entry.key, entry.type, inherited | entry.fields, entry.place)
+        return BibEntry(entry.key, entry.type, inherited | entry.fields, entry.place)

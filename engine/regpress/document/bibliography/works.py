@@ -8,7 +8,7 @@ from pybtex import database
 from pybtex.bibtex.utils import split_name_list
 from pybtex.exceptions import PybtexError
 
-from regpress.document.bibliography.bibtex import Entry
+from regpress.document.bibliography.bibtex import BibEntry
 from regpress.document.bibliography.latex import address_in, sentence_case, text_of, verbatim
 from regpress.notices.faults import Fault
 from regpress.text.catalogue import word
@@ -93,7 +93,7 @@ def _person(name: str) -> Person:
     )
 
 
-def _people(entry: Entry, role: str) -> tuple[Person, ...]:
+def _people(entry: BibEntry, role: str) -> tuple[Person, ...]:
     people = []
     for name in split_name_list(entry.fields[role]):
         try:
@@ -114,7 +114,7 @@ def _iso_date(field: str) -> tuple[int, ...]:
     return tuple(int(part) for part in match.groups() if part) if match else ()
 
 
-def _issued(entry: Entry) -> tuple[int, ...]:
+def _issued(entry: BibEntry) -> tuple[int, ...]:
     date = _iso_date(entry.first("date")) or _iso_date(entry.first("year"))
     month = text_of(entry.first("month")).lower()
     if not date and (spelled := re.fullmatch(r"(.*) (\d{4})", text_of(entry.first("date", "year")))):
@@ -127,18 +127,18 @@ def _issued(entry: Entry) -> tuple[int, ...]:
     return date
 
 
-def _is_english(entry: Entry) -> bool:
+def _is_english(entry: BibEntry) -> bool:
     language = entry.first("langid", "language") or "english"
     return language.lower().startswith(("en", "american", "british"))
 
 
-def _title(entry: Entry, prefix: str, lower_titles: bool) -> str:
+def _title(entry: BibEntry, prefix: str, lower_titles: bool) -> str:
     """The title and subtitle, or with the prefix `book` those of the book that holds the work."""
     title = ": ".join(filter(None, (entry.first(f"{prefix}title"), entry.first(f"{prefix}subtitle"))))
     return sentence_case(title) if lower_titles and _is_english(entry) else text_of(title)
 
 
-def _type(entry: Entry) -> str:
+def _type(entry: BibEntry) -> str:
     if entry.type == "inbook" and "booktitle" not in entry.fields:
         return "book"
     # Google Scholar and arXiv give working papers as articles without a journal, or as `misc`.
@@ -147,12 +147,12 @@ def _type(entry: Entry) -> str:
     return next((name for name, own in _TYPES.items() if entry.type in own), "document")
 
 
-def _genre(entry: Entry) -> str:
+def _genre(entry: BibEntry) -> str:
     stated = entry.first("type") or (entry.type if entry.type in ("phdthesis", "mastersthesis") else "")
     return word(f"references.{_GENRES[stated]}") if stated in _GENRES else text_of(stated)
 
 
-def _edition(entry: Entry) -> str:
+def _edition(entry: BibEntry) -> str:
     """BibTeX asks for `Second`, and a style makes its own ordinal from a number."""
     edition = text_of(entry.first("edition"))
     ordinal = re.sub(r" ed(ition|\.)?$", "", edition.lower())
@@ -162,7 +162,7 @@ def _edition(entry: Entry) -> str:
     return numbered[1] if numbered else edition
 
 
-def _address(entry: Entry) -> str:
+def _address(entry: BibEntry) -> str:
     if address := verbatim(entry.first("url")) or address_in(entry.first("howpublished")):
         return address
     if entry.first("eprinttype", "archiveprefix").lower() == "arxiv" and "eprint" in entry.fields:
@@ -170,7 +170,7 @@ def _address(entry: Entry) -> str:
     return address_in(entry.first("note"))
 
 
-def _texts(entry: Entry, kind: str, lower_titles: bool) -> dict[str, str]:
+def _texts(entry: BibEntry, kind: str, lower_titles: bool) -> dict[str, str]:
     texts = {
         "title": _title(entry, "", lower_titles),
         "container-title": text_of(entry.first("journaltitle", "journal")) or _title(entry, "book", lower_titles),
@@ -202,7 +202,7 @@ def _texts(entry: Entry, kind: str, lower_titles: bool) -> dict[str, str]:
     return texts
 
 
-def work_of(entry: Entry, lower_titles: bool) -> Work:
+def work_of(entry: BibEntry, lower_titles: bool) -> Work:
     """`lower_titles` is for a style that prints titles in sentence case."""
     kind = _type(entry)
     people = {role: _people(entry, role) for role in _ROLES if role in entry.fields}

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from regpress.expressions.combining import common
 from regpress.expressions.comparison import by_meaning, comparable
 from regpress.expressions.registry import FUNCTIONS, Shape, register
-from regpress.expressions.vector import Floats, Vector, common, logical
+from regpress.expressions.vector import Floats, Vector, logical
 from regpress.notices.faults import Fault
 
 

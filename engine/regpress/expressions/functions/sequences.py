@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from regpress.expressions.combining import concatenate
 from regpress.expressions.functions.arithmetic import NO, ONE
 from regpress.expressions.groups import Groups
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.syntax import Call
-from regpress.expressions.vector import Floats, Ints, Kind, Vector, concatenate, number
+from regpress.expressions.vector import Floats, Ints, Kind, Vector, number
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.limits import check_size
 

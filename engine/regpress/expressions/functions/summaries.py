@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from regpress.expressions.combining import concatenate
 from regpress.expressions.functions.arithmetic import NO
 from regpress.expressions.functions.windows import rank
 from regpress.expressions.groups import Groups
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
-from regpress.expressions.vector import Floats, Vector, concatenate, logical, number, text
+from regpress.expressions.vector import Floats, Vector, logical, number, text
 from regpress.notices.faults import Fault, unknown
 
 _QUARTILES = number([0, 0.25, 0.5, 0.75, 1])

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from regpress.expressions.combining import common
 from regpress.expressions.functions.arithmetic import ONE
 from regpress.expressions.groups import Groups
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
-from regpress.expressions.vector import Floats, Vector, common, logical, number, text
+from regpress.expressions.vector import Floats, Vector, logical, number, text
 from regpress.notices.faults import Fault, unknown
 
 PANEL_FUNCTIONS = ("lag", "lead", "diff")

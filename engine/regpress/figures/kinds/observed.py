@@ -6,9 +6,10 @@ import numpy as np
 
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
+from regpress.expressions.combining import concatenate
 from regpress.expressions.parser import parse
 from regpress.expressions.scope import match_column
-from regpress.expressions.vector import Vector, concatenate, factor, number
+from regpress.expressions.vector import Vector, factor, number
 from regpress.models.sample.preparation import ModelData
 
 

@@ -15,7 +15,7 @@ from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Vector
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.expressions import Translator
-from regpress.formats.r.reading import Reader, file_reader, snapshot, text_reader
+from regpress.formats.r.reading import RReader, file_reader, snapshot, text_reader
 from regpress.formats.r.steps import translate_steps
 from regpress.formats.r.translation import Translation
 from regpress.models.r_call import Unrepeatable
@@ -26,9 +26,9 @@ from regpress.text import r_code as r
 _CONVERTED_BY_R = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?|T|F|TRUE|FALSE|[Tt]rue|[Ff]alse")
 
 
-def _reader(name: str, spec: Dataset, source: Frame, translation: Translation, chunk: Chunk) -> Reader:
+def _reader(name: str, spec: Dataset, source: Frame, translation: Translation, chunk: Chunk) -> RReader:
     if spec.from_:
-        return Reader(
+        return RReader(
             translation.frame(spec.from_), haven_columns=translation.haven_columns.get(spec.from_, frozenset())
         )
     copy = translation.path(f"{name}-as-read.rds")
@@ -135,7 +135,7 @@ def dataset_body(
             verbs = []
         statements += _constants(spec, to_r, first, given)
     verbs += _factors(spec, to_r)
-    if any(text.startswith("mutate") or "mutate(" in text for text in (*verbs, *statements)):
+    if any("mutate(" in text for text in (*verbs, *statements)):
         chunk.uses("dplyr")
     to_r = to_r.over(make_dataset(bare, to_r.frame, frames, inputs.params, ignore, stream))
     context = StepContext(inputs.params, ignore, frames, constants, stream)

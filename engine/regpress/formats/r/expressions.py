@@ -8,7 +8,7 @@ from regpress.expressions.evaluate import evaluate
 from regpress.expressions.registry import FUNCTIONS, bind
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.stream import Stream
-from regpress.expressions.syntax import Blank, Call, Name, Number, String, Tree, call_to
+from regpress.expressions.syntax import Blank, Call, Name, Number, String, Tree, call_to, spaced
 from regpress.expressions.vector import Vector
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.panels import period_of, unit_of
@@ -38,7 +38,6 @@ _OF_LABELS = (
     *("paste0", "toupper", "tolower", "trimws", "nchar", "substr", "substring", "startsWith", "endsWith"),
     *("grepl", "sub", "gsub"),
 )
-_TIGHT = ("^", ":", "/", "%%", "%/%")
 # A four-byte float holds this many decimal digits.
 _FLOAT_DIGITS = 7
 
@@ -230,7 +229,7 @@ class Translator:
     def _operation(self, call: Call, operands: list[str]) -> str:
         if len(operands) == 1:
             return call.function + operands[0]
-        text = (call.function if call.function in _TIGHT else f" {call.function} ").join(operands)
+        text = spaced(call.function).join(operands)
         if call.function not in ("+", "-") or not self._may_hold_dates(call):
             return text
         dates = [value for value in map(self.value_of, call.args) if value is not None and value.kind == "date"]

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from regpress.expressions.registry import FUNCTIONS, Shape
-from regpress.expressions.syntax import Call, Name, Tree, call_to
+from regpress.expressions.syntax import Call, Name, Tree, call_to, spaced
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.expressions import Translator
 from regpress.formats.r.panels import period_of, unit_of
@@ -130,7 +130,7 @@ class _Sample:
             return f"({operands[0]})"
         if len(operands) == 1:
             return tree.function + operands[0]
-        return (tree.function if tree.function in ":^/" else f" {tree.function} ").join(operands)
+        return spaced(tree.function).join(operands)
 
     def regressors(self) -> str:
         written = parse_formula(self.data.formula).regressors

@@ -28,7 +28,7 @@ _CLASSES = {"number": "numeric", "logical": "logical", "date": "Date", "text": "
 
 
 @dataclass(frozen=True)
-class Reader:
+class RReader:
     """An R expression, the verbs that finish its work, and the columns that then carry haven's labels."""
 
     source: str
@@ -36,12 +36,12 @@ class Reader:
     haven_columns: frozenset[str] = frozenset()
 
 
-def snapshot(frame: Frame, path: str, chunk: Chunk) -> Reader:
+def snapshot(frame: Frame, path: str, chunk: Chunk) -> RReader:
     """Stores the frame itself beside the script."""
     columns = {name: column.as_codes().without_labels() for name, column in frame.columns.items()}
     chunk.files[path] = to_rds(replace(frame, columns=columns))
     chunk.reads_snapshot = True
-    return Reader(f"readRDS({r.string(path)})")
+    return RReader(f"readRDS({r.string(path)})")
 
 
 def _cell_value(cell: str, column: Vector, decimal: str) -> object:
@@ -98,7 +98,7 @@ def _classes(frame: Frame, cells: dict[str, Sequence[str]]) -> dict[str, str]:
     return classes
 
 
-def _delimited(text: str, separator: str, decimal: str, frame: Frame, source: list[str]) -> Reader | None:
+def _delimited(text: str, separator: str, decimal: str, frame: Frame, source: list[str]) -> RReader | None:
     start = _start_of_data(text, separator, decimal, frame)
     if start is None:
         return None
@@ -151,10 +151,10 @@ def _delimited(text: str, separator: str, decimal: str, frame: Frame, source: li
         arguments.append("check.names = FALSE")
     if any(padding in text for padding in (f" {separator}", f"{separator} ", " \n", " \r", "\n ")):
         arguments.append("strip.white = TRUE")
-    return Reader(r.call("read.csv", *arguments), tuple(verbs))
+    return RReader(r.call("read.csv", *arguments), tuple(verbs))
 
 
-def text_reader(text: str, frame: Frame, *source: str) -> Reader:
+def text_reader(text: str, frame: Frame, *source: str) -> RReader:
     """`source` is the arguments of `read.csv` that say where the text is."""
     for separator, decimal in ((",", "."), (";", ","), (";", "."), ("\t", "."), ("\t", ","), ("|", ".")):
         with suppress(csv.Error):
@@ -192,7 +192,7 @@ def _warnings(spec: Dataset, content: bytes, path: str) -> list[Notice]:
     return warnings
 
 
-def file_reader(spec: Dataset, content: bytes, path: str, frame: Frame, chunk: Chunk) -> Reader:
+def file_reader(spec: Dataset, content: bytes, path: str, frame: Frame, chunk: Chunk) -> RReader:
     """The code that makes `frame` of the file at `path`."""
     function = _haven_function(content) or ("readRDS" if path.lower().endswith(".rds") else "")
     if not function:
@@ -221,4 +221,4 @@ def file_reader(spec: Dataset, content: bytes, path: str, frame: Frame, chunk: C
         chunk.uses("haven")
     if function == "readRDS" and labelled:
         verbs.insert(0, "zap_missing()")
-    return Reader(f"{function}({r.string(path)})", tuple(verbs), labelled)
+    return RReader(f"{function}({r.string(path)})", tuple(verbs), labelled)

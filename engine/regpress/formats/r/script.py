@@ -12,7 +12,7 @@ _HELPERS_OF_HELPERS = {"panel_diff": "panel_lag"}
 
 
 @dataclass(frozen=True)
-class Part:
+class Passage:
     """A section of the script, under a comment that says what it is."""
 
     title: str
@@ -44,8 +44,8 @@ def statements_of(chunk: Chunk) -> str:
     return "\n".join([*(r.comment(f"Note: {caveat}") for caveat in chunk.caveats), *chunk.statements])
 
 
-def whole_script(heading: str, parts: Sequence[Part]) -> str:
-    needs = needs_of(part.chunk for part in parts)
+def whole_script(heading: str, passages: Sequence[Passage]) -> str:
+    needs = needs_of(passage.chunk for passage in passages)
     paragraphs = [r.comment(heading), helper_source("settings"), *preamble(needs.packages, needs.helpers)]
-    paragraphs += [f"{r.comment(part.title)}\n{statements_of(part.chunk)}".rstrip() for part in parts]
+    paragraphs += [f"{r.comment(passage.title)}\n{statements_of(passage.chunk)}".rstrip() for passage in passages]
     return "\n\n".join(paragraphs) + "\n"

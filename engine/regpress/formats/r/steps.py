@@ -16,6 +16,9 @@ from regpress.formats.r.expressions import Translator
 from regpress.models.r_call import Unrepeatable
 from regpress.text import r_code as r
 
+_DRAWS = {
+    "rnorm", "rlnorm", "runif", "rlogis", "rbinom", "rpois", "rexp", "rt", "rchisq", "rar1", "sample", "mvrnorm",
+}  # fmt: skip
 # Gives the R variable of another dataset.
 Variables = Callable[[str], str]
 
@@ -36,12 +39,7 @@ def _chosen(selectors: Sequence[Any], frame: Frame) -> list[str]:
 
 def _draws(expressions: Iterable[Expression]) -> bool:
     calls = (node for expression in expressions for node in expression.tree.walk() if isinstance(node, Call))
-    return any(call.function in RANDOM_FUNCTIONS for call in calls)
-
-
-RANDOM_FUNCTIONS = (
-    *("rnorm", "rlnorm", "runif", "rlogis", "rbinom", "rpois", "rexp", "rt", "rchisq", "rar1", "sample", "mvrnorm"),
-)
+    return any(call.function in _DRAWS for call in calls)
 
 
 def _grouped(verb: str, arguments: list[str], step: Mutate | Filter, frame: Frame) -> list[str]:

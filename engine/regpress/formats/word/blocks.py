@@ -9,7 +9,7 @@ from regpress.formats.layout import FittedTable
 from regpress.formats.word.equations import equation
 from regpress.formats.word.numbering import LIST_INDENT, Numbering, numbered_as
 from regpress.formats.word.pages import POINTS, PageSetup
-from regpress.formats.word.runs import PLAIN, Font, Runs
+from regpress.formats.word.runs import PLAIN, RunFormat, Runs
 from regpress.formats.word.styles import BLUE, GREEN, GREY, ORANGE, RED, SHADE
 from regpress.formats.word.tables import TableWriter, grid
 from regpress.formats.word.xml import TWIPS_IN_A_POINT, TWIPS_IN_AN_INCH, Element, border, flag, margins, shading, w
@@ -17,7 +17,7 @@ from regpress.notices.faults import blame
 from regpress.text.catalogue import word
 from regpress.text.nodes import Node, walk
 
-_BOLD = Font(is_bold=True)
+_BOLD = RunFormat(is_bold=True)
 _CODE_COLORS = {"comment": GREY, "string": GREEN, "number": ORANGE, "keyword": BLUE, "name": BLUE}
 # The edge and the ground of each style of box.
 _BOXES = {"tip": (GREEN, "F1F7F2"), "warning": (ORANGE, "FDF5EC"), "note": (BLUE, "F1F5FA")}
@@ -29,7 +29,7 @@ _EQUATION_NUMBER = 720
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setting:
+class BlockContext:
     """Where a block stands. Lengths are in twips."""
 
     width: int
@@ -55,10 +55,10 @@ class Blocks:
                     self._heading_numbers[node.anchor] = counted
                     self.runs.shared.counted_headings.add(node.anchor)
 
-    def write(self, blocks: Iterable[Node], setting: Setting) -> list[Element]:
+    def write(self, blocks: Iterable[Node], setting: BlockContext) -> list[Element]:
         return [element for block in blocks for element in self._block(block, setting)]
 
-    def _block(self, node: Node, setting: Setting) -> list[Element]:
+    def _block(self, node: Node, setting: BlockContext) -> list[Element]:
         match node:
             case nodes.Paragraph():
                 return [self._paragraph(node, setting)]
@@ -105,10 +105,10 @@ class Blocks:
         spacing = w("spacing", before=0, after=0, line=round(points * TWIPS_IN_A_POINT), lineRule="exact")
         return self.runs.paragraph("Normal", (), first, spacing, last)
 
-    def _indent(self, setting: Setting) -> Element | None:
+    def _indent(self, setting: BlockContext) -> Element | None:
         return w("ind", left=setting.indent) if setting.indent else None
 
-    def _paragraph(self, node: nodes.Paragraph, setting: Setting, number: Element | None = None) -> Element:
+    def _paragraph(self, node: nodes.Paragraph, setting: BlockContext, number: Element | None = None) -> Element:
         style = "Compact" if node.tight else setting.style
         return self.runs.paragraph(
             style, self.runs.of_nodes(node.children), self._indent(setting) if number is None else number
@@ -131,7 +131,7 @@ class Blocks:
             content = self.runs.bookmarked(node.anchor, content)
         return self.runs.paragraph(style, content, numbered_as(0))
 
-    def _list(self, node: Node, setting: Setting) -> list[Element]:
+    def _list(self, node: Node, setting: BlockContext) -> list[Element]:
         ordered = node if isinstance(node, nodes.OrderedList) else None
         identifier = self.numbering.new_list(ordered, setting.list_depth)
         inside = replace(setting, indent=LIST_INDENT * (setting.list_depth + 1), list_depth=setting.list_depth + 1)
@@ -146,16 +146,18 @@ class Blocks:
             elements += [self._paragraph(first, inside, numbered_as(identifier)), *self.write(blocks, inside)]
         return elements
 
-    def _listing(self, node: nodes.Listing, setting: Setting) -> Element:
+    def _listing(self, node: nodes.Listing, setting: BlockContext) -> Element:
         content = []
         for index, line in enumerate(node.lines):
             if index:
                 content.append(self.runs.run(w("br")))
-            content += [self.runs.run(text.expandtabs(4), Font(color=_CODE_COLORS.get(style))) for style, text in line]
+            content += [
+                self.runs.run(text.expandtabs(4), RunFormat(color=_CODE_COLORS.get(style))) for style, text in line
+            ]
         properties = (flag("keepLines", node.is_short), w("suppressAutoHyphens"), self._indent(setting))
         return self.runs.paragraph("Source Code", content, *properties)
 
-    def _equation(self, node: nodes.Equation, setting: Setting) -> list[Element]:
+    def _equation(self, node: nodes.Equation, setting: BlockContext) -> list[Element]:
         with blame(node):
             formula = self.runs.paragraph("Equation", [equation(node.text, is_display=True)])
         if not node.number:
@@ -193,7 +195,7 @@ class Blocks:
             elements += TableWriter(piece, self.runs, self.rule_color).elements(label)
         return self._anchored(node, elements)
 
-    def _figure(self, node: nodes.Figure, setting: Setting) -> list[Element]:
+    def _figure(self, node: nodes.Figure, setting: BlockContext) -> list[Element]:
         tallest = 0.85 * (self.page.height - self.page.top - self.page.bottom) / TWIPS_IN_AN_INCH
         picture = self.runs.picture(node.image, setting.width / TWIPS_IN_AN_INCH, tallest)
         words = [*self._label(node), *self.runs.of_nodes(node.caption)]
@@ -205,7 +207,7 @@ class Blocks:
         figure = self.runs.paragraph("Figure", picture, w("keepNext"))
         return self._anchored(node, [figure, self.runs.paragraph("Image Caption", words)])
 
-    def _headlines(self, row: Iterable[Node], setting: Setting) -> list[Element]:
+    def _headlines(self, row: Iterable[Node], setting: BlockContext) -> list[Element]:
         headlines = [node for node in row if isinstance(node, nodes.Headline)]
         width = setting.width // len(headlines)
         cells = []
@@ -215,7 +217,7 @@ class Blocks:
                 self.runs.paragraph("Headline Value", [self.runs.run(headline.value)]),
             ]
             if headline.change:
-                font = Font(is_bold=True, color={"good": GREEN, "bad": RED}.get(headline.verdict))
+                font = RunFormat(is_bold=True, color={"good": GREEN, "bad": RED}.get(headline.verdict))
                 change = self.runs.run(_ARROWS[headline.direction] + headline.change, font)
                 paragraphs.append(self.runs.paragraph("Headline Label", [change]))
             if headline.comparison:
@@ -232,11 +234,11 @@ class Blocks:
             self.gap(8),
         ]
 
-    def _box(self, node: nodes.Box, setting: Setting) -> list[Element]:
+    def _box(self, node: nodes.Box, setting: BlockContext) -> list[Element]:
         """A table of one cell, which unlike a shaded paragraph can hold lists, code and tables."""
         edge, ground = _BOXES[node.style]
-        title = self.runs.paragraph("Box Title", self.runs.of_nodes(node.title, Font(color=edge)))
-        content = self.write(node.children, Setting(width=setting.width - 2 * _BOX_PADDING))
+        title = self.runs.paragraph("Box Title", self.runs.of_nodes(node.title, RunFormat(color=edge)))
+        content = self.write(node.children, BlockContext(width=setting.width - 2 * _BOX_PADDING))
         properties = w(
             "tcPr", w("tcW", w=setting.width, type="dxa"), w("tcBorders", border("left", 20, edge)), shading(ground)
         )

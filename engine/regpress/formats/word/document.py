@@ -8,12 +8,12 @@ from regpress.document.nodes import Footnote
 from regpress.formats.layout import FittedTable, on_pages
 from regpress.formats.look import Look
 from regpress.formats.templates import Templates
-from regpress.formats.word.blocks import Blocks, Setting
+from regpress.formats.word.blocks import BlockContext, Blocks
 from regpress.formats.word.numbering import Numbering, numbered_as
 from regpress.formats.word.package import Package, Relationships
 from regpress.formats.word.pages import PAPERS, PageSetup
 from regpress.formats.word.reference import read_reference
-from regpress.formats.word.runs import Font, Runs, Shared
+from regpress.formats.word.runs import RunFormat, Runs, SharedParts
 from regpress.formats.word.settings import footnotes, settings
 from regpress.formats.word.styles import Styles
 from regpress.formats.word.xml import Element, serialised, w
@@ -64,7 +64,7 @@ def _contents(document: Document, runs: Runs) -> list[Element]:
     return [title, *paragraphs, runs.paragraph("Compact")]
 
 
-def _furniture(document: Document, shared: Shared, page: PageSetup) -> list[Element]:
+def _furniture(document: Document, shared: SharedParts, page: PageSetup) -> list[Element]:
     """Adds the heads and feet of the first page and of the others, and returns the references to them."""
     references = []
     for kind, tag in (("header", "hdr"), ("footer", "ftr")):
@@ -75,7 +75,7 @@ def _furniture(document: Document, shared: Shared, page: PageSetup) -> list[Elem
                 right = runs.field("PAGE", "1")
             else:
                 left = runs.of_text(document.running_head) if pages == "default" else []
-                right = [runs.run(word("document.answer_key"), Font(style="Key Mark"))] if document.is_key else []
+                right = [runs.run(word("document.answer_key"), RunFormat(style="Key Mark"))] if document.is_key else []
             # A reference file's style may have stops of its own, such as one in the centre.
             stops = [
                 w("tab", val="clear", pos=stop) for stop in shared.styles.tab_stops(kind) if stop != page.text_width
@@ -101,7 +101,7 @@ def _sections(
         page = upright.turned() if is_landscape else upright
         if page != sections[-1][0]:
             sections.append((page, []))
-        sections[-1][1].extend(blocks.write(group, Setting(width=page.text_width)))
+        sections[-1][1].extend(blocks.write(group, BlockContext(width=page.text_width)))
     if sections[-1][0] != upright:
         sections.append((upright, []))
     sections[-1][1].extend(back)
@@ -117,7 +117,7 @@ def _references(document: Document, blocks: Blocks) -> list[Element]:
     if not document.references:
         return []
     title = blocks.runs.paragraph("heading 1", [blocks.runs.run(word("document.references"))], numbered_as(0))
-    return [title, *blocks.write(document.references, Setting(width=blocks.page.text_width))]
+    return [title, *blocks.write(document.references, BlockContext(width=blocks.page.text_width))]
 
 
 def write(document: Document, templates: Templates, warn: Warn) -> bytes:
@@ -129,7 +129,7 @@ def write(document: Document, templates: Templates, warn: Warn) -> bytes:
     styles = Styles(spec.layout, look, str(spec.language), reference.styles if reference else None)
     numbering = Numbering(reference.numbering if reference else None)
     package = Package()
-    shared = Shared(package, styles)
+    shared = SharedParts(package, styles)
     blocks = Blocks(Runs(shared, package.relationships), numbering, page, look.rules[1:] or "000000")
     body = on_pages(document.blocks, page.for_tables(in_times=styles.is_in_times))
     blocks.count_headings(body)

@@ -15,7 +15,7 @@ LARGEST_PART = 50_000_000
 
 
 @dataclass(frozen=True)
-class Reference:
+class ReferenceDocx:
     styles: Element
     numbering: Element | None
     theme: bytes | None
@@ -51,7 +51,7 @@ def _page(document: Element | None) -> PageSetup | None:
     return PageSetup(width=width, height=height, **sides)
 
 
-def read_reference(data: bytes) -> Reference:
+def read_reference(data: bytes) -> ReferenceDocx:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             styles = _parsed(_part(archive, "word/styles.xml"))
@@ -71,4 +71,4 @@ def read_reference(data: bytes) -> Reference:
     if numbering is not None:
         for picture in numbering.xpath("w:numPicBullet | .//w:lvlPicBulletId", namespaces=NAMESPACES):
             picture.getparent().remove(picture)
-    return Reference(styles, numbering, None if b":embed=" in (theme or b"") else theme, page)
+    return ReferenceDocx(styles, numbering, None if b":embed=" in (theme or b"") else theme, page)

@@ -28,7 +28,7 @@ _pic = partial(element, "pic")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Font:
+class RunFormat:
     """What a run has beyond its paragraph's style."""
 
     style: str | None = None
@@ -41,11 +41,11 @@ class Font:
     script: str | None = None
 
 
-PLAIN = Font()
+PLAIN = RunFormat()
 
 
 @dataclass
-class Shared:
+class SharedParts:
     """What the body, the footnotes and the page's head and foot have in common."""
 
     package: Package
@@ -61,11 +61,11 @@ class Shared:
 class Runs:
     """Writes the inline text of one part, to which `relationships` belong."""
 
-    def __init__(self, shared: Shared, relationships: Relationships) -> None:
+    def __init__(self, shared: SharedParts, relationships: Relationships) -> None:
         self.shared = shared
         self.relationships = relationships
 
-    def _properties(self, font: Font) -> Element | None:
+    def _properties(self, font: RunFormat) -> Element | None:
         if font == PLAIN:
             return None
         return w(
@@ -79,7 +79,7 @@ class Runs:
             w("vertAlign", val=font.script) if font.script else None,
         )
 
-    def run(self, content: str | Element, font: Font = PLAIN) -> Element:
+    def run(self, content: str | Element, font: RunFormat = PLAIN) -> Element:
         if isinstance(content, str):
             content = w("t", content.replace("\n", " "))
         return w("r", self._properties(font), content)
@@ -87,7 +87,7 @@ class Runs:
     def paragraph(self, style: str, content: Iterable[Element] = (), *properties: Element | None) -> Element:
         return w("p", w("pPr", w("pStyle", val=self.shared.styles[style]), properties), content)
 
-    def field(self, instruction: str, shown: str, font: Font = PLAIN) -> list[Element]:
+    def field(self, instruction: str, shown: str, font: RunFormat = PLAIN) -> list[Element]:
         """Text that Word can work out again, such as a number that moves when a table is added."""
         begin, separate, end = (self.run(w("fldChar", fldCharType=kind), font) for kind in ("begin", "separate", "end"))
         return [begin, self.run(w("instrText", f" {instruction} "), font), separate, self.run(shown, font), end]
@@ -103,7 +103,7 @@ class Runs:
         identifier = self.shared.bookmarks[anchor]
         return [w("bookmarkStart", id=identifier, name=name), *content, w("bookmarkEnd", id=identifier)]
 
-    def number(self, target: nodes.Target, font: Font = PLAIN) -> list[Element]:
+    def number(self, target: nodes.Target, font: RunFormat = PLAIN) -> list[Element]:
         """A target's number, as a sequence that Word continues. S1 and A1 are sequences of their own."""
         parts = re.fullmatch(r"([A-Z]?)(\.?)(\d+)", target.number)
         if parts is None:
@@ -138,13 +138,13 @@ class Runs:
         graphic = _a("graphic", _a("graphicData", picture, uri=NAMESPACES["pic"]))
         return [self.run(w("drawing", _wp("inline", _wp("extent", **size), _wp("docPr", **names), graphic)))]
 
-    def of_text(self, text: Text, font: Font = PLAIN) -> list[Element]:
+    def of_text(self, text: Text, font: RunFormat = PLAIN) -> list[Element]:
         return self.of_nodes(inline(text), font)
 
-    def of_nodes(self, children: Iterable[Node], font: Font = PLAIN) -> list[Element]:
+    def of_nodes(self, children: Iterable[Node], font: RunFormat = PLAIN) -> list[Element]:
         return [run for child in children for run in self._node(child, font)]
 
-    def _node(self, node: Node, font: Font) -> list[Element]:
+    def _node(self, node: Node, font: RunFormat) -> list[Element]:
         match node:
             case inline_nodes.Emphasis():
                 return self.of_nodes(node.children, replace(font, is_italic=not font.is_italic))
@@ -174,7 +174,7 @@ class Runs:
                 return [self.run(node.text, font)]
         return self.of_nodes(node.children, font)
 
-    def _formula(self, tex: str, node: Node, font: Font) -> list[Element]:
+    def _formula(self, tex: str, node: Node, font: RunFormat) -> list[Element]:
         """In a table, whose runs have a size, something as simple as R² is set in the table's own type."""
         spans = as_spans(tex) if font.points else None
         if spans is None:
@@ -185,7 +185,7 @@ class Runs:
             self.run(span.text, replace(font, is_italic=span.italic, script=scripts[span.script])) for span in spans
         ]
 
-    def _link(self, link: inline_nodes.Link, font: Font) -> list[Element]:
+    def _link(self, link: inline_nodes.Link, font: RunFormat) -> list[Element]:
         # Word's links do not nest.
         inside = self.of_nodes(link.children, replace(font, style="Hyperlink"))
         runs = [run for part in inside for run in (part if part.tag.endswith("}hyperlink") else [part])]
@@ -193,7 +193,7 @@ class Runs:
             return [w("hyperlink", runs, anchor=self.bookmark_name(link.href[1:]))]
         return [w("hyperlink", runs, r_id=self.relationships.add("hyperlink", link.href))]
 
-    def _reference(self, reference: nodes.Reference, font: Font) -> list[Element]:
+    def _reference(self, reference: nodes.Reference, font: RunFormat) -> list[Element]:
         name = self.bookmark_name(reference.anchor)
         if not reference.number:
             return [w("hyperlink", self.run(word("document.quoted", title=reference.title), font), anchor=name)]
@@ -205,7 +205,7 @@ class Runs:
         return [self.run(f"{reference.noun}\u00a0", font), *number]
 
     def _footnote(self, note: nodes.Footnote) -> list[Element]:
-        mark = Font(style="footnote reference")
+        mark = RunFormat(style="footnote reference")
         if note.is_repeat:
             return self.field(rf"NOTEREF {self.bookmark_name(note.anchor)} \f \h", note.number, mark)
         inside = Runs(self.shared, self.shared.footnote_links)

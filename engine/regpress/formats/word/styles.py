@@ -14,7 +14,7 @@ BLUE, GREEN, ORANGE, RED, GREY, SHADE = "1B4B7A", "1D6B3A", "9A4200", "A11212", 
 
 
 @dataclass(frozen=True, kw_only=True)
-class Style:
+class WordStyle:
     """Lengths are in points. What is left out comes from the style that it is `based_on`."""
 
     kind: str = "paragraph"
@@ -42,16 +42,16 @@ class Style:
     outline_level: int | None = None
 
 
-def _character(**looks: object) -> Style:
-    return replace(Style(kind="character", based_on=None), **looks)  # type: ignore[arg-type]
+def _character(**looks: object) -> WordStyle:
+    return replace(WordStyle(kind="character", based_on=None), **looks)  # type: ignore[arg-type]
 
 
-def own_styles(layout: str, look: Look) -> dict[str, Style]:
+def own_styles(layout: str, look: Look) -> dict[str, WordStyle]:
     is_article = layout == "article"
     accent = look.headings[1:].upper() or (BLUE if layout in ("handout", "brief") else None)
     centred = "center" if is_article else None
-    heading = Style(is_bold=True, color=accent, keeps_with_next=True, followed_by="Body Text")
-    label = Style(is_bold=True, keeps_with_next=True, before=8, after=3, followed_by="Body Text")
+    heading = WordStyle(is_bold=True, color=accent, keeps_with_next=True, followed_by="Body Text")
+    label = WordStyle(is_bold=True, keeps_with_next=True, before=8, after=3, followed_by="Body Text")
     sizes = (14.5, 12, 11, 11, 11, 11)
     headings = {
         f"heading {level + 1}": replace(
@@ -60,38 +60,38 @@ def own_styles(layout: str, look: Look) -> dict[str, Style]:
         for level, size in enumerate(sizes)
     }
     return {
-        "Normal": Style(based_on=None),
-        "Body Text": Style(after=7, line=1.1),
-        "Compact": Style(based_on="Body Text", after=2),
-        "Title": Style(size=18 if is_article else 21, is_bold=not is_article, color=accent, after=5, align=centred),
-        "Subtitle": Style(size=13, after=4, align=centred),
-        "Author": Style(before=3, after=2, align=centred),
-        "Date": Style(after=2, align=centred),
+        "Normal": WordStyle(based_on=None),
+        "Body Text": WordStyle(after=7, line=1.1),
+        "Compact": WordStyle(based_on="Body Text", after=2),
+        "Title": WordStyle(size=18 if is_article else 21, is_bold=not is_article, color=accent, after=5, align=centred),
+        "Subtitle": WordStyle(size=13, after=4, align=centred),
+        "Author": WordStyle(before=3, after=2, align=centred),
+        "Date": WordStyle(after=2, align=centred),
         "Abstract Title": replace(label, size=10, align="center", before=16),
-        "Abstract": Style(size=10, left=28, right=28, after=12),
+        "Abstract": WordStyle(size=10, left=28, right=28, after=12),
         **headings,
         "TOC Heading": replace(heading, size=12, before=14, after=4),
-        "toc 1": Style(is_bold=True, before=3),
-        "toc 2": Style(left=16),
-        "Block Text": Style(based_on="Body Text", left=22, right=22),
-        "Source Code": Style(font=_CODE_FONT, size=8.5, before=4, after=9, fill=SHADE),
-        "Equation": Style(before=3, after=7, align="center"),
-        "caption": Style(size=10, before=5, after=5, align="center"),
-        "Table Caption": Style(based_on="caption", before=12),
-        "Image Caption": Style(based_on="caption", after=12),
-        "Figure": Style(before=10, align="center"),
-        "Table Text": Style(size=10, before=1.5, after=0.5, line=1),
-        "Table Note": Style(size=9, before=4, after=12, line=1),
+        "toc 1": WordStyle(is_bold=True, before=3),
+        "toc 2": WordStyle(left=16),
+        "Block Text": WordStyle(based_on="Body Text", left=22, right=22),
+        "Source Code": WordStyle(font=_CODE_FONT, size=8.5, before=4, after=9, fill=SHADE),
+        "Equation": WordStyle(before=3, after=7, align="center"),
+        "caption": WordStyle(size=10, before=5, after=5, align="center"),
+        "Table Caption": WordStyle(based_on="caption", before=12),
+        "Image Caption": WordStyle(based_on="caption", after=12),
+        "Figure": WordStyle(before=10, align="center"),
+        "Table Text": WordStyle(size=10, before=1.5, after=0.5, line=1),
+        "Table Note": WordStyle(size=9, before=4, after=12, line=1),
         "Box Title": replace(label, before=0),
         "Exercise Title": replace(label, color=accent, before=14, rule="top", rule_color=look.rules[1:] or "999999"),
         "Solution Title": replace(label, color=GREEN),
-        "Answer Line": Style(line=24, line_is_exact=True, rule="between", rule_color="999999"),
-        "Headline Label": Style(size=9.5, color=GREY),
-        "Headline Value": Style(size=18, is_bold=True),
-        "Bibliography": Style(left=18, hanging=18, after=5),
-        "footnote text": Style(size=9, after=2),
-        "header": Style(size=9, color=GREY),
-        "footer": Style(size=9, color=GREY),
+        "Answer Line": WordStyle(line=24, line_is_exact=True, rule="between", rule_color="999999"),
+        "Headline Label": WordStyle(size=9.5, color=GREY),
+        "Headline Value": WordStyle(size=18, is_bold=True),
+        "Bibliography": WordStyle(left=18, hanging=18, after=5),
+        "footnote text": WordStyle(size=9, after=2),
+        "header": WordStyle(size=9, color=GREY),
+        "footer": WordStyle(size=9, color=GREY),
         "footnote reference": _character(is_raised=True),
         "Hyperlink": _character(color=BLUE),
         "Verbatim Char": _character(font=_CODE_FONT, size=9.5),
@@ -107,7 +107,7 @@ def _fonts(name: str) -> Element:
     return w("rFonts", ascii=name, hAnsi=name, cs=name)
 
 
-def _paragraph_properties(style: Style) -> Element:
+def _paragraph_properties(style: WordStyle) -> Element:
     line = None if style.line is None else _twips(style.line * (1 if style.line_is_exact else 12))
     rule = "exact" if style.line_is_exact else "auto"
     spacing = {"before": _twips(style.before), "after": _twips(style.after), "line": line}
@@ -130,7 +130,7 @@ def _paragraph_properties(style: Style) -> Element:
     )
 
 
-def _run_properties(style: Style) -> Element:
+def _run_properties(style: WordStyle) -> Element:
     return w(
         "rPr",
         _fonts(style.font) if style.font else None,
@@ -168,7 +168,7 @@ class Styles:
         path = "w:style[@w:styleId = $identifier]/w:pPr/w:tabs/w:tab/@w:pos"
         return [round(float(stop)) for stop in self.root.xpath(path, identifier=self[name], namespaces=NAMESPACES)]
 
-    def _add(self, name: str, style: Style) -> None:
+    def _add(self, name: str, style: WordStyle) -> None:
         identifier = re.sub(r"(?:^| )(.)", lambda start: start[1].upper(), name)
         while identifier in self._identifiers.values():
             identifier += "0"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from regpress.formats.measure import number_halves
 from regpress.formats.page_fit import Piece
 from regpress.formats.word.pages import POINTS
-from regpress.formats.word.runs import Font, Runs
+from regpress.formats.word.runs import RunFormat, Runs
 from regpress.formats.word.xml import TWIPS_IN_A_POINT, Element, border, flag, margins, w
 from regpress.tables.table import Block, Cell, Row, placed
 from regpress.text.catalogue import phrase
@@ -41,7 +41,7 @@ class TableWriter:
         self.table = piece.table
         self.runs = runs
         self.rule_color = rule_color
-        self.font = Font(points=round(2 * POINTS * piece.scale) / 2)
+        self.font = RunFormat(points=round(2 * POINTS * piece.scale) / 2)
         self.em = POINTS * piece.scale * TWIPS_IN_A_POINT
         spare = max(piece.width - piece.natural, 0) / len(piece.widths)
         widths = [width + piece.gap + spare for width in piece.widths]
@@ -57,7 +57,7 @@ class TableWriter:
             runs.append(self.runs.run("\u00a0" + cell.beside.replace("-", "−"), self.font))
         return runs
 
-    def _paragraph(self, cell: Cell, column: int, font: Font, *, keeps_with_next: bool) -> Element:
+    def _paragraph(self, cell: Cell, column: int, font: RunFormat, *, keeps_with_next: bool) -> Element:
         tabs = None
         indent = round(self.em * cell.indented)
         if cell.number and cell.align == "decimal":
@@ -88,7 +88,7 @@ class TableWriter:
         self,
         row: Row,
         rules: dict[str, int],
-        font: Font,
+        font: RunFormat,
         *,
         is_head: bool = False,
         keeps_with_next: bool = True,
@@ -161,7 +161,7 @@ class TableWriter:
 
     def _notes(self) -> Element:
         """There is a paragraph even without notes, or Word would join this table to the next."""
-        font = Font(points=round(1.8 * POINTS * self.piece.scale) / 2)
+        font = RunFormat(points=round(1.8 * POINTS * self.piece.scale) / 2)
         content = []
         for note in self.table.notes if self.piece.last else ():
             content += self.runs.of_text(note + " ", font)

@@ -71,9 +71,14 @@ def chosen_fits(name: str, fits: list[Fit]) -> list[Fit]:
     return [stage for fit in fits for stage in fit.first_stages]
 
 
+def file_stems(name: str, fits: Sequence[Fit]) -> list[str]:
+    """What each of a model's fits is called in `models/`, and in an export's `estimates.csv`."""
+    levels = safe_names([fit.level for fit in fits])
+    return [f"{name}.{level}" if fit.level else name for fit, level in zip(fits, levels)]
+
+
 def model_files(name: str, fits: Sequence[Fit]) -> Iterator[File]:
-    for fit, level in zip(fits, safe_names([fit.level for fit in fits])):
-        stem = f"{name}.{level}" if fit.level else name
+    for stem, fit in zip(file_stems(name, fits), fits):
         yield f"models/{stem}.json", saved.to_json(fit)
 
 
