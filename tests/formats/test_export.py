@@ -77,7 +77,7 @@ def test_r_makes_the_same_datasets_from_the_raw_files(tmp_path):
     run_in_r(tmp_path, SAVE_EVERY_FRAME)
     assert_same_estimates(exported, tmp_path)
     results = regpress.build(spec, tmp_path / "out")
-    for name in ("d", "wide", "long", "names", "sim"):
+    for name in ("d", "wide", "long", "names", "sim", "dotted"):
         theirs = rows_of(tmp_path / f"frame-{name}.csv")
         ours = results.data[name]
         assert len(theirs) == len(ours)

@@ -208,3 +208,10 @@ def test_the_sender_keeps_its_name(project, mailbox, monkeypatch):
     _, message = mailbox.messages[0]
     assert message["From"] == "Société Reports <reports@example.org>"
     assert message["Message-ID"].endswith("@example.org>") and ">>" not in message["Message-ID"]
+
+
+def test_a_document_is_attached_whatever_its_name(project, mailbox):
+    spec = "document: {body: body.md, formats: html, file_name: weekly-numbers}\ndeliver: {email: {to: a@example.org}}"
+    project.build(spec, body="Text.", deliver=True)
+    [(_, message)] = mailbox.messages
+    assert [attachment.get_filename() for attachment in message.iter_attachments()] == ["weekly-numbers.html"]

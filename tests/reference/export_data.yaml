@@ -52,6 +52,10 @@ data:
     steps:
       - mutate: {noise: rnorm(n())}
         by: g
+  dotted:
+    csv: "unit.price\n2\n6"
+    let: {top: max(unit.price)}
+    steps: [mutate: {share: unit.price / top}]
   survey: {file: survey.dta, steps: [{filter: grade != "high" | is.na(grade)}, {mutate: {code: grade + 1}}]}
   grades: {file: survey.dta}
 models:

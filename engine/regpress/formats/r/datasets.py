@@ -10,6 +10,7 @@ from regpress.data.frame import Frame
 from regpress.data.steps import frames_named
 from regpress.data.steps.base import StepContext
 from regpress.data.writing import as_spreadsheet_text
+from regpress.expressions.scope import match_column
 from regpress.expressions.stream import Stream
 from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Vector
@@ -60,7 +61,7 @@ def _constants(spec: Dataset, to_r: Translator, source: str, given: Collection[s
         rows = constant if isinstance(constant[0], Constant) else [constant]
         read = {column for row in rows for expression in row for column in expression.tree.names()}
         value = constant_in_r(constant, to_r)
-        if source and any(column not in to_r.constants and "." not in column for column in read):
+        if source and any(match_column(column, to_r.frame.columns) for column in read - set(to_r.constants)):
             value = f"with({source}, {value})"
         if name not in given:
             statements.append(f"{r.name(name)} <- {value}")

@@ -13,12 +13,14 @@ from regpress.pipeline.deliver.schema import Email
 from regpress.pipeline.deliver.sent import SentLog
 from regpress.pipeline.deliver.server import Server, Unreachable
 from regpress.pipeline.hashing import digest_of
+from regpress.pipeline.publish.folder import MANIFEST
 from regpress.spec.params import Params, fill
 from regpress.text.catalogue import word
 from regpress.text.language import ENGLISH, Language, in_language
 
 # The document's formats, in the order in which one is chosen when `attach` names none.
 _USUAL_ATTACHMENTS = ("pdf", "docx", "html")
+_NOT_THE_DOCUMENT = (MANIFEST, "numbers.tex", "numbers.csv")
 _FAULTS_IN_A_LETTER = 50
 
 
@@ -58,8 +60,8 @@ class Delivery:
 
 
 def _attachments(email: Email, report: Report) -> tuple[Path, ...]:
-    documents = {Path(name).suffix[1:]: name for name in report.files if "/" not in name and "numbers." not in name}
-    documents.pop("json", None)
+    at_top = [name for name in report.files if "/" not in name and name not in _NOT_THE_DOCUMENT]
+    documents = {Path(name).suffix[1:]: name for name in at_top}
     wanted = [fill(name, report.params) for name in email.attach]
     wanted = wanted or [kind for kind in _USUAL_ATTACHMENTS if kind in documents][:1]
     if not wanted:
