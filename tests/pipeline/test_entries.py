@@ -140,7 +140,7 @@ def cluster(tmp_path):
 def test_a_cluster_gives_the_same_results_even_if_a_worker_dies(project, cluster):
     client, worker = cluster
     study = "data: {d: {seed: 3, simulate: {x: rnorm(40), y: x + rnorm(40)}}}\nmodels: {m: {formula: y ~ x}}\n"
-    study += "analyses: {a: {kind: monte_carlo, models: m, term: x, truth: 1, replications: 5000}}"
+    study += "analyses: {a: {kind: monte_carlo, models: m, term: x, truth: 1, replications: 20000}}"
 
     def kill_when_busy():
         deadline = time.monotonic() + 60

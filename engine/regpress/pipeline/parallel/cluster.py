@@ -12,9 +12,11 @@ _CONNECT_SECONDS = 15
 _VERSION_NAME = "regpress.version:VERSION"
 
 
-def _run_on_one_thread(work: Callable[[Any], T], task: Any) -> T:
+def _run_on_one_thread(work: Callable[[Any], T], task: Any, version: str) -> T:
     from threadpoolctl import threadpool_limits
 
+    # For a worker that joined after the cluster was checked.
+    _check_version("worker", VERSION, version)
     with threadpool_limits(1):
         return work(task)
 
@@ -41,8 +43,8 @@ def _connect(address: str) -> Any:
         ) from None
 
 
-def _check_version(process: str, version: object) -> None:
-    if version == VERSION:
+def _check_version(process: str, version: object, ours: str = VERSION) -> None:
+    if version == ours:
         return
     if isinstance(version, str):
         raise Fault(
@@ -50,17 +52,17 @@ def _check_version(process: str, version: object) -> None:
             "the Dask {process} has regpress {theirs} and this is {ours}; install {ours} there and restart it",
             process=process,
             theirs=version,
-            ours=VERSION,
+            ours=ours,
         )
     raise Fault(
         "cluster_lacks_regpress",
         "the Dask {process} cannot import regpress; install regpress {ours} there and restart it",
         process=process,
-        ours=VERSION,
+        ours=ours,
     )
 
 
-def _checked_workers(client: Any) -> list[str]:
+def _check_cluster(client: Any) -> None:
     """The scheduler unpacks each task too. The question is a function of the standard library, which all can run."""
     try:
         on_scheduler = client.run_on_scheduler(resolve_name, _VERSION_NAME)
@@ -73,7 +75,6 @@ def _checked_workers(client: Any) -> list[str]:
     alive = {address: version for address, version in versions.items() if not isinstance(version, OSError)}
     for address, version in alive.items():
         _check_version(f"worker at {address}", version)
-    return list(alive)
 
 
 def on_cluster(work: Callable[[Any], T], tasks: Sequence[Any], address: str) -> Iterator[T]:
@@ -81,10 +82,10 @@ def on_cluster(work: Callable[[Any], T], tasks: Sequence[Any], address: str) -> 
         from distributed import KilledWorker
 
         try:
-            placing = {"workers": _checked_workers(client), "allow_other_workers": True, "pure": False}
+            _check_cluster(client)
             # As a task rather than scattered data, it can be made again if the worker that holds it dies.
-            sent = client.submit(_unchanged, work, **placing)
-            futures = [client.submit(_run_on_one_thread, sent, task, **placing) for task in tasks]
+            sent = client.submit(_unchanged, work, pure=False)
+            futures = [client.submit(_run_on_one_thread, sent, task, VERSION, pure=False) for task in tasks]
             # A result is let go as soon as it has been used.
             futures.reverse()
             while futures:
