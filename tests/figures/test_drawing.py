@@ -1,5 +1,6 @@
 """What reaches the page: ticks, labels, layout, fonts and the size of files."""
 
+import io
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -8,6 +9,7 @@ from matplotlib import font_manager, get_data_path
 from matplotlib.colors import to_hex
 from PIL import Image
 
+from regpress.figures.drawing.files import saved
 from regpress.figures.layers import LAYERS
 from regpress.figures.looks import Palette, lightness
 from support import PANEL, pdf_text
@@ -161,3 +163,11 @@ def test_a_themes_font_that_is_not_installed_gets_a_warning(project, show, monke
     monkeypatch.setattr(font_manager, "findSystemFonts", list)
     show("kind: histogram, x: z", "theme: {font: No Such Face}")
     assert "'No Such Face' is not installed" in project.warnings
+
+
+def test_a_png_has_matplotlibs_pixels_and_its_resolution(draw):
+    figure = draw("kind: scatter, x: x, y: y, smooth: lm")
+    ours = Image.open(io.BytesIO(saved(figure, "png", 150)))
+    figure.savefig(theirs := io.BytesIO(), format="png", dpi=150)
+    assert np.array_equal(ours, Image.open(theirs))
+    assert ours.info["dpi"] == pytest.approx((150, 150), abs=0.02)

@@ -18,6 +18,7 @@ _LINE_HEIGHT = 1.3
 _SURROUNDS = 6
 # A table that would fill more of the page than this breaks across pages.
 _MOST_OF_PAGE = 0.85
+_BLOCKS_OF_A_VERY_LONG_TABLE = 200
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ class Piece:
     def stretched(self) -> bool:
         """A narrow table is spread out, so that its caption and notes have a readable measure."""
         return self.natural < _NARROWEST_TABLE and len(self.widths) > 1 and bool(self.table.notes or self.table.caption)
+
+    @property
+    def is_very_long(self) -> bool:
+        """Whether it is worth setting in a way that prints faster."""
+        return len(self.table.body) > _BLOCKS_OF_A_VERY_LONG_TABLE
 
     @property
     def width(self) -> float:

@@ -8,21 +8,18 @@ import re
 import sys
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, SubElement
 
 from regpress.formats.floats import Flow
+from regpress.formats.pdf_figures import PdfFigures
+from regpress.formats.pdf_parsing import parsed
+from regpress.formats.pdf_styles import Styles, css_of
 from regpress.formats.pdf_tags import correct_tags
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 
-# The fonts that come with matplotlib, which print.css names as `font:NAME`.
-_FONT = re.compile(r"font:(STIXGeneral\w*|DejaVuSans[\w-]*)")
 _ADDRESS = re.compile(r"data:[^'\"\s]+")
-_INDENT = re.compile(r"text-indent:[-\d.]+ch")
 _PANGO = {
     "darwin": "brew install pango",
     "win32": "in MSYS2, pacman -S mingw-w64-x86_64-pango; then set WEASYPRINT_DLL_DIRECTORIES to its bin folder",
@@ -63,37 +60,6 @@ def load_weasyprint() -> Any:
     return weasyprint
 
 
-def _share_indents(root: Element) -> None:
-    """Turns the indents that line up a table's numbers into classes.
-
-    WeasyPrint computes one style for all the cells with the same classes, but one for each cell that has a `style`.
-    """
-    classes: dict[str, str] = {}
-    for cell in root.iter("td"):
-        if _INDENT.fullmatch(cell.get("style", "")):
-            name = classes.setdefault(cell.attrib.pop("style"), f"regpress-indent-{len(classes)}")
-            cell.set("class", f"{cell.get('class', '')} {name}")
-    if classes:
-        sheet = SubElement(root[0], "style")
-        sheet.text = "".join(f".{name} {{ {indent} !important }}" for indent, name in classes.items())
-
-
-def _parsed(html: str) -> Any:
-    weasyprint = load_weasyprint()
-    matplotlib = find_spec("matplotlib")
-    fonts = Path(str(matplotlib and matplotlib.origin)).parent / "mpl-data" / "fonts" / "ttf"
-
-    class Embedded(weasyprint.URLFetcher):  # type: ignore[name-defined]
-        def fetch(self, url: str, headers: Any = None) -> Any:
-            if font := _FONT.fullmatch(url):
-                return weasyprint.urls.URLFetcherResponse(url, (fonts / f"{font[1]}.ttf").read_bytes())
-            return super().fetch(url, headers)
-
-    page = weasyprint.HTML(string=html, url_fetcher=Embedded(allowed_protocols=["data"]))
-    _share_indents(page.etree_element)
-    return page
-
-
 class _Log(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
@@ -129,32 +95,6 @@ def _laying_out() -> Iterator[list[logging.LogRecord]]:
         logger.removeHandler(log)
 
 
-@contextlib.contextmanager
-def _settings() -> Iterator[dict[str, Any]]:
-    from weasyprint.text.fonts import FontConfiguration
-
-    fonts = FontConfiguration()
-    try:
-        yield {"font_config": fonts, "cache": {}}
-    finally:
-        # Only this removes WeasyPrint's copies of the fonts, and a worker may end before its garbage is collected.
-        fonts.__del__()
-
-
-def _pages(html: str, settings: dict[str, Any]) -> Any:
-    """The laid-out document, with its floats moved if that takes no more pages."""
-    page = _parsed(html)
-    flow = Flow(page.etree_element)
-    as_written = page.render(**settings)
-    order = flow.better_order(as_written.pages)
-    if order is None:
-        return as_written
-    page = _parsed(html)
-    Flow(page.etree_element).rearrange(order)
-    reordered = page.render(**settings)
-    return reordered if len(reordered.pages) <= len(as_written.pages) else as_written
-
-
 def _warnings_from(records: list[logging.LogRecord]) -> list[Notice]:
     lacking: dict[str, None] = {}
     for record in records:
@@ -178,17 +118,72 @@ def _warnings_from(records: list[logging.LogRecord]) -> list[Notice]:
     return [boxes]
 
 
+class Press:
+    """Prints page after page, and reads their styles and fonts once while these stay the same. It must be closed.
+
+    A font that is installed meanwhile is not seen, and a forked process needs a press of its own.
+    """
+
+    def __init__(self) -> None:
+        self._styles: Styles | None = None
+
+    def _styles_of(self, page: Any) -> Styles:
+        css = css_of(page.etree_element)
+        if self._styles is None or self._styles.css != css:
+            self.close()
+            self._styles = Styles(css)
+        return self._styles
+
+    def _pages(self, html: str, figures: PdfFigures) -> Any:
+        """The laid-out document, with its floats moved if that takes no more pages."""
+        images: dict[str, Any] = {}
+        page = parsed(html, figures)
+        styles = self._styles_of(page)
+        flow = Flow(page.etree_element)
+        as_written = styles.lay_out(page, images)
+        order = flow.better_order(as_written.pages)
+        if order is None:
+            return as_written
+        page = parsed(html, figures)
+        Flow(page.etree_element).rearrange(order)
+        reordered = styles.lay_out(page, images)
+        return reordered if len(reordered.pages) <= len(as_written.pages) else as_written
+
+    def _printed(self, html: str) -> Printed:
+        figures = PdfFigures()
+
+        def finish(document: Any, pdf: Any) -> None:
+            correct_tags(pdf)
+            figures.insert(pdf)
+
+        with _laying_out() as records:
+            data = self._pages(html, figures).write_pdf(pdf_variant="pdf/ua-1", finisher=finish)
+        return Printed(data, _warnings_from(records))
+
+    def print(self, html: str) -> Printed:
+        if load_weasyprint() is None:
+            absence = Notice(
+                "pango_missing",
+                "the PDF was not made, because Pango is not installed; to install it: {command}",
+                command=_pango_command(),
+            )
+            return Printed(None, [absence])
+        try:
+            return self._printed(html)
+        except Fault:
+            # A fault in the styles shows only as they are read, and the next page must meet it too.
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if self._styles is not None:
+            self._styles.close()
+            self._styles = None
+
+
 def print_pdf(html: str) -> Printed:
-    if load_weasyprint() is None:
-        absence = Notice(
-            "pango_missing",
-            "the PDF was not made, because Pango is not installed; to install it: {command}",
-            command=_pango_command(),
-        )
-        return Printed(None, [absence])
-    with _laying_out() as records, _settings() as settings:
-        data = _pages(html, settings).write_pdf(pdf_variant="pdf/ua-1", finisher=correct_tags)
-    return Printed(data, _warnings_from(records))
+    with contextlib.closing(Press()) as press:
+        return press.print(html)
 
 
 @lru_cache(maxsize=8)
@@ -196,6 +191,8 @@ def widths_by_id(html: str) -> dict[str, float]:
     """The printed width of each element that has an id, in CSS pixels. There are none where Pango is missing."""
     if load_weasyprint() is None:
         return {}
-    with _laying_out(), _settings() as settings:
-        pages = _parsed(html).render(**settings).pages
+    with _laying_out():
+        page = parsed(html, PdfFigures())
+        with contextlib.closing(Styles(css_of(page.etree_element))) as styles:
+            pages = styles.lay_out(page, {}).pages
     return {name: right - left for page in pages for name, (left, _, right, _) in page.anchors.items()}

@@ -35,8 +35,8 @@ def _give_a_body(item: Any, kids: list[Any], pdf: Any) -> None:
         item["K"][:] = [kid.reference for kid in (*labels, body)]
 
 
-def correct_tags(document: Any, pdf: Any) -> None:
-    """A finisher for `write_pdf`. The objects of the PDF are in reading order."""
+def correct_tags(pdf: Any) -> None:
+    """Changes a `pydyf.PDF` that is about to be written. Its objects are in reading order."""
     objects = {item.reference: item for item in pdf.objects if isinstance(item, dict)}  # type: ignore[attr-defined]
     elements = [item for item in objects.values() if item.get("Type") == "/StructElem"]
     _renumber_headings(elements)

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 class Format:
     # The module with `write(document, templates, warn) -> bytes`. It is imported only when the format is asked for.
     writer: str
-    # The extension in which the writer needs figures drawn, if it shows them.
-    figures: str | None = None
+    # The extensions in which the writer needs figures drawn, if it shows them.
+    figures: tuple[str, ...] = ()
     # Whether the file points to images, which its writer's `linked_files(document)` gives for publishing beside it.
     links_images: bool = False
     # Whether the writer's bytes are a page for the printer, which makes the PDF in another process.
@@ -31,8 +31,8 @@ class Format:
 
 # By the name in `document.formats`, which is also the file's extension.
 FORMATS: dict[str, Format] = {
-    "html": Format("regpress.formats.html", figures="svg"),
-    "pdf": Format("regpress.formats.printed_html", figures="svg", is_printed=True),
-    "tex": Format("regpress.formats.latex", figures="pdf", links_images=True),
-    "docx": Format("regpress.formats.word", figures="png"),
+    "html": Format("regpress.formats.html", figures=("svg",)),
+    "pdf": Format("regpress.formats.printed_html", figures=("pdf", "svg"), is_printed=True),
+    "tex": Format("regpress.formats.latex", figures=("pdf",), links_images=True),
+    "docx": Format("regpress.formats.word", figures=("png",)),
 }

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+import jinja2
 from markupsafe import Markup
 
 from regpress.document import formulas
@@ -45,6 +46,11 @@ def _unlinked(nodes: Nodes) -> Nodes:
     return rewritten(nodes, change)
 
 
+@jinja2.pass_environment
+def _address(environment: Any, image: Any) -> str:
+    return image_address(image, environment.globals.get("medium", "screen"))
+
+
 def _flow(block: Node) -> str:
     from regpress.formats.layout import flow
 
@@ -62,7 +68,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "width": lambda text: extent(text)[1],
     "em": _em,
     "minus": lambda number: number.replace("-", "−"),
-    "address": image_address,
+    "address": _address,
     "flow": _flow,
     "hyphens_as_minus": with_hyphens_as_minus,
     "in_cell": in_cell,

@@ -45,7 +45,7 @@ _LATEX_MARKS: dict[str, Any] = {
 }
 
 
-class _MarkupEnvironment(SandboxedEnvironment):
+class _MarkupEnvironment(jinja2.Environment):
     """Every value is escaped exactly once, here; text and nodes are set by the macros of `prose`."""
 
     def __init__(self, medium: str, loader: jinja2.BaseLoader) -> None:
@@ -89,6 +89,10 @@ class _MarkupEnvironment(SandboxedEnvironment):
         return self._written(list(catalogue.pieces(key, arguments)))
 
 
+class _SandboxedMarkupEnvironment(_MarkupEnvironment, SandboxedEnvironment):
+    """For a user's templates. The built-in ones alone go without the sandbox, which slows a long table by half."""
+
+
 @lru_cache(maxsize=16)
 def _environment(medium: str, overrides: tuple[tuple[str, tuple[str, str]], ...]) -> jinja2.Environment:
     users = dict(overrides)
@@ -101,13 +105,19 @@ def _environment(medium: str, overrides: tuple[tuple[str, tuple[str, str]], ...]
         return (built_in.read_text("utf-8"), built_in.name, None) if built_in else None
 
     loader = jinja2.FunctionLoader(load)
+    environment: jinja2.Environment
     if medium == "text":
         environment = SandboxedEnvironment(loader=loader, **_SETTINGS)
         environment.globals["word"] = catalogue.word
+    elif users:
+        environment = _SandboxedMarkupEnvironment(medium, loader)
     else:
         environment = _MarkupEnvironment(medium, loader)
     environment.filters |= FILTERS
     syntax = "html" if medium in ("screen", "print") else medium
+    if environment.sandboxed:
+        # The checks are part of the compiled code.
+        syntax += "-sandboxed"
     environment.bytecode_cache = compiled_templates(syntax, [source for _, source in users.values()])
     return environment
 

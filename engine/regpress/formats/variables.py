@@ -40,7 +40,7 @@ def about(node: Node, medium: str) -> dict[str, Any]:
     fields = {**vars(node), "medium": medium, "flow": flow(node)}
     match node:
         case nodes.Image():
-            fields["address"] = image_address(node)
+            fields["address"] = image_address(node, medium)
         case nodes.Figure():
             fields = about(node.image, medium) | fields
         case nodes.Listing():

@@ -58,16 +58,17 @@ class _Builder:
     project: Project
     shared: Shared
     purpose: Purpose
+    printer: Printer
     has_built: bool = False
 
-    def __call__(self, task: _Task, printer: Printer | None = None) -> Built:
+    def __call__(self, task: _Task) -> Built:
         with _ONE_AT_A_TIME:
             if self.has_built:
                 # An entry's figures and pages are large, and only the garbage collector can free them.
                 gc.collect(1)
             self.has_built = True
             build = EntryBuild(self.project, task.entry, task.history, self.shared, self.purpose)
-            built = build.run(printer or Printer())
+            built = build.run(self.printer)
             self.shared.keep_only(built.cache_keys)
         return built
 
@@ -88,16 +89,17 @@ def build_entries(
 ) -> Iterator[Built]:
     """In the order of the entries. `runs` are the spec's archived runs."""
     first, *others = map(_Task, entries, histories(project, entries, runs))
-    builder = _Builder(project, shared, purpose)
+    builder = _Builder(project, shared, purpose, printer)
     workers = shared.workers
     # The first entry computes what all of them share, before any worker starts.
-    yield builder(first, printer)
+    yield builder(first)
     if len(others) == 1 and not workers.scheduler:
-        yield builder(others[0], printer)
+        yield builder(others[0])
     elif others:
+        # Each worker prints its own reports.
         printer.close()
         for_workers = replace(shared, workers=Workers())
         if workers.scheduler:
             _read_ahead(project, entries)
             for_workers.cache = Cache()
-        yield from workers.map(_Builder(project, for_workers, purpose), others, "Reports")
+        yield from workers.map(_Builder(project, for_workers, purpose, printer), others, "Reports")

@@ -40,6 +40,10 @@ class Block:
     title: Text = Text()
     rule_above: bool = False
 
+    @property
+    def is_plain_row(self) -> bool:
+        return len(self.rows) == 1 and not self.rule_above
+
 
 @dataclass(frozen=True)
 class Table:

@@ -4,15 +4,16 @@ import io
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-# Past these counts, points become one image: a PDF would grow large, and WeasyPrint draws SVG slowly.
-_MOST_VECTOR_POINTS = {"pdf": 5000, "svg": 300}
+from regpress.figures.drawing.png import as_png
+
+# Past these counts, points become one image, as the file would grow large.
+_MOST_VECTOR_POINTS = {"pdf": 5000, "svg": 1000}
 _MOST_VECTOR_CORNERS = 10_000
 _SVG_DPI = 220
-# No dates, so that equal inputs give equal bytes; and a quicker compression, for slightly larger files.
+# No dates, so that equal inputs give equal bytes.
 _OPTIONS: dict[str, dict[str, Any]] = {
     "pdf": {"metadata": {"CreationDate": None}},
     "svg": {"metadata": {"Date": None}},
-    "png": {"pil_kwargs": {"compress_level": 2}},
 }
 
 
@@ -27,8 +28,9 @@ def _rasterise_dense_parts(figure: Any, extension: str) -> None:
 
 
 def saved(figure: Any, extension: str, dpi: int) -> bytes:
-    if extension != "png":
-        _rasterise_dense_parts(figure, extension)
+    if extension == "png":
+        return as_png(figure, dpi)
+    _rasterise_dense_parts(figure, extension)
     if extension == "svg":
         dpi = min(dpi, _SVG_DPI)
     buffer = io.BytesIO()

@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib import rcParams
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.text import Annotation
+from matplotlib.text import Annotation, Text
 
 from regpress.expressions.vector import Floats
 from regpress.figures.building import BuiltPlot, build
@@ -57,6 +57,7 @@ def draw(built: BuiltFigure, width: float, height: float | None, warn: Warn) -> 
         crowded_out = sum(place_notes(panel) for sheet in sheets for panel in sheet.panels)
     except ValueError as error:
         raise _as_math_fault(error) from None
+    _leave_letters_unjoined(figure)
     if crowded_out:
         warn(
             Notice(
@@ -66,6 +67,12 @@ def draw(built: BuiltFigure, width: float, height: float | None, warn: Warn) -> 
             )
         )
     return figure
+
+
+def _leave_letters_unjoined(figure: Figure) -> None:
+    """For a ligature such as "fi", matplotlib embeds a second copy of the font, which a tagged PDF cannot hold."""
+    for text in figure.findobj(Text):
+        text.set_fontfeatures(["-liga"])
 
 
 def _as_math_fault(error: ValueError) -> ValueError:

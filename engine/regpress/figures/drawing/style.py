@@ -28,6 +28,8 @@ def settings(fonts: Fonts) -> Any:
     # The usual font is narrow, and others need a smaller size to take the same room.
     scale = 1.0 if fonts.family == USUAL_FAMILY else 0.9
     ticks = _TICKS | {"labelsize": 9 * scale}
+    # Journals refuse Type 3 fonts.
+    font_type = 3 if fonts.is_postscript else 42
     return {
         "font.family": list(
             dict.fromkeys([fonts.family, USUAL_FAMILY, "DejaVu Serif", "DejaVu Sans", *fonts.fallbacks])
@@ -54,6 +56,7 @@ def settings(fonts: Fonts) -> Any:
         "lines.linewidth": 1.5,
         "agg.path.chunksize": 10_000,
         "svg.hashsalt": "regpress",
-        # Journals refuse Type 3 fonts.
-        "pdf.fonttype": 3 if fonts.is_postscript else 42,
+        "pdf.fonttype": font_type,
+        # A PDF reads this too, to decide how many characters one copy of a font can hold.
+        "ps.fonttype": font_type,
     }

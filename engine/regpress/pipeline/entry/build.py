@@ -64,7 +64,7 @@ class EntryBuild:
             self.formats = list(dict.fromkeys("html" if FORMATS[name].is_printed else name for name in self.formats))
         options = GraphOptions(
             entry_folder=entry.folder,
-            picture_formats=frozenset(filter(None, (FORMATS[name].figures for name in self.formats))),
+            picture_formats=frozenset(extension for name in self.formats for extension in FORMATS[name].figures),
             is_publishing=purpose == "build",
             is_rehearsal=purpose == "check" or bool(self.spec.notices),
         )

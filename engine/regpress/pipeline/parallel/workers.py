@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, TypeVar
@@ -26,23 +26,34 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def end_with_parent() -> None:
-    """A worker must not outlive a build that is killed."""
+def scratch_folder() -> AbstractContextManager[str]:
+    """A place for workers' temporary files, since a worker ends without tidying up."""
+    import tempfile
+
+    return tempfile.TemporaryDirectory(prefix="regpress-", ignore_cleanup_errors=True)
+
+
+def become_worker(scratch: str) -> None:
+    """Neither a worker nor its temporary files outlive a build that is killed."""
     import multiprocessing
+    import shutil
     import signal
+    import tempfile
     import threading
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
+            shutil.rmtree(scratch, ignore_errors=True)
             os._exit(1)
 
+    tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _adopt(work: Work[Any]) -> None:
-    end_with_parent()
+def _adopt(work: Work[Any], scratch: str) -> None:
+    become_worker(scratch)
     _adopted[:] = [work]
 
 
@@ -67,20 +78,21 @@ def _on_cores(work: Work[T], tasks: Sequence[Any], jobs: int) -> Iterator[T]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
-    # A forked worker then leaves the parent's objects alone, so their memory stays shared.
-    gc.freeze()
-    pool = ProcessPoolExecutor(min(jobs, len(tasks)), context, _adopt, (work,))
-    try:
-        with _without_main_module():
-            results = pool.map(_run_adopted, tasks)
-        yield from results
-    except BrokenProcessPool:
-        raise Fault(
-            "worker_killed", "a worker process was killed, perhaps for want of memory; try again with --jobs 1"
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-        gc.unfreeze()
+    with scratch_folder() as scratch:
+        # A forked worker then leaves the parent's objects alone, so their memory stays shared.
+        gc.freeze()
+        pool = ProcessPoolExecutor(min(jobs, len(tasks)), context, _adopt, (work, scratch))
+        try:
+            with _without_main_module():
+                results = pool.map(_run_adopted, tasks)
+            yield from results
+        except BrokenProcessPool:
+            raise Fault(
+                "worker_killed", "a worker process was killed, perhaps for want of memory; try again with --jobs 1"
+            ) from None
+        finally:
+            pool.shutdown(cancel_futures=True)
+            gc.unfreeze()
 
 
 def _with_progress(results: Iterator[T], total: int, label: str) -> Iterator[T]:

@@ -39,10 +39,9 @@ class Figures(Section["FigureSpec", Picture]):
         from regpress.figures.drawing import drawn
 
         wanted = _formats_wanted(part, inputs.graph)
-        for_document = inputs.graph.options.picture_formats.intersection(wanted)
-        if not for_document:
-            return drawn(part, inputs, wanted)
-        return drawn(part, inputs, for_document, later=set(wanted) - for_document)
+        # The printer can start once it has the PDF, and the other files are saved meanwhile.
+        first = ["pdf"] if "pdf" in inputs.graph.options.picture_formats.intersection(wanted) else wanted
+        return drawn(part, inputs, first, later=set(wanted) - set(first))
 
     def to_bytes(self, value: Picture) -> bytes:
         return value.to_bytes()

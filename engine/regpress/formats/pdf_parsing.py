@@ -1,0 +1,63 @@
+"""A page as WeasyPrint's tree of elements, which can fetch nothing but what the page embeds and our fonts."""
+
+import re
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from regpress.document.addresses import FIGURE_TYPE
+from regpress.formats.pdf_figures import PdfFigures
+
+# The fonts that come with matplotlib, which print.css names as `font:NAME`.
+_FONT = re.compile(r"font:(STIXGeneral\w*|DejaVuSans[\w-]*)")
+# A run of a very long table's rows, as `table.html` writes it.
+_ROWS = re.compile(r'<tbody class="rows">.*?</tbody>', re.DOTALL)
+
+
+def _fetcher(figures: PdfFigures) -> Any:
+    from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+    matplotlib = find_spec("matplotlib")
+    fonts = Path(str(matplotlib and matplotlib.origin)).parent / "mpl-data" / "fonts" / "ttf"
+
+    class Embedded(URLFetcher):
+        def fetch(self, url: str, headers: Any = None) -> Any:
+            if font := _FONT.fullmatch(url):
+                return URLFetcherResponse(url, (fonts / f"{font[1]}.ttf").read_bytes())
+            response = super().fetch(url, headers)
+            if response.content_type == FIGURE_TYPE:
+                return URLFetcherResponse(url, figures.placeholder(response.read()))
+            return response
+
+    return Embedded(allowed_protocols=["data"])
+
+
+@cache
+def _defaults_for_long_tables() -> Any:
+    """WeasyPrint's own sheet styles six marks of lists and notes for every element, which no row or cell can show."""
+    from weasyprint import CSS, html
+
+    return CSS(string=re.sub(r"^::", ":not(tr, th, td)::", html.UA, flags=re.MULTILINE))
+
+
+def parsed(html: str, figures: PdfFigures) -> Any:
+    """A `weasyprint.HTML`. Its parser is in Python, so long runs of rows that are also XML go to a compiled one."""
+    from weasyprint import HTML
+
+    runs: list[ElementTree.Element] = []
+
+    def set_aside(rows: re.Match[str]) -> str:
+        try:
+            runs.append(ElementTree.fromstring(rows[0].replace("&nbsp;", "\u00a0")))
+        except ElementTree.ParseError:
+            return rows[0]
+        return f'<tbody class="rows" data-run="{len(runs) - 1}"></tbody>'
+
+    page = HTML(string=_ROWS.sub(set_aside, html), url_fetcher=_fetcher(figures))
+    if runs:
+        page._ua_stylesheets = lambda forms=False: [_defaults_for_long_tables()]
+    for body in page.etree_element.findall(".//tbody[@data-run]"):
+        body.extend(runs[int(body.attrib.pop("data-run"))])
+    return page
