@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
@@ -339,13 +339,31 @@ def schema() -> None:
     print(json.dumps(json_schema(), indent=1))
 
 
+def _exit_at_once(status: int) -> None:
+    """Freeing every module and array one by one takes a twentieth of a small build, and the system frees them all."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except OSError:
+        # Python's own exit meets the same error, and reports it.
+        return
+    os._exit(status)
+
+
 def main() -> None:
     # One BLAS thread is the fastest for tall, thin matrices, and makes sums the same on any number of cores.
     os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"))
-    # Looking for pydantic's plug-ins, and collecting garbage while libraries load or at exit, are a tenth of a build.
+    # Looking for pydantic's plug-ins, and collecting garbage while libraries load, are a tenth of a build.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     gc.set_threshold(400_000)
-    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    app(prog_name="regpress")
+    # Registered before any library's, so it runs after theirs, and after all threads have ended.
+    last_of_all = ExitStack()
+    atexit.register(last_of_all.close)
+    try:
+        app(prog_name="regpress")
+    except SystemExit as end:
+        if isinstance(end.code, int):
+            last_of_all.callback(_exit_at_once, end.code)
+        raise

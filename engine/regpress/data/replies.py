@@ -50,7 +50,7 @@ def _read_pages(download: Download, reading: Reading) -> Frame:
         content = _one_table([decode(page, encoding) for page in download.pages], reading).encode()
         encoding = None
     options = reading.options.model_copy(update={"encoding": encoding})
-    return read_file(lambda: content, replace(reading, options=options))
+    return read_file(lambda: content, reading._replace(options=options))
 
 
 def _is_json(page: bytes) -> bool:

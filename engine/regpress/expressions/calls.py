@@ -7,7 +7,6 @@ from itertools import zip_longest
 
 import numpy as np
 
-from regpress.expressions import functions  # noqa: F401 (fills the registry)
 from regpress.expressions.comparison import COMPARISONS, Side, check_can_hold
 from regpress.expressions.functions.factors import FACTOR_FUNCTIONS
 from regpress.expressions.groups import Groups

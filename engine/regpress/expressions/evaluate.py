@@ -18,7 +18,6 @@ from regpress.expressions.calls import (
     reads_refusal_codes,
     value_of,
 )
-from regpress.expressions.grouped import evaluate_by_group
 from regpress.expressions.registry import FUNCTIONS, Shape, bind
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Blank, Call, Name, Tree, call_to
@@ -97,6 +96,8 @@ def evaluate(tree: Tree, scope: Scope) -> Vector:
     if scope.settled is None:
         warn_of_ranked_refusals(tree, scope)
     if scope.groups is not None and not is_vectorised(tree, scope):
+        from regpress.expressions.grouped import evaluate_by_group
+
         return evaluate_by_group(tree, scope, scope.groups)
     if scope.settled is not None and scope.groups is None:
         if tree not in scope.settled:

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from regpress.notices.faults import Fault, unknown
 
@@ -44,8 +43,7 @@ _LOOKS_AROUND = re.compile(r"\\[bB<>K]|\(\?<?[=!]")
 _ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Pattern:
+class Pattern(NamedTuple):
     """A pattern as a user wrote it, with R's three switches."""
 
     source: str

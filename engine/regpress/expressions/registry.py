@@ -1,11 +1,11 @@
 """How a Python function becomes a function of the language, with R's rules for matching arguments."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
 from enum import Enum, auto
 from functools import lru_cache
+from importlib import import_module
 from inspect import CO_VARARGS, CO_VARKEYWORDS
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from regpress.expressions.vector import Vector
 from regpress.notices.faults import Fault
@@ -24,8 +24,7 @@ class Shape(Enum):
     WHOLE = auto()  # knows nothing of groups, so it runs once for each
 
 
-@dataclass(frozen=True, eq=False)
-class Function:
+class Function(NamedTuple):
     """`context` holds the leading parameters that the evaluator supplies: `scope`, `groups` or `call`."""
 
     run: Callable[..., Vector]
@@ -38,7 +37,39 @@ class Function:
     any_keyword: bool
 
 
-FUNCTIONS: dict[str, Function] = {}
+# The modules of `functions/`, with the commonest first.
+_FAMILIES = (
+    "arithmetic", "conditions", "factors", "windows", "sequences", "summaries", "transforms", "draws", "strings",
+    "dates", "matrices", "distributions", "splines", "survival",
+)  # fmt: skip
+
+
+class _Functions(Mapping[str, Function]):
+    """By name. Families are imported only until the name is found, as most specs use few of them."""
+
+    def __init__(self) -> None:
+        self._registered: dict[str, Function] = {}
+
+    def add(self, name: str, function: Function) -> None:
+        self._registered[name] = function
+
+    def __getitem__(self, name: str) -> Function:
+        for family in _FAMILIES:
+            if name in self._registered:
+                break
+            import_module(f"regpress.expressions.functions.{family}")
+        return self._registered[name]
+
+    def __iter__(self) -> Iterator[str]:
+        for family in _FAMILIES:
+            import_module(f"regpress.expressions.functions.{family}")
+        return iter(sorted(self._registered))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+FUNCTIONS = _Functions()
 
 
 def register(shape: Shape, *names: str) -> Callable[[F], F]:
@@ -58,7 +89,8 @@ def register(shape: Shape, *names: str) -> Callable[[F], F]:
             variadic=bool(code.co_flags & CO_VARARGS),
             any_keyword=bool(code.co_flags & CO_VARKEYWORDS),
         )
-        FUNCTIONS.update(dict.fromkeys(names, function))
+        for name in names:
+            FUNCTIONS.add(name, function)
         return run
 
     return add

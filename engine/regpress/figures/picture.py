@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from regpress.text.inline import Text
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(NamedTuple):
     # By extension.
     files: Mapping[str, bytes]
     caption: Text

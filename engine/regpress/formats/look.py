@@ -1,7 +1,7 @@
 """A theme's font and colours, as the templates need them."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from regpress.spec.theme import GENERIC_FONTS, Theme
 from regpress.text.inline import Text
@@ -26,8 +26,7 @@ def readable(color: str) -> str:
     return "#" + bytes(channels).hex()
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(NamedTuple):
     """Each is empty where the theme says nothing."""
 
     # An installed font's name.

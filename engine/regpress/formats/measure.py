@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from regpress.tables.table import Alignment, Cell, Table, placed
 from regpress.text.widths import extent, width_of
@@ -13,8 +14,7 @@ _NARROWEST_TEXT = 9.0
 _MOST_HEADING_LINES = 3
 
 
-@dataclass(frozen=True)
-class Font:
+class Font(NamedTuple):
     """How much wider a page's letters and numbers are than those of Times."""
 
     letters: float = 1.0

@@ -1,8 +1,7 @@
 """The formats in which a document can be written. A new one has a module, a line here and a `FormatName`."""
 
-from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from regpress.notices.notice import Warn
 
@@ -11,8 +10,7 @@ if TYPE_CHECKING:
     from regpress.formats.templates import Templates
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     # The module with `write(document, templates, warn) -> bytes`. It is imported only when the format is asked for.
     writer: str
     # The extensions in which the writer needs figures drawn, if it shows them.

@@ -1,12 +1,12 @@
 """What came of a build."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from regpress.notices.notice import Notice
 
 
-@dataclass(frozen=True)
-class EntryOutcome:
+class EntryOutcome(NamedTuple):
     """One edition of one `for_each` value. Its values are as JSON holds them."""
 
     # From the output folder; empty for a spec that is built once.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from regpress.data.reading import notation
 from regpress.data.reading.grid import Cells
@@ -12,8 +13,7 @@ from regpress.notices.faults import Fault
 _TWO_NUMBERS = re.compile(r"([1-9][0-9]?),([1-9][0-9]?)")
 
 
-@dataclass(frozen=True)
-class Convention:
+class Convention(NamedTuple):
     decimal: str = "."
     # Some numbers contradict `decimal`, so a column that could be read either way cannot be trusted.
     mixed: bool = False

@@ -71,7 +71,7 @@ def _unzipped(data: bytes, reading: Reading) -> bytes | None:
 
 def _read_binary(data: bytes, reading: Reading) -> Frame | bytes:
     """A frame, or the unpacked bytes if they are text."""
-    from regpress.data.reading import packages, workbook
+    from regpress.data.reading import packages
 
     for magic, module in _COMPRESSIONS.items():
         if data.startswith(magic):
@@ -79,7 +79,9 @@ def _read_binary(data: bytes, reading: Reading) -> Frame | bytes:
     if data.startswith(b"PK\x03\x04"):
         data = _unzipped(data, reading) or data
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return workbook.read_workbook(data, reading)
+        from regpress.data.reading.workbook import read_workbook
+
+        return read_workbook(data, reading)
     if reader := packages.reader_for(data):
         return reader(data, reading)
     return data

@@ -54,8 +54,7 @@ def first_text(row: Row) -> str:
     return text_at(row, columns[0]) if columns else ""
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(NamedTuple):
     """Rows of cells. A text file's rows may differ in length; a worksheet has no `separator`."""
 
     rows: Sequence[Row]

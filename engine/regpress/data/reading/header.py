@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 from regpress.data.reading import notation
 from regpress.data.reading.grid import Grid, Row, filled, first_text, text_at
@@ -41,8 +41,7 @@ _IMPORT_ID = re.compile(r"""\{["']ImportId["']""")
 _CAPTION = re.compile(r"(?:Open-Ended )?Response|[A-Z_0-9]+ \((?:Labels|Codes)\)")
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     """The header is the rows from `top` up to `end`. Those in `naming` give the columns' names."""
 
     top: int

@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ def read_large(data: bytes, separator: str, reading: Reading) -> Frame | None:
         return None
     notices: list[Notice] = []
     try:
-        frame = _read(data, separator, replace(reading, warn=notices.append))
+        frame = _read(data, separator, reading._replace(warn=notices.append))
     except (_IrregularError, pa.ArrowInvalid):
         return None
     finally:
@@ -253,7 +253,7 @@ def _judged(
     cells = rectangle.layout.without_spacers(cells)
     while True:
         notices: list[Notice] = []
-        columns = read_columns(cells, replace(reading, warn=notices.append), rectangle.separator, others.values())
+        columns = read_columns(cells, reading._replace(warn=notices.append), rectangle.separator, others.values())
         complete = {name: _completed(name, own, columns[name], reading) for name, own in quick.items()}
         disputed = [name for name, column in complete.items() if column is None]
         if not disputed:

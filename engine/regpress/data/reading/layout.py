@@ -7,6 +7,7 @@ and `body` the last row of data and any rows in between that are not data.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from regpress.data.frame import Frame
 from regpress.data.reading import body
@@ -25,8 +26,7 @@ from regpress.notices.phrases import counted, listed, quoted
 SECTION_COLUMN = "section"
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """What the top of a grid shows: where the data start, and what their columns are called."""
 
     shape: Shape

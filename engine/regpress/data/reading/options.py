@@ -1,7 +1,6 @@
 """The keys that override how a file is read."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Discriminator, Tag
 
@@ -57,8 +56,7 @@ class ReadOptions(Part):
         return ()
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """One act of reading. `wanted` holds the only columns that the spec uses, where that is known."""
 
     name: str

@@ -1,9 +1,8 @@
 """R's density, distribution and quantile functions: d, p and q before the name of each distribution."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from inspect import Parameter, signature
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,8 +28,7 @@ def _special() -> Any:
     return special
 
 
-@dataclass(frozen=True)
-class _Symmetric:
+class _Symmetric(NamedTuple):
     """The commonest distributions, made from scipy.special: scipy.stats takes long to import and to call."""
 
     log_density: Callable[[Floats], Floats]
@@ -205,4 +203,4 @@ def _function(family: Family, compute: Callable[..., Floats], *, is_discrete: bo
 
 for _name, _family in (_CONTINUOUS | _DISCRETE).items():
     for _letter, _compute in (("d", _density), ("p", _probability), ("q", _quantile)):
-        FUNCTIONS[_letter + _name] = _function(_family, _compute, is_discrete=_name in _DISCRETE)
+        FUNCTIONS.add(_letter + _name, _function(_family, _compute, is_discrete=_name in _DISCRETE))

@@ -14,7 +14,7 @@ from regpress.data.frame import Frame
 from regpress.data.rds import to_rds
 from regpress.data.reading.files import read_file
 from regpress.data.reading.options import Reading
-from regpress.data.reading.packages import sas, spss, stata
+from regpress.data.reading.packages import format_of
 from regpress.expressions.vector import Vector
 from regpress.formats.r.chunk import Chunk
 from regpress.models.r_call import Unrepeatable
@@ -177,13 +177,8 @@ def _tidying(spec: Dataset, frame: Frame) -> list[str]:
 
 
 def _haven_function(content: bytes) -> str:
-    formats = {
-        "read_dta": stata.is_dta,
-        "read_sav": spss.is_sav,
-        "read_sas": sas.is_sas7bdat,
-        "read_xpt": sas.is_transport,
-    }
-    return next((function for function, recognises in formats.items() if recognises(content)), "")
+    functions = {"dta": "read_dta", "sav": "read_sav", "sas7bdat": "read_sas", "xpt": "read_xpt"}
+    return functions.get(format_of(content) or "", "")
 
 
 def _warnings(spec: Dataset, content: bytes, path: str) -> list[Notice]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -20,10 +20,12 @@ from regpress.models.estimators.links import IDENTITY
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.numerics.absorption import Absorber
 from regpress.models.numerics.least_squares import Solution, combination, solve
-from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.sample.preparation import ModelData
+
+if TYPE_CHECKING:
+    from regpress.models.r_call import RCall, RModel
 
 
 class LeastSquares(Estimator):
@@ -40,7 +42,7 @@ class LeastSquares(Estimator):
     def fit(self, data: ModelData) -> LinearEstimate:
         return ordinary(data)
 
-    def r_call(self, model: RModel) -> RCall:
+    def r_call(self, model: "RModel") -> "RCall":
         from regpress.models.r_regressions import least_squares_call
 
         return least_squares_call(model)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from regpress.expressions.vector import Floats
 Function = Callable[[Floats], Floats]
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     link: Function
     # The link's inverse, and its first and second derivatives with respect to the linear predictor.
     mean: Function

@@ -1,7 +1,7 @@
 """A formula read against a dataset's columns: its sides expanded, and the variables that it evaluates."""
 
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from regpress.expressions.scope import match_column, no_such_column
 from regpress.expressions.syntax import Tree
@@ -11,8 +11,7 @@ from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
 
 
-@dataclass(frozen=True)
-class Structure:
+class Structure(NamedTuple):
     outcome: Tree
     regressors: Terms
     endogenous: Terms | None

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Hashable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -158,6 +157,8 @@ class Absorber:
             return [self._iterated(column) for column in columns]
         if len(columns) < 2 or len(columns[0]) < _THREADED_ROWS:
             return [self._direct(column) for column in columns]
+        from concurrent.futures import ThreadPoolExecutor
+
         # The first is done alone, so that the threads find the shared matrices ready.
         first = self._direct(columns[0])
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:

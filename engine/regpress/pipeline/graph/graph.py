@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -54,8 +54,7 @@ class Shared:
         self.fetched = {key: value for key, value in self.fetched.items() if key in keys}
 
 
-@dataclass(frozen=True)
-class GraphOptions:
+class GraphOptions(NamedTuple):
     """The defaults are for looking at results."""
 
     entry_folder: str = ""

@@ -6,12 +6,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from regpress.notices.faults import Fault
-from regpress.pipeline.parallel.cluster import on_cluster
 
 T = TypeVar("T")
 Work = Callable[[Any], T]
@@ -108,8 +106,7 @@ def _with_progress(results: Iterator[T], total: int, label: str) -> Iterator[T]:
             yield result
 
 
-@dataclass(frozen=True)
-class Workers:
+class Workers(NamedTuple):
     # None uses every core once the first task shows that this pays.
     jobs: int | None = 1
     scheduler: str | None = None
@@ -117,6 +114,8 @@ class Workers:
 
     def _results(self, work: Work[T], tasks: Sequence[Any]) -> Iterator[T]:
         if self.scheduler:
+            from regpress.pipeline.parallel.cluster import on_cluster
+
             yield from on_cluster(work, tasks, self.scheduler)
             return
         jobs = self.jobs or cores()

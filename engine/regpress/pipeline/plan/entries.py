@@ -4,7 +4,6 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from regpress.notices import limits
@@ -29,8 +28,7 @@ class Edition(NamedTuple):
     params: Mapping[str, Value]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """One report: an edition, with one value of each parameter in `for_each`."""
 
     # Empty for a spec that is built once.
@@ -41,8 +39,7 @@ class Entry:
     group: str
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     """The entries to build, and what becomes of the others that the output folder holds."""
 
     entries: Sequence[Entry]

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Vector
@@ -37,8 +38,7 @@ class Choice:
     row: Mapping[str, Value] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Loop:
+class Loop(NamedTuple):
     parameter: str
     choices: Sequence[Choice]
     # A value that leaves the data may come back, where one that leaves a list in the spec was taken out on purpose.

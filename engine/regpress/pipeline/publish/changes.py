@@ -1,7 +1,6 @@
 """What changed between two runs: inputs, samples, estimates, signs and significance."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +13,7 @@ from regpress.text.catalogue import word
 _SIGNIFICANT = 0.05
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(NamedTuple):
     """One entry of one run."""
 
     fits: Mapping[str, Fit]

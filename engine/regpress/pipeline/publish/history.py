@@ -1,7 +1,6 @@
 """Finds the archived runs that may be each entry's `previous`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -24,8 +23,7 @@ class EarlierRun(NamedTuple):
     record: EntryRecord
 
 
-@dataclass(frozen=True)
-class History:
+class History(NamedTuple):
     """With a `period`, the one candidate is the entry's previous run. Without, the first with other inputs is."""
 
     period: str | None = None

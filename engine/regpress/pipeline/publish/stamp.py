@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
 
 from regpress.installation import engine_digest
 from regpress.notices.notice import Notice
@@ -34,7 +33,7 @@ def remember(
         "outputs": outputs,
         "files": outcome.files,
         "params": outcome.params,
-        "reports": [asdict(report) for report in outcome.reports],
+        "reports": [report._asdict() for report in outcome.reports],
         # An entry is new only once.
         "warnings": [warning.to_record() for warning in outcome.warnings if warning.code != "new_entries"],
     }

@@ -7,16 +7,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from regpress import analyses
-from regpress.analyses.base import Analysis
 from regpress.data.frame import Frame
 from regpress.data.writing import WRITERS
 from regpress.pipeline.sections.base import File, Section, Target, Writing
 
 if TYPE_CHECKING:
+    from regpress.analyses.base import Analysis
     from regpress.pipeline.graph.inputs import TargetInputs
 
 
-class Analyses(Section[Analysis, Frame]):
+class Analyses(Section["Analysis", Frame]):
     key = "analyses"
     noun = "analysis"
     kinds = analyses.KINDS

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from regpress.analyses.source import OfRows
 from regpress.pipeline.plan.inheritance import with_defaults, with_sets_listed
@@ -28,8 +28,7 @@ Ingredients = dict[str, str]
 File = tuple[str, bytes]
 
 
-@dataclass(frozen=True)
-class Writing:
+class Writing(NamedTuple):
     """The setting in which a target's files are written."""
 
     graph: Graph

@@ -9,7 +9,6 @@ from regpress.tables.regression.columns import Column, ModelRow, Panel
 from regpress.tables.regression.contents import Contents
 from regpress.tables.regression.estimates import AdjustedPValues
 from regpress.tables.regression.options import PanelOptions, RegressionOptions, style_labels
-from regpress.tables.regression.outcomes_as_rows import outcomes_as_rows
 from regpress.tables.regression.statistics import StatisticRows
 from regpress.tables.regression.terms import KnownTerms, check_names, shown_terms
 from regpress.tables.regression.terms_as_rows import terms_as_rows
@@ -43,7 +42,11 @@ def regression_table(
         adjusted=_adjusted(panels, options),
         model_rows={panel: [*_tests(panel, panels, params, warn), *statistics.of(panel)] for panel in panels},
     )
-    return outcomes_as_rows(contents) if options.rows == "outcomes" else terms_as_rows(contents)
+    if options.rows == "outcomes":
+        from regpress.tables.regression.outcomes_as_rows import outcomes_as_rows
+
+        return outcomes_as_rows(contents)
+    return terms_as_rows(contents)
 
 
 def labels_of(columns: Sequence[Column], options: RegressionOptions, spec_labels: Mapping[str, Text]) -> Labels:

@@ -6,10 +6,6 @@ from regpress.data.reading.packages.columns import frame_of, names_to_read
 from regpress.data.reading.packages.data_frames import stored_columns
 
 
-def is_parquet(data: bytes) -> bool:
-    return data.startswith(b"PAR1") and data.endswith(b"PAR1")
-
-
 def read_parquet(data: bytes, reading: Reading) -> Frame:
     from pyarrow import BufferReader, parquet
 

@@ -25,10 +25,6 @@ _NA_INTEGER64 = -(2**63)
 _ZONE_RANGE = (-62_104_060_800, 253_370_764_799)
 
 
-def is_r_data(data: bytes) -> bool:
-    return data.startswith((b"RDX2\n", b"RDX3\n", b"X\n\x00\x00"))
-
-
 @dataclass(frozen=True)
 class _RObject:
     """One object of the parse tree."""

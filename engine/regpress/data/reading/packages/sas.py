@@ -7,15 +7,13 @@ import numpy as np
 
 from regpress.data.frame import Frame
 from regpress.data.reading.options import Reading
+from regpress.data.reading.packages import CPORT_START
 from regpress.data.reading.packages.columns import Calendar
 from regpress.data.reading.packages.readstat import read_with
 from regpress.data.reading.workbook import choose
 from regpress.expressions.vector import SECONDS_A_DAY, days_of
 from regpress.notices.faults import Fault
 
-_SAS7BDAT_START = bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011")
-_TRANSPORT_START = b"HEADER RECORD*******LIB"
-_CPORT_START = b"**COMPRESSED**"
 _MEMBER_START = re.compile(rb"HEADER RECORD\*{7}(MEMBER|MEMBV8)  HEADER RECORD")
 # A transport file is a series of records of this many bytes.
 _RECORD = 80
@@ -31,14 +29,6 @@ _DAY_FORMAT = re.compile(
 )
 
 
-def is_sas7bdat(data: bytes) -> bool:
-    return data.startswith(_SAS7BDAT_START)
-
-
-def is_transport(data: bytes) -> bool:
-    return data.startswith((_TRANSPORT_START, _CPORT_START))
-
-
 def read_sas7bdat(data: bytes, reading: Reading) -> Frame:
     import pyreadstat
 
@@ -48,7 +38,7 @@ def read_sas7bdat(data: bytes, reading: Reading) -> Frame:
 def read_transport(data: bytes, reading: Reading) -> Frame:
     import pyreadstat
 
-    if data.startswith(_CPORT_START):
+    if data.startswith(CPORT_START):
         raise Fault(
             "sas_cport",
             "{file} was made by PROC CPORT, which only SAS reads; save it with `libname xport` or as .sas7bdat",

@@ -15,10 +15,6 @@ _DAY_FORMAT = re.compile(r"([AEJS]?DATE|QYR|MOYR|WKYR)[\d.]*")
 _INSTANT_FORMAT = re.compile(r"(DATETIME|YMDHMS)[\d.]*")
 
 
-def is_sav(data: bytes) -> bool:
-    return data.startswith((b"$FL2", b"$FL3"))
-
-
 def read_sav(data: bytes, reading: Reading) -> Frame:
     import pyreadstat
 

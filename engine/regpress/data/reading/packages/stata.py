@@ -22,12 +22,6 @@ _LEAPS_BEFORE_JANUARY = (1973, 1974, 1975, 1976, 1977, 1978, 1979, 1980, 1988, 1
 _LEAPS_BEFORE_JULY = (1972, 1981, 1982, 1983, 1985, 1992, 1993, 1994, 1997, 2012, 2015)
 
 
-def is_dta(data: bytes) -> bool:
-    # Before release 13 a file starts with its format number, its byte order and a 1.
-    is_old = data[1:4] in (b"\x01\x01\x00", b"\x02\x01\x00") and 102 <= data[0] <= 115
-    return is_old or data.startswith(b"<stata_dta>")
-
-
 def read_dta(data: bytes, reading: Reading) -> Frame:
     import pyreadstat
 
