@@ -35,15 +35,19 @@ def _page_html(document: Document, body: Nodes, templates: Templates) -> str:
     return templates.for_print().render("document.html", **document_variables(document, body))
 
 
+def specimen_page(document: Document, templates: Templates) -> str:
+    """A page with the document's styles, and none of its content."""
+    blank = replace(document, heading=TitleBlock.model_construct(), blocks=(), references=(), logo=None)
+    return _page_html(blank, (Specimen(family=Look.of(document.theme).family),), templates)
+
+
 def _measured_page(document: Document, templates: Templates, warn: Warn) -> Page:
     """The text block and the widths of its type, as the theme and the user's styles leave them."""
     usual = text_block(document)
     if not document.theme.font and not templates.overrides:
         return usual
     family = Look.of(document.theme).family
-    specimen = Specimen(family=family)
-    blank = replace(document, heading=TitleBlock.model_construct(), blocks=(), references=(), logo=None)
-    widths = widths_by_id(_page_html(blank, (specimen,), templates))
+    widths = widths_by_id(specimen_page(document, templates))
     if not widths.get("specimen-em"):
         return usual
     if family and widths["specimen-theme"] == widths["specimen-fallback"]:
@@ -56,12 +60,12 @@ def _measured_page(document: Document, templates: Templates, warn: Warn) -> Page
         )
     em = widths["specimen-em"]
     width = widths["specimen-line"] / em
-    digits = widths["specimen-digits"] / em / width_of(specimen.digits)
+    digits = widths["specimen-digits"] / em / width_of(Specimen.digits)
     return replace(
         usual,
         width=width,
         height=usual.height * width / usual.width,
-        letters=usual.letters * widths["specimen-letters"] / em / width_of(specimen.letters),
+        letters=usual.letters * widths["specimen-letters"] / em / width_of(Specimen.letters),
         digits=1 if math.isclose(digits, 1, abs_tol=0.005) else digits * _ROOM_FOR_PADDING,
     )
 

@@ -15,7 +15,7 @@ from regpress.models.results import saved
 from regpress.notices.faults import ASSERTION_FAILED, Fault, Faults
 from regpress.notices.notice import Notice
 from regpress.pipeline.entry.built import Built
-from regpress.pipeline.entry.document import file_stem, start_printing, title_block
+from regpress.pipeline.entry.document import file_stem, page_of_styles, start_printing, title_block
 from regpress.pipeline.entry.drawing import draw_ahead
 from regpress.pipeline.entry.hiding import public_parameters, published_targets, saved_datasets, shown_exhibits
 from regpress.pipeline.entry.opening import open_reader
@@ -98,7 +98,7 @@ class EntryBuild:
     def _build(self, printer: Printer) -> None:
         if not self.built.hides_solutions:
             draw_ahead(self.graph)
-        document = self._compose()
+        document = self._compose(printer)
         hides_solutions = self.built.hides_solutions
         datasets = saved_datasets(self.spec, self.entry, self._warn, hides_solutions=hides_solutions)
         self._warn_of_unused_names(list(self.graph.ingredients))
@@ -126,7 +126,7 @@ class EntryBuild:
     def _warn_of_document(self, warning: Notice) -> None:
         self._warn(warning.prefixed("document: ").placed(self.project.tree.key("document")))
 
-    def _compose(self) -> Document | None:
+    def _compose(self, printer: Printer) -> Document | None:
         """None if the spec has no document, or if it has a fault."""
         self.built.title = self.project.request.spec.stem
         if self.document_spec is None:
@@ -137,6 +137,7 @@ class EntryBuild:
         with self.faults.catching(self.project.tree.key("document")):
             if folder := self.document_spec.templates:
                 self.overrides = templates_in(folder, self.project.files, self.reader.read, self._warn_of_document)
+            printer.warm_up(partial(page_of_styles, self.document_spec, self.reader, self.overrides))
             heading = title_block(self.reader)
             document = compose(self.document_spec, heading, self.reader)
             self.built.hides_solutions |= document.hid_a_solution

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from regpress.document.schema import DocumentSpec, TitleBlock
+from regpress.document.schema import DocumentSpec, Overrides, TitleBlock
 from regpress.installation import engine_digest
 from regpress.pipeline.file_names import plain_name
 from regpress.pipeline.graph.cache import Record
@@ -51,6 +51,18 @@ def file_stem(spec: DocumentSpec, project: Project, entry: Entry) -> str:
     if entry.params.get("solutions") is True and not names_the_edition:
         return plain_name(word("files.key", name=name), 2 * _LONGEST_NAME)
     return name
+
+
+def page_of_styles(spec: DocumentSpec, reader: Reader, overrides: Overrides) -> str:
+    """What the printer can start on before anything is computed."""
+    from regpress.document.document import Document
+    from regpress.formats.printed_html import specimen_page
+    from regpress.formats.templates import Templates
+
+    empty = Document(
+        spec=spec, heading=TitleBlock.model_construct(), params=reader.params, theme=reader.theme, blocks=()
+    )
+    return specimen_page(empty, Templates(overrides))
 
 
 def start_printing(html: str, graph: Graph, printer: Printer) -> Callable[[], Printed]:

@@ -14,27 +14,25 @@ from regpress.pipeline.parallel.workers import become_worker, scratch_folder
 if TYPE_CHECKING:
     from regpress.formats.pdf import Press, Printed
 
-# Laying out a page once loads the fonts, the hyphenation patterns and the readers of images. The image is one pixel.
-_WARM_UP = """<html lang="en"><title>regpress</title><p style="hyphens:auto">regpress<img alt="A dot"
-src="data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABAQAAAAA3bvkkAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==">"""
-
 
 def _serve(connection: Any, scratch: str) -> None:
-    from regpress.formats.pdf import Press
+    from regpress.formats.pdf import Press, load_weasyprint
 
     become_worker(scratch)
+    load_weasyprint()
     press = Press()
-    with suppress(Exception):  # The real page will meet the same trouble, and report it.
-        press.print(_WARM_UP)
     while True:
-        html = connection.recv()
+        html, is_wanted = connection.recv()
         # Collecting the garbage of a long document can wait until the PDF is sent.
         gc.disable()
+        answer: Printed | Exception
         try:
-            connection.send(press.print(html))
+            answer = press.print(html)
         except Exception as error:
-            connection.send(error)
-        gc.enable()
+            answer = error
+        if is_wanted:
+            connection.send(answer)
+            gc.enable()
 
 
 class Printer:
@@ -43,6 +41,7 @@ class Printer:
     def __init__(self, *, ahead: bool = False) -> None:
         self.process: Any = None
         self.is_busy = False
+        self.is_warm = False
         # By process: a forked worker inherits its parent's, whose threads it lacks.
         self._presses: dict[int, Press] = {}
         self._to_close = ExitStack()
@@ -79,13 +78,21 @@ class Printer:
             raise answer
         return answer
 
+    def warm_up(self, page: Callable[[], str]) -> None:
+        """Lets an idle process read the styles and fonts of this page, which the next is expected to share."""
+        if self.process is not None and not self.is_warm:
+            self.is_warm = True
+            # The real page will meet any fault in the templates, and report it.
+            with suppress(Fault, OSError):
+                self.connection.send((page(), False))
+
     def start(self, html: str) -> Callable[[], Printed]:
         """Returns a function that waits for the result."""
         if self.process is None or self.is_busy:
             return lambda: self._print_here(html)
         self.is_busy = True
         with suppress(OSError):
-            self.connection.send(html)
+            self.connection.send((html, True))
         return self._collect
 
     def close(self) -> None:
