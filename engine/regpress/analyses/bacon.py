@@ -80,7 +80,7 @@ def _cohort_paths(name: str, data: ModelData, layout: Layout, cohorts: Groups) -
     if cohorts.count > MOST_COHORTS:
         raise _unsuitable(name, f"at most {MOST_COHORTS:,} cohorts", "group the periods into longer ones")
     sizes = cohorts.sum(weights[0])
-    outcome = data.y - data.offset
+    outcome = data.y_less_offset
     means = np.array([cohorts.sum(weights[0] * period) / sizes for period in (outcome - outcome.mean())[layout.rows]])
     return sizes, np.vstack([np.zeros(cohorts.count), means.cumsum(axis=0)])
 

@@ -46,12 +46,13 @@ def _would_show_students_the_cache(request: Request, staged: Staged) -> bool:
 
 
 def _publish(project: Project, printer: Printer) -> Staged:
-    from regpress.pipeline.batch import build_entries, make_plan
-    from regpress.pipeline.graph.cache import Cache
-    from regpress.pipeline.graph.graph import Shared
-    from regpress.pipeline.publish.archive import runs_of_the_spec
-    from regpress.pipeline.publish.gather import stage
-    from regpress.pipeline.publish.publication import Publication
+    with project.files.reading_ahead(project.data_files()):
+        from regpress.pipeline.batch import build_entries, make_plan
+        from regpress.pipeline.graph.cache import Cache
+        from regpress.pipeline.graph.graph import Shared
+        from regpress.pipeline.publish.archive import runs_of_the_spec
+        from regpress.pipeline.publish.gather import stage
+        from regpress.pipeline.publish.publication import Publication
 
     request = project.request
     stamp.forget(request)

@@ -29,7 +29,7 @@ def hausman(subject: Subject) -> list[Result]:
     terms = [data.terms[index] for index in random.kept]
     columns = data.columns(terms)
     # As in plm, the units' means are taken without the weights.
-    *x, y = scaled(Absorber([Effect(units)], None).demean([*columns, data.y - data.offset]), data.weights)
+    *x, y = scaled(Absorber([Effect(units)], None).demean([*columns, data.y_less_offset]), data.weights)
     fixed = solve(x, y, tolerances(terms), absorbed_floors(columns, data.weights))
     residuals = y - combination([x[index] for index in fixed.kept], fixed.coefficients)
     dispersion = residuals @ residuals / (len(y) - units.count - len(fixed.kept))

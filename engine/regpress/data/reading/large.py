@@ -204,7 +204,7 @@ def _read_rectangle(
         converted = dict(zip(names, conversions))
     has_value = np.zeros(table.num_rows, dtype=bool)
     for column in layout.shape.values:
-        if column < len(layout.names) and (own := converted.get(layout.names[column])):
+        if column < len(layout.names) and not has_value.all() and (own := converted.get(layout.names[column])):
             has_value |= _holds_value(own.values, is_period=column in layout.shape.periods)
     if not layout.shape.values and names[0] not in fractions:
         # Among words alone, any row that is not empty is data.

@@ -159,7 +159,7 @@ class Refit:
             self.by_arm.append(of_arm[example_rows])
             factors.append(factor * root_weights)
         # The outcome, and for the interval the first term as it was really assigned.
-        targets = [data.y - data.offset, *data.columns(terms[:1])]
+        targets = [data.y_less_offset, *data.columns(terms[:1])]
         residuals = np.column_stack([controls.residuals(target * root_weights) for target in targets])
         sums = [csr_array((factor, (units.codes, np.arange(len(factor))))) for factor in factors]
         self.with_targets = [own @ residuals for own in sums]

@@ -55,7 +55,7 @@ def centred(data: ModelData, estimate: LinearEstimate) -> tuple[LinearEstimate, 
     if data.estimator.is_linear:
         means = [weighted_mean(column, data.weights) for column in data.columns(data.terms)]
         column = weights if data.weights is None else np.sqrt(weights)
-        level = weighted_mean(data.y - data.offset, data.weights)
+        level = weighted_mean(data.y_less_offset, data.weights)
         return _with_column(estimate, column, float(weights.sum()) ** -0.5), (*means, level)
     effects = row_effects(data, estimate)
     if data.estimator.link is LOG:

@@ -1,5 +1,6 @@
 """When a column counts as a combination of the earlier ones."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.estimate import sum_of_squares
 from regpress.models.formula.design import Term
+from regpress.models.numerics.threads import map_in_threads
 
 # The share of a column's length that must lie outside the earlier columns. This is the tolerance of R's lm, and
 # it is wide enough to catch a dependence that rounding in the data file has blurred.
@@ -36,6 +38,10 @@ def tolerances(terms: Sequence[Term]) -> Floats:
 
 def absorbed_floors(columns: Sequence[Floats], weights: Floats | None) -> Floats:
     """For each column, the length below which what the fixed effects leave of it is collinear."""
-    spreads = np.sqrt([sum_of_squares(column, weights) for column in columns])
-    lengths = np.sqrt([sum_of_squares(column, weights, centred=False) for column in columns])
-    return _ABSORBED * spreads + 1e-13 * lengths
+
+    def floor(column: Floats) -> float:
+        spread = math.sqrt(sum_of_squares(column, weights))
+        length = math.sqrt(sum_of_squares(column, weights, centred=False))
+        return _ABSORBED * spread + 1e-13 * length
+
+    return np.array(map_in_threads(floor, columns, max(map(len, columns), default=0)))

@@ -11,6 +11,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Ints
 from regpress.models.numerics.absorption import Absorber
 from regpress.models.numerics.least_squares import blocks, row_blocks
+from regpress.models.numerics.threads import map_in_threads
 from regpress.models.results.parameter import Parameter
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
@@ -109,7 +110,8 @@ class LinearEstimate(Estimate):
             yield block, (x @ self.root) * self.pearson[block, None]
 
     def summed_scores(self, groups: Groups) -> Floats:
-        return np.array([groups.sum(column * self.pearson) for column in self.x]).T @ self.root
+        sums = map_in_threads(lambda column: groups.sum(column * self.pearson), self.x, len(self.pearson))
+        return np.array(sums).T @ self.root
 
     def leverage(self) -> Floats:
         leverage = self.absorber.leverage() if self.absorber else np.zeros(len(self.pearson))

@@ -63,7 +63,7 @@ class Transformed(NamedTuple):
 
 def transformed(data: ModelData) -> Transformed:
     x = data.columns(data.terms)
-    y = data.y - data.offset if data.offsets else data.y
+    y = data.y_less_offset
     absorber = None
     floors = None
     if data.effects:
@@ -93,7 +93,7 @@ def linear_estimate(data: ModelData, columns: Transformed, solution: Solution, x
 
     pearson = columns.y - combination([columns.x[index] for index in kept], solution.coefficients)
     residual_sum = float(pearson @ pearson)
-    total_sum = sum_of_squares(data.y - data.offset, data.weights, centred=has_constant)
+    total_sum = sum_of_squares(data.y_less_offset, data.weights, centred=has_constant)
     # With fixed effects this is the sum of squares within them.
     outcome_sum = float(columns.y @ columns.y)
     rounding = max(1e-29 * outcome_sum, 1e-22 * total_sum if data.effects else 0.0)

@@ -50,7 +50,7 @@ class _Profile:
         self.effects = effects
         self.reml = reml
         self.weights = data.case_weights / data.case_weights.mean()
-        y = data.y - data.offset
+        y = data.y_less_offset
         # Sums of squares keep their digits if what least squares explains is taken out first.
         self.least_squares = basis.projection(y, self.weights)
         self.residuals = y - basis.matrix @ self.least_squares

@@ -128,7 +128,7 @@ class RandomEffectsPanel(Estimator):
     def fit(self, data: ModelData) -> LinearEstimate:
         panel = _panel(data.workspace)
         units = Groups.of_values(panel.units.codes[data.rows].astype(float))
-        columns = [*data.columns(data.terms), data.y - data.offset]
+        columns = [*data.columns(data.terms), data.y_less_offset]
         means: list[Floats] = [units.sum(column) / units.sizes for column in columns]
         within_variance = _within_variance(data, units, columns, means)
         unit_variance = max(_unit_variance(data, units, means, within_variance), 0.0)

@@ -79,5 +79,9 @@ def _described(value: Vector, *, as_factor: bool) -> Input:
 
 
 def described_inputs(data: ModelData, design: Design) -> dict[str, Input]:
-    nodes = _input_nodes(design)
-    return {name: _described(value, as_factor=nodes[name][1]) for name, value in sample_inputs(data, design).items()}
+
+    def described(node: Tree, as_factor: bool) -> Input:
+        key = (node.text, as_factor, data.rows_key[0])
+        return data.workspace.shared("input", key, lambda: _described(data.column(node), as_factor=as_factor), keep=100)
+
+    return {name: described(*own) for name, own in _input_nodes(design).items() if not _is_constant(name, data)}

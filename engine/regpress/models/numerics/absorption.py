@@ -9,10 +9,10 @@ import numpy as np
 
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats
+from regpress.models.numerics.threads import map_in_threads
 from regpress.notices.faults import Fault
 
 _MOST_CELLS = 50_000_000
-_THREADED_ROWS = 100_000
 
 
 class Effect(NamedTuple):
@@ -109,14 +109,14 @@ class Absorber:
         """How many independent columns the other effects add to the largest. Only where `is_direct`."""
         return self._schur[1].shape[1] if self.others else 0
 
-    def _direct(self, column: Floats) -> Floats:
+    def _direct(self, column: Floats, schur: tuple[list[Floats], Floats] | None) -> Floats:
         # Removing one value first keeps a large mean from costing digits.
         swept = column - column[0]
         for dummies in self.largest:
             swept -= dummies.combined(dummies.products(_times(swept, self.weights)) / dummies.squares)
-        if not self.others:
+        if schur is None:
             return swept
-        slopes, root = self._schur
+        slopes, root = schur
         weighted = _times(swept, self.weights)
         effects = root @ (root.T @ np.concatenate([dummies.products(weighted) for dummies in self.others]))
         for dummies, own in zip(self.largest, slopes):
@@ -155,14 +155,11 @@ class Absorber:
         """Each column's residuals from a weighted regression on the effects."""
         if not self.is_direct:
             return [self._iterated(column) for column in columns]
-        if len(columns) < 2 or len(columns[0]) < _THREADED_ROWS:
-            return [self._direct(column) for column in columns]
-        from concurrent.futures import ThreadPoolExecutor
-
-        # The first is done alone, so that the threads find the shared matrices ready.
-        first = self._direct(columns[0])
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            return [first, *pool.map(self._direct, columns[1:])]
+        if not columns:
+            return []
+        # Made before the threads start, which would each make it.
+        schur = self._schur if self.others else None
+        return map_in_threads(lambda column: self._direct(column, schur), columns, len(columns[0]))
 
     def demean_named(self, columns: dict[Hashable, Floats]) -> list[Floats]:
         """Like `demean`, but a column that another model already asked for is not done again."""

@@ -10,6 +10,10 @@ from regpress.expressions.vector import Floats, Ints, Mask
 from regpress.notices.faults import Fault
 
 _BLOCK = 4096
+# A tall, thin matrix is first cut into short blocks, so many of which go to numpy in one call.
+_SHORT_BLOCK = 1024
+_BLOCKS_AT_ONCE = 32
+_THIN = 32
 
 
 def row_blocks(rows: int, width: int) -> Iterator[slice]:
@@ -30,9 +34,24 @@ def _upper(size: int) -> Mask:
     return np.triu(np.ones((size, size), dtype=bool))
 
 
+def _shortened(columns: Sequence[Floats]) -> list[Floats]:
+    """Columns with the same R, in which each short block is replaced by its own (Demmel and others 2012)."""
+    width = len(columns)
+    height = _SHORT_BLOCK * _BLOCKS_AT_ONCE
+    end = len(columns[0]) // height * height
+    parts = []
+    for start in range(0, end, height):
+        stack = np.stack([column[start : start + height].reshape(-1, _SHORT_BLOCK) for column in columns], axis=1)
+        parts.append(np.reshape(np.linalg.qr(stack.mT, mode="r"), (-1, width)))
+    rest = np.array([column[end:] for column in columns]).T
+    return list(np.vstack([*parts, rest]).T)
+
+
 def triangle(columns: Sequence[Floats]) -> Floats:
     """R of the QR decomposition, by stacking each block under the R so far."""
     width = len(columns)
+    if width <= _THIN and len(columns[0]) >= _SHORT_BLOCK * _BLOCKS_AT_ONCE:
+        columns = _shortened(columns)
     r = None
     for _, block in blocks(columns):
         stacked = block if r is None else np.vstack([r, block])

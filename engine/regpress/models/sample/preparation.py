@@ -79,6 +79,10 @@ class ModelData:
     def offset(self) -> Floats | float:
         return sum((self.values[name].values for name in self.offsets), 0.0)
 
+    @property
+    def y_less_offset(self) -> Floats:
+        return self.y - self.offset if self.offsets else self.y
+
     @cached_property
     def case_weights(self) -> Floats:
         """The weights, or ones."""

@@ -1,5 +1,8 @@
 """The files that a build reads, each with the hash of the very bytes that were used."""
 
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +76,31 @@ class Files:
             ) from None
         self.hold(name, data)
         return data
+
+    @contextmanager
+    def reading_ahead(self, names: Iterable[str]) -> Iterator[None]:
+        """Another thread reads and hashes the first of these files that is large. Meanwhile, read no other."""
+        large = next(filter(self._is_large, names), None)
+        if large is None:
+            yield
+            return
+
+        def read() -> None:
+            with suppress(Fault, MemoryError):  # Whatever needs the file meets the same.
+                self.read(large)
+
+        reader = threading.Thread(target=read)
+        reader.start()
+        try:
+            yield
+        finally:
+            reader.join()
+
+    def _is_large(self, name: str) -> bool:
+        try:
+            return (self.folder / name).stat().st_size > _KEPT_BYTES
+        except (OSError, ValueError):
+            return False
 
     def digest(self, name: str) -> str:
         if name not in self.digests:

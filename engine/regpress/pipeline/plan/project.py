@@ -65,6 +65,11 @@ class Project:
         """The parameters that `for_each` sets."""
         return [str(name) for name in mapping_under(self.tree, "for_each", Faults())]
 
+    def data_files(self) -> list[str]:
+        """As the datasets write them, before anything is validated."""
+        datasets = mapping_under(self.tree, "data", Faults()).values()
+        return [own["file"] for own in datasets if isinstance(own, dict) and isinstance(own.get("file"), str)]
+
     def wants_pdf(self) -> bool:
         if "document" not in self.tree:
             return False
