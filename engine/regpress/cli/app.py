@@ -11,6 +11,7 @@ from pathlib import Path
 
 import click
 
+from regpress.cli.compiled_dataclasses import keep_compiled_dataclasses
 from regpress.cli.messages import for_machines, list_letters, report, say, tell
 from regpress.notices.faults import FAULT, Fault
 from regpress.notices.notice import Notice
@@ -361,6 +362,7 @@ def main() -> None:
     # Registered before any library's, so it runs after theirs, and after all threads have ended.
     last_of_all = ExitStack()
     atexit.register(last_of_all.close)
+    keep_compiled_dataclasses()
     try:
         app(prog_name="regpress")
     except SystemExit as end:

@@ -3,9 +3,7 @@
 Compiling them takes longer than all the work of a small build.
 """
 
-import os
 import pickle
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +12,7 @@ import jinja2
 from jinja2.bccache import Bucket
 
 from regpress.installation import engine_digest
+from regpress.paths import code_cache_folder
 
 
 class CompiledTemplates(jinja2.FileSystemBytecodeCache):
@@ -38,22 +37,7 @@ class CompiledTemplates(jinja2.FileSystemBytecodeCache):
                 super().dump_bytecode(bucket)
 
 
-def _private_folder() -> Path | None:
-    """The files are run as code, so there is no folder where it cannot be the user's alone."""
-    try:
-        named = Path(os.environ.get("XDG_CACHE_HOME", ""))
-        caches = named if named.is_absolute() else Path.home() / ".cache"
-        folder = caches / "regpress"
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        status = folder.lstat()
-    except (OSError, RuntimeError):
-        return None
-    if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode & 0o077):
-        return None
-    return folder
-
-
 def compiled_templates(syntax: str, users_sources: Iterable[str]) -> CompiledTemplates | None:
     """Environments that name the same `syntax` must compile a template alike."""
-    folder = _private_folder()
+    folder = code_cache_folder()
     return CompiledTemplates(folder, syntax, users_sources) if folder else None

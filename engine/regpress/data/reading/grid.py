@@ -50,8 +50,8 @@ def filled(row: Row) -> list[int]:
 
 
 def first_text(row: Row) -> str:
-    columns = filled(row)
-    return text_at(row, columns[0]) if columns else ""
+    first = next((column for column, cell in enumerate(row) if tidy(cell) != ""), len(row))
+    return text_at(row, first)
 
 
 class Grid(NamedTuple):
