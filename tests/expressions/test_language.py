@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from regpress.expressions import functions, registry
 from regpress.expressions.evaluate import check_calls, evaluate
 from regpress.expressions.parser import parse
 from regpress.expressions.stream import Stream
@@ -78,3 +81,8 @@ def test_precedence_agrees_with_arithmetic(links):
 def test_draws_that_are_not_rs_have_the_right_moments(source, mean, variance):
     assert value_of(f"mean({source})")[0] == pytest.approx(mean, abs=0.04 * variance**0.5)
     assert value_of(f"var({source})")[0] == pytest.approx(variance, rel=0.06)
+
+
+def test_every_family_of_functions_is_listed():
+    modules = {path.stem for path in Path(functions.__file__).parent.glob("[a-z]*.py")}
+    assert set(registry._FAMILIES) == modules

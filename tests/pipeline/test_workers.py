@@ -10,7 +10,7 @@ SCRIPT = """
 import regpress
 from regpress.pipeline.parallel import workers
 
-workers.CAN_FORK = False
+workers.can_fork = lambda: False
 print("started")
 regpress.build("spec.yaml", "out", jobs=2)
 """
@@ -25,6 +25,40 @@ def test_spawned_workers_do_not_run_a_script_without_a_main_guard_again(project)
     done = subprocess.run([sys.executable, script], cwd=project.folder, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "started\n"), done.stderr
     assert (project.out / "d" / "tables" / "t.csv").exists()
+
+
+LARGE_EFFECTS = """
+params: {slope: 1}
+data:
+  d:
+    seed: 1
+    simulate:
+      worker: sample(1:1500, 9000, replace = TRUE)
+      firm: sample(1:1100, 9000, replace = TRUE)
+      x: rnorm(9000)
+      y: params.slope * x + rnorm(9000)
+models:
+  m: {formula: y ~ x | worker + firm}
+  n: {formula: x ~ y | firm + worker}
+"""
+RESIDUALS = ", ".join(f"f{number}: {{kind: residuals, model: {model}}}" for number, model in enumerate("mnmn"))
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "for_each: {slope: [1, 2, 3, 4]}",
+        "analyses: {a: {kind: monte_carlo, models: m, term: x, truth: 1, replications: 4, vary: {k: [1, 2, 3]}}}",
+        f"figures: {{{RESIDUALS}}}",
+    ],
+    ids=["reports", "replications", "figures"],
+)
+def test_workers_finish_after_large_fixed_effects_were_absorbed_in_their_parent(project, work):
+    project.write("spec.yaml", LARGE_EFFECTS.replace("seed: 1", "seed: 1\n    let: {k: 1}") + work)
+    for jobs in (1, 2):
+        done = project.command("build", "spec.yaml", "--out", jobs, "--jobs", jobs, timeout=120)
+        assert done.returncode == 0, done.stderr
+    assert project.snapshot(project.folder / "1") == project.snapshot(project.folder / "2")
 
 
 @pytest.fixture(scope="module")

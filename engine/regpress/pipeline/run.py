@@ -10,7 +10,7 @@ from regpress.notices.faults import FAULT, Fault
 from regpress.notices.notice import Notice
 from regpress.pipeline.outcome import Outcome
 from regpress.pipeline.parallel.printer import Printer
-from regpress.pipeline.parallel.workers import CAN_FORK, Workers, cores
+from regpress.pipeline.parallel.workers import Workers, can_fork, cores
 from regpress.pipeline.plan.project import Project, open_project
 from regpress.pipeline.publish import stamp
 from regpress.pipeline.request import Request
@@ -158,7 +158,7 @@ def build(request: Request) -> Outcome:
         if not request.archive or not request.spec.is_file():
             return outcome
         project = None
-    has_spare_core = CAN_FORK and (request.jobs or cores()) > 1
+    has_spare_core = can_fork() and (request.jobs or cores()) > 1
     # The printer starts before the lock is taken, so that it does not inherit it.
     printer = Printer(ahead=has_spare_core and project is not None and project.wants_pdf())
     try:

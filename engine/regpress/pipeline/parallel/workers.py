@@ -13,15 +13,20 @@ from regpress.notices.faults import Fault
 
 T = TypeVar("T")
 Work = Callable[[Any], T]
-# Forking is safe only on Linux; elsewhere a worker starts afresh, and takes seconds to import its libraries.
-CAN_FORK = sys.platform == "linux"
-_WORTH_STARTING_WORKERS = 0.25 if CAN_FORK else 8.0
+# In seconds of work ahead. A worker that is not forked starts afresh, and must import its libraries.
+_WORTH_FORKING = 0.25
+_WORTH_STARTING_AFRESH = 8.0
 # What a worker process was started to do. A forked one inherits it, so it need not be copied for each task.
 _adopted: list[Work[Any]] = []
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def can_fork() -> bool:
+    """Forking is safe only on Linux, and not once `within` has threads, for which a fork would wait for ever."""
+    return sys.platform == "linux" and "within" not in sys.modules
 
 
 def scratch_folder() -> AbstractContextManager[str]:
@@ -63,7 +68,7 @@ def _run_adopted(task: Any) -> Any:
 def _without_main_module() -> Iterator[None]:
     """A spawned worker runs its parent's script again, and so would start a second build. It needs none of it."""
     script = sys.modules["__main__"]
-    if not CAN_FORK:
+    if not can_fork():
         sys.modules["__main__"] = ModuleType("__main__")
     try:
         yield
@@ -75,7 +80,7 @@ def _on_cores(work: Work[T], tasks: Sequence[Any], jobs: int) -> Iterator[T]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
+    context = multiprocessing.get_context("fork" if can_fork() else "spawn")
     with scratch_folder() as scratch:
         # A forked worker then leaves the parent's objects alone, so their memory stays shared.
         gc.freeze()
@@ -111,6 +116,8 @@ class Workers(NamedTuple):
     jobs: int | None = 1
     scheduler: str | None = None
     progress: bool = False
+    # For work that cannot be sent to a new process. It is done here if forking turns unsafe meanwhile.
+    forks_only: bool = False
 
     def _results(self, work: Work[T], tasks: Sequence[Any]) -> Iterator[T]:
         if self.scheduler:
@@ -123,8 +130,10 @@ class Workers(NamedTuple):
         for done, task in enumerate(tasks):
             remaining = len(tasks) - done
             seconds_ahead = (time.perf_counter() - started) / max(done, 1) * remaining
-            is_worthwhile = self.jobs is not None or seconds_ahead > _WORTH_STARTING_WORKERS
-            if jobs > 1 and done > 0 and remaining > 1 and is_worthwhile:
+            enough = _WORTH_FORKING if can_fork() else _WORTH_STARTING_AFRESH
+            is_worthwhile = self.jobs is not None or seconds_ahead > enough
+            is_possible = jobs > 1 and (can_fork() or not self.forks_only)
+            if is_possible and done > 0 and remaining > 1 and is_worthwhile:
                 yield from _on_cores(work, tasks[done:], jobs)
                 return
             yield work(task)
