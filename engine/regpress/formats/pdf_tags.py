@@ -1,7 +1,20 @@
 """Corrections to the tags that WeasyPrint gives a PDF, so that it meets PDF/UA-1."""
 
 import re
+from functools import lru_cache
 from typing import Any
+
+import pydyf
+
+
+@lru_cache(maxsize=1)
+def _references(numbers: tuple[int, ...]) -> tuple[bytes, ...]:
+    return tuple(b"%d 0 R" % number for number in numbers)
+
+
+# pydyf writes every page's reference anew for each tag, which is an eighth of printing 12,000 rows and grows as their
+# square. Each page is three items: its number, its generation and `R`.
+pydyf.PDF.page_references = property(lambda pdf: _references(tuple(pdf.pages["Kids"][::3])))
 
 
 def _renumber_headings(elements: list[Any]) -> None:
@@ -16,8 +29,6 @@ def _renumber_headings(elements: list[Any]) -> None:
 
 def _enclose(kids: list[Any], tag: str, parent: Any, pdf: Any) -> Any:
     """A new element that holds these kids of `parent`."""
-    import pydyf
-
     element = pydyf.Dictionary({"Type": "/StructElem", "S": tag, "P": parent.reference, "Pg": parent["Pg"]})
     element["K"] = pydyf.Array(kid.reference for kid in kids)
     pdf.add_object(element)
