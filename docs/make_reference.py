@@ -78,7 +78,7 @@ def _kinds(kinds: Mapping[str, type[Part]], chooser: str, shared: dict[str, list
 def _data() -> Iterator[str]:
     yield from _entry("## `data`", "Dataset")
     yield from _entry("### `save`", "Saving")
-    yield from _entry("### `panel`", "Panel")
+    yield from _entry("### `panel`", "PanelKeys")
     yield "### `steps`\n"
     verbs = [DEFINITIONS[verb.__name__]["properties"] for verb in VERBS.values()]
     yield from _table({key: value for properties in verbs for key, value in properties.items()}, [])

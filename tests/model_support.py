@@ -5,7 +5,6 @@ from functools import cache
 
 import pytest
 
-from regpress.data.panel import Panel
 from regpress.models.fitting import fit_model
 from regpress.models.sample.preparation import prepare, variants
 from regpress.models.sample.workspace import Workspace
@@ -13,6 +12,7 @@ from regpress.models.schema import Model
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import ignore
 from regpress.spec.loader import load_tree
+from regpress.spec.panel import PanelKeys
 from regpress.spec.validation import validate
 from support import REFERENCE, read
 
@@ -23,7 +23,7 @@ def dataset(file="panel.csv", unit="firm", time="year"):
     frame = read((REFERENCE / file).read_bytes())
     if unit not in frame.columns or time not in frame.columns:
         return frame
-    return replace(frame, panel=validate(Panel, {"unit": unit, "time": time}, {}))
+    return replace(frame, panel=validate(PanelKeys, {"unit": unit, "time": time}, {}))
 
 
 def model_of(keys):

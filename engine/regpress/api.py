@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import suggest
-from regpress.pipeline.outcome import Outcome
+from regpress.pipeline.outcome import BuildOutcome
 from regpress.pipeline.request import Request
 from regpress.text.language import ENGLISH, Language, in_language
 
@@ -100,7 +100,7 @@ class _OnDemand(Mapping[str, T]):
 class Results:
     """What a build made. For a spec with editions or `for_each`, these are the first entry's; `entries` has each."""
 
-    def __init__(self, request: Request, outcome: Outcome, entry: str | None = None) -> None:
+    def __init__(self, request: Request, outcome: BuildOutcome, entry: str | None = None) -> None:
         from regpress.pipeline.graph.cache import Cache
         from regpress.pipeline.graph.graph import Shared
         from regpress.pipeline.plan.project import open_project

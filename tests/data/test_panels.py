@@ -4,10 +4,11 @@ from datetime import date, timedelta
 
 import pytest
 
-from regpress.data.panel import Panel, PanelIndex
+from regpress.data.panel import PanelIndex
 from regpress.expressions.combining import concatenate
 from regpress.expressions.vector import constant, text
 from regpress.notices.faults import Fault
+from regpress.spec.panel import PanelKeys
 from regpress.spec.validation import validate
 
 
@@ -22,7 +23,7 @@ def index_of(times, every=None):
     rows = [(str(unit), word) for unit, part in enumerate(times.split("|")) for word in part.split()]
     columns = {"u": text(unit for unit, _ in rows), "t": concatenate([constant(time_of(word)) for _, word in rows])}
     settings = {"unit": "u", "time": "t"} | ({"every": every} if every else {})
-    return PanelIndex(validate(Panel, settings, {}), columns)
+    return PanelIndex(validate(PanelKeys, settings, {}), columns)
 
 
 def days_on(weekdays):

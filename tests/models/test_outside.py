@@ -3,7 +3,7 @@
 import pytest
 
 from model_support import fitted
-from regpress.models.formula.design import Piece
+from regpress.models.formula.design import TermPiece
 from regpress.models.results.fit import COEFFICIENT_NUMBERS
 from regpress.models.results.supplied_fit import term_named
 from regpress.models.results.terms import distinct_terms
@@ -47,7 +47,7 @@ def test_brooms_files_give_the_fit_that_we_would(name):
 
 def test_a_shared_row_is_labelled_from_the_term_that_knows_its_level():
     terms = distinct_terms([from_broom("lm", []), fitted(MODELS["lm"])])
-    assert [term.pieces for term in terms[2:]] == [(Piece("kind", "low"),), (Piece("kind", "mid"),)]
+    assert [term.pieces for term in terms[2:]] == [(TermPiece("kind", "low"),), (TermPiece("kind", "mid"),)]
 
 
 @pytest.mark.parametrize("terms", ["i(year, treated, ref = 2006)", "poly(z, 2) * kind", "factor(year):x"])

@@ -20,7 +20,7 @@ MOST_COHORTS = 1000
 _COMPARISONS = ("never", "earlier", "later", "always")
 
 
-class Layout(NamedTuple):
+class BalancedPanel(NamedTuple):
     """A balanced panel whose treatment stays on."""
 
     # Positions in the sample, with a row for each period and a column for each unit.
@@ -45,7 +45,7 @@ def _unsuitable(name: str, needs: str, cure: str) -> Fault:
     )
 
 
-def _layout(name: str, data: ModelData) -> Layout:
+def _layout(name: str, data: ModelData) -> BalancedPanel:
     effects = list(structure_of(data.formula, tuple(data.workspace.frame.columns)).effects.values())
     if not data.estimator.is_least_squares or len(data.terms) != 1 or len(effects) != 2 or data.trends:
         raise _unsuitable(name, "one treatment and two fixed effects", "fit outcome ~ treated | unit + period")
@@ -68,11 +68,11 @@ def _layout(name: str, data: ModelData) -> Layout:
             table = table[np.argsort(treatment[table].sum(axis=1), kind="stable")]
         if (np.diff(treatment[table], axis=0) >= 0).all():
             starts = (treatment[table] == 0).sum(axis=0)
-            return Layout(table, starts, data.column(period.variables[0]).take(table[:, 0]))
+            return BalancedPanel(table, starts, data.column(period.variables[0]).take(table[:, 0]))
     raise _unsuitable(name, "a treatment that never switches off", "leave out the units in which it does")
 
 
-def _cohort_paths(name: str, data: ModelData, layout: Layout, cohorts: Groups) -> tuple[Floats, Floats]:
+def _cohort_paths(name: str, data: ModelData, layout: BalancedPanel, cohorts: Groups) -> tuple[Floats, Floats]:
     """Each cohort's total weight, and the running sums of its mean outcome from 0 before the first period."""
     weights = data.case_weights[layout.rows]
     if (weights != weights[0]).any():

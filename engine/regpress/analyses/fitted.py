@@ -7,7 +7,7 @@ import numpy as np
 from regpress.analyses.base import Analysis
 from regpress.analyses.columns import check_names, numbers
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.marginal.rows import Rows
+from regpress.analyses.marginal.rows import InputRows
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.estimate import LinearEstimate
@@ -93,7 +93,7 @@ def _from_predictions(fit: Fit, data: ModelData) -> dict[str, Floats]:
             outcome=fit.outcome,
             data=fit.data,
         )
-    matrix = Rows(fit.design, sample_inputs(data, fit.design), len(data.y)).matrix({})
+    matrix = InputRows(fit.design, sample_inputs(data, fit.design), len(data.y)).matrix({})
     fitted = predictor.drawn(predictor.values[None], matrix)[0, :, 0]
     # A relative risk is not on the outcome's scale.
     return (

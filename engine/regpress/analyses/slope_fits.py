@@ -11,7 +11,7 @@ from regpress.analyses.marginal.slopes import estimands_of
 from regpress.analyses.marginal.targets import Estimand
 from regpress.data.frame import Frame
 from regpress.models.estimators.base import Estimator
-from regpress.models.formula.design import Design, Piece, Term
+from regpress.models.formula.design import Design, Term, TermPiece
 from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.results.statistics import Statistic
 from regpress.models.results.terms import Labels
@@ -122,15 +122,15 @@ def _as_fit(name: str, rows: Frame, source: Fit, scale: str) -> Fit:
 def _term(estimand: Estimand, design: Design) -> Term:
     """The term whose coefficient would be this slope in a linear model, so that the two share a row."""
     if estimand.along:
-        return _plain_term(Piece(input_tree(design, estimand.along).text))
+        return _plain_term(TermPiece(input_tree(design, estimand.along).text))
     ((name, level),) = estimand.level.items()
     levels = tuple(design.inputs[name].span.texts()) if name in design.inputs else design.levels[name]
     for variable in variables_reading(design, name):
         if design.levels.get(variable) == levels:
-            return _plain_term(Piece(variable, level.texts()[0]))
+            return _plain_term(TermPiece(variable, level.texts()[0]))
     is_indicator = level.kind == "number" and levels == ("0", "1")
-    return _plain_term(Piece(input_tree(design, name).text, None if is_indicator else level.texts()[0]))
+    return _plain_term(TermPiece(input_tree(design, name).text, None if is_indicator else level.texts()[0]))
 
 
-def _plain_term(piece: Piece) -> Term:
+def _plain_term(piece: TermPiece) -> Term:
     return Term(piece.variable + (piece.level or ""), (piece,))

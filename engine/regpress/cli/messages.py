@@ -10,7 +10,7 @@ from typing import Any
 
 from regpress.notices.notice import Notice, Place
 from regpress.notices.phrases import counted, listed
-from regpress.pipeline.outcome import Outcome
+from regpress.pipeline.outcome import BuildOutcome
 from regpress.pipeline.request import Request
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -46,7 +46,7 @@ def tell(kind: str, notices: Iterable[Notice], spec: Path) -> None:
         say(f"... and {len(notices) - _MOST_SHOWN:,} more")
 
 
-def _contents(outcome: Outcome) -> str:
+def _contents(outcome: BuildOutcome) -> str:
     if outcome.entries:
         return listed((f"{name}/" for name, is_published in outcome.entries.items() if is_published), 6)
     folders = Counter(name.partition("/")[0] for name in outcome.files if "/" in name)
@@ -56,7 +56,7 @@ def _contents(outcome: Outcome) -> str:
     )
 
 
-def _say_what_was_done(request: Request, outcome: Outcome) -> None:
+def _say_what_was_done(request: Request, outcome: BuildOutcome) -> None:
     folder = request.output.shown
     if outcome.changed or outcome.removed:
         summary = f"Built {folder}: {_contents(outcome) or 'manifest.json'}"
@@ -72,7 +72,7 @@ def _say_what_was_done(request: Request, outcome: Outcome) -> None:
             say(line)
 
 
-def report(request: Request, outcome: Outcome, *, quiet: bool, explain: bool) -> None:
+def report(request: Request, outcome: BuildOutcome, *, quiet: bool, explain: bool) -> None:
     tell("warning", outcome.warnings, request.spec)
     tell("error", outcome.faults, request.spec)
     if explain:
@@ -89,7 +89,7 @@ def report(request: Request, outcome: Outcome, *, quiet: bool, explain: bool) ->
         _say_what_was_done(request, outcome)
 
 
-def list_letters(outcome: Outcome) -> None:
+def list_letters(outcome: BuildOutcome) -> None:
     """What a dry run would send."""
     print(_harmless("\n".join(outcome.deliveries) or "Nothing would be sent"))
 
@@ -103,7 +103,7 @@ def _notice_for_machines(notice: Notice, spec: Path) -> dict[str, Any]:
     }
 
 
-def for_machines(request: Request, outcome: Outcome) -> dict[str, Any]:
+def for_machines(request: Request, outcome: BuildOutcome) -> dict[str, Any]:
     reports = [
         {
             "folder": entry.folder,

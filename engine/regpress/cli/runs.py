@@ -13,7 +13,7 @@ from regpress.notices.faults import Fault
 from regpress.notices.phrases import counted, quoted
 from regpress.pipeline.publish.archive import Run, archived_runs, find_run, output_of
 from regpress.pipeline.publish.changes import Snapshot, differences, shifts, sizes
-from regpress.pipeline.publish.changes_table import Look, changes_table, model_rows
+from regpress.pipeline.publish.changes_table import ShownFit, changes_table, model_rows
 from regpress.pipeline.publish.folder import MANIFEST, OutputFolder
 from regpress.pipeline.publish.manifest import read_manifest
 
@@ -106,7 +106,7 @@ def _lines(before: Snapshot, after: Snapshot) -> list[str]:
     if not moved:
         return [*lines, "No estimate changed."]
     labels = Labels({})
-    models = [model_rows(name, before.fits, after.fits, Look(labels.column(name), labels)) for name in moved]
+    models = [model_rows(name, before.fits, after.fits, ShownFit(labels.column(name), labels)) for name in moved]
     return [*lines, as_text(changes_table([], models), Templates()).rstrip()]
 
 

@@ -22,7 +22,7 @@ from regpress.notices.faults import Fault, Faults, blame
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import listed, quoted
-from regpress.spec.panel import Panel
+from regpress.spec.panel import PanelKeys
 from regpress.spec.params import Params
 from regpress.spec.parts import DataName, FilePath, Many, Word, key
 from regpress.spec.saving import Saving
@@ -46,7 +46,7 @@ class Dataset(ReadOptions):
     sql: Word | None = key(None, "One SELECT statement; `:name` binds a parameter. Run on every build.")
     connection: Setting | None = key(None, "A database URL, usually as {env: NAME}, or the path of a SQLite file.")
     factors: dict[Word, Many[Word]] = key({}, "Level order by column; the first level is the reference.")
-    panel: Panel | None = key(None, "Units and periods, for lags and for Newey-West and Driscoll-Kraay errors.")
+    panel: PanelKeys | None = key(None, "Units and periods, for lags and for Newey-West and Driscoll-Kraay errors.")
     let: Let = key({}, "Constants and scratch values, in order. A list of lists is a matrix.")
     seed: Expression | None = key(None, "Starts the random stream, as R's set.seed does. May use parameters.")
     steps: Steps = key((), "Verbs to apply in order, as in dplyr and tidyr.")

@@ -14,7 +14,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.scope import Scope, match_column, no_such_column
 from regpress.expressions.vector import Ints, Mask, Vector
 from regpress.notices.faults import blame
-from regpress.spec.panel import Panel
+from regpress.spec.panel import PanelKeys
 from regpress.spec.params import Params
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Frame:
     columns: dict[str, Vector]
     # Variable labels that came with the file.
     labels: dict[str, str] = field(default_factory=dict)
-    panel: Panel | None = None
+    panel: PanelKeys | None = None
     # The seeds set on the way here, so that a derived or joined dataset can tell when it reuses one.
     seedings: tuple[Seeding, ...] = ()
     # What an analysis says of its rows to the figures that draw them.
@@ -65,7 +65,7 @@ class Frame:
         keys = [self[name] for name in names]
         return Groups.by(keys) if keys else Groups.single(self.rows)
 
-    def as_panel(self, panel: Panel) -> Frame:
+    def as_panel(self, panel: PanelKeys) -> Frame:
         with blame(panel):
             named = panel.model_copy(update={"time": self.name_of(panel.time)})
             named = named.model_copy(update={"unit": tuple(map(self.name_of, panel.unit))})

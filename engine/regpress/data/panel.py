@@ -19,9 +19,9 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Ints, Vector, factorize
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
-from regpress.spec.panel import Panel
+from regpress.spec.panel import PanelKeys
 
-__all__ = ["Panel", "PanelIndex"]
+__all__ = ["PanelIndex", "PanelKeys"]
 
 
 class PanelIndex:
@@ -34,7 +34,7 @@ class PanelIndex:
     distinct times. Whatever rests on the distance between periods calls `check_spacing` first.
     """
 
-    def __init__(self, panel: Panel, columns: Mapping[str, Vector]) -> None:
+    def __init__(self, panel: PanelKeys, columns: Mapping[str, Vector]) -> None:
         self.panel = panel
         self._columns = columns
         is_numeric_every = panel.every is not None and not panel.every.isalpha()

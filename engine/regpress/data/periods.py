@@ -34,7 +34,7 @@ class Period(Protocol):
 
 
 @dataclass(frozen=True)
-class Ticks:
+class TickPeriod:
     """A fixed number of ticks. With `is_span`, any time within a period belongs to it, as any month of a year does."""
 
     length: float
@@ -131,22 +131,22 @@ def stated_period(every: str, timeline: Timeline, times: Successions) -> Period:
             choices=listed([*named, CONSECUTIVE], last="or"),
             at=every,
         )
-    return Ticks(float(every))
+    return TickPeriod(float(every))
 
 
 def named_periods(timeline: Timeline, times: Successions) -> dict[str, Period]:
     """The words that `every` takes for these times."""
     if timeline.tick == "number":
-        return {"year": Ticks(1)}
+        return {"year": TickPeriod(1)}
     if timeline.tick == "quarter":
-        return {"quarter": Ticks(1), "year": Ticks(4, is_span=True)}
+        return {"quarter": TickPeriod(1), "year": TickPeriod(4, is_span=True)}
     if timeline.tick == "month":
-        return {name: Ticks(months, is_span=True) for name, months in _MONTHS_IN.items()}
+        return {name: TickPeriod(months, is_span=True) for name, months in _MONTHS_IN.items()}
     spill = _spill(times) or 0
     at_month_end = _are_month_ends(times.ticks)
     return {
-        "hour": Ticks(1 / 24),
-        "day": Ticks(1, is_span=True),
+        "hour": TickPeriod(1 / 24),
+        "day": TickPeriod(1, is_span=True),
         "weekday": WorkingDays(),
         "week": _weeks(times.ticks),
         **{name: Months(months, spill, at_month_end) for name, months in _MONTHS_IN.items()},
@@ -161,10 +161,10 @@ def evident_period(timeline: Timeline, times: Successions) -> Period | None:
         # Weeks written as 202052 and 202101 are adjacent, or not, by a calendar that the numbers do not tell.
         if are_years_with_parts(times.ticks, base=100, parts=53) and np.ptp(times.ticks // 100) > 0:
             return None
-        return _if_it_fits(Ticks(1), times)
+        return _if_it_fits(TickPeriod(1), times)
     step = common_step(times.gaps(times.ticks))
     fiscal_steps = (1, 4) if timeline.tick == "quarter" else (1, 3, 12)
-    return _if_it_fits(Ticks(step, is_span=step in fiscal_steps), times)
+    return _if_it_fits(TickPeriod(step, is_span=step in fiscal_steps), times)
 
 
 def common_step(gaps: Floats) -> int:
@@ -247,7 +247,7 @@ def _evident_weeks(times: Successions) -> Period | None:
 def _evident_days(times: Successions) -> Period | None:
     counts = _weekday_counts(times.ticks)
     weeks = np.ptp((np.floor(times.ticks) + 3) // 7)
-    period: Period = Ticks(1, is_span=True)
+    period: Period = TickPeriod(1, is_span=True)
     if weeks > 0 and not counts[5:].any():
         period = WorkingDays()
         counts = counts[:5]

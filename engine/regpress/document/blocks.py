@@ -21,7 +21,7 @@ from regpress.notices.notice import Notice, Place
 from regpress.text.catalogue import word
 from regpress.text.markup import InlineReader, Parsed, Syntax, nested, parser, words
 from regpress.text.nodes import Code, Link, Math, Node, Nodes, Plain
-from regpress.text.placeholders import Formula, Placeholders, without_math
+from regpress.text.placeholders import FoundMath, Placeholders, without_math
 
 _ATTRIBUTES = re.compile(r"\s*\{((?:\s*(?:#[\w:-]+|-|\.unnumbered|width=\d+%))+)\s*\}\s*$")
 _CAPTION_START = re.compile(r"(Table)?: ")
@@ -145,7 +145,7 @@ class BodyReader(InlineReader):
                 body.append(syntax)
         return self._blocks(body), self._warnings
 
-    def _formula(self, formula: Formula) -> Node:
+    def _formula(self, formula: FoundMath) -> Node:
         with blame(formula.place):
             tex = self._macros.written_out(formula.tex)
         if not tex:

@@ -9,10 +9,10 @@ import citeproc
 from regpress.document.attachments import checked_address
 from regpress.document.bibliography.bibtex import BibFile
 from regpress.document.bibliography.references import Cite, References
-from regpress.document.bibliography.runs import Run
+from regpress.document.bibliography.runs import TextRun
 from regpress.document.bibliography.style import BUILT_IN, Style
 from regpress.document.nodes import Citation, Source
-from regpress.document.results import Results
+from regpress.document.results import DocumentResults
 from regpress.document.schema import DocumentSpec
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Place
@@ -65,7 +65,7 @@ def _locale() -> str:
     return "pt-BR" if language.tag == "pt" else str(citeproc.PRIMARY_DIALECTS.get(language.code, "en-US"))
 
 
-def _style(name: str, results: Results) -> Style:
+def _style(name: str, results: DocumentResults) -> Style:
     locale = _locale()
     if name in BUILT_IN:
         return Style.built_in(str(name), locale)
@@ -87,7 +87,7 @@ def _anchors(keys: Iterable[str]) -> dict[str, str]:
     return anchors
 
 
-def _node(run: Run, anchors: dict[str, str], place: Place | None) -> Node:
+def _node(run: TextRun, anchors: dict[str, str], place: Place | None) -> Node:
     node: Node = Plain(run.text)
     if run.is_math:
         node = Math(run.text, place=place)
@@ -102,7 +102,7 @@ def _node(run: Run, anchors: dict[str, str], place: Place | None) -> Node:
     return node
 
 
-def cite(blocks: Nodes, spec: DocumentSpec, results: Results) -> tuple[Nodes, tuple[Source, ...]]:
+def cite(blocks: Nodes, spec: DocumentSpec, results: DocumentResults) -> tuple[Nodes, tuple[Source, ...]]:
     """The blocks with their citations formatted, and the list of the works that they cite."""
     assert spec.bibliography is not None
     cited: dict[str, object] = {}
@@ -115,7 +115,7 @@ def cite(blocks: Nodes, spec: DocumentSpec, results: Results) -> tuple[Nodes, tu
     entries = references.entries()
     anchors = _anchors(entries)
 
-    def nodes_of(runs: Iterable[Run], place: Place | None) -> Nodes:
+    def nodes_of(runs: Iterable[TextRun], place: Place | None) -> Nodes:
         return tuple(_node(run, anchors, place) for run in runs)
 
     def formatted(node: Node) -> Node | Nodes:

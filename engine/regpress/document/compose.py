@@ -11,13 +11,13 @@ from regpress.document.exercises import points_in_words
 from regpress.document.formulas import check_formulas
 from regpress.document.logo import logo
 from regpress.document.numbering import numbered
-from regpress.document.results import Results
+from regpress.document.results import DocumentResults
 from regpress.document.schema import DocumentSpec, TitleBlock
 from regpress.notices.faults import Faults
 from regpress.text.catalogue import word
 
 
-def _with_every_exhibit(document: Document, results: Results, faults: Faults) -> Document:
+def _with_every_exhibit(document: Document, results: DocumentResults, faults: Faults) -> Document:
     directives = Directives(results, faults)
     functions = directives.functions()
     for name in results.declared("tables"):
@@ -27,7 +27,7 @@ def _with_every_exhibit(document: Document, results: Results, faults: Faults) ->
     return replace(document, blocks=tuple(directives.placeholders.nodes))
 
 
-def _run(body: Body, results: Results, faults: Faults) -> tuple[Markdown, Directives]:
+def _run(body: Body, results: DocumentResults, faults: Faults) -> tuple[Markdown, Directives]:
     """`total_points` may be read above the exercises, so a body that reads it is run again once they are added up."""
 
     def run(total_points: float) -> tuple[Markdown, Directives]:
@@ -42,7 +42,7 @@ def _run(body: Body, results: Results, faults: Faults) -> tuple[Markdown, Direct
     return markdown, directives
 
 
-def _with_body(document: Document, body: Body, results: Results, faults: Faults) -> Document:
+def _with_body(document: Document, body: Body, results: DocumentResults, faults: Faults) -> Document:
     from regpress.document.blocks import BodyReader
 
     read_citations = None
@@ -70,7 +70,7 @@ def _with_body(document: Document, body: Body, results: Results, faults: Faults)
     )
 
 
-def _with_references(document: Document, results: Results) -> Document:
+def _with_references(document: Document, results: DocumentResults) -> Document:
     from regpress.document.citations import cite
 
     blocks, references = cite(document.blocks, document.spec, results)
@@ -84,7 +84,7 @@ def _with_logo(document: Document, path: str, data: bytes) -> Document:
     return replace(document, logo=image, images={**document.images, image.file: data})
 
 
-def compose(spec: DocumentSpec, heading: TitleBlock, results: Results) -> Document:
+def compose(spec: DocumentSpec, heading: TitleBlock, results: DocumentResults) -> Document:
     """The finished document, or a fault with all of its mistakes."""
     faults = Faults()
     document = Document(spec=spec, heading=heading, params=results.params, theme=results.theme, blocks=())

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from regpress.document.nodes import Figure, Heading, Reference, TableExhibit, Target
+from regpress.document.nodes import CrossReference, Figure, Heading, Referable, TableExhibit
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.phrases import listed, quoted, suggest
 from regpress.text.markup import inline, words
@@ -13,11 +13,11 @@ from regpress.text.nodes import Node, Nodes, rewritten, walk
 PREFIXES = {"tables": "tab:", "figures": "fig:"}
 
 
-def _targets(blocks: Nodes, faults: Faults) -> dict[str, Target]:
+def _targets(blocks: Nodes, faults: Faults) -> dict[str, Referable]:
     """An exhibit may be placed twice. Its label then names the first placing that is outside a solution."""
-    targets: dict[str, Target] = {}
+    targets: dict[str, Referable] = {}
     for node in walk(blocks):
-        if not isinstance(node, Target) or node.label is None:
+        if not isinstance(node, Referable) or node.label is None:
             continue
         earlier = targets.get(node.label)
         if earlier and not node.label.startswith(tuple(PREFIXES.values())):
@@ -36,7 +36,7 @@ def _labels_meant(name: str) -> list[str]:
     return [name, *(prefix + name for prefix in PREFIXES.values())]
 
 
-def _title(target: Target) -> str:
+def _title(target: Referable) -> str:
     match target:
         case Heading():
             return words(target.children)
@@ -47,7 +47,7 @@ def _title(target: Target) -> str:
     return ""
 
 
-def _target_of(name: str, targets: Mapping[str, Target], declared: Sequence[str]) -> Target:
+def _target_of(name: str, targets: Mapping[str, Referable], declared: Sequence[str]) -> Referable:
     labels = _labels_meant(name)
     found = [label for label in labels if label in targets]
     if len(found) == 1 or name in found:
@@ -86,7 +86,7 @@ def with_references_resolved(blocks: Nodes, declared: Sequence[str], faults: Fau
     targets = _targets(blocks, faults)
 
     def resolved(node: Node) -> Node:
-        if not isinstance(node, Reference) or not excused.isdisjoint(_labels_meant(node.name)):
+        if not isinstance(node, CrossReference) or not excused.isdisjoint(_labels_meant(node.name)):
             return node
         with faults.catching(node):
             target = _target_of(node.name, targets, declared)

@@ -21,7 +21,7 @@ from regpress.document.filters import checked_digits
 from regpress.document.headlines import headline
 from regpress.document.key_only import PlaceInKey, with_marks_on_words
 from regpress.document.listings import listing
-from regpress.document.results import Results
+from regpress.document.results import DocumentResults
 from regpress.models.results.summary import summarise
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, Faults
@@ -89,7 +89,7 @@ def _check_arguments(name: str, function: Callable[..., str], args: tuple[Any, .
 class Directives:
     """Each function makes a node, and leaves its placeholder in the Markdown."""
 
-    def __init__(self, results: Results, faults: Faults) -> None:
+    def __init__(self, results: DocumentResults, faults: Faults) -> None:
         self.results = results
         self.placeholders = Placeholders()
         self.faults = faults
@@ -129,7 +129,7 @@ class Directives:
         return self._put(nodes.Figure(image=image, caption=caption, label=f"fig:{name}", numbered=numbered))
 
     def ref(self, name: str) -> str:
-        return self._put(nodes.Reference(str(name)))
+        return self._put(nodes.CrossReference(str(name)))
 
     def equation(self, name: str, estimates: bool = False, digits: int = 2, label: str | None = None) -> str:
         fit = only_fit(self.results.fits(name), name)

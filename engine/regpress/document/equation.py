@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from regpress.models.estimators.base import Equation
+from regpress.models.estimators.base import ModelEquation
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
@@ -56,7 +56,7 @@ class _Summand(NamedTuple):
     ems: float
 
 
-def _products(fit: Fit, equation: Equation, labels: Labels, notation: Notation | None) -> list[_Summand]:
+def _products(fit: Fit, equation: ModelEquation, labels: Labels, notation: Notation | None) -> list[_Summand]:
     """Each coefficient times its term: as a symbol or, given a notation, as its estimate."""
     rows = [
         (term, row)
@@ -85,7 +85,7 @@ def _products(fit: Fit, equation: Equation, labels: Labels, notation: Notation |
     return summands
 
 
-def _summands(fit: Fit, equation: Equation, labels: Labels, notation: Notation | None) -> list[_Summand]:
+def _summands(fit: Fit, equation: ModelEquation, labels: Labels, notation: Notation | None) -> list[_Summand]:
     summands = [_Summand(f"+ {part}", 2) for part in equation.before]
     summands += _products(fit, equation, labels, notation)
     sign = "-" if equation.is_negated else "+"

@@ -15,7 +15,7 @@ from regpress.tables.base import DEFAULT_STARS
 from regpress.tables.numbers import Notation
 from regpress.tables.stars import Stars
 from regpress.text.catalogue import word
-from regpress.text.number_formats import MINUS, Format, decimal_mark, format_named, thousands_mark, write_date
+from regpress.text.number_formats import MINUS, NumberFormat, decimal_mark, format_named, thousands_mark, write_date
 
 _MOST_DIGITS = 15
 
@@ -67,16 +67,16 @@ def percent(value: Any, digits: int = 1) -> str:
     return word("numbers.percent", number=num(100 * _number(value), digits))
 
 
-def _in_format(form: Format, value: Any, digits: int | None) -> str:
+def _in_format(form: NumberFormat, value: Any, digits: int | None) -> str:
     return form.write(_number(value), None if digits is None else checked_digits(digits))
 
 
 def change(value: Any, digits: int = 1) -> str:
-    return _in_format(Format("change"), value, digits)
+    return _in_format(NumberFormat("change"), value, digits)
 
 
 def thousands(value: Any, digits: int | None = None) -> str:
-    return _in_format(Format("thousands"), value, digits)
+    return _in_format(NumberFormat("thousands"), value, digits)
 
 
 def currency(value: Any, symbol: str | int = "$", digits: int | None = None) -> str:

@@ -10,10 +10,10 @@ from regpress.document.sandbox import as_words
 from regpress.notices.faults import Fault
 from regpress.text.catalogue import word
 from regpress.text.nodes import Node, Nodes
-from regpress.text.number_formats import Format, format_named
+from regpress.text.number_formats import NumberFormat, format_named
 
-_THOUSANDS = Format("thousands")
-_CHANGE = Format("change")
+_THOUSANDS = NumberFormat("thousands")
+_CHANGE = NumberFormat("change")
 
 
 def _number(value: object, argument: str) -> float | None:
@@ -32,7 +32,7 @@ def _number(value: object, argument: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _change(value: float, previous: float, form: Format, digits: int | None) -> str:
+def _change(value: float, previous: float, form: NumberFormat, digits: int | None) -> str:
     """A share changes by points. A change from nothing or from a loss, or into one, has no telling percentage."""
     if form.factor == 100:
         points = _THOUSANDS.write(100 * (value - previous), 1 if digits is None else digits)

@@ -73,7 +73,7 @@ def _as_printed(column: Vector) -> list[Any]:
     return [int(value) if isinstance(value, float) and value.is_integer() else value for value in column.tolist()]
 
 
-class Rows(Names):
+class DatasetRows(Names):
     """A dataset: its columns by name, and its rows by iteration."""
 
     def __init__(self, path: str, frame: Frame) -> None:

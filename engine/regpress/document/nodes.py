@@ -19,7 +19,7 @@ class Block(Node):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Target(Block):
+class Referable(Block):
     """A block that the text can refer to by its `label`. Numbering fills in the fields below `numbered`."""
 
     label: str | None = None
@@ -61,7 +61,7 @@ class Footnote(Node):
 
 
 @dataclass(frozen=True)
-class Reference(Node):
+class CrossReference(Node):
     """A cross-reference to the label `name`. The other fields are its target's; `title` serves if it has no number."""
 
     kind = "reference"
@@ -94,7 +94,7 @@ class Paragraph(Block):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Heading(Target):
+class Heading(Referable):
     kind = "heading"
     # 1 for the document's top sections.
     level: int
@@ -147,7 +147,7 @@ class Listing(Block):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Equation(Target):
+class Equation(Referable):
     """A displayed formula, whose `text` is TeX."""
 
     kind = "equation"
@@ -166,7 +166,7 @@ class Source(Block):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Exhibit(Target):
+class Exhibit(Referable):
     """A table or a figure."""
 
     # Whether text may flow past it in print.
@@ -277,7 +277,7 @@ class Box(Titled):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Exercise(Titled, Target):
+class Exercise(Titled, Referable):
     kind = "exercise"
     # As printed: "4 points", or empty.
     points: str = ""

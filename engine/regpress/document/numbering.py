@@ -6,7 +6,18 @@ from dataclasses import replace
 from string import ascii_uppercase
 
 from regpress.document.key_only import PlaceInKey
-from regpress.document.nodes import Appendix, Box, Exercise, Exhibit, Figure, Footnote, Heading, Item, Solution, Target
+from regpress.document.nodes import (
+    Appendix,
+    Box,
+    Exercise,
+    Exhibit,
+    Figure,
+    Footnote,
+    Heading,
+    Item,
+    Referable,
+    Solution,
+)
 from regpress.document.schema import DocumentSpec
 from regpress.text.catalogue import word
 from regpress.text.markup import words
@@ -15,7 +26,7 @@ from regpress.text.nodes import Node, Nodes, walk
 _NUMBERED_LEVELS = 3
 
 
-def _is_only_in_key(target: Target, ancestors: Nodes) -> bool:
+def _is_only_in_key(target: Referable, ancestors: Nodes) -> bool:
     """A heading under `{% if params.solutions %}` keeps its number, as the sheet often has one in its place."""
     if any(isinstance(ancestor, Solution) for ancestor in ancestors):
         return True
@@ -44,11 +55,11 @@ class _Numbering:
             self._in_appendix = True
         if isinstance(node, Exhibit):
             node = self._placed(node, ancestors)
-        if isinstance(node, Target) and _is_only_in_key(node, ancestors):
+        if isinstance(node, Referable) and _is_only_in_key(node, ancestors):
             node = replace(node, in_solution=True)
         if isinstance(node, Heading):
             node = self._heading(node)
-        elif isinstance(node, Target):
+        elif isinstance(node, Referable):
             node = self._counted(node)
         elif isinstance(node, Footnote):
             node = self._footnote(node)
@@ -88,7 +99,7 @@ class _Numbering:
             anchor=self._anchor(heading.label or words(heading.children).lower(), heading.kind),
         )
 
-    def _counted(self, target: Target) -> Target:
+    def _counted(self, target: Referable) -> Referable:
         number = ""
         if target.numbered:
             series = (target.kind, target.in_solution)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 from regpress.document.nodes import Footnote
-from regpress.tables.table import Alignment, Block, Cell, Table
+from regpress.tables.table import Alignment, Cell, RowBlock, Table
 from regpress.text.inline import Text
 from regpress.text.markup import Parsed, Syntax, words
 from regpress.text.nodes import Node, Nodes, Plain, Superscript, rewritten
@@ -70,4 +70,4 @@ def pipe_table(grid: Syntax, read_inlines: Callable[[Sequence[Syntax]], Nodes]) 
     mark = _mark_typed([words(nodes) for row in rows[1:] for _, nodes in row])
     columns = [_settled([_cell(box, nodes, mark) for box, nodes in column]) for column in zip(*rows)]
     head, *body = zip(*columns)
-    return Table((head,), tuple(Block((row,)) for row in body), notes=tuple(notes.texts), decimal=mark)
+    return Table((head,), tuple(RowBlock((row,)) for row in body), notes=tuple(notes.texts), decimal=mark)

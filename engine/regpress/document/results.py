@@ -13,7 +13,7 @@ from regpress.tables.table import Table
 from regpress.text.inline import Text
 
 
-class Results(Protocol):
+class DocumentResults(Protocol):
     @property
     def params(self) -> Params: ...
 

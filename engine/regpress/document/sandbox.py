@@ -14,7 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from regpress.document.dates import comparable, shifted
 from regpress.document.filters import FILTERS
-from regpress.document.names import Names, Rows, described
+from regpress.document.names import DatasetRows, Names, described
 from regpress.expressions.syntax import number_text
 from regpress.notices import limits
 from regpress.notices.faults import Fault, blame
@@ -48,7 +48,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.globals = {name: self.globals[name] for name in ("range", "dict", "namespace")} | dict(names)
 
     def _member(self, owner: Names, name: object) -> Any:
-        if isinstance(owner, Rows) and isinstance(name, int) and -len(owner) <= name < len(owner):
+        if isinstance(owner, DatasetRows) and isinstance(name, int) and -len(owner) <= name < len(owner):
             return owner.row(name)
         if (found := owner.resolved(name)) is not None:
             return owner.value(found)

@@ -13,8 +13,8 @@ KINDS = {
     "coefficients": "regpress.figures.kinds.coefficients:Coefficients",
     "curve": "regpress.figures.kinds.curve:Curve",
     "survival": "regpress.figures.kinds.survival:Survival",
-    "rd": "regpress.figures.kinds.discontinuity:Discontinuity",
+    "rd": "regpress.figures.kinds.discontinuity:DiscontinuityPlot",
     "residuals": "regpress.figures.kinds.residuals:Residuals",
     "projection": "regpress.figures.kinds.projection:Projection",
-    "grid": "regpress.figures.kinds.grid:Grid",
+    "grid": "regpress.figures.kinds.grid:FigureGrid",
 }

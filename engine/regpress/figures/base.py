@@ -12,7 +12,7 @@ from regpress.figures.descriptions import by_groups
 from regpress.figures.layers import LayerSpecs
 from regpress.figures.layers.rules import guide_layer
 from regpress.figures.plot import Arrangement, Axis, Facets, Layer, Plot, Side, Variable
-from regpress.figures.rows import Computed, Rows, models_read_by, written_date
+from regpress.figures.rows import ColumnExpression, Rows, models_read_by, written_date
 from regpress.notices.faults import Fault, blame
 from regpress.spec.formats import NamedFormat
 from regpress.spec.params import natural_value
@@ -95,8 +95,8 @@ class WithAxes(FigureSpec):
         None, "How horizontal ticks are written: percent, change, thousands, a currency or a date pattern."
     )
     y_format: NamedFormat | None = key(None, "How vertical ticks are written.")
-    hline: Many[Computed] = key((), "Horizontal reference lines.", max_length=200)
-    vline: Many[Computed] = key((), "Vertical reference lines.", max_length=200)
+    hline: Many[ColumnExpression] = key((), "Horizontal reference lines.", max_length=200)
+    vline: Many[ColumnExpression] = key((), "Vertical reference lines.", max_length=200)
     legend: Literal["bottom", "right", "none"] = key(
         "bottom", "Where the legend goes; stacked probabilities have it on the right."
     )
@@ -160,8 +160,8 @@ class OfSeries(WithAxes, OfRows):
     """A figure of a dataset's rows, which columns can divide into colours and panels."""
 
     data_is_optional: ClassVar[bool] = False
-    color: Computed | None = key(None, "A column whose groups get their own colour, dashes and marker.")
-    facet: Computed | None = key(None, "A column whose groups get their own panel.")
+    color: ColumnExpression | None = key(None, "A column whose groups get their own colour, dashes and marker.")
+    facet: ColumnExpression | None = key(None, "A column whose groups get their own panel.")
     facet_columns: int | None = key(None, "Panels in a row.", ge=1, le=12)
     free_scales: bool = key(False, "Let each panel have its own axes.")
 
@@ -183,9 +183,9 @@ class OfSeries(WithAxes, OfRows):
 
 
 class OfPairs(OfSeries):
-    x: Computed = key(..., "The column or expression on the horizontal axis.")
-    y: Computed = key(..., "The column or expression on the vertical axis.")
-    group: Computed | None = key(None, "A column whose groups get their own line, in the same colour.")
+    x: ColumnExpression = key(..., "The column or expression on the horizontal axis.")
+    y: ColumnExpression = key(..., "The column or expression on the vertical axis.")
+    group: ColumnExpression | None = key(None, "A column whose groups get their own line, in the same colour.")
 
     def mapping(self) -> dict[str, str | None]:
         return {**super().mapping(), "x": self.x, "y": self.y, "group": self.group}

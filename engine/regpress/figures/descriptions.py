@@ -10,7 +10,7 @@ from regpress.figures.plot import SIDES, Arrangement, Layer, Plot, Side
 from regpress.figures.scales import Scale, fewest_decimals, written
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
-from regpress.text.number_formats import Format, write_date, write_number
+from regpress.text.number_formats import NumberFormat, write_date, write_number
 
 if TYPE_CHECKING:
     from regpress.figures.building import BuiltPlot
@@ -40,7 +40,7 @@ def layer_words(layers: Sequence[Layer]) -> Text:
 
 def level_words(levels: Iterable[float]) -> Text:
     """Confidence levels, as "95%" or "90% or 95%"."""
-    words = [Text.literal(written(np.array([level]), Format("percent"))[0]) for level in dict.fromkeys(levels)]
+    words = [Text.literal(written(np.array([level]), NumberFormat("percent"))[0]) for level in dict.fromkeys(levels)]
     if len(words) == 1:
         return words[0]
     return phrase("figures.either", items=joined(", ", words[:-1]), last=words[-1])

@@ -8,7 +8,7 @@ from regpress.expressions.vector import Floats, Mask, Vector, number
 from regpress.notices.faults import blame
 from regpress.notices.notice import Place
 from regpress.text.inline import Text
-from regpress.text.number_formats import Format
+from regpress.text.number_formats import NumberFormat
 
 if TYPE_CHECKING:
     from regpress.figures.geoms.base import Geom
@@ -113,7 +113,7 @@ class Axis:
     is_log: bool = False
     limits: tuple[Variable | None, Variable | None] = (None, None)
     breaks: tuple[Variable, ...] = ()
-    format: Format | None = None
+    format: NumberFormat | None = None
     # The least and greatest value that can occur, as 0 and 1 for shares that are stacked.
     bounds: tuple[float, float] | None = None
     # Put a tick at each value, where they are few.

@@ -39,7 +39,7 @@ _RESULT_COLUMNS = (
 )  # fmt: skip
 
 
-class Computed(Filled):
+class ColumnExpression(Filled):
     """A column by its name, however odd; a date; or an expression, which may read a model."""
 
 
@@ -51,7 +51,7 @@ def tree_of(source: str) -> Tree | None:
 
 
 def models_read_by(part: Part) -> Iterator[ModelName]:
-    for source in part.find(Computed):
+    for source in part.find(ColumnExpression):
         tree = tree_of(source)
         for node in tree.walk() if tree else ():
             call = call_to(node, *MODEL_FUNCTIONS)

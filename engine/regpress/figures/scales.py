@@ -11,7 +11,7 @@ from regpress.figures.plot import Axis, Layer, Side, Variable, title_of
 from regpress.notices.faults import Fault, blame
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
-from regpress.text.number_formats import Format
+from regpress.text.number_formats import NumberFormat
 
 MOST_CATEGORIES = 150
 ScaleKind = Literal["numbers", "dates", "categories"]
@@ -203,7 +203,7 @@ def fewest_decimals(values: Floats) -> int:
     return next((count for count in range(12) if (np.abs(values.round(count) - values) <= tolerance).all()), 12)
 
 
-def written(values: Floats, named: Format) -> list[str]:
+def written(values: Floats, named: NumberFormat) -> list[str]:
     """Values in a named format, with as few decimals as tell them exactly."""
     if named.is_date:
         return [named.write(moment(value)) for value in values]

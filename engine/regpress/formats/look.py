@@ -26,7 +26,7 @@ def readable(color: str) -> str:
     return "#" + bytes(channels).hex()
 
 
-class Look(NamedTuple):
+class ThemeLook(NamedTuple):
     """Each is empty where the theme says nothing."""
 
     # An installed font's name.
@@ -38,7 +38,7 @@ class Look(NamedTuple):
     footer: Text = Text()
 
     @classmethod
-    def of(cls, theme: Theme) -> "Look":
+    def of(cls, theme: Theme) -> "ThemeLook":
         family = str(theme.font or "")
         generic = ""
         if family in GENERIC_FONTS:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from regpress.formats.floats import Flow
 from regpress.formats.pdf_figures import PdfFigures
 from regpress.formats.pdf_parsing import parsed
-from regpress.formats.pdf_styles import Styles, css_of
+from regpress.formats.pdf_styles import PageStyles, css_of
 from regpress.formats.pdf_tags import correct_tags
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
@@ -125,13 +125,13 @@ class Press:
     """
 
     def __init__(self) -> None:
-        self._styles: Styles | None = None
+        self._styles: PageStyles | None = None
 
-    def _styles_of(self, page: Any) -> Styles:
+    def _styles_of(self, page: Any) -> PageStyles:
         css = css_of(page.etree_element)
         if self._styles is None or self._styles.css != css:
             self.close()
-            self._styles = Styles(css)
+            self._styles = PageStyles(css)
         return self._styles
 
     def _pages(self, html: str, figures: PdfFigures) -> Any:
@@ -193,6 +193,6 @@ def widths_by_id(html: str) -> dict[str, float]:
         return {}
     with _laying_out():
         page = parsed(html, PdfFigures())
-        with contextlib.closing(Styles(css_of(page.etree_element))) as styles:
+        with contextlib.closing(PageStyles(css_of(page.etree_element))) as styles:
             pages = styles.lay_out(page, {}).pages
     return {name: right - left for page in pages for name, (left, _, right, _) in page.anchors.items()}

@@ -29,7 +29,7 @@ def _add_indents(root: Element) -> None:
         SubElement(root[0], "style").text = "\n".join(rules)
 
 
-class Styles:
+class PageStyles:
     """Lays out pages that have the same CSS. It must be closed."""
 
     def __init__(self, css: str) -> None:

@@ -7,7 +7,7 @@ from regpress.document.document import Document
 from regpress.document.nodes import Block
 from regpress.document.schema import TitleBlock
 from regpress.formats.layout import on_pages, text_block
-from regpress.formats.look import Look
+from regpress.formats.look import ThemeLook
 from regpress.formats.page_fit import Page
 from regpress.formats.pdf import widths_by_id
 from regpress.formats.templates import Templates
@@ -38,7 +38,7 @@ def _page_html(document: Document, body: Nodes, templates: Templates) -> str:
 def specimen_page(document: Document, templates: Templates) -> str:
     """A page with the document's styles, and none of its content."""
     blank = replace(document, heading=TitleBlock.model_construct(), blocks=(), references=(), logo=None)
-    return _page_html(blank, (Specimen(family=Look.of(document.theme).family),), templates)
+    return _page_html(blank, (Specimen(family=ThemeLook.of(document.theme).family),), templates)
 
 
 def _measured_page(document: Document, templates: Templates, warn: Warn) -> Page:
@@ -46,7 +46,7 @@ def _measured_page(document: Document, templates: Templates, warn: Warn) -> Page
     usual = text_block(document)
     if not document.theme.font and not templates.overrides:
         return usual
-    family = Look.of(document.theme).family
+    family = ThemeLook.of(document.theme).family
     widths = widths_by_id(specimen_page(document, templates))
     if not widths.get("specimen-em"):
         return usual

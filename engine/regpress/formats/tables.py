@@ -1,7 +1,7 @@
 """A table as a file of each format."""
 
 from regpress.formats.latex_tables import as_latex
-from regpress.formats.look import Look
+from regpress.formats.look import ThemeLook
 from regpress.formats.page_fit import unfitted
 from regpress.formats.templates import Templates
 from regpress.formats.text_tables import as_csv, as_markdown, as_text
@@ -18,7 +18,7 @@ def table_file(table: Table, name: str, extension: str, templates: Templates, wa
         case "docx":
             from regpress.formats.word import as_word
 
-            return as_word(table, Look.of(templates.theme))
+            return as_word(table, ThemeLook.of(templates.theme))
         case "csv":
             return as_csv(table)
         case "tex":

@@ -29,7 +29,7 @@ def _plain(text: Text | Nodes) -> str:
 
 def _unlinked(nodes: Nodes) -> Nodes:
     """A heading's words for the table of contents, where they are a link themselves."""
-    from regpress.document.nodes import Citation, Footnote, Reference
+    from regpress.document.nodes import Citation, CrossReference, Footnote
 
     def change(node: Node) -> Node | Nodes:
         match node:
@@ -39,7 +39,7 @@ def _unlinked(nodes: Nodes) -> Nodes:
                 return _unlinked(node.children)
             case Citation():
                 return Plain(node.text)
-            case Reference():
+            case CrossReference():
                 return Plain(f"{node.noun}\u00a0{node.number}" if node.number else node.title)
         return node
 

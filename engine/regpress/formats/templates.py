@@ -14,7 +14,7 @@ from regpress.document.schema import Overrides
 from regpress.document.template_faults import blaming_templates
 from regpress.formats import latex_text
 from regpress.formats.compiled_templates import compiled_templates
-from regpress.formats.look import Look
+from regpress.formats.look import ThemeLook
 from regpress.formats.template_filters import FILTERS
 from regpress.paths import TEMPLATES
 from regpress.spec.theme import Theme
@@ -139,4 +139,4 @@ class Templates:
         medium = media.get(PurePosixPath(template).suffix, "text")
         environment = _environment(medium, tuple(sorted(self.overrides.items())))
         with blaming_templates({path for path, _ in self.overrides.values()}):
-            return environment.get_template(template).render({"look": Look.of(self.theme), **values})
+            return environment.get_template(template).render({"look": ThemeLook.of(self.theme), **values})

@@ -6,7 +6,7 @@ from regpress.document import nodes
 from regpress.document.addresses import image_address
 from regpress.document.document import Document
 from regpress.formats.layout import flow
-from regpress.formats.look import Look
+from regpress.formats.look import ThemeLook
 from regpress.spec.params import entry_columns, parameters_only
 from regpress.text.nodes import Node, Nodes, walk
 
@@ -28,7 +28,7 @@ def document_variables(document: Document, body: Nodes) -> dict[str, Any]:
         "kinds": {node.kind for node in walk(body)},
         "params": parameters_only(document.params),
         "entry": entry_columns(document.params),
-        "look": Look.of(document.theme),
+        "look": ThemeLook.of(document.theme),
         "logo": document.logo,
         "is_key": document.is_key,
         "total_points": document.total_points,
@@ -45,7 +45,7 @@ def about(node: Node, medium: str) -> dict[str, Any]:
             fields = about(node.image, medium) | fields
         case nodes.Listing():
             fields |= {"info": node.language, "is_short": node.is_short}
-        case nodes.Reference():
+        case nodes.CrossReference():
             fields["kind"] = node.target_kind
         case nodes.OrderedList(numerals="1"):
             del fields["numerals"]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.models import estimates_call
 from regpress.formats.r.script import Passage, needs_of, packages_in_order, whole_script
-from regpress.formats.r.translation import Fitted, Translation
+from regpress.formats.r.translation import ScriptFit, Translation
 from regpress.formats.templates import Templates
 from regpress.models.r_call import Unrepeatable
 from regpress.models.results.fit import Fit
@@ -80,8 +80,8 @@ def _passage(target: AnyTarget, graph: Graph, translation: Translation) -> Passa
     return Passage(_title(target), chunk)
 
 
-def _fitted_by_stem(graph: Graph, translation: Translation) -> dict[str, Fitted]:
-    found: dict[str, Fitted] = {}
+def _fitted_by_stem(graph: Graph, translation: Translation) -> dict[str, ScriptFit]:
+    found: dict[str, ScriptFit] = {}
     for name in graph.spec.names(MODELS):
         with suppress(Unrepeatable, Skipped):
             optional = [translation.optional_fits.get(fit.name) for fit in translation.inputs.fits(name)]
@@ -90,7 +90,7 @@ def _fitted_by_stem(graph: Graph, translation: Translation) -> dict[str, Fitted]
     return found
 
 
-def _estimates(fits: Mapping[str, Fitted]) -> Passage:
+def _estimates(fits: Mapping[str, ScriptFit]) -> Passage:
     chunk = Chunk()
     rows = []
     for stem, fitted in fits.items():

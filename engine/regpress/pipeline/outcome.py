@@ -22,7 +22,7 @@ class EntryOutcome(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class BuildOutcome:
     """`status` is the command's exit status."""
 
     status: int = 0

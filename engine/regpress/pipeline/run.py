@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from regpress.notices.faults import FAULT, Fault
 from regpress.notices.notice import Notice
-from regpress.pipeline.outcome import Outcome
+from regpress.pipeline.outcome import BuildOutcome
 from regpress.pipeline.parallel.printer import Printer
 from regpress.pipeline.parallel.workers import Workers, can_fork, cores
 from regpress.pipeline.plan.project import Project, open_project
@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from regpress.pipeline.publish.gather import Staged
 
 
-def failure(error: Fault | OSError | MemoryError) -> Outcome:
+def failure(error: Fault | OSError | MemoryError) -> BuildOutcome:
     if isinstance(error, Fault):
-        return Outcome(error.status, error.notices)
+        return BuildOutcome(error.status, error.notices)
     if isinstance(error, MemoryError):
         notice = Notice(
             "out_of_memory", "the build ran out of memory; `select` fewer columns, or absorb large factors with `|`"
@@ -35,7 +35,7 @@ def failure(error: Fault | OSError | MemoryError) -> Outcome:
             path=error.filename or "a file",
             reason=error.strerror or error,
         )
-    return Outcome(FAULT, [notice])
+    return BuildOutcome(FAULT, [notice])
 
 
 def _would_show_students_the_cache(request: Request, staged: Staged) -> bool:
@@ -92,7 +92,7 @@ def _publish(project: Project, printer: Printer) -> Staged:
     return staged
 
 
-def _archive(request: Request, outcome: Outcome, staged: Staged | None, started: datetime) -> None:
+def _archive(request: Request, outcome: BuildOutcome, staged: Staged | None, started: datetime) -> None:
     from regpress.pipeline.publish.archive import keep_run, remove_old_runs
 
     records = {built.entry.folder: built.record for built in (staged.published if staged else ()) if built.record}
@@ -105,7 +105,7 @@ def _archive(request: Request, outcome: Outcome, staged: Staged | None, started:
         outcome.faults += [notice.prefixed("the run was not archived: ") for notice in failure(error).faults]
 
 
-def _deliver(courier: Courier, request: Request, outcome: Outcome, staged: Staged | None) -> None:
+def _deliver(courier: Courier, request: Request, outcome: BuildOutcome, staged: Staged | None) -> None:
     from regpress.pipeline.deliver.delivery import Report
 
     reports = []
@@ -143,13 +143,13 @@ def _courier(project: Project) -> Courier | None:
     return Courier(project, is_dry_run=request.dry_run)
 
 
-def build(request: Request) -> Outcome:
+def build(request: Request) -> BuildOutcome:
     """Faults are in the outcome, and are never raised."""
     started = datetime.now().astimezone()
     project = None
     courier = None
     staged = None
-    outcome = Outcome()
+    outcome = BuildOutcome()
     try:
         project = open_project(request)
         courier = _courier(project)
@@ -178,7 +178,7 @@ def build(request: Request) -> Outcome:
     return outcome
 
 
-def check(request: Request) -> Outcome:
+def check(request: Request) -> BuildOutcome:
     """A rehearsal of the build that writes nothing."""
     from regpress.pipeline.batch import build_entries, make_plan
     from regpress.pipeline.graph.graph import Shared

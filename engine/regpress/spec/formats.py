@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 from regpress.spec.loader import Located
 from regpress.spec.params import Params, fill
 from regpress.spec.parts import Word
-from regpress.text.number_formats import Format, format_named
+from regpress.text.number_formats import NumberFormat, format_named
 
 if TYPE_CHECKING:
-    NamedFormat = Format
+    NamedFormat = NumberFormat
 else:
 
     class NamedFormat(Word):
-        """A name such as `percent`, `$` or `%d %b`. It validates to a `Format`."""
+        """A name such as `percent`, `$` or `%d %b`. It validates to a `NumberFormat`."""
 
         @classmethod
-        def read(cls, value: Located, params: Params) -> Format:
+        def read(cls, value: Located, params: Params) -> NumberFormat:
             return format_named(Located(fill(value, params), value.place))

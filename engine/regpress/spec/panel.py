@@ -3,7 +3,7 @@
 from regpress.spec.parts import Many, Part, Word, key
 
 
-class Panel(Part):
+class PanelKeys(Part):
     """Which columns identify the unit and the period."""
 
     unit: Many[Word] = key((), "The column that identifies a unit. Leave it out for one time series.")

@@ -4,9 +4,9 @@ KINDS = {
     "regression": "regpress.tables.regression.spec:Regression",
     "summary": "regpress.tables.descriptive.summary:Summary",
     "correlation": "regpress.tables.descriptive.correlation:Correlation",
-    "covariance": "regpress.tables.descriptive.correlation:Covariance",
+    "covariance": "regpress.tables.descriptive.correlation:CovarianceTable",
     "balance": "regpress.tables.descriptive.balance:Balance",
     "crosstab": "regpress.tables.descriptive.crosstab:Crosstab",
-    "data": "regpress.tables.descriptive.listing:Listing",
+    "data": "regpress.tables.descriptive.listing:DataTable",
     "sample": "regpress.tables.descriptive.flow:SampleFlow",
 }

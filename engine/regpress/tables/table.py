@@ -33,7 +33,7 @@ Row = tuple[Cell, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class RowBlock:
     """Rows that no page break may part. A block with a `title` has no rows and stays with the next one."""
 
     rows: tuple[Row, ...] = ()
@@ -50,7 +50,7 @@ class Table:
     """Rows of headings over blocks of rows, all equally wide. Every format's writer takes one of these."""
 
     head: tuple[Row, ...]
-    body: tuple[Block, ...]
+    body: tuple[RowBlock, ...]
     caption: Text = Text()
     # The caption where a number needs one and the author gave none.
     subject: str = ""
@@ -119,11 +119,11 @@ def spanning(cell: Cell, span: int) -> Cell:
     return cell if span == 1 else replace(cell, span=span, align="center")
 
 
-def line(label: Text | str, cells: Sequence[Cell], indented: bool = False) -> Block:
-    return Block(((stub(label, indented), *cells),))
+def line(label: Text | str, cells: Sequence[Cell], indented: bool = False) -> RowBlock:
+    return RowBlock(((stub(label, indented), *cells),))
 
 
-def stacked(label: Cell, columns: Sequence[Sequence[Cell]]) -> Block:
+def stacked(label: Cell, columns: Sequence[Sequence[Cell]]) -> RowBlock:
     """A block from each column's cells, from the top down. It is as deep as its last cell that says anything."""
     depth = max((index + 1 for cells in columns for index, cell in enumerate(cells) if cell), default=1)
     rows = []
@@ -133,9 +133,9 @@ def stacked(label: Cell, columns: Sequence[Sequence[Cell]]) -> Block:
             blank = Cell(span=cells[0].span if cells else 1)
             row.append(cells[index] if index < len(cells) else blank)
         rows.append(tuple(row))
-    return Block(tuple(rows))
+    return RowBlock(tuple(rows))
 
 
-def ruled_off(blocks: Sequence[Block]) -> list[Block]:
+def ruled_off(blocks: Sequence[RowBlock]) -> list[RowBlock]:
     """The blocks with a rule above the first."""
     return [replace(block, rule_above=index == 0) for index, block in enumerate(blocks)]

@@ -11,7 +11,7 @@ from regpress.text.catalogue import word
 from regpress.text.inline import Text, unshield
 from regpress.text.language import current_language
 from regpress.text.nodes import Code, Emphasis, Leaf, LineBreak, Link, Math, Node, Nodes, Plain, Strong, Struck
-from regpress.text.placeholders import Formula, Placeholders, with_readers_point, without_math
+from regpress.text.placeholders import FoundMath, Placeholders, with_readers_point, without_math
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -128,7 +128,7 @@ def _inline_parser(quotation_marks: str | None) -> Any:
     return parser(quotation_marks).disable("image")
 
 
-def _inline_math(formula: Formula) -> Node:
+def _inline_math(formula: FoundMath) -> Node:
     return Math(formula.tex, place=formula.place)
 
 

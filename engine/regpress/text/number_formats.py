@@ -78,7 +78,7 @@ def _date_part(day: date, code: str, *, padded: bool) -> str:
 
 
 @dataclass(frozen=True)
-class Format:
+class NumberFormat:
     """One way to write values. `format_named` makes it from what a user typed."""
 
     kind: Literal["percent", "change", "thousands", "currency", "date"]
@@ -146,7 +146,7 @@ def _is_currency(name: str) -> bool:
     return bool(re.fullmatch("[A-Z]{0,3}.", name)) and unicodedata.category(name[-1]) == "Sc"
 
 
-def _date_format(pattern: str) -> Format:
+def _date_format(pattern: str) -> NumberFormat:
     for code in _DATE_CODE.finditer(pattern):
         if not code[2] or code[2] not in _NUMERIC_DATE_CODES + _OTHER_DATE_CODES:
             raise Fault(
@@ -155,16 +155,16 @@ def _date_format(pattern: str) -> Format:
                 code=code[0],
                 at=pattern,
             )
-    return Format("date", pattern=str(pattern))
+    return NumberFormat("date", pattern=str(pattern))
 
 
-def format_named(name: str) -> Format:
+def format_named(name: str) -> NumberFormat:
     """The format that `column_formats`, `x_format` or a filter names."""
     for kind in ("percent", "change", "thousands", "date"):
         if name == kind:
-            return Format(kind)
+            return NumberFormat(kind)
     if name in _CURRENCY_SYMBOLS or _is_currency(name):
-        return Format("currency", symbol=_CURRENCY_SYMBOLS.get(name, str(name)))
+        return NumberFormat("currency", symbol=_CURRENCY_SYMBOLS.get(name, str(name)))
     if re.search("%-?[A-Za-z]", name):
         return _date_format(name)
     close = nearest(name, [*_NAMES, *_CURRENCY_SYMBOLS])

@@ -64,7 +64,7 @@ class Placeholders:
         return unshield(_PLACEHOLDER.sub(source, text))
 
 
-class Formula(NamedTuple):
+class FoundMath(NamedTuple):
     """A formula as it was found in Markdown."""
 
     tex: str
@@ -87,7 +87,7 @@ def _with_literals_escaped(tex: str) -> str:
     return "".join(characters).replace("−", "-").strip()
 
 
-def _formula(match: re.Match[str], tex: str, place: Place | None) -> Formula:
+def _formula(match: re.Match[str], tex: str, place: Place | None) -> FoundMath:
     environment = match["name"] or ""
     if environment.startswith(("align", "gather")):
         inner_environment = environment.rstrip("*") + "ed"
@@ -96,7 +96,7 @@ def _formula(match: re.Match[str], tex: str, place: Place | None) -> Formula:
     if label_command := re.search(r"\\label\{([\w:-]+)\}", tex):
         label = label or label_command[1]
         tex = tex.replace(label_command[0], "")
-    return Formula(
+    return FoundMath(
         _with_literals_escaped(tex),
         is_display=not (match["round"] or match["inline"]),
         is_numbered=bool(label or (environment and not environment.endswith("*"))),
@@ -106,7 +106,7 @@ def _formula(match: re.Match[str], tex: str, place: Place | None) -> Formula:
 
 
 def without_math(
-    source: str, places: Sequence[Place | None], placeholders: Placeholders, node_of: Callable[[Formula], Node]
+    source: str, places: Sequence[Place | None], placeholders: Placeholders, node_of: Callable[[FoundMath], Node]
 ) -> tuple[str, list[Place | None]]:
     """Takes formulas out before Markdown can read a `|` or `_` in them. Also gives the place of each remaining line."""
     remaining_places = list(places[:1])

@@ -9,7 +9,7 @@ from regpress.expressions.vector import Floats, number
 from regpress.models.estimators.estimate import LinearEstimate, parameter_count
 from regpress.models.estimators.least_squares import LeastSquares, ordinary
 from regpress.models.fitting import covariance_of, linear_estimate
-from regpress.models.formula.design import Piece, Term
+from regpress.models.formula.design import Term, TermPiece
 from regpress.models.numerics.least_squares import combination, triangle
 from regpress.models.results.inference import wald
 from regpress.models.sample.preparation import ModelData
@@ -80,7 +80,7 @@ def endogeneity(subject: Subject) -> list[Result]:
         variable = f"`first-stage residual {place}`"
         residuals[variable] = number(stage.residuals)
         # Models share their absorbed columns by term, so the name must tell this model's from another's.
-        terms.append(Term(f"{variable} of {data.formula}", (Piece(variable),)))
+        terms.append(Term(f"{variable} of {data.formula}", (TermPiece(variable),)))
     augmented = replace(
         data,
         estimator=LeastSquares.model_construct(),

@@ -15,7 +15,7 @@ from regpress.analyses.marginal.estimation import Draws, Estimation
 from regpress.analyses.marginal.new_data import NewData
 from regpress.analyses.marginal.places import averages, points
 from regpress.analyses.marginal.simulation import check_work
-from regpress.analyses.marginal.targets import Estimand, Target
+from regpress.analyses.marginal.targets import Estimand, MarginalTarget
 from regpress.data.frame import Frame
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import factor
@@ -91,26 +91,28 @@ class Marginal(OfModels):
             if self.is_averaged:
                 places = averages(estimation, grid, new_data)
                 check_work(len(places) * len(estimands) * places[0].rows.count)
-                groups = _in_groups([Target(own, place) for place in places for own in estimands], at_once)
+                groups = _in_groups([MarginalTarget(own, place) for place in places for own in estimands], at_once)
             else:
                 groups = (
-                    [Target(own, place)] for own in estimands for place in points(estimation, grid, new_data, at_once)
+                    [MarginalTarget(own, place)]
+                    for own in estimands
+                    for place in points(estimation, grid, new_data, at_once)
                 )
             columns = stack([self._results(estimation, group, list(grid)) for group in groups])
             return self.finished(columns, estimation)
 
-    def _results(self, estimation: Estimation, targets: list[Target], varied: list[str]) -> Columns:
+    def _results(self, estimation: Estimation, targets: list[MarginalTarget], varied: list[str]) -> Columns:
         names = stack([_names_of(target, estimation.predictor.outcomes) for target in targets])
         return names | numbers(estimation.results(targets, varied))
 
 
-def _in_groups(targets: list[Target], size: int) -> Iterator[list[Target]]:
+def _in_groups(targets: list[MarginalTarget], size: int) -> Iterator[list[MarginalTarget]]:
     remaining = iter(targets)
     while group := list(islice(remaining, size)):
         yield group
 
 
-def _names_of(target: Target, outcomes: tuple[str, ...]) -> Columns:
+def _names_of(target: MarginalTarget, outcomes: tuple[str, ...]) -> Columns:
     """The columns that say what each of a target's results is."""
     estimand, place = target
     row, outcome = np.indices((place.size, max(len(outcomes), 1))).reshape(2, -1)

@@ -13,7 +13,7 @@ from regpress.analyses.inputs import Inputs
 from regpress.analyses.marginal.estimability import Estimability
 from regpress.analyses.marginal.ranges import Range
 from regpress.analyses.marginal.simulation import normal_draws, simulated, summarized
-from regpress.analyses.marginal.targets import Evaluator, Place, Target
+from regpress.analyses.marginal.targets import EstimandRows, Evaluator, MarginalTarget
 from regpress.expressions.vector import Floats, Mask
 from regpress.models.results.effects import average_variance
 from regpress.models.results.fit import Fit
@@ -85,7 +85,7 @@ class Estimation:
     def _is_linear(self) -> bool:
         return self.scale == "link" or self.fit.estimator.is_linear
 
-    def results(self, targets: Sequence[Target], varied: Sequence[str]) -> dict[str, Floats]:
+    def results(self, targets: Sequence[MarginalTarget], varied: Sequence[str]) -> dict[str, Floats]:
         """The columns of inference. Targets are all predictions or all slopes, and all single or all averages."""
         delta = self._delta(targets)
         is_complete = np.concatenate([self._is_complete(target.place) for target in targets])
@@ -115,11 +115,11 @@ class Estimation:
             )
         return {name: np.where(is_defined, values, np.nan) for name, values in columns.items()}
 
-    def _is_complete(self, place: Place) -> Mask:
+    def _is_complete(self, place: EstimandRows) -> Mask:
         rows = place.rows.is_complete if place.weights is None else np.ones(1, dtype=bool)
         return np.repeat(rows, self._evaluator.outcomes)
 
-    def _delta(self, targets: Sequence[Target]) -> _Delta:
+    def _delta(self, targets: Sequence[MarginalTarget]) -> _Delta:
         parts = []
         for target in targets:
             predicted = self._evaluator.predicted(target)
@@ -129,7 +129,7 @@ class Estimation:
             parts.append((predicted.value.ravel(), gradients, variances, variances if exact is None else exact))
         return _Delta(*map(np.concatenate, zip(*parts)))
 
-    def _with_own_effects(self, place: Place, predicted: Predicted) -> Floats | None:
+    def _with_own_effects(self, place: EstimandRows, predicted: Predicted) -> Floats | None:
         """The variances that dummies would give, if the results depend on effects that the rows have for themselves."""
         if place.in_sample is None or not predicted.by_offset.any():
             return None
@@ -155,7 +155,7 @@ class Estimation:
         return variances
 
     def _bounded_intervals(
-        self, targets: Sequence[Target], symmetric: dict[str, Floats], within: Range
+        self, targets: Sequence[MarginalTarget], symmetric: dict[str, Floats], within: Range
     ) -> dict[str, Floats]:
         """A single prediction's interval is made on the link scale, and any other on a scale that has no bounds."""
         link = self.predictor.link
@@ -166,7 +166,7 @@ class Estimation:
         on_link_scale = replace(self, scale="link").results(targets, varied=())
         return {end: link.mean(on_link_scale[end]) for end in ends}
 
-    def _drawn(self, targets: Sequence[Target], delta: _Delta, within: Range, draws: Draws) -> Floats:
+    def _drawn(self, targets: Sequence[MarginalTarget], delta: _Delta, within: Range, draws: Draws) -> Floats:
         """The results at each draw of the parameters."""
         estimates = self.predictor.values
         parameters = normal_draws(estimates, self.predictor.covariance, *draws)
@@ -183,7 +183,7 @@ class Estimation:
         drawn[:, np.isnan(delta.variances)] = np.nan
         return drawn
 
-    def _is_arbitrary(self, targets: Sequence[Target], gradients: Floats, varied: Sequence[str]) -> Mask:
+    def _is_arbitrary(self, targets: Sequence[MarginalTarget], gradients: Floats, varied: Sequence[str]) -> Mask:
         """The results that rest on a term which has no estimate: one of a slope's variable, or of a varied column."""
         design = self.fit.design
         masks = []

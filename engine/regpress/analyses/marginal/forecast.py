@@ -20,7 +20,7 @@ from regpress.analyses.inputs import Inputs
 from regpress.analyses.marginal.about import described
 from regpress.analyses.marginal.future import Future
 from regpress.analyses.marginal.new_observation import error_variance
-from regpress.analyses.marginal.rows import Rows
+from regpress.analyses.marginal.rows import InputRows
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Floats, number
 from regpress.models.results.fit import Fit
@@ -96,7 +96,7 @@ def _paths(fit: Fit, future: Future, given: Columns, scenarios: int) -> tuple[Fl
         fed_back = {name: step - lag for name, lag in future.outcome_lags.items() if lag <= step}
         inputs = take(future.inputs, slice(step, step + 1)) | given
         inputs |= {name: number(values[:, earlier]) for name, earlier in fed_back.items()}
-        rows = Rows(fit.design, inputs, scenarios)
+        rows = InputRows(fit.design, inputs, scenarios)
         predicted = predictor.level(predictor.values, rows.matrix({}))
         values[:, step] = predicted.value[:, 0]
         gradients[:, step] = predicted.jacobian[:, 0]

@@ -8,7 +8,7 @@ from regpress.analyses.columns import Columns
 from regpress.analyses.grid import like_sample
 from regpress.analyses.marginal.rows import input_tree
 from regpress.data.frame import Frame
-from regpress.data.panel import Panel, PanelIndex
+from regpress.data.panel import PanelIndex
 from regpress.expressions.evaluate import evaluate
 from regpress.expressions.registry import bind
 from regpress.expressions.syntax import Call, call_to
@@ -18,6 +18,7 @@ from regpress.models.formula.new_data import sample_inputs
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import ignore
+from regpress.spec.panel import PanelKeys
 
 # Quarters, working days, days, months, fortnights or hours, and weeks.
 _CYCLES = (4, 5, 7, 12, 13, 24, 52)
@@ -58,7 +59,7 @@ class Future:
         if index is None or index.panel.time != self.over:
             time = self.frame[self.over]
             distinct, codes = factorize(time.values)
-            index = PanelIndex(Panel.model_construct(time=self.over), {self.over: time.with_values(distinct)})
+            index = PanelIndex(PanelKeys.model_construct(time=self.over), {self.over: time.with_values(distinct)})
             rows = codes[rows]
         if (rows < 0).any() or not index.known[rows].all():
             raise Fault(

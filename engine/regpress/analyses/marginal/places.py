@@ -8,8 +8,8 @@ from regpress.analyses.columns import Columns, each_row, row_count, take
 from regpress.analyses.grid import as_inputs
 from regpress.analyses.marginal.estimation import Estimation
 from regpress.analyses.marginal.new_data import NewData
-from regpress.analyses.marginal.rows import Rows
-from regpress.analyses.marginal.targets import Place
+from regpress.analyses.marginal.rows import InputRows
+from regpress.analyses.marginal.targets import EstimandRows
 from regpress.expressions.vector import Floats
 from regpress.models.formula.new_data import sample_inputs
 from regpress.models.results.effects import deviations
@@ -17,7 +17,7 @@ from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 
 
-def averages(estimation: Estimation, grid: Columns, new_data: NewData | None) -> list[Place]:
+def averages(estimation: Estimation, grid: Columns, new_data: NewData | None) -> list[EstimandRows]:
     """For each point of the grid, an average over the rows of the new data, or else of the sample."""
     design = estimation.fit.design
     cells = each_row(grid)
@@ -27,14 +27,14 @@ def averages(estimation: Estimation, grid: Columns, new_data: NewData | None) ->
         data = estimation.sample
         has_effects = bool(estimation.fit.centre)
         effects = deviations(data, estimation.fit) if has_effects else 0.0
-        rows = Rows(design, sample_inputs(data, design), len(data.y), effects)
+        rows = InputRows(design, sample_inputs(data, design), len(data.y), effects)
         weights = data.case_weights
         # In least squares, the sample's average effect is one of the predictor's own parameters.
         in_sample = np.asarray if has_effects and not data.estimator.is_linear else None
     else:
         own = new_data.effects(estimation)
         inputs = new_data.inputs(design, given=first) | first
-        rows = Rows(design, inputs, new_data.frame.rows, own.deviations if own else 0.0)
+        rows = InputRows(design, inputs, new_data.frame.rows, own.deviations if own else 0.0)
         weights = np.ones(rows.count)
         in_sample = own.in_sample if own else None
         if not rows.is_complete.all():
@@ -44,10 +44,10 @@ def averages(estimation: Estimation, grid: Columns, new_data: NewData | None) ->
                 name=new_data.name,
                 at=new_data.name,
             )
-    return [Place(rows, as_inputs(cell, design), weights, cell, in_sample) for cell in cells]
+    return [EstimandRows(rows, as_inputs(cell, design), weights, cell, in_sample) for cell in cells]
 
 
-def points(estimation: Estimation, grid: Columns, new_data: NewData | None, at_once: int) -> Iterator[Place]:
+def points(estimation: Estimation, grid: Columns, new_data: NewData | None, at_once: int) -> Iterator[EstimandRows]:
     """Each point of the grid with each row of the new data, or else with the other inputs at their mean or mode."""
     design = estimation.fit.design
     if new_data is None:
@@ -65,5 +65,5 @@ def points(estimation: Estimation, grid: Columns, new_data: NewData | None, at_o
         point, row = np.divmod(np.arange(start, min(start + at_once, count)), height)
         cells = take(grid, point)
         own = effects.take(row) if effects else None
-        rows = Rows(design, take(others, row) | as_inputs(cells, design), len(row), own.deviations if own else 0.0)
-        yield Place(rows, {}, None, take(shown, row) | cells, own.in_sample if own else None)
+        rows = InputRows(design, take(others, row) | as_inputs(cells, design), len(row), own.deviations if own else 0.0)
+        yield EstimandRows(rows, {}, None, take(shown, row) | cells, own.in_sample if own else None)

@@ -28,7 +28,7 @@ def input_tree(design: Design, name: str) -> Tree:
     return _mentions(variables_reading(design, name)[0], name)[0]
 
 
-class Rows:
+class InputRows:
     """Rows of a model's inputs, in which some can be set to other values.
 
     The rows may be a whole sample and the settings many, so there is one matrix, and each call rewrites the columns

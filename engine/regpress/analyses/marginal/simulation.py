@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regpress.analyses.marginal.targets import Evaluator, Target
+from regpress.analyses.marginal.targets import Evaluator, MarginalTarget
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Floats, Ints
 from regpress.notices.faults import Fault
@@ -42,7 +42,7 @@ def normal_draws(means: Floats, covariance: Floats, count: int, seed: int) -> Fl
     return means + Stream.seeded(seed).normals(count * len(means)).reshape(count, -1) @ root
 
 
-def simulated(evaluator: Evaluator, targets: Sequence[Target], draws: Floats) -> Floats:
+def simulated(evaluator: Evaluator, targets: Sequence[MarginalTarget], draws: Floats) -> Floats:
     """The targets' results side by side, in a row for each draw.
 
     Averages along a curve move together from draw to draw: nearly all are linear combinations of a few. So in a
@@ -50,7 +50,7 @@ def simulated(evaluator: Evaluator, targets: Sequence[Target], draws: Floats) ->
     decomposition; Cheng, Gimbutas, Martinsson and Rokhlin 2005). The other draws are computed at the few alone.
     """
 
-    def computed(chosen: Sequence[Target], at: Floats) -> Floats:
+    def computed(chosen: Sequence[MarginalTarget], at: Floats) -> Floats:
         check_work(len(at) * sum(target.place.rows.count for target in chosen))
         return np.hstack([evaluator.drawn(target, at) for target in chosen])
 

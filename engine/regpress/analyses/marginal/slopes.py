@@ -10,7 +10,7 @@ from regpress.analyses.columns import Columns, take
 from regpress.analyses.grid import absorbed, absorbed_columns, described_input, input_named, spelled_like
 from regpress.analyses.marginal.common import Marginal
 from regpress.analyses.marginal.estimation import Estimation
-from regpress.analyses.marginal.rows import Rows, variables_reading
+from regpress.analyses.marginal.rows import InputRows, variables_reading
 from regpress.analyses.marginal.targets import Estimand
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Vector, factor
@@ -127,7 +127,7 @@ def _has_slope(name: str, design: Design) -> bool:
     span = design.inputs[name].span
     typical = {own: described.typical for own, described in design.inputs.items()}
     tried = span.with_values(np.linspace(span.values[0], span.values[1], _TRIED_VALUES))
-    return bool(Rows(design, typical | {name: tried}, _TRIED_VALUES).rates(name, {}))
+    return bool(InputRows(design, typical | {name: tried}, _TRIED_VALUES).rates(name, {}))
 
 
 def _contrasts(term: str, name: str, levels: Vector) -> list[Estimand]:

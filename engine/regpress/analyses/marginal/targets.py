@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.analyses.columns import Columns
-from regpress.analyses.marginal.rows import Rows
+from regpress.analyses.marginal.rows import InputRows
 from regpress.expressions.vector import Floats
 from regpress.models.results.prediction import Predicted, Predictor
 
@@ -27,10 +27,10 @@ class Estimand:
     along: str = ""
 
 
-class Place(NamedTuple):
+class EstimandRows(NamedTuple):
     """Where estimands are taken: in each of some rows, or on average over them."""
 
-    rows: Rows
+    rows: InputRows
     # The inputs that are set in every row.
     changes: Columns
     # The weights of the average, or None for a result in each row.
@@ -45,9 +45,9 @@ class Place(NamedTuple):
         return self.rows.count if self.weights is None else 1
 
 
-class Target(NamedTuple):
+class MarginalTarget(NamedTuple):
     estimand: Estimand
-    place: Place
+    place: EstimandRows
 
 
 class Evaluator:
@@ -57,9 +57,9 @@ class Evaluator:
         self.predictor = predictor
         self.outcomes = max(len(predictor.outcomes), 1)
         # The levels of a factor follow one another, and share their baseline.
-        self._baseline: tuple[Target, Predicted] | None = None
+        self._baseline: tuple[MarginalTarget, Predicted] | None = None
 
-    def predicted(self, target: Target) -> Predicted:
+    def predicted(self, target: MarginalTarget) -> Predicted:
         """The values at the estimates, with their derivatives."""
         estimand, place = target
         values = self.predictor.values
@@ -74,10 +74,10 @@ class Evaluator:
             last = self._baseline = (target, self._level(place, estimand.baseline))
         return Predicted(*(own - base for own, base in zip(level, last[1])))
 
-    def _level(self, place: Place, level: Columns) -> Predicted:
+    def _level(self, place: EstimandRows, level: Columns) -> Predicted:
         return self.predictor.level(self.predictor.values, place.rows.matrix(place.changes | level), place.weights)
 
-    def drawn(self, target: Target, draws: Floats) -> Floats:
+    def drawn(self, target: MarginalTarget, draws: Floats) -> Floats:
         """The values at each row of `draws`, with a column for each result."""
         estimand, place = target
         change = place.rows.change(estimand.along, place.changes) if estimand.along else None
@@ -86,7 +86,7 @@ class Evaluator:
             values -= self._drawn(place, estimand.baseline, None, draws)
         return values.reshape(len(draws), -1)
 
-    def _drawn(self, place: Place, level: Columns, change: Floats | None, draws: Floats) -> Floats:
+    def _drawn(self, place: EstimandRows, level: Columns, change: Floats | None, draws: Floats) -> Floats:
         matrix = place.rows.matrix(place.changes | level)
         if place.weights is None:
             return self.predictor.drawn(draws, matrix, change)

@@ -31,7 +31,7 @@ class Batch(NamedTuple):
     replications: range
 
 
-class Results(NamedTuple):
+class BatchResults(NamedTuple):
     # Of type `RECORD`, by replication, model and term. The estimate is missing where a fit failed.
     records: np.ndarray
     # The first fault of each model and term.
@@ -54,8 +54,10 @@ class Replicator:
     truth_sources: Sequence[Sequence[str]]
 
     @np.errstate(all="ignore")
-    def __call__(self, batch: Batch) -> Results:
-        results = Results(np.full((len(batch.replications), len(self.models), len(self.terms)), np.nan, RECORD), {})
+    def __call__(self, batch: Batch) -> BatchResults:
+        results = BatchResults(
+            np.full((len(batch.replications), len(self.models), len(self.terms)), np.nan, RECORD), {}
+        )
         stacks: list[list[Stack]] = [[] for _ in self.models]
         previous: dict[int, ModelData] = {}
         for row, draw in enumerate(self.simulator.draws(*batch)):
@@ -81,14 +83,14 @@ class Replicator:
                 self._fit_stack(stack, shared, column, results)
         return results
 
-    def _record_truth(self, draw: Draw, varied: Columns, row: int, results: Results) -> None:
+    def _record_truth(self, draw: Draw, varied: Columns, row: int, results: BatchResults) -> None:
         for column, sources in enumerate(self.truth_sources):
             if sources or row == 0:
                 constants = {name: value for source in sources for name, value in draw.constants[source].items()}
                 scope = Scope(constants=constants | varied, params=self.simulator.params)
                 results.records["truth"][row:, column] = true_values(self.truth, self.terms, scope)
 
-    def _positions(self, names: list[str], column: int, results: Results) -> dict[int, int]:
+    def _positions(self, names: list[str], column: int, results: BatchResults) -> dict[int, int]:
         """Where each followed term is among a fit's, if it is there."""
         keys = [term_key(name) for name in names]
         found = {}
@@ -101,7 +103,7 @@ class Replicator:
                 results.faults[column, index] = unknown("estimated term", term, names)
         return found
 
-    def _fit_one(self, data: ModelData, row: int, column: int, results: Results) -> None:
+    def _fit_one(self, data: ModelData, row: int, column: int, results: BatchResults) -> None:
         estimate = estimated(data)
         covariance = covariance_of(data, estimate)
         names = [estimate.parameters[index].name for index in estimate.kept.tolist()]
@@ -123,7 +125,7 @@ class Replicator:
                 test = tested(data, estimate, covariance, [position])[0]
                 record["p_value"], record["conf_low"], record["conf_high"] = test[-3:]
 
-    def _fit_stack(self, stack: Stack, shared: dict[object, StackedFits], column: int, results: Results) -> None:
+    def _fit_stack(self, stack: Stack, shared: dict[object, StackedFits], column: int, results: BatchResults) -> None:
         """Models that differ only in their standard errors share their fits."""
         first = stack.first
         rows = np.array(list(stack.frames))

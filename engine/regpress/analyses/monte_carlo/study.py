@@ -6,7 +6,7 @@ from regpress.analyses.base import OfModels
 from regpress.analyses.columns import Columns, check_names, each_row, inference, numbers, stack, take
 from regpress.analyses.grid import crossed
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.monte_carlo.replications import Batch, Replicator, Results
+from regpress.analyses.monte_carlo.replications import Batch, BatchResults, Replicator
 from regpress.analyses.monte_carlo.simulator import Lineage, Simulator
 from regpress.analyses.monte_carlo.truth import Truth
 from regpress.analyses.repetition import replication_count
@@ -96,7 +96,7 @@ class MonteCarlo(OfModels):
         simulator = Simulator.of(lineage, redrawn, varied=self.vary, read=read, inputs=inputs)
         return Replicator(simulator, models, self.term, self.truth, truth_sources)
 
-    def _followed(self, records: np.ndarray, done: list[Results], inputs: Inputs) -> list[tuple[int, int]]:
+    def _followed(self, records: np.ndarray, done: list[BatchResults], inputs: Inputs) -> list[tuple[int, int]]:
         """The models and terms to report. A model may lack some of the terms, as a short regression does."""
         has_failed = np.isnan(records["estimate"])
         is_absent = has_failed.all(axis=(0, 1))

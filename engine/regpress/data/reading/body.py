@@ -9,7 +9,7 @@ from regpress.data.reading import notation
 from regpress.data.reading.grid import Grid, Row, filled, first_text, text_at
 from regpress.data.reading.options import Reading
 from regpress.data.reading.shape import (
-    Shape,
+    TableShape,
     is_titled_as_note,
     is_word,
     kind_at,
@@ -29,7 +29,7 @@ _LONGEST_NOTES = 30
 _PARTICLES = {"and", "the", "of", "de", "del", "la", "le", "du", "et", "y", "van", "von", "der", "und", "am", "an"}
 
 
-def holds_data(row: Row, shape: Shape) -> bool:
+def holds_data(row: Row, shape: TableShape) -> bool:
     """Whether a row is beyond doubt an observation."""
     if not filled(row) or shape.is_lone(row):
         return False
@@ -51,7 +51,7 @@ def _reads_as_prose(text: str, labels: Sequence[str]) -> bool:
     return len(words) > max(longest + 1, 3) and len(common) > 1
 
 
-def _is_note(grid: Grid, index: int, shape: Shape, reading: Reading) -> bool:
+def _is_note(grid: Grid, index: int, shape: TableShape, reading: Reading) -> bool:
     """Whether a row under the last certain observation starts the notes, or is one with its values missing."""
     row = grid.rows[index]
     if starts_as_note(row) or starts_as_footnote(row) or (first_text(row) == "1" and _is_numbered_note(row, shape)):
@@ -87,13 +87,13 @@ def _note_or_data(grid: Grid, index: int, reading: Reading) -> Fault:
     )
 
 
-def _end_of_certain_data(rows: Sequence[Row], start: int, end: int, shape: Shape) -> int:
+def _end_of_certain_data(rows: Sequence[Row], start: int, end: int, shape: TableShape) -> int:
     while end > start and not holds_data(rows[end - 1], shape):
         end -= 1
     return end
 
 
-def _is_numbered_note(row: Row, shape: Shape) -> bool:
+def _is_numbered_note(row: Row, shape: TableShape) -> bool:
     """Whether a row is a footnote's number and then its sentence, in a table with values further right."""
     columns = filled(row)
     if len(columns) != 2 or not re.fullmatch(r"\d\d?", first_text(row)) or len(shape.used) < 3:
@@ -105,7 +105,7 @@ def _is_numbered_note(row: Row, shape: Shape) -> bool:
     return sentence.endswith(".") and " " in sentence and not any(other.endswith(".") for other in others)
 
 
-def _start_of_numbered_notes(rows: Sequence[Row], start: int, end: int, shape: Shape) -> int | None:
+def _start_of_numbered_notes(rows: Sequence[Row], start: int, end: int, shape: TableShape) -> int | None:
     """Where the last rows before `end` start, if they are footnotes that count from 1."""
     index = end
     while index > start + 1 and _is_numbered_note(rows[index - 1], shape):
@@ -113,7 +113,7 @@ def _start_of_numbered_notes(rows: Sequence[Row], start: int, end: int, shape: S
     return index if index < end and first_text(rows[index]) == "1" else None
 
 
-def _start_of_notes_with_numbers(rows: Sequence[Row], start: int, end: int, shape: Shape) -> int | None:
+def _start_of_notes_with_numbers(rows: Sequence[Row], start: int, end: int, shape: TableShape) -> int | None:
     """Where the last rows before `end` open as notes, if they only seem data by having a number or a date each."""
     if (numbered := _start_of_numbered_notes(rows, start, end, shape)) is not None:
         return numbered
@@ -129,7 +129,7 @@ def _start_of_notes_with_numbers(rows: Sequence[Row], start: int, end: int, shap
     return None
 
 
-def _start_of_remarks(grid: Grid, start: int, end: int, shape: Shape, reading: Reading) -> int | None:
+def _start_of_remarks(grid: Grid, start: int, end: int, shape: TableShape, reading: Reading) -> int | None:
     """Where the last rows before `end` start, if they are set apart from an unbroken table and are unlike it."""
     rows = grid.rows
     gaps = [index for index in range(max(start, end - _LONGEST_NOTES), end) if not filled(rows[index])]
@@ -152,7 +152,7 @@ def _start_of_remarks(grid: Grid, start: int, end: int, shape: Shape, reading: R
     return None
 
 
-def find_end(grid: Grid, start: int, shape: Shape, reading: Reading) -> int:
+def find_end(grid: Grid, start: int, shape: TableShape, reading: Reading) -> int:
     """The row after the last one of data, given the first."""
     rows = grid.rows
     certain = _end_of_certain_data(rows, start, len(rows), shape)
@@ -172,7 +172,7 @@ def find_end(grid: Grid, start: int, shape: Shape, reading: Reading) -> int:
     return end
 
 
-def could_be_heading(row: Row, shape: Shape) -> bool:
+def could_be_heading(row: Row, shape: TableShape) -> bool:
     """Whether a row among the data has one cell, which is a word, or a period in a column of words."""
     if not shape.is_lone(row) or not shape.values:
         return False
@@ -185,7 +185,7 @@ def _is_shouted(text: str) -> bool:
     return text.isupper() and " " in text
 
 
-def find_headings(grid: Grid, candidates: Sequence[int], shape: Shape) -> list[int]:
+def find_headings(grid: Grid, candidates: Sequence[int], shape: TableShape) -> list[int]:
     """Of the rows with one word, those that title a section. The rest are data whose values are missing."""
     merged = {merge.top for merge in grid.merges if merge.right > merge.left and merge.right in shape.values}
     observations = [row for row in shape.rows if not shape.is_lone(row)]
@@ -205,18 +205,18 @@ def find_headings(grid: Grid, candidates: Sequence[int], shape: Shape) -> list[i
     return [index for index in candidates if index in plain or (plain and not filled(grid.rows[index - 1]))]
 
 
-def could_be_header(row: Row, shape: Shape) -> bool:
+def could_be_header(row: Row, shape: TableShape) -> bool:
     """Whether a row among the data has several cells, none of them a value, and names where values belong."""
     return len(filled(row)) > 1 and not shape.has_value(row) and bool(shape.labels_in(row))
 
 
-def holds_only_flags(row: Row, shape: Shape) -> bool:
+def holds_only_flags(row: Row, shape: TableShape) -> bool:
     """Whether this is the row of status letters that INSEE puts under each series that runs across the page."""
     letters = [text_at(row, column) for column in filled(row)[1:]]
     return text_at(row, shape.key) == "Codes" and all(re.fullmatch("[A-Z]{1,2}", letter) for letter in letters)
 
 
-def starts_other_table(grid: Grid, index: int, header_rows: Sequence[Row], shape: Shape) -> bool:
+def starts_other_table(grid: Grid, index: int, header_rows: Sequence[Row], shape: TableShape) -> bool:
     """Whether a row that could be a header follows a gap or a title, and has values under it."""
     row = grid.rows[index]
     if len(filled(grid.rows[index - 1])) > 1:
@@ -233,12 +233,12 @@ def has_total_label(row: Row) -> bool:
     return bool(_TOTAL.fullmatch(first_text(row)))
 
 
-def could_be_total(row: Row, shape: Shape) -> bool:
+def could_be_total(row: Row, shape: TableShape) -> bool:
     """Whether a row is called a total in another language, or has no label where the others have one."""
     return bool(_OTHER_TOTAL.fullmatch(first_text(row))) or not text_at(row, shape.key)
 
 
-def ends_in_totals(rows: Sequence[Row], shape: Shape, is_total: Callable[[Row], bool] = has_total_label) -> bool:
+def ends_in_totals(rows: Sequence[Row], shape: TableShape, is_total: Callable[[Row], bool] = has_total_label) -> bool:
     """Whether the last row is the only one called a total, and a column does add up to it."""
     if len(rows) < 3 or not is_total(rows[-1]) or any(map(is_total, rows[-2::-1])):
         return False

@@ -11,7 +11,7 @@ from regpress.data.reading.options import Reading
 from regpress.data.reading.shape import (
     NUMERIC_ATTRIBUTE,
     SAMPLE_ROWS,
-    Shape,
+    TableShape,
     is_attribute,
     is_word,
     kind_at,
@@ -53,7 +53,7 @@ class Header(NamedTuple):
     stub: int | None = None
 
 
-def is_units(row: Row, shape: Shape) -> bool:
+def is_units(row: Row, shape: TableShape) -> bool:
     texts = (text_at(row, column) for column in shape.measures or shape.values)
     cells = [text for text in texts if text and text not in notation.DASHES]
     units = [cell for cell in cells if is_word(cell) and _UNIT.fullmatch(cell)]
@@ -71,7 +71,7 @@ def _counts_up(numbers: Sequence[str]) -> bool:
     return len(steps) == 1 and min(steps) > 0 and (len(values) > 2 or values[0] <= 1 == min(steps))
 
 
-def _numbers_every_column(row: Row, shape: Shape) -> bool:
+def _numbers_every_column(row: Row, shape: TableShape) -> bool:
     """Whether a row is (1), (2), (3), or is 1, 2, 3 over a column of words as well."""
     columns = filled(row)
     texts = [text_at(row, column) for column in columns]
@@ -82,7 +82,7 @@ def _numbers_every_column(row: Row, shape: Shape) -> bool:
     return texts[0] == "(1)" or any(all(map(is_word, shape.texts_in(column)[1:])) for column in worded)
 
 
-def _are_series_numbers(row: Row, shape: Shape) -> bool:
+def _are_series_numbers(row: Row, shape: TableShape) -> bool:
     """Whether a row without a period has long whole numbers over time series that all have fractions."""
     columns = shape.values_in(row)
     are_long = all(re.fullmatch(r"\d{4,}", text_at(row, column)) for column in columns)
@@ -97,7 +97,7 @@ def _word_count(row: Row) -> int:
 class HeaderFinder:
     """Looks for the header in the rows from `start` on. With `is_fixed`, the user has said that it starts there."""
 
-    def __init__(self, grid: Grid, shape: Shape, reading: Reading, start: int, *, is_fixed: bool) -> None:
+    def __init__(self, grid: Grid, shape: TableShape, reading: Reading, start: int, *, is_fixed: bool) -> None:
         self.grid = grid
         self.rows = grid.rows
         self.shape = shape

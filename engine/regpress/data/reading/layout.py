@@ -17,7 +17,7 @@ from regpress.data.reading.grid import Cells, Grid, Row, filled, first_text, tid
 from regpress.data.reading.header import Header, HeaderFinder
 from regpress.data.reading.names import column_labels, headings
 from regpress.data.reading.options import Reading
-from regpress.data.reading.shape import SAMPLE_ROWS, Shape, starts_as_note
+from regpress.data.reading.shape import SAMPLE_ROWS, TableShape, starts_as_note
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice
@@ -29,7 +29,7 @@ SECTION_COLUMN = "section"
 class Layout(NamedTuple):
     """What the top of a grid shows: where the data start, and what their columns are called."""
 
-    shape: Shape
+    shape: TableShape
     header: Header
     names: list[str]
     labels: dict[str, str]
@@ -92,7 +92,7 @@ def find_layout(grid: Grid, reading: Reading, start: int = 0) -> Layout:
     if start == len(grid.rows):
         cure = "check `skip` or `range`" if is_fixed else "check that it was saved"
         raise Fault("empty_file", "{file} is empty where the data should be; {cure}", file=reading.name, cure=cure)
-    shape = Shape.of(grid.rows[start : start + SAMPLE_ROWS])
+    shape = TableShape.of(grid.rows[start : start + SAMPLE_ROWS])
     header = HeaderFinder(grid, shape, reading, start, is_fixed=is_fixed).find()
     above = [row for row in grid.rows[start : header.top] if len(shape.values_in(row)) > 1]
     if len(above) > 2:
@@ -115,7 +115,7 @@ def _several_tables(grid: Grid, top: int, second: int, end: int, reading: Readin
     )
 
 
-def is_irregular(row: Row, shape: Shape) -> bool:
+def is_irregular(row: Row, shape: TableShape) -> bool:
     """Whether a row among the data may be something else. Such a row has no value."""
     return body.could_be_heading(row, shape) or body.could_be_header(row, shape)
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from regpress.data.reading.grid import Grid, Row, filled, text_at
 from regpress.data.reading.header import Header
-from regpress.data.reading.shape import Shape, is_word
+from regpress.data.reading.shape import TableShape, is_word
 
 
-def headings(grid: Grid, header: Header, shape: Shape) -> list[str]:
+def headings(grid: Grid, header: Header, shape: TableShape) -> list[str]:
     """What the header says of each column. A heading may be empty or repeated."""
     if not header.naming:
         return [f"V{column + 1}" for column in range(shape.used[-1] + 1)]
@@ -18,7 +18,7 @@ def headings(grid: Grid, header: Header, shape: Shape) -> list[str]:
     return [text_at(grid.rows[header.stub], column) or name for column, name in enumerate(names)]
 
 
-def _names(rows: Sequence[Row], grid: Grid, header: Header, shape: Shape) -> list[str]:
+def _names(rows: Sequence[Row], grid: Grid, header: Header, shape: TableShape) -> list[str]:
     width = max(map(len, rows))
     if len(rows) == 1:
         names = [text_at(rows[0], column) for column in range(width)]
@@ -32,7 +32,7 @@ def _names(rows: Sequence[Row], grid: Grid, header: Header, shape: Shape) -> lis
     return [name if name and counts[name] == 1 else _joined(stack) for name, stack in zip(words, stacks)]
 
 
-def _header_rows(grid: Grid, header: Header, shape: Shape) -> list[Row]:
+def _header_rows(grid: Grid, header: Header, shape: TableShape) -> list[Row]:
     """The naming rows. A merged name covers its columns of values, but not the footnote letters beside them."""
     merges = [merge for merge in grid.merges if merge.top < header.end]
     merged = grid.with_merges_repeated(merges)
@@ -52,7 +52,7 @@ def _joined(cells: Sequence[str]) -> str:
     return " ".join(dict.fromkeys(cell for cell in cells if cell))
 
 
-def _needs_spreading(stacks: Sequence[Sequence[str]], shape: Shape) -> bool:
+def _needs_spreading(stacks: Sequence[Sequence[str]], shape: TableShape) -> bool:
     """Whether the lower rows repeat themselves under an upper one with gaps, as `2019, 2020, 2019, 2020` does."""
     measures = [stacks[column] for column in shape.measures if column < len(stacks)]
     for depth in range(1, len(stacks[0])):
@@ -64,7 +64,7 @@ def _needs_spreading(stacks: Sequence[Sequence[str]], shape: Shape) -> bool:
     return False
 
 
-def _spread_right(stacks: Sequence[Sequence[str]], shape: Shape) -> list[list[str]]:
+def _spread_right(stacks: Sequence[Sequence[str]], shape: TableShape) -> list[list[str]]:
     """Text files cannot merge cells, so a name over several columns stands over the first of them."""
     spread = [list(stack) for stack in stacks]
     measures = [column for column in shape.measures if column < len(stacks)]

@@ -124,7 +124,7 @@ def _typical_rows(rows: Sequence[Row]) -> list[Row]:
 
 
 @dataclass(frozen=True)
-class Shape:
+class TableShape:
     """What the typical rows of a table hold, by column number."""
 
     used: tuple[int, ...]
@@ -139,7 +139,7 @@ class Shape:
     rows: Sequence[Row]
 
     @classmethod
-    def of(cls, rows: Sequence[Row]) -> "Shape":
+    def of(cls, rows: Sequence[Row]) -> "TableShape":
         """Needs a row that holds something."""
         typical = _typical_rows(rows)
         used = sorted({column for row in typical for column in filled(row)})

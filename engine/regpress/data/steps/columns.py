@@ -13,7 +13,7 @@ from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Vector
 from regpress.notices.faults import Fault, blame
 from regpress.notices.limits import check_size
-from regpress.spec.panel import Panel
+from regpress.spec.panel import PanelKeys
 from regpress.spec.parts import Many, Word, key
 
 
@@ -122,7 +122,7 @@ class Summarize(GroupedStep):
 
 
 class SetPanel(Step):
-    panel: Panel = key(..., "Declare units and periods at this point.")
+    panel: PanelKeys = key(..., "Declare units and periods at this point.")
 
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         return frame.as_panel(self.panel)

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from regpress.document.bibliography.bibtex import BibFile
-from regpress.document.bibliography.runs import MARKS, Run, runs_of
+from regpress.document.bibliography.runs import MARKS, TextRun, runs_of
 from regpress.document.bibliography.style import Style
 from regpress.document.bibliography.works import Person, Work, work_of
 from regpress.expressions.collation import collation_key
@@ -125,7 +125,7 @@ class References:
                 self._year_suffixes[key] = _year_suffix(position)
                 relabel(key)
 
-    def narrative(self, cite: Cite) -> list[Run]:
+    def narrative(self, cite: Cite) -> list[TextRun]:
         """A citation that is part of its sentence: Lind (2003, p. 3)."""
         key = self._spellings[cite.key]
         label = self._labels[key]
@@ -134,29 +134,29 @@ class References:
             # APA keeps its ampersand for citations in parentheses.
             before, ampersand, last = authors.rpartition(" & ")
             authors = f"{before} {self._style.term('and')} {last}" if ampersand else authors
-        return [*runs_of(authors), Run(" ("), *runs_of(label.date, key), Run(f"{cite.suffix})")]
+        return [*runs_of(authors), TextRun(" ("), *runs_of(label.date, key), TextRun(f"{cite.suffix})")]
 
-    def parenthetical(self, cites: Sequence[Cite]) -> list[Run]:
+    def parenthetical(self, cites: Sequence[Cite]) -> list[TextRun]:
         """A citation in brackets: (see Lind 2003; Moss 2004a, 2004b)."""
         style = self._style
         if style.sorts_cites and not any(cite.prefix for cite in cites):
             order = list(self._works)
             cites = sorted(cites, key=lambda cite: order.index(self._spellings[cite.key]))
-        runs = [Run(style.opening)]
+        runs = [TextRun(style.opening)]
         previous_authors = None
         for position, cite in enumerate(cites):
             key = self._spellings[cite.key]
             label = self._labels[key]
             is_collapsed = style.collapses and label.authors == previous_authors and not cite.prefix
             if position:
-                runs.append(Run(", " if is_collapsed else style.delimiter))
+                runs.append(TextRun(", " if is_collapsed else style.delimiter))
             text = label.date if is_collapsed or cite.suppress_author else style.punctuated("".join(label))
-            runs += [Run(cite.prefix), *runs_of(text, key), Run(cite.suffix)]
+            runs += [TextRun(cite.prefix), *runs_of(text, key), TextRun(cite.suffix)]
             previous_authors = None if cite.suffix else label.authors
-        runs.append(Run(style.closing))
+        runs.append(TextRun(style.closing))
         return [run for run in runs if run.text]
 
-    def entries(self) -> dict[str, list[Run]]:
+    def entries(self) -> dict[str, list[TextRun]]:
         """The list of references, in its order, by the keys that citations link to."""
         return {
             key: list(runs_of(self._style.reference(work, self._year_suffixes.get(key, ""))))

@@ -19,7 +19,7 @@ _ADDRESS = re.compile(r"(https?://\S*[^\s.,;])")
 
 
 @dataclass(frozen=True)
-class Run:
+class TextRun:
     """Literal text in one format. It may be a link to an `address`, or to the reference with this `key`."""
 
     text: str
@@ -30,15 +30,15 @@ class Run:
     key: str = ""
 
 
-def runs_of(marked: str, key: str = "") -> Iterator[Run]:
+def runs_of(marked: str, key: str = "") -> Iterator[TextRun]:
     """Italics inside italics are upright, as printers set them."""
     is_on = dict.fromkeys((ITALIC, BOLD, MATH), False)
     for piece in _SWITCH.split(marked):
         if piece in is_on:
             is_on[piece] = not is_on[piece]
         elif is_on[MATH]:
-            yield Run(piece.replace(MATH_SPACE, " "), is_math=True)
+            yield TextRun(piece.replace(MATH_SPACE, " "), is_math=True)
         else:
             for text in filter(None, _ADDRESS.split(piece)):
                 address = text if _ADDRESS.fullmatch(text) and not key else ""
-                yield Run(text, is_italic=is_on[ITALIC], is_bold=is_on[BOLD], address=address, key=key)
+                yield TextRun(text, is_italic=is_on[ITALIC], is_bold=is_on[BOLD], address=address, key=key)

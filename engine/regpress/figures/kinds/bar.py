@@ -8,7 +8,7 @@ from regpress.figures.layers.bars import bar_layer
 from regpress.figures.layers.points import band_words
 from regpress.figures.looks import INK
 from regpress.figures.plot import Layer, Plot, Side
-from regpress.figures.rows import Computed, Rows
+from regpress.figures.rows import ColumnExpression, Rows
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
@@ -20,9 +20,11 @@ _MOST_NAMED_DATES = 12
 class Bar(OfSeries):
     """A bar for each category, side by side within it by `color`."""
 
-    x: Computed = key(..., "The column of categories.")
-    y: Computed | None = key(None, "The column of heights, one row for each bar; without it, rows are counted.")
-    interval: tuple[Computed, Computed] | None = key(None, "Two columns for whiskers, as [conf_low, conf_high].")
+    x: ColumnExpression = key(..., "The column of categories.")
+    y: ColumnExpression | None = key(None, "The column of heights, one row for each bar; without it, rows are counted.")
+    interval: tuple[ColumnExpression, ColumnExpression] | None = key(
+        None, "Two columns for whiskers, as [conf_low, conf_high]."
+    )
     horizontal: bool = key(False, "Lay the bars on their sides.")
     stacked: bool = key(False, "Pile the colours up, rather than setting them side by side.")
 

@@ -19,13 +19,13 @@ from regpress.figures.layers.lines import is_short
 from regpress.figures.layers.rules import fixed_guide
 from regpress.figures.looks import GREY, INK
 from regpress.figures.plot import Axis, Layer, Plot, Variable
-from regpress.figures.rows import Computed, Rows
+from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.rows import Heights, InOrder
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
-from regpress.text.number_formats import Format
+from regpress.text.number_formats import NumberFormat
 
 
 def grouping_name(names: list[str]) -> str:
@@ -40,7 +40,9 @@ def _is_discrete(values: Vector) -> bool:
 class Curve(OfSeries):
     """Predictions, slopes or a forecast, with their intervals."""
 
-    x: Computed | None = key(None, "The varied column on the horizontal axis; by default, the one with most values.")
+    x: ColumnExpression | None = key(
+        None, "The varied column on the horizontal axis; by default, the one with most values."
+    )
     points: bool = key(False, "Show the model's data behind the predictions.")
     stacked: bool = key(False, "Pile up the probabilities of an ordered or multinomial outcome.")
     history: int | None = key(
@@ -187,7 +189,7 @@ class Curve(OfSeries):
             layer = Layer(Areas(), mapping, InOrder(), position="stack")
         title = estimate_title(rows.frame.about, rows.labels)
         description = phrase("figures.stacked", figure=self._description(rows, title))
-        y = Axis(title, format=Format("percent"), bounds=(0, 1))
+        y = Axis(title, format=NumberFormat("percent"), bounds=(0, 1))
         return Plot((layer,), description, y=y, legend="right", is_shaded=True)
 
     def _recent(self, actuals: dict[str, Variable]) -> dict[str, Variable]:

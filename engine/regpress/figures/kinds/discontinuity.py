@@ -28,7 +28,7 @@ _USUAL_BINS = (20, 50)
 _BINS_IN_BANDWIDTH = 4
 
 
-class Discontinuity(WithAxes):
+class DiscontinuityPlot(WithAxes):
     """A regression discontinuity's means in equal bins, with its local fits within their bandwidths."""
 
     model: ModelName = key(..., "A model of `kind: rd`.")

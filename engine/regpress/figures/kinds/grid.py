@@ -9,7 +9,7 @@ from regpress.spec.parts import FigureName, Many, key
 from regpress.text.inline import joined
 
 
-class Grid(FigureSpec):
+class FigureGrid(FigureSpec):
     """Other figures, stacked or side by side."""
 
     figures: Many[FigureName] = key(..., "The figures, row by row.", min_length=1, max_length=16)

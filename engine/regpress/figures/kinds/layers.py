@@ -10,7 +10,7 @@ from regpress.figures import KINDS
 from regpress.figures.base import OfSeries
 from regpress.figures.descriptions import by_groups, layer_words
 from regpress.figures.plot import GROUPINGS, Plot, title_of
-from regpress.figures.rows import Computed, Rows
+from regpress.figures.rows import ColumnExpression, Rows
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
 from regpress.spec.parts import Word, key
@@ -23,9 +23,11 @@ class Layers(OfSeries):
 
     data_is_optional: ClassVar[bool] = True
     kind: Word = key(Word("layers"), "The kind of figure.")
-    x: Computed | None = key(None, "The column or expression on the horizontal axis, for layers that name none.")
-    y: Computed | None = key(None, "The column or expression on the vertical axis, for layers that name none.")
-    group: Computed | None = key(None, "A column whose groups are drawn apart, in the same colour.")
+    x: ColumnExpression | None = key(
+        None, "The column or expression on the horizontal axis, for layers that name none."
+    )
+    y: ColumnExpression | None = key(None, "The column or expression on the vertical axis, for layers that name none.")
+    group: ColumnExpression | None = key(None, "A column whose groups are drawn apart, in the same colour.")
 
     @model_validator(mode="wrap")
     @classmethod

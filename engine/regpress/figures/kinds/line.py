@@ -5,7 +5,7 @@ from regpress.figures.geoms.lines import Lines
 from regpress.figures.layers.lines import is_short, with_numeric_heights
 from regpress.figures.layers.points import band_words
 from regpress.figures.plot import Layer, Plot
-from regpress.figures.rows import Computed, Rows
+from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.rows import InOrder
 from regpress.spec.parts import Prose, key
 from regpress.text.catalogue import phrase
@@ -15,7 +15,9 @@ from regpress.text.inline import Text
 class Line(OfPairs):
     """Lines through the rows, in the order of x."""
 
-    band: tuple[Computed, Computed] | None = key(None, "Two columns that bound a band, as [conf_low, conf_high].")
+    band: tuple[ColumnExpression, ColumnExpression] | None = key(
+        None, "Two columns that bound a band, as [conf_low, conf_high]."
+    )
     band_label: Prose | None = key(None, "What the band is, for the legend; by default, what its columns say.")
     markers: bool | None = key(None, "Mark each row; by default, when a line has 15 or fewer.")
 

@@ -12,7 +12,7 @@ from regpress.figures.geoms.base import Depth, Geom, Panel, line_key
 from regpress.figures.geoms.lines import Lines
 from regpress.figures.looks import Look
 from regpress.figures.plot import Axis, Layer, Plot, Variable
-from regpress.figures.rows import Computed, Rows
+from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.series import Series
 from regpress.figures.stats.survival import CONFIDENCE, KaplanMeier
 from regpress.notices.faults import Fault, blame
@@ -54,8 +54,10 @@ def _as_events(event: Variable) -> Variable:
 class Survival(OfSeries):
     """Kaplan-Meier curves with their confidence bands, as R's survfit gives them."""
 
-    time: Computed = key(..., "The time to the event, or to censoring.")
-    event: Computed = key(Computed("TRUE"), "1 or true where the event happened; by default, in every row.")
+    time: ColumnExpression = key(..., "The time to the event, or to censoring.")
+    event: ColumnExpression = key(
+        ColumnExpression("TRUE"), "1 or true where the event happened; by default, in every row."
+    )
     band: bool = key(True, "95% confidence bands.")
     censored: bool | None = key(None, "Mark the censored rows; by default, for up to 1,000 rows.")
 

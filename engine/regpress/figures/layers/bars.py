@@ -3,7 +3,7 @@
 from regpress.figures.geoms.bars import Bars, Bins
 from regpress.figures.layers.base import X_KEY, NamedLayer
 from regpress.figures.plot import Layer, Side, Variable
-from regpress.figures.rows import Computed, Rows
+from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.bins import BinCounts, bin_count
 from regpress.figures.stats.rows import Heights
 from regpress.notices.faults import Fault
@@ -29,8 +29,8 @@ def bar_layer(mapping: dict[str, Variable], *, is_horizontal: bool, is_stacked: 
 class BarLayer(NamedLayer):
     """A bar for each value of x. With categories on y, the bars lie on their sides."""
 
-    x: Computed | None = key(None, X_KEY)
-    y: Computed | None = key(None, "The heights, one row for each bar; without any y, rows are counted.")
+    x: ColumnExpression | None = key(None, X_KEY)
+    y: ColumnExpression | None = key(None, "The heights, one row for each bar; without any y, rows are counted.")
     stacked: bool = key(False, "Pile the colours up, rather than setting them side by side.")
 
     def layer(self, rows: Rows) -> Layer:
@@ -75,9 +75,9 @@ def histogram_layer(rows: Rows, x: str, bins: int | None, width: float | None, d
 class HistogramLayer(NamedLayer):
     """Counts in bins of x. As in R, a bin holds its right edge."""
 
-    x: Computed | None = key(None, X_KEY)
-    bins: Computed | None = key(None, "The number of equal bins; by default, bins with round edges.")
-    binwidth: Computed | None = key(None, "The width of the bins, which are counted from 0.")
+    x: ColumnExpression | None = key(None, X_KEY)
+    bins: ColumnExpression | None = key(None, "The number of equal bins; by default, bins with round edges.")
+    binwidth: ColumnExpression | None = key(None, "The width of the bins, which are counted from 0.")
     density: bool | None = key(None, "Scale to an area of 1; by default, when another layer is a density.")
 
     @property

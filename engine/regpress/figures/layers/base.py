@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from regpress.analyses.source import OfRows
 from regpress.figures.plot import GROUPINGS, Layer, LineType
-from regpress.figures.rows import Computed, Rows
+from regpress.figures.rows import ColumnExpression, Rows
 from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import DataName, Prose, Word, key
 from regpress.spec.theme import hex_color
@@ -18,11 +18,11 @@ class LayerSpec(OfRows):
 
     geom: Word = key(..., "What to draw.")
     data: DataName | None = key(None, "A dataset or an analysis; by default, the figure's rows.")
-    color: Computed | None = key(
+    color: ColumnExpression | None = key(
         None, "A column whose groups get their own colour; one colour, such as firebrick; or none."
     )
-    group: Computed | None = key(None, "A column whose groups are drawn apart, in the same colour; or none.")
-    facet: Computed | None = key(None, "The column that names each row's panel; or none, to be in every panel.")
+    group: ColumnExpression | None = key(None, "A column whose groups are drawn apart, in the same colour; or none.")
+    facet: ColumnExpression | None = key(None, "The column that names each row's panel; or none, to be in every panel.")
 
     @property
     def is_density(self) -> bool:

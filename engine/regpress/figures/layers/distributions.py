@@ -6,7 +6,7 @@ from regpress.figures.geoms.lines import Lines
 from regpress.figures.layers.bars import measured
 from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
 from regpress.figures.plot import Layer, Variable
-from regpress.figures.rows import Computed, Rows
+from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.distribution import KernelDensity, Quartiles
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
@@ -15,8 +15,10 @@ from regpress.text.catalogue import phrase
 class DensityLayer(StrokedLayer):
     """The kernel density of x, as R's density() gives it."""
 
-    x: Computed | None = key(None, X_KEY)
-    bandwidth: Computed | None = key(None, "The kernel's standard deviation; by default, Silverman's rule of thumb.")
+    x: ColumnExpression | None = key(None, X_KEY)
+    bandwidth: ColumnExpression | None = key(
+        None, "The kernel's standard deviation; by default, Silverman's rule of thumb."
+    )
 
     @property
     def is_density(self) -> bool:
@@ -37,8 +39,8 @@ class DensityLayer(StrokedLayer):
 class BoxLayer(NamedLayer):
     """The quartiles of y for each value of x. With categories on y, or with no y, the boxes lie on their sides."""
 
-    x: Computed | None = key(None, X_KEY)
-    y: Computed | None = key(None, Y_KEY)
+    x: ColumnExpression | None = key(None, X_KEY)
+    y: ColumnExpression | None = key(None, Y_KEY)
 
     def layer(self, rows: Rows) -> Layer:
         x = self.optional("x", rows)

@@ -5,7 +5,7 @@ from regpress.figures.geoms.lines import Lines
 from regpress.figures.geoms.points import Marks
 from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
 from regpress.figures.plot import Layer, Variable
-from regpress.figures.rows import Computed, Rows
+from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.bins import BinMeans, bin_count
 from regpress.figures.stats.smooth import CONFIDENCE, Method, Smoother
 from regpress.notices.faults import Fault
@@ -39,11 +39,11 @@ def smooth_layer(mapping: dict[str, Variable], smoother: Smoother) -> Layer:
 class SmoothLayer(StrokedLayer):
     """A fitted line, on the axes' scales, within each colour, group and panel."""
 
-    x: Computed | None = key(None, X_KEY)
-    y: Computed | None = key(None, Y_KEY)
+    x: ColumnExpression | None = key(None, X_KEY)
+    y: ColumnExpression | None = key(None, Y_KEY)
     method: Method = key("loess", "Local quadratics, or a straight line.")
     band: bool = key(True, "A 95% confidence band.")
-    span: Computed | None = key(None, "The share of the rows in each of loess's local fits; by default 0.75.")
+    span: ColumnExpression | None = key(None, "The share of the rows in each of loess's local fits; by default 0.75.")
 
     def layer(self, rows: Rows) -> Layer:
         mapping = rows.mapped(x=self.needed("x", rows), y=self.needed("y", rows))
@@ -54,10 +54,10 @@ class SmoothLayer(StrokedLayer):
 class BinnedLayer(NamedLayer):
     """The means of x and y in bins of x, within each colour, group and panel."""
 
-    x: Computed | None = key(None, X_KEY)
-    y: Computed | None = key(None, Y_KEY)
-    bins: Computed | None = key(None, "How many bins, each with equally many rows; by default 20.")
-    binwidth: Computed | None = key(None, "The width of equal bins, which are counted from 0.")
+    x: ColumnExpression | None = key(None, X_KEY)
+    y: ColumnExpression | None = key(None, Y_KEY)
+    bins: ColumnExpression | None = key(None, "How many bins, each with equally many rows; by default 20.")
+    binwidth: ColumnExpression | None = key(None, "The width of equal bins, which are counted from 0.")
 
     def check(self) -> None:
         if self.bins and self.binwidth:

@@ -14,7 +14,7 @@ from regpress.expressions.vector import Floats, Ints, Vector, number
 from regpress.figures.geoms.lines import Lines
 from regpress.figures.layers.base import StrokedLayer
 from regpress.figures.plot import GROUPINGS, Layer, Variable
-from regpress.figures.rows import Computed, Rows, tree_of
+from regpress.figures.rows import ColumnExpression, Rows, tree_of
 from regpress.figures.stats.function import Traced
 from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import key
@@ -25,7 +25,7 @@ _SHADE_OPACITY = 0.35
 
 
 @dataclass(frozen=True)
-class Formula:
+class AxisExpression:
     """An expression in which x, and the figure's own name for it, run along the axis.
 
     Inside a summary those names are the data's instead, so that dnorm(x, mean(x), sd(x)) means what it says.
@@ -109,10 +109,10 @@ class Formula:
 class FunctionLayer(StrokedLayer):
     """The curve of an expression in x, across the other layers or across `x_limits`."""
 
-    y: Computed = key(..., "The expression, such as dnorm(x, mean(wage), sd(wage)).")
-    shade: Computed | None = key(None, "Shade under the curve where this holds, as in abs(x) > 1.96.")
-    from_: Computed | None = key(None, "Where the curve starts.", alias="from")
-    to: Computed | None = key(None, "Where it ends.")
+    y: ColumnExpression = key(..., "The expression, such as dnorm(x, mean(wage), sd(wage)).")
+    shade: ColumnExpression | None = key(None, "Shade under the curve where this holds, as in abs(x) > 1.96.")
+    from_: ColumnExpression | None = key(None, "Where the curve starts.", alias="from")
+    to: ColumnExpression | None = key(None, "Where it ends.")
 
     @property
     def is_density(self) -> bool:
@@ -120,8 +120,8 @@ class FunctionLayer(StrokedLayer):
         return tree is not None and call_to(tree, *DENSITY_FUNCTIONS) is not None
 
     def layer(self, rows: Rows) -> Layer:
-        curve = Formula(self.y, rows)
-        shade = Formula(self.shade, rows, is_condition=True) if self.shade else None
+        curve = AxisExpression(self.y, rows)
+        shade = AxisExpression(self.shade, rows, is_condition=True) if self.shade else None
         mapping = {}
         if rows.frame and any(formula.reads_rows() for formula in (curve, shade) if formula):
             mapping["row"] = Variable.of(np.arange(rows.frame.rows))

@@ -6,7 +6,7 @@ from regpress.figures.geoms.lines import Band, Lines
 from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
 from regpress.figures.layers.points import band_words, figure_title, with_usual_ends
 from regpress.figures.plot import Layer, Variable
-from regpress.figures.rows import Computed, Rows
+from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.rows import InOrder
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
@@ -27,8 +27,8 @@ def with_numeric_heights(mapping: dict[str, Variable]) -> dict[str, Variable]:
 class LineLayer(StrokedLayer):
     """A line through the rows, in the order of x. It breaks where y is missing."""
 
-    x: Computed | None = key(None, X_KEY)
-    y: Computed | None = key(None, Y_KEY)
+    x: ColumnExpression | None = key(None, X_KEY)
+    y: ColumnExpression | None = key(None, Y_KEY)
 
     def lines(self) -> Lines:
         return Lines()
@@ -50,9 +50,9 @@ class StepLayer(LineLayer):
 class RibbonLayer(NamedLayer):
     """The area between ymin and ymax, in the order of x."""
 
-    x: Computed | None = key(None, X_KEY)
-    ymin: Computed | None = key(None, "The lower edge; by default conf_low.")
-    ymax: Computed | None = key(None, "The upper edge; by default conf_high.")
+    x: ColumnExpression | None = key(None, X_KEY)
+    ymin: ColumnExpression | None = key(None, "The lower edge; by default conf_low.")
+    ymax: ColumnExpression | None = key(None, "The upper edge; by default conf_high.")
 
     def layer(self, rows: Rows) -> Layer:
         rows = with_usual_ends(rows, "y")

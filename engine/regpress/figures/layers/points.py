@@ -10,7 +10,7 @@ from regpress.figures.geoms.points import Points, Segments, Whiskers
 from regpress.figures.geoms.text import Words
 from regpress.figures.layers.base import X_KEY, Y_KEY, LayerSpec, NamedLayer, StrokedLayer
 from regpress.figures.plot import Layer, Side, Variable
-from regpress.figures.rows import Computed, Rows
+from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.scales import fewest_decimals
 from regpress.notices.faults import Fault
 from regpress.spec.formats import NamedFormat
@@ -43,8 +43,8 @@ def figure_title(rows: Rows, side: Side) -> dict[Side, Text]:
 class PointLayer(NamedLayer):
     """A point at each row."""
 
-    x: Computed | None = key(None, X_KEY)
-    y: Computed | None = key(None, Y_KEY)
+    x: ColumnExpression | None = key(None, X_KEY)
+    y: ColumnExpression | None = key(None, Y_KEY)
 
     def layer(self, rows: Rows) -> Layer:
         mapping = rows.mapped(x=self.needed("x", rows), y=self.needed("y", rows))
@@ -74,9 +74,11 @@ def _labelled_rows(mapping: dict[str, Variable]) -> dict[str, Variable]:
 class TextLayer(LayerSpec):
     """Words at each row, moved as little as keeps them clear of each other and inside the panel."""
 
-    x: Computed | None = key(None, X_KEY)
-    y: Computed | None = key(None, Y_KEY)
-    label: Computed = key(..., "The column or expression to write; or, at one fixed point, the words themselves.")
+    x: ColumnExpression | None = key(None, X_KEY)
+    y: ColumnExpression | None = key(None, Y_KEY)
+    label: ColumnExpression = key(
+        ..., "The column or expression to write; or, at one fixed point, the words themselves."
+    )
     format: NamedFormat | None = key(None, "How numbers or dates are written, as in `x_format`.")
 
     @property
@@ -123,12 +125,12 @@ class TextLayer(LayerSpec):
 class ErrorbarLayer(NamedLayer):
     """A stroke from ymin to ymax at each x, or from xmin to xmax at each y."""
 
-    x: Computed | None = key(None, X_KEY)
-    y: Computed | None = key(None, Y_KEY)
-    ymin: Computed | None = key(None, "The lower end; by default conf_low.")
-    ymax: Computed | None = key(None, "The upper end; by default conf_high.")
-    xmin: Computed | None = key(None, "The left end of a horizontal stroke.")
-    xmax: Computed | None = key(None, "The right end of a horizontal stroke.")
+    x: ColumnExpression | None = key(None, X_KEY)
+    y: ColumnExpression | None = key(None, Y_KEY)
+    ymin: ColumnExpression | None = key(None, "The lower end; by default conf_low.")
+    ymax: ColumnExpression | None = key(None, "The upper end; by default conf_high.")
+    xmin: ColumnExpression | None = key(None, "The left end of a horizontal stroke.")
+    xmax: ColumnExpression | None = key(None, "The right end of a horizontal stroke.")
 
     def check(self) -> None:
         if self.given("xmin", "xmax") and self.given("ymin", "ymax"):
@@ -169,10 +171,10 @@ def with_usual_ends(rows: Rows, side: Side) -> Rows:
 class SegmentLayer(StrokedLayer):
     """A stroke from x and y to xend and yend at each row."""
 
-    x: Computed | None = key(None, X_KEY)
-    y: Computed | None = key(None, Y_KEY)
-    xend: Computed | None = key(None, "Where it ends across; by default, at x.")
-    yend: Computed | None = key(None, "Where it ends upwards; by default, at y.")
+    x: ColumnExpression | None = key(None, X_KEY)
+    y: ColumnExpression | None = key(None, Y_KEY)
+    xend: ColumnExpression | None = key(None, "Where it ends across; by default, at x.")
+    yend: ColumnExpression | None = key(None, "Where it ends upwards; by default, at y.")
 
     def check(self) -> None:
         if not self.given("xend", "yend"):

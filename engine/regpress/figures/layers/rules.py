@@ -6,7 +6,7 @@ from regpress.expressions.vector import number
 from regpress.figures.geoms.rules import Guides, Sloped
 from regpress.figures.layers.base import StrokedLayer
 from regpress.figures.plot import Layer, Side, Variable
-from regpress.figures.rows import Computed, Rows, written_date
+from regpress.figures.rows import ColumnExpression, Rows, written_date
 from regpress.notices.faults import Fault
 from regpress.notices.notice import place_of
 from regpress.spec.parts import Many, key
@@ -39,17 +39,17 @@ def guide_layer(rows: Rows, side: Side, source: str) -> Layer:
     return Layer(Guides(side), mapping, role="guide", description=description, place=place_of(source))
 
 
-def _as_one(sources: tuple[Computed, ...]) -> Computed:
+def _as_one(sources: tuple[ColumnExpression, ...]) -> ColumnExpression:
     if len(sources) == 1:
         return sources[0]
     parts = [f'as.Date("{source}")' if written_date(source) else source for source in sources]
-    return Computed(f"c({', '.join(parts)})", sources[0].place)
+    return ColumnExpression(f"c({', '.join(parts)})", sources[0].place)
 
 
 class HlineLayer(StrokedLayer):
     """A horizontal reference line."""
 
-    at: Many[Computed] = key(..., _AT_KEY, min_length=1, max_length=200)
+    at: Many[ColumnExpression] = key(..., _AT_KEY, min_length=1, max_length=200)
 
     def layer(self, rows: Rows) -> Layer:
         return guide_layer(rows, "y", _as_one(self.at))
@@ -58,7 +58,7 @@ class HlineLayer(StrokedLayer):
 class VlineLayer(StrokedLayer):
     """A vertical reference line."""
 
-    at: Many[Computed] = key(..., _AT_KEY, min_length=1, max_length=200)
+    at: Many[ColumnExpression] = key(..., _AT_KEY, min_length=1, max_length=200)
 
     def layer(self, rows: Rows) -> Layer:
         return guide_layer(rows, "x", _as_one(self.at))
@@ -67,8 +67,8 @@ class VlineLayer(StrokedLayer):
 class AblineLayer(StrokedLayer):
     """The line y = intercept + slope × x."""
 
-    intercept: Computed = key(Computed("0"), "Its height where x is 0, such as coef(m)[1].")
-    slope: Computed = key(Computed("1"), "Its slope, such as coef(m)[2].")
+    intercept: ColumnExpression = key(ColumnExpression("0"), "Its height where x is 0, such as coef(m)[1].")
+    slope: ColumnExpression = key(ColumnExpression("1"), "Its slope, such as coef(m)[2].")
 
     def layer(self, rows: Rows) -> Layer:
         mapping = rows.mapped(intercept=self.intercept, slope=self.slope)

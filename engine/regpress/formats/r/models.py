@@ -8,7 +8,7 @@ from regpress.expressions.syntax import Call, Name, Tree, call_to, spaced
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.expressions import Translator
 from regpress.formats.r.panels import period_of, unit_of
-from regpress.formats.r.translation import Fitted, Translation
+from regpress.formats.r.translation import ScriptFit, Translation
 from regpress.models.formula.parser import Terms, parse_formula
 from regpress.models.formula.structure import structure_of
 from regpress.models.r_call import PANEL_PERIOD, PANEL_UNIT, RModel, Unrepeatable
@@ -176,7 +176,7 @@ def _names_in_r(fit: Fit, variables: dict[str, str]) -> dict[str, str]:
     return {term: name for term, name in names.items() if term != name}
 
 
-def _fitted(name: str, data: ModelData, fit: Fit, translation: Translation, chunk: Chunk, label: str) -> Fitted:
+def _fitted(name: str, data: ModelData, fit: Fit, translation: Translation, chunk: Chunk, label: str) -> ScriptFit:
     dataset = translation.frame(str(data.model.data))
     sample = _Sample(data, translation.over(str(data.model.data), chunk))
     formula = parse_formula(data.formula)
@@ -218,7 +218,7 @@ def _fitted(name: str, data: ModelData, fit: Fit, translation: Translation, chun
     if call.vcov:
         vcov = translation.variable("vcov", f"{label}_vcov")
         chunk.statements.append(f"{vcov} <- {call.vcov}")
-    return Fitted(model, call, vcov, _names_in_r(fit, sample.variables), sample.added)
+    return ScriptFit(model, call, vcov, _names_in_r(fit, sample.variables), sample.added)
 
 
 def model_chunk(name: str, translation: Translation) -> Chunk:
@@ -227,7 +227,7 @@ def model_chunk(name: str, translation: Translation) -> Chunk:
     if inputs.model(name).results:
         raise Unrepeatable("its results were fitted elsewhere")
     chunk = Chunk()
-    fitted: dict[str, Fitted] = {}
+    fitted: dict[str, ScriptFit] = {}
     for data, fit in zip(inputs.model_data(name), inputs.fits(name), strict=True):
         label = re.sub(r"[^\w.]+", "_", fit.name).rstrip("_") if fit.level else fit.name
         while any(own.model.name == r.name(label) for own in fitted.values()):
@@ -240,7 +240,7 @@ def model_chunk(name: str, translation: Translation) -> Chunk:
     return chunk
 
 
-def estimates_call(fitted: Fitted, chunk: Chunk) -> str:
+def estimates_call(fitted: ScriptFit, chunk: Chunk) -> str:
     """A data frame of the fit's equations, terms, estimates and standard errors, under regpress's names."""
     call = fitted.call
     fit = fitted.model.fit

@@ -25,7 +25,7 @@ class ExportInputs(Inputs, Protocol):
 
 
 @dataclass(frozen=True)
-class Fitted:
+class ScriptFit:
     """A fit as the script made it. `vcov` is R code, and `terms` has R's name for each term that it names otherwise."""
 
     model: RModel
@@ -40,9 +40,9 @@ class Fitted:
 class Translation:
     inputs: ExportInputs
     # By the name of the fit.
-    fitted: dict[str, Fitted] = field(default_factory=dict)
+    fitted: dict[str, ScriptFit] = field(default_factory=dict)
     # The fits that need an `RCall.optional_package`, on which nothing may rest.
-    optional_fits: dict[str, Fitted] = field(default_factory=dict)
+    optional_fits: dict[str, ScriptFit] = field(default_factory=dict)
     # By dataset, the columns that carry haven's labels in R.
     haven_columns: dict[str, frozenset[str]] = field(default_factory=dict)
     # The datasets and analyses that the script has made.
@@ -69,7 +69,7 @@ class Translation:
             raise Unrepeatable(f"it rests on {name}, which R does not repeat")
         return self.variable("data", name)
 
-    def fits(self, model: str) -> list[Fitted]:
+    def fits(self, model: str) -> list[ScriptFit]:
         fits = self.inputs.fits(model)
         if any(fit.name not in self.fitted for fit in fits):
             raise Unrepeatable(f"it rests on {model}, which R does not fit")

@@ -177,14 +177,14 @@ class Blocks:
         row = w("tr", w("trPr", w("cantSplit")), cells)
         return [grid(widths, [row], margins("tblCellMar", left=0, right=0)), self.gap(1)]
 
-    def _label(self, node: nodes.Target, *, is_first: bool = True) -> list[Element]:
+    def _label(self, node: nodes.Referable, *, is_first: bool = True) -> list[Element]:
         """ "Table 1. ", or only the place to which a reference links."""
         if not node.number:
             return []
         number = self.runs.number(node, _BOLD) if is_first else [self.runs.run(node.number, _BOLD)]
         return [self.runs.run(f"{node.noun}\u00a0", _BOLD), *number, self.runs.run(". ", _BOLD)]
 
-    def _anchored(self, node: nodes.Target, elements: list[Element]) -> list[Element]:
+    def _anchored(self, node: nodes.Referable, elements: list[Element]) -> list[Element]:
         """A target with a number has its bookmark there."""
         return elements if node.number else self.runs.bookmarked(node.anchor, elements)
 

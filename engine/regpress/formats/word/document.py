@@ -6,7 +6,7 @@ from itertools import groupby
 from regpress.document.document import Document
 from regpress.document.nodes import Footnote
 from regpress.formats.layout import FittedTable, on_pages
-from regpress.formats.look import Look
+from regpress.formats.look import ThemeLook
 from regpress.formats.templates import Templates
 from regpress.formats.word.blocks import BlockContext, Blocks
 from regpress.formats.word.numbering import Numbering, numbered_as
@@ -124,7 +124,7 @@ def write(document: Document, templates: Templates, warn: Warn) -> bytes:
     spec = document.spec
     with blame(spec.reference_docx):
         reference = read_reference(document.reference_docx) if spec.reference_docx else None
-    look = Look.of(document.theme)
+    look = ThemeLook.of(document.theme)
     page = (reference.page if reference else None) or PAPERS[spec.paper]
     styles = Styles(spec.layout, look, str(spec.language), reference.styles if reference else None)
     numbering = Numbering(reference.numbering if reference else None)

@@ -103,7 +103,7 @@ class Runs:
         identifier = self.shared.bookmarks[anchor]
         return [w("bookmarkStart", id=identifier, name=name), *content, w("bookmarkEnd", id=identifier)]
 
-    def number(self, target: nodes.Target, font: RunFormat = PLAIN) -> list[Element]:
+    def number(self, target: nodes.Referable, font: RunFormat = PLAIN) -> list[Element]:
         """A target's number, as a sequence that Word continues. S1 and A1 are sequences of their own."""
         parts = re.fullmatch(r"([A-Z]?)(\.?)(\d+)", target.number)
         if parts is None:
@@ -164,7 +164,7 @@ class Runs:
                 return self._link(node, font)
             case nodes.Citation():
                 return [w("hyperlink", self.run(node.text, font), anchor=self.bookmark_name(node.anchor))]
-            case nodes.Reference():
+            case nodes.CrossReference():
                 return self._reference(node, font)
             case nodes.Footnote():
                 return self._footnote(node)
@@ -193,7 +193,7 @@ class Runs:
             return [w("hyperlink", runs, anchor=self.bookmark_name(link.href[1:]))]
         return [w("hyperlink", runs, r_id=self.relationships.add("hyperlink", link.href))]
 
-    def _reference(self, reference: nodes.Reference, font: RunFormat) -> list[Element]:
+    def _reference(self, reference: nodes.CrossReference, font: RunFormat) -> list[Element]:
         name = self.bookmark_name(reference.anchor)
         if not reference.number:
             return [w("hyperlink", self.run(word("document.quoted", title=reference.title), font), anchor=name)]

@@ -1,6 +1,6 @@
 """One table as a Word file, to paste into a manuscript."""
 
-from regpress.formats.look import Look
+from regpress.formats.look import ThemeLook
 from regpress.formats.page_fit import fitted
 from regpress.formats.word.package import Package
 from regpress.formats.word.pages import PAPERS
@@ -14,8 +14,8 @@ from regpress.text.language import current_language
 from regpress.text.markup import plain
 
 
-def as_word(table: Table, look: Look | None = None) -> bytes:
-    look = look or Look()
+def as_word(table: Table, look: ThemeLook | None = None) -> bytes:
+    look = look or ThemeLook()
     package = Package()
     styles = Styles("article", look, current_language().tag)
     runs = Runs(SharedParts(package, styles), package.relationships)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from regpress.formats.look import Look
+from regpress.formats.look import ThemeLook
 from regpress.formats.word.pages import POINTS
 from regpress.formats.word.xml import NAMESPACES, TWIPS_IN_A_POINT, Element, border, flag, qualified, shading, w
 
@@ -46,7 +46,7 @@ def _character(**looks: object) -> WordStyle:
     return replace(WordStyle(kind="character", based_on=None), **looks)  # type: ignore[arg-type]
 
 
-def own_styles(layout: str, look: Look) -> dict[str, WordStyle]:
+def own_styles(layout: str, look: ThemeLook) -> dict[str, WordStyle]:
     is_article = layout == "article"
     accent = look.headings[1:].upper() or (BLUE if layout in ("handout", "brief") else None)
     centred = "center" if is_article else None
@@ -145,7 +145,7 @@ def _run_properties(style: WordStyle) -> Element:
 class Styles:
     """The styles part. A reference file's styles stand, and regpress adds only those that it lacks."""
 
-    def __init__(self, layout: str, look: Look, language: str, reference: Element | None = None) -> None:
+    def __init__(self, layout: str, look: ThemeLook, language: str, reference: Element | None = None) -> None:
         font = look.family or _GENERIC_FONTS[look.generic]
         self.is_in_times = reference is None and font == USUAL_FONT
         defaults = w("rPr", _fonts(font), w("sz", val=2 * POINTS), w("lang", val=language))

@@ -8,7 +8,7 @@ from regpress.formats.page_fit import Piece
 from regpress.formats.word.pages import POINTS
 from regpress.formats.word.runs import RunFormat, Runs
 from regpress.formats.word.xml import TWIPS_IN_A_POINT, Element, border, flag, margins, w
-from regpress.tables.table import Block, Cell, Row, placed
+from regpress.tables.table import Cell, Row, RowBlock, placed
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 from regpress.text.markup import plain
@@ -117,7 +117,7 @@ class TableWriter:
                 rules["bottom"] = _LIGHT
             yield self._row(row, rules, self.font, is_head=True)
 
-    def _block(self, block: Block, *, is_first: bool, is_last: bool) -> Iterator[Element]:
+    def _block(self, block: RowBlock, *, is_first: bool, is_last: bool) -> Iterator[Element]:
         rows = ((Cell(block.title, align="left", span=self.table.width),),) if block.title else block.rows
         font = replace(self.font, is_italic=bool(block.title))
         # A label of two lines runs down beside its standard error.

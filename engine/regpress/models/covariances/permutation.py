@@ -103,7 +103,7 @@ def _dense(dummies: Dummies) -> Iterator[Floats]:
         yield dummies.combined(1.0 * (np.arange(dummies.groups.count) == group))
 
 
-class Controls:
+class ControlBasis:
     """An orthonormal basis of what a model holds fixed: sparse for its largest fixed effect, dense for the rest."""
 
     def __init__(self, data: ModelData, terms: list[Term]) -> None:
@@ -148,7 +148,7 @@ class Refit:
 
         units = experiment.units
         root_weights = np.sqrt(data.case_weights)
-        controls = Controls(data, [term for term in data.terms if not experiment.assigns(term)])
+        controls = ControlBasis(data, [term for term in data.terms if not experiment.assigns(term)])
         example_rows = units.first_rows[experiment.arms.first_rows]
         self.by_arm = []
         factors = []

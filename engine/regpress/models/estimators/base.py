@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 from regpress.expressions.parser import Expression
 from regpress.expressions.syntax import Call, Tree
 from regpress.expressions.vector import Floats, Vector
-from regpress.models.estimators.links import Link
+from regpress.models.estimators.links import LinkFunction
 from regpress.models.estimators.response import InverseLink, Response
 from regpress.models.registry import COVARIANCES, Ingredient, as_written, covariance_function
 from regpress.models.results.statistics import STATISTICS, Statistic
@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
     trials: Floats | None = None
 
 
-class Equation(NamedTuple):
+class ModelEquation(NamedTuple):
     """One line of a model in TeX, all but the sum of its coefficients: `left = before + sum + after`."""
 
     left: str
@@ -90,7 +90,7 @@ class Estimator(Part):
     is_least_squares: ClassVar[bool] = False
     is_linear: ClassVar[bool] = False
     # Where the outcome's mean is a function of one linear predictor: that function, and what the mean is.
-    link: ClassVar[Link | None] = None
+    link: ClassVar[LinkFunction | None] = None
     quantity: ClassVar[str] = "mean"
 
     usual_statistics: ClassVar[tuple[str, ...]] = ("aic", "bic", "log_likelihood", "nobs")
@@ -216,7 +216,7 @@ class Estimator(Part):
         """How one of a fit's statistics is labelled and printed."""
         return self.own_statistics.get(name) or STATISTICS[name]
 
-    def equations(self, fit: "Fit", tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: "Fit", tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         """The model's lines, for its symbols or for its `estimates`."""
         if self.link is None:
             raise Fault(
@@ -225,7 +225,7 @@ class Estimator(Part):
                 name=fit.name,
                 estimator=self.written,
             )
-        return [Equation(rf"{self.link.tex} E[{tex.variable(fit.outcome)}]")]
+        return [ModelEquation(rf"{self.link.tex} E[{tex.variable(fit.outcome)}]")]
 
 
 def one_column(name: str, value: Vector) -> Vector:
@@ -258,7 +258,7 @@ def constant_outcome(name: str, value: object) -> Fault:
     )
 
 
-def linear_equation(outcome: str, *, estimates: bool) -> Equation:
+def linear_equation(outcome: str, *, estimates: bool) -> ModelEquation:
     if estimates:
-        return Equation(rf"\widehat{{{outcome}}}")
-    return Equation(outcome, after=(r"\varepsilon",))
+        return ModelEquation(rf"\widehat{{{outcome}}}")
+    return ModelEquation(outcome, after=(r"\varepsilon",))

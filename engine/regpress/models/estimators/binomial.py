@@ -13,7 +13,7 @@ from regpress.models.covariances.covariance import Covariance
 from regpress.models.estimators.base import Estimator, Outcome, constant_outcome, one_column
 from regpress.models.estimators.estimate import Estimate
 from regpress.models.estimators.glm import USUAL_STATISTICS, are_whole, generalized
-from regpress.models.estimators.links import LOGIT, PROBIT, Link
+from regpress.models.estimators.links import LOGIT, PROBIT, LinkFunction
 from regpress.models.r_call import RCall, RModel
 from regpress.models.registry import Ingredient
 from regpress.models.sample.preparation import ModelData
@@ -27,7 +27,7 @@ from regpress.notices.phrases import quoted
 class BinomialDistribution:
     """Both links are symmetric, so 1 - mean(eta) is mean(-eta), which keeps its digits where the mean is near 1."""
 
-    link: Link
+    link: LinkFunction
     # The predictor beyond which the working weights would underflow.
     bound: float
 

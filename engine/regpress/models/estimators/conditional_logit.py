@@ -9,7 +9,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.syntax import Call, Tree
 from regpress.expressions.vector import Floats, Ints, Vector
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.base import Equation, Outcome, Typesetter
+from regpress.models.estimators.base import ModelEquation, Outcome, Typesetter
 from regpress.models.estimators.binomial import events, never_varying
 from regpress.models.estimators.estimate import Estimate, information_criteria
 from regpress.models.estimators.likelihood import basis_of, maximum_likelihood
@@ -234,5 +234,5 @@ class ConditionalLogit(Stratified):
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("models.conditional_logit", strata=strata_label(fit, labels))
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
-        return [Equation(rf"\operatorname{{logit}} E[{tex.variable(fit.outcome)}]")]
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+        return [ModelEquation(rf"\operatorname{{logit}} E[{tex.variable(fit.outcome)}]")]

@@ -8,7 +8,7 @@ import numpy as np
 from regpress.expressions.groups import Groups
 from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Floats, Ints, Vector, factorize
-from regpress.models.estimators.base import Equation, Outcome, Typesetter
+from regpress.models.estimators.base import ModelEquation, Outcome, Typesetter
 from regpress.models.estimators.estimate import Estimate, information_criteria
 from regpress.models.estimators.likelihood import Basis, basis_of, maximum_likelihood
 from regpress.models.estimators.strata import Stratified, reference_values, strata_label, strata_variables
@@ -251,9 +251,9 @@ class Cox(Stratified):
             return phrase("models.cox_stratified", strata=strata_label(fit, labels))
         return phrase("models.cox")
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         baseline = ",\\,".join(["0", *map(tex.variable, fit.details["strata"])])
-        return [Equation(r"\log h(t)", before=(rf"\log h_{{{baseline}}}(t)",))]
+        return [ModelEquation(r"\log h(t)", before=(rf"\log h_{{{baseline}}}(t)",))]
 
 
 def _not_survival(outcome: str) -> Fault:

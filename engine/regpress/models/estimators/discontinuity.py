@@ -13,7 +13,7 @@ from regpress.models.covariances.covariance import Covariance
 from regpress.models.estimators.base import Estimator, constant_outcome
 from regpress.models.estimators.collinearity import absorbed_floors
 from regpress.models.estimators.estimate import Estimate
-from regpress.models.formula.design import Coder, Piece, Term, columns_of
+from regpress.models.formula.design import Coder, Term, TermPiece, columns_of
 from regpress.models.formula.parser import Formula, Terms
 from regpress.models.numerics.least_squares import solve
 from regpress.models.r_call import RCall, RModel
@@ -217,7 +217,7 @@ class Discontinuity(Estimator):
         conventional, robust = fit.coefficients
         row = robust._replace(term=conventional.term, estimate=conventional.estimate, std_error=conventional.std_error)
         # It keeps its name, by which a spec picks or labels it. Without a label it is shown as its piece.
-        term = Term(row.term, (Piece(word("designs.rd_estimate")),))
+        term = Term(row.term, (TermPiece(word("designs.rd_estimate")),))
         design = replace(fit.design, derived_terms=(term,))
         return replace(fit, coefficients=(row,), design=design, vcov=fit.covariance()[:1, :1])
 

@@ -8,7 +8,7 @@ import numpy as np
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.classical import classical
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.base import Equation, Estimator, Typesetter
+from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter
 from regpress.models.estimators.binomial import Logit, never_varying
 from regpress.models.estimators.estimate import Estimate, LinearEstimate
 from regpress.models.estimators.glm import are_whole
@@ -179,10 +179,10 @@ class GeneralizedMixed(MixedModel):
     def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:
         return classical(data, estimate)
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         assert self.link is not None
         left = rf"{self.link.tex} E[{tex.variable(fit.outcome)} \mid u]"
-        return [Equation(left, after=random_summands(fit, tex))]
+        return [ModelEquation(left, after=random_summands(fit, tex))]
 
     def r_call(self, model: "RModel") -> "RCall":
         from regpress.models.r_call import RCall

@@ -16,7 +16,7 @@ from regpress.models.estimators.estimate import (
     weighted_mean,
 )
 from regpress.models.estimators.failures import no_convergence, separation
-from regpress.models.estimators.links import Link
+from regpress.models.estimators.links import LinkFunction
 from regpress.models.formula.design import INTERCEPT, Term
 from regpress.models.numerics.absorption import Absorber
 from regpress.models.numerics.least_squares import combination, solve
@@ -31,7 +31,7 @@ class Distribution(Protocol):
     """An exponential family with its link. Each method gives one number for each row, before any weights."""
 
     @property
-    def link(self) -> Link: ...
+    def link(self) -> LinkFunction: ...
 
     def start(self, y: Floats) -> Floats:
         """A linear predictor near the outcome."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.base import Equation, Estimator, Typesetter, linear_equation
+from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter, linear_equation
 from regpress.models.estimators.collinearity import absorbed_floors, tolerances
 from regpress.models.estimators.estimate import (
     LinearEstimate,
@@ -19,7 +19,7 @@ from regpress.models.estimators.estimate import (
 from regpress.models.estimators.links import IDENTITY
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.numerics.absorption import Absorber
-from regpress.models.numerics.least_squares import Solution, combination, solve
+from regpress.models.numerics.least_squares import LeastSquaresSolution, combination, solve
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.sample.preparation import ModelData
@@ -47,7 +47,7 @@ class LeastSquares(Estimator):
 
         return least_squares_call(model)
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome), estimates=estimates)]
 
 
@@ -82,7 +82,9 @@ def ordinary(data: ModelData) -> LinearEstimate:
     return linear_estimate(data, columns, solution, columns.x)
 
 
-def linear_estimate(data: ModelData, columns: Transformed, solution: Solution, x: list[Floats]) -> LinearEstimate:
+def linear_estimate(
+    data: ModelData, columns: Transformed, solution: LeastSquaresSolution, x: list[Floats]
+) -> LinearEstimate:
     """The residuals come from `columns`, and the scores from `x`. Those differ under instruments."""
     kept = solution.kept.tolist()
     rows = len(columns.y)

@@ -8,7 +8,7 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.base import Equation, Typesetter, linear_equation
+from regpress.models.estimators.base import ModelEquation, Typesetter, linear_equation
 from regpress.models.estimators.estimate import Estimate, residual_df
 from regpress.models.estimators.likelihood import Basis, basis_of
 from regpress.models.estimators.links import IDENTITY
@@ -191,7 +191,7 @@ class LinearMixed(MixedModel):
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("mixed.linear_reml" if self.reml else "mixed.linear_ml")
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         equation = linear_equation(tex.variable(fit.outcome), estimates=estimates)
         return [equation._replace(after=random_summands(fit, tex) + equation.after)]
 

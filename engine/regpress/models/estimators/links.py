@@ -11,7 +11,7 @@ from regpress.expressions.vector import Floats
 Function = Callable[[Floats], Floats]
 
 
-class Link(NamedTuple):
+class LinkFunction(NamedTuple):
     link: Function
     # The link's inverse, and its first and second derivatives with respect to the linear predictor.
     mean: Function
@@ -61,7 +61,7 @@ def _normal_curvature(eta: Floats) -> Floats:
     return -np.clip(eta, -40, 40) * _normal_density(eta)
 
 
-IDENTITY = Link(np.positive, np.positive, np.ones_like, np.zeros_like, (-math.inf, math.inf), "")
-LOG = Link(np.log, np.exp, np.exp, np.exp, (0, math.inf), r"\log")
-LOGIT = Link(_logit, _logistic, _logistic_density, _logistic_curvature, (0, 1), r"\operatorname{logit}")
-PROBIT = Link(_normal_quantile, _normal, _normal_density, _normal_curvature, (0, 1), r"\Phi^{-1}")
+IDENTITY = LinkFunction(np.positive, np.positive, np.ones_like, np.zeros_like, (-math.inf, math.inf), "")
+LOG = LinkFunction(np.log, np.exp, np.exp, np.exp, (0, math.inf), r"\log")
+LOGIT = LinkFunction(_logit, _logistic, _logistic_density, _logistic_curvature, (0, 1), r"\operatorname{logit}")
+PROBIT = LinkFunction(_normal_quantile, _normal, _normal_density, _normal_curvature, (0, 1), r"\Phi^{-1}")

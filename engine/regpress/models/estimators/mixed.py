@@ -10,7 +10,7 @@ from regpress.models.estimators.base import Estimator, Typesetter
 from regpress.models.estimators.estimate import Estimate, information_criteria
 from regpress.models.estimators.likelihood import Basis
 from regpress.models.estimators.variance_components import Component, RandomEffects
-from regpress.models.formula.design import INTERCEPT, Piece, Term
+from regpress.models.formula.design import INTERCEPT, Term, TermPiece
 from regpress.models.formula.parser import Formula
 from regpress.models.formula.random_terms import random_terms
 from regpress.models.formula.structure import nothing_to_estimate
@@ -71,7 +71,7 @@ class MixedModel(Estimator):
 
 
 def _effects(record: dict[str, Any]) -> list[Term]:
-    return [Term(own["name"], tuple(Piece(*piece) for piece in own["pieces"])) for own in record["effects"]]
+    return [Term(own["name"], tuple(TermPiece(*piece) for piece in own["pieces"])) for own in record["effects"]]
 
 
 def random_summands(fit: Fit, tex: Typesetter) -> tuple[str, ...]:
@@ -90,7 +90,7 @@ def random_summands(fit: Fit, tex: Typesetter) -> tuple[str, ...]:
     return tuple(summands)
 
 
-def _piece(piece: Piece, tex: Typesetter) -> str:
+def _piece(piece: TermPiece, tex: Typesetter) -> str:
     variable = tex.variable(piece.variable)
     if piece.level is not None:
         return f"{variable}_{{{tex.level(piece.variable, piece.level)}}}"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from regpress.expressions.vector import Floats, Vector
-from regpress.models.estimators.base import Equation, Estimator, Outcome, Typesetter
+from regpress.models.estimators.base import Estimator, ModelEquation, Outcome, Typesetter
 from regpress.models.estimators.estimate import Estimate
 from regpress.models.estimators.likelihood import (
     basis_of,
@@ -156,12 +156,12 @@ class Multinomial(Estimator):
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("models.multinomial", base=labels.level(fit.outcome, fit.details["levels"][0]))
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         base, *others = fit.details["levels"]
 
         def log_odds(level: str) -> str:
             return rf"\log \frac{{\Pr({level})}}{{\Pr({tex.level(fit.outcome, base)})}}"
 
         if estimates:
-            return [Equation(log_odds(tex.level(fit.outcome, level)), name=level) for level in others]
-        return [Equation(log_odds(f"{tex.variable(fit.outcome)} = j"), name=others[0], subscript="j")]
+            return [ModelEquation(log_odds(tex.level(fit.outcome, level)), name=level) for level in others]
+        return [ModelEquation(log_odds(f"{tex.variable(fit.outcome)} = j"), name=others[0], subscript="j")]

@@ -9,7 +9,7 @@ import numpy as np
 
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Vector
-from regpress.models.estimators.base import Equation, Estimator, Outcome, Typesetter
+from regpress.models.estimators.base import Estimator, ModelEquation, Outcome, Typesetter
 from regpress.models.estimators.estimate import Estimate, weighted_mean
 from regpress.models.estimators.likelihood import (
     Basis,
@@ -19,7 +19,7 @@ from regpress.models.estimators.likelihood import (
     likelihood_statistics,
     maximum_likelihood,
 )
-from regpress.models.estimators.links import LOGIT, PROBIT, Link
+from regpress.models.estimators.links import LOGIT, PROBIT, LinkFunction
 from regpress.models.estimators.response import Response
 from regpress.models.formula.design import Term
 from regpress.models.numerics.newton import Derivatives, Maximum
@@ -43,7 +43,7 @@ class _Rows(NamedTuple):
 class _Likelihood:
     """A point is the coefficients of `x`, then the thresholds."""
 
-    def __init__(self, data: ModelData, x: Floats, link: Link) -> None:
+    def __init__(self, data: ModelData, x: Floats, link: LinkFunction) -> None:
         self.x = x
         self.link = link
         self.weights = data.case_weights
@@ -97,7 +97,7 @@ class _Likelihood:
         return np.hstack([self.x[block] * (lower - upper), level[:, :-1] * upper - level[:, 1:] * lower])
 
 
-def _between(link: Link, lower: Floats, upper: Floats) -> Floats:
+def _between(link: LinkFunction, lower: Floats, upper: Floats) -> Floats:
     """F(upper) - F(lower), from whichever tail keeps its digits. Both links are symmetric."""
     sign = np.where(lower > 0, -1.0, 1.0)
     return np.abs(link.mean(sign * upper) - link.mean(sign * lower)) * np.sign(upper - lower)
@@ -107,7 +107,7 @@ class _Probabilities(Response):
     quantity = "probability"
     bounds = (0, 1)
 
-    def __init__(self, levels: tuple[str, ...], distribution: Link) -> None:
+    def __init__(self, levels: tuple[str, ...], distribution: LinkFunction) -> None:
         self.outcomes = levels
         self.distribution = distribution
         # From the cumulative probabilities to each level's: a row for each level, and a column for each threshold.
@@ -131,7 +131,7 @@ class _Probabilities(Response):
 
 class Ordered(Estimator):
     has_intercept = False
-    distribution: ClassVar[Link]
+    distribution: ClassVar[LinkFunction]
     r_link: ClassVar[str]
 
     def read_outcome(self, name: str, value: Vector) -> Outcome:
@@ -206,9 +206,9 @@ class Ordered(Estimator):
         fit = r.call("clm", formula, f"data = {model.data}", model.weights_argument, f'link = "{self.r_link}"')
         return with_sandwich(RCall((f"{model.name} <- {fit}",), ("ordinal",)), model)
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         left = rf"{self.distribution.tex} \Pr({tex.variable(fit.outcome)} \le j)"
-        return [Equation(left, before=(r"\tau_j",), is_negated=True)]
+        return [ModelEquation(left, before=(r"\tau_j",), is_negated=True)]
 
 
 class OrderedLogit(Ordered):

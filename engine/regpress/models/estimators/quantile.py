@@ -11,7 +11,7 @@ import numpy as np
 from regpress.expressions.syntax import number_text
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.base import Equation, Estimator, Typesetter
+from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter
 from regpress.models.estimators.estimate import Estimate, residual_df
 from regpress.models.estimators.failures import no_convergence
 from regpress.models.estimators.likelihood import basis_of
@@ -202,10 +202,10 @@ class Quantile(Estimator):
     def heading(self, fit: Fit) -> Text:
         return phrase("mixed.quantile_heading", tau=with_readers_mark(number_text(self.tau[0])))
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         symbol = r"\widehat{Q}" if estimates else "Q"
         tau = with_readers_mark(number_text(self.tau[0])).replace(",", "{,}")
-        return [Equation(f"{symbol}_{{{tau}}}[{tex.variable(fit.outcome)}]")]
+        return [ModelEquation(f"{symbol}_{{{tau}}}[{tex.variable(fit.outcome)}]")]
 
     def r_call(self, model: "RModel") -> "RCall":
         from regpress.models.r_call import RCall

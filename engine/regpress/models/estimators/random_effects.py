@@ -9,12 +9,12 @@ import numpy as np
 from regpress.data.panel import PanelIndex
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.base import Equation, Estimator, Typesetter, linear_equation
+from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter, linear_equation
 from regpress.models.estimators.collinearity import absorbed_floors, tolerances
 from regpress.models.estimators.estimate import LinearEstimate, residual_df, scaled
 from regpress.models.estimators.links import IDENTITY
 from regpress.models.formula.design import INTERCEPT
-from regpress.models.numerics.least_squares import Solution, combination, solve
+from regpress.models.numerics.least_squares import LeastSquaresSolution, combination, solve
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -44,13 +44,13 @@ def _panel(workspace: Workspace) -> PanelIndex:
     return index
 
 
-def _regression(data: ModelData, columns: list[Floats], weights: Floats | None, floors: Floats) -> Solution:
+def _regression(data: ModelData, columns: list[Floats], weights: Floats | None, floors: Floats) -> LeastSquaresSolution:
     """Of the last column on the others. `floors` are lengths without the weights."""
     *x, y = scaled(columns, None if weights is None else weights / weights.mean())
     return solve(x, y, tolerances(data.terms), floors)
 
 
-def _residuals(x: list[Floats], y: Floats, solution: Solution) -> Floats:
+def _residuals(x: list[Floats], y: Floats, solution: LeastSquaresSolution) -> Floats:
     return y - combination([x[index] for index in solution.kept], solution.coefficients)
 
 
@@ -172,7 +172,7 @@ class RandomEffectsPanel(Estimator):
         )
         return replace(estimate, warnings=(Notice("zero_variance", wording, unit=unit),))
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         equation = linear_equation(tex.variable(fit.outcome), estimates=estimates)
         unit = ",".join(map(tex.variable, fit.details["unit"]))
         return [equation._replace(after=(f"u_{{{unit}}}", *equation.after))]

@@ -3,7 +3,7 @@
 import math
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.links import Link
+from regpress.models.estimators.links import LinkFunction
 
 
 class Response:
@@ -19,7 +19,7 @@ class Response:
     quantity: str = "mean"
     bounds: tuple[float, float] = (-math.inf, math.inf)
     # Set where the prediction is a monotone function of one predictor.
-    link: Link | None = None
+    link: LinkFunction | None = None
     uses_auxiliary: bool = True
     # The values of the design's columns at which the predictor is zero, if that is not at zero.
     origin: Floats | None = None
@@ -38,10 +38,10 @@ class Response:
 
 
 class InverseLink(Response):
-    link: Link
+    link: LinkFunction
     uses_auxiliary = False
 
-    def __init__(self, link: Link, quantity: str, origin: Floats | None = None) -> None:
+    def __init__(self, link: LinkFunction, quantity: str, origin: Floats | None = None) -> None:
         self.link = link
         self.quantity = quantity
         self.bounds = link.bounds

@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from regpress.expressions.syntax import number_text
 from regpress.models.estimators.base import Estimator
-from regpress.models.formula.design import Piece, Term
+from regpress.models.formula.design import Term, TermPiece
 from regpress.models.results.fit import Fit
 from regpress.models.results.statistics import Statistic
 from regpress.models.sample.adoption import NO_COMPARISON, Adoption
@@ -41,9 +41,9 @@ class Staggered(Estimator):
         if self.aggregate == "overall":
             return Term(OVERALL)
         if self.aggregate == "cohort":
-            piece = Piece("cohort", adoption.cohort_name(average))
+            piece = TermPiece("cohort", adoption.cohort_name(average))
         else:
-            piece = Piece(event_variable, number_text(average))
+            piece = TermPiece(event_variable, number_text(average))
         return Term(f"{piece.variable}::{piece.level}", (piece,), indexed=True)
 
 

@@ -12,7 +12,7 @@ from regpress.expressions.vector import Floats, Mask, Vector
 from regpress.models.estimators.estimate import CombinedEstimate, Estimate
 from regpress.models.estimators.least_squares import ordinary
 from regpress.models.estimators.staggered import Staggered, comparison_group
-from regpress.models.formula.design import Piece, Term
+from regpress.models.formula.design import Term, TermPiece
 from regpress.models.formula.parser import Formula, parse_formula
 from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit
@@ -71,7 +71,7 @@ class Timing(NamedTuple):
     is_relative: bool
 
 
-class Cells(NamedTuple):
+class CohortPeriods(NamedTuple):
     """The pairs of a cohort and an event time that get a coefficient, in fixest's order."""
 
     cohorts: Floats
@@ -153,7 +153,7 @@ class SunAbraham(Staggered):
             warnings=_collinear_cells(timing.adoption, np.delete(cells.cohorts, kept_cells)),
         )
 
-    def _shares(self, data: ModelData, cells: Cells, kept: list[int]) -> tuple[list[float], Floats]:
+    def _shares(self, data: ModelData, cells: CohortPeriods, kept: list[int]) -> tuple[list[float], Floats]:
         """The averages to report, and each kept cell's share in each of them."""
         is_in_cell = ~np.isnan(cells.codes)
         sizes = np.bincount(cells.codes[is_in_cell].astype(np.intp), data.case_weights[is_in_cell])[kept]
@@ -239,17 +239,17 @@ def _check_comparisons(timing: Timing, references: list[float]) -> None:
         )
 
 
-def _cells(timing: Timing, references: list[float]) -> Cells:
+def _cells(timing: Timing, references: list[float]) -> CohortPeriods:
     has_effect = timing.adoption.is_treated & ~np.isin(timing.events, references)
     cohorts = timing.adoption.cohorts[has_effect]
     events = timing.events[has_effect]
     groups = Groups.of_values(events).crossed(Groups.of_values(cohorts))
     codes = np.full(len(has_effect), np.nan)
     codes[has_effect] = groups.codes
-    return Cells(cohorts[groups.first_rows], events[groups.first_rows], codes)
+    return CohortPeriods(cohorts[groups.first_rows], events[groups.first_rows], codes)
 
 
-def _with_cells(data: ModelData, cells: Cells) -> ModelData:
+def _with_cells(data: ModelData, cells: CohortPeriods) -> ModelData:
     """The model with an indicator of each cell after its other terms."""
     width = len(data.terms) + len(cells.events)
     if width > limits.TERMS or width * len(data.y) > limits.CELLS:
@@ -263,7 +263,7 @@ def _with_cells(data: ModelData, cells: Cells) -> ModelData:
         )
     variable = data.special_terms[0].text
     levels = tuple(f"{event}:cohort::{cohort}" for event, cohort in zip(cells.events, cells.cohorts))
-    terms = [Term(f"{variable}::{level}", (Piece(variable, level),)) for level in levels]
+    terms = [Term(f"{variable}::{level}", (TermPiece(variable, level),)) for level in levels]
     values = data.values | {variable: Vector(cells.codes, "factor", levels)}
     return replace(data, terms=data.terms + terms, values=values)
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from regpress.models.estimators.base import Equation, Estimator, Typesetter, linear_equation
+from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter, linear_equation
 from regpress.models.estimators.response import Response
 from regpress.models.results.statistics import STATISTICS, Statistic
 from regpress.notices.faults import Fault
@@ -41,5 +41,5 @@ class Supplied(Estimator):
         """A saved or handed-over fit may bring any statistic, which is then shown by its name."""
         return STATISTICS.get(name) or Statistic("models.named_statistic", column=name)
 
-    def equations(self, fit: "Fit", tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: "Fit", tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome or "y"), estimates=estimates)]

@@ -10,7 +10,14 @@ from pydantic import BeforeValidator
 
 from regpress.expressions.syntax import number_text
 from regpress.expressions.vector import Floats, Vector
-from regpress.models.estimators.base import Equation, Estimator, Outcome, Typesetter, linear_equation, numeric_outcome
+from regpress.models.estimators.base import (
+    Estimator,
+    ModelEquation,
+    Outcome,
+    Typesetter,
+    linear_equation,
+    numeric_outcome,
+)
 from regpress.models.estimators.estimate import Estimate, weighted_mean
 from regpress.models.estimators.glm import without_terms
 from regpress.models.estimators.likelihood import Basis, basis_of, likelihood_statistics, maximum_likelihood
@@ -233,5 +240,5 @@ class Tobit(Estimator):
             return phrase("models.tobit_right", right=right)
         return phrase("models.tobit_both", left=left, right=right)
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(f"{{{tex.variable(fit.outcome)}}}^{{*}}", estimates=estimates)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from regpress.expressions.syntax import Call, Name, Tree, call_to
-from regpress.models.estimators.base import Equation, Estimator, Typesetter, linear_equation
+from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter, linear_equation
 from regpress.models.estimators.collinearity import tolerances
 from regpress.models.estimators.estimate import LinearEstimate
 from regpress.models.estimators.least_squares import LeastSquares, linear_estimate, ordinary, transformed
@@ -102,7 +102,7 @@ class TwoStage(Estimator):
         instruments = all_of(map(labels.term_named, fit.instruments), most=4)
         return phrase("models.two_stage", instruments=instruments)
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[Equation]:
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome), estimates=estimates)]
 
 

@@ -43,7 +43,7 @@ class Component(NamedTuple):
         return {"group": self.group, "effects": effects}
 
 
-class Block(NamedTuple):
+class EffectBlock(NamedTuple):
     """One set of correlated effects.
 
     Its `columns` are turned to be uncorrelated with a mean square of 1. Their covariance is unrestricted, so that
@@ -77,7 +77,7 @@ def _effect_columns(data: ModelData, term: RandomTerm) -> tuple[list[Term], list
     return effects, columns_of(effects, values, rows)
 
 
-def _block(data: ModelData, term: RandomTerm) -> Block:
+def _block(data: ModelData, term: RandomTerm) -> EffectBlock:
     groups = data.groups(term.grouping)
     if groups.count < 2:
         raise Fault(
@@ -97,10 +97,10 @@ def _block(data: ModelData, term: RandomTerm) -> Block:
             group=term.group_name,
         )
     to_effects = np.linalg.inv(upper) * np.sqrt(len(data.y))
-    return Block(term.group_name, groups, effects, np.array(columns).T @ to_effects, to_effects)
+    return EffectBlock(term.group_name, groups, effects, np.array(columns).T @ to_effects, to_effects)
 
 
-def _check(blocks: list[Block]) -> None:
+def _check(blocks: list[EffectBlock]) -> None:
     count = sum(block.parameter_count for block in blocks)
     if count > MOST_VARIANCE_PARAMETERS:
         raise Fault(

@@ -20,7 +20,7 @@ from regpress.notices.phrases import listed
 INTERCEPT = "(Intercept)"
 
 
-class Piece(NamedTuple):
+class TermPiece(NamedTuple):
     """One factor of a term: a variable, the indicator of one of its levels, or one column of a matrix variable."""
 
     variable: str
@@ -39,7 +39,7 @@ class Term(NamedTuple):
     """One column of a model: the product of its pieces. The intercept has none."""
 
     name: str
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[TermPiece, ...] = ()
     # Made by i(), so its first piece's level is a point on an event-study axis.
     indexed: bool = False
 
@@ -90,7 +90,7 @@ def columns_of(terms: Sequence[Term], values: Mapping[str, Vector], rows: int) -
     """Each term's column, from the values of the variables."""
     factors: dict[str, tuple[Floats, dict[str, int]]] = {}
 
-    def numbers(piece: Piece) -> Floats:
+    def numbers(piece: TermPiece) -> Floats:
         value = values[piece.variable]
         if piece.level is None:
             return value.values if piece.column is None else np.ascontiguousarray(value.values[:, piece.column])
@@ -166,11 +166,11 @@ class Coder:
         if self.is_factor(node):
             levels = self.levels_of(node.text)
             kept = levels[1:] if contrasts and levels[1:] else levels
-            return [Term(node.text + level, (Piece(node.text, level),)) for level in kept]
+            return [Term(node.text + level, (TermPiece(node.text, level),)) for level in kept]
         if not value.is_matrix:
-            return [Term(node.text, (Piece(node.text),))]
+            return [Term(node.text, (TermPiece(node.text),))]
         names = value.names if all(value.names) and value.names else range(1, value.values.shape[1] + 1)
-        return [Term(f"{node.text}{name}", (Piece(node.text, column=index),)) for index, name in enumerate(names)]
+        return [Term(f"{node.text}{name}", (TermPiece(node.text, column=index),)) for index, name in enumerate(names)]
 
     def indexed(self, call: Call, has_constant: bool) -> list[Term]:
         index, *others = operands(call)
@@ -187,11 +187,11 @@ class Coder:
         crossed = [Term("")]
         for other in others:
             if self.values[other.text].is_categorical:
-                crossed = [Term(f":{other.text}::{v}", (Piece(other.text, v),)) for v in self.levels_of(other.text)]
+                crossed = [Term(f":{other.text}::{v}", (TermPiece(other.text, v),)) for v in self.levels_of(other.text)]
             else:
-                crossed = [Term(f":{other.text}", (Piece(other.text),))]
+                crossed = [Term(f":{other.text}", (TermPiece(other.text),))]
         return [
-            Term(f"{index.text}::{level}{by.name}", (Piece(index.text, level), *by.pieces), indexed=True)
+            Term(f"{index.text}::{level}{by.name}", (TermPiece(index.text, level), *by.pieces), indexed=True)
             for level in levels
             if level not in left_out and level in settings.get("keep", levels)
             for by in crossed

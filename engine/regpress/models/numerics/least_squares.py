@@ -74,7 +74,7 @@ def combination(columns: Sequence[Floats], coefficients: Floats) -> Floats:
     return total
 
 
-class Solution(NamedTuple):
+class LeastSquaresSolution(NamedTuple):
     kept: Ints
     coefficients: Floats
     # The inverse of R, so that root @ root.T inverts X'X.
@@ -88,7 +88,7 @@ def _without_column(r: Floats, column: int) -> Floats:
     return np.vstack([r[:column], np.hstack([np.zeros((len(corner), column)), corner])])
 
 
-def solve(x: Sequence[Floats], y: Floats, tolerances: Floats, floors: Floats | None = None) -> Solution:
+def solve(x: Sequence[Floats], y: Floats, tolerances: Floats, floors: Floats | None = None) -> LeastSquaresSolution:
     """Regress y on the columns x, dropping each column that has too little outside the earlier ones.
 
     Too little is its tolerance times its length or, where `floors` are given, its floor.
@@ -112,4 +112,4 @@ def solve(x: Sequence[Floats], y: Floats, tolerances: Floats, floors: Floats | N
     sides = np.eye(len(kept), len(kept) + 1)
     sides[:, -1] = r[:-1, -1]
     solved = np.linalg.solve(r[:-1, :-1], sides)
-    return Solution(np.array(kept, dtype=np.intp), solved[:, -1], solved[:, :-1])
+    return LeastSquaresSolution(np.array(kept, dtype=np.intp), solved[:, -1], solved[:, :-1])

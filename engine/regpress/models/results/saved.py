@@ -9,7 +9,7 @@ import numpy as np
 from regpress.expressions.vector import Floats, Vector
 from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.supplied import Supplied
-from regpress.models.formula.design import Design, Input, Piece, Term
+from regpress.models.formula.design import Design, Input, Term, TermPiece
 from regpress.models.registry import estimator_class
 from regpress.models.results.fit import Coefficient, Errors, Fit, Wording
 from regpress.models.results.migration import from_format_1
@@ -43,7 +43,7 @@ def _term_record(term: Term) -> Record:
 
 
 def _term(record: Record) -> Term:
-    return Term(record["name"], tuple(Piece(**piece) for piece in record["pieces"]), record["indexed"])
+    return Term(record["name"], tuple(TermPiece(**piece) for piece in record["pieces"]), record["indexed"])
 
 
 def _input_record(described: Input) -> Record:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.formula.design import INTERCEPT, Design, Piece, Term
+from regpress.models.formula.design import INTERCEPT, Design, Term, TermPiece
 from regpress.models.results.fit import COEFFICIENT_NUMBERS, Errors, Fit, coefficient_of, defined
 from regpress.models.results.inference import infer
 from regpress.models.results.parameter import Parameter
@@ -19,12 +19,12 @@ _PATSY_LEVEL = re.compile(r"(?:C\((\w+)[^\[]*\)|(\w+))\[(?:T\.)?(.*)\]")
 _INDEXED_LEVEL = re.compile(r"([\w.]+)::([^(]+)")
 
 
-def _piece(name: str) -> Piece:
+def _piece(name: str) -> TermPiece:
     if patsy := _PATSY_LEVEL.fullmatch(name):
-        return Piece(patsy[1] or patsy[2], patsy[3])
+        return TermPiece(patsy[1] or patsy[2], patsy[3])
     if indexed := _INDEXED_LEVEL.fullmatch(name):
-        return Piece(indexed[1], indexed[2])
-    return Piece(name)
+        return TermPiece(indexed[1], indexed[2])
+    return TermPiece(name)
 
 
 def term_named(name: str) -> Term:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from regpress.expressions.parser import parse
 from regpress.expressions.syntax import Call, Name, Number, String, Tree, call_to
-from regpress.models.formula.design import INTERCEPT, Piece, Term
+from regpress.models.formula.design import INTERCEPT, Term, TermPiece
 from regpress.models.results.fit import Fit, term_key
 from regpress.models.results.parameter import Parameter
 from regpress.notices.faults import Fault, Faults, unknown
@@ -36,7 +36,7 @@ def _tree(variable: str) -> Tree:
         return Name(variable)
 
 
-def _names_of(piece: Piece) -> set[str]:
+def _names_of(piece: TermPiece) -> set[str]:
     """The piece's variable, and the columns that it is computed from."""
     return {term_key(name)[0] for name in (piece.variable, *_tree(piece.variable).names())}
 
@@ -180,7 +180,7 @@ class Labels:
         key = "models.term_poly" if call.function == "poly" else "models.term_spline"
         return phrase(key, label=inner, number=column + 1)
 
-    def _piece(self, piece: Piece) -> Text | None:
+    def _piece(self, piece: TermPiece) -> Text | None:
         tree = _tree(piece.variable)
         if piece.column is not None:
             return self._basis_column(tree, piece.column)
@@ -215,7 +215,7 @@ class Labels:
 
     def term_named(self, name: str) -> Text:
         """For a term that is known only by its name, as in the rows of an analysis."""
-        pieces = () if "::" in name else tuple(map(Piece, name.split(":")))
+        pieces = () if "::" in name else tuple(map(TermPiece, name.split(":")))
         return self.term(Term(name, pieces))
 
     @staticmethod

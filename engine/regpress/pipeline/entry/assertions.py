@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from jinja2 import nodes
 
-from regpress.document.names import Rows, described
+from regpress.document.names import DatasetRows, described
 from regpress.document.sandbox import Sandbox
 from regpress.notices.faults import Fault, Faults, blame, unknown
 from regpress.notices.notice import Notice
@@ -54,7 +54,7 @@ def _operands(tree: nodes.Node) -> Iterator[nodes.Expr]:
 
 
 def _is_missing(value: object) -> bool:
-    return value is None or (isinstance(value, list | Rows) and len(value) == 0)
+    return value is None or (isinstance(value, list | DatasetRows) and len(value) == 0)
 
 
 def _fails_on_missing_data(tree: nodes.Expr, source: str, sandbox: Sandbox) -> bool:

@@ -13,11 +13,11 @@ from regpress.pipeline.entry.numbers import evaluate_numbers
 from regpress.pipeline.entry.previous import Previous, fits_by_name
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.plan.spec import Spec
-from regpress.pipeline.publish.changes_table import Look, changes_table, model_rows, number_row
+from regpress.pipeline.publish.changes_table import ShownFit, changes_table, model_rows, number_row
 from regpress.pipeline.sections import TABLES
 from regpress.tables.numbers import Notation
 from regpress.tables.regression.options import RegressionOptions, style_labels
-from regpress.tables.table import Block, Table
+from regpress.tables.table import RowBlock, Table
 from regpress.text.number_formats import decimal_mark, thousands_mark
 
 
@@ -47,7 +47,7 @@ def _omitted(table: RegressionOptions, terms: Sequence[Term]) -> set[str]:
     return omitted
 
 
-def _look(fit: Fit, earlier: Fit | None, spec: Spec) -> Look:
+def _look(fit: Fit, earlier: Fit | None, spec: Spec) -> ShownFit:
     table = _table_showing(fit, spec)
     written = dict(spec.outline.labels)
     if table is not None:
@@ -58,12 +58,12 @@ def _look(fit: Fit, earlier: Fit | None, spec: Spec) -> Look:
     if fit.level and title == labels.get(fit.outcome) and fit.level != fit.outcome:
         title = title + f" ({fit.level})"
     if table is None:
-        return Look(title, labels, Notation(3, thousands=thousands_mark(), decimal=decimal_mark()))
+        return ShownFit(title, labels, Notation(3, thousands=thousands_mark(), decimal=decimal_mark()))
     terms = [*fit.terms, *(earlier.terms if earlier else ())]
-    return Look(title, labels, table.notation, _omitted(table, terms), table.exponentiate)
+    return ShownFit(title, labels, table.notation, _omitted(table, terms), table.exponentiate)
 
 
-def _number_rows(previous: Previous, spec: Spec, sandbox: Sandbox) -> list[Block]:
+def _number_rows(previous: Previous, spec: Spec, sandbox: Sandbox) -> list[RowBlock]:
     """Those of the spec's `numbers` that have a label."""
     assert previous.run is not None
     labels = spec.outline.labels

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from regpress.data.frame import Frame
-from regpress.document.names import Names, Rows, model_names
+from regpress.document.names import DatasetRows, Names, model_names
 from regpress.figures.picture import Picture
 from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault, blame, unknown
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 
 class Reader:
-    """The `document.results.Results` of one entry. It computes only what is asked for, and notes what is placed."""
+    """The `DocumentResults` of one entry. It computes only what is asked for, and notes what is placed."""
 
     def __init__(self, project: Project, graph: Graph, previous: Previous) -> None:
         self.project = project
@@ -143,7 +143,7 @@ class Reader:
         return model_names(path, self.fits(name))
 
     def _rows(self, path: str, name: str) -> Names:
-        return Rows(path, self.frame(name))
+        return DatasetRows(path, self.frame(name))
 
     def _figure(self, path: str, name: str) -> Names:
         target = self.spec.target(FIGURES, name)

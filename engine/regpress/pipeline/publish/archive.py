@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from regpress.notices.faults import ASSERTION_FAILED, Fault
-from regpress.pipeline.outcome import Outcome
+from regpress.pipeline.outcome import BuildOutcome
 from regpress.pipeline.publish.folder import MANIFEST, OutputFolder, under
 from regpress.pipeline.publish.manifest import entry_manifests
 from regpress.pipeline.publish.records import EntryRecord
@@ -115,7 +115,7 @@ def _new_id(output: OutputFolder, started: datetime) -> str:
     return f"{second}-{max(counts) + 1}" if counts else second
 
 
-def keep_run(output: OutputFolder, outcome: Outcome, entries: Mapping[str, EntryRecord], started: datetime) -> str:
+def keep_run(output: OutputFolder, outcome: BuildOutcome, entries: Mapping[str, EntryRecord], started: datetime) -> str:
     """Archives the run, and returns its id."""
     run = Run(
         id=_new_id(output, started),

@@ -12,7 +12,7 @@ from regpress.models.results.terms import Labels
 from regpress.pipeline.publish.changes import shifts, sizes
 from regpress.pipeline.publish.records import RecordedNumber
 from regpress.tables.numbers import Notation
-from regpress.tables.table import Block, Cell, Table, heading, line, stub
+from regpress.tables.table import Cell, RowBlock, Table, heading, line, stub
 from regpress.text.catalogue import phrase, word
 from regpress.text.inline import Text
 from regpress.text.number_formats import MINUS, decimal_mark, formatted, write_number
@@ -21,7 +21,7 @@ _DIGITS = re.compile(r"\d(?:[\d.,'\s]*\d)?")
 
 
 @dataclass(frozen=True)
-class Look:
+class ShownFit:
     """How a report shows one fit."""
 
     title: Text
@@ -32,18 +32,18 @@ class Look:
     exponentiate: bool = False
 
 
-def _estimate(row: Coefficient | None, look: Look) -> float | None:
+def _estimate(row: Coefficient | None, look: ShownFit) -> float | None:
     if row is None or row.estimate is None:
         return None
     return float(np.exp(row.estimate)) if look.exponentiate and row.role == "coefficient" else row.estimate
 
 
-def model_rows(name: str, before: Mapping[str, Fit], after: Mapping[str, Fit], look: Look) -> list[Block]:
+def model_rows(name: str, before: Mapping[str, Fit], after: Mapping[str, Fit], look: ShownFit) -> list[RowBlock]:
     """A title, a row for each term, and the number of observations."""
     pair = [{name: fits[name]} if name in fits else {} for fits in (before, after)]
     terms = {term.name: term for fits in pair for fit in fits.values() for term in fit.terms}
     notation = look.notation
-    blocks = [Block(title=look.title)]
+    blocks = [RowBlock(title=look.title)]
     for shift in shifts(pair[0], pair[1]):
         either = shift.after or shift.before
         if either is None or either.term in look.omitted:
@@ -86,18 +86,18 @@ def _change(before: RecordedNumber, after: RecordedNumber) -> str:
     return _written_like(after, difference)
 
 
-def number_row(label: Text, before: RecordedNumber | None, after: RecordedNumber) -> Block:
+def number_row(label: Text, before: RecordedNumber | None, after: RecordedNumber) -> RowBlock:
     """One of the spec's `numbers`, as each report printed it."""
     if before is None:
         return line(label, [Cell(), heading(after.text), Cell(), stub(word("changes.new"))])
     return line(label, [heading(before.text), heading(after.text), heading(_change(before, after)), Cell()])
 
 
-def changes_table(numbers: Sequence[Block], models: Sequence[Sequence[Block]], decimal: str = ".") -> Table:
+def changes_table(numbers: Sequence[RowBlock], models: Sequence[Sequence[RowBlock]], decimal: str = ".") -> Table:
     """Of the results of `number_row` and `model_rows`."""
     body = list(numbers)
     for title, *rows in models:
-        body += [Block(title=title.title, rule_above=bool(body)), *rows]
+        body += [RowBlock(title=title.title, rule_above=bool(body)), *rows]
     last = "changes.change" if numbers else "changes.shift"
     headings = [heading(word(key)) for key in ("changes.before", "changes.now", last)]
     note = phrase("changes.note_with_numbers" if numbers else "changes.note")

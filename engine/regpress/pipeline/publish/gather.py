@@ -9,7 +9,7 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.pipeline.entry.built import Built
-from regpress.pipeline.outcome import Outcome
+from regpress.pipeline.outcome import BuildOutcome
 from regpress.pipeline.plan.entries import Plan
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.publish.archive import Run
@@ -25,7 +25,7 @@ _MOST_NAMED = 100
 class Staged:
     """`published` are those of the `builds` whose files are staged, with the files' names in their folders."""
 
-    outcome: Outcome
+    outcome: BuildOutcome
     builds: list[Built]
     published: list[Built]
     files: dict[str, list[str]]

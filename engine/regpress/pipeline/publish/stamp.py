@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from regpress.installation import engine_digest
 from regpress.notices.notice import Notice
 from regpress.pipeline.hashing import digest_of, path_digest
-from regpress.pipeline.outcome import EntryOutcome, Outcome
+from regpress.pipeline.outcome import BuildOutcome, EntryOutcome
 from regpress.pipeline.publish.folder import write_whole
 from regpress.pipeline.request import Request
 
@@ -23,7 +23,7 @@ def forget(request: Request) -> None:
 
 
 def remember(
-    request: Request, outcome: Outcome, inputs: Mapping[str, str], outputs: Mapping[str, str], *, reads_today: bool
+    request: Request, outcome: BuildOutcome, inputs: Mapping[str, str], outputs: Mapping[str, str], *, reads_today: bool
 ) -> None:
     """`inputs` and `outputs` are the hashes of the files that the build read and published."""
     stamp = {
@@ -40,7 +40,7 @@ def remember(
     write_whole(request.output.state / _FILE, json.dumps([digest_of(stamp), stamp]).encode())
 
 
-def unchanged(request: Request) -> Outcome | None:
+def unchanged(request: Request) -> BuildOutcome | None:
     """The outcome of the last build, if this one would read and publish the same bytes and has nothing else to do."""
     if request.archive or request.prune or request.accept or request.deliver or request.dry_run:
         return None
@@ -54,7 +54,7 @@ def unchanged(request: Request) -> Outcome | None:
     for folder, hashes in ((output.spec.parent, stamp["inputs"]), (output.out, stamp["outputs"])):
         if any(path_digest(folder / name) != known for name, known in hashes.items()):
             return None
-    return Outcome(
+    return BuildOutcome(
         warnings=[Notice.from_record(record) for record in stamp["warnings"]],
         files=stamp["files"],
         reports=[EntryOutcome(**report) for report in stamp["reports"]],

@@ -7,7 +7,7 @@ from regpress.notices.faults import FAULT, Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.pipeline.entry.built import Built
-from regpress.pipeline.outcome import EntryOutcome, Outcome
+from regpress.pipeline.outcome import BuildOutcome, EntryOutcome
 from regpress.pipeline.publish.manifest import recorded
 from regpress.spec.params import Value, entry_columns
 
@@ -47,14 +47,14 @@ def _report(built: Built, *, is_published: bool) -> EntryOutcome:
     )
 
 
-def summed_up(builds: Sequence[Built], published: Collection[str] = ()) -> Outcome:
+def summed_up(builds: Sequence[Built], published: Collection[str] = ()) -> BuildOutcome:
     """`published` has the folders of those that are."""
     statuses = {built.status for built in builds}
     reasons = []
     for built in builds:
         prefix = f"[{built.entry.folder}] " if built.entry.folder else ""
         reasons += [f"{prefix}{part}: {why}" for part, why in built.reasons.items()]
-    return Outcome(
+    return BuildOutcome(
         status=FAULT if FAULT in statuses else max(statuses),
         faults=Fault.of(_merged(builds, lambda built: built.faults)).notices,
         warnings=_merged(builds, lambda built: built.warnings),

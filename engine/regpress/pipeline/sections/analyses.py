@@ -43,9 +43,9 @@ class Analyses(Section["Analysis", Frame]):
     def describe(self, name: str, inputs: TargetInputs) -> list[str]:
         from regpress.formats.templates import Templates
         from regpress.formats.text_tables import as_text
-        from regpress.tables.descriptive.listing import Listing
+        from regpress.tables.descriptive.listing import DataTable
 
-        table = Listing.model_construct(data=name, digits=4).content(inputs)
+        table = DataTable.model_construct(data=name, digits=4).content(inputs)
         return [as_text(table, Templates()).rstrip()]
 
 

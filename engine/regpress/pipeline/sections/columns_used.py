@@ -49,12 +49,12 @@ def _words_of_table(table: Part, kind: str) -> list[str] | None:
 
 
 def _words_of_figure(figure: Part, kind: str) -> list[str] | None:
-    from regpress.figures.rows import Computed
+    from regpress.figures.rows import ColumnExpression
 
     layers = getattr(figure, "layers", ())
     if kind not in _PLAIN_FIGURES or any(layer.steps for layer in layers):
         return None
-    return list(figure.find(Computed))
+    return list(figure.find(ColumnExpression))
 
 
 def _columns_of_exhibit(user: AnyTarget, dataset: Dataset, spec: Spec) -> set[str] | None:

@@ -26,7 +26,7 @@ from regpress.tables.descriptive.variables import (
     weights_of,
 )
 from regpress.tables.stars import Stars
-from regpress.tables.table import Block, Cell, Table, heading, line, ruled_off, stacked, stub
+from regpress.tables.table import Cell, RowBlock, Table, heading, line, ruled_off, stacked, stub
 from regpress.tables.wording import all_of, errors_text, in_quotes, name_in_sentence
 from regpress.text.catalogue import phrase, word
 from regpress.text.inline import Text
@@ -73,7 +73,7 @@ class Balance(OfColumns):
         return _Layout(self, inputs).table()
 
 
-class Variable(NamedTuple):
+class BalanceRow(NamedTuple):
     """One row: a number, or the indicator of a category, which is missing wherever the row does not count."""
 
     label: Cell
@@ -129,19 +129,19 @@ class _Layout:
             self.show = ("means", "differences", "n")
         self.described = self._described()
 
-    def _rows_of(self, name: str, column: Vector) -> list[Variable]:
+    def _rows_of(self, name: str, column: Vector) -> list[BalanceRow]:
         label = self.labels.expression(name)
         with blame(self.spec, f"{name}: "):
             if not column.trusted().is_categorical:
                 values = np.full(len(column), np.nan)
                 values[self.counted] = column.take(self.counted).numbers()
-                return [Variable(stub(label), Text(), values, self.comparer.compare(values))]
+                return [BalanceRow(stub(label), Text(), values, self.comparer.compare(values))]
             _check_categories(column)
-            rows: list[Variable] = []
+            rows: list[BalanceRow] = []
             for level, is_level in masks_by_level(column).items():
                 values = np.where(column.missing | ~self.counted, np.nan, is_level)
                 cell = stub(self.labels.level(name, level), indented=True)
-                rows.append(Variable(cell, Text() if rows else label, values, self.comparer.compare(values)))
+                rows.append(BalanceRow(cell, Text() if rows else label, values, self.comparer.compare(values)))
             return rows
 
     def _described(self) -> list[tuple[Text, Mask]]:
@@ -160,7 +160,7 @@ class _Layout:
         body = []
         for variable in self.variables:
             if variable.title:
-                body.append(Block(title=variable.title))
+                body.append(RowBlock(title=variable.title))
             body.append(self._block(variable))
         joint_tests = self._joint_tests(len(headings)) if self.spec.joint_test else []
         body += ruled_off([*self._sizes(len(headings)), *joint_tests])
@@ -185,7 +185,7 @@ class _Layout:
             headings.append(phrase("tables.n"))
         return headings
 
-    def _block(self, variable: Variable) -> Block:
+    def _block(self, variable: BalanceRow) -> RowBlock:
         # For each column of means or differences: the value, its spread and its stars.
         entries: list[tuple[float | None, float | None, str]] = []
         for _, members in self.described:
@@ -207,7 +207,7 @@ class _Layout:
             columns.append((notation.count(_rows_compared(variable)),))
         return stacked(variable.label, columns)
 
-    def _sizes(self, width: int) -> list[Block]:
+    def _sizes(self, width: int) -> list[RowBlock]:
         """These are every row's numbers of observations only where no variable has gaps."""
         cells = [self.notation.count(members.sum(), centred=True) for _, members in self.described]
         if not cells:
@@ -217,7 +217,7 @@ class _Layout:
             label = self.labels.exact.get("nobs") or phrase("models.nobs")
         return [line(label, [*cells, *[Cell()] * (width - len(cells))])]
 
-    def _joint_tests(self, width: int) -> list[Block]:
+    def _joint_tests(self, width: int) -> list[RowBlock]:
         """Each group's test stands under its difference, or else under its means, or else in a row of its own."""
         values = [variable.values for variable in self.variables]
         tests = [self.comparer.joint_test(values, arm) for arm in range(1, len(self.names))]
@@ -225,7 +225,7 @@ class _Layout:
         if not any(tests):
             return []
 
-        def block(label: Text, start: int, own: Sequence[tuple[Cell, ...]]) -> Block:
+        def block(label: Text, start: int, own: Sequence[tuple[Cell, ...]]) -> RowBlock:
             return stacked(stub(label), [*[()] * start, *own, *[()] * (width - start - len(own))])
 
         if "differences" in self.show:
@@ -265,5 +265,5 @@ class _Layout:
         return tuple(notes)
 
 
-def _rows_compared(variable: Variable) -> float | None:
+def _rows_compared(variable: BalanceRow) -> float | None:
     return variable.comparison.fit.statistics["nobs"]

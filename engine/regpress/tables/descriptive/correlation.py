@@ -34,7 +34,7 @@ def _complete_rows(columns: dict[str, Vector]) -> Floats:
     return np.array(arrays)
 
 
-class Covariance(OfColumns):
+class CovarianceTable(OfColumns):
     """Covariances over the rows that have every column."""
 
     triangle: Literal["lower", "upper", "both"] = key("lower", "Which half of the matrix to print.")
@@ -74,7 +74,7 @@ class Covariance(OfColumns):
         return {"lower": column <= row, "upper": column >= row, "both": True}[self.triangle]
 
 
-class Correlation(Covariance):
+class Correlation(CovarianceTable):
     """Correlations over the rows that have every column."""
 
     method: Literal["pearson", "spearman"] = key("pearson", "Of the values, or of their ranks.")

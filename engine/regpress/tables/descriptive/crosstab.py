@@ -13,7 +13,7 @@ from regpress.notices.faults import Fault
 from regpress.spec.parts import Many, Word, key
 from regpress.tables.base import TableSpec, check_cells
 from regpress.tables.descriptive.variables import columns_named, weights_of
-from regpress.tables.table import Block, Cell, Row, Table, heading, line, ruled_off, stub
+from regpress.tables.table import Cell, Row, RowBlock, Table, heading, line, ruled_off, stub
 from regpress.tables.wording import all_of, count_text
 from regpress.text.catalogue import phrase, word
 from regpress.text.inline import Text
@@ -65,7 +65,7 @@ class Crosstab(TableSpec, OfRows):
         if self.by:
             by, values = next(iter(columns_named([self.by], frame, inputs).items()))
             groups = _categories(values)
-        body: list[Block] = []
+        body: list[RowBlock] = []
         left_out = []
         for name, values in variables.items():
             categories = _categories(values)
@@ -73,7 +73,7 @@ class Crosstab(TableSpec, OfRows):
             if not tally.counts.any():
                 raise Fault("nothing_to_count", "no row has a value of {column} to count; widen the data", column=name)
             if len(variables) > 1:
-                body.append(Block(title=labels.expression(name), rule_above=bool(body)))
+                body.append(RowBlock(title=labels.expression(name), rule_above=bool(body)))
             body += self._blocks([labels.level(name, level) for level in categories.levels], tally, len(variables))
             left_out.append(int((categories.missing | groups.missing).sum()))
         names = [labels.expression(name) for name in variables]
@@ -91,7 +91,7 @@ class Crosstab(TableSpec, OfRows):
             return "column" if self.percent else ""
         return self.percent
 
-    def _blocks(self, names: list[Text], tally: Tally, variables: int) -> list[Block]:
+    def _blocks(self, names: list[Text], tally: Tally, variables: int) -> list[RowBlock]:
         bases = {"row": tally.weights[:, -1:], "total": tally.weights[-1, -1]}
         with np.errstate(invalid="ignore"):
             shares = tally.weights / bases.get(self.base, tally.weights[-1])

@@ -16,10 +16,10 @@ from regpress.spec.formats import NamedFormat
 from regpress.spec.parts import Word, key
 from regpress.tables.base import check_cells
 from regpress.tables.descriptive.variables import OfColumns
-from regpress.tables.table import Block, Cell, Table, heading, stub
+from regpress.tables.table import Cell, RowBlock, Table, heading, stub
 from regpress.text.catalogue import phrase, translated
 from regpress.text.inline import Text
-from regpress.text.number_formats import MINUS, Format, decimal_mark, thousands_mark
+from regpress.text.number_formats import MINUS, NumberFormat, decimal_mark, thousands_mark
 
 # The columns of analyses that have a heading in the catalogue.
 _RESULT_COLUMNS = (
@@ -60,7 +60,7 @@ def _text_cells(column: Vector, name_of: Callable[[str], Text]) -> list[Cell]:
     return [Cell() if text is None else cells[text] for text in column.texts()]
 
 
-def _check_format(name: Word, column: Vector, own: Format) -> None:
+def _check_format(name: Word, column: Vector, own: NumberFormat) -> None:
     if column.missing.all():
         return
     if own.is_date and column.kind != "date":
@@ -80,7 +80,7 @@ def _check_format(name: Word, column: Vector, own: Format) -> None:
         )
 
 
-class Listing(OfColumns):
+class DataTable(OfColumns):
     """The rows as they are."""
 
     column_digits: dict[Word, Annotated[int, Field(ge=0, le=15)]] = key({}, "Decimals by column, over `digits`.")
@@ -113,7 +113,7 @@ class Listing(OfColumns):
                 cells.append(self._number_cells(name, column, digits.get(name)))
             else:
                 cells.append(_text_cells(column, _level_namer(name, labels, analysis)))
-        return Table((tuple(head),), tuple(Block((row,)) for row in zip(*cells)))
+        return Table((tuple(head),), tuple(RowBlock((row,)) for row in zip(*cells)))
 
     def _number_cells(self, name: str, column: Vector, decimals: int | None) -> list[Cell]:
         notation = self.notation
@@ -132,7 +132,7 @@ class Listing(OfColumns):
         decimals = notation.enough_for(must_show)
         return [notation.cell(value, decimals) for value in values]
 
-    def _formatted_cells(self, column: Vector, own: Format, decimals: int | None) -> list[Cell]:
+    def _formatted_cells(self, column: Vector, own: NumberFormat, decimals: int | None) -> list[Cell]:
         if own.is_date:
             return [Cell() if day is None else stub(own.write(day)) for day in column.tolist()]
         values = [None if np.isnan(value) else value for value in column.numbers().tolist()]

@@ -25,7 +25,7 @@ from regpress.tables.descriptive.variables import (
     standard_deviation,
     weights_of,
 )
-from regpress.tables.table import Block, Cell, Row, Table, heading, line
+from regpress.tables.table import Cell, Row, RowBlock, Table, heading, line
 from regpress.tables.wording import count_text, with_value
 from regpress.text.catalogue import phrase, word
 from regpress.text.inline import Text
@@ -87,11 +87,11 @@ class Summary(OfColumns):
             groups = self._groups(by, frame, labels)
         names = [heading(labels.exact.get(name) or phrase(f"tables.{name}")) for name in self.statistics]
         head: list[Row] = []
-        body: list[Block] = []
+        body: list[RowBlock] = []
         if by and len(groups) * len(names) > _MOST_SIDE_BY_SIDE:
             head.append((Cell(), *names))
             for group in groups:
-                body.append(Block(title=group.title, rule_above=bool(body)))
+                body.append(RowBlock(title=group.title, rule_above=bool(body)))
                 body += self._blocks(columns, weights, [group], labels)
         else:
             if by:
@@ -141,7 +141,7 @@ class Summary(OfColumns):
 
     def _blocks(
         self, columns: dict[str, Vector], weights: Floats, groups: Sequence[Group], labels: Labels
-    ) -> list[Block]:
+    ) -> list[RowBlock]:
         blocks = []
         for name, values in columns.items():
             with blame(name):

@@ -12,7 +12,7 @@ from regpress.models.formula.design import INTERCEPT
 from regpress.models.results.fit import Coefficient
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
-from regpress.tables.regression.columns import Column, Panel, across_outcomes
+from regpress.tables.regression.columns import Column, TablePanel, across_outcomes
 from regpress.tables.regression.estimates import AdjustedPValues
 from regpress.tables.regression.multiple_testing import benjamini_hochberg, holm, romano_wolf
 from regpress.tables.regression.options import RegressionOptions
@@ -21,27 +21,27 @@ from regpress.tables.regression.options import RegressionOptions
 _RESAMPLED = ("iid", "HC0", "HC1", "HC2", "HC3", "cluster", "CR2", "wild")
 
 
-class Test(NamedTuple):
+class TermTest(NamedTuple):
     column: Column
     coefficient: Coefficient
 
 
-def _families(panels: Sequence[Panel]) -> list[list[Test]]:
+def _families(panels: Sequence[TablePanel]) -> list[list[TermTest]]:
     """For each specification and each term shown, its tests over the outcomes."""
     shown = {column: {term.identity for term in panel.terms} for panel in panels for column in panel.columns}
-    families: list[list[Test]] = []
+    families: list[list[TermTest]] = []
     for columns in across_outcomes(list(shown), lambda column: column.level_within_outcome):
-        by_term: dict[Hashable, list[Test]] = {}
+        by_term: dict[Hashable, list[TermTest]] = {}
         for column in columns:
             for term, row in zip(column.shown.terms, column.shown.coefficients):
                 is_tested = row.role == "coefficient" and row.p_value is not None and term.name != INTERCEPT
                 if is_tested and term.identity in shown[column]:
-                    by_term.setdefault(term.identity, []).append(Test(column, row))
+                    by_term.setdefault(term.identity, []).append(TermTest(column, row))
         families += by_term.values()
     return families
 
 
-def adjusted_p_values(panels: Sequence[Panel], options: RegressionOptions) -> AdjustedPValues:
+def adjusted_p_values(panels: Sequence[TablePanel], options: RegressionOptions) -> AdjustedPValues:
     families = _families(panels)
     if all(len(family) == 1 for family in families):
         raise Fault(
@@ -63,12 +63,12 @@ def adjusted_p_values(panels: Sequence[Panel], options: RegressionOptions) -> Ad
     return adjusted
 
 
-def _influences(families: Sequence[Sequence[Test]]) -> dict[Test, Floats]:
+def _influences(families: Sequence[Sequence[TermTest]]) -> dict[TermTest, Floats]:
     """What each row of the dataset adds to each estimate's error; zero for a row that the fit did not use."""
-    by_column: dict[Column, list[Test]] = {}
+    by_column: dict[Column, list[TermTest]] = {}
     for test in (test for family in families for test in family):
         by_column.setdefault(test.column, []).append(test)
-    influences: dict[Test, Floats] = {}
+    influences: dict[TermTest, Floats] = {}
     for column, tests in by_column.items():
         data = column.data()
         _check_scores(column, data)
@@ -97,7 +97,7 @@ def _unsupported(reason: str) -> Fault:
     )
 
 
-def _covariance(family: Sequence[Test], influences: dict[Test, Floats]) -> Floats:
+def _covariance(family: Sequence[TermTest], influences: dict[TermTest, Floats]) -> Floats:
     """Up to a scale, and clustered as the models are."""
     fits = [test.column.fit for test in family]
     for fit in fits[1:]:

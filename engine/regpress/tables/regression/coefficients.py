@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from regpress.models.formula.design import Piece, Term
+from regpress.models.formula.design import Term, TermPiece
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
-from regpress.tables.regression.columns import Column, Panel
+from regpress.tables.regression.columns import Column, TablePanel
 from regpress.tables.regression.estimates import AdjustedPValues, EstimateCells
 from regpress.tables.regression.terms import KnownTerms, TermRow, term_rows
-from regpress.tables.table import Block, Cell, heading, spanning, stacked, stub
+from regpress.tables.table import Cell, RowBlock, heading, spanning, stacked, stub
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
@@ -18,7 +18,7 @@ _ROLE_TITLES = {"threshold": "tables.thresholds", "variance": "tables.variances"
 class CoefficientBlocks:
     """One panel's estimates. `known` has the terms of every panel, among which the table's keys pick."""
 
-    def __init__(self, panel: Panel, known: KnownTerms, labels: Labels, adjusted: AdjustedPValues) -> None:
+    def __init__(self, panel: TablePanel, known: KnownTerms, labels: Labels, adjusted: AdjustedPValues) -> None:
         self.panel = panel
         self.known = known
         self.labels = labels
@@ -28,12 +28,12 @@ class CoefficientBlocks:
             for texts in panel.options.extra_columns.values()
         ]
 
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[RowBlock]:
         blocks = []
         references: set[Term] = set()
         for title, rows in self._sections():
             if title and rows:
-                blocks.append(Block(title=title))
+                blocks.append(RowBlock(title=title))
             for row in rows:
                 reference = self._reference(row) if self.panel.options.reference_levels else None
                 if reference and reference not in references:
@@ -59,7 +59,7 @@ class CoefficientBlocks:
             sections.append((phrase(key), [row for row in rest if row.role == role]))
         return sections
 
-    def _block(self, row: TermRow, *, indented: bool) -> Block:
+    def _block(self, row: TermRow, *, indented: bool) -> RowBlock:
         decimals = self.cells.decimals_for((column, own) for (column, _), own in row.coefficients.items())
         extras = [(heading(texts.get(row.terms[0].identity, Text())),) for texts in self.extra_columns]
         estimates = [
@@ -80,24 +80,24 @@ class CoefficientBlocks:
                 return _level_term(variable, levels[0], indexed=term.indexed)
         return None
 
-    def _reference_block(self, reference: Term, row: TermRow, *, indented: bool) -> Block:
+    def _reference_block(self, reference: Term, row: TermRow, *, indented: bool) -> RowBlock:
         (piece,) = reference.pieces
         cells = [Cell()] * len(self.extra_columns)
         for column in self.panel.columns:
             is_reference = column in row.columns() and piece.level in _levels_without_term(column, piece.variable)
             cells.append(spanning(heading(phrase("tables.reference")) if is_reference else Cell(), column.width))
-        return Block(((stub(self.labels.term(reference), indented), *cells),))
+        return RowBlock(((stub(self.labels.term(reference), indented), *cells),))
 
 
 def _level_term(variable: str, level: str, *, indexed: bool) -> Term:
     separator = "::" if indexed else ""
-    return Term(variable + separator + level, (Piece(variable, level),), indexed)
+    return Term(variable + separator + level, (TermPiece(variable, level),), indexed)
 
 
 def _levels_without_term(column: Column, variable: str) -> list[str]:
     with_term = {term.pieces for term in column.shown.terms}
     levels = column.shown.design.levels.get(variable, ())
-    return [level for level in levels if (Piece(variable, level),) not in with_term]
+    return [level for level in levels if (TermPiece(variable, level),) not in with_term]
 
 
 def _check_disjoint(groups: Sequence[Sequence[Term]]) -> None:

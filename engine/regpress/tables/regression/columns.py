@@ -77,7 +77,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class TablePanel:
     """Columns under one title, with the keys that hold for them and the terms that they show, in order."""
 
     title: Text

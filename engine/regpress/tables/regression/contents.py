@@ -4,28 +4,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from regpress.models.results.terms import Labels
-from regpress.tables.regression.columns import ModelRow, Panel
+from regpress.tables.regression.columns import ModelRow, TablePanel
 from regpress.tables.regression.estimates import AdjustedPValues
 from regpress.tables.regression.notes import Location, method_notes
 from regpress.tables.regression.options import RegressionOptions
 from regpress.tables.regression.terms import KnownTerms
 from regpress.tables.stars import Stars
-from regpress.tables.table import Block, Row, Table
+from regpress.tables.table import Row, RowBlock, Table
 from regpress.text.catalogue import word
 
 
 @dataclass(frozen=True, kw_only=True)
 class Contents:
-    panels: Sequence[Panel]
+    panels: Sequence[TablePanel]
     # The table's own keys, with its style applied.
     options: RegressionOptions
     labels: Labels
     known: KnownTerms
     adjusted: AdjustedPValues
     # Each panel's Wald tests, then its statistics.
-    model_rows: Mapping[Panel, Sequence[ModelRow]]
+    model_rows: Mapping[TablePanel, Sequence[ModelRow]]
 
-    def table(self, head: Sequence[Row], body: Sequence[Block], locations: Sequence[Location]) -> Table:
+    def table(self, head: Sequence[Row], body: Sequence[RowBlock], locations: Sequence[Location]) -> Table:
         """A shape's head and body, with the notes and the legend that both shapes have."""
         model_rows = [row for rows in self.model_rows.values() for row in rows]
         return Table(

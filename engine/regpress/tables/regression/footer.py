@@ -11,7 +11,7 @@ from regpress.notices.phrases import counted
 from regpress.tables.regression.columns import Column, ModelRow
 from regpress.tables.regression.options import RegressionOptions
 from regpress.tables.regression.terms import KnownTerms
-from regpress.tables.table import Block, Cell, heading, line, spanning
+from regpress.tables.table import Cell, RowBlock, heading, line, spanning
 from regpress.tables.wording import name_in_sentence
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
@@ -86,7 +86,7 @@ def _extra_cell(text: Text | None, decimal: str) -> Cell:
     return heading(text or Text())
 
 
-def extra_blocks(rows: Mapping[Text, Sequence[Text | None]], widths: Sequence[int], decimal: str) -> list[Block]:
+def extra_blocks(rows: Mapping[Text, Sequence[Text | None]], widths: Sequence[int], decimal: str) -> list[RowBlock]:
     """`widths` has the columns that each model takes. A row has a value for each model, for each column, or for all."""
     blocks = []
     for title, values in rows.items():

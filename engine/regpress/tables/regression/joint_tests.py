@@ -7,7 +7,7 @@ from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Warn
 from regpress.spec.params import Params
 from regpress.spec.parts import Word
-from regpress.tables.regression.columns import Column, ModelRow, Panel
+from regpress.tables.regression.columns import Column, ModelRow, TablePanel
 
 
 def _restrictions(column: Column, items: Sequence[Word], params: Params) -> Restrictions:
@@ -32,7 +32,7 @@ def _testable(columns: Sequence[Column], items: Sequence[Word], params: Params) 
     return found
 
 
-def wald_rows(panel: Panel, panels: Sequence[Panel], params: Params, warn: Warn) -> list[ModelRow]:
+def wald_rows(panel: TablePanel, panels: Sequence[TablePanel], params: Params, warn: Warn) -> list[ModelRow]:
     """One panel's tests. A test that several panels share needs its terms in only one of them."""
     rows = []
     for title, items in panel.options.tests.items():

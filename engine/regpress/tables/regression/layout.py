@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from regpress.models.results.terms import Labels
 from regpress.notices.notice import Warn
 from regpress.spec.params import Params
-from regpress.tables.regression.columns import Column, ModelRow, Panel
+from regpress.tables.regression.columns import Column, ModelRow, TablePanel
 from regpress.tables.regression.contents import Contents
 from regpress.tables.regression.estimates import AdjustedPValues
 from regpress.tables.regression.options import PanelOptions, RegressionOptions, style_labels
@@ -60,7 +60,7 @@ def panels_of(
     known: KnownTerms,
     options: RegressionOptions,
     panel_options: Mapping[Text, PanelOptions] | None,
-) -> list[Panel]:
+) -> list[TablePanel]:
     """A name in the table's keys must match a term of some panel, and one in a panel's keys a term of that panel."""
     check_names(options, known)
     panels = []
@@ -69,11 +69,11 @@ def panels_of(
         if panel_options:
             check_names(panel_options[title], KnownTerms(own))
             own_options = options.for_panel(panel_options[title])
-        panels.append(Panel(title, own, own_options, shown_terms(own, known, own_options)))
+        panels.append(TablePanel(title, own, own_options, shown_terms(own, known, own_options)))
     return panels
 
 
-def _adjusted(panels: Sequence[Panel], options: RegressionOptions) -> AdjustedPValues:
+def _adjusted(panels: Sequence[TablePanel], options: RegressionOptions) -> AdjustedPValues:
     if not options.adjust:
         return {}
     from regpress.tables.regression.adjustment import adjusted_p_values
@@ -81,7 +81,7 @@ def _adjusted(panels: Sequence[Panel], options: RegressionOptions) -> AdjustedPV
     return adjusted_p_values(panels, options)
 
 
-def _tests(panel: Panel, panels: Sequence[Panel], params: Params, warn: Warn) -> list[ModelRow]:
+def _tests(panel: TablePanel, panels: Sequence[TablePanel], params: Params, warn: Warn) -> list[ModelRow]:
     if not panel.options.tests:
         return []
     from regpress.tables.regression.joint_tests import wald_rows

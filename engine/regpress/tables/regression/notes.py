@@ -8,7 +8,7 @@ from typing import NamedTuple
 from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.summary import confidence_levels
 from regpress.models.results.terms import Labels
-from regpress.tables.regression.columns import ModelRow, Panel
+from regpress.tables.regression.columns import ModelRow, TablePanel
 from regpress.tables.regression.estimates import brackets_of
 from regpress.tables.regression.options import RegressionOptions
 from regpress.tables.wording import all_of, count_text, errors_text, in_quotes, sentence
@@ -169,7 +169,7 @@ def _uncertainty_notes(locations: Sequence[Location], options: RegressionOptions
     return notes
 
 
-def _has_dropped_terms(panel: Panel) -> bool:
+def _has_dropped_terms(panel: TablePanel) -> bool:
     shown = {term.identity for term in panel.terms}
     return any(
         row.estimate is None and term.identity in shown
@@ -180,7 +180,7 @@ def _has_dropped_terms(panel: Panel) -> bool:
 
 def method_notes(
     locations: Sequence[Location],
-    panels: Sequence[Panel],
+    panels: Sequence[TablePanel],
     model_rows: Iterable[ModelRow],
     options: RegressionOptions,
     labels: Labels,

@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 from regpress.models.results.fit import Coefficient, term_key
 from regpress.notices.faults import Fault, unknown
-from regpress.tables.regression.columns import Column, ModelRow, Panel, across_outcomes
+from regpress.tables.regression.columns import Column, ModelRow, TablePanel, across_outcomes
 from regpress.tables.regression.contents import Contents
 from regpress.tables.regression.estimates import EstimateCells
 from regpress.tables.regression.footer import answer, extra_blocks, indicator_rows
 from regpress.tables.regression.headings import group_titles, number_headings, number_text, shared_headings
 from regpress.tables.regression.notes import Location
 from regpress.tables.regression.terms import term_rows
-from regpress.tables.table import Block, Cell, Row, Table, heading, line, ruled_off, spanning, stacked, stub
+from regpress.tables.table import Cell, Row, RowBlock, Table, heading, line, ruled_off, spanning, stacked, stub
 from regpress.tables.wording import in_quotes, with_value
 from regpress.text.inline import Text, joined
 
 
-class Outcome(NamedTuple):
+class OutcomeRow(NamedTuple):
     """A row of the table."""
 
-    panel: Panel
+    panel: TablePanel
     name: str
 
 
@@ -31,7 +31,7 @@ class Specification:
     """Fits that differ only in their outcome, and so stand one under another."""
 
     title: Text
-    fits: dict[Outcome, Column] = field(default_factory=dict)
+    fits: dict[OutcomeRow, Column] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -40,8 +40,8 @@ class Strip:
 
     title: Text
     specification: Specification | None
-    estimates: dict[Outcome, Coefficient] = field(default_factory=dict)
-    cells: dict[Outcome, tuple[Cell, ...]] = field(default_factory=dict)
+    estimates: dict[OutcomeRow, Coefficient] = field(default_factory=dict)
+    cells: dict[OutcomeRow, tuple[Cell, ...]] = field(default_factory=dict)
 
 
 def outcomes_as_rows(contents: Contents) -> Table:
@@ -68,7 +68,9 @@ class _Layout:
         self.options = contents.options
         self.labels = contents.labels
         self.outcomes = list(
-            dict.fromkeys(Outcome(panel, _outcome_of(column)) for panel in contents.panels for column in panel.columns)
+            dict.fromkeys(
+                OutcomeRow(panel, _outcome_of(column)) for panel in contents.panels for column in panel.columns
+            )
         )
         self.specifications = self._specifications()
         self.strips = self._strips()
@@ -90,7 +92,7 @@ class _Layout:
                 seen[_likeness(first)] += 1
                 title = joined(", ", filter(None, (first.heading, first.part_within_outcome(self.labels))))
                 specification = found.setdefault((_likeness(first), seen[_likeness(first)]), Specification(title))
-                specification.fits |= {Outcome(panel, column.fit.outcome): column for column in columns}
+                specification.fits |= {OutcomeRow(panel, column.fit.outcome): column for column in columns}
         return list(found.values())
 
     def _strips(self) -> list[Strip]:
@@ -110,7 +112,7 @@ class _Layout:
             for title, texts in self.options.extra_columns.items()
         ]
 
-    def _named(self, name: str) -> list[Outcome]:
+    def _named(self, name: str) -> list[OutcomeRow]:
         found = [outcome for outcome in self.outcomes if term_key(outcome.name) == term_key(name)]
         if not found:
             raise unknown("outcome in this table named", name, dict.fromkeys(own.name for own in self.outcomes))
@@ -176,21 +178,21 @@ class _Layout:
                 row.append(spanning(cells.get(own, Cell()), len(_of(own, self.strips))))
         return tuple(row)
 
-    def _panel(self, panel: Panel) -> list[Block]:
+    def _panel(self, panel: TablePanel) -> list[RowBlock]:
         is_first = panel is self.contents.panels[0]
-        blocks = [Block(title=panel.title, rule_above=not is_first)] if panel.title else []
+        blocks = [RowBlock(title=panel.title, rule_above=not is_first)] if panel.title else []
         cells = EstimateCells(panel.options, self.contents.adjusted)
         rest = [outcome for outcome in self.outcomes if outcome.panel is panel]
         for title, names in self.options.row_groups.items():
             members = [outcome for name in names for outcome in self._named(name) if outcome in rest]
             rest = [outcome for outcome in rest if outcome not in members]
             if members:
-                blocks.append(Block(title=title))
+                blocks.append(RowBlock(title=title))
                 blocks += [self._block(outcome, cells, indented=True) for outcome in members]
         blocks += [self._block(outcome, cells, indented=False) for outcome in rest]
         return blocks + self._extra_blocks(panel.options.extra_rows) if panel.title else blocks
 
-    def _block(self, outcome: Outcome, cells: EstimateCells, *, indented: bool) -> Block:
+    def _block(self, outcome: OutcomeRow, cells: EstimateCells, *, indented: bool) -> RowBlock:
         estimates = {
             strip: (strip.specification.fits[outcome], strip.estimates[outcome])
             for strip in self.strips
@@ -203,7 +205,7 @@ class _Layout:
         ]
         return stacked(stub(self.labels.expression(outcome.name), indented), columns)
 
-    def _footer(self) -> list[Block]:
+    def _footer(self) -> list[RowBlock]:
         answers: dict[Text, dict[Column, tuple[Cell, ...]]] = {}
         for panel in self.contents.panels:
             for row in indicator_rows(panel.columns, self.contents.known, panel.options, self.labels):
@@ -217,7 +219,7 @@ class _Layout:
             blocks.append(line(label, self._over_specifications(cells)))
         return blocks + self._extra_blocks(self.options.extra_rows)
 
-    def _extra_blocks(self, rows: Mapping[Text, Sequence[Text | None]]) -> list[Block]:
+    def _extra_blocks(self, rows: Mapping[Text, Sequence[Text | None]]) -> list[RowBlock]:
         """A row has a value for each specification, for each column, or for all."""
         decimal = self.options.notation.decimal
         blocks = []

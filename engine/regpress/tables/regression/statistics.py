@@ -10,7 +10,7 @@ from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Warn
 from regpress.notices.phrases import listed, nearest, quoted
-from regpress.tables.regression.columns import Column, ModelRow, Panel
+from regpress.tables.regression.columns import Column, ModelRow, TablePanel
 from regpress.tables.regression.options import STYLE_STATISTICS, RegressionOptions
 from regpress.tables.regression.ordering import merged_order
 from regpress.tables.table import Cell
@@ -44,7 +44,7 @@ def control_mean(column: Column, terms: Sequence[Term]) -> float | None:
     return float(np.average(data.y[is_control], weights=data.case_weights[is_control]))
 
 
-def _usual_names(column: Column, panel: Panel) -> tuple[str, ...]:
+def _usual_names(column: Column, panel: TablePanel) -> tuple[str, ...]:
     """The estimator's choice, or the style's with what is peculiar to the estimator, such as a bandwidth."""
     own = column.fit.estimator.default_statistics(column.shown)
     if panel.options.rows == "outcomes":
@@ -79,7 +79,7 @@ def _cell(name: str, value: float, style: str, options: RegressionOptions) -> Ce
 class StatisticRows:
     """The statistics of every panel. One that was asked for, and that no column can show, is a fault."""
 
-    def __init__(self, panels: Sequence[Panel], labels: Labels, warn: Warn) -> None:
+    def __init__(self, panels: Sequence[TablePanel], labels: Labels, warn: Warn) -> None:
         self.panels = panels
         self.labels = labels
         self.warn = warn
@@ -88,10 +88,10 @@ class StatisticRows:
         self._rows = {panel: self._by_name(panel) for panel in panels}
         self._check_all_shown()
 
-    def of(self, panel: Panel) -> list[ModelRow]:
+    def of(self, panel: TablePanel) -> list[ModelRow]:
         return [row for rows in self._rows[panel].values() for row in rows]
 
-    def _by_name(self, panel: Panel) -> dict[str, list[ModelRow]]:
+    def _by_name(self, panel: TablePanel) -> dict[str, list[ModelRow]]:
         if panel.options.statistics is not None:
             return {name: self._asked(name, panel) for name in panel.options.statistics}
         usual = {column: _usual_names(column, panel) for column in panel.columns}
@@ -100,7 +100,7 @@ class StatisticRows:
             for name in _in_order(list(usual.values()))
         }
 
-    def _asked(self, name: str, panel: Panel) -> list[ModelRow]:
+    def _asked(self, name: str, panel: TablePanel) -> list[ModelRow]:
         if name == CONTROL_MEAN:
             return self._control_means(panel)
         stored = dict.fromkeys(own for column in panel.columns for own in column.shown.statistics)
@@ -109,7 +109,7 @@ class StatisticRows:
             return [row for own in names for row in self._stored(own, panel.columns, panel)]
         return self._tests(name, panel)
 
-    def _stored(self, name: str, columns: Sequence[Column], panel: Panel) -> list[ModelRow]:
+    def _stored(self, name: str, columns: Sequence[Column], panel: TablePanel) -> list[ModelRow]:
         """One row, unless the estimators mean different things by this name."""
         by_label: dict[Text, dict[Column, tuple[Cell, ...]]] = {}
         for column in columns:
@@ -122,7 +122,7 @@ class StatisticRows:
             by_label.setdefault(label, {})[column] = (cell,)
         return [ModelRow(label, cells) for label, cells in by_label.items()]
 
-    def _own_label(self, name: str, panel: Panel) -> Text | None:
+    def _own_label(self, name: str, panel: TablePanel) -> Text | None:
         if label := self.labels.exact.get(name):
             return label
         outcomes = {column.fit.outcome for column in panel.columns}
@@ -130,7 +130,7 @@ class StatisticRows:
             return phrase("tables.mean_of", outcome=self.labels.expression(*outcomes))
         return None
 
-    def _control_means(self, panel: Panel) -> list[ModelRow]:
+    def _control_means(self, panel: TablePanel) -> list[ModelRow]:
         notation = panel.options.notation
         cells: dict[Column, tuple[Cell, ...]] = {}
         for column in panel.columns:
@@ -144,7 +144,7 @@ class StatisticRows:
         label = self.labels.exact.get(CONTROL_MEAN) or phrase("tables.control_mean")
         return [ModelRow(label, cells, note="tables.control_mean_note", leads=True)] if cells else []
 
-    def _tests(self, name: str, panel: Panel) -> list[ModelRow]:
+    def _tests(self, name: str, panel: TablePanel) -> list[ModelRow]:
         from regpress.tables.regression.diagnostics import NAMES, diagnostic_cells
 
         by_label: dict[Text, dict[Column, tuple[Cell, ...]]] = {}
@@ -179,7 +179,7 @@ def _is_known(name: str) -> bool:
     return name in (*STATISTICS, CONTROL_MEAN, _GROUPS, *NAMES)
 
 
-def _unknown_statistic(name: str, panels: Sequence[Panel]) -> Fault:
+def _unknown_statistic(name: str, panels: Sequence[TablePanel]) -> Fault:
     from regpress.tables.regression.diagnostics import NAMES
 
     fits = [column.shown for panel in panels for column in panel.columns]

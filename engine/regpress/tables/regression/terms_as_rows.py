@@ -6,7 +6,7 @@ from dataclasses import replace
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import counted
 from regpress.tables.regression.coefficients import CoefficientBlocks
-from regpress.tables.regression.columns import Column, ModelRow, Panel
+from regpress.tables.regression.columns import Column, ModelRow, TablePanel
 from regpress.tables.regression.contents import Contents
 from regpress.tables.regression.footer import extra_blocks, indicator_rows
 from regpress.tables.regression.headings import (
@@ -18,7 +18,7 @@ from regpress.tables.regression.headings import (
     shared_headings,
 )
 from regpress.tables.regression.notes import Location, panel_name
-from regpress.tables.table import Block, Cell, Row, Table, heading, ruled_off, spanning, stacked, stub
+from regpress.tables.table import Cell, Row, RowBlock, Table, heading, ruled_off, spanning, stacked, stub
 from regpress.tables.wording import in_quotes
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
@@ -29,7 +29,7 @@ def terms_as_rows(contents: Contents) -> Table:
     return _Layout(contents).table()
 
 
-def _check_widths(panels: Sequence[Panel]) -> None:
+def _check_widths(panels: Sequence[TablePanel]) -> None:
     for panel in panels[1:]:
         if panel.width != panels[0].width:
             raise Fault(
@@ -42,15 +42,15 @@ def _check_widths(panels: Sequence[Panel]) -> None:
             )
 
 
-def _outcomes(panel: Panel) -> list[str]:
+def _outcomes(panel: TablePanel) -> list[str]:
     return [column.fit.outcome for column in panel.columns]
 
 
-def _outcomes_differ(panel: Panel) -> bool:
+def _outcomes_differ(panel: TablePanel) -> bool:
     return len(set(filter(None, _outcomes(panel)))) > 1
 
 
-def _model_block(row: ModelRow, columns: Sequence[Column]) -> Block:
+def _model_block(row: ModelRow, columns: Sequence[Column]) -> RowBlock:
     """What is said of a fit with several equations stands once, centred under them."""
     cells = [[spanning(cell, column.width) for cell in row.cells.get(column, (Cell(),))] for column in columns]
     return stacked(stub(row.label), cells)
@@ -81,7 +81,7 @@ class _Layout:
             body += self._widened(ruled_off(extras))
         return self.contents.table(self._head(), body, self._locations())
 
-    def _names(self, panel: Panel) -> list[Row]:
+    def _names(self, panel: TablePanel) -> list[Row]:
         return [
             *name_headings(panel.columns, self.labels, with_outcomes=False),
             *equation_headings(panel.columns, self.labels),
@@ -106,7 +106,7 @@ class _Layout:
         titles = group_titles(list(zip(*by_panel)), self.options.column_groups)
         return shared_headings(titles, [1] * len(titles))
 
-    def _panel_headings(self, panel: Panel) -> list[Row]:
+    def _panel_headings(self, panel: TablePanel) -> list[Row]:
         """Whatever the table's head could not say for all panels."""
         with_outcomes = self.options.outcome_row is not False and _outcomes_differ(panel)
         if not self.shares_names:
@@ -117,15 +117,15 @@ class _Layout:
             return [shared_headings(outcomes, [column.width for column in panel.columns])]
         return []
 
-    def _panel(self, panel: Panel) -> list[Block]:
-        blocks = [Block(title=panel.title, rule_above=panel is not self.first)] if panel.title else []
+    def _panel(self, panel: TablePanel) -> list[RowBlock]:
+        blocks = [RowBlock(title=panel.title, rule_above=panel is not self.first)] if panel.title else []
         if headings := self._panel_headings(panel):
-            blocks += self._widened([Block(tuple((Cell(), *row) for row in headings))])
+            blocks += self._widened([RowBlock(tuple((Cell(), *row) for row in headings))])
         blocks += CoefficientBlocks(panel, self.contents.known, self.labels, self.contents.adjusted).blocks()
         footer = self._widened(self._footer(panel))
         return blocks + (footer if panel.title else ruled_off(footer))
 
-    def _footer(self, panel: Panel) -> list[Block]:
+    def _footer(self, panel: TablePanel) -> list[RowBlock]:
         indicators = indicator_rows(panel.columns, self.contents.known, panel.options, self.labels)
         widths = [column.width for column in panel.columns]
         blocks = [_model_block(row, panel.columns) for row in indicators]
@@ -136,7 +136,7 @@ class _Layout:
             blocks.append(_model_block(ModelRow(phrase("tables.outcome"), cells), panel.columns))
         return blocks + [_model_block(row, panel.columns) for row in self.contents.model_rows[panel]]
 
-    def _widened(self, blocks: Sequence[Block]) -> list[Block]:
+    def _widened(self, blocks: Sequence[RowBlock]) -> list[RowBlock]:
         """With blank cells in the author's extra columns, which follow the labels."""
         blank = [Cell()] * len(self.options.extra_columns)
         return [replace(block, rows=tuple((row[0], *blank, *row[1:]) for row in block.rows)) for block in blocks]
@@ -148,7 +148,7 @@ class _Layout:
             for column, name in zip(panel.columns, self._column_names(panel))
         ]
 
-    def _column_names(self, panel: Panel) -> list[Text]:
+    def _column_names(self, panel: TablePanel) -> list[Text]:
         """How a note refers to each column."""
         names = []
         start = 0

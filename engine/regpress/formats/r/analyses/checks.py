@@ -5,9 +5,9 @@ import numpy as np
 from regpress.analyses.anova import Anova
 from regpress.analyses.diagnostics.analysis import Diagnostics
 from regpress.analyses.diagnostics.serial import earlier_rows
-from regpress.analyses.fitted import Fitted as FittedRows
+from regpress.analyses.fitted import Fitted
 from regpress.formats.r.analyses.writer import Writer, require_lm_or_glm
-from regpress.formats.r.translation import Fitted
+from regpress.formats.r.translation import ScriptFit
 from regpress.models.r_call import Unrepeatable
 from regpress.text import r_code as r
 
@@ -20,7 +20,7 @@ _NESTED_F_TESTS = (
 _LMTEST = {"breusch_pagan": "bptest", "reset": "resettest", "breusch_godfrey": "bgtest", "durbin_watson": "dwtest"}
 
 
-def _sequential(fitted: Fitted) -> str:
+def _sequential(fitted: ScriptFit) -> str:
     require_lm_or_glm(fitted, "anova() of one model")
     name = fitted.model.name
     named = 'as_tibble(rownames = "term")'
@@ -59,7 +59,7 @@ def anova(part: Anova, writer: Writer) -> str:
     return r.chain(r.call("anova", *(own.model.name for _, own in fits)), ["as_tibble()", columns])
 
 
-def _test(test: str, part: Diagnostics, fitted: Fitted, writer: Writer) -> str:
+def _test(test: str, part: Diagnostics, fitted: ScriptFit, writer: Writer) -> str:
     name = fitted.model.name
     data = fitted.model.prepared
     if test == "hausman":
@@ -81,13 +81,13 @@ def _test(test: str, part: Diagnostics, fitted: Fitted, writer: Writer) -> str:
 
 
 def diagnostics(part: Diagnostics, writer: Writer) -> str:
-    def rows_of(fitted: Fitted) -> str:
+    def rows_of(fitted: ScriptFit) -> str:
         return r.call("bind_rows", *(_test(test, part, fitted, writer) for test in part.tests))
 
     return writer.by_model(part.chosen, rows_of)
 
 
-def fitted(part: FittedRows, writer: Writer) -> str:
+def fitted(part: Fitted, writer: Writer) -> str:
     """A model may have a data frame of its own, so its rows are found again by their values."""
     fits = writer.translation.fits(part.model)
     name = str(fits[0].model.prepared.model.data)

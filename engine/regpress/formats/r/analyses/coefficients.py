@@ -14,14 +14,14 @@ from regpress.formats.r.analyses.writer import Writer, local, require_lm_or_glm,
 from regpress.formats.r.datasets import constant_in_r
 from regpress.formats.r.expressions import Translator
 from regpress.formats.r.models import estimates_call
-from regpress.formats.r.translation import Fitted
+from regpress.formats.r.translation import ScriptFit
 from regpress.models.r_call import Unrepeatable
 from regpress.models.results.fit import term_key
 from regpress.spec.parts import Word
 from regpress.text import r_code as r
 
 
-def _in_b(source: Word, fitted: Fitted, writer: Writer) -> str:
+def _in_b(source: Word, fitted: ScriptFit, writer: Writer) -> str:
     """An expression in the coefficients, which are the named vector `b`."""
     fit = fitted.model.fit
     tree, used = in_coefficients(source, fit, writer.translation.inputs.params)
@@ -34,7 +34,7 @@ def _in_b(source: Word, fitted: Fitted, writer: Writer) -> str:
     return to_r(tree)
 
 
-def _of_coefficients(values: list[str], fitted: Fitted, writer: Writer) -> str:
+def _of_coefficients(values: list[str], fitted: ScriptFit, writer: Writer) -> str:
     if not fitted.call.is_analysable:
         raise Unrepeatable(f"R gives no covariance matrix for {fitted.model.fit.name}")
     writer.chunk.uses("numDeriv")
@@ -43,7 +43,7 @@ def _of_coefficients(values: list[str], fitted: Fitted, writer: Writer) -> str:
 
 
 def wald_test(part: WaldTest, writer: Writer) -> str:
-    def rows_of(fitted: Fitted) -> str:
+    def rows_of(fitted: ScriptFit) -> str:
         fit = fitted.model.fit
         values = [_in_b(hypothesis, fitted, writer) for hypothesis in part.hypotheses]
         if names := [fit.coefficients[index].name for index in positions_of(part.terms, fit)]:
@@ -54,7 +54,7 @@ def wald_test(part: WaldTest, writer: Writer) -> str:
 
 
 def delta_method(part: DeltaMethod, writer: Writer) -> str:
-    def rows_of(fitted: Fitted) -> str:
+    def rows_of(fitted: ScriptFit) -> str:
         values = [f"{r.name(name)} = {_in_b(source, fitted, writer)}" for name, source in part.of.items()]
         rows = r.call("tibble", "term = names(value)", "estimate = value", "std_error = sqrt(diag(vcov))")
         return r.chain(_of_coefficients(values, fitted, writer), [r.call("with", rows), writer.inference(fitted)])
@@ -72,7 +72,7 @@ def by_term(values: dict[str, str]) -> str:
 def estimates(part: Estimates, writer: Writer) -> str:
     truth = {term_key(term): writer.to_r(expression.tree) for term, expression in part.truth.items()}
 
-    def rows_of(fitted: Fitted) -> str:
+    def rows_of(fitted: ScriptFit) -> str:
         fit = fitted.model.fit
         if part.truth and len(fit.equations) > 1:
             raise Unrepeatable("its true values are for a model of several equations")
@@ -120,7 +120,7 @@ def omitted_variable_bias(part: OmittedVariableBias, writer: Writer) -> str:
     )
 
 
-def _model_value(function: str, fitted: Fitted) -> str:
+def _model_value(function: str, fitted: ScriptFit) -> str:
     name = fitted.model.name
     if function == "coef":
         return fitted.call.estimates or f"coef({name})"

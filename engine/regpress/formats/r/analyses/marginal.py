@@ -15,7 +15,7 @@ from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Name
 from regpress.expressions.vector import Vector
 from regpress.formats.r.analyses.writer import Writer, local
-from regpress.formats.r.translation import Fitted
+from regpress.formats.r.translation import ScriptFit
 from regpress.models.estimators.links import PROBIT
 from regpress.models.r_call import Unrepeatable
 from regpress.models.results.fit import Fit
@@ -39,7 +39,7 @@ _RESERVED = (
 )
 
 
-def _check(fitted: Fitted, *, is_linear_slope: bool = False) -> None:
+def _check(fitted: ScriptFit, *, is_linear_slope: bool = False) -> None:
     """Refuse a fit for which marginaleffects would give something else."""
     fit = fitted.model.fit
     predictor = Predictor(fit)
@@ -61,7 +61,7 @@ def _check(fitted: Fitted, *, is_linear_slope: bool = False) -> None:
         raise Unrepeatable(f"the script computes {computed[0]} before the fit, where marginaleffects cannot vary it")
 
 
-def _without_reserved_names(fitted: Fitted, writer: Writer) -> list[str]:
+def _without_reserved_names(fitted: ScriptFit, writer: Writer) -> list[str]:
     """Where the data have a column that marginaleffects refuses, the statements that fit the model without it."""
     model = fitted.model
     columns = writer.translation.inputs.frame(str(model.prepared.model.data)).columns
@@ -78,7 +78,7 @@ def _without_reserved_names(fitted: Fitted, writer: Writer) -> list[str]:
     ]
 
 
-def _column(name: str, fitted: Fitted) -> str:
+def _column(name: str, fitted: ScriptFit) -> str:
     """A column as the data spell it."""
     frame = fitted.model.prepared.workspace.frame
     return frame.name_of(name) if input_named(fitted.model.fit.design, name) else name
@@ -106,7 +106,7 @@ def _values_at(name: str, words: tuple[Word, ...], fits: list[Fit], writer: Writ
     return _literals(values_at(name, words, described, Scope(params=writer.translation.inputs.params)))
 
 
-def _values_over(name: str, part: Marginal, fitted: Fitted, fits: list[Fit], used: str) -> str:
+def _values_over(name: str, part: Marginal, fitted: ScriptFit, fits: list[Fit], used: str) -> str:
     described = described_input(name, fits)
     if input_named(fitted.model.fit.design, name):
         values = f"{used}${r.name(_column(name, fitted))}"
@@ -117,7 +117,7 @@ def _values_over(name: str, part: Marginal, fitted: Fitted, fits: list[Fit], use
     return r.call("seq", f"min({values})", f"max({values})", f"length.out = {part.points}")
 
 
-def _typical(part: Marginal, fitted: Fitted, used: str, writer: Writer) -> str:
+def _typical(part: Marginal, fitted: ScriptFit, used: str, writer: Writer) -> str:
     """One row with the mean or mode of each input that is not varied; empty if there is none."""
     design = fitted.model.fit.design
     varied = {input_named(design, name) for name in (*part.at, *part.over)}
@@ -132,7 +132,7 @@ def _typical(part: Marginal, fitted: Fitted, used: str, writer: Writer) -> str:
     return r.call("summarize", used, *summaries) if summaries else ""
 
 
-def _options(fitted: Fitted, scale: str) -> list[str]:
+def _options(fitted: ScriptFit, scale: str) -> list[str]:
     fit = fitted.model.fit
     options = [f"vcov = {fitted.vcov}"] if fitted.vcov else []
     if Predictor(fit).outcomes:
@@ -145,7 +145,7 @@ def _options(fitted: Fitted, scale: str) -> list[str]:
     return options
 
 
-def _slope_arguments(fitted: Fitted, writer: Writer) -> tuple[list[str], list[str]]:
+def _slope_arguments(fitted: ScriptFit, writer: Writer) -> tuple[list[str], list[str]]:
     """Those for marginaleffects, and those that put its rows in order."""
     design = fitted.model.fit.design
     result = writer.result
@@ -182,13 +182,13 @@ def _interval_link(part: Marginal, fit: Fit) -> str:
     return "logit" if predictor.bounds[1] == 1 else "log"
 
 
-def _for_new_observation(fitted: Fitted) -> str:
+def _for_new_observation(fitted: ScriptFit) -> str:
     if "estimatr" in fitted.call.packages:
         raise Unrepeatable("lm_robust() gives no residual standard deviation")
     return f"mutate(std_error = sqrt(std_error^2 + sigma(.env${fitted.model.name})^2))"
 
 
-def _new_data(part: Marginal, fitted: Fitted, writer: Writer) -> str:
+def _new_data(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
     """Its rows, without the columns that the grid sets."""
     assert part.new_data is not None
     if any(own.span.value_labels for own in fitted.model.fit.design.inputs.values()):
@@ -204,7 +204,7 @@ class _Request:
     """What one fit is asked for."""
 
     part: Marginal
-    fitted: Fitted
+    fitted: ScriptFit
     writer: Writer
     # The variable that holds the rows which the fit used.
     used: str
@@ -241,7 +241,7 @@ class _Request:
         return self.rows(r.call("tibble", points, *others) if any(others) else points, points=points)
 
 
-def _grid(part: Marginal, fitted: Fitted, fits: list[Fit], used: str, writer: Writer) -> list[str]:
+def _grid(part: Marginal, fitted: ScriptFit, fits: list[Fit], used: str, writer: Writer) -> list[str]:
     """The arguments of expand_grid() that make the points."""
     values = {name: _values_at(name, words, fits, writer) for name, words in part.at.items()}
     values |= {name: _values_over(name, part, fitted, fits, used) for name in part.over}
@@ -251,7 +251,7 @@ def _grid(part: Marginal, fitted: Fitted, fits: list[Fit], used: str, writer: Wr
     return grid
 
 
-def _rows_of(part: Marginal, fitted: Fitted, fits: list[Fit], writer: Writer) -> str:
+def _rows_of(part: Marginal, fitted: ScriptFit, fits: list[Fit], writer: Writer) -> str:
     fit = fitted.model.fit
     _check(fitted, is_linear_slope=isinstance(part, Slopes) and fit.estimator.is_linear)
     statements = _without_reserved_names(fitted, writer)
@@ -270,7 +270,7 @@ def _rows_of(part: Marginal, fitted: Fitted, fits: list[Fit], writer: Writer) ->
     return local([*statements, r.chain(rows, steps)])
 
 
-def _effect_columns(part: Marginal, fitted: Fitted) -> list[str]:
+def _effect_columns(part: Marginal, fitted: ScriptFit) -> list[str]:
     fit = fitted.model.fit
     if part.new_data or any(input_named(fit.design, name) for name in absorbed_columns(fit)):
         raise Unrepeatable("marginaleffects needs a group of the absorbed effects for each point")
@@ -289,7 +289,7 @@ def predictions_or_slopes(part: Marginal, writer: Writer) -> str:
     return writer.by_model(part.chosen, lambda fitted: _rows_of(part, fitted, fits, writer))
 
 
-def direct_call(part: Marginal, fitted: Fitted, writer: Writer) -> str:
+def direct_call(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
     """The call to marginaleffects alone; empty where it would not give regpress's numbers without more work."""
     model = fitted.model
     fit = model.fit
@@ -323,7 +323,7 @@ def forecast(part: Forecast, writer: Writer) -> str:
     for words in part.at.values():
         _note_parameters(words, writer)
 
-    def rows_of(fitted: Fitted) -> str:
+    def rows_of(fitted: ScriptFit) -> str:
         _check(fitted)
         fit = fitted.model.fit
         data = fitted.model.prepared

@@ -8,7 +8,7 @@ from regpress.expressions.syntax import call_to
 from regpress.formats.r.analyses.writer import Writer, is_lm_or_glm, level_argument, local, vcov_of
 from regpress.formats.r.datasets import constant_in_r, dataset_body
 from regpress.formats.r.models import estimates_call, model_chunk
-from regpress.formats.r.translation import Fitted
+from regpress.formats.r.translation import ScriptFit
 from regpress.models.r_call import Unrepeatable
 from regpress.models.results.fit import term_key
 from regpress.text import r_code as r
@@ -29,7 +29,7 @@ def _tails(confidence: float) -> list[float]:
     return [round((1 + sign * confidence) / 2, 12) for sign in (-1, 1)]
 
 
-def _resampled(part: Bootstrap, fitted: Fitted, writer: Writer) -> str:
+def _resampled(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> str:
     model = fitted.model
     data = model.prepared
     used = writer.scratch("used")
@@ -71,7 +71,7 @@ def bootstrap(part: Bootstrap, writer: Writer) -> str:
     return writer.by_model(part.chosen, lambda fitted: _resampled(part, fitted, writer))
 
 
-def short_bootstrap(part: Bootstrap, fitted: Fitted, writer: Writer) -> list[str] | None:
+def short_bootstrap(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> list[str] | None:
     """A plain loop, where rows are drawn singly and every resample gives every term."""
     model = fitted.model
     result = writer.result
@@ -140,12 +140,12 @@ def _truth(part: MonteCarlo, writer: Writer) -> str:
     return r.vector(in_order or values)
 
 
-def _df_column(fitted: Fitted, writer: Writer) -> str:
+def _df_column(fitted: ScriptFit, writer: Writer) -> str:
     """It is named `.df`, since a study often varies a constant `df`."""
     return "." + (writer.df(fitted, is_redrawn=True) or "df = Inf")
 
 
-def _followed(part: MonteCarlo, heading: str, fitted: Fitted, replicator: Replicator, writer: Writer) -> str:
+def _followed(part: MonteCarlo, heading: str, fitted: ScriptFit, replicator: Replicator, writer: Writer) -> str:
     """One model's rows in one replication."""
     fit = fitted.model.fit
     if len(fit.equations) > 1:
@@ -158,7 +158,7 @@ def _followed(part: MonteCarlo, heading: str, fitted: Fitted, replicator: Replic
     return r.call("cbind", f"model = {r.string(heading)}", rows, _df_column(fitted, writer))
 
 
-def _followed_plainly(part: MonteCarlo, heading: str, fitted: Fitted, replicator: Replicator, writer: Writer) -> str:
+def _followed_plainly(part: MonteCarlo, heading: str, fitted: ScriptFit, replicator: Replicator, writer: Writer) -> str:
     """As `_followed`, for a fit whose own `coef()` has every term."""
     names = {term_key(row.term): row.term for row in fitted.model.fit.coefficients}
     terms = r.strings(names[term_key(term)] for term in part.term)

@@ -14,10 +14,10 @@ from regpress.formats.r.analyses.marginal import direct_call
 from regpress.formats.r.analyses.repetition import short_bootstrap, short_monte_carlo
 from regpress.formats.r.analyses.writer import Writer, is_lm_or_glm
 from regpress.formats.r.chunk import Chunk
-from regpress.formats.r.translation import Fitted, Translation
+from regpress.formats.r.translation import ScriptFit, Translation
 
 
-def _only_plain_fit(part: OfModels, writer: Writer) -> Fitted | None:
+def _only_plain_fit(part: OfModels, writer: Writer) -> ScriptFit | None:
     """The one fit, if R's own `coef()` gives all its terms under regpress's names."""
     (_, fitted), *others = writer.fits(part.chosen)
     fit = fitted.model.fit

@@ -7,7 +7,7 @@ from regpress.analyses.base import Headed
 from regpress.data.frame import Frame
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.expressions import Translator
-from regpress.formats.r.translation import Fitted, Translation
+from regpress.formats.r.translation import ScriptFit, Translation
 from regpress.models.r_call import Unrepeatable
 from regpress.text import r_code as r
 
@@ -36,16 +36,16 @@ class Writer:
         """A local variable that hides none of the spec's."""
         return self.translation.variable("local", wanted)
 
-    def fits(self, models: Headed) -> list[tuple[str, Fitted]]:
+    def fits(self, models: Headed) -> list[tuple[str, ScriptFit]]:
         """Each fit with its name in the `model` column."""
         fitted = [own for _, name in models for own in self.translation.fits(name)]
         return [(heading, own) for (heading, _), own in zip(models.fits(self.translation.inputs), fitted)]
 
-    def by_model(self, models: Headed, rows_of: Callable[[Fitted], str]) -> str:
+    def by_model(self, models: Headed, rows_of: Callable[[ScriptFit], str]) -> str:
         parts = [f"{r.name(heading)} = {rows_of(fitted)}" for heading, fitted in self.fits(models)]
         return self.helper("stack_models", *parts)
 
-    def rows_used(self, fitted: Fitted) -> str:
+    def rows_used(self, fitted: ScriptFit) -> str:
         sample = fitted.model.prepared.sample
         if not sample.dropped:
             return fitted.model.data
@@ -54,7 +54,7 @@ class Writer:
             return r.call("subset", fitted.model.data, fitted.model.domain)
         return self.helper("rows_used", fitted.model.name, fitted.model.data)
 
-    def df(self, fitted: Fitted, *, is_redrawn: bool = False) -> str:
+    def df(self, fitted: ScriptFit, *, is_redrawn: bool = False) -> str:
         """The argument `df` for the fit's tests; empty for the normal. Redrawn data have their clusters counted."""
         fit = fitted.model.fit
         if fit.errors.draws:
@@ -70,7 +70,7 @@ class Writer:
             return f"df = n_distinct({self.rows_used(fitted)}${fitted.model.clusters[0]}) - 1"
         return f"df = {r.number(fit.errors.df)}"
 
-    def inference(self, fitted: Fitted, *, link: str = "") -> str:
+    def inference(self, fitted: ScriptFit, *, link: str = "") -> str:
         """A step of a pipeline that adds tests and intervals."""
         scale = f"link = {r.string(link)}" if link else ""
         return self.helper("with_inference", self.df(fitted), level_argument(fitted.model.fit.confidence), scale)
@@ -80,7 +80,7 @@ def level_argument(confidence: float) -> str:
     return "" if confidence == 0.95 else f"level = {r.number(confidence)}"
 
 
-def vcov_of(fitted: Fitted) -> str:
+def vcov_of(fitted: ScriptFit) -> str:
     return fitted.vcov or f"vcov({fitted.model.name})"
 
 
@@ -89,11 +89,11 @@ def local(statements: Sequence[str]) -> str:
     return statements[0] if len(statements) == 1 else f"local({r.block(statements)})"
 
 
-def is_lm_or_glm(fitted: Fitted) -> bool:
+def is_lm_or_glm(fitted: ScriptFit) -> bool:
     start = f"{fitted.model.name} <- "
     return fitted.call.statements[-1].startswith((f"{start}lm(", f"{start}glm("))
 
 
-def require_lm_or_glm(fitted: Fitted, function: str) -> None:
+def require_lm_or_glm(fitted: ScriptFit, function: str) -> None:
     if not is_lm_or_glm(fitted):
         raise Unrepeatable(f"{function} reads fits of lm() and glm(), and {fitted.model.fit.name} is neither")

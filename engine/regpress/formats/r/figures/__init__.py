@@ -2,13 +2,13 @@
 
 from regpress.figures.base import FigureSpec, WithAxes
 from regpress.figures.building import build
-from regpress.figures.kinds.grid import Grid
+from regpress.figures.kinds.grid import FigureGrid
 from regpress.figures.kinds.residuals import Residuals
 from regpress.figures.looks import Palette
 from regpress.figures.plot import Plot
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.figures.geometry import Geometry, aes
-from regpress.formats.r.figures.layers import Drawing
+from regpress.formats.r.figures.layers import LayerTranslator
 from regpress.formats.r.figures.presets import preset_of, residual_plot
 from regpress.formats.r.figures.scales import finishing
 from regpress.formats.r.figures.sources import rows_of_layer
@@ -29,7 +29,7 @@ def _shared_aesthetics(geometries: list[Geometry], data: str) -> dict[str, str]:
 def _ggplot(name: str, spec: WithAxes, translation: Translation, chunk: Chunk) -> str:
     plot = spec.titled_plot(translation.inputs)
     assert isinstance(plot, Plot)
-    drawing = Drawing(build(plot, Palette(), ignore), chunk)
+    drawing = LayerTranslator(build(plot, Palette(), ignore), chunk)
     added = len(spec.layers) + len(spec.hline) + len(spec.vline)
     own_layers = plot.layers[: len(plot.layers) - added]
     preset = preset_of(name, spec, own_layers, drawing, translation)
@@ -47,7 +47,7 @@ def _ggplot(name: str, spec: WithAxes, translation: Translation, chunk: Chunk) -
 
 def figure_chunk(name: str, spec: FigureSpec, translation: Translation) -> Chunk:
     """Assigns a ggplot2 object to the figure's variable."""
-    if isinstance(spec, Grid):
+    if isinstance(spec, FigureGrid):
         raise Unrepeatable("ggplot2 by itself draws its figures only one by one")
     if not isinstance(spec, WithAxes):
         raise Unrepeatable("it is a diagram, and shows no data")

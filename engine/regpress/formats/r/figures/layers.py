@@ -10,7 +10,7 @@ from regpress.figures.geoms.points import Marks, Points, Segments, Whiskers
 from regpress.figures.geoms.rules import Guides, Sloped
 from regpress.figures.geoms.text import Words
 from regpress.figures.layers.base import LayerSpec
-from regpress.figures.layers.function import Formula
+from regpress.figures.layers.function import AxisExpression
 from regpress.figures.layers.points import TextLayer
 from regpress.figures.plot import Layer
 from regpress.figures.stats.bins import BinCounts, BinMeans
@@ -19,16 +19,16 @@ from regpress.figures.stats.function import Traced
 from regpress.figures.stats.smooth import Smoother
 from regpress.formats.r.figures.geometry import Geometry, rounded
 from regpress.formats.r.figures.mapping import Mapper
-from regpress.formats.r.figures.sources import Source
+from regpress.formats.r.figures.sources import FigureSource
 from regpress.models.r_call import Unrepeatable
 from regpress.text import r_code as r
 from regpress.text.markup import plain
 
 
-class Drawing(Mapper):
+class LayerTranslator(Mapper):
     """Translates the layers of one plot."""
 
-    def geometries(self, layer: Layer, source: Source, spec: LayerSpec | None = None) -> list[Geometry]:
+    def geometries(self, layer: Layer, source: FigureSource, spec: LayerSpec | None = None) -> list[Geometry]:
         source = self.with_facet(layer, source)
         if not any(series.layer is layer for series in self.built.series):
             return []
@@ -45,7 +45,7 @@ class Drawing(Mapper):
         return [self._other(layer, base)]
 
     @staticmethod
-    def _words(layer: Layer, spec: TextLayer, source: Source) -> str:
+    def _words(layer: Layer, spec: TextLayer, source: FigureSource) -> str:
         assert isinstance(layer.geom, Words)
         is_fixed = layer.mapping["x"].is_constant and layer.mapping["y"].is_constant
         if is_fixed and not spec.makes_text and spec.label not in source.to_r.frame.columns:
@@ -111,7 +111,7 @@ class Drawing(Mapper):
         band_only = replace(base.without("linetype"), settings=())
         return [band_only.as_("geom_ribbon", "alpha = 0.2", "colour = NA", **fill), line]
 
-    def _rule(self, layer: Layer, base: Geometry, source: Source) -> Geometry:
+    def _rule(self, layer: Layer, base: Geometry, source: FigureSource) -> Geometry:
         is_plain = "color" not in layer.mapping and "facet" not in layer.mapping
         is_fixed = is_plain and not any(
             source.reads_columns(own.source) for own in layer.mapping.values() if own.source
@@ -162,9 +162,9 @@ class Drawing(Mapper):
         return Geometry("geom_point", r.chain(base.data, verbs), aesthetics, base.settings)
 
     @staticmethod
-    def _formula(formula: object, source: Source, along: str, *, is_grouped: bool) -> str:
+    def _formula(formula: object, source: FigureSource, along: str, *, is_grouped: bool) -> str:
         """The expression with `along` for x. Its summaries read the data, which a plain function must be shown."""
-        assert isinstance(formula, Formula)
+        assert isinstance(formula, AxisExpression)
         figure_x = formula.rows.defaults.get("x")
         inner = {"x": source.expression(figure_x)} if figure_x and formula.rows.reads_rows(figure_x) else {}
         of_data = {call.text: source.translator(call, inner)(call) for call in formula.summaries()}
@@ -175,7 +175,7 @@ class Drawing(Mapper):
         axis = {source.tree(name).text: along for name in formula.names_of_axis} | {"x": along}
         return source.translator(tree, axis | of_data)(tree)
 
-    def _function(self, layer: Layer, stat: Traced, source: Source) -> list[Geometry]:
+    def _function(self, layer: Layer, stat: Traced, source: FigureSource) -> list[Geometry]:
         x = np.concatenate([series.columns["x"] for series in self.built.series if series.layer is layer])
         ends = np.array([x.min(), x.max()])
         groupings = self.groupings(layer, source)

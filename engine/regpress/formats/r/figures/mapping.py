@@ -14,7 +14,7 @@ from regpress.figures.plot import GROUPINGS, Layer, Side, Variable
 from regpress.figures.scales import Scale
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.figures.geometry import Geometry, rounded
-from regpress.formats.r.figures.sources import Source
+from regpress.formats.r.figures.sources import FigureSource
 from regpress.text import r_code as r
 from regpress.text.markup import plain
 
@@ -47,7 +47,7 @@ class Mapper:
         variables = [variable for layer in self.layers for variable in layer.positions(side).values()]
         return any(own.values.kind == "date" and (own.values.values % 1 > 0).any() for own in variables)
 
-    def position(self, name: str, variable: Variable, source: Source) -> str:
+    def position(self, name: str, variable: Variable, source: FigureSource) -> str:
         if name[0] not in "xy":
             return source.expression(variable.source) if variable.source else rounded(variable.values.values[0])
         scale = self.built.x if name[0] == "x" else self.built.y
@@ -63,11 +63,11 @@ class Mapper:
         return f"as.numeric({code})" if value is not None and (value.kind == "logical" or value.value_labels) else code
 
     @staticmethod
-    def factor(variable: Variable, source: Source) -> str:
+    def factor(variable: Variable, source: FigureSource) -> str:
         code = source.expression(variable.source, as_labels=True)
         return f"factor({code})" if variable.values.kind in ("number", "date") else code
 
-    def with_facet(self, layer: Layer, source: Source) -> Source:
+    def with_facet(self, layer: Layer, source: FigureSource) -> FigureSource:
         """The rows with the panel's column if the layer is divided into panels, and otherwise without it."""
         facet = layer.mapping.get("facet")
         if facet is None:
@@ -81,7 +81,7 @@ class Mapper:
             return source
         return replace(source, code=source.piped(r.call("mutate", f"{self.facet_column} = {code}")))
 
-    def groupings(self, layer: Layer, source: Source) -> dict[str, str]:
+    def groupings(self, layer: Layer, source: FigureSource) -> dict[str, str]:
         groupings = {}
         if "color" in layer.mapping:
             aesthetic = "group" if layer.color else "fill" if isinstance(layer.geom, FILLED) else "colour"
@@ -92,13 +92,13 @@ class Mapper:
             groupings["group"] = f"interaction({', '.join(parts)})" if len(parts) > 1 else "".join(parts) or "1"
         return groupings
 
-    def reframed(self, layer: Layer, source: Source, columns: list[str], groupings: Mapping[str, str]) -> str:
+    def reframed(self, layer: Layer, source: FigureSource, columns: list[str], groupings: Mapping[str, str]) -> str:
         """These columns, computed in each group and panel."""
         keys = [f"{name} = {code}" for name, code in groupings.items()]
         keys += [self.facet_column] if "facet" in layer.mapping else []
         return source.piped(*([r.call("group_by", *keys)] if keys else []), r.call("reframe", *columns))
 
-    def mapped(self, layer: Layer, source: Source, more: Mapping[str, str]) -> Geometry:
+    def mapped(self, layer: Layer, source: FigureSource, more: Mapping[str, str]) -> Geometry:
         """The layer's data and aesthetics, for a geom yet to be named."""
         variables = {name: own for name, own in layer.mapping.items() if name not in (*GROUPINGS, "label")}
         positions = {name: self.position(name, own, source) for name, own in variables.items()} | dict(more)

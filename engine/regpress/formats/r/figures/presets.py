@@ -17,10 +17,10 @@ from regpress.figures.plot import Layer
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.expressions import Translator
 from regpress.formats.r.figures.geometry import Geometry, rounded
-from regpress.formats.r.figures.layers import Drawing
-from regpress.formats.r.figures.sources import Source, after_steps, dataset_source
+from regpress.formats.r.figures.layers import LayerTranslator
+from regpress.formats.r.figures.sources import FigureSource, after_steps, dataset_source
 from regpress.formats.r.models import estimates_call
-from regpress.formats.r.translation import Fitted, Translation
+from regpress.formats.r.translation import ScriptFit, Translation
 from regpress.models.r_call import Unrepeatable
 from regpress.models.results.inference import critical_value
 from regpress.text import r_code as r
@@ -31,11 +31,11 @@ from regpress.text.markup import plain
 
 class Preset(NamedTuple):
     # The rows that the figure's `layers` start from.
-    source: Source
+    source: FigureSource
     geometries: list[Geometry]
 
 
-def _kept(name: str, source: Source) -> Source:
+def _kept(name: str, source: FigureSource) -> FigureSource:
     """The rows under a variable of their own, unless they have one."""
     if "\n" not in source.code and "(" not in source.code:
         return source
@@ -44,11 +44,13 @@ def _kept(name: str, source: Source) -> Source:
     return replace(source, code=variable)
 
 
-def _drawn(layers: Sequence[Layer], source: Source, drawing: Drawing) -> list[Geometry]:
+def _drawn(layers: Sequence[Layer], source: FigureSource, drawing: LayerTranslator) -> list[Geometry]:
     return [geometry for layer in layers for geometry in drawing.geometries(layer, source)]
 
 
-def _survival(name: str, spec: Survival, curves: Layer, source: Source, drawing: Drawing) -> list[Geometry]:
+def _survival(
+    name: str, spec: Survival, curves: Layer, source: FigureSource, drawing: LayerTranslator
+) -> list[Geometry]:
     drawing.chunk.uses("survival")
     source = drawing.with_facet(curves, source)
     keys = [drawing.facet_column] if "facet" in curves.mapping else []
@@ -68,7 +70,7 @@ def _survival(name: str, spec: Survival, curves: Layer, source: Source, drawing:
     return steps
 
 
-def _observed(layer: Layer, roles: dict[str, list[str]], source: Source) -> Source:
+def _observed(layer: Layer, roles: dict[str, list[str]], source: FigureSource) -> FigureSource:
     """The models' data, under the analysis's names for their columns."""
     names = [name for role, own in roles.items() if role in layer.mapping for name in own]
     models = source.to_r.frame.about["models"]
@@ -86,7 +88,7 @@ def _observed(layer: Layer, roles: dict[str, list[str]], source: Source) -> Sour
     return replace(source, code=code, to_r=source.to_r.over(frame))
 
 
-def _curve(name: str, spec: Curve, layers: Sequence[Layer], source: Source, drawing: Drawing) -> Preset:
+def _curve(name: str, spec: Curve, layers: Sequence[Layer], source: FigureSource, drawing: LayerTranslator) -> Preset:
     frame = source.to_r.frame
     roles = spec.roles(frame, spec.rows_of(frame, source.translation.inputs))
     made = {}
@@ -109,7 +111,7 @@ def _curve(name: str, spec: Curve, layers: Sequence[Layer], source: Source, draw
     return Preset(source, geometries)
 
 
-def _margin(fitted: Fitted, chunk: Chunk) -> str:
+def _margin(fitted: ScriptFit, chunk: Chunk) -> str:
     """Half the width of an interval."""
     fit = fitted.model.fit
     rows = [
@@ -123,7 +125,7 @@ def _margin(fitted: Fitted, chunk: Chunk) -> str:
     return f"{f'qt({level}, {rounded(df)})' if df else f'qnorm({level})'} * std_error"
 
 
-def _coefficient_rows(spec: Coefficients, translation: Translation, chunk: Chunk) -> Source:
+def _coefficient_rows(spec: Coefficients, translation: Translation, chunk: Chunk) -> FigureSource:
     rows = spec.rows(translation.inputs)
     assert rows.frame is not None
     frame = rows.frame
@@ -152,10 +154,12 @@ def _coefficient_rows(spec: Coefficients, translation: Translation, chunk: Chunk
     chunk.uses("dplyr")
     first = r.call("bind_rows", *pieces) if len(pieces) > 1 else pieces[0]
     code = r.chain(first, [r.call("filter", chosen), r.call("mutate", *columns)])
-    return Source(code, Translator(chunk, translation.inputs.params, frame), translation)
+    return FigureSource(code, Translator(chunk, translation.inputs.params, frame), translation)
 
 
-def preset_of(name: str, spec: WithAxes, layers: Sequence[Layer], drawing: Drawing, translation: Translation) -> Preset:
+def preset_of(
+    name: str, spec: WithAxes, layers: Sequence[Layer], drawing: LayerTranslator, translation: Translation
+) -> Preset:
     if isinstance(spec, Coefficients):
         source = _coefficient_rows(spec, translation, drawing.chunk)
     elif isinstance(spec, OfRows):

@@ -5,14 +5,14 @@ import numpy as np
 from regpress.figures.plot import SIDES, Side
 from regpress.figures.scales import Scale
 from regpress.formats.r.figures.geometry import Geometry
-from regpress.formats.r.figures.layers import Drawing
+from regpress.formats.r.figures.layers import LayerTranslator
 from regpress.text import r_code as r
 from regpress.text.inline import Text
 from regpress.text.markup import plain
-from regpress.text.number_formats import Format
+from regpress.text.number_formats import NumberFormat
 
 
-def _labeller(named: Format) -> str:
+def _labeller(named: NumberFormat) -> str:
     match named.kind:
         case "percent":
             return "scales::label_percent()"
@@ -25,7 +25,7 @@ def _labeller(named: Format) -> str:
     return "scales::label_comma()"
 
 
-def _scale(drawing: Drawing, scale: Scale) -> str:
+def _scale(drawing: LayerTranslator, scale: Scale) -> str:
     if scale.kind == "categories":
         return "scale_y_discrete(limits = rev)" if scale.side == "y" else ""
     settings = []
@@ -44,7 +44,7 @@ def _scale(drawing: Drawing, scale: Scale) -> str:
     return r.call(f"scale_{scale.side}_{kind}", *settings) if settings else ""
 
 
-def _limits(drawing: Drawing, side: Side) -> str:
+def _limits(drawing: LayerTranslator, side: Side) -> str:
     scale = drawing.built.scale(side)
     if scale.limits == (None, None):
         return ""
@@ -55,7 +55,7 @@ def _title(words: Text | None) -> str:
     return r.string(plain(words)) if words else "NULL"
 
 
-def _titles(drawing: Drawing, used: set[str]) -> str:
+def _titles(drawing: LayerTranslator, used: set[str]) -> str:
     built = drawing.built
     plot = built.plot
     titles = [f"{side} = {_title(built.scale(side).title)}" for side in SIDES]
@@ -69,7 +69,7 @@ def _titles(drawing: Drawing, used: set[str]) -> str:
     return r.call("labs", *titles)
 
 
-def _linetypes(drawing: Drawing, geometries: list[Geometry]) -> str:
+def _linetypes(drawing: LayerTranslator, geometries: list[Geometry]) -> str:
     """ggplot2 would hand them out in the order of the alphabet."""
     mapped = {geometry.aesthetics.get("linetype") for geometry in geometries}
     layers = {label: layer for layer in drawing.layers if (label := r.string(plain(layer.label))) in mapped}
@@ -85,7 +85,7 @@ def _linetypes(drawing: Drawing, geometries: list[Geometry]) -> str:
     )
 
 
-def finishing(drawing: Drawing, geometries: list[Geometry]) -> list[str]:
+def finishing(drawing: LayerTranslator, geometries: list[Geometry]) -> list[str]:
     built = drawing.built
     parts = [_scale(drawing, built.x), _scale(drawing, built.y), _linetypes(drawing, geometries)]
     limits = [_limits(drawing, side) for side in SIDES]

@@ -22,7 +22,7 @@ from regpress.text import r_code as r
 
 
 @dataclass(frozen=True)
-class Source:
+class FigureSource:
     """`code` gives the data frame, and is empty for a figure without one."""
 
     code: str
@@ -80,13 +80,13 @@ def moment_in_r(written: str) -> str:
     return f'as.POSIXct({r.string(written.replace("T", " "))}, tz = "UTC")'
 
 
-def dataset_source(name: str | None, translation: Translation, chunk: Chunk) -> Source:
+def dataset_source(name: str | None, translation: Translation, chunk: Chunk) -> FigureSource:
     if name is None:
-        return Source("", Translator(chunk, translation.inputs.params), translation)
-    return Source(translation.frame(name), translation.over(name, chunk), translation)
+        return FigureSource("", Translator(chunk, translation.inputs.params), translation)
+    return FigureSource(translation.frame(name), translation.over(name, chunk), translation)
 
 
-def after_steps(source: Source, spec: OfRows) -> Source:
+def after_steps(source: FigureSource, spec: OfRows) -> FigureSource:
     if not spec.steps:
         return source
     inputs = source.translation.inputs
@@ -95,6 +95,6 @@ def after_steps(source: Source, spec: OfRows) -> Source:
     return replace(source, code=r.chain(source.code, verbs), to_r=to_r)
 
 
-def rows_of_layer(spec: OfRows, of_figure: Source) -> Source:
+def rows_of_layer(spec: OfRows, of_figure: FigureSource) -> FigureSource:
     own = dataset_source(spec.data, of_figure.translation, of_figure.to_r.chunk) if spec.data else of_figure
     return after_steps(own, spec)

@@ -7,9 +7,9 @@ from regpress.formats.r.translation import Translation
 from regpress.models.r_call import Unrepeatable
 from regpress.tables.base import TableSpec
 from regpress.tables.descriptive.balance import Balance
-from regpress.tables.descriptive.correlation import Covariance
+from regpress.tables.descriptive.correlation import CovarianceTable
 from regpress.tables.descriptive.crosstab import Crosstab
-from regpress.tables.descriptive.listing import Listing
+from regpress.tables.descriptive.listing import DataTable
 from regpress.tables.descriptive.summary import Summary
 from regpress.tables.regression.spec import Regression
 
@@ -23,11 +23,11 @@ def table_chunk(spec: TableSpec, translation: Translation) -> Chunk:
             chunk.statements += descriptive.summary(spec, translation, chunk)
         case Balance():
             chunk.statements += descriptive.balance(spec, translation, chunk)
-        case Covariance():
+        case CovarianceTable():
             chunk.statements += descriptive.matrix(spec, translation, chunk)
         case Crosstab():
             chunk.statements += descriptive.crosstab(spec, translation, chunk)
-        case Listing():
+        case DataTable():
             chunk.statements += descriptive.listing(spec, translation, chunk)
         case _:
             raise Unrepeatable("R's fits do not record why they left rows out")

@@ -6,15 +6,15 @@ from regpress.analyses.source import OfRows
 from regpress.expressions.parser import Expression
 from regpress.expressions.syntax import call_to
 from regpress.formats.r.chunk import Chunk
-from regpress.formats.r.figures.sources import Source, after_steps, dataset_source
+from regpress.formats.r.figures.sources import FigureSource, after_steps, dataset_source
 from regpress.formats.r.translation import Translation
 from regpress.models.formula.parser import parse_formula
 from regpress.models.r_call import Unrepeatable
 from regpress.tables.descriptive.balance import Balance
 from regpress.tables.descriptive.comparisons import Controls
-from regpress.tables.descriptive.correlation import Correlation, Covariance
+from regpress.tables.descriptive.correlation import Correlation, CovarianceTable
 from regpress.tables.descriptive.crosstab import Crosstab
-from regpress.tables.descriptive.listing import Listing
+from regpress.tables.descriptive.listing import DataTable
 from regpress.tables.descriptive.summary import Summary
 from regpress.tables.descriptive.variables import columns_named
 from regpress.text import r_code as r
@@ -40,11 +40,11 @@ _WEIGHTED_STATISTICS = {
 }
 
 
-def _source(spec: OfRows, translation: Translation, chunk: Chunk) -> Source:
+def _source(spec: OfRows, translation: Translation, chunk: Chunk) -> FigureSource:
     return after_steps(dataset_source(str(spec.data), translation, chunk), spec)
 
 
-def _numbers(source: Source, names: Iterable[str]) -> dict[str, str]:
+def _numbers(source: FigureSource, names: Iterable[str]) -> dict[str, str]:
     """R code for the rows of a table, by name: a number itself, or an indicator for each value of a category."""
     rows: dict[str, str] = {}
     for name in names:
@@ -64,7 +64,7 @@ def _assignments(columns: dict[str, str]) -> list[str]:
 
 
 def _description(
-    source: Source, names: Iterable[str], statistics: Sequence[str], by: str | None, weights: Expression | None
+    source: FigureSource, names: Iterable[str], statistics: Sequence[str], by: str | None, weights: Expression | None
 ) -> str:
     chunk = source.to_r.chunk
     chunk.uses("tidyr")
@@ -129,7 +129,7 @@ def _are_summed(spec: Balance) -> bool:
     return True
 
 
-def _differences(spec: Balance, source: Source, names: list[str]) -> str:
+def _differences(spec: Balance, source: FigureSource, names: list[str]) -> str:
     source.to_r.chunk.uses("fixest")
     outcomes = {f"y{number}": code for number, code in enumerate(_numbers(source, names).values(), start=1)}
     absorbed = Controls.read(spec.controls)._replace(terms=()).variables()
@@ -152,12 +152,12 @@ def _differences(spec: Balance, source: Source, names: list[str]) -> str:
     return r.call("etable", fits, 'keep = "group"', "headers = " + r.strings(_numbers(source, names)))
 
 
-def _is_category(source: Source, name: str) -> bool:
+def _is_category(source: FigureSource, name: str) -> bool:
     values = source.to_r.value_of(source.tree(name))
     return values is not None and values.is_categorical
 
 
-def _as_factor(source: Source, name: str) -> str:
+def _as_factor(source: FigureSource, name: str) -> str:
     """With regpress's order of levels, which R's would not have in every locale."""
     code = source.expression(name, as_labels=True)
     values = source.to_r.value_of(source.tree(name))
@@ -166,7 +166,7 @@ def _as_factor(source: Source, name: str) -> str:
     return r.call("factor", code, "levels = " + r.strings(values.used_levels()))
 
 
-def matrix(spec: Covariance, translation: Translation, chunk: Chunk) -> list[str]:
+def matrix(spec: CovarianceTable, translation: Translation, chunk: Chunk) -> list[str]:
     source = _source(spec, translation, chunk)
     names = spec.variables(source.to_r.frame, translation.inputs)
     columns = {name: source.expression(name) for name in names}
@@ -197,7 +197,7 @@ def crosstab(spec: Crosstab, translation: Translation, chunk: Chunk) -> list[str
     return statements
 
 
-def listing(spec: Listing, translation: Translation, chunk: Chunk) -> list[str]:
+def listing(spec: DataTable, translation: Translation, chunk: Chunk) -> list[str]:
     source = _source(spec, translation, chunk)
     if not spec.columns:
         return [r.chain(source.code, ["as.data.frame()"])]

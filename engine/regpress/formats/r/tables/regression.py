@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.models import estimates_call
-from regpress.formats.r.translation import Fitted, Translation
+from regpress.formats.r.translation import ScriptFit, Translation
 from regpress.models.r_call import Unrepeatable
 from regpress.models.results.terms import Labels
 from regpress.notices.phrases import listed
-from regpress.tables.regression.columns import Column, Panel
+from regpress.tables.regression.columns import Column, TablePanel
 from regpress.tables.regression.layout import labels_of, panels_of
 from regpress.tables.regression.spec import Regression
 from regpress.tables.regression.terms import KnownTerms, term_rows
@@ -49,7 +49,7 @@ def regression(spec: Regression, translation: Translation, chunk: Chunk) -> list
     return statements
 
 
-def _screenreg(panel: Panel, fitted: dict[Column, Fitted], labels: Labels, chunk: Chunk) -> str:
+def _screenreg(panel: TablePanel, fitted: dict[Column, ScriptFit], labels: Labels, chunk: Chunk) -> str:
     options = panel.options
     models = []
     for number, (column, own) in enumerate(fitted.items(), start=1):
@@ -68,7 +68,7 @@ def _screenreg(panel: Panel, fitted: dict[Column, Fitted], labels: Labels, chunk
     return f"{r.comment(plain(panel.title))}\n{table}" if panel.title else table
 
 
-def _model(fitted: Fitted, chunk: Chunk, *, is_exponentiated: bool) -> str:
+def _model(fitted: ScriptFit, chunk: Chunk, *, is_exponentiated: bool) -> str:
     """The fit itself where texreg would read the right numbers from it, and otherwise its estimates."""
     fit = fitted.model.fit
     is_from_base_r = not (fitted.call.packages or fitted.call.estimates or fitted.vcov)
@@ -96,7 +96,7 @@ def _bare(name: str) -> str:
     return re.sub("[ `]", "", name)
 
 
-def _term_map(panel: Panel, columns: Sequence[Column], labels: Labels) -> str:
+def _term_map(panel: TablePanel, columns: Sequence[Column], labels: Labels) -> str:
     """The rows to show, with their labels; empty if that is all of them under their own names."""
     names = {}
     for row in term_rows(columns, panel.terms, labels):
