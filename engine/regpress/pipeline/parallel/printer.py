@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+import weakref
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from typing import TYPE_CHECKING, Any
@@ -45,6 +46,8 @@ class Printer:
         # By process: a forked worker inherits its parent's, whose threads it lacks.
         self._presses: dict[int, Press] = {}
         self._to_close = ExitStack()
+        # A cluster's worker is not told that a build has ended, and only lets go of its printer.
+        weakref.finalize(self, self._to_close.close)
         if ahead:
             import multiprocessing
 
