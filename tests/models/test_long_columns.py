@@ -29,11 +29,16 @@ models:
 
 
 @pytest.mark.parametrize("rows", [32_768, 32_770, 100_001])
-def test_the_triangle_of_a_tall_matrix_has_its_cross_products(rows):
-    matrix = np.random.default_rng(1).normal(size=(rows, 4))
-    r = triangle(list(matrix.T))
-    assert np.array_equal(r, np.triu(r))
-    assert r.T @ r == pytest.approx(matrix.T @ matrix, rel=1e-12, abs=1e-9)
+@pytest.mark.parametrize("mean", [0, 10, 1000], ids=["unlike columns", "alike", "nearly collinear"])
+def test_the_triangle_of_a_tall_matrix_is_lapacks(rows, mean):
+    matrix = np.random.default_rng(1).normal(mean, size=(rows, 4))
+    assert np.abs(triangle(list(matrix.T))) == pytest.approx(np.abs(np.linalg.qr(matrix, "r")), rel=1e-11, abs=1e-10)
+
+
+def test_a_tall_matrix_whose_later_rows_make_it_nearly_collinear_keeps_its_digits():
+    matrix = np.random.default_rng(1).normal(size=(50_000, 3))
+    matrix[5000:] += 1e6
+    assert np.abs(triangle(list(matrix.T))) == pytest.approx(np.abs(np.linalg.qr(matrix, "r")), rel=1e-8)
 
 
 def test_a_tall_fit_keeps_its_digits_with_years_squared_and_drops_a_collinear_dummy():

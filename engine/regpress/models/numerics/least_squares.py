@@ -1,4 +1,4 @@
-"""Least squares by QR, on columns that are never copied into one large matrix."""
+"""Least squares by a triangular factor, on columns that are never copied into one large matrix."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -14,6 +14,8 @@ _BLOCK = 4096
 _SHORT_BLOCK = 1024
 _BLOCKS_AT_ONCE = 32
 _THIN = 32
+# Of the cross products, scaled to a unit diagonal. Their Cholesky factor then loses at most three of its 16 digits.
+_WELL_CONDITIONED = 1000
 
 
 def row_blocks(rows: int, width: int) -> Iterator[slice]:
@@ -47,10 +49,31 @@ def _shortened(columns: Sequence[Floats]) -> list[Floats]:
     return list(np.vstack([*parts, rest]).T)
 
 
+def _is_well_conditioned(products: Floats) -> bool:
+    squares = products.diagonal()
+    if not ((squares > 1e-200) & (squares < 1e200)).all():
+        return False
+    lengths = np.sqrt(squares)
+    values = np.linalg.eigvalsh(products / np.outer(lengths, lengths))
+    return bool(values[-1] < _WELL_CONDITIONED * values[0])
+
+
+def _triangle_from_products(columns: Sequence[Floats]) -> Floats | None:
+    """R at a third of the cost, or None if the columns are too alike for that. Their first block usually shows it."""
+    parts = (block.T @ block for _, block in blocks(columns))
+    first = next(parts)
+    if not _is_well_conditioned(first):
+        return None
+    products = sum(parts, first)
+    return np.linalg.cholesky(products).T if _is_well_conditioned(products) else None
+
+
 def triangle(columns: Sequence[Floats]) -> Floats:
     """R of the QR decomposition, by stacking each block under the R so far."""
     width = len(columns)
     if width <= _THIN and len(columns[0]) >= _SHORT_BLOCK * _BLOCKS_AT_ONCE:
+        if (quick := _triangle_from_products(columns)) is not None:
+            return quick
         columns = _shortened(columns)
     r = None
     for _, block in blocks(columns):
