@@ -54,6 +54,12 @@ def test_a_printed_figures_words_can_be_searched_and_its_points_are_not_pixels(p
     assert len(run("pdfimages", "-list", project.out / "spec.pdf").splitlines()) == 2
 
 
+@pytest.mark.parametrize(("formats", "files"), [("pdf", ["f.png"]), ("tex", ["f.pdf", "f.png"])])
+def test_a_figures_pdf_is_published_unasked_only_for_the_tex(project, formats, files):
+    project.build(PANEL, FIGURE.replace("LABEL", "x, formats: png").replace("pdf, html", formats))
+    assert sorted(path.name for path in (project.out / "plots").iterdir()) == files
+
+
 @pytest.mark.parametrize(
     ("label", "theme"),
     [

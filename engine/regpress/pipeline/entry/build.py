@@ -244,7 +244,14 @@ class EntryBuild:
 
     def _write_target(self, target: AnyTarget) -> None:
         warn = partial(self._warn_of_target, target)
-        writing = Writing(self.graph, self.overrides, warn, hides_solutions=self.built.hides_solutions)
+        linking = [FORMATS[name] for name in self.formats if FORMATS[name].links_images]
+        writing = Writing(
+            self.graph,
+            self.overrides,
+            warn,
+            hides_solutions=self.built.hides_solutions,
+            linked_figures=frozenset(extension for own in linking for extension in own.figures),
+        )
         language = self.spec.language_of(target)
         with self.faults.catching(self.spec.parts[target]), suppress(Skipped), in_language(language):
             for name, data in target.section.files(target, writing):

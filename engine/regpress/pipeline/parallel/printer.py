@@ -20,7 +20,8 @@ def _serve(connection: Any, scratch: str) -> None:
     from regpress.formats.pdf import Press, load_weasyprint
 
     become_worker(scratch)
-    load_weasyprint()
+    with suppress(Exception):  # The real page will meet the same trouble, and report it.
+        load_weasyprint()
     press = Press()
     while True:
         html, is_wanted = connection.recv()

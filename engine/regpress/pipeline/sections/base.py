@@ -35,6 +35,8 @@ class Writing(NamedTuple):
     overrides: Overrides
     warn: Warn
     hides_solutions: bool
+    # The extensions of the figures' files that the document points to, as the .tex does to their PDFs.
+    linked_figures: frozenset[str]
 
 
 @dataclass(frozen=True)

@@ -52,8 +52,7 @@ class Figures(Section["FigureSpec", Picture]):
     def files(self, target: Target[FigureSpec, Picture], writing: Writing) -> Iterator[File]:
         asked_for = writing.graph.part(target).formats
         for extension, data in writing.graph.value(target).files.items():
-            # The document's .tex includes the PDF.
-            if extension in asked_for or extension == "pdf":
+            if extension in asked_for or extension in writing.linked_figures:
                 yield f"{self.folder}/{target.name}.{extension}", data
 
 
