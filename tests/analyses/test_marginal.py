@@ -247,3 +247,12 @@ def test_the_slopes_of_several_quantiles_keep_their_headings(project):
         "tables: {t: {models: [s]}}",
     )
     assert "τ = 0.25 τ = 0.75" in project.lines()
+
+
+def test_a_term_with_a_column_for_each_row_is_refused_where_it_is_computed_again(project):
+    said = project.refuse(
+        "data: {d: {file: panel.csv}}",
+        "models: {m: {formula: y ~ (x %o% z)}}",
+        "analyses: {a: {kind: slopes, model: m, of: x}}",
+    )
+    assert "has fewer columns for these rows than it had in the fit" in said

@@ -92,6 +92,13 @@ def columns_of(terms: Sequence[Term], values: Mapping[str, Vector], rows: int) -
 
     def numbers(piece: TermPiece) -> Floats:
         value = values[piece.variable]
+        if piece.column is not None and (not value.is_matrix or piece.column >= value.values.shape[1]):
+            raise Fault(
+                "columns_depend_on_rows",
+                "{variable:quoted} has fewer columns for these rows than it had in the fit; make its columns in a "
+                "`mutate` step, and name them in the formula",
+                variable=piece.variable,
+            )
         if piece.level is None:
             return value.values if piece.column is None else np.ascontiguousarray(value.values[:, piece.column])
         if piece.variable not in factors:
