@@ -42,6 +42,12 @@ class TwoStage(Estimator):
                     term=misplaced.text,
                     at=model.formula,
                 )
+        if "." in (*formula.endogenous.names(), *formula.instruments.names()):
+            raise Fault(
+                "dot_among_instruments",
+                "`.` stands for nothing after the last `|`; name the instrumented variables and the instruments",
+                at=model.formula,
+            )
         endogenous = _sources_by_term(formula.endogenous)
         for control, sources in _sources_by_term(formula.regressors).items():
             for term, own in endogenous.items():

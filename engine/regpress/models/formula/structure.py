@@ -30,6 +30,12 @@ class Structure(NamedTuple):
             coder.terms(part, has_constant=True, earlier=side.products) if part else []
             for part in (self.endogenous, self.instruments)
         )
+        if self.endogenous and not endogenous:
+            raise Fault(
+                "nothing_instrumented",
+                "no variable is instrumented; name one between the last `|` and its `~`, or delete the formula "
+                "from that `|` on",
+            )
         terms = endogenous + exogenous
         if side.intercept and not has_other_constant:
             terms.insert(0, Term(INTERCEPT))
