@@ -184,6 +184,10 @@ def test_the_authors_math_commands_are_written_out(project):
     assert "without end" in project.refuse(body="\\newcommand{\\x}{\\x\\x}\n\n$\\x$")
 
 
+def test_a_double_subscript_is_refused_though_a_prime_hides_it(project):
+    assert "double subscript" in project.refuse("document: {body: body.md}", body="So $x_'_i$.")
+
+
 def test_what_is_left_of_r_markdown_is_named(project):
     spec = "document: {body: body.md, formats: html}"
     assert "body.md:1: a body has no YAML header" in project.refuse(spec, body="---\ntitle: Old\n---\nText")

@@ -89,7 +89,7 @@ def _with_whole_numbers(tree: dict[str, Any]) -> dict[str, Any]:
 
 
 def tree_of(tex: str, *, display: bool) -> dict[str, Any]:
-    """mathra's tree of a formula that has been checked."""
+    """mathra's tree of a formula. It raises ValueError for one that has not been checked and is unsound."""
     import mathra
 
     written = mathra.tex_to_tree(normalised(tex), display=display, strict=True)
@@ -127,6 +127,8 @@ def _drawn(tex: str, display: bool, language: str) -> Drawing:
             longest=_LONGEST,
         )
     try:
+        # Word and browsers are given the formula as it is written, so it must be sound before its primes are moved.
+        tree_of(tex, display=display)
         # mathra sets a prime beside a subscript, where TeX sets it above.
         stacked = re.sub(
             r"(_(?:\w|\{[^{}]*\}))'(?!['^])|'(_(?:\w|\{[^{}]*\}))(?!\^)", r"\1\2^{\\prime}", normalised(tex)
