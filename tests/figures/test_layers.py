@@ -138,6 +138,8 @@ def test_an_empty_layer_does_not_stop_the_figure(project, show):
         (f"{PAIRS}, layers: [point, {{geom: function, y: x * y}}]", "as in mean(y)"),
         (f"{PAIRS}, layers: [point, {{geom: abline, slope: 'coef(m)[2]'}}]", "no model 'm'"),
         (f"{PAIRS}, layers: [point, {{geom: hline, at: 'mean(c(y, NA))'}}]", "na.rm = TRUE"),
+        (f"{PAIRS}, hline: '', layers: [point]", "add a name or a value"),
+        ("data: d, kind: scatter, x: '', y: y", "add a name or a value"),
         (f"{PAIRS}, facet: gg, layers: [point]", "no column 'gg'"),
         (f"{PAIRS}, x_format: '%Y', layers: [point]", "is for dates"),
         ("data: d, x: x, layers: [{geom: histogram, binwidth: 1e-6}]", "the limit is 1,000"),

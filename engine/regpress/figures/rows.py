@@ -186,7 +186,7 @@ class Rows:
         If the aesthetics are all summaries, such as mean(x), they are taken in each colour, panel and group. If they
         read no column at all, the layer is not divided.
         """
-        given = {name: source for name, source in sources.items() if source}
+        given = {name: source for name, source in sources.items() if source is not None}
         values = {name: self.value(source) for name, source in given.items()}
         rows = self.frame.rows if self.frame else -1
         reading = [name for name, source in given.items() if self.reads_rows(source)]
