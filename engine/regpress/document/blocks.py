@@ -13,6 +13,7 @@ from regpress.document.directives import Closing, Opening
 from regpress.document.headlines import side_by_side
 from regpress.document.listings import listing
 from regpress.document.macros import Macros, as_formulas
+from regpress.document.nesting import with_sound_nesting
 from regpress.document.pandoc import pandoc_plugin
 from regpress.document.pipe_tables import pipe_table
 from regpress.document.unread import refuse_front_matter, refuse_half_closed_display, unread_markup
@@ -143,7 +144,7 @@ class BodyReader(InlineReader):
                 self._footnotes = {note.token.meta["id"]: note for note in syntax.children if note.name == "footnote"}
             elif syntax.name != "footnote":
                 body.append(syntax)
-        return self._blocks(body), self._warnings
+        return with_sound_nesting(self._blocks(body)), self._warnings
 
     def _formula(self, formula: FoundMath) -> Node:
         with blame(formula.place):

@@ -152,6 +152,7 @@ class Equation(Referable):
 
     kind = "equation"
     text: str
+    in_footnote: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

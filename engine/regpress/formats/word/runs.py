@@ -158,6 +158,9 @@ class Runs:
                 return [self.run(node.text, replace(font, script="superscript"))]
             case inline_nodes.LineBreak():
                 return [self.run(w("br"))]
+            case nodes.Equation() if node.number:
+                number = [self.run("\u00a0(", font), *self.number(node, font), self.run(")", font)]
+                return [*self._formula(node.text, node, font), *number]
             case inline_nodes.Math() | nodes.Equation():
                 return self._formula(node.text, node, font)
             case inline_nodes.Link():
