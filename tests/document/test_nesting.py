@@ -1,13 +1,34 @@
-"""Blocks that are typed where only a line of text fits."""
+"""One piece of markup inside another: it is set in every format, or refused."""
 
 import zipfile
 
 import pytest
 from lxml import etree
+from PIL import Image
 
-from support import PANEL, pdf_text, squeezed
+from support import PANEL, compile_latex, pdf_text, squeezed
 
 SPEC = PANEL + "models: {m: {formula: y ~ x}}\ntables: {t: {models: m}}\n"
+NESTED = r"""
+![A map by @card.^[Alpha.]](map.png)
+
+| Name | Value |
+|---|---|
+| Mean^[Bravo.] | 1 |
+
+Table: As in [@card].^[Charlie.] {#means}
+
+{% call tip() %}
+Boxed.^[Delta.]
+{% endcall %}
+
+- {{ summary("m") }}
+
+> {{ summary("m") }}
+
+\
+A line after a break.
+"""
 CELL = "| Name | Value |\n|---|---|\n| Mean | {} |"
 
 
@@ -38,3 +59,22 @@ def test_a_display_in_a_footnote_stays_there_with_its_number(project):
     with zipfile.ZipFile(project.out / "spec.docx") as package:
         notes = "".join(etree.fromstring(package.read("word/footnotes.xml")).itertext())
     assert notes.split() == ["Since", "a=b", "(1)", "holds."]
+
+
+def test_a_footnote_within_a_footnote_is_refused(project):
+    assert "cannot hold another" in project.refuse("document: {body: body.md}", body="Text.^[A note.^[Its note.]]")
+
+
+def test_footnotes_and_citations_survive_captions_cells_and_boxes(project):
+    Image.new("L", (90, 30)).save(project.folder / "map.png")
+    project.write("refs.bib", "@book{card, author = {Card, David}, title = {Myth and Measurement}, year = 1995}")
+    project.build(SPEC, "document: {body: body.md, bibliography: refs.bib, formats: [tex, pdf, docx]}", body=NESTED)
+    with zipfile.ZipFile(project.out / "spec.docx") as package:
+        word = (package.read("word/document.xml") + package.read("word/footnotes.xml")).decode()
+    for text in (compile_latex(project.out / "spec.tex"), pdf_text(project.out / "spec.pdf"), word):
+        assert [note for note in ("Alpha.", "Bravo.", "Charlie.", "Delta.") if note not in text] == []
+
+
+def test_a_footnote_in_struck_text_is_not_given_to_ulem(project):
+    project.build("document: {body: body.md, formats: tex}", body="~~Old^[Why.] words~~")
+    assert r"\sout{Old}\protect\footnote{" in project.text("spec.tex")

@@ -194,9 +194,12 @@ class BodyReader(InlineReader):
         return None
 
     def _footnote(self, mark: Syntax) -> Nodes:
-        """A note inside a note is left out, since no format can set one."""
         if self._is_in_footnote:
-            return ()
+            raise Fault(
+                "footnote_in_footnote",
+                "a footnote cannot hold another; put the second one's text in parentheses",
+                at=mark.place,
+            )
         identity = mark.token.meta["id"]
         self._is_in_footnote = True
         children = tuple(self._run_together(self._footnotes[identity].children))

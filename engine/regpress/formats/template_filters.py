@@ -19,7 +19,7 @@ from regpress.formats.mathml import as_mathml
 from regpress.tables.table import placed
 from regpress.text.inline import Text
 from regpress.text.markup import plain, words
-from regpress.text.nodes import Link, Node, Nodes, Plain, rewritten
+from regpress.text.nodes import Link, Node, Nodes, Plain, rewritten, walk
 from regpress.text.widths import extent
 
 
@@ -46,6 +46,10 @@ def _unlinked(nodes: Nodes) -> Nodes:
     return rewritten(nodes, change)
 
 
+def _holds_footnote(node: Node) -> bool:
+    return any(part.kind == "footnote" for part in walk([node]))
+
+
 @jinja2.pass_environment
 def _address(environment: Any, image: Any) -> str:
     return image_address(image, environment.globals.get("medium", "screen"))
@@ -64,6 +68,7 @@ def _em(length: float) -> str:
 FILTERS: dict[str, Callable[..., Any]] = {
     "plain": _plain,
     "unlinked": _unlinked,
+    "holds_footnote": _holds_footnote,
     "placed": lambda row: list(placed(row)),
     "width": lambda text: extent(text)[1],
     "em": _em,

@@ -164,7 +164,7 @@ class TableWriter:
         font = RunFormat(points=round(1.8 * POINTS * self.piece.scale) / 2)
         content = []
         for note in self.table.notes if self.piece.last else ():
-            content += self.runs.of_text(note + " ", font)
+            content += [*self.runs.of_text(note, font), self.runs.run(" ", font)]
         for index, (symbol, level) in enumerate(self.table.legend if self.piece.last else ()):
             if index:
                 content.append(self.runs.run("; ", font))
