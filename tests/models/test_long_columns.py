@@ -8,6 +8,7 @@ import warnings
 import numpy as np
 import pytest
 
+from regpress.models.fitting import five_numbers
 from regpress.models.numerics.least_squares import solve, triangle
 from regpress.models.numerics.threads import map_in_threads
 from regpress.pipeline.plan import files
@@ -48,6 +49,12 @@ def test_a_tall_fit_keeps_its_digits_with_years_squared_and_drops_a_collinear_du
     solution = solve(x, 4 - 3 * year + 0.5 * year**2 + 2 * is_late, np.full(5, 1e-7))
     assert solution.kept.tolist() == [0, 1, 2, 3]
     assert solution.coefficients[1:] == pytest.approx([-3, 0.5, 2], rel=1e-7)
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3, 4, 5, 6, 7, 1000, 1001, 1002, 1003])
+def test_the_residuals_five_numbers_are_their_quartiles(rows):
+    values = np.random.default_rng(rows).normal(size=rows).round(2)
+    assert five_numbers(values) == pytest.approx(np.quantile(values, [0, 0.25, 0.5, 0.75, 1]), abs=1e-15)
 
 
 def test_a_long_fit_is_the_same_bytes_on_any_number_of_cores(project, monkeypatch):

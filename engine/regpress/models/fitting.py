@@ -151,7 +151,7 @@ def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fi
         centre=centre,
         centre_covariance=tuple(vcov[-1].tolist()) if centre else (),
         labels={column: label for column, label in data.workspace.frame.labels.items() if column in mentioned},
-        residual_quantiles=_five_numbers(linear.pearson) if linear and data.estimator.is_linear else (),
+        residual_quantiles=five_numbers(linear.pearson) if linear and data.estimator.is_linear else (),
         instruments=_instruments(data),
         first_stages=stages,
     )
@@ -264,10 +264,17 @@ def _first_stage(name: str, data: ModelData, stage: ModelData, estimate: Estimat
     return replace(fit, statistics=fit.statistics | {"first_stage_f": f}, instruments=())
 
 
-def _five_numbers(values: Floats) -> tuple[float, ...]:
-    # Sorting once is several times faster than numpy's partition at five places.
-    ordered = np.sort(values)
-    ranks = (len(values) - 1) * np.linspace(0, 1, 5)
-    below = ordered[np.floor(ranks).astype(int)]
-    above = ordered[np.ceil(ranks).astype(int)]
-    return tuple((below + (above - below) * (ranks % 1)).tolist())
+def five_numbers(values: Floats) -> tuple[float, ...]:
+    # Partitioning at one place after another takes half the time of a sort. `np.quantile` is slower than either.
+    ordered = values.copy()
+    quartiles = []
+    start = 0
+    for share in (0.25, 0.5, 0.75):
+        position, fraction = divmod((len(values) - 1) * share, 1)
+        rank = int(position)
+        ordered[start:].partition(rank - start)
+        below = ordered[rank]
+        above = ordered[rank + 1 :].min() if fraction else below
+        quartiles.append(below + (above - below) * fraction)
+        start = rank
+    return tuple(map(float, (values.min(), *quartiles, values.max())))
