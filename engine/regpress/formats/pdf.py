@@ -15,6 +15,7 @@ from regpress.formats.pdf_figures import PdfFigures
 from regpress.formats.pdf_parsing import parsed
 from regpress.formats.pdf_styles import PageStyles, css_of
 from regpress.formats.pdf_tags import correct_tags
+from regpress.formats.pdf_writer import quicken_writer
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
@@ -57,6 +58,7 @@ def load_weasyprint() -> Any:
             import weasyprint
     except OSError:
         return None
+    quicken_writer()
     return weasyprint
 
 

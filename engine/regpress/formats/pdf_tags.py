@@ -1,20 +1,9 @@
 """Corrections to the tags that WeasyPrint gives a PDF, so that it meets PDF/UA-1."""
 
 import re
-from functools import lru_cache
 from typing import Any
 
 import pydyf
-
-
-@lru_cache(maxsize=1)
-def _references(numbers: tuple[int, ...]) -> tuple[bytes, ...]:
-    return tuple(b"%d 0 R" % number for number in numbers)
-
-
-# pydyf writes every page's reference anew for each tag, which is an eighth of printing 12,000 rows and grows as their
-# square. Each page is three items: its number, its generation and `R`.
-pydyf.PDF.page_references = property(lambda pdf: _references(tuple(pdf.pages["Kids"][::3])))
 
 
 def _renumber_headings(elements: list[Any]) -> None:
