@@ -86,3 +86,9 @@ def test_draws_that_are_not_rs_have_the_right_moments(source, mean, variance):
 def test_every_family_of_functions_is_listed():
     modules = {path.stem for path in Path(functions.__file__).parent.glob("[a-z]*.py")}
     assert set(registry._FAMILIES) == modules
+
+
+@pytest.mark.parametrize("source", ["qnbinom(0.3, 1e308, 0.5)", "qnbinom(0.3, 2, 1e-300)", "qbinom(0.3, 1e308, 0.5)"])
+def test_the_quantile_of_an_astronomical_count_is_refused(source):
+    with pytest.raises(Fault, match="mean count is over the limit"):
+        value_of(source)

@@ -14,6 +14,8 @@ from regpress.notices.faults import Fault
 Family = Callable[..., Any]
 # As in R, a count's quantile allows for rounding in the probability.
 _FUZZ = 64 * np.finfo(float).eps
+# Past this a float cannot tell one count from the next, and scipy's search for a quantile may never end.
+_LARGEST_MEAN_COUNT = 1e15
 
 
 def _stats() -> Any:
@@ -171,6 +173,12 @@ def _quantile(
         p = np.exp(p)
     if not is_discrete:
         return distribution.ppf(p) if lower_tail else distribution.isf(p)
+    if np.any(distribution.mean() > _LARGEST_MEAN_COUNT):
+        raise Fault(
+            "count_too_large",
+            "the mean count is over the limit of {limit:g}; check the parameters, or approximate with qnorm()",
+            limit=_LARGEST_MEAN_COUNT,
+        )
     fuzz = np.where((p > 0) & (p < 1 - _FUZZ), _FUZZ, 0)
     counts = distribution.ppf(p * (1 - fuzz)) if lower_tail else distribution.isf(p * (1 + fuzz))
     # scipy's quantile at 0 is one below the least possible count.
