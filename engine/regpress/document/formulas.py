@@ -89,7 +89,7 @@ def _with_whole_numbers(tree: dict[str, Any]) -> dict[str, Any]:
 
 
 def tree_of(tex: str, *, display: bool) -> dict[str, Any]:
-    """mathra's tree of a formula. It raises ValueError for one that has not been checked and is unsound."""
+    """mathra's tree of a formula. Bad TeX raises ValueError, which `drawn` turns into a fault."""
     import mathra
 
     written = mathra.tex_to_tree(normalised(tex), display=display, strict=True)
