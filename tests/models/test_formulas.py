@@ -70,7 +70,7 @@ def test_an_average_prediction_has_the_error_that_dummies_give(name, keys):
     jacobian = predicted.jacobian[0, 0]
     variances = [average_variance(data, fit, jacobian, predicted.by_offset)]
     if name == "linear":
-        variances.append(jacobian @ predictor.covariance @ jacobian)
+        variances.append(jacobian @ fit.covariance_with_centre() @ jacobian)
     expected = R[f"average_{name}"]
     assert predicted.value.item() == pytest.approx(expected["estimate"])
     assert np.sqrt(variances) == pytest.approx(expected["std.error"], rel=1e-4)

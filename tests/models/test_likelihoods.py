@@ -63,9 +63,9 @@ def test_a_choice_among_alternatives_has_rs_robust_errors():
     assert_as_in_r(fitted("formula: best ~ x + z | firm, family: conditional_logit, se: HC0", frame), R["choice"])
 
 
-def standard_errors(predictor, predicted):
+def standard_errors(fit, predicted):
     (jacobian,) = predicted.jacobian
-    return np.sqrt((jacobian @ predictor.covariance @ jacobian.T).diagonal())
+    return np.sqrt((jacobian @ fit.covariance() @ jacobian.T).diagonal())
 
 
 def test_a_multinomials_average_slopes_are_rs():
@@ -75,14 +75,14 @@ def test_a_multinomials_average_slopes_are_rs():
     predictor = Predictor(fitted(keys))
     predicted = predictor.slope(predictor.values, matrix, np.tile([0.0, 1, 0, 0], (len(matrix), 1)), data.case_weights)
     assert predicted.value[0] == pytest.approx(R["multinomial_slopes"]["estimate"], rel=1e-5)
-    assert standard_errors(predictor, predicted) == pytest.approx(R["multinomial_slopes"]["std_error"], rel=1e-3)
+    assert standard_errors(fitted(keys), predicted) == pytest.approx(R["multinomial_slopes"]["std_error"], rel=1e-3)
 
 
 def test_a_cox_predictor_is_centred_as_rs():
     predictor = Predictor(fitted(MODELS["cox"]), "link")
     predicted = predictor.level(predictor.values, np.array([[1.5, 0, 1, 0]]))
     assert predicted.value.item() == pytest.approx(R["cox_predictor"]["estimate"])
-    assert standard_errors(predictor, predicted).item() == pytest.approx(R["cox_predictor"]["std_error"])
+    assert standard_errors(fitted(MODELS["cox"]), predicted).item() == pytest.approx(R["cox_predictor"]["std_error"])
 
 
 def test_a_tobit_predicts_the_mean_of_the_censored_outcome():

@@ -25,7 +25,7 @@ def test_each_level_has_its_probability():
     predictor = Predictor(fitted(LOGIT))
     predicted = predictor.level(predictor.values, np.array([[1, -0.5, 1, 0, 0]]))
     (jacobian,) = predicted.jacobian
-    errors = np.sqrt((jacobian @ predictor.covariance @ jacobian.T).diagonal())
+    errors = np.sqrt((jacobian @ fitted(LOGIT).covariance() @ jacobian.T).diagonal())
     assert predictor.outcomes == ("a", "b", "c", "d")
     assert predicted.value[0] == pytest.approx(R["probabilities"]["estimate"])
     assert errors == pytest.approx(R["probabilities"]["std_error"], rel=1e-4)

@@ -7,7 +7,7 @@ import pytest
 
 from model_support import fitted
 from regpress.models.results.prediction import Predictor
-from regpress.models.results.saved import from_json, to_json
+from regpress.models.results.saved import FORMAT, from_json, to_json
 from regpress.notices.faults import Fault
 from support import REFERENCE
 
@@ -36,10 +36,10 @@ def test_a_stored_model_is_the_one_that_is_fitted_today(folder, name):
     assert [own.estimator.name for own in (stored, *stored.first_stages)] == [
         own.estimator.name for own in (fit, *fit.first_stages)
     ]
-    assert stored.statistics == pytest.approx(fit.statistics)
+    assert stored.statistics == pytest.approx({name: fit.statistics[name] for name in stored.statistics})
     assert (Predictor(stored).outcomes, Predictor(stored).bounds) == (Predictor(fit).outcomes, Predictor(fit).bounds)
     assert Predictor(stored).values == pytest.approx(Predictor(fit).values)
-    assert Predictor(stored).covariance == pytest.approx(Predictor(fit).covariance)
+    assert stored.covariance_with_centre() == pytest.approx(fit.covariance_with_centre())
 
 
 @pytest.mark.parametrize("name", FORMAT_1)
@@ -57,16 +57,16 @@ def test_migration_keeps_all_that_format_1_held(name):
     old = json.loads((REFERENCE / "format_1" / f"{name}.json").read_text("utf-8"))
     new = json.loads(to_json(opened("format_1", name)))
     assert_kept(old, new)
-    assert new["format"] == 2
+    assert new["format"] == FORMAT
     assert {(row["equation"], row["role"]) for row in new["coefficients"]} == {("", "coefficient")}
 
 
 def test_a_variance_that_format_1_did_not_keep_is_not_invented():
     record = json.loads((REFERENCE / "format_1" / "instruments.json").read_text("utf-8"))
     record["se"]["kind"] = "HC1"
-    assert np.isnan(Predictor(from_json(json.dumps(record), "m.json")).covariance[-1]).all()
+    assert np.isnan(from_json(json.dumps(record), "m.json").covariance_with_centre()[-1]).all()
 
 
 def test_a_later_format_is_refused():
     with pytest.raises(Fault, match="newer regpress"):
-        from_json('{"format": 3}', "m.json")
+        from_json(json.dumps({"format": FORMAT + 1}), "m.json")

@@ -14,6 +14,6 @@ KINDS = {
     "rd_density": "regpress.analyses.rd_density:RdDensity",
     "estimates": "regpress.analyses.estimates:Estimates",
     "compute": "regpress.analyses.compute:Compute",
-    "bootstrap": "regpress.analyses.bootstrap:Bootstrap",
+    "bootstrap": "regpress.analyses.bootstrap.analysis:Bootstrap",
     "monte_carlo": "regpress.analyses.monte_carlo.study:MonteCarlo",
 }

@@ -64,13 +64,19 @@ class Anova(OfModels):
                         fit=fit.name,
                     )
                 )
+        notes = ["analyses.anova_is_classical"] if any(fit.errors.kind != "iid" for _, fit in fits) else []
         # The groups of a split, or several outcomes, are not nested: each gets a table of its own terms.
         if len(fits) == 1 or (len(self.chosen) == 1 and not _have_one_setting(models)):
-            return by_model([(heading, _sequential(model)) for (heading, _), model in zip(fits, models)])
+            if any(len(formula_terms(model.data.terms)) > 1 for model in models):
+                notes.insert(0, "analyses.anova_is_sequential")
+            parts = [(heading, _sequential(model)) for (heading, _), model in zip(fits, models)]
+            return by_model(parts, {"notes": notes})
         for (first, second), (one, other) in zip(pairwise(fits), pairwise(models)):
             _check_nested(one, other, first=first.fit.name, second=second.fit.name)
         compare = _nested_f if all(model.data.estimator.is_least_squares for model in models) else _ratio_tests
-        return Frame({"model": factor(heading for heading, _ in fits)} | numbers(compare(models)))
+        return Frame(
+            {"model": factor(heading for heading, _ in fits)} | numbers(compare(models)), about={"notes": notes}
+        )
 
 
 def _comparable(data: ModelData) -> _Fitted:

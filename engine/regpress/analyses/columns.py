@@ -41,25 +41,15 @@ def parameter_names(fit: Fit) -> Columns:
     return {"equation": factor(row.equation or None for row in fit.coefficients)} | terms
 
 
-def inference(estimates: Floats, std_errors: Floats, df: Floats | float, confidence: float) -> dict[str, Floats]:
-    return {"estimate": estimates, "std_error": std_errors, **infer(estimates, std_errors, df, confidence)._asdict()}
-
-
-def reference_df(fit: Fit, gradients: Floats) -> Floats:
-    """For each row of `gradients`, the model's degrees of freedom or, where they differ, the fewest of its terms'."""
-    by_term = np.array([np.inf if row.df is None else row.df for row in fit.coefficients])
-    most = np.inf if fit.errors.df is None else max(by_term.min(), fit.errors.df)
-    is_involved = gradients[:, : len(by_term)] != 0
-    return np.where(is_involved, by_term, np.inf).min(axis=1, initial=most)
-
-
-def delta_variances(fit: Fit, gradients: Floats, covariance: Floats) -> Floats:
-    """Variances by the delta method. A term without an estimate counts as zero, as in R's predict."""
-    variances = ((gradients @ np.nan_to_num(covariance)) * gradients).sum(axis=1)
-    lacks_error = np.isnan(covariance.diagonal())
-    lacks_error[np.flatnonzero(np.isnan(fit.estimates))] = False
-    variances[(gradients[:, lacks_error] != 0).any(axis=1)] = np.nan
-    return variances
+def inference(
+    estimates: Floats, std_errors: Floats, df: Floats | float, confidence: float, null: Floats | float = 0.0
+) -> dict[str, Floats]:
+    """Return the columns of `INFERENCE`, with tests against `null`. Where that is NaN there is no test."""
+    return {
+        "estimate": estimates,
+        "std_error": std_errors,
+        **infer(estimates, std_errors, df, confidence, null)._asdict(),
+    }
 
 
 def check_names(own: Iterable[str], results: Iterable[str], cure: str = "rename it with a `rename` step") -> None:

@@ -11,6 +11,7 @@ from regpress.analyses.marginal.rows import InputRows
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.estimate import LinearEstimate
+from regpress.models.estimators.response import RELATIVE_QUANTITIES
 from regpress.models.fitting import estimated
 from regpress.models.formula.new_data import sample_inputs
 from regpress.models.results.fit import Fit
@@ -98,6 +99,6 @@ def _from_predictions(fit: Fit, data: ModelData) -> dict[str, Floats]:
     # A relative risk is not on the outcome's scale.
     return (
         {"fitted": fitted}
-        if predictor.quantity in ("risk", "odds")
+        if predictor.quantity in RELATIVE_QUANTITIES
         else {"fitted": fitted, "residual": data.y - fitted}
     )

@@ -5,11 +5,13 @@ from typing import Any, Protocol, TypeVar
 
 from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
+from regpress.models.contrasts import Contrasts
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
 from regpress.notices.notice import Notice
 from regpress.spec.params import Params
+from regpress.spec.parts import Part
 from regpress.spec.theme import Theme
 from regpress.text.inline import Text
 
@@ -46,6 +48,9 @@ class Inputs(Protocol):
     def dataset(self, name: str) -> Dataset | None:
         """The spec of a dataset; None for an analysis."""
 
+    def definition(self, name: str) -> Part:
+        """The spec of a dataset or of an analysis."""
+
     def source(self, name: str) -> Frame | None:
         """A dataset's rows before its own keys apply; None for a simulated one."""
 
@@ -53,3 +58,15 @@ class Inputs(Protocol):
 
     def map(self, work: Callable[[Any], T], tasks: Sequence[Any], label: str) -> Iterator[T]:
         """Results in the order of the tasks, from as many workers as pays."""
+
+
+def sample_of(fit: Fit, inputs: Inputs) -> ModelData | None:
+    """Return the rows behind one fit, or None if it is a first stage or was read from `results`."""
+    if inputs.model(fit.name).results or fit.name.endswith(".first_stage"):
+        return None
+    (data,) = inputs.model_data(fit.name)
+    return data
+
+
+def contrasts_of(fit: Fit, inputs: Inputs) -> Contrasts:
+    return Contrasts(fit, lambda: sample_of(fit, inputs), inputs.warn)

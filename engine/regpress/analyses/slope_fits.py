@@ -11,6 +11,7 @@ from regpress.analyses.marginal.slopes import estimands_of
 from regpress.analyses.marginal.targets import Estimand
 from regpress.data.frame import Frame
 from regpress.models.estimators.base import Estimator
+from regpress.models.estimators.response import RELATIVE_QUANTITIES
 from regpress.models.formula.design import Design, Term, TermPiece
 from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.results.statistics import Statistic
@@ -74,7 +75,7 @@ def _unusual_scale(source: Fit, scale: str) -> str:
     """What the slopes are of, unless that is the outcome's mean or its probability."""
     if scale == "link" and not source.estimator.is_linear:
         return scale
-    return source.estimator.quantity if source.estimator.quantity in ("risk", "odds") else ""
+    return source.estimator.quantity if source.estimator.quantity in RELATIVE_QUANTITIES else ""
 
 
 def _as_fit(name: str, rows: Frame, source: Fit, scale: str) -> Fit:

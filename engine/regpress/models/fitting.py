@@ -8,10 +8,11 @@ from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance
 from regpress.models.estimators.absorbed import centred
 from regpress.models.estimators.estimate import Estimate, LinearEstimate, parameter_count, weighted_mean
+from regpress.models.estimators.instrument_strength import InstrumentStrength
 from regpress.models.formula.design import INTERCEPT, Design
 from regpress.models.formula.new_data import described_inputs, remembered
 from regpress.models.results.fit import COEFFICIENT_NUMBERS, Coefficient, Errors, Fit, coefficient_of, defined
-from regpress.models.results.inference import f_p_value, infer, standard_errors, wald
+from regpress.models.results.inference import f_p_value, infer, wald
 from regpress.models.results.statistics import LIKELIHOOD_STATISTICS
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
@@ -20,6 +21,8 @@ from regpress.notices.phrases import listed
 
 # Staiger and Stock (1997).
 _WEAK_INSTRUMENTS = 10
+# The ratio of a correlation matrix's least eigenvalue to its greatest, below which it has lost half its digits.
+_ILL_CONDITIONED = 1e-7
 
 
 def fit_model(name: str, data: ModelData, warn: Warn, level: str = "") -> Fit:
@@ -69,17 +72,33 @@ def covariance_of(data: ModelData, estimate: Estimate) -> Covariance:
         return covariance
     # A term that is identified within one cluster has scores that cancel: its variance is rounding error, not small.
     rounding = 1e-18 * estimate.score_variance * np.vecdot(estimate.root, estimate.root)
-    empty = np.abs(covariance.matrix.diagonal()) < rounding
+    empty = covariance.variances < rounding
     empty[len(estimate.kept) :] = False
     if empty.any():
-        return replace(covariance, matrix=np.where(empty[:, None] | empty, np.nan, covariance.matrix))
+        return replace(covariance, root=np.where(empty[:, None], np.nan, covariance.root))
     return covariance
+
+
+def covariance_with_centre(data: ModelData, estimate: Estimate) -> tuple[Covariance, tuple[float, ...]]:
+    """Return the covariance and the fit's `centre`. With absorbed effects, their average is its last parameter."""
+    if not isinstance(estimate, LinearEstimate) or not data.effects:
+        return covariance_of(data, estimate), ()
+    extended, centre = centred(data, estimate)
+    return covariance_of(data, extended), centre
+
+
+def _needs_root(covariance: Covariance) -> bool:
+    """Whether the covariance matrix is so ill-conditioned that variances computed from it would lose digits."""
+    is_known = covariance.variances > 0
+    scaled_root = covariance.root[is_known] / np.sqrt(covariance.variances[is_known, None])
+    eigenvalues = np.linalg.eigvalsh(scaled_root @ scaled_root.T)
+    return bool(eigenvalues.min(initial=1) < _ILL_CONDITIONED * eigenvalues.max(initial=1))
 
 
 def tested(data: ModelData, estimate: Estimate, covariance: Covariance, terms: list[int]) -> Floats:
     """For these positions among the kept parameters, a row each of the `COEFFICIENT_NUMBERS`."""
     values = estimate.coefficients[terms]
-    errors = standard_errors(covariance.matrix.diagonal()[terms])
+    errors = np.sqrt(covariance.variances[terms])
     df = np.full(len(terms), float(covariance.df)) if covariance.term_df is None else covariance.term_df[terms]
     inference = infer(values, errors, df, data.model.confidence)
     rows = np.array([values, errors, inference.statistic, df, *inference[1:]]).T
@@ -94,26 +113,24 @@ def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fi
     model = data.model
     linear = estimate if isinstance(estimate, LinearEstimate) else None
     count = len(estimate.parameters)
-    # The places of the covariance's rows among the parameters. With fixed effects, their average comes last.
-    places = estimate.kept
-    centre: tuple[float, ...] = ()
-    if linear and data.effects:
-        extended, centre = centred(data, linear)
-        covariance = covariance_of(data, extended)
-        places = np.append(places, count)
-    else:
-        covariance = covariance_of(data, estimate)
+    covariance, centre = covariance_with_centre(data, estimate)
+    # The places of the covariance's rows among the parameters.
+    places = np.append(estimate.kept, count) if centre else estimate.kept
     vcov = np.full((count + 1, count + 1), np.nan)
-    vcov[np.ix_(places, places)] = (covariance.matrix + covariance.matrix.T) / 2
+    vcov[np.ix_(places, places)] = covariance.matrix
+    root = None
+    if _needs_root(covariance):
+        root = np.full((count + bool(centre), covariance.root.shape[1]), np.nan)
+        root[places] = covariance.root
 
     coefficients = _coefficients(data, estimate, covariance)
     for warning in (*estimate.warnings, *_undefined_numbers(data, estimate, coefficients), *covariance.warnings):
         warn(warning)
     statistics = _statistics(data, estimate, covariance, warn)
-    stages = tuple(_first_stage(name, data, *stage, warn) for stage in linear.first_stages) if linear else ()
-    if stages:
-        strengths = np.array([stage.statistics["first_stage_f"] for stage in stages], dtype=float)
-        statistics["first_stage_f"] = defined(strengths.min())
+    stages: tuple[Fit, ...] = ()
+    if linear and linear.first_stages:
+        stages, strength = _first_stages(name, data, linear, warn)
+        statistics |= strength
 
     clusters = covariance.clusters or {cluster: groups.count for cluster, groups in data.clusters.items()}
     if clusters:
@@ -126,6 +143,7 @@ def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fi
         df=defined(covariance.df),
         rank=defined(covariance.rank),
         wording=covariance.wording,
+        is_repaired=covariance.is_repaired,
     )
     mentioned = " ".join([data.formula, *clusters, *(node.text for node in data.estimator.variables(()))])
     if covariance.wording:
@@ -137,6 +155,7 @@ def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fi
         errors=errors,
         statistics=statistics,
         vcov=vcov[:count, :count].copy(),
+        vcov_root=root,
         sample=data.sample,
         estimator=data.estimator,
         details=estimate.details,
@@ -202,7 +221,7 @@ def _undefined_numbers(data: ModelData, estimate: Estimate, rows: tuple[Coeffici
         wording = "the fit is perfect, so there are no tests; check that the outcome varies and is not among the terms"
         warnings.append(Notice("perfect_fit", wording))
     elif untested := [row.name for row in found if row.std_error is None]:
-        wording = "no standard error for {terms}: with these clusters the variance is negative or zero"
+        wording = "no standard error for {terms}: with these clusters its variance is zero"
         warnings.append(Notice("no_standard_error", wording, terms=listed(untested)))
     elif data.model.se.bootstrap and unbounded:
         wording = "no interval for {terms}: with so few clusters the bootstrap can reject no value"
@@ -213,7 +232,7 @@ def _undefined_numbers(data: ModelData, estimate: Estimate, rows: tuple[Coeffici
 def _joint_f(estimate: Estimate, covariance: Covariance, among: list[int]) -> float | None:
     if len(among) > covariance.rank:
         return None
-    return wald(estimate.coefficients[among], covariance.matrix[np.ix_(among, among)])
+    return wald(estimate.coefficients[among], covariance.root[among])
 
 
 def _f_test(data: ModelData, estimate: Estimate, covariance: Covariance, warn: Warn) -> dict[str, float | None]:
@@ -248,20 +267,41 @@ def _statistics(data: ModelData, estimate: Estimate, covariance: Covariance, war
     return statistics
 
 
-def _first_stage(name: str, data: ModelData, stage: ModelData, estimate: Estimate, warn: Warn) -> Fit:
-    formula = f"{stage.outcome} ~ {' + '.join(term.name for term in stage.terms if term.pieces)}"
+def _first_stages(
+    name: str, data: ModelData, estimate: LinearEstimate, warn: Warn
+) -> tuple[tuple[Fit, ...], dict[str, float | None]]:
+    """Return the fit of each instrumented term's first stage, and the statistics of the instruments' strength."""
     # The estimate may be shared with a model whose errors differ.
-    stage = replace(stage, model=data.model, clusters=data.clusters, formula=formula)
-    fit = _assembled(f"{name}.first_stage", stage, estimate, ignore)
-    excluded = [place for place, index in enumerate(estimate.kept) if stage.terms[index] not in data.terms]
-    f = _joint_f(estimate, covariance_of(stage, estimate), excluded)
+    stages = [(replace(stage, model=data.model, clusters=data.clusters), fit) for stage, fit in estimate.first_stages]
+    strength = InstrumentStrength(data, stages, covariance_of)
+    statistics = strength.conditional_f()
+    fits = []
+    for (stage, first), f in zip(stages, statistics):
+        formula = f"{stage.outcome} ~ {' + '.join(term.name for term in stage.terms if term.pieces)}"
+        fit = _assembled(f"{name}.first_stage", replace(stage, formula=formula), first, ignore)
+        fits.append(replace(fit, statistics=fit.statistics | {"first_stage_f": f}, instruments=()))
+        _warn_of_weak_instruments(stage.outcome, f, warn, is_conditional=len(stages) > 1)
+    smallest = defined(np.array(statistics, dtype=float).min())
+    return tuple(fits), {
+        "first_stage_f": smallest,
+        "cragg_donald": strength.cragg_donald(),
+        "kleibergen_paap": strength.kleibergen_paap() if len(stages) > 1 else smallest,
+    }
+
+
+def _warn_of_weak_instruments(term: str, f: float | None, warn: Warn, *, is_conditional: bool) -> None:
     if f is None:
         wording = "the first-stage F for {outcome} is undefined: too few clusters, or a perfect first stage"
-        warn(Notice("first_stage_f_undefined", wording, outcome=stage.outcome))
+        warn(Notice("first_stage_f_undefined", wording, outcome=term))
+    elif f < _WEAK_INSTRUMENTS and is_conditional:
+        wording = (
+            "weak instruments: given the other instrumented terms, the first-stage F for {outcome} is {f:.1f}, below "
+            "10; find an instrument that moves it apart from them"
+        )
+        warn(Notice("weak_instruments", wording, outcome=term, f=f))
     elif f < _WEAK_INSTRUMENTS:
         wording = "weak instruments: the first-stage F for {outcome} is {f:.1f}, below 10; find a stronger instrument"
-        warn(Notice("weak_instruments", wording, outcome=stage.outcome, f=f))
-    return replace(fit, statistics=fit.statistics | {"first_stage_f": f}, instruments=())
+        warn(Notice("weak_instruments", wording, outcome=term, f=f))
 
 
 def five_numbers(values: Floats) -> tuple[float, ...]:

@@ -97,6 +97,11 @@ class StandardErrors(Part):
             return "HC1"
         return self.type or "iid"
 
+    @property
+    def is_serial(self) -> bool:
+        """Whether the errors may be correlated over time."""
+        return self.newey_west is not None or self.driscoll_kraay is not None
+
     def check(self) -> None:
         if self.strata:
             self._check_survey()

@@ -6,6 +6,7 @@ from regpress.text.catalogue import word
 TESTS = {
     "breusch_pagan": "regpress.analyses.diagnostics.specification:breusch_pagan",
     "reset": "regpress.analyses.diagnostics.specification:reset",
+    "robust_reset": "regpress.analyses.diagnostics.specification:robust_reset",
     "breusch_godfrey": "regpress.analyses.diagnostics.serial:breusch_godfrey",
     "durbin_watson": "regpress.analyses.diagnostics.serial:durbin_watson",
     "vif": "regpress.analyses.diagnostics.collinearity:variance_inflation",
@@ -15,6 +16,10 @@ TESTS = {
     "pre_trends": "regpress.analyses.diagnostics.pre_trends:pre_trends",
     "hausman": "regpress.analyses.diagnostics.hausman:hausman",
 }
+
+
+# The tests that assume independent errors of one variance, whatever the model's `se`.
+CLASSICAL_TESTS = ("breusch_pagan", "reset", "breusch_godfrey", "durbin_watson", "hausman")
 
 
 def test_name(test: str) -> str:

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 
 from regpress.analyses.base import OfModels
 from regpress.analyses.columns import Columns, by_model, numbers
-from regpress.analyses.diagnostics import TESTS
+from regpress.analyses.diagnostics import CLASSICAL_TESTS, TESTS
 from regpress.analyses.diagnostics.confidence_sets import set_columns
 from regpress.analyses.diagnostics.subject import Result, Subject
 from regpress.analyses.inputs import Inputs
@@ -38,7 +38,11 @@ class Diagnostics(OfModels):
                 with blame(name):
                     rows += [(name, result) for result in test(Subject(name, fit, data, self.lags, inputs.warn))]
             parts.append((heading, _columns(rows)))
-        return by_model(parts)
+        has_own_errors = any(fit.errors.kind != "iid" for _, fit in self.chosen.fits(inputs))
+        classical = [str(name) for name in self.tests if has_own_errors and name in CLASSICAL_TESTS]
+        return by_model(
+            parts, {"classical_tests": classical, "notes": ["analyses.classical_tests"] if classical else []}
+        )
 
 
 def _columns(rows: list[tuple[str, Result]]) -> Columns:

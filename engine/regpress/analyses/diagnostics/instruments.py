@@ -4,14 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from regpress.analyses.diagnostics.added_columns import added_columns_test
 from regpress.analyses.diagnostics.subject import Result, Subject
-from regpress.expressions.vector import Floats, number
 from regpress.models.estimators.estimate import LinearEstimate, parameter_count
-from regpress.models.estimators.least_squares import LeastSquares, ordinary
-from regpress.models.fitting import covariance_of, linear_estimate
-from regpress.models.formula.design import Term, TermPiece
+from regpress.models.fitting import linear_estimate
 from regpress.models.numerics.least_squares import combination, triangle
-from regpress.models.results.inference import wald
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 
@@ -28,14 +25,6 @@ def two_stage(subject: Subject) -> LinearEstimate:
     if not estimate.residuals.any():
         raise subject.undefined("its fit is perfect")
     return estimate
-
-
-def joint_test(subject: Subject, values: Floats, covariance: Floats, rank: float) -> float:
-    """The F statistic that all `values` are zero, under a covariance that can test `rank` restrictions."""
-    statistic = wald(values, covariance) if len(values) <= rank else None
-    if statistic is None:
-        raise subject.undefined("it has too few clusters, or a singular covariance")
-    return statistic
 
 
 def _small_sample_factor(data: ModelData, estimate: LinearEstimate, rank: float) -> float:
@@ -67,32 +56,13 @@ def overidentification(subject: Subject) -> list[Result]:
         return [Result.chi_squared(float(moments @ moments) / estimate.score_variance, spare)]
     scores = replace(estimate, x=basis, root=np.eye(spare))
     covariance = data.estimator.covariance(data, scores)
-    meat = covariance.matrix / _small_sample_factor(data, scores, covariance.rank)
-    return [Result.chi_squared(spare * joint_test(subject, moments, meat, covariance.rank), spare)]
+    root = covariance.root / np.sqrt(_small_sample_factor(data, scores, covariance.rank))
+    return [Result.chi_squared(spare * subject.wald(moments, root, covariance.rank), spare)]
 
 
 def endogeneity(subject: Subject) -> list[Result]:
     """Wu (1973) and Hausman (1978): a Wald test of the first stages' residuals, added to least squares."""
-    data = subject.data
-    residuals = {}
-    terms = []
-    for place, (_, stage) in enumerate(two_stage(subject).first_stages):
-        variable = f"`first-stage residual {place}`"
-        residuals[variable] = number(stage.residuals)
-        # Models share their absorbed columns by term, so the name must tell this model's from another's.
-        terms.append(Term(f"{variable} of {data.formula}", (TermPiece(variable),)))
-    augmented = replace(
-        data,
-        estimator=LeastSquares.model_construct(),
-        terms=data.terms + terms,
-        values=data.values | residuals,
-        endogenous=[],
-    )
-    estimate = ordinary(augmented)
-    added = np.flatnonzero(estimate.kept >= len(data.terms))
-    if not len(added):
+    result = added_columns_test(subject, [stage.residuals for _, stage in two_stage(subject).first_stages])
+    if result is None:
         raise subject.undefined("its instruments predict the instrumented terms perfectly")
-    covariance = covariance_of(augmented, estimate)
-    matrix = covariance.matrix[np.ix_(added, added)]
-    statistic = joint_test(subject, estimate.coefficients[added], matrix, covariance.rank)
-    return [Result.f(statistic, len(added), covariance.df)]
+    return [result]

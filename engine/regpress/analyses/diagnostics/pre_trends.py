@@ -5,22 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from regpress.analyses.diagnostics.instruments import joint_test
 from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.models.contrasts import Contrasts
 from regpress.models.estimators.staggered import Staggered
 from regpress.models.fitting import fit_model
 from regpress.models.results.fit import Fit
+from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import ignore
 
 
-def _event_study(subject: Subject) -> Fit:
-    """The fit by event time, though the model may report other averages."""
+def _event_study(subject: Subject) -> tuple[Fit, ModelData]:
+    """Return the fit by event time and its data, though the model may report other averages."""
     estimator = subject.data.estimator
     if not isinstance(estimator, Staggered) or estimator.aggregate == "event":
-        return subject.fit
-    by_event = estimator.model_copy(update={"aggregate": "event"})
-    return fit_model(subject.fit.name, replace(subject.data, estimator=by_event), ignore)
+        return subject.fit, subject.data
+    data = replace(subject.data, estimator=estimator.model_copy(update={"aggregate": "event"}))
+    return fit_model(subject.fit.name, data, ignore), data
 
 
 def _number(level: str | None) -> float:
@@ -52,12 +53,14 @@ def _before_treatment(fit: Fit) -> list[int]:
 
 def pre_trends(subject: Subject) -> list[Result]:
     """An F test under the model's covariance, or a chi-squared test where its own tests are normal."""
-    fit = _event_study(subject)
+    fit, data = _event_study(subject)
     before = [place for place in _before_treatment(fit) if fit.coefficients[place].estimate is not None]
     if not before:
         raise subject.undefined("it has no period before the reference")
-    covariance = fit.covariance()[np.ix_(before, before)]
-    statistic = joint_test(subject, fit.estimates[before], covariance, fit.errors.rank or math.inf)
+    contrasts = Contrasts(fit, lambda: data, subject.warn)
+    result = contrasts.wald(fit.estimates[before], np.eye(len(fit.terms))[before])
+    if result is None or len(before) > (fit.errors.rank or math.inf):
+        raise subject.undefined("it has too few clusters, or a singular covariance")
     if fit.errors.df is None:
-        return [Result.chi_squared(statistic * len(before), len(before))]
-    return [Result.f(statistic, len(before), fit.errors.df)]
+        return [Result.chi_squared(result.statistic * len(before), len(before))]
+    return [Result(*result)]

@@ -3,11 +3,14 @@
 import numpy as np
 
 from regpress.analyses.auxiliary import SumsOfSquares, sums_of_squares
+from regpress.analyses.diagnostics.added_columns import added_columns_test
 from regpress.analyses.diagnostics.subject import Result, Subject
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.estimate import LinearEstimate
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.numerics.absorption import Absorber
+
+_NOTHING_ADDED = "the powers of its fitted values add nothing to its terms"
 
 
 def with_added(estimate: LinearEstimate, columns: list[Floats]) -> SumsOfSquares:
@@ -42,19 +45,33 @@ def breusch_pagan(subject: Subject) -> list[Result]:
     return [Result.chi_squared(rows * r_squared, df)]
 
 
-def reset(subject: Subject) -> list[Result]:
-    """Ramsey (1969): an F test of the squares and cubes of the fitted values."""
-    estimate = subject.least_squares()
+def _powers_of_fitted(subject: Subject) -> list[Floats]:
+    """Return the squares and cubes of the fitted values."""
     data = subject.data
-    fitted = data.y - estimate.residuals - data.offset
+    fitted = data.y - subject.least_squares().residuals - data.offset
+    if np.ptp(fitted) <= 1e-12 * np.ptp(data.y):
+        raise subject.undefined(_NOTHING_ADDED)
     if data.effects or data.terms[0].name == INTERCEPT:
         # With a constant in the model, centring changes no result and keeps the powers apart.
         fitted = fitted - fitted.mean()
-    sums = with_added(estimate, [fitted**2, fitted**3])
+    return [fitted**2, fitted**3]
+
+
+def reset(subject: Subject) -> list[Result]:
+    """Ramsey (1969): an F test of the squares and cubes of the fitted values."""
+    sums = with_added(subject.least_squares(), _powers_of_fitted(subject))
     added = int(np.isfinite(sums.sequential).sum())
     df = (subject.fit.statistics["df_residual"] or 0) - added
-    if not added or np.ptp(fitted) <= 1e-12 * np.ptp(data.y):
-        raise subject.undefined("the powers of its fitted values add nothing to its terms")
+    if not added:
+        raise subject.undefined(_NOTHING_ADDED)
     if df < 1:
         raise subject.undefined("it has too few rows")
     return [Result.f(float(np.nansum(sums.sequential)) / added / (sums.residual / df), added, df)]
+
+
+def robust_reset(subject: Subject) -> list[Result]:
+    """The same test as a Wald test under the model's own covariance."""
+    result = added_columns_test(subject, _powers_of_fitted(subject))
+    if result is None:
+        raise subject.undefined(_NOTHING_ADDED)
+    return [result]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from regpress.analyses.diagnostics.confidence_sets import ConfidenceSet
+from regpress.expressions.vector import Floats
 from regpress.models.estimators.estimate import LinearEstimate
 from regpress.models.fitting import linear_estimate
 from regpress.models.results.fit import Fit
-from regpress.models.results.inference import f_p_value
+from regpress.models.results.inference import f_p_value, wald
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn
@@ -60,6 +61,13 @@ class Subject:
         if not estimate.residuals.any():
             raise self.undefined("its fit is perfect")
         return estimate
+
+    def wald(self, values: Floats, root: Floats, rank: float) -> float:
+        """Return the F statistic that all `values` are zero, under a covariance that can test `rank` restrictions."""
+        statistic = wald(values, root) if len(values) <= rank else None
+        if statistic is None:
+            raise self.undefined("it has too few clusters, or a singular covariance")
+        return statistic
 
     def undefined(self, why: str) -> Fault:
         return Fault(

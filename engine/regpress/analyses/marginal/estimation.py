@@ -7,17 +7,19 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from regpress.analyses.columns import delta_variances, inference, reference_df
+from regpress.analyses.columns import inference
 from regpress.analyses.grid import input_named
-from regpress.analyses.inputs import Inputs
+from regpress.analyses.inputs import Inputs, contrasts_of, sample_of
 from regpress.analyses.marginal.estimability import Estimability
 from regpress.analyses.marginal.ranges import Range
-from regpress.analyses.marginal.simulation import normal_draws, simulated, summarized
+from regpress.analyses.marginal.simulation import normal_draws, simulated, simulated_test, summarized
 from regpress.analyses.marginal.targets import EstimandRows, Evaluator, MarginalTarget
 from regpress.expressions.vector import Floats, Mask
+from regpress.models.contrasts import Contrasts
+from regpress.models.estimators.response import RELATIVE_QUANTITIES
 from regpress.models.results.effects import average_variance
 from regpress.models.results.fit import Fit
-from regpress.models.results.inference import standard_errors
+from regpress.models.results.inference import infer
 from regpress.models.results.prediction import Predicted, Predictor
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
@@ -70,11 +72,11 @@ class Estimation:
 
     @cached_property
     def _estimability(self) -> Estimability:
-        def sample() -> ModelData | None:
-            is_own_fit = not self.inputs.model(self.fit.name).results and not self.fit.name.endswith(".first_stage")
-            return self.sample if is_own_fit else None
+        return Estimability(self.fit, lambda: sample_of(self.fit, self.inputs))
 
-        return Estimability(self.fit, sample)
+    @cached_property
+    def _contrasts(self) -> Contrasts:
+        return contrasts_of(self.fit, self.inputs)
 
     @property
     def cells_per_row(self) -> int:
@@ -94,13 +96,23 @@ class Estimation:
                 "undefined_prediction",
                 "the model has no value or slope at some of these values, such as the log of 0; choose others",
             )
-        std_errors = standard_errors(delta.variances + self.error_variance)
-        columns = inference(delta.values, std_errors, reference_df(self.fit, delta.gradients), self.fit.confidence)
         is_prediction = not targets[0].estimand.term
         within = Range(*self.predictor.bounds) if is_prediction else Range()
+        is_ratio = is_prediction and self.predictor.quantity in RELATIVE_QUANTITIES
+        null = 1.0 if is_ratio else 0.0 if within.low < 0 < within.high else np.nan
+        std_errors = np.sqrt(delta.variances + self.error_variance)
+        df = self._contrasts.df(delta.gradients)
+        columns = inference(delta.values, std_errors, df, self.fit.confidence, null)
+        if is_ratio:
+            of_logarithm = infer(np.log(delta.values), std_errors / delta.values, df, self.fit.confidence)
+            columns |= {"statistic": of_logarithm.statistic, "p_value": of_logarithm.p_value}
         if self.draws:
             drawn = self._drawn(targets, delta, within, self.draws)
-            columns |= summarized(delta.values, drawn, self.fit.confidence)
+            columns |= summarized(drawn, self.fit.confidence)
+            if is_ratio:
+                columns |= simulated_test(np.log(delta.values), np.log(drawn))
+            else:
+                columns |= simulated_test(delta.values - null, drawn - null)
         elif within != Range():
             columns |= self._bounded_intervals(targets, columns, within)
         is_defined = is_complete & ~self._is_arbitrary(targets, delta.gradients, varied)
@@ -124,7 +136,7 @@ class Estimation:
         for target in targets:
             predicted = self._evaluator.predicted(target)
             gradients = predicted.jacobian.reshape(predicted.value.size, -1)
-            variances = delta_variances(self.fit, gradients, self.predictor.covariance)
+            variances = self._contrasts.variances(gradients)
             exact = self._with_own_effects(target.place, predicted)
             parts.append((predicted.value.ravel(), gradients, variances, variances if exact is None else exact))
         return _Delta(*map(np.concatenate, zip(*parts)))
@@ -169,7 +181,7 @@ class Estimation:
     def _drawn(self, targets: Sequence[MarginalTarget], delta: _Delta, within: Range, draws: Draws) -> Floats:
         """The results at each draw of the parameters."""
         estimates = self.predictor.values
-        parameters = normal_draws(estimates, self.predictor.covariance, *draws)
+        parameters = normal_draws(estimates, self._contrasts.root, *draws)
         drawn: Floats
         if self._is_linear:
             drawn = delta.values + (parameters - estimates) @ delta.gradients.T

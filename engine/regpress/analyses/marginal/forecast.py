@@ -8,15 +8,13 @@ from regpress.analyses.columns import (
     Columns,
     by_model,
     check_names,
-    delta_variances,
     inference,
     numbers,
-    reference_df,
     row_count,
     take,
 )
 from regpress.analyses.grid import as_inputs, crossed, described_input, values_at
-from regpress.analyses.inputs import Inputs
+from regpress.analyses.inputs import Inputs, contrasts_of
 from regpress.analyses.marginal.about import described
 from regpress.analyses.marginal.future import Future
 from regpress.analyses.marginal.new_observation import error_variance
@@ -24,7 +22,6 @@ from regpress.analyses.marginal.rows import InputRows
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Floats, number
 from regpress.models.results.fit import Fit
-from regpress.models.results.inference import standard_errors
 from regpress.models.results.prediction import Predictor
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, blame
@@ -76,8 +73,9 @@ class Forecast(OfModels):
                 "undefined_forecast",
                 "the model has no value in some of these periods, as when a lag is missing; check the last rows",
             )
-        std_errors = standard_errors(delta_variances(fit, gradients, fit.covariance()) + variance * shocks)
-        results = inference(values, std_errors, reference_df(fit, gradients), fit.confidence)
+        contrasts = contrasts_of(fit, inputs)
+        std_errors = np.sqrt(contrasts.variances(gradients) + variance * shocks)
+        results = inference(values, std_errors, contrasts.df(gradients), fit.confidence)
         scenario, step = np.indices((count, self.horizon)).reshape(2, -1)
         return {self.over: future.times.take(step)} | take(scenarios, scenario) | numbers(results)
 

@@ -31,15 +31,14 @@ def check_work(predictions: int) -> None:
         )
 
 
-def normal_draws(means: Floats, covariance: Floats, count: int, seed: int) -> Floats:
-    """A row for each draw. A parameter with no variance stays at its mean."""
-    covariance = np.nan_to_num(covariance)
-    scale = np.sqrt(np.abs(covariance.diagonal()))
+def normal_draws(means: Floats, root: Floats, count: int, seed: int) -> Floats:
+    """Return a row for each draw, with the covariance `root @ root.T`."""
+    scale = np.linalg.norm(root, axis=1)
     scale[scale == 0] = 1.0
-    values, vectors = np.linalg.eigh(covariance / scale / scale[:, None])
-    # The symmetric root does not depend on the signs of the eigenvectors.
-    root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T * scale
-    return means + Stream.seeded(seed).normals(count * len(means)).reshape(count, -1) @ root
+    vectors, sizes, _ = np.linalg.svd(root / scale[:, None], full_matrices=False)
+    # The symmetric root does not depend on the signs of the singular vectors.
+    symmetric = (vectors * sizes) @ vectors.T * scale
+    return means + Stream.seeded(seed).normals(count * len(means)).reshape(count, -1) @ symmetric
 
 
 def simulated(evaluator: Evaluator, targets: Sequence[MarginalTarget], draws: Floats) -> Floats:
@@ -93,15 +92,14 @@ def _spanning_columns(matrix: Floats) -> Ints | None:
     return None
 
 
-def summarized(estimates: Floats, drawn: Floats, confidence: float) -> dict[str, Floats]:
-    """The columns of inference that the draws replace."""
+def summarized(drawn: Floats, confidence: float) -> dict[str, Floats]:
+    """Return the standard error and the interval of each column of draws."""
     low, high = np.quantile(drawn, [(1 - confidence) / 2, (1 + confidence) / 2], axis=0)
+    return {"std_error": drawn.std(axis=0, ddof=1), "conf_low": low, "conf_high": high}
+
+
+def simulated_test(estimates: Floats, drawn: Floats) -> dict[str, Floats]:
+    """Return the statistic and the p-value of the test that each column of draws is of a quantity that is zero."""
     spread = drawn.std(axis=0, ddof=1)
     tail = np.minimum((drawn <= 0).mean(axis=0), (drawn >= 0).mean(axis=0))
-    return {
-        "std_error": spread,
-        "statistic": estimates / spread,
-        "p_value": np.where(np.isnan(spread), np.nan, np.minimum(2 * tail, 1)),
-        "conf_low": low,
-        "conf_high": high,
-    }
+    return {"statistic": estimates / spread, "p_value": np.where(spread > 0, np.minimum(2 * tail, 1), np.nan)}

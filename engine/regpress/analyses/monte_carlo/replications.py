@@ -108,7 +108,7 @@ class Replicator:
         covariance = covariance_of(data, estimate)
         names = [estimate.parameters[index].name for index in estimate.kept.tolist()]
         for index, position in self._positions(names, column, results).items():
-            variance = covariance.matrix[position, position]
+            variance = covariance.variances[position]
             if not variance > 0:
                 fault = Fault(
                     "variance_not_positive",

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from regpress.analyses.ancestry import Ancestry
 from regpress.analyses.columns import Columns
 from regpress.analyses.inputs import Inputs
 from regpress.data.constants import evaluate_let
@@ -18,7 +19,7 @@ from regpress.spec.params import Params
 
 
 class Lineage:
-    """The datasets that some models rest on. An analysis among them counts as given, and is not looked behind."""
+    """The datasets that some models rest on. An analysis among them is not made again."""
 
     def __init__(self, datasets: Sequence[str], inputs: Inputs) -> None:
         self.specs: dict[str, Dataset] = {}
@@ -27,6 +28,8 @@ class Lineage:
         self.of_models = list(dict.fromkeys(datasets))
         for name in self.of_models:
             self._add(name, inputs)
+        ancestry = Ancestry(inputs)
+        self.behind_analyses = {name: ancestry.frames(name) for name in self.ancestors if name not in self.specs}
 
     def _add(self, name: str, inputs: Inputs) -> list[str]:
         if name not in self.ancestors:
@@ -84,7 +87,17 @@ class Lineage:
                     seeded=listed(self.seeded(dataset), last="or"),
                     at=asked[0],
                 )
-        return [name for name in choices if not asked or name in asked]
+        redrawn = [name for name in choices if not asked or name in asked]
+        for analysis, sources in self.behind_analyses.items():
+            if stale := [name for name in redrawn if name in sources]:
+                raise Fault(
+                    "study_with_first_step",
+                    "the analysis {analysis} is made from {dataset}, and a study would draw that dataset again without "
+                    "repeating the analysis; compute its columns in `mutate` steps, or use `kind: bootstrap`",
+                    analysis=analysis,
+                    dataset=stale[0],
+                )
+        return redrawn
 
 
 @dataclass(frozen=True)

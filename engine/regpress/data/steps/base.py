@@ -43,9 +43,16 @@ class Step(Part):
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         raise NotImplementedError
 
+    def key_columns(self) -> tuple[str, ...]:
+        """Return the columns by whose values the verb groups or matches rows."""
+        return ()
+
 
 class GroupedStep(Step):
     by: Many[Word] = key((), "Columns whose groups the verb works within.")
+
+    def key_columns(self) -> tuple[str, ...]:
+        return self.by
 
 
 def assigned(names: str, value: Vector) -> dict[str, Vector]:

@@ -124,5 +124,8 @@ class Summarize(GroupedStep):
 class SetPanel(Step):
     panel: PanelKeys = key(..., "Declare units and periods at this point.")
 
+    def key_columns(self) -> tuple[str, ...]:
+        return self.panel.unit
+
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         return frame.as_panel(self.panel)

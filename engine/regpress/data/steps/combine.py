@@ -99,6 +99,9 @@ class JoinSettings(Part):
 class Join(Step):
     join: JoinSettings = key(..., "Add another dataset's columns to matching rows.")
 
+    def key_columns(self) -> tuple[str, ...]:
+        return (*self.join.on, *self.join.on.values())
+
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         other = context.frames[self.join.data]
         on = self._keys(frame, other)

@@ -66,6 +66,9 @@ class WiderSettings(Part):
 class PivotWider(Step):
     pivot_wider: WiderSettings = key(..., "Spread rows into columns.")
 
+    def key_columns(self) -> tuple[str, ...]:
+        return self.pivot_wider.id_cols or ()
+
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         settings = self.pivot_wider
         naming = selected(settings.names_from, frame)

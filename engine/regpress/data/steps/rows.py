@@ -52,6 +52,9 @@ class Distinct(Step):
     distinct: Many[Word] = key((), "Keep the first row of each combination of these columns; with none named, of all.")
     keep_all: bool = key(False, "Keep the other columns too.")
 
+    def key_columns(self) -> tuple[str, ...]:
+        return self.distinct
+
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         names = _named_or_all(self.distinct, frame)
         frame = frame.take(np.sort(frame.groups(names).first_rows))

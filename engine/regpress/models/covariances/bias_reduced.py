@@ -3,7 +3,9 @@
 No matrix is formed that is a cluster's size both ways.
 """
 
+import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -39,12 +41,48 @@ def _stacks(clusters: Groups, width: int) -> Iterator[Ints]:
             yield clusters.order[starts[first : first + at_once, None] + np.arange(size)]
 
 
-def _satterthwaite(lengths: Floats, low_rank: Floats, middle: Floats) -> float:
-    """The clusters' Gram matrix is diag(lengths) + L M L'. Its trace and squared norm need only small products."""
-    diagonal = ((low_rank @ middle) * low_rank).sum(axis=1)
-    small = middle @ (low_rank.T @ low_rank)
-    squared_norm = lengths @ lengths + 2 * lengths @ diagonal + (small * small.T).sum()
-    return float((lengths + diagonal).sum() ** 2 / squared_norm)
+@dataclass(frozen=True)
+class _ClusterProducts:
+    """What the variance of the CR2 estimate depends on, if the errors are independent and alike.
+
+    For combinations s and t of the coefficients, the clusters' adjusted scores have the covariance matrix
+    diag(s' gram t) + (low_rank s) middle (low_rank t)'. Its traces need only products of the size of `middle`.
+    """
+
+    # By cluster and two coefficients; and by cluster, row of `middle` and coefficient.
+    gram: Floats
+    low_rank: Floats
+    middle: Floats
+
+    def single(self, gradients: Floats) -> Floats:
+        """Return Satterthwaite's degrees of freedom for each row."""
+        return np.array([self._wishart_df(row[None]) for row in gradients])
+
+    def joint(self, gradients: Floats) -> tuple[float, float]:
+        """Return the factor and degrees of freedom of the approximate Hotelling test, which clubSandwich calls HTZ."""
+        wishart_df = self._wishart_df(gradients)
+        df = wishart_df - len(gradients) + 1
+        return df / wishart_df, df
+
+    def _wishart_df(self, gradients: Floats) -> float:
+        """Return the degrees of freedom of the Wishart matrix that has the estimate's mean and total variance."""
+        gram = gradients @ self.gram @ gradients.T
+        low_rank = self.low_rank @ gradients.T
+        own_low_rank = low_rank.mT @ self.middle @ low_rank
+        values, vectors = np.linalg.eigh((gram + own_low_rank).sum(axis=0))
+        if not values.min() > 0:
+            return math.nan
+        standardize = vectors / np.sqrt(values)
+        gram = standardize.T @ gram @ standardize
+        own_low_rank = standardize.T @ own_low_rank @ standardize
+        low_rank = low_rank @ standardize
+        trace, low_rank_trace = (np.trace(matrices, axis1=1, axis2=2) for matrices in (gram, own_low_rank))
+        variance = (gram * (gram + 2 * own_low_rank)).sum() + trace @ (trace + 2 * low_rank_trace)
+        size = len(gradients)
+        for first, second in np.ndindex(size, size):
+            cross = low_rank[:, :, first].T @ low_rank[:, :, second]
+            variance += (self.middle @ cross @ self.middle * (cross + cross.T)).sum()
+        return float(size * (size + 1) / variance)
 
 
 def bias_reduced(data: ModelData, estimate: Estimate) -> Covariance:
@@ -70,13 +108,11 @@ def bias_reduced(data: ModelData, estimate: Estimate) -> Covariance:
         own_weighted = own if weighted is x else weighted[rows]
         adjusted = _adjusted(own, own_weighted, omega, influence[rows])
         summed = (estimate.residuals[rows][:, None] @ adjusted)[:, 0]
-        pieces.append((summed, (adjusted**2).sum(axis=1), own.mT @ adjusted, own_weighted.mT @ adjusted))
-    scores, lengths, across, weighted_across = map(np.concatenate, zip(*pieces))
+        pieces.append((summed, adjusted.mT @ adjusted, own.mT @ adjusted, own_weighted.mT @ adjusted))
+    scores, gram, across, weighted_across = map(np.concatenate, zip(*pieces))
 
     middle = np.kron([[0, -1], [-1, 0]], np.eye(len(omega)))
     middle[: len(omega), : len(omega)] = omega
-    term_df = [
-        _satterthwaite(length, np.vstack([u, v]).T, middle)
-        for length, u, v in zip(lengths.T, across.T, weighted_across.T)
-    ]
-    return Covariance(scores.T @ scores, count - 1, np.array(term_df), rank=count)
+    products = _ClusterProducts(gram, np.concatenate([across, weighted_across], axis=1), middle)
+    term_df = products.single(np.eye(scores.shape[1]))
+    return Covariance(np.linalg.qr(scores).R.T, count - 1, term_df, contrast_df=products, rank=count)

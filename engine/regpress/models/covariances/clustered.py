@@ -1,8 +1,11 @@
 """Clustered errors (Liang and Zeger 1986), two-way by Cameron, Gelbach and Miller (2011)."""
 
+import math
+
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance, sandwich
+from regpress.models.covariances.repair import repaired_sandwich
 from regpress.models.estimators.estimate import Estimate, parameter_count
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
@@ -48,4 +51,11 @@ def clustered(data: ModelData, estimate: Estimate) -> Covariance:
         if groups.count < _FEW_CLUSTERS
     )
     df = estimate.df if data.model.se.df == "residual" else count - 1
-    return Covariance(correction * sandwich(estimate, meat), df, rank=count - 1, warnings=warnings)
+    root, is_repaired = repaired_sandwich(estimate, meat) if others else (sandwich(estimate, meat), False)
+    if is_repaired:
+        wording = (
+            "the two-way covariance has negative eigenvalues, which are set to zero as fixest does; this is usual "
+            "with few clusters, so compare the errors with those clustered one way"
+        )
+        warnings += (Notice("covariance_repaired", wording),)
+    return Covariance(math.sqrt(correction) * root, df, rank=count - 1, is_repaired=is_repaired, warnings=warnings)

@@ -3,11 +3,15 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.estimate import Estimate, parameter_count
 from regpress.models.results.fit import Wording
+from regpress.models.results.inference import ContrastDf, covariance_root
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.notice import Notice
 
@@ -24,11 +28,19 @@ class Test(NamedTuple):
 class Covariance:
     """The covariance of an estimate's kept parameters, and how they are tested."""
 
-    matrix: Floats
+    # The covariance is `root @ root.T`. That product loses digits where terms are nearly collinear, so errors and
+    # tests are computed from the root. A parameter whose variance is unknown has a row of NaN.
+    root: Floats
     # Degrees of freedom of the reference t; infinite for the normal.
     df: float
     # In place of `df` for single parameters, where each has its own.
     term_df: Floats | None = None
+    # The same for combinations of the parameters.
+    contrast_df: ContrastDf | None = None
+    # False where only the variances are known.
+    has_covariances: bool = True
+    # Whether negative eigenvalues were set to zero.
+    is_repaired: bool = False
     # How many independent pieces the meat has, which bounds the hypotheses that it can test at once.
     rank: float = math.inf
     # From positions among the kept parameters to their tests, where those come from resampling.
@@ -41,10 +53,19 @@ class Covariance:
     wording: Wording | None = None
     warnings: tuple[Notice, ...] = ()
 
+    @cached_property
+    def variances(self) -> Floats:
+        return np.vecdot(self.root, self.root)
+
+    @property
+    def matrix(self) -> Floats:
+        matrix = self.root @ self.root.T
+        return matrix if self.has_covariances else np.where(np.eye(len(matrix)), matrix, np.nan)
+
 
 def sandwich(estimate: Estimate, meat: Floats) -> Floats:
-    """`meat` is made from the estimate's scores as it gives them, which are already multiplied by its root."""
-    return estimate.root @ meat @ estimate.root.T
+    """Return the root of the sandwich. `meat` is made from the estimate's scores, which are multiplied by its root."""
+    return estimate.root @ covariance_root(meat)
 
 
 def rows_less_parameters(data: ModelData, estimate: Estimate) -> int:

@@ -40,7 +40,7 @@ def newey_west(data: ModelData, estimate: Estimate) -> Covariance:
     keys, periods = _panel_keys(data)
     meat = _bartlett(scores, keys, periods, lags)
     correction = rows / rows_less_parameters(data, estimate)
-    return Covariance(correction * sandwich(estimate, meat), estimate.df, lags=lags)
+    return Covariance(sandwich(estimate, correction * meat), estimate.df, lags=lags)
 
 
 def driscoll_kraay(data: ModelData, estimate: Estimate) -> Covariance:
@@ -56,4 +56,4 @@ def driscoll_kraay(data: ModelData, estimate: Estimate) -> Covariance:
     meat = _bartlett(estimate.summed_scores(groups), times, times, lags)
     df = groups.count - 1
     correction = groups.count / df * (len(periods) - 1) / rows_less_parameters(data, estimate)
-    return Covariance(correction * sandwich(estimate, meat), df, rank=df, lags=lags)
+    return Covariance(sandwich(estimate, correction * meat), df, rank=df, lags=lags)

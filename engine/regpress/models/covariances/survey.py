@@ -1,23 +1,45 @@
 """Errors for a stratified sample of clusters drawn with replacement, by linearisation (Binder 1983)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from regpress.expressions.groups import Groups
-from regpress.expressions.vector import Vector
+from regpress.expressions.vector import Mask, Vector
 from regpress.models.covariances.covariance import Covariance, sandwich
 from regpress.models.estimators.estimate import Estimate
 from regpress.models.results.fit import Wording
 from regpress.models.sample.preparation import ModelData
+from regpress.models.sample.workspace import Workspace
+from regpress.models.schema import Model
 from regpress.notices.faults import Fault
 from regpress.notices.notice import ignore
 from regpress.notices.phrases import listed, quoted
 
 
-def _sampling_units(strata: Groups, cluster: Vector | None) -> Groups:
-    """Surveys often number their clusters afresh in each stratum, so one is known by both."""
-    if cluster is None:
-        return Groups(np.arange(len(strata.codes)), len(strata.codes))
-    return strata.crossed(Groups.by([cluster]))
+class SurveyDesign(NamedTuple):
+    """Each field has an entry for each row of the dataset."""
+
+    stratum: Vector
+    strata: Groups
+    units: Groups
+    # False where the stratum, the sampling unit or the weight is missing.
+    in_design: Mask
+
+
+def survey_design(model: Model, workspace: Workspace) -> SurveyDesign:
+    """Return the strata and the primary sampling units of a model that has survey errors."""
+    errors = model.se
+    assert errors.strata is not None
+    stratum = workspace.variable(errors.strata.tree, ignore)
+    cluster = workspace.variable(errors.cluster[0].tree, ignore) if errors.cluster else None
+    weight = workspace.variable(model.weights.tree, ignore) if model.weights else None
+    in_design = ~np.any([column.missing for column in (stratum, cluster, weight) if column is not None], axis=0)
+    strata = workspace.groups([errors.strata.tree])
+    rows = workspace.frame.rows
+    # Surveys often number their clusters afresh in each stratum, so a unit is known by both.
+    units = Groups(np.arange(rows), rows) if cluster is None else strata.crossed(Groups.by([cluster]))
+    return SurveyDesign(stratum, strata, units, in_design)
 
 
 def survey(data: ModelData, estimate: Estimate) -> Covariance:
@@ -27,12 +49,7 @@ def survey(data: ModelData, estimate: Estimate) -> Covariance:
     """
     errors = data.model.se
     assert errors.strata is not None
-    stratum = data.workspace.variable(errors.strata.tree, ignore)
-    cluster = data.workspace.variable(errors.cluster[0].tree, ignore) if errors.cluster else None
-    weight = data.workspace.variable(data.model.weights.tree, ignore) if data.model.weights else None
-    in_design = ~np.any([column.missing for column in (stratum, cluster, weight) if column is not None], axis=0)
-    strata = data.workspace.groups([errors.strata.tree])
-    units = _sampling_units(strata, cluster)
+    stratum, strata, units, in_design = survey_design(data.model, data.workspace)
     stratum_of_unit = strata.codes[units.first_rows]
     drawn = np.bincount(stratum_of_unit[np.unique(units.codes[in_design])], minlength=strata.count)
 

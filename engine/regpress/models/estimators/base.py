@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from regpress.models.formula.parser import Formula
     from regpress.models.r_call import RCall, RModel
     from regpress.models.results.fit import Fit
+    from regpress.models.results.inference import ContrastDf
     from regpress.models.results.parameter import Parameter
     from regpress.models.results.terms import Labels
     from regpress.models.sample.preparation import ModelData
@@ -161,6 +162,10 @@ class Estimator(Part):
         """The outcome's values in the sample, or a fault if they are not what this estimator models."""
         return Outcome(numeric_outcome(name, value))
 
+    def groupings(self, data: "ModelData") -> list[tuple[Tree, ...]]:
+        """Return the variables of each grouping whose rows the estimator takes together, which no resample may part."""
+        return []
+
     # The numbers.
 
     def fit(self, data: "ModelData") -> "Estimate":
@@ -173,6 +178,10 @@ class Estimator(Part):
 
     def covariance(self, data: "ModelData", estimate: "Estimate") -> "Covariance":
         return covariance_function(data.model.se.kind)(data, estimate)
+
+    def contrast_df(self, fit: "Fit") -> "ContrastDf | None":
+        """Return the degrees of freedom of combinations of the coefficients, if the fit's `details` hold them."""
+        return None
 
     def response(self, fit: "Fit") -> Response:
         """How linear predictors become predictions."""

@@ -24,6 +24,7 @@ from regpress.models.formula.parser import Formula, Terms
 from regpress.models.numerics.doubly_robust import Difference, Obstacle, doubly_robust
 from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit, Wording
+from regpress.models.results.inference import covariance_root
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
 from regpress.models.sample.adoption import TREATED_THROUGHOUT, Adoption, check_zero_is_no_period, read_adoption
@@ -145,6 +146,7 @@ class CallawaySantAnna(Staggered):
         periods = adoption.periods[selection.mask]
         adoption = adoption.until(periods.max())
         with blame(self.cohort):
+            adoption.check_no_unknown_cohort(selection.mask)
             adoption.check_one_cohort_in_each(panel.units, selection.mask)
             selection.drop(TREATED_THROUGHOUT, {"": adoption.cohorts <= periods.min()})
             if not adoption.is_treated[selection.mask].any():
@@ -153,6 +155,9 @@ class CallawaySantAnna(Staggered):
         period_count = len(factorize(adoption.periods[selection.mask]).distinct)
         is_incomplete = panel.units.sum(1.0 * selection.mask) < period_count
         selection.drop("designs.dropped_unbalanced", {"": is_incomplete[panel.units.codes]})
+
+    def groupings(self, data: ModelData) -> list[tuple[Tree, ...]]:
+        return [data.panel_unit]
 
     def fit(self, data: ModelData) -> UnitEstimate:
         adoption = self.adoption(data.workspace).take(data.rows)
@@ -253,7 +258,7 @@ class CallawaySantAnna(Staggered):
             name=name,
         )
         return Covariance(
-            influence @ influence.T,
+            covariance_root(influence @ influence.T),
             math.inf,
             rank=count - 1,
             wording=Wording("designs.errors_analytic", {"count": count}, {"column": name}),

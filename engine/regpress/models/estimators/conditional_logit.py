@@ -176,6 +176,9 @@ class ConditionalLogit(Stratified):
     def _variables(data: ModelData) -> list[Tree]:
         return _group_variables(data.special_terms, parse_formula(data.formula).effect_terms())
 
+    def groupings(self, data: ModelData) -> list[tuple[Tree, ...]]:
+        return [tuple(self._variables(data))]
+
     def fit(self, data: ModelData) -> Estimate:
         variables = self._variables(data)
         groups = data.groups(variables)

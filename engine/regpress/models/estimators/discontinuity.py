@@ -202,14 +202,13 @@ class Discontinuity(Estimator):
         return np.column_stack([columns[index] for index in kept])
 
     def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:
-        # rdrobust does not give the covariance of its two estimates.
-        matrix = np.where(np.eye(2), estimate.root**2, np.nan)
         kind = data.model.se.kind
         wording = Wording("designs.errors_rd_neighbors" if kind == "iid" else "designs.errors_rd", {"kind": kind}, {})
         for name, groups in data.clusters.items():
             values: dict[str, str | int] = {"kind": VARIANCES[kind].upper(), "count": groups.count}
             wording = Wording("designs.errors_rd_clustered", values, {"column": name})
-        return Covariance(matrix, math.inf, rank=1, wording=wording)
+        # rdrobust does not give the covariance of its two estimates.
+        return Covariance(estimate.root, math.inf, has_covariances=False, rank=1, wording=wording)
 
     def displayed(self, fit: Fit) -> Fit:
         if len(fit.coefficients) == 1:

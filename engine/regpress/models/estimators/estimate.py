@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -104,6 +104,11 @@ class LinearEstimate(Estimate):
     @property
     def score_variance(self) -> float:
         return float(self.pearson @ self.pearson) / len(self.pearson)
+
+    def with_residuals(self, pearson: Floats) -> "LinearEstimate":
+        """Return this least-squares estimate with another outcome's weighted residuals, for that one's covariance."""
+        residuals = pearson if self.weights is None else pearson / np.sqrt(self.weights)
+        return replace(self, pearson=pearson, residuals=residuals, dispersion=float(pearson @ pearson) / self.df)
 
     def score_blocks(self, rows: int) -> Iterator[tuple[slice, Floats]]:
         for block, x in blocks(self.x):

@@ -13,10 +13,12 @@ from regpress.models.estimators.estimate import Estimate, residual_df
 from regpress.models.estimators.likelihood import Basis, basis_of
 from regpress.models.estimators.links import IDENTITY
 from regpress.models.estimators.mixed import MixedModel, check_terms, mixed_estimate, random_summands, unfinished
+from regpress.models.estimators.satterthwaite import Satterthwaite
 from regpress.models.estimators.variance_components import Component, RandomEffects
 from regpress.models.numerics.deviance_search import Minimum, minimum_of, slopes
 from regpress.models.numerics.penalized import CrossProducts, PenalizedSystem
 from regpress.models.results.fit import Fit, Wording
+from regpress.models.results.inference import ContrastDf
 from regpress.models.results.statistics import STATISTICS
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
@@ -99,19 +101,15 @@ class _Profile:
             return math.inf
 
 
-def _satterthwaite(profile: _Profile, basis: Basis, minimum: Minimum) -> Floats:
-    """Each coefficient's degrees of freedom: 2 over the variance of the logarithm of its estimated variance.
+def _satterthwaite(profile: _Profile, basis: Basis, minimum: Minimum, root: Floats) -> Satterthwaite:
+    """Measure how the coefficients' covariance, whose root is `root`, changes with the estimated relative variances."""
 
-    That has a part from the relative variances, by the delta method, and an independent one from the residual
-    variance. The sum equals what Kuznetsova, Brockhoff and Christensen (2017) get from the unprofiled deviance.
-    """
+    def covariance(point: Floats) -> Floats:
+        relative = np.linalg.solve(root, profile.solution(point).root)
+        return relative @ relative.T
 
-    def log_variances(point: Floats) -> Floats:
-        root = basis.to_terms @ profile.solution(point).root
-        return np.log(np.vecdot(root, root))
-
-    spread = slopes(log_variances, minimum.point).T @ minimum.covariance_root()
-    return 2 / (np.vecdot(spread, spread) + 2 / profile.df)
+    rates = np.tensordot(minimum.covariance_root(), slopes(covariance, minimum.point), axes=(0, 0))
+    return Satterthwaite(basis.to_terms @ root, rates, profile.df)
 
 
 def _check_replication(data: ModelData, effects: RandomEffects) -> None:
@@ -179,14 +177,20 @@ class LinearMixed(MixedModel):
             log_likelihood=-best.deviance / 2,
             warnings=effects.warnings(minimum),
         )
+        satterthwaite = _satterthwaite(profile, basis, minimum, best.root)
         return replace(
             estimate,
-            term_df=np.append(_satterthwaite(profile, basis, minimum), np.full(len(components), np.nan)),
+            term_df=np.append(satterthwaite.single(np.eye(len(basis.kept))), np.full(len(components), np.nan)),
+            details=estimate.details | {"satterthwaite": satterthwaite.to_record()},
             statistics=estimate.statistics | {"sigma": math.sqrt(residual.value)},
         )
 
     def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:
         return replace(super().covariance(data, estimate), wording=Wording("mixed.errors_satterthwaite", {}, {}))
+
+    def contrast_df(self, fit: Fit) -> ContrastDf | None:
+        record = fit.details.get("satterthwaite")
+        return Satterthwaite.from_record(record) if record else None
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("mixed.linear_reml" if self.reml else "mixed.linear_ml")

@@ -48,6 +48,9 @@ class MixedModel(Estimator):
     def variables(self, special_terms: tuple[Call, ...]) -> list[Tree]:
         return [node for term in random_terms(special_terms) for node in (*term.effect_variables, *term.grouping)]
 
+    def groupings(self, data: ModelData) -> list[tuple[Tree, ...]]:
+        return [term.grouping for term in random_terms(data.special_terms)]
+
     def default_statistics(self, fit: Fit) -> tuple[str, ...]:
         groups = [name for name in fit.statistics if name.startswith(GROUPS)]
         return ("aic", "bic", "log_likelihood", "nobs", *groups)

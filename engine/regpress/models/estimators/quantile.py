@@ -195,9 +195,9 @@ class Quantile(Estimator):
             )
         bread = estimate.root @ np.linalg.inv(information)
         # The meat is tau (1 - tau) x'x, and x'x is the number of rows times the identity.
-        matrix = tau * (1 - tau) * len(x) * bread @ bread.T
+        root = np.sqrt(tau * (1 - tau) * len(x)) * bread
         wording = Wording("mixed.errors_nid", {}, {})
-        return Covariance(matrix, estimate.df, wording=wording, warnings=_crossings(tau, densities))
+        return Covariance(root, estimate.df, wording=wording, warnings=_crossings(tau, densities))
 
     def heading(self, fit: Fit) -> Text:
         return phrase("mixed.quantile_heading", tau=with_readers_mark(number_text(self.tau[0])))

@@ -8,6 +8,7 @@ import numpy as np
 
 from regpress.data.panel import PanelIndex
 from regpress.expressions.groups import Groups
+from regpress.expressions.syntax import Tree
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter, linear_equation
 from regpress.models.estimators.collinearity import absorbed_floors, tolerances
@@ -124,6 +125,9 @@ class RandomEffectsPanel(Estimator):
 
     def choose_rows(self, selection: Selection, candidates: Candidates) -> None:
         selection.drop("missing", {"the panel's unit or time": ~_panel(candidates.workspace).known})
+
+    def groupings(self, data: ModelData) -> list[tuple[Tree, ...]]:
+        return [data.panel_unit]
 
     def fit(self, data: ModelData) -> LinearEstimate:
         panel = _panel(data.workspace)

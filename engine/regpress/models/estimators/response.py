@@ -5,6 +5,9 @@ import math
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.links import LinkFunction
 
+# The quantities that are ratios to a reference row, and so are 1 where there is no effect.
+RELATIVE_QUANTITIES = ("risk", "odds")
+
 
 class Response:
     """A model's predictions as a function of its E linear predictors and its A auxiliary parameters.

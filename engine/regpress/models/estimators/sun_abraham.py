@@ -106,6 +106,7 @@ class SunAbraham(Staggered):
         arguments = Arguments.of(candidates.structure.regressors.special_terms[0])
         timing = _timing(arguments, candidates.workspace, selection.mask)
         adoption = timing.adoption
+        adoption.check_no_unknown_cohort(selection.mask)
         needs_period = adoption.is_treated | (not timing.is_relative)
         selection.drop("missing", {arguments.period.text: np.isnan(adoption.periods) & needs_period})
         _check_units(adoption, candidates, selection.mask)

@@ -26,4 +26,5 @@ def average_variance(data: ModelData, fit: Fit, jacobian: Floats, by_offset: Flo
     extended, means = effects_sum(data, linear_estimate(data, _PURPOSE), by_offset)
     by_coefficient = jacobian[:-1] + jacobian[-1] * np.array(fit.centre[:-1]) - means
     gradient = np.append(by_coefficient[extended.kept], 1.0)
-    return float(gradient @ data.estimator.covariance(data, extended).matrix @ gradient)
+    spread = gradient @ data.estimator.covariance(data, extended).root
+    return float(spread @ spread)

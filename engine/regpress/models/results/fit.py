@@ -73,6 +73,8 @@ class Errors:
     # The most restrictions that one test can have.
     rank: float | None = None
     wording: Wording | None = None
+    # Whether negative eigenvalues of the covariance were set to zero.
+    is_repaired: bool = False
 
 
 def defined(value: float | None) -> float | None:
@@ -90,6 +92,8 @@ class Fit:
     statistics: dict[str, float | None]
     # Rows and columns of NaN for terms without an estimate; None for outside results that came without one.
     vcov: Floats | None = None
+    # A root of that covariance, with one more row for any `centre`. It is kept only where `vcov` has lost digits.
+    vcov_root: Floats | None = None
     sample: Sample | None = None
     estimator: Estimator = field(default_factory=Supplied.model_construct)
     # What the estimator kept for its own methods, as plain JSON values.
@@ -164,6 +168,14 @@ class Fit:
                 name=self.name,
             )
         return self.vcov
+
+    def covariance_with_centre(self) -> Floats:
+        """Return the covariance of the parameters and, with absorbed effects, of the linear predictor at `centre`."""
+        if not self.centre:
+            return self.covariance()
+        covariance = np.pad(self.covariance(), (0, 1))
+        covariance[-1] = covariance[:, -1] = self.centre_covariance
+        return covariance
 
 
 def term_key(name: str) -> tuple[str, ...]:

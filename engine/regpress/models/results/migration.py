@@ -37,3 +37,8 @@ def from_format_1(record: Record) -> Record:
         "centre_covariance": _centre_covariance(record, estimator),
         "design": record["design"] | {"derived_terms": []},
     }
+
+
+def from_format_2(record: Record) -> Record:
+    """Format 3 may hold a root of the covariance, and says whether the covariance was repaired."""
+    return record | {"format": 3, "vcov_root": None, "se": record["se"] | {"is_repaired": False}}

@@ -47,7 +47,7 @@ class Predictor:
     """Predictions from a fit alone, so that a saved one serves as well as a fresh one.
 
     `values` are the fit's estimates, with zero for a term that has none, as in R's predict. With absorbed effects
-    there is one more: the linear predictor at the terms' means, with the effects averaged. `covariance` is theirs.
+    there is one more: the linear predictor at the terms' means, with the effects averaged.
     A `matrix` has a row for each prediction: the design's columns, then the offset. `change` is the rate at which
     that matrix changes with some variable. With `weights`, the rows are averaged.
     """
@@ -72,14 +72,11 @@ class Predictor:
         self._auxiliary = np.array([index for index, row in enumerate(rows) if row.role in roles], dtype=np.intp)
 
         self.values = np.nan_to_num(fit.estimates)
-        self.covariance = fit.covariance()
         self._origin = np.zeros(len(fit.design.terms)) if response.origin is None else response.origin
         self._has_level = bool(fit.centre)
         if self._has_level:
             self._origin = np.array(fit.centre[:-1])
             self.values = np.append(self.values, fit.centre[-1])
-            self.covariance = np.pad(self.covariance, (0, 1))
-            self.covariance[-1] = self.covariance[:, -1] = fit.centre_covariance
 
     def level(self, values: Floats, matrix: Floats, weights: Floats | None = None) -> Predicted:
         return self._predicted(values, matrix, None, weights)

@@ -12,11 +12,11 @@ from regpress.models.estimators.supplied import Supplied
 from regpress.models.formula.design import Design, Input, Term, TermPiece
 from regpress.models.registry import estimator_class
 from regpress.models.results.fit import Coefficient, Errors, Fit, Wording
-from regpress.models.results.migration import from_format_1
+from regpress.models.results.migration import from_format_1, from_format_2
 from regpress.models.sample.selection import Sample
 from regpress.notices.faults import Fault
 
-FORMAT = 2
+FORMAT = 3
 Record = dict[str, Any]
 # The fields of a fit that JSON holds as they are, and those that it holds as lists.
 _PLAIN = ("level", "data", "formula", "outcome", "family", "weights", "confidence", "effects", "trends", "labels")
@@ -105,6 +105,7 @@ def to_record(fit: Fit) -> Record:
         "se": _errors_record(fit.errors),
         "sample": fit.sample and asdict(fit.sample),
         "vcov": None if fit.vcov is None else _nested(fit.vcov),
+        "vcov_root": None if fit.vcov_root is None else _nested(fit.vcov_root),
         **{name: getattr(fit, name) for name in _SEQUENCES},
         "centre_covariance": _nested(np.array(fit.centre_covariance, dtype=float)),
         "first_stages": [to_record(stage) for stage in fit.first_stages],
@@ -115,6 +116,8 @@ def to_record(fit: Fit) -> Record:
 def from_record(record: Record) -> Fit:
     if record["format"] == 1:
         record = from_format_1(record)
+    if record["format"] == 2:
+        record = from_format_2(record)
     sequences: Record = {name: tuple(record[name]) for name in _SEQUENCES}
     return Fit(
         name=record["name"],
@@ -123,6 +126,7 @@ def from_record(record: Record) -> Fit:
         errors=_errors(record["se"]),
         statistics=record["fit"],
         vcov=None if record["vcov"] is None else np.array(record["vcov"], dtype=float),
+        vcov_root=None if record["vcov_root"] is None else np.array(record["vcov_root"], dtype=float),
         sample=record["sample"] and Sample(**record["sample"]),
         estimator=_estimator(record["estimator"]),
         details=record["estimator"]["details"],
@@ -141,6 +145,8 @@ def _check_parts(fit: Fit) -> None:
     count = len(fit.estimates)
     if fit.vcov is not None and fit.vcov.shape != (count, count):
         raise ValueError("its parts differ in size")
+    if fit.vcov_root is not None and fit.vcov_root.shape[:-1] != (count + bool(fit.centre),):
+        raise ValueError("the root of its covariance has the wrong size")
     known = {term.name for term in fit.design.terms + fit.design.derived_terms}
     if known != {term.name for term in fit.design.terms} | {row.term for row in fit.coefficients}:
         raise ValueError("its design lacks a term")

@@ -24,6 +24,8 @@ class Statistic(NamedTuple):
 # These take the rows for independent draws and grow with the weights, so a survey's fit has none.
 LIKELIHOOD_STATISTICS = ("log_likelihood", "aic", "bic", "deviance")
 
+# These assume independent errors of one variance, whatever the model's `se`.
+CLASSICAL_STATISTICS = ("cragg_donald",)
 STATISTICS = {
     "r_squared": Statistic("models.r_squared"),
     "adj_r_squared": Statistic("models.adj_r_squared"),
@@ -34,6 +36,8 @@ STATISTICS = {
     "f_statistic": Statistic("models.f_statistic"),
     "f_p_value": Statistic("models.f_p_value", "p_value"),
     "first_stage_f": Statistic("models.first_stage_f"),
+    "cragg_donald": Statistic("models.cragg_donald"),
+    "kleibergen_paap": Statistic("models.kleibergen_paap"),
     "aic": Statistic("models.aic"),
     "bic": Statistic("models.bic"),
     "log_likelihood": Statistic("models.log_likelihood"),

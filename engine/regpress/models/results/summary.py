@@ -129,6 +129,7 @@ def _coefficients(fit: Fit) -> list[str]:
         f"Coefficients, with {describe_errors(fit.errors)}:",
         head,
         *(f"{line} {_stars(row.p_value)}".rstrip() for line, row in zip(lines, rows)),
+        *([f"{word('models.errors_repaired')}."] if fit.errors.is_repaired else []),
         "---",
         "Signif. codes: 0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1",
     ]

@@ -82,6 +82,16 @@ def matching(name: str, terms: Sequence[Term]) -> list[Term]:
     raise unknown("term or variable", name, dict.fromkeys([*(term.name for term in terms), *variables]))
 
 
+def involving(name: str, terms: Sequence[Term]) -> list[Term]:
+    """Return every term that a variable enters, or that all those of `a:b` do; for any other name, its `matching`."""
+    wanted = set(term_key(name))
+
+    def parts_of(term: Term) -> set[str]:
+        return {term_key(node.text)[0] for piece in term.pieces for node in _tree(piece.variable).walk()}
+
+    return [term for term in terms if wanted <= parts_of(term)] or matching(name, terms)
+
+
 def _has_parts(term: Term) -> bool:
     return any(piece.level is not None or piece.column is not None for piece in term.pieces)
 

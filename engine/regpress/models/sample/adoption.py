@@ -12,12 +12,15 @@ from regpress.models.sample.selection import Selection
 from regpress.models.sample.workspace import Workspace
 from regpress.notices.faults import Fault
 from regpress.notices.notice import ignore
+from regpress.notices.phrases import counted
 
 TREATED_THROUGHOUT = "designs.dropped_treated_throughout"
 NO_COMPARISON = "designs.dropped_no_comparison"
 _WORDS_FOR_NEVER = ("never", "never treated", "never-treated", "none", "no", "inf", "0")
 # Where the periods are at least this, they are years, and a negative cohort can only be a code.
 _EARLY_YEAR = 1000
+# A cohort that follows the last period by this many times the data's length, as 9999 does, is a code too.
+_FAR_OFF = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,9 @@ class Adoption:
     name: str
     # The periods and cohorts are the columns' own numbers, and not ranks of dates.
     is_plain: bool
+    # The rows whose cohort is missing, and those that have a code for never treated, such as 0, "never" or 9999.
+    is_missing: Mask
+    has_code_for_never: Mask
 
     @property
     def is_treated(self) -> Mask:
@@ -39,7 +45,14 @@ class Adoption:
         return np.isfinite(self.cohorts)
 
     def take(self, rows: Mask | slice) -> "Adoption":
-        return replace(self, periods=self.periods[rows], cohorts=self.cohorts[rows], written=self.written.take(rows))
+        return replace(
+            self,
+            periods=self.periods[rows],
+            cohorts=self.cohorts[rows],
+            written=self.written.take(rows),
+            is_missing=self.is_missing[rows],
+            has_code_for_never=self.has_code_for_never[rows],
+        )
 
     def until(self, last_period: float) -> "Adoption":
         """With the cohorts that come after this period as never treated."""
@@ -57,6 +70,18 @@ class Adoption:
         if (of_unit[codes] != cohorts).any():
             raise self.cohort_varies()
 
+    def check_no_unknown_cohort(self, rows: Mask) -> None:
+        """Refuse missing cohorts among these rows if others mark the never treated with a code."""
+        if self.is_missing[rows].any() and self.has_code_for_never[rows].any():
+            raise Fault(
+                "unknown_cohort",
+                "{cohort} marks the never treated with a code, such as 0, and is also missing in {rows}, whose cohort "
+                "is then unknown; leave those out with `where: '!is.na({cohort})'`, or if they too were never "
+                "treated, give them that code with coalesce() in a `mutate` step",
+                cohort=self.name,
+                rows=counted(int(self.is_missing[rows].sum()), "row"),
+            )
+
     def cohort_varies(self) -> Fault:
         return Fault(
             "cohort_varies",
@@ -69,7 +94,7 @@ class Adoption:
         return Fault(
             "no_treated_cohort",
             "no unit is seen before and after the period that {cohort} gives, beside others that are untreated; it "
-            "must be each unit's first treated period, written as the periods are, and missing or 0 for never",
+            "must be each unit's first treated period, written as the periods are, and either missing or 0 for never",
             cohort=self.name,
         )
 
@@ -114,10 +139,19 @@ def _coded_as_never(cohorts: Floats, periods: Floats, name: str) -> Mask:
 
 def read_adoption(cohort: Tree, period: Tree, workspace: Workspace) -> Adoption:
     """Over all of a dataset's rows. Where the periods run through 0, a cohort of 0 is left for the caller to judge."""
-    written = _without_words_for_never(_one_column(cohort, workspace))
+    column = _one_column(cohort, workspace)
+    written = _without_words_for_never(column)
     timeline = read_timeline(_one_column(period, workspace), numbers_are_plain=True)
     periods = timeline.ticks
-    adoption = Adoption(periods, written.values, written, cohort.text, is_plain=True)
+    adoption = Adoption(
+        periods,
+        written.values,
+        written,
+        cohort.text,
+        is_plain=True,
+        is_missing=column.missing,
+        has_code_for_never=written.missing & ~column.missing,
+    )
     if written.missing.all() or np.isnan(periods).all():
         raise adoption.no_treated_cohort()
     starts = read_timeline(written, numbers_are_plain=True)
@@ -131,6 +165,10 @@ def read_adoption(cohort: Tree, period: Tree, workspace: Workspace) -> Adoption:
     is_number = timeline.tick == "number"
     is_never = _coded_as_never(starts.ticks, periods, cohort.text) if is_number else np.isnan(starts.ticks)
     cohorts = np.where(is_never, np.inf, starts.ticks)
+    is_far_off = starts.ticks > np.nanmax(periods) + _FAR_OFF * (np.nanmax(periods) - np.nanmin(periods))
+    # Where every cohort is that far off, the periods are counted from treatment and the cohorts are not.
+    is_far_off &= (~is_never & ~is_far_off).any()
+    adoption = replace(adoption, has_code_for_never=(is_never | is_far_off) & ~column.missing)
     if is_number and not _is_packed(periods):
         return replace(adoption, cohorts=cohorts)
     times = np.unique(periods[np.isfinite(periods)])

@@ -10,7 +10,7 @@ import numpy as np
 from regpress.expressions.evaluate import as_column, check_refusal_codes, condition, warn_of_ranked_refusals
 from regpress.expressions.groups import Groups
 from regpress.expressions.parser import Expression
-from regpress.expressions.syntax import Call, Tree
+from regpress.expressions.syntax import Call, Name, Tree
 from regpress.expressions.vector import Floats, Mask, Vector, number
 from regpress.models.estimators.base import Estimator
 from regpress.models.formula.design import Coder, Term, columns_of
@@ -98,6 +98,12 @@ class ModelData:
     def groups(self, nodes: Sequence[Tree]) -> Groups:
         """The combinations of these expressions, in the sample."""
         return self.workspace.groups(nodes, self.rows, self.rows_key[0])
+
+    @property
+    def panel_unit(self) -> tuple[Tree, ...]:
+        """The columns that identify a unit of the dataset's panel; none if it is no panel."""
+        panel = self.workspace.frame.panel
+        return tuple(Name(str(name)) for name in panel.unit) if panel else ()
 
     @property
     def absorbed(self) -> list[Effect]:
@@ -210,7 +216,7 @@ def _evaluated(
         except Fault as fault:
             faults.include(fault.placed(source))
     faults.check()
-    if model.se.kind in ("newey_west", "driscoll_kraay"):
+    if model.se.is_serial:
         panel = workspace.frame.panel_index
         if panel is None:
             raise Fault(

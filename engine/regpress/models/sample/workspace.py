@@ -1,6 +1,6 @@
 """Work that the models of one dataset share."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -20,10 +20,11 @@ T = TypeVar("T")
 
 
 class Workspace:
-    def __init__(self, frame: Frame, params: Params) -> None:
+    def __init__(self, frame: Frame, params: Params, memory: Mapping[str, Vector] | None = None) -> None:
+        """`memory` holds what functions such as poly() learnt from other rows, to be used for these too."""
         self.frame = frame
         # Terms are computed before the rows are known, so refusal codes are looked for afterwards.
-        self.scope = frame.scope(params, memory={}, rows_used=np.zeros(frame.rows, dtype=bool))
+        self.scope = frame.scope(params, memory=dict(memory or {}), rows_used=np.zeros(frame.rows, dtype=bool))
         self._caches: dict[str, dict[Hashable, Any]] = {}
 
     def shared(self, kind: str, key: Hashable, make: Callable[[], T], keep: int = 1) -> T:

@@ -17,6 +17,7 @@ from regpress.pipeline.graph.sources import read_source
 from regpress.pipeline.sections import DATA, FIGURES
 from regpress.pipeline.sections.base import AnyTarget, Target
 from regpress.pipeline.sections.models import chosen_fits, is_first_stage, level_of
+from regpress.spec.parts import Part
 from regpress.spec.theme import Theme
 from regpress.text.inline import Text
 
@@ -65,8 +66,12 @@ class TargetInputs:
 
     def dataset(self, name: str) -> Dataset | None:
         """The spec of a dataset; None for an analysis."""
-        part = self.graph.part(self.graph.spec.rows(name))
+        part = self.definition(name)
         return part if isinstance(part, Dataset) else None
+
+    def definition(self, name: str) -> Part:
+        """The spec of a dataset or of an analysis."""
+        return self.graph.part(self.graph.spec.rows(name))
 
     def source(self, name: str) -> Frame | None:
         """A dataset's rows before its own keys apply; None for a simulated one."""

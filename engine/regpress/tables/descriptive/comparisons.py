@@ -9,6 +9,7 @@ from regpress.analyses.hypotheses import Restrictions, wald_test
 from regpress.data.frame import Frame
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Floats, Vector, number
+from regpress.models.contrasts import Contrasts
 from regpress.models.fitting import fit_model
 from regpress.models.formula.parser import parse_formula, variables_in
 from regpress.models.results.fit import Coefficient, Fit
@@ -24,7 +25,7 @@ _OUTCOME = "balance.outcome"
 _TERM = "balance.term"
 # What messages call these fits.
 _NAME = "the balance table"
-_WARNINGS_PASSED_ON = ("few_clusters", "no_standard_error", "unbounded_interval")
+_WARNINGS_PASSED_ON = ("few_clusters", "covariance_repaired", "no_standard_error", "unbounded_interval")
 
 
 class Controls(NamedTuple):
@@ -59,6 +60,7 @@ class Comparison(NamedTuple):
     """One variable across the groups. A group that lacks the variable has no difference."""
 
     fit: Fit
+    data: ModelData
     differences: list[Coefficient | None]
 
 
@@ -101,12 +103,12 @@ class Comparer:
                 )
             else:
                 differences.append(row)
-        return Comparison(fit, differences)
+        return Comparison(fit, data, differences)
 
     def p_value(self, comparison: Comparison) -> float | None:
         """That every difference is zero."""
         rows = [row for row in comparison.differences if row]
-        test = self._test(comparison.fit, rows)
+        test = self._test(comparison.fit, comparison.data, rows)
         return test.p_value if test else None
 
     def joint_test(self, variables: Sequence[Floats], arm: int) -> JointTest | None:
@@ -114,24 +116,25 @@ class Comparer:
         codes = self.groups.values
         is_in_arm = np.where((codes == 0) | (codes == arm), codes == arm, np.nan)
         try:
-            fit = fit_model(_NAME, self._prepared(is_in_arm, variables), ignore)
+            data = self._prepared(is_in_arm, variables)
+            fit = fit_model(_NAME, data, ignore)
         except Fault:
             # Each variable has been compared by itself, so the spec is sound: too few rows have them all.
             return None
-        return self._test(fit, [row for row in self._terms_of(fit) if row.estimate is not None])
+        return self._test(fit, data, [row for row in self._terms_of(fit) if row.estimate is not None])
 
-    def _test(self, fit: Fit, rows: Sequence[Coefficient]) -> JointTest | None:
+    def _test(self, fit: Fit, data: ModelData, rows: Sequence[Coefficient]) -> JointTest | None:
         if not rows or any(row.p_value is None for row in rows):
             return None
         gradients = np.eye(len(fit.coefficients))[[fit.coefficients.index(row) for row in rows]]
         estimates = np.array([row.estimate for row in rows], dtype=float)
         try:
             # Its one warning, that the test is not resampled, is in the table's note.
-            result = wald_test(fit, Restrictions(estimates, gradients), ignore)
+            result = wald_test(Contrasts(fit, lambda: data, ignore), Restrictions(estimates, gradients), ignore)
         except Fault:
             # There are more terms than the clusters can test.
             return None
-        return JointTest(result["statistic"], result["p_value"])
+        return JointTest(result.statistic, result.p_value)
 
     def _prepared(self, outcome: Floats, terms: Sequence[Floats]) -> ModelData:
         columns = {f"{_TERM}{index}": number(values) for index, values in enumerate(terms)}

@@ -1,13 +1,14 @@
 """A dataset or an analysis, row by row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
+from regpress.analyses.diagnostics import test_name
 from regpress.analyses.inputs import Inputs
 from regpress.expressions.vector import Vector
 from regpress.models.results.terms import Labels
@@ -38,8 +39,14 @@ def _title(name: str, labels: Labels, analysis: str) -> Text:
     return labels.expression(name)
 
 
-def _level_namer(name: str, labels: Labels, analysis: str) -> Callable[[str], Text]:
+def _test_label(test: str, labels: Labels, classical: Sequence[str]) -> Text:
+    label = labels.exact.get(f"test.{test}") or Text.literal(test_name(test))
+    return phrase("analyses.classical", test=label) if test in classical else label
+
+
+def _level_namer(name: str, labels: Labels, about: Mapping[str, Any]) -> Callable[[str], Text]:
     """What a reader sees for each value of a column of text."""
+    analysis = about.get("analysis", "")
     if analysis == "anova" and name == "term":
         return lambda level: phrase("analyses.residuals") if level == "Residuals" else labels.term_named(level)
     if name == "term":
@@ -49,9 +56,7 @@ def _level_namer(name: str, labels: Labels, analysis: str) -> Callable[[str], Te
     if analysis and name == "contrast":
         return lambda level: labels.level(name, level.replace(" - ", f" {MINUS} "))
     if analysis == "diagnostics" and name == "test":
-        from regpress.analyses.diagnostics import test_name
-
-        return lambda level: labels.exact.get(f"test.{level}") or Text.literal(test_name(level))
+        return partial(_test_label, labels=labels, classical=about["classical_tests"])
     return partial(labels.level, name)
 
 
@@ -112,8 +117,9 @@ class DataTable(OfColumns):
             elif is_number:
                 cells.append(self._number_cells(name, column, digits.get(name)))
             else:
-                cells.append(_text_cells(column, _level_namer(name, labels, analysis)))
-        return Table((tuple(head),), tuple(RowBlock((row,)) for row in zip(*cells)))
+                cells.append(_text_cells(column, _level_namer(name, labels, frame.about)))
+        notes = tuple(map(phrase, frame.about.get("notes", ())))
+        return Table((tuple(head),), tuple(RowBlock((row,)) for row in zip(*cells)), notes=notes)
 
     def _number_cells(self, name: str, column: Vector, decimals: int | None) -> list[Cell]:
         notation = self.notation

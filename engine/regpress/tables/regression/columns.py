@@ -51,6 +51,15 @@ class Column:
             )
         return self.prepare()
 
+    def sample(self) -> ModelData | None:
+        """Return the rows behind the fit, or None if it has none in this spec."""
+        try:
+            return self.data()
+        except Fault as fault:
+            if fault.notices[0].code != "needs_model_rows":
+                raise
+            return None
+
     @property
     def level_within_outcome(self) -> str:
         """The fit's level, less the outcome that starts it where the model has `outcomes`."""
@@ -95,8 +104,8 @@ class ModelRow(NamedTuple):
 
     label: Text
     cells: Mapping[Column, tuple[Cell, ...]]
-    # The key of the catalogue for the note that explains it, if it needs one.
-    note: str = ""
+    # The keys of the catalogue for the notes that explain it.
+    notes: tuple[str, ...] = ()
     # Where outcomes are rows, it stands before the estimates.
     leads: bool = False
 

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 
 from regpress.analyses.hypotheses import Restrictions, restrictions, wald_test
+from regpress.expressions.parser import parse
+from regpress.expressions.syntax import call_to
+from regpress.models.contrasts import Contrasts
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Warn
 from regpress.spec.params import Params
@@ -10,9 +13,14 @@ from regpress.spec.parts import Word
 from regpress.tables.regression.columns import Column, ModelRow, TablePanel
 
 
+def _is_equation(item: str) -> bool:
+    """Whether it has an equals sign outside any call, unlike the variable I(age >= 40)."""
+    return "=" in item and call_to(parse(item), "=", "==") is not None
+
+
 def _restrictions(column: Column, items: Sequence[Word], params: Params) -> Restrictions:
     names = {term.name for term in column.fit.terms}
-    equations = [item for item in items if "=" in item and item not in names]
+    equations = [item for item in items if item not in names and _is_equation(item)]
     terms = [item for item in items if item not in equations]
     column.fit.covariance()  # Raises for a fit that has none.
     return restrictions(column.fit, equations, terms, params)
@@ -41,8 +49,8 @@ def wald_rows(panel: TablePanel, panels: Sequence[TablePanel], params: Params, w
         with blame(title):
             for column, tested in _testable(sharing, items, params).items():
                 if column in panel.columns:
-                    result = wald_test(column.fit, tested, warn)
-                    cells[column] = panel.options.notation.test_cells(result["statistic"], result["p_value"])
+                    result = wald_test(Contrasts(column.fit, column.sample, warn), tested, warn)
+                    cells[column] = panel.options.notation.test_cells(result.statistic, result.p_value)
         if cells:
-            rows.append(ModelRow(title, cells, note="tables.wald_tests"))
+            rows.append(ModelRow(title, cells, notes=("tables.wald_tests",)))
     return rows

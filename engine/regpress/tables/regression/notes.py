@@ -188,9 +188,14 @@ def method_notes(
     if not options.method_note:
         return ()
     notes = [*_estimator_notes(locations, labels), *_uncertainty_notes(locations, options, labels)]
+    repaired = _described(
+        locations, lambda at: phrase("models.errors_repaired") if at.fit.errors.is_repaired else Text()
+    )
+    if repaired.text:
+        notes.append(sentence(repaired.text))
     if any(map(_has_dropped_terms, panels)):
         notes.append(phrase("tables.dropped_terms"))
-    keys = dict.fromkeys(row.note for row in model_rows if row.note)
+    keys = dict.fromkeys(note for row in model_rows for note in row.notes)
     if "tables.other_tests" in keys:
         keys.pop("tables.wald_tests", None)
     return (*notes, *map(phrase, keys))

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from regpress.analyses.diagnostics import CLASSICAL_TESTS
 from regpress.models.formula.design import INTERCEPT, Term
-from regpress.models.results.statistics import STATISTICS
+from regpress.models.results.statistics import CLASSICAL_STATISTICS, STATISTICS
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Warn
@@ -76,6 +77,15 @@ def _cell(name: str, value: float, style: str, options: RegressionOptions) -> Ce
     return notation.cell(value, notation.enough_for([value / 20]))
 
 
+def _marked_if_classical(row: ModelRow) -> ModelRow:
+    """Mark a classical test's row if it stands beside other errors than classical ones."""
+    if all(column.fit.errors.kind == "iid" for column in row.cells):
+        return row
+    return row._replace(
+        label=phrase("analyses.classical", test=row.label), notes=(*row.notes, "analyses.classical_tests")
+    )
+
+
 class StatisticRows:
     """The statistics of every panel. One that was asked for, and that no column can show, is a fault."""
 
@@ -120,7 +130,8 @@ class StatisticRows:
             label = self._own_label(name, panel) or statistic.label(self.labels)
             cell = _cell(name, value, statistic.style, panel.options)
             by_label.setdefault(label, {})[column] = (cell,)
-        return [ModelRow(label, cells) for label, cells in by_label.items()]
+        rows = [ModelRow(label, cells) for label, cells in by_label.items()]
+        return list(map(_marked_if_classical, rows)) if name in CLASSICAL_STATISTICS else rows
 
     def _own_label(self, name: str, panel: TablePanel) -> Text | None:
         if label := self.labels.exact.get(name):
@@ -142,7 +153,7 @@ class StatisticRows:
             if mean is not None:
                 cells[column] = (notation.cell(mean, notation.enough_for([mean])),)
         label = self.labels.exact.get(CONTROL_MEAN) or phrase("tables.control_mean")
-        return [ModelRow(label, cells, note="tables.control_mean_note", leads=True)] if cells else []
+        return [ModelRow(label, cells, notes=("tables.control_mean_note",), leads=True)] if cells else []
 
     def _tests(self, name: str, panel: TablePanel) -> list[ModelRow]:
         from regpress.tables.regression.diagnostics import NAMES, diagnostic_cells
@@ -159,7 +170,8 @@ class StatisticRows:
         rows = []
         for label, by_column in by_label.items():
             has_p_values = any(any(cells[1:]) for cells in by_column.values())
-            rows.append(ModelRow(label, by_column, note="tables.other_tests" if has_p_values else ""))
+            row = ModelRow(label, by_column, notes=("tables.other_tests",) if has_p_values else ())
+            rows.append(_marked_if_classical(row) if name in CLASSICAL_TESTS else row)
         return rows
 
     def _check_all_shown(self) -> None:

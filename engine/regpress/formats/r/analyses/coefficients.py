@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from regpress.analyses.coefficient_functions import in_coefficients
 from regpress.analyses.compute import Compute
 from regpress.analyses.estimates import Estimates, event_times
-from regpress.analyses.hypotheses import DeltaMethod, WaldTest, in_coefficients, positions_of
+from regpress.analyses.hypotheses import DeltaMethod, WaldTest, positions_of
 from regpress.analyses.omitted import OmittedVariableBias
 from regpress.expressions.evaluate import MODEL_FUNCTIONS, evaluate
 from regpress.expressions.parser import Expression

@@ -1,6 +1,6 @@
 """In R: the bootstrap and Monte Carlo studies, as loops."""
 
-from regpress.analyses.bootstrap import Bootstrap
+from regpress.analyses.bootstrap.analysis import Bootstrap
 from regpress.analyses.monte_carlo.replications import Replicator
 from regpress.analyses.monte_carlo.study import MonteCarlo
 from regpress.analyses.monte_carlo.truth import position_of

@@ -7,7 +7,7 @@ would fill pages, and one fit of `lm()` or `glm()` needs none.
 from dataclasses import replace
 
 from regpress.analyses.base import Analysis, OfModels
-from regpress.analyses.bootstrap import Bootstrap
+from regpress.analyses.bootstrap.analysis import Bootstrap
 from regpress.analyses.marginal.common import Marginal
 from regpress.analyses.monte_carlo.study import MonteCarlo
 from regpress.formats.r.analyses.marginal import direct_call

@@ -1,0 +1,129 @@
+"""`kind: bootstrap`: refits a model to resamples of its data (Efron 1979)."""
+
+import numpy as np
+
+from regpress.analyses.ancestry import Ancestry
+from regpress.analyses.base import OfModels, intervals_of
+from regpress.analyses.bootstrap.first_steps import FirstSteps
+from regpress.analyses.bootstrap.one_step import OneStep, estimates_by_parameter
+from regpress.analyses.bootstrap.schemes import SchemeChooser
+from regpress.analyses.columns import Columns, by_model, numbers, parameter_names, take
+from regpress.analyses.inputs import Inputs
+from regpress.analyses.repetition import replication_count
+from regpress.data.frame import Frame
+from regpress.expressions.parser import Expression
+from regpress.expressions.vector import Floats, number
+from regpress.models.results.fit import Fit
+from regpress.models.sample.preparation import ModelData
+from regpress.models.sample.workspace import Workspace
+from regpress.notices.faults import Fault
+from regpress.notices.limits import check_size
+from regpress.notices.notice import Notice, Warn, ignore
+from regpress.notices.phrases import listed
+from regpress.spec.parts import key
+
+
+class Bootstrap(OfModels):
+    """Standard errors and percentile intervals from resampling the rows that a model used."""
+
+    replications: Expression = key(Expression("1000"), "How many resamples. May use parameters.")
+    seed: int = key(1, "Starts the random stream, as R's set.seed does.", gt=-(2**31), lt=2**31)
+    cluster: Expression | None = key(
+        None, "Resample whole clusters of this column; by default, the model's clusters or groups."
+    )
+    block: int | None = key(
+        None, "Resample blocks of this many periods, for errors that are correlated over time.", ge=1
+    )
+    each_draw: bool = key(False, "A row for each replication, model and term, in place of the summary.")
+
+    def check(self) -> None:
+        super().check()
+        if self.cluster and self.block:
+            raise Fault("cluster_and_block", "a bootstrap draws either clusters or blocks; remove `cluster` or `block`")
+
+    def resampler(self, fit: Fit, data: ModelData, inputs: Inputs) -> OneStep | FirstSteps:
+        """Return what draws the resamples for one fit, and prepares its data from them."""
+        ancestry = Ancestry(inputs)
+        dataset = str(data.model.data)
+        if ancestry.models(dataset):
+            return FirstSteps(fit, data, ancestry, self.cluster, self.block)
+        frame = inputs.frame(dataset)
+        chooser = SchemeChooser([data], Workspace(frame, inputs.params), data.rows)
+        return OneStep(data, frame, chooser.scheme(self.cluster, self.block))
+
+    def rows(self, inputs: Inputs) -> Frame:
+        replications = replication_count(self.replications, inputs)
+        fits = self.chosen.fits(inputs)
+        parts = []
+        for (heading, fit), data in zip(fits, self.chosen.model_data(inputs)):
+            check_size(replications * len(fit.coefficients), 4, "the bootstrap")
+            resampler = self.resampler(fit, data, inputs)
+            drawn = _drawn(fit, resampler, replications, self.seed, ignore if inputs.rehearsal else inputs.warn)
+            parts.append((heading, _each_draw(fit, drawn) if self.each_draw else _summary(fit, drawn)))
+        return by_model(parts, intervals_of(fits))
+
+
+def _drawn(fit: Fit, resampler: OneStep | FirstSteps, replications: int, seed: int, warn: Warn) -> Floats:
+    """By replication and parameter; missing where a resample has no estimate of it."""
+    positions = {row.name: index for index, row in enumerate(fit.coefficients) if row.estimate is not None}
+    drawn = np.full((replications, len(fit.coefficients)), np.nan)
+    first_fault = None
+    for row, draw in zip(drawn, resampler.scheme.draws(replications, seed)):
+        try:
+            data = resampler.resampled(draw)
+            row[:] = estimates_by_parameter(fit, data)
+        except Fault as fault:
+            first_fault = first_fault or fault
+            continue
+        row[_with_another_meaning(fit, resampler.data, data)] = np.nan
+    is_missing = np.isnan(drawn[:, list(positions.values())])
+    why = first_fault.notices[0].message if first_fault else "a level was not drawn, or a term was collinear"
+    if (~is_missing).sum(axis=0).max() < 2:
+        raise Fault(
+            "bootstrap_failed",
+            "{fit} cannot be refitted to its resamples ({why}); choose another `cluster`, or a smaller model",
+            fit=fit.name,
+            why=why,
+        )
+    if is_missing.any():
+        warn(
+            Notice(
+                "failed_resamples",
+                "{terms} had no estimate in some of the {replications:,} resamples of {fit}, which `failed` counts "
+                "and the results leave out: {why}",
+                terms=listed(name for name, is_hit in zip(positions, is_missing.any(axis=0)) if is_hit),
+                replications=replications,
+                fit=fit.name,
+                why=why,
+            )
+        )
+    return drawn
+
+
+def _with_another_meaning(fit: Fit, original: ModelData, resampled: ModelData) -> list[int]:
+    """The parameters that are measured from a reference level which the resample lacks."""
+    if resampled.outcome_levels != original.outcome_levels:
+        return list(range(len(fit.terms)))
+    shifted = {name for name, levels in original.levels.items() if resampled.levels.get(name, levels)[0] != levels[0]}
+    if not shifted:
+        return []
+    variables = [{piece.variable for piece in term.pieces} for term in fit.terms]
+    affected = [own for own in variables if own & shifted]
+    return [index for index, own in enumerate(variables) if any(own <= other for other in affected)]
+
+
+def _summary(fit: Fit, drawn: Floats) -> Columns:
+    tails = [(1 - fit.confidence) / 2, (1 + fit.confidence) / 2]
+    results = np.full((3, drawn.shape[1]), np.nan)
+    for index, column in enumerate(drawn.T):
+        values = column[~np.isnan(column)]
+        if len(values) > 1:
+            results[:, index] = [values.std(ddof=1), *np.quantile(values, tails)]
+    columns = {"estimate": fit.estimates} | dict(zip(("std_error", "conf_low", "conf_high"), results))
+    return parameter_names(fit) | numbers(columns | {"failed": np.isnan(drawn).sum(axis=0)})
+
+
+def _each_draw(fit: Fit, drawn: Floats) -> Columns:
+    replication, parameter = np.indices(drawn.shape).reshape(2, -1)
+    names = take(parameter_names(fit), parameter)
+    return {"replication": number(replication + 1)} | names | {"estimate": number(drawn.ravel())}

@@ -1,0 +1,206 @@
+"""Resamples for a model whose data hold the results of other models, such as estimated weights.
+
+The dataset that all the models start from is resampled, and everything between it and the last model is made again.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+
+from regpress.analyses.ancestry import Ancestry
+from regpress.analyses.base import Analysis
+from regpress.analyses.bootstrap.one_step import estimates_by_parameter, without_errors
+from regpress.analyses.bootstrap.schemes import Resample, Scheme, SchemeChooser, lies_within
+from regpress.analyses.inputs import Inputs
+from regpress.data.dataset import make_dataset
+from regpress.data.frame import Frame
+from regpress.data.steps import frames_named
+from regpress.data.steps.combine import Join
+from regpress.expressions.parser import Expression
+from regpress.expressions.scope import match_column
+from regpress.expressions.vector import Vector, number
+from regpress.models.fitting import fit_model
+from regpress.models.results.fit import Fit
+from regpress.models.sample.preparation import ModelData, prepare, variants
+from regpress.models.sample.workspace import Workspace
+from regpress.notices.faults import Fault, blame
+from regpress.notices.notice import Notice, ignore
+from regpress.notices.phrases import listed
+
+# Estimates are the same if they differ by less than this share of their size plus their standard error.
+_SAME = 1e-4
+# A column that numbers the drawn units, under a name that no data file's column has.
+_COPY = "bootstrap.copy"
+
+
+def starting_dataset(name: str, ancestry: Ancestry) -> str:
+    """Return the latest dataset from which both this one's rows and those of its first steps come."""
+    inputs = ancestry.inputs
+    chains = []
+    for frame in filter(ancestry.models, ancestry.frames(name)):
+        lookups = {str(join.join.data) for join in inputs.definition(frame).find(Join)}
+        for source in ancestry.frames_read(frame):
+            dataset = inputs.dataset(frame)
+            is_lookup = source in lookups and not (dataset and dataset.from_ == source)
+            if not is_lookup and not ancestry.models(source):
+                chains.append(_made_from(source, inputs))
+    for candidate in chains[0]:
+        if all(candidate in chain for chain in chains):
+            return candidate
+    raise Fault(
+        "bootstrap_of_separate_datasets",
+        "the model and its first steps use the separate datasets {datasets}, and a bootstrap resamples one; put their "
+        "rows together with `bind_rows`, and choose each model's rows with `where`",
+        datasets=listed(dict.fromkeys(chain[-1] for chain in chains)),
+    )
+
+
+def _made_from(name: str, inputs: Inputs) -> list[str]:
+    """Return the dataset, the one that it is made `from`, and so on."""
+    dataset = inputs.dataset(name)
+    return [name, *_made_from(str(dataset.from_), inputs)] if dataset and dataset.from_ else [name]
+
+
+class FirstSteps:
+    """Prepares a model's data for each draw from the starting dataset, after refitting its first steps."""
+
+    def __init__(
+        self, fit: Fit, data: ModelData, ancestry: Ancestry, cluster: Expression | None, block: int | None
+    ) -> None:
+        self.fit = fit
+        self.data = data
+        self.inputs = inputs = ancestry.inputs
+        self.last = str(data.model.data)
+        self.start = starting_dataset(self.last, ancestry)
+        self.remade = [name for name in ancestry.frames(self.last) if self.start in ancestry.frames(name)]
+        self.first_steps = ancestry.models(self.last)
+        self.frame = inputs.frame(self.start)
+        models = [data, *(sample for name in self.first_steps for sample in inputs.model_data(name))]
+        with blame(None, f"the bootstrap resamples {self.start}, to refit {listed(self.first_steps)}: "):
+            self.scheme = SchemeChooser(models, Workspace(self.frame, inputs.params), slice(None)).scheme(
+                cluster, block
+            )
+        self.identifiers = self._identifiers(models)
+        panel = self.frame.panel
+        is_panel = panel and panel.unit and lies_within(self.frame.groups(panel.unit), self.scheme.units)
+        self.panel = panel if is_panel else None
+        self._check_repeatable()
+
+    def _identifiers(self, models: Sequence[ModelData]) -> list[str]:
+        """Return the columns that group rows within a drawn unit, and so must tell two copies of it apart."""
+        names = [name for data in models[1:] if data.model.split for name in data.model.split.tree.names()]
+        for data in models:
+            names += [name for grouping in data.estimator.groupings(data) for node in grouping for name in node.names()]
+        for dataset in filter(None, map(self.inputs.dataset, self.remade[1:])):
+            names += [name for step in dataset.steps for name in step.key_columns()]
+            names += dataset.panel.unit if dataset.panel else ()
+        found = dict.fromkeys(filter(None, (match_column(name, self.frame.columns) for name in names)))
+        return [name for name in found if lies_within(self.frame.groups([name]), self.scheme.units)]
+
+    def _check_repeatable(self) -> None:
+        """Refuse steps that read the rows' order or the identifiers' values, or that merge or multiply the rows."""
+        units = np.flatnonzero(self.scheme.units.sizes)
+        try:
+            # The weights stay as they are, since every unit is there once.
+            reordered = self._remade(self.scheme.draw_of(units[::-1]), Scheme(self.scheme.units)).last_model()
+            estimates = estimates_by_parameter(self.fit, reordered)
+            doubled = self._remade(self.scheme.draw_of(np.tile(units, 2)), self.scheme).frame(self.last)
+        except Fault as fault:
+            raise self._unrepeatable(fault.notices[0].message) from None
+        sizes = np.abs(self.fit.estimates) + [row.std_error or 0 for row in self.fit.coefficients]
+        if not np.allclose(estimates / sizes, self.fit.estimates / sizes, rtol=0, atol=_SAME, equal_nan=True):
+            raise self._unrepeatable("they depend on the order of its rows, or on the values that identify them")
+        if round(doubled.rows / self.inputs.frame(self.last).rows) != 2:
+            raise self._unrepeatable(f"a row of {self.last} is made from several that are drawn apart")
+
+    def _unrepeatable(self, why: str) -> Fault:
+        return Fault(
+            "bootstrap_steps_unrepeatable",
+            "to refit {first_steps}, the bootstrap must repeat the steps from {start} to {last} on resamples, and "
+            "cannot: {why}; name as `cluster` the column of {start} whose rows belong together, and make lags, random "
+            "draws and joins with other data in {start} itself",
+            first_steps=listed(self.first_steps),
+            start=self.start,
+            last=self.last,
+            why=why,
+        )
+
+    def _remade(self, draw: Resample, scheme: Scheme) -> "_RemadeInputs":
+        frame = self.frame.take(draw.rows)
+        columns = dict(frame.columns)
+        for name in self.identifiers:
+            codes = draw.copies.crossed(frame.groups([name])).codes
+            columns[name] = number(np.where(frame[name].missing, np.nan, codes))
+        panel = self.panel
+        if panel:
+            columns[_COPY] = number(draw.copies.codes)
+            panel = panel.model_copy(update={"unit": (*panel.unit, _COPY)})
+        return _RemadeInputs(self, replace(frame.with_columns(columns), panel=panel), scheme)
+
+    def resampled(self, draw: Resample) -> ModelData:
+        return self._remade(draw, self.scheme).last_model()
+
+
+class _RemadeInputs:
+    """Stands for a build's inputs, with one resample in place of the starting dataset."""
+
+    def __init__(self, steps: FirstSteps, resample: Frame, scheme: Scheme) -> None:
+        self._steps = steps
+        self._scheme = scheme
+        self._frames = {steps.start: resample}
+        self._samples: dict[str, list[tuple[str, ModelData]]] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._steps.inputs, name)
+
+    def warn(self, warning: Notice) -> None:
+        """The build itself has given the warnings."""
+
+    def frame(self, name: str) -> Frame:
+        if name not in self._steps.remade:
+            return self._steps.inputs.frame(name)
+        if name not in self._frames:
+            definition = self.definition(name)
+            if isinstance(definition, Analysis):
+                self._frames[name] = definition.rows(cast(Inputs, self))
+            else:
+                source = self.frame(definition.from_) if definition.from_ else self.source(name)
+                others = frames_named(definition.steps, self.frame)
+                self._frames[name] = make_dataset(definition, source, others, self.params, ignore)
+        return self._frames[name]
+
+    def fits(self, name: str) -> list[Fit]:
+        if name not in self._steps.first_steps:
+            return self._steps.inputs.fits(name)
+        return [fit_model(name.partition(".")[0], data, ignore, level) for level, data in self._prepared(name)]
+
+    def model_data(self, name: str) -> list[ModelData]:
+        return [data for _, data in self._prepared(name)]
+
+    def _prepared(self, name: str, memory: Mapping[str, Vector] | None = None) -> list[tuple[str, ModelData]]:
+        """Return the level and the data of each fit that a name stands for, as `m` or as `m.female`."""
+        if name not in self._samples:
+            model = self.model(name.partition(".")[0])
+            model = without_errors(model) if model.se.is_serial else model
+            workspace = Workspace(self.frame(str(model.data)), self.params, memory)
+            chosen = [fit for fit in variants(model, workspace, ignore) if name.partition(".")[2] in ("", fit.level)]
+            if not chosen:
+                raise Fault("level_not_drawn", "a resample has no rows for {name}", name=name)
+            samples = [self._scheme.reweighted(prepare(model, variant, workspace, ignore)) for variant in chosen]
+            self._samples[name] = [(fit.level, _with_quick_errors(data)) for fit, data in zip(chosen, samples)]
+        return self._samples[name]
+
+    def last_model(self) -> ModelData:
+        """Return the data of the model to bootstrap. Its polynomials and splines keep the bases of its sample."""
+        ((_, data),) = self._prepared(self._steps.fit.name, self._steps.fit.design.memory)
+        return data
+
+
+def _with_quick_errors(data: ModelData) -> ModelData:
+    """A first step keeps its errors, which a later step may read, unless they resample or need the whole design."""
+    errors = data.model.se
+    return (
+        replace(data, model=without_errors(data.model)) if errors.strata or errors.bootstrap or errors.permute else data
+    )
