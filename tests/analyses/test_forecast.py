@@ -66,3 +66,62 @@ def test_an_unknown_future_is_not_invented(project, formula, message):
         f"models:\n  m: {{formula: {formula}}}\nanalyses:\n  a: {{kind: forecast, model: m, over: week, horizon: 2}}",
     )
     assert message in said
+
+
+def forecast_of(formula, steps="", keys=""):
+    """Three years of weeks that end on 7 December 2020, so that the forecast meets a week 53."""
+    return f"""
+data:
+  raw:
+    simulate:
+      t: '1:156'
+      week: as.Date("2020-12-07") - 7 * (156 - t)
+      stored: as.numeric(isoweek(week) == 1)
+      y: 10 + 5 * stored + sin(t^2)
+      price: cos(t)
+    panel: {{time: week}}
+  d: {{from: raw, steps: [{steps}]}}
+models:
+  m: {{data: d, formula: {formula}}}
+analyses:
+  a: {{kind: forecast, model: m, over: week, horizon: 5, {keys}}}
+"""
+
+
+def raised_weeks(project):
+    return [week for week, y in zip(project.column("a", "week"), project.column("a", "estimate")) if y > 12]
+
+
+def test_a_holiday_follows_the_calendar_through_a_year_of_53_weeks(project):
+    assert "compute it from week in a `mutate` step" in project.refuse(forecast_of("y ~ stored"))
+    for spec in (
+        forecast_of("y ~ holiday", "mutate: {number: isoweek(week), holiday: number == 1}"),
+        forecast_of("y ~ I(isoweek(week) == 1)"),
+        forecast_of("y ~ stored", keys="at: {stored: 'c(0, 0, 0, 1, 0)'}"),
+    ):
+        assert raised_weeks(project.build(spec)) == ["2021-01-04"]
+
+
+@pytest.mark.parametrize("values", ["[0, 0, 0, 1, 0]", "'c(0, 1)'"])
+def test_values_that_are_neither_a_path_nor_scenarios_are_refused(project, values):
+    assert "a value for each of the 5 periods" in project.refuse(
+        forecast_of("y ~ stored", keys=f"at: {{stored: {values}}}")
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "steps", "keys", "cure"),
+    [
+        ("y ~ earlier", "mutate: {earlier: lag(y)}", "", "lag(y, 1)"),
+        ("y ~ earlier", "mutate: {earlier: lag(y)}", "at: {earlier: last(y)}", "lag(y, 1)"),
+        ("log(y) ~ log(lag(y))", "", "", "lag(log(y), 1)"),
+        ("y ~ earlier", "mutate: {earlier: 'lag(price, 5)'}", "", "lag(price, 5)"),
+        ("y ~ price + square", "mutate: {square: price^2}", "at: {price: 3}", "I(price^2)"),
+    ],
+)
+def test_a_derived_column_is_not_held_at_its_last_value(project, formula, steps, keys, cure):
+    said = project.refuse(forecast_of(formula, steps, keys))
+    assert cure in said
+    assert "last(" not in said
+    outcome = formula.partition(" ~")[0]
+    project.build(forecast_of(f"'{outcome} ~ {cure}'", keys=keys if "price" in keys else ""))

@@ -1,6 +1,6 @@
 """Average slopes in the shape of a fit, so that they can be a column of a regression table or a coefficient plot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from regpress.models.estimators.response import RELATIVE_QUANTITIES
 from regpress.models.formula.design import Design, Term, TermPiece
 from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.results.statistics import Statistic
-from regpress.models.results.terms import Labels
+from regpress.models.results.terms import Labels, involving
 from regpress.notices.faults import Fault
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
@@ -46,6 +46,27 @@ class AverageSlopes(Estimator):
 
     def statistic(self, name: str) -> Statistic:
         return self.source.estimator.statistic(name)
+
+
+def slopes_apart(fits: Sequence[Fit]) -> set[tuple[Fit, Term]]:
+    """Return the average slopes that need a row of their own, since a coefficient of that name is only part of a slope.
+
+    That is so where another of the fits also has the variable in a power or an interaction.
+    """
+    slope_fits = [fit for fit in fits if isinstance(fit.estimator, AverageSlopes)]
+    of_slopes = {term.identity for fit in slope_fits for term in fit.terms}
+    partial = {
+        term.identity
+        for fit in fits
+        if fit not in slope_fits
+        for term in fit.terms
+        if term.identity in of_slopes and term.pieces and not _stands_alone(term.pieces[0].variable, fit)
+    }
+    return {(fit, term) for fit in slope_fits for term in fit.terms if term.identity in partial}
+
+
+def _stands_alone(variable: str, fit: Fit) -> bool:
+    return all([piece.variable for piece in term.pieces] == [variable] for term in involving(variable, fit.terms))
 
 
 def as_fits(name: str, frame: Frame, fits: Callable[[str], list[Fit]]) -> list[Fit]:

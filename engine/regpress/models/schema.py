@@ -23,10 +23,11 @@ from regpress.models.registry import (
 from regpress.notices.faults import Fault, Faults, blame
 from regpress.notices.notice import place_of
 from regpress.notices.phrases import listed
+from regpress.spec.cut_values import formula_cut_at_hash
 from regpress.spec.loader import Located, Mapping
 from regpress.spec.optional import OptionalKey
 from regpress.spec.params import Params
-from regpress.spec.parts import DataName, FilePath, Many, Part, UnknownKey, Word, key
+from regpress.spec.parts import SCALAR_SCHEMA, DataName, FilePath, Many, Part, UnknownKey, Word, key
 from regpress.spec.validation import validate
 
 T = TypeVar("T")
@@ -55,7 +56,9 @@ class FormulaText(Word):
                 for node in Terms(side).absent:
                     faults.include(absent_term(node))
         faults.check()
-        return cls(value, value.place)
+        if value.following.startswith(" ##"):
+            raise formula_cut_at_hash(value)
+        return cls(value, value.place, following=value.following)
 
 
 def _upper_case(name: Any) -> Any:
@@ -174,6 +177,14 @@ def _estimators_with(name: object) -> list[str]:
     return [estimator for estimator in ESTIMATORS if name in estimator_class(estimator).model_fields]
 
 
+class _OrReplacement:
+    """Adds `{replace: ...}` to the schema. It is resolved with `extends`, before a model is validated."""
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
+        replacement = {"type": "object", "properties": {"replace": SCALAR_SCHEMA}, "additionalProperties": False}
+        return {"anyOf": [*handler(schema)["anyOf"], replacement]}
+
+
 class Model(Part):
     """A regression to fit, or results to read."""
 
@@ -183,7 +194,9 @@ class Model(Part):
     family: Family = key(DEFAULT_FAMILY, "The outcome's distribution and link; gaussian is least squares.")
     kind: Kind = key(DEFAULT_KIND, "An estimator that `family` and the formula do not choose.")
     weights: Expression | None = key(None, "Analytic weights. With a `family` they count cases, and `se` is required.")
-    where: Expression | None = key(None, "Fit on the rows where this holds.")
+    where: Annotated[Expression | None, _OrReplacement()] = key(
+        None, "Fit on the rows where this holds. `.` stands for an inherited condition, and {replace: ...} drops it."
+    )
     split: Expression | None = key(None, "Fit once for each level of this column.")
     outcomes: Many[Expression] = key((), "Fit once for each outcome; in the formula, `.` stands for it.")
     extends: Word | None = key(None, "Another model, whose keys this one starts from.")
@@ -194,6 +207,10 @@ class Model(Part):
         "In place of a formula: a saved model's JSON, a tidy CSV of estimates, or broom's [tidy.csv, glance.csv].",
         max_length=2,
     )
+    exponentiated: bool | None = key(
+        None, "Whether the estimates in `results` are ratios, such as odds ratios, where the file does not show it."
+    )
+
     _estimator: Estimator | None = PrivateAttr(None)
 
     @model_validator(mode="wrap")
@@ -272,6 +289,12 @@ class Model(Part):
     def _choose_estimator(self, own: Mapping, params: Params) -> None:
         if not self.formula:
             raise Fault("no_formula", "the model has no `formula`; add one, such as `formula: y ~ x`")
+        if self.exponentiated is not None:
+            raise Fault(
+                "exponentiated_without_results",
+                "`exponentiated` describes a file of `results`; to show this model's ratios, give the table "
+                "`exponentiate: true`",
+            )
         with blame(self.formula):
             outcome = parse_formula(self.formula).outcome
             if not self.outcomes and (outcome is None or "." in outcome.names()):

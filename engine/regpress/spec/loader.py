@@ -15,6 +15,7 @@ from regpress.notices.notice import Place, place_of
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\x85\u2028\u2029]")
 _ESCAPED_TEX = re.compile(r"(?<!\\)(?:\\\\)*\\(?:[abefvr0]|[tnNLP][a-z]|_)")
+_HEX_COLOUR = re.compile(r" +(#(?:[0-9a-fA-F]{3}){1,2})$")
 # A line's indentation, dashes and key, where text pasted from a web page has non-breaking spaces.
 _LINE_START = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)*(?:[\w.-]+:[ \xa0]+)?", re.MULTILINE)
 
@@ -24,12 +25,19 @@ class Located(str):
 
     place: Place | None
     bare: bool
+    # The rest of the line after text without quotes, which shows whether a `#` or a comma cut it short.
+    following: str
 
-    def __new__(cls, text: str, place: Place | None = None, bare: bool = False) -> Self:
+    def __new__(cls, text: str, place: Place | None = None, bare: bool = False, following: str = "") -> Self:
         self = super().__new__(cls, text)
         self.place = place
         self.bare = bare
+        self.following = following
         return self
+
+    def rewritten(self, text: str) -> "Located":
+        """Return other text that stands in this one's place."""
+        return Located(text, self.place, self.bare, self.following)
 
 
 class Mapping(dict[str, Any]):
@@ -141,6 +149,15 @@ class _TreeBuilder:
         text = event.value
         place = self.place(event)
         bare = not event.style
+        end = event.end_mark.index
+        following = self.text[end : end + 80].partition("\n")[0].rstrip() if bare else ""
+        if not text and (colour := _HEX_COLOUR.match(following)):
+            self.faults.add(
+                "colour_is_comment",
+                "YAML reads {colour} as a comment; put quotes around it",
+                colour=colour[1],
+                at=place,
+            )
         if bare and text in ("", "~", "null"):
             return None
         written = self.text[event.start_mark.index : event.end_mark.index] if event.style == '"' else ""
@@ -161,7 +178,7 @@ class _TreeBuilder:
                 at=place,
             )
         is_block = event.style in ("|", ">")
-        return Located(text, place.below(1) if is_block else place, bare)
+        return Located(text, place.below(1) if is_block else place, bare, following)
 
     def mapping(self, start: Any, depth: int) -> Mapping:
         result = Mapping()

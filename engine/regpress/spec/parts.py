@@ -10,6 +10,7 @@ from pydantic_core import PydanticCustomError, core_schema
 
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Place, place_of
+from regpress.spec.cut_values import check_whole_sentence, check_whole_text
 from regpress.spec.loader import Located
 from regpress.spec.params import Params, Value, fill, shown
 from regpress.text.inline import Text, shield
@@ -52,11 +53,17 @@ class Filled(Word):
 
     @classmethod
     def read(cls, value: Located, params: Params) -> Any:
+        check_whole_text(value)
         return cls(fill(value, params), value.place, value.bare)
 
 
 class FilePath(Filled):
     """A file that is read, relative to the spec."""
+
+    @classmethod
+    def read(cls, value: Located, params: Params) -> Any:
+        # A path that a comment has cut short names no file, which has its own message.
+        return super().read(Located(value, value.place, value.bare), params)
 
 
 class Reference(Word):
@@ -93,7 +100,18 @@ else:
 
         @classmethod
         def read(cls, value: Located, params: Params) -> Text:
+            check_whole_text(value)
             return Text(fill(value, params, _as_markdown).strip(), value.place)
+
+
+def _whole_sentence(value: Any) -> Any:
+    if isinstance(value, Located):
+        check_whole_sentence(value)
+    return value
+
+
+# Prose that is run together with the other items of its list.
+Sentence = Annotated[Prose, BeforeValidator(_whole_sentence)]
 
 
 def _listify(value: Any) -> Any:

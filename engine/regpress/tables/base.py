@@ -9,7 +9,7 @@ from regpress.analyses.inputs import Inputs
 from regpress.models.results.terms import Labels
 from regpress.notices import limits
 from regpress.notices.faults import Fault
-from regpress.spec.parts import Key, Many, Part, Prose, Word, key
+from regpress.spec.parts import Key, Many, Part, Prose, Sentence, Word, key
 from regpress.tables.numbers import Notation, other_mark
 from regpress.tables.table import Table
 from regpress.text.inline import Text
@@ -25,7 +25,7 @@ class TableSpec(Part):
 
     kind: Word = key(Word("regression"), "The kind of table.")
     caption: Prose = key(Text(), "The caption.")
-    notes: Many[Prose] = key((), "Notes under the table.")
+    notes: Many[Sentence] = key((), "Notes under the table.")
     labels: dict[Key, Prose] = key({}, "Labels for this table alone, over the spec's.")
     digits: int = key(2, "Decimals; more are shown where a standard error would print as zero.", ge=0, le=15)
     significant: int | None = key(None, "Significant digits, in place of a fixed number of decimals.", ge=1, le=15)

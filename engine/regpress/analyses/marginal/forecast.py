@@ -35,7 +35,7 @@ class Forecast(OfModels):
     over: Word = key(..., "The column of dates or periods to continue.")
     horizon: int = key(..., "How many periods ahead.", ge=1, le=1000)
     at: dict[Word, Many[Word]] = key(
-        {}, "Future values of the columns that do not follow from the period; all combinations are taken."
+        {}, "Future values of other columns: one value, a list of scenarios, or c(...) with a value for each period."
     )
 
     def rows(self, inputs: Inputs) -> Frame:
@@ -45,12 +45,37 @@ class Forecast(OfModels):
         for (heading, fit), data in zip(named, self.chosen.model_data(inputs)):
             with blame(None, f"for {fit.name}, " if len(fits) > 1 else ""):
                 parts.append((heading, self._columns(fit, data, fits, inputs)))
-        return described(by_model(parts), named, varied=[self.over, *self.at], scale="response", interval="prediction")
+            scenarios, _ = self.future_values(data, [fit, *fits], inputs)
+        return described(
+            by_model(parts), named, varied=[self.over, *scenarios], scale="response", interval="prediction"
+        )
 
-    def scenarios(self, data: ModelData, fits: list[Fit], inputs: Inputs) -> Columns:
-        """The values of each column under `at`. They may read the sample, as last(price) does."""
+    def future_values(self, data: ModelData, fits: list[Fit], inputs: Inputs) -> tuple[Columns, Columns]:
+        """Return the columns under `at`: those with a value for each scenario, and those with one for each period.
+
+        They may read the sample, as last(price) does.
+        """
         scope = inputs.frame(str(data.model.data)).take(data.rows).scope(inputs.params)
-        return {name: values_at(name, words, described_input(name, fits), scope) for name, words in self.at.items()}
+        scenarios = {}
+        paths = {}
+        for name, words in self.at.items():
+            values = values_at(name, words, described_input(name, fits), scope)
+            if len(values) == len(words) == len(np.unique(values.values)):
+                scenarios[str(name)] = values
+            elif len(words) == 1 and len(values) == self.horizon:
+                paths[str(name)] = values
+            else:
+                raise Fault(
+                    "forecast_values",
+                    "{name} has {count:,} future values; for a path, write one expression with a value for each of the "
+                    "{horizon:,} periods, as `{name}: 'c(0, 0, 1)'`, and for scenarios a list of different values, as "
+                    "`{name}: [0, 1]`",
+                    name=name,
+                    count=len(values),
+                    horizon=self.horizon,
+                    at=name,
+                )
+        return scenarios, paths
 
     def _columns(self, fit: Fit, data: ModelData, fits: list[Fit], inputs: Inputs) -> Columns:
         check_names([self.over, *self.at], ("model", *INFERENCE))
@@ -61,12 +86,12 @@ class Forecast(OfModels):
                 "a forecast needs each of its fixed effects, and {fit} absorbs them; write them as factor(...) terms",
                 fit=fit.name,
             )
-        frame = inputs.frame(str(data.model.data))
-        scenarios = crossed(self.scenarios(data, [fit, *fits], inputs))
+        held, paths = self.future_values(data, [fit, *fits], inputs)
+        scenarios = crossed(held)
         count = row_count(scenarios)
         check_size(count * self.horizon, self.horizon + len(fit.terms), "the forecast")
         given = as_inputs(scenarios, fit.design)
-        future = Future(fit.design, data, frame, self.over, self.horizon, given=list(given))
+        future = Future(fit.design, data, inputs, self.over, self.horizon, given, as_inputs(paths, fit.design))
         values, gradients, shocks = _paths(fit, future, given, count)
         if not np.isfinite(values).all():
             raise Fault(
@@ -77,7 +102,7 @@ class Forecast(OfModels):
         std_errors = np.sqrt(contrasts.variances(gradients) + variance * shocks)
         results = inference(values, std_errors, contrasts.df(gradients), fit.confidence)
         scenario, step = np.indices((count, self.horizon)).reshape(2, -1)
-        return {self.over: future.times.take(step)} | take(scenarios, scenario) | numbers(results)
+        return {self.over: future.times.take(step)} | take(scenarios, scenario) | take(paths, step) | numbers(results)
 
 
 def _paths(fit: Fit, future: Future, given: Columns, scenarios: int) -> tuple[Floats, Floats, Floats]:

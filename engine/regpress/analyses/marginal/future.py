@@ -1,59 +1,79 @@
 """A model's inputs in the periods after its sample."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 
 from regpress.analyses.columns import Columns
 from regpress.analyses.grid import like_sample
+from regpress.analyses.inputs import Inputs
+from regpress.analyses.marginal.mutated import computed_from, mutated_columns
 from regpress.analyses.marginal.rows import input_tree
-from regpress.data.frame import Frame
 from regpress.data.panel import PanelIndex
+from regpress.data.periods import Period, WeeksOfTheYear
+from regpress.expressions.combining import concatenate
 from regpress.expressions.evaluate import evaluate
+from regpress.expressions.functions.windows import PANEL_FUNCTIONS
+from regpress.expressions.parser import parse
 from regpress.expressions.registry import bind
-from regpress.expressions.syntax import Call, call_to
+from regpress.expressions.syntax import Call, Name, Tree, call_to
 from regpress.expressions.vector import Floats, Ints, Vector, factorize
 from regpress.models.formula.design import Design
 from regpress.models.formula.new_data import sample_inputs
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import ignore
+from regpress.notices.phrases import counted
 from regpress.spec.panel import PanelKeys
 
-# Quarters, working days, days, months, fortnights or hours, and weeks.
-_CYCLES = (4, 5, 7, 12, 13, 24, 52)
+# Quarters, working days, days, months, weeks of a quarter, and half months or hours.
+_CYCLES = (4, 5, 7, 12, 13, 24)
+_WEEKS = 52
 
 
 class Future:
-    """`times` are the next periods, and `inputs` the values there of each input that is not `given`.
+    """`times` are the next periods, and `inputs` the values there of each input that is not `held` at one value.
 
     `outcome_lags` says how far back each lag of the outcome reaches. Such an input is missing in `inputs` once it
     reaches past the sample, where the forecast itself supplies it.
     """
 
     def __init__(
-        self, design: Design, data: ModelData, frame: Frame, over: str, horizon: int, given: Collection[str]
+        self,
+        design: Design,
+        data: ModelData,
+        inputs: Inputs,
+        over: str,
+        horizon: int,
+        held: Collection[str],
+        paths: Columns,
     ) -> None:
+        self.design = design
         self.data = data
-        self.frame = frame
-        self.over = frame.name_of(over)
+        self.frame = inputs.frame(str(data.model.data))
+        self.definitions = mutated_columns(str(data.model.data), inputs)
+        self.over = self.frame.name_of(over)
         self.horizon = horizon
         with blame(over):
-            self.periods, self.times = self._calendar()
+            self.periods, self.times, self.period = self._calendar()
         self.outcome_lags: dict[str, int] = {}
-        self.inputs: Columns = {}
+        self.inputs: Columns = dict(paths)
         for name, past in sample_inputs(data, design).items():
-            if name in given:
+            if name in paths:
+                continue
+            self._check_is_no_outcome_lag(name, past, is_held=name in held)
+            if name in held:
                 continue
             if name.casefold() == self.over.casefold():
                 self.inputs[name] = like_sample(name, self.times, design.inputs[name].span)
             elif call := call_to(input_tree(design, name), "lag"):
                 self.inputs[name] = self._lagged(name, call)
             else:
-                self.inputs[name] = self._continued(name, past)
+                self.inputs[name] = self._recomputed(name, past)
 
-    def _calendar(self) -> tuple[Ints, Vector]:
-        """The period of each row of the sample, counted so that the last is 0; and the times that follow."""
+    def _calendar(self) -> tuple[Ints, Vector, Period | None]:
+        """Return each row's period, counted so that the last is 0, the times that follow, and a period's length."""
         rows = np.arange(self.frame.rows)[self.data.rows]
         index = self.frame.panel_index
         if index is None or index.panel.time != self.over:
@@ -68,7 +88,43 @@ class Future:
                 over=self.over,
             )
         periods = index.periods[rows]
-        return periods - periods.max(), index.times_after(int(rows[periods.argmax()]), self.horizon)
+        return periods - periods.max(), index.times_after(int(rows[periods.argmax()]), self.horizon), index.period
+
+    def _check_is_no_outcome_lag(self, name: str, past: Vector, *, is_held: bool) -> None:
+        """Refuse an earlier value of the outcome that the forecast cannot renew, since holding it would flatten it."""
+        outcome = parse(self.data.outcome)
+        call = call_to(input_tree(self.design, name), "lag")
+        if past.is_categorical or (call and call.args[0].text == outcome.text and not is_held):
+            return
+        order = np.argsort(self.periods)
+        for source in {node.text: node for node in (outcome, *map(Name, outcome.names()))}.values():
+            values = self.data.column(source).values[order]
+            lags = np.arange(1, min(self.horizon, len(order) // 2))
+            for lag in lags[np.isclose(values[-1 - lags], past.values[order[-1]], rtol=1e-6, atol=0)].tolist():
+                is_apart = self.periods[order][lag:] - self.periods[order][:-lag] == lag
+                later, earlier = past.values[order][lag:][is_apart], values[:-lag][is_apart]
+                if len(later) > 1 and np.ptp(earlier) and np.allclose(later, earlier, rtol=1e-6, atol=0):
+                    raise Fault(
+                        "forecast_of_held_lag",
+                        "{name} is {source} {periods} earlier, so its future values are the forecast's own; write it "
+                        "in the formula as lag({outcome}, {lag}), on a dataset with `panel: {{time: {over}}}`, and "
+                        "give it no value under `at`",
+                        name=name,
+                        source=source.text,
+                        periods=counted(lag, "period"),
+                        outcome=outcome.text,
+                        lag=lag,
+                        over=self.over,
+                    )
+
+    def _recomputed(self, name: str, past: Vector) -> Vector:
+        """Return a column that `mutate` made from the period alone, at the new periods; or else continue it."""
+        times = concatenate([self.frame[self.over].take(self.data.rows), self.times])
+        with suppress(Fault):
+            values = computed_from(name, {self.over: times}, self.definitions, self.data.workspace.scope.params)
+            if values.take(slice(len(past))).texts() == past.texts():
+                return like_sample(name, values.take(slice(len(past), None)), self.design.inputs[name].span)
+        return self._continued(name, past)
 
     def _lagged(self, name: str, call: Call) -> Vector:
         index = self.frame.panel_index
@@ -105,16 +161,44 @@ class Future:
         for length in _CYCLES:
             if values is None:
                 values = _cycle(self.periods, past.values, ahead, length)
+        if values is None and (yearly := _cycle(self.periods, past.values, ahead, _WEEKS)) is not None:
+            if self.times.kind == "date" and not isinstance(self.period, WeeksOfTheYear):
+                raise Fault(
+                    "forecast_of_calendar_weeks",
+                    "{name} has repeated every 52 weeks, but a year is longer, so that will not last; compute it from "
+                    "{over} in a `mutate` step or in the formula, as with isoweek({over}), or give its path, as "
+                    "`at: {{{name}: 'c(0, 0, 1)'}}`",
+                    name=name,
+                    over=self.over,
+                )
+            values = yearly
         if values is None:
-            raise Fault(
-                "forecast_needs_values",
-                "the future values of {name} are unknown; give them, as `at: {{{name}: {example}}}`, "
-                "or compute it from {over} in the formula",
-                name=name,
-                example="[LEVEL, ...]" if past.is_categorical else f"last({name})",
-                over=self.over,
-            )
+            raise self._unknown_future(name, past)
         return past.with_values(values)
+
+    def _unknown_future(self, name: str, past: Vector) -> Fault:
+        """Holding a column at its last value is advised only if it follows from no other input or period."""
+        definition = self.definitions.get(name)
+        if definition and (set(definition.names()) & set(self.design.inputs) - {name} or _reads_periods(definition)):
+            return Fault(
+                "forecast_of_derived_column",
+                "a `mutate` step makes {name}, so the forecast cannot renew it; in the formula, write {term} in its "
+                "place",
+                name=name,
+                term=definition.text if call_to(definition, *PANEL_FUNCTIONS) else f"I({definition.text})",
+            )
+        return Fault(
+            "forecast_needs_values",
+            "the future values of {name} are unknown; hold it, as `at: {{{name}: {example}}}`, give a value for each "
+            "period with c(...), or compute it from {over} in the formula",
+            name=name,
+            example="LEVEL" if past.is_categorical else f"last({name})",
+            over=self.over,
+        )
+
+
+def _reads_periods(tree: Tree) -> bool:
+    return any(call_to(node, *PANEL_FUNCTIONS) for node in tree.walk())
 
 
 def _trend(periods: Ints, values: Floats, ahead: Ints) -> Floats | None:

@@ -214,6 +214,10 @@ class Estimator(Part):
         """What a table calls a parameter that is not a coefficient."""
         return labels.parameter(parameter, fit.outcome)
 
+    def lists_effects(self, fit: "Fit") -> bool:
+        """Return whether the fit's `effects` are all that it has, so that a table may say No of any other."""
+        return True
+
     def displayed(self, fit: "Fit") -> "Fit":
         """The fit as a table or a coefficient plot shows it."""
         return fit

@@ -265,6 +265,10 @@ class CallawaySantAnna(Staggered):
             warnings=(few,) if count < _FEW_CLUSTERS else (),
         )
 
+    def lists_effects(self, fit: Fit) -> bool:
+        # Its comparisons remove what unit and period effects would, though it fits none.
+        return False
+
     def describe(self, fit: Fit, labels: Labels) -> Text:
         comparison = comparison_group(fit, self.comparison)
         variables = dict.fromkeys(piece.variable for term in fit.design.terms for piece in term.pieces)

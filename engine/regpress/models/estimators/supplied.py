@@ -1,6 +1,6 @@
 """The estimator of results that another program computed."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter, linear_equation
 from regpress.models.estimators.response import Response
@@ -32,6 +32,9 @@ class Supplied(Estimator):
     def describe(self, fit: "Fit", labels: "Labels") -> Text:
         return Text()
 
+    def lists_effects(self, fit: "Fit") -> bool:
+        return bool(fit.details.get("lists_effects"))
+
     def default_statistics(self, fit: "Fit") -> tuple[str, ...]:
         if "r_squared" in fit.statistics:
             return ("r_squared", "adj_r_squared", "nobs")
@@ -39,7 +42,8 @@ class Supplied(Estimator):
 
     def statistic(self, name: str) -> Statistic:
         """A saved or handed-over fit may bring any statistic, which is then shown by its name."""
-        return STATISTICS.get(name) or Statistic("models.named_statistic", column=name)
+        style: Literal["number", "p_value"] = "p_value" if "p_value" in name else "number"
+        return STATISTICS.get(name) or Statistic("models.named_statistic", style, column=name)
 
     def equations(self, fit: "Fit", tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome or "y"), estimates=estimates)]

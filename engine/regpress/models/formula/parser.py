@@ -223,6 +223,7 @@ class Terms:
         left = self._operand(call.args[0], call, adding=adding)
         if call.function == "^":
             return _power(call, left)
+        _check_no_repeat(call)
         right = self._operand(call.args[1], call, adding=adding)
         if call.function == "%in%":
             return _crossed(left, [frozenset().union(*right)])
@@ -231,6 +232,24 @@ class Terms:
         if call.function == "*":
             return list(dict.fromkeys([*left, *right, *_crossed(left, right)]))
         return _crossed(left, right)
+
+
+def _check_no_repeat(call: Call) -> None:
+    """Refuse a product that holds a variable twice, which R takes for the variable alone."""
+
+    def factors(node: Tree) -> list[str]:
+        product = call_to(node, "*", ":")
+        return [factor for operand in product.args for factor in factors(operand)] if product else [node.text]
+
+    *earlier, last = factors(call)
+    if last in earlier and not last.startswith("(") and last != ".":
+        raise Fault(
+            "own_interaction",
+            "in a formula {call:quoted} holds {variable} once, and no square of it; for the square, write "
+            "{variable} + I({variable}^2)",
+            call=call.text,
+            variable=last,
+        )
 
 
 def _not_a_term(node: Tree) -> Fault:

@@ -33,6 +33,11 @@ def _substituted(text: str, replacement_for: Callable[[str], str | None]) -> str
     return _DOTS.sub(replace, text)
 
 
+def with_dot(text: str, replacement: str) -> str:
+    """Return an expression with this one, in brackets, in place of each `.`."""
+    return _DOTS.sub(lambda match: f"({replacement})" if match[1] == "." else match[0], text)
+
+
 def _text(part: Tree | None, dot: Tree | None = None) -> str:
     """A part of a formula, with `dot` in place of each `.`."""
     if part is None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from regpress.data.frame import Frame
 from regpress.expressions.vector import Floats
 from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.parameter import coefficients_of
@@ -42,6 +43,8 @@ _COVARIANCES = {"nonrobust": "iid", "unadjusted": "iid", "hetero": "HC1"}
 
 
 def _saved(name: str, model: Model, fit: Fit) -> Fit:
+    if model.exponentiated is not None:
+        raise Fault("scale_of_saved_model", "a saved model knows the scale of its estimates; remove `exponentiated`")
     if model.given("confidence") and model.confidence != fit.confidence:
         raise Fault(
             "confidence_of_saved_model",
@@ -51,10 +54,18 @@ def _saved(name: str, model: Model, fit: Fit) -> Fit:
     return replace(fit, name=name, level="")
 
 
-def read_results(name: str, model: Model, read: Callable[[str], bytes], warn: Warn) -> Fit:
-    """The fit in a model's `results`: a saved model, or a table of estimates with perhaps one of statistics."""
+def _read_table(path: str, read: Callable[[str], bytes], warn: Warn) -> Frame:
+    """Read a file whose first row is its header, though it may hold numbers, such as R's "2.5 %"."""
     from regpress.data.reading.files import read_file
     from regpress.data.reading.options import Reading, ReadOptions
+
+    is_text = path.lower().endswith((".csv", ".tsv", ".txt"))
+    options = ReadOptions.model_construct(header_rows=1) if is_text else ReadOptions.model_construct()
+    return read_file(partial(read, path), Reading(path, options, warn))
+
+
+def read_results(name: str, model: Model, read: Callable[[str], bytes], warn: Warn) -> Fit:
+    """The fit in a model's `results`: a saved model, or a table of estimates with perhaps one of statistics."""
 
     paths = model.results
     frames = []
@@ -64,7 +75,7 @@ def read_results(name: str, model: Model, read: Callable[[str], bytes], warn: Wa
                 if len(paths) > 1:
                     raise Fault("saved_model_with_more", "a saved model is whole; give {file} alone", file=path)
                 return _saved(name, model, from_json(decode(read(path)), path))
-            frames.append(read_file(partial(read, path), Reading(path, ReadOptions.model_construct(), warn)))
+            frames.append(_read_table(path, read, warn))
     tidy, *others = sorted(frames, key=is_glance)
     with blame(paths[0]):
         if not all(map(is_glance, others)):
@@ -73,7 +84,7 @@ def read_results(name: str, model: Model, read: Callable[[str], bytes], warn: Wa
                 "two files of `results` are one model's estimates and its statistics, as broom's tidy() and glance() "
                 "give them; give each model its own entry",
             )
-        return from_tidy(name, tidy, model.confidence, warn, *others)
+        return from_tidy(name, tidy, model.confidence, warn, *others, exponentiated=model.exponentiated)
 
 
 def _attribute(result: Any, *names: str) -> Any:
@@ -139,4 +150,7 @@ def from_result(name: str, result: Any) -> Fit:
     if errors.clusters:
         statistics["clusters"] = min(errors.clusters.values())
     fit = supplied_fit(name, parameters, numbers, statistics, 0.95)
-    return replace(fit, errors=errors, effects=dict.fromkeys(_effects(result), 0), outcome=_outcome(result))
+    effects = dict.fromkeys(_effects(result), 0)
+    # pyfixest names all of a model's effects, and statsmodels absorbs none.
+    details = {"lists_effects": bool(effects) or hasattr(result, "_fixef") or hasattr(result, "cov_kwds")}
+    return replace(fit, errors=errors, effects=effects, outcome=_outcome(result), details=details)

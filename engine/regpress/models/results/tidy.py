@@ -12,6 +12,7 @@ from regpress.models.formula.design import Term
 from regpress.models.results.fit import Fit
 from regpress.models.results.inference import critical_value, infer
 from regpress.models.results.parameter import Parameter, Role
+from regpress.models.results.scale import USUAL_LEVELS, as_coefficients, scale_of
 from regpress.models.results.supplied_fit import supplied_fit, term_named
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn
@@ -31,8 +32,8 @@ _NUMBERS = {
     "statistic": ("statistic", "tvalue", "zvalue", "tstat", "t", "z"),
     "df": ("df", "dof", "dfresidual"),
     "p_value": ("pvalue", "pval", "p", "prt", "prz"),
-    "conf_low": ("conflow", "cilower", "ll", "min95"),
-    "conf_high": ("confhigh", "ciupper", "ul", "max95"),
+    "conf_low": ("conflow", "cilower", "ll", "min95", "25"),
+    "conf_high": ("confhigh", "ciupper", "ul", "max95", "975"),
 }
 _STATISTICS = {
     # For a Cox model, broom's `nobs` has been the events and `n` is the rows.
@@ -50,7 +51,8 @@ _STATISTICS = {
     "events": ("nevent",),
     "concordance": ("concordance",),
 }
-_USUAL_LEVELS = (0.95, 0.9, 0.99, 0.8, 0.999)
+# What the column of R's row names is called once it is read.
+_ROW_NAMES = ("X", "...1", "V1")
 # In the glance of a linear model.
 _F_TEST = {"f_statistic": ("statistic",), "f_p_value": ("pvalue",)}
 
@@ -65,16 +67,20 @@ def _columns(frame: Frame, spellings: Mapping[str, tuple[str, ...]]) -> dict[str
 
 
 def is_glance(frame: Frame) -> bool:
-    return "estimate" not in _columns(frame, _NUMBERS) and bool(_columns(frame, _STATISTICS))
+    return "estimate" not in _columns(frame, _NUMBERS) and (frame.rows == 1 or bool(_columns(frame, _STATISTICS)))
 
 
 def _statistics(frame: Frame) -> dict[str, float]:
     columns = _columns(frame, _STATISTICS)
     if is_glance(frame) and {"r_squared", "sigma", "deviance"} <= columns.keys():
         columns |= _columns(frame, _F_TEST)
+    taken = set(columns.values())
     if "events" in columns:
         # What a Cox model's glance calls R² is not the share of variance that the name stands for.
         columns.pop("r_squared", None)
+    for column in frame.columns if is_glance(frame) else ():
+        if column not in taken and frame[column].kind == "number" and column not in _ROW_NAMES:
+            columns.setdefault("_".join(re.findall(r"[^\W_]+", column.casefold())), column)
     return {key: float(frame[column].numbers()[0]) for key, column in columns.items()}
 
 
@@ -110,16 +116,6 @@ def _agree(given: Floats, derived: Floats, tolerance: float) -> bool:
     return bool(known.any()) and np.allclose(given[known], derived[known], rtol=tolerance, atol=0)
 
 
-def _is_exponentiated(numbers: Mapping[str, Floats]) -> bool:
-    """broom's `exponentiate` changes the estimate and the interval, but not the error or the statistic."""
-    estimates = numbers["estimate"]
-    if "statistic" not in numbers or (estimates <= 0).any():
-        return False
-    if _agree(numbers["statistic"], estimates / numbers["std_error"], 0.02):
-        return False
-    return _agree(numbers["statistic"], np.log(estimates) / numbers["std_error"], 0.02)
-
-
 def _implied_df(numbers: Mapping[str, Floats]) -> float:
     """The degrees of freedom of the t that gives exactly these p-values, so that intervals agree with them."""
     from scipy.special import stdtridf
@@ -136,7 +132,7 @@ def _interval_level(numbers: Mapping[str, Floats], stated: float) -> float:
     if "conf_high" not in numbers:
         return stated
     df = np.nan_to_num(numbers.get("df", np.inf), nan=np.inf, posinf=np.inf)
-    for level in _USUAL_LEVELS:
+    for level in USUAL_LEVELS:
         margins = critical_value(df, level) * numbers["std_error"]
         if _agree(numbers["conf_high"] - numbers["estimate"], margins, 1e-4):
             return level
@@ -144,7 +140,15 @@ def _interval_level(numbers: Mapping[str, Floats], stated: float) -> float:
 
 
 @np.errstate(all="ignore")
-def from_tidy(name: str, frame: Frame, confidence: float, warn: Warn, glance: Frame | None = None) -> Fit:
+def from_tidy(
+    name: str,
+    frame: Frame,
+    confidence: float,
+    warn: Warn,
+    glance: Frame | None = None,
+    *,
+    exponentiated: bool | None = None,
+) -> Fit:
     """A fit from a row for each term and, in `glance` or beside those rows, the model's statistics."""
     names = _columns(frame, _NAMES)
     numbers = {key: frame[column].numbers() for key, column in _columns(frame, _NUMBERS).items()}
@@ -169,11 +173,12 @@ def from_tidy(name: str, frame: Frame, confidence: float, warn: Warn, glance: Fr
         raise Fault(
             "negative_standard_error", "a standard error in the results is negative; write them without brackets"
         )
-    if _is_exponentiated(numbers):
-        numbers |= {key: np.log(numbers[key]) for key in ("estimate", "conf_low", "conf_high") if key in numbers}
+    scale = scale_of(numbers, exponentiated, warn)
+    numbers = as_coefficients(numbers, scale or "coefficients")
+    if scale not in (None, "coefficients") and not exponentiated:
         wording = (
-            "the estimates are exponentiated and their errors are not, so their logarithms are used; write the "
-            "results without `exponentiate`, and give that key to the table"
+            "the estimates are exponentiated, so their logarithms are used; add `exponentiated: true` to say so, "
+            "and give the table `exponentiate: true` to show the ratios"
         )
         warn(Notice("exponentiated_results", wording))
     numbers.pop("statistic", None)
@@ -191,4 +196,5 @@ def from_tidy(name: str, frame: Frame, confidence: float, warn: Warn, glance: Fr
             )
         statistics |= _statistics(glance)
     fit = supplied_fit(name, parameters, numbers, statistics, _interval_level(numbers, confidence))
-    return replace(fit, errors=replace(fit.errors, kind="robust")) if is_robust else fit
+    errors = replace(fit.errors, kind="robust") if is_robust else fit.errors
+    return replace(fit, errors=errors, details={"may_be_ratios": scale is None})

@@ -24,6 +24,8 @@ from regpress.models.schema import Model
 from regpress.notices.faults import Fault, Faults, blame
 from regpress.notices.notice import Notice, Warn, ignore
 from regpress.notices.phrases import counted
+from regpress.spec.cut_values import check_whole_formula
+from regpress.spec.loader import Located
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +148,8 @@ def _rank_of_constants(groupings: list[Groups]) -> int:
 
 
 def variants(model: Model, workspace: Workspace, warn: Warn) -> list[Variant]:
+    if isinstance(model.formula, Located):
+        check_whole_formula(model.formula, workspace.frame.columns)
     formula = str(model.formula)
     fits = [Variant(outcome.tree.text.strip("`"), with_outcome(formula, outcome)) for outcome in model.outcomes]
     fits = fits or [Variant("", formula)]

@@ -4,11 +4,15 @@ from collections.abc import Mapping as AnyMapping
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from regpress.models.formula.rewriting import extended, with_term_sets
+from regpress.expressions.parser import parse
+from regpress.expressions.scope import BUILT_IN
+from regpress.expressions.syntax import call_to
+from regpress.models.formula.rewriting import extended, with_dot, with_term_sets
 from regpress.notices import limits
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.notices.notice import place_of
 from regpress.spec.loader import Items, Located, Mapping, merged
+from regpress.spec.params import ENTRY
 from regpress.spec.parts import Part
 
 TermSets = AnyMapping[str, Sequence[Located]]
@@ -68,6 +72,46 @@ def with_sets_listed(own: Mapping, sets: TermSets) -> Mapping:
     return result
 
 
+def _columns_in(condition: Located) -> set[str]:
+    with blame(condition):
+        names = parse(condition).names()
+    return {name.casefold() for name in names if name not in BUILT_IN and not name.startswith(("params.", ENTRY))}
+
+
+def _where(written: Any, inherited: Any, source: str) -> Any:
+    """Return a model's condition, from its own `where` and the one that it inherits from `source`."""
+    if isinstance(written, Mapping):
+        if list(written) != ["replace"]:
+            raise Fault("where_shape", "`where` is a condition, or {{replace: CONDITION}}; write one", at=written)
+        return _where(written["replace"], None, source)
+    if not isinstance(written, Located):
+        return written
+    named = _columns_in(written)
+    if not isinstance(inherited, Located):
+        if "." in named:
+            raise Fault(
+                "nothing_inherited",
+                "`.` stands for a `where` from `defaults` or `extends`, and none applies here; remove it",
+                at=written,
+            )
+        return written
+    if "." in named:
+        return Located(with_dot(written, inherited), written.place)
+    if _columns_in(inherited) <= named:
+        return written
+    is_either = call_to(parse(written), "|", "||")
+    raise Fault(
+        "inherited_where_lost",
+        "this `where` would drop the condition {inherited:quoted} from {source}; to keep both, write "
+        "`where: {both}`, or to use this one alone, `where: {{replace: {alone}}}`",
+        inherited=inherited,
+        source=source,
+        both=f". & ({written})" if is_either else f". & {written}",
+        alone="'" + written.replace("'", "''") + "'",
+        at=written,
+    )
+
+
 def inherited_model(
     name: str, models: Mapping, defaults: Mapping, sets: TermSets, heirs: tuple[str, ...] = ()
 ) -> Mapping:
@@ -88,11 +132,16 @@ def inherited_model(
                 at=base,
             )
         parent = inherited_model(base, models, defaults, sets, (*heirs, name))
+    default_where = _where(defaults.get("where"), None, "")
     result = merged(own, parent or {}, defaults)
+    inherited = parent.get("where") if parent else default_where
+    if "where" in result:
+        source = f"the model {base}" if parent else "`defaults`"
+        result["where"] = _where(own["where"], inherited, source) if "where" in own else inherited
     if isinstance(formula := result.get("formula"), Located):
         with blame(formula):
             text = with_term_sets(formula, sets)
             if parent and "formula" in own and isinstance(parent.get("formula"), str):
                 text = extended(text, parent["formula"])
-        result["formula"] = Located(text, formula.place)
+        result["formula"] = formula.rewritten(text)
     return result

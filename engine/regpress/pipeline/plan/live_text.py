@@ -24,7 +24,7 @@ def _in_text(text: Located, value_of: LiveValue) -> Located:
             return match[0]
         return shield(value_of(Located(expression, text.place)))
 
-    return Located(_BRACES.sub(replacement, text), text.place, text.bare)
+    return text.rewritten(_BRACES.sub(replacement, text))
 
 
 def _walk(tree: Any, keys: Collection[str], value_of: LiveValue, *, is_live: bool) -> Any:

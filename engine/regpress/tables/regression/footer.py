@@ -26,10 +26,33 @@ def answer(included: int, asked: int) -> Cell:
     return heading(phrase("tables.some" if included else "tables.no"))
 
 
+def _has_effect(fit: Fit, effect: str) -> bool:
+    """Return whether the fit absorbs this effect, or has a dummy for each of its groups."""
+    variables = set(effect.split("^"))
+    if any(set(absorbed.split("^")) == variables for absorbed in fit.effects):
+        return True
+    spellings = (effect, f"factor({effect})", f"as.factor({effect})")
+    return any(
+        len(term.pieces) == 1 and term.pieces[0].level and term.pieces[0].variable in spellings for term in fit.terms
+    )
+
+
+def _effect_answer(fit: Fit, has_it: bool) -> Cell:
+    """Return Yes or No, or a blank where the fit does not say which effects it has."""
+    return answer(has_it, 1) if has_it or fit.estimator.lists_effects(fit) else Cell()
+
+
 def _included(fit: Fit, named: Mapping[str, Sequence[Term]]) -> int:
     """How many of these names the fit has, as terms or as fixed effects."""
     own = {term.identity for term in fit.terms}
     return sum(name in fit.effects or any(term.identity in own for term in terms) for name, terms in named.items())
+
+
+def _indicator(fit: Fit, named: Mapping[str, Sequence[Term]]) -> Cell:
+    """A factor that outside results do not show may have been absorbed, so that they have no answer."""
+    included = _included(fit, named)
+    may_be_absorbed = all(any(piece.level for piece in term.pieces) for terms in named.values() for term in terms)
+    return _effect_answer(fit, has_it=False) if may_be_absorbed and not included else answer(included, len(named))
 
 
 def _absorbed(fit: Fit) -> list[tuple[str, str]]:
@@ -50,18 +73,21 @@ def _effect_label(effect: str, variable: str, labels: Labels) -> Text:
 
 def _effect_rows(columns: Sequence[Column], indicated: set[str], labels: Labels) -> list[ModelRow]:
     # `a^b` and `b^a` are one effect.
-    holders: dict[tuple[frozenset[str], str], list[Column]] = {}
-    titles = {}
-    for column in columns:
-        for effect, variable in _absorbed(column.fit):
-            if variable or effect not in indicated:
-                identity = (frozenset(effect.split("^")), variable)
-                holders.setdefault(identity, []).append(column)
-                titles[identity] = _effect_label(effect, variable, labels)
-    return [
-        ModelRow(titles[identity], {column: (answer(column in holders[identity], 1),) for column in columns})
-        for identity in sorted(holders, key=lambda identity: bool(identity[1]))
-    ]
+    found = {
+        (frozenset(effect.split("^")), variable): effect
+        for column in columns
+        for effect, variable in _absorbed(column.fit)
+        if variable or effect not in indicated
+    }
+    rows = []
+    for (parts, variable), effect in sorted(found.items(), key=lambda item: bool(item[0][1])):
+        cells: dict[Column, tuple[Cell, ...]] = {}
+        for column in columns:
+            trends = {(frozenset(name.split("^")), trend) for name, trend in _absorbed(column.fit)}
+            has_it = (parts, variable) in trends if variable else _has_effect(column.fit, effect)
+            cells[column] = (_effect_answer(column.fit, has_it),)
+        rows.append(ModelRow(_effect_label(effect, variable, labels), cells))
+    return rows
 
 
 def indicator_rows(
@@ -71,7 +97,7 @@ def indicator_rows(
     rows = []
     for title, names in options.indicate.items():
         named: dict[str, list[Term]] = {name: known.picked([name]) for name in names}
-        cells = {column: (answer(_included(column.shown, named), len(named)),) for column in columns}
+        cells = {column: (_indicator(column.shown, named),) for column in columns}
         rows.append(ModelRow(title, cells))
     if options.fixed_effect_rows:
         rows += _effect_rows(columns, {name for names in options.indicate.values() for name in names}, labels)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from regpress.models.results.scale import check_not_exponentiated
 from regpress.models.results.terms import Labels
 from regpress.notices.notice import Warn
 from regpress.spec.params import Params
@@ -33,6 +34,9 @@ def regression_table(
     labels = labels_of(every_column, options, spec_labels)
     known = KnownTerms(every_column)
     panels = panels_of(columns, known, options, panel_options)
+    for panel in panels:
+        for column in panel.columns if panel.options.exponentiate else ():
+            check_not_exponentiated(column.fit)
     statistics = StatisticRows(panels, labels, warn)
     contents = Contents(
         panels=panels,

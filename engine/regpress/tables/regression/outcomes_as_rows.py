@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from regpress.models.formula.design import INTERCEPT
 from regpress.models.results.fit import Coefficient, term_key
 from regpress.notices.faults import Fault, unknown
 from regpress.tables.regression.columns import Column, ModelRow, TablePanel, across_outcomes
@@ -13,7 +14,7 @@ from regpress.tables.regression.estimates import EstimateCells
 from regpress.tables.regression.footer import answer, extra_blocks, indicator_rows
 from regpress.tables.regression.headings import group_titles, number_headings, number_text, shared_headings
 from regpress.tables.regression.notes import Location
-from regpress.tables.regression.terms import term_rows
+from regpress.tables.regression.terms import has_intercept_alone, term_rows
 from regpress.tables.table import Cell, Row, RowBlock, Table, heading, line, ruled_off, spanning, stacked, stub
 from regpress.tables.wording import in_quotes, with_value
 from regpress.text.inline import Text, joined
@@ -124,10 +125,13 @@ class _Layout:
             outcomes = {column: outcome for outcome, column in specification.fits.items() if outcome.panel is panel}
             namesakes: Counter[Text] = Counter()
             for row in term_rows(list(outcomes), panel.terms, self.labels):
+                is_unasked_intercept = row.terms[0].name == INTERCEPT and not panel.options.terms
                 if row.role != "coefficient":
                     continue
                 namesakes[row.label] += 1
                 for (column, equation), coefficient in row.coefficients.items():
+                    if is_unasked_intercept and not has_intercept_alone(column):
+                        continue
                     title = row.label
                     if equation:
                         title = with_value(self.labels.level(column.fit.outcome, equation), title)

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
+from regpress.analyses.slope_fits import slopes_apart
 from regpress.models.formula.design import INTERCEPT, Term
 from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.results.parameter import Parameter, Role
@@ -12,6 +13,7 @@ from regpress.notices.faults import Faults
 from regpress.tables.regression.columns import Column
 from regpress.tables.regression.options import PanelOptions, RegressionOptions
 from regpress.tables.regression.ordering import merged_order
+from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
 _ROLES: tuple[Role, ...] = get_args(Role)
@@ -50,6 +52,10 @@ def _indicated(options: PanelOptions) -> list[str]:
     return [name for names in options.indicate.values() for name in names]
 
 
+def has_intercept_alone(column: Column) -> bool:
+    return all(row.term == INTERCEPT for row in column.shown.coefficients if row.role == "coefficient")
+
+
 def shown_terms(columns: Sequence[Column], known: KnownTerms, options: RegressionOptions) -> list[Term]:
     """The terms of one panel, in order. `known` has those of every panel."""
     hidden = {term.identity for term in known.picked([*options.omit, *_indicated(options)])}
@@ -58,7 +64,8 @@ def shown_terms(columns: Sequence[Column], known: KnownTerms, options: Regressio
         # Variance components describe the model, as its statistics do, so they stay until they are omitted.
         terms = list(dict.fromkeys([*known.picked(options.terms), *own.with_role("variance")]))
     elif options.rows == "outcomes":
-        terms = [term for term in own.all if term.name != INTERCEPT]
+        is_needed = any(map(has_intercept_alone, columns))
+        terms = [term for term in own.all if term.name != INTERCEPT or is_needed]
     elif options.style != "texreg":
         terms = sorted(own.all, key=lambda term: term.name == INTERCEPT)
     elif columns[0].fit.estimator.has_intercept:
@@ -88,6 +95,7 @@ def term_rows(columns: Sequence[Column], terms: Sequence[Term], labels: Labels) 
     """Coefficients in the order of `terms`, then thresholds, scales and variances."""
     position = {term.identity: index for index, term in enumerate(terms)}
     rows: dict[Hashable, TermRow] = {}
+    apart = slopes_apart([column.shown for column in columns])
     for column in columns:
         fit = column.shown
         equations = column.equations
@@ -96,9 +104,12 @@ def term_rows(columns: Sequence[Column], terms: Sequence[Term], labels: Labels) 
                 continue
             # A parameter that belongs to no equation with coefficients stands under the first, in a row of its own.
             has_column = parameter.equation in equations
-            identity = (parameter.role, parameter.term.identity, "" if has_column else parameter.equation)
+            is_apart = (fit, parameter.term) in apart
+            identity = (parameter.role, parameter.term.identity, "" if has_column else parameter.equation, is_apart)
             if identity not in rows:
-                rows[identity] = TermRow(_label(fit, parameter, labels), parameter.role, [parameter.term])
+                label = _label(fit, parameter, labels)
+                label = phrase("analyses.average_slope", label=label) if is_apart else label
+                rows[identity] = TermRow(label, parameter.role, [parameter.term])
             rows[identity].coefficients[column, parameter.equation if has_column else equations[0]] = coefficient
     # By first appearance, the residual's variance would come before a later fit's other components.
     variances = merged_order(

@@ -1,0 +1,103 @@
+"""Tells outside coefficients from their exponentials, such as odds ratios, by the tests that come with them."""
+
+import math
+from collections.abc import Mapping
+from typing import Literal, get_args
+
+import numpy as np
+
+from regpress.expressions.vector import Floats
+from regpress.models.results.fit import Fit
+from regpress.models.results.inference import critical_value, infer
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice, Warn
+
+Numbers = Mapping[str, Floats]
+# broom exponentiates the estimate and its interval. Stata's `eform` also multiplies the error by the ratio.
+Scale = Literal["coefficients", "ratios", "ratios with their errors"]
+SCALES: tuple[Scale, ...] = get_args(Scale)
+# How far a file's test statistic may lie from the one computed here, as a share of 1 plus its size. This allows for
+# rounded numbers, and for a t distribution in place of the normal.
+_TOLERANCE = 0.1
+_EXACT = 1e-3
+USUAL_LEVELS = (0.95, 0.9, 0.99, 0.8, 0.999)
+
+
+def as_coefficients(numbers: Numbers, scale: Scale) -> dict[str, Floats]:
+    """Return the numbers on the scale of coefficients, if they are now on this scale."""
+    if scale == "coefficients":
+        return dict(numbers)
+    logarithms = {key: np.log(numbers[key]) for key in ("estimate", "conf_low", "conf_high") if key in numbers}
+    divisor = 1.0 if scale == "ratios" else numbers["estimate"]
+    return {**numbers, **logarithms, "std_error": numbers["std_error"] / divisor}
+
+
+def _gap(given: Floats, computed: Floats) -> float:
+    gaps = np.abs(np.abs(computed) - given) / (1 + given)
+    return float(np.nanmax(gaps)) if np.isfinite(gaps).any() else math.nan
+
+
+def _disagreement(numbers: Numbers) -> float:
+    """Return how far the file's tests or intervals are from those of these coefficients; NaN if it has none."""
+    z = numbers["estimate"] / numbers["std_error"]
+    if "statistic" in numbers and np.isfinite(numbers["statistic"]).any():
+        # geepack's statistic, and SAS's, is the square of z.
+        statistic = np.abs(numbers["statistic"])
+        return min(_gap(statistic, z), _gap(np.sqrt(statistic), z))
+    if "conf_low" in numbers and "conf_high" in numbers:
+        reaches = np.abs([numbers["conf_low"], numbers["conf_high"]] - numbers["estimate"]) / numbers["std_error"]
+        return min(_gap(reaches, critical_value(np.inf, level)) for level in USUAL_LEVELS)
+    if "p_value" in numbers:
+        return _disagreement_of_p_values(numbers)
+    return math.nan
+
+
+def _disagreement_of_p_values(numbers: Numbers) -> float:
+    from regpress.special import ndtri
+
+    computed = infer(numbers["estimate"], numbers["std_error"], numbers.get("df", np.inf), 0.95).p_value
+    given, computed = (-ndtri(np.where(p > 0, p, np.nan) / 2) for p in (numbers["p_value"], computed))
+    if (gap := _gap(given, computed)) < _EXACT:
+        return gap
+    # Far in the tail, a p-value depends more on the unknown degrees of freedom than on the scale.
+    return _gap(np.minimum(given, 3), np.minimum(computed, 3)) + 10 * _EXACT
+
+
+def scale_of(numbers: Numbers, exponentiated: bool | None, warn: Warn) -> Scale | None:
+    """Return the scale that the file proves or that `exponentiated` states, or None if it may have any of them."""
+    has_negative = (numbers["estimate"] <= 0).any()
+    if exponentiated and has_negative:
+        raise Fault(
+            "negative_ratio", "some estimates are not above zero, so they are not ratios; remove `exponentiated`"
+        )
+    if has_negative or exponentiated is False:
+        return "coefficients"
+    gaps = {scale: _disagreement(as_coefficients(numbers, scale)) for scale in SCALES[bool(exponentiated) :]}
+    best, second = sorted(gaps, key=gaps.__getitem__)[:2]
+    if gaps[best] < _TOLERANCE and gaps[second] > 2 * gaps[best] + 1e-6:
+        return best
+    if exponentiated:
+        wording = (
+            "the errors of these ratios are taken to be those of their logarithms, as broom writes them; if they are "
+            "Stata's, add the file's `statistic` or `p_value` column, which shows that"
+        )
+        warn(Notice("errors_of_ratios", wording))
+        return "ratios"
+    if not gaps["coefficients"] > _TOLERANCE:
+        return None
+    raise Fault(
+        "unknown_scale",
+        "the results' estimates are all positive and do not match their own tests, so they may be exponentiated, as "
+        "odds ratios are; add `exponentiated: true` or `exponentiated: false` beside `results`",
+    )
+
+
+def check_not_exponentiated(fit: Fit) -> None:
+    """Refuse to exponentiate outside estimates that may be ratios already."""
+    if fit.details.get("may_be_ratios"):
+        raise Fault(
+            "unknown_scale",
+            "the results of {name} do not show whether they are ratios already; beside their `results`, add "
+            "`exponentiated: true` if they are, or `exponentiated: false`",
+            name=fit.name,
+        )

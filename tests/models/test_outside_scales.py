@@ -1,0 +1,68 @@
+"""Outside estimates are taken back from ratios only where the file proves their scale, or the spec states it."""
+
+import math
+
+import pytest
+
+B = (0.54, -1.15)
+SE = (0.5, 0.33)
+COLUMNS = {
+    "statistic": lambda b, se: b / se,
+    "wald": lambda b, se: (b / se) ** 2,
+    "p.value": lambda b, se: math.erfc(abs(b / se) / math.sqrt(2)),
+    "conf.low": lambda b, se: math.exp(b - 1.96 * se),
+    "conf.high": lambda b, se: math.exp(b + 1.96 * se),
+}
+MODEL = "models: {m: {results: tidy.csv, %s}}\ntables: {t: {models: m, exponentiate: %s}}"
+
+
+def write_ratios(project, columns, *, scaled_errors=False):
+    lines = [",".join(["term", "estimate", "std.error", *columns]).replace("wald", "statistic")]
+    for term, b, se in zip(("age", "drug"), B, SE):
+        numbers = [math.exp(b), se * math.exp(b) if scaled_errors else se, *(COLUMNS[name](b, se) for name in columns)]
+        lines.append(",".join([term, *(f"{number:.4g}" for number in numbers)]))
+    project.write("tidy.csv", "\n".join(lines))
+
+
+def assert_coefficients(project):
+    rows = project.model()["coefficients"]
+    assert [row["estimate"] for row in rows] == pytest.approx(B, abs=1e-3)
+    assert [row["std_error"] for row in rows] == pytest.approx(SE, abs=1e-3)
+
+
+@pytest.mark.parametrize("scaled_errors", [False, True])
+@pytest.mark.parametrize("columns", [["statistic"], ["wald", "p.value"], ["p.value"], ["conf.low", "conf.high"]])
+def test_ratios_are_known_by_their_tests(project, columns, scaled_errors):
+    write_ratios(project, columns, scaled_errors=scaled_errors)
+    assert_coefficients(project.build(MODEL % ("", "true")))
+
+
+def test_estimates_that_may_be_ratios_are_not_exponentiated_unasked(project):
+    write_ratios(project, [])
+    assert "`exponentiated: true`" in project.refuse(MODEL % ("", "true"))
+    assert_coefficients(project.build(MODEL % ("exponentiated: true", "true")))
+    project.build(MODEL % ("exponentiated: false", "true"))
+    assert project.model()["terms"]["age"]["estimate"] == pytest.approx(math.exp(B[0]), abs=1e-3)
+
+
+def test_estimates_that_match_no_scale_are_refused(project):
+    project.write("tidy.csv", "term,estimate,std.error,statistic\nage,2,0.5,17.3\ndrug,3,0.1,0.2\n")
+    assert "`exponentiated: false`" in project.refuse(MODEL % ("", "false"))
+    assert project.build(MODEL % ("exponentiated: false", "false")).model()["terms"]["age"]["estimate"] == 2
+
+
+def test_the_pooled_summary_of_mice_is_read_with_its_intervals(project):
+    project.write("tidy.csv", '"","term","estimate","std.error","df","2.5 %","97.5 %"\n"1","age",-2,1,12.5,-4.2,0.2\n')
+    row = project.build(MODEL % ("", "false")).model()["terms"]["age"]
+    assert (row["df"], row["conf_low"], row["conf_high"]) == (12.5, -4.2, 0.2)
+
+
+def test_every_number_in_a_glance_is_a_statistic(project):
+    project.write("tidy.csv", "term,estimate,std.error,df\nage,-2,1,50\n")
+    project.write("glance.csv", '"","Sargan","p.value.Sargan","method"\n"1",30.11,0.0004,"GMM"\n')
+    project.build(
+        "models: {m: {results: [tidy.csv, glance.csv]}}",
+        "tables: {t: {models: m, statistics: [sargan, p_value_sargan], labels: {sargan: Sargan}}}",
+    )
+    assert project.model()["fit"] == {"sargan": 30.11, "p_value_sargan": 0.0004}
+    assert {"Sargan 30.11", "p_value_sargan <0.001"} <= set(project.lines())

@@ -1,0 +1,134 @@
+"""A spec that could mean something other than its author meant is refused, and the cure in the message works."""
+
+import re
+
+import pytest
+
+from model_support import dataset
+from support import PANEL, REFERENCE
+
+D = dataset()
+SOUTH = D["region"].values == D["region"].levels.index("south")
+LATE = D["year"].values > 2004
+TREATED = D["treated"].values == 1
+
+
+def with_where(where, inherited='region == "south" | year > 2004', source="defaults"):
+    if source == "defaults":
+        return f"{PANEL}defaults:\n  where: {inherited}\nmodels:\n  m:\n    formula: q ~ z\n    where: {where}"
+    return (
+        f"{PANEL}models:\n  base: {{formula: q ~ z, where: {inherited}}}\n  m:\n    extends: base\n    where: {where}"
+    )
+
+
+@pytest.mark.parametrize("source", ["defaults", "extends"])
+@pytest.mark.parametrize(
+    ("where", "rows"),
+    [
+        (". & treated == 1", (SOUTH | LATE) & TREATED),
+        ("'!.'", ~(SOUTH | LATE)),
+        ("{replace: treated == 1}", TREATED),
+        ('region != "south" & year <= 2004 & treated == 1', ~SOUTH & ~LATE & TREATED),
+        ("", SOUTH | ~SOUTH),
+    ],
+)
+def test_where_narrows_or_replaces_the_inherited_one(project, source, where, rows):
+    assert project.build(with_where(where, source=source)).model()["fit"]["nobs"] == rows.sum()
+
+
+@pytest.mark.parametrize("source", ["defaults", "extends"])
+def test_a_where_that_would_lose_the_inherited_one_is_refused_with_both_cures(project, source):
+    said = project.refuse(with_where("treated == 1 | year == 2001", source=source))
+    asked = TREATED | (D["year"].values == 2001)
+    for cure, rows in zip(re.findall(r"`where: (.*?)`", said), [(SOUTH | LATE) & asked, asked], strict=True):
+        assert project.build(with_where(cure, source=source)).model()["fit"]["nobs"] == rows.sum()
+
+
+def test_conditions_narrow_through_defaults_and_two_models(project):
+    project.build(
+        PANEL,
+        """
+        defaults: {where: region == "south"}
+        models:
+          late: {formula: q ~ z, where: . & year > 2004}
+          m: {extends: late, where: . & treated == 1}
+          same: {extends: m}
+        """,
+    )
+    assert project.model()["fit"]["nobs"] == project.model("same")["fit"]["nobs"] == (SOUTH & LATE & TREATED).sum()
+
+
+def test_a_dot_needs_an_inherited_condition(project):
+    assert "none applies here" in project.refuse(PANEL, "models: {m: {formula: q ~ z, where: . & year > 2004}}")
+
+
+@pytest.mark.parametrize("terms", ["z * z", "z:z", "z * w * z", "log(w):z:log(w)"])
+def test_a_variable_times_itself_is_refused_with_its_square(project, terms):
+    cure = project.refuse(PANEL, f"models:\n  m:\n    formula: q ~ {terms}").rpartition("write ")[2]
+    project.build(PANEL, f"models:\n  m:\n    formula: q ~ {cure}")
+    assert [term for term in project.model()["terms"] if term.endswith("^2)")]
+
+
+def test_sums_may_share_variables_in_a_product(project):
+    project.build(PANEL, "models: {m: {formula: q ~ (z + w) * (z + w)}}")
+    assert list(project.model()["terms"]) == ["(Intercept)", "z", "w", "z:w"]
+
+
+def table_with(line, formula="q ~ z"):
+    return f"{PANEL}models:\n  m:\n    formula: {formula}\ntables:\n  t:\n    models: m\n    {line}"
+
+
+@pytest.mark.parametrize("formula", ["q ~ z ## kind", "q ~ z ##kind", "q ~ z # kind", "q ~ z # c.w + year"])
+def test_statas_interactions_are_not_lost_as_comments(project, formula):
+    assert "write Stata's a ## b as a * b" in project.refuse(table_with("", formula))
+
+
+@pytest.mark.parametrize(
+    "formula", ["q ~ z # the baseline", "q ~ z # + w", "q ~ z # kind comes later", "q ~ z  # kind"]
+)
+def test_a_formula_may_have_a_comment(project, formula):
+    assert list(project.build(table_with("", formula)).model()["terms"]) == ["(Intercept)", "z"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message", "cured", "shown"),
+    [
+        ("caption: Growth by # of firms", "put quotes", "caption: 'Growth by # of firms'", "Growth by # of firms"),
+        ("caption: Growth # check this", "two spaces", "caption: Growth  # check this", "Growth"),
+        ("notes: N is {{ models.m.nobs }} # rows", "put quotes", "notes: 'N is {{ models.m.nobs }} # rows'", "# rows"),
+        ("notes: [In dollars, hourly]", "loses its comma", "notes: ['In dollars, hourly']", "In dollars, hourly"),
+        ("notes: [From Boston, Mass.]", "loses its comma", "notes: [From Boston., Mass.]", "From Boston. Mass."),
+        ("extra_rows: {Firms: [1,234]}", "loses its comma", "extra_rows: {Firms: ['1,234']}", "Firms 1,234"),
+    ],
+)
+def test_text_that_yaml_cuts_short_is_refused(project, line, message, cured, shown):
+    assert message in project.refuse(table_with(line))
+    assert shown in " ".join(project.build(table_with(cured)).lines())
+
+
+def test_a_colour_is_not_lost_as_a_comment(project):
+    assert "put quotes around it" in project.refuse(PANEL, "theme:\n  colors: #1b9e77")
+
+
+@pytest.mark.parametrize("code", ["0", "9999", "-1"])
+@pytest.mark.parametrize(
+    "keys", ["formula: 'y ~ sunab(first, year) | firm + year'", "formula: y ~ 1, kind: did, cohort: first"]
+)
+def test_an_unknown_cohort_is_not_taken_for_never_treated(project, code, keys):
+    def spec(first, where="TRUE"):
+        return f"""
+        data:
+          d:
+            file: {REFERENCE / "adoption.csv"}
+            panel: {{unit: firm, time: year}}
+            steps: [mutate: {{first: "{first}"}}]
+        models:
+          m: {{{keys}, aggregate: overall, where: "{where}"}}
+        """
+
+    coded = f"ifelse(firm <= 3, NA, coalesce(na_if(cohort, 0), {code}))"
+    assert "where: '!is.na(first)'" in project.refuse(spec(coded))
+    cured = project.build(spec(coded, "!is.na(first)")).model()["terms"]["ATT"]["estimate"]
+    assert cured == pytest.approx(
+        project.build(spec("na_if(cohort, 0)", "firm > 3")).model()["terms"]["ATT"]["estimate"]
+    )
