@@ -16,7 +16,7 @@ from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Vector, number
 from regpress.models.fitting import linear_estimate
-from regpress.notices.faults import blame
+from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import DataName, ModelName, Reference, Word, key
 
 
@@ -72,5 +72,10 @@ class Compute(Analysis):
 
     def rows(self, inputs: Inputs) -> Frame:
         _, result = self.evaluated(inputs)
+        read = {name for expression in self.find(Expression) for name in expression.tree.names()}
+        for name in self.let.keys() - read:
+            raise Fault(
+                "unused_value", "no expression reads {name}; use it in `columns`, or remove it", name=name, at=name
+            )
         shape = Scope(rows=max(map(len, result.values())))
         return Frame({name: as_column(value, shape, name) for name, value in result.items()})

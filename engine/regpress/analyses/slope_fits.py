@@ -133,7 +133,7 @@ def _as_fit(name: str, rows: Frame, source: Fit, scale: str) -> Fit:
         name=name,
         level="",
         coefficients=tuple(sorted(coefficients, key=lambda row: equations.index(row.equation))),
-        design=Design(tuple(dict.fromkeys(terms))),
+        design=Design(tuple(dict.fromkeys(terms)), source.design.levels),
         errors=errors,
         vcov=None,
         estimator=AverageSlopes.model_construct(source=source, scale=scale),

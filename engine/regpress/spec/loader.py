@@ -40,6 +40,10 @@ class Located(str):
         return Located(text, self.place, self.bare, self.following)
 
 
+class FromDefaults(Located):
+    """A key or a name that a definition has from the spec's `defaults`."""
+
+
 class Mapping(dict[str, Any]):
     """A YAML mapping. `key` gives a key as it was written, with its place."""
 

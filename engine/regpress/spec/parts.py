@@ -11,7 +11,7 @@ from pydantic_core import PydanticCustomError, core_schema
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Place, place_of
 from regpress.spec.cut_values import check_whole_sentence, check_whole_text
-from regpress.spec.loader import Located
+from regpress.spec.loader import FromDefaults, Located
 from regpress.spec.params import Params, Value, fill, shown
 from regpress.text.inline import Text, shield
 
@@ -139,6 +139,7 @@ class Part(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
     _place: Place | None = PrivateAttr(None)
+    _from_defaults: frozenset[str] = PrivateAttr(frozenset())
     # The key that a bare value or list stands for, as `se: HC1` stands for `se: {type: HC1}`.
     shorthand: ClassVar[str] = ""
 
@@ -172,6 +173,8 @@ class Part(BaseModel):
             given = cls._checkable(given)
         part = validate(given)
         part._place = place_of(raw)
+        if isinstance(raw, dict):
+            part._from_defaults = frozenset(name for name in raw if isinstance(name, FromDefaults))
         part.check()
         return part
 
@@ -188,6 +191,18 @@ class Part(BaseModel):
     def given(self, *names: str) -> list[str]:
         """Those of these keys that the spec sets."""
         return [name for name in names if name in self.model_fields_set]
+
+    def refuse(self, *names: str, because: str, cure: str = "remove it") -> None:
+        """Raise a fault if the definition sets one of these keys, which would have no effect. Defaults may."""
+        for name in self.given(*names):
+            if name not in self._from_defaults:
+                raise Fault(
+                    "key_without_effect",
+                    "`{key}` has no effect {because}; {cure}",
+                    key=name,
+                    because=because,
+                    cure=cure,
+                )
 
     def find(self, kind: type[T]) -> Iterator[T]:
         """Every value of this type, at any depth."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from regpress.analyses.base import NamedFit, OfModels
 from regpress.analyses.columns import INFERENCE, Columns, by_model, check_names, numbers, stack, take
-from regpress.analyses.grid import crossed, described_input, values_at, values_over
+from regpress.analyses.grid import crossed, described_input, spelled_like, values_at, values_over
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.marginal.about import described
 from regpress.analyses.marginal.estimation import Draws, Estimation
@@ -20,7 +20,7 @@ from regpress.data.frame import Frame
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import factor
 from regpress.models.results.fit import Fit
-from regpress.notices.faults import blame
+from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import DataName, Many, Word, key
 
 # Results are computed in parts whose draws or derivatives take about this many numbers.
@@ -45,6 +45,13 @@ class Marginal(OfModels):
     draws: int = key(2000, "Draws for simulated intervals.", ge=_FEWEST_DRAWS, le=100_000)
     seed: int = key(1, "The seed for simulated intervals.")
 
+    def check(self) -> None:
+        super().check()
+        if self.intervals != "simulation":
+            self.refuse("draws", "seed", because="without `intervals: simulation`", cure="add that, or remove it")
+        if both := [name for name in self.over if spelled_like(name, list(self.at))]:
+            raise Fault("over_and_at", "{name} is under both `over` and `at`; keep one", name=both[0], at=both[0])
+
     @property
     def is_averaged(self) -> bool:
         return self.average or not (self.over or self.at or self.new_data)
@@ -60,6 +67,8 @@ class Marginal(OfModels):
     def rows(self, inputs: Inputs) -> Frame:
         named = self.chosen.fits(inputs)
         fits = [fit for _, fit in named]
+        if all(described_input(name, fits).is_discrete for name in self.over):
+            self.refuse("points", because="without a numeric column under `over`")
         new_data = NewData(self.new_data, inputs.frame(self.new_data), inputs.params) if self.new_data else None
         parts = [(heading, self._columns(fit, fits, new_data, inputs)) for heading, fit in named]
         varied: list[str] = [*self.over, *self.at]

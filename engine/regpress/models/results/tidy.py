@@ -52,7 +52,7 @@ _STATISTICS = {
     "concordance": ("concordance",),
 }
 # What the column of R's row names is called once it is read.
-_ROW_NAMES = ("X", "...1", "V1")
+_ROW_NAMES = "X"
 # In the glance of a linear model.
 _F_TEST = {"f_statistic": ("statistic",), "f_p_value": ("pvalue",)}
 
@@ -79,7 +79,7 @@ def _statistics(frame: Frame) -> dict[str, float]:
         # What a Cox model's glance calls R² is not the share of variance that the name stands for.
         columns.pop("r_squared", None)
     for column in frame.columns if is_glance(frame) else ():
-        if column not in taken and frame[column].kind == "number" and column not in _ROW_NAMES:
+        if column not in taken and frame[column].kind == "number" and column != _ROW_NAMES:
             columns.setdefault("_".join(re.findall(r"[^\W_]+", column.casefold())), column)
     return {key: float(frame[column].numbers()[0]) for key, column in columns.items()}
 

@@ -11,7 +11,7 @@ from regpress.models.formula.rewriting import extended, with_dot, with_term_sets
 from regpress.notices import limits
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.notices.notice import place_of
-from regpress.spec.loader import Items, Located, Mapping, merged
+from regpress.spec.loader import FromDefaults, Items, Located, Mapping, merged
 from regpress.spec.params import ENTRY
 from regpress.spec.parts import Part
 
@@ -33,7 +33,6 @@ def _applies(name: str, value: Any, kind: type[Part], own: Mapping) -> bool:
 
 
 def _marked_as_default(statistics: Any) -> Items:
-    from regpress.tables.regression.options import FromDefaults
 
     names = statistics if isinstance(statistics, list) else [statistics]
     marked = Items(FromDefaults(name, name.place) if isinstance(name, Located) else name for name in names)
@@ -43,7 +42,11 @@ def _marked_as_default(statistics: Any) -> Items:
 
 def with_defaults(own: Mapping, defaults: Mapping, kind: type[Part]) -> Mapping:
     """A default that this kind has no use for is for the other kinds."""
-    applying = {name: value for name, value in defaults.items() if _applies(name, value, kind, own)}
+    applying: dict[str, Any] = {
+        FromDefaults(name, place_of(name)): value
+        for name, value in defaults.items()
+        if _applies(name, value, kind, own)
+    }
     if applying.get("statistics"):
         applying["statistics"] = _marked_as_default(applying["statistics"])
     return merged(own, applying)

@@ -55,6 +55,10 @@ class Crosstab(TableSpec, OfRows):
     percent: Literal["column", "row", "total"] | bool = key("column", "What the shares add up over; false for none.")
     weights: Expression | None = key(None, "Weights for the shares; counts are not weighted.")
 
+    def check(self) -> None:
+        super().check()
+        self.refuse("significant", because="on counts and percentages", cure="use `digits`")
+
     def content(self, inputs: Inputs) -> Table:
         frame = self.frame(inputs)
         labels = self.labelling(inputs, frame.labels)

@@ -24,6 +24,10 @@ class SampleFlow(TableSpec):
 
     models: Headed = key(..., "The columns: a list of models, or `heading: model`.")
 
+    def check(self) -> None:
+        super().check()
+        self.refuse("digits", "significant", "leading_zero", because="in a table of counts")
+
     def content(self, inputs: Inputs) -> Table:
         named = self.models.fits(inputs)
         samples = [_sample_of(fit) for _, fit in named]

@@ -73,6 +73,8 @@ class Summary(OfColumns):
         super().check()
         if self.model and self.data:
             raise Fault("model_with_data", "`model` brings its own rows; remove `data`")
+        if not self.by:
+            self.refuse("overall", because="without `by`", cure="add that, or remove it")
 
     def content(self, inputs: Inputs) -> Table:
         described = self.described(inputs)

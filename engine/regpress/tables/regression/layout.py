@@ -37,6 +37,8 @@ def regression_table(
     for panel in panels:
         for column in panel.columns if panel.options.exponentiate else ():
             check_not_exponentiated(column.fit)
+    if options.exponentiate and not any(column.fit.estimator.ratios for column in every_column):
+        options.refuse("exponentiate", because="on estimates that are not logarithms of ratios")
     statistics = StatisticRows(panels, labels, warn)
     contents = Contents(
         panels=panels,

@@ -3,7 +3,7 @@
 from typing import Any, Literal, Self
 
 from regpress.notices.faults import Fault
-from regpress.spec.loader import Located
+from regpress.spec.loader import FromDefaults, Located
 from regpress.spec.params import Params
 from regpress.spec.parts import Many, ModelName, Part, Prose, Word, key
 from regpress.tables.base import DEFAULT_STARS, Probability, TableSpec
@@ -40,10 +40,6 @@ def style_labels(style: str) -> dict[str, Text]:
         case "stata":
             return {"(Intercept)": Text.literal("_cons"), "nobs": phrase("tables.n")}
     return {}
-
-
-class FromDefaults(Located):
-    """A name that a table has from the spec's `defaults`."""
 
 
 class StatisticName(Word):
@@ -113,6 +109,8 @@ class RegressionOptions(PanelOptions, TableSpec):
                 "with `rows: outcomes` a reference level has no row; set `reference_levels: false`, and show its "
                 "mean with `statistics: [control_mean]`",
             )
+        if self.rows == "outcomes":
+            self.refuse("outcome_row", because="with `rows: outcomes`, where each row names its outcome")
         if len({*self.uncertainty, *self.adjust}) > 4:
             raise Fault("too_many_brackets", "`uncertainty` and `adjust` take four items between them; remove some")
 
