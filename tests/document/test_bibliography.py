@@ -128,3 +128,91 @@ def test_an_edition_in_words_and_a_series_of_papers():
     known = "author={Ash, Al}, title={T}, year=2010, "
     assert "(2nd ed.)" in listed_as(known + "edition={Second}", "apa", "book")
     assert "(Discussion Paper No. 5)" in listed_as(known + "series={Discussion Paper}, number=5", "apa", "techreport")
+
+
+EDITED = "editor={Ott, Eve and Pike, Dan}, publisher={Press}, year=2005, "
+
+
+@pytest.mark.parametrize(
+    ("kind", "titles"),
+    [
+        ("book", "title={The Handbook}, booktitle={The Handbook}"),
+        ("book", "booktitle={The Handbook}"),
+        ("collection", "title={The Handbook}, booktitle={Handbook}"),
+        ("proceedings", "title={The Handbook}, booktitle={HB 2005}"),
+        ("mvproceedings", "title={The Handbook}, booktitle={The Handbook}"),
+        ("inbook", "title={The Handbook}, booktitle={The {Handbook}}"),
+    ],
+)
+def test_an_edited_book_is_no_chapter_of_itself(kind, titles):
+    assert listed_as(EDITED + titles, "apa", kind) == "Ott, E., & Pike, D. (Eds.). (2005). The handbook. Press."
+    assert listed_as(EDITED + titles, "chicago", kind) == "Ott, Eve, and Dan Pike, eds. 2005. The Handbook. Press."
+
+
+@pytest.mark.parametrize("kind", ["book", "techreport", "phdthesis", "misc"])
+def test_a_booktitle_that_repeats_the_title_changes_nothing(kind):
+    fields = "author={Ash, Al}, title={Wages}, publisher={Press}, year=2010"
+    assert listed_as(fields + ", booktitle={Wages}", "apa", kind) == listed_as(fields, "apa", kind)
+
+
+def test_a_book_and_its_chapter_are_cited_together():
+    source = f"""@incollection{{part, author={{Zed, Ben}}, title={{A chapter}}, pages={{5--9}}, crossref={{book}}}}
+        @book{{book, {EDITED} title={{The Handbook}}, booktitle={{The Handbook}}}}"""
+    apa = references("apa", ["book", "part"], source)
+    assert plain(apa.narrative(Cite("book"))) == "Ott and Pike (2005)"
+    assert plain(apa.parenthetical([Cite("book")])) == "(Ott & Pike, 2005)"
+    chapter = "Zed, B. (2005). A chapter. In E. Ott & D. Pike (Eds.), The handbook (pp. 5–9). Press."
+    assert plain(apa.entries()["part"]) == chapter
+
+
+def test_a_volume_names_its_set_and_a_chapter_inherits_its_books_subtitle():
+    source = f"""@mvbook{{set, {EDITED} title={{Works}}, subtitle={{A Selection}}}}
+        @book{{volume, title={{Early Papers}}, volume=1, crossref={{set}}}}
+        @incollection{{part, author={{Zed, Ben}}, title={{A Chapter}}, crossref={{set}}}}"""
+    volume, part = map(plain, references("chicago", ["volume", "part"], source).entries().values())
+    assert volume == "Ott, Eve, and Dan Pike, eds. 2005. Early Papers. Vol. 1. Works: A Selection. Press."
+    assert "In Works: A Selection, edited by Eve Ott" in part
+
+
+def test_a_power_in_a_title_keeps_its_sign():
+    assert "10⁻³" in listed_as("title={Below 10<sup>-3</sup>}")
+
+
+AUTHOR = '<names variable="author"><name form="short"/></names>'
+YEAR = '<date variable="issued" prefix=" "><date-part name="year"/></date>'
+NUMBER = '<text variable="citation-number" suffix="."/>'
+
+
+def csl(citation, reference, category=""):
+    info = f'<info><category citation-format="{category}"/></info>' if category else "<info/>"
+    return f"""<style xmlns="http://purl.org/net/xbiblio/csl" class="in-text" version="1.0">{info}
+        <macro name="cite">{citation}</macro>
+        <citation><layout prefix="(" suffix=")"><text macro="cite"/></layout></citation>
+        <bibliography second-field-align="flush"><layout>{reference}</layout></bibliography></style>""".encode()
+
+
+@pytest.mark.parametrize("category", ["", "author-date"])
+@pytest.mark.parametrize(
+    "citation",
+    [NUMBER, '<number variable="citation-number"/>', AUTHOR + YEAR + NUMBER, '<text variable="citation-label"/>'],
+)
+def test_a_style_that_cites_by_number_or_label_is_refused_whatever_its_category(citation, category):
+    with pytest.raises(Fault, match="not an author-date style"):
+        Style(csl(citation, NUMBER + AUTHOR, category))
+
+
+def test_a_refused_style_is_cured_by_a_built_in_one(project):
+    project.write("own.csl", csl(NUMBER, NUMBER + AUTHOR))
+    project.write("refs.bib", SOURCE)
+    spec = "document: {body: body.md, bibliography: refs.bib, citation_style: own.csl, formats: html}"
+    assert "write chicago or apa" in project.refuse(spec, body="See @thesis.")
+    assert "Nash, J. (1950)" in project.build(spec.replace("own.csl", "apa")).text("spec.html")
+
+
+@pytest.mark.parametrize("element", ["text", "number"])
+def test_an_author_date_style_may_number_its_list(element):
+    style = Style(csl(AUTHOR + YEAR, NUMBER.replace("text", element) + AUTHOR + YEAR))
+    for keys, expected in [(["white_a", "thesis"], ["1. Nash 1950", "2. White 1980"]), (["white_a"], ["1. White 1980"])]:
+        cited = References(BibFile(SOURCE, "refs.bib"), style, dict.fromkeys(keys))
+        assert list(map(plain, cited.entries().values())) == expected
+        assert plain(cited.parenthetical([Cite("white_a")])) == "(White 1980)"

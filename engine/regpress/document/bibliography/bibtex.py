@@ -148,6 +148,6 @@ class BibFile:
         parent = self._written(entry.fields["crossref"], entry.place)
         own = (*_NOT_INHERITED, *_DATE_FIELDS) if entry.first("year", "date") else _NOT_INHERITED
         inherited = {name: value for name, value in parent.fields.items() if name not in own}
-        if "title" in parent.fields:
-            inherited.setdefault("booktitle", parent.fields["title"])
+        if "booktitle" not in inherited | entry.fields:
+            inherited |= {f"book{name}": parent.fields[name] for name in ("title", "subtitle") if name in parent.fields}
         return BibEntry(entry.key, entry.type, inherited | entry.fields, entry.place)

@@ -20,8 +20,8 @@ _SYMBOLS |= {"textbraceleft": "{", "textbraceright": "}", "slash": "/", "hyphen"
 _SYMBOLS |= {"pounds": "£", "S": "§", "textalpha": "α", "textbeta": "β", "textsigma": "σ"}
 _SYMBOLS |= {name: name for name in ("TeX", "LaTeX", "LaTeXe", "BibTeX")}
 _SCRIPTS = {
-    "textsubscript": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
-    "textsuperscript": str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"),
+    "textsubscript": str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
+    "textsuperscript": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
 }
 _ONE_ARGUMENT = (*_FORMATS, *_QUOTATIONS, *_WRAPPERS, *_SCRIPTS)
 # Crossref, and so every export by DOI, leaves these in titles.

@@ -159,8 +159,8 @@ class References:
     def entries(self) -> dict[str, list[TextRun]]:
         """The list of references, in its order, by the keys that citations link to."""
         return {
-            key: list(runs_of(self._style.reference(work, self._year_suffixes.get(key, ""))))
-            for key, work in self._works.items()
+            key: list(runs_of(self._style.reference(work, self._year_suffixes.get(key, ""), position)))
+            for position, (key, work) in enumerate(self._works.items(), start=1)
         }
 
 

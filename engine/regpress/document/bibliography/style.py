@@ -23,6 +23,8 @@ _CSL = {"cs": "http://purl.org/net/xbiblio/csl"}
 # Stands where the date is printed, to show where the authors end.
 _DATE = "\U0010ffe5"
 _INNER_HYPHEN = "\U0010ffe6"
+# Stands for a work's position in the list of references, which the processor cannot know from one work.
+_POSITION = "\U0010ffe7"
 _FORMATTER = SimpleNamespace(
     preformat=str,
     Italic=lambda text: f"{ITALIC}{text}{ITALIC}",
@@ -46,7 +48,7 @@ class _Anonymous(source.Reference):
 
     def __getitem__(self, name: str) -> Any:
         value = super().__getitem__(name)
-        if name == "title" and not super().__contains__("editor"):
+        if name == "title" and self.get("printed") != "editor":
             del self[name]
         return value
 
@@ -87,13 +89,23 @@ def _checked(xml: bytes) -> Any:
             "this style only points to another; download {parent}.csl and name that file",
             parent=parents[0].rpartition("/")[2],
         )
-    formats = root.xpath("cs:info/cs:category/@citation-format", namespaces=_CSL)
-    has_layouts = all(root.find(f"cs:{part}/cs:layout", _CSL) is not None for part in ("citation", "bibliography"))
-    if not has_layouts or root.get("class") == "note" or set(formats) - {"author-date"}:
+    if not _is_author_date(root) or root.find("cs:bibliography/cs:layout", _CSL) is None:
         raise Fault(
-            "style_not_author_date", "this is not an author-date style with a list of references; choose one that is"
+            "style_not_author_date",
+            "this is not an author-date style with a list of references; write chicago or apa, or name a .csl file "
+            "that cites by author and year",
         )
     return root
+
+
+def _is_author_date(root: Any) -> bool:
+    """Judges by what a citation prints too, since a style's category is optional and some published ones are wrong."""
+    formats = root.xpath("cs:info/cs:category/@citation-format", namespaces=_CSL)
+    layout = root.find("cs:citation/cs:layout", _CSL)
+    if layout is None or root.get("class") == "note" or set(formats) - {"author-date"}:
+        return False
+    printed = _printed_variables(layout, _macros(root))
+    return "issued" in printed and "citation-number" not in printed
 
 
 def _simplify(root: Any) -> None:
@@ -111,6 +123,17 @@ def _simplify(root: Any) -> None:
         if mark is not None and name.get("initialize", root.get("initialize")) != "false":
             name.set("initialize-with", mark)
     _guard_groups(root)
+    for number in root.xpath("(//cs:text | //cs:number)[@variable='citation-number']", namespaces=_CSL):
+        number.tag = f"{{{_CSL['cs']}}}text"
+        del number.attrib["variable"]
+        number.set("value", _POSITION)
+    # A first field that is meant for the margin needs a space after it.
+    for field in root.xpath("cs:bibliography[@second-field-align]/cs:layout/*[1]", namespaces=_CSL):
+        field.set("suffix", field.get("suffix", "").rstrip() + " ")
+
+
+def _macros(root: Any) -> dict[str, Any]:
+    return {macro.get("name"): macro for macro in root.iterfind("cs:macro", _CSL)}
 
 
 def _printed_variables(element: Any, macros: dict[str, Any]) -> list[str]:
@@ -122,7 +145,7 @@ def _printed_variables(element: Any, macros: dict[str, Any]) -> list[str]:
 
 def _guard_groups(root: Any) -> None:
     """A group whose variables are all empty is left out, though a <choose> in it has fixed words to print."""
-    macros = {macro.get("name"): macro for macro in root.iterfind("cs:macro", _CSL)}
+    macros = _macros(root)
     for branch in root.xpath("//cs:group/cs:choose/*[cs:text][not(.//*[@variable or @macro])]", namespaces=_CSL):
         siblings = branch.xpath("../preceding-sibling::* | ../following-sibling::*")
         variables = {name for sibling in siblings for name in _printed_variables(sibling, macros)}
@@ -207,14 +230,14 @@ class Style:
             reference["issued"] = source.LiteralDate(f"{work.dates['issued'][0]}{year_suffix}")
         return reference
 
-    def reference(self, work: Work, year_suffix: str = "") -> str:
-        """The work's entry in the list of references."""
+    def reference(self, work: Work, year_suffix: str = "", position: int = 1) -> str:
+        """The work's entry in the list of references. Some styles print its `position` there."""
         key = (repr(work), year_suffix)
         if key not in self._known.references:
             kind = source.Reference if "author" in work.people else _Anonymous
             text = self._rendered(self._dated(work, year_suffix, kind), as_citation=False)
             self._known.references[key] = self.punctuated(self._with_et_al(text, work))
-        return self._known.references[key]
+        return self._known.references[key].replace(_POSITION, str(position))
 
     def _with_et_al(self, text: str, work: Work) -> str:
         if not any(OTHERS in people for people in work.people.values()):

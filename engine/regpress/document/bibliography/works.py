@@ -15,7 +15,10 @@ from regpress.text.catalogue import word
 
 _TYPES = {
     "article-journal": ("article",),
-    "book": ("book", "mvbook", "collection", "mvcollection", "proceedings", "manual", "booklet", "reference"),
+    "book": (
+        *("book", "collection", "proceedings", "reference", "manual", "booklet"),
+        *("mvbook", "mvcollection", "mvproceedings", "mvreference"),
+    ),
     "chapter": ("incollection", "inbook", "inreference", "bookinbook"),
     "paper-conference": ("inproceedings", "conference"),
     "report": ("techreport", "report"),
@@ -138,8 +141,29 @@ def _title(entry: BibEntry, prefix: str, lower_titles: bool) -> str:
     return sentence_case(title) if lower_titles and _is_english(entry) else text_of(title)
 
 
+def _names_a_larger_book(entry: BibEntry) -> bool:
+    """Whether the entry has both a `title` and a different `booktitle`."""
+    title, book = (text_of(entry.first(name)).casefold() for name in ("title", "booktitle"))
+    return bool(title and book) and title != book
+
+
+def _titles(entry: BibEntry, kind: str, lower_titles: bool) -> dict[str, str]:
+    """The titles of the work, of the journal or book that holds it, and of its series."""
+    title, book = (_title(entry, prefix, lower_titles) for prefix in ("", "book"))
+    journal = text_of(entry.first("journaltitle", "journal"))
+    series = text_of(entry.first("series"))
+    if kind == "book":
+        # A book is part of no other: its `booktitle` is there for its chapters to inherit by `crossref`.
+        # BibTeX names a set of volumes in `series`.
+        is_in_set = "crossref" in entry.fields and _names_a_larger_book(entry)
+        return {"title": title or book, "collection-title": series or (book if is_in_set else journal)}
+    if kind not in ("chapter", "paper-conference") and not _names_a_larger_book(entry):
+        title, book = title or book, ""
+    return {"title": title, "container-title": journal or book, "collection-title": series}
+
+
 def _type(entry: BibEntry) -> str:
-    if entry.type == "inbook" and "booktitle" not in entry.fields:
+    if entry.type == "inbook" and not _names_a_larger_book(entry):
         return "book"
     # Google Scholar and arXiv give working papers as articles without a journal, or as `misc`.
     if entry.type in ("article", "misc") and not entry.first("journaltitle", "journal"):
@@ -172,9 +196,7 @@ def _address(entry: BibEntry) -> str:
 
 def _texts(entry: BibEntry, kind: str, lower_titles: bool) -> dict[str, str]:
     texts = {
-        "title": _title(entry, "", lower_titles),
-        "container-title": text_of(entry.first("journaltitle", "journal")) or _title(entry, "book", lower_titles),
-        "collection-title": text_of(entry.first("series")),
+        **_titles(entry, kind, lower_titles),
         "volume": text_of(entry.first("volume")),
         "edition": _edition(entry),
         "version": text_of(entry.first("version")),
