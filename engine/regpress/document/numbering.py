@@ -69,8 +69,9 @@ class _Numbering:
         spec = self._spec
         is_inset = any(isinstance(ancestor, Box | Exercise | Solution | Item) for ancestor in ancestors)
         numbered = exhibit.numbered and spec.numbers_exhibits
-        # The text cannot point to an exhibit that has no number, so that one stays in its place.
-        floats = numbered and not is_inset and spec.layout != "handout" and spec.body is not None
+        # The text cannot point to an exhibit that has no number, and a footnote that moved would be out of order.
+        can_move = numbered and not any(isinstance(node, Footnote) for node in walk(exhibit.parts()))
+        floats = can_move and not is_inset and spec.layout != "handout" and spec.body is not None
         if isinstance(exhibit, Figure):
             exhibit = replace(exhibit, caption_above=spec.layout == "brief")
         return replace(exhibit, is_inset=is_inset, numbered=numbered, floats=floats)

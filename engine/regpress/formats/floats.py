@@ -17,7 +17,10 @@ _GAP_WORTH_FILLING = 0.14
 
 
 class _Block(NamedTuple):
-    """`kind` is text (may break across pages), solid, float, heading, tied (to the block before) or barrier."""
+    """`kind` is text (may break across pages), solid, float, heading, tied or barrier (no float may pass it).
+
+    A tied block stays with the block before it, unless that is a float.
+    """
 
     kind: str
     # The comment that marks the block, then its elements.
@@ -89,11 +92,12 @@ class Flow:
             following = extents[index + 1] if index + 1 < len(extents) else None
             height = _height(extents[index], following, room)
             follows_heading = bool(runs) and runs[-1].kind in ("heading", "barrier")
-            if runs and (block.kind == "tied" or (follows_heading and block.kind == "text")):
+            is_tied = block.kind == "tied" and bool(runs) and runs[-1].kind != "float"
+            if is_tied or (follows_heading and block.kind == "text"):
                 runs[-1].indices.append(index)
                 runs[-1].height += height
             else:
-                runs.append(_Run(block.kind, [index], height))
+                runs.append(_Run("text" if block.kind == "tied" else block.kind, [index], height))
         return runs
 
 

@@ -6,15 +6,16 @@ from typing import NamedTuple
 from regpress.document.addresses import image_address
 from regpress.document.document import Document
 from regpress.document.logo import svg_shape
-from regpress.document.nodes import Image
+from regpress.document.nodes import Block, Exhibit, Heading, Image
 from regpress.formats.latex_text import unset_characters
-from regpress.formats.layout import on_pages, text_block
+from regpress.formats.layout import holds_fixed_exhibit, on_pages, text_block
 from regpress.formats.pdf import print_pdf
 from regpress.formats.templates import Templates
 from regpress.formats.variables import document_variables
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn
 from regpress.text.language import Language, current_language
+from regpress.text.nodes import Node, Nodes, walk
 
 # The compiler picks a theme's font, so tables' text is planned for one this much wider than Times.
 _OTHER_FONT = 1.2
@@ -40,11 +41,34 @@ def _babel(language: Language) -> _Babel | None:
     return _Babel(language.code, name or "readers", f"{name} nohyphenation" if name else "")
 
 
+class FloatBarrier(Block):
+    """The point by which every earlier float must have been printed."""
+
+    kind = "float_barrier"
+
+
+def _with_float_barriers(blocks: Nodes) -> Nodes:
+    """LaTeX keeps floats in order among themselves, but lets a table or figure that stays in place overtake them."""
+    result: list[Node] = []
+    may_be_waiting = False
+    for block in blocks:
+        if may_be_waiting and holds_fixed_exhibit(block):
+            # The barrier may end the page, so it goes above the block's headings.
+            position = len(result)
+            while isinstance(result[position - 1], Heading):
+                position -= 1
+            result.insert(position, FloatBarrier())
+            may_be_waiting = False
+        result.append(block)
+        may_be_waiting |= any(isinstance(node, Exhibit) and node.floats for node in walk([block]))
+    return tuple(result)
+
+
 def write(document: Document, templates: Templates, warn: Warn) -> bytes:
     page = replace(text_block(document), in_digits=True)
     if document.theme.font not in (None, "serif"):
         page = replace(page, letters=_OTHER_FONT)
-    variables = document_variables(document, on_pages(document.blocks, page))
+    variables = document_variables(document, _with_float_barriers(on_pages(document.blocks, page)))
     babel = _babel(current_language())
     latex = templates.render("document.tex", babel=babel, **variables)
     if warning := unset_characters(latex):

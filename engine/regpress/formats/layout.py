@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from regpress.document import nodes
 from regpress.document.document import TEXT_BLOCKS, Document
 from regpress.formats.page_fit import Page, Piece, fitted, unfitted
-from regpress.text.nodes import Node, Nodes, rewritten
+from regpress.text.nodes import Node, Nodes, rewritten, walk
 
 # The size of the running text.
 POINTS = 11
@@ -54,11 +54,27 @@ def on_screen(blocks: Nodes) -> Nodes:
     return _with_pieces(blocks, lambda exhibit: [unfitted(exhibit.table)], in_usual_font=False)
 
 
+def _takes_several_pages(block: Node) -> bool:
+    """Whether the block is a table that is long, turned or split by columns."""
+    pieces = block.pieces if isinstance(block, FittedTable) else ()
+    return any(piece.long or piece.landscape or not piece.last for piece in pieces)
+
+
+def is_float(block: Node) -> bool:
+    """Whether text may flow past this block of the body."""
+    return isinstance(block, nodes.Exhibit) and block.floats and not _takes_several_pages(block)
+
+
+def holds_fixed_exhibit(block: Node) -> bool:
+    """Whether the block is or holds a numbered table or figure that stays in place, so no float may pass it."""
+    return not is_float(block) and any(isinstance(node, nodes.Exhibit) and node.number for node in walk([block]))
+
+
 def flow(block: Node) -> str:
     """One of the kinds that `floats.py` knows."""
+    if holds_fixed_exhibit(block) or _takes_several_pages(block):
+        return "barrier"
     match block:
-        case FittedTable() if any(piece.long or piece.landscape or not piece.last for piece in block.pieces):
-            return "barrier"
         case nodes.Exhibit():
             return "float" if block.floats else "solid"
         case nodes.Equation() | nodes.Paragraph(continued=True):
