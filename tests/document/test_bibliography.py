@@ -72,6 +72,10 @@ def test_a_bad_entry_is_reported_at_its_own_lines_when_it_is_cited():
     assert first_line <= notice.place.line <= first_line + 3
 
 
+def test_lines_may_end_in_a_carriage_return(chicago):
+    assert references("chicago", source=SOURCE.replace("\n", "\r")).entries() == chicago.entries()
+
+
 def test_one_key_for_two_works_is_refused():
     with pytest.raises(Fault, match="also that of another work, on line 1"):
         references("chicago", ["a"], "@book{a, title={One}}\n@book{a, title={Two}}")
@@ -212,7 +216,10 @@ def test_a_refused_style_is_cured_by_a_built_in_one(project):
 @pytest.mark.parametrize("element", ["text", "number"])
 def test_an_author_date_style_may_number_its_list(element):
     style = Style(csl(AUTHOR + YEAR, NUMBER.replace("text", element) + AUTHOR + YEAR))
-    for keys, expected in [(["white_a", "thesis"], ["1. Nash 1950", "2. White 1980"]), (["white_a"], ["1. White 1980"])]:
+    for keys, expected in [
+        (["white_a", "thesis"], ["1. Nash 1950", "2. White 1980"]),
+        (["white_a"], ["1. White 1980"]),
+    ]:
         cited = References(BibFile(SOURCE, "refs.bib"), style, dict.fromkeys(keys))
         assert list(map(plain, cited.entries().values())) == expected
         assert plain(cited.parenthetical([Cite("white_a")])) == "(White 1980)"

@@ -70,6 +70,7 @@ def _without_comments(entry: str) -> str:
 class BibFile:
     def __init__(self, source: str, name: str) -> None:
         self.name = name
+        source = re.sub("\r\n?", "\n", source)
         self._abbreviations = _Abbreviations()
         # BibTeX ignores the case of keys.
         self._blocks: dict[str, list[_Block]] = defaultdict(list)

@@ -136,10 +136,17 @@ def _macros(root: Any) -> dict[str, Any]:
     return {macro.get("name"): macro for macro in root.iterfind("cs:macro", _CSL)}
 
 
-def _printed_variables(element: Any, macros: dict[str, Any]) -> list[str]:
-    names = element.xpath("descendant-or-self::*[not(self::cs:if or self::cs:else-if)]/@variable", namespaces=_CSL)
-    for macro in element.xpath("descendant-or-self::*/@macro"):
-        names += _printed_variables(macros[macro], macros) if macro in macros else []
+def _printed_variables(element: Any, macros: dict[str, Any]) -> set[str]:
+    """The variables that the element may print, itself or through the macros that it calls."""
+    names: set[str] = set()
+    unread = dict(macros)
+    waiting = [element]
+    while waiting:
+        part = waiting.pop()
+        names.update(
+            part.xpath("descendant-or-self::*[not(self::cs:if or self::cs:else-if)]/@variable", namespaces=_CSL)
+        )
+        waiting += [unread.pop(macro) for macro in part.xpath("descendant-or-self::*/@macro") if macro in unread]
     return names
 
 
