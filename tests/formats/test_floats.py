@@ -29,15 +29,19 @@ def printed(project, body):
     return pdf_text(project.out / "spec.pdf"), compile_latex(project.out / "spec.tex")
 
 
+def landmarks(text):
+    return " ".join(re.findall(r"[A-Z]{5,}|\(\d\)|Tall", text))
+
+
 @pytest.mark.parametrize("exhibit", [TALL + "\n", TALL, "![Tall](square.png)\n\n"], ids=["table", "joined", "figure"])
 def test_an_equation_and_its_sentence_stay_when_the_exhibit_before_them_moves(project, exhibit):
     for text in printed(project, HALF_A_PAGE + exhibit + "$$y = c$$ {#one}\nTHIRD.\n\nFOURTH.\n\n$$z = a$$ {#two}"):
-        assert re.findall(r"[A-Z]{5,}|\(\d\)|Tall", text) == "FIRST SECOND (1) THIRD FOURTH (2) Tall".split()
+        assert landmarks(text) == "FIRST SECOND (1) THIRD FOURTH (2) Tall"
 
 
 def test_the_rest_of_a_paragraph_stays_when_the_table_within_it_moves(project):
     for text in printed(project, HALF_A_PAGE + f"THIRD\n{TALL}FOURTH.\n\nFIFTH."):
-        assert re.findall("[A-Z]{5,}|Tall", text) == "FIRST SECOND THIRD FOURTH FIFTH Tall".split()
+        assert landmarks(text) == "FIRST SECOND THIRD FOURTH FIFTH Tall"
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,10 @@
 """Fits a document's tables to its pages, and says how each block behaves at the foot of one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from regpress.document import nodes
 from regpress.document.document import TEXT_BLOCKS, Document
-from regpress.formats.page_fit import Page, Piece, fitted, unfitted
+from regpress.formats.page_fit import Page, Piece, fitted, for_browser
 from regpress.text.nodes import Node, Nodes, rewritten, walk
 
 # The size of the running text.
@@ -21,6 +20,8 @@ class FittedTable(nodes.TableExhibit):
     pieces: tuple[Piece, ...] = field(hash=False)
     # Whether its digits are as wide as `measure.py` takes them to be.
     in_usual_font: bool
+    # What a browser prints in place of a table that is too wide for paper.
+    printed_pieces: tuple[Piece, ...] = field(default=(), hash=False)
 
 
 def text_block(document: Document) -> Page:
@@ -28,30 +29,29 @@ def text_block(document: Document) -> Page:
     return Page(width * 72 / POINTS, height * 72 / POINTS)
 
 
-def _with_pieces(
-    blocks: Nodes, pieces_of: Callable[[nodes.TableExhibit], list[Piece]], *, in_usual_font: bool
-) -> Nodes:
-    def change(node: Node) -> Node:
-        if isinstance(node, nodes.TableExhibit):
-            return FittedTable(**vars(node), pieces=tuple(pieces_of(node)), in_usual_font=in_usual_font)
-        return node
-
-    return rewritten(blocks, change)
-
-
 def on_pages(blocks: Nodes, page: Page) -> Nodes:
     """The blocks, with each table replaced by a `FittedTable`."""
     narrower = replace(page, width=page.width - _INSET)
 
-    def pieces_of(exhibit: nodes.TableExhibit) -> list[Piece]:
-        return fitted(exhibit.table, narrower if exhibit.is_inset else page)
+    def change(node: Node) -> Node:
+        if not isinstance(node, nodes.TableExhibit):
+            return node
+        pieces = fitted(node.table, narrower if node.is_inset else page)
+        return FittedTable(**vars(node), pieces=tuple(pieces), in_usual_font=page.digits == 1)
 
-    return _with_pieces(blocks, pieces_of, in_usual_font=page.digits == 1)
+    return rewritten(blocks, change)
 
 
 def on_screen(blocks: Nodes) -> Nodes:
-    """The same for a medium that has no page edge."""
-    return _with_pieces(blocks, lambda exhibit: [unfitted(exhibit.table)], in_usual_font=False)
+    """The same for a browser, which shows each table whole."""
+
+    def change(node: Node) -> Node:
+        if not isinstance(node, nodes.TableExhibit):
+            return node
+        whole, printed = for_browser(node.table)
+        return FittedTable(**vars(node), pieces=(whole,), in_usual_font=False, printed_pieces=tuple(printed))
+
+    return rewritten(blocks, change)
 
 
 def _takes_several_pages(block: Node) -> bool:
@@ -60,14 +60,14 @@ def _takes_several_pages(block: Node) -> bool:
     return any(piece.long or piece.landscape or not piece.last for piece in pieces)
 
 
-def is_float(block: Node) -> bool:
+def _is_float(block: Node) -> bool:
     """Whether text may flow past this block of the body."""
     return isinstance(block, nodes.Exhibit) and block.floats and not _takes_several_pages(block)
 
 
 def holds_fixed_exhibit(block: Node) -> bool:
     """Whether the block is or holds a numbered table or figure that stays in place, so no float may pass it."""
-    return not is_float(block) and any(isinstance(node, nodes.Exhibit) and node.number for node in walk([block]))
+    return not _is_float(block) and any(isinstance(node, nodes.Exhibit) and node.number for node in walk([block]))
 
 
 def flow(block: Node) -> str:

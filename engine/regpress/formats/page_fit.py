@@ -34,6 +34,10 @@ class Page:
     digits: float = 1.0
 
 
+# What both A4 and Letter leave inside the margins of `browser-print.css`: 6.87 by 9.6 inches at 11 points.
+_BROWSER_PAGE = Page(width=45.0, height=62.8)
+
+
 @dataclass(frozen=True)
 class Piece:
     """A table, or some of its columns, as it is to be set. Widths are in ems of its own size."""
@@ -219,3 +223,14 @@ def unfitted(table: Table, *, in_digits: bool = False) -> Piece:
     """For a medium with no page edge."""
     columns = measured(table, Font(in_digits=in_digits))
     return Piece(table, columns, [column.natural for column in columns])
+
+
+def for_browser(table: Table) -> tuple[Piece, list[Piece]]:
+    """The whole table for the screen and, if it is too wide for a browser to print, the pieces to print in its place.
+
+    The reader chooses the paper and which way it lies, so no table is turned.
+    """
+    pieces = fitted(replace(table, landscape=False, font_size=None), _BROWSER_PAGE)
+    if len(pieces) == 1:
+        return pieces[0], []
+    return replace(unfitted(table), size="script", long=any(piece.long for piece in pieces)), pieces

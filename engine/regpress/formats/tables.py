@@ -2,7 +2,7 @@
 
 from regpress.formats.latex_tables import as_latex
 from regpress.formats.look import ThemeLook
-from regpress.formats.page_fit import unfitted
+from regpress.formats.page_fit import for_browser
 from regpress.formats.templates import Templates
 from regpress.formats.text_tables import as_csv, as_markdown, as_text
 from regpress.notices.notice import Warn
@@ -10,7 +10,9 @@ from regpress.tables.table import Table
 
 
 def as_html(table: Table, name: str, templates: Templates) -> str:
-    return templates.render("fragment.html", piece=unfitted(table), label=f"tab:{name}")
+    # Programs read this file too, so it holds each cell once, and a wide table only shrinks in print.
+    whole, _ = for_browser(table)
+    return templates.render("fragment.html", piece=whole, label=f"tab:{name}")
 
 
 def table_file(table: Table, name: str, extension: str, templates: Templates, warn: Warn) -> bytes:

@@ -13,14 +13,18 @@ from markupsafe import Markup
 from regpress.document import formulas
 from regpress.document.addresses import image_address
 from regpress.formats import latex_text
+from regpress.formats.copied_text import script_runs
 from regpress.formats.html_tables import TableLayout, in_cell, with_hyphens_as_minus
 from regpress.formats.latex_numbers import tex_number
 from regpress.formats.mathml import as_mathml
 from regpress.tables.table import placed
 from regpress.text.inline import Text
 from regpress.text.markup import plain, words
-from regpress.text.nodes import Link, Node, Nodes, Plain, rewritten, walk
+from regpress.text.nodes import Link, Math, Node, Nodes, Plain, rewritten, walk
 from regpress.text.widths import extent
+
+# In ems: a formula within a line cannot wrap, and one wider than this may not fit a phone.
+_WIDE_FORMULA = 14
 
 
 def _plain(text: Text | Nodes) -> str:
@@ -50,6 +54,11 @@ def _holds_footnote(node: Node) -> bool:
     return any(part.kind == "footnote" for part in walk([node]))
 
 
+def _holds_wide_formula(node: Node) -> bool:
+    texts = (part.text for part in walk(node.children) if isinstance(part, Math))
+    return any(formulas.as_spans(tex) is None and formulas.drawn(tex).width > _WIDE_FORMULA for tex in texts)
+
+
 @jinja2.pass_environment
 def _address(environment: Any, image: Any) -> str:
     return image_address(image, environment.globals.get("medium", "screen"))
@@ -69,6 +78,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "plain": _plain,
     "unlinked": _unlinked,
     "holds_footnote": _holds_footnote,
+    "holds_wide_formula": _holds_wide_formula,
     "placed": lambda row: list(placed(row)),
     "width": lambda text: extent(text)[1],
     "em": _em,
@@ -80,6 +90,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "table_layout": TableLayout,
     "mathml": as_mathml,
     "spans": formulas.as_spans,
+    "script_runs": script_runs,
     "drawn": formulas.drawn,
     "tex_pdf_string": lambda text: Markup(latex_text.pdf_string(text)),
     "tex_math": lambda tex: Markup(latex_text.math(tex)),
