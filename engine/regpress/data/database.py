@@ -1,113 +1,30 @@
-"""Read-only queries through SQLAlchemy."""
+"""Running a query, and reading its result as a frame."""
 
 import math
-import re
 import time
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
+from regpress.data.connections import engine_of, prepared, url_of
 from regpress.data.frame import Frame
 from regpress.data.reading.cells import typed_column, unique_names
-from regpress.data.remote import Setting, public_name, revealed, scrubbed
+from regpress.data.remote import Setting, public_name, scrubbed
+from regpress.data.sql_text import QueryText, not_a_query
+from regpress.expressions.vector import Vector
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
-from regpress.notices.notice import Warn
-from regpress.spec.params import Params, parameter_value
+from regpress.notices.notice import Notice, Warn
+from regpress.spec.params import Params, Value
 
-_QUOTED_OR_COMMENT = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.DOTALL)
-_BOUND = re.compile(r"(?<![:\w\\]):((?:entry\.)?[A-Za-z_]\w*)")
 _ROWS_IN_A_FETCH = 50_000
-# What to install for each of SQLAlchemy's drivers whose package has another name.
-_PACKAGES = {
-    "psycopg": "psycopg[binary]",
-    "psycopg2": "psycopg2-binary",
-    "mysqldb": "mysqlclient",
-    "mysqlconnector": "mysql-connector-python",
-    "mariadbconnector": "mariadb",
-}
-
-
-def bound_names(sql: str) -> list[str]:
-    return _BOUND.findall(_QUOTED_OR_COMMENT.sub(" ", sql))
-
-
-def check_query(sql: str, params: Params) -> None:
-    bare = _QUOTED_OR_COMMENT.sub(" ", sql).strip().rstrip("; \n")
-    writes = re.search(r"\b(insert\s+into|delete\s+from|merge\s+into|update\s+\S+\s+set|into)\b", bare, re.IGNORECASE)
-    if not re.match(r"[(\s]*(select|with|values|table)\b", bare, re.IGNORECASE) or ";" in bare or writes:
-        raise Fault(
-            "sql_not_select", "`sql` is read-only and takes one SELECT statement; remove whatever else it holds", at=sql
-        )
-    if re.search(r"\{\{\s*params", sql):
-        raise Fault(
-            "sql_pasted_parameter",
-            "in `sql` a parameter is bound, not pasted; write :name without quotes or braces",
-            at=sql,
-        )
-    for name in bound_names(sql):
-        parameter_value(name, params, sql)
-
-
-def _engine(connection: Setting, folder: Path, timeout: float) -> Any:
-    try:
-        import sqlalchemy
-    except ImportError:
-        raise Fault(
-            "sql_extra_missing",
-            "`sql` needs the `sql` extra; run pip install '.[sql]' in regpress's folder",
-            at=connection,
-        ) from None
-
-    address = revealed(connection)
-    url = sqlalchemy.make_url(address) if "://" in address else sqlalchemy.URL.create("sqlite", database=address)
-    options: dict[str, Any] = {}
-    if url.get_backend_name() == "sqlite":
-        path = folder / (url.database or "")
-        if not path.is_file():
-            raise Fault(
-                "no_sqlite_file",
-                "there is no SQLite file at {connection}; paths are relative to the spec",
-                connection=public_name(connection),
-            )
-        url = url.set(database=f"file:{quote(path.resolve().as_posix())}", query={"mode": "ro", "uri": "true"})
-        options["timeout"] = timeout
-    elif url.drivername in ("postgres", "postgresql"):
-        url = url.set(drivername="postgresql+psycopg")
-    if url.drivername in ("postgresql+psycopg", "postgresql+psycopg2"):
-        options["connect_timeout"] = max(int(timeout), 2)
-    try:
-        return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, connect_args=options)
-    except sqlalchemy.exc.NoSuchModuleError:
-        raise Fault(
-            "unknown_database",
-            "SQLAlchemy does not know the kind of database that {connection} starts with; "
-            "check its spelling, or install that database's SQLAlchemy dialect",
-            connection=public_name(connection),
-            at=connection,
-        ) from None
-    except ImportError:
-        driver = url.get_driver_name()
-        raise Fault(
-            "driver_missing",
-            "this database's driver is not installed; run pip install '{package}'",
-            package=_PACKAGES.get(driver, driver),
-            at=connection,
-        ) from None
-
-
-def _prepare(link: Any, deadline: float) -> None:
-    """Make the server itself refuse writes and long queries where it can, and show times the same to everyone."""
-    dialect = link.dialect.name
-    if dialect == "sqlite":
-        link.connection.driver_connection.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
-    if dialect in ("postgresql", "mysql", "mariadb", "oracle"):
-        link.exec_driver_sql("SET TRANSACTION READ ONLY")
-    if dialect == "postgresql":
-        link.exec_driver_sql("SET LOCAL TIME ZONE 'UTC'")
-    if dialect in ("mysql", "mariadb"):
-        link.exec_driver_sql("SET time_zone = '+00:00'")
+_MYSQL = ("mysql", "mariadb")
+# The codes of BIT, and of TIMESTAMP, DATE and DATETIME, in MySQL's protocol.
+_MYSQL_BIT = 16
+_MYSQL_DATES = (7, 10, 12)
+# A column's name, type and sizes, as a cursor describes them (PEP 249).
+Description = tuple[Any, ...]
 
 
 def _allow_time_left(link: Any, deadline: float) -> None:
@@ -119,50 +36,112 @@ def _allow_time_left(link: Any, deadline: float) -> None:
         link.exec_driver_sql(f"SET LOCAL statement_timeout = {math.ceil(seconds * 1000)}")
 
 
-def _bindable(value: Any, dialect: str) -> Any:
-    if isinstance(value, float) and math.isnan(value):
-        return None
+def _bindable(value: Value, dialect: str) -> Value | None:
+    if isinstance(value, float):
+        # MySQL's drivers bind a subclass of float as text.
+        return None if math.isnan(value) else float(value)
     return str(value) if isinstance(value, date) and dialect == "sqlite" else value
 
 
-def _statement(sql: str, params: Params, dialect: str) -> tuple[str, dict[str, Any]]:
-    """The query as SQLAlchemy reads it, and the values of its parameters."""
-    # SQLAlchemy would take a colon inside a string or comment for a parameter.
-    escaped = _QUOTED_OR_COMMENT.sub(lambda match: match[0].replace(":", r"\:"), sql.strip().rstrip(";"))
-    # Nor does it read a name with a dot, or one right before PostgreSQL's cast, as in :day::date.
-    plain = {name: f"value_{number}" for number, name in enumerate(bound_names(sql))}
-    statement = _BOUND.sub(lambda match: f":{plain[match[1]]} ", escaped)
-    return statement, {plain[name]: _bindable(params[name], dialect) for name in plain}
-
-
-def _run(link: Any, sql: str, params: Params, deadline: float) -> tuple[list[str], list[list[Any]]]:
+def _check_sqlite_names(link: Any, text: QueryText) -> None:
+    """SQLite takes an unknown name in double quotes for text, whose sum is 0. It never does so with backticks."""
     import sqlalchemy
 
-    statement, values = _statement(sql, params, link.dialect.name)
+    statement, placeholders = text.for_sqlalchemy(with_backticks=True)
+    try:
+        link.execute(sqlalchemy.text(f"EXPLAIN {statement}"), dict.fromkeys(placeholders)).close()
+    except sqlalchemy.exc.OperationalError as error:
+        # Any other mistake is reported when the query itself runs.
+        reason, _, name = str(error.orig).partition(": ")
+        if reason == "no such column":
+            raise Fault(
+                "no_sql_column",
+                "the database has no such column: {name}; correct the name, or if it is text, put it in single quotes",
+                name=name,
+            ) from None
+
+
+def _run(link: Any, text: QueryText, params: Params, deadline: float) -> tuple[list[Description], list[list[Any]]]:
+    import sqlalchemy
+
+    if link.dialect.name == "sqlite":
+        _check_sqlite_names(link, text)
+    statement, placeholders = text.for_sqlalchemy()
+    values = {placeholder: _bindable(params[name], link.dialect.name) for placeholder, name in placeholders.items()}
     _allow_time_left(link, deadline)
     result = link.execute(sqlalchemy.text(statement), values, execution_options={"yield_per": _ROWS_IN_A_FETCH})
-    names = list(result.keys())
-    columns: list[list[Any]] = [[] for _ in names]
+    descriptions = [(name, *described[1:]) for name, described in zip(result.keys(), result.cursor.description)]
+    columns: list[list[Any]] = [[] for _ in descriptions]
     with result:
         while True:
             _allow_time_left(link, deadline)
             rows = result.fetchmany(_ROWS_IN_A_FETCH)
             if not rows:
-                return names, columns
+                return descriptions, columns
             for column, cells in zip(columns, zip(*rows)):
                 column += cells
             check_size(len(columns[0]), len(columns), "the query's result")
 
 
+def _pass_on_mysql_warnings(link: Any, connection: Setting, warn: Warn) -> None:
+    """MySQL only warns where it reads text as 0 or cuts a value short."""
+    first_of_each_code: dict[int, str] = {}
+    for level, code, message in link.exec_driver_sql("SHOW WARNINGS"):
+        if level == "Warning":
+            first_of_each_code.setdefault(code, scrubbed(message, [connection]))
+    for reason in first_of_each_code.values():
+        warn(Notice("database_warning", "the database warned: {reason}; check the query", reason=reason))
+
+
+def _bit_column(name: str, cells: list[bytes | None], width: int) -> Vector:
+    """A stored BIT arrives as its bytes, but a computed one, such as `max(flag)`, as decimal digits."""
+    if width == 1:
+        # The digits 0 and 1 end in the same bit as the bytes 0 and 1.
+        return typed_column(name, [None if cell is None else cell[-1] & 1 for cell in cells])
+    column = typed_column(name, [None if cell is None else int.from_bytes(cell) for cell in cells])
+    if all(cell is None or cell.isdigit() for cell in cells):
+        objection = Notice(
+            "bits_ambiguous", "{column} holds bits that read two ways; select it with `+ 0`", column=name
+        )
+        return replace(column, objection=objection)
+    return column
+
+
+def _binary_as_text(cells: list[bytes | None]) -> list[str | None]:
+    """The text that a binary column holds, or else its hexadecimal digits, as for an identifier."""
+    present = {cell for cell in cells if cell is not None}
+    texts = {cell: cell.decode(errors="surrogateescape") for cell in present}
+    if not all("".join(text.split()).isprintable() for text in texts.values()):
+        texts = {cell: f"0x{cell.hex()}" for cell in present}
+    return [None if cell is None else texts[cell] for cell in cells]
+
+
+def _column(name: str, cells: list[Any], description: Description, backend: str) -> Vector:
+    _, type_code, _, width, *_ = description
+    if set(map(type, cells)) - {type(None)} == {bytes}:
+        if backend in _MYSQL and type_code == _MYSQL_BIT:
+            return _bit_column(name, cells, width)
+        cells = _binary_as_text(cells)
+    if backend in _MYSQL and type_code in _MYSQL_DATES:
+        # A date that is none, such as 0000-00-00, arrives as text.
+        cells = [None if isinstance(cell, str) else cell for cell in cells]
+    return typed_column(name, cells)
+
+
 def query(sql: str, connection: Setting, params: Params, folder: Path, timeout: float, warn: Warn) -> Frame:
     """The result of one SELECT, which has `timeout` seconds in all once the database has answered."""
-    check_query(sql, params)
     deadline = math.inf
+    text = None
     try:
-        with _engine(connection, folder, timeout).connect() as link:
+        backend = url_of(connection).get_backend_name()
+        text = QueryText(sql, backend)
+        text.check(params)
+        with engine_of(connection, folder, timeout).connect() as link:
             deadline = time.monotonic() + timeout
-            _prepare(link, deadline)
-            names, columns = _run(link, sql, params, deadline)
+            with prepared(link, folder, deadline):
+                descriptions, columns = _run(link, text, params, deadline)
+            if backend in _MYSQL:
+                _pass_on_mysql_warnings(link, connection, warn)
     except Fault:
         raise
     except Exception as error:
@@ -173,6 +152,8 @@ def query(sql: str, connection: Setting, params: Params, folder: Path, timeout: 
                 timeout=timeout,
                 at=sql,
             ) from None
+        if text and text.seems_to_write:
+            raise not_a_query(sql) from None
         raise Fault(
             "database_error",
             "the database said: {reason}; check the query and {connection}",
@@ -180,4 +161,7 @@ def query(sql: str, connection: Setting, params: Params, folder: Path, timeout: 
             connection=public_name(connection),
             at=sql,
         ) from None
-    return Frame({name: typed_column(name, cells) for name, cells in zip(unique_names(names, warn), columns)})
+    names = unique_names([description[0] for description in descriptions], warn)
+    return Frame(
+        {name: _column(name, cells, described, backend) for name, cells, described in zip(names, columns, descriptions)}
+    )
