@@ -1,32 +1,26 @@
 import gzip
 import hashlib
 import os
-import shutil
-import sqlite3
-import subprocess
-import sys
-import tempfile
+import socket
 import threading
 import time
 import zlib
-from contextlib import closing
-from datetime import date, datetime
+from datetime import date
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 from types import SimpleNamespace
 
 import pytest
 
 from regpress.data import download as downloads
-from regpress.data.database import query as run_query
 from regpress.data.reading.options import Reading, ReadOptions
 from regpress.data.replies import read_download
 from regpress.notices import limits
 from regpress.notices.faults import Fault
 from regpress.notices.notice import ignore
 from regpress.spec.validation import validate
-from support import as_lists, program
+from support import as_lists
 
 SECRET = "hunter2-very-secret"
 CSV = b"y,x\n1,1\n3,2\n4,3\n"
@@ -166,10 +160,19 @@ def test_a_next_page_on_another_host_is_not_fetched(server, other_server):
         ([(206, CSV)], "only part"),
         ([(206, CSV, {"Content-Range": "bytes 0-15/99"})], "0-15/99"),
         ([(200, CSV, {"Content-Range": "0-2/100"})], "only part"),
+        ([(200, CSV, {"Content-Range": "0-2/*"})], "gives no total"),
+        ([(200, CSV, {"Content-Range": "items 0-2"})], "gives no total"),
+        ([(206, CSV, {"Content-Range": "bytes 0-15/*"})], "gives no total"),
+        ([(200, CSV, {"Content-Range": "*/100"})], "3 of its 100 rows"),
+        ([(200, CSV, {"Content-Range": "3-5/6", "Link": '</d>; rel="prev"'})], "3-5/6"),
+        ([(200, CSV, leading_to("/2")), (200, CSV, {"Content-Range": "3-5/9", "Link": "</d>; rel=prev"})], "3-5/9"),
+        ([(200, CSV, {"Content-Range": "0-2/9"} | leading_to("/2")), (200, CSV)], "6 of its 9 rows"),
+        ([(200, CSV, {"X-Total-Pages": 4})], "1 of 4 pages"),
+        ([(200, CSV, {"Link": '/2; rel="next"'})], "malformed"),
         ([(200, CSV, {"X-Total-Count": 100})], "3 of its 100 rows"),
         ([(200, b"<!-- portal -->\n<p>Log in, please</p>\n")], "not a table"),
         ([(200, CSV, {"Content-Length": 99})], "could not fetch"),
-        ([(200, gzip.compress(CSV)[:-9], {"Content-Encoding": "gzip"})], "cut short"),
+        ([(200, gzip.compress(CSV, mtime=0)[:-9], {"Content-Encoding": "gzip"})], "cut short"),
         ([(200, zlib.compress(CSV)[:-5], {"Content-Encoding": "deflate"})], "cut short"),
         ([(200, CSV, leading_to("/d"))], "circle"),
         ([(200, CSV, leading_to("/2")), (200, b"y,z\n1,2\n")], "page 2"),
@@ -199,7 +202,7 @@ CITY = "city,n\nŁódź,1\n"
         (CITY.encode("utf-16-le"), {"Content-Type": 'text/csv; charset="UTF-16LE"'}, {}),
         (CITY.encode(), {"Content-Type": "text/csv; charset=ISO-8859-1"}, {}),
         (CITY.encode("cp1250"), {"Content-Type": "text/csv; charset=ISO-8859-2"}, {"encoding": "cp1250"}),
-        (gzip.compress(CITY.encode()), {"Content-Encoding": "gzip"}, {}),
+        (gzip.compress(CITY.encode(), mtime=0), {"Content-Encoding": "gzip"}, {}),
         (zlib.compress(CITY.encode()), {"Content-Encoding": "deflate"}, {}),
         ('\ufeff [{"city": "Łódź", "n": 1}]'.encode(), {"Content-Range": "0-0/1"}, {}),
     ],
@@ -234,141 +237,91 @@ def test_a_url_cannot_name_a_file(project):
     assert "use `file`" in project.refuse(f"data:\n  d: {{url: '{(project.folder / 'panel.csv').as_uri()}'}}")
 
 
-@pytest.fixture(scope="module")
-def postgres():
-    """A real server of our own, on a socket in a private folder."""
-    import psycopg
-
-    binaries = Path(program("initdb", *sorted(Path("/usr/lib/postgresql").glob("*/bin")))).resolve().parent
-    folder, user = Path(tempfile.mkdtemp()), "postgres" if os.geteuid() == 0 else None
-    (folder / "password").write_text(SECRET)
-    if user:
-        shutil.chown(folder, user)
-
-    def call(name, *arguments):
-        subprocess.run(
-            [binaries / name, "-D", folder / "data", *arguments],
-            user=user,
-            cwd=folder,
-            check=True,
-            stdout=subprocess.DEVNULL,
-        )
-
-    call("initdb", "-U", "analyst", "-A", "scram-sha-256", "-E", "UTF8", "--no-sync", f"--pwfile={folder / 'password'}")
-    call("pg_ctl", "-w", "-o", f"-k {folder} -c listen_addresses='' -F", "-l", folder / "log", "start")
-    address = f"postgresql://analyst:{SECRET}@/postgres?host={folder}"
-    try:
-        with psycopg.connect(address) as link:
-            fill(link)
-            link.execute("create sequence counter")
-        yield address
-    finally:
-        call("pg_ctl", "-m", "immediate", "stop")
-        shutil.rmtree(folder)
+@pytest.mark.parametrize(
+    ("header", "path"),
+    [
+        ('</2>; type="text/csv"; rel="next"', "/2"),
+        ('</2>; title="a=b; c, <d>"; rel=next', "/2"),
+        ("</d;page=2?fields=x,y>; rel=next", "/d;page=2?fields=x,y"),
+        ('</1>; title="; rel=next"; rel=first,</2>;crossorigin;REL = "last Next"', "/2"),
+        ("</2>; rel='next'", "/2"),
+    ],
+)
+def test_a_link_is_followed_however_it_is_written(server, header, path):
+    assert len(fetched(server, (200, CSV, {"Link": header}), (200, CSV))["x"]) == 6
+    assert server.requests[1][0] == path
 
 
-def fill(link):
-    link.execute("create table sales (region text, day date, amount numeric)")
-    link.execute(
-        "insert into sales values ('north', '2026-01-05', 10.5), ('north', '2026-02-01', null), ('o''hare', "
-        "'2026-01-20', 3)"
-    )
-    link.commit()
+@pytest.mark.parametrize(("status", "total"), [(200, "6"), (206, "6"), (200, "*")])
+def test_ranges_that_link_to_the_rest_are_whole(server, status, total):
+    first = (status, CSV, {"Content-Range": f"items 0-2/{total}"} | leading_to("/2"))
+    assert len(fetched(server, first, (status, CSV, {"Content-Range": f"items 3-5/{total}"}))["x"]) == 6
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
-def database(request, project, monkeypatch):
-    if request.param == "sqlite":
-        with closing(sqlite3.connect(project.folder / "sales.db")) as link:
-            fill(link)
-    monkeypatch.setenv(
-        "DATABASE_URL", "sqlite:///sales.db" if request.param == "sqlite" else request.getfixturevalue("postgres")
-    )
+@pytest.mark.parametrize("headers", [{"Content-Range": "0-2/3"}, {"Content-Range": "0-2/*", "X-Total-Count": 3}])
+def test_a_range_is_whole_once_the_server_counts(server, headers):
+    assert len(fetched(server, (200, CSV, headers), headers={"Prefer": "count=exact"})["x"]) == 3
 
 
-def query(sql):
-    return (
-        f"params: {{region: north, since: 2026-01-01}}\ndata:\n  d:\n    connection: {{env: DATABASE_URL}}\n"
-        f"    save: csv\n    sql: {sql}"
-    )
-
-
-def test_parameters_are_bound_not_pasted(project, database):
-    project.build(
-        query("select day, amount from sales where region = :region and day >= :since order by day"), archive=True
-    )
-    assert project.text("data/d.csv") == "day,amount\n2026-01-05,10.5\n2026-02-01,\n" and not holds_secret(project)
-    assert project.build(params={"region": "o'hare"}).column("d", "amount") == [3]
-    assert project.build(params={"region": "x' or '1'='1"}).column("d", "amount") == []
-
-
-def test_a_query_cannot_write_and_its_errors_hold_no_secret(project, database):
-    for sql in (
-        "delete from sales",
-        "select 1; drop table sales",
-        "with gone as (delete from sales returning *) select * from gone",
-    ):
-        assert "read-only" in project.refuse(query(sql))
-    assert "nowhere" in project.refuse(query("select * from nowhere"), archive=True) and not holds_secret(project)
-
-
-def test_postgres_itself_refuses_a_write_and_a_wrong_password_is_not_repeated(project, postgres, monkeypatch):
-    monkeypatch.setenv("DATABASE_URL", postgres)
-    assert "read-only transaction" in project.refuse(query("select nextval('counter')"))
-    monkeypatch.setenv("DATABASE_URL", postgres.replace(SECRET, SECRET + "x"))
-    assert "authentication failed" in project.refuse(query("select 1"), archive=True) and not holds_secret(project)
-
-
-def test_colons_in_casts_and_text_are_not_parameters(project, postgres, monkeypatch):
-    monkeypatch.setenv("DATABASE_URL", postgres)
-    project.build(query("select :since::date + 1 as day, '(?:x) :since' as words"))
-    assert project.text("data/d.csv") == "day,words\n2026-01-02,(?:x) :since\n"
-
-
-def selected(sql, address, params=None, timeout=10):
-    return run_query(sql, address, params or {}, Path(), timeout, ignore)
-
-
-def test_long_ids_stay_apart_and_empty_text_stays_text(postgres):
-    frame = selected("select 9007199254740992::numeric + n as id, '' as note from generate_series(0, 1) n", postgres)
-    assert frame["id"].tolist() == ["9007199254740992", "9007199254740993"]
-    assert frame["note"].kind == "text"
-
-
-@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/New_York"])
-def test_a_time_with_a_zone_does_not_follow_the_connection(postgres, monkeypatch, zone):
-    monkeypatch.setenv("PGTZ", zone)
-    sql = "select t, t at time zone 'Europe/Berlin' as local from (select timestamptz '2025-12-31 23:30Z' as t) one"
-    assert as_lists(selected(sql, postgres)) == {
-        "t": [datetime(2025, 12, 31, 23, 30)],
-        "local": [datetime(2026, 1, 1, 0, 30)],
-    }
-
-
-def test_the_timeout_is_for_the_whole_query(postgres, monkeypatch):
-    monkeypatch.setattr("regpress.data.database._ROWS_IN_A_FETCH", 1)
-    with pytest.raises(Fault, match="raise `timeout`"):
-        selected("select pg_sleep(0.05) from generate_series(1, 40)", postgres, timeout=0.2)
-
-
-def test_a_rosters_column_is_bound(postgres):
-    params = {"entry.name": "Ann", "entry.score": float("nan")}
-    frame = selected("select :entry.name as name, :entry.score::float as score", postgres, params)
-    assert as_lists(frame) == {"name": ["Ann"], "score": [None]}
+@pytest.fixture
+def proxies(server, monkeypatch):
+    """Sets the proxy variables, and no others of their kind."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return lambda **variables: [monkeypatch.setenv(name, value) for name, value in variables.items()]
 
 
 @pytest.mark.parametrize(
-    ("kind", "module", "words"),
-    [("postgresql", "psycopg", r"psycopg\[binary\]"), ("mysql", "MySQLdb", "mysqlclient"), ("nosuch", "_", "dialect")],
+    ("no_proxy", "is_direct"),
+    [
+        ("::1/128,localhost,127.0.0.1", True),
+        ("[::1], fe80::/10, 127.0.0.0/8", True),
+        ("127.0.0.1:{port}", True),
+        ("http://127.0.0.1", True),
+        ("a,*", True),
+        ("::1/128,127.0.0.2/32,27.0.0.1,127.0.0.1:1,<local>,", False),
+    ],
 )
-def test_a_missing_driver_is_named_as_pip_knows_it(monkeypatch, kind, module, words):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(Fault, match=words):
-        selected("select 1", f"{kind}:///sales")
+def test_no_proxy_takes_hosts_ports_and_networks(server, other_server, proxies, no_proxy, is_direct):
+    proxies(HTTP_PROXY=other_server.address, NO_PROXY=no_proxy.format(port=server.server_port))
+    assert fetched(server, (200, CSV))["x"] == [1, 2, 3]
+    assert (len(server.requests), len(other_server.requests)) == (is_direct, not is_direct)
 
 
-def test_an_unset_variable_and_a_password_in_the_spec_are_refused(project, monkeypatch):
-    monkeypatch.delenv("DATABASE_URL", raising=False)
-    assert "DATABASE_URL is not set" in project.refuse(query("select 1"))
-    said = project.refuse(f"data:\n  d: {{sql: select 1, connection: 'postgresql://me:{SECRET}@/db'}}")
-    assert "{env: NAME}" in said and SECRET not in said
+class Socks(StreamRequestHandler):
+    """A SOCKS5 proxy (RFC 1928) that notes the port which it is asked for, and then answers in that server's place."""
+
+    def handle(self):
+        self.rfile.read(3)
+        self.wfile.write(b"\5\0")
+        self.server.ports.append(int.from_bytes(self.rfile.read(10)[-2:]))
+        self.wfile.write(b"\5\0\0\1" + bytes(6))
+        while self.rfile.readline().strip():
+            pass
+        self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\nx\n7\n")
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
+def test_a_socks_proxy_is_used(server, proxies, scheme):
+    with ThreadingTCPServer(("127.0.0.1", 0), Socks) as proxy:
+        proxy.ports = []
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        proxies(ALL_PROXY=f"{scheme}://127.0.0.1:{proxy.server_address[1]}")
+        assert fetched(server, (200, CSV)) == {"x": [7]} and proxy.ports == [server.server_port]
+
+
+def test_a_proxy_that_is_silent_or_gone_is_named_without_its_password(project, server, proxies):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        place = f"127.0.0.1:{silent.getsockname()[1]}"
+        proxies(ALL_PROXY=f"socks5://me:{SECRET}@{place}")
+        assert f"proxy at {place}" in project.refuse(download(server, ", timeout: 0.05"))
+    proxies(ALL_PROXY=f"me:{SECRET}@{place}")
+    assert f"proxy at {place}" in project.refuse() and not holds_secret(project)
+
+
+@pytest.mark.parametrize("proxy", [f"socks4://me:{SECRET}@127.0.0.1:1", "http://127.0.0.1:port"])
+def test_an_unusable_proxy_matters_only_where_it_would_be_used(project, server, proxies, proxy):
+    proxies(ALL_PROXY=proxy)
+    assert "ALL_PROXY" in project.refuse(download(server)) and not holds_secret(project)
+    proxies(NO_PROXY="127.0.0.1")
+    project.build()

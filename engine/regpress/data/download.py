@@ -9,6 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from regpress.data import paging
 from regpress.data.remote import Address, Setting, public_name, revealed, scrubbed
 from regpress.notices import limits
 from regpress.notices.faults import Fault, blame
@@ -24,8 +25,6 @@ MOST_REDIRECTS = 10
 _PAUSES = (0.5, 2.0)
 # Servers declare these whatever a file holds, and a file that is in one of them is recognised without help.
 _DEFAULT_CHARSETS = re.compile(r"utf-?8|(us-)?ascii|iso[-_]?8859[-_]1|latin-?1|(windows-|cp)1252|binary|")
-_TOTAL_HEADERS = ("X-Total-Count", "X-Total", "X-WP-Total", "Total-Count")
-_RANGE = re.compile(r"(\d+)-(\d+)/(\d+)")
 
 
 @dataclass(frozen=True)
@@ -58,9 +57,9 @@ class _Failure(Exception):
 
 def download(url: Address, headers: Mapping[Word, Setting], timeout: float, sha256: str | None) -> Download:
     """Fetch an address and the pages that follow it. No message holds a secret."""
-    import ssl
-
     import httpx
+
+    from regpress.data.proxies import SystemTransport
 
     address = revealed(url)
     values = {str(name): revealed(value) for name, value in headers.items()}
@@ -71,9 +70,9 @@ def download(url: Address, headers: Mapping[Word, Setting], timeout: float, sha2
             url=public_name(url),
             at=url,
         )
-    # Asking for no compression keeps a pinned hash that of the file. The system's certificates include an employer's.
+    # Asking for no compression keeps a pinned hash that of the file.
     defaults = {"User-Agent": f"regpress/{VERSION}", "Accept-Encoding": "identity"}
-    with blame(url), httpx.Client(headers=defaults, timeout=timeout, verify=ssl.create_default_context()) as client:
+    with blame(url), httpx.Client(headers=defaults, timeout=timeout, transport=SystemTransport(timeout)) as client:
         try:
             result = _Session(client, httpx.URL(address), values, timeout).all_pages()
         except Fault:
@@ -126,11 +125,12 @@ class _Session:
 
     def all_pages(self) -> Download:
         response, body = self._page(self.address)
+        paging.check_page(response.status_code, response.headers, 1)
         charset = response.charset_encoding or ""
-        total_rows = _total_rows(response)
+        total_rows = paging.total_rows(response.headers)
         pages = [body]
         visited = {response.url}
-        while link := _next_link(response):
+        while link := paging.next_link(response.headers):
             following = response.url.join(link)
             if not _is_same_host(response.url, following):
                 raise Fault("page_elsewhere", "the reply's next page is on another host; save the data and use `file`")
@@ -143,6 +143,7 @@ class _Session:
             visited.add(following)
             response, body = self._page(following)
             pages.append(body)
+            paging.check_page(response.status_code, response.headers, len(pages))
         return Download(tuple(pages), None if _DEFAULT_CHARSETS.fullmatch(charset) else charset, total_rows)
 
     def _page(self, address: "httpx.URL") -> tuple["httpx.Response", bytes]:
@@ -213,21 +214,8 @@ class _Session:
             )
 
 
-def _total_rows(response: "httpx.Response") -> int | None:
-    stated = (response.headers.get(name, "") for name in _TOTAL_HEADERS)
-    return next((int(total) for total in stated if total.isdecimal()), None)
-
-
-def _next_link(response: "httpx.Response") -> str | None:
-    for link in response.links.values():
-        parameters = {name.lower(): value for name, value in link.items()}
-        if "next" in parameters.get("rel", "").lower().split():
-            return link["url"]
-    return None
-
-
 def _check_status(response: "httpx.Response") -> None:
-    """Accept only a reply that holds all that was asked for, or that links to the rest."""
+    """Accept only a reply that holds data."""
     status = response.status_code
     answer = f"{status} {response.reason_phrase}".strip()
     if not response.is_success:
@@ -239,19 +227,6 @@ def _check_status(response: "httpx.Response") -> None:
             "the server answered {answer}, not with the data; give the address of the finished file",
             answer=answer,
         )
-    span = _RANGE.search(response.headers.get("Content-Range", ""))
-    is_whole = status != 206 if span is None else int(span[1]) == 0 and int(span[2]) + 1 >= int(span[3])
-    if not is_whole and (status == 206 or not _is_one_of_several_pages(response)):
-        raise Fault(
-            "partial_reply",
-            "the server sent only part of the data ({part}); ask for all of it in the address or `headers`, "
-            "or save it and use `file`",
-            part=span[0] if span else answer,
-        )
-
-
-def _is_one_of_several_pages(response: "httpx.Response") -> bool:
-    return _next_link(response) is not None or "prev" in response.links
 
 
 def _seconds_to_wait(response: "httpx.Response") -> float | None:
