@@ -5,7 +5,8 @@ theme:
   colors: ['#0b5c6e', '#c2571a']
   footer: Simulated orders, for illustration. Questions to analyst@example.org
 
-# A scheduled spec would have `monday: today`, and read its orders with `sql`.
+# The simulated orders end with 2026. A scheduled spec reads its orders with `sql`, and has
+# `monday: last monday`, which is still the same Monday when a failed run is tried again on Tuesday.
 params:
   region: North
   monday: 2026-12-28
@@ -33,14 +34,18 @@ data:
     steps:
       - summarize: {units: sum(revenue / price), revenue: sum(revenue)}
         by: week
+  week_before:
+    from: weeks
+    steps:
+      - filter: week == params.monday - 14
   products:
     from: orders
     steps:
       - summarize:
-          earlier: sum(revenue[week == max(week) - 7])
-          latest: sum(revenue[week == max(week)])
+          earlier: sum(revenue[week == params.monday - 14])
+          latest: sum(revenue[week == params.monday - 7])
         by: product
-      - mutate: {growth: latest / earlier - 1, share: latest / sum(latest)}
+      - mutate: {growth: 'ifelse(earlier > 0, latest / earlier - 1, NA)', share: latest / sum(latest)}
       - arrange: desc(latest)
 
 labels: {week: Week, revenue: Revenue, units: Units sold, product: Product, perUnit: Revenue per unit}
@@ -79,9 +84,10 @@ for_each:
   region: {data: regions, key: region}
 
 assertions:
+  the week is whole: params.monday - (data.weeks.week | max) == 7
   Sunday's orders have arrived: params.monday - (data.orders.day | max) == 1
   no revenue is missing: data.orders.revenue | missing == 0
-  revenue has not halved: {warn: "numbers.revenue > data.weeks.revenue[-2] / 2"}
+  revenue has not halved: {warn: "numbers.revenue > (data.week_before.revenue | sum) / 2"}
 
 deliver:
   email: {to: "{{ entry.manager }}", on_failure: analyst@example.org}

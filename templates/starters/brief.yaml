@@ -7,7 +7,8 @@ theme:
   colors: ['#0b5c6e']
   footer: For internal use
 params:
-  day: today
+  # The same date all week, so that a retry on Tuesday builds the same report.
+  day: last monday
 <% endblock %>
 <% block document %>
   layout: brief

@@ -3,7 +3,8 @@
 title: Weekly report
 date: "{{ params.day }}"
 params:
-  day: today
+  # The same date all week, so that a retry on Tuesday builds the same report.
+  day: last monday
 <% endblock %>
 <% block document %>
   formats: [html, pdf]

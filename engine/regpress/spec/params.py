@@ -7,6 +7,7 @@ from typing import Self
 
 from regpress.notices.faults import Fault, blame, unknown, unknown_parameter
 from regpress.spec.loader import Located
+from regpress.spec.relative_dates import is_relative_date, names_a_date, relative_date
 from regpress.text.number_formats import formatted
 
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
@@ -54,15 +55,16 @@ def _date(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
-        raise Fault("not_a_date", "{text:quoted} is not a date; write it as 2026-03-31", text=text, at=text) from None
-
-
-def is_today(text: object) -> bool:
-    return text == "today" and getattr(text, "bare", True)
+        raise Fault(
+            "not_a_date",
+            "{text:quoted} is not a date; write it as 2026-03-31, today, last monday or last month",
+            text=text,
+            at=text,
+        ) from None
 
 
 def default_value(text: Located, today: date) -> Value:
-    return today if is_today(text) else natural_value(text)
+    return relative_date(text, today) if is_relative_date(text) else natural_value(text)
 
 
 def typed_like(default: Value, name: str, text: str, today: date) -> Value:
@@ -70,7 +72,7 @@ def typed_like(default: Value, name: str, text: str, today: date) -> Value:
     if isinstance(default, str):
         return str(text)
     if isinstance(default, date):
-        return today if text == "today" else _date(text)
+        return relative_date(text, today) if names_a_date(text) else _date(text)
     if isinstance(default, bool):
         if text.lower() not in ("true", "false"):
             raise Fault(
@@ -146,6 +148,16 @@ def _filtered(value: Value, written_filter: re.Match[str]) -> str:
     return formatted(value, name, int(decimals) if decimals else None)
 
 
+def not_a_parameter(placeholder: str, at: object) -> Fault:
+    return Fault(
+        "template_in_spec",
+        "{match:quoted}: this key can hold only {{{{ params.name }}}} and {{{{ entry.name }}}}, perhaps with a format "
+        "such as `| date`; put other values in the `title` or the body",
+        match=placeholder,
+        at=at,
+    )
+
+
 def fill(text: str, params: Params, prepare: Callable[[Value], str] = shown) -> str:
     """Replace each `{{ params.name }}` and `{{ entry.name }}`. One may name a format, as `{{ params.day | date }}`."""
 
@@ -154,13 +166,7 @@ def fill(text: str, params: Params, prepare: Callable[[Value], str] = shown) -> 
         name = parameter_named(placeholder.strip())
         written_filter = _FILTER.fullmatch(rest.strip())
         if name is None or (bar and written_filter is None):
-            raise Fault(
-                "template_in_spec",
-                "{match:quoted}: this key can hold only {{{{ params.name }}}} and {{{{ entry.name }}}}, perhaps with "
-                "a format such as `| date`; use the body",
-                match=match[0],
-                at=text,
-            )
+            raise not_a_parameter(match[0], at=text)
         value = parameter_value(name, params, text)
         if value != value:
             raise Fault("blank_in_roster", "{name} is blank in this entry's row; fill it in", name=name, at=text)
