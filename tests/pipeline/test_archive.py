@@ -91,5 +91,5 @@ def test_each_entrys_parameters_and_numbers_open_from_an_archive_of_any_format(p
         """
     )
     assert project.text("numbers.csv").splitlines()[1:] == [
-        f"""{group},2026-01-05,-2469,"−1,234.5",1.25,{group}""" for group in "ab"
+        f"""{group},2026-01-05,-2469,"−1,234.5",1.25,{group},2026-01-12""" for group in "ab"
     ]

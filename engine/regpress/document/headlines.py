@@ -1,15 +1,18 @@
 """A large figure, with its change since the last report."""
 
 import math
+from dataclasses import replace
 from datetime import date
 from itertools import groupby
 
+from regpress.document.document import Document
+from regpress.document.earlier_numbers import EarlierNumber
 from regpress.document.names import described
-from regpress.document.nodes import Headline, Headlines
+from regpress.document.nodes import Headline, Headlines, Paragraph
 from regpress.document.sandbox import as_words
 from regpress.notices.faults import Fault
 from regpress.text.catalogue import word
-from regpress.text.nodes import Node, Nodes
+from regpress.text.nodes import Emphasis, Node, Nodes, Plain
 from regpress.text.number_formats import NumberFormat, format_named
 
 _THOUSANDS = NumberFormat("thousands")
@@ -62,8 +65,13 @@ def headline(
     written = form.write(now, digits)
     if before is None:
         return Headline(children=label, value=written)
+    comparison = word("document.from_previous", previous=form.write(before, digits))
+    if isinstance(before, EarlierNumber):
+        comparison = word("changes.with_period", comparison=comparison, period=before.period)
+    elif now == before:
+        comparison = ""
     if now == before:
-        return Headline(children=label, value=written, change=word("document.unchanged"))
+        return Headline(children=label, value=written, change=word("document.unchanged"), comparison=comparison)
     is_higher = now > before
     verdict = ""
     if better:
@@ -72,10 +80,17 @@ def headline(
         children=label,
         value=written,
         change=_change(now, before, form, digits),
-        comparison=word("document.from_previous", previous=form.write(before, digits)),
+        comparison=comparison,
         direction="up" if is_higher else "down",
         verdict=verdict,
     )
+
+
+def with_remark(document: Document, remark: str) -> Document:
+    """The document, opening with a remark about its comparisons if there is one."""
+    if not remark:
+        return document
+    return replace(document, blocks=(Paragraph(children=(Emphasis(children=(Plain(remark),)),)), *document.blocks))
 
 
 def side_by_side(blocks: Nodes) -> Nodes:

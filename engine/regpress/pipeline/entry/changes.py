@@ -94,4 +94,4 @@ def changes_since(previous: Previous, graph: Graph, sandbox: Sandbox, *, with_mo
             look = replace(look, title=look.title + f" ({name})")
         models.append(model_rows(name, previous.fits, now, look))
     mark = next((look.notation.decimal for look in looks.values()), decimal_mark())
-    return changes_table(numbers, models, mark)
+    return changes_table(numbers, models, mark, previous.period_to_name())

@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
+from regpress.document.earlier_numbers import from_period
 from regpress.document.names import Names, model_names
 from regpress.models.results import saved
 from regpress.models.results.fit import Fit
@@ -16,10 +17,17 @@ from regpress.pipeline.hashing import digest_of
 from regpress.pipeline.publish.changes import Shift, Snapshot, shifts
 from regpress.pipeline.publish.history import EarlierRun, History
 from regpress.pipeline.publish.manifest import recorded
+from regpress.pipeline.publish.periods import period_in_words
 from regpress.pipeline.publish.records import EntryRecord
 from regpress.pipeline.sections import MODELS
 from regpress.pipeline.sections.base import AnyTarget
 from regpress.spec.optional import Skipped
+from regpress.text.catalogue import word
+from regpress.text.markup import plain
+from regpress.text.number_formats import write_date
+
+# The names after `previous.` that hold none of its results.
+_ABOUT_THE_RUN = {"id", "date", "is_consecutive", "params"}
 
 
 def fits_by_name(graph: Graph, targets: Iterable[AnyTarget]) -> dict[str, Fit]:
@@ -36,8 +44,12 @@ def fits_by_name(graph: Graph, targets: Iterable[AnyTarget]) -> dict[str, Fit]:
 class _PreviousNames(Names):
     """Looks for the run only when a template asks. Without one it is false, and holds only `numbers`."""
 
-    def __init__(self, previous: "Previous", values: dict[str, Callable[[], Any]]) -> None:
-        super().__init__("previous", list(values), lambda name: values[name]())
+    def __init__(self, previous: "Previous", values: dict[str, Callable[[], Any]], names_read: set[str]) -> None:
+        def value(name: str) -> Any:
+            names_read.add(name)
+            return values[name]()
+
+        super().__init__("previous", list(values), value)
         self._previous = previous
 
     def __bool__(self) -> bool:
@@ -59,6 +71,8 @@ class Previous:
         self._spec_name = spec_name
         # If so, the same files may give another result next time.
         self.was_read = False
+        # The names after `previous.` that have been read so far.
+        self._names_read: set[str] = set()
 
     @cached_property
     def run(self) -> EarlierRun | None:
@@ -67,6 +81,29 @@ class Previous:
             if self._history.period or not self._has_the_same_inputs(run.record):
                 return run
         return None
+
+    def period(self) -> str:
+        """The previous run's period in the reader's words, or else the day on which it was built."""
+        assert self.run is not None
+        if (name := self.run.parameter) is None:
+            return write_date(self.run.day)
+        label = self._graph.spec.outline.labels.get(name)
+        return period_in_words(self.run.record.parameters[name], self.run.unit, plain(label) if label else name)
+
+    def period_to_name(self) -> str | None:
+        """The previous run's period, unless it is the one just before, which a reader takes for granted."""
+        return None if self.run is None or self.run.is_consecutive else self.period()
+
+    def remark(self) -> str:
+        """A sentence that names the period, if the document has read that run's results and does not name it itself."""
+        if "period" in self._names_read or self._names_read <= _ABOUT_THE_RUN:
+            return ""
+        period = self.period_to_name()
+        return word("changes.compared_with", period=period) if period else ""
+
+    def _marked(self, value: Any) -> Any:
+        period = self.period_to_name()
+        return from_period(value, period) if period else value
 
     def why_none(self) -> str:
         if not self._history.has_runs:
@@ -115,7 +152,7 @@ class Previous:
     def _model(self, name: str) -> Names:
         path = f"previous.models.{name}"
         if fits := [fit for fit in self.fits.values() if fit.name.partition(".")[0] == name]:
-            return model_names(path, fits)
+            return self._marked(model_names(path, fits))
         return Absent(
             path,
             lambda: Fault(
@@ -136,7 +173,7 @@ class Previous:
         earlier = self.run.record.numbers if self.run else {}
         values: dict[str, Any] = dict.fromkeys(self._graph.spec.outline.numbers)
         values |= {name: number.as_value() for name, number in earlier.items()}
-        return Names.of("previous.numbers", values)
+        return self._marked(Names.of("previous.numbers", values))
 
     def _params(self, record: EntryRecord) -> Names:
         values = dict(record.parameters)
@@ -158,6 +195,8 @@ class Previous:
             {
                 "id": lambda: run().id,
                 "date": lambda: run().day,
+                "period": self.period,
+                "is_consecutive": lambda: run().is_consecutive,
                 "params": lambda: self._params(run().record),
                 "models": self._models,
                 "numbers": self._numbers,
@@ -166,6 +205,7 @@ class Previous:
                 "sign_changes": lambda: sum(shift.changed_sign for shift in self._shifts()),
                 "significance_changes": lambda: sum(shift.changed_significance for shift in self._shifts()),
             },
+            self._names_read,
         )
 
 

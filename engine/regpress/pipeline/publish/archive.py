@@ -13,6 +13,7 @@ from regpress.notices.faults import ASSERTION_FAILED, Fault
 from regpress.pipeline.outcome import BuildOutcome
 from regpress.pipeline.publish.folder import MANIFEST, OutputFolder, under
 from regpress.pipeline.publish.manifest import entry_manifests
+from regpress.pipeline.publish.periods import period_order
 from regpress.pipeline.publish.records import EntryRecord
 
 # Format 2 added `accepted` and `entries`.
@@ -22,8 +23,6 @@ _OUTPUT = "output"
 # The second in which the run started, then a count from 2 if another started in the same one.
 _ID = re.compile(r"(?P<second>\d{8}T\d{6}Z)(-(?P<count>\d+))?")
 _STATUSES = {0: "ok", ASSERTION_FAILED: "assertion failed"}
-
-PeriodOrder = list[tuple[str, float]]
 
 
 @dataclass(frozen=True)
@@ -41,13 +40,6 @@ class Run:
     accepted: Sequence[str] = ()
     # The entries that it published, by folder.
     entries: Mapping[str, EntryRecord] = field(default_factory=dict)
-
-
-def period_order(value: object) -> PeriodOrder:
-    """Sorts numbers and dates by size, and text by its numbers too, so that W9 comes before W10."""
-    if isinstance(value, int | float):
-        return [("", value)]
-    return [(words, float(digits or 0)) for words, digits in re.findall(r"(\D*)(\d*)", str(value))]
 
 
 def output_of(output: OutputFolder, run: Run) -> Path:

@@ -93,18 +93,20 @@ def number_row(label: Text, before: RecordedNumber | None, after: RecordedNumber
     return line(label, [heading(before.text), heading(after.text), heading(_change(before, after)), Cell()])
 
 
-def changes_table(numbers: Sequence[RowBlock], models: Sequence[Sequence[RowBlock]], decimal: str = ".") -> Table:
-    """Of the results of `number_row` and `model_rows`."""
+def changes_table(
+    numbers: Sequence[RowBlock], models: Sequence[Sequence[RowBlock]], decimal: str = ".", period: str | None = None
+) -> Table:
+    """Of the results of `number_row` and `model_rows`. The earlier run's `period` heads its column, if given."""
     body = list(numbers)
     for title, *rows in models:
         body += [RowBlock(title=title.title, rule_above=bool(body)), *rows]
     last = "changes.change" if numbers else "changes.shift"
-    headings = [heading(word(key)) for key in ("changes.before", "changes.now", last)]
+    headings = [heading(words) for words in (period or word("changes.before"), word("changes.now"), word(last))]
     note = phrase("changes.note_with_numbers" if numbers else "changes.note")
     return Table(
         head=((Cell(), *headings, Cell()),),
         body=tuple(body),
-        subject=word("changes.subject"),
+        subject=word("changes.subject_with_period", period=period) if period else word("changes.subject"),
         notes=(note,) if models else (),
         decimal=decimal,
     )

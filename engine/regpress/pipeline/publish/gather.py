@@ -14,6 +14,7 @@ from regpress.pipeline.plan.entries import Plan
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.publish.archive import Run
 from regpress.pipeline.publish.folder import MANIFEST, under
+from regpress.pipeline.publish.history import period_of
 from regpress.pipeline.publish.manifest import Manifest
 from regpress.pipeline.publish.publication import Publication
 from regpress.pipeline.publish.summary import in_common, summed_up
@@ -87,7 +88,8 @@ def _add_numbers_sheets(
             continue
         name = under(edition, NUMBERS_SHEET)
         numbers = list(map(str, project.tree["numbers"]))
-        publication.add(name, numbers_sheet(plan, numbers, builds, kept, publication.output.out / name))
+        period = period_of(project, builds[0].entry)
+        publication.add(name, numbers_sheet(plan, numbers, period, builds, kept, publication.output.out / name))
         staged.outcome.files.append(name)
 
 
@@ -133,7 +135,8 @@ def _add_top_level(project: Project, plan: Plan, runs: Sequence[Run], staged: St
     earlier = publication.last.entries if publication.last and plan.is_partial else ()
     order = dict.fromkeys([*earlier, *(entry.folder for entry in plan.entries), *plan.absent])
     # It lies above the students' folders, so it lists no more than theirs do.
-    public = in_common([built.public_params for built in staged.published])
+    kept = [plan.published[folder] for folder in carried_over if folder in plan.published]
+    public = in_common([*(built.public_params for built in staged.published), *kept])
     manifest = Manifest(
         spec=project.name,
         files=dict(publication.hashes),

@@ -1,17 +1,20 @@
 """Finds the archived runs that may be each entry's `previous`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from regpress.notices.faults import unknown
+from regpress.notices.faults import Faults, unknown
 from regpress.pipeline.plan.entries import Entry
-from regpress.pipeline.plan.project import Project
-from regpress.pipeline.publish.archive import PeriodOrder, Run, output_of, period_order
+from regpress.pipeline.plan.project import Project, mapping_under
+from regpress.pipeline.publish.archive import Run, output_of
 from regpress.pipeline.publish.manifest import identity, recorded
+from regpress.pipeline.publish.periods import PeriodOrder, as_date, follows, period_order
 from regpress.pipeline.publish.records import EntryRecord
 from regpress.spec.params import parameters_only
+from regpress.spec.relative_dates import Unit, unit_of
 
 
 class EarlierRun(NamedTuple):
@@ -21,6 +24,11 @@ class EarlierRun(NamedTuple):
     day: date
     folder: Path
     record: EntryRecord
+    # The parameter by which a reader knows this run, with the length of its period if the spec says.
+    parameter: str | None = None
+    unit: Unit | None = None
+    # Whether it is known that no period lies between it and the present build.
+    is_consecutive: bool = True
 
 
 class History(NamedTuple):
@@ -30,6 +38,10 @@ class History(NamedTuple):
     candidates: Sequence[EarlierRun] = ()
     # Whether the entry has any archived run at all.
     has_runs: bool = False
+
+
+def _unit(project: Project, parameter: str) -> Unit | None:
+    return unit_of(mapping_under(project.tree, "params", Faults()).get(parameter))
 
 
 def period_of(project: Project, entry: Entry) -> str | None:
@@ -43,6 +55,7 @@ def period_of(project: Project, entry: Entry) -> str | None:
             return None
         raise unknown("parameter", named, [*params, "none"])
     dates = [name for name, value in params.items() if isinstance(value, date)]
+    dates = [name for name in dates if _unit(project, name)] or dates
     return dates[0] if len(dates) == 1 else None
 
 
@@ -65,7 +78,26 @@ def _two_newest_inputs(runs: Sequence[EarlierRun]) -> list[EarlierRun]:
     return [*runs[:1], *[run for run in runs if inputs(run) != inputs(runs[0])][:1]]
 
 
-def histories(project: Project, entries: Sequence[Entry], runs: Iterable[Run]) -> list[History]:
+def _placed_in_time(
+    earlier: EarlierRun, entry: Entry, period: str | None, project: Project, runs: Sequence[Run]
+) -> EarlierRun:
+    """The run, with what tells it from the present build and whether it comes just before that.
+
+    Without a period, the first date that differs tells them apart. Without that too, only a failed run shows a gap.
+    """
+    then, now = earlier.record.parameters, recorded(entry.params)
+    dates = (name for name, value in now.items() if as_date(value) and as_date(then.get(name)) and then[name] != value)
+    parameter = period or next(dates, None)
+    if parameter is None:
+        since = takewhile(lambda run: run.id != earlier.id, reversed(runs))
+        return earlier._replace(is_consecutive=all(run.status == "ok" or entry.folder in run.entries for run in since))
+    unit = _unit(project, parameter)
+    archived = (run.parameters[parameter] for run in runs if parameter in run.parameters)
+    is_consecutive = follows(then[parameter], now[parameter], unit, archived)
+    return earlier._replace(parameter=parameter, unit=unit, is_consecutive=is_consecutive)
+
+
+def histories(project: Project, entries: Sequence[Entry], runs: Sequence[Run]) -> list[History]:
     """The history of each entry, from the spec's archived runs, oldest first."""
     period = period_of(project, entries[0])
     loops = len(project.looped)
@@ -91,5 +123,6 @@ def histories(project: Project, entries: Sequence[Entry], runs: Iterable[Run]) -
             candidates = _latest_before(parameters[period], period, newest_first)
         else:
             candidates = _two_newest_inputs(newest_first)
+        candidates = [_placed_in_time(run, entry, period, project, runs) for run in candidates]
         found.append(History(period, candidates, has_runs=bool(newest_first)))
     return found

@@ -1,14 +1,15 @@
-"""`numbers.csv`: a row for each entry of one edition, with its roster's columns and its `numbers`."""
+"""`numbers.csv`: a row for each entry of one edition, with its roster's columns, its `numbers` and its period."""
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from regpress.data.writing import as_spreadsheet_text, csv_bytes
 from regpress.pipeline.entry.built import Built
 from regpress.pipeline.plan.entries import Plan
+from regpress.pipeline.publish.manifest import recorded
 from regpress.pipeline.publish.records import RecordedNumber
 from regpress.spec.params import ENTRY
 from regpress.text.language import in_language
@@ -35,17 +36,31 @@ def _number_cell(number: RecordedNumber | None) -> str:
     return _cell(with_english_marks(number.text).replace(MINUS, "-") if number.is_formatted else number.value)
 
 
-def _columns(plan: Plan, numbers: Sequence[str]) -> dict[str, str]:
-    """The heading of each parameter and roster column, by its name in an entry's parameters."""
+def _columns_of_loops(plan: Plan) -> dict[str, str]:
+    """The heading of each looped parameter and roster column, by its name in an entry's parameters."""
     headings = {loop.parameter: loop.key or loop.parameter for loop in plan.loops}
     for loop in plan.loops:
         headings |= {ENTRY + name: name for name in loop.choices[0].row if name != loop.key}
-    taken = set(numbers)
-    for name, heading in headings.items():
-        if heading in taken:
-            headings[name] = name if name.startswith(ENTRY) else f"params.{name}"
-        taken.add(heading)
     return headings
+
+
+def _other_parameters(plan: Plan, period: str | None, of_rows: Sequence[Mapping[str, object]]) -> list[str]:
+    """The period, and any parameter that differs between the rows because they come from different builds."""
+    looped = [loop.parameter for loop in plan.loops]
+
+    def differs(name: str) -> bool:
+        return len({_cell(parameters[name]) for parameters in of_rows if name in parameters}) > 1
+
+    return [name for name in of_rows[0] if name not in looped and (name == period or differs(name))]
+
+
+def _unique(headings: Mapping[str, str], numbers: Sequence[str]) -> dict[str, str]:
+    """A heading that a number or an earlier column has taken gets `params.` or `entry.` before it."""
+    unique: dict[str, str] = {}
+    for name, heading in headings.items():
+        is_taken = heading in numbers or heading in unique.values()
+        unique[name] = (name if name.startswith(ENTRY) else f"params.{name}") if is_taken else heading
+    return unique
 
 
 def _published_rows(path: Path) -> list[dict[str, str]]:
@@ -55,23 +70,32 @@ def _published_rows(path: Path) -> list[dict[str, str]]:
 
 
 def numbers_sheet(
-    plan: Plan, numbers: Sequence[str], builds: Sequence[Built], carried_over: Sequence[str], published: Path
+    plan: Plan,
+    numbers: Sequence[str],
+    period: str | None,
+    builds: Sequence[Built],
+    carried_over: Sequence[str],
+    published: Path,
 ) -> bytes:
     """The entries that were `carried_over` keep their rows of the `published` sheet, so that it matches their keys."""
-    columns = _columns(plan, numbers)
-    header = [*map(_cell, columns.values()), *numbers]
     looped = [loop.parameter for loop in plan.loops]
+    kept = [plan.published.get(folder, {}) for folder in carried_over]
+    first = _columns_of_loops(plan)
+    last = _other_parameters(plan, period, [*(recorded(built.entry.params) for built in builds), *kept])
+    headings = _unique(first | {name: name for name in last}, numbers)
+    header = [*(_cell(headings[name]) for name in first), *numbers]
     rows = []
     for built in builds:
-        cells = [_cell(built.entry.params[name]) for name in columns]
+        cells = [_cell(built.entry.params[name]) for name in first]
         with in_language(built.language):
-            rows.append(cells + [_number_cell(built.numbers.get(name)) for name in numbers])
-    kept = [plan.published.get(folder, {}) for folder in carried_over]
-    kept_keys = {tuple(_cell(parameters.get(name)) for name in looped) for parameters in kept}
+            cells += [_number_cell(built.numbers.get(name)) for name in numbers]
+        rows.append(cells + [_cell(built.entry.params[name]) for name in last])
+    kept_by_key = {tuple(_cell(parameters.get(name)) for name in looped): parameters for parameters in kept}
     for earlier in _published_rows(published):
-        row = [earlier.get(heading) or "" for heading in header]
-        if tuple(row[: len(looped)]) in kept_keys:
-            rows.append(row)
+        cells = [earlier.get(heading) or "" for heading in header]
+        if (parameters := kept_by_key.get(tuple(cells[: len(looped)]))) is not None:
+            rows.append(cells + [_cell(parameters.get(name, "")) for name in last])
+    header += [_cell(headings[name]) for name in last]
     positions = [{_cell(choice.value): index for index, choice in enumerate(loop.choices)} for loop in plan.loops]
 
     def in_the_order_of_the_loops(row: list[str]) -> list[int]:
