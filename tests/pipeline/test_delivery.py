@@ -6,6 +6,7 @@ import signal
 import socket
 import ssl
 import subprocess
+from datetime import date
 from email import policy
 
 import pytest
@@ -13,6 +14,8 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
+from regpress.pipeline import run
+from regpress.pipeline.request import Request
 from support import COMMAND
 
 ROSTER = """region,manager,sales
@@ -215,3 +218,70 @@ def test_a_document_is_attached_whatever_its_name(project, mailbox):
     project.build(spec, body="Text.", deliver=True)
     [(_, message)] = mailbox.messages
     assert [attachment.get_filename() for attachment in message.iter_attachments()] == ["weekly-numbers.html"]
+
+
+MAILED = """
+params: {day: 2026-01-05, note: text}
+data: {roster: {file: roster.csv}}
+for_each: {region: {data: roster, key: region}}
+numbers: {sales: entry.sales}
+tables: {t: {kind: data, data: roster}}
+figures: {f: {kind: bar, data: roster, x: region, y: sales, formats: png}}
+document: {body: body.md, formats: %s, file_name: sales}
+deliver: {email: {to: %s}}
+"""
+
+
+def checked(project, rule, formats="pdf"):
+    project.write("roster.csv", ROSTER.replace("west@", "west at "))
+    project.write("body.md", "Sales were {{ entry.sales }}.")
+    return run.check(Request(project.write("spec.yaml", MAILED % (formats, rule)), project.out))
+
+
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("a@example.org, subject: 'Sales of {{ numbers.sales }}'", "in the `title`"),
+        ("a@example.org, subject: 'Sales in {{ params.regoin }}'", "did you mean 'region'"),
+        ("a@example.org, subject: 'Sales in {{ region }}'", "{{ params.name }}"),
+        ("a@example.org, subject: '{{ params.note | date }}'", "is text"),
+        ("a@example.org, message: '{% if entry.sales %}Good{% endif %}'", "{{ params.name }}"),
+        ("a@example.org, message: 'Dear {{ entry.name }}'", "column of the roster"),
+        ("a@example.org, attach: docx", "published format or file"),
+        ("a@example.org, attach: plots/f.svg", "published format or file"),
+        ("'{{ entry.manager }}'", "west at example.org"),
+    ],
+)
+def test_check_refuses_the_mail_that_delivery_would(project, rule, words):
+    outcome = checked(project, rule, "html")
+    assert outcome.status == 1 and words in str(outcome.faults[0])
+    assert words in project.refuse(dry_run=True)
+
+
+def test_check_knows_the_files_that_only_a_build_makes(project):
+    rule = "a@example.org, subject: '{{ params.day | date }}', attach: [pdf, sales.pdf, plots/f.png, tables/t.txt]"
+    assert not checked(project, rule).faults
+    assert checked(project, "a@example.org, attach: html").status == 1
+
+
+def test_a_retry_on_tuesday_sends_mondays_report_to_those_who_lack_it(project, mailbox):
+    spec = SPEC + "params: {monday: last monday}\ndate: '{{ params.monday }}'"
+    project.write("roster.csv", ROSTER.replace(",20", ",-1"))
+    project.refuse(spec, status=3, deliver=True, archive=True, today=date(2026, 3, 2))
+    project.write("roster.csv", ROSTER)
+    project.build(deliver=True, archive=True, today=date(2026, 3, 3))
+    assert mailbox.recipients == ["east", "west", "owner", "north"]
+    assert "2026-03-02" in mailbox.messages[-1][1].get_body().get_content()
+
+
+def test_the_mail_names_the_week_that_it_compares_with_after_a_gap(project, mailbox):
+    spec = """
+        params: {week: last monday, sales: 100}
+        numbers: {sales: params.sales}
+        document: {body: body.md, formats: html}
+        deliver: {email: {to: a@example.org}}
+    """
+    body = '{{ headline("Sales", numbers.sales, previous=previous.numbers.sales) }}'
+    project.build(spec, body=body, archive=True, today=date(2026, 3, 2))
+    project.build(deliver=True, today=date(2026, 3, 16), params={"sales": "150"})
+    assert "Sales: 150 (+50.0% from 100 (2 March 2026))" in mailbox.messages[0][1].get_body().get_content()

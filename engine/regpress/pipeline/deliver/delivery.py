@@ -1,5 +1,6 @@
 """What a build sends to whom, and the sending."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -14,7 +15,7 @@ from regpress.pipeline.deliver.sent import SentLog
 from regpress.pipeline.deliver.server import Server, Unreachable
 from regpress.pipeline.hashing import digest_of
 from regpress.pipeline.publish.folder import MANIFEST
-from regpress.spec.params import Params, fill
+from regpress.spec.params import Params, fill, not_a_parameter
 from regpress.text.catalogue import word
 from regpress.text.language import ENGLISH, Language, in_language
 
@@ -59,9 +60,13 @@ class Delivery:
         return lines
 
 
+def documents_among(files: Iterable[str]) -> dict[str, str]:
+    """Those of an entry's files that are its document, by format."""
+    return {Path(name).suffix[1:]: name for name in files if "/" not in name and name not in _NOT_THE_DOCUMENT}
+
+
 def _attachments(email: Email, report: Report) -> tuple[Path, ...]:
-    at_top = [name for name in report.files if "/" not in name and name not in _NOT_THE_DOCUMENT]
-    documents = {Path(name).suffix[1:]: name for name in at_top}
+    documents = documents_among(report.files)
     wanted = [fill(name, report.params) for name in email.attach]
     wanted = wanted or [kind for kind in _USUAL_ATTACHMENTS if kind in documents][:1]
     if not wanted:
@@ -74,7 +79,15 @@ def _attachments(email: Email, report: Report) -> tuple[Path, ...]:
     return tuple(report.folder / documents.get(name, name) for name in dict.fromkeys(wanted))
 
 
-def _letter(email: Email, report: Report) -> Letter:
+def _filled(text: str, params: Params) -> str:
+    """The text with its parameters filled in. Anything else in a template's braces would be mailed as it stands."""
+    if stray := re.search(r"\{[{%].*?([%}]\}|$)", fill(text, params, lambda _: ""), re.MULTILINE):
+        raise not_a_parameter(stray[0], at=text)
+    return fill(text, params)
+
+
+def compose_letter(email: Email, report: Report) -> Letter:
+    """The report's letter, or a fault if the rule cannot send it. It reads no file."""
     is_personal = any(fill(address, report.params) != address for address in email.to)
     if report.params.get("solutions") is True and (is_personal or email.edition is None):
         raise Fault(
@@ -85,13 +98,13 @@ def _letter(email: Email, report: Report) -> Letter:
         )
     recipients = dict.fromkeys(address_of(fill(address, report.params), at=address) for address in email.to)
     attachments = _attachments(email, report)
-    opening = report.title if email.message is None else fill(email.message, report.params).strip()
+    opening = report.title if email.message is None else _filled(email.message, report.params).strip()
     attached = word("mail.attached", files=", ".join(path.name for path in attachments))
     paragraphs = [opening, "\n".join(report.summary), attached]
     return Letter(
         entry=report.entry,
         recipients=tuple(recipients),
-        subject=report.title if email.subject is None else fill(email.subject, report.params),
+        subject=report.title if email.subject is None else _filled(email.subject, report.params),
         text="\n\n".join(filter(None, paragraphs)),
         attachments=attachments,
     )
@@ -121,11 +134,11 @@ def deliver(email: Email, reports: Iterable[Report], log: SentLog, server: Serve
     delivery = Delivery()
     faults = Faults()
     for report in reports:
-        if email.edition is not None and report.edition != email.edition:
+        if not email.sends(report.edition):
             continue
         try:
             with in_language(report.language):
-                letter = _letter(email, report)
+                letter = compose_letter(email, report)
             fingerprint = letter.fingerprint()
             due = tuple(address for address in letter.recipients if not log.has(fingerprint, address))
             if not due:

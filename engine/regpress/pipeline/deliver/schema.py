@@ -24,6 +24,9 @@ class Email(Part):
         for address in (*self.on_failure, *(address for address in self.to if "{{" not in address)):
             address_of(address, at=address)
 
+    def sends(self, edition: str) -> bool:
+        return self.edition is None or self.edition == edition
+
     def check_edition(self, editions: Collection[str]) -> None:
         if self.edition is not None and self.edition not in editions:
             raise unknown("edition", self.edition, editions)
