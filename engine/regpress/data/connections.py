@@ -51,14 +51,16 @@ def url_of(connection: Setting) -> Any:
 
 def _existing_file(url: Any, connection: Setting, folder: Path) -> str:
     path = folder / Path(url.database or "").expanduser()
-    if not path.is_file():
+    if path.is_file():
+        return path.resolve().as_posix()
+    name = public_name(connection)
+    if url.get_backend_name() == "sqlite":
         raise Fault(
-            f"no_{url.get_backend_name()}_file",
-            "there is no {kind} file at {connection}; paths are relative to the spec",
-            kind="SQLite" if url.get_backend_name() == "sqlite" else "DuckDB",
-            connection=public_name(connection),
+            "no_sqlite_file", "there is no SQLite file at {connection}; paths are relative to the spec", connection=name
         )
-    return path.resolve().as_posix()
+    raise Fault(
+        "no_duckdb_file", "there is no DuckDB file at {connection}; paths are relative to the spec", connection=name
+    )
 
 
 def _driver_missing(package: str, connection: Setting) -> Fault:

@@ -95,7 +95,7 @@ def check_page(status: int, headers: Headers, number: int) -> None:
             raise _partial(span.written)
     elif number == 1 and span.last + 1 != _first_number(headers, _TOTAL_HEADERS):
         raise Fault(
-            "partial_reply",
+            "reply_without_total",
             "the server may have sent only part of the data ({part}), as it gives no total; ask for one, which for "
             "PostgREST is `headers: {{Prefer: count=exact}}`, or save the data and use `file`",
             part=span.written,
