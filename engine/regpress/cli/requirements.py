@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import requires
 from typing import Any
 
+from regpress.data.connections import scheme_of
 from regpress.pipeline.plan.project import Project
 
 # By the scheme of a connection's address. Without a driver's name, each is the driver that regpress would load.
@@ -14,6 +15,7 @@ _DRIVERS = {
     "postgresql": "psycopg[binary]",
     "postgresql+psycopg": "psycopg[binary]",
     "postgresql+psycopg2": "psycopg2-binary",
+    "duckdb": "duckdb-engine",
     "mysql": "mysqlclient",
     "mysql+pymysql": "pymysql",
     "mssql": "pyodbc",
@@ -54,7 +56,7 @@ def requirements_of(project: Project) -> Requirements:
             address = os.environ.get(variable, "")
             if not address and variable.isidentifier():
                 needs.unknown_connections.append(variable)
-        if driver := _DRIVERS.get(str(address).partition("://")[0]):
+        if driver := _DRIVERS.get(scheme_of(str(address))):
             needs.packages.append(driver)
     if any(model.get("kind") == "rd" for model in _parts(project, "models")):
         needs.packages += _packages_of("rd")

@@ -114,6 +114,8 @@ def _judge(
     if values is None:
         return
     finding = f"`{source}` came to {values}"
+    if any(map(_is_from_previous, (tree, *tree.find_all(nodes.Expr)))) and (period := previous.period_to_name()):
+        finding += f", where `previous` is the run of {period}"
     if assertion.warn:
         verdict.warnings.append(
             Notice(

@@ -112,6 +112,10 @@ class EntryBuild:
             self._write(document, published, printer)
         self.faults.check()
         self._add_file(MANIFEST, self._manifest(used))
+        if self.purpose == "check":
+            from regpress.pipeline.entry.mail_check import check_mail
+
+            check_mail(self.graph, self.built, published)
         if self.project.request.archive:
             self.built.record = self._record()
 
@@ -132,6 +136,7 @@ class EntryBuild:
         if self.document_spec is None:
             return None
         from regpress.document.compose import compose
+        from regpress.document.headlines import with_remark
         from regpress.pipeline.plan.overrides import templates_in
 
         with self.faults.catching(self.project.tree.key("document")):
@@ -140,10 +145,12 @@ class EntryBuild:
             printer.warm_up(partial(page_of_styles, self.document_spec, self.reader, self.overrides))
             heading = title_block(self.reader)
             document = compose(self.document_spec, heading, self.reader)
+            remark = self.reader.previous.remark()
+            document = with_remark(document, remark)
             self.built.hides_solutions |= document.hid_a_solution
             self.built.warnings += document.warnings
             self.built.title = plain(heading.title) or self.built.title
-            self.built.summary = list(filter(None, [plain(heading.date), *document.headlines]))
+            self.built.summary = list(filter(None, [plain(heading.date), remark, *document.headlines]))
             return document
         return None
 

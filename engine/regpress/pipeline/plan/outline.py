@@ -46,7 +46,9 @@ def _named(assertions: Any) -> Any:
 class Outline(TitleBlock):
     """A regpress spec."""
 
-    params: dict[Key, Any] = key({}, "Parameters with their defaults, whose types govern --param. `today` is a date.")
+    params: dict[Key, Any] = key(
+        {}, "Parameters with their defaults, whose types govern --param. `today` and `last monday` are dates."
+    )
     labels: dict[Key, Prose] = key({}, "Labels for columns, terms, statistics and levels (as `column.level`).")
     term_sets: dict[Key, Many[Word]] = key({}, "Lists of terms, written `..name` in a formula or a table's lists.")
     data: dict[Key, Any] = key({}, "Datasets by name.")

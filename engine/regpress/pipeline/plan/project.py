@@ -10,7 +10,8 @@ from regpress.pipeline.plan.files import Files
 from regpress.pipeline.plan.given import add_given
 from regpress.pipeline.request import Request
 from regpress.spec.loader import Located, Mapping, load_tree
-from regpress.spec.params import Value, default_value, is_today, typed_like
+from regpress.spec.params import Value, default_value, typed_like
+from regpress.spec.relative_dates import is_relative_date, names_a_date, relative_date
 from regpress.text.decoding import decode
 
 
@@ -55,7 +56,7 @@ class Project:
                 name=name,
                 at=name,
             )
-        self.reads_today |= text == "today"
+        self.reads_today |= names_a_date(text)
         if name not in self.params:
             return default_value(text if isinstance(text, Located) else Located(text, bare=True), self.request.today)
         return typed_like(self.params[name], name, text, self.request.today)
@@ -116,8 +117,8 @@ def open_project(request: Request, files: Files | None = None) -> Project:
     project = Project(request, files, text, load_tree(text, request.spec.name, faults))
     _read_parameters(project, faults)
     day = project.tree.get("date")
-    if is_today(day):
-        project.tree["date"] = Located(str(request.today), place_of(day))
+    if is_relative_date(day):
+        project.tree["date"] = Located(str(relative_date(str(day), request.today)), place_of(day))
         project.reads_today = True
     if request.data or request.models:
         project.undeclared = add_given(request, project.tree, files)

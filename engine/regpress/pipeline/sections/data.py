@@ -38,7 +38,7 @@ class Datasets(Section[Dataset, Frame]):
 
     def check(self, part: Dataset, params: Params) -> None:
         if part.sql:
-            from regpress.data.database import check_query
+            from regpress.data.sql_text import check_query
 
             check_query(part.sql, params)
 
@@ -46,9 +46,9 @@ class Datasets(Section[Dataset, Frame]):
         dataset = graph.part(target)
         found: Ingredients = {}
         if dataset.sql is not None:
-            from regpress.data.database import bound_names
+            from regpress.data.sql_text import bound_names
 
-            found = graph.parameter_ingredients(bound_names(dataset.sql))
+            found = graph.parameter_ingredients(bound_names(dataset.sql, graph.spec.params))
         if dataset.url is not None or dataset.sql is not None:
             found["what its source gave"] = graph.fetch(target, found).digest
         return found
