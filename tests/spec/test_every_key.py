@@ -99,7 +99,7 @@ BASES = {
         {"models": ["slopes"]},
         {"stack": {"First": ["m"], "Second": ["absorbed"]}},
         {"kind": "summary", "data": "d"},
-        {"kind": "summary", "data": "d", "by": "treated"},
+        {"kind": "summary", "data": "years", "by": "treated"},
         {"kind": "summary", "model": "m"},
         {"kind": "correlation", "data": "d"},
         {"kind": "covariance", "data": "d"},
@@ -164,8 +164,14 @@ VALUES = {
     "x_label": "Words", "x_limits": [[0.1, 0.9]], "xend": "lo", "xmax": "z", "xmin": "lo", "y": "z", "y_breaks": 0.5,
     "y_format": "percent", "y_label": "Words", "y_limits": [[0.1, 0.9]], "yend": "lo", "ymax": "z", "ymin": "lo",
 }  # fmt: skip
-# The keys that no value above makes work, since each needs a second key or dataset. They must still be refused.
-ALWAYS_REFUSED = {("analyses", "redraw"), ("analyses", "let"), ("tables", "data")}
+# The keys that no value above makes work, since each needs another key or is in the definitions that take it.
+ALWAYS_REFUSED = {
+    ("analyses", "redraw"),
+    ("analyses", "let"),
+    ("tables", "data"),
+    ("models", "cohort"),
+    ("models", "cutoff"),
+}
 # What these ask for may already be so, as when no number has thousands. Each must have an effect somewhere.
 MAY_HOLD_ALREADY = {"average", "scale", "fixed_effect_rows", "labels", "leading_zero", "numbered", "thousands"}
 KINDS = {"analyses": analyses.KINDS, "tables": tables.KINDS, "figures": figures.KINDS, "layers": LAYERS}

@@ -132,3 +132,32 @@ def test_an_unknown_cohort_is_not_taken_for_never_treated(project, code, keys):
     assert cured == pytest.approx(
         project.build(spec("na_if(cohort, 0)", "firm > 3")).model()["terms"]["ATT"]["estimate"]
     )
+
+
+def with_mutated(column, model, analysis="kind: estimates"):
+    return f"""
+    data:
+      d: {{file: panel.csv, panel: {{unit: firm, time: year}}, steps: [{column}]}}
+    models: {{m: {{{model}}}}}
+    analyses: {{a: {{model: m, {analysis}}}}}
+    """
+
+
+@pytest.mark.parametrize("analysis", ["kind: slopes", "kind: slopes, of: z", "kind: predictions, over: z"])
+def test_a_square_from_mutate_is_not_held_while_its_root_varies(project, analysis):
+    said = project.refuse(with_mutated("mutate: {square: z^2}", "formula: q ~ z + square", analysis))
+    assert "write I(z^2) in its place" in said
+    project.build(with_mutated("mutate: {square: z^2}", "formula: q ~ z + I(z^2)", analysis))
+
+
+@pytest.mark.parametrize("column", ["mutate: {v: lag(z)}", "{mutate: {v: mean(z)}, by: firm}", "mutate: {v: z - w}"])
+def test_a_column_that_can_stay_while_another_varies_is_held(project, column):
+    project.build(with_mutated(column, "formula: q ~ z + v", "kind: slopes, of: z"))
+    assert project.column("a", "estimate") == [pytest.approx(project.model()["terms"]["z"]["estimate"])]
+
+
+def test_a_product_from_mutate_is_not_left_out_of_a_permutation(project):
+    column = "mutate: {product: treated * z}"
+    said = project.refuse(with_mutated(column, "formula: q ~ treated + z + product, se: {permute: treated}"))
+    assert "such as treated:x" in said
+    project.build(with_mutated(column, "formula: q ~ treated + z + treated:z, se: {permute: treated, draws: 99}"))

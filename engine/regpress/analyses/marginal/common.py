@@ -8,7 +8,7 @@ import numpy as np
 
 from regpress.analyses.base import NamedFit, OfModels
 from regpress.analyses.columns import INFERENCE, Columns, by_model, check_names, numbers, stack, take
-from regpress.analyses.grid import crossed, described_input, spelled_like, values_at, values_over
+from regpress.analyses.grid import as_inputs, crossed, described_input, spelled_like, values_at, values_over
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.marginal.about import described
 from regpress.analyses.marginal.estimation import Draws, Estimation
@@ -16,6 +16,7 @@ from regpress.analyses.marginal.new_data import NewData
 from regpress.analyses.marginal.places import averages, points
 from regpress.analyses.marginal.simulation import check_work
 from regpress.analyses.marginal.targets import Estimand, MarginalTarget
+from regpress.analyses.mutated import check_nothing_follows
 from regpress.data.frame import Frame
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import factor
@@ -97,6 +98,10 @@ class Marginal(OfModels):
             at_once = max(_CELLS_AT_ONCE // estimation.cells_per_row, 1)
             grid = self._grid([fit, *fits], inputs)
             estimands = self.estimands(estimation, fits)
+            given = [*as_inputs(grid, fit.design)]
+            of_slopes = [name for estimand in estimands for name in filter(None, (estimand.along, *estimand.level))]
+            check_nothing_follows(given, given, fit, inputs)
+            check_nothing_follows(of_slopes, (), fit, inputs)
             if self.is_averaged:
                 places = averages(estimation, grid, new_data)
                 check_work(len(places) * len(estimands) * places[0].rows.count)

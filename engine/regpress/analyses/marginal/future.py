@@ -8,8 +8,8 @@ import numpy as np
 from regpress.analyses.columns import Columns
 from regpress.analyses.grid import like_sample
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.marginal.mutated import computed_from, mutated_columns
 from regpress.analyses.marginal.rows import input_tree
+from regpress.analyses.mutated import computed_from, mutated_columns
 from regpress.data.panel import PanelIndex
 from regpress.data.periods import Period, WeeksOfTheYear
 from regpress.expressions.combining import concatenate

@@ -144,6 +144,10 @@ class Models(Section[Model, list[Fit]]):
             from regpress.models.results.outside import read_results
 
             return [read_results(inputs.target.name, part, inputs.file, inputs.warn)]
+        if part.se.permute:
+            from regpress.analyses.mutated import check_treatment_has_no_products
+
+            check_treatment_has_no_products(part, inputs)
         if part.optional is not None:
             return _fit_if_possible(part, part.optional.min_rows, inputs)
         name = inputs.target.name
