@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from model_support import dataset, fitted, prepared, refusal
+from regpress.data.frame import Frame
 from regpress.document.equation import equation_of
 from regpress.expressions.groups import Groups
+from regpress.expressions.vector import number
 from regpress.models.fitting import estimated
 from regpress.models.numerics import deviance_search
 from regpress.models.numerics.penalized import CrossProducts, Grouping, PenalizedSystem, RandomDesign
@@ -196,3 +198,18 @@ def test_the_equation_and_the_variances_use_labels():
     labels = Labels({"school": Text("School"), "x": Text("Age")})
     assert r"u_{0,\text{School}} + u_{1,\text{School}}\, \text{Age} + \varepsilon" in equation_of(fit, labels, False, 2)
     assert str(fit.estimator.parameter_label(fit, fit.parameters[3], labels)) == "Var: School Age"
+
+
+def many_groups(second):
+    generator = np.random.default_rng(1)
+    a = np.arange(120_000) // 4 if second == "crossed" else np.arange(45_000) // 3
+    b = generator.integers(25_000, size=len(a)) if second == "crossed" else a * 7 // 10
+    y = generator.normal(size=30_000)[a] + generator.normal(size=25_000)[b] + generator.normal(size=len(a))
+    return Frame({"a": number(a), "b": number(b), "y": number(y)})
+
+
+def test_too_many_crossed_effects_are_refused_and_nested_ones_are_fitted():
+    keys = "formula: y ~ 1 + (1 | a) + (1 | b)"
+    assert refusal(keys, many_groups("crossed")).code == "too_many_crossed_effects"
+    variances = fitted(keys, many_groups("nested")).estimates[1:]
+    assert variances == pytest.approx([1, 1, 1], abs=0.15)

@@ -16,7 +16,7 @@ from regpress.expressions.vector import Vector, number, text
 from regpress.models.formula.design import Design, Input
 from regpress.models.results.fit import Fit
 from regpress.notices import limits
-from regpress.notices.faults import Fault, blame, unknown
+from regpress.notices.faults import Fault, InsufficientDataError, blame, unknown
 from regpress.notices.phrases import listed, quoted
 from regpress.spec.loader import Located
 from regpress.spec.params import is_parameter
@@ -100,7 +100,8 @@ def like_sample(name: str, values: Vector, span: Vector) -> Vector:
     seen = span.used_levels()
     levels = {word: _level_for(word, span) for word in values.used_levels()}
     if unseen := [quoted(word) for word, level in levels.items() if level not in seen]:
-        raise Fault(
+        is_misspelt = span.kind != "number" and any(level not in span.levels for level in levels.values())
+        raise (Fault if is_misspelt else InsufficientDataError)(
             "unseen_grid_level",
             "the model never saw {name} at {unseen}; choose from {seen}",
             name=name,

@@ -9,7 +9,7 @@ from regpress.data.frame import Frame
 from regpress.models.estimators.discontinuity import Discontinuity
 from regpress.models.rd_packages import call_package
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 
 
 class RdDensity(OfModels):
@@ -32,7 +32,7 @@ def _density_test(name: str, data: ModelData, inputs: Inputs) -> Columns:
     for warning in warnings:
         inputs.warn(warning)
     if not math.isfinite(result.test["t_jk"]):
-        raise Fault(
+        raise InsufficientDataError(
             "density_undefined",
             "the running variable of {fit} has too few values near the cutoff for a test; show its histogram instead",
             fit=name,

@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 
 # The packages adjust for ties by default, and say so each time.
@@ -35,7 +35,7 @@ def call_package(package: Literal["rdrobust", "rddensity"], *arguments: object, 
             result = function(*arguments, **options)
         # They raise plain `Exception`s.
         except Exception as error:
-            raise Fault(
+            raise InsufficientDataError(
                 "rd_package_failed",
                 "{package} cannot work with these rows ({reason}); it needs more distinct values near the cutoff, "
                 "an outcome that varies there, or a wider `bandwidth`",

@@ -37,7 +37,11 @@ class Fault(ValueError):
 
     def placed(self, at: object) -> "Fault":
         """The same mistakes, all at another place."""
-        return Fault.of((notice.placed(at) for notice in self.notices), self.status)
+        return self.of((notice.placed(at) for notice in self.notices), self.status)
+
+
+class InsufficientDataError(Fault):
+    """A fault that other data would cure, such as too few rows. The spec itself is sound, so `optional` excuses it."""
 
 
 class blame:

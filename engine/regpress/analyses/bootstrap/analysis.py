@@ -16,7 +16,7 @@ from regpress.expressions.vector import Floats, number
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData
 from regpress.models.sample.workspace import Workspace
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice, Warn, ignore
 from regpress.notices.phrases import listed
@@ -79,7 +79,7 @@ def _drawn(fit: Fit, resampler: OneStep | FirstSteps, replications: int, seed: i
     is_missing = np.isnan(drawn[:, list(positions.values())])
     why = first_fault.notices[0].message if first_fault else "a level was not drawn, or a term was collinear"
     if (~is_missing).sum(axis=0).max() < 2:
-        raise Fault(
+        raise InsufficientDataError(
             "bootstrap_failed",
             "{fit} cannot be refitted to its resamples ({why}); choose another `cluster`, or a smaller model",
             fit=fit.name,

@@ -24,7 +24,7 @@ from regpress.expressions.vector import Floats, number
 from regpress.models.results.fit import Fit
 from regpress.models.results.prediction import Predictor
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault, blame
+from regpress.notices.faults import Fault, InsufficientDataError, blame
 from regpress.notices.limits import check_size
 from regpress.spec.parts import Many, Word, key
 
@@ -94,7 +94,7 @@ class Forecast(OfModels):
         future = Future(fit.design, data, inputs, self.over, self.horizon, given, as_inputs(paths, fit.design))
         values, gradients, shocks = _paths(fit, future, given, count)
         if not np.isfinite(values).all():
-            raise Fault(
+            raise InsufficientDataError(
                 "undefined_forecast",
                 "the model has no value in some of these periods, as when a lag is missing; check the last rows",
             )

@@ -16,7 +16,7 @@ from regpress.data.frame import Frame
 from regpress.expressions.vector import Vector, factor
 from regpress.models.formula.design import Design
 from regpress.models.results.fit import Fit
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 from regpress.spec.parts import Many, Word, key
 
@@ -132,7 +132,7 @@ def _has_slope(name: str, design: Design) -> bool:
 
 def _contrasts(term: str, name: str, levels: Vector) -> list[Estimand]:
     if len(levels) < 2:
-        raise Fault(
+        raise InsufficientDataError(
             "constant_variable",
             "{term} does not vary in the model's sample, so it has no effect to show; widen the sample",
             term=term,

@@ -10,14 +10,14 @@ from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Call
 from regpress.expressions.vector import Floats, Vector, number
 from regpress.notices import limits
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 
 MOST_COLUMNS = 200
 _CUBIC = number(3)
 
 
 def _too_few_values(call: Call) -> Fault:
-    return Fault(
+    return InsufficientDataError(
         "too_few_values_for_spline",
         "{call} has too few distinct values between its ends for its knots; lower `df`, or give `knots` inside them",
         call=call.text,

@@ -9,7 +9,7 @@ from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Call
 from regpress.expressions.vector import Floats, Vector, logical
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 
 _YES = logical(True)
 _HIGHEST_DEGREE = 25
@@ -67,7 +67,7 @@ def poly(scope: Scope, call: Call, x: Vector, degree: Vector = ONE, *, raw: Vect
     if key not in memory:
         finite = values[np.isfinite(values)]
         if len(np.unique(finite)) <= highest:
-            raise Fault(
+            raise InsufficientDataError(
                 "too_few_values_for_degree",
                 "poly() of degree {highest} needs more than {highest} distinct values; lower the degree",
                 highest=highest,

@@ -8,7 +8,7 @@ from regpress.models.covariances.covariance import Covariance, sandwich
 from regpress.models.covariances.repair import repaired_sandwich
 from regpress.models.estimators.estimate import Estimate, parameter_count
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import InsufficientDataError
 from regpress.notices.notice import Notice
 
 _FEW_CLUSTERS = 20
@@ -17,7 +17,7 @@ _FEW_CLUSTERS = 20
 def fewest_clusters(data: ModelData) -> int:
     name, groups = min(data.clusters.items(), key=lambda item: item[1].count)
     if groups.count < 2:
-        raise Fault(
+        raise InsufficientDataError(
             "one_cluster",
             "the sample has only one cluster of {name}; cluster by another column or widen the sample",
             name=name,

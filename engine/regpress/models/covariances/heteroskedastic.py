@@ -6,13 +6,13 @@ from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance, rows_less_parameters, sandwich
 from regpress.models.estimators.estimate import Estimate
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import InsufficientDataError
 
 
 def _divisors(kind: str, estimate: Estimate) -> Floats:
     room = 1 - estimate.leverage()
     if (room < 1e-9).any():
-        raise Fault(
+        raise InsufficientDataError(
             "leverage_of_one",
             "{kind} is undefined because a row has leverage 1 (it is alone in its level); use HC1",
             kind=kind,

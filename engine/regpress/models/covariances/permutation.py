@@ -24,7 +24,7 @@ from regpress.models.registry import covariance_function
 from regpress.models.results.fit import Wording
 from regpress.models.sample.preparation import ModelData
 from regpress.notices import limits
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 
 # Assignments times the units that are assigned times the treatment's terms.
@@ -278,7 +278,7 @@ def permutation(data: ModelData, estimate: Estimate) -> Covariance:
 
 def _check_work(data: ModelData, assignments: int, units: int, terms: int) -> None:
     if assignments == 1:
-        raise Fault(
+        raise InsufficientDataError(
             "one_assignment",
             "{treatment} does not vary within any block, so it cannot be reassigned; check `blocks`, "
             "and if whole groups were assigned, give them as `cluster`",

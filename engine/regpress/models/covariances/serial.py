@@ -7,7 +7,7 @@ from regpress.expressions.vector import Floats, Ints
 from regpress.models.covariances.covariance import Covariance, rows_less_parameters, sandwich
 from regpress.models.estimators.estimate import Estimate
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import InsufficientDataError
 
 
 def _bartlett(scores: Floats, keys: Ints, periods: Ints, lags: int) -> Floats:
@@ -49,7 +49,7 @@ def driscoll_kraay(data: ModelData, estimate: Estimate) -> Covariance:
     _, periods = _panel_keys(data)
     groups = Groups.of_values(periods * 1.0)
     if groups.count < 2:
-        raise Fault(
+        raise InsufficientDataError(
             "one_period", "Driscoll-Kraay errors need more than one period; widen the sample or cluster instead"
         )
     times = periods[groups.first_rows]

@@ -12,7 +12,7 @@ from regpress.models.results.fit import Wording
 from regpress.models.sample.preparation import ModelData
 from regpress.models.sample.workspace import Workspace
 from regpress.models.schema import Model
-from regpress.notices.faults import Fault
+from regpress.notices.faults import InsufficientDataError
 from regpress.notices.notice import ignore
 from regpress.notices.phrases import listed, quoted
 
@@ -58,7 +58,7 @@ def survey(data: ModelData, estimate: Estimate) -> Covariance:
     drawn = drawn[used_strata]
     if (drawn == 1).any():
         lonely = stratum.take(strata.first_rows[used_strata[drawn == 1]]).texts()
-        raise Fault(
+        raise InsufficientDataError(
             "lonely_stratum",
             "{strata} has only one sampling unit at {lonely}, which gives no variance; merge each such stratum with "
             "a similar one, and choose a subpopulation with `where`, not with a `filter` step",
@@ -67,7 +67,7 @@ def survey(data: ModelData, estimate: Estimate) -> Covariance:
         )
     df = len(used) - len(used_strata)
     if df < 1:
-        raise Fault(
+        raise InsufficientDataError(
             "no_design_df",
             "the rows used lie in one sampling unit of each stratum of {strata}, which leaves no degrees of "
             "freedom; widen the sample or merge strata",

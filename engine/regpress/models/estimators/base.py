@@ -10,7 +10,7 @@ from regpress.models.estimators.links import LinkFunction
 from regpress.models.estimators.response import InverseLink, Response
 from regpress.models.registry import COVARIANCES, Ingredient, as_written, covariance_function
 from regpress.models.results.statistics import STATISTICS, Statistic
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.phrases import listed, quoted
 from regpress.spec.parts import Part
 from regpress.text.catalogue import phrase
@@ -266,7 +266,7 @@ def numeric_outcome(name: str, value: Vector) -> Floats:
 
 
 def constant_outcome(name: str, value: object) -> Fault:
-    return Fault(
+    return InsufficientDataError(
         "outcome_constant", "the outcome {name} is {value} in every row used; widen the sample", name=name, value=value
     )
 

@@ -33,7 +33,7 @@ from regpress.models.sample.selection import Candidates, Selection
 from regpress.models.sample.workspace import Workspace
 from regpress.models.schema import Model
 from regpress.notices import limits
-from regpress.notices.faults import Fault, blame
+from regpress.notices.faults import Fault, InsufficientDataError, blame
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted, listed
 from regpress.spec.parts import key
@@ -171,7 +171,7 @@ class CallawaySantAnna(Staggered):
         averages, obstacles = self._averages(panel, cohorts)
         reported = sorted(name for name, average in averages.items() if average.has_comparison)
         if not reported:
-            raise Fault(
+            raise InsufficientDataError(
                 "no_cohort_effect",
                 "no cohort's effect can be estimated: {reasons}; use fewer covariates, or `comparison: not_yet`",
                 reasons=listed(_OBSTACLES[obstacle] for obstacle in obstacles),

@@ -21,7 +21,7 @@ from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
@@ -157,7 +157,7 @@ def _check_variation(likelihood: _Likelihood, basis: Basis) -> None:
         return
     for count, name in enumerate(basis.names, start=1):
         if np.linalg.eigvalsh(information[:count, :count])[0] <= 1e-11:
-            raise Fault(
+            raise InsufficientDataError(
                 "constant_in_risk_sets",
                 "{term} adds nothing to the earlier terms among the rows at risk at any event, so it has no "
                 "estimate; remove it",
@@ -204,7 +204,7 @@ class Cox(Stratified):
         if not name.startswith("Surv("):
             raise _not_survival(name)
         if not value.values[:, -1].any():
-            raise Fault(
+            raise InsufficientDataError(
                 "no_events", "no row used has an event in {name}; check its coding, or widen the sample", name=name
             )
         return Outcome(value.values[:, -1])

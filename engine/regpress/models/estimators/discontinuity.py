@@ -24,7 +24,7 @@ from regpress.models.results.statistics import Statistic
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
-from regpress.notices.faults import Fault, blame
+from regpress.notices.faults import Fault, InsufficientDataError, blame
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.spec.parts import Many, key
@@ -126,7 +126,7 @@ class Discontinuity(Estimator):
         numbers = result.Estimate.iloc[0]
         errors = np.array([numbers["se.us"], numbers["se.rb"]], dtype=float)
         if not np.isfinite(errors).all():
-            raise Fault(
+            raise InsufficientDataError(
                 "rd_undefined",
                 "the jump cannot be estimated from the rows near the cutoff; widen `bandwidth`, or lower `order`",
             )
@@ -163,7 +163,7 @@ class Discontinuity(Estimator):
 
     def _check_sides(self, data: ModelData, running: Floats) -> None:
         if not running.min() < self.cutoff < running.max():
-            raise Fault(
+            raise InsufficientDataError(
                 "cutoff_outside_range",
                 "the cutoff is {cutoff:g}, and {running} runs from {low:g} to {high:g}; give a `cutoff` between them",
                 cutoff=self.cutoff,
@@ -185,7 +185,9 @@ class Discontinuity(Estimator):
             else:
                 treatment = received.numbers()
             if treatment.ndim > 1 or not np.ptp(treatment):
-                raise Fault("fuzzy_constant", "`fuzzy` must be one column that varies; give the treatment received")
+                raise InsufficientDataError(
+                    "fuzzy_constant", "`fuzzy` must be one column that varies; give the treatment received"
+                )
         return treatment
 
     def _covariates(self, data: ModelData) -> Floats | None:

@@ -14,7 +14,7 @@ from regpress.models.numerics.least_squares import blocks, row_blocks
 from regpress.models.numerics.threads import map_in_threads
 from regpress.models.results.parameter import Parameter
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted
 
@@ -174,7 +174,7 @@ def residual_df(data: ModelData, slopes: int) -> int:
     if rows > parameters:
         return rows - parameters
     report = data.sample.report()
-    raise Fault(
+    raise InsufficientDataError(
         "too_few_rows",
         "{rows} cannot give standard errors for {parameters}{lost}; use more rows or fewer terms",
         rows=counted(rows, "row"),

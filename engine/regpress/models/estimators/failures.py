@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from regpress.expressions.vector import Floats
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.phrases import listed
 
 
@@ -15,7 +15,7 @@ def separation(data: ModelData, names: Sequence[str], movement: Floats) -> Fault
     """
     least = max(0.01 * movement.max(initial=0), 1e-4)
     culprits = dict.fromkeys(name for name, size in zip(names, movement) if size > least)
-    return Fault(
+    return InsufficientDataError(
         "separation",
         "separation: {culprits} {predict} {outcome} perfectly in some rows, so an estimate is infinite; "
         "drop that term, merge its levels or leave those rows out",
@@ -26,7 +26,7 @@ def separation(data: ModelData, names: Sequence[str], movement: Floats) -> Fault
 
 
 def no_convergence(data: ModelData, steps: int) -> Fault:
-    return Fault(
+    return InsufficientDataError(
         "no_convergence",
         "the fit of {outcome} did not converge in {steps} steps; look for extreme values in it and in {terms}, "
         "and for terms that predict it almost perfectly",

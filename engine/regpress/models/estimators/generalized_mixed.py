@@ -21,7 +21,7 @@ from regpress.models.numerics.deviance_search import minimum_of
 from regpress.models.numerics.penalized import CrossProducts, PenalizedSystem
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.text import r_code
 
 if TYPE_CHECKING:
@@ -225,7 +225,7 @@ class MixedLogit(GeneralizedMixed, Logit):
         every_row = np.ones(len(data.y), dtype=bool)
         for block in effects.blocks:
             if never_varying(block.groups, every_row, data.y).all():
-                raise Fault(
+                raise InsufficientDataError(
                     "unbounded_variance",
                     "{outcome} never varies within a group of {group}, so their variance has no finite estimate; "
                     "remove that random effect, and use one row for each group or `se: {{cluster: ...}}`",

@@ -22,7 +22,7 @@ from regpress.models.results.inference import ContrastDf
 from regpress.models.results.statistics import STATISTICS
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.phrases import listed
 from regpress.spec.parts import key
 from regpress.text import r_code
@@ -116,7 +116,7 @@ def _check_replication(data: ModelData, effects: RandomEffects) -> None:
     for block in effects.blocks:
         count = block.groups.count * len(block.effects)
         if count >= len(data.y):
-            raise Fault(
+            raise InsufficientDataError(
                 "too_many_random_effects",
                 "{group} has {count:,} random effects for {rows:,} rows, so they cannot be told from the residuals; "
                 "remove a slope, or use groups that have more rows",
@@ -127,7 +127,7 @@ def _check_replication(data: ModelData, effects: RandomEffects) -> None:
 
 
 def _no_residual_variance(data: ModelData, effects: RandomEffects) -> Fault:
-    return Fault(
+    return InsufficientDataError(
         "no_residual_variance",
         "the terms and the effects by {groups} fit {outcome} perfectly; if it is constant within groups, "
         "`summarize` to one row for each and use least squares",

@@ -20,7 +20,7 @@ from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.results.statistics import Statistic
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.text.catalogue import phrase
@@ -106,7 +106,7 @@ def check_terms(data: ModelData) -> None:
 
 
 def unfinished(data: ModelData, effects: RandomEffects) -> Fault:
-    return Fault(
+    return InsufficientDataError(
         "no_convergence",
         "the variances of the effects by {groups} did not converge; use fewer random slopes, drop their "
         "correlations with ||, or look for extreme values of {outcome}",

@@ -25,7 +25,7 @@ from regpress.models.estimators.poisson import CountModel, PoissonDistribution
 from regpress.models.numerics.newton import MOST_STEPS, inverse_root
 from regpress.models.r_call import RCall, RModel, Unrepeatable
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 
 _LEAST_THETA = 1e-9
@@ -80,7 +80,7 @@ def _in_theta(data: ModelData, mean: Floats, theta: float) -> tuple[Floats, floa
 
 
 def _unbounded_theta(data: ModelData) -> Fault:
-    return Fault(
+    return InsufficientDataError(
         "theta_unbounded",
         "theta has no finite estimate, because {outcome} varies no more than a Poisson count with these terms; "
         "use `family: poisson`",

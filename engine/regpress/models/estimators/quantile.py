@@ -22,7 +22,7 @@ from regpress.models.results.fit import Fit, Wording
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted
 from regpress.spec.parts import Many, key
@@ -185,7 +185,7 @@ class Quantile(Estimator):
         densities = estimate.problem.densities(tau)
         information = (x.T * densities) @ x
         if np.linalg.matrix_rank(information, rtol=1e-12, hermitian=True) < len(information):
-            raise Fault(
+            raise InsufficientDataError(
                 "no_density",
                 "{outcome} has no spread around its quantile at tau = {tau}, in all rows or in some level of a term, "
                 "so there are no standard errors; use another `tau`, merge rare levels, or for an outcome with few "

@@ -22,7 +22,7 @@ from regpress.models.results.statistics import Statistic
 from regpress.models.sample.preparation import ModelData
 from regpress.models.sample.selection import Candidates, Selection
 from regpress.models.sample.workspace import Workspace
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted
 from regpress.text import r_code
@@ -66,7 +66,7 @@ def _within_variance(data: ModelData, units: Groups, columns: list[Floats], mean
         residuals = _residuals(x, residuals, solution)
         df -= len(solution.kept)
     if df < 1 or np.linalg.norm(residuals) <= 1e-13 * np.linalg.norm(columns[-1]):
-        raise Fault(
+        raise InsufficientDataError(
             "no_residual_variance",
             "the terms leave no variation of {outcome} within units; use more periods or fewer terms, or if it is "
             "constant within units, least squares on one row for each",
@@ -84,7 +84,7 @@ def _unit_variance(data: ModelData, units: Groups, means: list[Floats], within_v
     solution = _regression(data, [*x, y], units.sum(data.case_weights) / units.sizes, floors)
     df = units.count - len(solution.kept)
     if df < 1:
-        raise Fault(
+        raise InsufficientDataError(
             "too_few_units",
             "{units} cannot give their variance beside {terms} between them; use fewer terms, or "
             "fixed effects with `| unit`",

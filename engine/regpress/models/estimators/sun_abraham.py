@@ -24,7 +24,7 @@ from regpress.models.sample.selection import Candidates, Selection
 from regpress.models.sample.workspace import Workspace
 from regpress.models.schema import Model
 from regpress.notices import limits
-from regpress.notices.faults import Fault, blame
+from regpress.notices.faults import Fault, InsufficientDataError, blame
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.text.catalogue import phrase
@@ -223,14 +223,14 @@ def _check_comparisons(timing: Timing, references: list[float]) -> None:
     if not adoption.is_treated.any():
         raise adoption.no_treated_cohort()
     if adoption.is_treated.all():
-        raise Fault(
+        raise InsufficientDataError(
             "no_untreated_cohort",
             "every unit is treated in the end, so sunab() has none to compare with; give it calendar periods, "
             "and the last cohort serves until it is treated",
         )
     anchored = adoption.cohorts[np.isin(timing.events, references)]
     if len(adrift := np.setdiff1d(adoption.cohorts[adoption.is_treated], anchored)):
-        raise Fault(
+        raise InsufficientDataError(
             "no_reference_period",
             "the cohorts of {cohorts} have no row at period {references} from treatment; give sunab() a period "
             "that they have, such as `ref.p = {example}`, or leave them out with `where`",

@@ -31,7 +31,7 @@ from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.results.statistics import Statistic
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
@@ -65,7 +65,7 @@ class _Likelihood:
         residuals = y - basis.matrix @ self.least_squares
         self.spread = math.sqrt(weighted_mean(residuals**2, self.weights))
         if not self.spread > 1e-12 * np.abs(y).max():
-            raise Fault(
+            raise InsufficientDataError(
                 "perfect_fit",
                 "the terms fit {outcome} perfectly, so the likelihood has no maximum; check that it varies and is "
                 "not among the terms",
@@ -180,7 +180,7 @@ class Tobit(Estimator):
                 name=name,
             )
         if not ((self.bounds[0] < y) & (y < self.bounds[1])).any():
-            raise Fault(
+            raise InsufficientDataError(
                 "outcome_constant",
                 "{name} is censored in every row used; check `left` and `right`, or widen the sample",
                 name=name,

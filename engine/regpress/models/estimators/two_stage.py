@@ -17,7 +17,7 @@ from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.phrases import counted, listed
 from regpress.text.catalogue import all_of, phrase
 from regpress.text.inline import Text
@@ -90,7 +90,8 @@ class TwoStage(Estimator):
         solution = solve(projected, columns.y, shares, floors)
         controls = int((first_stages[0][1].kept < len(exogenous)).sum())
         if len(solution.kept) < controls + len(data.endogenous):
-            raise Fault(
+            has_enough_instruments = len(first_terms) - len(exogenous) >= len(data.endogenous)
+            raise (InsufficientDataError if has_enough_instruments else Fault)(
                 "not_identified",
                 "the model is not identified: {endogenous} must have at least {instruments} that the controls do not "
                 "already explain; add one",

@@ -16,7 +16,7 @@ from regpress.models.numerics.deviance_search import Minimum
 from regpress.models.numerics.least_squares import triangle
 from regpress.models.numerics.penalized import Grouping, RandomDesign
 from regpress.models.sample.preparation import ModelData
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 
@@ -80,7 +80,7 @@ def _effect_columns(data: ModelData, term: RandomTerm) -> tuple[list[Term], list
 def _block(data: ModelData, term: RandomTerm) -> EffectBlock:
     groups = data.groups(term.grouping)
     if groups.count < 2:
-        raise Fault(
+        raise InsufficientDataError(
             "one_group",
             "the sample has only one group of {group}, which gives no variance; remove its random effects or "
             "widen the sample",
@@ -90,7 +90,7 @@ def _block(data: ModelData, term: RandomTerm) -> EffectBlock:
     upper = triangle(columns)
     is_collinear = np.abs(upper.diagonal()) <= tolerances(effects) * np.linalg.norm(upper, axis=0)
     if is_collinear.any():
-        raise Fault(
+        raise InsufficientDataError(
             "collinear_random_effect",
             "{effect} is constant, or collinear with the other effects that vary by {group}; remove it from them",
             effect=effects[is_collinear.argmax()].name,

@@ -14,7 +14,7 @@ from regpress.expressions.syntax import Call, Tree, call_to
 from regpress.expressions.vector import Floats, Vector
 from regpress.models.formula.parser import Product, Terms, operands
 from regpress.notices import limits
-from regpress.notices.faults import Fault, unknown
+from regpress.notices.faults import Fault, InsufficientDataError, unknown
 from regpress.notices.phrases import listed
 
 INTERCEPT = "(Intercept)"
@@ -77,7 +77,7 @@ class Design:
         for variable, seen in self.levels.items():
             for level in values[variable].used_levels() if variable in values else ():
                 if level not in seen:
-                    raise Fault(
+                    raise InsufficientDataError(
                         "unseen_level",
                         "the model never saw {variable} at {level:quoted}; choose from {seen}",
                         variable=variable,

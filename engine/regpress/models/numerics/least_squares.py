@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.expressions.vector import Floats, Ints, Mask
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 
 _BLOCK = 4096
 # A tall, thin matrix is first cut into short blocks, so many of which go to numpy in one call.
@@ -129,7 +129,7 @@ def solve(x: Sequence[Floats], y: Floats, tolerances: Floats, floors: Floats | N
         else:
             r = _without_column(r, position)
     if x and not kept:
-        raise Fault(
+        raise InsufficientDataError(
             "all_terms_absorbed", "every term is constant within the fixed effects, or zero; add a term that varies"
         )
     sides = np.eye(len(kept), len(kept) + 1)

@@ -13,12 +13,15 @@ import numpy as np
 
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats
+from regpress.notices.faults import Fault
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # The share of cells above which dense arithmetic is faster than sparse.
 _FULL = 0.06
+# Outside the largest grouping. More are taken if few of them are linked, as when they are nested.
+MOST_CROSSED_EFFECTS = 10_000
 
 
 class Grouping(NamedTuple):
@@ -71,7 +74,13 @@ class RandomDesign:
         size = others.shape[1]
         if size <= 100:
             return True
+        is_large = size > MOST_CROSSED_EFFECTS
+        # Each group of the first grouping links every pair of the effects that it meets.
+        if is_large and (np.diff(links.tocsr().indptr) ** 2.0).sum() > MOST_CROSSED_EFFECTS**2:
+            raise _too_many_crossed(size)
         pattern = links.T @ links + others.T @ others
+        if is_large and _envelope(pattern) > MOST_CROSSED_EFFECTS**2 / 2:
+            raise _too_many_crossed(size)
         if pattern.nnz > _FULL * size**2:
             return True
         dominant = pattern + diags_array(pattern.sum(axis=1) + 1)
@@ -117,6 +126,28 @@ class CrossProducts:
         self.others = (others.T @ weighted).tocsr()
         if self.links.nnz > _FULL * self.links.shape[0] * self.links.shape[1]:
             self.links = self.links.toarray()
+
+
+def _envelope(pattern: "csr_array") -> float:
+    """Return a bound on the size of a symmetric matrix's Cholesky factor, without computing that factor."""
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    pattern = pattern.tocsr()
+    position = np.argsort(reverse_cuthill_mckee(pattern, symmetric_mode=True))
+    cells = pattern.tocoo()
+    first = position.copy()
+    np.minimum.at(first, cells.row, position[cells.col])
+    return float((position - first).sum())
+
+
+def _too_many_crossed(size: int) -> Fault:
+    return Fault(
+        "too_many_crossed_effects",
+        "{size:,} random effects are crossed with the largest grouping, and the limit is {limit:,}; use fewer groups "
+        "or slopes, or absorb the groupings as fixed effects after `|`",
+        size=size,
+        limit=MOST_CROSSED_EFFECTS,
+    )
 
 
 def _block_diagonal(blocks: Floats) -> "csr_array":

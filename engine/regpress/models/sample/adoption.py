@@ -10,7 +10,7 @@ from regpress.expressions.syntax import Tree
 from regpress.expressions.vector import Floats, Mask, Vector
 from regpress.models.sample.selection import Selection
 from regpress.models.sample.workspace import Workspace
-from regpress.notices.faults import Fault
+from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import ignore
 from regpress.notices.phrases import counted
 
@@ -91,7 +91,7 @@ class Adoption:
         )
 
     def no_treated_cohort(self) -> Fault:
-        return Fault(
+        return InsufficientDataError(
             "no_treated_cohort",
             "no unit is seen before and after the period that {cohort} gives, beside others that are untreated; it "
             "must be each unit's first treated period, written as the periods are, and either missing or 0 for never",

@@ -21,7 +21,7 @@ from regpress.models.numerics.effects_rank import effects_rank
 from regpress.models.sample.selection import Candidates, Sample, Selection
 from regpress.models.sample.workspace import Workspace
 from regpress.models.schema import Model
-from regpress.notices.faults import Fault, Faults, blame
+from regpress.notices.faults import Fault, Faults, InsufficientDataError, blame
 from regpress.notices.notice import Notice, Warn, ignore
 from regpress.notices.phrases import counted
 from regpress.spec.cut_values import check_whole_formula
@@ -176,7 +176,11 @@ def _split_groups(model: Model, split: Expression, workspace: Workspace, warn: W
         column = as_column(workspace.variable(split.tree, warn), workspace.scope, "`split`").trusted().as_factor()
         asked = column.take(_where(model.where, workspace, warn)) if model.where else column
         levels = asked.used_levels()
-        if not 0 < len(levels) <= MOST_FITS:
+        if not levels:
+            raise InsufficientDataError(
+                "split_without_rows", "no row has a value of {split}; check `where`", split=split
+            )
+        if len(levels) > MOST_FITS:
             raise Fault(
                 "split_levels",
                 "`split` has {count:,} levels and takes 1 to {limit}; group them with cut()",
@@ -251,7 +255,7 @@ def _undefined(structure: Structure, workspace: Workspace) -> dict[str, Mask]:
 def _rows_asked_for(model: Model, variant: Variant, workspace: Workspace, warn: Warn) -> Selection:
     selection = Selection(workspace.frame.rows)
     if not selection.rows:
-        raise Fault(
+        raise InsufficientDataError(
             "empty_dataset", "the dataset {data} has no rows; check its file and its `filter` steps", data=model.data
         )
     if model.where:
@@ -259,7 +263,7 @@ def _rows_asked_for(model: Model, variant: Variant, workspace: Workspace, warn: 
     if variant.rows is not None:
         selection.drop("outside_subset", {"": ~variant.rows})
     if not selection.used:
-        raise Fault(
+        raise InsufficientDataError(
             "no_row_meets",
             "no row meets {where:quoted}; check its spelling and letter case",
             where=model.where,
@@ -318,7 +322,7 @@ def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, wi
             estimator.choose_rows(selection, Candidates(structure, workspace, values))
     sample = Sample(selection.rows, selection.used, selection.dropped, selection.causes, subset, complete)
     if not selection.used:
-        raise Fault(
+        raise InsufficientDataError(
             "no_rows_left",
             "no rows are left to fit: {report}; {cure}",
             cure="use groups that hold more rows" if has_complete_rows else "remove that variable or fill it in",

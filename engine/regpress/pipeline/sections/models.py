@@ -12,7 +12,7 @@ from regpress.models.results.fit import Fit
 from regpress.models.results.summary import summarise
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
-from regpress.notices.faults import Fault, unknown
+from regpress.notices.faults import Fault, InsufficientDataError, unknown
 from regpress.notices.notice import Notice
 from regpress.pipeline.file_names import safe_names
 from regpress.pipeline.plan.inheritance import inherited_model
@@ -85,7 +85,9 @@ def model_files(name: str, fits: Sequence[Fit]) -> Iterator[File]:
 def _check_rows(data: ModelData, min_rows: int) -> None:
     rows = len(data.y)
     if rows < min_rows:
-        raise Fault("below_min_rows", "`min_rows` is {min_rows:,} and it has {rows:,}", rows=rows, min_rows=min_rows)
+        raise InsufficientDataError(
+            "below_min_rows", "`min_rows` is {min_rows:,} and it has {rows:,}", rows=rows, min_rows=min_rows
+        )
 
 
 def _leave_out(fault: Fault, inputs: TargetInputs) -> list[Fit]:
