@@ -1,32 +1,19 @@
-"""Tells the rows of data from what lies among and under them: headings, totals, notes and other tables."""
+"""Tells the rows of data from what lies among and under them: headings, notes and other tables."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import takewhile
 
-import numpy as np
-
-from regpress.data.reading import notation
 from regpress.data.reading.grid import Grid, Row, filled, first_text, text_at
 from regpress.data.reading.options import Reading
-from regpress.data.reading.shape import (
-    TableShape,
-    is_titled_as_note,
-    is_word,
-    kind_at,
-    opens_notes,
-    starts_as_footnote,
-    starts_as_note,
-)
+from regpress.data.reading.shape import TableShape, is_titled_as_note, is_word, kind_at, opens_notes, starts_as_note
 from regpress.notices.faults import Fault
 
-_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
-# Offices in other languages count their totals among the regions, and users may want them.
-_OTHER_TOTAL = re.compile(r"insgesamt|gesamt|zusammen|summe|ensemble|totale|totaal|totalt|ogółem|razem", re.IGNORECASE)
 # What is worked out from a time series and put under it.
 _SUMMARY = re.compile(r"\b(?:average|mean|change|growth|durchschnitt|veränderung|moyenne|variation)\b", re.IGNORECASE)
+# How a footnote opens, though a label could too.
+_FOOTNOTE = re.compile(r"[*†‡#¹²³]|\(?(?:\d\d?|[a-z])\) |\[\w+\] |[a-z]\. ")
 _LONGEST_NOTES = 30
-# Lower-case words that a name may hold, as "Saint Vincent and the Grenadines" does.
-_PARTICLES = {"and", "the", "of", "de", "del", "la", "le", "du", "et", "y", "van", "von", "der", "und", "am", "an"}
 
 
 def holds_data(row: Row, shape: TableShape) -> bool:
@@ -43,48 +30,48 @@ def holds_data(row: Row, shape: TableShape) -> bool:
     return not (has_sentence or is_cut_sentence or starts_as_note(row))
 
 
-def _reads_as_prose(text: str, labels: Sequence[str]) -> bool:
-    """Whether this is wordier than a name, and than the labels in its column."""
-    words = text.split()
-    common = [word for word in words if word[0].islower() and word not in _PARTICLES]
-    longest = max((len(label.split()) for label in labels), default=0)
-    return len(words) > max(longest + 1, 3) and len(common) > 1
-
-
 def _is_note(grid: Grid, index: int, shape: TableShape, reading: Reading) -> bool:
     """Whether a row under the last certain observation starts the notes, or is one with its values missing."""
     row = grid.rows[index]
-    if starts_as_note(row) or starts_as_footnote(row) or (first_text(row) == "1" and _is_numbered_note(row, shape)):
-        return True
     column = filled(row)[0]
     opening = text_at(row, column)
+    if starts_as_note(row) or (opening == "1" and _is_numbered_note(row, shape)):
+        return True
     if not is_word(opening):
         return not filled(grid.rows[index - 1]) and column not in shape.values
-    is_double_spaced = index > 3 and not filled(grid.rows[index - 3]) and holds_data(grid.rows[index - 4], shape)
-    if not filled(grid.rows[index - 1]) and not is_double_spaced:
+    is_misplaced = column in shape.values or column not in shape.used
+    if _is_set_apart(grid, index, shape) or (is_misplaced and shape.is_lone(row)):
         return True
-    if not shape.is_lone(row):
-        return column in shape.values and " " in opening and len(shape.used) > 1
-    is_merged = any(merge.top == index and merge.right > merge.left for merge in grid.merges)
-    if column in shape.values or column not in shape.used or len(row) < shape.shortest or is_merged:
-        return True
-    if not _reads_as_prose(opening, shape.texts_in(column)):
-        return ": " in opening and not any(":" in label for label in shape.texts_in(column))
-    if opening.endswith(".") or ":" in opening or len(opening.split()) > 7:
+    is_footnote = bool(_FOOTNOTE.match(opening)) or is_titled_as_note(row)
+    if not shape.is_lone(row) and not is_footnote:
+        return is_misplaced and " " in opening and len(shape.used) > 1
+    # The row lies where an observation would, so only its wording can tell. A name has few words in lower case.
+    labels, words = shape.texts_in(column), opening.split()
+    is_longest = len(words) > max([3, *(len(label.split()) + 1 for label in labels)])
+    is_prose = is_longest and sum(len(word) > 3 and word.islower() for word in words) > 1
+    if not (is_footnote or is_prose or (": " in opening and not any(":" in label for label in labels))):
+        return False
+    has_more = is_titled_as_note(row) and index + 1 < len(grid.rows)
+    if has_more or opening.endswith(".") or re.match("[*†‡¹²³].* ", opening) or len(words) > 7:
         return True
     raise _note_or_data(grid, index, reading)
 
 
+def _is_set_apart(grid: Grid, index: int, shape: TableShape) -> bool:
+    """Whether a row is merged across columns, is one cell with no separators after it, or follows an unusual gap."""
+    rows = grid.rows
+    is_merged = any(merge.top == index and merge.right > merge.left for merge in grid.merges)
+    is_double_spaced = index > 3 and not filled(rows[index - 3]) and holds_data(rows[index - 4], shape)
+    is_short = shape.is_lone(rows[index]) and len(rows[index]) < shape.shortest
+    return is_merged or is_short or not (filled(rows[index - 1]) or is_double_spaced)
+
+
 def _note_or_data(grid: Grid, index: int, reading: Reading) -> Fault:
-    return Fault(
-        "note_or_data",
-        "line {line} of {file}, {text:quoted}, could be a note or a row whose values are missing; "
-        "give the table's cells as `range`, which ends at row {last} without it",
-        line=grid.lines[index],
-        file=reading.name,
-        text=first_text(grid.rows[index]),
-        last=grid.origin[0] + index,
+    wording = (
+        "line {line} of {file}, {text:quoted}, could be a note or a row whose values are missing; give the table's "
+        "cells as `range`, which ends at row {last} without it, or set `layout: plain` to keep every row"
     )
+    return Fault("note_or_data", wording, last=grid.origin[0] + index, **grid.place_of(index, reading.name))
 
 
 def _end_of_certain_data(rows: Sequence[Row], start: int, end: int, shape: TableShape) -> int:
@@ -105,24 +92,17 @@ def _is_numbered_note(row: Row, shape: TableShape) -> bool:
     return sentence.endswith(".") and " " in sentence and not any(other.endswith(".") for other in others)
 
 
-def _start_of_numbered_notes(rows: Sequence[Row], start: int, end: int, shape: TableShape) -> int | None:
-    """Where the last rows before `end` start, if they are footnotes that count from 1."""
-    index = end
-    while index > start + 1 and _is_numbered_note(rows[index - 1], shape):
-        index -= 1
-    return index if index < end and first_text(rows[index]) == "1" else None
-
-
 def _start_of_notes_with_numbers(rows: Sequence[Row], start: int, end: int, shape: TableShape) -> int | None:
     """Where the last rows before `end` open as notes, if they only seem data by having a number or a date each."""
-    if (numbered := _start_of_numbered_notes(rows, start, end, shape)) is not None:
-        return numbered
+    numbered = list(takewhile(lambda index: _is_numbered_note(rows[index], shape), range(end - 1, start, -1)))
+    if numbered and first_text(rows[numbered[-1]]) == "1":
+        return numbered[-1]
     for index in range(end - 1, max(start + 1, end - _LONGEST_NOTES), -1):
         row = rows[index]
-        is_set_apart = not filled(rows[index - 1])
         if len(shape.values_in(row)) > 1:
             return None
-        if is_set_apart and len(shape.values) > 1 and first_text(row).endswith(":"):
+        is_titled = not filled(rows[index - 1]) and (first_text(row).endswith(":") or is_titled_as_note(row))
+        if is_titled and len(shape.values) > 1:
             return index
         if opens_notes(row) and (len(shape.values) > 1 or not all(map(shape.has_value, rows[index + 1 : end]))):
             return index
@@ -143,11 +123,8 @@ def _start_of_remarks(grid: Grid, start: int, end: int, shape: TableShape, readi
     is_series = all(kind_at(row, shape.key) in ("year", "period") for row in above)
     if is_series and all(_SUMMARY.search(first_text(row)) for row in block):
         return first
-    if len(shape.values) < 2 or any(len(filled(row)) > 2 for row in block):
-        return None
-    if is_titled_as_note(block[0]):
-        return first
-    if len(first_text(block[0]).split()) > max(2, *(len(first_text(row).split()) for row in above)):
+    is_wordy = len(first_text(block[0]).split()) > max(2, *(len(first_text(row).split()) for row in above))
+    if is_wordy and len(shape.values) > 1 and all(len(filled(row)) <= 2 for row in block):
         raise _note_or_data(grid, first, reading)
     return None
 
@@ -172,12 +149,42 @@ def find_end(grid: Grid, start: int, shape: TableShape, reading: Reading) -> int
     return end
 
 
-def could_be_heading(row: Row, shape: TableShape) -> bool:
-    """Whether a row among the data has one cell, which is a word, or a period in a column of words."""
-    if not shape.is_lone(row) or not shape.values:
-        return False
+def is_irregular(row: Row, shape: TableShape) -> bool:
+    """Whether a row with no value could be a header, or a heading: a word alone, or a period in a column of words."""
+    if not shape.is_lone(row):
+        return not shape.has_value(row) and len(filled(row)) > 1 and bool(shape.labels_in(row))
     column = filled(row)[0]
-    return is_word(row[column]) or (column not in shape.values and kind_at(row, column) in ("year", "period"))
+    kinds = ("word",) if column in shape.values else ("word", "year", "period")
+    return bool(shape.values) and kind_at(row, column) in kinds
+
+
+def find_headings(grid: Grid, lone: Sequence[int], first: int, shape: TableShape, reading: Reading) -> list[int]:
+    """Of the rows with one cell, those that title a section. `first` is the first row under the header."""
+    observations = [row for row in shape.rows if not shape.is_lone(row)]
+    in_capitals = {column for row in observations for column in shape.used if _is_shouted(text_at(row, column))}
+    has_names = all(kind_at(row, shape.key) == "word" for row in observations)
+    worded = {merge.top for merge in grid.merges if merge.right > merge.left and merge.right in shape.values} & {*lone}
+    unlike = set()
+    for index in lone:
+        column, text = filled(grid.rows[index])[0], first_text(grid.rows[index])
+        if (_is_shouted(text) and column not in in_capitals) or text.endswith(":"):
+            worded.add(index)
+        is_unlike = not re.search(r"\d", text) if column in shape.values else has_names and not is_word(text)
+        if is_unlike and column == shape.key:
+            unlike.add(index)
+    likely = worded | unlike
+    # `GENERAL MOTORS` or `1917` may be a name with no values, so it takes a second sign to make it a heading.
+    divide_table = first in likely and len(likely) > 1
+    stand_apart = any(_is_set_apart(grid, index, shape) or filled(grid.rows[index]) != [shape.key] for index in likely)
+    if stand_apart or worded & unlike or (divide_table and first in unlike):
+        return [index for index in lone if index in likely or not filled(grid.rows[index - 1])]
+    if divide_table or (unlike and shape.key in shape.values):
+        wording = (
+            "line {line} of {file}, {text:quoted}, could be a heading or a row whose values are missing; "
+            "set `layout: sections` if it is a heading, or `layout: plain` or the table's `range` if it is data"
+        )
+        raise Fault("heading_or_data", wording, **grid.place_of(min(likely), reading.name))
+    return []
 
 
 def _is_shouted(text: str) -> bool:
@@ -185,66 +192,17 @@ def _is_shouted(text: str) -> bool:
     return text.isupper() and " " in text
 
 
-def find_headings(grid: Grid, candidates: Sequence[int], shape: TableShape) -> list[int]:
-    """Of the rows with one word, those that title a section. The rest are data whose values are missing."""
-    merged = {merge.top for merge in grid.merges if merge.right > merge.left and merge.right in shape.values}
-    observations = [row for row in shape.rows if not shape.is_lone(row)]
-    in_capitals = {column for row in observations for column in shape.used if _is_shouted(text_at(row, column))}
-
-    def is_plainly_heading(index: int) -> bool:
-        column = filled(grid.rows[index])[0]
-        text = text_at(grid.rows[index], column)
-        is_shouted = _is_shouted(text) and column not in in_capitals
-        if column in shape.values:
-            is_out_of_place = not any(character.isdigit() for character in text)
-        else:
-            is_out_of_place = not is_word(text) and all(kind_at(row, column) == "word" for row in observations)
-        return index in merged or is_shouted or text.endswith(":") or (is_out_of_place and column == shape.key)
-
-    plain = set(filter(is_plainly_heading, candidates))
-    return [index for index in candidates if index in plain or (plain and not filled(grid.rows[index - 1]))]
-
-
-def could_be_header(row: Row, shape: TableShape) -> bool:
-    """Whether a row among the data has several cells, none of them a value, and names where values belong."""
-    return len(filled(row)) > 1 and not shape.has_value(row) and bool(shape.labels_in(row))
-
-
 def holds_only_flags(row: Row, shape: TableShape) -> bool:
     """Whether this is the row of status letters that INSEE puts under each series that runs across the page."""
     letters = [text_at(row, column) for column in filled(row)[1:]]
-    return text_at(row, shape.key) == "Codes" and all(re.fullmatch("[A-Z]{1,2}", letter) for letter in letters)
+    return text_at(row, shape.key) == "Codes" and bool(re.fullmatch("( [A-Z]{1,2})+", " " + " ".join(letters)))
 
 
 def starts_other_table(grid: Grid, index: int, header_rows: Sequence[Row], shape: TableShape) -> bool:
     """Whether a row that could be a header follows a gap or a title, and has values under it."""
     row = grid.rows[index]
-    if len(filled(grid.rows[index - 1])) > 1:
-        return False
     texts = [text_at(row, column) for column in filled(row)]
     has_only_words = all(map(is_word, texts)) and len(set(texts)) == len(texts)
-    has_same_names = any(
-        all(text_at(row, column) == text_at(names, column) for column in shape.values) for names in header_rows
-    )
-    return (has_only_words or has_same_names) and any(map(shape.has_value, grid.rows[index + 1 : index + 3]))
-
-
-def has_total_label(row: Row) -> bool:
-    return bool(_TOTAL.fullmatch(first_text(row)))
-
-
-def could_be_total(row: Row, shape: TableShape) -> bool:
-    """Whether a row is called a total in another language, or has no label where the others have one."""
-    return bool(_OTHER_TOTAL.fullmatch(first_text(row))) or not text_at(row, shape.key)
-
-
-def ends_in_totals(rows: Sequence[Row], shape: TableShape, is_total: Callable[[Row], bool] = has_total_label) -> bool:
-    """Whether the last row is the only one called a total, and a column does add up to it."""
-    if len(rows) < 3 or not is_total(rows[-1]) or any(map(is_total, rows[-2::-1])):
-        return False
-    for column in shape.values:
-        for decimal in ".,":
-            *parts, total = [notation.read_number(text_at(row, column), decimal) or 0 for row in rows]
-            if total and np.isclose(sum(parts), total, rtol=1e-3):
-                return True
-    return False
+    has_same_names = any(all(text_at(row, at) == text_at(names, at) for at in shape.values) for names in header_rows)
+    has_values_under = any(map(shape.has_value, grid.rows[index + 1 : index + 3]))
+    return len(filled(grid.rows[index - 1])) < 2 and (has_only_words or has_same_names) and has_values_under

@@ -38,6 +38,16 @@ def has_letters(strings: Column) -> Mask:
     return mask_of(pc.match_substring_regex(strings, r"\pL"))
 
 
+def has_point_or_comma(strings: Column) -> bool:
+    """Looks at the characters as they lie in memory, which is many times quicker than a pattern."""
+    texts = (chunk.buffers()[2].to_pybytes() for chunk in filter(len, strings.chunks))
+    return any(b"." in text or b"," in text for text in texts)
+
+
+def has_nan(column: Column) -> bool:
+    return bool(pc.any(pc.is_nan(column)).as_py())
+
+
 def floats_of(column: Column) -> Floats:
     values: Floats = _values_of(column, np.float64)
     if column.null_count:

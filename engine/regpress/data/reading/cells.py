@@ -12,7 +12,7 @@ from unicodedata import normalize
 import numpy as np
 
 from regpress.data.reading import eurostat, notation
-from regpress.data.reading.convention import Convention, find_convention
+from regpress.data.reading.convention import Convention, convention_of_first_rows, find_convention
 from regpress.data.reading.grid import Cells, tidy, written
 from regpress.data.reading.notation import DATE_ORDERS, DateOrder
 from regpress.data.reading.options import Reading
@@ -327,13 +327,13 @@ class ColumnReader:
 
 
 def read_columns(
-    columns: Mapping[str, Cells], reading: Reading, separator: str, unused: Iterable[Cells] = ()
+    columns: Mapping[str, Cells], reading: Reading, separator: str, first: Convention | None = None
 ) -> dict[str, Vector]:
-    """The vectors of a table's columns, which share a way of writing numbers with each other and the `unused`."""
+    """The vectors of a table's columns. `first` is the convention of its first rows, if that is already known."""
+    first = first or convention_of_first_rows(columns, reading, separator)
     columns = eurostat.unpacked(eurostat.without_flags(columns, reading))
     types = eurostat.known_types(columns) | declared_types(list(columns), reading)
-    quantities = [cells for name, cells in columns.items() if types.get(name, "number") == "number"]
-    convention = find_convention([*quantities, *unused], reading, separator)
+    convention = find_convention(columns, first, reading, separator)
     return {
         name: ColumnReader(name, cells, convention, reading).read(types.get(name)) for name, cells in columns.items()
     }

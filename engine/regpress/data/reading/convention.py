@@ -1,13 +1,15 @@
 """What a file as a whole shows of how it writes numbers and missing values."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from regpress.data.reading import notation
 from regpress.data.reading.grid import Cells
 from regpress.data.reading.options import Reading
+from regpress.data.reading.shape import SAMPLE_ROWS
+from regpress.expressions.scope import match_column
 from regpress.notices.faults import Fault
 
 _TWO_NUMBERS = re.compile(r"([1-9][0-9]?),([1-9][0-9]?)")
@@ -19,6 +21,8 @@ class Convention(NamedTuple):
     mixed: bool = False
     # The marks that the columns of numbers use for a missing value, which then mean the same among text.
     missing_codes: frozenset[str] = frozenset()
+    # The spec or the file's first rows leave no doubt about `decimal`, so later rows have no say in it.
+    is_settled: bool = False
 
 
 def _could_be_choices(cell: str) -> bool:
@@ -35,6 +39,16 @@ class _Evidence:
     commas: list[str] = field(default_factory=list)
     unclear: list[str] = field(default_factory=list)
     missing: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Cells], reading: Reading, separator: str) -> "_Evidence":
+        """What the columns of numbers show, apart from those that `types` makes something else."""
+        evidence = cls()
+        others = {match_column(name, columns) for name, kind in reading.options.types.items() if kind != "number"}
+        for name, column in columns.items():
+            if name not in others and column.is_numeric:
+                evidence.add(column, separator)
+        return evidence
 
     def add(self, column: Cells, separator: str) -> None:
         commas = []
@@ -53,6 +67,10 @@ class _Evidence:
         if separator == ";" or not has_whole_numbers or not all(map(_could_be_choices, commas)):
             self.commas += commas
 
+    def decimal(self, separator: str) -> str:
+        is_suggested = separator == ";" and self.unclear and not self.points
+        return "," if is_suggested or len(self.commas) > len(self.points) else "."
+
     def doubtful(self, separator: str) -> list[str]:
         """The cells whose value would rest on a guess, or on one other cell."""
         if len(self.points) > len(self.commas):
@@ -64,14 +82,26 @@ class _Evidence:
         return self.unclear if len(self.commas) > len(self.points) and len(certain) < 2 else []
 
 
-def find_convention(columns: Iterable[Cells], reading: Reading, separator: str) -> Convention:
-    evidence = _Evidence()
-    for column in columns:
-        if column.is_numeric:
-            evidence.add(column, separator)
+def convention_of_first_rows(columns: Mapping[str, Cells], reading: Reading, separator: str) -> Convention:
+    """The convention that the first SAMPLE_ROWS rows of every column suggest.
+
+    Every reader has these rows, so what they settle depends neither on the file's size nor on the columns in use.
+    """
+    evidence = _Evidence.of({name: cells.first(SAMPLE_ROWS) for name, cells in columns.items()}, reading, separator)
     codes = frozenset(evidence.missing & notation.MISSING)
     if reading.options.decimal:
-        return Convention(reading.options.decimal, missing_codes=codes)
+        return Convention(reading.options.decimal, missing_codes=codes, is_settled=True)
+    has_one_mark = not (evidence.points and evidence.commas)
+    certain = {*evidence.points, *(cell for cell in evidence.commas if not _could_be_choices(cell))}
+    return Convention(evidence.decimal(separator), missing_codes=codes, is_settled=has_one_mark and len(certain) > 1)
+
+
+def find_convention(columns: Mapping[str, Cells], first: Convention, reading: Reading, separator: str) -> Convention:
+    """Complete the convention of the `first` rows from whole columns. Refuses a decimal mark that stays unclear."""
+    evidence = _Evidence.of(columns, reading, separator)
+    codes = first.missing_codes | (evidence.missing & notation.MISSING)
+    if first.is_settled:
+        return first._replace(missing_codes=codes)
     if doubtful := evidence.doubtful(separator):
         raise Fault(
             "unclear_decimal_mark",
@@ -80,7 +110,4 @@ def find_convention(columns: Iterable[Cells], reading: Reading, separator: str) 
             file=reading.name,
             cell=doubtful[0],
         )
-    if separator == ";" and evidence.unclear and not evidence.points:
-        return Convention(",", missing_codes=codes)
-    decimal = "," if len(evidence.commas) > len(evidence.points) else "."
-    return Convention(decimal, mixed=bool(evidence.points and evidence.commas), missing_codes=codes)
+    return Convention(evidence.decimal(separator), mixed=bool(evidence.points and evidence.commas), missing_codes=codes)

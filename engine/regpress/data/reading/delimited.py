@@ -1,11 +1,18 @@
-"""CSV and other delimited text."""
+"""CSV and other text: finds what parts the cells, and chooses the reader."""
 
 import re
 
 from regpress.data.frame import Frame
+from regpress.data.reading import fixed_width
 from regpress.data.reading.layout import read_grid
 from regpress.data.reading.options import Reading
-from regpress.data.reading.splitting import find_separator, has_unclosed_quote, head_of, split_rows
+from regpress.data.reading.splitting import (
+    find_separator,
+    has_unclosed_quote,
+    head_of,
+    split_rows,
+    with_comments_quoted,
+)
 from regpress.notices.faults import Fault
 
 # From this many bytes on, the quick reader repays the import of its library.
@@ -45,7 +52,14 @@ def read_utf8(data: bytes, reading: Reading) -> Frame:
         # Empty lines stand in for the skipped ones, so that messages count lines as an editor does.
         skipped = head_of(data, reading.options.skip)
         data = b"\n" * skipped.count(b"\n") + data[len(skipped) :]
-    separator = separator or find_separator(data)
+    if reading.options.widths:
+        return read_grid(fixed_width.split_by_widths(data.decode(), reading), reading)
+    if separator is None:
+        separator = find_separator(data)
+        if (aligned := fixed_width.find_aligned(data, separator, reading)) is not None:
+            return read_grid(aligned, reading)
+    if reading.options.layout != "plain":
+        data = with_comments_quoted(data, separator)
     if len(data) > LARGE:
         from regpress.data.reading.large import read_large
 

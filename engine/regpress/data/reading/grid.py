@@ -12,7 +12,7 @@ import numpy as np
 
 from regpress.data.reading import notation
 from regpress.data.reading.area import Area
-from regpress.expressions.vector import Ints, Kind, Vector
+from regpress.expressions.vector import Floats, Ints, Kind, Vector
 
 Row = Sequence[Any]
 _PROTECTED = re.compile(r"'(?='*[=+\-@])")
@@ -55,7 +55,7 @@ def first_text(row: Row) -> str:
 
 
 class Grid(NamedTuple):
-    """Rows of cells. A text file's rows may differ in length; a worksheet has no `separator`."""
+    """Rows of cells. A text file's rows may differ in length. Worksheets and fixed-width text have no `separator`."""
 
     rows: Sequence[Row]
     # The line of the file on which each row starts.
@@ -71,6 +71,10 @@ class Grid(NamedTuple):
         merges = [merge.moved(-area.top, -area.left) for merge in self.merges]
         inside = [merge for merge in merges if merge.top >= 0 and merge.left >= 0]
         return Grid(cells, self.lines[rows], self.separator, inside, (area.top, area.left))
+
+    def place_of(self, index: int, file: str) -> dict[str, Any]:
+        """The arguments with which a message points to a row: its `file`, `line` and first `text`."""
+        return {"file": file, "line": self.lines[index], "text": first_text(self.rows[index])}
 
     def range_of(self, top: int, end: int) -> str:
         """These rows as the user would write them under `range`."""
@@ -121,6 +125,12 @@ def _number_readings(cell: Any) -> NumberReadings:
     return NumberReadings(with_point, notation.read_number(cell, ",") if has_mark else with_point)
 
 
+def number_at(row: Row, column: int, decimal: str) -> float:
+    """A cell as a number, or NaN if it is none."""
+    value = _number_readings(tidy(row[column])).under(decimal) if column < len(row) else None
+    return np.nan if value is None else value
+
+
 @dataclass(eq=False)
 class Cells:
     """A column as its distinct cells and each row's position among them."""
@@ -143,6 +153,17 @@ class Cells:
     def spread(self, values: Sequence[float | None], kind: Kind = "number") -> Vector:
         """A vector from one value for each distinct cell."""
         return Vector(np.array(values, dtype=float)[self.codes], kind)
+
+    def first(self, count: int) -> "Cells":
+        """The column's first rows."""
+        if count >= len(self.codes):
+            return self
+        used, codes = np.unique(self.codes[:count], return_inverse=True)
+        return Cells([self.distinct[code] for code in used], codes)
+
+    def numbers(self, decimal: str) -> Floats:
+        """Each row's cell as a number, or NaN where it is none."""
+        return self.spread([readings.under(decimal) for readings in self.readings]).values
 
     @property
     def is_empty(self) -> bool:

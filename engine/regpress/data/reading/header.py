@@ -38,7 +38,7 @@ _FRACTION = re.compile(r"[.,]\d*[1-9]")
 _COLUMN_NUMBER = re.compile(r"column(?: no\.?| number)?|spalten-nr\.", re.I)
 # Cells that only a header holds: Qualtrics' import ids, SurveyMonkey's answer types, Eurostat's captions.
 _IMPORT_ID = re.compile(r"""\{["']ImportId["']""")
-_CAPTION = re.compile(r"(?:Open-Ended )?Response|[A-Z_0-9]+ \((?:Labels|Codes)\)")
+CAPTION = re.compile(r"(?:Open-Ended )?Response|[A-Z_0-9]+ \((?:Labels|Codes)\)")
 
 
 class Header(NamedTuple):
@@ -90,10 +90,6 @@ def _are_series_numbers(row: Row, shape: TableShape) -> bool:
     return shape.key in shape.periods and are_long and have_fractions
 
 
-def _word_count(row: Row) -> int:
-    return sum(len(text_at(row, column).split()) for column in filled(row))
-
-
 class HeaderFinder:
     """Looks for the header in the rows from `start` on. With `is_fixed`, the user has said that it starts there."""
 
@@ -108,20 +104,36 @@ class HeaderFinder:
 
     def find(self) -> Header:
         block = self.block()
-        count = self.reading.options.header_rows
-        if count is not None:
-            return self.counted(block, count)
+        options = self.reading.options
+        if options.header_rows is not None or options.layout == "plain":
+            return self.counted(block, 1 if options.header_rows is None else options.header_rows)
         if not self.is_fixed:
             self.check_not_data(block)
         top = block[0] if self.is_fixed else self.top_of(block)
-        below = list(takewhile(lambda index: self.continues(top, index), block[block.index(top) + 1 :]))
-        rows = [top, *below]
+        rows = [top, *takewhile(lambda index: self.continues(top, index), block[block.index(top) + 1 :])]
+        if rows == [top] and top + 1 in self.used and self.is_second_row_of_survey(top):
+            rows.append(top + 1)
         end = self.end_after(rows[-1])
-        if self.names_the_rows(end - 1):
-            return Header(top, end, [top] if self.is_complete(top, rows) else rows, stub=end - 1)
-        if self.is_complete(top, rows) or any(_has_import_ids(self.rows[index]) for index in below):
+        stub = end - 1 if self.names_the_rows(end - 1) else None
+        if any(_has_import_ids(self.rows[index]) for index in rows[1:]):
             return Header(top, end, [top], self.describing(rows))
-        return Header(top, end, rows)
+        if self.could_be_data(self.used[0], top):
+            raise self.two_headers(self.used[0], top)
+        if self.could_be_data(top, end - 1):
+            if options.takes_every_row:
+                return Header(top, top + 1, [top])
+            raise self.header_or_data(top, end - 1)
+        if self.is_complete(top, rows):
+            return Header(top, end, [top], self.describing(rows), stub)
+        return Header(top, end, rows[:-1] if len(rows) > 2 and self.gives_units(rows[-1]) else rows, stub=stub)
+
+    def gives_units(self, index: int) -> bool:
+        """Whether a row under a full one has a word for several columns over the first, as in `, Persons, ,`."""
+        first, *others = filled(self.rows[index])
+        is_under_names = {*self.shape.used[1:], first + 1} <= set(filled(self.rows[index - 1]))
+        return (
+            is_under_names and self.shape.key < first <= min(self.shape.measures, default=0) and first + 1 not in others
+        )
 
     def counted(self, block: list[int], count: int) -> Header:
         """The header of as many rows as `header_rows` says."""
@@ -154,7 +166,8 @@ class HeaderFinder:
             if not self.is_data(index):
                 continue
             above = self.rows_on(index)
-            if self.covers(above):
+            named = {column for other in above for column in filled(self.rows[other])}
+            if above and len(named & self.shape.values) >= len(self.shape.values) / 2:
                 return above
             following = self.used[position + 1 : position + 2]
             if self.shape.is_wide(self.rows[index]) and all(map(self.is_data, following)):
@@ -162,19 +175,7 @@ class HeaderFinder:
                     break  # The only values are row numbers, which have no heading.
                 # Names that are numbers, or no header at all.
                 return [*above, index] if above and above[-1] == index - 1 else [index]
-        top = self.first_wide_row()
-        return [top, top + 1] if self.asks_questions(top + 1) else [top]
-
-    def asks_questions(self, index: int) -> bool:
-        """Whether a row has a survey's questions, which no number shows in a table of answers in words."""
-
-        def questions_in(row: Row) -> int:
-            return sum(text_at(row, column).endswith("?") for column in filled(row))
-
-        if self.shape.values or index + 1 >= len(self.rows):
-            return False
-        is_alone = not any(map(questions_in, self.rows[index + 1 : index + 20]))
-        return is_alone and questions_in(self.rows[index]) >= max(2, len(self.shape.used) / 2)
+        return [self.first_wide_row()]
 
     def first_wide_row(self) -> int:
         """The header of a table of words, where no value shows at which row the data start."""
@@ -250,10 +251,6 @@ class HeaderFinder:
             return False
         return any(map(is_attribute, keys[1:]))
 
-    def covers(self, rows: Sequence[int]) -> bool:
-        named = {column for index in rows for column in filled(self.rows[index])}
-        return bool(rows) and len(named & self.shape.values) >= len(self.shape.values) / 2
-
     def check_not_data(self, block: list[int]) -> None:
         """Refuses to take a row with numbers for the names, unless they plainly number the columns."""
         row = self.rows[block[-1]]
@@ -264,13 +261,12 @@ class HeaderFinder:
         has_fractions = any(map(_FRACTION.search, numbers))
         is_numbered = _counts_up(numbers) and len(numbers) < len(filled(row))
         if has_fractions or not (has_words or is_numbered or not text_at(row, self.shape.key)):
-            raise Fault(
-                "number_in_header",
+            wording = (
                 "line {line} of {file} has the number {number} where column names should be; set `header_rows: 0` "
-                "if there is no header, or `header_rows: 1` if this is it",
-                line=self.grid.lines[block[-1]],
-                file=self.reading.name,
-                number=numbers[0],
+                "if there is no header, or `header_rows: 1` if this is it"
+            )
+            raise Fault(
+                "number_in_header", wording, number=numbers[0], **self.grid.place_of(block[-1], self.reading.name)
             )
 
     # Which of them do.
@@ -278,7 +274,8 @@ class HeaderFinder:
     def is_complete(self, index: int, block: Sequence[int]) -> bool:
         """Whether this row alone gives the columns distinct names."""
         shape = self.shape
-        columns = sorted(shape.values | shape.always)
+        named_below = {column for other in block if other > index for column in filled(self.rows[other])}
+        columns = sorted(shape.values | shape.always | (named_below & {*shape.used}))
         # The first column may go without a name, unless another row has one for it. Under the names of a series,
         # that cell says what the row is instead.
         others = [other for other in block if other <= index or not self.is_series]
@@ -286,6 +283,30 @@ class HeaderFinder:
             columns = [column for column in columns if column != shape.key]
         names = [text_at(self.rows[index], column) for column in columns]
         return all(names) and len(set(names)) == len(names)
+
+    def could_be_data(self, top: int, index: int) -> bool:
+        """Whether a row such as `cat, m, l` starts as an observation does, in a table that `top` names in full."""
+        names, row = self.rows[top], self.rows[index]
+        key = text_at(row, self.shape.key)
+        if index == top or not all(map(filled, self.rows[top:index])) or starts_as_note(names):
+            return False
+        if self.shape.has_value(names) or self.shape.has_value(row) or not self.is_complete(top, [top]):
+            return False
+        is_caption = is_attribute(key) or _DIMENSION.fullmatch(key) or _PERIOD_NAME.fullmatch(key) or key[:1] in "(["
+        has_periods = {kind_at(row, column) for column in self.shape.values} == {"period"}
+        is_like_others = is_word(key) and self.shape.key not in self.shape.values
+        return is_like_others and not (is_caption or has_periods or self.describes(names, row))
+
+    def is_second_row_of_survey(self, top: int) -> bool:
+        """Whether the row under the names has subheadings or questions, which no column of numbers need show."""
+        names, row, shape = self.rows[top], self.rows[top + 1], self.shape
+        if not text_at(row, shape.key) and shape.key in shape.always and not shape.has_value(row):
+            if any(not text_at(names, column) for column in filled(row)):
+                return True
+            if len(shape.values & shape.always - {*filled(row)}) > 1 < len(filled(row)) and not self.is_caption(row):
+                raise self.header_or_data(top, top + 1)
+        questions = [sum(str(cell).endswith("?") for cell in other) for other in self.rows[top + 1 : top + 21]]
+        return not shape.values and questions[0] == sum(questions) >= max(2, len(shape.used) / 2)
 
     def top_of(self, block: list[int]) -> int:
         """The header's first row. What the block has above it is notes."""
@@ -306,8 +327,9 @@ class HeaderFinder:
             if self.is_series and _PERIOD_NAME.fullmatch(text_at(rows[index], shape.key)):
                 return index
         upper, lower = complete[:2]
-        is_prose = _word_count(rows[upper]) >= 2 * len(filled(rows[upper])) and " " in first_text(rows[upper])
-        if is_prose and _word_count(rows[lower]) == len(filled(rows[lower])) and self.has_only_words(lower):
+        above, below = ([text_at(rows[index], at) for at in filled(rows[index])] for index in (upper, lower))
+        is_prose = len(" ".join(above).split()) >= 2 * len(above) and " " in above[0]
+        if is_prose and " " not in "".join(below) and all(is_word(text_at(rows[lower], at)) for at in shape.values):
             if shape.key in shape.values:
                 return lower
             if self.reading.options.header_rows is None and not self.recurs(lower):
@@ -326,9 +348,6 @@ class HeaderFinder:
                 break
         return block[0]
 
-    def has_only_words(self, index: int) -> bool:
-        return all(kind_at(self.rows[index], column) == "word" for column in self.shape.values)
-
     def recurs(self, index: int) -> bool:
         """Whether a row's words come again further down their columns, as an answer such as `absent` does."""
         row = self.rows[index]
@@ -340,28 +359,25 @@ class HeaderFinder:
         """Whether this row is more of the header that starts at `top`, rather than data with words or years."""
         shape = self.shape
         row = self.rows[index]
-        if any(map(_has_import_ids, self.rows[index : index + 2])) or self.asks_questions(index):
+        if any(map(_has_import_ids, self.rows[index : index + 2])):
             return True
         key = text_at(row, shape.key)
         is_named_above = any(
             all(text_at(other, column) for column in (shape.key, *shape.values)) for other in self.rows[top:index]
         )
-        if not is_named_above or is_units(row, shape) or self.is_series or shape.has_value(row):
+        if not is_named_above or self.is_series or shape.has_value(row):
             return True
         labels = [text_at(row, column) for column in shape.labels_in(row)]
         if not any(map(is_word, labels)):
             if not key and len(labels) == 1 and shape.key in shape.always:
                 raise self.header_or_data(top, index)
-            return len(labels) > 1 and (not key or bool(_PERIOD_NAME.fullmatch(key)))
+            are_periods = all(kind_at(row, column) == "period" for column in shape.labels_in(row))
+            return are_periods or (len(labels) > 1 and (not key or bool(_PERIOD_NAME.fullmatch(key))))
         if self.recurs(index):
             return False
-        if not key or (shape.key in shape.labels_in(row) and len(labels) > 1):
+        if not key or (shape.key in shape.labels_in(row) and len(labels) > 1) or is_units(row, shape):
             return True
-        if self.describes(self.rows[top], row):
-            return True
-        if len(set(labels)) == 1 or len(labels) < len(shape.values) / 2:
-            return False
-        raise self.header_or_data(top, index)
+        return self.describes(self.rows[top], row) or len(set(labels)) >= max(2, len(shape.values) / 2)
 
     def describes(self, names: Row, row: Row) -> bool:
         """Whether a row's cells are mostly questions or sentences, or spell out the names above them."""
@@ -371,13 +387,10 @@ class HeaderFinder:
             words = text_at(row, column).casefold().split()
             return name in (*words, "".join(words)) or len(words) > 2 or words[-1].endswith("?")
 
-        labels = self.shape.labels_in(row)
-        if len({text_at(row, column) for column in labels}) > 1:
-            return sum(map(is_telling, labels)) >= len(labels) / 2
-        # One phrase among the numbers may be an answer, so the other cells must tell as well.
-        return all(map(is_telling, labels)) and sum(map(is_telling, filled(row))) > max(
-            len(filled(row)) / 2, len(labels)
-        )
+        telling = [column for column in filled(row) if is_telling(column)]
+        # Phrases among the numbers may be answers, as `did not say` is, so a question or the first cell must tell too.
+        has_question = any(text_at(row, column).endswith("?") for column in telling)
+        return len(telling) >= max(2, len(filled(row)) / 2) and (has_question or self.shape.key in telling)
 
     def end_after(self, last: int) -> int:
         """The row after the header, whose last row of names is `last`."""
@@ -406,34 +419,29 @@ class HeaderFinder:
         key = text_at(row, shape.key)
         if self.is_series and (_PERIOD_NAME.fullmatch(key) or "notes" in key.lower()):
             return True
-        return any(map(_CAPTION.fullmatch, texts))
+        return key != "Response" and any(map(CAPTION.fullmatch, texts))
 
     def describing(self, rows: Sequence[int]) -> int | None:
         if len(rows) > 2:
             return rows[1] if _has_import_ids(self.rows[rows[2]]) else None
         if len(rows) < 2 or self.lists_attributes(rows) or _has_import_ids(second := self.rows[rows[1]]):
             return None
-        is_full = bool(text_at(second, self.shape.key)) and self.has_only_words(rows[1])
+        is_full = text_at(second, self.shape.key) and all(kind_at(second, at) == "word" for at in self.shape.values)
         return rows[1] if is_full and self.describes(self.rows[rows[0]], second) else None
 
     def header_or_data(self, top: int, index: int) -> Fault:
-        return Fault(
-            "header_or_data",
+        wording = (
             "line {line} of {file} could be part of the header or the first row of data; set `header_rows: {count}` "
-            "if it is header, or `header_rows: {fewer}` if it is data",
-            line=self.grid.lines[index],
-            file=self.reading.name,
-            count=index - top + 1,
-            fewer=index - top,
+            "if it is header, or `header_rows: {fewer}` if it is data (`layout: plain` keeps every row)"
         )
+        place = self.grid.place_of(index, self.reading.name)
+        return Fault("header_or_data", wording, count=index - top + 1, fewer=index - top, **place)
 
     def two_headers(self, upper: int, lower: int) -> Fault:
-        return Fault(
-            "two_headers",
-            "line {upper} or line {lower} of {file} could hold the column names; set `header_rows: 1` for the first, "
-            "or `range: {area}` for the second",
-            upper=self.grid.lines[upper],
-            lower=self.grid.lines[lower],
-            file=self.reading.name,
-            area=self.grid.range_of(lower, lower + 1).rstrip("0123456789"),
+        wording = (
+            "line {line} or line {lower} of {file} could hold the column names; set `header_rows: 1` and "
+            "`skip: {skip}` for the first, or `range: {area}` for the second"
         )
+        area = self.grid.range_of(lower, lower + 1).rstrip("0123456789")
+        place = self.grid.place_of(upper, self.reading.name)
+        return Fault("two_headers", wording, lower=self.grid.lines[lower], skip=upper, area=area, **place)

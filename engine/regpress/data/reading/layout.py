@@ -1,23 +1,25 @@
 """One rule for text files and worksheets: find the rectangle of data, then its header, and say what is left out.
 
 `shape` learns from typical rows which columns hold values. `header` finds the rows that lie on the first values,
-and `body` the last row of data and any rows in between that are not data.
+`body` the last row of data and any rows in between that are not data, and `summary` last rows of totals.
 """
 
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
 from typing import NamedTuple
 
 from regpress.data.frame import Frame
 from regpress.data.reading import body
 from regpress.data.reading.area import Area
 from regpress.data.reading.cells import read_columns, unique_names
-from regpress.data.reading.grid import Cells, Grid, Row, filled, first_text, tidy
+from regpress.data.reading.convention import convention_of_first_rows
+from regpress.data.reading.grid import Cells, Grid, Row, filled, first_text, text_at, tidy
 from regpress.data.reading.header import Header, HeaderFinder
 from regpress.data.reading.names import column_labels, headings
 from regpress.data.reading.options import Reading
 from regpress.data.reading.shape import SAMPLE_ROWS, TableShape, starts_as_note
+from regpress.data.reading.summary import LastRows, summary_or_data
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice
@@ -47,40 +49,36 @@ class Layout(NamedTuple):
         return {name: cells for name, cells in columns.items() if name not in self.unnamed or not cells.is_empty}
 
 
-@dataclass
-class LeftOut:
-    """The rows that are not data, as phrases for one warning."""
+# The rows that are not data, by kind, with the words that the warning has for them.
+_LEFT_OUT = {
+    "title": ("line", " above the header"),
+    "caption": ("line", " under the names"),
+    "empty": ("empty row", ""),
+    "repeat": ("repeated header", ""),
+    "remark": ("note", " among the data"),
+    "heading": ("heading", f" kept as `{SECTION_COLUMN}`"),
+    "flags": ("row", " of flags"),
+    "summary": ("row", " of totals or means"),
+    "note": ("line", " of notes under the data"),
+}
 
-    phrases: list[str] = field(default_factory=list)
 
-    def add(self, rows: Sequence[Row], noun: str, where: str = "") -> None:
-        if used := [row for row in rows if filled(row)]:
-            example = quoted(first_text(used[0]), 40) + (", ..." if len(used) > 1 else "")
-            self.phrases.append(f"{counted(len(used), noun)}{where} ({example})")
-
-    def add_top(self, grid: Grid, header: Header, reading: Reading) -> None:
-        self.add(grid.rows[reading.options.skip or 0 : header.top], "line", " above the header")
-        if reading.options.header_rows is None:
-            used = (header.describing, header.stub)
-            unused = [index for index in range(header.top, header.end) if index not in header.naming]
-            self.add([grid.rows[index] for index in unused if index not in used], "line", " under the names")
-
-    def add_empty(self, count: int) -> None:
-        if count:
-            self.phrases.append(counted(count, "empty row"))
-
-    def add_notes(self, rows: Sequence[Row]) -> None:
-        self.add(rows, "line", " of notes under the data")
-
-    def report(self, reading: Reading) -> None:
-        if self.phrases:
-            reading.warn(
-                Notice(
-                    "rows_left_out",
-                    "left out {rows}; `range` and `header_rows` set another layout",
-                    rows=listed(self.phrases),
-                )
-            )
+def report_left_out(grid: Grid, header: Header, rows: Mapping[str, Sequence[Row]], reading: Reading) -> None:
+    """Warn once of these rows, which are listed by kind, and of those in and above the header that name nothing."""
+    used = (*header.naming, header.stub)
+    captions = [grid.rows[index] for index in range(header.top, header.end) if index not in used]
+    titles = grid.rows[reading.options.skip or 0 : header.top]
+    rows = {"title": titles, "caption": captions if reading.options.header_rows is None else [], **rows}
+    if grid.separator and not any(map(filled, rows["note"])):  # Last rows of separators alone, as in `,,`.
+        rows["empty"] = [*rows.get("empty", ()), *(row for row in rows["note"] if len(row) > 1)]
+    phrases = []
+    for kind, (noun, where) in _LEFT_OUT.items():
+        if shown := [row for row in rows.get(kind, ()) if kind == "empty" or filled(row)]:
+            example = quoted(first_text(shown[0]), 40) + (", ..." if len(shown) > 1 else "")
+            phrases.append(counted(len(shown), noun) + ("" if kind == "empty" else f"{where} ({example})"))
+    if phrases:
+        wording = "left out {rows}; `layout`, `range` and `header_rows` set another layout"
+        reading.warn(Notice("rows_left_out", wording, rows=listed(phrases)))
 
 
 def find_layout(grid: Grid, reading: Reading, start: int = 0) -> Layout:
@@ -93,7 +91,7 @@ def find_layout(grid: Grid, reading: Reading, start: int = 0) -> Layout:
         cure = "check `skip` or `range`" if is_fixed else "check that it was saved"
         raise Fault("empty_file", "{file} is empty where the data should be; {cure}", file=reading.name, cure=cure)
     shape = TableShape.of(grid.rows[start : start + SAMPLE_ROWS])
-    header = HeaderFinder(grid, shape, reading, start, is_fixed=is_fixed).find()
+    header = HeaderFinder(grid, shape, reading, start, is_fixed=is_fixed or options.layout == "plain").find()
     above = [row for row in grid.rows[start : header.top] if len(shape.values_in(row)) > 1]
     if len(above) > 2:
         raise _several_tables(grid, start, header.top, len(grid.rows), reading)
@@ -105,174 +103,102 @@ def find_layout(grid: Grid, reading: Reading, start: int = 0) -> Layout:
 
 def _several_tables(grid: Grid, top: int, second: int, end: int, reading: Reading) -> Fault:
     first_end = max(index for index in range(top, second) if len(filled(grid.rows[index])) > 1) + 1
-    return Fault(
-        "several_tables",
-        "{file} has a second table from line {line}; choose one with `range`, such as {first} or {second}",
-        file=reading.name,
-        line=grid.lines[second],
-        first=grid.range_of(top, first_end),
-        second=grid.range_of(second, end),
-    )
+    upper, lower = grid.range_of(top, first_end), grid.range_of(second, end)
+    wording = "{file} has a second table from line {line}; choose one with `range`, such as {first} or {second}"
+    return Fault("several_tables", wording, first=upper, second=lower, **grid.place_of(second, reading.name))
 
 
-def is_irregular(row: Row, shape: TableShape) -> bool:
-    """Whether a row among the data may be something else. Such a row has no value."""
-    return body.could_be_heading(row, shape) or body.could_be_header(row, shape)
-
-
-@dataclass
-class _Body:
-    """The rows between the header and the notes, by what they are."""
-
-    data: list[int] = field(default_factory=list)
-    empty: list[int] = field(default_factory=list)
-    headings: list[int] = field(default_factory=list)
-    remarks: list[int] = field(default_factory=list)
-    repeats: list[int] = field(default_factory=list)
-    flags: list[int] = field(default_factory=list)
-    totals: list[int] = field(default_factory=list)
-    other_table: int | None = None
-
-
-def _sort_rows(grid: Grid, layout: Layout, end: int, reading: Reading) -> _Body:
-    shape = layout.shape
+def _kind_of_row(grid: Grid, index: int, layout: Layout, reading: Reading) -> str:
+    """Return a key of _LEFT_OUT, "data", "lone" for one cell that may be a heading, or "table" for another header."""
+    row, shape, options = grid.rows[index], layout.shape, reading.options
+    if not any(tidy(cell) != "" for cell in row):
+        if options.layout == "plain":
+            return "data" if len(row) > 1 or len(layout.names) == 1 else "blank"
+        # In a single column, an empty cell is a missing value.
+        return "data" if len(layout.names) == 1 == len(row) else "empty"
+    if options.layout == "sections" and shape.is_lone(row) and not starts_as_note(row):
+        return "heading"
+    if options.takes_every_row or shape.has_value(row):
+        return "data"
+    if body.holds_only_flags(row, shape):
+        return "flags"
+    if not body.is_irregular(row, shape):
+        return "data"
     header_rows = grid.rows[layout.header.top : layout.header.end]
-    found = _Body()
-    lone: list[int] = []
-    for index in range(layout.header.end, end):
-        row = grid.rows[index]
-        if not any(tidy(cell) != "" for cell in row):
-            if len(layout.names) == 1 and len(row) == 1:  # In a single column, this is a missing value.
-                found.data.append(index)
-            else:
-                found.empty.append(index)
-        elif shape.values and row in header_rows and body.could_be_header(row, shape):
-            if lone and lone[-1] == index - 1 and not filled(grid.rows[index - 2]) and reading.options.range is None:
-                # Under a title of its own, as annual figures are under monthly ones with the same columns.
-                found.other_table = index
-                break
-            found.repeats.append(index)
-        elif not shape.has_value(row) and body.holds_only_flags(row, shape):
-            found.flags.append(index)
-        elif shape.has_value(row) or not is_irregular(row, shape):
-            found.data.append(index)
-        elif shape.is_lone(row) and starts_as_note(row):
-            found.remarks.append(index)
-        elif shape.is_lone(row):
-            lone.append(index)
-        elif found.data and reading.options.range is None and body.starts_other_table(grid, index, header_rows, shape):
-            found.other_table = index
-            break
-        else:
-            found.data.append(index)
-    found.headings = body.find_headings(grid, lone, shape)
-    found.data = sorted({*found.data, *lone} - {*found.headings})
-    return found
+    # Statistics Canada gives a new unit in a row like the header's last.
+    is_unit = len(header_rows) > 1 and not text_at(row, shape.key) and filled(row) == filled(header_rows[-1])
+    if shape.is_lone(row):
+        return "remark" if is_unit or starts_as_note(row) else "lone"
+    if row in header_rows:
+        # Under a title of its own, as annual figures are under monthly ones with the same columns.
+        has_title = shape.is_lone(grid.rows[index - 1]) and not filled(grid.rows[index - 2])
+        return "table" if has_title and options.range is None else "repeat"
+    is_other_table = options.range is None and body.starts_other_table(grid, index, header_rows, shape)
+    return "table" if is_other_table else "remark" if is_unit else "data"
 
 
 def _check_lengths(grid: Grid, data: Sequence[int], layout: Layout, reading: Reading) -> None:
     width = len(layout.names)
     for index in data:
         if len(grid.rows[index]) > width and filled(grid.rows[index][width:]):
-            raise Fault(
-                "long_row",
+            wording = (
                 "line {line} of {file} has {cells} cells for {columns}; "
-                "put quotes around a value that holds {separator:quoted}, or set `separator`",
-                line=grid.lines[index],
-                file=reading.name,
-                cells=len(grid.rows[index]),
-                columns=counted(width, "column"),
-                separator=grid.separator,
+                "put quotes around a value that holds {separator:quoted}, or set `separator` or `widths`"
             )
+            place, cells, columns = grid.place_of(index, reading.name), len(grid.rows[index]), counted(width, "column")
+            raise Fault("long_row", wording, separator=grid.separator, cells=cells, columns=columns, **place)
     needed = max((column + 1 for column, name in enumerate(layout.names) if name not in layout.unnamed), default=0)
     short = [index for index in data if len(grid.rows[index]) < needed]
     if short and grid.separator == " ":
-        raise Fault(
-            "short_spaced_row",
-            "line {line} of {file} has too few cells, and spaces do not show which is lacking; write NA for it",
-            line=grid.lines[short[0]],
-            file=reading.name,
-        )
+        wording = "line {line} of {file} has too few cells, and spaces do not show which; write NA, or set `widths`"
+        raise Fault("short_spaced_row", wording, **grid.place_of(short[0], reading.name))
     if short:
-        reading.warn(
-            Notice(
-                "short_rows",
-                "{rows} ended early, first on line {line}; the rest is missing",
-                rows=counted(len(short), "row"),
-                line=grid.lines[short[0]],
-            )
-        )
-
-
-def _sections(grid: Grid, found: _Body) -> Cells:
-    """The heading that each row of data stands under."""
-    titles = {index: first_text(grid.rows[index]) for index in found.headings}
-    title = ""
-    cells = []
-    for index in sorted([*found.data, *titles]):
-        if index in titles:
-            title = titles[index].rstrip(":")
-        else:
-            cells.append(title)
-    return Cells.of(cells)
-
-
-def _report(grid: Grid, header: Header, found: _Body, end: int, reading: Reading) -> None:
-    left_out = LeftOut()
-    left_out.add_top(grid, header, reading)
-    left_out.add_empty(len(found.empty))
-    left_out.add([grid.rows[index] for index in found.repeats], "repeated header")
-    left_out.add([grid.rows[index] for index in found.remarks], "note", " among the data")
-    left_out.add([grid.rows[index] for index in found.headings], "heading", f" kept as `{SECTION_COLUMN}`")
-    left_out.add([grid.rows[index] for index in found.flags], "row", " of flags")
-    left_out.add([grid.rows[index] for index in found.totals], "row", " of totals")
-    left_out.add_notes(grid.rows[end:])
-    left_out.report(reading)
-
-
-def _declared_area(reading: Reading) -> Area | None:
-    cells = reading.options.range
-    if cells is None:
-        return None
-    if reading.options.skip is not None:
-        raise Fault("skip_with_range", "`range` already says where the table starts; remove `skip`", at=cells)
-    return Area.parse(cells)
+        wording = "{rows} ended early, first on line {line}; the rest is missing"
+        reading.warn(Notice("short_rows", wording, rows=counted(len(short), "row"), line=grid.lines[short[0]]))
 
 
 def read_grid(grid: Grid, reading: Reading, start: int = 0) -> Frame:
     """The table in a grid, from row `start` on."""
-    area = _declared_area(reading)
-    if area is not None:
-        grid = grid.within(area)
+    options = reading.options
+    if options.area is not None:
+        if options.skip is not None:
+            wording = "`range` already says where the table starts; remove `skip`"
+            raise Fault("skip_with_range", wording, at=options.range)
+        grid = grid.within(options.area)
     layout = find_layout(grid, reading, start)
-    header = layout.header
-    has_fixed_end = area is not None and area.end is not None
-    end = len(grid.rows) if has_fixed_end else body.find_end(grid, header.end, layout.shape, reading)
+    header, shape = layout.header, layout.shape
+    end = len(grid.rows) if options.takes_every_row else body.find_end(grid, header.end, shape, reading)
     check_size(end - header.end, len(layout.names), reading.name)
-    found = _sort_rows(grid, layout, end, reading)
-    if found.other_table is not None:
-        if len(found.data) == 1 and reading.options.skip is None and not start:
+    found: dict[str, list[int]] = defaultdict(list)
+    for index in range(header.end, end):
+        kind = _kind_of_row(grid, index, layout, reading)
+        if kind == "table" and len(found["data"]) == 1 and options.skip is None and not start:
             # Two lines such as `Survey, Households` and `Wave, 3` only look like a table.
-            return read_grid(grid, reading, found.other_table)
-        raise _several_tables(grid, header.top, found.other_table, end, reading)
-    _check_lengths(grid, found.data, layout, reading)
+            return read_grid(grid, reading, index)
+        if kind == "table" and found["data"]:
+            raise _several_tables(grid, header.top, index, end, reading)
+        found["data" if kind == "table" else kind].append(index)
+    titles = found["heading"] = found["heading"] or body.find_headings(grid, found["lone"], header.end, shape, reading)
+    data = sorted({*found["data"], *found["lone"]} - {*titles})
+    _check_lengths(grid, data, layout, reading)
 
     merged = grid.with_merges_repeated(merge for merge in grid.merges if merge.top >= header.end)
-    rows = [merged[index] for index in found.data]
-    if not has_fixed_end and body.ends_in_totals(rows, layout.shape):
-        rows.pop()
-        found.totals.append(found.data.pop())
-    elif not has_fixed_end and body.ends_in_totals(
-        rows, layout.shape, partial(body.could_be_total, shape=layout.shape)
-    ):
-        wording = (
-            "the last row, on line {line}, is the sum of the others and is kept; `range` or `filter` leaves it out"
-        )
-        reading.warn(Notice("totals_kept", wording, line=grid.lines[found.data[-1]]))
-    _report(grid, header, found, end, reading)
+    columns = layout.cells_of([merged[index] for index in data])
+    decimal = convention_of_first_rows(columns, reading, grid.separator).decimal
+    last_section = [merged[index] for index in data[-SAMPLE_ROWS:] if not titles or index > titles[-1]]
+    last_rows = LastRows(last_section, shape, decimal, lambda column: columns[layout.names[column]].numbers(decimal))
+    count, is_certain = (0, False) if options.takes_every_row else last_rows.count_summaries()
+    data, summaries = data[: len(data) - count], data[len(data) - count :]
+    if count and not is_certain:
+        without = Area(header.top, 0, data[-1] + 1, len(layout.names) - 1).moved(*grid.origin)
+        row, line = grid.rows[summaries[0]], grid.lines[summaries[0]]
+        raise summary_or_data(row, line, without, grid.origin[0] + summaries[-1] + 1, reading)
+    left_out = found | {"summary": summaries, "note": range(end, len(grid.rows))}
+    report_left_out(grid, header, {kind: [grid.rows[at] for at in rows] for kind, rows in left_out.items()}, reading)
 
-    columns = layout.without_spacers(layout.cells_of(rows))
-    if found.headings:
+    columns = layout.without_spacers({name: cells.first(len(data)) for name, cells in columns.items()})
+    if titles:
+        sections = ["", *(first_text(grid.rows[index]).rstrip(":") for index in titles)]
         name = unique_names([*columns, SECTION_COLUMN], reading.warn)[-1]
-        columns[name] = _sections(grid, found)
+        columns[name] = Cells.of(sections[bisect(titles, index)] for index in data)
     return Frame(read_columns(columns, reading, grid.separator), layout.labels)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from regpress.data.reading.grid import Grid, Row, filled, text_at
-from regpress.data.reading.header import Header
+from regpress.data.reading.header import CAPTION, Header
 from regpress.data.reading.shape import TableShape, is_word
 
 
@@ -24,8 +24,11 @@ def _names(rows: Sequence[Row], grid: Grid, header: Header, shape: TableShape) -
         names = [text_at(rows[0], column) for column in range(width)]
         return ["", *names] if _lacks_heading_for_row_names(grid, header) else names
     stacks = [[text_at(row, column) for row in rows] for column in range(width)]
-    if _needs_spreading(stacks, shape):
-        stacks = _spread_right(stacks, shape)
+    # SurveyMonkey's header, like one of merged cells saved as text, has the first name above and nothing under it.
+    has_subheadings = [bool(text_at(row, shape.key)) for row in rows] == [True, False]
+    if has_subheadings or _needs_spreading(stacks, shape):
+        stacks = _spread_right(stacks, shape, has_subheadings=has_subheadings)
+    stacks = [[cell for cell in stack if not CAPTION.fullmatch(cell)] or stack for stack in stacks]
     words = [_joined([cell for cell in stack if is_word(cell)]) for stack in stacks]
     counts = Counter(words)
     # Years and numbers join a name only where its words do not tell it from another.
@@ -43,7 +46,8 @@ def _header_rows(grid: Grid, header: Header, shape: TableShape) -> list[Row]:
             if not any(text_at(grid.rows[other], column) for other in header.naming):
                 row[column] = ""
         rows.append(row)
-    if len(rows) > 1 and shape.key in shape.periods and header.end - 1 not in header.naming:
+    has_caption = header.end - 1 not in header.naming and text_at(grid.rows[header.end - 1], shape.key)
+    if len(rows) > 1 and shape.key in shape.periods and has_caption:
         rows.append(grid.rows[header.end - 1])
     return rows
 
@@ -64,15 +68,20 @@ def _needs_spreading(stacks: Sequence[Sequence[str]], shape: TableShape) -> bool
     return False
 
 
-def _spread_right(stacks: Sequence[Sequence[str]], shape: TableShape) -> list[list[str]]:
+def _spread_right(stacks: Sequence[Sequence[str]], shape: TableShape, *, has_subheadings: bool) -> list[list[str]]:
     """Text files cannot merge cells, so a name over several columns stands over the first of them."""
     spread = [list(stack) for stack in stacks]
-    measures = [column for column in shape.measures if column < len(stacks)]
-    for column in measures[1:]:
-        for depth in range(len(stacks[0]) - 1):
-            if stacks[column][depth] or not any(stacks[column][depth:]):
-                break
-            spread[column][depth] = spread[column - 1][depth]
+    last_names = {stacks[column][-1] for column in shape.measures if column < len(stacks)}
+    for column in range(shape.key + 2, len(stacks)):
+        last = stacks[column][-1]
+        # A column whose values are all suppressed holds no numbers, but is named as the others are.
+        if has_subheadings or column in shape.measures or (last and (last in last_names or not is_word(last))):
+            for depth in range(len(stacks[0]) - 1):
+                if stacks[column][depth] or not all(
+                    any(stack[depth + 1 :]) for stack in stacks[column - 1 : column + 1]
+                ):
+                    break
+                spread[column][depth] = spread[column - 1][depth]
     return spread
 
 

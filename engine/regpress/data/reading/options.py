@@ -4,6 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Discriminator, Tag
 
+from regpress.data.reading.area import Area
 from regpress.notices.notice import Warn
 from regpress.spec.parts import Filled, Many, Part, Word, key
 
@@ -32,6 +33,14 @@ class ReadOptions(Part):
     header_rows: int | None = key(
         None, "How many rows the header has; their words make the names. 0 names the columns V1, V2 and so on.", ge=0
     )
+    layout: Literal["plain", "sections"] | None = key(
+        None,
+        "`plain`: the first row is the header and every other row is data. "
+        "`sections`: each row of one cell among the data is a heading, kept in the column `section`.",
+    )
+    widths: Many[int] = key(
+        (), "The columns' widths in fixed-width text; a negative one skips characters.", min_length=1
+    )
     separator: Word | None = key(None, "The character between cells; `tab` and `space` are spelled out.")
     decimal: Literal[".", ","] | None = key(None, "The decimal mark.")
     encoding: Word | None = key(None, "The text encoding, where it is not UTF-8, UTF-16 or Windows-1252.")
@@ -42,6 +51,15 @@ class ReadOptions(Part):
     types: dict[Word, ColumnType] = key(
         {}, "Types by column; dmy, mdy and ymd are dates with the day, the month or the year first."
     )
+
+    @property
+    def area(self) -> Area | None:
+        return None if self.range is None else Area.parse(self.range)
+
+    @property
+    def takes_every_row(self) -> bool:
+        """Whether the spec says that no row under the header is a note, a total or another header."""
+        return self.layout == "plain" or (self.area is not None and self.area.end is not None)
 
     def missing_marks(self, column: str) -> tuple[str, ...]:
         """What `missing` lists for this column, as it was typed. A name matches in any letter case."""

@@ -27,10 +27,10 @@ _PERIOD = re.compile(
 )
 _NOTE_WORD = r"sources?|(?:foot)?notes?|quelle|fuente|fonte|stand|data from|last updated?|generated|exported|downloaded"
 _NOTE = re.compile(
-    rf"(?:{_NOTE_WORD})\b.*:|©|\(c\) |copyright\b|#(?: |$)|[_=-]{{4,}}$|\(?\d+ rows|(?:fn|footnote)SeqID$", re.I
+    rf"(?:{_NOTE_WORD})\b.*:|©|\(c\).* \d{{4}}|copyright\b|# (?!of )|[_=-]{{4,}}$|\(?\d+ rows|f(?:n|ootnote)SeqID$",
+    re.I,
 )
 _NOTE_TITLE = re.compile(_NOTE_WORD, re.I)
-_FOOTNOTE = re.compile(r"[*†‡#¹²³]|\(?(?:\d\d?|[a-z])\) |\[\w+\] |[a-z]\. ")
 # What offices write down the first column, above a time series, to describe it. Some of these are numbers.
 _ATTRIBUTE = re.compile(r"id ?bank|cdid|series(?: \w+)?|(?:pre)?units?|unité|einheit|frequency|ticker|code|id", re.I)
 NUMERIC_ATTRIBUTE = re.compile(
@@ -75,12 +75,7 @@ def is_attribute(key: str) -> bool:
 
 def starts_as_note(row: Row) -> bool:
     """Whether a row opens as no observation does: `Source:`, `©`, a rule."""
-    return bool(_NOTE.match(first_text(row)))
-
-
-def starts_as_footnote(row: Row) -> bool:
-    """Whether a row opens as a footnote does, though a label could too: `*`, `1)`, `Notes`."""
-    return bool(_FOOTNOTE.match(first_text(row))) or is_titled_as_note(row)
+    return bool(_NOTE.match(first_text(row))) or (first_text(row) == "#" and len(filled(row)) == 1)
 
 
 def is_titled_as_note(row: Row) -> bool:

@@ -37,14 +37,14 @@ def has_unclosed_quote(grid: Grid) -> bool:
     return bool(grid.rows and grid.rows[-1] and grid.rows[-1][-1].endswith(_END))
 
 
-def head_of(data: bytes, lines: int = SAMPLE_ROWS) -> bytes:
-    """The first lines of a text, with their line breaks."""
-    end = 0
+def head_of(data: bytes, lines: int = SAMPLE_ROWS, start: int = 0) -> bytes:
+    """The first lines of a text from the byte `start` on, with their line breaks."""
+    end = start
     for _ in range(lines):
         end = data.find(b"\n", end) + 1
         if not end:
-            return data
-    return data[:end]
+            return data[start:]
+    return data[start:end]
 
 
 def _could_be_names(row: Row) -> bool:
@@ -72,17 +72,56 @@ def _agreement(sample: str, separator: str) -> float:
     count: float = widths[width]
     if any(len(row) == width and _could_be_names(row) for row in rows):
         count += 0.5
-    if separator == " " and (count < 0.9 * len(rows) - 1 or all(map(is_word, rows[-1])) or not has_names):
+    # Without a header, a row of another width suggests thousands, as in `1 200`.
+    is_uneven = count < 0.9 * len(rows) - 1 if has_names else widths[width] < len(rows)
+    if separator == " " and (is_uneven or all(map(is_word, rows[-1]))):
         return 0
     if separator == " " and _is_column_of_phrases(rows, width):
         return 0
     return count / len(rows)
 
 
+def sample_lines(data: bytes) -> list[str]:
+    """The first lines that are neither empty nor comments."""
+    start = _opening_comments(data).end()
+    lines = [line for line in head_of(data, start=start).decode().split("\n") if line.strip()]
+    if not lines:  # Every row starts with #, as hashtags and colours do.
+        return head_of(data).decode().split("\n")
+    return [line for line in lines if not line.startswith("# ")] or lines
+
+
+def _opening_comments(data: bytes) -> re.Match[bytes]:
+    match = re.match(rb"(?:(?:#[^\n]*)?\n)*+", data)
+    assert match is not None
+    return match
+
+
+def with_comments_quoted(data: bytes, separator: str) -> bytes:
+    """Make each comment at the top a single cell, whatever separators and quotes it holds.
+
+    The last stays as it is if it could be the header, and so does a row that only starts with #, such as `#1,Ann`.
+    """
+    opening = _opening_comments(data)[0]
+    if b"#" not in opening or len(opening) == len(data):
+        return data
+    lines = opening.decode().split("\n")[:-1]
+    first_row = split_rows(head_of(data, 1, start=len(opening)).decode(), separator).rows[0]
+    for index, line in enumerate(lines):
+        # The # of `# x y`, which NumPy writes over columns that spaces separate, is no name.
+        cells = line.removeprefix("# ") if separator == " " else line
+        is_header = index == len(lines) - 1 and not all(map(is_word, first_row))
+        is_prose = re.match("#(?:#| (?!of )|$)", line) or separator == " " or f"{separator} " in line
+        could_be_row = bool(line) and (is_header or not is_prose)
+        if could_be_row and len(split_rows(cells, separator).rows[0]) == len(first_row):
+            lines[index] = cells
+        elif line:
+            lines[index] = '"' + line.replace('"', '""') + '"'
+    return "\n".join([*lines, ""]).encode() + data[len(opening) :]
+
+
 def find_separator(data: bytes) -> str:
     """The separator that gives most rows the same number of cells, a row of names among them."""
-    lines = [line for line in head_of(data.lstrip(b"\n")).decode().split("\n") if not line.startswith("# ")]
-    sample = "\n".join(lines) or ","
+    sample = "\n".join(sample_lines(data)) or ","
     shares = {separator: _agreement(sample, separator) for separator in "\t;|,"}
     best = max(shares, key=lambda separator: shares[separator])
     if shares[best] > 0.25:

@@ -20,6 +20,7 @@ _STARTS = {
 _READERS = {
     "dta": "stata:read_dta",
     "sav": "spss:read_sav",
+    "por": "spss:read_por",
     "sas7bdat": "sas:read_sas7bdat",
     "xpt": "sas:read_transport",
     "rdata": "r:read_r_data",
@@ -32,6 +33,10 @@ def format_of(data: bytes) -> str | None:
     # Before release 13, a Stata file starts with its format number, its byte order and a 1.
     if data[1:4] in (b"\x01\x01\x00", b"\x02\x01\x00") and 102 <= data[0] <= 115:
         return "dta"
+    # A portable file is text in lines of up to 80 characters. Its signature follows a banner and a character table.
+    opening = data[:500].translate(None, b"\r\n")
+    if b"0123456789ABCDEFGHIJ" in opening and b"SPSSPORT" in opening:
+        return "por"
     if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
         return "parquet"
     return next((name for name, starts in _STARTS.items() if data.startswith(starts)), None)

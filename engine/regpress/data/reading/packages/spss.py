@@ -1,7 +1,8 @@
-"""SPSS's .sav and .zsav files. ReadStat reads their user-missing values as missing."""
+"""SPSS's .sav, .zsav and portable .por files. ReadStat reads their user-missing values as missing."""
 
 import re
 from datetime import date
+from typing import Any
 
 from regpress.data.frame import Frame
 from regpress.data.reading.options import Reading
@@ -19,6 +20,16 @@ def read_sav(data: bytes, reading: Reading) -> Frame:
     import pyreadstat
 
     return read_with(pyreadstat.read_sav, _calendar_of, data, reading)
+
+
+def read_por(data: bytes, reading: Reading) -> Frame:
+    import pyreadstat
+
+    def read(path: str, encoding: str | None, **options: Any) -> Any:
+        # A portable file carries its own table of characters, so pyreadstat takes no encoding for it.
+        return pyreadstat.read_por(path, **options)
+
+    return read_with(read, _calendar_of, data, reading)
 
 
 def _calendar_of(display_format: str) -> Calendar | None:

@@ -1,0 +1,102 @@
+"""Tells last rows of totals or means from observations, by their labels and their arithmetic."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from regpress.data.reading.area import Area
+from regpress.data.reading.grid import Row, first_text, number_at, text_at
+from regpress.data.reading.options import Reading
+from regpress.data.reading.shape import TableShape
+from regpress.expressions.vector import Floats
+from regpress.notices.faults import Fault
+
+_WORD = (
+    r"\b(?:(?:sub)?totals?|sum|average|avg|mean|median|overall|all|insgesamt|gesamt|zusammen|summe|durchschnitt"
+    r"|mittelwert|ensemble|moyenne|promedio|totale|totaal|totalt|ogółem|razem)\b"
+)
+# `Total (all states)` and `OECD average` name a summary. `Total Recall` and `Max` only hint at one.
+_NAME = re.compile(rf"(?:\S+ (?!all)){{0,2}}{_WORD}[.:*]?(?: ?[(,:].*| (?:all|for|of all) .*)?", re.I)
+_HINT = re.compile(rf"{_WORD}|^(?:|n|count|min|max|minimum|maximum|s\.?d\.?|std|st\w*\.? ?dev\w*\.?)$", re.I)
+_MOST_SUMMARIES = 8
+
+
+@dataclass(frozen=True)
+class LastRows:
+    """The last SAMPLE_ROWS rows of data. `numbers` gives a whole column, and is called only where that is needed."""
+
+    rows: Sequence[Row]
+    shape: TableShape
+    decimal: str
+    numbers: Callable[[int], Floats]
+
+    def count_summaries(self) -> tuple[int, bool]:
+        """Return how many rows at the end seem to be summaries, and whether both labels and numbers show it."""
+        count = 0
+        while count < min(_MOST_SUMMARIES, len(self.rows) - 2) and self._has_hint(self.rows[-count - 1]):
+            count += 1
+        block = self.rows[len(self.rows) - count :]
+        named = [bool(_NAME.fullmatch(first_text(row))) for row in block]
+        matches = [[self._matches(row, column, count) for column in self._quantities(row)] for row in block]
+        if any(named) or any(sum(found) >= len(found) / 2 for found in matches):
+            return count, all(named) and any(map(any, matches))
+        return next((count for count in (2, 1) if len(self.rows) > 2 * count + 1 and self._adds_up(count)), 0), False
+
+    def _has_hint(self, row: Row) -> bool:
+        """Whether a row has values, and lacks a label or has one such as `Total`, unlike the other rows."""
+        return bool(self._quantities(row)) and any(
+            sum(text_at(other, column) == label for other in self.rows) <= (1 if label else 2)
+            for column in set(self.shape.used) - set(self.shape.measures)
+            if _HINT.search(label := text_at(row, column))
+        )
+
+    def _quantities(self, row: Row) -> list[int]:
+        """The columns in which a row has a number, other than a year or a running number."""
+        counts_rows = np.diff([number_at(last, self.shape.key, self.decimal) for last in self.rows[-2:]]) == 1
+        columns = sorted(self.shape.values - self.shape.periods - ({self.shape.key} if counts_rows.any() else set()))
+        return [column for column in columns if np.isfinite(number_at(row, column, self.decimal))]
+
+    def _matches(self, row: Row, column: int, count: int) -> bool:
+        """Whether a cell is the sum or the mean of its column without the last `count` rows, to the digits shown."""
+        value = number_at(row, column, self.decimal)
+        parts = self.numbers(column)[:-count]
+        parts = parts[np.isfinite(parts)]
+        decimals = len(np.format_float_positional(value).partition(".")[2])
+        # Many a small whole number is the rounded mean of its column by chance.
+        rounding = 0.6 * 10.0**-decimals if decimals or abs(value) >= 100 else 0
+        is_mean = len(parts) > 1 and np.ptp(parts) > 0 and np.isclose(parts.mean(), value, rtol=1e-9, atol=rounding)
+        return bool(is_mean or (value and np.isclose(parts.sum(), value, rtol=1e-3, atol=rounding)))
+
+    def _adds_up(self, count: int) -> bool:
+        """Whether the numbers alone show that this row from the end is a summary, as they rarely would by chance."""
+        above, row = self.rows[:-count], self.rows[-count]
+        columns = self._quantities(row)
+        for column in columns:
+            total = number_at(row, column, self.decimal)
+            if not any(number_at(other, column, self.decimal) >= total for other in reversed(above)):
+                parts = np.nan_to_num([number_at(other, column, self.decimal) for other in above])
+                # In a series that doubles, each value is about the sum of those before it.
+                could_be_sum = (parts > 0).sum() > 3 and 0.999 * abs(parts).sum() <= total != 2 * parts.max()
+                if could_be_sum and self._matches(row, column, count):
+                    return True
+        if len(columns) < 2 or not all(self._matches(row, column, count) for column in columns):
+            return False
+        # The middle answer to every question, or the centre of a design, is a mean too.
+        values = {column: number_at(row, column, self.decimal) for column in columns}
+        return any(value % 1 or value not in self.numbers(column)[:-count] for column, value in values.items())
+
+
+def summary_or_data(row: Row, line: int, without: Area, end: int, reading: Reading) -> Fault:
+    """The refusal of the rows from `row` on. `without` is the table above them, and `end` the row under them."""
+    wording = (
+        "line {line} of {file}, {text:quoted}, could be a row of totals or means, or an observation; {first}set "
+        "`range: {without}` to leave it out, or `range: {whole}` to keep it (or `layout: plain` to keep every row)"
+    )
+    text = ", ".join(text_at(row, column) for column in range(len(row)))
+    first = "" if reading.options.skip is None else "remove `skip`, and "
+    whole = without._replace(end=end)
+    return Fault(
+        "summary_or_data", wording, line=line, file=reading.name, text=text, first=first, without=without, whole=whole
+    )
