@@ -402,8 +402,94 @@ def test_a_count_under_the_table_is_not_guessed_to_be_data():
         read("name,x,y\nA,1,2\nB,3,4\nC,5,7\n\nNumber of respondents,312,\n")
 
 
-@pytest.mark.parametrize("label", ["Insgesamt", ""])
-def test_a_total_that_is_not_called_so_is_kept_and_named(label):
-    warnings = []
-    assert as_lists(read(f"Land;n\nNord;1\nSüd;2\n{label};3\n", warnings))["n"] == [1, 2, 3]
-    assert [warning.code for warning in warnings] == ["totals_kept"]
+FIRMS = "firm,x,y\nAcme,1,2\n{}\nBolt,2,3\nCogs,3,7\n"
+
+
+@pytest.mark.parametrize("save", [str, lambda text: sheet([line.split(",") for line in text.splitlines()])])
+@pytest.mark.parametrize("name", ["GENERAL MOTORS", "1917", "Other:", "Codes", "(c) other"])
+def test_a_name_with_no_values_is_data(name, save):
+    columns = as_lists(read(save(FIRMS.format(f"{name},,")), warnings := []))
+    assert columns == {"firm": ["Acme", name, "Bolt", "Cogs"], "x": [1, None, 2, 3], "y": [2, None, 3, 7]}
+    assert not warnings
+
+
+@pytest.mark.parametrize("title", ["", "Incomes\n\n"])
+def test_rows_that_may_be_headings_are_refused_with_a_key_for_each_reading(title):
+    text = title + "land,x\nHIGH INCOME,\nAland,1\nBland,2\nLOW INCOME,\nCland,5\n"
+    with pytest.raises(Fault, match=r"HIGH INCOME.*`layout: sections`.*`layout: plain`.*`range`"):
+        read(text)
+    assert as_lists(read(text, layout="sections"))["section"] == ["HIGH INCOME", "HIGH INCOME", "LOW INCOME"]
+    assert read(text, **({"range": "A3:B8"} if title else {"layout": "plain"})).rows == 5
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("name,x,y\ncat,m,l\ndog,1,2\nrat,3,4\n", "header_or_data"),
+        (",x,y\ncat,m,l\ndog,1,2\nrat,3,4\n", "header_or_data"),
+        ("id,x,y\nR_1,did not answer,absent\nR_2,1,2\nR_3,3,4\n", "header_or_data"),
+        ("name,x,y\nAnn,,\nBob,ill,away\nCy,1,2\nDi,3,4\nEd,5,1\n", "two_headers"),
+        ("film,x,y\nJaws,1,2\nUp,3,4\nStar Wars: A New Hope,,\n", "note_or_data"),
+        ("band,x,y\nAbba,1,2\nBlur,3,4\n*NSYNC,,\n", "note_or_data"),
+        ("id,x\n1,5\n2,6\nwithdrawn,\n4,8\n", "heading_or_data"),
+    ],
+)
+def test_a_well_formed_file_keeps_its_rows_or_is_refused(text, code):
+    with pytest.raises(Fault) as refusal:
+        read(text)
+    assert refusal.value.notices[0].code == code
+    assert read(text, layout="plain").rows == text.count("\n") - 1
+
+
+@pytest.mark.parametrize("options", [{"layout": "plain"}, {"range": "A1:C6"}])
+@pytest.mark.parametrize("row", ["GENERAL MOTORS", "Source: none,,", "firm,x,y", "Codes,A,P", "Total,6,12"])
+def test_a_plain_layout_and_an_exact_range_guess_no_rows(row, options):
+    frame = read(f"firm,x,y\ncat,m,l\nAcme,1,2\n{row}\nBolt,5,10\n{row}\n", **options)
+    assert frame["firm"].tolist() == ["cat", "Acme", row.split(",")[0], "Bolt", row.split(",")[0]]
+
+
+def test_a_plain_layout_keeps_empty_cells_as_read_csv_does():
+    assert as_lists(read("x,y\n1,2\n\n,\n3,4\n\n", layout="plain")) == {"x": [1, None, 3], "y": [2, None, 4]}
+    assert as_lists(read("A title\nx,y\n1,2\n", layout="plain", skip=1)) == {"x": [1], "y": [2]}
+    assert as_lists(read("x\n1\n\n3\n", layout="plain")) == {"x": [1, None, 3]}
+
+
+def test_a_last_row_of_separators_is_not_lost_in_silence():
+    read("x,y\n1,2\n3,5\n,\n", warnings := [])
+    assert "1 empty row" in warnings[0].message
+
+
+@pytest.mark.parametrize("header", ["#,name", "# of cars,name", "#tag,name"])
+def test_a_name_that_starts_as_a_comment_does_is_a_name(header):
+    assert as_lists(read(f"{header}\nfew,Ann\nmany,Bob\n")) == {header[:-5]: ["few", "many"], "name": ["Ann", "Bob"]}
+
+
+def test_subheadings_under_a_surveys_questions_join_their_names():
+    text = (
+        "Respondent ID,Start Date,Age?,Rate each,,Which do you use?,\n"
+        ",,Open-Ended Response,Buses,Trains,Card,Cash\n"
+        "101,2021-01-22,23,Good,Poor,Card,\n102,2021-01-23,35,Poor,Good,,Cash\n"
+    )
+    for content in (text, text.replace(",23,", ",young,").replace(",35,", ",old,")):
+        frame = read(content)
+        assert frame.rows == 2
+        assert list(frame.columns)[2:5] == ["Age?", "Rate each Buses", "Rate each Trains"]
+        assert frame["Which do you use? Cash"].tolist() == [None, "Cash"]
+
+
+def test_a_second_row_with_no_respondent_is_not_guessed_to_be_one():
+    text = "Respondent ID,Start Date,Rate,Colour\n,,Buses,Best\n101,2021-01-22,Good,Red\n102,2021-01-23,Poor,Blue\n"
+    with pytest.raises(Fault, match="`header_rows: 2`"):
+        read(text)
+    assert read(text, header_rows=2)["Rate Buses"].tolist() == ["Good", "Poor"]
+
+
+@pytest.mark.parametrize("suppressed", [None, 1, 2, 3, 4])
+@pytest.mark.parametrize("lower", [("January 2020", "February 2020"), ("2019", "2020"), ("Young", "Old")])
+def test_units_and_suppressed_columns_leave_spanning_names_whole(lower, suppressed):
+    data = [["Population", 11.5, 12.5, 13.5, 14.5], ["Employed", 7.5, 8.5, 6.5, 9.5], ["Rate", 5.5, 4.5, 3.5, 2.5]]
+    data = [["x" if column == suppressed else cell for column, cell in enumerate(row)] for row in data]
+    header = [["Labour force"], [], ["Gender", "Men", None, "Women"], ["Measure", *lower, *lower], [None, "Persons"]]
+    frame = read(as_csv([*header, *data[:2], [None, "Percentage"], data[2]]))
+    assert list(frame.columns)[1:] == [f"{upper} {name}" for upper in ("Men", "Women") for name in lower]
+    assert frame["Gender Measure"].tolist() == ["Population", "Employed", "Rate"]

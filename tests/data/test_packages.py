@@ -142,3 +142,19 @@ def test_labelled_text_is_compared_joined_and_ordered_by_its_codes(project):
     assert project.column("d", "by_code") == project.column("d", "by_label") == [1, 0, 1]
     assert project.column("d", "position") == [12, 21, 12]
     assert not project.warnings
+
+
+def test_a_portable_file_keeps_labels_and_dates(tmp_path):
+    table = pd.DataFrame({"WEIGHT": [0, 71.5, None], "SITE": ["North", "", "South"], "SEEN": VISITS["SEEN"]})
+    pyreadstat.write_por(table, str(tmp_path / "visits.por"), column_labels={"WEIGHT": "Weight in kg"})
+    content = (tmp_path / "visits.por").read_bytes()
+    for saved in (content, content.replace(b"\r\n", b"\n")):
+        frame = read(saved)
+        assert as_lists(frame) == {name: VISITS[name] for name in table}
+        assert frame.labels == {"WEIGHT": "Weight in kg"}
+
+
+@pytest.mark.parametrize("options", [{"layout": "plain"}, {"widths": [4]}])
+def test_the_keys_of_text_files_are_refused_for_others(options):
+    with pytest.raises(Fault, match=f"`{next(iter(options))}` has no effect"):
+        read(saved_by_r("visits.sas7bdat"), **options)

@@ -303,7 +303,9 @@ class HeaderFinder:
         if not text_at(row, shape.key) and shape.key in shape.always and not shape.has_value(row):
             if any(not text_at(names, column) for column in filled(row)):
                 return True
-            if len(shape.values & shape.always - {*filled(row)}) > 1 < len(filled(row)) and not self.is_caption(row):
+            if len(shape.values & shape.always - {*filled(row)}) > 1 < len(filled(row)) and not self.is_caption(
+                top + 1
+            ):
                 raise self.header_or_data(top, top + 1)
         questions = [sum(str(cell).endswith("?") for cell in other) for other in self.rows[top + 1 : top + 21]]
         return not shape.values and questions[0] == sum(questions) >= max(2, len(shape.used) / 2)
@@ -394,10 +396,8 @@ class HeaderFinder:
 
     def end_after(self, last: int) -> int:
         """The row after the header, whose last row of names is `last`."""
-        end = last + 1
-        while end < len(self.rows) and (self.is_caption(self.rows[end]) or self.names_the_rows(end)):
-            end += 1
-        return end
+        rest = range(last + 1, len(self.rows))
+        return next((index for index in rest if not (self.is_caption(index) or self.names_the_rows(index))), rest.stop)
 
     def names_the_rows(self, index: int) -> bool:
         """Whether this is a row such as `Country, Unit` under one such as `Time, , 2019, 2020`."""
@@ -407,9 +407,9 @@ class HeaderFinder:
         is_under_periods = _PERIOD_NAME.fullmatch(first_text(self.rows[index - 1]))
         return bool(is_under_periods and _DIMENSION.fullmatch(text_at(row, self.shape.key)))
 
-    def is_caption(self, row: Row) -> bool:
+    def is_caption(self, index: int) -> bool:
         """Whether a row with no values is still header: `Period` over dates, or dashes for "no unit"."""
-        shape = self.shape
+        row, shape = self.rows[index], self.shape
         texts = [text_at(row, column) for column in filled(row)]
         if not texts or shape.has_value(row):
             return False
@@ -419,6 +419,8 @@ class HeaderFinder:
         key = text_at(row, shape.key)
         if self.is_series and (_PERIOD_NAME.fullmatch(key) or "notes" in key.lower()):
             return True
+        if not key and {*shape.texts_in(filled(row)[0])} in ({"x"}, {"F"}, {"x", "F"}) and self.gives_units(index):
+            return True  # Statistics Canada's unit, over a column whose values are all suppressed.
         return key != "Response" and any(map(CAPTION.fullmatch, texts))
 
     def describing(self, rows: Sequence[int]) -> int | None:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from regpress.data.reading import notation
 from regpress.data.reading.grid import Row, filled, first_text, text_at, tidy, written
 
-# The layout is judged from this many rows at the top.
+# The layout is judged from this many rows at the top, and a last row of totals beside as many at the bottom.
 SAMPLE_ROWS = 300
 
 # A year may be a quantity or a period. A mark stands where a value is lacking, as `..` does.

@@ -83,17 +83,17 @@ def _agreement(sample: str, separator: str) -> float:
 
 def sample_lines(data: bytes) -> list[str]:
     """The first lines that are neither empty nor comments."""
-    start = _opening_comments(data).end()
+    start = len(_opening_comments(data))
     lines = [line for line in head_of(data, start=start).decode().split("\n") if line.strip()]
     if not lines:  # Every row starts with #, as hashtags and colours do.
         return head_of(data).decode().split("\n")
     return [line for line in lines if not line.startswith("# ")] or lines
 
 
-def _opening_comments(data: bytes) -> re.Match[bytes]:
-    match = re.match(rb"(?:(?:#[^\n]*)?\n)*+", data)
-    assert match is not None
-    return match
+def _opening_comments(data: bytes) -> bytes:
+    """The lines at the top that are empty or start with #."""
+    first_other = re.search(rb"(?m)^[^#\n]", data)
+    return data[: first_other.start()] if first_other else data
 
 
 def with_comments_quoted(data: bytes, separator: str) -> bytes:
@@ -101,7 +101,7 @@ def with_comments_quoted(data: bytes, separator: str) -> bytes:
 
     The last stays as it is if it could be the header, and so does a row that only starts with #, such as `#1,Ann`.
     """
-    opening = _opening_comments(data)[0]
+    opening = _opening_comments(data)
     if b"#" not in opening or len(opening) == len(data):
         return data
     lines = opening.decode().split("\n")[:-1]

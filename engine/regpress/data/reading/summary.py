@@ -85,7 +85,7 @@ class LastRows:
             return False
         # The middle answer to every question, or the centre of a design, is a mean too.
         values = {column: number_at(row, column, self.decimal) for column in columns}
-        return any(value % 1 or value not in self.numbers(column)[:-count] for column, value in values.items())
+        return any(value % 1 or (self.numbers(column) == value).sum() == 1 for column, value in values.items())
 
 
 def summary_or_data(row: Row, line: int, without: Area, end: int, reading: Reading) -> Fault:
