@@ -183,7 +183,7 @@ def find_aligned(data: bytes, separator: str, reading: Reading) -> Grid | None:
         raise Fault(
             "unclear_columns",
             "{file} seems to be fixed-width text, as in {line:quoted}, but its columns do not line up under a header; "
-            "give their `widths`, such as [4, 6, 12], or set `separator`, such as `space`, or `tab` for a single column",
+            "give their `widths`, such as [4, 6, 12], or set `separator` (`space`, or `tab` for a single column)",
             file=reading.name,
             line=(numeric or padded)[0].strip(),
         )

@@ -48,8 +48,8 @@ class LastRows:
         """Whether a row has values, and lacks a label or has one such as `Total`, unlike the other rows."""
         return bool(self._quantities(row)) and any(
             sum(text_at(other, column) == label for other in self.rows) <= (1 if label else 2)
-            for column in set(self.shape.used) - set(self.shape.measures)
-            if _HINT.search(label := text_at(row, column))
+            for column in self.shape.used
+            if _HINT.search(label := text_at(row, column)) and column not in self.shape.measures
         )
 
     def _quantities(self, row: Row) -> list[int]:
