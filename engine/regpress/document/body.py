@@ -4,16 +4,16 @@ import posixpath
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import jinja2
-from jinja2 import nodes
+from jinja2 import meta, nodes
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 from markupsafe import Markup
 
-from regpress.document.body_source import explain_syntax_error, prepared
+from regpress.document.body_source import explain_syntax_error, prepared, with_lines_ended
 from regpress.document.key_only import PlaceInKey, mark_branches, stretches
 from regpress.document.sandbox import Sandbox, as_words
 from regpress.document.template_faults import blaming_templates
@@ -46,6 +46,13 @@ def current_place() -> Place | None:
     return Place(template.filename, template.get_corresponding_lineno(frame.f_lineno))
 
 
+def _names_read(template: nodes.Template) -> set[str]:
+    """The names that a file calls, and those that it reads and never sets."""
+    names = list(template.find_all(nodes.Name))
+    called = {call.node.name for call in template.find_all(nodes.Call) if isinstance(call.node, nodes.Name)}
+    return called | ({name.name for name in names} - {name.name for name in names if name.ctx != "load"})
+
+
 def _marking(places: list[Place]) -> type[Extension]:
     """An extension that starts each line of text with a mark, which holds the index of its place in `places`."""
 
@@ -69,8 +76,13 @@ def _marking(places: list[Place]) -> type[Extension]:
 
 
 class _BodySandbox(Sandbox):
+    def __init__(self, names: Mapping[str, Any], names_read: set[str], **settings: Any) -> None:
+        super().__init__(names, **settings)
+        self._names_read = names_read
+
     def _generate(self, source: nodes.Template, *args: Any, **keywords: Any) -> str:
         """Jinja2's hook between parsing a template and compiling it."""
+        self._names_read |= _names_read(source)
         mark_branches(source)
         return super()._generate(source.set_environment(self), *args, **keywords)  # type: ignore[arg-type]
 
@@ -81,6 +93,8 @@ class Body:
         self._read = read
         # The text of each file that has been loaded, by its path.
         self._files: dict[str, str] = {}
+        # The names that are read by the files which have been run or parsed.
+        self.names_read: set[str] = set()
 
     def beside(self, name: str) -> str:
         """A path that is relative to the body, made relative to the spec."""
@@ -91,9 +105,27 @@ class Body:
         self._files[path] = prepared(decode(self._read(path)), path)
         return self._files[path], path, None
 
-    def mentions(self, name: str) -> bool:
-        """Whether the name is in any file that has been run."""
-        return any(name in text for text in self._files.values())
+    def parse(self) -> bool:
+        """Parses the body and each file that it includes, imports or extends, without running any.
+
+        Returns false if the name of such a file is computed, so that only a run can find it.
+        """
+        sandbox = Sandbox({})
+        is_complete = True
+        seen = set()
+        pending: list[str | None] = [posixpath.basename(self._path)]
+        while pending:
+            name = pending.pop()
+            if name is None:
+                is_complete = False
+            elif self.beside(name) not in seen:
+                seen.add(self.beside(name))
+                # A run reports the mistake, if it comes to this file.
+                with suppress(Fault, jinja2.TemplateSyntaxError, RecursionError):
+                    template = sandbox.parse(self._load(name)[0])
+                    self.names_read |= _names_read(template)
+                    pending += meta.find_referenced_templates(template)
+        return is_complete
 
     @contextmanager
     def _explaining_syntax_errors(self) -> Iterator[None]:
@@ -125,6 +157,7 @@ class Body:
         places: list[Place] = []
         sandbox = _BodySandbox(
             names,
+            self.names_read,
             loader=jinja2.FunctionLoader(self._load),
             autoescape=True,
             finalize=literal,
@@ -143,7 +176,7 @@ class Body:
                         "the body is over the limit of {longest:,} characters; shorten its loops",
                         longest=_LONGEST,
                     )
-        return self._unmarked("".join(pieces), places)
+        return self._unmarked(with_lines_ended("".join(pieces)), places)
 
     def _unmarked(self, text: str, marked_places: list[Place]) -> Markdown:
         """A line with no mark has the place of the line before it."""

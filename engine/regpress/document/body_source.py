@@ -2,6 +2,7 @@
 
 import re
 
+from regpress.document.key_only import KEY_MARKS
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Place
 from regpress.text.placeholders import CODE
@@ -18,6 +19,10 @@ _LINE_OF_ITS_OWN = re.compile(
 )
 _PAIRED = re.compile(rf"{_RAW}|\{{\#\#.*?\#\#\}}|\{{%[-+]?\s*(?P<end>end)?(?P<name>if|for|call|macro)\b", re.DOTALL)
 _TAG_ON_ONE_LINE = re.compile(rf"{_RAW}|\{{\#\#.*?\#\#\}}|(?P<tag>\{{[{{%][^\n]*?[%}}]\}})", re.DOTALL)
+_INCLUDE = re.compile(r"\{%[-+]?\s*include\b")
+# Follows an included file, whose last line break Jinja2 drops.
+_LINE_END = "\U0010fff6"
+_NEEDLESS_LINE_END = re.compile(rf"(^|{_LINE_END})([{KEY_MARKS}]*){_LINE_END}", re.MULTILINE)
 _STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 
 
@@ -75,8 +80,28 @@ def explain_syntax_error(source: str, file: str, line: int) -> None:
             raise Fault("unclosed_bracket", "a closing bracket is missing in {tag}; add it", tag=tag, at=place)
 
 
+def _without_line_break(match: re.Match[str]) -> str:
+    if not match["tag"]:
+        return match[0]
+    tag = f"{match['tag']}\n{match['end']}"
+    if _INCLUDE.match(tag) and match["end"] == "%}":
+        return tag + '{{ "' + _LINE_END + '" }}'
+    return tag
+
+
+def with_lines_ended(text: str) -> str:
+    """Ends the last line of each included file with a line break, unless it has one."""
+    count = 1
+    while count:
+        text, count = _NEEDLESS_LINE_END.subn(r"\1\2", text)
+    return text.replace(_LINE_END, "\n")
+
+
 def prepared(source: str, file: str) -> str:
     """A line that holds only a tag leaves no blank line behind: its line break moves inside the tag."""
     text = _without_comments(source.replace("\r\n", "\n").replace("\r", "\n"), file)
     _check_closed(text, file)
-    return _LINE_OF_ITS_OWN.sub(lambda match: f"{match['tag']}\n{match['end']}" if match["tag"] else match[0], text)
+    if text.endswith("\n\n"):
+        # Jinja2 drops one line break, and the blank line must still end the file's last paragraph.
+        text += "\n"
+    return _LINE_OF_ITS_OWN.sub(_without_line_break, text)

@@ -1,5 +1,6 @@
 """From a spec's `document` to its tree: run the body, parse it, then cite, number and resolve references."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from regpress.document.attachments import Images
@@ -13,18 +14,19 @@ from regpress.document.logo import logo
 from regpress.document.numbering import numbered
 from regpress.document.results import DocumentResults
 from regpress.document.schema import DocumentSpec, TitleBlock
-from regpress.notices.faults import Faults
+from regpress.notices.faults import Fault, Faults
+from regpress.spec.audience import Audience
 from regpress.text.catalogue import word
 
 
 def _with_every_exhibit(document: Document, results: DocumentResults, faults: Faults) -> Document:
     directives = Directives(results, faults)
     functions = directives.functions()
-    for name in results.declared("tables"):
+    for name in results.showable("tables", directives.warnings.append):
         functions["table"](name)
-    for name in results.declared("figures"):
+    for name in results.showable("figures", directives.warnings.append):
         functions["figure"](name)
-    return replace(document, blocks=tuple(directives.placeholders.nodes))
+    return replace(document, blocks=tuple(directives.placeholders.nodes), warnings=tuple(directives.warnings))
 
 
 def _run(body: Body, results: DocumentResults, faults: Faults) -> tuple[Markdown, Directives]:
@@ -37,9 +39,21 @@ def _run(body: Body, results: DocumentResults, faults: Faults) -> tuple[Markdown
 
     # The first guess is one that a body can divide by.
     markdown, directives = run(total_points=1)
-    if body.mentions("total_points"):
+    if "total_points" in body.names_read:
         return run(directives.total_points)
     return markdown, directives
+
+
+def has_solutions(path: str, results: DocumentResults) -> bool:
+    """Whether a body, or any file that it includes, has a solution, even in a branch that this entry does not take.
+
+    A body that computes the name of a file is run to find that file, and its text is discarded.
+    """
+    body = Body(path, results.read)
+    if not body.parse() and "solution" not in body.names_read:
+        with suppress(Fault):  # Composing the document reports it.
+            _run(body, results, Faults())
+    return "solution" in body.names_read
 
 
 def _with_body(document: Document, body: Body, results: DocumentResults, faults: Faults) -> Document:
@@ -58,14 +72,13 @@ def _with_body(document: Document, body: Body, results: DocumentResults, faults:
     reader = BodyReader(directives.placeholders, images, faults, read_citations)
     blocks, warnings = reader.read(markdown.text, markdown.places)
     total = ""
-    if directives.total_points and not body.mentions("total_points"):
+    if directives.total_points and "total_points" not in body.names_read:
         total = word("document.total_points", points=points_in_words(directives.total_points))
     return replace(
         document,
         blocks=blocks,
         images=images.files,
         total_points=total,
-        hid_a_solution=directives.hid_a_solution,
         warnings=(*directives.warnings, *warnings),
     )
 
@@ -87,7 +100,10 @@ def _with_logo(document: Document, path: str, data: bytes) -> Document:
 def compose(spec: DocumentSpec, heading: TitleBlock, results: DocumentResults) -> Document:
     """The finished document, or a fault with all of its mistakes."""
     faults = Faults()
-    document = Document(spec=spec, heading=heading, params=results.params, theme=results.theme, blocks=())
+    is_key = results.audience is Audience.INSTRUCTOR
+    document = Document(
+        spec=spec, heading=heading, params=results.params, theme=results.theme, blocks=(), is_key=is_key
+    )
     with faults.catching(spec.body):
         if spec.body is None:
             document = _with_every_exhibit(document, results, faults)

@@ -15,6 +15,7 @@ from regpress.analyses.base import only_fit
 from regpress.data.describe import structure, summary
 from regpress.document import nodes
 from regpress.document.body import current_place
+from regpress.document.body_source import with_lines_ended
 from regpress.document.equation import equation_of
 from regpress.document.exercises import checked_points, points_in_words, ruled_lines
 from regpress.document.filters import checked_digits
@@ -26,6 +27,7 @@ from regpress.models.results.summary import summarise
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Notice, Warn
+from regpress.spec.audience import Audience
 from regpress.spec.optional import Skipped
 from regpress.text.catalogue import word
 from regpress.text.decoding import decode
@@ -93,8 +95,7 @@ class Directives:
         self.results = results
         self.placeholders = Placeholders()
         self.faults = faults
-        self.hid_a_solution = False
-        self._is_in_solution = False
+        self._shows_solutions = results.audience is Audience.INSTRUCTOR
         self.total_points: float = 0
         self.warnings: list[Notice] = []
         # The first figure that was placed with each text alternative.
@@ -106,10 +107,6 @@ class Directives:
 
     def _warn(self, warning: Notice) -> None:
         self.warnings.append(warning.placed(current_place()))
-
-    @property
-    def _shows_solutions(self) -> bool:
-        return self.results.params.get("solutions") is True
 
     def _put(self, node: Node) -> str:
         return self.placeholders.put(replace(node, place=current_place()))
@@ -155,9 +152,6 @@ class Directives:
         return self._put(listing("\n".join(map(self.results.source, paths)), "yaml"))
 
     def code(self, name: str) -> str:
-        # A hidden solution is dropped, so later excerpts must not count on what it would have shown.
-        if self._is_in_solution and not self._shows_solutions:
-            return ""
         return self._put(listing(self._code_printer(str(name), self._warn), "r"))
 
     def changes(self, numbered: bool = True, caption: str | None = None, models: bool = True) -> str:
@@ -187,7 +181,8 @@ class Directives:
 
     def _around(self, container: Node, content: Caller, ending: str = "") -> Markup:
         opening = self._put(Opening(container=replace(container, place=current_place())))
-        paragraphs = ["", opening, textwrap.dedent(with_marks_on_words(content())), ending, self._put(Closing()), ""]
+        text = textwrap.dedent(with_marks_on_words(with_lines_ended(content())))
+        paragraphs = ["", opening, text, ending, self._put(Closing()), ""]
         return Markup("\n\n".join(paragraphs))
 
     def exercise(
@@ -208,13 +203,8 @@ class Directives:
         return self._around(exercise, _content(caller, "exercise"), room)
 
     def solution(self, caller: Caller | None = None) -> Markup:
-        self._is_in_solution = True
-        try:
-            content = _content(caller, "solution")
-        finally:
-            self._is_in_solution = False
+        content = _content(caller, "solution")
         if not self._shows_solutions:
-            self.hid_a_solution = True
             return Markup("\n\n")
         return self._around(nodes.Solution(), content)
 

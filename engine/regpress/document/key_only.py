@@ -9,6 +9,7 @@ from regpress.notices.notice import Place
 
 _START = "\U0010fff4"
 _END = "\U0010fff5"
+KEY_MARKS = _START + _END
 _SHOWS_SOLUTIONS = nodes.Getattr(nodes.Name("params", "load"), "solutions", "load")
 
 

@@ -11,7 +11,7 @@ from regpress.data.frame import Frame
 from regpress.notices.faults import Fault
 from regpress.pipeline.entry.build import EntryBuild, Purpose
 from regpress.pipeline.entry.built import Built
-from regpress.pipeline.entry.opening import open_reader
+from regpress.pipeline.entry.opening import open_reader_for
 from regpress.pipeline.graph.cache import Cache
 from regpress.pipeline.graph.graph import GraphOptions, Shared
 from regpress.pipeline.parallel.printer import Printer
@@ -21,6 +21,7 @@ from regpress.pipeline.plan.loading import load_spec
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.publish.archive import Run
 from regpress.pipeline.publish.history import History, histories
+from regpress.spec.audience import Audience
 from regpress.spec.parts import FilePath
 
 # matplotlib's settings belong to the process, and a Dask worker runs several threads.
@@ -38,8 +39,11 @@ def make_plan(project: Project, shared: Shared) -> Plan:
 
     def frame_named(name: str) -> Frame:
         spec = load_spec(project, project.params)
+        entry = Entry.unplanned(project)
         try:
-            return open_reader(project, spec, shared, History(), GraphOptions()).frame(name)
+            return open_reader_for(Audience.GENERAL, project, entry, spec, shared, History(), GraphOptions()).frame(
+                name
+            )
         except Fault as fault:
             raise Fault.of(fault.notices or spec.notices) from None
 

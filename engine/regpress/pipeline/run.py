@@ -118,6 +118,7 @@ def _deliver(courier: Courier, request: Request, outcome: BuildOutcome, staged: 
                 params=built.entry.params,
                 files=staged.files[built.entry.folder],
                 title=built.title,
+                shows_solutions=built.shows_solutions,
                 summary=built.summary,
                 language=built.language,
             )

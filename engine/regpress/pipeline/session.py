@@ -5,7 +5,7 @@ from contextlib import suppress
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice
 from regpress.pipeline.batch import make_plan
-from regpress.pipeline.entry.opening import open_reader
+from regpress.pipeline.entry.opening import open_reader, open_reader_for
 from regpress.pipeline.entry.reader import Reader
 from regpress.pipeline.graph.graph import Graph, GraphOptions, Shared
 from regpress.pipeline.graph.inputs import TargetInputs
@@ -17,6 +17,7 @@ from regpress.pipeline.publish.archive import runs_of_the_spec
 from regpress.pipeline.publish.history import History, histories
 from regpress.pipeline.sections import DATA, FIGURES, MODELS, TABLES
 from regpress.pipeline.sections.base import AnyTarget
+from regpress.spec.audience import Audience
 from regpress.spec.optional import Skipped
 from regpress.text.language import in_language
 
@@ -36,17 +37,24 @@ def history_of(project: Project, entry: Entry) -> History:
     return histories(project, [entry], runs_of_the_spec(project.request.output))[0]
 
 
-def open_entry(project: Project, shared: Shared, entry: Entry, *, is_rehearsal: bool = False) -> Reader:
+def _valid_spec(project: Project, entry: Entry) -> Spec:
     spec = load_spec(project, entry.params)
     if spec.notices:
         raise Fault.of(spec.notices)
-    history = history_of(project, entry)
+    return spec
+
+
+def open_entry(project: Project, shared: Shared, entry: Entry, *, is_rehearsal: bool = False) -> Reader:
+    """The entry as its audience may see it."""
     options = GraphOptions(entry_folder=entry.folder, is_rehearsal=is_rehearsal)
-    return open_reader(project, spec, shared, history, options)
+    return open_reader(project, entry, _valid_spec(project, entry), shared, history_of(project, entry), options)
 
 
 def open_graph(project: Project, shared: Shared, entry: Entry) -> Graph:
-    return open_entry(project, shared, entry).graph
+    """All of the entry's results, for the spec's author."""
+    spec = _valid_spec(project, entry)
+    options = GraphOptions(entry_folder=entry.folder)
+    return open_reader_for(Audience.GENERAL, project, entry, spec, shared, history_of(project, entry), options).graph
 
 
 def _to_show(spec: Spec, name: str | None) -> list[tuple[AnyTarget, str]]:

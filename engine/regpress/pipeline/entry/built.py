@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from regpress.notices.notice import Notice
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.publish.records import EntryRecord, RecordedNumber
+from regpress.spec.audience import Audience
 from regpress.text.language import ENGLISH, Language
 
 
@@ -13,11 +14,11 @@ class Built:
     """`files` are by their path in the entry's folder. After a fault there are none."""
 
     entry: Entry
+    audience: Audience
     files: dict[str, bytes] = field(default_factory=dict)
     status: int = 0
     faults: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
-    hides_solutions: bool = False
     language: Language = ENGLISH
     # The parameters that its manifest lists.
     public_params: dict[str, object] = field(default_factory=dict)
@@ -38,3 +39,11 @@ class Built:
     cache_keys: set[str] = field(default_factory=set)
     # Whether the same files could give another result next time.
     is_volatile: bool = False
+
+    @property
+    def hides_solutions(self) -> bool:
+        return self.audience is Audience.STUDENT
+
+    @property
+    def shows_solutions(self) -> bool:
+        return self.audience is Audience.INSTRUCTOR

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from regpress.document.schema import DocumentSpec, Overrides, TitleBlock
+from regpress.expressions.names_read import names_in_placeholders, parameters_among
 from regpress.installation import engine_digest
 from regpress.pipeline.file_names import plain_name
 from regpress.pipeline.graph.cache import Record
@@ -17,6 +18,7 @@ from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.live_text import with_live_values
 from regpress.pipeline.plan.outline import LIVE_KEYS
 from regpress.pipeline.plan.project import Project
+from regpress.spec.audience import Audience
 from regpress.spec.loader import Mapping
 from regpress.spec.validation import validate
 from regpress.text.catalogue import word
@@ -40,15 +42,15 @@ def title_block(reader: Reader) -> TitleBlock:
     return TitleBlock.model_construct(**fields)
 
 
-def file_stem(spec: DocumentSpec, project: Project, entry: Entry) -> str:
+def file_stem(spec: DocumentSpec, project: Project, entry: Entry, *, is_key: bool) -> str:
     """The name of the document's files. A key's says so, unless `file_name` already tells the editions apart."""
     if not spec.file_name:
         return project.request.spec.stem
     name = re.sub(r"\.(pdf|html|tex|docx)$", "", spec.file_name)
-    written = project.tree["document"]["file_name"]
-    names_the_edition = any(f"params.{parameter}" in written for parameter in entry.edition.params)
+    read = names_in_placeholders(project.tree["document"]["file_name"])
+    names_the_edition = bool(parameters_among(read, entry.edition.params))
     name = plain_name(name, _LONGEST_NAME) or project.request.spec.stem
-    if entry.params.get("solutions") is True and not names_the_edition:
+    if is_key and not names_the_edition:
         return plain_name(word("files.key", name=name), 2 * _LONGEST_NAME)
     return name
 
@@ -60,7 +62,12 @@ def page_of_styles(spec: DocumentSpec, reader: Reader, overrides: Overrides) -> 
     from regpress.formats.templates import Templates
 
     empty = Document(
-        spec=spec, heading=TitleBlock.model_construct(), params=reader.params, theme=reader.theme, blocks=()
+        spec=spec,
+        heading=TitleBlock.model_construct(),
+        params=reader.params,
+        theme=reader.theme,
+        blocks=(),
+        is_key=reader.audience is Audience.INSTRUCTOR,
     )
     return specimen_page(empty, Templates(overrides))
 

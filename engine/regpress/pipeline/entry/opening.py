@@ -1,15 +1,47 @@
-"""One entry's spec, graph and reader, which need each other."""
+"""Creates the graph and the reader for one entry, and decides who the entry is for."""
 
+from regpress.pipeline.entry.hiding import Visibility
 from regpress.pipeline.entry.previous import Previous
 from regpress.pipeline.entry.reader import Reader
 from regpress.pipeline.graph.graph import Graph, GraphOptions, Shared
+from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.plan.spec import Spec
 from regpress.pipeline.publish.history import History
+from regpress.spec.audience import Audience
+from regpress.text.language import in_language
 
 
-def open_reader(project: Project, spec: Spec, shared: Shared, history: History, options: GraphOptions) -> Reader:
+def open_reader_for(
+    audience: Audience,
+    project: Project,
+    entry: Entry,
+    spec: Spec,
+    shared: Shared,
+    history: History,
+    options: GraphOptions,
+) -> Reader:
     """The reader gives the graph its live values, and holds the graph as `graph`."""
     graph = Graph(spec, project.files, shared, options, lambda expression: reader.live_value(expression))
-    reader: Reader = Reader(project, graph, Previous(history, graph, project.name))
+    reader: Reader = Reader(project, graph, Previous(history, graph, project.name), Visibility(graph, entry, audience))
     return reader
+
+
+def open_reader(
+    project: Project, entry: Entry, spec: Spec, shared: Shared, history: History, options: GraphOptions
+) -> Reader:
+    """The parameter `solutions` says who the entry is for. Without it, a body that has solutions is a student's."""
+
+    def reader_for(audience: Audience) -> Reader:
+        return open_reader_for(audience, project, entry, spec, shared, history, options)
+
+    if "solutions" in entry.params:
+        return reader_for(Audience.INSTRUCTOR if entry.params["solutions"] is True else Audience.STUDENT)
+    reader = reader_for(Audience.GENERAL)
+    document = spec.outline.document
+    if document is None or document.body is None:
+        return reader
+    from regpress.document.compose import has_solutions
+
+    with in_language(spec.language):
+        return reader_for(Audience.STUDENT) if has_solutions(document.body, reader) else reader

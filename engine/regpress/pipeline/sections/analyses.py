@@ -23,6 +23,7 @@ class Analyses(Section["Analysis", Frame]):
     folder = "data"
     takes_defaults = False
     is_answer = True
+    holds_rows = True
 
     def compute(self, part: Analysis, inputs: TargetInputs) -> Frame:
         frame = part.rows(inputs)

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from regpress.analyses.source import OfRows
 from regpress.pipeline.plan.inheritance import with_defaults, with_sets_listed
+from regpress.spec.audience import Audience
 from regpress.spec.loader import Located, Mapping
 from regpress.spec.params import Params
 from regpress.spec.parts import Part
 
 if TYPE_CHECKING:
+    from regpress.data.frame import Frame
     from regpress.document.schema import Overrides
     from regpress.notices.notice import Warn
     from regpress.pipeline.graph.graph import Graph
@@ -34,7 +36,9 @@ class Writing(NamedTuple):
     graph: Graph
     overrides: Overrides
     warn: Warn
-    hides_solutions: bool
+    audience: Audience
+    # Gives a dataset's rows as that audience may have them.
+    rows: Callable[[Target[Any, Frame]], Frame]
     # The extensions of the figures' files that the document points to, as the .tex does to their PDFs.
     linked_figures: frozenset[str]
 
@@ -57,8 +61,10 @@ class Section(ABC, Generic[P, V]):
     live_keys: ClassVar[tuple[str, ...]] = ()
     # Tables and figures: a document places them, and they follow the spec's labels, theme and language.
     is_exhibit: ClassVar[bool] = False
-    # Models and analyses: a folder that hides solutions holds neither them nor data that rest on them.
+    # Models and analyses: a student's folder holds neither them nor data that rest on them.
     is_answer: ClassVar[bool] = False
+    # Datasets and analyses: the value is a frame.
+    holds_rows: ClassVar[bool] = False
     # False keeps only its warnings and `names_in` in the cache.
     is_cached: ClassVar[bool] = True
     # Whether `to_bytes` has work left to do, which a build puts off so that it can overlap with printing.

@@ -16,6 +16,7 @@ from regpress.models.results.fit import Fit
 from regpress.pipeline.graph.common_sample import refit_on_common_sample
 from regpress.pipeline.sections.base import File, Section, Target, Writing
 from regpress.pipeline.sections.models import model_files
+from regpress.spec.audience import Audience
 from regpress.spec.parts import ModelName
 from regpress.tables.base import TableSpec
 from regpress.tables.table import Table
@@ -77,7 +78,7 @@ class Tables(Section[TableSpec, TableResult]):
         for extension in writing.graph.part(target).formats:
             content = table_file(table, name, extension, templates, writing.warn)
             yield f"{self.folder}/{name}.{extension}", content
-        if not writing.hides_solutions:
+        if writing.audience is not Audience.STUDENT:
             for model, fits in refits.items():
                 yield from model_files(f"{name}.{model}", [replace(fit, name=f"{name}.{fit.name}") for fit in fits])
 

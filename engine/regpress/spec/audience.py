@@ -1,0 +1,14 @@
+"""Who an entry is built for."""
+
+from enum import Enum, auto
+
+
+class Audience(Enum):
+    """It is decided once for each entry, when the entry is opened and before its document is composed."""
+
+    # Solutions are hidden, and the folder holds no answer and nothing of another student.
+    STUDENT = auto()
+    # Solutions are shown, and every page is marked as the key.
+    INSTRUCTOR = auto()
+    # The report has no solutions to show or to hide.
+    GENERAL = auto()
