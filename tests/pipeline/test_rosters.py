@@ -1,5 +1,7 @@
 """A class from a roster: `entry`, file names and numbers.csv."""
 
+import csv
+import json
 import sqlite3
 from contextlib import closing
 
@@ -101,3 +103,71 @@ def test_a_file_name_from_data_stays_in_its_folder_and_takes_no_other_files_name
     spec = "params: {name: ../../a b}\ndocument: {formats: tex, file_name: '{{ params.name }}.pdf'}\nnumbers: {n: '1'}"
     assert sorted(project.build(spec).snapshot()) == ["a-b.tex", "manifest.json", "numbers.tex"]
     assert "two outputs would both be numbers.tex" in project.refuse(params={"name": "numbers"})
+
+
+@pytest.mark.parametrize("column", ['Height "in"', "Student's mark", "back\\slash", "Größe"])
+def test_each_student_gets_their_own_value_of_an_oddly_named_column(project, column):
+    project.write("roster.csv", 'login,"{}"\nann,61\nbob,72\n'.format(column.replace('"', '""')))
+    in_braces = f"entry['{column}']" if '"' in column else f'entry["{column}"]'
+    project.build(
+        f"""
+        for_each: {{student: {{data: roster, key: login}}}}
+        data:
+          roster: {{file: roster.csv}}
+          d: {{csv: "x,y\\n0,0\\n1,2\\n2,2"}}
+          own:
+            simulate:
+              value: |-
+                `entry.{column}`
+            save: csv
+        models:
+          m:
+            data: d
+            formula: |-
+              I(y * `entry.{column}`) ~ x
+          plain: {{data: d, formula: y ~ x}}
+        analyses:
+          scaled:
+            kind: delta_method
+            model: plain
+            of:
+              value: |-
+                x * `entry.{column}`
+        tables:
+          t:
+            models: plain
+            formats: txt
+            labels:
+              x: |-
+                At {{{{ {in_braces} }}}}
+        """
+    )
+    for login, value in (("ann", 61), ("bob", 72)):
+        assert project.text(f"{login}/data/own.csv").split() == ["value", str(value)]
+        assert f"At {value}" in project.text(f"{login}/tables/t.txt")
+        slope = json.loads(project.text(f"{login}/models/m.json"))["coefficients"][1]["estimate"]
+        (row,) = csv.DictReader(project.text(f"{login}/data/scaled.csv").splitlines())
+        assert (slope, float(row["estimate"])) == pytest.approx((value, value))
+
+
+def test_work_is_shared_by_the_entries_whose_parameters_it_does_not_read(project):
+    spec = """
+        params: {n: 1}
+        for_each: {student: {data: roster, key: login}, s: [1, 2]}
+        data:
+          roster: {csv: "login,s,slope\\nann,1,2\\nbob,3,2"}
+          d: {simulate: {x: "1:3", y: "entry.slope * c(1, 3, 2)"}}
+        models: {m: {data: d, formula: y ~ x}}
+        """
+    assert sum("model m" in reason for reason in project.build(spec).outcome.reasons) == 1
+
+
+def test_an_expression_that_a_parameter_holds_is_read_for_each_entry(project):
+    spec = """
+        params: {height: y * params.scale, scale: 1}
+        for_each: {scale: [1, 1000]}
+        data: {d: {csv: "x,y\\n1,1\\n2,3"}}
+        figures: {f: {kind: scatter, x: x, y: "{{ params.height }}", formats: svg}}
+        """
+    files = project.build(spec).snapshot()
+    assert files["1/plots/f.svg"] != files["1000/plots/f.svg"]

@@ -9,23 +9,24 @@ import numpy as np
 
 from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
+from regpress.expressions.names_read import names_read, parameters_among
 from regpress.installation import engine_digest
 from regpress.models.sample.workspace import Workspace
 from regpress.notices.faults import Fault, blame
-from regpress.notices.notice import Notice
+from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.graph.cache import Cache, Record
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.graph.reasons import Reasons
-from regpress.pipeline.graph.sources import Fetched, fetch_live
+from regpress.pipeline.graph.sources import Fetched, fetch_live, read_source
 from regpress.pipeline.hashing import digest_of
 from regpress.pipeline.parallel.workers import Workers
 from regpress.pipeline.plan.files import Files
 from regpress.pipeline.plan.live_text import LiveValue, with_live_values
 from regpress.pipeline.plan.spec import Spec
 from regpress.pipeline.sections.base import AnyTarget, Ingredients, P, Target, V
+from regpress.spec.loader import Mapping
 from regpress.spec.optional import Skipped
-from regpress.spec.params import ENTRY
-from regpress.spec.parts import FilePath, Part
+from regpress.spec.parts import FilePath, Filled, Part
 from regpress.spec.validation import validate
 from regpress.text.language import in_language
 
@@ -48,6 +49,9 @@ class Shared:
     workers: Workers = field(default_factory=Workers)
     computed: dict[str, Computed[Any]] = field(default_factory=dict)
     fetched: dict[str, Fetched] = field(default_factory=dict)
+    # The rows of each source that lists a roster's students, and None for one that does not. Only students' entries
+    # use them, and those alternate with the keys, so `keep_only` leaves them.
+    roster_copies: dict[str, Frame | None] = field(default_factory=dict)
 
     def keep_only(self, keys: set[str]) -> None:
         self.computed = {key: value for key, value in self.computed.items() if key in keys}
@@ -82,12 +86,19 @@ class Graph:
         self.fetched: dict[AnyTarget, Fetched] = {}
         # The targets whose live values are being evaluated.
         self.being_filled: set[AnyTarget] = set()
-        self._live_value = live_value
-        self._filled: dict[AnyTarget, tuple[Part, str]] = {}
+        self.live_value = live_value
+        self._filled: dict[AnyTarget, tuple[Part, Mapping]] = {}
         self._failures: dict[AnyTarget, Fault] = {}
         self._optional = {target for target, part in spec.parts.items() if target.section.is_optional(part)}
         self._to_cache: list[tuple[AnyTarget, str, Computed[Any]]] = []
         self._workspace: tuple[AnyTarget, Workspace] | None = None
+
+    def beside(self) -> "Graph":
+        """A graph with the same values and cache, whose targets do not count as asked for in this one."""
+        graph = Graph(self.spec, self.files, self.shared, self.options, self.live_value)
+        graph.reasons = self.reasons
+        graph.keys_used = self.keys_used
+        return graph
 
     def part(self, target: Target[P, V]) -> P:
         """The target's definition, with its live values filled in."""
@@ -161,6 +172,11 @@ class Graph:
             self.shared.fetched[key] = fetch_live(self.part(target), target.name, self.spec.params, self.files)
         self.fetched[target] = self.shared.fetched[key]
         return self.fetched[target]
+
+    def read_source(self, target: Target[Dataset, Frame], columns: Columns, warn: Warn) -> Frame | None:
+        """The rows of a dataset's file, download, query or `csv`; None if it has none of these."""
+        self.key(target)  # Fetches a live source.
+        return read_source(self.part(target), self.files, self.fetched.get(target), columns, warn)
 
     def is_ready(self, target: AnyTarget) -> bool:
         key = self.key(target)
@@ -236,8 +252,8 @@ class Graph:
             self._failures[target] = fault
             raise
 
-    def _filled_definition(self, target: AnyTarget) -> tuple[Part, str]:
-        """The part with its live values, and its keys as text."""
+    def _filled_definition(self, target: AnyTarget) -> tuple[Part, Mapping]:
+        """The part and its keys, with their live values."""
         if target in self._filled:
             return self._filled[target]
         if target in self.being_filled:
@@ -247,28 +263,25 @@ class Graph:
         self.being_filled.add(target)
         try:
             with in_language(self.spec.language):
-                filled = with_live_values(written, target.section.live_keys, self._live_value)
+                filled = with_live_values(written, target.section.live_keys, self.live_value)
         finally:
             self.being_filled.remove(target)
         if filled != written:
             with in_language(self.spec.language):
                 part = validate(type(part), filled, self.spec.params, part)
-        self._filled[target] = part, json.dumps(filled, ensure_ascii=False)
+        self._filled[target] = part, filled
         return self._filled[target]
 
     def _own_ingredients(self, target: AnyTarget) -> Ingredients:
         part, definition = self._filled_definition(target)
-
-        def is_named(parameter: str) -> bool:
-            if parameter.startswith(ENTRY):
-                return parameter in definition or "entry[" in definition
-            return f"params.{parameter}" in definition
-
         found = {
             "regpress or a package": engine_digest(),
             "its entry in the spec": digest_of([str(target), definition]),
         }
-        found |= self.parameter_ingredients(filter(is_named, self.spec.params))
+        if self.spec.params:
+            # A text may be an expression only once its placeholders are filled in.
+            names = names_read([definition, *part.find(Filled)])
+            found |= self.parameter_ingredients(sorted(parameters_among(names, self.spec.params)))
         found |= {f"the file {path}": self.files.digest(path) for path in part.find(FilePath)}
         return found
 

@@ -13,7 +13,6 @@ from regpress.models.sample.preparation import ModelData, prepare, variants
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice, Warn, ignore
-from regpress.pipeline.graph.sources import read_source
 from regpress.pipeline.sections import DATA, FIGURES
 from regpress.pipeline.sections.base import AnyTarget, Target
 from regpress.pipeline.sections.models import chosen_fits, is_first_stage, level_of
@@ -78,8 +77,7 @@ class TargetInputs:
         dataset = self.graph.part(target)
         if dataset.from_:
             return self.frame(dataset.from_)
-        self.graph.key(target)  # Fetches a live source.
-        return read_source(dataset, self.graph.files, self.graph.fetched.get(target), columns, warn)
+        return self.graph.read_source(target, columns, warn)
 
     def fits(self, name: str) -> list[Fit]:
         if analysis := self.graph.spec.analysis_as_model(name):

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any
 
+from regpress.expressions.names_read import PLACEHOLDER
 from regpress.spec.loader import Items, Located, Mapping
 from regpress.spec.params import parameter_named
 from regpress.text.inline import shield
 
 # Gives the words that a Jinja expression prints.
 LiveValue = Callable[[Located], str]
-_BRACES = re.compile(r"\{\{\s*([^{}]*?)\s*\}\}")
 # Math has double braces too, but no such name in them.
 _READS_A_VALUE = re.compile(r"[A-Za-z_]\w*\.[A-Za-z_]|\b(?:models|data|analyses|tables|numbers|params|entry)\[")
 
@@ -24,7 +24,7 @@ def _in_text(text: Located, value_of: LiveValue) -> Located:
             return match[0]
         return shield(value_of(Located(expression, text.place)))
 
-    return Located(_BRACES.sub(replacement, text), text.place, text.bare)
+    return Located(PLACEHOLDER.sub(replacement, text), text.place, text.bare)
 
 
 def _walk(tree: Any, keys: Collection[str], value_of: LiveValue, *, is_live: bool) -> Any:
