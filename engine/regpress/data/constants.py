@@ -70,5 +70,5 @@ def evaluate_let(let: Let, scope: Scope, overrides: Mapping[str, Vector]) -> dic
                     "{name} is also a column of the data; give the constant another name",
                     name=name,
                 )
-            constants[name] = overrides[name] if name in overrides else constant.value(scope)
+            constants[name] = overrides[name] if name in overrides else constant.value(scope.for_column(name))
     return constants

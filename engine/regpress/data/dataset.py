@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
 from zlib import crc32
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from regpress.data.constants import Let, evaluate_let
 from regpress.data.frame import Frame, Seeding
@@ -27,7 +28,11 @@ from regpress.spec.params import Params
 from regpress.spec.parts import DataName, FilePath, Many, Word, key
 from regpress.spec.saving import Saving
 
+if TYPE_CHECKING:
+    from regpress.expressions.keyed_draws import KeyedDraws, RosterKey
+
 SOURCES = ("file", "csv", "simulate", "from_", "url", "sql")
+_DRAWN_BY_KEY = "drawn_by_key"
 
 
 class Dataset(ReadOptions):
@@ -51,6 +56,9 @@ class Dataset(ReadOptions):
     seed: Expression | None = key(None, "Starts the random stream, as R's set.seed does. May use parameters.")
     steps: Steps = key((), "Verbs to apply in order, as in dplyr and tidyr.")
     save: Saving | None = key(None, "Write the dataset to data/: formats, or {formats, editions}.")
+    public: bool = key(False, "Let every student see these rows, though they come from the roster.")
+    # A `RosterKey`, for a seeded dataset that is a roster or that a roster is made from.
+    _roster_key: Any = PrivateAttr(None)
 
     def check(self) -> None:
         sources = [name.rstrip("_") for name in self.given(*SOURCES)]
@@ -76,6 +84,23 @@ class Dataset(ReadOptions):
                 source=sources[0],
             )
 
+    def keyed_by(self, roster_key: "RosterKey") -> Self:
+        """A copy of the dataset in which each row's draws depend on its key."""
+        copy = self.model_copy()
+        copy._roster_key = roster_key
+        return copy
+
+    def keyed_draws(self, params: Params) -> "KeyedDraws | None":
+        if self._roster_key is None:
+            return None
+        from regpress.expressions.keyed_draws import KeyedDraws
+
+        return KeyedDraws(self.seed_value(params) or 0, self._roster_key)
+
+    def drew_by_key(self, frame: Frame) -> bool:
+        """Whether any draw that made this frame of the dataset came from a row's or a column's own stream."""
+        return self._roster_key is not None and frame.about.get(_DRAWN_BY_KEY, False)
+
     def seed_value(self, params: Params) -> int | None:
         if self.seed is None:
             return None
@@ -93,12 +118,13 @@ class Dataset(ReadOptions):
             return int(seed)
 
 
-def _simulated(columns: Mapping[Word, Expression], scope: Scope) -> Frame:
+def _simulated(columns: Mapping[Word, Expression], scope: Scope, keyed_draws: "KeyedDraws | None") -> Frame:
     drawn: dict[str, Vector] = {}
     scope.columns = drawn
     for names, expression in columns.items():
+        scope.keyed_draws = keyed_draws and keyed_draws.over_simulated(drawn, scope.rows)
         with blame(expression):
-            for name, value in assigned(names, evaluate(expression.tree, scope)).items():
+            for name, value in assigned(names, evaluate(expression.tree, scope.for_column(names))).items():
                 if len(value) != 1:
                     scope.rows = len(value) if scope.rows is None else scope.rows
                     value = as_column(value, scope, name)
@@ -155,6 +181,9 @@ def make_dataset(
     settled: Settled | None = None,
 ) -> Frame:
     """Apply a dataset's keys to its source. A Monte Carlo study passes its own `stream` and values for `let`."""
+    keyed_draws = spec.keyed_draws(params) if stream is None or stream.follows_r else None
+    if keyed_draws is not None:
+        settled = None  # A compiled expression would draw from the stream.
     seed = spec.seed_value(params) if stream is None else None
     if seed is not None:
         stream = Stream.seeded(seed)
@@ -171,8 +200,9 @@ def make_dataset(
         scope = Scope(params=params, stream=stream, warn=warn, settled=settled)
     else:
         scope = source.scope(params, stream=stream, warn=warn, settled=settled)
+        scope.keyed_draws = keyed_draws and keyed_draws.over_constants(source.columns)
     scope.constants = evaluate_let(spec.let, scope, overrides or {})
-    frame = source if source is not None else _simulated(spec.simulate or {}, scope)
+    frame = source if source is not None else _simulated(spec.simulate or {}, scope, keyed_draws)
     if spec.factors:
         frame = _with_factors(frame, spec.factors)
     if spec.panel:
@@ -180,5 +210,7 @@ def make_dataset(
     if seed is not None:
         frame = replace(frame, seedings=(*frame.seedings, Seeding(seed, _drawn_by(spec))))
     if spec.steps:
-        frame = run_steps(spec.steps, frame, StepContext(params, warn, frames, scope.constants, stream))
+        frame = run_steps(spec.steps, frame, StepContext(params, warn, frames, scope.constants, stream, keyed_draws))
+    if keyed_draws is not None:
+        frame = replace(frame, about={**frame.about, _DRAWN_BY_KEY: bool(keyed_draws.streams)})
     return frame

@@ -71,15 +71,17 @@ class Mutate(GroupedStep):
 
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         scope = context.scope(frame, self.by)
+        by = [frame[name] for name in self.by]
         for names, expression in self.mutate.items():
             with blame(expression):
                 new = {}
-                for name, value in assigned(names, evaluate(expression.tree, scope)).items():
+                for name, value in assigned(names, evaluate(expression.tree, scope.for_column(names))).items():
                     new[_column_assigned(name, expression, frame)] = as_column(value, scope, name)
                 check_size(frame.rows, len(frame.columns) + len(new), "the dataset")
                 frame = frame.with_columns(frame.columns | new)
                 frame = replace(frame, labels={name: text for name, text in frame.labels.items() if name not in new})
-                scope = replace(context.scope(frame), groups=scope.groups)
+                keyed_draws = context.keyed_draws and context.keyed_draws.over(frame.columns, by)
+                scope = replace(context.scope(frame), groups=scope.groups, keyed_draws=keyed_draws)
         return frame
 
 
@@ -114,7 +116,7 @@ class Summarize(GroupedStep):
         scope.columns = visible
         for name, expression in self.summarize.items():
             with blame(expression):
-                value = _one_for_each_group(evaluate(expression.tree, scope), groups, expression)
+                value = _one_for_each_group(evaluate(expression.tree, scope.for_column(name)), groups, expression)
             result[str(name)] = value
             visible[name] = value.with_values(value.values, per_group=groups is not None)
         labels = {name: label for name, label in frame.labels.items() if name not in self.summarize}

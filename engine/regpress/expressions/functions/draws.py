@@ -8,7 +8,7 @@ import numpy as np
 
 from regpress.expressions.functions.arithmetic import NO, ONE, ZERO
 from regpress.expressions.functions.matrices import square
-from regpress.expressions.registry import Shape, register
+from regpress.expressions.registry import F, Shape, register
 from regpress.expressions.scope import Scope
 from regpress.expressions.stream import Stream
 from regpress.expressions.variates import BINOMIAL_INVERTED_BELOW, POISSON_INVERTED_BELOW, Variates
@@ -18,6 +18,13 @@ from regpress.notices.limits import check_size
 
 # With more likely values than this, R samples with replacement by Walker's method.
 _MOST_VALUES_WITHOUT_ALIASES = 200
+# The names of the functions below that draw.
+DRAWS: set[str] = set()
+
+
+def _draw(name: str) -> Callable[[F], F]:
+    DRAWS.add(name)
+    return register(Shape.WHOLE, name)
 
 
 def _count(n: Vector) -> int:
@@ -62,7 +69,7 @@ def _one_by_one(draw: Callable[..., float], count: int, *parameters: Floats) -> 
     return Vector(np.array([np.nan if math.isnan(sum(row)) else draw(*row) for row in rows], dtype=float))
 
 
-@register(Shape.WHOLE, "rnorm")
+@_draw("rnorm")
 def rnorm(scope: Scope, n: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
     if mean is ZERO and sd is ONE:
         return Vector(scope.random().normals(_count(n)))
@@ -73,19 +80,19 @@ def rnorm(scope: Scope, n: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vec
     return Vector(centre + spread * _where_random(scope.random().normals, count, (spread > 0) & np.isfinite(centre)))
 
 
-@register(Shape.WHOLE, "rlnorm")
+@_draw("rlnorm")
 def rlnorm(scope: Scope, n: Vector, meanlog: Vector = ZERO, sdlog: Vector = ONE) -> Vector:
     return Vector(np.exp(rnorm(scope, n, meanlog, sdlog).values))
 
 
-@register(Shape.WHOLE, "runif")
+@_draw("runif")
 def runif(scope: Scope, n: Vector, min: Vector = ZERO, max: Vector = ONE) -> Vector:
     count, (low, high) = _settings(n, min, max)
     _require(high >= low, high - low, "max - min must be 0 or more")
     return Vector(low + (high - low) * _where_random(scope.random().uniforms, count, high > low))
 
 
-@register(Shape.WHOLE, "rlogis")
+@_draw("rlogis")
 def rlogis(scope: Scope, n: Vector, location: Vector = ZERO, scale: Vector = ONE) -> Vector:
     count, (centre, spread) = _settings(n, location, scale)
     u = _where_random(scope.random().uniforms, count, (spread > 0) & np.isfinite(centre))
@@ -105,7 +112,7 @@ def _invert_counts(distribution: Callable[[Floats], Floats], u: Floats, mean: Fl
     return low.copy()
 
 
-@register(Shape.WHOLE, "rbinom")
+@_draw("rbinom")
 def rbinom(scope: Scope, n: Vector, size: Vector, prob: Vector) -> Vector:
     count, (trials, chance) = _settings(n, size, prob)
     _require((chance >= 0) & (chance <= 1), chance, "prob must be from 0 to 1")
@@ -123,7 +130,7 @@ def rbinom(scope: Scope, n: Vector, size: Vector, prob: Vector) -> Vector:
     return Vector(np.where(chance > 0.5, trials - events, events))
 
 
-@register(Shape.WHOLE, "rpois")
+@_draw("rpois")
 def rpois(scope: Scope, n: Vector, lambda_: Vector) -> Vector:
     from scipy.special import pdtr
 
@@ -141,7 +148,7 @@ def _positive_setting(n: Vector, parameter: Vector, name: str) -> tuple[int, Flo
     return count, values
 
 
-@register(Shape.WHOLE, "rexp")
+@_draw("rexp")
 def rexp(scope: Scope, n: Vector, rate: Vector = ONE) -> Vector:
     count, rates = _positive_setting(n, rate, "rate")
     stream = scope.random()
@@ -151,7 +158,7 @@ def rexp(scope: Scope, n: Vector, rate: Vector = ONE) -> Vector:
     return _one_by_one(lambda mean: mean * exponential() if mean else 0, count, 1 / rates)
 
 
-@register(Shape.WHOLE, "rt")
+@_draw("rt")
 def rt(scope: Scope, n: Vector, df: Vector) -> Vector:
     count, freedom = _positive_setting(n, df, "df")
     stream = scope.random()
@@ -162,7 +169,7 @@ def rt(scope: Scope, n: Vector, df: Vector) -> Vector:
     return Vector(stdtrit(freedom, stream.uniforms(count)))
 
 
-@register(Shape.WHOLE, "rchisq")
+@_draw("rchisq")
 def rchisq(scope: Scope, n: Vector, df: Vector) -> Vector:
     count, freedom = _positive_setting(n, df, "df")
     _require(np.isfinite(freedom), freedom, "df must be finite")
@@ -174,7 +181,7 @@ def rchisq(scope: Scope, n: Vector, df: Vector) -> Vector:
     return Vector(chdtri(freedom, stream.uniforms(count)))
 
 
-@register(Shape.WHOLE, "rar1")
+@_draw("rar1")
 def rar1(scope: Scope, n: Vector, rho: Vector, sd: Vector = ONE) -> Vector:
     """A stationary AR(1) series whose innovations have this standard deviation."""
     if not abs(persistence := rho.scalar("rho")) < 1:
@@ -248,7 +255,7 @@ def _weighted_sample(weights: Floats, count: int, stream: Stream, *, replace: bo
     return order[np.array(chosen, dtype=np.intp)]
 
 
-@register(Shape.WHOLE, "sample")
+@_draw("sample")
 def sample(
     scope: Scope, x: Vector, size: Vector | None = None, replace: Vector = NO, prob: Vector | None = None
 ) -> Vector:
@@ -295,7 +302,7 @@ def _fixed_eigenvectors(covariance: Floats) -> tuple[Floats, Floats]:
     return values, np.column_stack(columns)
 
 
-@register(Shape.WHOLE, "mvrnorm")
+@_draw("mvrnorm")
 def mvrnorm(scope: Scope, n: Vector, mu: Vector, sigma: Vector, *, signs: Vector = ONE) -> Vector:
     covariance = square(sigma, "mvrnorm")
     count = _count(n)

@@ -11,6 +11,7 @@ from regpress.pipeline.plan.defaults import read_defaults
 from regpress.pipeline.plan.live_text import with_stand_ins
 from regpress.pipeline.plan.outline import LIVE_KEYS, Outline
 from regpress.pipeline.plan.project import Project
+from regpress.pipeline.plan.rosters import mark_rosters
 from regpress.pipeline.plan.spec import Spec
 from regpress.pipeline.sections import DATA, SECTIONS
 from regpress.pipeline.sections.base import AnyTarget, Target
@@ -199,5 +200,6 @@ def load_spec(project: Project, params: Params) -> Spec:
             spec.parts[target] = part
     _limit_depth(spec, _break_cycles(spec, faults), faults)
     _check_editions(spec, faults)
+    mark_rosters(spec, faults)
     spec.notices = [*project.notices, *faults.notices]
     return spec

@@ -33,6 +33,7 @@ class Datasets(Section[Dataset, Frame]):
     default = ""
     folder = "data"
     takes_defaults = False
+    holds_rows = True
     # Rows are too large to keep. With their warnings kept, an unchanged dataset need not be read.
     is_cached = False
 
@@ -49,13 +50,15 @@ class Datasets(Section[Dataset, Frame]):
             from regpress.data.database import bound_names
 
             found = graph.parameter_ingredients(bound_names(dataset.sql))
+        if keyed_draws := dataset.keyed_draws(graph.spec.params):
+            found["the roster's key"] = repr(keyed_draws.key)
         if dataset.url is not None or dataset.sql is not None:
             found["what its source gave"] = graph.fetch(target, found).digest
         return found
 
     def columns_needed(self, target: Target[Dataset, Frame], graph: Graph) -> frozenset[str] | None:
         dataset = graph.part(target)
-        if dataset.save or not _is_large(dataset, graph):
+        if dataset.save or dataset.keyed_draws(graph.spec.params) or not _is_large(dataset, graph):
             return None
         from regpress.pipeline.sections.columns_used import columns_before_steps, columns_of_file, columns_of_users
 
@@ -82,7 +85,7 @@ class Datasets(Section[Dataset, Frame]):
     def files(self, target: Target[Dataset, Frame], writing: Writing) -> Iterator[File]:
         saving = writing.graph.part(target).save
         for extension in saving.formats if saving else ():
-            yield f"{self.folder}/{target.name}.{extension}", WRITERS[extension](writing.graph.value(target))
+            yield f"{self.folder}/{target.name}.{extension}", WRITERS[extension](writing.rows(target))
 
     def names_in(self, value: Frame) -> list[str]:
         return list(value.columns)
