@@ -1,6 +1,7 @@
 """No answer reaches a folder in which solutions are hidden."""
 
 import base64
+import gzip
 import io
 import json
 import os
@@ -29,6 +30,7 @@ MARKS = {
     "a warning": "125.6637",
     "a roster's column": "ECHIDNA",
     "another student's row": "Goanna",
+    "the seed behind printed code": "918273",
 }
 CLASS = """
 title: "Problem set for {{ entry.name }}"
@@ -36,8 +38,17 @@ params: {solutions: false, beta: 0.777101}
 editions: {student: {}, key: {solutions: true}}
 for_each: {student: {data: roster, key: login}}
 data:
-  roster: {csv: "login,name,grade\\nann,Ann,ECHIDNA\\nbob,Goanna,B"}
+  enrolled: {file: class.csv, factors: {name: [Ann, Goanna]}, save: [csv, dta]}
+  roster: {from: enrolled, save: xlsx}
+  again: {file: class.csv, save: csv}
+  section: {from: roster, steps: [filter: section == entry.section], save: csv}
+  others: {from: roster, steps: [filter: login != params.student], save: rds}
+  me: {from: roster, steps: [filter: login == params.student, select: [name, section]], save: [rds, dta]}
+  joined: {from: me, steps: [join: {data: roster, on: section}], save: csv}
+  bound: {from: me, steps: [bind_rows: again], save: csv}
+  wide: {from: roster, steps: [pivot_wider: {names_from: name, values_from: grade, id_cols: section}], save: csv}
   own:
+    seed: 918273
     simulate: {x: "c(-3, -1, 1, 3)", y: "1 + 10 * pi * x + params.beta * c(1, -1, -1, 1)"}
     save: [csv, xlsx]
   answers: {from: doubled, save: csv}
@@ -49,6 +60,7 @@ analyses:
 tables:
   question: {kind: summary, data: own, columns: [x], formats: [tex, docx, csv]}
   answer: {models: m, digits: 6, caption: WOMBAT, formats: [docx]}
+  class: {kind: data, data: roster, formats: [txt]}
   read: {models: m, common_sample: true, caption: DUGONG, formats: [txt]}
 figures:
   shown: {kind: scatter, data: own, x: x, y: x, formats: [svg]}
@@ -66,12 +78,21 @@ Fit {{ equation("m") }} on the {{ models.m.nobs }} rows ({{ tables.read.m.nobs }
 
 {{ figure("shown") }}
 
+{% include "exercise.md" %}
+"""
+EXERCISE = """
+{{ code("m") }}
+
+{{ code("me") }}
+
 {% call solution() %}
 QUOKKA: {{ models.m.coef.x }}, with {{ params.beta }}.
 
 {{ table("answer") }}
 
 {{ figure("solved") }}
+
+{{ table("class") }}
 {% endcall %}
 """
 
@@ -79,6 +100,8 @@ QUOKKA: {{ models.m.coef.x }}, with {{ params.beta }}.
 def layers(data):
     """The bytes, and whatever is packed, compressed or embedded in them, at any depth."""
     yield data
+    if data.startswith(b"\x1f\x8b"):
+        yield from layers(gzip.decompress(data))
     if zipfile.is_zipfile(io.BytesIO(data)):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             for name in archive.namelist():
@@ -107,6 +130,8 @@ def marks_in(*paths):
 @pytest.fixture(scope="module")
 def built_class(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("class"))
+    project.write("class.csv", "login,name,section,grade\nann,Ann,1,ECHIDNA\nbob,Goanna,1,B")
+    project.write("exercise.md", EXERCISE)
     spec = CLASS.replace("FORMATS", str(list(FORMATS)))
     return project.build(spec, body=SHEET, params={"student": "ann"}, archive=True)
 
@@ -117,7 +142,10 @@ def test_no_planted_answer_is_in_any_byte_of_the_students_folder(built_class):
 
 def test_the_same_search_finds_the_answers_in_the_key_and_inside_each_kind_of_file(built_class):
     key = built_class.out / "key"
-    assert marks_in(*key.rglob("*")) == set(MARKS) - {"another student's row"}
+    assert marks_in(*key.rglob("*")) == set(MARKS)
+    for path in key.glob("ann/data/*"):
+        is_unrelated = path.stem in ("own", "answers", "doubled", "marking")
+        assert is_unrelated or "another student's row" in marks_in(path), path
     for extension in FORMATS:
         assert {"a solution's prose", "an estimate"} <= marks_in(key / f"ann/spec.{extension}"), extension
     assert "a solution's table" in marks_in(key / "ann/tables/answer.docx")
@@ -129,7 +157,7 @@ def test_the_students_folder_holds_the_short_list(built_class):
         *(f"spec.{extension}" for extension in FORMATS),
         *("tables/question.tex", "tables/question.docx", "tables/question.csv"),
         *("plots/shown.svg", "plots/shown.pdf"),
-        *("data/own.csv", "data/own.xlsx"),
+        *("data/own.csv", "data/own.xlsx", "data/me.rds", "data/me.dta"),
         "manifest.json",
     }
 
@@ -192,3 +220,86 @@ def test_a_saved_roster_stays_with_the_instructor(project):
     assert [path.name for path in project.out.glob("student/ann/data/*")] == ["own.csv"]
     assert len(list(project.out.glob("key/ann/data/*"))) == 4
     assert "other students' rows" in project.warnings
+
+
+DRAWN = """
+params: {beta: 0.7311, week: 4}
+data:
+  d: {seed: 9137, simulate: {x: rnorm(20), y: params.beta * x + rnorm(20)}, save: csv}
+  questions: {csv: "file\\nquestion4.md"}
+models: {m: {data: d, formula: y ~ x}}
+numbers: {truth: params.beta}
+document: {body: body.md, formats: html}
+"""
+QUESTION = '{{ code("m") }}\n\n{% call solution() %}The slope is {{ params.beta }}.{% endcall %}\n'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '{% include "question4.md" %}',
+        '{% include "outer.md" %}',
+        '{% extends "question4.md" %}',
+        '{% from "macros.md" import answer with context %}{{ code("m") }} {{ answer(params.beta) }}',
+        '{% include "question" ~ params.week ~ ".md" %}',
+        "{% for row in data.questions %}{% include row.file %}{% endfor %}",
+        '{{ code("m") }}\n\n{% if params.week > 5 %}{% include "question4.md" %}{% endif %}',
+        '{{ code("m") }}\n\n{% call solution () %}{{ params.beta }}{% endcall %}',
+        '{% set answer = solution %}{{ code("m") }}\n\n{% call answer() %}{{ params.beta }}{% endcall %}',
+    ],
+)
+def test_a_body_with_a_solution_anywhere_is_a_students_from_its_first_line(project, body):
+    project.write("question4.md", QUESTION)
+    project.write("outer.md", '{% include "question4.md" %}')
+    project.write("macros.md", "{% macro answer(text) %}{% call solution() %}{{ text }}{% endcall %}{% endmacro %}")
+    files = project.build(DRAWN, body=body).snapshot()
+    assert sorted(files) == ["data/d.csv", "manifest.json", "spec.html"] and b"data/d.csv" in files["spec.html"]
+    assert not re.search(rb"0\.7311|9137", files["spec.html"] + files["manifest.json"])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "The solution(s) follow. <!-- {% call solution() %}{% endcall %} -->",
+        "{% for solution in [1, 2] %}{{ solution }}{% endfor %}",
+        '{% include "part" ~ params.week ~ ".md" %}',
+    ],
+)
+def test_a_report_that_only_uses_the_word_has_nothing_hidden(project, body):
+    project.write("part4.md", "A solution(1).")
+    files = project.build(DRAWN, body=body + '\n\n{{ code("m") }}').snapshot()
+    assert "models/m.json" in files and b"9137" in files["spec.html"]
+
+
+def test_changes_show_a_student_no_answer_where_only_the_body_says_to_hide(project):
+    spec = DRAWN + "labels: {truth: The true slope}"
+    body = "{{ changes() }}\n\n{% call solution() %}{% endcall %}"
+    project.build(spec, body=body, archive=True).build(params={"beta": "0.7312"}, archive=True)
+    assert "<table" in project.text("spec.html") and not re.search(r"0\.731|true slope", project.text("spec.html"))
+
+
+@pytest.mark.parametrize("value", ["2 * params.beta", "params['beta']", "numbers.truth"])
+def test_code_does_not_show_a_student_a_live_value_in_a_figures_title(project, value):
+    figure = f'figures: {{f: {{kind: scatter, data: d, x: x, y: y, layers: [], title: "Slope {{{{ {value} }}}}"}}}}'
+    assert "would show students" in project.refuse(DRAWN, figure, body=QUESTION.replace('"m"', '"f"'))
+
+
+def test_a_key_is_named_so_unless_its_file_name_reads_a_parameter_that_its_edition_sets(project):
+    spec = "params: {s: a, student: 7}\neditions: {student: {}, key: {solutions: true, s: b}}\n"
+    spec += "document: {formats: html, file_name: 'ps-{{ params.NAME }}'}"
+    assert "key/ps-7-key.html" in project.build(spec.replace("NAME", "student")).snapshot()
+    assert "key/ps-b.html" in project.build(spec.replace("NAME", "s")).snapshot()
+
+
+def test_a_studys_code_does_not_show_how_the_source_of_a_saved_dataset_was_drawn(project):
+    spec = """
+        params: {solutions: false}
+        data:
+          drawn: {seed: 9137, simulate: {x: rnorm(20), y: 0.7311 * x + rnorm(20)}}
+          clean: {from: drawn, steps: [drop_na], save: csv}
+        models: {m: {data: clean, formula: y ~ x}}
+        analyses: {s: {kind: monte_carlo, model: m, term: x, replications: 10}}
+        document: {body: body.md, formats: html}
+        """
+    assert "how the saved dataset clean was drawn" in project.refuse(spec, body='{{ code("s") }}')
+    project.build(body='{% call solution() %}{{ code("s") }}{% endcall %}')

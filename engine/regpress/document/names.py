@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 from regpress.data.frame import Frame
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Vector, number
 from regpress.models.results.fit import Fit, term_key
+from regpress.notices.faults import Fault
 from regpress.notices.phrases import quoted, suggest
 
 _ITEMS_SHOWN = 8
@@ -69,15 +70,43 @@ class LabelledValues(list[Any]):
         return _as_printed(number(self._column.numbers()))
 
 
+class WithheldValues:
+    """A column that may be counted and summarised, as by `| mean`. Reading its values raises the given fault."""
+
+    def __init__(self, column: Vector, fault: Callable[[], Fault]) -> None:
+        self._column = column
+        self._fault = fault
+
+    def quantities(self) -> list[Any]:
+        column = number(self._column.numbers()) if self._column.value_labels else self._column
+        if column.is_categorical:
+            raise self._fault()
+        return _as_printed(column)
+
+    def __len__(self) -> int:
+        return len(self._column)
+
+    def __iter__(self) -> NoReturn:
+        raise self._fault()
+
+    def __getitem__(self, index: object) -> NoReturn:
+        raise self._fault()
+
+    def __str__(self) -> NoReturn:
+        raise self._fault()
+
+
 def _as_printed(column: Vector) -> list[Any]:
     return [int(value) if isinstance(value, float) and value.is_integer() else value for value in column.tolist()]
 
 
 class DatasetRows(Names):
-    """A dataset: its columns by name, and its rows by iteration."""
+    """A dataset: its columns by name, and its rows by iteration. With a `refusal`, its values are withheld."""
 
-    def __init__(self, path: str, frame: Frame) -> None:
-        def column(name: str) -> list[Any]:
+    def __init__(self, path: str, frame: Frame, refusal: Callable[[], Fault] | None = None) -> None:
+        def column(name: str) -> list[Any] | WithheldValues:
+            if refusal is not None:
+                return WithheldValues(frame[name], refusal)
             values = _as_printed(frame[name])
             return LabelledValues(values, frame[name]) if frame[name].value_labels else values
 

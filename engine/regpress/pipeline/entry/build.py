@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
-import re
 import sys
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from regpress.document.schema import DocumentSpec, Overrides
+from regpress.expressions.names_read import names_read, texts_in
 from regpress.formats.registry import FORMATS
 from regpress.models.results import saved
 from regpress.notices.faults import ASSERTION_FAILED, Fault, Faults
@@ -17,7 +16,7 @@ from regpress.notices.notice import Notice
 from regpress.pipeline.entry.built import Built
 from regpress.pipeline.entry.document import file_stem, page_of_styles, start_printing, title_block
 from regpress.pipeline.entry.drawing import draw_ahead
-from regpress.pipeline.entry.hiding import public_parameters, published_targets, saved_datasets, shown_exhibits
+from regpress.pipeline.entry.hiding import public_parameters, shown_exhibits
 from regpress.pipeline.entry.opening import open_reader
 from regpress.pipeline.entry.previous import fits_by_name
 from regpress.pipeline.file_names import is_device
@@ -31,7 +30,7 @@ from regpress.pipeline.publish.folder import MANIFEST
 from regpress.pipeline.publish.history import History
 from regpress.pipeline.publish.manifest import Manifest, recorded
 from regpress.pipeline.publish.records import EntryRecord
-from regpress.pipeline.sections import SECTIONS
+from regpress.pipeline.sections import DATA, SECTIONS
 from regpress.pipeline.sections.base import AnyTarget, Target, Writing
 from regpress.spec.optional import Skipped
 from regpress.text.language import in_language
@@ -68,9 +67,9 @@ class EntryBuild:
             is_publishing=purpose == "build",
             is_rehearsal=purpose == "check" or bool(self.spec.notices),
         )
-        self.reader = open_reader(project, self.spec, shared, history, options)
+        self.reader = open_reader(project, entry, self.spec, shared, history, options)
         self.graph = self.reader.graph
-        self.built = Built(entry, hides_solutions=entry.params.get("solutions") is False, language=self.spec.language)
+        self.built = Built(entry, self.reader.audience, language=self.spec.language)
         self.overrides: Overrides = {}
         self.faults = Faults()
         if self.spec.notices:
@@ -99,15 +98,14 @@ class EntryBuild:
         if not self.built.hides_solutions:
             draw_ahead(self.graph)
         document = self._compose(printer)
-        hides_solutions = self.built.hides_solutions
-        datasets = saved_datasets(self.spec, self.entry, self._warn, hides_solutions=hides_solutions)
+        datasets = self._saved_datasets()
         self._warn_of_unused_names(list(self.graph.ingredients))
         used = self._compute(datasets)
         self._warn_of_misspelt_labels(used)
         self._evaluate_numbers()
         self._check_assertions()
         shown = shown_exhibits(self.reader.placed, document)
-        published = published_targets(self.spec, shown, datasets, hides_solutions=hides_solutions)
+        published = self.reader.visibility.published_targets(shown, datasets)
         with self.faults.catching(self.project.tree.key("document")):
             self._write(document, published, printer)
         self.faults.check()
@@ -140,12 +138,19 @@ class EntryBuild:
             printer.warm_up(partial(page_of_styles, self.document_spec, self.reader, self.overrides))
             heading = title_block(self.reader)
             document = compose(self.document_spec, heading, self.reader)
-            self.built.hides_solutions |= document.hid_a_solution
             self.built.warnings += document.warnings
             self.built.title = plain(heading.title) or self.built.title
             self.built.summary = list(filter(None, [plain(heading.date), *document.headlines]))
             return document
         return None
+
+    def _saved_datasets(self) -> list[AnyTarget]:
+        saved: list[AnyTarget] = []
+        for target in self.spec.targets(DATA):
+            with self.faults.catching(), suppress(Skipped):
+                if self.reader.visibility.is_saved(target, self._warn):
+                    saved.append(target)
+        return saved
 
     def _compute(self, datasets: list[AnyTarget]) -> list[AnyTarget]:
         """Computes the targets that count for this entry, gathers their faults and warnings, and returns them."""
@@ -170,7 +175,8 @@ class EntryBuild:
         from regpress.document.label_check import misspelt_labels
 
         # A column that only an exhibit's own steps make is in no dataset, but it is in the spec.
-        words = set(re.findall(r"[\w.]+", json.dumps(list(self.spec.trees.values()), ensure_ascii=False)))
+        trees = list(self.spec.trees.values())
+        words = {*texts_in(trees), *names_read(trees)}
         known = [*self.spec.outline.numbers, *(key for key in labels if key in words)]
         for target in targets:
             with suppress(Skipped):
@@ -193,19 +199,20 @@ class EntryBuild:
         """Raises the faults so far, with the assertions that failed."""
         assertions = self.spec.outline.assertions
         accept = self.project.request.accept
+        reader = self.reader.unrestricted()
         failures: list[Notice] = []
         if assertions or accept:
             from regpress.pipeline.entry.assertions import check_assertions
 
             with self.faults.catching():
-                verdict = check_assertions(assertions, self.reader.sandbox, self.reader.previous, accept)
+                verdict = check_assertions(assertions, reader.sandbox, reader.previous, accept)
                 # A rehearsal's results are not those that would be published.
                 if not self.graph.options.is_rehearsal:
                     failures = verdict.failures
                     self.built.warnings += verdict.warnings
                     self.built.accepted = verdict.accepted
         # With no rows much else fails too, and the assertion says why.
-        if failures and (not self.faults.failed or self.reader.read_an_empty_dataset):
+        if failures and (not self.faults.failed or self.reader.read_an_empty_dataset or reader.read_an_empty_dataset):
             raise Fault.of(failures, ASSERTION_FAILED)
         if failures:
             self.faults.include(Fault.of(failures))
@@ -249,7 +256,8 @@ class EntryBuild:
             self.graph,
             self.overrides,
             warn,
-            hides_solutions=self.built.hides_solutions,
+            audience=self.built.audience,
+            rows=self.reader.visibility.rows,
             linked_figures=frozenset(extension for own in linking for extension in own.figures),
         )
         language = self.spec.language_of(target)
@@ -283,7 +291,7 @@ class EntryBuild:
                 self._write_target(target)
         if document is None or self.document_spec is None:
             return
-        stem = file_stem(self.document_spec, self.project, self.entry)
+        stem = file_stem(self.document_spec, self.project, self.entry, is_key=document.is_key)
         for extension in self.formats:
             if extension not in printing:
                 self._add_file(f"{stem}.{extension}", self._written(document, extension))

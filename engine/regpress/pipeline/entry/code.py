@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from regpress.data.frame import Frame
+from regpress.expressions.names_read import names_in_placeholders
 from regpress.formats.r.analyses.short_forms import short_printout, short_rows
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.datasets import saved_dataset_chunk
@@ -10,11 +12,12 @@ from regpress.formats.r.script import helpers_in_order, needs_of, preamble, stat
 from regpress.models.r_call import Unrepeatable
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice, Warn
+from regpress.pipeline.entry.hiding import Visibility
 from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
 from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS
 from regpress.pipeline.sections.base import AnyTarget, Section
-from regpress.spec.params import parameters_filled_in
 from regpress.text import r_code as r
 from regpress.text.markup import plain
 
@@ -24,12 +27,21 @@ _NOT_IN_CODE = ("caption", "alt", "url", "sql")
 
 
 def _parameters_in_text(tree: object) -> set[str]:
-    """Those that reach the code as words, such as a label's `{{ entry.slope }}`."""
+    """The parameters and live values that reach the code as words, such as a label's `{{ entry.slope }}`."""
     if isinstance(tree, dict):
-        tree = [[key, value] for key, value in tree.items() if key not in _NOT_IN_CODE]
-    if isinstance(tree, list):
-        return {name for item in tree for name in _parameters_in_text(item)}
-    return parameters_filled_in(tree) if isinstance(tree, str) else set()
+        tree = {key: value for key, value in tree.items() if key not in _NOT_IN_CODE}
+    return {name.removeprefix("params.") for name in names_in_placeholders(tree)}
+
+
+class _VisibleInputs(TargetInputs):
+    """The code lists a factor's levels, so it reads each dataset as the audience may have it."""
+
+    def __init__(self, graph: Graph, visibility: Visibility) -> None:
+        super().__init__(graph, next(iter(graph.spec.trees)))
+        self._visibility = visibility
+
+    def frame(self, name: str) -> Frame:
+        return self._visibility.rows(self.graph.spec.rows(name))
 
 
 class CodePrinter:
@@ -39,13 +51,15 @@ class CodePrinter:
     """
 
     def __init__(
-        self, graph: Graph, public: Collection[str], written_labels: Mapping[str, object], *, is_for_students: bool
+        self, graph: Graph, visibility: Visibility, public: Collection[str], written_labels: Mapping[str, object]
     ) -> None:
         self._written_labels = written_labels
         self._graph = graph
         self._public = public
-        self._is_for_students = is_for_students
+        self._visibility = visibility
+        self._is_for_students = visibility.is_for_student
         self._translation = translation_of(graph)
+        self._translation.inputs = _VisibleInputs(graph, visibility)
         self._chunks: dict[AnyTarget, Chunk] = {}
         self._printed = Chunk()
 
@@ -60,7 +74,8 @@ class CodePrinter:
     def _is_read_from_its_file(self, target: AnyTarget) -> bool:
         if not self._is_for_students or target.section != DATA or self._graph.part(target).save is None:
             return False
-        return not any(need.section.is_answer for need in self._graph.spec.with_needs([target]))
+        is_an_answer = any(need.section.is_answer for need in self._graph.spec.with_needs([target]))
+        return not is_an_answer or self._visibility.is_saved(target)
 
     def _still_needed(self, target: AnyTarget) -> set[AnyTarget]:
         needed = set()
@@ -75,10 +90,14 @@ class CodePrinter:
 
     def _refuse_to_redraw_saved_data(self, target: AnyTarget) -> None:
         """A study's code holds the recipe and the seed of its data, and with them their true values."""
-        if target.section != ANALYSES or self._graph.part(target).kind != "monte_carlo":
+        if not self._is_for_students or target.section != ANALYSES or self._graph.part(target).kind != "monte_carlo":
             return
-        for need in self._graph.spec.with_needs([target]):
-            if self._is_read_from_its_file(need) and self._graph.part(need).seed is not None:
+        spec = self._graph.spec
+        asked = self._graph.part(target).redraw
+        seeded = {one for one in spec.targets(DATA) if spec.part(one).seed is not None}
+        redrawn = {one for one in seeded if not asked or one.name in asked}
+        for need in spec.with_needs([target]):
+            if self._is_read_from_its_file(need) and (need in seeded or redrawn.intersection(spec.with_needs([need]))):
                 raise Fault(
                     "code_shows_simulation",
                     "the code of the {target} would show students how the saved {dataset} was drawn; "
@@ -86,6 +105,20 @@ class CodePrinter:
                     target=target,
                     dataset=need,
                 )
+
+    def _refuse_other_students_rows(self, target: AnyTarget) -> None:
+        """Code that makes a dataset from the roster would read, list or draw the other students' rows."""
+        self._visibility.check(target)
+        if (
+            target.section == DATA
+            and not self._is_read_from_its_file(target)
+            and self._visibility.is_near_roster(target)
+        ):
+            raise Fault(
+                "code_reads_roster",
+                "the code of the {target} would read other students' rows of the roster; give the dataset `save: csv`",
+                target=target,
+            )
 
     def _parameters_in_labels(self, chunk: Chunk) -> set[str]:
         """Those of the spec's own `labels` that the code prints."""
@@ -159,6 +192,9 @@ class CodePrinter:
         target = self._target(name)
         needed = self._still_needed(target)
         order = [need for need in in_order(self._graph.spec, [target]) if need in needed or need == target]
+        # From the last, so that a message names the dataset that is to be saved and not the roster behind it.
+        for need in reversed(order):
+            self._refuse_other_students_rows(need)
         for need in order:
             if need not in self._chunks:
                 self._chunks[need] = self._chunk(need)

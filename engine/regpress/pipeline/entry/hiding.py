@@ -1,76 +1,139 @@
-"""What an entry may publish. Where solutions are hidden that is a short list, whatever its document has read."""
+"""What an entry may show and publish. For a student that is a short list, whatever the document has read."""
 
-import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from regpress.notices.notice import Notice, Warn
+import numpy as np
+
+from regpress.data.frame import Frame
+from regpress.expressions.names_read import parameters_printed
+from regpress.expressions.vector import Vector
+from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice, Warn, ignore
+from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.outline import LIVE_KEYS
 from regpress.pipeline.plan.project import Project
-from regpress.pipeline.plan.spec import Spec
 from regpress.pipeline.sections import DATA, TABLES
-from regpress.pipeline.sections.base import AnyTarget
+from regpress.pipeline.sections.base import AnyTarget, Target
+from regpress.spec.audience import Audience
 from regpress.spec.params import Params
 
 if TYPE_CHECKING:
     from regpress.document.document import Document
+    from regpress.pipeline.entry.other_students import OtherStudents
 
 
-def _is_filtered_by_entry(target: AnyTarget, spec: Spec) -> bool:
-    conditions = " ".join(condition for step in spec.part(target).steps for condition in getattr(step, "filter", ()))
-    looped = "|".join(map(re.escape, spec.outline.for_each))
-    return re.search(rf"\bentry[.\[]|\bparams\.(?:{looped})\b", conditions) is not None
+def _without_unused_levels(column: Vector) -> Vector:
+    if labels := column.value_labels:
+        used = set(np.unique(column.as_codes().values).tolist())
+        pairs = tuple(pair for pair in labels.pairs if pair.code in used)
+        codes = replace(column.as_codes(), value_labels=replace(labels, pairs=pairs) if pairs else None)
+        return codes.as_labels() if column.kind == "factor" else codes
+    return column.relevelled(column.used_levels(), column.kind) if column.is_categorical else column
 
 
-def _roster_behind(target: AnyTarget, spec: Spec) -> AnyTarget | None:
-    """The roster whose rows reach this dataset through no dataset that picks out the entry's own."""
-    rosters = [loop.get("data") for loop in spec.outline.for_each.values() if isinstance(loop, dict)]
-    if target.section != DATA:
-        return None
-    if target.name in rosters:
-        return target
-    if target in spec.parts and _is_filtered_by_entry(target, spec):
-        return None
-    return next(filter(None, (_roster_behind(need, spec) for need in spec.needs.get(target, []))), None)
+def without_unused_levels(frame: Frame) -> Frame:
+    """A factor keeps the levels of the rows that were filtered out, and these may be other students' names."""
+    return frame.with_columns({name: _without_unused_levels(column) for name, column in frame.columns.items()})
 
 
-def saved_datasets(spec: Spec, entry: Entry, warn: Warn, *, hides_solutions: bool) -> list[AnyTarget]:
-    """The datasets that this entry's folder gets."""
-    saved: list[AnyTarget] = []
-    for target in spec.targets(DATA):
-        saving = spec.part(target).save if target in spec.parts else None
+class Visibility:
+    """What one entry's audience may see. Only a student is kept from anything."""
+
+    def __init__(self, graph: Graph, entry: Entry, audience: Audience) -> None:
+        self.entry = entry
+        self.audience = audience
+        self.is_for_student = audience is Audience.STUDENT
+        self._graph = graph
+        self._has_classmates = self.is_for_student and bool(entry.roster_keys)
+
+    @cached_property
+    def other_students(self) -> "OtherStudents":
+        from regpress.pipeline.entry.other_students import OtherStudents
+
+        return OtherStudents(
+            self._graph, self.entry.roster_keys, self.entry.edition.name if self.is_for_student else None
+        )
+
+    def is_withheld(self, target: AnyTarget) -> bool:
+        """Whether the audience is a student, and the target holds something of other students' rows."""
+        return self._has_classmates and self.other_students.are_in(target)
+
+    def is_near_roster(self, target: AnyTarget) -> bool:
+        """Whether the audience is a student, and the target is computed from rows that include other students'."""
+        return self._has_classmates and self.other_students.can_reach(target)
+
+    def check_definition(self, target: AnyTarget) -> None:
+        """Raises a fault if the rows that a dataset's own keys write out or draw may not be shown."""
+        if self._has_classmates and self.other_students.are_read_by(target):
+            raise self.refusal(target)
+
+    def refusal(self, target: AnyTarget) -> Fault:
+        return Fault(
+            "shows_other_students",
+            "the {target} would show a student what is in other students' rows of the roster; move it into a solution, "
+            "`filter` its data to the student's own rows, or give the {dataset} `public: true` if all may see it",
+            target=target,
+            dataset=self.other_students.nearest_dataset(target),
+        )
+
+    def check(self, target: AnyTarget) -> None:
+        """Raises a fault if the target may not be shown."""
+        if self.is_withheld(target):
+            raise self.refusal(target)
+
+    def rows(self, target: Target[Any, Frame]) -> Frame:
+        """A dataset's rows as they may be written."""
+        frame = self._graph.value(target)
+        is_related = self._has_classmates and self.other_students.is_related(target)
+        return without_unused_levels(frame) if is_related else frame
+
+    def is_saved(self, target: AnyTarget, warn: Warn = ignore) -> bool:
+        """Whether the entry's folder gets this dataset's files."""
+        spec = self._graph.spec
+        saving = spec.part(target).save if target.section == DATA and target in spec.parts else None
         if saving is None:
-            continue
-        answers = [need for need in spec.with_needs([target]) if need.section.is_answer]
+            return False
         if saving.editions is not None:
-            if entry.edition.name in saving.editions:
-                saved.append(target)
-        elif hides_solutions and (roster := _roster_behind(target, spec)):
+            return self.entry.edition.name in saving.editions
+        if not self.is_for_student:
+            return True
+        if answers := [need for need in spec.with_needs([target]) if need.section.is_answer]:
+            if not self.entry.edition.name:
+                warn(
+                    Notice(
+                        "dataset_withheld",
+                        "{target} is not saved, as it rests on the {answer} and solutions are hidden; add `editions`, "
+                        "and name those that get it as `save: {{editions: [...]}}`",
+                        target=target,
+                        answer=answers[0],
+                        at=saving,
+                    )
+                )
+            return False
+        if self.is_withheld(target):
             warn(
                 Notice(
                     "roster_withheld",
-                    "{target} is not saved where solutions are hidden, as it has other students' rows of the roster "
-                    "{roster}; name the editions that get it as `save: {{editions: [...]}}`",
+                    "{target} is not saved for students, as it holds other students' rows of the roster or values "
+                    "computed from them; `filter` it to the student's own rows, give it `public: true` if all may see "
+                    "it, or name the editions that get it as `save: {{editions: [...]}}`",
                     target=target,
-                    roster=roster.name,
                     at=saving,
                 )
             )
-        elif not (hides_solutions and answers):
-            saved.append(target)
-        elif not entry.edition.name:
-            warn(
-                Notice(
-                    "dataset_withheld",
-                    "{target} is not saved, as it rests on the {answer} and solutions are hidden; add `editions`, "
-                    "and name those that get it as `save: {{editions: [...]}}`",
-                    target=target,
-                    answer=answers[0],
-                    at=saving,
-                )
-            )
-    return saved
+            return False
+        return True
+
+    def published_targets(self, shown: Collection[AnyTarget], saved: Collection[AnyTarget]) -> list[AnyTarget]:
+        """The targets whose files the folder gets, given the exhibits that its document shows."""
+        targets = self._graph.spec.trees
+        if self.is_for_student:
+            return [target for target in targets if target in shown or target in saved]
+        return [target for target in targets if target.section != DATA or target in saved]
 
 
 def shown_exhibits(asked_for: Collection[AnyTarget], document: "Document | None") -> list[AnyTarget]:
@@ -84,18 +147,8 @@ def shown_exhibits(asked_for: Collection[AnyTarget], document: "Document | None"
     return [target for target in asked_for if f"{'tab' if target.section == TABLES else 'fig'}:{target.name}" in labels]
 
 
-def published_targets(
-    spec: Spec, placed: Collection[AnyTarget], saved: Collection[AnyTarget], *, hides_solutions: bool
-) -> list[AnyTarget]:
-    """The targets whose files the folder gets. `placed` are the exhibits that its document shows."""
-    if hides_solutions:
-        return [target for target in spec.trees if target in placed or target in saved]
-    return [target for target in spec.trees if target.section != DATA or target in saved]
-
-
 def public_parameters(project: Project, params: Params) -> Params:
     """Those that cannot be an answer: the folder's name or the title block shows them anyway."""
-    title_block = " ".join(str(project.tree.get(name)) for name in LIVE_KEYS)
-    printed = re.findall(r"\{\{\s*params\.([\w-]+)\s*\}\}", title_block)
+    printed = parameters_printed([project.tree.get(name) for name in LIVE_KEYS], params)
     public = {"solutions", *project.looped, *printed}
     return {name: value for name, value in params.items() if name in public}

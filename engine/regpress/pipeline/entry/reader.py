@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +12,9 @@ from regpress.document.names import DatasetRows, Names, model_names
 from regpress.figures.picture import Picture
 from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault, blame, unknown
-from regpress.notices.notice import Warn
+from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.entry.absent import Absent, Present
-from regpress.pipeline.entry.hiding import public_parameters
+from regpress.pipeline.entry.hiding import Visibility, public_parameters
 from regpress.pipeline.entry.previous import Previous
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
@@ -22,6 +23,7 @@ from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS, SECTIONS
 from regpress.pipeline.sections.base import AnyTarget
 from regpress.pipeline.sections.models import chosen_fits
 from regpress.pipeline.sections.tables import refits_for
+from regpress.spec.audience import Audience
 from regpress.spec.loader import Located, excerpt
 from regpress.spec.optional import Skipped
 from regpress.spec.params import entry_columns, parameters_only
@@ -36,10 +38,12 @@ if TYPE_CHECKING:
 class Reader:
     """The `DocumentResults` of one entry. It computes only what is asked for, and notes what is placed."""
 
-    def __init__(self, project: Project, graph: Graph, previous: Previous) -> None:
+    def __init__(self, project: Project, graph: Graph, previous: Previous, visibility: Visibility) -> None:
         self.project = project
         self.graph = graph
         self.previous = previous
+        self.visibility = visibility
+        self.audience = visibility.audience
         self.spec = graph.spec
         self.params = graph.spec.params
         # The tables and figures that the document shows, in its order.
@@ -47,6 +51,11 @@ class Reader:
         self.files_read: set[str] = set()
         self.read_an_empty_dataset = False
         self._numbers_under_way: set[str] = set()
+
+    def unrestricted(self) -> Reader:
+        """A reader of the same results from which nothing is withheld, for work that publishes nothing."""
+        visibility = Visibility(self.graph, self.visibility.entry, Audience.GENERAL)
+        return Reader(self.project, self.graph, self.previous, visibility) if self.visibility.is_for_student else self
 
     @property
     def labels(self) -> Mapping[str, Text]:
@@ -61,23 +70,56 @@ class Reader:
         wanted = SECTIONS[section]
         return self.spec.names(DATA, ANALYSES) if wanted == DATA else self.spec.names(wanted)
 
+    def showable(self, section: str, warn: Warn) -> Sequence[str]:
+        names = []
+        for target in self.spec.targets(SECTIONS[section]):
+            is_withheld = False
+            with suppress(Fault):  # Placing it reports the fault.
+                is_withheld = self.visibility.is_withheld(target)
+            if is_withheld:
+                warn(
+                    Notice(
+                        "exhibit_withheld",
+                        "the {target} is left out for students, as it shows what is in other students' rows of the "
+                        "roster; give the {dataset} `public: true` if all may see it",
+                        target=target,
+                        dataset=self.visibility.other_students.nearest_dataset(target),
+                        at=self.spec.parts[target],
+                    )
+                )
+            else:
+                names.append(target.name)
+        return names
+
     def table(self, name: str) -> Table:
         target = self.spec.target(TABLES, name)
         table = self.graph.value(target).table
+        self.visibility.check(target)
         self.placed.append(target)
         return table
 
     def picture(self, name: str) -> Picture:
         target = self.spec.target(FIGURES, name)
         picture = self.graph.value(target)
+        self.visibility.check(target)
         self.placed.append(target)
         return picture
 
     def fits(self, name: str) -> list[Fit]:
+        fits = self._fits(name)
+        self.visibility.check(self.spec.model(name))
+        return fits
+
+    def _fits(self, name: str) -> list[Fit]:
         return chosen_fits(str(name), self.graph.value(self.spec.model(name)))
 
     def frame(self, name: str) -> Frame:
-        frame = self.graph.value(self.spec.rows(name))
+        frame = self._frame(name)
+        self.visibility.check(self.spec.rows(name))
+        return frame
+
+    def _frame(self, name: str) -> Frame:
+        frame = self.visibility.rows(self.spec.rows(name))
         self.read_an_empty_dataset |= frame.rows == 0
         return frame
 
@@ -95,24 +137,33 @@ class Reader:
             tree = tree[step]
         if key is None or key.place is None:
             raise Fault("source_from_python", "{path} came from Python, so the spec has no text to show", path=path)
+        self._check_source(str(path).split("."))
         return excerpt(self.project.text, key.place)
+
+    def _check_source(self, steps: list[str]) -> None:
+        """A dataset's rows may be written out in the spec."""
+        for target in self.spec.targets(DATA):
+            for key in ("csv", "simulate"):
+                is_shown = all(step == wanted for step, wanted in zip(steps, (DATA.key, target.name, key)))
+                if is_shown and key in self.spec.trees[target]:
+                    self.visibility.check_definition(target)
 
     def code_printer(self) -> Callable[[str, Warn], str]:
         from regpress.pipeline.entry.code import CodePrinter
 
-        document = self.spec.outline.document
-        has_solutions = document is not None and b"solution(" in self.read(document.body or self.project.name)
-        is_for_students = not self.params.get("solutions", not has_solutions)
         public = public_parameters(self.project, self.params)
         labels = self.project.tree.get("labels") or {}
-        return CodePrinter(self.graph, public, labels, is_for_students=is_for_students).code
+        return CodePrinter(self.graph, self.visibility, public, labels).code
 
     def changes(self, *, with_models: bool) -> Table | None:
         from regpress.pipeline.entry.changes import changes_since
 
         if self.previous.run is None:
             return None
-        return changes_since(self.previous, self.graph, self.sandbox, with_models=with_models)
+        only = None
+        if self.visibility.is_for_student:
+            only = [need for need in self.spec.with_needs(self.placed) if not self.visibility.is_withheld(need)]
+        return changes_since(self.previous, self.graph, self.sandbox, with_models=with_models, only=only)
 
     @cached_property
     def sandbox(self) -> Sandbox:
@@ -140,10 +191,13 @@ class Reader:
             self._numbers_under_way.remove(name)
 
     def _model(self, path: str, name: str) -> Names:
-        return model_names(path, self.fits(name))
+        return model_names(path, self._fits(name))
 
     def _rows(self, path: str, name: str) -> Names:
-        return DatasetRows(path, self.frame(name))
+        frame = self._frame(name)
+        target = self.spec.rows(name)
+        refusal = partial(self.visibility.refusal, target) if self.visibility.is_withheld(target) else None
+        return DatasetRows(path, frame, refusal)
 
     def _figure(self, path: str, name: str) -> Names:
         target = self.spec.target(FIGURES, name)
@@ -162,7 +216,7 @@ class Reader:
             refits = self.graph.value(target).refits
         models = [need.name for need in self.spec.needs.get(target, []) if need.section == MODELS]
         return Present(
-            path, models, lambda model: model_names(f"{path}.{model}", refits.get(model) or self.fits(model))
+            path, models, lambda model: model_names(f"{path}.{model}", refits.get(model) or self._fits(model))
         )
 
     def names(self) -> dict[str, Any]:

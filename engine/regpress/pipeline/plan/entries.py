@@ -37,6 +37,13 @@ class Entry(NamedTuple):
     edition: Edition
     # Equal for the editions of the same values, which are published together or not at all.
     group: str
+    # For each parameter that `for_each` takes from a dataset, its value as that dataset writes it.
+    roster_keys: Mapping[str, str]
+
+    @classmethod
+    def unplanned(cls, project: Project) -> "Entry":
+        """The spec with its parameters' defaults, from which the entries are planned."""
+        return cls("", project.params, Edition("", "", {}), "", {})
 
 
 class Plan(NamedTuple):
@@ -136,7 +143,8 @@ def _entry(defaults: Mapping[str, Value], edition: Edition, choices: Mapping[str
         params |= {ENTRY + name: value for name, value in choice.row.items()}
     steps = [edition.folder, *(choice.folder for choice in choices.values())]
     group = [choice.folder for parameter, choice in choices.items() if parameter != "solutions"]
-    return Entry("/".join(filter(None, steps)), params, edition, "/".join(group))
+    keys = {parameter: choice.key for parameter, choice in choices.items() if choice.key is not None}
+    return Entry("/".join(filter(None, steps)), params, edition, "/".join(group), keys)
 
 
 def _entries(project: Project, editions: Sequence[Edition], loops: Sequence[Loop]) -> list[Entry]:

@@ -36,6 +36,8 @@ class Choice:
     value: Value
     folder: str
     row: Mapping[str, Value] = field(default_factory=dict)
+    # The value as its dataset writes it; None for one that the spec lists.
+    key: str | None = None
 
 
 class Loop(NamedTuple):
@@ -161,7 +163,12 @@ def read_loop(
         listed_values = {identity(value) for value in values}
         owners = {folder: owner for folder, owner in owners.items() if owner in listed_values}
     choices = [
-        Choice(value, folder, {name: cells[index] for name, cells in columns.items()})
+        Choice(
+            value,
+            folder,
+            row={name: cells[index] for name, cells in columns.items()},
+            key=str(texts[index]) if is_from_data else None,
+        )
         for index, (value, folder) in enumerate(zip(values, _folders(values, owners)))
     ]
     return Loop(str(parameter), choices, is_from_data, key_column)
