@@ -129,7 +129,9 @@ def test_a_table_keeps_its_language_in_python(project):
 
 def test_a_letter_is_in_its_reports_language(tmp_path):
     (tmp_path / "informe.html").touch()
-    report = Report("", "", tmp_path, {"day": date(2026, 1, 22)}, ["informe.html"], "Informe", language=Language("es"))
+    report = Report(
+        "", "", tmp_path, {"day": date(2026, 1, 22)}, ["informe.html"], "Informe", False, language=Language("es")
+    )
     email = validate(Email, {"to": "ana@example.org", "subject": "{{ params.day | date }}"}, {})
     (letter,) = deliver(email, [report], SentLog(tmp_path / "sent.jsonl"), server=None).letters
     assert (letter.subject, letter.text) == ("22 de enero de 2026", "Informe\n\nSe adjunta: informe.html")

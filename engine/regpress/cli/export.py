@@ -4,6 +4,7 @@ from pathlib import Path
 
 from regpress.document.compose import compose
 from regpress.pipeline.entry.document import title_block
+from regpress.pipeline.entry.export_rows import without_other_students
 from regpress.pipeline.export import Export, export, write_export
 from regpress.pipeline.graph.graph import Shared
 from regpress.pipeline.plan.project import open_project
@@ -22,7 +23,8 @@ def export_spec(request: Request, entry: str | None, folder: Path) -> Export:
     with in_language(spec.language):
         if spec.outline.document is not None:
             compose(spec.outline.document, title_block(reader), reader)
-        exhibits = list(dict.fromkeys([*reader.placed, *spec.targets(TABLES), *spec.targets(FIGURES)]))
-        exported = export(project, reader.graph, exhibits)
+        graph, caveats = without_other_students(reader.graph, reader.visibility)
+        exhibits = list(dict.fromkeys([*reader.placed, *graph.spec.targets(TABLES), *graph.spec.targets(FIGURES)]))
+        exported = export(project, graph, exhibits, caveats)
     write_export(exported.files, folder, force=request.force)
     return exported

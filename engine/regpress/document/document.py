@@ -36,13 +36,9 @@ class Document:
     reference_docx: bytes = field(default=b"", repr=False)
     # "Total: 20 points", for the title block. It is empty if there are none, or if the body prints the total itself.
     total_points: str = ""
-    hid_a_solution: bool = False
+    # Whether it shows solutions, and so is marked as the key on every page.
+    is_key: bool = False
     warnings: tuple[Notice, ...] = ()
-
-    @property
-    def is_key(self) -> bool:
-        """Whether this edition shows solutions, and so is marked as the key on every page."""
-        return self.params.get("solutions") is True
 
     @property
     def running_head(self) -> Text:

@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from regpress.document.names import LabelledValues, described
+from regpress.document.names import LabelledValues, WithheldValues, described
 from regpress.notices.faults import Fault
 from regpress.tables.base import DEFAULT_STARS
 from regpress.tables.numbers import Notation
@@ -112,7 +112,7 @@ def _present(values: Any) -> list[Any]:
 
 
 def _quantities(values: Any) -> list[Any]:
-    return _present(values.quantities() if isinstance(values, LabelledValues) else values)
+    return _present(values.quantities() if isinstance(values, LabelledValues | WithheldValues) else values)
 
 
 def _summary(compute: Callable[..., Any], least: int = 1) -> Callable[..., float | None]:

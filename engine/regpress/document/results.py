@@ -7,6 +7,7 @@ from regpress.data.frame import Frame
 from regpress.figures.picture import Picture
 from regpress.models.results.fit import Fit
 from regpress.notices.notice import Warn
+from regpress.spec.audience import Audience
 from regpress.spec.params import Params
 from regpress.spec.theme import Theme
 from regpress.tables.table import Table
@@ -18,6 +19,9 @@ class DocumentResults(Protocol):
     def params(self) -> Params: ...
 
     @property
+    def audience(self) -> Audience: ...
+
+    @property
     def labels(self) -> Mapping[str, Text]: ...
 
     @property
@@ -27,6 +31,9 @@ class DocumentResults(Protocol):
         """`models`, `data`, `analyses`, `tables`, `params` and `previous`."""
 
     def declared(self, section: str) -> Sequence[str]: ...
+
+    def showable(self, section: str, warn: Warn) -> Sequence[str]:
+        """The tables or figures that the audience may see, with a warning for each of the others."""
 
     def table(self, name: str) -> Table: ...
 

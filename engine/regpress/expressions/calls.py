@@ -71,6 +71,8 @@ def value_of(node: Tree, scope: Scope) -> Vector:
         return scope.models(node.args[0].names()[0], node.function)
     function = FUNCTIONS[node.function]
     args = _arguments(function, node, scope)
+    if scope.keyed_draws and (drawn := scope.keyed_draws.value(node, args, scope)) is not None:
+        return drawn
     if node.function in COMPARISONS and scope.has_all_values:
         check_comparison(node, args, scope)
     result = apply(function, node, args, scope)

@@ -216,6 +216,7 @@ def _group_by_group(tree: Tree, scope: Scope, groups: Groups) -> Vector:
     for group, rows in enumerate(members):
         columns = {name: _part(value, np.array([group]) if value.per_group else rows) for name, value in used.items()}
         group_scope = replace(scope, columns=columns, rows=len(rows), groups=None, earlier=None, is_one_group=True)
+        group_scope.keyed_draws = scope.keyed_draws and scope.keyed_draws.within(rows)
         pieces.append(calls.value_of(tree, group_scope))
     if all(piece.values.size == 1 for piece in pieces):
         return replace(_joined(pieces), per_group=True)

@@ -3,8 +3,8 @@
 import math
 import string
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn, ignore
 from regpress.notices.phrases import nearest, suggest
 from regpress.spec.params import Params, is_parameter, parameter_value
+
+if TYPE_CHECKING:
+    from regpress.expressions.keyed_draws import KeyedDraws
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 BUILT_IN = {
@@ -67,6 +70,8 @@ class Scope:
     # For each row, the row so many periods earlier in its unit, or -1.
     earlier: Callable[[int], Ints] | None = None
     stream: Stream | None = None
+    # In a roster, what draws in place of `stream`.
+    keyed_draws: "KeyedDraws | None" = None
     models: ModelValues | None = None
     # What `mean`, `scale` or `poly` found in a model's own data, by the text of the call, so new data reuse it.
     memory: dict[str, Vector] | None = None
@@ -96,6 +101,10 @@ class Scope:
         if column := match_column(name, self.columns):
             return self.columns[column]
         raise no_such_column(name, {**self.columns, **self.constants})
+
+    def for_column(self, name: str) -> "Scope":
+        """The scope in which to compute this column. In a roster, each column has its own draws."""
+        return self if self.keyed_draws is None else replace(self, keyed_draws=self.keyed_draws.for_column(name))
 
     def random(self) -> Stream:
         if self.stream is None:

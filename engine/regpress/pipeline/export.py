@@ -135,14 +135,14 @@ def _readme(project: Project, graph: Graph, exhibits: list[AnyTarget], script: s
     )
 
 
-def export(project: Project, graph: Graph, exhibits: list[AnyTarget]) -> Export:
-    """`exhibits` are the spec's tables and figures, in the document's order."""
+def export(project: Project, graph: Graph, exhibits: list[AnyTarget], caveats: list[str]) -> Export:
+    """`exhibits` are the spec's tables and figures, in the document's order. `caveats` are on the roster's rows."""
     spec = graph.spec
     if not spec.trees:
         raise Fault("nothing_to_export", "the spec has no data to export; add a dataset")
     translation = translation_of(graph)
     faults = Faults()
-    passages = []
+    passages = [Passage("The roster", Chunk(caveats=caveats))] if caveats else []
     first = list(in_order(spec, [*spec.targets(DATA), *spec.targets(MODELS)]))
     later = [target for target in in_order(spec, [*spec.targets(ANALYSES), *exhibits]) if target not in first]
     for target in first:

@@ -12,7 +12,9 @@ from regpress.text.number_formats import formatted
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _PLACEHOLDER = re.compile(r"\{\{\s*((?:[A-Za-z_]\w*\.|entry\[)[^{}]*?)\s*\}\}")
-_PARAMETER = re.compile(r"""(?P<name>(?:params|entry)\.[\w-]+)|entry\[(?P<quote>["'])(?P<column>[^"']*)(?P=quote)\]""")
+_PARAMETER = re.compile(
+    r"""(?P<name>(?:params|entry)\.[\w-]+)|entry\[(?P<quote>["'])(?P<column>(?:(?!(?P=quote)).)*)(?P=quote)\]"""
+)
 _FILTER = re.compile(
     r"(?P<name>date|currency|percent|change|thousands)"
     r"""(\(\s*((?P<quote>["'])(?P<format>[^"']+)(?P=quote))?[\s,]*(?P<decimals>\d)?\s*\))?"""
@@ -168,9 +170,3 @@ def fill(text: str, params: Params, prepare: Callable[[Value], str] = shown) -> 
             return prepare(_filtered(value, written_filter) if written_filter else value)
 
     return _PLACEHOLDER.sub(replacement, text)
-
-
-def parameters_filled_in(text: str) -> set[str]:
-    """The parameters that the text's `{{ ... }}` read, by their names in `Params`."""
-    found = (match for placeholder in _PLACEHOLDER.findall(text) for match in _PARAMETER.finditer(placeholder))
-    return {(match["name"] or ENTRY + match["column"]).removeprefix("params.") for match in found}

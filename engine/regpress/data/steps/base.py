@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from regpress.data.frame import Frame
 from regpress.expressions.scope import Scope, match_column
@@ -13,6 +14,9 @@ from regpress.notices.notice import Warn
 from regpress.spec.loader import Located
 from regpress.spec.params import Params
 from regpress.spec.parts import Many, Part, Word, key
+
+if TYPE_CHECKING:
+    from regpress.expressions.keyed_draws import KeyedDraws
 
 _HELPER = re.compile(r"""(starts_with|ends_with|contains)\(\s*["'](.*)["']\s*\)""")
 _TESTS: dict[str, Callable[[str, str], bool]] = {
@@ -31,10 +35,13 @@ class StepContext:
     frames: Mapping[str, Frame] = field(default_factory=dict)
     constants: Mapping[str, Vector] = field(default_factory=dict)
     stream: Stream | None = None
+    keyed_draws: "KeyedDraws | None" = None
 
     def scope(self, frame: Frame, by: tuple[str, ...] = ()) -> Scope:
         groups = frame.groups(by) if by else None
-        return frame.scope(self.params, constants=self.constants, stream=self.stream, warn=self.warn, groups=groups)
+        scope = frame.scope(self.params, constants=self.constants, stream=self.stream, warn=self.warn, groups=groups)
+        scope.keyed_draws = self.keyed_draws and self.keyed_draws.over(frame.columns, [frame[name] for name in by])
+        return scope
 
 
 class Step(Part):

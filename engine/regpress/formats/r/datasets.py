@@ -110,6 +110,8 @@ def dataset_body(
     assert spec is not None
     source = inputs.source(name)
     frames = frames_named(spec.steps, inputs.frame)
+    if spec.drew_by_key(inputs.frame(name)):
+        raise Unrepeatable("each row of a roster draws from a stream of its own")
     stream = Stream.seeded(spec.seed_value(inputs.params) or 0)
     bare = spec.model_copy(update={"steps": (), "let": {}, "simulate": None})
     scope = (source or Frame({})).scope(inputs.params, stream=stream)

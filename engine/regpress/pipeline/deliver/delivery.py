@@ -34,6 +34,7 @@ class Report:
     params: Params
     files: Sequence[str]
     title: str
+    shows_solutions: bool
     summary: Sequence[str] = ()
     language: Language = ENGLISH
 
@@ -76,7 +77,7 @@ def _attachments(email: Email, report: Report) -> tuple[Path, ...]:
 
 def _letter(email: Email, report: Report) -> Letter:
     is_personal = any(fill(address, report.params) != address for address in email.to)
-    if report.params.get("solutions") is True and (is_personal or email.edition is None):
+    if report.shows_solutions and (is_personal or email.edition is None):
         raise Fault(
             "solutions_to_students",
             "this edition shows the solutions, so it is sent only if `edition` names it and the addresses under `to` "

@@ -15,6 +15,7 @@ from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.plan.spec import Spec
 from regpress.pipeline.publish.changes_table import ShownFit, changes_table, model_rows, number_row
 from regpress.pipeline.sections import TABLES
+from regpress.pipeline.sections.base import AnyTarget
 from regpress.tables.numbers import Notation
 from regpress.tables.regression.options import RegressionOptions, style_labels
 from regpress.tables.table import RowBlock, Table
@@ -74,12 +75,13 @@ def _number_rows(previous: Previous, spec: Spec, sandbox: Sandbox) -> list[RowBl
     ]
 
 
-def changes_since(previous: Previous, graph: Graph, sandbox: Sandbox, *, with_models: bool) -> Table:
-    """Where solutions are hidden, it compares only the models of the exhibits placed so far."""
+def changes_since(
+    previous: Previous, graph: Graph, sandbox: Sandbox, *, with_models: bool, only: Sequence[AnyTarget] | None
+) -> Table:
+    """With `only`, it compares just the models among those targets, and no numbers."""
     spec = graph.spec
-    if spec.params.get("solutions") is False:
-        exhibits = [target for target in graph.ingredients if target.section.is_exhibit]
-        now = fits_by_name(graph, spec.with_needs(exhibits))
+    if only is not None:
+        now = fits_by_name(graph, only)
         numbers = []
     else:
         now = fits_by_name(graph, spec.trees)

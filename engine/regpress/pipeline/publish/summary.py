@@ -41,7 +41,7 @@ def _report(built: Built, *, is_published: bool) -> EntryOutcome:
         folder=entry.folder,
         edition=entry.edition.name,
         is_published=is_published,
-        shows_solutions=entry.params.get("solutions") is True,
+        shows_solutions=built.shows_solutions,
         params=recorded(entry.params),
         columns={name: _recorded_cell(value) for name, value in entry_columns(entry.params).items()},
     )

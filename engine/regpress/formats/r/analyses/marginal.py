@@ -10,6 +10,7 @@ from regpress.analyses.marginal.future import Future
 from regpress.analyses.marginal.rows import input_tree, variables_reading
 from regpress.analyses.marginal.slopes import Slopes
 from regpress.expressions.collation import collation_key
+from regpress.expressions.names_read import names_read, parameters_among
 from regpress.expressions.parser import parse
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Name
@@ -20,7 +21,6 @@ from regpress.models.estimators.links import PROBIT
 from regpress.models.r_call import Unrepeatable
 from regpress.models.results.fit import Fit
 from regpress.models.results.prediction import Predictor
-from regpress.spec.params import is_parameter
 from regpress.spec.parts import Word
 from regpress.text import r_code as r
 
@@ -92,10 +92,7 @@ def _literals(values: Vector) -> str:
 
 
 def _note_parameters(words: tuple[Word, ...], writer: Writer) -> None:
-    params = writer.translation.inputs.params
-    for word in words:
-        named = [name for name in re.findall(r"[\w.]+", word) if is_parameter(name, params)]
-        writer.chunk.parameters.update(name.removeprefix("params.") for name in named)
+    writer.chunk.parameters |= parameters_among(names_read(words), writer.translation.inputs.params)
 
 
 def _values_at(name: str, words: tuple[Word, ...], fits: list[Fit], writer: Writer) -> str:
