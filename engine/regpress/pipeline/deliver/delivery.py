@@ -35,6 +35,7 @@ class Report:
     params: Params
     files: Sequence[str]
     title: str
+    shows_solutions: bool
     summary: Sequence[str] = ()
     language: Language = ENGLISH
 
@@ -89,7 +90,7 @@ def _filled(text: str, params: Params) -> str:
 def compose_letter(email: Email, report: Report) -> Letter:
     """The report's letter, or a fault if the rule cannot send it. It reads no file."""
     is_personal = any(fill(address, report.params) != address for address in email.to)
-    if report.params.get("solutions") is True and (is_personal or email.edition is None):
+    if report.shows_solutions and (is_personal or email.edition is None):
         raise Fault(
             "solutions_to_students",
             "this edition shows the solutions, so it is sent only if `edition` names it and the addresses under `to` "
