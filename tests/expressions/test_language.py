@@ -45,7 +45,7 @@ def test_a_mistake_is_explained(source, words):
 
 
 def combined(inner):
-    operators = st.sampled_from(["+", "-", "*", "/", "^", "%%", "<", "==", "&", "|"])
+    operators = st.sampled_from(["+", "-", "*", "/", "^", "%%", "!=", "==", "+ 0 > 0 & 1 < 0 +", "== 0 | 1 !="])
     return st.builds("({} {} {})".format, inner, operators, inner) | st.builds(
         "{}({})".format, st.sampled_from(["-", "abs", "!"]), inner
     ).map("({})".format)
@@ -88,7 +88,32 @@ def test_every_family_of_functions_is_listed():
     assert set(registry._FAMILIES) == modules
 
 
-@pytest.mark.parametrize("source", ["qnbinom(0.3, 1e308, 0.5)", "qnbinom(0.3, 2, 1e-300)", "qbinom(0.3, 1e308, 0.5)"])
-def test_the_quantile_of_an_astronomical_count_is_refused(source):
-    with pytest.raises(Fault, match="mean count is over the limit"):
+@pytest.mark.parametrize(
+    "source",
+    [
+        "qnbinom(0.3, 1e308, 0.5)",
+        "qnbinom(0.3, 2, 1e-300)",
+        "qbinom(0.3, 1e308, 0.5)",
+        "qbinom(0.3, 1e300, 1e-299)",
+        "qpois(0.3, 1e11)",
+        "qhyper(0.3, 1e10, 1e10, 10)",
+        "phyper(4, 1e10, 1e10, 10)",
+        "dhyper(4, 1e10, 1e10, 10)",
+        "phyper(4, 4e8, 4e8, 4e8, log.p = TRUE)",
+        "qchisq(0.3, 2, ncp = 1e18)",
+        "qf(0.3, 2, 5, ncp = 1e18)",
+        "qt(0.3, 5, ncp = -1e9)",
+    ],
+)
+def test_a_distribution_of_astronomical_size_is_refused(source):
+    with pytest.raises(Fault, match="over the limit"):
         value_of(source)
+
+
+@pytest.mark.parametrize(
+    ("spline", "most"), [("ns(1:999, {})", 200), ("bs(1:999, {})", 200), ("bs(1:999, knots = 1 + 1:{})", 197)]
+)
+def test_a_spline_has_at_most_200_columns(spline, most):
+    assert value_of(f"ncol({spline.format(most)})") == [200]
+    with pytest.raises(Fault, match="201 columns and the limit is 200"):
+        value_of(spline.format(most + 1))

@@ -187,14 +187,6 @@ def test_a_float_column_keeps_its_precision_beside_short_constants():
     assert value_of("coalesce(x, 16777217) == 16777216", frame) == [False, False, False]
 
 
-def test_seconds_added_to_a_time_are_not_taken_for_days():
-    frame = read("t,day\n2020-01-01 12:00,2020-01-01\n")
-    assert value_of('format(t + 3600 / 86400, "%d %H")', frame) == ["01 13"]
-    assert value_of("year(day + 3600)", frame) == [2029]
-    with pytest.raises(Fault, match="86400"):
-        value_of("t + 3600", frame)
-
-
 @pytest.mark.parametrize(
     ("source", "is_warned_of"),
     [

@@ -3,6 +3,7 @@
 import numpy as np
 
 from regpress.data.frame import Frame
+from regpress.expressions.periods import in_time_order
 from regpress.expressions.syntax import number_text
 from regpress.expressions.value_labels import ValueLabels, code_text
 from regpress.expressions.vector import Vector
@@ -38,6 +39,10 @@ def _first_values(column: Vector, room: int) -> str:
 
 
 def _type_of(column: Vector) -> str:
+    if column.notation:
+        return f"period ({column.notation.unit})"
+    if column.duration:
+        return f"number ({column.duration.unit})"
     if column.is_categorical:
         return f"{column.kind} ({counted(len(column.used_levels()), 'level')})"
     return column.kind
@@ -93,7 +98,10 @@ def summary(frame: Frame) -> str:
             if is_refusal.any():
                 others.append(_level_counts(f"{name}, left out above", column.take(is_refusal).as_labels()))
         present = column.values[is_quantity]
-        if column.kind == "number" and len(present):
+        if column.notation and len(present):
+            levels = in_time_order(column).used_levels()
+            others.append(f"{name}: {levels[0]} to {levels[-1]}")
+        elif column.kind == "number" and len(present):
             numbers = np.insert(np.quantile(present, [0, 0.25, 0.5, 0.75, 1]), 3, present.mean())
             cells = [number_text(value, max(4, len(f"{value:.0f}"))) for value in numbers.tolist()]
             rows.append([name, *cells, str(column.missing.sum())])

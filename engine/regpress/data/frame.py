@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from regpress.expressions.groups import Groups
+from regpress.expressions.periods import as_periods
 from regpress.expressions.scope import Scope, match_column, no_such_column
 from regpress.expressions.vector import Ints, Mask, Vector
 from regpress.notices.faults import blame
@@ -26,6 +27,11 @@ class Seeding(NamedTuple):
 
     seed: int
     definitions: str
+
+
+def counts_plain_numbers(panel: PanelKeys) -> bool:
+    """Whether `every` is a number, under which 202003 is a count like any other and not March 2020."""
+    return panel.every is not None and not panel.every.isalpha()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +61,21 @@ class Frame:
         return self.columns[self.name_of(name)]
 
     def with_columns(self, columns: Mapping[str, Vector]) -> Frame:
-        keeps_panel = self.panel is not None and all(name in columns for name in self.panel.columns)
-        return replace(self, columns=dict(columns), panel=self.panel if keeps_panel else None)
+        if self.panel is None or not all(name in columns for name in self.panel.columns):
+            return replace(self, columns=dict(columns), panel=None)
+        frame = replace(self, columns=dict(columns))
+        is_same_time = columns[self.panel.time] is self.columns.get(self.panel.time)
+        return frame if is_same_time else frame.with_periods(self.panel)
+
+    def with_periods(self, panel: PanelKeys) -> Frame:
+        """The frame with the panel's time as periods, if it is written as they are."""
+        name = match_column(panel.time.strip("`"), self.columns)
+        if name is None or (counts_plain_numbers(panel) and not self.columns[name].is_categorical):
+            return self
+        return replace(self, columns=self.columns | {name: as_periods(self.columns[name])})
 
     def take(self, rows: Ints | Mask | slice) -> Frame:
-        return self.with_columns({name: column.take(rows) for name, column in self.columns.items()})
+        return replace(self, columns={name: column.take(rows) for name, column in self.columns.items()})
 
     def groups(self, names: Iterable[str]) -> Groups:
         keys = [self[name] for name in names]
@@ -69,7 +85,7 @@ class Frame:
         with blame(panel):
             named = panel.model_copy(update={"time": self.name_of(panel.time)})
             named = named.model_copy(update={"unit": tuple(map(self.name_of, panel.unit))})
-            frame = replace(self, panel=named)
+            frame = replace(self, panel=named).with_periods(named)
             frame.panel_index  # noqa: B018 (refuses a repeated unit and period now, at the panel's line)
         return frame
 

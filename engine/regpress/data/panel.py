@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from regpress.data.frame import counts_plain_numbers
 from regpress.data.periods import (
     CONSECUTIVE,
     Period,
@@ -37,8 +38,7 @@ class PanelIndex:
     def __init__(self, panel: PanelKeys, columns: Mapping[str, Vector]) -> None:
         self.panel = panel
         self._columns = columns
-        is_numeric_every = panel.every is not None and not panel.every.isalpha()
-        self._timeline = read_timeline(columns[panel.time], numbers_are_plain=is_numeric_every)
+        self._timeline = read_timeline(columns[panel.time], numbers_are_plain=counts_plain_numbers(panel))
         ticks = self._timeline.ticks
         units = [columns[name] for name in panel.unit]
         self.units = Groups.by(units) if units else Groups.single(len(ticks))

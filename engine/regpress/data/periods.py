@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from regpress.data.time_notations import Timeline, are_years_with_parts
-from regpress.expressions.functions.dates import month_starts, months_since_1970
+from regpress.expressions.times import month_starts, months_since_1970
 from regpress.expressions.vector import Floats, Ints, Mask
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed

@@ -67,20 +67,23 @@ def _reals(values: Floats, attributes: Mapping[str, bytes]) -> bytes:
 
 
 def _column(column: Vector, label: str | None) -> bytes:
-    """A labelled column is a factor or a number, as it is in a model here, with haven's `labels` attribute."""
+    """A labelled column is a factor or a number, as it is in a model here, with haven's `labels` attribute.
+
+    Periods that are text become a factor, which keeps their order.
+    """
     values = column.values
     attributes = {"label": _strings([label])} if label else {}
     if column.value_labels:
         codes, labels = zip(*column.value_labels.pairs)
         attributes["labels"] = _reals(np.array(codes, dtype=float), {"names": _strings(labels)})
-    if column.kind == "text":
+    if column.kind == "text" and not column.notation:
         return _strings(column.texts(), attributes)
     if column.kind == "logical":
         return _vector(_LOGICAL, len(column), _whole(values), attributes)
-    if column.kind == "factor":
+    if column.is_categorical:
         attributes |= {"levels": _strings(column.levels), "class": _strings(["factor"])}
         return _vector(_INTEGER, len(column), _whole(values + 1), attributes)
-    if column.kind == "date" and (column.values[np.isfinite(values)] % 1).any():
+    if column.kind == "date" and (column.has_clock or (column.values[np.isfinite(values)] % 1).any()):
         attributes |= {"class": _strings(["POSIXct", "POSIXt"]), "tzone": _strings(["UTC"])}
         values = milliseconds(values) / 1000
     elif column.kind == "date":

@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import zip_longest
 
 import numpy as np
 
 from regpress.expressions.comparison import COMPARISONS, Side, check_can_hold
+from regpress.expressions.durations import is_time, run_on_times
 from regpress.expressions.functions.factors import FACTOR_FUNCTIONS
 from regpress.expressions.groups import Groups
+from regpress.expressions.mistakes import (
+    CONNECTIVES,
+    ORDERINGS,
+    check_conditions,
+    check_not_chained,
+    extreme_of_columns,
+)
 from regpress.expressions.registry import FUNCTIONS, Function, Shape, bind
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Blank, Call, Name, Number, String, Tree, call_to
@@ -148,6 +155,7 @@ def operands(call: Call) -> Sequence[Tree]:
 
 def apply(function: Function, call: Call, args: list[Vector], scope: Scope) -> Vector:
     """Run a function on its arguments, which under `by` may have one value for each group or for each row."""
+    _check_meaning(call, args, scope)
     groups = scope.groups
     shape = function.shape
     per_group = False
@@ -170,15 +178,43 @@ def apply(function: Function, call: Call, args: list[Vector], scope: Scope) -> V
             args[0] = args[0].with_values(np.repeat(args[0].values, groups.count))
             per_group = True
     supplied: dict[str, object] = {"scope": scope, "groups": groups, "call": call}
-    leading = [supplied[name] for name in function.context]
-    named = {}
-    for parameter, arg in zip_longest(bind(call.function, call.keywords), args):
-        if parameter:
-            named[parameter] = arg
-        else:
-            leading.append(arg)
-    result = function.run(*leading, **named)
+    parameters = bind(call.function, call.keywords)
+    # Each case of case_when() is two operands.
+    parameters += ("",) * (len(args) - len(parameters))
+
+    def run(values: list[Vector]) -> Vector:
+        leading = [supplied[name] for name in function.context]
+        named = {}
+        for parameter, value in zip(parameters, values):
+            if parameter:
+                named[parameter] = value
+            else:
+                leading.append(value)
+        return function.run(*leading, **named)
+
+    result = run_on_times(call, parameters, args, run) if any(map(is_time, args)) else run(args)
     return result.with_values(result.values, per_group) if per_group or result.per_group else result
+
+
+def _check_meaning(call: Call, args: Sequence[Vector], scope: Scope) -> None:
+    """Refuse the mistakes that only the operands' values show. Made-up rows, such as means, would mislead."""
+    if scope.is_new_data:
+        return
+    if call.function in CONNECTIVES and any(arg.kind != "logical" for arg in args):
+        are_constants = [len(value) == 1 and not reads_rows(tree, scope) for tree, value in zip(call.args, args)]
+        check_conditions(call, args, are_constants)
+    elif call.function in ORDERINGS:
+        check_not_chained(call, args)
+    elif call.function in ("min", "max") and not scope.wants_summary:
+        has_several = call.keywords.count("") > 1
+        if has_several and any(_is_column(tree, value, scope) for tree, value in zip(call.args, args)):
+            raise extreme_of_columns(call)
+
+
+def _is_column(tree: Tree, value: Vector, scope: Scope) -> bool:
+    """Whether a value differs among the rows that one summary of it would cover."""
+    is_one_each = value.per_group or (scope.groups is not None and scope.groups.sizes.max(initial=0) <= 1)
+    return len(value) > 1 and not is_one_each and (len(value) == scope.rows or reads_rows(tree, scope))
 
 
 def conformed(args: list[Vector], call: Call) -> list[Vector]:
@@ -189,11 +225,19 @@ def conformed(args: list[Vector], call: Call) -> list[Vector]:
     widest = max(shapes, key=len, default=(1,))
     if len(shapes) > 1 and not (len(widest) == 2 and shapes == {widest, widest[:1]}):
         sizes = " and ".join(" × ".join(map(str, shape)) for shape in sorted(shapes))
+        remedy = "only a single value is recycled, so repeat the shorter with rep() if that is meant"
+        if call.function in ("==", "!="):
+            longer, shorter = call.args if len(args[0]) > len(args[1]) else call.args[::-1]
+            match = f"{longer.text} %in% {shorter.text}"
+            remedy = f"to match any of the values, write {match}"
+            if call.function == "!=":
+                remedy = f"to leave out all of the values, write !({match}) & !is.na({longer.text})"
         raise Fault(
             "lengths_differ",
-            "{call:quoted} combines lengths {sizes}; only a single value is recycled, so use rep()",
+            "{call:quoted} combines lengths {sizes}; {remedy}",
             call=call.text,
             sizes=sizes,
+            remedy=remedy,
         )
     if not any(arg.is_matrix for arg in args):
         return args

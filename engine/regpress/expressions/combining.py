@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from regpress.expressions.collation import collation_key
+from regpress.expressions.durations import in_days, needs_unit, shared_duration
+from regpress.expressions.periods import common_periods
 from regpress.expressions.value_labels import ValueLabels
 from regpress.expressions.vector import Kind, Vector, logical, over_levels, survives_single_precision
 
@@ -13,10 +15,12 @@ from regpress.expressions.vector import Kind, Vector, logical, over_levels, surv
 def common(vectors: Sequence[Vector]) -> list[Vector]:
     """The vectors brought to one kind and one set of levels, as R's `c` does.
 
-    A labelled column joins numbers as its codes, and text as its labels.
+    A labelled column joins numbers as its codes, and text as its labels. Periods take one notation.
     """
-    if all(vector.kind == "number" and not vector.value_labels and not vector.single_precision for vector in vectors):
+    if all(map(_is_plain_number, vectors)):
         return list(vectors)
+    if periods := common_periods(vectors):
+        return periods
     # A bare NA takes the kind of the others.
     deciding = [vector for vector in vectors if vector.kind != "logical" or not vector.missing.all()]
     if len({vector.kind for vector in deciding}) > 1:
@@ -29,13 +33,21 @@ def common(vectors: Sequence[Vector]) -> list[Vector]:
     if value_labels and kinds == {"factor"}:
         return _as_common_labels(vectors, value_labels)
     if "date" in kinds:
-        return [Vector(vector.values, "date") for vector in vectors]
+        has_clock = any(vector.has_clock for vector in vectors)
+        return [Vector(vector.values, "date", has_clock=has_clock) for vector in vectors]
+    if all(vector.duration for vector in deciding) and (duration := shared_duration(deciding)):
+        is_converted = any(map(needs_unit, deciding))
+        return [Vector(in_days(vector) if is_converted else vector.values, duration=duration) for vector in vectors]
     if kinds <= {"logical"}:
         return [Vector(vector.values, "logical") for vector in vectors]
     numbers = [vector.as_codes().values for vector in vectors]
     has_single = any(vector.single_precision for vector in deciding)
     is_single = has_single and all(map(survives_single_precision, numbers))
     return [Vector(values, value_labels=value_labels, single_precision=is_single) for values in numbers]
+
+
+def _is_plain_number(x: Vector) -> bool:
+    return x.kind == "number" and not (x.value_labels or x.single_precision or x.notation or x.duration)
 
 
 def _as_common_words(vectors: Sequence[Vector], kind: Kind) -> list[Vector]:

@@ -8,24 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.expressions.combining import common
-from regpress.expressions.syntax import Call, String, Tree
+from regpress.expressions.notations import FIRST_YEAR, LAST_YEAR
+from regpress.expressions.periods import comparable_periods, compares_by_time, units_in
+from regpress.expressions.syntax import Call, Number, String, Tree, call_to
 from regpress.expressions.times import as_times
 from regpress.expressions.value_labels import ValueLabels
-from regpress.expressions.vector import Floats, Vector, at_single_precision, milliseconds, number, text
+from regpress.expressions.vector import Floats, Vector, at_single_precision, milliseconds, number, number_spelled, text
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import listed, nearest, quoted
 
 _EQUALITIES = ("==", "!=", "%in%", "na_if")
 COMPARISONS = (*_EQUALITIES, "<", "<=", ">", ">=", "between")
-
-
-def number_spelled(word: str) -> float:
-    """The number that a piece of text is, or NaN."""
-    try:
-        return math.nan if "_" in word else float(word)
-    except ValueError:
-        return math.nan
 
 
 def _is_words(x: Vector) -> bool:
@@ -35,7 +29,9 @@ def _is_words(x: Vector) -> bool:
 
 def comparable(x: Vector, y: Vector, *, ordering: bool = False) -> tuple[Floats, Floats]:
     """Two arrays that compare as the values do. Without `ordering` they only tell equal from unequal."""
-    if _is_words(x) and not _is_words(y):
+    if compares_by_time(x, y):
+        return comparable_periods(x, y, ordering=ordering)
+    if compares_by_time(y, x) or (_is_words(x) and not _is_words(y)):
         right, left = comparable(y, x, ordering=ordering)
         return left, right
     if not _is_words(y):
@@ -116,7 +112,11 @@ def _comparable_labels(x: Vector, words: Vector, labels: ValueLabels, *, orderin
 
 
 def by_meaning(x: Vector, table: Vector) -> list[Vector]:
-    """The table of a `%in%` in parts that each compare in one way with `x`: its labels, and the rest."""
+    """The table of a `%in%` in parts that each compare in one way with `x`: by label or not, or by length of period."""
+    if x.notation and table.kind != "date":
+        units = units_in(table, x.notation.unit)
+        of_rows = np.array([units.get(word or "") for word in table.texts()], dtype=object)
+        return [table.take(of_rows == unit) for unit in dict.fromkeys(units.values())]
     if x.value_labels is None or not _is_words(table):
         return [table]
     labels = {pair.label for pair in x.value_labels.pairs}
@@ -137,7 +137,11 @@ def check_can_hold(first: Side, second: Side, call: Call, warn: Warn) -> None:
     data, other = (second, first) if first.is_constant else (first, second)
     if data.is_constant or data.value.missing.all() or other.value.missing.all():
         return
-    if "date" in (data.value.kind, other.value.kind):
+    if data.value.notation:
+        _check_against_periods(data, other, call, warn)
+    elif other.value.notation:
+        return
+    elif "date" in (data.value.kind, other.value.kind):
         if data.value.kind == "date" and other.value.kind == "number" and other.is_constant:
             _check_date_against_number(data, other, call)
     elif _is_words(other.value) and (data.value.is_categorical or data.value.value_labels):
@@ -150,8 +154,41 @@ def check_can_hold(first: Side, second: Side, call: Call, warn: Warn) -> None:
         _check_number_against_text(data, other, call)
 
 
+def _is_unquoted_period(tree: Tree) -> bool:
+    """Whether this is a year less, or divided by, another number, as 2020-03 and 2019/20 are."""
+    call = call_to(tree, "-", "/")
+    numbers = [arg.value for arg in call.args if isinstance(arg, Number)] if call else []
+    return len(numbers) == 2 and FIRST_YEAR <= numbers[0] <= LAST_YEAR
+
+
+def _check_against_periods(periods: Side, other: Side, call: Call, warn: Warn) -> None:
+    """Any period may be named, whether the data have it or not. Without its quotes, 2020-03 would be the year 2017."""
+    assert periods.value.notation is not None
+    if not other.is_constant or other.value.kind == "date":
+        return
+    if any(map(_is_unquoted_period, other.tree.walk())):
+        raise Fault(
+            "period_without_quotes",
+            "{call:quoted} does arithmetic where a period is expected; write the period in quotes, as {example:quoted}",
+            call=call.text,
+            example=periods.value.used_levels()[0],
+        )
+    strangers = [word for word, unit in units_in(other.value, periods.value.notation.unit).items() if unit is None]
+    if not strangers or call.function not in _EQUALITIES or other.tree.names():
+        return
+    if other.value.is_categorical:
+        wording = "{word:quoted} is not a period, so {name} never equals it; write it as {example:quoted}"
+        example = periods.value.used_levels()[0]
+        warn(Notice("no_such_period", wording, word=strangers[0], name=periods.tree.text, example=example))
+    elif periods.value.is_categorical:
+        _check_text_against_number(periods, other, call)
+
+
 def _check_date_against_number(dates: Side, numbers: Side, call: Call) -> None:
     """A number is a count of days, as in R. One far from the dates is a year, or a date without its quotes."""
+    if dates.value.has_clock or numbers.value.duration:
+        # These are refused with their own advice when the call is run.
+        return
     days = dates.value.values
     given = numbers.value.values
     is_near = (given >= np.nanmin(days) - 366) & (given <= np.nanmax(days) + 366)

@@ -1,5 +1,6 @@
 """The value of a syntax tree in a scope."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,6 +12,7 @@ import numpy as np
 from regpress.expressions.calls import (
     IF_ELSE,
     MODEL_FUNCTIONS,
+    apply,
     as_column,
     conformed,
     is_vectorised,
@@ -18,6 +20,8 @@ from regpress.expressions.calls import (
     reads_refusal_codes,
     value_of,
 )
+from regpress.expressions.durations import is_time
+from regpress.expressions.mistakes import CONNECTIVES, check_written_conditions, is_condition
 from regpress.expressions.registry import FUNCTIONS, Shape, bind
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Blank, Call, Name, Tree, call_to
@@ -25,7 +29,7 @@ from regpress.expressions.vector import Mask, Vector
 from regpress.notices import habits, limits
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import ignore
-from regpress.notices.phrases import nearest, quoted
+from regpress.notices.phrases import quoted
 from regpress.spec.params import Params, is_parameter, parameter_value
 
 __all__ = [
@@ -50,22 +54,25 @@ def check_calls(tree: Tree, params: Params | None = None) -> None:
         )
     faults = Faults()
     cases = {id(arg) for node in tree.walk() if (call := call_to(node, "case_when")) for arg in call.args}
+    joined = {id(arg) for node in tree.walk() if (call := call_to(node, *CONNECTIVES)) for arg in call.args}
     for node in tree.walk():
         with faults.catching():
             if isinstance(node, Name) and params is not None and is_parameter(node.name, params):
                 parameter_value(node.name, params)
             if isinstance(node, Call) and not (id(node) in cases and node.function == "~"):
                 _check_call(node)
+            if isinstance(node, Call) and node.function in CONNECTIVES and id(node) not in joined:
+                check_written_conditions(node)
     faults.check()
 
 
 def _check_call(call: Call) -> None:
     if call.function == "=":
-        raise Fault("assignment_for_comparison", "{call:quoted} uses `=`; to compare, write `==`", call=call.text)
+        operator = "!=" if call.args[1].text.startswith("!") else "=="
+        wording = "{call:quoted} uses `=`; to compare, write `{operator}`"
+        raise Fault("assignment_for_comparison", wording, call=call.text, operator=operator)
     if call.function == "~" and len(call.args) == 1:
-        raise Fault(
-            "needless_tilde", "{call:quoted} needs no `~`; write {args}", call=call.text, args=call.args[0].text
-        )
+        raise _leading_tilde(call)
     if call.function == "~":
         raise Fault(
             "misplaced_tilde", "{call:quoted} uses `~`, which belongs in a formula or in case_when()", call=call.text
@@ -78,7 +85,7 @@ def _check_call(call: Call) -> None:
                 function=call.function,
             )
     elif call.function not in FUNCTIONS:
-        close = nearest(call.function, [*FUNCTIONS, *MODEL_FUNCTIONS])
+        close = _misspelt_function(call.function)
         remedy = f"did you mean {close}()?" if close else "the manual's page on expressions lists the functions"
         raise Fault(
             "unknown_function",
@@ -90,11 +97,42 @@ def _check_call(call: Call) -> None:
         bind(call.function, call.keywords)
 
 
+def _leading_tilde(call: Call) -> Fault:
+    """`~` is "not" in Stata and pandas, and starts a one-sided formula in R, as in `cluster = ~firm`."""
+    operand = call.args[0].text
+    remedy = f'for "not", write !{operand}'
+    if not operand.startswith("("):
+        remedy += f"; for R's one-sided formula, write {operand} alone"
+    return Fault("leading_tilde", "{call:quoted} starts with `~`; {remedy}", call=call.text, remedy=remedy)
+
+
+def _misspelt_function(name: str) -> str | None:
+    """The function whose name this is but for case, punctuation or one slip after its first letter.
+
+    A name that is merely similar is usually another function, as is.infinite is beside is.finite.
+    """
+    names = (known for known in (*FUNCTIONS, *MODEL_FUNCTIONS) if known[0].isalpha())
+    plain = {re.sub(r"[._]", "", known).lower(): known for known in names}
+    wanted = re.sub(r"[._]", "", name).lower()[:40]
+    if wanted in plain:
+        return plain[wanted]
+    shortened = _without_one_letter(wanted)
+    slips = (known for word, known in plain.items() if len(word) > 2 and shortened & _without_one_letter(word))
+    return next(slips, None)
+
+
+def _without_one_letter(word: str) -> set[str]:
+    """The word, and each that it becomes by losing a letter other than its first."""
+    return {word[:position] + word[position + 1 :] for position in range(1, len(word) + 1)}
+
+
 @np.errstate(all="ignore")
 def evaluate(tree: Tree, scope: Scope) -> Vector:
     """The value of an expression: one value, one for each row or group, or a matrix."""
     if scope.settled is None:
         warn_of_ranked_refusals(tree, scope)
+    if scope.wants_summary and _summarizes_an_extreme(tree):
+        scope = replace(scope, wants_summary=False)
     if scope.groups is not None and not is_vectorised(tree, scope):
         from regpress.expressions.grouped import evaluate_by_group
 
@@ -104,6 +142,13 @@ def evaluate(tree: Tree, scope: Scope) -> Vector:
             scope.settled[tree] = _compiled(tree)
         return scope.settled[tree](scope)
     return value_of(tree, scope)
+
+
+def _summarizes_an_extreme(tree: Tree) -> bool:
+    """Whether min() or max() stands inside another summary, as in sum(max(x, 0)), which expects a column of it."""
+    calls = (node for node in tree.walk() if isinstance(node, Call) and node.function in FUNCTIONS)
+    summarized = (arg for call in calls if FUNCTIONS[call.function].shape is Shape.SUMMARY for arg in call.args)
+    return any(call_to(node, "min", "max") for arg in summarized for node in arg.walk())
 
 
 def warn_of_ranked_refusals(tree: Tree, scope: Scope) -> None:
@@ -154,6 +199,8 @@ def _compiled(node: Tree) -> Callable[[Scope], Vector]:
         args = [operand(scope) for operand in operands]
         # Vectors compare by identity.
         if is_random or args != last:
+            if any(map(is_time, args)):
+                return apply(function, node, args, scope)
             named = dict(zip(parameters, conformed(args, node) if is_elementwise else args))
             result = run(scope, **named) if is_random else run(**named)
             last = args
@@ -169,7 +216,7 @@ def column(tree: Tree, scope: Scope) -> Vector:
 def condition(tree: Tree, scope: Scope) -> Mask:
     """The rows where a condition is true; missing counts as not."""
     value = column(tree, scope).as_codes()
-    if value.kind != "logical" and (value.kind != "number" or not np.isin(value.values[~value.missing], (0, 1)).all()):
+    if not is_condition(value):
         raise Fault(
             "not_a_condition",
             "{tree:quoted} is not true or false; compare it with something, as in `x > 0`",

@@ -15,6 +15,7 @@ from regpress.expressions.comparison import COMPARISONS
 from regpress.expressions.functions.sequences import subset
 from regpress.expressions.functions.windows import PANEL_FUNCTIONS
 from regpress.expressions.groups import Groups
+from regpress.expressions.periods import in_time_order
 from regpress.expressions.registry import FUNCTIONS, Shape, bind
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Call, Name, Tree, call_to
@@ -66,7 +67,7 @@ def evaluate_by_group(tree: Tree, scope: Scope, groups: Groups) -> Vector:
             return replace(result.values.take(result.groups.first_rows), per_group=True)
         return result.laid_out_as(groups)
     except (_NeedsEachGroup, Fault):
-        # Some calls are refused only for all groups at once, as max(x, 0) is. A true mistake is raised again.
+        # Some calls are refused only for all groups at once, as several quantiles are. A true mistake is raised again.
         return _group_by_group(tree, scope, groups)
 
 
@@ -171,7 +172,7 @@ def _sort(call: Call, scope: Scope, groups: Groups) -> Ragged:
     operands = dict(zip(bind(call.function, call.keywords), call.args))
     x = _ragged(operands["x"], scope, groups)
     present = x.take(~x.values.missing)
-    ordered = present.take(np.argsort(present.values.values))
+    ordered = present.take(np.argsort(in_time_order(present.values).values))
     is_decreasing = "decreasing" in operands and _constant(operands["decreasing"], scope).scalar("decreasing")
     return _rev(ordered) if is_decreasing else ordered
 

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from regpress.expressions.mistakes import chained
 from regpress.expressions.syntax import Blank, Call, Name, Number, String, Tree
 from regpress.notices import limits
 from regpress.notices.faults import Fault
@@ -33,10 +34,24 @@ _REMEDIES = {
     **dict.fromkeys("\"'`", "close the quote"),
     **dict.fromkeys("“”‘’", "use straight quotes"),
     **dict.fromkeys("−–", "use a plain hyphen for minus"),
-    "$": "name the column alone, without its dataset",
+    "$": "name the column alone; if it is in another dataset, `join` that first",
     "%": "the operators are %%, %/%, %in%, %*% and %o%",
     "#": "write interactions with `:` or `*`",
     "{": "in an expression, write a parameter as params.name, without braces",
+}
+# Other languages' operators, as one token or as two.
+_FOREIGN_OPERATORS = {
+    "and": "write `&`",
+    "or": "write `|`",
+    "not": "write `!` before the whole condition",
+    "in": "write x %in% c(1, 2)",
+    "is": "write is.na(x) or !is.na(x)",
+    "if": "write ifelse(condition, yes, no)",
+    "~=": "write `!=`",
+    "<>": "write `!=`",
+    "=<": "write `<=`",
+    "=>": "write `>=`",
+    "//": "write `%/%`",
 }
 
 
@@ -82,7 +97,13 @@ class _Parser:
                 expected=expected,
             )
         remedy = f"expected {expected}"
-        if token.text == ":" and re.search(r"\w::[A-Za-z]", self.source):
+        previous = self.tokens[self.position - 1].text.lower()
+        foreign = (token.text.lower(), previous + token.text, "not" if previous == "not" else "")
+        if habit := next(filter(None, map(_FOREIGN_OPERATORS.get, foreign)), None):
+            remedy = habit
+            if token.kind == "name":
+                remedy += "; a name with spaces goes in `backticks`"
+        elif token.text == ":" and re.search(r"\w::[A-Za-z]", self.source):
             remedy = "leave out the package's name and its `::`"
         elif token.kind in ("name", "number"):
             remedy += "; a name with spaces or a leading digit goes in `backticks`"
@@ -110,11 +131,10 @@ class _Parser:
                 operator = "||"
             self.position += 1
             right = self.expression(strength if operator == "^" else strength + 1, nesting + 1)
-            if strength == _COMPARISON and _BINARY.get(self.operator()) == _COMPARISON:
-                raise Fault(
-                    "chained_comparison", "{source:quoted} chains comparisons; write a < x & x < b", source=self.source
-                )
             left = Call(operator, (left, right))
+            if strength == _COMPARISON and _BINARY.get(following := self.operator()) == _COMPARISON:
+                self.position += 1
+                raise chained(left, following, self.expression(strength + 1, nesting + 1))
             if left.depth > limits.TERMS:
                 raise Fault(
                     "expression_too_long",

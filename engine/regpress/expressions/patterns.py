@@ -105,8 +105,8 @@ class Pattern(NamedTuple):
         if re.search(r"\\[dswDSW]", token):
             raise Fault(
                 "escape_in_brackets",
-                "R reads a backslash in {token} as itself; write [:digit:], [:space:] or [:alnum:] there, "
-                "or add perl = TRUE",
+                "R reads a backslash in {token} as itself; add perl = TRUE, or write [:digit:] for \\d, "
+                "[:space:] for \\s and [:alnum:]_ for \\w there",
                 token=token,
             )
         return "[" + _MEMBER.sub(_members, token[1:])

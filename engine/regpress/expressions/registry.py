@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from regpress.expressions.vector import Vector
 from regpress.notices.faults import Fault
-from regpress.notices.phrases import counted, suggest
+from regpress.notices.phrases import counted, listed, suggest
 
 F = TypeVar("F", bound=Callable[..., Vector])
 
@@ -42,6 +42,9 @@ _FAMILIES = (
     "arithmetic", "conditions", "factors", "windows", "sequences", "summaries", "transforms", "draws", "strings",
     "dates", "matrices", "distributions", "splines", "survival",
 )  # fmt: skip
+_ACROSS_A_ROW = {"sum": "a + b", "prod": "a * b", "mean": "rowMeans(cbind(a, b))", "any": "a | b", "all": "a & b"}
+# An unknown argument of these is often a comparison with one `=`.
+_OF_CONDITIONS = ("ifelse", "if_else", "which", "sum", "mean", "any", "all", "I")
 
 
 class _Functions(Mapping[str, Function]):
@@ -111,8 +114,24 @@ def _parameter_named(keyword: str, name: str, function: Function) -> str:
         "{name}() has no argument {keyword:quoted}; {remedy}",
         name=name,
         keyword=keyword,
-        remedy=suggest(keyword, parameters),
+        remedy=suggest(keyword, parameters) + (f"; to compare, write {keyword} ==" if name in _OF_CONDITIONS else ""),
     )
+
+
+def cure_for_several_columns(name: str) -> str:
+    """The advice for a summary that is given several columns, as in mean(a, b)."""
+    pooled = f"write {name}(c(a, b)) for one value over them all"
+    return f"{pooled}, or {_ACROSS_A_ROW[name]} for each row's own" if name in _ACROSS_A_ROW else pooled
+
+
+def _cure_for_extra_arguments(name: str, function: Function) -> str:
+    if name in ("rowSums", "rowMeans"):
+        return f"bind the columns, as in {name}(cbind(a, b))"
+    if function.keyword_only == ("na_rm",) and len(function.positional) == 1:
+        return cure_for_several_columns(name) + "; give na.rm by its name"
+    if function.keyword_only:
+        return f"give {listed(map(_spelled, function.keyword_only), last='or')} by its name"
+    return f"check the brackets and commas, since it takes only {listed(map(_spelled, function.positional)) or '()'}"
 
 
 @lru_cache(maxsize=4096)
@@ -130,9 +149,10 @@ def bind(name: str, keywords: tuple[str, ...]) -> tuple[str, ...]:
     if not function.variadic and named.count("") > len(free):
         raise Fault(
             "too_many_arguments",
-            "{name}() takes at most {arguments}; remove the extra ones",
+            "{name}() takes at most {arguments} by position; {remedy}",
             name=name,
             arguments=counted(len(function.positional), "argument"),
+            remedy=_cure_for_extra_arguments(name, function),
         )
     bound = [parameter or (free.pop(0) if free else "") for parameter in named]
     for parameter in function.positional[: function.required]:

@@ -9,15 +9,16 @@ from typing import Protocol
 import numpy as np
 
 from regpress.expressions.groups import Groups
+from regpress.expressions.notations import MONTHS
 from regpress.expressions.stream import Stream
 from regpress.expressions.syntax import Tree, name_text
 from regpress.expressions.vector import Ints, Mask, Vector, constant, logical, number, text
+from regpress.notices import habits
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn, ignore
 from regpress.notices.phrases import nearest, suggest
 from regpress.spec.params import Params, is_parameter, parameter_value
 
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 BUILT_IN = {
     **dict.fromkeys(("TRUE", "T", "true"), logical(True)),
     **dict.fromkeys(("FALSE", "F", "false"), logical(False)),
@@ -51,7 +52,8 @@ def match_column(name: str, columns: Mapping[str, object]) -> str | None:
 
 def no_such_column(name: str, columns: Mapping[str, object]) -> Fault:
     close = nearest(name, list(columns))
-    remedy = f"did you mean {name_text(close)}?" if close else suggest(name, columns)
+    usual = f"did you mean {name_text(close)}?" if close else suggest(name, columns)
+    remedy = habits.cure_for_name(name, columns) or usual
     return Fault("no_such_column", "there is no column {name:quoted}; {remedy}", name=name, remedy=remedy, at=name)
 
 
@@ -79,6 +81,8 @@ class Scope:
     is_new_data: bool = False
     # The columns are the rows of one group.
     is_one_group: bool = False
+    # The result is to be one value, or one for each group, and never a column.
+    wants_summary: bool = False
 
     @property
     def has_all_values(self) -> bool:

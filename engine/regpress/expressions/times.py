@@ -1,16 +1,27 @@
-"""Reads dates and times from text in an expression."""
+"""Reads dates and times from text in an expression, and counts the months of the calendar."""
 
 import re
 from datetime import datetime
 
 import numpy as np
 
-from regpress.expressions.vector import Vector, days_of
+from regpress.expressions.vector import Floats, Vector, days_of
 from regpress.notices.faults import Fault
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ]+(\d\d?)(:.*))?")
 # Shorthands that R's strptime has and Python's lacks.
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%R": "%H:%M", "%e": "%d", "%h": "%b"}
+
+
+def months_since_1970(days: Floats) -> Floats:
+    whole = np.floor(np.nan_to_num(days, posinf=0, neginf=0)).astype("datetime64[D]")
+    return np.where(np.isfinite(days), whole.astype("datetime64[M]").astype(float), np.nan)
+
+
+def month_starts(months: Floats) -> Floats:
+    """The first day of each month, from months since January 1970."""
+    whole = np.nan_to_num(months, posinf=0, neginf=0).astype("datetime64[M]")
+    return np.where(np.isfinite(months), whole.astype("datetime64[D]").astype(float), np.nan)
 
 
 def _instant(word: str, pattern: str | None) -> datetime:
@@ -28,7 +39,11 @@ def _instant(word: str, pattern: str | None) -> datetime:
 def as_times(x: Vector, pattern: str | None = None) -> Vector:
     """Text as dates with their clock times. Without a `pattern` the year comes first and has four digits."""
     if pattern is not None and not re.search("%[YyFG]", pattern):
-        raise Fault("format_without_year", "the format {pattern:quoted} has no year; add %Y", pattern=pattern)
+        raise Fault(
+            "format_without_year",
+            "the format {pattern:quoted} has no year; add %Y to it, and paste() a year to text that has none",
+            pattern=pattern,
+        )
     words = x.as_factor()
     days = dict.fromkeys(words.levels, np.nan)
     for word in words.used_levels():
@@ -37,7 +52,8 @@ def as_times(x: Vector, pattern: str | None = None) -> Vector:
         except (ValueError, re.error):
             raise Fault(
                 "not_a_date",
-                '{word:quoted} is not a date like {pattern}; give its layout, as in as.Date(x, format = "%d/%m/%Y")',
+                '{word:quoted} is not a date like {pattern}; give its layout, as in as.Date(x, format = "%d/%m/%Y") '
+                'or, to keep the clock time, as.POSIXct(x, format = "%d/%m/%Y %H:%M")',
                 word=word,
                 pattern=pattern or "2026-03-31",
             ) from None

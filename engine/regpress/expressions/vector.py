@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regpress.expressions.collation import alphabetical_order
+from regpress.expressions.notations import Notation, read_period
 from regpress.expressions.syntax import number_text
 from regpress.expressions.value_labels import ValueLabel, ValueLabels
 from regpress.notices.faults import Fault
@@ -22,6 +23,20 @@ Mask = NDArray[np.bool_]
 Kind = Literal["number", "logical", "date", "text", "factor"]
 EPOCH = datetime(1970, 1, 1)
 SECONDS_A_DAY = 86_400
+# The units of R's difftime().
+SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": SECONDS_A_DAY, "weeks": 7 * SECONDS_A_DAY}
+
+
+class Duration(NamedTuple):
+    """The unit of numbers that are lengths of time, and where they came from.
+
+    A `count`, as difftime() or a difference of two dates gives, is also an ordinary number. A `stated` length, such as
+    minutes(10), may be multiplied by one. A `difference` of two clock times meets no bare number at all.
+    The last two are always in days.
+    """
+
+    unit: str
+    source: Literal["count", "stated", "difference"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,7 +44,8 @@ class Vector:
     """A column, a constant or (with two dimensions) a matrix.
 
     Logicals are 0 and 1, dates count days from 1970, and text and factors index `levels`. Text keeps its levels
-    in alphabetical order; a factor keeps the order it was given. A date's fraction is its clock time, with no zone.
+    in alphabetical order, or in that of time if it is periods; a factor keeps the order it was given. A date's
+    fraction is its clock time, with no zone.
 
     A labelled column has `value_labels`. It is a factor if every value has a label and a number otherwise, and
     either way `numbers` gives its codes. Make a changed copy with `with_values` or `take`, which keep all this.
@@ -49,6 +65,15 @@ class Vector:
     single_precision: bool = False
     # Where a file labels codes that are text: the level that each code, or each label, also stands for.
     synonyms: Mapping[str, str] | None = None
+    # The values are periods, such as Q1 2020 or 202003, and this is how they are written.
+    notation: Notation | None = None
+    duration: Duration | None = None
+    # The dates are clock times, even those at midnight. Where it is not given, the values decide.
+    has_clock: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind == "date" and self.has_clock is None:
+            object.__setattr__(self, "has_clock", bool((self.values > np.floor(self.values)).any()))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -82,6 +107,9 @@ class Vector:
             self.value_labels,
             self.single_precision,
             self.synonyms,
+            self.notation,
+            self.duration,
+            self.has_clock,
         )
 
     def take(self, rows: Ints | Mask | slice) -> "Vector":
@@ -116,10 +144,18 @@ class Vector:
         return replace(levels.take_or_missing(positions), value_labels=complete)
 
     def in_words_of(self, other: "Vector") -> "Vector":
-        """This text, with each of the other's synonyms replaced by the level that it stands for."""
-        if not other.synonyms or not self.is_categorical or other.synonyms.keys().isdisjoint(self.levels):
+        """This text, with the other's own level in place of each synonym, or of each period in another notation."""
+        if not self.is_categorical:
             return self
-        words = factor(other.synonyms.get(level, level) for level in self.levels).take_or_missing(self.codes)
+        synonyms = other.synonyms or {}
+        if other.notation:
+            unit = other.notation.unit
+            levels = {period[:2]: word for word in other.as_factor().levels if (period := read_period(word, unit))}
+            periods = {word: period[:2] for word in self.levels if (period := read_period(word, unit))}
+            synonyms = {word: levels[period] for word, period in periods.items() if period in levels}
+        if synonyms.keys().isdisjoint(self.levels):
+            return self
+        words = factor(synonyms.get(level, level) for level in self.levels).take_or_missing(self.codes)
         return words if self.kind == "factor" else words.as_text()
 
     def without_labels(self) -> "Vector":
@@ -134,13 +170,20 @@ class Vector:
                 raise self.value_labels.refusal(held)
             return codes
         if self.is_categorical:
-            example = f" such as {quoted(self.trusted().levels[0])}" if self.levels else ""
-            raise Fault(
-                "number_needed",
-                "a number is needed, not text{example}; compare it with == or convert it with as.numeric()",
-                example=example,
-            )
+            raise self._not_numbers()
         return self.values
+
+    def _not_numbers(self) -> Fault:
+        levels = self.trusted().levels
+        remedy = "compare it with == for a 0 or 1, or give each value a number with case_when()"
+        if self.notation and self.notation.unit != "split year":
+            remedy = "take its parts with year(), quarter() or month(), or its first day with as.Date()"
+        elif not all(math.isnan(number_spelled(level)) for level in levels):
+            # as.numeric() alone gives a factor's positions.
+            conversion = "as.numeric(as.character(x))" if self.kind == "factor" else "as.numeric(x)"
+            remedy = f"convert it with {conversion}, or compare it with =="
+        example = f" such as {quoted(levels[0])}" if levels else ""
+        return Fault("number_needed", "a number is needed, not text{example}; {remedy}", example=example, remedy=remedy)
 
     def scalar(self, what: str) -> float:
         if self.values.size != 1 or math.isnan(self.values.item()):
@@ -180,7 +223,7 @@ class Vector:
         return over_levels([self], levels, kind)[0]
 
     def as_text(self) -> "Vector":
-        if self.kind == "text":
+        if self.kind == "text" and not self.notation:
             return self
         own = self.as_factor()
         order = alphabetical_order(own.levels)
@@ -216,10 +259,20 @@ class Vector:
             record["single_precision"] = True
         if self.synonyms:
             record["synonyms"] = self.synonyms
+        if self.notation:
+            record["notation"] = self.notation
+        if self.duration:
+            record["duration"] = self.duration
+        if self.has_clock:
+            record["has_clock"] = True
         return record
 
     @classmethod
     def with_meaning(cls, values: Floats, record: Mapping[str, Any]) -> "Vector":
+        notation = None
+        if "notation" in record:
+            unit, pattern, parts = record["notation"]
+            notation = Notation(unit, pattern, tuple(parts))
         return cls(
             values,
             record["kind"],
@@ -228,7 +281,18 @@ class Vector:
             value_labels=ValueLabels.from_record(record["value_labels"]) if "value_labels" in record else None,
             single_precision=record.get("single_precision", False),
             synonyms=record.get("synonyms"),
+            notation=notation,
+            duration=Duration(*record["duration"]) if "duration" in record else None,
+            has_clock=record.get("has_clock", False),
         )
+
+
+def number_spelled(word: str) -> float:
+    """The number that a piece of text is, or NaN."""
+    try:
+        return math.nan if "_" in word else float(word)
+    except ValueError:
+        return math.nan
 
 
 def over_levels(vectors: Sequence[Vector], levels: Sequence[str], kind: Kind) -> list[Vector]:

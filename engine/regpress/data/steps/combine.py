@@ -12,6 +12,7 @@ from regpress.data.frame import Frame, Seeding
 from regpress.data.steps.base import Step, StepContext
 from regpress.expressions.combining import concatenate
 from regpress.expressions.groups import Groups
+from regpress.expressions.periods import as_periods, common_periods
 from regpress.expressions.vector import Ints, Vector, at_single_precision, factor, logical
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
@@ -27,7 +28,12 @@ def _kind_of(part: Vector) -> str:
 
 
 def stacked(name: str, parts: list[Vector]) -> Vector:
-    """One column from several, which must not mix numbers with text. A labelled part goes with either."""
+    """One column from several, which must not mix numbers with text. A labelled part goes with either.
+
+    So do periods, whatever their notation.
+    """
+    if any(part.notation for part in parts):
+        parts = common_periods([as_periods(part) for part in parts]) or parts
     present = [part for part in parts if not part.missing.all()]
     kinds = {_kind_of(part) for part in present if not part.value_labels}
     if "date" in kinds and any(part.value_labels for part in present):

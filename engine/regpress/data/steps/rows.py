@@ -6,6 +6,7 @@ from regpress.data.frame import Frame
 from regpress.data.steps.base import GroupedStep, Step, StepContext, selected
 from regpress.expressions.evaluate import column, condition, evaluate
 from regpress.expressions.parser import Expression
+from regpress.expressions.periods import in_time_order
 from regpress.notices.faults import blame
 from regpress.spec.parts import Many, Word, key
 
@@ -35,7 +36,7 @@ class Arrange(GroupedStep):
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         scope = context.scope(frame, self.by)
         keys = [frame[name] for name in self.by] + [column(key.tree, scope).trusted() for key in self.arrange]
-        return frame.take(np.lexsort([key.values for key in reversed(keys)]))
+        return frame.take(np.lexsort([in_time_order(key).values for key in reversed(keys)]))
 
 
 class DropNa(Step):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from regpress.expressions.periods import common_periods, in_time_order
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.vector import (
     SECONDS_A_DAY,
@@ -24,8 +25,6 @@ ZERO = number(0)
 ONE = number(1)
 NO = logical(False)
 _SIGNIFICANT_DIGITS = number(6)
-# A quarter of an hour, or two and a half years.
-_FEWEST_SECONDS = 900
 
 
 def _result(values: Floats, *sources: Vector, kind: Kind = "number") -> Vector:
@@ -41,24 +40,10 @@ def identity(x: Vector) -> Vector:
     return x
 
 
-def _check_not_seconds(times: Vector, amount: Vector) -> None:
-    """R adds seconds to a time, where here it is days. Few add years' worth of days to a time of day."""
-    if times.kind != "date" or amount.kind != "number" or not (times.values % 1 > 0).any():
-        return
-    if (np.abs(amount.values) >= _FEWEST_SECONDS).any():
-        raise Fault(
-            "seconds_added_to_time",
-            "a time counts in days here, not in seconds as in R; divide seconds by 86400, "
-            "or add this many days to as.Date() of the time",
-        )
-
-
 @register(Shape.ELEMENTWISE, "+")
 def plus(x: Vector, y: Vector = ZERO) -> Vector:
     if x.kind == y.kind == "date":
-        raise Fault("dates_added", "two dates cannot be added; add a number of days, or subtract one from the other")
-    _check_not_seconds(x, y)
-    _check_not_seconds(y, x)
+        raise Fault("dates_added", "two dates cannot be added; add days() or hours(), or subtract one from the other")
     return _result(x.numbers() + y.numbers(), x, y, kind="date" if "date" in (x.kind, y.kind) else "number")
 
 
@@ -68,7 +53,6 @@ def minus(x: Vector, y: Vector | None = None) -> Vector:
         return replace(_result(-x.numbers(), x), single_precision=x.single_precision)
     if x.kind == y.kind == "date":
         return _result((milliseconds(x.values) - milliseconds(y.values)) / (SECONDS_A_DAY * 1000), x, y)
-    _check_not_seconds(x, y)
     return _result(x.numbers() - y.numbers(), x, y, kind="date" if x.kind == "date" else "number")
 
 
@@ -152,6 +136,8 @@ def _parallel(name: str, keeping_missing: np.ufunc, skipping_missing: np.ufunc) 
     @register(Shape.ELEMENTWISE, name)
     def extreme(x: Vector, *others: Vector, na_rm: Vector = NO) -> Vector:
         choose = skipping_missing if na_rm.scalar("na.rm") else keeping_missing
+        if periods := common_periods([in_time_order(part) for part in (x, *others)]):
+            return periods[0].with_values(reduce(choose, [part.values for part in periods]))
         values = reduce(choose, [other.numbers() for other in others], x.numbers())
         if any(part.kind == "date" for part in (x, *others)):
             return Vector(values, "date")

@@ -1,22 +1,36 @@
-"""Dates, times and their parts, under the names that base R and lubridate give them."""
+"""Dates, times, their parts and lengths of time, under the names that base R and lubridate give them."""
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
+from regpress.expressions.durations import COUNT_OF_DAYS, DIFFERENCE, STATED
+from regpress.expressions.periods import first_days, ticks_of
 from regpress.expressions.registry import Shape, register
-from regpress.expressions.times import as_times
-from regpress.expressions.vector import SECONDS_A_DAY, Floats, Vector, factorize, milliseconds, moment, number, text
+from regpress.expressions.times import as_times, month_starts, months_since_1970
+from regpress.expressions.vector import (
+    SECONDS_A_DAY,
+    SECONDS_IN,
+    Duration,
+    Floats,
+    Vector,
+    factorize,
+    milliseconds,
+    moment,
+    number,
+    text,
+)
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
 
 _FIRST = number(1)
 _SUNDAY = number(7)
-_DAYS = text(["days"])
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MILLISECONDS_A_DAY = SECONDS_A_DAY * 1000
-_SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": SECONDS_A_DAY, "week": 7 * SECONDS_A_DAY}
+# R's own name for each unit of fixed length.
+_FIXED_UNITS = {"second": "secs", "minute": "mins", "hour": "hours", "day": "days", "week": "weeks"}
 _MONTHS_IN = {"month": 1, "bimonth": 2, "quarter": 3, "halfyear": 6, "year": 12}
 _SHORT_UNITS = {"sec": "second", "min": "minute"}
 _UNIT = re.compile(r"\s*([1-9]\d{0,3})?\s*([a-z]+?)s?\s*")
@@ -24,37 +38,37 @@ _UNIT = re.compile(r"\s*([1-9]\d{0,3})?\s*([a-z]+?)s?\s*")
 
 @register(Shape.FIRST_ELEMENTWISE, "as.Date")
 def as_date(x: Vector, format: Vector | None = None, origin: Vector | None = None) -> Vector:
-    if x.kind == "date" or x.is_categorical or format is not None:
-        return Vector(_days(as_posixct(x, format=format)), "date")
+    if x.kind == "date" or x.is_categorical or format is not None or (x.notation and origin is None):
+        return Vector(_days(_times(x, format)), "date")
     start = as_date(origin).scalar("origin") if origin else 0
     return Vector(np.floor(x.numbers()) + start, "date")
 
 
 @register(Shape.FIRST_ELEMENTWISE, "as.POSIXct")
 def as_posixct(x: Vector, *, format: Vector | None = None) -> Vector:
+    return replace(_times(x, format), has_clock=True)
+
+
+def _times(x: Vector, format: Vector | None = None) -> Vector:
+    """Text as the times that it spells, periods as their first days, and other numbers as seconds since 1970."""
     if x.kind == "date":
         return x
+    if x.notation and x.notation.unit != "split year" and format is None:
+        return Vector(first_days(ticks_of(x, x.notation.unit), x.notation.unit), "date")
     if not x.is_categorical and format is None:
         return Vector(x.numbers() / SECONDS_A_DAY, "date")
     return as_times(x, format.word("format") if format else None)
 
 
-def months_since_1970(days: Floats) -> Floats:
-    whole = np.floor(np.nan_to_num(days, posinf=0, neginf=0)).astype("datetime64[D]")
-    return np.where(np.isfinite(days), whole.astype("datetime64[M]").astype(float), np.nan)
-
-
-def month_starts(months: Floats) -> Floats:
-    """The first day of each month, from months since January 1970."""
-    whole = np.nan_to_num(months, posinf=0, neginf=0).astype("datetime64[M]")
-    return np.where(np.isfinite(months), whole.astype("datetime64[D]").astype(float), np.nan)
-
-
 def _instants(x: Vector) -> Floats:
     """Milliseconds since 1970."""
-    if x.kind in ("number", "logical") and not x.missing.all():
-        raise Fault("date_needed", "a date is needed, not a number; make one with as.Date() or make_date()")
-    return milliseconds(as_posixct(x).values)
+    if x.kind in ("number", "logical") and not x.notation and not x.missing.all():
+        raise Fault(
+            "date_needed",
+            'a date is needed, not a number; write as.Date(x, format = "%Y%m%d") for one such as 20200131, '
+            'as.Date(x, origin = "1899-12-30") for a spreadsheet\'s count of days, or make_date(year, month, day)',
+        )
+    return milliseconds(_times(x).values)
 
 
 def _days(x: Vector) -> Floats:
@@ -138,11 +152,16 @@ def _floored(values: Floats, step: float, cycle: float) -> Floats:
 
 @register(Shape.FIRST_ELEMENTWISE, "floor_date")
 def floor_date(x: Vector, unit: Vector, week_start: Vector = _SUNDAY) -> Vector:
-    count, name = _count_and_unit(unit, [*_SECONDS_IN, *_MONTHS_IN])
+    count, name = _count_and_unit(unit, [*_FIXED_UNITS, *_MONTHS_IN])
     days = _days(x)
     if name == "week":
         if count != 1:
-            raise Fault("several_weeks", 'floor_date() takes one week at a time; write "week"')
+            raise Fault(
+                "several_weeks",
+                "floor_date() takes one week at a time; from a first day `start`, write "
+                "start + weeks({count} * ((x - start) %/% weeks({count})))",
+                count=count,
+            )
         return Vector(days - _days_into_week(days, week_start), "date")
     months = months_since_1970(days)
     if name == "day":
@@ -151,15 +170,36 @@ def floor_date(x: Vector, unit: Vector, week_start: Vector = _SUNDAY) -> Vector:
         return Vector(month_starts(months - (months + 1970 * 12) % (12 * count)), "date")
     if name in _MONTHS_IN:
         return Vector(month_starts(_floored(months, count * _MONTHS_IN[name], cycle=12)), "date")
-    length = _SECONDS_IN[name] * 1000
+    length = SECONDS_IN[_FIXED_UNITS[name]] * 1000
     cycle = _MILLISECONDS_A_DAY if name == "hour" else 60 * length
     return Vector(_floored(_instants(x), count * length, cycle) / _MILLISECONDS_A_DAY, "date")
 
 
 @register(Shape.ELEMENTWISE, "difftime")
-def difftime(time1: Vector, time2: Vector, *, units: Vector = _DAYS) -> Vector:
-    count, name = _count_and_unit(units, list(_SECONDS_IN))
-    return Vector((_instants(time1) - _instants(time2)) / (count * _SECONDS_IN[name] * 1000))
+def difftime(time1: Vector, time2: Vector, *, units: Vector | None = None) -> Vector:
+    """Without `units` it is the same as `time1 - time2`."""
+    elapsed = _instants(time1) - _instants(time2)
+    if units is None:
+        has_clock = _times(time1).has_clock or _times(time2).has_clock
+        return Vector(elapsed / _MILLISECONDS_A_DAY, duration=DIFFERENCE if has_clock else COUNT_OF_DAYS)
+    return counted_in(elapsed, units)
+
+
+def counted_in(elapsed: Floats, units: Vector) -> Vector:
+    """Milliseconds as a count of the unit that `units` names."""
+    count, name = _count_and_unit(units, list(_FIXED_UNITS))
+    unit = _FIXED_UNITS[name]
+    return Vector(elapsed / (count * SECONDS_IN[unit] * 1000), duration=Duration(unit, "count") if count == 1 else None)
+
+
+def _length_of_time(name: str, unit: str) -> None:
+    @register(Shape.ELEMENTWISE, name)
+    def run(x: Vector = _FIRST) -> Vector:
+        return Vector(x.numbers() * SECONDS_IN[unit] / SECONDS_A_DAY, duration=STATED)
+
+
+for _name, _unit in _FIXED_UNITS.items():
+    _length_of_time(f"{_name}s", _unit)
 
 
 @register(Shape.FIRST_ELEMENTWISE, "format")

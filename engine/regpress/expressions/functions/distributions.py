@@ -14,8 +14,13 @@ from regpress.notices.faults import Fault
 Family = Callable[..., Any]
 # As in R, a count's quantile allows for rounding in the probability.
 _FUZZ = 64 * np.finfo(float).eps
-# Past this a float cannot tell one count from the next, and scipy's search for a quantile may never end.
-_LARGEST_MEAN_COUNT = 1e15
+# Past these limits scipy gives no answer or a wrong one, or its sums and searches run for hours.
+_LARGEST_MEAN_COUNT = 1e10
+_LARGEST_SIZE = 1e15
+_LARGEST_POPULATION = 1e9
+_MOST_DRAWS = 1e7
+_LARGEST_NCP = 1e10
+_LARGEST_NCP_OF_T = 1e5
 
 
 def _stats() -> Any:
@@ -28,6 +33,18 @@ def _special() -> Any:
     from scipy import special
 
     return special
+
+
+def _at_most(limit: float, values: Any, what: str) -> Any:
+    """The values, once it is known that none of them is larger than the limit."""
+    if np.any(np.abs(values) > limit):
+        raise Fault(
+            "distribution_too_large",
+            "{what} is over the limit of {limit:g}; check the parameters, or approximate with the normal distribution",
+            what=what,
+            limit=limit,
+        )
+    return values
 
 
 class _Symmetric(NamedTuple):
@@ -86,7 +103,7 @@ def _logistic(location: Any = 0.0, scale: Any = 1.0) -> Any:
 
 def _student(df: Any, ncp: Any = None) -> Any:
     if ncp is not None:
-        return _stats().nct(df, ncp)
+        return _stats().nct(df, _at_most(_LARGEST_NCP_OF_T, ncp, "`ncp`"))
     special = _special()
 
     def log_density(z: Floats) -> Floats:
@@ -100,12 +117,12 @@ def _student(df: Any, ncp: Any = None) -> Any:
 
 
 def _chi_squared(df: Any, ncp: Any = None) -> Any:
-    return _stats().chi2(df) if ncp is None else _stats().ncx2(df, ncp)
+    return _stats().chi2(df) if ncp is None else _stats().ncx2(df, _at_most(_LARGEST_NCP, ncp, "`ncp`"))
 
 
 def _fisher(df1: Any, df2: Any, ncp: Any = None) -> Any:
     if ncp is not None:
-        return _stats().ncf(df1, df2, ncp)
+        return _stats().ncf(df1, df2, _at_most(_LARGEST_NCP, ncp, "`ncp`"))
     if np.isinf(df2).all():
         return _stats().chi2(df1, scale=1 / df1)
     return _stats().f(df1, df2)
@@ -122,7 +139,12 @@ def _gamma(shape: Any, rate: Any = None, scale: Any = None) -> Any:
 def _negative_binomial(size: Any, prob: Any = None, mu: Any = None) -> Any:
     if (prob is None) == (mu is None):
         raise Fault("prob_or_mu", "a negative binomial distribution takes either `prob` or `mu`; give one")
+    _at_most(_LARGEST_SIZE, size, "`size`")
     return _stats().nbinom(size, size / (size + mu) if prob is None else prob)
+
+
+def _hypergeometric(m: Any, n: Any, k: Any) -> Any:
+    return _stats().hypergeom(_at_most(_LARGEST_POPULATION, m + n, "`m + n`"), m, _at_most(_MOST_DRAWS, k, "`k`"))
 
 
 _CONTINUOUS: dict[str, Family] = {
@@ -140,12 +162,12 @@ _CONTINUOUS: dict[str, Family] = {
     "cauchy": lambda location=0.0, scale=1.0: _stats().cauchy(location, scale),
 }
 _DISCRETE: dict[str, Family] = {
-    "binom": lambda size, prob: _stats().binom(size, prob),
+    "binom": lambda size, prob: _stats().binom(_at_most(_LARGEST_SIZE, size, "`size`"), prob),
     "pois": lambda lambda_: _stats().poisson(lambda_),
     # R counts the failures, and scipy the trials.
     "geom": lambda prob: _stats().geom(prob, loc=-1),
     "nbinom": _negative_binomial,
-    "hyper": lambda m, n, k: _stats().hypergeom(m + n, m, k),
+    "hyper": _hypergeometric,
 }
 DENSITY_FUNCTIONS = tuple(f"d{name}" for name in _CONTINUOUS)
 
@@ -173,12 +195,7 @@ def _quantile(
         p = np.exp(p)
     if not is_discrete:
         return distribution.ppf(p) if lower_tail else distribution.isf(p)
-    if np.any(distribution.mean() > _LARGEST_MEAN_COUNT):
-        raise Fault(
-            "count_too_large",
-            "the mean count is over the limit of {limit:g}; check the parameters, or approximate with qnorm()",
-            limit=_LARGEST_MEAN_COUNT,
-        )
+    _at_most(_LARGEST_MEAN_COUNT, distribution.mean(), "the mean count")
     fuzz = np.where((p > 0) & (p < 1 - _FUZZ), _FUZZ, 0)
     counts = distribution.ppf(p * (1 - fuzz)) if lower_tail else distribution.isf(p * (1 + fuzz))
     # scipy's quantile at 0 is one below the least possible count.

@@ -6,13 +6,24 @@ from itertools import pairwise
 
 import numpy as np
 
-from regpress.expressions.comparison import comparable, number_spelled
+from regpress.expressions.comparison import comparable
+from regpress.expressions.durations import microseconds
 from regpress.expressions.functions.arithmetic import NO
+from regpress.expressions.functions.dates import counted_in
 from regpress.expressions.groups import Groups
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Call
-from regpress.expressions.vector import Floats, Vector, at_single_precision, factor, logical, number, text
+from regpress.expressions.vector import (
+    Floats,
+    Vector,
+    at_single_precision,
+    factor,
+    logical,
+    number,
+    number_spelled,
+    text,
+)
 from regpress.notices import limits
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice
@@ -195,8 +206,16 @@ def cut(
     return result if labels is None else _renamed(result, labels)
 
 
+def _length_in(units: Vector, x: Vector) -> Vector:
+    if x.duration is None:
+        raise Fault("units_without_duration", "`units` is for a length of time, such as end - start; remove it here")
+    return Vector(counted_in(microseconds(x) / 1000, units).values)
+
+
 @register(Shape.ELEMENTWISE, "as.numeric", "as.double")
-def as_numeric(scope: Scope, call: Call, x: Vector) -> Vector:
+def as_numeric(scope: Scope, call: Call, x: Vector, *, units: Vector | None = None) -> Vector:
+    if units is not None:
+        return _length_in(units, x)
     if x.value_labels:
         return replace(x.as_codes(), value_labels=x.value_labels.of_refusals())
     if x.single_precision:

@@ -8,9 +8,10 @@ import numpy as np
 from regpress.expressions.combining import concatenate
 from regpress.expressions.functions.arithmetic import NO, ONE
 from regpress.expressions.groups import Groups
+from regpress.expressions.periods import in_time_order
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.syntax import Call
-from regpress.expressions.vector import Floats, Ints, Kind, Vector, number
+from regpress.expressions.vector import SECONDS_A_DAY, Floats, Ints, Kind, Vector, milliseconds, number
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.limits import check_size
 
@@ -39,6 +40,10 @@ def seq(
     kind: Kind = "date" if any(limit is not None and limit.kind == "date" for limit in (from_, to)) else "number"
     if length_out is not None:
         return Vector(_counted_sequence(start, end, step, math.ceil(length_out.scalar("length.out"))), kind)
+    if kind == "date" and start is not None and end is not None and step:
+        # In fractions of a day, rounding could lose the last time.
+        exact = _stepped_sequence(*milliseconds(np.array([start, end, step])))
+        return Vector(exact / (SECONDS_A_DAY * 1000), kind)
     return Vector(_stepped_sequence(1 if start is None else start, 1 if end is None else end, step), kind)
 
 
@@ -113,7 +118,8 @@ def rev(x: Vector) -> Vector:
 
 @register(Shape.WHOLE, "sort")
 def sort(x: Vector, decreasing: Vector = NO) -> Vector:
-    ordered = x.with_values(np.sort(x.values[~x.missing]))
+    present = in_time_order(x).values[~x.missing]
+    ordered = x.with_values(x.values[~x.missing][np.argsort(present, kind="stable")])
     return rev(ordered) if decreasing.scalar("decreasing") else ordered
 
 

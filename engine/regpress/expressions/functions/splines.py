@@ -40,21 +40,31 @@ def _quantile_knots(x: Floats, count: int, ends: Floats, call: Call) -> Floats:
     return knots
 
 
-def _knots(scope: Scope, call: Call, x: Floats, count: int, knots: Vector | None, ends: Vector | None) -> Floats:
-    """The lower end, the interior knots and the upper end. `count` interior knots are chosen if none are given."""
+def _knots(
+    scope: Scope, call: Call, x: Floats, fewest: int, df: Vector | None, knots: Vector | None, ends: Vector | None
+) -> Floats:
+    """The lower end, the interior knots and the upper end. With no interior knot the basis has `fewest` columns."""
     memory = {} if scope.memory is None else scope.memory
     key = f"knots of {call.text}"
     if key in memory:
         return memory[key].values
-    if max(count, 0 if knots is None else len(knots)) > MOST_COLUMNS:
-        raise Fault("too_many_knots", "a spline has at most {limit} knots; lower `df`", limit=MOST_COLUMNS)
+    count = 0 if df is None else df.integer("`df`", fewest) - fewest
+    columns = fewest + (count if knots is None else len(knots))
+    if columns > MOST_COLUMNS:
+        raise Fault(
+            "too_many_spline_columns",
+            "the spline would have {columns:,} columns and the limit is {limit}; {remedy}",
+            columns=columns,
+            limit=MOST_COLUMNS,
+            remedy="lower `df`" if knots is None else "give fewer `knots`",
+        )
     finite = x[np.isfinite(x)]
     if not len(finite):
         raise _too_few_values(call)
     boundary = np.array([finite.min(), finite.max()]) if ends is None else np.sort(ends.numbers())
     if boundary.shape != (2,):
         raise Fault("boundary_knots", "`Boundary.knots` is two numbers; write it as c(low, high)")
-    interior = _quantile_knots(finite, max(count, 0), boundary, call) if knots is None else np.sort(knots.numbers())
+    interior = _quantile_knots(finite, count, boundary, call) if knots is None else np.sort(knots.numbers())
     if not (boundary[0] < boundary[1] and ((boundary[0] < interior) & (interior < boundary[1])).all()):
         raise _too_few_values(call)
     memory[key] = Vector(np.concatenate([boundary[:1], interior, boundary[1:]]))
@@ -91,8 +101,7 @@ def b_spline(
         raise Fault("degree_too_high", "bs() goes to degree 25 at most; for more flexibility, raise `df`")
     first = 0 if intercept.scalar("intercept") else 1
     fewest = power + 1 - first
-    count = 0 if df is None else df.integer("`df`", fewest) - fewest
-    basis = _b_splines(_knots(scope, call, values, count, knots, boundary_knots), power, len(values))
+    basis = _b_splines(_knots(scope, call, values, fewest, df, knots, boundary_knots), power, len(values))
     return _numbered(basis(values)[:, first:])
 
 
@@ -110,8 +119,7 @@ def natural_spline(
     values = x.numbers().ravel()
     first = 0 if intercept.scalar("intercept") else 1
     fewest = 2 - first
-    count = 0 if df is None else df.integer("`df`", fewest) - fewest
-    all_knots = _knots(scope, call, values, count, knots, boundary_knots)
+    all_knots = _knots(scope, call, values, fewest, df, knots, boundary_knots)
     ends = all_knots[[0, -1]]
     basis = _b_splines(all_knots, 3, len(values))
     nearest = np.clip(values, *ends)

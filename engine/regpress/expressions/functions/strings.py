@@ -188,7 +188,10 @@ def ends_with(x: Vector, suffix: Vector) -> Vector:
 
 def _pattern(pattern: Vector, ignore_case: Vector, perl: Vector, fixed: Vector) -> Pattern:
     if fixed.scalar("fixed") and ignore_case.scalar("ignore.case"):
-        raise Fault("fixed_ignores_case", "R drops ignore.case beside fixed = TRUE; remove one, or use tolower()")
+        raise Fault(
+            "fixed_ignores_case",
+            "R drops ignore.case beside fixed = TRUE; remove it, and put the pattern and the text in tolower()",
+        )
     return Pattern(
         pattern.word("pattern"),
         ignore_case=bool(ignore_case.scalar("ignore.case")),

@@ -6,7 +6,8 @@ from regpress.expressions.combining import concatenate
 from regpress.expressions.functions.arithmetic import NO
 from regpress.expressions.functions.windows import rank
 from regpress.expressions.groups import Groups
-from regpress.expressions.registry import Shape, register
+from regpress.expressions.periods import in_time_order
+from regpress.expressions.registry import Shape, cure_for_several_columns, register
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Floats, Vector, logical, number, text
 from regpress.notices.faults import Fault, unknown
@@ -136,7 +137,11 @@ def _covariance_matrix(x: Vector, use: Vector) -> Floats:
     choice = _choice(use, "use", list(_USES))
     is_incomplete = np.isnan(values).any(axis=1)
     if choice == "pairwise.complete.obs" and is_incomplete.any():
-        raise Fault("pairwise_matrix", 'for a matrix write use = "complete.obs", or take two columns at a time')
+        raise Fault(
+            "pairwise_matrix",
+            "a matrix cannot leave out missing values pair by pair; take two columns at a time, or write use = "
+            '"complete.obs" to leave out every incomplete row',
+        )
     if _USES[choice]:
         values = values[~is_incomplete]
     centred = values - values.sum(axis=0) / len(values)
@@ -191,27 +196,37 @@ def quantile(scope: Scope, groups: Groups, x: Vector, probs: Vector = _QUARTILES
     return _numeric(x).with_values(_quantiles(groups, values, probabilities))
 
 
+def _check_is_switch(na_rm: Vector, name: str) -> None:
+    """R takes the second of several columns for `na.rm`."""
+    if len(na_rm) != 1 or na_rm.values[0] not in (0, 1):
+        wording = "the second argument of {name}() is na.rm; for several columns, {remedy}"
+        raise Fault("column_for_switch", wording, name=name, remedy=cure_for_several_columns(name))
+
+
 @register(Shape.SUMMARY, "median")
 def median(groups: Groups, x: Vector, na_rm: Vector = NO) -> Vector:
+    _check_is_switch(na_rm, "median")
     groups, (values,) = _kept(groups, na_rm, _numeric(x))
     return _numeric(x).with_values(_quantiles(groups, values, 0.5))
 
 
 @register(Shape.SUMMARY, "IQR")
 def iqr(groups: Groups, x: Vector, na_rm: Vector = NO) -> Vector:
+    _check_is_switch(na_rm, "IQR")
     groups, (values,) = _kept(groups, na_rm, _numeric(x))
     return Vector(_quantiles(groups, values, 0.75) - _quantiles(groups, values, 0.25))
 
 
 def _extreme(groups: Groups, vectors: list[Vector], na_rm: Vector, name: str) -> Vector:
     x = vectors[0]
-    if len(vectors) > 1:
-        if groups.count > 1:
-            raise Fault(
-                "grouped_columns", "under `by`, {name}() takes one column; for row by row, use p{name}()", name=name
-            )
+    if len(vectors) > 1 and groups.count > 1:
+        rows = len(groups.codes)
+        x = concatenate([part.with_values(np.broadcast_to(part.values, rows)) for part in vectors])
+        groups = Groups(np.tile(groups.codes, len(vectors)), groups.count)
+    elif len(vectors) > 1:
         x = concatenate(vectors)
         groups = Groups.single(len(x))
+    x = in_time_order(x)
     if x.value_labels or x.kind == "logical":
         x = _numeric(x)
     groups, (values,) = _kept(groups, na_rm, x.trusted())
@@ -233,7 +248,7 @@ def max_(groups: Groups, x: Vector, *others: Vector, na_rm: Vector = NO) -> Vect
 
 def _position_of_extreme(scope: Scope, groups: Groups, x: Vector, name: str) -> Vector:
     """Under `by`, a group that has only missing values gets a missing position."""
-    values = x.numbers().ravel(order="F")
+    values = (in_time_order(x).values if x.notation else x.numbers()).ravel(order="F")
     extremes = _extreme(groups, [Vector(values)], logical(True), name).values
     rows = np.flatnonzero(values == extremes[groups.codes])
     first_of_each = Groups(groups.codes[rows], groups.count).first_rows

@@ -1,11 +1,21 @@
-"""The outcome of a survival model."""
+"""The outcome of a survival model, and which of its times are tied."""
 
 import numpy as np
 
 from regpress.expressions.registry import Shape, register
-from regpress.expressions.vector import Floats, Vector
+from regpress.expressions.vector import Floats, Ints, Vector, factorize
 from regpress.notices.faults import Fault
-from regpress.notices.phrases import quoted
+from regpress.notices.phrases import listed, quoted
+
+# Times this close, absolutely or against their mean, differ only by rounding and are tied, as in R's survival.
+_TIED = 1.5e-8
+
+
+def time_ranks(times: Floats) -> Ints:
+    """Each time's place among the distinct times, from 0. Times that differ only by rounding share a place."""
+    distinct, codes = factorize(times.ravel())
+    is_later = np.diff(distinct) > _TIED * max(1.0, float(np.abs(distinct).mean()))
+    return np.concatenate([[0], np.cumsum(is_later)])[codes].reshape(times.shape)
 
 
 def _events(status: Vector) -> Floats:
@@ -13,15 +23,15 @@ def _events(status: Vector) -> Floats:
     if status.is_categorical and not status.value_labels:
         raise Fault(
             "status_is_text",
-            "Surv() cannot tell which level is the event; compare it, as in Surv(time, status == {example})",
-            example=quoted(status.levels[-1] if status.levels else "dead"),
+            "Surv() cannot tell which of {levels} is the event; name it, as in Surv(time, status == LEVEL)",
+            levels=listed(map(quoted, status.levels), 6) or "its levels",
         )
     codes = status.numbers()
     events = codes - 1 if (codes == 2).any() else codes
     if not (np.isin(events, (0, 1)) | np.isnan(events)).all():
         raise Fault(
             "status_not_binary",
-            "Surv()'s event must be 0 or 1, or 1 or 2; say which code is the event, as in Surv(time, status == 1)",
+            "Surv()'s event must be 0 or 1, or 1 or 2; say which code is the event, as in Surv(time, status == CODE)",
         )
     return events
 

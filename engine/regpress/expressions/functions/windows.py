@@ -5,9 +5,10 @@ import numpy as np
 from regpress.expressions.combining import common
 from regpress.expressions.functions.arithmetic import ONE
 from regpress.expressions.groups import Groups
+from regpress.expressions.periods import in_time_order
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.scope import Scope
-from regpress.expressions.vector import Floats, Vector, logical, number, text
+from regpress.expressions.vector import Floats, Kind, Vector, logical, number, text
 from regpress.notices.faults import Fault, unknown
 
 PANEL_FUNCTIONS = ("lag", "lead", "diff")
@@ -18,15 +19,16 @@ _AVERAGE = text(["average"])
 def _running(name: str, combine: np.ufunc) -> None:
     @register(Shape.WINDOW, name)
     def run(groups: Groups, x: Vector) -> Vector:
+        kind: Kind = "date" if x.kind == "date" and name in ("cummin", "cummax") else "number"
         if groups.count == 1:
-            return Vector(combine.accumulate(x.numbers().ravel()))
+            return Vector(combine.accumulate(x.numbers().ravel()), kind)
         values = x.numbers().ravel()[groups.order]
         position = groups.position[groups.order]
         # A doubling scan (Hillis and Steele 1986): no loop over groups, and none leaks rounding into the next.
         for reach in 2 ** np.arange(int(groups.sizes.max(initial=1) - 1).bit_length()):
             rows = np.flatnonzero(position >= reach)
             values[rows] = combine(values[rows - reach], values[rows])
-        return Vector(values[np.argsort(groups.order)])
+        return Vector(values[np.argsort(groups.order)], kind)
 
 
 _running("cumsum", np.add)
@@ -36,7 +38,7 @@ _running("cummax", np.maximum)
 
 
 def _sort_key(x: Vector) -> Floats:
-    return x.numbers().ravel() if x.value_labels else x.trusted().values.ravel()
+    return x.numbers().ravel() if x.value_labels else in_time_order(x.trusted()).values.ravel()
 
 
 def _places(groups: Groups, values: Floats) -> Floats:
@@ -67,7 +69,10 @@ def rank(groups: Groups, x: Vector, na_last: Vector = _LAST, ties_method: Vector
         raise unknown("`ties.method`", method, methods)
     placing = na_last.texts()
     if placing not in (["TRUE"], ["keep"]):
-        raise Fault("rank_of_missing", 'rank() takes na.last = TRUE or "keep"; remove it or write one of those')
+        raise Fault(
+            "rank_of_missing",
+            'rank() takes na.last = TRUE or "keep"; to rank missing values first, write rank(coalesce(x, -Inf))',
+        )
     return Vector(np.where(np.isnan(values), places if placing == ["TRUE"] else np.nan, methods[method]))
 
 
@@ -88,7 +93,7 @@ def ntile(groups: Groups, x: Vector, n: Vector) -> Vector:
 
 @register(Shape.ELEMENTWISE, "desc")
 def desc(x: Vector) -> Vector:
-    return Vector(-x.trusted().as_codes().values)
+    return Vector(-in_time_order(x.trusted()).as_codes().values)
 
 
 def _shifted(scope: Scope, groups: Groups, x: Vector, periods: int, default: Vector | None) -> Vector:
