@@ -43,7 +43,9 @@ def show(project, monkeypatch):
     figures = []
 
     def keep(spec, built, formats, fonts):
-        figures.append(built)
+        # A grid's parts are built too, and lack the resolution that `_spec` gives.
+        if spec.dpi == 72:
+            figures.append(built)
         return drawing._Attempt(None, fonts, dict.fromkeys(formats, b""), [], [])
 
     monkeypatch.setattr(drawing, "_attempt", keep)

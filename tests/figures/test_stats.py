@@ -77,6 +77,24 @@ def test_kaplan_meier_curves(show, event):
             assert curve.columns[name][1:] == approx(np.array(values, dtype=float), nan_ok=True)
 
 
+ROUNDED = "data: {d: {simulate: {t: 'c(0.1 + 0.2, 0.3, 1, 2, 3, 4)', died: 'c(1, 0, 1, 1, 1, 1)'}}}"
+
+
+@pytest.mark.parametrize("scale", ["linear", "log"])
+def test_survival_times_that_differ_only_by_rounding_are_tied(show, scale):
+    curve = show(f"kind: survival, time: t, event: died, x_scale: {scale}", data=ROUNDED).columns()
+    for name, values in FIGURES["rounded_times"].items():
+        assert curve[name][1:] == approx(np.array(values, dtype=float), nan_ok=True)
+
+
+def test_the_band_has_its_last_step_when_the_curve_ends_at_zero(draw):
+    (axes,) = draw("kind: survival, time: t, event: died", data=ROUNDED).axes
+    (band,) = axes.collections[0].get_paths()
+    at_the_end = band.vertices[band.vertices[:, 0] == 4, 1]
+    expected = [FIGURES["rounded_times"][name][-2] for name in ("ymin", "ymax")]
+    assert [at_the_end.min(), at_the_end.max()] == approx(expected)
+
+
 @pytest.mark.parametrize("call", FIGURES["distributions"])
 def test_a_distribution_function(call):
     tree = parse(call)

@@ -21,6 +21,8 @@ ends <- predict(logs, data.frame(w = range(d$w)), interval = "confidence")
 curves <- survival::survfit(survival::Surv(count + 1, z > -0.5) ~ treated, d)
 survival <- lapply(1:2, function(i) with(unclass(curves[i]), list(x = time, y = surv, ymin = lower, ymax = upper)))
 
+rounded <- survival::survfit(survival::Surv(c(0.1 + 0.2, 0.3, 1, 2, 3, 4), c(1, 0, 1, 1, 1, 1)) ~ 1)
+
 calls <- c(
   "dnorm(c(-1, 3), 2, 0.5)", "dnorm(40, log = TRUE)", "pnorm(9, lower.tail = FALSE)", "pnorm(-50, log.p = TRUE)",
   "qnorm(0.05, 1, 2, lower.tail = FALSE)", "qnorm(-2, log.p = TRUE)", "dt(c(0, 2.5), 7)", "dt(1, Inf)", "dt(1, 1e9)",
@@ -34,7 +36,7 @@ calls <- c(
   "plogis(c(-1, 4))", "qlogis(0.2, scale = 2)", "dweibull(1, 2, 3)", "pweibull(1, 2)", "qweibull(0.4, 2, 3)",
   "dcauchy(1, 2, 3)", "pcauchy(1)", "qcauchy(0.9)", "dgeom(0:1, 0.2)", "pgeom(3, 0.2)", "qgeom(c(0, 0.8), 0.2)",
   "dnbinom(2, 3, 0.4)", "pnbinom(2, size = 3, mu = 4)", "qnbinom(0.7, 3, 0.4)", "dhyper(1, 10, 7, 8)",
-  "phyper(4, 10, 7, 8)", "qhyper(0.5, 10, 7, 8)"
+  "phyper(4, 10, 7, 8)", "qhyper(0.5, 10, 7, 8)", "qhyper(0.3, 1e6, 1e6, 1e6)", "qpois(0.3, 1e10)"
 )
 
 jsonlite::write_json(list(
@@ -47,6 +49,7 @@ jsonlite::write_json(list(
   outliers = sort(unlist(boxes$outliers)),
   on_logs = list(y = exp(ends[, "fit"]), ymin = exp(ends[, "lwr"]), ymax = exp(ends[, "upr"])),
   survival = survival,
+  rounded_times = with(unclass(rounded), list(x = time, y = surv, ymin = lower, ymax = upper)),
   line = unname(coef(lm(y ~ x, d))),
   distributions = lapply(setNames(nm = calls), function(call) eval(parse(text = call)))
 ), "figures.json", digits = I(14), na = "null")

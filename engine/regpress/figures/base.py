@@ -2,14 +2,19 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import PrivateAttr, model_validator
 
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.source import OfRows
 from regpress.data.frame import Frame
-from regpress.expressions.vector import constant
+from regpress.expressions.vector import constant, text
+from regpress.figures import DefaultKey
 from regpress.figures.descriptions import by_groups
+from regpress.figures.geoms.points import Whiskers
 from regpress.figures.layers import LayerSpecs
+from regpress.figures.layers.base import PURPOSE_OF_GROUP, without_effect
 from regpress.figures.layers.rules import guide_layer
 from regpress.figures.plot import Arrangement, Axis, Facets, Layer, Plot, Side, Variable
 from regpress.figures.rows import ColumnExpression, Rows, models_read_by, written_date
@@ -37,6 +42,33 @@ class FigureSpec(Part):
     )
     formats: Many[Literal["pdf", "png", "svg"]] = key(("pdf", "png"), "The files to write to plots/.")
     dpi: int = key(300, "Dots per inch of the PNG, and of dense clouds of points in the others.", ge=50, le=600)
+    _keys_from_defaults: frozenset[str] = PrivateAttr(frozenset())
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_defaults_known(cls, raw: Any, validate: Any) -> Self:
+        spec = validate(raw)
+        if isinstance(raw, dict):
+            spec._keys_from_defaults = frozenset(name for name in raw if isinstance(name, DefaultKey))
+        if spec.given("alt") and not spec.alt:
+            raise Fault("empty_alt", "`alt` is empty, and every figure needs a description; write one, or remove it")
+        return spec
+
+    def sets_itself(self, name: str) -> bool:
+        """Whether the figure has this key, and not from `defaults`."""
+        return bool(self.given(name)) and name not in self._keys_from_defaults
+
+    def require(self, name: str, has_effect: object, reason: str) -> None:
+        """Refuses a key that the figure itself sets to no effect. One from `defaults` is meant for other figures."""
+        is_on = getattr(self, name) not in (None, False)
+        if not has_effect and is_on and self.sets_itself(name):
+            raise without_effect(name, reason)
+
+    def with_labels(self, labels: dict[Key, Prose]) -> Self:
+        """The figure as a part of another, whose labels it takes unless it has its own."""
+        spec = self.model_copy(update={"labels": labels | self.labels})
+        spec._keys_from_defaults |= {"labels"}
+        return spec
 
     def references(self) -> list[Reference]:
         return [*super().references(), *models_read_by(self)]
@@ -52,20 +84,34 @@ class FigureSpec(Part):
 
 def _on_axis(word: Filled) -> Variable:
     value = written_date(word) or natural_value(str(word))
-    if isinstance(value, str | bool):
+    return Variable(text([word]) if isinstance(value, str | bool) else constant(value), source=word, is_constant=True)
+
+
+def _bar_color(layers: list[Layer]) -> str | None:
+    """The column by whose colours some layer is stacked or set side by side."""
+    leading = (layer for layer in layers if layer.position != "identity" and "color" in layer.mapping)
+    return next((layer.mapping["color"].source for layer in leading), None)
+
+
+def _check_intervals_on_stacks(layers: list[Layer]) -> None:
+    coloured = [layer for layer in layers if "color" in layer.mapping]
+    whiskers = next((layer for layer in coloured if isinstance(layer.geom, Whiskers)), None)
+    if whiskers and any(layer.position == "stack" for layer in coloured):
         raise Fault(
-            "not_on_axis", "{word:quoted} is not a place on an axis; give a number or a date", word=word, at=word
+            "interval_when_stacked",
+            "stacked segments have no place for an `errorbar` each; remove `stacked`, or give the layer rows with the "
+            "totals' intervals and `color: none`",
+            at=whiskers,
         )
-    return Variable(constant(value), source=word, is_constant=True)
 
 
-def _told_apart(layers: list[Layer]) -> list[Layer]:
+def _told_apart(layers: list[Layer], unnamed: list[Layer]) -> list[Layer]:
     """Layers that would look alike, and that show different columns, are labelled with their columns."""
 
     def is_nameless(layer: Layer) -> bool:
         shows_a_column = "y" in layer.mapping and not layer.mapping["y"].is_constant
         has_own_look = bool(layer.label or layer.color or layer.linetype) or "color" in layer.mapping
-        return layer.role == "data" and shows_a_column and not has_own_look
+        return layer.role == "data" and shows_a_column and not has_own_look and layer not in unnamed
 
     nameless = [layer for layer in layers if is_nameless(layer)]
     columns = Counter(geom for geom, _ in {(type(layer.geom), layer.mapping["y"].title) for layer in nameless})
@@ -87,8 +133,8 @@ class WithAxes(FigureSpec):
     y_limits: tuple[Filled | None, Filled | None] | None = key(
         None, "The vertical range shown; null leaves an end free."
     )
-    x_breaks: Many[Filled] = key((), "Where the horizontal axis has ticks.", max_length=200)
-    y_breaks: Many[Filled] = key((), "Where the vertical axis has ticks.", max_length=200)
+    x_breaks: Many[Filled] = key((), "Where the horizontal axis has ticks; [] for none.", max_length=200)
+    y_breaks: Many[Filled] = key((), "Where the vertical axis has ticks; [] for none.", max_length=200)
     x_scale: Literal["linear", "log"] = key("linear", "The horizontal scale.")
     y_scale: Literal["linear", "log"] = key("linear", "The vertical scale.")
     x_format: NamedFormat | None = key(
@@ -129,19 +175,47 @@ class WithAxes(FigureSpec):
     def finished(self, plot: Plot, rows: Rows) -> Plot:
         """The plot with this figure's layers, reference lines, axes and legend."""
         added = [spec.built(rows) for spec in self.layers]
+        if bar_color := _bar_color([*plot.layers, *added]):
+            beside_bars = replace(rows, bar_color=bar_color)
+            added = [
+                spec.built(beside_bars) if spec.follows_bars and "color" not in layer.mapping else layer
+                for spec, layer in zip(self.layers, added)
+            ]
         guides = [
             *(guide_layer(rows, "y", source) for source in self.hline),
             *(guide_layer(rows, "x", source) for source in self.vline),
         ]
+        unnamed = [layer for spec, layer in zip(self.layers, added) if spec.is_unnamed]
+        layers = _told_apart([*plot.layers, *added, *guides], unnamed)
+        self.check_effects(layers, rows)
         return replace(
             plot,
-            layers=tuple(_told_apart([*plot.layers, *added, *guides])),
+            layers=tuple(layers),
             x=self._axis("x", plot.x),
             y=self._axis("y", plot.y),
             legend=self.legend if self.given("legend") else plot.legend,
             legend_title=plot.legend_title if self.legend_title is None else self.legend_title,
             place=self.place,
         )
+
+    def check_effects(self, layers: list[Layer], rows: Rows) -> None:
+        """Refuses the keys that these layers leave without an effect."""
+        _check_intervals_on_stacks(layers)
+        has_keys = any("color" in layer.mapping or layer.label or layer.interval for layer in layers)
+        self.require("legend", has_keys or self.legend == "none", "places the keys of a `color`, a `label` or a band")
+        has_legend = has_keys and self.legend != "none"
+        self.require("legend_title", has_legend or not self.legend_title, "heads a legend")
+        titles = [layer.mapping[name] for layer in layers for name in ("x", "y", "color") if name in layer.mapping]
+        untitled = {variable.source.casefold() for variable in titles if variable.is_untitled}
+        for name, label in self.labels.items():
+            if not label and name.casefold() not in untitled and self.sets_itself("labels"):
+                raise Fault(
+                    "empty_label",
+                    "the label of {name} is empty, which can only hide the title of an axis or a legend; give it "
+                    'words, or write `x_label: ""`, `x_breaks: []` or `legend: none`',
+                    name=name,
+                    at=label,
+                )
 
     def _axis(self, side: Side, usual: Axis) -> Axis:
         title = getattr(self, f"{side}_label")
@@ -151,7 +225,7 @@ class WithAxes(FigureSpec):
             title=usual.title if title is None else title,
             is_log=getattr(self, f"{side}_scale") == "log",
             limits=(None if low is None else _on_axis(low), None if high is None else _on_axis(high)),
-            breaks=tuple(map(_on_axis, getattr(self, f"{side}_breaks"))),
+            breaks=tuple(map(_on_axis, getattr(self, f"{side}_breaks"))) if self.given(f"{side}_breaks") else None,
             format=getattr(self, f"{side}_format") or usual.format,
         )
 
@@ -176,6 +250,12 @@ class OfSeries(WithAxes, OfRows):
         plot = replace(plot, facets=Facets(self.facet_columns, self.free_scales))
         return super().finished(plot, rows)
 
+    def check_effects(self, layers: list[Layer], rows: Rows) -> None:
+        super().check_effects(layers, rows)
+        has_panels = any("facet" in layer.mapping for layer in layers)
+        for name in ("facet_columns", "free_scales"):
+            self.require(name, has_panels, "lays out the panels of a `facet`")
+
     def by(self, description: Text, rows: Rows) -> Text:
         """The description, followed by the columns that divide the rows."""
         sources = dict.fromkeys(filter(None, (self.color, self.facet)))
@@ -189,6 +269,10 @@ class OfPairs(OfSeries):
 
     def mapping(self) -> dict[str, str | None]:
         return {**super().mapping(), "x": self.x, "y": self.y, "group": self.group}
+
+    def check_effects(self, layers: list[Layer], rows: Rows) -> None:
+        super().check_effects(layers, rows)
+        self.require("group", any(layer.uses_groups for layer in layers), PURPOSE_OF_GROUP)
 
     def titles(self, rows: Rows) -> dict[str, Text]:
         return {"x": self.axis_words("x", rows.title(self.x)), "y": self.axis_words("y", rows.title(self.y))}

@@ -1,13 +1,14 @@
 """Works out what a plot shows: trains its scales, divides its layers into series, and runs their stats."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regpress.expressions.vector import Floats, Mask
 from regpress.figures.looks import Looks, Palette
-from regpress.figures.plot import GROUPINGS, SIDES, Columns, Layer, Plot, Side
-from regpress.figures.positions import dodged, stacked
+from regpress.figures.plot import GROUPINGS, SIDES, Columns, Layer, Plot, Side, Variable
+from regpress.figures.positions import dodged, in_segments, stacked
 from regpress.figures.scales import Levels, Scale
 from regpress.figures.series import Series, transposed
 from regpress.figures.stats.base import Context, Stat
@@ -54,6 +55,23 @@ def build(plot: Plot, palette: Palette, warn: Warn) -> BuiltPlot:
         return _Builder(plot, warn).built(palette)
 
 
+def with_shared_colors(plots: Sequence[BuiltPlot], palette: Palette) -> list[BuiltPlot]:
+    """The plots of one figure, in which a level that several of them show has the same look in each."""
+    # Plots that have a level in common, directly or through others, number their levels together.
+    families: list[list[Text]] = []
+    for plot in plots:
+        related = [family for family in families if set(family) & set(plot.groups)]
+        families = [family for family in families if family not in related]
+        families.append(list(dict.fromkeys(label for family in (*related, plot.groups) for label in family)))
+    positions = {label: position for family in families for position, label in enumerate(family)}
+    recoloured = []
+    for built in plots:
+        looks = Looks(built.plot.layers, [positions[label] for label in built.groups], palette)
+        series = [replace(series, look=looks.of(series.layer, series.group)) for series in built.series]
+        recoloured.append(built if built.plot.is_shaded else replace(built, series=series))
+    return recoloured
+
+
 def _taken(columns: Columns, rows: Mask | np.ndarray) -> Columns:
     return {name: values[rows] for name, values in columns.items()}
 
@@ -72,13 +90,18 @@ class _Builder:
     def built(self, palette: Palette) -> BuiltPlot:
         layers = self.plot.layers
         # Constants come last, so that they find all the categories of an axis.
-        placed = {layer: self._placed(layer) for layer in sorted(layers, key=_is_constant)}
+        usable = {layer: self._usable_variables(layer) for layer in sorted(layers, key=_is_constant)}
+        self._arrange_levels([mapping for mapping in usable.values() if mapping])
+        placed = {layer: None if mapping is None else self._placed(layer, mapping) for layer, mapping in usable.items()}
         has_rows = any(columns is not None and layer.role != "guide" for layer, columns in placed.items())
         lacks_categories = any(scale.kind == "categories" and not scale.categories for scale in self.scales.values())
         if not has_rows or lacks_categories:
             raise Fault("nothing_to_draw", "no row has values to draw; check the columns and the `filter` steps")
+        for scale in self.scales.values():
+            # Refuses a break that is no place on its axis.
+            scale.break_places()
         groups = self.colors.labels
-        looks = Looks(layers, len(groups), palette.shaded(len(groups)) if self.plot.is_shaded else palette)
+        looks = Looks(layers, range(len(groups)), palette.shaded(len(groups)) if self.plot.is_shaded else palette)
         found: list[Series] = []
         # A function comes last, so that it can span the others.
         for layer in sorted(layers, key=lambda layer: bool(layer.stat and layer.stat.spans_the_axis)):
@@ -86,7 +109,7 @@ class _Builder:
                 with blame(layer):
                     found += self._series(layer, columns, looks, found)
         found.sort(key=lambda series: layers.index(series.layer))
-        positioned = stacked(dodged(found, self.scales))
+        positioned = in_segments(stacked(dodged(found, self.scales)))
         return BuiltPlot(self.plot, self.x, self.y, self.panels.labels or [Text()], groups, positioned)
 
     def _warn_once(self, notice: Notice) -> None:
@@ -95,14 +118,22 @@ class _Builder:
             self.warned.add(notice.message)
             self.warn(notice)
 
-    def _placed(self, layer: Layer) -> Columns | None:
-        """The layer's usable rows as numbers, or None if it has none."""
+    def _usable_variables(self, layer: Layer) -> dict[str, Variable] | None:
+        """The layer's variables in the rows that can be drawn, or None if there are no such rows."""
         usable = self._usable(layer)
-        if not usable.any():
-            return None
+        return {name: variable.take(usable) for name, variable in layer.mapping.items()} if usable.any() else None
+
+    def _arrange_levels(self, mappings: Sequence[dict[str, Variable]]) -> None:
+        variables = [pair for mapping in mappings for pair in mapping.items()]
+        for aesthetic, levels in (("color", self.colors), ("facet", self.panels)):
+            levels.arrange([variable for name, variable in variables if name == aesthetic])
+        for side, scale in self.scales.items():
+            scale.arrange([variable for name, variable in variables if name.startswith(side)])
+
+    def _placed(self, layer: Layer, mapping: dict[str, Variable]) -> Columns:
+        """The variables as numbers."""
         columns = {}
-        for name, whole in layer.mapping.items():
-            variable = whole.take(usable)
+        for name, variable in mapping.items():
             with blame(layer):
                 if name == "color":
                     columns[name] = self.colors.add(variable)
@@ -150,10 +181,13 @@ class _Builder:
             )
 
     def _warn_of_limits(self, layer: Layer, columns: Columns) -> None:
-        if layer.role == "guide" or (layer.stat and not layer.stat.shows_each_row):
+        if (layer.role == "guide" and layer.place is None) or (layer.stat and not layer.stat.shows_each_row):
             return
         outside = np.any([self.scales[side].is_outside(columns[side]) for side in SIDES if side in columns], axis=0)
-        if outside.any():
+        if outside.any() and layer.role == "guide":
+            wording = "the limits hide this reference line; widen them, or remove it"
+            self.warn(Notice("line_beyond_limits", wording, at=layer))
+        elif outside.any():
             self._warn_once(
                 Notice(
                     "rows_beyond_limits",

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from regpress.expressions.notations import MONTHS_IN
 from regpress.expressions.vector import Floats, moment
 from regpress.figures.plot import SIDES, Arrangement, Layer, Plot, Side
 from regpress.figures.scales import Scale, fewest_decimals, written
@@ -54,6 +55,10 @@ def _value_words(value: float, scale: Scale, spread: float) -> str:
     """To about three digits of the range that the axis shows."""
     if scale.kind == "categories":
         return str(scale.categories[int(np.clip(round(value), 0, len(scale.categories) - 1))])
+    if scale.notation:
+        # A series that made room for others may stand just before the start of its period.
+        half_a_period = MONTHS_IN.get(scale.notation.unit, 0) * 14
+        return str(scale.period_label(value + half_a_period))
     if scale.kind == "dates":
         return write_date(moment(value))
     decimals = int(np.clip(2 - np.floor(np.log10(spread or abs(value) or 1)), 0, 12))

@@ -58,6 +58,11 @@ def lightness(color: str) -> float:
     return 116 * luminance ** (1 / 3) - 16 if luminance > 0.008856 else 903.3 * luminance
 
 
+def legible_on(fill: str) -> str:
+    """The colour for words that stand on this one."""
+    return "#ffffff" if lightness(fill) < 60 else INK
+
+
 def _dashes(index: int) -> Any:
     return list(DASHES.values())[index % len(DASHES)]
 
@@ -96,9 +101,11 @@ class Palette:
 class Looks:
     """Gives each series its look: by its group where its layer maps `color`, and otherwise by its layer."""
 
-    def __init__(self, layers: Sequence[Layer], groups: int, palette: Palette) -> None:
+    def __init__(self, layers: Sequence[Layer], groups: Sequence[int], palette: Palette) -> None:
+        """`groups` has each group's position in the palette."""
         self._palette = palette
-        self._has_groups = groups > 0
+        self._groups = groups
+        self._has_groups = len(groups) > 0
         self._has_summary = any(layer.role == "summary" for layer in layers)
         # Layers with one label have one look.
         plain = [layer for layer in layers if "color" not in layer.mapping and self._needs_own_look(layer)]
@@ -124,7 +131,7 @@ class Looks:
         return layer.role != "support" and not (self._is_muted(layer) and layer.geom.fades)
 
     def of(self, layer: Layer, group: int | None) -> Look:
-        look = self._of_layer(layer) if group is None else self._of_group(layer, group)
+        look = self._of_layer(layer) if group is None or layer.color else self._of_group(layer, group)
         if layer.color:
             look = look._replace(color=layer.color, is_muted=False)
         if layer.linetype:
@@ -132,7 +139,7 @@ class Looks:
         return look
 
     def _of_group(self, layer: Layer, group: int) -> Look:
-        look = self._palette.look(group)
+        look = self._palette.look(self._groups[group])
         if len(self._labels_across_groups) > 1 and layer.label:
             return look._replace(dashes=_dashes(self._labels_across_groups.index(layer.label)))
         return look

@@ -37,6 +37,12 @@ class Variable:
     level_label: Callable[[str], Text] = Text.literal
     # It has no value for each row, as 0 or mean(x). A constant may stand between the categories of an axis.
     is_constant: bool = False
+    # Its label is empty, so an axis or a legend has no title. `title` still names it in descriptions.
+    is_untitled: bool = False
+
+    @property
+    def shown_title(self) -> Text:
+        return Text() if self.is_untitled else self.title
 
     @classmethod
     def of(cls, values: object, title: Text = Text()) -> Self:
@@ -92,6 +98,12 @@ class Layer:
     def base(self) -> Side:
         return "y" if self.is_horizontal else "x"
 
+    @property
+    def uses_groups(self) -> bool:
+        """Whether it has a `group` that changes what is drawn."""
+        is_summary = all(variable.is_constant for name, variable in self.mapping.items() if name not in GROUPINGS)
+        return "group" in self.mapping and (is_summary or (self.stat is not None and not self.stat.ignores_groups))
+
     def positions(self, side: Side) -> dict[str, Variable]:
         return {name: variable for name, variable in self.mapping.items() if name.startswith(side)}
 
@@ -100,7 +112,10 @@ def title_of(layers: Sequence[Layer], side: Side) -> Text:
     """What the first layer that says so has on this axis."""
     shown = [layer for layer in layers if layer.role != "guide"]
     mapped = [layer.mapping[side] for layer in shown if side in layer.mapping]
-    titles = [variable.title for variable in mapped if not variable.is_constant]
+    of_rows = [variable for variable in mapped if not variable.is_constant]
+    if of_rows and of_rows[0].is_untitled:
+        return Text()
+    titles = [variable.title for variable in of_rows]
     titles += [layer.titles[side] for layer in shown if side in layer.titles]
     return next(filter(None, titles), Text())
 
@@ -112,7 +127,8 @@ class Axis:
     title: Text | None = None
     is_log: bool = False
     limits: tuple[Variable | None, Variable | None] = (None, None)
-    breaks: tuple[Variable, ...] = ()
+    # None leaves the ticks to be chosen, and an empty tuple asks for none.
+    breaks: tuple[Variable, ...] | None = None
     format: NumberFormat | None = None
     # The least and greatest value that can occur, as 0 and 1 for shares that are stacked.
     bounds: tuple[float, float] | None = None

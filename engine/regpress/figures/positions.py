@@ -85,3 +85,34 @@ def stacked(all_series: list[Series]) -> list[Series]:
         columns["ymax"] = columns["ymin"] + columns["y"]
         result.append(replace(series, columns=transposed(columns) if series.layer.is_horizontal else columns))
     return result
+
+
+def in_segments(all_series: list[Series]) -> list[Series]:
+    """Moves words to the middle of their segments of a stack, if their layer gives every one its segment's height."""
+    segments: dict[tuple[int, int | None], Series] = {
+        (series.panel, series.group): series
+        for series in all_series
+        if series.layer.position == "stack" and series.group is not None
+    }
+    moved = {
+        series: _in_segments(series, segments.get((series.panel, series.group)))
+        for series in all_series
+        if series.layer.geom.labels_segments
+    }
+    placed_by_hand = {series.layer for series, labels in moved.items() if labels is None}
+    return [series if series.layer in placed_by_hand else moved.get(series) or series for series in all_series]
+
+
+def _in_segments(labels: Series, bars: Series | None) -> Series | None:
+    """None unless each label has the place and the height of one of these bars."""
+    if bars is None:
+        return None
+    row_at = {point: row for row, point in enumerate(zip(bars.columns["x"].tolist(), bars.columns["y"].tolist()))}
+    points = list(zip(labels.columns["x"].tolist(), labels.columns["y"].tolist()))
+    if not all(point in row_at for point in points):
+        return None
+    rows = [row_at[point] for point in points]
+    columns = {name: values[rows] for name, values in bars.upright.items()}
+    columns = {"xmin": columns["x"], "xmax": columns["x"]} | columns | {"y": (columns["ymin"] + columns["ymax"]) / 2}
+    columns = transposed(columns) if bars.layer.is_horizontal else columns
+    return replace(labels, columns=columns | {"label": labels.columns["label"]}, stack=bars.layer)

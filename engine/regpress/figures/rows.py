@@ -15,10 +15,11 @@ from regpress.data.frame import Frame
 from regpress.expressions.combining import concatenate
 from regpress.expressions.evaluate import MODEL_FUNCTIONS, check_calls, evaluate
 from regpress.expressions.groups import Groups
+from regpress.expressions.notations import read_period
 from regpress.expressions.parser import parse
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Name, Tree, call_to
-from regpress.expressions.vector import Ints, Vector, constant, factor
+from regpress.expressions.vector import Ints, Vector, constant, factor, text
 from regpress.figures.plot import GROUPINGS, Variable
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, blame
@@ -29,6 +30,7 @@ from regpress.text.number_formats import write_number
 
 MOST_SUMMARIES = 2000
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
+_ARITHMETIC = re.compile(r"\d{4}(-\d|[/:]\d+)")
 _FRACTION = re.compile(r"-?\d+\.\d+")
 _FUNCTIONS_OF_ROWS = ("residuals", "resid", "fitted", "hatvalues", "n", "row_number")
 # The columns that analyses make. The catalogue has a reader's words for each.
@@ -71,9 +73,17 @@ def written_date(source: str) -> datetime | None:
         ) from None
 
 
+def is_written_period(source: str) -> bool:
+    """2020Q1, Mar-2020, 2020-03 and 2019/20 are periods here, where R would stop, subtract or divide."""
+    period = read_period(str(source))
+    if period is None or source.isdecimal() or period.unit == "day":
+        return False
+    return period.unit == "split year" or not _ARITHMETIC.fullmatch(source)
+
+
 def worded(texts: list[Text]) -> Vector:
     """A column of finished labels, for `Rows.worded`."""
-    return factor(text.source for text in texts)
+    return factor(label.source for label in texts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +99,8 @@ class Rows:
     worded: Mapping[str, Text] = field(default_factory=dict)
     # One of the figure's layers is a density, so its histograms must be too.
     among_densities: bool = False
+    # The column by whose colours one of the figure's layers is stacked or set side by side.
+    bar_color: str | None = None
 
     @property
     def columns(self) -> Mapping[str, Vector]:
@@ -137,6 +149,8 @@ class Rows:
                 return self.columns[name].trusted()
             if day := written_date(source):
                 return constant(day)
+            if is_written_period(source) and not self.columns_read(source):
+                return text([source])
             try:
                 value = evaluate(self.tree(source), self.scope()).trusted()
             except Fault as fault:
@@ -167,11 +181,20 @@ class Rows:
     def variable(self, source: str, values: Vector, *, is_heading: bool = False) -> Variable:
         """These values, with the words for the source that gave them."""
         level_label = partial(self.level_label, source, is_heading=is_heading, is_number=values.kind == "number")
-        return Variable(values, self.title(source), source, level_label)
+        is_untitled = self.own_labels.get(match_column(source, self.columns) or source) == Text()
+        return Variable(values, self.title(source), source, level_label, is_untitled=is_untitled)
 
     def level_label(self, source: str, level: str, *, is_heading: bool, is_number: bool) -> Text:
         if source in self.worded:
             return Text(level)
+        if (label := self.own_labels.get(f"{source}.{level}")) == Text():
+            raise Fault(
+                "empty_level_label",
+                "the label of {level} is empty, and a figure tells levels apart by their labels; give it words, or "
+                "hide them all with `x_breaks: []`, `y_breaks: []` or `legend: none`",
+                level=f"{source}.{level}",
+                at=label,
+            )
         if source == "term":
             return self.labels.term_named(level)
         if source == "model" and f"model.{level}" not in self.labels.exact:

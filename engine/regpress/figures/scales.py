@@ -2,18 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Literal
 
 import numpy as np
 
+from regpress.expressions.notations import FIRST_YEAR, LAST_YEAR, Notation
+from regpress.expressions.periods import as_periods, start_days, ticks_holding
 from regpress.expressions.vector import Floats, Mask, Vector, moment
+from regpress.figures.ordering import natural_order
 from regpress.figures.plot import Axis, Layer, Side, Variable, title_of
-from regpress.notices.faults import Fault, blame
+from regpress.notices.faults import Fault, blame, unknown
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 from regpress.text.number_formats import NumberFormat
 
 MOST_CATEGORIES = 150
+# More dates or periods than this cannot each have a label, so they stand on an axis of time.
+MOST_NAMED_TIMES = 12
+# From the middle of the first or last category to the end of the axis.
+_MARGIN_OF_CATEGORIES = 0.6
 ScaleKind = Literal["numbers", "dates", "categories"]
 
 
@@ -23,6 +31,14 @@ class Levels:
 
     most: int
     labels: list[Text] = field(default_factory=list)
+
+    def arrange(self, variables: Sequence[Variable]) -> None:
+        """Takes the levels of all layers beforehand, with text in its natural order. A factor keeps its own."""
+        texts = list(takewhile(lambda variable: variable.values.kind == "text", variables))
+        labellers = {level: variable.level_label for variable in texts[::-1] for level in variable.values.used_levels()}
+        if len(labellers) <= self.most:
+            for level in natural_order(list(labellers)):
+                self._position(labellers[level](level))
 
     def add(self, variable: Variable) -> Floats:
         """Each row's position among the labels."""
@@ -59,8 +75,36 @@ def _kind_of(values: Vector, side: Side) -> ScaleKind:
     return "dates" if values.kind == "date" else "numbers"
 
 
+def time_notation(values: Vector, side: Side) -> Notation | None:
+    """How the values are written if they are periods that call for an axis of time.
+
+    Those are a panel's, and other text with too many periods to name. On the vertical axis text is always categories.
+    """
+    if values.is_categorical and side == "y":
+        return None
+    if values.notation or values.kind != "text" or len(values.used_levels()) <= MOST_NAMED_TIMES:
+        return values.notation
+    notation = as_periods(values).notation
+    if notation is None:
+        return None
+    # Codes such as 5411-1 only look like months.
+    years = ticks_holding(start_days(values, notation.unit), "year")
+    return notation if np.nanmin(years) >= FIRST_YEAR and np.nanmax(years) <= LAST_YEAR else None
+
+
+def _as_days(values: Vector, notation: Notation) -> Floats | None:
+    """The first days of these periods, or None if some value is not one."""
+    if values.kind in ("date", "logical"):
+        return None
+    days = start_days(values, notation.unit)
+    return days if (np.isnan(days) == values.missing).all() else None
+
+
 class Scale:
-    """One axis, shared by all layers. The first variable that reads a column decides what kind it is."""
+    """One axis, shared by all layers. The first variable that reads a column decides what kind it is.
+
+    Periods stand among dates, each on its first day, and `notation` then says how the axis writes them.
+    """
 
     def __init__(self, side: Side, axis: Axis, layers: Sequence[Layer]) -> None:
         self.side = side
@@ -71,6 +115,12 @@ class Scale:
         }
         variables = [variable for layer in layers for variable in layer.positions(side).values()]
         self._deciding = min(variables, key=lambda variable: variable.is_constant, default=None)
+        self.notation: Notation | None = None
+        # The distinct periods that are drawn, as `notation` counts them.
+        self.periods: Floats = np.empty(0)
+        self._find_periods([variable for variable in variables if not variable.is_constant])
+        # The least and the greatest place that a constant has between or beyond the categories.
+        self._reach = (0.0, 0.0)
         self.kind: ScaleKind = self.kind_of(self._deciding) if self._deciding else "numbers"
         self.title = title_of(layers, side) if axis.title is None else axis.title
         self.limits = (self._limit(axis.limits[0]), self._limit(axis.limits[1]))
@@ -84,13 +134,75 @@ class Scale:
     def is_log(self) -> bool:
         return self.axis.is_log
 
+    @property
+    def ends_of_categories(self) -> tuple[float, float]:
+        """With room for all the categories, and for any words or lines that stand beyond them."""
+        low, high = -_MARGIN_OF_CATEGORIES, len(self.categories) - 1 + _MARGIN_OF_CATEGORIES
+        least, greatest = self._reach
+        room = _MARGIN_OF_CATEGORIES / 2
+        return least - room if least <= low else low, greatest + room if greatest >= high else high
+
+    def _find_periods(self, variables: Sequence[Variable]) -> None:
+        """The axis is one of periods if some variable calls for that, and all the others are periods or dates too."""
+        if any(variable.source in self._as_categories for variable in variables):
+            return
+        notations = (time_notation(variable.values, self.side) for variable in variables)
+        if (notation := next(filter(None, notations), None)) is None:
+            return
+        days = [_as_days(variable.values, notation) for variable in variables if variable.values.kind != "date"]
+        if all(values is not None for values in days):
+            self.notation = notation
+            ticks = ticks_holding(np.concatenate([values for values in days if values is not None]), notation.unit)
+            self.periods = np.unique(ticks[np.isfinite(ticks)])
+
+    def period_label(self, day: float) -> Text:
+        """The period that holds this day, as the data write it."""
+        assert self.notation is not None and self._deciding is not None
+        tick = ticks_holding(np.array([day]), self.notation.unit)[0]
+        return self._deciding.level_label(self.notation.write(int(tick)))
+
     def kind_of(self, variable: Variable) -> ScaleKind:
         """What this variable would make of the axis."""
-        return "categories" if variable.source in self._as_categories else _kind_of(variable.values, self.side)
+        if variable.source in self._as_categories:
+            return "categories"
+        is_periods = self.notation is not None and _as_days(variable.values, self.notation) is not None
+        return "dates" if is_periods else _kind_of(variable.values, self.side)
+
+    def arrange(self, variables: Sequence[Variable]) -> None:
+        """Settles the order of the categories, from the variables of all layers."""
+        if self.kind == "categories":
+            self._levels.arrange([variable for variable in variables if not variable.is_constant])
+
+    def _check_is_place(self, given: Variable) -> None:
+        """For a limit or a break, which may be any word."""
+        if given.values.is_categorical and self.kind_of(given) != "dates":
+            raise Fault(
+                "not_on_axis",
+                "{word:quoted} is not a place on this axis; give {wanted}",
+                word=given.source,
+                wanted="a period or a date" if self.notation else "a number or a date",
+                at=given.source,
+            )
+
+    def break_places(self) -> Floats:
+        """Where the figure asks for ticks. Among categories, each must name one or give its position."""
+        places = []
+        for given in self.axis.breaks or ():
+            if self.kind != "categories":
+                self._check_is_place(given)
+                places.append(self.places(given)[0])
+            elif (place := self._category_named(given)[0]) is not None:
+                places.append(place)
+            elif given.values.kind == "number" and given.values.values[0] in range(len(self.categories)):
+                places.append(given.values.values[0])
+            else:
+                raise unknown("category", given.source, map(str, self.categories))
+        return np.array(places, dtype=float)
 
     def _limit(self, limit: Variable | None) -> float | None:
         if limit is None:
             return None
+        self._check_is_place(limit)
         if self.kind == "categories" and limit.values.kind == "number":
             return float(limit.values.values[0])
         return float(self.places(limit)[0])
@@ -108,6 +220,8 @@ class Scale:
                 "empty_limits", "the ends of `{side}_limits` are equal; give two different ones", side=self.side
             )
         shown = self._deciding.values.kind if self._deciding else "number"
+        if self.notation:
+            shown = "date"
         named = self.axis.format
         if named and (shown not in ("number", "date", "logical") or named.is_date != (shown == "date")):
             raise Fault(
@@ -135,7 +249,9 @@ class Scale:
         if kind != self.kind:
             raise self._clash(variable)
         if kind == "categories":
-            return self._levels.add(self._worded(variable))
+            return self._levels.add(self._like_deciding(variable) if variable.is_constant else self._worded(variable))
+        if self.notation and (days := _as_days(variable.values, self.notation)) is not None:
+            return days
         with blame(variable.source):
             return variable.values.numbers()
 
@@ -151,19 +267,26 @@ class Scale:
         words = dict(zip(distinct.texts(), written(distinct.values, named)))
         return replace(variable, level_label=lambda level: Text.literal(words[level]))
 
-    def _among_categories(self, constant: Variable) -> Floats:
-        """The category that a constant spells, or else a place between categories."""
+    def _like_deciding(self, constant: Variable) -> Variable:
+        """A constant in the notation and with the labels of the axis's own column."""
         assert self._deciding is not None
-        label_of = self._worded(replace(constant, level_label=self._deciding.level_label)).level_label
+        values = constant.values.in_words_of(self._deciding.values)
+        return self._worded(replace(constant, values=values, level_label=self._deciding.level_label))
+
+    def _category_named(self, constant: Variable) -> list[float | None]:
+        """For each value, the place of the category that it spells, if there is one."""
+        named = self._like_deciding(constant)
+        labels = [named.level_label(level or "") for level in named.values.texts()]
+        return [float(self.categories.index(label)) if label in self.categories else None for label in labels]
+
+    def _among_categories(self, constant: Variable) -> Floats:
+        """The category that a constant spells, or else a place between or just beyond the categories."""
         places = []
-        for level, value in zip(constant.values.texts(), constant.values.values):
-            label = label_of(level or "")
-            if label in self.categories:
-                places.append(float(self.categories.index(label)))
-            elif -1 <= value <= len(self.categories):
-                places.append(value)
-            else:
+        for place, value in zip(self._category_named(constant), constant.values.values):
+            if place is None and not -1 <= value <= len(self.categories):
                 raise self._clash(constant)
+            places.append(value if place is None else place)
+        self._reach = (min(self._reach[0], *places), max(self._reach[1], *places))
         return np.array(places)
 
     def _clash(self, variable: Variable) -> Fault:
@@ -178,13 +301,21 @@ class Scale:
             name=variable.source,
             given=self.kind_of(variable),
             side=self.side,
-            shown=self.kind,
-            cure=cures[self.kind],
+            shown="periods" if self.notation else self.kind,
+            cure=f"give one such as {self._example()}, or a date" if self.notation else cures[self.kind],
             at=variable.source,
         )
 
+    def _example(self) -> str:
+        assert self.notation is not None
+        return self.notation.write(int(self.periods.max(initial=0)))
+
     def is_outside(self, places: Floats) -> Mask:
+        """Which places the limits hide, or else the bounds of a kind of figure."""
         low, high = self.limits
+        if self.axis.bounds and not self.is_log:
+            low = self.axis.bounds[0] if low is None else low
+            high = self.axis.bounds[1] if high is None else high
         if low is not None and high is not None and low > high:
             low, high = high, low
         return (places < (-np.inf if low is None else low)) | (places > (np.inf if high is None else high))

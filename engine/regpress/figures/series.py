@@ -27,6 +27,8 @@ class Series:
     label: Text = Text()
     # No other series of its layer is in its panel.
     is_alone: bool = True
+    # The stack whose segments its rows label. It then has their edges, as xmin, xmax, ymin and ymax.
+    stack: Layer | None = None
 
     @property
     def upright(self) -> Columns:

@@ -98,4 +98,5 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str], later: Col
     files = LateFiles(
         attempt.files, {extension: partial(_saved_later, attempt, extension, spec.dpi) for extension in later}
     )
-    return Picture(files, spec.caption or plot.description.capitalised(), plain(alternative), spec.width)
+    caption = spec.caption if spec.given("caption") else plot.description.capitalised()
+    return Picture(files, caption, plain(alternative), spec.width)

@@ -30,7 +30,7 @@ def fix_range(axes: Any, scale: Scale) -> None:
     """Once the layers that take room are drawn. Categories on the vertical axis run downwards."""
     set_limits = axes.set_xlim if scale.side == "x" else axes.set_ylim
     if scale.kind == "categories":
-        ends = (-0.6, len(scale.categories) - 0.4)
+        ends = scale.ends_of_categories
         set_limits(ends if scale.side == "x" else ends[::-1])
     elif scale.axis.bounds and not scale.is_log:
         set_limits(scale.axis.bounds)
@@ -41,8 +41,8 @@ def fix_range(axes: Any, scale: Scale) -> None:
 
 def _labelled_categories(scale: Scale) -> tuple[list[int], list[Text]]:
     """All of them, or those that the breaks name."""
-    wanted = [float(scale.places(value)[0]) for value in scale.axis.breaks]
-    places = [place for place in range(len(scale.categories)) if place in wanted] or list(range(len(scale.categories)))
+    wanted = scale.break_places()
+    places = [place for place in range(len(scale.categories)) if scale.axis.breaks is None or place in wanted]
     return places, [scale.categories[place] for place in places]
 
 
@@ -67,6 +67,9 @@ def _label_categories_across(axes: Any, scale: Scale, inches: float) -> None:
 
 def label_categories(axes: Any, scale: Scale, width: float, height: float) -> None:
     """`width` and `height` are the panel's, roughly, in inches."""
+    if scale.axis.breaks == ():
+        axis_of(axes, scale).set_ticks([])
+        return
     view = axis_of(axes, scale).get_view_interval().copy()
     if scale.side == "x":
         _label_categories_across(axes, scale, width)

@@ -45,7 +45,7 @@ def _groups_need_keys(built: BuiltPlot) -> bool:
 
 def _look_of_layer(own: list[Series]) -> Look:
     """Grey stands for a layer that is drawn in several colours."""
-    if own[0].group is None:
+    if own[0].group is None or own[0].layer.color:
         return own[0].look
     return own[0].look._replace(color=GREY, marker="o", hatch="")
 
@@ -63,8 +63,9 @@ def legend_of(built: BuiltPlot) -> Legend:
         if not own:
             continue
         for label, look in {series.label: series.look for series in own if series.group is not None}.items():
-            # A labelled layer's dashes stand for the layer, and would muddle the keys of the groups.
-            if not (groups[label] and (layer.label or layer.role == "guide")):
+            # A layer's own dashes or colour stand for the layer, and would muddle the keys of the groups.
+            is_added = layer.label or layer.color or layer.role == "guide" or layer.geom.labels_segments
+            if not (groups[label] and is_added):
                 _add(groups, label, layer.geom.key(look))
         if layer.label and not layer.geom.labels_itself(own):
             _add(labelled, layer.label, layer.geom.key(_look_of_layer(own)))
@@ -75,7 +76,7 @@ def legend_of(built: BuiltPlot) -> Legend:
             intervals[layer.interval] = [layer.geom.interval_key(look)]
     if not _groups_need_keys(built):
         return Legend(built.plot.legend_title or Text(), {}, labelled | intervals)
-    titles = (layer.mapping["color"].title for layer in built.plot.layers if "color" in layer.mapping)
+    titles = (layer.mapping["color"].shown_title for layer in built.plot.layers if "color" in layer.mapping)
     title = next(titles) if built.plot.legend_title is None else built.plot.legend_title
     drawn_groups = {label: artists for label, artists in groups.items() if artists}
     others = {label: artists for label, artists in (labelled | intervals).items() if label not in drawn_groups}

@@ -10,9 +10,9 @@ import numpy as np
 from matplotlib import rcParams
 
 from regpress.expressions.vector import Floats
-from regpress.figures.geoms.base import Depth, Note, Panel
+from regpress.figures.geoms.base import Depth, Note, Panel, Segment
 from regpress.figures.lettering import lettering
-from regpress.figures.looks import GREY
+from regpress.figures.looks import GREY, INK, legible_on
 
 # Gaps between a point and the nearest edge of its note. Past the first, a stroke joins them.
 _GAPS = (3.5, 9, 16, 25, 36, 50)
@@ -147,6 +147,13 @@ def _place(panel: Panel, note: Note, obstacles: _Obstacles, font_size: float) ->
         annotation_clip=False,
     )
     size = obstacles.size_of(text)
+    if note.segment:
+        if _set_inside(text, note.segment, panel, obstacles):
+            return True
+        point = _free_edge(note.segment)
+        anchor = obstacles.at(np.array([point]))[0]
+        text.xy = point
+        text.set_color(INK)
     if note.along:
         centres = _beside(anchor, size, obstacles.frame, is_vertical=note.along == "y")
         gaps: Floats = np.zeros(len(centres))
@@ -156,6 +163,9 @@ def _place(panel: Panel, note: Note, obstacles: _Obstacles, font_size: float) ->
     # Among equals, the earlier candidate wins.
     costs = obstacles.cost_of(anchor, boxes) + gaps + 0.05 * np.arange(len(boxes))
     costs += _COST_OF_CROSSING_A_NOTE * (gaps > _GAPS[0]) * obstacles.crosses_a_note(anchor, boxes)
+    if note.segment:
+        # On another segment it would seem to label that one.
+        costs[_overlaps(boxes, obstacles.solids).any(axis=1)] = np.inf
     best = int(costs.argmin())
     if not np.isfinite(costs[best]):
         text.remove()
@@ -163,8 +173,34 @@ def _place(panel: Panel, note: Note, obstacles: _Obstacles, font_size: float) ->
     text.xyann = tuple(centres[best] - anchor)
     obstacles.notes = np.vstack([obstacles.notes, boxes[best]])
     if gaps[best]:
-        _point_out(axes, point, anchor, boxes[best], obstacles, note.color, has_stroke=gaps[best] > _GAPS[0])
+        has_stroke = gaps[best] > _GAPS[0] or note.segment is not None
+        _point_out(axes, point, anchor, boxes[best], obstacles, note.color, has_stroke=has_stroke)
     return True
+
+
+def _set_inside(text: Any, segment: Segment, panel: Panel, obstacles: _Obstacles) -> bool:
+    """Leaves the words in the middle of their segment, in a colour that shows there. False if they do not fit."""
+    corners = obstacles.at(np.array(segment.corners).reshape(2, 2))
+    room = np.ptp(corners, axis=0)
+    size = obstacles.size_of(text)
+    # A stacked area has no width at one place.
+    is_area = room[0] == 0 and not segment.is_horizontal
+    if room[1] < size[1] or (room[0] < size[0] and not is_area):
+        return False
+    fill = panel.fills[segment.group]
+    if not segment.keeps_color:
+        text.set_color(legible_on(fill))
+    # The plain background keeps a hatch from running through the letters.
+    text.set_bbox({"facecolor": fill, "linewidth": 0, "pad": 0})
+    middle = corners.mean(axis=0)
+    obstacles.notes = np.vstack([obstacles.notes, np.hstack([middle - size / 2, middle + size / 2])])
+    return True
+
+
+def _free_edge(segment: Segment) -> tuple[float, float]:
+    """For a segment that is too small for its words, the middle of an edge that no other segment shares."""
+    left, bottom, right, top = segment.corners
+    return ((left + right) / 2, bottom) if segment.is_horizontal else (right, (bottom + top) / 2)
 
 
 def _point_out(

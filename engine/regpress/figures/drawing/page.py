@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Annotation, Text
 
 from regpress.expressions.vector import Floats
-from regpress.figures.building import BuiltPlot, build
+from regpress.figures.building import BuiltPlot, build, with_shared_colors
 from regpress.figures.drawing.axes import axis_of, fix_range, label_categories, prepare_axis, set_ticks, thin_ticks
 from regpress.figures.drawing.legend import draw_legend
 from regpress.figures.drawing.notes import place_notes
@@ -41,9 +41,19 @@ class BuiltFigure:
 
 
 def build_figure(source: Plot | Arrangement, palette: Palette, warn: Warn) -> BuiltFigure:
+    plots = [build(plot, palette, warn) for plot in _plots_in(source)]
+    return _assembled(source, iter(with_shared_colors(plots, palette)))
+
+
+def _plots_in(source: Plot | Arrangement) -> list[Plot]:
+    return [source] if isinstance(source, Plot) else [plot for part in source.parts for plot in _plots_in(part)]
+
+
+def _assembled(source: Plot | Arrangement, plots: Iterator[BuiltPlot]) -> BuiltFigure:
+    """The figure with the next of the built plots in place of each of its own."""
     if isinstance(source, Plot):
-        return BuiltFigure(source, build(source, palette, warn))
-    return BuiltFigure(source, tuple(build_figure(part, palette, warn) for part in source.parts))
+        return BuiltFigure(source, next(plots))
+    return BuiltFigure(source, tuple(_assembled(part, plots) for part in source.parts))
 
 
 def draw(built: BuiltFigure, width: float, height: float | None, warn: Warn) -> Figure:
@@ -58,6 +68,9 @@ def draw(built: BuiltFigure, width: float, height: float | None, warn: Warn) -> 
     except ValueError as error:
         raise _as_math_fault(error) from None
     _leave_letters_unjoined(figure)
+    for side in dict.fromkeys(side for sheet in sheets for side in SIDES if sheet.shows_no_break(side)):
+        wording = "none of `{side}_breaks` is within the range of the axis; change them, or give `{side}_limits`"
+        warn(Notice("breaks_beyond_axis", wording, side=side))
     if crowded_out:
         warn(
             Notice(
@@ -235,6 +248,12 @@ class _Sheet:
             self.figure.supylabel(up)
         # One title, to be centred under all the panels. The figure's own would collide with a legend beneath.
         self._bottom_left.set_xlabel(across)
+
+    def shows_no_break(self, side: Side) -> bool:
+        """Whether the figure asks for ticks on this side and gets none."""
+        scale = self.built.scale(side)
+        ticks = (axis_of(panel.axes, scale).get_majorticklocs() for panel in self.panels)
+        return bool(scale.axis.breaks) and not any(map(len, ticks))
 
     def thin_ticks(self) -> bool:
         scale = self.built.x

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib import ticker
 
+from regpress.expressions.notations import MONTHS_IN
+from regpress.expressions.periods import first_days, ticks_holding
 from regpress.expressions.vector import Floats, days_of, moment
-from regpress.figures.lettering import escaped
+from regpress.figures.lettering import escaped, lettering
 from regpress.figures.scales import Scale, fewest_decimals, written
 from regpress.text.catalogue import word
 from regpress.text.number_formats import write_date, write_number
@@ -33,8 +35,10 @@ class Ticks(NamedTuple):
 def ticks_for(scale: Scale, view: tuple[float, float], data: Floats, most: int) -> Ticks:
     """About `most` ticks within the view. `data` are the places of what is drawn."""
     low, high = sorted(view)
-    if scale.axis.breaks:
-        places = np.concatenate([scale.places(value) for value in scale.axis.breaks])
+    if scale.axis.breaks is not None:
+        places = scale.break_places()
+    elif scale.notation and scale.notation.unit != "day":
+        places = _period_places(low, high, scale, most)
     elif scale.axis.marks_each_value and len(np.unique(data.round())) <= 1.8 * most and _are_periods(data):
         places = np.unique(data.round())
     elif scale.kind == "dates":
@@ -48,7 +52,9 @@ def ticks_for(scale: Scale, view: tuple[float, float], data: Floats, most: int) 
         places = np.asarray(locator.tick_values(low, high))
     slack = 1e-9 * (high - low)
     places = places[(places >= low - slack) & (places <= high + slack)]
-    if scale.kind == "dates":
+    if scale.notation and not scale.axis.format:
+        labels = [lettering(scale.period_label(place)) for place in places]
+    elif scale.kind == "dates":
         labels = _date_labels(places, scale)
     elif scale.is_log:
         largest = places.max(initial=0)
@@ -101,6 +107,19 @@ def _date_places(low: float, high: float, data: Floats, most: int) -> Floats:
             return first_day + counts * step
     months = next((step for step in _MONTH_STEPS if (high - low) / _DAYS_IN_MONTH / step <= most), _MONTH_STEPS[-1])
     return np.array(list(_month_starts(moment(low), moment(high), months)), dtype=float)
+
+
+def _period_places(low: float, high: float, scale: Scale, most: int) -> Floats:
+    """The first days of evenly spaced periods. Where the data have only every third month, so do the ticks."""
+    assert scale.notation is not None
+    unit = scale.notation.unit
+    first, last = ticks_holding(np.array([low, high]), unit)
+    spacing = int(np.gcd.reduce(np.diff(scale.periods).astype(int), initial=0)) or 1
+    steps = [months // MONTHS_IN[unit] for months in _MONTH_STEPS if months % (spacing * MONTHS_IN[unit]) == 0]
+    step = next((step for step in (spacing, *steps) if (last - first) / step <= most), None)
+    step = step or spacing * math.ceil((last - first) / spacing / most)
+    phase = scale.periods[0] % spacing if len(scale.periods) else 0
+    return first_days(np.arange(first // step * step + phase, last + 1, step), unit)
 
 
 def _month_starts(first: date, last: date, step: int) -> Iterator[float]:

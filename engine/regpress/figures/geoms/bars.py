@@ -37,7 +37,9 @@ class Bars(Geom):
         bottoms = columns.get("ymin", np.zeros(len(columns["y"])))
         tops = columns.get("ymax", columns["y"])
         x = (columns["xmin"], columns["xmax"])
-        bars = _rectangles(panel, series, x, (bottoms, tops), **self._style(series.look))
+        style = self._style(series.look)
+        bars = _rectangles(panel, series, x, (bottoms, tops), **style)
+        panel.fills[series.group] = style["facecolor"]
         is_horizontal = series.layer.is_horizontal
         (bars.sticky_edges.x if is_horizontal else bars.sticky_edges.y).append(0)
         if (tops < 0).any():

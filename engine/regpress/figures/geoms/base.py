@@ -24,6 +24,17 @@ class Depth:
     TEXT = 5.0
 
 
+class Segment(NamedTuple):
+    """The part of a stack that a note labels."""
+
+    # As x0, y0, x1 and y1.
+    corners: tuple[float, float, float, float]
+    is_horizontal: bool
+    group: int | None
+    # The layer chose the words' colour, which otherwise is the one that shows best on the fill.
+    keeps_color: bool
+
+
 class Note(NamedTuple):
     """Words to set near a point, or along a guide, once the panel has its final size."""
 
@@ -33,6 +44,8 @@ class Note(NamedTuple):
     color: str
     # For the label of a guide, the side that the guide runs along. Its position there is free.
     along: Literal["x", "y"] | None = None
+    # For the label of a stack's segment, that segment.
+    segment: Segment | None = None
 
 
 @dataclass
@@ -45,6 +58,8 @@ class Panel:
     notes: list[Note] = field(default_factory=list)
     # What notes keep clear of, besides lines and points: rectangles as rows of x0, y0, x1 and y1.
     solids: list[Floats] = field(default_factory=list)
+    # The colour that fills each group's part of a stack.
+    fills: dict[int | None, str] = field(default_factory=dict)
 
 
 class Geom:
@@ -56,6 +71,8 @@ class Geom:
     fades: ClassVar[bool] = False
     # It fills whatever range the other layers settle on, so it is drawn after them.
     fills_the_panel: ClassVar[bool] = False
+    # Where it has the heights of stacked bars, it stands in the middle of their segments.
+    labels_segments: ClassVar[bool] = False
 
     def draw(self, panel: Panel, series: Series) -> None:
         raise NotImplementedError

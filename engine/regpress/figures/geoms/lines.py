@@ -32,11 +32,14 @@ class Band(Geom):
         self.fill(panel, band_corners(series.columns, panel.x), series.look)
 
     def fill(self, panel: Panel, columns: Columns, look: Look) -> None:
+        x, low, high = columns["x"], columns["ymin"], columns["ymax"]
+        if self.is_stepped:
+            # matplotlib's own steps would leave out the one before a row that has no interval.
+            x, low, high = x.repeat(2)[1:], low.repeat(2)[:-1], high.repeat(2)[:-1]
         panel.axes.fill_between(
-            columns["x"],
-            columns["ymin"],
-            columns["ymax"],
-            step="post" if self.is_stepped else None,
+            x,
+            low,
+            high,
             facecolor=look.color,
             alpha=self.opacity,
             linewidth=0,
@@ -53,6 +56,7 @@ class Areas(Geom):
     def draw(self, panel: Panel, series: Series) -> None:
         columns = series.columns
         area = panel.axes.fill_between(columns["x"], columns["ymin"], columns["ymax"], **self._style(series.look))
+        panel.fills[series.group] = series.look.color
         area.sticky_edges.x.extend([columns["x"].min(), columns["x"].max()])
 
     @staticmethod

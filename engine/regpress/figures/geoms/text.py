@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from regpress.figures.geoms.base import Geom, Note, Panel, line_key
+from regpress.figures.geoms.base import Geom, Note, Panel, Segment, line_key
 from regpress.figures.looks import INK, Look
 from regpress.figures.series import Series
 from regpress.text.inline import Text
@@ -16,12 +16,18 @@ class Words(Geom):
     """At each x and y, the one of `words` that the column `label` numbers."""
 
     words: tuple[Text, ...]
+    labels_segments = True
 
     def draw(self, panel: Panel, series: Series) -> None:
         columns = series.columns
         color = series.look.color if series.group is not None or series.layer.color else INK
-        for x, y, index in zip(columns["x"], columns["y"], columns["label"]):
-            panel.notes.append(Note(self.words[int(index)], x, y, color))
+        has_own_color = series.layer.color not in (None, INK)
+        for row, (x, y, index) in enumerate(zip(columns["x"], columns["y"], columns["label"])):
+            note = Note(self.words[int(index)], x, y, color)
+            if series.stack:
+                corners = (columns["xmin"][row], columns["ymin"][row], columns["xmax"][row], columns["ymax"][row])
+                note = note._replace(segment=Segment(corners, series.stack.is_horizontal, series.group, has_own_color))
+            panel.notes.append(note)
         panel.axes.update_datalim(np.c_[columns["x"], columns["y"]])
         panel.axes.margins(0.08)
 

@@ -9,12 +9,10 @@ from regpress.figures.layers.points import band_words
 from regpress.figures.looks import INK
 from regpress.figures.plot import Layer, Plot, Side
 from regpress.figures.rows import ColumnExpression, Rows
+from regpress.figures.scales import MOST_NAMED_TIMES, time_notation
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
-
-# More dates than this cannot each have a label, so their bars stand on an axis of dates.
-_MOST_NAMED_DATES = 12
 
 
 class Bar(OfSeries):
@@ -59,9 +57,11 @@ class Bar(OfSeries):
     def preset(self, rows: Rows) -> Plot:
         base, side = self._sides
         mapping = rows.mapped(**{base: self.x, side: self.y})
+        self.require("stacked", self.color, "piles up the groups of a `color`")
         bars = bar_layer(mapping, is_horizontal=self.horizontal, is_stacked=self.stacked)
         places = mapping[base].values
-        is_long_history = places.kind == "date" and bool(self.y) and len(places.used_levels()) > _MOST_NAMED_DATES
+        is_time = (places.kind == "date" and bool(self.y)) or time_notation(places, base) is not None
+        is_long_history = is_time and len(places.used_levels()) > MOST_NAMED_TIMES
         layers = [replace(bars, has_categories=self.horizontal or not is_long_history)]
         if self.interval:
             layers.append(self._whiskers(rows, *self.interval))

@@ -12,6 +12,8 @@ import numpy as np
 from regpress.analyses.base import ChoosesModels
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
+from regpress.expressions.notations import Notation, notation_of, read_period
+from regpress.expressions.periods import written_periods
 from regpress.expressions.vector import Vector, factor, number
 from regpress.figures.base import WithAxes
 from regpress.figures.descriptions import level_words
@@ -31,7 +33,8 @@ from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
 # As i() names its terms, year::2004:treated, and as the estimators for staggered adoption do, period::-2.
-_PERIOD_TERM = re.compile(r"(?P<variable>.+?)::(?P<period>-?\d+(\.\d+)?(e[-+]?\d+)?)(?P<rest>:.*)?")
+_PERIOD_TERM = re.compile(r"(?P<variable>.+?)::(?P<period>[^:]+)(?P<rest>:.*)?")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 # Outside results with these names count from the treatment, and leave out the period before it.
 _RELATIVE_PERIODS = ("period", "event")
 _LARGEST_EXPONENT = 700
@@ -42,10 +45,41 @@ class _Estimate(NamedTuple):
     term: Term
     row: Coefficient
 
+    @property
+    def notation(self) -> Notation | None:
+        return _notation(self.fit, self.term)
 
-def _period(term: Term) -> float | None:
+    @property
+    def period(self) -> float | None:
+        return _period(self.term, self.notation)
+
+
+def _level(term: Term) -> str:
     match = _PERIOD_TERM.fullmatch(term.name)
-    return float(match["period"]) if match else None
+    return match["period"] if match else ""
+
+
+def _notation(fit: Fit, term: Term) -> Notation | None:
+    """How the levels of the term's variable are written, if they are periods such as 2020Q1 or a panel's 202003."""
+    variable = _period_variable(term)
+    if read_period(_level(term)) is None:
+        return None
+    if (described := fit.design.inputs.get(variable)) and described.span.notation:
+        return described.span.notation
+    return None if _NUMBER.fullmatch(_level(term)) else notation_of(fit.design.levels.get(variable, ()))
+
+
+def _period(term: Term, notation: Notation | None) -> float | None:
+    """The term's period as a number, or as a count of periods in this notation; None if it has no period."""
+    level = _level(term)
+    if notation and (period := read_period(level, notation.unit)):
+        return period.tick
+    return float(level) if _NUMBER.fullmatch(level) else None
+
+
+def _as_column(periods: Sequence[float | None], notation: Notation | None) -> Vector:
+    counts = number(periods)
+    return written_periods(counts.values, notation) if notation else counts
 
 
 def _period_variable(term: Term) -> str:
@@ -56,11 +90,13 @@ def _is_event_study(estimates: Sequence[_Estimate]) -> bool:
     """Every term is a period, and each fit has one run of them."""
     matches = [(own.fit, _PERIOD_TERM.fullmatch(own.term.name)) for own in estimates]
     runs = {(fit, match["variable"], match["rest"]) for fit, match in matches if match}
-    return bool(runs) and all(match for _, match in matches) and len(runs) == len({fit for fit, _ in matches})
+    units = {own.notation and own.notation.unit for own in estimates}
+    are_periods = all(own.period is not None for own in estimates) and len(units) == 1
+    return are_periods and len(runs) == len({fit for fit, _ in matches})
 
 
 def _is_reference(own: _Estimate) -> bool:
-    return _period(own.term) is not None and own.row.estimate == 0 and not own.row.std_error
+    return own.period is not None and own.row.estimate == 0 and not own.row.std_error
 
 
 def _reference_periods(fit: Fit, shown: Sequence[_Estimate]) -> set[float]:
@@ -68,16 +104,17 @@ def _reference_periods(fit: Fit, shown: Sequence[_Estimate]) -> set[float]:
     if "reference" in fit.details:
         return set(map(float, fit.details["reference"]))
     variable = _period_variable(shown[0].term)
+    notation = shown[0].notation
     terms = [term for term in fit.terms if _period_variable(term) == variable]
-    estimated = {_period(term) for term in terms}
-    left_out = {_period(Term(f"{variable}::{level}")) for level in fit.design.levels.get(variable, ())}
+    estimated = {_period(term, notation) for term in terms}
+    left_out = {_period(Term(f"{variable}::{level}"), notation) for level in fit.design.levels.get(variable, ())}
     if variable in _RELATIVE_PERIODS and not left_out:
         left_out = {-1.0}
-    periods = np.unique([_period(own.term) or 0.0 for own in shown])
+    periods = np.unique([own.period or 0.0 for own in shown])
     reach = np.diff(periods).min() if len(periods) > 1 else 1
     # fixest's users give the never-treated a far-off period such as -1000, which is no point on the path.
     near = {p for p in left_out - estimated if p is not None and np.abs(periods - p).min() <= 2 * reach}
-    return near | {_period(own.term) or 0.0 for own in shown if _is_reference(own)}
+    return near | {own.period or 0.0 for own in shown if _is_reference(own)}
 
 
 def _term_labels(estimates: Sequence[_Estimate], labels: Labels) -> list[Text]:
@@ -105,7 +142,7 @@ class Coefficients(WithAxes, ChoosesModels):
         """Those to show, in the order of their terms."""
         everything = [_Estimate(fit, *pair) for fit in fits for pair in zip(fit.terms, fit.coefficients)]
         coefficients = [own for own in everything if own.row.role == "coefficient"]
-        periods = [own for own in coefficients if _period(own.term) is not None]
+        periods = [own for own in coefficients if own.period is not None]
         slopes = [own for own in coefficients if own.term.name != INTERCEPT]
         usual = periods if _is_event_study(periods) else slopes or coefficients
         known = distinct_terms(fits)
@@ -150,16 +187,17 @@ class Coefficients(WithAxes, ChoosesModels):
             for own in estimates
         ]
         models = worded([headings[own.fit] for own in estimates])
+        is_event_study = _is_event_study(estimates)
         columns = {
             "model": models.relevelled([heading.source for heading in headings.values()]),
             "equation": worded(equations),
             "term": worded(_term_labels(estimates, labels)),
             "fit_name": factor(own.fit.name for own in estimates),
             "term_name": factor(own.term.name for own in estimates),
-            "period": number([_period(own.term) for own in estimates]),
+            "period": _as_column([own.period for own in estimates], estimates[0].notation if is_event_study else None),
             **self._numbers(estimates),
         }
-        mapping = {"x": "period", "y": "estimate"} if _is_event_study(estimates) else {"x": "estimate", "y": "term"}
+        mapping = {"x": "period", "y": "estimate"} if is_event_study else {"x": "estimate", "y": "term"}
         has_equations = any(own.row.equation for own in estimates)
         if len(fits) > 1:
             mapping["color"] = "model"
@@ -226,7 +264,8 @@ class Coefficients(WithAxes, ChoosesModels):
         for fit in dict.fromkeys(own.fit for own in shown):
             references |= _reference_periods(fit, [own for own in shown if own.fit is fit])
         if references:
-            places = {"x": Variable.of(sorted(references)), "y": Variable.of([self._no_effect] * len(references))}
+            periods = _as_column(sorted(references), shown[0].notation)
+            places = {"x": Variable(periods), "y": Variable.of([self._no_effect] * len(references))}
             layers.append(Layer(Marks(is_hollow=True), places, label=phrase("figures.reference_period"), color=GREY))
         variables = list(dict.fromkeys(_period_variable(own.term) for own in shown))
         across = rows.labels.expression(variables[0])

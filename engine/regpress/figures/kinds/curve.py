@@ -7,6 +7,7 @@ import numpy as np
 
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
+from regpress.expressions.periods import as_periods, in_time_order
 from regpress.expressions.vector import Vector
 from regpress.figures.base import OfSeries
 from regpress.figures.descriptions import by_groups, interval_words
@@ -84,7 +85,10 @@ class Curve(OfSeries):
             "of" in about or scale_name(about) not in ("", "probability", "quantile") or "outcome" in frame.columns
         ):
             raise Fault("points_off_scale", "the data are not on the scale of these estimates; remove `points`")
-        if self.history and about.get("analysis") != "forecast":
+        is_forecast = about.get("analysis") == "forecast"
+        self.require("points", not (self.stacked or is_forecast), "goes with curves that are not stacked or a forecast")
+        self.require("color", not self.stacked or self.color == "outcome", "needs curves that are not `stacked`")
+        if self.history and not is_forecast:
             raise Fault("history_without_forecast", "`history` goes with an analysis of `kind: forecast`; remove it")
 
     def roles(self, frame: Frame, rows: Rows) -> dict[str, list[str]]:
@@ -159,8 +163,10 @@ class Curve(OfSeries):
         else:
             lines = Lines(has_markers=is_short(mapping["x"]), has_band_edges=True)
             layers.append(Layer(lines, mapping, InOrder(roles["x"][0]), interval=interval))
-            if self.points:
-                layers.append(self._observations(rows, roles, words))
+        is_of_a_column = not set(roles["x"]) & set(DIVIDING)
+        self.require("points", is_of_a_column, "needs a column of the data on the horizontal axis")
+        if self.points and is_of_a_column:
+            layers.append(self._observations(rows, roles, words))
         if is_lying:
             return Plot(tuple(layers), description, x=Axis(title))
         return Plot(
@@ -195,7 +201,7 @@ class Curve(OfSeries):
     def _recent(self, actuals: dict[str, Variable]) -> dict[str, Variable]:
         if self.history is None:
             return actuals
-        periods = actuals["x"].values.values
+        periods = in_time_order(as_periods(actuals["x"].values)).values
         is_recent = periods >= np.unique(periods)[-self.history :][0]
         return {name: variable.take(is_recent) for name, variable in actuals.items()}
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Vector
+from regpress.figures.ordering import natural_order
 from regpress.figures.rows import Rows, worded
 from regpress.models.results.terms import Labels
 from regpress.text.catalogue import phrase
@@ -34,6 +35,10 @@ def estimate_title(about: Mapping[str, Any], labels: Labels) -> Text:
     if len(causes) == 1:
         return phrase("figures.effect_of", of=labels.expression(causes[0]), outcome=outcome)
     return phrase("figures.effect_on", outcome=outcome)
+
+
+def _in_natural_order(column: Vector) -> Vector:
+    return column.relevelled(natural_order(column.used_levels())) if column.kind == "text" else column
 
 
 class CurveWords:
@@ -94,5 +99,5 @@ class CurveWords:
             pieces.append([words.get(level or "", Text()) for level in frame[name].texts()])
         separator = ": " if names == ["term", "contrast"] else ", "
         labels = [joined(separator, filter(None, row)) for row in zip(*pieces)]
-        order = np.lexsort([frame[name].values for name in reversed(names)])
+        order = np.lexsort([_in_natural_order(frame[name]).values for name in reversed(names)])
         return worded([labels[row] for row in order]).take(np.argsort(order))

@@ -16,7 +16,7 @@ class FigureGrid(FigureSpec):
     columns: int = key(1, "Figures in a row.", ge=1, le=4)
 
     def plot(self, inputs: Inputs) -> Arrangement:
-        parts = tuple(inputs.figure(name).titled_plot(inputs) for name in self.figures)
+        parts = tuple(inputs.figure(name).with_labels(self.labels).titled_plot(inputs) for name in self.figures)
         rows = math.ceil(len(parts) / self.columns)
         row_height = self.width * (0.42 if self.columns == 1 else 0.95 / self.columns)
         description = joined("; ", (part.description for part in parts))

@@ -9,7 +9,8 @@ from regpress.analyses.inputs import Inputs
 from regpress.figures import KINDS
 from regpress.figures.base import OfSeries
 from regpress.figures.descriptions import by_groups, layer_words
-from regpress.figures.plot import GROUPINGS, Plot, title_of
+from regpress.figures.layers.base import PURPOSE_OF_GROUP
+from regpress.figures.plot import GROUPINGS, Layer, Plot, title_of
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
@@ -52,11 +53,20 @@ class Layers(OfSeries):
         rows = self.rows(inputs)
         plot = self.finished(Plot((), Text()), rows)
         mapped = {name: variable for layer in plot.layers for name, variable in layer.mapping.items()}
-        for name in (name for name in GROUPINGS if name in rows.defaults and name not in mapped):
-            # No layer took it. If the reason is a misspelling, this says so.
-            rows.value(rows.defaults[name])
         titles = [mapped[name].title for name in ("color", "facet") if name in mapped]
         return replace(plot, description=self._description(plot, titles))
+
+    def check_effects(self, layers: list[Layer], rows: Rows) -> None:
+        sources = {variable.source for layer in layers for variable in layer.mapping.values()}
+        titles = {title for layer in layers for title in layer.titles.values()}
+        for name, source in rows.defaults.items():
+            is_meant_for_this = name in GROUPINGS or self.sets_itself(name)
+            if is_meant_for_this and source not in sources and rows.title(source) not in titles:
+                # If the reason is a misspelling, this says so.
+                rows.value(source)
+                self.require(name, False, "is for the layers that take it from the figure")
+        self.require("group", any(layer.uses_groups for layer in layers), PURPOSE_OF_GROUP)
+        super().check_effects(layers, rows)
 
     def _description(self, plot: Plot, groups: list[Text]) -> Text:
         x = self.axis_words("x", title_of(plot.layers, "x"))

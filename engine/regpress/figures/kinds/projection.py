@@ -13,6 +13,7 @@ from regpress.figures.lettering import lettering
 from regpress.figures.looks import GREY
 from regpress.figures.plot import Axis, Layer, Plot
 from regpress.figures.series import Series
+from regpress.notices.phrases import listed
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
@@ -74,6 +75,7 @@ class Projection(FigureSpec):
 
     def plot(self, inputs: Inputs) -> Plot:
         usual = {name: Text(symbol) for name, symbol in _SYMBOLS.items()} | {"plane": phrase("figures.plane")}
+        self.require("labels", self.labels.keys() <= usual.keys(), f"renames only {listed(usual)}")
         return Plot(
             (Layer(_Diagram(usual | self.labels), {}),),
             phrase("figures.projection"),

@@ -115,6 +115,8 @@ class Residuals(WithAxes):
         return replace(plot, x=replace(plot.x, title=x.title), y=replace(plot.y, title=y.title))
 
     def plot(self, inputs: Inputs) -> Plot | Arrangement:
+        for name in ("x_label", "y_label"):
+            self.require(name, len(self.panels) == 1, "suits a single entry of `panels`")
         clouds = self._clouds(inputs)
         fit = inputs.fits(self.model)[0]
         labels = Labels({**inputs.labels, **self.labels}, fit.labels)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from regpress.expressions.functions.survival import time_ranks
 from regpress.expressions.vector import number
 from regpress.figures.base import OfSeries
 from regpress.figures.descriptions import interval_words
@@ -51,6 +52,18 @@ def _as_events(event: Variable) -> Variable:
     return replace(event, values=number(codes - 1 if 2 in used else codes))
 
 
+def _tied(time: Variable) -> Variable:
+    """With the earliest of the times that differ only by rounding in place of each, in all curves together."""
+    times = time.values.values.copy()
+    is_known = np.isfinite(times)
+    if is_known.any():
+        ranks = time_ranks(times[is_known])
+        earliest = np.full(ranks.max() + 1, np.inf)
+        np.minimum.at(earliest, ranks, times[is_known])
+        times[is_known] = earliest[ranks]
+    return replace(time, values=time.values.with_values(times))
+
+
 class Survival(OfSeries):
     """Kaplan-Meier curves with their confidence bands, as R's survfit gives them."""
 
@@ -68,7 +81,7 @@ class Survival(OfSeries):
         mapping = rows.mapped(x=self.time, event=self.event)
         if mapping["x"].values.kind == "date":
             raise Fault("time_is_a_date", "`time` is a duration; subtract the starting date from it", at=self.time)
-        mapping["x"] = mapping["x"].numeric()
+        mapping["x"] = _tied(mapping["x"].numeric())
         mapping["event"] = _as_events(mapping["event"])
         curves = Layer(
             Lines(is_stepped=True, band_opacity=0.15),

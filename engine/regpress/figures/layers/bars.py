@@ -1,7 +1,7 @@
 """Bars and histograms."""
 
 from regpress.figures.geoms.bars import Bars, Bins
-from regpress.figures.layers.base import X_KEY, NamedLayer
+from regpress.figures.layers.base import X_KEY, NamedLayer, without_effect
 from regpress.figures.plot import Layer, Side, Variable
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.bins import BinCounts, bin_count
@@ -37,7 +37,10 @@ class BarLayer(NamedLayer):
         y = self.optional("y", rows)
         is_horizontal = y is not None and rows.value(y).is_categorical
         x = self.optional("x", rows) if is_horizontal else self.needed("x", rows)
-        return bar_layer(rows.mapped(x=x, y=y), is_horizontal=is_horizontal, is_stacked=self.stacked)
+        mapping = rows.mapped(x=x, y=y)
+        if self.stacked and "color" not in mapping:
+            raise without_effect("stacked", "piles up the groups of a `color`")
+        return bar_layer(mapping, is_horizontal=is_horizontal, is_stacked=self.stacked)
 
 
 def measured(x: Variable, cure: str) -> Variable:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from regpress.analyses.source import OfRows
+from regpress.figures.looks import INK
 from regpress.figures.plot import GROUPINGS, Layer, LineType
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.notices.faults import Fault, blame
@@ -11,6 +12,13 @@ from regpress.spec.theme import hex_color
 from regpress.text.inline import Text
 
 _NONE = "none"
+PURPOSE_OF_GROUP = "draws a line, a fit or a summary for each group"
+
+
+def without_effect(name: str, reason: str) -> Fault:
+    """The fault for a key that would change nothing. The `reason` says what the key does or needs."""
+    wording = "`{key}` {reason}, so it has no effect here; add what it needs, or remove it"
+    return Fault("key_without_effect", wording, key=name, reason=reason)
 
 
 class LayerSpec(OfRows):
@@ -32,12 +40,33 @@ class LayerSpec(OfRows):
     def layer(self, rows: Rows) -> Layer:
         raise NotImplementedError
 
+    @property
+    def is_unnamed(self) -> bool:
+        """Whether the spec asks that the legend have no entry for it."""
+        return False
+
+    @property
+    def is_undivided(self) -> bool:
+        """Whether the spec asks that no column divide it by colour."""
+        return self.color == _NONE
+
+    @property
+    def follows_bars(self) -> bool:
+        """Whether, in one colour, its rows should still go with their own bars, side by side or stacked."""
+        return False
+
     def built(self, figure_rows: Rows) -> Layer:
         """The layer, with what it takes from the figure and with the keys that all layers share."""
         with blame(self):
             rows = self._own_rows(figure_rows)
             fixed_color = self._fixed_color(rows)
-            layer = self.layer(replace(rows, defaults=self._defaults(rows, is_painted=bool(fixed_color))))
+            defaults = self._defaults(rows, is_painted=bool(fixed_color))
+            if self.follows_bars and "color" not in defaults and rows.bar_color and rows.reads_rows(rows.bar_color):
+                defaults["color"] = rows.bar_color
+                fixed_color = fixed_color or INK
+            layer = self.layer(replace(rows, defaults=defaults))
+            if self.group and self.group != _NONE and not layer.uses_groups:
+                raise without_effect("group", PURPOSE_OF_GROUP)
         return replace(layer, color=fixed_color, place=self.place)
 
     def _own_rows(self, rows: Rows) -> Rows:
@@ -97,10 +126,16 @@ class LayerSpec(OfRows):
 
 
 class NamedLayer(LayerSpec):
-    label: Prose = key(Text(), "Its name, in the legend or beside its line.")
+    label: Prose = key(Text(), "Its name, in the legend or beside its line; empty, for no entry in the legend.")
+
+    @property
+    def is_unnamed(self) -> bool:
+        return bool(self.given("label")) and not self.label
 
     def built(self, figure_rows: Rows) -> Layer:
         layer = super().built(figure_rows)
+        if self.is_unnamed:
+            return replace(layer, interval=Text())
         return replace(layer, label=self.label or layer.label)
 
 

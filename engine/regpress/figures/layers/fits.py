@@ -3,9 +3,10 @@
 from regpress.figures.descriptions import interval_words
 from regpress.figures.geoms.lines import Lines
 from regpress.figures.geoms.points import Marks
-from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
+from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer, without_effect
 from regpress.figures.plot import Layer, Variable
 from regpress.figures.rows import ColumnExpression, Rows
+from regpress.figures.scales import time_notation
 from regpress.figures.stats.bins import BinMeans, bin_count
 from regpress.figures.stats.smooth import CONFIDENCE, Method, Smoother
 from regpress.notices.faults import Fault
@@ -15,7 +16,7 @@ from regpress.text.catalogue import phrase
 
 def _numeric_pairs(mapping: dict[str, Variable]) -> dict[str, Variable]:
     x = mapping["x"]
-    if x.values.is_categorical or x.values.kind == "logical":
+    if (x.values.is_categorical and not time_notation(x.values, "x")) or x.values.kind == "logical":
         raise Fault(
             "line_across_categories",
             "nothing can be fitted across the categories of {x}; convert it with as.numeric(), or draw a `box`",
@@ -44,6 +45,10 @@ class SmoothLayer(StrokedLayer):
     method: Method = key("loess", "Local quadratics, or a straight line.")
     band: bool = key(True, "A 95% confidence band.")
     span: ColumnExpression | None = key(None, "The share of the rows in each of loess's local fits; by default 0.75.")
+
+    def check(self) -> None:
+        if self.span and self.method != "loess":
+            raise without_effect("span", "goes with `method: loess`")
 
     def layer(self, rows: Rows) -> Layer:
         mapping = rows.mapped(x=self.needed("x", rows), y=self.needed("y", rows))

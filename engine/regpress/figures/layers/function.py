@@ -15,6 +15,7 @@ from regpress.figures.geoms.lines import Lines
 from regpress.figures.layers.base import StrokedLayer
 from regpress.figures.plot import GROUPINGS, Layer, Variable
 from regpress.figures.rows import ColumnExpression, Rows, tree_of
+from regpress.figures.scales import time_notation
 from regpress.figures.stats.function import Traced
 from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import key
@@ -93,7 +94,7 @@ class AxisExpression:
             scope = replace(self.rows.scope(), columns=data, rows=len(members), earlier=None)
             memory = {call.text: evaluate(call, scope) for call in self.summaries()}
             columns = {name: self._constant(name, data[name]) for name in self.bare_columns()}
-            along = Vector(grid, "date") if self._runs_along_dates() else number(grid)
+            along = self._along(grid)
             columns |= dict.fromkeys(self.names_of_axis, along)
             value = evaluate(tree, replace(scope, columns=columns, rows=len(grid), memory=memory))
             if self.is_condition and value.kind != "logical":
@@ -102,8 +103,12 @@ class AxisExpression:
                 raise Fault("wrong_length", "a function must give one value for each x; pick one, as in coef(m)[2]")
             return np.broadcast_to(value.numbers().ravel(), len(grid))
 
-    def _runs_along_dates(self) -> bool:
-        return any(self.rows.columns[name].kind == "date" for name in self.names_of_axis[1:])
+    def _along(self, grid: Floats) -> Vector:
+        """The places on the axis, as dates if its column is dates or periods."""
+        for column in (self.rows.columns[name] for name in self.names_of_axis[1:]):
+            if column.kind == "date" or time_notation(column, "x"):
+                return Vector(grid, "date", has_clock=bool(column.has_clock))
+        return number(grid)
 
 
 class FunctionLayer(StrokedLayer):

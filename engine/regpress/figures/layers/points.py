@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from regpress.expressions.vector import Vector
+from regpress.expressions.vector import Kind, Vector
 from regpress.figures.descriptions import interval_words
 from regpress.figures.geoms.points import Points, Segments, Whiskers
 from regpress.figures.geoms.text import Words
-from regpress.figures.layers.base import X_KEY, Y_KEY, LayerSpec, NamedLayer, StrokedLayer
+from regpress.figures.layers.base import X_KEY, Y_KEY, LayerSpec, NamedLayer, StrokedLayer, without_effect
 from regpress.figures.plot import Layer, Side, Variable
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.scales import fewest_decimals
@@ -46,6 +46,10 @@ class PointLayer(NamedLayer):
     x: ColumnExpression | None = key(None, X_KEY)
     y: ColumnExpression | None = key(None, Y_KEY)
 
+    @property
+    def follows_bars(self) -> bool:
+        return self.color is not None and not self.is_undivided
+
     def layer(self, rows: Rows) -> Layer:
         mapping = rows.mapped(x=self.needed("x", rows), y=self.needed("y", rows))
         return Layer(Points(), mapping, description=phrase("figures.layer_point"))
@@ -81,6 +85,14 @@ class TextLayer(LayerSpec):
     )
     format: NamedFormat | None = key(None, "How numbers or dates are written, as in `x_format`.")
 
+    def check(self) -> None:
+        if not self.label.strip():
+            raise Fault("empty_text", "a text layer with an empty `label` writes nothing; give it words, or remove it")
+
+    @property
+    def follows_bars(self) -> bool:
+        return not (self.is_undivided and self.given("x", "y"))
+
     @property
     def makes_text(self) -> bool:
         """Whether `label` is plainly an expression, where it could also be the words themselves."""
@@ -91,6 +103,7 @@ class TextLayer(LayerSpec):
         mapping = rows.mapped(**places)
         is_fixed = mapping["x"].is_constant and mapping["y"].is_constant
         if is_fixed and self.label not in rows.columns and not self.makes_text:
+            self._check_format("text")
             words = [Text(str(self.label), self.label.place)] * len(mapping["x"].values)
         else:
             mapping = _labelled_rows(rows.mapped(**places, label=self.label))
@@ -100,9 +113,15 @@ class TextLayer(LayerSpec):
         mapping["label"] = Variable.of(np.arange(len(words)))
         return Layer(Words(tuple(words)), mapping, role="support", description=phrase("figures.layer_text"))
 
+    def _check_format(self, kind: Kind) -> None:
+        if self.format and kind != ("date" if self.format.is_date else "number"):
+            raise without_effect("format", f"is for a `label` of {'dates' if self.format.is_date else 'numbers'}")
+
     def _words(self, label: Variable) -> list[Text]:
         values = label.values
-        if values.kind in ("number", "date"):
+        if len(values):
+            self._check_format(values.kind)
+        if values.kind in ("number", "date") and (self.format or not values.notation):
             return [Text.literal(words) for words in self._written(values)]
         labels = {level: label.level_label(level) for level in values.used_levels()}
         return [labels[level or ""] for level in values.texts()]
@@ -135,6 +154,10 @@ class ErrorbarLayer(NamedLayer):
     def check(self) -> None:
         if self.given("xmin", "xmax") and self.given("ymin", "ymax"):
             raise Fault("errorbar_both_ways", "an errorbar runs one way; give `xmin` and `xmax` a layer of their own")
+
+    @property
+    def follows_bars(self) -> bool:
+        return not self.is_undivided
 
     def _is_horizontal(self, rows: Rows) -> bool:
         if self.given("xmin", "xmax", "ymin", "ymax"):

@@ -6,7 +6,7 @@ from regpress.expressions.vector import number
 from regpress.figures.geoms.rules import Guides, Sloped
 from regpress.figures.layers.base import StrokedLayer
 from regpress.figures.plot import Layer, Side, Variable
-from regpress.figures.rows import ColumnExpression, Rows, written_date
+from regpress.figures.rows import ColumnExpression, Rows, is_written_period, written_date
 from regpress.notices.faults import Fault
 from regpress.notices.notice import place_of
 from regpress.spec.parts import Many, key
@@ -42,8 +42,14 @@ def guide_layer(rows: Rows, side: Side, source: str) -> Layer:
 def _as_one(sources: tuple[ColumnExpression, ...]) -> ColumnExpression:
     if len(sources) == 1:
         return sources[0]
-    parts = [f'as.Date("{source}")' if written_date(source) else source for source in sources]
-    return ColumnExpression(f"c({', '.join(parts)})", sources[0].place)
+    return ColumnExpression(f"c({', '.join(map(_as_operand, sources))})", sources[0].place)
+
+
+def _as_operand(source: str) -> str:
+    """Dates and periods need their quotes inside an expression."""
+    if written_date(source):
+        return f'as.POSIXct("{source}")' if ":" in source else f'as.Date("{source}")'
+    return f'"{source}"' if is_written_period(source) else source
 
 
 class HlineLayer(StrokedLayer):

@@ -31,6 +31,8 @@ class Stat:
     keeps_gaps: ClassVar[bool] = False
     # It takes all the groups of a series at once, with the column `group`.
     takes_groups: ClassVar[bool] = False
+    # It makes no use of that column.
+    ignores_groups: ClassVar[bool] = False
     # It runs across the range of the other layers.
     spans_the_axis: ClassVar[bool] = False
 

@@ -67,6 +67,7 @@ class BinCounts(Stat):
     edges: Floats | None = None
     shows_each_row = True
     takes_groups = True
+    ignores_groups = True
 
     def for_layer(self, columns: Columns) -> "BinCounts":
         values = columns["x"]

@@ -65,6 +65,7 @@ class Quartiles(Stat):
     """
 
     takes_groups = True
+    ignores_groups = True
 
     def compute(self, columns: Columns, context: Context) -> Columns:
         boxes = []

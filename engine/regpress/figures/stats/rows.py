@@ -49,6 +49,7 @@ class Heights(Stat):
     source: str
     shows_each_row = True
     takes_groups = True
+    ignores_groups = True
 
     def compute(self, columns: Columns, context: Context) -> Columns:
         places, counts = np.unique(columns["x"], return_counts=True)
