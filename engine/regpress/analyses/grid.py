@@ -8,9 +8,10 @@ import numpy as np
 from regpress.analyses.columns import Columns
 from regpress.expressions.combining import concatenate
 from regpress.expressions.evaluate import evaluate
-from regpress.expressions.functions.dates import as_date
+from regpress.expressions.functions.dates import as_date, as_posixct
 from regpress.expressions.functions.factors import level_named
 from regpress.expressions.parser import Expression, parse
+from regpress.expressions.periods import common_periods
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.vector import Vector, number, text
 from regpress.models.formula.design import Design, Input
@@ -93,7 +94,9 @@ def _written(word: Located, span: Vector, scope: Scope) -> Vector:
 def like_sample(name: str, values: Vector, span: Vector) -> Vector:
     """New values of a column, in the kind and with the levels that it had in the model's sample."""
     if span.kind == "date":
-        return as_date(values)
+        return as_posixct(values) if span.has_clock else as_date(values)
+    if span.notation and span.is_categorical and (periods := common_periods([span, values])):
+        return periods[1]
     if not span.is_categorical:
         return span.with_values(values.numbers())
     values = values.as_factor()

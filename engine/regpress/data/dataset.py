@@ -170,6 +170,8 @@ def make_dataset(
     if source is None:
         scope = Scope(params=params, stream=stream, warn=warn, settled=settled)
     else:
+        if spec.panel and spec.let:
+            source = source.with_periods(spec.panel)
         scope = source.scope(params, stream=stream, warn=warn, settled=settled)
     scope.constants = evaluate_let(spec.let, scope, overrides or {})
     frame = source if source is not None else _simulated(spec.simulate or {}, scope)

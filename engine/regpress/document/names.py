@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from regpress.data.frame import Frame
+from regpress.expressions.notations import PeriodText
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Vector, number
 from regpress.models.results.fit import Fit, term_key
@@ -70,6 +71,8 @@ class LabelledValues(list[Any]):
 
 
 def _as_printed(column: Vector) -> list[Any]:
+    if column.notation and column.is_categorical:
+        return [word and PeriodText(word, column.notation.unit) for word in column.texts()]
     return [int(value) if isinstance(value, float) and value.is_integer() else value for value in column.tolist()]
 
 

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from typing import Literal
 
-from regpress.expressions.scope import MONTHS
+from regpress.expressions.notations import MONTHS
 from regpress.expressions.vector import days_of
 
 DateOrder = Literal["dmy", "mdy", "ymd"]

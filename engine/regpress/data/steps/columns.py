@@ -106,6 +106,7 @@ class Summarize(GroupedStep):
 
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         scope = context.scope(frame, self.by)
+        scope.wants_summary = True
         groups = scope.groups
         result = {}
         if groups is not None:

@@ -16,6 +16,7 @@ from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Vector
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.expressions import Translator
+from regpress.formats.r.periods import ordering_verbs
 from regpress.formats.r.reading import RReader, file_reader, snapshot, text_reader
 from regpress.formats.r.steps import translate_steps
 from regpress.formats.r.translation import Translation
@@ -112,11 +113,12 @@ def dataset_body(
     frames = frames_named(spec.steps, inputs.frame)
     stream = Stream.seeded(spec.seed_value(inputs.params) or 0)
     bare = spec.model_copy(update={"steps": (), "let": {}, "simulate": None})
-    scope = (source or Frame({})).scope(inputs.params, stream=stream)
+    visible = source.with_periods(spec.panel) if source and spec.panel else source or Frame({})
+    scope = visible.scope(inputs.params, stream=stream)
     if source is None:
         scope.rows = None
     constants = evaluate_let(spec.let, scope, {})
-    to_r = Translator(chunk, inputs.params, source or Frame({}), constants=constants)
+    to_r = Translator(chunk, inputs.params, visible, constants=constants)
     if source is None:
         statements = _constants(spec, to_r, "", given)
         unchanged = spec.model_copy(update={"steps": (), "factors": {}, "panel": None})
@@ -139,6 +141,8 @@ def dataset_body(
     if any("mutate(" in text for text in (*verbs, *statements)):
         chunk.uses("dplyr")
     to_r = to_r.over(make_dataset(bare, to_r.frame, frames, inputs.params, ignore, stream))
+    if spec.panel:
+        verbs += ordering_verbs(to_r.frame, chunk)
     context = StepContext(inputs.params, ignore, frames, constants, stream)
     steps, to_r = translate_steps(spec.steps, to_r, context, translation.frame)
     translation.haven_columns[name] = to_r.haven_columns
@@ -212,9 +216,9 @@ def saved_dataset_chunk(name: str, spec: Dataset, translation: Translation) -> C
         variable = r.name(column_name)
         if extension == "csv" and any(as_spreadsheet_text(word) != word for word in _words_of(column)):
             changes.append(f"""{variable} = sub("^'", "", {variable})""")
-        if column.is_categorical and extension == "dta":
+        if column.is_categorical and extension == "dta" and not (column.kind == "text" and column.notation):
             changes.append(f"{variable} = haven::as_factor({variable})")
-        elif column.kind == "factor":
+        elif column.kind == "factor" or (column.is_categorical and column.notation):
             changes.append(f"{variable} = " + r.call("factor", variable, "levels = " + r.strings(column.levels)))
         elif column.kind == "date" and (column.values % 1 > 0).any():
             changes.append(f'{variable} = as.POSIXct({variable}, tz = "UTC")')

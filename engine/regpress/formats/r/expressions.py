@@ -12,6 +12,7 @@ from regpress.expressions.syntax import Blank, Call, Name, Number, String, Tree,
 from regpress.expressions.vector import Vector
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.panels import period_of, unit_of
+from regpress.formats.r.times import time_call
 from regpress.models.r_call import Unrepeatable
 from regpress.notices.faults import Fault
 from regpress.spec.params import Params, is_parameter, parameter_value
@@ -77,6 +78,7 @@ class Translator:
     def value_of(self, tree: Tree) -> Vector | None:
         """What regpress makes of the expression, to learn its type."""
         scope: Scope = self.frame.scope(self.params, constants=self.constants, stream=Stream.seeded(0))
+        scope.wants_summary = True
         try:
             return evaluate(tree, scope)
         except Fault:
@@ -137,6 +139,8 @@ class Translator:
 
     def _call(self, call: Call) -> str:
         function = call.function
+        if code := time_call(call, self):
+            return code
         if function in ("==", "!=", "%in%", "na_if", "factor", "relevel") and (words := self._synonyms_in(call)):
             return replace(self, replacements={**self.replacements, **words})._call(call)
         if function in ("lag", "lead", "diff"):
@@ -226,22 +230,9 @@ class Translator:
         kinds = {value.kind for value in branches if value is not None and not value.value_labels}
         return len(call.args) > 3 or bool(kinds & {"factor", "date"})
 
-    def _operation(self, call: Call, operands: list[str]) -> str:
-        if len(operands) == 1:
-            return call.function + operands[0]
-        text = spaced(call.function).join(operands)
-        if call.function not in ("+", "-") or not self._may_hold_dates(call):
-            return text
-        dates = [value for value in map(self.value_of, call.args) if value is not None and value.kind == "date"]
-        if any((value.values % 1 > 0).any() for value in dates):
-            if len(dates) == 1:
-                raise Unrepeatable(f"R counts `{call.text}` in seconds, and regpress in days")
-            return f'as.numeric(difftime({", ".join(operands)}, units = "days"))'
-        return f"as.numeric({text})" if len(dates) == 2 else text
-
-    def _may_hold_dates(self, tree: Tree) -> bool:
-        makes_date = any(call_to(node, "as.Date", "make_date", "as.POSIXct") for node in tree.walk())
-        return makes_date or any(column.kind == "date" for column in self._columns_in(tree))
+    @staticmethod
+    def _operation(call: Call, operands: list[str]) -> str:
+        return call.function + operands[0] if len(operands) == 1 else spaced(call.function).join(operands)
 
     def _shifted(self, call: Call) -> str:
         given = dict(zip(bind(call.function, call.keywords), call.args))

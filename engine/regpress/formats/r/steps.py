@@ -13,6 +13,7 @@ from regpress.data.steps.rows import Arrange, Distinct, DropNa, Filter, Head
 from regpress.expressions.parser import Expression
 from regpress.expressions.syntax import Call
 from regpress.formats.r.expressions import Translator
+from regpress.formats.r.periods import check_one_notation, ordering_verbs
 from regpress.models.r_call import Unrepeatable
 from regpress.text import r_code as r
 
@@ -66,7 +67,12 @@ def _mutate(step: Mutate, to_r: Translator, context: StepContext) -> list[str]:
 
 
 def _summarize(step: Summarize, to_r: Translator) -> list[str]:
-    assignments = [f"{r.name(name)} = {to_r.as_column(expression.tree)}" for name, expression in step.summarize.items()]
+    assignments = []
+    for name, expression in step.summarize.items():
+        assignments.append(f"{r.name(name)} = {to_r.as_column(expression.tree)}")
+        if (value := to_r.value_of(expression.tree)) is not None:
+            # A later summary may read this one, and its code depends on whether this is a time.
+            to_r = replace(to_r, constants={**to_r.constants, name: value})
     if not step.by:
         return [r.call("summarize", *assignments)]
     return [r.call("group_by", *_columns(step.by, to_r.frame)), r.call("summarize", *assignments, '.groups = "drop"')]
@@ -76,6 +82,7 @@ def _join(step: Join, frame: Frame, other: Frame, variable: str) -> str:
     keys = {frame.name_of(here): other.name_of(there) for here, there in step.join.on.items()}
     keys = keys or {name: name for name in frame.columns if name in other.columns}
     for here, there in keys.items():
+        check_one_notation(here, [frame[here], other[there]])
         if frame[here].as_codes().is_categorical != other[there].as_codes().is_categorical:
             raise Unrepeatable(f"the join matches the labels of {here} with text")
         if frame[here].synonyms != other[there].synonyms:
@@ -157,6 +164,9 @@ def _verbs(step: Step, to_r: Translator, context: StepContext, variables: Variab
         case Join():
             return [_join(step, frame, context.frames[step.join.data], variables(step.join.data))]
         case BindRows():
+            parts = [frame, *(context.frames[name] for name in step.bind_rows)]
+            for name in frame.columns:
+                check_one_notation(name, [part.columns[name] for part in parts if name in part.columns])
             return _bind_rows(step, variables)
         case PivotLonger():
             return [_pivot_longer(step, frame)]
@@ -187,6 +197,10 @@ def translate_steps(
         to_r = replace(
             to_r.over(step.apply(to_r.frame, context)), haven_columns=_still_labelled(step, to_r.haven_columns)
         )
+        if isinstance(step, SetPanel | Join | BindRows | PivotLonger | Summarize):
+            verbs += ordering_verbs(to_r.frame, to_r.chunk)
+        elif isinstance(step, Mutate):
+            verbs += ordering_verbs(to_r.frame, to_r.chunk, step.mutate)
     if verbs:
         to_r.chunk.uses("dplyr")
     return verbs, to_r

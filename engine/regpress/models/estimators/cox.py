@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regpress.expressions.functions.survival import time_ranks
 from regpress.expressions.groups import Groups
 from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Floats, Ints, Vector, factorize
@@ -24,15 +25,6 @@ from regpress.models.schema import Model
 from regpress.notices.faults import Fault
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
-
-# Times this close, absolutely or against their mean, differ only by rounding and are tied, as in R's survival.
-_TIED = 1.5e-8
-
-
-def _time_ranks(times: Floats) -> Ints:
-    distinct, codes = factorize(times.ravel())
-    is_later = np.diff(distinct) > _TIED * max(1.0, float(np.abs(distinct).mean()))
-    return np.concatenate([[0], np.cumsum(is_later)])[codes].reshape(times.shape)
 
 
 def _running_sums(values: Floats, strata: Ints) -> Floats:
@@ -56,7 +48,7 @@ class _RiskSets:
 
     def __init__(self, times: Floats, has_event: Floats, strata: Groups) -> None:
         # 0 is before all times.
-        ranks = _time_ranks(times) + 1
+        ranks = time_ranks(times) + 1
         origins = strata.codes * (ranks.max() + 1)
         stops = origins + ranks[:, -1]
         starts = origins + ranks[:, 0] if times.shape[1] == 2 else origins

@@ -210,4 +210,4 @@ def _levels_named(variable: Vector, wanted: Vector) -> list[str]:
     if variable.value_labels and variable.kind == "factor" and wanted.kind == "number":
         named = [level for level, pair in variable.value_labels.pair_of.items() if pair.code in wanted.values]
         return named or wanted.used_levels()
-    return wanted.used_levels()
+    return wanted.in_words_of(variable).used_levels()

@@ -104,7 +104,8 @@ class DataTable(OfColumns):
         head = []
         cells = []
         for name, column in columns.items():
-            is_number = not formats[name].is_date if name in formats else column.kind == "number"
+            is_quantity = column.kind == "number" and not column.notation
+            is_number = not formats[name].is_date if name in formats else is_quantity
             title = _title(name, labels, analysis)
             head.append(heading(title) if is_number else stub(title))
             if name in formats:

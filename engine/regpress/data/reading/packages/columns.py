@@ -15,10 +15,10 @@ from regpress.data.reading.cells import ColumnReader, declared_types
 from regpress.data.reading.convention import Convention
 from regpress.data.reading.grid import Cells
 from regpress.data.reading.options import Reading
-from regpress.expressions.comparison import comparable, number_spelled
+from regpress.expressions.comparison import comparable
 from regpress.expressions.scope import match_column
 from regpress.expressions.value_labels import ValueLabels, code_text
-from regpress.expressions.vector import Floats, Vector, days_of, factor, factorize, labelled, number
+from regpress.expressions.vector import Floats, Vector, days_of, factor, factorize, labelled, number, number_spelled
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted, listed
 

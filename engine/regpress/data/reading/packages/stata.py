@@ -10,7 +10,7 @@ from regpress.data.frame import Frame
 from regpress.data.reading.options import Reading
 from regpress.data.reading.packages.columns import Calendar
 from regpress.data.reading.packages.readstat import read_with
-from regpress.expressions.functions.dates import month_starts
+from regpress.expressions.times import month_starts
 from regpress.expressions.vector import SECONDS_A_DAY, Floats, days_of
 
 _EPOCH_DAY = days_of(date(1960, 1, 1))

@@ -60,6 +60,12 @@ class LayerTranslator(Mapper):
         lying = ['orientation = "y"'] if layer.is_horizontal else []
         if isinstance(geom, Points | Marks):
             return base.as_("geom_point", *(["alpha = 0.4"] if layer.rows > 200 else []))
+        if stack := next(series.stack for series in self.built.series if series.layer is layer):
+            if layer.rows != stack.rows and "y" in stack.mapping:
+                raise Unrepeatable("ggplot2 places labels in a stack only if every segment has one")
+            middle = "position = position_stack(vjust = 0.5, reverse = TRUE)"
+            group = base.aesthetics.get("group") or base.aesthetics["colour"]
+            return base.without("colour").as_("geom_text", middle, "size = 3", group=group)
         if isinstance(geom, Words):
             return base.as_("geom_text", "vjust = -0.6", "size = 3", "show.legend = FALSE")
         if isinstance(geom, Whiskers):

@@ -5,16 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from regpress.expressions.periods import unit_of
 from regpress.figures.building import BuiltPlot
 from regpress.figures.geoms.bars import Bars, Boxes
 from regpress.figures.geoms.lines import Areas, Band, Lines
 from regpress.figures.geoms.points import Segments, Whiskers
 from regpress.figures.geoms.rules import Guides, Sloped
+from regpress.figures.ordering import natural_order
 from regpress.figures.plot import GROUPINGS, Layer, Side, Variable
 from regpress.figures.scales import Scale
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.figures.geometry import Geometry, rounded
 from regpress.formats.r.figures.sources import FigureSource
+from regpress.formats.r.periods import first_day
 from regpress.text import r_code as r
 from regpress.text.markup import plain
 
@@ -52,6 +55,11 @@ class Mapper:
             return source.expression(variable.source) if variable.source else rounded(variable.values.values[0])
         scale = self.built.x if name[0] == "x" else self.built.y
         is_category = scale.kind_of(variable) == "categories"
+        if scale.notation and variable.values.kind != "date":
+            if not source.reads_columns(variable.source):
+                return self.on_axis(scale, scale.places(variable))
+            unit = unit_of(variable.values, scale.notation.unit)
+            return first_day(source.expression(variable.source), unit, self.chunk)
         if not variable.source:
             return '""' if is_category else self.on_axis(scale, variable.values.values)
         if scale.kind == "categories" and not is_category:
@@ -65,6 +73,9 @@ class Mapper:
     @staticmethod
     def factor(variable: Variable, source: FigureSource) -> str:
         code = source.expression(variable.source, as_labels=True)
+        levels = variable.values.used_levels() if variable.values.kind == "text" else []
+        if not variable.is_constant and (ordered := natural_order(levels)) != levels:
+            return r.call("factor", code, "levels = " + r.strings(ordered))
         return f"factor({code})" if variable.values.kind in ("number", "date") else code
 
     def with_facet(self, layer: Layer, source: FigureSource) -> FigureSource:
@@ -74,7 +85,8 @@ class Mapper:
             if self.facet_column in map(r.name, source.to_r.frame.columns) and source.code:
                 return replace(source, code=source.piped(f"select(!{self.facet_column})"))
             return source
-        code = source.expression(facet.source, as_labels=True)
+        is_text = facet.values.kind == "text"
+        code = self.factor(facet, source) if is_text else source.expression(facet.source, as_labels=True)
         is_column = code in map(r.name, source.to_r.frame.columns)
         self.facet_column = self.facet_column or (code if is_column else "panel")
         if code == self.facet_column:

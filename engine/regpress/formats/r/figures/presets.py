@@ -145,7 +145,8 @@ def _coefficient_rows(spec: Coefficients, translation: Translation, chunk: Chunk
         columns.append("across(c(estimate, conf_low, conf_high), exp)")
     if rows.defaults["x"] == "period":
         chosen = f"term %in% {names}" if spec.terms or spec.omit else 'grepl("::", term)'
-        columns.append(r'period = as.numeric(sub("^.*?::([^:]+).*$", "\\1", term))')
+        period = r'sub("^.*?::([^:]+).*$", "\\1", term)'
+        columns.append(f"period = {period if frame['period'].is_categorical else f'as.numeric({period})'}")
     else:
         chosen = f"term %in% {names}"
         columns.append(

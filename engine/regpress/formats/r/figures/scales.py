@@ -29,9 +29,8 @@ def _scale(drawing: LayerTranslator, scale: Scale) -> str:
     if scale.kind == "categories":
         return "scale_y_discrete(limits = rev)" if scale.side == "y" else ""
     settings = []
-    if scale.axis.breaks:
-        places = np.concatenate([scale.places(value) for value in scale.axis.breaks])
-        settings.append(f"breaks = {drawing.on_axis(scale, places)}")
+    if scale.axis.breaks is not None:
+        settings.append(f"breaks = {drawing.on_axis(scale, scale.break_places()) if scale.axis.breaks else 'NULL'}")
     if scale.axis.format:
         settings.append(f"labels = {_labeller(scale.axis.format)}")
     elif scale.kind == "dates":
@@ -59,7 +58,7 @@ def _titles(drawing: LayerTranslator, used: set[str]) -> str:
     built = drawing.built
     plot = built.plot
     titles = [f"{side} = {_title(built.scale(side).title)}" for side in SIDES]
-    of_groups = next((layer.mapping["color"].title for layer in plot.layers if "color" in layer.mapping), None)
+    of_groups = next((layer.mapping["color"].shown_title for layer in plot.layers if "color" in layer.mapping), None)
     legend = _title(of_groups if plot.legend_title is None else plot.legend_title)
     titles += [f"{name} = {legend}" for name in ("colour", "fill") if name in used]
     titles += [f"{name} = NULL" for name in ("linetype", "shape") if name in used]
