@@ -199,6 +199,8 @@ def make_dataset(
     if source is None:
         scope = Scope(params=params, stream=stream, warn=warn, settled=settled)
     else:
+        if spec.panel and spec.let:
+            source = source.with_periods(spec.panel)
         scope = source.scope(params, stream=stream, warn=warn, settled=settled)
         scope.keyed_draws = keyed_draws and keyed_draws.over_constants(source.columns)
     scope.constants = evaluate_let(spec.let, scope, overrides or {})
