@@ -3,6 +3,7 @@
 import pytest
 
 import regpress
+from support import PANEL
 
 SPEC = """
 params: {rows: 1}
@@ -78,3 +79,45 @@ def test_a_mistake_in_the_spec_is_still_a_fault(project, written, mistake, words
 def test_prose_that_reads_it_must_ask_first(project):
     said = project.refuse(SPEC, body="Text.\n\n{{ models.m.coef.x }}")
     assert said.startswith("body.md:3:") and "{% if models.m %}" in said
+
+
+WEEKS = """
+data:
+  d:
+    simulate:
+      t: '1:156'
+      week: as.Date("2020-12-07") - 7 * (156 - t)
+      y: sin(t^2)
+models:
+  m: {formula: y ~ factor(isoweek(week)), optional: %s}
+analyses:
+  ahead: {kind: forecast, model: m, over: week, horizon: 4}
+tables:
+  ahead: {kind: data, data: ahead, formats: txt}
+  t: {models: m, formats: txt}
+document: {body: body.md, formats: html}
+"""
+
+
+def test_a_forecast_that_meets_an_unseen_week_is_left_out_with_its_optional_model_kept(project):
+    body = "{% if not analyses.ahead %}No forecast this week.{% endif %} N is {{ models.m.nobs }}."
+    assert "never saw factor(isoweek(week)) at '53'" in project.refuse(WEEKS % "false", body=body)
+    project.build(WEEKS % "true")
+    assert "No forecast this week. N is 156." in project.text("spec.html")
+    assert "analysis ahead: left out" in project.warnings
+    assert [name for name in project.snapshot() if name.startswith("tables/")] == ["tables/t.txt"]
+    assert "{% if analyses.ahead %}" in project.refuse(body="{{ analyses.ahead.estimate[0] }}")
+
+
+@pytest.mark.parametrize(
+    ("model", "analysis"),
+    [
+        ("formula: y ~ 1 | x + z ~ q", "kind: estimates"),
+        ("formula: y ~ 1, kind: did, cohort: 2003 * treated, se: {cluster: year}", "kind: estimates"),
+        ("formula: y ~ x + treated, se: {permute: q}", "kind: estimates"),
+        ("formula: y ~ x, family: tobit", "kind: estimates"),
+        ("formula: y ~ kind", "kind: predictions, at: {kind: hihg}"),
+    ],
+)
+def test_optional_hides_no_mistake_in_the_spec(project, model, analysis):
+    project.refuse(PANEL, f"models: {{m: {{{model}, optional: true}}}}", f"analyses: {{a: {{model: m, {analysis}}}}}")

@@ -161,3 +161,19 @@ def test_a_product_from_mutate_is_not_left_out_of_a_permutation(project):
     said = project.refuse(with_mutated(column, "formula: q ~ treated + z + product, se: {permute: treated}"))
     assert "such as treated:x" in said
     project.build(with_mutated(column, "formula: q ~ treated + z + treated:z, se: {permute: treated, draws: 99}"))
+
+
+@pytest.mark.parametrize(
+    ("name", "term"),
+    [
+        ("i.year", "factor(year)2002"),
+        ("ib2002.year", 'relevel(factor(year), ref = "2002")2001'),
+        ("c.z", "z"),
+        ("L.z", "lag(z)"),
+        ("log_w", "log(w)"),
+        ("z_sq", "I(z^2)"),
+    ],
+)
+def test_a_derived_name_is_not_offered_its_plain_column(project, name, term):
+    cure = project.refuse(table_with("", f"q ~ {name}")).rpartition("write ")[2]
+    assert term in project.build(table_with("", f"q ~ {cure}")).model()["terms"]

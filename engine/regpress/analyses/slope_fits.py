@@ -65,6 +65,11 @@ def slopes_apart(fits: Sequence[Fit]) -> set[tuple[Fit, Term]]:
     return {(fit, term) for fit in slope_fits for term in fit.terms if term.identity in partial}
 
 
+def term_label(term: Term, labels: Labels, *, is_apart: bool) -> Text:
+    """Return a term's label, which says that it is an average slope if it is one of `slopes_apart`."""
+    return phrase("analyses.average_slope", label=labels.term(term)) if is_apart else labels.term(term)
+
+
 def _stands_alone(variable: str, fit: Fit) -> bool:
     return all([piece.variable for piece in term.pieces] == [variable] for term in involving(variable, fit.terms))
 

@@ -4,8 +4,6 @@ A figure's spec gives a `Plot` (plot.py), `building` works out the series that i
 A new kind is a subclass of `FigureSpec` in kinds/, listed in `KINDS`. A new geom is listed in `layers.LAYERS`.
 """
 
-from regpress.spec.loader import Located
-
 KINDS = {
     "layers": "regpress.figures.kinds.layers:Layers",
     "scatter": "regpress.figures.kinds.scatter:Scatter",
@@ -20,7 +18,3 @@ KINDS = {
     "projection": "regpress.figures.kinds.projection:Projection",
     "grid": "regpress.figures.kinds.grid:FigureGrid",
 }
-
-
-class DefaultKey(Located):
-    """The name of a key that a figure has from the spec's `defaults`."""

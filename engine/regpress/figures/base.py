@@ -2,19 +2,16 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import Any, ClassVar, Literal, Self
-
-from pydantic import PrivateAttr, model_validator
+from typing import ClassVar, Literal, Self
 
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.source import OfRows
 from regpress.data.frame import Frame
 from regpress.expressions.vector import constant, text
-from regpress.figures import DefaultKey
 from regpress.figures.descriptions import by_groups
 from regpress.figures.geoms.points import Whiskers
 from regpress.figures.layers import LayerSpecs
-from regpress.figures.layers.base import PURPOSE_OF_GROUP, without_effect
+from regpress.figures.layers.base import PURPOSE_OF_GROUP
 from regpress.figures.layers.rules import guide_layer
 from regpress.figures.plot import Arrangement, Axis, Facets, Layer, Plot, Side, Variable
 from regpress.figures.rows import ColumnExpression, Rows, models_read_by, written_date
@@ -42,32 +39,15 @@ class FigureSpec(Part):
     )
     formats: Many[Literal["pdf", "png", "svg"]] = key(("pdf", "png"), "The files to write to plots/.")
     dpi: int = key(300, "Dots per inch of the PNG, and of dense clouds of points in the others.", ge=50, le=600)
-    _keys_from_defaults: frozenset[str] = PrivateAttr(frozenset())
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _with_defaults_known(cls, raw: Any, validate: Any) -> Self:
-        spec = validate(raw)
-        if isinstance(raw, dict):
-            spec._keys_from_defaults = frozenset(name for name in raw if isinstance(name, DefaultKey))
-        if spec.given("alt") and not spec.alt:
+    def check(self) -> None:
+        if self.given("alt") and not self.alt:
             raise Fault("empty_alt", "`alt` is empty, and every figure needs a description; write one, or remove it")
-        return spec
-
-    def sets_itself(self, name: str) -> bool:
-        """Whether the figure has this key, and not from `defaults`."""
-        return bool(self.given(name)) and name not in self._keys_from_defaults
-
-    def require(self, name: str, has_effect: object, reason: str) -> None:
-        """Refuses a key that the figure itself sets to no effect. One from `defaults` is meant for other figures."""
-        is_on = getattr(self, name) not in (None, False)
-        if not has_effect and is_on and self.sets_itself(name):
-            raise without_effect(name, reason)
 
     def with_labels(self, labels: dict[Key, Prose]) -> Self:
         """The figure as a part of another, whose labels it takes unless it has its own."""
         spec = self.model_copy(update={"labels": labels | self.labels})
-        spec._keys_from_defaults |= {"labels"}
+        spec._from_defaults |= {"labels"}
         return spec
 
     def references(self) -> list[Reference]:
@@ -202,9 +182,11 @@ class WithAxes(FigureSpec):
         """Refuses the keys that these layers leave without an effect."""
         _check_intervals_on_stacks(layers)
         has_keys = any("color" in layer.mapping or layer.label or layer.interval for layer in layers)
-        self.require("legend", has_keys or self.legend == "none", "places the keys of a `color`, a `label` or a band")
+        self.check_effect(
+            "legend", has_keys or self.legend == "none", "places the keys of a `color`, a `label` or a band"
+        )
         has_legend = has_keys and self.legend != "none"
-        self.require("legend_title", has_legend or not self.legend_title, "heads a legend")
+        self.check_effect("legend_title", has_legend or not self.legend_title, "heads a legend")
         titles = [layer.mapping[name] for layer in layers for name in ("x", "y", "color") if name in layer.mapping]
         untitled = {variable.source.casefold() for variable in titles if variable.is_untitled}
         for name, label in self.labels.items():
@@ -254,7 +236,7 @@ class OfSeries(WithAxes, OfRows):
         super().check_effects(layers, rows)
         has_panels = any("facet" in layer.mapping for layer in layers)
         for name in ("facet_columns", "free_scales"):
-            self.require(name, has_panels, "lays out the panels of a `facet`")
+            self.check_effect(name, has_panels, "lays out the panels of a `facet`")
 
     def by(self, description: Text, rows: Rows) -> Text:
         """The description, followed by the columns that divide the rows."""
@@ -272,7 +254,7 @@ class OfPairs(OfSeries):
 
     def check_effects(self, layers: list[Layer], rows: Rows) -> None:
         super().check_effects(layers, rows)
-        self.require("group", any(layer.uses_groups for layer in layers), PURPOSE_OF_GROUP)
+        self.check_effect("group", any(layer.uses_groups for layer in layers), PURPOSE_OF_GROUP)
 
     def titles(self, rows: Rows) -> dict[str, Text]:
         return {"x": self.axis_words("x", rows.title(self.x)), "y": self.axis_words("y", rows.title(self.y))}

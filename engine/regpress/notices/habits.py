@@ -104,6 +104,15 @@ _NAMES = _by_name(
         "_N": "write n()",
     }
 )
+# Names that are made from a column's, which alone would mean something else: Stata's prefixes, and usual names.
+_DERIVED = {
+    r"i\.(?P<column>.+)": "factor({column})",
+    r"i?b(?P<level>\d+)\.(?P<column>.+)": 'relevel(factor({column}), ref = "{level}")',
+    r"c\.(?P<column>.+)": "{column}",
+    r"(?:log|ln)[_.]?(?P<column>.+)": "log({column})",
+    r"lag[_.]?(?P<column>.+)": "lag({column})",
+    r"(?P<column>.+?)[_.]?(?:sq|squared)": "I({column}^2)",
+}
 # Stata's operators on a column, as in L.wage or L2.wage.
 _OPERATORS = {"l": "lag", "f": "lead", "s": "diff", "d": "diff"}
 _OPERATED = re.compile(r"(?P<operator>[lfsd])(?P<periods>\d*)\.(?P<column>.+)", re.IGNORECASE)
@@ -111,6 +120,9 @@ _OPERATED = re.compile(r"(?P<operator>[lfsd])(?P<periods>\d*)\.(?P<column>.+)", 
 
 def cure_for_name(name: str, columns: Collection[str]) -> str | None:
     """The advice for a name that is no column because it is another language's word, or None."""
+    for pattern, cure in _DERIVED.items():
+        if (derived := re.fullmatch(pattern, name)) and derived["column"] in columns:
+            return "write " + cure.format_map(derived.groupdict())
     match = _OPERATED.fullmatch(name)
     if match is None or match["column"] not in columns:
         return _NAMES.get(name)

@@ -40,13 +40,15 @@ class Skipped(Fault):
     """
 
     @classmethod
-    def without(cls, model: str) -> "Skipped":
-        return cls(
-            "model_left_out",
-            "this needs the optional model {model}, which was left out; put it inside {{% if models.{model} %}}",
-            model=model,
-        )
+    def without(cls, target: str, path: str) -> "Skipped":
+        """`target` is such as "model m", and `path` is how the body names it, as `models.m`."""
+        wording = "this needs the optional {target}, which was left out; put it inside {{% if {path} %}}"
+        return cls("model_left_out", wording, target=target, path=path)
 
     @property
-    def model(self) -> str:
-        return str(self.notices[0].arguments["model"])
+    def target(self) -> str:
+        return str(self.notices[0].arguments["target"])
+
+    def repeated(self) -> "Skipped":
+        """Return the same fault, to be raised at another place."""
+        return self.without(self.target, str(self.notices[0].arguments["path"]))

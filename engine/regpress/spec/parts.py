@@ -192,17 +192,16 @@ class Part(BaseModel):
         """Those of these keys that the spec sets."""
         return [name for name in names if name in self.model_fields_set]
 
-    def refuse(self, *names: str, because: str, cure: str = "remove it") -> None:
-        """Raise a fault if the definition sets one of these keys, which would have no effect. Defaults may."""
-        for name in self.given(*names):
-            if name not in self._from_defaults:
-                raise Fault(
-                    "key_without_effect",
-                    "`{key}` has no effect {because}; {cure}",
-                    key=name,
-                    because=because,
-                    cure=cure,
-                )
+    def sets_itself(self, name: str) -> bool:
+        """Return whether the definition has this key, and not from `defaults`."""
+        return bool(self.given(name)) and name not in self._from_defaults
+
+    def check_effect(self, name: str, has_effect: object, purpose: str) -> None:
+        """Refuse a key that the definition itself sets to no effect. One from `defaults` is meant for the others."""
+        value = getattr(self, name)
+        is_off = value is None or (value is False and type(self).model_fields[name].default is not True)
+        if not has_effect and not is_off and self.sets_itself(name):
+            raise without_effect(name, purpose)
 
     def find(self, kind: type[T]) -> Iterator[T]:
         """Every value of this type, at any depth."""
@@ -220,6 +219,12 @@ class Part(BaseModel):
 
     def references(self) -> list[Reference]:
         return list(self.find(Reference))
+
+
+def without_effect(name: str, purpose: str) -> Fault:
+    """Return the fault for a key that would change nothing. The `purpose` says what the key does or needs."""
+    wording = "`{key}` {purpose}, so it has no effect here; add what it needs, or remove it"
+    return Fault("key_without_effect", wording, key=name, purpose=purpose)
 
 
 def check_name(name: str) -> None:

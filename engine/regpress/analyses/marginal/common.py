@@ -48,8 +48,8 @@ class Marginal(OfModels):
 
     def check(self) -> None:
         super().check()
-        if self.intervals != "simulation":
-            self.refuse("draws", "seed", because="without `intervals: simulation`", cure="add that, or remove it")
+        for name in ("draws", "seed"):
+            self.check_effect(name, self.intervals == "simulation", "goes with `intervals: simulation`")
         if both := [name for name in self.over if spelled_like(name, list(self.at))]:
             raise Fault("over_and_at", "{name} is under both `over` and `at`; keep one", name=both[0], at=both[0])
 
@@ -68,8 +68,8 @@ class Marginal(OfModels):
     def rows(self, inputs: Inputs) -> Frame:
         named = self.chosen.fits(inputs)
         fits = [fit for _, fit in named]
-        if all(described_input(name, fits).is_discrete for name in self.over):
-            self.refuse("points", because="without a numeric column under `over`")
+        has_range = not all(described_input(name, fits).is_discrete for name in self.over)
+        self.check_effect("points", has_range, "divides the range of a numeric column under `over`")
         new_data = NewData(self.new_data, inputs.frame(self.new_data), inputs.params) if self.new_data else None
         parts = [(heading, self._columns(fit, fits, new_data, inputs)) for heading, fit in named]
         varied: list[str] = [*self.over, *self.at]

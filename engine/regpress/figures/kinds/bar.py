@@ -27,6 +27,7 @@ class Bar(OfSeries):
     stacked: bool = key(False, "Pile the colours up, rather than setting them side by side.")
 
     def check(self) -> None:
+        super().check()
         if self.interval and not self.y:
             raise Fault("interval_without_heights", "`interval` goes with `y`; name the column of heights")
         if self.interval and self.stacked:
@@ -57,7 +58,7 @@ class Bar(OfSeries):
     def preset(self, rows: Rows) -> Plot:
         base, side = self._sides
         mapping = rows.mapped(**{base: self.x, side: self.y})
-        self.require("stacked", self.color, "piles up the groups of a `color`")
+        self.check_effect("stacked", self.color, "piles up the groups of a `color`")
         bars = bar_layer(mapping, is_horizontal=self.horizontal, is_stacked=self.stacked)
         places = mapping[base].values
         is_time = (places.kind == "date" and bool(self.y)) or time_notation(places, base) is not None

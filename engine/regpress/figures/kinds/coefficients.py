@@ -11,6 +11,7 @@ import numpy as np
 
 from regpress.analyses.base import ChoosesModels
 from regpress.analyses.inputs import Inputs
+from regpress.analyses.slope_fits import slopes_apart, term_label
 from regpress.data.frame import Frame
 from regpress.expressions.notations import Notation, notation_of, read_period
 from regpress.expressions.periods import written_periods
@@ -23,8 +24,10 @@ from regpress.figures.looks import GREY
 from regpress.figures.plot import Axis, Facets, Layer, Plot, Variable
 from regpress.figures.rows import Rows, worded
 from regpress.figures.scales import MOST_CATEGORIES
+from regpress.models.estimators.staggered import Staggered
 from regpress.models.formula.design import INTERCEPT, Term
 from regpress.models.results.fit import Coefficient, Fit
+from regpress.models.results.scale import PURPOSE_OF_EXPONENTIATE, check_not_exponentiated
 from regpress.models.results.terms import Labels, distinct_terms, picked
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
@@ -101,7 +104,7 @@ def _is_reference(own: _Estimate) -> bool:
 
 def _reference_periods(fit: Fit, shown: Sequence[_Estimate]) -> set[float]:
     """The periods against which this fit measures the others."""
-    if "reference" in fit.details:
+    if isinstance(fit.estimator, Staggered):
         return set(map(float, fit.details["reference"]))
     variable = _period_variable(shown[0].term)
     notation = shown[0].notation
@@ -119,7 +122,8 @@ def _reference_periods(fit: Fit, shown: Sequence[_Estimate]) -> set[float]:
 
 def _term_labels(estimates: Sequence[_Estimate], labels: Labels) -> list[Text]:
     """Terms with the same label share a row, unless one model has both."""
-    usual = [labels.term(own.term) for own in estimates]
+    apart = slopes_apart(list(dict.fromkeys(own.fit for own in estimates)))
+    usual = [term_label(own.term, labels, is_apart=(own.fit, own.term) in apart) for own in estimates]
     counts = Counter((own.fit, own.row.equation, label) for own, label in zip(estimates, usual))
     repeated = {label for (_, _, label), count in counts.items() if count > 1}
     return [label + f" ({own.term.name})" if label in repeated else label for own, label in zip(estimates, usual)]
@@ -209,6 +213,16 @@ class Coefficients(WithAxes, ChoosesModels):
 
     def rows(self, inputs: Inputs) -> Rows:
         fits = self._fits(inputs)
+        self.check_effect("exponentiate", any(fit.estimator.ratios for fit in fits), PURPOSE_OF_EXPONENTIATE)
+        for fit in fits if self.exponentiate else ():
+            check_not_exponentiated(fit)
+            if not fit.estimator.ratios:
+                raise Fault(
+                    "ratios_beside_slopes",
+                    "{name} has average slopes, which cannot share an axis with ratios; give it a figure of its own, "
+                    "with `exponentiate: false`",
+                    name=fit.name,
+                )
         shown = self._estimates(list(fits))
         estimates = [own for own in shown if own.row.estimate is not None and not _is_reference(own)]
         if not estimates:
@@ -270,7 +284,7 @@ class Coefficients(WithAxes, ChoosesModels):
         variables = list(dict.fromkeys(_period_variable(own.term) for own in shown))
         across = rows.labels.expression(variables[0])
         # sunab names its terms after the calendar's column, though they count from the treatment.
-        is_relative = any(own.fit.details.get("reference") for own in shown)
+        is_relative = any(isinstance(own.fit.estimator, Staggered) and own.fit.details["reference"] for own in shown)
         if is_relative or (variables[0] in _RELATIVE_PERIODS and not rows.labels.get(variables[0])):
             across = phrase("figures.relative_period")
         entry = "figures.event_study_with_reference" if references else "figures.event_study"

@@ -86,8 +86,10 @@ class Curve(OfSeries):
         ):
             raise Fault("points_off_scale", "the data are not on the scale of these estimates; remove `points`")
         is_forecast = about.get("analysis") == "forecast"
-        self.require("points", not (self.stacked or is_forecast), "goes with curves that are not stacked or a forecast")
-        self.require("color", not self.stacked or self.color == "outcome", "needs curves that are not `stacked`")
+        self.check_effect(
+            "points", not (self.stacked or is_forecast), "goes with curves that are not stacked or a forecast"
+        )
+        self.check_effect("color", not self.stacked or self.color == "outcome", "needs curves that are not `stacked`")
         if self.history and not is_forecast:
             raise Fault("history_without_forecast", "`history` goes with an analysis of `kind: forecast`; remove it")
 
@@ -164,7 +166,7 @@ class Curve(OfSeries):
             lines = Lines(has_markers=is_short(mapping["x"]), has_band_edges=True)
             layers.append(Layer(lines, mapping, InOrder(roles["x"][0]), interval=interval))
         is_of_a_column = not set(roles["x"]) & set(DIVIDING)
-        self.require("points", is_of_a_column, "needs a column of the data on the horizontal axis")
+        self.check_effect("points", is_of_a_column, "needs a column of the data on the horizontal axis")
         if self.points and is_of_a_column:
             layers.append(self._observations(rows, roles, words))
         if is_lying:

@@ -40,6 +40,7 @@ class Layers(OfSeries):
         return validate(raw)
 
     def check(self) -> None:
+        super().check()
         if self.steps and not self.data:
             raise Fault("layer_without_data", "this figure has `steps` but no rows; name a dataset with `data`")
 
@@ -64,8 +65,8 @@ class Layers(OfSeries):
             if is_meant_for_this and source not in sources and rows.title(source) not in titles:
                 # If the reason is a misspelling, this says so.
                 rows.value(source)
-                self.require(name, False, "is for the layers that take it from the figure")
-        self.require("group", any(layer.uses_groups for layer in layers), PURPOSE_OF_GROUP)
+                self.check_effect(name, False, "is for the layers that take it from the figure")
+        self.check_effect("group", any(layer.uses_groups for layer in layers), PURPOSE_OF_GROUP)
         super().check_effects(layers, rows)
 
     def _description(self, plot: Plot, groups: list[Text]) -> Text:

@@ -28,7 +28,7 @@ class Line(OfPairs):
         return band_words(rows, low, high) or phrase("figures.from_to", low=rows.title(low), high=rows.title(high))
 
     def preset(self, rows: Rows) -> Plot:
-        self.require("band_label", self.band, "names a `band`")
+        self.check_effect("band_label", self.band, "names a `band`")
         low, high = self.band or (None, None)
         mapping = with_numeric_heights(rows.mapped(x=self.x, y=self.y, ymin=low, ymax=high))
         has_markers = is_short(mapping["x"]) if self.markers is None else self.markers

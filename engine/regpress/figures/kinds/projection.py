@@ -75,7 +75,7 @@ class Projection(FigureSpec):
 
     def plot(self, inputs: Inputs) -> Plot:
         usual = {name: Text(symbol) for name, symbol in _SYMBOLS.items()} | {"plane": phrase("figures.plane")}
-        self.require("labels", self.labels.keys() <= usual.keys(), f"renames only {listed(usual)}")
+        self.check_effect("labels", self.labels.keys() <= usual.keys(), f"renames only {listed(usual)}")
         return Plot(
             (Layer(_Diagram(usual | self.labels), {}),),
             phrase("figures.projection"),

@@ -116,7 +116,7 @@ class Residuals(WithAxes):
 
     def plot(self, inputs: Inputs) -> Plot | Arrangement:
         for name in ("x_label", "y_label"):
-            self.require(name, len(self.panels) == 1, "suits a single entry of `panels`")
+            self.check_effect(name, len(self.panels) == 1, "suits a single entry of `panels`")
         clouds = self._clouds(inputs)
         fit = inputs.fits(self.model)[0]
         labels = Labels({**inputs.labels, **self.labels}, fit.labels)

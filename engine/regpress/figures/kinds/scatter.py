@@ -20,8 +20,8 @@ class Scatter(OfPairs):
     span: float = key(0.75, "The share of the rows in each of loess's local fits.", gt=0, le=10)
 
     def preset(self, rows: Rows) -> Plot:
-        self.require("band", self.smooth, "goes with a line of `smooth`")
-        self.require("span", "loess" in self.smooth, "goes with `smooth: loess`")
+        self.check_effect("band", self.smooth, "goes with a line of `smooth`")
+        self.check_effect("span", "loess" in self.smooth, "goes with `smooth: loess`")
         mapping = rows.mapped(x=self.x, y=self.y)
         mapping["y"] = mapping["y"].numeric()
         layers = [Layer(Points(), mapping)]

@@ -1,13 +1,13 @@
 """Bars and histograms."""
 
 from regpress.figures.geoms.bars import Bars, Bins
-from regpress.figures.layers.base import X_KEY, NamedLayer, without_effect
+from regpress.figures.layers.base import X_KEY, NamedLayer
 from regpress.figures.plot import Layer, Side, Variable
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.bins import BinCounts, bin_count
 from regpress.figures.stats.rows import Heights
 from regpress.notices.faults import Fault
-from regpress.spec.parts import key
+from regpress.spec.parts import key, without_effect
 from regpress.text.catalogue import phrase
 
 

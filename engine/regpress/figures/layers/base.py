@@ -7,18 +7,12 @@ from regpress.figures.looks import INK
 from regpress.figures.plot import GROUPINGS, Layer, LineType
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.notices.faults import Fault, blame
-from regpress.spec.parts import DataName, Prose, Word, key
+from regpress.spec.parts import DataName, Prose, Word, key, without_effect
 from regpress.spec.theme import hex_color
 from regpress.text.inline import Text
 
 _NONE = "none"
 PURPOSE_OF_GROUP = "draws a line, a fit or a summary for each group"
-
-
-def without_effect(name: str, reason: str) -> Fault:
-    """The fault for a key that would change nothing. The `reason` says what the key does or needs."""
-    wording = "`{key}` {reason}, so it has no effect here; add what it needs, or remove it"
-    return Fault("key_without_effect", wording, key=name, reason=reason)
 
 
 class LayerSpec(OfRows):

@@ -8,13 +8,13 @@ from regpress.expressions.vector import Kind, Vector
 from regpress.figures.descriptions import interval_words
 from regpress.figures.geoms.points import Points, Segments, Whiskers
 from regpress.figures.geoms.text import Words
-from regpress.figures.layers.base import X_KEY, Y_KEY, LayerSpec, NamedLayer, StrokedLayer, without_effect
+from regpress.figures.layers.base import X_KEY, Y_KEY, LayerSpec, NamedLayer, StrokedLayer
 from regpress.figures.plot import Layer, Side, Variable
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.scales import fewest_decimals
 from regpress.notices.faults import Fault
 from regpress.spec.formats import NamedFormat
-from regpress.spec.parts import key
+from regpress.spec.parts import key, without_effect
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 from regpress.text.number_formats import write_date, write_number

@@ -20,6 +20,7 @@ SCALES: tuple[Scale, ...] = get_args(Scale)
 # rounded numbers, and for a t distribution in place of the normal.
 _TOLERANCE = 0.1
 _EXACT = 1e-3
+PURPOSE_OF_EXPONENTIATE = "is for a model's coefficients, and not for average slopes"
 USUAL_LEVELS = (0.95, 0.9, 0.99, 0.8, 0.999)
 
 

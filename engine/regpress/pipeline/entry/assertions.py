@@ -109,7 +109,7 @@ def _judge(
     try:
         values = _what_went_wrong(tree, source, sandbox)
     except Skipped as skipped:
-        verdict.warnings.append(_skipped(name, f"the optional model {skipped.model} was left out"))
+        verdict.warnings.append(_skipped(name, f"the optional {skipped.target} was left out"))
         return
     if values is None:
         return

@@ -35,5 +35,14 @@ def check_mail(graph: Graph, built: Built, targets: Sequence[AnyTarget]) -> None
     if deliver is not None and deliver.email.sends(entry.edition.name):
         files = list(dict.fromkeys(_files_of_a_build(graph, built, targets)))
         compose_letter(
-            deliver.email, Report(entry.folder, entry.edition.name, Path(), entry.params, files, built.title)
+            deliver.email,
+            Report(
+                entry.folder,
+                entry.edition.name,
+                Path(),
+                entry.params,
+                files,
+                built.title,
+                shows_solutions=built.shows_solutions,
+            ),
         )

@@ -225,7 +225,7 @@ class Reader:
                 try:
                     return value(f"{path}.{name}", name)
                 except Skipped as skipped:
-                    return Absent(f"{path}.{name}", partial(Skipped.without, skipped.model))
+                    return Absent(f"{path}.{name}", skipped.repeated)
 
             return Names(path, names, member)
 

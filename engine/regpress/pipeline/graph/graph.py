@@ -89,7 +89,7 @@ class Graph:
         self.live_value = live_value
         self._filled: dict[AnyTarget, tuple[Part, Mapping]] = {}
         self._failures: dict[AnyTarget, Fault] = {}
-        self._optional = {target for target, part in spec.parts.items() if target.section.is_optional(part)}
+        self._optional = {target for target in spec.parts if target.section.is_optional(target, spec)}
         self._to_cache: list[tuple[AnyTarget, str, Computed[Any]]] = []
         self._workspace: tuple[AnyTarget, Workspace] | None = None
 
@@ -128,8 +128,8 @@ class Graph:
     def require(self, target: AnyTarget) -> None:
         """Raises `Skipped` if the target is a model that was left out, or rests on one."""
         self._require_needs(target)
-        if target in self._optional and not self._result(target).value:
-            raise Skipped.without(target.name)
+        if target in self._optional and target.section.is_left_out(self._result(target).value):
+            raise Skipped.without(str(target), f"{target.section.key}.{target.name}")
 
     def used_columns(self, target: Target[Any, Frame]) -> Frame:
         """A dataset for those that need it in the spec, perhaps without the columns that none of them names."""

@@ -57,6 +57,11 @@ class TargetInputs:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
+    def leave_out(self, fault: Fault) -> None:
+        """Replace the warnings of an optional target with the one that says why it is left out."""
+        wording = "left out, with all that uses it, since its data are insufficient: {reason}"
+        self.warnings[:] = [Notice("optional_model_left_out", wording, reason=fault.notices[0].message)]
+
     def frame(self, name: str) -> Frame:
         rows = self.graph.spec.rows(name)
         if self.target.section.is_exhibit and rows in self.graph.spec.needs.get(self.target, []):

@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING
 from regpress import analyses
 from regpress.data.frame import Frame
 from regpress.data.writing import WRITERS
+from regpress.notices.faults import InsufficientDataError
 from regpress.pipeline.sections.base import File, Section, Target, Writing
+from regpress.pipeline.sections.models import MODELS
 
 if TYPE_CHECKING:
     from regpress.analyses.base import Analysis
     from regpress.pipeline.graph.inputs import TargetInputs
+    from regpress.pipeline.plan.spec import Spec
 
 
 class Analyses(Section["Analysis", Frame]):
@@ -25,8 +28,24 @@ class Analyses(Section["Analysis", Frame]):
     is_answer = True
     holds_rows = True
 
+    def is_optional(self, target: Target[Analysis, Frame], spec: Spec) -> bool:
+        """An analysis of an optional model is optional too."""
+        return any(need.section is MODELS and MODELS.is_optional(need, spec) for need in spec.needs.get(target, []))
+
+    def is_left_out(self, value: Frame) -> bool:
+        return not value.columns
+
     def compute(self, part: Analysis, inputs: TargetInputs) -> Frame:
-        frame = part.rows(inputs)
+        try:
+            frame = part.rows(inputs)
+        except InsufficientDataError as fault:
+            if not self.is_optional(inputs.target, inputs.graph.spec):
+                raise
+            # A fault in what it reads is not the analysis's to excuse.
+            for need in inputs.graph.spec.needs[inputs.target]:
+                inputs.graph.warnings(need)
+            inputs.leave_out(fault)
+            return Frame({})
         return replace(frame, about={**frame.about, "analysis": str(part.kind)})
 
     def to_bytes(self, value: Frame) -> bytes:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from regpress.pipeline.graph.graph import Graph
     from regpress.pipeline.graph.inputs import TargetInputs
     from regpress.pipeline.plan.outline import Outline
+    from regpress.pipeline.plan.spec import Spec
 
 P = TypeVar("P", bound=Part)
 V = TypeVar("V")
@@ -82,8 +83,12 @@ class Section(ABC, Generic[P, V]):
         """Raises a fault for a mistake that the part cannot see by itself."""
         return
 
-    def is_optional(self, part: P) -> bool:
-        """An optional target has an empty value when it is left out."""
+    def is_optional(self, target: Target[P, V], spec: Spec) -> bool:
+        """Return whether the build goes on without this target if its data are insufficient."""
+        return False
+
+    def is_left_out(self, value: V) -> bool:
+        """Return whether this is the empty value of an optional target that was left out."""
         return False
 
     def ingredients(self, target: Target[P, V], graph: Graph) -> Ingredients:

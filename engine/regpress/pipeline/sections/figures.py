@@ -7,16 +7,12 @@ from typing import TYPE_CHECKING
 
 from regpress import figures
 from regpress.figures.picture import Picture
-from regpress.notices.notice import place_of
 from regpress.pipeline.sections.base import File, Ingredients, Section, Target, Writing
-from regpress.spec.loader import Located, Mapping
 
 if TYPE_CHECKING:
     from regpress.figures.base import FigureSpec
     from regpress.pipeline.graph.graph import Graph
     from regpress.pipeline.graph.inputs import TargetInputs
-    from regpress.pipeline.plan.outline import Outline
-    from regpress.spec.parts import Part
 
 
 def _formats_wanted(part: FigureSpec, graph: Graph) -> list[str]:
@@ -35,10 +31,6 @@ class Figures(Section["FigureSpec", Picture]):
     live_keys = ("caption", "title")
     is_exhibit = True
     is_cached_last = True
-
-    def inherited(self, name: Located, own: Mapping, kind: type[Part], defaults: Mapping, outline: Outline) -> Mapping:
-        marked = Mapping({figures.DefaultKey(key, place_of(key)): value for key, value in defaults.items()})
-        return super().inherited(name, own, kind, marked, outline)
 
     def ingredients(self, target: Target[FigureSpec, Picture], graph: Graph) -> Ingredients:
         return {"the formats wanted": " ".join(_formats_wanted(graph.part(target), graph))}

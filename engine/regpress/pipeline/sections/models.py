@@ -13,7 +13,6 @@ from regpress.models.results.summary import summarise
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, InsufficientDataError, unknown
-from regpress.notices.notice import Notice
 from regpress.pipeline.file_names import safe_names
 from regpress.pipeline.plan.inheritance import inherited_model
 from regpress.pipeline.sections.base import File, Section, Target, Writing
@@ -23,24 +22,9 @@ from regpress.spec.parts import Part
 if TYPE_CHECKING:
     from regpress.pipeline.graph.inputs import TargetInputs
     from regpress.pipeline.plan.outline import Outline
+    from regpress.pipeline.plan.spec import Spec
 
 _FIRST_STAGE = "first_stage"
-# Faults in choosing a model's rows that more data would cure. Any other there is a mistake in the spec.
-_WANT_OF_DATA = {
-    "empty_dataset",
-    "no_row_meets",
-    "no_rows_left",
-    "outcome_constant",
-    "split_levels",
-    "too_few_rows",
-    "too_few_values_for_degree",
-    "too_few_values_for_spline",
-    "no_events",
-    "one_group",
-    "too_few_units",
-}
-# Faults in fitting that no data would cure. Any other there is for want of data.
-_MISTAKES = {"no_such_column", "unknown_name", "unclear_weights", "covariance_unsupported", "unsupported_by_estimator"}
 
 
 def level_of(name: str) -> str:
@@ -90,37 +74,19 @@ def _check_rows(data: ModelData, min_rows: int) -> None:
         )
 
 
-def _leave_out(fault: Fault, inputs: TargetInputs) -> list[Fit]:
-    inputs.warnings.clear()
-    inputs.warn(
-        Notice(
-            "optional_model_left_out",
-            "left out, with all that rests on it, as its data cannot fit it: {reason}",
-            reason=fault.notices[0].message,
-        )
-    )
-    return []
-
-
 def _fit_if_possible(model: Model, min_rows: int, inputs: TargetInputs) -> list[Fit]:
-    """No fits, and a warning, if the data cannot fit the model. A mistake in the spec is still a fault."""
+    """Return no fits, with a warning, if the data cannot fit the model. A mistake in the spec is still a fault."""
     name = inputs.target.name
     # Outside the `try`, because a fault in the dataset is not the model's to excuse.
     inputs.graph.workspace(inputs.graph.spec.rows(str(model.data)))
     try:
         samples = list(inputs.prepared(name, inputs.warn))
-    except Fault as fault:
-        if not fault.notices or any(notice.code not in _WANT_OF_DATA for notice in fault.notices):
-            raise
-        return _leave_out(fault, inputs)
-    try:
         for _, data in samples:
             _check_rows(data, min_rows)
         return [fit_model(name, data, inputs.warn, level) for level, data in samples]
-    except Fault as fault:
-        if not fault.notices or any(notice.code in _MISTAKES for notice in fault.notices):
-            raise
-        return _leave_out(fault, inputs)
+    except InsufficientDataError as fault:
+        inputs.leave_out(fault)
+        return []
 
 
 class Models(Section[Model, list[Fit]]):
@@ -138,8 +104,11 @@ class Models(Section[Model, list[Fit]]):
     def reads_a_dataset(self, kind: type[Part], tree: Mapping) -> bool:
         return "results" not in tree
 
-    def is_optional(self, part: Model) -> bool:
-        return part.optional is not None
+    def is_optional(self, target: Target[Model, list[Fit]], spec: Spec) -> bool:
+        return spec.part(target).optional is not None
+
+    def is_left_out(self, value: list[Fit]) -> bool:
+        return not value
 
     def compute(self, part: Model, inputs: TargetInputs) -> list[Fit]:
         if part.results:

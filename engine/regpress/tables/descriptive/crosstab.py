@@ -57,7 +57,7 @@ class Crosstab(TableSpec, OfRows):
 
     def check(self) -> None:
         super().check()
-        self.refuse("significant", because="on counts and percentages", cure="use `digits`")
+        self.check_effect("significant", False, "does not apply to percentages, which take `digits`")
 
     def content(self, inputs: Inputs) -> Table:
         frame = self.frame(inputs)

@@ -26,7 +26,8 @@ class SampleFlow(TableSpec):
 
     def check(self) -> None:
         super().check()
-        self.refuse("digits", "significant", "leading_zero", because="in a table of counts")
+        for name in ("digits", "significant", "leading_zero"):
+            self.check_effect(name, False, "is for decimals, and this table has only counts")
 
     def content(self, inputs: Inputs) -> Table:
         named = self.models.fits(inputs)

@@ -73,8 +73,7 @@ class Summary(OfColumns):
         super().check()
         if self.model and self.data:
             raise Fault("model_with_data", "`model` brings its own rows; remove `data`")
-        if not self.by:
-            self.refuse("overall", because="without `by`", cure="add that, or remove it")
+        self.check_effect("overall", self.by, "adds all the groups of `by` together")
 
     def content(self, inputs: Inputs) -> Table:
         described = self.described(inputs)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from regpress.models.results.scale import check_not_exponentiated
+from regpress.models.results.scale import PURPOSE_OF_EXPONENTIATE, check_not_exponentiated
 from regpress.models.results.terms import Labels
 from regpress.notices.notice import Warn
 from regpress.spec.params import Params
@@ -37,8 +37,8 @@ def regression_table(
     for panel in panels:
         for column in panel.columns if panel.options.exponentiate else ():
             check_not_exponentiated(column.fit)
-    if options.exponentiate and not any(column.fit.estimator.ratios for column in every_column):
-        options.refuse("exponentiate", because="on estimates that are not logarithms of ratios")
+    has_ratios = any(column.fit.estimator.ratios for column in every_column)
+    options.check_effect("exponentiate", has_ratios, PURPOSE_OF_EXPONENTIATE)
     statistics = StatisticRows(panels, labels, warn)
     contents = Contents(
         panels=panels,

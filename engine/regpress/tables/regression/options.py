@@ -109,8 +109,7 @@ class RegressionOptions(PanelOptions, TableSpec):
                 "with `rows: outcomes` a reference level has no row; set `reference_levels: false`, and show its "
                 "mean with `statistics: [control_mean]`",
             )
-        if self.rows == "outcomes":
-            self.refuse("outcome_row", because="with `rows: outcomes`, where each row names its outcome")
+        self.check_effect("outcome_row", self.rows == "terms", "heads the columns under `rows: terms`")
         if len({*self.uncertainty, *self.adjust}) > 4:
             raise Fault("too_many_brackets", "`uncertainty` and `adjust` take four items between them; remove some")
 

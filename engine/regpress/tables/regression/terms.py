@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
-from regpress.analyses.slope_fits import slopes_apart
+from regpress.analyses.slope_fits import slopes_apart, term_label
 from regpress.models.formula.design import INTERCEPT, Term
 from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.results.parameter import Parameter, Role
@@ -13,7 +13,6 @@ from regpress.notices.faults import Faults
 from regpress.tables.regression.columns import Column
 from regpress.tables.regression.options import PanelOptions, RegressionOptions
 from regpress.tables.regression.ordering import merged_order
-from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
 _ROLES: tuple[Role, ...] = get_args(Role)
@@ -107,8 +106,7 @@ def term_rows(columns: Sequence[Column], terms: Sequence[Term], labels: Labels) 
             is_apart = (fit, parameter.term) in apart
             identity = (parameter.role, parameter.term.identity, "" if has_column else parameter.equation, is_apart)
             if identity not in rows:
-                label = _label(fit, parameter, labels)
-                label = phrase("analyses.average_slope", label=label) if is_apart else label
+                label = _label(fit, parameter, labels, is_apart=is_apart)
                 rows[identity] = TermRow(label, parameter.role, [parameter.term])
             rows[identity].coefficients[column, parameter.equation if has_column else equations[0]] = coefficient
     # By first appearance, the residual's variance would come before a later fit's other components.
@@ -123,9 +121,9 @@ def term_rows(columns: Sequence[Column], terms: Sequence[Term], labels: Labels) 
     return _merged_by_label(sorted(rows.values(), key=place))
 
 
-def _label(fit: Fit, parameter: Parameter, labels: Labels) -> Text:
+def _label(fit: Fit, parameter: Parameter, labels: Labels, *, is_apart: bool) -> Text:
     if parameter.role == "coefficient":
-        return labels.term(parameter.term)
+        return term_label(parameter.term, labels, is_apart=is_apart)
     return fit.estimator.parameter_label(fit, parameter, labels)
 
 
