@@ -15,7 +15,11 @@ INTRODUCTION = """# Spec reference
 
 Every key of a spec, generated from the schema by `docs/make_reference.py`. Paths are relative to the spec. Names are
 letters, digits, `_` and `-`. Where a key takes a list, one value may stand alone. An unknown or repeated key is a
-fault. Titles, captions, labels and notes are inline Markdown with `$math$`, and may hold `{{ params.name }}`.
+fault, and so is one that has no effect, unless it comes from `defaults`. Titles, captions, labels and notes are inline
+Markdown with `$math$`, and may hold `{{ params.name }}`.
+
+Put quotes around text that holds ` #`, which YAML takes for a comment, and around text with a comma inside `[...]` or
+`{...}`. A comment after text without quotes needs two spaces before its `#`.
 
 For completion and hover help in an editor, save the output of `regpress schema` beside the spec and start the spec
 with `# yaml-language-server: $schema=regpress.schema.json`. `regpress init` does both.

@@ -208,3 +208,15 @@ def test_text_alternatives_use_labels_and_differ_with_the_data(show):
 )
 def test_a_figure_that_would_mislead_is_refused(refuse, keys, words):
     assert words in refuse(keys)
+
+
+def test_average_slopes_are_never_drawn_as_ratios(project):
+    spec = """
+    data: {d: {file: panel.csv}}
+    models: {m: {formula: event ~ z + I(z^2), family: logit}}
+    analyses: {slopes: {kind: slopes, model: m}}
+    figures: {f: {kind: coefficients, formats: svg, %s}}
+    """
+    assert "not for average slopes" in project.refuse(spec % "model: slopes, exponentiate: true")
+    assert "cannot share an axis" in project.refuse(spec % "models: [m, slopes], exponentiate: true")
+    assert "z (average marginal effect)" in project.build(spec % "models: [m, slopes]").text("plots/f.svg")

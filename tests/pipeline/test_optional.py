@@ -3,7 +3,7 @@
 import pytest
 
 import regpress
-from support import PANEL
+from support import PANEL, REFERENCE
 
 SPEC = """
 params: {rows: 1}
@@ -113,11 +113,15 @@ def test_a_forecast_that_meets_an_unseen_week_is_left_out_with_its_optional_mode
     ("model", "analysis"),
     [
         ("formula: y ~ 1 | x + z ~ q", "kind: estimates"),
-        ("formula: y ~ 1, kind: did, cohort: 2003 * treated, se: {cluster: year}", "kind: estimates"),
+        ("data: adoption, formula: y ~ 1, kind: did, cohort: cohort, se: {cluster: year}", "kind: estimates"),
         ("formula: y ~ x + treated, se: {permute: q}", "kind: estimates"),
         ("formula: y ~ x, family: tobit", "kind: estimates"),
         ("formula: y ~ kind", "kind: predictions, at: {kind: hihg}"),
     ],
 )
 def test_optional_hides_no_mistake_in_the_spec(project, model, analysis):
-    project.refuse(PANEL, f"models: {{m: {{{model}, optional: true}}}}", f"analyses: {{a: {{model: m, {analysis}}}}}")
+    project.refuse(
+        f"{PANEL}  adoption: {{file: {REFERENCE / 'adoption.csv'}, panel: {{unit: firm, time: year}}}}",
+        f"defaults: {{models: {{data: d}}}}\nmodels: {{m: {{{model}, optional: true}}}}",
+        f"analyses: {{a: {{model: m, {analysis}}}}}",
+    )

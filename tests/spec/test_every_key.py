@@ -44,6 +44,7 @@ SHARED = {
     "analyses": {
         "profile": {"kind": "predictions", "model": "m2", "over": "z", "points": 5},
         "slopes": {"kind": "slopes", "model": "logit"},
+        "ahead": {"kind": "forecast", "model": "trend", "over": "year", "horizon": 2},
     },
     "figures": {"part": {"kind": "histogram", "data": "d", "x": "z", "formats": "svg"}},
 }
@@ -109,16 +110,19 @@ BASES = {
         {"kind": "sample", "models": ["m"]},
     ],
     "figures": [
-        {"layers": [{"geom": "point"}], **XY},
+        {"layers": [{"geom": "box"}], "data": "d", "x": "z"},
+        {"layers": [{"geom": "box"}], "data": "d", "y": "q"},
         {"kind": "scatter", **XY},
         {"kind": "scatter", **XY, "smooth": "loess", "color": "kind", "facet": "region"},
-        {"kind": "line", "data": "series", "x": "year", "y": "z"},
+        {"kind": "line", "data": "years", "x": "year", "y": "z"},
+        {"kind": "line", "data": "years", "x": "year", "y": "z", "band": ["q", "z"]},
         {"kind": "bar", "data": "d", "x": "kind"},
         {"kind": "bar", "data": "years", "x": "year", "y": "z", "color": "treated"},
         {"kind": "histogram", "data": "d", "x": "z"},
         {"kind": "coefficients", "model": "m"},
         {"kind": "coefficients", "model": "slopes"},
         {"kind": "curve", "data": "profile"},
+        {"kind": "curve", "data": "ahead"},
         {"kind": "survival", "data": "d", "time": "w", "event": "event"},
         {"kind": "rd", "model": "rd"},
         {"kind": "residuals", "model": "m2", "panels": "fitted"},
@@ -126,17 +130,19 @@ BASES = {
         {"kind": "grid", "figures": ["part", "part"]},
     ],
     "layers": [
-        *({"geom": geom} for geom in ("point", "line", "step", "smooth", "binned", "histogram", "density", "abline")),
+        *({"geom": geom} for geom in ("point", "line", "step", "smooth", "binned", "histogram", "density")),
+        {"geom": "abline", "slope": "mean(z)"},
+        {"geom": "abline", "intercept": "mean(z)"},
         {"geom": "smooth", "method": "lm"},
-        {"geom": "text", "label": "year", "data": "series"},
-        {"geom": "errorbar", "ymin": "lo", "ymax": "z"},
+        {"geom": "text", "label": "q", "steps": {"head": 3}},
+        {"geom": "errorbar", "y": "q", "ymin": "lo", "ymax": "z"},
         {"geom": "ribbon", "ymin": "lo", "ymax": "z"},
         {"geom": "segment", "yend": "lo"},
-        {"geom": "bar", "data": "series", "x": "year"},
-        {"geom": "box", "x": "kind"},
-        {"geom": "function", "y": "x^2"},
-        {"geom": "hline", "at": 1},
-        {"geom": "vline", "at": 1},
+        {"geom": "bar", "data": "years", "x": "year", "color": "treated"},
+        {"geom": "box"},
+        {"geom": "function", "y": "mean(z) * x"},
+        {"geom": "hline", "at": "mean(z)"},
+        {"geom": "vline", "at": "mean(z)"},
     ],
 }
 # Keys that make another definition of it, and so are varied by `BASES`; and the one whose effect is on a failure.
@@ -151,8 +157,7 @@ VALUES = {
     "digits": 4, "dpi": 50, "draws": 199, "driscoll_kraay": 1, "event": "event", "extra_columns": {"Words": {"z": "a"}},
     "extra_rows": {"Words": "a"}, "facet": "region", "facet_columns": 1, "format": "percent", "from": 0,
     "fuzzy": "taken", "group": "treated", "height": 2, "history": 2, "hline": 0.5, "hypotheses": "z = 2",
-    "indicate": {"Words": "z"}, "intercept": 0.5, "interval": [["q", "z"]], "label": "Words",
-    "labels": {"z": "Words"},
+    "indicate": {"Words": "z"}, "intercept": 0.5, "interval": [["q", "z"]], "label": "Words", "labels": {"z": "Words"},
     "lags": 2, "layers": {"geom": "hline", "at": 0.5}, "left": 1, "legend_title": "Words", "let": {"unread": 1},
     "new_data": "other", "newey_west": 1, "notes": "Words.", "of": "z", "omit": "z", "order": 2, "outcomes": "count",
     "over": "z", "permute": "treated", "points": 7, "redraw": "d", "replications": 6, "right": 1.5,
@@ -160,17 +165,20 @@ VALUES = {
     "slope": 2, "span": 0.4, "split": "treated", "stars": 0.9, "statistics": [["aic"], ["sum"]],
     "steps": {"filter": "z > 0"}, "strata": "region", "subtitle": "Words", "symbols": [["a", "b", "c"]], "tau": 0.3,
     "terms": "z", "tests": {"Words": "z"}, "title": "Words", "to": 1, "truth": [{"z": 1}], "vary": {"n": 30},
-    "vline": 0.5, "weights": "w", "where": "firm > 2", "width": 4, "x": "q", "x_breaks": 0.5, "x_format": "percent",
-    "x_label": "Words", "x_limits": [[0.1, 0.9]], "xend": "lo", "xmax": "z", "xmin": "lo", "y": "z", "y_breaks": 0.5,
-    "y_format": "percent", "y_label": "Words", "y_limits": [[0.1, 0.9]], "yend": "lo", "ymax": "z", "ymin": "lo",
+    "vline": 0.5, "weights": "w", "where": "firm > 2", "width": 4, "x": ["q", "kind"], "x_breaks": 0.5,
+    "x_format": "percent", "x_label": "Words", "x_limits": [[0.1, 0.9]], "xend": "lo", "xmax": "z", "xmin": "lo",
+    "y": ["z", "kind"], "y_breaks": 0.5, "y_format": "percent", "y_label": "Words", "y_limits": [[0.1, 0.9]],
+    "yend": "lo", "ymax": "z", "ymin": "lo",
 }  # fmt: skip
-# The keys that no value above makes work, since each needs another key or is in the definitions that take it.
+# No value above makes these work: each needs a second key, or is already in the definitions that take it.
 ALWAYS_REFUSED = {
     ("analyses", "redraw"),
     ("analyses", "let"),
     ("tables", "data"),
     ("models", "cohort"),
     ("models", "cutoff"),
+    ("layers", "xmin"),
+    ("layers", "xmax"),
 }
 # What these ask for may already be so, as when no number has thousands. Each must have an effect somewhere.
 MAY_HOLD_ALREADY = {"average", "scale", "fixed_effect_rows", "labels", "leading_zero", "numbered", "thousands"}
@@ -208,7 +216,8 @@ def spec_with(section, definition):
     if section == "se":
         return spec_with("models", {"formula": "y ~ z + treated", "se": definition or "iid"})
     if section == "layers":
-        return spec_with("figures", {**XY, "color": "kind", "layers": [definition]})
+        axes = XY | {"x": "kind"} if definition["geom"] == "box" else XY
+        return spec_with("figures", {**axes, "layers": [{"geom": "point"}, definition]})
     if section == "models" and "results" not in definition:
         definition = {"data": "d"} | definition
     if section == "figures":
@@ -252,7 +261,7 @@ def test_a_key_changes_the_output_or_is_refused(outputs, section, name):
     has_effect = False
     for base in BASES[section]:
         if field := fields_of(section, base).get(name):
-            before = outputs(section, base | {"dpi": 40} if name == "dpi" else base)
+            before = outputs(section, base | {"dpi": 60} if name == "dpi" else base)
             assert before is not None, base
             after = [outputs(section, base | {name: value}) for value in values_for(name, field)]
             has_effect |= any(files not in (None, before) for files in after)

@@ -114,6 +114,6 @@ class Frame:
     def from_bytes(cls, data: bytes) -> Frame:
         header, _, body = data.partition(b"\n")
         meanings, labels, about = json.loads(header)
-        arrays = np.split(np.frombuffer(body), len(meanings))
+        arrays = np.split(np.frombuffer(body), len(meanings) or 1)
         columns = {name: Vector.with_meaning(values, meanings[name]) for name, values in zip(meanings, arrays)}
         return cls(columns, labels, about=about)

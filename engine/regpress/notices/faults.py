@@ -67,6 +67,7 @@ class Faults:
     def __init__(self) -> None:
         self.notices: list[Notice] = []
         self.failed = False
+        self._only_lack_data = True
 
     def add(self, code: str, wording: str, /, *, at: object = None, **arguments: object) -> None:
         self.include(Fault.of([Notice(code, wording, at=at, **arguments)]))
@@ -74,6 +75,7 @@ class Faults:
     def include(self, fault: Fault) -> None:
         self.notices += fault.notices
         self.failed = True
+        self._only_lack_data &= isinstance(fault, InsufficientDataError)
 
     @contextmanager
     def catching(self, at: object = None) -> Iterator[None]:
@@ -85,7 +87,7 @@ class Faults:
 
     def check(self) -> None:
         if self.failed:
-            raise Fault.of(self.notices)
+            raise (InsufficientDataError if self._only_lack_data else Fault).of(self.notices)
 
 
 def unknown(what: str, name: str, known: Iterable[str], at: object = None) -> Fault:

@@ -30,7 +30,8 @@ class Analyses(Section["Analysis", Frame]):
 
     def is_optional(self, target: Target[Analysis, Frame], spec: Spec) -> bool:
         """An analysis of an optional model is optional too."""
-        return any(need.section is MODELS and MODELS.is_optional(need, spec) for need in spec.needs.get(target, []))
+        models = [need for need in spec.needs.get(target, []) if need.section is MODELS and need in spec.parts]
+        return any(MODELS.is_optional(model, spec) for model in models)
 
     def is_left_out(self, value: Frame) -> bool:
         return not value.columns
