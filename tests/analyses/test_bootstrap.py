@@ -30,6 +30,8 @@ SPEC = f"""{TWO_STEPS}
   two_steps: {{data: weighted, formula: y ~ event, weights: weight, se: robust}}
   two_steps_of_a_survey: {{extends: two_steps, se: {{cluster: firm, strata: region}}}}
   by_group: {{data: means, formula: count ~ residual}}
+  lagged: {{formula: q ~ lag(z)}}
+  after_lag: {{data: of_lag, formula: count ~ residual}}
   basis: {{data: residuals, formula: "count ~ poly(residual, 2)"}}
 {ANALYSES}
   mixed: {{kind: bootstrap, model: mixed, replications: 12, seed: 7}}
@@ -39,6 +41,8 @@ SPEC = f"""{TWO_STEPS}
   two_steps: {{<<: *thirty, model: two_steps}}
   two_steps_of_a_survey: {{<<: *thirty, model: two_steps_of_a_survey}}
   two_steps_by_group: {{<<: *thirty, model: by_group, cluster: firm}}
+  of_lag: {{kind: fitted, model: lagged}}
+  two_steps_with_a_lag: {{<<: *thirty, model: after_lag}}
   two_steps_with_a_basis: {{<<: *thirty, model: basis}}
 """
 

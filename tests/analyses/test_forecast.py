@@ -1,5 +1,6 @@
 """Forecasts, against predict.lm."""
 
+import numpy as np
 import pytest
 
 from support import answers
@@ -56,7 +57,7 @@ def test_each_scenario_is_a_prediction(built):
     ("formula", "message"),
     [
         ("y ~ t + price", "`at: {price: last(price)}`"),
-        ("y ~ lag(price)", "known for a horizon of 1 only"),
+        ("y ~ lag(price)", "`at: {price: last(price)}`"),
         ("y ~ t | quarter", "write them as factor(...) terms"),
     ],
 )
@@ -114,7 +115,7 @@ def test_values_that_are_neither_a_path_nor_scenarios_are_refused(project, value
     [
         ("y ~ earlier", "mutate: {earlier: lag(y)}", "", "lag(y, 1)"),
         ("y ~ earlier", "mutate: {earlier: lag(y)}", "at: {earlier: last(y)}", "lag(y, 1)"),
-        ("log(y) ~ log(lag(y))", "", "", "lag(log(y), 1)"),
+        ("log(y) ~ log(lag(y))", "", "", "lag(log(y))"),
         ("y ~ earlier", "mutate: {earlier: 'lag(price, 5)'}", "", "lag(price, 5)"),
         ("y ~ price + square", "mutate: {square: price^2}", "at: {price: 3}", "I(price^2)"),
     ],
@@ -125,3 +126,39 @@ def test_a_derived_column_is_not_held_at_its_last_value(project, formula, steps,
     assert "last(" not in said
     outcome = formula.partition(" ~")[0]
     project.build(forecast_of(f"'{outcome} ~ {cure}'", keys=keys if "price" in keys else ""))
+
+
+def coefficients(project):
+    return [row["estimate"] for row in project.model()["coefficients"]]
+
+
+@pytest.mark.parametrize(
+    "at", ["price: 'c(3, 4, 5, 6, 7)'", "price: 'c(3, 4, 5, 6, 7)', lag(price): 'c(9, 3, 4, 5, 6)'"]
+)
+def test_a_path_reaches_its_own_lags_and_changes(project, at):
+    project.build(forecast_of("'y ~ lag(price) + diff(price, 2)'", keys=f"at: {{{at}}}"))
+    prices = np.array([np.cos(155), np.cos(156), 3, 4, 5, 6, 7])
+    intercept, of_lag, of_change = coefficients(project)
+    expected = intercept + of_lag * prices[1:-1] + of_change * (prices[2:] - prices[:-2])
+    assert project.column("a", "estimate") == pytest.approx(expected)
+
+
+def test_several_paths_are_numbered_scenarios(project):
+    project.build(forecast_of("y ~ price", keys="at: {price: ['c(1, 2, 3, 4, 5)', 0]}"))
+    intercept, slope = coefficients(project)
+    assert project.column("a", "scenario") == [1] * 5 + [2] * 5
+    assert project.column("a", "estimate") == pytest.approx(
+        intercept + slope * np.array([1, 2, 3, 4, 5, 0, 0, 0, 0, 0])
+    )
+
+
+def test_the_lag_of_a_holiday_follows_the_calendar(project):
+    project.build(forecast_of("y ~ lag(before)", "mutate: {before: isoweek(week + 7) == 1}"))
+    assert raised_weeks(project) == ["2021-01-04"]
+
+
+def test_a_forecast_starts_after_the_last_outcome_though_its_lag_is_missing(project):
+    project.build(forecast_of("y ~ t + lag(y)", "filter: t != 155"))
+    intercept, trend, of_lag = coefficients(project)
+    assert project.column("a", "week")[0] == "2020-12-14"
+    assert project.column("a", "estimate")[0] == pytest.approx(intercept + trend * 157 + of_lag * (10 + np.sin(156**2)))

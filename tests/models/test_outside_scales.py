@@ -66,3 +66,13 @@ def test_every_number_in_a_glance_is_a_statistic(project):
     )
     assert project.model()["fit"] == {"sargan": 30.11, "p_value_sargan": 0.0004}
     assert {"Sargan 30.11", "p_value_sargan <0.001"} <= set(project.lines())
+
+
+def test_a_stated_scale_that_the_tests_disprove_is_refused(project):
+    write_ratios(project, ["statistic"])
+    assert "their estimates are ratios" in project.refuse(MODEL % ("exponentiated: false", "true"))
+
+
+def test_profile_intervals_keep_their_level(project):
+    project.write("tidy.csv", "term,estimate,std.error,df,conf.low,conf.high\nage,-2,1,,-3.7,-0.38\n")
+    assert project.build(MODEL % ("", "false")).model()["confidence"] == 0.9

@@ -129,6 +129,11 @@ bootstraps <- list(
     means <- aggregate(cbind(residual, count) ~ copy, drawn, mean)
     coef(lm(count ~ residual, means))
   }),
+  two_steps_with_a_lag = boot(30, function() {
+    d$earlier <- d$z[match(paste(d$firm, d$year - 1), paste(d$firm, d$year))]
+    drawn <- d[sample(nrow(d), replace = TRUE), ]
+    coef(lm(drawn$count ~ resid(lm(q ~ earlier, drawn, na.action = na.exclude))))
+  }),
   two_steps_with_a_basis = boot(30, function() {
     basis <- poly(resid(lm(q ~ z, d)), 2)
     drawn <- d[sample(nrow(d), replace = TRUE), ]

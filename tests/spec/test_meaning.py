@@ -177,3 +177,32 @@ def test_a_product_from_mutate_is_not_left_out_of_a_permutation(project):
 def test_a_derived_name_is_not_offered_its_plain_column(project, name, term):
     cure = project.refuse(table_with("", f"q ~ {name}")).rpartition("write ")[2]
     assert term in project.build(table_with("", f"q ~ {cure}")).model()["terms"]
+
+
+@pytest.mark.parametrize("cluster", ["firm + year", "~firm + year", "firm * year"])
+def test_clusters_are_not_the_sums_of_two_columns(project, cluster):
+    def spec(cluster):
+        return (
+            f"{PANEL}models:\n  m:\n    formula: q ~ z\n    se:\n      cluster: {cluster}\ntables: {{t: {{models: m}}}}"
+        )
+
+    assert "write [firm, year], or for a group of each combination firm^year" in project.refuse(spec(cluster))
+    assert list(project.build(spec("[firm, year]")).model()["se"]["clusters"]) == ["firm", "year"]
+    pairs = len(set(zip(D["treated"].values, D["year"].values)))
+    assert f"clustered by treated × year ({pairs} clusters)" in " ".join(project.build(spec("treated^year")).lines())
+
+
+@pytest.mark.parametrize(
+    ("model", "test", "cure", "cured_model", "cured_test", "restrictions"),
+    [
+        ("q ~ z + w", "hypotheses: z = w = 0", "[z = w, w = 0]", "q ~ z + w", "hypotheses: [z = w, w = 0]", 2),
+        ("q ~ z * kind", "terms: z*kind", "write z:kind", "q ~ z * kind", "terms: z:kind", 2),
+        ("y ~ z + (x = q)", "terms: x", "| x ~ q", "y ~ z | x ~ q", "terms: x", 1),
+    ],
+)
+def test_statas_notation_is_led_to_the_same_meaning(project, model, test, cure, cured_model, cured_test, restrictions):
+    def spec(formula, test):
+        return f"{PANEL}models: {{m: {{formula: {formula}}}}}\nanalyses: {{a: {{kind: test, model: m, {test}}}}}"
+
+    assert cure in project.refuse(spec(model, test))
+    assert project.build(spec(cured_model, cured_test)).column("a", "df1") == [restrictions]

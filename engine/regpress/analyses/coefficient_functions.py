@@ -1,6 +1,8 @@
 """Expressions in a model's coefficients: their values, their derivatives, and the values that they can take."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -61,6 +63,13 @@ def in_coefficients(source: Word, fit: Fit, params: Params) -> tuple[Tree, dict[
     finder = _TermFinder(fit, params)
     tree = Name(str(source)) if term_key(source) in finder.positions else parse(str(source))
     if equation := call_to(tree, "=", "=="):
+        if any(call_to(side, "=", "==") for side in equation.args):
+            sides = [side.strip() for side in re.split("==?", source)]
+            raise Fault(
+                "chained_hypothesis",
+                "a hypothesis has one equals sign; write a list, [{equations}]",
+                equations=", ".join(f"{first} = {second}" for first, second in pairwise(sides)),
+            )
         tree = Call("-", equation.args)
     if tree.depth > _DEEPEST:
         raise Fault(

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 from pydantic import BeforeValidator, PrivateAttr, TypeAdapter, ValidationInfo, model_validator
 
 from regpress.expressions.evaluate import check_calls
-from regpress.expressions.parser import Expression
+from regpress.expressions.parser import Expression, parse
+from regpress.expressions.syntax import Call, Name, Tree, call_to
 from regpress.models.estimators.base import Estimator
 from regpress.models.formula.parser import Formula, Terms, absent_term, parse_formula, variables_in
 from regpress.models.formula.rewriting import is_stepwise, stepwise
@@ -61,6 +62,37 @@ class FormulaText(Word):
         return cls(value, value.place, following=value.following)
 
 
+class GroupExpression(Expression):
+    """An expression whose values are groups. As after a formula's `|`, `a^b` and `a:b` are each pair of values."""
+
+    @property
+    def tree(self) -> Tree:
+        columns = _columns_joined_by(super().tree, "^", ":")
+        return Call("interaction", tuple(columns)) if len(columns) > 1 else super().tree
+
+    @classmethod
+    def read(cls, value: Located, params: Params) -> Any:
+        columns = [node.text for node in _columns_joined_by(parse(value.lstrip("~ ")), "+", "*")]
+        if len(columns) > 1:
+            raise Fault(
+                "groups_by_arithmetic",
+                "{value:quoted} would group the rows by the result of its arithmetic; for two-way clusters write "
+                "[{both}], or for a group of each combination {pairs}",
+                value=value,
+                both=", ".join(columns),
+                pairs="^".join(columns),
+            )
+        return super().read(value, params)
+
+
+def _columns_joined_by(tree: Tree, *operators: str) -> list[Tree]:
+    """Return the columns if these operators alone join them, and otherwise none."""
+    if call := call_to(tree, *operators):
+        sides = [_columns_joined_by(side, *operators) for side in call.args]
+        return [column for side in sides for column in side] if all(sides) else []
+    return [tree] if isinstance(tree, Name) and not tree.name.startswith(("params.", "entry.")) else []
+
+
 def _upper_case(name: Any) -> Any:
     return name.upper() if isinstance(name, str) and name[:2] in ("hc", "cr") else name
 
@@ -72,12 +104,14 @@ class StandardErrors(Part):
     type: Annotated[CovarianceType | None, BeforeValidator(_upper_case)] = key(
         None, "iid, HC0 to HC3, or robust (HC1); with `cluster`, CR2."
     )
-    cluster: Many[Expression] = key((), "One or two columns to cluster by.", max_length=2)
-    strata: Expression | None = key(None, "A survey's strata; `cluster` then names its primary sampling units.")
+    cluster: Many[GroupExpression] = key(
+        (), "One or two columns to cluster by; a^b is each pair of their values.", max_length=2
+    )
+    strata: GroupExpression | None = key(None, "A survey's strata; `cluster` then names its primary sampling units.")
     df: Literal["clusters", "residual"] = key("clusters", "With `cluster`: t(G - 1), or t(n - K) as R's coeftest.")
     bootstrap: Literal["wild"] | None = key(None, "With one `cluster`: p-values and intervals by the wild bootstrap.")
     permute: Expression | None = key(None, "The column that was randomized: its p-values come from reassigning it.")
-    blocks: Many[Expression] = key((), "With `permute`: the columns within whose groups it was randomized.")
+    blocks: Many[GroupExpression] = key((), "With `permute`: the columns within whose groups it was randomized.")
     draws: int = key(9999, "Draws of the bootstrap or of `permute`.", ge=99, le=1_000_000)
     seed: int = key(1, "The seed of those draws.")
     newey_west: int | None = key(None, "Lags for Newey-West errors; needs the dataset's `panel`.", ge=0, le=10_000)
@@ -197,7 +231,7 @@ class Model(Part):
     where: Annotated[Expression | None, _OrReplacement()] = key(
         None, "Fit on the rows where this holds. `.` stands for an inherited condition, and {replace: ...} drops it."
     )
-    split: Expression | None = key(None, "Fit once for each level of this column.")
+    split: GroupExpression | None = key(None, "Fit once for each level of this column.")
     outcomes: Many[Expression] = key((), "Fit once for each outcome; in the formula, `.` stands for it.")
     extends: Word | None = key(None, "Another model, whose keys this one starts from.")
     confidence: float = key(0.95, "The level of confidence intervals.", gt=0, lt=1)

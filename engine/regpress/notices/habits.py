@@ -31,6 +31,9 @@ VALUES = _by_name(
     {
         "cluster clustered": "write `se: {cluster: COLUMN}`",
         "HAC NW newey_west": "write `se: {newey_west: LAGS}`",
+        "CR0 CR1 CR1S": "leave `type` out for the usual clustered errors, which are CR1",
+        "CR3": "for few clusters, write `type: CR2` or `bootstrap: wild`",
+        "bootstrap boot": "add an analysis of `kind: bootstrap`, or write `se: {cluster: COLUMN, bootstrap: wild}`",
         "binomial logistic": "write logit",
         "ologit polr ordinal": "write ordered_logit",
         "oprobit": "write ordered_probit",

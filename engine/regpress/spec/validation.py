@@ -90,7 +90,7 @@ def _notice(error: ErrorDetails, raw: Any) -> Notice:
         return Notice("missing_key", "the key `{name}` is missing; add it", name=absent)
     if error["type"] == "literal_error":
         choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
-        habit = habits.VALUES.get(str(value)) if name in ("se", "family") else None
+        habit = habits.VALUES.get(str(value)) if name in ("se", "type", "family") else None
         return Notice(
             "unknown_choice",
             "`{name}` cannot be {value}; {remedy}",

@@ -16,6 +16,7 @@ from regpress.expressions.vector import Floats, number
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData
 from regpress.models.sample.workspace import Workspace
+from regpress.models.schema import GroupExpression
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice, Warn, ignore
@@ -28,7 +29,7 @@ class Bootstrap(OfModels):
 
     replications: Expression = key(Expression("1000"), "How many resamples. May use parameters.")
     seed: int = key(1, "Starts the random stream, as R's set.seed does.", gt=-(2**31), lt=2**31)
-    cluster: Expression | None = key(
+    cluster: GroupExpression | None = key(
         None, "Resample whole clusters of this column; by default, the model's clusters or groups."
     )
     block: int | None = key(

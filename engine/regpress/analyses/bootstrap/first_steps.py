@@ -13,13 +13,16 @@ from regpress.analyses.ancestry import Ancestry
 from regpress.analyses.base import Analysis
 from regpress.analyses.bootstrap.one_step import estimates_by_parameter, without_errors
 from regpress.analyses.bootstrap.schemes import Resample, Scheme, SchemeChooser, lies_within
+from regpress.analyses.columns import take
 from regpress.analyses.inputs import Inputs
 from regpress.data.dataset import make_dataset
 from regpress.data.frame import Frame
 from regpress.data.steps import frames_named
 from regpress.data.steps.combine import Join
-from regpress.expressions.parser import Expression
+from regpress.expressions.functions.windows import PANEL_FUNCTIONS
+from regpress.expressions.parser import Expression, parse
 from regpress.expressions.scope import match_column
+from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Vector, number
 from regpress.models.fitting import fit_model
 from regpress.models.results.fit import Fit
@@ -83,6 +86,7 @@ class FirstSteps:
                 cluster, block
             )
         self.identifiers = self._identifiers(models)
+        self.lags = self._lags(models)
         panel = self.frame.panel
         is_panel = panel and panel.unit and lies_within(self.frame.groups(panel.unit), self.scheme.units)
         self.panel = panel if is_panel else None
@@ -98,6 +102,16 @@ class FirstSteps:
             names += dataset.panel.unit if dataset.panel else ()
         found = dict.fromkeys(filter(None, (match_column(name, self.frame.columns) for name in names)))
         return [name for name in found if lies_within(self.frame.groups([name]), self.scheme.units)]
+
+    def _lags(self, models: Sequence[ModelData]) -> dict[str, Vector]:
+        """Return the lags and changes of the starting dataset's columns in the formulas, which keep their values."""
+        nodes = [node for data in models for variable in data.values for node in parse(variable).walk()]
+        workspace = Workspace(self.frame, self.inputs.params)
+        return {
+            node.text: workspace.variable(node, ignore)
+            for node in nodes
+            if self.frame.panel and call_to(node, *PANEL_FUNCTIONS) and set(node.names()) <= self.frame.columns.keys()
+        }
 
     def _check_repeatable(self) -> None:
         """Refuse steps that read the rows' order or the identifiers' values, or that merge or multiply the rows."""
@@ -119,8 +133,8 @@ class FirstSteps:
         return Fault(
             "bootstrap_steps_unrepeatable",
             "to refit {first_steps}, the bootstrap must repeat the steps from {start} to {last} on resamples, and "
-            "cannot: {why}; name as `cluster` the column of {start} whose rows belong together, and make lags, random "
-            "draws and joins with other data in {start} itself",
+            "cannot ({why}); make lags, random draws and joins with other data in {start} itself, and if a later step "
+            "summarises rows, name as `cluster` the column of {start} whose rows belong together",
             first_steps=listed(self.first_steps),
             start=self.start,
             last=self.last,
@@ -129,7 +143,7 @@ class FirstSteps:
 
     def _remade(self, draw: Resample, scheme: Scheme) -> "_RemadeInputs":
         frame = self.frame.take(draw.rows)
-        columns = dict(frame.columns)
+        columns = frame.columns | take(self.lags, draw.rows)
         for name in self.identifiers:
             codes = draw.copies.crossed(frame.groups([name])).codes
             columns[name] = number(np.where(frame[name].missing, np.nan, codes))
@@ -184,7 +198,9 @@ class _RemadeInputs:
         if name not in self._samples:
             model = self.model(name.partition(".")[0])
             model = without_errors(model) if model.se.is_serial else model
-            workspace = Workspace(self.frame(str(model.data)), self.params, memory)
+            frame = self.frame(str(model.data))
+            lags = {text: frame.columns[text] for text in self._steps.lags if text in frame.columns}
+            workspace = Workspace(frame, self.params, {**(memory or {}), **lags})
             chosen = [fit for fit in variants(model, workspace, ignore) if name.partition(".")[2] in ("", fit.level)]
             if not chosen:
                 raise Fault("level_not_drawn", "a resample has no rows for {name}", name=name)

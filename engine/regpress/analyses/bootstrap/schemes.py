@@ -20,7 +20,7 @@ from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import ignore
 from regpress.notices.phrases import counted, listed
 
-Grouping = tuple[Tree, ...]
+Variables = tuple[Tree, ...]
 
 
 class Resample(NamedTuple):
@@ -37,7 +37,7 @@ class Scheme:
 
     units: Groups
     # The variables whose groups are the units; none for rows or periods.
-    grouping: Grouping = ()
+    grouping: Variables = ()
 
     def chosen_units(self, stream: Stream) -> Ints:
         return stream.with_replacement(self.units.count, self.units.count)
@@ -130,7 +130,7 @@ class SchemeChooser:
         self._check_serial_errors(scheme)
         return scheme
 
-    def _groups(self, grouping: Grouping) -> Groups:
+    def _groups(self, grouping: Variables) -> Groups:
         return Groups.by([self.workspace.variable(node, ignore).take(self.rows) for node in grouping])
 
     def _of_outermost_groups(self) -> Scheme:
@@ -232,11 +232,11 @@ class SchemeChooser:
         )
 
 
-def _name_of(grouping: Grouping) -> str:
+def _name_of(grouping: Variables) -> str:
     return ":".join(node.text for node in grouping)
 
 
-def _distinct(groupings: Iterable[Grouping]) -> list[Grouping]:
+def _distinct(groupings: Iterable[Variables]) -> list[Variables]:
     return list({_name_of(grouping): grouping for grouping in groupings}.values())
 
 

@@ -1,5 +1,9 @@
 """`kind: forecast`."""
 
+import math
+from collections.abc import Sequence
+from itertools import product
+
 import numpy as np
 
 from regpress.analyses.base import OfModels
@@ -10,23 +14,27 @@ from regpress.analyses.columns import (
     check_names,
     inference,
     numbers,
-    row_count,
+    stack,
     take,
 )
-from regpress.analyses.grid import as_inputs, crossed, described_input, values_at
+from regpress.analyses.grid import described_input, spelled_like, values_at
 from regpress.analyses.inputs import Inputs, contrasts_of
 from regpress.analyses.marginal.about import described
 from regpress.analyses.marginal.future import Future
 from regpress.analyses.marginal.new_observation import error_variance
 from regpress.analyses.marginal.rows import InputRows
 from regpress.data.frame import Frame
-from regpress.expressions.vector import Floats, number
+from regpress.expressions.vector import Floats, Vector, factor, number
+from regpress.models.formula.design import Input
 from regpress.models.results.fit import Fit
 from regpress.models.results.prediction import Predictor
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, InsufficientDataError, blame
 from regpress.notices.limits import check_size
 from regpress.spec.parts import Many, Word, key
+
+# The column that numbers the scenarios, where the values under `at` do not tell them apart.
+_SCENARIO = "scenario"
 
 
 class Forecast(OfModels):
@@ -35,7 +43,7 @@ class Forecast(OfModels):
     over: Word = key(..., "The column of dates or periods to continue.")
     horizon: int = key(..., "How many periods ahead.", ge=1, le=1000)
     at: dict[Word, Many[Word]] = key(
-        {}, "Future values of other columns: one value, a list of scenarios, or c(...) with a value for each period."
+        {}, "Future values by column: one value, or c(...) with one for each period. A list gives several scenarios."
     )
 
     def rows(self, inputs: Inputs) -> Frame:
@@ -45,40 +53,56 @@ class Forecast(OfModels):
         for (heading, fit), data in zip(named, self.chosen.model_data(inputs)):
             with blame(None, f"for {fit.name}, " if len(fits) > 1 else ""):
                 parts.append((heading, self._columns(fit, data, fits, inputs)))
-            scenarios, _ = self.future_values(data, [fit, *fits], inputs)
-        return described(
-            by_model(parts), named, varied=[self.over, *scenarios], scale="response", interval="prediction"
-        )
+        frame = by_model(parts)
+        held = [
+            name
+            for name, words in self.at.items()
+            if all(len(words) == len(columns[name].used_levels()) for _, columns in parts)
+        ]
+        varied = [self.over, *([_SCENARIO] if _SCENARIO in frame.columns else held)]
+        return described(frame, named, varied=varied, scale="response", interval="prediction")
 
-    def future_values(self, data: ModelData, fits: list[Fit], inputs: Inputs) -> tuple[Columns, Columns]:
-        """Return the columns under `at`: those with a value for each scenario, and those with one for each period.
+    def scenarios(self, future: Future, fits: list[Fit], inputs: Inputs) -> list[Columns]:
+        """Return each combination of the entries under `at`, with a value of each column for each period."""
+        choices = {str(name): self._choices(name, words, future, fits, inputs) for name, words in self.at.items()}
+        count = math.prod(map(len, choices.values()))
+        check_size(count * self.horizon, self.horizon + len(future.design.terms), "the forecast")
+        return [dict(zip(choices, combination)) for combination in product(*choices.values())]
 
-        They may read the sample, as last(price) does.
-        """
-        scope = inputs.frame(str(data.model.data)).take(data.rows).scope(inputs.params)
-        scenarios = {}
-        paths = {}
-        for name, words in self.at.items():
-            values = values_at(name, words, described_input(name, fits), scope)
-            if len(values) == len(words) == len(np.unique(values.values)):
-                scenarios[str(name)] = values
-            elif len(words) == 1 and len(values) == self.horizon:
-                paths[str(name)] = values
-            else:
-                raise Fault(
-                    "forecast_values",
-                    "{name} has {count:,} future values; for a path, write one expression with a value for each of the "
-                    "{horizon:,} periods, as `{name}: 'c(0, 0, 1)'`, and for scenarios a list of different values, as "
-                    "`{name}: [0, 1]`",
-                    name=name,
-                    count=len(values),
-                    horizon=self.horizon,
-                    at=name,
-                )
-        return scenarios, paths
+    def future_inputs(self, future: Future, scenarios: list[Columns]) -> Columns:
+        """Return the model's inputs by scenario and then period."""
+        names = {name: spelled_like(name, list(future.variables)) for name in self.at}
+        given = [{known: scenario[name] for name, known in names.items() if known} for scenario in scenarios]
+        return stack([future.inputs(values) for values in given])
+
+    def _choices(
+        self, name: Word, words: Sequence[Word], future: Future, fits: list[Fit], inputs: Inputs
+    ) -> list[Vector]:
+        """Return a column's path under each of its entries. They may read the sample, as last(price) does."""
+        data = future.data
+        if (known := spelled_like(name, list(future.variables))) and known not in future.design.inputs:
+            column = data.column(future.variables[known])
+            described = Input(column, column, column.is_categorical)
+        else:
+            described = future.design.inputs[known] if known else described_input(name, fits)
+        scope = future.frame.take(data.rows).scope(inputs.params)
+        paths = [values_at(name, [word], described, scope) for word in words]
+        if any(len(path) not in (1, self.horizon) for path in paths) or len(
+            {tuple(path.values) for path in paths}
+        ) < len(paths):
+            raise Fault(
+                "forecast_values",
+                "cannot read the future values of {name}; for a path, write one expression with a value for each of "
+                "the {horizon:,} periods, as `{name}: 'c(0, 0, 1)'`, and for scenarios a list of different entries, as "
+                "`{name}: [0, 1]`",
+                name=name,
+                horizon=self.horizon,
+                at=name,
+            )
+        return [path.take(np.arange(self.horizon) % len(path)) for path in paths]
 
     def _columns(self, fit: Fit, data: ModelData, fits: list[Fit], inputs: Inputs) -> Columns:
-        check_names([self.over, *self.at], ("model", *INFERENCE))
+        check_names([self.over, *self.at], ("model", _SCENARIO, *INFERENCE))
         variance = error_variance(fit)
         if fit.effects:
             raise Fault(
@@ -86,13 +110,10 @@ class Forecast(OfModels):
                 "a forecast needs each of its fixed effects, and {fit} absorbs them; write them as factor(...) terms",
                 fit=fit.name,
             )
-        held, paths = self.future_values(data, [fit, *fits], inputs)
-        scenarios = crossed(held)
-        count = row_count(scenarios)
-        check_size(count * self.horizon, self.horizon + len(fit.terms), "the forecast")
-        given = as_inputs(scenarios, fit.design)
-        future = Future(fit.design, data, inputs, self.over, self.horizon, given, as_inputs(paths, fit.design))
-        values, gradients, shocks = _paths(fit, future, given, count)
+        future = Future(fit.design, data, inputs, self.over, self.horizon)
+        scenarios = self.scenarios(future, fits, inputs)
+        count = len(scenarios)
+        values, gradients, shocks = _paths(fit, future, self.future_inputs(future, scenarios), count)
         if not np.isfinite(values).all():
             raise InsufficientDataError(
                 "undefined_forecast",
@@ -102,10 +123,13 @@ class Forecast(OfModels):
         std_errors = np.sqrt(contrasts.variances(gradients) + variance * shocks)
         results = inference(values, std_errors, contrasts.df(gradients), fit.confidence)
         scenario, step = np.indices((count, self.horizon)).reshape(2, -1)
-        return {self.over: future.times.take(step)} | take(scenarios, scenario) | take(paths, step) | numbers(results)
+        shown = stack(scenarios) if self.at else {}
+        if any(len(words) > 1 and len(shown[name].used_levels()) != len(words) for name, words in self.at.items()):
+            shown = {_SCENARIO: factor(map(str, range(1, count + 1))).take(scenario)} | shown
+        return {self.over: future.times.take(step)} | shown | numbers(results)
 
 
-def _paths(fit: Fit, future: Future, given: Columns, scenarios: int) -> tuple[Floats, Floats, Floats]:
+def _paths(fit: Fit, future: Future, future_inputs: Columns, scenarios: int) -> tuple[Floats, Floats, Floats]:
     """By scenario and then period: the forecast, its gradient, and its squared responses to future errors, summed.
 
     A lag of the outcome takes an earlier period's forecast, and so passes on that period's uncertainty.
@@ -117,7 +141,7 @@ def _paths(fit: Fit, future: Future, given: Columns, scenarios: int) -> tuple[Fl
     responses = np.tile(np.eye(horizon), (scenarios, 1, 1))
     for step in range(horizon):
         fed_back = {name: step - lag for name, lag in future.outcome_lags.items() if lag <= step}
-        inputs = take(future.inputs, slice(step, step + 1)) | given
+        inputs = take(future_inputs, slice(step, None, horizon))
         inputs |= {name: number(values[:, earlier]) for name, earlier in fed_back.items()}
         rows = InputRows(fit.design, inputs, scenarios)
         predicted = predictor.level(predictor.values, rows.matrix({}))

@@ -1,7 +1,8 @@
 """A model's inputs in the periods after its sample."""
 
-from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from regpress.analyses.inputs import Inputs
 from regpress.analyses.marginal.rows import input_tree
 from regpress.analyses.mutated import computed_from, mutated_columns
 from regpress.data.panel import PanelIndex
-from regpress.data.periods import Period, WeeksOfTheYear
+from regpress.data.periods import WeeksOfTheYear
 from regpress.expressions.combining import concatenate
 from regpress.expressions.evaluate import evaluate
 from regpress.expressions.functions.windows import PANEL_FUNCTIONS
@@ -20,82 +21,171 @@ from regpress.expressions.registry import bind
 from regpress.expressions.syntax import Call, Name, Tree, call_to
 from regpress.expressions.vector import Floats, Ints, Vector, factorize
 from regpress.models.formula.design import Design
-from regpress.models.formula.new_data import sample_inputs
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import ignore
-from regpress.notices.phrases import counted
 from regpress.spec.panel import PanelKeys
 
 # Quarters, working days, days, months, weeks of a quarter, and half months or hours.
 _CYCLES = (4, 5, 7, 12, 13, 24)
 _WEEKS = 52
+# The functions whose future values follow from those of their argument.
+_SHIFTS = ("lag", "diff")
+
+
+def future_variables(design: Design) -> dict[str, Tree]:
+    """Return what a forecast can be given values of: the model's inputs, and what it takes lags and changes of."""
+    variables = {name: input_tree(design, name) for name in design.inputs}
+    for tree in [tree for tree in variables.values() if call_to(tree, *_SHIFTS)]:
+        for node in tree.walk():
+            if node.names():
+                variables.setdefault(node.name if isinstance(node, Name) else node.text, node)
+    return variables
 
 
 class Future:
-    """`times` are the next periods, and `inputs` the values there of each input that is not `held` at one value.
+    """The periods after the last known outcome, as `times`, and a model's inputs in them.
 
-    `outcome_lags` says how far back each lag of the outcome reaches. Such an input is missing in `inputs` once it
-    reaches past the sample, where the forecast itself supplies it.
+    `outcome_lags` says how far back each lag of the outcome reaches. Such an input is missing once it reaches past
+    the known outcomes, where the forecast itself supplies it.
     """
 
-    def __init__(
-        self,
-        design: Design,
-        data: ModelData,
-        inputs: Inputs,
-        over: str,
-        horizon: int,
-        held: Collection[str],
-        paths: Columns,
-    ) -> None:
+    def __init__(self, design: Design, data: ModelData, inputs: Inputs, over: str, horizon: int) -> None:
         self.design = design
         self.data = data
+        self.variables = future_variables(design)
         self.frame = inputs.frame(str(data.model.data))
         self.definitions = mutated_columns(str(data.model.data), inputs)
         self.over = self.frame.name_of(over)
         self.horizon = horizon
         with blame(over):
-            self.periods, self.times, self.period = self._calendar()
-        self.outcome_lags: dict[str, int] = {}
-        self.inputs: Columns = dict(paths)
-        for name, past in sample_inputs(data, design).items():
-            if name in paths:
-                continue
-            self._check_is_no_outcome_lag(name, past, is_held=name in held)
-            if name in held:
-                continue
-            if name.casefold() == self.over.casefold():
-                self.inputs[name] = like_sample(name, self.times, design.inputs[name].span)
-            elif call := call_to(input_tree(design, name), "lag"):
-                self.inputs[name] = self._lagged(name, call)
-            else:
-                self.inputs[name] = self._recomputed(name, past)
+            self._read_calendar()
+        self.outcome_lags = {name: lag for name in design.inputs if (lag := self._outcome_lag(name))}
+        self._without_values: Columns = {}
 
-    def _calendar(self) -> tuple[Ints, Vector, Period | None]:
-        """Return each row's period, counted so that the last is 0, the times that follow, and a period's length."""
-        rows = np.arange(self.frame.rows)[self.data.rows]
+    def _read_calendar(self) -> None:
+        """Set the `times` that follow, a `period`'s length, and the sample's `periods`, with the last known as 0."""
         index = self.frame.panel_index
+        positions = np.arange(self.frame.rows)
         if index is None or index.panel.time != self.over:
             time = self.frame[self.over]
-            distinct, codes = factorize(time.values)
+            distinct, positions = factorize(time.values)
             index = PanelIndex(PanelKeys.model_construct(time=self.over), {self.over: time.with_values(distinct)})
-            rows = codes[rows]
-        if (rows < 0).any() or not index.known[rows].all():
+        has_time = (positions >= 0) & index.known[positions]
+        if not has_time[self.data.rows].all():
             raise Fault(
                 "forecast_time_missing",
                 "{over} is missing in some of the model's rows; leave them out with `where: '!is.na({over})'`",
                 over=self.over,
             )
-        periods = index.periods[rows]
-        return periods - periods.max(), index.times_after(int(rows[periods.argmax()]), self.horizon), index.period
+        known = positions[self.data.rows_with_outcome & has_time]
+        last = int(known[index.periods[known].argmax()])
+        self._dataset_periods = np.where(has_time, index.periods[positions] - index.periods[last], 1)
+        self.periods = self._dataset_periods[self.data.rows]
+        self.times = index.times_after(last, self.horizon)
+        self.period = index.period
 
-    def _check_is_no_outcome_lag(self, name: str, past: Vector, *, is_held: bool) -> None:
-        """Refuse an earlier value of the outcome that the forecast cannot renew, since holding it would flatten it."""
-        outcome = parse(self.data.outcome)
-        call = call_to(input_tree(self.design, name), "lag")
-        if past.is_categorical or (call and call.args[0].text == outcome.text and not is_held):
+    def _outcome_lag(self, name: str) -> int:
+        """Return how many periods back this input reads the outcome, or 0 if it is no lag of the outcome."""
+        call = call_to(self.variables[name], "lag")
+        arguments = dict(zip(bind(call.function, call.keywords), call.args)) if call else {}
+        if not call or arguments["x"].text != self.data.outcome:
+            return 0
+        return evaluate(arguments["n"], self.data.workspace.scope).integer("the lag") if "n" in arguments else 1
+
+    def inputs(self, given: Columns) -> Columns:
+        """Return each of the model's inputs in each period. `given` has a value for each period of some `variables`."""
+        inputs = {}
+        for name, described in self.design.inputs.items():
+            if self.outcome_lags.get(name, self.horizon) < self.horizon and name in given:
+                raise self._held_lag(name, self.data.outcome, self.outcome_lags[name])
+            if call_to(self.variables[name], *_SHIFTS):
+                inputs[name] = like_sample(name, self._shifted(name, given), described.span)
+                continue
+            self._check_is_no_outcome_lag(name, given.get(name))
+            inputs[name] = like_sample(name, given[name] if name in given else self._column(name), described.span)
+        return inputs
+
+    def _column(self, name: str) -> Vector:
+        """Return the future values of a variable that is given none."""
+        if name.casefold() == self.over.casefold():
+            return self.times
+        if name not in self._without_values:
+            self._without_values[name] = self._recomputed(name, self.data.column(self.variables[name]))
+        return self._without_values[name]
+
+    def _shifted(self, name: str, given: Columns) -> Vector:
+        """Return a lag or a change, from the known rows and then the future values of what it reads."""
+        tree = self.variables[name]
+        history = self._history(name)
+        past = {
+            part: self.data.workspace.variable(node, ignore).take(history)
+            for part, node in self.variables.items()
+            if part != name
+            and node.text in {inner.text for inner in tree.walk()}
+            and (part in given or isinstance(node, Name))
+        }
+        future = {part: given[part] for part in past.keys() & given.keys()}
+        faults = []
+        for part in sorted(past.keys() - future.keys()):
+            try:
+                if part in parse(self.data.outcome).names():
+                    raise self._held_lag(name, part, 1)
+                future[part] = self._column(part)
+            except Fault as fault:
+                faults.append(fault)
+                future[part] = past[part].take_or_missing(np.full(self.horizon, -1))
+        series = {part: concatenate([past[part], future[part]]) for part in past}
+        periods = np.append(self._dataset_periods[history], np.arange(1, self.horizon + 1))
+        scope = replace(
+            self.data.workspace.scope, columns=series, rows=len(periods), memory=dict(series), rows_used=None
+        )
+        values = evaluate(tree, replace(scope, earlier=partial(_earlier, periods))).take(slice(len(history), None))
+        if name in given:
+            # What the data already decide is not replaced.
+            return concatenate([values, given[name]]).take(np.arange(self.horizon) + self.horizon * values.missing)
+        if values.missing.any() and faults and name not in self.outcome_lags:
+            raise faults[0]
+        return values
+
+    def _history(self, name: str) -> Ints:
+        """Return the dataset's rows of the model's unit, in order, up to the last known outcome."""
+        index = self.frame.panel_index
+        assert index is not None
+        units = np.unique(index.units.codes[self.data.rows])
+        if index.panel.time != self.over or len(units) > 1:
+            raise Fault(
+                "forecast_lags_of_units",
+                "to forecast with {name}, the model must follow one unit and `over` be the panel's time, {time}; "
+                "for each unit's forecast, `split` the model by unit",
+                name=name,
+                time=index.panel.time,
+            )
+        rows = np.flatnonzero((index.units.codes == units[0]) & (self._dataset_periods <= 0))
+        return rows[np.argsort(self._dataset_periods[rows])]
+
+    def _held_lag(self, name: str, source: str, lag: int) -> Fault:
+        if source == self.data.outcome:
+            cure = f"write it in the formula as lag({source}, {lag}), on a dataset with a `panel`, and give it no value"
+        else:
+            cure = (
+                f"write the model in lags of its outcome, as {source} ~ lag({source}) or with lag({self.data.outcome})"
+            )
+        return Fault(
+            "forecast_of_held_lag",
+            "{name} reads earlier values of {source}, which the forecast of {outcome} cannot renew; {cure}",
+            name=name,
+            source=source,
+            outcome=self.data.outcome,
+            cure=cure,
+        )
+
+    def _check_is_no_outcome_lag(self, name: str, given: Vector | None) -> None:
+        """Refuse a column that holds the outcome's earlier values, since holding it would flatten the forecast."""
+        past = self.data.column(self.variables[name])
+        if past.is_categorical or (given is not None and np.ptp(given.values)):
             return
+        outcome = parse(self.data.outcome)
         order = np.argsort(self.periods)
         for source in {node.text: node for node in (outcome, *map(Name, outcome.names()))}.values():
             values = self.data.column(source).values[order]
@@ -104,18 +194,7 @@ class Future:
                 is_apart = self.periods[order][lag:] - self.periods[order][:-lag] == lag
                 later, earlier = past.values[order][lag:][is_apart], values[:-lag][is_apart]
                 if len(later) > 1 and np.ptp(earlier) and np.allclose(later, earlier, rtol=1e-6, atol=0):
-                    raise Fault(
-                        "forecast_of_held_lag",
-                        "{name} is {source} {periods} earlier, so its future values are the forecast's own; write it "
-                        "in the formula as lag({outcome}, {lag}), on a dataset with `panel: {{time: {over}}}`, and "
-                        "give it no value under `at`",
-                        name=name,
-                        source=source.text,
-                        periods=counted(lag, "period"),
-                        outcome=outcome.text,
-                        lag=lag,
-                        over=self.over,
-                    )
+                    raise self._held_lag(name, source.text, lag)
 
     def _recomputed(self, name: str, past: Vector) -> Vector:
         """Return a column that `mutate` made from the period alone, at the new periods; or else continue it."""
@@ -123,7 +202,7 @@ class Future:
         with suppress(Fault):
             values = computed_from(name, {self.over: times}, self.definitions, self.data.workspace.scope.params)
             if values.take(slice(len(past))).texts() == past.texts():
-                return like_sample(name, values.take(slice(len(past), None)), self.design.inputs[name].span)
+                return values.take(slice(len(past), None))
         return self._continued(name, past)
 
     def _lagged(self, name: str, call: Call) -> Vector:
@@ -197,18 +276,24 @@ class Future:
         )
 
 
+def _earlier(periods: Ints, lag: int) -> Ints:
+    """Return, for each of these ascending periods, the position of the one so many before it, or -1."""
+    positions = np.minimum(np.searchsorted(periods, periods - lag), len(periods) - 1)
+    return np.where(periods[positions] == periods - lag, positions, -1)
+
+
 def _reads_periods(tree: Tree) -> bool:
     return any(call_to(node, *PANEL_FUNCTIONS) for node in tree.walk())
 
 
 def _trend(periods: Ints, values: Floats, ahead: Ints) -> Floats | None:
     first, last = periods.argmin(), periods.argmax()
-    if periods[first] > -2:
+    if periods[last] - periods[first] < 2:
         return None
-    rate = (values[first] - values[last]) / periods[first]
-    if not (np.abs(values[last] + rate * periods - values) <= 1e-9 * np.ptp(values)).all():
+    rate = (values[last] - values[first]) / (periods[last] - periods[first])
+    if not (np.abs(values[last] + rate * (periods - periods[last]) - values) <= 1e-9 * np.ptp(values)).all():
         return None
-    return values[last] + rate * ahead
+    return values[last] + rate * (ahead - periods[last])
 
 
 def _cycle(periods: Ints, values: Floats, ahead: Ints, length: int) -> Floats | None:

@@ -1,6 +1,7 @@
 """The data behind an analysis of predictions, under the analysis's own column names."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,7 +23,16 @@ def _samples(analysis: Frame, inputs: Inputs) -> dict[str, ModelData]:
     """Each model's data, by its name in the column `model`."""
     names = analysis.about["models"]
     headings = analysis["model"].used_levels() if "model" in analysis.columns else list(names)
-    return {heading: inputs.model_data(names[heading])[0] for heading in headings if heading in names}
+    samples = {heading: inputs.model_data(names[heading])[0] for heading in headings if heading in names}
+    if analysis.about["analysis"] != "forecast":
+        return samples
+    return {heading: _with_every_outcome(data) for heading, data in samples.items()}
+
+
+def _with_every_outcome(data: ModelData) -> ModelData:
+    """A forecast follows all the actual values, though the model could not use a row whose lag is missing."""
+    widened = replace(data, rows=data.rows_with_outcome)
+    return replace(widened, y=widened.column(parse(data.outcome)).numbers())
 
 
 def observed(analysis: Frame, inputs: Inputs, x: str, dividing: Sequence[str]) -> Frame:

@@ -175,6 +175,14 @@ class Terms:
         if operator == "offset" or operator in SPECIAL_TERMS:
             self._set_aside(call, adding=adding)
             return []
+        if operator == "=":
+            raise Fault(
+                "stata_instruments",
+                "instruments come last in a formula; remove ({call}), and end the formula with | {terms} ~ {instruments}",
+                call=call.text,
+                terms=call.args[0].text,
+                instruments=call.args[1].text,
+            )
         if operator == "~":
             raise _not_a_term(call)
         return self._variables([call])

@@ -64,6 +64,12 @@ def _disagreement_of_p_values(numbers: Numbers) -> float:
     return _gap(np.minimum(given, 3), np.minimum(computed, 3)) + 10 * _EXACT
 
 
+def _proved(gaps: Mapping[Scale, float]) -> Scale | None:
+    """Return the scale that agrees with the file's tests, if the others agree clearly less."""
+    best, second = sorted(gaps, key=gaps.__getitem__)[:2]
+    return best if gaps[best] < _TOLERANCE and gaps[second] > 2 * gaps[best] + 1e-6 else None
+
+
 def scale_of(numbers: Numbers, exponentiated: bool | None, warn: Warn) -> Scale | None:
     """Return the scale that the file proves or that `exponentiated` states, or None if it may have any of them."""
     has_negative = (numbers["estimate"] <= 0).any()
@@ -71,11 +77,20 @@ def scale_of(numbers: Numbers, exponentiated: bool | None, warn: Warn) -> Scale 
         raise Fault(
             "negative_ratio", "some estimates are not above zero, so they are not ratios; remove `exponentiated`"
         )
-    if has_negative or exponentiated is False:
+    if has_negative:
         return "coefficients"
-    gaps = {scale: _disagreement(as_coefficients(numbers, scale)) for scale in SCALES[bool(exponentiated) :]}
-    best, second = sorted(gaps, key=gaps.__getitem__)[:2]
-    if gaps[best] < _TOLERANCE and gaps[second] > 2 * gaps[best] + 1e-6:
+    gaps = {scale: _disagreement(as_coefficients(numbers, scale)) for scale in SCALES}
+    stated = SCALES if exponentiated is None else SCALES[1:] if exponentiated else SCALES[:1]
+    best = _proved(gaps)
+    if best and best not in stated and gaps[best] < _EXACT:
+        raise Fault(
+            "scale_contradicted",
+            "the results' own tests show that their estimates are {scale}; remove `exponentiated`",
+            scale=best,
+        )
+    if exponentiated is False:
+        return "coefficients"
+    if best := _proved({scale: gaps[scale] for scale in stated}):
         return best
     if exponentiated:
         wording = (

@@ -78,6 +78,14 @@ def matching(name: str, terms: Sequence[Term]) -> list[Term]:
         raise unknown("term that matches", name, [term.name for term in terms])
     if found := _named(name, terms):
         return found
+    if (interaction := re.sub(r"\s*(#+|\*)\s*", ":", name)) != name and _named(interaction, terms):
+        raise Fault(
+            "interaction_notation",
+            "an interaction's terms are named with a colon; write {interaction}, and list its variables too if you "
+            "mean them as well",
+            interaction=interaction,
+            at=name,
+        )
     variables = [piece.variable for term in terms for piece in term.pieces]
     raise unknown("term or variable", name, dict.fromkeys([*(term.name for term in terms), *variables]))
 
@@ -162,6 +170,8 @@ class Labels:
             return label
         if not isinstance(node, Call) or not node.args:
             return None
+        if node.function == "interaction":
+            return joined(" × ", (self.expression(part.text) for part in node.args))
         first, *others = node.args
         if node.function == "Surv" and len(others) == 2:
             first = others[0]

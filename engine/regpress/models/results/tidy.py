@@ -128,13 +128,14 @@ def _implied_df(numbers: Mapping[str, Floats]) -> float:
 
 
 def _interval_level(numbers: Mapping[str, Floats], stated: float) -> float:
-    """A file does not say what level its intervals have. If they are exactly those of a usual level, that is it."""
-    if "conf_high" not in numbers:
+    """A file does not say what level its intervals have. If they are as wide as those of a usual level, that is it."""
+    if "conf_high" not in numbers or "conf_low" not in numbers:
         return stated
     df = np.nan_to_num(numbers.get("df", np.inf), nan=np.inf, posinf=np.inf)
-    for level in USUAL_LEVELS:
-        margins = critical_value(df, level) * numbers["std_error"]
-        if _agree(numbers["conf_high"] - numbers["estimate"], margins, 1e-4):
+    margins = (numbers["conf_high"] - numbers["conf_low"]) / 2
+    for level in (stated, *USUAL_LEVELS):
+        # Profile intervals, which broom gives for glm, are about as wide as Wald's.
+        if abs(np.nanmedian(margins / (critical_value(df, level) * numbers["std_error"])) - 1) < 0.04:
             return level
     return stated
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from regpress.expressions.evaluate import as_column, check_refusal_codes, condition, warn_of_ranked_refusals
 from regpress.expressions.groups import Groups
-from regpress.expressions.parser import Expression
+from regpress.expressions.parser import Expression, parse
 from regpress.expressions.syntax import Call, Name, Tree
 from regpress.expressions.vector import Floats, Mask, Vector, number
 from regpress.models.estimators.base import Estimator
@@ -52,6 +52,8 @@ class ModelData:
     workspace: Workspace
     # Which of the dataset's rows are the sample.
     rows: Mask | slice
+    # Which were asked for, by `where` and `split`, before any was dropped.
+    subset: Mask | slice = field(default_factory=lambda: slice(None))
     sample: Sample
     # Equal for two models that have the same rows and weights. Its first item is the rows' fingerprint.
     rows_key: tuple[Hashable, ...]
@@ -100,6 +102,13 @@ class ModelData:
     def groups(self, nodes: Sequence[Tree]) -> Groups:
         """The combinations of these expressions, in the sample."""
         return self.workspace.groups(nodes, self.rows, self.rows_key[0])
+
+    @property
+    def rows_with_outcome(self) -> Mask:
+        """The rows asked for whose outcome is known, including those that lack a term, such as a lag."""
+        is_asked_for = np.zeros(self.workspace.frame.rows, dtype=bool)
+        is_asked_for[self.subset] = True
+        return is_asked_for & np.isfinite(self.workspace.variable(parse(self.outcome), ignore).values)
 
     @property
     def panel_unit(self) -> tuple[Tree, ...]:
@@ -310,6 +319,7 @@ def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, wi
     values = _evaluated(model, estimator, structure, workspace, warn)
 
     selection = _rows_asked_for(model, variant, workspace, warn)
+    asked_for = slice(None) if selection.kept is None else selection.kept
     subset = selection.fingerprint()
     selection.drop_unusable(values, _undefined(structure, workspace))
     complete = selection.fingerprint()
@@ -361,6 +371,7 @@ def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, wi
         formula=variant.formula,
         workspace=workspace,
         rows=rows,
+        subset=asked_for,
         sample=sample,
         rows_key=rows_key,
         outcome=structure.outcome.text,
