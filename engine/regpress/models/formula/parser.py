@@ -1,5 +1,6 @@
 """R's model formulas, with fixest's parts for fixed effects and instruments."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -13,6 +14,8 @@ from regpress.notices.faults import Fault, unknown
 
 # A term is the variables that it multiplies, each known by its text.
 Product = frozenset[str]
+# As in `y ~ w + (x = z)`.
+_STATA_INSTRUMENTS = re.compile(r"[~+]\s*(?P<written>\((?P<terms>[\w. +]+)=(?P<instruments>[\w. +]+)\))")
 STEPWISE = ("sw", "csw", "sw0", "csw0")
 
 
@@ -111,6 +114,14 @@ class Formula:
 
 @lru_cache(maxsize=1024)
 def parse_formula(text: str) -> Formula:
+    if stata := _STATA_INSTRUMENTS.search(text):
+        raise Fault(
+            "stata_instruments",
+            "instruments come last in a formula; remove {written}, and end the formula with | {terms} ~ {instruments}",
+            written=stata["written"],
+            terms=" + ".join(re.findall(r"[\w.]+", stata["terms"])),
+            instruments=" + ".join(re.findall(r"[\w.]+", stata["instruments"])),
+        )
     top = call_to(parse(text), "~")
     if top is None:
         raise Fault("not_a_formula", "{text:quoted} is not a formula; write it as outcome ~ terms", text=text)
@@ -175,14 +186,6 @@ class Terms:
         if operator == "offset" or operator in SPECIAL_TERMS:
             self._set_aside(call, adding=adding)
             return []
-        if operator == "=":
-            raise Fault(
-                "stata_instruments",
-                "instruments come last in a formula; remove ({call}), and end the formula with | {terms} ~ {instruments}",
-                call=call.text,
-                terms=call.args[0].text,
-                instruments=call.args[1].text,
-            )
         if operator == "~":
             raise _not_a_term(call)
         return self._variables([call])
