@@ -211,6 +211,14 @@ def test_the_declared_charset_and_compression_are_undone(server, body, headers, 
     assert fetched(server, (200, body, headers), **options) == {"city": ["Łódź"], "n": [1]}
 
 
+@pytest.mark.parametrize(
+    "key", [{"layout": "plain"}, {"widths": [4]}, {"range": "A1:A2"}, {"skip": 1}, {"header_rows": 1}, {"sheet": "a"}]
+)
+def test_the_keys_of_a_files_layout_are_refused_for_json(server, key):
+    with pytest.raises(Fault, match=f"is JSON, so `{next(iter(key))}` has no effect; remove it"):
+        fetched(server, (200, b'[{"x": 1}, {"x": 2}]'), **key)
+
+
 def test_json_records_become_typed_columns(server):
     body = b"""[
         {"id": 9007199254740993, "day": "2026-01-05", "ok": true, "rate": "1.5", "at": {"zip": "01001"}, "v": -99},

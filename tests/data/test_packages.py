@@ -154,7 +154,7 @@ def test_a_portable_file_keeps_labels_and_dates(tmp_path):
         assert frame.labels == {"WEIGHT": "Weight in kg"}
 
 
-@pytest.mark.parametrize("options", [{"layout": "plain"}, {"widths": [4]}])
+@pytest.mark.parametrize("options", [{"layout": "plain"}, {"widths": [4]}, {"range": "A1:B2"}, {"skip": 1}])
 def test_the_keys_of_text_files_are_refused_for_others(options):
     with pytest.raises(Fault, match=f"`{next(iter(options))}` has no effect"):
         read(saved_by_r("visits.sas7bdat"), **options)

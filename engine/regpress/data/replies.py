@@ -12,7 +12,7 @@ from regpress.data.frame import Frame
 from regpress.data.reading.cells import read_columns
 from regpress.data.reading.files import read_file
 from regpress.data.reading.grid import Cells
-from regpress.data.reading.options import Reading
+from regpress.data.reading.options import LAYOUT_KEYS, Reading
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice
@@ -43,6 +43,7 @@ def read_download(download: Download, reading: Reading) -> Frame:
 def _read_pages(download: Download, reading: Reading) -> Frame:
     encoding = reading.options.encoding or _declared_encoding(download)
     if _is_json(download.pages[0]):
+        reading.refuse_keys("JSON", "sheet", *LAYOUT_KEYS)
         records = [record for page in download.pages for record in _records(decode(page, encoding), reading)]
         return _frame_of(records, reading)
     content = download.pages[0]

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import IO
 
 from regpress.data.frame import Frame
-from regpress.data.reading.options import Reading
+from regpress.data.reading.options import LAYOUT_KEYS, Reading
 from regpress.notices import limits
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
@@ -69,17 +69,6 @@ def _unzipped(data: bytes, reading: Reading) -> bytes | None:
     return archive.read(names[0] if len(names) == 1 else str(reading.options.sheet))
 
 
-def _refuse_keys(reading: Reading, *keys: str) -> None:
-    """Refuse those of these keys that the spec sets, as they mean nothing for this file's format."""
-    if given := reading.options.given(*keys):
-        raise Fault(
-            "key_needs_text",
-            "{file} is not a text file, so `{key}` has no effect; remove it",
-            file=reading.name,
-            key=given[0],
-        )
-
-
 def _read_binary(data: bytes, reading: Reading) -> Frame | bytes:
     """A frame, or the unpacked bytes if they are text."""
     from regpress.data.reading import packages
@@ -92,10 +81,10 @@ def _read_binary(data: bytes, reading: Reading) -> Frame | bytes:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from regpress.data.reading.workbook import read_workbook
 
-        _refuse_keys(reading, "widths")
+        reading.refuse_keys("a workbook", "separator", "widths")
         return read_workbook(data, reading)
     if reader := packages.reader_for(data):
-        _refuse_keys(reading, "widths", "layout")
+        reading.refuse_keys("neither text nor a workbook", *LAYOUT_KEYS)
         return reader(data, reading)
     return data
 

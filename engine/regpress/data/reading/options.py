@@ -5,10 +5,13 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Discriminator, Tag
 
 from regpress.data.reading.area import Area
+from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn
 from regpress.spec.parts import Filled, Many, Part, Word, key
 
 ColumnType = Literal["number", "text", "factor", "logical", "date", "dmy", "mdy", "ymd"]
+# The keys that say where the cells and the header lie, in a format that does not say so itself.
+LAYOUT_KEYS = ("skip", "range", "header_rows", "layout", "separator", "widths")
 
 
 def _form_of(missing: object) -> str:
@@ -83,3 +86,9 @@ class Reading(NamedTuple):
     wanted: frozenset[str] | None = None
     # Inline text starts partway down the spec.
     first_line: int = 1
+
+    def refuse_keys(self, kind: str, *keys: str) -> None:
+        """Raise a fault if the spec sets any of these keys, which mean nothing for this `kind` of file."""
+        if given := self.options.given(*keys):
+            wording = "{file} is {kind}, so `{key}` has no effect; remove it"
+            raise Fault("key_not_for_format", wording, file=self.name, kind=kind, key=given[0])
