@@ -493,3 +493,46 @@ def test_units_and_suppressed_columns_leave_spanning_names_whole(lower, suppress
     frame = read(as_csv([*header, *data[:2], [None, "Percentage"], data[2]]))
     assert list(frame.columns)[1:] == [f"{upper} {name}" for upper in ("Men", "Women") for name in lower]
     assert frame["Gender Measure"].tolist() == ["Population", "Employed", "Rate"]
+
+
+@pytest.mark.parametrize("options", [{}, {"layout": "plain"}])
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("quarter", ["Q1 2018", "Q2 2018", "Q3 2018"]),
+        ("Fiscal quarter", ["2018 Q1", "2018 Q2", "2018 Q3"]),
+        ("month", ["Mar 2020", "Apr 2020", "May 2020"]),
+        ("term", ["Fall 2018", "Spring 2019", "Fall 2019"]),
+        ("group", ["Group 1", "Group 2", "Group 1"]),
+        ("dose", ["5 mg", "10 mg", "20 mg"]),
+    ],
+)
+def test_a_single_column_is_not_split_at_the_space_in_its_values(name, cells, options):
+    assert as_lists(read("\n".join([name, *cells]), warnings := [], **options)) == {name: cells}
+    assert not warnings
+
+
+def test_a_single_column_of_dates_is_not_split_under_a_heading_of_two_words():
+    assert as_lists(read("Start date\n1 Jan 2020\nNA\n3 Jan 2020\n")) == {
+        "Start date": [date(2020, 1, 1), None, date(2020, 1, 3)]
+    }
+
+
+def test_two_columns_under_a_title_are_still_split_at_spaces():
+    assert as_lists(read("Prices\nname year\nAnn 2018\nBob 2019\n")) == {"name": ["Ann", "Bob"], "year": [2018, 2019]}
+
+
+@pytest.mark.parametrize(
+    "top", ["name,x,\ncat,m,l", "name,x,\ncat,ill,ill", "name,x,x\ncat,m,l", "year,x,y\nCountry,,"]
+)
+def test_a_first_row_of_words_never_joins_the_header_unasked(top):
+    text = top + "\ndog,1,2\nfox,3,4\nemu,5,6\n"
+    with pytest.raises(Fault, match="`header_rows: 2` if it is header, or `header_rows: 1` if it is data"):
+        read(text)
+    assert [read(text, header_rows=count).rows for count in (2, 1)] == [3, 4]
+
+
+def test_subheadings_that_recur_are_header_and_an_exact_range_keeps_a_row_named_country():
+    columns = as_lists(read("Region,Men,,Women,\nName,young,old,young,old\nNorth,1,2,3,4\nSouth,5,6,7,8\n"))
+    assert list(columns) == ["Region Name", "Men young", "Men old", "Women young", "Women old"]
+    assert read("year,x,y\nCountry,,\nChad,1,2\nPeru,3,4\n", range="A1:C4")["x"].tolist() == [None, 1, 3]

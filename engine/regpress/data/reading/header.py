@@ -15,6 +15,7 @@ from regpress.data.reading.shape import (
     is_attribute,
     is_word,
     kind_at,
+    kind_of,
     starts_as_note,
 )
 from regpress.notices.faults import Fault
@@ -117,10 +118,10 @@ class HeaderFinder:
         stub = end - 1 if self.names_the_rows(end - 1) else None
         if any(_has_import_ids(self.rows[index]) for index in rows[1:]):
             return Header(top, end, [top], self.describing(rows))
-        if self.could_be_data(self.used[0], top):
+        if self.could_be_data(self.used[0], top) and self.is_complete(self.used[0], [self.used[0]]):
             raise self.two_headers(self.used[0], top)
         if self.could_be_data(top, end - 1):
-            if options.takes_every_row:
+            if options.takes_every_row and self.is_complete(top, [top]):
                 return Header(top, top + 1, [top])
             raise self.header_or_data(top, end - 1)
         if self.is_complete(top, rows):
@@ -285,17 +286,19 @@ class HeaderFinder:
         return all(names) and len(set(names)) == len(names)
 
     def could_be_data(self, top: int, index: int) -> bool:
-        """Whether a row such as `cat, m, l` starts as an observation does, in a table that `top` names in full."""
-        names, row = self.rows[top], self.rows[index]
-        key = text_at(row, self.shape.key)
-        if index == top or not all(map(filled, self.rows[top:index])) or starts_as_note(names):
+        """Whether a row such as `cat, m, l` starts as an observation does, under the names in the row `top`."""
+        names, row, shape = self.rows[top], self.rows[index], self.shape
+        key, labels = text_at(row, shape.key), [text_at(row, column) for column in shape.values]
+        if index == top or not all(map(filled, self.rows[top:index])) or starts_as_note(names) or shape.has_value(row):
             return False
-        if self.shape.has_value(names) or self.shape.has_value(row) or not self.is_complete(top, [top]):
-            return False
+        if self.names_the_rows(index):  # `Country` has a column to name only under periods, or numbers for them.
+            return all(is_word(text_at(self.rows[index - 1], column)) for column in shape.values)
+        # Subheadings recur, as `young, old, young, old` does under `Men` and `Women`.
+        is_stack = index > top + 1 or 1 < len(set(labels)) < len(labels) or not all(map(is_word, labels))
+        has_names = self.is_complete(top, [top]) or (text_at(names, shape.key) and not is_stack)
         is_caption = is_attribute(key) or _DIMENSION.fullmatch(key) or _PERIOD_NAME.fullmatch(key) or key[:1] in "(["
-        has_periods = {kind_at(row, column) for column in self.shape.values} == {"period"}
-        is_like_others = is_word(key) and self.shape.key not in self.shape.values
-        return is_like_others and not (is_caption or has_periods or self.describes(names, row))
+        is_header = is_caption or set(map(kind_of, labels)) == {"period"} or shape.has_value(names) or not has_names
+        return is_word(key) and shape.key not in shape.values and not (is_header or self.describes(names, row))
 
     def is_second_row_of_survey(self, top: int) -> bool:
         """Whether the row under the names has subheadings or questions, which no column of numbers need show."""
@@ -303,9 +306,8 @@ class HeaderFinder:
         if not text_at(row, shape.key) and shape.key in shape.always and not shape.has_value(row):
             if any(not text_at(names, column) for column in filled(row)):
                 return True
-            if len(shape.values & shape.always - {*filled(row)}) > 1 < len(filled(row)) and not self.is_caption(
-                top + 1
-            ):
+            lacks_values = len(shape.values & shape.always - {*filled(row)}) > 1
+            if lacks_values and len(filled(row)) > 1 and not self.is_caption(top + 1):
                 raise self.header_or_data(top, top + 1)
         questions = [sum(str(cell).endswith("?") for cell in other) for other in self.rows[top + 1 : top + 21]]
         return not shape.values and questions[0] == sum(questions) >= max(2, len(shape.used) / 2)

@@ -53,9 +53,11 @@ def _could_be_names(row: Row) -> bool:
 
 
 def _is_column_of_phrases(rows: Sequence[Row], width: int) -> bool:
-    """Whether a short heading stands over rows such as `12 High Street`, none of which could name their words."""
-    has_heading = len(rows) > 1 and len(rows[0]) < width - 1 and len(rows[1]) == width
-    return has_heading and all(any(kind_of(cell) == "number" for cell in row) for row in rows[1:3])
+    """Whether the rows are periods such as `Q1 2018`, or phrases such as `12 High Street` under a shorter heading."""
+    has_heading = len(rows) > 1 and len(rows[0]) < max(width - 1, 2) and len(rows[1]) == width
+    has_numbers = all("number" in map(kind_of, row) for row in rows[1:3])
+    is_phrase = has_heading and (has_numbers or all("year" in map(kind_of, row) for row in rows[1:]))
+    return is_phrase or {kind_of(" ".join(row)) for row in rows[1:]} - {"mark"} == {"period"}
 
 
 def _agreement(sample: str, separator: str) -> float:
@@ -74,11 +76,8 @@ def _agreement(sample: str, separator: str) -> float:
         count += 0.5
     # Without a header, a row of another width suggests thousands, as in `1 200`.
     is_uneven = count < 0.9 * len(rows) - 1 if has_names else widths[width] < len(rows)
-    if separator == " " and (is_uneven or all(map(is_word, rows[-1]))):
-        return 0
-    if separator == " " and _is_column_of_phrases(rows, width):
-        return 0
-    return count / len(rows)
+    is_one_column = not re.search('(?m)^"[^"]*" ', sample) and _is_column_of_phrases(rows, width)
+    return 0 if separator == " " and (is_uneven or is_one_column or all(map(is_word, rows[-1]))) else count / len(rows)
 
 
 def sample_lines(data: bytes) -> list[str]:
