@@ -59,3 +59,11 @@ def test_an_include_inside_a_box_keeps_its_paragraphs(project):
 def test_a_mistake_below_an_include_is_reported_at_its_own_line(project):
     project.write("part.md", "One.\n\nTwo.\n")
     assert project.refuse(SPEC, body=f"{INCLUDE}\n\n{{{{ nothing }}}}").startswith("body.md:3:")
+
+
+def test_captured_text_is_a_clean_label_or_title(project):
+    body = f"{{% set label %}}\n{INCLUDE}\n{{% endset %}}\n"
+    body += "{{ headline(label, 3) }}\n\n{% call exercise(title=label) %}Why?{% endcall %}"
+    project.write("part.md", "{% if params.solutions %}Net sales{% endif %}\n")
+    page = project.build(SPEC, body=body).text("spec.html")
+    assert page.count("Net sales") == 2 and max(page) < "\U000f0000"

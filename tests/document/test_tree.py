@@ -216,3 +216,16 @@ def test_a_jinja_comment_is_dropped_and_a_label_is_not(project):
     page = parsed(project.build("document: {body: body.md, formats: html}", body=body), "spec.html")
     assert "secret" not in str(page) and page.select("math")
     assert "One two three {# code #}" in page.get_text() and "Section 1" in squeezed(page.get_text())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{% set total_points = total_points + 5 %}Out of {{ total_points }}.",
+        "{% macro with_bonus(total_points) %}{{ total_points + 5 }}{% endmacro %}Out of {{ with_bonus(total_points) }}.",
+    ],
+)
+def test_the_total_is_right_in_a_body_that_also_sets_its_name(project, text):
+    body = text + "\n\n{% call exercise(points=10) %}Why?{% endcall %}"
+    page = project.build("document: {body: body.md, formats: html}", body=body).text("spec.html")
+    assert "Out of 15." in page and "Total:" not in page

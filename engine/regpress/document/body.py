@@ -46,11 +46,16 @@ def current_place() -> Place | None:
     return Place(template.filename, template.get_corresponding_lineno(frame.f_lineno))
 
 
-def _names_read(template: nodes.Template) -> set[str]:
-    """The names that a file calls, and those that it reads and never sets."""
-    names = list(template.find_all(nodes.Name))
-    called = {call.node.name for call in template.find_all(nodes.Call) if isinstance(call.node, nodes.Name)}
-    return called | ({name.name for name in names} - {name.name for name in names if name.ctx != "load"})
+def without_marks(text: str) -> str:
+    """Text that `{% set %}` or a macro captured, without the marks that only the body's reader understands."""
+    return _MARKS.sub("", "".join(part for part, _ in stretches(with_lines_ended(text))))
+
+
+def _has_solution(template: nodes.Template) -> bool:
+    """Whether a file calls `solution`, or reads that name and has no variable of its own that is so named."""
+    called = (call.node for call in template.find_all(nodes.Call) if isinstance(call.node, nodes.Name))
+    uses = {name.ctx for name in template.find_all(nodes.Name) if name.name == "solution"}
+    return uses == {"load"} or any(name.name == "solution" for name in called)
 
 
 def _marking(places: list[Place]) -> type[Extension]:
@@ -76,13 +81,13 @@ def _marking(places: list[Place]) -> type[Extension]:
 
 
 class _BodySandbox(Sandbox):
-    def __init__(self, names: Mapping[str, Any], names_read: set[str], **settings: Any) -> None:
+    def __init__(self, names: Mapping[str, Any], inspect: Callable[[nodes.Template], None], **settings: Any) -> None:
         super().__init__(names, **settings)
-        self._names_read = names_read
+        self._inspect = inspect
 
     def _generate(self, source: nodes.Template, *args: Any, **keywords: Any) -> str:
         """Jinja2's hook between parsing a template and compiling it."""
-        self._names_read |= _names_read(source)
+        self._inspect(source)
         mark_branches(source)
         return super()._generate(source.set_environment(self), *args, **keywords)  # type: ignore[arg-type]
 
@@ -93,8 +98,13 @@ class Body:
         self._read = read
         # The text of each file that has been loaded, by its path.
         self._files: dict[str, str] = {}
-        # The names that are read by the files which have been run or parsed.
-        self.names_read: set[str] = set()
+        # What the files that have been run or parsed show.
+        self.has_solution = False
+        self.reads_total_points = False
+
+    def _inspect(self, template: nodes.Template) -> None:
+        self.has_solution |= _has_solution(template)
+        self.reads_total_points |= any(name.name == "total_points" for name in template.find_all(nodes.Name))
 
     def beside(self, name: str) -> str:
         """A path that is relative to the body, made relative to the spec."""
@@ -123,7 +133,7 @@ class Body:
                 # A run reports the mistake, if it comes to this file.
                 with suppress(Fault, jinja2.TemplateSyntaxError, RecursionError):
                     template = sandbox.parse(self._load(name)[0])
-                    self.names_read |= _names_read(template)
+                    self._inspect(template)
                     pending += meta.find_referenced_templates(template)
         return is_complete
 
@@ -157,7 +167,7 @@ class Body:
         places: list[Place] = []
         sandbox = _BodySandbox(
             names,
-            self.names_read,
+            self._inspect,
             loader=jinja2.FunctionLoader(self._load),
             autoescape=True,
             finalize=literal,

@@ -39,7 +39,7 @@ def _run(body: Body, results: DocumentResults, faults: Faults) -> tuple[Markdown
 
     # The first guess is one that a body can divide by.
     markdown, directives = run(total_points=1)
-    if "total_points" in body.names_read:
+    if body.reads_total_points:
         return run(directives.total_points)
     return markdown, directives
 
@@ -50,10 +50,10 @@ def has_solutions(path: str, results: DocumentResults) -> bool:
     A body that computes the name of a file is run to find that file, and its text is discarded.
     """
     body = Body(path, results.read)
-    if not body.parse() and "solution" not in body.names_read:
+    if not body.parse() and not body.has_solution:
         with suppress(Fault):  # Composing the document reports it.
             _run(body, results, Faults())
-    return "solution" in body.names_read
+    return body.has_solution
 
 
 def _with_body(document: Document, body: Body, results: DocumentResults, faults: Faults) -> Document:
@@ -72,7 +72,7 @@ def _with_body(document: Document, body: Body, results: DocumentResults, faults:
     reader = BodyReader(directives.placeholders, images, faults, read_citations)
     blocks, warnings = reader.read(markdown.text, markdown.places)
     total = ""
-    if directives.total_points and "total_points" not in body.names_read:
+    if directives.total_points and not body.reads_total_points:
         total = word("document.total_points", points=points_in_words(directives.total_points))
     return replace(
         document,

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from regpress.analyses.base import only_fit
 from regpress.data.describe import structure, summary
 from regpress.document import nodes
-from regpress.document.body import current_place
+from regpress.document.body import current_place, without_marks
 from regpress.document.body_source import with_lines_ended
 from regpress.document.equation import equation_of
 from regpress.document.exercises import checked_points, points_in_words, ruled_lines
@@ -64,6 +64,10 @@ def _content(caller: Caller | None, function: str) -> Caller:
             "needs_call_block", "write this as {{% call {function}() %}} ... {{% endcall %}}", function=function
         )
     return caller
+
+
+def _unmarked(argument: Any) -> Any:
+    return without_marks(argument) if isinstance(argument, Markup) else argument
 
 
 def _check_arguments(name: str, function: Callable[..., str], args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
@@ -231,7 +235,7 @@ class Directives:
         def call(*args: Any, **keywords: Any) -> str:
             with self.faults.catching(current_place()), suppress(Skipped):
                 _check_arguments(name, function, args, keywords)
-                return function(*args, **keywords)
+                return function(*map(_unmarked, args), **{key: _unmarked(value) for key, value in keywords.items()})
             return ""
 
         return call
