@@ -41,6 +41,8 @@ def course(project):
     project.write("roster.csv", ROSTER)
     project.write("copy.csv", ROSTER + "dee,Dee,B,9\n")
     project.write("mail.csv", ROSTER.replace("login", "email").replace("ann,", "ANN,"))
+    project.write("marks.csv", ROSTER.replace("login", "SIS Login ID"))
+    project.write("years.csv", ROSTER + "".join(f"old{number},Old,C,9\n" for number in range(9)))
     project.write("rooms.csv", "section,room\nA,101\nB,Quoll\n")
     with closing(sqlite3.connect(project.folder / "class.db")) as link, link:
         link.execute("create table students (login, name, section, slope real)")
@@ -58,7 +60,13 @@ def from_roster(steps):
 
 
 COMPUTED_KEY = "roster: {from: d, steps: [mutate: {login: tolower(email)}, select: [login, section]]}"
-BY_QUERY = "roster: {connection: class.db, sql: select login from students}"
+BY_QUERY = "roster: {connection: class.db, sql: 'select login, section from students'}"
+
+
+def beside_the_query(sql):
+    return [BY_QUERY, f"d: {{connection: class.db, sql: '{sql}', save: csv}}"]
+
+
 LEAKS = {
     "the roster's source": ["d: {file: roster.csv, save: csv}", "roster: {from: d, steps: [select: login]}"],
     "a source with another key": ["d: {file: mail.csv, save: csv}", COMPUTED_KEY],
@@ -71,7 +79,11 @@ LEAKS = {
     "the same file": [FROM_FILE, "d: {file: ./roster.csv, steps: [select: slope], save: csv}"],
     "a part of the same file": [FROM_FILE, "d: {file: roster.csv, range: 'D1:D4', save: csv}"],
     "a later copy of the file": [FROM_FILE, "d: {file: copy.csv, save: csv}"],
-    "another query": [BY_QUERY, "d: {connection: class.db, sql: select * from students, save: csv}"],
+    "a list with another name for the key": [FROM_FILE, "d: {file: marks.csv, save: csv}"],
+    "a list of several years' students": [FROM_FILE, "d: {file: years.csv, save: csv}"],
+    "another query": beside_the_query("select * from students"),
+    "a query without the key": beside_the_query('select name from (select 1) join main."Students" as s'),
+    "a query of a section": beside_the_query("select slope from students where section = :entry.section"),
     "a section": from_roster("filter: section == entry.section"),
     "everyone else": from_roster("filter: login != params.student"),
     "the student or a section": from_roster("filter: login == params.student | section == 'B'"),
@@ -114,9 +126,11 @@ OWN_ROWS = {
     ],
     "after a test of another section": from_roster(f"mutate: {{late: section == 'B'}}, {OWN}"),
     "from the same file": [FROM_FILE, f"d: {{file: roster.csv, steps: [{OWN}], save: csv}}"],
-    "from a query": [
-        BY_QUERY,
-        "d: {connection: class.db, sql: 'select * from students where login = :student', save: csv}",
+    "from a query": beside_the_query("select * from students where login = :student"),
+    "from a query without the key": beside_the_query("select slope from students where login = :entry.login"),
+    "from a list with another name for the key": [
+        FROM_FILE,
+        "d: {file: marks.csv, steps: [filter: name == entry.name], save: csv}",
     ],
     "from a source whose key is renamed": [
         "raw: {file: roster.csv, steps: [rename: {user: login}]}",
@@ -169,6 +183,12 @@ def test_data_that_only_lie_beside_the_roster_are_handed_out(course):
     datasets += ["firms: {file: firms.csv, save: csv}", "again: {file: class.xlsx, sheet: Class, save: csv}"]
     course.build(TOP, DECLARED.replace("login", "id"), data(*datasets))
     assert sorted(course.snapshot(course.out / "student/1/data")) == ["firms.csv", "wages.csv"]
+
+
+def test_another_table_of_the_rosters_database_is_handed_out(course):
+    with closing(sqlite3.connect(course.folder / "class.db")) as link, link:
+        link.execute("create table schools as select 300 as students")
+    assert "data/d.csv" in for_ann(course, DECLARED, data(*beside_the_query("select students from schools")))
 
 
 @pytest.mark.parametrize("source", ["roster.csv, factors: {name: [Ann, Goanna, Quoll]}", "roster.dta"])

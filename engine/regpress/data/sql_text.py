@@ -20,6 +20,8 @@ _NESTED_COMMENT = r"--[^\n]*|(?P<nested>/\*(?:[^*/]++|\*(?!/)|/(?!\*)|(?&nested)
 _PARAMETER = r"""(?<![:\w\\'"]):(?P<parameter>(?:entry\.)?[A-Za-z_]\w*)"""
 # A read-only connection still lets some commands through, such as MySQL's SHUTDOWN and SQLite's VACUUM INTO.
 _OPENS_A_QUERY = r"[(\s]*(select|with|values|table|from|pivot|unpivot|summarize|describe|show)\b"
+# A table after its schema, if any, and then its alias. Quotes and brackets are not part of the name.
+_TABLE = r"""(?:[\w"`[\]]+\.)*["`[]?(?P<table>\w+)["`\]]?(?:\s+(?:as\s+)?(?!(?:from|join)\b)\w+)?"""
 _WRITES = r"\b(into|delete\s+from|update\s+\S+\s+set)\b"
 
 
@@ -116,6 +118,13 @@ def bound_names(sql: str, params: Params) -> list[str]:
     """The parameters that the query may bind, whichever database it goes to."""
     found = (name for backend in _SYNTAXES for name in QueryText(sql, backend).parameters)
     return [name for name in dict.fromkeys(found) if name in params]
+
+
+def tables_named(sql: str) -> set[str]:
+    """The names that follow `from` and `join`, in lower case, whichever database the query goes to."""
+    code = re.sub(rf"{_STRING}|{_COMMENT}", " ", sql.lower(), flags=re.DOTALL)
+    lists = regex.finditer(rf"\b(?:from|join)\s+{_TABLE}(?:\s*,\s*{_TABLE})*", code)
+    return {table for tables in lists for table in tables.captures("table")}
 
 
 def check_query(sql: str, params: Params) -> None:

@@ -6,6 +6,7 @@ copy of it. If that leaves its value as it was, it holds nothing of theirs, what
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from regpress.pipeline.hashing import digest_of
 from regpress.pipeline.plan.rosters import Roster, key_names, rosters_of
 from regpress.pipeline.sections import DATA, MODELS
 from regpress.pipeline.sections.base import AnyTarget, P, Target, V
+from regpress.spec.params import ENTRY
 
 # Changes a frame, given the rows of it that are the student's.
 Masking = Callable[[Frame, Mask], Frame]
@@ -43,7 +45,13 @@ def _blanked(frame: Frame, is_own: Mask) -> Frame:
 
 
 def _equal_to(column: Vector, text: str | None) -> Mask:
-    return np.array([cell == text for cell in column.texts()], dtype=bool)
+    factor = column.as_factor()
+    # The code of a missing value is -1, which picks the last of these.
+    return np.array([level == text for level in (*factor.levels, None)])[factor.codes]
+
+
+def _may_count_rows(column: Vector) -> bool:
+    return column.kind == "number" and bool((column.values < _LEAST_STUDENT_NUMBER).any())
 
 
 def _contents(target: AnyTarget, value: Any) -> object:
@@ -74,8 +82,17 @@ class _RosterRows:
         return set(self._frame[self.roster.key].used_levels())
 
     def _key_column(self, frame: Frame) -> Vector | None:
+        """A column of the key's name that holds a key; or else one of any name with a different key in most rows."""
         names = filter(None, (match_column(name, frame.columns) for name in self._key_names))
-        return next((frame[name] for name in names if self._keys.intersection(frame[name].used_levels())), None)
+        named = (frame[name] for name in names if self._count_keys(frame[name]))
+        others = frame.columns.values() if frame.rows < 2 * len(self._keys) else ()
+        lists = (
+            column for column in others if not _may_count_rows(column) and 2 * self._count_keys(column) > frame.rows
+        )
+        return next(chain(named, lists), None)
+
+    def _count_keys(self, column: Vector) -> int:
+        return len(self._keys.intersection(column.used_levels()))
 
     def own_rows(self, frame: Frame) -> Mask:
         """The rows with the student's key; or, without a key column, the one row that agrees with the student's."""
@@ -111,18 +128,27 @@ class _RosterRows:
         return repr((dataset.csv, dataset.url, dataset.connection))
 
     def _is_copy(self, dataset: Dataset, source: Frame) -> bool:
-        """Whether the source is the roster's own, or has a column of the key's name in which most values are keys."""
+        """Whether the source is the roster's own, lists its students by their keys, or queries one of its tables."""
         makers = [self._graph.part(target) for target in self.made_from if target.section == DATA]
         beside = [maker for maker in makers if self._origin(maker) == self._origin(dataset)]
         if any((maker.sheet, maker.sql) == (dataset.sheet, dataset.sql) for maker in beside):
             return True
         column = self._key_column(source)
         if column is None:
-            return False
+            return any(self._queries_the_class(dataset.sql, maker.sql) for maker in beside if dataset.sql and maker.sql)
         if column.kind == "number" and np.nanmax(column.values) < _LEAST_STUDENT_NUMBER and not beside:
             return False
-        values = column.used_levels()
-        return 2 * len(self._keys.intersection(values)) > len(values)
+        values = len(column.used_levels())
+        # The roster may be one section or year of a longer list.
+        return 2 * self._count_keys(column) > (values if _may_count_rows(column) else min(values, len(self._keys)))
+
+    def _queries_the_class(self, sql: str, roster_sql: str) -> bool:
+        """Whether a query reads a table that the roster's does, and does not bind the student's key."""
+        from regpress.data.sql_text import bound_names, tables_named
+
+        keys = {self.roster.parameter, *(ENTRY + name for name in self._key_names)}
+        is_for_one = not keys.isdisjoint(bound_names(sql, self._graph.spec.params))
+        return not is_for_one and not tables_named(sql).isdisjoint(tables_named(roster_sql))
 
 
 class OtherStudents:
@@ -230,16 +256,19 @@ class OtherStudents:
         except Fault:
             return False
 
-    def _is_same_without_them(self, target: AnyTarget) -> bool:
-        if self._is_same_under(_removed, target):
-            return True
-        # A row's number and its draws depend on how many rows there are, but not on what the others hold.
-        if target.section != DATA or not self._is_same_under(_blanked, target):
-            return False
+    def _keeps_its_rows(self, target: AnyTarget) -> bool:
+        """Whether a dataset has as many rows without theirs."""
+        rows = self._trial(_unchanged).masked(target).rows
         try:
-            return self._trial(_removed).masked(target).rows == self._trial(_unchanged).masked(target).rows
+            return bool(self._trial(_removed).masked(target).rows == rows)
         except Fault:
             return False
+
+    def _is_same_without_them(self, target: AnyTarget) -> bool:
+        if target.section != DATA:
+            return self._is_same_under(_removed, target)
+        # A row's number and its draws depend on how many rows there are, but not on what the others hold.
+        return self._keeps_its_rows(target) and any(self._is_same_under(way, target) for way in (_removed, _blanked))
 
 
 class _Trial(Graph):
