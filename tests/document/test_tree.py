@@ -222,7 +222,7 @@ def test_a_jinja_comment_is_dropped_and_a_label_is_not(project):
     "text",
     [
         "{% set total_points = total_points + 5 %}Out of {{ total_points }}.",
-        "{% macro with_bonus(total_points) %}{{ total_points + 5 }}{% endmacro %}Out of {{ with_bonus(total_points) }}.",
+        "{% macro bonus(total_points) %}{{ total_points + 5 }}{% endmacro %}Out of {{ bonus(total_points) }}.",
     ],
 )
 def test_the_total_is_right_in_a_body_that_also_sets_its_name(project, text):
