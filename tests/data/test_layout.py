@@ -518,6 +518,11 @@ def test_a_single_column_of_dates_is_not_split_under_a_heading_of_two_words():
     }
 
 
+def test_a_single_column_of_periods_may_have_a_title_and_a_note():
+    text = "Sales calendar\n\nquarter\nQ1 2018\nQ2 2018\nQ3 2018\n\nSource: ledger 3\n"
+    assert as_lists(read(text)) == {"quarter": ["Q1 2018", "Q2 2018", "Q3 2018"]}
+
+
 def test_two_columns_under_a_title_are_still_split_at_spaces():
     assert as_lists(read("Prices\nname year\nAnn 2018\nBob 2019\n")) == {"name": ["Ann", "Bob"], "year": [2018, 2019]}
 

@@ -48,16 +48,15 @@ def head_of(data: bytes, lines: int = SAMPLE_ROWS, start: int = 0) -> bytes:
 
 
 def _could_be_names(row: Row) -> bool:
-    names = [cell for cell in row if kind_of(cell) in ("word", "year", "period")]
-    return len(names) >= len(row) - 1
+    return sum(kind_of(cell) in ("word", "year", "period") for cell in row) >= len(row) - 1
 
 
 def _is_column_of_phrases(rows: Sequence[Row], width: int) -> bool:
-    """Whether the rows are periods such as `Q1 2018`, or phrases such as `12 High Street` under a shorter heading."""
+    """Whether most rows are periods such as `Q1 2018`, or phrases such as `12 High Street` under a shorter heading."""
     has_heading = len(rows) > 1 and len(rows[0]) < max(width - 1, 2) and len(rows[1]) == width
     has_numbers = all("number" in map(kind_of, row) for row in rows[1:3])
     is_phrase = has_heading and (has_numbers or all("year" in map(kind_of, row) for row in rows[1:]))
-    return is_phrase or {kind_of(" ".join(row)) for row in rows[1:]} - {"mark"} == {"period"}
+    return is_phrase or sum(kind_of(" ".join(row)) == "period" for row in rows) >= len(rows) / 2
 
 
 def _agreement(sample: str, separator: str) -> float:
@@ -76,8 +75,10 @@ def _agreement(sample: str, separator: str) -> float:
         count += 0.5
     # Without a header, a row of another width suggests thousands, as in `1 200`.
     is_uneven = count < 0.9 * len(rows) - 1 if has_names else widths[width] < len(rows)
-    is_one_column = not re.search('(?m)^"[^"]*" ', sample) and _is_column_of_phrases(rows, width)
-    return 0 if separator == " " and (is_uneven or is_one_column or all(map(is_word, rows[-1]))) else count / len(rows)
+    is_phrases = separator == " " and not re.search('(?m)^"[^"]*" ', sample) and _is_column_of_phrases(rows, width)
+    if is_phrases or (separator == " " and (is_uneven or all(map(is_word, rows[-1])))):
+        return 0
+    return count / len(rows)
 
 
 def sample_lines(data: bytes) -> list[str]:
