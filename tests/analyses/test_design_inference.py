@@ -95,6 +95,24 @@ def test_saved_models_keep_their_digits_and_degrees_of_freedom(built, project, a
     agrees("mixed_joint", R["mixed_joint"], rel=2e-3, project=project)
 
 
+def test_a_wide_mixed_model_computes_the_degrees_of_freedom_that_it_does_not_save(project, agrees, monkeypatch):
+    monkeypatch.setattr("regpress.models.estimators.linear_mixed.MOST_SAVED_RATES", 10)
+    project.build(
+        f"""
+        data: {{pupils: {{file: {REFERENCE / "pupils.csv"}}}}}
+        models: {{m: {{formula: score ~ x * shift + (x | school)}}}}
+        analyses: {{mixed_joint: {{kind: test, model: m, terms: x}}}}
+        """
+    )
+    assert "satterthwaite" not in project.model()["estimator"]["details"]
+    agrees("mixed_joint", R["mixed_joint"], rel=2e-3, project=project)
+
+
+def test_a_saved_root_has_no_more_columns_than_the_clusters_fill(project):
+    project.build(PANEL, "models: {m: {formula: y ~ x + factor(year), se: {cluster: region}}}")
+    assert {len(row) for row in project.model()["vcov_root"]} == {3}
+
+
 def test_degrees_of_freedom_that_were_not_saved_are_not_invented(built, project):
     project.write("few.json", json.dumps(json.loads(built.text("models/few.json"))))
     project.build(

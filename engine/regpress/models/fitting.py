@@ -120,8 +120,10 @@ def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fi
     vcov[np.ix_(places, places)] = covariance.matrix
     root = None
     if _needs_root(covariance):
-        root = np.full((count + bool(centre), covariance.root.shape[1]), np.nan)
-        root[places] = covariance.root
+        # With fewer clusters than terms, most columns are zero.
+        columns = covariance.root[:, np.nan_to_num(covariance.root).any(axis=0)]
+        root = np.full((count + bool(centre), columns.shape[1]), np.nan)
+        root[places] = columns
 
     coefficients = _coefficients(data, estimate, covariance)
     for warning in (*estimate.warnings, *_undefined_numbers(data, estimate, coefficients), *covariance.warnings):

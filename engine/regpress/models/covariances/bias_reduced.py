@@ -6,6 +6,7 @@ No matrix is formed that is a cluster's size both ways.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from regpress.models.sample.preparation import ModelData
 from regpress.notices import limits
 
 _STACK_CELLS = 1_000_000
+# With fewer combinations at once, the time goes into reading the products again for each.
+_FEWEST_ROWS_AT_ONCE = 16
 
 
 def _adjusted(x: Floats, weighted: Floats, omega: Floats, columns: Floats) -> Floats:
@@ -49,14 +52,29 @@ class _ClusterProducts:
     diag(s' gram t) + (low_rank s) middle (low_rank t)'. Its traces need only products of the size of `middle`.
     """
 
-    # By cluster and two coefficients; and by cluster, row of `middle` and coefficient.
+    # By coefficient, cluster and coefficient; and by coefficient, cluster and row of `middle`.
     gram: Floats
     low_rank: Floats
     middle: Floats
 
     def single(self, gradients: Floats) -> Floats:
         """Return Satterthwaite's degrees of freedom for each row."""
-        return np.array([self._wishart_df(row[None]) for row in gradients])
+        at_once = max(_STACK_CELLS // self.low_rank[0].size, _FEWEST_ROWS_AT_ONCE)
+        df = np.empty(len(gradients))
+        for first in range(0, len(gradients), at_once):
+            df[first : first + at_once] = self._satterthwaite(gradients[first : first + at_once])
+        return df
+
+    def _satterthwaite(self, gradients: Floats) -> Floats:
+        """Return `_wishart_df` of each row by itself, computed for all the rows together."""
+        gram = np.vecdot(np.tensordot(gradients, self.gram, 1), gradients[:, None])
+        low_rank = np.tensordot(gradients, self.low_rank, 1)
+        scaled = low_rank @ self.middle
+        diagonal = np.vecdot(scaled, low_rank)
+        small = scaled.mT @ low_rank
+        mean = (gram + diagonal).sum(axis=1)
+        squared_norm = np.vecdot(gram, gram + 2 * diagonal) + (small * small.mT).sum(axis=(1, 2))
+        return mean**2 / np.where(mean > 0, squared_norm, np.nan)
 
     def joint(self, gradients: Floats) -> tuple[float, float]:
         """Return the factor and degrees of freedom of the approximate Hotelling test, which clubSandwich calls HTZ."""
@@ -66,8 +84,8 @@ class _ClusterProducts:
 
     def _wishart_df(self, gradients: Floats) -> float:
         """Return the degrees of freedom of the Wishart matrix that has the estimate's mean and total variance."""
-        gram = gradients @ self.gram @ gradients.T
-        low_rank = self.low_rank @ gradients.T
+        gram = np.tensordot(gradients, self.gram, 1).transpose(1, 0, 2) @ gradients.T
+        low_rank = np.tensordot(gradients, self.low_rank, 1).transpose(1, 2, 0)
         own_low_rank = low_rank.mT @ self.middle @ low_rank
         values, vectors = np.linalg.eigh((gram + own_low_rank).sum(axis=0))
         if not values.min() > 0:
@@ -75,13 +93,14 @@ class _ClusterProducts:
         standardize = vectors / np.sqrt(values)
         gram = standardize.T @ gram @ standardize
         own_low_rank = standardize.T @ own_low_rank @ standardize
-        low_rank = low_rank @ standardize
         trace, low_rank_trace = (np.trace(matrices, axis1=1, axis2=2) for matrices in (gram, own_low_rank))
         variance = (gram * (gram + 2 * own_low_rank)).sum() + trace @ (trace + 2 * low_rank_trace)
         size = len(gradients)
-        for first, second in np.ndindex(size, size):
-            cross = low_rank[:, :, first].T @ low_rank[:, :, second]
-            variance += (self.middle @ cross @ self.middle * (cross + cross.T)).sum()
+        by_row = np.tensordot(standardize, low_rank, axes=(0, 2))
+        scaled = by_row @ self.middle
+        for first, second in combinations_with_replacement(range(size), 2):
+            one, other = scaled[first].T @ by_row[second], scaled[second].T @ by_row[first]
+            variance += (1 if first == second else 2) * (one * (one + other).T).sum()
         return float(size * (size + 1) / variance)
 
 
@@ -102,17 +121,22 @@ def bias_reduced(data: ModelData, estimate: Estimate) -> Covariance:
     omega = weighted.T @ weighted
     limits.check_size(count * x.shape[1], len(estimate.kept), "the workspace of CR2")
 
-    pieces = []
+    if weighted is x:
+        middle = omega - 2 * np.eye(len(omega))
+    else:
+        middle = np.kron([[0, -1], [-1, 0]], np.eye(len(omega)))
+        middle[: len(omega), : len(omega)] = omega
+    size = influence.shape[1]
+    scores = np.empty((count, size))
+    products = _ClusterProducts(np.empty((size, count, size)), np.empty((size, count, len(middle))), middle)
     for rows in _stacks(clusters, len(omega)):
         own = x[rows]
         own_weighted = own if weighted is x else weighted[rows]
         adjusted = _adjusted(own, own_weighted, omega, influence[rows])
-        summed = (estimate.residuals[rows][:, None] @ adjusted)[:, 0]
-        pieces.append((summed, adjusted.mT @ adjusted, own.mT @ adjusted, own_weighted.mT @ adjusted))
-    scores, gram, across, weighted_across = map(np.concatenate, zip(*pieces))
-
-    middle = np.kron([[0, -1], [-1, 0]], np.eye(len(omega)))
-    middle[: len(omega), : len(omega)] = omega
-    products = _ClusterProducts(gram, np.concatenate([across, weighted_across], axis=1), middle)
-    term_df = products.single(np.eye(scores.shape[1]))
+        both = own if weighted is x else np.concatenate([own, own_weighted], axis=2)
+        stack = clusters.codes[rows[:, 0]]
+        scores[stack] = (estimate.residuals[rows][:, None] @ adjusted)[:, 0]
+        products.gram[:, stack] = (adjusted.mT @ adjusted).transpose(1, 0, 2)
+        products.low_rank[:, stack] = (adjusted.mT @ both).transpose(1, 0, 2)
+    term_df = products.single(np.eye(size))
     return Covariance(np.linalg.qr(scores).R.T, count - 1, term_df, contrast_df=products, rank=count)

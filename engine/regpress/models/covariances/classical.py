@@ -8,4 +8,5 @@ from regpress.models.sample.preparation import ModelData
 
 
 def classical(data: ModelData, estimate: Estimate) -> Covariance:
-    return Covariance(math.sqrt(estimate.dispersion) * estimate.root, estimate.df, estimate.term_df)
+    root = math.sqrt(estimate.dispersion) * estimate.root
+    return Covariance(root, estimate.df, estimate.term_df, estimate.contrast_df)

@@ -12,6 +12,7 @@ from regpress.expressions.vector import Floats, Ints
 from regpress.models.numerics.absorption import Absorber
 from regpress.models.numerics.least_squares import blocks, row_blocks
 from regpress.models.numerics.threads import map_in_threads
+from regpress.models.results.inference import ContrastDf
 from regpress.models.results.parameter import Parameter
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, InsufficientDataError
@@ -40,6 +41,8 @@ class Estimate:
     df: float = math.inf
     # In place of `df` under classical errors, where each kept parameter has its own.
     term_df: Floats | None = None
+    # The same for combinations of the parameters.
+    contrast_df: ContrastDf | None = None
     # How many estimated parameters `root` has no column for. They count in K.
     nuisance: int = 0
     # Each row's fitted value, where that holds more than the coefficients predict, such as its group's effect.

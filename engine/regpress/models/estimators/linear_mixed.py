@@ -13,7 +13,7 @@ from regpress.models.estimators.estimate import Estimate, residual_df
 from regpress.models.estimators.likelihood import Basis, basis_of
 from regpress.models.estimators.links import IDENTITY
 from regpress.models.estimators.mixed import MixedModel, check_terms, mixed_estimate, random_summands, unfinished
-from regpress.models.estimators.satterthwaite import Satterthwaite
+from regpress.models.estimators.satterthwaite import MOST_SAVED_RATES, Satterthwaite
 from regpress.models.estimators.variance_components import Component, RandomEffects
 from regpress.models.numerics.deviance_search import Minimum, minimum_of, slopes
 from regpress.models.numerics.penalized import CrossProducts, PenalizedSystem
@@ -178,10 +178,12 @@ class LinearMixed(MixedModel):
             warnings=effects.warnings(minimum),
         )
         satterthwaite = _satterthwaite(profile, basis, minimum, best.root)
+        saved = {"satterthwaite": satterthwaite.to_record()} if satterthwaite.rates.size <= MOST_SAVED_RATES else {}
         return replace(
             estimate,
             term_df=np.append(satterthwaite.single(np.eye(len(basis.kept))), np.full(len(components), np.nan)),
-            details=estimate.details | {"satterthwaite": satterthwaite.to_record()},
+            contrast_df=satterthwaite,
+            details=estimate.details | saved,
             statistics=estimate.statistics | {"sigma": math.sqrt(residual.value)},
         )
 

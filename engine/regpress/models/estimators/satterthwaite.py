@@ -6,6 +6,9 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 
+# A fit keeps no more than these, which add megabytes to its file. A larger model's are computed again from its rows.
+MOST_SAVED_RATES = 50_000
+
 
 class Satterthwaite(NamedTuple):
     """How uncertain the covariance of the coefficients is. `gradients` may have more columns, for the variances."""
