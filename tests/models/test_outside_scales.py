@@ -66,3 +66,39 @@ def test_every_number_in_a_glance_is_a_statistic(project):
     )
     assert project.model()["fit"] == {"sargan": 30.11, "p_value_sargan": 0.0004}
     assert {"Sargan 30.11", "p_value_sargan <0.001"} <= set(project.lines())
+
+
+@pytest.mark.parametrize(
+    ("column", "tests"), [("p.value", ("0.000", "0.002", "0.11")), ("statistic", ("7.24", "3.10", "1.60"))]
+)
+def test_rounded_coefficients_stay_as_they_were_typed(project, column, tests):
+    rows = map(",".join, zip(("(Intercept),1.52,0.21", "x,0.31,0.10", "z,0.02,0.01"), tests))
+    project.write("tidy.csv", "\n".join([f"term,estimate,std.error,{column}", *rows]))
+    project.build(MODEL % ("", "false"))
+    assert [row["estimate"] for row in project.model()["coefficients"]] == [1.52, 0.31, 0.02]
+
+
+def test_rounded_ratios_are_still_known(project):
+    project.write("tidy.csv", "term,estimate,std.error,statistic\nage,1.72,0.50,1.08\ndrug,0.32,0.33,-3.48\n")
+    rows = project.build(MODEL % ("", "true")).model()["coefficients"]
+    assert [row["estimate"] for row in rows] == pytest.approx([math.log(1.72), math.log(0.32)])
+
+
+def test_variances_beside_ratios_keep_their_own_scale(project):
+    lines = [f"fixed,,{term},{math.exp(b)},{se * math.exp(b)},{b / se}" for term, b, se in zip(("age", "drug"), B, SE)]
+    variances = ["ran_pars,ward,sd__age,0.64,,", "ran_pars,ward,cor__(Intercept).age,-0.3,,"]
+    project.write("tidy.csv", "\n".join(["effect,group,term,estimate,std.error,statistic", *lines, *variances]))
+    rows = project.build(MODEL % ("", "true")).model()["coefficients"]
+    assert [row["estimate"] for row in rows] == pytest.approx([*B, 0.64, -0.3])
+
+
+def test_a_quartile_is_not_taken_for_the_end_of_an_interval(project):
+    project.write("tidy.csv", "term,estimate,std.error,df,2.5%,25%,75%,97.5%\nage,-2,1,100,-4,-2.7,-1.3,0\n")
+    assert project.build(MODEL % ("", "false")).model()["terms"]["age"]["conf_low"] == -4
+
+
+@pytest.mark.parametrize("glance", ["X,df\n12.5,3", "df,X\n3,12.5", '"","X","df"\n"1",12.5,3', ",X,df\n0,12.5,3"])
+def test_a_statistic_called_x_is_not_taken_for_the_rows_name(project, glance):
+    project.write("tidy.csv", "term,estimate,std.error,df\nage,-2,1,50\n")
+    project.write("glance.csv", glance)
+    assert project.build("models: {m: {results: [tidy.csv, glance.csv]}}").model()["fit"] == {"x": 12.5, "df": 3}

@@ -20,6 +20,9 @@ SCALES: tuple[Scale, ...] = get_args(Scale)
 # rounded numbers, and for a t distribution in place of the normal.
 _TOLERANCE = 0.1
 _EXACT = 1e-3
+_MOST_TYPED_DECIMALS = 6
+# Stands for a p-value of 0, whose z would be infinite.
+_LEAST_P_VALUE = 1e-300
 PURPOSE_OF_EXPONENTIATE = "is for a model's coefficients, and not for average slopes"
 USUAL_LEVELS = (0.95, 0.9, 0.99, 0.8, 0.999)
 
@@ -33,35 +36,47 @@ def as_coefficients(numbers: Numbers, scale: Scale) -> dict[str, Floats]:
     return {**numbers, **logarithms, "std_error": numbers["std_error"] / divisor}
 
 
-def _gap(given: Floats, computed: Floats) -> float:
-    gaps = np.abs(np.abs(computed) - given) / (1 + given)
+def _rounding_error(numbers: Numbers) -> Floats:
+    """Return the share by which each z may be off, if the estimates and errors were rounded to a few decimals."""
+    estimates, errors = numbers["estimate"], numbers["std_error"]
+    for decimals in range(_MOST_TYPED_DECIMALS + 1):
+        if all(np.array_equal(values.round(decimals), values, equal_nan=True) for values in (estimates, errors)):
+            return 10.0**-decimals * (0.5 / estimates + 1 / errors)
+    return np.zeros(len(estimates))
+
+
+def _gap(given: Floats, computed: Floats, slack: Floats | float, most: float = math.inf) -> float:
+    """Return the largest distance between two sets of z, beyond the share `slack`. Any above `most` count as that."""
+    nearest = np.clip(given, np.abs(computed) / (1 + slack), np.abs(computed) * (1 + slack))
+    given, nearest = np.minimum(given, most), np.minimum(nearest, most)
+    gaps = np.abs(nearest - given) / (1 + given)
     return float(np.nanmax(gaps)) if np.isfinite(gaps).any() else math.nan
 
 
-def _disagreement(numbers: Numbers) -> float:
+def _disagreement(numbers: Numbers, slack: Floats | float = 0.0) -> float:
     """Return how far the file's tests or intervals are from those of these coefficients; NaN if it has none."""
     z = numbers["estimate"] / numbers["std_error"]
     if "statistic" in numbers and np.isfinite(numbers["statistic"]).any():
         # geepack's statistic, and SAS's, is the square of z.
         statistic = np.abs(numbers["statistic"])
-        return min(_gap(statistic, z), _gap(np.sqrt(statistic), z))
+        return min(_gap(statistic, z, slack), _gap(np.sqrt(statistic), z, slack))
     if "conf_low" in numbers and "conf_high" in numbers:
         reaches = np.abs([numbers["conf_low"], numbers["conf_high"]] - numbers["estimate"]) / numbers["std_error"]
-        return min(_gap(reaches, critical_value(np.inf, level)) for level in USUAL_LEVELS)
+        return min(_gap(reaches, critical_value(np.inf, level), slack) for level in USUAL_LEVELS)
     if "p_value" in numbers:
-        return _disagreement_of_p_values(numbers)
+        return _disagreement_of_p_values(numbers, slack)
     return math.nan
 
 
-def _disagreement_of_p_values(numbers: Numbers) -> float:
+def _disagreement_of_p_values(numbers: Numbers, slack: Floats | float) -> float:
     from regpress.special import ndtri
 
     computed = infer(numbers["estimate"], numbers["std_error"], numbers.get("df", np.inf), 0.95).p_value
-    given, computed = (-ndtri(np.where(p > 0, p, np.nan) / 2) for p in (numbers["p_value"], computed))
-    if (gap := _gap(given, computed)) < _EXACT:
+    given, computed = (-ndtri(np.maximum(p, _LEAST_P_VALUE) / 2) for p in (numbers["p_value"], computed))
+    if (gap := _gap(given, computed, slack)) < _EXACT and (numbers["p_value"] > 0).any():
         return gap
     # Far in the tail, a p-value depends more on the unknown degrees of freedom than on the scale.
-    return _gap(np.minimum(given, 3), np.minimum(computed, 3)) + 10 * _EXACT
+    return _gap(given, computed, slack, most=3) + 10 * _EXACT
 
 
 def scale_of(numbers: Numbers, exponentiated: bool | None, warn: Warn) -> Scale | None:
@@ -73,9 +88,12 @@ def scale_of(numbers: Numbers, exponentiated: bool | None, warn: Warn) -> Scale 
         )
     if has_negative or exponentiated is False:
         return "coefficients"
+    may_be_coefficients = not exponentiated and not _disagreement(numbers, _rounding_error(numbers)) > _TOLERANCE
     gaps = {scale: _disagreement(as_coefficients(numbers, scale)) for scale in SCALES[bool(exponentiated) :]}
     best, second = sorted(gaps, key=gaps.__getitem__)[:2]
-    if gaps[best] < _TOLERANCE and gaps[second] > 2 * gaps[best] + 1e-6:
+    # Numbers that would pass for coefficients are changed only if they fit another scale exactly.
+    tolerance = _EXACT if may_be_coefficients and best != "coefficients" else _TOLERANCE
+    if gaps[best] < tolerance and gaps[second] > 2 * gaps[best] + 1e-6:
         return best
     if exponentiated:
         wording = (
@@ -84,7 +102,7 @@ def scale_of(numbers: Numbers, exponentiated: bool | None, warn: Warn) -> Scale 
         )
         warn(Notice("errors_of_ratios", wording))
         return "ratios"
-    if not gaps["coefficients"] > _TOLERANCE:
+    if may_be_coefficients:
         return None
     raise Fault(
         "unknown_scale",

@@ -32,8 +32,8 @@ _NUMBERS = {
     "statistic": ("statistic", "tvalue", "zvalue", "tstat", "t", "z"),
     "df": ("df", "dof", "dfresidual"),
     "p_value": ("pvalue", "pval", "p", "prt", "prz"),
-    "conf_low": ("conflow", "cilower", "ll", "min95", "25"),
-    "conf_high": ("confhigh", "ciupper", "ul", "max95", "975"),
+    "conf_low": ("conflow", "cilower", "ll", "min95", "2.5"),
+    "conf_high": ("confhigh", "ciupper", "ul", "max95", "97.5"),
 }
 _STATISTICS = {
     # For a Cox model, broom's `nobs` has been the events and `n` is the rows.
@@ -51,14 +51,14 @@ _STATISTICS = {
     "events": ("nevent",),
     "concordance": ("concordance",),
 }
-# What the column of R's row names is called once it is read.
-_ROW_NAMES = "X"
+# A decimal point stays, so that a column of the 25% quantile is not taken for the 2.5%.
+_PUNCTUATION = re.compile(r"(?!(?<=\d)\.\d)[\W_]")
 # In the glance of a linear model.
 _F_TEST = {"f_statistic": ("statistic",), "f_p_value": ("pvalue",)}
 
 
 def _columns(frame: Frame, spellings: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
-    plain = {re.sub(r"[\W_]", "", column).casefold(): column for column in frame.columns}
+    plain = {_PUNCTUATION.sub("", column).casefold(): column for column in frame.columns}
     found = {}
     for key, own in spellings.items():
         if present := [spelling for spelling in own if spelling in plain]:
@@ -70,6 +70,15 @@ def is_glance(frame: Frame) -> bool:
     return "estimate" not in _columns(frame, _NUMBERS) and (frame.rows == 1 or bool(_columns(frame, _STATISTICS)))
 
 
+def _without_row_name(glance: Frame) -> Frame:
+    """Drop the row's name, which R and pandas write first under an empty heading. The reader calls that heading X."""
+    columns = dict(glance.columns)
+    if next(iter(columns)) == "X" and ("X.1" in columns or columns["X"].tolist() in ([0], [1])):
+        # A statistic that is really called X was renamed to make room.
+        columns = {"X" if name == "X.1" else name: column for name, column in columns.items() if name != "X"}
+    return glance.with_columns(columns)
+
+
 def _statistics(frame: Frame) -> dict[str, float]:
     columns = _columns(frame, _STATISTICS)
     if is_glance(frame) and {"r_squared", "sigma", "deviance"} <= columns.keys():
@@ -79,7 +88,7 @@ def _statistics(frame: Frame) -> dict[str, float]:
         # What a Cox model's glance calls R² is not the share of variance that the name stands for.
         columns.pop("r_squared", None)
     for column in frame.columns if is_glance(frame) else ():
-        if column not in taken and frame[column].kind == "number" and column != _ROW_NAMES:
+        if column not in taken and frame[column].kind == "number":
             columns.setdefault("_".join(re.findall(r"[^\W_]+", column.casefold())), column)
     return {key: float(frame[column].numbers()[0]) for key, column in columns.items()}
 
@@ -173,8 +182,11 @@ def from_tidy(
         raise Fault(
             "negative_standard_error", "a standard error in the results is negative; write them without brackets"
         )
-    scale = scale_of(numbers, exponentiated, warn)
-    numbers = as_coefficients(numbers, scale or "coefficients")
+    # Programs exponentiate a mixed model's coefficients, and leave its variances as they are.
+    is_variance = np.array([parameter.role == "variance" for parameter in parameters])
+    scale = scale_of({key: values[~is_variance] for key, values in numbers.items()}, exponentiated, warn)
+    converted = as_coefficients(numbers, scale or "coefficients")
+    numbers = {key: np.where(is_variance, values, converted[key]) for key, values in numbers.items()}
     if scale not in (None, "coefficients") and not exponentiated:
         wording = (
             "the estimates are exponentiated, so their logarithms are used; add `exponentiated: true` to say so, "
@@ -194,7 +206,7 @@ def from_tidy(
             raise Fault(
                 "glance_rows", "the model's statistics have {rows:,} rows; give one model to a file", rows=glance.rows
             )
-        statistics |= _statistics(glance)
+        statistics |= _statistics(_without_row_name(glance))
     fit = supplied_fit(name, parameters, numbers, statistics, _interval_level(numbers, confidence))
     errors = replace(fit.errors, kind="robust") if is_robust else fit.errors
     return replace(fit, errors=errors, details={"may_be_ratios": scale is None})
