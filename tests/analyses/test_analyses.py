@@ -44,3 +44,9 @@ def test_the_sandwich_by_hand(project):
     )
     assert project.column("a", "b") == pytest.approx(R["models"]["hc0"]["estimate"])
     assert project.column("a", "se") == pytest.approx(R["models"]["hc0"]["std_error"])
+
+
+def test_compute_refuses_a_value_that_nothing_reads(project):
+    spec = "analyses: {a: {kind: compute, let: {Rate: 2, spare: 3, other: 4}, columns: {total: %s}}}"
+    assert "no expression reads spare and other;" in project.refuse(spec % "rate")
+    assert project.build(spec % "rate + spare + other").column("a", "total") == [9]

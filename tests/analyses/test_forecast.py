@@ -125,3 +125,8 @@ def test_a_derived_column_is_not_held_at_its_last_value(project, formula, steps,
     assert "last(" not in said
     outcome = formula.partition(" ~")[0]
     project.build(forecast_of(f"'{outcome} ~ {cure}'", keys=keys if "price" in keys else ""))
+
+
+def test_scenarios_may_happen_to_be_equal(project):
+    project.build(forecast_of("y ~ stored", keys="at: {stored: [0, last(stored)]}"))
+    assert project.column("a", "stored") == [0] * 10

@@ -12,11 +12,12 @@ from regpress.data.frame import Frame
 from regpress.data.steps.base import assigned
 from regpress.expressions.evaluate import MODEL_FUNCTIONS, as_column, evaluate
 from regpress.expressions.parser import Expression
-from regpress.expressions.scope import Scope
+from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Vector, number
 from regpress.models.fitting import linear_estimate
 from regpress.notices.faults import Fault, blame
+from regpress.notices.phrases import listed
 from regpress.spec.parts import DataName, ModelName, Reference, Word, key
 
 
@@ -71,11 +72,11 @@ class Compute(Analysis):
         return scope, result
 
     def rows(self, inputs: Inputs) -> Frame:
-        _, result = self.evaluated(inputs)
-        read = {name for expression in self.find(Expression) for name in expression.tree.names()}
-        for name in self.let.keys() - read:
-            raise Fault(
-                "unused_value", "no expression reads {name}; use it in `columns`, or remove it", name=name, at=name
-            )
+        scope, result = self.evaluated(inputs)
+        names = (name for expression in self.find(Expression) for name in expression.tree.names())
+        read = {match_column(name, scope.columns) for name in names}
+        if unread := [name for name in self.let if name not in read]:
+            wording = "no expression reads {names}; use each in `columns`, or remove it"
+            raise Fault("unused_value", wording, names=listed(unread), at=unread[0])
         shape = Scope(rows=max(map(len, result.values())))
         return Frame({name: as_column(value, shape, name) for name, value in result.items()})

@@ -60,7 +60,8 @@ class Forecast(OfModels):
         paths = {}
         for name, words in self.at.items():
             values = values_at(name, words, described_input(name, fits), scope)
-            if len(values) == len(words) == len(np.unique(values.values)):
+            # A value that is written twice shows that a path was meant. Two expressions may happen to be equal.
+            if len(values) == len(words) == len(set(words)):
                 scenarios[str(name)] = values
             elif len(words) == 1 and len(values) == self.horizon:
                 paths[str(name)] = values
