@@ -58,6 +58,16 @@ def test_conditions_narrow_through_defaults_and_two_models(project):
     assert project.model()["fit"]["nobs"] == project.model("same")["fit"]["nobs"] == (SOUTH & LATE & TREATED).sum()
 
 
+def test_a_condition_on_a_column_called_t_is_not_lost(project):
+    spec = """
+    data: {d: {file: panel.csv, steps: [mutate: {T: treated, late: year > 2004}]}}
+    defaults: {where: %s}
+    models: {m: {formula: q ~ z, where: late == F}}
+    """
+    assert "would drop the condition" in project.refuse(spec % "T == 1")
+    assert project.build(spec % "late == T").model()["fit"]["nobs"] == (~LATE).sum()
+
+
 def test_a_dot_needs_an_inherited_condition(project):
     assert "none applies here" in project.refuse(PANEL, "models: {m: {formula: q ~ z, where: . & year > 2004}}")
 
@@ -106,6 +116,28 @@ def test_text_that_yaml_cuts_short_is_refused(project, line, message, cured, sho
     assert shown in " ".join(project.build(table_with(cured)).lines())
 
 
+def figure_with(line):
+    return f"{PANEL}figures:\n  f:\n    kind: scatter\n    x: z # the regressor\n    y: q\n    formats: svg\n    {line}"
+
+
+def test_numbers_need_no_space_after_their_commas_nor_columns_two_before_a_comment(project):
+    lists = "x_limits: [0,500]\n    x_breaks: [0,250,500]\n    vline: [100,200]"
+    tight = project.build(figure_with(lists)).text("plots/f.svg")
+    assert tight == project.build(figure_with(lists.replace(",", ", "))).text("plots/f.svg")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("x_breaks: [500, 1,000]", "1,000 is two numbers"),
+        ("vline: [1,500, 2,500]", "1,500 is two numbers"),
+        ("layers:\n      - geom: text\n        x: 0\n        y: 0\n        label: Ward #3", "put quotes"),
+    ],
+)
+def test_a_figures_number_or_words_that_yaml_cuts_short_are_refused(project, line, message):
+    assert message in project.refuse(figure_with(line))
+
+
 def test_a_colour_is_not_lost_as_a_comment(project):
     assert "put quotes around it" in project.refuse(PANEL, "theme:\n  colors: #1b9e77")
 
@@ -134,6 +166,19 @@ def test_an_unknown_cohort_is_not_taken_for_never_treated(project, code, keys):
     )
 
 
+def test_a_later_cohort_in_a_short_panel_is_no_code_for_never(project):
+    spec = f"""
+    data:
+      d:
+        file: {REFERENCE / "adoption.csv"}
+        panel: {{unit: firm, time: year}}
+        steps: [filter: year >= 2002 & year <= 2003, mutate: {{first: "ifelse(firm <= 3, %s, na_if(cohort, 0))"}}]
+    models: {{m: {{formula: y ~ 1, kind: did, cohort: first, aggregate: overall}}}}
+    """
+    later, never = (project.build(spec % cohort).model()["terms"]["ATT"]["estimate"] for cohort in (2012, "NA"))
+    assert later == never
+
+
 def with_mutated(column, model, analysis="kind: estimates"):
     return f"""
     data:
@@ -148,6 +193,18 @@ def test_a_square_from_mutate_is_not_held_while_its_root_varies(project, analysi
     said = project.refuse(with_mutated("mutate: {square: z^2}", "formula: q ~ z + square", analysis))
     assert "write I(z^2) in its place" in said
     project.build(with_mutated("mutate: {square: z^2}", "formula: q ~ z + I(z^2)", analysis))
+
+
+@pytest.mark.parametrize(("square", "formula"), [("Z^2", "q ~ z + square"), ("z^2", "q ~ Z + Square")])
+def test_a_square_from_mutate_is_known_in_any_letter_case(project, square, formula):
+    said = project.refuse(with_mutated(f"mutate: {{square: {square}}}", f"formula: {formula}", "kind: slopes"))
+    assert f"write I({square}) in its place" in said
+
+
+def test_a_long_chain_of_mutated_columns_is_followed_once(project):
+    chain = ", ".join(f"v{index}: (v{index - 1} + v{index - 2}) / 2" for index in range(2, 61))
+    said = project.refuse(with_mutated(f"mutate: {{v0: z, v1: z^2, {chain}}}", "formula: q ~ z + v60", "kind: slopes"))
+    assert "makes v60 from z" in said
 
 
 @pytest.mark.parametrize("column", ["mutate: {v: lag(z)}", "{mutate: {v: mean(z)}, by: firm}", "mutate: {v: z - w}"])

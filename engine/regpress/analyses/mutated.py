@@ -1,13 +1,13 @@
 """The expressions from which a dataset's `mutate` steps made its columns."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from regpress.analyses.columns import Columns, row_count
 from regpress.analyses.inputs import Inputs, sample_of
 from regpress.data.steps.columns import Mutate
 from regpress.expressions.calls import as_column
 from regpress.expressions.evaluate import evaluate
-from regpress.expressions.scope import Scope
+from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Tree
 from regpress.expressions.vector import Vector
 from regpress.models.formula.new_data import sample_inputs
@@ -15,48 +15,77 @@ from regpress.models.formula.parser import parse_formula
 from regpress.models.results.fit import Fit
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault
-from regpress.spec.params import Params
 
 
-def mutated_columns(name: str, inputs: Inputs) -> dict[str, Tree]:
-    """Return the last expression that each column was given, in this dataset or in those that it is made from."""
+class MutatedColumns:
+    """The last expression that each column of a dataset was given, there or in those that it is made from."""
+
+    def __init__(self, dataset: str, inputs: Inputs) -> None:
+        self._trees = _definitions(dataset, inputs)
+        self._names = {**inputs.frame(dataset).columns, **self._trees}
+        self._params = inputs.params
+
+    def _column(self, name: str) -> str:
+        """Return the name in the letter case that the dataset gives it."""
+        return match_column(name, self._names) or name
+
+    def definition(self, name: str) -> Tree | None:
+        return self._trees.get(self._column(name))
+
+    def sources(self, name: str, among: Collection[str]) -> list[str]:
+        """Return those of the other columns `among` that this one is made from, directly or through others."""
+        found = [self._column(name)]
+        for column in found:
+            direct = map(self._column, self._trees[column].names()) if column in self._trees else ()
+            found += [source for source in dict.fromkeys(direct) if source not in found]
+        return [source for source in among if self._column(source) in found[1:]]
+
+    def computed(self, name: str, known: Columns) -> Vector:
+        """Return a column as its definition makes it from the `known` columns. Raises a fault if it reads any other."""
+        columns = {self._column(column): values for column, values in known.items()}
+        scope = Scope(columns, row_count(known), params=self._params, is_new_data=True)
+        pending = {column: tree for column, tree in self._trees.items() if column not in columns}
+
+        def compute(column: str) -> None:
+            if tree := pending.pop(column, None):
+                for source in tree.names():
+                    compute(self._column(source))
+                columns[column] = as_column(evaluate(tree, scope), scope, column)
+
+        compute(self._column(name))
+        return scope.lookup(name)
+
+
+def _definitions(name: str, inputs: Inputs) -> dict[str, Tree]:
     dataset = inputs.dataset(name)
     if dataset is None:
         return {}
-    definitions = mutated_columns(dataset.from_, inputs) if dataset.from_ else {}
+    definitions = _definitions(dataset.from_, inputs) if dataset.from_ else {}
     for step in dataset.find(Mutate):
         definitions |= {str(column): expression.tree for column, expression in step.mutate.items()}
     return definitions
 
 
-def computed_from(name: str, known: Columns, definitions: Mapping[str, Tree], params: Params) -> Vector:
-    """Return a column as its definition makes it from the `known` columns. Raises a fault if it reads any other."""
-    if name not in definitions or name in known:
-        return Scope(known).lookup(name)
-    earlier = {column: tree for column, tree in definitions.items() if column != name}
-    needed = [column for column in definitions[name].names() if column in earlier]
-    columns = known | {column: computed_from(column, known, earlier, params) for column in needed}
-    scope = Scope(columns, row_count(known), params=params, is_new_data=True)
-    return as_column(evaluate(definitions[name], scope), scope, name)
-
-
 def check_nothing_follows(varied: Collection[str], given: Collection[str], fit: Fit, inputs: Inputs) -> None:
     """Refuse to vary a column while another input that it decides, such as its square, would stay as it is."""
-    definitions = {} if inputs.model(fit.name).results else mutated_columns(fit.data, inputs)
+    if inputs.model(fit.name).results:
+        return
+    mutated = MutatedColumns(fit.data, inputs)
     for name in fit.design.inputs:
-        sources = [source for source in varied if source != name and source in _sources(name, definitions)]
-        if sources and name not in given and _follows_from_other_inputs(name, fit, definitions, inputs):
+        definition = mutated.definition(name)
+        sources = mutated.sources(name, among=varied)
+        if definition and sources and name not in given and _follows_from_other_inputs(name, fit, mutated, inputs):
             raise Fault(
                 "term_from_mutate",
                 "a `mutate` step makes {name} from {source}, so it cannot stay as it is while that varies; in the "
                 "formula, write I({definition}) in its place",
                 name=name,
                 source=sources[0],
-                definition=definitions[name].text,
+                definition=definition.text,
             )
 
 
-def _follows_from_other_inputs(name: str, fit: Fit, definitions: Mapping[str, Tree], inputs: Inputs) -> bool:
+def _follows_from_other_inputs(name: str, fit: Fit, mutated: MutatedColumns, inputs: Inputs) -> bool:
     """A lag, a group's mean or a column that also reads some other does not."""
     data = sample_of(fit, inputs)
     if data is None:
@@ -64,7 +93,7 @@ def _follows_from_other_inputs(name: str, fit: Fit, definitions: Mapping[str, Tr
     columns = sample_inputs(data, fit.design)
     made = columns.pop(name)
     try:
-        return computed_from(name, columns, definitions, inputs.params).texts() == made.texts()
+        return mutated.computed(name, columns).texts() == made.texts()
     except Fault:
         return False
 
@@ -72,10 +101,10 @@ def _follows_from_other_inputs(name: str, fit: Fit, definitions: Mapping[str, Tr
 def check_treatment_has_no_products(model: Model, inputs: Inputs) -> None:
     """Refuse a term that `mutate` made from a permuted treatment, since it would not be reassigned with it."""
     assert model.se.permute is not None
-    definitions = mutated_columns(str(model.data), inputs)
+    mutated = MutatedColumns(str(model.data), inputs)
     treatment = model.se.permute.tree.names()
     for name in parse_formula(str(model.formula)).regressors.names():
-        if name not in treatment and set(treatment) & _sources(name, definitions):
+        if name not in treatment and mutated.sources(name, among=treatment):
             raise Fault(
                 "term_from_mutate",
                 "a `mutate` step makes {name} from the treatment, so `permute` would not reassign it; write it in the "
@@ -84,10 +113,3 @@ def check_treatment_has_no_products(model: Model, inputs: Inputs) -> None:
                 treatment=treatment[0],
                 at=model.formula,
             )
-
-
-def _sources(name: str, definitions: Mapping[str, Tree]) -> set[str]:
-    """Return every column that this one is made from, directly or through others."""
-    earlier = {column: tree for column, tree in definitions.items() if column != name}
-    direct = definitions[name].names() if name in definitions else []
-    return {*direct, *(source for column in direct for source in _sources(column, earlier))}

@@ -16,6 +16,7 @@ from regpress.figures.layers.rules import guide_layer
 from regpress.figures.plot import Arrangement, Axis, Facets, Layer, Plot, Side, Variable
 from regpress.figures.rows import ColumnExpression, Rows, models_read_by, written_date
 from regpress.notices.faults import Fault, blame
+from regpress.spec.cut_values import check_whole_number
 from regpress.spec.formats import NamedFormat
 from regpress.spec.params import natural_value
 from regpress.spec.parts import Filled, Key, Many, Part, Prose, Reference, Word, key
@@ -62,7 +63,13 @@ class FigureSpec(Part):
         return replace(plot, title=self.title, subtitle=self.subtitle)
 
 
-def _on_axis(word: Filled) -> Variable:
+class AxisValue(Filled):
+    """A limit or a break: a number, a date, a period or a category."""
+
+    check_whole = staticmethod(check_whole_number)
+
+
+def _on_axis(word: AxisValue) -> Variable:
     value = written_date(word) or natural_value(str(word))
     return Variable(text([word]) if isinstance(value, str | bool) else constant(value), source=word, is_constant=True)
 
@@ -107,14 +114,14 @@ class WithAxes(FigureSpec):
     layers: LayerSpecs = key((), "More things to draw on the same axes, each a `geom`.", max_length=MOST_LAYERS)
     x_label: Prose | None = key(None, "The horizontal axis's label.")
     y_label: Prose | None = key(None, "The vertical axis's label.")
-    x_limits: tuple[Filled | None, Filled | None] | None = key(
+    x_limits: tuple[AxisValue | None, AxisValue | None] | None = key(
         None, "The horizontal range shown; fits still use every row."
     )
-    y_limits: tuple[Filled | None, Filled | None] | None = key(
+    y_limits: tuple[AxisValue | None, AxisValue | None] | None = key(
         None, "The vertical range shown; null leaves an end free."
     )
-    x_breaks: Many[Filled] = key((), "Where the horizontal axis has ticks; [] for none.", max_length=200)
-    y_breaks: Many[Filled] = key((), "Where the vertical axis has ticks; [] for none.", max_length=200)
+    x_breaks: Many[AxisValue] = key((), "Where the horizontal axis has ticks; [] for none.", max_length=200)
+    y_breaks: Many[AxisValue] = key((), "Where the vertical axis has ticks; [] for none.", max_length=200)
     x_scale: Literal["linear", "log"] = key("linear", "The horizontal scale.")
     y_scale: Literal["linear", "log"] = key("linear", "The vertical scale.")
     x_format: NamedFormat | None = key(

@@ -23,6 +23,7 @@ from regpress.expressions.vector import Ints, Vector, constant, factor, text
 from regpress.figures.plot import GROUPINGS, Variable
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, blame
+from regpress.spec.cut_values import check_whole_number
 from regpress.spec.parts import Filled, ModelName, Part
 from regpress.text.catalogue import word
 from regpress.text.inline import Text
@@ -43,6 +44,8 @@ _RESULT_COLUMNS = (
 
 class ColumnExpression(Filled):
     """A column by its name, however odd; a date; or an expression, which may read a model."""
+
+    check_whole = staticmethod(check_whole_number)
 
 
 def tree_of(source: str) -> Tree | None:

@@ -7,6 +7,8 @@ from regpress.notices.faults import Fault
 from regpress.spec.loader import Located
 
 _THOUSANDS = re.compile(r",\d{3}(?!\d)")
+# Digits that cannot be an item of their own, or a comma that is set closer than the next, as in [1,500, 2,500].
+_SURELY_THOUSANDS = re.compile(r",(0\d\d(?!\d)|\d{3}, )")
 _SENTENCE_END = re.compile(r"[.!?;:…。][\"'’”»)\]*_]*$")
 
 
@@ -22,6 +24,19 @@ def check_whole_text(text: Located) -> None:
         )
     if text[-1:].isdigit() and _THOUSANDS.match(text.following):
         raise _cut_at_comma(text)
+
+
+def check_whole_number(text: Located) -> None:
+    """Refuse an item of a list of numbers that is the 1 of 1,000. A list such as [0,250,500] is taken as it stands."""
+    if text[-1:].isdigit() and _SURELY_THOUSANDS.match(text.following):
+        raise Fault(
+            "number_cut_at_comma",
+            "inside [...] a comma ends the value, so {text}{rest} is two numbers; write it without its comma, or if "
+            "two are meant, put a space after the comma",
+            text=text,
+            rest=text.following[:4],
+            at=text,
+        )
 
 
 def check_whole_sentence(text: Located) -> None:

@@ -53,17 +53,21 @@ class Filled(Word):
 
     @classmethod
     def read(cls, value: Located, params: Params) -> Any:
-        check_whole_text(value)
+        cls.check_whole(value)
         return cls(fill(value, params), value.place, value.bare)
+
+    @staticmethod
+    def check_whole(text: Located) -> None:
+        """Refuse a value that YAML has probably cut short."""
+        check_whole_text(text)
 
 
 class FilePath(Filled):
     """A file that is read, relative to the spec."""
 
-    @classmethod
-    def read(cls, value: Located, params: Params) -> Any:
-        # A path that a comment has cut short names no file, which has its own message.
-        return super().read(Located(value, value.place, value.bare), params)
+    @staticmethod
+    def check_whole(text: Located) -> None:
+        """A path that a comment has cut short names no file, which has its own message."""
 
 
 class Reference(Word):

@@ -9,7 +9,7 @@ from regpress.analyses.columns import Columns
 from regpress.analyses.grid import like_sample
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.marginal.rows import input_tree
-from regpress.analyses.mutated import computed_from, mutated_columns
+from regpress.analyses.mutated import MutatedColumns
 from regpress.data.panel import PanelIndex
 from regpress.data.periods import Period, WeeksOfTheYear
 from regpress.expressions.combining import concatenate
@@ -52,7 +52,7 @@ class Future:
         self.design = design
         self.data = data
         self.frame = inputs.frame(str(data.model.data))
-        self.definitions = mutated_columns(str(data.model.data), inputs)
+        self.mutated = MutatedColumns(str(data.model.data), inputs)
         self.over = self.frame.name_of(over)
         self.horizon = horizon
         with blame(over):
@@ -121,7 +121,7 @@ class Future:
         """Return a column that `mutate` made from the period alone, at the new periods; or else continue it."""
         times = concatenate([self.frame[self.over].take(self.data.rows), self.times])
         with suppress(Fault):
-            values = computed_from(name, {self.over: times}, self.definitions, self.data.workspace.scope.params)
+            values = self.mutated.computed(name, {self.over: times})
             if values.take(slice(len(past))).texts() == past.texts():
                 return like_sample(name, values.take(slice(len(past), None)), self.design.inputs[name].span)
         return self._continued(name, past)
@@ -178,7 +178,7 @@ class Future:
 
     def _unknown_future(self, name: str, past: Vector) -> Fault:
         """Holding a column at its last value is advised only if it follows from no other input or period."""
-        definition = self.definitions.get(name)
+        definition = self.mutated.definition(name)
         if definition and (set(definition.names()) & set(self.design.inputs) - {name} or _reads_periods(definition)):
             return Fault(
                 "forecast_of_derived_column",

@@ -13,6 +13,7 @@ from regpress.figures.plot import Layer, Side, Variable
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.scales import fewest_decimals
 from regpress.notices.faults import Fault
+from regpress.spec.cut_values import check_whole_text
 from regpress.spec.formats import NamedFormat
 from regpress.spec.parts import key, without_effect
 from regpress.text.catalogue import phrase
@@ -75,14 +76,18 @@ def _labelled_rows(mapping: dict[str, Variable]) -> dict[str, Variable]:
     return {name: variable.take(is_labelled) for name, variable in mapping.items()}
 
 
+class TextLabel(ColumnExpression):
+    """It may be words for a reader, of which a comment must not drop the end."""
+
+    check_whole = staticmethod(check_whole_text)
+
+
 class TextLayer(LayerSpec):
     """Words at each row, moved as little as keeps them clear of each other and inside the panel."""
 
     x: ColumnExpression | None = key(None, X_KEY)
     y: ColumnExpression | None = key(None, Y_KEY)
-    label: ColumnExpression = key(
-        ..., "The column or expression to write; or, at one fixed point, the words themselves."
-    )
+    label: TextLabel = key(..., "The column or expression to write; or, at one fixed point, the words themselves.")
     format: NamedFormat | None = key(None, "How numbers or dates are written, as in `x_format`.")
 
     def check(self) -> None:

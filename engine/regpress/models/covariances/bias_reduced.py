@@ -121,6 +121,7 @@ def bias_reduced(data: ModelData, estimate: Estimate) -> Covariance:
     omega = weighted.T @ weighted
     limits.check_size(count * x.shape[1], len(estimate.kept), "the workspace of CR2")
 
+    middle: Floats
     if weighted is x:
         middle = omega - 2 * np.eye(len(omega))
     else:

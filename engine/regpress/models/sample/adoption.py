@@ -21,6 +21,8 @@ _WORDS_FOR_NEVER = ("never", "never treated", "never-treated", "none", "no", "in
 _EARLY_YEAR = 1000
 # A cohort that follows the last period by this many times the data's length, as 9999 does, is a code too.
 _FAR_OFF = 5
+# Shorter data count as this long, since a real cohort may follow two periods by ten.
+_LEAST_LENGTH = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +167,8 @@ def read_adoption(cohort: Tree, period: Tree, workspace: Workspace) -> Adoption:
     is_number = timeline.tick == "number"
     is_never = _coded_as_never(starts.ticks, periods, cohort.text) if is_number else np.isnan(starts.ticks)
     cohorts = np.where(is_never, np.inf, starts.ticks)
-    is_far_off = starts.ticks > np.nanmax(periods) + _FAR_OFF * (np.nanmax(periods) - np.nanmin(periods))
+    length = max(float(np.nanmax(periods) - np.nanmin(periods)), _LEAST_LENGTH)
+    is_far_off = starts.ticks > np.nanmax(periods) + _FAR_OFF * length
     # Where every cohort is that far off, the periods are counted from treatment and the cohorts are not.
     is_far_off &= (~is_never & ~is_far_off).any()
     adoption = replace(adoption, has_code_for_never=(is_never | is_far_off) & ~column.missing)

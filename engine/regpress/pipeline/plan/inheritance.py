@@ -4,6 +4,7 @@ from collections.abc import Mapping as AnyMapping
 from collections.abc import Sequence
 from typing import Any, get_args
 
+from regpress.expressions.comparison import COMPARISONS
 from regpress.expressions.parser import parse
 from regpress.expressions.scope import BUILT_IN
 from regpress.expressions.syntax import call_to
@@ -33,7 +34,6 @@ def _applies(name: str, value: Any, kind: type[Part], own: Mapping) -> bool:
 
 
 def _marked_as_default(statistics: Any) -> Items:
-
     names = statistics if isinstance(statistics, list) else [statistics]
     marked = Items(FromDefaults(name, name.place) if isinstance(name, Located) else name for name in names)
     marked.place = place_of(statistics)
@@ -76,9 +76,14 @@ def with_sets_listed(own: Mapping, sets: TermSets) -> Mapping:
 
 
 def _columns_in(condition: Located) -> set[str]:
+    """Return the columns that a condition reads. A constant's name is one where it is compared, as in `T == 1`."""
     with blame(condition):
-        names = parse(condition).names()
-    return {name.casefold() for name in names if name not in BUILT_IN and not name.startswith(("params.", ENTRY))}
+        tree = parse(condition)
+    compared = {call.args[0].text for node in tree.walk() if (call := call_to(node, *COMPARISONS)) and call.args}
+    constants = BUILT_IN.keys() - compared
+    return {
+        name.casefold() for name in tree.names() if name not in constants and not name.startswith(("params.", ENTRY))
+    }
 
 
 def _where(written: Any, inherited: Any, source: str) -> Any:
