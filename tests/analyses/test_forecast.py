@@ -162,3 +162,8 @@ def test_a_forecast_starts_after_the_last_outcome_though_its_lag_is_missing(proj
     intercept, trend, of_lag = coefficients(project)
     assert project.column("a", "week")[0] == "2020-12-14"
     assert project.column("a", "estimate")[0] == pytest.approx(intercept + trend * 157 + of_lag * (10 + np.sin(156**2)))
+
+
+def test_scenarios_may_happen_to_be_equal(project):
+    project.build(forecast_of("y ~ stored", keys="at: {stored: [0, last(stored)]}"))
+    assert project.column("a", "stored") == [0] * 10

@@ -87,9 +87,8 @@ class Forecast(OfModels):
             described = future.design.inputs[known] if known else described_input(name, fits)
         scope = future.frame.take(data.rows).scope(inputs.params)
         paths = [values_at(name, [word], described, scope) for word in words]
-        if any(len(path) not in (1, self.horizon) for path in paths) or len(
-            {tuple(path.values) for path in paths}
-        ) < len(paths):
+        # An entry that is written twice shows that a path was meant. Two expressions may happen to be equal.
+        if len(set(words)) < len(words) or any(len(path) not in (1, self.horizon) for path in paths):
             raise Fault(
                 "forecast_values",
                 "cannot read the future values of {name}; for a path, write one expression with a value for each of "
