@@ -8,9 +8,7 @@ from regpress.pipeline.parallel.workers import Workers
 
 SCRIPT = """
 import regpress
-from regpress.pipeline.parallel import workers
 
-workers.can_fork = lambda: False
 print("started")
 regpress.build("spec.yaml", "out", jobs=2)
 """

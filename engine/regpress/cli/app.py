@@ -11,7 +11,6 @@ from pathlib import Path
 
 import click
 
-from regpress.cli.compiled_dataclasses import keep_compiled_dataclasses
 from regpress.cli.messages import for_machines, list_letters, report, say, tell
 from regpress.notices.faults import FAULT, Fault
 from regpress.notices.notice import Notice
@@ -146,6 +145,7 @@ def build(
             jobs=jobs,
             scheduler=scheduler,
             progress=sys.stderr.isatty() and not quiet,
+            may_fork=True,
         )
         outcome = stamp.unchanged(request)
         if outcome is None:
@@ -193,7 +193,7 @@ def show(spec: Path, name: str | None, params: dict[str, str], entry: str | None
 
     with _reporting(spec):
         project = open_project(Request(spec, params=params))
-        shared = Shared(workers=Workers(jobs=None, progress=sys.stderr.isatty()))
+        shared = Shared(workers=Workers(jobs=None, progress=sys.stderr.isatty(), may_fork=True))
         graph = open_graph(project, shared, choose_entry(project, shared, entry))
         texts, warnings = shown(graph, name)
     tell("warning", warnings, spec)
@@ -362,7 +362,6 @@ def main() -> None:
     # Registered before any library's, so it runs after theirs, and after all threads have ended.
     last_of_all = ExitStack()
     atexit.register(last_of_all.close)
-    keep_compiled_dataclasses()
     try:
         app(prog_name="regpress")
     except SystemExit as end:

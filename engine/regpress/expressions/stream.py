@@ -57,7 +57,7 @@ class Stream:
         if not self.follows_r:
             # An independent stream has no R to agree with, and numpy's ziggurat is several times faster than inversion.
             return self._sampler.standard_normal(count)
-        from regpress.special import ndtri
+        from scipy.special import ndtri
 
         pairs = self.uniforms(2 * count)
         return ndtri((np.floor(pairs[::2] * 2.0**27) + pairs[1::2]) * 2.0**-27)

@@ -15,7 +15,6 @@ from regpress.formats.pdf_figures import PdfFigures
 from regpress.formats.pdf_parsing import parsed
 from regpress.formats.pdf_styles import PageStyles, css_of
 from regpress.formats.pdf_tags import correct_tags
-from regpress.formats.pdf_writer import quicken_writer
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
@@ -58,7 +57,6 @@ def load_weasyprint() -> Any:
             import weasyprint
     except OSError:
         return None
-    quicken_writer()
     return weasyprint
 
 
@@ -77,6 +75,7 @@ def _laying_out() -> Iterator[list[logging.LogRecord]]:
     log = _Log()
     logger = logging.getLogger("weasyprint")
     logger.addHandler(log)
+    was_propagating = logger.propagate
     logger.propagate = False
     # Layout makes millions of boxes and frees none, so collecting garbage meanwhile only costs time.
     was_collecting = gc.isenabled()
@@ -94,6 +93,7 @@ def _laying_out() -> Iterator[list[logging.LogRecord]]:
     finally:
         if was_collecting:
             gc.enable()
+        logger.propagate = was_propagating
         logger.removeHandler(log)
 
 

@@ -1,7 +1,6 @@
 """A page as WeasyPrint's tree of elements, which can fetch nothing but what the page embeds and our fonts."""
 
 import re
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -34,14 +33,6 @@ def _fetcher(figures: PdfFigures) -> Any:
     return Embedded(allowed_protocols=["data"])
 
 
-@cache
-def _defaults_for_long_tables() -> Any:
-    """WeasyPrint's own sheet styles six marks of lists and notes for every element, which no row or cell can show."""
-    from weasyprint import CSS, html
-
-    return CSS(string=re.sub(r"^::", ":not(tr, th, td)::", html.UA, flags=re.MULTILINE))
-
-
 def parsed(html: str, figures: PdfFigures) -> Any:
     """A `weasyprint.HTML`. Its parser is in Python, so long runs of rows that are also XML go to a compiled one."""
     from weasyprint import HTML
@@ -56,8 +47,6 @@ def parsed(html: str, figures: PdfFigures) -> Any:
         return f'<tbody class="rows" data-run="{len(runs) - 1}"></tbody>'
 
     page = HTML(string=_ROWS.sub(set_aside, html), url_fetcher=_fetcher(figures))
-    if runs:
-        page._ua_stylesheets = lambda forms=False: [_defaults_for_long_tables()]
     for body in page.etree_element.findall(".//tbody[@data-run]"):
         body.extend(runs[int(body.attrib.pop("data-run"))])
     return page

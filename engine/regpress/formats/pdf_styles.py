@@ -1,6 +1,8 @@
 """A page's style sheet and fonts as WeasyPrint holds them. Reading them is two fifths of printing a short report."""
 
+import gc
 import re
+import weakref
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
@@ -37,7 +39,7 @@ class PageStyles:
         from weasyprint.text.fonts import FontConfiguration
 
         self.css = css
-        self._fonts = FontConfiguration()
+        self._fonts: Any = FontConfiguration()
         self._counters = CounterStyle()
         self._sheet: Any = None
 
@@ -62,5 +64,9 @@ class PageStyles:
         return page.render(self._fonts, self._counters, stylesheets=sheets, cache=images)
 
     def close(self) -> None:
-        # Only this removes WeasyPrint's copies of the fonts, and a process may end before its garbage is collected.
-        self._fonts.__del__()
+        """Let go of the fonts, whose temporary copies WeasyPrint deletes when its object is collected."""
+        fonts = weakref.ref(self._fonts)
+        self._fonts = self._sheet = None
+        if fonts() is not None:
+            # Laid-out pages refer to each other and to the fonts, and the process may end before they are collected.
+            gc.collect()

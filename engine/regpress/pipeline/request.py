@@ -34,6 +34,8 @@ class Request:
     jobs: int | None = None
     scheduler: str | None = None
     progress: bool = False
+    # Only the command sets this, since a forked copy of another program may hang or repeat that program's work.
+    may_fork: bool = False
     today: date = field(default_factory=date.today)
     # From Python: pandas data frames and fitted models, under names that the spec uses.
     data: Mapping[str, Any] = field(default_factory=dict)

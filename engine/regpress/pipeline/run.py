@@ -10,7 +10,7 @@ from regpress.notices.faults import FAULT, Fault
 from regpress.notices.notice import Notice
 from regpress.pipeline.outcome import BuildOutcome
 from regpress.pipeline.parallel.printer import Printer
-from regpress.pipeline.parallel.workers import Workers, can_fork, cores
+from regpress.pipeline.parallel.workers import Workers, cores, is_fork_safe
 from regpress.pipeline.plan.project import Project, open_project
 from regpress.pipeline.publish import stamp
 from regpress.pipeline.request import Request
@@ -57,7 +57,9 @@ def _publish(project: Project, printer: Printer) -> Staged:
     request = project.request
     stamp.forget(request)
     publication = Publication(request.output, force=request.force)
-    workers = Workers(jobs=request.jobs, scheduler=request.scheduler, progress=request.progress)
+    workers = Workers(
+        jobs=request.jobs, scheduler=request.scheduler, progress=request.progress, may_fork=request.may_fork
+    )
     shared = Shared(Cache(request.output.cache), workers)
     try:
         plan = make_plan(project, shared)
@@ -159,7 +161,7 @@ def build(request: Request) -> BuildOutcome:
         if not request.archive or not request.spec.is_file():
             return outcome
         project = None
-    has_spare_core = can_fork() and (request.jobs or cores()) > 1
+    has_spare_core = request.may_fork and is_fork_safe() and (request.jobs or cores()) > 1
     # The printer starts before the lock is taken, so that it does not inherit it.
     printer = Printer(ahead=has_spare_core and project is not None and project.wants_pdf())
     try:

@@ -164,7 +164,7 @@ def rt(scope: Scope, n: Vector, df: Vector) -> Vector:
     stream = scope.random()
     if stream.follows_r:
         return _one_by_one(Variates(stream).student, count, freedom)
-    from regpress.special import stdtrit
+    from scipy.special import stdtrit
 
     return Vector(stdtrit(freedom, stream.uniforms(count)))
 

@@ -33,9 +33,21 @@ class _Attempt(NamedTuple):
 
 
 @contextmanager
+def _without_log() -> Iterator[None]:
+    """Silence what matplotlib logs, such as a font that it substitutes, which is no concern of a build."""
+    logger = logging.getLogger("matplotlib")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+@contextmanager
 def _in_style(fonts: Fonts) -> Iterator[list[warnings.WarningMessage]]:
     """Gives matplotlib's warnings meanwhile."""
-    with matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
+    with _without_log(), matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(settings(fonts))
@@ -65,13 +77,12 @@ def _attempt(spec: FigureSpec, built: BuiltFigure, formats: Collection[str], fon
     return _Attempt(figure, fonts, files, notices, list(lacking))
 
 
+@_without_log()
 def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str], later: Collection[str] = ()) -> Picture:
     """The figure's files, by extension, with its caption and its text alternative.
 
     Files in the `later` formats are saved only when they are read, which lets a document's printing start sooner.
     """
-    # matplotlib logs such things as building its font cache, which are no concern of a build.
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
     plot = spec.titled_plot(inputs)
 
     def warn(notice: Notice) -> None:

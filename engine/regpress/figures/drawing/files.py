@@ -4,8 +4,6 @@ import io
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from regpress.figures.drawing.png import as_png
-
 # Past these counts, points become one image, as the file would grow large.
 _MOST_VECTOR_POINTS = {"pdf": 5000, "svg": 1000}
 _MOST_VECTOR_CORNERS = 10_000
@@ -14,6 +12,7 @@ _SVG_DPI = 220
 _OPTIONS: dict[str, dict[str, Any]] = {
     "pdf": {"metadata": {"CreationDate": None}},
     "svg": {"metadata": {"Date": None}},
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 2}},
 }
 
 
@@ -28,9 +27,8 @@ def _rasterise_dense_parts(figure: Any, extension: str) -> None:
 
 
 def saved(figure: Any, extension: str, dpi: int) -> bytes:
-    if extension == "png":
-        return as_png(figure, dpi)
-    _rasterise_dense_parts(figure, extension)
+    if extension != "png":
+        _rasterise_dense_parts(figure, extension)
     if extension == "svg":
         dpi = min(dpi, _SVG_DPI)
     buffer = io.BytesIO()

@@ -39,7 +39,7 @@ class _Cloud(NamedTuple):
 
 def normal_quantiles(count: int) -> Floats:
     """R's qnorm(ppoints(n))."""
-    from regpress.special import ndtri
+    from scipy.special import ndtri
 
     shift = 3 / 8 if count <= 10 else 0.5
     return ndtri((np.arange(1, count + 1) - shift) / (count + 1 - 2 * shift))

@@ -42,12 +42,12 @@ class BinomialDistribution:
         return slope * (slope / (success * failure)), (y * failure - (1 - y) * success) / slope
 
     def log_likelihood(self, y: Floats, eta: Floats) -> Floats:
-        from regpress.special import xlogy
+        from scipy.special import xlogy
 
         return xlogy(y, self.link.mean(eta)) + xlogy(1 - y, self.link.mean(-eta))
 
     def saturated(self, y: Floats) -> Floats:
-        from regpress.special import xlogy
+        from scipy.special import xlogy
 
         return xlogy(y, y) + xlogy(1 - y, 1 - y)
 
@@ -167,7 +167,7 @@ def _shares(name: str, counts: Floats) -> Outcome:
 
 def _log_combinations(data: ModelData, trials: Floats) -> float:
     """The binomial coefficients' part of the log-likelihood."""
-    from regpress.special import gammaln
+    from scipy.special import gammaln
 
     successes = trials * data.y
     logs = gammaln(trials + 1) - gammaln(successes + 1) - gammaln(trials - successes + 1)

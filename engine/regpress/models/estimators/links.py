@@ -41,13 +41,13 @@ def _logistic_curvature(eta: Floats) -> Floats:
 
 
 def _normal_quantile(p: Floats) -> Floats:
-    from regpress.special import ndtri
+    from scipy.special import ndtri
 
     return ndtri(p)
 
 
 def _normal(eta: Floats) -> Floats:
-    from regpress.special import ndtr
+    from scipy.special import ndtr
 
     return ndtr(eta)
 

@@ -53,13 +53,13 @@ class _Distribution(PoissonDistribution):
         return y * eta - (y + self.theta) * np.log1p(np.exp(eta) / self.theta)
 
     def saturated(self, y: Floats) -> Floats:
-        from regpress.special import xlogy
+        from scipy.special import xlogy
 
         return xlogy(y, y) - (y + self.theta) * np.log1p(y / self.theta)
 
 
 def _log_likelihood(data: ModelData, eta: Floats, theta: float) -> float:
-    from regpress.special import gammaln
+    from scipy.special import gammaln
 
     y = data.y
     constant = gammaln(y + theta) - gammaln(theta) - gammaln(y + 1) - y * math.log(theta)

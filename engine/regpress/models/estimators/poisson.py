@@ -34,7 +34,7 @@ class PoissonDistribution:
         return y * eta - np.exp(eta)
 
     def saturated(self, y: Floats) -> Floats:
-        from regpress.special import xlogy
+        from scipy.special import xlogy
 
         return xlogy(y, y) - y
 
@@ -72,7 +72,7 @@ class Poisson(CountModel):
     usual_statistics = USUAL_STATISTICS
 
     def fit(self, data: ModelData) -> Estimate:
-        from regpress.special import gammaln
+        from scipy.special import gammaln
 
         return generalized(data, PoissonDistribution(), -float(data.case_weights @ gammaln(data.y + 1)))
 

@@ -76,7 +76,7 @@ class _Likelihood:
 
     def _rows(self, point: Floats) -> tuple[Floats, Floats, Floats]:
         """Each row's log-likelihood, its derivative in the standardised error, and minus its second derivative."""
-        from regpress.special import log_ndtr
+        from scipy.special import log_ndtr
 
         z = self.columns @ point
         log_density = -z * z / 2 - _LOG_ROOT_2_PI

@@ -1,7 +1,8 @@
 """Removes fixed effects, and trends within their groups, from columns."""
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -69,6 +70,22 @@ def orthogonal_dummies(effect: Effect, weights: Floats | None) -> list[Dummies]:
     return found
 
 
+@contextmanager
+def _one_solver_thread() -> Iterator[None]:
+    """Ask `within` for one thread, with which its sums are in a fixed order and its results equal to the bit.
+
+    It reads the variable once, when it first works, so the caller's environment can be restored afterwards.
+    """
+    if "RAYON_NUM_THREADS" in os.environ:
+        yield
+        return
+    os.environ["RAYON_NUM_THREADS"] = "1"
+    try:
+        yield
+    finally:
+        os.environ.pop("RAYON_NUM_THREADS", None)
+
+
 class Absorber:
     """Sweeps out the largest effect by means. The others are solved exactly if they have few levels, else iterated."""
 
@@ -127,8 +144,6 @@ class Absorber:
 
     @cached_property
     def _solver(self) -> Any:
-        # Only with one thread are the solver's sums in a fixed order, and so its results equal to the bit.
-        os.environ.setdefault("RAYON_NUM_THREADS", "1")
         import within
 
         design = [
@@ -140,10 +155,10 @@ class Absorber:
         return within.Solver(design, weights=None if self.weights is None else self.weights.astype(np.float64))
 
     def _iterated(self, column: Floats) -> Floats:
-        solver = self._solver
         import within
 
-        result = solver.solve(column - column.mean(), options=within.LsmrOptions(tol=1e-11, maxiter=10_000))
+        with _one_solver_thread():
+            result = self._solver.solve(column - column.mean(), options=within.LsmrOptions(tol=1e-11, maxiter=10_000))
         if not result.converged:
             raise Fault(
                 "absorption_diverged",

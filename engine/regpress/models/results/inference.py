@@ -21,7 +21,7 @@ class Inference(NamedTuple):
 
 
 def critical_value(df: Floats | float, confidence: float) -> Floats:
-    from regpress.special import ndtri, stdtrit
+    from scipy.special import ndtri, stdtrit
 
     return np.where(np.isinf(df), ndtri((1 + confidence) / 2), stdtrit(np.minimum(df, 1e15), (1 + confidence) / 2))
 
@@ -29,7 +29,7 @@ def critical_value(df: Floats | float, confidence: float) -> Floats:
 def infer(
     estimate: Floats, std_error: Floats, df: Floats | float, confidence: float, null: Floats | float = 0.0
 ) -> Inference:
-    from regpress.special import ndtr, stdtr
+    from scipy.special import ndtr, stdtr
 
     statistic = (estimate - null) / np.where(std_error > 0, std_error, np.nan)
     tail = np.where(np.isinf(df), ndtr(-np.abs(statistic)), stdtr(np.minimum(df, 1e15), -np.abs(statistic)))
@@ -59,7 +59,7 @@ def wald(values: Floats, root: Floats) -> float | None:
 
 
 def f_p_value(statistic: float, df1: float, df2: float) -> float:
-    from regpress.special import chdtrc, fdtrc
+    from scipy.special import chdtrc, fdtrc
 
     return float(chdtrc(df1, statistic * df1) if math.isinf(df2) else fdtrc(df1, df2, statistic))
 

@@ -69,7 +69,7 @@ def _disagreement(numbers: Numbers, slack: Floats | float = 0.0) -> float:
 
 
 def _disagreement_of_p_values(numbers: Numbers, slack: Floats | float) -> float:
-    from regpress.special import ndtri
+    from scipy.special import ndtri
 
     computed = infer(numbers["estimate"], numbers["std_error"], numbers.get("df", np.inf), 0.95).p_value
     given, computed = (-ndtri(np.maximum(p, _LEAST_P_VALUE) / 2) for p in (numbers["p_value"], computed))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from regpress.figures.picture import Picture
 from regpress.notices.faults import Fault
 from regpress.pipeline.graph.graph import Computed, Graph
-from regpress.pipeline.parallel.workers import Workers, can_fork
+from regpress.pipeline.parallel.workers import Workers
 from regpress.pipeline.sections import FIGURES
 from regpress.pipeline.sections.base import AnyTarget
 
@@ -14,9 +14,9 @@ _FIGURES_WORTH_SHARING_OUT = 4
 
 def draw_ahead(graph: Graph) -> None:
     """Leaves the figures in the graph. One that fails is reported when it is asked for."""
-    jobs = graph.shared.workers.jobs
+    workers = graph.shared.workers
     figures = graph.spec.targets(FIGURES)
-    if len(figures) < _FIGURES_WORTH_SHARING_OUT or jobs == 1 or not can_fork():
+    if len(figures) < _FIGURES_WORTH_SHARING_OUT or workers.jobs == 1 or not workers.can_fork():
         return
     to_draw = []
     for figure in figures:
@@ -32,7 +32,7 @@ def draw_ahead(graph: Graph) -> None:
             return graph.compute(figure)
         return None
 
-    pictures = Workers(jobs, forks_only=True).map(attempt, to_draw, "Figures")
+    pictures = Workers(workers.jobs, may_fork=True, forks_only=True).map(attempt, to_draw, "Figures")
     for figure, picture in zip(to_draw, pictures):
         if picture:
             graph.keep(figure, picture)

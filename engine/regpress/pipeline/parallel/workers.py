@@ -5,7 +5,8 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,19 +15,21 @@ from regpress.notices.faults import Fault
 T = TypeVar("T")
 Work = Callable[[Any], T]
 # In seconds of work ahead. A worker that is not forked starts afresh, and must import its libraries.
-_WORTH_FORKING = 0.25
-_WORTH_STARTING_AFRESH = 8.0
+_MIN_SECONDS_FOR_FORK = 0.25
+_MIN_SECONDS_FOR_SPAWN = 8.0
 # What a worker process was started to do. A forked one inherits it, so it need not be copied for each task.
-_adopted: list[Work[Any]] = []
+_worker_function: list[Work[Any]] = []
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def can_fork() -> bool:
-    """Forking is safe only on Linux, and not once `within` has threads, for which a fork would wait for ever."""
-    return sys.platform == "linux" and "within" not in sys.modules
+def is_fork_safe() -> bool:
+    """Return whether this is Linux and no other thread runs. A forked copy could wait for ever on a thread's lock."""
+    # The system's list also has the threads that compiled libraries start.
+    threads = Path("/proc/self/task")
+    return sys.platform == "linux" and threads.is_dir() and len(list(threads.iterdir())) == 1
 
 
 def scratch_folder() -> AbstractContextManager[str]:
@@ -55,39 +58,39 @@ def become_worker(scratch: str) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _adopt(work: Work[Any], scratch: str) -> None:
+def _initialize_worker(work: Work[Any], scratch: str) -> None:
     become_worker(scratch)
-    _adopted[:] = [work]
+    _worker_function[:] = [work]
 
 
-def _run_adopted(task: Any) -> Any:
-    return _adopted[0](task)
+def _run_in_worker(task: Any) -> Any:
+    return _worker_function[0](task)
 
 
 @contextmanager
 def _without_main_module() -> Iterator[None]:
-    """A spawned worker runs its parent's script again, and so would start a second build. It needs none of it."""
+    """Hide the main script while workers are spawned, since each would run it again and start a second build."""
     script = sys.modules["__main__"]
-    if not can_fork():
-        sys.modules["__main__"] = ModuleType("__main__")
+    sys.modules["__main__"] = ModuleType("__main__")
     try:
         yield
     finally:
         sys.modules["__main__"] = script
 
 
-def _on_cores(work: Work[T], tasks: Sequence[Any], jobs: int) -> Iterator[T]:
+def _on_cores(work: Work[T], tasks: Sequence[Any], jobs: int, *, fork: bool) -> Iterator[T]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    context = multiprocessing.get_context("fork" if can_fork() else "spawn")
+    context = multiprocessing.get_context("fork" if fork else "spawn")
     with scratch_folder() as scratch:
-        # A forked worker then leaves the parent's objects alone, so their memory stays shared.
-        gc.freeze()
-        pool = ProcessPoolExecutor(min(jobs, len(tasks)), context, _adopt, (work, scratch))
+        if fork:
+            # A worker then leaves the parent's objects alone, so their memory stays shared.
+            gc.freeze()
+        pool = ProcessPoolExecutor(min(jobs, len(tasks)), context, _initialize_worker, (work, scratch))
         try:
-            with _without_main_module():
-                results = pool.map(_run_adopted, tasks)
+            with nullcontext() if fork else _without_main_module():
+                results = pool.map(_run_in_worker, tasks)
             yield from results
         except BrokenProcessPool:
             raise Fault(
@@ -95,7 +98,8 @@ def _on_cores(work: Work[T], tasks: Sequence[Any], jobs: int) -> Iterator[T]:
             ) from None
         finally:
             pool.shutdown(cancel_futures=True)
-            gc.unfreeze()
+            if fork:
+                gc.unfreeze()
 
 
 def _with_progress(results: Iterator[T], total: int, label: str) -> Iterator[T]:
@@ -116,8 +120,12 @@ class Workers(NamedTuple):
     jobs: int | None = 1
     scheduler: str | None = None
     progress: bool = False
+    may_fork: bool = False
     # For work that cannot be sent to a new process. It is done here if forking turns unsafe meanwhile.
     forks_only: bool = False
+
+    def can_fork(self) -> bool:
+        return self.may_fork and is_fork_safe()
 
     def _results(self, work: Work[T], tasks: Sequence[Any]) -> Iterator[T]:
         if self.scheduler:
@@ -130,11 +138,12 @@ class Workers(NamedTuple):
         for done, task in enumerate(tasks):
             remaining = len(tasks) - done
             seconds_ahead = (time.perf_counter() - started) / max(done, 1) * remaining
-            enough = _WORTH_FORKING if can_fork() else _WORTH_STARTING_AFRESH
+            fork = jobs > 1 and self.can_fork()
+            enough = _MIN_SECONDS_FOR_FORK if fork else _MIN_SECONDS_FOR_SPAWN
             is_worthwhile = self.jobs is not None or seconds_ahead > enough
-            is_possible = jobs > 1 and (can_fork() or not self.forks_only)
+            is_possible = jobs > 1 and (fork or not self.forks_only)
             if is_possible and done > 0 and remaining > 1 and is_worthwhile:
-                yield from _on_cores(work, tasks[done:], jobs)
+                yield from _on_cores(work, tasks[done:], jobs, fork=fork)
                 return
             yield work(task)
 

@@ -31,7 +31,7 @@ def romano_wolf(p_values: Floats, covariance: Floats, draws: int, seed: int) -> 
     drawn directly and a draw costs the same for any number of rows. Each test enters as the normal quantile of its own
     p-value, which keeps whatever small-sample correction its model made.
     """
-    from regpress.special import ndtri
+    from scipy.special import ndtri
 
     order = np.argsort(p_values, kind="stable")
     observed = -ndtri(p_values[order] / 2)
