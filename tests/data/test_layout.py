@@ -431,6 +431,12 @@ def test_rows_that_may_be_headings_are_refused_with_a_key_for_each_reading(title
         ("name,x,y\nAnn,,\nBob,ill,away\nCy,1,2\nDi,3,4\nEd,5,1\n", "two_headers"),
         ("film,x,y\nJaws,1,2\nUp,3,4\nStar Wars: A New Hope,,\n", "note_or_data"),
         ("band,x,y\nAbba,1,2\nBlur,3,4\n*NSYNC,,\n", "note_or_data"),
+        ("age,pay\nDK,DK\n21,5\n22,6\n23,8\n", "header_or_data"),
+        ("age,pay\nDK,DK\nrefused,refused\n21,5\n22,6\n23,8\n24,7\n25,9\n", "header_or_data"),
+        ("age,pay\nwould not say,would not say\n21,5\n22,6\n23,8\n", "header_or_data"),
+        ("id,x,y\n,unknown,unknown\nA,1,2\nB,3,4\nC,5,7\n", "header_or_data"),
+        ("name,,y\ncat,none,absent\ndog,1,2\nfox,3,4\nowl,5,7\n", "two_headers"),
+        ("remark,x,y\nok,1,2\nfine,3,4\nI would rather not say.,,\n", "note_or_data"),
         ("id,x\n1,5\n2,6\nwithdrawn,\n4,8\n", "heading_or_data"),
     ],
 )
@@ -439,6 +445,42 @@ def test_a_well_formed_file_keeps_its_rows_or_is_refused(text, code):
         read(text)
     assert refusal.value.notices[0].code == code
     assert read(text, layout="plain").rows == text.count("\n") - 1
+
+
+PEOPLE = "21,41.5,F\n22,39.5,M\n23,50.5,F\n24,47.5,\n"
+
+
+@pytest.mark.parametrize("repeats", [1, 10_000], ids=["small", "large"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "{0},,I would rather not say.\n",
+        "{0},,NOT SURE\n{0}",
+        "{0}85 and over,,\n",
+        "{0}Ungraded,,\n",
+        "{0}108b,,\n",
+        "{0}did not say,unknown,F\n",
+        "refused,refused,F\n{0}",
+    ],
+)
+def test_a_row_of_words_among_rows_of_numbers_is_kept(rows, repeats):
+    text = "age,pay,answer\n" + rows.format(PEOPLE * repeats)
+    frame = read(text)
+    assert frame.rows == text.count("\n") - 1 and list(frame.columns) == ["age", "pay", "answer"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| name | x |\n|---|---|\n| a | 1 |\n| b | 5 |\n",
+        "Results\n\nname | x\n:-- | --:\na | 1\nb | 5\n",
+        " name | x \n------+---\n a    | 1\n b    | 5\n(2 rows)\n",
+        "+------+---+\n| name | x |\n+------+---+\n| a    | 1 |\n| b    | 5 |\n+------+---+\n",
+    ],
+    ids=["Markdown", "Markdown under a title", "psql", "MySQL"],
+)
+def test_the_rules_of_a_drawn_table_are_no_rows(text):
+    assert as_lists(read(text)) == {"name": ["a", "b"], "x": [1, 5]}
 
 
 @pytest.mark.parametrize("options", [{"layout": "plain"}, {"range": "A1:C6"}])

@@ -41,6 +41,12 @@ def test_a_summary_by_its_label_and_its_numbers_is_left_out(last):
         (STATES, "All states,10,24"),
         (STATES, "Average,2.7,6.1"),
         (STATES, "Min,1,2\nMax,4,9\nMean,2.5,6"),
+        (STATES, "Min,1,2\nMax,4,9\nN,4,4"),
+        (STATES, "N,4,4"),
+        (STATES, "Mean,2.5,6\nSD,1.3,2.9\nMedian,2.5,6.5\nMin,1,2\nMax,4,9\nN,4,4\nQ1,1.75,5\nQ3,3.25,7.5\nSkew,0,-1"),
+        (STATES, "Average,2.5,38.2"),
+        (STATES, "Average,10,38.2"),
+        ("rating,n\nPoor,10\nFair,25\nGood,30\nFine,15\n", "Average,20"),
         (NUMBERS, "10,24"),
         (NUMBERS, "2.5,6"),
     ],
@@ -52,6 +58,10 @@ def test_a_summary_by_one_sign_is_refused_with_a_range_for_each_reading(table, l
     without, whole = re.findall(r"`range: (\w+:\w+)`", str(refusal.value))
     assert as_lists(read(text, range=without)) == as_lists(read(table))
     assert read(text, range=whole).rows == 5 + last.count("\n")
+
+
+def test_a_rating_named_average_stays_above_a_total_that_counts_it():
+    assert read("rating,n\nPoor,10\nGood,25\nAverage,20\nTotal,55\n")["n"].tolist() == [10, 25, 20]
 
 
 @pytest.mark.parametrize(

@@ -36,13 +36,11 @@ class Area(NamedTuple):
             area = cls(int(top) - 1, _column_number(left), int(bottom) if bottom else None, _column_number(right))
             if area.left <= area.right and (area.end is None or area.top < area.end):
                 return area
-        raise Fault(
-            "invalid_range",
+        wording = (
             "`range` runs from the header's first cell to the data's last, as A5:F15, or A5:F for every row "
-            "from 5 on; {text:quoted} does not",
-            text=text,
-            at=text,
+            "from 5 on; {text:quoted} does not"
         )
+        raise Fault("invalid_range", wording, text=text, at=text)
 
     def moved(self, rows: int, columns: int) -> "Area":
         end = None if self.end is None else self.end + rows

@@ -30,7 +30,7 @@ def holds_data(row: Row, shape: TableShape) -> bool:
     return not (has_sentence or is_cut_sentence or starts_as_note(row))
 
 
-def _is_note(grid: Grid, index: int, shape: TableShape, reading: Reading) -> bool:
+def _is_note(grid: Grid, index: int, shape: TableShape, reading: Reading, is_bare: bool) -> bool:
     """Whether a row under the last certain observation starts the notes, or is one with its values missing."""
     row = grid.rows[index]
     column = filled(row)[0]
@@ -39,11 +39,14 @@ def _is_note(grid: Grid, index: int, shape: TableShape, reading: Reading) -> boo
         return True
     if not is_word(opening):
         return not filled(grid.rows[index - 1]) and column not in shape.values
-    is_misplaced = column in shape.values or column not in shape.used
+    is_regular = is_bare and len(row) >= shape.shortest
+    if is_regular and column not in (shape.key, *shape.values):
+        return False
+    is_misplaced = not is_regular and (column in shape.values or column not in shape.used)
     if _is_set_apart(grid, index, shape) or (is_misplaced and shape.is_lone(row)):
         return True
     is_footnote = bool(_FOOTNOTE.match(opening)) or is_titled_as_note(row)
-    if not shape.is_lone(row) and not is_footnote:
+    if not is_footnote and not (shape.is_lone(row) or (is_regular and column in shape.values)):
         return is_misplaced and " " in opening and len(shape.used) > 1
     # The row lies where an observation would, so only its wording can tell. A name has few words in lower case.
     labels, words = shape.texts_in(column), opening.split()
@@ -52,7 +55,8 @@ def _is_note(grid: Grid, index: int, shape: TableShape, reading: Reading) -> boo
     if not (is_footnote or is_prose or (": " in opening and not any(":" in label for label in labels))):
         return False
     has_more = is_titled_as_note(row) and index + 1 < len(grid.rows)
-    if has_more or opening.endswith(".") or re.match("[*†‡¹²³].* ", opening) or len(words) > 7:
+    is_sentence = (opening.endswith(".") or len(words) > 7) and (not is_regular or column in shape.values)
+    if has_more or is_sentence or re.match("[*†‡¹²³].* ", opening):
         return True
     raise _note_or_data(grid, index, reading)
 
@@ -102,9 +106,8 @@ def _start_of_notes_with_numbers(rows: Sequence[Row], start: int, end: int, shap
         if len(shape.values_in(row)) > 1:
             return None
         is_titled = not filled(rows[index - 1]) and (first_text(row).endswith(":") or is_titled_as_note(row))
-        if is_titled and len(shape.values) > 1:
-            return index
-        if opens_notes(row) and (len(shape.values) > 1 or not all(map(shape.has_value, rows[index + 1 : end]))):
+        ends_values = opens_notes(row) and not all(map(shape.has_value, rows[index + 1 : end]))
+        if ends_values or (len(shape.values) > 1 and (is_titled or opens_notes(row))):
             return index
     return None
 
@@ -129,8 +132,8 @@ def _start_of_remarks(grid: Grid, start: int, end: int, shape: TableShape, readi
     return None
 
 
-def find_end(grid: Grid, start: int, shape: TableShape, reading: Reading) -> int:
-    """The row after the last one of data, given the first."""
+def find_end(grid: Grid, start: int, shape: TableShape, reading: Reading, *, is_bare: bool) -> int:
+    """The row after the last one of data, given the first. A bare table has one row of names and nothing above it."""
     rows = grid.rows
     certain = _end_of_certain_data(rows, start, len(rows), shape)
     while (notes := _start_of_notes_with_numbers(rows, start, certain, shape)) is not None:
@@ -140,7 +143,7 @@ def find_end(grid: Grid, start: int, shape: TableShape, reading: Reading) -> int
     end = certain
     for index in range(certain, len(rows)):
         if filled(rows[index]):
-            if _is_note(grid, index, shape, reading):
+            if _is_note(grid, index, shape, reading, is_bare):
                 break
             end = index + 1
     # In a single column, an empty cell is a missing value.

@@ -18,6 +18,8 @@ from regpress.notices.faults import Fault
 # From this many bytes on, the quick reader repays the import of its library.
 LARGE = 400_000
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+# The first line with a bar, or else the very first, and the rule that Markdown or psql draws under it.
+_RULED_HEADER = re.compile(rb"\A((?:[^|\n]*\n){0,300}(?=.*\|)|)(.*\n)(?=.*(?:---|===|:-|-:))[-=:+| ]+\n")
 
 
 def _declared_separator(reading: Reading) -> str | None:
@@ -26,12 +28,8 @@ def _declared_separator(reading: Reading) -> str | None:
         return None
     separator = str(_SPELLED.get(declared, declared))
     if len(separator) != 1 or separator in '"\n\r':
-        raise Fault(
-            "invalid_separator",
-            "`separator` is one character, `tab` or `space`, not {separator:quoted}",
-            separator=separator,
-            at=declared,
-        )
+        wording = "`separator` is one character, `tab` or `space`, not {separator:quoted}"
+        raise Fault("invalid_separator", wording, separator=separator, at=declared)
     return separator
 
 
@@ -59,7 +57,8 @@ def read_utf8(data: bytes, reading: Reading) -> Frame:
         if (aligned := fixed_width.find_aligned(data, separator, reading)) is not None:
             return read_grid(aligned, reading)
     if reading.options.layout != "plain":
-        data = with_comments_quoted(data, separator)
+        # The header moves down onto its rule, so that the data keep their line numbers.
+        data = with_comments_quoted(_RULED_HEADER.sub(rb"\1\n\2", data, count=1), separator)
     if len(data) > LARGE:
         from regpress.data.reading.large import read_large
 
@@ -67,10 +66,6 @@ def read_utf8(data: bytes, reading: Reading) -> Frame:
             return frame
     grid = split_rows(data.decode(), separator, reading.first_line)
     if has_unclosed_quote(grid):
-        raise Fault(
-            "unclosed_quote",
-            "a quote on line {line} of {file} is never closed; close it or remove it",
-            line=grid.lines[-1],
-            file=reading.name,
-        )
+        wording = "a quote on line {line} of {file} is never closed; close it or remove it"
+        raise Fault("unclosed_quote", wording, line=grid.lines[-1], file=reading.name)
     return read_grid(grid, reading)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ _UNIT = re.compile(
     r"""[(\[].*[)\]]|(?:in|per|en|%)\ .*|.*=\s?100|(?=[^(]{1,12}$).*(?:[%$€£¥°/²³]|\b000s?\b).*
     |[kmcµn]?[gmls]|t|h|ha|k?wh?|kcal|min|sec|lbs?|ft|in|mph|ppm|mmhg|pct|percent|prozent|usd|eur|gbp|chf|jpy
     |(?:year|yr|month|week|day|hour|minute|second|dollar|euro|unit|person|point|thousand|million|billion|tonne)s?
-    |anzahl|jahre|(?:tsd|mill|mio|mrd)\..*""",
+    |deg\ ?[cf]|[hkm]?pa|anzahl|jahre|(?:tsd|mill|mio|mrd)\..*""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PERIOD_NAME = re.compile(r"date|day|week|month|quarter|year|time|(?:time )?period|période|année|datum|jahr", re.I)
@@ -99,6 +100,7 @@ class HeaderFinder:
         self.rows = grid.rows
         self.shape = shape
         self.reading = reading
+        self.place_of = partial(grid.place_of, file=reading.name)
         self.used = [index for index in range(len(grid.rows))[start : start + SAMPLE_ROWS] if filled(grid.rows[index])]
         self.is_fixed = is_fixed
         self.is_series = shape.key in shape.periods
@@ -118,12 +120,15 @@ class HeaderFinder:
         stub = end - 1 if self.names_the_rows(end - 1) else None
         if any(_has_import_ids(self.rows[index]) for index in rows[1:]):
             return Header(top, end, [top], self.describing(rows))
-        if self.could_be_data(self.used[0], top) and self.is_complete(self.used[0], [self.used[0]]):
-            raise self.two_headers(self.used[0], top)
-        if self.could_be_data(top, end - 1):
+        first = self.used[0]
+        names_most = 2 * len(filled(self.rows[first])) > len(self.rows[first]) == len(self.rows[top])
+        if self.could_be_data(first, top) and (names_most or self.is_complete(first, [first])):
+            raise self.two_headers(first, top)
+        doubtful = 1 if top == 0 < end - 1 and self.is_complete(0, rows) and self.could_be_data(0, 1) else end - 1
+        if self.could_be_data(top, doubtful):
             if options.takes_every_row and self.is_complete(top, [top]):
                 return Header(top, top + 1, [top])
-            raise self.header_or_data(top, end - 1)
+            raise self.header_or_data(top, doubtful, end)
         if self.is_complete(top, rows):
             return Header(top, end, [top], self.describing(rows), stub)
         return Header(top, end, rows[:-1] if len(rows) > 2 and self.gives_units(rows[-1]) else rows, stub=stub)
@@ -158,8 +163,7 @@ class HeaderFinder:
             if _has_import_ids(self.rows[index]):
                 return self.used[0 if self.is_fixed else max(position - 2, 0) : position + 1]
         if self.is_fixed:
-            below = takewhile(lambda index: not self.is_data(index), self.used[1:])
-            rows = [self.used[0], *below]
+            rows = [self.used[0], *takewhile(lambda index: not self.is_data(index), self.used[1:])]
             while len(rows) > 1 and not self.could_name(rows[-1]):
                 rows.pop()
             return rows
@@ -266,9 +270,7 @@ class HeaderFinder:
                 "line {line} of {file} has the number {number} where column names should be; set `header_rows: 0` "
                 "if there is no header, or `header_rows: 1` if this is it"
             )
-            raise Fault(
-                "number_in_header", wording, number=numbers[0], **self.grid.place_of(block[-1], self.reading.name)
-            )
+            raise Fault("number_in_header", wording, number=numbers[0], **self.place_of(block[-1]))
 
     # Which of them do.
 
@@ -296,9 +298,12 @@ class HeaderFinder:
         # Subheadings recur, as `young, old, young, old` does under `Men` and `Women`.
         is_stack = index > top + 1 or 1 < len(set(labels)) < len(labels) or not all(map(is_word, labels))
         has_names = self.is_complete(top, [top]) or (text_at(names, shape.key) and not is_stack)
-        is_caption = is_attribute(key) or _DIMENSION.fullmatch(key) or _PERIOD_NAME.fullmatch(key) or key[:1] in "(["
+        is_caption = is_attribute(key) or _DIMENSION.fullmatch(key) or _PERIOD_NAME.fullmatch(key) or key[:1] in {*"(["}
         is_header = is_caption or set(map(kind_of, labels)) == {"period"} or shape.has_value(names) or not has_names
-        return is_word(key) and shape.key not in shape.values and not (is_header or self.describes(names, row))
+        # Under a first line that names every column, words that are no units may be answers, as `refused` is.
+        has_answers = index == 1 and self.is_complete(0, [0]) and any(map(is_word, labels)) and not is_units(row, shape)
+        is_like_data = (is_word(key) and shape.key not in shape.values) or (has_answers and not self.is_caption(index))
+        return is_like_data and not (is_header or self.describes(names, row))
 
     def is_second_row_of_survey(self, top: int) -> bool:
         """Whether the row under the names has subheadings or questions, which no column of numbers need show."""
@@ -308,14 +313,13 @@ class HeaderFinder:
                 return True
             lacks_values = len(shape.values & shape.always - {*filled(row)}) > 1
             if lacks_values and len(filled(row)) > 1 and not self.is_caption(top + 1):
-                raise self.header_or_data(top, top + 1)
+                raise self.header_or_data(top, top + 1, top + 2)
         questions = [sum(str(cell).endswith("?") for cell in other) for other in self.rows[top + 1 : top + 21]]
         return not shape.values and questions[0] == sum(questions) >= max(2, len(shape.used) / 2)
 
     def top_of(self, block: list[int]) -> int:
         """The header's first row. What the block has above it is notes."""
-        rows = self.rows
-        shape = self.shape
+        rows, shape = self.rows, self.shape
         if _has_import_ids(rows[block[-1]]):
             return block[0]
         complete = [index for index in block if self.is_complete(index, block)]
@@ -356,13 +360,12 @@ class HeaderFinder:
         """Whether a row's words come again further down their columns, as an answer such as `absent` does."""
         row = self.rows[index]
         later = [other for other in self.rows[index + 1 : index + SAMPLE_ROWS] if self.shape.has_value(other)]
-        labels = self.shape.labels_in(row)
-        return any(text_at(other, column) == text_at(row, column) for other in later for column in labels)
+        words = {*self.shape.labels_in(row), *(set(filled(row)) - self.shape.values - {self.shape.key})}
+        return any(text_at(other, column) == text_at(row, column) for other in later for column in words)
 
     def continues(self, top: int, index: int) -> bool:
         """Whether this row is more of the header that starts at `top`, rather than data with words or years."""
-        shape = self.shape
-        row = self.rows[index]
+        row, shape = self.rows[index], self.shape
         if any(map(_has_import_ids, self.rows[index : index + 2])):
             return True
         key = text_at(row, shape.key)
@@ -374,7 +377,7 @@ class HeaderFinder:
         labels = [text_at(row, column) for column in shape.labels_in(row)]
         if not any(map(is_word, labels)):
             if not key and len(labels) == 1 and shape.key in shape.always:
-                raise self.header_or_data(top, index)
+                raise self.header_or_data(top, index, index + 1)
             are_periods = all(kind_at(row, column) == "period" for column in shape.labels_in(row))
             return are_periods or (len(labels) > 1 and (not key or bool(_PERIOD_NAME.fullmatch(key))))
         if self.recurs(index):
@@ -393,8 +396,9 @@ class HeaderFinder:
 
         telling = [column for column in filled(row) if is_telling(column)]
         # Phrases among the numbers may be answers, as `did not say` is, so a question or the first cell must tell too.
-        has_question = any(text_at(row, column).endswith("?") for column in telling)
-        return len(telling) >= max(2, len(filled(row)) / 2) and (has_question or self.shape.key in telling)
+        texts = {text_at(row, column) for column in telling}
+        has_question = any(text.endswith("?") for text in texts)
+        return len(texts) > 1 and len(telling) >= len(filled(row)) / 2 and (has_question or self.shape.key in telling)
 
     def end_after(self, last: int) -> int:
         """The row after the header, whose last row of names is `last`."""
@@ -433,13 +437,12 @@ class HeaderFinder:
         is_full = text_at(second, self.shape.key) and all(kind_at(second, at) == "word" for at in self.shape.values)
         return rows[1] if is_full and self.describes(self.rows[rows[0]], second) else None
 
-    def header_or_data(self, top: int, index: int) -> Fault:
+    def header_or_data(self, top: int, index: int, end: int) -> Fault:
         wording = (
             "line {line} of {file} could be part of the header or the first row of data; set `header_rows: {count}` "
             "if it is header, or `header_rows: {fewer}` if it is data (`layout: plain` keeps every row)"
         )
-        place = self.grid.place_of(index, self.reading.name)
-        return Fault("header_or_data", wording, count=index - top + 1, fewer=index - top, **place)
+        return Fault("header_or_data", wording, count=end - top, fewer=index - top, **self.place_of(index))
 
     def two_headers(self, upper: int, lower: int) -> Fault:
         wording = (
@@ -447,5 +450,6 @@ class HeaderFinder:
             "`skip: {skip}` for the first, or `range: {area}` for the second"
         )
         area = self.grid.range_of(lower, lower + 1).rstrip("0123456789")
-        place = self.grid.place_of(upper, self.reading.name)
-        return Fault("two_headers", wording, lower=self.grid.lines[lower], skip=upper, area=area, **place)
+        return Fault(
+            "two_headers", wording, lower=self.grid.lines[lower], skip=upper, area=area, **self.place_of(upper)
+        )

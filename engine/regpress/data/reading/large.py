@@ -5,6 +5,7 @@ that cannot be vouched for in this way is left to the general reader.
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import pyarrow as pa
 
@@ -102,7 +103,7 @@ class _Tail:
     def end_of_data(self, layout: Layout, reading: Reading) -> int:
         """The row after the last one of data."""
         try:
-            end = body.find_end(self.grid, 0, layout.shape, reading)
+            end = body.find_end(self.grid, 0, layout.shape, reading, is_bare=layout.header.end == 1)
         except Fault:
             raise IrregularError from None  # The general reader can name the line.
         if sum(bool(first_text(row)) for row in self.grid.rows[:end]) < SAMPLE_ROWS:
@@ -121,7 +122,7 @@ def _last_row_above_summaries(columns: Columns, tail: _Tail, end: int, reading: 
     layout = columns.rectangle.layout
     data = [index for index in range(end) if first_text(tail.grid.rows[index])][-SAMPLE_ROWS:]
     rows = [tail.grid.rows[index] for index in data]
-    count, is_certain = LastRows(rows, layout.shape, columns.first.decimal, columns.numbers).count_summaries()
+    count, is_certain = LastRows(rows, layout.shape, columns.first.decimal, cache(columns.numbers)).count_summaries()
     if count and not is_certain:
         rows_under = end - 1 - data[-count - 1]
         last_row = layout.header.end + columns.table.num_rows - rows_under

@@ -166,8 +166,10 @@ def read_grid(grid: Grid, reading: Reading, start: int = 0) -> Frame:
             raise Fault("skip_with_range", wording, at=options.range)
         grid = grid.within(options.area)
     layout = find_layout(grid, reading, start)
-    header, shape = layout.header, layout.shape
-    end = len(grid.rows) if options.takes_every_row else body.find_end(grid, header.end, shape, reading)
+    header, shape, is_bare = layout.header, layout.shape, layout.header.end == 1
+    end = (
+        len(grid.rows) if options.takes_every_row else body.find_end(grid, header.end, shape, reading, is_bare=is_bare)
+    )
     check_size(end - header.end, len(layout.names), reading.name)
     found: dict[str, list[int]] = defaultdict(list)
     for index in range(header.end, end):
@@ -178,7 +180,10 @@ def read_grid(grid: Grid, reading: Reading, start: int = 0) -> Frame:
         if kind == "table" and found["data"]:
             raise _several_tables(grid, header.top, index, end, reading)
         found["data" if kind == "table" else kind].append(index)
-    titles = found["heading"] = found["heading"] or body.find_headings(grid, found["lone"], header.end, shape, reading)
+    # A heading has data under it. Under a bare header, a cell outside the first column is an answer.
+    last = max(found["data"], default=0)
+    lone = [at for at in found["lone"] if at < last and (not is_bare or filled(grid.rows[at]) == [shape.key])]
+    titles = found["heading"] = found["heading"] or body.find_headings(grid, lone, header.end, shape, reading)
     data = sorted({*found["data"], *found["lone"]} - {*titles})
     _check_lengths(grid, data, layout, reading)
 

@@ -77,9 +77,7 @@ def _spread_right(stacks: Sequence[Sequence[str]], shape: TableShape, *, has_sub
         # A column whose values are all suppressed holds no numbers, but is named as the others are.
         if has_subheadings or column in shape.measures or (last and (last in last_names or not is_word(last))):
             for depth in range(len(stacks[0]) - 1):
-                if stacks[column][depth] or not all(
-                    any(stack[depth + 1 :]) for stack in stacks[column - 1 : column + 1]
-                ):
+                if stacks[column][depth] or not all(any(stacks[at][depth + 1 :]) for at in (column - 1, column)):
                     break
                 spread[column][depth] = spread[column - 1][depth]
     return spread

@@ -68,13 +68,8 @@ class ReadOptions(Part):
         """What `missing` lists for this column, as it was typed. A name matches in any letter case."""
         if not isinstance(self.missing, dict):
             return self.missing
-        for name, marks in self.missing.items():
-            if name == column:
-                return marks
-        for name, marks in self.missing.items():
-            if name.casefold() == column.casefold():
-                return marks
-        return ()
+        alike = (marks for name, marks in self.missing.items() if name.casefold() == column.casefold())
+        return next((marks for name, marks in self.missing.items() if name == column), next(alike, ()))
 
 
 class Reading(NamedTuple):

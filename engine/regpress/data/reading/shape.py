@@ -17,6 +17,7 @@ SAMPLE_ROWS = 300
 # A year may be a quantity or a period. A mark stands where a value is lacking, as `..` does.
 CellKind = Literal["empty", "number", "year", "period", "mark", "word"]
 _VALUES: tuple[CellKind, ...] = ("number", "year", "period")
+_LABELS: tuple[CellKind, ...] = ("word", "year", "period")
 
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -27,7 +28,7 @@ _PERIOD = re.compile(
 )
 _NOTE_WORD = r"sources?|(?:foot)?notes?|quelle|fuente|fonte|stand|data from|last updated?|generated|exported|downloaded"
 _NOTE = re.compile(
-    rf"(?:{_NOTE_WORD})\b.*:|©|\(c\).* \d{{4}}|copyright\b|# (?!of )|[_=-]{{4,}}$|\(?\d+ rows|f(?:n|ootnote)SeqID$",
+    rf"(?:{_NOTE_WORD})\b.*:|©|\(c\).* \d{{4}}|copyright\b|# (?!of )|[_=+-]{{4,}}$|\(?\d+ rows|f(?:n|ootnote)SeqID$",
     re.I,
 )
 _NOTE_TITLE = re.compile(_NOTE_WORD, re.I)
@@ -93,8 +94,7 @@ def _above_notes(rows: list[Row]) -> list[Row]:
     if not openings:
         return rows
     numbers = [sum(kind_of(cell) == "number" for cell in row) for row in rows]
-    end = next((index for index in openings if sum(numbers[:index]) > sum(numbers[index:])), len(rows))
-    return rows[:end]
+    return next((rows[:index] for index in openings if sum(numbers[:index]) > sum(numbers[index:])), rows)
 
 
 def _below_attributes(rows: list[Row]) -> list[Row]:
@@ -138,22 +138,13 @@ class TableShape:
         """Needs a row that holds something."""
         typical = _typical_rows(rows)
         used = sorted({column for row in typical for column in filled(row)})
-        values: set[int] = set()
-        periods: set[int] = set()
-        always: set[int] = set()
-        for column in used:
-            kinds = Counter(kind_at(row, column) for row in typical)
-            count = sum(kinds[kind] for kind in _VALUES)
-            if count >= kinds["word"]:
-                values.add(column)
-            if column in values and kinds["number"] < count / 4:
-                periods.add(column)
-            if not kinds["empty"]:
-                always.add(column)
+        kinds = {column: Counter(kind_at(row, column) for row in typical) for column in used}
+        counts = {column: sum(kinds[column][kind] for kind in _VALUES) for column in used}
+        values = frozenset(column for column in used if counts[column] >= kinds[column]["word"])
+        periods = frozenset(column for column in values if kinds[column]["number"] < counts[column] / 4)
+        always = frozenset(column for column in used if not kinds[column]["empty"])
         sizes = sorted(len(filled(row)) for row in typical)
-        width = sizes[len(sizes) * 3 // 4]
-        shortest = min(map(len, typical))
-        return cls(tuple(used), frozenset(values), frozenset(periods), frozenset(always), width, shortest, typical)
+        return cls(tuple(used), values, periods, always, sizes[len(sizes) * 3 // 4], min(map(len, typical)), typical)
 
     @property
     def key(self) -> int:
@@ -190,11 +181,7 @@ class TableShape:
 
     def labels_in(self, row: Row) -> list[int]:
         """The columns of values in which a row has what could be their name: a word, or a period over numbers."""
-        return [
-            column
-            for column in sorted(self.values)
-            if kind_at(row, column) in (("word",) if column in self.periods else ("word", "year", "period"))
-        ]
+        return [at for at in sorted(self.values) if kind_at(row, at) in _LABELS and not self._is_value(row, at)]
 
     def texts_in(self, column: int) -> list[str]:
         return [text for row in self.rows if (text := text_at(row, column))]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -13,14 +14,13 @@ from regpress.data.reading.shape import TableShape
 from regpress.expressions.vector import Floats
 from regpress.notices.faults import Fault
 
-_WORD = (
-    r"\b(?:(?:sub)?totals?|sum|average|avg|mean|median|overall|all|insgesamt|gesamt|zusammen|summe|durchschnitt"
-    r"|mittelwert|ensemble|moyenne|promedio|totale|totaal|totalt|ogółem|razem)\b"
-)
+_MEAN = "average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio"
+_SUM = "(?:sub)?totals?|sum|overall|all|insgesamt|gesamt|zusammen|summe|ensemble|totale|totaal|totalt|ogółem|razem"
+_STATISTIC = r"n|obs\w*|count|m(?:in|ax)(?:imum)?\.?|s\.?[de]\.?m?|st\w*\.? ?(?:dev|err)\w*\.?|std|var(?:iance)?|range"
 # `Total (all states)` and `OECD average` name a summary. `Total Recall` and `Max` only hint at one.
-_NAME = re.compile(rf"(?:\S+ (?!all)){{0,2}}{_WORD}[.:*]?(?: ?[(,:].*| (?:all|for|of all) .*)?", re.I)
-_HINT = re.compile(rf"{_WORD}|^(?:|n|count|min|max|minimum|maximum|s\.?d\.?|std|st\w*\.? ?dev\w*\.?)$", re.I)
-_MOST_SUMMARIES = 8
+_NAME = re.compile(rf"(?:\S+ (?!all)){{0,2}}\b(?:({_MEAN})|{_SUM})\b[.:*]?(?: ?[(,:].*| (?:all|for|of all) .*)?", re.I)
+_HINT = re.compile(rf"\b(?:{_MEAN}|{_SUM}|quartile|percentile)\b|^(?:|{_STATISTIC}|mode|q[13]|iqr):?$", re.I)
+_MOST_SUMMARIES = 20
 
 
 @dataclass(frozen=True)
@@ -34,20 +34,21 @@ class LastRows:
 
     def count_summaries(self) -> tuple[int, bool]:
         """Return how many rows at the end seem to be summaries, and whether both labels and numbers show it."""
-        count = 0
-        while count < min(_MOST_SUMMARIES, len(self.rows) - 2) and self._has_hint(self.rows[-count - 1]):
-            count += 1
-        block = self.rows[len(self.rows) - count :]
-        named = [bool(_NAME.fullmatch(first_text(row))) for row in block]
-        matches = [[self._matches(row, column, count) for column in self._quantities(row)] for row in block]
-        if any(named) or any(sum(found) >= len(found) / 2 for found in matches):
-            return count, all(named) and any(map(any, matches))
+        hints = [self._has_hint(row) for row in reversed(self.rows[2:][-_MOST_SUMMARIES:])]
+        # A block of summaries starts with a hint, and most of its rows have one.
+        counts = [count for count, hint in enumerate(hints, start=1) if hint and 2 * sum(hints[:count]) > count]
+        named = [bool(_NAME.fullmatch(first_text(row))) for row in reversed(self.rows[-_MOST_SUMMARIES:])]
+        for count in reversed(counts):
+            if evidence := max(self._evidence(row, count) for row in self.rows[-count:]):
+                return count, evidence == 2 and all(named[:count])
+        if counts and any(named[: counts[-1]]):
+            return counts[-1], False
         return next((count for count in (2, 1) if len(self.rows) > 2 * count + 1 and self._adds_up(count)), 0), False
 
     def _has_hint(self, row: Row) -> bool:
         """Whether a row has values, and lacks a label or has one such as `Total`, unlike the other rows."""
         return bool(self._quantities(row)) and any(
-            sum(text_at(other, column) == label for other in self.rows) <= (1 if label else 2)
+            not any(islice((True for other in self.rows if text_at(other, column) == label), 1 if label else 2, None))
             for column in self.shape.used
             if _HINT.search(label := text_at(row, column)) and column not in self.shape.measures
         )
@@ -58,16 +59,29 @@ class LastRows:
         columns = sorted(self.shape.values - self.shape.periods - ({self.shape.key} if counts_rows.any() else set()))
         return [column for column in columns if np.isfinite(number_at(row, column, self.decimal))]
 
-    def _matches(self, row: Row, column: int, count: int) -> bool:
-        """Whether a cell is the sum or the mean of its column without the last `count` rows, to the digits shown."""
-        value = number_at(row, column, self.decimal)
-        parts = self.numbers(column)[:-count]
+    def _statistics(self, row: Row, column: int, count: int) -> set[str]:
+        """The statistics of a column without its last `count` rows that a cell equals, to the digits shown."""
+        value, parts = number_at(row, column, self.decimal), self.numbers(column)[:-count]
         parts = parts[np.isfinite(parts)]
         decimals = len(np.format_float_positional(value).partition(".")[2])
         # Many a small whole number is the rounded mean of its column by chance.
         rounding = 0.6 * 10.0**-decimals if decimals or abs(value) >= 100 else 0
-        is_mean = len(parts) > 1 and np.ptp(parts) > 0 and np.isclose(parts.mean(), value, rtol=1e-9, atol=rounding)
-        return bool(is_mean or (value and np.isclose(parts.sum(), value, rtol=1e-3, atol=rounding)))
+        found = {"sum"} if value and np.isclose(parts.sum(), value, rtol=1e-3, atol=rounding) else set()
+        varies = len(parts) > 1 and np.ptp(parts) > 0
+        others = {"mean": parts.mean(), "min": parts.min(), "max": parts.max(), "n": len(parts)} if varies else {}
+        return found | {name for name, other in others.items() if np.isclose(other, value, rtol=1e-9, atol=rounding)}
+
+    def _evidence(self, row: Row, count: int) -> int:
+        """Return 2 if a row's label and numbers show it to be a summary, 1 if they suggest it, and otherwise 0."""
+        name, columns = _NAME.fullmatch(first_text(row)), self._quantities(row) if self._has_hint(row) else []
+        found = [self._statistics(row, column, count) for column in columns]
+        sums, means = (sum(statistic in names for names in found) for statistic in ("sum", "mean"))
+        # The count of a rating `Average` may be the mean of the other counts, so one whole number proves nothing.
+        is_precise = means > 1 or any(number_at(row, column, self.decimal) % 1 for column in columns)
+        if name and ((sums and not name[1]) or (is_precise and 2 * means > len(found))):
+            return 2
+        is_one_statistic = found and re.match("(?i)min|max|n$|obs|count", first_text(row)) and set.intersection(*found)
+        return int(bool(is_one_statistic) or 2 * (sums + means) >= len(found) > 0)
 
     def _adds_up(self, count: int) -> bool:
         """Whether the numbers alone show that this row from the end is a summary, as they rarely would by chance."""
@@ -79,9 +93,9 @@ class LastRows:
                 parts = np.nan_to_num([number_at(other, column, self.decimal) for other in above])
                 # In a series that doubles, each value is about the sum of those before it.
                 could_be_sum = (parts > 0).sum() > 3 and 0.999 * abs(parts).sum() <= total != 2 * parts.max()
-                if could_be_sum and self._matches(row, column, count):
+                if could_be_sum and "sum" in self._statistics(row, column, count):
                     return True
-        if len(columns) < 2 or not all(self._matches(row, column, count) for column in columns):
+        if len(columns) < 2 or not all({"sum", "mean"} & self._statistics(row, at, count) for at in columns):
             return False
         # The middle answer to every question, or the centre of a design, is a mean too.
         values = {column: number_at(row, column, self.decimal) for column in columns}
