@@ -303,3 +303,33 @@ def test_a_studys_code_does_not_show_how_the_source_of_a_saved_dataset_was_drawn
         """
     assert "how the saved dataset clean was drawn" in project.refuse(spec, body='{{ code("s") }}')
     project.build(body='{% call solution() %}{{ code("s") }}{% endcall %}')
+    project.build(spec.replace("data: clean", "data: drawn"), body='{{ code("s", simulation=true) }}')
+    assert "0.7311" in project.text("spec.html")
+
+
+UNSAVED = """
+data:
+  full: {seed: 9137, let: {beta: 0.7311}, simulate: {x: rnorm(20), y: beta * x + rnorm(20)}%s}
+  observed: {from: full, steps: [select: [x, y]], save: csv}
+models:
+  m: {data: full, formula: y ~ x}
+  handed_out: {data: observed, formula: y ~ x}
+document: {body: body.md, formats: html}
+"""
+
+
+@pytest.mark.parametrize("save", ["", ", save: {editions: key}"])
+def test_code_shows_a_student_how_data_are_drawn_only_when_asked_to(project, save):
+    said = project.refuse(EDITIONS, UNSAVED % save, body='{{ code("m") }}')
+    assert "the seed of the dataset full" in said and 'code("m", simulation=true)' in said and "[key]" not in said
+    sheet = project.build(body='{{ code("m", simulation=true) }}').text("student/spec.html")
+    assert "9137" in sheet and "0.7311" in sheet and "full.csv" not in sheet
+    for spec, name in ((UNSAVED % save, "handed_out"), (UNSAVED % ", save: csv", "m")):
+        sheet = project.build(EDITIONS, spec, body=f'{{{{ code("{name}") }}}}').text("student/spec.html")
+        assert not re.search(r"9137|0\.7311", sheet)
+
+
+def test_code_neither_reads_nor_lists_a_dataset_that_only_the_key_gets(project):
+    spec = 'data: {d: {csv: "word\\nBILBY", save: {editions: [%s]}}}\ndocument: {body: body.md, formats: html}'
+    assert "add their edition" in project.refuse(EDITIONS, spec % "key", body='{{ code("d") }}')
+    assert "data/d.csv" in project.build(EDITIONS, spec % "student, key").text("student/spec.html")

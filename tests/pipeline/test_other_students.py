@@ -12,6 +12,7 @@ from regpress.pipeline.request import Request
 from support import r_with_packages
 
 ROSTER = "login,name,section,slope\nann,Ann,A,1.4142\nbob,Goanna,A,2.7183\ncy,Quoll,B,0.5772\n"
+OLD_ADDRESSES = "".join(f"old{number}@example.org,9\n" for number in range(9))
 OTHERS = ("Goanna", "Quoll", "2.718", "0.577")
 TOP = """
 params: {solutions: false}
@@ -43,7 +44,11 @@ def course(project):
     project.write("mail.csv", ROSTER.replace("login", "email").replace("ann,", "ANN,"))
     project.write("marks.csv", ROSTER.replace("login", "SIS Login ID"))
     project.write("years.csv", ROSTER + "".join(f"old{number},Old,C,9\n" for number in range(9)))
-    project.write("rooms.csv", "section,room\nA,101\nB,Quoll\n")
+    project.write("rooms.csv", "section,room\nA,101\nB,102\n")
+    project.write("by_name.csv", "Student,mark\nAnn,1.4142\nGoanna,2.7183\nQuoll,0.5772\n")
+    project.write("by_seat.csv", "seat,mark\n1,1.4142\n2,2.7183\n3,0.5772\n")
+    project.write("by_mail.csv", "mail,mark\nann@example.org,1.4142\nbob@example.org,2.7183\n" + OLD_ADDRESSES)
+    project.write("quizzes.csv", "User,mark\n" + "ann,1.4142\nbob,2.7183\nold1,9\nold2,9\nold3,9\n" * 3)
     with closing(sqlite3.connect(project.folder / "class.db")) as link, link:
         link.execute("create table students (login, name, section, slope real)")
         link.executemany("insert into students values (?, ?, ?, ?)", [row.split(",") for row in ROSTER.split()[1:]])
@@ -60,6 +65,7 @@ def from_roster(steps):
 
 
 COMPUTED_KEY = "roster: {from: d, steps: [mutate: {login: tolower(email)}, select: [login, section]]}"
+POOL = """simulate: {login: "c('ann', 'bob', 'cy')", x: "c(1.4142, 2.7183, 0.5772)"}"""
 BY_QUERY = "roster: {connection: class.db, sql: 'select login, section from students'}"
 
 
@@ -75,7 +81,22 @@ LEAKS = {
         COMPUTED_KEY.replace("from: d", "from: raw"),
         "d: {from: raw, steps: [filter: section == entry.section], save: csv}",
     ],
-    "a joined source": ["d: {file: rooms.csv, save: csv}", "roster: {file: roster.csv, steps: [join: d]}"],
+    "a joined source with a row for each student": [
+        "d: {file: by_seat.csv, save: csv}",
+        "roster: {file: roster.csv, steps: [mutate: {seat: row_number()}, join: d, select: [login, mark]]}",
+    ],
+    "a list by the students' names": [FROM_FILE, "d: {file: by_name.csv, save: csv}"],
+    "a list of several years' addresses": [
+        "roster: {file: roster.csv, steps: [mutate: {email: \"paste0(login, '@example.org')\"}]}",
+        "d: {file: by_mail.csv, save: csv}",
+    ],
+    "a long list with another name for the key": [FROM_FILE, "d: {file: quizzes.csv, save: csv}"],
+    "a list whose key a step computes": [
+        FROM_FILE,
+        "d: {file: by_mail.csv, steps: [mutate: {login: \"sub('@.*', '', mail)\"}], save: csv}",
+    ],
+    "a simulated list": [FROM_FILE, f"d: {{{POOL}, save: csv}}"],
+    "rows from a simulated list": [FROM_FILE, f"pool: {{{POOL}}}", "d: {from: pool, steps: [select: x], save: csv}"],
     "the same file": [FROM_FILE, "d: {file: ./roster.csv, steps: [select: slope], save: csv}"],
     "a part of the same file": [FROM_FILE, "d: {file: roster.csv, range: 'D1:D4', save: csv}"],
     "a later copy of the file": [FROM_FILE, "d: {file: copy.csv, save: csv}"],
@@ -137,6 +158,12 @@ OWN_ROWS = {
         "roster: {from: raw, steps: [rename: {login: user}, select: login]}",
         "d: {from: raw, steps: [filter: user == params.student], save: csv}",
     ],
+    "from a simulated list": [FROM_FILE, f"pool: {{{POOL}}}", f"d: {{from: pool, steps: [{OWN}], save: csv}}"],
+    "simulated with the key": [FROM_FILE, "d: {simulate: {login: params.student, x: entry.slope}, save: csv}"],
+    "from a list by the students' names": [
+        FROM_FILE,
+        "d: {file: by_name.csv, steps: [filter: Student == entry.name], save: csv}",
+    ],
     "from a joined source": [
         'rooms: {csv: "section,room\\nA,1.4142\\nB,Quoll"}',
         "roster: {file: roster.csv, steps: [join: rooms]}",
@@ -166,6 +193,18 @@ def test_rows_that_all_may_see_are_handed_out_and_shown(course, cure):
     files = for_ann(course, DECLARED, data(FROM_FILE, names), table, PAGE, body='{{ table("t") }} {{ data.d.name }}')
     assert "Ann, Goanna, Quoll" in files["spec.html"].decode() and "data/d.csv" in files
     assert others_in(files) == ["Goanna", "Quoll"] and not course.warnings
+
+
+def test_a_lookup_table_that_is_joined_into_the_roster_is_handed_out_and_shown(course):
+    datasets = data("rooms: {file: rooms.csv, save: csv}", "roster: {file: roster.csv, steps: [join: rooms]}")
+    files = for_ann(course, DECLARED, datasets, PAGE, body="{{ data.rooms.room }}")
+    assert "101, 102" in files["spec.html"].decode() and "data/rooms.csv" in files and not course.warnings
+
+
+def test_data_on_the_states_that_students_are_assigned_are_handed_out(course):
+    course.write("roster.csv", "login,state\nann,Ohio\nbob,Utah\ncy,Iowa\n")
+    course.write("states.csv", "state,y\n" + "Ohio,1\nUtah,2\nIowa,3\n" * 4)
+    assert "data/d.csv" in for_ann(course, DECLARED, data(FROM_FILE, "d: {file: states.csv, save: csv}"))
 
 
 def test_public_is_refused_where_it_would_do_nothing(project):
@@ -267,6 +306,39 @@ def test_a_solution_may_show_them_and_a_sheet_may_show_the_students_own_rows_and
     assert "3 students, 1.57, 3." in files["spec.html"].decode() and "1.4142" in files["tables/mine.txt"].decode()
     assert not others_in({name: content for name, content in files.items() if not name.endswith(".html")})
     assert "Goanna" not in files["spec.html"].decode() and "Goanna" in course.text("key/ann/spec.html")
+
+
+BY_LOGIN = """
+models:
+  each: {data: quizzes, formula: mark ~ 1, split: login}
+  terms: {data: quizzes, formula: mark ~ login}
+  mine: {data: quizzes, formula: mark ~ 1, where: login == params.student}
+tables: {t: {models: terms}}
+"""
+
+
+def test_a_sheet_may_not_loop_over_the_levels_or_terms_of_a_model_of_other_students(course):
+    course.write("quizzes.csv", "login,mark\nann,1\nann,2\nbob,4\nbob,7\ncy,3\ncy,5\n")
+    pieces = DECLARED, data(FROM_FILE, "quizzes: {file: quizzes.csv}"), BY_LOGIN, PAGE
+    body = "{% for term in models.mine.coef %}{{ term }}{% endfor %} {{ models.each.ann.coef.Intercept }}"
+    body += "{% if previous %}{% endif %}"
+    assert "(Intercept) 1.5" in for_ann(course, *pieces, body=body, archive=True)["spec.html"].decode()
+    course.write("quizzes.csv", "login,mark\nann,1\nann,2\nbob,4\nbob,7\ncy,3\ncy,6\n")
+    for names in ("models.each", "models.terms.se.items()", "tables.t.terms.coef", "previous.models.each"):
+        loop = f"{{% for name in {names} %}}{{{{ name }}}}{{% endfor %}}"
+        said = course.refuse(TOP, *pieces, body=loop, params={"student": "ann"})
+        assert "other students' rows" in said and "key/ann" not in said, names
+
+
+def test_code_may_hold_a_column_of_the_roster_once_the_title_shows_it(course):
+    shared = """d: {simulate: {section: "rep(c('A', 'B'), 3)", y: "1:6"}, save: csv}"""
+    pieces = (
+        DECLARED,
+        data(FROM_FILE, shared),
+        "models: {m: {data: d, formula: y ~ 1, where: section == entry.section}}",
+    )
+    assert "`subtitle` as {{ entry.section }}" in course.refuse(TOP, *pieces, PAGE, body='{{ code("m") }}')
+    assert "spec.html" in for_ann(course, *pieces, PAGE, 'subtitle: "Section {{ entry.section }}"')
 
 
 def test_check_finds_a_figure_of_other_students_though_it_draws_none(course):

@@ -106,7 +106,7 @@ class Directives:
         self._described: dict[str, str] = {}
 
     @cached_property
-    def _code_printer(self) -> Callable[[str, Warn], str]:
+    def _code_printer(self) -> Callable[[str, bool, Warn], str]:
         return self.results.code_printer()
 
     def _warn(self, warning: Notice) -> None:
@@ -155,8 +155,8 @@ class Directives:
     def source(self, *paths: str) -> str:
         return self._put(listing("\n".join(map(self.results.source, paths)), "yaml"))
 
-    def code(self, name: str) -> str:
-        return self._put(listing(self._code_printer(str(name), self._warn), "r"))
+    def code(self, name: str, simulation: bool = False) -> str:
+        return self._put(listing(self._code_printer(str(name), simulation is True, self._warn), "r"))
 
     def changes(self, numbered: bool = True, caption: str | None = None, models: bool = True) -> str:
         table = self.results.changes(with_models=bool(models))

@@ -51,7 +51,13 @@ def from_period(value: Any, period: str) -> Any:
     """A number, or names that hold numbers at any depth, marked with their period. Anything else is unchanged."""
     number: EarlierNumber
     if type(value) is Names:
-        return Names(value.path, value.names, lambda name: from_period(value.value(name), period), value.find)
+        return Names(
+            value.path,
+            value.names,
+            lambda name: from_period(value.value(name), period),
+            value.find,
+            value.check_listing,
+        )
     if isinstance(value, WrittenNumber):
         number = _EarlierWrittenNumber(value)
         number.written = value.written

@@ -25,8 +25,15 @@ _BY_TERM = {
 }
 
 
+def _allow() -> None:
+    pass
+
+
 class Names:
-    """A set of named values. `find` maps what the author wrote to one of the names."""
+    """A set of named values. `find` maps what the author wrote to one of the names.
+
+    `check_listing` raises a fault if the reader may be given a value by its name, but not the list of names.
+    """
 
     def __init__(
         self,
@@ -34,11 +41,13 @@ class Names:
         names: Sequence[str],
         value: Callable[[str], Any],
         find: Callable[[str], str | None] = lambda name: None,
+        check_listing: Callable[[], None] = _allow,
     ) -> None:
         self.path = path
         self.names = names
         self.value = cache(value)
         self.find = find
+        self.check_listing = check_listing
 
     @classmethod
     def of(cls, path: str, values: Mapping[str, Any]) -> "Names":
@@ -47,11 +56,16 @@ class Names:
     def resolved(self, name: object) -> str | None:
         return str(name) if str(name) in self.names else self.find(str(name))
 
+    def listed(self) -> Sequence[str]:
+        """The names, for a loop over them."""
+        self.check_listing()
+        return self.names
+
     def complaint(self, name: object) -> str:
         return f"{self.path} has no {quoted(name)}; {suggest(str(name), self.names)}"
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.names)
+        return iter(self.listed())
 
     def __len__(self) -> int:
         return len(self.names)
@@ -126,7 +140,7 @@ class DatasetRows(Names):
         return self.frame.rows
 
 
-def _by_term(path: str, fit: Fit, field: str) -> Names:
+def _by_term(path: str, fit: Fit, field: str, check_listing: Callable[[], None]) -> Names:
     rows = {row.term: row for row in fit.coefficients}
     loose = {term_key(name): name for name in rows}
 
@@ -134,28 +148,32 @@ def _by_term(path: str, fit: Fit, field: str) -> Names:
         spellings = (name, f"I({name})", f"({name})")
         return next((loose[term_key(own)] for own in spellings if term_key(own) in loose), None)
 
-    return Names(path, list(rows), lambda name: getattr(rows[name], field), find)
+    return Names(path, list(rows), lambda name: getattr(rows[name], field), find, check_listing)
 
 
-def fit_names(path: str, fit: Fit) -> Names:
-    values: dict[str, Any] = {name: _by_term(f"{path}.{name}", fit, field) for name, field in _BY_TERM.items()}
+def _fit_names(path: str, fit: Fit, check_listing: Callable[[], None]) -> Names:
+    values: dict[str, Any] = {
+        name: _by_term(f"{path}.{name}", fit, field, check_listing) for name, field in _BY_TERM.items()
+    }
     values |= {
         name: int(v) if v is not None and name in ("nobs", "clusters") else v for name, v in fit.statistics.items()
     }
     values |= {"formula": fit.formula, "outcome": fit.outcome}
     if sample := fit.sample:
         values |= {"rows_read": sample.rows_read, "rows_dropped": sample.rows_read - sample.rows_used}
-    if stages := {stage.outcome: fit_names(f"{path}.first_stage", stage) for stage in fit.first_stages}:
+    if stages := {stage.outcome: _fit_names(f"{path}.first_stage", stage, check_listing) for stage in fit.first_stages}:
         values["first_stage"] = (
             Names.of(f"{path}.first_stage", stages) if len(stages) > 1 else next(iter(stages.values()))
         )
     return Names.of(path, values)
 
 
-def model_names(path: str, fits: Sequence[Fit]) -> Names:
+def model_names(path: str, fits: Sequence[Fit], check_listing: Callable[[], None]) -> Names:
+    """A model's results. Its terms and the levels of its `split` come from the data, so listing them is checked."""
     if not fits[0].level or (len(fits) == 1 and path.endswith(f".{fits[0].level}")):
-        return fit_names(path, fits[0])
-    return Names.of(path, {fit.level: fit_names(f"{path}.{fit.level}", fit) for fit in fits})
+        return _fit_names(path, fits[0], check_listing)
+    by_level = {fit.level: _fit_names(f"{path}.{fit.level}", fit, check_listing) for fit in fits}
+    return Names(path, list(by_level), by_level.__getitem__, check_listing=check_listing)
 
 
 def described(value: object) -> str:

@@ -46,8 +46,11 @@ class DocumentResults(Protocol):
     def source(self, path: str) -> str:
         """A part of the spec as its author wrote it."""
 
-    def code_printer(self) -> Callable[[str, Warn], str]:
-        """A new function that gives the R code of a part by its name, going on from what it has given so far."""
+    def code_printer(self) -> Callable[[str, bool, Warn], str]:
+        """A new function that gives the R code of a part by its name, going on from what it has given so far.
+
+        Its second argument says whether a student may see how data are simulated.
+        """
 
     def changes(self, *, with_models: bool) -> Table | None:
         """The comparison with the previous archived run."""

@@ -53,7 +53,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if (found := owner.resolved(name)) is not None:
             return owner.value(found)
         if name == "items":
-            return lambda: [(own, owner.value(own)) for own in owner.names]
+            return lambda: [(member, owner.value(member)) for member in owner.listed()]
         return self.undefined(owner.complaint(name))
 
     def getattr(self, obj: Any, attribute: str) -> Any:

@@ -18,6 +18,7 @@ from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
 from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS
 from regpress.pipeline.sections.base import AnyTarget, Section
+from regpress.spec.params import ENTRY
 from regpress.text import r_code as r
 from regpress.text.markup import plain
 
@@ -31,6 +32,12 @@ def _parameters_in_text(tree: object) -> set[str]:
     if isinstance(tree, dict):
         tree = {key: value for key, value in tree.items() if key not in _NOT_IN_CODE}
     return {name.removeprefix("params.") for name in names_in_placeholders(tree)}
+
+
+def _placeholder(parameter: str) -> str:
+    """How a title prints a parameter, or a column of the roster."""
+    owner, name = ("entry", parameter.removeprefix(ENTRY)) if parameter.startswith(ENTRY) else ("params", parameter)
+    return f"{{{{ {owner}.{name} }}}}" if name.isidentifier() else f'{{{{ {owner}["{name}"] }}}}'
 
 
 class _VisibleInputs(TargetInputs):
@@ -47,7 +54,8 @@ class _VisibleInputs(TargetInputs):
 class CodePrinter:
     """As in a notebook, each excerpt goes on from those before it, and adds only what it still lacks.
 
-    For a student, a saved dataset is read from its file, and no code may hold a parameter that is not `public`.
+    For a student, a dataset that they get is read from its file. No code may hold a parameter that is not `public`,
+    or show how data are drawn unless the call allows that.
     """
 
     def __init__(
@@ -72,10 +80,7 @@ class CodePrinter:
         raise unknown("dataset, model, analysis or figure", name, [target.name for target in targets])
 
     def _is_read_from_its_file(self, target: AnyTarget) -> bool:
-        if not self._is_for_students or target.section != DATA or self._graph.part(target).save is None:
-            return False
-        is_an_answer = any(need.section.is_answer for need in self._graph.spec.with_needs([target]))
-        return not is_an_answer or self._visibility.is_saved(target)
+        return self._is_for_students and self._visibility.is_saved(target)
 
     def _still_needed(self, target: AnyTarget) -> set[AnyTarget]:
         needed = set()
@@ -87,6 +92,18 @@ class CodePrinter:
                 if not self._is_read_from_its_file(current):
                     pending += self._graph.spec.needs.get(current, [])
         return needed
+
+    def _refuse_simulation(self, target: AnyTarget, name: str) -> None:
+        """The code that draws a dataset holds its seed and its true values. `name` is what code() was asked for."""
+        if target.section == DATA and self._graph.part(target).seed is not None:
+            raise Fault(
+                "code_shows_simulation",
+                "the code would show students the seed of the {target} and how it is drawn; give it `save: csv` or "
+                'use a dataset that they get, move code() into a solution, or write code("{name}", simulation=true) '
+                "if they may see that",
+                target=target,
+                name=name,
+            )
 
     def _refuse_to_redraw_saved_data(self, target: AnyTarget) -> None:
         """A study's code holds the recipe and the seed of its data, and with them their true values."""
@@ -100,11 +117,23 @@ class CodePrinter:
             if self._is_read_from_its_file(need) and (need in seeded or redrawn.intersection(spec.with_needs([need]))):
                 raise Fault(
                     "code_shows_simulation",
-                    "the code of the {target} would show students how the saved {dataset} was drawn; "
-                    "move code() into a solution, or run the study on a dataset of its own",
+                    "the code of the {target} would show students how the saved {dataset} was drawn; move code() "
+                    "into a solution, or run the study on a dataset of its own and give code() `simulation=true`",
                     target=target,
                     dataset=need,
                 )
+
+    def _refuse_data_kept_from_students(self, target: AnyTarget) -> None:
+        """Code that makes a dataset hands out its rows, unless they come from a model that the student is to fit."""
+        if target.section != DATA or (dataset := self._graph.part(target)).save is None or dataset.seed is not None:
+            return
+        if not any(need.section.is_answer for need in self._graph.spec.with_needs([target])):
+            raise Fault(
+                "code_needs_withheld_data",
+                "the code needs the {target}, which `save` keeps from students; add their edition to its `editions`, "
+                "use a dataset that they get, or move code() into a solution",
+                target=target,
+            )
 
     def _refuse_other_students_rows(self, target: AnyTarget) -> None:
         """Code that makes a dataset from the roster would read, list or draw the other students' rows."""
@@ -127,7 +156,25 @@ class CodePrinter:
         printed = [name for name, label in labels.items() if r.string(plain(label))[1:-1] in code]
         return _parameters_in_text([self._written_labels.get(name) for name in printed])
 
-    def _chunk(self, target: AnyTarget) -> Chunk:
+    def _refuse_hidden_parameters(self, target: AnyTarget, chunk: Chunk) -> None:
+        shown = chunk.parameters | _parameters_in_text(self._graph.spec.trees[target])
+        if target.section == FIGURES:
+            shown |= self._parameters_in_labels(chunk)
+        hidden = min(shown - set(self._public), default=None)
+        if hidden is None:
+            return
+        cure = "give the dataset `save: csv`" if target.section == DATA else "move code() into a solution"
+        if hidden in self._graph.spec.params:
+            cure += f", or if it is no secret, show it in the `title` or `subtitle` as {_placeholder(hidden)}"
+        raise Fault(
+            "code_shows_parameter",
+            "the code of the {target} would show students the parameter {parameter}; {cure}",
+            target=target,
+            parameter=hidden,
+            cure=cure,
+        )
+
+    def _chunk(self, target: AnyTarget, name: str, may_show_simulation: bool) -> Chunk:
         if self._is_read_from_its_file(target):
             return saved_dataset_chunk(target.name, self._graph.part(target), self._translation)
         self._refuse_to_redraw_saved_data(target)
@@ -140,22 +187,20 @@ class CodePrinter:
                 target=target,
                 reason=reason,
             ) from None
-        if target.section == DATA and chunk.reads_snapshot and self._graph.part(target).save:
+        if (
+            chunk.reads_snapshot
+            and target.section == DATA
+            and self._graph.part(target).save
+            and not self._is_for_students
+        ):
             return saved_dataset_chunk(target.name, self._graph.part(target), self._translation)
         if target.section == ANALYSES:
             chunk = short_rows(target.name, self._graph.part(target), self._translation, chunk)
-        shown = chunk.parameters | _parameters_in_text(self._graph.spec.trees[target])
-        if target.section == FIGURES:
-            shown |= self._parameters_in_labels(chunk)
-        hidden = sorted(shown - set(self._public))
-        if self._is_for_students and hidden:
-            raise Fault(
-                "code_shows_parameter",
-                "the code of the {target} would show students the parameter {parameter}; {cure}",
-                target=target,
-                parameter=hidden[0],
-                cure="give the dataset `save: csv`" if target.section == DATA else "move code() into a solution",
-            )
+        if self._is_for_students:
+            self._refuse_hidden_parameters(target, chunk)
+            self._refuse_data_kept_from_students(target)
+            if not may_show_simulation:
+                self._refuse_simulation(target, name)
         return chunk
 
     def _showing(self, target: AnyTarget, chunk: Chunk) -> list[str]:
@@ -188,7 +233,7 @@ class CodePrinter:
             wording = "the code of the {target} reads {file}, which students lack; give the dataset `save: csv`"
             warn(Notice("code_reads_raw_file", wording, target=target, file=next(iter(chunk.files))))
 
-    def code(self, name: str, warn: Warn) -> str:
+    def code(self, name: str, may_show_simulation: bool, warn: Warn) -> str:
         target = self._target(name)
         needed = self._still_needed(target)
         order = [need for need in in_order(self._graph.spec, [target]) if need in needed or need == target]
@@ -197,7 +242,7 @@ class CodePrinter:
             self._refuse_other_students_rows(need)
         for need in order:
             if need not in self._chunks:
-                self._chunks[need] = self._chunk(need)
+                self._chunks[need] = self._chunk(need, name, may_show_simulation)
                 self._warn_of_absent_files(need, warn)
         chunks = [self._chunks[need] for need in order]
         printout = None

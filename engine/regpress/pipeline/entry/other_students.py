@@ -5,30 +5,23 @@ copy of it. If that leaves its value as it was, it holds nothing of theirs, what
 """
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
-from regpress.data.reading.options import ReadOptions
-from regpress.expressions.scope import match_column
-from regpress.expressions.vector import Mask, Vector
+from regpress.expressions.vector import Mask
 from regpress.notices.faults import Fault
-from regpress.notices.notice import Warn, ignore
+from regpress.notices.notice import Warn
+from regpress.pipeline.entry.roster_rows import RosterRows
 from regpress.pipeline.graph.graph import Columns, Computed, Graph, GraphOptions, Shared
-from regpress.pipeline.hashing import digest_of
-from regpress.pipeline.plan.rosters import Roster, key_names, rosters_of
+from regpress.pipeline.plan.rosters import rosters_of
 from regpress.pipeline.sections import DATA, MODELS
 from regpress.pipeline.sections.base import AnyTarget, P, Target, V
-from regpress.spec.params import ENTRY
 
 # Changes a frame, given the rows of it that are the student's.
 Masking = Callable[[Frame, Mask], Frame]
-# Keys that are numbers below this may just count rows, as the `id` of any other file does.
-_LEAST_STUDENT_NUMBER = 1000
 
 
 def _unchanged(frame: Frame, is_own: Mask) -> Frame:
@@ -44,16 +37,6 @@ def _blanked(frame: Frame, is_own: Mask) -> Frame:
     return frame.with_columns({name: one.with_values(np.where(is_own, one.values, np.nan)) for name, one in columns})
 
 
-def _equal_to(column: Vector, text: str | None) -> Mask:
-    factor = column.as_factor()
-    # The code of a missing value is -1, which picks the last of these.
-    return np.array([level == text for level in (*factor.levels, None)])[factor.codes]
-
-
-def _may_count_rows(column: Vector) -> bool:
-    return column.kind == "number" and bool((column.values < _LEAST_STUDENT_NUMBER).any())
-
-
 def _contents(target: AnyTarget, value: Any) -> object:
     """What a reader can see of a value, in a form that compares with `==`."""
     if isinstance(value, Frame):
@@ -61,94 +44,6 @@ def _contents(target: AnyTarget, value: Any) -> object:
     if target.section == MODELS:
         return [(fit.name, fit.coefficients) for fit in value]
     return target.section.to_bytes(value)
-
-
-class _RosterRows:
-    """One roster, and how to recognise its rows in another dataset."""
-
-    def __init__(self, roster: Roster, own_key: str, graph: Graph) -> None:
-        self.roster = roster
-        self.made_from = graph.spec.with_needs([roster.dataset])
-        self._own_key = own_key
-        self._graph = graph
-        self._key_names = key_names(roster, graph.spec)
-
-    @cached_property
-    def _frame(self) -> Frame:
-        return self._graph.value(self.roster.dataset)
-
-    @cached_property
-    def _keys(self) -> set[str]:
-        return set(self._frame[self.roster.key].used_levels())
-
-    def _key_column(self, frame: Frame) -> Vector | None:
-        """A column of the key's name that holds a key; or else one of any name with a different key in most rows."""
-        names = filter(None, (match_column(name, frame.columns) for name in self._key_names))
-        named = (frame[name] for name in names if self._count_keys(frame[name]))
-        others = frame.columns.values() if frame.rows < 2 * len(self._keys) else ()
-        lists = (
-            column for column in others if not _may_count_rows(column) and 2 * self._count_keys(column) > frame.rows
-        )
-        return next(chain(named, lists), None)
-
-    def _count_keys(self, column: Vector) -> int:
-        return len(self._keys.intersection(column.used_levels()))
-
-    def own_rows(self, frame: Frame) -> Mask:
-        """The rows with the student's key; or, without a key column, the one row that agrees with the student's."""
-        if (column := self._key_column(frame)) is not None:
-            return _equal_to(column, self._own_key)
-        own = self._frame.take(_equal_to(self._frame[self.roster.key], self._own_key))
-        shared = [name for name in frame.columns if name in own.columns]
-        if own.rows != 1 or not shared:
-            return np.zeros(frame.rows, dtype=bool)
-        agrees = np.logical_and.reduce([_equal_to(frame[name], own[name].texts()[0]) for name in shared])
-        return agrees & (agrees.sum() == 1)
-
-    def copy_read_by(self, target: Target[Dataset, Frame]) -> Frame | None:
-        """The rows of a dataset's source, if that is one of the roster's or is another table of its students."""
-        dataset = self._graph.part(target)
-        if dataset.from_ or dataset.simulate:
-            return None
-        self._graph.key(target)  # Fetches a live source.
-        live = self._graph.fetched.get(target)
-        options = [getattr(dataset, name) for name in ReadOptions.model_fields]
-        roster = self._graph.key(self.roster.dataset)
-        key = digest_of([roster, self._key_names, self._origin(dataset), dataset.sql, live and live.digest, options])
-        copies = self._graph.shared.roster_copies
-        if key not in copies:
-            source = self._graph.read_source(target, None, ignore)
-            copies[key] = source if source is not None and self._is_copy(dataset, source) else None
-        return copies[key]
-
-    def _origin(self, dataset: Dataset) -> str:
-        """The same text for two datasets that read one file, address or database."""
-        if dataset.file is not None:
-            return self._graph.files.digest(dataset.file)
-        return repr((dataset.csv, dataset.url, dataset.connection))
-
-    def _is_copy(self, dataset: Dataset, source: Frame) -> bool:
-        """Whether the source is the roster's own, lists its students by their keys, or queries one of its tables."""
-        makers = [self._graph.part(target) for target in self.made_from if target.section == DATA]
-        beside = [maker for maker in makers if self._origin(maker) == self._origin(dataset)]
-        if any((maker.sheet, maker.sql) == (dataset.sheet, dataset.sql) for maker in beside):
-            return True
-        column = self._key_column(source)
-        if column is None:
-            return any(self._queries_the_class(dataset.sql, maker.sql) for maker in beside if dataset.sql and maker.sql)
-        if column.kind == "number" and np.nanmax(column.values) < _LEAST_STUDENT_NUMBER and not beside:
-            return False
-        values = len(column.used_levels())
-        # The roster may be one section or year of a longer list.
-        return 2 * self._count_keys(column) > (values if _may_count_rows(column) else min(values, len(self._keys)))
-
-    def _queries_the_class(self, sql: str, roster_sql: str) -> bool:
-        """Whether a query reads a table that the roster's does, and does not bind the student's key."""
-        from regpress.data.sql_text import bound_names, tables_named
-
-        keys = {self.roster.parameter, *(ENTRY + name for name in self._key_names)}
-        is_for_one = not keys.isdisjoint(bound_names(sql, self._graph.spec.params))
-        return not is_for_one and not tables_named(sql).isdisjoint(tables_named(roster_sql))
 
 
 class OtherStudents:
@@ -162,8 +57,9 @@ class OtherStudents:
         self.graph = graph.beside()
         self._edition = students_edition
         rosters = rosters_of(graph.spec)
-        self._rosters = [_RosterRows(roster, own_keys[roster.parameter], self.graph) for roster in rosters]
-        self._copies_read: dict[AnyTarget, dict[_RosterRows, Frame]] = {}
+        self._rosters = [RosterRows(roster, own_keys[roster.parameter], self.graph) for roster in rosters]
+        self._copies_read: dict[AnyTarget, dict[RosterRows, Frame]] = {}
+        self._rosters_found: dict[AnyTarget, list[RosterRows]] = {}
         self._are_in: dict[AnyTarget, bool] = {}
         self._trials: dict[Masking, _Trial] = {}
 
@@ -178,8 +74,8 @@ class OtherStudents:
         return self.are_read_by(target) or (self._are_in_needs(target) and not self._is_public(target))
 
     def are_read_by(self, target: AnyTarget) -> bool:
-        """Whether the target is a roster, is what one is made from, or reads a copy of one."""
-        return not self._is_public(target) and bool(self._makers(target) or self._copies(target))
+        """Whether the target is a roster, is what one is made from, reads a copy of one, or lists its students."""
+        return not self._is_public(target) and bool(self._copies(target) or self._rosters_in(target))
 
     def are_needed_by(self, target: AnyTarget) -> bool:
         """Whether the target would change if the datasets that it needs lost their rows."""
@@ -215,11 +111,18 @@ class OtherStudents:
         dataset = self.graph.part(target)
         return dataset.public or self._edition in ((dataset.save and dataset.save.editions) or ())
 
-    def _makers(self, target: AnyTarget) -> list[_RosterRows]:
-        """The rosters that are this dataset or are made from it."""
-        return [rows for rows in self._rosters if target.section.holds_rows and target in rows.made_from]
+    def _rosters_in(self, target: AnyTarget) -> list[RosterRows]:
+        """The rosters that are this dataset or are made from it, or else those whose students first appear in it."""
+        if target not in self._rosters_found:
+            found = [rows for rows in self._rosters if target in rows.made_from]
+            if not found and target.section == DATA and not self._copies(target):
+                needs = self.graph.spec.with_needs(self.graph.spec.needs.get(target, []))
+                if not any(self._copies(need) or self._rosters_in(need) for need in needs):
+                    found = [rows for rows in self._rosters if rows.is_listed_by(target)]
+            self._rosters_found[target] = found
+        return self._rosters_found[target]
 
-    def _copies(self, target: AnyTarget) -> dict[_RosterRows, Frame]:
+    def _copies(self, target: AnyTarget) -> dict[RosterRows, Frame]:
         """The rows of a dataset's own source, under each roster whose students they list."""
         if target.section != DATA:
             return {}
@@ -229,16 +132,16 @@ class OtherStudents:
         return self._copies_read[target]
 
     def masked_value(self, target: AnyTarget, masking: Masking) -> Frame | None:
-        """The masked rows of a roster, or of a dataset that one is made from; None for any other target."""
-        makers = self._makers(target)
-        return self._masked(self.graph.value(target), makers, masking) if makers else None
+        """The masked rows of a roster, of what one is made from, or of a list of its students; otherwise None."""
+        rosters = self._rosters_in(target)
+        return self._masked(self.graph.value(target), rosters, masking) if rosters else None
 
     def masked_source(self, target: AnyTarget, masking: Masking) -> Frame | None:
         """The masked rows of a source that is a copy of a roster; None for any other source."""
         copies = self._copies(target)
         return self._masked(next(iter(copies.values())), list(copies), masking) if copies else None
 
-    def _masked(self, frame: Frame, rosters: list[_RosterRows], masking: Masking) -> Frame:
+    def _masked(self, frame: Frame, rosters: list[RosterRows], masking: Masking) -> Frame:
         is_own = np.ones(frame.rows, dtype=bool)
         for roster in rosters:
             is_own &= roster.own_rows(frame)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from regpress.document.earlier_numbers import from_period
@@ -149,10 +149,10 @@ class Previous:
     def _shifts(self) -> list[Shift]:
         return shifts(self.fits, fits_by_name(self._graph, self._graph.spec.trees))
 
-    def _model(self, name: str) -> Names:
+    def _model(self, check_listing: Callable[[str], None], name: str) -> Names:
         path = f"previous.models.{name}"
         if fits := [fit for fit in self.fits.values() if fit.name.partition(".")[0] == name]:
-            return self._marked(model_names(path, fits))
+            return self._marked(model_names(path, fits, partial(check_listing, name)))
         return Absent(
             path,
             lambda: Fault(
@@ -162,11 +162,12 @@ class Previous:
             ),
         )
 
-    def _models(self) -> Names:
+    def _models(self, check_listing: Callable[[str], None]) -> Names:
         """It lists the previous run's models, and also answers to those that are new."""
         declared = self._graph.spec.names(MODELS)
         earlier = list(dict.fromkeys(name.partition(".")[0] for name in self.fits))
-        return _ListedNames("previous.models", earlier, self._model, lambda name: name if name in declared else None)
+        model = partial(self._model, check_listing)
+        return _ListedNames("previous.models", earlier, model, lambda name: name if name in declared else None)
 
     def _numbers(self) -> Names:
         """None for a number that the previous run lacks, or if there is no such run."""
@@ -183,8 +184,8 @@ class Previous:
                     values[name] = date.fromisoformat(str(value))
         return Names.of("previous.params", values)
 
-    def names(self) -> Names:
-        """As a template reads it."""
+    def names(self, check_listing: Callable[[str], None]) -> Names:
+        """As a template reads it. `check_listing` is given a model's name before a loop over its terms or levels."""
 
         def run() -> EarlierRun:
             assert self.run is not None
@@ -198,7 +199,7 @@ class Previous:
                 "period": self.period,
                 "is_consecutive": lambda: run().is_consecutive,
                 "params": lambda: self._params(run().record),
-                "models": self._models,
+                "models": partial(self._models, check_listing),
                 "numbers": self._numbers,
                 "changed_inputs": lambda: self._changed_inputs(run().record),
                 "largest_shift": lambda: max((abs(shift.in_errors or 0) for shift in self._shifts()), default=0.0),

@@ -19,6 +19,7 @@ from regpress.pipeline.entry.previous import Previous
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.plan.project import Project
+from regpress.pipeline.plan.rosters import rosters_of
 from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS, SECTIONS, TABLES
 from regpress.pipeline.sections.base import AnyTarget
 from regpress.pipeline.sections.models import chosen_fits
@@ -148,7 +149,7 @@ class Reader:
                 if is_shown and key in self.spec.trees[target]:
                     self.visibility.check_definition(target)
 
-    def code_printer(self) -> Callable[[str, Warn], str]:
+    def code_printer(self) -> Callable[[str, bool, Warn], str]:
         from regpress.pipeline.entry.code import CodePrinter
 
         public = public_parameters(self.project, self.params)
@@ -190,8 +191,16 @@ class Reader:
         finally:
             self._numbers_under_way.remove(name)
 
-    def _model(self, path: str, name: str) -> Names:
-        return model_names(path, self._fits(name))
+    def _check_model(self, name: str) -> None:
+        """A model of the previous run may be gone from the spec, and then nothing says whose rows it held."""
+        if name in self.spec.names(MODELS):
+            self.visibility.check(self.spec.model(name))
+        else:
+            for roster in rosters_of(self.spec):
+                self.visibility.check(roster.dataset)
+
+    def _model(self, path: str, name: str, refits: list[Fit] | None = None) -> Names:
+        return model_names(path, refits or self._fits(name), partial(self._check_model, name))
 
     def _rows(self, path: str, name: str) -> Names:
         frame = self._frame(name)
@@ -215,9 +224,7 @@ class Reader:
         else:
             refits = self.graph.value(target).refits
         models = [need.name for need in self.spec.needs.get(target, []) if need.section == MODELS]
-        return Present(
-            path, models, lambda model: model_names(f"{path}.{model}", refits.get(model) or self._fits(model))
-        )
+        return Present(path, models, lambda model: self._model(f"{path}.{model}", model, refits.get(model)))
 
     def names(self) -> dict[str, Any]:
         def unless_skipped(path: str, names: Sequence[str], value: Callable[[str, str], Any]) -> Names:
@@ -240,5 +247,5 @@ class Reader:
             "tables": unless_skipped("tables", self.spec.names(TABLES), self._table),
             "figures": unless_skipped("figures", self.spec.names(FIGURES), self._figure),
             "numbers": Names("numbers", list(self.spec.outline.numbers), self._number),
-            "previous": self.previous.names(),
+            "previous": self.previous.names(self._check_model),
         }

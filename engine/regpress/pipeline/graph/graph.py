@@ -52,6 +52,8 @@ class Shared:
     # The rows of each source that lists a roster's students, and None for one that does not. Only students' entries
     # use them, and those alternate with the keys, so `keep_only` leaves them.
     roster_copies: dict[str, Frame | None] = field(default_factory=dict)
+    # Whether a dataset's finished rows list a roster's students, kept for the same reason.
+    class_lists: dict[str, bool] = field(default_factory=dict)
 
     def keep_only(self, keys: set[str]) -> None:
         self.computed = {key: value for key, value in self.computed.items() if key in keys}
