@@ -54,3 +54,24 @@ def test_a_title_has_live_values_and_a_students_folder_gets_nothing_that_they_re
 def test_a_mistake_is_placed_at_its_line(project, expression, words):
     said = project.refuse(SPEC.replace("data.d | length", expression))
     assert said.startswith("spec.yaml:15:") and words in said
+
+
+RATE = """
+params: {least: 5}
+data: {d: {simulate: {x: "1:3 / 8"}, steps: [filter: x > params.least]}}
+document: {body: body.md, formats: html}
+numbers:
+  rate: data.d.x | mean | percent
+"""
+
+
+def test_a_missing_number_is_refused_with_a_cure_that_leaves_it_blank(project):
+    headline = 'headline("Rate", numbers.rate, previous=previous.numbers.rate)'
+    body = f'{{{{ {headline} if numbers.rate is not none else "No rows" }}}}'
+    assert "if x is not none else none" in project.refuse(RATE, body=body)
+    tested = RATE.rstrip() + " if data.d.x | mean is not none"
+    assert "has no `else`" in project.refuse(tested)
+    project.build(tested + " else none", archive=True)
+    assert "No rows" in project.text("spec.html") and "{\\rate}{}" in project.text("numbers.tex")
+    project.build(params={"least": "0"})
+    assert "0.25" in project.text("spec.html") and "25.0" in project.text("numbers.tex")

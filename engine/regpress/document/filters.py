@@ -20,11 +20,16 @@ from regpress.text.number_formats import MINUS, NumberFormat, decimal_mark, form
 _MOST_DIGITS = 15
 
 
+def missing_value() -> Fault:
+    wording = 'this value is missing or undefined; test it first, as in `x | num if x is not none else "n/a"`'
+    return Fault("missing_value", wording)
+
+
 def _number(value: Any) -> float:
     if isinstance(value, list) and len(value) == 1:
         return _number(value[0])
     if value is None or value != value:
-        raise Fault("missing_value", "this value is missing or undefined; test it first with `is not none`")
+        raise missing_value()
     if isinstance(value, list):
         raise Fault(
             "one_number_needed",

@@ -13,7 +13,7 @@ from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from regpress.document.dates import comparable, shifted
-from regpress.document.filters import FILTERS
+from regpress.document.filters import FILTERS, missing_value
 from regpress.document.names import DatasetRows, Names, described
 from regpress.expressions.syntax import number_text
 from regpress.notices import limits
@@ -95,6 +95,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def complaint(self, undefined: jinja2.Undefined) -> str:
         name = undefined._undefined_name
+        if str(undefined._undefined_hint).startswith("the inline if-expression"):
+            return "this `if` is false and has no `else`; add one, as in `a if test else b`"
         if undefined._undefined_hint or undefined._undefined_obj is not jinja2.utils.missing or name is None:
             return undefined._undefined_message
         cure = suggest(name, self.globals) if len(name) > 2 else "if these braces are math, put a space between them"
@@ -110,7 +112,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         except (jinja2.TemplateSyntaxError, RecursionError) as error:
             raise Fault(
                 "unreadable_expression",
-                "cannot read {source:quoted}: {error}; write a Jinja expression, with `and` and `or`",
+                "cannot read {source:quoted}: {error}; write one Jinja expression, with `and`, `or` and "
+                "`a if test else b`",
                 source=source,
                 error=error,
                 at=source,
@@ -152,9 +155,7 @@ def as_words(value: Any, point: str | None = None) -> str:
     if isinstance(value, str):
         return value
     if value is None or value != value:
-        raise Fault(
-            "missing_value", "this value is missing or undefined; test it first with `{{% if ... is not none %}}`"
-        )
+        raise missing_value()
     if isinstance(value, bool | date | WrittenNumber):
         return shown(value)
     if isinstance(value, int | float):

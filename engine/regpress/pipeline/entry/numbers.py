@@ -32,8 +32,22 @@ def _check_name(name: str) -> None:
 def evaluate_number(source: str, sandbox: Sandbox) -> RecordedNumber:
     """Where the last filter writes a number as text, as `num` does, the number is kept beside that text."""
     tree = sandbox.parse_expression(source)
-    value = sandbox.value(tree, source)
-    text = as_words(value)
+    is_conditional = isinstance(tree, nodes.CondExpr)
+    while isinstance(tree, nodes.CondExpr) and tree.expr2 is not None:
+        tree = tree.expr1 if sandbox.value(tree.test, source) else tree.expr2
+    try:
+        value = sandbox.value(tree, source)
+        if value is None and is_conditional:
+            return RecordedNumber("", None, is_formatted=False, is_missing=True)
+        text = as_words(value)
+    except Fault as fault:
+        if fault.notices[0].code != "missing_value":
+            raise
+        raise Fault(
+            "missing_value",
+            "this number is missing or undefined; to leave it blank then, write it as "
+            "`x | num if x is not none else none`, with its own value and filter",
+        ) from None
     is_formatted = isinstance(value, str) and any(character.isdigit() for character in value)
     if is_formatted and isinstance(tree, nodes.Filter) and tree.node is not None:
         value = sandbox.value(tree.node, source)

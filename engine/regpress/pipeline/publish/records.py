@@ -23,9 +23,13 @@ class RecordedNumber:
     value: float | None
     # Whether a filter wrote the text.
     is_formatted: bool
+    # Whether the spec gave `none` for it. Its text is then empty.
+    is_missing: bool = False
 
-    def as_value(self) -> float | date | str:
+    def as_value(self) -> float | date | str | None:
         """As a template reads it: it prints as its text, and counts as its value."""
+        if self.is_missing:
+            return None
         if self.value is None:
             with suppress(ValueError):
                 return date.fromisoformat(self.text) if _ISO_DATE.fullmatch(self.text) else self.text
