@@ -41,7 +41,7 @@ def evaluate_number(source: str, sandbox: Sandbox) -> RecordedNumber:
             return RecordedNumber("", None, is_formatted=False, is_missing=True)
         text = as_words(value)
     except Fault as fault:
-        if fault.notices[0].code != "missing_value":
+        if not any(notice.code == "missing_value" for notice in fault.notices):
             raise
         raise Fault(
             "missing_value",
