@@ -120,3 +120,13 @@ def test_a_forecast_goes_on_by_the_hour(project):
     )
     # The deviations from the line are orthogonal to it.
     assert project.column("ahead", "estimate") == pytest.approx([6, 7])
+
+
+@pytest.mark.parametrize("source", ["end - start", "difftime(end, start)", "as.POSIXct(end) - as.POSIXct(start)"])
+def test_subtracting_times_of_day_names_a_cure_that_works(source):
+    frame = read("start,end\n22:30,06:15\n09:00,09:20\n13:05,\n")
+    with pytest.raises(Fault, match="between two times of day") as refusal:
+        vector_of(source, frame)
+    cure = str(refusal.value).partition("write ")[2]
+    assert vector_of(cure, frame).tolist() == [-975, 20, None]
+    assert vector_of(f"{cure} %% 1440", frame).tolist() == [465, 20, None]

@@ -64,6 +64,25 @@ def test_axes_legends_and_panels_are_in_natural_order_and_a_models_reference_is_
     assert "mApr" not in project.model()["terms"]
 
 
+@pytest.mark.parametrize("kind", ["line", "bar"])
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("Jul Aug Sep Oct Nov Dec Jan Feb Mar Apr", None),
+        ("Sun Mon Tue Wed Thu Fri Sat", None),
+        ("Thu Fri Mon Tue Wed", None),
+        ("Dec Jan Total", None),
+        ("Apr Feb Mar", "Feb Mar Apr"),
+        ("Nov Jan Dec Feb", "Jan Feb Nov Dec"),
+    ],
+)
+def test_months_and_weekdays_keep_the_start_that_their_rows_have(show, kind, rows, expected):
+    lines = "".join(f"{word},{group},1\\n" for group in "AB" for word in rows.split())
+    data = f'data: {{d: {{csv: "m,g,y\\n{lines}"}}}}'
+    categories = show(f"kind: {kind}, x: m, y: y, color: g", data=data).plot.x.categories
+    assert list(map(str, categories)) == (expected or rows).split()
+
+
 def test_a_factor_keeps_its_order(show):
     data = "data: {d: {simulate: {m: 'month.abb[1:4]'}, factors: {m: [Apr, Feb, Jan, Mar]}}}"
     assert list(map(str, show("kind: bar, x: m", data=data).plot.x.categories)) == ["Apr", "Feb", "Jan", "Mar"]
@@ -153,6 +172,19 @@ def test_the_label_of_a_thin_segment_stands_clear_of_the_bars(draw):
     (label,) = (text for text in axes.texts if text.get_text() == "B" and text.xy[1] > 0)
     assert label.xy == approx((0.375, 31.05))
     assert label.get_window_extent().x0 >= axes.transData.transform(label.xy)[0]
+
+
+@pytest.mark.parametrize(("height", "count"), [(3, 0), (7, 3)])
+def test_the_label_of_a_thin_segment_is_nearest_to_its_own_bar_or_is_left_out(project, draw, height, count):
+    lines = "".join(f"{bar},A,1\\n{bar},B,99\\n" for bar in "abcd")
+    data = f'data: {{d: {{csv: "q,g,n\\n{lines}"}}}}'
+    (axes,) = draw(f"{STACK}, horizontal: true, height: {height}, layers: [{{geom: text, label: n}}]", data=data).axes
+    labels = [text for text in axes.texts if text.get_text() == "1"]
+    for label in labels:
+        middle = axes.transData.inverted().transform(label.get_window_extent().corners().mean(axis=0))
+        assert round(middle[1]) == round(label.xy[1])
+    assert len(labels) >= count and (len(labels) == 4 or "left out" in project.warnings)
+    assert count or not labels
 
 
 def test_totals_and_labels_at_heights_of_their_own_are_not_moved(show):

@@ -22,7 +22,18 @@ same <- c(
   "difftime(end, start) > minutes(20)", "as.numeric(difftime(end, start, units = 'hours'))",
   "as.numeric(end - start, units = 'mins')", "as.numeric(mean(end - start, na.rm = TRUE), units = 'secs')",
   "as.numeric(max(end, na.rm = TRUE) - min(start), units = 'weeks')", "format(min(start) + hours(1), '%F %T')",
-  "format(hired + difftime(paid, hired, units = 'weeks'), '%F')", "as.numeric(hired - mean(hired)) / 7"
+  "format(hired + difftime(paid, hired, units = 'weeks'), '%F')", "as.numeric(hired - mean(hired)) / 7",
+  sprintf(
+    c("%s + %s", "%s - %s", "%s > %s", "%s == %s", "max(c(%s, %s), na.rm = TRUE)"),
+    "difftime(end, start, units = 'mins')", "difftime(end, start[1], units = 'hours')"
+  ),
+  "pmax(difftime(end, start, units = 'mins'), difftime(start, start[1], units = 'hours'))",
+  "difftime(as.POSIXct(format(end, '%R'), format = '%H:%M'), as.POSIXct('09:00', format = '%H:%M'), units = 'mins')",
+  "format(as.POSIXct(paste('2020-01-01', format(end, '%R')), format = '%F %R'), '%F %T')",
+  sprintf("format(seq(as.Date('2024-01-31'), by = '%s', length.out = 6), '%%F')", c("day", "2 weeks", "month", "-1 quarter", "year")),
+  "format(seq(as.Date('2025-07-15'), as.Date('2026-01-14'), by = 'month'), '%F')",
+  "format(seq(as.Date('2025-07-15'), as.Date('2025-02-15'), by = '-1 month'), '%F')",
+  "format(seq(to = as.Date('2025-07-15'), by = 'month', length.out = 6), '%F')"
 )
 translated <- c(
   "(end - start) / minutes(1)" = "(end - start) / dminutes(1)",
@@ -32,6 +43,8 @@ translated <- c(
   "ifelse(worker == 'a', end - start, 0) / minutes(1)" = "ifelse(worker == 'a', as.numeric(end - start, units = 'mins'), 0)",
   "between(end - start, minutes(10), minutes(30))" = "between(as.numeric(end - start, units = 'mins'), 10, 30)",
   "(end - start) %in% minutes(c(10, 20))" = "as.numeric(end - start, units = 'mins') %in% c(10, 20)",
+  "difftime(end, start, units = 'mins') / difftime(end, start[1], units = 'hours')" =
+    "as.numeric(end - start, units = 'secs') / as.numeric(end - start[1], units = 'secs')",
   "sd(start) / hours(1)" = "sd(start) / 3600",
   "length(seq(start[2], end[3], by = seconds(20)))" = "length(seq(start[2], end[3], by = 20))"
 )

@@ -6,7 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from regpress.expressions.collation import collation_key
-from regpress.expressions.durations import in_days, needs_unit, shared_duration
+from regpress.expressions.durations import (
+    common_unit,
+    has_mixed_units,
+    in_days,
+    in_one_unit,
+    needs_unit,
+    shared_duration,
+)
 from regpress.expressions.periods import common_periods
 from regpress.expressions.value_labels import ValueLabels
 from regpress.expressions.vector import Kind, Vector, logical, over_levels, survives_single_precision
@@ -21,6 +28,8 @@ def common(vectors: Sequence[Vector]) -> list[Vector]:
         return list(vectors)
     if periods := common_periods(vectors):
         return periods
+    if has_mixed_units(vectors):
+        vectors = in_one_unit(vectors, common_unit("c", vectors))
     # A bare NA takes the kind of the others.
     deciding = [vector for vector in vectors if vector.kind != "logical" or not vector.missing.all()]
     if len({vector.kind for vector in deciding}) > 1:

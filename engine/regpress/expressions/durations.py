@@ -89,6 +89,26 @@ def converts_units(scaled: Sequence[Vector]) -> bool:
     return any(needs_unit(x) or x.kind == "date" for x in scaled)
 
 
+def has_mixed_units(vectors: Sequence[Vector]) -> bool:
+    """Whether these are counts in several units, and no other length of time or date settles the unit."""
+    return len({x.duration for x in vectors if x.duration}) > 1 and not converts_units(vectors)
+
+
+def common_unit(function: str, scaled: Sequence[Vector]) -> str:
+    """The unit in which R combines counts in several units."""
+    first = scaled[0].duration
+    return first.unit if first and function in ("pmin", "pmax") else "secs"
+
+
+def in_one_unit(vectors: Sequence[Vector], unit: str) -> list[Vector]:
+    """The vectors, with each length of time as a count of this unit."""
+    count = Duration(unit, "count")
+    return [
+        replace(x, values=microseconds(x) / (SECONDS_IN[unit] * 1e6), duration=count) if x.duration else x
+        for x in vectors
+    ]
+
+
 def run_on_times(
     call: Call, parameters: Sequence[str], args: Sequence[Vector], run: Callable[[list[Vector]], Vector]
 ) -> Vector:
@@ -98,6 +118,9 @@ def run_on_times(
     scaled = [args[position] for position in positions]
     if function in _CONVERSIONS and "units" in parameters:
         return run(list(args))
+    if function in (*COMPARING, *DIVIDING, *COMBINING) and has_mixed_units(scaled):
+        args = in_one_unit(args, common_unit(function, scaled))
+        scaled = [args[position] for position in positions]
     if any(map(needs_unit, scaled)):
         _check_units(call, scaled)
     plain = [replace(x, duration=None) if x.duration else x for x in args]

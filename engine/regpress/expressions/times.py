@@ -5,10 +5,11 @@ from datetime import datetime
 
 import numpy as np
 
-from regpress.expressions.vector import Floats, Vector, days_of
+from regpress.expressions.vector import Floats, Vector, days_of, time_of_day_cure
 from regpress.notices.faults import Fault
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ]+(\d\d?)(:.*))?")
+_CLOCK_ALONE = re.compile(r"(?:[^%]*%[HIMSpRT])+[^%]*")
 # Shorthands that R's strptime has and Python's lacks.
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%R": "%H:%M", "%e": "%d", "%h": "%b"}
 
@@ -37,8 +38,11 @@ def _instant(word: str, pattern: str | None) -> datetime:
 
 
 def as_times(x: Vector, pattern: str | None = None) -> Vector:
-    """Text as dates with their clock times. Without a `pattern` the year comes first and has four digits."""
-    if pattern is not None and not re.search("%[YyFG]", pattern):
+    """Text as dates with their clock times. Without a `pattern` the year comes first and has four digits.
+
+    A pattern of a clock time alone puts every time on one day, so that their differences are R's.
+    """
+    if pattern is not None and not re.search("%[YyFG]", pattern) and not _CLOCK_ALONE.fullmatch(pattern):
         raise Fault(
             "format_without_year",
             "the format {pattern:quoted} has no year; add %Y to it, and paste() a year to text that has none",
@@ -46,10 +50,13 @@ def as_times(x: Vector, pattern: str | None = None) -> Vector:
         )
     words = x.as_factor()
     days = dict.fromkeys(words.levels, np.nan)
-    for word in words.used_levels():
+    # paste() writes a missing part as NA.
+    for word in (word for word in words.used_levels() if "NA" not in word.split()):
         try:
             days[word] = days_of(_instant(word, pattern))
         except (ValueError, re.error):
+            if pattern is None and (cure := time_of_day_cure(word)):
+                raise Fault("not_a_date", "{word:quoted} has no date; {cure}", word=word, cure=cure) from None
             raise Fault(
                 "not_a_date",
                 '{word:quoted} is not a date like {pattern}; give its layout, as in as.Date(x, format = "%d/%m/%Y") '

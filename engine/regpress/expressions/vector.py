@@ -1,6 +1,7 @@
 """The one value type: a float64 array with NaN for missing, tagged with what its numbers mean."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -25,6 +26,15 @@ EPOCH = datetime(1970, 1, 1)
 SECONDS_A_DAY = 86_400
 # The units of R's difftime().
 SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": SECONDS_A_DAY, "weeks": 7 * SECONDS_A_DAY}
+
+
+def time_of_day_cure(word: str) -> str | None:
+    """How to subtract text such as 06:15, or None if this word is no time of day."""
+    if not re.fullmatch(r"\d\d?(?::\d\d){1,2}", word):
+        return None
+    layout = "%H:%M:%S" if word.count(":") == 2 else "%H:%M"
+    end, start = (f'as.POSIXct({name}, format = "{layout}")' for name in ("end", "start"))
+    return f'for the minutes between two times of day, write difftime({end}, {start}, units = "mins")'
 
 
 class Duration(NamedTuple):
@@ -178,6 +188,8 @@ class Vector:
         remedy = "compare it with == for a 0 or 1, or give each value a number with case_when()"
         if self.notation and self.notation.unit != "split year":
             remedy = "take its parts with year(), quarter() or month(), or its first day with as.Date()"
+        elif levels and (cure := time_of_day_cure(levels[0])):
+            remedy = cure
         elif not all(math.isnan(number_spelled(level)) for level in levels):
             # as.numeric() alone gives a factor's positions.
             conversion = "as.numeric(as.character(x))" if self.kind == "factor" else "as.numeric(x)"

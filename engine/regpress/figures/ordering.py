@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 from regpress.expressions.collation import collation_key
 from regpress.expressions.notations import notation_of, read_period
@@ -12,6 +13,8 @@ from regpress.text.language import LANGUAGES
 from regpress.text.number_formats import thousands_mark
 
 _CYCLES = (("numbers.months", "numbers.short_months"), ("numbers.weekdays", "numbers.short_weekdays"))
+# From one quarter's month to the next, or from Friday to Monday.
+_LONGEST_STEP = 3
 # What may stand before a number to open a range at one end, as in "under 18" and ">65".
 _BELOW = re.compile(r"(?:<=?|≤|under|below|less than|fewer than|up to|unter|bis|moins de|menos de|hasta|até)$")
 _ABOVE = re.compile(r"(?:>=?|≥|over|above|more than|at least|über|ab|plus de|más de|mais de)$")
@@ -19,17 +22,29 @@ _SIGNS_BEFORE_A_NUMBER = " \xa0([$€£¥+"
 _MULTIPLES = {"": 1, "k": 1e3, "K": 1e3, "M": 1e6}
 
 
-def natural_order(words: Sequence[str]) -> list[str]:
-    """Periods, months and weekdays by the calendar, and other text by its letters and then by its numbers' values."""
+def natural_order(words: Sequence[str], *, keeps_start: bool = False) -> list[str]:
+    """Periods, months and weekdays by the calendar, and other text by its letters and then by its numbers' values.
+
+    With `keeps_start`, months or weekdays that are given in the calendar's order from another start keep that start.
+    """
     if notation := notation_of(words):
         ticks = {word: period.tick for word in words if (period := read_period(word, notation.unit))}
         return sorted(words, key=ticks.__getitem__)
     ordered = sorted(words, key=_by_numbers)
     calendar = max(_calendars(), key=lambda names: sum(_bare(word) in names for word in words))
     if 2 * sum(_bare(word) in calendar for word in words) > len(words):
+        positions = [calendar[_bare(word)] for word in words if _bare(word) in calendar]
+        length = max(calendar.values()) + 1
+        start = positions[0] if keeps_start and _runs_on(positions, length) else 0
         # Any others, such as "Total", come last.
-        ordered.sort(key=lambda word: calendar.get(_bare(word), math.inf))
+        ordered.sort(key=lambda word: (calendar[_bare(word)] - start) % length if _bare(word) in calendar else length)
     return ordered
+
+
+def _runs_on(positions: Sequence[int], length: int) -> bool:
+    """Whether positions go once round a cycle, as July to April does, without the leap that April, February has."""
+    steps = [(later - earlier) % length for earlier, later in pairwise([*positions, positions[0]])]
+    return sum(steps) == length and max(steps) <= max(steps[-1], _LONGEST_STEP)
 
 
 def _bare(name: str) -> str:

@@ -37,7 +37,8 @@ class Levels:
         texts = list(takewhile(lambda variable: variable.values.kind == "text", variables))
         labellers = {level: variable.level_label for variable in texts[::-1] for level in variable.values.used_levels()}
         if len(labellers) <= self.most:
-            for level in natural_order(list(labellers)):
+            by_first_row = dict.fromkeys(word for variable in texts for word in variable.values.texts())
+            for level in natural_order([word for word in by_first_row if word is not None], keeps_start=True):
                 self._position(labellers[level](level))
 
     def add(self, variable: Variable) -> Floats:

@@ -145,6 +145,17 @@ def _count_and_unit(unit: Vector, known: list[str]) -> tuple[int, str]:
     return int(match[1] or 1), name
 
 
+def calendar_step(by: Vector, *, has_clock: bool) -> tuple[int, float]:
+    """A step of seq(), such as "quarter" or "-2 weeks", as its months and its days. One of them is 0."""
+    word = by.word("by").strip()
+    known = [*(_FIXED_UNITS if has_clock else ("day", "week")), "month", "quarter", "year"]
+    count, name = _count_and_unit(text([word.removeprefix("-")]), known)
+    count *= -1 if word.startswith("-") else 1
+    if name in _MONTHS_IN:
+        return count * _MONTHS_IN[name], 0
+    return 0, count * SECONDS_IN[_FIXED_UNITS[name]] / SECONDS_A_DAY
+
+
 def _floored(values: Floats, step: float, cycle: float) -> Floats:
     """Down to a multiple of `step`, counted afresh in each cycle, as minutes are in each hour."""
     return values - values % cycle % step

@@ -7,10 +7,12 @@ import numpy as np
 
 from regpress.expressions.combining import concatenate
 from regpress.expressions.functions.arithmetic import NO, ONE
+from regpress.expressions.functions.dates import calendar_step
 from regpress.expressions.groups import Groups
 from regpress.expressions.periods import in_time_order
 from regpress.expressions.registry import Shape, register
 from regpress.expressions.syntax import Call
+from regpress.expressions.times import month_starts, months_since_1970
 from regpress.expressions.vector import SECONDS_A_DAY, Floats, Ints, Kind, Vector, milliseconds, number
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.limits import check_size
@@ -36,8 +38,13 @@ def seq(
         return seq(ONE, from_) if len(from_) == 1 else seq_along(from_)
     start = None if from_ is None else from_.scalar("the start of a sequence")
     end = None if to is None else to.scalar("the end of a sequence")
-    step = None if by is None else by.scalar("by")
     kind: Kind = "date" if any(limit is not None and limit.kind == "date" for limit in (from_, to)) else "number"
+    if kind == "date" and by is not None and by.is_categorical:
+        months, days = calendar_step(by, has_clock=any(limit is not None and limit.has_clock for limit in (from_, to)))
+        if months:
+            return Vector(_monthly_sequence(start, end, months, length_out), kind)
+        by = number(days)
+    step = None if by is None else by.scalar("by")
     if length_out is not None:
         return Vector(_counted_sequence(start, end, step, math.ceil(length_out.scalar("length.out"))), kind)
     if kind == "date" and start is not None and end is not None and step:
@@ -45,6 +52,17 @@ def seq(
         exact = _stepped_sequence(*milliseconds(np.array([start, end, step])))
         return Vector(exact / (SECONDS_A_DAY * 1000), kind)
     return Vector(_stepped_sequence(1 if start is None else start, 1 if end is None else end, step), kind)
+
+
+def _monthly_sequence(start: float | None, end: float | None, step: int, length_out: Vector | None) -> Floats:
+    """Dates `step` months apart. As in R, a day that a month lacks runs over into the next."""
+    first, last = (None if day is None else number(months_since_1970(np.array([day]))) for day in (start, end))
+    if length_out is None and (first is None or last is None):
+        raise Fault("sequence_settings", "seq() takes three of from, to, by and length.out; add one")
+    months = seq(first, last, number(step), length_out).values
+    day = np.array([end if start is None else start], dtype=float)
+    dates = month_starts(months) + day - month_starts(months_since_1970(day))
+    return dates if start is None or end is None else dates[milliseconds(dates - end) * step <= 0]
 
 
 def _counted_sequence(start: float | None, end: float | None, step: float | None, count: int) -> Floats:

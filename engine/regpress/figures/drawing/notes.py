@@ -27,6 +27,8 @@ _COST_OF_LINE = 18
 _COST_OF_SOLID = 12
 _COST_OF_CROSSING_A_NOTE = 25
 _NEIGHBOURHOOD = 25
+# A segment's note is this much nearer to its own bar than to any other.
+_CLEARANCE = 2
 
 
 class _Obstacles:
@@ -166,6 +168,7 @@ def _place(panel: Panel, note: Note, obstacles: _Obstacles, font_size: float) ->
     if note.segment:
         # On another segment it would seem to label that one.
         costs[_overlaps(boxes, obstacles.solids).any(axis=1)] = np.inf
+        costs[_is_near_other_bar(boxes, anchor, obstacles.solids, is_horizontal=note.segment.is_horizontal)] = np.inf
     best = int(costs.argmin())
     if not np.isfinite(costs[best]):
         text.remove()
@@ -195,6 +198,20 @@ def _set_inside(text: Any, segment: Segment, panel: Panel, obstacles: _Obstacles
     middle = corners.mean(axis=0)
     obstacles.notes = np.vstack([obstacles.notes, np.hstack([middle - size / 2, middle + size / 2])])
     return True
+
+
+def _distances(boxes: Floats, others: Floats) -> Floats:
+    """From each box to each of the others."""
+    gaps = np.maximum(others[None, :, :2] - boxes[:, None, 2:], boxes[:, None, :2] - others[None, :, 2:])
+    return np.linalg.norm(gaps.clip(min=0), axis=2)
+
+
+def _is_near_other_bar(boxes: Floats, anchor: Floats, solids: Floats, *, is_horizontal: bool) -> np.ndarray:
+    """Whether each box is hardly further from another bar than from the anchor, which is on its own bar's edge."""
+    across = 1 if is_horizontal else 0
+    is_apart = (solids[:, across] > anchor[across] + 0.01) | (solids[:, 2 + across] < anchor[across] - 0.01)
+    to_anchor = _distances(boxes, np.hstack([anchor, anchor])[None])
+    return _distances(boxes, solids[is_apart]).min(axis=1, initial=np.inf) < to_anchor[:, 0] + _CLEARANCE
 
 
 def _free_edge(segment: Segment) -> tuple[float, float]:

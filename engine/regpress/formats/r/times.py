@@ -16,7 +16,9 @@ from regpress.expressions.durations import (
     COUNT_OF_DAYS,
     DIVIDING,
     SPREADS,
+    common_unit,
     converts_units,
+    has_mixed_units,
     is_time,
     needs_unit,
 )
@@ -54,7 +56,7 @@ def time_call(call: Call, to_r: "Translator") -> str | None:
         return _in_stated_unit(call, to_r)
     if any(value.kind == "date" for value in times):
         return _on_dates(call, values, to_r)
-    return _on_lengths(call, times, to_r) if converts_units(times) else None
+    return _on_lengths(call, times, to_r) if converts_units(times) or has_mixed_units(times) else None
 
 
 def _columns_in(call: Call, to_r: "Translator") -> list[Vector]:
@@ -101,10 +103,23 @@ def _on_lengths(call: Call, lengths: Sequence[Vector], to_r: "Translator") -> st
         if function in COMPARING and function != "%in%":
             return spaced(function).join(seconds)
         code = spaced(function).join(f"({part})" for part in seconds)
-        return f"({code} / {SECONDS_A_DAY})" if function == "%%" else code
+        return f"({code} / {SECONDS_A_DAY})" if function == "%%" and converts_units(lengths) else code
+    if function in COMBINING and has_mixed_units(lengths):
+        return _in_one_unit(call, to_r)
     if function in COMBINING and any(value.duration and value.duration.unit != "days" for value in lengths):
         raise Unrepeatable(f"`{call.text}` combines lengths of time in different units")
     return None
+
+
+def _in_one_unit(call: Call, to_r: "Translator") -> str | None:
+    """A call that combines counts in several units, or None once its operands have been converted."""
+    values = values_of(operands(call), to_r)
+    counts = [tree for tree, value in zip(operands(call), values) if value.duration]
+    if all(tree.text in to_r.replacements for tree in counts):
+        return None
+    seconds = SECONDS_IN[common_unit(call.function, values)]
+    converted = {tree.text: f"({_in_seconds(tree, to_r)} / {seconds})" for tree in counts}
+    return replace(to_r, replacements={**to_r.replacements, **converted})(call)
 
 
 def _on_dates(call: Call, values: Sequence[Vector], to_r: "Translator") -> str | None:
