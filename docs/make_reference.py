@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from regpress.data.steps.verbs import VERBS
+from regpress.data.steps import VERBS
 from regpress.figures.layers import LAYERS
-from regpress.pipeline.plan.json_schema import json_schema, kinds_of
-from regpress.spec.parts import Part, kind_named
+from regpress.pipeline.plan.json_schema import classes_of, json_schema
+from regpress.pipeline.sections import SECTIONS
+from regpress.spec.parts import Part
 
 SCHEMA = json_schema()
 DEFINITIONS = SCHEMA["$defs"]
@@ -84,7 +85,7 @@ def _data() -> Iterator[str]:
     yield from _entry("### `save`", "Saving")
     yield from _entry("### `panel`", "PanelKeys")
     yield "### `steps`\n"
-    verbs = [DEFINITIONS[verb.__name__]["properties"] for verb in VERBS.values()]
+    verbs = [DEFINITIONS[verb.__name__]["properties"] for verb in classes_of(VERBS).values()]
     yield from _table({key: value for properties in verbs for key, value in properties.items()}, [])
     for verb, name in (("join", "JoinSettings"), ("pivot_longer", "LongerSettings"), ("pivot_wider", "WiderSettings")):
         yield from _entry(f"#### `{verb}`", name)
@@ -98,9 +99,9 @@ def _figures() -> Iterator[str]:
         "Layers, scatter, line, bar, histogram, curve and survival": drawn,
     }
     yield "## `figures`\n"
-    yield from _kinds(kinds_of("figures"), "kind", shared)
+    yield from _kinds(classes_of(SECTIONS["figures"].kinds), "kind", shared)
     yield "## `layers`\n"
-    yield from _kinds({name: kind_named(LAYERS, name) for name in LAYERS}, "geom", {"Every layer": []})
+    yield from _kinds({name: LAYERS[name].load() for name in LAYERS}, "geom", {"Every layer": []})
 
 
 def reference() -> str:
@@ -114,9 +115,13 @@ def reference() -> str:
         *_entry("### `se`", "StandardErrors"),
         *_entry("### `optional`", "Optionality"),
         "## `analyses`\n",
-        *_kinds(kinds_of("analyses"), "kind", {"Predictions and slopes": ["predictions", "slopes"]}),
+        *_kinds(classes_of(SECTIONS["analyses"].kinds), "kind", {"Predictions and slopes": ["predictions", "slopes"]}),
         "## `tables`\n",
-        *_kinds(kinds_of("tables"), "kind", {"Every table": [], "Tables that describe a dataset": descriptive}),
+        *_kinds(
+            classes_of(SECTIONS["tables"].kinds),
+            "kind",
+            {"Every table": [], "Tables that describe a dataset": descriptive},
+        ),
         *_entry("### A panel of `stack`", "PanelSpec"),
         *_figures(),
         *_entry("## `theme`", "Theme"),

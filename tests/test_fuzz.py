@@ -8,14 +8,14 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regpress.data.steps.verbs import VERBS
+from regpress.data.steps import VERBS
 from regpress.expressions.evaluate import check_calls, evaluate
 from regpress.expressions.parser import parse
 from regpress.expressions.registry import FUNCTIONS
 from regpress.expressions.stream import Stream
 from regpress.notices.faults import Fault, Faults
 from regpress.pipeline import run
-from regpress.pipeline.plan.json_schema import kinds_of
+from regpress.pipeline.plan.json_schema import classes_of
 from regpress.pipeline.request import Request
 from regpress.pipeline.sections import SECTIONS
 from regpress.spec.loader import load_tree
@@ -185,7 +185,7 @@ numbers: {rows: models.m.nobs}
 assertions: {some: models.m.nobs > 0}
 document: {formats: [html, tex]}
 """)
-KINDS = {section: kinds_of(section) for section in SECTIONS}
+KINDS = {section: classes_of(SECTIONS[section].kinds) for section in SECTIONS}
 WORDS = (
     st.sampled_from(
         ["x", "kind", "firm", "m", "d", "a", "s", "", "a.b", "m.first_stage", "log", "ci", "{{ params.p }}", "$", "*"]

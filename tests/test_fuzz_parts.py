@@ -16,9 +16,9 @@ from regpress.figures.layers import LAYERS
 from regpress.formats.mathml import as_mathml
 from regpress.formats.word.equations import equation
 from regpress.notices.faults import Fault
-from regpress.pipeline.plan.json_schema import kinds_of
+from regpress.pipeline.plan.json_schema import classes_of
 from regpress.pipeline.request import Request
-from regpress.spec.parts import kind_named
+from regpress.pipeline.sections import SECTIONS
 from support import REFERENCE, ROOT, Project
 
 WHOLE_BUILDS = settings(max_examples=settings().max_examples // 4)
@@ -86,7 +86,9 @@ def test_estimators_with_their_analyses_and_tables(scratch, data, example, keys,
     shape = data.draw(st.sampled_from([{}, {"exponentiate": True}, {"rows": "outcomes"}, {"adjust": "holm"}]))
     spec = {
         "models": {"m": model | keys},
-        "analyses": {"a": {"model": "m", **analysis, **some_keys(data, kinds_of("analyses")[analysis["kind"]])}},
+        "analyses": {
+            "a": {"model": "m", **analysis, **some_keys(data, classes_of(SECTIONS["analyses"].kinds)[analysis["kind"]])}
+        },
         "tables": {"t": {"models": "m", **shape}},
     }
     assert_exported_or_refused(scratch, spec, file)
@@ -95,8 +97,13 @@ def test_estimators_with_their_analyses_and_tables(scratch, data, example, keys,
 @WHOLE_BUILDS
 @given(st.data(), st.lists(st.sampled_from(list(LAYERS)), min_size=1, max_size=2))
 def test_layers(scratch, data, geoms):
-    layers = [{**some_keys(data, kind_named(LAYERS, geom)), "geom": geom} for geom in geoms]
-    figure = {"x": data.draw(WORDS), "y": "y", "layers": layers, **some_keys(data, kinds_of("figures")["layers"])}
+    layers = [{**some_keys(data, LAYERS[geom].load()), "geom": geom} for geom in geoms]
+    figure = {
+        "x": data.draw(WORDS),
+        "y": "y",
+        "layers": layers,
+        **some_keys(data, classes_of(SECTIONS["figures"].kinds)["layers"]),
+    }
     assert_exported_or_refused(scratch, {"figures": {"f": figure}})
 
 
@@ -104,7 +111,7 @@ def test_layers(scratch, data, geoms):
 @given(st.data(), st.sampled_from(["balance", "crosstab", "summary"]))
 def test_descriptive_tables(scratch, data, kind):
     rows = {"rows": "kind"} if kind == "crosstab" else {"columns": ["x", "kind"]}
-    table = {"by": "treated", **rows, **some_keys(data, kinds_of("tables")[kind]), "kind": kind}
+    table = {"by": "treated", **rows, **some_keys(data, classes_of(SECTIONS["tables"].kinds)[kind]), "kind": kind}
     assert_exported_or_refused(scratch, {"tables": {"t": table}})
 
 

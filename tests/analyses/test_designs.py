@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from pkgutil import resolve_name
 
 import numpy as np
 import pytest
@@ -27,7 +26,7 @@ TWO_WAY = 'formula: "y ~ I(coalesce(year >= entry, FALSE)) | firm + year"'
 
 def result_of(test, keys, frame=INSTRUMENTS):
     (data,) = prepared(keys, frame).values()
-    (result,) = resolve_name(TESTS[test])(Subject(test, fit_model("m", data, ignore), data, 1, ignore))
+    (result,) = TESTS[test].load()(Subject(test, fit_model("m", data, ignore), data, 1, ignore))
     return result
 
 

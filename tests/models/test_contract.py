@@ -14,7 +14,7 @@ from scipy import stats
 from model_support import dataset, fitted, model_of, prepared, refusal
 from regpress.document.equation import equation_of
 from regpress.models.fitting import estimated
-from regpress.models.registry import COVARIANCES, ESTIMATORS, estimator_class
+from regpress.models.registry import COVARIANCES, ESTIMATORS
 from regpress.models.results.prediction import Predictor
 from regpress.models.results.saved import from_json, to_json
 from regpress.models.results.summary import describe_errors, summarise
@@ -50,7 +50,7 @@ def spelled(kind):
 
 def test_the_example_chooses_the_estimator_and_its_rows_add_up(example):
     name, _, _, fit = example
-    assert fit.estimator.name == estimator_class(name).name == name
+    assert fit.estimator.name == ESTIMATORS[name].load().name == name
     assert fit.sample.rows_used == fit.sample.rows_read - sum(fit.sample.dropped.values())
     assert len(fit.coefficients) == len(fit.terms) == len(fit.vcov) == len({row.name for row in fit.coefficients})
 

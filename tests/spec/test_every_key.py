@@ -11,9 +11,9 @@ import pytest
 
 from regpress import analyses, figures, tables
 from regpress.figures.layers import LAYERS
-from regpress.models.registry import ESTIMATORS, estimator_class
+from regpress.models.registry import ESTIMATORS
 from regpress.models.schema import Model, StandardErrors
-from regpress.spec.parts import kind_named
+from regpress.pipeline.plan.json_schema import classes_of
 from support import REFERENCE, Project
 
 PANEL = {"unit": "firm", "time": "year"}
@@ -188,11 +188,11 @@ DEFAULT_KIND = {"tables": "regression", "figures": "layers"}
 
 def fields_of(section, base):
     if section == "models":
-        classes = [Model, *map(estimator_class, ESTIMATORS)]
+        classes = [Model, *classes_of(ESTIMATORS).values()]
     elif section == "se":
         classes = [StandardErrors]
     else:
-        classes = [kind_named(KINDS[section], base.get("kind") or base.get("geom") or DEFAULT_KIND[section])]
+        classes = [KINDS[section][base.get("kind") or base.get("geom") or DEFAULT_KIND[section]].load()]
     fields = {field.alias or name: field for kind in classes for name, field in kind.model_fields.items()}
     return {name: field for name, field in fields.items() if name not in base and name not in NOT_VARIED}
 

@@ -192,7 +192,7 @@ def apply(function: Function, call: Call, args: list[Vector], scope: Scope) -> V
                 named[parameter] = value
             else:
                 leading.append(value)
-        return function.run(*leading, **named)
+        return function.load()(*leading, **named)
 
     result = run_on_times(call, parameters, args, run) if any(map(is_time, args)) else run(args)
     return result.with_values(result.values, per_group) if per_group or result.per_group else result

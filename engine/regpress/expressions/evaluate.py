@@ -111,7 +111,7 @@ def _misspelt_function(name: str) -> str | None:
 
     A name that is merely similar is usually another function, as is.infinite is beside is.finite.
     """
-    names = (known for known in (*FUNCTIONS, *MODEL_FUNCTIONS) if known[0].isalpha())
+    names = (known for known in (*sorted(FUNCTIONS), *MODEL_FUNCTIONS) if known[0].isalpha())
     plain = {re.sub(r"[._]", "", known).lower(): known for known in names}
     wanted = re.sub(r"[._]", "", name).lower()[:40]
     if wanted in plain:
@@ -185,7 +185,7 @@ def _compiled(node: Tree) -> Callable[[Scope], Vector]:
         return partial(value_of, node)
     operands = [_compiled(arg) for arg in node.args]
     parameters = bind(node.function, node.keywords)
-    run = function.run
+    run = function.load()
     is_elementwise = function.shape is Shape.ELEMENTWISE
     is_random = bool(function.context)
     is_choice = node.function in IF_ELSE

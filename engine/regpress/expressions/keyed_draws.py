@@ -157,7 +157,7 @@ class KeyedDraws:
         return self.streams[text]
 
     def _for_each_row(self, call: Call, given: Mapping[str, Vector], rows: Sequence[_Row], scope: Scope) -> Vector:
-        run = FUNCTIONS[call.function].run
+        run = FUNCTIONS[call.function].load()
         drawn = []
         for index, row in enumerate(rows):
             stream = self._stream(row.key) if row.occurrence == 1 else self._stream(row.key, str(row.occurrence))

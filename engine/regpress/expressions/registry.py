@@ -1,15 +1,16 @@
 """How a Python function becomes a function of the language, with R's rules for matching arguments."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
-from importlib import import_module
 from inspect import CO_VARARGS, CO_VARKEYWORDS
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from regpress.expressions.vector import Vector
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import counted, listed, suggest
+from regpress.registry import Registry, RegistryEntry
 
 F = TypeVar("F", bound=Callable[..., Vector])
 
@@ -24,10 +25,10 @@ class Shape(Enum):
     WHOLE = auto()  # knows nothing of groups, so it runs once for each
 
 
-class Function(NamedTuple):
+@dataclass(frozen=True)
+class Function(RegistryEntry[Callable[..., Vector]]):
     """`context` holds the leading parameters that the evaluator supplies: `scope`, `groups` or `call`."""
 
-    run: Callable[..., Vector]
     shape: Shape
     context: tuple[str, ...]
     positional: tuple[str, ...]
@@ -47,32 +48,9 @@ _ACROSS_A_ROW = {"sum": "a + b", "prod": "a * b", "mean": "rowMeans(cbind(a, b))
 _OF_CONDITIONS = ("ifelse", "if_else", "which", "sum", "mean", "any", "all", "I")
 
 
-class _Functions(Mapping[str, Function]):
-    """By name. Families are imported only until the name is found, as most specs use few of them."""
-
-    def __init__(self) -> None:
-        self._registered: dict[str, Function] = {}
-
-    def add(self, name: str, function: Function) -> None:
-        self._registered[name] = function
-
-    def __getitem__(self, name: str) -> Function:
-        for family in _FAMILIES:
-            if name in self._registered:
-                break
-            import_module(f"regpress.expressions.functions.{family}")
-        return self._registered[name]
-
-    def __iter__(self) -> Iterator[str]:
-        for family in _FAMILIES:
-            import_module(f"regpress.expressions.functions.{family}")
-        return iter(sorted(self._registered))
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-
-FUNCTIONS = _Functions()
+FUNCTIONS: Registry[Function] = Registry(
+    "function", modules=[f"regpress.expressions.functions.{name}" for name in _FAMILIES]
+)
 
 
 def register(shape: Shape, *names: str) -> Callable[[F], F]:

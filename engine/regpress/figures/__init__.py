@@ -4,17 +4,23 @@ A figure's spec gives a `Plot` (plot.py), `building` works out the series that i
 A new kind is a subclass of `FigureSpec` in kinds/, listed in `KINDS`. A new geom is listed in `layers.LAYERS`.
 """
 
-KINDS = {
-    "layers": "regpress.figures.kinds.layers:Layers",
-    "scatter": "regpress.figures.kinds.scatter:Scatter",
-    "line": "regpress.figures.kinds.line:Line",
-    "bar": "regpress.figures.kinds.bar:Bar",
-    "histogram": "regpress.figures.kinds.histogram:Histogram",
-    "coefficients": "regpress.figures.kinds.coefficients:Coefficients",
-    "curve": "regpress.figures.kinds.curve:Curve",
-    "survival": "regpress.figures.kinds.survival:Survival",
-    "rd": "regpress.figures.kinds.discontinuity:DiscontinuityPlot",
-    "residuals": "regpress.figures.kinds.residuals:Residuals",
-    "projection": "regpress.figures.kinds.projection:Projection",
-    "grid": "regpress.figures.kinds.grid:FigureGrid",
-}
+from regpress.registry import Registry, RegistryEntry
+from regpress.spec.parts import Kinds
+
+KINDS: Kinds = Registry(
+    "kind of figure",
+    {
+        "layers": RegistryEntry("regpress.figures.kinds.layers:Layers"),
+        "scatter": RegistryEntry("regpress.figures.kinds.scatter:Scatter"),
+        "line": RegistryEntry("regpress.figures.kinds.line:Line"),
+        "bar": RegistryEntry("regpress.figures.kinds.bar:Bar"),
+        "histogram": RegistryEntry("regpress.figures.kinds.histogram:Histogram"),
+        "coefficients": RegistryEntry("regpress.figures.kinds.coefficients:Coefficients"),
+        "curve": RegistryEntry("regpress.figures.kinds.curve:Curve"),
+        "survival": RegistryEntry("regpress.figures.kinds.survival:Survival"),
+        "rd": RegistryEntry("regpress.figures.kinds.discontinuity:DiscontinuityPlot"),
+        "residuals": RegistryEntry("regpress.figures.kinds.residuals:Residuals"),
+        "projection": RegistryEntry("regpress.figures.kinds.projection:Projection"),
+        "grid": RegistryEntry("regpress.figures.kinds.grid:FigureGrid"),
+    },
+)

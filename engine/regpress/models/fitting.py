@@ -260,7 +260,7 @@ def _statistics(data: ModelData, estimate: Estimate, covariance: Covariance, war
     for name, value in estimate.statistics.items():
         # A count stays a whole number.
         statistics[name] = value if type(value) is int else defined(value)
-    if data.model.se.kind == "survey":
+    if data.model.se.covariance.is_design_based:
         statistics |= {name: None for name in LIKELIHOOD_STATISTICS if name in statistics}
     if data.estimator.has_f_statistic:
         statistics |= _f_test(data, estimate, covariance, warn)

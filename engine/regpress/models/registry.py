@@ -1,27 +1,24 @@
 """Every estimator and covariance, and what in a spec chooses it. A module is imported only when it is chosen."""
 
-from collections.abc import Callable, Collection
-from importlib import import_module
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from regpress.notices.faults import Fault
-
-if TYPE_CHECKING:
-    from regpress.models.covariances.covariance import Covariance
-    from regpress.models.estimators.base import Estimator
-    from regpress.models.estimators.estimate import Estimate
-    from regpress.models.sample.preparation import ModelData
+from regpress.registry import Registry, RegistryEntry
 
 DEFAULT_KIND = "regression"
 DEFAULT_FAMILY = "gaussian"
 # The operators of random effects, as in (1 | group).
 BARS = ("|", "||")
+_ESTIMATORS = "regpress.models.estimators"
+_COVARIANCES = "regpress.models.covariances"
 
 
-class EstimatorEntry(NamedTuple):
-    """`path` is `module:Class` under `estimators/`. The other fields say which models the estimator fits."""
+@dataclass(frozen=True)
+class EstimatorEntry(RegistryEntry[Any]):
+    """A subclass of `Estimator`, and which models it fits."""
 
-    path: str
     family: str = DEFAULT_FAMILY
     kind: str = DEFAULT_KIND
     instruments: bool = False
@@ -30,71 +27,137 @@ class EstimatorEntry(NamedTuple):
 
 
 # The first entry that matches a model fits it.
-ESTIMATORS = {
-    "least_squares": EstimatorEntry("least_squares:LeastSquares"),
-    "sun_abraham": EstimatorEntry("sun_abraham:SunAbraham", special_terms=("sunab",)),
-    "callaway_santanna": EstimatorEntry("callaway_santanna:CallawaySantAnna", kind="did"),
-    "discontinuity": EstimatorEntry("discontinuity:Discontinuity", kind="rd"),
-    "two_stage": EstimatorEntry("two_stage:TwoStage", instruments=True),
-    "logit": EstimatorEntry("binomial:Logit", family="logit"),
-    "probit": EstimatorEntry("binomial:Probit", family="probit"),
-    "poisson": EstimatorEntry("poisson:Poisson", family="poisson"),
-    "ordered_logit": EstimatorEntry("ordered:OrderedLogit", family="ordered_logit"),
-    "ordered_probit": EstimatorEntry("ordered:OrderedProbit", family="ordered_probit"),
-    "multinomial": EstimatorEntry("multinomial:Multinomial", family="multinomial"),
-    "negative_binomial": EstimatorEntry("negative_binomial:NegativeBinomial", family="negative_binomial"),
-    "tobit": EstimatorEntry("tobit:Tobit", family="tobit"),
-    "cox": EstimatorEntry("cox:Cox", family="cox", special_terms=("strata",)),
-    "conditional_logit": EstimatorEntry(
-        "conditional_logit:ConditionalLogit", family="conditional_logit", special_terms=("strata",)
-    ),
-    "linear_mixed": EstimatorEntry("linear_mixed:LinearMixed", special_terms=BARS),
-    "mixed_logit": EstimatorEntry("generalized_mixed:MixedLogit", family="logit", special_terms=BARS),
-    "mixed_poisson": EstimatorEntry("generalized_mixed:MixedPoisson", family="poisson", special_terms=BARS),
-    "quantile": EstimatorEntry("quantile:Quantile", kind="quantile"),
-    "random_effects": EstimatorEntry("random_effects:RandomEffectsPanel", kind="random_effects"),
-}
+ESTIMATORS: Registry[EstimatorEntry] = Registry(
+    "estimator",
+    {
+        "least_squares": EstimatorEntry(f"{_ESTIMATORS}.least_squares:LeastSquares"),
+        "sun_abraham": EstimatorEntry(f"{_ESTIMATORS}.sun_abraham:SunAbraham", special_terms=("sunab",)),
+        "callaway_santanna": EstimatorEntry(f"{_ESTIMATORS}.callaway_santanna:CallawaySantAnna", kind="did"),
+        "discontinuity": EstimatorEntry(f"{_ESTIMATORS}.discontinuity:Discontinuity", kind="rd"),
+        "two_stage": EstimatorEntry(f"{_ESTIMATORS}.two_stage:TwoStage", instruments=True),
+        "logit": EstimatorEntry(f"{_ESTIMATORS}.binomial:Logit", family="logit"),
+        "probit": EstimatorEntry(f"{_ESTIMATORS}.binomial:Probit", family="probit"),
+        "poisson": EstimatorEntry(f"{_ESTIMATORS}.poisson:Poisson", family="poisson"),
+        "ordered_logit": EstimatorEntry(f"{_ESTIMATORS}.ordered:OrderedLogit", family="ordered_logit"),
+        "ordered_probit": EstimatorEntry(f"{_ESTIMATORS}.ordered:OrderedProbit", family="ordered_probit"),
+        "multinomial": EstimatorEntry(f"{_ESTIMATORS}.multinomial:Multinomial", family="multinomial"),
+        "negative_binomial": EstimatorEntry(
+            f"{_ESTIMATORS}.negative_binomial:NegativeBinomial", family="negative_binomial"
+        ),
+        "tobit": EstimatorEntry(f"{_ESTIMATORS}.tobit:Tobit", family="tobit"),
+        "cox": EstimatorEntry(f"{_ESTIMATORS}.cox:Cox", family="cox", special_terms=("strata",)),
+        "conditional_logit": EstimatorEntry(
+            f"{_ESTIMATORS}.conditional_logit:ConditionalLogit", family="conditional_logit", special_terms=("strata",)
+        ),
+        "linear_mixed": EstimatorEntry(f"{_ESTIMATORS}.linear_mixed:LinearMixed", special_terms=BARS),
+        "mixed_logit": EstimatorEntry(
+            f"{_ESTIMATORS}.generalized_mixed:MixedLogit", family="logit", special_terms=BARS
+        ),
+        "mixed_poisson": EstimatorEntry(
+            f"{_ESTIMATORS}.generalized_mixed:MixedPoisson", family="poisson", special_terms=BARS
+        ),
+        "quantile": EstimatorEntry(f"{_ESTIMATORS}.quantile:Quantile", kind="quantile"),
+        "random_effects": EstimatorEntry(f"{_ESTIMATORS}.random_effects:RandomEffectsPanel", kind="random_effects"),
+    },
+)
 
 # What an estimator must offer to a covariance: rows' scores, their leverage, or all that least squares has.
-Ingredient = Literal["scores", "leverage", "least_squares"]
+Requirement = Literal["scores", "leverage", "least_squares"]
 
 
-class CovarianceEntry(NamedTuple):
-    """`path` is `module:function` under `covariances/`, and `spelling` is how a message tells a user to ask for it."""
+@dataclass(frozen=True)
+class CovarianceEntry(RegistryEntry[Any]):
+    """A function from a `ModelData` and an `Estimate` to a `Covariance`, and what other code must know of it."""
 
-    path: str
-    needs: Ingredient | None
+    needs: Requirement | None
+    # How a message tells a user to ask for it.
     spelling: str
+    # Whether the errors may be correlated over a panel's time, and whether also between its units.
+    is_serial: bool = False
+    is_correlated_across_units: bool = False
+    # Whether the rows, or their clusters, can be resampled as independent draws.
+    has_independent_clusters: bool = True
+    # Whether each coefficient has degrees of freedom of its own.
+    has_term_df: bool = False
+    # Whether inference rests on the sampling design alone, so that no likelihood is reported.
+    is_design_based: bool = False
+    # For a table's note: the catalogue's key where there are clusters, and the method's authors where there are lags.
+    clustered_wording: str = ""
+    authors: str = ""
 
 
-COVARIANCES = {
-    "iid": CovarianceEntry("classical:classical", None, "iid"),
-    "HC0": CovarianceEntry("heteroskedastic:heteroskedastic", "scores", "HC0"),
-    "HC1": CovarianceEntry("heteroskedastic:heteroskedastic", "scores", "HC1"),
-    "HC2": CovarianceEntry("heteroskedastic:heteroskedastic", "leverage", "HC2"),
-    "HC3": CovarianceEntry("heteroskedastic:heteroskedastic", "leverage", "HC3"),
-    "cluster": CovarianceEntry("clustered:clustered", "scores", "{cluster: COLUMN}"),
-    "CR2": CovarianceEntry("bias_reduced:bias_reduced", "least_squares", "{cluster: COLUMN, type: CR2}"),
-    "wild": CovarianceEntry("wild:wild", "least_squares", "{cluster: COLUMN, bootstrap: wild}"),
-    "permutation": CovarianceEntry("permutation:permutation", "least_squares", "{permute: TREATMENT}"),
-    "newey_west": CovarianceEntry("serial:newey_west", "scores", "{newey_west: LAGS}"),
-    "driscoll_kraay": CovarianceEntry("serial:driscoll_kraay", "scores", "{driscoll_kraay: LAGS}"),
-    "survey": CovarianceEntry("survey:survey", "scores", "{cluster: COLUMN, strata: STRATUM}"),
-}
+COVARIANCES = Registry(
+    "covariance",
+    {
+        "iid": CovarianceEntry(f"{_COVARIANCES}.classical:classical", None, "iid"),
+        "HC0": CovarianceEntry(f"{_COVARIANCES}.heteroskedastic:heteroskedastic", "scores", "HC0"),
+        "HC1": CovarianceEntry(f"{_COVARIANCES}.heteroskedastic:heteroskedastic", "scores", "HC1"),
+        "HC2": CovarianceEntry(f"{_COVARIANCES}.heteroskedastic:heteroskedastic", "leverage", "HC2"),
+        "HC3": CovarianceEntry(f"{_COVARIANCES}.heteroskedastic:heteroskedastic", "leverage", "HC3"),
+        "cluster": CovarianceEntry(
+            f"{_COVARIANCES}.clustered:clustered",
+            "scores",
+            "{cluster: COLUMN}",
+            clustered_wording="models.errors_clustered",
+        ),
+        "CR2": CovarianceEntry(
+            f"{_COVARIANCES}.bias_reduced:bias_reduced",
+            "least_squares",
+            "{cluster: COLUMN, type: CR2}",
+            has_term_df=True,
+            clustered_wording="models.errors_cr2",
+        ),
+        "wild": CovarianceEntry(
+            f"{_COVARIANCES}.wild:wild",
+            "least_squares",
+            "{cluster: COLUMN, bootstrap: wild}",
+            clustered_wording="models.errors_wild",
+        ),
+        "permutation": CovarianceEntry(
+            f"{_COVARIANCES}.permutation:permutation",
+            "least_squares",
+            "{permute: TREATMENT}",
+            has_independent_clusters=False,
+        ),
+        "newey_west": CovarianceEntry(
+            f"{_COVARIANCES}.serial:newey_west",
+            "scores",
+            "{newey_west: LAGS}",
+            is_serial=True,
+            has_independent_clusters=False,
+            authors="Newey–West",
+        ),
+        "driscoll_kraay": CovarianceEntry(
+            f"{_COVARIANCES}.serial:driscoll_kraay",
+            "scores",
+            "{driscoll_kraay: LAGS}",
+            is_serial=True,
+            is_correlated_across_units=True,
+            has_independent_clusters=False,
+            authors="Driscoll–Kraay",
+        ),
+        "survey": CovarianceEntry(
+            f"{_COVARIANCES}.survey:survey",
+            "scores",
+            "{cluster: COLUMN, strata: STRATUM}",
+            has_independent_clusters=False,
+            is_design_based=True,
+        ),
+    },
+)
 
-FAMILIES = tuple(dict.fromkeys(entry.family for entry in ESTIMATORS.values()))
-KINDS = tuple(dict.fromkeys(entry.kind for entry in ESTIMATORS.values()))
-SPECIAL_TERMS = frozenset(term for entry in ESTIMATORS.values() for term in entry.special_terms)
+
+def families() -> list[str]:
+    return list(dict.fromkeys(entry.family for entry in ESTIMATORS.values()))
 
 
-def estimator_class(name: str) -> "type[Estimator]":
-    module, _, attribute = ESTIMATORS[name].path.partition(":")
-    return getattr(import_module(f"regpress.models.estimators.{module}"), attribute)
+def kinds() -> list[str]:
+    return list(dict.fromkeys(entry.kind for entry in ESTIMATORS.values()))
 
 
-def covariance_function(kind: str) -> "Callable[[ModelData, Estimate], Covariance]":
-    module, _, attribute = COVARIANCES[kind].path.partition(":")
-    return getattr(import_module(f"regpress.models.covariances.{module}"), attribute)
+def is_special_term(function: str) -> bool:
+    """Return whether some estimator reads calls of this function in a formula."""
+    return any(function in entry.special_terms for entry in ESTIMATORS.values())
 
 
 def _keys_written(kind: str, family: str) -> str:

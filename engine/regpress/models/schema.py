@@ -1,7 +1,7 @@
 """An entry of `models`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, PrivateAttr, TypeAdapter, ValidationInfo, model_validator
 
@@ -12,14 +12,15 @@ from regpress.models.estimators.base import Estimator
 from regpress.models.formula.parser import Formula, Terms, absent_term, parse_formula, variables_in
 from regpress.models.formula.rewriting import is_stepwise, stepwise
 from regpress.models.registry import (
+    COVARIANCES,
     DEFAULT_FAMILY,
     DEFAULT_KIND,
     ESTIMATORS,
-    FAMILIES,
-    KINDS,
+    CovarianceEntry,
     as_written,
     choose_estimator,
-    estimator_class,
+    families,
+    kinds,
 )
 from regpress.notices.faults import Fault, Faults, blame
 from regpress.notices.notice import place_of
@@ -28,17 +29,11 @@ from regpress.spec.cut_values import formula_cut_at_hash
 from regpress.spec.loader import Located, Mapping
 from regpress.spec.optional import OptionalKey
 from regpress.spec.params import Params
-from regpress.spec.parts import SCALAR_SCHEMA, DataName, FilePath, Many, Part, UnknownKey, Word, key
+from regpress.spec.parts import SCALAR_SCHEMA, DataName, FilePath, Many, OneOf, Part, UnknownKey, Word, key
 from regpress.spec.validation import validate
 
 T = TypeVar("T")
 CovarianceType = Literal["iid", "HC0", "HC1", "HC2", "HC3", "robust", "CR2"]
-if TYPE_CHECKING:
-    Family = str
-    Kind = str
-else:
-    Family = Literal[FAMILIES]
-    Kind = Literal[KINDS]
 
 
 class FormulaText(Word):
@@ -135,9 +130,13 @@ class StandardErrors(Part):
         return self.type or "iid"
 
     @property
-    def is_serial(self) -> bool:
-        """Whether the errors may be correlated over time."""
-        return self.newey_west is not None or self.driscoll_kraay is not None
+    def covariance(self) -> CovarianceEntry:
+        return COVARIANCES[self.kind]
+
+    @property
+    def lags(self) -> int:
+        """How many periods apart the errors may be correlated."""
+        return self.newey_west or self.driscoll_kraay or 0
 
     def check(self) -> None:
         if self.strata:
@@ -208,7 +207,7 @@ class StandardErrors(Part):
 
 def _estimators_with(name: object) -> list[str]:
     """The estimators that have this key of their own."""
-    return [estimator for estimator in ESTIMATORS if name in estimator_class(estimator).model_fields]
+    return [estimator for estimator in ESTIMATORS if name in ESTIMATORS[estimator].load().model_fields]
 
 
 class _OrReplacement:
@@ -225,8 +224,10 @@ class Model(Part):
     data: DataName | None = key(None, "The dataset; may be left out when the spec has only one.")
     formula: FormulaText | None = key(None, "y ~ x | fixed effects | endogenous ~ instruments, in R's notation.")
     se: StandardErrors = key(StandardErrors.model_construct(), "iid, HC0 to HC3, robust, or {cluster: ...} and others.")
-    family: Family = key(DEFAULT_FAMILY, "The outcome's distribution and link; gaussian is least squares.")
-    kind: Kind = key(DEFAULT_KIND, "An estimator that `family` and the formula do not choose.")
+    family: Annotated[str, OneOf(families)] = key(
+        DEFAULT_FAMILY, "The outcome's distribution and link; gaussian is least squares."
+    )
+    kind: Annotated[str, OneOf(kinds)] = key(DEFAULT_KIND, "An estimator that `family` and the formula do not choose.")
     weights: Expression | None = key(None, "Analytic weights. With a `family` they count cases, and `se` is required.")
     where: Annotated[Expression | None, _OrReplacement()] = key(
         None, "Fit on the rows where this holds. `.` stands for an inherited condition, and {replace: ...} drops it."
@@ -274,15 +275,15 @@ class Model(Part):
         full = handler(schema)
         properties = handler.resolve_ref_schema(full)["properties"]
         for name in ESTIMATORS:
-            if estimator_class(name).model_fields:
-                own = handler(TypeAdapter(estimator_class(name)).core_schema)
+            if ESTIMATORS[name].load().model_fields:
+                own = handler(TypeAdapter(ESTIMATORS[name].load()).core_schema)
                 properties |= handler.resolve_ref_schema(own)["properties"]
         return full
 
     @property
     def estimator(self) -> Estimator:
         """The estimator, with its own keys. A model that was constructed unchecked gets one without any."""
-        return self._estimator or estimator_class(self._estimator_name(self._formulas()[0])).model_construct()
+        return self._estimator or ESTIMATORS[self._estimator_name(self._formulas()[0])].load().model_construct()
 
     @property
     def has_several_fits(self) -> bool:
@@ -342,7 +343,7 @@ class Model(Part):
                     "steps_of_two_estimators",
                     "the steps of this formula need different estimators; write them as separate models",
                 )
-        for misplaced in (written for written in own if written not in estimator_class(name).model_fields):
+        for misplaced in (written for written in own if written not in ESTIMATORS[name].load().model_fields):
             raise Fault(
                 "key_of_another_estimator",
                 "`{key}` belongs to {owners}; remove it, or leave it empty if it comes from `extends`",
@@ -351,7 +352,7 @@ class Model(Part):
                 at=misplaced,
             )
         # Most estimators have no keys, and validating nothing would still cost the building of a validator.
-        chosen = estimator_class(name)
+        chosen = ESTIMATORS[name].load()
         self._estimator = validate(chosen, own, params) if chosen.model_fields else chosen.model_construct()
         for formula in formulas:
             self._estimator.check_model(self, formula)
@@ -362,5 +363,5 @@ class _AnyModel(Model):
 
     @classmethod
     def keys(cls) -> list[str]:
-        own = (name for estimator in ESTIMATORS for name in estimator_class(estimator).model_fields)
+        own = (name for estimator in ESTIMATORS for name in ESTIMATORS[estimator].load().model_fields)
         return list(dict.fromkeys([*super().keys(), *own]))

@@ -1,15 +1,15 @@
 """The base class and field types from which each stage declares its part of the spec."""
 
 import re
-from collections.abc import Iterator
-from importlib import import_module
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
-from pydantic_core import PydanticCustomError, core_schema
+from pydantic_core import PydanticCustomError, PydanticKnownError, core_schema
 
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Place, place_of
+from regpress.registry import Registry, RegistryEntry
 from regpress.spec.cut_values import check_whole_sentence, check_whole_text
 from regpress.spec.loader import FromDefaults, Located
 from regpress.spec.params import Params, Value, fill, shown
@@ -131,6 +131,24 @@ class _OneOrMany:
 Many = Annotated[tuple[T, ...], BeforeValidator(_listify), _OneOrMany()]
 
 
+class OneOf:
+    """Annotates text that must be one of a registry's names, which are looked up each time since they can change."""
+
+    def __init__(self, choices: Callable[[], Iterable[str]]) -> None:
+        self._choices = choices
+
+    def _validate(self, value: Any) -> str:
+        if isinstance(value, str) and value in self._choices():
+            return str(value)
+        raise PydanticKnownError("literal_error", {"expected": ", ".join(map(repr, self._choices()))})
+
+    def __get_pydantic_core_schema__(self, *_: Any) -> core_schema.CoreSchema:
+        return core_schema.no_info_plain_validator_function(self._validate)
+
+    def __get_pydantic_json_schema__(self, *_: Any) -> dict[str, Any]:
+        return {"enum": list(self._choices()), "type": "string"}
+
+
 class UnknownKey:
     """Stands in for the value of a key that `owner` does not have, so that the message can list those it has."""
 
@@ -225,6 +243,10 @@ class Part(BaseModel):
         return list(self.find(Reference))
 
 
+# The classes that a `kind`, a `geom` or a verb can name.
+Kinds = Registry[RegistryEntry[type[Part]]]
+
+
 def without_effect(name: str, purpose: str) -> Fault:
     """Return the fault for a key that would change nothing. The `purpose` says what the key does or needs."""
     wording = "`{key}` {purpose}, so it has no effect here; add what it needs, or remove it"
@@ -241,9 +263,3 @@ def check_name(name: str) -> None:
             better=better,
             at=name,
         )
-
-
-def kind_named(kinds: dict[str, str], name: str) -> type[Part]:
-    """Kinds are listed as `module:Class`, so that a spec pays only for importing those that it uses."""
-    module, _, attribute = kinds[name].partition(":")
-    return getattr(import_module(module), attribute)

@@ -12,7 +12,7 @@ from regpress.notices.notice import Notice, Place, place_of
 from regpress.notices.phrases import quoted, suggest
 from regpress.spec.loader import Mapping
 from regpress.spec.params import Params
-from regpress.spec.parts import Part, UnknownKey, kind_named
+from regpress.spec.parts import Kinds, Part, UnknownKey
 
 P = TypeVar("P", bound=Part)
 
@@ -130,7 +130,7 @@ def validate(kind: type[P], raw: Any, params: Params, at: object = None) -> P:
     return part
 
 
-def choose_kind(kinds: dict[str, str], raw: Any, default: str | None, at: object) -> type[Part]:
+def choose_kind(kinds: Kinds, raw: Any, default: str | None, at: object) -> type[Part]:
     """The class that a definition's `kind` names."""
     kind = raw.get("kind", default) if isinstance(raw, dict) else default
     if kind is None:
@@ -143,4 +143,4 @@ def choose_kind(kinds: dict[str, str], raw: Any, default: str | None, at: object
             remedy=suggest(str(kind), kinds),
             at=place_of(kind) or at,
         )
-    return kind_named(kinds, kind)
+    return kinds[kind].load()

@@ -197,7 +197,7 @@ class _RemadeInputs:
         """Return the level and the data of each fit that a name stands for, as `m` or as `m.female`."""
         if name not in self._samples:
             model = self.model(name.partition(".")[0])
-            model = without_errors(model) if model.se.is_serial else model
+            model = without_errors(model) if model.se.covariance.is_serial else model
             frame = self.frame(str(model.data))
             lags = {text: frame.columns[text] for text in self._steps.lags if text in frame.columns}
             workspace = Workspace(frame, self.params, {**(memory or {}), **lags})

@@ -177,17 +177,17 @@ class SchemeChooser:
 
     def _check_serial_errors(self, scheme: Scheme) -> None:
         """Newey-West errors are independent between units, so whole units may be drawn in place of blocks."""
-        serial = [data for data in self.models if data.model.se.is_serial]
+        serial = [data for data in self.models if data.model.se.covariance.is_serial]
         if not serial:
             return
         unit = serial[0].panel_unit
-        are_units_independent = all(data.model.se.newey_west is not None for data in serial)
+        are_units_independent = not any(data.model.se.covariance.is_correlated_across_units for data in serial)
         if not (unit and are_units_independent and self._groups(unit).is_nested_in(scheme.units)):
             raise Fault(
                 "bootstrap_needs_block",
                 "the model's errors are correlated over time, so the bootstrap must draw blocks of periods; add "
                 "`block: {length}`, or another number of periods{no_cluster}",
-                length=max((data.model.se.newey_west or data.model.se.driscoll_kraay or 0) for data in serial) + 1,
+                length=max(data.model.se.lags for data in serial) + 1,
                 no_cluster=", and remove any `cluster`" if scheme.grouping else "",
             )
 

@@ -1,25 +1,36 @@
 """Tests of a model's assumptions. A new one is a function from a `Subject` to its `Result` rows, listed in `TESTS`."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.registry import Registry, RegistryEntry
 from regpress.text.catalogue import word
 
+
+@dataclass(frozen=True)
+class Diagnostic(RegistryEntry[Callable[[Subject], list[Result]]]):
+    # Whether the test assumes independent errors of one variance, whatever the model's `se`.
+    is_classical: bool = False
+
+
 # Each also has an entry `test_NAME` in the catalogue.
-TESTS = {
-    "breusch_pagan": "regpress.analyses.diagnostics.specification:breusch_pagan",
-    "reset": "regpress.analyses.diagnostics.specification:reset",
-    "robust_reset": "regpress.analyses.diagnostics.specification:robust_reset",
-    "breusch_godfrey": "regpress.analyses.diagnostics.serial:breusch_godfrey",
-    "durbin_watson": "regpress.analyses.diagnostics.serial:durbin_watson",
-    "vif": "regpress.analyses.diagnostics.collinearity:variance_inflation",
-    "overidentification": "regpress.analyses.diagnostics.instruments:overidentification",
-    "endogeneity": "regpress.analyses.diagnostics.instruments:endogeneity",
-    "anderson_rubin": "regpress.analyses.diagnostics.anderson_rubin:anderson_rubin",
-    "pre_trends": "regpress.analyses.diagnostics.pre_trends:pre_trends",
-    "hausman": "regpress.analyses.diagnostics.hausman:hausman",
-}
-
-
-# The tests that assume independent errors of one variance, whatever the model's `se`.
-CLASSICAL_TESTS = ("breusch_pagan", "reset", "breusch_godfrey", "durbin_watson", "hausman")
+TESTS: Registry[Diagnostic] = Registry(
+    "test",
+    {
+        "breusch_pagan": Diagnostic("regpress.analyses.diagnostics.specification:breusch_pagan", is_classical=True),
+        "reset": Diagnostic("regpress.analyses.diagnostics.specification:reset", is_classical=True),
+        "robust_reset": Diagnostic("regpress.analyses.diagnostics.specification:robust_reset"),
+        "breusch_godfrey": Diagnostic("regpress.analyses.diagnostics.serial:breusch_godfrey", is_classical=True),
+        "durbin_watson": Diagnostic("regpress.analyses.diagnostics.serial:durbin_watson", is_classical=True),
+        "vif": Diagnostic("regpress.analyses.diagnostics.collinearity:variance_inflation"),
+        "overidentification": Diagnostic("regpress.analyses.diagnostics.instruments:overidentification"),
+        "endogeneity": Diagnostic("regpress.analyses.diagnostics.instruments:endogeneity"),
+        "anderson_rubin": Diagnostic("regpress.analyses.diagnostics.anderson_rubin:anderson_rubin"),
+        "pre_trends": Diagnostic("regpress.analyses.diagnostics.pre_trends:pre_trends"),
+        "hausman": Diagnostic("regpress.analyses.diagnostics.hausman:hausman", is_classical=True),
+    },
+)
 
 
 def test_name(test: str) -> str:

@@ -1,11 +1,8 @@
 """`kind: diagnostics`."""
 
-from collections.abc import Callable
-from pkgutil import resolve_name
-
 from regpress.analyses.base import OfModels
 from regpress.analyses.columns import Columns, by_model, numbers
-from regpress.analyses.diagnostics import CLASSICAL_TESTS, TESTS
+from regpress.analyses.diagnostics import TESTS
 from regpress.analyses.diagnostics.confidence_sets import set_columns
 from regpress.analyses.diagnostics.subject import Result, Subject
 from regpress.analyses.inputs import Inputs
@@ -34,12 +31,12 @@ class Diagnostics(OfModels):
         for (heading, fit), data in zip(self.chosen.fits(inputs), self.chosen.model_data(inputs)):
             rows: list[tuple[str, Result]] = []
             for name in self.tests:
-                test: Callable[[Subject], list[Result]] = resolve_name(TESTS[name])
+                test = TESTS[name].load()
                 with blame(name):
                     rows += [(name, result) for result in test(Subject(name, fit, data, self.lags, inputs.warn))]
             parts.append((heading, _columns(rows)))
         has_own_errors = any(fit.errors.kind != "iid" for _, fit in self.chosen.fits(inputs))
-        classical = [str(name) for name in self.tests if has_own_errors and name in CLASSICAL_TESTS]
+        classical = [str(name) for name in self.tests if has_own_errors and TESTS[name].is_classical]
         return by_model(
             parts, {"classical_tests": classical, "notes": ["analyses.classical_tests"] if classical else []}
         )

@@ -6,10 +6,9 @@ import numpy as np
 
 from regpress.analyses.diagnostics.added_columns import added_columns_test
 from regpress.analyses.diagnostics.subject import Result, Subject
-from regpress.models.estimators.estimate import LinearEstimate, parameter_count
+from regpress.models.estimators.estimate import LinearEstimate
 from regpress.models.fitting import linear_estimate
 from regpress.models.numerics.least_squares import combination, triangle
-from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 
 
@@ -25,16 +24,6 @@ def two_stage(subject: Subject) -> LinearEstimate:
     if not estimate.residuals.any():
         raise subject.undefined("its fit is perfect")
     return estimate
-
-
-def _small_sample_factor(data: ModelData, estimate: LinearEstimate, rank: float) -> float:
-    """What the model's kind of covariance multiplies its sandwich by."""
-    kind = data.model.se.kind
-    rows = len(data.y)
-    residual_df = rows - parameter_count(data, estimate.size, discount_nested=kind == "cluster")
-    if kind in ("cluster", "driscoll_kraay"):
-        return (rank + 1) / rank * (rows - 1) / residual_df
-    return 1.0 if kind in ("HC0", "survey") else rows / residual_df
 
 
 def overidentification(subject: Subject) -> list[Result]:
@@ -56,7 +45,7 @@ def overidentification(subject: Subject) -> list[Result]:
         return [Result.chi_squared(float(moments @ moments) / estimate.score_variance, spare)]
     scores = replace(estimate, x=basis, root=np.eye(spare))
     covariance = data.estimator.covariance(data, scores)
-    root = covariance.root / np.sqrt(_small_sample_factor(data, scores, covariance.rank))
+    root = covariance.root / np.sqrt(covariance.correction)
     return [Result.chi_squared(spare * subject.wald(moments, root, covariance.rank), spare)]
 
 

@@ -1,4 +1,4 @@
-"""The `steps` of a dataset or an exhibit. Their verbs, in verbs.py, are loaded only by a spec that has steps."""
+"""The `steps` of a dataset or an exhibit. A new verb is a subclass of `Step`, listed in `VERBS`."""
 
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
@@ -7,15 +7,50 @@ from pydantic_core import core_schema
 
 from regpress.data.frame import Frame
 from regpress.data.steps.base import Step, StepContext
-from regpress.notices.faults import blame
+from regpress.notices import habits
+from regpress.notices.faults import Fault, blame
+from regpress.notices.phrases import listed, suggest
+from regpress.registry import Registry, RegistryEntry
+from regpress.spec.loader import merged
 from regpress.spec.params import Params
-from regpress.spec.parts import Many
+from regpress.spec.parts import Kinds, Many, Part
+from regpress.spec.validation import validate
+
+VERBS: Kinds = Registry(
+    "verb",
+    {
+        "select": RegistryEntry("regpress.data.steps.columns:Select"),
+        "rename": RegistryEntry("regpress.data.steps.columns:Rename"),
+        "filter": RegistryEntry("regpress.data.steps.rows:Filter"),
+        "mutate": RegistryEntry("regpress.data.steps.columns:Mutate"),
+        "summarize": RegistryEntry("regpress.data.steps.columns:Summarize"),
+        "arrange": RegistryEntry("regpress.data.steps.rows:Arrange"),
+        "drop_na": RegistryEntry("regpress.data.steps.rows:DropNa"),
+        "distinct": RegistryEntry("regpress.data.steps.rows:Distinct"),
+        "join": RegistryEntry("regpress.data.steps.combine:Join"),
+        "bind_rows": RegistryEntry("regpress.data.steps.combine:BindRows"),
+        "pivot_longer": RegistryEntry("regpress.data.steps.pivot:PivotLonger"),
+        "pivot_wider": RegistryEntry("regpress.data.steps.pivot:PivotWider"),
+        "head": RegistryEntry("regpress.data.steps.rows:Head"),
+        "panel": RegistryEntry("regpress.data.steps.columns:SetPanel"),
+    },
+)
 
 
-def _read_step(raw: Any, params: Params) -> Step:
-    from regpress.data.steps.verbs import read_step
-
-    return read_step(raw, params)
+def _read_step(raw: Any, params: Params) -> Part:
+    tree = {raw: None} if isinstance(raw, str) else raw
+    if not isinstance(tree, dict) or not tree:
+        raise Fault("step_shape", "a step is a verb and its settings, such as `- filter: age >= 25`")
+    verbs = [name for name in tree if name in VERBS]
+    if len(verbs) > 1:
+        raise Fault(
+            "several_verbs", "this step has {verbs}; start each verb with its own `-`", verbs=listed(verbs), at=verbs[1]
+        )
+    if not verbs:
+        name = next((name for name in tree if name != "by"), "by")
+        remedy = habits.VERBS.get(name) or suggest(name, VERBS)
+        raise Fault("unknown_step", "unknown step {name:quoted}; {remedy}", name=name, remedy=remedy, at=name)
+    return validate(VERBS[verbs[0]].load(), merged(tree), params, verbs[0])
 
 
 class _AnyVerb:

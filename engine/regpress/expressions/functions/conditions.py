@@ -36,7 +36,7 @@ def within(x: Vector, table: Vector) -> Vector:
 
 @register(Shape.ELEMENTWISE, "between")
 def between(x: Vector, left: Vector, right: Vector) -> Vector:
-    at_most = FUNCTIONS["<="].run
+    at_most = FUNCTIONS["<="].load()
     return both(at_most(left, x), at_most(x, right))
 
 

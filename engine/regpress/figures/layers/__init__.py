@@ -7,30 +7,34 @@ from pydantic_core import core_schema
 from regpress.figures.layers.base import LayerSpec
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed, suggest
+from regpress.registry import Registry, RegistryEntry
 from regpress.spec.loader import merged
 from regpress.spec.params import Params
-from regpress.spec.parts import Many, kind_named
+from regpress.spec.parts import Kinds, Many
 from regpress.spec.validation import validate
 
-LAYERS = {
-    "point": "regpress.figures.layers.points:PointLayer",
-    "text": "regpress.figures.layers.points:TextLayer",
-    "errorbar": "regpress.figures.layers.points:ErrorbarLayer",
-    "segment": "regpress.figures.layers.points:SegmentLayer",
-    "line": "regpress.figures.layers.lines:LineLayer",
-    "step": "regpress.figures.layers.lines:StepLayer",
-    "ribbon": "regpress.figures.layers.lines:RibbonLayer",
-    "smooth": "regpress.figures.layers.fits:SmoothLayer",
-    "binned": "regpress.figures.layers.fits:BinnedLayer",
-    "bar": "regpress.figures.layers.bars:BarLayer",
-    "histogram": "regpress.figures.layers.bars:HistogramLayer",
-    "density": "regpress.figures.layers.distributions:DensityLayer",
-    "box": "regpress.figures.layers.distributions:BoxLayer",
-    "function": "regpress.figures.layers.function:FunctionLayer",
-    "abline": "regpress.figures.layers.rules:AblineLayer",
-    "hline": "regpress.figures.layers.rules:HlineLayer",
-    "vline": "regpress.figures.layers.rules:VlineLayer",
-}
+LAYERS: Kinds = Registry(
+    "geom",
+    {
+        "point": RegistryEntry("regpress.figures.layers.points:PointLayer"),
+        "text": RegistryEntry("regpress.figures.layers.points:TextLayer"),
+        "errorbar": RegistryEntry("regpress.figures.layers.points:ErrorbarLayer"),
+        "segment": RegistryEntry("regpress.figures.layers.points:SegmentLayer"),
+        "line": RegistryEntry("regpress.figures.layers.lines:LineLayer"),
+        "step": RegistryEntry("regpress.figures.layers.lines:StepLayer"),
+        "ribbon": RegistryEntry("regpress.figures.layers.lines:RibbonLayer"),
+        "smooth": RegistryEntry("regpress.figures.layers.fits:SmoothLayer"),
+        "binned": RegistryEntry("regpress.figures.layers.fits:BinnedLayer"),
+        "bar": RegistryEntry("regpress.figures.layers.bars:BarLayer"),
+        "histogram": RegistryEntry("regpress.figures.layers.bars:HistogramLayer"),
+        "density": RegistryEntry("regpress.figures.layers.distributions:DensityLayer"),
+        "box": RegistryEntry("regpress.figures.layers.distributions:BoxLayer"),
+        "function": RegistryEntry("regpress.figures.layers.function:FunctionLayer"),
+        "abline": RegistryEntry("regpress.figures.layers.rules:AblineLayer"),
+        "hline": RegistryEntry("regpress.figures.layers.rules:HlineLayer"),
+        "vline": RegistryEntry("regpress.figures.layers.rules:VlineLayer"),
+    },
+)
 # ggplot2's names for the same things.
 _HABITS = {
     "col": "bar",
@@ -60,7 +64,7 @@ def _read_layer(raw: Any, params: Params) -> Any:
         raise Fault(
             "unknown_geom", "unknown geom {name:quoted}; {remedy}", name=name, remedy=suggest(habit, LAYERS), at=name
         )
-    return validate(kind_named(LAYERS, name), merged(tree), params, name)
+    return validate(LAYERS[name].load(), merged(tree), params, name)
 
 
 class _AnyLayer:
@@ -72,7 +76,7 @@ class _AnyLayer:
     def __get_pydantic_json_schema__(self, _: Any, handler: Any) -> dict[str, Any]:
         cases = []
         for name in LAYERS:
-            layer = kind_named(LAYERS, name)
+            layer = LAYERS[name].load()
             layer.model_rebuild()
             # As an item of a list it is defined once and referred to, rather than written out under each kind.
             reference = handler(core_schema.list_schema(layer.__pydantic_core_schema__))["items"]

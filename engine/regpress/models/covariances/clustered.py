@@ -58,4 +58,11 @@ def clustered(data: ModelData, estimate: Estimate) -> Covariance:
             "with few clusters, so compare the errors with those clustered one way"
         )
         warnings += (Notice("covariance_repaired", wording),)
-    return Covariance(math.sqrt(correction) * root, df, rank=count - 1, is_repaired=is_repaired, warnings=warnings)
+    return Covariance(
+        math.sqrt(correction) * root,
+        df,
+        correction=correction,
+        rank=count - 1,
+        is_repaired=is_repaired,
+        warnings=warnings,
+    )

@@ -37,6 +37,8 @@ class Covariance:
     term_df: Floats | None = None
     # The same for combinations of the parameters.
     contrast_df: ContrastDf | None = None
+    # The small-sample factor by which the sandwich was multiplied.
+    correction: float = 1
     # False where only the variances are known.
     has_covariances: bool = True
     # Whether negative eigenvalues were set to zero.

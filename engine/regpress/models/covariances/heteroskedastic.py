@@ -29,4 +29,4 @@ def heteroskedastic(data: ModelData, estimate: Estimate) -> Covariance:
         adjusted = scores if divisors is None else scores / divisors[rows, None]
         meat += adjusted.T @ adjusted
     correction = len(data.y) / rows_less_parameters(data, estimate) if kind == "HC1" else 1
-    return Covariance(sandwich(estimate, correction * meat), estimate.df)
+    return Covariance(sandwich(estimate, correction * meat), estimate.df, correction=correction)

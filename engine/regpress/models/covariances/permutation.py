@@ -20,7 +20,6 @@ from regpress.models.estimators.estimate import Estimate, LinearEstimate
 from regpress.models.formula.design import Term
 from regpress.models.numerics.absorption import Absorber, Dummies
 from regpress.models.numerics.assignments import all_assignments, assignment_count, random_assignments
-from regpress.models.registry import covariance_function
 from regpress.models.results.fit import Wording
 from regpress.models.sample.preparation import ModelData
 from regpress.notices import limits
@@ -258,7 +257,7 @@ def permutation(data: ModelData, estimate: Estimate) -> Covariance:
         return {place: Test(p_value, *interval) for place, p_value in zip(positions, p_values) if place in wanted}
 
     shown = with_shown_errors(data)
-    errors = covariance_function(shown.model.se.kind)(shown, estimate)
+    errors = shown.model.se.covariance.load()(shown, estimate)
     too_few = Notice(
         "too_few_assignments",
         "{treatment} can be assigned in only {count} ways, so no p-value can be below {least:.2g}; "

@@ -35,17 +35,17 @@ def _panel_keys(data: ModelData) -> tuple[Ints, Ints]:
 def newey_west(data: ModelData, estimate: Estimate) -> Covariance:
     """Newey and West (1987)."""
     rows = len(data.y)
-    lags = data.model.se.newey_west or 0
+    lags = data.model.se.lags
     scores = np.concatenate([block for _, block in estimate.score_blocks(rows)])
     keys, periods = _panel_keys(data)
     meat = _bartlett(scores, keys, periods, lags)
     correction = rows / rows_less_parameters(data, estimate)
-    return Covariance(sandwich(estimate, correction * meat), estimate.df, lags=lags)
+    return Covariance(sandwich(estimate, correction * meat), estimate.df, correction=correction, lags=lags)
 
 
 def driscoll_kraay(data: ModelData, estimate: Estimate) -> Covariance:
     """Driscoll and Kraay (1998)."""
-    lags = data.model.se.driscoll_kraay or 0
+    lags = data.model.se.lags
     _, periods = _panel_keys(data)
     groups = Groups.of_values(periods * 1.0)
     if groups.count < 2:
@@ -56,4 +56,4 @@ def driscoll_kraay(data: ModelData, estimate: Estimate) -> Covariance:
     meat = _bartlett(estimate.summed_scores(groups), times, times, lags)
     df = groups.count - 1
     correction = groups.count / df * (len(periods) - 1) / rows_less_parameters(data, estimate)
-    return Covariance(sandwich(estimate, correction * meat), df, rank=df, lags=lags)
+    return Covariance(sandwich(estimate, correction * meat), df, correction=correction, rank=df, lags=lags)

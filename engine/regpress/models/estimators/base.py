@@ -8,7 +8,7 @@ from regpress.expressions.syntax import Call, Tree
 from regpress.expressions.vector import Floats, Vector
 from regpress.models.estimators.links import LinkFunction
 from regpress.models.estimators.response import InverseLink, Response
-from regpress.models.registry import COVARIANCES, Ingredient, as_written, covariance_function
+from regpress.models.registry import COVARIANCES, Requirement, as_written
 from regpress.models.results.statistics import STATISTICS, Statistic
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.phrases import listed, quoted
@@ -73,7 +73,7 @@ class Estimator(Part):
     title: ClassVar[str] = ""
     ratios: ClassVar[str] = "models.exponentiated"
 
-    offers: ClassVar[tuple[Ingredient, ...]] = ("scores",)
+    offers: ClassVar[tuple[Requirement, ...]] = ("scores",)
     takes_weights: ClassVar[bool] = True
     # A weight of 2 counts as two rows in the classical errors, so a spec with weights must choose its errors.
     weights_are_counts: ClassVar[bool] = True
@@ -177,7 +177,7 @@ class Estimator(Part):
         return tuple(self.__dict__.values())
 
     def covariance(self, data: "ModelData", estimate: "Estimate") -> "Covariance":
-        return covariance_function(data.model.se.kind)(data, estimate)
+        return data.model.se.covariance.load()(data, estimate)
 
     def contrast_df(self, fit: "Fit") -> "ContrastDf | None":
         """Return the degrees of freedom of combinations of the coefficients, if the fit's `details` hold them."""

@@ -15,7 +15,7 @@ from regpress.models.estimators.estimate import Estimate
 from regpress.models.estimators.glm import USUAL_STATISTICS, are_whole, generalized
 from regpress.models.estimators.links import LOGIT, PROBIT, LinkFunction
 from regpress.models.r_call import RCall, RModel
-from regpress.models.registry import Ingredient
+from regpress.models.registry import Requirement
 from regpress.models.sample.preparation import ModelData
 from regpress.models.sample.selection import Candidates, Selection
 from regpress.notices.faults import Fault
@@ -53,7 +53,7 @@ class BinomialDistribution:
 
 
 class Binomial(Estimator):
-    offers: ClassVar[tuple[Ingredient, ...]] = ("scores", "leverage")
+    offers: ClassVar[tuple[Requirement, ...]] = ("scores", "leverage")
     takes_effects = True
     quantity = "probability"
     usual_statistics = USUAL_STATISTICS

@@ -17,6 +17,7 @@ from regpress.models.estimators.strata import Stratified, reference_values, stra
 from regpress.models.formula.parser import EffectTerm, Formula, parse_formula
 from regpress.models.numerics.newton import Derivatives
 from regpress.models.r_call import RCall, RModel, Unrepeatable
+from regpress.models.registry import COVARIANCES
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -141,7 +142,7 @@ class ConditionalLogit(Stratified):
 
     def supports(self, covariance: str) -> bool:
         # A score belongs to a whole group, and so to no one period.
-        return super().supports(covariance) and covariance not in ("newey_west", "driscoll_kraay")
+        return super().supports(covariance) and not COVARIANCES[covariance].is_serial
 
     def check_model(self, model: Model, formula: Formula) -> None:
         super().check_model(model, formula)

@@ -14,7 +14,7 @@ from regpress.models.formula.design import INTERCEPT, Term, TermPiece
 from regpress.models.formula.parser import Formula
 from regpress.models.formula.random_terms import random_terms
 from regpress.models.formula.structure import nothing_to_estimate
-from regpress.models.registry import Ingredient
+from regpress.models.registry import Requirement
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -36,7 +36,7 @@ GROUPS = "groups_"
 class MixedModel(Estimator):
     """Its predictions are for a group whose random effects are zero, as with lme4's `re.form = NA`."""
 
-    offers: ClassVar[tuple[Ingredient, ...]] = ()
+    offers: ClassVar[tuple[Requirement, ...]] = ()
     takes_effects = False
     has_f_statistic = False
     weights_are_counts = False

@@ -12,7 +12,7 @@ from regpress.models.estimators.estimate import Estimate
 from regpress.models.estimators.glm import USUAL_STATISTICS, are_whole, generalized
 from regpress.models.estimators.links import LOG
 from regpress.models.r_call import RCall, RModel
-from regpress.models.registry import Ingredient
+from regpress.models.registry import Requirement
 from regpress.models.sample.preparation import ModelData
 from regpress.models.sample.selection import Candidates, Selection
 from regpress.notices.faults import Fault
@@ -43,7 +43,7 @@ class CountModel(Estimator):
     """What the models of a count's logarithmic mean share."""
 
     ratios = "models.rate_ratios"
-    offers: ClassVar[tuple[Ingredient, ...]] = ("scores", "leverage")
+    offers: ClassVar[tuple[Requirement, ...]] = ("scores", "leverage")
     takes_effects = True
     link = LOG
     quantity = "count"

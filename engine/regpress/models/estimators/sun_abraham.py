@@ -15,6 +15,7 @@ from regpress.models.estimators.staggered import Staggered, comparison_group
 from regpress.models.formula.design import Term, TermPiece
 from regpress.models.formula.parser import Formula, parse_formula
 from regpress.models.r_call import RCall, RModel
+from regpress.models.registry import COVARIANCES
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
@@ -88,7 +89,7 @@ class SunAbraham(Staggered):
 
     def supports(self, covariance: str) -> bool:
         # Each period has its own coefficients, so their scores sum to zero in every period.
-        return covariance != "driscoll_kraay" and super().supports(covariance)
+        return super().supports(covariance) and not COVARIANCES[covariance].is_correlated_across_units
 
     def check_model(self, model: Model, formula: Formula) -> None:
         super().check_model(model, formula)

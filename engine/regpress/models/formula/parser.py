@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from regpress.expressions.parser import parse
 from regpress.expressions.syntax import Call, Name, Number, String, Tree, call_to
-from regpress.models.registry import BARS, SPECIAL_TERMS
+from regpress.models.registry import BARS, is_special_term
 from regpress.notices import limits
 from regpress.notices.faults import Fault, unknown
 
@@ -183,7 +183,7 @@ class Terms:
             return self._sum([("+", arg) for arg in call.args], adding=adding)
         if operator in (":", "*", "/", "%in%", "^"):
             return self._interaction(call, adding=adding)
-        if operator == "offset" or operator in SPECIAL_TERMS:
+        if operator == "offset" or is_special_term(operator):
             self._set_aside(call, adding=adding)
             return []
         if operator == "~":

@@ -12,7 +12,7 @@ from regpress.expressions.vector import Floats
 from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.supplied import Supplied
 from regpress.models.formula.design import Design, Term
-from regpress.models.registry import DEFAULT_FAMILY
+from regpress.models.registry import COVARIANCES, DEFAULT_FAMILY, CovarianceEntry
 from regpress.models.results.parameter import Parameter, Role, parameter_name
 from regpress.models.sample.selection import Sample
 from regpress.notices.faults import Fault, unknown
@@ -75,6 +75,16 @@ class Errors:
     wording: Wording | None = None
     # Whether negative eigenvalues of the covariance were set to zero.
     is_repaired: bool = False
+
+    @property
+    def covariance(self) -> CovarianceEntry | None:
+        """None for another program's errors, unless regpress has the same kind."""
+        return COVARIANCES.get(self.kind)
+
+    @property
+    def has_own_tests(self) -> bool:
+        """Whether the tests come from resampling, or from degrees of freedom that differ between coefficients."""
+        return bool(self.draws or (self.covariance and self.covariance.has_term_df))
 
 
 def defined(value: float | None) -> float | None:

@@ -10,7 +10,7 @@ from regpress.expressions.vector import Floats, Vector
 from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.supplied import Supplied
 from regpress.models.formula.design import Design, Input, Term, TermPiece
-from regpress.models.registry import estimator_class
+from regpress.models.registry import ESTIMATORS
 from regpress.models.results.fit import Coefficient, Errors, Fit, Wording
 from regpress.models.results.migration import from_format_1, from_format_2
 from regpress.models.sample.selection import Sample
@@ -90,7 +90,7 @@ def _errors(record: Record) -> Errors:
 
 
 def _estimator(record: Record) -> Estimator:
-    kind = Supplied if record["name"] == Supplied.name else estimator_class(record["name"])
+    kind = Supplied if record["name"] == Supplied.name else ESTIMATORS[record["name"]].load()
     return kind.model_construct(**{name: record["keys"][name] for name in kind.model_fields})
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from regpress.data.describe import aligned
 from regpress.expressions.syntax import number_text
 from regpress.models.formula.design import INTERCEPT
+from regpress.models.registry import COVARIANCES
 from regpress.models.results.fit import Coefficient, Errors, Fit
 from regpress.models.results.statistics import LIKELIHOOD_STATISTICS
 from regpress.models.results.terms import Labels
@@ -16,7 +17,6 @@ from regpress.text.number_formats import write_number
 
 _EPSILON = 2.220446e-16
 _CODES = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
-_AUTHORS = {"newey_west": "Newey–West", "driscoll_kraay": "Driscoll–Kraay"}
 _ROLE_HEADINGS = {"threshold": "Thresholds:", "scale": "Scale:", "variance": "Variance components:"}
 _WITHOUT_TEX = str.maketrans("", "", "$\\{}")
 # Each line is printed if the fit has all of its numbers.
@@ -56,9 +56,8 @@ def describe_errors(errors: Errors, label: Callable[[str], str] = str, counts: s
         written = {name: _count(value) if isinstance(value, int) else value for name, value in values.items()}
         return word(key, **written, **{name: label(column) for name, column in columns.items()})
     if errors.clusters:
-        keys = {"cluster": "models.errors_clustered", "CR2": "models.errors_cr2", "wild": "models.errors_wild"}
         return word(
-            keys.get(errors.kind, "models.errors_clustered_named"),
+            (errors.covariance and errors.covariance.clustered_wording) or "models.errors_clustered_named",
             kind=errors.kind,
             columns=_all_of(map(label, errors.clusters)),
             counts=counts or _all_of(map(_count, errors.clusters.values())),
@@ -66,7 +65,7 @@ def describe_errors(errors: Errors, label: Callable[[str], str] = str, counts: s
         )
     if errors.lags is not None:
         key = "models.errors_one_lag" if errors.lags == 1 else "models.errors_lags"
-        return word(key, authors=_AUTHORS[errors.kind], lags=errors.lags)
+        return word(key, authors=COVARIANCES[errors.kind].authors, lags=errors.lags)
     if errors.kind.startswith("HC"):
         return word("models.errors_robust", kind=errors.kind)
     keys = {"iid": "models.errors_iid", "supplied": "models.errors_supplied", "": "models.errors_unnamed"}

@@ -233,7 +233,7 @@ def _evaluated(
         except Fault as fault:
             faults.include(fault.placed(source))
     faults.check()
-    if model.se.is_serial:
+    if model.se.covariance.is_serial:
         panel = workspace.frame.panel_index
         if panel is None:
             raise Fault(

@@ -258,7 +258,7 @@ class EntryBuild:
 
     def _write_target(self, target: AnyTarget) -> None:
         warn = partial(self._warn_of_target, target)
-        linking = [FORMATS[name] for name in self.formats if FORMATS[name].links_images]
+        linking = [FORMATS[name] for name in self.formats if FORMATS[name].linked_files]
         writing = Writing(
             self.graph,
             self.overrides,
@@ -275,7 +275,7 @@ class EntryBuild:
     def _written(self, document: Document, extension: str) -> bytes:
         from regpress.formats.templates import Templates
 
-        return FORMATS[extension].write(document, Templates(self.overrides), self._warn_of_document)
+        return FORMATS[extension].load()(document, Templates(self.overrides), self._warn_of_document)
 
     def _add_printed(self, name: str, printed: Printed) -> None:
         self.built.is_volatile |= bool(printed.warnings)
@@ -302,7 +302,8 @@ class EntryBuild:
         for extension in self.formats:
             if extension not in printing:
                 self._add_file(f"{stem}.{extension}", self._written(document, extension))
-            self.built.files.update(FORMATS[extension].linked_files(document))
+            if linked_files := FORMATS[extension].linked_files:
+                self.built.files.update(linked_files.load()(document))
         for extension, wait in printing.items():
             self._add_printed(f"{stem}.{extension}", wait())
 

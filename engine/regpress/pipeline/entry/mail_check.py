@@ -20,7 +20,7 @@ def _files_of_a_build(graph: Graph, built: Built, targets: Sequence[AnyTarget]) 
     written = documents_among(built.files).values()
     yield from (f"{Path(name).stem}.{kind}" for name in written for kind in formats)
     yield from (name for name in built.files if name not in written)
-    linked = [kind for name in formats if FORMATS[name].links_images for kind in FORMATS[name].figures]
+    linked = [kind for name in formats if FORMATS[name].linked_files for kind in FORMATS[name].figures]
     for target in targets:
         if target.section == FIGURES:
             with suppress(Skipped):

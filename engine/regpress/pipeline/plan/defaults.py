@@ -5,17 +5,17 @@ from regpress.notices.phrases import suggest
 from regpress.pipeline.plan.project import mapping_under
 from regpress.pipeline.sections import MODELS, SECTIONS
 from regpress.spec.loader import Mapping, merged
-from regpress.spec.parts import kind_named
+from regpress.spec.parts import Kinds
 
 
-def _is_key(name: str, kinds: dict[str, str]) -> bool:
+def _is_key(name: str, kinds: Kinds) -> bool:
     """Stops at the first kind that has it, so that the others need not be imported."""
-    return any(name in kind_named(kinds, kind).keys() for kind in kinds)  # noqa: SIM118
+    return any(name in kind.load().keys() for kind in kinds.values())  # noqa: SIM118
 
 
-def _drop_unknown(defaults: Mapping, kinds: dict[str, str], faults: Faults) -> None:
+def _drop_unknown(defaults: Mapping, kinds: Kinds, faults: Faults) -> None:
     for name in [name for name in defaults if not _is_key(name, kinds)]:
-        known = dict.fromkeys(key for kind in kinds for key in kind_named(kinds, kind).keys())  # noqa: SIM118
+        known = dict.fromkeys(key for kind in kinds.values() for key in kind.load().keys())  # noqa: SIM118
         faults.add(
             "unknown_key", "unknown key {name:quoted}; {remedy}", name=name, remedy=suggest(name, known), at=name
         )

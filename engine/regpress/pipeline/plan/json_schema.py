@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from regpress.data.steps.verbs import VERBS
+from regpress.data.steps import VERBS
 from regpress.pipeline.plan.outline import Outline
 from regpress.pipeline.sections import SECTIONS
-from regpress.spec.parts import SCALAR_SCHEMA, Part, kind_named
+from regpress.spec.parts import SCALAR_SCHEMA, Kinds, Part
 
 
 class _Generator(GenerateJsonSchema):
@@ -25,9 +25,8 @@ class _Generator(GenerateJsonSchema):
         return False
 
 
-def kinds_of(section: str) -> dict[str, type[Part]]:
-    kinds = SECTIONS[section].kinds
-    return {kind: kind_named(kinds, kind) for kind in kinds}
+def classes_of(kinds: Kinds) -> dict[str, type[Part]]:
+    return {name: kind.load() for name, kind in kinds.items()}
 
 
 def _reference(kind: type[Part]) -> dict[str, str]:
@@ -36,7 +35,7 @@ def _reference(kind: type[Part]) -> dict[str, str]:
 
 def _with_steps(schema: Any) -> Any:
     if schema == {"title": "Step"}:
-        return {"anyOf": [*map(_reference, VERBS.values()), {"enum": ["drop_na", "distinct"]}]}
+        return {"anyOf": [*map(_reference, classes_of(VERBS).values()), {"enum": ["drop_na", "distinct"]}]}
     if isinstance(schema, dict):
         return {name: _with_steps(value) for name, value in schema.items()}
     return [*map(_with_steps, schema)] if isinstance(schema, list) else schema
@@ -44,7 +43,7 @@ def _with_steps(schema: Any) -> Any:
 
 def _definition(section: str) -> dict[str, Any]:
     """A definition is checked as the kind that it names, so that an editor offers only that kind's keys."""
-    kinds = kinds_of(section)
+    kinds = classes_of(SECTIONS[section].kinds)
     if "" in kinds:
         return {"anyOf": [_reference(kinds[""]), {"type": "null"}]}
     cases = []
@@ -66,9 +65,9 @@ def _defaults(section: str, kinds: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def json_schema() -> dict[str, Any]:
-    classes: list[type[Part]] = [Outline, *VERBS.values()]
+    classes: list[type[Part]] = [Outline, *classes_of(VERBS).values()]
     for name in SECTIONS:
-        classes += kinds_of(name).values()
+        classes += classes_of(SECTIONS[name].kinds).values()
     _, schema = models_json_schema([(kind, "validation") for kind in classes], schema_generator=_Generator)
     definitions = schema["$defs"]
     top = definitions.pop("Outline")
@@ -76,7 +75,7 @@ def json_schema() -> dict[str, Any]:
     for name, section in SECTIONS.items():
         top["properties"][name]["additionalProperties"] = _definition(name)
         if section.takes_defaults:
-            kinds = [definitions[kind.__name__] for kind in kinds_of(name).values()]
+            kinds = [definitions[kind.__name__] for kind in classes_of(SECTIONS[name].kinds).values()]
             for kind in kinds:
                 # A required key may come from `defaults`.
                 kind.pop("required", None)

@@ -12,7 +12,7 @@ from regpress.pipeline.plan.inheritance import with_defaults, with_sets_listed
 from regpress.spec.audience import Audience
 from regpress.spec.loader import Located, Mapping
 from regpress.spec.params import Params
-from regpress.spec.parts import Part
+from regpress.spec.parts import Kinds, Part
 
 if TYPE_CHECKING:
     from regpress.data.frame import Frame
@@ -52,8 +52,8 @@ class Section(ABC, Generic[P, V]):
     noun: ClassVar[str]
     # The keys of a short definition, for messages.
     example: ClassVar[str] = "kind: ..."
-    # Each kind's class, as `module:Class`. A section without kinds has the one kind "".
-    kinds: ClassVar[dict[str, str]]
+    # A section without kinds has the one kind "".
+    kinds: ClassVar[Kinds]
     default: ClassVar[str | None] = None
     # Where its files go. Sections that share a folder share their names.
     folder: ClassVar[str]

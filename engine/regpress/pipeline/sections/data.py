@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from regpress.data.dataset import Dataset, make_dataset
 from regpress.data.describe import structure
@@ -11,6 +11,7 @@ from regpress.data.frame import Frame
 from regpress.data.steps import frames_named
 from regpress.data.writing import WRITERS
 from regpress.pipeline.sections.base import File, Ingredients, Section, Target, Writing
+from regpress.registry import Registry, RegistryEntry
 from regpress.spec.params import Params
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Datasets(Section[Dataset, Frame]):
     key = "data"
     noun = "dataset"
     example = "file: my.csv"
-    kinds: ClassVar = {"": "regpress.data.dataset:Dataset"}
+    kinds = Registry("dataset", {"": RegistryEntry(Dataset)})
     default = ""
     folder = "data"
     takes_defaults = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from regpress.models.fitting import fit_model
 from regpress.models.results import saved
@@ -16,6 +16,7 @@ from regpress.notices.faults import Fault, InsufficientDataError, unknown
 from regpress.pipeline.file_names import safe_names
 from regpress.pipeline.plan.inheritance import inherited_model
 from regpress.pipeline.sections.base import File, Section, Target, Writing
+from regpress.registry import Registry, RegistryEntry
 from regpress.spec.loader import Located, Mapping
 from regpress.spec.parts import Part
 
@@ -93,7 +94,7 @@ class Models(Section[Model, list[Fit]]):
     key = "models"
     noun = "model"
     example = "formula: y ~ x"
-    kinds: ClassVar = {"": "regpress.models.schema:Model"}
+    kinds = Registry("model", {"": RegistryEntry("regpress.models.schema:Model")})
     default = ""
     folder = "models"
     is_answer = True

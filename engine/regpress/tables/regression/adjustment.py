@@ -17,9 +17,6 @@ from regpress.tables.regression.estimates import AdjustedPValues
 from regpress.tables.regression.multiple_testing import benjamini_hochberg, holm, romano_wolf
 from regpress.tables.regression.options import RegressionOptions
 
-# The standard errors under which rows, or clusters of them, are independent.
-_RESAMPLED = ("iid", "HC0", "HC1", "HC2", "HC3", "cluster", "CR2", "wild")
-
 
 class TermTest(NamedTuple):
     column: Column
@@ -85,7 +82,7 @@ def _check_scores(column: Column, data: ModelData) -> None:
     estimator = column.fit.estimator
     if estimator.name != data.estimator.name or "scores" not in estimator.offers:
         raise _unsupported(f"{column.fit.name} is made with {estimator.written}")
-    if data.model.se.kind not in _RESAMPLED:
+    if not data.model.se.covariance.has_independent_clusters:
         raise _unsupported(f"{column.fit.name} has {data.model.se.kind} errors")
 
 

@@ -1,8 +1,7 @@
 """Diagnostic tests, such as those of instruments, as rows of a regression table."""
 
 import math
-from collections.abc import Callable, Sequence
-from pkgutil import resolve_name
+from collections.abc import Sequence
 
 from regpress.analyses.diagnostics import TESTS, test_name
 from regpress.analyses.diagnostics.subject import Result, Subject
@@ -31,7 +30,7 @@ def _results(name: str, column: Column, warn: Warn) -> list[Result]:
             test=name,
             name=column.model,
         )
-    test: Callable[[Subject], list[Result]] = resolve_name(TESTS[name])
+    test = TESTS[name].load()
     return test(Subject(name, column.fit, data, lags=1, warn=warn))
 
 

@@ -148,7 +148,7 @@ def _uncertainty_notes(locations: Sequence[Location], options: RegressionOptions
     }
     usual = [text for kind, text in bracketed.items() if kind not in options.adjust]
     # Their description goes on to the tests, so "in parentheses" cannot follow it.
-    have_own_tests = any(fit.errors.draws or fit.errors.kind == "CR2" for fit in fits)
+    have_own_tests = any(fit.errors.has_own_tests for fit in fits)
     have_own_wording = any(fit.errors.wording for fit in fits)
     notes = []
     if set(options.uncertainty) == {"se"} and (have_own_wording or not errors.holds_everywhere):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regpress.analyses.diagnostics import CLASSICAL_TESTS
+from regpress.analyses.diagnostics import TESTS
 from regpress.models.formula.design import INTERCEPT, Term
 from regpress.models.results.statistics import CLASSICAL_STATISTICS, STATISTICS
 from regpress.models.results.terms import Labels
@@ -171,7 +171,7 @@ class StatisticRows:
         for label, by_column in by_label.items():
             has_p_values = any(any(cells[1:]) for cells in by_column.values())
             row = ModelRow(label, by_column, notes=("tables.other_tests",) if has_p_values else ())
-            rows.append(_marked_if_classical(row) if name in CLASSICAL_TESTS else row)
+            rows.append(_marked_if_classical(row) if name in TESTS and TESTS[name].is_classical else row)
         return rows
 
     def _check_all_shown(self) -> None:

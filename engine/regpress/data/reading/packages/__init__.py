@@ -1,31 +1,36 @@
 """Files that carry their own types and labels: Stata, SPSS, SAS, R and Parquet. A reader is imported for its files."""
 
 from collections.abc import Callable
-from importlib import import_module
+from dataclasses import dataclass
 
 from regpress.data.frame import Frame
 from regpress.data.reading.options import Reading
+from regpress.registry import Registry, RegistryEntry
 
 Reader = Callable[[bytes, Reading], Frame]
 
 CPORT_START = b"**COMPRESSED**"
-_STARTS = {
-    "dta": (b"<stata_dta>",),
-    "sav": (b"$FL2", b"$FL3"),
-    "sas7bdat": (bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011"),),
-    "xpt": (b"HEADER RECORD*******LIB", CPORT_START),
-    "rdata": (b"RDX2\n", b"RDX3\n", b"X\n\x00\x00"),
-}
-# Each as `module:function`.
-_READERS = {
-    "dta": "stata:read_dta",
-    "sav": "spss:read_sav",
-    "por": "spss:read_por",
-    "sas7bdat": "sas:read_sas7bdat",
-    "xpt": "sas:read_transport",
-    "rdata": "r:read_r_data",
-    "parquet": "parquet:read_parquet",
-}
+
+
+@dataclass(frozen=True)
+class FileFormat(RegistryEntry[Reader]):
+    # A file that starts with any of these is in this format.
+    starts: tuple[bytes, ...] = ()
+
+
+_SAS_START = bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011")
+_FORMATS = Registry(
+    "file format",
+    {
+        "dta": FileFormat(f"{__name__}.stata:read_dta", (b"<stata_dta>",)),
+        "sav": FileFormat(f"{__name__}.spss:read_sav", (b"$FL2", b"$FL3")),
+        "por": FileFormat(f"{__name__}.spss:read_por"),
+        "sas7bdat": FileFormat(f"{__name__}.sas:read_sas7bdat", (_SAS_START,)),
+        "xpt": FileFormat(f"{__name__}.sas:read_transport", (b"HEADER RECORD*******LIB", CPORT_START)),
+        "rdata": FileFormat(f"{__name__}.r:read_r_data", (b"RDX2\n", b"RDX3\n", b"X\n\x00\x00")),
+        "parquet": FileFormat(f"{__name__}.parquet:read_parquet"),
+    },
+)
 
 
 def format_of(data: bytes) -> str | None:
@@ -39,12 +44,9 @@ def format_of(data: bytes) -> str | None:
         return "por"
     if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
         return "parquet"
-    return next((name for name, starts in _STARTS.items() if data.startswith(starts)), None)
+    return next((name for name, known in _FORMATS.items() if data.startswith(known.starts)), None)
 
 
 def reader_for(data: bytes) -> Reader | None:
     name = format_of(data)
-    if name is None:
-        return None
-    module, _, function = _READERS[name].partition(":")
-    return getattr(import_module(f"{__name__}.{module}"), function)
+    return _FORMATS[name].load() if name else None
