@@ -131,11 +131,10 @@ def test_citations_follow_the_style_and_text_from_data_cites_nothing(project):
     assert "chicago, apa or the path" in project.refuse(spec % "citation_style: harvard")
 
 
-def test_a_macro_written_for_the_first_release_still_works(project):
+def test_a_users_macro_replaces_the_built_in_one(project):
     project.write(
         "look/prose.html",
-        "{% macro box(e) %}<b>{{ e.about.style }}, {{ e.about.medium }}: {{ e.about.title }}</b>{{ e.children }}"
-        "{% endmacro %}",
+        "{% macro box(e) %}<b>{{ e.style }}, {{ medium }}: {{ e.title }}</b>{{ e.children }}{% endmacro %}",
     )
     project.build(HTML_ONLY.replace("}", ", templates: look}"), body='{% call tip("Mind") %}This.{% endcall %}')
     assert seen(project) == "tip, screen: MindThis."

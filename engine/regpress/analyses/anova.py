@@ -13,6 +13,7 @@ from regpress.analyses.base import OfModels
 from regpress.analyses.columns import Columns, by_model, numbers
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
+from regpress.data.provenance import Provenance
 from regpress.expressions.vector import Floats, factor
 from regpress.models.estimators.estimate import CombinedEstimate, Estimate, LinearEstimate, parameter_count
 from regpress.models.fitting import estimated
@@ -70,12 +71,13 @@ class Anova(OfModels):
             if any(len(formula_terms(model.data.terms)) > 1 for model in models):
                 notes.insert(0, "analyses.anova_is_sequential")
             parts = [(heading, _sequential(model)) for (heading, _), model in zip(fits, models)]
-            return by_model(parts, {"notes": notes})
+            return by_model(parts, Provenance(notes=notes))
         for (first, second), (one, other) in zip(pairwise(fits), pairwise(models)):
             _check_nested(one, other, first=first.fit.name, second=second.fit.name)
         compare = _nested_f if all(model.data.estimator.is_least_squares for model in models) else _ratio_tests
         return Frame(
-            {"model": factor(heading for heading, _ in fits)} | numbers(compare(models)), about={"notes": notes}
+            {"model": factor(heading for heading, _ in fits)} | numbers(compare(models)),
+            provenance=Provenance(notes=notes),
         )
 
 

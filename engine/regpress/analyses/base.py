@@ -7,6 +7,7 @@ from pydantic_core import core_schema
 
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
+from regpress.data.provenance import Provenance
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
@@ -100,6 +101,6 @@ def only_fit(fits: Sequence[Fit], name: str) -> Fit:
     return fits[0]
 
 
-def intervals_of(fits: Sequence[NamedFit], interval: str = "confidence") -> dict[str, object]:
-    """What a frame's `about` says of its `conf_low` and `conf_high`: their kind and level."""
-    return {"interval": interval, "confidence": fits[0].fit.confidence}
+def intervals_of(fits: Sequence[NamedFit]) -> Provenance:
+    """Return the provenance of rows whose `conf_low` and `conf_high` are at these fits' level of confidence."""
+    return Provenance(confidence=fits[0].fit.confidence)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from regpress.data.frame import Frame
+from regpress.data.provenance import Provenance
 from regpress.data.steps.combine import stacked
 from regpress.expressions.vector import Floats, Vector, factor, logical, number
 from regpress.models.results.fit import Fit
@@ -89,8 +90,8 @@ def _merged_names(parts: Sequence[Mapping[str, Vector]]) -> list[str]:
     return merged
 
 
-def by_model(parts: Sequence[tuple[str, Mapping[str, Vector]]], about: dict[str, Any] | None = None) -> Frame:
+def by_model(parts: Sequence[tuple[str, Mapping[str, Vector]]], provenance: Provenance | None = None) -> Frame:
     """Each model's rows under the last's, after a `model` column."""
     owners = np.repeat(np.arange(len(parts)), [row_count(columns) for _, columns in parts])
     models = factor(heading for heading, _ in parts).take(owners)
-    return Frame({"model": models} | stack([columns for _, columns in parts]), about=about or {})
+    return Frame({"model": models} | stack([columns for _, columns in parts]), provenance=provenance or Provenance())

@@ -9,6 +9,7 @@ from regpress.analyses.columns import check_names, numbers
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.marginal.rows import InputRows
 from regpress.data.frame import Frame
+from regpress.data.provenance import Provenance
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.estimate import LinearEstimate
 from regpress.models.estimators.response import RELATIVE_QUANTITIES
@@ -49,7 +50,7 @@ class Fitted(Analysis):
             is_filled[data.rows] = True
             for name, values in _row_results(fit, data, inputs.warn).items():
                 results[name][data.rows] = values
-        return replace(frame.with_columns(frame.columns | numbers(results)), about={})
+        return replace(frame.with_columns(frame.columns | numbers(results)), provenance=Provenance())
 
 
 def _row_results(fit: Fit, data: ModelData, warn: Warn) -> dict[str, Floats]:

@@ -76,7 +76,7 @@ def _stands_alone(variable: str, fit: Fit) -> bool:
 
 def as_fits(name: str, frame: Frame, fits: Callable[[str], list[Fit]]) -> list[Fit]:
     """One for each fit of the analysis `name`, whose rows are `frame`. They keep that fit's sample and statistics."""
-    if "of" not in frame.about:
+    if not frame.provenance.slopes_of:
         raise Fault(
             "analysis_as_model",
             "{name} is an analysis, and only one of `kind: slopes` can stand for a model; show it in a table of "
@@ -84,12 +84,12 @@ def as_fits(name: str, frame: Frame, fits: Callable[[str], list[Fit]]) -> list[F
             name=name,
             at=name,
         )
-    models: dict[str, str] = frame.about["models"]
+    models: dict[str, str] = frame.provenance.models
     results = []
     for heading, model in models.items():
         source = only_fit(fits(model), model)
         rows = frame.take(frame["model"].values == frame["model"].levels.index(heading))
-        fit = _as_fit(name, rows, source, _unusual_scale(source, frame.about["scale"]))
+        fit = _as_fit(name, rows, source, _unusual_scale(source, frame.provenance.scale))
         if len(models) > 1:
             level = source.level if heading == source.name and source.level else heading
             fit = replace(fit, name=f"{name}.{level}", level=level)

@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from regpress.expressions.keyed_draws import KeyedDraws, RosterKey
 
 SOURCES = ("file", "csv", "simulate", "from_", "url", "sql")
-_DRAWN_BY_KEY = "drawn_by_key"
 
 
 class Dataset(ReadOptions):
@@ -99,7 +98,7 @@ class Dataset(ReadOptions):
 
     def drew_by_key(self, frame: Frame) -> bool:
         """Whether any draw that made this frame of the dataset came from a row's or a column's own stream."""
-        return self._roster_key is not None and frame.about.get(_DRAWN_BY_KEY, False)
+        return self._roster_key is not None and frame.provenance.is_drawn_by_key
 
     def seed_value(self, params: Params) -> int | None:
         if self.seed is None:
@@ -214,5 +213,5 @@ def make_dataset(
     if spec.steps:
         frame = run_steps(spec.steps, frame, StepContext(params, warn, frames, scope.constants, stream, keyed_draws))
     if keyed_draws is not None:
-        frame = replace(frame, about={**frame.about, _DRAWN_BY_KEY: bool(keyed_draws.streams)})
+        frame = frame.with_provenance(is_drawn_by_key=bool(keyed_draws.streams))
     return frame

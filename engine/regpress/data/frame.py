@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from regpress.data.panel import PanelIndex
+from regpress.data.provenance import Provenance
 from regpress.expressions.groups import Groups
 from regpress.expressions.periods import as_periods
 from regpress.expressions.scope import Scope, match_column, no_such_column
@@ -18,20 +20,12 @@ from regpress.notices.faults import blame
 from regpress.spec.panel import PanelKeys
 from regpress.spec.params import Params
 
-if TYPE_CHECKING:
-    from regpress.data.panel import PanelIndex
-
 
 class Seeding(NamedTuple):
     """A seed, and the definitions that drew from its stream."""
 
     seed: int
     definitions: str
-
-
-def counts_plain_numbers(panel: PanelKeys) -> bool:
-    """Whether `every` is a number, under which 202003 is a count like any other and not March 2020."""
-    return panel.every is not None and not panel.every.isalpha()
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +38,7 @@ class Frame:
     panel: PanelKeys | None = None
     # The seeds set on the way here, so that a derived or joined dataset can tell when it reuses one.
     seedings: tuple[Seeding, ...] = ()
-    # What an analysis says of its rows to the figures that draw them.
-    about: dict[str, Any] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
 
     @property
     def rows(self) -> int:
@@ -70,9 +63,12 @@ class Frame:
     def with_periods(self, panel: PanelKeys) -> Frame:
         """The frame with the panel's time as periods, if it is written as they are."""
         name = match_column(panel.time.strip("`"), self.columns)
-        if name is None or (counts_plain_numbers(panel) and not self.columns[name].is_categorical):
+        if name is None or (panel.counts_plain_numbers and not self.columns[name].is_categorical):
             return self
         return replace(self, columns=self.columns | {name: as_periods(self.columns[name])})
+
+    def with_provenance(self, **facts: Any) -> Frame:
+        return replace(self, provenance=replace(self.provenance, **facts))
 
     def take(self, rows: Ints | Mask | slice) -> Frame:
         return replace(self, columns={name: column.take(rows) for name, column in self.columns.items()})
@@ -93,8 +89,6 @@ class Frame:
     def panel_index(self) -> PanelIndex | None:
         if self.panel is None:
             return None
-        from regpress.data.panel import PanelIndex
-
         return PanelIndex(self.panel, self.columns)
 
     def scope(self, params: Params, **others: Any) -> Scope:
@@ -107,13 +101,13 @@ class Frame:
     def to_bytes(self) -> bytes:
         """A line of JSON that describes the columns, then their values one after another."""
         meanings = {name: column.meaning() for name, column in self.columns.items()}
-        header = json.dumps([meanings, self.labels, self.about]).encode()
+        header = json.dumps([meanings, self.labels, asdict(self.provenance)]).encode()
         return b"".join([header, b"\n", *(column.values.tobytes() for column in self.columns.values())])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Frame:
         header, _, body = data.partition(b"\n")
-        meanings, labels, about = json.loads(header)
+        meanings, labels, provenance = json.loads(header)
         arrays = np.split(np.frombuffer(body), len(meanings) or 1)
         columns = {name: Vector.with_meaning(values, meanings[name]) for name, values in zip(meanings, arrays)}
-        return cls(columns, labels, about=about)
+        return cls(columns, labels, provenance=Provenance(**provenance))

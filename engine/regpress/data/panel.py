@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from regpress.data.frame import counts_plain_numbers
 from regpress.data.periods import (
     CONSECUTIVE,
     Period,
@@ -38,7 +37,7 @@ class PanelIndex:
     def __init__(self, panel: PanelKeys, columns: Mapping[str, Vector]) -> None:
         self.panel = panel
         self._columns = columns
-        self._timeline = read_timeline(columns[panel.time], numbers_are_plain=counts_plain_numbers(panel))
+        self._timeline = read_timeline(columns[panel.time], numbers_are_plain=panel.counts_plain_numbers)
         ticks = self._timeline.ticks
         units = [columns[name] for name in panel.unit]
         self.units = Groups.by(units) if units else Groups.single(len(ticks))

@@ -1,7 +1,7 @@
 """Made-up captions and text alternatives, in the reader's words."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -47,7 +47,8 @@ def level_words(levels: Iterable[float]) -> Text:
     return phrase("figures.either", items=joined(", ", words[:-1]), last=words[-1])
 
 
-def interval_words(kind: Literal["confidence", "prediction"], *levels: float) -> Text:
+def interval_words(kind: str, *levels: float) -> Text:
+    """Return words such as "95% confidence interval". `kind` is "confidence" or "prediction"."""
     return phrase(f"figures.{kind}_interval", level=level_words(levels))
 
 

@@ -113,7 +113,7 @@ class Rows:
     def labels(self) -> Labels:
         if self.frame is None:
             return Labels(self.own_labels)
-        made = [name for name in _RESULT_COLUMNS if name in self.columns and self.frame.about.get("analysis")]
+        made = [name for name in _RESULT_COLUMNS if name in self.columns and self.frame.provenance.analysis]
         return Labels(self.own_labels, {name: word(f"figures.column_{name}") for name in made}, self.frame.labels)
 
     def title(self, source: str) -> Text:

@@ -57,13 +57,6 @@ class _MarkupEnvironment(jinja2.Environment):
         self._prose = "prose.tex" if medium == "latex" else "prose.html"
         self.globals |= {"medium": medium, "word": self._word}
 
-    def getattr(self, obj: Any, attribute: str) -> Any:
-        if attribute == "about" and isinstance(obj, Node):
-            from regpress.formats.variables import about
-
-            return about(obj, self._medium)
-        return super().getattr(obj, attribute)
-
     def _escaped(self, text: str) -> Markup:
         return Markup(latex_text.escape(text)) if self._medium == "latex" else markupsafe.escape(text)
 

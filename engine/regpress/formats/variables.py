@@ -2,13 +2,10 @@
 
 from typing import Any
 
-from regpress.document import nodes
-from regpress.document.addresses import image_address
 from regpress.document.document import Document
-from regpress.formats.layout import flow
 from regpress.formats.look import ThemeLook
 from regpress.spec.params import entry_columns, parameters_only
-from regpress.text.nodes import Node, Nodes, walk
+from regpress.text.nodes import Nodes, walk
 
 
 def document_variables(document: Document, body: Nodes) -> dict[str, Any]:
@@ -33,20 +30,3 @@ def document_variables(document: Document, body: Nodes) -> dict[str, Any]:
         "is_key": document.is_key,
         "total_points": document.total_points,
     }
-
-
-def about(node: Node, medium: str) -> dict[str, Any]:
-    """A node's fields as `node.about`, under the names that templates written for version 0.1 read."""
-    fields = {**vars(node), "medium": medium, "flow": flow(node)}
-    match node:
-        case nodes.Image():
-            fields["address"] = image_address(node, medium)
-        case nodes.Figure():
-            fields = about(node.image, medium) | fields
-        case nodes.Listing():
-            fields |= {"info": node.language, "is_short": node.is_short}
-        case nodes.CrossReference():
-            fields["kind"] = node.target_kind
-        case nodes.OrderedList(numerals="1"):
-            del fields["numerals"]
-    return fields

@@ -15,5 +15,10 @@ class PanelKeys(Part):
     )
 
     @property
+    def counts_plain_numbers(self) -> bool:
+        """Whether `every` is a number, under which 202003 is a count like any other and not March 2020."""
+        return self.every is not None and not self.every.isalpha()
+
+    @property
     def columns(self) -> tuple[str, ...]:
         return (*self.unit, self.time)

@@ -7,6 +7,7 @@ from regpress.analyses.diagnostics.confidence_sets import set_columns
 from regpress.analyses.diagnostics.subject import Result, Subject
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
+from regpress.data.provenance import Provenance
 from regpress.expressions.vector import factor
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.spec.parts import Many, Word, key
@@ -38,7 +39,7 @@ class Diagnostics(OfModels):
         has_own_errors = any(fit.errors.kind != "iid" for _, fit in self.chosen.fits(inputs))
         classical = [str(name) for name in self.tests if has_own_errors and TESTS[name].is_classical]
         return by_model(
-            parts, {"classical_tests": classical, "notes": ["analyses.classical_tests"] if classical else []}
+            parts, Provenance(classical_tests=classical, notes=["analyses.classical_tests"] if classical else [])
         )
 
 

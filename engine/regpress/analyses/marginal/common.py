@@ -10,10 +10,10 @@ from regpress.analyses.base import NamedFit, OfModels
 from regpress.analyses.columns import INFERENCE, Columns, by_model, check_names, numbers, stack, take
 from regpress.analyses.grid import as_inputs, crossed, described_input, spelled_like, values_at, values_over
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.marginal.about import described
 from regpress.analyses.marginal.estimation import Draws, Estimation
 from regpress.analyses.marginal.new_data import NewData
 from regpress.analyses.marginal.places import averages, points
+from regpress.analyses.marginal.provenance import described
 from regpress.analyses.marginal.simulation import check_work
 from regpress.analyses.marginal.targets import Estimand, MarginalTarget
 from regpress.analyses.mutated import check_nothing_follows

@@ -19,9 +19,9 @@ from regpress.analyses.columns import (
 )
 from regpress.analyses.grid import described_input, spelled_like, values_at
 from regpress.analyses.inputs import Inputs, contrasts_of
-from regpress.analyses.marginal.about import described
 from regpress.analyses.marginal.future import Future
 from regpress.analyses.marginal.new_observation import error_variance
+from regpress.analyses.marginal.provenance import described
 from regpress.analyses.marginal.rows import InputRows
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Floats, Vector, factor, number

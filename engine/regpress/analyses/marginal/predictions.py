@@ -7,10 +7,10 @@ from typing import Literal
 from regpress.analyses.base import NamedFit
 from regpress.analyses.columns import Columns
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.marginal.about import described
 from regpress.analyses.marginal.common import Marginal
 from regpress.analyses.marginal.estimation import Estimation
 from regpress.analyses.marginal.new_observation import error_variance
+from regpress.analyses.marginal.provenance import described
 from regpress.analyses.marginal.targets import Estimand
 from regpress.data.frame import Frame
 from regpress.models.results.fit import Fit

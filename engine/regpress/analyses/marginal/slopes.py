@@ -1,7 +1,6 @@
 """`kind: slopes`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -75,7 +74,7 @@ class Slopes(Marginal):
 
     def described(self, frame: Frame, fits: list[NamedFit], varied: list[str]) -> Frame:
         frame = super().described(frame, fits, varied)
-        return replace(frame, about=frame.about | {"of": frame["term"].used_levels()})
+        return frame.with_provenance(slopes_of=list(frame["term"].used_levels()))
 
 
 def _no_slopes(fit: Fit) -> Fault:

@@ -12,6 +12,7 @@ from regpress.analyses.monte_carlo.truth import Truth
 from regpress.analyses.repetition import replication_count
 from regpress.data.constants import Let
 from regpress.data.frame import Frame
+from regpress.data.provenance import Provenance
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Floats, factor, logical, number
@@ -63,7 +64,7 @@ class MonteCarlo(OfModels):
             draws = [_draws(own[:, model, term], models[model].confidence) for model, term in followed]
             columns = self._each_draw(draws, followed) if self.each_draw else self._summaries(draws, followed)
             parts.append(take(varied, np.zeros(len(columns["model"]), dtype=int)) | columns)
-        return Frame(stack(parts), about={"interval": "confidence", "confidence": models[0].confidence})
+        return Frame(stack(parts), provenance=Provenance(confidence=models[0].confidence))
 
     def _models(self, inputs: Inputs) -> list[Model]:
         models = []

@@ -52,7 +52,7 @@ class Curve(OfSeries):
 
     def plot(self, inputs: Inputs) -> Plot:
         frame = self.frame(inputs)
-        if "varied" not in frame.about:
+        if not frame.provenance.models:
             raise Fault(
                 "curve_needs_analysis",
                 "a curve draws an analysis of predictions, slopes or a forecast, and {data} is none; use `kind: line`",
@@ -61,10 +61,10 @@ class Curve(OfSeries):
             )
         self._check_against(frame)
         plain_rows = self.rows_of(frame, inputs)
-        words = CurveWords(plain_rows, frame.about)
+        words = CurveWords(plain_rows, frame.provenance)
         roles = self.roles(frame, plain_rows)
         rows = self._with_roles(plain_rows, roles, words)
-        if frame.about.get("analysis") == "forecast":
+        if frame.provenance.analysis == "forecast":
             plot = self._forecast(rows, roles, words)
         elif self.stacked:
             plot = self._stack(rows)
@@ -75,17 +75,19 @@ class Curve(OfSeries):
         return self.finished(plot, rows)
 
     def _check_against(self, frame: Frame) -> None:
-        about = frame.about
-        if self.stacked and ("outcome" not in frame.columns or "of" in about or about["scale"] == "link"):
+        provenance = frame.provenance
+        if self.stacked and ("outcome" not in frame.columns or provenance.slopes_of or provenance.scale == "link"):
             raise Fault(
                 "nothing_to_stack",
                 "`stacked` piles up the predicted probabilities of an ordered or multinomial model; remove it here",
             )
         if self.points and (
-            "of" in about or scale_name(about) not in ("", "probability", "quantile") or "outcome" in frame.columns
+            provenance.slopes_of
+            or scale_name(provenance) not in ("", "probability", "quantile")
+            or "outcome" in frame.columns
         ):
             raise Fault("points_off_scale", "the data are not on the scale of these estimates; remove `points`")
-        is_forecast = about.get("analysis") == "forecast"
+        is_forecast = provenance.analysis == "forecast"
         self.check_effect(
             "points", not (self.stacked or is_forecast), "goes with curves that are not stacked or a forecast"
         )
@@ -95,10 +97,10 @@ class Curve(OfSeries):
 
     def roles(self, frame: Frame, rows: Rows) -> dict[str, list[str]]:
         """The columns that go across, that make the colours and that make the panels."""
-        varied = [name for name in frame.about["varied"] if name in frame.columns]
+        varied = [name for name in frame.provenance.varied if name in frame.columns]
         present = [name for name in dict.fromkeys((*varied, *DIVIDING)) if name in frame.columns]
         levels = {name: len(frame[name].used_levels()) for name in present}
-        effects = [name for name in ("term", "contrast") if name in present]
+        effects: list[str] = [name for name in ("term", "contrast") if name in present]
         if len(effects) > 1 and levels["term"] == 1:
             effects.remove("term")
         across: list[str]
@@ -144,21 +146,21 @@ class Curve(OfSeries):
         y = self.axis_words("y", y)
         assert rows.frame is not None
         groups = [rows.title(rows.defaults[role]) for role in ("color", "facet") if role in rows.defaults]
-        named_already = (x, rows.labels.expression(rows.frame.about["outcome"]))
+        named_already = (x, rows.labels.expression(rows.frame.provenance.outcome))
         return by_groups(
             phrase("figures.over", y=y, x=x) if x else y, [title for title in groups if title not in named_already]
         )
 
     def _curves(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> Plot:
-        about = words.about
+        provenance = words.provenance
         mapping = rows.mapped(x=rows.defaults["x"], y="estimate", ymin="conf_low", ymax="conf_high")
-        interval = interval_words(about["interval"], about["confidence"])
-        title = estimate_title(about, rows.labels)
+        interval = interval_words(provenance.interval, provenance.confidence)
+        title = estimate_title(provenance, rows.labels)
         description = phrase("figures.with_interval", figure=self._description(rows, title), interval=interval)
         is_lying = "term" in roles["x"] and len(mapping["x"].values.used_levels()) > 3 and not self.x
         if is_lying:
             mapping = rows.mapped(y=rows.defaults["x"], x="estimate", xmin="conf_low", xmax="conf_high")
-        layers = [fixed_guide("x" if is_lying else "y", 0)] if "of" in about else []
+        layers = [fixed_guide("x" if is_lying else "y", 0)] if provenance.slopes_of else []
         if is_lying or _is_discrete(mapping["x"].values):
             geom = Whiskers(has_marks=True, is_horizontal=is_lying)
             layers.append(Layer(geom, mapping, interval=interval, is_horizontal=is_lying, position="dodge"))
@@ -195,7 +197,7 @@ class Curve(OfSeries):
             layer = Layer(Bars(), mapping, Heights(rows.defaults["x"]), has_categories=True, position="stack")
         else:
             layer = Layer(Areas(), mapping, InOrder(), position="stack")
-        title = estimate_title(rows.frame.about, rows.labels)
+        title = estimate_title(rows.frame.provenance, rows.labels)
         description = phrase("figures.stacked", figure=self._description(rows, title))
         y = Axis(title, format=NumberFormat("percent"), bounds=(0, 1))
         return Plot((layer,), description, y=y, legend="right", is_shaded=True)
@@ -208,10 +210,10 @@ class Curve(OfSeries):
         return {name: variable.take(is_recent) for name, variable in actuals.items()}
 
     def _forecast(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> Plot:
-        about = words.about
+        provenance = words.provenance
         actuals = self._recent(self._observed_mapping(rows, roles, words))
         future = rows.mapped(x=rows.defaults["x"], y="estimate", ymin="conf_low", ymax="conf_high")
-        interval = interval_words(about["interval"], about["confidence"])
+        interval = interval_words(provenance.interval, provenance.confidence)
         # With several rows in a period, one line cannot run through the actual values.
         keys = np.column_stack([actuals[name].values.values for name in ("x", "color", "facet") if name in actuals])
         is_one_line = len(np.unique(keys, axis=0)) == len(keys)
@@ -234,7 +236,7 @@ class Curve(OfSeries):
             palette_index=0,
             linetype="dashed",
         )
-        title = rows.labels.expression(about["outcome"])
+        title = rows.labels.expression(provenance.outcome)
         x = self.axis_words("x", rows.title(rows.defaults["x"]))
         subject = phrase("figures.forecast_of", y=self.axis_words("y", title), x=x)
         return Plot((past, ahead), phrase("figures.with_interval", figure=subject, interval=interval), y=Axis(title))

@@ -1,11 +1,9 @@
 """A reader's words for what an analysis of predictions, slopes or a forecast holds."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from regpress.data.frame import Frame
+from regpress.data.provenance import Provenance
 from regpress.expressions.vector import Vector
 from regpress.figures.ordering import natural_order
 from regpress.figures.rows import Rows, worded
@@ -17,21 +15,21 @@ from regpress.text.inline import Text, joined
 DIVIDING = ("outcome", "term", "contrast", "model")
 
 
-def scale_name(about: Mapping[str, Any]) -> str:
+def scale_name(provenance: Provenance) -> str:
     """Which of the catalogue's entries names what was predicted; empty for the outcome's mean."""
-    if about["scale"] == "link" and about["link"] != "identity":
-        return about["link"] if about["link"] in ("logit", "probit", "log") else "link"
-    return about["quantity"] if about["quantity"] in ("probability", "risk", "odds", "quantile") else ""
+    if provenance.scale == "link" and provenance.link != "identity":
+        return provenance.link if provenance.link in ("logit", "probit", "log") else "link"
+    return provenance.quantity if provenance.quantity in ("probability", "risk", "odds", "quantile") else ""
 
 
-def estimate_title(about: Mapping[str, Any], labels: Labels) -> Text:
-    outcome = labels.expression(about["outcome"])
-    scale = scale_name(about)
-    if "of" not in about:
+def estimate_title(provenance: Provenance, labels: Labels) -> Text:
+    outcome = labels.expression(provenance.outcome)
+    scale = scale_name(provenance)
+    if not provenance.slopes_of:
         return phrase(f"figures.predicted_{scale}" if scale else "figures.predicted", outcome=outcome)
     if scale not in ("", "quantile"):
         outcome = phrase(f"figures.on_{scale}", outcome=outcome)
-    causes = [about["of"]] if isinstance(about["of"], str) else about["of"]
+    causes = provenance.slopes_of
     if len(causes) == 1:
         return phrase("figures.effect_of", of=labels.expression(causes[0]), outcome=outcome)
     return phrase("figures.effect_on", outcome=outcome)
@@ -44,15 +42,15 @@ def _in_natural_order(column: Vector) -> Vector:
 class CurveWords:
     """A reader's words for the values of an analysis's columns."""
 
-    def __init__(self, rows: Rows, about: Mapping[str, Any]) -> None:
+    def __init__(self, rows: Rows, provenance: Provenance) -> None:
         self.rows = rows
         self.labels = rows.labels
         self.inputs = rows.inputs
-        self.about = about
+        self.provenance = provenance
 
     def title(self, name: str) -> Text:
         if name == "outcome":
-            return self.labels.expression(self.about["outcome"])
+            return self.labels.expression(self.provenance.outcome)
         if name == "model" and (split := self._split()):
             return self.labels.expression(split)
         return Text() if name in DIVIDING else self.labels.expression(name)
@@ -61,7 +59,7 @@ class CurveWords:
         if f"{name}.{level}" in self.labels.exact:
             return self.labels.level(name, level)
         if name == "outcome":
-            return self.labels.level(self.about["outcome"], level)
+            return self.labels.level(self.provenance.outcome, level)
         if name == "term":
             return self.labels.expression(level)
         if name == "contrast":
@@ -75,16 +73,16 @@ class CurveWords:
         return self.labels.expression(name) + ": " + label if is_heading else label
 
     def _is_one_model(self) -> bool:
-        return len({name.partition(".")[0] for name in self.about["models"].values()}) == 1
+        return len({name.partition(".")[0] for name in self.provenance.models.values()}) == 1
 
     def _split(self) -> str:
         """The column whose groups the fits are, if they are those of one model."""
-        first = next(iter(self.about["models"].values()))
+        first = next(iter(self.provenance.models.values()))
         return str(self.inputs.model(first).split or "") if self._is_one_model() else ""
 
     def _model(self, heading: str) -> Text:
         """One model's several fits go by what sets them apart, unless the spec gave them a name."""
-        if self.about["models"].get(heading) != heading or not self._is_one_model() or self.labels.get(heading):
+        if self.provenance.models.get(heading) != heading or not self._is_one_model() or self.labels.get(heading):
             return self.labels.column(heading)
         fit = self.inputs.fits(heading)[0]
         return (

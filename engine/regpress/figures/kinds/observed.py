@@ -21,10 +21,10 @@ def _in_sample(data: ModelData, name: str, inputs: Inputs) -> Vector:
 
 def _samples(analysis: Frame, inputs: Inputs) -> dict[str, ModelData]:
     """Each model's data, by its name in the column `model`."""
-    names = analysis.about["models"]
+    names = analysis.provenance.models
     headings = analysis["model"].used_levels() if "model" in analysis.columns else list(names)
     samples = {heading: inputs.model_data(names[heading])[0] for heading in headings if heading in names}
-    if analysis.about["analysis"] != "forecast":
+    if analysis.provenance.analysis != "forecast":
         return samples
     return {heading: _with_every_outcome(data) for heading, data in samples.items()}
 
@@ -54,10 +54,10 @@ def observed(analysis: Frame, inputs: Inputs, x: str, dividing: Sequence[str]) -
         columns["model"] = factor(samples).take(np.repeat(np.arange(len(parts)), [len(data.y) for data in parts]))
     is_shown = np.ones(len(columns[x]), dtype=bool)
     for name in dividing:
-        if name in analysis.about["varied"] and all(name in data.workspace.frame.columns for data in parts):
+        if name in analysis.provenance.varied and all(name in data.workspace.frame.columns for data in parts):
             values = concatenate([_in_sample(data, name, inputs) for data in parts])
             levels = analysis[name].used_levels()
             if values.is_categorical or set(values.used_levels()) <= set(levels):
                 columns[name] = values.relevelled(levels)
                 is_shown &= ~columns[name].missing
-    return Frame(columns, analysis.labels, about=analysis.about).take(is_shown)
+    return Frame(columns, analysis.labels, provenance=analysis.provenance).take(is_shown)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regpress.data.provenance import Provenance
 from regpress.expressions.vector import Kind, Vector
 from regpress.figures.descriptions import interval_words
 from regpress.figures.geoms.points import Points, Segments, Whiskers
@@ -26,9 +27,9 @@ _MAKERS_OF_TEXT = ("paste(", "paste0(", "sprintf(", "format(", "round(", "signif
 
 def band_words(rows: Rows, low: str, high: str) -> Text:
     """What the band between two columns is. Only an analysis knows what kind of interval its own columns hold."""
-    about = rows.frame.about if rows.frame else {}
-    if (low, high) == ("conf_low", "conf_high") and "confidence" in about:
-        return interval_words(about.get("interval", "confidence"), about["confidence"])
+    provenance = rows.frame.provenance if rows.frame else Provenance()
+    if (low, high) == ("conf_low", "conf_high") and provenance.confidence:
+        return interval_words(provenance.interval, provenance.confidence)
     if (low, high) == ("conf_low", "conf_high") and not rows.own_labels.keys() & {low, high}:
         return phrase("figures.interval_of_unknown_level")
     if all(map(rows.labels.get, (low, high))):

@@ -103,7 +103,7 @@ class TargetInputs:
         if analysis is None:
             return [name]
         wanted = {fit.name for fit in self.fits(name)}
-        analysed = self.graph.value(analysis).about["models"].values()
+        analysed = self.graph.value(analysis).provenance.models.values()
         return [source for source, fit in zip(analysed, self.fits(analysis.name)) if fit.name in wanted]
 
     def model(self, name: str) -> Model:

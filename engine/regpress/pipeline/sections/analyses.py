@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from regpress import analyses
@@ -47,7 +46,7 @@ class Analyses(Section["Analysis", Frame]):
                 inputs.graph.warnings(need)
             inputs.leave_out(fault)
             return Frame({})
-        return replace(frame, about={**frame.about, "analysis": str(part.kind)})
+        return frame.with_provenance(analysis=str(part.kind))
 
     def to_bytes(self, value: Frame) -> bytes:
         return value.to_bytes()

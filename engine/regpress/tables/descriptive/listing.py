@@ -1,15 +1,16 @@
 """A dataset or an analysis, row by row."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from regpress.analyses.diagnostics import test_name
 from regpress.analyses.inputs import Inputs
+from regpress.data.provenance import Provenance
 from regpress.expressions.vector import Vector
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
@@ -44,9 +45,9 @@ def _test_label(test: str, labels: Labels, classical: Sequence[str]) -> Text:
     return phrase("analyses.classical", test=label) if test in classical else label
 
 
-def _level_namer(name: str, labels: Labels, about: Mapping[str, Any]) -> Callable[[str], Text]:
+def _level_namer(name: str, labels: Labels, provenance: Provenance) -> Callable[[str], Text]:
     """What a reader sees for each value of a column of text."""
-    analysis = about.get("analysis", "")
+    analysis = provenance.analysis
     if analysis == "anova" and name == "term":
         return lambda level: phrase("analyses.residuals") if level == "Residuals" else labels.term_named(level)
     if name == "term":
@@ -56,7 +57,7 @@ def _level_namer(name: str, labels: Labels, about: Mapping[str, Any]) -> Callabl
     if analysis and name == "contrast":
         return lambda level: labels.level(name, level.replace(" - ", f" {MINUS} "))
     if analysis == "diagnostics" and name == "test":
-        return partial(_test_label, labels=labels, classical=about["classical_tests"])
+        return partial(_test_label, labels=labels, classical=provenance.classical_tests)
     return partial(labels.level, name)
 
 
@@ -98,7 +99,7 @@ class DataTable(OfColumns):
         columns = self.chosen(frame, inputs, list(frame.columns))
         check_cells(frame.rows, len(columns))
         labels = self.labelling(inputs, frame.labels)
-        analysis = frame.about.get("analysis", "")
+        analysis = frame.provenance.analysis
         # `column_digits` and `column_formats` may also name an expression under `columns`.
         frame = frame.with_columns({**frame.columns, **columns})
         digits = {frame.name_of(name): decimals for name, decimals in self.column_digits.items()}
@@ -118,8 +119,8 @@ class DataTable(OfColumns):
             elif is_number:
                 cells.append(self._number_cells(name, column, digits.get(name)))
             else:
-                cells.append(_text_cells(column, _level_namer(name, labels, frame.about)))
-        notes = tuple(map(phrase, frame.about.get("notes", ())))
+                cells.append(_text_cells(column, _level_namer(name, labels, frame.provenance)))
+        notes = tuple(map(phrase, frame.provenance.notes))
         return Table((tuple(head),), tuple(RowBlock((row,)) for row in zip(*cells)), notes=notes)
 
     def _number_cells(self, name: str, column: Vector, decimals: int | None) -> list[Cell]:

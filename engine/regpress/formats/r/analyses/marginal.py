@@ -146,7 +146,7 @@ def _slope_arguments(fitted: ScriptFit, writer: Writer) -> tuple[list[str], list
     """Those for marginaleffects, and those that put its rows in order."""
     design = fitted.model.fit.design
     result = writer.result
-    headings = [heading for heading, name in result.about["models"].items() if name == fitted.model.fit.name]
+    headings = [heading for heading, name in result.provenance.models.items() if name == fitted.model.fit.name]
     rows = result.take(result["model"].values == result["model"].levels.index(headings[0]))
     terms = list(dict.fromkeys(map(str, rows["term"].texts())))
     for term in terms:
@@ -262,7 +262,7 @@ def _rows_of(part: Marginal, fitted: ScriptFit, fits: list[Fit], writer: Writer)
         statements.append(f"{writer.scratch('points')} <- {r.call('expand_grid', *grid)}")
     request = _Request(part, fitted, writer, used)
     rows = request.averages(has_grid=bool(grid)) if part.is_averaged else request.at_points()
-    steps = [_for_new_observation(fitted)] if writer.result.about["interval"] == "prediction" else []
+    steps = [_for_new_observation(fitted)] if writer.result.provenance.interval == "prediction" else []
     steps.append(writer.inference(fitted, link=_interval_link(part, fit)))
     return local([*statements, r.chain(rows, steps)])
 

@@ -73,7 +73,7 @@ def _survival(
 def _observed(layer: Layer, roles: dict[str, list[str]], source: FigureSource) -> FigureSource:
     """The models' data, under the analysis's names for their columns."""
     names = [name for role, own in roles.items() if role in layer.mapping for name in own]
-    models = source.to_r.frame.about["models"]
+    models = source.to_r.frame.provenance.models
     pieces = []
     for heading, name in models.items():
         (fitted,) = source.translation.fits(name)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from regpress.analyses.base import NamedFit, intervals_of
+from regpress.analyses.base import NamedFit
 from regpress.data.frame import Frame
+from regpress.data.provenance import Provenance
 from regpress.models.estimators.links import LOG, LOGIT, PROBIT
 from regpress.models.results.prediction import Predictor
 
@@ -15,15 +16,17 @@ _LINK_NAMES = {LOGIT: "logit", PROBIT: "probit", LOG: "log", None: ""}
 def described(
     frame: Frame, fits: Sequence[NamedFit], *, varied: Sequence[str], scale: Literal["response", "link"], interval: str
 ) -> Frame:
-    """The frame with its `about`, and with the labels that came with the models' data."""
+    """Return the frame with its provenance, and with the labels that came with the models' data."""
     first = fits[0].fit
-    about = {
-        "varied": list(varied),
-        "models": {heading: fit.name for heading, fit in fits},
-        "outcome": first.outcome,
-        "scale": scale,
-        "link": _LINK_NAMES.get(first.estimator.link, "identity"),
-        "quantity": Predictor(first, scale).quantity,
-    }
+    provenance = Provenance(
+        varied=list(varied),
+        models={heading: fit.name for heading, fit in fits},
+        outcome=first.outcome,
+        scale=scale,
+        link=_LINK_NAMES.get(first.estimator.link, "identity"),
+        quantity=Predictor(first, scale).quantity,
+        interval=interval,
+        confidence=first.confidence,
+    )
     labels = {column: label for _, fit in fits for column, label in fit.labels.items()}
-    return replace(frame, about=about | intervals_of(fits, interval), labels=labels)
+    return replace(frame, provenance=provenance, labels=labels)

@@ -1,0 +1,34 @@
+"""What is known of how a frame's rows were made."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Facts that tables and figures need in order to name and describe the rows. Each is a plain JSON value."""
+
+    # The kind of the analysis that gave the rows; empty for a dataset.
+    analysis: str = ""
+    # The catalogue's keys of the notes that a table of the rows must have.
+    notes: list[str] = field(default_factory=list)
+    # Of the tests in the rows, those that assume classical errors although the model has others.
+    classical_tests: list[str] = field(default_factory=list)
+
+    # The kind and level of the interval from `conf_low` to `conf_high`. The level is 0 if it is unknown.
+    interval: str = "confidence"
+    confidence: float = 0
+
+    # The rest describes predictions, slopes and forecasts. Each fit's name is under its value in the column `model`.
+    models: dict[str, str] = field(default_factory=dict)
+    # The variables whose values differ between the rows.
+    varied: list[str] = field(default_factory=list)
+    outcome: str = ""
+    # "response" or "link", the name of the link, and what the response is, such as "probability".
+    scale: str = ""
+    link: str = ""
+    quantity: str = ""
+    # The variables whose slopes the rows hold.
+    slopes_of: list[str] = field(default_factory=list)
+
+    # Whether a roster's draws came from streams that are seeded by row or by column.
+    is_drawn_by_key: bool = False
