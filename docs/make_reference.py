@@ -7,7 +7,7 @@ from typing import Any
 from regpress.data.steps import VERBS
 from regpress.figures.layers import LAYERS
 from regpress.pipeline.plan.json_schema import classes_of, json_schema
-from regpress.pipeline.sections import SECTIONS
+from regpress.pipeline.plan.sections import SECTIONS
 from regpress.spec.parts import Part
 
 SCHEMA = json_schema()

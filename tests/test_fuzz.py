@@ -16,8 +16,8 @@ from regpress.expressions.stream import Stream
 from regpress.notices.faults import Fault, Faults
 from regpress.pipeline import run
 from regpress.pipeline.plan.json_schema import classes_of
+from regpress.pipeline.plan.sections import SECTIONS
 from regpress.pipeline.request import Request
-from regpress.pipeline.sections import SECTIONS
 from regpress.spec.loader import load_tree
 from support import REFERENCE, Project, read
 
@@ -214,7 +214,7 @@ def test_specs(scratch, data):
         name = data.draw(st.sampled_from(list(spec[section])))
         entry = spec[section][name]
         spec[section] = {name: entry} if section in ("tables", "figures") else spec[section]
-        kind = KINDS[section][entry.get("kind", SECTIONS[section].default)]
+        kind = KINDS[section][entry.get("kind", SECTIONS[section].default_kind)]
         entry |= data.draw(st.dictionaries(st.sampled_from(kind.keys()), VALUES, min_size=1, max_size=2))
     scratch.write("spec.yaml", yaml.safe_dump(spec, sort_keys=False))
     assert_explained(scratch)

@@ -17,8 +17,8 @@ from regpress.formats.mathml import as_mathml
 from regpress.formats.word.equations import equation
 from regpress.notices.faults import Fault
 from regpress.pipeline.plan.json_schema import classes_of
+from regpress.pipeline.plan.sections import SECTIONS
 from regpress.pipeline.request import Request
-from regpress.pipeline.sections import SECTIONS
 from support import REFERENCE, ROOT, Project
 
 WHOLE_BUILDS = settings(max_examples=settings().max_examples // 4)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from regpress.models.results.fit import Fit
     from regpress.pipeline.graph.graph import Graph
-    from regpress.pipeline.sections.base import Section
+    from regpress.pipeline.plan.sections import Section
     from regpress.tables.table import Table as Content
 
 T = TypeVar("T")
@@ -145,7 +145,7 @@ class Results:
 
     @property
     def tables(self) -> Mapping[str, Table]:
-        from regpress.pipeline.sections import TABLES
+        from regpress.pipeline.plan.sections import TABLES
 
         graph = self._graph
 
@@ -158,7 +158,7 @@ class Results:
     def data(self) -> Mapping[str, pandas.DataFrame]:
         """Datasets and analyses as data frames."""
         from regpress.data.writing import to_pandas
-        from regpress.pipeline.sections import ANALYSES, DATA
+        from regpress.pipeline.plan.sections import ANALYSES, DATA
 
         graph = self._graph
         return _OnDemand(self._names(DATA, ANALYSES), lambda name: to_pandas(graph.value(graph.spec.rows(name))))

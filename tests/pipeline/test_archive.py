@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from regpress.cli.runs import diff_text, history_text
+from regpress.pipeline.manifest import read_manifest
 from regpress.pipeline.publish.archive import archived_runs
-from regpress.pipeline.publish.manifest import read_manifest
 from regpress.pipeline.request import Request
 from support import PANEL, REFERENCE, R
 

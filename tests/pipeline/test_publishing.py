@@ -85,7 +85,7 @@ def test_a_failed_write_leaves_the_last_build(project):
 def test_a_second_run_is_turned_away_and_a_killed_run_frees_the_lock(project):
     project.write("spec.yaml", OLD)
     script = (
-        "import time, pathlib; from regpress.pipeline.publish.folder import OutputFolder\n"
+        "import time, pathlib; from regpress.pipeline.output_folder import OutputFolder\n"
         "with OutputFolder(pathlib.Path('out'), pathlib.Path('spec.yaml')).locked(): print(flush=True); time.sleep(60)"
     )
     with subprocess.Popen([sys.executable, "-c", script], cwd=project.folder, stdout=subprocess.PIPE) as holder:

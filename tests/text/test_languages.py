@@ -10,8 +10,8 @@ import regpress
 from regpress.cli.words import listed_words
 from regpress.document.exercises import points_in_words
 from regpress.pipeline.deliver.delivery import Report, deliver
-from regpress.pipeline.deliver.schema import Email
 from regpress.pipeline.deliver.sent import SentLog
+from regpress.pipeline.plan.delivery_keys import Email
 from regpress.spec.language import LanguageKeys
 from regpress.spec.validation import validate
 from regpress.text.catalogue import catalogue_of, entries_of, placeholders_in, word

@@ -8,8 +8,8 @@ from regpress.pipeline.entry.export_rows import without_other_students
 from regpress.pipeline.export import Export, export, write_export
 from regpress.pipeline.graph.graph import Shared
 from regpress.pipeline.plan.project import open_project
+from regpress.pipeline.plan.sections import FIGURES, TABLES
 from regpress.pipeline.request import Request
-from regpress.pipeline.sections import FIGURES, TABLES
 from regpress.pipeline.session import choose_entry, open_entry
 from regpress.text.language import in_language
 

@@ -11,11 +11,11 @@ from regpress.formats.text_tables import as_text
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import counted, quoted
+from regpress.pipeline.manifest import read_manifest
+from regpress.pipeline.output_folder import MANIFEST, OutputFolder
 from regpress.pipeline.publish.archive import Run, archived_runs, find_run, output_of
 from regpress.pipeline.publish.changes import Snapshot, differences, shifts, sizes
 from regpress.pipeline.publish.changes_table import ShownFit, changes_table, model_rows
-from regpress.pipeline.publish.folder import MANIFEST, OutputFolder
-from regpress.pipeline.publish.manifest import read_manifest
 
 
 def _notes(run: Run) -> str:

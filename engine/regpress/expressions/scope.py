@@ -4,23 +4,20 @@ import math
 import string
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from regpress.expressions.groups import Groups
 from regpress.expressions.notations import MONTHS
 from regpress.expressions.stream import Stream
-from regpress.expressions.syntax import Tree, name_text
+from regpress.expressions.syntax import Call, Tree, name_text
 from regpress.expressions.vector import Ints, Mask, Vector, constant, logical, number, text
 from regpress.notices import habits
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn, ignore
 from regpress.notices.phrases import nearest, suggest
 from regpress.spec.params import Params, is_parameter, parameter_value
-
-if TYPE_CHECKING:
-    from regpress.expressions.keyed_draws import KeyedDraws
 
 BUILT_IN = {
     **dict.fromkeys(("TRUE", "T", "true"), logical(True)),
@@ -43,6 +40,16 @@ class ModelValues(Protocol):
     """A fitted model, as `coef(m)` and its kin read it."""
 
     def __call__(self, model: str, function: str) -> Vector: ...
+
+
+class RowDraws(Protocol):
+    """Random draws in which each row has its own stream. `keyed_draws.KeyedDraws` implements this."""
+
+    def for_column(self, column: str) -> "RowDraws": ...
+
+    def within(self, members: Ints) -> "RowDraws": ...
+
+    def value(self, call: Call, args: list[Vector], scope: "Scope") -> Vector | None: ...
 
 
 def match_column(name: str, columns: Mapping[str, object]) -> str | None:
@@ -73,7 +80,7 @@ class Scope:
     earlier: Callable[[int], Ints] | None = None
     stream: Stream | None = None
     # In a roster, what draws in place of `stream`.
-    keyed_draws: "KeyedDraws | None" = None
+    keyed_draws: RowDraws | None = None
     models: ModelValues | None = None
     # What `mean`, `scale` or `poly` found in a model's own data, by the text of the call, so new data reuse it.
     memory: dict[str, Vector] | None = None

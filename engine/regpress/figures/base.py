@@ -10,11 +10,13 @@ from regpress.data.frame import Frame
 from regpress.expressions.vector import constant, text
 from regpress.figures.descriptions import by_groups
 from regpress.figures.geoms.points import Whiskers
+from regpress.figures.layer import Layer
 from regpress.figures.layers import LayerSpecs
 from regpress.figures.layers.base import PURPOSE_OF_GROUP
 from regpress.figures.layers.rules import guide_layer
-from regpress.figures.plot import Arrangement, Axis, Facets, Layer, Plot, Side, Variable
+from regpress.figures.plot import Arrangement, Facets, Plot
 from regpress.figures.rows import ColumnExpression, Rows, models_read_by, written_date
+from regpress.figures.variables import Axis, Side, Variable
 from regpress.notices.faults import Fault, blame
 from regpress.spec.cut_values import check_whole_number
 from regpress.spec.formats import NamedFormat

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regpress.expressions.vector import Floats, Mask
-from regpress.figures.looks import Looks, Palette
-from regpress.figures.plot import GROUPINGS, SIDES, Columns, Layer, Plot, Side, Variable
+from regpress.figures.layer import Layer, Series, title_of, transposed
+from regpress.figures.layer_looks import Looks
+from regpress.figures.looks import Palette
+from regpress.figures.plot import Plot
 from regpress.figures.positions import dodged, in_segments, stacked
 from regpress.figures.scales import Levels, Scale
-from regpress.figures.series import Series, transposed
 from regpress.figures.stats.base import Context, Stat
+from regpress.figures.variables import GROUPINGS, SIDES, Columns, Side, Variable
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import counted
@@ -76,12 +78,19 @@ def _taken(columns: Columns, rows: Mask | np.ndarray) -> Columns:
     return {name: values[rows] for name, values in columns.items()}
 
 
+def _scale(plot: Plot, side: Side) -> Scale:
+    layers = plot.layers
+    variables = [variable for layer in layers for variable in layer.positions(side).values()]
+    as_categories = {layer.mapping[side].source for layer in layers if layer.has_categories and layer.base == side}
+    return Scale(side, plot.axis(side), variables, title_of(layers, side), as_categories)
+
+
 class _Builder:
     def __init__(self, plot: Plot, warn: Warn) -> None:
         self.plot = plot
         self.warn = warn
-        self.x = Scale("x", plot.x, plot.layers)
-        self.y = Scale("y", plot.y, plot.layers)
+        self.x = _scale(plot, "x")
+        self.y = _scale(plot, "y")
         self.scales = {"x": self.x, "y": self.y}
         self.colors = Levels(MOST_COLORS)
         self.panels = Levels(MOST_PANELS)

@@ -7,8 +7,10 @@ import numpy as np
 
 from regpress.expressions.notations import MONTHS_IN
 from regpress.expressions.vector import Floats, moment
-from regpress.figures.plot import SIDES, Arrangement, Layer, Plot, Side
+from regpress.figures.layer import Layer
+from regpress.figures.plot import Arrangement, Plot
 from regpress.figures.scales import Scale, fewest_decimals, written
+from regpress.figures.variables import SIDES, Side
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
 from regpress.text.number_formats import NumberFormat, write_date, write_number

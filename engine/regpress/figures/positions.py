@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from regpress.expressions.vector import Floats
+from regpress.figures.layer import Series, transposed
 from regpress.figures.scales import Scale
-from regpress.figures.series import Series, transposed
 
 # The share of the gap between neighbouring places that bars and boxes fill, and that whiskers spread over.
 _ROOM_FOR_SOLIDS = 0.75

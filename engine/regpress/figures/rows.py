@@ -20,7 +20,7 @@ from regpress.expressions.parser import parse
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Name, Tree, call_to
 from regpress.expressions.vector import Ints, Vector, constant, factor, text
-from regpress.figures.plot import GROUPINGS, Variable
+from regpress.figures.variables import GROUPINGS, Variable
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, blame
 from regpress.spec.cut_values import check_whole_number

@@ -11,7 +11,7 @@ from regpress.expressions.notations import FIRST_YEAR, LAST_YEAR, Notation
 from regpress.expressions.periods import as_periods, start_days, ticks_holding
 from regpress.expressions.vector import Floats, Mask, Vector, moment
 from regpress.figures.ordering import natural_order
-from regpress.figures.plot import Axis, Layer, Side, Variable, title_of
+from regpress.figures.variables import Axis, Side, Variable
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
@@ -107,14 +107,14 @@ class Scale:
     Periods stand among dates, each on its first day, and `notation` then says how the axis writes them.
     """
 
-    def __init__(self, side: Side, axis: Axis, layers: Sequence[Layer]) -> None:
+    def __init__(
+        self, side: Side, axis: Axis, variables: Sequence[Variable], title: Text, as_categories: set[str]
+    ) -> None:
+        """`as_categories` has the sources of those `variables` whose numbers are to be taken as categories."""
         self.side = side
         self.axis = axis
         self._levels = Levels(MOST_CATEGORIES)
-        self._as_categories = {
-            layer.mapping[side].source for layer in layers if layer.has_categories and layer.base == side
-        }
-        variables = [variable for layer in layers for variable in layer.positions(side).values()]
+        self._as_categories = as_categories
         self._deciding = min(variables, key=lambda variable: variable.is_constant, default=None)
         self.notation: Notation | None = None
         # The distinct periods that are drawn, as `notation` counts them.
@@ -123,7 +123,7 @@ class Scale:
         # The least and the greatest place that a constant has between or beyond the categories.
         self._reach = (0.0, 0.0)
         self.kind: ScaleKind = self.kind_of(self._deciding) if self._deciding else "numbers"
-        self.title = title_of(layers, side) if axis.title is None else axis.title
+        self.title = title if axis.title is None else axis.title
         self.limits = (self._limit(axis.limits[0]), self._limit(axis.limits[1]))
         self._check()
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from regpress.data.frame import Frame
 from regpress.notices.faults import Fault
 from regpress.pipeline.entry.build import EntryBuild, Purpose
-from regpress.pipeline.entry.built import Built
 from regpress.pipeline.entry.opening import open_reader_for
 from regpress.pipeline.graph.cache import Cache
 from regpress.pipeline.graph.graph import GraphOptions, Shared
@@ -20,6 +19,7 @@ from regpress.pipeline.plan.entries import Entry, Plan, plan_entries
 from regpress.pipeline.plan.loading import load_spec
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.publish.archive import Run
+from regpress.pipeline.publish.built import Built
 from regpress.pipeline.publish.history import History, histories
 from regpress.spec.audience import Audience
 from regpress.spec.parts import FilePath

@@ -18,13 +18,12 @@ from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.handlers.models import file_stems
 from regpress.pipeline.hashing import digest
+from regpress.pipeline.output_folder import write_whole
 from regpress.pipeline.plan.project import Project
-from regpress.pipeline.publish.folder import write_whole
+from regpress.pipeline.plan.sections import ANALYSES, DATA, FIGURES, MODELS, AnyTarget
 from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
-from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS
-from regpress.pipeline.sections.base import AnyTarget
-from regpress.pipeline.sections.models import file_stems
 from regpress.spec.optional import Skipped
 from regpress.spec.params import shown
 from regpress.text import r_code as r

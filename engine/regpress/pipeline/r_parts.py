@@ -12,9 +12,8 @@ from regpress.formats.r.tables import table_chunk
 from regpress.formats.r.translation import Translation
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.plan.sections import ANALYSES, DATA, MODELS, TABLES, AnyTarget
 from regpress.pipeline.plan.spec import Spec
-from regpress.pipeline.sections import ANALYSES, DATA, MODELS, TABLES
-from regpress.pipeline.sections.base import AnyTarget
 
 
 def translation_of(graph: Graph) -> Translation:

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from regpress.pipeline.publish.folder import OutputFolder
+from regpress.pipeline.output_folder import OutputFolder
 
 if TYPE_CHECKING:
     from regpress.models.results.fit import Fit

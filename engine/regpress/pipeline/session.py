@@ -9,14 +9,14 @@ from regpress.pipeline.entry.opening import open_reader, open_reader_for
 from regpress.pipeline.entry.reader import Reader
 from regpress.pipeline.graph.graph import Graph, GraphOptions, Shared
 from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.handlers import HANDLERS
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.loading import load_spec
 from regpress.pipeline.plan.project import Project
+from regpress.pipeline.plan.sections import DATA, FIGURES, MODELS, TABLES, AnyTarget
 from regpress.pipeline.plan.spec import Spec
 from regpress.pipeline.publish.archive import runs_of_the_spec
 from regpress.pipeline.publish.history import History, histories
-from regpress.pipeline.sections import DATA, FIGURES, MODELS, TABLES
-from regpress.pipeline.sections.base import AnyTarget
 from regpress.spec.audience import Audience
 from regpress.spec.optional import Skipped
 from regpress.text.language import in_language
@@ -79,7 +79,7 @@ def shown(graph: Graph, name: str | None) -> tuple[list[str], list[Notice]]:
     texts = []
     for target, wanted_name in wanted:
         with in_language(graph.spec.language_of(target)), suppress(Skipped):  # The model's warning says so.
-            texts += target.section.describe(wanted_name, TargetInputs(graph, target))
+            texts += HANDLERS[target.section].describe(wanted_name, TargetInputs(graph, target))
     warnings = []
     for target in graph.spec.with_needs(target for target, _ in wanted):
         with suppress(Skipped):

@@ -7,11 +7,10 @@ from matplotlib import rcParams
 from matplotlib.lines import Line2D
 
 from regpress.figures.building import BuiltPlot
-from regpress.figures.geoms.base import line_key
+from regpress.figures.geoms.helpers import line_key
+from regpress.figures.layer import Layer, Series
 from regpress.figures.lettering import lettering
 from regpress.figures.looks import GREY, Look
-from regpress.figures.plot import Layer
-from regpress.figures.series import Series
 from regpress.text.inline import Text
 
 _INCHES_A_LINE = 0.21

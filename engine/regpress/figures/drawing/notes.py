@@ -10,9 +10,9 @@ import numpy as np
 from matplotlib import rcParams
 
 from regpress.expressions.vector import Floats
-from regpress.figures.geoms.base import Depth, Note, Panel, Segment
 from regpress.figures.lettering import lettering
 from regpress.figures.looks import GREY, INK, legible_on
+from regpress.figures.panel import Depth, Note, Panel, Segment
 
 # Gaps between a point and the nearest edge of its note. Past the first, a stroke joins them.
 _GAPS = (3.5, 9, 16, 25, 36, 50)

@@ -15,10 +15,11 @@ from regpress.figures.building import BuiltPlot, build, with_shared_colors
 from regpress.figures.drawing.axes import axis_of, fix_range, label_categories, prepare_axis, set_ticks, thin_ticks
 from regpress.figures.drawing.legend import draw_legend
 from regpress.figures.drawing.notes import place_notes
-from regpress.figures.geoms.base import Panel
 from regpress.figures.lettering import CHARACTERS_PER_INCH, lettering
 from regpress.figures.looks import GREY, Palette
-from regpress.figures.plot import SIDES, Arrangement, Plot, Side
+from regpress.figures.panel import Panel
+from regpress.figures.plot import Arrangement, Plot
+from regpress.figures.variables import SIDES, Side
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import counted

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.figures.geoms.base import Depth, Geom, Panel, oriented, patch_key, strokes
+from regpress.figures.geoms.helpers import oriented, patch_key, strokes
+from regpress.figures.layer import Geom, Series
 from regpress.figures.looks import GREY, Look, tint
-from regpress.figures.series import Series
+from regpress.figures.panel import Depth, Panel
 
 _PALE = 0.68
 

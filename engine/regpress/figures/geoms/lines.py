@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from regpress.figures.geoms.base import Depth, Geom, Panel, line_key, patch_key
+from regpress.figures.geoms.helpers import line_key, patch_key
 from regpress.figures.geoms.thinning import band_corners, line_corners
+from regpress.figures.layer import Geom, Series
 from regpress.figures.looks import Look
-from regpress.figures.plot import Columns
-from regpress.figures.series import Series
+from regpress.figures.panel import Depth, Panel
+from regpress.figures.variables import Columns
 
 _MANY_GROUPS = 8
 _BAND_OPACITY = 0.2

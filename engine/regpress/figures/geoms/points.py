@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from regpress.figures.geoms.base import Depth, Geom, Panel, line_key, oriented, strokes
+from regpress.figures.geoms.helpers import line_key, oriented, strokes
+from regpress.figures.layer import Geom, Series
 from regpress.figures.looks import GREY, Look
-from regpress.figures.series import Series
+from regpress.figures.panel import Depth, Panel
 
 _MARK_SIZE = 4.5
 _MANY_STROKES = 60

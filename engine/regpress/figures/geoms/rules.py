@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from regpress.figures.geoms.base import Depth, Geom, Note, Panel, line_key, strokes
+from regpress.figures.geoms.helpers import line_key, strokes
+from regpress.figures.layer import Geom, Series
 from regpress.figures.looks import Look
-from regpress.figures.plot import Side
-from regpress.figures.series import Series
+from regpress.figures.panel import Depth, Note, Panel
+from regpress.figures.variables import Side
 
 _POINTS_ON_LOG_SCALES = 200
 

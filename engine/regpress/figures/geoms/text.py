@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from regpress.figures.geoms.base import Geom, Note, Panel, Segment, line_key
+from regpress.figures.geoms.helpers import line_key
+from regpress.figures.layer import Geom, Series
 from regpress.figures.looks import INK, Look
-from regpress.figures.series import Series
+from regpress.figures.panel import Note, Panel, Segment
 from regpress.text.inline import Text
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from regpress.expressions.vector import Ints
-from regpress.figures.plot import Columns
 from regpress.figures.scales import Scale
+from regpress.figures.variables import Columns
 
 _LONGEST_UNTHINNED = 3600
 _SLICES_OF_LINE = 1200

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from regpress.figures.base import OfSeries
 from regpress.figures.geoms.points import Whiskers
+from regpress.figures.layer import Layer
 from regpress.figures.layers.bars import bar_layer
 from regpress.figures.layers.points import band_words
 from regpress.figures.looks import INK
-from regpress.figures.plot import Layer, Plot, Side
+from regpress.figures.plot import Plot
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.scales import MOST_NAMED_TIMES, time_notation
+from regpress.figures.variables import Side
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase

@@ -19,11 +19,13 @@ from regpress.expressions.vector import Vector, factor, number
 from regpress.figures.base import WithAxes
 from regpress.figures.descriptions import level_words
 from regpress.figures.geoms.points import Marks, Whiskers
+from regpress.figures.layer import Layer
 from regpress.figures.layers.rules import fixed_guide
 from regpress.figures.looks import GREY
-from regpress.figures.plot import Axis, Facets, Layer, Plot, Variable
+from regpress.figures.plot import Facets, Plot
 from regpress.figures.rows import Rows, worded
 from regpress.figures.scales import MOST_CATEGORIES
+from regpress.figures.variables import Axis, Variable
 from regpress.models.estimators.staggered import Staggered
 from regpress.models.formula.design import INTERCEPT, Term
 from regpress.models.results.fit import Coefficient, Fit

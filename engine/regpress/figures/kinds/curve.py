@@ -16,12 +16,14 @@ from regpress.figures.geoms.lines import Areas, Lines
 from regpress.figures.geoms.points import Points, Whiskers
 from regpress.figures.kinds.curve_words import DIVIDING, CurveWords, estimate_title, scale_name
 from regpress.figures.kinds.observed import observed
+from regpress.figures.layer import Layer
 from regpress.figures.layers.lines import is_short
 from regpress.figures.layers.rules import fixed_guide
 from regpress.figures.looks import GREY, INK
-from regpress.figures.plot import Axis, Layer, Plot, Variable
+from regpress.figures.plot import Plot
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.rows import Heights, InOrder
+from regpress.figures.variables import Axis, Variable
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase

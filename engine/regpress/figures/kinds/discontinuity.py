@@ -12,11 +12,13 @@ from regpress.expressions.vector import Floats, number
 from regpress.figures.base import WithAxes
 from regpress.figures.geoms.lines import Lines
 from regpress.figures.geoms.points import Marks
+from regpress.figures.layer import Layer
 from regpress.figures.layers.rules import fixed_guide
 from regpress.figures.looks import GREY
-from regpress.figures.plot import SIDES, Layer, Plot, Variable
+from regpress.figures.plot import Plot
 from regpress.figures.rows import Rows
 from regpress.figures.stats.bins import MOST_BINS, BinMeans
+from regpress.figures.variables import SIDES, Variable
 from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault
 from regpress.spec.parts import ModelName, key

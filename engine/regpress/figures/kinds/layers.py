@@ -9,9 +9,11 @@ from regpress.analyses.inputs import Inputs
 from regpress.figures import KINDS
 from regpress.figures.base import OfSeries
 from regpress.figures.descriptions import by_groups, layer_words
+from regpress.figures.layer import Layer, title_of
 from regpress.figures.layers.base import PURPOSE_OF_GROUP
-from regpress.figures.plot import GROUPINGS, Layer, Plot, title_of
+from regpress.figures.plot import Plot
 from regpress.figures.rows import ColumnExpression, Rows
+from regpress.figures.variables import GROUPINGS
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
 from regpress.spec.parts import Word, key

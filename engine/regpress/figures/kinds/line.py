@@ -2,9 +2,10 @@
 
 from regpress.figures.base import OfPairs
 from regpress.figures.geoms.lines import Lines
+from regpress.figures.layer import Layer
 from regpress.figures.layers.lines import is_short, with_numeric_heights
 from regpress.figures.layers.points import band_words
-from regpress.figures.plot import Layer, Plot
+from regpress.figures.plot import Plot
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.rows import InOrder
 from regpress.spec.parts import Prose, key

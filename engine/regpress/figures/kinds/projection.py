@@ -8,11 +8,12 @@ import numpy as np
 
 from regpress.analyses.inputs import Inputs
 from regpress.figures.base import FigureSpec
-from regpress.figures.geoms.base import Geom, Panel
+from regpress.figures.layer import Geom, Layer, Series
 from regpress.figures.lettering import lettering
 from regpress.figures.looks import GREY
-from regpress.figures.plot import Axis, Layer, Plot
-from regpress.figures.series import Series
+from regpress.figures.panel import Panel
+from regpress.figures.plot import Plot
+from regpress.figures.variables import Axis
 from regpress.notices.phrases import listed
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text

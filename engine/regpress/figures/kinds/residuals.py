@@ -13,10 +13,12 @@ from regpress.figures.base import WithAxes
 from regpress.figures.geoms.lines import Lines
 from regpress.figures.geoms.points import Points
 from regpress.figures.geoms.rules import Sloped
+from regpress.figures.layer import Layer
 from regpress.figures.layers.rules import fixed_guide
 from regpress.figures.looks import GREY
-from regpress.figures.plot import Arrangement, Axis, Layer, Plot, Variable
+from regpress.figures.plot import Arrangement, Plot
 from regpress.figures.stats.smooth import Smoother
+from regpress.figures.variables import Axis, Variable
 from regpress.models.fitting import linear_estimate
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault

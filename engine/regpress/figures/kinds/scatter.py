@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from regpress.figures.base import OfPairs
 from regpress.figures.geoms.points import Points
+from regpress.figures.layer import Layer
 from regpress.figures.layers.fits import smooth_layer
-from regpress.figures.plot import Layer, Plot
+from regpress.figures.plot import Plot
 from regpress.figures.rows import Rows
 from regpress.figures.stats.smooth import Method, Smoother
 from regpress.spec.parts import Many, key

@@ -9,13 +9,15 @@ from regpress.expressions.functions.survival import time_ranks
 from regpress.expressions.vector import number
 from regpress.figures.base import OfSeries
 from regpress.figures.descriptions import interval_words
-from regpress.figures.geoms.base import Depth, Geom, Panel, line_key
+from regpress.figures.geoms.helpers import line_key
 from regpress.figures.geoms.lines import Lines
+from regpress.figures.layer import Geom, Layer, Series
 from regpress.figures.looks import Look
-from regpress.figures.plot import Axis, Layer, Plot, Variable
+from regpress.figures.panel import Depth, Panel
+from regpress.figures.plot import Plot
 from regpress.figures.rows import ColumnExpression, Rows
-from regpress.figures.series import Series
 from regpress.figures.stats.survival import CONFIDENCE, KaplanMeier
+from regpress.figures.variables import Axis, Variable
 from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase

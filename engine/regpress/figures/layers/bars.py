@@ -1,11 +1,12 @@
 """Bars and histograms."""
 
 from regpress.figures.geoms.bars import Bars, Bins
+from regpress.figures.layer import Layer
 from regpress.figures.layers.base import X_KEY, NamedLayer
-from regpress.figures.plot import Layer, Side, Variable
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.bins import BinCounts, bin_count
 from regpress.figures.stats.rows import Heights
+from regpress.figures.variables import Side, Variable
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key, without_effect
 from regpress.text.catalogue import phrase

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from regpress.analyses.source import OfRows
+from regpress.figures.layer import Layer
 from regpress.figures.looks import INK
-from regpress.figures.plot import GROUPINGS, Layer, LineType
 from regpress.figures.rows import ColumnExpression, Rows
+from regpress.figures.variables import GROUPINGS, LineType
 from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import DataName, Prose, Word, key, without_effect
 from regpress.spec.theme import hex_color

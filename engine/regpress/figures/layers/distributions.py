@@ -3,11 +3,12 @@
 from regpress.expressions.vector import factor
 from regpress.figures.geoms.bars import Boxes
 from regpress.figures.geoms.lines import Lines
+from regpress.figures.layer import Layer
 from regpress.figures.layers.bars import measured
 from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
-from regpress.figures.plot import Layer, Variable
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.distribution import KernelDensity, Quartiles
+from regpress.figures.variables import Variable
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 

@@ -3,12 +3,13 @@
 from regpress.figures.descriptions import interval_words
 from regpress.figures.geoms.lines import Lines
 from regpress.figures.geoms.points import Marks
+from regpress.figures.layer import Layer
 from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
-from regpress.figures.plot import Layer, Variable
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.scales import time_notation
 from regpress.figures.stats.bins import BinMeans, bin_count
 from regpress.figures.stats.smooth import CONFIDENCE, Method, Smoother
+from regpress.figures.variables import Variable
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key, without_effect
 from regpress.text.catalogue import phrase

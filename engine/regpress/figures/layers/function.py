@@ -12,11 +12,12 @@ from regpress.expressions.scope import match_column
 from regpress.expressions.syntax import Call, Tree, call_to
 from regpress.expressions.vector import Floats, Ints, Vector, number
 from regpress.figures.geoms.lines import Lines
+from regpress.figures.layer import Layer
 from regpress.figures.layers.base import StrokedLayer
-from regpress.figures.plot import GROUPINGS, Layer, Variable
 from regpress.figures.rows import ColumnExpression, Rows, tree_of
 from regpress.figures.scales import time_notation
 from regpress.figures.stats.function import Traced
+from regpress.figures.variables import GROUPINGS, Variable
 from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase

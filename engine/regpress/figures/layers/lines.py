@@ -3,11 +3,12 @@
 import numpy as np
 
 from regpress.figures.geoms.lines import Band, Lines
+from regpress.figures.layer import Layer
 from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
 from regpress.figures.layers.points import band_words, figure_title, with_usual_ends
-from regpress.figures.plot import Layer, Variable
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.rows import InOrder
+from regpress.figures.variables import Variable
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text

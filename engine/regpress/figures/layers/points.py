@@ -9,10 +9,11 @@ from regpress.expressions.vector import Kind, Vector
 from regpress.figures.descriptions import interval_words
 from regpress.figures.geoms.points import Points, Segments, Whiskers
 from regpress.figures.geoms.text import Words
+from regpress.figures.layer import Layer
 from regpress.figures.layers.base import X_KEY, Y_KEY, LayerSpec, NamedLayer, StrokedLayer
-from regpress.figures.plot import Layer, Side, Variable
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.scales import fewest_decimals
+from regpress.figures.variables import Side, Variable
 from regpress.notices.faults import Fault
 from regpress.spec.cut_values import check_whole_text
 from regpress.spec.formats import NamedFormat

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from regpress.expressions.vector import number
 from regpress.figures.geoms.rules import Guides, Sloped
+from regpress.figures.layer import Layer
 from regpress.figures.layers.base import StrokedLayer
-from regpress.figures.plot import Layer, Side, Variable
 from regpress.figures.rows import ColumnExpression, Rows, is_written_period, written_date
+from regpress.figures.variables import Side, Variable
 from regpress.notices.faults import Fault
 from regpress.notices.notice import place_of
 from regpress.spec.parts import Many, key

@@ -2,8 +2,8 @@
 
 from typing import ClassVar, NamedTuple
 
-from regpress.figures.plot import Columns
 from regpress.figures.scales import Scale
+from regpress.figures.variables import Columns
 from regpress.notices.notice import Warn
 from regpress.text.inline import Text
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.figures.plot import Columns
 from regpress.figures.stats.base import Context, Stat
+from regpress.figures.variables import Columns
 from regpress.notices.notice import Notice
 
 _POINTS = 512

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regpress.expressions.vector import Floats, Ints
-from regpress.figures.plot import Columns
 from regpress.figures.stats.base import Context, Stat
+from regpress.figures.variables import Columns
 from regpress.notices.faults import Fault
 
 _POINTS = 401

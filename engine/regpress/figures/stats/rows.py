@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regpress.figures.plot import Columns
 from regpress.figures.stats.base import Context, Stat
+from regpress.figures.variables import Columns
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 

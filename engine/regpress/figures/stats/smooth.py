@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.figures.plot import Columns
 from regpress.figures.stats.base import Context, Stat
+from regpress.figures.variables import Columns
 from regpress.models.results.inference import critical_value
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regpress.figures.plot import Columns
 from regpress.figures.stats.base import Context, Stat
+from regpress.figures.variables import Columns
 from regpress.models.results.inference import critical_value
 
 CONFIDENCE = 0.95

@@ -7,9 +7,9 @@ from pathlib import Path
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.pipeline.deliver.delivery import Delivery, Report, deliver, failure_letter, tell_owners
-from regpress.pipeline.deliver.schema import Deliver
 from regpress.pipeline.deliver.sent import SentLog
 from regpress.pipeline.deliver.server import Server
+from regpress.pipeline.plan.delivery_keys import Deliver
 from regpress.pipeline.plan.project import Project
 from regpress.spec.validation import validate
 

@@ -8,13 +8,13 @@ from uuid import uuid4
 
 from regpress.notices.faults import Fault, Faults, unknown
 from regpress.notices.notice import Notice
-from regpress.pipeline.deliver.addresses import address_of
 from regpress.pipeline.deliver.letters import Letter
-from regpress.pipeline.deliver.schema import Email
 from regpress.pipeline.deliver.sent import SentLog
 from regpress.pipeline.deliver.server import Server, Unreachable
 from regpress.pipeline.hashing import digest_of
-from regpress.pipeline.publish.folder import MANIFEST
+from regpress.pipeline.output_folder import MANIFEST
+from regpress.pipeline.plan.delivery_keys import Email
+from regpress.pipeline.plan.mail_addresses import address_of
 from regpress.spec.params import Params, fill, not_a_parameter
 from regpress.text.catalogue import word
 from regpress.text.language import ENGLISH, Language, in_language

@@ -8,7 +8,7 @@ from contextlib import suppress
 from email.message import EmailMessage
 
 from regpress.notices.faults import Fault
-from regpress.pipeline.deliver.addresses import address_of, with_its_name
+from regpress.pipeline.plan.mail_addresses import address_of, with_its_name
 
 VARIABLES = ("SMTP_HOST", "SMTP_PORT", "SMTP_USER", "SMTP_PASSWORD", "SMTP_FROM")
 # RFC 8314: port 465 speaks TLS from the start, and the others after STARTTLS.

@@ -13,7 +13,6 @@ from regpress.formats.registry import FORMATS
 from regpress.models.results import saved
 from regpress.notices.faults import ASSERTION_FAILED, Fault, Faults
 from regpress.notices.notice import Notice
-from regpress.pipeline.entry.built import Built
 from regpress.pipeline.entry.document import file_stem, page_of_styles, start_printing, title_block
 from regpress.pipeline.entry.drawing import draw_ahead
 from regpress.pipeline.entry.hiding import public_parameters, shown_exhibits
@@ -21,17 +20,19 @@ from regpress.pipeline.entry.opening import open_reader
 from regpress.pipeline.entry.previous import fits_by_name
 from regpress.pipeline.file_names import is_device
 from regpress.pipeline.graph.graph import GraphOptions, Shared
+from regpress.pipeline.handlers import HANDLERS
+from regpress.pipeline.handlers.base import Writing
 from regpress.pipeline.hashing import digest
+from regpress.pipeline.manifest import Manifest, recorded
+from regpress.pipeline.output_folder import MANIFEST
 from regpress.pipeline.parallel.printer import Printer
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.loading import load_spec
 from regpress.pipeline.plan.project import Project
-from regpress.pipeline.publish.folder import MANIFEST
+from regpress.pipeline.plan.sections import DATA, SECTIONS, AnyTarget, Target
+from regpress.pipeline.publish.built import Built
 from regpress.pipeline.publish.history import History
-from regpress.pipeline.publish.manifest import Manifest, recorded
 from regpress.pipeline.publish.records import EntryRecord
-from regpress.pipeline.sections import DATA, SECTIONS
-from regpress.pipeline.sections.base import AnyTarget, Target, Writing
 from regpress.spec.optional import Skipped
 from regpress.text.language import in_language
 from regpress.text.markup import plain
@@ -269,7 +270,7 @@ class EntryBuild:
         )
         language = self.spec.language_of(target)
         with self.faults.catching(self.spec.parts[target]), suppress(Skipped), in_language(language):
-            for name, data in target.section.files(target, writing):
+            for name, data in HANDLERS[target.section].files(target, writing):
                 self._add_file(name, data)
 
     def _written(self, document: Document, extension: str) -> bytes:

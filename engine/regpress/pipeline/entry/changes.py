@@ -12,10 +12,9 @@ from regpress.notices.faults import Fault
 from regpress.pipeline.entry.numbers import evaluate_numbers
 from regpress.pipeline.entry.previous import Previous, fits_by_name
 from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.plan.sections import TABLES, AnyTarget
 from regpress.pipeline.plan.spec import Spec
 from regpress.pipeline.publish.changes_table import ShownFit, changes_table, model_rows, number_row
-from regpress.pipeline.sections import TABLES
-from regpress.pipeline.sections.base import AnyTarget
 from regpress.tables.numbers import Notation
 from regpress.tables.regression.options import RegressionOptions, style_labels
 from regpress.tables.table import RowBlock, Table

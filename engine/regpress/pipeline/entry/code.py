@@ -15,9 +15,8 @@ from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.entry.hiding import Visibility
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.plan.sections import ANALYSES, DATA, FIGURES, MODELS, AnyTarget, Section
 from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
-from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS
-from regpress.pipeline.sections.base import AnyTarget, Section
 from regpress.spec.params import ENTRY
 from regpress.text import r_code as r
 from regpress.text.markup import plain

@@ -6,8 +6,7 @@ from regpress.figures.picture import Picture
 from regpress.notices.faults import Fault
 from regpress.pipeline.graph.graph import Computed, Graph
 from regpress.pipeline.parallel.workers import Workers
-from regpress.pipeline.sections import FIGURES
-from regpress.pipeline.sections.base import AnyTarget
+from regpress.pipeline.plan.sections import FIGURES, AnyTarget
 
 _FIGURES_WORTH_SHARING_OUT = 4
 

@@ -8,10 +8,10 @@ from regpress.data.rds import to_rds
 from regpress.pipeline.entry.hiding import Visibility, without_unused_levels
 from regpress.pipeline.entry.other_students import OtherStudents
 from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.handlers import HANDLERS
 from regpress.pipeline.plan.rosters import rosters_of
+from regpress.pipeline.plan.sections import DATA, AnyTarget
 from regpress.pipeline.plan.spec import Spec
-from regpress.pipeline.sections import DATA
-from regpress.pipeline.sections.base import AnyTarget
 from regpress.spec.loader import Located, Mapping
 from regpress.spec.optional import Skipped
 from regpress.spec.validation import validate
@@ -84,6 +84,6 @@ def without_other_students(graph: Graph, visibility: Visibility) -> tuple[Graph,
             caveats[target] = f"The {target} is left out, because it needs other students' rows."
     reduced.trees = {target: reduced.trees[target] for target in spec.trees if target in reduced.trees}
     return (
-        Graph(reduced, graph.files, graph.shared, graph.options, graph.live_value),
+        Graph(reduced, graph.files, graph.shared, graph.options, graph.live_value, HANDLERS),
         [caveats[target] for target in spec.trees if target in caveats],
     )

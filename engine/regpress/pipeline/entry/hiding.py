@@ -16,8 +16,7 @@ from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.outline import LIVE_KEYS
 from regpress.pipeline.plan.project import Project
-from regpress.pipeline.sections import DATA, TABLES
-from regpress.pipeline.sections.base import AnyTarget, Target
+from regpress.pipeline.plan.sections import DATA, TABLES, AnyTarget, Target
 from regpress.spec.audience import Audience
 from regpress.spec.params import Params
 

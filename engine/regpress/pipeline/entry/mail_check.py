@@ -6,10 +6,9 @@ from pathlib import Path
 
 from regpress.formats.registry import FORMATS
 from regpress.pipeline.deliver.delivery import Report, compose_letter, documents_among
-from regpress.pipeline.entry.built import Built
 from regpress.pipeline.graph.graph import Graph
-from regpress.pipeline.sections import FIGURES
-from regpress.pipeline.sections.base import AnyTarget
+from regpress.pipeline.plan.sections import FIGURES, AnyTarget
+from regpress.pipeline.publish.built import Built
 from regpress.spec.optional import Skipped
 
 

@@ -4,6 +4,7 @@ from regpress.pipeline.entry.hiding import Visibility
 from regpress.pipeline.entry.previous import Previous
 from regpress.pipeline.entry.reader import Reader
 from regpress.pipeline.graph.graph import Graph, GraphOptions, Shared
+from regpress.pipeline.handlers import HANDLERS
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.plan.spec import Spec
@@ -22,7 +23,7 @@ def open_reader_for(
     options: GraphOptions,
 ) -> Reader:
     """The reader gives the graph its live values, and holds the graph as `graph`."""
-    graph = Graph(spec, project.files, shared, options, lambda expression: reader.live_value(expression))
+    graph = Graph(spec, project.files, shared, options, lambda expression: reader.live_value(expression), HANDLERS)
     reader: Reader = Reader(project, graph, Previous(history, graph, project.name), Visibility(graph, entry, audience))
     return reader
 

@@ -16,9 +16,9 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn
 from regpress.pipeline.entry.roster_rows import RosterRows
 from regpress.pipeline.graph.graph import Columns, Computed, Graph, GraphOptions, Shared
+from regpress.pipeline.handlers import HANDLERS
 from regpress.pipeline.plan.rosters import rosters_of
-from regpress.pipeline.sections import DATA, MODELS
-from regpress.pipeline.sections.base import AnyTarget, P, Target, V
+from regpress.pipeline.plan.sections import DATA, MODELS, AnyTarget, P, Target, V
 
 # Changes a frame, given the rows of it that are the student's.
 Masking = Callable[[Frame, Mask], Frame]
@@ -43,7 +43,7 @@ def _contents(target: AnyTarget, value: Any) -> object:
         return [(name, column.tolist()) for name, column in value.columns.items()]
     if target.section == MODELS:
         return [(fit.name, fit.coefficients) for fit in value]
-    return target.section.to_bytes(value)
+    return HANDLERS[target.section].to_bytes(value)
 
 
 class OtherStudents:
@@ -180,7 +180,9 @@ class _Trial(Graph):
     def __init__(self, others: OtherStudents, masking: Masking) -> None:
         graph = others.graph
         options = GraphOptions(picture_formats=frozenset({"svg"}))
-        super().__init__(graph.spec, graph.files, Shared(fetched=graph.shared.fetched), options, graph.live_value)
+        super().__init__(
+            graph.spec, graph.files, Shared(fetched=graph.shared.fetched), options, graph.live_value, graph.evaluators
+        )
         self._others = others
         self._masking = masking
         self._masked: dict[AnyTarget, Any] = {}

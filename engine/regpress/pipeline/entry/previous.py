@@ -14,13 +14,12 @@ from regpress.notices.faults import Fault
 from regpress.pipeline.entry.absent import Absent
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.hashing import digest_of
+from regpress.pipeline.manifest import recorded
+from regpress.pipeline.plan.sections import MODELS, AnyTarget
 from regpress.pipeline.publish.changes import Shift, Snapshot, shifts
 from regpress.pipeline.publish.history import EarlierRun, History
-from regpress.pipeline.publish.manifest import recorded
 from regpress.pipeline.publish.periods import period_in_words
 from regpress.pipeline.publish.records import EntryRecord
-from regpress.pipeline.sections import MODELS
-from regpress.pipeline.sections.base import AnyTarget
 from regpress.spec.optional import Skipped
 from regpress.text.catalogue import word
 from regpress.text.markup import plain

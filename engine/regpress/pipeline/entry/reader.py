@@ -16,14 +16,13 @@ from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.entry.absent import Absent, Present
 from regpress.pipeline.entry.hiding import Visibility, public_parameters
 from regpress.pipeline.entry.previous import Previous
+from regpress.pipeline.graph.fit_names import chosen_fits
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.handlers.tables import refits_for
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.plan.rosters import rosters_of
-from regpress.pipeline.sections import ANALYSES, DATA, FIGURES, MODELS, SECTIONS, TABLES
-from regpress.pipeline.sections.base import AnyTarget
-from regpress.pipeline.sections.models import chosen_fits
-from regpress.pipeline.sections.tables import refits_for
+from regpress.pipeline.plan.sections import ANALYSES, DATA, FIGURES, MODELS, SECTIONS, TABLES, AnyTarget
 from regpress.spec.audience import Audience
 from regpress.spec.loader import Located, excerpt
 from regpress.spec.optional import Skipped

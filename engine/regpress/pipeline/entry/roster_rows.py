@@ -15,8 +15,7 @@ from regpress.notices.notice import ignore
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.hashing import digest_of
 from regpress.pipeline.plan.rosters import Roster, key_names
-from regpress.pipeline.sections import DATA
-from regpress.pipeline.sections.base import AnyTarget, Target
+from regpress.pipeline.plan.sections import DATA, AnyTarget, Target
 from regpress.spec.params import ENTRY
 
 # Keys that are numbers below this may just count rows, as the `id` of any other file does.

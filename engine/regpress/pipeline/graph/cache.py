@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from regpress.notices.notice import Notice
 from regpress.pipeline.hashing import digest
-from regpress.pipeline.publish.folder import write_whole
+from regpress.pipeline.output_folder import write_whole
 
 
 class Record(NamedTuple):

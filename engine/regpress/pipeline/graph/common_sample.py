@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +12,7 @@ from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, ignore
 from regpress.notices.phrases import listed
-
-if TYPE_CHECKING:
-    from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.graph.inputs import TargetInputs
 
 
 def _rows_used(model: str, within: Mask | None, inputs: TargetInputs) -> list[Mask]:

@@ -1,9 +1,11 @@
 """Computes a spec's targets on demand, each at most once, and from the cache where its ingredients are unchanged."""
 
 import json
+from abc import ABC, abstractmethod
+from collections import abc
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypeVar, cast
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -15,15 +17,14 @@ from regpress.models.sample.workspace import Workspace
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.graph.cache import Cache, Record
-from regpress.pipeline.graph.inputs import TargetInputs
-from regpress.pipeline.graph.reasons import Reasons
+from regpress.pipeline.graph.reasons import Ingredients, Reasons
 from regpress.pipeline.graph.sources import Fetched, fetch_live, read_source
 from regpress.pipeline.hashing import digest_of
 from regpress.pipeline.parallel.workers import Workers
 from regpress.pipeline.plan.files import Files
 from regpress.pipeline.plan.live_text import LiveValue, with_live_values
+from regpress.pipeline.plan.sections import AnyTarget, P, Section, Target, V
 from regpress.pipeline.plan.spec import Spec
-from regpress.pipeline.sections.base import AnyTarget, Ingredients, P, Target, V
 from regpress.spec.loader import Mapping
 from regpress.spec.optional import Skipped
 from regpress.spec.parts import FilePath, Filled, Part
@@ -72,10 +73,52 @@ class GraphOptions(NamedTuple):
     is_rehearsal: bool = False
 
 
+class Evaluator(ABC, Generic[P, V]):
+    """What the graph needs of a section in order to compute and cache its targets."""
+
+    # False keeps only a target's warnings and `names_in` in the cache.
+    is_cached: ClassVar[bool] = True
+    # Whether `to_bytes` has work left to do, which a build puts off so that it can overlap with printing.
+    is_cached_last: ClassVar[bool] = False
+
+    @abstractmethod
+    def evaluate(self, target: Target[P, V], graph: "Graph", columns: Columns) -> Computed[V]: ...
+
+    @abstractmethod
+    def to_bytes(self, value: V) -> bytes: ...
+
+    @abstractmethod
+    def from_bytes(self, data: bytes) -> V: ...
+
+    def ingredients(self, target: Target[P, V], graph: "Graph") -> Ingredients:
+        """Return what the value depends on, besides its definition, its files and the targets that it needs."""
+        return {}
+
+    def columns_needed(self, target: Target[P, V], graph: "Graph") -> Columns:
+        """Return the columns that are enough for the rest of the spec, where reading only those saves time."""
+        return None
+
+    def is_left_out(self, value: V) -> bool:
+        """Return whether this is the empty value of an optional target that was left out."""
+        return False
+
+    def names_in(self, value: V) -> list[str]:
+        """Return the names in a value that `labels` can label."""
+        return []
+
+
 class Graph:
     """The values of one entry's targets. A target's key is the hash of its ingredients."""
 
-    def __init__(self, spec: Spec, files: Files, shared: Shared, options: GraphOptions, live_value: LiveValue) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        files: Files,
+        shared: Shared,
+        options: GraphOptions,
+        live_value: LiveValue,
+        evaluators: abc.Mapping[Section[Any, Any], Evaluator[Any, Any]],
+    ) -> None:
         self.spec = spec
         self.files = files
         self.shared = shared
@@ -89,15 +132,16 @@ class Graph:
         # The targets whose live values are being evaluated.
         self.being_filled: set[AnyTarget] = set()
         self.live_value = live_value
+        self.evaluators = evaluators
         self._filled: dict[AnyTarget, tuple[Part, Mapping]] = {}
         self._failures: dict[AnyTarget, Fault] = {}
-        self._optional = {target for target in spec.parts if target.section.is_optional(target, spec)}
+        self._optional = {target for target in spec.parts if spec.is_optional(target)}
         self._to_cache: list[tuple[AnyTarget, str, Computed[Any]]] = []
         self._workspace: tuple[AnyTarget, Workspace] | None = None
 
     def beside(self) -> "Graph":
         """A graph with the same values and cache, whose targets do not count as asked for in this one."""
-        graph = Graph(self.spec, self.files, self.shared, self.options, self.live_value)
+        graph = Graph(self.spec, self.files, self.shared, self.options, self.live_value, self.evaluators)
         graph.reasons = self.reasons
         graph.keys_used = self.keys_used
         return graph
@@ -115,7 +159,7 @@ class Graph:
         """Also makes sure that the target can be computed."""
         self._require_needs(target)
         columns = self._columns_needed(target)
-        if not target.section.is_cached and (record := self.cache.get(self.key(target, columns))):
+        if not self._evaluator(target).is_cached and (record := self.cache.get(self.key(target, columns))):
             return record.warnings
         return self._result(target, columns).warnings
 
@@ -123,14 +167,14 @@ class Graph:
         """The names in the target's value that `labels` can label."""
         self.require(target)
         columns = self._columns_needed(target)
-        if not target.section.is_cached and (record := self.cache.get(self.key(target, columns))):
+        if not self._evaluator(target).is_cached and (record := self.cache.get(self.key(target, columns))):
             return json.loads(record.data)
-        return target.section.names_in(self._result(target, columns).value)
+        return self._evaluator(target).names_in(self._result(target, columns).value)
 
     def require(self, target: AnyTarget) -> None:
         """Raises `Skipped` if the target is a model that was left out, or rests on one."""
         self._require_needs(target)
-        if target in self._optional and target.section.is_left_out(self._result(target).value):
+        if target in self._optional and self._evaluator(target).is_left_out(self._result(target).value):
             raise Skipped.without(str(target), f"{target.section.key}.{target.name}")
 
     def used_columns(self, target: Target[Any, Frame]) -> Frame:
@@ -186,27 +230,26 @@ class Graph:
 
     def compute(self, target: Target[P, V], columns: Columns = None) -> Computed[V]:
         """Computes the target afresh, and does not keep it."""
-        inputs = TargetInputs(self, target, columns)
 
-        def work() -> V:
+        def work() -> Computed[V]:
             try:
                 with np.errstate(all="ignore"):
-                    return target.section.compute(self.part(target), inputs)
+                    return self._evaluator(target).evaluate(target, self, columns)
             except np.linalg.LinAlgError:
                 raise Fault(
                     "overflow", "the arithmetic overflowed; rescale the columns with very large or very small values"
                 ) from None
 
-        return Computed(self._guarded(target, work), inputs.warnings)
+        return self._guarded(target, work)
 
     def keep(self, target: Target[P, V], computed: Computed[V], columns: Columns = None) -> None:
         key = self.key(target, columns)
-        section = target.section
+        evaluator = self._evaluator(target)
         self.shared.computed[key] = computed
-        if not section.is_cached and self.cache.get(key):
+        if not evaluator.is_cached and self.cache.get(key):
             return
         self.reasons.explain(str(target))
-        if section.is_cached_last and self.options.is_publishing:
+        if evaluator.is_cached_last and self.options.is_publishing:
             self._to_cache.append((target, key, computed))
         else:
             self._put_in_cache(target, key, computed)
@@ -217,18 +260,21 @@ class Graph:
             self._put_in_cache(*self._to_cache.pop())
         self.reasons.save()
 
+    def _evaluator(self, target: Target[P, V]) -> Evaluator[P, V]:
+        return self.evaluators[target.section]
+
     def _put_in_cache(self, target: Target[P, V], key: str, computed: Computed[V]) -> None:
         if self.cache.folder:
-            section = target.section
+            evaluator = self._evaluator(target)
             value = computed.value
-            data = section.to_bytes(value) if section.is_cached else json.dumps(section.names_in(value)).encode()
+            data = evaluator.to_bytes(value) if evaluator.is_cached else json.dumps(evaluator.names_in(value)).encode()
             self.cache.put(key, Record(data, computed.warnings))
 
     def _result(self, target: Target[P, V], columns: Columns = None) -> Computed[V]:
         key = self.key(target, columns)
         if key not in self.shared.computed:
-            if target.section.is_cached and (record := self.cache.get(key)):
-                self.shared.computed[key] = Computed(target.section.from_bytes(record.data), record.warnings)
+            if self._evaluator(target).is_cached and (record := self.cache.get(key)):
+                self.shared.computed[key] = Computed(self._evaluator(target).from_bytes(record.data), record.warnings)
             else:
                 self.keep(target, self.compute(target, columns), columns)
         return self.shared.computed[key]
@@ -241,7 +287,7 @@ class Graph:
 
     def _columns_needed(self, target: AnyTarget) -> Columns:
         self.key(target)  # Reads its file, which tells the size.
-        return target.section.columns_needed(target, self)
+        return self._evaluator(target).columns_needed(target, self)
 
     def _guarded(self, target: AnyTarget, work: Callable[[], T]) -> T:
         """A target fails once, and those that need it fail with the same fault."""
@@ -288,7 +334,7 @@ class Graph:
         return found
 
     def _gather_ingredients(self, target: AnyTarget) -> Ingredients:
-        found = self._own_ingredients(target) | target.section.ingredients(target, self)
+        found = self._own_ingredients(target) | self._evaluator(target).ingredients(target, self)
         if target.section.is_exhibit:
             outline = self.spec.outline
             found["`labels`"] = digest_of({name: label.source for name, label in outline.labels.items()})

@@ -13,16 +13,15 @@ from regpress.models.sample.preparation import ModelData, prepare, variants
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice, Warn, ignore
-from regpress.pipeline.sections import DATA, FIGURES
-from regpress.pipeline.sections.base import AnyTarget, Target
-from regpress.pipeline.sections.models import chosen_fits, is_first_stage, level_of
+from regpress.pipeline.graph.fit_names import chosen_fits, is_first_stage, level_of
+from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.plan.sections import DATA, FIGURES, AnyTarget, Target
 from regpress.spec.parts import Part
 from regpress.spec.theme import Theme
 from regpress.text.inline import Text
 
 if TYPE_CHECKING:
     from regpress.figures.base import FigureSpec
-    from regpress.pipeline.graph.graph import Graph
 
 T = TypeVar("T")
 

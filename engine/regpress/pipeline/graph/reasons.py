@@ -1,10 +1,11 @@
 """Why each part of an entry was rebuilt, for `--explain`."""
 
+from __future__ import annotations
+
 import json
 
 from regpress.pipeline.graph.cache import Cache, Record
 from regpress.pipeline.hashing import digest_of
-from regpress.pipeline.sections.base import Ingredients
 
 
 class Reasons:
@@ -34,3 +35,7 @@ class Reasons:
 
     def save(self) -> None:
         self._cache.put(self.key, Record(json.dumps(self._now).encode(), []))
+
+
+# Everything that a value is made from, each under the name by which `--explain` calls it.
+Ingredients = dict[str, str]

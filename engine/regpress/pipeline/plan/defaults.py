@@ -3,7 +3,7 @@
 from regpress.notices.faults import Faults
 from regpress.notices.phrases import suggest
 from regpress.pipeline.plan.project import mapping_under
-from regpress.pipeline.sections import MODELS, SECTIONS
+from regpress.pipeline.plan.sections import MODELS, SECTIONS
 from regpress.spec.loader import Mapping, merged
 from regpress.spec.parts import Kinds
 

@@ -10,9 +10,9 @@ from regpress.notices import limits
 from regpress.notices.faults import Fault, Faults, unknown_parameter
 from regpress.notices.phrases import listed
 from regpress.pipeline.file_names import safe_names
+from regpress.pipeline.manifest import entry_manifests, identity
 from regpress.pipeline.plan.loops import Choice, FrameNamed, Loop, read_loop, too_many_entries
 from regpress.pipeline.plan.project import Project, check_solutions, mapping_under
-from regpress.pipeline.publish.manifest import entry_manifests, identity
 from regpress.spec.params import ENTRY, Value, shown
 from regpress.spec.parts import check_name
 

@@ -6,7 +6,7 @@ from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from regpress.data.steps import VERBS
 from regpress.pipeline.plan.outline import Outline
-from regpress.pipeline.sections import SECTIONS
+from regpress.pipeline.plan.sections import SECTIONS
 from regpress.spec.parts import SCALAR_SCHEMA, Kinds, Part
 
 
@@ -48,7 +48,7 @@ def _definition(section: str) -> dict[str, Any]:
         return {"anyOf": [_reference(kinds[""]), {"type": "null"}]}
     cases = []
     for name, kind in kinds.items():
-        required = [] if name == SECTIONS[section].default else ["kind"]
+        required = [] if name == SECTIONS[section].default_kind else ["kind"]
         cases.append({"if": {"properties": {"kind": {"const": name}}, "required": required}, "then": _reference(kind)})
     return {"type": "object", "properties": {"kind": {"enum": list(kinds), "description": "The kind."}}, "allOf": cases}
 

@@ -12,9 +12,8 @@ from regpress.pipeline.plan.live_text import with_stand_ins
 from regpress.pipeline.plan.outline import LIVE_KEYS, Outline
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.plan.rosters import mark_rosters
+from regpress.pipeline.plan.sections import DATA, SECTIONS, AnyTarget, Target
 from regpress.pipeline.plan.spec import Spec
-from regpress.pipeline.sections import DATA, SECTIONS
-from regpress.pipeline.sections.base import AnyTarget, Target
 from regpress.spec.language import language_of
 from regpress.spec.loader import Located, Mapping, merged
 from regpress.spec.params import Params
@@ -83,7 +82,7 @@ def _part(spec: Spec, target: AnyTarget, name: Located, defaults: Mapping, fault
             example=section.example,
         )
     with_kind = {} if "" in section.kinds else merged(own, defaults)
-    kind = choose_kind(section.kinds, with_kind, section.default, name)
+    kind = choose_kind(section.kinds, with_kind, section.default_kind, name)
     tree = section.inherited(name, own, kind, defaults, spec.outline)
     if section.reads_a_dataset(kind, tree):
         tree = _with_only_dataset(tree, spec, name)

@@ -12,8 +12,8 @@ from regpress.notices import limits
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed, quoted
 from regpress.pipeline.file_names import folded, plain_name, safe_names, unique_name
+from regpress.pipeline.manifest import identity
 from regpress.pipeline.plan.project import Project, check_solutions
-from regpress.pipeline.publish.manifest import identity
 from regpress.spec.loader import Located
 from regpress.spec.params import Value, shown
 from regpress.spec.parts import DataName, Part, Word, key

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator
 
 from regpress.document.schema import DocumentSpec, TitleBlock
 from regpress.notices.faults import Fault
-from regpress.pipeline.deliver.schema import Deliver
+from regpress.pipeline.plan.delivery_keys import Deliver
 from regpress.spec.parts import Key, Many, Part, Prose, Word, key
 from regpress.spec.theme import Theme
 

@@ -4,9 +4,8 @@ from typing import Any, NamedTuple
 
 from regpress.data.frame import Frame
 from regpress.notices.faults import Faults
+from regpress.pipeline.plan.sections import ANALYSES, DATA, Target
 from regpress.pipeline.plan.spec import Spec
-from regpress.pipeline.sections import ANALYSES, DATA
-from regpress.pipeline.sections.base import Target
 
 
 class Roster(NamedTuple):

@@ -10,8 +10,7 @@ from regpress.models.schema import Model
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice
 from regpress.pipeline.plan.outline import Outline
-from regpress.pipeline.sections import ANALYSES, DATA, MODELS
-from regpress.pipeline.sections.base import AnyTarget, P, Section, Target, V
+from regpress.pipeline.plan.sections import ANALYSES, DATA, MODELS, AnyTarget, P, Section, Target, V
 from regpress.spec.loader import Mapping
 from regpress.spec.params import Params
 from regpress.spec.parts import Part
@@ -72,6 +71,16 @@ class Spec:
         base = str(name).partition(".")[0]
         analysis = Target(ANALYSES, base)
         return analysis if analysis in self.trees and Target(MODELS, base) not in self.trees else None
+
+    def is_optional(self, target: AnyTarget) -> bool:
+        """Return whether the build goes on without this target if its data are insufficient.
+
+        That holds for a model with the key `optional`, and for an analysis of such a model.
+        """
+        if target.section is MODELS:
+            return target in self.parts and self.part(target).optional is not None
+        models = [need for need in self.needs.get(target, []) if need.section is MODELS]
+        return target.section is ANALYSES and any(map(self.is_optional, models))
 
     def users(self, target: AnyTarget) -> list[AnyTarget]:
         return [user for user, needs in self.needs.items() if target in needs]

@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from regpress.notices.faults import ASSERTION_FAILED, Fault
+from regpress.pipeline.manifest import entry_manifests
 from regpress.pipeline.outcome import BuildOutcome
-from regpress.pipeline.publish.folder import MANIFEST, OutputFolder, under
-from regpress.pipeline.publish.manifest import entry_manifests
+from regpress.pipeline.output_folder import MANIFEST, OutputFolder, under
 from regpress.pipeline.publish.periods import period_order
 from regpress.pipeline.publish.records import EntryRecord
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.results.saved import from_json
 from regpress.notices.faults import Fault
-from regpress.pipeline.publish.manifest import read_manifest
+from regpress.pipeline.manifest import read_manifest
 from regpress.text.catalogue import word
 
 _SIGNIFICANT = 0.05

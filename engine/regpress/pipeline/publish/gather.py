@@ -8,14 +8,14 @@ from posixpath import dirname
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
-from regpress.pipeline.entry.built import Built
+from regpress.pipeline.manifest import Manifest
 from regpress.pipeline.outcome import BuildOutcome
+from regpress.pipeline.output_folder import MANIFEST, under
 from regpress.pipeline.plan.entries import Plan
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.publish.archive import Run
-from regpress.pipeline.publish.folder import MANIFEST, under
+from regpress.pipeline.publish.built import Built
 from regpress.pipeline.publish.history import period_of
-from regpress.pipeline.publish.manifest import Manifest
 from regpress.pipeline.publish.publication import Publication
 from regpress.pipeline.publish.summary import in_common, summed_up
 

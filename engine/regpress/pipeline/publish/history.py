@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from regpress.notices.faults import Faults, unknown
+from regpress.pipeline.manifest import identity, recorded
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.project import Project, mapping_under
 from regpress.pipeline.publish.archive import Run, output_of
-from regpress.pipeline.publish.manifest import identity, recorded
 from regpress.pipeline.publish.periods import PeriodOrder, as_date, follows, period_order
 from regpress.pipeline.publish.records import EntryRecord
 from regpress.spec.params import parameters_only

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from regpress.data.writing import as_spreadsheet_text, csv_bytes
-from regpress.pipeline.entry.built import Built
+from regpress.pipeline.manifest import recorded
 from regpress.pipeline.plan.entries import Plan
-from regpress.pipeline.publish.manifest import recorded
+from regpress.pipeline.publish.built import Built
 from regpress.pipeline.publish.records import RecordedNumber
 from regpress.spec.params import ENTRY
 from regpress.text.language import in_language

@@ -11,8 +11,8 @@ from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
 from regpress.pipeline.file_names import folded
 from regpress.pipeline.hashing import digest, path_digest
-from regpress.pipeline.publish.folder import MANIFEST, OutputFolder, write_whole
-from regpress.pipeline.publish.manifest import Manifest, read_manifest
+from regpress.pipeline.manifest import Manifest, read_manifest
+from regpress.pipeline.output_folder import MANIFEST, OutputFolder, write_whole
 from regpress.pipeline.publish.renames import Renames
 from regpress.pipeline.publish.swap import SCRATCH, swap_in
 

@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from regpress.pipeline.publish.manifest import Manifest
+from regpress.pipeline.manifest import Manifest
 from regpress.spec.params import WrittenNumber
 
 _COMMAND = re.compile(r"^\\newcommand\{\\([A-Za-z]+)\}\{(.*)\}$", re.MULTILINE)

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from regpress.notices.faults import Fault
-from regpress.pipeline.publish.folder import MANIFEST, OutputFolder, write_whole
+from regpress.pipeline.output_folder import MANIFEST, OutputFolder, write_whole
 
 
 def move(source: Path, target: Path) -> None:

@@ -7,7 +7,7 @@ from regpress.installation import engine_digest
 from regpress.notices.notice import Notice
 from regpress.pipeline.hashing import digest_of, path_digest
 from regpress.pipeline.outcome import BuildOutcome, EntryOutcome
-from regpress.pipeline.publish.folder import write_whole
+from regpress.pipeline.output_folder import write_whole
 from regpress.pipeline.request import Request
 
 _FILE = "stamp.json"

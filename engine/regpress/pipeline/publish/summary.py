@@ -6,9 +6,9 @@ from datetime import date
 from regpress.notices.faults import FAULT, Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
-from regpress.pipeline.entry.built import Built
+from regpress.pipeline.manifest import recorded
 from regpress.pipeline.outcome import BuildOutcome, EntryOutcome
-from regpress.pipeline.publish.manifest import recorded
+from regpress.pipeline.publish.built import Built
 from regpress.spec.params import Value, entry_columns
 
 

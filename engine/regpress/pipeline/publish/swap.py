@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from regpress.pipeline.publish.folder import OutputFolder
+from regpress.pipeline.output_folder import OutputFolder
 from regpress.pipeline.publish.renames import move, remove_empty_folders
 
 # From <fcntl.h> and <linux/fs.h>; macOS gives RENAME_SWAP the same value.

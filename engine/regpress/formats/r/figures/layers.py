@@ -9,10 +9,10 @@ from regpress.figures.geoms.lines import Areas, Band, Lines
 from regpress.figures.geoms.points import Marks, Points, Segments, Whiskers
 from regpress.figures.geoms.rules import Guides, Sloped
 from regpress.figures.geoms.text import Words
+from regpress.figures.layer import Layer
 from regpress.figures.layers.base import LayerSpec
 from regpress.figures.layers.function import AxisExpression
 from regpress.figures.layers.points import TextLayer
-from regpress.figures.plot import Layer
 from regpress.figures.stats.bins import BinCounts, BinMeans
 from regpress.figures.stats.distribution import KernelDensity
 from regpress.figures.stats.function import Traced

@@ -11,9 +11,10 @@ from regpress.figures.geoms.bars import Bars, Boxes
 from regpress.figures.geoms.lines import Areas, Band, Lines
 from regpress.figures.geoms.points import Segments, Whiskers
 from regpress.figures.geoms.rules import Guides, Sloped
+from regpress.figures.layer import Layer
 from regpress.figures.ordering import natural_order
-from regpress.figures.plot import GROUPINGS, Layer, Side, Variable
 from regpress.figures.scales import Scale
+from regpress.figures.variables import GROUPINGS, Side, Variable
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.figures.geometry import Geometry, rounded
 from regpress.formats.r.figures.sources import FigureSource

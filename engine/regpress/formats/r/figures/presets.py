@@ -13,7 +13,7 @@ from regpress.figures.kinds.coefficients import Coefficients
 from regpress.figures.kinds.curve import Curve, grouping_name
 from regpress.figures.kinds.residuals import Residuals
 from regpress.figures.kinds.survival import Survival
-from regpress.figures.plot import Layer
+from regpress.figures.layer import Layer
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.expressions import Translator
 from regpress.formats.r.figures.geometry import Geometry, rounded

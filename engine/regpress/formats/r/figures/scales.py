@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from regpress.figures.plot import SIDES, Side
 from regpress.figures.scales import Scale
+from regpress.figures.variables import SIDES, Side
 from regpress.formats.r.figures.geometry import Geometry
 from regpress.formats.r.figures.layers import LayerTranslator
 from regpress.text import r_code as r

@@ -1,4 +1,4 @@
-"""The `tables` section."""
+"""Computes, caches and writes the targets of the `tables` section."""
 
 from __future__ import annotations
 
@@ -6,30 +6,20 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import TypeAdapter
 
-from regpress import tables
 from regpress.models.results import saved
 from regpress.models.results.fit import Fit
 from regpress.pipeline.graph.common_sample import refit_on_common_sample
-from regpress.pipeline.sections.base import File, Section, Target, Writing
-from regpress.pipeline.sections.models import model_files
+from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.handlers.base import File, Handler, Writing
+from regpress.pipeline.handlers.models import model_files
+from regpress.pipeline.plan.sections import TABLES, TableResult, Target
 from regpress.spec.audience import Audience
 from regpress.spec.parts import ModelName
 from regpress.tables.base import TableSpec
 from regpress.tables.table import Table
-
-if TYPE_CHECKING:
-    from regpress.pipeline.graph.inputs import TargetInputs
-
-
-class TableResult(NamedTuple):
-    """A table, with the fits that `common_sample` made for it, by model."""
-
-    table: Table
-    refits: dict[str, list[Fit]]
 
 
 def refits_for(part: TableSpec, inputs: TargetInputs) -> dict[str, list[Fit]]:
@@ -44,16 +34,7 @@ def _adapter() -> TypeAdapter[Table]:
     return TypeAdapter(Table)
 
 
-class Tables(Section[TableSpec, TableResult]):
-    key = "tables"
-    noun = "table"
-    example = "models: [a, b]"
-    kinds = tables.KINDS
-    default = "regression"
-    folder = "tables"
-    live_keys = ("caption", "notes", "extra_rows")
-    is_exhibit = True
-
+class TableHandler(Handler[TableSpec, TableResult]):
     def compute(self, part: TableSpec, inputs: TargetInputs) -> TableResult:
         refits = refits_for(part, inputs)
         return TableResult(part.finished(part.content(inputs)), refits)
@@ -77,7 +58,7 @@ class Tables(Section[TableSpec, TableResult]):
         table, refits = writing.graph.value(target)
         for extension in writing.graph.part(target).formats:
             content = table_file(table, name, extension, templates, writing.warn)
-            yield f"{self.folder}/{name}.{extension}", content
+            yield f"{target.section.folder}/{name}.{extension}", content
         if writing.audience is not Audience.STUDENT:
             for model, fits in refits.items():
                 yield from model_files(f"{name}.{model}", [replace(fit, name=f"{name}.{fit.name}") for fit in fits])
@@ -86,7 +67,4 @@ class Tables(Section[TableSpec, TableResult]):
         from regpress.formats.templates import Templates
         from regpress.formats.text_tables import as_text
 
-        return [as_text(inputs.graph.value(Target(self, name)).table, Templates()).rstrip()]
-
-
-TABLES = Tables()
+        return [as_text(inputs.graph.value(Target(TABLES, name)).table, Templates()).rstrip()]

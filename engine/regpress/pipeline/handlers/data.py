@@ -1,22 +1,19 @@
-"""The `data` section."""
+"""Computes, caches and writes the targets of the `data` section."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from regpress.data.dataset import Dataset, make_dataset
 from regpress.data.describe import structure
 from regpress.data.frame import Frame
 from regpress.data.steps import frames_named
 from regpress.data.writing import WRITERS
-from regpress.pipeline.sections.base import File, Ingredients, Section, Target, Writing
-from regpress.registry import Registry, RegistryEntry
-from regpress.spec.params import Params
-
-if TYPE_CHECKING:
-    from regpress.pipeline.graph.graph import Graph
-    from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.graph.reasons import Ingredients
+from regpress.pipeline.handlers.base import File, Handler, Writing
+from regpress.pipeline.plan.sections import DATA, Target
 
 # Below this size, reading every column once is cheaper than perhaps reading the file twice.
 _LARGE_FILE = 2_000_000
@@ -26,23 +23,9 @@ def _is_large(dataset: Dataset, graph: Graph) -> bool:
     return dataset.file is not None and graph.files.sizes[dataset.file] > _LARGE_FILE
 
 
-class Datasets(Section[Dataset, Frame]):
-    key = "data"
-    noun = "dataset"
-    example = "file: my.csv"
-    kinds = Registry("dataset", {"": RegistryEntry(Dataset)})
-    default = ""
-    folder = "data"
-    takes_defaults = False
-    holds_rows = True
+class DatasetHandler(Handler[Dataset, Frame]):
     # Rows are too large to keep. With their warnings kept, an unchanged dataset need not be read.
     is_cached = False
-
-    def check(self, part: Dataset, params: Params) -> None:
-        if part.sql:
-            from regpress.data.sql_text import check_query
-
-            check_query(part.sql, params)
 
     def ingredients(self, target: Target[Dataset, Frame], graph: Graph) -> Ingredients:
         dataset = graph.part(target)
@@ -61,7 +44,7 @@ class Datasets(Section[Dataset, Frame]):
         dataset = graph.part(target)
         if dataset.save or dataset.keyed_draws(graph.spec.params) or not _is_large(dataset, graph):
             return None
-        from regpress.pipeline.sections.columns_used import columns_before_steps, columns_of_file, columns_of_users
+        from regpress.pipeline.handlers.columns_used import columns_before_steps, columns_of_file, columns_of_users
 
         of_users = columns_of_users(target, graph.spec)
         wanted = None if of_users is None else columns_before_steps(dataset, of_users)
@@ -70,11 +53,11 @@ class Datasets(Section[Dataset, Frame]):
     def compute(self, part: Dataset, inputs: TargetInputs) -> Frame:
         columns = inputs.columns
         if columns is None and _is_large(part, inputs.graph):
-            from regpress.pipeline.sections.columns_used import columns_of_file, columns_selected
+            from regpress.pipeline.handlers.columns_used import columns_of_file, columns_selected
 
             columns = columns_of_file(part, columns_selected(part), inputs.params)
         others = frames_named(part.steps, inputs.frame)
-        source = inputs.read_source(Target(self, inputs.target.name), inputs.warn, columns)
+        source = inputs.read_source(Target(DATA, inputs.target.name), inputs.warn, columns)
         return make_dataset(part, source, others, inputs.params, inputs.warn)
 
     def to_bytes(self, value: Frame) -> bytes:
@@ -86,13 +69,10 @@ class Datasets(Section[Dataset, Frame]):
     def files(self, target: Target[Dataset, Frame], writing: Writing) -> Iterator[File]:
         saving = writing.graph.part(target).save
         for extension in saving.formats if saving else ():
-            yield f"{self.folder}/{target.name}.{extension}", WRITERS[extension](writing.rows(target))
+            yield f"{target.section.folder}/{target.name}.{extension}", WRITERS[extension](writing.rows(target))
 
     def names_in(self, value: Frame) -> list[str]:
         return list(value.columns)
 
     def describe(self, name: str, inputs: TargetInputs) -> list[str]:
         return [structure(inputs.frame(name), name)]
-
-
-DATA = Datasets()

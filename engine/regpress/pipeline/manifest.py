@@ -12,7 +12,7 @@ from importlib.metadata import distribution
 from pathlib import Path, PurePosixPath
 
 from regpress.notices.faults import Fault
-from regpress.pipeline.publish.folder import MANIFEST
+from regpress.pipeline.output_folder import MANIFEST
 from regpress.spec.params import Params, parameters_only
 from regpress.version import VERSION
 

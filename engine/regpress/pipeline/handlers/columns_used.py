@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from regpress.analyses.source import OfRows
 from regpress.data.dataset import Dataset
@@ -12,15 +11,10 @@ from regpress.data.steps.columns import Mutate, Select
 from regpress.data.steps.rows import Filter
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import BUILT_IN
-from regpress.pipeline.sections.base import AnyTarget, Target
-from regpress.pipeline.sections.figures import FIGURES
-from regpress.pipeline.sections.models import MODELS
-from regpress.pipeline.sections.tables import TABLES
+from regpress.pipeline.plan.sections import FIGURES, MODELS, TABLES, AnyTarget, Target
+from regpress.pipeline.plan.spec import Spec
 from regpress.spec.params import Params, is_parameter
 from regpress.spec.parts import Part
-
-if TYPE_CHECKING:
-    from regpress.pipeline.plan.spec import Spec
 
 # The kinds of figure that read no column unless a key names it.
 _PLAIN_FIGURES = ("layers", "scatter", "line", "bar", "histogram", "survival")
@@ -62,7 +56,7 @@ def _columns_of_exhibit(user: AnyTarget, dataset: Dataset, spec: Spec) -> set[st
     part = spec.part(user)
     if not isinstance(part, OfRows) or part.steps:
         return None
-    kind = str(spec.trees[user].get("kind", user.section.default))
+    kind = str(spec.trees[user].get("kind", user.section.default_kind))
     words = _words_of_figure(part, kind) if user.section == FIGURES else _words_of_table(part, kind)
     if not words:
         return None

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.phrases import listed
-from regpress.pipeline.deliver.addresses import address_of
+from regpress.pipeline.plan.mail_addresses import address_of
 from regpress.spec.parts import Many, Part, Word, key
 
 

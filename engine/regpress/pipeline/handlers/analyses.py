@@ -1,37 +1,22 @@
-"""The `analyses` section."""
+"""Computes, caches and writes the targets of the `analyses` section."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from regpress import analyses
 from regpress.data.frame import Frame
 from regpress.data.writing import WRITERS
 from regpress.notices.faults import InsufficientDataError
-from regpress.pipeline.sections.base import File, Section, Target, Writing
-from regpress.pipeline.sections.models import MODELS
+from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.handlers.base import File, Handler, Writing
+from regpress.pipeline.plan.sections import Target
 
 if TYPE_CHECKING:
     from regpress.analyses.base import Analysis
-    from regpress.pipeline.graph.inputs import TargetInputs
-    from regpress.pipeline.plan.spec import Spec
 
 
-class Analyses(Section["Analysis", Frame]):
-    key = "analyses"
-    noun = "analysis"
-    kinds = analyses.KINDS
-    folder = "data"
-    takes_defaults = False
-    is_answer = True
-    holds_rows = True
-
-    def is_optional(self, target: Target[Analysis, Frame], spec: Spec) -> bool:
-        """An analysis of an optional model is optional too."""
-        models = [need for need in spec.needs.get(target, []) if need.section is MODELS and need in spec.parts]
-        return any(MODELS.is_optional(model, spec) for model in models)
-
+class AnalysisHandler(Handler["Analysis", Frame]):
     def is_left_out(self, value: Frame) -> bool:
         return not value.columns
 
@@ -39,7 +24,7 @@ class Analyses(Section["Analysis", Frame]):
         try:
             frame = part.rows(inputs)
         except InsufficientDataError as fault:
-            if not self.is_optional(inputs.target, inputs.graph.spec):
+            if not inputs.graph.spec.is_optional(inputs.target):
                 raise
             # A fault in what it reads is not the analysis's to excuse.
             for need in inputs.graph.spec.needs[inputs.target]:
@@ -55,7 +40,7 @@ class Analyses(Section["Analysis", Frame]):
         return Frame.from_bytes(data)
 
     def files(self, target: Target[Analysis, Frame], writing: Writing) -> Iterator[File]:
-        yield f"{self.folder}/{target.name}.csv", WRITERS["csv"](writing.graph.value(target))
+        yield f"{target.section.folder}/{target.name}.csv", WRITERS["csv"](writing.graph.value(target))
 
     def names_in(self, value: Frame) -> list[str]:
         return list(value.columns)
@@ -67,6 +52,3 @@ class Analyses(Section["Analysis", Frame]):
 
         table = DataTable.model_construct(data=name, digits=4).content(inputs)
         return [as_text(table, Templates()).rstrip()]
-
-
-ANALYSES = Analyses()

@@ -1,10 +1,9 @@
-"""The `models` section."""
+"""Computes, caches and writes the targets of the `models` section."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from regpress.models.fitting import fit_model
 from regpress.models.results import saved
@@ -12,48 +11,11 @@ from regpress.models.results.fit import Fit
 from regpress.models.results.summary import summarise
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
-from regpress.notices.faults import Fault, InsufficientDataError, unknown
+from regpress.notices.faults import InsufficientDataError
 from regpress.pipeline.file_names import safe_names
-from regpress.pipeline.plan.inheritance import inherited_model
-from regpress.pipeline.sections.base import File, Section, Target, Writing
-from regpress.registry import Registry, RegistryEntry
-from regpress.spec.loader import Located, Mapping
-from regpress.spec.parts import Part
-
-if TYPE_CHECKING:
-    from regpress.pipeline.graph.inputs import TargetInputs
-    from regpress.pipeline.plan.outline import Outline
-    from regpress.pipeline.plan.spec import Spec
-
-_FIRST_STAGE = "first_stage"
-
-
-def level_of(name: str) -> str:
-    """The `female` of `m.female` or of `m.female.first_stage`; empty for a whole model."""
-    return name.partition(".")[2].removesuffix(_FIRST_STAGE).removesuffix(".")
-
-
-def is_first_stage(name: str) -> bool:
-    return name.endswith(f".{_FIRST_STAGE}")
-
-
-def chosen_fits(name: str, fits: list[Fit]) -> list[Fit]:
-    """All of a model's fits; or one, as `m.female` or `m.2`; or their first stages, as `m.first_stage`."""
-    if level := level_of(name):
-        levels = [fit.level for fit in fits]
-        if level not in levels:
-            raise unknown(f"fit of {name.partition('.')[0]} named", level, [*filter(None, levels), _FIRST_STAGE], name)
-        fits = [fits[levels.index(level)]]
-    if not is_first_stage(name):
-        return fits
-    if not fits[0].first_stages:
-        raise Fault(
-            "no_first_stage",
-            "{model} has no instruments, so it has no first stage; remove `.first_stage`",
-            model=fits[0].name,
-            at=name,
-        )
-    return [stage for fit in fits for stage in fit.first_stages]
+from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.handlers.base import File, Handler, Writing
+from regpress.pipeline.plan.sections import Target
 
 
 def file_stems(name: str, fits: Sequence[Fit]) -> list[str]:
@@ -90,24 +52,7 @@ def _fit_if_possible(model: Model, min_rows: int, inputs: TargetInputs) -> list[
         return []
 
 
-class Models(Section[Model, list[Fit]]):
-    key = "models"
-    noun = "model"
-    example = "formula: y ~ x"
-    kinds = Registry("model", {"": RegistryEntry("regpress.models.schema:Model")})
-    default = ""
-    folder = "models"
-    is_answer = True
-
-    def inherited(self, name: Located, own: Mapping, kind: type[Part], defaults: Mapping, outline: Outline) -> Mapping:
-        return inherited_model(name, Mapping(outline.models), defaults, outline.term_sets)
-
-    def reads_a_dataset(self, kind: type[Part], tree: Mapping) -> bool:
-        return "results" not in tree
-
-    def is_optional(self, target: Target[Model, list[Fit]], spec: Spec) -> bool:
-        return spec.part(target).optional is not None
-
+class ModelHandler(Handler[Model, list[Fit]]):
     def is_left_out(self, value: list[Fit]) -> bool:
         return not value
 
@@ -142,6 +87,3 @@ class Models(Section[Model, list[Fit]]):
 
     def describe(self, name: str, inputs: TargetInputs) -> list[str]:
         return [f"Model {fit.name}\n{summarise(fit)}" for fit in inputs.fits(name)]
-
-
-MODELS = Models()

@@ -1,18 +1,19 @@
-"""The `figures` section."""
+"""Computes, caches and writes the targets of the `figures` section."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from regpress import figures
 from regpress.figures.picture import Picture
-from regpress.pipeline.sections.base import File, Ingredients, Section, Target, Writing
+from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.graph.reasons import Ingredients
+from regpress.pipeline.handlers.base import File, Handler, Writing
+from regpress.pipeline.plan.sections import Target
 
 if TYPE_CHECKING:
     from regpress.figures.base import FigureSpec
-    from regpress.pipeline.graph.graph import Graph
-    from regpress.pipeline.graph.inputs import TargetInputs
 
 
 def _formats_wanted(part: FigureSpec, graph: Graph) -> list[str]:
@@ -22,14 +23,7 @@ def _formats_wanted(part: FigureSpec, graph: Graph) -> list[str]:
     return sorted({*graph.options.picture_formats, *own})
 
 
-class Figures(Section["FigureSpec", Picture]):
-    key = "figures"
-    noun = "figure"
-    kinds = figures.KINDS
-    default = "layers"
-    folder = "plots"
-    live_keys = ("caption", "title")
-    is_exhibit = True
+class FigureHandler(Handler["FigureSpec", Picture]):
     is_cached_last = True
 
     def ingredients(self, target: Target[FigureSpec, Picture], graph: Graph) -> Ingredients:
@@ -53,7 +47,4 @@ class Figures(Section["FigureSpec", Picture]):
         asked_for = writing.graph.part(target).formats
         for extension, data in writing.graph.value(target).files.items():
             if extension in asked_for or extension in writing.linked_figures:
-                yield f"{self.folder}/{target.name}.{extension}", data
-
-
-FIGURES = Figures()
+                yield f"{target.section.folder}/{target.name}.{extension}", data

@@ -1,0 +1,130 @@
+"""A layer, the series into which its rows are divided, and the geom that draws each series."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+from regpress.figures.looks import Look
+from regpress.figures.panel import Panel
+from regpress.figures.stats.base import Stat
+from regpress.figures.variables import GROUPINGS, Columns, LineType, Role, Side, Variable
+from regpress.notices.notice import Place
+from regpress.text.inline import Text
+
+_OTHER_SIDE = {"x": "y", "y": "x"}
+
+
+def transposed(columns: Columns) -> Columns:
+    """With x for y, xmin for ymin, and so on."""
+    return {_OTHER_SIDE.get(name[0], name[0]) + name[1:]: values for name, values in columns.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """Rows, mapped to aesthetics. They are divided into series, which the `stat` transforms and the `geom` draws."""
+
+    geom: Geom
+    # Variables of equal length, by aesthetic: x, y, ymin, color...
+    mapping: dict[str, Variable]
+    stat: Stat | None = None
+    role: Role = "data"
+    # Its name in the legend, or beside its line.
+    label: Text = Text()
+    # What its band or whiskers are, as "95% confidence interval".
+    interval: Text = Text()
+    # For the text alternative, as "points".
+    description: Text = Text()
+    # Titles for the axes on which it maps no variable, as "Count".
+    titles: dict[Side, Text] = field(default_factory=dict)
+    # Its base is on the vertical axis, as with bars that lie on their sides.
+    is_horizontal: bool = False
+    # Each value on its base is a category, even a number.
+    has_categories: bool = False
+    # How series that share a place make room for each other.
+    position: Literal["identity", "dodge", "stack"] = "identity"
+    # A fixed colour, a fixed place in the palette and fixed dashes, over those that it would be given.
+    color: str | None = None
+    palette_index: int | None = None
+    linetype: LineType | None = None
+    place: Place | None = None
+
+    @property
+    def rows(self) -> int:
+        return max((len(variable.values) for variable in self.mapping.values()), default=1)
+
+    @property
+    def base(self) -> Side:
+        return "y" if self.is_horizontal else "x"
+
+    @property
+    def uses_groups(self) -> bool:
+        """Whether it has a `group` that changes what is drawn."""
+        is_summary = all(variable.is_constant for name, variable in self.mapping.items() if name not in GROUPINGS)
+        return "group" in self.mapping and (is_summary or (self.stat is not None and not self.stat.ignores_groups))
+
+    def positions(self, side: Side) -> dict[str, Variable]:
+        return {name: variable for name, variable in self.mapping.items() if name.startswith(side)}
+
+
+def title_of(layers: Sequence[Layer], side: Side) -> Text:
+    """What the first layer that says so has on this axis."""
+    shown = [layer for layer in layers if layer.role != "guide"]
+    mapped = [layer.mapping[side] for layer in shown if side in layer.mapping]
+    of_rows = [variable for variable in mapped if not variable.is_constant]
+    if of_rows and of_rows[0].is_untitled:
+        return Text()
+    titles = [variable.title for variable in of_rows]
+    titles += [layer.titles[side] for layer in shown if side in layer.titles]
+    return next(filter(None, titles), Text())
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One layer's rows of one colour in one panel, after its stat, as places on the axes."""
+
+    layer: Layer
+    columns: Columns
+    look: Look
+    panel: int = 0
+    # Its position among the groups that `color` makes, and that group's label.
+    group: int | None = None
+    label: Text = Text()
+    # No other series of its layer is in its panel.
+    is_alone: bool = True
+    # The stack whose segments its rows label. It then has their edges, as xmin, xmax, ymin and ymax.
+    stack: Layer | None = None
+
+    @property
+    def upright(self) -> Columns:
+        """The columns with the layer's base as x, so that a geom is written for one direction."""
+        return transposed(self.columns) if self.layer.is_horizontal else self.columns
+
+
+class Geom:
+    """Draws series. It holds only settings, so one geom serves all the series of a layer."""
+
+    # It needs xmin and xmax, which it is given if its layer dodges or stacks.
+    has_width: ClassVar[bool] = False
+    # It can be drawn pale behind a summary, and then needs no colour of its own.
+    fades: ClassVar[bool] = False
+    # It fills whatever range the other layers settle on, so it is drawn after them.
+    fills_the_panel: ClassVar[bool] = False
+    # Where it has the heights of stacked bars, it stands in the middle of their segments.
+    labels_segments: ClassVar[bool] = False
+
+    def draw(self, panel: Panel, series: Series) -> None:
+        raise NotImplementedError
+
+    def key(self, look: Look) -> Any:
+        """An artist that stands for it in the legend, or None."""
+        return None
+
+    def interval_key(self, look: Look) -> Any:
+        """An artist that stands for its band or its whiskers."""
+        return self.key(look)
+
+    def labels_itself(self, all_series: list[Series]) -> bool:
+        """Whether it writes its layer's label in the panel, so that the legend need not."""
+        return False

@@ -1,0 +1,70 @@
+"""Chooses the colour, dashes and marker of each series."""
+
+from collections.abc import Sequence
+
+from regpress.figures.layer import Layer
+from regpress.figures.looks import DASHES, GREY, INK, Look, Palette, nth_dashes
+
+
+class Looks:
+    """Gives each series its look: by its group where its layer maps `color`, and otherwise by its layer."""
+
+    def __init__(self, layers: Sequence[Layer], groups: Sequence[int], palette: Palette) -> None:
+        """`groups` has each group's position in the palette."""
+        self._palette = palette
+        self._groups = groups
+        self._has_groups = len(groups) > 0
+        self._has_summary = any(layer.role == "summary" for layer in layers)
+        # Layers with one label have one look.
+        plain = [layer for layer in layers if "color" not in layer.mapping and self._needs_own_look(layer)]
+        self._owners = list(dict.fromkeys(map(self._owner, plain)))
+        labels = [layer.label for layer in layers if "color" in layer.mapping and layer.label]
+        self._labels_across_groups = list(dict.fromkeys(labels))
+        self._guides = list(dict.fromkeys(layer.label for layer in layers if layer.role == "guide" and layer.label))
+
+    @staticmethod
+    def _owner(layer: Layer) -> object:
+        if layer.label:
+            return layer.label
+        return layer if layer.role == "summary" else "data"
+
+    def _is_muted(self, layer: Layer) -> bool:
+        return layer.role == "data" and self._has_summary
+
+    def _needs_own_look(self, layer: Layer) -> bool:
+        if layer.role == "guide" or layer.color or layer.palette_index is not None:
+            return False
+        if layer.label:
+            return True
+        return layer.role != "support" and not (self._is_muted(layer) and layer.geom.fades)
+
+    def of(self, layer: Layer, group: int | None) -> Look:
+        look = self._of_layer(layer) if group is None or layer.color else self._of_group(layer, group)
+        if layer.color:
+            look = look._replace(color=layer.color, is_muted=False)
+        if layer.linetype:
+            look = look._replace(dashes=DASHES[layer.linetype])
+        return look
+
+    def _of_group(self, layer: Layer, group: int) -> Look:
+        look = self._palette.look(self._groups[group])
+        if len(self._labels_across_groups) > 1 and layer.label:
+            return look._replace(dashes=nth_dashes(self._labels_across_groups.index(layer.label)))
+        return look
+
+    def _of_layer(self, layer: Layer) -> Look:
+        if layer.palette_index is not None:
+            return self._palette.look(layer.palette_index)
+        if layer.role == "guide":
+            if layer.label:
+                return Look(INK, nth_dashes(1 + self._guides.index(layer.label)))
+            return Look(GREY, _GUIDE_DASHES)
+        if not self._needs_own_look(layer):
+            color = GREY if self._has_groups else self._palette.color(0)
+            return Look(color, is_muted=self._is_muted(layer))
+        look = self._palette.look(self._owners.index(self._owner(layer)))
+        # Beside groups, a colour would look like one more of them.
+        return look._replace(color=INK) if self._has_groups else look
+
+
+_GUIDE_DASHES = (0, (4, 3))

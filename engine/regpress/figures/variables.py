@@ -1,0 +1,72 @@
+"""The variables that a figure maps to its aesthetics, and what it asks of an axis."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from regpress.expressions.vector import Floats, Mask, Vector, number
+from regpress.notices.faults import blame
+from regpress.text.inline import Text
+from regpress.text.number_formats import NumberFormat
+
+Side = Literal["x", "y"]
+SIDES: tuple[Side, Side] = ("x", "y")
+# The aesthetics that divide rows. Those that start with x or y are positions, and any other is a plain number.
+GROUPINGS = ("color", "facet", "group")
+# What a layer is there for, which decides its usual look. Data fade behind a summary, such as a fitted line.
+# A support, such as a ribbon, takes the first colour without using it up. A guide is a grey reference line.
+Role = Literal["data", "summary", "support", "guide"]
+LineType = Literal["solid", "dashed", "dotted", "dotdash", "longdash"]
+# Numbers of equal length, by aesthetic.
+Columns = dict[str, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """The values of one aesthetic, with the words that a reader sees for them."""
+
+    values: Vector
+    title: Text = Text()
+    # As the spec wrote it, for messages.
+    source: str = ""
+    level_label: Callable[[str], Text] = Text.literal
+    # It has no value for each row, as 0 or mean(x). A constant may stand between the categories of an axis.
+    is_constant: bool = False
+    # Its label is empty, so an axis or a legend has no title. `title` still names it in descriptions.
+    is_untitled: bool = False
+
+    @property
+    def shown_title(self) -> Text:
+        return Text() if self.is_untitled else self.title
+
+    @classmethod
+    def of(cls, values: object, title: Text = Text()) -> Self:
+        """For numbers that a preset worked out."""
+        return cls(number(values), title)
+
+    def numeric(self) -> Self:
+        """As numbers or dates. Text is refused."""
+        values = self.values.as_codes()
+        if values.kind in ("number", "date"):
+            return replace(self, values=values)
+        with blame(self.source):
+            return replace(self, values=number(values.numbers()))
+
+    def take(self, rows: Mask) -> Self:
+        return replace(self, values=self.values.take(rows))
+
+
+@dataclass(frozen=True)
+class Axis:
+    """What is asked of one axis. What is left out comes from the layers."""
+
+    title: Text | None = None
+    is_log: bool = False
+    limits: tuple[Variable | None, Variable | None] = (None, None)
+    # None leaves the ticks to be chosen, and an empty tuple asks for none.
+    breaks: tuple[Variable, ...] | None = None
+    format: NumberFormat | None = None
+    # The least and greatest value that can occur, as 0 and 1 for shares that are stacked.
+    bounds: tuple[float, float] | None = None
+    # Put a tick at each value, where they are few.
+    marks_each_value: bool = False
