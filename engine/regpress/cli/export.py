@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from regpress.document.compose import compose
-from regpress.pipeline.entry.document import title_block
+from regpress.pipeline.entry.composing import title_block
 from regpress.pipeline.entry.export_rows import without_other_students
 from regpress.pipeline.export import Export, export, write_export
 from regpress.pipeline.graph.graph import Shared

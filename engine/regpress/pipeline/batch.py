@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from regpress.data.frame import Frame
 from regpress.notices.faults import Fault
-from regpress.pipeline.entry.build import EntryBuild, Purpose
+from regpress.pipeline.entry.build import build_entry
 from regpress.pipeline.entry.opening import open_reader_for
+from regpress.pipeline.entry.state import Purpose
 from regpress.pipeline.graph.cache import Cache
 from regpress.pipeline.graph.graph import GraphOptions, Shared
 from regpress.pipeline.parallel.printer import Printer
@@ -71,8 +72,7 @@ class _Builder:
                 # An entry's figures and pages are large, and only the garbage collector can free them.
                 gc.collect(1)
             self.has_built = True
-            build = EntryBuild(self.project, task.entry, task.history, self.shared, self.purpose)
-            built = build.run(self.printer)
+            built = build_entry(self.project, task.entry, task.history, self.shared, self.purpose, self.printer)
             self.shared.keep_only(built.cache_keys)
         return built
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
-from regpress.pipeline.entry.build import EntryBuild
+from regpress.pipeline.entry.build import build_entry
 from regpress.pipeline.graph.cache import Cache
 from regpress.pipeline.graph.graph import Shared
 from regpress.pipeline.parallel.printer import Printer
@@ -35,7 +35,7 @@ class PreviewBuilder:
         try:
             project = open_project(self.request, files)
             entry = choose_entry(project, self.shared, self.entry)
-            built = EntryBuild(project, entry, history_of(project, entry), self.shared, "preview").run(Printer())
+            built = build_entry(project, entry, history_of(project, entry), self.shared, "preview", Printer())
         except Fault as fault:
             return PreviewPage(None, fault.notices, [])
         if built.faults:
