@@ -73,7 +73,7 @@ class GraphOptions(NamedTuple):
     is_rehearsal: bool = False
 
 
-class Evaluator(ABC, Generic[P, V]):
+class SectionEvaluator(ABC, Generic[P, V]):
     """What the graph needs of a section in order to compute and cache its targets."""
 
     # False keeps only a target's warnings and `names_in` in the cache.
@@ -117,7 +117,7 @@ class Graph:
         shared: Shared,
         options: GraphOptions,
         live_value: LiveValue,
-        evaluators: abc.Mapping[Section[Any, Any], Evaluator[Any, Any]],
+        evaluators: abc.Mapping[Section[Any, Any], SectionEvaluator[Any, Any]],
     ) -> None:
         self.spec = spec
         self.files = files
@@ -260,7 +260,7 @@ class Graph:
             self._put_in_cache(*self._to_cache.pop())
         self.reasons.save()
 
-    def _evaluator(self, target: Target[P, V]) -> Evaluator[P, V]:
+    def _evaluator(self, target: Target[P, V]) -> SectionEvaluator[P, V]:
         return self.evaluators[target.section]
 
     def _put_in_cache(self, target: Target[P, V], key: str, computed: Computed[V]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from regpress.data.frame import Frame
 from regpress.document.schema import Overrides
 from regpress.notices.notice import Warn
-from regpress.pipeline.graph.graph import Columns, Computed, Evaluator, Graph
+from regpress.pipeline.graph.graph import Columns, Computed, Graph, SectionEvaluator
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.plan.sections import P, Target, V
 from regpress.spec.audience import Audience
@@ -29,7 +29,7 @@ class Writing(NamedTuple):
     linked_figures: frozenset[str]
 
 
-class Handler(Evaluator[P, V]):
+class Handler(SectionEvaluator[P, V]):
     """Computes the values of one section's targets, and writes their files."""
 
     def evaluate(self, target: Target[P, V], graph: Graph, columns: Columns) -> Computed[V]:
