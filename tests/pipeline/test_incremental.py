@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from regpress.pipeline.entry import document
+from regpress.pipeline.entry import writing
 from regpress.pipeline.graph import graph
 from regpress.pipeline.publish import stamp
 from support import PANEL
