@@ -62,7 +62,7 @@ def test_data_edited_with_the_same_size_and_time_is_noticed(project):
 
 def test_a_new_version_rebuilds_everything(project, monkeypatch):
     everything = started(project).rebuilt
-    for module in (graph, stamp, document):
+    for module in (graph, stamp, writing):
         monkeypatch.setattr(module, "engine_digest", lambda: "newer")
     assert project.build().rebuilt == everything
 
