@@ -3,6 +3,12 @@
 effect_rows <- function(result, points = NULL, terms = NULL, contrasts = NULL,
                         by_outcome = FALSE) {
   result <- as.data.frame(result)
+  if (!is.null(points) && !is.null(terms)) {
+    # marginaleffects gives no row for the slope at a point with a missing value.
+    slopes <- unique(result[intersect(c("term", "contrast", "group"), names(result))])
+    every <- dplyr::cross_join(data.frame(rowid = seq_len(nrow(points))), slopes)
+    result <- dplyr::left_join(every, result, by = names(every))
+  }
   rows <- dplyr::tibble(estimate = result$estimate, std_error = result$std.error)
   if (by_outcome) rows <- dplyr::tibble(outcome = result$group, rows)
   if (!is.null(points)) rows <- dplyr::tibble(points[result$rowid, ], rows)

@@ -1,8 +1,8 @@
-# The scores and bread of a multinomial logit, which the sandwich package lacks.
-estfun.multinom <- function(x, ...) {
-  terms <- model.matrix(x)
-  residuals <- as.matrix(x$residuals)
+# The scores of a multinomial logit, which the sandwich package lacks.
+multinom_scores <- function(fit) {
+  terms <- model.matrix(fit)
+  residuals <- as.matrix(fit$residuals)
   others <- if (ncol(residuals) == 1) 1 else 2:ncol(residuals)
-  do.call(cbind, lapply(others, \(j) c(x$weights) * residuals[, j] * terms))
+  scores <- lapply(others, \(j) c(fit$weights) * residuals[, j] * terms)
+  scored(do.call(cbind, scores), solve(fit$Hessian, tol = 0))
 }
-bread.multinom <- function(x, ...) vcov(x) * nrow(x$residuals)

@@ -2,11 +2,11 @@
 # freedom. Those named in `untested` get no stars and are not exponentiated.
 texreg_of <- function(rows, model = NULL, df = Inf, untested = NULL,
                       exponentiate = FALSE) {
-  rows <- rows[!is.na(rows$estimate), ]
+  rows <- cbind(rows, df)[!is.na(rows$estimate), ]
   name <- paste0(rows$equation, ifelse(rows$equation == "", "", ":"), rows$term)
   name <- gsub("[ `]", "", name)
   tested <- !name %in% untested
-  p <- 2 * pt(-abs(rows$estimate / rows$std_error), df)
+  p <- 2 * pt(-abs(rows$estimate / rows$std_error), rows$df)
   is_ratio <- exponentiate & tested
   estimate <- ifelse(is_ratio, exp(rows$estimate), rows$estimate)
   used <- tryCatch(as.numeric(nobs(model)), error = function(e) numeric(0))

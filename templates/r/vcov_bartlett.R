@@ -1,9 +1,9 @@
 # Newey and West's covariance with lags taken by period within each unit, so a
 # gap is a gap. Without units, scores are summed by period (Driscoll and Kraay).
-vcov_bartlett <- function(fit, lags, period, unit = NULL) {
+vcov_bartlett <- function(fit, lags, period, unit = NULL, parameters = ncol(scores)) {
   scores <- sandwich::estfun(fit)
   n <- nrow(scores)
-  correction <- n / df.residual(fit)
+  correction <- n / (n - parameters)
   if (is.null(unit)) {
     scores <- rowsum(scores, period)
     period <- sort(unique(period))

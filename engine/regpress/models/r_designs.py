@@ -1,21 +1,33 @@
-"""The R calls for research designs: fixest's `sunab`, did and rdrobust."""
+"""The R calls for research designs and panels: fixest's `sunab`, did, rdrobust and plm."""
 
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from regpress.expressions.parser import parse
 from regpress.expressions.syntax import Name, Tree
 from regpress.models.estimators.least_squares import LeastSquares
+from regpress.models.estimators.likelihood import basis_of
 from regpress.models.estimators.staggered import OVERALL
 from regpress.models.estimators.sun_abraham import Arguments, sample_timing
+from regpress.models.fitting import estimated
 from regpress.models.r_call import PANEL_UNIT, RCall, RModel, Unrepeatable
-from regpress.models.r_regressions import fixest_call
+from regpress.models.r_covariances import with_sandwich
+from regpress.models.r_regressions import is_badly_scaled, least_squares_call, with_rescaled_terms
 from regpress.models.sample.adoption import NO_COMPARISON, TREATED_THROUGHOUT, Adoption
 from regpress.text import r_code as r
 
 if TYPE_CHECKING:
     from regpress.models.estimators.callaway_santanna import CallawaySantAnna
     from regpress.models.estimators.discontinuity import Discontinuity
+
+# did refuses to compare with fewer never-treated units than this beyond the number of covariates.
+_SPARE_UNITS = 5
+_OVERLAP = "Some comparisons lack overlap, which did judges without weights, so it may average over other effects."
+# plm solves the normal equations, which square the terms' condition number.
+_WORST_CONDITION_FOR_PLM = 1e7
 
 
 def _cohort_column(model: RModel, cohort: Tree, adoption: Adoption) -> str:
@@ -25,55 +37,73 @@ def _cohort_column(model: RModel, cohort: Tree, adoption: Adoption) -> str:
     return model.column(parse(f"ifelse(is.na({cohort.text}) | {cohort.text} < 0, 0, {cohort.text})"))
 
 
-def _closing_parenthesis(code: str, start: int) -> int:
-    depth = 0
-    for position in range(start, len(code)):
-        depth += {"(": 1, ")": -1}.get(code[position], 0)
-        if not depth and code[position] == ")":
-            return position
-    raise Unrepeatable("its sunab() has a name with a parenthesis in it")
-
-
 def sun_abraham_call(model: RModel, aggregate: str) -> RCall:
     data = model.prepared
     arguments = Arguments.of(data.special_terms[0])
     timing = sample_timing(data)
-    if data.model.se.kind == "newey_west":
-        raise Unrepeatable("fixest averages sunab() only with its own standard errors")
     if not isinstance(arguments.period, Name):
         raise Unrepeatable("fixest names the terms of sunab() after a column, and its period is computed")
     if not timing.is_relative and timing.adoption.periods.min() <= 0:
         raise Unrepeatable("fixest misreads calendar periods that are not positive")
     cohort = _cohort_column(model, arguments.cohort, timing.adoption)
     period = model.column(arguments.period)
-
-    rows = model.scratch
-    statements = [f"{rows} <- {model.data}"]
+    filters = []
     if TREATED_THROUGHOUT in data.sample.dropped:
-        is_before = f"{period} < 0" if timing.is_relative else f"{period} < {cohort}"
-        statements.append(f"{rows} <- subset({rows}, {cohort} %in% c(0, {cohort}[{is_before}]))")
+        filters.append(f"{cohort} %in% c(0, {cohort}[{period} < {0 if timing.is_relative else cohort}])")
     if NO_COMPARISON in data.sample.dropped:
-        statements.append(f"{rows} <- subset({rows}, {period} < max({cohort}))")
-    if len(statements) == 1:
-        rows = model.data
-        statements = []
+        filters.append(f"{period} < max({cohort})")
 
     references = arguments.reference_periods(data.workspace)
     reference = f"ref.p = {r.vector(map(r.number, references))}" if arguments.reference else ""
-    start = model.regressors.index("sunab(")
-    end = _closing_parenthesis(model.regressors, start) + 1
-    regressors = model.regressors[:start] + r.call("sunab", cohort, period, reference) + model.regressors[end:]
+    term = r.call("sunab", cohort, period, reference)
+    # Beside sunab(), fixest misreads factors and i(), and lists interactions after the treatment's effects.
+    has_interactions = any(len(own.pieces) > 1 for own in data.terms)
+    if data.levels or has_interactions or not model.regressors.endswith(model.special_terms[0]):
+        model = model.with_term_columns()
+    regressors = model.regressors.replace(model.special_terms[0], term)
     as_least_squares = replace(data, estimator=LeastSquares.model_construct())
-    call = fixest_call(replace(model, data=rows, regressors=regressors, prepared=as_least_squares), "feols")
+    call = least_squares_call(replace(model, regressors=regressors, special_terms=(term,), prepared=as_least_squares))
     averages = {"event": "period", "cohort": "cohort", "overall": "att"}[aggregate]
-    table = f'summary({model.name}, agg = "{averages}")$coeftable'
+    covariance = (f"vcov = {call.vcov}", "vcov_fix = FALSE")
+    table = r.call("summary", model.name, *(covariance if call.vcov else ()), f'agg = "{averages}"')
+    statements = [*call.statements, f"{model.scratch} <- {table}$coeftable"]
+    if aggregate == "cohort":
+        # fixest lists the cohorts as their first effects come. Other terms sort as missing, and so stay first.
+        cohorts = f'suppressWarnings(as.numeric(sub("^cohort::", "", rownames({model.scratch}))))'
+        statements.append(f"{model.scratch} <- {model.scratch}[order({cohorts}, na.last = FALSE), , drop = FALSE]")
     return replace(
         call,
-        statements=(*statements, *call.statements),
-        estimates=f"with(list(rows = {table}), setNames(rows[, 1], rownames(rows)))",
-        vcov=f"{table}[, 2]",
+        statements=tuple(statements),
+        estimates=f"setNames({model.scratch}[, 1], rownames({model.scratch}))",
+        vcov=f"{model.scratch}[, 2]",
+        filters=(*filters, *call.filters),
         is_analysable=False,
     )
+
+
+def _copies_of_never_treated(model: RModel, estimator: "CallawaySantAnna", adoption: Adoption) -> int:
+    """How many copies of each comparison unit make enough for did; 0 if there are enough already."""
+    never_treated = adoption.cohorts > adoption.periods.max()
+    count = int(never_treated.sum()) // len(np.unique(adoption.periods))
+    wanted = len(model.prepared.terms) + _SPARE_UNITS
+    return math.ceil(wanted / count) if estimator.comparison == "never" and 0 < count < wanted else 0
+
+
+def _did_covariates(model: RModel) -> list[str]:
+    """did gives up on covariates that are collinear, or that differ much in size."""
+    columns = model.term_columns()
+    # The first of the terms is the intercept.
+    kept = [columns[index - 1] for index in basis_of(model.prepared).kept[1:]]
+    return [f"scale({column})" for column in kept] if is_badly_scaled(model) else kept
+
+
+def _balancing_filters(model: RModel, cohort: str, period: str) -> tuple[str, ...]:
+    """did drops these rows too, but stops where that leaves a cohort empty."""
+    dropped = model.prepared.sample.dropped
+    filters = [f"{cohort} == 0 | {cohort} > min({period})"] if TREATED_THROUGHOUT in dropped else []
+    if NO_COMPARISON in dropped:
+        filters.append(f"{period} < max({cohort})")
+    return (*filters, f"ave({period}, {model.column(PANEL_UNIT)}, FUN = length) == n_distinct({period})")
 
 
 def callaway_santanna_call(model: RModel, estimator: "CallawaySantAnna") -> RCall:
@@ -83,7 +113,10 @@ def callaway_santanna_call(model: RModel, estimator: "CallawaySantAnna") -> RCal
     cohort = _cohort_column(model, estimator.cohort.tree, adoption)
     if adoption.take(model.prepared.rows).periods.min() < 0:
         raise Unrepeatable("did takes no negative periods")
+    period = model.column(Name(workspace.frame.panel.time))
     rows = model.scratch
+    copies = _copies_of_never_treated(model, estimator, adoption.take(model.prepared.rows))
+    covariates = _did_covariates(model)
     analytic = ("bstrap = FALSE", "cband = FALSE")
     effects = r.call(
         "did::att_gt",
@@ -91,25 +124,28 @@ def callaway_santanna_call(model: RModel, estimator: "CallawaySantAnna") -> RCal
         'tname = ".period"',
         'idname = ".id"',
         'gname = ".cohort"',
-        f"xformla = ~{model.regressors}",
+        f"xformla = ~{' + '.join(covariates) or 1}",
         f"data = {rows}",
         f'control_group = "{"nevertreated" if estimator.comparison == "never" else "notyettreated"}"',
-        'weightsname = ".weight"' if model.weights else "",
-        'clustervars = ".cluster"' if model.clusters else "",
+        'weightsname = ".weight"' if model.weights or copies else "",
+        'clustervars = ".cluster"' if model.clusters or copies else "",
         'base_period = "universal"',
         *analytic,
     )
+    cluster = model.clusters[0] if model.clusters else model.column(PANEL_UNIT)
     columns = r.call(
         "transform",
         f"as.data.frame({model.data})",
         f".outcome = as.numeric({model.outcome})",
-        f".period = {model.column(Name(workspace.frame.panel.time))}",
+        f".period = {period}",
         f".id = as.integer(factor({model.column(PANEL_UNIT)}))",
         f".cohort = as.numeric({cohort})",
-        f".weight = {model.weights}" if model.weights else "",
-        f".cluster = as.integer(factor({model.clusters[0]}))" if model.clusters else "",
+        f".weight = {model.weights or 1}" if model.weights or copies else "",
+        f".cluster = as.integer(factor({cluster}))" if model.clusters or copies else "",
         "check.names = FALSE",
     )
+    if copies:
+        columns = r.call("with_untreated_copied", columns, str(copies))
     kind = {"event": "dynamic", "cohort": "group", "overall": "simple"}[estimator.aggregate]
     averages = r.call("did::aggte", effects, f'type = "{kind}"', "na.rm = TRUE", *analytic)
     statements = (f"{rows} <- {columns}", f"{model.name} <- {averages}")
@@ -120,7 +156,17 @@ def callaway_santanna_call(model: RModel, estimator: "CallawaySantAnna") -> RCal
         # The reference period has no standard error.
         estimates = f'with({model.name}, setNames(att.egt, paste0("{estimator.aggregate}::", egt))[!is.na(se.egt)])'
         errors = f"with({model.name}, se.egt[!is.na(se.egt)])"
-    return RCall(statements, ("did",), vcov=errors, estimates=estimates, is_analysable=False)
+    lacks_overlap = any(warning.code == "cohort_effects_left_out" for warning in estimated(model.prepared).warnings)
+    return RCall(
+        statements,
+        ("did",),
+        helpers=("with_untreated_copied",) if copies else (),
+        vcov=errors,
+        estimates=estimates,
+        filters=_balancing_filters(model, cohort, period),
+        is_analysable=False,
+        caveat=_OVERLAP if lacks_overlap and (model.weights or copies) else "",
+    )
 
 
 def discontinuity_call(model: RModel, estimator: "Discontinuity", variance: str) -> RCall:
@@ -160,3 +206,29 @@ def discontinuity_call(model: RModel, estimator: "Discontinuity", variance: str)
         vcov=f"{model.name}$se[c(1, 3)]",
         is_analysable=False,
     )
+
+
+def _plm(model: RModel) -> RCall:
+    # plm makes factors of the columns of its index, so it is given copies.
+    unit, period = model.panel()
+    rows = r.call("data.frame", model.data, f".unit = {model.data}${unit}", f".period = {model.data}${period}")
+    index = 'index = c(".unit", ".period")'
+    fit = r.call("plm", model.formula, f"data = {rows}", index, 'model = "random"', model.weights_argument)
+    stand_in = r.call("lm", model.formula, f"data = {model.data}")
+    call = RCall((f"{model.name} <- {fit}",), ("plm",), vcov=f"vcov({model.name})", stand_in=stand_in)
+    return with_sandwich(call, model, scores="transformed_regression")
+
+
+def random_effects_call(model: RModel) -> RCall:
+    data = model.prepared
+    # plm ignores offsets, renames columns with odd names, splits matrices, and has series on which scale() fails.
+    if data.offsets or "`" in model.outcome or "scale(" in model.outcome:
+        outcome = parse(" - ".join([f"({data.outcome})", *data.offsets]))
+        model = replace(model, outcome=model.column(outcome), offsets=())
+    has_matrix = any(value.is_matrix for value in data.values.values())
+    if data.offsets or has_matrix or "`" in model.regressors or "scale(" in model.regressors:
+        model = model.with_term_columns()
+    kept = [term for term, row in zip(data.terms, model.fit.coefficients) if row.estimate is not None]
+    if np.linalg.cond(np.column_stack(data.columns(kept))) > _WORST_CONDITION_FOR_PLM:
+        return with_rescaled_terms(model, _plm)
+    return _plm(model.with_ordinary_terms())

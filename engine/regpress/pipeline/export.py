@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.models import estimates_call
-from regpress.formats.r.script import Passage, needs_of, packages_in_order, whole_script
+from regpress.formats.r.script import Passage, needs_of, whole_script
 from regpress.formats.r.translation import ScriptFit, Translation
+from regpress.formats.r.versions import R_VERSION, packages_of
 from regpress.formats.templates import Templates
 from regpress.models.r_call import Unrepeatable
 from regpress.models.results.fit import Fit
@@ -31,9 +32,8 @@ from regpress.text import r_code as r
 from regpress.text.inline import Text
 from regpress.text.markup import plain
 
-# R comes with these.
-_BASE_PACKAGES = ("splines", "stats")
 _USUAL_HEIGHT = 4
+_RECORD_VERSIONS = 'writeLines(capture.output(sessionInfo()), "session.txt")'
 
 
 class _Exhibit(NamedTuple):
@@ -96,6 +96,8 @@ def _estimates(fits: Mapping[str, ScriptFit]) -> Passage:
     for stem, fitted in fits.items():
         own = r.call("cbind", f"model = {r.string(stem)}", estimates_call(fitted, chunk))
         rows.append(f"if (!is.null({fitted.model.name})) {own}" if fitted.call.optional_package else own)
+    if any(row.role == "variance" for fitted in fits.values() for row in fitted.model.fit.coefficients):
+        chunk.caution("estimates.csv leaves out the variances of the random effects.")
     columns = ("model", "equation", "term", "estimate", "std_error")
     nothing = r.call("data.frame", *(f"{column} = character()" for column in columns))
     if all(fitted.call.optional_package for fitted in fits.values()):
@@ -121,12 +123,14 @@ def _readme(project: Project, graph: Graph, exhibits: list[AnyTarget], script: s
         )
         for target in exhibits
     ]
-    packages = [name for name in packages_in_order(needs.packages) if name not in _BASE_PACKAGES]
+    packages = packages_of(script)
     return Templates().render(
         "export.md",
         title=_as_markdown(plain(spec.outline.title or Text()) or project.request.spec.stem),
         spec=_as_markdown(project.name),
-        packages=f"c({', '.join(map(r.string, packages))})" if packages else "",
+        r_version=R_VERSION,
+        packages=packages,
+        installation=f"c({', '.join(map(r.string, packages))})",
         parameters=[(_as_markdown(name), _as_markdown(shown(spec.params[name]))) for name in sorted(needs.parameters)],
         files=[(_as_markdown(path), digest(content)) for path, content in needs.files.items()],
         exhibits=rows,
@@ -161,6 +165,7 @@ def export(project: Project, graph: Graph, exhibits: list[AnyTarget]) -> Export:
     if folders:
         making = [f"dir.create({r.string(folder)}, showWarnings = FALSE)" for folder in folders]
         passages.insert(0, Passage("Where the results go", Chunk(making)))
+    passages.append(Passage("The versions that this run used", Chunk([_RECORD_VERSIONS])))
     script = whole_script(f"Replicates {project.name}. Run it in this folder: Rscript replicate.R", passages)
     needs = needs_of(passage.chunk for passage in passages)
     readme = _readme(project, graph, exhibits, script, needs)

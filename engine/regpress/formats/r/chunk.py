@@ -1,5 +1,6 @@
 """The R code of one part of a spec, with what it needs around it."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -47,3 +48,13 @@ class Chunk:
 @cache
 def helper_source(name: str) -> str:
     return (TEMPLATES / "r" / f"{name}.R").read_text("utf-8").rstrip()
+
+
+@cache
+def _helper_names() -> set[str]:
+    return {path.stem for path in (TEMPLATES / "r").glob("*.R")}
+
+
+def helpers_in(code: str) -> set[str]:
+    """The functions of `templates/r/` that some R code calls."""
+    return set(re.findall(r"\b(\w+)\(", code)) & _helper_names()

@@ -32,6 +32,7 @@ _PACKAGE_OF = {function: package for package, functions in _PACKAGES.items() for
 # Arguments that R does not spell with a dot.
 _SPELLINGS = {"week_start": "week_start", "sigma": "Sigma", "boundary_knots": "Boundary.knots"}
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "%in%", "between", "cut")
+_OF_RANKS = ("desc", "min_rank", "row_number", "ntile")
 # These read a labelled column's labels.
 _OF_LABELS = (
     *("factor", "as.factor", "ordered", "relevel", "interaction", "levels", "nlevels", "as.character", "paste"),
@@ -107,6 +108,12 @@ class Translator:
             "factor", self(tree), "levels = " + r.vector(map(r.number, codes)), "labels = " + r.strings(factor.levels)
         )
 
+    def as_sort_key(self, tree: Tree) -> str:
+        """For dplyr, which sorts text by its bytes, so that "Zambia" comes before "eSwatini". factor() does not."""
+        value = self.value_of(tree)
+        is_misordered = value is not None and value.kind == "text" and list(value.levels) != sorted(value.levels)
+        return f"factor({self(tree)})" if is_misordered else self(tree)
+
     def _labelled(self, tree: Tree) -> Vector | None:
         if not any(column.value_labels for column in self._columns_in(tree)):
             return None
@@ -177,6 +184,8 @@ class Translator:
                 text = f"format({self(argument)}, scientific = FALSE, trim = TRUE)"
             elif reads_labels:
                 text = self.as_labels(argument)
+            elif call.function in _OF_RANKS:
+                text = self.as_sort_key(argument)
             elif is_comparison and self._is_rounded_float(argument):
                 text = f"signif({self(argument)}, {_FLOAT_DIGITS})"
             else:

@@ -3,12 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from regpress.formats.r.chunk import Chunk, helper_source
+from regpress.formats.r.chunk import Chunk, helper_source, helpers_in
 from regpress.text import r_code as r
 
 # These are attached last, so that no other package hides `select`, `filter` or `lag`.
 _ATTACHED_LAST = ("tidyr", "dplyr")
-_HELPERS_OF_HELPERS = {"panel_diff": "panel_lag"}
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,9 @@ def packages_in_order(packages: Collection[str]) -> list[str]:
 
 
 def helpers_in_order(helpers: Collection[str]) -> list[str]:
-    return sorted({*helpers, *(_HELPERS_OF_HELPERS[name] for name in helpers if name in _HELPERS_OF_HELPERS)})
+    """These helpers and those that they call."""
+    called = {name for helper in helpers for name in helpers_in(helper_source(helper))} - set(helpers)
+    return helpers_in_order({*helpers, *called}) if called else sorted(helpers)
 
 
 def needs_of(chunks: Iterable[Chunk]) -> Chunk:

@@ -11,7 +11,7 @@ from regpress.data.steps.combine import BindRows, Join
 from regpress.data.steps.pivot import PivotLonger, PivotWider
 from regpress.data.steps.rows import Arrange, Distinct, DropNa, Filter, Head
 from regpress.expressions.parser import Expression
-from regpress.expressions.syntax import Call
+from regpress.expressions.syntax import Call, Name
 from regpress.formats.r.expressions import Translator
 from regpress.models.r_call import Unrepeatable
 from regpress.text import r_code as r
@@ -42,16 +42,26 @@ def _draws(expressions: Iterable[Expression]) -> bool:
     return any(call.function in _DRAWS for call in calls)
 
 
-def _grouped(verb: str, arguments: list[str], step: Mutate | Filter, frame: Frame) -> list[str]:
-    by = _columns(step.by, frame)
-    if by and _draws(step.find(Expression)):
-        # Groups then draw in their sorted order, as regpress's do.
-        return [r.call("group_by", *by), r.call(verb, *arguments), "ungroup()"]
-    return [r.call(verb, *arguments, f".by = {r.vector(by)}" if by else "")]
+def _sort_keys(names: Iterable[str], to_r: Translator) -> list[str]:
+    return [to_r.as_sort_key(Name(name)) for name in names]
+
+
+def _in_sorted_groups(verb: str, by: Sequence[str], to_r: Translator) -> list[str]:
+    """The verbs that apply `verb` to each group, in regpress's order of the groups."""
+    keys = _sort_keys(by, to_r)
+    if keys == _columns(by, to_r.frame):
+        return [r.call("group_by", *keys), verb, "ungroup()"]
+    return [f"group_by(.order = {r.call('tibble', *keys)})", verb, "ungroup()", "select(-.order)"]
+
+
+def _grouped(verb: str, arguments: list[str], step: Mutate | Filter, to_r: Translator) -> list[str]:
+    if step.by and _draws(step.find(Expression)):
+        return _in_sorted_groups(r.call(verb, *arguments), step.by, to_r)
+    return [r.call(verb, *arguments, f".by = {r.vector(_columns(step.by, to_r.frame))}" if step.by else "")]
 
 
 def _mutate(step: Mutate, to_r: Translator, context: StepContext) -> list[str]:
-    before = to_r.frame
+    before = to_r
     assignments = []
     for names, expression in step.mutate.items():
         after = step.model_copy(update={"mutate": {names: expression}}).apply(to_r.frame, context)
@@ -69,7 +79,10 @@ def _summarize(step: Summarize, to_r: Translator) -> list[str]:
     assignments = [f"{r.name(name)} = {to_r.as_column(expression.tree)}" for name, expression in step.summarize.items()]
     if not step.by:
         return [r.call("summarize", *assignments)]
-    return [r.call("group_by", *_columns(step.by, to_r.frame)), r.call("summarize", *assignments, '.groups = "drop"')]
+    by = _columns(step.by, to_r.frame)
+    verbs = [r.call("group_by", *by), r.call("summarize", *assignments, '.groups = "drop"')]
+    keys = _sort_keys(step.by, to_r)
+    return verbs if keys == by else [*verbs, r.call("arrange", *keys)]
 
 
 def _join(step: Join, frame: Frame, other: Frame, variable: str) -> str:
@@ -140,9 +153,9 @@ def _verbs(step: Step, to_r: Translator, context: StepContext, variables: Variab
         case Summarize():
             return _summarize(step, to_r)
         case Filter():
-            return _grouped("filter", [to_r(condition.tree) for condition in step.filter], step, frame)
+            return _grouped("filter", [to_r(condition.tree) for condition in step.filter], step, to_r)
         case Arrange():
-            keys = [*_columns(step.by, frame), *(to_r(key.tree) for key in step.arrange)]
+            keys = [*_sort_keys(step.by, to_r), *(to_r.as_sort_key(key.tree) for key in step.arrange)]
             return [r.call("arrange", *keys)]
         case DropNa():
             return [r.call("drop_na", *(() if step.drop_na in ((), ("true",)) else _chosen(step.drop_na, frame)))]
@@ -150,8 +163,7 @@ def _verbs(step: Step, to_r: Translator, context: StepContext, variables: Variab
             names = () if step.distinct in ((), ("true",)) else map(r.name, selected(step.distinct, frame))
             return [r.call("distinct", *names, ".keep_all = TRUE" if step.keep_all else "")]
         case Head() if step.by:
-            groups = r.call("group_by", *_columns(step.by, frame))
-            return [groups, f"slice_head(n = {to_r(step.head.tree)})", "ungroup()"]
+            return _in_sorted_groups(f"slice_head(n = {to_r(step.head.tree)})", step.by, to_r)
         case Head():
             return [f"slice_head(n = {to_r(step.head.tree)})"]
         case Join():

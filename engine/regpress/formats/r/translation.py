@@ -10,6 +10,7 @@ from regpress.data.frame import Frame
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.expressions import Translator
 from regpress.models.r_call import RCall, RModel, Unrepeatable
+from regpress.models.r_regressions import has_whole_counts
 from regpress.text import r_code as r
 
 # Variables that a script has for itself.
@@ -34,6 +35,33 @@ class ScriptFit:
     terms: dict[str, str]
     # The columns that the script added for expressions, by regpress's text for them.
     added_columns: dict[str, str]
+    # Whether R's formula has a column for each term, and so does not know the variables behind them.
+    has_term_columns: bool
+    # Whether its data frame has rows with missing values, which R's function drops.
+    has_missing_rows: bool
+
+    @property
+    def has_same_likelihood(self) -> bool:
+        """svyglm() has none, and fixest takes the successes among some trials for one share."""
+        is_of_shares = "fixest" in self.call.packages and self.model.prepared.trials is not None
+        return has_whole_counts(self.model) and not is_of_shares and "survey" not in self.call.packages
+
+    @property
+    def estimates(self) -> str:
+        return self.call.estimates or f"coef({self.model.name})"
+
+    @property
+    def covariance(self) -> str:
+        """In R's own order, which is the one that marginaleffects takes."""
+        return self.vcov or f"vcov({self.model.name})"
+
+    @property
+    def covariance_of_estimates(self) -> str:
+        """In the order of `estimates`."""
+        if not self.call.is_matched_by_name:
+            return self.covariance
+        names = f"names({self.estimates})"
+        return f"{self.covariance}[{names}, {names}, drop = FALSE]"
 
 
 @dataclass

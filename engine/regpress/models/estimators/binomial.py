@@ -97,9 +97,9 @@ class Binomial(Estimator):
         return replace(covariance, warnings=(warning,))
 
     def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_regressions import glm_call
+        from regpress.models.r_regressions import binomial_call
 
-        return glm_call(model, self.r_family)
+        return binomial_call(model, self.r_family)
 
 
 class Logit(Binomial):

@@ -219,17 +219,17 @@ class ConditionalLogit(Stratified):
         return super().covariance(data, estimate)
 
     def r_call(self, model: RModel) -> RCall:
+        from regpress.models.r_regressions import informative_rows, with_event_as_outcome
         from regpress.text import r_code as r
 
         if model.fit.errors.kind != "iid":
             raise Unrepeatable("`clogit` has only classical errors for the exact likelihood")
-        outcome = model.outcome
-        value = model.prepared.values[model.prepared.outcome]
-        if value.is_categorical:
-            outcome = f"I({outcome} == {r.literal(value.as_codes().take(model.prepared.y == 1).tolist()[0])})"
-        strata = f" + strata({model.effects.replace('^', ', ')})" if model.effects else ""
-        fit = r.call("clogit", f"{outcome} ~ {model.regressors}{strata}", f"data = {model.data}")
-        return RCall((f"{model.name} <- {fit}",), ("survival",), is_analysable=False)
+        model = with_event_as_outcome(model).with_ordinary_terms()
+        groups = ", ".join(map(model.column, self._variables(model.prepared)))
+        strata = f" + strata({groups})" if model.absorbed else ""
+        fit = r.call("clogit", f"{model.outcome} ~ {model.regressors}{strata}", f"data = {model.data}")
+        call = RCall((f"{model.name} <- {fit}",), ("survival",))
+        return informative_rows(call, [f"paste({groups})"], outcome=model.outcome, ends="0:1")
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("models.conditional_logit", strata=strata_label(fit, labels))

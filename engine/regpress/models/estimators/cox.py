@@ -238,13 +238,15 @@ class Cox(Stratified):
         )
 
     def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_regressions import with_sandwich
+        from regpress.models.r_covariances import with_sandwich
         from regpress.text import r_code as r
 
         # With weights, R would otherwise choose robust errors by itself.
         weights = (model.weights_argument, "robust = FALSE") if model.weights else ()
-        fit = r.call("coxph", model.formula, f"data = {model.data}", *weights)
-        return with_sandwich(RCall((f"{model.name} <- {fit}",), ("survival",)), model)
+        fit = r.call("coxph", model.with_ordinary_terms().formula, f"data = {model.data}", *weights)
+        has_one_term = sum(row.estimate is not None for row in model.fit.coefficients) == 1
+        call = RCall((f"{model.name} <- {fit}",), ("survival",))
+        return with_sandwich(call, model, scores="cox_scores" if has_one_term else "")
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         if fit.details["strata"]:

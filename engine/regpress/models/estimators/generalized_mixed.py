@@ -22,7 +22,6 @@ from regpress.models.numerics.penalized import CrossProducts, PenalizedSystem
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
-from regpress.text import r_code
 
 if TYPE_CHECKING:
     from regpress.models.r_call import RCall, RModel
@@ -185,23 +184,15 @@ class GeneralizedMixed(MixedModel):
         return [ModelEquation(left, after=random_summands(fit, tex))]
 
     def r_call(self, model: "RModel") -> "RCall":
-        from regpress.models.r_call import RCall
+        from regpress.models import r_regressions
 
-        call = r_code.call(
-            "glmer",
-            model.formula,
-            f"data = {model.data}",
-            f"family = {self.r_family}",
-            model.weights_argument,
-            # At the default tolerance, glmer's likelihood is right to about three decimals.
-            'control = glmerControl(optimizer = "bobyqa", tolPwrss = 1e-13)',
-        )
-        return RCall(
-            (f"{model.name} <- {call}",),
-            packages=("lme4",),
-            estimates=f"fixef({model.name})",
-            vcov=f"as.matrix(vcov({model.name}))",
-        )
+        model = r_regressions.with_event_as_outcome(model)
+        # At the default tolerance, glmer's likelihood is right to about three decimals.
+        control = ["tolPwrss = 1e-13", "optCtrl = list(maxfun = 1e6)" if len(model.prepared.terms) > 10 else ""]
+        call = r_regressions.mixed_call(model, "lme4", "glmer", [f"family = {self.r_family}"], control)
+        if self.quantity == "count":
+            return r_regressions.with_informative_counts(call, model)
+        return r_regressions.with_informative_events(call, model)
 
 
 class MixedLogit(GeneralizedMixed, Logit):

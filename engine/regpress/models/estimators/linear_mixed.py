@@ -23,7 +23,6 @@ from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
 from regpress.spec.parts import key
-from regpress.text import r_code
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
@@ -196,19 +195,7 @@ class LinearMixed(MixedModel):
         return [equation._replace(after=random_summands(fit, tex) + equation.after)]
 
     def r_call(self, model: "RModel") -> "RCall":
-        from regpress.models.r_call import RCall
+        from regpress.models.r_regressions import mixed_call
 
-        call = r_code.call(
-            "lmer",
-            model.formula,
-            f"data = {model.data}",
-            model.weights_argument,
-            "" if self.reml else "REML = FALSE",
-            'control = lmerControl(optimizer = "bobyqa", optCtrl = list(rhoend = 1e-10))',
-        )
-        return RCall(
-            (f"{model.name} <- {call}",),
-            packages=("lmerTest",),
-            estimates=f"fixef({model.name})",
-            vcov=f"as.matrix(vcov({model.name}))",
-        )
+        arguments = [] if self.reml else ["REML = FALSE"]
+        return mixed_call(model, "lmerTest", "lmer", arguments, ["optCtrl = list(rhoend = 1e-10)"])

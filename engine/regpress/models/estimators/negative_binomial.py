@@ -23,7 +23,7 @@ from regpress.models.estimators.failures import no_convergence
 from regpress.models.estimators.glm import are_whole, reweighted, without_terms
 from regpress.models.estimators.poisson import CountModel, PoissonDistribution
 from regpress.models.numerics.newton import MOST_STEPS, inverse_root
-from regpress.models.r_call import RCall, RModel, Unrepeatable
+from regpress.models.r_call import RCall, RModel
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
@@ -202,13 +202,6 @@ class NegativeBinomial(CountModel):
         return replace(estimate, statistics=statistics | estimate.statistics, warnings=_warnings(data))
 
     def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_regressions import fixest_call, needs_fixest, with_sandwich
-        from regpress.text import r_code as r
+        from regpress.models.r_regressions import negative_binomial_call
 
-        if not needs_fixest(model):
-            fit = r.call("glm.nb", model.formula, f"data = {model.data}", model.weights_argument)
-            return with_sandwich(RCall((f"{model.name} <- {fit}",), ("MASS",)), model, has_leverage=True)
-        if model.weights or model.prepared.trends:
-            raise Unrepeatable("`fenegbin` takes no weights or trends")
-        estimates = f'coef({model.name})[names(coef({model.name})) != ".theta"]'
-        return replace(fixest_call(model, "fenegbin"), estimates=estimates)
+        return negative_binomial_call(model)

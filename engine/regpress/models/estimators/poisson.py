@@ -88,6 +88,6 @@ class Poisson(CountModel):
         return replace(covariance, warnings=(warning,))
 
     def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_regressions import glm_call
+        from regpress.models.r_regressions import poisson_call
 
-        return glm_call(model, "poisson")
+        return poisson_call(model)

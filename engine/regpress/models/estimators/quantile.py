@@ -211,7 +211,9 @@ class Quantile(Estimator):
         from regpress.models.r_call import RCall
 
         tau = f"tau = {r_code.number(self.tau[0])}"
-        call = r_code.call("rq", model.formula, tau, f"data = {model.data}", model.weights_argument)
+        call = r_code.call(
+            "rq", model.with_ordinary_terms().formula, tau, f"data = {model.data}", model.weights_argument
+        )
         return RCall(
             (f"{model.name} <- {call}",),
             packages=("quantreg",),

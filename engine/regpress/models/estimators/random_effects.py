@@ -24,13 +24,9 @@ from regpress.models.sample.workspace import Workspace
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted
-from regpress.text import r_code
 
 if TYPE_CHECKING:
     from regpress.models.r_call import RCall, RModel
-
-# plm's function for errors that allow for serial correlation, and its name for our small-sample correction.
-_R_METHODS = {"newey_west": ("vcovNW", "HC1"), "driscoll_kraay": ("vcovSCC", "sss")}
 
 
 def _panel(workspace: Workspace) -> PanelIndex:
@@ -178,32 +174,6 @@ class RandomEffectsPanel(Estimator):
         return [equation._replace(after=(f"u_{{{unit}}}", *equation.after))]
 
     def r_call(self, model: "RModel") -> "RCall":
-        from regpress.models.r_call import RCall, Unrepeatable
+        from regpress.models.r_designs import random_effects_call
 
-        if model.prepared.offsets:
-            raise Unrepeatable("plm takes no offset")
-        index = f"index = {r_code.strings(model.panel())}"
-        call = r_code.call(
-            "plm", model.formula, f"data = {model.data}", index, 'model = "random"', model.weights_argument
-        )
-        return RCall((f"{model.name} <- {call}",), packages=("plm",), vcov=_r_covariance(model))
-
-
-def _r_covariance(model: "RModel") -> str:
-    from regpress.models.r_call import Unrepeatable
-
-    errors = model.fit.errors
-    if errors.kind == "iid":
-        return ""
-    if model.weights:
-        raise Unrepeatable("plm has only classical errors for a weighted fit")
-    if errors.kind.startswith("HC"):
-        return f'vcovHC({model.name}, method = "white1", type = "{errors.kind}")'
-    if errors.kind in _R_METHODS:
-        function, correction = _R_METHODS[errors.kind]
-        return f'{function}({model.name}, type = "{correction}", maxlag = {errors.lags})'
-    panel = _panel(model.prepared.workspace).panel
-    for cluster, columns in (("group", panel.unit), ("time", (panel.time,))):
-        if errors.kind == "cluster" and len(columns) == 1 and tuple(errors.clusters) == columns:
-            return f'vcovHC({model.name}, type = "sss", cluster = "{cluster}")'
-    raise Unrepeatable("plm has no such errors, and clusters only by the panel's unit or period")
+        return random_effects_call(model)

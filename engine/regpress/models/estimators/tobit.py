@@ -1,7 +1,6 @@
 """Tobit (Tobin 1958): a normal linear model whose outcome is seen only between two limits."""
 
 import math
-from dataclasses import replace
 from functools import cache
 from typing import Annotated, Any, ClassVar
 
@@ -220,17 +219,15 @@ class Tobit(Estimator):
         return _CensoredMean(self.bounds)
 
     def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_regressions import with_sandwich
+        from regpress.models.r_covariances import with_sandwich
         from regpress.text import r_code as r
 
         limits = (f"left = {r.number(self.bounds[0])}", f"right = {r.number(self.bounds[1])}")
-        fit = r.call("tobit", model.formula, *limits, f"data = {model.data}", model.weights_argument)
+        formula = model.with_ordinary_terms().formula
+        fit = r.call("tobit", formula, *limits, f"data = {model.data}", model.weights_argument)
         estimates = f'c(coef({model.name}), "Log(scale)" = log({model.name}$scale))'
         call = RCall((f"{model.name} <- {fit}",), ("AER",), estimates=estimates)
-        if model.weights and model.fit.errors.kind != "iid":
-            marked = f'class({model.name}) <- c("weighted_tobit", class({model.name}))'
-            call = replace(call, statements=(*call.statements, marked), helpers=("weighted_tobit",))
-        return with_sandwich(call, model)
+        return with_sandwich(call, model, scores="tobit_scores" if model.weights else "")
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         left, right = (with_readers_mark(number_text(bound)) for bound in self.bounds)

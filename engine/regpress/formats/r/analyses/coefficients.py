@@ -10,7 +10,7 @@ from regpress.expressions.evaluate import MODEL_FUNCTIONS, evaluate
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import call_to
-from regpress.formats.r.analyses.writer import Writer, local, require_lm_or_glm, vcov_of
+from regpress.formats.r.analyses.writer import Writer, is_lm_or_glm, local, require_lm_or_glm, require_variables
 from regpress.formats.r.datasets import constant_in_r
 from regpress.formats.r.expressions import Translator
 from regpress.formats.r.models import estimates_call
@@ -39,7 +39,8 @@ def _of_coefficients(values: list[str], fitted: ScriptFit, writer: Writer) -> st
         raise Unrepeatable(f"R gives no covariance matrix for {fitted.model.fit.name}")
     writer.chunk.uses("numDeriv")
     function = f"function(b) {r.vector(values)}"
-    return writer.helper("of_coefficients", function, estimates_call(fitted, writer.chunk), vcov_of(fitted))
+    rows = estimates_call(fitted, writer.chunk)
+    return writer.helper("of_coefficients", function, rows, fitted.covariance_of_estimates)
 
 
 def wald_test(part: WaldTest, writer: Writer) -> str:
@@ -74,19 +75,21 @@ def estimates(part: Estimates, writer: Writer) -> str:
 
     def rows_of(fitted: ScriptFit) -> str:
         fit = fitted.model.fit
-        if part.truth and len(fit.equations) > 1:
+        if part.truth and any(fit.equations):
             raise Unrepeatable("its true values are for a model of several equations")
-        if any(row.role in ("variance", "scale") for row in fit.coefficients):
-            writer.chunk.caution(f"{writer.name}: R's rows may leave out variances and scales.")
+        if any(row.role == "variance" for row in fit.coefficients):
+            writer.chunk.caution(f"{writer.name}: R's rows leave out the variances of the random effects.")
+        untested = [row.term for row in fit.coefficients if row.role in ("threshold", "scale")]
         times = zip(fit.coefficients, event_times(fit).tolist())
         added = r.call(
             "mutate",
+            f"p_value = replace(p_value, term %in% {r.strings(untested)}, NA)" if untested else "",
             "level = " + by_term({row.term: r.literal(time) for row, time in times if time is not None}),
             "truth = "
             + by_term({row.term: truth[key] for row in fit.coefficients if (key := term_key(row.term)) in truth}),
             "bias = estimate - truth",
         )
-        return r.chain(estimates_call(fitted, writer.chunk), [writer.inference(fitted), added])
+        return r.chain(estimates_call(fitted, writer.chunk), [writer.inference(fitted, by_term=True), added])
 
     return writer.by_model(part.chosen, rows_of)
 
@@ -120,15 +123,29 @@ def omitted_variable_bias(part: OmittedVariableBias, writer: Writer) -> str:
     )
 
 
-def _model_value(function: str, fitted: ScriptFit) -> str:
+def _model_value(function: str, fitted: ScriptFit, writer: Writer) -> str:
     name = fitted.model.name
+    fit = fitted.model.fit
+    if function == "nobs":
+        # R's nobs() gives a Cox model's events, and the sum of the weights for some others.
+        return f"nobs({name})" if is_lm_or_glm(fitted) else f"nrow({writer.rows_used(fitted)})"
+    if function in ("coef", "vcov", "model.matrix"):
+        # Only lm() and glm() keep a place for a collinear term, and the sandwich package does not.
+        keeps_places = is_lm_or_glm(fitted) and not fitted.has_term_columns and not (function == "vcov" and fitted.vcov)
+        if fitted.model.has_collinear_terms and not keeps_places:
+            raise Unrepeatable(f"R's {function}() leaves out the collinear terms of {fit.name}")
+        if function != "model.matrix" and any(row.role == "variance" for row in fit.coefficients):
+            raise Unrepeatable(f"R's {function}() leaves out the variances of {fit.name}")
     if function == "coef":
-        return fitted.call.estimates or f"coef({name})"
+        return fitted.estimates
     if function == "vcov" and fitted.call.is_analysable:
-        return vcov_of(fitted)
-    if function != "nobs" and ("fixest" not in fitted.call.packages or fitted.model.endogenous):
+        return fitted.covariance_of_estimates
+    if function == "model.matrix":
+        require_variables(fitted)
+    is_plain_fixest = "fixest" in fitted.call.packages and fitted.call.is_analysable and not fitted.model.endogenous
+    if function == "hatvalues" or not is_plain_fixest:
         require_lm_or_glm(fitted, f"{function}() in R")
-    if function in ("resid", "residuals") and not fitted.model.fit.estimator.is_linear:
+    if function in ("resid", "residuals") and not fit.estimator.is_linear:
         return f'residuals({name}, type = "response")'
     return f"{function}({name})"
 
@@ -144,7 +161,7 @@ def _for_algebra(part: Compute, scope: Scope, writer: Writer) -> Translator:
             (fitted,) = writer.translation.fits(call.args[0].names()[0])
             if fitted.model.name in map(r.name, scope.columns):
                 raise Unrepeatable(f"in R, the value {fitted.model.name} would hide the model of that name")
-            replacements[node.text] = _model_value(call.function, fitted)
+            replacements[node.text] = _model_value(call.function, fitted, writer)
         elif call_to(node, "%*%", "crossprod") and evaluate(node, scope).values.size == 1:
             # R does not recycle a matrix of one cell.
             replacements.setdefault(node.text, f"drop({to_r(node)})")

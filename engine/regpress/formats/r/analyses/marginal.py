@@ -14,10 +14,11 @@ from regpress.expressions.parser import parse
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Name
 from regpress.expressions.vector import Vector
-from regpress.formats.r.analyses.writer import Writer, local
+from regpress.formats.r.analyses.writer import Writer, is_lm_or_glm, local, require_variables
 from regpress.formats.r.translation import ScriptFit
 from regpress.models.estimators.links import PROBIT
 from regpress.models.r_call import Unrepeatable
+from regpress.models.r_regressions import is_badly_scaled
 from regpress.models.results.fit import Fit
 from regpress.models.results.prediction import Predictor
 from regpress.spec.params import is_parameter
@@ -46,13 +47,23 @@ def _check(fitted: ScriptFit, *, is_linear_slope: bool = False) -> None:
     is_usual = predictor.quantity not in ("risk", "odds") and (predictor.link is not None or predictor.outcomes)
     if not fitted.call.is_analysable or not is_usual:
         raise Unrepeatable(f"marginaleffects does not make these predictions from a fit like {fit.name}")
+    if fitted.call.why_no_predictions:
+        raise Unrepeatable(f"marginaleffects cannot read {fit.name}, for which {fitted.call.why_no_predictions}")
+    require_variables(fitted)
     if "ordinal" in fitted.call.packages and f"factor({fitted.model.outcome}) ~" in fitted.call.statements[-1]:
         raise Unrepeatable(f"marginaleffects needs {fit.outcome} to be a factor before the fit; declare its `factors`")
+    if fitted.model.has_indexed_terms:
+        raise Unrepeatable("fixest misreads an i() term in new rows that do not have all its levels")
+    if "fixest" in fitted.call.packages and "`" in fitted.model.regressors:
+        raise Unrepeatable("marginaleffects misreads a fit of fixest that has a name in backticks")
+    if len(predictor.outcomes) == 2 and "nnet" in fitted.call.packages:
+        raise Unrepeatable("marginaleffects gives one level only of a multinomial outcome that has two")
     if fit.effects and not is_linear_slope:
         raise Unrepeatable("marginaleffects leaves out the uncertainty of absorbed effects")
     for key in fit.design.memory:
         what, _, call = key.partition(" of ")
         is_kept_by_r = what != "breaks" and call in fit.design.variables()
+        is_kept_by_r &= not (call.startswith("scale(") and "fixest" in fitted.call.packages)
         if not is_kept_by_r and "(" in key:
             raise Unrepeatable(f"R would compute {call or key} anew from the rows that it predicts for")
     computed = [variable for variable in fit.design.variables() if variable in fitted.added_columns]
@@ -75,6 +86,24 @@ def _without_reserved_names(fitted: ScriptFit, writer: Writer) -> list[str]:
         r.comment("marginaleffects keeps some names of columns for itself."),
         f"{model.data} <- {r.call('select', model.data, f'!all_of({r.strings(reserved)})')}",
         *fitted.call.statements,
+    ]
+
+
+def _with_bases_kept(fitted: ScriptFit) -> list[str]:
+    """Where marginaleffects would compute a basis such as ns() anew for a fit of glm(), the statement that stops it."""
+    model = fitted.model
+    if not model.has_bases or model.fit.estimator.is_linear or not is_lm_or_glm(fitted):
+        return []
+    return [r.comment("The terms keep their bases for new rows."), f"{model.name}$call$formula <- terms({model.name})"]
+
+
+def _with_stand_in(fitted: ScriptFit) -> list[str]:
+    name = fitted.model.name
+    if not fitted.call.stand_in:
+        return []
+    return [
+        r.comment("marginaleffects cannot read this fit, so a fit of lm() is given its estimates."),
+        f"{name} <- " + r.call("modifyList", fitted.call.stand_in, f"list(coefficients = {fitted.estimates})"),
     ]
 
 
@@ -132,9 +161,15 @@ def _typical(part: Marginal, fitted: ScriptFit, used: str, writer: Writer) -> st
     return r.call("summarize", used, *summaries) if summaries else ""
 
 
-def _options(fitted: ScriptFit, scale: str) -> list[str]:
+def _options(fitted: ScriptFit, scale: str, *, is_slope: bool = False) -> list[str]:
     fit = fitted.model.fit
     options = [f"vcov = {fitted.vcov}"] if fitted.vcov else []
+    if is_badly_scaled(fitted.model) and not fit.estimator.is_linear:
+        # Otherwise a coefficient near zero, such as that of an income, is varied by far more than its size.
+        options.append('numderiv = list("richardson", zero_tol = 1e-300)')
+    elif is_slope:
+        # The default, forward differences, gets only three digits of a slope's standard error.
+        options.append('numderiv = "richardson"')
     if Predictor(fit).outcomes:
         if scale == "link":
             raise Unrepeatable("marginaleffects has no link scale for an outcome with levels")
@@ -168,8 +203,7 @@ def _slope_arguments(fitted: ScriptFit, writer: Writer) -> tuple[list[str], list
         contrasts = list(dict.fromkeys(contrast for own, contrast in pairs if own == term and contrast))
         if contrasts != sorted(contrasts, key=collation_key):
             order[1:] = [f"contrasts = {r.strings(dict.fromkeys(str(own) for _, own in pairs if own))}"]
-    # Its default, forward differences, gets only three digits of a slope's standard error.
-    return [f"variables = {variables}", 'numderiv = "richardson"'], order
+    return [f"variables = {variables}"], order
 
 
 def _interval_link(part: Marginal, fit: Fit) -> str:
@@ -196,6 +230,10 @@ def _new_data(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
     frame = writer.translation.inputs.frame(part.new_data)
     replaced = [name for name in (*part.at, *part.over) if name in frame.columns]
     rows = writer.translation.frame(part.new_data)
+    levels = fitted.model.fit.design.levels
+    if any(name in levels and set(column.levels) - set(levels[name]) for name, column in frame.columns.items()):
+        # marginaleffects also predicts at each unused level of a factor, and stops at one that the fit never saw.
+        rows = f"droplevels({rows})"
     return r.call("select", rows, f"!all_of({r.strings(replaced)})") if replaced and not part.average else rows
 
 
@@ -214,7 +252,7 @@ class _Request:
         is_slope = isinstance(self.part, Slopes)
         function = ("avg_" if self.part.is_averaged else "") + ("slopes" if is_slope else "predictions")
         arguments, order = _slope_arguments(self.fitted, self.writer) if is_slope else ([], [])
-        arguments += _options(self.fitted, self.part.scale)
+        arguments += _options(self.fitted, self.part.scale, is_slope=is_slope)
         if Predictor(self.fitted.model.fit).outcomes:
             order.append("by_outcome = TRUE")
         result = r.call(function, self.fitted.model.name, f"newdata = {newdata}", *arguments, weights)
@@ -254,7 +292,7 @@ def _grid(part: Marginal, fitted: ScriptFit, fits: list[Fit], used: str, writer:
 def _rows_of(part: Marginal, fitted: ScriptFit, fits: list[Fit], writer: Writer) -> str:
     fit = fitted.model.fit
     _check(fitted, is_linear_slope=isinstance(part, Slopes) and fit.estimator.is_linear)
-    statements = _without_reserved_names(fitted, writer)
+    statements = [*_without_reserved_names(fitted, writer), *_with_bases_kept(fitted), *_with_stand_in(fitted)]
     used = writer.rows_used(fitted)
     if used != fitted.model.data:
         statements.append(f"{writer.scratch('used')} <- {used}")
@@ -281,7 +319,8 @@ def predictions_or_slopes(part: Marginal, writer: Writer) -> str:
     writer.chunk.uses("marginaleffects")
     if part.intervals == "simulation":
         writer.chunk.caution(f"{writer.name}: R's intervals are by the delta method, not by simulation.")
-    if writer.result["estimate"].missing.any() and not part.new_data:
+    has_collinear_terms = any(fitted.model.has_collinear_terms for _, fitted in writer.fits(part.chosen))
+    if writer.result["estimate"].missing.any() and has_collinear_terms:
         writer.chunk.caution(
             f"{writer.name}: R gives numbers where regpress has none, by taking dropped terms as zero."
         )
@@ -298,7 +337,7 @@ def direct_call(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
     has_usual_intervals = part.intervals == "delta" and not _interval_link(part, fit)
     if not has_usual_intervals or part.new_data or model.weights or model.prepared.sample.dropped:
         return ""
-    if _without_reserved_names(fitted, writer) or (has_grid and part.is_averaged):
+    if _without_reserved_names(fitted, writer) or _with_bases_kept(fitted) or (has_grid and part.is_averaged):
         return ""
     writer.chunk.uses("marginaleffects")
     arguments = _slope_arguments(fitted, writer)[0] if is_slope else []
@@ -308,7 +347,8 @@ def direct_call(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
         arguments.insert(0, "newdata = " + r.call("expand_grid", *grid))
     level = "" if fit.confidence == 0.95 else f"conf_level = {r.number(fit.confidence)}"
     function = ("avg_" if part.is_averaged else "") + ("slopes" if is_slope else "predictions")
-    call = r.call(function, model.name, *arguments, *_options(fitted, part.scale), writer.df(fitted), level)
+    arguments += _options(fitted, part.scale, is_slope=is_slope)
+    call = r.call(function, model.name, *arguments, writer.df(fitted), level)
     if not has_grid:
         return call
     # marginaleffects would print the rows without the values that they are for.

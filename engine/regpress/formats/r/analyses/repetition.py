@@ -1,18 +1,28 @@
 """In R: the bootstrap and Monte Carlo studies, as loops."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from regpress.analyses.bootstrap import Bootstrap
 from regpress.analyses.monte_carlo.replications import Replicator
 from regpress.analyses.monte_carlo.study import MonteCarlo
 from regpress.analyses.monte_carlo.truth import position_of
 from regpress.expressions.syntax import call_to
-from regpress.formats.r.analyses.writer import Writer, is_lm_or_glm, level_argument, local, vcov_of
+from regpress.formats.r.analyses.writer import Writer, is_lm_or_glm, level_argument, local, require_variables
+from regpress.formats.r.chunk import helpers_in
 from regpress.formats.r.datasets import constant_in_r, dataset_body
 from regpress.formats.r.models import estimates_call, model_chunk
 from regpress.formats.r.translation import ScriptFit
+from regpress.models.formula.design import Term, TermPiece
 from regpress.models.r_call import Unrepeatable
+from regpress.models.r_covariances import fixest_counts_alike
 from regpress.models.results.fit import term_key
+from regpress.models.sample.preparation import ModelData
 from regpress.text import r_code as r
 
+# A level that this many rows or clusters have is absent from about one resample in three million.
+_SURELY_DRAWN = 15
 _SUMMARIES = (
     "mean_estimate = mean(estimate)",
     "bias = mean(estimate - truth)",
@@ -29,6 +39,16 @@ def _tails(confidence: float) -> list[float]:
     return [round((1 + sign * confidence) / 2, 12) for sign in (-1, 1)]
 
 
+def _may_fail_unnoticed(part: Bootstrap, data: ModelData) -> bool:
+    """Whether a resample could be separated, or lack a factor's first level."""
+    if not data.estimator.is_linear:
+        return True
+    clusters = data.groups([part.cluster.tree]) if part.cluster else next(iter(data.clusters.values()), None)
+    units = np.arange(len(data.y)) if clusters is None else clusters.codes
+    first_levels = [Term("", (TermPiece(variable, levels[0]),)) for variable, levels in data.levels.items()]
+    return any(len(np.unique(units[column == 1])) < _SURELY_DRAWN for column in data.columns(first_levels))
+
+
 def _resampled(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> str:
     model = fitted.model
     data = model.prepared
@@ -37,13 +57,22 @@ def _resampled(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> str:
     if part.cluster:
         to_r = writer.translation.over(str(data.model.data), writer.chunk)
         cluster = f"cluster = with({used}, {to_r(part.cluster.tree)})"
-    if (cluster and data.special_terms) or {"plm", "did"} & set(fitted.call.packages):
+    has_groups = data.special_terms or (model.absorbed and not data.estimator.absorbs_effects)
+    if (cluster and has_groups) or {"plm", "did"} & set(fitted.call.packages):
         raise Unrepeatable("R would take a cluster that is drawn twice for one group")
-    if any(not name.startswith(("levels of", "params.")) for name in model.fit.design.memory):
+    if model.has_bases:
         writer.chunk.caution(f"{writer.name}: R computes the constants of terms such as poly() anew in each resample.")
+    if _may_fail_unnoticed(part, data):
+        writer.chunk.caution(
+            f"{writer.name}: R may keep a resample that lacks a reference level or predicts an outcome perfectly, "
+            "which regpress counts as failed."
+        )
     estimate = writer.scratch("estimate")
     draws = writer.scratch("draws")
-    refit = r.block([*fitted.call.statements, fitted.call.estimates or f"coef({model.name})"])
+    filters = [r.call("filter", condition) for condition in fitted.call.filters]
+    writer.chunk.helpers |= helpers_in(" ".join(filters))
+    narrowing = [f"{model.data} <- {r.chain(model.data, filters)}"] if filters else []
+    refit = r.block([*narrowing, *fitted.call.statements, fitted.estimates])
     replications = writer.to_r(part.replications.tree)
     statements = [
         f"{used} <- {writer.rows_used(fitted)}",
@@ -148,7 +177,7 @@ def _df_column(fitted: ScriptFit, writer: Writer) -> str:
 def _followed(part: MonteCarlo, heading: str, fitted: ScriptFit, replicator: Replicator, writer: Writer) -> str:
     """One model's rows in one replication."""
     fit = fitted.model.fit
-    if len(fit.equations) > 1:
+    if any(fit.equations):
         raise Unrepeatable("it follows a model of several equations")
     names = {term_key(row.term): row.term for row in fit.coefficients}
     terms = r.strings(names.get(term_key(term), term) for term in part.term)
@@ -168,7 +197,7 @@ def _followed_plainly(part: MonteCarlo, heading: str, fitted: ScriptFit, replica
         f"term = {terms}",
         f"truth = {_truth_variable(str(fitted.model.prepared.model.data), replicator, writer)}",
         f"estimate = coef({fitted.model.name})[{terms}]",
-        f"std_error = sqrt(diag({vcov_of(fitted)}))[{terms}]",
+        f"std_error = sqrt(diag({fitted.covariance}))[{terms}]",
         _df_column(fitted, writer),
         "row.names = NULL",
     )
@@ -185,8 +214,8 @@ def short_monte_carlo(part: MonteCarlo, writer: Writer) -> list[str] | None:
         return None
     replicator = part.replicator(writer.translation.inputs)
     confidence = replicator.models[0].confidence
-    body = _data_and_fits(part, replicator, writer)
-    rows = [_followed_plainly(part, *fit, replicator, writer) for fit in writer.fits(part.chosen)]
+    body, fits = _data_and_fits(part, replicator, writer)
+    rows = [_followed_plainly(part, *fit, replicator, writer) for fit in fits]
     body.append(rows[0] if len(rows) == 1 else r.call("rbind", *rows))
     writer.chunk.uses("dplyr", "tidyr")
     draw = writer.scratch("draw")
@@ -215,13 +244,23 @@ def short_monte_carlo(part: MonteCarlo, writer: Writer) -> list[str] | None:
     ]
 
 
-def _data_and_fits(part: MonteCarlo, replicator: Replicator, writer: Writer) -> list[str]:
+def _data_and_fits(
+    part: MonteCarlo, replicator: Replicator, writer: Writer
+) -> tuple[list[str], list[tuple[str, ScriptFit]]]:
+    """The statements of one replication, and its fits by their headings."""
     statements = _datasets(part, replicator, writer)
+    # These fits exist only inside the study's function, so the script's other parts must not learn of them.
+    inside = replace(writer, translation=replace(writer.translation, fitted={}))
     for name in dict.fromkeys(name for _, name in part.chosen):
-        fitting = model_chunk(name, writer.translation)
+        fitting = model_chunk(name, inside.translation, is_redrawn=True)
         writer.chunk.absorb(fitting)
         statements += fitting.statements
-    return statements
+    fits = inside.fits(part.chosen)
+    for _, fitted in fits:
+        require_variables(fitted)
+        if part.vary and not fixest_counts_alike(fitted.model, is_clustered=bool(fitted.model.clusters)):
+            raise Unrepeatable(f"the script gives {fitted.model.fit.name} a count of parameters that `vary` may change")
+    return statements, fits
 
 
 def _settings(part: MonteCarlo, writer: Writer) -> list[str]:
@@ -248,8 +287,8 @@ def monte_carlo(part: MonteCarlo, writer: Writer) -> str:
     if len({model.confidence for model in replicator.models}) > 1:
         raise Unrepeatable("its models have different levels of confidence")
     confidence = replicator.models[0].confidence
-    body = _data_and_fits(part, replicator, writer)
-    body.append(r.call("rbind", *(_followed(part, *fit, replicator, writer) for fit in writer.fits(part.chosen))))
+    body, fits = _data_and_fits(part, replicator, writer)
+    body.append(r.call("rbind", *(_followed(part, *fit, replicator, writer) for fit in fits)))
 
     draw = writer.scratch("draw")
     draws = writer.scratch("draws")

@@ -9,6 +9,7 @@ from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.expressions import Translator
 from regpress.formats.r.translation import ScriptFit, Translation
 from regpress.models.r_call import Unrepeatable
+from regpress.models.r_covariances import fixest_counts_alike
 from regpress.text import r_code as r
 
 
@@ -46,12 +47,8 @@ class Writer:
         return self.helper("stack_models", *parts)
 
     def rows_used(self, fitted: ScriptFit) -> str:
-        sample = fitted.model.prepared.sample
-        if not sample.dropped:
+        if not fitted.has_missing_rows:
             return fitted.model.data
-        if fitted.model.domain:
-            # A survey's data keep the whole design, and the fit records none of the rows that its subset left out.
-            return r.call("subset", fitted.model.data, fitted.model.domain)
         return self.helper("rows_used", fitted.model.name, fitted.model.data)
 
     def df(self, fitted: ScriptFit, *, is_redrawn: bool = False) -> str:
@@ -63,25 +60,23 @@ class Writer:
             self.chunk.caution(f"{self.name}: R's tests have one number of degrees of freedom, not one for each term.")
         if fit.errors.df is None:
             return ""
-        if fit.errors.df == fit.statistics.get("df_residual") and fit.estimator.is_linear:
+        is_residual = fit.errors.df == fit.statistics.get("df_residual") and fit.estimator.is_linear
+        if is_residual and fixest_counts_alike(fitted.model, is_clustered=False):
             return f"df = df.residual({fitted.model.name})"
         counts = list(fit.errors.clusters.values())
         if is_redrawn and counts == [fit.errors.df + 1]:
             return f"df = n_distinct({self.rows_used(fitted)}${fitted.model.clusters[0]}) - 1"
         return f"df = {r.number(fit.errors.df)}"
 
-    def inference(self, fitted: ScriptFit, *, link: str = "") -> str:
-        """A step of a pipeline that adds tests and intervals."""
+    def inference(self, fitted: ScriptFit, *, link: str = "", by_term: bool = False) -> str:
+        """A step of a pipeline that adds tests and intervals. `by_term` is for rows that are the fit's estimates."""
+        df = f"df = {fitted.call.df}" if by_term and fitted.call.df else self.df(fitted)
         scale = f"link = {r.string(link)}" if link else ""
-        return self.helper("with_inference", self.df(fitted), level_argument(fitted.model.fit.confidence), scale)
+        return self.helper("with_inference", df, level_argument(fitted.model.fit.confidence), scale)
 
 
 def level_argument(confidence: float) -> str:
     return "" if confidence == 0.95 else f"level = {r.number(confidence)}"
-
-
-def vcov_of(fitted: ScriptFit) -> str:
-    return fitted.vcov or f"vcov({fitted.model.name})"
 
 
 def local(statements: Sequence[str]) -> str:
@@ -94,6 +89,13 @@ def is_lm_or_glm(fitted: ScriptFit) -> bool:
     return fitted.call.statements[-1].startswith((f"{start}lm(", f"{start}glm("))
 
 
+def require_variables(fitted: ScriptFit) -> None:
+    """For an analysis that must know which variables make each term."""
+    if fitted.has_term_columns:
+        raise Unrepeatable(f"R fits {fitted.model.fit.name} to a column for each term, and not to its variables")
+
+
 def require_lm_or_glm(fitted: ScriptFit, function: str) -> None:
     if not is_lm_or_glm(fitted):
         raise Unrepeatable(f"{function} reads fits of lm() and glm(), and {fitted.model.fit.name} is neither")
+    require_variables(fitted)

@@ -64,7 +64,8 @@ class FigureSource:
         name = call.args[0].names()[0]
         fit = only_fit(self.translation.inputs.fits(name), name)
         (fitted,) = self.translation.fits(name)
-        if fit.estimator.link is not None and not fit.instruments and not fitted.call.estimates:
+        has_own_terms = not (fit.instruments or fitted.call.estimates or fitted.has_term_columns)
+        if fit.estimator.link is not None and has_own_terms:
             if call.function == "vcov" and fitted.vcov:
                 return fitted.vcov
             kind = ', type = "response"' if call.function in ("resid", "residuals") else ""

@@ -1,6 +1,7 @@
 """The tables that describe data, in R."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from regpress.analyses.source import OfRows
 from regpress.expressions.parser import Expression
@@ -64,7 +65,7 @@ def _assignments(columns: dict[str, str]) -> list[str]:
 
 
 def _description(
-    source: FigureSource, names: Iterable[str], statistics: Sequence[str], by: str | None, weights: Expression | None
+    source: FigureSource, names: Collection[str], statistics: Sequence[str], by: str | None, weights: Expression | None
 ) -> str:
     chunk = source.to_r.chunk
     chunk.uses("tidyr")
@@ -78,7 +79,10 @@ def _description(
     if weights:
         kept[".weight"] = source.to_r.as_column(weights.tree)
     groups = [".group", "name"] if by else ["name"]
-    verbs = [r.call("transmute", *_assignments(kept | _numbers(source, names)))]
+    rows = _numbers(source, names)
+    if levels := [name for name in rows if name not in names]:
+        known = known | {"n": f"sum(!is.na(value) & (value == 1 | !name %in% {r.strings(levels)}))"}
+    verbs = [r.call("transmute", *_assignments(kept | rows))]
     if weights:
         verbs.append("filter(.weight > 0)")
     verbs += [
@@ -106,13 +110,17 @@ def balance(spec: Balance, translation: Translation, chunk: Chunk) -> list[str]:
     """The means, and then the differences by fixest."""
     source = _source(spec, translation, chunk)
     names = list(spec.variables(source.to_r.frame, translation.inputs))
-    means = _description(source, names, ("mean", "sd", "n"), spec.by, spec.weights)
+    statistics = ("mean", "sd", "n")
+    means = [_description(source, names, statistics, spec.by, spec.weights)]
+    if spec.overall:
+        grouped = replace(source, code=source.piped(f"filter(!is.na({source.expression(spec.by)}))"))
+        means.append(_description(grouped, names, statistics, None, spec.weights))
     if spec.se.kind not in ("iid", "HC1", "cluster") or not _are_summed(spec):
         chunk.caution("R's balance table has the means alone, as its errors or controls are beyond one call of feols.")
-        return [means]
+        return means
     if spec.joint_test or "p" in (spec.show or ()):
         chunk.caution("R's balance table leaves out the joint tests.")
-    return [means, _differences(spec, source, names)]
+    return [*means, _differences(spec, source, names)]
 
 
 def _are_summed(spec: Balance) -> bool:
@@ -149,7 +157,14 @@ def _differences(spec: Balance, source: FigureSource, names: list[str]) -> str:
     columns = outcomes | group | controls | strata | clusters | weights
     data = r.chain(source.code, [r.call("with", r.call("data.frame", *_assignments(columns)))])
     fits = r.call("feols", formula, f"data = {data}", "weights = ~weight" if weights else "", f"vcov = {vcov}")
-    return r.call("etable", fits, 'keep = "group"', "headers = " + r.strings(_numbers(source, names)))
+    stars = [f'"{"*" * count}" = {r.number(level)}' for count, level in enumerate(sorted(spec.stars)[::-1], start=1)]
+    return r.call(
+        "etable",
+        fits,
+        'keep = "group"',
+        "headers = " + r.strings(_numbers(source, names)),
+        f"signif.code = {r.vector(stars[:3]) if stars else 'NA'}",
+    )
 
 
 def _is_category(source: FigureSource, name: str) -> bool:
@@ -192,8 +207,11 @@ def crosstab(spec: Crosstab, translation: Translation, chunk: Chunk) -> list[str
             sums = r.call("tapply", weights, r.call("list", *factors), "sum", "na.rm = TRUE", "default = 0")
         statements.append(r.chain(source.code, [r.call("with", counts), "addmargins()"]))
         if spec.base:
-            margin = {"row": "1", "column": "2" if by else ""}.get(spec.base, "")
-            statements.append(r.chain(source.code, [r.call("with", sums), f"proportions({margin})"]))
+            shares = ["proportions()", "addmargins()"]
+            if by and spec.base in ("row", "column"):
+                within, across = (1, 2) if spec.base == "row" else (2, 1)
+                shares = [f"addmargins({within})", f"proportions({within})", f"addmargins({across})"]
+            statements.append(r.chain(source.code, [r.call("with", sums), *shares]))
     return statements
 
 

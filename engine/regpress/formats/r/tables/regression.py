@@ -10,9 +10,10 @@ from regpress.models.r_call import Unrepeatable
 from regpress.models.results.terms import Labels
 from regpress.notices.phrases import listed
 from regpress.tables.regression.columns import Column, TablePanel
+from regpress.tables.regression.estimates import EstimateCells
 from regpress.tables.regression.layout import labels_of, panels_of
 from regpress.tables.regression.spec import Regression
-from regpress.tables.regression.terms import KnownTerms, term_rows
+from regpress.tables.regression.terms import KnownTerms, TermRow, term_rows
 from regpress.text import r_code as r
 from regpress.text.markup import plain
 
@@ -37,7 +38,7 @@ def regression(spec: Regression, translation: Translation, chunk: Chunk) -> list
         fitted = {column: translation.fitted[column.fit.name] for column in panel.columns if column.model not in absent}
         if absent:
             chunk.caution(f"R's table leaves out {listed(absent)}, for which the script has no fit.")
-        if fitted and term_rows(list(fitted), panel.terms, labels):
+        if fitted and _rows_shown(panel, list(fitted), labels):
             statements.append(_screenreg(panel, fitted, labels, chunk))
     if not statements:
         raise Unrepeatable("R fits none of the models whose estimates it shows")
@@ -49,8 +50,20 @@ def regression(spec: Regression, translation: Translation, chunk: Chunk) -> list
     return statements
 
 
+def _rows_shown(panel: TablePanel, columns: Sequence[Column], labels: Labels) -> list[TermRow]:
+    rows = term_rows(columns, panel.terms, labels)
+    rows = [row for row in rows if any(shown.estimate is not None for shown in row.coefficients.values())]
+    return [row for row in rows if row.role == "coefficient" or panel.options.rows != "outcomes"]
+
+
 def _screenreg(panel: TablePanel, fitted: dict[Column, ScriptFit], labels: Labels, chunk: Chunk) -> str:
     options = panel.options
+    rows = _rows_shown(panel, list(fitted), labels)
+    if any(row.role == "variance" for row in rows):
+        chunk.caution("R's table leaves out the variances of the random effects.")
+    # texreg gives every row the same decimals, so they are those of the row that needs most.
+    estimates = [(column, shown) for row in rows for (column, _), shown in row.coefficients.items()]
+    digits = EstimateCells(options, {}).decimals_for(estimates)
     models = []
     for number, (column, own) in enumerate(fitted.items(), start=1):
         texts = (plain(text) for text in (column.heading, column.part(labels)) if text)
@@ -62,7 +75,7 @@ def _screenreg(panel: TablePanel, fitted: dict[Column, ScriptFit], labels: Label
         "screenreg",
         r.call("list", *models),
         _term_map(panel, list(fitted), labels),
-        f"digits = {options.digits}",
+        f"digits = {digits}",
         "stars = " + (r.vector(map(r.number, stars)) if stars else "numeric(0)"),
     )
     return f"{r.comment(plain(panel.title))}\n{table}" if panel.title else table
@@ -73,19 +86,19 @@ def _model(fitted: ScriptFit, chunk: Chunk, *, is_exponentiated: bool) -> str:
     fit = fitted.model.fit
     is_from_base_r = not (fitted.call.packages or fitted.call.estimates or fitted.vcov)
     has_plain_names = not fitted.terms and all(re.fullmatch(r"[\w.:()^]+", row.term) for row in fit.coefficients)
-    if is_from_base_r and has_plain_names and not is_exponentiated:
+    if is_from_base_r and fitted.has_same_likelihood and has_plain_names and not is_exponentiated:
         return fitted.model.name
     degrees = {row.df for row in fit.coefficients if row.role == "coefficient" and row.estimate is not None}
-    if len(degrees) > 1 or fit.errors.draws:
+    if fit.errors.draws:
         chunk.caution(f"In R's table the stars of {fit.name} come from its standard errors, not from its own tests.")
-    df = min(filter(None, degrees), default=None)
+    df = fitted.call.df or next((r.number(value) for value in degrees if value), "")
     others = [row.name for row in fit.coefficients if row.role != "coefficient"]
     return r.call(
         chunk.helper("texreg_of"),
         estimates_call(fitted, chunk),
         # Only where the outcome has a mean does R's nobs() count rows.
         fitted.model.name if fit.estimator.link else "",
-        f"df = {r.number(round(df, 2))}" if df else "",
+        f"df = {df}" if df else "",
         "untested = " + r.strings(map(_bare, others)) if others else "",
         "exponentiate = TRUE" if is_exponentiated else "",
     )
@@ -99,7 +112,7 @@ def _bare(name: str) -> str:
 def _term_map(panel: TablePanel, columns: Sequence[Column], labels: Labels) -> str:
     """The rows to show, with their labels; empty if that is all of them under their own names."""
     names = {}
-    for row in term_rows(columns, panel.terms, labels):
+    for row in _rows_shown(panel, columns, labels):
         for (_, equation), coefficient in row.coefficients.items():
             names[_bare(coefficient.name)] = f"{equation}: {plain(row.label)}" if equation else plain(row.label)
     every_name = list(dict.fromkeys(row.name for column in columns for row in column.fit.coefficients))
