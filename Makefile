@@ -1,7 +1,8 @@
 PYTHON ?= python3
+SEEDS ?= 1 2 3
 BIN := .venv/bin
 
-.PHONY: demo test lint fuzz lowest
+.PHONY: demo test lint fuzz crossings lowest
 
 demo: .venv/.demo
 	$(BIN)/regpress build specs/wages.yaml
@@ -17,6 +18,9 @@ lint: .venv/.test
 
 fuzz: .venv/.test
 	ulimit -v 6000000; $(BIN)/python -m pytest -n 2 tests/test_fuzz.py tests/test_fuzz_parts.py --hypothesis-profile long
+
+crossings: .venv/.test
+	CROSSING_SEEDS="$(SEEDS)" $(BIN)/python -m pytest -n 2 tests/formats/test_crossings.py
 
 lowest: .venv/.test
 	$(BIN)/python -m pip install --quiet uv

@@ -1,10 +1,10 @@
 """Exported scripts are run in R, whose results must be regpress's."""
 
-import csv
 import html
 import math
 import re
 import subprocess
+import textwrap
 
 import pytest
 
@@ -12,11 +12,26 @@ import regpress
 from regpress.cli.export import export_spec
 from regpress.models.results.saved import from_json
 from regpress.pipeline.request import Request
+from replication import Replication, rows_of
 from support import PANEL, REFERENCE, ROOT, r_with_packages
 
-SHIPPED = ["wages", "paper"]
+SHIPPED = ["wages", "paper", "castle_doctrine", "transfers"]
 SPECS = [REFERENCE / "models.yaml", *sorted(REFERENCE.glob("export_*.yaml"))]
 SPECS += [ROOT / "specs" / f"{name}.yaml" for name in SHIPPED]
+# By spec: the parts that its script leaves out, and words from each of its other notes. The rest have neither.
+LEFT_OUT = {
+    "castle_doctrine": {"Analysis parts", "Dataset by_comparison", "Figure decomposition", "Table comparisons"},
+    "transfers": {"Analysis sorting", "Figure jump", "Table density", "Table effects"},
+}
+NOTED = {
+    "export_analyses": {"Analysis power": "other random numbers"},
+    "export_awkward": {"Every estimate": "variances of the random effects"},
+    "export_designs": {"Model permuted": "not the randomization p-values"},
+    "export_tables": {"Table balance": "leaves out the joint tests"},
+    "paper": dict.fromkeys(("Table main", "Table heterogeneity"), "not the rows of `statistics`"),
+    "castle_doctrine": dict.fromkeys(("Table overall", "Table two_way"), "not the rows of `statistics`"),
+    "transfers": dict.fromkeys(("Model adjusted", "Model chosen", "Model wide"), "rdrobust is installed"),
+}
 SAVE_EVERY_FRAME = """
 for (name in ls()) {
   if (is.data.frame(get(name))) try(write.csv(haven::zap_labels(get(name)), paste0("frame-", name, ".csv"), na = ""))
@@ -32,15 +47,12 @@ document: {body: body.md, formats: tex}
 """
 
 
-def rows_of(path):
-    return list(csv.DictReader(path.read_text("utf-8").splitlines(keepends=True)))
-
-
 def run_in_r(folder, more=""):
     script = folder / "run.R"
     script.write_text((folder / "replicate.R").read_text("utf-8") + more, "utf-8")
     done = subprocess.run([r_with_packages(), script.name], cwd=folder, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr[-2000:]
+    return done.stdout
 
 
 def is_same(ours, cell):
@@ -51,23 +63,34 @@ def is_same(ours, cell):
     return cell == str(ours).removesuffix(" 00:00:00")
 
 
-def assert_same_estimates(exported, folder):
-    theirs = {(row["model"], row["equation"], row["term"]): row for row in rows_of(folder / "estimates.csv")}
-    assert theirs and exported.models
-    for stem, fit in exported.models.items():
-        for ours in fit.coefficients:
-            if ours.std_error and ours.role == "coefficient":
-                row = theirs[stem, ours.equation, ours.term]
-                assert float(row["estimate"]) == pytest.approx(ours.estimate, abs=2e-3 * ours.std_error), stem
-                assert float(row["std_error"]) == pytest.approx(ours.std_error, rel=2e-3), stem
-                assert f"{ours.estimate:.7g}" not in exported.files["replicate.R"].decode() or ours.estimate % 1 == 0
+@pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.stem)
+def test_r_gives_the_same_models_analyses_and_tables(spec, tmp_path):
+    replication = Replication(spec, tmp_path)
+    assert replication.differences() == {}
+    assert set(replication.left_out) == LEFT_OUT.get(spec.stem, set())
+    noted = {title: notes for title, notes in replication.notes.items() if notes and title not in replication.left_out}
+    assert set(noted) == set(NOTED.get(spec.stem, {}))
+    assert all(NOTED[spec.stem][title] in note for title, notes in noted.items() for note in notes)
+    estimates = [row.estimate for fit in replication.exported.models.values() for row in fit.coefficients]
+    assert not [value for value in estimates if value and value % 1 and f"{value:.7g}" in replication.script]
 
 
-@pytest.mark.parametrize("spec", [spec for spec in SPECS if spec.stem != "export_data"], ids=lambda spec: spec.stem)
-def test_r_gives_the_same_estimates(spec, tmp_path):
-    exported = export_spec(Request(spec), None, tmp_path)
-    run_in_r(tmp_path)
-    assert_same_estimates(exported, tmp_path)
+def test_the_readme_has_the_tested_versions_and_the_script_records_its_own(project):
+    project.write("spec.yaml", PANEL + "models: {m: {formula: y ~ x | firm, se: {newey_west: 1}}}")
+    readme = export_spec(Request(project.spec), None, project.out).files["README.md"].decode()
+    # Only a helper function calls sandwich.
+    assert re.findall(r"^\| (\w+) \| \d[\d.-]+ \|$", readme, re.MULTILINE) == ["dplyr", "fixest", "sandwich"]
+    assert 'install.packages(c("dplyr", "fixest", "sandwich"))' in readme
+    run_in_r(project.out)
+    assert re.search(r"R version \d.*fixest_\d.*sandwich_\d", project.text("session.txt"), re.DOTALL)
+
+
+def test_a_handout_prints_the_models_own_errors(project):
+    models = "models: {m: {formula: y ~ z | x ~ q, se: {driscoll_kraay: 1}}}"
+    project.build(PANEL, models, "document: {body: body.md, formats: html}", body='{{ code("m") }}')
+    project.write("out/data/panel.csv", (REFERENCE / "panel.csv").read_bytes())
+    project.write("out/replicate.R", listings(project))
+    assert f"{project.model()['terms']['x']['std_error']:.6f}"[:-1] in run_in_r(project.out)
 
 
 def test_r_makes_the_same_datasets_from_the_raw_files(tmp_path):
@@ -75,9 +98,8 @@ def test_r_makes_the_same_datasets_from_the_raw_files(tmp_path):
     exported = export_spec(Request(spec), None, tmp_path)
     assert not exported.warnings and sorted(exported.files)[:3] == ["README.md", "data/panel.csv", "data/survey.dta"]
     run_in_r(tmp_path, SAVE_EVERY_FRAME)
-    assert_same_estimates(exported, tmp_path)
     results = regpress.build(spec, tmp_path / "out")
-    for name in ("d", "wide", "long", "names", "sim", "dotted"):
+    for name in ("d", "wide", "long", "names", "sim", "sorted", "totals", "dotted"):
         theirs = rows_of(tmp_path / f"frame-{name}.csv")
         ours = results.data[name]
         assert len(theirs) == len(ours)
@@ -211,6 +233,22 @@ def test_a_code_of_labelled_text_is_written_as_its_label(project):
     pyreadstat.write_sav(people, str(project.folder / "people.sav"), variable_value_labels=labels)
     project.write("spec.yaml", """data: {d: {file: people.sav, steps: [filter: sex == "M"]}}""")
     assert b'sex == "Male"' in export_spec(Request(project.spec), None, project.out).files["replicate.R"]
+
+
+def test_a_label_that_no_row_has_is_no_level_in_r(project):
+    import pandas as pd
+    import pyreadstat
+
+    people = pd.DataFrame({"vote": [1, 2, 2, 1, 1, 2, 1], "school": [2, 2, 2, 3, 3, 3, 3]})
+    labels = {"vote": {1: "no", 2: "yes"}, "school": {1: "none", 2: "some", 3: "all"}}
+    pyreadstat.write_dta(people, str(project.folder / "people.dta"), variable_value_labels=labels)
+    spec = """
+        data: {d: {file: people.dta}}
+        models: {m: {formula: vote ~ school, family: logit}}
+        analyses: {chances: {kind: predictions, model: m, over: school}}
+        """
+    replication = Replication(project.write("spec.yaml", textwrap.dedent(spec)), project.out)
+    assert replication.differences() == replication.left_out == {}
 
 
 def test_a_studys_code_does_not_show_a_student_how_their_data_were_drawn(project):

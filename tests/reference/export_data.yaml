@@ -52,6 +52,19 @@ data:
     steps:
       - mutate: {noise: rnorm(n())}
         by: g
+  sorted:
+    seed: 5
+    simulate:
+      country: sample(c("Zambia", "eSwatini", "Åland", "Chad"), 30, replace = TRUE)
+      x: runif(30)
+    steps:
+      - mutate: {place: min_rank(country), noise: rnorm(n())}
+      - mutate: {own: rnorm(n())}
+        by: country
+      - arrange: [desc(country), x]
+      - head: 3
+        by: country
+  totals: {from: sorted, steps: [{summarize: {x: sum(x)}, by: country}]}
   dotted:
     csv: "unit.price\n2\n6"
     let: {top: max(unit.price)}
