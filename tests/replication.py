@@ -25,17 +25,20 @@ RUNNER = r"""
 .statements <- parse("replicate.R", keep.source = TRUE, encoding = "UTF-8")
 .log <- list()
 .run <- function(statement, line) {
-  started <- proc.time()[[1]]
-  printed <- character()
+  printed <- warned <- character()
+  note <- function(warning) {
+    warned <<- c(warned, conditionMessage(warning))
+    invokeRestart("muffleWarning")
+  }
   error <- tryCatch({
     printed <- capture.output({
-      result <- withVisible(suppressWarnings(suppressMessages(eval(statement, globalenv()))))
+      result <- withVisible(withCallingHandlers(suppressMessages(eval(statement, globalenv())), warning = note))
       if (result$visible) print(result$value)
     })
     ""
   }, error = conditionMessage)
   .log[[length(.log) + 1]] <<- data.frame(
-    line, error, printed = paste(printed, collapse = "\n"), seconds = proc.time()[[1]] - started
+    line, error, printed = paste(printed, collapse = "\n"), warned = paste(unique(warned), collapse = " ")
   )
 }
 options(width = 10000, scipen = 100)
@@ -62,7 +65,7 @@ EXCUSED = {
     "not by simulation": ("std_error", "statistic", *_INTERVAL),
     "anew in each resample": ("estimate", "std_error", "failed", *_INTERVAL),
     "where regpress has none": (FAILED_ROWS,),
-    "regpress counts as failed": (FAILED_ROWS,),
+    "other resamples as failed": (FAILED_ROWS,),
     "R draws other random numbers": (NUMBERS,),
     "rq may find another": (NUMBERS,),
     "glmer stops short": (NUMBERS,),
@@ -167,10 +170,12 @@ class Replication:
         self.notes = defaultdict(list)
         self.errors = defaultdict(list)
         self.printed = defaultdict(str)
+        self.warned = defaultdict(str)
         titles = self._read_script()
         for row in rows_of(folder / "log.csv"):
             title = titles[int(row["line"]) - 1]
             self.printed[title] += row["printed"] + "\n"
+            self.warned[title] += row["warned"]
             if row["error"]:
                 self.errors[title].append(" ".join(row["error"].split()))
 
@@ -225,9 +230,13 @@ class Replication:
         return found
 
     def _excused(self, target):
-        """The columns that the notes of this part, and of those that it needs, allow to differ."""
-        notes = " ".join(note for need in self.graph.spec.with_needs([target]) for note in self.notes[_title(need)])
-        return {column for words, columns in EXCUSED.items() if words in notes for column in columns}
+        """What the notes of this part, and of those that it needs, allow to differ."""
+        titles = [_title(need) for need in self.graph.spec.with_needs([target])]
+        notes = " ".join(note for title in titles for note in self.notes[title])
+        excused = {column for words, columns in EXCUSED.items() if words in notes for column in columns}
+        if "If glmer warns" in notes and any("failed to converge" in self.warned[title] for title in titles):
+            excused.add(NUMBERS)
+        return excused
 
     def _model(self, target):
         if {EVERYTHING, NUMBERS} & self._excused(target):
@@ -276,8 +285,15 @@ class Replication:
             return
         for position, (row, other) in enumerate(zip(ours, theirs), start=1):
             has_failed = row.get("failed", 0) > 0 or math.isnan(row.get("estimate", 0))
+            # More failures than one in R alone would be a mistake in the script.
+            has_failed |= other.get("failed") == "1"
             has_other_numbers = NUMBERS in excused or (has_failed and FAILED_ROWS in excused)
+            # A variance that is zero but for rounding may come out on either side of zero.
+            errors = (row.get("std_error", math.inf), _as_number(other.get("std_error", "Inf")))
+            has_no_error = not any(error > 1e-6 * abs(row.get("estimate", 0)) for error in errors)
             for name in columns:
+                if has_no_error and name in ("std_error", "statistic", *_INTERVAL):
+                    continue
                 if name not in numeric:
                     is_same = other[name] == row[name] or (not row[name] and other[name] in ("", "NA"))
                 elif has_other_numbers or name in excused:

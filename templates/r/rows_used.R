@@ -1,8 +1,5 @@
 # The rows of `data` that a model was fitted to.
 rows_used <- function(model, data) {
-  if (inherits(model, "fixest")) {
-    return(data[fixest::obs(model), , drop = FALSE])
-  }
   missing <- attr(model.frame(model), "na.action")
   data[setdiff(seq_len(nrow(data)), missing), , drop = FALSE]
 }

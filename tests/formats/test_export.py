@@ -25,7 +25,7 @@ LEFT_OUT = {
 }
 NOTED = {
     "export_analyses": {"Analysis power": "other random numbers"},
-    "export_awkward": {"Every estimate": "variances of the random effects"},
+    "export_awkward": {"Every estimate": "variances of the random effects", "Model mixed_dollars": "If glmer warns"},
     "export_designs": {"Model permuted": "not the randomization p-values"},
     "export_tables": {"Table balance": "leaves out the joint tests"},
     "paper": dict.fromkeys(("Table main", "Table heterogeneity"), "not the rows of `statistics`"),

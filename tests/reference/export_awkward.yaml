@@ -1,4 +1,4 @@
-# Models that R's usual calls get wrong, or cannot fit. Every one must agree, with no note in the script.
+# Models that R's usual calls get wrong, or cannot fit. Every one must agree.
 data:
   d:
     file: panel.csv

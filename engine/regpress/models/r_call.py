@@ -36,8 +36,8 @@ class REffect(NamedTuple):
 class RModel:
     """One fit, ready to be written. Every `str` is R source, and is empty where the model has no such part.
 
-    `data` names a data frame of the fit's rows. Only for least squares with classical or robust errors and no fixed
-    effects may it also have rows with missing values, which R drops by itself.
+    `data` names a data frame of the fit's rows. Only for a call of lm() with classical or robust errors may it also
+    have rows with missing values, which R drops by itself.
     """
 
     # The variable to assign the fit to, and one that is free for other uses.

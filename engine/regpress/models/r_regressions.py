@@ -117,7 +117,7 @@ def _bias_reduced(model: RModel) -> RCall:
     )
     call = RCall((f"{model.name} <- {fit}",), ("estimatr",), df=f"{model.name}$df")
     if not needs_dummies:
-        return call
+        return replace(call, why_no_predictions="`lm_robust` absorbs the effects" if model.absorbed else "")
     terms = f"[{r.strings(model.term_columns())}]"
     return replace(call, estimates=f"coef({model.name}){terms}", is_matched_by_name=True, df=call.df + terms)
 
@@ -238,11 +238,16 @@ def has_whole_counts(model: RModel) -> bool:
 
 
 def _mixed_caveat(model: RModel, function: str) -> str:
-    if any(warning.code == "unidentified_variance" for warning in estimated(model.prepared).warnings):
+    data = model.prepared
+    groupings = {term.args[1].text for term in data.special_terms}
+    is_also_fixed = any(name in data.levels or f"factor({name})" in data.levels for name in groupings)
+    if is_also_fixed or any(warning.code == "unidentified_variance" for warning in estimated(data).warnings):
         return "Other variances fit equally well, so lme4 may choose others, and give other standard errors."
-    if function == "glmer" and has_large_weights(model):
+    if function == "lmer":
+        return ""
+    if has_large_weights(model):
         return "With weights this large, glmer stops short of the maximum, so its numbers may differ a little."
-    return ""
+    return "If glmer warns that it failed to converge, its numbers may differ a little."
 
 
 def mixed_call(model: RModel, package: str, function: str, arguments: list[str], control: list[str]) -> RCall:

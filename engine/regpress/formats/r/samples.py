@@ -53,9 +53,9 @@ class ScriptSample:
         if is_redrawn and any(column.missing.any() for column in to_r.frame.columns.values()):
             dropped.add("missing")
         self.estimator_drops_rows = bool(dropped - _COMMON_REASONS) or (is_redrawn and bool(data.effects))
-        # R's fitting functions drop missing values too, but a covariance or a cluster must know which rows went.
-        is_plain = data.model.se.kind in ("iid", "HC0", "HC1", "HC2", "HC3") and data.estimator.is_linear
-        is_plain &= not (data.effects or data.special_terms or self.estimator_drops_rows)
+        # lm() drops missing values as regpress does. Other functions, and covariances that read columns, may not.
+        is_plain = data.model.se.kind in ("iid", "HC0", "HC1", "HC2", "HC3") and data.estimator.is_least_squares
+        is_plain &= not (data.effects or data.special_terms or any(term.indexed for term in data.terms))
         is_plain &= all(row.estimate is not None for row in fit.coefficients)
         self._drops_missing = "not_finite" in dropped or ("missing" in dropped and not is_plain)
         self.has_missing_rows = "missing" in dropped and not self._drops_missing

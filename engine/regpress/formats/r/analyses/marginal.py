@@ -64,6 +64,7 @@ def _check(fitted: ScriptFit, *, is_linear_slope: bool = False) -> None:
         what, _, call = key.partition(" of ")
         is_kept_by_r = what != "breaks" and call in fit.design.variables()
         is_kept_by_r &= not (call.startswith("scale(") and "fixest" in fitted.call.packages)
+        is_kept_by_r &= "quantreg" not in fitted.call.packages or what == "levels"
         if not is_kept_by_r and "(" in key:
             raise Unrepeatable(f"R would compute {call or key} anew from the rows that it predicts for")
     computed = [variable for variable in fit.design.variables() if variable in fitted.added_columns]

@@ -39,9 +39,9 @@ def _tails(confidence: float) -> list[float]:
     return [round((1 + sign * confidence) / 2, 12) for sign in (-1, 1)]
 
 
-def _may_fail_unnoticed(part: Bootstrap, data: ModelData) -> bool:
-    """Whether a resample could be separated, or lack a factor's first level."""
-    if not data.estimator.is_linear:
+def _may_fail(part: Bootstrap, data: ModelData) -> bool:
+    """Whether a resample could be separated, be short of rows for its trends, or lack a factor's first level."""
+    if data.trends or not data.estimator.is_linear:
         return True
     clusters = data.groups([part.cluster.tree]) if part.cluster else next(iter(data.clusters.values()), None)
     units = np.arange(len(data.y)) if clusters is None else clusters.codes
@@ -62,10 +62,10 @@ def _resampled(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> str:
         raise Unrepeatable("R would take a cluster that is drawn twice for one group")
     if model.has_bases:
         writer.chunk.caution(f"{writer.name}: R computes the constants of terms such as poly() anew in each resample.")
-    if _may_fail_unnoticed(part, data):
+    if _may_fail(part, data):
         writer.chunk.caution(
-            f"{writer.name}: R may keep a resample that lacks a reference level or predicts an outcome perfectly, "
-            "which regpress counts as failed."
+            f"{writer.name}: R may count other resamples as failed, such as those that lack a reference level, "
+            "predict an outcome perfectly or leave too few rows for a trend."
         )
     estimate = writer.scratch("estimate")
     draws = writer.scratch("draws")
