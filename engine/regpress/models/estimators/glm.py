@@ -128,7 +128,7 @@ def reweighted(data: ModelData, distribution: Distribution, start: Floats | None
         statistics={"deviance": progress.deviance * unit},
         x=[weighted_x[index] for index in solution.kept],
         pearson=working * np.sqrt(weights),
-        residuals=working * distribution.link.slope(eta),
+        residuals=y - distribution.link.mean(eta),
         predictor=eta,
         weights=weights,
         absorber=absorber,

@@ -8,6 +8,7 @@ from regpress.expressions.names_read import names_in_placeholders
 from regpress.formats.r.analyses.short_forms import short_printout, short_rows
 from regpress.formats.r.chunk import Chunk
 from regpress.formats.r.datasets import saved_dataset_chunk
+from regpress.formats.r.models import model_printout
 from regpress.formats.r.script import helpers_in_order, needs_of, preamble, statements_of
 from regpress.models.r_call import Unrepeatable
 from regpress.notices.faults import Fault, unknown
@@ -210,18 +211,8 @@ class CodePrinter:
             return [f"head({rows})" if self._graph.value(target).rows > _MOST_ROWS_PRINTED else rows]
         if target.section == FIGURES:
             return [translation.variable("figure", target.name)]
-        statements = []
-        for fitted in translation.fits(target.name) if target.section == MODELS else ():
-            if fitted.call.estimates and "fixest" not in fitted.call.packages and not fitted.call.is_analysable:
-                statements.append(fitted.model.name)
-            elif fitted.vcov and not fitted.call.estimates:
-                chunk.uses("lmtest")
-                df = fitted.model.fit.errors.df if fitted.model.clusters else None
-                arguments = [fitted.model.name, f"vcov. = {fitted.vcov}", f"df = {r.number(df)}" if df else ""]
-                statements.append(r.call("coeftest", *arguments))
-            else:
-                statements.append(f"summary({fitted.model.name})")
-        return statements
+        fits = translation.fits(target.name) if target.section == MODELS else ()
+        return [model_printout(fitted, chunk) for fitted in fits]
 
     def _warn_of_absent_files(self, target: AnyTarget, warn: Warn) -> None:
         chunk = self._chunks[target]
