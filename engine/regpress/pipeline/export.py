@@ -7,13 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from regpress.formats.r.chunk import Chunk
-from regpress.formats.r.models import estimates_call
-from regpress.formats.r.script import Passage, needs_of, whole_script
-from regpress.formats.r.translation import ScriptFit, Translation
-from regpress.formats.r.versions import R_VERSION, packages_of
 from regpress.formats.templates import Templates
-from regpress.models.r_call import Unrepeatable
 from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Notice
@@ -25,9 +19,15 @@ from regpress.pipeline.output_folder import write_whole
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.plan.sections import ANALYSES, DATA, FIGURES, MODELS, AnyTarget
 from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
+from regpress.r_export import r_code as r
+from regpress.r_export.chunk import Chunk
+from regpress.r_export.models import estimates_call
+from regpress.r_export.script import Passage, needs_of, whole_script
+from regpress.r_export.translation import ScriptFit, Translation
+from regpress.r_export.unrepeatable import Unrepeatable
+from regpress.r_export.versions import R_VERSION, packages_of
 from regpress.spec.optional import Skipped
 from regpress.spec.params import shown
-from regpress.text import r_code as r
 from regpress.text.inline import Text
 from regpress.text.markup import plain
 

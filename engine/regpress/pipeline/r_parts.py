@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator
 from graphlib import TopologicalSorter
 
-from regpress.formats.r.analyses import analysis_chunk
-from regpress.formats.r.chunk import Chunk
-from regpress.formats.r.datasets import dataset_chunk
-from regpress.formats.r.figures import figure_chunk
-from regpress.formats.r.models import model_chunk
-from regpress.formats.r.tables import table_chunk
-from regpress.formats.r.translation import Translation
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.plan.sections import ANALYSES, DATA, MODELS, TABLES, AnyTarget
 from regpress.pipeline.plan.spec import Spec
+from regpress.r_export.analyses import analysis_chunk
+from regpress.r_export.chunk import Chunk
+from regpress.r_export.datasets import dataset_chunk
+from regpress.r_export.figures import figure_chunk
+from regpress.r_export.models import model_chunk
+from regpress.r_export.tables import table_chunk
+from regpress.r_export.translation import Translation
 
 
 def translation_of(graph: Graph) -> Translation:

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from regpress.models.covariances.covariance import Covariance
     from regpress.models.estimators.estimate import Estimate
     from regpress.models.formula.parser import Formula
-    from regpress.models.r_call import RCall, RModel
     from regpress.models.results.fit import Fit
     from regpress.models.results.inference import ContrastDf
     from regpress.models.results.parameter import Parameter
@@ -193,12 +192,6 @@ class Estimator(Part):
                 estimator=self.written,
             )
         return InverseLink(self.link, self.quantity)
-
-    def r_call(self, model: "RModel") -> "RCall":
-        """This fit in R, for `regpress export` and `code()`."""
-        from regpress.models.r_call import Unrepeatable
-
-        raise Unrepeatable(f"regpress knows no R counterpart of {self.written}")
 
     # What readers see.
 

@@ -14,7 +14,6 @@ from regpress.models.estimators.base import Estimator, Outcome, constant_outcome
 from regpress.models.estimators.estimate import Estimate
 from regpress.models.estimators.glm import USUAL_STATISTICS, are_whole, generalized
 from regpress.models.estimators.links import LOGIT, PROBIT, LinkFunction
-from regpress.models.r_call import RCall, RModel
 from regpress.models.registry import Requirement
 from regpress.models.sample.preparation import ModelData
 from regpress.models.sample.selection import Candidates, Selection
@@ -58,7 +57,6 @@ class Binomial(Estimator):
     quantity = "probability"
     usual_statistics = USUAL_STATISTICS
     distribution: ClassVar[BinomialDistribution]
-    r_family: ClassVar[str]
 
     def choose_rows(self, selection: Selection, candidates: Candidates) -> None:
         outcome = candidates.outcome
@@ -96,11 +94,6 @@ class Binomial(Estimator):
         )
         return replace(covariance, warnings=(warning,))
 
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_regressions import binomial_call
-
-        return binomial_call(model, self.r_family)
-
 
 class Logit(Binomial):
     name = "logit"
@@ -108,7 +101,6 @@ class Logit(Binomial):
     ratios = "models.odds_ratios"
     link = LOGIT
     distribution = BinomialDistribution(LOGIT, bound=300)
-    r_family = "binomial"
 
 
 class Probit(Binomial):
@@ -116,7 +108,6 @@ class Probit(Binomial):
     title = "models.probit"
     link = PROBIT
     distribution = BinomialDistribution(PROBIT, bound=25)
-    r_family = 'binomial("probit")'
 
 
 def events(name: str, value: Vector) -> Floats:

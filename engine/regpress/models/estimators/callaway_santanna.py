@@ -22,7 +22,6 @@ from regpress.models.estimators.likelihood import basis_of
 from regpress.models.estimators.staggered import Staggered, comparison_group
 from regpress.models.formula.parser import Formula, Terms
 from regpress.models.numerics.doubly_robust import Difference, Obstacle, doubly_robust
-from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit, Wording
 from regpress.models.results.inference import covariance_root
 from regpress.models.results.parameter import coefficients_of
@@ -276,11 +275,6 @@ class CallawaySantAnna(Staggered):
             return phrase("designs.did", comparison=comparison)
         covariates = all_of(map(labels.expression, variables), most=4)
         return phrase("designs.did_adjusted", comparison=comparison, covariates=covariates)
-
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_designs import callaway_santanna_call
-
-        return callaway_santanna_call(model, self)
 
 
 def _panel(workspace: Workspace) -> PanelIndex:

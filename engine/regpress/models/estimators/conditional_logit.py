@@ -16,7 +16,6 @@ from regpress.models.estimators.likelihood import basis_of, maximum_likelihood
 from regpress.models.estimators.strata import Stratified, reference_values, strata_label, strata_variables
 from regpress.models.formula.parser import EffectTerm, Formula, parse_formula
 from regpress.models.numerics.newton import Derivatives
-from regpress.models.r_call import RCall, RModel, Unrepeatable
 from regpress.models.registry import COVARIANCES
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
@@ -221,19 +220,6 @@ class ConditionalLogit(Stratified):
                     groups=variables[0].text,
                 )
         return super().covariance(data, estimate)
-
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_regressions import informative_rows, with_event_as_outcome
-        from regpress.text import r_code as r
-
-        if model.fit.errors.kind != "iid":
-            raise Unrepeatable("`clogit` has only classical errors for the exact likelihood")
-        model = with_event_as_outcome(model).with_ordinary_terms()
-        groups = ", ".join(map(model.column, self._variables(model.prepared)))
-        strata = f" + strata({groups})" if model.absorbed else ""
-        fit = r.call("clogit", f"{model.outcome} ~ {model.regressors}{strata}", f"data = {model.data}")
-        call = RCall((f"{model.name} <- {fit}",), ("survival",))
-        return informative_rows(call, [f"paste({groups})"], outcome=model.outcome, ends="0:1")
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("models.conditional_logit", strata=strata_label(fit, labels))

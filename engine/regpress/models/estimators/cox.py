@@ -16,7 +16,6 @@ from regpress.models.estimators.strata import Stratified, reference_values, stra
 from regpress.models.formula.parser import Formula
 from regpress.models.numerics.concordance import ordered_pairs
 from regpress.models.numerics.newton import Derivatives
-from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
@@ -228,17 +227,6 @@ class Cox(Stratified):
             statistics=statistics,
             details={"strata": [variable.text for variable in variables], "reference": reference_values(data)},
         )
-
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_covariances import with_sandwich
-        from regpress.text import r_code as r
-
-        # With weights, R would otherwise choose robust errors by itself.
-        weights = (model.weights_argument, "robust = FALSE") if model.weights else ()
-        fit = r.call("coxph", model.with_ordinary_terms().formula, f"data = {model.data}", *weights)
-        has_one_term = sum(row.estimate is not None for row in model.fit.coefficients) == 1
-        call = RCall((f"{model.name} <- {fit}",), ("survival",))
-        return with_sandwich(call, model, scores="cox_scores" if has_one_term else "")
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         if fit.details["strata"]:

@@ -16,7 +16,6 @@ from regpress.models.estimators.estimate import Estimate
 from regpress.models.formula.design import Coder, Term, TermPiece, columns_of
 from regpress.models.formula.parser import Formula, Terms
 from regpress.models.numerics.least_squares import solve
-from regpress.models.r_call import RCall, RModel
 from regpress.models.rd_packages import call_package
 from regpress.models.results.fit import Fit, Wording
 from regpress.models.results.parameter import coefficients_of
@@ -245,11 +244,6 @@ class Discontinuity(Estimator):
             bandwidth=phrase(f"designs.bandwidth_{choice}{sides}", left=left, right=right),
             covariates=covariates,
         )
-
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_designs import discontinuity_call
-
-        return discontinuity_call(model, self, VARIANCES[model.prepared.model.se.kind])
 
 
 def _not_one_running_variable() -> Fault:

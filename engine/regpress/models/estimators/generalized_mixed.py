@@ -24,7 +24,6 @@ from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, InsufficientDataError
 
 if TYPE_CHECKING:
-    from regpress.models.r_call import RCall, RModel
     from regpress.models.schema import Model
 
 _MOST_MODE_STEPS = 100
@@ -121,7 +120,6 @@ class GeneralizedMixed(MixedModel):
 
     # The same model without random effects, and R's name for its family.
     pooled: ClassVar[type[Estimator]]
-    r_family: ClassVar[str]
 
     def row_deviances(self, y: Floats, eta: Floats) -> Floats:
         raise NotImplementedError
@@ -183,24 +181,12 @@ class GeneralizedMixed(MixedModel):
         left = rf"{self.link.tex} E[{tex.variable(fit.outcome)} \mid u]"
         return [ModelEquation(left, after=random_summands(fit, tex))]
 
-    def r_call(self, model: "RModel") -> "RCall":
-        from regpress.models import r_regressions
-
-        model = r_regressions.with_event_as_outcome(model)
-        # At the default tolerance, glmer's likelihood is right to about three decimals.
-        control = ["tolPwrss = 1e-13", "optCtrl = list(maxfun = 1e6)" if len(model.prepared.terms) > 10 else ""]
-        call = r_regressions.mixed_call(model, "lme4", "glmer", [f"family = {self.r_family}"], control)
-        if self.quantity == "count":
-            return r_regressions.with_informative_counts(call, model)
-        return r_regressions.with_informative_events(call, model)
-
 
 class MixedLogit(GeneralizedMixed, Logit):
     name = "mixed_logit"
     special_case = "logit"
     title = "mixed.logit"
     pooled = Logit
-    r_family = "binomial"
 
     def row_deviances(self, y: Floats, eta: Floats) -> Floats:
         return 2 * (np.maximum(eta, 0) - y * eta + np.log1p(np.exp(-np.abs(eta))))
@@ -230,7 +216,6 @@ class MixedPoisson(GeneralizedMixed, Poisson):
     special_case = "poisson"
     title = "mixed.poisson"
     pooled = Poisson
-    r_family = "poisson"
 
     def row_deviances(self, y: Floats, eta: Floats) -> Floats:
         # In terms of the log of mean over count, which keeps its digits where counts are large.

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,9 +24,6 @@ from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.sample.preparation import ModelData
 
-if TYPE_CHECKING:
-    from regpress.models.r_call import RCall, RModel
-
 
 class LeastSquares(Estimator):
     name = "least_squares"
@@ -41,11 +38,6 @@ class LeastSquares(Estimator):
 
     def fit(self, data: ModelData) -> LinearEstimate:
         return ordinary(data)
-
-    def r_call(self, model: "RModel") -> "RCall":
-        from regpress.models.r_regressions import least_squares_call
-
-        return least_squares_call(model)
 
     def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome), estimates=estimates)]

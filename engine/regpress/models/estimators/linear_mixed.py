@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -27,9 +27,6 @@ from regpress.notices.phrases import listed
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
-
-if TYPE_CHECKING:
-    from regpress.models.r_call import RCall, RModel
 
 
 class _Solution(NamedTuple):
@@ -199,9 +196,3 @@ class LinearMixed(MixedModel):
     def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         equation = linear_equation(tex.variable(fit.outcome), estimates=estimates)
         return [equation._replace(after=random_summands(fit, tex) + equation.after)]
-
-    def r_call(self, model: "RModel") -> "RCall":
-        from regpress.models.r_regressions import mixed_call
-
-        arguments = [] if self.reml else ["REML = FALSE"]
-        return mixed_call(model, "lmerTest", "lmer", arguments, ["optCtrl = list(rhoend = 1e-10)"])

@@ -16,7 +16,6 @@ from regpress.models.estimators.likelihood import (
 from regpress.models.estimators.response import Response
 from regpress.models.numerics.least_squares import row_blocks
 from regpress.models.numerics.newton import Derivatives
-from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
@@ -133,29 +132,6 @@ class Multinomial(Estimator):
 
     def response(self, fit: Fit) -> Response:
         return _Probabilities(tuple(fit.details["levels"]))
-
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_covariances import with_sandwich
-        from regpress.models.r_regressions import is_badly_scaled
-        from regpress.text import r_code as r
-
-        # R's search stops far short of the maximum unless it is told otherwise.
-        settings = ("Hess = TRUE", "model = TRUE", "trace = FALSE", "reltol = 1e-14", "maxit = 5000", "MaxNWts = 5000")
-        formula = f"factor({model.outcome}) ~ {model.with_ordinary_terms().regressors}"
-        fit = r.call("multinom", formula, f"data = {model.data}", model.weights_argument, *settings)
-        is_polished = is_badly_scaled(model)
-        names = f"colnames({model.name}$Hessian)"
-        if len(model.fit.equations) == 1:
-            names = f'paste0({model.name}$lev[2], ":", {names})'
-        call = RCall(
-            (f"{model.name} <- {r.call('multinom_maximum', fit) if is_polished else fit}",),
-            ("nnet",),
-            helpers=("multinom_maximum",) if is_polished else (),
-            # nnet's own vcov() takes the Hessian for singular where the terms differ much in size.
-            vcov=f"solve({model.name}$Hessian, tol = 0)",
-            estimates=f"setNames(c(t(coef({model.name}))), {names})",
-        )
-        return with_sandwich(call, model, scores="multinom_scores")
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("models.multinomial", base=labels.level(fit.outcome, fit.details["levels"][0]))

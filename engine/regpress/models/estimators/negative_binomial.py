@@ -23,7 +23,6 @@ from regpress.models.estimators.failures import no_convergence
 from regpress.models.estimators.glm import are_whole, reweighted, without_terms
 from regpress.models.estimators.poisson import CountModel, PoissonDistribution
 from regpress.models.numerics.newton import MOST_STEPS, inverse_root
-from regpress.models.r_call import RCall, RModel
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
@@ -200,8 +199,3 @@ class NegativeBinomial(CountModel):
 
         statistics |= {"theta": theta, "pseudo_r_squared": pseudo_r_squared(likelihood, null)}
         return replace(estimate, statistics=statistics | estimate.statistics, warnings=_warnings(data))
-
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_regressions import negative_binomial_call
-
-        return negative_binomial_call(model)

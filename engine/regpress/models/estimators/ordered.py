@@ -23,7 +23,6 @@ from regpress.models.estimators.links import LOGIT, PROBIT, LinkFunction
 from regpress.models.estimators.response import Response
 from regpress.models.formula.design import Term
 from regpress.models.numerics.newton import Derivatives, Maximum
-from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.sample.preparation import ModelData
@@ -132,7 +131,6 @@ class _Probabilities(Response):
 class Ordered(Estimator):
     has_intercept = False
     distribution: ClassVar[LinkFunction]
-    r_link: ClassVar[str]
 
     def read_outcome(self, name: str, value: Vector) -> Outcome:
         outcome = categories(name, value)
@@ -192,23 +190,6 @@ class Ordered(Estimator):
     def response(self, fit: Fit) -> Response:
         return _Probabilities(tuple(fit.details["levels"]), self.distribution)
 
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_covariances import with_sandwich
-        from regpress.models.r_regressions import is_badly_scaled
-        from regpress.text import r_code as r
-
-        values = model.prepared.values[model.prepared.outcome]
-        # marginaleffects refuses a formula that converts its outcome. The script makes a labelled one a factor first.
-        is_factor = values.kind == "factor" or values.value_labels is not None
-        outcome = model.outcome if is_factor else f"factor({model.outcome})"
-        formula = f"{outcome} ~ {model.with_ordinary_terms().regressors}"
-        fit = r.call("clm", formula, f"data = {model.data}", model.weights_argument, f'link = "{self.r_link}"')
-        # clm() gives no covariance where it takes the Hessian for singular.
-        vcov = f"solve({model.name}$Hessian, tol = 0)" if is_badly_scaled(model) else ""
-        estimates = f"c({model.name}$beta, {model.name}$alpha)"
-        call = RCall((f"{model.name} <- {fit}",), ("ordinal",), vcov=vcov, estimates=estimates, is_matched_by_name=True)
-        return with_sandwich(call, model, scores="ordered_scores" if vcov or model.offsets else "")
-
     def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         left = rf"{self.distribution.tex} \Pr({tex.variable(fit.outcome)} \le j)"
         return [ModelEquation(left, before=(r"\tau_j",), is_negated=True)]
@@ -219,11 +200,9 @@ class OrderedLogit(Ordered):
     title = "models.ordered_logit"
     ratios = "models.odds_ratios"
     distribution = LOGIT
-    r_link = "logit"
 
 
 class OrderedProbit(Ordered):
     name = "ordered_probit"
     title = "models.ordered_probit"
     distribution = PROBIT
-    r_link = "probit"

@@ -11,7 +11,6 @@ from regpress.models.estimators.base import Estimator, Outcome, constant_outcome
 from regpress.models.estimators.estimate import Estimate
 from regpress.models.estimators.glm import USUAL_STATISTICS, are_whole, generalized
 from regpress.models.estimators.links import LOG
-from regpress.models.r_call import RCall, RModel
 from regpress.models.registry import Requirement
 from regpress.models.sample.preparation import ModelData
 from regpress.models.sample.selection import Candidates, Selection
@@ -86,8 +85,3 @@ class Poisson(CountModel):
             outcome=data.outcome,
         )
         return replace(covariance, warnings=(warning,))
-
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_regressions import poisson_call
-
-        return poisson_call(model)

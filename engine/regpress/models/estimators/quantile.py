@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -26,13 +26,9 @@ from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted
 from regpress.spec.parts import Many, key
-from regpress.text import r_code
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 from regpress.text.machine_numbers import with_readers_mark
-
-if TYPE_CHECKING:
-    from regpress.models.r_call import RCall, RModel
 
 # quantreg takes this from each difference of quantiles before it divides by it.
 _GUARD = math.sqrt(np.finfo(float).eps)
@@ -206,17 +202,3 @@ class Quantile(Estimator):
         symbol = r"\widehat{Q}" if estimates else "Q"
         tau = with_readers_mark(number_text(self.tau[0])).replace(",", "{,}")
         return [ModelEquation(f"{symbol}_{{{tau}}}[{tex.variable(fit.outcome)}]")]
-
-    def r_call(self, model: "RModel") -> "RCall":
-        from regpress.models.r_call import RCall
-
-        tau = f"tau = {r_code.number(self.tau[0])}"
-        call = r_code.call(
-            "rq", model.with_ordinary_terms().formula, tau, f"data = {model.data}", model.weights_argument
-        )
-        return RCall(
-            (f"{model.name} <- {call}",),
-            packages=("quantreg",),
-            vcov=f'summary({model.name}, se = "nid", covariance = TRUE)$cov',
-            caveat="" if model.fit.details["is_unique"] else "The solution is not unique, and rq may find another.",
-        )

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -25,9 +25,6 @@ from regpress.models.sample.workspace import Workspace
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted
-
-if TYPE_CHECKING:
-    from regpress.models.r_call import RCall, RModel
 
 
 def _panel(workspace: Workspace) -> PanelIndex:
@@ -176,8 +173,3 @@ class RandomEffectsPanel(Estimator):
         equation = linear_equation(tex.variable(fit.outcome), estimates=estimates)
         unit = ",".join(map(tex.variable, fit.details["unit"]))
         return [equation._replace(after=(f"u_{{{unit}}}", *equation.after))]
-
-    def r_call(self, model: "RModel") -> "RCall":
-        from regpress.models.r_designs import random_effects_call
-
-        return random_effects_call(model)

@@ -14,7 +14,6 @@ from regpress.models.estimators.least_squares import ordinary
 from regpress.models.estimators.staggered import Staggered, comparison_group
 from regpress.models.formula.design import Term, TermPiece
 from regpress.models.formula.parser import Formula, parse_formula
-from regpress.models.r_call import RCall, RModel
 from regpress.models.registry import COVARIANCES
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
@@ -166,11 +165,6 @@ class SunAbraham(Staggered):
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("designs.sun_abraham", comparison=comparison_group(fit))
-
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_designs import sun_abraham_call
-
-        return sun_abraham_call(model, self.aggregate)
 
 
 def _is_relative(adoption: Adoption, rows: Mask) -> bool:

@@ -24,7 +24,6 @@ from regpress.models.estimators.links import PROBIT
 from regpress.models.estimators.response import Response
 from regpress.models.formula.design import Term
 from regpress.models.numerics.newton import Derivatives, Maximum
-from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -217,17 +216,6 @@ class Tobit(Estimator):
 
     def response(self, fit: Fit) -> Response:
         return _CensoredMean(self.bounds)
-
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_covariances import with_sandwich
-        from regpress.text import r_code as r
-
-        limits = (f"left = {r.number(self.bounds[0])}", f"right = {r.number(self.bounds[1])}")
-        formula = model.with_ordinary_terms().formula
-        fit = r.call("tobit", formula, *limits, f"data = {model.data}", model.weights_argument)
-        estimates = f'c(coef({model.name}), "Log(scale)" = log({model.name}$scale))'
-        call = RCall((f"{model.name} <- {fit}",), ("AER",), estimates=estimates)
-        return with_sandwich(call, model, scores="tobit_scores" if model.weights else "")
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         left, right = (with_readers_mark(number_text(bound)) for bound in self.bounds)

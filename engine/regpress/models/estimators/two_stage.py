@@ -12,7 +12,6 @@ from regpress.models.estimators.least_squares import LeastSquares, linear_estima
 from regpress.models.estimators.links import IDENTITY
 from regpress.models.formula.parser import Formula, Terms
 from regpress.models.numerics.least_squares import solve
-from regpress.models.r_call import RCall, RModel
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
@@ -99,11 +98,6 @@ class TwoStage(Estimator):
                 instruments=counted(len(data.endogenous), "instrument"),
             )
         return replace(linear_estimate(data, columns, solution, projected), first_stages=first_stages)
-
-    def r_call(self, model: RModel) -> RCall:
-        from regpress.models.r_regressions import least_squares_call
-
-        return least_squares_call(model)
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         instruments = all_of(map(labels.term_named, fit.instruments), most=4)

@@ -5,12 +5,6 @@ from typing import Any
 
 from regpress.data.frame import Frame
 from regpress.expressions.names_read import names_in_placeholders
-from regpress.formats.r.analyses.short_forms import short_printout, short_rows
-from regpress.formats.r.chunk import Chunk
-from regpress.formats.r.datasets import saved_dataset_chunk
-from regpress.formats.r.models import model_printout
-from regpress.formats.r.script import helpers_in_order, needs_of, preamble, statements_of
-from regpress.models.r_call import Unrepeatable
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.entry.hiding import Visibility
@@ -18,8 +12,14 @@ from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.plan.sections import ANALYSES, DATA, FIGURES, MODELS, AnyTarget, Section
 from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
+from regpress.r_export import r_code as r
+from regpress.r_export.analyses.short_forms import short_printout, short_rows
+from regpress.r_export.chunk import Chunk
+from regpress.r_export.datasets import saved_dataset_chunk
+from regpress.r_export.models import model_printout
+from regpress.r_export.script import helpers_in_order, needs_of, preamble, statements_of
+from regpress.r_export.unrepeatable import Unrepeatable
 from regpress.spec.params import ENTRY
-from regpress.text import r_code as r
 from regpress.text.markup import plain
 
 _MOST_ROWS_PRINTED = 40

@@ -1,0 +1,39 @@
+"""An analysis in R: a data frame with regpress's column names. A kind that is not in `_KINDS` is not repeated."""
+
+from collections.abc import Callable
+from typing import Any
+
+from regpress.analyses.base import Analysis
+from regpress.r_export.analyses import checks, coefficients, marginal, repetition
+from regpress.r_export.analyses.writer import Writer
+from regpress.r_export.chunk import Chunk
+from regpress.r_export.translation import Translation
+from regpress.r_export.unrepeatable import Unrepeatable
+
+# Each gives the R expression for the rows of one kind.
+_KINDS: dict[str, Callable[[Any, Writer], str]] = {
+    "predictions": marginal.predictions_or_slopes,
+    "slopes": marginal.predictions_or_slopes,
+    "forecast": marginal.forecast,
+    "test": coefficients.wald_test,
+    "delta_method": coefficients.delta_method,
+    "estimates": coefficients.estimates,
+    "omitted_variable_bias": coefficients.omitted_variable_bias,
+    "compute": coefficients.compute,
+    "anova": checks.anova,
+    "diagnostics": checks.diagnostics,
+    "fitted": checks.fitted,
+    "bootstrap": repetition.bootstrap,
+    "monte_carlo": repetition.monte_carlo,
+}
+
+
+def analysis_chunk(name: str, part: Analysis, translation: Translation) -> Chunk:
+    if part.kind not in _KINDS:
+        raise Unrepeatable("regpress knows no R counterpart of it")
+    writer = Writer(name, translation, Chunk())
+    rows = _KINDS[part.kind](part, writer)
+    writer.chunk.uses("dplyr")
+    writer.chunk.statements.append(f"{translation.variable('data', name)} <- {rows}")
+    translation.frames.add(name)
+    return writer.chunk

@@ -1,0 +1,101 @@
+"""The pieces of R that several kinds of analysis share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from regpress.analyses.base import Headed
+from regpress.data.frame import Frame
+from regpress.r_export import r_code as r
+from regpress.r_export.chunk import Chunk
+from regpress.r_export.estimators.covariances import fixest_counts_alike
+from regpress.r_export.expressions import Translator
+from regpress.r_export.translation import ScriptFit, Translation
+from regpress.r_export.unrepeatable import Unrepeatable
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Writes one analysis, and notes in `chunk` what its code needs."""
+
+    name: str
+    translation: Translation
+    chunk: Chunk
+
+    @property
+    def result(self) -> Frame:
+        """regpress's own rows. Their names and order may be written into the script, and never their numbers."""
+        return self.translation.inputs.frame(self.name)
+
+    @property
+    def to_r(self) -> Translator:
+        return Translator(self.chunk, self.translation.inputs.params)
+
+    def helper(self, function: str, *arguments: str) -> str:
+        return r.call(self.chunk.helper(function), *arguments)
+
+    def scratch(self, wanted: str) -> str:
+        """A local variable that hides none of the spec's."""
+        return self.translation.variable("local", wanted)
+
+    def fits(self, models: Headed) -> list[tuple[str, ScriptFit]]:
+        """Each fit with its name in the `model` column."""
+        fitted = [own for _, name in models for own in self.translation.fits(name)]
+        return [(heading, own) for (heading, _), own in zip(models.fits(self.translation.inputs), fitted)]
+
+    def by_model(self, models: Headed, rows_of: Callable[[ScriptFit], str]) -> str:
+        parts = [f"{r.name(heading)} = {rows_of(fitted)}" for heading, fitted in self.fits(models)]
+        return self.helper("stack_models", *parts)
+
+    def rows_used(self, fitted: ScriptFit) -> str:
+        if not fitted.has_missing_rows:
+            return fitted.model.data
+        return self.helper("rows_used", fitted.model.name, fitted.model.data)
+
+    def df(self, fitted: ScriptFit, *, is_redrawn: bool = False) -> str:
+        """The argument `df` for the fit's tests; empty for the normal. Redrawn data have their clusters counted."""
+        fit = fitted.model.fit
+        if fit.errors.draws:
+            self.chunk.caution(f"{self.name}: R takes its tests from the covariance, not from resampling.")
+        if any(row.df != fit.errors.df for row in fit.coefficients if row.std_error):
+            self.chunk.caution(f"{self.name}: R's tests have one number of degrees of freedom, not one for each term.")
+        if fit.errors.df is None:
+            return ""
+        is_residual = fit.errors.df == fit.statistics.get("df_residual") and fit.estimator.is_linear
+        if is_residual and fixest_counts_alike(fitted.model, is_clustered=False):
+            return f"df = df.residual({fitted.model.name})"
+        counts = list(fit.errors.clusters.values())
+        if is_redrawn and counts == [fit.errors.df + 1]:
+            return f"df = n_distinct({self.rows_used(fitted)}${fitted.model.clusters[0]}) - 1"
+        return f"df = {r.number(fit.errors.df)}"
+
+    def inference(self, fitted: ScriptFit, *, link: str = "", by_term: bool = False) -> str:
+        """A step of a pipeline that adds tests and intervals. `by_term` is for rows that are the fit's estimates."""
+        df = f"df = {fitted.call.df}" if by_term and fitted.call.df else self.df(fitted)
+        scale = f"link = {r.string(link)}" if link else ""
+        return self.helper("with_inference", df, level_argument(fitted.model.fit.confidence), scale)
+
+
+def level_argument(confidence: float) -> str:
+    return "" if confidence == 0.95 else f"level = {r.number(confidence)}"
+
+
+def local(statements: Sequence[str]) -> str:
+    """The value of the last statement."""
+    return statements[0] if len(statements) == 1 else f"local({r.block(statements)})"
+
+
+def is_lm_or_glm(fitted: ScriptFit) -> bool:
+    start = f"{fitted.model.name} <- "
+    return fitted.call.statements[-1].startswith((f"{start}lm(", f"{start}glm("))
+
+
+def require_variables(fitted: ScriptFit) -> None:
+    """For an analysis that must know which variables make each term."""
+    if fitted.has_term_columns:
+        raise Unrepeatable(f"R fits {fitted.model.fit.name} to a column for each term, and not to its variables")
+
+
+def require_lm_or_glm(fitted: ScriptFit, function: str) -> None:
+    if not is_lm_or_glm(fitted):
+        raise Unrepeatable(f"{function} reads fits of lm() and glm(), and {fitted.model.fit.name} is neither")
+    require_variables(fitted)

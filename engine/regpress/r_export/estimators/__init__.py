@@ -1,0 +1,1 @@
+"""Each estimator and covariance as a call in R."""

@@ -1,0 +1,119 @@
+"""What the parts of one script share: the spec's values, and their names in R."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Protocol
+
+from regpress.analyses.inputs import Inputs
+from regpress.data.dataset import Dataset
+from regpress.data.frame import Frame
+from regpress.r_export import r_code as r
+from regpress.r_export.chunk import Chunk
+from regpress.r_export.estimators.call import RCall, RModel
+from regpress.r_export.estimators.regressions import has_whole_counts
+from regpress.r_export.expressions import Translator
+from regpress.r_export.unrepeatable import Unrepeatable
+
+# Variables that a script has for itself.
+_OWN_VARIABLES = ("estimates",)
+
+
+class ExportInputs(Inputs, Protocol):
+    def dataset(self, name: str) -> Dataset | None: ...
+
+    def source(self, name: str) -> Frame | None: ...
+
+    def file(self, path: str) -> bytes: ...
+
+
+@dataclass(frozen=True)
+class ScriptFit:
+    """A fit as the script made it. `vcov` is R code, and `terms` has R's name for each term that it names otherwise."""
+
+    model: RModel
+    call: RCall
+    vcov: str
+    terms: dict[str, str]
+    # The columns that the script added for expressions, by regpress's text for them.
+    added_columns: dict[str, str]
+    # Whether R's formula has a column for each term, and so does not know the variables behind them.
+    has_term_columns: bool
+    # Whether its data frame has rows with missing values, which R's function drops.
+    has_missing_rows: bool
+
+    @property
+    def has_same_likelihood(self) -> bool:
+        """svyglm() has none, and fixest takes the successes among some trials for one share."""
+        is_of_shares = "fixest" in self.call.packages and self.model.prepared.trials is not None
+        return has_whole_counts(self.model) and not is_of_shares and "survey" not in self.call.packages
+
+    @property
+    def estimates(self) -> str:
+        return self.call.estimates or f"coef({self.model.name})"
+
+    @property
+    def covariance(self) -> str:
+        """In R's own order, which is the one that marginaleffects takes."""
+        return self.vcov or f"vcov({self.model.name})"
+
+    @property
+    def covariance_of_estimates(self) -> str:
+        """In the order of `estimates`."""
+        if not self.call.is_matched_by_name:
+            return self.covariance
+        names = f"names({self.estimates})"
+        return f"{self.covariance}[{names}, {names}, drop = FALSE]"
+
+
+@dataclass
+class Translation:
+    inputs: ExportInputs
+    # By the name of the fit.
+    fitted: dict[str, ScriptFit] = field(default_factory=dict)
+    # The fits that need an `RCall.optional_package`, on which nothing may rest.
+    optional_fits: dict[str, ScriptFit] = field(default_factory=dict)
+    # By dataset, the columns that carry haven's labels in R.
+    haven_columns: dict[str, frozenset[str]] = field(default_factory=dict)
+    # The datasets and analyses that the script has made.
+    frames: set[str] = field(default_factory=set)
+    _variables: dict[tuple[str, str], str] = field(default_factory=dict)
+    _paths: dict[str, str] = field(default_factory=dict)
+
+    def variable(self, role: str, name: str) -> str:
+        """The R variable for something of the spec: its own name, unless something else has that."""
+        if (role, name) not in self._variables:
+            taken = {*self._variables.values(), *_OWN_VARIABLES}
+            wanted = name
+            while r.name(wanted) in taken:
+                wanted += f"_{role}"
+            self._variables[role, name] = r.name(wanted)
+        return self._variables[role, name]
+
+    def is_taken(self, name: str) -> bool:
+        return r.name(name) in self._variables.values()
+
+    def frame(self, name: str) -> str:
+        """The variable of a dataset or an analysis."""
+        if name not in self.frames:
+            raise Unrepeatable(f"it rests on {name}, which R does not repeat")
+        return self.variable("data", name)
+
+    def fits(self, model: str) -> list[ScriptFit]:
+        fits = self.inputs.fits(model)
+        if any(fit.name not in self.fitted for fit in fits):
+            raise Unrepeatable(f"it rests on {model}, which R does not fit")
+        return [self.fitted[fit.name] for fit in fits]
+
+    def over(self, dataset: str, chunk: Chunk) -> Translator:
+        haven_columns = self.haven_columns.get(dataset, frozenset())
+        return Translator(chunk, self.inputs.params, self.inputs.frame(dataset), haven_columns)
+
+    def path(self, source: str) -> str:
+        """Where a file goes beside the script: in `data/`, under its own name unless another file has that."""
+        if source not in self._paths:
+            file_name = PurePosixPath(source.replace("\\", "/")).name
+            taken = {path.casefold() for path in self._paths.values()}
+            while f"data/{file_name}".casefold() in taken:
+                file_name = f"other-{file_name}"
+            self._paths[source] = f"data/{file_name}"
+        return self._paths[source]
