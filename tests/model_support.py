@@ -6,8 +6,8 @@ from functools import cache
 import pytest
 
 from regpress.models.fitting import fit_model
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import prepare, variants
-from regpress.models.sample.workspace import Workspace
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import ignore

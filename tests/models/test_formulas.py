@@ -11,10 +11,10 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.parser import parse
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import number
+from regpress.models.effect_predictions import average_variance, deviations
 from regpress.models.formula.rewriting import stepwise
 from regpress.models.numerics import effects_rank as ranks
 from regpress.models.numerics.absorption import Absorber, Effect
-from regpress.models.results.effects import average_variance, deviations
 from regpress.models.results.prediction import Predictor
 from support import answers
 

@@ -4,9 +4,8 @@ import pytest
 
 from model_support import fitted
 from regpress.models.formula.design import TermPiece
-from regpress.models.results.fit import COEFFICIENT_NUMBERS
+from regpress.models.results.fit import COEFFICIENT_NUMBERS, distinct_terms
 from regpress.models.results.supplied_fit import term_named
-from regpress.models.results.terms import distinct_terms
 from regpress.models.results.tidy import from_tidy
 from regpress.notices.faults import Fault
 from support import REFERENCE, read

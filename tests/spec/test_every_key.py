@@ -12,7 +12,8 @@ import pytest
 from regpress import analyses, figures, tables
 from regpress.figures.layers import LAYERS
 from regpress.models.registry import ESTIMATORS
-from regpress.models.schema import Model, StandardErrors
+from regpress.models.schema import Model
+from regpress.models.standard_errors import StandardErrors
 from regpress.pipeline.plan.json_schema import classes_of
 from support import REFERENCE, Project
 

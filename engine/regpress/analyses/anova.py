@@ -15,7 +15,8 @@ from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
 from regpress.expressions.vector import Floats, factor
-from regpress.models.estimators.estimate import CombinedEstimate, Estimate, LinearEstimate, parameter_count
+from regpress.models.estimate import CombinedEstimate, Estimate, LinearEstimate, parameter_count
+from regpress.models.estimators.base import estimator_of
 from regpress.models.fitting import estimated
 from regpress.models.formula.design import Term
 from regpress.models.results.inference import f_p_value
@@ -216,6 +217,6 @@ def _sequential_ratios(model: _Fitted) -> Columns:
 def _refitted(data: ModelData, terms: list[Term]) -> _Fitted:
     """Only the likelihood and the size are kept, since each estimate may be as large as the data."""
     data = replace(data, terms=terms)
-    estimate = data.estimator.fit(data)
+    estimate = estimator_of(data).fit(data)
     kept = {name: getattr(estimate, name) for name in ("parameters", "kept", "coefficients", "root", "statistics")}
     return _Fitted(data, Estimate(nuisance=estimate.nuisance, **kept))

@@ -13,7 +13,8 @@ from regpress.expressions.scope import BUILT_IN, Scope
 from regpress.expressions.syntax import Call, Name, Tree, call_to
 from regpress.expressions.vector import Floats, number
 from regpress.models.formula.design import INTERCEPT
-from regpress.models.results.fit import Fit, term_key
+from regpress.models.results.fit import Fit
+from regpress.models.results.terms import term_key
 from regpress.notices.faults import Fault, blame
 from regpress.notices.phrases import quoted
 from regpress.spec.params import Params, is_parameter

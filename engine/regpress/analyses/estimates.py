@@ -11,7 +11,8 @@ from regpress.expressions.evaluate import evaluate
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Vector, factor, number
-from regpress.models.results.fit import Fit, term_key
+from regpress.models.results.fit import Fit
+from regpress.models.results.terms import term_key
 from regpress.notices.faults import blame, unknown
 from regpress.spec.parts import Word, key
 

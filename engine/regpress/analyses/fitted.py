@@ -11,12 +11,12 @@ from regpress.analyses.marginal.rows import InputRows
 from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.estimate import LinearEstimate
-from regpress.models.estimators.response import RELATIVE_QUANTITIES
+from regpress.models.estimate import LinearEstimate
 from regpress.models.fitting import estimated
-from regpress.models.formula.new_data import sample_inputs
 from regpress.models.results.fit import Fit
 from regpress.models.results.prediction import Predictor
+from regpress.models.results.response import RELATIVE_QUANTITIES
+from regpress.models.sample.inputs import sample_inputs
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn

@@ -10,9 +10,9 @@ from regpress.expressions.evaluate import evaluate
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Tree
 from regpress.expressions.vector import Vector
-from regpress.models.formula.new_data import sample_inputs
 from regpress.models.formula.parser import parse_formula
 from regpress.models.results.fit import Fit
+from regpress.models.sample.inputs import sample_inputs
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault
 

@@ -11,9 +11,9 @@ from regpress.analyses.marginal.slopes import estimands_of
 from regpress.analyses.marginal.targets import Estimand
 from regpress.data.frame import Frame
 from regpress.models.estimators.base import Estimator
-from regpress.models.estimators.response import RELATIVE_QUANTITIES
 from regpress.models.formula.design import Design, Term, TermPiece
 from regpress.models.results.fit import Coefficient, Fit
+from regpress.models.results.response import RELATIVE_QUANTITIES
 from regpress.models.results.statistics import Statistic
 from regpress.models.results.terms import Labels, involving
 from regpress.notices.faults import Fault

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from regpress.models.estimators.base import ModelEquation
 from regpress.models.formula.design import INTERCEPT
+from regpress.models.results.equations import ModelEquation
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
 from regpress.tables.numbers import Notation

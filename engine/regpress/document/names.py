@@ -9,7 +9,8 @@ from regpress.data.frame import Frame
 from regpress.expressions.notations import PeriodText
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Vector, number
-from regpress.models.results.fit import Fit, term_key
+from regpress.models.results.fit import Fit
+from regpress.models.results.terms import term_key
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import quoted, suggest
 

@@ -6,14 +6,15 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance
+from regpress.models.estimate import Estimate, LinearEstimate, parameter_count, weighted_mean
 from regpress.models.estimators.absorbed import centred
-from regpress.models.estimators.estimate import Estimate, LinearEstimate, parameter_count, weighted_mean
+from regpress.models.estimators.base import estimator_of
 from regpress.models.estimators.instrument_strength import InstrumentStrength
 from regpress.models.formula.design import INTERCEPT, Design
-from regpress.models.formula.new_data import described_inputs, remembered
 from regpress.models.results.fit import COEFFICIENT_NUMBERS, Coefficient, Errors, Fit, coefficient_of, defined
 from regpress.models.results.inference import f_p_value, infer, wald
 from regpress.models.results.statistics import LIKELIHOOD_STATISTICS
+from regpress.models.sample.inputs import described_inputs, remembered
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn, ignore
@@ -44,7 +45,7 @@ def fit_model(name: str, data: ModelData, warn: Warn, level: str = "") -> Fit:
 
 def estimated(data: ModelData) -> Estimate:
     """Models that differ only in their standard errors share one estimate."""
-    estimator = data.estimator
+    estimator = estimator_of(data)
     key = (data.formula, estimator.name, estimator.fit_key(data), data.rows_key)
     return data.workspace.shared("estimate", key, lambda: estimator.fit(data))
 
@@ -65,7 +66,7 @@ def linear_estimate(data: ModelData, purpose: str) -> LinearEstimate:
 
 def covariance_of(data: ModelData, estimate: Estimate) -> Covariance:
     try:
-        covariance = data.estimator.covariance(data, estimate)
+        covariance = estimator_of(data).covariance(data, estimate)
     except Fault as fault:
         raise fault.placed(data.model.se.place or data.model.formula) from None
     if data.model.se.kind == "iid":
@@ -159,7 +160,7 @@ def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fi
         vcov=vcov[:count, :count].copy(),
         vcov_root=root,
         sample=data.sample,
-        estimator=data.estimator,
+        estimator=estimator_of(data),
         details=estimate.details,
         data=str(model.data or ""),
         formula=data.formula,

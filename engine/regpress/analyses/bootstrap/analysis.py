@@ -14,9 +14,9 @@ from regpress.data.frame import Frame
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Floats, number
 from regpress.models.results.fit import Fit
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData
-from regpress.models.sample.workspace import Workspace
-from regpress.models.schema import GroupExpression
+from regpress.models.standard_errors import GroupExpression
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.limits import check_size
 from regpress.notices.notice import Notice, Warn, ignore

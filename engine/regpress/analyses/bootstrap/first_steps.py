@@ -24,10 +24,11 @@ from regpress.expressions.parser import Expression, parse
 from regpress.expressions.scope import match_column
 from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Vector, number
+from regpress.models.estimators.base import estimator_of
 from regpress.models.fitting import fit_model
 from regpress.models.results.fit import Fit
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData, prepare, variants
-from regpress.models.sample.workspace import Workspace
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice, ignore
 from regpress.notices.phrases import listed
@@ -96,7 +97,9 @@ class FirstSteps:
         """Return the columns that group rows within a drawn unit, and so must tell two copies of it apart."""
         names = [name for data in models[1:] if data.model.split for name in data.model.split.tree.names()]
         for data in models:
-            names += [name for grouping in data.estimator.groupings(data) for node in grouping for name in node.names()]
+            names += [
+                name for grouping in estimator_of(data).groupings(data) for node in grouping for name in node.names()
+            ]
         for dataset in filter(None, map(self.inputs.dataset, self.remade[1:])):
             names += [name for step in dataset.steps for name in step.key_columns()]
             names += dataset.panel.unit if dataset.panel else ()

@@ -12,9 +12,10 @@ from regpress.expressions.syntax import Tree
 from regpress.expressions.vector import Floats, Mask, Vector, number
 from regpress.models.fitting import estimated
 from regpress.models.results.fit import Fit
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData, Variant, prepare
-from regpress.models.sample.workspace import Workspace
-from regpress.models.schema import Model, StandardErrors
+from regpress.models.schema import Model
+from regpress.models.standard_errors import StandardErrors
 from regpress.notices.notice import Warn, ignore
 
 

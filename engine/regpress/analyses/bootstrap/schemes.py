@@ -13,8 +13,9 @@ from regpress.expressions.stream import Stream
 from regpress.expressions.syntax import Tree
 from regpress.expressions.vector import Ints, Mask
 from regpress.models.covariances.survey import survey_design
+from regpress.models.estimators.base import estimator_of
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData
-from regpress.models.sample.workspace import Workspace
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import ignore
@@ -110,7 +111,7 @@ class SchemeChooser:
         self.workspace = workspace
         self.rows = rows
         self.estimators_groupings = _distinct(
-            grouping for data in models for grouping in data.estimator.groupings(data)
+            grouping for data in models for grouping in estimator_of(data).groupings(data)
         )
         self.clusters = _distinct((cluster.tree,) for data in models for cluster in data.model.se.cluster)
 

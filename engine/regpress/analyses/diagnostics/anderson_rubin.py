@@ -12,6 +12,7 @@ from regpress.analyses.diagnostics.instruments import two_stage
 from regpress.analyses.diagnostics.subject import Result, Subject
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance
+from regpress.models.estimators.base import estimator_of
 from regpress.models.estimators.least_squares import ordinary
 from regpress.models.fitting import covariance_of
 from regpress.models.results.inference import wald
@@ -47,7 +48,7 @@ def anderson_rubin(subject: Subject) -> list[Result]:
     def covariance_at(step: float) -> Covariance:
         """Return the covariance in the regression of the outcome less a multiple of the term."""
         shifted = reduced.with_residuals(reduced.pearson - (centre + step * unit) * first.pearson)
-        return data.estimator.covariance(reduced_data, shifted)
+        return estimator_of(data).covariance(reduced_data, shifted)
 
     def excess(step: float) -> float:
         """Return how far the F statistic is above the critical value."""

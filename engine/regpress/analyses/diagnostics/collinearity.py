@@ -4,7 +4,7 @@ import numpy as np
 
 from regpress.analyses.auxiliary import formula_terms
 from regpress.analyses.diagnostics.subject import Result, Subject
-from regpress.models.estimators.estimate import CombinedEstimate
+from regpress.models.estimate import CombinedEstimate
 from regpress.models.fitting import estimated
 from regpress.notices.phrases import listed
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from regpress.analyses.diagnostics.subject import Result, Subject
 from regpress.expressions.groups import Groups
+from regpress.models.estimate import scaled
 from regpress.models.estimators.collinearity import absorbed_floors, tolerances
-from regpress.models.estimators.estimate import scaled
 from regpress.models.fitting import estimated
 from regpress.models.numerics.absorption import Absorber, Effect
 from regpress.models.numerics.least_squares import combination, solve

@@ -6,7 +6,8 @@ import numpy as np
 
 from regpress.analyses.diagnostics.added_columns import added_columns_test
 from regpress.analyses.diagnostics.subject import Result, Subject
-from regpress.models.estimators.estimate import LinearEstimate
+from regpress.models.estimate import LinearEstimate
+from regpress.models.estimators.base import estimator_of
 from regpress.models.fitting import linear_estimate
 from regpress.models.numerics.least_squares import combination, triangle
 from regpress.notices.faults import Fault
@@ -44,7 +45,7 @@ def overidentification(subject: Subject) -> list[Result]:
     if data.model.se.kind == "iid":
         return [Result.chi_squared(float(moments @ moments) / estimate.score_variance, spare)]
     scores = replace(estimate, x=basis, root=np.eye(spare))
-    covariance = data.estimator.covariance(data, scores)
+    covariance = estimator_of(data).covariance(data, scores)
     root = covariance.root / np.sqrt(covariance.correction)
     return [Result.chi_squared(spare * subject.wald(moments, root, covariance.rank), spare)]
 

@@ -6,7 +6,7 @@ from regpress.analyses.auxiliary import SumsOfSquares, sums_of_squares
 from regpress.analyses.diagnostics.added_columns import added_columns_test
 from regpress.analyses.diagnostics.subject import Result, Subject
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.estimate import LinearEstimate
+from regpress.models.estimate import LinearEstimate
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.numerics.absorption import Absorber
 

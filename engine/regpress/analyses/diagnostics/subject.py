@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from regpress.analyses.diagnostics.confidence_sets import ConfidenceSet
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.estimate import LinearEstimate
+from regpress.models.estimate import LinearEstimate
 from regpress.models.fitting import linear_estimate
 from regpress.models.results.fit import Fit
 from regpress.models.results.inference import f_p_value, wald

@@ -16,11 +16,11 @@ from regpress.analyses.marginal.simulation import normal_draws, simulated, simul
 from regpress.analyses.marginal.targets import EstimandRows, Evaluator, MarginalTarget
 from regpress.expressions.vector import Floats, Mask
 from regpress.models.contrasts import Contrasts
-from regpress.models.estimators.response import RELATIVE_QUANTITIES
-from regpress.models.results.effects import average_variance
+from regpress.models.effect_predictions import average_variance
 from regpress.models.results.fit import Fit
 from regpress.models.results.inference import infer
 from regpress.models.results.prediction import Predicted, Predictor
+from regpress.models.results.response import RELATIVE_QUANTITIES
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice

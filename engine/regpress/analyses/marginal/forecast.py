@@ -75,6 +75,14 @@ class Forecast(OfModels):
         given = [{known: scenario[name] for name, known in names.items() if known} for scenario in scenarios]
         return stack([future.inputs(values) for values in given])
 
+    def naming_columns(self, future: Future, scenarios: list[Columns]) -> Columns:
+        """Return the columns that say which period and scenario each row of the forecast is for."""
+        scenario, step = np.indices((len(scenarios), self.horizon)).reshape(2, -1)
+        shown = stack(scenarios) if self.at else {}
+        if any(len(words) > 1 and len(shown[name].used_levels()) != len(words) for name, words in self.at.items()):
+            shown = {_SCENARIO: factor(map(str, range(1, len(scenarios) + 1))).take(scenario)} | shown
+        return {self.over: future.times.take(step)} | shown
+
     def _choices(
         self, name: Word, words: Sequence[Word], future: Future, fits: list[Fit], inputs: Inputs
     ) -> list[Vector]:
@@ -121,11 +129,7 @@ class Forecast(OfModels):
         contrasts = contrasts_of(fit, inputs)
         std_errors = np.sqrt(contrasts.variances(gradients) + variance * shocks)
         results = inference(values, std_errors, contrasts.df(gradients), fit.confidence)
-        scenario, step = np.indices((count, self.horizon)).reshape(2, -1)
-        shown = stack(scenarios) if self.at else {}
-        if any(len(words) > 1 and len(shown[name].used_levels()) != len(words) for name, words in self.at.items()):
-            shown = {_SCENARIO: factor(map(str, range(1, count + 1))).take(scenario)} | shown
-        return {self.over: future.times.take(step)} | shown | numbers(results)
+        return self.naming_columns(future, scenarios) | numbers(results)
 
 
 def _paths(fit: Fit, future: Future, future_inputs: Columns, scenarios: int) -> tuple[Floats, Floats, Floats]:

@@ -18,7 +18,7 @@ from regpress.expressions.evaluate import evaluate
 from regpress.expressions.functions.windows import PANEL_FUNCTIONS
 from regpress.expressions.parser import parse
 from regpress.expressions.registry import bind
-from regpress.expressions.syntax import Call, Name, Tree, call_to
+from regpress.expressions.syntax import Name, Tree, call_to
 from regpress.expressions.vector import Floats, Ints, Vector, factorize
 from regpress.models.formula.design import Design
 from regpress.models.sample.preparation import ModelData
@@ -204,34 +204,6 @@ class Future:
             if values.take(slice(len(past))).texts() == past.texts():
                 return values.take(slice(len(past), None))
         return self._continued(name, past)
-
-    def _lagged(self, name: str, call: Call) -> Vector:
-        index = self.frame.panel_index
-        assert index is not None
-        last_rows = np.arange(self.frame.rows)[self.data.rows][self.periods == 0]
-        if index.panel.time != self.over or len(np.unique(index.units.codes[self.data.rows])) > 1:
-            raise Fault(
-                "forecast_lags_of_units",
-                "to forecast with {name}, the model must follow one unit and `over` be the panel's time, {time}; "
-                "for each unit's forecast, `split` the model by unit",
-                name=name,
-                time=index.panel.time,
-            )
-        workspace = self.data.workspace
-        arguments = dict(zip(bind(call.function, call.keywords), call.args))
-        lag = evaluate(arguments["n"], workspace.scope).integer("the lag") if "n" in arguments else 1
-        if arguments["x"].text == self.data.outcome:
-            self.outcome_lags[name] = lag
-        elif lag < self.horizon:
-            raise Fault(
-                "forecast_past_lag",
-                "{name} is known for a horizon of {lag} only; shorten `horizon`, or give it a value under `at`",
-                name=name,
-                lag=lag,
-            )
-        known = [index.earlier(lag - step)[last_rows[0]] for step in range(1, min(lag, self.horizon) + 1)]
-        rows = np.array(known + [-1] * (self.horizon - len(known)))
-        return workspace.variable(arguments["x"], ignore).take_or_missing(rows)
 
     def _continued(self, name: str, past: Vector) -> Vector:
         """A column that counts the periods, or that has gone through a cycle at least twice, goes on doing so."""

@@ -17,9 +17,9 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.scope import match_column
 from regpress.expressions.syntax import Name, Tree
 from regpress.expressions.vector import Floats, Ints, Vector
+from regpress.models.effect_predictions import deviations
 from regpress.models.formula.design import Design
 from regpress.models.formula.parser import parse_formula
-from regpress.models.results.effects import deviations
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, blame
 from regpress.notices.phrases import listed

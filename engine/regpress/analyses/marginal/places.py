@@ -11,8 +11,8 @@ from regpress.analyses.marginal.new_data import NewData
 from regpress.analyses.marginal.rows import InputRows
 from regpress.analyses.marginal.targets import EstimandRows
 from regpress.expressions.vector import Floats
-from regpress.models.formula.new_data import sample_inputs
-from regpress.models.results.effects import deviations
+from regpress.models.effect_predictions import deviations
+from regpress.models.sample.inputs import sample_inputs
 from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 

@@ -7,7 +7,7 @@ from typing import Literal
 from regpress.analyses.base import NamedFit
 from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
-from regpress.models.estimators.links import LOG, LOGIT, PROBIT
+from regpress.models.links import LOG, LOGIT, PROBIT
 from regpress.models.results.prediction import Predictor
 
 _LINK_NAMES = {LOGIT: "logit", PROBIT: "probit", LOG: "log", None: ""}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.links import LOGIT
+from regpress.models.links import LOGIT
 
 
 class Range(NamedTuple):

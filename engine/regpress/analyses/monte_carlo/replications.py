@@ -12,9 +12,9 @@ from regpress.analyses.monte_carlo.stacked import Stack, StackedFits, can_stack
 from regpress.analyses.monte_carlo.truth import Truth, true_values
 from regpress.expressions.scope import Scope
 from regpress.models.fitting import covariance_of, estimated, tested
-from regpress.models.results.fit import term_key
+from regpress.models.results.terms import term_key
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData, Variant, prepare, refreshed
-from regpress.models.sample.workspace import Workspace
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import ignore

@@ -13,8 +13,8 @@ from regpress.expressions.parser import parse
 from regpress.expressions.syntax import name_text
 from regpress.expressions.vector import Floats, Mask, Vector
 from regpress.models.formula.design import columns_of
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData
-from regpress.models.sample.workspace import Workspace
 from regpress.notices.notice import ignore
 
 _COVARIANCES = ("iid", "HC0", "HC1", "HC2", "HC3", "cluster")

@@ -10,7 +10,7 @@ from regpress.expressions.evaluate import evaluate
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Floats
-from regpress.models.results.fit import term_key
+from regpress.models.results.terms import term_key
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.notices.phrases import counted
 from regpress.spec.parts import Word

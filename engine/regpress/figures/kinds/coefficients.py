@@ -28,9 +28,9 @@ from regpress.figures.scales import MOST_CATEGORIES
 from regpress.figures.variables import Axis, Variable
 from regpress.models.estimators.staggered import Staggered
 from regpress.models.formula.design import INTERCEPT, Term
-from regpress.models.results.fit import Coefficient, Fit
+from regpress.models.results.fit import Coefficient, Fit, distinct_terms
 from regpress.models.results.scale import PURPOSE_OF_EXPONENTIATE, check_not_exponentiated
-from regpress.models.results.terms import Labels, distinct_terms, picked
+from regpress.models.results.terms import Labels, picked
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.spec.parts import Many, Word, key

@@ -15,7 +15,7 @@ from regpress.expressions.vector import Floats, Ints
 from regpress.models.covariances.clustered import fewest_clusters
 from regpress.models.covariances.covariance import Covariance
 from regpress.models.covariances.hat_basis import hat_basis
-from regpress.models.estimators.estimate import Estimate, LinearEstimate
+from regpress.models.estimate import Estimate, LinearEstimate
 from regpress.models.sample.preparation import ModelData
 from regpress.notices import limits
 

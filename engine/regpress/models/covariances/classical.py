@@ -3,7 +3,7 @@
 import math
 
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.estimate import Estimate
+from regpress.models.estimate import Estimate
 from regpress.models.sample.preparation import ModelData
 
 

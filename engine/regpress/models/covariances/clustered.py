@@ -6,7 +6,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance, sandwich
 from regpress.models.covariances.repair import repaired_sandwich
-from regpress.models.estimators.estimate import Estimate, parameter_count
+from regpress.models.estimate import Estimate, parameter_count
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import InsufficientDataError
 from regpress.notices.notice import Notice

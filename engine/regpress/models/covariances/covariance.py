@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.estimate import Estimate, parameter_count
+from regpress.models.estimate import Estimate, parameter_count
 from regpress.models.results.fit import Wording
 from regpress.models.results.inference import ContrastDf, covariance_root
 from regpress.models.sample.preparation import ModelData

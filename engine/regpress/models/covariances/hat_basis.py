@@ -4,7 +4,7 @@ import numpy as np
 
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.estimate import LinearEstimate, scaled
+from regpress.models.estimate import LinearEstimate, scaled
 from regpress.models.numerics.absorption import Absorber, Effect, orthogonal_dummies
 from regpress.models.sample.preparation import ModelData
 from regpress.notices import limits

@@ -16,7 +16,7 @@ from regpress.expressions.parser import parse
 from regpress.expressions.syntax import Tree
 from regpress.expressions.vector import Floats, Ints
 from regpress.models.covariances.covariance import Covariance, Test
-from regpress.models.estimators.estimate import Estimate, LinearEstimate
+from regpress.models.estimate import Estimate, LinearEstimate
 from regpress.models.formula.design import Term
 from regpress.models.numerics.absorption import Absorber, Dummies
 from regpress.models.numerics.assignments import all_assignments, assignment_count, random_assignments

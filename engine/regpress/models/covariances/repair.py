@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.estimate import CombinedEstimate, Estimate, LinearEstimate
+from regpress.models.estimate import CombinedEstimate, Estimate, LinearEstimate
 from regpress.models.results.inference import covariance_root
 
 # A negative eigenvalue of the meat is rounding error below this share of the largest.

@@ -5,7 +5,7 @@ import numpy as np
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Ints
 from regpress.models.covariances.covariance import Covariance, rows_less_parameters, sandwich
-from regpress.models.estimators.estimate import Estimate
+from regpress.models.estimate import Estimate
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import InsufficientDataError
 

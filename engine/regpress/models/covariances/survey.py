@@ -7,10 +7,10 @@ import numpy as np
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Mask, Vector
 from regpress.models.covariances.covariance import Covariance, sandwich
-from regpress.models.estimators.estimate import Estimate
+from regpress.models.estimate import Estimate
 from regpress.models.results.fit import Wording
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData
-from regpress.models.sample.workspace import Workspace
 from regpress.models.schema import Model
 from regpress.notices.faults import InsufficientDataError
 from regpress.notices.notice import ignore

@@ -10,7 +10,7 @@ from regpress.expressions.vector import Floats
 from regpress.models.covariances.clustered import clustered
 from regpress.models.covariances.covariance import Covariance, Test
 from regpress.models.covariances.hat_basis import hat_basis
-from regpress.models.estimators.estimate import Estimate, LinearEstimate
+from regpress.models.estimate import Estimate, LinearEstimate
 from regpress.models.sample.preparation import ModelData
 
 

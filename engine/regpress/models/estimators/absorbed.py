@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.estimate import LinearEstimate, weighted_mean
-from regpress.models.estimators.links import LOG
+from regpress.models.estimate import LinearEstimate, weighted_mean
+from regpress.models.links import LOG
 from regpress.models.numerics.least_squares import combination
 from regpress.models.sample.preparation import ModelData
 

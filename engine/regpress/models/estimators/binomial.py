@@ -10,13 +10,14 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.syntax import number_text
 from regpress.expressions.vector import Floats, Mask, Vector
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.base import Estimator, Outcome, constant_outcome, one_column
-from regpress.models.estimators.estimate import Estimate
+from regpress.models.estimate import Estimate
+from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.glm import USUAL_STATISTICS, are_whole, generalized
-from regpress.models.estimators.links import LOGIT, PROBIT, LinkFunction
+from regpress.models.links import LOGIT, PROBIT, LinkFunction
 from regpress.models.registry import Requirement
+from regpress.models.rows.outcome import Outcome, constant_outcome, one_column
+from regpress.models.rows.selection import Candidates, Selection
 from regpress.models.sample.preparation import ModelData
-from regpress.models.sample.selection import Candidates, Selection
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import quoted
@@ -63,7 +64,7 @@ class Binomial(Estimator):
         if outcome.is_matrix:
             selection.drop("zero_weight", {"": ~outcome.values.any(axis=1)})
         if selection.used and (candidates.effects or candidates.factors):
-            y = candidates.outcome_values(self, selection)
+            y = candidates.outcome_values(self.read_outcome, selection)
             selection.drop_uninformative(
                 candidates.effects, candidates.factors, ("never_varies", partial(never_varying, y=y))
             )

@@ -17,20 +17,20 @@ from regpress.expressions.syntax import Call, Name, Tree
 from regpress.expressions.vector import Floats, Ints, Mask, factorize
 from regpress.models.covariances.clustered import fewest_clusters
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.estimate import Estimate
+from regpress.models.estimate import Estimate
 from regpress.models.estimators.likelihood import basis_of
 from regpress.models.estimators.staggered import Staggered, comparison_group
 from regpress.models.formula.parser import Formula, Terms
+from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.doubly_robust import Difference, Obstacle, doubly_robust
 from regpress.models.results.fit import Fit, Wording
 from regpress.models.results.inference import covariance_root
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
+from regpress.models.rows.selection import Candidates, Selection
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.adoption import TREATED_THROUGHOUT, Adoption, check_zero_is_no_period, read_adoption
 from regpress.models.sample.preparation import ModelData
-from regpress.models.sample.selection import Candidates, Selection
-from regpress.models.sample.workspace import Workspace
-from regpress.models.schema import Model
 from regpress.notices import limits
 from regpress.notices.faults import Fault, InsufficientDataError, blame
 from regpress.notices.notice import Notice
@@ -113,7 +113,7 @@ class CallawaySantAnna(Staggered):
     def supports(self, covariance: str) -> bool:
         return covariance in ("iid", "cluster")
 
-    def check_model(self, model: Model, formula: Formula) -> None:
+    def check_model(self, model: ModelKeys, formula: Formula) -> None:
         if formula.effect_terms() or not Terms(formula.regressors).intercept:
             raise Fault(
                 "did_formula",

@@ -9,7 +9,7 @@ import numpy as np
 from regpress.expressions.parser import parse
 from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.estimate import sum_of_squares
+from regpress.models.estimate import sum_of_squares
 from regpress.models.formula.design import Term
 from regpress.models.numerics.threads import map_in_threads
 

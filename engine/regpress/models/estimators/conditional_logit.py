@@ -9,21 +9,22 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.syntax import Call, Tree
 from regpress.expressions.vector import Floats, Ints, Vector
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.base import ModelEquation, Outcome, Typesetter
+from regpress.models.estimate import Estimate, information_criteria
 from regpress.models.estimators.binomial import events, never_varying
-from regpress.models.estimators.estimate import Estimate, information_criteria
 from regpress.models.estimators.likelihood import basis_of, maximum_likelihood
 from regpress.models.estimators.strata import Stratified, reference_values, strata_label, strata_variables
 from regpress.models.formula.parser import EffectTerm, Formula, parse_formula
+from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.newton import Derivatives
 from regpress.models.registry import COVARIANCES
+from regpress.models.results.equations import ModelEquation, Typesetter
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
 from regpress.models.results.terms import Labels
+from regpress.models.rows.outcome import Outcome
+from regpress.models.rows.selection import Candidates, Selection
 from regpress.models.sample.preparation import ModelData
-from regpress.models.sample.selection import Candidates, Selection
-from regpress.models.schema import Model
 from regpress.notices.faults import Fault
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
@@ -143,7 +144,7 @@ class ConditionalLogit(Stratified):
         # A score belongs to a whole group, and so to no one period.
         return super().supports(covariance) and not COVARIANCES[covariance].is_serial
 
-    def check_model(self, model: Model, formula: Formula) -> None:
+    def check_model(self, model: ModelKeys, formula: Formula) -> None:
         super().check_model(model, formula)
         effects = formula.effect_terms()
         if len(effects) + bool(formula.special_terms()) != 1 or any(effect.trends for effect in effects):
@@ -158,7 +159,7 @@ class ConditionalLogit(Stratified):
         structure = candidates.structure
         variables = _group_variables(structure.regressors.special_terms, list(structure.effects.values()))
         groups = candidates.groups(variables)
-        y = candidates.outcome_values(self, selection)
+        y = candidates.outcome_values(self.read_outcome, selection)
         is_constant = never_varying(groups, selection.mask, y)
         selection.drop("never_varies", {_group_name(variables): is_constant[groups.codes]})
 

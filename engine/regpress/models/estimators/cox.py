@@ -9,18 +9,19 @@ from regpress.expressions.functions.survival import time_ranks
 from regpress.expressions.groups import Groups
 from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Floats, Ints, Vector, factorize
-from regpress.models.estimators.base import ModelEquation, Outcome, Typesetter
-from regpress.models.estimators.estimate import Estimate, information_criteria
+from regpress.models.estimate import Estimate, information_criteria
 from regpress.models.estimators.likelihood import Basis, basis_of, maximum_likelihood
 from regpress.models.estimators.strata import Stratified, reference_values, strata_label, strata_variables
 from regpress.models.formula.parser import Formula
+from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.concordance import ordered_pairs
 from regpress.models.numerics.newton import Derivatives
+from regpress.models.results.equations import ModelEquation, Typesetter
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
+from regpress.models.rows.outcome import Outcome
 from regpress.models.sample.preparation import ModelData
-from regpress.models.schema import Model
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
@@ -179,7 +180,7 @@ class Cox(Stratified):
     ratios = "models.hazard_ratios"
     usual_statistics = ("concordance", "aic", "log_likelihood", "events", "nobs")
 
-    def check_model(self, model: Model, formula: Formula) -> None:
+    def check_model(self, model: ModelKeys, formula: Formula) -> None:
         if formula.effects:
             raise Fault(
                 "unsupported_by_estimator",

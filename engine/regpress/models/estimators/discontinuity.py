@@ -10,19 +10,20 @@ from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapV
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.base import Estimator, constant_outcome
+from regpress.models.estimate import Estimate
+from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.collinearity import absorbed_floors
-from regpress.models.estimators.estimate import Estimate
 from regpress.models.formula.design import Coder, Term, TermPiece, columns_of
 from regpress.models.formula.parser import Formula, Terms
+from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.least_squares import solve
 from regpress.models.rd_packages import call_package
 from regpress.models.results.fit import Fit, Wording
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
 from regpress.models.results.terms import Labels
+from regpress.models.rows.outcome import constant_outcome
 from regpress.models.sample.preparation import ModelData
-from regpress.models.schema import Model
 from regpress.notices.faults import Fault, InsufficientDataError, blame
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
@@ -85,7 +86,7 @@ class Discontinuity(Estimator):
     def supports(self, covariance: str) -> bool:
         return covariance in VARIANCES
 
-    def check_model(self, model: Model, formula: Formula) -> None:
+    def check_model(self, model: ModelKeys, formula: Formula) -> None:
         if formula.effect_terms() or [len(product) for product in Terms(formula.regressors).products] != [1]:
             raise _not_one_running_variable().placed(model.formula)
         super().check_model(model, formula)

@@ -1,30 +1,29 @@
 """Mixed logit and Poisson models, by the Laplace approximation to their likelihood."""
 
 import math
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.classical import classical
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter
+from regpress.models.estimate import Estimate, LinearEstimate
+from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.binomial import Logit, never_varying
-from regpress.models.estimators.estimate import Estimate, LinearEstimate
 from regpress.models.estimators.glm import are_whole
 from regpress.models.estimators.likelihood import basis_of
 from regpress.models.estimators.mixed import MixedModel, check_terms, mixed_estimate, random_summands, unfinished
 from regpress.models.estimators.poisson import Poisson
 from regpress.models.estimators.variance_components import RandomEffects
 from regpress.models.formula.parser import Formula
+from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.deviance_search import minimum_of
 from regpress.models.numerics.penalized import CrossProducts, PenalizedSystem
+from regpress.models.results.equations import ModelEquation, Typesetter
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, InsufficientDataError
-
-if TYPE_CHECKING:
-    from regpress.models.schema import Model
 
 _MOST_MODE_STEPS = 100
 # From this many rows or parameters, lme4 2.0 takes the variances as known when it gives standard errors.
@@ -128,7 +127,7 @@ class GeneralizedMixed(MixedModel):
         """Refuse an outcome for which the likelihood means nothing, or has no maximum."""
         raise NotImplementedError
 
-    def check_model(self, model: "Model", formula: Formula) -> None:
+    def check_model(self, model: ModelKeys, formula: Formula) -> None:
         super().check_model(model, formula)
         if model.weights and not model.given("se"):
             raise Fault(

@@ -6,8 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.collinearity import absorbed_floors, tolerances
-from regpress.models.estimators.estimate import (
+from regpress.models.estimate import (
     LinearEstimate,
     information_criteria,
     pseudo_r_squared,
@@ -15,9 +14,10 @@ from regpress.models.estimators.estimate import (
     scaled,
     weighted_mean,
 )
+from regpress.models.estimators.collinearity import absorbed_floors, tolerances
 from regpress.models.estimators.failures import no_convergence, separation
-from regpress.models.estimators.links import LinkFunction
 from regpress.models.formula.design import INTERCEPT, Term
+from regpress.models.links import LinkFunction
 from regpress.models.numerics.absorption import Absorber
 from regpress.models.numerics.least_squares import combination, solve
 from regpress.models.results.parameter import coefficients_of

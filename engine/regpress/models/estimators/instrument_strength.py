@@ -7,7 +7,7 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.estimate import Estimate, LinearEstimate
+from regpress.models.estimate import Estimate, LinearEstimate
 from regpress.models.numerics.least_squares import combination, triangle
 from regpress.models.results.inference import wald
 from regpress.models.sample.preparation import ModelData

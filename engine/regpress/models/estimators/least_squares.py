@@ -7,19 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter, linear_equation
-from regpress.models.estimators.collinearity import absorbed_floors, tolerances
-from regpress.models.estimators.estimate import (
+from regpress.models.estimate import (
     LinearEstimate,
     information_criteria,
     residual_df,
     scaled,
     sum_of_squares,
 )
-from regpress.models.estimators.links import IDENTITY
+from regpress.models.estimators.base import Estimator
+from regpress.models.estimators.collinearity import absorbed_floors, tolerances
 from regpress.models.formula.design import INTERCEPT
+from regpress.models.links import IDENTITY
 from regpress.models.numerics.absorption import Absorber
 from regpress.models.numerics.least_squares import LeastSquaresSolution, combination, solve
+from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.sample.preparation import ModelData

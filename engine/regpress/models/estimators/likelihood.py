@@ -7,19 +7,19 @@ import numpy as np
 
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Ints, Vector
-from regpress.models.estimators.base import Outcome, constant_outcome, one_column
-from regpress.models.estimators.collinearity import absorbed_floors, tolerances
-from regpress.models.estimators.estimate import (
+from regpress.models.estimate import (
     information_criteria,
     pseudo_r_squared,
     residual_df,
     scaled,
     weighted_mean,
 )
+from regpress.models.estimators.collinearity import absorbed_floors, tolerances
 from regpress.models.estimators.failures import no_convergence, separation
 from regpress.models.numerics.absorption import Absorber, Effect
 from regpress.models.numerics.least_squares import solve
 from regpress.models.numerics.newton import MOST_STEPS, Derivatives, Maximum, maximize
+from regpress.models.rows.outcome import Outcome, constant_outcome, one_column
 from regpress.models.sample.preparation import ModelData
 from regpress.notices import limits
 from regpress.notices.faults import Fault

@@ -8,15 +8,15 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.base import ModelEquation, Typesetter, linear_equation
-from regpress.models.estimators.estimate import Estimate, residual_df
+from regpress.models.estimate import Estimate, residual_df
 from regpress.models.estimators.likelihood import Basis, basis_of
-from regpress.models.estimators.links import IDENTITY
 from regpress.models.estimators.mixed import MixedModel, check_terms, mixed_estimate, random_summands, unfinished
 from regpress.models.estimators.satterthwaite import MOST_SAVED_RATES, Satterthwaite
 from regpress.models.estimators.variance_components import Component, RandomEffects
+from regpress.models.links import IDENTITY
 from regpress.models.numerics.deviance_search import Minimum, minimum_of, slopes
 from regpress.models.numerics.penalized import CrossProducts, PenalizedSystem
+from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
 from regpress.models.results.fit import Fit, Wording
 from regpress.models.results.inference import ContrastDf
 from regpress.models.results.statistics import STATISTICS

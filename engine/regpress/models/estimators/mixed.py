@@ -1,20 +1,22 @@
 """What linear and generalised mixed models share."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from regpress.expressions.syntax import Call, Tree
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.base import Estimator, Typesetter
-from regpress.models.estimators.estimate import Estimate, information_criteria
+from regpress.models.estimate import Estimate, information_criteria
+from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.likelihood import Basis
 from regpress.models.estimators.variance_components import Component, RandomEffects
 from regpress.models.formula.design import INTERCEPT, Term, TermPiece
 from regpress.models.formula.parser import Formula
 from regpress.models.formula.random_terms import random_terms
 from regpress.models.formula.structure import nothing_to_estimate
+from regpress.models.model_keys import ModelKeys
 from regpress.models.registry import Requirement
+from regpress.models.results.equations import Typesetter
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -25,9 +27,6 @@ from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
-
-if TYPE_CHECKING:
-    from regpress.models.schema import Model
 
 # A statistic of this name and a grouping's counts its groups.
 GROUPS = "groups_"
@@ -41,7 +40,7 @@ class MixedModel(Estimator):
     has_f_statistic = False
     weights_are_counts = False
 
-    def check_model(self, model: "Model", formula: Formula) -> None:
+    def check_model(self, model: ModelKeys, formula: Formula) -> None:
         random_terms(formula.special_terms())
         super().check_model(model, formula)
 

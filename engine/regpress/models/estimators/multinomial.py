@@ -3,8 +3,8 @@
 import numpy as np
 
 from regpress.expressions.vector import Floats, Vector
-from regpress.models.estimators.base import Estimator, ModelEquation, Outcome, Typesetter
-from regpress.models.estimators.estimate import Estimate
+from regpress.models.estimate import Estimate
+from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.likelihood import (
     basis_of,
     categories,
@@ -13,12 +13,14 @@ from regpress.models.estimators.likelihood import (
     likelihood_statistics,
     maximum_likelihood,
 )
-from regpress.models.estimators.response import Response
 from regpress.models.numerics.least_squares import row_blocks
 from regpress.models.numerics.newton import Derivatives
+from regpress.models.results.equations import ModelEquation, Typesetter
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
+from regpress.models.results.response import Response
 from regpress.models.results.terms import Labels
+from regpress.models.rows.outcome import Outcome
 from regpress.models.sample.preparation import ModelData
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text

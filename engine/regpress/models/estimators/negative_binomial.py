@@ -12,7 +12,7 @@ import numpy as np
 
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, factorize
-from regpress.models.estimators.estimate import (
+from regpress.models.estimate import (
     Estimate,
     LinearEstimate,
     information_criteria,

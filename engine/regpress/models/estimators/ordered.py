@@ -9,8 +9,8 @@ import numpy as np
 
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Vector
-from regpress.models.estimators.base import Estimator, ModelEquation, Outcome, Typesetter
-from regpress.models.estimators.estimate import Estimate, weighted_mean
+from regpress.models.estimate import Estimate, weighted_mean
+from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.likelihood import (
     Basis,
     basis_of,
@@ -19,12 +19,14 @@ from regpress.models.estimators.likelihood import (
     likelihood_statistics,
     maximum_likelihood,
 )
-from regpress.models.estimators.links import LOGIT, PROBIT, LinkFunction
-from regpress.models.estimators.response import Response
 from regpress.models.formula.design import Term
+from regpress.models.links import LOGIT, PROBIT, LinkFunction
 from regpress.models.numerics.newton import Derivatives, Maximum
+from regpress.models.results.equations import ModelEquation, Typesetter
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
+from regpress.models.results.response import Response
+from regpress.models.rows.outcome import Outcome
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from regpress.expressions.vector import Floats, Vector
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.base import Estimator, Outcome, constant_outcome, numeric_outcome
-from regpress.models.estimators.estimate import Estimate
+from regpress.models.estimate import Estimate
+from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.glm import USUAL_STATISTICS, are_whole, generalized
-from regpress.models.estimators.links import LOG
+from regpress.models.links import LOG
 from regpress.models.registry import Requirement
+from regpress.models.rows.outcome import Outcome, constant_outcome, numeric_outcome
+from regpress.models.rows.selection import Candidates, Selection
 from regpress.models.sample.preparation import ModelData
-from regpress.models.sample.selection import Candidates, Selection
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 
@@ -49,7 +50,7 @@ class CountModel(Estimator):
 
     def choose_rows(self, selection: Selection, candidates: Candidates) -> None:
         if candidates.effects or candidates.factors:
-            y = candidates.outcome_values(self, selection)
+            y = candidates.outcome_values(self.read_outcome, selection)
             selection.drop_uninformative(
                 candidates.effects, candidates.factors, ("all_zero", lambda groups, kept: groups.sum(kept * y) == 0)
             )

@@ -4,20 +4,21 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
 from regpress.expressions.syntax import number_text
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance
-from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter
-from regpress.models.estimators.estimate import Estimate, residual_df
+from regpress.models.estimate import Estimate, residual_df
+from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.failures import no_convergence
 from regpress.models.estimators.likelihood import basis_of
-from regpress.models.estimators.links import IDENTITY
+from regpress.models.links import IDENTITY
 from regpress.models.numerics.check_loss import MOST_STEPS, UnfinishedError, Vertex, check_loss, least_check_loss
 from regpress.models.numerics.simplex import simplex_solution
+from regpress.models.results.equations import ModelEquation, Typesetter
 from regpress.models.results.fit import Fit, Wording
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -150,7 +151,7 @@ class Quantile(Estimator):
                     tau=number_text(tau),
                 )
 
-    def several(self) -> Mapping[str, Estimator]:
+    def several(self) -> Mapping[str, Self]:
         if len(self.tau) == 1:
             return {}
         return {number_text(tau): self.model_copy(update={"tau": (tau,)}) for tau in self.tau}

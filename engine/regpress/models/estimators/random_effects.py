@@ -10,18 +10,19 @@ from regpress.data.panel import PanelIndex
 from regpress.expressions.groups import Groups
 from regpress.expressions.syntax import Tree
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter, linear_equation
+from regpress.models.estimate import LinearEstimate, residual_df, scaled
+from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.collinearity import absorbed_floors, tolerances
-from regpress.models.estimators.estimate import LinearEstimate, residual_df, scaled
-from regpress.models.estimators.links import IDENTITY
 from regpress.models.formula.design import INTERCEPT
+from regpress.models.links import IDENTITY
 from regpress.models.numerics.least_squares import LeastSquaresSolution, combination, solve
+from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
+from regpress.models.rows.selection import Candidates, Selection
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData
-from regpress.models.sample.selection import Candidates, Selection
-from regpress.models.sample.workspace import Workspace
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted

@@ -7,9 +7,9 @@ import numpy as np
 from regpress.expressions.syntax import Call, Tree
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.base import Estimator
-from regpress.models.estimators.links import LOG
-from regpress.models.estimators.response import InverseLink, Response
+from regpress.models.links import LOG
 from regpress.models.results.fit import Fit
+from regpress.models.results.response import InverseLink, Response
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault

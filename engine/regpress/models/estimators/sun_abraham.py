@@ -9,20 +9,20 @@ from regpress.expressions.evaluate import evaluate
 from regpress.expressions.groups import Groups
 from regpress.expressions.syntax import Call, Tree, number_text
 from regpress.expressions.vector import Floats, Mask, Vector
-from regpress.models.estimators.estimate import CombinedEstimate, Estimate
+from regpress.models.estimate import CombinedEstimate, Estimate
 from regpress.models.estimators.least_squares import ordinary
 from regpress.models.estimators.staggered import Staggered, comparison_group
 from regpress.models.formula.design import Term, TermPiece
 from regpress.models.formula.parser import Formula, parse_formula
+from regpress.models.model_keys import ModelKeys
 from regpress.models.registry import COVARIANCES
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
+from regpress.models.rows.selection import Candidates, Selection
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.adoption import TREATED_THROUGHOUT, Adoption, check_zero_is_no_period, read_adoption
 from regpress.models.sample.preparation import ModelData
-from regpress.models.sample.selection import Candidates, Selection
-from regpress.models.sample.workspace import Workspace
-from regpress.models.schema import Model
 from regpress.notices import limits
 from regpress.notices.faults import Fault, InsufficientDataError, blame
 from regpress.notices.notice import Notice
@@ -90,7 +90,7 @@ class SunAbraham(Staggered):
         # Each period has its own coefficients, so their scores sum to zero in every period.
         return super().supports(covariance) and not COVARIANCES[covariance].is_correlated_across_units
 
-    def check_model(self, model: Model, formula: Formula) -> None:
+    def check_model(self, model: ModelKeys, formula: Formula) -> None:
         super().check_model(model, formula)
         with blame(model.formula):
             call, *others = formula.special_terms()

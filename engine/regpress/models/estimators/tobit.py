@@ -9,25 +9,20 @@ from pydantic import BeforeValidator
 
 from regpress.expressions.syntax import number_text
 from regpress.expressions.vector import Floats, Vector
-from regpress.models.estimators.base import (
-    Estimator,
-    ModelEquation,
-    Outcome,
-    Typesetter,
-    linear_equation,
-    numeric_outcome,
-)
-from regpress.models.estimators.estimate import Estimate, weighted_mean
+from regpress.models.estimate import Estimate, weighted_mean
+from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.glm import without_terms
 from regpress.models.estimators.likelihood import Basis, basis_of, likelihood_statistics, maximum_likelihood
-from regpress.models.estimators.links import PROBIT
-from regpress.models.estimators.response import Response
 from regpress.models.formula.design import Term
+from regpress.models.links import PROBIT
 from regpress.models.numerics.newton import Derivatives, Maximum
+from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
+from regpress.models.results.response import Response
 from regpress.models.results.statistics import Statistic
 from regpress.models.results.terms import Labels
+from regpress.models.rows.outcome import Outcome, numeric_outcome
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.spec.parts import key

@@ -5,17 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from regpress.expressions.syntax import Call, Name, Tree, call_to
-from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter, linear_equation
+from regpress.models.estimate import LinearEstimate
+from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.collinearity import tolerances
-from regpress.models.estimators.estimate import LinearEstimate
 from regpress.models.estimators.least_squares import LeastSquares, linear_estimate, ordinary, transformed
-from regpress.models.estimators.links import IDENTITY
 from regpress.models.formula.parser import Formula, Terms
+from regpress.models.links import IDENTITY
+from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.least_squares import solve
+from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
-from regpress.models.schema import Model
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.phrases import counted, listed
 from regpress.text.catalogue import all_of, phrase
@@ -30,7 +31,7 @@ class TwoStage(Estimator):
     link = IDENTITY
     usual_statistics = ("r_squared", "adj_r_squared", "nobs")
 
-    def check_model(self, model: Model, formula: Formula) -> None:
+    def check_model(self, model: ModelKeys, formula: Formula) -> None:
         super().check_model(model, formula)
         assert formula.endogenous is not None and formula.instruments is not None
         for side in map(Terms, (formula.endogenous, formula.instruments)):

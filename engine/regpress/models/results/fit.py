@@ -1,22 +1,30 @@
 """A fitted model: small, frozen, and the same whether it was just fitted, cached or saved."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.base import Estimator
-from regpress.models.estimators.supplied import Supplied
 from regpress.models.formula.design import Design, Term
 from regpress.models.registry import COVARIANCES, DEFAULT_FAMILY, CovarianceEntry
+from regpress.models.results.equations import ModelEquation, Typesetter
+from regpress.models.results.inference import ContrastDf
 from regpress.models.results.parameter import Parameter, Role, parameter_name
-from regpress.models.sample.selection import Sample
+from regpress.models.results.response import InverseLink, Response
+from regpress.models.results.statistics import STATISTICS, Statistic
+from regpress.models.results.terms import Labels, _has_parts, term_key
+from regpress.models.rows.selection import Sample
+from regpress.models.traits import EstimatorTraits
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.phrases import listed, quoted
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
 
 
 class Coefficient(NamedTuple):
@@ -91,6 +99,73 @@ def defined(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
 
 
+class FitMethods(EstimatorTraits):
+    """The second part of the estimator interface: how an estimator's fits predict, and how they are shown.
+
+    A `Fit` keeps its estimator, so these methods also serve a saved fit. There, each key's value is as JSON holds it.
+    """
+
+    # Catalogue keys: what a table's note calls the estimator (by default its name), and its exponentiated coefficients.
+    title: ClassVar[str] = ""
+    ratios: ClassVar[str] = "models.exponentiated"
+
+    usual_statistics: ClassVar[tuple[str, ...]] = ("aic", "bic", "log_likelihood", "nobs")
+    own_statistics: ClassVar[Mapping[str, Statistic]] = {}
+
+    def contrast_df(self, fit: Fit) -> ContrastDf | None:
+        """Return the degrees of freedom of combinations of the coefficients, if the fit's `details` hold them."""
+        return None
+
+    def response(self, fit: Fit) -> Response:
+        """How linear predictors become predictions."""
+        if self.link is None:
+            raise Fault(
+                "no_predictions",
+                "{name} is fitted with {estimator}, which makes no predictions; show its estimates instead",
+                name=fit.name,
+                estimator=self.written,
+            )
+        return InverseLink(self.link, self.quantity)
+
+    def describe(self, fit: Fit, labels: Labels) -> Text:
+        """The estimator as a table's note names it, in lower case and without a full stop."""
+        return phrase(self.title) if self.title else Text.literal(self.name.replace("_", " "))
+
+    def heading(self, fit: Fit) -> Text:
+        """What sets this fit apart from the others that `several` made."""
+        return Text()
+
+    def parameter_label(self, fit: Fit, parameter: Parameter, labels: Labels) -> Text:
+        """What a table calls a parameter that is not a coefficient."""
+        return labels.parameter(parameter, fit.outcome)
+
+    def lists_effects(self, fit: Fit) -> bool:
+        """Return whether the fit's `effects` are all that it has, so that a table may say No of any other."""
+        return True
+
+    def displayed(self, fit: Fit) -> Fit:
+        """The fit as a table or a coefficient plot shows it."""
+        return fit
+
+    def default_statistics(self, fit: Fit) -> tuple[str, ...]:
+        return self.usual_statistics
+
+    def statistic(self, name: str) -> Statistic:
+        """How one of a fit's statistics is labelled and printed."""
+        return self.own_statistics.get(name) or STATISTICS[name]
+
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+        """The model's lines, for its symbols or for its `estimates`."""
+        if self.link is None:
+            raise Fault(
+                "no_equation",
+                "{name} is fitted with {estimator}, which has no one equation; write the one you want in $$ ... $$",
+                name=fit.name,
+                estimator=self.written,
+            )
+        return [ModelEquation(rf"{self.link.tex} E[{tex.variable(fit.outcome)}]")]
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     """`coefficients`, `parameters`, `terms`, `estimates` and `vcov` all have one entry for each parameter."""
@@ -100,12 +175,12 @@ class Fit:
     design: Design
     errors: Errors
     statistics: dict[str, float | None]
+    estimator: FitMethods
     # Rows and columns of NaN for terms without an estimate; None for outside results that came without one.
     vcov: Floats | None = None
     # A root of that covariance, with one more row for any `centre`. It is kept only where `vcov` has lost digits.
     vcov_root: Floats | None = None
     sample: Sample | None = None
-    estimator: Estimator = field(default_factory=Supplied.model_construct)
     # What the estimator kept for its own methods, as plain JSON values.
     details: dict[str, Any] = field(default_factory=dict)
     # Which of a model's several fits this is.
@@ -127,7 +202,7 @@ class Fit:
     labels: dict[str, str] = field(default_factory=dict)
     residual_quantiles: tuple[float, ...] = ()
     instruments: tuple[str, ...] = ()
-    first_stages: tuple["Fit", ...] = ()
+    first_stages: tuple[Fit, ...] = ()
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
@@ -188,7 +263,13 @@ class Fit:
         return covariance
 
 
-def term_key(name: str) -> tuple[str, ...]:
-    """Equal for the ways of writing one term."""
-    plain = "".join(name.split()).replace("`", "").replace("'", '"').casefold()
-    return tuple(sorted(plain.replace("::", "\0").split(":")))
+def distinct_terms(fits: Sequence[Fit]) -> list[Term]:
+    """In the order of first appearance, with `a:b` and `b:a` as one."""
+    found: dict[object, Term] = {}
+    for fit in fits:
+        for term in fit.terms:
+            # Another program's `gendermale` gives way to a term that knows its variable and level.
+            known = found.get(term.identity)
+            if known is None or (_has_parts(term) and not _has_parts(known)):
+                found[term.identity] = term
+    return list(found.values())

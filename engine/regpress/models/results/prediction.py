@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.response import Response
 from regpress.models.results.fit import Fit
+from regpress.models.results.response import Response
 
 # How many derivatives are held at once while rows are averaged.
 _BLOCK_CELLS = 1_000_000

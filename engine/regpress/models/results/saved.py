@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from regpress.expressions.vector import Floats, Vector
-from regpress.models.estimators.base import Estimator
-from regpress.models.estimators.supplied import Supplied
 from regpress.models.formula.design import Design, Input, Term, TermPiece
 from regpress.models.registry import ESTIMATORS
-from regpress.models.results.fit import Coefficient, Errors, Fit, Wording
+from regpress.models.results.fit import Coefficient, Errors, Fit, FitMethods, Wording
 from regpress.models.results.migration import from_format_1, from_format_2
-from regpress.models.sample.selection import Sample
+from regpress.models.results.supplied import Supplied
+from regpress.models.rows.selection import Sample
 from regpress.notices.faults import Fault
 
 FORMAT = 3
@@ -89,7 +88,7 @@ def _errors(record: Record) -> Errors:
     return replace(Errors(**record), wording=wording)
 
 
-def _estimator(record: Record) -> Estimator:
+def _estimator(record: Record) -> FitMethods:
     kind = Supplied if record["name"] == Supplied.name else ESTIMATORS[record["name"]].load()
     return kind.model_construct(**{name: record["keys"][name] for name in kind.model_fields})
 

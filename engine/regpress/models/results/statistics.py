@@ -1,12 +1,10 @@
 """The statistics of a fit that several estimators have: what each is called, and how it is printed."""
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from regpress.models.results.terms import Labels
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
-
-if TYPE_CHECKING:
-    from regpress.models.results.terms import Labels
 
 
 class Statistic(NamedTuple):
@@ -15,7 +13,7 @@ class Statistic(NamedTuple):
     style: Literal["number", "count", "p_value"] = "number"
     column: str = ""
 
-    def label(self, labels: "Labels") -> Text:
+    def label(self, labels: Labels) -> Text:
         if self.column:
             return phrase(self.title, column=labels.expression(self.column))
         return phrase(self.title)

@@ -10,6 +10,7 @@ from regpress.models.formula.design import INTERCEPT, Design, Term, TermPiece
 from regpress.models.results.fit import COEFFICIENT_NUMBERS, Errors, Fit, coefficient_of, defined
 from regpress.models.results.inference import infer
 from regpress.models.results.parameter import Parameter
+from regpress.models.results.supplied import Supplied
 from regpress.notices.faults import Fault
 
 # A colon that joins an interaction: not one of `::`, and not inside brackets.
@@ -65,5 +66,6 @@ def supplied_fit(
         design=Design(tuple(terms), derived_terms=tuple(others)),
         errors=Errors("supplied", df=defined(df.min())),
         statistics={key: defined(value) for key, value in statistics.items() if defined(value) is not None},
+        estimator=Supplied.model_construct(),
         confidence=confidence,
     )

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from regpress.expressions.parser import parse
 from regpress.expressions.syntax import Call, Name, Number, String, Tree, call_to
 from regpress.models.formula.design import INTERCEPT, Term, TermPiece
-from regpress.models.results.fit import Fit, term_key
 from regpress.models.results.parameter import Parameter
 from regpress.notices.faults import Fault, Faults, unknown
 from regpress.text.catalogue import phrase, translated, word
@@ -102,18 +101,6 @@ def involving(name: str, terms: Sequence[Term]) -> list[Term]:
 
 def _has_parts(term: Term) -> bool:
     return any(piece.level is not None or piece.column is not None for piece in term.pieces)
-
-
-def distinct_terms(fits: Sequence[Fit]) -> list[Term]:
-    """In the order of first appearance, with `a:b` and `b:a` as one."""
-    found: dict[object, Term] = {}
-    for fit in fits:
-        for term in fit.terms:
-            # Another program's `gendermale` gives way to a term that knows its variable and level.
-            known = found.get(term.identity)
-            if known is None or (_has_parts(term) and not _has_parts(known)):
-                found[term.identity] = term
-    return list(found.values())
 
 
 def picked(names: Sequence[str], terms: Sequence[Term]) -> list[Term]:
@@ -251,3 +238,9 @@ class Labels:
 def _bare(source: str) -> str:
     wrapped = re.fullmatch(r"I\((.*)\)", source) if call_to(_tree(source), "I") else None
     return (wrapped[1] if wrapped else source).replace("`", "")
+
+
+def term_key(name: str) -> tuple[str, ...]:
+    """Equal for the ways of writing one term."""
+    plain = "".join(name.split()).replace("`", "").replace("'", '"').casefold()
+    return tuple(sorted(plain.replace("::", "\0").split(":")))

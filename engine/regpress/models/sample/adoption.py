@@ -8,8 +8,8 @@ from regpress.data.time_notations import are_years_with_parts, read_timeline
 from regpress.expressions.groups import Groups
 from regpress.expressions.syntax import Tree
 from regpress.expressions.vector import Floats, Mask, Vector
-from regpress.models.sample.selection import Selection
-from regpress.models.sample.workspace import Workspace
+from regpress.models.rows.selection import Selection
+from regpress.models.rows.workspace import Workspace
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import ignore
 from regpress.notices.phrases import counted

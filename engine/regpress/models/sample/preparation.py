@@ -12,15 +12,15 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.parser import Expression, parse
 from regpress.expressions.syntax import Call, Name, Tree
 from regpress.expressions.vector import Floats, Mask, Vector, number
-from regpress.models.estimators.base import Estimator
 from regpress.models.formula.design import Coder, Term, columns_of
 from regpress.models.formula.rewriting import MOST_FITS, check_fit_count, is_stepwise, stepwise, with_outcome
 from regpress.models.formula.structure import Structure, structure_of
 from regpress.models.numerics.absorption import Absorber, Effect
 from regpress.models.numerics.effects_rank import effects_rank
-from regpress.models.sample.selection import Candidates, Sample, Selection
-from regpress.models.sample.workspace import Workspace
+from regpress.models.rows.selection import Candidates, Sample, Selection
+from regpress.models.rows.workspace import Workspace
 from regpress.models.schema import Model
+from regpress.models.traits import EstimatorTraits
 from regpress.notices.faults import Fault, Faults, InsufficientDataError, blame
 from regpress.notices.notice import Notice, Warn, ignore
 from regpress.notices.phrases import counted
@@ -36,7 +36,7 @@ class Variant:
     formula: str
     rows: Mask | None = None
     # None for the model's own.
-    estimator: Estimator | None = None
+    estimator: EstimatorTraits | None = None
 
     def within(self, level: str) -> "Variant":
         return replace(self, level=f"{self.level}, {level}" if self.level else level)
@@ -47,7 +47,7 @@ class ModelData:
     """Everything that one fit is made from. Its arrays have the sample's rows only."""
 
     model: Model
-    estimator: Estimator
+    estimator: EstimatorTraits
     formula: str
     workspace: Workspace
     # Which of the dataset's rows are the sample.
@@ -211,7 +211,7 @@ def _where(where: Expression, workspace: Workspace, warn: Warn) -> Mask:
 
 
 def _evaluated(
-    model: Model, estimator: Estimator, structure: Structure, workspace: Workspace, warn: Warn
+    model: Model, estimator: EstimatorTraits, structure: Structure, workspace: Workspace, warn: Warn
 ) -> dict[str, Vector]:
     """Every column that a row must have, over all rows."""
     in_formula = list(structure.variables.values())

@@ -13,7 +13,7 @@ from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
 from regpress.expressions.names_read import names_read, parameters_among
 from regpress.installation import engine_digest
-from regpress.models.sample.workspace import Workspace
+from regpress.models.rows.workspace import Workspace
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.graph.cache import Cache, Record

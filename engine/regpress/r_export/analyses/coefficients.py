@@ -11,7 +11,7 @@ from regpress.expressions.evaluate import MODEL_FUNCTIONS, evaluate
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import call_to
-from regpress.models.results.fit import term_key
+from regpress.models.results.terms import term_key
 from regpress.r_export import r_code as r
 from regpress.r_export.analyses.writer import Writer, is_lm_or_glm, local, require_lm_or_glm, require_variables
 from regpress.r_export.datasets import constant_in_r

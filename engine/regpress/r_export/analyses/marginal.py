@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from regpress.analyses.grid import absorbed_columns, as_inputs, described_input, input_named, values_at
+from regpress.analyses.columns import Columns
+from regpress.analyses.grid import absorbed_columns, described_input, input_named, values_at
 from regpress.analyses.marginal.common import Marginal
 from regpress.analyses.marginal.forecast import Forecast
 from regpress.analyses.marginal.future import Future
@@ -15,7 +16,7 @@ from regpress.expressions.parser import parse
 from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Name
 from regpress.expressions.vector import Vector
-from regpress.models.estimators.links import PROBIT
+from regpress.models.links import PROBIT
 from regpress.models.results.fit import Fit
 from regpress.models.results.prediction import Predictor
 from regpress.r_export import r_code as r
@@ -119,6 +120,10 @@ def _literals(values: Vector) -> str:
         function = "as.POSIXct" if (values.values % 1).any() else "as.Date"
         return f"{function}({r.strings(map(str, values.texts()))})"
     return r.vector(map(r.literal, values.tolist()))
+
+
+def _tibble(columns: Columns) -> str:
+    return r.call("tibble", *(f"{r.name(name)} = {_literals(values)}" for name, values in columns.items()))
 
 
 def _note_parameters(words: tuple[Word, ...], writer: Writer) -> None:
@@ -355,7 +360,7 @@ def direct_call(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
 
 
 def forecast(part: Forecast, writer: Writer) -> str:
-    writer.chunk.uses("marginaleffects", "tidyr")
+    writer.chunk.uses("marginaleffects", "dplyr")
     inputs = writer.translation.inputs
     fits = [fitted.model.fit for _, fitted in writer.fits(part.chosen)]
     for words in part.at.values():
@@ -365,16 +370,15 @@ def forecast(part: Forecast, writer: Writer) -> str:
         _check(fitted)
         fit = fitted.model.fit
         data = fitted.model.prepared
-        frame = inputs.frame(str(data.model.data))
-        scenarios = part.scenarios(data, [fit, *fits], inputs)
-        future = Future(fit.design, data, frame, part.over, part.horizon, given=list(as_inputs(scenarios, fit.design)))
-        periods = {frame.name_of(name): values for name, values in future.inputs.items()} | {future.over: future.times}
-        grid = [f"{r.name(_column(name, fitted))} = {_literals(values)}" for name, values in scenarios.items()]
-        grid.append(r.call("tibble", *(f"{r.name(name)} = {_literals(values)}" for name, values in periods.items())))
-        points = writer.scratch("points")
+        future = Future(fit.design, data, inputs, part.over, part.horizon)
+        scenarios = part.scenarios(future, fits, inputs)
+        shown = part.naming_columns(future, scenarios)
+        columns = {_column(name, fitted): values for name, values in part.future_inputs(future, scenarios).items()}
+        points, labels = writer.scratch("points"), writer.scratch("periods")
         result = r.call("predictions", fitted.model.name, f"newdata = {points}", *_options(fitted, "response"))
         steps = [_for_new_observation(fitted), writer.inference(fitted)]
-        rows = r.chain(writer.helper("effect_rows", result, points), steps)
-        return local([*_without_reserved_names(fitted, writer), f"{points} <- {r.call('expand_grid', *grid)}", rows])
+        rows = r.chain(writer.helper("effect_rows", result, labels), steps)
+        assignments = [f"{labels} <- {_tibble(shown)}", f"{points} <- {_tibble(columns or shown)}"]
+        return local([*_without_reserved_names(fitted, writer), *assignments, rows])
 
     return writer.by_model(part.chosen, rows_of)

@@ -10,7 +10,7 @@ from regpress.analyses.monte_carlo.study import MonteCarlo
 from regpress.analyses.monte_carlo.truth import position_of
 from regpress.expressions.syntax import call_to
 from regpress.models.formula.design import Term, TermPiece
-from regpress.models.results.fit import term_key
+from regpress.models.results.terms import term_key
 from regpress.models.sample.preparation import ModelData
 from regpress.r_export import r_code as r
 from regpress.r_export.analyses.writer import Writer, is_lm_or_glm, level_argument, local, require_variables

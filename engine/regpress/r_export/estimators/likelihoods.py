@@ -1,5 +1,6 @@
 """In R: the models that are fitted by a package of their own, such as survival, nnet or quantreg."""
 
+from regpress.models.estimators.base import estimator_of
 from regpress.models.estimators.linear_mixed import LinearMixed
 from regpress.models.estimators.quantile import Quantile
 from regpress.models.estimators.tobit import Tobit
@@ -21,7 +22,7 @@ def conditional_logit_call(model: RModel) -> RCall:
     if model.fit.errors.kind != "iid":
         raise Unrepeatable("`clogit` has only classical errors for the exact likelihood")
     model = with_event_as_outcome(model).with_ordinary_terms()
-    groups = ", ".join(map(model.column, model.prepared.estimator.groupings(model.prepared)[0]))
+    groups = ", ".join(map(model.column, estimator_of(model.prepared).groupings(model.prepared)[0]))
     strata = f" + strata({groups})" if model.absorbed else ""
     fit = r.call("clogit", f"{model.outcome} ~ {model.regressors}{strata}", f"data = {model.data}")
     call = RCall((f"{model.name} <- {fit}",), ("survival",))

@@ -11,7 +11,7 @@ from regpress.data.frame import Frame
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Floats, Mask, Vector
 from regpress.models.results.terms import Labels
-from regpress.models.schema import StandardErrors
+from regpress.models.standard_errors import StandardErrors
 from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import Many, Word, key
 from regpress.tables.base import DEFAULT_STARS, Probability

@@ -13,9 +13,10 @@ from regpress.models.contrasts import Contrasts
 from regpress.models.fitting import fit_model
 from regpress.models.formula.parser import parse_formula, variables_in
 from regpress.models.results.fit import Coefficient, Fit
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData, Variant, prepare
-from regpress.models.sample.workspace import Workspace
-from regpress.models.schema import Model, StandardErrors
+from regpress.models.schema import Model
+from regpress.models.standard_errors import StandardErrors
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn, ignore
 from regpress.spec.params import Params

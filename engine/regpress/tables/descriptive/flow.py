@@ -3,7 +3,7 @@
 from regpress.analyses.base import Headed
 from regpress.analyses.inputs import Inputs
 from regpress.models.results.fit import Fit
-from regpress.models.sample.selection import Sample, reason_text, reasons_in
+from regpress.models.rows.selection import Sample, reason_text, reasons_in
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.tables.base import TableSpec

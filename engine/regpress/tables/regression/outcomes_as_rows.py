@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from regpress.models.formula.design import INTERCEPT
-from regpress.models.results.fit import Coefficient, term_key
+from regpress.models.results.fit import Coefficient
+from regpress.models.results.terms import term_key
 from regpress.notices.faults import Fault, unknown
 from regpress.tables.regression.columns import Column, ModelRow, TablePanel, across_outcomes
 from regpress.tables.regression.contents import Contents

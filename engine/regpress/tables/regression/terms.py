@@ -6,9 +6,9 @@ from typing import get_args
 
 from regpress.analyses.slope_fits import slopes_apart, term_label
 from regpress.models.formula.design import INTERCEPT, Term
-from regpress.models.results.fit import Coefficient, Fit
+from regpress.models.results.fit import Coefficient, Fit, distinct_terms
 from regpress.models.results.parameter import Parameter, Role
-from regpress.models.results.terms import Labels, distinct_terms, matching
+from regpress.models.results.terms import Labels, matching
 from regpress.notices.faults import Faults
 from regpress.tables.regression.columns import Column
 from regpress.tables.regression.options import PanelOptions, RegressionOptions

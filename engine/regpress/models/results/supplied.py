@@ -1,19 +1,17 @@
 """The estimator of results that another program computed."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from regpress.models.estimators.base import Estimator, ModelEquation, Typesetter, linear_equation
-from regpress.models.estimators.response import Response
+from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
+from regpress.models.results.fit import Fit, FitMethods
+from regpress.models.results.response import Response
 from regpress.models.results.statistics import STATISTICS, Statistic
+from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.text.inline import Text
 
-if TYPE_CHECKING:
-    from regpress.models.results.fit import Fit
-    from regpress.models.results.terms import Labels
 
-
-class Supplied(Estimator):
+class Supplied(FitMethods):
     """It fits nothing, and claims nothing about how the results were made."""
 
     name = "supplied"
@@ -22,20 +20,20 @@ class Supplied(Estimator):
     def written(self) -> str:
         return "`results`"
 
-    def response(self, fit: "Fit") -> Response:
+    def response(self, fit: Fit) -> Response:
         raise Fault(
             "no_predictions",
             "the results of {name} are estimates alone, which make no predictions; use a model that regpress fitted",
             name=fit.name,
         )
 
-    def describe(self, fit: "Fit", labels: "Labels") -> Text:
+    def describe(self, fit: Fit, labels: Labels) -> Text:
         return Text()
 
-    def lists_effects(self, fit: "Fit") -> bool:
+    def lists_effects(self, fit: Fit) -> bool:
         return bool(fit.details.get("lists_effects"))
 
-    def default_statistics(self, fit: "Fit") -> tuple[str, ...]:
+    def default_statistics(self, fit: Fit) -> tuple[str, ...]:
         if "r_squared" in fit.statistics:
             return ("r_squared", "adj_r_squared", "nobs")
         return ("aic", "bic", "log_likelihood", "deviance", "events", "nobs")
@@ -45,5 +43,5 @@ class Supplied(Estimator):
         style: Literal["number", "p_value"] = "p_value" if "p_value" in name else "number"
         return STATISTICS.get(name) or Statistic("models.named_statistic", style, column=name)
 
-    def equations(self, fit: "Fit", tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome or "y"), estimates=estimates)]

@@ -3,7 +3,7 @@
 import math
 
 from regpress.expressions.vector import Floats
-from regpress.models.estimators.links import LinkFunction
+from regpress.models.links import LinkFunction
 
 # The quantities that are ratios to a reference row, and so are 1 where there is no effect.
 RELATIVE_QUANTITIES = ("risk", "odds")

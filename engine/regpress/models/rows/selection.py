@@ -10,9 +10,9 @@ import numpy as np
 from regpress.expressions.groups import Groups
 from regpress.expressions.syntax import Tree, call_to
 from regpress.expressions.vector import Floats, Mask, Vector
-from regpress.models.estimators.base import Estimator
 from regpress.models.formula.structure import Structure
-from regpress.models.sample.workspace import Workspace
+from regpress.models.rows.outcome import Outcome
+from regpress.models.rows.workspace import Workspace
 from regpress.text.catalogue import word
 
 # In the order in which rows are dropped. An estimator may add its own reasons, as keys of the catalogue.
@@ -88,10 +88,10 @@ class Candidates:
     def outcome(self) -> Vector:
         return self.values[self.outcome_name]
 
-    def outcome_values(self, estimator: Estimator, selection: "Selection") -> Floats:
+    def outcome_values(self, read_outcome: Callable[[str, Vector], Outcome], selection: "Selection") -> Floats:
         """The outcome as the estimator reads it, with zeros in the rows that are no longer in the running."""
         values = np.zeros(selection.rows)
-        values[selection.mask] = estimator.read_outcome(self.outcome_name, self.outcome.take(selection.mask)).values
+        values[selection.mask] = read_outcome(self.outcome_name, self.outcome.take(selection.mask)).values
         return values
 
     def groups(self, nodes: Sequence[Tree]) -> Groups:

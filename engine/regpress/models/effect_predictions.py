@@ -4,6 +4,7 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.estimators.absorbed import effects_sum, row_effects
+from regpress.models.estimators.base import estimator_of
 from regpress.models.fitting import linear_estimate
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData
@@ -26,5 +27,5 @@ def average_variance(data: ModelData, fit: Fit, jacobian: Floats, by_offset: Flo
     extended, means = effects_sum(data, linear_estimate(data, _PURPOSE), by_offset)
     by_coefficient = jacobian[:-1] + jacobian[-1] * np.array(fit.centre[:-1]) - means
     gradient = np.append(by_coefficient[extended.kept], 1.0)
-    spread = gradient @ data.estimator.covariance(data, extended).root
+    spread = gradient @ estimator_of(data).covariance(data, extended).root
     return float(spread @ spread)

@@ -1,0 +1,1 @@
+"""Evaluates a model's variables over a dataset, and chooses the rows that it can use."""
