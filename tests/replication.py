@@ -7,7 +7,6 @@ import subprocess
 from collections import defaultdict
 from decimal import Decimal
 
-from regpress.pipeline.sections import ANALYSES, MODELS, TABLES
 from regpress.pipeline.sections.models import file_stems
 from regpress.pipeline.sections.tables import refits_for
 
@@ -16,6 +15,7 @@ from regpress.pipeline.graph.graph import Shared
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.plan.project import open_project
 from regpress.pipeline.request import Request
+from regpress.pipeline.sections import ANALYSES, MODELS, TABLES
 from regpress.pipeline.session import choose_entry, open_graph
 from support import r_with_packages
 

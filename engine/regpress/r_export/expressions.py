@@ -1,22 +1,17 @@
 """An expression as R code. Most are R already; this mends the places where the two languages differ."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from regpress.data.frame import Frame
-from regpress.expressions.evaluate import evaluate
 from regpress.expressions.registry import FUNCTIONS, bind
-from regpress.expressions.scope import Scope, match_column
-from regpress.expressions.stream import Stream
+from regpress.expressions.scope import match_column
 from regpress.expressions.syntax import Blank, Call, Name, Number, String, Tree, call_to, spaced
 from regpress.expressions.vector import Vector
-from regpress.notices.faults import Fault
 from regpress.r_export import r_code as r
-from regpress.r_export.chunk import Chunk
+from regpress.r_export.base_translator import BaseTranslator
 from regpress.r_export.panels import period_of, unit_of
 from regpress.r_export.times import time_call
 from regpress.r_export.unrepeatable import Unrepeatable
-from regpress.spec.params import Params, is_parameter, parameter_value
+from regpress.spec.params import is_parameter, parameter_value
 
 _PACKAGES = {
     "dplyr": (
@@ -44,23 +39,8 @@ _OF_LABELS = (
 _FLOAT_DIGITS = 7
 
 
-@dataclass(frozen=True)
-class Translator:
-    """Translates expressions over one frame, and notes in `chunk` what they need.
-
-    In R a labelled column holds its codes. `haven_columns` are those that still carry haven's labels there.
-    """
-
-    chunk: Chunk
-    params: Params
-    frame: Frame = field(default_factory=lambda: Frame({}))
-    haven_columns: frozenset[str] = frozenset()
-    constants: Mapping[str, Vector] = field(default_factory=dict)
-    # Names that stand for other R code, such as a model's name or `n()` outside dplyr.
-    replacements: Mapping[str, str] = field(default_factory=dict)
-
-    def over(self, frame: Frame) -> "Translator":
-        return replace(self, frame=frame)
+class Translator(BaseTranslator):
+    """Translates any expression. Calls on times and periods are in `times` and `periods`."""
 
     def __call__(self, tree: Tree) -> str:
         if tree.text in self.replacements:
@@ -75,15 +55,6 @@ class Translator:
             return ""
         assert isinstance(tree, Call)
         return self._call(tree)
-
-    def value_of(self, tree: Tree) -> Vector | None:
-        """What regpress makes of the expression, to learn its type."""
-        scope: Scope = self.frame.scope(self.params, constants=self.constants, stream=Stream.seeded(0))
-        scope.wants_summary = True
-        try:
-            return evaluate(tree, scope)
-        except Fault:
-            return None
 
     def as_column(self, tree: Tree) -> str:
         """For `mutate`, where R would keep a matrix of one column as a matrix."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from regpress.data.frame import Frame
 from regpress.expressions.calls import operands
@@ -12,11 +11,9 @@ from regpress.expressions.periods import as_periods, compares_by_time, in_time_o
 from regpress.expressions.syntax import Call, String, Tree, spaced
 from regpress.expressions.vector import Vector, logical, text
 from regpress.r_export import r_code as r
+from regpress.r_export.base_translator import BaseTranslator
 from regpress.r_export.chunk import Chunk
 from regpress.r_export.unrepeatable import Unrepeatable
-
-if TYPE_CHECKING:
-    from regpress.r_export.expressions import Translator
 
 _OF_LEVELS = ("factor", "as.factor", "ordered", "relevel", "i")
 # R does the same with a factor as regpress does with periods.
@@ -31,7 +28,7 @@ _OF_DATES = (
 )  # fmt: skip
 
 
-def values_of(trees: Iterable[Tree], to_r: "Translator") -> list[Vector]:
+def values_of(trees: Iterable[Tree], to_r: BaseTranslator) -> list[Vector]:
     """What regpress makes of each expression, with NA for one that it cannot compute alone."""
     values = map(to_r.value_of, trees)
     return [logical(False, missing=True) if value is None else value for value in values]
@@ -69,7 +66,7 @@ def check_one_notation(name: str, columns: Sequence[Vector]) -> None:
             raise Unrepeatable(f"the periods of {name} are written in more than one way")
 
 
-def period_call(call: Call, to_r: "Translator") -> str | None:
+def period_call(call: Call, to_r: BaseTranslator) -> str | None:
     """The code for a call on periods that R would read otherwise, or None if the usual code is right."""
     # An operand that has its replacement is done with, except where only the names of its levels change.
     trees = [tree for tree in operands(call) if tree.text not in to_r.replacements or call.function in _OF_LEVELS]
@@ -93,11 +90,11 @@ def period_call(call: Call, to_r: "Translator") -> str | None:
     return _on_text(call, periods, list(values.values()), to_r)
 
 
-def _with(replacements: dict[str, str], call: Call, to_r: "Translator") -> str:
+def _with(replacements: dict[str, str], call: Call, to_r: BaseTranslator) -> str:
     return replace(to_r, replacements={**to_r.replacements, **replacements})(call)
 
 
-def _on_text(call: Call, periods: dict[Tree, Unit], values: Sequence[Vector], to_r: "Translator") -> str:
+def _on_text(call: Call, periods: dict[Tree, Unit], values: Sequence[Vector], to_r: BaseTranslator) -> str:
     """A call that takes the periods as text, or the earliest or latest of them."""
     unit = next(iter(periods.values()))
     if call.function in ("min", "max") and call.keywords.count("") == 1:
@@ -114,7 +111,7 @@ def _on_text(call: Call, periods: dict[Tree, Unit], values: Sequence[Vector], to
     return _as_period(code, unit, to_r.chunk)
 
 
-def _comparison(call: Call, periods: Vector, to_r: "Translator") -> str | None:
+def _comparison(call: Call, periods: Vector, to_r: BaseTranslator) -> str | None:
     """Each side as the first day of its period, or of the longer period that holds it."""
     assert periods.notation is not None
     values = values_of(call.args, to_r)
@@ -141,7 +138,7 @@ def _comparison(call: Call, periods: Vector, to_r: "Translator") -> str | None:
     return spaced(call.function).join(sides)
 
 
-def _plain_match(call: Call, periods: Vector, others: Sequence[Vector], to_r: "Translator") -> str:
+def _plain_match(call: Call, periods: Vector, others: Sequence[Vector], to_r: BaseTranslator) -> str:
     """A test of equality with text that is not all periods of one length, which R can make only word for word."""
     assert periods.notation is not None
     named = (word for value in others for word, unit in units_in(value, periods.notation.unit).items() if unit)

@@ -5,7 +5,6 @@ A length of time is a plain number in the script, equal to regpress's. It become
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,18 +26,16 @@ from regpress.expressions.registry import FUNCTIONS, bind
 from regpress.expressions.scope import match_column
 from regpress.expressions.syntax import Call, Tree, call_to, spaced
 from regpress.expressions.vector import SECONDS_A_DAY, SECONDS_IN, Vector
+from regpress.r_export.base_translator import BaseTranslator
 from regpress.r_export.periods import period_call, values_of
 from regpress.r_export.unrepeatable import Unrepeatable
 from regpress.spec.params import is_parameter
-
-if TYPE_CHECKING:
-    from regpress.r_export.expressions import Translator
 
 _SECONDS_OF = dict(zip(("seconds", "minutes", "hours", "days", "weeks"), SECONDS_IN.values()))
 _MAKERS_OF_TIMES = ("as.Date", "make_date", "as.POSIXct", "difftime", *_SECONDS_OF)
 
 
-def time_call(call: Call, to_r: "Translator") -> str | None:
+def time_call(call: Call, to_r: BaseTranslator) -> str | None:
     """The code for a call on times or periods that R would read otherwise, or None if the usual code is right."""
     named = [to_r.constants[name] for name in call.names() if name in to_r.constants] + _columns_in(call, to_r)
     if any(value.notation for value in named) and (code := period_call(call, to_r)):
@@ -59,17 +56,17 @@ def time_call(call: Call, to_r: "Translator") -> str | None:
     return _on_lengths(call, times, to_r) if converts_units(times) or has_mixed_units(times) else None
 
 
-def _columns_in(call: Call, to_r: "Translator") -> list[Vector]:
+def _columns_in(call: Call, to_r: BaseTranslator) -> list[Vector]:
     names = filter(None, (match_column(name, to_r.frame.columns) for name in call.names()))
     return [to_r.frame.columns[name] for name in names]
 
 
-def _enclosed(tree: Tree, to_r: "Translator") -> str:
+def _enclosed(tree: Tree, to_r: BaseTranslator) -> str:
     is_operation = isinstance(tree, Call) and not tree.function[0].isalpha() and tree.function not in ("(", "[")
     return f"({to_r(tree)})" if is_operation else to_r(tree)
 
 
-def _in_seconds(tree: Tree, to_r: "Translator") -> str:
+def _in_seconds(tree: Tree, to_r: BaseTranslator) -> str:
     """A length of time as a number of seconds. Rounding removes the error that a fraction of a day has."""
     if stated := call_to(tree, *_SECONDS_OF):
         count = _enclosed(stated.args[0], to_r) if stated.args else "1"
@@ -85,7 +82,7 @@ def _in_seconds(tree: Tree, to_r: "Translator") -> str:
     return f"round({SECONDS_IN[value.duration.unit]} * {_enclosed(tree, to_r)}, 6)"
 
 
-def _in_stated_unit(call: Call, to_r: "Translator") -> str:
+def _in_stated_unit(call: Call, to_r: BaseTranslator) -> str:
     """as.numeric(x, units = "hours")."""
     arguments = dict(zip(bind(call.function, call.keywords), call.args))
     (units,) = values_of([arguments["units"]], to_r)
@@ -93,7 +90,7 @@ def _in_stated_unit(call: Call, to_r: "Translator") -> str:
     return f"({_in_seconds(arguments['x'], to_r)} / {round(SECONDS_IN['weeks'] / units_a_week)})"
 
 
-def _on_lengths(call: Call, lengths: Sequence[Vector], to_r: "Translator") -> str | None:
+def _on_lengths(call: Call, lengths: Sequence[Vector], to_r: BaseTranslator) -> str | None:
     function = call.function
     if function in COMPARING or (function in DIVIDING and len(lengths) == 2):
         seconds = [_in_seconds(argument, to_r) for argument in call.args]
@@ -111,7 +108,7 @@ def _on_lengths(call: Call, lengths: Sequence[Vector], to_r: "Translator") -> st
     return None
 
 
-def _in_one_unit(call: Call, to_r: "Translator") -> str | None:
+def _in_one_unit(call: Call, to_r: BaseTranslator) -> str | None:
     """A call that combines counts in several units, or None once its operands have been converted."""
     values = values_of(operands(call), to_r)
     counts = [tree for tree, value in zip(operands(call), values) if value.duration]
@@ -122,7 +119,7 @@ def _in_one_unit(call: Call, to_r: "Translator") -> str | None:
     return replace(to_r, replacements={**to_r.replacements, **converted})(call)
 
 
-def _on_dates(call: Call, values: Sequence[Vector], to_r: "Translator") -> str | None:
+def _on_dates(call: Call, values: Sequence[Vector], to_r: BaseTranslator) -> str | None:
     dates = [value for value in values if value.kind == "date"]
     has_clock = any(value.has_clock for value in dates)
     if call.function in SPREADS and call.args[0].text not in to_r.replacements:
@@ -140,7 +137,7 @@ def _on_dates(call: Call, values: Sequence[Vector], to_r: "Translator") -> str |
     return _shifted(call, values, to_r)
 
 
-def _shifted(call: Call, values: Sequence[Vector], to_r: "Translator") -> str | None:
+def _shifted(call: Call, values: Sequence[Vector], to_r: BaseTranslator) -> str | None:
     """A date or a clock time, moved by a length of time. R moves a date in days and a clock time in seconds."""
     position = 0 if values[0].kind == "date" else 1
     start, amount = values[position], values[1 - position]
