@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from regpress.text.inline import Text
@@ -12,7 +12,10 @@ Alignment = Literal["decimal", "left", "center", "right"]
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """Either `text`, or a `number` already formatted, with its `stars` and whatever stands `beside` it."""
+    """Either `text`, or a `number` already formatted, with its `stars` and whatever stands `beside` it.
+
+    `number` and `beside` are plain text, and may hold words from a pattern, as in "(0.98 to 1.54)" or "N = 245".
+    """
 
     text: Text = Text()
     number: str = ""
@@ -23,7 +26,14 @@ class Cell:
     bold: bool = False
     # A heading over several columns has a rule under it.
     ruled: bool = False
-    indented: bool = False
+    # How many steps the text is indented.
+    indented: int = 0
+    # Where a pattern put the stars. Otherwise each format follows texreg, whose text has them last.
+    stars_after: Literal["", "number", "beside"] = ""
+    # A number's footnote marks, such as "a,c". They end the cell.
+    marks: str = ""
+    # The unrounded value of a cell that holds one number, for spreadsheets. For 27.5% it is 0.275.
+    value: float | None = field(default=None, compare=False)
 
     def __bool__(self) -> bool:
         return bool(self.text or self.number)
@@ -39,6 +49,8 @@ class RowBlock:
     rows: tuple[Row, ...] = ()
     title: Text = Text()
     rule_above: bool = False
+    # How many steps the title is indented.
+    indented: int = 0
 
     @property
     def is_plain_row(self) -> bool:
@@ -58,6 +70,8 @@ class Table:
     legend: tuple[tuple[str, str], ...] = ()
     notes: tuple[Text, ...] = ()
     decimal: str = "."
+    # The thousands mark that long numbers got unasked. A CSV file, which programs read, leaves it out.
+    automatic_thousands: str = ""
     floats: bool = True
     placement: str = "htbp"
     caption_below: bool = False
@@ -89,9 +103,8 @@ class Table:
 
     def halves(self, cell: Cell) -> tuple[str, str]:
         """A number up to its decimal mark, and from there on."""
-        whole, mark, fraction = cell.number.partition(self.decimal)
-        if mark:
-            return whole, mark + fraction
+        if mark := re.search(re.escape(self.decimal) + r"\d", cell.number):
+            return cell.number[: mark.start()], cell.number[mark.start() :]
         # A whole number ends with its last digit, before any bracket or unit.
         unit = re.search(r"(?<=\d)\D*$|[)\]}]*$", cell.number)
         end = unit.start() if unit else len(cell.number)
@@ -106,7 +119,7 @@ def placed(row: Row) -> Iterator[tuple[int, Cell]]:
         start += cell.span
 
 
-def stub(text: Text | str, indented: bool = False) -> Cell:
+def stub(text: Text | str, indented: int = 0) -> Cell:
     return Cell(text if isinstance(text, Text) else Text.literal(text), align="left", indented=indented)
 
 

@@ -64,3 +64,13 @@ def joined(separator: str, texts: Iterable[Text]) -> Text:
     for index, text in enumerate(texts):
         result = result + separator + text if index else text
     return result
+
+
+def with_superscript(text: Text, superscript: str) -> Text:
+    """Return the text followed by literal characters that are raised, such as a footnote's mark."""
+    return text + Text("^") + superscript + Text("^")
+
+
+def on_two_lines(first: Text, second: Text) -> Text:
+    """Return the two texts with a line break between them."""
+    return first + Text("<br>") + second
