@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from regpress.formats.pdf import Press
+from regpress.formats.pdf import PdfRenderer
 from regpress.notices.faults import Fault
 from support import PANEL, pdf_text, program, squeezed
 
@@ -110,17 +110,17 @@ def test_reports_are_the_same_bytes_however_many_processes_print_them_and_leave_
     ],
 )
 def test_a_pages_own_styles_rank_as_in_a_browser(project, page):
-    with closing(Press()) as press:
-        path = project.write("page.pdf", press.print(f"<html lang=en><title>Page</title>{page}").data)
+    with closing(PdfRenderer()) as renderer:
+        path = project.write("page.pdf", renderer.render(f"<html lang=en><title>Page</title>{page}").data)
     assert squeezed(pdf_text(path)) == "Shown"
 
 
 def test_every_page_meets_a_fault_in_the_styles_that_they_share():
     page = "<html lang=en><title>Page</title><style>@import 'file:///styles.css';</style><p>Text"
-    with closing(Press()) as press:
+    with closing(PdfRenderer()) as renderer:
         for _ in range(2):
             with pytest.raises(Fault, match="may use only what the page holds"):
-                press.print(page)
+                renderer.render(page)
 
 
 def test_a_users_template_cannot_reach_python_after_a_build_without_one(project):

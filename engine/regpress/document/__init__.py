@@ -1,1 +1,1 @@
-"""From a body's Markdown and Jinja to a numbered tree that knows no format."""
+"""Turns a body's Markdown and Jinja into a numbered tree that is independent of any output format."""

@@ -22,7 +22,7 @@ def data_address(data: bytes, extension: str) -> str:
 
 
 def image_address(image: Image, medium: str = "screen") -> str:
-    """Empty for a figure that was only checked, and not drawn."""
+    """Return the image as a `data:` address, or "" for a figure that was only checked and not drawn."""
     if medium == "print" and "pdf" in image.files and not _UNFIT_FONT.search(image.files["pdf"]):
         return data_address(image.files["pdf"], "pdf")
     for extension in ("svg", "png", "jpg"):

@@ -14,7 +14,7 @@ _PIXELS_PER_INCH = 96
 
 
 def raster_shape(data: bytes, path: str) -> tuple[str, int, int]:
-    """The extension of a PNG or JPEG file, and its width and height in pixels."""
+    """Return the extension of a PNG or JPEG file, and its width and height in pixels."""
     import PIL.Image
 
     try:
@@ -35,7 +35,10 @@ class Images:
         self.files: dict[str, bytes] = {}
 
     def load(self, address: str, alt: str, share: float | None = None) -> Image:
-        """`share` is the part of the text's width that the image takes; by default its pixels decide."""
+        """Read the image at `address` and return its node.
+
+        `share` is the part of the text's width that the image takes; by default its pixels decide.
+        """
         path = unquote(address)
         if re.match(r"\w{2,}:", path):
             raise Fault(
@@ -52,7 +55,7 @@ class Images:
 
 
 def checked_address(address: str) -> str:
-    """A link's address, with anything unsafe in it percent-encoded."""
+    """Return a link's address, with anything unsafe in it percent-encoded."""
     address = address.strip()
     scheme = re.match(r"([^/:#?]*):", address)
     if scheme and scheme[1].lower() not in ("http", "https", "mailto"):

@@ -1,4 +1,4 @@
-"""From a body's Markdown to the blocks of a document."""
+"""Parses a body's Markdown into the blocks of a document."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,18 +9,18 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from regpress.document import nodes
 from regpress.document.attachments import Images, checked_address
-from regpress.document.directives import Closing, Opening
+from regpress.document.directives import CallEnd, CallStart
 from regpress.document.headlines import side_by_side
 from regpress.document.listings import listing
 from regpress.document.macros import Macros, as_formulas
-from regpress.document.nesting import with_sound_nesting
+from regpress.document.nesting import with_checked_nesting
 from regpress.document.pandoc import pandoc_plugin
 from regpress.document.pipe_tables import pipe_table
 from regpress.document.unread import refuse_front_matter, refuse_half_closed_display, unread_markup
 from regpress.notices.faults import Fault, Faults, blame
 from regpress.notices.notice import Notice, Place
 from regpress.text.catalogue import word
-from regpress.text.markup import InlineReader, Parsed, Syntax, nested, parser, words
+from regpress.text.markup import InlineReader, Parsed, TokenTree, nested, parser, words
 from regpress.text.nodes import Code, Link, Math, Node, Nodes, Plain
 from regpress.text.placeholders import FoundMath, Placeholders, without_math
 
@@ -42,8 +42,8 @@ class _Attributes(NamedTuple):
     width: float | None = None
 
 
-def _split_attributes(inlines: Sequence[Syntax]) -> tuple[Sequence[Syntax], _Attributes]:
-    """The inlines without a trailing `{#label}`, `{-}` or `{width=50%}`, and what that held."""
+def _split_attributes(inlines: Sequence[TokenTree]) -> tuple[Sequence[TokenTree], _Attributes]:
+    """Return the inlines without a trailing `{#label}`, `{-}` or `{width=50%}`, and what that held."""
     found = _ATTRIBUTES.search(inlines[-1].content) if inlines and inlines[-1].name == "text" else None
     if not found:
         return inlines, _Attributes()
@@ -58,12 +58,12 @@ def _split_attributes(inlines: Sequence[Syntax]) -> tuple[Sequence[Syntax], _Att
     return [*inlines[:-1], last], attributes
 
 
-def _is_blank(syntax: Syntax) -> bool:
+def _is_blank(syntax: TokenTree) -> bool:
     return syntax.name == "text" and not syntax.content.strip()
 
 
-def _divided(paragraph: Syntax, inlines: Nodes) -> list[Node]:
-    """A table or an equation in the middle of a paragraph divides it."""
+def _split_at_blocks(paragraph: TokenTree, inlines: Nodes) -> list[Node]:
+    """Return a paragraph as blocks, divided at each table or equation in the middle of it."""
     runs: list[Node | list[Node]] = []
     for node in inlines:
         if isinstance(node, nodes.Block):
@@ -81,15 +81,15 @@ def _divided(paragraph: Syntax, inlines: Nodes) -> list[Node]:
     ]
 
 
-def _enclosed(blocks: Sequence[Node]) -> Nodes:
+def _nest_call_blocks(blocks: Sequence[Node]) -> Nodes:
     """Moves what lies between the two ends of a `{% call %}` into the box, exercise or solution that it made."""
-    openings: list[Opening] = []
+    openings: list[CallStart] = []
     contents: list[list[Node]] = [[]]
     for block in blocks:
-        if isinstance(block, Opening):
+        if isinstance(block, CallStart):
             openings.append(block)
             contents.append([])
-        elif not isinstance(block, Closing):
+        elif not isinstance(block, CallEnd):
             contents[-1].append(block)
         elif openings:
             container = replace(openings.pop().container, children=tuple(contents.pop()))
@@ -110,7 +110,10 @@ def _enclosed(blocks: Sequence[Node]) -> Nodes:
 
 
 class BodyReader(InlineReader):
-    """`read_citations` makes the nodes of a text that may hold citations, if there is a bibliography."""
+    """Reads a body's Markdown.
+
+    `read_citations` makes the nodes of a text that may hold citations, if there is a bibliography.
+    """
 
     def __init__(
         self,
@@ -124,13 +127,13 @@ class BodyReader(InlineReader):
         self._faults = faults
         self._read_citations = read_citations
         self._macros = Macros()
-        self._footnotes: dict[int, Syntax] = {}
+        self._footnotes: dict[int, TokenTree] = {}
         self._warnings: list[Notice] = []
         self._is_in_link = False
         self._is_in_footnote = False
 
     def read(self, markdown: str, places: Sequence[Place | None]) -> tuple[Nodes, list[Notice]]:
-        """The blocks, and warnings. `places` has the place of each line."""
+        """Return the blocks, and warnings. `places` has the place of each line."""
         refuse_front_matter(markdown, places)
         refuse_half_closed_display(markdown, places)
         source, places = without_math(as_formulas(markdown), places, self.placeholders, self._formula)
@@ -144,11 +147,11 @@ class BodyReader(InlineReader):
                 self._footnotes = {note.token.meta["id"]: note for note in syntax.children if note.name == "footnote"}
             elif syntax.name != "footnote":
                 body.append(syntax)
-        return with_sound_nesting(self._blocks(body)), self._warnings
+        return with_checked_nesting(self._blocks(body)), self._warnings
 
     def _formula(self, formula: FoundMath) -> Node:
         with blame(formula.place):
-            tex = self._macros.written_out(formula.tex)
+            tex = self._macros.expand(formula.tex)
         if not tex:
             return Plain("")
         if formula.is_display:
@@ -160,7 +163,7 @@ class BodyReader(InlineReader):
             return self._read_citations(shielded, place)
         return super().literal(shielded, place)
 
-    def inline(self, syntax: Syntax) -> Nodes:
+    def inline(self, syntax: TokenTree) -> Nodes:
         if syntax.name == "footnote_ref":
             return self._footnote(syntax)
         if syntax.name == "link":
@@ -170,7 +173,7 @@ class BodyReader(InlineReader):
             return (image,) if image else ()
         return super().inline(syntax)
 
-    def _link(self, link: Syntax) -> Nodes:
+    def _link(self, link: TokenTree) -> Nodes:
         self._is_in_link = True
         children = self.inlines(link.children)
         self._is_in_link = False
@@ -178,7 +181,7 @@ class BodyReader(InlineReader):
             return (Link(checked_address(str(link.token.attrs["href"])), children=children, place=link.place),)
         return children
 
-    def _image(self, image: Syntax, width: float | None = None) -> nodes.Image | None:
+    def _image(self, image: TokenTree, width: float | None = None) -> nodes.Image | None:
         title = self.placeholders.restored(str(image.token.attrs.get("title", "")))
         alt = title or words(self.inlines(image.children))
         if not alt:
@@ -193,7 +196,7 @@ class BodyReader(InlineReader):
             return self._images.load(str(image.token.attrs["src"]), alt, width)
         return None
 
-    def _footnote(self, mark: Syntax) -> Nodes:
+    def _footnote(self, mark: TokenTree) -> Nodes:
         if self._is_in_footnote:
             raise Fault(
                 "footnote_in_footnote",
@@ -202,12 +205,12 @@ class BodyReader(InlineReader):
             )
         identity = mark.token.meta["id"]
         self._is_in_footnote = True
-        children = tuple(self._run_together(self._footnotes[identity].children))
+        children = tuple(self._flattened(self._footnotes[identity].children))
         self._is_in_footnote = False
         return (nodes.Footnote(identity=identity, children=children[:-1], place=mark.place),)
 
-    def _run_together(self, blocks: Sequence[Syntax]) -> Iterator[Node]:
-        """The inlines of these blocks, with a space after each block."""
+    def _flattened(self, blocks: Sequence[TokenTree]) -> Iterator[Node]:
+        """Yield the inline nodes of these blocks, with a space after each block."""
         for block in blocks:
             if block.name in ("paragraph", "heading", "th", "td"):
                 yield from self.inlines([child for child in block.children if child.name != "footnote_anchor"])
@@ -216,9 +219,9 @@ class BodyReader(InlineReader):
                 yield Code(" ".join(self.placeholders.restored(block.content).split()))
                 yield Plain(" ")
             else:
-                yield from self._run_together(block.children)
+                yield from self._flattened(block.children)
 
-    def _blocks(self, syntaxes: Sequence[Syntax]) -> Nodes:
+    def _blocks(self, syntaxes: Sequence[TokenTree]) -> Nodes:
         blocks: list[Node] = []
         for syntax in syntaxes:
             if syntax.name != "paragraph":
@@ -227,9 +230,9 @@ class BodyReader(InlineReader):
                 blocks[-1] = captioned
             else:
                 blocks += self._paragraph(syntax)
-        return _enclosed(side_by_side(tuple(blocks)))
+        return _nest_call_blocks(side_by_side(tuple(blocks)))
 
-    def _block(self, syntax: Syntax) -> Node:
+    def _block(self, syntax: TokenTree) -> Node:
         token = syntax.token
         place = syntax.place
         match syntax.name:
@@ -256,11 +259,11 @@ class BodyReader(InlineReader):
             case _:
                 return _CONTAINERS[syntax.name](children=self._blocks(syntax.children), place=place)
 
-    def _paragraph(self, paragraph: Syntax) -> list[Node]:
-        """An image alone in its paragraph is a figure."""
+    def _paragraph(self, paragraph: TokenTree) -> list[Node]:
+        """Return the blocks of a paragraph. An image alone in its paragraph is a figure."""
         inlines, attributes = _split_attributes(paragraph.children)
         if not (inlines and inlines[0].name == "image" and all(map(_is_blank, inlines[1:]))):
-            return _divided(paragraph, self.inlines(paragraph.children))
+            return _split_at_blocks(paragraph, self.inlines(paragraph.children))
         image = self._image(inlines[0], attributes.width)
         if image is None:
             return []
@@ -271,8 +274,11 @@ class BodyReader(InlineReader):
         )
         return [figure]
 
-    def _captioned(self, block: Node, paragraph: Syntax) -> Node | None:
-        """Pandoc's convention: a paragraph that starts with `Table:` is the caption of the pipe table before it."""
+    def _captioned(self, block: Node, paragraph: TokenTree) -> Node | None:
+        """Return the table with this paragraph as its caption, or None if the paragraph is not its caption.
+
+        Pandoc's convention: a paragraph that starts with `Table:` is the caption of the pipe table before it.
+        """
         if not isinstance(block, nodes.TableExhibit) or not block.is_typed or block.table.caption:
             return None
         first, *rest = paragraph.children

@@ -14,7 +14,7 @@ from jinja2.lexer import Token, TokenStream
 from markupsafe import Markup
 
 from regpress.document.body_source import explain_syntax_error, prepared, with_lines_ended
-from regpress.document.key_only import PlaceInKey, mark_branches, stretches
+from regpress.document.key_only import PlaceInKey, mark_branches, split_at_key_marks
 from regpress.document.sandbox import Sandbox, as_words
 from regpress.document.template_faults import blaming_templates
 from regpress.notices.faults import Fault, Faults
@@ -36,7 +36,7 @@ class Markdown(NamedTuple):
 
 
 def current_place() -> Place | None:
-    """The line of the template that is running."""
+    """Return the line of the template that is running."""
     frame: Any = sys._getframe()
     while frame and "__jinja_template__" not in frame.f_globals:
         frame = frame.f_back
@@ -47,19 +47,19 @@ def current_place() -> Place | None:
 
 
 def without_marks(text: str) -> str:
-    """Text that `{% set %}` or a macro captured, without the marks that only the body's reader understands."""
-    return _MARKS.sub("", "".join(part for part, _ in stretches(with_lines_ended(text))))
+    """Return text that `{% set %}` or a macro captured, without the marks that only the body's reader understands."""
+    return _MARKS.sub("", "".join(part for part, _ in split_at_key_marks(with_lines_ended(text))))
 
 
 def _has_solution(template: nodes.Template) -> bool:
-    """Whether a file calls `solution`, or reads that name and has no variable of its own that is so named."""
+    """Return whether a file calls `solution`, or reads that name and has no variable of its own that is so named."""
     called = (call.node for call in template.find_all(nodes.Call) if isinstance(call.node, nodes.Name))
     uses = {name.ctx for name in template.find_all(nodes.Name) if name.name == "solution"}
     return uses == {"load"} or any(name.name == "solution" for name in called)
 
 
-def _marking(places: list[Place]) -> type[Extension]:
-    """An extension that starts each line of text with a mark, which holds the index of its place in `places`."""
+def _line_marking_extension(places: list[Place]) -> type[Extension]:
+    """Return an extension that starts each line of text with a mark, which holds the index of its place in `places`."""
 
     def marked(line: str, place: Place) -> str:
         if not line.strip():
@@ -68,7 +68,7 @@ def _marking(places: list[Place]) -> type[Extension]:
         indent = len(line) - len(line.lstrip())
         return line[:indent] + _MARK.format(len(places) - 1) + line[indent:]
 
-    class Marking(Extension):
+    class LineMarker(Extension):
         def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
             for token in stream:
                 if token.type == "data":
@@ -77,7 +77,7 @@ def _marking(places: list[Place]) -> type[Extension]:
                     token = Token(token.lineno, "data", text)
                 yield token
 
-    return Marking
+    return LineMarker
 
 
 class _BodySandbox(Sandbox):
@@ -107,7 +107,7 @@ class Body:
         self.reads_total_points |= any(name.name == "total_points" for name in template.find_all(nodes.Name))
 
     def beside(self, name: str) -> str:
-        """A path that is relative to the body, made relative to the spec."""
+        """Return a path that is relative to the body, made relative to the spec."""
         return posixpath.normpath(posixpath.join(posixpath.dirname(self._path), name))
 
     def _load(self, name: str) -> tuple[str, str, None]:
@@ -147,7 +147,10 @@ class Body:
             raise
 
     def run(self, names: Mapping[str, Any], faults: Faults) -> Markdown:
-        """A value that cannot be printed is added to `faults`, and the body goes on."""
+        """Render the body with these names and return its Markdown.
+
+        A value that cannot be printed is added to `faults`, and the body goes on.
+        """
 
         # Asking for the context also keeps Jinja2 from printing a constant without coming here.
         @jinja2.pass_context
@@ -156,7 +159,7 @@ class Body:
                 return value
             try:
                 if isinstance(value, jinja2.Undefined):
-                    raise Fault("unprintable_value", "{complaint}", complaint=sandbox.complaint(value))
+                    raise Fault("unprintable_value", "{complaint}", complaint=sandbox.undefined_message(value))
                 shielded = (Text() + as_words(value, POINT)).source
             except Fault as fault:
                 faults.include(fault.placed(current_place()))
@@ -171,7 +174,7 @@ class Body:
             loader=jinja2.FunctionLoader(self._load),
             autoescape=True,
             finalize=literal,
-            extensions=[_marking(places)],
+            extensions=[_line_marking_extension(places)],
             optimized=False,
         )
         pieces = []
@@ -189,11 +192,11 @@ class Body:
         return self._unmarked(with_lines_ended("".join(pieces)), places)
 
     def _unmarked(self, text: str, marked_places: list[Place]) -> Markdown:
-        """A line with no mark has the place of the line before it."""
+        """Remove the marks and find each line's place. A line with no mark has the place of the line before it."""
         places: list[Place | None] = []
         place = Place(self._path, 1)
-        parts = list(stretches(text))
-        # A line is the key's if its first word is.
+        parts = list(split_at_key_marks(text))
+        # A line belongs to the answer key if its first word does.
         flags = "".join(re.sub(r"\S+", "k" if is_in_key else "s", part) for part, is_in_key in parts)
         text = "".join(part for part, _ in parts)
         for line, line_flags in zip(text.split("\n"), flags.split("\n")):

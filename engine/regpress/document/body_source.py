@@ -31,7 +31,7 @@ def _place(match: re.Match[str], file: str) -> Place:
 
 
 def _without_comments(source: str, file: str) -> str:
-    """Every comment becomes `{## ... ##}`, so that nothing in them runs."""
+    """Return the source with every comment as an empty `{## ... ##}`, so that nothing in it runs."""
 
     def hidden(match: re.Match[str]) -> str:
         if not match["comment"]:
@@ -98,7 +98,10 @@ def with_lines_ended(text: str) -> str:
 
 
 def prepared(source: str, file: str) -> str:
-    """A line that holds only a tag leaves no blank line behind: its line break moves inside the tag."""
+    """Return a body's source ready for Jinja2, or raise a fault if a tag or comment is never closed.
+
+    A line that holds only a tag leaves no blank line behind: its line break moves inside the tag.
+    """
     text = _without_comments(source.replace("\r\n", "\n").replace("\r", "\n"), file)
     _check_closed(text, file)
     if text.endswith("\n\n"):

@@ -28,37 +28,40 @@ _CITE = re.compile(rf"(.*?)(-?){_KEY}(.*)")
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Unformatted(Node):
+class _RawCitation(Node):
     """A citation as it was written. None is left in a finished document."""
 
     cites: tuple[Cite, ...]
     is_narrative: bool
 
 
-def _unformatted(match: re.Match[str], place: Place | None) -> _Unformatted:
+def _raw_citation(match: re.Match[str], place: Place | None) -> _RawCitation:
     bracketed, key, locator = match.groups()
     if key:
         cite = Cite(unshield(key), suffix=f", {unshield(locator)}" if locator else "")
-        return _Unformatted(cites=(cite,), is_narrative=True, place=place)
+        return _RawCitation(cites=(cite,), is_narrative=True, place=place)
     cites: list[Cite] = []
     for written in filter(None, map(_CITE.fullmatch, bracketed.split(";"))):
         prefix, minus, key, suffix = map(unshield, written.groups())
         cites.append(Cite(key, prefix.lstrip(), suffix, suppress_author=bool(minus)))
-    return _Unformatted(cites=tuple(cites), is_narrative=False, place=place)
+    return _RawCitation(cites=tuple(cites), is_narrative=False, place=place)
 
 
 def with_citations(shielded: str, place: Place | None) -> Nodes:
-    """The nodes of a text that may hold citations."""
+    """Return the nodes of a text that may hold citations."""
     nodes: list[Node] = []
     position = 0
     for match in _CITATION.finditer(shielded):
-        nodes += [Plain(unshield(shielded[position : match.start()])), _unformatted(match, place)]
+        nodes += [Plain(unshield(shielded[position : match.start()])), _raw_citation(match, place)]
         position = match.end()
     return (*nodes, Plain(unshield(shielded[position:])))
 
 
 def _locale() -> str:
-    """The nearest that CSL has to the reader's language. Plain `pt` is Brazilian here, as in the catalogue."""
+    """Return the CSL locale that is nearest to the reader's language.
+
+    Plain `pt` is Brazilian here, as in the catalogue.
+    """
     language = current_language()
     if language.tag in citeproc.LANGUAGE_NAMES:
         return language.tag
@@ -103,11 +106,11 @@ def _node(run: TextRun, anchors: dict[str, str], place: Place | None) -> Node:
 
 
 def cite(blocks: Nodes, spec: DocumentSpec, results: DocumentResults) -> tuple[Nodes, tuple[Source, ...]]:
-    """The blocks with their citations formatted, and the list of the works that they cite."""
+    """Return the blocks with their citations formatted, and the list of the works that they cite."""
     assert spec.bibliography is not None
     cited: dict[str, object] = {}
     for node in walk(blocks):
-        if isinstance(node, _Unformatted):
+        if isinstance(node, _RawCitation):
             for one in node.cites:
                 cited.setdefault(one.key, node.place)
     file = BibFile(decode(results.read(spec.bibliography)), spec.bibliography)
@@ -119,7 +122,7 @@ def cite(blocks: Nodes, spec: DocumentSpec, results: DocumentResults) -> tuple[N
         return tuple(_node(run, anchors, place) for run in runs)
 
     def formatted(node: Node) -> Node | Nodes:
-        if not isinstance(node, _Unformatted):
+        if not isinstance(node, _RawCitation):
             return node
         runs = references.narrative(node.cites[0]) if node.is_narrative else references.parenthetical(node.cites)
         return nodes_of(runs, node.place)

@@ -1,4 +1,4 @@
-"""From a spec's `document` to its tree: run the body, parse it, then cite, number and resolve references."""
+"""Builds the tree of a spec's `document`: runs the body, parses it, then cites, numbers and resolves references."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -30,7 +30,10 @@ def _with_every_exhibit(document: Document, results: DocumentResults, faults: Fa
 
 
 def _run(body: Body, results: DocumentResults, faults: Faults) -> tuple[Markdown, Directives]:
-    """`total_points` may be read above the exercises, so a body that reads it is run again once they are added up."""
+    """Run the body, and return its Markdown and the directives that it called.
+
+    `total_points` may be read above the exercises, so a body that reads it is run again once they are added up.
+    """
 
     def run(total_points: float) -> tuple[Markdown, Directives]:
         directives = Directives(results, faults)
@@ -45,7 +48,8 @@ def _run(body: Body, results: DocumentResults, faults: Faults) -> tuple[Markdown
 
 
 def has_solutions(path: str, results: DocumentResults) -> bool:
-    """Whether a body, or any file that it includes, has a solution, even in a branch that this entry does not take.
+    """Return whether a body, or any file that it includes, has a solution, even in a branch that this entry does not
+    take.
 
     A body that computes the name of a file is run to find that file, and its text is discarded.
     """
@@ -98,7 +102,7 @@ def _with_logo(document: Document, path: str, data: bytes) -> Document:
 
 
 def compose(spec: DocumentSpec, heading: TitleBlock, results: DocumentResults) -> Document:
-    """The finished document, or a fault with all of its mistakes."""
+    """Return the finished document, or raise one fault with all of its mistakes."""
     faults = Faults()
     is_key = results.audience is Audience.INSTRUCTOR
     document = Document(

@@ -14,7 +14,10 @@ PREFIXES = {"tables": "tab:", "figures": "fig:"}
 
 
 def _targets(blocks: Nodes, faults: Faults) -> dict[str, Referable]:
-    """An exhibit may be placed twice. Its label then names the first placing that is outside a solution."""
+    """Return the nodes that can be referred to, by label.
+
+    An exhibit may be placed twice. Its label then names the first placing that is outside a solution.
+    """
     targets: dict[str, Referable] = {}
     for node in walk(blocks):
         if not isinstance(node, Referable) or node.label is None:
@@ -29,7 +32,7 @@ def _targets(blocks: Nodes, faults: Faults) -> dict[str, Referable]:
     return targets
 
 
-def _labels_meant(name: str) -> list[str]:
+def _candidate_labels(name: str) -> list[str]:
     for section, prefix in PREFIXES.items():
         if name.startswith(f"{section}."):
             return [prefix + name.removeprefix(f"{section}.")]
@@ -48,7 +51,7 @@ def _title(target: Referable) -> str:
 
 
 def _target_of(name: str, targets: Mapping[str, Referable], declared: Sequence[str]) -> Referable:
-    labels = _labels_meant(name)
+    labels = _candidate_labels(name)
     found = [label for label in labels if label in targets]
     if len(found) == 1 or name in found:
         return targets[found[0]]
@@ -80,13 +83,16 @@ def _target_of(name: str, targets: Mapping[str, Referable], declared: Sequence[s
 
 
 def with_references_resolved(blocks: Nodes, declared: Sequence[str], faults: Faults) -> Nodes:
-    """`declared` has the labels of the spec's tables and figures, placed or not."""
+    """Return the blocks with the number and anchor of each reference filled in.
+
+    `declared` has the labels of the spec's tables and figures, placed or not.
+    """
     # An exhibit that failed is not placed, and a reference to it is no second mistake.
-    excused = set(declared) if faults.failed else set()
+    failed_labels = set(declared) if faults.failed else set()
     targets = _targets(blocks, faults)
 
     def resolved(node: Node) -> Node:
-        if not isinstance(node, CrossReference) or not excused.isdisjoint(_labels_meant(node.name)):
+        if not isinstance(node, CrossReference) or not failed_labels.isdisjoint(_candidate_labels(node.name)):
             return node
         with faults.catching(node):
             target = _target_of(node.name, targets, declared)

@@ -8,7 +8,10 @@ _DAY = timedelta(days=1)
 
 
 def comparable(left: Any, right: Any) -> tuple[Any, Any]:
-    """Beside a date, both as moments: to Python, a date is neither before, after nor equal to a moment or text."""
+    """Return both values as datetimes if either is a date, and otherwise unchanged.
+
+    To Python, a date is neither before, after nor equal to a datetime or text.
+    """
 
     def moment(value: Any) -> Any:
         if isinstance(value, str):
@@ -22,7 +25,7 @@ def comparable(left: Any, right: Any) -> tuple[Any, Any]:
 
 
 def shifted(day: date, sign: int, other: Any) -> Any:
-    """A date plus or minus a number of days, or minus another date."""
+    """Return a date plus or minus a number of days, or minus another date."""
     if isinstance(other, int | float):
         return day + sign * other * _DAY
     day, other = comparable(day, other)

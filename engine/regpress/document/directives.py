@@ -42,18 +42,18 @@ Caller = Callable[[], str]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Opening(nodes.Block):
-    """The start of a `{% call %}` block. The parser moves the blocks up to its `Closing` into the container."""
+class CallStart(nodes.Block):
+    """The start of a `{% call %}` block. The parser moves the blocks up to its `CallEnd` into the container."""
 
     container: Node
 
 
-class Closing(nodes.Block):
+class CallEnd(nodes.Block):
     pass
 
 
 def placed_in_key(node: Node) -> Node:
-    if isinstance(node, Opening):
+    if isinstance(node, CallStart):
         return replace(node, container=placed_in_key(node.container))
     return replace(node, place=PlaceInKey(*node.place)) if node.place else node
 
@@ -93,7 +93,10 @@ def _check_arguments(name: str, function: Callable[..., str], args: tuple[Any, .
 
 
 class Directives:
-    """Each function makes a node, and leaves its placeholder in the Markdown."""
+    """The functions that a body can call.
+
+    Each function makes a node, and leaves its placeholder in the Markdown.
+    """
 
     def __init__(self, results: DocumentResults, faults: Faults) -> None:
         self.results = results
@@ -144,7 +147,7 @@ class Directives:
             shown = frame.with_columns({frame.name_of(column): frame[column] for column in columns or frame.columns})
             return self._put(listing(summary(shown), "output"))
         fits = self.results.fits(name)
-        # It stands for what R prints.
+        # The summary imitates what R prints, which is in English.
         with in_language(ENGLISH):
             texts = [f"{fit.name}\n{summarise(fit)}" if fit.level else summarise(fit) for fit in fits]
         return self._put(listing("\n\n".join(texts), "output"))
@@ -183,10 +186,10 @@ class Directives:
     def page_break(self) -> str:
         return self._put(nodes.PageBreak())
 
-    def _around(self, container: Node, content: Caller, ending: str = "") -> Markup:
-        opening = self._put(Opening(container=replace(container, place=current_place())))
+    def _wrap_in(self, container: Node, content: Caller, ending: str = "") -> Markup:
+        opening = self._put(CallStart(container=replace(container, place=current_place())))
         text = textwrap.dedent(with_marks_on_words(with_lines_ended(content())))
-        paragraphs = ["", opening, text, ending, self._put(Closing()), ""]
+        paragraphs = ["", opening, text, ending, self._put(CallEnd()), ""]
         return Markup("\n\n".join(paragraphs))
 
     def exercise(
@@ -204,20 +207,23 @@ class Directives:
         lines = ruled_lines(space)
         # In the key, the solution takes the place of the ruled lines.
         room = self._put(nodes.AnswerSpace(lines=lines)) if lines and not self._shows_solutions else ""
-        return self._around(exercise, _content(caller, "exercise"), room)
+        return self._wrap_in(exercise, _content(caller, "exercise"), room)
 
     def solution(self, caller: Caller | None = None) -> Markup:
         content = _content(caller, "solution")
         if not self._shows_solutions:
             return Markup("\n\n")
-        return self._around(nodes.Solution(), content)
+        return self._wrap_in(nodes.Solution(), content)
 
     def box(self, style: str, title: str = "", caller: Caller | None = None) -> Markup:
         box = nodes.Box(style=style, title=self._title(title or word(f"document.{style}")))
-        return self._around(box, _content(caller, style))
+        return self._wrap_in(box, _content(caller, style))
 
     def _title(self, title: object) -> Nodes:
-        """A title typed in the body is Markdown; one that holds a value from elsewhere is literal."""
+        """Return the nodes of a title.
+
+        A title typed in the body is Markdown; one that holds a value from elsewhere is literal.
+        """
         place = current_place()
         if place is not None:
             lines = decode(self.results.read(place.file)).splitlines()
@@ -227,7 +233,9 @@ class Directives:
         return inline(Text.literal(title))
 
     def _reporting(self, name: str, function: Callable[..., str]) -> Callable[..., str]:
-        """A fault is noted and the body goes on, so that all of them come at once.
+        """Wrap a directive so that a fault is recorded and the body goes on, and all faults are reported at once.
+
+        A directive that needs a skipped optional model prints nothing.
 
         What rests on an optional model that was left out is left out too.
         """

@@ -20,7 +20,10 @@ _SECTIONS_FOR_CONTENTS = 4
 
 @dataclass(frozen=True, kw_only=True)
 class Document:
-    """Numbers, cross-references and citations are resolved, and every formula has been checked."""
+    """A document's settings and blocks.
+
+    Numbers, cross-references and citations are resolved, and every formula has been checked.
+    """
 
     spec: DocumentSpec
     heading: TitleBlock

@@ -48,7 +48,7 @@ class _EarlierWrittenNumber(EarlierNumber, WrittenNumber):
 
 
 def from_period(value: Any, period: str) -> Any:
-    """A number, or names that hold numbers at any depth, marked with their period. Anything else is unchanged."""
+    """Mark a number, or names that hold numbers at any depth, with their period. Anything else is unchanged."""
     number: EarlierNumber
     if type(value) is Names:
         return Names(

@@ -22,11 +22,11 @@ def _upright(words: str) -> str:
     return r"\text{" + re.sub("([#$%&_{}])", r"\\\1", words) + "}"
 
 
-def _set(node: Node) -> str:
+def _node_as_tex(node: Node) -> str:
     if isinstance(node, Math):
         return node.text
     if not isinstance(node, Leaf):
-        return "".join(map(_set, node.children))
+        return "".join(map(_node_as_tex, node.children))
     pieces = re.split(r"(\^\d+|\s*×\s*|[\\^~])", node.text)
     return "".join(
         _OUTSIDE_TEXT.get(piece.strip(), f"^{{{piece[1:]}}}") if index % 2 else _upright(piece)
@@ -36,10 +36,10 @@ def _set(node: Node) -> str:
 
 
 def _variable(label: Text) -> str:
-    return "".join(map(_set, inline(label)))
+    return "".join(map(_node_as_tex, inline(label)))
 
 
-class _Typesetter:
+class _LabelTypesetter:
     def __init__(self, labels: Labels) -> None:
         self.labels = labels
 
@@ -57,7 +57,7 @@ class _Summand(NamedTuple):
 
 
 def _products(fit: Fit, equation: ModelEquation, labels: Labels, notation: Notation | None) -> list[_Summand]:
-    """Each coefficient times its term: as a symbol or, given a notation, as its estimate."""
+    """Return each coefficient times its term: as a symbol or, given a notation, as its estimate."""
     rows = [
         (term, row)
         for term, row in zip(fit.terms, fit.coefficients)
@@ -101,7 +101,7 @@ def _summands(fit: Fit, equation: ModelEquation, labels: Labels, notation: Notat
 
 
 def _ems(tex: str) -> float:
-    """About how wide some TeX is, taking each command for one character."""
+    """Estimate the width of some TeX in ems, taking each command for one character."""
     plain = re.sub(r"\\(?:text|operatorname|widehat)\b|[{}_^]", "", tex)
     return extent(Text.literal(re.sub(r"\\[A-Za-z]+", "x", plain)))[1]
 
@@ -119,9 +119,9 @@ def _lines(summands: list[_Summand], indent: float) -> list[str]:
 
 
 def equation_of(fit: Fit, labels: Labels, estimates: bool, digits: int) -> str:
-    """The model with symbols for its coefficients, or with their `estimates`, broken into lines that fit a page."""
+    """Return the model as TeX, in lines that fit a page. Its coefficients are symbols, or with `estimates` numbers."""
     notation = Notation(digits, decimal=decimal_mark()) if estimates else None
-    equations = fit.estimator.equations(fit, _Typesetter(labels), estimates=estimates)
+    equations = fit.estimator.equations(fit, _LabelTypesetter(labels), estimates=estimates)
     indent = max(_ems(equation.left) for equation in equations)
     lines = []
     for equation in equations:

@@ -25,7 +25,7 @@ def points_in_words(points: float) -> str:
 
 
 def ruled_lines(space: object) -> int:
-    """How many lines `space` asks for: that number, or as many as fill a length such as "5cm"."""
+    """Return how many lines `space` asks for: that number, or as many as fill a length such as "5cm"."""
     lines = -1.0
     if isinstance(space, int | float) and not isinstance(space, bool):
         lines = space

@@ -85,7 +85,7 @@ def thousands(value: Any, digits: int | None = None) -> str:
 
 
 def currency(value: Any, symbol: str | int = "$", digits: int | None = None) -> str:
-    """`currency(0)` is short for `currency("$", 0)`."""
+    """Format an amount of money. `currency(0)` is short for `currency("$", 0)`."""
     if isinstance(symbol, int):
         return currency(value, "$", symbol)
     form = format_named(str(symbol))
@@ -95,7 +95,7 @@ def currency(value: Any, symbol: str | int = "$", digits: int | None = None) -> 
 
 
 def p_value(value: Any, digits: int = 3) -> str:
-    """With its sign, as in `p {{ x | p_value }}`: "= 0.032" or "< 0.001"."""
+    """Format a p-value with its sign, as in `p {{ x | p_value }}`: "= 0.032" or "< 0.001"."""
     written = Notation(checked_digits(digits), decimal=decimal_mark()).p_value(_number(value))
     return f"< {written[1:]}" if written.startswith("<") else f"= {written}"
 
@@ -121,7 +121,7 @@ def _quantities(values: Any) -> list[Any]:
 
 
 def _summary(compute: Callable[..., Any], least: int = 1) -> Callable[..., float | None]:
-    """A filter that gives None for fewer than `least` values."""
+    """Return a filter that gives None for fewer than `least` values."""
 
     def summarised(values: Any, *settings: Any) -> float | None:
         present = _quantities(values)
@@ -135,7 +135,7 @@ def _summary(compute: Callable[..., Any], least: int = 1) -> Callable[..., float
 
 
 def _passing_undefined(function: Callable[..., Any]) -> Callable[..., Any]:
-    """An unknown name is reported once, where it is printed."""
+    """Wrap a filter to pass an unknown name through, so that it is reported once, where it is printed."""
 
     @wraps(function)
     def guarded(value: Any, *args: Any, **settings: Any) -> Any:

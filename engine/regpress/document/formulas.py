@@ -28,7 +28,10 @@ class Span(NamedTuple):
 
 
 class Drawing(NamedTuple):
-    """Lengths are in ems; `depth` is how far it reaches below the baseline."""
+    """A formula drawn as SVG.
+
+    Lengths are in ems; `depth` is how far it reaches below the baseline.
+    """
 
     address: str
     width: float
@@ -39,7 +42,10 @@ class Drawing(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def as_spans(tex: str) -> tuple[Span, ...] | None:
-    """None unless the formula is only letters, digits and signs with plain subscripts or superscripts."""
+    """Return a formula as spans of ordinary text, or None if it is too complex for that.
+
+    It may hold only letters, digits and signs with plain subscripts or superscripts.
+    """
     spans: list[Span] = []
     position = 0
     while position < len(tex):
@@ -65,7 +71,10 @@ def as_spans(tex: str) -> tuple[Span, ...] | None:
 
 
 def normalised(tex: str) -> str:
-    """What LaTeX and mathra read alike: `%` is a percent sign, and lines broken with \\\\ are in an environment."""
+    r"""Rewrite TeX so that LaTeX and mathra read it alike.
+
+    `%` becomes a percent sign, and lines broken with \\ are put in an environment.
+    """
     tex = re.sub(r"(?<!\\)([%#])", r"\\\1", " ".join(tex.split()))
     outside = re.sub(r"\\begin\{.*\\end\{\w+\}|\\substack\{.*\}|\\&", "", tex)
     if "&" in outside or "\\\\" in outside:
@@ -75,7 +84,10 @@ def normalised(tex: str) -> str:
 
 
 def _with_whole_numbers(tree: dict[str, Any]) -> dict[str, Any]:
-    """mathra reads `0{,}5` as two numbers around a sign, which Word would space and a screen reader would part."""
+    """Return the tree with each number that has a decimal comma joined into one item.
+
+    mathra reads `0{,}5` as two numbers around a sign, which Word would space and a screen reader would part.
+    """
     if tree.get("type") != "row":
         return tree
     children: list[dict[str, Any]] = []
@@ -89,7 +101,7 @@ def _with_whole_numbers(tree: dict[str, Any]) -> dict[str, Any]:
 
 
 def tree_of(tex: str, *, display: bool) -> dict[str, Any]:
-    """mathra's tree of a formula. Bad TeX raises ValueError, which `drawn` turns into a fault."""
+    """Return mathra's tree of a formula. Bad TeX raises ValueError, which `drawn` turns into a fault."""
     import mathra
 
     written = mathra.tex_to_tree(normalised(tex), display=display, strict=True)
@@ -106,7 +118,7 @@ def drawn(tex: str, display: bool = False) -> Drawing:
 
 
 def _spoken(tex: str, language: str) -> str | None:
-    """None if mathra does not speak the language."""
+    """Return the formula in words, or None if mathra does not speak the language."""
     import mathra
 
     if not any(locale["code"].partition("-")[0] == language for locale in mathra.locales()):

@@ -36,7 +36,10 @@ def _number(value: object, argument: str) -> float | None:
 
 
 def _change(value: float, previous: float, form: NumberFormat, digits: int | None) -> str:
-    """A share changes by points. A change from nothing or from a loss, or into one, has no telling percentage."""
+    """Return the change in words: in points for a share, and otherwise as a percentage.
+
+    A change from zero or from a loss, or into a loss, has no meaningful percentage and is given as a difference.
+    """
     if form.factor == 100:
         points = _THOUSANDS.write(100 * (value - previous), 1 if digits is None else digits)
         difference = word("document.change_in_points", points=points)
@@ -50,7 +53,7 @@ def _change(value: float, previous: float, form: NumberFormat, digits: int | Non
 def headline(
     label: Nodes, value: object, previous: object, format_name: str | None, digits: int | None, better: str | None
 ) -> Headline:
-    """`better` says whether a higher or a lower value is good news."""
+    """Return the node of a headline. `better` says whether a higher or a lower value is good news."""
     if better not in (None, "higher", "lower"):
         raise Fault("headline_better", '`better` is {better}; write "higher" or "lower"', better=described(better))
     form = format_named(str(format_name)) if format_name else _THOUSANDS
@@ -87,7 +90,7 @@ def headline(
 
 
 def with_remark(document: Document, remark: str) -> Document:
-    """The document, opening with a remark about its comparisons if there is one."""
+    """Return the document, opening with a remark about its comparisons if there is one."""
     if not remark:
         return document
     return replace(document, blocks=(Paragraph(children=(Emphasis(children=(Plain(remark),)),)), *document.blocks))

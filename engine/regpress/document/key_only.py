@@ -14,11 +14,11 @@ _SHOWS_SOLUTIONS = nodes.Getattr(nodes.Name("params", "load"), "solutions", "loa
 
 
 class PlaceInKey(Place):
-    """A line that only the key has."""
+    """The place of a line that only the answer key has."""
 
 
 def _needs_solutions(test: nodes.Node) -> bool:
-    """Whether the test can hold only in the key."""
+    """Return whether the test can hold only in the key."""
     match test:
         case nodes.And():
             return _needs_solutions(test.left) or _needs_solutions(test.right)
@@ -48,8 +48,8 @@ def with_marks_on_words(text: str) -> str:
     return re.sub(rf"(?<!\s)(\s+)({_END}+)", r"\2\1", text)
 
 
-def stretches(text: str) -> Iterator[tuple[str, bool]]:
-    """The text between the marks, and whether only the key has it."""
+def split_at_key_marks(text: str) -> Iterator[tuple[str, bool]]:
+    """Yield each piece of text between the marks, and whether only the key has it."""
     depth = 0
     for piece in re.split(f"([{_START}{_END}])", text):
         if piece == _START:

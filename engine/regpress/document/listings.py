@@ -31,7 +31,7 @@ def _styled(code: str, language: str) -> Iterator[StyledCode]:
 
 
 def listing(code: str, language: str, place: Place | None = None) -> Listing:
-    """A language that Pygments does not know is left plain."""
+    """Return the code as a highlighted listing. A language that Pygments does not know is left plain."""
     code = code.expandtabs(4).rstrip("\n")
     pieces = [StyledCode("", code)] if language in _UNHIGHLIGHTED else _styled(code, language)
     lines: list[list[StyledCode]] = [[]]

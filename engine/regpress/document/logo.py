@@ -14,7 +14,7 @@ _WIDEST = 2.2
 
 
 def svg_shape(data: bytes, path: str) -> float:
-    """The width over the height."""
+    """Return an SVG image's width divided by its height."""
     try:
         root = ElementTree.fromstring(data)
         sizes = root.get("viewBox") or f"{root.attrib['width']} {root.attrib['height']}"

@@ -9,7 +9,7 @@ from regpress.text.placeholders import CODE
 _DEFINITION = re.compile(
     r"\s*\\(?P<how>(?:re)?newcommand|DeclareMathOperator\*?)\s*\{?\\(?P<name>[A-Za-z]+)\}?(?:\[(?P<arguments>\d)\])?"
 )
-_OWN_LINE = re.compile(
+_DEFINITION_LINE = re.compile(
     rf"{CODE}|\$\$.*?\$\$|^(?P<line>\\(?:(?:re)?newcommand|DeclareMathOperator)[^\n]*\}})[ \t]*$",
     re.DOTALL | re.MULTILINE,
 )
@@ -24,12 +24,12 @@ class _Command(NamedTuple):
 
 
 def as_formulas(markdown: str) -> str:
-    """Definitions on lines of their own become formulas, so that they are read like those between dollars."""
-    return _OWN_LINE.sub(lambda found: f"$${found['line']}$$" if found["line"] else found[0], markdown)
+    """Wrap each definition on a line of its own in $$, so that it is read like those between dollars."""
+    return _DEFINITION_LINE.sub(lambda found: f"$${found['line']}$$" if found["line"] else found[0], markdown)
 
 
 def _argument(tex: str, start: int) -> tuple[str, int]:
-    """The group or single token at `start`, and where it ends."""
+    """Return the group or single token at `start`, and where it ends."""
     depth = 0
     first = None
     for token in _TOKEN.finditer(tex, start):
@@ -50,8 +50,8 @@ class Macros:
     def __init__(self) -> None:
         self._commands: dict[str, _Command] = {}
 
-    def written_out(self, tex: str) -> str:
-        """Learns a formula's definitions, and applies all so far to the rest of it, which may be empty."""
+    def expand(self, tex: str) -> str:
+        """Record a formula's definitions, and return the rest of it with all commands expanded. That may be empty."""
         while definition := _DEFINITION.match(tex):
             meaning, end = _argument(tex, definition.end())
             if definition["how"].startswith("DeclareMathOperator"):

@@ -26,7 +26,7 @@ _BY_TERM = {
 }
 
 
-def _allow() -> None:
+def _no_check() -> None:
     pass
 
 
@@ -42,7 +42,7 @@ class Names:
         names: Sequence[str],
         value: Callable[[str], Any],
         find: Callable[[str], str | None] = lambda name: None,
-        check_listing: Callable[[], None] = _allow,
+        check_listing: Callable[[], None] = _no_check,
     ) -> None:
         self.path = path
         self.names = names
@@ -58,7 +58,7 @@ class Names:
         return str(name) if str(name) in self.names else self.find(str(name))
 
     def listed(self) -> Sequence[str]:
-        """The names, for a loop over them."""
+        """Return the names, for a loop over them."""
         self.check_listing()
         return self.names
 
@@ -147,7 +147,7 @@ def _by_term(path: str, fit: Fit, field: str, check_listing: Callable[[], None])
 
     def find(name: str) -> str | None:
         spellings = (name, f"I({name})", f"({name})")
-        return next((loose[term_key(own)] for own in spellings if term_key(own) in loose), None)
+        return next((loose[term_key(spelling)] for spelling in spellings if term_key(spelling) in loose), None)
 
     return Names(path, list(rows), lambda name: getattr(rows[name], field), find, check_listing)
 
@@ -170,7 +170,10 @@ def _fit_names(path: str, fit: Fit, check_listing: Callable[[], None]) -> Names:
 
 
 def model_names(path: str, fits: Sequence[Fit], check_listing: Callable[[], None]) -> Names:
-    """A model's results. Its terms and the levels of its `split` come from the data, so listing them is checked."""
+    """Return a model's results.
+
+    Its terms and the levels of its `split` come from the data, so listing them is checked.
+    """
     if not fits[0].level or (len(fits) == 1 and path.endswith(f".{fits[0].level}")):
         return _fit_names(path, fits[0], check_listing)
     by_level = {fit.level: _fit_names(f"{path}.{fit.level}", fit, check_listing) for fit in fits}
@@ -178,7 +181,7 @@ def model_names(path: str, fits: Sequence[Fit], check_listing: Callable[[], None
 
 
 def described(value: object) -> str:
-    """A value as a message shows it."""
+    """Return a value as a message shows it."""
     if value is None:
         return "missing"
     if isinstance(value, bool):

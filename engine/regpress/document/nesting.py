@@ -6,7 +6,7 @@ from regpress.document.nodes import Block, Equation, Figure, Footnote, Heading, 
 from regpress.notices.faults import Fault
 from regpress.text.nodes import Emphasis, Link, Math, Node, Nodes, Strong, Struck, rewritten, walk
 
-_LINES: dict[type[Node], str] = {
+_LINE_HOLDERS: dict[type[Node], str] = {
     Heading: "a heading",
     TableExhibit: "a typed table or its caption",
     Figure: "a caption",
@@ -14,7 +14,7 @@ _LINES: dict[type[Node], str] = {
     Struck: "struck text",
 }
 # These can hold a displayed formula, as the statement of a theorem does.
-_PASSAGES: dict[type[Node], str] = {Footnote: "a footnote", Emphasis: "italic text", Strong: "bold text"}
+_PASSAGE_HOLDERS: dict[type[Node], str] = {Footnote: "a footnote", Emphasis: "italic text", Strong: "bold text"}
 
 
 def _formula_in_line(node: Node) -> Node:
@@ -35,13 +35,13 @@ def _misplaced(block: Node, holder: str) -> Fault:
     )
 
 
-def _settled(node: Node) -> Node:
-    if holder := _LINES.get(type(node)):
+def _check_node(node: Node) -> Node:
+    if holder := _LINE_HOLDERS.get(type(node)):
         node = node.with_parts(lambda parts: rewritten(parts, _formula_in_line))
         for part in walk(node.parts()):
             if isinstance(part, Block):
                 raise _misplaced(part, holder)
-    if holder := _PASSAGES.get(type(node)):
+    if holder := _PASSAGE_HOLDERS.get(type(node)):
         for part in node.parts():
             if isinstance(part, Block) and not isinstance(part, Equation):
                 raise _misplaced(part, holder)
@@ -50,6 +50,9 @@ def _settled(node: Node) -> Node:
     return node
 
 
-def with_sound_nesting(blocks: Nodes) -> Nodes:
-    """A displayed formula with no number is set within the line that holds it. Any other block there is refused."""
-    return rewritten(blocks, _settled)
+def with_checked_nesting(blocks: Nodes) -> Nodes:
+    """Return the blocks, after checking that no heading, caption or other line of text holds a block.
+
+    A displayed formula with no number is set within the line that holds it. Any other block there is refused.
+    """
+    return rewritten(blocks, _check_node)

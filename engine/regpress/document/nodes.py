@@ -50,7 +50,10 @@ class Image(Node):
 
 @dataclass(frozen=True, kw_only=True)
 class Footnote(Node):
-    """The mark, with the note's inline text as its children. A note that is cited again has no children there."""
+    """A footnote's mark, with the note's inline text as its children.
+
+    A note that is cited again has no children there.
+    """
 
     kind = "footnote"
     # The same for every mark of one note.
@@ -142,7 +145,7 @@ class Listing(Block):
 
     @property
     def is_short(self) -> bool:
-        """Whether to keep it on one page."""
+        """Whether it is short enough to keep on one page."""
         return len(self.lines) <= _LINES_KEPT_TOGETHER
 
 
@@ -178,7 +181,7 @@ class Exhibit(Referable):
 
 @dataclass(frozen=True, kw_only=True)
 class TableExhibit(Exhibit):
-    """`text.markup.inline` gives the nodes of any cell, note or caption of its table."""
+    """A table. `text.markup.inline` gives the nodes of any of its cells, notes or caption."""
 
     kind = "table"
     table: Table = field(hash=False)
@@ -250,7 +253,7 @@ class Headlines(Block):
 
     @property
     def rows(self) -> list[Nodes]:
-        """As even as can be."""
+        """The headlines in rows that are as nearly equal in length as possible."""
         count = len(self.children)
         length = math.ceil(count / math.ceil(count / _HEADLINES_IN_A_ROW))
         return [self.children[start : start + length] for start in range(0, count, length)]

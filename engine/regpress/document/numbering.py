@@ -27,14 +27,17 @@ _NUMBERED_LEVELS = 3
 
 
 def _is_only_in_key(target: Referable, ancestors: Nodes) -> bool:
-    """A heading under `{% if params.solutions %}` keeps its number, as the sheet often has one in its place."""
+    """Return whether the target is numbered apart, as something that only the answer key has.
+
+    A heading under `{% if params.solutions %}` keeps its number, as the sheet often has one in its place.
+    """
     if any(isinstance(ancestor, Solution) for ancestor in ancestors):
         return True
     return isinstance(target.place, PlaceInKey) and not isinstance(target, Heading)
 
 
-class _Numbering:
-    """Visits a document's nodes in reading order."""
+class _NodeNumberer:
+    """Numbers a document's nodes in reading order."""
 
     def __init__(self, spec: DocumentSpec, top_level: int) -> None:
         self._spec = spec
@@ -121,7 +124,7 @@ class _Numbering:
 
 
 def numbered(blocks: Nodes, spec: DocumentSpec) -> Nodes:
-    """The blocks with their numbers and anchors. The highest heading outside the solutions is at level 1."""
+    """Return the blocks with their numbers and anchors. The highest heading outside the solutions is at level 1."""
     questions = [block for block in blocks if not isinstance(block, Solution)]
     top_level = min((node.level for node in walk(questions) if isinstance(node, Heading)), default=1)
-    return _Numbering(spec, top_level).numbered(blocks)
+    return _NodeNumberer(spec, top_level).numbered(blocks)

@@ -19,7 +19,7 @@ def _at(state: StateBlock, line: int, pattern: re.Pattern[str]) -> re.Match[str]
 
 
 def _markers(state: StateBlock, first: re.Match[str], start: int, end: int) -> list[re.Match[str]]:
-    """The markers that may belong to one list: at the same indent, with the same punctuation."""
+    """Return the markers that may belong to one list: at the same indent, with the same punctuation."""
     found = [first]
     indent = state.sCount[start]
     for line in range(start + 1, end):

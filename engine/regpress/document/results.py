@@ -28,12 +28,12 @@ class DocumentResults(Protocol):
     def theme(self) -> Theme: ...
 
     def names(self) -> dict[str, Any]:
-        """`models`, `data`, `analyses`, `tables`, `params` and `previous`."""
+        """Return the values of `models`, `data`, `analyses`, `tables`, `params` and `previous`."""
 
     def declared(self, section: str) -> Sequence[str]: ...
 
     def showable(self, section: str, warn: Warn) -> Sequence[str]:
-        """The tables or figures that the audience may see, with a warning for each of the others."""
+        """Return the tables or figures that the audience may see, with a warning for each of the others."""
 
     def table(self, name: str) -> Table: ...
 
@@ -44,16 +44,16 @@ class DocumentResults(Protocol):
     def frame(self, name: str) -> Frame: ...
 
     def source(self, path: str) -> str:
-        """A part of the spec as its author wrote it."""
+        """Return a part of the spec as its author wrote it."""
 
     def code_printer(self) -> Callable[[str, bool, Warn], str]:
-        """A new function that gives the R code of a part by its name, going on from what it has given so far.
+        """Return a new function that gives the R code of a part by its name, going on from what it has given so far.
 
         Its second argument says whether a student may see how data are simulated.
         """
 
     def changes(self, *, with_models: bool) -> Table | None:
-        """The comparison with the previous archived run."""
+        """Return the comparison with the previous archived run."""
 
     def read(self, path: str) -> bytes:
-        """A file, relative to the spec."""
+        """Return the bytes of a file, whose path is relative to the spec."""

@@ -26,7 +26,10 @@ _OPERATORS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq"
 
 
 class _Compiler(CodeGenerator):
-    """Jinja2 lets a sandbox intercept arithmetic but not comparisons."""
+    """Compiles each comparison as a call of `Sandbox.compare`.
+
+    Jinja2 lets a sandbox intercept arithmetic but not comparisons.
+    """
 
     def visit_Compare(self, node: nodes.Compare, frame: Frame) -> None:
         self.write(f"environment.compare({[operand.op for operand in node.ops]!r}")
@@ -93,7 +96,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
                 )
         return left * right
 
-    def complaint(self, undefined: jinja2.Undefined) -> str:
+    def undefined_message(self, undefined: jinja2.Undefined) -> str:
         name = undefined._undefined_name
         if str(undefined._undefined_hint).startswith("the inline if-expression"):
             return "this `if` is false and has no `else`; add one, as in `a if test else b`"
@@ -135,11 +138,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
                     error=str(error).rstrip("."),
                 ) from None
             if isinstance(value, jinja2.Undefined):
-                raise Fault("unprintable_value", "{complaint}", complaint=self.complaint(value))
+                raise Fault("unprintable_value", "{complaint}", complaint=self.undefined_message(value))
         return value
 
     def comparisons(self, tree: nodes.Expr, source: str) -> list[str]:
-        """Each comparison in an expression, with values in place of names."""
+        """Return each comparison in an expression, with values in place of names."""
         found = []
         for test in [tree] if isinstance(tree, nodes.Compare) else tree.find_all(nodes.Compare):
             try:
@@ -151,7 +154,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
 
 def as_words(value: Any, point: str | None = None) -> str:
-    """A value as prose prints it, with `point` or else the reader's decimal mark."""
+    """Return a value as prose prints it, with `point` or else the reader's decimal mark."""
     if isinstance(value, str):
         return value
     if value is None or value != value:

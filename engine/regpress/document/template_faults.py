@@ -12,7 +12,7 @@ from regpress.notices.notice import Place
 from regpress.notices.phrases import quoted
 
 
-def _remedy(error: Exception) -> str:
+def _explanation(error: Exception) -> str:
     if isinstance(error, jinja2.TemplateNotFound):
         return f"there is no file {quoted(error.name)} to include or extend; check its name and folder"
     if isinstance(error, jinja2.TemplateSyntaxError):
@@ -39,5 +39,5 @@ def blaming_templates(users_files: Container[str]) -> Iterator[None]:
         if isinstance(error, Fault):
             error.notices = [notice.placed(notice.place or place) for notice in error.notices]
         elif place:
-            raise Fault("template_error", "{complaint}", complaint=_remedy(error), at=place) from None
+            raise Fault("template_error", "{complaint}", complaint=_explanation(error), at=place) from None
         raise

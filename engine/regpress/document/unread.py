@@ -1,11 +1,11 @@
-"""Markup of LaTeX, HTML and R Markdown that a body cannot use, and that would otherwise be printed in silence."""
+"""Finds markup of LaTeX, HTML and R Markdown that a body cannot use, and that would be printed without a warning."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Place
-from regpress.text.markup import Syntax
+from regpress.text.markup import TokenTree
 from regpress.text.placeholders import CODE
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n[\w-]+:")
@@ -38,14 +38,17 @@ def refuse_half_closed_display(markdown: str, places: Sequence[Place | None]) ->
             )
 
 
-def _is_r_code(syntax: Syntax) -> bool:
+def _is_r_code(syntax: TokenTree) -> bool:
     if syntax.name == "fence":
         return bool(re.match(r"\{r\b", syntax.token.info))
     return syntax.name == "code_inline" and bool(re.match(r"r [\w.]+[($\[]", syntax.content))
 
 
-def _in_text(text: Syntax, markdown: str) -> Iterator[Notice]:
-    """What is not in the Markdown as it stands was escaped by its author, and is meant literally."""
+def _in_text(text: TokenTree, markdown: str) -> Iterator[Notice]:
+    """Yield a warning for each kind of unsupported markup in a text, and raise a fault for an undefined footnote.
+
+    What is not in the Markdown as it stands was escaped by its author, and is meant literally.
+    """
     for name in re.findall(r"\[\^[\w-]+\]", text.content):
         if name in markdown:
             raise Fault(
@@ -66,7 +69,7 @@ def _in_text(text: Syntax, markdown: str) -> Iterator[Notice]:
             )
 
 
-def unread_markup(syntaxes: Iterable[Syntax], markdown: str) -> Iterator[Notice]:
+def unread_markup(syntaxes: Iterable[TokenTree], markdown: str) -> Iterator[Notice]:
     for syntax in syntaxes:
         if _is_r_code(syntax):
             yield Notice(

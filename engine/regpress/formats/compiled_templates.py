@@ -16,7 +16,10 @@ from regpress.paths import code_cache_folder
 
 
 class CompiledTemplates(jinja2.FileSystemBytecodeCache):
-    """One file for each template. A build goes on without any file that it cannot read or write."""
+    """A cache of compiled templates, with one file for each.
+
+    A build goes on without any file that it cannot read or write.
+    """
 
     def __init__(self, folder: Path, syntax: str, users_sources: Iterable[str]) -> None:
         super().__init__(str(folder), f"%s.{syntax}")
@@ -24,7 +27,10 @@ class CompiledTemplates(jinja2.FileSystemBytecodeCache):
         self._never_kept = {self.get_source_checksum(source) for source in users_sources}
 
     def get_source_checksum(self, source: str) -> str:
-        """Compiled code also depends on Jinja2's version, and on our settings and filters."""
+        """Return a checksum of the source and the engine.
+
+        Compiled code also depends on Jinja2's version, and on our settings and filters.
+        """
         return super().get_source_checksum(engine_digest() + source)
 
     def load_bytecode(self, bucket: Bucket) -> None:
@@ -38,6 +44,9 @@ class CompiledTemplates(jinja2.FileSystemBytecodeCache):
 
 
 def compiled_templates(syntax: str, users_sources: Iterable[str]) -> CompiledTemplates | None:
-    """Environments that name the same `syntax` must compile a template alike."""
+    """Return the cache of compiled templates, or None if there is no folder for it.
+
+    Environments that name the same `syntax` must compile a template alike.
+    """
     folder = code_cache_folder()
     return CompiledTemplates(folder, syntax, users_sources) if folder else None

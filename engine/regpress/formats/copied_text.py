@@ -17,7 +17,7 @@ class ScriptRun(NamedTuple):
 
 
 def script_runs(spans: Sequence[Span]) -> Iterator[ScriptRun]:
-    """The runs of a simple formula, which is then copied as `2^10`, `x_(it)` or `e^2 x`."""
+    """Yield the runs of a simple formula, which is then copied as `2^10`, `x_(it)` or `e^2 x`."""
     runs = [ScriptRun(script, tuple(group)) for script, group in groupby(spans, lambda span: span.script)]
     for index, run in enumerate(runs):
         text = "".join(span.text for span in run.spans)

@@ -16,8 +16,10 @@ _SPACING = 16
 _GAP_WORTH_FILLING = 0.14
 
 
-class _Block(NamedTuple):
-    """`kind` is text (may break across pages), solid, float, heading, tied or barrier (no float may pass it).
+class _FlowBlock(NamedTuple):
+    """One block of the document's body.
+
+    `kind` is text (may break across pages), solid, float, heading, tied or barrier (no float may pass it).
 
     A tied block stays with the block before it, unless that is a float.
     """
@@ -27,14 +29,16 @@ class _Block(NamedTuple):
     elements: list[Element]
 
 
-class _Extent(NamedTuple):
+class _Position(NamedTuple):
+    """The page on which a block starts, and its top and bottom there."""
+
     page: int
     top: float
     bottom: float
 
 
 @dataclass
-class _Run:
+class _BlockGroup:
     """Blocks that must stay together."""
 
     kind: str
@@ -48,18 +52,18 @@ def _marked_kind(element: Any) -> str | None:
     return None
 
 
-class Flow:
+class BlockFlow:
     """The blocks of a parsed page, each of which follows a comment such as `<!--block float-->`."""
 
     def __init__(self, root: Element) -> None:
         self._parent = next((parent for parent in root.iter() if any(map(_marked_kind, parent))), root)
-        self._blocks: list[_Block] = []
+        self._blocks: list[_FlowBlock] = []
         for element in self._parent:
             kind = _marked_kind(element)
             if kind == "end":
                 break
             if kind:
-                self._blocks.append(_Block(kind, [element]))
+                self._blocks.append(_FlowBlock(kind, [element]))
             elif self._blocks:
                 self._blocks[-1].elements.append(element)
         # WeasyPrint reports where an element is only if it has an id.
@@ -74,73 +78,76 @@ class Flow:
         self._parent[start : start + len(elements)] = elements
 
     def better_order(self, pages: Sequence[Any]) -> list[int] | None:
-        """The blocks' indices in an order that leaves smaller gaps than these pages have, if there is one."""
+        """Return the blocks' indices in an order that leaves smaller gaps than these pages have, if there is one."""
         by_anchor = {}
         for number, page in enumerate(pages):
             for anchor, (_, top, _, bottom) in page.anchors.items():
-                by_anchor[anchor] = _Extent(number, top - _MARGIN, bottom - _MARGIN)
+                by_anchor[anchor] = _Position(number, top - _MARGIN, bottom - _MARGIN)
         if not self._anchors or not all(anchor in by_anchor for anchor in self._anchors):
             return None
-        extents = [by_anchor[anchor] for anchor in self._anchors]
-        room = pages[0].height - 2 * _MARGIN
-        order = _reordered(self._runs(extents, room), extents[0].top, room)
+        positions = [by_anchor[anchor] for anchor in self._anchors]
+        page_height = pages[0].height - 2 * _MARGIN
+        order = _reordered(self._groups(positions, page_height), positions[0].top, page_height)
         return None if order == sorted(order) else order
 
-    def _runs(self, extents: Sequence[_Extent], room: float) -> list[_Run]:
-        runs: list[_Run] = []
+    def _groups(self, positions: Sequence[_Position], page_height: float) -> list[_BlockGroup]:
+        groups: list[_BlockGroup] = []
         for index, block in enumerate(self._blocks):
-            following = extents[index + 1] if index + 1 < len(extents) else None
-            height = _height(extents[index], following, room)
-            follows_heading = bool(runs) and runs[-1].kind in ("heading", "barrier")
-            is_tied = block.kind == "tied" and bool(runs) and runs[-1].kind != "float"
+            following = positions[index + 1] if index + 1 < len(positions) else None
+            height = _height(positions[index], following, page_height)
+            follows_heading = bool(groups) and groups[-1].kind in ("heading", "barrier")
+            is_tied = block.kind == "tied" and bool(groups) and groups[-1].kind != "float"
             if is_tied or (follows_heading and block.kind == "text"):
-                runs[-1].indices.append(index)
-                runs[-1].height += height
+                groups[-1].indices.append(index)
+                groups[-1].height += height
             else:
-                runs.append(_Run("text" if block.kind == "tied" else block.kind, [index], height))
-        return runs
+                groups.append(_BlockGroup("text" if block.kind == "tied" else block.kind, [index], height))
+        return groups
 
 
-def _height(extent: _Extent, following: _Extent | None, room: float) -> float:
-    """The room that a block takes, with the space after it."""
-    on_first_page = extent.bottom - extent.top
-    if following and following.page == extent.page:
-        return following.top - extent.top
+def _height(position: _Position, following: _Position | None, page_height: float) -> float:
+    """Return the height that a block takes, with the space after it."""
+    on_first_page = position.bottom - position.top
+    if following and following.page == position.page:
+        return following.top - position.top
     if following and following.top > 2 * _SPACING:
-        whole_pages = following.page - extent.page - 1
-        return on_first_page + whole_pages * room + following.top
+        whole_pages = following.page - position.page - 1
+        return on_first_page + whole_pages * page_height + following.top
     return on_first_page + _SPACING
 
 
-def _reordered(runs: Sequence[_Run], used: float, room: float) -> list[int]:
-    """Replays the page breaks. `used` is how much of the current page is full."""
+def _reordered(groups: Sequence[_BlockGroup], used: float, page_height: float) -> list[int]:
+    """Return the blocks' indices in a better order, found by replaying the page breaks.
+
+    `used` is how much of the first page is full.
+    """
     order: list[int] = []
-    waiting: list[_Run] = []
+    waiting: list[_BlockGroup] = []
 
-    def fits(run: _Run) -> bool:
-        return used + run.height - _SPACING <= room
+    def fits(group: _BlockGroup) -> bool:
+        return used + group.height - _SPACING <= page_height
 
-    def place(run: _Run) -> None:
+    def place(group: _BlockGroup) -> None:
         nonlocal used
-        order.extend(run.indices)
-        if run.kind in ("solid", "float") and not fits(run):
+        order.extend(group.indices)
+        if group.kind in ("solid", "float") and not fits(group):
             used = 0
-        used = (used + run.height) % room
+        used = (used + group.height) % page_height
 
-    def release() -> None:
+    def place_waiting() -> None:
         while waiting:
             place(waiting.pop(0))
 
-    for run in runs:
-        overflows = not fits(run)
-        leaves_gap = overflows and room - used > _GAP_WORTH_FILLING * room
-        if run.kind == "float" and (waiting or leaves_gap):
-            waiting.append(run)
+    for group in groups:
+        overflows = not fits(group)
+        leaves_gap = overflows and page_height - used > _GAP_WORTH_FILLING * page_height
+        if group.kind == "float" and (waiting or leaves_gap):
+            waiting.append(group)
             continue
-        if run.kind == "barrier" or (run.kind != "text" and overflows):
-            release()
-        place(run)
+        if group.kind == "barrier" or (group.kind != "text" and overflows):
+            place_waiting()
+        place(group)
         if overflows:
-            release()
-    release()
+            place_waiting()
+    place_waiting()
     return order

@@ -12,7 +12,10 @@ _SETS_A_COLOUR = re.compile(r"(?<![-\w])(color|background|background-color)\s*:"
 
 
 def _can_be_dark(templates: Templates) -> bool:
-    """Colours in a user's styles were chosen for a white page, unless there is a `dark.css` to go with them."""
+    """Return whether the page may follow the reader's dark mode.
+
+    Colours in a user's styles were chosen for a white page, unless there is a `dark.css` to go with them.
+    """
     if "dark.css" in templates.overrides:
         return True
     return not any(_SETS_A_COLOUR.search(source) for _, source in templates.overrides.values())

@@ -23,7 +23,7 @@ class MathInCell(Math):
 
 
 def in_cell(text: Text) -> Nodes:
-    """The nodes of a cell's text, for the screen."""
+    """Return the nodes of a cell's text, for the screen."""
 
     def change(node: Node) -> Node:
         return MathInCell(node.text) if isinstance(node, Math) and as_spans(node.text) is None else node
@@ -32,7 +32,7 @@ def in_cell(text: Text) -> Nodes:
 
 
 class Padding(NamedTuple):
-    """Characters that take up room, unseen, around a number."""
+    """Invisible characters that take up room around a number."""
 
     before: str
     after: str
@@ -40,7 +40,7 @@ class Padding(NamedTuple):
 
 
 def _characters(table: Table, cell: Cell) -> list[Counter[str]]:
-    """Those before the decimal mark, those from it on, and the stars. All digits are equally wide."""
+    """Count the characters before the decimal mark, those from it on, and the stars. All digits are equally wide."""
     whole, fraction = table.halves(cell)
     if cell.beside:
         fraction += f"\u00a0{cell.beside}"
@@ -48,7 +48,9 @@ def _characters(table: Table, cell: Cell) -> list[Counter[str]]:
 
 
 class TableLayout:
-    """No browser aligns a column on a character, and a number in two boxes is no longer one word.
+    """The padding and the header ids of a table's cells.
+
+    No browser aligns a column on a character, and a number in two boxes is no longer one word.
 
     So each number is padded with the characters that it lacks and another in its column has. They are then equally
     wide on either side of the mark, in any font.
@@ -72,14 +74,14 @@ class TableLayout:
 
     def padding(self, column: int, cell: Cell) -> Padding:
         pairs = zip(self._widest[column], _characters(self._table, cell))
-        return Padding(*("".join((widest - own).elements()).replace("-", self._minus) for widest, own in pairs))
+        return Padding(*("".join((widest - present).elements()).replace("-", self._minus) for widest, present in pairs))
 
     def column_header(self, row: int, column: int) -> str:
-        """The id of a cell in the table's head."""
+        """Return the id of a cell in the table's head."""
         return f"{self._anchor}--c{row}-{column}"
 
     def row_header(self, block: int) -> str:
-        """The id of a block's label, or of its title."""
+        """Return the id of a block's label, or of its title."""
         return f"{self._anchor}--r{block}"
 
     def headers(self, column: int, *row_headers: str) -> str:
@@ -87,5 +89,8 @@ class TableLayout:
 
 
 def with_hyphens_as_minus(number: str) -> Markup:
-    """A spreadsheet reads only a hyphen as a minus sign, and a reader who searches the page types one."""
+    """Return the number with each minus sign as a hyphen that is styled to look like one.
+
+    A spreadsheet reads only a hyphen as a minus sign, and a reader who searches the page types one.
+    """
     return Markup('<span class="minus">-</span>').join(re.split("[-−]", number))

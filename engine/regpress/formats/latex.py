@@ -9,7 +9,7 @@ from regpress.document.logo import svg_shape
 from regpress.document.nodes import Block, Exhibit, Heading, Image
 from regpress.formats.latex_text import unset_characters
 from regpress.formats.layout import holds_fixed_exhibit, on_pages, text_block
-from regpress.formats.pdf import print_pdf
+from regpress.formats.pdf import render_pdf
 from regpress.formats.templates import Templates
 from regpress.formats.variables import document_variables
 from regpress.notices.faults import Fault
@@ -32,7 +32,7 @@ class _Babel(NamedTuple):
 
 
 def _babel(language: Language) -> _Babel | None:
-    """None for the English that LaTeX has without babel."""
+    """Return babel's settings for the language, or None for the English that LaTeX has without babel."""
     if language.tag == "en-GB":
         return _Babel("en-GB", "british", "british english")
     if language.code == "en":
@@ -48,7 +48,10 @@ class FloatBarrier(Block):
 
 
 def _with_float_barriers(blocks: Nodes) -> Nodes:
-    """LaTeX keeps floats in order among themselves, but lets a table or figure that stays in place overtake them."""
+    """Return the blocks with a barrier before each fixed table or figure that could overtake a float.
+
+    LaTeX keeps floats in order among themselves, but lets a table or figure that stays in place overtake them.
+    """
     result: list[Node] = []
     may_be_waiting = False
     for block in blocks:
@@ -78,17 +81,17 @@ def write(document: Document, templates: Templates, warn: Warn) -> bytes:
 
 def _svg_as_pdf(image: Image) -> bytes:
     height = image.inches / svg_shape(image.files["svg"], image.file)
-    printed = print_pdf(
+    rendered = render_pdf(
         f'<html lang="en"><style>@page {{ size: {image.inches:.4f}in {height:.4f}in; margin: 0 }}</style>'
         f'<img alt="logo" style="position: fixed; top: 0; left: 0; width: 100%" src="{image_address(image)}">'
     )
-    if printed.data is None:
+    if rendered.data is None:
         raise Fault("logo_needs_pango", "without Pango, the .tex cannot show a logo in SVG; save the logo as a PNG")
-    return printed.data
+    return rendered.data
 
 
 def linked_files(document: Document) -> dict[str, bytes]:
-    """The author's images and the logo. Drawn figures are published as plots."""
+    """Return the author's images and the logo. Drawn figures are published as plots."""
     files = dict(document.images)
     if document.logo and "svg" in document.logo.files:
         files[document.logo.file] = _svg_as_pdf(document.logo)

@@ -23,7 +23,10 @@ _IN_MATH = {
 
 
 def tex_number(text: str, decimal: str) -> str:
-    """Only the decimal mark is left bare, since a decimal column splits the number there."""
+    """Return a formatted number as TeX for math mode.
+
+    Only the decimal mark is left bare, since a decimal column splits the number there.
+    """
 
     if decimal == "." and _PLAIN.fullmatch(text):
         return text

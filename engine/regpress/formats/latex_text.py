@@ -59,7 +59,7 @@ def escape(text: str) -> str:
 
 
 def pdf_string(text: str) -> str:
-    """Text for a PDF's properties, where hyperref cannot expand the commands that `escape` writes."""
+    """Escape text for a PDF's properties, where hyperref cannot expand the commands that `escape` writes."""
     return re.sub(r"[^A-Za-z0-9 .,:;()]", lambda match: rf"\unichar{{{ord(match[0])}}}", text)
 
 
@@ -72,7 +72,7 @@ def math(tex: str) -> str:
 
 
 def unset_characters(latex: str) -> Notice | None:
-    """A warning, if the source has characters that pdflatex cannot print."""
+    """Return a warning if the source has characters that pdflatex cannot print."""
     if not (characters := list(dict.fromkeys(_STAND_IN.findall(latex)))):
         return None
     return Notice(

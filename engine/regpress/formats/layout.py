@@ -30,7 +30,7 @@ def text_block(document: Document) -> Page:
 
 
 def on_pages(blocks: Nodes, page: Page) -> Nodes:
-    """The blocks, with each table replaced by a `FittedTable`."""
+    """Return the blocks, with each table replaced by a `FittedTable`."""
     narrower = replace(page, width=page.width - _INSET)
 
     def change(node: Node) -> Node:
@@ -43,7 +43,7 @@ def on_pages(blocks: Nodes, page: Page) -> Nodes:
 
 
 def on_screen(blocks: Nodes) -> Nodes:
-    """The same for a browser, which shows each table whole."""
+    """Return the blocks with each table replaced by a `FittedTable` for a browser, which shows it whole."""
 
     def change(node: Node) -> Node:
         if not isinstance(node, nodes.TableExhibit):
@@ -55,23 +55,23 @@ def on_screen(blocks: Nodes) -> Nodes:
 
 
 def _takes_several_pages(block: Node) -> bool:
-    """Whether the block is a table that is long, turned or split by columns."""
+    """Return whether the block is a table that is long, turned or split by columns."""
     pieces = block.pieces if isinstance(block, FittedTable) else ()
     return any(piece.long or piece.landscape or not piece.last for piece in pieces)
 
 
 def _is_float(block: Node) -> bool:
-    """Whether text may flow past this block of the body."""
+    """Return whether text may flow past this block of the body."""
     return isinstance(block, nodes.Exhibit) and block.floats and not _takes_several_pages(block)
 
 
 def holds_fixed_exhibit(block: Node) -> bool:
-    """Whether the block is or holds a numbered table or figure that stays in place, so no float may pass it."""
+    """Return whether the block is or holds a numbered table or figure that stays in place, so no float may pass it."""
     return not _is_float(block) and any(isinstance(node, nodes.Exhibit) and node.number for node in walk([block]))
 
 
 def flow(block: Node) -> str:
-    """One of the kinds that `floats.py` knows."""
+    """Return how the block behaves at a page break, as one of the kinds that `floats.py` knows."""
     if holds_fixed_exhibit(block) or _takes_several_pages(block):
         return "barrier"
     match block:

@@ -19,7 +19,7 @@ def _luminance(channels: list[int]) -> float:
 
 
 def readable(color: str) -> str:
-    """The colour `#rrggbb`, darkened if text in it could not be read on the page or in a box."""
+    """Return the colour `#rrggbb`, darkened if text in it could not be read on the page or in a box."""
     channels = list(bytes.fromhex(color.removeprefix("#")))
     while _luminance(channels) > _LIGHTEST_TEXT:
         channels = [int(channel * 0.97) for channel in channels]
@@ -27,7 +27,7 @@ def readable(color: str) -> str:
 
 
 class ThemeLook(NamedTuple):
-    """Each is empty where the theme says nothing."""
+    """A theme's font, colours and footer. A field is empty where the theme does not set it."""
 
     # An installed font's name.
     family: str = ""

@@ -53,11 +53,14 @@ _THIN_SPACE = Markup('<mspace width="0.167em"></mspace>')
 
 
 class _NoMathML(Exception):
-    """The formula holds something that MathML cannot say, such as a chemical structure."""
+    """The formula holds something that MathML cannot express, such as a chemical structure."""
 
 
 def _tag(name: str, *content: str, **attributes: object) -> Markup:
-    """Text is escaped. An attribute that is None is left out, and `class_` stands for `class`."""
+    """Return a MathML element with this content and these attributes.
+
+    Text is escaped. An attribute that is None is left out, and `class_` stands for `class`.
+    """
     written = [
         Markup(' {}="{}"').format(key.rstrip("_"), value) for key, value in attributes.items() if value is not None
     ]
@@ -105,7 +108,7 @@ def _is_operand(tree: Tree) -> bool:
 
 
 def _row(tree: Tree) -> Markup:
-    """TeX puts a thin space between a name such as "log" and an operand beside it."""
+    """Return a row of elements. As in TeX, a thin space parts a name such as "log" from an operand beside it."""
     pieces = []
     previous: Tree | None = None
     for child in tree["children"]:
@@ -235,7 +238,7 @@ def _stacked(tree: Tree) -> Markup:
 
 
 def _space(tree: Tree) -> Markup:
-    """MathML Core has no negative widths."""
+    """Return a space. A negative one is a margin, since MathML Core has no negative widths."""
     length = f"{tree['em']:.3f}em"
     return _tag("mspace", style=f"margin-left:{length}") if tree["em"] < 0 else _tag("mspace", width=length)
 
@@ -289,7 +292,7 @@ def _element(tree: Tree) -> Markup:
 
 @lru_cache(maxsize=4096)
 def as_mathml(tex: str, display: bool = False) -> Markup | None:
-    """A `<math>` element for a formula that has been checked, or None if it can only be drawn."""
+    """Return a `<math>` element for a formula that has been checked, or None if it can only be drawn."""
     try:
         content = _element(tree_of(tex, display=display))
     except _NoMathML:

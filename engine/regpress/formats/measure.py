@@ -1,4 +1,4 @@
-"""How wide each column of a table wants to be, and how narrow it can be made."""
+"""Measures how wide each column of a table is without wrapping, and how narrow it can be made."""
 
 import math
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Font(NamedTuple):
 
 @dataclass
 class ColumnWidths:
-    """In ems."""
+    """The widths that one column needs, in ems."""
 
     # The room that numbers need on either side of the decimal mark.
     whole: float = 0.0
@@ -39,7 +39,7 @@ class ColumnWidths:
 
     @property
     def align(self) -> Alignment:
-        """That of the column as a whole. A cell may have its own."""
+        """The alignment of the column as a whole. A cell may have a different one."""
         if self.whole + self.fraction:
             return "decimal"
         return "left" if self.is_text else "center"
@@ -50,14 +50,14 @@ class ColumnWidths:
 
 
 def number_halves(table: Table, cell: Cell) -> tuple[float, float]:
-    """The width of a number up to its decimal mark, and from there on with all that follows it."""
+    """Return the width of a number up to its decimal mark, and from there on with all that follows it."""
     whole, fraction = table.halves(cell)
     beside = width_of(" " + cell.beside) if cell.beside else 0.0
     return width_of(whole), width_of(fraction) + _STAR * len(cell.stars) + beside
 
 
 def _in_digits(width: float) -> float:
-    """Rounded up to whole digits. TeX's signs, brackets and stars are a little wider than those of Times."""
+    """Round a width up to whole digits. TeX's signs, brackets and stars are a little wider than those of Times."""
     has_other_characters = bool(width % 0.5)
     return math.ceil(2 * width + (0.25 if has_other_characters else 0)) / 2
 

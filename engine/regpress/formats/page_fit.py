@@ -15,7 +15,7 @@ _GAPS = {"normal": 1.2, "small": 1.2, "footnote": 0.9, "script": 0.7}
 _NARROWEST_TABLE = 21.0
 _LINE_HEIGHT = 1.3
 # What the rules and the space around a table take, in lines.
-_SURROUNDS = 6
+_SURROUNDING_LINES = 6
 # A table that would fill more of the page than this breaks across pages.
 _MOST_OF_PAGE = 0.85
 _BLOCKS_OF_A_VERY_LONG_TABLE = 200
@@ -67,7 +67,7 @@ class Piece:
 
     @property
     def sizes(self) -> tuple[str, ...]:
-        """Those that TeX may choose among for an elastic piece, from the largest down."""
+        """The font sizes that TeX may choose among for an elastic piece, from the largest down."""
         return (self.size,) if self.table.font_size else tuple(SIZES)
 
     @property
@@ -80,11 +80,11 @@ class Piece:
 
     @property
     def unwrapped_width(self) -> float:
-        return _needed(self.columns, self.size) + _wanted(self.columns)
+        return _least_width(self.columns, self.size) + _width_to_unwrap(self.columns)
 
     @property
     def stretched(self) -> bool:
-        """A narrow table is spread out, so that its caption and notes have a readable measure."""
+        """Whether the table is narrow, and is spread out so that its caption and notes have readable lines."""
         return self.natural < _NARROWEST_TABLE and len(self.widths) > 1 and bool(self.table.notes or self.table.caption)
 
     @property
@@ -100,16 +100,16 @@ class Piece:
         return sum(self.widths[start : start + span]) + self.gap * (span - 1)
 
     def least(self, start: int, span: int, size: str = "script") -> float:
-        """The width of these columns with their text wrapped as far as it goes."""
-        return _needed(self.columns[start : start + span], size)
+        """Return the width of these columns with their text wrapped as far as it goes."""
+        return _least_width(self.columns[start : start + span], size)
 
     def share(self, start: int, span: int) -> float:
-        """These columns' share of any spare room."""
-        wanted = _wanted(self.columns)
-        return _wanted(self.columns[start : start + span]) / wanted if wanted else 0.0
+        """Return the share of any spare room that these columns get."""
+        wanted = _width_to_unwrap(self.columns)
+        return _width_to_unwrap(self.columns[start : start + span]) / wanted if wanted else 0.0
 
     def offset(self, start: int, cell: Cell) -> float:
-        """The indent that brings a centred number's decimal mark into line with its column's."""
+        """Return the indent that brings a centred number's decimal mark into line with its column's."""
         column = self.columns[start]
         whole, fraction = number_halves(self.table, cell)
         return (column.whole - whole) - (column.fraction - fraction)
@@ -128,7 +128,7 @@ class Piece:
         return extent(cell.text).whole * self.letters + cell.indented
 
     def height(self) -> float:
-        """In ems of the running text."""
+        """Return the estimated height, in ems of the running text."""
         table = self.table
         lines: float = sum(max(self.lines(start, cell) for start, cell in placed(row)) for row in table.head)
         for block in table.body:
@@ -136,15 +136,17 @@ class Piece:
                 lines += 1.4
             elif block.rows:
                 # A label that wraps hangs beside the rows below it.
-                cells = sum(max(self.lines(*own) if own[0] else 1 for own in placed(row)) for row in block.rows)
+                cells = sum(
+                    max(self.lines(start, cell) if start else 1 for start, cell in placed(row)) for row in block.rows
+                )
                 lines += max(cells, self.lines(0, block.rows[0][0]))
         prose = sum(extent(text).whole for text in (table.caption, *table.notes))
         lines += prose * self.letters / max(self.width, 1)
-        return _LINE_HEIGHT * self.scale * (lines + _SURROUNDS)
+        return _LINE_HEIGHT * self.scale * (lines + _SURROUNDING_LINES)
 
 
-class Setting(NamedTuple):
-    """One way to put a table on a page."""
+class _Placement(NamedTuple):
+    """One way to put a table on a page: a font size and an orientation."""
 
     page: Page
     size: str
@@ -160,59 +162,62 @@ class Setting(NamedTuple):
         return self.page.width if self.landscape else self.page.height
 
 
-def _needed(columns: list[ColumnWidths], size: str) -> float:
+def _least_width(columns: list[ColumnWidths], size: str) -> float:
     return sum(column.least for column in columns) + _GAPS[size] * (len(columns) - 1)
 
 
-def _wanted(columns: list[ColumnWidths]) -> float:
-    """How much more than they need these columns would take to wrap nothing."""
+def _width_to_unwrap(columns: list[ColumnWidths]) -> float:
+    """Return how much more than their least width these columns need in order to wrap nothing."""
     return sum(column.natural - column.least for column in columns)
 
 
-def _piece(table: Table, columns: list[ColumnWidths], setting: Setting) -> Piece:
-    """Each column gets its least width, and of the spare room a part in proportion to what it still wants."""
-    spare = max(setting.room - _needed(columns, setting.size) - 0.1, 0)
-    granted = min(spare / _wanted(columns), 1) if _wanted(columns) else 1
+def _piece(table: Table, columns: list[ColumnWidths], placement: _Placement) -> Piece:
+    """Return the table with its column widths for this placement.
+
+    Each column gets its least width, and of the spare room a part in proportion to what it still wants.
+    """
+    spare = max(placement.room - _least_width(columns, placement.size) - 0.1, 0)
+    granted = min(spare / _width_to_unwrap(columns), 1) if _width_to_unwrap(columns) else 1
     widths = [round(column.least + granted * (column.natural - column.least) + 0.005, 2) for column in columns]
-    piece = Piece(table, columns, widths, setting.size, setting.room, setting.page.letters, setting.landscape)
-    return replace(piece, long=piece.height() > _MOST_OF_PAGE * setting.height)
+    piece = Piece(table, columns, widths, placement.size, placement.room, placement.page.letters, placement.landscape)
+    return replace(piece, long=piece.height() > _MOST_OF_PAGE * placement.height)
 
 
-def _runs(columns: list[ColumnWidths], room: float, size: str) -> list[list[int]]:
-    """Runs of columns that fit, each after the first column, which names the rows."""
-    runs = [[0]]
+def _column_groups(columns: list[ColumnWidths], room: float, size: str) -> list[list[int]]:
+    """Divide the columns into groups that fit. Each group starts with the first column, which names the rows."""
+    groups = [[0]]
     for index in range(1, len(columns)):
-        if len(runs[-1]) > 1 and _needed([columns[own] for own in (*runs[-1], index)], size) > room:
-            runs.append([0])
-        runs[-1].append(index)
-    return runs
+        if len(groups[-1]) > 1 and _least_width([columns[member] for member in (*groups[-1], index)], size) > room:
+            groups.append([0])
+        groups[-1].append(index)
+    return groups
 
 
-def _split(table: Table, columns: list[ColumnWidths], settings: list[Setting]) -> list[Piece]:
-    setting = min(settings, key=lambda own: len(_runs(columns, own.room, own.size)))
-    runs = _runs(columns, setting.room, setting.size)
+def _split(table: Table, columns: list[ColumnWidths], placements: list[_Placement]) -> list[Piece]:
+    placement = min(placements, key=lambda option: len(_column_groups(columns, option.room, option.size)))
+    groups = _column_groups(columns, placement.room, placement.size)
     # The narrowest page that needs no more pieces evens them out.
-    for room in range(int(setting.room), 0, -1):
-        evener = _runs(columns, room, setting.size)
-        if len(evener) > len(runs):
+    for room in range(int(placement.room), 0, -1):
+        evener = _column_groups(columns, room, placement.size)
+        if len(evener) > len(groups):
             break
-        runs = evener
-    pieces = [_piece(table.with_columns(run), [columns[index] for index in run], setting) for run in runs]
-    return [replace(piece, first=index == 0, last=index == len(runs) - 1) for index, piece in enumerate(pieces)]
+        groups = evener
+    pieces = [_piece(table.with_columns(group), [columns[index] for index in group], placement) for group in groups]
+    return [replace(piece, first=index == 0, last=index == len(groups) - 1) for index, piece in enumerate(pieces)]
 
 
 def fitted(table: Table, page: Page) -> list[Piece]:
-    """One piece, unless the table had to be split by columns."""
+    """Return the table fitted to the page: one piece, unless it had to be split by columns."""
     columns = measured(table, Font(page.letters, page.digits, page.in_digits))
     sizes = (table.font_size,) if table.font_size else page.sizes
-    turns = (False, True) if table.landscape is None else (table.landscape,)
-    settings = [Setting(page, size, landscape) for landscape in turns for size in sizes]
-    fitting = [setting for setting in settings if _needed(columns, setting.size) <= setting.room]
+    orientations = (False, True) if table.landscape is None else (table.landscape,)
+    placements = [_Placement(page, size, landscape) for landscape in orientations for size in sizes]
+    fitting = [placement for placement in placements if _least_width(columns, placement.size) <= placement.room]
     if not fitting:
-        return _split(table, columns, settings)
+        return _split(table, columns, placements)
     largest = _piece(table, columns, fitting[0])
     # Footnote size is worth it if it keeps a table on one page.
-    smaller = Setting(page, "footnote", largest.landscape)
+    smaller = _Placement(page, "footnote", largest.landscape)
     if largest.long and smaller in fitting[1:]:
         shrunk = _piece(table, columns, smaller)
         return [largest if shrunk.long else shrunk]
@@ -220,13 +225,13 @@ def fitted(table: Table, page: Page) -> list[Piece]:
 
 
 def unfitted(table: Table, *, in_digits: bool = False) -> Piece:
-    """For a medium with no page edge."""
+    """Return the table at its natural width, for a medium with no page edge."""
     columns = measured(table, Font(in_digits=in_digits))
     return Piece(table, columns, [column.natural for column in columns])
 
 
 def for_browser(table: Table) -> tuple[Piece, list[Piece]]:
-    """The whole table for the screen and, if it is too wide for a browser to print, the pieces to print in its place.
+    """Return the whole table for the screen and, if it is too wide to print, the pieces to print in its place.
 
     The reader chooses the paper and which way it lies, so no table is turned.
     """

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from regpress.formats.floats import Flow
+from regpress.formats.floats import BlockFlow
 from regpress.formats.pdf_figures import PdfFigures
-from regpress.formats.pdf_parsing import parsed
+from regpress.formats.pdf_parsing import parse_html
 from regpress.formats.pdf_styles import PageStyles, css_of
 from regpress.formats.pdf_tags import correct_tags
 from regpress.notices.faults import Fault
@@ -32,8 +32,11 @@ _PANGO = {
 }
 
 
-class Printed(NamedTuple):
-    """`data` is None where Pango is missing."""
+class RenderedPdf(NamedTuple):
+    """The bytes of a PDF, and the warnings from making it.
+
+    `data` is None where Pango is missing.
+    """
 
     data: bytes | None
     warnings: list[Notice]
@@ -51,7 +54,7 @@ def _pango_command() -> str:
 
 @cache
 def load_weasyprint() -> Any:
-    """None without Pango, whose absence WeasyPrint announces with a banner."""
+    """Import and return WeasyPrint, or return None if Pango is missing. Its banner about that is not shown."""
     try:
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             import weasyprint
@@ -60,7 +63,7 @@ def load_weasyprint() -> Any:
     return weasyprint
 
 
-class _Log(logging.Handler):
+class _LogCollector(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
         self.records: list[logging.LogRecord] = []
@@ -71,8 +74,8 @@ class _Log(logging.Handler):
 
 @contextlib.contextmanager
 def _laying_out() -> Iterator[list[logging.LogRecord]]:
-    """Gives what WeasyPrint logs meanwhile, and turns its errors into faults."""
-    log = _Log()
+    """Yield a list that collects what WeasyPrint logs inside the block, and turn its errors into faults."""
+    log = _LogCollector()
     logger = logging.getLogger("weasyprint")
     logger.addHandler(log)
     was_propagating = logger.propagate
@@ -112,18 +115,18 @@ def _warnings_from(records: list[logging.LogRecord]) -> list[Notice]:
             lacking |= dict.fromkeys(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", message))
     if not lacking:
         return []
-    boxes = Notice(
+    warning = Notice(
         "font_missing",
         "no installed font has {characters}, so the PDF shows boxes; install one, such as Noto",
         characters=listed(list(lacking)),
     )
-    return [boxes]
+    return [warning]
 
 
-class Press:
-    """Prints page after page, and reads their styles and fonts once while these stay the same. It must be closed.
+class PdfRenderer:
+    """Renders HTML pages as PDFs, and reads their styles and fonts once while these stay the same. It must be closed.
 
-    A font that is installed meanwhile is not seen, and a forked process needs a press of its own.
+    A font that is installed meanwhile is not seen, and a forked process needs a renderer of its own.
     """
 
     def __init__(self) -> None:
@@ -137,21 +140,21 @@ class Press:
         return self._styles
 
     def _pages(self, html: str, figures: PdfFigures) -> Any:
-        """The laid-out document, with its floats moved if that takes no more pages."""
+        """Return the laid-out document, with its floats moved if that takes no more pages."""
         images: dict[str, Any] = {}
-        page = parsed(html, figures)
+        page = parse_html(html, figures)
         styles = self._styles_of(page)
-        flow = Flow(page.etree_element)
+        flow = BlockFlow(page.etree_element)
         as_written = styles.lay_out(page, images)
         order = flow.better_order(as_written.pages)
         if order is None:
             return as_written
-        page = parsed(html, figures)
-        Flow(page.etree_element).rearrange(order)
+        page = parse_html(html, figures)
+        BlockFlow(page.etree_element).rearrange(order)
         reordered = styles.lay_out(page, images)
         return reordered if len(reordered.pages) <= len(as_written.pages) else as_written
 
-    def _printed(self, html: str) -> Printed:
+    def _render(self, html: str) -> RenderedPdf:
         figures = PdfFigures()
 
         def finish(document: Any, pdf: Any) -> None:
@@ -160,18 +163,18 @@ class Press:
 
         with _laying_out() as records:
             data = self._pages(html, figures).write_pdf(pdf_variant="pdf/ua-1", finisher=finish)
-        return Printed(data, _warnings_from(records))
+        return RenderedPdf(data, _warnings_from(records))
 
-    def print(self, html: str) -> Printed:
+    def render(self, html: str) -> RenderedPdf:
         if load_weasyprint() is None:
-            absence = Notice(
+            warning = Notice(
                 "pango_missing",
                 "the PDF was not made, because Pango is not installed; to install it: {command}",
                 command=_pango_command(),
             )
-            return Printed(None, [absence])
+            return RenderedPdf(None, [warning])
         try:
-            return self._printed(html)
+            return self._render(html)
         except Fault:
             # A fault in the styles shows only as they are read, and the next page must meet it too.
             self.close()
@@ -183,18 +186,18 @@ class Press:
             self._styles = None
 
 
-def print_pdf(html: str) -> Printed:
-    with contextlib.closing(Press()) as press:
-        return press.print(html)
+def render_pdf(html: str) -> RenderedPdf:
+    with contextlib.closing(PdfRenderer()) as renderer:
+        return renderer.render(html)
 
 
 @lru_cache(maxsize=8)
 def widths_by_id(html: str) -> dict[str, float]:
-    """The printed width of each element that has an id, in CSS pixels. There are none where Pango is missing."""
+    """Return the printed width of each element that has an id, in CSS pixels. There are none where Pango is missing."""
     if load_weasyprint() is None:
         return {}
     with _laying_out():
-        page = parsed(html, PdfFigures())
+        page = parse_html(html, PdfFigures())
         with contextlib.closing(PageStyles(css_of(page.etree_element))) as styles:
             pages = styles.lay_out(page, {}).pages
     return {name: right - left for page in pages for name, (left, _, right, _) in page.anchors.items()}

@@ -33,7 +33,10 @@ class _FigureFile(NamedTuple):
 
 
 def _objects(data: bytes) -> dict[int, bytes]:
-    """matplotlib writes one plain table of the objects' offsets, and no object inside another."""
+    """Return the objects of a figure's PDF by number.
+
+    matplotlib writes one plain table of the objects' offsets, and no object inside another.
+    """
     table = int(data.rpartition(b"startxref")[2].split()[0])
     starts = sorted(map(int, re.findall(rb"(\d{10}) 00000 n", data[table:])))
     objects = {}
@@ -53,7 +56,7 @@ def _read(data: bytes) -> _FigureFile:
     return _FigureFile(objects, float(width), float(height), content, int(resources))
 
 
-class _Copy(pydyf.Object):
+class _CopiedObject(pydyf.Object):
     """An object of a figure's file, as it stands there but for the numbers of those that it refers to."""
 
     def __init__(self) -> None:
@@ -70,12 +73,12 @@ class _Copy(pydyf.Object):
 
 
 def _copier(figure: _FigureFile, pdf: Any) -> Callable[[int], bytes]:
-    """Gives a function that copies an object into `pdf`, with all that it refers to, and returns its reference."""
-    copies: dict[int, _Copy] = {}
+    """Return a function that copies an object into `pdf`, with all that it refers to, and returns its reference."""
+    copies: dict[int, _CopiedObject] = {}
 
     def copy(number: int) -> bytes:
         if number not in copies:
-            copies[number] = _Copy()
+            copies[number] = _CopiedObject()
             pdf.add_object(copies[number])
             head, mark, stream = figure.objects[number].partition(_STREAM)
             copies[number].body = _REFERENCE.sub(lambda found: copy(int(found[1])), head) + mark + stream
@@ -104,7 +107,7 @@ class PdfFigures:
         self._by_placeholder: dict[bytes, _FigureFile] = {}
 
     def placeholder(self, data: bytes) -> bytes:
-        """The JPEG to lay out in place of a PDF that matplotlib wrote."""
+        """Return the JPEG to lay out in place of a PDF that matplotlib wrote."""
         from PIL import Image
 
         figure = _read(data)

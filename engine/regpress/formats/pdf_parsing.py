@@ -33,8 +33,11 @@ def _fetcher(figures: PdfFigures) -> Any:
     return Embedded(allowed_protocols=["data"])
 
 
-def parsed(html: str, figures: PdfFigures) -> Any:
-    """A `weasyprint.HTML`. Its parser is in Python, so long runs of rows that are also XML go to a compiled one."""
+def parse_html(html: str, figures: PdfFigures) -> Any:
+    """Parse a page as a `weasyprint.HTML`.
+
+    Its parser is written in Python, so long runs of rows that are also XML go to a compiled parser instead.
+    """
     from weasyprint import HTML
 
     runs: list[ElementTree.Element] = []

@@ -16,7 +16,10 @@ def css_of(root: Element) -> str:
 
 
 def _has_one_plain_sheet(root: Element) -> bool:
-    """WeasyPrint takes a parsed sheet only as the reader's, which ranks differently against any other of the page's."""
+    """Return whether the page's styles can be parsed once and reused without changing their effect.
+
+    WeasyPrint takes a parsed sheet only as a user style sheet, which ranks differently against the page's other styles.
+    """
     sheets = [*root.iter("style"), *root.iter(_SVG_STYLE)]
     links = [link for link in root.iter("link") if "stylesheet" in link.get("rel", "").lower()]
     is_any_important = any("!" in element.get("style", "") for element in root.iter())
@@ -24,7 +27,10 @@ def _has_one_plain_sheet(root: Element) -> bool:
 
 
 def _add_indents(root: Element) -> None:
-    """WeasyPrint computes one style for all the cells with the same classes, but one for each that has a `style`."""
+    """Add a style rule for each indent class that the page's cells use.
+
+    WeasyPrint computes one style for all the cells with the same classes, but one for each that has a `style`.
+    """
     indents = {indent for cell in root.iter("td") for indent in _INDENT.findall(cell.get("class", ""))}
     if indents:
         rules = (f".indent-{indent} {{ text-indent: {int(indent) / 100}ch !important }}" for indent in sorted(indents))
@@ -53,7 +59,10 @@ class PageStyles:
         return self._sheet
 
     def lay_out(self, page: Any, images: dict[str, Any]) -> Any:
-        """The document of a `weasyprint.HTML`. WeasyPrint keeps the images that it reads in `images`."""
+        """Lay out a `weasyprint.HTML` and return its document.
+
+        WeasyPrint keeps the images that it reads in `images`.
+        """
         root = page.etree_element
         sheets = []
         if _has_one_plain_sheet(root):

@@ -7,7 +7,10 @@ import pydyf
 
 
 def _renumber_headings(elements: list[Any]) -> None:
-    """The first heading must be at level 1, even with no title above it, and no level may be skipped."""
+    """Renumber the levels of the heading tags.
+
+    The first heading must be at level 1, even with no title above it, and no level may be skipped.
+    """
     open_levels: list[int] = []
     for element in elements:
         if heading := re.fullmatch(r"/H(\d)", element["S"]):
@@ -17,7 +20,7 @@ def _renumber_headings(elements: list[Any]) -> None:
 
 
 def _enclose(kids: list[Any], tag: str, parent: Any, pdf: Any) -> Any:
-    """A new element that holds these kids of `parent`."""
+    """Return a new element that holds these kids of `parent`."""
     element = pydyf.Dictionary({"Type": "/StructElem", "S": tag, "P": parent.reference, "Pg": parent["Pg"]})
     element["K"] = pydyf.Array(kid.reference for kid in kids)
     pdf.add_object(element)
@@ -27,7 +30,10 @@ def _enclose(kids: list[Any], tag: str, parent: Any, pdf: Any) -> Any:
 
 
 def _give_a_body(item: Any, kids: list[Any], pdf: Any) -> None:
-    """A list item holds only labels and bodies, but WeasyPrint puts an item's paragraphs straight into it."""
+    """Wrap a list item's content in a body element, if it has none.
+
+    A list item holds only labels and bodies, but WeasyPrint puts an item's paragraphs straight into it.
+    """
     labels = [kid for kid in kids if kid["S"] == "/Lbl"]
     content = [kid for kid in kids if kid["S"] != "/Lbl"]
     if any(kid["S"] != "/LBody" for kid in content):
@@ -36,7 +42,7 @@ def _give_a_body(item: Any, kids: list[Any], pdf: Any) -> None:
 
 
 def correct_tags(pdf: Any) -> None:
-    """Changes a `pydyf.PDF` that is about to be written. Its objects are in reading order."""
+    """Correct the tags of a `pydyf.PDF` that is about to be written. Its objects are in reading order."""
     objects = {item.reference: item for item in pdf.objects if isinstance(item, dict)}  # type: ignore[attr-defined]
     elements = [item for item in objects.values() if item.get("Type") == "/StructElem"]
     _renumber_headings(elements)

@@ -21,7 +21,7 @@ _ROOM_FOR_PADDING = 1.15
 
 
 @dataclass(frozen=True, kw_only=True)
-class Specimen(Block):
+class FontSample(Block):
     """Samples of a table's text, which are laid out only to be measured."""
 
     kind = "specimen"
@@ -35,19 +35,19 @@ def _page_html(document: Document, body: Nodes, templates: Templates) -> str:
     return templates.for_print().render("document.html", **document_variables(document, body))
 
 
-def specimen_page(document: Document, templates: Templates) -> str:
-    """A page with the document's styles, and none of its content."""
+def font_sample_page(document: Document, templates: Templates) -> str:
+    """Return a page with the document's styles, and none of its content."""
     blank = replace(document, heading=TitleBlock.model_construct(), blocks=(), references=(), logo=None)
-    return _page_html(blank, (Specimen(family=ThemeLook.of(document.theme).family),), templates)
+    return _page_html(blank, (FontSample(family=ThemeLook.of(document.theme).family),), templates)
 
 
 def _measured_page(document: Document, templates: Templates, warn: Warn) -> Page:
-    """The text block and the widths of its type, as the theme and the user's styles leave them."""
+    """Return the text block and the widths of its type, as the theme and the user's styles leave them."""
     usual = text_block(document)
     if not document.theme.font and not templates.overrides:
         return usual
     family = ThemeLook.of(document.theme).family
-    widths = widths_by_id(specimen_page(document, templates))
+    widths = widths_by_id(font_sample_page(document, templates))
     if not widths.get("specimen-em"):
         return usual
     if family and widths["specimen-theme"] == widths["specimen-fallback"]:
@@ -60,12 +60,12 @@ def _measured_page(document: Document, templates: Templates, warn: Warn) -> Page
         )
     em = widths["specimen-em"]
     width = widths["specimen-line"] / em
-    digits = widths["specimen-digits"] / em / width_of(Specimen.digits)
+    digits = widths["specimen-digits"] / em / width_of(FontSample.digits)
     return replace(
         usual,
         width=width,
         height=usual.height * width / usual.width,
-        letters=usual.letters * widths["specimen-letters"] / em / width_of(Specimen.letters),
+        letters=usual.letters * widths["specimen-letters"] / em / width_of(FontSample.letters),
         digits=1 if math.isclose(digits, 1, abs_tol=0.005) else digits * _ROOM_FOR_PADDING,
     )
 

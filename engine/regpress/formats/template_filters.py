@@ -32,7 +32,7 @@ def _plain(text: Text | Nodes) -> str:
 
 
 def _unlinked(nodes: Nodes) -> Nodes:
-    """A heading's words for the table of contents, where they are a link themselves."""
+    """Return a heading's words for the table of contents, where they are a link themselves."""
     from regpress.document.nodes import Citation, CrossReference, Footnote
 
     def change(node: Node) -> Node | Nodes:

@@ -35,7 +35,7 @@ _SETTINGS: dict[str, Any] = {
     "optimized": False,
 }
 # LaTeX is full of braces and percent signs.
-_LATEX_MARKS: dict[str, Any] = {
+_LATEX_DELIMITERS: dict[str, Any] = {
     "block_start_string": "<%",
     "block_end_string": "%>",
     "variable_start_string": "<<",
@@ -46,13 +46,13 @@ _LATEX_MARKS: dict[str, Any] = {
 
 
 class _MarkupEnvironment(jinja2.Environment):
-    """Every value is escaped exactly once, here; text and nodes are set by the macros of `prose`."""
+    """An environment that escapes every value exactly once. Text and nodes are set by the macros of `prose`."""
 
     def __init__(self, medium: str, loader: jinja2.BaseLoader) -> None:
         # Asking for the context keeps Jinja2 from escaping a constant as HTML beforehand.
-        finalize = jinja2.pass_context(lambda context, value: self._written(value))
-        marks = _LATEX_MARKS if medium == "latex" else {}
-        super().__init__(loader=loader, autoescape=True, finalize=finalize, **_SETTINGS, **marks)
+        finalize = jinja2.pass_context(lambda context, value: self._to_markup(value))
+        delimiters = _LATEX_DELIMITERS if medium == "latex" else {}
+        super().__init__(loader=loader, autoescape=True, finalize=finalize, **_SETTINGS, **delimiters)
         self._medium = medium
         self._prose = "prose.tex" if medium == "latex" else "prose.html"
         self.globals |= {"medium": medium, "word": self._word}
@@ -60,7 +60,7 @@ class _MarkupEnvironment(jinja2.Environment):
     def _escaped(self, text: str) -> Markup:
         return Markup(latex_text.escape(text)) if self._medium == "latex" else markupsafe.escape(text)
 
-    def _written(self, value: Any) -> Markup:
+    def _to_markup(self, value: Any) -> Markup:
         if isinstance(value, Markup):
             return value
         if isinstance(value, Plain):
@@ -70,29 +70,32 @@ class _MarkupEnvironment(jinja2.Environment):
         if isinstance(value, Text):
             value = inline(value)
         if isinstance(value, list | tuple):
-            return Markup("".join(map(self._written, value)))
+            return Markup("".join(map(self._to_markup, value)))
         return self._escaped(str(value))
 
     def _macro(self, kind: str) -> Any:
-        users = getattr(self.get_template(self._prose).module, kind, None)
-        return users or getattr(self.get_template(f"builtin/{self._prose}").module, kind)
+        override = getattr(self.get_template(self._prose).module, kind, None)
+        return override or getattr(self.get_template(f"builtin/{self._prose}").module, kind)
 
     def _word(self, key: str, /, **arguments: Any) -> Markup:
-        """The catalogue's entry, whose arguments may be nodes or markup."""
-        return self._written(list(catalogue.pieces(key, arguments)))
+        """Return the catalogue's entry, whose arguments may be nodes or markup."""
+        return self._to_markup(list(catalogue.pieces(key, arguments)))
 
 
 class _SandboxedMarkupEnvironment(_MarkupEnvironment, SandboxedEnvironment):
-    """For a user's templates. The built-in ones alone go without the sandbox, which slows a long table by half."""
+    """The same environment in a sandbox, for a user's templates.
+
+    The built-in ones alone go without the sandbox, which slows a long table by half.
+    """
 
 
 @lru_cache(maxsize=16)
 def _environment(medium: str, overrides: tuple[tuple[str, tuple[str, str]], ...]) -> jinja2.Environment:
-    users = dict(overrides)
+    user_templates = dict(overrides)
 
     def load(name: str) -> tuple[str, str, None] | None:
-        if name in users:
-            path, source = users[name]
+        if name in user_templates:
+            path, source = user_templates[name]
             return source, path, None
         built_in = BUILT_IN.get(name.removeprefix("builtin/"))
         return (built_in.read_text("utf-8"), built_in.name, None) if built_in else None
@@ -102,7 +105,7 @@ def _environment(medium: str, overrides: tuple[tuple[str, tuple[str, str]], ...]
     if medium == "text":
         environment = SandboxedEnvironment(loader=loader, **_SETTINGS)
         environment.globals["word"] = catalogue.word
-    elif users:
+    elif user_templates:
         environment = _SandboxedMarkupEnvironment(medium, loader)
     else:
         environment = _MarkupEnvironment(medium, loader)
@@ -111,13 +114,13 @@ def _environment(medium: str, overrides: tuple[tuple[str, tuple[str, str]], ...]
     if environment.sandboxed:
         # The checks are part of the compiled code.
         syntax += "-sandboxed"
-    environment.bytecode_cache = compiled_templates(syntax, [source for _, source in users.values()])
+    environment.bytecode_cache = compiled_templates(syntax, [source for _, source in user_templates.values()])
     return environment
 
 
 @dataclass(frozen=True)
 class Templates:
-    """The built-in templates, under a user's own."""
+    """The built-in templates, and the user's templates that override them."""
 
     overrides: Overrides = field(default_factory=dict)
     theme: Theme = field(default_factory=Theme.model_construct)

@@ -27,7 +27,7 @@ def _character_width(character: str) -> int:
 
 
 def _width(text: str) -> int:
-    """How many places the text takes in a terminal."""
+    """Return how many places the text takes in a terminal."""
     return len(text) if text.isascii() else sum(map(_character_width, text))
 
 
@@ -41,7 +41,7 @@ def legend_text(table: Table) -> str:
     return "; ".join(f"{symbol} p < {level}" for symbol, level in table.legend)
 
 
-class _Grid:
+class _CharacterGrid:
     """The widths of a table's columns in characters, and its rows as lines."""
 
     def __init__(self, table: Table) -> None:
@@ -75,7 +75,7 @@ class _Grid:
         return whole.rjust(self.wholes[start]) + tail.ljust(self.tails[start])
 
     def lines(self, rows: Iterable[Row]) -> list[str]:
-        """A line for each row, and one more for the rules under its headings."""
+        """Return a line for each row, and one more for the rules under its headings."""
         lines = []
         for row in rows:
             texts = [_padded(self._text(at, cell), self.room(at, cell.span), cell.align) for at, cell in placed(row)]
@@ -92,9 +92,11 @@ def _wrapped(texts: Iterable[Text], width: int) -> list[str]:
 
 
 def as_text(table: Table, templates: Templates) -> str:
-    grid = _Grid(table)
+    grid = _CharacterGrid(table)
     width = grid.room(0, table.width)
-    blocks = [(own.rule_above, [plain(own.title)] if own.title else grid.lines(own.rows)) for own in table.body]
+    blocks = [
+        (block.rule_above, [plain(block.title)] if block.title else grid.lines(block.rows)) for block in table.body
+    ]
     return templates.render(
         "table.txt",
         width=width,
@@ -106,12 +108,12 @@ def as_text(table: Table, templates: Templates) -> str:
     )
 
 
-def _alone(text: str, table: Table) -> list[str]:
+def _row_of_one_cell(text: str, table: Table) -> list[str]:
     return [text, *[""] * (table.width - 1)]
 
 
 def _text_rows(table: Table, cell_text: Callable[[Cell], str], title_text: Callable[[Text], str]) -> list[list[str]]:
-    """For a format in which no cell spans: one over several columns stands in the first."""
+    """Return the table as rows of text, for a format without spans. A cell over several columns goes in the first."""
 
     def texts(row: Row) -> list[str]:
         return [text for cell in row for text in (cell_text(cell), *[""] * (cell.span - 1))]
@@ -119,7 +121,7 @@ def _text_rows(table: Table, cell_text: Callable[[Cell], str], title_text: Calla
     rows = [texts(row) for row in table.head]
     for block in table.body:
         if block.title:
-            rows.append(_alone(title_text(block.title), table))
+            rows.append(_row_of_one_cell(title_text(block.title), table))
         rows += map(texts, block.rows)
     return rows
 
@@ -171,7 +173,7 @@ def _csv_text(text: Text) -> str:
 
 
 def as_csv(table: Table) -> bytes:
-    """Programs read it, so its numbers do not take the marks of the reader's language."""
+    """Return the table as CSV. Programs read it, so its numbers do not take the marks of the reader's language."""
 
     def for_programs(numbers: str) -> str:
         return with_english_marks(numbers) if table.decimal == decimal_mark() else numbers
@@ -181,7 +183,7 @@ def as_csv(table: Table) -> bytes:
 
     rows = _text_rows(table, cell_text, _csv_text)
     for text in filter(None, (for_programs(legend_text(table)), " ".join(map(plain, table.notes)))):
-        rows.append(_alone(as_spreadsheet_text(text), table))
+        rows.append(_row_of_one_cell(as_spreadsheet_text(text), table))
     data = csv_bytes(rows)
     # Excel reads a CSV file as UTF-8 only after this mark.
     return data if data.isascii() else codecs.BOM_UTF8 + data

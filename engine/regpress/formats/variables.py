@@ -9,7 +9,10 @@ from regpress.text.nodes import Nodes, walk
 
 
 def document_variables(document: Document, body: Nodes) -> dict[str, Any]:
-    """`body` is the document's blocks, with their tables fitted to the medium."""
+    """Return the variables that a document's templates can read.
+
+    `body` is the document's blocks, with their tables fitted to the medium.
+    """
     spec = document.spec
     return {
         **vars(document.heading),

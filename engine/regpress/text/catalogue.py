@@ -28,7 +28,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 @cache
 def entries_of(code: str) -> Mapping[str, str]:
-    """What one language's folder holds, by key."""
+    """Return the entries in one language's folder, by key."""
     paths = sorted((_FOLDER / code).glob("*.toml"))
     return {f"{path.stem}.{name}": entry for path in paths for name, entry in _read(path).items()}
 
@@ -43,7 +43,7 @@ def _regional_entries(tag: str) -> dict[str, str]:
 
 @lru_cache(maxsize=32)
 def catalogue_of(language: Language) -> Mapping[str, str]:
-    """Every entry, by key."""
+    """Return every entry of the catalogue in this language, by key."""
     entries = dict(entries_of("en"))
     if language.code in LANGUAGES:
         entries |= entries_of(language.code)
@@ -53,12 +53,12 @@ def catalogue_of(language: Language) -> Mapping[str, str]:
 
 
 def wording(key: str) -> str:
-    """The catalogue's entry, with its `{placeholders}` still in it."""
+    """Return the catalogue's entry, with its `{placeholders}` still in it."""
     return catalogue_of(current_language())[key]
 
 
 def translated(english: str, prefix: str) -> str:
-    """For a value that was computed in English, the reader's wording of the entry whose key starts with `prefix`."""
+    """Translate a value that was computed in English, using the entries whose keys start with `prefix`."""
     for key, entry in entries_of("en").items():
         if entry == english and key.startswith(prefix):
             return word(key)
@@ -69,8 +69,8 @@ def placeholders_in(entry: str) -> set[str]:
     return {name for _, name, _, _ in Formatter().parse(entry) if name is not None}
 
 
-def _before(written: str, argument: object) -> str:
-    """The entry's words as they are spelt before this argument."""
+def _spelt_before(written: str, argument: object) -> str:
+    """Return the entry's words as they are spelt before this argument."""
     for usual, sound, changed in _BEFORE_A_SOUND.get(current_language().code, ()):
         if written.endswith(usual) and re.match(sound, str(argument), re.IGNORECASE):
             return written.removesuffix(usual) + changed
@@ -78,14 +78,14 @@ def _before(written: str, argument: object) -> str:
 
 
 def pieces(key: str, arguments: Mapping[str, object]) -> Iterator[tuple[str, object]]:
-    """Each run of the entry's own words with the argument that follows it, which is "" at the end."""
+    """Yield each run of the entry's words with the argument that follows it, which is "" at the end."""
     for written, name, _, _ in Formatter().parse(wording(key)):
         argument = "" if name is None else arguments[name]
-        yield _before(written, argument), argument
+        yield _spelt_before(written, argument), argument
 
 
 def word(key: str, /, **arguments: object) -> str:
-    """The catalogue's entry as plain text, with its `{placeholders}` filled in."""
+    """Return the catalogue's entry as plain text, with its `{placeholders}` filled in."""
     entry = wording(key)
     if "{" not in entry and "}" not in entry:
         return entry
@@ -93,7 +93,7 @@ def word(key: str, /, **arguments: object) -> str:
 
 
 def phrase(key: str, /, **arguments: object) -> Text:
-    """The catalogue's entry as Markdown. An argument is literal unless it is a `Text`."""
+    """Return the catalogue's entry as Markdown. An argument is literal unless it is a `Text`."""
     result = Text()
     for written, argument in pieces(key, arguments):
         result += Text(written)
@@ -102,7 +102,7 @@ def phrase(key: str, /, **arguments: object) -> Text:
 
 
 def all_of(texts: Iterable[Text], most: int | None = None) -> Text:
-    """As "a, b and c". Those beyond the first `most` are only counted."""
+    """Join texts as "a, b and c". Those beyond the first `most` are only counted."""
     items = list(texts)
     if most is not None and len(items) > most:
         return phrase("figures.list_and_more", items=joined(", ", items[:most]), count=len(items) - most)

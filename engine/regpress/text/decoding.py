@@ -1,10 +1,10 @@
-"""Bytes to text."""
+"""Decodes the bytes of a file as text."""
 
 from regpress.notices.faults import Fault
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
-    """The text, in `encoding` or else in UTF-8, UTF-16 or Windows-1252."""
+    """Decode the bytes as `encoding`, or else as UTF-8, UTF-16 or Windows-1252."""
     if encoding:
         try:
             return data.decode(encoding).removeprefix("\ufeff")
@@ -22,7 +22,7 @@ def decode(data: bytes, encoding: str | None = None) -> str:
 
 
 def as_utf8(data: bytes, encoding: str | None = None) -> bytes:
-    """The same text in UTF-8. ASCII already is, which spares a large file two copies."""
+    """Return the same text in UTF-8. ASCII already is, which spares a large file two copies."""
     if encoding is None and data.isascii():
         return data
     return decode(data, encoding).encode(errors="replace")

@@ -25,7 +25,7 @@ def unshield(text: str) -> str:
 
 
 def shielded_character(character: str) -> str | None:
-    """The punctuation that `character` stands in for, if it is a stand-in."""
+    """Return the punctuation that `character` stands in for, if it is a stand-in."""
     return chr(_UNSHIELD[ord(character)]) if ord(character) in _UNSHIELD else None
 
 

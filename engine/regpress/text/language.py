@@ -10,7 +10,10 @@ LANGUAGES = {"en": "English", "es": "Spanish", "de": "German", "fr": "French", "
 
 
 class Language(NamedTuple):
-    """`tag` is such as `pt` or `pt-BR`. `words` are a spec's own entries, each with its key in the catalogue."""
+    """A language, and a spec's changes to its words.
+
+    `tag` is such as `pt` or `pt-BR`. `words` are a spec's own entries, each with its key in the catalogue.
+    """
 
     tag: str = "en"
     words: tuple[tuple[str, str], ...] = ()
@@ -21,7 +24,7 @@ class Language(NamedTuple):
         return self.tag.partition("-")[0]
 
     def is_singular(self, count: float) -> bool:
-        """French and Portuguese say "1,5 point" and "0,5 ponto"."""
+        """Return whether a noun is singular after this count. French and Portuguese say "1,5 point" and "0,5 ponto"."""
         return count < 2 if self.code in ("fr", "pt") else count == 1
 
 
@@ -35,7 +38,7 @@ def current_language() -> Language:
 
 @contextmanager
 def in_language(language: Language) -> Iterator[None]:
-    """For this thread alone, and for the processes that it forks."""
+    """Set the reader's language inside the block, for this thread alone and for the processes that it forks."""
     earlier = _current.set(language)
     try:
         yield

@@ -1,4 +1,4 @@
-"""Between numbers as programs write them, with a decimal point, and as the reader does."""
+"""Converts numbers between the decimal point that programs write and the reader's marks."""
 
 import re
 
@@ -6,12 +6,12 @@ from regpress.text.number_formats import decimal_mark, thousands_mark
 
 
 def with_readers_mark(number: str) -> str:
-    """A number as R writes it, with the reader's decimal mark."""
+    """Rewrite a number that has a decimal point with the reader's decimal mark."""
     return number.replace(".", decimal_mark())
 
 
 def with_english_marks(text: str) -> str:
-    """A number or an interval that was written with the reader's marks, as it is written in English."""
+    """Rewrite a number or an interval that has the reader's marks as it is written in English."""
     if decimal_mark() == ".":
         return re.sub(r"\s%", "%", text)
     marks = {",": ".", thousands_mark(): ","}

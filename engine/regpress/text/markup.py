@@ -1,4 +1,4 @@
-"""Inline Markdown to nodes, and nodes to plain words."""
+"""Parses inline Markdown into nodes, and turns nodes into plain text."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -36,20 +36,20 @@ class Parsed(Text):
 
 
 @dataclass
-class Syntax:
+class TokenTree:
     """One of markdown-it's tokens with those that it encloses. Literal punctuation in `content` is still shielded."""
 
     name: str
     token: "Token"
     place: Place | None
     content: str = ""
-    children: list["Syntax"] = field(default_factory=list)
+    children: list["TokenTree"] = field(default_factory=list)
 
 
-def nested(tokens: Sequence["Token"], places: Sequence[Place | None]) -> list[Syntax]:
+def nested(tokens: Sequence["Token"], places: Sequence[Place | None]) -> list[TokenTree]:
     """Nests markdown-it's flat tokens, and joins neighbouring texts. `places` has the place of each line."""
-    top: list[Syntax] = []
-    opened: list[Syntax] = []
+    top: list[TokenTree] = []
+    opened: list[TokenTree] = []
     for token in tokens:
         siblings = opened[-1].children if opened else top
         place = opened[-1].place if opened else places[0]
@@ -62,11 +62,11 @@ def nested(tokens: Sequence["Token"], places: Sequence[Place | None]) -> list[Sy
             siblings += nested(token.children or [], [place])
         elif token.type in ("text", "text_special", "softbreak"):
             if not siblings or siblings[-1].name != "text":
-                siblings.append(Syntax("text", token, place))
+                siblings.append(TokenTree("text", token, place))
             siblings[-1].content += " " if token.type == "softbreak" else token.content
         else:
             children = nested(token.children or [], [place])
-            siblings.append(Syntax(token.type.removesuffix("_open"), token, place, token.content, children))
+            siblings.append(TokenTree(token.type.removesuffix("_open"), token, place, token.content, children))
             if token.nesting > 0:
                 opened.append(siblings[-1])
     return top
@@ -79,10 +79,10 @@ class InlineReader:
         self.placeholders = placeholders
         self.typeset = typeset
 
-    def inlines(self, syntaxes: Iterable[Syntax]) -> Nodes:
+    def inlines(self, syntaxes: Iterable[TokenTree]) -> Nodes:
         return tuple(node for syntax in syntaxes for node in self.inline(syntax))
 
-    def inline(self, syntax: Syntax) -> Nodes:
+    def inline(self, syntax: TokenTree) -> Nodes:
         if syntax.name == "text":
             return self.text(syntax.content, syntax.place)
         if syntax.name == "code_inline":
@@ -107,12 +107,15 @@ class InlineReader:
         return tuple(nodes)
 
     def literal(self, shielded: str, place: Place | None) -> Nodes:
-        """The nodes for text that holds no placeholder."""
+        """Return the nodes for text that holds no placeholder."""
         return (Plain(unshield(shielded)),)
 
 
 def parser(quotation_marks: str | None) -> Any:
-    """CommonMark without raw HTML, which only one format could show. With no marks, quotes stay straight."""
+    """Return a parser of CommonMark without raw HTML, which only one format could show.
+
+    With no marks, quotes stay straight.
+    """
     from markdown_it import MarkdownIt
 
     markdown = MarkdownIt("commonmark", {"html": False})
@@ -133,7 +136,7 @@ def _inline_math(formula: FoundMath) -> Node:
 
 
 def inline(text: Text, typeset: bool = True) -> Nodes:
-    """The nodes of a label, a cell or a caption. `typeset` curls quotes and makes dashes."""
+    """Return the nodes of a label, a cell or a caption. `typeset` curls quotes and makes dashes."""
     if isinstance(text, Parsed):
         return text.nodes
     if not _MARKED.search(text.source):
@@ -166,7 +169,7 @@ def _words_of(node: Node) -> str:
 
 
 def words(nodes: Iterable[Node]) -> str:
-    """What the nodes say, with no markup."""
+    """Return the nodes as plain text, with no markup."""
     return "".join(map(_words_of, nodes))
 
 

@@ -18,11 +18,11 @@ class Node:
     place: Place | None = field(default=None, compare=False)
 
     def parts(self) -> Nodes:
-        """The nodes directly inside this one, in reading order: its children, and any title, caption or cells."""
+        """Return the nodes directly inside this one, in reading order: children, and any title, caption or cells."""
         return self.children
 
     def with_parts(self, change: Callable[[Nodes], Nodes]) -> Self:
-        """A copy in which each run of parts has been through `change`."""
+        """Return a copy in which each run of parts has been through `change`."""
         return replace(self, children=change(self.children)) if self.children else self
 
 
@@ -76,14 +76,17 @@ class Link(Node):
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:
-    """Every node at any depth, in reading order."""
+    """Return every node at any depth, in reading order."""
     for node in nodes:
         yield node
         yield from walk(node.parts())
 
 
 def rewritten(nodes: Nodes, change: Callable[[Node], Node | Nodes]) -> Nodes:
-    """A new tree, with what `change` gives for each node. It sees nodes in reading order, a parent before its parts."""
+    """Return a new tree, with what `change` gives for each node.
+
+    It sees nodes in reading order, a parent before its parts.
+    """
     result: list[Node] = []
     for node in nodes:
         changed = change(node)

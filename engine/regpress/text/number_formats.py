@@ -40,7 +40,7 @@ def thousands_mark() -> str:
 
 
 def write_number(value: float, decimals: int, *, grouped: bool = False) -> str:
-    """With the reader's marks and a true minus sign. What rounds to zero has no sign."""
+    """Format a number with the reader's marks and a true minus sign. What rounds to zero has no sign."""
     digits = f"{abs(value):,.{decimals}f}"
     marks = {ord("."): decimal_mark(), ord(","): thousands_mark() if grouped else ""}
     sign = MINUS if value < 0 and digits.strip("0.") else ""
@@ -48,7 +48,10 @@ def write_number(value: float, decimals: int, *, grouped: bool = False) -> str:
 
 
 def write_date(day: date, pattern: str = "") -> str:
-    """As strftime, but with the reader's names, and alike on every system. Without a pattern, the long date."""
+    """Format a date as strftime does, but with the reader's names, and alike on every system.
+
+    Without a pattern, it is the long date.
+    """
     return _DATE_CODE.sub(
         lambda code: _date_part(day, code[2], padded=not code[1]),
         pattern or word("numbers.long_date"),
@@ -99,7 +102,7 @@ class NumberFormat:
         return 100 if self.kind in ("percent", "change") else 1
 
     def decimals_for(self, values: Iterable[float | None]) -> int:
-        """The usual decimals for values that stand together, such as a column."""
+        """Return the usual decimals for values that stand together, such as a column."""
         if self.kind in ("percent", "change"):
             return 1
         sizes = [abs(value) for value in values if value is not None and math.isfinite(value)]
@@ -109,7 +112,7 @@ class NumberFormat:
         return 2
 
     def write(self, value: float | date, decimals: int | None = None) -> str:
-        """The value as plain text, which the caller must still escape."""
+        """Return the value as plain text, which the caller must still escape."""
         if isinstance(value, date):
             if not self.is_date:
                 raise Fault("format_needs_number", "this format is for numbers; give a date one such as '%d %b %Y'")
@@ -140,7 +143,7 @@ class NumberFormat:
 
 
 def _is_currency(name: str) -> bool:
-    """A code such as CHF, or a sign such as € or R$."""
+    """Return whether the name is a currency's code, such as CHF, or its sign, such as € or R$."""
     if re.fullmatch("[A-Z]{3}", name):
         return True
     return bool(re.fullmatch("[A-Z]{0,3}.", name)) and unicodedata.category(name[-1]) == "Sc"
@@ -159,7 +162,7 @@ def _date_format(pattern: str) -> NumberFormat:
 
 
 def format_named(name: str) -> NumberFormat:
-    """The format that `column_formats`, `x_format` or a filter names."""
+    """Return the format that `column_formats`, `x_format` or a filter names."""
     for kind in ("percent", "change", "thousands", "date"):
         if name == kind:
             return NumberFormat(kind)
@@ -186,5 +189,5 @@ def format_named(name: str) -> NumberFormat:
 
 
 def formatted(value: float | date, name: str, decimals: int | None = None) -> str:
-    """One value in the format of this name, as plain text."""
+    """Return one value in the format of this name, as plain text."""
     return format_named(name).write(value, decimals)

@@ -33,13 +33,13 @@ class Placeholders:
         self._sources: list[str] = []
 
     def put(self, node: Node, source: str = "") -> str:
-        """The mark for a node. `source` is how it was written, in case the mark ends up inside code."""
+        """Return the mark for a node. `source` is how it was written, in case the mark ends up inside code."""
         self.nodes.append(node)
         self._sources.append(source)
         return f"{_OPEN}{len(self.nodes) - 1}{_CLOSE}"
 
     def split(self, text: str) -> list[str | Node]:
-        """The text, with each mark replaced by its node."""
+        """Return the text, with each mark replaced by its node."""
         pieces: list[str | Node] = []
         for index, piece in enumerate(_PLACEHOLDER.split(text)):
             if index % 2 and int(piece) < len(self.nodes):
@@ -55,7 +55,7 @@ class Placeholders:
                 self.nodes[index] = changed(self.nodes[index])
 
     def restored(self, text: str) -> str:
-        """The text as its author wrote it."""
+        """Return the text as its author wrote it."""
 
         def source(mark: re.Match[str]) -> str:
             index = int(mark[1])
@@ -79,7 +79,7 @@ def with_readers_point(text: str) -> str:
 
 
 def _with_literals_escaped(tex: str) -> str:
-    """Punctuation from data is escaped, so that it cannot be a command."""
+    """Escape the punctuation that came from data, so that it cannot be a TeX command."""
     characters = []
     for character in with_readers_point(tex):
         literal = shielded_character(character)
@@ -108,7 +108,10 @@ def _formula(match: re.Match[str], tex: str, place: Place | None) -> FoundMath:
 def without_math(
     source: str, places: Sequence[Place | None], placeholders: Placeholders, node_of: Callable[[FoundMath], Node]
 ) -> tuple[str, list[Place | None]]:
-    """Takes formulas out before Markdown can read a `|` or `_` in them. Also gives the place of each remaining line."""
+    """Return the source with a placeholder for each formula, and the place of each remaining line.
+
+    Formulas are taken out so that Markdown cannot read a `|` or `_` in them.
+    """
     remaining_places = list(places[:1])
     line = 0
     position = 0

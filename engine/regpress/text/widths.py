@@ -44,12 +44,12 @@ def width_of(text: str) -> float:
 def extent(text: Text) -> Extent:
     nodes = inline(text)
     # Among words a hyphen is no minus sign; it is as narrow as an f.
-    said = words(nodes).replace("-", "f")
+    text_only = words(nodes).replace("-", "f")
     kinds = {node.kind for node in walk(nodes)}
     factor = 1.0
     if kinds & {"code", "math"}:
         factor = 1.25
     elif "strong" in kinds:
         factor = 1.08
-    pieces = [words([node]) for node in nodes if node.kind == "math"] + said.split(" ")
-    return Extent(factor * max(map(width_of, pieces)), factor * width_of(said))
+    pieces = [words([node]) for node in nodes if node.kind == "math"] + text_only.split(" ")
+    return Extent(factor * max(map(width_of, pieces)), factor * width_of(text_only))

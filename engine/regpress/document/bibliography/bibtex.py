@@ -27,7 +27,10 @@ _DATE_FIELDS = ("year", "month", "date")
 
 @dataclass(frozen=True)
 class BibEntry:
-    """The type and the names of the fields are in lower case, and the values are LaTeX."""
+    """One parsed entry.
+
+    The type and the names of the fields are in lower case, and the values are LaTeX.
+    """
 
     key: str
     type: str
@@ -35,11 +38,11 @@ class BibEntry:
     place: Place
 
     def first(self, *names: str) -> str:
-        """The first of these fields that the entry has."""
+        """Return the first of these fields that the entry has."""
         return next((self.fields[name] for name in names if name in self.fields), "")
 
 
-class _Block(NamedTuple):
+class _RawEntry(NamedTuple):
     key: str
     source: str
     place: Place
@@ -73,17 +76,17 @@ class BibFile:
         source = re.sub("\r\n?", "\n", source)
         self._abbreviations = _Abbreviations()
         # BibTeX ignores the case of keys.
-        self._blocks: dict[str, list[_Block]] = defaultdict(list)
+        self._blocks: dict[str, list[_RawEntry]] = defaultdict(list)
         comments = {position for line in _COMMENT_LINE.finditer(source) for position in range(*line.span())}
         starts = [match for match in _START.finditer(source) if _opens_block(match) and match.start() not in comments]
         ends = [match.start() for match in starts[1:]] + [len(source)]
         line = 1 + source.count("\n", 0, starts[0].start() if starts else 0)
         for match, end in zip(starts, ends):
-            block = _Block(match["key"] or "", source[match.start() : end], Place(name, line))
+            block = _RawEntry(match["key"] or "", source[match.start() : end], Place(name, line))
             self._add(match["type"].lower(), block)
             line += source.count("\n", match.start(), end)
 
-    def _add(self, kind: str, block: _Block) -> None:
+    def _add(self, kind: str, block: _RawEntry) -> None:
         if kind == "string":
             with suppress(PybtexError):
                 name, parts = self._command(block)[1]
@@ -91,12 +94,12 @@ class BibFile:
         elif kind not in _COMMANDS:
             self._blocks[block.key.casefold()].append(block)
 
-    def _command(self, block: _Block) -> Any:
+    def _command(self, block: _RawEntry) -> Any:
         parser = LowLevelParser(_without_comments(block.source))
         parser.macros = self._abbreviations
         return next(iter(parser))
 
-    def _parsed(self, block: _Block) -> BibEntry:
+    def _parsed(self, block: _RawEntry) -> BibEntry:
         try:
             kind, (_, written) = self._command(block)
         except PybtexError as error:
@@ -113,7 +116,7 @@ class BibFile:
                 fields.setdefault(name.lower(), value)
         return BibEntry(block.key, kind.lower(), fields, block.place)
 
-    def _written(self, key: str, at: object) -> BibEntry:
+    def _entry_as_written(self, key: str, at: object) -> BibEntry:
         blocks = self._blocks.get(key.casefold())
         if not blocks:
             raise Fault(
@@ -138,17 +141,17 @@ class BibFile:
         return entry
 
     def entry(self, key: str, at: object = None) -> BibEntry:
-        """The entry, with what it inherits by `crossref`. `at` is where it is cited."""
-        entry = self._written(key, at)
+        """Return the entry, with what it inherits by `crossref`. `at` is where it is cited."""
+        entry = self._entry_as_written(key, at)
         if "crossref" not in entry.fields:
             return entry
         # DBLP names a parent that its export leaves out, in an entry that is whole without it.
         is_whole = entry.first("booktitle", "journaltitle", "journal") and entry.first("year", "date")
         if is_whole and entry.fields["crossref"].casefold() not in self._blocks:
             return entry
-        parent = self._written(entry.fields["crossref"], entry.place)
-        own = (*_NOT_INHERITED, *_DATE_FIELDS) if entry.first("year", "date") else _NOT_INHERITED
-        inherited = {name: value for name, value in parent.fields.items() if name not in own}
+        parent = self._entry_as_written(entry.fields["crossref"], entry.place)
+        excluded = (*_NOT_INHERITED, *_DATE_FIELDS) if entry.first("year", "date") else _NOT_INHERITED
+        inherited = {name: value for name, value in parent.fields.items() if name not in excluded}
         if "booktitle" not in inherited | entry.fields:
             inherited |= {f"book{name}": parent.fields[name] for name in ("title", "subtitle") if name in parent.fields}
         return BibEntry(entry.key, entry.type, inherited | entry.fields, entry.place)

@@ -34,7 +34,7 @@ _MINOR_WORD = 4
 
 
 @cache
-def _syntax() -> Any:
+def _latex_context() -> Any:
     context = latexwalker.get_default_latex_context_db()
     macros = [macrospec.MacroSpec(name, "{") for name in _ONE_ARGUMENT]
     context.add_context_category("bibtex", [*macros, macrospec.MacroSpec("href", "{{")], prepend=True)
@@ -69,13 +69,13 @@ class _Converter(latex2text.LatexNodes2Text):
 
 
 def verbatim(field: str) -> str:
-    """An address or a DOI, without the braces and backslashes that some programs add."""
+    """Return an address or a DOI, without the braces and backslashes that some programs add."""
     address = _URL.sub(r"\1", field)
     return re.sub(rf"\\(?=[_%&#~$])|[{{}}\s{MARKS}]", "", address)
 
 
 def address_in(field: str) -> str:
-    """The address, if the field holds nothing else."""
+    """Return the address that the field holds, or "" if it holds anything else."""
     address = verbatim(field)
     is_one_word = len(field.split()) == 1
     return address if is_one_word and address.startswith(("http://", "https://")) else ""
@@ -96,7 +96,7 @@ def _marked(field: str) -> str:
     latex = re.sub(r"(?<!\\)([%&#])", r"\\\1", latex)
     if len(re.findall(r"(?<!\\)\$", latex)) % 2 or re.search(r"\$\d[^$]* \$\d", latex):
         latex = re.sub(r"(?<!\\)\$", r"\\$", latex)
-    nodes = latexwalker.LatexWalker(latex, _syntax()).get_latex_nodes()[0]
+    nodes = latexwalker.LatexWalker(latex, _latex_context()).get_latex_nodes()[0]
     text = re.sub("[ \t\r\n]+", " ", _Converter().nodelist_to_text(nodes)).strip()
     pieces = unicodedata.normalize("NFC", text).split(MATH)
     pieces[::2] = [_with_curled_quotes(piece) for piece in pieces[::2]]
@@ -114,7 +114,10 @@ def text_of(field: str) -> str:
 
 
 def sentence_case(field: str) -> str:
-    """A title in title case, lowered but for what its braces protect. Any other title keeps its proper nouns."""
+    """Convert a title in title case to sentence case, except for what its braces protect.
+
+    Any other title is left as it is, so that it keeps its proper nouns.
+    """
     marked = _marked(field)
     words = re.findall(r"[^\W\d_]+", re.sub(r"-\w+", "", marked.replace(PROTECTED, "")))
     if any(word.islower() and len(word) > _MINOR_WORD for word in words):

@@ -36,12 +36,15 @@ def _initials(person: Person) -> str:
 
 
 def _identity(person: Person) -> tuple[str, str]:
-    """Exports write one person as "David S.", "David" and "D.", so only the first initial tells people apart."""
+    """Return a key that is equal for two spellings of one person.
+
+    Exports write one person as "David S.", "David" and "D.", so only the first initial tells people apart.
+    """
     return person.family.casefold(), person.given[:1].casefold()
 
 
 def _are_namesakes(one: Person, other: Person) -> bool:
-    """Whether these are two people with one family name."""
+    """Return whether these are two people with one family name."""
     if one.family.casefold() != other.family.casefold():
         return False
     first, second = (re.split(r"[\s.-]", person.given.casefold())[0] for person in (one, other))
@@ -49,7 +52,7 @@ def _are_namesakes(one: Person, other: Person) -> bool:
 
 
 def _with_given_name(work: Work, first_authors: Iterable[Person]) -> Work:
-    """The work as it is cited: a first author who has a namesake among the others gets initials, or more."""
+    """Return the work as it is cited: a first author who has a namesake among the others gets initials, or more."""
     if not work.creators:
         return work
     first = work.creators[0]
@@ -64,7 +67,7 @@ def _with_given_name(work: Work, first_authors: Iterable[Person]) -> Work:
 
 
 def _sort_key(work: Work) -> tuple[object, ...]:
-    """By authors, then year, then title. Undated works come last."""
+    """Return a key that sorts works by authors, then year, then title. Undated works come last."""
     title = collation_key(re.sub(rf"^[\W{MARKS}]*((an?|the) )?", "", work.texts.get("title", ""), flags=re.I))
     names = [(collation_key(person.family), collation_key(person.given[:1])) for person in work.creators]
     return names or [(title, title)], work.dates.get("issued", (10_000,))[0], title
@@ -75,7 +78,7 @@ def _year_suffix(position: int) -> str:
     return (_year_suffix(rounds - 1) if rounds else "") + ascii_lowercase[letter]
 
 
-def _clashes(keys: Iterable[str], label_of: Callable[[str], Hashable]) -> list[list[str]]:
+def _groups_with_equal_labels(keys: Iterable[str], label_of: Callable[[str], Hashable]) -> list[list[str]]:
     groups = defaultdict(list)
     for key in keys:
         groups[label_of(key)].append(key)
@@ -83,7 +86,10 @@ def _clashes(keys: Iterable[str], label_of: Callable[[str], Hashable]) -> list[l
 
 
 class References:
-    """`cited` has each key that the document cites, with the place where it first does."""
+    """The cited works, which it formats as citations and as a list.
+
+    `cited` has each key that the document cites, with the place where it first does.
+    """
 
     def __init__(self, file: BibFile, style: Style, cited: Mapping[str, object]) -> None:
         self._style = style
@@ -102,7 +108,10 @@ class References:
         self._disambiguate()
 
     def _disambiguate(self) -> None:
-        """CSL's three steps, which citeproc-py lacks: given names, more names, then letters after the year."""
+        """Tell equal citations apart by given names, then more names, then letters after the year.
+
+        These are CSL's three steps, which citeproc-py lacks.
+        """
         style, works = self._style, self._works
         if style.adds_given_names:
             first_authors = {work.creators[0] for work in works.values() if work.creators}
@@ -116,17 +125,17 @@ class References:
         for key in works:
             relabel(key)
         if style.adds_names:
-            for group in _clashes(works, self._labels.get):
+            for group in _groups_with_equal_labels(works, self._labels.get):
                 for key in group:
                     names_shown[key] = _names_needed(works[key], [works[other] for other in group])
                     relabel(key)
-        for group in _clashes(works, self._labels.get):
+        for group in _groups_with_equal_labels(works, self._labels.get):
             for position, key in enumerate(group):
                 self._year_suffixes[key] = _year_suffix(position)
                 relabel(key)
 
     def narrative(self, cite: Cite) -> list[TextRun]:
-        """A citation that is part of its sentence: Lind (2003, p. 3)."""
+        """Return a citation that is part of its sentence: Lind (2003, p. 3)."""
         key = self._spellings[cite.key]
         label = self._labels[key]
         authors = label.authors
@@ -137,7 +146,7 @@ class References:
         return [*runs_of(authors), TextRun(" ("), *runs_of(label.date, key), TextRun(f"{cite.suffix})")]
 
     def parenthetical(self, cites: Sequence[Cite]) -> list[TextRun]:
-        """A citation in brackets: (see Lind 2003; Moss 2004a, 2004b)."""
+        """Return a citation in brackets: (see Lind 2003; Moss 2004a, 2004b)."""
         style = self._style
         if style.sorts_cites and not any(cite.prefix for cite in cites):
             order = list(self._works)
@@ -157,22 +166,24 @@ class References:
         return [run for run in runs if run.text]
 
     def entries(self) -> dict[str, list[TextRun]]:
-        """The list of references, in its order, by the keys that citations link to."""
+        """Return the list of references, in its order, by the keys that citations link to."""
         return {
             key: list(runs_of(self._style.reference(work, self._year_suffixes.get(key, ""), position)))
             for position, (key, work) in enumerate(self._works.items(), start=1)
         }
 
 
-def _names_needed(work: Work, rivals: Iterable[Work]) -> int:
-    """How many names tell the work from every rival that has other authors."""
-    own = [_identity(person) for person in work.creators]
+def _names_needed(work: Work, others: Iterable[Work]) -> int:
+    """Return how many names tell the work from each of the others that has different authors."""
+    authors = [_identity(person) for person in work.creators]
     needed = 0
-    for rival in rivals:
-        theirs = [_identity(person) for person in rival.creators]
-        if theirs != own:
-            pairs = enumerate(zip(own, theirs))
-            shared = next((index for index, (ours, other) in pairs if ours != other), min(len(own), len(theirs)))
+    for other_work in others:
+        other_authors = [_identity(person) for person in other_work.creators]
+        if other_authors != authors:
+            pairs = enumerate(zip(authors, other_authors))
+            shared = next(
+                (index for index, (ours, other) in pairs if ours != other), min(len(authors), len(other_authors))
+            )
             needed = max(needed, shared + 1)
     # "Et al." cannot stand for one name.
-    return len(own) if needed and needed >= len(own) - 1 else needed
+    return len(authors) if needed and needed >= len(authors) - 1 else needed

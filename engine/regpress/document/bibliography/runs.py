@@ -31,7 +31,7 @@ class TextRun:
 
 
 def runs_of(marked: str, key: str = "") -> Iterator[TextRun]:
-    """Italics inside italics are upright, as printers set them."""
+    """Split marked text into runs of one format. Italics inside italics are upright, as printers set them."""
     is_on = dict.fromkeys((ITALIC, BOLD, MATH), False)
     for piece in _SWITCH.split(marked):
         if piece in is_on:

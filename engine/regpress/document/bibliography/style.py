@@ -34,14 +34,14 @@ _FORMATTER = SimpleNamespace(
 )
 
 
-class _Anonymous(source.Reference):
+class _ReferenceWithoutAuthor(source.Reference):
     """A work with no author. The editors or the title that stand in for one are not printed a second time."""
 
     def __contains__(self, name: object) -> bool:
         return super().__contains__(name) and self.get("printed") != name
 
     def get(self, name: str, default: Any = None) -> Any:
-        """The processor calls this for names that it is about to print."""
+        """Return a variable, and note if it is the editors. The processor calls this for names that it will print."""
         if name == "editor":
             self["printed"] = name
         return super().get(name, default)
@@ -99,7 +99,10 @@ def _checked(xml: bytes) -> Any:
 
 
 def _is_author_date(root: Any) -> bool:
-    """Judges by what a citation prints too, since a style's category is optional and some published ones are wrong."""
+    """Return whether the style cites by author and year.
+
+    It judges by what a citation prints too, since a style's category is optional and some published ones are wrong.
+    """
     formats = root.xpath("cs:info/cs:category/@citation-format", namespaces=_CSL)
     layout = root.find("cs:citation/cs:layout", _CSL)
     if layout is None or root.get("class") == "note" or set(formats) - {"author-date"}:
@@ -137,7 +140,7 @@ def _macros(root: Any) -> dict[str, Any]:
 
 
 def _printed_variables(element: Any, macros: dict[str, Any]) -> set[str]:
-    """The variables that the element may print, itself or through the macros that it calls."""
+    """Return the variables that the element may print, itself or through the macros that it calls."""
     names: set[str] = set()
     unread = dict(macros)
     waiting = [element]
@@ -151,7 +154,7 @@ def _printed_variables(element: Any, macros: dict[str, Any]) -> set[str]:
 
 
 def _guard_groups(root: Any) -> None:
-    """A group whose variables are all empty is left out, though a <choose> in it has fixed words to print."""
+    """Make a group whose variables are all empty print nothing, even if a <choose> in it has fixed words."""
     macros = _macros(root)
     for branch in root.xpath("//cs:group/cs:choose/*[cs:text][not(.//*[@variable or @macro])]", namespaces=_CSL):
         siblings = branch.xpath("../preceding-sibling::* | ../following-sibling::*")
@@ -163,17 +166,20 @@ def _guard_groups(root: Any) -> None:
             guard.extend(words)
 
 
-class _Known(NamedTuple):
-    """What a style has printed, by the work's `repr` and the other arguments."""
+class _FormattedCache(NamedTuple):
+    """The texts that a style has already formatted, by the work's `repr` and the other arguments."""
 
     references: dict[tuple[str, str], str]
     citations: dict[tuple[str, str, int], tuple[str, str, str]]
 
 
 @lru_cache(maxsize=8)
-def _known_of(xml: bytes, locale: str) -> _Known:
-    """The processor is slow, and a preview or a batch cites the same works again and again."""
-    return _Known({}, {})
+def _cache_for(xml: bytes, locale: str) -> _FormattedCache:
+    """Return the cache for one style and locale.
+
+    The processor is slow, and a preview or a batch cites the same works again and again.
+    """
+    return _FormattedCache({}, {})
 
 
 class Style:
@@ -182,7 +188,7 @@ class Style:
     def __init__(self, xml: bytes, locale: str = "en-US") -> None:
         root = _checked(xml)
         _simplify(root)
-        self._known = _known_of(xml, locale)
+        self._cache = _cache_for(xml, locale)
         self._style = citeproc.CitationStylesStyle(io.BytesIO(etree.tostring(root)), locale, validate=False)
         self._has_year_suffix = bool(root.xpath("//cs:text[@variable='year-suffix']", namespaces=_CSL))
         self._citation = self._style.root.citation
@@ -238,13 +244,13 @@ class Style:
         return reference
 
     def reference(self, work: Work, year_suffix: str = "", position: int = 1) -> str:
-        """The work's entry in the list of references. Some styles print its `position` there."""
+        """Return the work's entry in the list of references. Some styles print its `position` there."""
         key = (repr(work), year_suffix)
-        if key not in self._known.references:
-            kind = source.Reference if "author" in work.people else _Anonymous
+        if key not in self._cache.references:
+            kind = source.Reference if "author" in work.people else _ReferenceWithoutAuthor
             text = self._rendered(self._dated(work, year_suffix, kind), as_citation=False)
-            self._known.references[key] = self.punctuated(self._with_et_al(text, work))
-        return self._known.references[key].replace(_POSITION, str(position))
+            self._cache.references[key] = self.punctuated(self._with_et_al(text, work))
+        return self._cache.references[key].replace(_POSITION, str(position))
 
     def _with_et_al(self, text: str, work: Work) -> str:
         if not any(OTHERS in people for people in work.people.values()):
@@ -252,11 +258,11 @@ class Style:
         return re.sub(rf"(?:(?:{self.term('and')}|&) )?{OTHERS.family}\b\.?", self.term("et-al"), text, count=1)
 
     def citation(self, work: Work, year_suffix: str = "", names: int = 0) -> tuple[str, str, str]:
-        """The authors, the punctuation that follows them, and the date. `names` is the least that are shown."""
+        """Return the authors, the punctuation that follows them, and the date. `names` is the least that are shown."""
         key = (repr(work), year_suffix, names)
-        if key not in self._known.citations:
-            self._known.citations[key] = self._cited(work, year_suffix, names)
-        return self._known.citations[key]
+        if key not in self._cache.citations:
+            self._cache.citations[key] = self._cited(work, year_suffix, names)
+        return self._cache.citations[key]
 
     def _cited(self, work: Work, year_suffix: str, names: int) -> tuple[str, str, str]:
         usual = {option: self._citation.get(option, "0") for option in ("et-al-min", "et-al-use-first")}

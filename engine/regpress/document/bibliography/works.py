@@ -41,7 +41,7 @@ _ISO_DATE = re.compile(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?")
 
 @dataclass(frozen=True)
 class Person:
-    """An organisation has only a `family` name."""
+    """A person's name. An organisation has only a `family` name."""
 
     family: str
     given: str = ""
@@ -55,7 +55,10 @@ OTHERS = Person("others")
 
 @dataclass(frozen=True)
 class Work:
-    """Each mapping is by CSL's variables. A date is its year, month and day, as far as they are known."""
+    """A cited work.
+
+    Each mapping is by CSL's variables. A date is its year, month and day, as far as they are known.
+    """
 
     key: str
     type: str
@@ -66,12 +69,15 @@ class Work:
 
     @property
     def creators(self) -> tuple[Person, ...]:
-        """Those by whom it is cited."""
+        """The people by whom the work is cited: its authors, or else its editors."""
         return self.people.get("author") or self.people.get("editor") or ()
 
 
 def _with_dotted_initials(given: str) -> str:
-    """Google Scholar writes the initials of "David S." and "P. R." as `David S` and `PR`."""
+    """Return given names with a full stop after each initial.
+
+    Google Scholar writes the initials of "David S." and "P. R." as `David S` and `PR`.
+    """
     names = given.split()
     if len(names) == 1 and re.fullmatch("[A-Z]{2}|[B-DF-HJ-NP-TV-XZ]{3}", given):
         names = list(given)
@@ -136,19 +142,19 @@ def _is_english(entry: BibEntry) -> bool:
 
 
 def _title(entry: BibEntry, prefix: str, lower_titles: bool) -> str:
-    """The title and subtitle, or with the prefix `book` those of the book that holds the work."""
+    """Return the title and subtitle, or with the prefix `book` those of the book that holds the work."""
     title = ": ".join(filter(None, (entry.first(f"{prefix}title"), entry.first(f"{prefix}subtitle"))))
     return sentence_case(title) if lower_titles and _is_english(entry) else text_of(title)
 
 
 def _names_a_larger_book(entry: BibEntry) -> bool:
-    """Whether the entry has both a `title` and a different `booktitle`."""
+    """Return whether the entry has both a `title` and a different `booktitle`."""
     title, book = (text_of(entry.first(name)).casefold() for name in ("title", "booktitle"))
     return bool(title and book) and title != book
 
 
 def _titles(entry: BibEntry, kind: str, lower_titles: bool) -> dict[str, str]:
-    """The titles of the work, of the journal or book that holds it, and of its series."""
+    """Return the titles of the work, of the journal or book that holds it, and of its series."""
     title, book = (_title(entry, prefix, lower_titles) for prefix in ("", "book"))
     journal = text_of(entry.first("journaltitle", "journal"))
     series = text_of(entry.first("series"))
@@ -168,7 +174,7 @@ def _type(entry: BibEntry) -> str:
     # Google Scholar and arXiv give working papers as articles without a journal, or as `misc`.
     if entry.type in ("article", "misc") and not entry.first("journaltitle", "journal"):
         return "report" if entry.first("institution") else "document"
-    return next((name for name, own in _TYPES.items() if entry.type in own), "document")
+    return next((name for name, bibtex_types in _TYPES.items() if entry.type in bibtex_types), "document")
 
 
 def _genre(entry: BibEntry) -> str:
@@ -177,7 +183,10 @@ def _genre(entry: BibEntry) -> str:
 
 
 def _edition(entry: BibEntry) -> str:
-    """BibTeX asks for `Second`, and a style makes its own ordinal from a number."""
+    """Return the edition, as a number where possible.
+
+    BibTeX asks for `Second`, and a style makes its own ordinal from a number.
+    """
     edition = text_of(entry.first("edition"))
     ordinal = re.sub(r" ed(ition|\.)?$", "", edition.lower())
     if ordinal in _ORDINALS:
@@ -225,7 +234,7 @@ def _texts(entry: BibEntry, kind: str, lower_titles: bool) -> dict[str, str]:
 
 
 def work_of(entry: BibEntry, lower_titles: bool) -> Work:
-    """`lower_titles` is for a style that prints titles in sentence case."""
+    """Return the entry as a work. `lower_titles` is for a style that prints titles in sentence case."""
     kind = _type(entry)
     people = {role: _people(entry, role) for role in _ROLES if role in entry.fields}
     dates = {"issued": _issued(entry), "accessed": _iso_date(entry.first("urldate"))}

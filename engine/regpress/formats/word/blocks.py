@@ -9,7 +9,7 @@ from regpress.formats.layout import FittedTable
 from regpress.formats.word.equations import equation
 from regpress.formats.word.numbering import LIST_INDENT, Numbering, numbered_as
 from regpress.formats.word.pages import POINTS, PageSetup
-from regpress.formats.word.runs import PLAIN, RunFormat, Runs
+from regpress.formats.word.runs import PLAIN, RunFormat, RunWriter
 from regpress.formats.word.styles import BLUE, GREEN, GREY, ORANGE, RED, SHADE
 from regpress.formats.word.tables import TableWriter, grid
 from regpress.formats.word.xml import TWIPS_IN_A_POINT, TWIPS_IN_AN_INCH, Element, border, flag, margins, shading, w
@@ -19,7 +19,7 @@ from regpress.text.nodes import Node, walk
 
 _BOLD = RunFormat(is_bold=True)
 _CODE_COLORS = {"comment": GREY, "string": GREEN, "number": ORANGE, "keyword": BLUE, "name": BLUE}
-# The edge and the ground of each style of box.
+# The edge and the background of each style of box.
 _BOXES = {"tip": (GREEN, "F1F7F2"), "warning": (ORANGE, "FDF5EC"), "note": (BLUE, "F1F5FA")}
 _ARROWS = {"up": "▲\u00a0", "down": "▼\u00a0", "": ""}
 _POINTS_IN = {"cm": 72 / 2.54, "mm": 7.2 / 2.54, "in": 72, "pt": 1, "em": POINTS}
@@ -30,7 +30,7 @@ _EQUATION_NUMBER = 720
 
 @dataclass(frozen=True, kw_only=True)
 class BlockContext:
-    """Where a block stands. Lengths are in twips."""
+    """The width, style and indent with which a block is written. Lengths are in twips."""
 
     width: int
     style: str = "Body Text"
@@ -38,8 +38,8 @@ class BlockContext:
     list_depth: int = 0
 
 
-class Blocks:
-    def __init__(self, runs: Runs, numbering: Numbering, page: PageSetup, rule_color: str) -> None:
+class BlockWriter:
+    def __init__(self, runs: RunWriter, numbering: Numbering, page: PageSetup, rule_color: str) -> None:
         self.runs = runs
         self.numbering = numbering
         self.page = page
@@ -47,7 +47,10 @@ class Blocks:
         self._heading_numbers: dict[str, Element] = {}
 
     def count_headings(self, blocks: Iterable[Node]) -> None:
-        """Done first, as a reference to a heading depends on whether Word numbers it."""
+        """Record which headings Word can number itself.
+
+        This is done first, as a reference to a heading depends on whether Word numbers it.
+        """
         for node in walk(blocks):
             if isinstance(node, nodes.Heading) and node.number:
                 counted = self.numbering.heading(node.level, node.number)
@@ -55,36 +58,36 @@ class Blocks:
                     self._heading_numbers[node.anchor] = counted
                     self.runs.shared.counted_headings.add(node.anchor)
 
-    def write(self, blocks: Iterable[Node], setting: BlockContext) -> list[Element]:
-        return [element for block in blocks for element in self._block(block, setting)]
+    def write(self, blocks: Iterable[Node], context: BlockContext) -> list[Element]:
+        return [element for block in blocks for element in self._block(block, context)]
 
-    def _block(self, node: Node, setting: BlockContext) -> list[Element]:
+    def _block(self, node: Node, context: BlockContext) -> list[Element]:
         match node:
             case nodes.Paragraph():
-                return [self._paragraph(node, setting)]
+                return [self._paragraph(node, context)]
             case nodes.Heading():
                 return [self._heading(node)]
             case nodes.BulletList() | nodes.OrderedList():
-                return self._list(node, setting)
+                return self._list(node, context)
             case nodes.Quotation():
-                return self.write(node.children, replace(setting, style="Block Text"))
+                return self.write(node.children, replace(context, style="Block Text"))
             case nodes.Listing():
-                return [self._listing(node, setting)]
+                return [self._listing(node, context)]
             case nodes.Equation():
-                return self._equation(node, setting)
+                return self._equation(node, context)
             case FittedTable():
                 return self._table(node)
             case nodes.Figure():
-                return self._figure(node, setting)
+                return self._figure(node, context)
             case nodes.Headlines():
-                return [element for row in node.rows for element in self._headlines(row, setting)]
+                return [element for row in node.rows for element in self._headlines(row, context)]
             case nodes.Box():
-                return self._box(node, setting)
+                return self._box(node, context)
             case nodes.Exercise():
-                return [self._exercise_title(node), *self.write(node.children, setting)]
+                return [self._exercise_title(node), *self.write(node.children, context)]
             case nodes.Solution():
                 title = self.runs.paragraph("Solution Title", [self.runs.run(word("document.solution"))])
-                return [title, *self.write(node.children, setting)]
+                return [title, *self.write(node.children, context)]
             case nodes.AnswerSpace():
                 return [self.runs.paragraph("Answer Line") for _ in range(node.lines)]
             case nodes.Source():
@@ -101,17 +104,17 @@ class Blocks:
         raise TypeError(f"the Word writer has no case for {node.kind}")
 
     def gap(self, points: float, first: Element | None = None, last: Element | None = None) -> Element:
-        """An empty paragraph of this height, with properties that go before and after its spacing."""
+        """Return an empty paragraph of this height, with properties that go before and after its spacing."""
         spacing = w("spacing", before=0, after=0, line=round(points * TWIPS_IN_A_POINT), lineRule="exact")
         return self.runs.paragraph("Normal", (), first, spacing, last)
 
-    def _indent(self, setting: BlockContext) -> Element | None:
-        return w("ind", left=setting.indent) if setting.indent else None
+    def _indent(self, context: BlockContext) -> Element | None:
+        return w("ind", left=context.indent) if context.indent else None
 
-    def _paragraph(self, node: nodes.Paragraph, setting: BlockContext, number: Element | None = None) -> Element:
-        style = "Compact" if node.tight else setting.style
+    def _paragraph(self, node: nodes.Paragraph, context: BlockContext, number: Element | None = None) -> Element:
+        style = "Compact" if node.tight else context.style
         return self.runs.paragraph(
-            style, self.runs.of_nodes(node.children), self._indent(setting) if number is None else number
+            style, self.runs.of_nodes(node.children), self._indent(context) if number is None else number
         )
 
     def _heading(self, node: nodes.Heading) -> Element:
@@ -131,22 +134,22 @@ class Blocks:
             content = self.runs.bookmarked(node.anchor, content)
         return self.runs.paragraph(style, content, numbered_as(0))
 
-    def _list(self, node: Node, setting: BlockContext) -> list[Element]:
+    def _list(self, node: Node, context: BlockContext) -> list[Element]:
         ordered = node if isinstance(node, nodes.OrderedList) else None
-        identifier = self.numbering.new_list(ordered, setting.list_depth)
-        inside = replace(setting, indent=LIST_INDENT * (setting.list_depth + 1), list_depth=setting.list_depth + 1)
+        identifier = self.numbering.new_list(ordered, context.list_depth)
+        inside = replace(context, indent=LIST_INDENT * (context.list_depth + 1), list_depth=context.list_depth + 1)
         elements = []
         for item in node.children:
             blocks = list(item.children)
             first = blocks.pop(0) if blocks and isinstance(blocks[0], nodes.Paragraph) else nodes.Paragraph(tight=True)
             assert isinstance(first, nodes.Paragraph)
-            if item is node.children[-1] and not blocks and not setting.list_depth:
+            if item is node.children[-1] and not blocks and not context.list_depth:
                 # The last item has the usual space after it.
                 first = replace(first, tight=False)
             elements += [self._paragraph(first, inside, numbered_as(identifier)), *self.write(blocks, inside)]
         return elements
 
-    def _listing(self, node: nodes.Listing, setting: BlockContext) -> Element:
+    def _listing(self, node: nodes.Listing, context: BlockContext) -> Element:
         content = []
         for index, line in enumerate(node.lines):
             if index:
@@ -154,10 +157,10 @@ class Blocks:
             content += [
                 self.runs.run(text.expandtabs(4), RunFormat(color=_CODE_COLORS.get(style))) for style, text in line
             ]
-        properties = (flag("keepLines", node.is_short), w("suppressAutoHyphens"), self._indent(setting))
+        properties = (flag("keepLines", node.is_short), w("suppressAutoHyphens"), self._indent(context))
         return self.runs.paragraph("Source Code", content, *properties)
 
-    def _equation(self, node: nodes.Equation, setting: BlockContext) -> list[Element]:
+    def _equation(self, node: nodes.Equation, context: BlockContext) -> list[Element]:
         with blame(node):
             formula = self.runs.paragraph("Equation", [equation(node.text, is_display=True)])
         if not node.number:
@@ -169,7 +172,7 @@ class Blocks:
             formula,
             self.runs.paragraph("Equation", number, w("jc", val="right")),
         ]
-        widths = [_EQUATION_NUMBER, setting.width - 2 * _EQUATION_NUMBER, _EQUATION_NUMBER]
+        widths = [_EQUATION_NUMBER, context.width - 2 * _EQUATION_NUMBER, _EQUATION_NUMBER]
         cells = [
             w("tc", w("tcPr", w("tcW", w=width, type="dxa"), w("vAlign", val="center")), paragraph)
             for width, paragraph in zip(widths, paragraphs)
@@ -178,14 +181,14 @@ class Blocks:
         return [grid(widths, [row], margins("tblCellMar", left=0, right=0)), self.gap(1)]
 
     def _label(self, node: nodes.Referable, *, is_first: bool = True) -> list[Element]:
-        """ "Table 1. ", or only the place to which a reference links."""
+        """Return the runs of "Table 1. ", or none if the node has no number."""
         if not node.number:
             return []
         number = self.runs.number(node, _BOLD) if is_first else [self.runs.run(node.number, _BOLD)]
         return [self.runs.run(f"{node.noun}\u00a0", _BOLD), *number, self.runs.run(". ", _BOLD)]
 
     def _anchored(self, node: nodes.Referable, elements: list[Element]) -> list[Element]:
-        """A target with a number has its bookmark there."""
+        """Bookmark the elements, unless the node has a number, which holds its bookmark."""
         return elements if node.number else self.runs.bookmarked(node.anchor, elements)
 
     def _table(self, node: FittedTable) -> list[Element]:
@@ -195,9 +198,9 @@ class Blocks:
             elements += TableWriter(piece, self.runs, self.rule_color).elements(label)
         return self._anchored(node, elements)
 
-    def _figure(self, node: nodes.Figure, setting: BlockContext) -> list[Element]:
+    def _figure(self, node: nodes.Figure, context: BlockContext) -> list[Element]:
         tallest = 0.85 * (self.page.height - self.page.top - self.page.bottom) / TWIPS_IN_AN_INCH
-        picture = self.runs.picture(node.image, setting.width / TWIPS_IN_AN_INCH, tallest)
+        picture = self.runs.picture(node.image, context.width / TWIPS_IN_AN_INCH, tallest)
         words = [*self._label(node), *self.runs.of_nodes(node.caption)]
         if not words:
             return self._anchored(node, [self.runs.paragraph("Figure", picture)])
@@ -207,9 +210,9 @@ class Blocks:
         figure = self.runs.paragraph("Figure", picture, w("keepNext"))
         return self._anchored(node, [figure, self.runs.paragraph("Image Caption", words)])
 
-    def _headlines(self, row: Iterable[Node], setting: BlockContext) -> list[Element]:
+    def _headlines(self, row: Iterable[Node], context: BlockContext) -> list[Element]:
         headlines = [node for node in row if isinstance(node, nodes.Headline)]
-        width = setting.width // len(headlines)
+        width = context.width // len(headlines)
         cells = []
         for headline in headlines:
             paragraphs = [
@@ -234,17 +237,17 @@ class Blocks:
             self.gap(8),
         ]
 
-    def _box(self, node: nodes.Box, setting: BlockContext) -> list[Element]:
-        """A table of one cell, which unlike a shaded paragraph can hold lists, code and tables."""
-        edge, ground = _BOXES[node.style]
+    def _box(self, node: nodes.Box, context: BlockContext) -> list[Element]:
+        """Return a table of one cell, which unlike a shaded paragraph can hold lists, code and tables."""
+        edge, background = _BOXES[node.style]
         title = self.runs.paragraph("Box Title", self.runs.of_nodes(node.title, RunFormat(color=edge)))
-        content = self.write(node.children, BlockContext(width=setting.width - 2 * _BOX_PADDING))
+        content = self.write(node.children, BlockContext(width=context.width - 2 * _BOX_PADDING))
         properties = w(
-            "tcPr", w("tcW", w=setting.width, type="dxa"), w("tcBorders", border("left", 20, edge)), shading(ground)
+            "tcPr", w("tcW", w=context.width, type="dxa"), w("tcBorders", border("left", 20, edge)), shading(background)
         )
         row = w("tr", w("tc", properties, title, content, self.gap(1)))
         padding = margins("tblCellMar", top=100, left=_BOX_PADDING, right=_BOX_PADDING)
-        return [self.gap(3), grid([setting.width], [row], padding), self.gap(9)]
+        return [self.gap(3), grid([context.width], [row], padding), self.gap(9)]
 
     def _exercise_title(self, node: nodes.Exercise) -> Element:
         content = [self.runs.run(f"{node.noun} "), *self.runs.number(node, PLAIN)]

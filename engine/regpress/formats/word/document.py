@@ -1,4 +1,4 @@
-"""A whole document as a Word file: its title block, its pages' heads and feet, and its sections."""
+"""A whole document as a Word file: its title block, its headers and footers, and its sections."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -8,12 +8,12 @@ from regpress.document.nodes import Footnote
 from regpress.formats.layout import FittedTable, on_pages
 from regpress.formats.look import ThemeLook
 from regpress.formats.templates import Templates
-from regpress.formats.word.blocks import BlockContext, Blocks
+from regpress.formats.word.blocks import BlockContext, BlockWriter
 from regpress.formats.word.numbering import Numbering, numbered_as
 from regpress.formats.word.package import Package, Relationships
 from regpress.formats.word.pages import PAPERS, PageSetup
 from regpress.formats.word.reference import read_reference
-from regpress.formats.word.runs import RunFormat, Runs, SharedParts
+from regpress.formats.word.runs import RunFormat, RunWriter, SharedParts
 from regpress.formats.word.settings import footnotes, settings
 from regpress.formats.word.styles import Styles
 from regpress.formats.word.xml import Element, serialised, w
@@ -25,7 +25,7 @@ from regpress.text.markup import plain, words
 from regpress.text.nodes import Node, rewritten
 
 
-def _title_block(document: Document, blocks: Blocks, warn: Warn) -> list[Element]:
+def _title_block(document: Document, blocks: BlockWriter, warn: Warn) -> list[Element]:
     runs = blocks.runs
     heading = document.heading
     elements = []
@@ -47,8 +47,8 @@ def _title_block(document: Document, blocks: Blocks, warn: Warn) -> list[Element
     return [*elements, blocks.gap(10)] if elements else []
 
 
-def _contents(document: Document, runs: Runs) -> list[Element]:
-    """Word's own table of contents, of links. Only Word can know the pages, so the entries have none."""
+def _contents(document: Document, runs: RunWriter) -> list[Element]:
+    """Return Word's own table of contents, made of links. Only Word can know the pages, so the entries have none."""
     if not document.contents:
         return []
     entries = []
@@ -64,12 +64,12 @@ def _contents(document: Document, runs: Runs) -> list[Element]:
     return [title, *paragraphs, runs.paragraph("Compact")]
 
 
-def _furniture(document: Document, shared: SharedParts, page: PageSetup) -> list[Element]:
-    """Adds the heads and feet of the first page and of the others, and returns the references to them."""
+def _add_headers_and_footers(document: Document, shared: SharedParts, page: PageSetup) -> list[Element]:
+    """Add the headers and footers of the first page and of the others, and return the references to them."""
     references = []
     for kind, tag in (("header", "hdr"), ("footer", "ftr")):
         for pages in ("default", "first"):
-            runs = Runs(shared, Relationships())
+            runs = RunWriter(shared, Relationships())
             if kind == "footer":
                 left = runs.of_text(document.theme.footer)
                 right = runs.field("PAGE", "1")
@@ -92,9 +92,16 @@ def _is_landscape(block: Node) -> bool:
 
 
 def _sections(
-    front: list[Element], body: Sequence[Node], back: list[Element], blocks: Blocks, furniture: list[Element]
+    front: list[Element],
+    body: Sequence[Node],
+    back: list[Element],
+    blocks: BlockWriter,
+    headers_and_footers: list[Element],
 ) -> list[Element]:
-    """A wide table has a section of its own, with the page turned. A section's settings stand at its end."""
+    """Return the document's elements, divided into sections.
+
+    A wide table has a section of its own, with the page turned. A section's settings stand at its end.
+    """
     upright = blocks.page
     sections: list[tuple[PageSetup, list[Element]]] = [(upright, front)]
     for is_landscape, group in groupby(body, _is_landscape):
@@ -108,12 +115,12 @@ def _sections(
     sections = [section for section in sections if section[1]] or [(upright, [blocks.gap(1)])]
     elements = []
     for index, (page, content) in enumerate(sections):
-        section = page.section(furniture, has_title_page=True) if index == 0 else page.section()
+        section = page.section(headers_and_footers, has_title_page=True) if index == 0 else page.section()
         elements += [*content, section if index == len(sections) - 1 else blocks.gap(1, last=section)]
     return elements
 
 
-def _references(document: Document, blocks: Blocks) -> list[Element]:
+def _references(document: Document, blocks: BlockWriter) -> list[Element]:
     if not document.references:
         return []
     title = blocks.runs.paragraph("heading 1", [blocks.runs.run(word("document.references"))], numbered_as(0))
@@ -130,12 +137,14 @@ def write(document: Document, templates: Templates, warn: Warn) -> bytes:
     numbering = Numbering(reference.numbering if reference else None)
     package = Package()
     shared = SharedParts(package, styles)
-    blocks = Blocks(Runs(shared, package.relationships), numbering, page, look.rules[1:] or "000000")
+    blocks = BlockWriter(RunWriter(shared, package.relationships), numbering, page, look.rules[1:] or "000000")
     body = on_pages(document.blocks, page.for_tables(in_times=styles.is_in_times))
     blocks.count_headings(body)
 
     front = [*_title_block(document, blocks, warn), *_contents(document, blocks.runs)]
-    content = _sections(front, body, _references(document, blocks), blocks, _furniture(document, shared, page))
+    content = _sections(
+        front, body, _references(document, blocks), blocks, _add_headers_and_footers(document, shared, page)
+    )
 
     package.add_part("styles", "styles", serialised(styles.root))
     package.add_part("numbering", "numbering", serialised(numbering.root))

@@ -21,13 +21,13 @@ _ALPHABETS = {
     "monospace": ("monospace", "p"),
 }
 # An empty argument would show as a dotted box.
-_NOTHING = "\u200b"
+_ZERO_WIDTH_SPACE = "\u200b"
 _BRACKETS = "()[]{}⟨⟩⌊⌋⌈⌉"
 _SPACES = ((1.0, "\u2003"), (0.5, "\u2002"), (0.22, "\u2005"), (0.1, "\u2009"))
 
 
 class _NoEquation(Exception):
-    """The formula holds something that Word cannot say, such as a chemical structure."""
+    """The formula holds something that Word cannot express, such as a chemical structure."""
 
 
 def _run(text: str, alphabet: str | None = None) -> Element:
@@ -36,15 +36,15 @@ def _run(text: str, alphabet: str | None = None) -> Element:
     return m("r", properties, m("t", text))
 
 
-def _words(text: str) -> Element:
+def _text_run(text: str) -> Element:
     return m("r", m("rPr", m("nor")), m("t", text))
 
 
 def _argument(tag: str, tree: Tree | None) -> Element:
     if tree and tree["type"] == "operator":
         # A sign with nothing to work on, as in a superscript.
-        return m(tag, _words(tree["symbol"]))
-    return m(tag, (_elements(tree) if tree else None) or _words(_NOTHING))
+        return m(tag, _text_run(tree["symbol"]))
+    return m(tag, (_elements(tree) if tree else None) or _text_run(_ZERO_WIDTH_SPACE))
 
 
 def _large_operator_of(tree: Tree) -> Tree | None:
@@ -53,7 +53,7 @@ def _large_operator_of(tree: Tree) -> Tree | None:
 
 
 def _operand_length(following: Sequence[Tree]) -> int:
-    """A sum or an integral reaches to the next sign outside brackets."""
+    """Return how many items a sum or an integral applies to: those up to the next sign outside brackets."""
     for position, tree in enumerate(following):
         if tree.get("class") in ("rel", "punct") or tree.get("symbol") in ("+", "−", "±"):
             return position
@@ -70,7 +70,7 @@ def _nary(tree: Tree, operator: Tree, operand: Sequence[Tree]) -> Element:
         None if "sup" in tree else m("supHide", val=1),
     )
     limits = [m(side, _elements(tree[side]) if side in tree else None) for side in ("sub", "sup")]
-    return m("nary", properties, limits, m("e", _row(operand) or _words(_NOTHING)))
+    return m("nary", properties, limits, m("e", _row(operand) or _text_run(_ZERO_WIDTH_SPACE)))
 
 
 def _is_function(tree: Tree) -> bool:
@@ -78,7 +78,10 @@ def _is_function(tree: Tree) -> bool:
 
 
 def _with_brackets_paired(children: Sequence[Tree]) -> list[Tree]:
-    """Word's brackets are one object with what they hold, and a script after the second belongs to the whole."""
+    """Return the items with each pair of brackets and its content as one item.
+
+    Word's brackets are one object with what they hold, and a script after the second belongs to the whole.
+    """
     paired: list[Tree] = []
     openings: list[int] = []
     for tree in children:
@@ -110,14 +113,14 @@ def _row(written: Sequence[Tree]) -> list[Element]:
             elements.append(_nary(tree, operator, following[:length]))
             position += length
         elif _is_function(tree) and following and following[0]["type"] in ("identifier", "number", "scripts", "accent"):
-            elements += [*_elements(tree), _words("\u2009")]
+            elements += [*_elements(tree), _text_run("\u2009")]
         else:
             elements += _elements(tree)
     # A formula such as `= 1` or `a +` lacks an operand.
     if children and children[0].get("class") == "rel":
-        elements.insert(0, _words(_NOTHING))
+        elements.insert(0, _text_run(_ZERO_WIDTH_SPACE))
     if children and children[-1].get("class") in ("rel", "bin"):
-        elements.append(_words(_NOTHING))
+        elements.append(_text_run(_ZERO_WIDTH_SPACE))
     return elements
 
 
@@ -137,7 +140,7 @@ def _scripts(tree: Tree) -> list[Element]:
     if tree["base"].get("limits"):
         return _with_limits(_elements(tree["base"]), below, above)
     if above and above.get("symbol") in ("′", "″", "‴") and not below:
-        return [*_elements(tree["base"]), _words(above["symbol"])]
+        return [*_elements(tree["base"]), _text_run(above["symbol"])]
     written = _argument("e", tree["base"])
     if below and above:
         return [m("sSubSup", written, _argument("sub", below), _argument("sup", above))]
@@ -177,7 +180,7 @@ def _table(tree: Tree) -> list[Element]:
         written = [_argument("e", cell) for cell in [*cells, *[None] * (width - len(cells))]]
         for cell in written[1::2] if shape == "aligned" else ():
             # As in amsmath, an empty operand keeps a leading sign spaced as a binary one.
-            cell.insert(0, _words(_NOTHING))
+            cell.insert(0, _text_run(_ZERO_WIDTH_SPACE))
         rows.append(m("mr", written))
     gap = [m("cGpRule", val=3), m("cGp", val=0)] if shape == "aligned" else []
     matrix = m("m", m("mPr", m("plcHide", val=1), gap, m("mcs", columns)), rows)
@@ -187,7 +190,9 @@ def _table(tree: Tree) -> list[Element]:
 
 
 def _text(tree: Tree) -> list[Element]:
-    parts = [_elements(part["value"]) if part["type"] == "math" else [_words(part["value"])] for part in tree["parts"]]
+    parts = [
+        _elements(part["value"]) if part["type"] == "math" else [_text_run(part["value"])] for part in tree["parts"]
+    ]
     return [element for part in parts for element in part]
 
 
@@ -201,20 +206,20 @@ def _brace(tree: Tree) -> list[Element]:
 
 def _stacked(tree: Tree) -> list[Element]:
     base = tree.get("base", tree)
-    written = [_words(f"\u2005{base['symbol']}\u2005")] if "symbol" in base else _elements(base)
+    written = [_text_run(f"\u2005{base['symbol']}\u2005")] if "symbol" in base else _elements(base)
     return _with_limits(written, tree.get("below"), tree.get("above"))
 
 
 def _space(tree: Tree) -> list[Element]:
     spaces = [space * max(round(tree["em"] / width), 1) for width, space in _SPACES if tree["em"] >= width]
-    return [_words(spaces[0])] if spaces else []
+    return [_text_run(spaces[0])] if spaces else []
 
 
 def _operator(tree: Tree) -> list[Element]:
     # LibreOffice reads these, and a bracket without a partner, as its own formula commands.
     is_command = tree["symbol"] in "|∣‖#%&^_′∗*~" + _BRACKETS
     spaced = f"\u2005{tree['symbol']}\u2005" if tree.get("class") == "rel" else tree["symbol"]
-    return [_words(spaced) if is_command else _run(tree["symbol"], "upright")]
+    return [_text_run(spaced) if is_command else _run(tree["symbol"], "upright")]
 
 
 def _struck(tree: Tree) -> list[Element]:
@@ -230,7 +235,7 @@ _WRITERS: dict[str, Callable[[Tree], list[Element]]] = {
     "row": lambda tree: _row(tree["children"]),
     "identifier": lambda tree: [_run(tree["name"], tree.get("variant"))],
     "number": lambda tree: [_run(tree["value"])],
-    "function": lambda tree: [_words(tree["name"])],
+    "function": lambda tree: [_text_run(tree["name"])],
     "operator": _operator,
     "fixed-delimiter": _operator,
     "large-operator": lambda tree: _row([tree]),

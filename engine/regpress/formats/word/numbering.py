@@ -26,7 +26,7 @@ def _level(index: int, numerals: str, text: str, indent: Element, start: int = 1
 
 
 def numbered_as(identifier: int, level: int = 0) -> Element:
-    """A paragraph's property. The identifier 0 takes away any number that its style has."""
+    """Return the property that numbers a paragraph. The identifier 0 takes away any number that its style has."""
     return w("numPr", w("ilvl", val=level), w("numId", val=identifier))
 
 
@@ -55,7 +55,7 @@ class Numbering:
         return self._add([_level(0, _NUMERALS[ordered.numerals], text, indent, ordered.start)])
 
     def heading(self, level: int, number: str) -> Element | None:
-        """The property with which Word gives a heading this very number; None if it would count otherwise."""
+        """Return the property with which Word gives a heading this number, or None if it would count otherwise."""
         is_lettered = number[0].isalpha()
         counts = self._counts[:level] if is_lettered in self._headings else [0] * level
         counts[-1] += 1

@@ -27,7 +27,7 @@ def _bytes(root: Element) -> bytes:
 
 @dataclass
 class Relationships:
-    """What one part points to."""
+    """The images, links and other parts to which one part refers."""
 
     _identifiers: dict[tuple[str, str], str] = field(default_factory=dict)
 
@@ -47,7 +47,7 @@ class Relationships:
 
 class Package:
     def __init__(self) -> None:
-        # Those of the main part.
+        # The relationships of the main part.
         self.relationships = Relationships()
         self._files: dict[str, bytes] = {}
         self._types: dict[str, str] = {}
@@ -82,7 +82,7 @@ class Package:
         return _bytes(root)
 
     def to_bytes(self, document: Element, **properties: str) -> bytes:
-        """`properties` are Dublin Core's, such as `title` and `creator`."""
+        """Return the .docx file. `properties` are Dublin Core's, such as `title` and `creator`."""
         namespace = f"{_PACKAGE}/metadata/core-properties"
         core = etree.Element(f"{{{namespace}}}coreProperties", nsmap={"cp": namespace, "dc": _DUBLIN_CORE})
         for name, text in properties.items():

@@ -16,7 +16,7 @@ _DIGITS_OF_OTHER_FONTS = 1.15
 
 @dataclass(frozen=True, kw_only=True)
 class PageSetup:
-    """In twips."""
+    """A page's size and margins, in twips."""
 
     width: int
     height: int
@@ -30,7 +30,7 @@ class PageSetup:
         return self.width - self.left - self.right
 
     def turned(self) -> "PageSetup":
-        """Its text block is this one's, on its side."""
+        """Return the same page turned on its side, with its margins."""
         return replace(
             self,
             width=self.height,
@@ -46,13 +46,13 @@ class PageSetup:
         page = Page(self.text_width / em, (self.height - self.top - self.bottom) / em, letters=_LETTERS_OF_TIMES)
         return page if in_times else replace(page, letters=_LETTERS_OF_OTHER_FONTS, digits=_DIGITS_OF_OTHER_FONTS)
 
-    def section(self, furniture: Iterable[Element] = (), *, has_title_page: bool = False) -> Element:
-        """`furniture` refers to headers and footers. A section without any has those of the one before it."""
+    def section(self, headers_and_footers: Iterable[Element] = (), *, has_title_page: bool = False) -> Element:
+        """Return the properties of a section. Without `headers_and_footers`, it has those of the section before it."""
         sides = {"top": self.top, "right": self.right, "bottom": self.bottom, "left": self.left}
         half_inch = TWIPS_IN_AN_INCH // 2
         return w(
             "sectPr",
-            furniture,
+            headers_and_footers,
             w("pgSz", w=self.width, h=self.height, orient="landscape" if self.width > self.height else None),
             w("pgMar", **sides, header=half_inch, footer=half_inch, gutter=0),
             w("titlePg") if has_title_page else None,

@@ -29,7 +29,7 @@ _pic = partial(element, "pic")
 
 @dataclass(frozen=True, kw_only=True)
 class RunFormat:
-    """What a run has beyond its paragraph's style."""
+    """The formatting that a run has beyond its paragraph's style."""
 
     style: str | None = None
     is_bold: bool = False
@@ -46,7 +46,7 @@ PLAIN = RunFormat()
 
 @dataclass
 class SharedParts:
-    """What the body, the footnotes and the page's head and foot have in common."""
+    """The parts and counters that the body, the footnotes, the headers and the footers share."""
 
     package: Package
     styles: Styles
@@ -58,7 +58,7 @@ class SharedParts:
     picture_numbers: "count[int]" = field(default_factory=lambda: count(1))
 
 
-class Runs:
+class RunWriter:
     """Writes the inline text of one part, to which `relationships` belong."""
 
     def __init__(self, shared: SharedParts, relationships: Relationships) -> None:
@@ -88,12 +88,15 @@ class Runs:
         return w("p", w("pPr", w("pStyle", val=self.shared.styles[style]), properties), content)
 
     def field(self, instruction: str, shown: str, font: RunFormat = PLAIN) -> list[Element]:
-        """Text that Word can work out again, such as a number that moves when a table is added."""
+        """Return a field: text that Word can work out again, such as a number that moves when a table is added."""
         begin, separate, end = (self.run(w("fldChar", fldCharType=kind), font) for kind in ("begin", "separate", "end"))
         return [begin, self.run(w("instrText", f" {instruction} "), font), separate, self.run(shown, font), end]
 
     def bookmark_name(self, anchor: str) -> str:
-        """Word's names are short, and one that starts with an underscore is hidden."""
+        """Return the name of an anchor's bookmark.
+
+        Word's names are short, and one that starts with an underscore is hidden.
+        """
         return f"_Ref{self.shared.bookmarks.setdefault(anchor, len(self.shared.bookmarks) + 1)}"
 
     def bookmarked(self, anchor: str, content: Iterable[Element]) -> list[Element]:
@@ -104,7 +107,7 @@ class Runs:
         return [w("bookmarkStart", id=identifier, name=name), *content, w("bookmarkEnd", id=identifier)]
 
     def number(self, target: nodes.Referable, font: RunFormat = PLAIN) -> list[Element]:
-        """A target's number, as a sequence that Word continues. S1 and A1 are sequences of their own."""
+        """Return a target's number, as a sequence that Word continues. S1 and A1 are sequences of their own."""
         parts = re.fullmatch(r"([A-Z]?)(\.?)(\d+)", target.number)
         if parts is None:
             return self.bookmarked(target.anchor, [self.run(target.number, font)])
@@ -120,7 +123,7 @@ class Runs:
 
         extension = next((extension for extension in ("png", "jpg") if extension in image.files), None)
         if extension is None:
-            # A rehearsal draws no figure.
+            # A dry run draws no figure.
             return []
         data = image.files[extension]
         across, down = Image.open(io.BytesIO(data)).size
@@ -178,7 +181,10 @@ class Runs:
         return self.of_nodes(node.children, font)
 
     def _formula(self, tex: str, node: Node, font: RunFormat) -> list[Element]:
-        """In a table, whose runs have a size, something as simple as R² is set in the table's own type."""
+        """Return the elements of a formula within a line.
+
+        In a table, whose runs have a size, something as simple as R² is set in the table's own type.
+        """
         spans = as_spans(tex) if font.points else None
         if spans is None:
             with blame(node):
@@ -211,7 +217,7 @@ class Runs:
         mark = RunFormat(style="footnote reference")
         if note.is_repeat:
             return self.field(rf"NOTEREF {self.bookmark_name(note.anchor)} \f \h", note.number, mark)
-        inside = Runs(self.shared, self.shared.footnote_links)
+        inside = RunWriter(self.shared, self.shared.footnote_links)
         content = [inside.run(w("footnoteRef"), mark), inside.run(" "), *inside.of_nodes(note.children)]
         identifier = len(self.shared.footnotes) + 1
         self.shared.footnotes.append(w("footnote", inside.paragraph("footnote text", content), id=identifier))

@@ -4,7 +4,7 @@ from regpress.formats.look import ThemeLook
 from regpress.formats.page_fit import fitted
 from regpress.formats.word.package import Package
 from regpress.formats.word.pages import PAPERS
-from regpress.formats.word.runs import Runs, SharedParts
+from regpress.formats.word.runs import RunWriter, SharedParts
 from regpress.formats.word.settings import settings
 from regpress.formats.word.styles import Styles
 from regpress.formats.word.tables import TableWriter
@@ -18,7 +18,7 @@ def as_word(table: Table, look: ThemeLook | None = None) -> bytes:
     look = look or ThemeLook()
     package = Package()
     styles = Styles("article", look, current_language().tag)
-    runs = Runs(SharedParts(package, styles), package.relationships)
+    runs = RunWriter(SharedParts(package, styles), package.relationships)
     page = PAPERS["letter"]
     pieces = fitted(table, page.for_tables(in_times=styles.is_in_times))
     body = [

@@ -15,7 +15,10 @@ BLUE, GREEN, ORANGE, RED, GREY, SHADE = "1B4B7A", "1D6B3A", "9A4200", "A11212", 
 
 @dataclass(frozen=True, kw_only=True)
 class WordStyle:
-    """Lengths are in points. What is left out comes from the style that it is `based_on`."""
+    """A paragraph or character style.
+
+    Lengths are in points. What is left out comes from the style that it is `based_on`.
+    """
 
     kind: str = "paragraph"
     based_on: str | None = "Normal"
@@ -42,11 +45,11 @@ class WordStyle:
     outline_level: int | None = None
 
 
-def _character(**looks: object) -> WordStyle:
-    return replace(WordStyle(kind="character", based_on=None), **looks)  # type: ignore[arg-type]
+def _character(**properties: object) -> WordStyle:
+    return replace(WordStyle(kind="character", based_on=None), **properties)  # type: ignore[arg-type]
 
 
-def own_styles(layout: str, look: ThemeLook) -> dict[str, WordStyle]:
+def built_in_styles(layout: str, look: ThemeLook) -> dict[str, WordStyle]:
     is_article = layout == "article"
     accent = look.headings[1:].upper() or (BLUE if layout in ("handout", "brief") else None)
     centred = "center" if is_article else None
@@ -143,7 +146,7 @@ def _run_properties(style: WordStyle) -> Element:
 
 
 class Styles:
-    """The styles part. A reference file's styles stand, and regpress adds only those that it lacks."""
+    """The styles part. A reference file's styles are kept, and regpress adds only those that it lacks."""
 
     def __init__(self, layout: str, look: ThemeLook, language: str, reference: Element | None = None) -> None:
         font = look.family or _GENERIC_FONTS[look.generic]
@@ -157,7 +160,7 @@ class Styles:
             name.get(qualified("w:val")).casefold(): name.getparent().get(qualified("w:styleId"))
             for name in self.root.iterfind("w:style/w:name", NAMESPACES)
         }
-        for name, style in own_styles(layout, look).items():
+        for name, style in built_in_styles(layout, look).items():
             if name.casefold() not in self._identifiers:
                 self._add(name, style)
 

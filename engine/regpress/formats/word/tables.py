@@ -6,7 +6,7 @@ from dataclasses import replace
 from regpress.formats.measure import number_halves
 from regpress.formats.page_fit import Piece
 from regpress.formats.word.pages import POINTS
-from regpress.formats.word.runs import RunFormat, Runs
+from regpress.formats.word.runs import RunFormat, RunWriter
 from regpress.formats.word.xml import TWIPS_IN_A_POINT, Element, border, flag, margins, w
 from regpress.tables.table import Cell, Row, RowBlock, placed
 from regpress.text.catalogue import phrase
@@ -21,7 +21,7 @@ _PADDING = 0.2
 
 
 def grid(widths: Sequence[int], rows: Sequence[Element], padding: Element, name: str = "") -> Element:
-    """A centred table of fixed columns, whose widths are in twips."""
+    """Return a centred table of fixed columns, whose widths are in twips."""
     properties = w(
         "tblPr",
         w("tblW", w=sum(widths), type="dxa"),
@@ -36,7 +36,7 @@ def grid(widths: Sequence[int], rows: Sequence[Element], padding: Element, name:
 class TableWriter:
     """Writes one piece of a table."""
 
-    def __init__(self, piece: Piece, runs: Runs, rule_color: str = "000000") -> None:
+    def __init__(self, piece: Piece, runs: RunWriter, rule_color: str = "000000") -> None:
         self.piece = piece
         self.table = piece.table
         self.runs = runs
@@ -94,7 +94,10 @@ class TableWriter:
         keeps_with_next: bool = True,
         merge: str = "",
     ) -> Element:
-        """`merge` is Word's mark on a first cell that runs over several rows: restart, then continue."""
+        """Return one row of the table.
+
+        `merge` is Word's mark on a first cell that runs over several rows: restart, then continue.
+        """
         cells = []
         for column, cell in placed(row):
             properties = w(
@@ -160,7 +163,10 @@ class TableWriter:
         return [self.runs.paragraph("Table Caption", content, keeps_with_next, self._as_wide_as_the_table())]
 
     def _notes(self) -> Element:
-        """There is a paragraph even without notes, or Word would join this table to the next."""
+        """Return the paragraph of notes under the table.
+
+        There is a paragraph even without notes, or Word would join this table to the next.
+        """
         font = RunFormat(points=round(1.8 * POINTS * self.piece.scale) / 2)
         content = []
         for note in self.table.notes if self.piece.last else ():
@@ -178,7 +184,7 @@ class TableWriter:
         )
 
     def elements(self, label: list[Element]) -> list[Element]:
-        """`label` is the runs of "Table 1. ", if it has a number."""
+        """Return the caption, the table and its notes. `label` is the runs of "Table 1. ", if it has a number."""
         caption = self._caption(label)
         if self.table.caption_below:
             return [self._grid(), self._notes(), *caption]

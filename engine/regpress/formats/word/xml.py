@@ -32,7 +32,9 @@ def qualified(name: str) -> str:
 def element(
     prefix: str, tag: str, /, *children: Element | Iterable[Element] | str | None, **attributes: object
 ) -> Element:
-    """Children may be lists, and a string is the text. A child or an attribute that is None is left out.
+    """Return an element with these children and attributes.
+
+    Children may be lists, and a string is the text. A child or an attribute that is None is left out.
 
     An attribute `r_id` stands for `r:id`.
     """
@@ -66,7 +68,7 @@ def flag(tag: str, is_set: object) -> Element | None:
 
 
 def border(side: str, eighths: int, color: str = "000000", space: int = 0) -> Element:
-    """A rule whose thickness is in eighths of a point."""
+    """Return a rule whose thickness is in eighths of a point."""
     return w(side, val="single", sz=eighths, space=space, color=color)
 
 
@@ -75,7 +77,7 @@ def shading(fill: str) -> Element:
 
 
 def margins(tag: str, **sides: int) -> Element:
-    """In twips. The schema's order is top, left, bottom, right."""
+    """Return an element of margins, given in twips. The schema's order is top, left, bottom, right."""
     return w(tag, [w(side, w=twips, type="dxa") for side, twips in sides.items()])
 
 
