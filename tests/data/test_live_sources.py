@@ -47,14 +47,14 @@ class Scripted(BaseHTTPRequestHandler):
 
 
 def serve():
-    own = ThreadingHTTPServer(("127.0.0.1", 0), Scripted)
-    own.script = [(200, CSV)]
-    own.requests = []
-    own.address = f"http://127.0.0.1:{own.server_port}"
-    threading.Thread(target=own.serve_forever, args=(0.02,), daemon=True).start()
-    yield own
-    own.shutdown()
-    own.server_close()
+    http_server = ThreadingHTTPServer(("127.0.0.1", 0), Scripted)
+    http_server.script = [(200, CSV)]
+    http_server.requests = []
+    http_server.address = f"http://127.0.0.1:{http_server.server_port}"
+    threading.Thread(target=http_server.serve_forever, args=(0.02,), daemon=True).start()
+    yield http_server
+    http_server.shutdown()
+    http_server.server_close()
 
 
 @pytest.fixture

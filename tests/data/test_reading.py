@@ -35,7 +35,10 @@ def joined(rows, separator=","):
 def changed(column, *cells):
     return [
         HEAD,
-        *([cell if name == column else own for name, own in zip(HEAD, row)] for row, cell in zip(ROWS, cells)),
+        *(
+            [cell if name == column else original for name, original in zip(HEAD, row)]
+            for row, cell in zip(ROWS, cells)
+        ),
     ]
 
 

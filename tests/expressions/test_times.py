@@ -20,7 +20,7 @@ def vector_of(source, frame=SHIFTS, **setting):
 @pytest.mark.parametrize("source", R)
 def test_an_expression_means_what_it_means_in_r(source):
     assert vector_of(source).tolist() == close_to(R[source], rel=1e-9)
-    assert vector_of(source, settled={}).tolist() == close_to(R[source], rel=1e-9)
+    assert vector_of(source, compiled={}).tolist() == close_to(R[source], rel=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_an_expression_means_what_it_means_in_r(source):
         "minutes(10) > 5",
     ],
 )
-@pytest.mark.parametrize("setting", [{}, {"settled": {}}])
+@pytest.mark.parametrize("setting", [{}, {"compiled": {}}])
 def test_a_bare_number_is_refused(source, setting):
     with pytest.raises(Fault, match="units = "):
         vector_of(source, **setting)

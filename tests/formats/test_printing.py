@@ -32,7 +32,7 @@ def run(name, *arguments):
 
 
 def ink(path, folder):
-    """How dark the first page is, within the smallest box that holds all of its marks."""
+    """Return how dark the first page is, within the smallest box that holds all of its marks."""
     run("pdftoppm", "-r", 100, "-gray", "-singlefile", path, folder / "page")
     darkness = Image.eval(Image.open(folder / "page.pgm"), lambda grey: 255 - grey)
     return darkness.crop(darkness.getbbox())
@@ -42,9 +42,9 @@ def test_a_printed_figure_looks_like_its_own_file(project):
     project.write("own/extra.css", "figcaption { display: none } @page { @bottom-center { content: none } }")
     project.build(PANEL, FIGURE.replace("LABEL", "Profit").replace("html]", "html], templates: own"))
     printed = ink(project.out / "spec.pdf", project.folder)
-    own = ink(project.out / "plots" / "f.pdf", project.folder)
-    assert printed.size == pytest.approx(own.size, abs=2)
-    coarse = [np.asarray(image.resize((40, 24), Image.Resampling.BOX), float) for image in (printed, own)]
+    standalone = ink(project.out / "plots" / "f.pdf", project.folder)
+    assert printed.size == pytest.approx(standalone.size, abs=2)
+    coarse = [np.asarray(image.resize((40, 24), Image.Resampling.BOX), float) for image in (printed, standalone)]
     assert np.corrcoef(coarse[0].ravel(), coarse[1].ravel())[0, 1] > 0.98
 
 

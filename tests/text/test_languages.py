@@ -39,11 +39,11 @@ def with_comma(number):
 @pytest.mark.parametrize("code", TRANSLATED)
 def test_every_language_has_every_entry(code):
     english = entries_of("en")
-    own = entries_of(code)
-    assert sorted(english.keys() - own.keys()) == [], "these entries are not translated"
-    assert sorted(own.keys() - english.keys()) == [], "these entries are no longer used"
-    assert [key for key in own if placeholders_in(own[key]) != placeholders_in(english[key])] == []
-    assert [key for key in own if own[key].count("$") != english[key].count("$")] == []
+    translations = entries_of(code)
+    assert sorted(english.keys() - translations.keys()) == [], "these entries are not translated"
+    assert sorted(translations.keys() - english.keys()) == [], "these entries are no longer used"
+    assert [key for key in translations if placeholders_in(translations[key]) != placeholders_in(english[key])] == []
+    assert [key for key in translations if translations[key].count("$") != english[key].count("$")] == []
 
 
 @pytest.mark.parametrize("tag", [*LANGUAGES, "es-MX", "de-AT", "de-CH", "pt-PT"])

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from regpress.data.remote import Setting, public_name, revealed
+from regpress.data.remote import TextOrSecret, public_name, revealed
 from regpress.notices.faults import Fault
 
 # What to install for each of SQLAlchemy's drivers whose package has another name.
@@ -25,14 +25,14 @@ _DUCKDB_WITHOUT_A_FILE = re.compile(r"$|:|\w{2,}:")
 
 
 def scheme_of(address: str) -> str:
-    """The start of a connection's address. For the path of a file, it is the kind of database that the file holds."""
+    """Return the scheme of a connection's address, or for the path of a file the kind of database that it holds."""
     if "://" in address:
         return address.partition("://")[0]
     return "duckdb" if address.lower().endswith((".duckdb", ".ddb")) else "sqlite"
 
 
-def url_of(connection: Setting) -> Any:
-    """The connection as SQLAlchemy's URL."""
+def url_of(connection: TextOrSecret) -> Any:
+    """Return the connection as SQLAlchemy's URL."""
     try:
         import sqlalchemy
     except ImportError:
@@ -49,7 +49,7 @@ def url_of(connection: Setting) -> Any:
     return url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url
 
 
-def _existing_file(url: Any, connection: Setting, folder: Path) -> str:
+def _existing_file(url: Any, connection: TextOrSecret, folder: Path) -> str:
     path = folder / Path(url.database or "").expanduser()
     if path.is_file():
         return path.resolve().as_posix()
@@ -63,7 +63,7 @@ def _existing_file(url: Any, connection: Setting, folder: Path) -> str:
     )
 
 
-def _driver_missing(package: str, connection: Setting) -> Fault:
+def _driver_missing(package: str, connection: TextOrSecret) -> Fault:
     return Fault(
         "driver_missing",
         "this database's driver is not installed; run pip install '{package}'",
@@ -72,8 +72,8 @@ def _driver_missing(package: str, connection: Setting) -> Fault:
     )
 
 
-def engine_of(connection: Setting, folder: Path, timeout: float) -> Any:
-    """An engine that opens a database's file for reading only. Paths are relative to `folder`."""
+def engine_of(connection: TextOrSecret, folder: Path, timeout: float) -> Any:
+    """Return an engine that opens a database's file for reading only. Paths are relative to `folder`."""
     url = url_of(connection)
     import sqlalchemy
 
@@ -106,15 +106,15 @@ def engine_of(connection: Setting, folder: Path, timeout: float) -> Any:
 
 
 @contextmanager
-def prepared(link: Any, folder: Path, deadline: float) -> Iterator[None]:
-    """Makes the database itself refuse writes and long queries where it can, and show times the same to everyone."""
-    driver = link.connection.driver_connection
+def prepared(database: Any, folder: Path, deadline: float) -> Iterator[None]:
+    """Make the database refuse writes and long queries where it can, and give times in UTC, inside the block."""
+    driver = database.connection.driver_connection
     with ExitStack() as stack:
-        match link.dialect.name:
+        match database.dialect.name:
             case "sqlite":
                 driver.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
             case "duckdb":
-                link.exec_driver_sql("SET TimeZone = 'UTC'")
+                database.exec_driver_sql("SET TimeZone = 'UTC'")
                 # A query may name files, which DuckDB looks for in the working folder before any other.
                 stack.enter_context(chdir(folder))
                 timer = threading.Timer(deadline - time.monotonic(), driver.interrupt)
@@ -122,11 +122,11 @@ def prepared(link: Any, folder: Path, deadline: float) -> Iterator[None]:
                 stack.callback(timer.join)
                 stack.callback(timer.cancel)
             case "postgresql":
-                link.exec_driver_sql("SET TRANSACTION READ ONLY")
-                link.exec_driver_sql("SET LOCAL TIME ZONE 'UTC'")
+                database.exec_driver_sql("SET TRANSACTION READ ONLY")
+                database.exec_driver_sql("SET LOCAL TIME ZONE 'UTC'")
             case "mysql" | "mariadb":
-                link.exec_driver_sql("SET SESSION TRANSACTION READ ONLY")
-                link.exec_driver_sql("SET time_zone = '+00:00'")
+                database.exec_driver_sql("SET SESSION TRANSACTION READ ONLY")
+                database.exec_driver_sql("SET time_zone = '+00:00'")
             case "oracle":
-                link.exec_driver_sql("SET TRANSACTION READ ONLY")
+                database.exec_driver_sql("SET TRANSACTION READ ONLY")
         yield

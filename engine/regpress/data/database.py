@@ -10,7 +10,7 @@ from typing import Any
 from regpress.data.connections import engine_of, prepared, url_of
 from regpress.data.frame import Frame
 from regpress.data.reading.cells import typed_column, unique_names
-from regpress.data.remote import Setting, public_name, scrubbed
+from regpress.data.remote import TextOrSecret, public_name, scrubbed
 from regpress.data.sql_text import QueryText, not_a_query
 from regpress.expressions.vector import Vector
 from regpress.notices.faults import Fault
@@ -27,13 +27,16 @@ _MYSQL_DATES = (7, 10, 12)
 Description = tuple[Any, ...]
 
 
-def _allow_time_left(link: Any, deadline: float) -> None:
-    """PostgreSQL times each fetch on its own, so each is given what remains."""
+def _apply_deadline(database: Any, deadline: float) -> None:
+    """Raise TimeoutError if the deadline has passed.
+
+    PostgreSQL times each fetch on its own, so it is given the time that remains.
+    """
     seconds = deadline - time.monotonic()
     if seconds <= 0:
         raise TimeoutError
-    if link.dialect.name == "postgresql":
-        link.exec_driver_sql(f"SET LOCAL statement_timeout = {math.ceil(seconds * 1000)}")
+    if database.dialect.name == "postgresql":
+        database.exec_driver_sql(f"SET LOCAL statement_timeout = {math.ceil(seconds * 1000)}")
 
 
 def _bindable(value: Value, dialect: str) -> Value | None:
@@ -43,13 +46,16 @@ def _bindable(value: Value, dialect: str) -> Value | None:
     return str(value) if isinstance(value, date) and dialect == "sqlite" else value
 
 
-def _check_sqlite_names(link: Any, text: QueryText) -> None:
-    """SQLite takes an unknown name in double quotes for text, whose sum is 0. It never does so with backticks."""
+def _check_sqlite_names(database: Any, text: QueryText) -> None:
+    """Raise a fault if a name in double quotes is not a column.
+
+    SQLite takes an unknown name in double quotes for text, whose sum is 0. It never does so with backticks.
+    """
     import sqlalchemy
 
     statement, placeholders = text.for_sqlalchemy(with_backticks=True)
     try:
-        link.execute(sqlalchemy.text(f"EXPLAIN {statement}"), dict.fromkeys(placeholders)).close()
+        database.execute(sqlalchemy.text(f"EXPLAIN {statement}"), dict.fromkeys(placeholders)).close()
     except sqlalchemy.exc.OperationalError as error:
         # Any other mistake is reported when the query itself runs.
         reason, _, name = str(error.orig).partition(": ")
@@ -61,20 +67,20 @@ def _check_sqlite_names(link: Any, text: QueryText) -> None:
             ) from None
 
 
-def _run(link: Any, text: QueryText, params: Params, deadline: float) -> tuple[list[Description], list[list[Any]]]:
+def _run(database: Any, text: QueryText, params: Params, deadline: float) -> tuple[list[Description], list[list[Any]]]:
     import sqlalchemy
 
-    if link.dialect.name == "sqlite":
-        _check_sqlite_names(link, text)
+    if database.dialect.name == "sqlite":
+        _check_sqlite_names(database, text)
     statement, placeholders = text.for_sqlalchemy()
-    values = {placeholder: _bindable(params[name], link.dialect.name) for placeholder, name in placeholders.items()}
-    _allow_time_left(link, deadline)
-    result = link.execute(sqlalchemy.text(statement), values, execution_options={"yield_per": _ROWS_IN_A_FETCH})
+    values = {placeholder: _bindable(params[name], database.dialect.name) for placeholder, name in placeholders.items()}
+    _apply_deadline(database, deadline)
+    result = database.execute(sqlalchemy.text(statement), values, execution_options={"yield_per": _ROWS_IN_A_FETCH})
     descriptions = [(name, *described[1:]) for name, described in zip(result.keys(), result.cursor.description)]
     columns: list[list[Any]] = [[] for _ in descriptions]
     with result:
         while True:
-            _allow_time_left(link, deadline)
+            _apply_deadline(database, deadline)
             rows = result.fetchmany(_ROWS_IN_A_FETCH)
             if not rows:
                 return descriptions, columns
@@ -83,10 +89,13 @@ def _run(link: Any, text: QueryText, params: Params, deadline: float) -> tuple[l
             check_size(len(columns[0]), len(columns), "the query's result")
 
 
-def _pass_on_mysql_warnings(link: Any, connection: Setting, warn: Warn) -> None:
-    """MySQL only warns where it reads text as 0 or cuts a value short."""
+def _pass_on_mysql_warnings(database: Any, connection: TextOrSecret, warn: Warn) -> None:
+    """Pass on the first warning of each kind.
+
+    MySQL only warns where it reads text as 0 or cuts a value short.
+    """
     first_of_each_code: dict[int, str] = {}
-    for level, code, message in link.exec_driver_sql("SHOW WARNINGS"):
+    for level, code, message in database.exec_driver_sql("SHOW WARNINGS"):
         if level == "Warning":
             first_of_each_code.setdefault(code, scrubbed(message, [connection]))
     for reason in first_of_each_code.values():
@@ -94,7 +103,10 @@ def _pass_on_mysql_warnings(link: Any, connection: Setting, warn: Warn) -> None:
 
 
 def _bit_column(name: str, cells: list[bytes | None], width: int) -> Vector:
-    """A stored BIT arrives as its bytes, but a computed one, such as `max(flag)`, as decimal digits."""
+    """Return a MySQL BIT column as numbers.
+
+    A stored BIT arrives as its bytes, but a computed one, such as `max(flag)`, as decimal digits.
+    """
     if width == 1:
         # The digits 0 and 1 end in the same bit as the bytes 0 and 1.
         return typed_column(name, [None if cell is None else cell[-1] & 1 for cell in cells])
@@ -108,7 +120,7 @@ def _bit_column(name: str, cells: list[bytes | None], width: int) -> Vector:
 
 
 def _binary_as_text(cells: list[bytes | None]) -> list[str | None]:
-    """The text that a binary column holds, or else its hexadecimal digits, as for an identifier."""
+    """Return the text that a binary column holds, or else its hexadecimal digits, as for an identifier."""
     present = {cell for cell in cells if cell is not None}
     texts = {cell: cell.decode(errors="surrogateescape") for cell in present}
     if not all("".join(text.split()).isprintable() for text in texts.values()):
@@ -123,25 +135,25 @@ def _column(name: str, cells: list[Any], description: Description, backend: str)
             return _bit_column(name, cells, width)
         cells = _binary_as_text(cells)
     if backend in _MYSQL and type_code in _MYSQL_DATES:
-        # A date that is none, such as 0000-00-00, arrives as text.
+        # An invalid date, such as 0000-00-00, arrives as text.
         cells = [None if isinstance(cell, str) else cell for cell in cells]
     return typed_column(name, cells)
 
 
-def query(sql: str, connection: Setting, params: Params, folder: Path, timeout: float, warn: Warn) -> Frame:
-    """The result of one SELECT, which has `timeout` seconds in all once the database has answered."""
+def query(sql: str, connection: TextOrSecret, params: Params, folder: Path, timeout: float, warn: Warn) -> Frame:
+    """Run one SELECT and return its result. It has `timeout` seconds in all once the database has answered."""
     deadline = math.inf
     text = None
     try:
         backend = url_of(connection).get_backend_name()
         text = QueryText(sql, backend)
         text.check(params)
-        with engine_of(connection, folder, timeout).connect() as link:
+        with engine_of(connection, folder, timeout).connect() as database:
             deadline = time.monotonic() + timeout
-            with prepared(link, folder, deadline):
-                descriptions, columns = _run(link, text, params, deadline)
+            with prepared(database, folder, deadline):
+                descriptions, columns = _run(database, text, params, deadline)
             if backend in _MYSQL:
-                _pass_on_mysql_warnings(link, connection, warn)
+                _pass_on_mysql_warnings(database, connection, warn)
     except Fault:
         raise
     except Exception as error:

@@ -8,14 +8,14 @@ from zlib import crc32
 from pydantic import Field, PrivateAttr
 
 from regpress.data.constants import Let, evaluate_let
-from regpress.data.frame import Frame, Seeding
+from regpress.data.frame import Frame, SeedUse
 from regpress.data.reading.options import ReadOptions
-from regpress.data.remote import Address, Setting
+from regpress.data.remote import Address, TextOrSecret
 from regpress.data.steps import Steps, run_steps
 from regpress.data.steps.base import StepContext, assigned
 from regpress.expressions.evaluate import as_column, evaluate
 from regpress.expressions.parser import Expression
-from regpress.expressions.scope import Scope, Settled
+from regpress.expressions.scope import CompiledExpressions, Scope
 from regpress.expressions.stream import Stream
 from regpress.expressions.value_labels import code_text
 from regpress.expressions.vector import Vector
@@ -44,11 +44,11 @@ class Dataset(ReadOptions):
     simulate: dict[Word, Expression] | None = key(None, "Columns to draw or compute, in order.", min_length=1)
     from_: DataName | None = Field(None, alias="from", description="Another dataset, or an analysis.")
     url: Address | None = key(None, "An http or https address, or {env: NAME}. Fetched on every build.")
-    headers: dict[Word, Setting] = key({}, "Request headers for `url`; give a token as {env: NAME}.")
+    headers: dict[Word, TextOrSecret] = key({}, "Request headers for `url`; give a token as {env: NAME}.")
     sha256: Word | None = key(None, "The hash that the download must have.")
     timeout: float = key(60, "Seconds to wait for a download or a query.", gt=0, le=86400)
     sql: Word | None = key(None, "One SELECT statement; `:name` binds a parameter. Run on every build.")
-    connection: Setting | None = key(None, "A database URL, usually as {env: NAME}, or the path of a SQLite file.")
+    connection: TextOrSecret | None = key(None, "A database URL, usually as {env: NAME}, or the path of a SQLite file.")
     factors: dict[Word, Many[Word]] = key({}, "Level order by column; the first level is the reference.")
     panel: PanelKeys | None = key(None, "Units and periods, for lags and for Newey-West and Driscoll-Kraay errors.")
     let: Let = key({}, "Constants and scratch values, in order. A list of lists is a matrix.")
@@ -84,7 +84,7 @@ class Dataset(ReadOptions):
             )
 
     def keyed_by(self, roster_key: "RosterKey") -> Self:
-        """A copy of the dataset in which each row's draws depend on its key."""
+        """Return a copy of the dataset in which each row's draws depend on its key."""
         copy = self.model_copy()
         copy._roster_key = roster_key
         return copy
@@ -97,7 +97,7 @@ class Dataset(ReadOptions):
         return KeyedDraws(self.seed_value(params) or 0, self._roster_key)
 
     def drew_by_key(self, frame: Frame) -> bool:
-        """Whether any draw that made this frame of the dataset came from a row's or a column's own stream."""
+        """Return whether any draw that made this frame of the dataset came from a row's or a column's own stream."""
         return self._roster_key is not None and frame.provenance.is_drawn_by_key
 
     def seed_value(self, params: Params) -> int | None:
@@ -134,7 +134,7 @@ def _simulated(columns: Mapping[Word, Expression], scope: Scope, keyed_draws: "K
 
 
 def _level_meant(word: str, column: Vector) -> str:
-    """A labelled column's levels may be listed by their codes."""
+    """Return the level that a word names. A labelled column's levels may be listed by their codes."""
     if word in column.levels:
         return word
     if column.value_labels and column.kind == "factor":
@@ -164,8 +164,8 @@ def _with_factors(frame: Frame, factors: Mapping[Word, tuple[Word, ...]]) -> Fra
     return frame.with_columns(columns)
 
 
-def _drawn_by(spec: Dataset) -> str:
-    """The same text for two datasets only if they draw the same values from one seed."""
+def _draw_definitions(spec: Dataset) -> str:
+    """Return a text that is the same for two datasets only if they draw the same values from one seed."""
     return repr((spec.let, spec.simulate, spec.steps))
 
 
@@ -177,16 +177,16 @@ def make_dataset(
     warn: Warn,
     stream: Stream | None = None,
     overrides: Mapping[str, Vector] | None = None,
-    settled: Settled | None = None,
+    compiled: CompiledExpressions | None = None,
 ) -> Frame:
     """Apply a dataset's keys to its source. A Monte Carlo study passes its own `stream` and values for `let`."""
     keyed_draws = spec.keyed_draws(params) if stream is None or stream.follows_r else None
     if keyed_draws is not None:
-        settled = None  # A compiled expression would draw from the stream.
+        compiled = None  # A compiled expression would draw from the stream.
     seed = spec.seed_value(params) if stream is None else None
     if seed is not None:
         stream = Stream.seeded(seed)
-        if source is not None and any(seeding.seed == seed for seeding in source.seedings):
+        if source is not None and any(seed_use.seed == seed for seed_use in source.seed_uses):
             warn(
                 Notice(
                     "seed_reused",
@@ -196,11 +196,11 @@ def make_dataset(
                 )
             )
     if source is None:
-        scope = Scope(params=params, stream=stream, warn=warn, settled=settled)
+        scope = Scope(params=params, stream=stream, warn=warn, compiled=compiled)
     else:
         if spec.panel and spec.let:
             source = source.with_periods(spec.panel)
-        scope = source.scope(params, stream=stream, warn=warn, settled=settled)
+        scope = source.scope(params, stream=stream, warn=warn, compiled=compiled)
         scope.keyed_draws = keyed_draws and keyed_draws.over_constants(source.columns)
     scope.constants = evaluate_let(spec.let, scope, overrides or {})
     frame = source if source is not None else _simulated(spec.simulate or {}, scope, keyed_draws)
@@ -209,7 +209,7 @@ def make_dataset(
     if spec.panel:
         frame = frame.as_panel(spec.panel)
     if seed is not None:
-        frame = replace(frame, seedings=(*frame.seedings, Seeding(seed, _drawn_by(spec))))
+        frame = replace(frame, seed_uses=(*frame.seed_uses, SeedUse(seed, _draw_definitions(spec))))
     if spec.steps:
         frame = run_steps(spec.steps, frame, StepContext(params, warn, frames, scope.constants, stream, keyed_draws))
     if keyed_draws is not None:

@@ -15,7 +15,7 @@ _LEVELS_SHOWN = 6
 
 
 def aligned(rows: list[list[str]], left: int = 1, gap: str = " ") -> list[str]:
-    """Columns padded to one width; the first `left` are flush left, the others flush right."""
+    """Return the rows as lines of padded columns. The first `left` columns are flush left, the others flush right."""
     widths = [max(map(len, column)) for column in zip(*rows)]
     lines = []
     for row in rows:
@@ -49,7 +49,7 @@ def _type_of(column: Vector) -> str:
 
 
 def _codes(name: str, labels: ValueLabels) -> str:
-    """A labelled column's first codes, and all that stand for no answer."""
+    """Return a labelled column's first codes, and all that stand for no answer."""
     answers = [pair for pair in labels.pairs if pair.code not in labels.refusals]
     shown = [f"{code_text(code)} = {label}" for code, label in answers[:_CODES_SHOWN]]
     if len(answers) > _CODES_SHOWN:
@@ -61,7 +61,7 @@ def _codes(name: str, labels: ValueLabels) -> str:
 
 
 def structure(frame: Frame, name: str) -> str:
-    """Each column's type, count of missing values and first values, then the codes of labelled columns."""
+    """Return each column's type, count of missing values and first values, then the codes of labelled columns."""
     lines = [f"{name}: {counted(frame.rows, 'row')} of {counted(len(frame.columns), 'column')}"]
     if frame.panel_index:
         lines.append(frame.panel_index.summary())
@@ -72,7 +72,7 @@ def structure(frame: Frame, name: str) -> str:
     room = max(_WIDTH - len(heads[0]) - 2, 20)
     values = ["first values", *(_first_values(column, room) for column in frame.columns.values())]
     lines += ["", *(f"{head}  {value}" for head, value in zip(heads, values))]
-    if codes := [_codes(own, column.value_labels) for own, column in frame.columns.items() if column.value_labels]:
+    if codes := [_codes(key, column.value_labels) for key, column in frame.columns.items() if column.value_labels]:
         lines += ["", "Value labels", *codes]
     return "\n".join(lines)
 
@@ -87,7 +87,10 @@ def _level_counts(name: str, column: Vector) -> str:
 
 
 def summary(frame: Frame) -> str:
-    """Quartiles and means of the numbers, then a line for each other column. Refusal codes are counted apart."""
+    """Return the quartiles and means of the numbers, then a line for each other column.
+
+    Refusal codes are counted apart.
+    """
     rows = []
     others = []
     for name, column in frame.columns.items():

@@ -1,4 +1,4 @@
-"""Fetching a `url`: every page of it, whole, or nothing."""
+"""Fetches every page of a `url`, and fails if any part is missing."""
 
 import hashlib
 import io
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from regpress.data import paging
-from regpress.data.remote import Address, Setting, public_name, revealed, scrubbed
+from regpress.data.remote import Address, TextOrSecret, public_name, revealed, scrubbed
 from regpress.notices import limits
 from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import Word
@@ -42,20 +42,20 @@ class Download:
 
     @property
     def fingerprint(self) -> bytes:
-        """Everything that decides what is read from it."""
+        """The bytes of everything that decides what is read from the download."""
         return self.content + (self.charset or "").encode() + str(self.total_rows or "").encode()
 
 
 @dataclass
-class _Failure(Exception):
-    """A request that failed. With `may_pass`, another try is worth making, after `wait` seconds if the server says."""
+class _RequestError(Exception):
+    """A request that failed. If it `is_transient`, it is worth retrying, after `wait` seconds if the server says."""
 
     reason: str
-    may_pass: bool
+    is_transient: bool
     wait: float | None = None
 
 
-def download(url: Address, headers: Mapping[Word, Setting], timeout: float, sha256: str | None) -> Download:
+def download(url: Address, headers: Mapping[Word, TextOrSecret], timeout: float, sha256: str | None) -> Download:
     """Fetch an address and the pages that follow it. No message holds a secret."""
     import httpx
 
@@ -81,7 +81,7 @@ def download(url: Address, headers: Mapping[Word, Setting], timeout: float, sha2
             raise Fault(
                 "malformed_request", "{url} or one of its `headers` is malformed; correct it", url=public_name(url)
             ) from None
-        except _Failure as failure:
+        except _RequestError as failure:
             raise Fault(
                 "fetch_failed",
                 "could not fetch {url}: {reason}; check the address and its `headers`, or raise `timeout`",
@@ -105,7 +105,7 @@ def _check_hash(content: bytes, sha256: str) -> None:
 
 
 def _is_same_host(first: "httpx.URL", other: "httpx.URL") -> bool:
-    """The same name and port, and no less secure."""
+    """Return whether the other address has the same host and port, and is no less secure."""
     return (other.host, other.port) == (first.host, first.port) and other.scheme in (first.scheme, "https")
 
 
@@ -150,12 +150,12 @@ class _Session:
         for pause in _PAUSES:
             try:
                 return self._try_page(address)
-            except _Failure as failure:
-                if not failure.may_pass:
+            except _RequestError as failure:
+                if not failure.is_transient:
                     raise
                 if failure.wait is not None and failure.wait > self.timeout:
                     reason = f"{failure.reason}, and the server asks for a wait of {failure.wait:,.0f} seconds"
-                    raise _Failure(reason, may_pass=False) from None
+                    raise _RequestError(reason, is_transient=False) from None
                 time.sleep(pause if failure.wait is None else failure.wait)
         return self._try_page(address)
 
@@ -172,17 +172,20 @@ class _Session:
                     address = response.next_request.url
         except httpx.LocalProtocolError:
             # Its message would repeat the header's value.
-            raise _Failure("a header is malformed", may_pass=False) from None
+            raise _RequestError("a header is malformed", is_transient=False) from None
         except httpx.UnsupportedProtocol:
-            raise _Failure("it leads to an address that is not http or https", may_pass=False) from None
+            raise _RequestError("it leads to an address that is not http or https", is_transient=False) from None
         except httpx.TimeoutException:
-            raise _Failure("timed out", may_pass=True) from None
+            raise _RequestError("timed out", is_transient=True) from None
         except httpx.HTTPError as error:
-            raise _Failure(str(error) or "the connection was lost", may_pass=True) from None
-        raise _Failure(f"it redirects more than {MOST_REDIRECTS} times", may_pass=False)
+            raise _RequestError(str(error) or "the connection was lost", is_transient=True) from None
+        raise _RequestError(f"it redirects more than {MOST_REDIRECTS} times", is_transient=False)
 
     def _send(self, address: "httpx.URL") -> "httpx.Response":
-        """Redirects are left to the caller, because httpx would pass a header such as X-Api-Key to any host."""
+        """Send one request, with the spec's headers and login if it goes to the spec's host.
+
+        Redirects are left to the caller, because httpx would pass a header such as X-Api-Key to any host.
+        """
         request = self.client.build_request("GET", address)
         if not _is_same_host(self.address, address):
             return self.client.send(request, stream=True)
@@ -199,7 +202,7 @@ class _Session:
             received.write(chunk)
             self._check_size(received.tell())
             if time.monotonic() > deadline:
-                raise _Failure("timed out", may_pass=True)
+                raise _RequestError("timed out", is_transient=True)
         body = _unpacked(received.getvalue(), response.headers.get("Content-Encoding", ""), self.bytes_left + 1)
         self._check_size(len(body))
         self.bytes_left -= len(body)
@@ -215,12 +218,12 @@ class _Session:
 
 
 def _check_status(response: "httpx.Response") -> None:
-    """Accept only a reply that holds data."""
+    """Raise an error unless the reply's status says that it holds data."""
     status = response.status_code
     answer = f"{status} {response.reason_phrase}".strip()
     if not response.is_success:
-        may_pass = status >= 500 or status in (408, 429)
-        raise _Failure(f"the server answered {answer}", may_pass, _seconds_to_wait(response))
+        is_transient = status >= 500 or status in (408, 429)
+        raise _RequestError(f"the server answered {answer}", is_transient, _seconds_to_wait(response))
     if status not in (200, 203, 206):
         raise Fault(
             "reply_is_not_data",
@@ -230,7 +233,7 @@ def _check_status(response: "httpx.Response") -> None:
 
 
 def _seconds_to_wait(response: "httpx.Response") -> float | None:
-    """Retry-After is a number of seconds or a date."""
+    """Return the wait that Retry-After asks for, as a number of seconds or as a date, or None."""
     from email.utils import mktime_tz, parsedate_tz
 
     value = response.headers.get("Retry-After", "")
@@ -247,7 +250,7 @@ def _unpacked(body: bytes, encoding: str, most_bytes: int) -> bytes:
 
     encoding = encoding.lower()
     if encoding in ("br", "zstd", "compress"):
-        raise _Failure(f"the reply is compressed as {encoding}, which was not asked for", may_pass=False)
+        raise _RequestError(f"the reply is compressed as {encoding}, which was not asked for", is_transient=False)
     try:
         if encoding in ("gzip", "x-gzip"):
             return gzip.GzipFile(fileobj=io.BytesIO(body)).read(most_bytes)
@@ -259,4 +262,4 @@ def _unpacked(body: bytes, encoding: str, most_bytes: int) -> bytes:
             return unpacked
     except (OSError, EOFError, zlib.error):
         pass
-    raise _Failure("the compressed reply is damaged or was cut short", may_pass=True)
+    raise _RequestError("the compressed reply is damaged or was cut short", is_transient=True)

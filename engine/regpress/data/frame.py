@@ -21,7 +21,7 @@ from regpress.spec.panel import PanelKeys
 from regpress.spec.params import Params
 
 
-class Seeding(NamedTuple):
+class SeedUse(NamedTuple):
     """A seed, and the definitions that drew from its stream."""
 
     seed: int
@@ -36,8 +36,8 @@ class Frame:
     # Variable labels that came with the file.
     labels: dict[str, str] = field(default_factory=dict)
     panel: PanelKeys | None = None
-    # The seeds set on the way here, so that a derived or joined dataset can tell when it reuses one.
-    seedings: tuple[Seeding, ...] = ()
+    # The seeds that were set in making this frame, so that a derived or joined dataset can tell when it reuses one.
+    seed_uses: tuple[SeedUse, ...] = ()
     provenance: Provenance = field(default_factory=Provenance)
 
     @property
@@ -61,7 +61,7 @@ class Frame:
         return frame if is_same_time else frame.with_periods(self.panel)
 
     def with_periods(self, panel: PanelKeys) -> Frame:
-        """The frame with the panel's time as periods, if it is written as they are."""
+        """Return the frame with the panel's time as periods, if it is written as they are."""
         name = match_column(panel.time.strip("`"), self.columns)
         if name is None or (panel.counts_plain_numbers and not self.columns[name].is_categorical):
             return self
@@ -99,7 +99,7 @@ class Frame:
         return Scope(self.columns, self.rows, params=params, earlier=earlier if self.panel else None, **others)
 
     def to_bytes(self) -> bytes:
-        """A line of JSON that describes the columns, then their values one after another."""
+        """Return the frame as a line of JSON that describes the columns, then their values one after another."""
         meanings = {name: column.meaning() for name, column in self.columns.items()}
         header = json.dumps([meanings, self.labels, asdict(self.provenance)]).encode()
         return b"".join([header, b"\n", *(column.values.tobytes() for column in self.columns.values())])

@@ -1,4 +1,4 @@
-"""What a reply's headers say about the rest of the data: its next page, its range and its total."""
+"""Reads a reply's next page, range and total from its headers."""
 
 import re
 from collections.abc import Mapping
@@ -18,8 +18,8 @@ _RANGE = re.compile(r"(?:(?P<first>\d+)\s*-\s*(?P<last>\d+)|\*)(?:\s*/\s*(?:(?P<
 Headers = Mapping[str, str]
 
 
-class _Range(NamedTuple):
-    """A Content-Range. What the server does not state is None."""
+class _ContentRange(NamedTuple):
+    """A parsed Content-Range header. What the server does not state is None."""
 
     written: str
     first: int | None
@@ -28,12 +28,12 @@ class _Range(NamedTuple):
     is_in_bytes: bool
 
 
-def _range(headers: Headers) -> _Range | None:
+def _content_range(headers: Headers) -> _ContentRange | None:
     header = headers.get("Content-Range", "")
     if (match := _RANGE.search(header)) is None:
         return None
     first, last, total = (None if number is None else int(number) for number in match.groups())
-    return _Range(match[0], first, last, total, "bytes" in header.lower())
+    return _ContentRange(match[0], first, last, total, "bytes" in header.lower())
 
 
 def _first_number(headers: Headers, names: tuple[str, ...]) -> int | None:
@@ -42,7 +42,7 @@ def _first_number(headers: Headers, names: tuple[str, ...]) -> int | None:
 
 
 def next_link(headers: Headers) -> str | None:
-    """The address of the next page, as the Link header has it."""
+    """Return the address of the next page, as the Link header has it."""
     header = headers.get("Link", "")
     for link in _LINK.finditer(header):
         for parameter in _LINK_PARAMETER.finditer(link["parameters"]):
@@ -58,11 +58,16 @@ def next_link(headers: Headers) -> str | None:
 
 
 def total_rows(headers: Headers) -> int | None:
-    """How many rows the first page says there are in all."""
-    span = _range(headers)
+    """Return how many rows the first page says there are in all."""
+    content_range = _content_range(headers)
     # A range without a unit may count bytes, unless it is one of several pages or has no start.
-    if span and span.total and not span.is_in_bytes and (span.first is None or next_link(headers)):
-        return span.total
+    if (
+        content_range
+        and content_range.total
+        and not content_range.is_in_bytes
+        and (content_range.first is None or next_link(headers))
+    ):
+        return content_range.total
     return _first_number(headers, _TOTAL_HEADERS)
 
 
@@ -77,26 +82,26 @@ def _partial(part: object) -> Fault:
 
 def check_page(status: int, headers: Headers, number: int) -> None:
     """Refuses a page that leaves out data and does not link to them. The first page has the `number` 1."""
-    span = _range(headers)
+    content_range = _content_range(headers)
     has_next = next_link(headers) is not None
-    if span is None and status == 206:
+    if content_range is None and status == 206:
         raise _partial("206 Partial Content")
     if not has_next and number < (count := _first_number(headers, _PAGE_COUNT_HEADERS) or 0):
         raise _partial(f"{number:,} of {count:,} pages")
-    if span is None or span.first is None or span.last is None:
+    if content_range is None or content_range.first is None or content_range.last is None:
         return
     # Some servers count their pages' rows from 1.
-    if number == 1 and span.first > (1 if has_next else 0):
-        raise _partial(span.written)
-    if has_next and not span.is_in_bytes:
+    if number == 1 and content_range.first > (1 if has_next else 0):
+        raise _partial(content_range.written)
+    if has_next and not content_range.is_in_bytes:
         return
-    if span.total is not None:
-        if span.last + 1 < span.total:
-            raise _partial(span.written)
-    elif number == 1 and span.last + 1 != _first_number(headers, _TOTAL_HEADERS):
+    if content_range.total is not None:
+        if content_range.last + 1 < content_range.total:
+            raise _partial(content_range.written)
+    elif number == 1 and content_range.last + 1 != _first_number(headers, _TOTAL_HEADERS):
         raise Fault(
             "reply_without_total",
             "the server may have sent only part of the data ({part}), as it gives no total; ask for one, which for "
             "PostgREST is `headers: {{Prefer: count=exact}}`, or save the data and use `file`",
-            part=span.written,
+            part=content_range.written,
         )

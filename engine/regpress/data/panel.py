@@ -1,4 +1,4 @@
-"""Units and periods: which row comes before which."""
+"""Indexes a panel's rows by unit and period, to find which row comes before which."""
 
 from collections.abc import Mapping
 
@@ -7,10 +7,10 @@ import numpy as np
 from regpress.data.periods import (
     CONSECUTIVE,
     Period,
-    Successions,
+    TimePairs,
     between_periods,
     common_step,
-    evident_period,
+    infer_period,
     named_periods,
     stated_period,
 )
@@ -31,7 +31,7 @@ class PanelIndex:
     before its own. Both are -1 where the unit or the time is missing, which `known` marks.
 
     `period` is None under `every: consecutive` and where the times do not show one; `periods` then numbers the
-    distinct times. Whatever rests on the distance between periods calls `check_spacing` first.
+    distinct times. Code that needs the distance between periods calls `check_spacing` first.
     """
 
     def __init__(self, panel: PanelKeys, columns: Mapping[str, Vector]) -> None:
@@ -48,10 +48,10 @@ class PanelIndex:
         distinct_ticks, time_codes = factorize(np.where(self.known, ticks, np.nan))
         cells = np.where(self.known, self.units.codes * len(distinct_ticks) + time_codes, -1)
         self.order = np.argsort(cells, kind="stable")
-        self._refuse_repeats(cells[self.order])
+        self._check_no_repeats(cells[self.order])
         rows = self.order[self.known[self.order]]
         is_same_unit = np.diff(self.units.codes[rows]) == 0
-        self._times = Successions(
+        self._times = TimePairs(
             distinct_ticks, earlier=time_codes[rows[:-1][is_same_unit]], later=time_codes[rows[1:][is_same_unit]]
         )
 
@@ -60,17 +60,17 @@ class PanelIndex:
         self.span = int(self.periods.max(initial=0)) + 1
         self.keys = np.where(self.known, self.units.codes * self.span + self.periods, -1)
         self._ordered_keys = self.keys[self.order]
-        self._refuse_repeats(self._ordered_keys)
+        self._check_no_repeats(self._ordered_keys)
 
     def _find_period(self) -> Period | None:
         if self.panel.every == CONSECUTIVE:
             return None
         if self.panel.every is not None:
             return stated_period(self.panel.every, self._timeline, self._times)
-        return evident_period(self._timeline, self._times)
+        return infer_period(self._timeline, self._times)
 
     def _numbered_times(self, time_codes: Ints) -> Ints:
-        """The period of each distinct time."""
+        """Return the period of each distinct time."""
         if self.period is None:
             return np.arange(len(self._times.ticks))
         index = self.period.index(self._times.ticks)
@@ -87,7 +87,7 @@ class PanelIndex:
     def _shown(self, column: str, row: np.intp) -> str | None:
         return self._columns[column].take(np.array([row])).texts()[0]
 
-    def _refuse_repeats(self, ordered_keys: Ints) -> None:
+    def _check_no_repeats(self, ordered_keys: Ints) -> None:
         is_repeat = (np.diff(ordered_keys) == 0) & (ordered_keys[1:] >= 0)
         if is_repeat.any():
             row = self.order[1:][is_repeat][0]
@@ -98,7 +98,7 @@ class PanelIndex:
             )
 
     def check_spacing(self) -> None:
-        """Refuse a panel whose period is neither stated nor plain."""
+        """Raise a fault if the panel's period is neither stated nor clear from its times."""
         if self.period is not None or self.panel.every == CONSECUTIVE:
             return
         gaps = self._times.gaps(self._times.ticks)
@@ -120,7 +120,7 @@ class PanelIndex:
         )
 
     def earlier(self, periods: int) -> Ints:
-        """For each row, the row of its unit so many periods before, or -1."""
+        """Return, for each row, the row of its unit so many periods before, or -1."""
         self.check_spacing()
         wanted = self.keys - periods
         position = np.minimum(np.searchsorted(self._ordered_keys, wanted), len(wanted) - 1)
@@ -128,7 +128,7 @@ class PanelIndex:
         return np.where(inside & (self._ordered_keys[position] == wanted), self.order[position], -1)
 
     def times_after(self, row: int, count: int) -> Vector:
-        """The `count` times that follow this row's, one period apart and written as the time column writes them."""
+        """Return the `count` times after this row's, one period apart and written as the time column writes them."""
         self.check_spacing()
         if self.period is None:
             raise Fault(

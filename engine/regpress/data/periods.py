@@ -27,10 +27,10 @@ class Period(Protocol):
     """A way to cut a `Timeline` into periods."""
 
     def index(self, ticks: Floats) -> Floats:
-        """Each time's period. Adjacent periods differ by 1."""
+        """Return each time's period. Adjacent periods differ by 1."""
 
     def after(self, tick: float, steps: Floats) -> Floats:
-        """The times that are so many periods later."""
+        """Return the times that are so many periods later."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class Months:
 
 
 @dataclass(frozen=True)
-class Successions:
+class TimePairs:
     """The `ticks` of a timeline's distinct times, and each pair of them that follow one another within a unit."""
 
     ticks: Floats
@@ -115,11 +115,11 @@ class Successions:
     later: Ints
 
     def gaps(self, values: Floats) -> Floats:
-        """For values that go with `ticks`, the change over each pair."""
+        """Return the change over each pair, for values that go with `ticks`."""
         return values[self.later] - values[self.earlier]
 
 
-def stated_period(every: str, timeline: Timeline, times: Successions) -> Period:
+def stated_period(every: str, timeline: Timeline, times: TimePairs) -> Period:
     named = named_periods(timeline, times)
     if every in named:
         return named[every]
@@ -134,8 +134,8 @@ def stated_period(every: str, timeline: Timeline, times: Successions) -> Period:
     return TickPeriod(float(every))
 
 
-def named_periods(timeline: Timeline, times: Successions) -> dict[str, Period]:
-    """The words that `every` takes for these times."""
+def named_periods(timeline: Timeline, times: TimePairs) -> dict[str, Period]:
+    """Return the words that `every` takes for these times."""
     if timeline.tick == "number":
         return {"year": TickPeriod(1)}
     if timeline.tick == "quarter":
@@ -153,10 +153,10 @@ def named_periods(timeline: Timeline, times: Successions) -> dict[str, Period]:
     }
 
 
-def evident_period(timeline: Timeline, times: Successions) -> Period | None:
-    """The period that the times plainly have, if they have one."""
+def infer_period(timeline: Timeline, times: TimePairs) -> Period | None:
+    """Return the period that is clear from the times, or None if there is none."""
     if timeline.tick == "day":
-        return _evident_months(times) or _evident_weeks(times) or _evident_days(times)
+        return _infer_months(times) or _infer_weeks(times) or _infer_days(times)
     if timeline.tick == "number":
         # Weeks written as 202052 and 202101 are adjacent, or not, by a calendar that the numbers do not tell.
         if are_years_with_parts(times.ticks, base=100, parts=53) and np.ptp(times.ticks // 100) > 0:
@@ -168,11 +168,11 @@ def evident_period(timeline: Timeline, times: Successions) -> Period | None:
 
 
 def common_step(gaps: Floats) -> int:
-    """The greatest whole number that divides every gap."""
+    """Return the greatest whole number that divides every gap."""
     return int(np.gcd.reduce(np.rint(gaps).astype(np.int64), initial=0)) or 1
 
 
-def _if_it_fits(period: Period, times: Successions, least_share: float = _LEAST_SHARE_ADJACENT) -> Period | None:
+def _if_it_fits(period: Period, times: TimePairs, least_share: float = _LEAST_SHARE_ADJACENT) -> Period | None:
     index = period.index(times.ticks)
     if between_periods(index).any():
         return None
@@ -183,13 +183,16 @@ def _if_it_fits(period: Period, times: Successions, least_share: float = _LEAST_
 
 
 def between_periods(index: Floats) -> Mask:
-    """Which times are not a whole number of periods after the first, or are too many to count."""
+    """Return a mask of the times that are not a whole number of periods after the first, or are too far from it."""
     distance = index - index.min(initial=np.inf)
     return (np.abs(distance - np.rint(distance)) > 1e-6) | (distance > 1e11)
 
 
-def _spill(times: Successions) -> int | None:
-    """For dates that are whole months apart, the days to move them back so that their months are as far apart."""
+def _spill(times: TimePairs) -> int | None:
+    """Return the days by which to move dates back so that their months are as far apart as they are.
+
+    It is None unless the dates are whole months apart.
+    """
     days = times.gaps(times.ticks)
     months = np.rint(days / _DAYS_IN_A_MONTH)
     if (months < 1).any() or (np.abs(days - months * _DAYS_IN_A_MONTH) > _DAYS_OFF_WHOLE_MONTHS).any():
@@ -201,14 +204,14 @@ def _spill(times: Successions) -> int | None:
 
 
 def _are_month_ends(days: Floats) -> bool:
-    """Last days or last working days, as against the 28th of every month."""
+    """Return whether the days are the last days or last working days of months, and not, say, every 28th."""
     months = months_since_1970(days)
     days_left = month_starts(months + 1) - 1 - np.floor(days)
     days_of_month = np.unique(np.floor(days) - month_starts(months))
     return bool((days_left == 0).all() or ((days_left <= 3).all() and len(days_of_month) > 1))
 
 
-def _evident_months(times: Successions) -> Period | None:
+def _infer_months(times: TimePairs) -> Period | None:
     spill = _spill(times)
     days = times.gaps(times.ticks)
     is_four_weekly = len(days) > 3 and (days == 28).all()
@@ -223,7 +226,7 @@ def _evident_months(times: Successions) -> Period | None:
 
 
 def _weekday_counts(days: Floats) -> Ints:
-    """How many of the days are Mondays, Tuesdays and so on."""
+    """Return how many of the days are Mondays, Tuesdays and so on."""
     return np.bincount((np.floor(days).astype(np.intp) + 3) % 7, minlength=7)
 
 
@@ -235,7 +238,7 @@ def _weeks(days: Floats) -> Period:
     return Weeks(int(counts.argmax()) if counts.max() > len(days) / 2 else thursday)
 
 
-def _evident_weeks(times: Successions) -> Period | None:
+def _infer_weeks(times: TimePairs) -> Period | None:
     weeks = _weeks(times.ticks)
     is_whole_weeks = (times.gaps(np.floor(times.ticks)) % 7 == 0).all()
     is_mostly_one_weekday = _weekday_counts(times.ticks).max() >= 0.75 * len(times.ticks)
@@ -244,7 +247,7 @@ def _evident_weeks(times: Successions) -> Period | None:
     return None
 
 
-def _evident_days(times: Successions) -> Period | None:
+def _infer_days(times: TimePairs) -> Period | None:
     counts = _weekday_counts(times.ticks)
     weeks = np.ptp((np.floor(times.ticks) + 3) // 7)
     period: Period = TickPeriod(1, is_span=True)

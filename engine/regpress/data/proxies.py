@@ -22,7 +22,10 @@ _SCHEMES = {"http": "http", "https": "https", "socks": "socks5", "socks5": "sock
 
 
 def _is_exempt(url: httpx.URL, item: str) -> bool:
-    """Whether an item of NO_PROXY covers the address: `*`, a network, or a host or domain, perhaps with a port."""
+    """Return whether an item of NO_PROXY covers the address.
+
+    An item is `*`, a network, or a host or domain, perhaps with a port.
+    """
     with suppress(ValueError):
         return ipaddress.ip_address(url.host) in ipaddress.ip_network(item, strict=False)
     name = item.lower().removeprefix(f"{url.scheme}://").removesuffix(f":{url.port or _DEFAULT_PORTS.get(url.scheme)}")
@@ -30,7 +33,7 @@ def _is_exempt(url: httpx.URL, item: str) -> bool:
 
 
 def proxy_for(url: httpx.URL) -> httpx.URL | None:
-    """The proxy through which the address is reached, if any."""
+    """Return the proxy through which the address is reached, if any."""
     settings = getproxies()
     kind = url.scheme if settings.get(url.scheme) else "all"
     exempt = settings.get("no", "").replace(",", " ").split()
@@ -49,26 +52,29 @@ def proxy_for(url: httpx.URL) -> httpx.URL | None:
 
 
 def _through_socks(transport: httpx.HTTPTransport, request: httpx.Request, timeout: float) -> httpx.Response:
-    """httpx would wait for ever for a SOCKS proxy's answer, and has no error of its own for a malformed one."""
+    """Send a request through a SOCKS proxy, with a time limit on the handshake.
+
+    httpx would wait for ever for a SOCKS proxy's answer, and has no error of its own for a malformed one.
+    """
     from socksio import SOCKSError
 
-    links: list[socket.socket] = []
+    sockets: list[socket.socket] = []
 
-    def hang_up() -> None:
+    def disconnect() -> None:
         with suppress(OSError):
-            links[0].shutdown(socket.SHUT_RDWR)
+            sockets[0].shutdown(socket.SHUT_RDWR)
 
-    timer = threading.Timer(timeout, hang_up)
+    timer = threading.Timer(timeout, disconnect)
 
     def trace(event: str, details: dict[str, Any]) -> None:
         if event == "socks.connect_tcp.complete":
-            links.append(details["return_value"].get_extra_info("socket"))
+            sockets.append(details["return_value"].get_extra_info("socket"))
             timer.start()
         elif event == "socks.setup_socks5_connection.complete":
             timer.cancel()
         elif event == "socks.setup_socks5_connection.failed":
             timer.cancel()
-            links[0].close()
+            sockets[0].close()
 
     request.extensions["trace"] = trace
     try:

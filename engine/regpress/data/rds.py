@@ -67,7 +67,9 @@ def _reals(values: Floats, attributes: Mapping[str, bytes]) -> bytes:
 
 
 def _column(column: Vector, label: str | None) -> bytes:
-    """A labelled column is a factor or a number, as it is in a model here, with haven's `labels` attribute.
+    """Return one column in R's serialisation format.
+
+    A labelled column is a factor or a number, as it is in a model here, with haven's `labels` attribute.
 
     Periods that are text become a factor, which keeps their order.
     """

@@ -29,11 +29,11 @@ class Secret(Part):
 
 
 if TYPE_CHECKING:
-    Setting = Secret | Filled
+    TextOrSecret = Secret | Filled
     Address = Secret | Filled
 else:
 
-    class Setting(Filled):
+    class TextOrSecret(Filled):
         """Text, or {env: NAME}."""
 
         @classmethod
@@ -59,13 +59,13 @@ else:
 
         prepare = staticmethod(shown)
 
-    class Address(Setting):
+    class Address(TextOrSecret):
         """A URL, in which parameters are percent-encoded."""
 
         prepare = staticmethod(lambda value: quote(shown(value), safe=""))
 
 
-def revealed(setting: Setting) -> str:
+def revealed(setting: TextOrSecret) -> str:
     if not isinstance(setting, Secret):
         return str(setting)
     if not (value := os.environ.get(setting.env, "").strip()):
@@ -78,12 +78,12 @@ def revealed(setting: Setting) -> str:
     return value
 
 
-def public_name(setting: Setting) -> str:
+def public_name(setting: TextOrSecret) -> str:
     return f"env:{setting.env}" if isinstance(setting, Secret) else str(setting)
 
 
-def scrubbed(message: str, settings: Iterable[Setting]) -> str:
-    """A message from another program, without any secret or part of one."""
+def scrubbed(message: str, settings: Iterable[TextOrSecret]) -> str:
+    """Return a message from another program, without any secret or part of one."""
     pieces: set[str] = set()
     for value in (revealed(setting) for setting in settings if isinstance(setting, Secret)):
         rest = value.partition("://")[2] or value

@@ -1,4 +1,4 @@
-"""From a download's pages to a frame."""
+"""Reads a download's pages as a frame."""
 
 import codecs
 import json
@@ -26,7 +26,10 @@ _PREAMBLE = re.compile(r"\A(\s*(//|/\*|```).*\n)+")
 
 
 def read_download(download: Download, reading: Reading) -> Frame:
-    """A download is read as a file is, unless it is JSON. The key `encoding` overrides the server's charset."""
+    """Read a download as a frame, in the same way as a file unless it is JSON.
+
+    The key `encoding` overrides the server's charset.
+    """
     frame = _read_pages(download, reading)
     is_cut_by_user = reading.options.range is not None or reading.options.skip is not None
     if frame.rows < (download.total_rows or 0) and not is_cut_by_user:
@@ -74,7 +77,7 @@ def _declared_encoding(download: Download) -> str | None:
 
 
 def _one_table(pages: Sequence[str], reading: Reading) -> str:
-    """Pages of delimited text under the header that they share."""
+    """Join pages of delimited text under the header that they share."""
     header = pages[0].partition("\n")[0].rstrip("\r")
     lines = [header]
     for number, page in enumerate(pages, 1):
@@ -111,7 +114,7 @@ def _records(page: str, reading: Reading) -> list[dict[str, Any]]:
 
 
 def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """An object within a record gives columns such as `user.name`."""
+    """Yield a record's names and values. An object within it gives names such as `user.name`."""
     for name, value in record.items():
         if isinstance(value, dict):
             yield from _fields(value, f"{prefix}{name}.")
@@ -120,7 +123,7 @@ def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
 
 
 def _cell(value: Any) -> Any:
-    """A value as a worksheet would hold it."""
+    """Return a value as a worksheet would hold it."""
     if value is None or value != value:
         return ""
     if isinstance(value, list):

@@ -25,7 +25,7 @@ _TABLE = r"""(?:[\w"`[\]]+\.)*["`[]?(?P<table>\w+)["`\]]?(?:\s+(?:as\s+)?(?!(?:f
 _WRITES = r"\b(into|delete\s+from|update\s+\S+\s+set)\b"
 
 
-class _Syntax(NamedTuple):
+class _SqlDialect(NamedTuple):
     """Patterns for one database's SQL."""
 
     quoted: tuple[str, ...]
@@ -34,22 +34,22 @@ class _Syntax(NamedTuple):
     forbidden: str | None = None
 
 
-_POSTGRESQL = _Syntax((rf"\b[eE]{_STRING_WITH_ESCAPES}", _STRING, _NAME, _DOLLAR_QUOTED), _NESTED_COMMENT)
+_POSTGRESQL = _SqlDialect((rf"\b[eE]{_STRING_WITH_ESCAPES}", _STRING, _NAME, _DOLLAR_QUOTED), _NESTED_COMMENT)
 # The server runs what stands between /*! and */.
-_MYSQL = _Syntax(
+_MYSQL = _SqlDialect(
     (_STRING_WITH_ESCAPES, r'"(?:[^"\\]|\\.)*"', _NAME_IN_BACKTICKS),
     r"(?:#|--(?!\S))[^\n]*|/\*(?!M?!).*?\*/",
     forbidden=r"\binto\s+(outfile|dumpfile)\b",
 )
-_SYNTAXES = {
-    "sqlite": _Syntax((_STRING, _NAME, _NAME_IN_BACKTICKS, _NAME_IN_BRACKETS), _COMMENT),
+_DIALECTS = {
+    "sqlite": _SqlDialect((_STRING, _NAME, _NAME_IN_BACKTICKS, _NAME_IN_BRACKETS), _COMMENT),
     "duckdb": _POSTGRESQL._replace(forbidden=r"\b(as|materialized)[\s(]*\(\s*copy\b"),
     "postgresql": _POSTGRESQL,
     "mysql": _MYSQL,
     "mariadb": _MYSQL,
-    "oracle": _Syntax((_STRING, _NAME), _COMMENT),
-    "mssql": _Syntax((_STRING, _NAME, _NAME_IN_BRACKETS), _NESTED_COMMENT, _WRITES),
-    "other": _Syntax((_STRING, _NAME, _NAME_IN_BACKTICKS, _DOLLAR_QUOTED), _COMMENT, _WRITES),
+    "oracle": _SqlDialect((_STRING, _NAME), _COMMENT),
+    "mssql": _SqlDialect((_STRING, _NAME, _NAME_IN_BRACKETS), _NESTED_COMMENT, _WRITES),
+    "other": _SqlDialect((_STRING, _NAME, _NAME_IN_BACKTICKS, _DOLLAR_QUOTED), _COMMENT, _WRITES),
 }
 
 
@@ -64,9 +64,9 @@ class QueryText:
 
     def __init__(self, sql: str, backend: str) -> None:
         self._sql = sql
-        self._syntax = syntax = _SYNTAXES.get(backend, _SYNTAXES["other"])
+        self._dialect = dialect = _DIALECTS.get(backend, _DIALECTS["other"])
         self._pieces = regex.compile(
-            rf"(?P<quoted>{'|'.join(syntax.quoted)})|(?P<comment>{syntax.comment})|{_PARAMETER}|\\?:|;", regex.DOTALL
+            rf"(?P<quoted>{'|'.join(dialect.quoted)})|(?P<comment>{dialect.comment})|{_PARAMETER}|\\?:|;", regex.DOTALL
         )
         self.parameters = [piece["parameter"] for piece in self._pieces.finditer(sql) if piece["parameter"]]
         self._code = self._pieces.sub(lambda piece: " " if piece["quoted"] or piece["comment"] else piece[0], sql)
@@ -80,7 +80,7 @@ class QueryText:
 
     def check(self, params: Params) -> None:
         """Refuses anything but one query, and parameters that the spec lacks."""
-        if not self._has(rf"\A{_OPENS_A_QUERY}") or self._has(r";\s*[^;\s]") or self._has(self._syntax.forbidden):
+        if not self._has(rf"\A{_OPENS_A_QUERY}") or self._has(r";\s*[^;\s]") or self._has(self._dialect.forbidden):
             raise not_a_query(self._sql)
         in_quotes = {piece[0] for piece in self._pieces.finditer(self._sql)} & {f"':{name}'" for name in params}
         if in_quotes or re.search(r"\{\{\s*(params|entry)\b", self._sql):
@@ -93,7 +93,7 @@ class QueryText:
             parameter_value(name, params, self._sql)
 
     def for_sqlalchemy(self, *, with_backticks: bool = False) -> tuple[str, dict[str, str]]:
-        """The statement, and the parameter that each of its placeholders stands for.
+        """Return the statement, and the parameter that each of its placeholders stands for.
 
         `with_backticks` puts those around each name that is in double quotes.
         """
@@ -115,13 +115,13 @@ class QueryText:
 
 
 def bound_names(sql: str, params: Params) -> list[str]:
-    """The parameters that the query may bind, whichever database it goes to."""
-    found = (name for backend in _SYNTAXES for name in QueryText(sql, backend).parameters)
+    """Return the parameters that the query may bind, whichever database it goes to."""
+    found = (name for backend in _DIALECTS for name in QueryText(sql, backend).parameters)
     return [name for name in dict.fromkeys(found) if name in params]
 
 
 def tables_named(sql: str) -> set[str]:
-    """The names that follow `from` and `join`, in lower case, whichever database the query goes to."""
+    """Return the names that follow `from` and `join`, in lower case, whichever database the query goes to."""
     code = re.sub(rf"{_STRING}|{_COMMENT}", " ", sql.lower(), flags=re.DOTALL)
     lists = regex.finditer(rf"\b(?:from|join)\s+{_TABLE}(?:\s*,\s*{_TABLE})*", code)
     return {table for tables in lists for table in tables.captures("table")}
@@ -130,7 +130,7 @@ def tables_named(sql: str) -> set[str]:
 def check_query(sql: str, params: Params) -> None:
     """Refuses a query that is wrong for every database, since the connection's variable may not be set yet."""
     faults = []
-    for backend in _SYNTAXES:
+    for backend in _DIALECTS:
         try:
             return QueryText(sql, backend).check(params)
         except Fault as fault:

@@ -1,4 +1,4 @@
-"""A column that says when, as counts on an even scale: plain numbers, dates, or periods such as 202003 and 2020Q1."""
+"""Reads a column of times as counts on an even scale: plain numbers, dates, or periods such as 202003 and 2020Q1."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,7 +28,10 @@ class Timeline:
 
 
 def read_timeline(time: Vector, *, numbers_are_plain: bool) -> Timeline:
-    """With `numbers_are_plain`, 202003 is a count like any other and not March 2020."""
+    """Return a column of times as a timeline.
+
+    With `numbers_are_plain`, 202003 is a count like any other and not March 2020.
+    """
     time = time.trusted().as_codes()
     if time.kind == "date":
         return Timeline(time.values, "day", time.with_values)
@@ -48,7 +51,7 @@ def read_timeline(time: Vector, *, numbers_are_plain: bool) -> Timeline:
 
 
 def are_years_with_parts(values: Floats, base: int, parts: int) -> bool:
-    """Whether each value is year × `base` + a part from 1 to `parts`, as 202003 is."""
+    """Return whether each value is year × `base` + a part from 1 to `parts`, as 202003 is."""
     known = values[np.isfinite(values)]
     if not len(known) or known.min() < FIRST_YEAR * base or known.max() > LAST_YEAR * base:
         return False
@@ -57,7 +60,7 @@ def are_years_with_parts(values: Floats, base: int, parts: int) -> bool:
 
 
 def _not_a_period(words: list[str]) -> Fault:
-    """The fault for text that is not all periods of one length."""
+    """Return the fault for text that is not all periods of one length."""
     odd = next((word for word in words if read_period(word) is None), None)
     odd = odd or next((word for word in words if notation_of([words[0], word]) is None), words[0])
     return Fault(

@@ -1,4 +1,4 @@
-"""Frames to the bytes of saved files, and to pandas."""
+"""Converts frames to the bytes of saved files, and to pandas."""
 
 import csv
 import io
@@ -29,7 +29,7 @@ _HARMLESS = re.compile(r"[-+]?[\d.,]*(e[-+]?\d+)?[*%]*")
 
 
 def as_spreadsheet_text(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running a cell as a formula (OWASP, CSV injection)."""
+    """Return the cell with a leading apostrophe if a spreadsheet would run it as a formula (OWASP, CSV injection)."""
     return f"'{cell}" if _FORMULA_LIKE.match(cell) and not _HARMLESS.fullmatch(cell) else cell
 
 
@@ -75,7 +75,7 @@ def _has_clock_times(column: Vector) -> bool:
 
 
 def _stata_codes(column: Vector) -> tuple[Floats, dict[int, str]]:
-    """A column's numbers and value labels: its own codes where Stata can label them, or else positions from 1."""
+    """Return a column's numbers and value labels: its codes if Stata can label them, or else positions from 1."""
     if labels := column.value_labels:
         is_unambiguous = len(labels.label_of) == len(labels.pairs)
         are_whole = all(code.is_integer() and abs(code) <= _LARGEST_STATA_CODE for code in labels.label_of)
@@ -87,7 +87,7 @@ def _stata_codes(column: Vector) -> tuple[Floats, dict[int, str]]:
 
 
 def _stata_table(frame: Frame) -> tuple[Any, dict[str, dict[int, str]]]:
-    """A data frame in the types that Stata has, and its value labels."""
+    """Return a data frame in the types that Stata has, and its value labels."""
     table = to_pandas(frame)
     value_labels = {}
     for name, column in frame.columns.items():
@@ -171,7 +171,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> No
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any, date_style: Any) -> None:
-    """What a worksheet has no value for, an early date or an infinity, is written as text."""
+    """Write one value to a worksheet. An early date or an infinity, which it cannot hold, is written as text."""
     if isinstance(value, str):
         _write_text(sheet, row, column, value)
     elif isinstance(value, date) and value.toordinal() < _FIRST_SPREADSHEET_DAY.toordinal():

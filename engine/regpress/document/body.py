@@ -86,7 +86,7 @@ class _BodySandbox(Sandbox):
         self._inspect = inspect
 
     def _generate(self, source: nodes.Template, *args: Any, **keywords: Any) -> str:
-        """Jinja2's hook between parsing a template and compiling it."""
+        """Inspect and mark a parsed template, then compile it. This is Jinja2's hook between the two."""
         self._inspect(source)
         mark_branches(source)
         return super()._generate(source.set_environment(self), *args, **keywords)  # type: ignore[arg-type]

@@ -48,8 +48,7 @@ def _run(body: Body, results: DocumentResults, faults: Faults) -> tuple[Markdown
 
 
 def has_solutions(path: str, results: DocumentResults) -> bool:
-    """Return whether a body, or any file that it includes, has a solution, even in a branch that this entry does not
-    take.
+    """Return whether a body or a file that it includes has a solution, even in a branch that this entry skips.
 
     A body that computes the name of a file is run to find that file, and its text is discarded.
     """

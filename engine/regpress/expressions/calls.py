@@ -35,12 +35,12 @@ def reads_refusal_codes(tree: Tree, scope: Scope) -> bool:
 
 
 def guards_refusal_codes(call: Call, scope: Scope) -> bool:
-    """Whether a call chooses among branches, which may keep refusal codes from its result."""
+    """Return whether a call chooses among branches, which may keep refusal codes from its result."""
     return call.function in (*IF_ELSE, "case_when") and reads_refusal_codes(call, scope)
 
 
-def _excused(value: Vector, rows_used: Mask) -> Vector:
-    """The value without its refusal codes' guard, if none of them is in a row that counts."""
+def _allow_unused_refusals(value: Vector, rows_used: Mask) -> Vector:
+    """Return the value with its refusal codes allowed as numbers, if none of them is in a row that is used."""
     labels = value.value_labels
     if not labels or not labels.refusals or len(value) != len(rows_used):
         return value
@@ -89,21 +89,24 @@ def value_of(node: Tree, scope: Scope) -> Vector:
 
 
 def _arguments(function: Function, call: Call, scope: Scope) -> list[Vector]:
-    """The values of a call's operands. Refusal codes are let through in the rows where they cannot reach a result."""
+    """Return the values of a call's operands.
+
+    Refusal codes are let through in the rows where they cannot reach a result.
+    """
     trees = operands(call)
     if guards_refusal_codes(call, scope):
         return _branches(call, scope)
     if scope.rows_used is None or call.function == "cut":
         return [value_of(operand, scope) for operand in trees]
     if function.shape in (Shape.ELEMENTWISE, Shape.FIRST_ELEMENTWISE) or call.function == "cbind":
-        return [_excused(value_of(operand, scope), scope.rows_used) for operand in trees]
+        return [_allow_unused_refusals(value_of(operand, scope), scope.rows_used) for operand in trees]
     # A mean or a lag carries one row's value into others.
     all_rows = replace(scope, rows_used=None)
     return [value_of(operand, all_rows) for operand in trees]
 
 
 def _branches(call: Call, scope: Scope) -> list[Vector]:
-    """The operands of ifelse() or case_when(), each evaluated for the rows that take it."""
+    """Return the operands of ifelse() or case_when(), each evaluated for the rows that take it."""
     trees = operands(call)
     undecided = np.ones(scope.rows or 0, dtype=bool) if scope.rows_used is None else scope.rows_used
 
@@ -214,13 +217,13 @@ def _check_meaning(call: Call, args: Sequence[Vector], scope: Scope) -> None:
 
 
 def _is_column(tree: Tree, value: Vector, scope: Scope) -> bool:
-    """Whether a value differs among the rows that one summary of it would cover."""
+    """Return whether a value differs among the rows that one summary of it would cover."""
     is_one_each = value.per_group or (scope.groups is not None and scope.groups.sizes.max(initial=0) <= 1)
     return len(value) > 1 and not is_one_each and (len(value) == scope.rows or reads_rows(tree, scope))
 
 
 def conformed(args: list[Vector], call: Call) -> list[Vector]:
-    """Arguments whose shapes broadcast. A vector beside a matrix runs down its rows."""
+    """Return the arguments in shapes that broadcast. A vector beside a matrix runs down its rows."""
     if len(args) == 1 or (len(args) == 2 and args[0].values.shape == args[1].values.shape):
         return args
     shapes = {arg.values.shape for arg in args if arg.values.size != 1}
@@ -257,7 +260,7 @@ def reads_rows(node: Tree, scope: Scope) -> bool:
 
 
 def _needs_scope(call: Call) -> bool:
-    """Whether a call can differ from row to row though its arguments do not, as a draw does."""
+    """Return whether a call can differ from row to row though its arguments do not, as a draw does."""
     function = FUNCTIONS.get(call.function)
     if function is None or function.shape is Shape.SUMMARY or call.function in FACTOR_FUNCTIONS:
         return False
@@ -265,7 +268,7 @@ def _needs_scope(call: Call) -> bool:
 
 
 def is_vectorised(node: Tree, scope: Scope) -> bool:
-    """Whether all groups can be computed at once."""
+    """Return whether all groups can be computed at once."""
     if not isinstance(node, Call) or node.text in _ROW_NUMBERS:
         return True
     if node.function not in FUNCTIONS:
@@ -280,7 +283,7 @@ def is_vectorised(node: Tree, scope: Scope) -> bool:
 
 
 def finds_levels(call: Call) -> bool:
-    """Whether a call makes a factor of the values that it meets, which differ from group to group."""
+    """Return whether a call makes a factor of the values that it meets, which differ from group to group."""
     if call.function in ("factor", "as.factor", "ordered"):
         return "levels" not in bind(call.function, call.keywords)
     return call.function == "interaction"
@@ -291,7 +294,7 @@ def is_one_constant(node: Tree, scope: Scope) -> bool:
 
 
 def as_column(value: Vector, scope: Scope, what: str) -> Vector:
-    """One value for each row of the scope."""
+    """Return one value for each row of the scope."""
     if value.is_matrix:
         if value.values.shape[1] != 1:
             raise Fault(

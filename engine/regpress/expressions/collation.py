@@ -21,7 +21,7 @@ def _without_accent(character: str) -> str:
 
 
 def _letters(text: str) -> bytes:
-    """What decides the order unless two texts differ only in accents or case."""
+    """Return the key that decides the order, unless two texts differ only in accents or case."""
     folded = text.casefold()
     if not folded.isascii():
         folded = _BEYOND_ASCII.sub(lambda match: _without_accent(match[0]), folded)
@@ -33,7 +33,7 @@ def collation_key(text: str) -> tuple[bytes, str, str]:
 
 
 def alphabetical_order(texts: Sequence[str]) -> NDArray[np.intp]:
-    """The positions that sort distinct texts by `collation_key`. Only ties pay for the whole key."""
+    """Return the positions that sort distinct texts by `collation_key`. Only ties need the whole key."""
     letters = _letters("\0".join(texts)).split(b"\0")
     if len(letters) != len(texts):
         letters = [_letters(text) for text in texts]

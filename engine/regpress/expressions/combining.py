@@ -20,7 +20,7 @@ from regpress.expressions.vector import Kind, Vector, logical, over_levels, surv
 
 
 def common(vectors: Sequence[Vector]) -> list[Vector]:
-    """The vectors brought to one kind and one set of levels, as R's `c` does.
+    """Return the vectors brought to one kind and one set of levels, as R's `c` does.
 
     A labelled column joins numbers as its codes, and text as its labels. Periods take one notation.
     """
@@ -74,13 +74,13 @@ def _as_common_words(vectors: Sequence[Vector], kind: Kind) -> list[Vector]:
 
 
 def _as_common_labels(vectors: Sequence[Vector], value_labels: ValueLabels) -> list[Vector]:
-    """Labelled factors over one set of levels, in which every row keeps both its code and its label."""
+    """Return labelled factors over one set of levels, in which every row keeps both its code and its label."""
     renamed = []
     for vector in vectors:
-        own = vector.as_factor()
-        pairs = own.value_labels.pair_of if own.value_labels else {}
-        names = tuple(value_labels.level_of[pairs[level]] if level in pairs else level for level in own.levels)
-        renamed.append(Vector(own.values, "factor", names, value_labels=value_labels))
+        categories = vector.as_factor()
+        pairs = categories.value_labels.pair_of if categories.value_labels else {}
+        names = tuple(value_labels.level_of[pairs[level]] if level in pairs else level for level in categories.levels)
+        renamed.append(Vector(categories.values, "factor", names, value_labels=value_labels))
     levels = list(dict.fromkeys(level for vector in renamed for level in vector.levels))
     present = set(levels)
     in_code_order = [level for level in value_labels.pair_of if level in present]
@@ -91,7 +91,7 @@ def _as_common_labels(vectors: Sequence[Vector], value_labels: ValueLabels) -> l
 
 
 def concatenate(vectors: Sequence[Vector]) -> Vector:
-    """The vectors end to end, as R's `c` joins them."""
+    """Return the vectors end to end, as R's `c` joins them."""
     if not vectors:
         return logical([])
     parts = common(vectors)

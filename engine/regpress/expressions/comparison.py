@@ -23,12 +23,12 @@ COMPARISONS = (*_EQUALITIES, "<", "<=", ">", ">=", "between")
 
 
 def _is_words(x: Vector) -> bool:
-    """Text or a factor that has no codes behind it."""
+    """Return whether the vector is text, or a factor that has no codes behind it."""
     return x.is_categorical and x.value_labels is None
 
 
 def comparable(x: Vector, y: Vector, *, ordering: bool = False) -> tuple[Floats, Floats]:
-    """Two arrays that compare as the values do. Without `ordering` they only tell equal from unequal."""
+    """Return two arrays that compare as the values do. Without `ordering` they only tell equal from unequal."""
     if compares_by_time(x, y):
         return comparable_periods(x, y, ordering=ordering)
     if compares_by_time(y, x) or (_is_words(x) and not _is_words(y)):
@@ -68,7 +68,7 @@ def _comparable_numbers(x: Vector, y: Vector) -> tuple[Floats, Floats]:
 
 
 def _numbers_if_constant(words: Vector) -> Vector | None:
-    """One piece of text as the number that it spells, as a parameter given in quotes does."""
+    """Return a single text as the number that it spells, as for a parameter given in quotes, or else None."""
     if len(words) != 1:
         return None
     value = number_spelled(words.texts()[0] or "")
@@ -93,14 +93,17 @@ def _code_named(word: str, labels: ValueLabels) -> float:
 
 
 def _comparable_labels(x: Vector, words: Vector, labels: ValueLabels, *, ordering: bool) -> tuple[Floats, Floats]:
-    """A labelled column against text, which is a label, a level such as "Other (8)", or else a code in quotes."""
+    """Return arrays that compare a labelled column with text.
+
+    The text is a label, a level such as "Other (8)", or else a code in quotes.
+    """
     used = words.used_levels()
     if not ordering and set(used) <= {pair.label for pair in labels.pairs}:
         # By the label itself, so that it finds every code that has it.
         shown = x.as_labels()
         pairs = labels.pair_of
-        own = text(pairs[level].label if level in pairs else level for level in shown.levels)
-        first, second = common([own.take_or_missing(shown.codes), words])
+        label_texts = text(pairs[level].label if level in pairs else level for level in shown.levels)
+        first, second = common([label_texts.take_or_missing(shown.codes), words])
         return first.values, second.values
     if ordering:
         is_unknown = any(math.isnan(_code_named(word, labels)) for word in used)
@@ -111,8 +114,8 @@ def _comparable_labels(x: Vector, words: Vector, labels: ValueLabels, *, orderin
     return _comparable_numbers(x.as_codes(), number(codes).take_or_missing(words.codes))
 
 
-def by_meaning(x: Vector, table: Vector) -> list[Vector]:
-    """The table of a `%in%` in parts that each compare in one way with `x`: by label or not, or by length of period."""
+def split_table_by_comparison(x: Vector, table: Vector) -> list[Vector]:
+    """Split the table of a `%in%` into parts that each compare with `x` in one way: by label, code or period."""
     if x.notation and table.kind != "date":
         units = units_in(table, x.notation.unit)
         of_rows = np.array([units.get(word or "") for word in table.texts()], dtype=object)
@@ -155,14 +158,17 @@ def check_can_hold(first: Side, second: Side, call: Call, warn: Warn) -> None:
 
 
 def _is_unquoted_period(tree: Tree) -> bool:
-    """Whether this is a year less, or divided by, another number, as 2020-03 and 2019/20 are."""
+    """Return whether this is a year less, or divided by, another number, as 2020-03 and 2019/20 are."""
     call = call_to(tree, "-", "/")
     numbers = [arg.value for arg in call.args if isinstance(arg, Number)] if call else []
     return len(numbers) == 2 and FIRST_YEAR <= numbers[0] <= LAST_YEAR
 
 
 def _check_against_periods(periods: Side, other: Side, call: Call, warn: Warn) -> None:
-    """Any period may be named, whether the data have it or not. Without its quotes, 2020-03 would be the year 2017."""
+    """Check a constant that is compared with periods. Any period may be named, whether the data have it or not.
+
+    It needs its quotes, without which 2020-03 would be the year 2017.
+    """
     assert periods.value.notation is not None
     if not other.is_constant or other.value.kind == "date":
         return
@@ -173,19 +179,22 @@ def _check_against_periods(periods: Side, other: Side, call: Call, warn: Warn) -
             call=call.text,
             example=periods.value.used_levels()[0],
         )
-    strangers = [word for word, unit in units_in(other.value, periods.value.notation.unit).items() if unit is None]
-    if not strangers or call.function not in _EQUALITIES or other.tree.names():
+    non_periods = [word for word, unit in units_in(other.value, periods.value.notation.unit).items() if unit is None]
+    if not non_periods or call.function not in _EQUALITIES or other.tree.names():
         return
     if other.value.is_categorical:
         wording = "{word:quoted} is not a period, so {name} never equals it; write it as {example:quoted}"
         example = periods.value.used_levels()[0]
-        warn(Notice("no_such_period", wording, word=strangers[0], name=periods.tree.text, example=example))
+        warn(Notice("no_such_period", wording, word=non_periods[0], name=periods.tree.text, example=example))
     elif periods.value.is_categorical:
         _check_text_against_number(periods, other, call)
 
 
 def _check_date_against_number(dates: Side, numbers: Side, call: Call) -> None:
-    """A number is a count of days, as in R. One far from the dates is a year, or a date without its quotes."""
+    """Raise a fault if dates are compared with a number that is far from all of them.
+
+    A number is a count of days, as in R. One far from the dates is a year, or a date without its quotes.
+    """
     if dates.value.has_clock or numbers.value.duration:
         # These are refused with their own advice when the call is run.
         return
@@ -236,7 +245,7 @@ def _check_number_against_text(numbers: Side, words: Side, call: Call) -> None:
         )
 
 
-def _loosely(word: str) -> str:
+def _normalised(word: str) -> str:
     return "".join(unicodedata.normalize("NFKC", word).casefold().split())
 
 
@@ -247,7 +256,7 @@ def _known_words(x: Vector) -> Sequence[str]:
 
 
 def _check_spelling(data: Side, constant: Side, warn: Warn) -> None:
-    """Refuse text that a value matches but for case and spaces, and warn of other text that looks like a slip."""
+    """Refuse text that a value matches but for case and spaces, and warn of other text that looks mistyped."""
     known = _known_words(data.value)
     wanted = constant.value.used_levels()
     absent = sorted(set(wanted).difference(known))
@@ -256,11 +265,11 @@ def _check_spelling(data: Side, constant: Side, warn: Warn) -> None:
     name = data.tree.text
     # A list that has the right spelling too, as c("yes", "Yes") does, misses nothing.
     listed_words = set(wanted)
-    unmatched = {_loosely(word): word for word in known if word not in listed_words}
-    covered = {_loosely(word) for word in listed_words.intersection(known)}
+    unmatched = {_normalised(word): word for word in known if word not in listed_words}
+    covered = {_normalised(word) for word in listed_words.intersection(known)}
     typed = {node.value for node in constant.tree.walk() if isinstance(node, String)}
     for word in absent:
-        if (meant := unmatched.get(_loosely(word))) is not None:
+        if (meant := unmatched.get(_normalised(word))) is not None:
             raise Fault(
                 "value_in_other_case",
                 "{name} is never {word:quoted}, as letter case and spaces count; write {meant:quoted}",
@@ -269,7 +278,7 @@ def _check_spelling(data: Side, constant: Side, warn: Warn) -> None:
                 meant=meant,
             )
         is_code = data.value.value_labels is not None and not math.isnan(number_spelled(word))
-        if word in typed and _loosely(word) not in covered and not is_code:
+        if word in typed and _normalised(word) not in covered and not is_code:
             _warn_of_absent_value(data, word, known, warn)
 
 

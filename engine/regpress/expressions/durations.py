@@ -43,28 +43,28 @@ _ARITHMETIC = ("*", "^", *DIVIDING, *_CONVERSIONS, "as.integer", "round", "floor
 
 
 def is_time(x: Vector) -> bool:
-    """Whether it is dates, clock times or lengths of time."""
+    """Return whether it is dates, clock times or lengths of time."""
     return x.kind == "date" or x.duration is not None
 
 
 def needs_unit(x: Vector) -> bool:
-    """Whether a bare number beside it is refused."""
+    """Return whether a bare number beside it is refused."""
     return bool(x.has_clock) or x.duration in (DIFFERENCE, STATED)
 
 
 def microseconds(x: Vector) -> Floats:
-    """Lengths of time as whole numbers, without the rounding error that a fraction of a day has."""
+    """Return lengths of time as whole microseconds, without the rounding error that a fraction of a day has."""
     assert x.duration is not None
     return np.rint(x.values * (SECONDS_IN[x.duration.unit] * 1e6))
 
 
 def in_days(x: Vector) -> Floats:
-    """The values, in days if they are lengths of time."""
+    """Return the values, in days if they are lengths of time."""
     return microseconds(x) / _MICROSECONDS_A_DAY if x.duration and x.duration.unit != "days" else x.values
 
 
 def shared_duration(vectors: Sequence[Vector]) -> Duration | None:
-    """The unit of these values once they are combined, if they have one.
+    """Return the unit of these values once they are combined, if they have one.
 
     A count keeps its unit only while it meets no other kind of number, which could make it a price or a rate.
     """
@@ -76,7 +76,10 @@ def shared_duration(vectors: Sequence[Vector]) -> Duration | None:
 
 
 def positions_on_scale(function: str, parameters: Sequence[str]) -> list[int]:
-    """Which operands of a call are measured against each other. `parameters` names each, or is '' by position."""
+    """Return the positions of a call's operands that are measured against each other.
+
+    `parameters` names each, or is '' by position.
+    """
     if function == "case_when":
         return list(range(1, len(parameters), 2))
     if function in _KEEPING:
@@ -85,23 +88,26 @@ def positions_on_scale(function: str, parameters: Sequence[str]) -> list[int]:
 
 
 def converts_units(scaled: Sequence[Vector]) -> bool:
-    """Whether the lengths of time among these operands are brought to one unit. Counts alone are ordinary numbers."""
+    """Return whether the lengths of time among these operands are brought to one unit.
+
+    Counts alone are ordinary numbers.
+    """
     return any(needs_unit(x) or x.kind == "date" for x in scaled)
 
 
 def has_mixed_units(vectors: Sequence[Vector]) -> bool:
-    """Whether these are counts in several units, and no other length of time or date settles the unit."""
+    """Return whether these are counts in several units, and no other length of time or date settles the unit."""
     return len({x.duration for x in vectors if x.duration}) > 1 and not converts_units(vectors)
 
 
 def common_unit(function: str, scaled: Sequence[Vector]) -> str:
-    """The unit in which R combines counts in several units."""
+    """Return the unit in which R combines counts in several units."""
     first = scaled[0].duration
     return first.unit if first and function in ("pmin", "pmax") else "secs"
 
 
 def in_one_unit(vectors: Sequence[Vector], unit: str) -> list[Vector]:
-    """The vectors, with each length of time as a count of this unit."""
+    """Return the vectors, with each length of time as a count of this unit."""
     count = Duration(unit, "count")
     return [
         replace(x, values=microseconds(x) / (SECONDS_IN[unit] * 1e6), duration=count) if x.duration else x
@@ -112,7 +118,7 @@ def in_one_unit(vectors: Sequence[Vector], unit: str) -> list[Vector]:
 def run_on_times(
     call: Call, parameters: Sequence[str], args: Sequence[Vector], run: Callable[[list[Vector]], Vector]
 ) -> Vector:
-    """The result of a call that has a date or a length of time among its operands, with the unit that it then has."""
+    """Run a call that has a date or a length of time among its operands, and return the result with its unit."""
     function = call.function
     positions = positions_on_scale(function, parameters)
     scaled = [args[position] for position in positions]
@@ -142,7 +148,7 @@ def run_on_times(
 
 
 def _made_from_dates(function: str, result: Vector, dates: Sequence[Vector], *, has_lengths: bool) -> Vector:
-    """The result as a length of time if it is the distance between dates, and as clock times if it came from some."""
+    """Mark the result as a length of time if it is a distance between dates, or as clock times if it came from some."""
     has_clock = any(x.has_clock for x in dates)
     if function in SPREADS or (function == "-" and len(dates) == 2):
         return replace(result, duration=DIFFERENCE if has_clock else COUNT_OF_DAYS)
@@ -155,7 +161,7 @@ def _made_from_dates(function: str, result: Vector, dates: Sequence[Vector], *, 
 
 
 def _is_bare(x: Vector) -> bool:
-    """A single zero is the same in every unit."""
+    """Return whether this is a number without a unit. A single zero is not, since it is the same in every unit."""
     is_zero = x.values.size == 1 and x.values.item() == 0
     return x.kind in ("number", "logical") and x.duration is None and not is_zero and not x.missing.all()
 

@@ -98,7 +98,10 @@ def _check_call(call: Call) -> None:
 
 
 def _leading_tilde(call: Call) -> Fault:
-    """`~` is "not" in Stata and pandas, and starts a one-sided formula in R, as in `cluster = ~firm`."""
+    """Return the fault for an expression that starts with `~`.
+
+    `~` is "not" in Stata and pandas, and starts a one-sided formula in R, as in `cluster = ~firm`.
+    """
     operand = call.args[0].text
     remedy = f'for "not", write !{operand}'
     if not operand.startswith("("):
@@ -107,7 +110,7 @@ def _leading_tilde(call: Call) -> Fault:
 
 
 def _misspelt_function(name: str) -> str | None:
-    """The function whose name this is but for case, punctuation or one slip after its first letter.
+    """Return the function whose name this is but for case, punctuation or one typing mistake after its first letter.
 
     A name that is merely similar is usually another function, as is.infinite is beside is.finite.
     """
@@ -117,19 +120,19 @@ def _misspelt_function(name: str) -> str | None:
     if wanted in plain:
         return plain[wanted]
     shortened = _without_one_letter(wanted)
-    slips = (known for word, known in plain.items() if len(word) > 2 and shortened & _without_one_letter(word))
-    return next(slips, None)
+    near_misses = (known for word, known in plain.items() if len(word) > 2 and shortened & _without_one_letter(word))
+    return next(near_misses, None)
 
 
 def _without_one_letter(word: str) -> set[str]:
-    """The word, and each that it becomes by losing a letter other than its first."""
+    """Return the word, and each that it becomes by losing a letter other than its first."""
     return {word[:position] + word[position + 1 :] for position in range(1, len(word) + 1)}
 
 
 @np.errstate(all="ignore")
 def evaluate(tree: Tree, scope: Scope) -> Vector:
-    """The value of an expression: one value, one for each row or group, or a matrix."""
-    if scope.settled is None:
+    """Return the value of an expression: one value, one for each row or group, or a matrix."""
+    if scope.compiled is None:
         warn_of_ranked_refusals(tree, scope)
     if scope.wants_summary and _summarizes_an_extreme(tree):
         scope = replace(scope, wants_summary=False)
@@ -137,22 +140,25 @@ def evaluate(tree: Tree, scope: Scope) -> Vector:
         from regpress.expressions.grouped import evaluate_by_group
 
         return evaluate_by_group(tree, scope, scope.groups)
-    if scope.settled is not None and scope.groups is None:
-        if tree not in scope.settled:
-            scope.settled[tree] = _compiled(tree)
-        return scope.settled[tree](scope)
+    if scope.compiled is not None and scope.groups is None:
+        if tree not in scope.compiled:
+            scope.compiled[tree] = _compiled(tree)
+        return scope.compiled[tree](scope)
     return value_of(tree, scope)
 
 
 def _summarizes_an_extreme(tree: Tree) -> bool:
-    """Whether min() or max() stands inside another summary, as in sum(max(x, 0)), which expects a column of it."""
+    """Return whether min() or max() is inside another summary that expects a column, as in sum(max(x, 0))."""
     calls = (node for node in tree.walk() if isinstance(node, Call) and node.function in FUNCTIONS)
     summarized = (arg for call in calls if FUNCTIONS[call.function].shape is Shape.SUMMARY for arg in call.args)
     return any(call_to(node, "min", "max") for arg in summarized for node in arg.walk())
 
 
 def warn_of_ranked_refusals(tree: Tree, scope: Scope) -> None:
-    """`agreement >= 4` holds for 8 = "Don't know". An expression that names the column again may be seeing to that."""
+    """Warn if an ordering comparison is true for a refusal code.
+
+    `agreement >= 4` holds for 8 = "Don't know". An expression that names the column again may allow for that.
+    """
     if not isinstance(tree, Call) or not reads_refusal_codes(tree, scope):
         return
     mentions = Counter(node.name for node in tree.walk() if isinstance(node, Name))
@@ -174,7 +180,7 @@ def warn_of_ranked_refusals(tree: Tree, scope: Scope) -> None:
 
 
 def _compiled(node: Tree) -> Callable[[Scope], Vector]:
-    """For an expression that runs many times: calls are bound once, and redone only when an argument is new."""
+    """Compile an expression that runs many times. Its calls are bound once, and redone only when an argument is new."""
     if isinstance(node, Name):
         return methodcaller("lookup", node.name)
     if not isinstance(node, Call):
@@ -214,7 +220,7 @@ def column(tree: Tree, scope: Scope) -> Vector:
 
 
 def condition(tree: Tree, scope: Scope) -> Mask:
-    """The rows where a condition is true; missing counts as not."""
+    """Return the rows where a condition is true; missing counts as not."""
     value = column(tree, scope).as_codes()
     if not is_condition(value):
         raise Fault(
@@ -226,9 +232,9 @@ def condition(tree: Tree, scope: Scope) -> Mask:
 
 
 def check_refusal_codes(tree: Tree, scope: Scope, rows_used: Mask) -> None:
-    """Refuse an expression that gives a number which rests on a refusal code in one of these rows.
+    """Refuse an expression that gives a number computed from a refusal code in one of these rows.
 
-    For callers that learn their rows only after evaluating, in a scope whose `rows_used` is false throughout.
+    This is for callers that learn their rows only after evaluating, in a scope whose `rows_used` is false throughout.
     """
     if not reads_refusal_codes(tree, scope):
         return

@@ -31,7 +31,7 @@ class _NeedsEachGroup(Exception):
 
 @dataclass(frozen=True)
 class Ragged:
-    """Any number of values for each group. `groups` says whose each is, and within a group they are in order."""
+    """Any number of values for each group. `groups` has each value's group, and within a group they are in order."""
 
     values: Vector
     groups: Groups
@@ -48,7 +48,10 @@ class Ragged:
         return Ragged(self.values.take(rows), Groups(self.groups.codes[rows], self.groups.count))
 
     def laid_out_as(self, groups: Groups) -> Vector:
-        """The values beside another's: a group's single value is repeated, and other sizes must agree."""
+        """Return the values arranged like those of `groups`.
+
+        A group's single value is repeated; other sizes must agree.
+        """
         if groups is self.groups or np.array_equal(groups.codes, self.groups.codes):
             return self.values
         if self.has_one_each:
@@ -59,7 +62,7 @@ class Ragged:
 
 
 def evaluate_by_group(tree: Tree, scope: Scope, groups: Groups) -> Vector:
-    """One value for each group, or one for each row."""
+    """Evaluate an expression under `by`, and return one value for each group or one for each row."""
     scope = replace(scope, rows_used=None)
     try:
         result = _ragged(tree, scope, groups)
@@ -110,7 +113,7 @@ def _in_every_group(constant: Vector, groups: Groups) -> Ragged:
 
 
 def _applied(call: Call, scope: Scope, groups: Groups) -> Ragged:
-    """A function that knows of groups, or needs none, on ragged arguments."""
+    """Apply a function that takes groups, or needs none, to ragged arguments."""
     function = FUNCTIONS.get(call.function)
     if function is None or function.shape is Shape.WHOLE or call.function in PANEL_FUNCTIONS:
         raise _NeedsEachGroup
@@ -156,7 +159,7 @@ def _subset(call: Call, scope: Scope, groups: Groups) -> Ragged:
 
 
 def _where(x: Ragged, condition: Ragged) -> Ragged:
-    """As in R, a missing condition gives a missing value."""
+    """Return the values for which the condition holds. As in R, a missing condition gives a missing value."""
     truth = condition.laid_out_as(x.groups).values
     masked = x.values.with_values(np.where(np.isnan(truth), np.nan, x.values.values))
     return Ragged(masked, x.groups).take(truth != 0)
@@ -202,7 +205,7 @@ _REARRANGEMENTS: dict[str, Callable[[Ragged], Ragged]] = {
 
 
 def _level_numbers(x: Ragged) -> Ragged:
-    """Each value's place among the distinct values of its group."""
+    """Return each value's place among the distinct values of its group."""
     cells = x.groups.crossed(Groups.of_values(x.values.as_factor().values))
     places = Groups(x.groups.codes[cells.first_rows], x.groups.count).position + 1
     return Ragged(Vector(np.where(x.values.missing, np.nan, places[cells.codes])), x.groups)
@@ -236,7 +239,7 @@ def _check_plain_comparisons(tree: Tree, scope: Scope) -> None:
 
 
 def _part(column: Vector, rows: Ints) -> Vector:
-    """One group's rows. Text leaves the other groups' words behind, or every group would pay for them all."""
+    """Return one group's rows. Text keeps only that group's levels, or each group would be slowed by all of them."""
     part = column.take(rows)
     if part.kind != "text":
         return part
@@ -246,7 +249,7 @@ def _part(column: Vector, rows: Ints) -> Vector:
 
 
 def _joined(pieces: list[Vector]) -> Vector:
-    """Pieces of one factor share its levels, which need not be merged once for each."""
+    """Concatenate the groups' results. Pieces of one factor share its levels, which then need no merging."""
     if pieces and pieces[0].levels and all(piece.levels is pieces[0].levels for piece in pieces):
         return pieces[0].with_values(np.concatenate([piece.values.ravel() for piece in pieces]))
     return concatenate(pieces)

@@ -11,7 +11,7 @@ from regpress.expressions.vector import Floats, Ints, Vector, factorize
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """`codes` gives each row's group, from 0 to `count` - 1."""
+    """A partition of rows. `codes` gives each row's group, from 0 to `count` - 1."""
 
     codes: Ints
     count: int
@@ -30,7 +30,7 @@ class Groups:
 
     @classmethod
     def by(cls, keys: Sequence[Vector]) -> "Groups":
-        """Groups in the sorted order of their keys, with missing last."""
+        """Return the groups of these keys, in their sorted order with missing last."""
         groups = cls.of_values(keys[0].values)
         for key in keys[1:]:
             groups = groups.crossed(cls.of_values(key.values))
@@ -67,7 +67,7 @@ class Groups:
         return first
 
     def rows_at(self, positions: Ints) -> Ints:
-        """For each group, its row at this position from 0, or -1 if it has none there."""
+        """Return, for each group, its row at this position from 0, or -1 if it has none there."""
         inside = (positions >= 0) & (positions < self.sizes)
         return np.append(self.order, -1)[np.where(inside, self.starts + positions, -1)]
 

@@ -50,7 +50,7 @@ def _rows_of(column: Vector) -> list[_Row]:
 
 
 def _count_argument(call: Call) -> str:
-    """The argument that says how many values a call draws."""
+    """Return the argument that says how many values a call draws."""
     if call.function != "sample":
         return "n"
     return "size" if "size" in bind(call.function, call.keywords) else "x"
@@ -82,7 +82,7 @@ class KeyedDraws:
         return replace(self, column=str(column))
 
     def over(self, columns: Mapping[str, Vector], by: Sequence[Vector] = ()) -> "KeyedDraws | None":
-        """The draws for these rows; None if they are not one for each key and need not be drawn by key."""
+        """Return the draws for these rows; None if they are not one for each key and need not be drawn by key."""
         column = self.key.column_in(columns)
         if not self.key.is_required and (column is None or len(column) > limits.ENTRIES):
             return None
@@ -92,23 +92,23 @@ class KeyedDraws:
         return replace(self, rows=rows, by=by)
 
     def over_constants(self, columns: Mapping[str, Vector]) -> "KeyedDraws | None":
-        """The draws for `let`, which can read these columns."""
+        """Return the draws for `let`, which can read these columns."""
         return replace(self, is_for_constants=True).over(columns)
 
     def over_simulated(self, columns: Mapping[str, Vector], rows: int | None) -> "KeyedDraws | None":
-        """The draws for the next column of a declared roster's `simulate`, once its key is among these."""
+        """Return the draws for the next column of a declared roster's `simulate`, once its key is among these."""
         column = self.key.column_in(columns)
         if not self.key.is_required or column is None or len(column) != rows:
             return None
         return replace(self, key=self.key._replace(is_required=False)).over(columns)
 
     def within(self, members: Ints) -> "KeyedDraws":
-        """The draws for the rows of one group."""
+        """Return the draws for the rows of one group."""
         rows = None if self.rows is None else [self.rows[index] for index in members]
         return replace(self, rows=rows, group=tuple(column.take(members[:1]).texts()[0] or "" for column in self.by))
 
     def value(self, call: Call, args: list[Vector], scope: Scope) -> Vector | None:
-        """The call's draws; None if it is no draw, or is one to take from the dataset's ordinary stream."""
+        """Return the call's draws; None if it is no draw, or is one to take from the dataset's ordinary stream."""
         if call.function not in DRAWS:
             return None
         parameters = bind(call.function, call.keywords)
@@ -150,7 +150,11 @@ class KeyedDraws:
         return self.rows is None or len({row.key for row in self.rows}) > 1
 
     def _stream(self, *labels: str) -> Stream:
-        """R's stream, seeded with the first 31 bits of the SHA-256 of the seed, the column and these, a line each."""
+        """Return the stream for these labels in this column.
+
+        It is R's stream, seeded with the first 31 bits of the SHA-256 of the seed, the column and the labels, a line
+        each.
+        """
         text = "\n".join([str(self.seed), self.column, *labels])
         if text not in self.streams:
             self.streams[text] = Stream.seeded(int.from_bytes(hashlib.sha256(text.encode()).digest()[:4]) >> 1)
@@ -168,7 +172,7 @@ class KeyedDraws:
 
 
 def _cure_for_joint_draw(call: Call, given: Mapping[str, Vector]) -> str:
-    """What to write in place of a draw whose values depend on each other; empty for any other draw."""
+    """Return what to write in place of a draw whose values depend on each other; empty for any other draw."""
     if call.function == "rar1":
         return "draw the series in a dataset of its own, with the key's parameter as its `seed`"
     if call.function == "sample" and not ("replace" in given and given["replace"].values.all()):
@@ -180,7 +184,10 @@ def _cure_for_joint_draw(call: Call, given: Mapping[str, Vector]) -> str:
 
 
 def _for_one_row(call: Call, given: Mapping[str, Vector], index: int, rows: int) -> dict[str, Vector]:
-    """A draw's arguments for one value. The population of `sample` and the mean of `mvrnorm` hold for every row."""
+    """Return a draw's arguments for one value.
+
+    The population of `sample` and the mean of `mvrnorm` hold for every row.
+    """
     if call.function == "sample":
         return {**given, "size": number(1)}
     if call.function != "mvrnorm":

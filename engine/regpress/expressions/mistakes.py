@@ -15,7 +15,7 @@ _MATCHES = ("==", "!=", "%in%")
 
 
 def is_condition(x: Vector) -> bool:
-    """Whether it holds only true and false, or 1 and 0."""
+    """Return whether it holds only true and false, or 1 and 0."""
     codes = x.as_codes()
     if codes.kind != "number":
         return codes.kind == "logical"
@@ -23,7 +23,7 @@ def is_condition(x: Vector) -> bool:
 
 
 def _is_literal(tree: Tree) -> bool:
-    """Whether it is numbers or text, written out."""
+    """Return whether it is numbers or text, written out."""
     if call := call_to(tree, "(", "-", "+", "!", "c", ":"):
         return all(map(_is_literal, call.args))
     return isinstance(tree, Number | String)
@@ -34,7 +34,7 @@ def _is_missing(tree: Tree) -> bool:
 
 
 def joined_parts(tree: Tree) -> Iterator[Tree]:
-    """The operands of a run of `|` and `&`, from left to right."""
+    """Yield the operands of a run of `|` and `&`, from left to right."""
     if call := call_to(tree, *CONNECTIVES):
         for operand in call.args:
             yield from joined_parts(operand)
@@ -62,7 +62,10 @@ def check_conditions(call: Call, values: Sequence[Vector], are_constants: Sequen
 
 
 def _not_a_condition(call: Call, before: Tree | None, values: Sequence[Tree], *, are_constants: bool) -> Fault:
-    """`before` is the operand to the left of the values, which they were probably meant to continue."""
+    """Return the fault for values that stand where a condition is needed.
+
+    `before` is the operand to the left of the values, which they were probably meant to continue.
+    """
     remedy = "give each side a comparison of its own, as in x > 1 & x < 5, or list the values, as in x %in% c(1, 5)"
     match = call_to(before, *_MATCHES) if before else None
     if match and are_constants:
@@ -88,7 +91,7 @@ def _not_a_condition(call: Call, before: Tree | None, values: Sequence[Tree], *,
 
 
 def chained(first: Call, operator: str, last: Tree) -> Fault:
-    """The fault for `a < x < b`, where `first` is `a < x`."""
+    """Return the fault for `a < x < b`, where `first` is `a < x`."""
     return Fault(
         "chained_comparison",
         "{source:quoted} chains comparisons; write {first} & {second}",
@@ -112,7 +115,7 @@ def check_not_chained(call: Call, values: Sequence[Vector]) -> None:
 
 
 def extreme_of_columns(call: Call) -> Fault:
-    """The fault for `max(x, 5)` where a value for each row may be meant."""
+    """Return the fault for `max(x, 5)` where a value for each row may be meant."""
     values = ", ".join(arg.text for keyword, arg in zip(call.keywords, call.args) if not keyword)
     settings = "".join(f", {keyword} = {arg.text}" for keyword, arg in zip(call.keywords, call.args) if keyword)
     return Fault(

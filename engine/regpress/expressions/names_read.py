@@ -12,7 +12,7 @@ PLACEHOLDER = re.compile(r"\{\{\s*([^{}]*?)\s*\}\}")
 
 
 def texts_in(tree: object) -> Iterator[str]:
-    """Every key and value of a piece of YAML, at any depth."""
+    """Yield every key and value of a piece of YAML, at any depth."""
     if isinstance(tree, str):
         yield tree
     elif isinstance(tree, dict):
@@ -31,7 +31,7 @@ def _names_in_expression(text: str) -> tuple[str, ...]:
 
 
 def _names_in_placeholder(source: str) -> Iterator[str]:
-    """Each name with its first attribute, so that `entry["First name"]` gives `entry.First name`."""
+    """Yield each name with its first attribute, so that `entry["First name"]` gives `entry.First name`."""
     # A parameter's name may have a hyphen, which Jinja would take for a minus.
     if parameter := parameter_named(source.partition("|")[0].strip()):
         yield parameter
@@ -53,13 +53,13 @@ def _names_in_placeholder(source: str) -> Iterator[str]:
 
 
 def names_in_placeholders(tree: object) -> set[str]:
-    """The names that the `{{ ... }}` in a piece of YAML read, such as `params.week` and `numbers.sales`."""
+    """Return the names that the `{{ ... }}` in a piece of YAML read, such as `params.week` and `numbers.sales`."""
     sources = (source for text in texts_in(tree) for source in PLACEHOLDER.findall(text))
     return {name for source in sources for name in _names_in_placeholder(source)}
 
 
 def names_read(tree: object) -> set[str]:
-    """The names that a piece of YAML reads in its placeholders, and in any text that parses as an expression.
+    """Return the names that a piece of YAML reads in its placeholders, and in any text that parses as an expression.
 
     Some keys are parsed only once the data are known, so a text counts whatever its key is.
     """
@@ -68,11 +68,11 @@ def names_read(tree: object) -> set[str]:
 
 
 def parameters_among(names: Iterable[str], params: Params) -> set[str]:
-    """Those of these names that are parameters or columns of the entry's row, as the keys that `params` has."""
+    """Return those of these names that are parameters or columns of the entry's row, as keys of `params`."""
     return {name.removeprefix("params.") for name in names if is_parameter(name, params)} & params.keys()
 
 
 def parameters_printed(tree: object, params: Params) -> set[str]:
-    """The parameters that a piece of YAML prints as they are, alone between their braces."""
+    """Return the parameters that a piece of YAML prints as they are, alone between their braces."""
     sources = (source for text in texts_in(tree) for source in PLACEHOLDER.findall(text))
     return parameters_among(filter(None, map(parameter_named, sources)), params)

@@ -89,7 +89,7 @@ def _calendar_period(word: str) -> WrittenPeriod | None:
 
 @lru_cache(maxsize=4096)
 def read_period(word: str, likely: Unit | None = None) -> WrittenPeriod | None:
-    """The period that a text names, or None. 2011-12 is December unless a split year is `likely`."""
+    """Return the period that a text names, or None. 2011-12 is December unless a split year is `likely`."""
     if likely == "split year":
         return _split_year(word) or _calendar_period(word)
     return _calendar_period(word) or _split_year(word)
@@ -124,12 +124,12 @@ class PeriodText(str):
         return self._compared(other, operator.ge)
 
     def lower(self) -> "PeriodText":
-        """Jinja's `sort` compares text in lower case."""
+        """Return the period in lower case, as Jinja's `sort` asks for, so that it still sorts by time."""
         return PeriodText(super().lower(), self.unit)
 
 
 def notation_of(words: Sequence[str]) -> Notation | None:
-    """The notation of the first of these texts, if they are all periods of one length."""
+    """Return the notation of the first of these texts, if they are all periods of one length."""
     likely: Unit | None = "split year" if len(words) > 1 and all(map(_split_year, words)) else None
     periods: list[WrittenPeriod] = []
     for word in words:
@@ -152,7 +152,7 @@ def notation_of(words: Sequence[str]) -> Notation | None:
 
 
 def _pattern(match: re.Match[str], part: str) -> str:
-    """The matched text with a placeholder for its year and one for its part."""
+    """Return the matched text with a placeholder for its year and one for its part."""
     pattern = match.string
     for (start, end), placeholder in sorted([(match.span("year"), "{year}"), (match.span("part"), part)], reverse=True):
         pattern = pattern[:start] + placeholder + pattern[end:]
@@ -160,7 +160,7 @@ def _pattern(match: re.Match[str], part: str) -> str:
 
 
 def _names_of_parts(unit: Unit, examples: Sequence[str]) -> tuple[str, ...]:
-    """All of a year's quarters or months, with the length and the letter case that the examples have."""
+    """Return the names of a year's quarters or months, with the length and letter case of the examples."""
     if examples[0].isdecimal():
         digits = min(map(len, examples))
         return tuple(f"{number:0{digits}}" for number in range(1, 12 // MONTHS_IN[unit] + 1))

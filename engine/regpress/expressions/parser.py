@@ -75,7 +75,10 @@ class _Parser:
         return _SPELLINGS.get(token.text, token.text) if token.kind == "operator" else ""
 
     def is_at_double_bar(self) -> bool:
-        """Whether this is the `||` of a formula's term (x || group). Anywhere else it is another spelling of `|`."""
+        """Return whether this is the `||` of a formula's term (x || group).
+
+        Anywhere else it is another spelling of `|`.
+        """
         if self.tokens[self.position] != _Token("operator", "||") or self.enclosing[-1:] != ["("]:
             return False
         return _Token("operator", "~") in self.tokens[: self.position] and _HOLD_TERMS.issuperset(self.enclosing)
@@ -118,7 +121,7 @@ class _Parser:
         )
 
     def expression(self, weakest: int, nesting: int) -> Tree:
-        """Operands joined by operators that bind at least as tightly as `weakest`."""
+        """Parse operands that are joined by operators which bind at least as tightly as `weakest`."""
         if nesting > limits.NESTING:
             raise Fault(
                 "expression_too_deep",
@@ -199,7 +202,7 @@ class _Parser:
 
 @lru_cache(maxsize=4096)
 def parse(source: str) -> Tree:
-    """The syntax tree of an expression or a formula."""
+    """Return the syntax tree of an expression or a formula."""
     parser = _Parser(source)
     tree = parser.expression(1, 0)
     if parser.tokens[parser.position].kind != "end":

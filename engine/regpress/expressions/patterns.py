@@ -52,7 +52,7 @@ class Pattern(NamedTuple):
     perl: bool
 
     def finder(self) -> Callable[[str], object]:
-        """A function whose result is true for a text that the pattern occurs in."""
+        """Return a function whose result is true for a text that the pattern occurs in."""
         if self.fixed:
             return lambda word: self.source in word
         return self._compiled().search
@@ -134,7 +134,7 @@ def _members(match: re.Match[str]) -> str:
 
 
 def _once_at_each_place(template: str) -> Callable[["regex.Match[str]"], str]:
-    """For one text. R does not count an empty match where the one before it ended."""
+    """Return a replacing function for one text. Like R, it skips an empty match where the one before it ended."""
     last_end = -1
 
     def replaced(match: "regex.Match[str]") -> str:

@@ -19,7 +19,7 @@ _MONTHS_BEFORE_1970 = 1970 * 12
 
 
 def as_periods(x: Vector) -> Vector:
-    """The column with its notation if all its values are periods of one length, and otherwise as it is.
+    """Return the column with its notation if all its values are periods of one length, and otherwise as it is.
 
     Plain years need none. A factor keeps an order that it was given, since its first level is a model's reference.
     """
@@ -36,7 +36,10 @@ def as_periods(x: Vector) -> Vector:
 
 
 def _may_be_packed(x: Vector) -> bool:
-    """A test of the two extremes, which spares most columns of numbers from being read as text."""
+    """Return whether the least and greatest numbers look like periods such as 202003.
+
+    This spares most columns of numbers from being read as text.
+    """
     present = x.values[~x.missing]
     if not len(present) or present.min() <= LAST_YEAR:
         return False
@@ -44,12 +47,12 @@ def _may_be_packed(x: Vector) -> bool:
 
 
 def in_time_order(x: Vector) -> Vector:
-    """A column whose values sort as it should: this one, unless it is a factor of periods in another order."""
+    """Return a column whose values sort as it should: this one, unless it is a factor of periods in another order."""
     return _over_shared_levels([x], x.notation)[0] if x.notation and x.kind == "factor" else x
 
 
 def ticks_of(x: Vector, unit: Unit) -> Floats:
-    """Each value's count of periods, or NaN where it is not a period of this length."""
+    """Return each value's count of periods, or NaN where it is not a period of this length."""
     words = x.as_factor()
     return np.append(_ticks_of_levels(words.levels, unit), np.nan)[words.codes]
 
@@ -60,7 +63,7 @@ def _ticks_of_levels(levels: Sequence[str], unit: Unit) -> Floats:
 
 
 def written_periods(ticks: Floats, notation: Notation) -> Vector:
-    """A column of the periods that have these counts: numbers where the notation is all digits, and else text."""
+    """Return a column of the periods with these counts: numbers if the notation is all digits, and else text."""
     distinct, codes = factorize(ticks)
     names = tuple(notation.write(int(tick)) for tick in distinct.tolist())
     if notation.is_packed:
@@ -69,7 +72,7 @@ def written_periods(ticks: Floats, notation: Notation) -> Vector:
 
 
 def _over_shared_levels(columns: Sequence[Vector], notation: Notation) -> list[Vector]:
-    """Text over one set of levels in the order of time. The first column's words stand, and others follow them."""
+    """Return the columns over one set of levels in the order of time, spelt as the first column spells them."""
     ticks = [_ticks_of_levels(column.levels, notation.unit) for column in columns]
     distinct = factorize(np.concatenate(ticks)).distinct
     names = dict(zip(ticks[0].tolist()[::-1], columns[0].levels[::-1]))
@@ -82,28 +85,31 @@ def _over_shared_levels(columns: Sequence[Vector], notation: Notation) -> list[V
 
 
 def common_periods(vectors: Sequence[Vector]) -> list[Vector] | None:
-    """The vectors in the notation of the first that has one, or None unless they are all periods of its length."""
-    leader = next((vector for vector in vectors if vector.notation), None)
-    if leader is None or leader.notation is None:
+    """Return the vectors in the notation of the first that has one, or None unless all are periods of its length."""
+    first = next((vector for vector in vectors if vector.notation), None)
+    if first is None or first.notation is None:
         return None
-    notation = leader.notation
+    notation = first.notation
     ticks = [ticks_of(vector, notation.unit) for vector in vectors]
-    if any(vector.kind == "date" or (np.isnan(own) != vector.missing).any() for vector, own in zip(vectors, ticks)):
+    if any(
+        vector.kind == "date" or (np.isnan(vector_ticks) != vector.missing).any()
+        for vector, vector_ticks in zip(vectors, ticks)
+    ):
         return None
-    if not leader.is_categorical:
-        return [written_periods(own, notation) for own in ticks]
-    if leader.kind == "factor" and all(vector.levels == leader.levels for vector in vectors):
-        return [leader.with_values(vector.values) for vector in vectors]
-    return _over_shared_levels([leader, *(vector.as_factor() for vector in vectors)], notation)[1:]
+    if not first.is_categorical:
+        return [written_periods(vector_ticks, notation) for vector_ticks in ticks]
+    if first.kind == "factor" and all(vector.levels == first.levels for vector in vectors):
+        return [first.with_values(vector.values) for vector in vectors]
+    return _over_shared_levels([first, *(vector.as_factor() for vector in vectors)], notation)[1:]
 
 
 def first_days(ticks: Floats, unit: Unit) -> Floats:
-    """The day on which each period starts, counted from 1970. A split year is placed in its first January."""
+    """Return the day on which each period starts, counted from 1970. A split year is placed in its first January."""
     return ticks if unit == "day" else month_starts(ticks * MONTHS_IN[unit] - _MONTHS_BEFORE_1970)
 
 
 def start_days(x: Vector, likely: Unit) -> Floats:
-    """The first day of the period, of whatever length, that each value names, or NaN where it names none."""
+    """Return the first day of the period, of whatever length, that each value names, or NaN where it names none."""
     days = np.full(len(x), np.nan)
     for unit in dict.fromkeys(filter(None, units_in(x, likely).values())):
         ticks = ticks_of(x, unit)
@@ -112,18 +118,18 @@ def start_days(x: Vector, likely: Unit) -> Floats:
 
 
 def ticks_holding(days: Floats, unit: Unit) -> Floats:
-    """The period that holds each day."""
+    """Return the period that holds each day."""
     return np.floor(days) if unit == "day" else (months_since_1970(days) + _MONTHS_BEFORE_1970) // MONTHS_IN[unit]
 
 
 def units_in(x: Vector, likely: Unit) -> dict[str, Unit | None]:
-    """For each value that occurs, as text, the length of the period that it names, or None."""
+    """Return, for each value that occurs, as text, the length of the period that it names, or None."""
     periods = {word: read_period(word, likely) for word in x.used_levels()}
     return {word: period.unit if period else None for word, period in periods.items()}
 
 
 def compares_by_time(x: Vector, y: Vector) -> bool:
-    """Whether `x` is periods, unless it is numbers such as 202003 and `y` is other numbers than years."""
+    """Return whether `x` is periods, unless it is numbers such as 202003 and `y` is other numbers than years."""
     if x.notation is None:
         return False
     if x.kind != "number" or y.kind != "number":
@@ -135,7 +141,7 @@ def compares_by_time(x: Vector, y: Vector) -> bool:
 
 
 def unit_of(x: Vector, likely: Unit) -> Unit:
-    """The length of the periods that these values name. It is the `likely` one if they name none."""
+    """Return the length of the periods that these values name. It is the `likely` one if they name none."""
     if x.notation:
         return x.notation.unit
     if x.kind == "date":
@@ -157,7 +163,10 @@ def longest_unit(units: Sequence[Unit]) -> Unit:
 
 
 def comparable_periods(x: Vector, y: Vector, *, ordering: bool) -> tuple[Floats, Floats]:
-    """Two arrays that compare as the periods of `x` do with `y`. A shorter period counts as the one that holds it."""
+    """Return two arrays that compare as the periods of `x` do with `y`.
+
+    A shorter period counts as the one that holds it.
+    """
     assert x.notation is not None
     y = y.as_labels() if y.is_categorical else y
     x_unit = x.notation.unit

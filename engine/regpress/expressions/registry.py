@@ -27,7 +27,10 @@ class Shape(Enum):
 
 @dataclass(frozen=True)
 class Function(RegistryEntry[Callable[..., Vector]]):
-    """`context` holds the leading parameters that the evaluator supplies: `scope`, `groups` or `call`."""
+    """A function of the language and its parameters.
+
+    `context` holds the leading parameters that the evaluator supplies: `scope`, `groups` or `call`.
+    """
 
     shape: Shape
     context: tuple[str, ...]
@@ -97,7 +100,7 @@ def _parameter_named(keyword: str, name: str, function: Function) -> str:
 
 
 def cure_for_several_columns(name: str) -> str:
-    """The advice for a summary that is given several columns, as in mean(a, b)."""
+    """Return the advice for a summary that is given several columns, as in mean(a, b)."""
     pooled = f"write {name}(c(a, b)) for one value over them all"
     return f"{pooled}, or {_ACROSS_A_ROW[name]} for each row's own" if name in _ACROSS_A_ROW else pooled
 
@@ -114,7 +117,7 @@ def _cure_for_extra_arguments(name: str, function: Function) -> str:
 
 @lru_cache(maxsize=4096)
 def bind(name: str, keywords: tuple[str, ...]) -> tuple[str, ...]:
-    """The parameter that each argument fills; '' for one passed by position."""
+    """Return the parameter that each argument fills; '' for one passed by position."""
     function = FUNCTIONS[name]
     if function.any_keyword:
         return ("",) * len(keywords)

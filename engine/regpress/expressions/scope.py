@@ -1,4 +1,4 @@
-"""What an expression can see."""
+"""The scope of an expression: the columns, constants and parameters that it can read."""
 
 import math
 import string
@@ -33,11 +33,11 @@ BUILT_IN = {
 }
 
 
-Settled = dict[Tree, Callable[["Scope"], Vector]]
+CompiledExpressions = dict[Tree, Callable[["Scope"], Vector]]
 
 
 class ModelValues(Protocol):
-    """A fitted model, as `coef(m)` and its kin read it."""
+    """Gives the value of `coef(m)`, `vcov(m)` or another function of a fitted model."""
 
     def __call__(self, model: str, function: str) -> Vector: ...
 
@@ -53,7 +53,7 @@ class RowDraws(Protocol):
 
 
 def match_column(name: str, columns: Mapping[str, object]) -> str | None:
-    """The column of this name, or the only one that differs from it in letter case alone."""
+    """Return the column of this name, or the only one that differs from it in letter case alone."""
     if name in columns:
         return name
     alike = [column for column in columns if column.casefold() == name.casefold()]
@@ -79,13 +79,13 @@ class Scope:
     # For each row, the row so many periods earlier in its unit, or -1.
     earlier: Callable[[int], Ints] | None = None
     stream: Stream | None = None
-    # In a roster, what draws in place of `stream`.
+    # In a roster, this makes the draws in place of `stream`.
     keyed_draws: RowDraws | None = None
     models: ModelValues | None = None
     # What `mean`, `scale` or `poly` found in a model's own data, by the text of the call, so new data reuse it.
     memory: dict[str, Vector] | None = None
     # Compiled expressions, so that redrawing a dataset does not recompute what is not random.
-    settled: Settled | None = None
+    compiled: CompiledExpressions | None = None
     warn: Warn = ignore
     # The rows whose results will be used, where that is not all of them. Refusal codes in the others do no harm.
     rows_used: Mask | None = None
@@ -114,7 +114,7 @@ class Scope:
         raise no_such_column(name, {**self.columns, **self.constants})
 
     def for_column(self, name: str) -> "Scope":
-        """The scope in which to compute this column. In a roster, each column has its own draws."""
+        """Return the scope in which to compute this column. In a roster, each column has its own draws."""
         return self if self.keyed_draws is None else replace(self, keyed_draws=self.keyed_draws.for_column(name))
 
     def random(self) -> Stream:

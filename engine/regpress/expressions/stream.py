@@ -23,7 +23,7 @@ class Stream:
 
     @classmethod
     def seeded(cls, seed: int) -> "Stream":
-        """The stream that follows R's `set.seed(seed)`."""
+        """Return the stream that follows R's `set.seed(seed)`."""
         state = seed % 2**32
         words = []
         for _ in range(51 + 624):
@@ -35,11 +35,14 @@ class Stream:
 
     @classmethod
     def independent(cls, seed: int, *path: int) -> "Stream":
-        """One of many unrelated streams from one seed, for a Monte Carlo setting or a bootstrap."""
+        """Return one of many unrelated streams from one seed, for a Monte Carlo setting or a bootstrap."""
         return cls(np.random.PCG64(np.random.SeedSequence(seed % 2**32, spawn_key=path)), follows_r=False)
 
     def jumps(self, numbers: range) -> Iterator["Stream"]:
-        """This independent stream, moved in turn to the start of each numbered part. Cheaper than seeding anew."""
+        """Yield this independent stream, moved in turn to the start of each numbered part.
+
+        That is cheaper than seeding anew.
+        """
         start = self.generator.state
         for number in numbers:
             self.generator.state = start

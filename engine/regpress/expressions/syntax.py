@@ -10,7 +10,7 @@ _TIGHT = {"^", ":", "/", "%%", "%/%", "$"}
 
 
 def number_text(value: float, digits: int = 15) -> str:
-    """A number as R prints it: in fixed notation unless scientific is shorter."""
+    """Return a number as R prints it: in fixed notation unless scientific is shorter."""
     if not math.isfinite(value):
         return "NA" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
     mantissa, exponent = f"{value + 0.0:.{digits - 1}e}".split("e")
@@ -21,7 +21,7 @@ def number_text(value: float, digits: int = 15) -> str:
 
 
 def spaced(operator: str) -> str:
-    """An operator with the spaces that R's deparse puts around it."""
+    """Return an operator with the spaces that R's deparse puts around it."""
     return operator if operator in _TIGHT else f" {operator} "
 
 

@@ -20,7 +20,7 @@ def months_since_1970(days: Floats) -> Floats:
 
 
 def month_starts(months: Floats) -> Floats:
-    """The first day of each month, from months since January 1970."""
+    """Return the first day of each month, from months since January 1970."""
     whole = np.nan_to_num(months, posinf=0, neginf=0).astype("datetime64[M]")
     return np.where(np.isfinite(months), whole.astype("datetime64[D]").astype(float), np.nan)
 
@@ -38,7 +38,7 @@ def _instant(word: str, pattern: str | None) -> datetime:
 
 
 def as_times(x: Vector, pattern: str | None = None) -> Vector:
-    """Text as dates with their clock times. Without a `pattern` the year comes first and has four digits.
+    """Parse text as dates with their clock times. Without a `pattern` the year comes first and has four digits.
 
     A pattern of a clock time alone puts every time on one day, so that their differences are R's.
     """

@@ -51,13 +51,13 @@ class ValueLabels:
 
     @classmethod
     def of_column(cls, column: str, labels: Mapping[float, str], observed: Iterable[float]) -> "ValueLabels":
-        """The labels of a file's column, given the distinct values that it holds."""
+        """Return the labels of a file's column, given the distinct values that it holds."""
         pairs = tuple(ValueLabel(float(code), label) for code, label in sorted(labels.items()))
         return cls(column, pairs, _refusal_codes(labels, observed))
 
     @classmethod
     def merged(cls, parts: Sequence["ValueLabels"]) -> "ValueLabels":
-        """The labels of a column that is made from several."""
+        """Return the labels of a column that is made from several."""
         if all(part is parts[0] for part in parts):
             return parts[0]
         pairs = dict.fromkeys(pair for part in parts for pair in part.pairs)
@@ -83,18 +83,21 @@ class ValueLabels:
         return dict(self.pairs)
 
     def code_of(self, word: str) -> float | None:
-        """The code that has this level name, or the first that has this label."""
+        """Return the code that has this level name, or the first that has this label."""
         if word in self.pair_of:
             return self.pair_of[word].code
         return next((pair.code for pair in self.pairs if pair.label == word), None)
 
     def of_refusals(self) -> "ValueLabels | None":
-        """Only the labels that a plain number must keep, for its refusal codes to be refused wherever it is used."""
+        """Return only the labels of the refusal codes, or None.
+
+        A plain number keeps these so that they stay refused.
+        """
         pairs = tuple(pair for pair in self.pairs if pair.code in self.refusals)
         return ValueLabels(self.column, pairs, self.refusals) if pairs else None
 
     def refusal(self, held: Sequence[float]) -> Fault:
-        """The fault for using these refusal codes as numbers."""
+        """Return the fault for using these refusal codes as numbers."""
         return Fault(
             "refusal_codes",
             "{column} is used as a number but holds {labelled}, apart from its other values; give its dataset "
@@ -105,7 +108,7 @@ class ValueLabels:
         )
 
     def ranking(self, comparison: str, held: Sequence[float]) -> Notice:
-        """The warning for a comparison that ranks these refusal codes among the answers."""
+        """Return the warning for a comparison that ranks these refusal codes among the answers."""
         return Notice(
             "refusal_codes_ranked",
             "{comparison:quoted} is also true for {labelled}; give the dataset `missing: {{{column}: [{codes}]}}`, "
@@ -128,7 +131,7 @@ class ValueLabels:
 
 
 def _spells(label: str, code: float) -> bool:
-    """Whether a label states its code as a quantity, as "8 cylinders" and "89 or older" do."""
+    """Return whether a label states its code as a quantity, as "8 cylinders" and "89 or older" do."""
     if _NO_ANSWER.search(label):
         return False
     words = re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?|[a-z]+", _CODE_PREFIX.sub("", label).lower().replace(",", ""))
@@ -141,7 +144,7 @@ def _looks_reserved(code: float) -> bool:
 
 
 def _beyond_a_gap(scale: Sequence[float], outward: Sequence[float], no_answers: Set[float]) -> Sequence[float]:
-    """Of the codes that lead away from the last value of `scale`, those from the first break onward."""
+    """Return the codes of `outward` from the first gap onward. They lead away from the last value of `scale`."""
     steps = {abs(after - before) for before, after in pairwise(scale)}
     edge = scale[-1]
     for index, code in enumerate(outward):
@@ -157,7 +160,7 @@ def _beyond_a_gap(scale: Sequence[float], outward: Sequence[float], no_answers: 
 
 
 def _refusal_codes(labels: Mapping[float, str], observed: Iterable[float]) -> tuple[float, ...]:
-    """The labelled codes that stand apart from a column's scale.
+    """Return the labelled codes that stand apart from a column's scale.
 
     The scale starts as the range of the values that are plainly quantities, and takes in neighbouring codes until it
     meets a gap. Answers that no row holds count too, so that one which nobody gave does not make a gap.

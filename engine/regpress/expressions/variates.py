@@ -46,7 +46,7 @@ class Variates:
         return self._normal_quantile((leading + self.uniform()) / 2**27)
 
     def index(self, population: int) -> int:
-        """A whole number below `population`, by rejection from 16 bits of each uniform."""
+        """Return a whole number below `population`, by rejection from 16 bits of each uniform."""
         bits = (population - 1).bit_length()
         while True:
             candidate = 0
@@ -57,7 +57,7 @@ class Variates:
                 return candidate
 
     def exponential(self) -> float:
-        """Algorithm SA of Ahrens and Dieter (1972)."""
+        """Draw an exponential by algorithm SA of Ahrens and Dieter (1972)."""
         log_2 = _LOG_2_SERIES[0]
         whole = 0.0
         u = 2 * self.uniform()
@@ -86,7 +86,7 @@ class Variates:
         return normal / spread if spread else normal * float("inf")
 
     def _small_gamma(self, shape: float) -> float:
-        """Algorithm GS of Ahrens and Dieter (1974), for a shape under 1."""
+        """Draw a gamma with a shape under 1, by algorithm GS of Ahrens and Dieter (1974)."""
         b = 1 + exp(-1) * shape
         while True:
             p = b * self.uniform()
@@ -100,7 +100,7 @@ class Variates:
                 return x
 
     def _gamma(self, shape: float) -> float:
-        """Algorithm GD of Ahrens and Dieter (1982), for a shape of 1 or more."""
+        """Draw a gamma with a shape of 1 or more, by algorithm GD of Ahrens and Dieter (1982)."""
         s2 = shape - 0.5
         s = sqrt(s2)
         t = self.normal()
@@ -143,7 +143,7 @@ class Variates:
                 return (s + t / 2) ** 2
 
     def poisson(self, mean: float) -> float:
-        """Algorithm PD of Ahrens and Dieter (1982)."""
+        """Draw a Poisson count by algorithm PD of Ahrens and Dieter (1982)."""
         if mean < POISSON_INVERTED_BELOW:
             return self._inverted_poisson(mean)
         s = sqrt(mean)
@@ -181,7 +181,7 @@ class Variates:
         return k
 
     def binomial(self, trials: float, chance: float) -> float:
-        """Algorithms BINV and BTPE of Kachitvichyanukul and Schmeiser (1988)."""
+        """Draw a binomial count by algorithms BINV and BTPE of Kachitvichyanukul and Schmeiser (1988)."""
         p = min(chance, 1 - chance)
         if trials * p == 0:
             events = 0

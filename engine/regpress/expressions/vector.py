@@ -29,7 +29,7 @@ SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": SECONDS_A_DAY, "week
 
 
 def time_of_day_cure(word: str) -> str | None:
-    """How to subtract text such as 06:15, or None if this word is no time of day."""
+    """Return advice on how to subtract text such as 06:15, or None if this word is not a time of day."""
     if not re.fullmatch(r"\d\d?(?::\d\d){1,2}", word):
         return None
     layout = "%H:%M:%S" if word.count(":") == 2 else "%H:%M"
@@ -126,7 +126,7 @@ class Vector:
         return self.with_values(self.values[rows])
 
     def take_or_missing(self, rows: Ints) -> "Vector":
-        """The values at `rows`, and missing where a row is -1."""
+        """Return the values at `rows`, and missing where a row is -1."""
         return self.with_values(np.append(self.values, np.nan)[rows])
 
     def trusted(self) -> "Vector":
@@ -135,7 +135,7 @@ class Vector:
         return self
 
     def as_codes(self) -> "Vector":
-        """A labelled factor as a number that keeps its labels; anything else as it is."""
+        """Return a labelled factor as a number that keeps its labels; anything else as it is."""
         if self.value_labels is None or self.kind != "factor":
             return self
         pairs = self.value_labels.pair_of
@@ -143,7 +143,7 @@ class Vector:
         return replace(self, values=_recode(codes, self.codes), kind="number", levels=())
 
     def as_labels(self) -> "Vector":
-        """A labelled column as a factor, in which a value without a label is written as its number."""
+        """Return a labelled column as a factor, in which a value without a label is written as its number."""
         if self.value_labels is None or self.kind == "factor":
             return self
         distinct, positions = factorize(self.values.ravel())
@@ -154,7 +154,7 @@ class Vector:
         return replace(levels.take_or_missing(positions), value_labels=complete)
 
     def in_words_of(self, other: "Vector") -> "Vector":
-        """This text, with the other's own level in place of each synonym, or of each period in another notation."""
+        """Return this text with the other vector's level in place of each synonym or differently written period."""
         if not self.is_categorical:
             return self
         synonyms = other.synonyms or {}
@@ -169,11 +169,14 @@ class Vector:
         return words if self.kind == "factor" else words.as_text()
 
     def without_labels(self) -> "Vector":
-        """A labelled column as the plain factor or number that it looks like."""
+        """Return a labelled column as the plain factor or number that it looks like."""
         return self if self.value_labels is None else replace(self, value_labels=None)
 
     def numbers(self) -> Floats:
-        """The values as quantities. Text is refused, and so are refusal codes: take the rows that count first."""
+        """Return the values as quantities.
+
+        Text is refused, and so are refusal codes: take the rows that count first.
+        """
         if self.value_labels is not None:
             codes = self.as_codes().values
             if held := [code for code in self.value_labels.refusals if (codes == code).any()]:
@@ -220,7 +223,7 @@ class Vector:
         return text
 
     def as_factor(self) -> "Vector":
-        """Levels for any kind: the distinct values in their natural order, written as R writes them."""
+        """Return any vector as a factor, whose levels are its distinct values in order, written as R writes them."""
         if self.is_categorical:
             return self
         distinct, codes = factorize(self.values.ravel())
@@ -231,37 +234,37 @@ class Vector:
         return Vector(values, "factor", tuple(position))
 
     def relevelled(self, levels: Sequence[str], kind: Kind = "factor") -> "Vector":
-        """The same values over other levels; a value that is not among them becomes missing."""
+        """Return the same values over other levels; a value that is not among them becomes missing."""
         return over_levels([self], levels, kind)[0]
 
     def as_text(self) -> "Vector":
         if self.kind == "text" and not self.notation:
             return self
-        own = self.as_factor()
-        order = alphabetical_order(own.levels)
-        levels = tuple(own.levels[index] for index in order.tolist())
+        categories = self.as_factor()
+        order = alphabetical_order(categories.levels)
+        levels = tuple(categories.levels[index] for index in order.tolist())
         positions = np.append(np.argsort(order), np.nan)
-        return Vector(positions[own.codes], "text", levels, objection=self.objection)
+        return Vector(positions[categories.codes], "text", levels, objection=self.objection)
 
     def used_levels(self) -> list[str]:
-        own = self.as_factor()
-        counts = np.bincount(own.codes.ravel() + 1, minlength=len(own.levels) + 1)[1:]
-        return [own.levels[index] for index in np.flatnonzero(counts)]
+        categories = self.as_factor()
+        counts = np.bincount(categories.codes.ravel() + 1, minlength=len(categories.levels) + 1)[1:]
+        return [categories.levels[index] for index in np.flatnonzero(counts)]
 
     def texts(self) -> list[str | None]:
-        own = self.as_factor()
-        lookup = [*own.levels, None]
-        return [lookup[code] for code in own.codes.ravel().tolist()]
+        categories = self.as_factor()
+        lookup = [*categories.levels, None]
+        return [lookup[code] for code in categories.codes.ravel().tolist()]
 
     def tolist(self) -> list[Any]:
-        """Python values, with None for missing."""
+        """Return the values as Python's, with None for missing."""
         if self.is_categorical:
             return self.texts()
         convert: Any = {"logical": bool, "date": moment}.get(self.kind, float)
         return [None if value != value else convert(value) for value in self.values.ravel().tolist()]
 
     def meaning(self) -> dict[str, Any]:
-        """What the values stand for, ready for JSON. `with_meaning` reverses it."""
+        """Return the vector's kind, levels and other attributes, ready for JSON. `with_meaning` reverses it."""
         record: dict[str, Any] = {"kind": self.kind, "levels": self.levels}
         if self.objection:
             record["objection"] = self.objection.to_record()
@@ -300,7 +303,7 @@ class Vector:
 
 
 def number_spelled(word: str) -> float:
-    """The number that a piece of text is, or NaN."""
+    """Return the number that a piece of text is, or NaN."""
     try:
         return math.nan if "_" in word else float(word)
     except ValueError:
@@ -312,11 +315,18 @@ def over_levels(vectors: Sequence[Vector], levels: Sequence[str], kind: Kind) ->
     position = {level: index for index, level in enumerate(levels)}
     results = []
     for vector in vectors:
-        own = vector.as_factor()
-        values = _recode([position.get(level, np.nan) for level in own.levels], own.codes)
-        value_labels = own.value_labels if kind == "factor" else None
+        categories = vector.as_factor()
+        values = _recode([position.get(level, np.nan) for level in categories.levels], categories.codes)
+        value_labels = categories.value_labels if kind == "factor" else None
         results.append(
-            Vector(values, kind, levels, objection=vector.objection, value_labels=value_labels, synonyms=own.synonyms)
+            Vector(
+                values,
+                kind,
+                levels,
+                objection=vector.objection,
+                value_labels=value_labels,
+                synonyms=categories.synonyms,
+            )
         )
     return results
 
@@ -326,12 +336,12 @@ def _recode(new_codes: Sequence[float], codes: Ints) -> Floats:
 
 
 def milliseconds(days: Floats) -> Floats:
-    """Times as whole numbers, without the rounding error that a fraction of a day has."""
+    """Return times as whole milliseconds, without the rounding error that a fraction of a day has."""
     return np.rint(days * (SECONDS_A_DAY * 1000))
 
 
 def moment(days: float) -> date:
-    """A date, or a datetime if there is a clock time. Parts of a second are cut off, as R shows them."""
+    """Return a date, or a datetime if there is a clock time. Parts of a second are cut off, as R shows them."""
     try:
         instant = EPOCH + timedelta(seconds=round(days * SECONDS_A_DAY * 1000) // 1000)
     except OverflowError:
@@ -344,7 +354,7 @@ def moment(days: float) -> date:
 
 
 def days_of(day: date) -> float:
-    """Days since 1970 by the calendar and clock that `day` shows, whatever its zone."""
+    """Return the days since 1970 by the calendar and clock that `day` shows, whatever its zone."""
     instant = day.replace(tzinfo=None) if isinstance(day, datetime) else datetime(day.year, day.month, day.day)
     return (instant - EPOCH) / timedelta(days=1)
 
@@ -364,7 +374,7 @@ class Factorized(NamedTuple):
 
 
 def factorize(values: Floats) -> Factorized:
-    """The sorted distinct values and each value's position among them, with -1 for missing."""
+    """Return the sorted distinct values and each value's position among them, with -1 for missing."""
     absent = np.isnan(values)
     if absent.any():
         distinct, present_codes = factorize(values[~absent])
@@ -398,7 +408,7 @@ def text(strings: Iterable[str | None]) -> Vector:
 
 
 def factor(strings: Iterable[str | None]) -> Vector:
-    """A factor whose levels are in order of first appearance."""
+    """Return a factor whose levels are in order of first appearance."""
     items = list(strings)
     distinct = set(items)
     if len(distinct) == len(items) and None not in distinct:
@@ -417,7 +427,7 @@ def constant(value: object) -> Vector:
 
 
 def labelled(codes: Vector, value_labels: ValueLabels) -> Vector:
-    """Numbers with their labels: a factor in code order if every value has one, and otherwise still a number."""
+    """Return numbers with their labels: a factor in code order if every value has one, and otherwise a number."""
     column = replace(codes, value_labels=value_labels)
     present = codes.values[~codes.missing]
     if len(present) and np.isin(present, list(value_labels.label_of)).all():
@@ -426,7 +436,7 @@ def labelled(codes: Vector, value_labels: ValueLabels) -> Vector:
 
 
 def survives_single_precision(values: Floats) -> bool:
-    """Whether four bytes keep these numbers apart: they hold them exactly, or they are short decimals such as 0.7."""
+    """Return whether four bytes keep these numbers apart: they are exact there, or short decimals such as 0.7."""
     inexact = values[np.isfinite(values) & (at_single_precision(values) != values)]
     return all(float(f"{value:.6g}") == value for value in np.unique(inexact).tolist())
 

@@ -12,7 +12,7 @@ _LIGHTEST_TEXT = (0.9 + 0.05) / 4.5 - 0.05
 
 
 def _luminance(channels: list[int]) -> float:
-    """WCAG 2's relative luminance."""
+    """Return a colour's relative luminance, as WCAG 2 defines it."""
     shares = [channel / 255 for channel in channels]
     red, green, blue = (share / 12.92 if share <= 0.04045 else ((share + 0.055) / 1.055) ** 2.4 for share in shares)
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue

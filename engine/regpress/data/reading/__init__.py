@@ -1,1 +1,1 @@
-"""Data files to frames."""
+"""Reads data files as frames."""

@@ -22,7 +22,10 @@ def _column_letters(number: int) -> str:
 
 
 class Area(NamedTuple):
-    """Rows and columns count from 0. `end` is the row after the last, or None for the rest of the sheet."""
+    """A rectangle of cells.
+
+    Rows and columns count from 0. `end` is the row after the last, or None for the rest of the sheet.
+    """
 
     top: int
     left: int

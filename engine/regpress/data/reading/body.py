@@ -17,7 +17,7 @@ _LONGEST_NOTES = 30
 
 
 def holds_data(row: Row, shape: TableShape) -> bool:
-    """Whether a row is beyond doubt an observation."""
+    """Return whether a row is beyond doubt an observation."""
     if not filled(row) or shape.is_lone(row):
         return False
     if not shape.values:
@@ -31,7 +31,7 @@ def holds_data(row: Row, shape: TableShape) -> bool:
 
 
 def _is_note(grid: Grid, index: int, shape: TableShape, reading: Reading, is_bare: bool) -> bool:
-    """Whether a row under the last certain observation starts the notes, or is one with its values missing."""
+    """Return whether a row under the last certain observation starts the notes, or is one with its values missing."""
     row = grid.rows[index]
     column = filled(row)[0]
     opening = text_at(row, column)
@@ -62,7 +62,7 @@ def _is_note(grid: Grid, index: int, shape: TableShape, reading: Reading, is_bar
 
 
 def _is_set_apart(grid: Grid, index: int, shape: TableShape) -> bool:
-    """Whether a row is merged across columns, is one cell with no separators after it, or follows an unusual gap."""
+    """Return whether a row is merged across columns, is one cell without separators, or follows an unusual gap."""
     rows = grid.rows
     is_merged = any(merge.top == index and merge.right > merge.left for merge in grid.merges)
     is_double_spaced = index > 3 and not filled(rows[index - 3]) and holds_data(rows[index - 4], shape)
@@ -85,7 +85,7 @@ def _end_of_certain_data(rows: Sequence[Row], start: int, end: int, shape: Table
 
 
 def _is_numbered_note(row: Row, shape: TableShape) -> bool:
-    """Whether a row is a footnote's number and then its sentence, in a table with values further right."""
+    """Return whether a row is a footnote's number and then its sentence, in a table with values further right."""
     columns = filled(row)
     if len(columns) != 2 or not re.fullmatch(r"\d\d?", first_text(row)) or len(shape.used) < 3:
         return False
@@ -97,7 +97,7 @@ def _is_numbered_note(row: Row, shape: TableShape) -> bool:
 
 
 def _start_of_notes_with_numbers(rows: Sequence[Row], start: int, end: int, shape: TableShape) -> int | None:
-    """Where the last rows before `end` open as notes, if they only seem data by having a number or a date each."""
+    """Return the row at which notes start that only look like data, by having a number or a date each, or None."""
     numbered = list(takewhile(lambda index: _is_numbered_note(rows[index], shape), range(end - 1, start, -1)))
     if numbered and first_text(rows[numbered[-1]]) == "1":
         return numbered[-1]
@@ -113,7 +113,7 @@ def _start_of_notes_with_numbers(rows: Sequence[Row], start: int, end: int, shap
 
 
 def _start_of_remarks(grid: Grid, start: int, end: int, shape: TableShape, reading: Reading) -> int | None:
-    """Where the last rows before `end` start, if they are set apart from an unbroken table and are unlike it."""
+    """Return where the last rows before `end` start, if a gap parts them from the table and they are unlike it."""
     rows = grid.rows
     gaps = [index for index in range(max(start, end - _LONGEST_NOTES), end) if not filled(rows[index])]
     if not gaps or gaps[-1] - gaps[0] >= len(gaps):
@@ -133,7 +133,10 @@ def _start_of_remarks(grid: Grid, start: int, end: int, shape: TableShape, readi
 
 
 def find_end(grid: Grid, start: int, shape: TableShape, reading: Reading, *, is_bare: bool) -> int:
-    """The row after the last one of data, given the first. A bare table has one row of names and nothing above it."""
+    """Return the row after the last one of data, given the first.
+
+    A bare table has one row of names and nothing above it.
+    """
     rows = grid.rows
     certain = _end_of_certain_data(rows, start, len(rows), shape)
     while (notes := _start_of_notes_with_numbers(rows, start, certain, shape)) is not None:
@@ -153,7 +156,10 @@ def find_end(grid: Grid, start: int, shape: TableShape, reading: Reading, *, is_
 
 
 def is_irregular(row: Row, shape: TableShape) -> bool:
-    """Whether a row with no value could be a header, or a heading: a word alone, or a period in a column of words."""
+    """Return whether a row with no value could be a header or a heading.
+
+    A heading is a word alone, or a period in a column of words.
+    """
     if not shape.is_lone(row):
         return not shape.has_value(row) and len(filled(row)) > 1 and bool(shape.labels_in(row))
     column = filled(row)[0]
@@ -162,15 +168,15 @@ def is_irregular(row: Row, shape: TableShape) -> bool:
 
 
 def find_headings(grid: Grid, lone: Sequence[int], first: int, shape: TableShape, reading: Reading) -> list[int]:
-    """Of the rows with one cell, those that title a section. `first` is the first row under the header."""
+    """Return the rows of one cell that title a section. `first` is the first row under the header."""
     observations = [row for row in shape.rows if not shape.is_lone(row)]
-    in_capitals = {column for row in observations for column in shape.used if _is_shouted(text_at(row, column))}
+    in_capitals = {column for row in observations for column in shape.used if _is_in_capitals(text_at(row, column))}
     has_names = all(kind_at(row, shape.key) == "word" for row in observations)
     worded = {merge.top for merge in grid.merges if merge.right > merge.left and merge.right in shape.values} & {*lone}
     unlike = set()
     for index in lone:
         column, text = filled(grid.rows[index])[0], first_text(grid.rows[index])
-        if (_is_shouted(text) and column not in in_capitals) or text.endswith(":"):
+        if (_is_in_capitals(text) and column not in in_capitals) or text.endswith(":"):
             worded.add(index)
         is_unlike = not re.search(r"\d", text) if column in shape.values else has_names and not is_word(text)
         if is_unlike and column == shape.key:
@@ -190,19 +196,19 @@ def find_headings(grid: Grid, lone: Sequence[int], first: int, shape: TableShape
     return []
 
 
-def _is_shouted(text: str) -> bool:
-    """Several words in capitals. One alone may be a name, such as USA."""
+def _is_in_capitals(text: str) -> bool:
+    """Return whether the text is several words in capitals. One alone may be a name, such as USA."""
     return text.isupper() and " " in text
 
 
 def holds_only_flags(row: Row, shape: TableShape) -> bool:
-    """Whether this is the row of status letters that INSEE puts under each series that runs across the page."""
+    """Return whether this is the row of status letters that INSEE puts under each series that runs across the page."""
     letters = [text_at(row, column) for column in filled(row)[1:]]
     return text_at(row, shape.key) == "Codes" and bool(re.fullmatch("( [A-Z]{1,2})+", " " + " ".join(letters)))
 
 
 def starts_other_table(grid: Grid, index: int, header_rows: Sequence[Row], shape: TableShape) -> bool:
-    """Whether a row that could be a header follows a gap or a title, and has values under it."""
+    """Return whether a row that could be a header follows a gap or a title, and has values under it."""
     row = grid.rows[index]
     texts = [text_at(row, column) for column in filled(row)]
     has_only_words = all(map(is_word, texts)) and len(set(texts)) == len(texts)

@@ -22,7 +22,7 @@ _EXAMPLES = 200
 
 
 def _values_of(column: Column, dtype: type) -> Any:
-    """The values as they lie in memory, whatever stands in the place of a null."""
+    """Return the values as they lie in memory, whatever stands in the place of a null."""
     parts: list[Any] = [np.empty(0, dtype)]
     for chunk in filter(len, column.chunks):
         _validity, values = chunk.buffers()
@@ -39,7 +39,7 @@ def has_letters(strings: Column) -> Mask:
 
 
 def has_point_or_comma(strings: Column) -> bool:
-    """Looks at the characters as they lie in memory, which is many times quicker than a pattern."""
+    """Return whether any cell has a point or a comma. Searching the raw bytes is much quicker than a pattern."""
     texts = (chunk.buffers()[2].to_pybytes() for chunk in filter(len, strings.chunks))
     return any(b"." in text or b"," in text for text in texts)
 
@@ -56,7 +56,7 @@ def floats_of(column: Column) -> Floats:
 
 
 def rows_of(data: Any, rows: Ints) -> Any:
-    """These rows of a column or table."""
+    """Return these rows of a column or table."""
     positions = np.ascontiguousarray(rows, dtype=np.int64)
     return data.take(pa.Array.from_buffers(pa.int64(), len(positions), [None, pa.py_buffer(positions)]))
 
@@ -72,7 +72,7 @@ class Converted:
     """A column whose ordinary cells are converted, and the cells that the general reader must still judge."""
 
     values: Floats
-    # Every row that is not ordinary and the first that are, and their cells.
+    # The rows for the general reader, and their cells: all that are not ordinary, and the first few that are.
     rows: Ints
     cells: Cells
     is_ordinary: Mask
@@ -90,7 +90,10 @@ def _converted(strings: Column, is_ordinary: Mask, ordinary_values: Floats) -> C
 
 
 def _are_short_integers(strings: Column) -> Mask:
-    """Which cells are up to 15 digits with no leading zero. This is several times quicker than a pattern."""
+    """Return a mask of the cells that are up to 15 digits with no leading zero.
+
+    This is several times quicker than a pattern.
+    """
     lengths = _values_of(pc.binary_length(strings), np.int32)
     has_leading_zero = mask_of(pc.starts_with(strings, "0")) & (lengths > 1)
     return np.asarray(mask_of(pc.ascii_is_decimal(strings)) & (lengths <= 15) & ~has_leading_zero)
@@ -101,7 +104,10 @@ def _where(strings: Column, keep: Mask) -> Column:
 
 
 def numbers_in(strings: Column, decimal: str, currency: str) -> Converted:
-    """Numbers with or without thousands separators. With a `currency`, the ordinary ones start with its sign."""
+    """Convert the cells that are numbers, with or without thousands separators.
+
+    With a `currency`, the ordinary ones start with its sign.
+    """
     is_ordinary = _are_short_integers(strings)
     if is_ordinary.mean() > 0.99 and not currency:
         return _converted(strings, is_ordinary, floats_of(_where(strings, is_ordinary).cast(pa.float64())))
@@ -118,7 +124,10 @@ def numbers_in(strings: Column, decimal: str, currency: str) -> Converted:
 
 
 def times_in(strings: Column) -> Converted:
-    """ISO dates and times, up to the second and without their zone. Raises ArrowInvalid for an impossible one."""
+    """Convert the cells that are ISO dates and times, up to the second and without their zone.
+
+    Raises ArrowInvalid for an impossible one.
+    """
     is_ordinary = mask_of(pc.match_substring_regex(strings, _ISO_TIME))
     clock_times = pc.utf8_slice_codeunits(_where(strings, is_ordinary), 0, len("2020-01-31T09:00:00"))
     seconds = _values_of(clock_times.cast(pa.timestamp("s")), np.int64)

@@ -28,7 +28,7 @@ _LOOSE_TRUTH = _TRUTH | {"t": 1.0, "f": 0.0, "yes": 1.0, "no": 0.0, "y": 1.0, "n
 
 
 def unique_names(header: Iterable[Any], warn: Warn) -> list[str]:
-    """The header's cells as names: X for an empty one, and a number after one that is repeated, as in R."""
+    """Return the header's cells as names: X for an empty one, and a number after one that is repeated, as in R."""
     names: dict[str, None] = {}
     counts: Counter[str] = Counter()
     for cell in header:
@@ -51,7 +51,7 @@ def unique_names(header: Iterable[Any], warn: Warn) -> list[str]:
 
 
 def declared_types(names: Sequence[str], reading: Reading) -> dict[str, str]:
-    """The `types` by the file's own names. Refuses a column, there or under `missing`, that the file lacks."""
+    """Return the `types` by the file's own names. Refuses a column, there or under `missing`, that the file lacks."""
     known = dict.fromkeys(names)
     if isinstance(reading.options.missing, dict):
         for wanted in reading.options.missing:
@@ -66,14 +66,14 @@ def declared_types(names: Sequence[str], reading: Reading) -> dict[str, str]:
 
 
 def without_codes(values: Floats, reading: Reading, column: str = "") -> Vector:
-    """A column's numbers with its declared missing codes blanked."""
+    """Return a column's numbers with its declared missing codes blanked."""
     marks = reading.options.missing_marks(column)
     codes = [code for word in marks if (code := notation.read_number(word, ".")) is not None]
     return number(np.where(np.isin(values, codes), np.nan, values) if codes else values)
 
 
 def _is_code(cell: str) -> bool:
-    """Whether a number would lose something of this cell: its leading zeros, or its last digits."""
+    """Return whether a number would lose something of this cell: its leading zeros, or its last digits."""
     return bool(notation.CODE.fullmatch(cell)) and (cell[0] == "0" or len(cell) > 16 or int(cell) > 2**53)
 
 
@@ -115,24 +115,27 @@ class ColumnReader:
         return self.as_text()
 
     def converted(self, cells: Sequence[Any], convert: Callable[[Any], float | None], kind: Kind) -> Vector:
-        """These cells converted and all others missing. Refuses one that `convert` cannot read."""
+        """Return the column with these cells converted and all others missing.
+
+        Refuses one that `convert` cannot read.
+        """
         values = {cell: convert(cell) for cell in cells}
-        if strays := [cell for cell, value in values.items() if value is None]:
-            raise Fault.of([self.stray_cells(strays, kind)])
+        if unreadable := [cell for cell, value in values.items() if value is None]:
+            raise Fault.of([self.stray_cells(unreadable, kind)])
         return self.cells.spread([values.get(cell) for cell in self.cells.distinct], kind)
 
-    def stray_cells(self, strays: Sequence[Any], kind: Kind) -> Notice:
-        shown = listed(map(quoted, strays), 5)
-        if kind == "number" and all(str(cell).lower() in notation.ZERO_OR_MISSING for cell in strays):
+    def stray_cells(self, unreadable: Sequence[Any], kind: Kind) -> Notice:
+        shown = listed(map(quoted, unreadable), 5)
+        if kind == "number" and all(str(cell).lower() in notation.ZERO_OR_MISSING for cell in unreadable):
             return Notice(
                 "zero_or_missing",
                 "{column} holds {strays} among its numbers, which is zero in some files and unknown in others; "
                 "say which with `zero: [{sign:quoted}]` or `missing: [{sign:quoted}]`",
                 column=self.name,
                 strays=shown,
-                sign=strays[0],
+                sign=unreadable[0],
             )
-        if kind == "number" and all(map(notation.is_number, strays)):
+        if kind == "number" and all(map(notation.is_number, unreadable)):
             return Notice(
                 "other_decimal_mark",
                 "{column} holds {strays}, but the file's decimal mark is taken to be {decimal:quoted}; "
@@ -177,7 +180,7 @@ class ColumnReader:
         return text(kept).take(self.cells.codes)
 
     def warn_of_spellings(self, words: Sequence[str]) -> None:
-        """A category typed two ways would be two levels."""
+        """Warn if a category is typed in two ways, which would make it two levels."""
         if len(words) > len(self.cells.codes) / 2:
             return
         first_spellings: dict[str, str] = {}
@@ -214,9 +217,9 @@ class ColumnReader:
         decimal = self.convention.decimal
         values = {cell: readings.under(decimal) for cell, readings in zip(self.cells.distinct, self.cells.readings)}
         values |= dict.fromkeys(self.reading.options.zero, 0.0)
-        strays = [cell for cell in self.present if values[cell] is None]
-        if strays and not is_declared:
-            return replace(self.as_text(), objection=self.stray_cells(strays, "number"))
+        unreadable = [cell for cell in self.present if values[cell] is None]
+        if unreadable and not is_declared:
+            return replace(self.as_text(), objection=self.stray_cells(unreadable, "number"))
         column = self.converted(self.present, values.get, "number")
         marked = [word for word in words if not (word[0].isdigit() and word[-1].isdigit()) and notation.has_unit(word)]
         objection = self.unclear_decimal() or self.mixed_units(marked)
@@ -239,7 +242,10 @@ class ColumnReader:
         return without_codes(column.values, self.reading, self.name)
 
     def warn_of_day_numbers(self, values: Floats) -> None:
-        """A spreadsheet's date that has lost its format is a count of days, about 45,000 today."""
+        """Warn if a column that is named as a date holds a spreadsheet's day numbers.
+
+        A spreadsheet's date that has lost its format is a count of days, about 45,000 today.
+        """
         if not self.present or not _DATE_NAME.search(self.name) or ((values < 20_000) | (values > 60_000)).any():
             return
         self.reading.warn(
@@ -252,10 +258,12 @@ class ColumnReader:
         )
 
     def unclear_decimal(self) -> Notice | None:
-        """In a file that has both decimal marks, a column must show its own."""
+        """Return an objection if the file has both decimal marks and this column does not show which it uses."""
         if not self.convention.mixed:
             return None
-        numbers = {cell: own for cell, own in zip(self.cells.distinct, self.cells.readings) if own.is_number}
+        numbers = {
+            cell: reading for cell, reading in zip(self.cells.distinct, self.cells.readings) if reading.is_number
+        }
         unclear = [cell for cell, readings in numbers.items() if readings.is_unclear]
         if not unclear or any(None in readings for readings in numbers.values()):
             return None
@@ -272,7 +280,7 @@ class ColumnReader:
         return Notice("mixed_units", "{column} mixes currencies or units; convert them to one", column=self.name)
 
     def partly_per_cent(self, marked: Sequence[str], values: Mapping[Any, float | None]) -> Notice | None:
-        """Beside 12%, the cell 0.15 may be 15% or 0.15%."""
+        """Return an objection if only some cells have a per cent sign. Beside 12%, 0.15 may be 15% or 0.15%."""
         per_cent = {word for word in marked if word.endswith("%")}
         if not per_cent:
             return None
@@ -289,7 +297,10 @@ class ColumnReader:
         )
 
     def unclear_brackets(self, words: Sequence[str]) -> Notice | None:
-        """Brackets are an accountant's minus sign, but also a footnote's number and an office's doubt."""
+        """Return an objection if numbers in brackets may not be negative.
+
+        Brackets are an accountant's minus sign, but also a footnote's number and an office's doubt.
+        """
         bracketed = [word for word in words if word.startswith("(")]
         if not bracketed or any(map(notation.has_unit, bracketed)):
             return None
@@ -307,7 +318,7 @@ class ColumnReader:
         )
 
     def as_dates(self, cells: Sequence[Any], orders: Sequence[DateOrder]) -> Vector:
-        """The dates in the one order, of those allowed, that fits every cell."""
+        """Return the dates in the one order, of those allowed, that fits every cell."""
         if len(orders) > 1 and all(isinstance(cell, date) or cell[:4].isdigit() for cell in cells):
             orders = ["ymd"]
         readings = {order: {cell: _days(cell, order) for cell in cells} for order in orders}
@@ -329,7 +340,10 @@ class ColumnReader:
 def read_columns(
     columns: Mapping[str, Cells], reading: Reading, separator: str, first: Convention | None = None
 ) -> dict[str, Vector]:
-    """The vectors of a table's columns. `first` is the convention of its first rows, if that is already known."""
+    """Return the vectors of a table's columns.
+
+    `first` is the convention of its first rows, if that is already known.
+    """
     first = first or convention_of_first_rows(columns, reading, separator)
     columns = eurostat.unpacked(eurostat.without_flags(columns, reading))
     types = eurostat.known_types(columns) | declared_types(list(columns), reading)
@@ -340,9 +354,9 @@ def read_columns(
 
 
 def typed_column(name: str, values: Sequence[Any]) -> Vector:
-    """A column from a source that has types of its own, such as a database."""
+    """Return a column from a source that has types of its own, such as a database."""
     kinds = {type(value) for value in values} - {type(None)}
-    if all(issubclass(kind, int | float | Decimal) for kind in kinds) and not any(map(_is_past_float, values)):
+    if all(issubclass(kind, int | float | Decimal) for kind in kinds) and not any(map(_is_too_long_for_float, values)):
         return Vector(np.array(values, dtype=float), "logical" if kinds == {bool} else "number")
     cells = Cells.of(value if value is None or isinstance(value, str | date) else written(value) for value in values)
     # SQLite has no date type and keeps dates as ISO text.
@@ -364,8 +378,8 @@ def typed_column(name: str, values: Sequence[Any]) -> Vector:
     return replace(column, objection=objection)
 
 
-def _is_past_float(value: Any) -> bool:
-    """Whether this is a whole number so long that a float would merge it with its neighbours."""
+def _is_too_long_for_float(value: Any) -> bool:
+    """Return whether this is a whole number so long that a float would merge it with its neighbours."""
     if isinstance(value, Decimal):
         return value.is_finite() and abs(value) > 2**53 and value == value.to_integral_value()
     return type(value) is int and abs(value) > 2**53

@@ -1,4 +1,4 @@
-"""What a file as a whole shows of how it writes numbers and missing values."""
+"""Finds how a file as a whole writes numbers and missing values."""
 
 import re
 from collections.abc import Mapping
@@ -21,18 +21,21 @@ class Convention(NamedTuple):
     mixed: bool = False
     # The marks that the columns of numbers use for a missing value, which then mean the same among text.
     missing_codes: frozenset[str] = frozenset()
-    # The spec or the file's first rows leave no doubt about `decimal`, so later rows have no say in it.
+    # The spec or the file's first rows leave no doubt about `decimal`, so later rows cannot change it.
     is_settled: bool = False
 
 
 def _could_be_choices(cell: str) -> bool:
-    """Survey tools write the boxes that were ticked in rising order, as 1,3."""
+    """Return whether a cell could be two ticked boxes and not a decimal number.
+
+    Survey tools write the boxes that were ticked in rising order, as 1,3.
+    """
     match = _TWO_NUMBERS.fullmatch(cell)
     return match is not None and int(match[1]) < int(match[2])
 
 
 @dataclass
-class _Evidence:
+class _DecimalMarkCells:
     """The distinct cells that are numbers under only one decimal mark, and those that are under both."""
 
     points: list[str] = field(default_factory=list)
@@ -41,14 +44,14 @@ class _Evidence:
     missing: set[str] = field(default_factory=set)
 
     @classmethod
-    def of(cls, columns: Mapping[str, Cells], reading: Reading, separator: str) -> "_Evidence":
-        """What the columns of numbers show, apart from those that `types` makes something else."""
-        evidence = cls()
+    def of(cls, columns: Mapping[str, Cells], reading: Reading, separator: str) -> "_DecimalMarkCells":
+        """Collect the cells of the columns of numbers, apart from those that `types` makes something else."""
+        found = cls()
         others = {match_column(name, columns) for name, kind in reading.options.types.items() if kind != "number"}
         for name, column in columns.items():
             if name not in others and column.is_numeric:
-                evidence.add(column, separator)
-        return evidence
+                found.add(column, separator)
+        return found
 
     def add(self, column: Cells, separator: str) -> None:
         commas = []
@@ -72,7 +75,7 @@ class _Evidence:
         return "," if is_suggested or len(self.commas) > len(self.points) else "."
 
     def doubtful(self, separator: str) -> list[str]:
-        """The cells whose value would rest on a guess, or on one other cell."""
+        """Return the cells whose value would depend on a guess, or on one other cell."""
         if len(self.points) > len(self.commas):
             return []
         if separator == ";":
@@ -83,26 +86,28 @@ class _Evidence:
 
 
 def convention_of_first_rows(columns: Mapping[str, Cells], reading: Reading, separator: str) -> Convention:
-    """The convention that the first SAMPLE_ROWS rows of every column suggest.
+    """Return the convention that the first SAMPLE_ROWS rows of every column suggest.
 
     Every reader has these rows, so what they settle depends neither on the file's size nor on the columns in use.
     """
-    evidence = _Evidence.of({name: cells.first(SAMPLE_ROWS) for name, cells in columns.items()}, reading, separator)
-    codes = frozenset(evidence.missing & notation.MISSING)
+    found = _DecimalMarkCells.of(
+        {name: cells.first(SAMPLE_ROWS) for name, cells in columns.items()}, reading, separator
+    )
+    codes = frozenset(found.missing & notation.MISSING)
     if reading.options.decimal:
         return Convention(reading.options.decimal, missing_codes=codes, is_settled=True)
-    has_one_mark = not (evidence.points and evidence.commas)
-    certain = {*evidence.points, *(cell for cell in evidence.commas if not _could_be_choices(cell))}
-    return Convention(evidence.decimal(separator), missing_codes=codes, is_settled=has_one_mark and len(certain) > 1)
+    has_one_mark = not (found.points and found.commas)
+    certain = {*found.points, *(cell for cell in found.commas if not _could_be_choices(cell))}
+    return Convention(found.decimal(separator), missing_codes=codes, is_settled=has_one_mark and len(certain) > 1)
 
 
 def find_convention(columns: Mapping[str, Cells], first: Convention, reading: Reading, separator: str) -> Convention:
     """Complete the convention of the `first` rows from whole columns. Refuses a decimal mark that stays unclear."""
-    evidence = _Evidence.of(columns, reading, separator)
-    codes = first.missing_codes | (evidence.missing & notation.MISSING)
+    found = _DecimalMarkCells.of(columns, reading, separator)
+    codes = first.missing_codes | (found.missing & notation.MISSING)
     if first.is_settled:
         return first._replace(missing_codes=codes)
-    if doubtful := evidence.doubtful(separator):
+    if doubtful := found.doubtful(separator):
         raise Fault(
             "unclear_decimal_mark",
             "in {file}, {cell:quoted} could have a decimal mark or a thousands separator; "
@@ -110,4 +115,4 @@ def find_convention(columns: Mapping[str, Cells], first: Convention, reading: Re
             file=reading.name,
             cell=doubtful[0],
         )
-    return Convention(evidence.decimal(separator), mixed=bool(evidence.points and evidence.commas), missing_codes=codes)
+    return Convention(found.decimal(separator), mixed=bool(found.points and found.commas), missing_codes=codes)

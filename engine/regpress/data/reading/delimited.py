@@ -1,4 +1,4 @@
-"""CSV and other text: finds what parts the cells, and chooses the reader."""
+"""Reads CSV and other text: finds what separates the cells, and chooses the reader."""
 
 import re
 
@@ -38,7 +38,7 @@ def read_delimited(text: str, reading: Reading) -> Frame:
 
 
 def read_utf8(data: bytes, reading: Reading) -> Frame:
-    """The table in delimited text. It stays bytes for as long as it can, since a large file is slow to copy."""
+    """Return the table in delimited text. It stays bytes for as long as it can, since a large file is slow to copy."""
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data = data.removesuffix(b"\x1a")

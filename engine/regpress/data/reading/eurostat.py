@@ -1,4 +1,4 @@
-"""The habits of Eurostat's files: several columns packed into the first, flags after numbers, and a time stamp."""
+"""Handles Eurostat's files, which have several columns packed into the first, flags after numbers, and a time stamp."""
 
 from collections.abc import Collection, Mapping
 
@@ -13,12 +13,15 @@ _COMMON_FLAGS = set("epr")
 
 
 def _is_packed(name: str) -> bool:
-    """As in `unit,sex,geo\\time`, where the backslash parts the rows' dimensions from the columns'."""
+    r"""Return whether a name is like `unit,sex,geo\time`, where the backslash parts rows' dimensions from columns'."""
     return name.lower().endswith(("\\time", "\\time_period", "\\geo"))
 
 
 def known_types(names: Collection[str]) -> dict[str, str]:
-    """Every SDMX-CSV download stamps its rows with a time such as 14/03/24, which alone could be read two ways."""
+    """Return the types that are known from the file's kind.
+
+    Every SDMX-CSV download stamps its rows with a time such as 14/03/24, which alone could be read two ways.
+    """
     return {"LAST UPDATE": "dmy"} if "DATAFLOW" in names and "LAST UPDATE" in names else {}
 
 
@@ -30,17 +33,17 @@ def unpacked(columns: Mapping[str, Cells]) -> dict[str, Cells]:
     names = packed.rpartition("\\")[0].split(",")
     cells = result.pop(packed)
     parts = [str(cell).split(",") for cell in cells.distinct]
-    if any(len(own) != len(names) for own in parts) or any(name in result for name in names):
+    if any(len(cell_parts) != len(names) for cell_parts in parts) or any(name in result for name in names):
         return dict(columns)
     unpacked_columns = {}
     for position, name in enumerate(names):
-        own = Cells.of(cell_parts[position] for cell_parts in parts)
-        unpacked_columns[name] = Cells(own.distinct, own.codes[cells.codes])
+        dimension = Cells.of(cell_parts[position] for cell_parts in parts)
+        unpacked_columns[name] = Cells(dimension.distinct, dimension.codes[cells.codes])
     return unpacked_columns | result
 
 
 def without_flags(columns: Mapping[str, Cells], reading: Reading) -> dict[str, Cells]:
-    """The columns with `3 e` as 3 and `: c` as missing, where the file shows that such letters are flags."""
+    """Return the columns with `3 e` as 3 and `: c` as missing, where the file shows that such letters are flags."""
     is_eurostat = any(map(_is_packed, columns)) or any(":" in cells.distinct for cells in columns.values())
     declared_text = {name.casefold() for name, kind in reading.options.types.items() if kind in ("text", "factor")}
     result = dict(columns)

@@ -29,7 +29,7 @@ def _too_large() -> Fault:
 
 
 def _decompressed(data: bytes, module: str) -> bytes:
-    """Measures before keeping anything, so that a bomb costs no memory."""
+    """Return the unpacked bytes. Their size is checked first, so that a decompression bomb costs no memory."""
 
     def open_stream() -> IO[bytes]:
         stream: IO[bytes] = import_module(module).open(io.BytesIO(data))
@@ -48,7 +48,7 @@ def _decompressed(data: bytes, module: str) -> bytes:
 
 
 def _unzipped(data: bytes, reading: Reading) -> bytes | None:
-    """The one file in a zip archive, or None for a workbook."""
+    """Return the one file in a zip archive, or None for a workbook."""
     import zipfile
 
     archive = zipfile.ZipFile(io.BytesIO(data))
@@ -70,7 +70,7 @@ def _unzipped(data: bytes, reading: Reading) -> bytes | None:
 
 
 def _read_binary(data: bytes, reading: Reading) -> Frame | bytes:
-    """A frame, or the unpacked bytes if they are text."""
+    """Return a frame, or the unpacked bytes if they are text."""
     from regpress.data.reading import packages
 
     for magic, module in _COMPRESSIONS.items():
@@ -90,7 +90,10 @@ def _read_binary(data: bytes, reading: Reading) -> Frame | bytes:
 
 
 def read_file(read_bytes: Callable[[], bytes], reading: Reading) -> Frame:
-    """Takes a function rather than bytes so that a large file's bytes are freed once decoded."""
+    """Read a data file of any format as a frame.
+
+    It takes a function rather than bytes so that a large file's bytes are freed once decoded.
+    """
     from regpress.data.reading.delimited import read_utf8
 
     try:

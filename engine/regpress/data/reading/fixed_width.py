@@ -1,4 +1,4 @@
-"""Text whose columns are told by their position in the line."""
+"""Reads text whose columns are identified by their position in the line."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _PADDING = re.compile(r"\S {2,}\S")
 _RULE = re.compile(r"[-=_ ]+")
 
 
-class _Span(NamedTuple):
+class _CharacterRange(NamedTuple):
     """The positions in a line from `start` up to `end`."""
 
     start: int
@@ -61,20 +61,23 @@ def split_by_widths(text: str, reading: Reading) -> Grid:
     return _grid_of(rows, reading)
 
 
-def _occupied(lines: Sequence[str]) -> list[_Span]:
-    """The runs of positions at which some line has a character other than a space."""
-    runs: list[_Span] = []
+def _occupied(lines: Sequence[str]) -> list[_CharacterRange]:
+    """Return the runs of positions at which some line has a character other than a space."""
+    runs: list[_CharacterRange] = []
     for start, end in sorted({word.span() for line in lines for word in _WORD.finditer(line)}):
         if runs and start <= runs[-1].end:
-            runs[-1] = _Span(runs[-1].start, max(end, runs[-1].end))
+            runs[-1] = _CharacterRange(runs[-1].start, max(end, runs[-1].end))
         else:
-            runs.append(_Span(start, end))
+            runs.append(_CharacterRange(start, end))
     return runs
 
 
-def _columns_under(header: str, body: Sequence[str]) -> list[_Span]:
-    """The columns that line up under a header. A space that lines up within a name or within values parts none."""
-    columns: list[_Span] = []
+def _columns_under(header: str, body: Sequence[str]) -> list[_CharacterRange]:
+    """Return the columns that line up under a header.
+
+    A space that lines up within a name or within values divides no column.
+    """
+    columns: list[_CharacterRange] = []
     for run in _occupied([header, *body]):
         if columns:
             last = columns[-1]
@@ -84,18 +87,18 @@ def _columns_under(header: str, body: Sequence[str]) -> list[_Span]:
                 any(line[span.start : span.end].strip() for line in body) for span in (last, run)
             )
             if is_rest_of_values or is_rest_of_name:
-                columns[-1] = _Span(last.start, run.end)
+                columns[-1] = _CharacterRange(last.start, run.end)
                 continue
         columns.append(run)
     return columns
 
 
-def _cut(line: str, columns: Sequence[_Span]) -> list[str]:
+def _cut(line: str, columns: Sequence[_CharacterRange]) -> list[str]:
     return [line[start:end].strip() for start, end in columns]
 
 
-def _is_table(header: str, body: Sequence[str], columns: Sequence[_Span], *, needs_numbers: bool) -> bool:
-    """Whether cutting at these columns gives a row of names over cells that each hold one value."""
+def _is_table(header: str, body: Sequence[str], columns: Sequence[_CharacterRange], *, needs_numbers: bool) -> bool:
+    """Return whether cutting at these columns gives a row of names over cells that each hold one value."""
     names = _cut(header, columns)
     rows = [_cut(line, columns) for line in body]
     if len(columns) < 2 or not any(map(_PADDING.search, [header, *body])) or "number" in map(kind_of, names):
@@ -141,14 +144,17 @@ def _has_several_numbers(line: str) -> bool:
 
 
 def _is_parted_by_padding(grid: Grid, text: str) -> bool:
-    """Whether some cells have several words, and two spaces or more stand between all cells."""
+    """Return whether some cells have several words, and two spaces or more stand between all cells."""
     rows = [(row, line) for row, line in zip(grid.rows, text.split("\n")) if len(row) > 1]
     has_phrases = any(" " in cell and not _has_several_numbers(cell) for row, _ in rows for cell in row)
     return has_phrases and all(row == re.split(" {2,}", line.strip()) for row, line in rows)
 
 
 def _aligned_grid(data: bytes, separator: str, reading: Reading) -> Grid | None:
-    """As `_split_aligned`, but None too where splitting at spaces does as well. The top alone rules out most files."""
+    """Return what `_split_aligned` does, or None where splitting at spaces does as well.
+
+    The first lines are tried alone, which rules out most files.
+    """
     top = head_of(data, SAMPLE_ROWS + (reading.options.skip or 0)).decode()
     if (grid := _split_aligned(top, reading)) is None:
         return None
@@ -161,7 +167,7 @@ def _aligned_grid(data: bytes, separator: str, reading: Reading) -> Grid | None:
 
 
 def find_aligned(data: bytes, separator: str, reading: Reading) -> Grid | None:
-    """The cells of text whose columns line up, or None if `separator`, which was guessed, parts them.
+    """Return the cells of text whose columns line up, or None if `separator`, which was guessed, parts them.
 
     Refuses text that has several values on a line, and would be read as one column.
     """

@@ -20,7 +20,7 @@ _EXCEL_TEXT = re.compile(r'="(.*)"')
 
 
 def tidy(cell: Any) -> Any:
-    """A cell without padding, or the marks that kept a spreadsheet from interpreting it."""
+    """Return a cell without padding, or the marks that kept a spreadsheet from interpreting it."""
     if not isinstance(cell, str):
         return "" if cell is None else cell
     cell = cell.strip()
@@ -40,12 +40,12 @@ def written(cell: Any) -> str:
 
 
 def text_at(row: Row, column: int) -> str:
-    """A cell as one line of text; empty past the row's end."""
+    """Return a cell as one line of text; empty past the row's end."""
     return " ".join(written(tidy(row[column])).split()) if column < len(row) else ""
 
 
 def filled(row: Row) -> list[int]:
-    """The columns in which a row holds anything."""
+    """Return the columns in which a row holds anything."""
     return [column for column, cell in enumerate(row) if tidy(cell) != ""]
 
 
@@ -73,16 +73,16 @@ class Grid(NamedTuple):
         return Grid(cells, self.lines[rows], self.separator, inside, (area.top, area.left))
 
     def place_of(self, index: int, file: str) -> dict[str, Any]:
-        """The arguments with which a message points to a row: its `file`, `line` and first `text`."""
+        """Return the arguments with which a message points to a row: its `file`, `line` and first `text`."""
         return {"file": file, "line": self.lines[index], "text": first_text(self.rows[index])}
 
     def range_of(self, top: int, end: int) -> str:
-        """These rows as the user would write them under `range`."""
+        """Return these rows as the user would write them under `range`."""
         columns = [column for row in self.rows[top:end] for column in filled(row)]
         return str(Area(top, min(columns), end, max(columns)).moved(*self.origin))
 
     def with_merges_repeated(self, merges: Iterable[Area]) -> list[Row]:
-        """The rows, with each of these merged cells' value in every cell that it covers."""
+        """Return the rows, with each of these merged cells' value in every cell that it covers."""
         rows = list(self.rows)
         for merge in merges:
             for index in range(len(rows))[merge.top : merge.end]:
@@ -105,7 +105,7 @@ class NumberReadings(NamedTuple):
 
     @property
     def is_unclear(self) -> bool:
-        """Whether it is a number either way, and not the same one, as 45,000 is."""
+        """Whether the cell is a different number under each decimal mark, as 45,000 is."""
         return self.point is not None and self.comma is not None and self.point != self.comma
 
     def under(self, decimal: str) -> float | None:
@@ -126,7 +126,7 @@ def _number_readings(cell: Any) -> NumberReadings:
 
 
 def number_at(row: Row, column: int, decimal: str) -> float:
-    """A cell as a number, or NaN if it is none."""
+    """Return a cell as a number, or NaN if it is none."""
     value = _number_readings(tidy(row[column])).under(decimal) if column < len(row) else None
     return np.nan if value is None else value
 
@@ -147,22 +147,22 @@ class Cells:
         return cls([tidy(cell) for cell in position], np.array(codes, dtype=np.intp))
 
     def rewritten(self, distinct: list[Any]) -> "Cells":
-        """The same rows, with another spelling for each distinct cell."""
+        """Return the same rows, with another spelling for each distinct cell."""
         return self if distinct == self.distinct else Cells(distinct, self.codes)
 
     def spread(self, values: Sequence[float | None], kind: Kind = "number") -> Vector:
-        """A vector from one value for each distinct cell."""
+        """Return a vector from one value for each distinct cell."""
         return Vector(np.array(values, dtype=float)[self.codes], kind)
 
     def first(self, count: int) -> "Cells":
-        """The column's first rows."""
+        """Return the column's first rows."""
         if count >= len(self.codes):
             return self
         used, codes = np.unique(self.codes[:count], return_inverse=True)
         return Cells([self.distinct[code] for code in used], codes)
 
     def numbers(self, decimal: str) -> Floats:
-        """Each row's cell as a number, or NaN where it is none."""
+        """Return each row's cell as a number, or NaN where it is none."""
         return self.spread([readings.under(decimal) for readings in self.readings]).values
 
     @property

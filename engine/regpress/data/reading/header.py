@@ -1,4 +1,4 @@
-"""Finds the header: the rows of names, units and identifiers that lie directly on the data."""
+"""Finds the header: the rows of names, units and identifiers directly above the data."""
 
 import re
 from collections.abc import Sequence
@@ -67,14 +67,14 @@ def _has_import_ids(row: Row) -> bool:
 
 
 def _counts_up(numbers: Sequence[str]) -> bool:
-    """Whether these are evenly spaced, as numbered columns are."""
+    """Return whether these are evenly spaced, as numbered columns are."""
     values = [abs(notation.read_number(number, ".") or 0) for number in numbers]
     steps = {later - earlier for earlier, later in pairwise(values)}
     return len(steps) == 1 and min(steps) > 0 and (len(values) > 2 or values[0] <= 1 == min(steps))
 
 
 def _numbers_every_column(row: Row, shape: TableShape) -> bool:
-    """Whether a row is (1), (2), (3), or is 1, 2, 3 over a column of words as well."""
+    """Return whether a row is (1), (2), (3), or is 1, 2, 3 over a column of words as well."""
     columns = filled(row)
     texts = [text_at(row, column) for column in columns]
     counted = [str(position) for position in range(1, len(texts) + 1)]
@@ -85,7 +85,7 @@ def _numbers_every_column(row: Row, shape: TableShape) -> bool:
 
 
 def _are_series_numbers(row: Row, shape: TableShape) -> bool:
-    """Whether a row without a period has long whole numbers over time series that all have fractions."""
+    """Return whether a row without a period has long whole numbers over time series that all have fractions."""
     columns = shape.values_in(row)
     are_long = all(re.fullmatch(r"\d{4,}", text_at(row, column)) for column in columns)
     have_fractions = all(any(map(_FRACTION.search, shape.texts_in(column))) for column in columns)
@@ -134,7 +134,7 @@ class HeaderFinder:
         return Header(top, end, rows[:-1] if len(rows) > 2 and self.gives_units(rows[-1]) else rows, stub=stub)
 
     def gives_units(self, index: int) -> bool:
-        """Whether a row under a full one has a word for several columns over the first, as in `, Persons, ,`."""
+        """Return whether a row under a full one has a word for several columns over the first, as in `, Persons, ,`."""
         first, *others = filled(self.rows[index])
         is_under_names = {*self.shape.used[1:], first + 1} <= set(filled(self.rows[index - 1]))
         return (
@@ -142,7 +142,7 @@ class HeaderFinder:
         )
 
     def counted(self, block: list[int], count: int) -> Header:
-        """The header of as many rows as `header_rows` says."""
+        """Return the header of as many rows as `header_rows` says."""
         if count == 0:
             first = next((index for index in self.used if self.shape.is_wide(self.rows[index])), self.used[0])
             top = self.used[0] if self.is_fixed else first
@@ -158,7 +158,7 @@ class HeaderFinder:
     # Which rows could belong to the header.
 
     def block(self) -> list[int]:
-        """The rows that lie on the first data and could name its columns, and at least one."""
+        """Return the rows directly above the first data that could name its columns. There is at least one."""
         for position, index in enumerate(self.used[:10]):
             if _has_import_ids(self.rows[index]):
                 return self.used[0 if self.is_fixed else max(position - 2, 0) : position + 1]
@@ -183,7 +183,7 @@ class HeaderFinder:
         return [self.first_wide_row()]
 
     def first_wide_row(self) -> int:
-        """The header of a table of words, where no value shows at which row the data start."""
+        """Return the header of a table of words, where no value shows at which row the data start."""
         wide = [index for index in self.used if self.shape.is_wide(self.rows[index])] or self.used
         for index, below in pairwise(wide):
             is_narrower = len(filled(self.rows[index])) < len(filled(self.rows[below]))
@@ -206,7 +206,7 @@ class HeaderFinder:
         return True
 
     def has_only_captions(self, row: Row) -> bool:
-        """Whether a row's numbers are identifiers, column numbers or the unit 1000."""
+        """Return whether a row's numbers are identifiers, column numbers or the unit 1000."""
         shape = self.shape
         numbers = [text_at(row, column) for column in shape.values_in(row)]
         key = text_at(row, shape.key)
@@ -230,7 +230,7 @@ class HeaderFinder:
         return bool(self.shape.labels_in(row)) and not is_title
 
     def rows_on(self, first_data: int) -> list[int]:
-        """The unbroken run of rows that could be names, nearest above this row."""
+        """Return the unbroken run of rows that could be names, nearest above this row."""
         above = range(first_data - 1, self.used[0] - 1, -1)
         last = next(filter(self.could_name, above), None)
         if last is None:
@@ -250,7 +250,7 @@ class HeaderFinder:
         return run
 
     def lists_attributes(self, rows: Sequence[int]) -> bool:
-        """Whether these rows describe a time series, one attribute to a row, under a row of titles."""
+        """Return whether these rows describe a time series, one attribute to a row, under a row of titles."""
         keys = [text_at(self.rows[index], self.shape.key) for index in rows]
         if not self.is_series or (self.could_name(rows[-1]) and _PERIOD_NAME.fullmatch(keys[-1])):
             return False
@@ -272,10 +272,10 @@ class HeaderFinder:
             )
             raise Fault("number_in_header", wording, number=numbers[0], **self.place_of(block[-1]))
 
-    # Which of them do.
+    # Which of those rows do belong to it.
 
     def is_complete(self, index: int, block: Sequence[int]) -> bool:
-        """Whether this row alone gives the columns distinct names."""
+        """Return whether this row alone gives the columns distinct names."""
         shape = self.shape
         named_below = {column for other in block if other > index for column in filled(self.rows[other])}
         columns = sorted(shape.values | shape.always | (named_below & {*shape.used}))
@@ -288,7 +288,7 @@ class HeaderFinder:
         return all(names) and len(set(names)) == len(names)
 
     def could_be_data(self, top: int, index: int) -> bool:
-        """Whether a row such as `cat, m, l` starts as an observation does, under the names in the row `top`."""
+        """Return whether a row such as `cat, m, l` starts as an observation does, under the names in the row `top`."""
         names, row, shape = self.rows[top], self.rows[index], self.shape
         key, labels = text_at(row, shape.key), [text_at(row, column) for column in shape.values]
         if index == top or not all(map(filled, self.rows[top:index])) or starts_as_note(names) or shape.has_value(row):
@@ -306,7 +306,7 @@ class HeaderFinder:
         return is_like_data and not (is_header or self.describes(names, row))
 
     def is_second_row_of_survey(self, top: int) -> bool:
-        """Whether the row under the names has subheadings or questions, which no column of numbers need show."""
+        """Return whether the row under the names has subheadings or questions, which no column of numbers need show."""
         names, row, shape = self.rows[top], self.rows[top + 1], self.shape
         if not text_at(row, shape.key) and shape.key in shape.always and not shape.has_value(row):
             if any(not text_at(names, column) for column in filled(row)):
@@ -318,7 +318,7 @@ class HeaderFinder:
         return not shape.values and questions[0] == sum(questions) >= max(2, len(shape.used) / 2)
 
     def top_of(self, block: list[int]) -> int:
-        """The header's first row. What the block has above it is notes."""
+        """Return the header's first row. The block's rows above it are notes."""
         rows, shape = self.rows, self.shape
         if _has_import_ids(rows[block[-1]]):
             return block[0]
@@ -345,7 +345,7 @@ class HeaderFinder:
         return upper
 
     def top_of_stack(self, block: list[int]) -> int:
-        """Where names are spread over several rows: past any rows of remarks over some of the columns."""
+        """Return the first row of names that are spread over several rows, after any rows of remarks."""
         for index in block:
             row = self.rows[index]
             names = [text_at(row, column) for column in self.shape.measures]
@@ -357,14 +357,14 @@ class HeaderFinder:
         return block[0]
 
     def recurs(self, index: int) -> bool:
-        """Whether a row's words come again further down their columns, as an answer such as `absent` does."""
+        """Return whether a row's words come again further down their columns, as an answer such as `absent` does."""
         row = self.rows[index]
         later = [other for other in self.rows[index + 1 : index + SAMPLE_ROWS] if self.shape.has_value(other)]
         words = {*self.shape.labels_in(row), *(set(filled(row)) - self.shape.values - {self.shape.key})}
         return any(text_at(other, column) == text_at(row, column) for other in later for column in words)
 
     def continues(self, top: int, index: int) -> bool:
-        """Whether this row is more of the header that starts at `top`, rather than data with words or years."""
+        """Return whether this row is more of the header that starts at `top`, rather than data with words or years."""
         row, shape = self.rows[index], self.shape
         if any(map(_has_import_ids, self.rows[index : index + 2])):
             return True
@@ -387,26 +387,30 @@ class HeaderFinder:
         return self.describes(self.rows[top], row) or len(set(labels)) >= max(2, len(shape.values) / 2)
 
     def describes(self, names: Row, row: Row) -> bool:
-        """Whether a row's cells are mostly questions or sentences, or spell out the names above them."""
+        """Return whether a row's cells are mostly questions or sentences, or spell out the names above them."""
 
-        def is_telling(column: int) -> bool:
+        def is_description(column: int) -> bool:
             name = text_at(names, column).casefold()
             words = text_at(row, column).casefold().split()
             return name in (*words, "".join(words)) or len(words) > 2 or words[-1].endswith("?")
 
-        telling = [column for column in filled(row) if is_telling(column)]
-        # Phrases among the numbers may be answers, as `did not say` is, so a question or the first cell must tell too.
-        texts = {text_at(row, column) for column in telling}
+        descriptions = [column for column in filled(row) if is_description(column)]
+        # Phrases among the numbers may be answers, as `did not say` is. So one must be a question, or the first cell.
+        texts = {text_at(row, column) for column in descriptions}
         has_question = any(text.endswith("?") for text in texts)
-        return len(texts) > 1 and len(telling) >= len(filled(row)) / 2 and (has_question or self.shape.key in telling)
+        return (
+            len(texts) > 1
+            and len(descriptions) >= len(filled(row)) / 2
+            and (has_question or self.shape.key in descriptions)
+        )
 
     def end_after(self, last: int) -> int:
-        """The row after the header, whose last row of names is `last`."""
+        """Return the row after the header, whose last row of names is `last`."""
         rest = range(last + 1, len(self.rows))
         return next((index for index in rest if not (self.is_caption(index) or self.names_the_rows(index))), rest.stop)
 
     def names_the_rows(self, index: int) -> bool:
-        """Whether this is a row such as `Country, Unit` under one such as `Time, , 2019, 2020`."""
+        """Return whether this is a row such as `Country, Unit` under one such as `Time, , 2019, 2020`."""
         row = self.rows[index]
         if index == 0 or self.shape.key in self.shape.values or self.shape.values.intersection(filled(row)):
             return False
@@ -414,7 +418,7 @@ class HeaderFinder:
         return bool(is_under_periods and _DIMENSION.fullmatch(text_at(row, self.shape.key)))
 
     def is_caption(self, index: int) -> bool:
-        """Whether a row with no values is still header: `Period` over dates, or dashes for "no unit"."""
+        """Return whether a row with no values is still header: `Period` over dates, or dashes for "no unit"."""
         row, shape = self.rows[index], self.shape
         texts = [text_at(row, column) for column in filled(row)]
         if not texts or shape.has_value(row):

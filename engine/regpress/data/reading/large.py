@@ -1,7 +1,7 @@
-"""The quick way through a large, regular delimited file.
+"""Reads a large, regular delimited file quickly.
 
 The layout comes from the file's two ends, by the general rule, and `large_columns` reads what lies between. A file
-that cannot be vouched for in this way is left to the general reader.
+that cannot be read reliably in this way is left to the general reader.
 """
 
 from dataclasses import dataclass, replace
@@ -13,8 +13,8 @@ from regpress.data.frame import Frame
 from regpress.data.reading import body
 from regpress.data.reading.area import Area
 from regpress.data.reading.grid import Grid, Row, first_text
-from regpress.data.reading.large_columns import Columns, IrregularError, NeedsAllColumnsError, Rectangle
-from regpress.data.reading.layout import Layout, find_layout, report_left_out
+from regpress.data.reading.large_columns import ConvertedColumns, IrregularError, NeedsAllColumnsError, Rectangle
+from regpress.data.reading.layout import GridLayout, find_layout, report_left_out
 from regpress.data.reading.options import Reading
 from regpress.data.reading.shape import SAMPLE_ROWS
 from regpress.data.reading.splitting import head_of, split_rows
@@ -27,7 +27,7 @@ _END_LINES = 2 * SAMPLE_ROWS
 
 
 def read_large(data: bytes, separator: str, reading: Reading) -> Frame | None:
-    """The table in UTF-8 text whose lines end in a line feed, or None to leave it to the general reader."""
+    """Return the table in UTF-8 text whose lines end in a line feed, or None to leave it to the general reader."""
     options = reading.options
     if separator == " " or not separator.isascii() or options.range is not None or options.layout == "sections":
         return None
@@ -69,12 +69,12 @@ def _read(data: bytes, separator: str, reading: Reading) -> Frame:
         is_plain=is_plain,
     )
     top = head.rows[layout.header.end : -1]
-    columns = Columns(rectangle, top, reading)
+    columns = ConvertedColumns(rectangle, top, reading)
     left_out: dict[str, list[Row]] = {"empty": [[]] * len(columns.empty), "note": list(tail.grid.rows[end:])}
     if not is_plain and (last_row := _last_row_above_summaries(columns, tail, end, reading)) is not None:
         left_out["summary"] = list(tail.grid.rows[last_row + 1 : end])
         shorter = pa.py_buffer(data)[start : tail.offset_of(last_row + 1)]
-        columns = Columns(replace(rectangle, buffer=shorter), top, reading)
+        columns = ConvertedColumns(replace(rectangle, buffer=shorter), top, reading)
     vectors = columns.vectors()
     report_left_out(head, layout.header, left_out, reading)
     return Frame(vectors, layout.labels)
@@ -90,7 +90,10 @@ class _Tail:
 
     @classmethod
     def of(cls, data: bytes, start: int, separator: str) -> "_Tail":
-        """`start` is the byte at which the rows under the header begin."""
+        """Split the last lines of a file.
+
+        `start` is the byte at which the rows under the header begin.
+        """
         first = len(data)
         for _ in range(_END_LINES):
             first = max(start, data.rfind(b"\n", start, first - 1) + 1)
@@ -100,8 +103,8 @@ class _Tail:
             raise IrregularError
         return cls(data, first, split_rows(data[first:].decode(), separator))
 
-    def end_of_data(self, layout: Layout, reading: Reading) -> int:
-        """The row after the last one of data."""
+    def end_of_data(self, layout: GridLayout, reading: Reading) -> int:
+        """Return the row after the last one of data."""
         try:
             end = body.find_end(self.grid, 0, layout.shape, reading, is_bare=layout.header.end == 1)
         except Fault:
@@ -111,14 +114,17 @@ class _Tail:
         return end
 
     def offset_of(self, row: int) -> int:
-        """The byte of the file at which this row starts."""
+        """Return the byte of the file at which this row starts."""
         if row == len(self.grid.rows):
             return len(self.data)
         return self.first + len(head_of(self.data[self.first :], self.grid.lines[row] - 1))
 
 
-def _last_row_above_summaries(columns: Columns, tail: _Tail, end: int, reading: Reading) -> int | None:
-    """The tail's last observation, if totals or means follow it. Refuses those that could be observations too."""
+def _last_row_above_summaries(columns: ConvertedColumns, tail: _Tail, end: int, reading: Reading) -> int | None:
+    """Return the tail's last observation, if totals or means follow it.
+
+    Refuses those that could be observations too.
+    """
     layout = columns.rectangle.layout
     data = [index for index in range(end) if first_text(tail.grid.rows[index])][-SAMPLE_ROWS:]
     rows = [tail.grid.rows[index] for index in data]

@@ -19,7 +19,7 @@ from regpress.data.reading import body, bulk, notation
 from regpress.data.reading.cells import read_columns, without_codes
 from regpress.data.reading.convention import convention_of_first_rows
 from regpress.data.reading.grid import Cells, Row, filled, first_text
-from regpress.data.reading.layout import Layout
+from regpress.data.reading.layout import GridLayout
 from regpress.data.reading.options import Reading
 from regpress.data.reading.shape import SAMPLE_ROWS, kind_at
 from regpress.expressions.scope import match_column
@@ -42,7 +42,7 @@ class Rectangle:
 
     buffer: Any
     separator: str
-    layout: Layout
+    layout: GridLayout
     header_rows: Sequence[Row]
     has_quotes: bool
     may_hold_commas: bool
@@ -50,11 +50,14 @@ class Rectangle:
 
     @property
     def skips_blank_lines(self) -> bool:
-        """Under `layout: plain` a blank line is no row, but in a single column it is a missing value."""
+        """Whether blank lines are dropped, as under `layout: plain`. In a single column they are missing values."""
         return self.is_plain and len(self.layout.names) > 1
 
     def table(self, names: Sequence[str], fractions: Sequence[str] = (), missing: Sequence[str] = ()) -> Any:
-        """These columns as text, but for the `fractions`. Raises ArrowInvalid for a ragged row or a stray word."""
+        """Return an Arrow table of these columns, as text except for the `fractions`.
+
+        Raises ArrowInvalid for a ragged row or a stray word.
+        """
         return csv.read_csv(
             self.buffer,
             csv.ReadOptions(column_names=self.layout.names),
@@ -70,7 +73,10 @@ class Rectangle:
         )
 
     def empty_among(self, rows: Ints) -> Ints:
-        """Which of these rows, in which no value was found, are empty. The others must be data."""
+        """Return the empty rows among these, in which no value was found.
+
+        Raises IrregularError if any of the others may not be data.
+        """
         if not len(rows):
             return rows
         table = self.table(self.layout.names)
@@ -88,7 +94,10 @@ class Rectangle:
         return rows[np.array([not filled(row) for row in cells])]
 
     def _only_seems_a_header(self, row: Row) -> bool:
-        """A number such as 1776 could be a year that heads a column, but not in the midst of other rows."""
+        """Return whether a row that looks like a header is data.
+
+        A number such as 1776 could be a year that heads a column, but not in the midst of other rows.
+        """
         shape = self.layout.shape
         has_only_years = all(kind_at(row, column) == "year" for column in shape.labels_in(row))
         is_repeat = any(list(row) == list(names) for names in self.header_rows)
@@ -99,8 +108,8 @@ def _cells_in(table: Any, rows: Ints) -> list[Row]:
     return list(zip(*(column.to_pylist() for column in bulk.rows_of(table, rows).columns)))
 
 
-def _chosen_names(layout: Layout, reading: Reading) -> list[str]:
-    """The columns that the spec uses or describes."""
+def _chosen_names(layout: GridLayout, reading: Reading) -> list[str]:
+    """Return the columns that the spec uses or describes."""
     if not reading.wanted:
         return layout.names
     options = reading.options
@@ -111,12 +120,12 @@ def _chosen_names(layout: Layout, reading: Reading) -> list[str]:
 
 
 def _has_plain_fractions(cells: Cells) -> bool:
-    """Whether a column is plain numbers with decimal points. Whole numbers could be codes, such as 007."""
+    """Return whether a column is plain numbers with decimal points. Whole numbers could be codes, such as 007."""
     present = [cell for cell in cells.distinct if not notation.is_missing(cell)]
     return any("." in cell for cell in present) and all(map(notation.PLAIN_NUMBER["."].fullmatch, present))
 
 
-class Columns:
+class ConvertedColumns:
     """The columns of a rectangle, with their ordinary cells converted. `top` is its first rows."""
 
     def __init__(self, rectangle: Rectangle, top: Sequence[Row], reading: Reading) -> None:
@@ -152,7 +161,7 @@ class Columns:
         self.empty = np.empty(0, np.intp) if rectangle.is_plain else rectangle.empty_among(self._rows_without_values())
 
     def _read_table(self, names: Sequence[str]) -> Any:
-        """These columns as text, but for those of plain fractions, which Arrow converts as it splits them."""
+        """Read these columns as text, except those of plain fractions, which Arrow converts as it splits them."""
         examples = self.examples
         declared = {match_column(name, examples) for name in self.reading.options.types}
         fractions = [name for name in names if self.first.decimal == "." and _has_plain_fractions(examples[name])]
@@ -181,7 +190,10 @@ class Columns:
         return np.flatnonzero(~has_value)
 
     def numbers(self, column: int) -> Floats:
-        """Each row's cell in this column as a number, or NaN. A column that is not in use is read for the purpose."""
+        """Return each row's cell in this column as a number, or NaN.
+
+        A column that is not in use is read for the purpose.
+        """
         name, decimal = self.rectangle.layout.names[column], self.first.decimal
         converted = self.converted.get(name) or bulk.numbers_in(self.rectangle.table([name])[name], decimal, "")
         values = converted.values.copy()
@@ -189,22 +201,25 @@ class Columns:
         return np.delete(values, self.empty)
 
     def vectors(self) -> dict[str, Vector]:
-        """The chosen columns as the general reader makes them. Where it disputes a conversion, it reads every cell."""
+        """Return the chosen columns as the general reader makes them.
+
+        Where that reader disagrees with Arrow's conversion of a column, it reads every cell of it.
+        """
         quick = {name: self.converted[name] for name in self.chosen if name in self.converted}
         cells = {name: quick[name].cells if name in quick else bulk.cells_of(self.table[name]) for name in self.chosen}
         cells = self.rectangle.layout.without_spacers(cells)
         is_partial = len(self.chosen) < len(self.examples)
-        # Unless the first rows have settled the decimal mark, every cell of the file that has a mark has a say.
+        # Unless the first rows have settled the decimal mark, every cell of the file that has a mark counts.
         is_open = not self.first.is_settled and (self.rectangle.may_hold_commas or self.rectangle.separator == ";")
         marked = [name for name in cells if is_open and self._has_marked_numbers(name, cells[name])]
         if is_partial and marked:
             raise NeedsAllColumnsError
-        disputed = [name for name in marked if name in quick] if marked and self._suggests_commas(cells) else []
+        to_reread = [name for name in marked if name in quick] if marked and self._suggests_commas(cells) else []
         while True:
-            if disputed:
-                strings = self.rectangle.table(disputed)
-                cells |= {name: bulk.cells_of(strings[name]) for name in disputed}
-                quick = {name: converted for name, converted in quick.items() if name not in disputed}
+            if to_reread:
+                strings = self.rectangle.table(to_reread)
+                cells |= {name: bulk.cells_of(strings[name]) for name in to_reread}
+                quick = {name: converted for name, converted in quick.items() if name not in to_reread}
             notices: list[Notice] = []
             columns = read_columns(
                 cells, self.reading._replace(warn=notices.append), self.rectangle.separator, self.first
@@ -212,8 +227,8 @@ class Columns:
             complete = {
                 name: _completed(name, quick[name], columns[name], self.first.decimal, self.reading) for name in quick
             }
-            disputed = [name for name, column in complete.items() if column is None]
-            if not disputed:
+            to_reread = [name for name, column in complete.items() if column is None]
+            if not to_reread:
                 break
         if is_partial and any(self._depends_on_others(cells[name]) for name in cells if columns[name].kind == "text"):
             raise NeedsAllColumnsError
@@ -226,26 +241,32 @@ class Columns:
         return columns
 
     def _has_marked_numbers(self, name: str, judged: Cells) -> bool:
-        """Whether a column has numbers with a point or a comma."""
+        """Return whether a column has numbers with a point or a comma."""
         column = self.table[name]
         if column.type == pa.float64():
             return True
         return any(readings.is_number for readings in judged.readings) and bulk.has_point_or_comma(column)
 
     def _suggests_commas(self, judged: Mapping[str, Cells]) -> bool:
-        """Whether anything speaks for decimal commas. A number that needs one is never among the ordinary cells."""
+        """Return whether anything suggests decimal commas.
+
+        A number that needs one is never among the ordinary cells.
+        """
         if self.rectangle.separator == ";" or self.first.decimal == ",":
             return True
         return any(number.is_number and number.point is None for cells in judged.values() for number in cells.readings)
 
     def _depends_on_others(self, text: Cells) -> bool:
-        """Whether a column of text has a cell such as `NULL` or `3 b`, which other columns may show to be no word."""
+        """Return whether text has a cell such as `NULL` or `3 b`, whose meaning depends on other columns."""
         doubtful = notation.MISSING - {"", "na", "#n/a"} - self.first.missing_codes
         return any(cell.lower() in doubtful or notation.FLAGGED.fullmatch(cell) for cell in text.distinct)
 
 
 def _holds_value(values: Any, *, is_period: bool) -> Any:
-    """Years over a column of quantities may be the names of a second table."""
+    """Return a mask of the cells that show their row to be data.
+
+    Years over a column of quantities may be the names of a second table.
+    """
     if is_period:
         return ~np.isnan(values)
     return (values < 1500) | (values >= 2200)
@@ -265,7 +286,7 @@ def _convert(column: bulk.Column, example: Cells, decimal: str) -> bulk.Converte
 
 
 def _completed(name: str, converted: bulk.Converted, judged: Vector, decimal: str, reading: Reading) -> Vector | None:
-    """The whole column, from its ordinary cells and the judged ones; None if they do not go together."""
+    """Return the whole column, from its ordinary cells and the judged ones; None if they do not go together."""
     # What brackets and per cent signs mean depends on all of a column's other cells.
     if judged.kind not in ("number", "date") or any(cell.endswith((")", "%")) for cell in converted.cells.distinct):
         return None

@@ -1,6 +1,6 @@
 """One rule for text files and worksheets: find the rectangle of data, then its header, and say what is left out.
 
-`shape` learns from typical rows which columns hold values. `header` finds the rows that lie on the first values,
+`shape` learns from typical rows which columns hold values. `header` finds the rows directly above the first values,
 `body` the last row of data and any rows in between that are not data, and `summary` last rows of totals.
 """
 
@@ -28,8 +28,8 @@ from regpress.notices.phrases import counted, listed, quoted
 SECTION_COLUMN = "section"
 
 
-class Layout(NamedTuple):
-    """What the top of a grid shows: where the data start, and what their columns are called."""
+class GridLayout(NamedTuple):
+    """Where a grid's data start and what their columns are called, as its first rows show."""
 
     shape: TableShape
     header: Header
@@ -45,7 +45,7 @@ class Layout(NamedTuple):
         }
 
     def without_spacers(self, columns: Mapping[str, Cells]) -> dict[str, Cells]:
-        """The columns that have a heading or a value."""
+        """Return the columns that have a heading or a value."""
         return {name: cells for name, cells in columns.items() if name not in self.unnamed or not cells.is_empty}
 
 
@@ -81,8 +81,8 @@ def report_left_out(grid: Grid, header: Header, rows: Mapping[str, Sequence[Row]
         reading.warn(Notice("rows_left_out", wording, rows=listed(phrases)))
 
 
-def find_layout(grid: Grid, reading: Reading, start: int = 0) -> Layout:
-    """Needs only the first SAMPLE_ROWS rows below `start` and `skip`."""
+def find_layout(grid: Grid, reading: Reading, start: int = 0) -> GridLayout:
+    """Find a grid's header and names. Only the first SAMPLE_ROWS rows below `start` and `skip` are needed."""
     options = reading.options
     start = max(start, options.skip or 0)
     start = next((index for index in range(start, len(grid.rows)) if filled(grid.rows[index])), len(grid.rows))
@@ -98,7 +98,7 @@ def find_layout(grid: Grid, reading: Reading, start: int = 0) -> Layout:
     heads = headings(grid, header, shape)
     names = unique_names(heads, reading.warn)
     unnamed = frozenset(name for name, head in zip(names, heads) if not head)
-    return Layout(shape, header, names, column_labels(grid, header, names), unnamed)
+    return GridLayout(shape, header, names, column_labels(grid, header, names), unnamed)
 
 
 def _several_tables(grid: Grid, top: int, second: int, end: int, reading: Reading) -> Fault:
@@ -108,7 +108,7 @@ def _several_tables(grid: Grid, top: int, second: int, end: int, reading: Readin
     return Fault("several_tables", wording, first=upper, second=lower, **grid.place_of(second, reading.name))
 
 
-def _kind_of_row(grid: Grid, index: int, layout: Layout, reading: Reading) -> str:
+def _kind_of_row(grid: Grid, index: int, layout: GridLayout, reading: Reading) -> str:
     """Return a key of _LEFT_OUT, "data", "lone" for one cell that may be a heading, or "table" for another header."""
     row, shape, options = grid.rows[index], layout.shape, reading.options
     if not any(tidy(cell) != "" for cell in row):
@@ -137,7 +137,7 @@ def _kind_of_row(grid: Grid, index: int, layout: Layout, reading: Reading) -> st
     return "table" if is_other_table else "remark" if is_unit else "data"
 
 
-def _check_lengths(grid: Grid, data: Sequence[int], layout: Layout, reading: Reading) -> None:
+def _check_lengths(grid: Grid, data: Sequence[int], layout: GridLayout, reading: Reading) -> None:
     width = len(layout.names)
     for index in data:
         if len(grid.rows[index]) > width and filled(grid.rows[index][width:]):
@@ -158,7 +158,7 @@ def _check_lengths(grid: Grid, data: Sequence[int], layout: Layout, reading: Rea
 
 
 def read_grid(grid: Grid, reading: Reading, start: int = 0) -> Frame:
-    """The table in a grid, from row `start` on."""
+    """Return the table in a grid, from row `start` on."""
     options = reading.options
     if options.area is not None:
         if options.skip is not None:

@@ -9,7 +9,7 @@ from regpress.data.reading.shape import TableShape, is_word
 
 
 def headings(grid: Grid, header: Header, shape: TableShape) -> list[str]:
-    """What the header says of each column. A heading may be empty or repeated."""
+    """Return each column's heading. A heading may be empty or repeated."""
     if not header.naming:
         return [f"V{column + 1}" for column in range(shape.used[-1] + 1)]
     names = _names(_header_rows(grid, header, shape), grid, header, shape)
@@ -36,7 +36,10 @@ def _names(rows: Sequence[Row], grid: Grid, header: Header, shape: TableShape) -
 
 
 def _header_rows(grid: Grid, header: Header, shape: TableShape) -> list[Row]:
-    """The naming rows. A merged name covers its columns of values, but not the footnote letters beside them."""
+    """Return the rows that name the columns.
+
+    A merged name covers its columns of values, but not the footnote letters beside them.
+    """
     merges = [merge for merge in grid.merges if merge.top < header.end]
     merged = grid.with_merges_repeated(merges)
     rows: list[Row] = []
@@ -57,7 +60,7 @@ def _joined(cells: Sequence[str]) -> str:
 
 
 def _needs_spreading(stacks: Sequence[Sequence[str]], shape: TableShape) -> bool:
-    """Whether the lower rows repeat themselves under an upper one with gaps, as `2019, 2020, 2019, 2020` does."""
+    """Return whether the lower rows repeat under an upper one with gaps, as `2019, 2020, 2019, 2020` does."""
     measures = [stacks[column] for column in shape.measures if column < len(stacks)]
     for depth in range(1, len(stacks[0])):
         lower = [tuple(stack[depth:]) for stack in measures]
@@ -69,7 +72,10 @@ def _needs_spreading(stacks: Sequence[Sequence[str]], shape: TableShape) -> bool
 
 
 def _spread_right(stacks: Sequence[Sequence[str]], shape: TableShape, *, has_subheadings: bool) -> list[list[str]]:
-    """Text files cannot merge cells, so a name over several columns stands over the first of them."""
+    """Return the headings with each name repeated over the columns that it covers.
+
+    Text files cannot merge cells, so a name over several columns stands over the first of them.
+    """
     spread = [list(stack) for stack in stacks]
     last_names = {stacks[column][-1] for column in shape.measures if column < len(stacks)}
     for column in range(shape.key + 2, len(stacks)):
@@ -84,7 +90,10 @@ def _spread_right(stacks: Sequence[Sequence[str]], shape: TableShape, *, has_sub
 
 
 def _lacks_heading_for_row_names(grid: Grid, header: Header) -> bool:
-    """R's write.table gives the row names no heading, so each row is one cell longer than the header."""
+    """Return whether the first column holds row names and has no heading.
+
+    R's write.table gives the row names no heading, so each row is one cell longer than the header.
+    """
     width = len(grid.rows[header.top])
     body = [row for row in grid.rows[header.end : header.end + 20] if row]
     if not body or any(len(row) != width + 1 or not text_at(row, width) for row in body):

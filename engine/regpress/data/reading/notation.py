@@ -53,12 +53,15 @@ def has_unit(cell: str) -> bool:
 
 
 def starts_as_word(cell: str) -> bool:
-    """A quick sign that `read_number` would find none, which matters in a column of a million names."""
+    """Return whether the cell plainly is no number. This is quicker than `read_number` on a million names."""
     return cell[:1].isalpha() and cell[:3].lower() not in ("us$", "inf")
 
 
 def read_number(cell: str, decimal: str) -> float | None:
-    """The number that a cell is under one decimal mark, allowing for currency, per cent and accountants' brackets."""
+    """Return a cell as a number under one decimal mark, or None.
+
+    It allows for currency, per cent and accountants' brackets.
+    """
     if len(cell) > _LONGEST_VALUE:
         return None
     if decimal == "." and PLAIN_NUMBER["."].fullmatch(cell):
@@ -110,7 +113,7 @@ def _year_month_day(match: re.Match[str], order: DateOrder) -> tuple[str, str, s
 
 
 def read_date(cell: str, order: DateOrder) -> float | None:
-    """Days since 1970, with the clock time as written and any zone ignored.
+    """Return a date as days since 1970, or None. The clock time is kept as written, and any zone is ignored.
 
     `order` settles only what the cell leaves open: 2020-01-15 is the same day under each.
     """
@@ -142,5 +145,5 @@ def is_date(cell: str) -> bool:
 
 
 def puts_day_first(cell: str) -> bool:
-    """Dates such as 03.04.2020 and 03-Apr-20 have the day first wherever they are used."""
+    """Return whether a date is like 03.04.2020 or 03-Apr-20, which have the day first wherever they are used."""
     return bool(re.match(r"\d+(\. ?\d+\.|[-/. ]*[A-Za-z])", cell))

@@ -65,7 +65,7 @@ class ReadOptions(Part):
         return self.layout == "plain" or (self.area is not None and self.area.end is not None)
 
     def missing_marks(self, column: str) -> tuple[str, ...]:
-        """What `missing` lists for this column, as it was typed. A name matches in any letter case."""
+        """Return what `missing` lists for this column, as it was typed. A name matches in any letter case."""
         if not isinstance(self.missing, dict):
             return self.missing
         alike = (marks for name, marks in self.missing.items() if name.casefold() == column.casefold())
@@ -73,7 +73,10 @@ class ReadOptions(Part):
 
 
 class Reading(NamedTuple):
-    """One act of reading. `wanted` holds the only columns that the spec uses, where that is known."""
+    """A file's name and options, and where its warnings go.
+
+    `wanted` holds the only columns that the spec uses, where that is known.
+    """
 
     name: str
     options: ReadOptions

@@ -1,4 +1,4 @@
-"""Which columns of a grid hold values, and by that measure whether a row is data, names or a note."""
+"""Finds which columns of a grid hold values, and from that whether a row is data, names or a note."""
 
 import re
 from collections import Counter
@@ -75,7 +75,7 @@ def is_attribute(key: str) -> bool:
 
 
 def starts_as_note(row: Row) -> bool:
-    """Whether a row opens as no observation does: `Source:`, `©`, a rule."""
+    """Return whether a row opens as no observation does: `Source:`, `©`, a rule."""
     return bool(_NOTE.match(first_text(row))) or (first_text(row) == "#" and len(filled(row)) == 1)
 
 
@@ -84,12 +84,12 @@ def is_titled_as_note(row: Row) -> bool:
 
 
 def opens_notes(row: Row) -> bool:
-    """Whether a row has a single cell, such as `Notes` or a rule, that notes of any look may follow."""
+    """Return whether a row has a single cell, such as `Notes` or a rule, that notes of any look may follow."""
     return len(filled(row)) == 1 and (starts_as_note(row) or is_titled_as_note(row))
 
 
 def _above_notes(rows: list[Row]) -> list[Row]:
-    """The rows before the first notes that have most of the numbers above them."""
+    """Return the rows before the first notes that have most of the numbers above them."""
     openings = [index for index, row in enumerate(rows) if opens_notes(row)]
     if not openings:
         return rows
@@ -98,7 +98,7 @@ def _above_notes(rows: list[Row]) -> list[Row]:
 
 
 def _below_attributes(rows: list[Row]) -> list[Row]:
-    """The rows of a time series, which may be fewer than those above it that describe it."""
+    """Return the rows of a time series, which may be fewer than those above it that describe it."""
     first = next((index for index, row in enumerate(rows) if kind_of(first_text(row)) != "word"), 0)
     is_series = len(rows) > first + 1 and all(kind_at(row, 0) in ("year", "period") for row in rows[first:])
     is_described = any(is_attribute(first_text(row)) for row in rows[1:first])
@@ -106,7 +106,7 @@ def _below_attributes(rows: list[Row]) -> list[Row]:
 
 
 def _typical_rows(rows: Sequence[Row]) -> list[Row]:
-    """Rows that are very likely data: the later ones from the first to the last that holds a value."""
+    """Return rows that are very likely data: the later ones from the first to the last that holds a value."""
     used = _above_notes([row for row in rows if filled(row)])
     candidates = [row for row in used if len(filled(row)) > 1 and not starts_as_note(row)]
     valued = [index for index, row in enumerate(candidates) if any(kind_of(cell) in _VALUES for cell in row)]
@@ -135,7 +135,7 @@ class TableShape:
 
     @classmethod
     def of(cls, rows: Sequence[Row]) -> "TableShape":
-        """Needs a row that holds something."""
+        """Find the shape from these rows, at least one of which must hold something."""
         typical = _typical_rows(rows)
         used = sorted({column for row in typical for column in filled(row)})
         kinds = {column: Counter(kind_at(row, column) for row in typical) for column in used}
@@ -159,28 +159,28 @@ class TableShape:
         return [column for column in quantities if column not in self.periods] or later
 
     def is_wide(self, row: Row) -> bool:
-        """Whether a row fills most columns, or all but the first, which often has no heading."""
+        """Return whether a row fills most columns, or all but the first, which often has no heading."""
         columns = filled(row)
         if len(self.used) > 2 and columns == list(self.used[1:]):
             return True
         return len(columns) >= min(max(2, 0.75 * self.width), self.width)
 
     def is_lone(self, row: Row) -> bool:
-        """Whether a row has a single cell in a table of several columns."""
+        """Return whether a row has a single cell in a table of several columns."""
         return len(self.used) > 1 and len(filled(row)) == 1
 
     def _is_value(self, row: Row, column: int) -> bool:
         return kind_at(row, column) in (_VALUES if column in self.periods else ("number",))
 
     def values_in(self, row: Row) -> list[int]:
-        """The columns in which a row has a value of the column's own kind."""
+        """Return the columns in which a row has a value of the column's own kind."""
         return [column for column in sorted(self.values) if self._is_value(row, column)]
 
     def has_value(self, row: Row) -> bool:
         return any(self._is_value(row, column) for column in self.values)
 
     def labels_in(self, row: Row) -> list[int]:
-        """The columns of values in which a row has what could be their name: a word, or a period over numbers."""
+        """Return the columns of values in which a row has a possible name: a word, or a period over numbers."""
         return [at for at in sorted(self.values) if kind_at(row, at) in _LABELS and not self._is_value(row, at)]
 
     def texts_in(self, column: int) -> list[str]:

@@ -38,7 +38,7 @@ def has_unclosed_quote(grid: Grid) -> bool:
 
 
 def head_of(data: bytes, lines: int = SAMPLE_ROWS, start: int = 0) -> bytes:
-    """The first lines of a text from the byte `start` on, with their line breaks."""
+    """Return the first lines of a text from the byte `start` on, with their line breaks."""
     end = start
     for _ in range(lines):
         end = data.find(b"\n", end) + 1
@@ -52,15 +52,15 @@ def _could_be_names(row: Row) -> bool:
 
 
 def _is_column_of_phrases(rows: Sequence[Row], width: int) -> bool:
-    """Whether most rows are periods such as `Q1 2018`, or phrases such as `12 High Street` under a shorter heading."""
+    """Return whether most rows are periods like `Q1 2018`, or phrases like `12 High Street` under a shorter name."""
     has_heading = len(rows) > 1 and len(rows[0]) < max(width - 1, 2) and len(rows[1]) == width
     has_numbers = all("number" in map(kind_of, row) for row in rows[1:3])
     is_phrase = has_heading and (has_numbers or all("year" in map(kind_of, row) for row in rows[1:]))
     return is_phrase or sum(kind_of(" ".join(row)) == "period" for row in rows) >= len(rows) / 2
 
 
-def _agreement(sample: str, separator: str) -> float:
-    """The share of rows to which this separator gives the same number of cells, or 0 if it gives no header."""
+def _share_of_equal_rows(sample: str, separator: str) -> float:
+    """Return the share of rows to which this separator gives the same number of cells, or 0 if it gives no header."""
     rows = [row for row in split_rows(sample, separator).rows if row]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
@@ -82,7 +82,7 @@ def _agreement(sample: str, separator: str) -> float:
 
 
 def sample_lines(data: bytes) -> list[str]:
-    """The first lines that are neither empty nor comments."""
+    """Return the first lines that are neither empty nor comments."""
     start = len(_opening_comments(data))
     lines = [line for line in head_of(data, start=start).decode().split("\n") if line.strip()]
     if not lines:  # Every row starts with #, as hashtags and colours do.
@@ -91,7 +91,7 @@ def sample_lines(data: bytes) -> list[str]:
 
 
 def _opening_comments(data: bytes) -> bytes:
-    """The lines at the top that are empty or start with #."""
+    """Return the lines at the top that are empty or start with #."""
     first_other = re.search(rb"(?m)^[^#\n]", data)
     return data[: first_other.start()] if first_other else data
 
@@ -120,13 +120,13 @@ def with_comments_quoted(data: bytes, separator: str) -> bytes:
 
 
 def find_separator(data: bytes) -> str:
-    """The separator that gives most rows the same number of cells, a row of names among them."""
+    """Return the separator that gives most rows the same number of cells, a row of names among them."""
     sample = "\n".join(sample_lines(data)) or ","
-    shares = {separator: _agreement(sample, separator) for separator in "\t;|,"}
+    shares = {separator: _share_of_equal_rows(sample, separator) for separator in "\t;|,"}
     best = max(shares, key=lambda separator: shares[separator])
     if shares[best] > 0.25:
         return best
-    if _agreement(sample, " ") > 0.25:
+    if _share_of_equal_rows(sample, " ") > 0.25:
         return " "
     # A single column of numbers may still hold commas, though not in its name.
     has_commas_only_in_numbers = "," in sample and not re.search(r"\A.*,|(?m:^[^\d\n]*,)", sample)

@@ -39,14 +39,14 @@ class LastRows:
         counts = [count for count, hint in enumerate(hints, start=1) if hint and 2 * sum(hints[:count]) > count]
         named = [bool(_NAME.fullmatch(first_text(row))) for row in reversed(self.rows[-_MOST_SUMMARIES:])]
         for count in reversed(counts):
-            if evidence := max(self._evidence(row, count) for row in self.rows[-count:]):
-                return count, evidence == 2 and all(named[:count])
+            if score := max(self._summary_score(row, count) for row in self.rows[-count:]):
+                return count, score == 2 and all(named[:count])
         if counts and any(named[: counts[-1]]):
             return counts[-1], False
         return next((count for count in (2, 1) if len(self.rows) > 2 * count + 1 and self._adds_up(count)), 0), False
 
     def _has_hint(self, row: Row) -> bool:
-        """Whether a row has values, and lacks a label or has one such as `Total`, unlike the other rows."""
+        """Return whether a row has values, and lacks a label or has one such as `Total`, unlike the other rows."""
         return bool(self._quantities(row)) and any(
             not any(islice((True for other in self.rows if text_at(other, column) == label), 1 if label else 2, None))
             for column in self.shape.used
@@ -54,13 +54,13 @@ class LastRows:
         )
 
     def _quantities(self, row: Row) -> list[int]:
-        """The columns in which a row has a number, other than a year or a running number."""
+        """Return the columns in which a row has a number, other than a year or a running number."""
         counts_rows = np.diff([number_at(last, self.shape.key, self.decimal) for last in self.rows[-2:]]) == 1
         columns = sorted(self.shape.values - self.shape.periods - ({self.shape.key} if counts_rows.any() else set()))
         return [column for column in columns if np.isfinite(number_at(row, column, self.decimal))]
 
     def _statistics(self, row: Row, column: int, count: int) -> set[str]:
-        """The statistics of a column without its last `count` rows that a cell equals, to the digits shown."""
+        """Return the statistics of a column without its last `count` rows that a cell equals, to the digits shown."""
         value, parts = number_at(row, column, self.decimal), self.numbers(column)[:-count]
         parts = parts[np.isfinite(parts)]
         decimals = len(np.format_float_positional(value).partition(".")[2])
@@ -71,7 +71,7 @@ class LastRows:
         others = {"mean": parts.mean(), "min": parts.min(), "max": parts.max(), "n": len(parts)} if varies else {}
         return found | {name for name, other in others.items() if np.isclose(other, value, rtol=1e-9, atol=rounding)}
 
-    def _evidence(self, row: Row, count: int) -> int:
+    def _summary_score(self, row: Row, count: int) -> int:
         """Return 2 if a row's label and numbers show it to be a summary, 1 if they suggest it, and otherwise 0."""
         name, columns = _NAME.fullmatch(first_text(row)), self._quantities(row) if self._has_hint(row) else []
         found = [self._statistics(row, column, count) for column in columns]
@@ -84,7 +84,7 @@ class LastRows:
         return int(bool(is_one_statistic) or 2 * (sums + means) >= len(found) > 0)
 
     def _adds_up(self, count: int) -> bool:
-        """Whether the numbers alone show that this row from the end is a summary, as they rarely would by chance."""
+        """Return whether the numbers alone, which rarely match by chance, show this row from the end as a summary."""
         above, row = self.rows[:-count], self.rows[-count]
         columns = self._quantities(row)
         for column in columns:
@@ -103,7 +103,10 @@ class LastRows:
 
 
 def summary_or_data(row: Row, line: int, without: Area, end: int, reading: Reading) -> Fault:
-    """The refusal of the rows from `row` on. `without` is the table above them, and `end` the row under them."""
+    """Return the fault for rows, from `row` on, that could be summaries or data.
+
+    `without` is the table above them, and `end` the row under them.
+    """
     wording = (
         "line {line} of {file}, {text:quoted}, could be a row of totals or means, or an observation; {first}set "
         "`range: {without}` to leave it out, or `range: {whole}` to keep it (or `layout: plain` to keep every row)"

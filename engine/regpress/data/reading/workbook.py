@@ -17,7 +17,7 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def choose(names: list[str], candidates: list[str], reading: Reading, what: str) -> str:
-    """The sheet or object that `sheet` names, or else the only candidate."""
+    """Return the sheet or object that `sheet` names, or else the only candidate."""
     wanted = reading.options.sheet
     if wanted is None:
         if len(candidates) != 1:
@@ -37,7 +37,10 @@ def choose(names: list[str], candidates: list[str], reading: Reading, what: str)
 
 
 def _is_table(rows: list[list[Any]]) -> bool:
-    """A cover page or a code book has few rows with a number in them."""
+    """Return whether a sheet holds a table of numbers.
+
+    A cover page or a code book has few rows with a number in them.
+    """
     wide = [row for row in rows[:200] if filled(row)]
     with_numbers = sum(any(map(is_number, row)) for row in wide)
     return with_numbers >= 2 and with_numbers >= len(wide) / 3
@@ -50,7 +53,7 @@ def _is_open_document(data: bytes) -> bool:
 
 
 def _open_document_merges(data: bytes, sheet_name: str) -> list[Area]:
-    """The merged cells of a sheet, which calamine gives only for Excel's formats."""
+    """Return the merged cells of a sheet, which calamine gives only for Excel's formats."""
     from xml.etree import ElementTree
     from zipfile import ZipFile
 

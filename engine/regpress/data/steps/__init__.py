@@ -65,7 +65,7 @@ Steps = Many[Annotated[Step, _AnyVerb()]]
 
 
 def frames_named(steps: Sequence[Step], frame: Callable[[str], Frame]) -> dict[str, Frame]:
-    """The other datasets that these steps read."""
+    """Return the other datasets that these steps read."""
     return {str(name): frame(name) for step in steps for name in step.references()}
 
 

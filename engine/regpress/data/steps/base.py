@@ -63,7 +63,7 @@ class GroupedStep(Step):
 
 
 def assigned(names: str, value: Vector) -> dict[str, Vector]:
-    """`a, b: matrix` gives each name a column of the matrix."""
+    """Return the value by the name that it is assigned to. `a, b: matrix` gives each name a column of the matrix."""
     if not value.is_matrix or "," not in names:
         return {str(names): value}
     parts = [name.strip() for name in names.split(",")]
@@ -97,7 +97,10 @@ def _matching(selector: str, frame: Frame) -> list[str]:
 
 
 def selected(selectors: Iterable[Located], frame: Frame) -> list[str]:
-    """Column names from names, ranges `a:b`, helpers such as starts_with("x"), and `-` before any of them."""
+    """Return the columns that are selected by names, ranges `a:b` and helpers such as starts_with("x").
+
+    A `-` before any of them removes those columns.
+    """
     chosen: dict[str, None] = {}
     for index, selector in enumerate(selectors):
         if selector.startswith("-") and selector not in frame.columns:

@@ -60,7 +60,10 @@ class Rename(Step):
 
 
 def _column_assigned(name: str, expression: Expression, frame: Frame) -> str:
-    """Where the file's header is in another case, `wage: wage * 2` still replaces its column."""
+    """Return the name of the column that an assignment makes or replaces.
+
+    Where the file's header is in another case, `wage: wage * 2` still replaces its column.
+    """
     if name in expression.tree.names() and match_column(name, frame.columns):
         return frame.name_of(name)
     return name

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator
 
-from regpress.data.frame import Frame, Seeding
+from regpress.data.frame import Frame, SeedUse
 from regpress.data.steps.base import Step, StepContext
 from regpress.expressions.combining import concatenate
 from regpress.expressions.groups import Groups
@@ -28,7 +28,7 @@ def _kind_of(part: Vector) -> str:
 
 
 def stacked(name: str, parts: list[Vector]) -> Vector:
-    """One column from several, which must not mix numbers with text. A labelled part goes with either.
+    """Return one column from several, which must not mix numbers with text. A labelled part goes with either.
 
     So do periods, whatever their notation.
     """
@@ -51,7 +51,10 @@ def stacked(name: str, parts: list[Vector]) -> Vector:
 
 
 def _comparable(name: str, here: Vector, there: Vector) -> Vector:
-    """Both sides of a key as one column. Two files may label one code differently, or store it at two precisions."""
+    """Return both sides of a key as one column.
+
+    Two files may label one code differently, or store it at two precisions.
+    """
     sides = [here, there]
     if here.value_labels and there.value_labels:
         sides = [side.as_codes() for side in sides]
@@ -63,7 +66,10 @@ def _comparable(name: str, here: Vector, there: Vector) -> Vector:
 
 
 def _suffixed(names: list[str], taken: list[str], suffix: str) -> dict[str, str]:
-    """As in dplyr, a name gets the suffix for as long as it is taken or repeats an earlier one."""
+    """Return each name's new name after a join.
+
+    As in dplyr, a name gets the suffix for as long as it is taken or repeats an earlier one.
+    """
     renamed = list(names)
     has_repeats = True
     while has_repeats:
@@ -77,14 +83,17 @@ def _suffixed(names: list[str], taken: list[str], suffix: str) -> dict[str, str]
     return dict(zip(names, renamed))
 
 
-def _seedings_of(frames: Sequence[Frame], warn: Warn) -> tuple[Seeding, ...]:
-    """Those of all the frames. Two simulations from one seed share their random numbers, which ties their columns."""
-    seedings = tuple(dict.fromkeys(seeding for frame in frames for seeding in frame.seedings))
-    for seed, count in Counter(seeding.seed for seeding in seedings).items():
-        if all(sum(seeding.seed == seed for seeding in frame.seedings) < count for frame in frames):
+def _seed_uses_of(frames: Sequence[Frame], warn: Warn) -> tuple[SeedUse, ...]:
+    """Return the seeds of all the frames, and warn if two simulations used the same one.
+
+    Those share their random numbers, which ties their columns.
+    """
+    seed_uses = tuple(dict.fromkeys(seed_use for frame in frames for seed_use in frame.seed_uses))
+    for seed, count in Counter(seed_use.seed for seed_use in seed_uses).items():
+        if all(sum(seed_use.seed == seed for seed_use in frame.seed_uses) < count for frame in frames):
             wording = "seed {seed} drew both datasets, so their draws are not independent; give one another seed"
             warn(Notice("seed_shared", wording, seed=seed))
-    return seedings
+    return seed_uses
 
 
 def _pairs(names: Any) -> Any:
@@ -138,10 +147,10 @@ class Join(Step):
                 )
             )
         here, there = self._rows(left, right, width=len(frame.columns) + len(other.columns))
-        return replace(_joined(frame, other, on, here, there), seedings=_seedings_of([frame, other], context.warn))
+        return replace(_joined(frame, other, on, here, there), seed_uses=_seed_uses_of([frame, other], context.warn))
 
     def _keys(self, frame: Frame, other: Frame) -> dict[str, str]:
-        """Each key's name here, and its name in the other dataset."""
+        """Return each key's name here, and its name in the other dataset."""
         if self.join.on:
             return {frame.name_of(here): other.name_of(there) for here, there in self.join.on.items()}
         shared = {name: name for name in frame.columns if name in other.columns}
@@ -154,7 +163,7 @@ class Join(Step):
         return shared
 
     def _rows(self, left: Groups, right: Groups, width: int) -> tuple[Ints, Ints]:
-        """The left and right row of each joined row, or -1."""
+        """Return the left and right row of each joined row, or -1."""
         matches = right.sizes[left.codes]
         copies = np.maximum(matches, 1) if self.join.how in ("left", "full") else matches
         check_size(copies.sum(), width, "the join")
@@ -168,7 +177,7 @@ class Join(Step):
 
 
 def _joined(frame: Frame, other: Frame, on: dict[str, str], here: Ints, there: Ints) -> Frame:
-    """The rows `here` of one frame beside the rows `there` of the other."""
+    """Return the rows `here` of one frame beside the rows `there` of the other."""
     added = [name for name in other.columns if name not in on.values()]
     left_names = _suffixed([name for name in frame.columns if name not in on], [*on, *added], ".x")
     suffixed = _suffixed(list(other.columns), [*frame.columns, *left_names.values()], ".y")

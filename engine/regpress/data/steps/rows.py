@@ -25,7 +25,7 @@ class Filter(GroupedStep):
             with blame(expression):
                 kept = kept & condition(expression.tree, scope)
             if not self.by:
-                # The rows that one condition has left out hold no refusal code that the next must mind.
+                # The rows that one condition has left out need not be checked for refusal codes by the next.
                 scope.rows_used = kept
         return frame.take(kept)
 

@@ -28,7 +28,7 @@ _SIGNIFICANT_DIGITS = number(6)
 
 
 def _result(values: Floats, *sources: Vector, kind: Kind = "number") -> Vector:
-    """Values under the names of the first source that has as many."""
+    """Return the values as a vector, with the names of the first source that has as many."""
     for source in sources:
         if source.names and len(source.names) == values.shape[-1]:
             return Vector(values, kind, names=source.names)
@@ -108,7 +108,7 @@ def log(x: Vector, base: Vector | None = None) -> Vector:
 
 
 def _rounded(values: Floats, digits: Floats) -> Floats:
-    """R 4's rule: of the two neighbours with so many digits, the nearer; on a tie, the even one."""
+    """Round as R 4 does: to the nearer of the two neighbours with so many digits, and on a tie to the even one."""
     scale = 10.0**digits
     below = np.floor(values * scale)
     down = below / scale

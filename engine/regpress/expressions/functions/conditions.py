@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from regpress.expressions.combining import common
-from regpress.expressions.comparison import by_meaning, comparable
+from regpress.expressions.comparison import comparable, split_table_by_comparison
 from regpress.expressions.registry import FUNCTIONS, Shape, register
 from regpress.expressions.vector import Floats, Vector, logical
 from regpress.notices.faults import Fault
@@ -28,7 +28,7 @@ for _name, _word in {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "
 @register(Shape.FIRST_ELEMENTWISE, "%in%")
 def within(x: Vector, table: Vector) -> Vector:
     found = x.missing & table.missing.any()
-    for part in by_meaning(x, table):
+    for part in split_table_by_comparison(x, table):
         left, right = comparable(x, part)
         found |= np.isin(left, right)
     return logical(found)

@@ -50,7 +50,7 @@ def as_posixct(x: Vector, *, format: Vector | None = None) -> Vector:
 
 
 def _times(x: Vector, format: Vector | None = None) -> Vector:
-    """Text as the times that it spells, periods as their first days, and other numbers as seconds since 1970."""
+    """Return dates from text that spells them, periods (their first days), or numbers (seconds since 1970)."""
     if x.kind == "date":
         return x
     if x.notation and x.notation.unit != "split year" and format is None:
@@ -61,7 +61,7 @@ def _times(x: Vector, format: Vector | None = None) -> Vector:
 
 
 def _instants(x: Vector) -> Floats:
-    """Milliseconds since 1970."""
+    """Return the times as milliseconds since 1970."""
     if x.kind in ("number", "logical") and not x.notation and not x.missing.all():
         raise Fault(
             "date_needed",
@@ -72,7 +72,7 @@ def _instants(x: Vector) -> Floats:
 
 
 def _days(x: Vector) -> Floats:
-    """Whole days since 1970."""
+    """Return the times as whole days since 1970."""
     return np.floor(_instants(x) / _MILLISECONDS_A_DAY)
 
 
@@ -81,7 +81,7 @@ def _day_of_year(days: Floats) -> Floats:
 
 
 def _thursday_of_week(days: Floats) -> Floats:
-    """The day that decides which year an ISO week belongs to."""
+    """Return the day that decides which year an ISO week belongs to."""
     return days - (days + 3) % 7 + 3
 
 
@@ -132,7 +132,7 @@ def make_date(year: Vector, month: Vector = _FIRST, day: Vector = _FIRST) -> Vec
 
 
 def _count_and_unit(unit: Vector, known: list[str]) -> tuple[int, str]:
-    """A span such as "15 minutes", as its count and its unit in the singular."""
+    """Return a span such as "15 minutes", as its count and its unit in the singular."""
     word = unit.word("the unit")
     match = _UNIT.fullmatch(word)
     if match is None or (name := _SHORT_UNITS.get(match[2], match[2])) not in known:
@@ -146,7 +146,7 @@ def _count_and_unit(unit: Vector, known: list[str]) -> tuple[int, str]:
 
 
 def calendar_step(by: Vector, *, has_clock: bool) -> tuple[int, float]:
-    """A step of seq(), such as "quarter" or "-2 weeks", as its months and its days. One of them is 0."""
+    """Return a step of seq(), such as "quarter" or "-2 weeks", as its months and its days. One of them is 0."""
     word = by.word("by").strip()
     known = [*(_FIXED_UNITS if has_clock else ("day", "week")), "month", "quarter", "year"]
     count, name = _count_and_unit(text([word.removeprefix("-")]), known)
@@ -157,7 +157,7 @@ def calendar_step(by: Vector, *, has_clock: bool) -> tuple[int, float]:
 
 
 def _floored(values: Floats, step: float, cycle: float) -> Floats:
-    """Down to a multiple of `step`, counted afresh in each cycle, as minutes are in each hour."""
+    """Round down to a multiple of `step`, counted afresh in each cycle, as minutes are in each hour."""
     return values - values % cycle % step
 
 
@@ -197,7 +197,7 @@ def difftime(time1: Vector, time2: Vector, *, units: Vector | None = None) -> Ve
 
 
 def counted_in(elapsed: Floats, units: Vector) -> Vector:
-    """Milliseconds as a count of the unit that `units` names."""
+    """Convert milliseconds to a count of the unit that `units` names."""
     count, name = _count_and_unit(units, list(_FIXED_UNITS))
     unit = _FIXED_UNITS[name]
     return Vector(elapsed / (count * SECONDS_IN[unit] * 1000), duration=Duration(unit, "count") if count == 1 else None)

@@ -36,7 +36,7 @@ def _special() -> Any:
 
 
 def _at_most(limit: float, values: Any, what: str) -> Any:
-    """The values, once it is known that none of them is larger than the limit."""
+    """Return the values, or raise a fault if any of them is larger than the limit."""
     if np.any(np.abs(values) > limit):
         raise Fault(
             "distribution_too_large",
@@ -203,7 +203,7 @@ def _quantile(
 
 
 def _function(family: Family, compute: Callable[..., Floats], *, is_discrete: bool) -> Function:
-    """A function of the language whose arguments are, as in R: the value, the family's parameters, then flags."""
+    """Return a function of the language whose arguments are R's: the value, the family's parameters, then flags."""
     _, first, _, *flags = signature(compute).parameters
     parameters = signature(family).parameters
 

@@ -33,7 +33,7 @@ def _count(n: Vector) -> int:
     return count
 
 
-def _settings(n: Vector, *parameters: Vector) -> tuple[int, list[Floats]]:
+def _count_and_parameters(n: Vector, *parameters: Vector) -> tuple[int, list[Floats]]:
     count = _count(n)
     for parameter in parameters:
         if parameter.values.size not in (1, count):
@@ -54,7 +54,10 @@ def _require(valid: Mask, values: Floats, rule: str) -> None:
 
 
 def _where_random(draw: Callable[[int], Floats], count: int, is_random: Mask) -> Floats:
-    """R draws nothing for a value that its parameters fix or leave missing, and so must we to stay in step."""
+    """Return a draw for each row that is random, and a placeholder for the others.
+
+    R draws nothing for a value that its parameters fix or leave missing, and so must we to stay in step.
+    """
     if is_random.all():
         return draw(count)
     values = np.full(count, 0.5)
@@ -64,7 +67,7 @@ def _where_random(draw: Callable[[int], Floats], count: int, is_random: Mask) ->
 
 
 def _one_by_one(draw: Callable[..., float], count: int, *parameters: Floats) -> Vector:
-    """A draw for each row of parameters, and none where one of them is missing."""
+    """Return a draw for each row of parameters, and none where one of them is missing."""
     rows = zip(*(np.broadcast_to(parameter, count).tolist() for parameter in parameters))
     return Vector(np.array([np.nan if math.isnan(sum(row)) else draw(*row) for row in rows], dtype=float))
 
@@ -73,7 +76,7 @@ def _one_by_one(draw: Callable[..., float], count: int, *parameters: Floats) -> 
 def rnorm(scope: Scope, n: Vector, mean: Vector = ZERO, sd: Vector = ONE) -> Vector:
     if mean is ZERO and sd is ONE:
         return Vector(scope.random().normals(_count(n)))
-    count, (centre, spread) = _settings(n, mean, sd)
+    count, (centre, spread) = _count_and_parameters(n, mean, sd)
     if spread.size == centre.size == 1 and spread.item() > 0 and math.isfinite(centre.item()):
         return Vector(centre + spread * scope.random().normals(count))
     _require(spread >= 0, spread, "sd must be 0 or more")
@@ -87,20 +90,20 @@ def rlnorm(scope: Scope, n: Vector, meanlog: Vector = ZERO, sdlog: Vector = ONE)
 
 @_draw("runif")
 def runif(scope: Scope, n: Vector, min: Vector = ZERO, max: Vector = ONE) -> Vector:
-    count, (low, high) = _settings(n, min, max)
+    count, (low, high) = _count_and_parameters(n, min, max)
     _require(high >= low, high - low, "max - min must be 0 or more")
     return Vector(low + (high - low) * _where_random(scope.random().uniforms, count, high > low))
 
 
 @_draw("rlogis")
 def rlogis(scope: Scope, n: Vector, location: Vector = ZERO, scale: Vector = ONE) -> Vector:
-    count, (centre, spread) = _settings(n, location, scale)
+    count, (centre, spread) = _count_and_parameters(n, location, scale)
     u = _where_random(scope.random().uniforms, count, (spread > 0) & np.isfinite(centre))
     return Vector(centre + spread * np.log(u / (1 - u)))
 
 
 def _invert_counts(distribution: Callable[[Floats], Floats], u: Floats, mean: Floats, most: Floats) -> Floats:
-    """The least count at which the distribution function passes u, by bisection."""
+    """Return the least count at which the distribution function passes u, by bisection."""
     reach = 10 * np.sqrt(mean) + 30
     low = np.broadcast_to(np.floor(np.maximum(mean - reach, 0)), u.shape)
     high = np.broadcast_to(np.ceil(np.minimum(mean + reach, most)), u.shape)
@@ -114,7 +117,7 @@ def _invert_counts(distribution: Callable[[Floats], Floats], u: Floats, mean: Fl
 
 @_draw("rbinom")
 def rbinom(scope: Scope, n: Vector, size: Vector, prob: Vector) -> Vector:
-    count, (trials, chance) = _settings(n, size, prob)
+    count, (trials, chance) = _count_and_parameters(n, size, prob)
     _require((chance >= 0) & (chance <= 1), chance, "prob must be from 0 to 1")
     _require((trials >= 0) & (trials % 1 == 0) & (trials < 2**31), trials, "size must be a whole number")
     rarer = np.minimum(chance, 1 - chance)
@@ -134,7 +137,7 @@ def rbinom(scope: Scope, n: Vector, size: Vector, prob: Vector) -> Vector:
 def rpois(scope: Scope, n: Vector, lambda_: Vector) -> Vector:
     from scipy.special import pdtr
 
-    count, (rate,) = _settings(n, lambda_)
+    count, (rate,) = _count_and_parameters(n, lambda_)
     _require((rate >= 0) & (rate < 1e12), rate, "lambda must be from 0 to 1e12")
     if scope.random().follows_r and (rate >= POISSON_INVERTED_BELOW).any():
         return _one_by_one(Variates(scope.random()).poisson, count, rate)
@@ -142,15 +145,15 @@ def rpois(scope: Scope, n: Vector, lambda_: Vector) -> Vector:
     return Vector(_invert_counts(lambda k: pdtr(k, rate), u, rate, rate * 2 + 100))
 
 
-def _positive_setting(n: Vector, parameter: Vector, name: str) -> tuple[int, Floats]:
-    count, (values,) = _settings(n, parameter)
+def _count_and_positive_parameter(n: Vector, parameter: Vector, name: str) -> tuple[int, Floats]:
+    count, (values,) = _count_and_parameters(n, parameter)
     _require(values > 0, values, f"{name} must be above 0")
     return count, values
 
 
 @_draw("rexp")
 def rexp(scope: Scope, n: Vector, rate: Vector = ONE) -> Vector:
-    count, rates = _positive_setting(n, rate, "rate")
+    count, rates = _count_and_positive_parameter(n, rate, "rate")
     stream = scope.random()
     if not stream.follows_r:
         return Vector(-np.log(stream.uniforms(count)) / rates)
@@ -160,7 +163,7 @@ def rexp(scope: Scope, n: Vector, rate: Vector = ONE) -> Vector:
 
 @_draw("rt")
 def rt(scope: Scope, n: Vector, df: Vector) -> Vector:
-    count, freedom = _positive_setting(n, df, "df")
+    count, freedom = _count_and_positive_parameter(n, df, "df")
     stream = scope.random()
     if stream.follows_r:
         return _one_by_one(Variates(stream).student, count, freedom)
@@ -171,7 +174,7 @@ def rt(scope: Scope, n: Vector, df: Vector) -> Vector:
 
 @_draw("rchisq")
 def rchisq(scope: Scope, n: Vector, df: Vector) -> Vector:
-    count, freedom = _positive_setting(n, df, "df")
+    count, freedom = _count_and_positive_parameter(n, df, "df")
     _require(np.isfinite(freedom), freedom, "df must be finite")
     stream = scope.random()
     if stream.follows_r:
@@ -192,7 +195,10 @@ def rar1(scope: Scope, n: Vector, rho: Vector, sd: Vector = ONE) -> Vector:
 
 
 def _heap_order(weights: list[float]) -> list[int]:
-    """Descending order by heapsort (Williams 1964). R sorts so, and its order among ties decides the draws."""
+    """Return the positions in descending order, by heapsort (Williams 1964).
+
+    R sorts so, and its order among ties decides the draws.
+    """
     heap = list(range(len(weights)))
 
     def sink(parent: int, end: int) -> None:
@@ -213,7 +219,7 @@ def _heap_order(weights: list[float]) -> list[int]:
 
 
 def _alias_sample(shares: Floats, count: int, variates: Variates) -> Ints:
-    """Walker's (1977) method: each value fills what it can of an equal slot, and an alias fills the rest."""
+    """Sample by Walker's (1977) method: each value fills what it can of an equal slot, and an alias the rest."""
     filled = (shares * len(shares)).tolist()
     aliases = list(range(len(shares)))
     small = [value for value, share in enumerate(filled) if share < 1]
@@ -287,7 +293,7 @@ def sample(
 
 
 def _fixed_eigenvectors(covariance: Floats) -> tuple[Floats, Floats]:
-    """Eigenvalues, largest first, and eigenvectors that do not depend on the processor."""
+    """Return the eigenvalues, largest first, and eigenvectors that do not depend on the processor."""
     values, vectors = np.linalg.eigh(covariance)
     values = values[::-1]
     vectors = vectors[:, ::-1]

@@ -46,7 +46,7 @@ def _renamed(x: Vector, labels: Vector) -> Vector:
 
 
 def _levels_when_fitted(scope: Scope, call: Call, levels: Sequence[str]) -> list[str]:
-    """The levels that this call met in a model's own data, which give new data the same positions and labels."""
+    """Return the levels that this call met in a model's own data, which give new data the same positions and labels."""
     if scope.memory is None:
         return list(levels)
     key = f"levels of {call.text}"
@@ -61,7 +61,7 @@ def _refuse_new_levels(x: Vector, known: Sequence[str]) -> None:
 
 
 def _over_given_levels(x: Vector, levels: Vector) -> Vector:
-    """A factor with these levels. Numbers among them match codes, and match a float column at its precision."""
+    """Return a factor with these levels. Numbers among them match codes, and match a float column at its precision."""
     levels = levels.take(~levels.missing)
     if levels.kind != "number" or not (x.value_labels or x.single_precision):
         words = x.as_labels() if levels.is_categorical else x
@@ -96,7 +96,7 @@ def as_factor(
 
 
 def level_named(x: Vector, wanted: Vector) -> str:
-    """The level of `x` that one value names: by its text or, in a labelled column, by its code or label."""
+    """Return the level of `x` that one value names: by its text or, in a labelled column, by its code or label."""
     word = wanted.in_words_of(x).word("a level")
     levels = x.as_factor().levels
     if x.value_labels and x.kind == "factor" and (wanted.kind == "number" or word not in levels):

@@ -116,8 +116,8 @@ def cbind(call: Call, *values: Vector, **_: Vector) -> Vector:
     check_size(height, sum(block.shape[1] for block in blocks), "the matrix")
     names: list[str] = []
     for value, block, keyword, arg in zip(values, blocks, call.keywords, call.args):
-        own = keyword or (arg.name if isinstance(arg, Name) else "")
-        names += value.names if value.is_matrix and value.names else [own] * block.shape[1]
+        name = keyword or (arg.name if isinstance(arg, Name) else "")
+        names += value.names if value.is_matrix and value.names else [name] * block.shape[1]
     return Vector(np.hstack([np.broadcast_to(b, (height, b.shape[1])) for b in blocks]), names=tuple(names))
 
 

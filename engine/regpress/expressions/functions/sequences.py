@@ -55,7 +55,7 @@ def seq(
 
 
 def _monthly_sequence(start: float | None, end: float | None, step: int, length_out: Vector | None) -> Floats:
-    """Dates `step` months apart. As in R, a day that a month lacks runs over into the next."""
+    """Return dates `step` months apart. As in R, a day that a month lacks runs over into the next."""
     first, last = (None if day is None else number(months_since_1970(np.array([day]))) for day in (start, end))
     if length_out is None and (first is None or last is None):
         raise Fault("sequence_settings", "seq() takes three of from, to, by and length.out; add one")
@@ -152,7 +152,7 @@ def which(x: Vector) -> Vector:
 
 
 def _positions(index: Vector, size: int, names: tuple[str, ...]) -> Ints:
-    """Zero-based positions, with -1 for one that is missing or out of range."""
+    """Return an index as zero-based positions, with -1 for one that is missing or out of range."""
     if index.kind == "text":
         for name in index.used_levels():
             if name not in names:

@@ -25,7 +25,7 @@ def _too_few_values(call: Call) -> Fault:
 
 
 def _quantile_knots(x: Floats, count: int, ends: Floats, call: Call) -> Floats:
-    """Knots at equally spaced quantiles. Any that fall on an end move an eighth of the way to the next knot."""
+    """Return knots at equally spaced quantiles. Any that fall on an end move an eighth of the way to the next knot."""
     inside = x[(ends[0] <= x) & (x <= ends[1])]
     if not len(inside):
         raise _too_few_values(call)
@@ -43,7 +43,10 @@ def _quantile_knots(x: Floats, count: int, ends: Floats, call: Call) -> Floats:
 def _knots(
     scope: Scope, call: Call, x: Floats, fewest: int, df: Vector | None, knots: Vector | None, ends: Vector | None
 ) -> Floats:
-    """The lower end, the interior knots and the upper end. With no interior knot the basis has `fewest` columns."""
+    """Return the lower end, the interior knots and the upper end.
+
+    With no interior knot the basis has `fewest` columns.
+    """
     memory = {} if scope.memory is None else scope.memory
     key = f"knots of {call.text}"
     if key in memory:
@@ -72,7 +75,7 @@ def _knots(
 
 
 def _b_splines(knots: Floats, degree: int, rows: int) -> Any:
-    """The whole basis as one function, which beyond the ends continues the outermost polynomials."""
+    """Return the whole basis as one function, which beyond the ends continues the outermost polynomials."""
     from scipy.interpolate import BSpline
 
     count = len(knots) + degree - 1

@@ -25,18 +25,21 @@ _TRIMS = {"both": str.strip, "left": str.lstrip, "right": str.rstrip}
 
 
 def _rows(columns: Sequence[list[Any]]) -> Iterator[tuple[Any, ...]]:
-    """The columns side by side, with a single value repeated."""
+    """Return the columns side by side, with a single value repeated."""
     length = max(map(len, columns), default=0) if all(columns) else 0
     return zip(*(repeat(column[0], length) if len(column) == 1 else column for column in columns))
 
 
 def _words(x: Vector) -> Vector:
-    """Any vector as levels. Against text, a labelled column is its labels."""
+    """Return any vector as a factor. A labelled column gives its labels."""
     return x.as_labels().as_factor()
 
 
 def _each_combination(values: Sequence[Vector], write: Callable[[list[Vector]], Iterable[str]]) -> Vector:
-    """Text from several columns, written once for each distinct row. Those come in order, which speeds the sort."""
+    """Return text made from several columns, calling `write` once on their distinct rows.
+
+    Those come in order, which speeds the sort.
+    """
     columns = [value for value in values if value.values.size != 1]
     if not columns or any(column.is_matrix for column in columns):
         return text(write(list(values)))
@@ -72,7 +75,7 @@ def paste0(*values: Vector) -> Vector:
 
 
 def _converted(conversion: re.Match[str], value: Vector) -> list[str]:
-    """Each value as one conversion of sprintf() writes it."""
+    """Return each value as one conversion of sprintf() writes it."""
     template = conversion[0]
     if conversion["letter"] == "s":
         return [template % word for word in _spelled(value)]
@@ -114,7 +117,7 @@ def sprintf(fmt: Vector, *values: Vector) -> Vector:
 
 
 def _upper(word: str) -> str:
-    """R changes one character for one, so ß stays."""
+    """Return the word in upper case. R changes one character for one, so ß stays."""
     changed = word.upper()
     if len(changed) == len(word):
         return changed
@@ -122,7 +125,7 @@ def _upper(word: str) -> str:
 
 
 def _lower(word: str) -> str:
-    """R changes one character for one, whatever its neighbours."""
+    """Return the word in lower case. R changes one character for one, whatever its neighbours."""
     return word.replace("İ", "i").replace("Σ", "σ").lower()
 
 

@@ -31,7 +31,7 @@ def _flat(groups: Groups, x: Vector) -> Floats:
 
 
 def _kept(groups: Groups, na_rm: Vector, *vectors: Vector) -> tuple[Groups, list[Floats]]:
-    """The groups and values of the rows that count: all, or under `na.rm` the complete ones."""
+    """Return the groups and values of the rows that count: all, or under `na.rm` the complete ones."""
     columns = [_flat(groups, vector) for vector in vectors]
     if not na_rm.scalar("na.rm"):
         return groups, columns
@@ -117,7 +117,7 @@ def sd(groups: Groups, x: Vector, *, na_rm: Vector = NO) -> Vector:
 
 
 def _choice(argument: Vector, what: str, choices: list[str]) -> str:
-    """The one choice that starts as the argument does, as R matches them."""
+    """Return the one choice that starts as the argument does, as R matches them."""
     start = argument.word(what)
     matching = [choice for choice in choices if choice.startswith(start)]
     if len(matching) != 1:
@@ -173,7 +173,7 @@ def cor(
 
 
 def _quantiles(groups: Groups, values: Floats, probability: Floats | float) -> Floats:
-    """Type 7 of Hyndman and Fan (1996), R's default."""
+    """Return each group's quantile, of type 7 in Hyndman and Fan (1996), which is R's default."""
     ordered = np.sort(values) if groups.count == 1 else values[np.lexsort((values, groups.codes))]
     # An empty last group starts past the end.
     ordered = np.append(ordered, np.nan)
@@ -197,7 +197,7 @@ def quantile(scope: Scope, groups: Groups, x: Vector, probs: Vector = _QUARTILES
 
 
 def _check_is_switch(na_rm: Vector, name: str) -> None:
-    """R takes the second of several columns for `na.rm`."""
+    """Raise a fault unless `na.rm` is true or false. R takes the second of several columns for it."""
     if len(na_rm) != 1 or na_rm.values[0] not in (0, 1):
         wording = "the second argument of {name}() is na.rm; for several columns, {remedy}"
         raise Fault("column_for_switch", wording, name=name, remedy=cure_for_several_columns(name))
@@ -247,7 +247,10 @@ def max_(groups: Groups, x: Vector, *others: Vector, na_rm: Vector = NO) -> Vect
 
 
 def _position_of_extreme(scope: Scope, groups: Groups, x: Vector, name: str) -> Vector:
-    """Under `by`, a group that has only missing values gets a missing position."""
+    """Return the position of each group's least or greatest value.
+
+    Under `by`, a group that has only missing values gets a missing position.
+    """
     values = (in_time_order(x).values if x.notation else x.numbers()).ravel(order="F")
     extremes = _extreme(groups, [Vector(values)], logical(True), name).values
     rows = np.flatnonzero(values == extremes[groups.codes])

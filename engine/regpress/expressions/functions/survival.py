@@ -12,14 +12,14 @@ _TIED = 1.5e-8
 
 
 def time_ranks(times: Floats) -> Ints:
-    """Each time's place among the distinct times, from 0. Times that differ only by rounding share a place."""
+    """Return each time's place among the distinct times, from 0. Times that differ only by rounding share a place."""
     distinct, codes = factorize(times.ravel())
     is_later = np.diff(distinct) > _TIED * max(1.0, float(np.abs(distinct).mean()))
     return np.concatenate([[0], np.cumsum(is_later)])[codes].reshape(times.shape)
 
 
 def _events(status: Vector) -> Floats:
-    """1 for an event and 0 for censoring, from TRUE and FALSE, 1 and 0, or 2 and 1."""
+    """Return 1 for an event and 0 for censoring, from TRUE and FALSE, 1 and 0, or 2 and 1."""
     if status.is_categorical and not status.value_labels:
         raise Fault(
             "status_is_text",

@@ -40,7 +40,10 @@ def scale(scope: Scope, groups: Groups, call: Call, x: Vector, center: Vector = 
 
 
 def _orthogonal(x: Floats, degree: int, constants: Floats | None) -> tuple[Floats, Floats]:
-    """The three-term recurrence of Kennedy and Gentle (1980, 8.4), learning its constants if none are given."""
+    """Return orthogonal polynomials and their constants, which are computed from `x` if none are given.
+
+    This is the three-term recurrence of Kennedy and Gentle (1980, 8.4).
+    """
     centres, norms = np.zeros((2, degree + 1)) if constants is None else constants
     columns = [np.zeros_like(x), np.ones_like(x)]
     for power in range(degree + 1):

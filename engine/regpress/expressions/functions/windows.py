@@ -41,8 +41,8 @@ def _sort_key(x: Vector) -> Floats:
     return x.numbers().ravel() if x.value_labels else in_time_order(x.trusted()).values.ravel()
 
 
-def _places(groups: Groups, values: Floats) -> Floats:
-    """Ranks within groups, from 1. Row order breaks ties, and missing values come last."""
+def _ranks(groups: Groups, values: Floats) -> Floats:
+    """Return the ranks within groups, from 1. Row order breaks ties, and missing values come last."""
     places = np.empty(len(values))
     places[np.lexsort((values, groups.codes))] = np.arange(len(values)) - np.repeat(groups.starts, groups.sizes) + 1
     return places
@@ -53,13 +53,13 @@ def row_number(groups: Groups, x: Vector | None = None) -> Vector:
     if x is None:
         return number(groups.position + 1)
     values = _sort_key(x)
-    return Vector(np.where(np.isnan(values), np.nan, _places(groups, values)))
+    return Vector(np.where(np.isnan(values), np.nan, _ranks(groups, values)))
 
 
 @register(Shape.WINDOW, "rank")
 def rank(groups: Groups, x: Vector, na_last: Vector = _LAST, ties_method: Vector = _AVERAGE) -> Vector:
     values = _sort_key(x)
-    places = _places(groups, values)
+    places = _ranks(groups, values)
     ties = groups.crossed(Groups.of_values(values))
     lowest = places[ties.first_rows][ties.codes]
     others = ties.sizes[ties.codes] - 1

@@ -34,7 +34,7 @@ _FORMATS = Registry(
 
 
 def format_of(data: bytes) -> str | None:
-    """The format that these bytes are in, if it is one of those here."""
+    """Return the format that these bytes are in, if it is one of those here."""
     # Before release 13, a Stata file starts with its format number, its byte order and a 1.
     if data[1:4] in (b"\x01\x01\x00", b"\x02\x01\x00") and 102 <= data[0] <= 115:
         return "dta"

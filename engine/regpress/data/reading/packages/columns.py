@@ -47,7 +47,10 @@ class StoredColumn:
 
 
 def names_to_read(names: Sequence[str], reading: Reading) -> list[str]:
-    """The columns that the spec uses. If it names one that is not here, all of them, to suggest the right one."""
+    """Return the columns that the spec uses.
+
+    If it names one that is not here, all of them, to suggest the right one.
+    """
     known = dict.fromkeys(names)
     wanted = {match_column(name, known) for name in reading.wanted or ()}
     if not wanted or None in wanted:
@@ -56,7 +59,10 @@ def names_to_read(names: Sequence[str], reading: Reading) -> list[str]:
 
 
 def frame_of(stored: Mapping[str, StoredColumn], all_names: Sequence[str], reading: Reading) -> Frame:
-    """The frame of the columns that were read. `all_names` are the file's, which `types` and `missing` may name."""
+    """Return the frame of the columns that were read.
+
+    `all_names` are the file's, which `types` and `missing` may name.
+    """
     types = declared_types(all_names, reading)
     columns = {name: _column(name, column, types.get(name), reading) for name, column in stored.items()}
     labels = {name: (column.label or "").strip() for name, column in stored.items()}
@@ -88,7 +94,10 @@ def _written_code(code: float | str) -> str:
 
 
 def _with_numeric_codes(stored: StoredColumn) -> StoredColumn:
-    """SPSS lets a labelled column hold its codes as text. Codes such as "1" and "2" are numbers all the same."""
+    """Return the column with numbers for its codes, if they are text that spells numbers.
+
+    SPSS lets a labelled column hold its codes as text. Codes such as "1" and "2" are numbers all the same.
+    """
     column = stored.values
     if column.kind != "text" or not stored.value_labels:
         return stored
@@ -144,7 +153,7 @@ def _with_labels(name: str, column: Vector, stored: StoredColumn) -> Vector:
 
 
 def _text_by_its_labels(column: Vector, labels: Mapping[Any, str]) -> Vector:
-    """A factor in the order of the codes, if every value has a label. Codes that share a label stay apart.
+    """Return a factor in the order of the codes, if every value has a label. Codes that share a label stay apart.
 
     Either way it can be compared and joined by its codes as well as by its labels.
     """
@@ -176,7 +185,10 @@ def _without_impossible_dates(name: str, column: Vector, reading: Reading) -> Ve
 
 
 def _warn_of_period(name: str, period: str, reading: Reading) -> None:
-    """As a term, a date has a slope for each day, where Stata's count has one for each period."""
+    """Warn that Stata's count of periods is read as dates.
+
+    As a term, a date has a slope for each day, where Stata's count has one for each period.
+    """
     reading.warn(
         Notice(
             "periods_as_dates",
@@ -189,7 +201,10 @@ def _warn_of_period(name: str, period: str, reading: Reading) -> None:
 
 
 def _warn_if_nearly_a_factor(name: str, column: Vector, reading: Reading) -> None:
-    """Labels on the ends of a scale, or on refusals, leave a number. Labels on nearly all values suggest categories."""
+    """Warn if a column is read as a number although most of its values have labels.
+
+    Labels on the ends of a scale, or on refusals, leave a number. Labels on nearly all values suggest categories.
+    """
     labels = column.value_labels
     if labels is None or column.kind != "number":
         return

@@ -13,7 +13,10 @@ from regpress.expressions.vector import SECONDS_A_DAY, Vector, factor, number
 
 
 def from_series(name: str, series: Any) -> Vector:
-    """A pandas column. A time keeps the clock of its own zone, and a duration is a number of seconds."""
+    """Return a pandas column as a vector.
+
+    A time keeps the clock of its own zone, and a duration is a number of seconds.
+    """
     kind = series.dtype.kind
     if series.dtype.name == "category":
         levels = factor(map(written, series.cat.categories.tolist()))
@@ -33,7 +36,7 @@ def from_series(name: str, series: Any) -> Vector:
 
 
 def stored_columns(table: Any, reading: Reading) -> dict[str, StoredColumn]:
-    """A data frame's columns, after its index if that has a name."""
+    """Return a data frame's columns, after its index if that has a name."""
     table = table.reset_index(drop=not any(table.index.names))
     names = unique_names(table.columns, reading.warn)
     return {name: StoredColumn(from_series(name, table.iloc[:, index])) for index, name in enumerate(names)}

@@ -44,7 +44,7 @@ class _RObject:
         return [_RObject(item, self.encoding) for item in self.parsed.value]
 
     def pairs(self) -> dict[str, "_RObject"]:
-        """The elements of a pairlist, by name."""
+        """Return the elements of a pairlist, by name."""
         pairs = {}
         link = self.parsed
         while link is not None and link.info.type.name == "LIST":
@@ -127,7 +127,7 @@ def _stored(name: str, column: _RObject, reading: Reading) -> StoredColumn:
 
 
 def _values(name: str, column: _RObject) -> Vector:
-    """A column without the values that SPSS called user-missing, which haven lists in two attributes."""
+    """Return a column without the values that SPSS called user-missing, which haven lists in two attributes."""
     attributes = column.attributes
     user_missing = attributes["na_values"].tolist() if "na_values" in attributes else []
     if column.type == "STR":
@@ -152,7 +152,7 @@ def _value_labels(column: _RObject) -> dict[Any, str]:
 
 
 def _factor_with_codes(name: str, stored: StoredColumn, value_labels: dict[Any, str]) -> StoredColumn:
-    """A labelled column as regpress saves it: a factor, with the codes of its levels in a `labels` attribute."""
+    """Restore a labelled column that regpress saved: a factor, with its levels' codes in a `labels` attribute."""
     if not value_labels or any(isinstance(code, str) for code in value_labels):
         return stored
     known = ValueLabels(name, tuple(ValueLabel(*pair) for pair in value_labels.items())).pair_of
@@ -164,7 +164,7 @@ def _factor_with_codes(name: str, stored: StoredColumn, value_labels: dict[Any, 
 
 
 def _clock_times(name: str, column: _RObject, seconds: Floats, reading: Reading) -> Floats:
-    """Days since 1970 by the clock of the column's own zone, which is what R shows."""
+    """Return the times as days since 1970 by the clock of the column's own zone, which is what R shows."""
     from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
     zone_name = next(iter(column.text_attribute("tzone")), None) or ""

@@ -46,7 +46,7 @@ def read_with(
 def _parsed(
     reader: Callable[..., Any], path: Path, reading: Reading, encoding: str | None
 ) -> tuple[list[str], dict[str, Any], Any]:
-    """The names of all columns, the values of those that are wanted, and the metadata of those."""
+    """Return the names of all columns, the values of those that are wanted, and the metadata of those."""
     _, header = reader(str(path), metadataonly=True, encoding=encoding, output_format="dict")
     chosen = names_to_read(header.column_names, reading)
     # pyreadstat's own conversion knows only some display formats, and stops at one impossible date.

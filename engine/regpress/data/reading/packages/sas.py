@@ -51,7 +51,7 @@ def read_transport(data: bytes, reading: Reading) -> Frame:
 
 
 def _with_one_member(data: bytes, reading: Reading) -> bytes:
-    """The file with only the chosen dataset. ReadStat would read any later ones as rows of the first."""
+    """Return the file with only the chosen dataset. ReadStat would read any later ones as rows of the first."""
     headers = [header for header in _MEMBER_START.finditer(data) if header.start() % _RECORD == 0]
     if len(headers) < 2:
         return data

@@ -42,7 +42,10 @@ def _from_milliseconds_with_leap_seconds(counts: Floats) -> Floats:
 
 
 def _from_weeks(counts: Floats) -> Floats:
-    """Every year has 52 of Stata's weeks: the first starts on 1 January, and the last takes the days left over."""
+    """Convert Stata's weeks to days since 1970.
+
+    Every year has 52 of Stata's weeks: the first starts on 1 January, and the last takes the days left over.
+    """
     years, weeks = np.divmod(np.floor(counts), 52)
     return month_starts(_EPOCH_MONTH + 12 * years) + 7 * weeks
 
