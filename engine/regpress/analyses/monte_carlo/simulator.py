@@ -10,7 +10,7 @@ from regpress.analyses.inputs import Inputs
 from regpress.data.constants import evaluate_let
 from regpress.data.dataset import Dataset, make_dataset
 from regpress.data.frame import Frame
-from regpress.expressions.scope import Scope, Settled
+from regpress.expressions.scope import CompiledExpressions, Scope
 from regpress.expressions.stream import Stream
 from regpress.notices.faults import Fault
 from regpress.notices.notice import ignore
@@ -166,7 +166,7 @@ class Simulator:
             for name, recipe in self.recipes.items()
             if recipe.is_redrawn
         }
-        settled: Settled = {}
+        settled: CompiledExpressions = {}
         draw = Draw(self.unchanged, {})
         for _ in replications:
             draw = Draw(dict(draw.frames), dict(draw.constants))
@@ -177,7 +177,12 @@ class Simulator:
             yield draw
 
     def _made(
-        self, recipe: Recipe, frames: Mapping[str, Frame], stream: Stream | None, constants: Columns, settled: Settled
+        self,
+        recipe: Recipe,
+        frames: Mapping[str, Frame],
+        stream: Stream | None,
+        constants: Columns,
+        settled: CompiledExpressions,
     ) -> tuple[Frame, Columns]:
         spec = recipe.spec
         source = frames[spec.from_] if spec.from_ else recipe.source

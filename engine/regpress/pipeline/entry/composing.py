@@ -35,7 +35,7 @@ def title_block(reader: Reader) -> TitleBlock:
 def page_of_styles(spec: DocumentSpec, reader: Reader, overrides: Overrides) -> str:
     """Return an empty page with the document's styles, which the PDF renderer can read while models are fitted."""
     from regpress.document.document import Document
-    from regpress.formats.printed_html import specimen_page
+    from regpress.formats.printed_html import font_sample_page
     from regpress.formats.templates import Templates
 
     empty = Document(
@@ -46,7 +46,7 @@ def page_of_styles(spec: DocumentSpec, reader: Reader, overrides: Overrides) -> 
         blocks=(),
         is_key=reader.audience is Audience.INSTRUCTOR,
     )
-    return specimen_page(empty, Templates(overrides))
+    return font_sample_page(empty, Templates(overrides))
 
 
 def compose_document(state: EntryState, printer: Printer) -> Document | None:

@@ -34,7 +34,7 @@ from regpress.text.language import in_language
 
 if TYPE_CHECKING:
     from regpress.document.document import Document
-    from regpress.formats.pdf import Printed
+    from regpress.formats.pdf import RenderedPdf
 
 
 _LONGEST_NAME = 100
@@ -53,19 +53,19 @@ def file_stem(spec: DocumentSpec, project: Project, entry: Entry, *, is_key: boo
     return name
 
 
-def start_printing(html: str, graph: Graph, printer: Printer) -> Callable[[], Printed]:
+def start_printing(html: str, graph: Graph, printer: Printer) -> Callable[[], RenderedPdf]:
     """Returns a function that waits for the PDF, which may come from the cache."""
-    from regpress.formats.pdf import Printed
+    from regpress.formats.pdf import RenderedPdf
 
     ingredients = {"regpress or a package": engine_digest(), "its pages": digest(html.encode())}
     key = digest_of(ingredients)
     graph.reasons.note("PDF", ingredients)
     graph.keys_used.add(key)
     if record := graph.cache.get(key):
-        return lambda: Printed(record.data, record.warnings)
+        return lambda: RenderedPdf(record.data, record.warnings)
     wait = printer.start(html)
 
-    def printed() -> Printed:
+    def printed() -> RenderedPdf:
         result = wait()
         if result.data:
             graph.reasons.explain("PDF")
@@ -110,7 +110,7 @@ def _document_file(state: EntryState, document: Document, extension: str) -> byt
     return FORMATS[extension].load()(document, Templates(state.overrides), state.warn_of_document)
 
 
-def _add_printed(state: EntryState, name: str, printed: Printed) -> None:
+def _add_printed(state: EntryState, name: str, printed: RenderedPdf) -> None:
     state.built.is_volatile |= bool(printed.warnings)
     for warning in printed.warnings:
         state.warn_of_document(warning)

@@ -13,23 +13,23 @@ from regpress.notices.faults import Fault
 from regpress.pipeline.parallel.workers import become_worker, scratch_folder
 
 if TYPE_CHECKING:
-    from regpress.formats.pdf import Press, Printed
+    from regpress.formats.pdf import PdfRenderer, RenderedPdf
 
 
 def _serve(connection: Any, scratch: str) -> None:
-    from regpress.formats.pdf import Press, load_weasyprint
+    from regpress.formats.pdf import PdfRenderer, load_weasyprint
 
     become_worker(scratch)
     with suppress(Exception):  # The real page will meet the same trouble, and report it.
         load_weasyprint()
-    press = Press()
+    press = PdfRenderer()
     while True:
         html, is_wanted = connection.recv()
         # Collecting the garbage of a long document can wait until the PDF is sent.
         gc.disable()
-        answer: Printed | Exception
+        answer: RenderedPdf | Exception
         try:
-            answer = press.print(html)
+            answer = press.render(html)
         except Exception as error:
             answer = error
         if is_wanted:
@@ -45,7 +45,7 @@ class Printer:
         self.is_busy = False
         self.is_warm = False
         # By process: a forked worker inherits its parent's, whose threads it lacks.
-        self._presses: dict[int, Press] = {}
+        self._presses: dict[int, PdfRenderer] = {}
         self._to_close = ExitStack()
         # A cluster's worker is not told that a build has ended, and only lets go of its printer.
         weakref.finalize(self, self._to_close.close)
@@ -63,14 +63,14 @@ class Printer:
         """A worker that is sent a printer starts a new one."""
         return Printer, ()
 
-    def _print_here(self, html: str) -> Printed:
-        from regpress.formats.pdf import Press
+    def _print_here(self, html: str) -> RenderedPdf:
+        from regpress.formats.pdf import PdfRenderer
 
         if os.getpid() not in self._presses:
-            self._presses[os.getpid()] = self._to_close.enter_context(closing(Press()))
-        return self._presses[os.getpid()].print(html)
+            self._presses[os.getpid()] = self._to_close.enter_context(closing(PdfRenderer()))
+        return self._presses[os.getpid()].render(html)
 
-    def _collect(self) -> Printed:
+    def _collect(self) -> RenderedPdf:
         try:
             answer = self.connection.recv()
         except (EOFError, OSError):
@@ -90,7 +90,7 @@ class Printer:
             with suppress(Fault, OSError):
                 self.connection.send((page(), False))
 
-    def start(self, html: str) -> Callable[[], Printed]:
+    def start(self, html: str) -> Callable[[], RenderedPdf]:
         """Returns a function that waits for the result."""
         if self.process is None or self.is_busy:
             return lambda: self._print_here(html)
