@@ -12,14 +12,14 @@ _LIGHTEST_TEXT = (0.9 + 0.05) / 4.5 - 0.05
 
 
 def _luminance(channels: list[int]) -> float:
-    """WCAG 2's relative luminance."""
+    """Return a colour's relative luminance, as WCAG 2 defines it."""
     shares = [channel / 255 for channel in channels]
     red, green, blue = (share / 12.92 if share <= 0.04045 else ((share + 0.055) / 1.055) ** 2.4 for share in shares)
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
 def readable(color: str) -> str:
-    """The colour `#rrggbb`, darkened if text in it could not be read on the page or in a box."""
+    """Return the colour `#rrggbb`, darkened if text in it could not be read on the page or in a box."""
     channels = list(bytes.fromhex(color.removeprefix("#")))
     while _luminance(channels) > _LIGHTEST_TEXT:
         channels = [int(channel * 0.97) for channel in channels]
@@ -27,7 +27,7 @@ def readable(color: str) -> str:
 
 
 class ThemeLook(NamedTuple):
-    """Each is empty where the theme says nothing."""
+    """A theme's font, colours and footer. A field is empty where the theme does not set it."""
 
     # An installed font's name.
     family: str = ""
