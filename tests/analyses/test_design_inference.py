@@ -96,7 +96,7 @@ def test_saved_models_keep_their_digits_and_degrees_of_freedom(built, project, a
 
 
 def test_a_wide_mixed_model_computes_the_degrees_of_freedom_that_it_does_not_save(project, agrees, monkeypatch):
-    monkeypatch.setattr("regpress.models.estimators.linear_mixed.MOST_SAVED_RATES", 10)
+    monkeypatch.setattr("regpress.models.estimators.linear_mixed.MAX_SAVED_RATES", 10)
     project.build(
         f"""
         data: {{pupils: {{file: {REFERENCE / "pupils.csv"}}}}}

@@ -10,7 +10,7 @@ from model_support import dataset, prepared
 from regpress.analyses.bacon import decomposition
 from regpress.analyses.diagnostics import TESTS
 from regpress.analyses.diagnostics.confidence_sets import written_set
-from regpress.analyses.diagnostics.subject import Subject
+from regpress.analyses.diagnostics.context import DiagnosticContext
 from regpress.models.fitting import fit_model
 from regpress.notices.faults import Fault
 from regpress.notices.notice import ignore
@@ -26,7 +26,7 @@ TWO_WAY = 'formula: "y ~ I(coalesce(year >= entry, FALSE)) | firm + year"'
 
 def result_of(test, keys, frame=INSTRUMENTS):
     (data,) = prepared(keys, frame).values()
-    (result,) = TESTS[test].load()(Subject(test, fit_model("m", data, ignore), data, 1, ignore))
+    (result,) = TESTS[test].load()(DiagnosticContext(test, fit_model("m", data, ignore), data, 1, ignore))
     return result
 
 

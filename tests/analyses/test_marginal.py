@@ -84,8 +84,8 @@ def test_each_group_of_a_split_has_its_own_range(built):
         for row in csv.DictReader((built.folder / "panel.csv").read_text().splitlines())
         if row["y"] not in ("", "NA")
     ]
-    own = [[float(row["z"]) for row in rows if row["kind"] == kind] for kind in ("high", "low", "mid")]
-    assert built.column("ranges", "z") == pytest.approx([end for z in own for end in (min(z), max(z))])
+    z_by_kind = [[float(row["z"]) for row in rows if row["kind"] == kind] for kind in ("high", "low", "mid")]
+    assert built.column("ranges", "z") == pytest.approx([end for z in z_by_kind for end in (min(z), max(z))])
 
 
 @pytest.mark.parametrize("family", ["ordered_logit", "multinomial"])
@@ -174,7 +174,7 @@ def test_interpolated_draws_equal_those_computed_everywhere(project, monkeypatch
     exact = {name: np.array(project.column("a", name)) for name in ("std_error", "conf_low", "conf_high")}
     found = []
     spanning = simulation._spanning_columns
-    monkeypatch.setattr(simulation, "_WORTH_INTERPOLATING", 0)
+    monkeypatch.setattr(simulation, "_MIN_PREDICTIONS_TO_INTERPOLATE", 0)
     monkeypatch.setattr(simulation, "_spanning_columns", lambda matrix: found.append(spanning(matrix)) or found[0])
     project.out = project.folder / "interpolated"
     project.build()

@@ -137,7 +137,7 @@ def test_a_study_is_the_same_with_any_workers_and_fitted_one_by_one(project, mon
     assert None in together["estimate"]
     project.out = project.folder / "parallel"
     assert project.build(jobs=2).text("data/a.csv") == alone
-    monkeypatch.setattr(replications, "refreshed", lambda *_: None)
+    monkeypatch.setattr(replications, "reuse_model_data", lambda *_: None)
     monkeypatch.setattr(replications, "can_stack", lambda _: False)
     project.out = project.folder / "afresh"
     project.build()

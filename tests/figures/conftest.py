@@ -20,7 +20,7 @@ class Shown:
 
     def series(self, layer=0):
         """The series of one layer, counting from 0 and passing over the guides that a preset adds."""
-        layers = [own for own in self.plot.plot.layers if own.role != "guide" or own.place]
+        layers = [drawn for drawn in self.plot.plot.layers if drawn.role != "guide" or drawn.place]
         return [series for series in self.plot.series if series.layer is layers[layer]]
 
     def columns(self, layer=0):
@@ -46,9 +46,9 @@ def show(project, monkeypatch):
         # A grid's parts are built too, and lack the resolution that `_spec` gives.
         if spec.dpi == 72:
             figures.append(built)
-        return drawing._Attempt(None, fonts, dict.fromkeys(formats, b""), [], [])
+        return drawing._Rendering(None, fonts, dict.fromkeys(formats, b""), [], [])
 
-    monkeypatch.setattr(drawing, "_attempt", keep)
+    monkeypatch.setattr(drawing, "_render", keep)
 
     def shown(keys, more="", data=PANEL):
         project.build(*_spec(keys, more, data))

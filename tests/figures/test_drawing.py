@@ -118,7 +118,7 @@ def test_labels_that_find_no_room_are_counted(project, draw):
 
 def test_panels_are_evenly_spaced_over_one_centred_label(draw):
     axes = draw("kind: scatter, x: x, y: y, facet: kind").axes
-    boxes = [own.get_window_extent() for own in axes]
+    boxes = [panel.get_window_extent() for panel in axes]
     label = axes[0].xaxis.label.get_window_extent()
     assert boxes[1].x0 - boxes[0].x1 == pytest.approx(boxes[2].x0 - boxes[1].x1, abs=8)
     assert label.x0 + label.x1 == pytest.approx(boxes[0].x0 + boxes[2].x1, abs=2)

@@ -38,7 +38,7 @@ def test_absorbed_effects_have_rs_numbers(name):
 
 
 def test_iterated_trends_have_rs_numbers(monkeypatch):
-    monkeypatch.setattr("regpress.models.numerics.absorption._MOST_CELLS", 0)
+    monkeypatch.setattr("regpress.models.numerics.absorption._MAX_CELLS", 0)
     assert_as_in_r(fitted(TRENDS), R["trends"])
 
 

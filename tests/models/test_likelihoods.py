@@ -58,7 +58,7 @@ def test_a_choice_among_alternatives_has_rs_robust_errors():
     frame = dataset()
     frame = frame.take(~frame["x"].missing)
     firm, w = frame["firm"].values, frame["w"].values
-    best = np.array([1.0 * (own == w[firm == group].max()) for group, own in zip(firm, w)])
+    best = np.array([1.0 * (value == w[firm == group].max()) for group, value in zip(firm, w)])
     frame = frame.with_columns({**frame.columns, "best": frame["w"].with_values(best)})
     assert_as_in_r(fitted("formula: best ~ x + z | firm, family: conditional_logit, se: HC0", frame), R["choice"])
 

@@ -96,8 +96,8 @@ def test_a_variance_at_zero_is_named_and_gives_the_fit_without_it(family):
     pooled = fitted(f"formula: y ~ x, family: {family}", alike)
     assert "between groups of g is estimated at zero" in warnings["zero_variance"]
     assert variances(fit)["Var: g (Intercept)"] == 0
-    for own, other in zip(fit.coefficients, pooled.coefficients):
-        assert (own.estimate, own.std_error) == pytest.approx((other.estimate, other.std_error), rel=1e-5)
+    for row, other in zip(fit.coefficients, pooled.coefficients):
+        assert (row.estimate, row.std_error) == pytest.approx((other.estimate, other.std_error), rel=1e-5)
 
 
 def test_a_singular_fit_has_the_errors_of_glmer():
@@ -150,7 +150,7 @@ def test_what_cannot_be_fitted_is_refused_by_name(keys, code, named):
 
 @pytest.mark.parametrize("name", ["nested", "logit"])
 def test_a_search_that_does_not_finish_gives_no_result(name, monkeypatch):
-    monkeypatch.setattr(deviance_search, "MOST_STEPS", 0)
+    monkeypatch.setattr(deviance_search, "MAX_STEPS", 0)
     notice = refusal(MODELS[name], pupils())
     assert notice.code == "no_convergence"
     assert "school" in notice.message
@@ -167,7 +167,7 @@ def test_the_sparse_system_equals_the_dense_one(count, is_nested):
     inner = random.permutation(1200) % 180
     outer = inner % count if is_nested else random.permutation(1200) % count
     groups = [Groups(inner, 180), Groups(outer, count)]
-    design = RandomDesign([Grouping(own, random.normal(size=(1200, 2))) for own in groups])
+    design = RandomDesign([Grouping(grouping, random.normal(size=(1200, 2))) for grouping in groups])
     factors = [np.tril(random.normal(size=(2, 2))) for _ in groups]
     weights = random.uniform(1, 2, 1200)
     columns = design.predictor(factors, np.eye(design.matrix.shape[1]))

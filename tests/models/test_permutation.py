@@ -76,5 +76,5 @@ def test_refusals(keys, code):
 
 
 def test_the_work_has_a_limit(monkeypatch):
-    monkeypatch.setattr(permutation, "MOST_WORK", 36_000)
+    monkeypatch.setattr(permutation, "MAX_WORK", 36_000)
     assert "`draws` to at most 1,000" in refusal("formula: y ~ treated, se: {permute: treated}", TRIAL).message

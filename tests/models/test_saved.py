@@ -33,8 +33,8 @@ def test_a_stored_model_is_the_one_that_is_fitted_today(folder, name):
     stored = opened(folder, name)
     fit = fitted(FORMAT_2[name])
     assert stored.parameters == fit.parameters
-    assert [own.estimator.name for own in (stored, *stored.first_stages)] == [
-        own.estimator.name for own in (fit, *fit.first_stages)
+    assert [stage.estimator.name for stage in (stored, *stored.first_stages)] == [
+        stage.estimator.name for stage in (fit, *fit.first_stages)
     ]
     assert stored.statistics == pytest.approx({name: fit.statistics[name] for name in stored.statistics})
     assert (Predictor(stored).outcomes, Predictor(stored).bounds) == (Predictor(fit).outcomes, Predictor(fit).bounds)

@@ -152,5 +152,5 @@ def test_what_would_give_a_wrong_effect_is_refused(keys, frame, code):
 
 
 def test_the_number_of_comparisons_has_a_limit(monkeypatch):
-    monkeypatch.setattr(callaway_santanna, "MOST_COMPARISONS", 20)
+    monkeypatch.setattr(callaway_santanna, "MAX_COMPARISONS", 20)
     assert refusal(DID, FIRMS).code == "too_many_comparisons"

@@ -26,7 +26,7 @@ from regpress.notices.notice import Notice
 from regpress.text.catalogue import word
 
 
-class _Fitted(NamedTuple):
+class _EstimatedModel(NamedTuple):
     data: ModelData
     estimate: Estimate
 
@@ -36,7 +36,10 @@ class _Fitted(NamedTuple):
 
     @property
     def likelihood_parameters(self) -> int:
-        """As the AIC counts them: with a residual variance or a dispersion, which `parameters` may leave out."""
+        """The number of parameters that the AIC counts.
+
+        It includes a residual variance or a dispersion, which `parameters` may leave out.
+        """
         statistics = self.estimate.statistics
         return round((statistics["aic"] or 0) / 2 + (statistics["log_likelihood"] or 0))
 
@@ -55,7 +58,7 @@ class Anova(OfModels):
 
     def rows(self, inputs: Inputs) -> Frame:
         fits = self.chosen.fits(inputs)
-        models = [_comparable(data) for data in self.chosen.model_data(inputs)]
+        models = [_comparable_model(data) for data in self.chosen.model_data(inputs)]
         for _, fit in fits:
             if fit.errors.kind != "iid":
                 inputs.warn(
@@ -68,28 +71,33 @@ class Anova(OfModels):
                 )
         notes = ["analyses.anova_is_classical"] if any(fit.errors.kind != "iid" for _, fit in fits) else []
         # The groups of a split, or several outcomes, are not nested: each gets a table of its own terms.
-        if len(fits) == 1 or (len(self.chosen) == 1 and not _have_one_setting(models)):
+        if len(fits) == 1 or (len(self.chosen) == 1 and not _have_same_sample(models)):
             if any(len(formula_terms(model.data.terms)) > 1 for model in models):
                 notes.insert(0, "analyses.anova_is_sequential")
             parts = [(heading, _sequential(model)) for (heading, _), model in zip(fits, models)]
             return by_model(parts, Provenance(notes=notes))
         for (first, second), (one, other) in zip(pairwise(fits), pairwise(models)):
             _check_nested(one, other, first=first.fit.name, second=second.fit.name)
-        compare = _nested_f if all(model.data.estimator.is_least_squares for model in models) else _ratio_tests
+        compare = (
+            _nested_f if all(model.data.estimator.is_least_squares for model in models) else _likelihood_ratio_tests
+        )
         return Frame(
             {"model": factor(heading for heading, _ in fits)} | numbers(compare(models)),
             provenance=Provenance(notes=notes),
         )
 
 
-def _comparable(data: ModelData) -> _Fitted:
-    """Restricted likelihoods cannot be compared, so such a model is refitted by maximum likelihood, as in lme4."""
+def _comparable_model(data: ModelData) -> _EstimatedModel:
+    """Return the model with an estimate that `anova` can compare, or raise a fault if it has none.
+
+    Restricted likelihoods cannot be compared, so such a model is refitted by maximum likelihood, as in lme4.
+    """
     if "reml" in type(data.estimator).model_fields:
         data = replace(data, estimator=data.estimator.model_copy(update={"reml": False}))
     estimate = estimated(data)
     has_likelihood = estimate.statistics.get("log_likelihood") is not None
     if data.estimator.is_least_squares or (has_likelihood and not isinstance(estimate, CombinedEstimate)):
-        return _Fitted(data, estimate)
+        return _EstimatedModel(data, estimate)
     raise Fault(
         "anova_without_likelihood",
         "anova compares sums of squares or likelihoods, and has none for a model with {estimator}; use `kind: test`",
@@ -97,12 +105,12 @@ def _comparable(data: ModelData) -> _Fitted:
     )
 
 
-def _have_one_setting(models: Sequence[_Fitted]) -> bool:
+def _have_same_sample(models: Sequence[_EstimatedModel]) -> bool:
     return len({(data.model.data, data.outcome, data.rows_key) for data, _ in models}) == 1
 
 
-def _check_nested(one: _Fitted, other: _Fitted, *, first: str, second: str) -> None:
-    if not _have_one_setting([one, other]):
+def _check_nested(one: _EstimatedModel, other: _EstimatedModel, *, first: str, second: str) -> None:
+    if not _have_same_sample([one, other]):
         raise Fault(
             "anova_samples_differ",
             "{first} and {second} must have the same dataset, outcome, rows and weights (they use {rows:,} and "
@@ -122,7 +130,7 @@ def _check_nested(one: _Fitted, other: _Fitted, *, first: str, second: str) -> N
             first=first,
             second=second,
         )
-    if not _is_within(smaller.data, larger.data):
+    if not _is_nested(smaller.data, larger.data):
         raise Fault(
             "anova_not_nested",
             "neither of {first} and {second} contains the other; add the terms of one to the other, or compare "
@@ -132,8 +140,11 @@ def _check_nested(one: _Fitted, other: _Fitted, *, first: str, second: str) -> N
         )
 
 
-def _is_within(smaller: ModelData, larger: ModelData) -> bool:
-    """Whether an arbitrary combination of one model's columns and effects is a combination of the other's."""
+def _is_nested(smaller: ModelData, larger: ModelData) -> bool:
+    """Return whether the smaller model is nested in the larger.
+
+    The test is whether an arbitrary combination of its columns and effects is also a combination of the larger model's.
+    """
     columns = smaller.columns(smaller.terms)
     for effect in smaller.absorbed:
         levels = np.sin(1.0 + effect.groups.codes) ** 3
@@ -151,28 +162,31 @@ def _is_within(smaller: ModelData, larger: ModelData) -> bool:
     return sums.residual <= 1e-13 * float(probe @ probe)
 
 
-def _f_tests(df: Floats, sums: Floats, largest: _Fitted) -> dict[str, Floats]:
+def _f_tests(df: Floats, sums: Floats, largest: _EstimatedModel) -> dict[str, Floats]:
     variance = largest.rss / largest.df_residual or np.nan
     statistics = np.where(df != 0, sums / df / variance, np.nan)
-    p_values = [f_p_value(max(value, 0), abs(own), largest.df_residual) for value, own in zip(statistics, df)]
+    p_values = [f_p_value(max(value, 0), abs(term_df), largest.df_residual) for value, term_df in zip(statistics, df)]
     return {"statistic": statistics, "p_value": np.array(p_values)}
 
 
-def _ratio_tests(models: Sequence[_Fitted]) -> dict[str, Floats]:
-    """Each model against the one before. As in R, the changes are negative where the larger comes first."""
+def _likelihood_ratio_tests(models: Sequence[_EstimatedModel]) -> dict[str, Floats]:
+    """Return the likelihood ratio test of each model against the one before.
+
+    As in R, the changes are negative where the larger comes first.
+    """
     df_residual = np.array([model.df_residual for model in models], dtype=float)
     likelihoods = np.array([model.estimate.statistics["log_likelihood"] for model in models], dtype=float)
     if len({model.data.estimator.name for model in models}) > 1:
         df_residual = np.array([len(model.data.y) - model.likelihood_parameters for model in models], dtype=float)
     df = -np.diff(df_residual, prepend=np.nan)
     statistics = np.where(df != 0, 2 * np.diff(likelihoods, prepend=np.nan), np.nan)
-    p_values = [f_p_value(max(value / own, 0), abs(own), math.inf) for value, own in zip(statistics, df)]
+    p_values = [f_p_value(max(value / change, 0), abs(change), math.inf) for value, change in zip(statistics, df)]
     tests = {"df": df, "statistic": statistics, "p_value": np.array(p_values)}
     return {"df_residual": df_residual, "log_likelihood": likelihoods} | tests
 
 
-def _nested_f(models: Sequence[_Fitted]) -> dict[str, Floats]:
-    """Each model against the one before, with the residual variance of the largest."""
+def _nested_f(models: Sequence[_EstimatedModel]) -> dict[str, Floats]:
+    """Return the F test of each model against the one before, using the residual variance of the largest."""
     df_residual = np.array([model.df_residual for model in models], dtype=float)
     rss = np.array([model.rss for model in models])
     df = -np.diff(df_residual, prepend=np.nan)
@@ -181,28 +195,28 @@ def _nested_f(models: Sequence[_Fitted]) -> dict[str, Floats]:
     return {"df_residual": df_residual, "rss": rss, "df": df, "sum_sq": sums} | tests
 
 
-def _sequential(model: _Fitted) -> Columns:
-    """Absorbed effects come before every term, and have no row."""
+def _sequential(model: _EstimatedModel) -> Columns:
+    """Return the test of each term, added in order. Absorbed effects come before every term, and have no row."""
     if not formula_terms(model.data.terms):
         raise Fault("anova_without_terms", "the model has no term to test; add one, or compare it under `models`")
     return _sequential_f(model) if model.data.estimator.is_least_squares else _sequential_ratios(model)
 
 
-def _sequential_f(model: _Fitted) -> Columns:
+def _sequential_f(model: _EstimatedModel) -> Columns:
     data, estimate = model
     # In the orthonormal basis that QR gives, each squared coordinate is what its column adds to those before it.
     squares = np.linalg.solve(estimate.root, estimate.coefficients) ** 2
     terms = formula_terms([data.terms[index] for index in estimate.kept])
     df = np.array([len(positions) for positions in terms.values()], dtype=float)
     sums = np.array([squares[positions].sum() for positions in terms.values()])
-    tests = {name: np.append(own, np.nan) for name, own in _f_tests(df, sums, model).items()}
+    tests = {name: np.append(values, np.nan) for name, values in _f_tests(df, sums, model).items()}
     df = np.append(df, model.df_residual)
     sums = np.append(sums, model.rss)
     names = factor([*terms, word("analyses.residuals")])
     return {"term": names} | numbers({"df": df, "sum_sq": sums, "mean_sq": sums / df} | tests)
 
 
-def _sequential_ratios(model: _Fitted) -> Columns:
+def _sequential_ratios(model: _EstimatedModel) -> Columns:
     data = model.data
     terms = formula_terms(data.terms)
     included = [term for term in data.terms if not term.pieces]
@@ -210,13 +224,16 @@ def _sequential_ratios(model: _Fitted) -> Columns:
     for positions in terms.values():
         steps.append(_refitted(data, included))
         included = included + [data.terms[index] for index in positions]
-    tests = _ratio_tests([*steps, model])
+    tests = _likelihood_ratio_tests([*steps, model])
     return {"term": factor(terms)} | numbers({name: values[1:] for name, values in tests.items()})
 
 
-def _refitted(data: ModelData, terms: list[Term]) -> _Fitted:
-    """Only the likelihood and the size are kept, since each estimate may be as large as the data."""
+def _refitted(data: ModelData, terms: list[Term]) -> _EstimatedModel:
+    """Refit the model with only these terms.
+
+    The rows' scores and residuals are not kept, since they may be as large as the data.
+    """
     data = replace(data, terms=terms)
     estimate = estimator_of(data).fit(data)
     kept = {name: getattr(estimate, name) for name in ("parameters", "kept", "coefficients", "root", "statistics")}
-    return _Fitted(data, Estimate(nuisance=estimate.nuisance, **kept))
+    return _EstimatedModel(data, Estimate(nuisance=estimate.nuisance, **kept))

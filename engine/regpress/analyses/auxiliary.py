@@ -1,4 +1,4 @@
-"""Regressions on the side, which tests and comparisons of models run."""
+"""Auxiliary regressions, which diagnostic tests and comparisons of models use."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,7 +20,10 @@ class SumsOfSquares(NamedTuple):
 
 
 def sums_of_squares(x: Sequence[Floats], y: Floats, lengths: Sequence[float] | None = None) -> SumsOfSquares:
-    """Splits the squared length of `y`. `lengths` are those that the columns had before effects were absorbed."""
+    """Return the sequential and residual sums of squares of the regression of `y` on `x`.
+
+    `lengths` are those that the columns had before effects were absorbed.
+    """
     r = triangle([*x, y])
     floors = _COLLINEAR * (np.linalg.norm(r[:, :-1], axis=0) if lengths is None else np.array(lengths))
     kept = list(range(len(x)))
@@ -33,7 +36,7 @@ def sums_of_squares(x: Sequence[Floats], y: Floats, lengths: Sequence[float] | N
 
 
 def formula_terms(terms: Sequence[Term]) -> dict[str, list[int]]:
-    """The positions of the columns that each term of the formula makes, such as a factor's levels. No intercept."""
+    """Return the positions of the columns that each term of the formula makes, leaving out the intercept."""
     positions: dict[str, list[int]] = {}
     for index, term in enumerate(terms):
         variables = ":".join(piece.variable for piece in term.pieces)

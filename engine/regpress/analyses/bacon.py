@@ -15,8 +15,8 @@ from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.text.catalogue import word
 
-# Each is compared with every other.
-MOST_COHORTS = 1000
+# Every cohort is compared with every other, so the work grows with the square of their number.
+MAX_COHORTS = 1000
 _COMPARISONS = ("never", "earlier", "later", "always")
 
 
@@ -39,22 +39,22 @@ class Bacon(OfModels):
         return by_model([(heading, decomposition(fit.name, data)) for (heading, fit), data in fits])
 
 
-def _unsuitable(name: str, needs: str, cure: str) -> Fault:
+def _unsuitable_model(name: str, needs: str, cure: str) -> Fault:
     return Fault(
         "bacon_unsuitable", "to decompose {fit}, bacon needs {needs}; {cure}", fit=name, needs=needs, cure=cure
     )
 
 
-def _layout(name: str, data: ModelData) -> BalancedPanel:
+def _balanced_panel(name: str, data: ModelData) -> BalancedPanel:
     effects = list(structure_of(data.formula, tuple(data.workspace.frame.columns)).effects.values())
     if not data.estimator.is_least_squares or len(data.terms) != 1 or len(effects) != 2 or data.trends:
-        raise _unsuitable(name, "one treatment and two fixed effects", "fit outcome ~ treated | unit + period")
+        raise _unsuitable_model(name, "one treatment and two fixed effects", "fit outcome ~ treated | unit + period")
     (treatment,) = data.columns(data.terms)
     if not np.isin(treatment, (0, 1)).all():
-        raise _unsuitable(name, "a treatment that is 0 or 1", f"use I({data.terms[0].name} > 0)")
+        raise _unsuitable_model(name, "a treatment that is 0 or 1", f"use I({data.terms[0].name} > 0)")
     first, second = data.effects.values()
     if not len(data.y) == first.count * second.count == first.crossed(second).count:
-        raise _unsuitable(name, "one row for each unit in each period", "keep the units that have every period")
+        raise _unsuitable_model(name, "one row for each unit in each period", "keep the units that have every period")
     rows = np.empty((second.count, first.count), dtype=np.intp)
     rows[second.codes, first.codes] = np.arange(len(data.y))
 
@@ -69,16 +69,16 @@ def _layout(name: str, data: ModelData) -> BalancedPanel:
         if (np.diff(treatment[table], axis=0) >= 0).all():
             starts = (treatment[table] == 0).sum(axis=0)
             return BalancedPanel(table, starts, data.column(period.variables[0]).take(table[:, 0]))
-    raise _unsuitable(name, "a treatment that never switches off", "leave out the units in which it does")
+    raise _unsuitable_model(name, "a treatment that never switches off", "leave out the units in which it does")
 
 
 def _cohort_paths(name: str, data: ModelData, layout: BalancedPanel, cohorts: Groups) -> tuple[Floats, Floats]:
-    """Each cohort's total weight, and the running sums of its mean outcome from 0 before the first period."""
+    """Return each cohort's total weight, and the cumulative sums of its mean outcome, starting at 0."""
     weights = data.case_weights[layout.rows]
     if (weights != weights[0]).any():
-        raise _unsuitable(name, "weights that are constant within a unit", "use each unit's mean weight")
-    if cohorts.count > MOST_COHORTS:
-        raise _unsuitable(name, f"at most {MOST_COHORTS:,} cohorts", "group the periods into longer ones")
+        raise _unsuitable_model(name, "weights that are constant within a unit", "use each unit's mean weight")
+    if cohorts.count > MAX_COHORTS:
+        raise _unsuitable_model(name, f"at most {MAX_COHORTS:,} cohorts", "group the periods into longer ones")
     sizes = cohorts.sum(weights[0])
     outcome = data.y_less_offset
     means = np.array([cohorts.sum(weights[0] * period) / sizes for period in (outcome - outcome.mean())[layout.rows]])
@@ -86,8 +86,11 @@ def _cohort_paths(name: str, data: ModelData, layout: BalancedPanel, cohorts: Gr
 
 
 def decomposition(name: str, data: ModelData) -> Columns:
-    """A row for each treated cohort against each other cohort, over the periods in which the other's state is fixed."""
-    layout = _layout(name, data)
+    """Return a row for each comparison of a treated cohort with another cohort.
+
+    Each uses the periods in which the other cohort's treatment does not change.
+    """
+    layout = _balanced_panel(name, data)
     periods = len(layout.rows)
     cohorts = Groups.of_values(1.0 * layout.starts)
     starts = layout.starts[cohorts.first_rows]

@@ -19,16 +19,16 @@ from regpress.text.inline import Text
 
 
 class NamedFit(NamedTuple):
-    # What the `model` column calls it.
+    # The fit's name in the `model` column of the results.
     heading: str
     fit: Fit
 
 
-class Headed(tuple[tuple[Text | None, ModelName], ...]):
-    """Models as a list, or as `heading: model`."""
+class ModelList(tuple[tuple[Text | None, ModelName], ...]):
+    """The value of a `models` key: pairs of an optional heading and a model's name."""
 
     @classmethod
-    def read(cls, raw: Any, params: Params) -> "Headed":
+    def read(cls, raw: Any, params: Params) -> "ModelList":
         pairs: list[tuple[Any, Any]] = []
         for item in raw if isinstance(raw, list) else [raw]:
             pairs += item.items() if isinstance(item, dict) else [(None, item)]
@@ -53,7 +53,7 @@ class Headed(tuple[tuple[Text | None, ModelName], ...]):
         return [NamedFit(_heading_of(fit, heading), fit) for heading, name in self for fit in inputs.fits(name)]
 
     def model_data(self, inputs: Inputs) -> list[ModelData]:
-        """The rows behind each of `fits`."""
+        """Return the data that each of `fits` was fitted to."""
         return [data for _, name in self for data in inputs.model_data(name)]
 
 
@@ -74,15 +74,15 @@ class Analysis(Part):
 
 class ChoosesModels(Part):
     model: ModelName | None = key(None, "The model.")
-    models: Headed | None = key(None, "Several models, as a list or as `name in the rows: model`.")
+    models: ModelList | None = key(None, "Several models, as a list or as `name in the rows: model`.")
 
     def check(self) -> None:
         if (self.model is None) == (self.models is None):
             raise Fault("model_and_models", "give either `model` or `models`")
 
     @property
-    def chosen(self) -> Headed:
-        return self.models or Headed([(None, self.model)] if self.model else [])
+    def chosen(self) -> ModelList:
+        return self.models or ModelList([(None, self.model)] if self.model else [])
 
 
 class OfModels(Analysis, ChoosesModels):

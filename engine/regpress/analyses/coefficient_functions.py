@@ -23,7 +23,7 @@ from regpress.spec.parts import Word
 # In standard errors: how far the coefficients are moved, to see whether an expression can pass a value.
 _DISTANCES = 4.0 ** np.arange(13)
 
-_DEEPEST = 100
+_MAX_DEPTH = 100
 
 
 class _TermFinder:
@@ -60,7 +60,10 @@ class _TermFinder:
 
 
 def in_coefficients(source: Word, fit: Fit, params: Params) -> tuple[Tree, dict[str, int]]:
-    """The expression, and the position of the coefficient behind each name in it. `a = b` stands for a - b."""
+    """Return the parsed expression, and the position of the coefficient for each name in it.
+
+    An equation `a = b` becomes a - b.
+    """
     finder = _TermFinder(fit, params)
     tree = Name(str(source)) if term_key(source) in finder.positions else parse(str(source))
     if equation := call_to(tree, "=", "=="):
@@ -72,11 +75,11 @@ def in_coefficients(source: Word, fit: Fit, params: Params) -> tuple[Tree, dict[
                 equations=", ".join(f"{first} = {second}" for first, second in pairwise(sides)),
             )
         tree = Call("-", equation.args)
-    if tree.depth > _DEEPEST:
+    if tree.depth > _MAX_DEPTH:
         raise Fault(
             "hypothesis_too_long",
             "the expression passes the limit of {limit} operations in a row; shorten it",
-            limit=_DEEPEST,
+            limit=_MAX_DEPTH,
         )
     tree = finder.rewritten(tree)
     check_calls(tree, params)

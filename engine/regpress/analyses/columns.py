@@ -18,7 +18,7 @@ INFERENCE = ("estimate", "std_error", "statistic", "p_value", "conf_low", "conf_
 
 
 def row_count(columns: Mapping[str, Vector]) -> int:
-    """No columns count as one row, as a grid in which nothing varies has one point."""
+    """Return the number of rows. No columns count as one row, as a grid in which nothing varies has one point."""
     return len(next(iter(columns.values()))) if columns else 1
 
 
@@ -35,7 +35,7 @@ def numbers(values: Mapping[str, Any]) -> Columns:
 
 
 def parameter_names(fit: Fit) -> Columns:
-    """A row for each of a fit's parameters: its `term`, after its `equation` if the fit has several."""
+    """Return the column `term` for a fit's parameters, after the column `equation` if the fit has several."""
     terms = {"term": factor(row.term for row in fit.coefficients)}
     if not any(row.equation for row in fit.coefficients):
         return terms
@@ -53,10 +53,10 @@ def inference(
     }
 
 
-def check_names(own: Iterable[str], results: Iterable[str], cure: str = "rename it with a `rename` step") -> None:
-    """Refuse a column of the user's that a result would overwrite."""
+def check_names(names: Iterable[str], results: Iterable[str], cure: str = "rename it with a `rename` step") -> None:
+    """Raise a fault if one of the user's columns has the name of a column of the results."""
     taken = set(results)
-    for name in own:
+    for name in names:
         if name in taken:
             raise Fault(
                 "named_like_a_result",
@@ -68,7 +68,7 @@ def check_names(own: Iterable[str], results: Iterable[str], cure: str = "rename 
 
 
 def stack(parts: Sequence[Mapping[str, Vector]]) -> Columns:
-    """Each part's rows under the last's. A column that a part lacks is missing there."""
+    """Concatenate the parts' rows. A column that a part lacks is filled with missing values."""
     if len(parts) == 1:
         return {str(name): column for name, column in parts[0].items()}
     absent = [logical(np.zeros(row_count(part)), missing=True) for part in parts]
@@ -79,7 +79,10 @@ def stack(parts: Sequence[Mapping[str, Vector]]) -> Columns:
 
 
 def _merged_names(parts: Sequence[Mapping[str, Vector]]) -> list[str]:
-    """A column that only some parts have keeps its place after the one before it there."""
+    """Return the names of all the parts' columns.
+
+    One that only some parts have comes after the column that precedes it there.
+    """
     merged: list[str] = []
     for names in dict.fromkeys(tuple(part) for part in parts):
         place = 0
@@ -91,7 +94,7 @@ def _merged_names(parts: Sequence[Mapping[str, Vector]]) -> list[str]:
 
 
 def by_model(parts: Sequence[tuple[str, Mapping[str, Vector]]], provenance: Provenance | None = None) -> Frame:
-    """Each model's rows under the last's, after a `model` column."""
+    """Concatenate the models' rows into one frame, whose first column is `model`."""
     owners = np.repeat(np.arange(len(parts)), [row_count(columns) for _, columns in parts])
     models = factor(heading for heading, _ in parts).take(owners)
     return Frame({"model": models} | stack([columns for _, columns in parts]), provenance=provenance or Provenance())

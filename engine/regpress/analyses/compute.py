@@ -1,4 +1,4 @@
-"""Algebra by hand."""
+"""`kind: compute`: columns from matrix algebra on datasets and models."""
 
 from dataclasses import replace
 from functools import partial
@@ -22,7 +22,7 @@ from regpress.spec.parts import DataName, ModelName, Reference, Word, key
 
 
 def model_value(inputs: Inputs, name: str, function: str) -> Vector:
-    """What `function(name)` stands for in an expression, such as coef(m)."""
+    """Return the value of `function(name)` in an expression, such as coef(m)."""
     fit = only_fit(inputs.fits(name), name)
     names = tuple(row.name for row in fit.coefficients)
     if function == "coef":
@@ -57,7 +57,7 @@ class Compute(Analysis):
         return [*super().references(), *models]
 
     def evaluated(self, inputs: Inputs) -> tuple[Scope, dict[str, Vector]]:
-        """The scope, which ends up with every name in it, and the result's columns before they are recycled."""
+        """Evaluate `let` and `columns`. Return the final scope, and the result's columns before recycling."""
         scope = inputs.frame(self.data).scope(inputs.params) if self.data else Scope(params=inputs.params)
         visible = dict(scope.columns)
         scope = replace(scope, columns=visible, models=partial(model_value, inputs), warn=inputs.warn)

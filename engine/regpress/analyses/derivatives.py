@@ -11,11 +11,11 @@ from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import Call, Name, Tree
 from regpress.expressions.vector import Floats
 
-# How fast an expression changes. None where it is a constant or changes only in steps.
+# The derivative of an expression. It is None for a constant or a step function.
 Rate = Floats | None
 
-_UNCHANGED = ("(", "I", "offset", "as.numeric", "as.double")
-_STEPS = ("floor", "ceiling", "trunc", "round", "signif", "sign", "%/%", "as.integer")
+_IDENTITY_FUNCTIONS = ("(", "I", "offset", "as.numeric", "as.double")
+_STEP_FUNCTIONS = ("floor", "ceiling", "trunc", "round", "signif", "sign", "%/%", "as.integer")
 
 
 def _normal_density(x: Floats) -> Floats:
@@ -63,7 +63,7 @@ _TWO_ARGUMENTS: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
 
 @np.errstate(all="ignore")
 def derivative(tree: Tree, scope: Scope, name: str, spread: float) -> Rate:
-    """The derivative of `tree` with respect to the scope's column `name`, with every step held where it is.
+    """Return the derivative of `tree` with respect to the scope's column `name`, treating step functions as constant.
 
     `spread` is a usual distance between that column's values. It sizes the differences that are taken for a function
     with no rule here, such as a spline basis.
@@ -71,8 +71,11 @@ def derivative(tree: Tree, scope: Scope, name: str, spread: float) -> Rate:
     return _Differentiator(scope, name, spread).rate(tree)
 
 
-def _total(partials: list[Floats], rates: list[Rate]) -> Floats:
-    """The chain rule. An argument that does not move adds nothing, even where its partial derivative is undefined."""
+def _chain_rule(partials: list[Floats], rates: list[Rate]) -> Floats:
+    """Apply the chain rule.
+
+    An argument that does not move adds nothing, even where its partial derivative is undefined.
+    """
     total = np.zeros(1)
     for partial, rate in zip(partials, rates):
         if rate is not None:
@@ -93,23 +96,23 @@ class _Differentiator:
         if (node.name if isinstance(node, Name) else node.text) == self.name:
             return np.ones(1)
         is_remembered = self.scope.memory is not None and node.text in self.scope.memory
-        if not isinstance(node, Call) or is_remembered or node.function in _STEPS:
+        if not isinstance(node, Call) or is_remembered or node.function in _STEP_FUNCTIONS:
             return None
         if node.function in ("ifelse", "if_else", "case_when"):
             return self.of_choice(node)
         rates = [self.rate(argument) for argument in node.args]
         if all(rate is None for rate in rates):
             return None
-        if node.function in _UNCHANGED:
+        if node.function in _IDENTITY_FUNCTIONS:
             return rates[0]
         if evaluate(node, self.scope).kind not in ("number", "date"):
             return None
         has_matrix = any(rate is not None and rate.ndim == 2 for rate in rates)
         partials = None if has_matrix else self.partials(node)
-        return self.by_differences(node) if partials is None else _total(partials, rates)
+        return self.by_differences(node) if partials is None else _chain_rule(partials, rates)
 
     def partials(self, call: Call) -> list[Floats] | None:
-        """The derivative with respect to each argument, if there is a rule for it."""
+        """Return the derivative with respect to each argument, if there is a rule for it."""
         function, count = call.function, len(call.args)
         if function == "+":
             return [np.ones(1)] * count
@@ -128,7 +131,7 @@ class _Differentiator:
         return None
 
     def of_choice(self, call: Call) -> Rate:
-        """Each row has the rate of the branch that it takes."""
+        """Return the derivative of a conditional call, which in each row is that of the branch taken."""
         cases = _cases(call)
         rates = [self.rate(branch) for _, branch in cases]
         if all(rate is None for rate in rates) or evaluate(call, self.scope).kind not in ("number", "date"):
@@ -140,7 +143,10 @@ class _Differentiator:
         return result
 
     def by_differences(self, call: Call) -> Rate:
-        """A five-point difference, which is exact but for rounding in polynomials up to the fourth degree."""
+        """Return the derivative by a five-point difference.
+
+        Apart from rounding, it is exact for polynomials up to the fourth degree.
+        """
         column = self.scope.columns[self.name]
         start = column.numbers()
         # A power of two, so that adding it to the column loses nothing.
@@ -160,7 +166,7 @@ class _Differentiator:
 
 
 def _cases(call: Call) -> list[tuple[Tree | None, Tree]]:
-    """A choice's conditions and branches, in order. The branch that is taken otherwise has no condition."""
+    """Return the conditions and branches of a conditional call, in order. The default branch has no condition."""
     if call.function == "case_when":
         return [
             (None, case) if keyword or not isinstance(case, Call) else (case.args[0], case.args[1])

@@ -1,4 +1,4 @@
-"""Coefficients as rows."""
+"""`kind: estimates`: the models' coefficients, one to a row."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from regpress.spec.parts import Word, key
 
 
 def event_times(fit: Fit) -> Vector:
-    """The level of each term that i() made; as numbers if all of them are."""
+    """Return the level of each term that i() made. The levels are numbers if all of them can be read as numbers."""
     levels = [term.pieces[0].level if term.indexed else None for term in fit.terms]
     values = [None if level is None else read_number(level, ".") for level in levels]
     return number(values) if values.count(None) == levels.count(None) else factor(levels)

@@ -54,7 +54,7 @@ class Fitted(Analysis):
 
 
 def _row_results(fit: Fit, data: ModelData, warn: Warn) -> dict[str, Floats]:
-    """Those of `_RESULTS` that this estimator has."""
+    """Return the columns of `_RESULTS` that the fit's estimator can give."""
     estimate = estimated(data)
     if estimate.fitted is not None:
         return {"fitted": estimate.fitted, "residual": data.y - estimate.fitted}

@@ -23,35 +23,39 @@ from regpress.spec.loader import Located
 from regpress.spec.params import is_parameter
 
 
-def spelled_like(name: str, known: Sequence[str]) -> str | None:
-    """The known name that differs from this one at most in spaces, backticks and letter case."""
-    plain = {"".join(own.split()): own for own in known}
+def match_name(name: str, known: Sequence[str]) -> str | None:
+    """Return the known name that differs from this one at most in spaces, backticks and letter case."""
+    plain = {"".join(candidate.split()): candidate for candidate in known}
     return plain.get(match_column("".join(name.split()).strip("`"), plain) or "")
 
 
 def input_named(design: Design, name: str) -> str | None:
-    return spelled_like(name, list(design.inputs))
+    return match_name(name, list(design.inputs))
 
 
 def as_inputs(values: Mapping[str, Vector], design: Design) -> Columns:
-    """Those of these columns that a model uses, under its own names for them."""
-    return {own: value for name, value in values.items() if (own := input_named(design, name))}
+    """Return the columns that the model uses as inputs, under the model's names for them."""
+    return {input_name: value for name, value in values.items() if (input_name := input_named(design, name))}
 
 
 def absorbed_columns(fit: Fit) -> list[str]:
-    """The columns that a fit's fixed effects and their trends are made of."""
-    trends = [trend for own in fit.trends.values() for trend in own]
+    """Return the columns that a fit's fixed effects and their trends are made of."""
+    trends = [trend for variables in fit.trends.values() for trend in variables]
     return [name for text in (*fit.effects, *trends) for name in parse(text).names()]
 
 
 def described_input(name: str, fits: Sequence[Fit]) -> Input:
-    """What the first fit that uses this column saw of it."""
+    """Return the summary of this input in the first fit that uses it. Raise a fault if none does."""
     for fit in fits:
         if found := input_named(fit.design, name):
             return fit.design.inputs[found]
-    if any(spelled_like(name, absorbed_columns(fit)) for fit in fits):
+    if any(match_name(name, absorbed_columns(fit)) for fit in fits):
         raise absorbed(name)
-    raise unknown("variable in the model named", name, dict.fromkeys(own for fit in fits for own in fit.design.inputs))
+    raise unknown(
+        "variable in the model named",
+        name,
+        dict.fromkeys(input_name for fit in fits for input_name in fit.design.inputs),
+    )
 
 
 def absorbed(name: str) -> Fault:
@@ -64,13 +68,16 @@ def absorbed(name: str) -> Fault:
 
 
 def values_over(described: Input, points: int) -> Vector:
-    """Its levels, or evenly spaced points across its range."""
+    """Return the input's levels, or evenly spaced points across its range."""
     span = described.span
     return span if described.is_discrete else span.with_values(np.linspace(span.values[0], span.values[1], points))
 
 
 def values_at(name: str, words: Sequence[Located], described: Input, scope: Scope) -> Vector:
-    """Levels are taken as written; anything else is an expression, such as seq(0, 40, by = 5)."""
+    """Return the values that `at` gives for an input.
+
+    Levels are taken as written, and anything else is an expression, such as seq(0, 40, by = 5).
+    """
     pieces = []
     for word in words:
         with blame(word):
@@ -79,7 +86,7 @@ def values_at(name: str, words: Sequence[Located], described: Input, scope: Scop
     with blame(name):
         if values.missing.any() or not len(values):
             raise Fault("no_grid_values", "the values of {name} are missing or empty; give at least one", name=name)
-        return like_sample(name, values, described.span)
+        return conform_to_sample(name, values, described.span)
 
 
 def _written(word: Located, span: Vector, scope: Scope) -> Vector:
@@ -91,8 +98,8 @@ def _written(word: Located, span: Vector, scope: Scope) -> Vector:
     return evaluate(Expression.read(word, scope.params).tree, scope)
 
 
-def like_sample(name: str, values: Vector, span: Vector) -> Vector:
-    """New values of a column, in the kind and with the levels that it had in the model's sample."""
+def conform_to_sample(name: str, values: Vector, span: Vector) -> Vector:
+    """Convert new values of a column to the type and the levels that it had in the model's sample."""
     if span.kind == "date":
         return as_posixct(values) if span.has_clock else as_date(values)
     if span.notation and span.is_categorical and (periods := common_periods([span, values])):
@@ -116,14 +123,14 @@ def like_sample(name: str, values: Vector, span: Vector) -> Vector:
 
 
 def _level_for(word: str, span: Vector) -> str:
-    """In a labelled column, a code names its level too."""
+    """Return the level that a word names. In a labelled column, a code names its level too."""
     if word in span.levels or span.value_labels is None:
         return word
     return level_named(span, number(float(word)) if word.removeprefix("-").isdecimal() else text([word]))
 
 
 def crossed(values: Mapping[str, Vector]) -> Columns:
-    """Every combination, with the first column changing slowest."""
+    """Return every combination of the values, with the first column changing slowest."""
     sizes = [len(value) for value in values.values()]
     if math.prod(sizes) > limits.GRID:
         raise Fault(

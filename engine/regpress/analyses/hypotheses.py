@@ -78,7 +78,10 @@ def wald_test(contrasts: Contrasts, tested: Restrictions, warn: Warn) -> WaldRes
 
 
 def _resampled_p_value(fit: Fit, tested: Restrictions, warn: Warn) -> float | None:
-    """The fit's own p-value from resampling, if the hypothesis is that one term is zero."""
+    """Return the fit's p-value from resampling if the hypothesis is that one term is zero.
+
+    Otherwise warn, and return None.
+    """
     (used,) = np.nonzero(tested.gradients.any(axis=0))
     if len(used) == 1 and np.isclose(tested.values[0], tested.gradients[0] @ np.nan_to_num(fit.estimates), atol=0):
         return fit.coefficients[used[0]].p_value

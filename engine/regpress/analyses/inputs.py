@@ -1,4 +1,4 @@
-"""What analyses, tables and figures are handed. The build resolves the names; the stages see values."""
+"""The interface through which analyses, tables and figures get the datasets and fits that they name."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeVar
@@ -30,38 +30,38 @@ class Inputs(Protocol):
 
     @property
     def rehearsal(self) -> bool:
-        """True under `regpress check`, which wants faults but not results."""
+        """Whether this is a run of `regpress check`, which looks for faults and needs no results."""
 
     def warn(self, warning: Notice) -> None: ...
 
     def frame(self, name: str) -> Frame:
-        """A dataset or an analysis."""
+        """Return the rows of a dataset or an analysis."""
 
     def fits(self, name: str) -> list[Fit]:
-        """One fit, or one for each level or outcome."""
+        """Return a model's fits: one, or one for each level or outcome."""
 
     def model_data(self, name: str) -> list[ModelData]:
-        """The rows behind each of `fits(name)`."""
+        """Return the data that each of `fits(name)` was fitted to."""
 
     def model(self, name: str) -> Model: ...
 
     def dataset(self, name: str) -> Dataset | None:
-        """The spec of a dataset; None for an analysis."""
+        """Return the spec of a dataset, or None if the name is that of an analysis."""
 
     def definition(self, name: str) -> Part:
-        """The spec of a dataset or of an analysis."""
+        """Return the spec of a dataset or of an analysis."""
 
     def source(self, name: str) -> Frame | None:
-        """A dataset's rows before its own keys apply; None for a simulated one."""
+        """Return a dataset's rows as read, before its other keys apply, or None if it is simulated."""
 
     def figure(self, name: str) -> Any: ...
 
     def map(self, work: Callable[[Any], T], tasks: Sequence[Any], label: str) -> Iterator[T]:
-        """Results in the order of the tasks, from as many workers as pays."""
+        """Yield the result of `work` for each task, in order. Worker processes are used if they would save time."""
 
 
 def sample_of(fit: Fit, inputs: Inputs) -> ModelData | None:
-    """Return the rows behind one fit, or None if it is a first stage or was read from `results`."""
+    """Return the data that a fit was fitted to, or None if it is a first stage or was read from `results`."""
     if inputs.model(fit.name).results or fit.name.endswith(".first_stage"):
         return None
     (data,) = inputs.model_data(fit.name)

@@ -66,8 +66,8 @@ def _definitions(name: str, inputs: Inputs) -> dict[str, Tree]:
     return definitions
 
 
-def check_nothing_follows(varied: Collection[str], given: Collection[str], fit: Fit, inputs: Inputs) -> None:
-    """Refuse to vary a column while another input that it decides, such as its square, would stay as it is."""
+def check_no_derived_input(varied: Collection[str], given: Collection[str], fit: Fit, inputs: Inputs) -> None:
+    """Raise a fault if a column is varied while an input derived from it, such as its square, would stay fixed."""
     if inputs.model(fit.name).results:
         return
     mutated = MutatedColumns(fit.data, inputs)
@@ -86,7 +86,10 @@ def check_nothing_follows(varied: Collection[str], given: Collection[str], fit: 
 
 
 def _follows_from_other_inputs(name: str, fit: Fit, mutated: MutatedColumns, inputs: Inputs) -> bool:
-    """A lag, a group's mean or a column that also reads some other does not."""
+    """Return whether an input can be computed from the model's other inputs, row by row.
+
+    A lag, a group's mean or a column that also reads something else cannot.
+    """
     data = sample_of(fit, inputs)
     if data is None:
         return False
@@ -99,7 +102,7 @@ def _follows_from_other_inputs(name: str, fit: Fit, mutated: MutatedColumns, inp
 
 
 def check_treatment_has_no_products(model: Model, inputs: Inputs) -> None:
-    """Refuse a term that `mutate` made from a permuted treatment, since it would not be reassigned with it."""
+    """Raise a fault if `mutate` made a term from a permuted treatment, since it would not be reassigned with it."""
     assert model.se.permute is not None
     mutated = MutatedColumns(str(model.data), inputs)
     treatment = model.se.permute.tree.names()

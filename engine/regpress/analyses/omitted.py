@@ -56,7 +56,7 @@ class OmittedVariableBias(Analysis):
                 "bias_needs_least_squares",
                 "the bias formula holds for least squares only; remove `family`, `kind` and instruments",
             )
-        if _setting(long) != _setting(short):
+        if _sample_key(long) != _sample_key(short):
             raise Fault(
                 "bias_samples_differ",
                 "{long} and {short} must have the same outcome, rows, weights and fixed effects (they use "
@@ -68,7 +68,7 @@ class OmittedVariableBias(Analysis):
             )
 
     def _omitted(self, long: Fit, short: Fit) -> list[int]:
-        """The positions in the long model of the terms that it estimates and the short one lacks."""
+        """Return the positions in the long model of the terms that it estimates and the short one lacks."""
         in_long = {term.identity for term in long.terms}
         in_short = {term.identity for term in short.terms}
         if extra := [term.name for term in short.terms if term.identity not in in_long]:
@@ -86,6 +86,6 @@ class OmittedVariableBias(Analysis):
         ]
 
 
-def _setting(data: ModelData) -> tuple[object, ...]:
-    """All but a model's terms."""
+def _sample_key(data: ModelData) -> tuple[object, ...]:
+    """Return what the two models must have in common: everything but their terms."""
     return data.model.data, data.outcome, data.rows_key, data.offsets, set(data.effects)

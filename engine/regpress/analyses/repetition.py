@@ -7,11 +7,11 @@ from regpress.expressions.scope import Scope
 from regpress.notices import limits
 from regpress.notices.faults import Fault, blame
 
-_IN_REHEARSAL = 10
+_REPLICATIONS_FOR_CHECK = 10
 
 
 def replication_count(asked: Expression, inputs: Inputs, settings: int = 1) -> int:
-    """The replications for each setting. `regpress check` runs only a few."""
+    """Return the number of replications for each setting. `regpress check` runs only a few."""
     with blame(asked):
         count = evaluate(asked.tree, Scope(params=inputs.params)).integer("`replications`", 2)
         if count * settings > limits.REPLICATIONS:
@@ -21,4 +21,4 @@ def replication_count(asked: Expression, inputs: Inputs, settings: int = 1) -> i
                 replications=count * settings,
                 limit=limits.REPLICATIONS,
             )
-    return min(count, _IN_REHEARSAL) if inputs.rehearsal else count
+    return min(count, _REPLICATIONS_FOR_CHECK) if inputs.rehearsal else count

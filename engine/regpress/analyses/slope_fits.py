@@ -22,7 +22,10 @@ from regpress.text.inline import Text
 
 
 class AverageSlopes(Estimator):
-    """Stands for the estimator of such a fit. Its estimates are differences, not logarithms of ratios."""
+    """The estimator of a fit that is made of average slopes.
+
+    Its estimates are differences, not logarithms of ratios.
+    """
 
     name = "average_slopes"
     ratios = ""
@@ -75,7 +78,10 @@ def _stands_alone(variable: str, fit: Fit) -> bool:
 
 
 def as_fits(name: str, frame: Frame, fits: Callable[[str], list[Fit]]) -> list[Fit]:
-    """One for each fit of the analysis `name`, whose rows are `frame`. They keep that fit's sample and statistics."""
+    """Return the slopes of the analysis `name`, whose rows are `frame`, as one fit for each that it analysed.
+
+    They keep that fit's sample and statistics.
+    """
     if not frame.provenance.slopes_of:
         raise Fault(
             "analysis_as_model",
@@ -98,7 +104,7 @@ def as_fits(name: str, frame: Frame, fits: Callable[[str], list[Fit]]) -> list[F
 
 
 def _unusual_scale(source: Fit, scale: str) -> str:
-    """What the slopes are of, unless that is the outcome's mean or its probability."""
+    """Return the name of the slopes' scale, or "" if it is the outcome's mean or its probability."""
     if scale == "link" and not source.estimator.is_linear:
         return scale
     return source.estimator.quantity if source.estimator.quantity in RELATIVE_QUANTITIES else ""
@@ -114,7 +120,9 @@ def _as_fit(name: str, rows: Frame, source: Fit, scale: str) -> Fit:
         [text or "" for text in rows[column].texts()] if column in rows.columns else [""] * rows.rows
         for column in ("contrast", "outcome")
     )
-    terms = [_term(estimands[term or "", own], source.design) for term, own in zip(rows["term"].texts(), contrasts)]
+    terms = [
+        _term(estimands[term or "", contrast], source.design) for term, contrast in zip(rows["term"].texts(), contrasts)
+    ]
     if len(set(zip(terms, outcomes))) < len(terms):
         raise Fault(
             "slopes_not_averaged",
@@ -147,7 +155,7 @@ def _as_fit(name: str, rows: Frame, source: Fit, scale: str) -> Fit:
 
 
 def _term(estimand: Estimand, design: Design) -> Term:
-    """The term whose coefficient would be this slope in a linear model, so that the two share a row."""
+    """Return the term whose coefficient would be this slope in a linear model, so that the two share a row."""
     if estimand.along:
         return _plain_term(TermPiece(input_tree(design, estimand.along).text))
     ((name, level),) = estimand.level.items()

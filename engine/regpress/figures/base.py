@@ -1,4 +1,4 @@
-"""The keys that figures share, and how they are laid over a kind's own plot."""
+"""The keys that all figures share, and how they are applied to the plot that a kind of figure makes."""
 
 from collections import Counter
 from dataclasses import replace
@@ -24,7 +24,7 @@ from regpress.spec.params import natural_value
 from regpress.spec.parts import Filled, Key, Many, Part, Prose, Reference, Word, key
 from regpress.text.inline import Text
 
-MOST_LAYERS = 30
+MAX_LAYERS = 30
 
 
 class FigureSpec(Part):
@@ -48,7 +48,7 @@ class FigureSpec(Part):
             raise Fault("empty_alt", "`alt` is empty, and every figure needs a description; write one, or remove it")
 
     def with_labels(self, labels: dict[Key, Prose]) -> Self:
-        """The figure as a part of another, whose labels it takes unless it has its own."""
+        """Return a copy of the figure that uses these labels wherever it has none of its own."""
         spec = self.model_copy(update={"labels": labels | self.labels})
         spec._from_defaults |= {"labels"}
         return spec
@@ -77,7 +77,7 @@ def _on_axis(word: AxisValue) -> Variable:
 
 
 def _bar_color(layers: list[Layer]) -> str | None:
-    """The column by whose colours some layer is stacked or set side by side."""
+    """Return the colour column of the first layer that is stacked or dodged, or None."""
     leading = (layer for layer in layers if layer.position != "identity" and "color" in layer.mapping)
     return next((layer.mapping["color"].source for layer in leading), None)
 
@@ -94,13 +94,13 @@ def _check_intervals_on_stacks(layers: list[Layer]) -> None:
         )
 
 
-def _told_apart(layers: list[Layer], unnamed: list[Layer]) -> list[Layer]:
-    """Layers that would look alike, and that show different columns, are labelled with their columns."""
+def _label_similar_layers(layers: list[Layer], unnamed: list[Layer]) -> list[Layer]:
+    """Return the layers, labelling with its column each one that would otherwise look like another."""
 
     def is_nameless(layer: Layer) -> bool:
         shows_a_column = "y" in layer.mapping and not layer.mapping["y"].is_constant
-        has_own_look = bool(layer.label or layer.color or layer.linetype) or "color" in layer.mapping
-        return layer.role == "data" and shows_a_column and not has_own_look and layer not in unnamed
+        is_distinguished = bool(layer.label or layer.color or layer.linetype) or "color" in layer.mapping
+        return layer.role == "data" and shows_a_column and not is_distinguished and layer not in unnamed
 
     nameless = [layer for layer in layers if is_nameless(layer)]
     columns = Counter(geom for geom, _ in {(type(layer.geom), layer.mapping["y"].title) for layer in nameless})
@@ -111,9 +111,9 @@ def _told_apart(layers: list[Layer], unnamed: list[Layer]) -> list[Layer]:
 
 
 class WithAxes(FigureSpec):
-    """A kind gives its `rows` and its `preset`; the keys here are then laid over that."""
+    """A figure with axes. A subclass defines `rows` and `preset`, and the keys here are applied to that plot."""
 
-    layers: LayerSpecs = key((), "More things to draw on the same axes, each a `geom`.", max_length=MOST_LAYERS)
+    layers: LayerSpecs = key((), "More things to draw on the same axes, each a `geom`.", max_length=MAX_LAYERS)
     x_label: Prose | None = key(None, "The horizontal axis's label.")
     y_label: Prose | None = key(None, "The vertical axis's label.")
     x_limits: tuple[AxisValue | None, AxisValue | None] | None = key(
@@ -138,7 +138,7 @@ class WithAxes(FigureSpec):
     legend_title: Prose | None = key(None, "The legend's title.")
 
     def rows(self, inputs: Inputs) -> Rows:
-        """The rows, and the mapping of their columns, that layers start from."""
+        """Return the rows and the default mapping that the figure's layers start from."""
         return self.rows_of(None, inputs)
 
     def preset(self, rows: Rows) -> Plot:
@@ -152,17 +152,17 @@ class WithAxes(FigureSpec):
         return Rows(
             frame,
             inputs,
-            own_labels={**inputs.labels, **self.labels},
+            spec_labels={**inputs.labels, **self.labels},
             defaults={name: source for name, source in mapping.items() if source},
-            among_densities=any(layer.is_density for layer in self.layers),
+            has_density_layer=any(layer.is_density for layer in self.layers),
         )
 
     def axis_words(self, side: Side, usual: Text) -> Text:
-        """What a description calls the quantity on an axis: its label, if the figure gives one."""
+        """Return the name of an axis for descriptions: the figure's label for it, or else `usual`."""
         return (self.x_label if side == "x" else self.y_label) or usual
 
     def finished(self, plot: Plot, rows: Rows) -> Plot:
-        """The plot with this figure's layers, reference lines, axes and legend."""
+        """Return the plot with this figure's layers, reference lines, axes and legend added."""
         added = [spec.built(rows) for spec in self.layers]
         if bar_color := _bar_color([*plot.layers, *added]):
             beside_bars = replace(rows, bar_color=bar_color)
@@ -175,7 +175,7 @@ class WithAxes(FigureSpec):
             *(guide_layer(rows, "x", source) for source in self.vline),
         ]
         unnamed = [layer for spec, layer in zip(self.layers, added) if spec.is_unnamed]
-        layers = _told_apart([*plot.layers, *added, *guides], unnamed)
+        layers = _label_similar_layers([*plot.layers, *added, *guides], unnamed)
         self.check_effects(layers, rows)
         return replace(
             plot,
@@ -188,7 +188,7 @@ class WithAxes(FigureSpec):
         )
 
     def check_effects(self, layers: list[Layer], rows: Rows) -> None:
-        """Refuses the keys that these layers leave without an effect."""
+        """Raise a fault if one of the figure's keys has no effect on these layers."""
         _check_intervals_on_stacks(layers)
         has_keys = any("color" in layer.mapping or layer.label or layer.interval for layer in layers)
         self.check_effect(
@@ -231,7 +231,7 @@ class OfSeries(WithAxes, OfRows):
     free_scales: bool = key(False, "Let each panel have its own axes.")
 
     def mapping(self) -> dict[str, str | None]:
-        """The columns that the figure's keys name, by aesthetic."""
+        """Return the columns that the figure's keys name, by aesthetic."""
         return {"color": self.color, "facet": self.facet}
 
     def rows(self, inputs: Inputs) -> Rows:
@@ -248,7 +248,7 @@ class OfSeries(WithAxes, OfRows):
             self.check_effect(name, has_panels, "lays out the panels of a `facet`")
 
     def by(self, description: Text, rows: Rows) -> Text:
-        """The description, followed by the columns that divide the rows."""
+        """Return the description, followed by the columns that divide the rows."""
         sources = dict.fromkeys(filter(None, (self.color, self.facet)))
         return by_groups(description, [rows.title(source) for source in sources])
 

@@ -19,14 +19,14 @@ from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import counted
 from regpress.text.inline import Text
 
-MOST_COLORS = 24
-MOST_PANELS = 60
-MOST_GROUPS_WITH_STATS = 500
+MAX_COLORS = 24
+MAX_PANELS = 60
+MAX_GROUPS_WITH_STATS = 500
 
 
 @dataclass(frozen=True, eq=False)
 class BuiltPlot:
-    """All that is drawn, as numbers and words."""
+    """A plot with its scales and series computed, ready to draw."""
 
     plot: Plot
     x: Scale
@@ -40,7 +40,7 @@ class BuiltPlot:
         return self.x if side == "x" else self.y
 
     def places(self, side: Side, panel: int | None = None) -> Floats:
-        """Every finite position on this side, but those of guides."""
+        """Return every finite position on this side, but those of guides."""
         return _places(self.series, side, panel)
 
 
@@ -52,13 +52,16 @@ def _places(all_series: list[Series], side: Side, panel: int | None) -> Floats:
 
 
 def build(plot: Plot, palette: Palette, warn: Warn) -> BuiltPlot:
-    """Raises a fault where layers do not fit together, and warns of the rows that are not shown."""
+    """Compute a plot's scales and series.
+
+    Raise a fault if its layers do not fit together, and warn of rows that are not shown.
+    """
     with blame(plot):
-        return _Builder(plot, warn).built(palette)
+        return _PlotBuilder(plot, warn).built(palette)
 
 
 def with_shared_colors(plots: Sequence[BuiltPlot], palette: Palette) -> list[BuiltPlot]:
-    """The plots of one figure, in which a level that several of them show has the same look in each."""
+    """Return the plots of one figure, restyled so that a level which several of them show looks the same in each."""
     # Plots that have a level in common, directly or through others, number their levels together.
     families: list[list[Text]] = []
     for plot in plots:
@@ -74,7 +77,7 @@ def with_shared_colors(plots: Sequence[BuiltPlot], palette: Palette) -> list[Bui
     return recoloured
 
 
-def _taken(columns: Columns, rows: Mask | np.ndarray) -> Columns:
+def _take_rows(columns: Columns, rows: Mask | np.ndarray) -> Columns:
     return {name: values[rows] for name, values in columns.items()}
 
 
@@ -85,15 +88,15 @@ def _scale(plot: Plot, side: Side) -> Scale:
     return Scale(side, plot.axis(side), variables, title_of(layers, side), as_categories)
 
 
-class _Builder:
+class _PlotBuilder:
     def __init__(self, plot: Plot, warn: Warn) -> None:
         self.plot = plot
         self.warn = warn
         self.x = _scale(plot, "x")
         self.y = _scale(plot, "y")
         self.scales = {"x": self.x, "y": self.y}
-        self.colors = Levels(MOST_COLORS)
-        self.panels = Levels(MOST_PANELS)
+        self.colors = Levels(MAX_COLORS)
+        self.panels = Levels(MAX_PANELS)
         self.warned: set[str] = set()
 
     def built(self, palette: Palette) -> BuiltPlot:
@@ -101,13 +104,16 @@ class _Builder:
         # Constants come last, so that they find all the categories of an axis.
         usable = {layer: self._usable_variables(layer) for layer in sorted(layers, key=_is_constant)}
         self._arrange_levels([mapping for mapping in usable.values() if mapping])
-        placed = {layer: None if mapping is None else self._placed(layer, mapping) for layer, mapping in usable.items()}
+        placed = {
+            layer: None if mapping is None else self._numeric_columns(layer, mapping)
+            for layer, mapping in usable.items()
+        }
         has_rows = any(columns is not None and layer.role != "guide" for layer, columns in placed.items())
         lacks_categories = any(scale.kind == "categories" and not scale.categories for scale in self.scales.values())
         if not has_rows or lacks_categories:
             raise Fault("nothing_to_draw", "no row has values to draw; check the columns and the `filter` steps")
         for scale in self.scales.values():
-            # Refuses a break that is no place on its axis.
+            # This raises a fault if a break is not a position on its axis.
             scale.break_places()
         groups = self.colors.labels
         looks = Looks(layers, range(len(groups)), palette.shaded(len(groups)) if self.plot.is_shaded else palette)
@@ -122,13 +128,13 @@ class _Builder:
         return BuiltPlot(self.plot, self.x, self.y, self.panels.labels or [Text()], groups, positioned)
 
     def _warn_once(self, notice: Notice) -> None:
-        """Several layers often draw the same rows."""
+        """Give a warning unless it was already given, since several layers often draw the same rows."""
         if notice.message not in self.warned:
             self.warned.add(notice.message)
             self.warn(notice)
 
     def _usable_variables(self, layer: Layer) -> dict[str, Variable] | None:
-        """The layer's variables in the rows that can be drawn, or None if there are no such rows."""
+        """Return the layer's variables in the rows that can be drawn, or None if there are no such rows."""
         usable = self._usable(layer)
         return {name: variable.take(usable) for name, variable in layer.mapping.items()} if usable.any() else None
 
@@ -139,8 +145,8 @@ class _Builder:
         for side, scale in self.scales.items():
             scale.arrange([variable for name, variable in variables if name.startswith(side)])
 
-    def _placed(self, layer: Layer, mapping: dict[str, Variable]) -> Columns:
-        """The variables as numbers."""
+    def _numeric_columns(self, layer: Layer, mapping: dict[str, Variable]) -> Columns:
+        """Return the layer's variables as numbers: positions on the axes, or indexes of groups and panels."""
         columns = {}
         for name, variable in mapping.items():
             with blame(layer):
@@ -213,18 +219,18 @@ class _Builder:
         found = []
         for panel in range(max(len(self.panels.labels), 1)):
             # A layer without the facet's column is drawn in every panel.
-            in_panel = _taken(columns, columns["facet"] == panel) if "facet" in columns else columns
+            in_panel = _take_rows(columns, columns["facet"] == panel) if "facet" in columns else columns
             if any(len(values) == 0 for values in in_panel.values()):
                 continue
             if layer.stat and is_free:
                 stat = layer.stat.for_layer(self._for_stat(layer, in_panel))
             groups = np.unique(in_panel["color"]).astype(int).tolist() if "color" in columns else [None]
             for group in groups:
-                own = in_panel if group is None else _taken(in_panel, in_panel["color"] == group)
+                in_group = in_panel if group is None else _take_rows(in_panel, in_panel["color"] == group)
                 label = Text() if group is None else self.colors.labels[group]
                 span = self._span(earlier, panel) if stat and stat.spans_the_axis else None
                 context = Context(self.x, span, label or self._panel_title(panel), self.warn)
-                result = self._computed(layer, stat, own, context) if stat else own
+                result = self._computed(layer, stat, in_group, context) if stat else in_group
                 if result is not None:
                     look = looks.of(layer, group)
                     found.append(Series(layer, result, look, panel, group, label, is_alone=len(groups) == 1))
@@ -234,7 +240,7 @@ class _Builder:
         return self.panels.labels[panel] if self.panels.labels else Text()
 
     def _span(self, earlier: list[Series], panel: int) -> tuple[float | None, float | None]:
-        """The ends of the horizontal axis: its limits, or else how far the other layers reach."""
+        """Return the ends of the horizontal axis: its limits, or else the range of the other layers."""
         places = _places(earlier, "x", panel if self.plot.facets.free_scales else None)
         low, high = self.x.limits
         if len(places) and places.min() < places.max():
@@ -242,7 +248,7 @@ class _Builder:
         return low, high
 
     def _for_stat(self, layer: Layer, columns: Columns) -> Columns:
-        """A stat sees distances along the axes, with the layer's base as x."""
+        """Return the columns as a stat takes them: as distances along the axes, with the layer's base as x."""
         linear = dict(columns)
         for name, values in columns.items():
             if scale := self.scales.get(name[0]):
@@ -264,7 +270,7 @@ class _Builder:
             return result and self._from_stat(layer, result)
         pieces = []
         for group in self._groups(layer, given["group"]):
-            if result := stat.compute(_taken(given, given["group"] == group), context):
+            if result := stat.compute(_take_rows(given, given["group"] == group), context):
                 pieces.append({**result, "group": np.full(len(result["x"]), group)})
         if not pieces:
             return None
@@ -274,14 +280,14 @@ class _Builder:
     @staticmethod
     def _groups(layer: Layer, codes: Floats) -> Floats:
         groups = np.unique(codes)
-        if len(groups) > MOST_GROUPS_WITH_STATS:
+        if len(groups) > MAX_GROUPS_WITH_STATS:
             source = layer.mapping["group"].source
             raise Fault(
                 "too_many_groups",
                 "{name} has {count:,} values, and this layer takes at most {most}; filter the rows, or remove `group`",
                 name=source,
                 count=len(groups),
-                most=MOST_GROUPS_WITH_STATS,
+                most=MAX_GROUPS_WITH_STATS,
                 at=source,
             )
         return groups

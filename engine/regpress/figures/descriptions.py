@@ -1,4 +1,4 @@
-"""Made-up captions and text alternatives, in the reader's words."""
+"""Default captions and text alternatives, in the reader's language."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -18,31 +18,29 @@ from regpress.text.number_formats import NumberFormat, write_date, write_number
 if TYPE_CHECKING:
     from regpress.figures.building import BuiltPlot
 
-_MOST_LISTED = 8
+_MAX_LISTED = 8
 
 
-def listed_words(texts: Iterable[Text]) -> Text:
+def join_as_list(texts: Iterable[Text]) -> Text:
     items = list(dict.fromkeys(filter(None, texts)))
-    if len(items) > _MOST_LISTED:
-        return phrase(
-            "figures.list_and_more", items=joined(", ", items[:_MOST_LISTED]), count=len(items) - _MOST_LISTED
-        )
+    if len(items) > _MAX_LISTED:
+        return phrase("figures.list_and_more", items=joined(", ", items[:_MAX_LISTED]), count=len(items) - _MAX_LISTED)
     if len(items) < 2:
         return joined("", items)
     return phrase("figures.list", items=joined(", ", items[:-1]), last=items[-1])
 
 
 def by_groups(description: Text, titles: Sequence[Text]) -> Text:
-    groups = listed_words(titles)
+    groups = join_as_list(titles)
     return phrase("figures.by", figure=description, groups=groups) if groups else description
 
 
-def layer_words(layers: Sequence[Layer]) -> Text:
-    return listed_words(layer.label or layer.description for layer in layers)
+def layer_names(layers: Sequence[Layer]) -> Text:
+    return join_as_list(layer.label or layer.description for layer in layers)
 
 
 def level_words(levels: Iterable[float]) -> Text:
-    """Confidence levels, as "95%" or "90% or 95%"."""
+    """Return confidence levels as text, such as "95%" or "90% or 95%"."""
     words = [Text.literal(written(np.array([level]), NumberFormat("percent"))[0]) for level in dict.fromkeys(levels)]
     if len(words) == 1:
         return words[0]
@@ -55,7 +53,7 @@ def interval_words(kind: str, *levels: float) -> Text:
 
 
 def _value_words(value: float, scale: Scale, spread: float) -> str:
-    """To about three digits of the range that the axis shows."""
+    """Return a position on an axis as text, rounded to about three digits of the range `spread`."""
     if scale.kind == "categories":
         return str(scale.categories[int(np.clip(round(value), 0, len(scale.categories) - 1))])
     if scale.notation:
@@ -72,10 +70,10 @@ def _value_words(value: float, scale: Scale, spread: float) -> str:
 
 
 def _values_on(built: "BuiltPlot", side: Side) -> Floats:
-    """Those of the first layer that has any: later ones only add to it."""
+    """Return the positions on an axis of the first layer that has any, since later layers only add to it."""
     for layer in (layer for layer in built.plot.layers if layer.role != "guide"):
-        own = [series.columns[side] for series in built.series if series.layer is layer and side in series.columns]
-        values = np.concatenate([np.empty(0), *own])
+        pieces = [series.columns[side] for series in built.series if series.layer is layer and side in series.columns]
+        values = np.concatenate([np.empty(0), *pieces])
         if np.isfinite(values).any():
             return values[np.isfinite(values)]
     return built.places(side)
@@ -87,36 +85,39 @@ def _axis_sentences(built: "BuiltPlot", side: Side) -> Iterator[Text]:
     title = scale.title or phrase(f"figures.untitled_{side}")
     spread = float(np.ptp(values)) if len(values) else 0.0
     if scale.kind == "categories":
-        if names := listed_words(scale.categories):
+        if names := join_as_list(scale.categories):
             yield phrase("figures.alt_categories", title=title, categories=names)
     elif len(values):
         low, high = (_value_words(end, scale, spread) for end in (values.min(), values.max()))
         key = "figures.alt_log_range" if scale.is_log else "figures.alt_range"
         yield phrase(key, title=title, low=low, high=high)
     guides = [series.columns.get(side, ()) for series in built.series if series.layer.role == "guide"]
-    places = [Text.literal(_value_words(place, scale, spread)) for own in guides for place in own]
+    places = [Text.literal(_value_words(place, scale, spread)) for positions in guides for place in positions]
     if places:
-        yield phrase(f"figures.alt_guides_{side}", places=listed_words(places))
+        yield phrase(f"figures.alt_guides_{side}", places=join_as_list(places))
 
 
 def _peak_sentence(built: "BuiltPlot") -> Text:
-    """Where the first layer with heights is highest: often the first thing that a sighted reader notices."""
+    """Return a sentence that says where the first layer with heights peaks.
+
+    That is often the first thing that a sighted reader notices.
+    """
     drawn = [series for series in built.series if series.layer.role != "guide" and {"x", "y"} <= set(series.columns)]
     if not drawn or built.y.kind == "categories":
         return Text()
-    own = [series.columns for series in drawn if series.layer is drawn[0].layer]
-    x, y = (np.concatenate([columns[side] for columns in own]) for side in SIDES)
+    first_layer = [series.columns for series in drawn if series.layer is drawn[0].layer]
+    x, y = (np.concatenate([columns[side] for columns in first_layer]) for side in SIDES)
     if not np.isfinite(y).any() or np.nanmin(y) == np.nanmax(y):
         return Text()
     return phrase("figures.alt_peak", place=_value_words(x[np.nanargmax(y)], built.x, float(np.ptp(x))))
 
 
 def _labelled_layer_sentences(built: "BuiltPlot") -> Iterator[Text]:
-    """The ranges of the layers that add to the first, such as a forecast."""
+    """Yield a sentence for the range of each labelled layer after the first, such as a forecast."""
     _, *added = [layer for layer in built.plot.layers if layer.role != "guide"]
     for layer in (layer for layer in added if layer.label and built.y.kind != "categories"):
-        own = [series.columns.get("y", np.empty(0)) for series in built.series if series.layer is layer]
-        heights = np.concatenate([np.empty(0), *own])
+        pieces = [series.columns.get("y", np.empty(0)) for series in built.series if series.layer is layer]
+        heights = np.concatenate([np.empty(0), *pieces])
         if np.isfinite(heights).any() and (spread := float(np.nanmax(heights) - np.nanmin(heights))):
             low, high = (_value_words(end, built.y, spread) for end in (np.nanmin(heights), np.nanmax(heights)))
             yield phrase("figures.alt_range", title=layer.label, low=low, high=high)
@@ -125,20 +126,23 @@ def _labelled_layer_sentences(built: "BuiltPlot") -> Iterator[Text]:
 def _sentences(built: "BuiltPlot") -> Iterator[Text]:
     if not built.plot.has_axes:
         return
-    if drawn := layer_words([layer for layer in built.plot.layers if layer.place or layer.label]):
+    if drawn := layer_names([layer for layer in built.plot.layers if layer.place or layer.label]):
         yield phrase("figures.alt_layers", layers=drawn)
     for side in SIDES:
         yield from _axis_sentences(built, side)
     yield _peak_sentence(built)
     yield from _labelled_layer_sentences(built)
     if len(built.groups) > 1:
-        yield phrase("figures.alt_series", series=listed_words(built.groups))
+        yield phrase("figures.alt_series", series=join_as_list(built.groups))
     if len(built.panels) > 1:
-        yield phrase("figures.alt_panels", panels=listed_words(built.panels))
+        yield phrase("figures.alt_panels", panels=join_as_list(built.panels))
 
 
 def text_alternative(figure: Plot | Arrangement, plots: Sequence["BuiltPlot"]) -> Text:
-    """What the figure shows, then what its axes hold, so that figures of different data are told apart."""
+    """Return the figure's alt text.
+
+    It says what the figure shows and then what its axes hold, so that figures of different data can be told apart.
+    """
     opening = [figure.title, figure.subtitle, figure.description]
     sentences = [*opening, *(sentence for built in plots for sentence in _sentences(built))]
     finished = (Text(sentence.capitalised().source.rstrip(".")) for sentence in sentences if sentence)

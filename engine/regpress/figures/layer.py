@@ -17,7 +17,7 @@ _OTHER_SIDE = {"x": "y", "y": "x"}
 
 
 def transposed(columns: Columns) -> Columns:
-    """With x for y, xmin for ymin, and so on."""
+    """Return the columns with x and y swapped, and likewise xmin and ymin, and so on."""
     return {_OTHER_SIDE.get(name[0], name[0]) + name[1:]: values for name, values in columns.items()}
 
 
@@ -38,9 +38,9 @@ class Layer:
     description: Text = Text()
     # Titles for the axes on which it maps no variable, as "Count".
     titles: dict[Side, Text] = field(default_factory=dict)
-    # Its base is on the vertical axis, as with bars that lie on their sides.
+    # Whether its base is on the vertical axis, as with horizontal bars.
     is_horizontal: bool = False
-    # Each value on its base is a category, even a number.
+    # Whether each value on its base axis is a category, even if it is a number.
     has_categories: bool = False
     # How series that share a place make room for each other.
     position: Literal["identity", "dodge", "stack"] = "identity"
@@ -69,7 +69,7 @@ class Layer:
 
 
 def title_of(layers: Sequence[Layer], side: Side) -> Text:
-    """What the first layer that says so has on this axis."""
+    """Return an axis's title, from the first layer that has one for it."""
     shown = [layer for layer in layers if layer.role != "guide"]
     mapped = [layer.mapping[side] for layer in shown if side in layer.mapping]
     of_rows = [variable for variable in mapped if not variable.is_constant]
@@ -91,7 +91,7 @@ class Series:
     # Its position among the groups that `color` makes, and that group's label.
     group: int | None = None
     label: Text = Text()
-    # No other series of its layer is in its panel.
+    # Whether it is its layer's only series in its panel.
     is_alone: bool = True
     # The stack whose segments its rows label. It then has their edges, as xmin, xmax, ymin and ymax.
     stack: Layer | None = None
@@ -105,26 +105,26 @@ class Series:
 class Geom:
     """Draws series. It holds only settings, so one geom serves all the series of a layer."""
 
-    # It needs xmin and xmax, which it is given if its layer dodges or stacks.
+    # Whether it needs xmin and xmax, which it is given if its layer dodges or stacks.
     has_width: ClassVar[bool] = False
-    # It can be drawn pale behind a summary, and then needs no colour of its own.
+    # Whether it can be drawn pale behind a summary, and then needs no colour of its own.
     fades: ClassVar[bool] = False
-    # It fills whatever range the other layers settle on, so it is drawn after them.
+    # Whether it fills the range that the other layers decide, and so is drawn after them.
     fills_the_panel: ClassVar[bool] = False
-    # Where it has the heights of stacked bars, it stands in the middle of their segments.
+    # Whether it is centred in the segments of stacked bars when it has their heights.
     labels_segments: ClassVar[bool] = False
 
     def draw(self, panel: Panel, series: Series) -> None:
         raise NotImplementedError
 
     def key(self, look: Look) -> Any:
-        """An artist that stands for it in the legend, or None."""
+        """Return the artist that represents the geom in the legend, or None."""
         return None
 
     def interval_key(self, look: Look) -> Any:
-        """An artist that stands for its band or its whiskers."""
+        """Return the artist that represents the geom's band or whiskers in the legend."""
         return self.key(look)
 
     def labels_itself(self, all_series: list[Series]) -> bool:
-        """Whether it writes its layer's label in the panel, so that the legend need not."""
+        """Return whether the geom writes its layer's label in the panel, so that the legend need not."""
         return False

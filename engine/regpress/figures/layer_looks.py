@@ -16,14 +16,14 @@ class Looks:
         self._has_groups = len(groups) > 0
         self._has_summary = any(layer.role == "summary" for layer in layers)
         # Layers with one label have one look.
-        plain = [layer for layer in layers if "color" not in layer.mapping and self._needs_own_look(layer)]
-        self._owners = list(dict.fromkeys(map(self._owner, plain)))
+        plain = [layer for layer in layers if "color" not in layer.mapping and self._needs_distinct_look(layer)]
+        self._look_keys = list(dict.fromkeys(map(self._look_key, plain)))
         labels = [layer.label for layer in layers if "color" in layer.mapping and layer.label]
         self._labels_across_groups = list(dict.fromkeys(labels))
         self._guides = list(dict.fromkeys(layer.label for layer in layers if layer.role == "guide" and layer.label))
 
     @staticmethod
-    def _owner(layer: Layer) -> object:
+    def _look_key(layer: Layer) -> object:
         if layer.label:
             return layer.label
         return layer if layer.role == "summary" else "data"
@@ -31,7 +31,7 @@ class Looks:
     def _is_muted(self, layer: Layer) -> bool:
         return layer.role == "data" and self._has_summary
 
-    def _needs_own_look(self, layer: Layer) -> bool:
+    def _needs_distinct_look(self, layer: Layer) -> bool:
         if layer.role == "guide" or layer.color or layer.palette_index is not None:
             return False
         if layer.label:
@@ -59,10 +59,10 @@ class Looks:
             if layer.label:
                 return Look(INK, nth_dashes(1 + self._guides.index(layer.label)))
             return Look(GREY, _GUIDE_DASHES)
-        if not self._needs_own_look(layer):
+        if not self._needs_distinct_look(layer):
             color = GREY if self._has_groups else self._palette.color(0)
             return Look(color, is_muted=self._is_muted(layer))
-        look = self._palette.look(self._owners.index(self._owner(layer)))
+        look = self._palette.look(self._look_keys.index(self._look_key(layer)))
         # Beside groups, a colour would look like one more of them.
         return look._replace(color=INK) if self._has_groups else look
 

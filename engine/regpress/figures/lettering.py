@@ -1,4 +1,4 @@
-"""Text as matplotlib takes it."""
+"""Converts text to the strings that matplotlib draws."""
 
 import re
 
@@ -10,14 +10,14 @@ CHARACTERS_PER_INCH = 15
 # Commands of LaTeX that matplotlib's mathtext spells otherwise.
 _MATHTEXT = {"le": "leq", "ge": "geq", "ne": "neq", "bm": "boldsymbol", "tfrac": "frac", "textbf": "mathbf"}
 # Stands for a space inside a formula, where no line may break.
-_HELD_SPACE = "\0"
+_UNBREAKABLE_SPACE = "\0"
 
 
-def _set(node: Node) -> str:
+def _to_mathtext(node: Node) -> str:
     if not isinstance(node, Math):
         return escaped(words([node]))
     tex = re.sub(r"\\([a-z]+)", lambda command: "\\" + _MATHTEXT.get(command[1], command[1]), node.text)
-    return "$" + _HELD_SPACE.join(tex.split()) + "$"
+    return "$" + _UNBREAKABLE_SPACE.join(tex.split()) + "$"
 
 
 def escaped(plain: str) -> str:
@@ -29,10 +29,10 @@ def _printed_length(line: str) -> int:
 
 
 def lettering(text: Text, characters: float = 200) -> str:
-    """In lines of about so many characters."""
+    """Return the text with its math in matplotlib's notation, wrapped at about this many characters."""
     lines = [""]
-    for word in "".join(map(_set, inline(text))).split(" "):
+    for word in "".join(map(_to_mathtext, inline(text))).split(" "):
         if lines[-1] and _printed_length(f"{lines[-1]} {word}") > characters:
             lines.append("")
         lines[-1] = f"{lines[-1]} {word}".lstrip(" ")
-    return "\n".join(lines).replace(_HELD_SPACE, " ")
+    return "\n".join(lines).replace(_UNBREAKABLE_SPACE, " ")

@@ -22,9 +22,9 @@ DASHES: dict[LineType, Any] = {
 _MARKERS = "os^DvPX"
 _HATCHES = ("////", "....", "\\\\\\\\", "xxxx", "----", "||||")
 # Two fills whose lightness, from 0 to 100, differs by less than this look alike in grey print.
-_LEAST_CONTRAST = 10
+_MIN_CONTRAST = 10
 # Two colours nearer than this in the RGB cube look alike.
-_LEAST_DISTANCE = 0.25
+_MIN_DISTANCE = 0.25
 
 
 class Look(NamedTuple):
@@ -32,7 +32,7 @@ class Look(NamedTuple):
     dashes: Any = "-"
     marker: str = "o"
     hatch: str = ""
-    # It stands behind a summary, and is drawn paler.
+    # Whether the series lies behind a summary, and is drawn paler.
     is_muted: bool = False
 
 
@@ -50,7 +50,7 @@ def tint(color: str, share_of_white: float) -> str:
 
 
 def lightness(color: str) -> float:
-    """CIE L* of an sRGB colour."""
+    """Return the CIE L* of an sRGB colour."""
     channels = _channels(color)
     linear = np.where(channels <= 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4)
     luminance = float(linear @ [0.2126, 0.7152, 0.0722])
@@ -58,7 +58,7 @@ def lightness(color: str) -> float:
 
 
 def legible_on(fill: str) -> str:
-    """The colour for words that stand on this one."""
+    """Return a text colour that is legible on this fill."""
     return "#ffffff" if lightness(fill) < 60 else INK
 
 
@@ -67,10 +67,10 @@ def nth_dashes(index: int) -> Any:
 
 
 class Palette:
-    """The theme's colours, and after them those of the usual ones that are unlike them."""
+    """The theme's colours, followed by the default colours that are not too similar to them."""
 
     def __init__(self, colors: Sequence[str] = ()) -> None:
-        unlike = [usual for usual in _COLORS if all(_distance(usual, own) > _LEAST_DISTANCE for own in colors)]
+        unlike = [usual for usual in _COLORS if all(_distance(usual, color) > _MIN_DISTANCE for color in colors)]
         self.colors = list(dict.fromkeys([*map(str, colors), *unlike]))
 
     def shaded(self, count: int) -> "Palette":
@@ -83,12 +83,12 @@ class Palette:
         return Look(self.color(index), nth_dashes(index), _MARKERS[index % len(_MARKERS)], self._hatch(index))
 
     def _hatch(self, index: int) -> str:
-        """A pattern for a fill that grey print would confuse with an earlier, plain one."""
+        """Return a hatch pattern if greyscale print would confuse this fill with an earlier one, and otherwise ""."""
         plain: list[float] = []
         hatched = 0
         hatch = ""
         for level in (lightness(self.color(earlier)) for earlier in range(index + 1)):
-            if all(abs(level - other) >= _LEAST_CONTRAST for other in plain):
+            if all(abs(level - other) >= _MIN_CONTRAST for other in plain):
                 plain.append(level)
                 hatch = ""
             else:

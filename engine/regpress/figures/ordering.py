@@ -23,26 +23,29 @@ _MULTIPLES = {"": 1, "k": 1e3, "K": 1e3, "M": 1e6}
 
 
 def natural_order(words: Sequence[str], *, keeps_start: bool = False) -> list[str]:
-    """Periods, months and weekdays by the calendar, and other text by its letters and then by its numbers' values.
+    """Sort periods, months and weekdays by the calendar, and other text by its letters and then its numbers' values.
 
     With `keeps_start`, months or weekdays that are given in the calendar's order from another start keep that start.
     """
     if notation := notation_of(words):
         ticks = {word: period.tick for word in words if (period := read_period(word, notation.unit))}
         return sorted(words, key=ticks.__getitem__)
-    ordered = sorted(words, key=_by_numbers)
+    ordered = sorted(words, key=_natural_key)
     calendar = max(_calendars(), key=lambda names: sum(_bare(word) in names for word in words))
     if 2 * sum(_bare(word) in calendar for word in words) > len(words):
         positions = [calendar[_bare(word)] for word in words if _bare(word) in calendar]
         length = max(calendar.values()) + 1
-        start = positions[0] if keeps_start and _runs_on(positions, length) else 0
+        start = positions[0] if keeps_start and _follows_cycle(positions, length) else 0
         # Any others, such as "Total", come last.
         ordered.sort(key=lambda word: (calendar[_bare(word)] - start) % length if _bare(word) in calendar else length)
     return ordered
 
 
-def _runs_on(positions: Sequence[int], length: int) -> bool:
-    """Whether positions go once round a cycle, as July to April does, without the leap that April, February has."""
+def _follows_cycle(positions: Sequence[int], length: int) -> bool:
+    """Return whether the positions go once round a cycle without a large jump.
+
+    July to April does, and April followed by February does not.
+    """
     steps = [(later - earlier) % length for earlier, later in pairwise([*positions, positions[0]])]
     return sum(steps) == length and max(steps) <= max(steps[-1], _LONGEST_STEP)
 
@@ -53,7 +56,7 @@ def _bare(name: str) -> str:
 
 @cache
 def _calendars() -> list[dict[str, int]]:
-    """For the months and for the weekdays of each language, the position of every name and abbreviation."""
+    """Return the position of every name and abbreviation, for the months and the weekdays of each language."""
     calendars = []
     for code in LANGUAGES:
         entries = entries_of(code)
@@ -66,8 +69,8 @@ def _calendars() -> list[dict[str, int]]:
     return calendars
 
 
-def _by_numbers(word: str) -> tuple[object, ...]:
-    """A key by which "under 5" and "5-9" come before "10-14", and "Week 2" before "Week 10"."""
+def _natural_key(word: str) -> tuple[object, ...]:
+    """Return a sort key by which "under 5" and "5-9" come before "10-14", and "Week 2" before "Week 10"."""
     # In an interval such as (5,100] the comma stands between two numbers.
     marks = " \xa0\u202f" + ("" if word.startswith(("(", "[")) else "," + thousands_mark())
     pattern = rf"((?<![\w%+])[-−])?(\d{{1,3}}(?:[{re.escape(marks)}]\d{{3}})+(?!\d)|\d+(?:\.\d+)?|Inf\b)([kKM]\b)?"

@@ -1,4 +1,4 @@
-"""The panel that geoms draw on, and the notes that they leave on it."""
+"""The panel that geoms draw on, and the text labels that they add to it."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -9,7 +9,7 @@ from regpress.text.inline import Text
 
 
 class Depth:
-    """What is drawn over what, whatever the order of the layers."""
+    """The z-order of each kind of element, which does not depend on the order of the layers."""
 
     FILL = 1.2
     GUIDE = 1.5
@@ -23,16 +23,16 @@ class Depth:
 class Segment(NamedTuple):
     """The part of a stack that a note labels."""
 
-    # As x0, y0, x1 and y1.
+    # The segment's rectangle, as x0, y0, x1 and y1.
     corners: tuple[float, float, float, float]
     is_horizontal: bool
     group: int | None
-    # The layer chose the words' colour, which otherwise is the one that shows best on the fill.
+    # Whether the layer chose the text's colour. Otherwise it is the one that shows best on the fill.
     keeps_color: bool
 
 
 class Note(NamedTuple):
-    """Words to set near a point, or along a guide, once the panel has its final size."""
+    """A text label to place near a point or along a guide, once the panel has its final size."""
 
     words: Text
     x: float

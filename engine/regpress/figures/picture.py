@@ -8,12 +8,12 @@ from regpress.text.inline import Text
 
 
 class Picture(NamedTuple):
-    # By extension.
+    # The content of each file, by its extension.
     files: Mapping[str, bytes]
     caption: Text
-    # For readers who cannot see it.
+    # The alt text, for readers who cannot see the figure.
     description: str
-    # In inches.
+    # The width in inches.
     width: float
 
     def to_bytes(self) -> bytes:

@@ -29,10 +29,10 @@ class Plot:
     subtitle: Text = Text()
     legend: Literal["bottom", "right", "none"] = "bottom"
     legend_title: Text | None = None
-    # Series take shades of the first colour, from dark to light, as suits parts of a whole.
+    # Whether series take shades of the first colour, from dark to light, as suits parts of a whole.
     is_shaded: bool = False
     has_axes: bool = True
-    # In inches, where the usual height would not suit.
+    # The height in inches, or None for the default.
     height: float | None = None
     place: Place | None = None
 

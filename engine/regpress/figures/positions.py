@@ -1,4 +1,4 @@
-"""Series that share a place make room for each other: side by side, or one upon another."""
+"""Position adjustments: series at the same position are dodged side by side, or stacked."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -32,7 +32,10 @@ def _share_places(all_series: list[Series]) -> bool:
 
 
 def dodged(all_series: list[Series], scales: Mapping[str, Scale]) -> list[Series]:
-    """Gives bars and boxes their edges. If one layer sets its colours side by side, all coloured layers follow."""
+    """Return the series dodged side by side, with edges for bars and boxes.
+
+    If one layer dodges its colours, all coloured layers follow.
+    """
     leading = [series for series in all_series if series.layer.position != "identity"]
     if not leading:
         return all_series
@@ -60,15 +63,18 @@ def _shifted(series: Series, scale: Scale, shift: float, width: float) -> Series
     for name in (name for name in columns if name.startswith(side) and shift):
         columns[name] = scale.from_linear(scale.to_linear(columns[name]) + shift)
     if series.layer.geom.has_width and series.layer.position != "identity":
-        own_side = series.layer.base
-        centres = scale.to_linear(columns[own_side])
-        columns[f"{own_side}min"] = scale.from_linear(centres - width / 2)
-        columns[f"{own_side}max"] = scale.from_linear(centres + width / 2)
+        base = series.layer.base
+        centres = scale.to_linear(columns[base])
+        columns[f"{base}min"] = scale.from_linear(centres - width / 2)
+        columns[f"{base}max"] = scale.from_linear(centres + width / 2)
     return replace(series, columns=columns)
 
 
 def stacked(all_series: list[Series]) -> list[Series]:
-    """Each series of a stacked layer starts where the last ended. Negative values pile up below zero."""
+    """Return the series with those of each stacked layer placed on top of one another.
+
+    Negative values stack below zero.
+    """
     tops: dict[tuple[object, int, float, bool], float] = {}
     result = []
     for series in all_series:
@@ -78,9 +84,9 @@ def stacked(all_series: list[Series]) -> list[Series]:
         columns = dict(series.upright)
         starts = []
         for place, height in zip(columns["x"].tolist(), columns["y"].tolist()):
-            pile = (series.layer, series.panel, place, height < 0)
-            starts.append(tops.get(pile, 0.0))
-            tops[pile] = starts[-1] + height
+            stack = (series.layer, series.panel, place, height < 0)
+            starts.append(tops.get(stack, 0.0))
+            tops[stack] = starts[-1] + height
         columns["ymin"] = np.array(starts)
         columns["ymax"] = columns["ymin"] + columns["y"]
         result.append(replace(series, columns=transposed(columns) if series.layer.is_horizontal else columns))
@@ -88,7 +94,10 @@ def stacked(all_series: list[Series]) -> list[Series]:
 
 
 def in_segments(all_series: list[Series]) -> list[Series]:
-    """Moves words to the middle of their segments of a stack, if their layer gives every one its segment's height."""
+    """Return the series with text centred in the segments of a stack.
+
+    A layer is moved only if each of its labels has its segment's height.
+    """
     segments: dict[tuple[int, int | None], Series] = {
         (series.panel, series.group): series
         for series in all_series
@@ -104,7 +113,7 @@ def in_segments(all_series: list[Series]) -> list[Series]:
 
 
 def _in_segments(labels: Series, bars: Series | None) -> Series | None:
-    """None unless each label has the place and the height of one of these bars."""
+    """Return the labels centred in these bars, or None unless each has the position and the height of a bar."""
     if bars is None:
         return None
     row_at = {point: row for row, point in enumerate(zip(bars.columns["x"].tolist(), bars.columns["y"].tolist()))}

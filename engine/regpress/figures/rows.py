@@ -29,7 +29,7 @@ from regpress.text.catalogue import word
 from regpress.text.inline import Text
 from regpress.text.number_formats import write_number
 
-MOST_SUMMARIES = 2000
+MAX_SUMMARIES = 2000
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 _ARITHMETIC = re.compile(r"\d{4}(-\d|[/:]\d+)")
 _FRACTION = re.compile(r"-?\d+\.\d+")
@@ -49,7 +49,7 @@ class ColumnExpression(Filled):
 
 
 def tree_of(source: str) -> Tree | None:
-    """None for what is no expression, though it may be the name of a column."""
+    """Return the parsed expression, or None if the text is not one. It may still be the name of a column."""
     with contextlib.suppress(Fault):
         return parse(str(source))
     return None
@@ -65,7 +65,7 @@ def models_read_by(part: Part) -> Iterator[ModelName]:
 
 
 def written_date(source: str) -> datetime | None:
-    """2026-03-31 is a date here, where R would subtract."""
+    """Return the date that the text spells, or None. 2026-03-31 is a date here, where R would subtract."""
     if not _DATE.fullmatch(source):
         return None
     try:
@@ -77,15 +77,18 @@ def written_date(source: str) -> datetime | None:
 
 
 def is_written_period(source: str) -> bool:
-    """2020Q1, Mar-2020, 2020-03 and 2019/20 are periods here, where R would stop, subtract or divide."""
+    """Return whether the text spells a period.
+
+    2020Q1, Mar-2020, 2020-03 and 2019/20 are periods here, where R would stop, subtract or divide.
+    """
     period = read_period(str(source))
     if period is None or source.isdecimal() or period.unit == "day":
         return False
     return period.unit == "split year" or not _ARITHMETIC.fullmatch(source)
 
 
-def worded(texts: list[Text]) -> Vector:
-    """A column of finished labels, for `Rows.worded`."""
+def label_column(texts: list[Text]) -> Vector:
+    """Return these labels as a column, to be listed in `Rows.label_columns`."""
     return factor(label.source for label in texts)
 
 
@@ -95,13 +98,13 @@ class Rows:
 
     frame: Frame | None
     inputs: Inputs
-    own_labels: Mapping[str, Text]
+    spec_labels: Mapping[str, Text]
     # The figure's x, y, color, group and facet, which a layer takes unless it has its own.
     defaults: Mapping[str, str] = field(default_factory=dict)
-    # Columns that a preset made of finished labels, with their titles.
-    worded: Mapping[str, Text] = field(default_factory=dict)
-    # One of the figure's layers is a density, so its histograms must be too.
-    among_densities: bool = False
+    # The title of each column whose values are already labels.
+    label_columns: Mapping[str, Text] = field(default_factory=dict)
+    # Whether one of the figure's layers is a density, so that its histograms must be too.
+    has_density_layer: bool = False
     # The column by whose colours one of the figure's layers is stacked or set side by side.
     bar_color: str | None = None
 
@@ -112,12 +115,12 @@ class Rows:
     @cached_property
     def labels(self) -> Labels:
         if self.frame is None:
-            return Labels(self.own_labels)
+            return Labels(self.spec_labels)
         made = [name for name in _RESULT_COLUMNS if name in self.columns and self.frame.provenance.analysis]
-        return Labels(self.own_labels, {name: word(f"figures.column_{name}") for name in made}, self.frame.labels)
+        return Labels(self.spec_labels, {name: word(f"figures.column_{name}") for name in made}, self.frame.labels)
 
     def title(self, source: str) -> Text:
-        return self.worded[source] if source in self.worded else self.labels.expression(source)
+        return self.label_columns[source] if source in self.label_columns else self.labels.expression(source)
 
     def scope(self) -> Scope:
         models = partial(model_value, self.inputs)
@@ -146,7 +149,7 @@ class Rows:
         return self.frame is not None and (bool(self.columns_read(source)) or calls_on_rows)
 
     def value(self, source: str) -> Vector:
-        """Of any length."""
+        """Return the value of a column, a date or an expression. It may have any length."""
         with blame(source):
             if name := match_column(source, self.columns):
                 return self.columns[name].trusted()
@@ -157,12 +160,12 @@ class Rows:
             try:
                 value = evaluate(self.tree(source), self.scope()).trusted()
             except Fault as fault:
-                raise self._for_want_of_data(fault, source) from None
+                raise self._explain_missing_data(fault, source) from None
             if value.is_matrix and value.values.shape[1] > 1:
                 raise Fault("several_columns", "{name:quoted} gives several columns; pick one with [, 1]", name=source)
             return value.with_values(value.values.ravel())
 
-    def _for_want_of_data(self, fault: Fault, source: str) -> Fault:
+    def _explain_missing_data(self, fault: Fault, source: str) -> Fault:
         if self.frame is not None or not any(notice.code == "no_such_column" for notice in fault.notices):
             return fault
         return Fault(
@@ -182,15 +185,15 @@ class Rows:
         return value
 
     def variable(self, source: str, values: Vector, *, is_heading: bool = False) -> Variable:
-        """These values, with the words for the source that gave them."""
+        """Return these values as a variable, with the title and level labels of their source."""
         level_label = partial(self.level_label, source, is_heading=is_heading, is_number=values.kind == "number")
-        is_untitled = self.own_labels.get(match_column(source, self.columns) or source) == Text()
+        is_untitled = self.spec_labels.get(match_column(source, self.columns) or source) == Text()
         return Variable(values, self.title(source), source, level_label, is_untitled=is_untitled)
 
     def level_label(self, source: str, level: str, *, is_heading: bool, is_number: bool) -> Text:
-        if source in self.worded:
+        if source in self.label_columns:
             return Text(level)
-        if (label := self.own_labels.get(f"{source}.{level}")) == Text():
+        if (label := self.spec_labels.get(f"{source}.{level}")) == Text():
             raise Fault(
                 "empty_level_label",
                 "the label of {level} is empty, and a figure tells levels apart by their labels; give it words, or "
@@ -207,7 +210,7 @@ class Rows:
         return self.labels.group(source, level) if is_heading else self.labels.level(source, level)
 
     def mapped(self, **sources: str | None) -> dict[str, Variable]:
-        """Variables of equal length for these aesthetics, and for the figure's color, facet and group.
+        """Return variables of equal length for these aesthetics, and for the figure's color, facet and group.
 
         If the aesthetics are all summaries, such as mean(x), they are taken in each colour, panel and group. If they
         read no column at all, the layer is not divided.
@@ -226,8 +229,8 @@ class Rows:
         else:
             values |= {name: self.value(source) for name, source in groupings.items()}
         variables = {}
-        for name, own in _of_one_length(values, given).items():
-            variable = self.variable(given[name], own, is_heading=name == "facet")
+        for name, vector in _of_one_length(values, given).items():
+            variable = self.variable(given[name], vector, is_heading=name == "facet")
             variables[name] = replace(variable, is_constant=name not in by_row and name not in GROUPINGS)
         return variables
 
@@ -235,12 +238,12 @@ class Rows:
         assert self.frame is not None
         keys = {name: _repeated(self.value(sources[name]), self.frame.rows) for name in groupings}
         members = Groups.by(list(keys.values())).rows()
-        if len(members) > MOST_SUMMARIES:
+        if len(members) > MAX_SUMMARIES:
             raise Fault(
                 "too_many_groups",
                 "this layer would be summarised in {count:,} groups, and the limit is {most:,}; set its `group: none`",
                 count=len(members),
-                most=MOST_SUMMARIES,
+                most=MAX_SUMMARIES,
             )
         summarised = {name: source for name, source in sources.items() if name not in groupings}
         pieces = []
@@ -251,7 +254,7 @@ class Rows:
         return {name: concatenate([piece[name] for piece in pieces]) for name in sources}
 
     def part(self, rows: Ints, sources: list[str]) -> "Rows":
-        """Some of the rows, with only the columns that these sources read."""
+        """Return some of the rows, with only the columns that these sources read."""
         names = [name for source in sources for name in self.columns_read(source)] or list(self.columns)[:1]
         return replace(self, frame=Frame({name: self.columns[name].take(rows) for name in names}))
 
@@ -261,7 +264,7 @@ def _repeated(values: Vector, length: int) -> Vector:
 
 
 def _of_one_length(values: Mapping[str, Vector], sources: Mapping[str, str]) -> dict[str, Vector]:
-    lengths = {name: len(own) for name, own in values.items() if len(own) != 1}
+    lengths = {name: len(vector) for name, vector in values.items() if len(vector) != 1}
     if len(set(lengths.values())) > 1:
         first, *_, last = sorted(lengths, key=lengths.__getitem__)
         raise Fault(
@@ -274,4 +277,4 @@ def _of_one_length(values: Mapping[str, Vector], sources: Mapping[str, str]) -> 
             at=sources[first],
         )
     length = next(iter(lengths.values()), 1)
-    return {name: _repeated(own, length) for name, own in values.items()}
+    return {name: _repeated(vector, length) for name, vector in values.items()}

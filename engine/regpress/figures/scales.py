@@ -17,9 +17,9 @@ from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 from regpress.text.number_formats import NumberFormat
 
-MOST_CATEGORIES = 150
+MAX_CATEGORIES = 150
 # More dates or periods than this cannot each have a label, so they stand on an axis of time.
-MOST_NAMED_TIMES = 12
+MAX_NAMED_TIMES = 12
 # From the middle of the first or last category to the end of the axis.
 _MARGIN_OF_CATEGORIES = 0.6
 ScaleKind = Literal["numbers", "dates", "categories"]
@@ -33,7 +33,7 @@ class Levels:
     labels: list[Text] = field(default_factory=list)
 
     def arrange(self, variables: Sequence[Variable]) -> None:
-        """Takes the levels of all layers beforehand, with text in its natural order. A factor keeps its own."""
+        """Register the levels of all layers in advance, with text in its natural order. A factor keeps its order."""
         texts = list(takewhile(lambda variable: variable.values.kind == "text", variables))
         labellers = {level: variable.level_label for variable in texts[::-1] for level in variable.values.used_levels()}
         if len(labellers) <= self.most:
@@ -42,7 +42,7 @@ class Levels:
                 self._position(labellers[level](level))
 
     def add(self, variable: Variable) -> Floats:
-        """Each row's position among the labels."""
+        """Register a variable's levels, and return each row's position among the labels."""
         factor = variable.values.as_labels().as_factor()
         used = factor.used_levels()
         if len(used) > self.most:
@@ -77,13 +77,13 @@ def _kind_of(values: Vector, side: Side) -> ScaleKind:
 
 
 def time_notation(values: Vector, side: Side) -> Notation | None:
-    """How the values are written if they are periods that call for an axis of time.
+    """Return the values' notation if they are periods that need a time axis, and otherwise None.
 
     Those are a panel's, and other text with too many periods to name. On the vertical axis text is always categories.
     """
     if values.is_categorical and side == "y":
         return None
-    if values.notation or values.kind != "text" or len(values.used_levels()) <= MOST_NAMED_TIMES:
+    if values.notation or values.kind != "text" or len(values.used_levels()) <= MAX_NAMED_TIMES:
         return values.notation
     notation = as_periods(values).notation
     if notation is None:
@@ -94,7 +94,7 @@ def time_notation(values: Vector, side: Side) -> Notation | None:
 
 
 def _as_days(values: Vector, notation: Notation) -> Floats | None:
-    """The first days of these periods, or None if some value is not one."""
+    """Return the first days of these periods, or None if some value is not one."""
     if values.kind in ("date", "logical"):
         return None
     days = start_days(values, notation.unit)
@@ -113,16 +113,16 @@ class Scale:
         """`as_categories` has the sources of those `variables` whose numbers are to be taken as categories."""
         self.side = side
         self.axis = axis
-        self._levels = Levels(MOST_CATEGORIES)
+        self._levels = Levels(MAX_CATEGORIES)
         self._as_categories = as_categories
-        self._deciding = min(variables, key=lambda variable: variable.is_constant, default=None)
+        self._primary = min(variables, key=lambda variable: variable.is_constant, default=None)
         self.notation: Notation | None = None
         # The distinct periods that are drawn, as `notation` counts them.
         self.periods: Floats = np.empty(0)
         self._find_periods([variable for variable in variables if not variable.is_constant])
         # The least and the greatest place that a constant has between or beyond the categories.
-        self._reach = (0.0, 0.0)
-        self.kind: ScaleKind = self.kind_of(self._deciding) if self._deciding else "numbers"
+        self._constant_range = (0.0, 0.0)
+        self.kind: ScaleKind = self.kind_of(self._primary) if self._primary else "numbers"
         self.title = title if axis.title is None else axis.title
         self.limits = (self._limit(axis.limits[0]), self._limit(axis.limits[1]))
         self._check()
@@ -137,14 +137,14 @@ class Scale:
 
     @property
     def ends_of_categories(self) -> tuple[float, float]:
-        """With room for all the categories, and for any words or lines that stand beyond them."""
+        """The range of an axis of categories, with room for any labels or lines that lie beyond them."""
         low, high = -_MARGIN_OF_CATEGORIES, len(self.categories) - 1 + _MARGIN_OF_CATEGORIES
-        least, greatest = self._reach
+        least, greatest = self._constant_range
         room = _MARGIN_OF_CATEGORIES / 2
         return least - room if least <= low else low, greatest + room if greatest >= high else high
 
     def _find_periods(self, variables: Sequence[Variable]) -> None:
-        """The axis is one of periods if some variable calls for that, and all the others are periods or dates too."""
+        """Set `notation` and `periods` if some variable needs a time axis and all the others are periods or dates."""
         if any(variable.source in self._as_categories for variable in variables):
             return
         notations = (time_notation(variable.values, self.side) for variable in variables)
@@ -157,25 +157,25 @@ class Scale:
             self.periods = np.unique(ticks[np.isfinite(ticks)])
 
     def period_label(self, day: float) -> Text:
-        """The period that holds this day, as the data write it."""
-        assert self.notation is not None and self._deciding is not None
+        """Return the period that holds this day, as the data write it."""
+        assert self.notation is not None and self._primary is not None
         tick = ticks_holding(np.array([day]), self.notation.unit)[0]
-        return self._deciding.level_label(self.notation.write(int(tick)))
+        return self._primary.level_label(self.notation.write(int(tick)))
 
     def kind_of(self, variable: Variable) -> ScaleKind:
-        """What this variable would make of the axis."""
+        """Return the kind of axis that this variable needs."""
         if variable.source in self._as_categories:
             return "categories"
         is_periods = self.notation is not None and _as_days(variable.values, self.notation) is not None
         return "dates" if is_periods else _kind_of(variable.values, self.side)
 
     def arrange(self, variables: Sequence[Variable]) -> None:
-        """Settles the order of the categories, from the variables of all layers."""
+        """Set the order of the categories, from the variables of all layers."""
         if self.kind == "categories":
             self._levels.arrange([variable for variable in variables if not variable.is_constant])
 
     def _check_is_place(self, given: Variable) -> None:
-        """For a limit or a break, which may be any word."""
+        """Raise a fault if a limit or a break is text that is not a position on this axis."""
         if given.values.is_categorical and self.kind_of(given) != "dates":
             raise Fault(
                 "not_on_axis",
@@ -186,7 +186,7 @@ class Scale:
             )
 
     def break_places(self) -> Floats:
-        """Where the figure asks for ticks. Among categories, each must name one or give its position."""
+        """Return the positions of the figure's breaks. Among categories, each must name one or give its position."""
         places = []
         for given in self.axis.breaks or ():
             if self.kind != "categories":
@@ -220,7 +220,7 @@ class Scale:
             raise Fault(
                 "empty_limits", "the ends of `{side}_limits` are equal; give two different ones", side=self.side
             )
-        shown = self._deciding.values.kind if self._deciding else "number"
+        shown = self._primary.values.kind if self._primary else "number"
         if self.notation:
             shown = "date"
         named = self.axis.format
@@ -234,7 +234,7 @@ class Scale:
             )
 
     def has_place_for(self, variable: Variable) -> Mask:
-        """Which rows can be shown on this axis."""
+        """Return which rows can be shown on this axis."""
         values = variable.values.values
         if variable.source in self._as_categories:
             return np.ones(len(values), dtype=bool)
@@ -243,21 +243,21 @@ class Scale:
         return np.isfinite(values)
 
     def places(self, variable: Variable) -> Floats:
-        """Each row's place. Categories are numbered from 0, and dates count days."""
+        """Return each row's position on the axis. Categories are numbered from 0, and dates count days."""
         kind = self.kind_of(variable)
         if self.kind == "categories" and variable.is_constant and kind != "categories":
             return self._among_categories(variable)
         if kind != self.kind:
-            raise self._clash(variable)
+            raise self._mismatch_fault(variable)
         if kind == "categories":
-            return self._levels.add(self._like_deciding(variable) if variable.is_constant else self._worded(variable))
+            return self._levels.add(self._like_primary(variable) if variable.is_constant else self._formatted(variable))
         if self.notation and (days := _as_days(variable.values, self.notation)) is not None:
             return days
         with blame(variable.source):
             return variable.values.numbers()
 
-    def _worded(self, variable: Variable) -> Variable:
-        """Numbers or dates as categories, written in the axis's format."""
+    def _formatted(self, variable: Variable) -> Variable:
+        """Return the variable with its numbers or dates labelled in the axis's format, for use as categories."""
         named = self.axis.format
         if named is None or variable.values.is_categorical:
             return variable
@@ -268,29 +268,29 @@ class Scale:
         words = dict(zip(distinct.texts(), written(distinct.values, named)))
         return replace(variable, level_label=lambda level: Text.literal(words[level]))
 
-    def _like_deciding(self, constant: Variable) -> Variable:
-        """A constant in the notation and with the labels of the axis's own column."""
-        assert self._deciding is not None
-        values = constant.values.in_words_of(self._deciding.values)
-        return self._worded(replace(constant, values=values, level_label=self._deciding.level_label))
+    def _like_primary(self, constant: Variable) -> Variable:
+        """Return a constant in the notation and with the labels of the column that decides the axis."""
+        assert self._primary is not None
+        values = constant.values.in_words_of(self._primary.values)
+        return self._formatted(replace(constant, values=values, level_label=self._primary.level_label))
 
     def _category_named(self, constant: Variable) -> list[float | None]:
-        """For each value, the place of the category that it spells, if there is one."""
-        named = self._like_deciding(constant)
+        """Return, for each value, the position of the category that it names, or None."""
+        named = self._like_primary(constant)
         labels = [named.level_label(level or "") for level in named.values.texts()]
         return [float(self.categories.index(label)) if label in self.categories else None for label in labels]
 
     def _among_categories(self, constant: Variable) -> Floats:
-        """The category that a constant spells, or else a place between or just beyond the categories."""
+        """Return the position of the category that a constant names, or else the constant itself as a position."""
         places = []
         for place, value in zip(self._category_named(constant), constant.values.values):
             if place is None and not -1 <= value <= len(self.categories):
-                raise self._clash(constant)
+                raise self._mismatch_fault(constant)
             places.append(value if place is None else place)
-        self._reach = (min(self._reach[0], *places), max(self._reach[1], *places))
+        self._constant_range = (min(self._constant_range[0], *places), max(self._constant_range[1], *places))
         return np.array(places)
 
-    def _clash(self, variable: Variable) -> Fault:
+    def _mismatch_fault(self, variable: Variable) -> Fault:
         cures = {
             "numbers": "give a number, or convert it with as.numeric()",
             "dates": "give a date such as 2026-03-31, or convert it with as.Date()",
@@ -312,7 +312,7 @@ class Scale:
         return self.notation.write(int(self.periods.max(initial=0)))
 
     def is_outside(self, places: Floats) -> Mask:
-        """Which places the limits hide, or else the bounds of a kind of figure."""
+        """Return which positions lie outside the limits or, where there are none, outside the axis's bounds."""
         low, high = self.limits
         if self.axis.bounds and not self.is_log:
             low = self.axis.bounds[0] if low is None else low
@@ -322,7 +322,7 @@ class Scale:
         return (places < (-np.inf if low is None else low)) | (places > (np.inf if high is None else high))
 
     def to_linear(self, places: Floats) -> Floats:
-        """Places as distances along the axis."""
+        """Return positions as distances along the axis, which are logarithms on a log scale."""
         return np.log10(places) if self.is_log else places
 
     def from_linear(self, distances: Floats) -> Floats:
@@ -330,13 +330,13 @@ class Scale:
 
 
 def fewest_decimals(values: Floats) -> int:
-    """The decimals that write each of these values exactly, but for rounding errors."""
+    """Return the fewest decimals that write each of these values exactly, apart from rounding errors."""
     tolerance = 1e-11 * np.abs(values).max(initial=0)
     return next((count for count in range(12) if (np.abs(values.round(count) - values) <= tolerance).all()), 12)
 
 
 def written(values: Floats, named: NumberFormat) -> list[str]:
-    """Values in a named format, with as few decimals as tell them exactly."""
+    """Return the values as text in a named format, with the fewest decimals that show them exactly."""
     if named.is_date:
         return [named.write(moment(value)) for value in values]
     decimals = min(fewest_decimals(values * named.factor), 6)

@@ -27,12 +27,12 @@ class Variable:
 
     values: Vector
     title: Text = Text()
-    # As the spec wrote it, for messages.
+    # The expression as the spec wrote it, for messages.
     source: str = ""
     level_label: Callable[[str], Text] = Text.literal
-    # It has no value for each row, as 0 or mean(x). A constant may stand between the categories of an axis.
+    # Whether it is a constant, such as 0 or mean(x). A constant may stand between the categories of an axis.
     is_constant: bool = False
-    # Its label is empty, so an axis or a legend has no title. `title` still names it in descriptions.
+    # Whether its label is empty, so that an axis or a legend has no title. `title` still names it in descriptions.
     is_untitled: bool = False
 
     @property
@@ -41,11 +41,11 @@ class Variable:
 
     @classmethod
     def of(cls, values: object, title: Text = Text()) -> Self:
-        """For numbers that a preset worked out."""
+        """Return a variable of numbers that a kind of figure computed."""
         return cls(number(values), title)
 
     def numeric(self) -> Self:
-        """As numbers or dates. Text is refused."""
+        """Return the variable as numbers or dates. Raise a fault if it is text."""
         values = self.values.as_codes()
         if values.kind in ("number", "date"):
             return replace(self, values=values)
@@ -58,7 +58,7 @@ class Variable:
 
 @dataclass(frozen=True)
 class Axis:
-    """What is asked of one axis. What is left out comes from the layers."""
+    """The settings of one axis. Those that are left out are taken from the layers."""
 
     title: Text | None = None
     is_log: bool = False

@@ -40,7 +40,7 @@ class Contrasts:
         self._is_kept = np.append(~np.isnan(fit.estimates), [True] * bool(fit.centre)).astype(bool)
         self._is_unknown = np.isnan(covariance) & np.outer(self._is_kept, self._is_kept)
         root = covariance_root(np.nan_to_num(covariance)) if fit.vcov_root is None else fit.vcov_root
-        # Of the covariance, with zeros where that is unknown.
+        # A root of the covariance, with zeros where that is unknown.
         self.root: Floats = np.nan_to_num(root)
 
     def _padded(self, gradients: Floats) -> Floats:

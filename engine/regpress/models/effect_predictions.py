@@ -13,14 +13,14 @@ _PURPOSE = "predicting with fixed effects"
 
 
 def deviations(data: ModelData, fit: Fit) -> Floats:
-    """Each row's fixed effects less their average, which is what a `Predictor` takes as part of the offset."""
+    """Return each row's fixed effects less their average, which is what a `Predictor` takes as part of the offset."""
     *means, level = fit.centre
     average = level - np.dot(means, np.nan_to_num(fit.estimates))
     return row_effects(data, linear_estimate(data, _PURPOSE)) - average
 
 
 def average_variance(data: ModelData, fit: Fit, jacobian: Floats, by_offset: Floats) -> float:
-    """The variance of an average over the sample's rows, with each effect as uncertain as its dummy would be.
+    """Return the variance of an average over the sample's rows, with each effect as uncertain as its dummy would be.
 
     `jacobian` and `by_offset` are the average's derivatives, as a `Predictor` gives them.
     """

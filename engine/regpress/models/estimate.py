@@ -1,4 +1,4 @@
-"""What every estimator hands to every covariance: estimates, a root of the bread, and the rows' scores."""
+"""The result of an estimator, which every covariance takes: estimates, a root of the bread, and the rows' scores."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -49,7 +49,7 @@ class Estimate:
     fitted: Floats | None = None
     # How many levels each group effect has that the estimator removed in its own way.
     effects: dict[str, int] = field(default_factory=dict)
-    # They add to, and override, those that every fit gets.
+    # These add to, and override, the statistics that every fit gets.
     statistics: dict[str, float | None] = field(default_factory=dict)
     # Plain JSON values that the fit keeps for its estimator's methods.
     details: dict[str, Any] = field(default_factory=dict)
@@ -71,14 +71,14 @@ class Estimate:
             yield block, self.scores(block)
 
     def summed_scores(self, groups: Groups) -> Floats:
-        """A row of scores for each group."""
+        """Return the sum of the scores in each group, with a row for each."""
         sums = np.zeros((groups.count, self.root.shape[1]))
         for rows, scores in self.score_blocks(len(groups.codes)):
             np.add.at(sums, groups.codes[rows], scores)
         return sums
 
     def leverage(self) -> Floats:
-        """Each row's leverage, for the estimators that offer it."""
+        """Return each row's leverage. Only some estimators implement this."""
         raise NotImplementedError
 
 
@@ -137,7 +137,10 @@ class CombinedEstimate(Estimate):
 
     @classmethod
     def of(cls, source: Estimate, parameters: tuple[Parameter, ...], matrix: Floats) -> "CombinedEstimate":
-        """`matrix` has a row for each new parameter, and a column for each kept one of `source`."""
+        """Return the combinations `matrix` @ coefficients.
+
+        `matrix` has a row for each new parameter, and a column for each kept one of `source`.
+        """
         return cls(
             parameters=parameters,
             kept=np.arange(len(parameters)),
@@ -166,12 +169,15 @@ class CombinedEstimate(Estimate):
 
 
 def parameter_count(data: ModelData, slopes: int, discount_nested: bool = False) -> int:
-    """K: the slopes plus the rank of the fixed effects, or of those that are not nested in a cluster variable."""
+    """Return K: the number of slopes plus the rank of the fixed effects.
+
+    With `discount_nested`, effects that are nested in a cluster variable do not count.
+    """
     return slopes + (data.unnested_rank if discount_nested else data.effects_rank)
 
 
 def residual_df(data: ModelData, slopes: int) -> int:
-    """n - K, or a fault if that is not positive."""
+    """Return n - K. Raise a fault if that is not positive."""
     rows = len(data.y)
     parameters = parameter_count(data, slopes)
     if rows > parameters:
@@ -195,7 +201,7 @@ def information_criteria(log_likelihood: float, parameters: int, rows: float) ->
 
 
 def pseudo_r_squared(log_likelihood: float, null: Callable[[], float]) -> float | None:
-    """McFadden's. Undefined where the model without terms cannot be fitted, as with an extreme offset."""
+    """Return McFadden's pseudo R², or None if the model without terms cannot be fitted, as with an extreme offset."""
     try:
         return 1 - log_likelihood / null()
     except Fault:
@@ -214,7 +220,7 @@ def sum_of_squares(column: Floats, weights: Floats | None, *, centred: bool = Tr
 
 
 def scaled(columns: list[Floats], weights: Floats | None) -> list[Floats]:
-    """The columns times the root of the weights."""
+    """Return the columns times the square root of the weights."""
     if weights is None:
         return columns
     root = np.sqrt(weights)

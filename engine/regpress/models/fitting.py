@@ -14,7 +14,7 @@ from regpress.models.formula.design import INTERCEPT, Design
 from regpress.models.results.fit import COEFFICIENT_NUMBERS, Coefficient, Errors, Fit, coefficient_of, defined
 from regpress.models.results.inference import f_p_value, infer, wald
 from regpress.models.results.statistics import LIKELIHOOD_STATISTICS
-from regpress.models.sample.inputs import described_inputs, remembered
+from regpress.models.sample.inputs import described_inputs, learned_constants
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn, ignore
@@ -36,7 +36,7 @@ def fit_model(name: str, data: ModelData, warn: Warn, level: str = "") -> Fit:
     if report := data.sample.report():
         warn_of_level(Notice("rows_dropped", "{report}", report=report))
     try:
-        fit = _assembled(f"{name}.{level}" if level else name, data, estimated(data), warn_of_level)
+        fit = _assemble_fit(f"{name}.{level}" if level else name, data, estimated(data), warn_of_level)
     except Fault as fault:
         fault.notices = [notice.prefixed(prefix) for notice in fault.notices]
         raise
@@ -44,14 +44,17 @@ def fit_model(name: str, data: ModelData, warn: Warn, level: str = "") -> Fit:
 
 
 def estimated(data: ModelData) -> Estimate:
-    """Models that differ only in their standard errors share one estimate."""
+    """Return the model's estimate. Models that differ only in their standard errors share one."""
     estimator = estimator_of(data)
     key = (data.formula, estimator.name, estimator.fit_key(data), data.rows_key)
     return data.workspace.shared("estimate", key, lambda: estimator.fit(data))
 
 
 def linear_estimate(data: ModelData, purpose: str) -> LinearEstimate:
-    """The estimate of a model that has fitted values and residuals; any other is refused for this purpose."""
+    """Return the estimate of a model that has fitted values and residuals.
+
+    For any other, raise a fault that names `purpose`.
+    """
     estimate = estimated(data)
     if not isinstance(estimate, LinearEstimate):
         raise Fault(
@@ -89,15 +92,18 @@ def covariance_with_centre(data: ModelData, estimate: Estimate) -> tuple[Covaria
 
 
 def _needs_root(covariance: Covariance) -> bool:
-    """Whether the covariance matrix is so ill-conditioned that variances computed from it would lose digits."""
+    """Return whether the covariance matrix is so ill-conditioned that variances computed from it would lose digits."""
     is_known = covariance.variances > 0
     scaled_root = covariance.root[is_known] / np.sqrt(covariance.variances[is_known, None])
     eigenvalues = np.linalg.eigvalsh(scaled_root @ scaled_root.T)
     return bool(eigenvalues.min(initial=1) < _ILL_CONDITIONED * eigenvalues.max(initial=1))
 
 
-def tested(data: ModelData, estimate: Estimate, covariance: Covariance, terms: list[int]) -> Floats:
-    """For these positions among the kept parameters, a row each of the `COEFFICIENT_NUMBERS`."""
+def coefficient_tests(data: ModelData, estimate: Estimate, covariance: Covariance, terms: list[int]) -> Floats:
+    """Return the estimate, error, test and interval of each chosen parameter, one row for each.
+
+    `terms` are positions among the kept parameters, and the columns are those of `COEFFICIENT_NUMBERS`.
+    """
     values = estimate.coefficients[terms]
     errors = np.sqrt(covariance.variances[terms])
     df = np.full(len(terms), float(covariance.df)) if covariance.term_df is None else covariance.term_df[terms]
@@ -110,7 +116,7 @@ def tested(data: ModelData, estimate: Estimate, covariance: Covariance, terms: l
     return rows
 
 
-def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fit:
+def _assemble_fit(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fit:
     model = data.model
     linear = estimate if isinstance(estimate, LinearEstimate) else None
     count = len(estimate.parameters)
@@ -181,7 +187,7 @@ def _assembled(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fi
 
 def _coefficients(data: ModelData, estimate: Estimate, covariance: Covariance) -> tuple[Coefficient, ...]:
     numbers = np.full((len(estimate.parameters), len(COEFFICIENT_NUMBERS)), np.nan)
-    numbers[estimate.kept] = tested(data, estimate, covariance, list(range(len(estimate.kept))))
+    numbers[estimate.kept] = coefficient_tests(data, estimate, covariance, list(range(len(estimate.kept))))
     return tuple(map(coefficient_of, estimate.parameters, numbers.tolist()))
 
 
@@ -189,11 +195,11 @@ def _design(data: ModelData, estimate: Estimate) -> Design:
     columns = set(data.terms)
     derived = dict.fromkeys(parameter.term for parameter in estimate.parameters if parameter.term not in columns)
     design = Design(tuple(data.terms), data.levels, data.offsets, derived_terms=tuple(derived))
-    return replace(design, memory=remembered(data, design), inputs=described_inputs(data, design))
+    return replace(design, memory=learned_constants(data, design), inputs=described_inputs(data, design))
 
 
 def _instruments(data: ModelData) -> tuple[str, ...]:
-    """As the formula names them, so a factor stands once for all its levels."""
+    """Return the instruments as the formula names them, so that a factor appears once for all its levels."""
     products = (":".join(piece.variable for piece in term.pieces) for term in data.instruments)
     return tuple(dict.fromkeys(products))
 
@@ -203,7 +209,7 @@ def _is_perfect(estimate: Estimate) -> bool:
 
 
 def _undefined_numbers(data: ModelData, estimate: Estimate, rows: tuple[Coefficient, ...]) -> list[Notice]:
-    """A warning for each kind of number that the coefficients lack."""
+    """Return a warning for each kind of number that the coefficients lack."""
     warnings = []
     rows = tuple(row for row in rows if row.role == "coefficient")
     if dropped := dict.fromkeys(row.term for row in rows if row.estimate is None):
@@ -239,9 +245,13 @@ def _joint_f(estimate: Estimate, covariance: Covariance, among: list[int]) -> fl
 
 
 def _f_test(data: ModelData, estimate: Estimate, covariance: Covariance, warn: Warn) -> dict[str, float | None]:
-    """The Wald test that every slope is zero."""
+    """Return the Wald test that every slope is zero."""
     kept = [estimate.parameters[index] for index in estimate.kept]
-    slopes = [place for place, own in enumerate(kept) if own.role == "coefficient" and own.term.name != INTERCEPT]
+    slopes = [
+        place
+        for place, parameter in enumerate(kept)
+        if parameter.role == "coefficient" and parameter.term.name != INTERCEPT
+    ]
     f = estimate.classical_f if isinstance(estimate, LinearEstimate) and data.model.se.kind == "iid" else None
     if f is None:
         f = _joint_f(estimate, covariance, slopes)
@@ -281,7 +291,7 @@ def _first_stages(
     fits = []
     for (stage, first), f in zip(stages, statistics):
         formula = f"{stage.outcome} ~ {' + '.join(term.name for term in stage.terms if term.pieces)}"
-        fit = _assembled(f"{name}.first_stage", replace(stage, formula=formula), first, ignore)
+        fit = _assemble_fit(f"{name}.first_stage", replace(stage, formula=formula), first, ignore)
         fits.append(replace(fit, statistics=fit.statistics | {"first_stage_f": f}, instruments=()))
         _warn_of_weak_instruments(stage.outcome, f, warn, is_conditional=len(stages) > 1)
     smallest = defined(np.array(statistics, dtype=float).min())

@@ -10,15 +10,15 @@ from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 
 # The packages adjust for ties by default, and say so each time.
-_ABOUT_TIES = ("Mass points detected", "There are repeated observations")
+_TIE_MESSAGES = ("Mass points detected", "There are repeated observations")
 
 
-class Answer(NamedTuple):
+class PackageOutput(NamedTuple):
     result: Any
     warnings: tuple[Notice, ...]
 
 
-def call_package(package: Literal["rdrobust", "rddensity"], *arguments: object, **options: object) -> Answer:
+def call_package(package: Literal["rdrobust", "rddensity"], *arguments: object, **options: object) -> PackageOutput:
     """Call the function that has its package's name. What it prints or raises becomes a warning or a fault."""
     # Importing them changes Python's warning filters, which this restores.
     with warnings.catch_warnings():
@@ -42,10 +42,10 @@ def call_package(package: Literal["rdrobust", "rddensity"], *arguments: object, 
                 package=package,
                 reason=" ".join(str(error).split()).rstrip("."),
             ) from None
-    said = [*printed.getvalue().splitlines(), *(str(warning.message) for warning in caught)]
+    messages = [*printed.getvalue().splitlines(), *(str(warning.message) for warning in caught)]
     notices = (
         Notice("rd_package_warns", "{package} warns: {text}", package=package, text=" ".join(text.split()))
-        for text in dict.fromkeys(said)
-        if text.strip() and not text.startswith(_ABOUT_TIES)
+        for text in dict.fromkeys(messages)
+        if text.strip() and not text.startswith(_TIE_MESSAGES)
     )
-    return Answer(result, tuple(notices))
+    return PackageOutput(result, tuple(notices))

@@ -79,7 +79,7 @@ class CovarianceEntry(RegistryEntry[Any]):
     has_independent_clusters: bool = True
     # Whether each coefficient has degrees of freedom of its own.
     has_term_df: bool = False
-    # Whether inference rests on the sampling design alone, so that no likelihood is reported.
+    # Whether inference uses the sampling design alone, so that no likelihood is reported.
     is_design_based: bool = False
     # For a table's note: the catalogue's key where there are clusters, and the method's authors where there are lags.
     clustered_wording: str = ""
@@ -170,7 +170,7 @@ def _keys_written(kind: str, family: str) -> str:
 
 
 def as_written(name: str) -> str:
-    """What chooses this estimator in a spec, for messages: "`family: logit`", or "instruments"."""
+    """Return what chooses this estimator in a spec, for messages: "`family: logit`", or "instruments"."""
     entry = ESTIMATORS[name]
     if entry.instruments:
         return "instruments"
@@ -181,7 +181,7 @@ def as_written(name: str) -> str:
 
 
 def choose_estimator(kind: str, family: str, *, instruments: bool, special_terms: Collection[tuple[str, str]]) -> str:
-    """The name of the estimator for a model. Each special term comes as its function and its text."""
+    """Return the name of the estimator for a model. Each special term comes as its function and its text."""
     written = _keys_written(kind, family)
     candidates = {name: entry for name, entry in ESTIMATORS.items() if (entry.kind, entry.family) == (kind, family)}
     if not candidates:

@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 
 def _estimators_with(name: object) -> list[str]:
-    """The estimators that have this key of their own."""
+    """Return the names of the estimators that take this key."""
     return [estimator for estimator in ESTIMATORS if name in ESTIMATORS[estimator].load().model_fields]
 
 
@@ -39,23 +39,26 @@ class Model(ModelKeys):
     @model_validator(mode="wrap")
     @classmethod
     def _from_tree(cls, raw: Any, validate_fields: Any, info: ValidationInfo) -> Self:
-        """The keys that every model has are validated first, since they choose the estimator that takes the rest."""
+        """Validate a model.
+
+        The keys that every model has come first, since they choose the estimator that takes the rest.
+        """
         if not isinstance(raw, dict):
             return validate_fields(raw)
         shared = {}
-        own = Mapping()
-        own.place = place_of(raw)
+        estimator_keys = Mapping()
+        estimator_keys.place = place_of(raw)
         for name, value in raw.items():
             if name not in cls.model_fields and not _estimators_with(name):
                 shared[name] = UnknownKey(_AnyModel)
             elif value is not None:
-                (shared if name in cls.model_fields else own)[name] = value
+                (shared if name in cls.model_fields else estimator_keys)[name] = value
         model = validate_fields(shared)
         model._place = place_of(raw)
         if model.results:
-            model._check_results(list(own))
+            model._check_results(list(estimator_keys))
         else:
-            model._choose_estimator(own, info.context or {})
+            model._choose_estimator(estimator_keys, info.context or {})
         return model
 
     @classmethod
@@ -64,8 +67,8 @@ class Model(ModelKeys):
         properties = handler.resolve_ref_schema(full)["properties"]
         for name in ESTIMATORS:
             if ESTIMATORS[name].load().model_fields:
-                own = handler(TypeAdapter(ESTIMATORS[name].load()).core_schema)
-                properties |= handler.resolve_ref_schema(own)["properties"]
+                estimator_schema = handler(TypeAdapter(ESTIMATORS[name].load()).core_schema)
+                properties |= handler.resolve_ref_schema(estimator_schema)["properties"]
         return full
 
     @property
@@ -85,16 +88,16 @@ class Model(ModelKeys):
             yield from self._estimator.find(kind)
 
     def columns_used(self) -> set[str] | None:
-        """None where the formula's `.` uses them all."""
+        """Return the names that the model reads, or None if the formula's `.` uses every column."""
         formula = parse_formula(self.formula or "")
         if any("." in side.names() for side in (formula.regressors, formula.instruments) if side):
             return None
         nodes = [*variables_in(formula), *(expression.tree for expression in self.find(Expression))]
         return {name for node in nodes for name in node.names()} - {"."}
 
-    def _check_results(self, own_keys: list[str]) -> None:
+    def _check_results(self, estimator_keys: list[str]) -> None:
         fitting_keys = self.given("formula", "data", "se", "family", "kind", "weights", "where", "split", "outcomes")
-        if misplaced := fitting_keys + own_keys:
+        if misplaced := fitting_keys + estimator_keys:
             raise Fault(
                 "key_with_results",
                 "`results` are read as they are, so `{key}` cannot apply; remove it",
@@ -109,7 +112,7 @@ class Model(ModelKeys):
         instruments = formula.endogenous is not None
         return choose_estimator(self.kind, self.family, instruments=instruments, special_terms=special_terms)
 
-    def _choose_estimator(self, own: Mapping, params: Params) -> None:
+    def _choose_estimator(self, estimator_keys: Mapping, params: Params) -> None:
         if not self.formula:
             raise Fault("no_formula", "the model has no `formula`; add one, such as `formula: y ~ x`")
         if self.exponentiated is not None:
@@ -131,7 +134,7 @@ class Model(ModelKeys):
                     "steps_of_two_estimators",
                     "the steps of this formula need different estimators; write them as separate models",
                 )
-        for misplaced in (written for written in own if written not in ESTIMATORS[name].load().model_fields):
+        for misplaced in (written for written in estimator_keys if written not in ESTIMATORS[name].load().model_fields):
             raise Fault(
                 "key_of_another_estimator",
                 "`{key}` belongs to {owners}; remove it, or leave it empty if it comes from `extends`",
@@ -141,7 +144,7 @@ class Model(ModelKeys):
             )
         # Most estimators have no keys, and validating nothing would still cost the building of a validator.
         chosen = ESTIMATORS[name].load()
-        self._estimator = validate(chosen, own, params) if chosen.model_fields else chosen.model_construct()
+        self._estimator = validate(chosen, estimator_keys, params) if chosen.model_fields else chosen.model_construct()
         for formula in formulas:
             self._estimator.check_model(self, formula)
 
@@ -151,5 +154,5 @@ class _AnyModel(Model):
 
     @classmethod
     def keys(cls) -> list[str]:
-        own = (name for estimator in ESTIMATORS for name in ESTIMATORS[estimator].load().model_fields)
-        return list(dict.fromkeys([*super().keys(), *own]))
+        estimator_keys = (name for estimator in ESTIMATORS for name in ESTIMATORS[estimator].load().model_fields)
+        return list(dict.fromkeys([*super().keys(), *estimator_keys]))

@@ -44,7 +44,7 @@ class EstimatorTraits(Part):
 
     @property
     def written(self) -> str:
-        """What chose this estimator, for messages."""
+        """The part of a spec that chooses this estimator, for messages."""
         return as_written(self.name)
 
     def supports(self, covariance: str) -> bool:
@@ -52,7 +52,7 @@ class EstimatorTraits(Part):
         return needs is None or needs in self.offers
 
     def check_model(self, model: ModelKeys, formula: Formula) -> None:
-        """Refuse, by name, what this estimator cannot do. No data have been read yet."""
+        """Raise a fault if the model asks for something that this estimator cannot do. No data have been read yet."""
         for what, is_taken, is_asked, place in (
             ("weights", self.takes_weights, model.weights, model.weights),
             ("offsets", self.takes_offsets, formula.offsets(), model.formula),
@@ -88,11 +88,14 @@ class EstimatorTraits(Part):
             )
 
     def several(self) -> Mapping[str, Self]:
-        """Where the keys ask for several fits: the estimator of each, by the name of its level."""
+        """Return the estimator of each fit by the name of its level, if the keys ask for several fits."""
         return {}
 
     def variables(self, special_terms: tuple[Call, ...]) -> list[Tree]:
-        """The expressions that a row must have, beyond the formula's ordinary ones. `ModelData.column` reads them."""
+        """Return the expressions that a row must have, beyond the formula's ordinary ones.
+
+        `ModelData.column` reads them.
+        """
         return [expression.tree for expression in self.find(Expression)]
 
     def choose_rows(self, selection: Selection, candidates: Candidates) -> None:
@@ -100,5 +103,5 @@ class EstimatorTraits(Part):
         selection.drop_uninformative(candidates.effects)
 
     def read_outcome(self, name: str, value: Vector) -> Outcome:
-        """The outcome's values in the sample, or a fault if they are not what this estimator models."""
+        """Return the outcome's values in the sample. Raise a fault if this estimator cannot model them."""
         return Outcome(numeric_outcome(name, value))

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from regpress.analyses.ancestry import Ancestry
 from regpress.analyses.base import OfModels, intervals_of
-from regpress.analyses.bootstrap.first_steps import FirstSteps
-from regpress.analyses.bootstrap.one_step import OneStep, estimates_by_parameter
+from regpress.analyses.bootstrap.first_steps import FirstStepResampler
+from regpress.analyses.bootstrap.one_step import SampleResampler, estimates_by_parameter
 from regpress.analyses.bootstrap.schemes import SchemeChooser
 from regpress.analyses.columns import Columns, by_model, numbers, parameter_names, take
+from regpress.analyses.dependencies import DatasetDependencies
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.repetition import replication_count
 from regpress.data.frame import Frame
@@ -42,15 +42,15 @@ class Bootstrap(OfModels):
         if self.cluster and self.block:
             raise Fault("cluster_and_block", "a bootstrap draws either clusters or blocks; remove `cluster` or `block`")
 
-    def resampler(self, fit: Fit, data: ModelData, inputs: Inputs) -> OneStep | FirstSteps:
-        """Return what draws the resamples for one fit, and prepares its data from them."""
-        ancestry = Ancestry(inputs)
+    def resampler(self, fit: Fit, data: ModelData, inputs: Inputs) -> SampleResampler | FirstStepResampler:
+        """Return the object that draws resamples for one fit and prepares the model's data from each."""
+        dependencies = DatasetDependencies(inputs)
         dataset = str(data.model.data)
-        if ancestry.models(dataset):
-            return FirstSteps(fit, data, ancestry, self.cluster, self.block)
+        if dependencies.models(dataset):
+            return FirstStepResampler(fit, data, dependencies, self.cluster, self.block)
         frame = inputs.frame(dataset)
         chooser = SchemeChooser([data], Workspace(frame, inputs.params), data.rows)
-        return OneStep(data, frame, chooser.scheme(self.cluster, self.block))
+        return SampleResampler(data, frame, chooser.scheme(self.cluster, self.block))
 
     def rows(self, inputs: Inputs) -> Frame:
         replications = replication_count(self.replications, inputs)
@@ -59,13 +59,20 @@ class Bootstrap(OfModels):
         for (heading, fit), data in zip(fits, self.chosen.model_data(inputs)):
             check_size(replications * len(fit.coefficients), 4, "the bootstrap")
             resampler = self.resampler(fit, data, inputs)
-            drawn = _drawn(fit, resampler, replications, self.seed, ignore if inputs.rehearsal else inputs.warn)
+            drawn = _bootstrap_estimates(
+                fit, resampler, replications, self.seed, ignore if inputs.rehearsal else inputs.warn
+            )
             parts.append((heading, _each_draw(fit, drawn) if self.each_draw else _summary(fit, drawn)))
         return by_model(parts, intervals_of(fits))
 
 
-def _drawn(fit: Fit, resampler: OneStep | FirstSteps, replications: int, seed: int, warn: Warn) -> Floats:
-    """By replication and parameter; missing where a resample has no estimate of it."""
+def _bootstrap_estimates(
+    fit: Fit, resampler: SampleResampler | FirstStepResampler, replications: int, seed: int, warn: Warn
+) -> Floats:
+    """Return the bootstrap estimates, with a row for each replication and a column for each parameter.
+
+    An entry is NaN where the resample has no estimate of that parameter.
+    """
     positions = {row.name: index for index, row in enumerate(fit.coefficients) if row.estimate is not None}
     drawn = np.full((replications, len(fit.coefficients)), np.nan)
     first_fault = None
@@ -76,15 +83,15 @@ def _drawn(fit: Fit, resampler: OneStep | FirstSteps, replications: int, seed: i
         except Fault as fault:
             first_fault = first_fault or fault
             continue
-        row[_with_another_meaning(fit, resampler.data, data)] = np.nan
+        row[_with_changed_reference(fit, resampler.data, data)] = np.nan
     is_missing = np.isnan(drawn[:, list(positions.values())])
-    why = first_fault.notices[0].message if first_fault else "a level was not drawn, or a term was collinear"
+    reason = first_fault.notices[0].message if first_fault else "a level was not drawn, or a term was collinear"
     if (~is_missing).sum(axis=0).max() < 2:
         raise InsufficientDataError(
             "bootstrap_failed",
             "{fit} cannot be refitted to its resamples ({why}); choose another `cluster`, or a smaller model",
             fit=fit.name,
-            why=why,
+            why=reason,
         )
     if is_missing.any():
         warn(
@@ -95,22 +102,22 @@ def _drawn(fit: Fit, resampler: OneStep | FirstSteps, replications: int, seed: i
                 terms=listed(name for name, is_hit in zip(positions, is_missing.any(axis=0)) if is_hit),
                 replications=replications,
                 fit=fit.name,
-                why=why,
+                why=reason,
             )
         )
     return drawn
 
 
-def _with_another_meaning(fit: Fit, original: ModelData, resampled: ModelData) -> list[int]:
-    """The parameters that are measured from a reference level which the resample lacks."""
+def _with_changed_reference(fit: Fit, original: ModelData, resampled: ModelData) -> list[int]:
+    """Return the positions of the parameters whose reference level is missing from the resample."""
     if resampled.outcome_levels != original.outcome_levels:
         return list(range(len(fit.terms)))
     shifted = {name for name, levels in original.levels.items() if resampled.levels.get(name, levels)[0] != levels[0]}
     if not shifted:
         return []
     variables = [{piece.variable for piece in term.pieces} for term in fit.terms]
-    affected = [own for own in variables if own & shifted]
-    return [index for index, own in enumerate(variables) if any(own <= other for other in affected)]
+    affected = [names for names in variables if names & shifted]
+    return [index for index, names in enumerate(variables) if any(names <= other for other in affected)]
 
 
 def _summary(fit: Fit, drawn: Floats) -> Columns:

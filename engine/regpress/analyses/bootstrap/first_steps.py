@@ -9,11 +9,11 @@ from typing import Any, cast
 
 import numpy as np
 
-from regpress.analyses.ancestry import Ancestry
 from regpress.analyses.base import Analysis
 from regpress.analyses.bootstrap.one_step import estimates_by_parameter, without_errors
 from regpress.analyses.bootstrap.schemes import Resample, Scheme, SchemeChooser, lies_within
 from regpress.analyses.columns import take
+from regpress.analyses.dependencies import DatasetDependencies
 from regpress.analyses.inputs import Inputs
 from regpress.data.dataset import make_dataset
 from regpress.data.frame import Frame
@@ -34,22 +34,22 @@ from regpress.notices.notice import Notice, ignore
 from regpress.notices.phrases import listed
 
 # Estimates are the same if they differ by less than this share of their size plus their standard error.
-_SAME = 1e-4
+_TOLERANCE = 1e-4
 # A column that numbers the drawn units, under a name that no data file's column has.
 _COPY = "bootstrap.copy"
 
 
-def starting_dataset(name: str, ancestry: Ancestry) -> str:
+def starting_dataset(name: str, dependencies: DatasetDependencies) -> str:
     """Return the latest dataset from which both this one's rows and those of its first steps come."""
-    inputs = ancestry.inputs
+    inputs = dependencies.inputs
     chains = []
-    for frame in filter(ancestry.models, ancestry.frames(name)):
+    for frame in filter(dependencies.models, dependencies.frames(name)):
         lookups = {str(join.join.data) for join in inputs.definition(frame).find(Join)}
-        for source in ancestry.frames_read(frame):
+        for source in dependencies.frames_read(frame):
             dataset = inputs.dataset(frame)
             is_lookup = source in lookups and not (dataset and dataset.from_ == source)
-            if not is_lookup and not ancestry.models(source):
-                chains.append(_made_from(source, inputs))
+            if not is_lookup and not dependencies.models(source):
+                chains.append(_source_chain(source, inputs))
     for candidate in chains[0]:
         if all(candidate in chain for chain in chains):
             return candidate
@@ -61,25 +61,32 @@ def starting_dataset(name: str, ancestry: Ancestry) -> str:
     )
 
 
-def _made_from(name: str, inputs: Inputs) -> list[str]:
+def _source_chain(name: str, inputs: Inputs) -> list[str]:
     """Return the dataset, the one that it is made `from`, and so on."""
     dataset = inputs.dataset(name)
-    return [name, *_made_from(str(dataset.from_), inputs)] if dataset and dataset.from_ else [name]
+    return [name, *_source_chain(str(dataset.from_), inputs)] if dataset and dataset.from_ else [name]
 
 
-class FirstSteps:
+class FirstStepResampler:
     """Prepares a model's data for each draw from the starting dataset, after refitting its first steps."""
 
     def __init__(
-        self, fit: Fit, data: ModelData, ancestry: Ancestry, cluster: Expression | None, block: int | None
+        self,
+        fit: Fit,
+        data: ModelData,
+        dependencies: DatasetDependencies,
+        cluster: Expression | None,
+        block: int | None,
     ) -> None:
         self.fit = fit
         self.data = data
-        self.inputs = inputs = ancestry.inputs
+        self.inputs = inputs = dependencies.inputs
         self.last = str(data.model.data)
-        self.start = starting_dataset(self.last, ancestry)
-        self.remade = [name for name in ancestry.frames(self.last) if self.start in ancestry.frames(name)]
-        self.first_steps = ancestry.models(self.last)
+        self.start = starting_dataset(self.last, dependencies)
+        self.dependent_frames = [
+            name for name in dependencies.frames(self.last) if self.start in dependencies.frames(name)
+        ]
+        self.first_steps = dependencies.models(self.last)
         self.frame = inputs.frame(self.start)
         models = [data, *(sample for name in self.first_steps for sample in inputs.model_data(name))]
         with blame(None, f"the bootstrap resamples {self.start}, to refit {listed(self.first_steps)}: "):
@@ -100,7 +107,7 @@ class FirstSteps:
             names += [
                 name for grouping in estimator_of(data).groupings(data) for node in grouping for name in node.names()
             ]
-        for dataset in filter(None, map(self.inputs.dataset, self.remade[1:])):
+        for dataset in filter(None, map(self.inputs.dataset, self.dependent_frames[1:])):
             names += [name for step in dataset.steps for name in step.key_columns()]
             names += dataset.panel.unit if dataset.panel else ()
         found = dict.fromkeys(filter(None, (match_column(name, self.frame.columns) for name in names)))
@@ -117,17 +124,17 @@ class FirstSteps:
         }
 
     def _check_repeatable(self) -> None:
-        """Refuse steps that read the rows' order or the identifiers' values, or that merge or multiply the rows."""
+        """Raise a fault if the steps read the rows' order or the identifiers' values, or merge or multiply the rows."""
         units = np.flatnonzero(self.scheme.units.sizes)
         try:
             # The weights stay as they are, since every unit is there once.
-            reordered = self._remade(self.scheme.draw_of(units[::-1]), Scheme(self.scheme.units)).last_model()
+            reordered = self._resampled_inputs(self.scheme.draw_of(units[::-1]), Scheme(self.scheme.units)).last_model()
             estimates = estimates_by_parameter(self.fit, reordered)
-            doubled = self._remade(self.scheme.draw_of(np.tile(units, 2)), self.scheme).frame(self.last)
+            doubled = self._resampled_inputs(self.scheme.draw_of(np.tile(units, 2)), self.scheme).frame(self.last)
         except Fault as fault:
             raise self._unrepeatable(fault.notices[0].message) from None
         sizes = np.abs(self.fit.estimates) + [row.std_error or 0 for row in self.fit.coefficients]
-        if not np.allclose(estimates / sizes, self.fit.estimates / sizes, rtol=0, atol=_SAME, equal_nan=True):
+        if not np.allclose(estimates / sizes, self.fit.estimates / sizes, rtol=0, atol=_TOLERANCE, equal_nan=True):
             raise self._unrepeatable("they depend on the order of its rows, or on the values that identify them")
         if round(doubled.rows / self.inputs.frame(self.last).rows) != 2:
             raise self._unrepeatable(f"a row of {self.last} is made from several that are drawn apart")
@@ -144,7 +151,7 @@ class FirstSteps:
             why=why,
         )
 
-    def _remade(self, draw: Resample, scheme: Scheme) -> "_RemadeInputs":
+    def _resampled_inputs(self, draw: Resample, scheme: Scheme) -> "_ResampledInputs":
         frame = self.frame.take(draw.rows)
         columns = frame.columns | take(self.lags, draw.rows)
         for name in self.identifiers:
@@ -154,16 +161,16 @@ class FirstSteps:
         if panel:
             columns[_COPY] = number(draw.copies.codes)
             panel = panel.model_copy(update={"unit": (*panel.unit, _COPY)})
-        return _RemadeInputs(self, replace(frame.with_columns(columns), panel=panel), scheme)
+        return _ResampledInputs(self, replace(frame.with_columns(columns), panel=panel), scheme)
 
     def resampled(self, draw: Resample) -> ModelData:
-        return self._remade(draw, self.scheme).last_model()
+        return self._resampled_inputs(draw, self.scheme).last_model()
 
 
-class _RemadeInputs:
-    """Stands for a build's inputs, with one resample in place of the starting dataset."""
+class _ResampledInputs:
+    """Replaces a build's `Inputs`, with one resample in place of the starting dataset."""
 
-    def __init__(self, steps: FirstSteps, resample: Frame, scheme: Scheme) -> None:
+    def __init__(self, steps: FirstStepResampler, resample: Frame, scheme: Scheme) -> None:
         self._steps = steps
         self._scheme = scheme
         self._frames = {steps.start: resample}
@@ -173,10 +180,10 @@ class _RemadeInputs:
         return getattr(self._steps.inputs, name)
 
     def warn(self, warning: Notice) -> None:
-        """The build itself has given the warnings."""
+        """Ignore the warning, which the build has already given for the original data."""
 
     def frame(self, name: str) -> Frame:
-        if name not in self._steps.remade:
+        if name not in self._steps.dependent_frames:
             return self._steps.inputs.frame(name)
         if name not in self._frames:
             definition = self.definition(name)
@@ -218,7 +225,10 @@ class _RemadeInputs:
 
 
 def _with_quick_errors(data: ModelData) -> ModelData:
-    """A first step keeps its errors, which a later step may read, unless they resample or need the whole design."""
+    """Return a first step's data, with classical errors in place of any that resample or need a survey's whole design.
+
+    Other errors are kept, since a later step may read them.
+    """
     errors = data.model.se
     return (
         replace(data, model=without_errors(data.model)) if errors.strata or errors.bootstrap or errors.permute else data

@@ -24,7 +24,7 @@ def without_errors(model: Model) -> Model:
     return model.model_copy(update={"se": StandardErrors.model_construct()})
 
 
-class OneStep:
+class SampleResampler:
     """Prepares a model's data for each draw from its own sample."""
 
     def __init__(self, data: ModelData, frame: Frame, scheme: Scheme) -> None:
@@ -51,9 +51,12 @@ class OneStep:
 
 
 class _ResampledWorkspace(Workspace):
-    """Some of a sample's rows. A variable keeps the value that it had there, so lags and knots stay as they were."""
+    """The workspace of one resample.
 
-    def __init__(self, sample: OneStep, draw: Resample) -> None:
+    A variable keeps the value that it had there, so lags and knots stay as they were.
+    """
+
+    def __init__(self, sample: SampleResampler, draw: Resample) -> None:
         frame = replace(sample.frame.take(draw.rows), panel=sample.panel)
         if sample.panel:
             units = frame.groups(sample.panel.unit).crossed(draw.copies)
@@ -66,7 +69,7 @@ class _ResampledWorkspace(Workspace):
         return self.sample.variable(node).take(self.draw.rows)
 
     def groups(self, nodes: Sequence[Tree], rows: Mask | slice = slice(None), fingerprint: Hashable = "all") -> Groups:
-        """A group within a unit that is drawn twice becomes two groups."""
+        """Return the groups in the resample. A group within a unit that is drawn twice becomes two groups."""
         groups = super().groups(nodes, rows, fingerprint)
         if not lies_within(self.sample.data.groups(nodes), self.sample.scheme.units):
             return groups

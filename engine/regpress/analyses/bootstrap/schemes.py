@@ -101,7 +101,7 @@ class SurveyScheme(Scheme):
 
 
 class SchemeChooser:
-    """Finds the scheme that keeps together all that some models take to be dependent.
+    """Chooses a resampling scheme that keeps together the rows that the models treat as dependent.
 
     `models` are the one to bootstrap and then any first steps. The draws are from `rows` of the workspace's dataset.
     """
@@ -116,7 +116,7 @@ class SchemeChooser:
         self.clusters = _distinct((cluster.tree,) for data in models for cluster in data.model.se.cluster)
 
     def scheme(self, cluster: Expression | None, block: int | None) -> Scheme:
-        """`cluster` and `block` are the analysis's keys."""
+        """Return the resampling scheme for the models and for the analysis's keys `cluster` and `block`."""
         if survey := next((data.model for data in self.models if data.model.se.strata), None):
             if cluster or block:
                 raise Fault(
@@ -177,7 +177,10 @@ class SchemeChooser:
         return Scheme(clusters, (cluster.tree,))
 
     def _check_serial_errors(self, scheme: Scheme) -> None:
-        """Newey-West errors are independent between units, so whole units may be drawn in place of blocks."""
+        """Raise a fault if the errors are serially correlated and the scheme ignores that.
+
+        Newey-West errors are independent between units, so whole units may be drawn in place of blocks.
+        """
         serial = [data for data in self.models if data.model.se.covariance.is_serial]
         if not serial:
             return

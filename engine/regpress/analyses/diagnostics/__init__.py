@@ -1,15 +1,18 @@
-"""Tests of a model's assumptions. A new one is a function from a `Subject` to its `Result` rows, listed in `TESTS`."""
+"""Tests of a model's assumptions.
+
+To add one, write a function from a `DiagnosticContext` to a list of `Result`, and list it in `TESTS`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.analyses.diagnostics.context import DiagnosticContext, Result
 from regpress.registry import Registry, RegistryEntry
 from regpress.text.catalogue import word
 
 
 @dataclass(frozen=True)
-class Diagnostic(RegistryEntry[Callable[[Subject], list[Result]]]):
+class Diagnostic(RegistryEntry[Callable[[DiagnosticContext], list[Result]]]):
     # Whether the test assumes independent errors of one variance, whatever the model's `se`.
     is_classical: bool = False
 
@@ -34,5 +37,5 @@ TESTS: Registry[Diagnostic] = Registry(
 
 
 def test_name(test: str) -> str:
-    """What a reader calls one of `TESTS`."""
+    """Return the name of one of `TESTS` in the reader's language."""
     return word(f"analyses.test_{test}")

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.analyses.diagnostics.context import DiagnosticContext, Result
 from regpress.expressions.vector import Floats, number
 from regpress.models.estimators.least_squares import LeastSquares, ordinary
 from regpress.models.fitting import covariance_of
 from regpress.models.formula.design import Term, TermPiece
 
 
-def added_columns_test(subject: Subject, columns: Sequence[Floats]) -> Result | None:
+def added_columns_test(context: DiagnosticContext, columns: Sequence[Floats]) -> Result | None:
     """Test these columns in least squares, under the model's covariance. Returns None if all are collinear."""
-    data = subject.data
-    values = {f"`{subject.test} {place}`": number(column) for place, column in enumerate(columns)}
+    data = context.data
+    values = {f"`{context.test} {place}`": number(column) for place, column in enumerate(columns)}
     # Models share their absorbed columns by term, so the name must tell this model's from another's.
     terms = [Term(f"{variable} of {data.formula}", (TermPiece(variable),)) for variable in values]
     augmented = replace(
@@ -30,7 +30,7 @@ def added_columns_test(subject: Subject, columns: Sequence[Floats]) -> Result | 
     if not len(added):
         return None
     covariance = covariance_of(augmented, estimate)
-    statistic = subject.wald(estimate.coefficients[added], covariance.root[added], covariance.rank)
+    statistic = context.wald(estimate.coefficients[added], covariance.root[added], covariance.rank)
     factor, df = 1.0, covariance.df
     if covariance.contrast_df:
         factor, df = covariance.contrast_df.joint(np.eye(len(estimate.kept))[added])

@@ -4,7 +4,7 @@ from regpress.analyses.base import OfModels
 from regpress.analyses.columns import Columns, by_model, numbers
 from regpress.analyses.diagnostics import TESTS
 from regpress.analyses.diagnostics.confidence_sets import set_columns
-from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.analyses.diagnostics.context import DiagnosticContext, Result
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
@@ -34,10 +34,12 @@ class Diagnostics(OfModels):
             for name in self.tests:
                 test = TESTS[name].load()
                 with blame(name):
-                    rows += [(name, result) for result in test(Subject(name, fit, data, self.lags, inputs.warn))]
+                    rows += [
+                        (name, result) for result in test(DiagnosticContext(name, fit, data, self.lags, inputs.warn))
+                    ]
             parts.append((heading, _columns(rows)))
-        has_own_errors = any(fit.errors.kind != "iid" for _, fit in self.chosen.fits(inputs))
-        classical = [str(name) for name in self.tests if has_own_errors and TESTS[name].is_classical]
+        has_robust_errors = any(fit.errors.kind != "iid" for _, fit in self.chosen.fits(inputs))
+        classical = [str(name) for name in self.tests if has_robust_errors and TESTS[name].is_classical]
         return by_model(
             parts, Provenance(classical_tests=classical, notes=["analyses.classical_tests"] if classical else [])
         )

@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from regpress.analyses.diagnostics.confidence_sets import ConfidenceSet
+from regpress.analyses.diagnostics.context import DiagnosticContext, Result
 from regpress.analyses.diagnostics.instruments import two_stage
-from regpress.analyses.diagnostics.subject import Result, Subject
 from regpress.expressions.vector import Floats
 from regpress.models.covariances.covariance import Covariance
 from regpress.models.estimators.base import estimator_of
@@ -18,12 +18,12 @@ from regpress.models.fitting import covariance_of
 from regpress.models.results.inference import wald
 
 
-def anderson_rubin(subject: Subject) -> list[Result]:
-    """The test that every instrumented term's coefficient is zero and, if there is one term, its confidence set."""
+def anderson_rubin(context: DiagnosticContext) -> list[Result]:
+    """Test that every instrumented term's coefficient is zero. If there is one term, also give its confidence set."""
     from scipy.special import fdtri
 
-    data = subject.data
-    estimate = two_stage(subject)
+    data = context.data
+    estimate = two_stage(context)
     stage, first = estimate.first_stages[0]
     # The first stage may have been fitted for a model whose errors differ.
     reduced_data = replace(
@@ -32,7 +32,7 @@ def anderson_rubin(subject: Subject) -> list[Result]:
     reduced = ordinary(reduced_data)
     excluded = [place for place, index in enumerate(reduced.kept) if stage.terms[index] not in data.terms]
     covariance = covariance_of(reduced_data, reduced)
-    statistic = subject.wald(reduced.coefficients[excluded], covariance.root[excluded], covariance.rank)
+    statistic = context.wald(reduced.coefficients[excluded], covariance.root[excluded], covariance.rank)
     result = Result.f(statistic, len(excluded), covariance.df)
     if len(data.endogenous) > 1:
         return [result]
@@ -43,7 +43,7 @@ def anderson_rubin(subject: Subject) -> list[Result]:
     unit = math.sqrt(estimate.dispersion) * float(np.linalg.norm(estimate.root[place]))
     start = reduced.coefficients[excluded] - centre * first.coefficients[excluded]
     slope = -unit * first.coefficients[excluded]
-    critical = float(fdtri(len(excluded), covariance.df, subject.fit.confidence))
+    critical = float(fdtri(len(excluded), covariance.df, context.fit.confidence))
 
     def covariance_at(step: float) -> Covariance:
         """Return the covariance in the regression of the outcome less a multiple of the term."""
@@ -89,7 +89,7 @@ def _exact_ends(
     products = (np.outer(start, start), np.outer(start, slope) + np.outer(slope, start), np.outer(slope, slope))
     scale = np.sqrt(np.abs(covariance[0].diagonal()))
     constant, linear, quadratic = (
-        (size * critical * own - product) / np.outer(scale, scale) for own, product in zip(covariance, products)
+        (size * critical * matrix - product) / np.outer(scale, scale) for matrix, product in zip(covariance, products)
     )
     zero = np.zeros((size, size))
     identity = np.eye(size)

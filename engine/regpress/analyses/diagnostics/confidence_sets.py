@@ -17,7 +17,7 @@ def _four_digits(value: float) -> str:
 
 
 def written_set(intervals: ConfidenceSet) -> str:
-    """Such as "(−∞, −1.2] ∪ [0.4, ∞)"."""
+    """Return the set as text, such as "(−∞, −1.2] ∪ [0.4, ∞)"."""
     parts = []
     for low, high in intervals:
         start = "(−∞" if math.isinf(low) else f"[{_four_digits(low)}"
@@ -27,10 +27,15 @@ def written_set(intervals: ConfidenceSet) -> str:
 
 
 def set_columns(sets: Sequence[ConfidenceSet | None]) -> Columns:
-    """`conf_low` and `conf_high` are the ends of a set that is one interval, and `conf_set` writes out any set."""
-    ends = [own[0] if own is not None and len(own) == 1 else (math.nan, math.nan) for own in sets]
+    """Return the columns for these confidence sets.
+
+    `conf_low` and `conf_high` are the ends of a set that is one interval, and `conf_set` writes out any set.
+    """
+    ends = [
+        intervals[0] if intervals is not None and len(intervals) == 1 else (math.nan, math.nan) for intervals in sets
+    ]
     return {
         "conf_low": number([low for low, _ in ends]),
         "conf_high": number([high for _, high in ends]),
-        "conf_set": text(None if own is None else written_set(own) for own in sets),
+        "conf_set": text(None if intervals is None else written_set(intervals) for intervals in sets),
     }

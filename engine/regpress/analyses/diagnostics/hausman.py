@@ -1,8 +1,8 @@
-"""Random effects against fixed effects."""
+"""The Hausman test of random effects against fixed effects."""
 
 import numpy as np
 
-from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.analyses.diagnostics.context import DiagnosticContext, Result
 from regpress.expressions.groups import Groups
 from regpress.models.estimate import scaled
 from regpress.models.estimators.collinearity import absorbed_floors, tolerances
@@ -13,16 +13,16 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 
 
-def hausman(subject: Subject) -> list[Result]:
-    """Hausman (1978), on the slopes that both estimators have and with their classical covariances."""
-    data = subject.data
+def hausman(context: DiagnosticContext) -> list[Result]:
+    """Return Hausman's (1978) test, on the slopes that both estimators have and with their classical covariances."""
+    data = context.data
     panel = data.workspace.frame.panel_index
-    if subject.fit.estimator.name != "random_effects" or panel is None:
+    if context.fit.estimator.name != "random_effects" or panel is None:
         raise Fault(
             "hausman_needs_random_effects",
             "hausman tests a model of `kind: random_effects` against its own fixed-effects fit, and {fit} is not one; "
             "name such a model",
-            fit=subject.fit.name,
+            fit=context.fit.name,
         )
     random = estimated(data)
     units = Groups.of_values(panel.units.codes[data.rows].astype(float))
@@ -39,12 +39,12 @@ def hausman(subject: Subject) -> list[Result]:
     covariance = dispersion * fixed.root @ fixed.root.T - random.dispersion * random_root @ random_root.T
     statistic = float(gap @ np.linalg.solve(covariance, gap))
     if statistic < 0:
-        subject.warn(
+        context.warn(
             Notice(
                 "negative_hausman",
                 "the Hausman statistic of {fit} is negative, and is shown without its sign as plm shows it; "
                 "for a sound test, add the units' means of the terms and `test` them",
-                fit=subject.fit.name,
+                fit=context.fit.name,
             )
         )
     return [Result.chi_squared(abs(statistic), len(gap))]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.analyses.diagnostics.context import DiagnosticContext, Result
 from regpress.models.contrasts import Contrasts
 from regpress.models.estimators.staggered import Staggered
 from regpress.models.fitting import fit_model
@@ -15,13 +15,13 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import ignore
 
 
-def _event_study(subject: Subject) -> tuple[Fit, ModelData]:
+def _event_study(context: DiagnosticContext) -> tuple[Fit, ModelData]:
     """Return the fit by event time and its data, though the model may report other averages."""
-    estimator = subject.data.estimator
+    estimator = context.data.estimator
     if not isinstance(estimator, Staggered) or estimator.aggregate == "event":
-        return subject.fit, subject.data
-    data = replace(subject.data, estimator=estimator.model_copy(update={"aggregate": "event"}))
-    return fit_model(subject.fit.name, data, ignore), data
+        return context.fit, context.data
+    data = replace(context.data, estimator=estimator.model_copy(update={"aggregate": "event"}))
+    return fit_model(context.fit.name, data, ignore), data
 
 
 def _number(level: str | None) -> float:
@@ -32,7 +32,7 @@ def _number(level: str | None) -> float:
 
 
 def _before_treatment(fit: Fit) -> list[int]:
-    """The positions of the negative event times or, in calendar time, of the periods before the reference."""
+    """Return the positions of the negative event times or, in calendar time, of the periods before the reference."""
     indexed = {place: term.pieces[0] for place, term in enumerate(fit.terms) if term.indexed}
     if isinstance(fit.estimator, Staggered):
         indexed = {place: piece for place, piece in indexed.items() if fit.terms[place] in fit.design.derived_terms}
@@ -51,16 +51,19 @@ def _before_treatment(fit: Fit) -> list[int]:
     return [place for place, piece in indexed.items() if piece.level in levels[:reference]]
 
 
-def pre_trends(subject: Subject) -> list[Result]:
-    """An F test under the model's covariance, or a chi-squared test where its own tests are normal."""
-    fit, data = _event_study(subject)
+def pre_trends(context: DiagnosticContext) -> list[Result]:
+    """Test that the effects before treatment are zero, under the model's covariance.
+
+    It is an F test, or a chi-squared test if the model's tests use the normal distribution.
+    """
+    fit, data = _event_study(context)
     before = [place for place in _before_treatment(fit) if fit.coefficients[place].estimate is not None]
     if not before:
-        raise subject.undefined("it has no period before the reference")
-    contrasts = Contrasts(fit, lambda: data, subject.warn)
+        raise context.undefined("it has no period before the reference")
+    contrasts = Contrasts(fit, lambda: data, context.warn)
     result = contrasts.wald(fit.estimates[before], np.eye(len(fit.terms))[before])
     if result is None or len(before) > (fit.errors.rank or math.inf):
-        raise subject.undefined("it has too few clusters, or a singular covariance")
+        raise context.undefined("it has too few clusters, or a singular covariance")
     if fit.errors.df is None:
         return [Result.chi_squared(result.statistic * len(before), len(before))]
     return [Result(*result)]

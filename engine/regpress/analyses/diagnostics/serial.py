@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from regpress.analyses.diagnostics.context import DiagnosticContext, Result
 from regpress.analyses.diagnostics.specification import with_added
-from regpress.analyses.diagnostics.subject import Result, Subject
 from regpress.expressions.vector import Floats, Ints
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.limits import check_size
@@ -15,7 +15,10 @@ _EXACT_BELOW = 100
 
 
 def earlier_rows(data: ModelData, periods: int) -> Ints:
-    """For each row of the sample, the one so many periods before it, or -1. With no panel, rows are in time order."""
+    """Return, for each row of the sample, the position of the row that is `periods` earlier, or -1.
+
+    With no panel, rows are in time order.
+    """
     frame = data.workspace.frame
     rows = np.arange(len(data.y))
     if frame.panel_index is None:
@@ -25,31 +28,37 @@ def earlier_rows(data: ModelData, periods: int) -> Ints:
     return in_sample[frame.panel_index.earlier(periods)[data.rows]]
 
 
-def breusch_godfrey(subject: Subject) -> list[Result]:
-    """Breusch (1978) and Godfrey (1978): n times the R² of the residuals on their lags and the regressors."""
-    estimate = subject.least_squares()
-    if subject.lags >= (subject.fit.statistics["df_residual"] or 0):
-        raise subject.undefined("it has too few rows for so many `lags`")
-    check_size(len(subject.data.y), subject.lags, "the lagged residuals")
+def breusch_godfrey(context: DiagnosticContext) -> list[Result]:
+    """Return the test of Breusch (1978) and Godfrey (1978).
+
+    Its statistic is n times the R² of the residuals on their lags and the regressors.
+    """
+    estimate = context.least_squares()
+    if context.lags >= (context.fit.statistics["df_residual"] or 0):
+        raise context.undefined("it has too few rows for so many `lags`")
+    check_size(len(context.data.y), context.lags, "the lagged residuals")
     # A lag from before the sample counts as zero.
     padded = np.append(estimate.pearson, 0.0)
     root_weights = 1.0 if estimate.weights is None else np.sqrt(estimate.weights)
-    lagged = [padded[earlier_rows(subject.data, lag)] / root_weights for lag in range(1, subject.lags + 1)]
+    lagged = [padded[earlier_rows(context.data, lag)] / root_weights for lag in range(1, context.lags + 1)]
     explained = with_added(estimate, lagged).sequential
     if np.isnan(explained).any():
-        raise subject.undefined("too few of its rows follow one another")
+        raise context.undefined("too few of its rows follow one another")
     r_squared = explained.sum() / (estimate.pearson @ estimate.pearson)
-    return [Result.chi_squared(len(estimate.pearson) * r_squared, subject.lags)]
+    return [Result.chi_squared(len(estimate.pearson) * r_squared, context.lags)]
 
 
-def durbin_watson(subject: Subject) -> list[Result]:
-    """Durbin and Watson (1950), against positive correlation. With absorbed effects there is no p-value."""
-    estimate = subject.least_squares()
-    earlier = earlier_rows(subject.data, 1)
+def durbin_watson(context: DiagnosticContext) -> list[Result]:
+    """Return Durbin and Watson's (1950) test against positive correlation.
+
+    With absorbed effects there is no p-value.
+    """
+    estimate = context.least_squares()
+    earlier = earlier_rows(context.data, 1)
     later = np.flatnonzero(earlier >= 0)
     earlier = earlier[later]
-    if len(later) < 2 or (subject.fit.statistics["df_residual"] or 0) < 2:
-        raise subject.undefined("too few of its rows follow one another")
+    if len(later) < 2 or (context.fit.statistics["df_residual"] or 0) < 2:
+        raise context.undefined("too few of its rows follow one another")
     changes = estimate.pearson[later] - estimate.pearson[earlier]
     statistic = float(changes @ changes / (estimate.pearson @ estimate.pearson))
     if estimate.absorber:
@@ -60,7 +69,7 @@ def durbin_watson(subject: Subject) -> list[Result]:
 
 
 def _exact_p_value(statistic: float, basis: Floats, earlier: Ints, later: Ints) -> float:
-    """The chance that a weighted sum of chi-squares is negative, by Imhof's (1961) integral."""
+    """Return the probability that a weighted sum of chi-squares is negative, by Imhof's (1961) integral."""
     residual_space = np.linalg.qr(basis, mode="complete")[0][:, basis.shape[1] :]
     changes = residual_space[later] - residual_space[earlier]
     weights = np.linalg.eigvalsh(changes.T @ changes) - statistic
@@ -79,7 +88,10 @@ def _exact_p_value(statistic: float, basis: Floats, earlier: Ints, later: Ints) 
 
 
 def _normal_p_value(statistic: float, basis: Floats, earlier: Ints, later: Ints) -> float:
-    """From the statistic's exact mean and variance. A is the matrix of its numerator, and M makes residuals."""
+    """Return the normal p-value from the statistic's exact mean and variance.
+
+    Below, A is the matrix of its numerator and M is the residual maker.
+    """
     rows, df = len(basis), len(basis) - basis.shape[1]
     changes = basis[later] - basis[earlier]
     a_basis = np.zeros_like(basis)

@@ -8,7 +8,7 @@ import numpy as np
 
 from regpress.analyses.base import NamedFit, OfModels
 from regpress.analyses.columns import INFERENCE, Columns, by_model, check_names, numbers, stack, take
-from regpress.analyses.grid import as_inputs, crossed, described_input, spelled_like, values_at, values_over
+from regpress.analyses.grid import as_inputs, crossed, described_input, match_name, values_at, values_over
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.marginal.estimation import Draws, Estimation
 from regpress.analyses.marginal.new_data import NewData
@@ -16,7 +16,7 @@ from regpress.analyses.marginal.places import averages, points
 from regpress.analyses.marginal.provenance import described
 from regpress.analyses.marginal.simulation import check_work
 from regpress.analyses.marginal.targets import Estimand, MarginalTarget
-from regpress.analyses.mutated import check_nothing_follows
+from regpress.analyses.mutated import check_no_derived_input
 from regpress.data.frame import Frame
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import factor
@@ -26,7 +26,7 @@ from regpress.spec.parts import DataName, Many, Word, key
 
 # Results are computed in parts whose draws or derivatives take about this many numbers.
 _CELLS_AT_ONCE = 4_000_000
-_FEWEST_DRAWS = 100
+_MIN_DRAWS = 100
 
 
 class Marginal(OfModels):
@@ -43,14 +43,14 @@ class Marginal(OfModels):
     intervals: Literal["delta", "simulation"] = key(
         "delta", "The delta method, or draws from the sampling distribution."
     )
-    draws: int = key(2000, "Draws for simulated intervals.", ge=_FEWEST_DRAWS, le=100_000)
+    draws: int = key(2000, "Draws for simulated intervals.", ge=_MIN_DRAWS, le=100_000)
     seed: int = key(1, "The seed for simulated intervals.")
 
     def check(self) -> None:
         super().check()
         for name in ("draws", "seed"):
             self.check_effect(name, self.intervals == "simulation", "goes with `intervals: simulation`")
-        if both := [name for name in self.over if spelled_like(name, list(self.at))]:
+        if both := [name for name in self.over if match_name(name, list(self.at))]:
             raise Fault("over_and_at", "{name} is under both `over` and `at`; keep one", name=both[0], at=both[0])
 
     @property
@@ -58,11 +58,11 @@ class Marginal(OfModels):
         return self.average or not (self.over or self.at or self.new_data)
 
     def estimands(self, estimation: Estimation, fits: Sequence[Fit]) -> list[Estimand]:
-        """What to estimate from one of the `fits`."""
+        """Return the quantities to estimate from the fit of `estimation`, which is one of `fits`."""
         raise NotImplementedError
 
     def finished(self, columns: Columns, estimation: Estimation) -> Columns:
-        """One fit's rows, after dealing with those whose estimate is missing because a term was dropped."""
+        """Return one fit's rows, after reporting those whose estimate is missing because a term was dropped."""
         raise NotImplementedError
 
     def rows(self, inputs: Inputs) -> Frame:
@@ -83,11 +83,11 @@ class Marginal(OfModels):
     def estimation(self, fit: Fit, inputs: Inputs) -> Estimation:
         draws = None
         if self.intervals == "simulation":
-            draws = Draws(_FEWEST_DRAWS if inputs.rehearsal else self.draws, self.seed)
+            draws = Draws(_MIN_DRAWS if inputs.rehearsal else self.draws, self.seed)
         return Estimation(fit, self.scale, inputs, draws)
 
     def _grid(self, fits: Sequence[Fit], inputs: Inputs) -> Columns:
-        """Ranges and levels are those of the first of the `fits` that has the column."""
+        """Return the grid of `at` and `over`. A column's range or levels come from the first fit that has it."""
         scope = Scope(params=inputs.params)
         values = {name: values_at(name, words, described_input(name, fits), scope) for name, words in self.at.items()}
         return crossed(values | {name: values_over(described_input(name, fits), self.points) for name in self.over})
@@ -100,16 +100,18 @@ class Marginal(OfModels):
             estimands = self.estimands(estimation, fits)
             given = [*as_inputs(grid, fit.design)]
             of_slopes = [name for estimand in estimands for name in filter(None, (estimand.along, *estimand.level))]
-            check_nothing_follows(given, given, fit, inputs)
-            check_nothing_follows(of_slopes, (), fit, inputs)
+            check_no_derived_input(given, given, fit, inputs)
+            check_no_derived_input(of_slopes, (), fit, inputs)
             if self.is_averaged:
                 places = averages(estimation, grid, new_data)
                 check_work(len(places) * len(estimands) * places[0].rows.count)
-                groups = _in_groups([MarginalTarget(own, place) for place in places for own in estimands], at_once)
+                groups = _in_groups(
+                    [MarginalTarget(estimand, place) for place in places for estimand in estimands], at_once
+                )
             else:
                 groups = (
-                    [MarginalTarget(own, place)]
-                    for own in estimands
+                    [MarginalTarget(estimand, place)]
+                    for estimand in estimands
                     for place in points(estimation, grid, new_data, at_once)
                 )
             columns = stack([self._results(estimation, group, list(grid)) for group in groups])
@@ -127,7 +129,7 @@ def _in_groups(targets: list[MarginalTarget], size: int) -> Iterator[list[Margin
 
 
 def _names_of(target: MarginalTarget, outcomes: tuple[str, ...]) -> Columns:
-    """The columns that say what each of a target's results is."""
+    """Return the columns that identify each of a target's results."""
     estimand, place = target
     row, outcome = np.indices((place.size, max(len(outcomes), 1))).reshape(2, -1)
     before = {}

@@ -1,4 +1,4 @@
-"""Finds the results that would be another number had a different collinear term been dropped."""
+"""Finds the results that are not estimable, because they depend on which collinear term was dropped."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -20,7 +20,7 @@ class Estimability:
         self.dropped = [index for index, row in enumerate(fit.coefficients) if row.estimate is None]
 
     def dropped_terms(self, inputs: Iterable[str]) -> list[int]:
-        """The parameters without an estimate whose terms these inputs enter."""
+        """Return the positions of the parameters that have no estimate and whose terms use these inputs."""
         if not self.dropped:
             return []
         variables = {variable for name in inputs for variable in variables_reading(self.fit.design, name)}
@@ -30,8 +30,11 @@ class Estimability:
             if any(piece.variable in variables for piece in self.fit.terms[index].pieces)
         ]
 
-    def is_arbitrary(self, gradients: Floats, inputs: Iterable[str]) -> Mask:
-        """For each result, whether it rests on a dropped term of these inputs. Other terms count as zero, as in R."""
+    def is_inestimable(self, gradients: Floats, inputs: Iterable[str]) -> Mask:
+        """Return, for each result, whether it depends on a dropped term of these inputs.
+
+        Other terms count as zero, as in R.
+        """
         terms = self.dropped_terms(inputs)
         if not terms:
             return np.zeros(len(gradients), dtype=bool)
@@ -41,16 +44,18 @@ class Estimability:
 
     @cached_property
     def _flat_directions(self) -> dict[int, Floats]:
-        """For each dropped parameter, the move of all the parameters with it that changes no fitted value."""
+        """For each dropped parameter, the direction in which it and the others can move without changing the fit."""
         fit = self.fit
         directions = {index: np.eye(1, len(fit.terms), index)[0] for index in self.dropped}
         data = self.sample()
         if data is None:
             return directions
         for equation in dict.fromkeys(fit.coefficients[index].equation for index in self.dropped):
-            own = [i for i, row in enumerate(fit.coefficients) if (row.equation, row.role) == (equation, "coefficient")]
-            kept = [index for index in own if index not in directions]
-            dropped = [index for index in own if index in directions]
+            in_equation = [
+                i for i, row in enumerate(fit.coefficients) if (row.equation, row.role) == (equation, "coefficient")
+            ]
+            kept = [index for index in in_equation if index not in directions]
+            dropped = [index for index in in_equation if index in directions]
             columns = data.columns([fit.terms[index] for index in kept + dropped])
             sizes = np.array([np.linalg.norm(column) or 1.0 for column in columns])
             absorber = linear_estimate(data, "predictions").absorber if data.effects else None

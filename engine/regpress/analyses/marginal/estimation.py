@@ -1,4 +1,4 @@
-"""From targets to estimates, errors and intervals, under one fit."""
+"""Computes the estimates, standard errors and intervals of predictions and slopes from one fit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ from regpress.analyses.columns import inference
 from regpress.analyses.grid import input_named
 from regpress.analyses.inputs import Inputs, contrasts_of, sample_of
 from regpress.analyses.marginal.estimability import Estimability
-from regpress.analyses.marginal.ranges import Range
+from regpress.analyses.marginal.ranges import ValueRange
 from regpress.analyses.marginal.simulation import normal_draws, simulated, simulated_test, summarized
 from regpress.analyses.marginal.targets import EstimandRows, Evaluator, MarginalTarget
 from regpress.expressions.vector import Floats, Mask
@@ -26,8 +26,9 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 
-# The error of a new row with its own absorbed effects takes a pass over the sample. This many rows may be passed.
-MOST_EFFECT_ROWS = 200_000_000
+# The standard error of a new row that has absorbed effects takes a pass over the sample. This limits the number of new
+# rows times the sample's rows.
+MAX_EFFECT_ROWS = 200_000_000
 
 
 class Draws(NamedTuple):
@@ -36,11 +37,11 @@ class Draws(NamedTuple):
 
 
 class _Delta(NamedTuple):
-    """Each has a row for each result."""
+    """The results of the delta method. Each array has a row for each result."""
 
     values: Floats
     gradients: Floats
-    # From the parameters alone; and with the uncertainty of the rows' own absorbed effects, where they have any.
+    # The first comes from the parameters alone. The second adds the uncertainty of the rows' absorbed effects.
     parameter_variances: Floats
     variances: Floats
 
@@ -54,8 +55,8 @@ class Estimation:
     draws: Draws | None = None
     # What a new observation adds to each variance.
     error_variance: float = 0.0
-    # By estimand's term: the dropped terms that left some of its results missing.
-    _arbitrary: dict[str, list[str]] = field(default_factory=dict)
+    # The dropped terms that made some results inestimable, by the term of the estimand.
+    _dropped_by_term: dict[str, list[str]] = field(default_factory=dict)
 
     @cached_property
     def predictor(self) -> Predictor:
@@ -80,7 +81,7 @@ class Estimation:
 
     @property
     def cells_per_row(self) -> int:
-        """How many numbers are held for each row of a place."""
+        """The number of values held in memory for each row at which results are computed."""
         return self._evaluator.outcomes * max(len(self.predictor.values), self.draws.size if self.draws else 0)
 
     @property
@@ -88,7 +89,10 @@ class Estimation:
         return self.scale == "link" or self.fit.estimator.is_linear
 
     def results(self, targets: Sequence[MarginalTarget], varied: Sequence[str]) -> dict[str, Floats]:
-        """The columns of inference. Targets are all predictions or all slopes, and all single or all averages."""
+        """Return the estimates, errors, tests and intervals of the targets.
+
+        The targets must be all predictions or all slopes, and either all averages or none.
+        """
         delta = self._delta(targets)
         is_complete = np.concatenate([self._is_complete(target.place) for target in targets])
         if not np.isfinite(delta.values[is_complete]).all():
@@ -97,7 +101,7 @@ class Estimation:
                 "the model has no value or slope at some of these values, such as the log of 0; choose others",
             )
         is_prediction = not targets[0].estimand.term
-        within = Range(*self.predictor.bounds) if is_prediction else Range()
+        within = ValueRange(*self.predictor.bounds) if is_prediction else ValueRange()
         is_ratio = is_prediction and self.predictor.quantity in RELATIVE_QUANTITIES
         null = 1.0 if is_ratio else 0.0 if within.low < 0 < within.high else np.nan
         std_errors = np.sqrt(delta.variances + self.error_variance)
@@ -113,9 +117,9 @@ class Estimation:
                 columns |= simulated_test(np.log(delta.values), np.log(drawn))
             else:
                 columns |= simulated_test(delta.values - null, drawn - null)
-        elif within != Range():
+        elif within != ValueRange():
             columns |= self._bounded_intervals(targets, columns, within)
-        is_defined = is_complete & ~self._is_arbitrary(targets, delta.gradients, varied)
+        is_defined = is_complete & ~self._is_inestimable(targets, delta.gradients, varied)
         if np.isnan(delta.parameter_variances[is_defined]).any():
             self.inputs.warn(
                 Notice(
@@ -137,12 +141,12 @@ class Estimation:
             predicted = self._evaluator.predicted(target)
             gradients = predicted.jacobian.reshape(predicted.value.size, -1)
             variances = self._contrasts.variances(gradients)
-            exact = self._with_own_effects(target.place, predicted)
+            exact = self._variances_with_effects(target.place, predicted)
             parts.append((predicted.value.ravel(), gradients, variances, variances if exact is None else exact))
         return _Delta(*map(np.concatenate, zip(*parts)))
 
-    def _with_own_effects(self, place: EstimandRows, predicted: Predicted) -> Floats | None:
-        """The variances that dummies would give, if the results depend on effects that the rows have for themselves."""
+    def _variances_with_effects(self, place: EstimandRows, predicted: Predicted) -> Floats | None:
+        """Return the variances that dummies would give, or None if no result depends on a row's effects."""
         if place.in_sample is None or not predicted.by_offset.any():
             return None
         gradients = predicted.jacobian[:, 0]
@@ -151,13 +155,13 @@ class Estimation:
                 [average_variance(self.sample, self.fit, gradients[0], place.in_sample(predicted.by_offset))]
             )
         variances = np.full(place.size, np.nan)
-        if place.size * len(self.sample.y) > MOST_EFFECT_ROWS:
+        if place.size * len(self.sample.y) > MAX_EFFECT_ROWS:
             self.inputs.warn(
                 Notice(
                     "no_errors_for_new_rows",
                     "these predictions have no standard errors, which with absorbed effects take a pass over the "
                     "sample for each new row; to have them, predict for at most {most:,} rows",
-                    most=MOST_EFFECT_ROWS // len(self.sample.y),
+                    most=MAX_EFFECT_ROWS // len(self.sample.y),
                 )
             )
             return variances
@@ -167,9 +171,12 @@ class Estimation:
         return variances
 
     def _bounded_intervals(
-        self, targets: Sequence[MarginalTarget], symmetric: dict[str, Floats], within: Range
+        self, targets: Sequence[MarginalTarget], symmetric: dict[str, Floats], within: ValueRange
     ) -> dict[str, Floats]:
-        """A single prediction's interval is made on the link scale, and any other on a scale that has no bounds."""
+        """Return intervals that stay within the bounds.
+
+        A single prediction's is computed on the link scale, and any other on a logit or log scale.
+        """
         link = self.predictor.link
         ends = ("conf_low", "conf_high")
         if link is None or targets[0].place.weights is not None:
@@ -178,8 +185,8 @@ class Estimation:
         on_link_scale = replace(self, scale="link").results(targets, varied=())
         return {end: link.mean(on_link_scale[end]) for end in ends}
 
-    def _drawn(self, targets: Sequence[MarginalTarget], delta: _Delta, within: Range, draws: Draws) -> Floats:
-        """The results at each draw of the parameters."""
+    def _drawn(self, targets: Sequence[MarginalTarget], delta: _Delta, within: ValueRange, draws: Draws) -> Floats:
+        """Return the results at each random draw of the parameters."""
         estimates = self.predictor.values
         parameters = normal_draws(estimates, self._contrasts.root, *draws)
         drawn: Floats
@@ -195,29 +202,29 @@ class Estimation:
         drawn[:, np.isnan(delta.variances)] = np.nan
         return drawn
 
-    def _is_arbitrary(self, targets: Sequence[MarginalTarget], gradients: Floats, varied: Sequence[str]) -> Mask:
-        """The results that rest on a term which has no estimate: one of a slope's variable, or of a varied column."""
+    def _is_inestimable(self, targets: Sequence[MarginalTarget], gradients: Floats, varied: Sequence[str]) -> Mask:
+        """Return which results depend on a dropped term of a slope's variable or of a varied column."""
         design = self.fit.design
         masks = []
-        for target, own in zip(targets, np.split(gradients, len(targets))):
+        for target, target_gradients in zip(targets, np.split(gradients, len(targets))):
             estimand = target.estimand
             if estimand.term:
                 names = [estimand.along] if estimand.along else list(estimand.level)
             else:
                 names = [name for wanted in varied if (name := input_named(design, wanted))]
-            masks.append(self._estimability.is_arbitrary(own, names))
+            masks.append(self._estimability.is_inestimable(target_gradients, names))
             if masks[-1].any():
                 dropped = self._estimability.dropped_terms(names)
-                self._arbitrary[estimand.term] = [self.fit.coefficients[index].name for index in dropped]
+                self._dropped_by_term[estimand.term] = [self.fit.coefficients[index].name for index in dropped]
         return np.concatenate(masks)
 
-    def report_arbitrary(self, term: str, *, has_estimates: bool) -> None:
-        """Warn of an estimand's results that `results` left missing, or refuse if it has no others."""
-        if term not in self._arbitrary:
+    def report_inestimable(self, term: str, *, has_estimates: bool) -> None:
+        """Warn if some of an estimand's results are not estimable, or raise a fault if none is."""
+        if term not in self._dropped_by_term:
             return
         arguments: dict[str, Any] = {
             "what": f"the slopes of {term}" if term else "the predictions",
-            "dropped": listed(self._arbitrary[term]),
+            "dropped": listed(self._dropped_by_term[term]),
             "fit": self.fit.name,
             "others": "its fixed effects or other terms" if self.fit.effects else "its other terms",
         }

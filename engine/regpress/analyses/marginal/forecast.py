@@ -17,7 +17,7 @@ from regpress.analyses.columns import (
     stack,
     take,
 )
-from regpress.analyses.grid import described_input, spelled_like, values_at
+from regpress.analyses.grid import described_input, match_name, values_at
 from regpress.analyses.inputs import Inputs, contrasts_of
 from regpress.analyses.marginal.future import Future
 from regpress.analyses.marginal.new_observation import error_variance
@@ -71,7 +71,7 @@ class Forecast(OfModels):
 
     def future_inputs(self, future: Future, scenarios: list[Columns]) -> Columns:
         """Return the model's inputs by scenario and then period."""
-        names = {name: spelled_like(name, list(future.variables)) for name in self.at}
+        names = {name: match_name(name, list(future.variables)) for name in self.at}
         given = [{known: scenario[name] for name, known in names.items() if known} for scenario in scenarios]
         return stack([future.inputs(values) for values in given])
 
@@ -88,7 +88,7 @@ class Forecast(OfModels):
     ) -> list[Vector]:
         """Return a column's path under each of its entries. They may read the sample, as last(price) does."""
         data = future.data
-        if (known := spelled_like(name, list(future.variables))) and known not in future.design.inputs:
+        if (known := match_name(name, list(future.variables))) and known not in future.design.inputs:
             column = data.column(future.variables[known])
             described = Input(column, column, column.is_categorical)
         else:
@@ -133,9 +133,10 @@ class Forecast(OfModels):
 
 
 def _paths(fit: Fit, future: Future, future_inputs: Columns, scenarios: int) -> tuple[Floats, Floats, Floats]:
-    """By scenario and then period: the forecast, its gradient, and its squared responses to future errors, summed.
+    """Return the forecasts, their gradients, and the sums of their squared responses to future errors.
 
-    A lag of the outcome takes an earlier period's forecast, and so passes on that period's uncertainty.
+    The rows are ordered by scenario and then period. A lag of the outcome takes an earlier period's forecast, and so
+    passes on that period's uncertainty.
     """
     predictor = Predictor(fit, "response")
     horizon = len(future.times)

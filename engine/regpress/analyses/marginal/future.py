@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from regpress.analyses.columns import Columns
-from regpress.analyses.grid import like_sample
+from regpress.analyses.grid import conform_to_sample
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.marginal.rows import input_tree
 from regpress.analyses.mutated import MutatedColumns
@@ -26,7 +26,7 @@ from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import ignore
 from regpress.spec.panel import PanelKeys
 
-# Quarters, working days, days, months, weeks of a quarter, and half months or hours.
+# The lengths of cycles to look for: quarters, working days, days, months, weeks of a quarter, and half months or hours.
 _CYCLES = (4, 5, 7, 12, 13, 24)
 _WEEKS = 52
 # The functions whose future values follow from those of their argument.
@@ -98,12 +98,12 @@ class Future:
         inputs = {}
         for name, described in self.design.inputs.items():
             if self.outcome_lags.get(name, self.horizon) < self.horizon and name in given:
-                raise self._held_lag(name, self.data.outcome, self.outcome_lags[name])
+                raise self._held_lag_fault(name, self.data.outcome, self.outcome_lags[name])
             if call_to(self.variables[name], *_SHIFTS):
-                inputs[name] = like_sample(name, self._shifted(name, given), described.span)
+                inputs[name] = conform_to_sample(name, self._shifted(name, given), described.span)
                 continue
             self._check_is_no_outcome_lag(name, given.get(name))
-            inputs[name] = like_sample(name, given[name] if name in given else self._column(name), described.span)
+            inputs[name] = conform_to_sample(name, given[name] if name in given else self._column(name), described.span)
         return inputs
 
     def _column(self, name: str) -> Vector:
@@ -130,7 +130,7 @@ class Future:
         for part in sorted(past.keys() - future.keys()):
             try:
                 if part in parse(self.data.outcome).names():
-                    raise self._held_lag(name, part, 1)
+                    raise self._held_lag_fault(name, part, 1)
                 future[part] = self._column(part)
             except Fault as fault:
                 faults.append(fault)
@@ -164,7 +164,7 @@ class Future:
         rows = np.flatnonzero((index.units.codes == units[0]) & (self._dataset_periods <= 0))
         return rows[np.argsort(self._dataset_periods[rows])]
 
-    def _held_lag(self, name: str, source: str, lag: int) -> Fault:
+    def _held_lag_fault(self, name: str, source: str, lag: int) -> Fault:
         if source == self.data.outcome:
             cure = f"write it in the formula as lag({source}, {lag}), on a dataset with a `panel`, and give it no value"
         else:
@@ -181,7 +181,10 @@ class Future:
         )
 
     def _check_is_no_outcome_lag(self, name: str, given: Vector | None) -> None:
-        """Refuse a column that holds the outcome's earlier values, since holding it would flatten the forecast."""
+        """Raise a fault if a column holds the outcome's earlier values.
+
+        Keeping such a column fixed would flatten the forecast.
+        """
         past = self.data.column(self.variables[name])
         if past.is_categorical or (given is not None and np.ptp(given.values)):
             return
@@ -194,7 +197,7 @@ class Future:
                 is_apart = self.periods[order][lag:] - self.periods[order][:-lag] == lag
                 later, earlier = past.values[order][lag:][is_apart], values[:-lag][is_apart]
                 if len(later) > 1 and np.ptp(earlier) and np.allclose(later, earlier, rtol=1e-6, atol=0):
-                    raise self._held_lag(name, source.text, lag)
+                    raise self._held_lag_fault(name, source.text, lag)
 
     def _recomputed(self, name: str, past: Vector) -> Vector:
         """Return a column that `mutate` made from the period alone, at the new periods; or else continue it."""
@@ -206,7 +209,10 @@ class Future:
         return self._continued(name, past)
 
     def _continued(self, name: str, past: Vector) -> Vector:
-        """A column that counts the periods, or that has gone through a cycle at least twice, goes on doing so."""
+        """Return the future values of a column that is a linear trend or has gone through a cycle at least twice.
+
+        Raise a fault for any other column.
+        """
         ahead = np.arange(1, self.horizon + 1)
         values = None if past.is_categorical else _trend(self.periods, past.values, ahead)
         for length in _CYCLES:
@@ -228,7 +234,10 @@ class Future:
         return past.with_values(values)
 
     def _unknown_future(self, name: str, past: Vector) -> Fault:
-        """Holding a column at its last value is advised only if it follows from no other input or period."""
+        """Return the fault for a column whose future values are unknown.
+
+        It advises holding the column at its last value only if the column is not derived from another input or period.
+        """
         definition = self.mutated.definition(name)
         if definition and (set(definition.names()) & set(self.design.inputs) - {name} or _reads_periods(definition)):
             return Fault(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from regpress.analyses.columns import Columns
-from regpress.analyses.grid import absorbed_columns, like_sample
+from regpress.analyses.grid import absorbed_columns, conform_to_sample
 from regpress.analyses.marginal.estimation import Estimation
 from regpress.analyses.marginal.rows import input_tree
 from regpress.data.frame import Frame
@@ -27,7 +27,7 @@ from regpress.spec.params import Params
 
 
 @dataclass(frozen=True, eq=False)
-class OwnEffects:
+class NewRowEffects:
     """The absorbed effects of some new rows, as combinations of those of the sample's rows."""
 
     # Each new row's effects less the sample's average; missing where its group is.
@@ -37,11 +37,11 @@ class OwnEffects:
     sample: Any
     solve: Callable[[Floats], Floats]
 
-    def take(self, rows: Ints) -> "OwnEffects":
+    def take(self, rows: Ints) -> "NewRowEffects":
         return replace(self, deviations=self.deviations[rows], new=self.new[rows])
 
     def in_sample(self, shares: Floats) -> Floats:
-        """Shares of the sample's rows that add up to the same effects as these shares of the new rows."""
+        """Return weights on the sample's rows that give the same sum of effects as these weights on the new rows."""
         return self.sample @ self.solve(self.new.T @ shares)
 
 
@@ -55,14 +55,14 @@ class NewData:
         return match_column(name, self.frame.columns) is not None
 
     def inputs_of(self, design: Design) -> list[str]:
-        """Its columns that are inputs of this model."""
+        """Return the names of the dataset's columns that are inputs of this model."""
         return [self.frame.name_of(name) for name in design.inputs if self._has(name)]
 
     def _column(self, tree: Tree) -> Vector:
         return column(tree, self.frame.scope(self.params, is_new_data=True))
 
     def inputs(self, design: Design, given: Collection[str]) -> Columns:
-        """The model's inputs in its rows, apart from those that are `given` otherwise."""
+        """Return the model's inputs in the dataset's rows, apart from those that are `given` elsewhere."""
         if not self.frame.rows:
             raise Fault("empty_new_data", "{name} has no rows; check its `filter` steps", name=self.name, at=self.name)
         inputs = {}
@@ -79,11 +79,14 @@ class NewData:
                     at=self.name,
                 )
             with blame(self.name):
-                inputs[name] = like_sample(name, self._column(tree), described.span)
+                inputs[name] = conform_to_sample(name, self._column(tree), described.span)
         return inputs
 
-    def effects(self, estimation: Estimation) -> OwnEffects | None:
-        """None if the model has no effects, or if it names none of their groups, so that they are averaged."""
+    def effects(self, estimation: Estimation) -> NewRowEffects | None:
+        """Return the absorbed effects of the new rows.
+
+        Return None if the model has none, or if the dataset has none of their columns, so that they are averaged.
+        """
         needed = absorbed_columns(estimation.fit)
         if not estimation.fit.centre or not any(map(self._has, needed)):
             return None
@@ -102,21 +105,21 @@ class NewData:
         # Any column of numbers leaves a remainder that the sample's dummies do not see, if they are collinear.
         probe = np.sin(np.arange(1.0, sample.shape[1] + 1))
         unseen = probe - solve(sample.T @ (sample @ probe))
-        if (is_arbitrary := is_known & (np.abs(new @ unseen) > 1e-4)).any():
+        if (is_inestimable := is_known & (np.abs(new @ unseen) > 1e-4)).any():
             raise Fault(
                 "unseen_effect",
                 "row {row} of {data} is in a group of {effects} whose effect the model did not estimate; filter such "
                 "rows out, or remove those columns to average the effects",
-                row=int(is_arbitrary.argmax()) + 1,
+                row=int(is_inestimable.argmax()) + 1,
                 data=self.name,
                 effects=listed(estimation.fit.effects, last="or"),
                 at=self.name,
             )
-        own = new @ solve(sample.T @ deviations(data, estimation.fit))
-        return OwnEffects(np.where(is_known, own, np.nan), new, sample, solve)
+        row_effects = new @ solve(sample.T @ deviations(data, estimation.fit))
+        return NewRowEffects(np.where(is_known, row_effects, np.nan), new, sample, solve)
 
     def _dummies(self, data: ModelData) -> tuple[Any, Any, Any]:
-        """The effects' columns in the sample and in the new rows, and which new rows have all that they need."""
+        """Return the effects' dummies in the sample and in the new rows, and which new rows have no missing values."""
         from scipy import sparse
 
         size = len(data.y)
@@ -136,7 +139,10 @@ class NewData:
 
 
 def _gram_solver(dummies: Any) -> Callable[[Floats], Floats]:
-    """Solves D'D u = b. Dummies are collinear, so a small ridge is added and its bias is refined away."""
+    """Return a function that solves D'D u = b.
+
+    Dummies are collinear, so a small ridge is added and its bias is refined away.
+    """
     from scipy import sparse
     from scipy.sparse.linalg import splu
 

@@ -18,7 +18,7 @@ from regpress.notices.limits import check_size
 
 
 def averages(estimation: Estimation, grid: Columns, new_data: NewData | None) -> list[EstimandRows]:
-    """For each point of the grid, an average over the rows of the new data, or else of the sample."""
+    """Return, for each point of the grid, the rows to average over: those of the new data, or else the sample's."""
     design = estimation.fit.design
     cells = each_row(grid)
     first = as_inputs(cells[0], design)
@@ -32,11 +32,11 @@ def averages(estimation: Estimation, grid: Columns, new_data: NewData | None) ->
         # In least squares, the sample's average effect is one of the predictor's own parameters.
         in_sample = np.asarray if has_effects and not data.estimator.is_linear else None
     else:
-        own = new_data.effects(estimation)
+        new_effects = new_data.effects(estimation)
         inputs = new_data.inputs(design, given=first) | first
-        rows = InputRows(design, inputs, new_data.frame.rows, own.deviations if own else 0.0)
+        rows = InputRows(design, inputs, new_data.frame.rows, new_effects.deviations if new_effects else 0.0)
         weights = np.ones(rows.count)
-        in_sample = own.in_sample if own else None
+        in_sample = new_effects.in_sample if new_effects else None
         if not rows.is_complete.all():
             raise Fault(
                 "incomplete_new_data",
@@ -48,7 +48,11 @@ def averages(estimation: Estimation, grid: Columns, new_data: NewData | None) ->
 
 
 def points(estimation: Estimation, grid: Columns, new_data: NewData | None, at_once: int) -> Iterator[EstimandRows]:
-    """Each point of the grid with each row of the new data, or else with the other inputs at their mean or mode."""
+    """Yield, in batches, the rows at which to predict.
+
+    Each point of the grid is combined with each row of the new data, or else with the other inputs at their mean or
+    mode.
+    """
     design = estimation.fit.design
     if new_data is None:
         others = {name: described.typical for name, described in design.inputs.items()}
@@ -64,6 +68,11 @@ def points(estimation: Estimation, grid: Columns, new_data: NewData | None, at_o
     for start in range(0, count, at_once):
         point, row = np.divmod(np.arange(start, min(start + at_once, count)), height)
         cells = take(grid, point)
-        own = effects.take(row) if effects else None
-        rows = InputRows(design, take(others, row) | as_inputs(cells, design), len(row), own.deviations if own else 0.0)
-        yield EstimandRows(rows, {}, None, take(shown, row) | cells, own.in_sample if own else None)
+        batch_effects = effects.take(row) if effects else None
+        rows = InputRows(
+            design,
+            take(others, row) | as_inputs(cells, design),
+            len(row),
+            batch_effects.deviations if batch_effects else 0.0,
+        )
+        yield EstimandRows(rows, {}, None, take(shown, row) | cells, batch_effects.in_sample if batch_effects else None)

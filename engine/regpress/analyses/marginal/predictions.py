@@ -44,7 +44,7 @@ class Predictions(Marginal):
         return [Estimand()]
 
     def finished(self, columns: Columns, estimation: Estimation) -> Columns:
-        estimation.report_arbitrary("", has_estimates=not columns["estimate"].missing.all())
+        estimation.report_inestimable("", has_estimates=not columns["estimate"].missing.all())
         return columns
 
     def described(self, frame: Frame, fits: list[NamedFit], varied: list[str]) -> Frame:

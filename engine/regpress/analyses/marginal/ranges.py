@@ -9,12 +9,12 @@ from regpress.expressions.vector import Floats
 from regpress.models.links import LOGIT
 
 
-class Range(NamedTuple):
+class ValueRange(NamedTuple):
     low: float = -math.inf
     high: float = math.inf
 
     def moved(self, values: Floats, steps: Floats) -> Floats:
-        """Values plus steps, where a step is taken on a scale that has no bounds: the logit, or the logarithm."""
+        """Return the values plus the steps, which are taken on a logit or log scale to stay in the range."""
         above, below = values - self.low, self.high - values
         if math.isfinite(self.low) and math.isfinite(self.high):
             width = self.high - self.low

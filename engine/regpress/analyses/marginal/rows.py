@@ -19,12 +19,12 @@ def _mentions(variable: str, name: str) -> list[Tree]:
 
 
 def variables_reading(design: Design, name: str) -> list[str]:
-    """The formula's variables that this input enters, as x enters log(x)."""
+    """Return the formula's variables that use this input, as log(x) uses x."""
     return [variable for variable in design.variables() if _mentions(variable, name)]
 
 
 def input_tree(design: Design, name: str) -> Tree:
-    """An input as the formula has it: a column, or a call that no single row can compute, such as lag(x)."""
+    """Return an input's expression: a column, or a call that cannot be computed from one row, such as lag(x)."""
     return _mentions(variables_reading(design, name)[0], name)[0]
 
 
@@ -47,7 +47,7 @@ class InputRows:
 
     @property
     def is_complete(self) -> Mask:
-        """The rows that have every input."""
+        """Whether each row has a value for every input."""
         is_complete = ~np.isnan(np.zeros(self.count) + self.effects)
         for value in self._inputs.values():
             is_complete &= ~value.missing
@@ -62,7 +62,7 @@ class InputRows:
         return Scope(inputs, self.count, constants=memory, memory=memory | inputs, is_new_data=True)
 
     def matrix(self, changes: Mapping[str, Vector]) -> Floats:
-        """The model's columns and then its offset, with these inputs changed in every row."""
+        """Return the model's columns followed by its offset, with these inputs changed in every row."""
         last = self._last_changes
         if last is None:
             stale = set(self.design.variables())
@@ -90,7 +90,7 @@ class InputRows:
         return offset
 
     def rates(self, name: str, changes: Mapping[str, Vector]) -> Columns:
-        """How fast each variable changes with this input. One that changes only in steps is left out."""
+        """Return each variable's derivative with respect to this input, leaving out step functions."""
         scope = self._scope(changes)
         spread = float(np.ptp(self.design.inputs[name].span.values)) / 4 or 1.0
         rates = {}
@@ -102,7 +102,7 @@ class InputRows:
         return rates
 
     def change(self, name: str, changes: Mapping[str, Vector]) -> Floats:
-        """The derivative of `matrix(changes)` with respect to this input."""
+        """Return the derivative of `matrix(changes)` with respect to this input."""
         self.matrix(changes)
         change = np.zeros(self._matrix.shape, order="F")
         for variable, rate in self.rates(name, changes).items():

@@ -10,24 +10,24 @@ from regpress.expressions.vector import Floats, Ints
 from regpress.notices.faults import Fault
 
 # The most single predictions that one analysis may average.
-MOST_PREDICTIONS = 20_000_000_000
+MAX_PREDICTIONS = 20_000_000_000
 # Fewer predictions than this are all computed.
-_WORTH_INTERPOLATING = 200_000_000
+_MIN_PREDICTIONS_TO_INTERPOLATE = 200_000_000
 # The pilot draws are doubled until they are enough, or until it is plain that the averages do not move together.
 _PILOT_DRAWS = 48
-_MOST_PILOT_DRAWS = 192
+_MAX_PILOT_DRAWS = 192
 # How closely the pilot draws must be interpolated, in standard errors.
 _TOLERANCE = 1e-5
 
 
 def check_work(predictions: int) -> None:
-    if predictions > MOST_PREDICTIONS:
+    if predictions > MAX_PREDICTIONS:
         raise Fault(
             "too_many_predictions",
             "these averages take {predictions:,} predictions and the limit is {limit:,}; use fewer `points` or "
             "`draws`, or `intervals: delta`",
             predictions=predictions,
-            limit=MOST_PREDICTIONS,
+            limit=MAX_PREDICTIONS,
         )
 
 
@@ -42,11 +42,11 @@ def normal_draws(means: Floats, root: Floats, count: int, seed: int) -> Floats:
 
 
 def simulated(evaluator: Evaluator, targets: Sequence[MarginalTarget], draws: Floats) -> Floats:
-    """The targets' results side by side, in a row for each draw.
+    """Return the targets' results, with a row for each draw of the parameters.
 
-    Averages along a curve move together from draw to draw: nearly all are linear combinations of a few. So in a
-    large job, pilot draws are computed everywhere, to find those few and the combinations (an interpolative
-    decomposition; Cheng, Gimbutas, Martinsson and Rokhlin 2005). The other draws are computed at the few alone.
+    Averages along a curve move together from draw to draw: nearly all are linear combinations of a few. So in a large
+    job, pilot draws are computed everywhere, to find those few and the combinations (an interpolative decomposition;
+    Cheng, Gimbutas, Martinsson and Rokhlin 2005). The other draws are computed at the few alone.
     """
 
     def computed(chosen: Sequence[MarginalTarget], at: Floats) -> Floats:
@@ -54,7 +54,7 @@ def simulated(evaluator: Evaluator, targets: Sequence[MarginalTarget], draws: Fl
         return np.hstack([evaluator.drawn(target, at) for target in chosen])
 
     is_averaged = all(target.place.weights is not None for target in targets)
-    if not is_averaged or len(draws) * len(targets) * targets[0].place.rows.count < _WORTH_INTERPOLATING:
+    if not is_averaged or len(draws) * len(targets) * targets[0].place.rows.count < _MIN_PREDICTIONS_TO_INTERPOLATE:
         return computed(targets, draws)
     pilot = computed(targets, draws[:_PILOT_DRAWS])
     while len(pilot) < len(draws):
@@ -64,7 +64,7 @@ def simulated(evaluator: Evaluator, targets: Sequence[MarginalTarget], draws: Fl
         standardized = (pilot - centre) / spread
         skeleton = _spanning_columns(standardized)
         if skeleton is None:
-            end = 2 * len(pilot) if len(pilot) < _MOST_PILOT_DRAWS else len(draws)
+            end = 2 * len(pilot) if len(pilot) < _MAX_PILOT_DRAWS else len(draws)
             pilot = np.vstack([pilot, computed(targets, draws[len(pilot) : end])])
             continue
         owners, outcomes = np.divmod(skeleton, evaluator.outcomes)
@@ -77,7 +77,10 @@ def simulated(evaluator: Evaluator, targets: Sequence[MarginalTarget], draws: Fl
 
 
 def _spanning_columns(matrix: Floats) -> Ints | None:
-    """Columns that span the rest, by Gram-Schmidt with pivoting. None if the rows are too few to be sure of them."""
+    """Return the positions of columns that span the rest, found by Gram-Schmidt with pivoting.
+
+    Return None if there are too few rows to be sure of them.
+    """
     remainder = matrix.copy()
     chosen: list[int] = []
     while len(chosen) <= len(matrix) // 2:

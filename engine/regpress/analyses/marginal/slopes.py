@@ -6,7 +6,7 @@ import numpy as np
 
 from regpress.analyses.base import NamedFit
 from regpress.analyses.columns import Columns, take
-from regpress.analyses.grid import absorbed, absorbed_columns, described_input, input_named, spelled_like
+from regpress.analyses.grid import absorbed, absorbed_columns, described_input, input_named, match_name
 from regpress.analyses.marginal.common import Marginal
 from regpress.analyses.marginal.estimation import Estimation
 from regpress.analyses.marginal.rows import InputRows, variables_reading
@@ -41,7 +41,7 @@ class Slopes(Marginal):
         return estimands
 
     def _asked(self, fit: Fit, fits: Sequence[Fit]) -> list[str]:
-        """The entries of `of` that this fit has. Where there are several, a model need not have them all."""
+        """Return the entries of `of` that this fit has. Where there are several, a model need not have them all."""
         asked: list[str] = []
         for name in dict.fromkeys(self.of):
             if _variable_named(name, fit.design):
@@ -53,7 +53,7 @@ class Slopes(Marginal):
         return asked
 
     def _leave_out(self, fault: Fault, estimation: Estimation) -> None:
-        """A variable that was asked for by name must have a slope."""
+        """Warn that a slope is left out, or raise the fault if the spec asked for its variables by name."""
         if self.of:
             raise fault
         estimation.inputs.warn(Notice("slope_left_out", "left out a slope: {why}", why=fault.notices[0].message))
@@ -62,12 +62,12 @@ class Slopes(Marginal):
         terms = columns["term"]
         is_kept = np.ones(len(terms), dtype=bool)
         for term in terms.used_levels():
-            own = terms.values == terms.levels.index(term)
+            is_of_term = terms.values == terms.levels.index(term)
             try:
-                estimation.report_arbitrary(term, has_estimates=not columns["estimate"].missing[own].all())
+                estimation.report_inestimable(term, has_estimates=not columns["estimate"].missing[is_of_term].all())
             except Fault as fault:
                 self._leave_out(fault, estimation)
-                is_kept &= ~own
+                is_kept &= ~is_of_term
         if not is_kept.any():
             raise _no_slopes(estimation.fit)
         return take(columns, is_kept)
@@ -82,12 +82,15 @@ def _no_slopes(fit: Fit) -> Fault:
 
 
 def _variable_named(name: str, design: Design) -> str | None:
-    """An input, or a factor that the formula makes, such as I(age >= 40)."""
-    return input_named(design, name) or spelled_like(name, list(design.levels))
+    """Return the input with this name, or else the factor that the formula makes, such as I(age >= 40)."""
+    return input_named(design, name) or match_name(name, list(design.levels))
 
 
 def _every_variable(design: Design) -> list[str]:
-    """In the formula's order. An input that enters only through factors, as in cut(x, 4), gives way to them."""
+    """Return the variables that have slopes or contrasts, in the formula's order.
+
+    An input that enters only through factors, as in cut(x, 4), is replaced by those factors.
+    """
     names: list[str] = []
     for name, described in design.inputs.items():
         variables = [variable for variable in variables_reading(design, name) if variable not in design.offsets]
@@ -99,7 +102,7 @@ def _every_variable(design: Design) -> list[str]:
 
 
 def estimands_of(term: str, fit: Fit) -> list[Estimand]:
-    """The slope of one variable, or its contrasts."""
+    """Return the estimands for one variable: its slope, or its contrasts with the first level."""
     design = fit.design
     name = _variable_named(term, design)
     assert name is not None
@@ -124,7 +127,7 @@ def estimands_of(term: str, fit: Fit) -> list[Estimand]:
 
 def _has_slope(name: str, design: Design) -> bool:
     span = design.inputs[name].span
-    typical = {own: described.typical for own, described in design.inputs.items()}
+    typical = {input_name: described.typical for input_name, described in design.inputs.items()}
     tried = span.with_values(np.linspace(span.values[0], span.values[1], _TRIED_VALUES))
     return bool(InputRows(design, typical | {name: tried}, _TRIED_VALUES).rates(name, {}))
 

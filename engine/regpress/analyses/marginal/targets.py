@@ -1,4 +1,4 @@
-"""What is to be estimated, where, and its value under a fit."""
+"""The quantities that predictions and slopes estimate, and their values under a fit."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,23 +21,23 @@ class Estimand:
 
     term: str = ""
     contrast: str = ""
-    # The inputs that it sets, over those of the place where it is taken.
+    # The inputs that it sets. They override those of the rows at which it is evaluated.
     level: Columns = field(default_factory=dict)
     baseline: Columns | None = None
     along: str = ""
 
 
 class EstimandRows(NamedTuple):
-    """Where estimands are taken: in each of some rows, or on average over them."""
+    """The rows at which estimands are evaluated, one by one or as an average."""
 
     rows: InputRows
     # The inputs that are set in every row.
     changes: Columns
     # The weights of the average, or None for a result in each row.
     weights: Floats | None
-    # The columns that say in the results where this is.
+    # The columns that identify these rows in the results.
     shown: Columns
-    # Where the rows have absorbed effects of their own: turns shares of them into shares of the sample's rows.
+    # If the rows have absorbed effects, this turns weights on them into weights on the sample's rows.
     in_sample: Callable[[Floats], Floats] | None = None
 
     @property
@@ -60,7 +60,7 @@ class Evaluator:
         self._baseline: tuple[MarginalTarget, Predicted] | None = None
 
     def predicted(self, target: MarginalTarget) -> Predicted:
-        """The values at the estimates, with their derivatives."""
+        """Return the target's values at the estimates, with their derivatives."""
         estimand, place = target
         values = self.predictor.values
         if estimand.along:
@@ -72,13 +72,13 @@ class Evaluator:
         last = self._baseline
         if last is None or last[0].place is not place or last[0].estimand.baseline is not estimand.baseline:
             last = self._baseline = (target, self._level(place, estimand.baseline))
-        return Predicted(*(own - base for own, base in zip(level, last[1])))
+        return Predicted(*(value - base for value, base in zip(level, last[1])))
 
     def _level(self, place: EstimandRows, level: Columns) -> Predicted:
         return self.predictor.level(self.predictor.values, place.rows.matrix(place.changes | level), place.weights)
 
     def drawn(self, target: MarginalTarget, draws: Floats) -> Floats:
-        """The values at each row of `draws`, with a column for each result."""
+        """Return the target's values at each row of `draws`, with a column for each result."""
         estimand, place = target
         change = place.rows.change(estimand.along, place.changes) if estimand.along else None
         values = self._drawn(place, estimand.level, change, draws)
@@ -95,6 +95,6 @@ class Evaluator:
         for start in range(0, len(matrix), height):
             rows = slice(start, start + height)
             weights = place.weights[rows]
-            own_change = None if change is None else change[rows]
-            total += weights.sum() * self.predictor.drawn(draws, matrix[rows], own_change, weights)
+            block_change = None if change is None else change[rows]
+            total += weights.sum() * self.predictor.drawn(draws, matrix[rows], block_change, weights)
         return total / place.weights.sum()

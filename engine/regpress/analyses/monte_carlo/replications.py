@@ -11,10 +11,10 @@ from regpress.analyses.monte_carlo.simulator import Draw, Simulator
 from regpress.analyses.monte_carlo.stacked import Stack, StackedFits, can_stack
 from regpress.analyses.monte_carlo.truth import Truth, true_values
 from regpress.expressions.scope import Scope
-from regpress.models.fitting import covariance_of, estimated, tested
+from regpress.models.fitting import coefficient_tests, covariance_of, estimated
 from regpress.models.results.terms import term_key
 from regpress.models.rows.workspace import Workspace
-from regpress.models.sample.preparation import ModelData, Variant, prepare, refreshed
+from regpress.models.sample.preparation import ModelData, Variant, prepare, reuse_model_data
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import ignore
@@ -44,7 +44,7 @@ class BatchResults(NamedTuple):
 
 @dataclass(frozen=True)
 class Replicator:
-    """Runs one batch. It can be sent to another process."""
+    """Draws and fits one batch of replications. It can be pickled and sent to another process."""
 
     simulator: Simulator
     models: Sequence[Model]
@@ -78,8 +78,8 @@ class Replicator:
                 except Fault as fault:
                     results.fail(column, fault)
         shared: dict[object, StackedFits] = {}
-        for column, own in enumerate(stacks):
-            for stack in own:
+        for column, model_stacks in enumerate(stacks):
+            for stack in model_stacks:
                 self._fit_stack(stack, shared, column, results)
         return results
 
@@ -91,7 +91,7 @@ class Replicator:
                 results.records["truth"][row:, column] = true_values(self.truth, self.terms, scope)
 
     def _positions(self, names: list[str], column: int, results: BatchResults) -> dict[int, int]:
-        """Where each followed term is among a fit's, if it is there."""
+        """Return the position in `names` of each of the study's terms, and record a fault for any that is absent."""
         keys = [term_key(name) for name in names]
         found = {}
         for index, term in enumerate(self.terms):
@@ -122,11 +122,11 @@ class Replicator:
             record["std_error"] = np.sqrt(variance)
             record["df"] = covariance.df if covariance.term_df is None else covariance.term_df[position]
             if covariance.tests is not None:
-                test = tested(data, estimate, covariance, [position])[0]
+                test = coefficient_tests(data, estimate, covariance, [position])[0]
                 record["p_value"], record["conf_low"], record["conf_high"] = test[-3:]
 
     def _fit_stack(self, stack: Stack, shared: dict[object, StackedFits], column: int, results: BatchResults) -> None:
-        """Models that differ only in their standard errors share their fits."""
+        """Fit a stack of replications and record the results. Models that differ only in `se` share their fits."""
         first = stack.first
         rows = np.array(list(stack.frames))
         key = (first.model.data, first.formula, *stack.frames)
@@ -149,5 +149,5 @@ class Replicator:
 
 
 def _prepared(model: Model, workspace: Workspace, previous: ModelData | None) -> ModelData:
-    reused = refreshed(previous, workspace) if previous else None
+    reused = reuse_model_data(previous, workspace) if previous else None
     return reused or prepare(model, Variant("", str(model.formula)), workspace, ignore)

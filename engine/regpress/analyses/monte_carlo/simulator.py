@@ -1,11 +1,11 @@
-"""Makes a study's datasets afresh, with all that lies between a redrawn dataset and the models."""
+"""Generates a study's datasets again for each replication, along with the datasets that depend on them."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from regpress.analyses.ancestry import Ancestry
 from regpress.analyses.columns import Columns
+from regpress.analyses.dependencies import DatasetDependencies
 from regpress.analyses.inputs import Inputs
 from regpress.data.constants import evaluate_let
 from regpress.data.dataset import Dataset, make_dataset
@@ -18,18 +18,18 @@ from regpress.notices.phrases import listed
 from regpress.spec.params import Params
 
 
-class Lineage:
-    """The datasets that some models rest on. An analysis among them is not made again."""
+class StudyDatasets:
+    """The datasets that a study's models depend on. An analysis among them is not computed again."""
 
     def __init__(self, datasets: Sequence[str], inputs: Inputs) -> None:
         self.specs: dict[str, Dataset] = {}
-        # For each dataset, those that it rests on and then itself, each after its own parents.
+        # For each dataset, those that it depends on and then itself, in dependency order.
         self.ancestors: dict[str, list[str]] = {}
         self.of_models = list(dict.fromkeys(datasets))
         for name in self.of_models:
             self._add(name, inputs)
-        ancestry = Ancestry(inputs)
-        self.behind_analyses = {name: ancestry.frames(name) for name in self.ancestors if name not in self.specs}
+        dependencies = DatasetDependencies(inputs)
+        self.behind_analyses = {name: dependencies.frames(name) for name in self.ancestors if name not in self.specs}
 
     def _add(self, name: str, inputs: Inputs) -> list[str]:
         if name not in self.ancestors:
@@ -49,7 +49,7 @@ class Lineage:
         return [name for name in self.ancestors[dataset] if self.specs[name].seed is not None]
 
     def redrawn(self, asked: Sequence[str]) -> list[str]:
-        """The datasets to draw afresh: those asked for, or else the one seeded dataset behind each model."""
+        """Return the datasets to redraw: those asked for, or else the one seeded dataset behind each model."""
         choices = list(dict.fromkeys(name for dataset in self.of_models for name in self.seeded(dataset)))
         for dataset in self.of_models:
             seeded = self.seeded(dataset)
@@ -101,8 +101,8 @@ class Lineage:
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """A dataset that the study makes again."""
+class DatasetGenerator:
+    """What is needed to generate one dataset again in each replication."""
 
     spec: Dataset
     parents: list[str]
@@ -110,9 +110,9 @@ class Recipe:
     source: Frame | None
     seed: int | None
     is_redrawn: bool
-    # It is redrawn, or rests on a dataset that is.
+    # Whether it is redrawn, or depends on a dataset that is.
     is_random: bool
-    # Tells its stream from that of another dataset with the same seed.
+    # This makes its random stream differ from that of another dataset with the same seed.
     stream_key: tuple[int, ...]
     # Whether `truth` reads its `let`.
     is_read: bool
@@ -127,64 +127,87 @@ class Draw(NamedTuple):
 
 @dataclass(frozen=True)
 class Simulator:
-    """It holds no reference to the build, so it can be sent to another process."""
+    """Generates the datasets of each replication.
 
-    recipes: dict[str, Recipe]
+    It holds no reference to the build, so it can be sent to another process.
+    """
+
+    generators: dict[str, DatasetGenerator]
     unchanged: dict[str, Frame]
     params: Params
 
     @classmethod
     def of(
-        cls, lineage: Lineage, redrawn: Sequence[str], varied: Collection[str], read: Collection[str], inputs: Inputs
+        cls,
+        study_datasets: StudyDatasets,
+        redrawn: Sequence[str],
+        varied: Collection[str],
+        read: Collection[str],
+        inputs: Inputs,
     ) -> "Simulator":
-        """`varied` and `read` are the `let` constants that the study sets and that `truth` reads."""
-        are_combined = any(len(set(redrawn) & set(lineage.ancestors[name])) > 1 for name in lineage.of_models)
-        recipes: dict[str, Recipe] = {}
-        for name, spec in lineage.specs.items():
+        """Create the simulator for a study.
+
+        `varied` and `read` are the `let` constants that the study sets and that `truth` reads.
+        """
+        are_combined = any(
+            len(set(redrawn) & set(study_datasets.ancestors[name])) > 1 for name in study_datasets.of_models
+        )
+        generators: dict[str, DatasetGenerator] = {}
+        for name, spec in study_datasets.specs.items():
             parents = [str(parent) for parent in spec.references()]
             is_read = any(constant in read for constant in spec.let)
             is_varied = any(constant in varied for constant in spec.let)
-            if name in redrawn or is_read or is_varied or any(parent in recipes for parent in parents):
-                recipes[name] = Recipe(
+            if name in redrawn or is_read or is_varied or any(parent in generators for parent in parents):
+                generators[name] = DatasetGenerator(
                     spec,
                     parents,
                     source=None if spec.from_ else inputs.source(name),
                     seed=spec.seed_value(inputs.params),
                     is_redrawn=name in redrawn,
-                    is_random=any(ancestor in redrawn for ancestor in lineage.ancestors[name]),
-                    stream_key=(len(recipes),) if are_combined else (),
+                    is_random=any(ancestor in redrawn for ancestor in study_datasets.ancestors[name]),
+                    stream_key=(len(generators),) if are_combined else (),
                     is_read=is_read,
                 )
-        parents = [parent for recipe in recipes.values() for parent in recipe.parents]
-        unchanged = {name: inputs.frame(name) for name in parents if name not in recipes}
-        return cls(recipes, unchanged, inputs.params)
+        parents = [parent for generator in generators.values() for parent in generator.parents]
+        unchanged = {name: inputs.frame(name) for name in parents if name not in generators}
+        return cls(generators, unchanged, inputs.params)
 
     def draws(self, setting: int, varied: Columns, replications: range) -> Iterator[Draw]:
-        """Each replication has a stream of its own, so it is the same whichever process draws it."""
+        """Yield each replication's datasets.
+
+        Each has a separate random stream, so it is the same whichever process draws it.
+        """
         streams = {
-            name: Stream.independent(recipe.seed or 0, setting, *recipe.stream_key).jumps(replications)
-            for name, recipe in self.recipes.items()
-            if recipe.is_redrawn
+            name: Stream.independent(generator.seed or 0, setting, *generator.stream_key).jumps(replications)
+            for name, generator in self.generators.items()
+            if generator.is_redrawn
         }
         settled: Settled = {}
         draw = Draw(self.unchanged, {})
         for _ in replications:
             draw = Draw(dict(draw.frames), dict(draw.constants))
-            for name, recipe in self.recipes.items():
-                if recipe.is_random or name not in draw.frames:
-                    stream = next(streams[name]) if recipe.is_redrawn else None
-                    draw.frames[name], draw.constants[name] = self._made(recipe, draw.frames, stream, varied, settled)
+            for name, generator in self.generators.items():
+                if generator.is_random or name not in draw.frames:
+                    stream = next(streams[name]) if generator.is_redrawn else None
+                    draw.frames[name], draw.constants[name] = self._generate(
+                        generator, draw.frames, stream, varied, settled
+                    )
             yield draw
 
-    def _made(
-        self, recipe: Recipe, frames: Mapping[str, Frame], stream: Stream | None, constants: Columns, settled: Settled
+    def _generate(
+        self,
+        generator: DatasetGenerator,
+        frames: Mapping[str, Frame],
+        stream: Stream | None,
+        constants: Columns,
+        settled: Settled,
     ) -> tuple[Frame, Columns]:
-        spec = recipe.spec
-        source = frames[spec.from_] if spec.from_ else recipe.source
-        if stream is None and recipe.seed is not None:
-            stream = Stream.seeded(recipe.seed)
+        spec = generator.spec
+        source = frames[spec.from_] if spec.from_ else generator.source
+        if stream is None and generator.seed is not None:
+            stream = Stream.seeded(generator.seed)
         known: Columns = {}
-        if recipe.is_read:
+        if generator.is_read:
             scope = source.scope(self.params, stream=stream) if source else Scope(params=self.params, stream=stream)
             known = evaluate_let(spec.let, scope, constants)
         return make_dataset(spec, source, frames, self.params, ignore, stream, known or constants, settled), known

@@ -19,7 +19,7 @@ from regpress.notices.notice import ignore
 
 _COVARIANCES = ("iid", "HC0", "HC1", "HC2", "HC3", "cluster")
 # Past this many cells in one dataset the arithmetic takes the time, and a stack would only take memory.
-_MOST_CELLS = 50_000
+_MAX_CELLS = 50_000
 # A column, a residual or a variance that is this small beside its own scale needs the estimator's care.
 _NEARLY_ZERO = 1e-5
 
@@ -34,12 +34,12 @@ def can_stack(data: ModelData) -> bool:
         and data.model.se.kind in _COVARIANCES
         and len(data.clusters) <= 1
         and all(groups.count > 1 for groups in data.clusters.values())
-        and len(data.terms) < rows <= _MOST_CELLS / width
+        and len(data.terms) < rows <= _MAX_CELLS / width
     )
 
 
 class Stack:
-    """Replications to which a model has the same rows, terms and clusters as to the `first`."""
+    """Replications in which a model has the same rows, terms and clusters as in the `first`."""
 
     def __init__(self, first: ModelData, replication: int) -> None:
         self.first = first
@@ -58,7 +58,7 @@ class Stack:
         self._fixed = [name for name in first.workspace.frame.columns if name.casefold() in read]
 
     def add(self, frame: Frame, replication: int) -> bool:
-        """False if the frame is not alike."""
+        """Add a replication's dataset and return True, or return False if it does not match the first."""
         columns = frame.columns
         first = self.first.workspace.frame.columns
         # Vectors that no draw enters are the same object in every replication.
@@ -83,7 +83,7 @@ class Stack:
         is_complete = np.ones(count, dtype=bool)
         variables: dict[str, Vector] = {}
         for text, first in self.first.values.items():
-            values = np.concatenate([own.values for own in self._free.get(text, [first] * count)])
+            values = np.concatenate([vector.values for vector in self._free.get(text, [first] * count)])
             is_complete &= np.isfinite(values.reshape(count, -1).sum(axis=1))
             variables[text] = first.with_values(values)
         columns = [*columns_of(self.first.terms, variables, count * rows), variables[self.first.outcome].values]
@@ -92,7 +92,7 @@ class Stack:
 
 @dataclass(frozen=True, eq=False)
 class StackedFits:
-    """The first axis of each array is the replication."""
+    """The least-squares fits of a stack. The first axis of each array is the replication."""
 
     coefficients: Floats
     # The inverse of the R of X = QR.
@@ -104,7 +104,10 @@ class StackedFits:
 
     @classmethod
     def of(cls, columns: Floats, is_complete: Mask) -> "StackedFits":
-        """`columns` is by replication, column and row, with the outcome as the last column. It is overwritten."""
+        """Fit every replication.
+
+        `columns` is indexed by replication, column and row, has the outcome last, and is overwritten.
+        """
         count, width, _ = columns.shape
         triangle = np.zeros((count, width, width))
         for index in range(width):
@@ -127,7 +130,10 @@ class StackedFits:
         return cls(coefficients, root, columns[:, :-1], columns[:, -1], is_regular)
 
     def std_errors(self, data: ModelData, terms: list[int]) -> tuple[Floats, float]:
-        """By replication and term, under the `se` of `data`, with their degrees of freedom. Missing if in doubt."""
+        """Return the standard errors by replication and term, and their degrees of freedom.
+
+        They follow the `se` of `data`, and are NaN where they may be inaccurate.
+        """
         kind = data.model.se.kind
         root = self.root[:, terms]
         rows = len(data.y)
@@ -148,7 +154,7 @@ class StackedFits:
         return np.sqrt(np.where(variances > _NEARLY_ZERO**2 * classical, variances, np.nan)), df
 
     def _adjusted_residuals(self, kind: str) -> Floats:
-        """MacKinnon and White (1985)."""
+        """Return the residuals, adjusted for leverage under HC2 and HC3 (MacKinnon and White 1985)."""
         if kind not in ("HC2", "HC3"):
             return self.residuals
         room = 1 - (self.basis**2).sum(axis=1)

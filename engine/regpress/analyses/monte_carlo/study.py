@@ -7,7 +7,7 @@ from regpress.analyses.columns import Columns, check_names, each_row, inference,
 from regpress.analyses.grid import crossed
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.monte_carlo.replications import Batch, BatchResults, Replicator
-from regpress.analyses.monte_carlo.simulator import Lineage, Simulator
+from regpress.analyses.monte_carlo.simulator import Simulator, StudyDatasets
 from regpress.analyses.monte_carlo.truth import Truth
 from regpress.analyses.repetition import replication_count
 from regpress.data.constants import Let
@@ -58,11 +58,11 @@ class MonteCarlo(OfModels):
         done = list(inputs.map(replicator, batches, "Monte Carlo"))
         records = np.concatenate([results.records for results in done])
         records = records.reshape(len(settings), replications, len(models), len(self.term))
-        followed = self._followed(records, done, inputs)
+        reported = self._reported_pairs(records, done, inputs)
         parts = []
-        for varied, own in zip(settings, records):
-            draws = [_draws(own[:, model, term], models[model].confidence) for model, term in followed]
-            columns = self._each_draw(draws, followed) if self.each_draw else self._summaries(draws, followed)
+        for varied, setting_records in zip(settings, records):
+            draws = [_draws(setting_records[:, model, term], models[model].confidence) for model, term in reported]
+            columns = self._each_draw(draws, reported) if self.each_draw else self._summaries(draws, reported)
             parts.append(take(varied, np.zeros(len(columns["model"]), dtype=int)) | columns)
         return Frame(stack(parts), provenance=Provenance(confidence=models[0].confidence))
 
@@ -82,31 +82,34 @@ class MonteCarlo(OfModels):
         return models
 
     def replicator(self, inputs: Inputs) -> Replicator:
-        """What draws the study's datasets and fits its models."""
+        """Return the object that draws the study's datasets and fits its models."""
         models = self._models(inputs)
-        lineage = Lineage([str(model.data) for model in models], inputs)
-        redrawn = lineage.redrawn(self.redraw)
+        study_datasets = StudyDatasets([str(model.data) for model in models], inputs)
+        redrawn = study_datasets.redrawn(self.redraw)
         for name in self.vary:
-            if name not in lineage.constants:
-                raise unknown("constant in the dataset's `let` named", name, lineage.constants)
+            if name not in study_datasets.constants:
+                raise unknown("constant in the dataset's `let` named", name, study_datasets.constants)
         read = {name for _, expression in self.truth for name in expression.tree.names()} - set(self.vary)
         truth_sources = [
-            [name for name in lineage.ancestors[str(model.data)] if read & set(lineage.specs[name].let)]
+            [name for name in study_datasets.ancestors[str(model.data)] if read & set(study_datasets.specs[name].let)]
             for model in models
         ]
-        simulator = Simulator.of(lineage, redrawn, varied=self.vary, read=read, inputs=inputs)
+        simulator = Simulator.of(study_datasets, redrawn, varied=self.vary, read=read, inputs=inputs)
         return Replicator(simulator, models, self.term, self.truth, truth_sources)
 
-    def _followed(self, records: np.ndarray, done: list[BatchResults], inputs: Inputs) -> list[tuple[int, int]]:
-        """The models and terms to report. A model may lack some of the terms, as a short regression does."""
+    def _reported_pairs(self, records: np.ndarray, done: list[BatchResults], inputs: Inputs) -> list[tuple[int, int]]:
+        """Return the pairs of a model and a term to report, by position.
+
+        A model may lack some of the terms, as a short regression does.
+        """
         has_failed = np.isnan(records["estimate"])
         is_absent = has_failed.all(axis=(0, 1))
-        followed = []
+        reported = []
         for model, term in np.ndindex(is_absent.shape):
             fault = next((results.faults[model, term] for results in done if (model, term) in results.faults), None)
             if is_absent[model, term] and not is_absent[model].all() and not is_absent[:, term].all():
                 continue
-            followed.append((model, term))
+            reported.append((model, term))
             if fault is None:
                 continue
             failures = has_failed[:, :, model, term]
@@ -122,30 +125,30 @@ class MonteCarlo(OfModels):
                         message=fault.notices[0].message,
                     )
                 )
-        return followed
+        return reported
 
-    def _names(self, followed: list[tuple[int, int]]) -> Columns:
+    def _names(self, reported: list[tuple[int, int]]) -> Columns:
         headings = [str(heading or name) for heading, name in self.chosen]
         return {
-            "model": factor(headings[model] for model, _ in followed),
-            "term": factor(self.term[term] for _, term in followed),
+            "model": factor(headings[model] for model, _ in reported),
+            "term": factor(self.term[term] for _, term in reported),
         }
 
-    def _summaries(self, draws: list[dict[str, Floats]], followed: list[tuple[int, int]]) -> Columns:
-        summaries = [_summary(own) for own in draws]
-        return self._names(followed) | numbers({name: [row[name] for row in summaries] for name in _SUMMARY})
+    def _summaries(self, draws: list[dict[str, Floats]], reported: list[tuple[int, int]]) -> Columns:
+        summaries = [_summary(columns) for columns in draws]
+        return self._names(reported) | numbers({name: [row[name] for row in summaries] for name in _SUMMARY})
 
-    def _each_draw(self, draws: list[dict[str, Floats]], followed: list[tuple[int, int]]) -> Columns:
-        replication, pair = np.indices((len(draws[0]["estimate"]), len(followed))).reshape(2, -1)
-        columns = {"replication": number(replication + 1)} | take(self._names(followed), pair)
+    def _each_draw(self, draws: list[dict[str, Floats]], reported: list[tuple[int, int]]) -> Columns:
+        replication, pair = np.indices((len(draws[0]["estimate"]), len(reported))).reshape(2, -1)
+        columns = {"replication": number(replication + 1)} | take(self._names(reported), pair)
         for name in _DRAW:
-            values = np.column_stack([own[name] for own in draws]).ravel()
+            values = np.column_stack([term_draws[name] for term_draws in draws]).ravel()
             columns[name] = logical(values, np.isnan(values)) if name in ("covered", "rejected") else number(values)
         return columns
 
 
 def _draws(records: np.ndarray, confidence: float) -> dict[str, Floats]:
-    """The columns of `_DRAW` for one setting, model and term."""
+    """Return the columns of `_DRAW` for one setting, model and term."""
     draws = inference(records["estimate"], records["std_error"], records["df"], confidence)
     is_resampled = ~np.isnan(records["p_value"])
     for name in ("p_value", "conf_low", "conf_high"):

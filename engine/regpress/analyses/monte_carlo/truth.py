@@ -27,7 +27,7 @@ Truth = Annotated[tuple[tuple[Word | None, Expression], ...], BeforeValidator(_w
 
 
 def true_values(truth: Truth, terms: Sequence[str], scope: Scope) -> Floats:
-    """A value for each term; missing where none is given."""
+    """Return the true value of each term, or NaN where none is given."""
     result = np.full(len(terms), np.nan)
     in_order: list[float] = []
     for term, expression in truth:

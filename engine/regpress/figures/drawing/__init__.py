@@ -13,7 +13,7 @@ import matplotlib
 from regpress.analyses.inputs import Inputs
 from regpress.figures.base import FigureSpec
 from regpress.figures.descriptions import text_alternative
-from regpress.figures.drawing.files import LateFiles, saved
+from regpress.figures.drawing.files import LazyFiles, saved
 from regpress.figures.drawing.fonts import Fonts, families_for, theme_fonts
 from regpress.figures.drawing.page import BuiltFigure, build_figure, draw
 from regpress.figures.drawing.style import settings
@@ -24,7 +24,7 @@ from regpress.notices.phrases import listed
 from regpress.text.markup import plain
 
 
-class _Attempt(NamedTuple):
+class _Rendering(NamedTuple):
     figure: Any
     fonts: Fonts
     files: dict[str, bytes]
@@ -46,7 +46,7 @@ def _without_log() -> Iterator[None]:
 
 @contextmanager
 def _in_style(fonts: Fonts) -> Iterator[list[warnings.WarningMessage]]:
-    """Gives matplotlib's warnings meanwhile."""
+    """Apply the figures' style, and yield the list of the warnings that matplotlib gives meanwhile."""
     with _without_log(), matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         matplotlib.rcdefaults()
@@ -54,32 +54,32 @@ def _in_style(fonts: Fonts) -> Iterator[list[warnings.WarningMessage]]:
         yield caught
 
 
-def _saved_later(attempt: _Attempt, extension: str, dpi: int) -> bytes:
-    """Any warning would repeat one of the attempt's."""
-    with _in_style(attempt.fonts):
-        return saved(attempt.figure, extension, dpi)
+def _save_later(rendering: _Rendering, extension: str, dpi: int) -> bytes:
+    """Save a drawn figure in one more format. Warnings are ignored, since drawing it has already given them."""
+    with _in_style(rendering.fonts):
+        return saved(rendering.figure, extension, dpi)
 
 
-def _attempt(spec: FigureSpec, built: BuiltFigure, formats: Collection[str], fonts: Fonts) -> _Attempt:
+def _render(spec: FigureSpec, built: BuiltFigure, formats: Collection[str], fonts: Fonts) -> _Rendering:
     notices: list[Notice] = []
     with _in_style(fonts) as caught:
         figure = draw(built, spec.width, spec.height, notices.append)
         files = {extension: saved(figure, extension, spec.dpi) for extension in sorted(formats)}
-    # matplotlib tells of these two troubles only in the words of its warnings.
-    said = " ".join(str(warning.message) for warning in caught)
-    if "constrained_layout not applied" in said:
+    # matplotlib reports a failed layout and a missing glyph only in the text of its warnings.
+    messages = " ".join(str(warning.message) for warning in caught)
+    if "constrained_layout not applied" in messages:
         notices.append(
             Notice(
                 "no_room_to_draw", "the labels leave no room to draw in; shorten them, or raise `width` and `height`"
             )
         )
-    lacking = dict.fromkeys(chr(int(code)) for code in re.findall(r"Glyph (\d+) ", said))
-    return _Attempt(figure, fonts, files, notices, list(lacking))
+    lacking = dict.fromkeys(chr(int(code)) for code in re.findall(r"Glyph (\d+) ", messages))
+    return _Rendering(figure, fonts, files, notices, list(lacking))
 
 
 @_without_log()
 def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str], later: Collection[str] = ()) -> Picture:
-    """The figure's files, by extension, with its caption and its text alternative.
+    """Draw a figure, and return its files with its caption and its text alternative.
 
     Files in the `later` formats are saved only when they are read, which lets a document's printing start sooner.
     """
@@ -92,22 +92,22 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str], later: Col
 
     built = build_figure(plot, Palette(inputs.theme.colors), warn)
     fonts = theme_fonts(inputs.theme.font, inputs.warn)
-    attempt = _attempt(spec, built, formats, fonts)
-    if attempt.lacking_characters and (more := families_for(attempt.lacking_characters)):
-        attempt = _attempt(spec, built, formats, fonts._replace(fallbacks=tuple(more)))
-    for notice in attempt.notices:
+    rendering = _render(spec, built, formats, fonts)
+    if rendering.lacking_characters and (more := families_for(rendering.lacking_characters)):
+        rendering = _render(spec, built, formats, fonts._replace(fallbacks=tuple(more)))
+    for notice in rendering.notices:
         inputs.warn(notice)
-    if attempt.lacking_characters:
+    if rendering.lacking_characters:
         inputs.warn(
             Notice(
                 "font_missing",
                 "no installed font has {characters}, so the figure shows boxes; install one, such as Noto",
-                characters=listed(attempt.lacking_characters),
+                characters=listed(rendering.lacking_characters),
             )
         )
     alternative = spec.alt or text_alternative(plot, built.plots())
-    files = LateFiles(
-        attempt.files, {extension: partial(_saved_later, attempt, extension, spec.dpi) for extension in later}
+    files = LazyFiles(
+        rendering.files, {extension: partial(_save_later, rendering, extension, spec.dpi) for extension in later}
     )
     caption = spec.caption if spec.given("caption") else plot.description.capitalised()
     return Picture(files, caption, plain(alternative), spec.width)

@@ -12,7 +12,7 @@ from regpress.figures.scales import Scale
 from regpress.text.inline import Text
 
 _TICKS_PER_INCH = {"x": 1.6, "y": 2.6}
-_MOST_TICKS = 9
+_MAX_TICKS = 9
 
 
 def axis_of(axes: Any, scale: Scale) -> Any:
@@ -20,14 +20,14 @@ def axis_of(axes: Any, scale: Scale) -> Any:
 
 
 def prepare_axis(axes: Any, scale: Scale) -> None:
-    """Before anything is drawn."""
+    """Set up a log axis. Call this before anything is drawn."""
     if scale.is_log:
         axes.set(**{f"{scale.side}scale": "log"})
         axis_of(axes, scale).set_minor_locator(ticker.NullLocator())
 
 
 def fix_range(axes: Any, scale: Scale) -> None:
-    """Once the layers that take room are drawn. Categories on the vertical axis run downwards."""
+    """Set an axis's range, once the layers that decide it are drawn. Categories on the vertical axis run downwards."""
     set_limits = axes.set_xlim if scale.side == "x" else axes.set_ylim
     if scale.kind == "categories":
         ends = scale.ends_of_categories
@@ -40,7 +40,7 @@ def fix_range(axes: Any, scale: Scale) -> None:
 
 
 def _labelled_categories(scale: Scale) -> tuple[list[int], list[Text]]:
-    """All of them, or those that the breaks name."""
+    """Return the positions and labels of all the categories, or of those that the breaks name."""
     wanted = scale.break_places()
     places = [place for place in range(len(scale.categories)) if scale.axis.breaks is None or place in wanted]
     return places, [scale.categories[place] for place in places]
@@ -66,7 +66,7 @@ def _label_categories_across(axes: Any, scale: Scale, inches: float) -> None:
 
 
 def label_categories(axes: Any, scale: Scale, width: float, height: float) -> None:
-    """`width` and `height` are the panel's, roughly, in inches."""
+    """Label an axis of categories. `width` and `height` are the panel's approximate size in inches."""
     if scale.axis.breaks == ():
         axis_of(axes, scale).set_ticks([])
         return
@@ -82,7 +82,7 @@ def label_categories(axes: Any, scale: Scale, width: float, height: float) -> No
 
 
 def set_ticks(axes: Any, scale: Scale, data: Floats, inches: float, fewer: int = 0) -> None:
-    most = min(max(round(inches * _TICKS_PER_INCH[scale.side]), 4), _MOST_TICKS) - fewer
+    most = min(max(round(inches * _TICKS_PER_INCH[scale.side]), 4), _MAX_TICKS) - fewer
     axis = axis_of(axes, scale)
     ticks = ticks_for(scale, tuple(axis.get_view_interval()), data, max(most, 1))
     axis.set_major_locator(ticker.FixedLocator(ticks.places.tolist()))
@@ -94,8 +94,8 @@ def set_ticks(axes: Any, scale: Scale, data: Floats, inches: float, fewer: int =
 
 
 def thin_ticks(axes: Any, scale: Scale, data: Floats, inches: float) -> bool:
-    """Takes fewer ticks on the horizontal axis until their labels are clear of each other. True if it had to."""
-    for fewer in range(1, _MOST_TICKS):
+    """Reduce the ticks on the horizontal axis until their labels do not overlap. Return whether any did."""
+    for fewer in range(1, _MAX_TICKS):
         boxes = [label.get_window_extent().padded(4) for label in axes.get_xticklabels()]
         if not any(left.overlaps(right) for left, right in pairwise(boxes)):
             return fewer > 1

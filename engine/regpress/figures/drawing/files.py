@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 # Past these counts, points become one image, as the file would grow large.
-_MOST_VECTOR_POINTS = {"pdf": 5000, "svg": 1000}
-_MOST_VECTOR_CORNERS = 10_000
+_MAX_VECTOR_POINTS = {"pdf": 5000, "svg": 1000}
+_MAX_VECTOR_CORNERS = 10_000
 _SVG_DPI = 220
 # No dates, so that equal inputs give equal bytes.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -19,11 +19,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 def _rasterise_dense_parts(figure: Any, extension: str) -> None:
     lines = [line for axes in figure.get_axes() for line in axes.lines]
     clouds = [line for line in lines if line.get_linestyle() == "None"]
-    is_dense = sum(len(cloud.get_xdata()) for cloud in clouds) > _MOST_VECTOR_POINTS[extension]
+    is_dense = sum(len(cloud.get_xdata()) for cloud in clouds) > _MAX_VECTOR_POINTS[extension]
     for line in lines:
-        line.set_rasterized(is_dense if line in clouds else len(line.get_xdata()) > _MOST_VECTOR_CORNERS)
+        line.set_rasterized(is_dense if line in clouds else len(line.get_xdata()) > _MAX_VECTOR_CORNERS)
     for area in (area for axes in figure.get_axes() for area in axes.collections):
-        area.set_rasterized(sum(len(path) for path in area.get_paths()) > _MOST_VECTOR_CORNERS)
+        area.set_rasterized(sum(len(path) for path in area.get_paths()) > _MAX_VECTOR_CORNERS)
 
 
 def saved(figure: Any, extension: str, dpi: int) -> bytes:
@@ -36,8 +36,8 @@ def saved(figure: Any, extension: str, dpi: int) -> bytes:
     return buffer.getvalue()
 
 
-class LateFiles(Mapping[str, bytes]):
-    """A figure's files by extension, each of those that are not `ready` being saved when it is first read."""
+class LazyFiles(Mapping[str, bytes]):
+    """A figure's files by extension. Those that are not `ready` are saved when they are first read."""
 
     def __init__(self, ready: dict[str, bytes], later: dict[str, Callable[[], bytes]]) -> None:
         self._extensions = sorted([*ready, *later])
@@ -60,5 +60,5 @@ class LateFiles(Mapping[str, bytes]):
         return len(self._extensions)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker sends finished files."""
+        """Pickle as a plain dictionary of saved files, so that a worker process can return them."""
         return dict, (dict(self),)

@@ -13,14 +13,14 @@ from matplotlib import font_manager
 from regpress.notices.notice import Notice, Warn
 
 # These come with matplotlib, so they look the same on every machine.
-USUAL_FAMILY = "STIXGeneral"
-_GENERIC_FAMILIES = {"serif": USUAL_FAMILY, "sans-serif": "DejaVu Sans", "monospace": "DejaVu Sans Mono"}
+DEFAULT_FONT_FAMILY = "STIXGeneral"
+_GENERIC_FAMILIES = {"serif": DEFAULT_FONT_FAMILY, "sans-serif": "DejaVu Sans", "monospace": "DejaVu Sans Mono"}
 
 
 class Fonts(NamedTuple):
-    family: str = USUAL_FAMILY
+    family: str = DEFAULT_FONT_FAMILY
     fallbacks: tuple[str, ...] = ()
-    # Its outlines are PostScript's, which matplotlib cannot embed as TrueType.
+    # Whether the font has PostScript outlines, which matplotlib cannot embed as TrueType.
     is_postscript: bool = False
 
 

@@ -29,7 +29,7 @@ def _add(keys: dict[Text, list[Any]], label: Text, artist: Any) -> None:
 
 
 def _is_named_elsewhere(layer: Layer) -> bool:
-    """Whether its colours repeat its panels, or the categories on one of its axes."""
+    """Return whether a layer's colours repeat its panels, or the categories on one of its axes."""
     source = layer.mapping["color"].source
     repeated = [name for name, variable in layer.mapping.items() if variable.source == source]
     is_category = layer.has_categories or layer.mapping["color"].values.is_categorical
@@ -42,11 +42,11 @@ def _groups_need_keys(built: BuiltPlot) -> bool:
     return len(built.groups) > 1 and not (named and all(named))
 
 
-def _look_of_layer(own: list[Series]) -> Look:
-    """Grey stands for a layer that is drawn in several colours."""
-    if own[0].group is None or own[0].layer.color:
-        return own[0].look
-    return own[0].look._replace(color=GREY, marker="o", hatch="")
+def _look_of_layer(layer_series: list[Series]) -> Look:
+    """Return the style of a layer's legend key, which is grey if the layer is drawn in several colours."""
+    if layer_series[0].group is None or layer_series[0].layer.color:
+        return layer_series[0].look
+    return layer_series[0].look._replace(color=GREY, marker="o", hatch="")
 
 
 def _has_interval(series: Series) -> bool:
@@ -58,18 +58,18 @@ def legend_of(built: BuiltPlot) -> Legend:
     labelled: dict[Text, list[Any]] = {}
     intervals: dict[Text, list[Any]] = {}
     for layer in built.plot.layers:
-        own = [series for series in built.series if series.layer is layer]
-        if not own:
+        layer_series = [series for series in built.series if series.layer is layer]
+        if not layer_series:
             continue
-        for label, look in {series.label: series.look for series in own if series.group is not None}.items():
+        for label, look in {series.label: series.look for series in layer_series if series.group is not None}.items():
             # A layer's own dashes or colour stand for the layer, and would muddle the keys of the groups.
             is_added = layer.label or layer.color or layer.role == "guide" or layer.geom.labels_segments
             if not (groups[label] and is_added):
                 _add(groups, label, layer.geom.key(look))
-        if layer.label and not layer.geom.labels_itself(own):
-            _add(labelled, layer.label, layer.geom.key(_look_of_layer(own)))
-        if layer.interval and any(map(_has_interval, own)):
-            look = _look_of_layer(own)
+        if layer.label and not layer.geom.labels_itself(layer_series):
+            _add(labelled, layer.label, layer.geom.key(_look_of_layer(layer_series)))
+        if layer.interval and any(map(_has_interval, layer_series)):
+            look = _look_of_layer(layer_series)
             if layer.interval in intervals:
                 look = look._replace(color=GREY)
             intervals[layer.interval] = [layer.geom.interval_key(look)]
@@ -83,12 +83,12 @@ def legend_of(built: BuiltPlot) -> Legend:
 
 
 def _by_rows(entries: list[Any], columns: int) -> list[Any]:
-    """matplotlib fills a legend column by column, and readers read it row by row."""
+    """Reorder a legend's entries so that they read row by row, since matplotlib fills it column by column."""
     return [entry for column in range(columns) for entry in entries[column::columns]]
 
 
 def _widths(figure: Any, names: list[str], key_length: float) -> list[float]:
-    """Of each entry with its key and the space after it, in inches."""
+    """Return the width in inches of each legend entry, with its key and the space after it."""
     size = rcParams["legend.fontsize"]
     spacing = (key_length + rcParams["legend.handletextpad"] + rcParams["legend.columnspacing"]) * size / 72
     widths = []
@@ -100,7 +100,7 @@ def _widths(figure: Any, names: list[str], key_length: float) -> list[float]:
 
 
 def _columns_that_fit(widths: list[float], room: float) -> int:
-    """Those of the fewest rows, evenly filled."""
+    """Return the number of columns that fits the entries into the fewest rows, evenly filled."""
     for rows in range(1, len(widths)):
         columns = math.ceil(len(widths) / rows)
         if sum(max(widths[column::columns]) for column in range(columns)) <= room:
@@ -122,12 +122,12 @@ def _draw_below(figure: Any, handles: list[Any], names: list[str], title: str, r
 
 
 def draw_legend(figure: Any, built: BuiltPlot, width: float, height: float) -> None:
-    """On a matplotlib figure or subfigure of this size in inches."""
+    """Draw the plot's legend on a matplotlib figure or subfigure of this size in inches."""
     legend = legend_of(built)
     is_below = built.plot.legend == "bottom"
-    is_piled = any(layer.position == "stack" and not layer.is_horizontal for layer in built.plot.layers)
-    # Beside a pile, the keys stand in its order.
-    groups = dict(reversed(legend.groups.items())) if is_piled and not is_below else legend.groups
+    is_stacked = any(layer.position == "stack" and not layer.is_horizontal for layer in built.plot.layers)
+    # Beside stacked series, the keys are in the same order as the stack, from top to bottom.
+    groups = dict(reversed(legend.groups.items())) if is_stacked and not is_below else legend.groups
     keys = groups | legend.others
     if built.plot.legend == "none" or not keys:
         return

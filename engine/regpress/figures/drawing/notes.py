@@ -1,4 +1,4 @@
-"""Sets words near their points so that they stay inside the panel, and clear of each other and of what is drawn.
+"""Places text labels near their points, inside the panel and clear of each other and of what is drawn.
 
 Each note in turn takes the cheapest of many candidate boxes. All lengths are in points.
 """
@@ -19,10 +19,10 @@ _GAPS = (3.5, 9, 16, 25, 36, 50)
 # Directions in which to look, the most usual first.
 _ANGLES = np.radians([90, 0, 180, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
 _MARKER_RADIUS = 2.2
-_MOST_OBSTACLES = 3000
-# What it costs to cover one of these, against 1 for each point of distance.
+_MAX_OBSTACLES = 3000
+# The penalty for covering each kind of obstacle. Each point of distance costs 1.
 _COST_OF_MARKER = 30
-_COST_OF_DOUBT = 8
+_COST_OF_AMBIGUITY = 8
 _COST_OF_LINE = 18
 _COST_OF_SOLID = 12
 _COST_OF_CROSSING_A_NOTE = 25
@@ -32,7 +32,7 @@ _CLEARANCE = 2
 
 
 class _Obstacles:
-    """What a panel holds, in points from the figure's corner."""
+    """The markers, lines, bars and notes that a note should avoid, in points from the figure's corner."""
 
     def __init__(self, panel: Panel) -> None:
         axes = panel.axes
@@ -46,7 +46,7 @@ class _Obstacles:
             if line.get_marker() not in ("", "None"):
                 markers.append(corners)
             if line.get_linestyle() != "None":
-                traces.append(_traced(corners))
+                traces.append(_points_along(corners))
         self.markers = _thinned(np.vstack(markers))
         self.traces = _thinned(np.vstack(traces))
         solids = np.vstack([np.empty((0, 4)), *panel.solids])
@@ -64,38 +64,43 @@ class _Obstacles:
         return np.hstack([boxes[:, :2] >= self.frame[:2], boxes[:, 2:] <= self.frame[2:]]).sum(axis=1) == 4
 
     def crosses_a_note(self, anchor: Floats, boxes: Floats) -> np.ndarray:
-        """Whether the stroke from the anchor to each box would."""
+        """Return, for each box, whether a leader line from the anchor to it would cross a note."""
         edges = np.clip(anchor, boxes[:, :2], boxes[:, 2:])
         points = np.linspace(anchor, edges, 8).reshape(-1, 2)
         hits = _overlaps(np.hstack([points, points]), self.notes).sum(axis=1)
         return hits.reshape(8, -1).sum(axis=0) > 0
 
     def cost_of(self, anchor: Floats, boxes: Floats) -> Floats:
-        """Infinite for a box that leaves the panel or touches another note."""
+        """Return the penalty of each candidate box.
+
+        It is infinite if the box leaves the panel or touches another note.
+        """
         markers = np.hstack([self.markers - _MARKER_RADIUS, self.markers + _MARKER_RADIUS])
         cost = _COST_OF_MARKER * np.sqrt(_overlaps(boxes, markers).sum(axis=1))
         # A note that is as close to another point as to its own would seem to name that one.
-        strangers = self.markers[np.hypot(*(self.markers - anchor).T) > 1]
+        other_markers = self.markers[np.hypot(*(self.markers - anchor).T) > 1]
         reach = _GAPS[0] + 1
-        cost += _COST_OF_DOUBT * _overlaps(boxes, np.hstack([strangers - reach, strangers + reach])).any(axis=1)
+        cost += _COST_OF_AMBIGUITY * _overlaps(boxes, np.hstack([other_markers - reach, other_markers + reach])).any(
+            axis=1
+        )
         cost += _COST_OF_LINE * _overlaps(boxes, np.hstack([self.traces, self.traces])).any(axis=1)
         cost += _COST_OF_SOLID * _overlaps(boxes, self.solids).any(axis=1)
         return np.where(self.holds(boxes) & ~_overlaps(boxes, self.notes).any(axis=1), cost, np.inf)
 
 
 def _overlaps(boxes: Floats, others: Floats) -> np.ndarray:
-    """For each box and each of the others, both as rows of x0, y0, x1 and y1."""
+    """Return whether each box overlaps each of the others. Both have rows of x0, y0, x1 and y1."""
     left, bottom, right, top = boxes.T[:, :, None]
     return (left < others[:, 2]) & (right > others[:, 0]) & (bottom < others[:, 3]) & (top > others[:, 1])
 
 
 def _thinned(points: Floats) -> Floats:
     points = points[np.isfinite(points).all(axis=1)]
-    return points[:: len(points) // _MOST_OBSTACLES + 1]
+    return points[:: len(points) // _MAX_OBSTACLES + 1]
 
 
-def _traced(corners: Floats) -> Floats:
-    """Points along a line, closer together than a note is high."""
+def _points_along(corners: Floats) -> Floats:
+    """Return points along a line, spaced more closely than the height of a note."""
     if len(corners) > 200:
         return corners
     pieces = [corners]
@@ -105,16 +110,19 @@ def _traced(corners: Floats) -> Floats:
     return np.vstack(pieces)
 
 
-def _around(anchor: Floats, size: Floats) -> tuple[Floats, Floats]:
-    """Centres for a note about its point, the first on the point itself; and the gap that each leaves."""
+def _candidates_around(anchor: Floats, size: Floats) -> tuple[Floats, Floats]:
+    """Return candidate centres for a note around its point, and the gap that each leaves.
+
+    The first is the point itself.
+    """
     directions = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
     to_edge = np.clip(directions * 1.5, -1, 1) * size / 2
     rings = [anchor + to_edge + gap * directions for gap in _GAPS]
     return np.vstack([anchor, *rings]), np.append(0, np.repeat(_GAPS, len(_ANGLES)))
 
 
-def _beside(anchor: Floats, size: Floats, frame: Floats, *, is_vertical: bool) -> Floats:
-    """Centres for a note on either side of a guide, from the guide's top or right end."""
+def _candidates_beside(anchor: Floats, size: Floats, frame: Floats, *, is_vertical: bool) -> Floats:
+    """Return candidate centres for a note on either side of a guide, starting from its top or right end."""
     along = 1 if is_vertical else 0
     across = 1 - along
     steps = np.linspace(frame[2 + along] - size[along] / 2 - 1, frame[along] + size[along] / 2 + 1, 24)
@@ -129,7 +137,7 @@ def _font_size(count: int) -> float:
 
 
 def _place(panel: Panel, note: Note, obstacles: _Obstacles, font_size: float) -> bool:
-    """False if there is no room for it."""
+    """Write a note in the best free position. Return False if there is no room for it."""
     axes = panel.axes
     # Only one of a guide's coordinates counts, and the other must merely be on its axis.
     point = (axes.get_xlim()[0] if note.along == "x" else note.x, axes.get_ylim()[0] if note.along == "y" else note.y)
@@ -157,10 +165,10 @@ def _place(panel: Panel, note: Note, obstacles: _Obstacles, font_size: float) ->
         text.xy = point
         text.set_color(INK)
     if note.along:
-        centres = _beside(anchor, size, obstacles.frame, is_vertical=note.along == "y")
+        centres = _candidates_beside(anchor, size, obstacles.frame, is_vertical=note.along == "y")
         gaps: Floats = np.zeros(len(centres))
     else:
-        centres, gaps = _around(anchor, size)
+        centres, gaps = _candidates_around(anchor, size)
     boxes = np.hstack([centres - size / 2, centres + size / 2])
     # Among equals, the earlier candidate wins.
     costs = obstacles.cost_of(anchor, boxes) + gaps + 0.05 * np.arange(len(boxes))
@@ -176,13 +184,13 @@ def _place(panel: Panel, note: Note, obstacles: _Obstacles, font_size: float) ->
     text.xyann = tuple(centres[best] - anchor)
     obstacles.notes = np.vstack([obstacles.notes, boxes[best]])
     if gaps[best]:
-        has_stroke = gaps[best] > _GAPS[0] or note.segment is not None
-        _point_out(axes, point, anchor, boxes[best], obstacles, note.color, has_stroke=has_stroke)
+        has_leader = gaps[best] > _GAPS[0] or note.segment is not None
+        _mark_anchor(axes, point, anchor, boxes[best], obstacles, note.color, has_leader=has_leader)
     return True
 
 
 def _set_inside(text: Any, segment: Segment, panel: Panel, obstacles: _Obstacles) -> bool:
-    """Leaves the words in the middle of their segment, in a colour that shows there. False if they do not fit."""
+    """Centre the text in its segment, in a colour that is legible there. Return False if it does not fit."""
     corners = obstacles.at(np.array(segment.corners).reshape(2, 2))
     room = np.ptp(corners, axis=0)
     size = obstacles.size_of(text)
@@ -201,13 +209,13 @@ def _set_inside(text: Any, segment: Segment, panel: Panel, obstacles: _Obstacles
 
 
 def _distances(boxes: Floats, others: Floats) -> Floats:
-    """From each box to each of the others."""
+    """Return the distance from each box to each of the others."""
     gaps = np.maximum(others[None, :, :2] - boxes[:, None, 2:], boxes[:, None, :2] - others[None, :, 2:])
     return np.linalg.norm(gaps.clip(min=0), axis=2)
 
 
 def _is_near_other_bar(boxes: Floats, anchor: Floats, solids: Floats, *, is_horizontal: bool) -> np.ndarray:
-    """Whether each box is hardly further from another bar than from the anchor, which is on its own bar's edge."""
+    """Return whether each box is almost as near to another bar as to the anchor, which is on its own bar's edge."""
     across = 1 if is_horizontal else 0
     is_apart = (solids[:, across] > anchor[across] + 0.01) | (solids[:, 2 + across] < anchor[across] - 0.01)
     to_anchor = _distances(boxes, np.hstack([anchor, anchor])[None])
@@ -215,12 +223,12 @@ def _is_near_other_bar(boxes: Floats, anchor: Floats, solids: Floats, *, is_hori
 
 
 def _free_edge(segment: Segment) -> tuple[float, float]:
-    """For a segment that is too small for its words, the middle of an edge that no other segment shares."""
+    """Return the middle of an edge that no other segment shares, as the anchor for text that does not fit inside."""
     left, bottom, right, top = segment.corners
     return ((left + right) / 2, bottom) if segment.is_horizontal else (right, (bottom + top) / 2)
 
 
-def _point_out(
+def _mark_anchor(
     axes: Any,
     point: tuple[float, float],
     anchor: Floats,
@@ -228,23 +236,23 @@ def _point_out(
     obstacles: _Obstacles,
     color: str,
     *,
-    has_stroke: bool,
+    has_leader: bool,
 ) -> None:
-    """Shows where a note that was moved belongs: by a dot if nothing is drawn there, and by a stroke if it is far."""
+    """Mark the point of a note that was moved: with a dot if nothing is drawn there, and a leader line if it is far."""
     spot = np.hstack([anchor - _MARKER_RADIUS, anchor + _MARKER_RADIUS])[None]
     drawn = np.vstack([np.hstack([obstacles.markers] * 2), np.hstack([obstacles.traces] * 2), obstacles.solids])
     if not _overlaps(spot, drawn).any():
         axes.plot(*point, marker="o", markersize=2, markeredgewidth=0, color=color, zorder=Depth.MARK)
         obstacles.markers = np.vstack([obstacles.markers, anchor])
-    if has_stroke:
+    if has_leader:
         edge = np.clip(anchor, box[:2], box[2:])
         stroke = {"arrowstyle": "-", "color": GREY, "linewidth": 0.4, "shrinkA": 0, "shrinkB": 1.5}
         axes.annotate("", point, tuple(edge - anchor), textcoords="offset points", arrowprops=stroke)
-        obstacles.traces = np.vstack([obstacles.traces, _traced(np.array([anchor, edge]))])
+        obstacles.traces = np.vstack([obstacles.traces, _points_along(np.array([anchor, edge]))])
 
 
 def place_notes(panel: Panel) -> int:
-    """Writes the panel's notes, and returns how many found no room."""
+    """Write the panel's notes, and return how many found no room."""
     if not panel.notes:
         return 0
     obstacles = _Obstacles(panel)

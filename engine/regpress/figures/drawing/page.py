@@ -1,4 +1,4 @@
-"""The one function that draws, and the layout of plots and panels."""
+"""Lays out a figure's plots and panels, and draws them with matplotlib."""
 
 import math
 from collections.abc import Iterator
@@ -51,25 +51,25 @@ def _plots_in(source: Plot | Arrangement) -> list[Plot]:
 
 
 def _assembled(source: Plot | Arrangement, plots: Iterator[BuiltPlot]) -> BuiltFigure:
-    """The figure with the next of the built plots in place of each of its own."""
+    """Return the figure with each of its plots replaced by the next of the built `plots`."""
     if isinstance(source, Plot):
         return BuiltFigure(source, next(plots))
     return BuiltFigure(source, tuple(_assembled(part, plots) for part in source.parts))
 
 
 def draw(built: BuiltFigure, width: float, height: float | None, warn: Warn) -> Figure:
-    """Draws at this size in inches, and lays out once for all formats, so that they agree."""
-    height = height or built.source.height or _usual_height(built.plots()[0], width)
+    """Draw the figure at this size in inches. It is laid out once for all formats, so that they agree."""
+    height = height or built.source.height or _default_height(built.plots()[0], width)
     figure = Figure((width, height), layout="constrained")
     FigureCanvasAgg(figure)
     try:
-        sheets = list(_draw_part(figure, built, width, height))
-        _lay_out(figure, sheets)
-        crowded_out = sum(place_notes(panel) for sheet in sheets for panel in sheet.panels)
+        drawers = list(_draw_part(figure, built, width, height))
+        _lay_out(figure, drawers)
+        crowded_out = sum(place_notes(panel) for drawer in drawers for panel in drawer.panels)
     except ValueError as error:
         raise _as_math_fault(error) from None
-    _leave_letters_unjoined(figure)
-    for side in dict.fromkeys(side for sheet in sheets for side in SIDES if sheet.shows_no_break(side)):
+    _disable_ligatures(figure)
+    for side in dict.fromkeys(side for drawer in drawers for side in SIDES if drawer.shows_no_break(side)):
         wording = "none of `{side}_breaks` is within the range of the axis; change them, or give `{side}_limits`"
         warn(Notice("breaks_beyond_axis", wording, side=side))
     if crowded_out:
@@ -83,14 +83,20 @@ def draw(built: BuiltFigure, width: float, height: float | None, warn: Warn) -> 
     return figure
 
 
-def _leave_letters_unjoined(figure: Figure) -> None:
-    """For a ligature such as "fi", matplotlib embeds a second copy of the font, which a tagged PDF cannot hold."""
+def _disable_ligatures(figure: Figure) -> None:
+    """Turn off ligatures.
+
+    For one such as "fi", matplotlib embeds a second copy of the font, which a tagged PDF cannot hold.
+    """
     for text in figure.findobj(Text):
         text.set_fontfeatures(["-liga"])
 
 
 def _as_math_fault(error: ValueError) -> ValueError:
-    """matplotlib has no type of its own for math that it cannot parse."""
+    """Return a fault if the error is about math that cannot be parsed, and otherwise the error itself.
+
+    matplotlib has no exception type for this.
+    """
     if isinstance(error, Fault) or "Parse" not in str(error):
         return error
     reason = str(error).strip().splitlines()[-1].partition(": ")[2].partition("  (at")[0]
@@ -101,17 +107,17 @@ def _as_math_fault(error: ValueError) -> ValueError:
     )
 
 
-def _lay_out(figure: Figure, sheets: list["_Sheet"]) -> None:
+def _lay_out(figure: Figure, drawers: list["_PlotDrawer"]) -> None:
     engine = figure.get_layout_engine()
     assert engine is not None
     engine.execute(figure)
-    # Every sheet is thinned before the layout is redone, for the labels that now stand at the ends.
-    were_thinned = [sheet.thin_ticks() for sheet in sheets]
+    # Every plot's ticks are thinned before the layout is redone, for the labels that now stand at the ends.
+    were_thinned = [drawer.thin_ticks() for drawer in drawers]
     if any(were_thinned):
         engine.execute(figure)
     figure.set_layout_engine(None)
-    for sheet in sheets:
-        sheet.centre_title_of_x()
+    for drawer in drawers:
+        drawer.centre_x_title()
 
 
 def _panel_columns(built: BuiltPlot) -> int:
@@ -124,7 +130,7 @@ def _panel_columns(built: BuiltPlot) -> int:
     return 6
 
 
-def _usual_height(built: BuiltPlot, width: float) -> float:
+def _default_height(built: BuiltPlot, width: float) -> float:
     columns = _panel_columns(built)
     rows = math.ceil(len(built.panels) / columns)
     for_panels = rows * min(width / columns * 0.8, 2.2) + 0.6
@@ -132,12 +138,12 @@ def _usual_height(built: BuiltPlot, width: float) -> float:
     return max(width / _GOLDEN_RATIO, min(max(for_panels, for_categories), _TALLEST))
 
 
-def _draw_part(figure: Any, built: BuiltFigure, width: float, height: float) -> Iterator["_Sheet"]:
+def _draw_part(figure: Any, built: BuiltFigure, width: float, height: float) -> Iterator["_PlotDrawer"]:
     _draw_title(figure, built.source, width)
     if isinstance(built.content, BuiltPlot):
-        sheet = _Sheet(figure, built.content, width, height)
-        sheet.draw()
-        yield sheet
+        drawer = _PlotDrawer(figure, built.content, width, height)
+        drawer.draw()
+        yield drawer
         return
     assert isinstance(built.source, Arrangement)
     columns = built.source.columns
@@ -161,8 +167,8 @@ def _draw_title(figure: Any, source: Plot | Arrangement, width: float) -> None:
         figure.suptitle(subtitle)
 
 
-class _Sheet:
-    """One plot on a matplotlib figure or subfigure of a size in inches."""
+class _PlotDrawer:
+    """Draws one plot on a matplotlib figure or subfigure, whose size is given in inches."""
 
     def __init__(self, figure: Any, built: BuiltPlot, width: float, height: float) -> None:
         self.figure = figure
@@ -200,7 +206,7 @@ class _Sheet:
             self.panels[0].axes.set_axis_off()
             return
         for index in range(len(self.panels)):
-            self._dress(index)
+            self._style_panel(index)
         self._title_axes()
         draw_legend(self.figure, built, self.width, self.height)
 
@@ -224,7 +230,7 @@ class _Sheet:
     def _places(self, side: Side, index: int) -> Floats:
         return self.built.places(side, None if self.is_shared else index)
 
-    def _dress(self, index: int) -> None:
+    def _style_panel(self, index: int) -> None:
         axes = self.panels[index].axes
         axes.set_title(lettering(self.built.panels[index], self.panel_inches["x"] * CHARACTERS_PER_INCH))
         bases = {layer.base for layer in self.built.plot.layers if layer.geom.has_width}
@@ -241,17 +247,17 @@ class _Sheet:
             axes.spines["left"].set_visible(False)
 
     def _title_axes(self) -> None:
-        across = lettering(self.built.x.title, self.width * CHARACTERS_PER_INCH * 0.85)
-        up = lettering(self.built.y.title, self.height * CHARACTERS_PER_INCH * 0.75)
+        x_title = lettering(self.built.x.title, self.width * CHARACTERS_PER_INCH * 0.85)
+        y_title = lettering(self.built.y.title, self.height * CHARACTERS_PER_INCH * 0.75)
         if self.rows == 1:
-            self.panels[0].axes.set_ylabel(up)
-        elif up:
-            self.figure.supylabel(up)
-        # One title, to be centred under all the panels. The figure's own would collide with a legend beneath.
-        self._bottom_left.set_xlabel(across)
+            self.panels[0].axes.set_ylabel(y_title)
+        elif y_title:
+            self.figure.supylabel(y_title)
+        # There is one title, later centred under all the panels. `supxlabel` would collide with a legend beneath.
+        self._bottom_left.set_xlabel(x_title)
 
     def shows_no_break(self, side: Side) -> bool:
-        """Whether the figure asks for ticks on this side and gets none."""
+        """Return whether the figure gives breaks for this axis and none of them is within its range."""
         scale = self.built.scale(side)
         ticks = (axis_of(panel.axes, scale).get_majorticklocs() for panel in self.panels)
         return bool(scale.axis.breaks) and not any(map(len, ticks))
@@ -267,7 +273,7 @@ class _Sheet:
         ]
         return any(were_thinned)
 
-    def centre_title_of_x(self) -> None:
+    def centre_x_title(self) -> None:
         first = self._bottom_left.get_position()
         right_edge = max(panel.axes.get_position().x1 for panel in self.panels)
         self._bottom_left.xaxis.label.set_x((right_edge - first.x0) / 2 / first.width)

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from regpress.figures.drawing.fonts import USUAL_FAMILY, Fonts
+from regpress.figures.drawing.fonts import DEFAULT_FONT_FAMILY, Fonts
 from regpress.figures.looks import GREY, LIGHT_GREY
 
 _TICKS = {"color": GREY, "labelcolor": "black", "major.width": 0.6, "major.size": 3}
 
 
 def _math_settings(family: str) -> dict[str, str]:
-    if family == USUAL_FAMILY:
+    if family == DEFAULT_FONT_FAMILY:
         return {"mathtext.fontset": "stix"}
     # A hyphen would start the size in a fontconfig pattern.
     pattern = family.replace("-", r"\-")
@@ -26,13 +26,13 @@ def _math_settings(family: str) -> dict[str, str]:
 
 def settings(fonts: Fonts) -> Any:
     # The usual font is narrow, and others need a smaller size to take the same room.
-    scale = 1.0 if fonts.family == USUAL_FAMILY else 0.9
+    scale = 1.0 if fonts.family == DEFAULT_FONT_FAMILY else 0.9
     ticks = _TICKS | {"labelsize": 9 * scale}
     # Journals refuse Type 3 fonts.
     font_type = 3 if fonts.is_postscript else 42
     return {
         "font.family": list(
-            dict.fromkeys([fonts.family, USUAL_FAMILY, "DejaVu Serif", "DejaVu Sans", *fonts.fallbacks])
+            dict.fromkeys([fonts.family, DEFAULT_FONT_FAMILY, "DejaVu Serif", "DejaVu Sans", *fonts.fallbacks])
         ),
         "font.size": 10 * scale,
         # Unhinted text has one width at every resolution, so that one layout serves all formats.

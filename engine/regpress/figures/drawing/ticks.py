@@ -17,7 +17,7 @@ from regpress.text.catalogue import word
 from regpress.text.number_formats import write_date, write_number
 
 # Below this, thousands are not marked, so that years stay years.
-_LEAST_GROUPED = 10_000
+_MIN_GROUPED = 10_000
 _PLAIN_RANGE = (1e-5, 1e13)
 _MINUTE = 1 / 1440
 _DAYS_IN_MONTH = 30.4375
@@ -33,7 +33,7 @@ class Ticks(NamedTuple):
 
 
 def ticks_for(scale: Scale, view: tuple[float, float], data: Floats, most: int) -> Ticks:
-    """About `most` ticks within the view. `data` are the places of what is drawn."""
+    """Return about `most` ticks within the view. `data` holds the positions of what is drawn."""
     low, high = sorted(view)
     if scale.axis.breaks is not None:
         places = scale.break_places()
@@ -65,7 +65,7 @@ def ticks_for(scale: Scale, view: tuple[float, float], data: Floats, most: int) 
 
 
 def _are_periods(data: Floats) -> bool:
-    """Whole numbers, though series may have been moved a little aside."""
+    """Return whether the positions are whole numbers, allowing for series that were dodged."""
     return len(np.unique(data.round())) > 1 and bool((np.abs(data - data.round()) < 0.31).all())
 
 
@@ -85,7 +85,7 @@ def _number_labels(places: Floats, scale: Scale, largest: float) -> list[str]:
     if size and not _PLAIN_RANGE[0] <= size < _PLAIN_RANGE[1]:
         return _with_power_of_ten(places, math.floor(math.log10(size) + 1e-9))
     decimals = fewest_decimals(places)
-    return [write_number(place, decimals, grouped=largest >= _LEAST_GROUPED) for place in places]
+    return [write_number(place, decimals, grouped=largest >= _MIN_GROUPED) for place in places]
 
 
 def _with_power_of_ten(places: Floats, power: int) -> list[str]:
@@ -110,7 +110,7 @@ def _date_places(low: float, high: float, data: Floats, most: int) -> Floats:
 
 
 def _period_places(low: float, high: float, scale: Scale, most: int) -> Floats:
-    """The first days of evenly spaced periods. Where the data have only every third month, so do the ticks."""
+    """Return the first days of evenly spaced periods. Where the data have only every third month, so do the ticks."""
     assert scale.notation is not None
     unit = scale.notation.unit
     first, last = ticks_holding(np.array([low, high]), unit)
@@ -129,7 +129,10 @@ def _month_starts(first: date, last: date, step: int) -> Iterator[float]:
 
 
 def _date_patterns(places: Floats, scale: Scale) -> tuple[str, str]:
-    """What each tick says, and what is added to the first and wherever it changes, so that the year is always given."""
+    """Return the date pattern of every tick, and a second pattern that gives the context, such as the year.
+
+    The context is added to the first tick and wherever it changes.
+    """
     if scale.axis.format:
         pattern = scale.axis.format.pattern or word("numbers.long_date")
         return pattern, "" if scale.axis.format.has_year else "%Y"

@@ -14,7 +14,7 @@ _PALE = 0.68
 
 
 def _rectangles(panel: Panel, series: Series, x: tuple[Floats, Floats], y: tuple[Floats, Floats], **style: Any) -> Any:
-    """One artist for them all. `x` and `y` are their upright edges."""
+    """Draw rectangles as one artist, and return it. `x` and `y` are their edges, as in `series.upright`."""
     from matplotlib.collections import PolyCollection
 
     across, up = oriented(series, np.c_[x[0], x[1], x[1], x[0]], np.c_[y[0], y[0], y[1], y[1]])

@@ -9,12 +9,15 @@ from regpress.figures.layer import Series
 
 
 def oriented(series: Series, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """Places from `series.upright`, in the order that matplotlib takes them."""
+    """Return coordinates from `series.upright` in the order that matplotlib takes them."""
     return (y, x) if series.layer.is_horizontal else (x, y)
 
 
 def strokes(starts: Floats, ends: Floats) -> Floats:
-    """One coordinate of many separate strokes, as one line with gaps: far quicker to draw than a line for each."""
+    """Return one coordinate of many separate segments, as a single line with gaps.
+
+    That is far quicker to draw than a line for each.
+    """
     return np.column_stack([starts, ends, np.full(len(starts), np.nan)]).ravel()
 
 

@@ -16,8 +16,8 @@ _MANY_GROUPS = 8
 _BAND_OPACITY = 0.2
 
 
-def _stranded(heights: np.ndarray) -> np.ndarray:
-    """The rows between two gaps, which a line alone would not show."""
+def _isolated_rows(heights: np.ndarray) -> np.ndarray:
+    """Return which rows lie between two gaps, and so would not show in a line without markers."""
     is_present = np.pad(np.isfinite(heights), 1)
     return is_present[1:-1] & ~is_present[:-2] & ~is_present[2:]
 
@@ -77,8 +77,8 @@ class Lines(Geom):
     band_opacity: float = _BAND_OPACITY
     # Where bands overlap, their edges tell them apart in grey print.
     has_band_edges: bool = False
-    # The axis stops at zero, as under a density.
-    rests_on_zero: bool = False
+    # Whether the vertical axis starts at zero, as under a density.
+    starts_at_zero: bool = False
 
     @property
     def _band(self) -> Band:
@@ -97,11 +97,11 @@ class Lines(Geom):
         groups = len(np.unique(series.columns.get("group", 0)))
         if groups > _MANY_GROUPS:
             style |= {"linewidth": 0.6, "alpha": np.interp(np.log10(groups), [1, 3], [0.6, 0.12])}
-        marked_rows = np.isfinite(columns["y"]) if self.has_markers else _stranded(columns["y"])
+        marked_rows = np.isfinite(columns["y"]) if self.has_markers else _isolated_rows(columns["y"])
         if marked_rows.any():
             style |= {"marker": look.marker, "markersize": 4, "markevery": marked_rows}
         (line,) = panel.axes.plot(columns["x"], columns["y"], zorder=Depth.LINE, **style)
-        if self.rests_on_zero:
+        if self.starts_at_zero:
             line.sticky_edges.y.append(0)
             panel.axes.update_datalim([(np.nanmin(columns["x"]), 0)])
 

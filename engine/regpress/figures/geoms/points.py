@@ -16,7 +16,7 @@ _MANY_STROKES = 60
 
 @dataclass(frozen=True)
 class Points(Geom):
-    """A cloud, whose points are smaller and fainter as there are more of them."""
+    """A scatter of points, which are smaller and fainter the more of them there are."""
 
     opacity: float = 1.0
     fades = True

@@ -30,7 +30,7 @@ class Guides(Geom):
         is_prominent = bool(label) or series.group is not None
         is_vertical = self.side == "x"
         across = strokes(places, places)
-        # From edge to edge, as shares of the panel.
+        # The lines run from edge to edge, in coordinates that are shares of the panel.
         along = strokes(np.zeros(len(places)), np.ones(len(places)))
         line = Line2D(
             across if is_vertical else along,

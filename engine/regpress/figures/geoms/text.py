@@ -1,4 +1,4 @@
-"""Words at points."""
+"""Text labels at points."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,8 +13,8 @@ from regpress.text.inline import Text
 
 
 @dataclass(frozen=True)
-class Words(Geom):
-    """At each x and y, the one of `words` that the column `label` numbers."""
+class TextLabels(Geom):
+    """A text label at each x and y. The column `label` holds each label's position in `words`."""
 
     words: tuple[Text, ...]
     labels_segments = True
@@ -22,12 +22,14 @@ class Words(Geom):
     def draw(self, panel: Panel, series: Series) -> None:
         columns = series.columns
         color = series.look.color if series.group is not None or series.layer.color else INK
-        has_own_color = series.layer.color not in (None, INK)
+        has_fixed_color = series.layer.color not in (None, INK)
         for row, (x, y, index) in enumerate(zip(columns["x"], columns["y"], columns["label"])):
             note = Note(self.words[int(index)], x, y, color)
             if series.stack:
                 corners = (columns["xmin"][row], columns["ymin"][row], columns["xmax"][row], columns["ymax"][row])
-                note = note._replace(segment=Segment(corners, series.stack.is_horizontal, series.group, has_own_color))
+                note = note._replace(
+                    segment=Segment(corners, series.stack.is_horizontal, series.group, has_fixed_color)
+                )
             panel.notes.append(note)
         panel.axes.update_datalim(np.c_[columns["x"], columns["y"]])
         panel.axes.margins(0.08)

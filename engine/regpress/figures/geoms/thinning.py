@@ -1,4 +1,4 @@
-"""The corners of lines and bands. A long one keeps only its extremes in each slice of x, finer than print shows."""
+"""Reduces the vertices of long lines and bands to the extremes in each slice of x, finer than print shows."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ _SLICES_OF_BAND = 600
 
 
 def _slices(columns: Columns, scale: Scale, count: int) -> tuple[Ints, Ints]:
-    """The first and the last row of each slice of the part of x that is shown."""
+    """Return the first and the last row of each slice of the part of x that is shown."""
     is_shown = ~scale.is_outside(columns["x"])
     distances = scale.to_linear(columns["x"])
     shown = distances[is_shown] if is_shown.sum() > 1 else distances
@@ -47,12 +47,12 @@ def _thin_band(columns: Columns, scale: Scale) -> Columns:
 
 
 def _corners(columns: Columns, names: list[str], thin: Callable[[Columns], Columns]) -> Columns:
-    """The groups one after another, with a gap between each and the next, so that one artist draws them all."""
+    """Return the vertices of all the groups, with a gap after each, so that one artist draws them all."""
     starts = np.flatnonzero(np.diff(columns.get("group", np.zeros(1)))) + 1
     pieces: list[Columns] = []
     for group in zip(*(np.split(columns[name], starts) for name in names)):
-        own = dict(zip(names, group))
-        pieces.append(thin(own) if len(own["x"]) > _LONGEST_UNTHINNED else own)
+        group_columns = dict(zip(names, group))
+        pieces.append(thin(group_columns) if len(group_columns["x"]) > _LONGEST_UNTHINNED else group_columns)
         pieces.append(dict.fromkeys(names, np.array([np.nan])))
     return {name: np.concatenate([piece[name] for piece in pieces[:-1]]) for name in names}
 

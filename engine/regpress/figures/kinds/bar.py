@@ -10,7 +10,7 @@ from regpress.figures.layers.points import band_words
 from regpress.figures.looks import INK
 from regpress.figures.plot import Plot
 from regpress.figures.rows import ColumnExpression, Rows
-from regpress.figures.scales import MOST_NAMED_TIMES, time_notation
+from regpress.figures.scales import MAX_NAMED_TIMES, time_notation
 from regpress.figures.variables import Side
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key
@@ -37,7 +37,7 @@ class Bar(OfSeries):
 
     @property
     def _sides(self) -> tuple[Side, Side]:
-        """That of the categories, and that of the heights."""
+        """The axis of the categories and the axis of the heights."""
         return ("y", "x") if self.horizontal else ("x", "y")
 
     def mapping(self) -> dict[str, str | None]:
@@ -64,7 +64,7 @@ class Bar(OfSeries):
         bars = bar_layer(mapping, is_horizontal=self.horizontal, is_stacked=self.stacked)
         places = mapping[base].values
         is_time = (places.kind == "date" and bool(self.y)) or time_notation(places, base) is not None
-        is_long_history = is_time and len(places.used_levels()) > MOST_NAMED_TIMES
+        is_long_history = is_time and len(places.used_levels()) > MAX_NAMED_TIMES
         layers = [replace(bars, has_categories=self.horizontal or not is_long_history)]
         if self.interval:
             layers.append(self._whiskers(rows, *self.interval))

@@ -23,8 +23,8 @@ from regpress.figures.layer import Layer
 from regpress.figures.layers.rules import fixed_guide
 from regpress.figures.looks import GREY
 from regpress.figures.plot import Facets, Plot
-from regpress.figures.rows import Rows, worded
-from regpress.figures.scales import MOST_CATEGORIES
+from regpress.figures.rows import Rows, label_column
+from regpress.figures.scales import MAX_CATEGORIES
 from regpress.figures.variables import Axis, Variable
 from regpress.models.estimators.staggered import Staggered
 from regpress.models.formula.design import INTERCEPT, Term
@@ -37,7 +37,7 @@ from regpress.spec.parts import Many, Word, key
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
-# As i() names its terms, year::2004:treated, and as the estimators for staggered adoption do, period::-2.
+# Matches the terms of i(), such as year::2004:treated, and those of staggered adoption, such as period::-2.
 _PERIOD_TERM = re.compile(r"(?P<variable>.+?)::(?P<period>[^:]+)(?P<rest>:.*)?")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 # Outside results with these names count from the treatment, and leave out the period before it.
@@ -45,7 +45,7 @@ _RELATIVE_PERIODS = ("period", "event")
 _LARGEST_EXPONENT = 700
 
 
-class _Estimate(NamedTuple):
+class _TermEstimate(NamedTuple):
     fit: Fit
     term: Term
     row: Coefficient
@@ -65,7 +65,7 @@ def _level(term: Term) -> str:
 
 
 def _notation(fit: Fit, term: Term) -> Notation | None:
-    """How the levels of the term's variable are written, if they are periods such as 2020Q1 or a panel's 202003."""
+    """Return the notation of the term's levels if they are periods, such as 2020Q1 or a panel's 202003."""
     variable = _period_variable(term)
     if read_period(_level(term)) is None:
         return None
@@ -75,7 +75,7 @@ def _notation(fit: Fit, term: Term) -> Notation | None:
 
 
 def _period(term: Term, notation: Notation | None) -> float | None:
-    """The term's period as a number, or as a count of periods in this notation; None if it has no period."""
+    """Return the term's period as a number or as a count of periods in this notation, or None if it has none."""
     level = _level(term)
     if notation and (period := read_period(level, notation.unit)):
         return period.tick
@@ -91,21 +91,21 @@ def _period_variable(term: Term) -> str:
     return term.name.partition("::")[0]
 
 
-def _is_event_study(estimates: Sequence[_Estimate]) -> bool:
-    """Every term is a period, and each fit has one run of them."""
-    matches = [(own.fit, _PERIOD_TERM.fullmatch(own.term.name)) for own in estimates]
+def _is_event_study(estimates: Sequence[_TermEstimate]) -> bool:
+    """Return whether every term is a period, and each fit has one series of them."""
+    matches = [(estimate.fit, _PERIOD_TERM.fullmatch(estimate.term.name)) for estimate in estimates]
     runs = {(fit, match["variable"], match["rest"]) for fit, match in matches if match}
-    units = {own.notation and own.notation.unit for own in estimates}
-    are_periods = all(own.period is not None for own in estimates) and len(units) == 1
+    units = {estimate.notation and estimate.notation.unit for estimate in estimates}
+    are_periods = all(estimate.period is not None for estimate in estimates) and len(units) == 1
     return are_periods and len(runs) == len({fit for fit, _ in matches})
 
 
-def _is_reference(own: _Estimate) -> bool:
-    return own.period is not None and own.row.estimate == 0 and not own.row.std_error
+def _is_reference(estimate: _TermEstimate) -> bool:
+    return estimate.period is not None and estimate.row.estimate == 0 and not estimate.row.std_error
 
 
-def _reference_periods(fit: Fit, shown: Sequence[_Estimate]) -> set[float]:
-    """The periods against which this fit measures the others."""
+def _reference_periods(fit: Fit, shown: Sequence[_TermEstimate]) -> set[float]:
+    """Return the periods against which this fit measures the others."""
     if isinstance(fit.estimator, Staggered):
         return set(map(float, fit.details["reference"]))
     variable = _period_variable(shown[0].term)
@@ -115,20 +115,24 @@ def _reference_periods(fit: Fit, shown: Sequence[_Estimate]) -> set[float]:
     left_out = {_period(Term(f"{variable}::{level}"), notation) for level in fit.design.levels.get(variable, ())}
     if variable in _RELATIVE_PERIODS and not left_out:
         left_out = {-1.0}
-    periods = np.unique([own.period or 0.0 for own in shown])
+    periods = np.unique([estimate.period or 0.0 for estimate in shown])
     reach = np.diff(periods).min() if len(periods) > 1 else 1
     # fixest's users give the never-treated a far-off period such as -1000, which is no point on the path.
     near = {p for p in left_out - estimated if p is not None and np.abs(periods - p).min() <= 2 * reach}
-    return near | {own.period or 0.0 for own in shown if _is_reference(own)}
+    return near | {estimate.period or 0.0 for estimate in shown if _is_reference(estimate)}
 
 
-def _term_labels(estimates: Sequence[_Estimate], labels: Labels) -> list[Text]:
-    """Terms with the same label share a row, unless one model has both."""
-    apart = slopes_apart(list(dict.fromkeys(own.fit for own in estimates)))
-    usual = [term_label(own.term, labels, is_apart=(own.fit, own.term) in apart) for own in estimates]
-    counts = Counter((own.fit, own.row.equation, label) for own, label in zip(estimates, usual))
+def _term_labels(estimates: Sequence[_TermEstimate], labels: Labels) -> list[Text]:
+    """Return each estimate's label. Terms with the same label share a row, unless one model has both."""
+    apart = slopes_apart(list(dict.fromkeys(estimate.fit for estimate in estimates)))
+    usual = [
+        term_label(estimate.term, labels, is_apart=(estimate.fit, estimate.term) in apart) for estimate in estimates
+    ]
+    counts = Counter((estimate.fit, estimate.row.equation, label) for estimate, label in zip(estimates, usual))
     repeated = {label for (_, _, label), count in counts.items() if count > 1}
-    return [label + f" ({own.term.name})" if label in repeated else label for own, label in zip(estimates, usual)]
+    return [
+        label + f" ({estimate.term.name})" if label in repeated else label for estimate, label in zip(estimates, usual)
+    ]
 
 
 class Coefficients(WithAxes, ChoosesModels):
@@ -141,29 +145,29 @@ class Coefficients(WithAxes, ChoosesModels):
     exponentiate: bool = key(False, "Show ratios, such as odds ratios.")
 
     def _fits(self, inputs: Inputs) -> dict[Fit, Text | None]:
-        """Each with the heading that the spec gave its model."""
+        """Return each fit to show, with the heading that the spec gave its model."""
         return {fit.estimator.displayed(fit): heading for heading, name in self.chosen for fit in inputs.fits(name)}
 
-    def _estimates(self, fits: Sequence[Fit]) -> list[_Estimate]:
-        """Those to show, in the order of their terms."""
-        everything = [_Estimate(fit, *pair) for fit in fits for pair in zip(fit.terms, fit.coefficients)]
-        coefficients = [own for own in everything if own.row.role == "coefficient"]
-        periods = [own for own in coefficients if own.period is not None]
-        slopes = [own for own in coefficients if own.term.name != INTERCEPT]
+    def _estimates(self, fits: Sequence[Fit]) -> list[_TermEstimate]:
+        """Return the estimates to show, in the order of their terms."""
+        everything = [_TermEstimate(fit, *pair) for fit in fits for pair in zip(fit.terms, fit.coefficients)]
+        coefficients = [estimate for estimate in everything if estimate.row.role == "coefficient"]
+        periods = [estimate for estimate in coefficients if estimate.period is not None]
+        slopes = [estimate for estimate in coefficients if estimate.term.name != INTERCEPT]
         usual = periods if _is_event_study(periods) else slopes or coefficients
         known = distinct_terms(fits)
-        wanted = picked(self.terms, known) or [own.term for own in usual]
+        wanted = picked(self.terms, known) or [estimate.term for estimate in usual]
         hidden = {term.identity for term in picked(self.omit, known)}
         identities = dict.fromkeys(term.identity for term in wanted if term.identity not in hidden)
-        if not 0 < len(identities) <= MOST_CATEGORIES:
+        if not 0 < len(identities) <= MAX_CATEGORIES:
             raise Fault(
                 "too_many_terms",
                 "the figure has {count:,} terms and takes 1 to {most}; choose some with `terms`",
                 count=len(identities),
-                most=MOST_CATEGORIES,
+                most=MAX_CATEGORIES,
             )
         candidates = everything if self.terms else usual
-        return [own for identity in identities for own in candidates if own.term.identity == identity]
+        return [estimate for identity in identities for estimate in candidates if estimate.term.identity == identity]
 
     def _headings(self, fits: Mapping[Fit, Text | None], inputs: Inputs, labels: Labels) -> dict[Fit, Text]:
         headings: dict[Fit, Text] = {}
@@ -175,43 +179,47 @@ class Coefficients(WithAxes, ChoosesModels):
             headings[fit] = labels.column(fit.name) if label in headings.values() else label
         return headings
 
-    def _numbers(self, estimates: Sequence[_Estimate]) -> dict[str, Vector]:
-        rows = [own.row for own in estimates]
+    def _numbers(self, estimates: Sequence[_TermEstimate]) -> dict[str, Vector]:
+        rows = [estimate.row for estimate in estimates]
         values = np.array([(row.estimate, row.conf_low, row.conf_high) for row in rows], dtype=float)
         if self.exponentiate:
             is_ratio = np.array([row.role == "coefficient" for row in rows])
             values[is_ratio] = np.exp(np.minimum(values[is_ratio], _LARGEST_EXPONENT))
         return dict(zip(("estimate", "conf_low", "conf_high"), map(number, values.T)))
 
-    def _rows_of(self, estimates: Sequence[_Estimate], fits: Mapping[Fit, Text | None], inputs: Inputs) -> Rows:
-        """One row for each estimate, which layers can read."""
+    def _rows_of(self, estimates: Sequence[_TermEstimate], fits: Mapping[Fit, Text | None], inputs: Inputs) -> Rows:
+        """Return the rows that layers can read, one for each estimate."""
         from_files = {name: label for fit in fits for name, label in fit.labels.items()}
         labels = Labels({**inputs.labels, **self.labels}, from_files)
         headings = self._headings(fits, inputs, labels)
         equations = [
-            labels.level(own.fit.outcome, own.row.equation) if own.row.equation else labels.expression(own.fit.outcome)
-            for own in estimates
+            labels.level(estimate.fit.outcome, estimate.row.equation)
+            if estimate.row.equation
+            else labels.expression(estimate.fit.outcome)
+            for estimate in estimates
         ]
-        models = worded([headings[own.fit] for own in estimates])
+        models = label_column([headings[estimate.fit] for estimate in estimates])
         is_event_study = _is_event_study(estimates)
         columns = {
             "model": models.relevelled([heading.source for heading in headings.values()]),
-            "equation": worded(equations),
-            "term": worded(_term_labels(estimates, labels)),
-            "fit_name": factor(own.fit.name for own in estimates),
-            "term_name": factor(own.term.name for own in estimates),
-            "period": _as_column([own.period for own in estimates], estimates[0].notation if is_event_study else None),
+            "equation": label_column(equations),
+            "term": label_column(_term_labels(estimates, labels)),
+            "fit_name": factor(estimate.fit.name for estimate in estimates),
+            "term_name": factor(estimate.term.name for estimate in estimates),
+            "period": _as_column(
+                [estimate.period for estimate in estimates], estimates[0].notation if is_event_study else None
+            ),
             **self._numbers(estimates),
         }
         mapping = {"x": "period", "y": "estimate"} if is_event_study else {"x": "estimate", "y": "term"}
-        has_equations = any(own.row.equation for own in estimates)
+        has_equations = any(estimate.row.equation for estimate in estimates)
         if len(fits) > 1:
             mapping["color"] = "model"
         if has_equations:
             mapping["facet" if len(fits) > 1 else "color"] = "equation"
         rows = self.rows_of(Frame(columns, from_files), inputs, **mapping)
         outcome = labels.expression(estimates[0].fit.outcome)
-        return replace(rows, worded={"model": Text(), "equation": outcome, "term": Text()})
+        return replace(rows, label_columns={"model": Text(), "equation": outcome, "term": Text()})
 
     def rows(self, inputs: Inputs) -> Rows:
         fits = self._fits(inputs)
@@ -226,10 +234,12 @@ class Coefficients(WithAxes, ChoosesModels):
                     name=fit.name,
                 )
         shown = self._estimates(list(fits))
-        estimates = [own for own in shown if own.row.estimate is not None and not _is_reference(own)]
+        estimates = [
+            estimate for estimate in shown if estimate.row.estimate is not None and not _is_reference(estimate)
+        ]
         if not estimates:
             raise Fault("nothing_to_draw", "none of these terms has an estimate; choose others with `terms`")
-        for fit in (fit for fit in fits if all(own.fit is not fit for own in estimates)):
+        for fit in (fit for fit in fits if all(estimate.fit is not fit for estimate in estimates)):
             inputs.warn(
                 Notice("model_not_drawn", "{name} has none of the terms shown; remove it from `models`", name=fit.name)
             )
@@ -273,26 +283,28 @@ class Coefficients(WithAxes, ChoosesModels):
             height=float(np.clip(height, 2.2, 8)),
         )
 
-    def _along_periods(self, rows: Rows, shown: Sequence[_Estimate], level: Text) -> Plot:
+    def _along_periods(self, rows: Rows, shown: Sequence[_TermEstimate], level: Text) -> Plot:
         mapping = rows.mapped(x="period", y="estimate", ymin="conf_low", ymax="conf_high")
         layers = [fixed_guide("y", self._no_effect), Layer(Whiskers(has_marks=True), mapping, position="dodge")]
         references: set[float] = set()
-        for fit in dict.fromkeys(own.fit for own in shown):
-            references |= _reference_periods(fit, [own for own in shown if own.fit is fit])
+        for fit in dict.fromkeys(estimate.fit for estimate in shown):
+            references |= _reference_periods(fit, [estimate for estimate in shown if estimate.fit is fit])
         if references:
             periods = _as_column(sorted(references), shown[0].notation)
             places = {"x": Variable(periods), "y": Variable.of([self._no_effect] * len(references))}
             layers.append(Layer(Marks(is_hollow=True), places, label=phrase("figures.reference_period"), color=GREY))
-        variables = list(dict.fromkeys(_period_variable(own.term) for own in shown))
-        across = rows.labels.expression(variables[0])
+        variables = list(dict.fromkeys(_period_variable(estimate.term) for estimate in shown))
+        x_title = rows.labels.expression(variables[0])
         # sunab names its terms after the calendar's column, though they count from the treatment.
-        is_relative = any(isinstance(own.fit.estimator, Staggered) and own.fit.details["reference"] for own in shown)
+        is_relative = any(
+            isinstance(estimate.fit.estimator, Staggered) and estimate.fit.details["reference"] for estimate in shown
+        )
         if is_relative or (variables[0] in _RELATIVE_PERIODS and not rows.labels.get(variables[0])):
-            across = phrase("figures.relative_period")
+            x_title = phrase("figures.relative_period")
         entry = "figures.event_study_with_reference" if references else "figures.event_study"
         return Plot(
             tuple(layers),
-            phrase(entry, x=self.axis_words("x", across), level=level),
-            x=Axis(across, marks_each_value=True),
+            phrase(entry, x=self.axis_words("x", x_title), level=level),
+            x=Axis(x_title, marks_each_value=True),
             y=Axis(self._scale_title(level)),
         )

@@ -14,7 +14,7 @@ from regpress.figures.descriptions import by_groups, interval_words
 from regpress.figures.geoms.bars import Bars
 from regpress.figures.geoms.lines import Areas, Lines
 from regpress.figures.geoms.points import Points, Whiskers
-from regpress.figures.kinds.curve_words import DIVIDING, CurveWords, estimate_title, scale_name
+from regpress.figures.kinds.curve_labels import DIVIDING, CurveLabels, estimate_title, scale_name
 from regpress.figures.kinds.observed import observed
 from regpress.figures.layer import Layer
 from regpress.figures.layers.lines import is_short
@@ -32,7 +32,7 @@ from regpress.text.number_formats import NumberFormat
 
 
 def grouping_name(names: list[str]) -> str:
-    """The name of the column of labels that stands for these columns. It reads well in a message."""
+    """Return the name of the column of labels that stands for these columns. It reads well in a message."""
     return f"the grouping by {' and '.join(names)}"
 
 
@@ -63,7 +63,7 @@ class Curve(OfSeries):
             )
         self._check_against(frame)
         plain_rows = self.rows_of(frame, inputs)
-        words = CurveWords(plain_rows, frame.provenance)
+        words = CurveLabels(plain_rows, frame.provenance)
         roles = self.roles(frame, plain_rows)
         rows = self._with_roles(plain_rows, roles, words)
         if frame.provenance.analysis == "forecast":
@@ -98,7 +98,7 @@ class Curve(OfSeries):
             raise Fault("history_without_forecast", "`history` goes with an analysis of `kind: forecast`; remove it")
 
     def roles(self, frame: Frame, rows: Rows) -> dict[str, list[str]]:
-        """The columns that go across, that make the colours and that make the panels."""
+        """Return the columns that are mapped to x, to the colours and to the panels."""
         varied = [name for name in frame.provenance.varied if name in frame.columns]
         present = [name for name in dict.fromkeys((*varied, *DIVIDING)) if name in frame.columns]
         levels = {name: len(frame[name].used_levels()) for name in present}
@@ -127,8 +127,8 @@ class Curve(OfSeries):
             roles[role] = [*roles.get(role, []), *others]
         return roles
 
-    def _with_roles(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> Rows:
-        """The rows with a column of finished labels for each role that needs one."""
+    def _with_roles(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveLabels) -> Rows:
+        """Return the rows with a column of labels added for each role that needs one."""
         assert rows.frame is not None
         columns = dict(rows.columns)
         defaults = {"y": "estimate"}
@@ -141,7 +141,7 @@ class Curve(OfSeries):
             defaults[role] = grouping_name(names)
             columns[defaults[role]] = words.column(rows.frame, names, is_heading=role == "facet")
             titles[defaults[role]] = joined(", ", filter(None, map(words.title, names)))
-        return replace(rows, frame=rows.frame.with_columns(columns), defaults=defaults, worded=titles)
+        return replace(rows, frame=rows.frame.with_columns(columns), defaults=defaults, label_columns=titles)
 
     def _description(self, rows: Rows, y: Text) -> Text:
         x = self.axis_words("x", rows.title(rows.defaults["x"]))
@@ -153,19 +153,19 @@ class Curve(OfSeries):
             phrase("figures.over", y=y, x=x) if x else y, [title for title in groups if title not in named_already]
         )
 
-    def _curves(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> Plot:
+    def _curves(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveLabels) -> Plot:
         provenance = words.provenance
         mapping = rows.mapped(x=rows.defaults["x"], y="estimate", ymin="conf_low", ymax="conf_high")
         interval = interval_words(provenance.interval, provenance.confidence)
         title = estimate_title(provenance, rows.labels)
         description = phrase("figures.with_interval", figure=self._description(rows, title), interval=interval)
-        is_lying = "term" in roles["x"] and len(mapping["x"].values.used_levels()) > 3 and not self.x
-        if is_lying:
+        is_horizontal = "term" in roles["x"] and len(mapping["x"].values.used_levels()) > 3 and not self.x
+        if is_horizontal:
             mapping = rows.mapped(y=rows.defaults["x"], x="estimate", xmin="conf_low", xmax="conf_high")
-        layers = [fixed_guide("x" if is_lying else "y", 0)] if provenance.slopes_of else []
-        if is_lying or _is_discrete(mapping["x"].values):
-            geom = Whiskers(has_marks=True, is_horizontal=is_lying)
-            layers.append(Layer(geom, mapping, interval=interval, is_horizontal=is_lying, position="dodge"))
+        layers = [fixed_guide("x" if is_horizontal else "y", 0)] if provenance.slopes_of else []
+        if is_horizontal or _is_discrete(mapping["x"].values):
+            geom = Whiskers(has_marks=True, is_horizontal=is_horizontal)
+            layers.append(Layer(geom, mapping, interval=interval, is_horizontal=is_horizontal, position="dodge"))
         else:
             lines = Lines(has_markers=is_short(mapping["x"]), has_band_edges=True)
             layers.append(Layer(lines, mapping, InOrder(roles["x"][0]), interval=interval))
@@ -173,22 +173,22 @@ class Curve(OfSeries):
         self.check_effect("points", is_of_a_column, "needs a column of the data on the horizontal axis")
         if self.points and is_of_a_column:
             layers.append(self._observations(rows, roles, words))
-        if is_lying:
+        if is_horizontal:
             return Plot(tuple(layers), description, x=Axis(title))
         return Plot(
             tuple(layers), description, x=Axis(marks_each_value=_is_discrete(mapping["x"].values)), y=Axis(title)
         )
 
-    def _observed_mapping(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> dict[str, Variable]:
-        """The models' data, divided as the curves are wherever the data fall into the same groups."""
+    def _observed_mapping(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveLabels) -> dict[str, Variable]:
+        """Return the mapping of the models' data, in the curves' colours and panels where possible."""
         assert rows.frame is not None
         dividing = [name for role in ("color", "facet") for name in roles.get(role, [])]
         data = observed(rows.frame, rows.inputs, roles["x"][0], dividing)
         shared = {role: names for role, names in roles.items() if all(name in data.columns for name in names)}
-        own = self._with_roles(replace(rows, frame=data), shared, words)
-        return own.mapped(x=own.defaults["x"], y="estimate")
+        observed_rows = self._with_roles(replace(rows, frame=data), shared, words)
+        return observed_rows.mapped(x=observed_rows.defaults["x"], y="estimate")
 
-    def _observations(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> Layer:
+    def _observations(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveLabels) -> Layer:
         mapping = self._observed_mapping(rows, roles, words)
         return Layer(Points(opacity=0.55), mapping, color=None if "color" in mapping else GREY)
 
@@ -211,7 +211,7 @@ class Curve(OfSeries):
         is_recent = periods >= np.unique(periods)[-self.history :][0]
         return {name: variable.take(is_recent) for name, variable in actuals.items()}
 
-    def _forecast(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveWords) -> Plot:
+    def _forecast(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveLabels) -> Plot:
         provenance = words.provenance
         actuals = self._recent(self._observed_mapping(rows, roles, words))
         future = rows.mapped(x=rows.defaults["x"], y="estimate", ymin="conf_low", ymax="conf_high")

@@ -17,7 +17,7 @@ from regpress.figures.layers.rules import fixed_guide
 from regpress.figures.looks import GREY
 from regpress.figures.plot import Plot
 from regpress.figures.rows import Rows
-from regpress.figures.stats.bins import MOST_BINS, BinMeans
+from regpress.figures.stats.bins import MAX_BINS, BinMeans
 from regpress.figures.variables import SIDES, Variable
 from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault
@@ -35,7 +35,7 @@ class DiscontinuityPlot(WithAxes):
 
     model: ModelName = key(..., "A model of `kind: rd`.")
     bins: int | None = key(
-        None, "Bins on each side; by default 20, or up to 50 where the bandwidth is narrow.", ge=1, le=MOST_BINS
+        None, "Bins on each side; by default 20, or up to 50 where the bandwidth is narrow.", ge=1, le=MAX_BINS
     )
 
     def _fit(self, inputs: Inputs) -> Fit:
@@ -50,7 +50,7 @@ class DiscontinuityPlot(WithAxes):
         return fit
 
     def rows(self, inputs: Inputs) -> Rows:
-        """The model's sample, in which its running variable and its outcome are the figure's x and y."""
+        """Return the model's sample, with its running variable as x and its outcome as y."""
         fit = self._fit(inputs)
         (data,) = inputs.model_data(self.model)
         estimator: Any = fit.estimator
@@ -62,13 +62,13 @@ class DiscontinuityPlot(WithAxes):
     def _means(self, side: dict[str, Variable], cutoff: float, bandwidth: float) -> Layer:
         reach = float(np.abs(side["x"].values.values - cutoff).max()) or 1.0
         bins = self.bins or int(np.clip(math.ceil(_BINS_IN_BANDWIDTH * reach / bandwidth), *_USUAL_BINS))
-        # A hair wider, so that the farthest row does not start a bin of its own.
+        # The bins are slightly widened, so that the farthest row does not start a bin of its own.
         stat = BinMeans(width=reach / bins * (1 + 1e-6), origin=cutoff)
         return Layer(Marks(), side, stat, label=phrase("figures.bin_means"), color=GREY)
 
     @staticmethod
     def _local_fit(distances: Floats, cutoff: float, bandwidth: float, coefficients: list[float]) -> Layer:
-        """From the cutoff to the end of the bandwidth, or of the data if that comes first."""
+        """Return the fitted line from the cutoff to the end of the bandwidth, or of the data if that comes first."""
         end = np.clip(distances[np.abs(distances).argmax()], -bandwidth, bandwidth)
         grid = np.sort(np.linspace(0, end, _POINTS))
         heights = np.polynomial.polynomial.polyval(grid, coefficients)

@@ -4,7 +4,7 @@ from regpress.figures.base import OfSeries
 from regpress.figures.layers.bars import histogram_layer
 from regpress.figures.plot import Plot
 from regpress.figures.rows import ColumnExpression, Rows
-from regpress.figures.stats.bins import MOST_BINS
+from regpress.figures.stats.bins import MAX_BINS
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 
@@ -13,7 +13,7 @@ class Histogram(OfSeries):
     """The distribution of one column. As in R, a bin holds its right edge."""
 
     x: ColumnExpression = key(..., "The column or expression.")
-    bins: int | None = key(None, "The number of equal bins; by default, bins with round edges.", ge=1, le=MOST_BINS)
+    bins: int | None = key(None, "The number of equal bins; by default, bins with round edges.", ge=1, le=MAX_BINS)
     binwidth: float | None = key(None, "The width of the bins, which are counted from 0.", gt=0)
     density: bool | None = key(None, "Scale each histogram to an area of 1; by default, when a layer is a density.")
 

@@ -8,7 +8,7 @@ from pydantic import model_validator
 from regpress.analyses.inputs import Inputs
 from regpress.figures import KINDS
 from regpress.figures.base import OfSeries
-from regpress.figures.descriptions import by_groups, layer_words
+from regpress.figures.descriptions import by_groups, layer_names
 from regpress.figures.layer import Layer, title_of
 from regpress.figures.layers.base import PURPOSE_OF_GROUP
 from regpress.figures.plot import Plot
@@ -35,7 +35,11 @@ class Layers(OfSeries):
     @model_validator(mode="wrap")
     @classmethod
     def _needs_layers(cls, raw: Any, validate: Any) -> Any:
-        """First of all, since the keys of a forgotten kind would only be unknown here."""
+        """Raise a fault if there are no `layers`.
+
+        This is checked first, since the keys of a figure whose `kind` was forgotten would otherwise be reported as
+        unknown.
+        """
         if isinstance(raw, dict) and not raw.get("layers"):
             kinds = listed([kind for kind in KINDS if kind != "layers"], len(KINDS), "or")
             raise Fault("no_kind", "the key `kind` is missing; choose from {kinds}, or list `layers`", kinds=kinds)
@@ -65,7 +69,7 @@ class Layers(OfSeries):
         for name, source in rows.defaults.items():
             is_meant_for_this = name in GROUPINGS or self.sets_itself(name)
             if is_meant_for_this and source not in sources and rows.title(source) not in titles:
-                # If the reason is a misspelling, this says so.
+                # This raises a better fault if the column's name is misspelt.
                 rows.value(source)
                 self.check_effect(name, False, "is for the layers that take it from the figure")
         self.check_effect("group", any(layer.uses_groups for layer in layers), PURPOSE_OF_GROUP)
@@ -79,4 +83,4 @@ class Layers(OfSeries):
             return by_groups(phrase("figures.distribution", x=x), groups)
         if x and y and any(layer.positions("x") for layer in plot.layers if layer.role != "guide"):
             return by_groups(phrase("figures.against", x=x, y=y), groups)
-        return by_groups(layer_words(plot.layers), groups)
+        return by_groups(layer_names(plot.layers), groups)

@@ -20,7 +20,7 @@ def _in_sample(data: ModelData, name: str, inputs: Inputs) -> Vector:
 
 
 def _samples(analysis: Frame, inputs: Inputs) -> dict[str, ModelData]:
-    """Each model's data, by its name in the column `model`."""
+    """Return each model's data, by its name in the column `model`."""
     names = analysis.provenance.models
     headings = analysis["model"].used_levels() if "model" in analysis.columns else list(names)
     samples = {heading: inputs.model_data(names[heading])[0] for heading in headings if heading in names}
@@ -30,15 +30,20 @@ def _samples(analysis: Frame, inputs: Inputs) -> dict[str, ModelData]:
 
 
 def _with_every_outcome(data: ModelData) -> ModelData:
-    """A forecast follows all the actual values, though the model could not use a row whose lag is missing."""
+    """Return the data with every row whose outcome is known.
+
+    A forecast follows all the actual values, though the model could not use a row whose lag is missing.
+    """
     widened = replace(data, rows=data.rows_with_outcome)
     return replace(widened, y=widened.column(parse(data.outcome)).numbers())
 
 
 def observed(analysis: Frame, inputs: Inputs, x: str, dividing: Sequence[str]) -> Frame:
-    """The column `x`, the outcome as `estimate`, and those of `dividing` by which the data fall into the same groups.
+    """Return the observed data to draw behind an analysis's predictions.
 
-    Models of one sample give it once. Otherwise, as with `split`, each gives its own, under its name in `model`.
+    The frame has the column `x`, the outcome as `estimate`, and those of `dividing` by which the data fall into the
+    same groups. A sample that all the models share appears once. Otherwise, as with `split`, each model's sample
+    appears under its name in `model`.
     """
     samples = _samples(analysis, inputs)
     first = next(iter(samples.values()))

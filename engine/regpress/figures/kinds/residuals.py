@@ -30,7 +30,7 @@ PanelName = Literal["fitted", "qq", "scale", "leverage"]
 _UPPER_QUARTILE_OF_NORMAL = 0.6744897501960817
 
 
-class _Cloud(NamedTuple):
+class _PanelPoints(NamedTuple):
     """One panel's points, with the catalogue's names for its axes."""
 
     x: Floats
@@ -40,7 +40,7 @@ class _Cloud(NamedTuple):
 
 
 def normal_quantiles(count: int) -> Floats:
-    """R's qnorm(ppoints(n))."""
+    """Return the normal quantiles of a Q-Q plot, as R's qnorm(ppoints(n))."""
     from scipy.special import ndtri
 
     shift = 3 / 8 if count <= 10 else 0.5
@@ -48,7 +48,7 @@ def normal_quantiles(count: int) -> Floats:
 
 
 def _line_through_quartiles(values: Floats) -> Layer:
-    """R's qqline()."""
+    """Return the reference line of a Q-Q plot, as R's qqline()."""
     lower, upper = np.quantile(values, [0.25, 0.75])
     line = {"intercept": (lower + upper) / 2, "slope": (upper - lower) / (2 * _UPPER_QUARTILE_OF_NORMAL)}
     return Layer(Sloped(), {name: Variable.of(value) for name, value in line.items()}, role="summary")
@@ -62,7 +62,7 @@ class Residuals(WithAxes):
         ("fitted", "qq"), "Any of fitted, qq, scale and leverage.", min_length=1, max_length=4
     )
 
-    def _clouds(self, inputs: Inputs) -> dict[str, _Cloud]:
+    def _points_by_panel(self, inputs: Inputs) -> dict[str, _PanelPoints]:
         fit = only_fit(inputs.fits(self.model), self.model)
         data = inputs.model_data(self.model)[0]
         estimate = linear_estimate(data, "a residual plot")
@@ -83,33 +83,33 @@ class Residuals(WithAxes):
         leverage = estimate.leverage() if needs_leverage else np.zeros(len(pearson))
         if fit.estimator.is_linear:
             spread = fit.statistics.get("sigma") or np.nan
-            first = _Cloud(fitted, estimate.residuals, "fitted_value", "residual")
+            first = _PanelPoints(fitted, estimate.residuals, "fitted_value", "residual")
         else:
             spread = 1.0
-            first = _Cloud(estimate.predictor, pearson, "linear_predictor", "pearson_residual")
+            first = _PanelPoints(estimate.predictor, pearson, "linear_predictor", "pearson_residual")
         standardized = pearson / spread / np.sqrt(np.where(leverage < 1 - 1e-10, 1 - leverage, np.nan))
         ordered = np.sort(standardized[np.isfinite(standardized)])
         return {
             "fitted": first,
-            "qq": _Cloud(normal_quantiles(len(ordered)), ordered, "normal_quantile", "standardized_residual"),
-            "scale": _Cloud(first.x, np.sqrt(np.abs(standardized)), first.x_name, "root_residual"),
-            "leverage": _Cloud(leverage, standardized, "leverage", "standardized_residual"),
+            "qq": _PanelPoints(normal_quantiles(len(ordered)), ordered, "normal_quantile", "standardized_residual"),
+            "scale": _PanelPoints(first.x, np.sqrt(np.abs(standardized)), first.x_name, "root_residual"),
+            "leverage": _PanelPoints(leverage, standardized, "leverage", "standardized_residual"),
         }
 
-    def _panel(self, name: str, cloud: _Cloud, description: Text, inputs: Inputs) -> Plot:
-        is_defined = np.isfinite(cloud.x) & np.isfinite(cloud.y)
-        frame = Frame({cloud.x_name: number(cloud.x[is_defined]), cloud.y_name: number(cloud.y[is_defined])})
-        rows = self.rows_of(frame, inputs, x=cloud.x_name, y=cloud.y_name)
-        mapping = rows.mapped(x=cloud.x_name, y=cloud.y_name)
+    def _panel(self, name: str, points: _PanelPoints, description: Text, inputs: Inputs) -> Plot:
+        is_defined = np.isfinite(points.x) & np.isfinite(points.y)
+        frame = Frame({points.x_name: number(points.x[is_defined]), points.y_name: number(points.y[is_defined])})
+        rows = self.rows_of(frame, inputs, x=points.x_name, y=points.y_name)
+        mapping = rows.mapped(x=points.x_name, y=points.y_name)
         layers = [Layer(Points(), mapping, color=GREY)]
         if name == "qq" and is_defined.any():
-            layers.append(_line_through_quartiles(cloud.y))
+            layers.append(_line_through_quartiles(points.y))
         if name in ("fitted", "leverage"):
             layers.append(fixed_guide("y", 0))
         if name in ("fitted", "scale"):
             layers.append(Layer(Lines(), mapping, Smoother("loess", band=False, is_optional=True), role="summary"))
-        x = Axis(phrase(f"figures.{cloud.x_name}"))
-        y = Axis(phrase(f"figures.{cloud.y_name}"))
+        x = Axis(phrase(f"figures.{points.x_name}"))
+        y = Axis(phrase(f"figures.{points.y_name}"))
         plot = self.finished(Plot(tuple(layers), description, x, y), rows)
         if len(self.panels) == 1:
             return plot
@@ -119,12 +119,12 @@ class Residuals(WithAxes):
     def plot(self, inputs: Inputs) -> Plot | Arrangement:
         for name in ("x_label", "y_label"):
             self.check_effect(name, len(self.panels) == 1, "suits a single entry of `panels`")
-        clouds = self._clouds(inputs)
+        points = self._points_by_panel(inputs)
         fit = inputs.fits(self.model)[0]
         labels = Labels({**inputs.labels, **self.labels}, fit.labels)
         model = labels.get(self.model) or phrase("figures.model_of", outcome=labels.expression(fit.outcome))
         description = phrase("figures.diagnostics", model=model)
-        plots = tuple(self._panel(name, clouds[name], description, inputs) for name in self.panels)
+        plots = tuple(self._panel(name, points[name], description, inputs) for name in self.panels)
         if len(plots) == 1:
             return plots[0]
         return Arrangement(plots, 2, description, height=self.width * (0.48 if len(plots) == 2 else 0.85))

@@ -23,7 +23,7 @@ from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
 
 # Past this many rows, marks for the censored would hide the curve.
-_MOST_ROWS_WITH_MARKS = 1000
+_MAX_ROWS_WITH_MARKS = 1000
 _MARK = {"linestyle": "", "marker": "|", "markersize": 5, "markeredgewidth": 0.8}
 
 
@@ -40,7 +40,7 @@ class _CensoredMarks(Geom):
 
 
 def _as_events(event: Variable) -> Variable:
-    """As R's Surv() reads them: 1 or TRUE is the event, or 2 where the codes are 1 and 2."""
+    """Return the events as 0 or 1. As in R's Surv(), 1 or TRUE is the event, or 2 where the codes are 1 and 2."""
     with blame(event.source):
         codes = event.values.numbers()
     used = set(np.unique(codes[~np.isnan(codes)]).tolist())
@@ -54,8 +54,8 @@ def _as_events(event: Variable) -> Variable:
     return replace(event, values=number(codes - 1 if 2 in used else codes))
 
 
-def _tied(time: Variable) -> Variable:
-    """With the earliest of the times that differ only by rounding in place of each, in all curves together."""
+def _merge_near_ties(time: Variable) -> Variable:
+    """Return the times with those that differ only by rounding set to the earliest of them, across all curves."""
     times = time.values.values.copy()
     is_known = np.isfinite(times)
     if is_known.any():
@@ -83,7 +83,7 @@ class Survival(OfSeries):
         mapping = rows.mapped(x=self.time, event=self.event)
         if mapping["x"].values.kind == "date":
             raise Fault("time_is_a_date", "`time` is a duration; subtract the starting date from it", at=self.time)
-        mapping["x"] = _tied(mapping["x"].numeric())
+        mapping["x"] = _merge_near_ties(mapping["x"].numeric())
         mapping["event"] = _as_events(mapping["event"])
         curves = Layer(
             Lines(is_stepped=True, band_opacity=0.15),
@@ -92,7 +92,7 @@ class Survival(OfSeries):
             interval=interval_words("confidence", CONFIDENCE),
         )
         layers = [curves]
-        is_marked = curves.rows <= _MOST_ROWS_WITH_MARKS if self.censored is None else self.censored
+        is_marked = curves.rows <= _MAX_ROWS_WITH_MARKS if self.censored is None else self.censored
         if is_marked and (mapping["event"].values.values == 0).any():
             label = phrase("figures.censored")
             layers.append(Layer(_CensoredMarks(), mapping, KaplanMeier(band=False), label=label, palette_index=0))

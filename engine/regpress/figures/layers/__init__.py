@@ -36,7 +36,7 @@ LAYERS: Kinds = Registry(
     },
 )
 # ggplot2's names for the same things.
-_HABITS = {
+_GGPLOT_NAMES = {
     "col": "bar",
     "boxplot": "box",
     "label": "text",
@@ -60,15 +60,19 @@ def _read_layer(raw: Any, params: Params) -> Any:
         )
     name = tree["geom"]
     if not isinstance(name, str) or name not in LAYERS:
-        habit = _HABITS.get(plain := str(name).removeprefix("geom_"), plain)
+        likely_name = _GGPLOT_NAMES.get(plain := str(name).removeprefix("geom_"), plain)
         raise Fault(
-            "unknown_geom", "unknown geom {name:quoted}; {remedy}", name=name, remedy=suggest(habit, LAYERS), at=name
+            "unknown_geom",
+            "unknown geom {name:quoted}; {remedy}",
+            name=name,
+            remedy=suggest(likely_name, LAYERS),
+            at=name,
         )
     return validate(LAYERS[name].load(), merged(tree), params, name)
 
 
 class _AnyLayer:
-    """Only the layers that a spec names are imported and built."""
+    """Validates a layer by its `geom`. Only the layers that a spec names are imported and built."""
 
     def __get_pydantic_core_schema__(self, *_: Any) -> core_schema.CoreSchema:
         return core_schema.with_info_plain_validator_function(lambda raw, info: _read_layer(raw, info.context or {}))

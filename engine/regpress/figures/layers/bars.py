@@ -44,8 +44,11 @@ class BarLayer(NamedLayer):
         return bar_layer(mapping, is_horizontal=is_horizontal, is_stacked=self.stacked)
 
 
-def measured(x: Variable, cure: str) -> Variable:
-    """For a layer that shows a distribution. A labelled column counts by its codes."""
+def distribution_variable(x: Variable, cure: str) -> Variable:
+    """Return the variable of a distribution as numbers, or raise a fault if it is text.
+
+    A labelled column counts by its codes.
+    """
     if x.values.as_codes().is_categorical:
         raise Fault(
             "distribution_of_text",
@@ -58,14 +61,14 @@ def measured(x: Variable, cure: str) -> Variable:
 
 
 def histogram_layer(rows: Rows, x: str, bins: int | None, width: float | None, density: bool | None) -> Layer:
-    """`density` is None where the spec leaves it open."""
+    """Return a histogram of `x`. `density` is None if the spec does not set it."""
     if bins and width:
         raise Fault("bins_and_binwidth", "give either `bins` or `binwidth`")
-    if rows.among_densities and density is False:
+    if rows.has_density_layer and density is False:
         raise Fault("scales_clash", "a histogram of counts cannot share its axis with a density; set `density: true`")
-    is_density = bool(density) or rows.among_densities
+    is_density = bool(density) or rows.has_density_layer
     mapping = rows.mapped(x=x)
-    mapping["x"] = measured(mapping["x"], "kind: bar")
+    mapping["x"] = distribution_variable(mapping["x"], "kind: bar")
     overlap = "color" in mapping and rows.defaults["color"] != rows.defaults.get("facet")
     return Layer(
         Bins(overlap=overlap),

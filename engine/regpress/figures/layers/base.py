@@ -51,11 +51,11 @@ class LayerSpec(OfRows):
         return False
 
     def built(self, figure_rows: Rows) -> Layer:
-        """The layer, with what it takes from the figure and with the keys that all layers share."""
+        """Return the layer, with the figure's defaults and the keys that all layers share applied."""
         with blame(self):
-            rows = self._own_rows(figure_rows)
+            rows = self._layer_rows(figure_rows)
             fixed_color = self._fixed_color(rows)
-            defaults = self._defaults(rows, is_painted=bool(fixed_color))
+            defaults = self._defaults(rows, has_fixed_color=bool(fixed_color))
             if self.follows_bars and "color" not in defaults and rows.bar_color and rows.reads_rows(rows.bar_color):
                 defaults["color"] = rows.bar_color
                 fixed_color = fixed_color or INK
@@ -64,9 +64,9 @@ class LayerSpec(OfRows):
                 raise without_effect("group", PURPOSE_OF_GROUP)
         return replace(layer, color=fixed_color, place=self.place)
 
-    def _own_rows(self, rows: Rows) -> Rows:
+    def _layer_rows(self, rows: Rows) -> Rows:
         if self.data:
-            return replace(rows, frame=self.frame(rows.inputs), worded={})
+            return replace(rows, frame=self.frame(rows.inputs), label_columns={})
         if not self.steps:
             return rows
         if rows.frame is None:
@@ -76,24 +76,27 @@ class LayerSpec(OfRows):
     def _fixed_color(self, rows: Rows) -> str | None:
         return hex_color(self.color) if self.color and not rows.reads_rows(self.color) else None
 
-    def _defaults(self, rows: Rows, *, is_painted: bool) -> dict[str, str]:
-        """The figure's mapping, less the groupings that these rows lack, under the layer's own groupings."""
+    def _defaults(self, rows: Rows, *, has_fixed_color: bool) -> dict[str, str]:
+        """Return the layer's default mapping.
+
+        It is the figure's, without the groupings that these rows lack, and with the layer's groupings on top.
+        """
         defaults = {
             name: source for name, source in rows.defaults.items() if name not in GROUPINGS or rows.reads_rows(source)
         }
-        if is_painted and "color" in defaults:
+        if has_fixed_color and "color" in defaults:
             # In one colour, the figure's series are still drawn apart.
             defaults.setdefault("group", defaults.pop("color"))
         for name in GROUPINGS:
-            own = getattr(self, name)
-            if own == _NONE and not rows.reads_rows(own):
+            source = getattr(self, name)
+            if source == _NONE and not rows.reads_rows(source):
                 defaults.pop(name, None)
-            elif own and not (name == "color" and is_painted):
-                defaults[name] = own
+            elif source and not (name == "color" and has_fixed_color):
+                defaults[name] = source
         return defaults
 
     def needed(self, name: str, rows: Rows) -> str:
-        """The layer's own source for an aesthetic, or else the figure's."""
+        """Return the layer's expression for an aesthetic, or else the figure's. Raise a fault if neither has one."""
         source = self.optional(name, rows)
         if source is None:
             raise Fault(
@@ -102,8 +105,8 @@ class LayerSpec(OfRows):
         return source
 
     def optional(self, name: str, rows: Rows) -> str | None:
-        if own := getattr(self, name, None):
-            return own
+        if source := getattr(self, name, None):
+            return source
         inherited = rows.defaults.get(name)
         if inherited and (self.data or self.steps):
             try:

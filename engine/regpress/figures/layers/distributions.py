@@ -4,7 +4,7 @@ from regpress.expressions.vector import factor
 from regpress.figures.geoms.bars import Boxes
 from regpress.figures.geoms.lines import Lines
 from regpress.figures.layer import Layer
-from regpress.figures.layers.bars import measured
+from regpress.figures.layers.bars import distribution_variable
 from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.distribution import KernelDensity, Quartiles
@@ -28,8 +28,8 @@ class DensityLayer(StrokedLayer):
     def layer(self, rows: Rows) -> Layer:
         mapping = rows.mapped(x=self.needed("x", rows))
         return Layer(
-            Lines(rests_on_zero=True),
-            mapping | {"x": measured(mapping["x"], "geom: bar")},
+            Lines(starts_at_zero=True),
+            mapping | {"x": distribution_variable(mapping["x"], "geom: bar")},
             KernelDensity(rows.positive(self.bandwidth, "bandwidth")),
             role="summary",
             description=phrase("figures.layer_density"),
@@ -51,7 +51,7 @@ class BoxLayer(NamedLayer):
         base, side = ("y", "x") if is_horizontal else ("x", "y")
         if side not in mapping:
             self.needed(side, rows)
-        mapping[side] = measured(mapping[side], "geom: bar")
+        mapping[side] = distribution_variable(mapping[side], "geom: bar")
         has_categories = base in mapping
         if not has_categories:
             mapping[base] = Variable(factor([""] * len(mapping[side].values)))

@@ -16,7 +16,7 @@ from regpress.figures.layer import Layer
 from regpress.figures.layers.base import StrokedLayer
 from regpress.figures.rows import ColumnExpression, Rows, tree_of
 from regpress.figures.scales import time_notation
-from regpress.figures.stats.function import Traced
+from regpress.figures.stats.function import FunctionCurve
 from regpress.figures.variables import GROUPINGS, Variable
 from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import key
@@ -59,7 +59,7 @@ class AxisExpression:
         return [call for call in summaries if data and ("x" in data or "x" not in call.names())]
 
     def bare_columns(self) -> list[str]:
-        """The columns that it reads outside any summary. Each must be constant in a series."""
+        """Return the columns that the expression reads outside any summary. Each must be constant in a series."""
         summaries = self.summaries()
         pending = [self.rows.tree(self.source)]
         leaves = []
@@ -105,7 +105,7 @@ class AxisExpression:
             return np.broadcast_to(value.numbers().ravel(), len(grid))
 
     def _along(self, grid: Floats) -> Vector:
-        """The places on the axis, as dates if its column is dates or periods."""
+        """Return the positions on the axis as a vector, of dates if the axis's column holds dates or periods."""
         for column in (self.rows.columns[name] for name in self.names_of_axis[1:]):
             if column.kind == "date" or time_notation(column, "x"):
                 return Vector(grid, "date", has_clock=bool(column.has_clock))
@@ -137,9 +137,9 @@ class FunctionLayer(StrokedLayer):
         end = None if self.to is None else rows.number(self.to, "to")
         x_title = rows.title(rows.defaults["x"]) if "x" in rows.defaults else Text("$x$")
         return Layer(
-            Lines(band_opacity=_SHADE_OPACITY, rests_on_zero=self.is_density),
+            Lines(band_opacity=_SHADE_OPACITY, starts_at_zero=self.is_density),
             mapping,
-            Traced(curve, shade, start, end),
+            FunctionCurve(curve, shade, start, end),
             role="summary",
             description=phrase("figures.layer_shaded_function" if shade else "figures.layer_function"),
             titles={"x": x_title, "y": phrase("figures.density") if self.is_density else Text()},

@@ -5,7 +5,7 @@ import numpy as np
 from regpress.figures.geoms.lines import Band, Lines
 from regpress.figures.layer import Layer
 from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
-from regpress.figures.layers.points import band_words, figure_title, with_usual_ends
+from regpress.figures.layers.points import band_words, figure_title, with_default_ends
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.rows import InOrder
 from regpress.figures.variables import Variable
@@ -17,7 +17,7 @@ _FEW_POINTS = 15
 
 
 def is_short(x: Variable) -> bool:
-    """Whether a line through these values is the clearer for a marker at each."""
+    """Return whether a line has few enough values of x to get a marker at each."""
     return len(np.unique(x.values.values)) <= _FEW_POINTS
 
 
@@ -56,7 +56,7 @@ class RibbonLayer(NamedLayer):
     ymax: ColumnExpression | None = key(None, "The upper edge; by default conf_high.")
 
     def layer(self, rows: Rows) -> Layer:
-        rows = with_usual_ends(rows, "y")
+        rows = with_default_ends(rows, "y")
         low = self.needed("ymin", rows)
         high = self.needed("ymax", rows)
         x = self.needed("x", rows)

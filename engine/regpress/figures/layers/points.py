@@ -8,7 +8,7 @@ from regpress.data.provenance import Provenance
 from regpress.expressions.vector import Kind, Vector
 from regpress.figures.descriptions import interval_words
 from regpress.figures.geoms.points import Points, Segments, Whiskers
-from regpress.figures.geoms.text import Words
+from regpress.figures.geoms.text import TextLabels
 from regpress.figures.layer import Layer
 from regpress.figures.layers.base import X_KEY, Y_KEY, LayerSpec, NamedLayer, StrokedLayer
 from regpress.figures.rows import ColumnExpression, Rows
@@ -22,16 +22,19 @@ from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 from regpress.text.number_formats import write_date, write_number
 
-MOST_TEXTS = 500
-_MAKERS_OF_TEXT = ("paste(", "paste0(", "sprintf(", "format(", "round(", "signif(", "ifelse(", "c(", '"')
+MAX_TEXTS = 500
+_TEXT_EXPRESSION_PREFIXES = ("paste(", "paste0(", "sprintf(", "format(", "round(", "signif(", "ifelse(", "c(", '"')
 
 
 def band_words(rows: Rows, low: str, high: str) -> Text:
-    """What the band between two columns is. Only an analysis knows what kind of interval its own columns hold."""
+    """Return the legend's text for the band between two columns.
+
+    Only an analysis knows what kind of interval its own columns hold.
+    """
     provenance = rows.frame.provenance if rows.frame else Provenance()
     if (low, high) == ("conf_low", "conf_high") and provenance.confidence:
         return interval_words(provenance.interval, provenance.confidence)
-    if (low, high) == ("conf_low", "conf_high") and not rows.own_labels.keys() & {low, high}:
+    if (low, high) == ("conf_low", "conf_high") and not rows.spec_labels.keys() & {low, high}:
         return phrase("figures.interval_of_unknown_level")
     if all(map(rows.labels.get, (low, high))):
         return phrase("figures.from_to", low=rows.title(low), high=rows.title(high))
@@ -39,7 +42,7 @@ def band_words(rows: Rows, low: str, high: str) -> Text:
 
 
 def figure_title(rows: Rows, side: Side) -> dict[Side, Text]:
-    """For a layer that maps nothing to this side's own aesthetic."""
+    """Return the figure's title for this axis, for a layer that maps only the ends of an interval to it."""
     return {side: rows.title(rows.defaults[side])} if side in rows.defaults else {}
 
 
@@ -63,23 +66,26 @@ def _too_many_texts(count: int) -> Fault:
         "too_many_texts",
         "{count:,} labels cannot be read, and the limit is {most}; give the layer a `filter` step",
         count=count,
-        most=MOST_TEXTS,
+        most=MAX_TEXTS,
     )
 
 
 def _labelled_rows(mapping: dict[str, Variable]) -> dict[str, Variable]:
-    """A row with nothing to say is no loss: ifelse(..., name, "") is the usual way to label a few."""
+    """Return the mapping without the rows whose label is empty.
+
+    There is no warning, since ifelse(..., name, "") is the usual way to label a few.
+    """
     labels = mapping["label"].values
     is_labelled = ~labels.missing
     if "" in labels.levels:
         is_labelled &= labels.values != labels.levels.index("")
-    if is_labelled.sum() > MOST_TEXTS:
+    if is_labelled.sum() > MAX_TEXTS:
         raise _too_many_texts(int(is_labelled.sum()))
     return {name: variable.take(is_labelled) for name, variable in mapping.items()}
 
 
 class TextLabel(ColumnExpression):
-    """It may be words for a reader, of which a comment must not drop the end."""
+    """A text layer's label. It may be plain text, so it is checked for having been cut short by a YAML comment."""
 
     check_whole = staticmethod(check_whole_text)
 
@@ -103,7 +109,7 @@ class TextLayer(LayerSpec):
     @property
     def makes_text(self) -> bool:
         """Whether `label` is plainly an expression, where it could also be the words themselves."""
-        return self.label.startswith(_MAKERS_OF_TEXT)
+        return self.label.startswith(_TEXT_EXPRESSION_PREFIXES)
 
     def layer(self, rows: Rows) -> Layer:
         places = {"x": self.needed("x", rows), "y": self.needed("y", rows)}
@@ -115,10 +121,10 @@ class TextLayer(LayerSpec):
         else:
             mapping = _labelled_rows(rows.mapped(**places, label=self.label))
             words = self._words(mapping["label"])
-        if len(words) > MOST_TEXTS:
+        if len(words) > MAX_TEXTS:
             raise _too_many_texts(len(words))
         mapping["label"] = Variable.of(np.arange(len(words)))
-        return Layer(Words(tuple(words)), mapping, role="support", description=phrase("figures.layer_text"))
+        return Layer(TextLabels(tuple(words)), mapping, role="support", description=phrase("figures.layer_text"))
 
     def _check_format(self, kind: Kind) -> None:
         if self.format and kind != ("date" if self.format.is_date else "number"):
@@ -176,7 +182,7 @@ class ErrorbarLayer(NamedLayer):
         is_horizontal = self._is_horizontal(rows)
         base: Side = "y" if is_horizontal else "x"
         side: Side = "x" if is_horizontal else "y"
-        rows = with_usual_ends(rows, side)
+        rows = with_default_ends(rows, side)
         ends = {name: self.needed(name, rows) for name in (f"{side}min", f"{side}max")}
         mapping = rows.mapped(**{base: self.needed(base, rows)}, **ends)
         return Layer(
@@ -191,8 +197,8 @@ class ErrorbarLayer(NamedLayer):
         )
 
 
-def with_usual_ends(rows: Rows, side: Side) -> Rows:
-    """An interval runs from conf_low to conf_high where the rows have those."""
+def with_default_ends(rows: Rows, side: Side) -> Rows:
+    """Return the rows with conf_low and conf_high as the default ends of an interval, if they have those columns."""
     if not {"conf_low", "conf_high"} <= set(rows.columns):
         return rows
     return replace(rows, defaults={**rows.defaults, f"{side}min": "conf_low", f"{side}max": "conf_high"})

@@ -27,13 +27,13 @@ def _check_defined(variable: Variable) -> None:
 
 
 def fixed_guide(side: Side, place: float) -> Layer:
-    """A line that a preset adds, such as the one at zero."""
+    """Return a reference line that a kind of figure adds, such as the one at zero."""
     return Layer(Guides(side), {side: Variable(number(place), is_constant=True)}, role="guide")
 
 
 def guide_layer(rows: Rows, side: Side, source: str) -> Layer:
     # Where `group` only joins rows into lines, a mean for each would be a surprise.
-    defaults = {name: own for name, own in rows.defaults.items() if name != "group"}
+    defaults = {name: default for name, default in rows.defaults.items() if name != "group"}
     mapping = replace(rows, defaults=defaults).mapped(**{side: source})
     _check_defined(mapping[side])
     description = phrase("figures.layer_vline" if side == "x" else "figures.layer_hline")
@@ -47,7 +47,7 @@ def _as_one(sources: tuple[ColumnExpression, ...]) -> ColumnExpression:
 
 
 def _as_operand(source: str) -> str:
-    """Dates and periods need their quotes inside an expression."""
+    """Return the source as it must be written inside an expression, where dates and periods need quotes."""
     if written_date(source):
         return f'as.POSIXct("{source}")' if ":" in source else f'as.Date("{source}")'
     return f'"{source}"' if is_written_period(source) else source

@@ -1,4 +1,4 @@
-"""What every stat does."""
+"""The base class of the stats."""
 
 from typing import ClassVar, NamedTuple
 
@@ -9,7 +9,7 @@ from regpress.text.inline import Text
 
 
 class Context(NamedTuple):
-    """The setting of one series."""
+    """What a stat needs to know about a series, besides its rows."""
 
     x: Scale
     # The ends of the horizontal axis, for a stat that spans it.
@@ -25,21 +25,21 @@ class Stat:
     Positions come as distances along their axes, so a fit on a log scale is a fit to the logs. Limits remove no row.
     """
 
-    # Limits that hide some of its rows deserve a warning.
+    # Whether to warn if the limits hide some of its rows.
     shows_each_row: ClassVar[bool] = False
-    # It takes rows that have only their x, so that a line can break there.
+    # Whether it takes rows that have only their x, so that a line can break there.
     keeps_gaps: ClassVar[bool] = False
-    # It takes all the groups of a series at once, with the column `group`.
+    # Whether it takes all the groups of a series at once, with the column `group`.
     takes_groups: ClassVar[bool] = False
-    # It makes no use of that column.
+    # Whether it ignores that column.
     ignores_groups: ClassVar[bool] = False
-    # It runs across the range of the other layers.
+    # Whether it runs across the range of the other layers.
     spans_the_axis: ClassVar[bool] = False
 
     def for_layer(self, columns: Columns) -> "Stat":
-        """Settles, from all the layer's rows, what its series must share."""
+        """Return the stat with what a layer's series share, such as bin edges, computed from all its rows."""
         return self
 
     def compute(self, columns: Columns, context: Context) -> Columns | None:
-        """None where there is nothing to draw."""
+        """Return the rows to draw for one series, or None if there are none."""
         raise NotImplementedError

@@ -9,7 +9,7 @@ from regpress.figures.stats.base import Context, Stat
 from regpress.figures.variables import Columns
 from regpress.notices.faults import Fault
 
-MOST_BINS = 1000
+MAX_BINS = 1000
 # As in R's hist(): a value this close to an edge, as a share of a bin, is on it.
 _FUZZ = 1e-7
 
@@ -17,18 +17,18 @@ _FUZZ = 1e-7
 def bin_count(wanted: float | None) -> int | None:
     if wanted is None:
         return None
-    if wanted > MOST_BINS:
+    if wanted > MAX_BINS:
         raise Fault(
             "too_many_bins",
             "`bins` is {count:,.0f} and the limit is {most:,}; ask for fewer",
             count=wanted,
-            most=MOST_BINS,
+            most=MAX_BINS,
         )
     return max(round(wanted), 1)
 
 
 def _round_edges(values: Floats) -> Floats:
-    """For whole numbers, edges that give every bin the same number of possible values."""
+    """Return bin edges at round numbers. For whole numbers, every bin gets the same number of possible values."""
     from matplotlib.ticker import MaxNLocator
 
     wanted = int(np.clip(3 * len(values) ** (1 / 3), 6, 60))
@@ -41,18 +41,18 @@ def _round_edges(values: Floats) -> Floats:
 def _edges_of_width(values: Floats, width: float) -> Floats:
     first = np.floor(values.min() / width + _FUZZ)
     last = max(np.ceil(values.max() / width - _FUZZ), first + 1)
-    if last - first > MOST_BINS:
+    if last - first > MAX_BINS:
         raise Fault(
             "too_many_bins",
             "this `binwidth` makes {count:,.0f} bins and the limit is {most:,}; widen it",
             count=last - first,
-            most=MOST_BINS,
+            most=MAX_BINS,
         )
     return np.arange(first, last + 1) * width
 
 
 def _bin_of(values: Floats, edges: Floats) -> np.ndarray:
-    """Bins hold their right edge, and the first also its left, as in R."""
+    """Return each value's bin. As in R, a bin holds its right edge, and the first also holds its left."""
     fuzz = _FUZZ * np.median(np.diff(edges))
     return np.searchsorted(edges[1:-1] + fuzz, values)
 

@@ -11,11 +11,11 @@ from regpress.notices.notice import Notice
 
 _POINTS = 512
 # More rows than this are first shared out among as many evenly spaced points.
-_MOST_KERNELS = 4096
+_MAX_KERNELS = 4096
 
 
 def silverman_bandwidth(values: Floats) -> float:
-    """R's bw.nrd0()."""
+    """Return Silverman's rule-of-thumb bandwidth, as R's bw.nrd0()."""
     deviation = values.std(ddof=1)
     lower, upper = np.quantile(values, [0.25, 0.75])
     spread = min(deviation, (upper - lower) / 1.34) or deviation or abs(values[0]) or 1.0
@@ -23,15 +23,15 @@ def silverman_bandwidth(values: Floats) -> float:
 
 
 def _kernels(values: Floats) -> tuple[Floats, Floats]:
-    """Centres and their weights. Linear binning keeps each value's mean position (Wand 1994)."""
-    if len(values) <= _MOST_KERNELS or np.ptp(values) == 0:
+    """Return the kernels' centres and weights. Linear binning keeps each value's mean position (Wand 1994)."""
+    if len(values) <= _MAX_KERNELS or np.ptp(values) == 0:
         centres, counts = np.unique(values, return_counts=True)
         return centres, counts / len(values)
-    positions = (values - values.min()) / np.ptp(values) * (_MOST_KERNELS - 1)
-    left = np.minimum(positions.astype(np.intp), _MOST_KERNELS - 2)
+    positions = (values - values.min()) / np.ptp(values) * (_MAX_KERNELS - 1)
+    left = np.minimum(positions.astype(np.intp), _MAX_KERNELS - 2)
     share = positions - left
-    weights = np.bincount(left, 1 - share, _MOST_KERNELS) + np.bincount(left + 1, share, _MOST_KERNELS)
-    return np.linspace(values.min(), values.max(), _MOST_KERNELS), weights / len(values)
+    weights = np.bincount(left, 1 - share, _MAX_KERNELS) + np.bincount(left + 1, share, _MAX_KERNELS)
+    return np.linspace(values.min(), values.max(), _MAX_KERNELS), weights / len(values)
 
 
 @dataclass(frozen=True)

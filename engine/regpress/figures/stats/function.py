@@ -1,4 +1,4 @@
-"""A function of x, traced across the axis."""
+"""Evaluates a function of x across the axis."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ FunctionOfX = Callable[[Floats, Ints], Floats]
 
 
 def _with_borders(grid: Floats, is_shaded: Callable[[Floats], np.ndarray]) -> Floats:
-    """The grid, with a point just on either side of each place where the shading starts or ends."""
+    """Return the grid with a point added just on either side of each place where the shading starts or ends."""
     flags = is_shaded(grid)
     changes = np.flatnonzero(flags[:-1] != flags[1:])
     if not len(changes):
@@ -33,8 +33,8 @@ def _with_borders(grid: Floats, is_shaded: Callable[[Floats], np.ndarray]) -> Fl
 
 
 @dataclass(frozen=True)
-class Traced(Stat):
-    """Gives x and y and, where `shade` holds, ymin and ymax for the area between the curve and zero."""
+class FunctionCurve(Stat):
+    """Computes a function's x and y and, where `shade` holds, ymin and ymax for the area between it and zero."""
 
     function: FunctionOfX
     shade: FunctionOfX | None = None

@@ -16,7 +16,7 @@ Method = Literal["lm", "loess"]
 CONFIDENCE = 0.95
 _POINTS = 120
 # Loess's standard errors take time and memory in the square of the rows.
-_MOST_FOR_LOESS_BAND = 2000
+_MAX_FOR_LOESS_BAND = 2000
 
 
 def _with_band(grid: Floats, fitted: Floats, std_error: Floats, df: float) -> Columns:
@@ -41,13 +41,13 @@ def _straight_line(x: Floats, y: Floats, *, band: bool) -> Columns:
 
 
 def _local_regression(x: Floats, y: Floats, span: float, *, band: bool) -> Columns:
-    """R's loess() with its defaults: local quadratics, interpolated."""
+    """Return the line that R's loess() fits with its defaults: local quadratics, interpolated."""
     from skmisc.loess import loess
 
     if len(np.unique(x)) < 4 or len(x) * span < 5:
         raise Fault("loess_too_few_values", "loess needs more rows and at least four different values of x; use lm")
     grid = np.linspace(x.min(), x.max(), _POINTS)
-    band = band and len(x) <= _MOST_FOR_LOESS_BAND
+    band = band and len(x) <= _MAX_FOR_LOESS_BAND
     try:
         model = loess(x, y, span=span, trace_hat="exact" if band else "approximate")
         model.fit()

@@ -21,22 +21,24 @@ from regpress.notices import limits
 
 _STACK_CELLS = 1_000_000
 # With fewer combinations at once, the time goes into reading the products again for each.
-_FEWEST_ROWS_AT_ONCE = 16
+_MIN_ROWS_AT_ONCE = 16
 
 
 def _adjusted(x: Floats, weighted: Floats, omega: Floats, columns: Floats) -> Floats:
-    """B^(-1/2) @ columns for a stack of clusters, where B = (I - H)(I - H)' is the identity plus low rank."""
+    """Return B^(-1/2) @ columns for a stack of clusters, where B = (I - H)(I - H)' is the identity plus low rank."""
     span, coordinates = np.linalg.qr(x if weighted is x else np.concatenate([x, weighted], axis=2))
-    own = coordinates[..., : len(omega)]
-    other = coordinates[..., -len(omega) :]
-    values, vectors = np.linalg.eigh(np.eye(own.shape[1]) - own @ other.mT - other @ own.mT + own @ omega @ own.mT)
+    x_part = coordinates[..., : len(omega)]
+    weighted_part = coordinates[..., -len(omega) :]
+    values, vectors = np.linalg.eigh(
+        np.eye(x_part.shape[1]) - x_part @ weighted_part.mT - weighted_part @ x_part.mT + x_part @ omega @ x_part.mT
+    )
     inverse_roots = np.where(values > 1e-10, np.maximum(values, 1e-10) ** -0.5, 0)
     directions = span @ vectors
     return columns + directions @ ((inverse_roots - 1)[..., None] * (directions.mT @ columns))
 
 
 def _stacks(clusters: Groups, width: int) -> Iterator[Ints]:
-    """The rows of clusters of one size, as a matrix, so that many small clusters are not a Python loop."""
+    """Yield the rows of equally large clusters as a matrix, so that many small clusters need no Python loop."""
     for size in np.unique(clusters.sizes).tolist():
         starts = clusters.starts[clusters.sizes == size]
         at_once = max(_STACK_CELLS // (size * width), 1)
@@ -52,14 +54,15 @@ class _ClusterProducts:
     diag(s' gram t) + (low_rank s) middle (low_rank t)'. Its traces need only products of the size of `middle`.
     """
 
-    # By coefficient, cluster and coefficient; and by coefficient, cluster and row of `middle`.
+    # `gram` is indexed by coefficient, cluster and coefficient, and `low_rank` by coefficient, cluster and row of
+    # `middle`.
     gram: Floats
     low_rank: Floats
     middle: Floats
 
     def single(self, gradients: Floats) -> Floats:
         """Return Satterthwaite's degrees of freedom for each row."""
-        at_once = max(_STACK_CELLS // self.low_rank[0].size, _FEWEST_ROWS_AT_ONCE)
+        at_once = max(_STACK_CELLS // self.low_rank[0].size, _MIN_ROWS_AT_ONCE)
         df = np.empty(len(gradients))
         for first in range(0, len(gradients), at_once):
             df[first : first + at_once] = self._satterthwaite(gradients[first : first + at_once])
@@ -86,15 +89,15 @@ class _ClusterProducts:
         """Return the degrees of freedom of the Wishart matrix that has the estimate's mean and total variance."""
         gram = np.tensordot(gradients, self.gram, 1).transpose(1, 0, 2) @ gradients.T
         low_rank = np.tensordot(gradients, self.low_rank, 1).transpose(1, 2, 0)
-        own_low_rank = low_rank.mT @ self.middle @ low_rank
-        values, vectors = np.linalg.eigh((gram + own_low_rank).sum(axis=0))
+        low_rank_gram = low_rank.mT @ self.middle @ low_rank
+        values, vectors = np.linalg.eigh((gram + low_rank_gram).sum(axis=0))
         if not values.min() > 0:
             return math.nan
         standardize = vectors / np.sqrt(values)
         gram = standardize.T @ gram @ standardize
-        own_low_rank = standardize.T @ own_low_rank @ standardize
-        trace, low_rank_trace = (np.trace(matrices, axis1=1, axis2=2) for matrices in (gram, own_low_rank))
-        variance = (gram * (gram + 2 * own_low_rank)).sum() + trace @ (trace + 2 * low_rank_trace)
+        low_rank_gram = standardize.T @ low_rank_gram @ standardize
+        trace, low_rank_trace = (np.trace(matrices, axis1=1, axis2=2) for matrices in (gram, low_rank_gram))
+        variance = (gram * (gram + 2 * low_rank_gram)).sum() + trace @ (trace + 2 * low_rank_trace)
         size = len(gradients)
         by_row = np.tensordot(standardize, low_rank, axes=(0, 2))
         scaled = by_row @ self.middle
@@ -131,10 +134,10 @@ def bias_reduced(data: ModelData, estimate: Estimate) -> Covariance:
     scores = np.empty((count, size))
     products = _ClusterProducts(np.empty((size, count, size)), np.empty((size, count, len(middle))), middle)
     for rows in _stacks(clusters, len(omega)):
-        own = x[rows]
-        own_weighted = own if weighted is x else weighted[rows]
-        adjusted = _adjusted(own, own_weighted, omega, influence[rows])
-        both = own if weighted is x else np.concatenate([own, own_weighted], axis=2)
+        stack_x = x[rows]
+        stack_weighted = stack_x if weighted is x else weighted[rows]
+        adjusted = _adjusted(stack_x, stack_weighted, omega, influence[rows])
+        both = stack_x if weighted is x else np.concatenate([stack_x, stack_weighted], axis=2)
         stack = clusters.codes[rows[:, 0]]
         scores[stack] = (estimate.residuals[rows][:, None] @ adjusted)[:, 0]
         products.gram[:, stack] = (adjusted.mT @ adjusted).transpose(1, 0, 2)

@@ -1,4 +1,4 @@
-"""What a covariance estimator gives. Most supply a meat for the estimator's bread (Zeileis 2006)."""
+"""The result of a covariance estimator. Most supply a meat for the estimator's bread (Zeileis 2006)."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -10,7 +10,7 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.estimate import Estimate, parameter_count
-from regpress.models.results.fit import Wording
+from regpress.models.results.fit import DeferredPhrase
 from regpress.models.results.inference import ContrastDf, covariance_root
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.notice import Notice
@@ -45,14 +45,14 @@ class Covariance:
     is_repaired: bool = False
     # How many independent pieces the meat has, which bounds the hypotheses that it can test at once.
     rank: float = math.inf
-    # From positions among the kept parameters to their tests, where those come from resampling.
+    # If the tests come from resampling, a function that returns them for positions among the kept parameters.
     tests: Callable[[list[int]], Mapping[int, Test]] | None = None
     # How many clusters each variable has, where they are not simply its distinct values.
     clusters: dict[str, int] | None = None
     lags: int | None = None
     draws: int | None = None
     # What a table's note calls these errors, if `describe_errors` does not know them by their kind.
-    wording: Wording | None = None
+    wording: DeferredPhrase | None = None
     warnings: tuple[Notice, ...] = ()
 
     @cached_property

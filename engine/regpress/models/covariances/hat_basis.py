@@ -12,7 +12,7 @@ from regpress.notices.faults import Fault
 
 
 def hat_basis(data: ModelData, estimate: LinearEstimate, swept_within: Groups | None) -> Floats:
-    """A basis of the weighted regressors, then of the fixed effects but for those nested in `swept_within`."""
+    """Return an orthonormal basis of the weighted regressors and the effects that are not nested in `swept_within`."""
     basis = np.array(estimate.x).T @ estimate.root[:, : estimate.size]
     swept: list[Effect] = []
     carried: list[Effect] = []

@@ -20,14 +20,14 @@ from regpress.models.estimate import Estimate, LinearEstimate
 from regpress.models.formula.design import Term
 from regpress.models.numerics.absorption import Absorber, Dummies
 from regpress.models.numerics.assignments import all_assignments, assignment_count, random_assignments
-from regpress.models.results.fit import Wording
+from regpress.models.results.fit import DeferredPhrase
 from regpress.models.sample.preparation import ModelData
 from regpress.notices import limits
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 
-# Assignments times the units that are assigned times the treatment's terms.
-MOST_WORK = 2_000_000_000
+# The limit on the product of the numbers of assignments, of assigned units and of the treatment's terms.
+MAX_WORK = 2_000_000_000
 _NUMBERS_AT_ONCE = 1_000_000
 # An assignment that ties with the real one must count whatever the rounding.
 _TIE = 1e-9
@@ -62,7 +62,12 @@ def _assigned_variables(data: ModelData, treatment: Tree, arms: Groups) -> set[s
         return any(node.text == treatment.text for node in parse(text).walk())
 
     in_terms = {piece.variable for term in data.terms for piece in term.pieces}
-    others = [data.outcome, *data.offsets, *data.effects, *(name for own in data.trends.values() for name in own)]
+    others = [
+        data.outcome,
+        *data.offsets,
+        *data.effects,
+        *(name for variables in data.trends.values() for name in variables),
+    ]
     assigned = set(filter(reads_treatment, [*in_terms, *others]))
     for text in sorted(assigned):
         values = data.values[text].values if text in in_terms else None
@@ -88,7 +93,7 @@ def _experiment(data: ModelData, treatment: Tree) -> Experiment:
     units = next(iter(data.clusters.values()), Groups(np.arange(rows), rows))
     arms = data.groups([treatment])
     named_blocks = data.model.se.blocks
-    blocks = data.groups([own.tree for own in named_blocks]) if named_blocks else Groups.single(rows)
+    blocks = data.groups([block.tree for block in named_blocks]) if named_blocks else Groups.single(rows)
     return Experiment(
         units,
         _of_units(arms, units, treatment.text),
@@ -103,7 +108,7 @@ def _dense(dummies: Dummies) -> Iterator[Floats]:
 
 
 class ControlBasis:
-    """An orthonormal basis of what a model holds fixed: sparse for its largest fixed effect, dense for the rest."""
+    """An orthonormal basis of a model's controls. It is sparse for the largest fixed effect, and dense for the rest."""
 
     def __init__(self, data: ModelData, terms: list[Term]) -> None:
         from scipy.sparse import csr_array
@@ -120,9 +125,9 @@ class ControlBasis:
                     "`permute` is not supported with this many levels in a second fixed effect; absorb fewer",
                 )
             columns += [column for dummies in absorber.others for column in _dense(dummies)]
-            for own in absorber.largest:
-                values = root_weights * own.combined(own.squares**-0.5)
-                self.sparse.append(csr_array((values, (np.arange(rows), own.groups.codes))))
+            for dummies in absorber.largest:
+                values = root_weights * dummies.combined(dummies.squares**-0.5)
+                self.sparse.append(csr_array((values, (np.arange(rows), dummies.groups.codes))))
         lengths = np.array([np.linalg.norm(column * root_weights) or 1.0 for column in columns])
         if data.effects:
             columns = Absorber(data.absorber.effects[:1], data.weights).demean(columns)
@@ -161,15 +166,20 @@ class Refit:
         targets = [data.y_less_offset, *data.columns(terms[:1])]
         residuals = np.column_stack([controls.residuals(target * root_weights) for target in targets])
         sums = [csr_array((factor, (units.codes, np.arange(len(factor))))) for factor in factors]
-        self.with_targets = [own @ residuals for own in sums]
-        self.with_controls = [[own @ basis for basis in (*controls.sparse, controls.dense)] for own in sums]
+        self.with_targets = [unit_sums @ residuals for unit_sums in sums]
+        self.with_controls = [[unit_sums @ basis for basis in (*controls.sparse, controls.dense)] for unit_sums in sums]
         self.with_each_other = [[units.sum(one * other) for other in factors] for one in factors]
 
     def coefficients(self, assignments: Ints) -> Floats:
-        """By assignment, term and target. An assignment that is collinear with the controls is left out."""
+        """Return the coefficients by assignment, term and target.
+
+        An assignment that is collinear with the controls is left out.
+        """
         count = len(self.by_arm)
-        values = [own[assignments] for own in self.by_arm]
-        explained = [np.hstack([own @ part for part in parts]) for own, parts in zip(values, self.with_controls)]
+        values = [term_values[assignments] for term_values in self.by_arm]
+        explained = [
+            np.hstack([term_values @ part for part in parts]) for term_values, parts in zip(values, self.with_controls)
+        ]
         gram = np.empty((len(assignments), count, count))
         squares = np.empty((len(assignments), count))
         for one in range(count):
@@ -180,12 +190,12 @@ class Refit:
             squares[:, one] = product
         lengths = np.sqrt(np.where(squares > 0, squares, np.inf))
         is_identified = np.linalg.eigvalsh(gram / lengths[:, :, None] / lengths[:, None, :])[:, 0] > 1e-12
-        sides = np.stack([own @ products for own, products in zip(values, self.with_targets)], axis=1)
+        sides = np.stack([term_values @ products for term_values, products in zip(values, self.with_targets)], axis=1)
         return np.linalg.solve(gram[is_identified], sides[is_identified])
 
 
 def _interval(effect: float, draws: Floats, alpha: float) -> tuple[float, float]:
-    """From each assignment's coefficients on the outcome and on the real assignment.
+    """Return the confidence interval, from each assignment's coefficients on the outcome and on the real assignment.
 
     For a constant effect that is `distance` below the estimate, the real assignment's statistic is that distance, and
     another's is `intercept + slope * distance`. So each is at least as extreme up to a distance with a closed form.
@@ -202,7 +212,7 @@ def _interval(effect: float, draws: Floats, alpha: float) -> tuple[float, float]
     return effect - below, effect + above
 
 
-def _wording(data: ModelData, kind: str, count: int, *, is_exact: bool) -> Wording:
+def _wording(data: ModelData, kind: str, count: int, *, is_exact: bool) -> DeferredPhrase:
     se = data.model.se
     key = "designs.errors_permuted"
     columns = {"treatment": str(se.permute)}
@@ -214,18 +224,18 @@ def _wording(data: ModelData, kind: str, count: int, *, is_exact: bool) -> Wordi
         columns["blocks"] = " × ".join(se.blocks)
     if is_exact:
         key += "_exact"
-    return Wording(key, {"kind": "CR1" if kind == "cluster" else kind, "count": count}, columns)
+    return DeferredPhrase(key, {"kind": "CR1" if kind == "cluster" else kind, "count": count}, columns)
 
 
 def with_shown_errors(data: ModelData) -> ModelData:
-    """The model with only the standard errors that go beside its randomization test."""
+    """Return the model's data with the standard errors that are shown beside its randomization test."""
     se = data.model.se
     shown = se.model_copy(update={"permute": None, "type": se.type or "HC1"})
     return replace(data, model=data.model.model_copy(update={"se": shown}))
 
 
 def permutation(data: ModelData, estimate: Estimate) -> Covariance:
-    """Robust or clustered errors, with the p-values and intervals of the treatment's terms from reassigning it."""
+    """Return robust or clustered errors, with the treatment's p-values and intervals from reassigning it."""
     assert isinstance(estimate, LinearEstimate)
     se = data.model.se
     assert se.permute is not None
@@ -283,7 +293,7 @@ def _check_work(data: ModelData, assignments: int, units: int, terms: int) -> No
             "and if whole groups were assigned, give them as `cluster`",
             treatment=data.model.se.permute,
         )
-    if assignments * units * terms > MOST_WORK:
+    if assignments * units * terms > MAX_WORK:
         raise Fault(
             "too_many_permutations",
             "{draws:,} draws of {units:,} units and {terms} of the treatment's terms pass the limit of {limit:,}; "
@@ -291,6 +301,6 @@ def _check_work(data: ModelData, assignments: int, units: int, terms: int) -> No
             draws=assignments,
             units=units,
             terms=terms,
-            limit=MOST_WORK,
-            most=MOST_WORK // (units * terms),
+            limit=MAX_WORK,
+            most=MAX_WORK // (units * terms),
         )

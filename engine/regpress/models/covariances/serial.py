@@ -11,7 +11,7 @@ from regpress.notices.faults import InsufficientDataError
 
 
 def _bartlett(scores: Floats, keys: Ints, periods: Ints, lags: int) -> Floats:
-    """Autocovariances between rows whose `keys` differ by the lag, within a unit."""
+    """Return the Bartlett-weighted sum of the scores' autocovariances, pairing rows whose `keys` differ by the lag."""
     order = np.argsort(keys)
     scores = scores[order]
     keys = keys[order]
@@ -33,7 +33,7 @@ def _panel_keys(data: ModelData) -> tuple[Ints, Ints]:
 
 
 def newey_west(data: ModelData, estimate: Estimate) -> Covariance:
-    """Newey and West (1987)."""
+    """Return the covariance of Newey and West (1987)."""
     rows = len(data.y)
     lags = data.model.se.lags
     scores = np.concatenate([block for _, block in estimate.score_blocks(rows)])
@@ -44,7 +44,7 @@ def newey_west(data: ModelData, estimate: Estimate) -> Covariance:
 
 
 def driscoll_kraay(data: ModelData, estimate: Estimate) -> Covariance:
-    """Driscoll and Kraay (1998)."""
+    """Return the covariance of Driscoll and Kraay (1998)."""
     lags = data.model.se.lags
     _, periods = _panel_keys(data)
     groups = Groups.of_values(periods * 1.0)

@@ -8,7 +8,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Mask, Vector
 from regpress.models.covariances.covariance import Covariance, sandwich
 from regpress.models.estimate import Estimate
-from regpress.models.results.fit import Wording
+from regpress.models.results.fit import DeferredPhrase
 from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
@@ -18,7 +18,7 @@ from regpress.notices.phrases import listed, quoted
 
 
 class SurveyDesign(NamedTuple):
-    """Each field has an entry for each row of the dataset."""
+    """A survey's strata and sampling units. Each field has an entry for each row of the dataset."""
 
     stratum: Vector
     strata: Groups
@@ -43,9 +43,10 @@ def survey_design(model: Model, workspace: Workspace) -> SurveyDesign:
 
 
 def survey(data: ModelData, estimate: Estimate) -> Covariance:
-    """The design is the whole dataset, and the model's sample is a subpopulation of it.
+    """Return the survey covariance.
 
-    So a cluster that `where` or missing values have emptied still counts in its stratum, with a score of zero.
+    The design is the whole dataset, and the model's sample is a subpopulation of it. So a cluster that `where` or
+    missing values have emptied still counts in its stratum, with a score of zero.
     """
     errors = data.model.se
     assert errors.strata is not None
@@ -87,6 +88,8 @@ def survey(data: ModelData, estimate: Estimate) -> Covariance:
     if errors.cluster:
         columns["cluster"] = errors.cluster[0].tree.text
         counts["cluster_count"] = len(used)
-    wording = Wording("mixed.errors_survey_clustered" if errors.cluster else "mixed.errors_survey", counts, columns)
+    wording = DeferredPhrase(
+        "mixed.errors_survey_clustered" if errors.cluster else "mixed.errors_survey", counts, columns
+    )
     clusters = dict.fromkeys(data.clusters, len(used))
     return Covariance(sandwich(estimate, meat), df, rank=df, clusters=clusters, wording=wording)

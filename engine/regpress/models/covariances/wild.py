@@ -19,7 +19,10 @@ def _patterns(clusters: int) -> int:
 
 
 def _signs(clusters: int, draws: int, seed: int) -> Iterator[Floats]:
-    """Rademacher weights, a cluster to a row: all patterns if there are no more than `draws`."""
+    """Yield batches of Rademacher weights, with a row for each cluster.
+
+    Every pattern is used if there are no more than `draws`.
+    """
     total = min(draws, _patterns(clusters))
     stream = Stream.independent(seed)
     at_once = max(2_000_000 // clusters, 1)
@@ -33,7 +36,7 @@ def _signs(clusters: int, draws: int, seed: int) -> Iterator[Floats]:
             yield 1.0 - 2 * np.unpackbits(words.reshape(size, -1), axis=1, count=clusters).T
 
 
-class _Draws:
+class _BootstrapStatistics:
     """The bootstrap t statistics of one term, as a function of the estimate's distance from the null.
 
     With the null imposed, each draw's numerator is linear in that distance and its variance quadratic (Roodman,
@@ -63,8 +66,8 @@ class _Draws:
         # The draws that are all 1 or all -1 tie with the sample, and must count whatever the rounding.
         return float(np.mean((top + top_slope * distance) ** 2 * self.spread**2 >= distance**2 * variance * (1 - 1e-9)))
 
-    def reach(self, direction: int, alpha: float) -> float:
-        """How far from the estimate the test first rejects; NaN if it never does."""
+    def rejection_distance(self, direction: int, alpha: float) -> float:
+        """Return how far from the estimate the test first rejects, or NaN if it never does."""
         inside = 0.0
         outside = self.spread / 2
         while self.p_value(direction * outside) > alpha:
@@ -82,7 +85,7 @@ class _Draws:
 
 
 def wild(data: ModelData, estimate: Estimate) -> Covariance:
-    """Clustered errors, with p-values and intervals from the bootstrap."""
+    """Return clustered errors, with p-values and intervals from the bootstrap."""
     assert isinstance(estimate, LinearEstimate)
     (clusters,) = data.clusters.values()
     alpha = 1 - data.model.confidence + 1e-12
@@ -91,9 +94,13 @@ def wild(data: ModelData, estimate: Estimate) -> Covariance:
         basis = hat_basis(data, estimate, swept_within=clusters)
         found = {}
         for term in terms:
-            draws = _Draws(data, estimate, basis, term)
+            draws = _BootstrapStatistics(data, estimate, basis, term)
             value = float(estimate.coefficients[term])
-            found[term] = Test(draws.p_value(value), value - draws.reach(1, alpha), value + draws.reach(-1, alpha))
+            found[term] = Test(
+                draws.p_value(value),
+                value - draws.rejection_distance(1, alpha),
+                value + draws.rejection_distance(-1, alpha),
+            )
         return found
 
     draws = min(data.model.se.draws, _patterns(clusters.count))

@@ -25,20 +25,20 @@ class EffectsSum(NamedTuple):
 
 
 def row_effects(data: ModelData, estimate: LinearEstimate) -> Floats:
-    """Each row's fixed effects, summed."""
+    """Return the sum of each row's fixed effects."""
     columns = data.columns([data.terms[index] for index in estimate.kept])
     return estimate.predictor - combination(columns, estimate.coefficients) - data.offset
 
 
 def _with_column(estimate: LinearEstimate, column: Floats, length: float) -> LinearEstimate:
-    """`column` times `length` must have length 1."""
+    """Return the estimate with one more column of `x`. `column` times `length` must have length 1."""
     root = np.pad(estimate.root, (0, 1))
     root[-1, -1] = length
     return replace(estimate, x=[*estimate.x, column], root=root, spanned=1)
 
 
 def effects_sum(data: ModelData, estimate: LinearEstimate, shares: Floats) -> EffectsSum:
-    """The sum of each row's effects times its share."""
+    """Return the sum of each row's effects times its share, as one more parameter of the estimate."""
     assert estimate.absorber is not None
     weights = data.case_weights if estimate.weights is None else estimate.weights
     (unexplained,) = estimate.absorber.demean([shares / weights])
@@ -50,7 +50,7 @@ def effects_sum(data: ModelData, estimate: LinearEstimate, shares: Floats) -> Ef
 
 
 def centred(data: ModelData, estimate: LinearEstimate) -> tuple[LinearEstimate, tuple[float, ...]]:
-    """The estimate with the effects' average as one more parameter, and a fit's `centre`."""
+    """Return the estimate with the effects' average as one more parameter, and the fit's `centre`."""
     weights = data.case_weights
     if data.estimator.is_linear:
         means = [weighted_mean(column, data.weights) for column in data.columns(data.terms)]

@@ -11,11 +11,14 @@ class Estimator(FitMethods):
     """One way to fit a model. A subclass is listed in `registry.ESTIMATORS`, and needs only `name` and `fit`."""
 
     def fit(self, data: ModelData) -> Estimate:
-        """The estimate. Models that differ only in `se` share it, unless `fit_key` tells them apart."""
+        """Fit the model and return its estimate.
+
+        Models that differ only in `se` share it, unless `fit_key` tells them apart.
+        """
         raise NotImplementedError
 
     def fit_key(self, data: ModelData) -> object:
-        """What the estimate depends on, other than the formula, the rows and the weights."""
+        """Return a cache key for all that the estimate depends on, other than the formula, the rows and the weights."""
         return tuple(self.__dict__.values())
 
     def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:

@@ -25,7 +25,10 @@ from regpress.notices.phrases import quoted
 
 @dataclass(frozen=True)
 class BinomialDistribution:
-    """Both links are symmetric, so 1 - mean(eta) is mean(-eta), which keeps its digits where the mean is near 1."""
+    """The binomial family with a logit or probit link.
+
+    Both links are symmetric, so 1 - mean(eta) is mean(-eta), which keeps its digits where the mean is near 1.
+    """
 
     link: LinkFunction
     # The predictor beyond which the working weights would underflow.
@@ -112,13 +115,13 @@ class Probit(Binomial):
 
 
 def events(name: str, value: Vector) -> Floats:
-    """An outcome from 0 to 1. Of two levels, the second is the event."""
+    """Return the outcome as numbers from 0 to 1. Of two levels, the second is the event."""
     if one_column(name, value).is_categorical:
         levels = value.used_levels()
         if len(levels) == 1:
             raise constant_outcome(name, quoted(levels[0]))
         if value.value_labels:
-            # A refusal code is no level of the outcome.
+            # This raises a fault if the outcome holds a refusal code, which must not become a level.
             value.numbers()
         if len(levels) > 2:
             raise Fault(
@@ -142,7 +145,7 @@ def events(name: str, value: Vector) -> Floats:
 
 
 def never_varying(groups: Groups, kept: Mask, y: Floats) -> Mask:
-    """The groups whose kept rows are all failures or all successes."""
+    """Return which groups have only failures or only successes among their kept rows."""
     return (groups.sum(kept * y) == 0) | (groups.sum(kept * (1 - y)) == 0)
 
 
@@ -158,7 +161,7 @@ def _shares(name: str, counts: Floats) -> Outcome:
 
 
 def _log_combinations(data: ModelData, trials: Floats) -> float:
-    """The binomial coefficients' part of the log-likelihood."""
+    """Return the binomial coefficients' part of the log-likelihood."""
     from scipy.special import gammaln
 
     successes = trials * data.y

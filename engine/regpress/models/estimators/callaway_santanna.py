@@ -23,7 +23,7 @@ from regpress.models.estimators.staggered import Staggered, comparison_group
 from regpress.models.formula.parser import Formula, Terms
 from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.doubly_robust import Difference, Obstacle, doubly_robust
-from regpress.models.results.fit import Fit, Wording
+from regpress.models.results.fit import DeferredPhrase, Fit
 from regpress.models.results.inference import covariance_root
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
@@ -39,8 +39,8 @@ from regpress.spec.parts import key
 from regpress.text.catalogue import all_of, phrase
 from regpress.text.inline import Text
 
-# Cohorts times periods.
-MOST_COMPARISONS = 20_000
+# The limit on the number of cohorts times the number of periods.
+MAX_COMPARISONS = 20_000
 _FEW_CLUSTERS = 20
 # R's did wants this many comparison units beyond the number of covariates.
 _SPARE_UNITS = 5
@@ -51,7 +51,7 @@ _OBSTACLES: dict[Obstacle, str] = {
 }
 
 
-class Balanced(NamedTuple):
+class _BalancedSample(NamedTuple):
     """A sample with every unit in every period. Its matrices have a row for each period and a column for each unit."""
 
     periods: Floats
@@ -65,7 +65,7 @@ class Balanced(NamedTuple):
 
 
 class Average:
-    """Sums up cohorts' effects, each weighted by its cohort's size."""
+    """Accumulates the average of cohorts' effects, each weighted by its cohort's size."""
 
     def __init__(self, units: int) -> None:
         self.influence = np.zeros(units)
@@ -95,7 +95,7 @@ class UnitEstimate(Estimate):
 
     # A row for each parameter and a column for each unit.
     influence: Floats
-    # See `Balanced.rows`.
+    # See `_BalancedSample.rows`.
     rows: Ints
 
 
@@ -191,8 +191,10 @@ class CallawaySantAnna(Staggered):
             warnings=(*_left_out(obstacles, adoption), *self._few_to_compare(panel)),
         )
 
-    def _averages(self, panel: Balanced, cohorts: Floats) -> tuple[dict[float, Average], dict[Obstacle, list[float]]]:
-        """The averages by `average_for`, and the cohort of each comparison that could not be made."""
+    def _averages(
+        self, panel: _BalancedSample, cohorts: Floats
+    ) -> tuple[dict[float, Average], dict[Obstacle, list[float]]]:
+        """Return the averages, keyed by `average_for`, and the cohorts of the comparisons that failed, by reason."""
         averages: dict[float, Average] = defaultdict(lambda: Average(len(panel.cohorts)))
         obstacles: dict[Obstacle, list[float]] = defaultdict(list)
         for cohort in cohorts.tolist():
@@ -223,7 +225,7 @@ class CallawaySantAnna(Staggered):
                     obstacles[difference].append(cohort)
         return averages, obstacles
 
-    def _few_to_compare(self, panel: Balanced) -> list[Notice]:
+    def _few_to_compare(self, panel: _BalancedSample) -> list[Notice]:
         count = int(np.isinf(panel.cohorts).sum())
         if self.comparison != "never" or count >= panel.covariates.shape[2] + _SPARE_UNITS:
             return []
@@ -260,7 +262,7 @@ class CallawaySantAnna(Staggered):
             covariance_root(influence @ influence.T),
             math.inf,
             rank=count - 1,
-            wording=Wording("designs.errors_analytic", {"count": count}, {"column": name}),
+            wording=DeferredPhrase("designs.errors_analytic", {"count": count}, {"column": name}),
             warnings=(few,) if count < _FEW_CLUSTERS else (),
         )
 
@@ -286,28 +288,28 @@ def _panel(workspace: Workspace) -> PanelIndex:
     return panel
 
 
-def _balanced(data: ModelData, adoption: Adoption) -> Balanced:
+def _balanced(data: ModelData, adoption: Adoption) -> _BalancedSample:
     units = factorize(1.0 * _panel(data.workspace).units.codes[data.rows])
     periods = factorize(adoption.periods)
     rows = np.empty((len(periods.distinct), len(units.distinct)), dtype=np.intp)
     rows[periods.codes, units.codes] = np.arange(len(data.y))
     # The basis's first column is the constant.
     covariates = basis_of(data).matrix[:, 1:]
-    return Balanced(
+    return _BalancedSample(
         periods.distinct, adoption.cohorts[rows[0]], rows, data.y[rows], data.case_weights[rows], covariates[rows]
     )
 
 
 def _check_size(cohorts: Floats, periods: Floats) -> None:
     count = len(cohorts) * len(periods)
-    if count > MOST_COMPARISONS or len(np.unique(np.round(periods - cohorts[:, None], 9))) > limits.TERMS:
+    if count > MAX_COMPARISONS or len(np.unique(np.round(periods - cohorts[:, None], 9))) > limits.TERMS:
         raise Fault(
             "too_many_comparisons",
             "{cohorts:,} cohorts in {periods:,} periods pass the limit of {limit:,} comparisons and {terms:,} event "
             "times; group the periods into longer ones",
             cohorts=len(cohorts),
             periods=len(periods),
-            limit=MOST_COMPARISONS,
+            limit=MAX_COMPARISONS,
             terms=limits.TERMS,
         )
 

@@ -1,4 +1,4 @@
-"""When a column counts as a combination of the earlier ones."""
+"""The tolerances below which a column counts as collinear with the earlier ones."""
 
 import math
 from collections.abc import Sequence
@@ -32,12 +32,12 @@ def _is_power(variable: str) -> bool:
 
 
 def tolerances(terms: Sequence[Term]) -> Floats:
-    """For each term, the share of its length below which it is collinear."""
+    """Return, for each term, the share of its length below which it counts as collinear."""
     return np.array([_COMPUTED if any(_is_power(p.variable) for p in term.pieces) else _ROUNDED for term in terms])
 
 
 def absorbed_floors(columns: Sequence[Floats], weights: Floats | None) -> Floats:
-    """For each column, the length below which what the fixed effects leave of it is collinear."""
+    """Return, for each column, the length after absorbing the fixed effects below which it counts as collinear."""
 
     def floor(column: Floats) -> float:
         spread = math.sqrt(sum_of_squares(column, weights))

@@ -17,7 +17,7 @@ from regpress.models.formula.parser import EffectTerm, Formula, parse_formula
 from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.newton import Derivatives
 from regpress.models.registry import COVARIANCES
-from regpress.models.results.equations import ModelEquation, Typesetter
+from regpress.models.results.equations import EquationNotation, ModelEquation
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -29,13 +29,13 @@ from regpress.notices.faults import Fault
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
-# A group takes its rows times its events times the terms in numbers: so many for one group, and for several at once.
-MOST_CELLS = 50_000_000
+# A group needs an array of rows × events × terms. These limit its size for one group, and for a batch of groups.
+MAX_CELLS = 50_000_000
 _BATCH_CELLS = 2_000_000
 
 
 def _group_variables(special_terms: Sequence[Call], effects: Sequence[EffectTerm]) -> list[Tree]:
-    """The groups may be written as strata(g), as in R, or after `|`."""
+    """Return the variables that define the groups, which may be written as strata(g), as in R, or after `|`."""
     return strata_variables(special_terms) + [variable for effect in effects for variable in effect.variables]
 
 
@@ -44,10 +44,11 @@ def _group_name(variables: Sequence[Tree]) -> str:
 
 
 def _choices(eta: Floats, x: Floats, counts: Ints) -> tuple[Floats, Floats, Floats]:
-    """Over all ways to choose `counts` of each group's rows, each way weighted by exp(its sum of eta):
+    """Return the conditional likelihood's sums over all ways to choose `counts` of each group's rows.
 
-    the logarithm of the total weight, the mean of its sum of x, and the variance of that summed over the groups.
-    The recursion takes in one row at a time (Gail, Lubin and Rubinstein 1981). Arrays are by row, then by group.
+    Each way is weighted by exp(its sum of eta). The results are the logarithm of the total weight, the mean of the sum
+    of x, and the variance of that sum added over the groups. The recursion takes in one row at a time (Gail, Lubin and
+    Rubinstein 1981). Arrays are indexed by row, then by group.
     """
     size, groups, width = x.shape
     most = int(counts.max())
@@ -77,7 +78,7 @@ def _choices(eta: Floats, x: Floats, counts: Ints) -> tuple[Floats, Floats, Floa
     return log_totals[counts, each], means[counts, each], spread.T @ spread
 
 
-class _Likelihood:
+class _ConditionalLikelihood:
     def __init__(self, data: ModelData, x: Floats, groups: Groups) -> None:
         # Choosing the rows without events, with the signs turned, is the same model, and less work if they are fewer.
         is_turned = (2 * groups.sum(data.y) > groups.sizes)[groups.codes]
@@ -91,10 +92,13 @@ class _Likelihood:
         self.batches = list(self._batches())
 
     def _batches(self) -> Iterator[tuple[Ints, Ints]]:
-        """Groups of about one size, and their rows by place and group. A smaller group is filled up with -1."""
+        """Yield batches of similarly large groups, with a column of row positions for each.
+
+        Short columns are padded with -1.
+        """
         sizes = self.groups.sizes
         width = self.x.shape[1] + 1
-        if (sizes * self.counts).max() * width > MOST_CELLS:
+        if (sizes * self.counts).max() * width > MAX_CELLS:
             raise Fault(
                 "groups_too_large",
                 "a group of {rows:,} rows is too large for the conditional likelihood; with groups this large, "
@@ -113,7 +117,7 @@ class _Likelihood:
 
     @np.errstate(invalid="ignore")
     def with_scores(self, point: Floats) -> tuple[Derivatives, Floats]:
-        """The derivatives, and each group's score."""
+        """Return the log-likelihood with its derivatives, and each group's score."""
         eta = self.x @ point + self.offset
         value = float(self.y @ eta)
         scores = self.observed.copy()
@@ -184,7 +188,7 @@ class ConditionalLogit(Stratified):
         variables = self._variables(data)
         groups = data.groups(variables)
         basis = basis_of(data, within=groups)
-        likelihood = _Likelihood(data, basis.matrix, groups)
+        likelihood = _ConditionalLikelihood(data, basis.matrix, groups)
         start = -basis.projection(data.offset, data.case_weights)
         maximum = maximum_likelihood(data, likelihood.derivatives, start, basis.names, basis.movement)
         scores = np.zeros_like(basis.matrix)
@@ -225,5 +229,5 @@ class ConditionalLogit(Stratified):
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("models.conditional_logit", strata=strata_label(fit, labels))
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         return [ModelEquation(rf"\operatorname{{logit}} E[{tex.variable(fit.outcome)}]")]

@@ -16,7 +16,7 @@ from regpress.models.formula.parser import Formula
 from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.concordance import ordered_pairs
 from regpress.models.numerics.newton import Derivatives
-from regpress.models.results.equations import ModelEquation, Typesetter
+from regpress.models.results.equations import EquationNotation, ModelEquation
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.terms import Labels
@@ -28,7 +28,7 @@ from regpress.text.inline import Text
 
 
 def _running_sums(values: Floats, strata: Ints) -> Floats:
-    """Cumulative sums down the rows that begin again in each stratum.
+    """Return cumulative sums down the rows, which begin again in each stratum.
 
     Doubling the reach at each pass needs no subtraction, so a stratum of large values costs the next no digits.
     """
@@ -68,24 +68,24 @@ class _RiskSets:
         return sums
 
     def over_risk_sets(self, values: Floats) -> Floats:
-        """For each moment, the sums of the rows of `values` that are at risk."""
+        """Return, for each event time, the sums of `values` over the rows at risk."""
         leaving = self._by_moment(self.end[self._is_at_risk] - 1, values[self._is_at_risk])
         not_yet_in = self._by_moment(self.first[self._is_late] - 1, values[self._is_late])
         return _running_sums((leaving - not_yet_in)[::-1], self.strata[::-1])[::-1]
 
     def over_ties(self, values: Floats) -> Floats:
-        """For each moment, the sums of `values`, which has a row for each event."""
+        """Return, for each event time, the sums of `values`, which has a row for each event."""
         return self._by_moment(self.ties.codes, values)
 
     def while_at_risk(self, values: Floats) -> Floats:
-        """For each row, the sums of `values`, which has a row for each moment."""
+        """Return, for each row, the sums of `values` over the event times at which it is at risk."""
         sums = _running_sums(values, self.strata)
         until_end = np.where(self._is_at_risk[:, None], sums[self.end - 1], 0)
         return until_end - np.where(self._is_late[:, None], sums[self.first - 1], 0)
 
 
 class _Events(NamedTuple):
-    """At one point: the rows' predictors and weighted risks, and what each event sees of its risk set."""
+    """The rows' predictors and weighted risks, and the total risk and mean of x in each event's risk set."""
 
     eta: Floats
     risks: Floats
@@ -93,7 +93,7 @@ class _Events(NamedTuple):
     means: Floats
 
 
-class _Likelihood:
+class _PartialLikelihood:
     def __init__(self, data: ModelData, x: Floats, sets: _RiskSets) -> None:
         self.x = x
         self.sets = sets
@@ -116,7 +116,7 @@ class _Likelihood:
         return _Events(eta, risks, sums[:, 0], sums[:, 1:] / sums[:, :1])
 
     def _expected(self, events: _Events, values: Floats) -> Floats:
-        """For each row: its risk, times the sums of the hazard's steps times `values` while it is at risk."""
+        """Return each row's risk times the sum, while it is at risk, of the hazard's increments times `values`."""
         steps = (self.shared_weights / events.total_risks)[:, None] * values
         sums = self.sets.while_at_risk(self.sets.over_ties(steps))
         sums[self.sets.events] -= self.sets.over_ties(self.gone * steps)[self.sets.ties.codes]
@@ -132,7 +132,7 @@ class _Likelihood:
         return Derivatives(float(value), gradient, information)
 
     def scores(self, point: Floats) -> Floats:
-        """The score residuals (Therneau and Grambsch 2000, 4.5)."""
+        """Return the score residuals (Therneau and Grambsch 2000, 4.5)."""
         events = self._events(point)
         rows = self.sets.events
         ties = self.sets.ties
@@ -142,8 +142,8 @@ class _Likelihood:
         return scores
 
 
-def _check_variation(likelihood: _Likelihood, basis: Basis) -> None:
-    """A term can vary in the sample and yet never among those at risk together, as time itself does."""
+def _check_variation(likelihood: _PartialLikelihood, basis: Basis) -> None:
+    """Raise a fault if a term varies in the sample but never within a risk set, as time itself does."""
     information = likelihood.derivatives(np.zeros(len(basis.kept))).information / likelihood.event_weights.sum()
     if not np.isfinite(information).all() or (np.linalg.eigvalsh(information) > 1e-11).all():
         return
@@ -158,7 +158,10 @@ def _check_variation(likelihood: _Likelihood, basis: Basis) -> None:
 
 
 def _concordance(data: ModelData, sets: _RiskSets, eta: Floats) -> float | None:
-    """Harrell's C: how often a row with an event has a higher predictor than one that outlasts it in its stratum."""
+    """Return Harrell's C.
+
+    That is how often a row with an event has a higher predictor than one that outlasts it in its stratum.
+    """
     weights = data.case_weights
     ranks = factorize(eta).codes
     moments = sets.ties.codes
@@ -192,7 +195,7 @@ class Cox(Stratified):
             raise _not_survival(formula.outcome.text).placed(model.formula)
 
     def read_outcome(self, name: str, value: Vector) -> Outcome:
-        """The events. Their times stay in the outcome's own value."""
+        """Return the event indicators. The times stay in `ModelData.values`."""
         if not name.startswith("Surv("):
             raise _not_survival(name)
         if not value.values[:, -1].any():
@@ -206,7 +209,7 @@ class Cox(Stratified):
         strata = data.groups(variables) if variables else Groups.single(len(data.y))
         sets = _RiskSets(data.values[data.outcome].values[:, :-1], data.y, strata)
         basis = basis_of(data, within=strata)
-        likelihood = _Likelihood(data, basis.matrix, sets)
+        likelihood = _PartialLikelihood(data, basis.matrix, sets)
         _check_variation(likelihood, basis)
         start = -basis.projection(data.offset, data.case_weights)
         maximum = maximum_likelihood(data, likelihood.derivatives, start, basis.names, basis.movement)
@@ -234,7 +237,7 @@ class Cox(Stratified):
             return phrase("models.cox_stratified", strata=strata_label(fit, labels))
         return phrase("models.cox")
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         baseline = ",\\,".join(["0", *map(tex.variable, fit.details["strata"])])
         return [ModelEquation(r"\log h(t)", before=(rf"\log h_{{{baseline}}}(t)",))]
 

@@ -18,7 +18,7 @@ from regpress.models.formula.parser import Formula, Terms
 from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.least_squares import solve
 from regpress.models.rd_packages import call_package
-from regpress.models.results.fit import Fit, Wording
+from regpress.models.results.fit import DeferredPhrase, Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
 from regpress.models.results.terms import Labels
@@ -44,7 +44,7 @@ _WEAK_FIRST_STAGE = 10
 
 
 def _one_message(written: object, validate: ValidatorFunctionWrapHandler) -> object:
-    """In place of a message for each of the forms that a bandwidth may take."""
+    """Validate a bandwidth, with one message in place of one for each of the forms that it may take."""
     try:
         return validate(written)
     except ValidationError:
@@ -94,7 +94,7 @@ class Discontinuity(Estimator):
             raise Fault("rd_two_way", "`kind: rd` clusters by one column; remove the other", at=model.se)
 
     def running(self, data: ModelData) -> Floats:
-        """The running variable in the sample."""
+        """Return the running variable in the sample."""
         (piece,) = data.terms[-1].pieces
         if piece.level is not None or piece.column is not None:
             raise _not_one_running_variable().placed(data.model.formula)
@@ -108,7 +108,7 @@ class Discontinuity(Estimator):
         running = self.running(data)
         self._check_sides(data, running)
         covariates = self._covariates(data)
-        answer = call_package(
+        output = call_package(
             "rdrobust",
             data.y,
             running,
@@ -122,7 +122,7 @@ class Discontinuity(Estimator):
             vce=VARIANCES[data.model.se.kind],
             **{"bwselect" if isinstance(self.bandwidth, str) else "h": self.bandwidth},
         )
-        result = answer.result
+        result = output.result
         numbers = result.Estimate.iloc[0]
         errors = np.array([numbers["se.us"], numbers["se.rb"]], dtype=float)
         if not np.isfinite(errors).all():
@@ -140,7 +140,7 @@ class Discontinuity(Estimator):
             "robust_p_value": float(result.pv.loc["Robust"].item()),
             "df_residual": None,
         }
-        warnings = list(answer.warnings)
+        warnings = list(output.warnings)
         if result.tau_T is not None:
             strength = float(np.ravel(result.z_T)[0] ** 2)
             statistics |= {"first_stage": float(np.ravel(result.tau_T)[0]), "first_stage_f": strength}
@@ -191,11 +191,11 @@ class Discontinuity(Estimator):
         return treatment
 
     def _covariates(self, data: ModelData) -> Floats | None:
-        """The independent columns that the covariates make, with indicators for categories."""
-        values = {own.tree.text: data.column(own.tree) for own in self.covariates}
+        """Return the independent columns that the covariates make, with indicators for categories."""
+        values = {covariate.tree.text: data.column(covariate.tree) for covariate in self.covariates}
         coder = Coder(values, data.workspace.scope, len(data.y))
-        terms = [term for own in self.covariates for term in coder.options(own.tree, True)]
-        coder.check_width(len(terms), [own.tree for own in self.covariates], [terms] * len(self.covariates))
+        terms = [term for covariate in self.covariates for term in coder.options(covariate.tree, True)]
+        coder.check_width(len(terms), [covariate.tree for covariate in self.covariates], [terms] * len(self.covariates))
         columns = [column for column in columns_of(terms, values, len(data.y)) if np.ptp(column)]
         if not columns:
             return None
@@ -205,10 +205,12 @@ class Discontinuity(Estimator):
 
     def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:
         kind = data.model.se.kind
-        wording = Wording("designs.errors_rd_neighbors" if kind == "iid" else "designs.errors_rd", {"kind": kind}, {})
+        wording = DeferredPhrase(
+            "designs.errors_rd_neighbors" if kind == "iid" else "designs.errors_rd", {"kind": kind}, {}
+        )
         for name, groups in data.clusters.items():
             values: dict[str, str | int] = {"kind": VARIANCES[kind].upper(), "count": groups.count}
-            wording = Wording("designs.errors_rd_clustered", values, {"column": name})
+            wording = DeferredPhrase("designs.errors_rd_clustered", values, {"column": name})
         # rdrobust does not give the covariance of its two estimates.
         return Covariance(estimate.root, math.inf, has_covariances=False, rank=1, wording=wording)
 
@@ -256,7 +258,7 @@ def _not_one_running_variable() -> Fault:
 
 
 def _polynomials(result: Any, covariate_means: Floats | None) -> dict[str, list[float]]:
-    """The outcome's fit on each side in powers of the distance from the cutoff, with the covariates at these means."""
+    """Return the fitted polynomial in the distance from the cutoff on each side, with the covariates at these means."""
     polynomials = {}
     for side, fitted in (("left", result.beta_p_l), ("right", result.beta_p_r)):
         # A column for the outcome, for the treatment if fuzzy, and for each covariate.
@@ -271,6 +273,6 @@ def _polynomials(result: Any, covariate_means: Floats | None) -> dict[str, list[
 
 
 def _written(value: float, *, digits: int) -> str:
-    """With so many significant digits, but every digit before the point and no zeros at the end."""
+    """Return the number with `digits` significant digits, but every digit before the point and no trailing zeros."""
     _, _, decimals = np.format_float_positional(value, precision=digits, fractional=False, trim="-").partition(".")
     return write_number(value, len(decimals))

@@ -1,4 +1,4 @@
-"""The ways in which maximising a likelihood fails."""
+"""The faults for a likelihood whose maximum cannot be found."""
 
 from collections.abc import Sequence
 
@@ -9,18 +9,18 @@ from regpress.notices.phrases import listed
 
 
 def separation(data: ModelData, names: Sequence[str], movement: Floats) -> Fault:
-    """The terms still moving when the likelihood has stopped rising are those that separate.
+    """Return the fault for separation, which names the terms still moving when the likelihood has stopped rising.
 
     `movement` is how far each named term's last step moved the predictor, across the term's range.
     """
     least = max(0.01 * movement.max(initial=0), 1e-4)
-    culprits = dict.fromkeys(name for name, size in zip(names, movement) if size > least)
+    separating = dict.fromkeys(name for name, size in zip(names, movement) if size > least)
     return InsufficientDataError(
         "separation",
         "separation: {culprits} {predict} {outcome} perfectly in some rows, so an estimate is infinite; "
         "drop that term, merge its levels or leave those rows out",
-        culprits=listed(culprits) or "a combination of the fixed effects",
-        predict="predict" if len(culprits) > 1 else "predicts",
+        culprits=listed(separating) or "a combination of the fixed effects",
+        predict="predict" if len(separating) > 1 else "predicts",
         outcome=data.outcome,
     )
 

@@ -20,12 +20,12 @@ from regpress.models.formula.parser import Formula
 from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.deviance_search import minimum_of
 from regpress.models.numerics.penalized import CrossProducts, PenalizedSystem
-from regpress.models.results.equations import ModelEquation, Typesetter
+from regpress.models.results.equations import EquationNotation, ModelEquation
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, InsufficientDataError
 
-_MOST_MODE_STEPS = 100
+_MAX_MODE_STEPS = 100
 # From this many rows or parameters, lme4 2.0 takes the variances as known when it gives standard errors.
 _MANY_ROWS = 10_000
 _MANY_PARAMETERS = 20
@@ -62,7 +62,7 @@ class _Laplace:
         value = self._penalized(eta, modes)
         system = self.system or self._system_at(eta, factors)
         last_length = math.inf
-        for _ in range(_MOST_MODE_STEPS):
+        for _ in range(_MAX_MODE_STEPS):
             residuals = self.data.case_weights * (self.data.y - self.link.mean(eta))
             step = system.solve(design.spherical(factors, design.transposed @ residuals) - modes)
             change = design.predictor(factors, step)
@@ -93,14 +93,14 @@ class _Laplace:
             return math.inf
 
     def predictor(self, point: Floats) -> Floats:
-        """With the random effects at their modes."""
+        """Return the linear predictor with the random effects at their modes."""
         self.deviance(point)
         variances, coefficients = np.split(point, [self.effects.size])
         random_part = self.effects.design.predictor(self.effects.factors(variances), self.modes)
         return self.x @ coefficients + self.data.offset + random_part
 
     def conditional_root(self, point: Floats) -> Floats:
-        """A root of the coefficients' covariance, were the variances known."""
+        """Return a root of the coefficients' covariance, taking the variances as known."""
         design = self.effects.design
         factors = self.effects.factors(point[: self.effects.size])
         eta = self.predictor(point)
@@ -111,20 +111,20 @@ class _Laplace:
 
 
 class GeneralizedMixed(MixedModel):
-    """lme4's glmer.
+    """A generalised linear mixed model, as fitted by lme4's glmer.
 
     As there, standard errors come from the Hessian in the coefficients and the variances together, but take the
     variances as known in a large model or a singular one.
     """
 
-    # The same model without random effects, and R's name for its family.
+    # The estimator of the same model without random effects.
     pooled: ClassVar[type[Estimator]]
 
     def row_deviances(self, y: Floats, eta: Floats) -> Floats:
         raise NotImplementedError
 
     def check_outcome(self, data: ModelData, effects: RandomEffects) -> None:
-        """Refuse an outcome for which the likelihood means nothing, or has no maximum."""
+        """Raise a fault if the likelihood is meaningless for this outcome, or has no maximum."""
         raise NotImplementedError
 
     def check_model(self, model: ModelKeys, formula: Formula) -> None:
@@ -175,7 +175,7 @@ class GeneralizedMixed(MixedModel):
     def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:
         return classical(data, estimate)
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         assert self.link is not None
         left = rf"{self.link.tex} E[{tex.variable(fit.outcome)} \mid u]"
         return [ModelEquation(left, after=random_summands(fit, tex))]

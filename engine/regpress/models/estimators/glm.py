@@ -24,7 +24,7 @@ from regpress.models.results.parameter import coefficients_of
 from regpress.models.sample.preparation import ModelData
 
 USUAL_STATISTICS = ("aic", "bic", "log_likelihood", "deviance", "nobs")
-_MOST_STEPS = 100
+_MAX_STEPS = 100
 
 
 class Distribution(Protocol):
@@ -34,15 +34,15 @@ class Distribution(Protocol):
     def link(self) -> LinkFunction: ...
 
     def start(self, y: Floats) -> Floats:
-        """A linear predictor near the outcome."""
+        """Return a linear predictor near the outcome."""
 
     def working(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
-        """The working weights and residuals."""
+        """Return the working weights and residuals."""
 
     def log_likelihood(self, y: Floats, eta: Floats) -> Floats: ...
 
     def saturated(self, y: Floats) -> Floats:
-        """The log-likelihood where each mean equals its outcome."""
+        """Return the log-likelihood where each mean equals its outcome."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class _Progress:
         return self.moved < 1e-8 or (self.stalls >= 3 and self.moved < 1e-4)
 
     @property
-    def is_running_away(self) -> bool:
+    def is_diverging(self) -> bool:
         return self.stalls >= 3 and self.moved > 0.02
 
     def after(self, deviance: float, change: Floats) -> "_Progress":
@@ -66,7 +66,10 @@ class _Progress:
 
 
 def reweighted(data: ModelData, distribution: Distribution, start: Floats | None = None) -> LinearEstimate:
-    """The maximum-likelihood estimate, perhaps from an earlier fit's predictor. Its one statistic is the deviance."""
+    """Return the maximum-likelihood estimate, with the deviance as its only statistic.
+
+    `start` may be an earlier fit's linear predictor.
+    """
     y = data.y
     prior = data.case_weights
     eta = distribution.start(y) if start is None else start
@@ -84,7 +87,7 @@ def reweighted(data: ModelData, distribution: Distribution, start: Floats | None
     # The usual start is no point of the model, so the first step from it need not improve on it.
     progress = _Progress() if start is None else _Progress(deviance_at(start))
 
-    for iteration in range(_MOST_STEPS):
+    for iteration in range(_MAX_STEPS):
         weights, working = distribution.working(y, eta)
         weights = prior * weights
         absorber = Absorber(data.absorbed, weights) if data.effects else None
@@ -104,7 +107,7 @@ def reweighted(data: ModelData, distribution: Distribution, start: Floats | None
         residual_df(data, len(kept))
         if progress.has_converged:
             break
-        if progress.is_running_away:
+        if progress.is_diverging:
             movement = np.abs(step) * [np.ptp(column) for column in columns]
             raise separation(data, [data.terms[index].name for index in kept], movement)
 
@@ -118,7 +121,7 @@ def reweighted(data: ModelData, distribution: Distribution, start: Floats | None
         eta = eta + change
         progress = progress.after(deviance, change)
     else:
-        raise no_convergence(data, _MOST_STEPS)
+        raise no_convergence(data, _MAX_STEPS)
 
     return LinearEstimate(
         parameters=coefficients_of(data.terms),
@@ -136,7 +139,7 @@ def reweighted(data: ModelData, distribution: Distribution, start: Floats | None
 
 
 def without_terms(data: ModelData) -> ModelData:
-    """The model that has only a constant and the offset."""
+    """Return the data of the null model, which has only a constant and the offset."""
     return replace(data, terms=[Term(INTERCEPT)], effects={}, trends={})
 
 
@@ -147,7 +150,10 @@ def _null_predictor(data: ModelData, distribution: Distribution) -> Floats:
 
 
 def generalized(data: ModelData, distribution: Distribution, constant: float = 0.0) -> LinearEstimate:
-    """The estimate with its statistics. `constant` is the part of the log-likelihood that no parameter changes."""
+    """Fit the model, and return the estimate with its statistics.
+
+    `constant` is the part of the log-likelihood that no parameter changes.
+    """
     estimate = reweighted(data, distribution)
 
     def likelihood_at(eta: Floats) -> float:
@@ -164,5 +170,5 @@ def generalized(data: ModelData, distribution: Distribution, constant: float = 0
 
 
 def are_whole(values: Floats) -> bool:
-    """Whole numbers, give or take the rounding of a share that was stored to a few decimals."""
+    """Return whether the values are whole numbers, allowing for a share that was stored to a few decimals."""
     return bool((np.abs(values - np.round(values)) < 1e-3).all())

@@ -20,7 +20,7 @@ from regpress.models.formula.design import INTERCEPT
 from regpress.models.links import IDENTITY
 from regpress.models.numerics.absorption import Absorber
 from regpress.models.numerics.least_squares import LeastSquaresSolution, combination, solve
-from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
+from regpress.models.results.equations import EquationNotation, ModelEquation, linear_equation
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.sample.preparation import ModelData
@@ -40,7 +40,7 @@ class LeastSquares(Estimator):
     def fit(self, data: ModelData) -> LinearEstimate:
         return ordinary(data)
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome), estimates=estimates)]
 
 
@@ -78,7 +78,10 @@ def ordinary(data: ModelData) -> LinearEstimate:
 def linear_estimate(
     data: ModelData, columns: Transformed, solution: LeastSquaresSolution, x: list[Floats]
 ) -> LinearEstimate:
-    """The residuals come from `columns`, and the scores from `x`. Those differ under instruments."""
+    """Return the estimate for a least-squares solution.
+
+    The residuals come from `columns` and the scores from `x`, which differ if there are instruments.
+    """
     kept = solution.kept.tolist()
     rows = len(columns.y)
     df = residual_df(data, len(kept))

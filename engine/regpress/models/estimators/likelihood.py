@@ -18,7 +18,7 @@ from regpress.models.estimators.collinearity import absorbed_floors, tolerances
 from regpress.models.estimators.failures import no_convergence, separation
 from regpress.models.numerics.absorption import Absorber, Effect
 from regpress.models.numerics.least_squares import solve
-from regpress.models.numerics.newton import MOST_STEPS, Derivatives, Maximum, maximize
+from regpress.models.numerics.newton import MAX_STEPS, Derivatives, Maximum, maximize
 from regpress.models.rows.outcome import Outcome, constant_outcome, one_column
 from regpress.models.sample.preparation import ModelData
 from regpress.notices import limits
@@ -26,7 +26,7 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed, quoted
 
-MOST_CATEGORIES = 100
+MAX_CATEGORIES = 100
 
 
 class Basis(NamedTuple):
@@ -46,16 +46,19 @@ class Basis(NamedTuple):
     ranges: Floats
 
     def movement(self, step: Floats) -> Floats:
-        """How far a step in these coordinates moves the predictor across each term's range."""
+        """Return how far a step in these coordinates moves the predictor across each term's range."""
         return np.abs(self.to_terms @ step) * self.ranges
 
     def projection(self, column: Floats | float, weights: Floats) -> Floats:
-        """The coefficients of a column's weighted regression on the basis."""
+        """Return the coefficients of a column's weighted regression on the basis."""
         return (weights * column) @ self.matrix / weights.sum()
 
 
 def basis_of(data: ModelData, within: Groups | None = None) -> Basis:
-    """The model's basis. Where constants by group have no effect on the likelihood, it is centred `within` them."""
+    """Return the model's basis.
+
+    Where constants by group have no effect on the likelihood, it is centred `within` them.
+    """
     rows = len(data.y)
     if not data.terms:
         return Basis(np.arange(0), np.empty((rows, 0)), np.empty((0, 0)), [], np.empty(0), np.empty(0))
@@ -81,45 +84,48 @@ def maximum_likelihood(
     names: Sequence[str],
     movement: Callable[[Floats], Floats],
 ) -> Maximum:
-    """The maximum, or a fault. If there is none, `movement` of the last step says which of `names` are to blame."""
+    """Return the maximum of the likelihood, or raise a fault if there is none.
+
+    `movement` of the last step then says which of `names` are to blame.
+    """
     residual_df(data, len(start))
     maximum = maximize(derivatives_at, start)
     if maximum.status == "unbounded":
         raise separation(data, names, movement(maximum.step))
     if maximum.status == "unfinished":
-        raise no_convergence(data, MOST_STEPS)
+        raise no_convergence(data, MAX_STEPS)
     return maximum
 
 
 def likelihood_statistics(data: ModelData, maximum: Maximum, null: Callable[[], float]) -> dict[str, float | None]:
-    """`null` gives the log-likelihood without the terms."""
+    """Return the information criteria and the pseudo R². `null` gives the log-likelihood without the terms."""
     statistics = information_criteria(maximum.value, len(maximum.point), len(data.y))
     return statistics | {"pseudo_r_squared": pseudo_r_squared(maximum.value, null)}
 
 
 def categories(name: str, value: Vector) -> Outcome:
-    """An outcome as positions among the levels that the sample has."""
+    """Return a categorical outcome as positions among the levels that the sample has."""
     if one_column(name, value).value_labels:
-        # A refusal code is no level of the outcome.
+        # This raises a fault if the outcome holds a refusal code, which must not become a level.
         value.numbers()
     factor = value.as_labels().as_factor()
     levels = factor.used_levels()
     if len(levels) == 1:
         raise constant_outcome(name, quoted(levels[0]))
-    if len(levels) > MOST_CATEGORIES:
+    if len(levels) > MAX_CATEGORIES:
         raise Fault(
             "too_many_categories",
             "the outcome {name} has {count:,} levels and the limit is {limit}; group them with cut(), or use "
             "least squares",
             name=name,
             count=len(levels),
-            limit=MOST_CATEGORIES,
+            limit=MAX_CATEGORIES,
         )
     return Outcome(factor.relevelled(levels).values, tuple(levels))
 
 
 def empty_categories(data: ModelData) -> tuple[Notice, ...]:
-    """A warning for the levels of the outcome that no row of the sample has."""
+    """Return a warning if some levels of the outcome have no row in the sample."""
     outcome = data.values[data.outcome]
     if outcome.kind != "factor":
         return ()

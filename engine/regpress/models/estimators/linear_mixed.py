@@ -11,13 +11,13 @@ from regpress.models.covariances.covariance import Covariance
 from regpress.models.estimate import Estimate, residual_df
 from regpress.models.estimators.likelihood import Basis, basis_of
 from regpress.models.estimators.mixed import MixedModel, check_terms, mixed_estimate, random_summands, unfinished
-from regpress.models.estimators.satterthwaite import MOST_SAVED_RATES, Satterthwaite
+from regpress.models.estimators.satterthwaite import MAX_SAVED_RATES, Satterthwaite
 from regpress.models.estimators.variance_components import Component, RandomEffects
 from regpress.models.links import IDENTITY
 from regpress.models.numerics.deviance_search import Minimum, minimum_of, slopes
 from regpress.models.numerics.penalized import CrossProducts, PenalizedSystem
-from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
-from regpress.models.results.fit import Fit, Wording
+from regpress.models.results.equations import EquationNotation, ModelEquation, linear_equation
+from regpress.models.results.fit import DeferredPhrase, Fit
 from regpress.models.results.inference import ContrastDf
 from regpress.models.results.statistics import STATISTICS
 from regpress.models.results.terms import Labels
@@ -29,12 +29,12 @@ from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
 
-class _Solution(NamedTuple):
+class _ProfiledSolution(NamedTuple):
     """The best coefficients and residual variance for given relative variances."""
 
     deviance: float
     coefficients: Floats
-    # Of the coefficients' covariance.
+    # A root of the coefficients' covariance.
     root: Floats
     variance: float
     # The random effects, in units of their deviations.
@@ -64,7 +64,7 @@ class _Profile:
             # The restricted likelihood depends on the columns' units, and lme4's is for the terms as written.
             self.constant -= 2 * np.linalg.slogdet(basis.to_terms).logabsdet
 
-    def solution(self, point: Floats) -> _Solution:
+    def solution(self, point: Floats) -> _ProfiledSolution:
         design = self.effects.design
         factors = self.effects.factors(point)
         system = PenalizedSystem(self.products, factors)
@@ -82,7 +82,7 @@ class _Profile:
             deviance += 2 * np.log(lower.diagonal()[:-1]).sum()
         root = np.linalg.inv(lower[:-1, :-1]).T
         change = root @ lower[-1, :-1]
-        return _Solution(
+        return _ProfiledSolution(
             deviance=deviance,
             coefficients=self.least_squares + change,
             root=root * math.sqrt(variance),
@@ -138,7 +138,7 @@ class LinearMixed(MixedModel):
     name = "linear_mixed"
     special_case = "least_squares"
     link = IDENTITY
-    # Listed as its own, since it has no residual degrees of freedom to be printed with.
+    # Sigma is listed here so that the summary does not print it with residual degrees of freedom, which it lacks.
     own_statistics: ClassVar = {"sigma": STATISTICS["sigma"]}
 
     reml: bool = key(True, "For a linear mixed model: restricted maximum likelihood, or with false the full one.")
@@ -174,7 +174,7 @@ class LinearMixed(MixedModel):
             warnings=effects.warnings(minimum),
         )
         satterthwaite = _satterthwaite(profile, basis, minimum, best.root)
-        saved = {"satterthwaite": satterthwaite.to_record()} if satterthwaite.rates.size <= MOST_SAVED_RATES else {}
+        saved = {"satterthwaite": satterthwaite.to_record()} if satterthwaite.rates.size <= MAX_SAVED_RATES else {}
         return replace(
             estimate,
             term_df=np.append(satterthwaite.single(np.eye(len(basis.kept))), np.full(len(components), np.nan)),
@@ -184,7 +184,7 @@ class LinearMixed(MixedModel):
         )
 
     def covariance(self, data: ModelData, estimate: Estimate) -> Covariance:
-        return replace(super().covariance(data, estimate), wording=Wording("mixed.errors_satterthwaite", {}, {}))
+        return replace(super().covariance(data, estimate), wording=DeferredPhrase("mixed.errors_satterthwaite", {}, {}))
 
     def contrast_df(self, fit: Fit) -> ContrastDf | None:
         record = fit.details.get("satterthwaite")
@@ -193,6 +193,6 @@ class LinearMixed(MixedModel):
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("mixed.linear_reml" if self.reml else "mixed.linear_ml")
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         equation = linear_equation(tex.variable(fit.outcome), estimates=estimates)
         return [equation._replace(after=random_summands(fit, tex) + equation.after)]

@@ -16,7 +16,7 @@ from regpress.models.formula.random_terms import random_terms
 from regpress.models.formula.structure import nothing_to_estimate
 from regpress.models.model_keys import ModelKeys
 from regpress.models.registry import Requirement
-from regpress.models.results.equations import Typesetter
+from regpress.models.results.equations import EquationNotation
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -28,12 +28,15 @@ from regpress.notices.phrases import listed
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
 
-# A statistic of this name and a grouping's counts its groups.
+# The prefix of the statistic that counts a grouping's groups, as in `groups_school`.
 GROUPS = "groups_"
 
 
 class MixedModel(Estimator):
-    """Its predictions are for a group whose random effects are zero, as with lme4's `re.form = NA`."""
+    """The base class of mixed models.
+
+    Predictions are for a group whose random effects are zero, as with lme4's `re.form = NA`.
+    """
 
     offers: ClassVar[tuple[Requirement, ...]] = ()
     takes_effects = False
@@ -73,11 +76,13 @@ class MixedModel(Estimator):
 
 
 def _effects(record: dict[str, Any]) -> list[Term]:
-    return [Term(own["name"], tuple(TermPiece(*piece) for piece in own["pieces"])) for own in record["effects"]]
+    return [
+        Term(effect["name"], tuple(TermPiece(*piece) for piece in effect["pieces"])) for effect in record["effects"]
+    ]
 
 
-def random_summands(fit: Fit, tex: Typesetter) -> tuple[str, ...]:
-    """The random effects in TeX, each numbered within its grouping from 0 for the intercept."""
+def random_summands(fit: Fit, tex: EquationNotation) -> tuple[str, ...]:
+    """Return the random effects in TeX, each numbered within its grouping from 0 for the intercept."""
     by_group: dict[str, list[Term]] = {}
     for record in fit.details["components"].values():
         if len(record["effects"]) == 1:
@@ -92,7 +97,7 @@ def random_summands(fit: Fit, tex: Typesetter) -> tuple[str, ...]:
     return tuple(summands)
 
 
-def _piece(piece: TermPiece, tex: Typesetter) -> str:
+def _piece(piece: TermPiece, tex: EquationNotation) -> str:
     variable = tex.variable(piece.variable)
     if piece.level is not None:
         return f"{variable}_{{{tex.level(piece.variable, piece.level)}}}"
@@ -126,7 +131,10 @@ def mixed_estimate(
     log_likelihood: float,
     warnings: tuple[Notice, ...],
 ) -> Estimate:
-    """`coefficients` and the `root` of their covariance are those of the basis. Variances get no standard errors."""
+    """Return a mixed model's estimate.
+
+    `coefficients` and the `root` of their covariance are those of the basis. Variances get no standard errors.
+    """
     variances = tuple(Parameter(Term(component.name), role="variance") for component in components)
     statistics = information_criteria(log_likelihood, len(coefficients) + len(components), len(data.y))
     statistics |= {GROUPS + group: count for group, count in effects.group_counts.items()}

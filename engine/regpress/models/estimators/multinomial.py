@@ -15,7 +15,7 @@ from regpress.models.estimators.likelihood import (
 )
 from regpress.models.numerics.least_squares import row_blocks
 from regpress.models.numerics.newton import Derivatives
-from regpress.models.results.equations import ModelEquation, Typesetter
+from regpress.models.results.equations import EquationNotation, ModelEquation
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.response import Response
@@ -27,15 +27,21 @@ from regpress.text.inline import Text
 
 
 def _log_probabilities(predictors: Floats, axis: int) -> Floats:
-    """Along this axis there is a predictor for each level but the base. The result has the base too, first."""
+    """Return the log probability of every level, with the base first.
+
+    Along `axis`, `predictors` has an entry for each level but the base.
+    """
     base = np.zeros_like(predictors.take([0], axis))
     logs = np.concatenate([base, predictors], axis)
     logs -= logs.max(axis, keepdims=True)
     return logs - np.log(np.exp(logs).sum(axis, keepdims=True))
 
 
-class _Likelihood:
-    """A point is each equation's coefficients in turn. Arrays have the rows last, which keeps their loops long."""
+class _MultinomialLikelihood:
+    """The multinomial log-likelihood.
+
+    A point holds each equation's coefficients in turn. Arrays have the rows last, which keeps their loops long.
+    """
 
     def __init__(self, data: ModelData, x: Floats) -> None:
         self.x = x.T
@@ -43,7 +49,7 @@ class _Likelihood:
         self.chosen = data.y == np.arange(len(data.outcome_levels))[:, None]
 
     def _by_parameter(self, by_equation: Floats, rows: slice) -> Floats:
-        """Each equation's values times each column."""
+        """Return the product of each equation's values with each column, in a row for each parameter."""
         products = by_equation[:, None, :] * self.x[:, rows]
         return products.reshape(-1, products.shape[-1])
 
@@ -77,26 +83,26 @@ class _Likelihood:
         return self._by_parameter(residuals * self.weights[rows], rows).T
 
 
-class _Probabilities(Response):
+class _MultinomialProbabilities(Response):
     quantity = "probability"
     bounds = (0, 1)
 
     def __init__(self, levels: tuple[str, ...]) -> None:
         self.outcomes = levels
         # By level and equation: whether the equation is that level's.
-        self.is_own = np.eye(len(levels))[:, 1:]
+        self.is_level_of_equation = np.eye(len(levels))[:, 1:]
 
     def mean(self, predictors: Floats, auxiliary: Floats) -> Floats:
         return np.exp(_log_probabilities(predictors, axis=-1))
 
     def gradient(self, predictors: Floats, auxiliary: Floats) -> Floats:
         p = self.mean(predictors, auxiliary)
-        return p[..., None] * (self.is_own - p[..., None, 1:])
+        return p[..., None] * (self.is_level_of_equation - p[..., None, 1:])
 
     def curvature(self, predictors: Floats, auxiliary: Floats, rates: Floats) -> Floats:
         p = self.mean(predictors, auxiliary)
-        slopes = p * (rates @ self.is_own.T - (p[..., 1:] * rates).sum(axis=-1, keepdims=True))
-        return slopes[..., None] * (self.is_own - p[..., None, 1:]) - p[..., None] * slopes[..., None, 1:]
+        slopes = p * (rates @ self.is_level_of_equation.T - (p[..., 1:] * rates).sum(axis=-1, keepdims=True))
+        return slopes[..., None] * (self.is_level_of_equation - p[..., None, 1:]) - p[..., None] * slopes[..., None, 1:]
 
 
 class Multinomial(Estimator):
@@ -111,18 +117,20 @@ class Multinomial(Estimator):
         equations = data.outcome_levels[1:]
         check_parameter_count(len(equations) * len(data.terms))
         basis = basis_of(data)
-        likelihood = _Likelihood(data, basis.matrix)
+        likelihood = _MultinomialLikelihood(data, basis.matrix)
         counts = np.bincount(data.y.astype(np.intp), data.case_weights)
         start = np.kron(np.log(counts[1:] / counts[0]), basis.projection(1.0, data.case_weights))
 
         def movement(step: Floats) -> Floats:
-            return np.max([basis.movement(own) for own in step.reshape(len(equations), -1)], axis=0)
+            return np.max([basis.movement(equation_step) for equation_step in step.reshape(len(equations), -1)], axis=0)
 
         maximum = maximum_likelihood(data, likelihood.derivatives, start, basis.names, movement)
         to_parameters = np.kron(np.eye(len(equations)), basis.to_terms)
         statistics = likelihood_statistics(data, maximum, lambda: float(counts @ np.log(counts / counts.sum())))
         return Estimate(
-            parameters=tuple(own for equation in equations for own in coefficients_of(data.terms, equation)),
+            parameters=tuple(
+                parameter for equation in equations for parameter in coefficients_of(data.terms, equation)
+            ),
             kept=(len(data.terms) * np.arange(len(equations))[:, None] + basis.kept).ravel(),
             coefficients=to_parameters @ maximum.point,
             root=to_parameters @ maximum.root,
@@ -133,12 +141,12 @@ class Multinomial(Estimator):
         )
 
     def response(self, fit: Fit) -> Response:
-        return _Probabilities(tuple(fit.details["levels"]))
+        return _MultinomialProbabilities(tuple(fit.details["levels"]))
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("models.multinomial", base=labels.level(fit.outcome, fit.details["levels"][0]))
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         base, *others = fit.details["levels"]
 
         def log_odds(level: str) -> str:

@@ -22,18 +22,18 @@ from regpress.models.estimate import (
 from regpress.models.estimators.failures import no_convergence
 from regpress.models.estimators.glm import are_whole, reweighted, without_terms
 from regpress.models.estimators.poisson import CountModel, PoissonDistribution
-from regpress.models.numerics.newton import MOST_STEPS, inverse_root
+from regpress.models.numerics.newton import MAX_STEPS, inverse_root
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 
-_LEAST_THETA = 1e-9
+_MIN_THETA = 1e-9
 # Beyond this the likelihood cannot be told from Poisson's.
-_GREATEST_THETA = 1e7
+_MAX_THETA = 1e7
 
 
 @dataclass(frozen=True)
-class _Distribution(PoissonDistribution):
+class _NegativeBinomialDistribution(PoissonDistribution):
     theta: float
     # Weights from the observed information make each step Newton's. Those from the expected give glm's errors.
     is_observed: bool = True
@@ -48,7 +48,7 @@ class _Distribution(PoissonDistribution):
         return weights * ratio, residuals / ratio
 
     def log_likelihood(self, y: Floats, eta: Floats) -> Floats:
-        """Without its terms in y and theta alone."""
+        """Return each row's log-likelihood, without the terms that depend only on y and theta."""
         return y * eta - (y + self.theta) * np.log1p(np.exp(eta) / self.theta)
 
     def saturated(self, y: Floats) -> Floats:
@@ -62,11 +62,11 @@ def _log_likelihood(data: ModelData, eta: Floats, theta: float) -> float:
 
     y = data.y
     constant = gammaln(y + theta) - gammaln(theta) - gammaln(y + 1) - y * math.log(theta)
-    return float(data.case_weights @ (constant + _Distribution(theta).log_likelihood(y, eta)))
+    return float(data.case_weights @ (constant + _NegativeBinomialDistribution(theta).log_likelihood(y, eta)))
 
 
-def _in_theta(data: ModelData, mean: Floats, theta: float) -> tuple[Floats, float]:
-    """Each row's score for theta, and the information about it."""
+def _theta_derivatives(data: ModelData, mean: Floats, theta: float) -> tuple[Floats, float]:
+    """Return each row's score for theta, and the information about it."""
     from scipy.special import digamma, polygamma
 
     y = data.y
@@ -88,11 +88,14 @@ def _unbounded_theta(data: ModelData) -> Fault:
 
 
 def _best_theta(data: ModelData, mean: Floats, theta: float) -> float:
-    """Newton's method on log theta from this start, with bisection wherever it would leave the bracket."""
-    low = _LEAST_THETA
-    high = _GREATEST_THETA
-    for _ in range(MOST_STEPS):
-        scores, information = _in_theta(data, mean, theta)
+    """Return the best theta for these means, starting from `theta`.
+
+    It uses Newton's method on log theta, with bisection wherever a step would leave the bracket.
+    """
+    low = _MIN_THETA
+    high = _MAX_THETA
+    for _ in range(MAX_STEPS):
+        scores, information = _theta_derivatives(data, mean, theta)
         score = float(scores.sum())
         if score > 0:
             low = theta
@@ -103,32 +106,42 @@ def _best_theta(data: ModelData, mean: Floats, theta: float) -> float:
             break
         is_inside = math.log(low / theta) < step < math.log(high / theta)
         theta = theta * math.exp(step) if is_inside else math.sqrt(low * high)
-    if theta > _GREATEST_THETA / 2:
+    if theta > _MAX_THETA / 2:
         raise _unbounded_theta(data)
     return theta
 
 
 def _is_negligible(log_change: float, theta: float) -> bool:
-    """The larger theta is, the fewer of its digits the data and the arithmetic fix."""
+    """Return whether a change in log theta is negligible.
+
+    The larger theta is, the fewer of its digits the data and the arithmetic fix.
+    """
     return abs(log_change) < 1e-10 * (1 + theta)
 
 
 def _maximum(data: ModelData) -> tuple[LinearEstimate, float]:
-    """Alternates between the coefficients and theta, which are nearly orthogonal (Venables and Ripley 2002, 7.4)."""
+    """Return the maximum-likelihood estimate and theta.
+
+    The search alternates between the coefficients and theta, which are nearly orthogonal (Venables and Ripley 2002,
+    7.4).
+    """
     estimate = reweighted(data, PoissonDistribution())
     theta = 1.0
-    for iteration in range(MOST_STEPS):
+    for iteration in range(MAX_STEPS):
         before = theta
         theta = _best_theta(data, np.exp(estimate.predictor), before)
         if iteration and _is_negligible(math.log(theta / before) / 10, theta):
             return estimate, theta
-        estimate = reweighted(data, _Distribution(theta), estimate.predictor)
-    raise no_convergence(data, MOST_STEPS)
+        estimate = reweighted(data, _NegativeBinomialDistribution(theta), estimate.predictor)
+    raise no_convergence(data, MAX_STEPS)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _WithThetaEstimated(LinearEstimate):
-    """Each row's scores, less what theta takes of them: its influence on theta times `with_theta`."""
+    """An estimate that allows for theta being estimated.
+
+    Each row's scores are reduced by its influence on theta times `with_theta`.
+    """
 
     theta_influence: Floats
     # The information between each coefficient and theta.
@@ -145,11 +158,14 @@ class _WithThetaEstimated(LinearEstimate):
 
 
 def _with_theta_estimated(data: ModelData, estimate: LinearEstimate, theta: float) -> LinearEstimate:
-    """Partials the fixed effects out of the information about theta, and then theta out of the coefficients."""
+    """Return the estimate with errors that allow for theta being estimated.
+
+    The fixed effects are partialled out of the information about theta, and then theta out of the coefficients.
+    """
     assert estimate.absorber is not None and estimate.weights is not None
     mean = np.exp(estimate.predictor)
     roots = np.sqrt(estimate.weights)
-    scores, information = _in_theta(data, mean, theta)
+    scores, information = _theta_derivatives(data, mean, theta)
     # The information between each row's predictor and theta, as if theta were a regressor.
     regressor = (mean - data.y) / (theta * (theta + data.y))
     (within,) = estimate.absorber.demean([regressor])
@@ -191,11 +207,11 @@ class NegativeBinomial(CountModel):
         if data.effects:
             estimate = _with_theta_estimated(data, estimate, theta)
         else:
-            estimate = reweighted(data, _Distribution(theta, is_observed=False), estimate.predictor)
+            estimate = reweighted(data, _NegativeBinomialDistribution(theta, is_observed=False), estimate.predictor)
 
         def null() -> float:
-            constant, own_theta = _maximum(without_terms(data))
-            return _log_likelihood(data, constant.predictor, own_theta)
+            constant, null_theta = _maximum(without_terms(data))
+            return _log_likelihood(data, constant.predictor, null_theta)
 
         statistics |= {"theta": theta, "pseudo_r_squared": pseudo_r_squared(likelihood, null)}
         return replace(estimate, statistics=statistics | estimate.statistics, warnings=_warnings(data))

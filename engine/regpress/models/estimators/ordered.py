@@ -22,7 +22,7 @@ from regpress.models.estimators.likelihood import (
 from regpress.models.formula.design import Term
 from regpress.models.links import LOGIT, PROBIT, LinkFunction
 from regpress.models.numerics.newton import Derivatives, Maximum
-from regpress.models.results.equations import ModelEquation, Typesetter
+from regpress.models.results.equations import EquationNotation, ModelEquation
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.results.response import Response
@@ -31,7 +31,7 @@ from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 
 
-class _Rows(NamedTuple):
+class _RowDensities(NamedTuple):
     """Each row's probability, and the density and its slope at its upper and lower threshold, over that probability."""
 
     probability: Floats
@@ -41,8 +41,8 @@ class _Rows(NamedTuple):
     lower_slope: Floats
 
 
-class _Likelihood:
-    """A point is the coefficients of `x`, then the thresholds."""
+class _OrderedLikelihood:
+    """The log-likelihood of an ordered model. A point holds the coefficients of `x`, then the thresholds."""
 
     def __init__(self, data: ModelData, x: Floats, link: LinkFunction) -> None:
         self.x = x
@@ -51,14 +51,14 @@ class _Likelihood:
         self.offset = data.offset
         self.levels = Groups(data.y.astype(np.intp), len(data.outcome_levels))
 
-    def rows(self, point: Floats) -> _Rows:
+    def rows(self, point: Floats) -> _RowDensities:
         width = self.x.shape[1]
         eta = self.x @ point[:width] + self.offset
         thresholds = np.concatenate([[-np.inf], point[width:], [np.inf]])
         upper = thresholds[1:][self.levels.codes] - eta
         lower = thresholds[self.levels.codes] - eta
         probability = _between(self.link, lower, upper)
-        return _Rows(
+        return _RowDensities(
             probability,
             self.link.slope(upper) / probability,
             self.link.slope(lower) / probability,
@@ -67,7 +67,10 @@ class _Likelihood:
         )
 
     def _by_threshold(self, as_upper: Floats, as_lower: Floats) -> Floats:
-        """Each threshold is the upper one of the level below it, and the lower one of the level above."""
+        """Return the sums of the rows' values for each threshold.
+
+        It is the upper threshold of the level below it, and the lower one of the level above.
+        """
         return self.levels.sum(as_upper)[:-1] + self.levels.sum(as_lower)[1:]
 
     def derivatives(self, point: Floats) -> Derivatives:
@@ -91,7 +94,7 @@ class _Likelihood:
         information = np.block([[slopes, crossed], [crossed.T, thresholds]])
         return Derivatives(float(self.weights @ np.log(rows.probability)), gradient, information)
 
-    def scores(self, rows: _Rows, block: slice) -> Floats:
+    def scores(self, rows: _RowDensities, block: slice) -> Floats:
         upper = (self.weights[block] * rows.upper[block])[:, None]
         lower = (self.weights[block] * rows.lower[block])[:, None]
         level = self.levels.codes[block, None] == np.arange(self.levels.count)
@@ -99,12 +102,12 @@ class _Likelihood:
 
 
 def _between(link: LinkFunction, lower: Floats, upper: Floats) -> Floats:
-    """F(upper) - F(lower), from whichever tail keeps its digits. Both links are symmetric."""
+    """Return F(upper) - F(lower), computed from whichever tail keeps its digits. Both links are symmetric."""
     sign = np.where(lower > 0, -1.0, 1.0)
     return np.abs(link.mean(sign * upper) - link.mean(sign * lower)) * np.sign(upper - lower)
 
 
-class _Probabilities(Response):
+class _OrderedProbabilities(Response):
     quantity = "probability"
     bounds = (0, 1)
 
@@ -119,7 +122,10 @@ class _Probabilities(Response):
         return _between(self.distribution, edges[..., :-1] - predictors, edges[..., 1:] - predictors)
 
     def _chained(self, by_threshold: Floats) -> Floats:
-        """Raising the predictor is lowering every threshold."""
+        """Return each level's derivatives in the predictor and the thresholds.
+
+        Raising the predictor is the same as lowering every threshold.
+        """
         by_level = self.differences * by_threshold[..., None, :]
         return np.concatenate([-by_level.sum(axis=-1, keepdims=True), by_level], axis=-1)
 
@@ -146,8 +152,8 @@ class Ordered(Estimator):
             )
         return outcome
 
-    def _maximum(self, data: ModelData, basis: Basis, likelihood: _Likelihood) -> Maximum:
-        """Starts from the levels' shares, with as much of the offset undone as the terms can undo."""
+    def _maximum(self, data: ModelData, basis: Basis, likelihood: _OrderedLikelihood) -> Maximum:
+        """Maximise the likelihood, starting from the levels' shares and coefficients that cancel the offset."""
         weights = data.case_weights
         offset = data.offset + np.zeros(len(weights))
         shares = np.cumsum(likelihood.levels.sum(weights))[:-1] / weights.sum()
@@ -161,13 +167,13 @@ class Ordered(Estimator):
     def _null(self, data: ModelData, levels: Groups) -> float:
         if data.offsets:
             empty = basis_of(replace(data, terms=[]))
-            return self._maximum(data, empty, _Likelihood(data, empty.matrix, self.distribution)).value
+            return self._maximum(data, empty, _OrderedLikelihood(data, empty.matrix, self.distribution)).value
         counts = levels.sum(data.case_weights)
         return float(counts @ np.log(counts / counts.sum()))
 
     def fit(self, data: ModelData) -> Estimate:
         basis = basis_of(data, within=Groups.single(len(data.y)))
-        likelihood = _Likelihood(data, basis.matrix, self.distribution)
+        likelihood = _OrderedLikelihood(data, basis.matrix, self.distribution)
         maximum = self._maximum(data, basis, likelihood)
         rows = cache(lambda: likelihood.rows(maximum.point))
 
@@ -190,9 +196,9 @@ class Ordered(Estimator):
         )
 
     def response(self, fit: Fit) -> Response:
-        return _Probabilities(tuple(fit.details["levels"]), self.distribution)
+        return _OrderedProbabilities(tuple(fit.details["levels"]), self.distribution)
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         left = rf"{self.distribution.tex} \Pr({tex.variable(fit.outcome)} \le j)"
         return [ModelEquation(left, before=(r"\tau_j",), is_negated=True)]
 

@@ -30,7 +30,7 @@ class PoissonDistribution:
         return mean, (y - mean) / mean
 
     def log_likelihood(self, y: Floats, eta: Floats) -> Floats:
-        """Without its term in y alone."""
+        """Return each row's log-likelihood, without the term that depends only on y."""
         return y * eta - np.exp(eta)
 
     def saturated(self, y: Floats) -> Floats:

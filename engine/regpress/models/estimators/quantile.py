@@ -16,10 +16,10 @@ from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.failures import no_convergence
 from regpress.models.estimators.likelihood import basis_of
 from regpress.models.links import IDENTITY
-from regpress.models.numerics.check_loss import MOST_STEPS, UnfinishedError, Vertex, check_loss, least_check_loss
+from regpress.models.numerics.check_loss import MAX_STEPS, UnfinishedError, Vertex, check_loss, least_check_loss
 from regpress.models.numerics.simplex import simplex_solution
-from regpress.models.results.equations import ModelEquation, Typesetter
-from regpress.models.results.fit import Fit, Wording
+from regpress.models.results.equations import EquationNotation, ModelEquation
+from regpress.models.results.fit import DeferredPhrase, Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
 from regpress.models.sample.preparation import ModelData
@@ -34,11 +34,11 @@ from regpress.text.machine_numbers import with_readers_mark
 # quantreg takes this from each difference of quantiles before it divides by it.
 _GUARD = math.sqrt(np.finfo(float).eps)
 # The simplex method's time grows with the square of the rows.
-_MOST_SIMPLEX_ROWS = 20_000
+_MAX_SIMPLEX_ROWS = 20_000
 
 
 def _bandwidth(tau: float, rows: int) -> float:
-    """Hall and Sheather's (1988), halved until it fits between 0 and 1."""
+    """Return Hall and Sheather's (1988) bandwidth, halved until it fits between 0 and 1."""
     normal = NormalDist()
     point = normal.inv_cdf(tau)
     width = (normal.inv_cdf(0.975) ** 2 * 1.5 * normal.pdf(point) ** 2 / (2 * point**2 + 1) / rows) ** (1 / 3)
@@ -47,7 +47,7 @@ def _bandwidth(tau: float, rows: int) -> float:
     return width
 
 
-class _Problem:
+class _QuantileProblem:
     """A model's rows, each times its weight since the loss is linear in a row's scale. `x` is in the `basis`."""
 
     def __init__(self, data: ModelData) -> None:
@@ -61,24 +61,27 @@ class _Problem:
         try:
             vertex = least_check_loss(self.x, self.y, tau)
         except UnfinishedError:
-            raise no_convergence(self.data, MOST_STEPS) from None
-        if vertex.is_unique or len(self.y) > _MOST_SIMPLEX_ROWS:
+            raise no_convergence(self.data, MAX_STEPS) from None
+        if vertex.is_unique or len(self.y) > _MAX_SIMPLEX_ROWS:
             return vertex
         return vertex._replace(coefficients=self._as_in_rq(vertex.coefficients, tau))
 
     def _as_in_rq(self, best: Floats, tau: float) -> Floats:
-        """Of the solutions that are as good as `best`, the one that rq reports. That depends on the terms' units."""
+        """Return the solution that rq reports, among those that are as good as `best`.
+
+        That depends on the terms' units.
+        """
         weights = self.data.case_weights
         columns = self.data.columns([self.data.terms[index] for index in self.basis.kept])
         found = simplex_solution(np.array(columns).T * weights[:, None], self.data.y * weights, tau)
         if found is None:
             return best
         found = np.linalg.solve(self.basis.to_terms, found)
-        loss, least = (check_loss(self.y - self.x @ own, tau) for own in (found, best))
+        loss, least = (check_loss(self.y - self.x @ coefficients, tau) for coefficients in (found, best))
         return found if loss <= least * (1 + 1e-11) else best
 
     def densities(self, tau: float) -> Floats:
-        """Each row's density at its quantile, from the fits on either side (Hendricks and Koenker 1992).
+        """Return each row's density at its quantile, from the fits on either side (Hendricks and Koenker 1992).
 
         It is zero where those fits meet or cross.
         """
@@ -93,15 +96,18 @@ class _Problem:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _QuantileEstimate(Estimate):
-    """Its `root` is only the basis's. The errors take two more fits, which a bootstrap has no need of."""
+    """A quantile regression's estimate, whose `root` is only that of the basis.
 
-    problem: _Problem
+    The errors take two more fits, which a bootstrap does not need.
+    """
+
+    problem: _QuantileProblem
 
 
 def _pseudo_r_squared(data: ModelData, fitted: Floats, tau: float) -> float | None:
-    """Koenker and Machado's (1999): the share of a constant's loss that the terms remove."""
+    """Return Koenker and Machado's (1999) pseudo R²: the share of a constant's loss that the terms remove."""
     constant = np.quantile(data.y, tau, weights=data.case_weights, method="inverted_cdf")
-    loss, null = (check_loss(data.case_weights * (data.y - own), tau) for own in (fitted, constant))
+    loss, null = (check_loss(data.case_weights * (data.y - predicted), tau) for predicted in (fitted, constant))
     return 1 - loss / null if null else None
 
 
@@ -158,7 +164,7 @@ class Quantile(Estimator):
 
     def fit(self, data: ModelData) -> Estimate:
         (tau,) = self.tau
-        problem = _Problem(data)
+        problem = _QuantileProblem(data)
         basis = problem.basis
         df = residual_df(data, len(basis.kept))
         solution = problem.solution(tau)
@@ -193,13 +199,13 @@ class Quantile(Estimator):
         bread = estimate.root @ np.linalg.inv(information)
         # The meat is tau (1 - tau) x'x, and x'x is the number of rows times the identity.
         root = np.sqrt(tau * (1 - tau) * len(x)) * bread
-        wording = Wording("mixed.errors_nid", {}, {})
+        wording = DeferredPhrase("mixed.errors_nid", {}, {})
         return Covariance(root, estimate.df, wording=wording, warnings=_crossings(tau, densities))
 
     def heading(self, fit: Fit) -> Text:
         return phrase("mixed.quantile_heading", tau=with_readers_mark(number_text(self.tau[0])))
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         symbol = r"\widehat{Q}" if estimates else "Q"
         tau = with_readers_mark(number_text(self.tau[0])).replace(",", "{,}")
         return [ModelEquation(f"{symbol}_{{{tau}}}[{tex.variable(fit.outcome)}]")]

@@ -16,7 +16,7 @@ from regpress.models.estimators.collinearity import absorbed_floors, tolerances
 from regpress.models.formula.design import INTERCEPT
 from regpress.models.links import IDENTITY
 from regpress.models.numerics.least_squares import LeastSquaresSolution, combination, solve
-from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
+from regpress.models.results.equations import EquationNotation, ModelEquation, linear_equation
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.statistics import Statistic
@@ -40,7 +40,7 @@ def _panel(workspace: Workspace) -> PanelIndex:
 
 
 def _regression(data: ModelData, columns: list[Floats], weights: Floats | None, floors: Floats) -> LeastSquaresSolution:
-    """Of the last column on the others. `floors` are lengths without the weights."""
+    """Regress the last column on the others. `floors` are lengths without the weights."""
     *x, y = scaled(columns, None if weights is None else weights / weights.mean())
     return solve(x, y, tolerances(data.terms), floors)
 
@@ -50,7 +50,7 @@ def _residuals(x: list[Floats], y: Floats, solution: LeastSquaresSolution) -> Fl
 
 
 def _within_variance(data: ModelData, units: Groups, columns: list[Floats], means: list[Floats]) -> float:
-    """The idiosyncratic variance, from the regression within units. The last column is the outcome."""
+    """Return the idiosyncratic variance, from the regression within units. The last column is the outcome."""
     within: list[Floats] = [column - mean[units.codes] for column, mean in zip(columns, means)]
     *x, residuals = within
     df = len(residuals) - units.count
@@ -70,7 +70,10 @@ def _within_variance(data: ModelData, units: Groups, columns: list[Floats], mean
 
 
 def _unit_variance(data: ModelData, units: Groups, means: list[Floats], within_variance: float) -> float:
-    """Swamy and Arora's (1972) estimate, in Baltagi and Chang's (1994) form for unequal units. It may be negative."""
+    """Return the estimated variance between units, which may be negative.
+
+    It is Swamy and Arora's (1972) estimate, in Baltagi and Chang's (1994) form for unequal units.
+    """
     *x, y = (mean * np.sqrt(units.sizes) for mean in means)
     # A term such as a centred trend has means that are only rounding error, however they compare with each other.
     lengths = np.array([np.linalg.norm(column) for column in data.columns(data.terms)])
@@ -92,7 +95,7 @@ def _unit_variance(data: ModelData, units: Groups, means: list[Floats], within_v
 
 
 def _r_squared(y: Floats, residuals: Floats) -> float:
-    """The squared correlation of the transformed outcome with its fitted values, as plm has it."""
+    """Return the squared correlation of the transformed outcome with its fitted values, as plm has it."""
     fitted = y - residuals
     return float(np.corrcoef(y, fitted)[0, 1] ** 2) if np.ptp(fitted) > 1e-12 * np.ptp(y) else 0.0
 
@@ -170,7 +173,7 @@ class RandomEffectsPanel(Estimator):
         )
         return replace(estimate, warnings=(Notice("zero_variance", wording, unit=unit),))
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         equation = linear_equation(tex.variable(fit.outcome), estimates=estimates)
         unit = ",".join(map(tex.variable, fit.details["unit"]))
         return [equation._replace(after=(f"u_{{{unit}}}", *equation.after))]

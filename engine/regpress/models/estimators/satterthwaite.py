@@ -6,19 +6,19 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 
-# A fit keeps no more than these, which add megabytes to its file. A larger model's are computed again from its rows.
-MOST_SAVED_RATES = 50_000
+# A fit saves at most this many rates, which add megabytes to its file. A larger model's are recomputed from its rows.
+MAX_SAVED_RATES = 50_000
 
 
 class Satterthwaite(NamedTuple):
     """How uncertain the covariance of the coefficients is. `gradients` may have more columns, for the variances."""
 
-    # Of the coefficients' covariance.
+    # A root of the coefficients' covariance.
     root: Floats
     # For each independent standard error of the relative variances: how much that covariance changes, in the
     # coordinates where it is the identity.
     rates: Floats
-    # Of the residual variance.
+    # The degrees of freedom of the residual variance.
     residual_df: float
 
     def to_record(self) -> dict[str, Any]:

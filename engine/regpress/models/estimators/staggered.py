@@ -30,7 +30,7 @@ class Staggered(Estimator):
     )
 
     def average_for(self, cohort: float, event: float) -> float | None:
-        """Which reported average a cohort's effect at this event time is part of, as a number that sorts them."""
+        """Return a sortable key for the average that includes a cohort's effect at this event time, or None."""
         if self.aggregate == "event":
             return event
         if event < 0:

@@ -25,7 +25,10 @@ def strata_variables(special_terms: Sequence[Call]) -> list[Tree]:
 
 
 def reference_values(data: ModelData) -> list[float]:
-    """Where the relative risk is 1: at each term's mean, but at 0 for an indicator, as in survival::coxph."""
+    """Return the terms' values at which the relative risk is 1.
+
+    As in survival::coxph, that is each term's mean, but 0 for an indicator.
+    """
 
     def reference(column: Floats) -> float:
         return 0.0 if np.isin(column, (-1, 0, 1)).all() else float(np.average(column, weights=data.weights))
@@ -38,7 +41,7 @@ def strata_label(fit: Fit, labels: Labels) -> Text:
 
 
 class Stratified(Estimator):
-    """Each stratum has its own baseline, which is not estimated, so predictions are relative.
+    """The base class of models with a baseline for each stratum. It is not estimated, so predictions are relative.
 
     A fit's details hold its `strata` and its `reference` values.
     """

@@ -32,7 +32,7 @@ from regpress.text.inline import Text
 
 
 class Arguments(NamedTuple):
-    """Those of `sunab(cohort, period, ref.p = -1)`."""
+    """The arguments of `sunab(cohort, period, ref.p = -1)`."""
 
     cohort: Tree
     period: Tree
@@ -67,7 +67,7 @@ class Timing(NamedTuple):
 
     adoption: Adoption
     events: Floats
-    # The periods are already counted from each unit's treatment, as fixest allows.
+    # Whether the periods are already counted from each unit's treatment, as fixest allows.
     is_relative: bool
 
 
@@ -155,7 +155,7 @@ class SunAbraham(Staggered):
         )
 
     def _shares(self, data: ModelData, cells: CohortPeriods, kept: list[int]) -> tuple[list[float], Floats]:
-        """The averages to report, and each kept cell's share in each of them."""
+        """Return the averages to report, and each kept cell's share in each of them."""
         is_in_cell = ~np.isnan(cells.codes)
         sizes = np.bincount(cells.codes[is_in_cell].astype(np.intp), data.case_weights[is_in_cell])[kept]
         parts = np.array([self.average_for(cells.cohorts[cell], cells.events[cell]) for cell in kept], dtype=float)
@@ -168,7 +168,7 @@ class SunAbraham(Staggered):
 
 
 def _is_relative(adoption: Adoption, rows: Mask) -> bool:
-    """Whether the periods run through 0 and begin at different points for different cohorts."""
+    """Return whether the periods run through 0 and begin at different points for different cohorts."""
     periods = adoption.periods[rows]
     if not (adoption.is_plain and (periods < 0).any() and (periods == 0).any()):
         return False
@@ -179,7 +179,7 @@ def _is_relative(adoption: Adoption, rows: Mask) -> bool:
 
 
 def _timing(arguments: Arguments, workspace: Workspace, rows: Mask) -> Timing:
-    """Over all rows, as judged from these."""
+    """Return the timing of all the dataset's rows. Which cohorts count as treated is judged from `rows`."""
     adoption = read_adoption(arguments.cohort, arguments.period, workspace)
     is_relative = _is_relative(adoption, rows)
     if is_relative:
@@ -201,7 +201,10 @@ def sample_timing(data: ModelData) -> Timing:
 
 
 def _check_units(adoption: Adoption, candidates: Candidates, rows: Mask) -> None:
-    """A unit has one cohort. Without a panel, one of the two or more fixed effects is taken to be the unit's."""
+    """Raise a fault if a unit has more than one cohort.
+
+    Without a panel, one of the two or more fixed effects is taken to be the unit's.
+    """
     panel = candidates.workspace.frame.panel_index
     if panel is not None and panel.panel.unit:
         adoption.check_one_cohort_in_each(panel.units, rows & panel.known)
@@ -213,7 +216,10 @@ def _check_units(adoption: Adoption, candidates: Candidates, rows: Mask) -> None
 
 
 def _check_comparisons(timing: Timing, references: list[float]) -> None:
-    """Each effect is a difference from a reference period and from untreated units. Without them it is arbitrary."""
+    """Raise a fault if there are no untreated units, or a cohort has no reference period.
+
+    Each effect is a difference from both, and is arbitrary without them.
+    """
     adoption = timing.adoption
     if not adoption.is_treated.any():
         raise adoption.no_treated_cohort()
@@ -223,15 +229,17 @@ def _check_comparisons(timing: Timing, references: list[float]) -> None:
             "every unit is treated in the end, so sunab() has none to compare with; give it calendar periods, "
             "and the last cohort serves until it is treated",
         )
-    anchored = adoption.cohorts[np.isin(timing.events, references)]
-    if len(adrift := np.setdiff1d(adoption.cohorts[adoption.is_treated], anchored)):
+    with_reference = adoption.cohorts[np.isin(timing.events, references)]
+    if len(without_reference := np.setdiff1d(adoption.cohorts[adoption.is_treated], with_reference)):
         raise InsufficientDataError(
             "no_reference_period",
             "the cohorts of {cohorts} have no row at period {references} from treatment; give sunab() a period "
             "that they have, such as `ref.p = {example}`, or leave them out with `where`",
-            cohorts=listed(map(adoption.cohort_name, adrift)),
+            cohorts=listed(map(adoption.cohort_name, without_reference)),
             references=listed(map(number_text, references), last="or"),
-            example=number_text(timing.events[(adoption.cohorts == adrift[0]) & (timing.events < 0)].max(initial=-1e9)),
+            example=number_text(
+                timing.events[(adoption.cohorts == without_reference[0]) & (timing.events < 0)].max(initial=-1e9)
+            ),
         )
 
 
@@ -246,7 +254,7 @@ def _cells(timing: Timing, references: list[float]) -> CohortPeriods:
 
 
 def _with_cells(data: ModelData, cells: CohortPeriods) -> ModelData:
-    """The model with an indicator of each cell after its other terms."""
+    """Return the model's data with an indicator of each cell after its other terms."""
     width = len(data.terms) + len(cells.events)
     if width > limits.TERMS or width * len(data.y) > limits.CELLS:
         raise Fault(

@@ -16,7 +16,7 @@ from regpress.models.estimators.likelihood import Basis, basis_of, likelihood_st
 from regpress.models.formula.design import Term
 from regpress.models.links import PROBIT
 from regpress.models.numerics.newton import Derivatives, Maximum
-from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
+from regpress.models.results.equations import EquationNotation, ModelEquation, linear_equation
 from regpress.models.results.fit import Fit
 from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.results.response import Response
@@ -40,7 +40,7 @@ def _none_if_infinite(written: Any) -> Any:
 Limit = Annotated[float | None, BeforeValidator(_none_if_infinite)]
 
 
-class _Likelihood:
+class _TobitLikelihood:
     """In Olsen's (1978) parameters, b / sigma and 1 / sigma, where it is concave.
 
     The outcome is replaced by its standardised least-squares residual, so the search starts at (0, ..., 0, 1).
@@ -52,7 +52,7 @@ class _Likelihood:
         self.weights = data.case_weights
         # 1 where the latent outcome is at most what is seen, -1 where it is at least that, and otherwise 0.
         self.side = 1.0 * (data.y <= bounds[0]) - (data.y >= bounds[1])
-        self.is_seen = self.side == 0
+        self.is_uncensored = self.side == 0
         y = np.clip(data.y, *bounds) - data.offset
         self.least_squares = basis.projection(y, self.weights)
         residuals = y - basis.matrix @ self.least_squares
@@ -68,7 +68,10 @@ class _Likelihood:
         self.columns = np.column_stack([-basis.matrix, residuals / self.spread])
 
     def _rows(self, point: Floats) -> tuple[Floats, Floats, Floats]:
-        """Each row's log-likelihood, its derivative in the standardised error, and minus its second derivative."""
+        """Return each row's log-likelihood, and its first and minus its second derivative.
+
+        The derivatives are with respect to the standardised error.
+        """
         from scipy.special import log_ndtr
 
         z = self.columns @ point
@@ -76,14 +79,14 @@ class _Likelihood:
         log_tail = log_ndtr(self.side * z)
         mills = np.exp(log_density - log_tail)
         return (
-            np.where(self.is_seen, log_density + np.log(point[-1] / self.spread), log_tail),
-            np.where(self.is_seen, -z, self.side * mills),
-            np.where(self.is_seen, 1, mills * (mills + self.side * z)),
+            np.where(self.is_uncensored, log_density + np.log(point[-1] / self.spread), log_tail),
+            np.where(self.is_uncensored, -z, self.side * mills),
+            np.where(self.is_uncensored, 1, mills * (mills + self.side * z)),
         )
 
     def derivatives(self, point: Floats) -> Derivatives:
         values, slopes, curvatures = self._rows(point)
-        seen = self.weights @ self.is_seen
+        seen = self.weights @ self.is_uncensored
         gradient = (self.weights * slopes) @ self.columns
         gradient[-1] += seen / point[-1]
         information = (self.columns.T * (self.weights * curvatures)) @ self.columns
@@ -93,7 +96,7 @@ class _Likelihood:
     def scores(self, point: Floats) -> Floats:
         _, slopes, _ = self._rows(point)
         scores = self.columns * slopes[:, None]
-        scores[:, -1] += self.is_seen / point[-1]
+        scores[:, -1] += self.is_uncensored / point[-1]
         return scores * self.weights[:, None]
 
     def maximum(self) -> Maximum:
@@ -182,7 +185,7 @@ class Tobit(Estimator):
 
     def fit(self, data: ModelData) -> Estimate:
         basis = basis_of(data)
-        likelihood = _Likelihood(data, basis, self.bounds)
+        likelihood = _TobitLikelihood(data, basis, self.bounds)
         maximum = likelihood.maximum()
         sigma = likelihood.spread / maximum.point[-1]
         slopes = basis.to_terms @ (sigma * maximum.point[:-1])
@@ -192,7 +195,7 @@ class Tobit(Estimator):
 
         def null() -> float:
             constant = basis_of(without_terms(data))
-            return _Likelihood(data, constant, self.bounds).maximum().value
+            return _TobitLikelihood(data, constant, self.bounds).maximum().value
 
         statistics = likelihood_statistics(data, maximum, null) | {"sigma": sigma}
         if self.left is not None:
@@ -220,5 +223,5 @@ class Tobit(Estimator):
             return phrase("models.tobit_right", right=right)
         return phrase("models.tobit_both", left=left, right=right)
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(f"{{{tex.variable(fit.outcome)}}}^{{*}}", estimates=estimates)]

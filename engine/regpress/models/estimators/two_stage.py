@@ -13,7 +13,7 @@ from regpress.models.formula.parser import Formula, Terms
 from regpress.models.links import IDENTITY
 from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.least_squares import solve
-from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
+from regpress.models.results.equations import EquationNotation, ModelEquation, linear_equation
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
@@ -50,8 +50,8 @@ class TwoStage(Estimator):
             )
         endogenous = _sources_by_term(formula.endogenous)
         for control, sources in _sources_by_term(formula.regressors).items():
-            for term, own in endogenous.items():
-                if own and own <= sources and control != term:
+            for term, term_sources in endogenous.items():
+                if term_sources and term_sources <= sources and control != term:
                     raise Fault(
                         "endogenous_control",
                         "{control} is made from the instrumented {term}, so it is endogenous too; move it after "
@@ -104,12 +104,12 @@ class TwoStage(Estimator):
         instruments = all_of(map(labels.term_named, fit.instruments), most=4)
         return phrase("models.two_stage", instruments=instruments)
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome), estimates=estimates)]
 
 
 def _sources(node: Tree) -> set[str]:
-    """The columns that an expression reads. Another period's value of a column is a source of its own."""
+    """Return the columns that an expression reads. Another period's value of a column is a source of its own."""
     if call_to(node, "lag", "lead"):
         return {node.text}
     if isinstance(node, Call):

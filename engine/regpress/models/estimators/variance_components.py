@@ -20,7 +20,7 @@ from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 
-MOST_VARIANCE_PARAMETERS = 60
+MAX_VARIANCE_PARAMETERS = 60
 # A standard deviation this small, against the error with which one group's effect is known, is zero.
 _ZERO = 1e-3
 
@@ -34,7 +34,7 @@ class Component(NamedTuple):
 
     @property
     def name(self) -> str:
-        """As texreg names it."""
+        """The component's name, as texreg writes it."""
         kind = "Cov:" if len(self.effects) == 2 else "Var:"
         return " ".join([kind, self.group or "Residual", *(effect.name for effect in self.effects)])
 
@@ -102,13 +102,13 @@ def _block(data: ModelData, term: RandomTerm) -> EffectBlock:
 
 def _check(blocks: list[EffectBlock]) -> None:
     count = sum(block.parameter_count for block in blocks)
-    if count > MOST_VARIANCE_PARAMETERS:
+    if count > MAX_VARIANCE_PARAMETERS:
         raise Fault(
             "too_many_variances",
             "the random effects have {count:,} variances and covariances, and the limit is {limit}; use fewer "
             "slopes, or drop their correlations with ||",
             count=count,
-            limit=MOST_VARIANCE_PARAMETERS,
+            limit=MAX_VARIANCE_PARAMETERS,
         )
     for first, second in combinations(blocks, 2):
         shared = [effect.name for effect in first.effects if effect in second.effects]
@@ -124,11 +124,12 @@ def _check(blocks: list[EffectBlock]) -> None:
 
 
 class RandomEffects:
-    """A point holds the lower triangle of each block's covariance factor, relative to the residual deviation.
+    """A mixed model's random effects, with their covariances as a function of a point to search over.
 
-    An entry is `unit * sinh(coordinate)`, where the unit is the error with which one group's effect is known. That is
-    logarithmic for a large variance, and passes smoothly through zero, so the search needs no bounds.
-    `precision` is the mean of the rows' working weights.
+    A point holds the lower triangle of each block's covariance factor, relative to the residual deviation. An entry is
+    `unit * sinh(coordinate)`, where the unit is the error with which one group's effect is known. That is logarithmic
+    for a large variance, and passes smoothly through zero, so the search needs no bounds. `precision` is the mean of
+    the rows' working weights.
     """
 
     def __init__(self, data: ModelData, precision: float = 1.0) -> None:
@@ -144,15 +145,18 @@ class RandomEffects:
         for index, block in enumerate(self.blocks):
             members.setdefault(block.group, []).append(index)
         joined = [
-            (Grouping(self.blocks[own[0]].groups, np.hstack([self.blocks[index].columns for index in own])), own)
-            for own in members.values()
+            (
+                Grouping(self.blocks[indexes[0]].groups, np.hstack([self.blocks[index].columns for index in indexes])),
+                indexes,
+            )
+            for indexes in members.values()
         ]
         joined.sort(key=lambda pair: -pair[0].size)
-        self._members = [own for _, own in joined]
+        self._members = [indexes for _, indexes in joined]
         self.design = RandomDesign([grouping for grouping, _ in joined])
 
     def _triangles(self, point: Floats) -> Iterator[Floats]:
-        """Each block's factor, in its unit."""
+        """Yield each block's lower triangular factor, in the block's unit."""
         start = 0
         for block in self.blocks:
             width = len(block.effects)
@@ -162,21 +166,24 @@ class RandomEffects:
             yield lower
 
     def factors(self, point: Floats) -> list[Floats]:
-        """Λ, as `design` takes it."""
-        own = [unit * lower for unit, lower in zip(self._units, self._triangles(point))]
+        """Return Λ at this point, as one factor for each grouping of `design`."""
+        block_factors = [unit * lower for unit, lower in zip(self._units, self._triangles(point))]
         factors: list[Floats] = []
         for grouping, members in zip(self.design.groupings, self._members):
             factor = np.zeros((grouping.width, grouping.width))
             start = 0
             for index in members:
-                end = start + len(own[index])
-                factor[start:end, start:end] = own[index]
+                end = start + len(block_factors[index])
+                factor[start:end, start:end] = block_factors[index]
                 start = end
             factors.append(factor)
         return factors
 
     def start(self, residuals: Floats, weights: Floats, *, has_scale: bool) -> Floats:
-        """Uncorrelated effects, with variances by the method of moments from the residuals of a fit without them."""
+        """Return a starting point with uncorrelated effects.
+
+        Their variances come by the method of moments from the residuals of a fit without them.
+        """
         total = float(weights @ residuals**2) / len(residuals)
         variances = []
         for block in self.blocks:
@@ -191,12 +198,14 @@ class RandomEffects:
             deviations = np.sqrt(np.minimum(variances, 1))
         point = []
         for block, unit in zip(self.blocks, self._units):
-            own, deviations = np.split(deviations, [len(block.effects)])
-            point.append(np.diag(np.arcsinh(np.maximum(own / unit, 0.5)))[np.tril_indices(len(own))])
+            block_deviations, deviations = np.split(deviations, [len(block.effects)])
+            point.append(
+                np.diag(np.arcsinh(np.maximum(block_deviations / unit, 0.5)))[np.tril_indices(len(block_deviations))]
+            )
         return np.concatenate(point)
 
     def components(self, point: Floats, scale: float) -> list[Component]:
-        """Each block's variances and then its covariances. `scale` is the residual variance."""
+        """Return each block's variances and then its covariances. `scale` is the residual variance."""
         found = []
         for block, unit, lower in zip(self.blocks, self._units, self._triangles(point)):
             factor = block.to_effects @ lower * unit
@@ -208,7 +217,7 @@ class RandomEffects:
         return found
 
     def warnings(self, minimum: Minimum) -> tuple[Notice, ...]:
-        """For estimates on the boundary, and for variances that the data do not determine."""
+        """Return warnings for estimates on the boundary, and for variances that the data do not determine."""
         found = []
         for block, lower in zip(self.blocks, self._triangles(minimum.point)):
             effects = listed(effect.name for effect in block.effects)

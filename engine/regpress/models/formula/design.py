@@ -28,7 +28,7 @@ class TermPiece(NamedTuple):
     column: int | None = None
 
     def spelled(self, before_level: str) -> str:
-        """As R names it, but without backticks."""
+        """Return the piece's name as R writes it, but without backticks."""
         variable = self.variable.replace("`", "")
         if self.level is not None:
             return variable + before_level + self.level
@@ -40,17 +40,17 @@ class Term(NamedTuple):
 
     name: str
     pieces: tuple[TermPiece, ...] = ()
-    # Made by i(), so its first piece's level is a point on an event-study axis.
+    # Whether i() made it, so that its first piece's level is a point on an event-study axis.
     indexed: bool = False
 
     @property
     def identity(self) -> frozenset[str] | str:
-        """Equal for `a:b` and `b:a`, and for a level of ours and another program's plain `gendermale`."""
+        """A key that is equal for `a:b` and `b:a`, and for a level of ours and another program's plain `gendermale`."""
         return frozenset(piece.spelled("::" if self.indexed else "") for piece in self.pieces) or self.name
 
 
 class Input(NamedTuple):
-    """What the sample held of a column: its mean or mode, and its least and greatest value or its levels."""
+    """A summary of one input in the sample: its mean or mode, and its least and greatest value or its levels."""
 
     typical: Vector
     span: Vector
@@ -87,7 +87,7 @@ class Design:
 
 
 def columns_of(terms: Sequence[Term], values: Mapping[str, Vector], rows: int) -> list[Floats]:
-    """Each term's column, from the values of the variables."""
+    """Return each term's column, from the values of the variables."""
     factors: dict[str, tuple[Floats, dict[str, int]]] = {}
 
     def numbers(piece: TermPiece) -> Floats:
@@ -206,7 +206,7 @@ class Coder:
 
 
 def _levels_named(variable: Vector, wanted: Vector) -> list[str]:
-    """Numbers name a labelled factor's levels by their codes."""
+    """Return the levels that `wanted` names. Numbers name a labelled factor's levels by their codes."""
     if variable.value_labels and variable.kind == "factor" and wanted.kind == "number":
         named = [level for level, pair in variable.value_labels.pair_of.items() if pair.code in wanted.values]
         return named or wanted.used_levels()

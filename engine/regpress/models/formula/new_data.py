@@ -9,14 +9,14 @@ from regpress.models.formula.design import Design
 
 
 def _is_opaque(node: Call) -> bool:
-    """A lag or a rank cannot be recomputed from one row, so it is an input in its own right."""
+    """Return whether a call cannot be recomputed from one row, as a lag or a rank, and so is itself an input."""
     return node.function in PANEL_FUNCTIONS or (
         FUNCTIONS[node.function].shape is Shape.WINDOW and node.function != "scale"
     )
 
 
 def input_nodes(design: Design) -> dict[str, tuple[Tree, bool]]:
-    """Each input, and whether the model uses it as a factor."""
+    """Return each input's expression, and whether the model uses it as a factor."""
     found: dict[str, tuple[Tree, bool]] = {}
     pending = [(parse(text), text in design.levels) for text in reversed(design.variables())]
     while pending:

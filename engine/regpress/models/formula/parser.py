@@ -20,7 +20,7 @@ STEPWISE = ("sw", "csw", "sw0", "csw0")
 
 
 def _chain(node: Tree, *operators: str) -> list[tuple[str, Tree]]:
-    """`a + b - c` as its operands, each with the operator before it."""
+    """Return the operands of a chain such as `a + b - c`, each with the operator before it."""
     links = []
     while (call := call_to(node, *operators)) and len(call.args) == 2:
         links.append((call.function, call.args[1]))
@@ -246,7 +246,7 @@ class Terms:
 
 
 def _check_no_repeat(call: Call) -> None:
-    """Refuse a product that holds a variable twice, which R takes for the variable alone."""
+    """Raise a fault if a product holds a variable twice, which R takes for the variable alone."""
 
     def factors(node: Tree) -> list[str]:
         product = call_to(node, "*", ":")
@@ -272,7 +272,7 @@ def _not_a_term(node: Tree) -> Fault:
 
 
 def _power(call: Call, base: list[Product]) -> list[Product]:
-    """`(a + b + c)^2`: the terms and their interactions up to that order."""
+    """Expand a power such as `(a + b + c)^2` to the terms and their interactions up to that order."""
     power = call.args[1]
     if not isinstance(power, Number) or power.value < 1 or power.value % 1:
         raise Fault(
@@ -305,7 +305,7 @@ def _crossed(left: list[Product], right: list[Product]) -> list[Product]:
 
 
 def operands(variable: Tree) -> list[Tree]:
-    """The expressions to evaluate for a variable: itself, or the columns that an i() crosses."""
+    """Return the expressions to evaluate for a variable: itself, or the columns that an i() crosses."""
     call = call_to(variable, "i")
     if call is None:
         return [variable]
@@ -322,7 +322,7 @@ def operands(variable: Tree) -> list[Tree]:
 
 
 def variables_in(formula: Formula) -> list[Tree]:
-    """Every expression that the formula evaluates, in any of the fits that sw() and its kin make of it."""
+    """Return every expression that the formula evaluates, in any of the fits that stepwise calls such as sw() make."""
     variables: list[Tree] = []
     if formula.outcome:
         several = call_to(formula.outcome, "sw")

@@ -26,7 +26,10 @@ class RandomTerm(NamedTuple):
 
 
 def _groupings(node: Tree, bar: Call) -> list[tuple[Tree, ...]]:
-    """The innermost comes first, and is named from the inside out as lme4 names it: `a/b` is `b:a` and `a`."""
+    """Return the groupings in the right side of a bar, innermost first.
+
+    They are named from the inside out, as in lme4: `a/b` is `b:a` and `a`.
+    """
     if call := call_to(node, "("):
         return _groupings(call.args[0], bar)
     if call := call_to(node, "/"):
@@ -47,7 +50,10 @@ def _groupings(node: Tree, bar: Call) -> list[tuple[Tree, ...]]:
 
 
 def _effects(bar: Call) -> list[Terms]:
-    """One set of effects for `|`. For `||`, the intercept and each term are sets of their own."""
+    """Return a bar's sets of correlated effects.
+
+    `|` gives one set, and `||` gives one for the intercept and each term.
+    """
     whole = Terms(bar.args[0])
     if whole.offsets or whole.special_terms or "." in bar.args[0].names() or not (whole.intercept or whole.products):
         raise Fault(
@@ -71,7 +77,7 @@ def _effects(bar: Call) -> list[Terms]:
 
 
 def random_terms(bars: Sequence[Call]) -> list[RandomTerm]:
-    """What a formula's bars stand for."""
+    """Return the random terms that a formula's bars stand for."""
     return [
         RandomTerm(effects, grouping)
         for bar in bars

@@ -10,13 +10,13 @@ from regpress.models.formula.parser import STEPWISE, Formula, parse_formula
 from regpress.notices import limits
 from regpress.notices.faults import Fault, unknown
 
-MOST_FITS = 500
+MAX_FITS = 500
 # `.` and `..name`, outside quotes.
 _DOTS = re.compile(r"""`[^`]*`|"[^"]*"|'[^']*'|(?<![\w.])(\.\.[\w-]*\w|\.)(?![\w.])""")
 
 
-def _fitted_between(before: str, new: str, after: str) -> str:
-    """The new text, in brackets unless it means the same without."""
+def _bracketed_if_needed(before: str, new: str, after: str) -> str:
+    """Return the text to insert between `before` and `after`, in brackets if its meaning needs them."""
     left = before.rstrip()[-1:]
     right = after.lstrip()[:1]
     is_summand = left in "+~|(" and right in "+-|~)" and (left != "+" or "-" not in new)
@@ -28,18 +28,18 @@ def _substituted(text: str, replacement_for: Callable[[str], str | None]) -> str
         new = replacement_for(match[1]) if match[1] else None
         if new is None:
             return match[0]
-        return _fitted_between(text[: match.start()], new, text[match.end() :])
+        return _bracketed_if_needed(text[: match.start()], new, text[match.end() :])
 
     return _DOTS.sub(replace, text)
 
 
 def with_dot(text: str, replacement: str) -> str:
-    """Return an expression with this one, in brackets, in place of each `.`."""
+    """Return the text with `replacement`, in brackets, in place of each `.`."""
     return _DOTS.sub(lambda match: f"({replacement})" if match[1] == "." else match[0], text)
 
 
 def _text(part: Tree | None, dot: Tree | None = None) -> str:
-    """A part of a formula, with `dot` in place of each `.`."""
+    """Return the text of a part of a formula, with `dot` in place of each `.`."""
     if part is None:
         return ""
     return _substituted(part.text, lambda dots: dot.text if dot and dots == "." else None)
@@ -60,7 +60,7 @@ def _with_left_side(formula: Formula, outcome: str) -> str:
 
 
 def _written_out(text: str) -> str:
-    """The formula with each part spaced as its syntax tree writes it."""
+    """Return the formula with each part spaced as its syntax tree writes it."""
     formula = parse_formula(text)
     return _with_left_side(formula, _text(formula.outcome))
 
@@ -110,7 +110,7 @@ def _stepwise_calls(text: str) -> list[Call]:
 
 
 def _steps(call: Call) -> list[str]:
-    """What stands for the call in each fit. An empty text is nothing."""
+    """Return the text that replaces a stepwise call in each fit. An empty text stands for no term."""
     if not call.args or any(call.keywords):
         raise Fault(
             "stepwise_arguments",
@@ -126,7 +126,7 @@ def _steps(call: Call) -> list[str]:
 
 def _with_step(before: str, step: str, after: str) -> str:
     if step:
-        return before + _fitted_between(before, step, after) + after
+        return before + _bracketed_if_needed(before, step, after) + after
     if before.endswith(" + "):
         return before.removesuffix(" + ") + after
     if after.startswith(" + "):
@@ -135,17 +135,20 @@ def _with_step(before: str, step: str, after: str) -> str:
 
 
 def check_fit_count(count: int) -> None:
-    if count > MOST_FITS:
+    if count > MAX_FITS:
         raise Fault(
             "too_many_fits",
             "the model makes {count:,} fits and the limit is {limit}; split it into several models",
             count=count,
-            limit=MOST_FITS,
+            limit=MAX_FITS,
         )
 
 
 def stepwise(text: str) -> list[str]:
-    """The formulas that sw(), csw(), sw0() and csw0() stand for. A later call changes more slowly than an earlier."""
+    """Return the formulas that sw(), csw(), sw0() and csw0() stand for.
+
+    A later call changes more slowly than an earlier.
+    """
     calls = _stepwise_calls(text)
     if not calls:
         return [text]

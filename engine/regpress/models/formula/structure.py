@@ -21,7 +21,7 @@ class Structure(NamedTuple):
     variables: dict[str, Tree]
 
     def coded(self, coder: Coder, *, has_intercept: bool) -> tuple[list[Term], list[Term], list[Term]]:
-        """All the model's terms, the endogenous ones among them, and the instruments."""
+        """Return all the model's terms, the endogenous ones among them, and the instruments."""
         side = self.regressors
         # Fixed effects, thresholds or a baseline can stand where the intercept would.
         has_other_constant = bool(self.effects) or not has_intercept

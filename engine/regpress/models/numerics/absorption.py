@@ -13,7 +13,7 @@ from regpress.expressions.vector import Floats
 from regpress.models.numerics.threads import map_in_threads
 from regpress.notices.faults import Fault
 
-_MOST_CELLS = 50_000_000
+_MAX_CELLS = 50_000_000
 
 
 class Effect(NamedTuple):
@@ -36,7 +36,7 @@ class Dummies(NamedTuple):
     squares: Floats
 
     def products(self, weighted: Floats) -> Floats:
-        """The product of each of these columns with another, which carries the weights."""
+        """Return the inner product of each dummy with a column that is already multiplied by the weights."""
         return self.groups.sum(_times(weighted, self.values))
 
     def combined(self, coefficients: Floats) -> Floats:
@@ -56,7 +56,10 @@ def _product(*columns: Floats | None) -> Floats | None:
 
 
 def orthogonal_dummies(effect: Effect, weights: Floats | None) -> list[Dummies]:
-    """An effect's columns, with each trend made orthogonal to the constant and the earlier trends in its group."""
+    """Return an effect's dummies.
+
+    Each trend is made orthogonal to the constant and the earlier trends in its group.
+    """
     groups = effect.groups
     found = [Dummies(groups, None, groups.sizes * 1.0 if weights is None else groups.sum(weights))]
     for trend in effect.trends:
@@ -98,11 +101,11 @@ class Absorber:
         self.edges = np.cumsum([0, *(dummies.groups.count for dummies in self.others)])
         levels = int(self.edges[-1])
         cells = self.effects[0].width * levels
-        self.is_direct = levels <= 1000 and cells <= min(_MOST_CELLS, 2e9 / max(levels, 1))
+        self.is_direct = levels <= 1000 and cells <= min(_MAX_CELLS, 2e9 / max(levels, 1))
         self._demeaned: dict[Hashable, Floats] = {}
 
     def _table(self, down: Dummies, across: Dummies) -> Floats:
-        """The weighted products of two sets of columns."""
+        """Return the weighted products of two sets of columns."""
         shape = (down.groups.count, across.groups.count)
         cells = down.groups.codes * shape[1] + across.groups.codes
         sums = np.bincount(cells, _product(self.weights, down.values, across.values), shape[0] * shape[1])
@@ -123,7 +126,7 @@ class Absorber:
         return slopes, scale[:, None] * vectors[:, independent] / np.sqrt(values[independent])
 
     def others_rank(self) -> int:
-        """How many independent columns the other effects add to the largest. Only where `is_direct`."""
+        """Return how many independent columns the other effects add to the largest. Call it only if `is_direct`."""
         return self._schur[1].shape[1] if self.others else 0
 
     def _direct(self, column: Floats, schur: tuple[list[Floats], Floats] | None) -> Floats:
@@ -136,8 +139,8 @@ class Absorber:
         slopes, root = schur
         weighted = _times(swept, self.weights)
         effects = root @ (root.T @ np.concatenate([dummies.products(weighted) for dummies in self.others]))
-        for dummies, own in zip(self.largest, slopes):
-            swept += dummies.combined(own @ effects)
+        for dummies, slope in zip(self.largest, slopes):
+            swept += dummies.combined(slope @ effects)
         for start, dummies in zip(self.edges, self.others):
             swept -= dummies.combined(effects[start:])
         return swept
@@ -167,7 +170,7 @@ class Absorber:
         return result.demeaned
 
     def demean(self, columns: Sequence[Floats]) -> list[Floats]:
-        """Each column's residuals from a weighted regression on the effects."""
+        """Return each column's residuals from a weighted regression on the effects."""
         if not self.is_direct:
             return [self._iterated(column) for column in columns]
         if not columns:
@@ -177,17 +180,19 @@ class Absorber:
         return map_in_threads(lambda column: self._direct(column, schur), columns, len(columns[0]))
 
     def demean_named(self, columns: dict[Hashable, Floats]) -> list[Floats]:
-        """Like `demean`, but a column that another model already asked for is not done again."""
+        """Return the columns demeaned, reusing those that another model already asked for under the same name."""
         new = [name for name in columns if name not in self._demeaned]
         self._demeaned.update(zip(new, self.demean([columns[name] for name in new])))
         return [self._demeaned[name] for name in columns]
 
     def leverage(self) -> Floats:
-        """The fixed effects' part of each row's leverage."""
-        leverage = np.sum([_times(own.combined(1 / own.squares), own.values) for own in self.largest], axis=0)
+        """Return the fixed effects' part of each row's leverage."""
+        leverage = np.sum(
+            [_times(dummies.combined(1 / dummies.squares), dummies.values) for dummies in self.largest], axis=0
+        )
         if not self.others:
             return _times(leverage, self.weights)
-        if self.edges[-1] > 5000 or self.effects[0].width * self.edges[-1] > _MOST_CELLS:
+        if self.edges[-1] > 5000 or self.effects[0].width * self.edges[-1] > _MAX_CELLS:
             raise Fault(
                 "leverage_too_many_levels",
                 "HC2 and HC3 are not supported with this many levels in several fixed effects; use HC1",
@@ -195,12 +200,12 @@ class Absorber:
         slopes, root = self._schur
         # Each set of columns, with its coordinates in an orthonormal basis of what the others add.
         coordinates = [(dummies, root[edge:]) for edge, dummies in zip(self.edges, self.others)]
-        coordinates += [(dummies, -own @ root) for dummies, own in zip(self.largest, slopes)]
+        coordinates += [(dummies, -slope @ root) for dummies, slope in zip(self.largest, slopes)]
         for start in range(0, len(leverage), 4096):
             rows = slice(start, start + 4096)
             basis = np.zeros((len(leverage[rows]), root.shape[1]))
-            for dummies, own in coordinates:
+            for dummies, basis_rows in coordinates:
                 values = None if dummies.values is None else dummies.values[rows, None]
-                basis += _times(own[dummies.groups.codes[rows]], values)
+                basis += _times(basis_rows[dummies.groups.codes[rows]], values)
             leverage[rows] += (basis**2).sum(axis=1)
         return _times(leverage, self.weights)

@@ -12,7 +12,7 @@ from regpress.expressions.vector import Ints
 
 
 def assignment_count(arms: Groups, blocks: Groups, most: int) -> int | None:
-    """How many assignments keep the arms' sizes in each block; None if more than `most`."""
+    """Return how many assignments keep the arms' sizes in each block, or None if there are more than `most`."""
 
     def log_factorials(sizes: Ints) -> float:
         return math.fsum(math.lgamma(size + 1) for size in sizes.tolist())
@@ -22,7 +22,7 @@ def assignment_count(arms: Groups, blocks: Groups, most: int) -> int | None:
 
 
 def _arrangements(arms: Ints) -> Ints:
-    """Every distinct order of these codes, one to a row."""
+    """Return every distinct order of these codes, one to a row."""
     distinct, sizes = np.unique(arms, return_counts=True)
     commonest = distinct[sizes.argmax()]
     others = arms[arms != commonest]
@@ -36,7 +36,7 @@ def _arrangements(arms: Ints) -> Ints:
 
 
 def all_assignments(arms: Groups, blocks: Groups, at_once: int) -> Iterator[Ints]:
-    """Each unit's arm, an assignment to a row, so many rows at a time."""
+    """Yield every assignment, in batches of `at_once` rows. A row holds each unit's arm."""
     codes = arms.codes.astype(np.min_scalar_type(arms.count))
     varied = [(units, _arrangements(codes[units])) for units in blocks.rows() if np.ptp(codes[units])]
     total = math.prod(len(orders) for _, orders in varied)
@@ -50,7 +50,7 @@ def all_assignments(arms: Groups, blocks: Groups, at_once: int) -> Iterator[Ints
 
 
 def random_assignments(arms: Groups, blocks: Groups, at_once: int, *, draws: int, seed: int) -> Iterator[Ints]:
-    """Like `all_assignments`. The draws do not depend on how many are made at once."""
+    """Yield random assignments, in batches as `all_assignments` does. The draws do not depend on the batches' size."""
     generator = np.random.Generator(Stream.independent(seed).generator)
     block_of_place = blocks.codes[blocks.order]
     arm_of_place = arms.codes[blocks.order]

@@ -6,7 +6,7 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 
-MOST_STEPS = 200
+MAX_STEPS = 200
 # With fewer rows, setting some aside saves nothing.
 _MANY_ROWS = 10_000
 
@@ -27,22 +27,23 @@ def check_loss(residuals: Floats, tau: float) -> float:
 
 
 def _inverse(matrix: Floats) -> Floats:
-    """Without the directions that rounding has swamped, which are those in which the solution is not unique."""
+    """Return the inverse, without the directions that rounding has swamped. In those the solution is not unique."""
     values, vectors = np.linalg.eigh(matrix)
     is_kept = values > 1e-15 * values[-1]
     return (vectors[:, is_kept] / values[is_kept]) @ vectors[:, is_kept].T
 
 
 def _reach(*pairs: tuple[Floats, Floats]) -> float:
-    """How much of a step keeps each pair's positive values positive under its changes."""
+    """Return the share of a step that keeps each pair's values positive under its changes."""
     fastest = max(-(change / values).min() for values, change in pairs)
     return 0.9995 / max(fastest, 0.9995)
 
 
 def _interior(x: Floats, y: Floats, tau: float) -> Floats:
-    """Mehrotra's predictor and corrector. Where many solutions are best, this one is in the midst of them.
+    """Return the best coefficients by Mehrotra's predictor-corrector method.
 
-    Each residual is `above - below`, both positive. Each row has a dual `rank` in (0, 1), and `room` is 1 less it.
+    Where many solutions are best, this one is in the midst of them. Each residual is `above - below`, both positive.
+    Each row has a dual `rank` in (0, 1), and `room` is 1 less it.
     """
     coefficients = _inverse(x.T @ x) @ (y @ x)
     residuals = y - x @ coefficients
@@ -52,7 +53,7 @@ def _interior(x: Floats, y: Floats, tau: float) -> Floats:
     rank = np.full(len(y), 1 - tau)
     room = np.full(len(y), tau)
     target = rank @ x
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         gap = rank @ below + room @ above
         if gap < 1e-12 * len(y) * min(tau, 1 - tau):
             return coefficients
@@ -85,7 +86,10 @@ def _interior(x: Floats, y: Floats, tau: float) -> Floats:
 
 
 def _by_reduction(x: Floats, y: Floats, tau: float) -> Floats:
-    """Rows far from a subsample's fit are summed into one above and one below, which is exact if none changes side."""
+    """Return the best coefficients by solving a smaller problem.
+
+    Rows far from a subsample's fit are summed into one above and one below, which is exact if none changes side.
+    """
     rows, width = x.shape
     size = int(((width + 1) * rows) ** (2 / 3))
     # The draw changes how long the search takes, and not where it ends.
@@ -110,7 +114,11 @@ def _by_reduction(x: Floats, y: Floats, tau: float) -> Floats:
 
 
 def _rows_of_vertex(x: Floats, residuals: Floats) -> list[int]:
-    """From a best solution, move to the nearest row in each direction that is still free. The loss does not change."""
+    """Return the rows through which a best vertex passes.
+
+    From a best solution, it moves to the nearest row in each direction that is still free, which does not change the
+    loss.
+    """
     free = np.eye(x.shape[1])
     lengths = np.sqrt(np.vecdot(x, x))
     rows = []
@@ -126,7 +134,10 @@ def _rows_of_vertex(x: Floats, residuals: Floats) -> list[int]:
 
 
 def least_check_loss(x: Floats, y: Floats, tau: float) -> Vertex:
-    """The columns of `x` must be uncorrelated with a mean square of 1."""
+    """Return the coefficients that minimise the check loss.
+
+    The columns of `x` must be uncorrelated with a mean square of 1.
+    """
     start = y @ x / len(y)
     residuals = y - x @ start
     scale = np.abs(residuals).mean()

@@ -6,7 +6,7 @@ from regpress.expressions.vector import Floats, Ints
 
 
 def ordered_pairs(ranks: Ints, as_earlier: Floats, as_later: Floats) -> float:
-    """Over all pairs of items, the earlier's weight times the later's, times the sign of the rise in rank.
+    """Return the sum over all pairs of the earlier item's weight times the later's, signed by the change in rank.
 
     Two ranks are compared at the highest bit in which they differ. The items are parted by one bit after another,
     keeping their order, so those that agree in all higher bits are always neighbours.

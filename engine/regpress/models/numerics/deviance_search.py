@@ -8,7 +8,7 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 
-MOST_STEPS = 60
+MAX_STEPS = 60
 _DIFFERENCE = 1e-3
 _LONGEST_STEP = 2.0
 # A Hessian costs the square of the parameters in evaluations. With more than these, a quasi-Newton search goes first.
@@ -32,7 +32,7 @@ class Minimum(NamedTuple):
         return bool(np.linalg.eigvalsh(self.hessian)[0] < _FLAT)
 
     def covariance_root(self) -> Floats:
-        """A root of twice the inverse Hessian, without its flat directions."""
+        """Return a root of twice the inverse Hessian, without its flat directions."""
         curvatures, directions = np.linalg.eigh(self.hessian)
         is_curved = curvatures >= _FLAT
         return directions[:, is_curved] * np.sqrt(2 / curvatures[is_curved])
@@ -46,7 +46,7 @@ def _on_both_sides(function: Callable[[Floats], Floats | float], point: Floats) 
 
 
 def slopes(function: Callable[[Floats], Floats | float], point: Floats) -> Floats:
-    """The function's derivatives, with a row for each parameter."""
+    """Return the function's derivatives, with a row for each parameter."""
     ahead, behind = _on_both_sides(function, point)
     return (ahead - behind) / (2 * _DIFFERENCE)
 
@@ -65,7 +65,7 @@ def _derivatives(deviance: Deviance, point: Floats, value: float) -> tuple[Float
 
 
 def _approach(deviance: Deviance, start: Floats) -> Floats:
-    """BFGS, in units of each parameter's curvature at the start."""
+    """Return a point near the minimum, found by BFGS in units of each parameter's curvature at the start."""
     from scipy.optimize import minimize
 
     value = deviance(start)
@@ -83,13 +83,13 @@ def _approach(deviance: Deviance, start: Floats) -> Floats:
 
 @np.errstate(all="ignore")
 def minimum_of(deviance: Deviance, start: Floats) -> Minimum:
-    """Newton's method, going downhill along any direction that curves downwards. Outside its domain a deviance is inf.
+    """Minimise the deviance by Newton's method, going downhill along any direction that curves downwards.
 
-    The parameters must be in units where a change of 1 is a large one.
+    Outside its domain a deviance is inf. The parameters must be in units where a change of 1 is a large one.
     """
     point = _approach(deviance, start) if len(start) > _FEW_PARAMETERS else start
     value = deviance(point)
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         gradient, hessian = _derivatives(deviance, point, value)
         if not np.isfinite(hessian).all():
             break

@@ -22,7 +22,10 @@ class Difference(NamedTuple):
 
 
 def _propensities(x: Floats, is_treated: Mask, weights: Floats) -> Floats:
-    """By logit. Covariates that no treated unit has drive some towards 0, which does no harm."""
+    """Return the propensity scores from a logit.
+
+    Covariates that no treated unit has drive some towards 0, which does no harm.
+    """
 
     def derivatives(point: Floats) -> Derivatives:
         eta = x @ point
@@ -41,7 +44,10 @@ def _propensities(x: Floats, is_treated: Mask, weights: Floats) -> Floats:
 
 
 def doubly_robust(change: Floats, is_treated: Mask, covariates: Floats, weights: Floats) -> Difference | Obstacle:
-    """The effect on the treated, from each unit's `change` in the outcome. `covariates` have no constant."""
+    """Return the effect on the treated from each unit's `change` in the outcome, or why there is none.
+
+    `covariates` have no constant.
+    """
     if is_treated.all() or not is_treated.any():
         return "no_units"
     x = np.column_stack([np.ones(len(change)), covariates - covariates.mean(axis=0)])

@@ -12,7 +12,10 @@ EXACT_LEVELS = 3000
 
 
 def effects_rank(absorber: Absorber) -> int:
-    """The rank of the effects' dummies and trends. The absorber must have no weights, which could hide a column."""
+    """Return the rank of the effects' dummies and trends.
+
+    The absorber must have no weights, which could hide a column.
+    """
     largest = _columns(absorber.largest)
     if absorber.is_direct:
         return largest + absorber.others_rank()
@@ -35,7 +38,10 @@ def _columns(sets: list[Dummies]) -> int:
 
 
 def _connected_sets(first: Groups, second: Groups) -> int:
-    """By pointing each group at the least group that it is linked with, until no link joins two sets."""
+    """Return the number of connected sets of two effects' groups.
+
+    Each group is pointed at the least group that it is linked with, until no link joins two sets.
+    """
     parent = np.arange(first.count + second.count)
     left = first.codes
     right = second.codes + first.count
@@ -63,7 +69,10 @@ def _unit_columns(sets: list[Dummies]) -> Any:
 
 
 def _others_rank(absorber: Absorber) -> int:
-    """By a pivoted Cholesky factorisation of what the largest effect leaves of the others' Gram matrix."""
+    """Return the rank that the other effects add to the largest.
+
+    It comes from a pivoted Cholesky factorisation of what the largest effect leaves of their Gram matrix.
+    """
     from scipy.linalg.lapack import dpstrf
 
     others = _unit_columns(absorber.others)

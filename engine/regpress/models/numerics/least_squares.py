@@ -14,19 +14,20 @@ _BLOCK = 4096
 _SHORT_BLOCK = 1024
 _BLOCKS_AT_ONCE = 32
 _THIN = 32
-# Of the cross products, scaled to a unit diagonal. Their Cholesky factor then loses at most three of its 16 digits.
+# The limit on the condition number of the cross products, scaled to a unit diagonal. Their Cholesky factor then loses
+# at most three of its 16 digits.
 _WELL_CONDITIONED = 1000
 
 
 def row_blocks(rows: int, width: int) -> Iterator[slice]:
-    """The rows of a matrix this wide, in blocks that fit the processor's cache."""
+    """Yield slices of the rows of a matrix this wide, in blocks that fit the processor's cache."""
     height = max(_BLOCK, 8 * width)
     for start in range(0, rows, height):
         yield slice(start, start + height)
 
 
 def blocks(columns: Sequence[Floats]) -> Iterator[tuple[slice, Floats]]:
-    """The matrix of these columns, a block of rows at a time."""
+    """Yield the matrix of these columns a block of rows at a time, each with its slice."""
     for rows in row_blocks(len(columns[0]), len(columns)):
         yield rows, np.array([column[rows] for column in columns]).T
 
@@ -37,7 +38,7 @@ def _upper(size: int) -> Mask:
 
 
 def _shortened(columns: Sequence[Floats]) -> list[Floats]:
-    """Columns with the same R, in which each short block is replaced by its own (Demmel and others 2012)."""
+    """Return shorter columns with the same R, by replacing each short block with its R (Demmel and others 2012)."""
     width = len(columns)
     height = _SHORT_BLOCK * _BLOCKS_AT_ONCE
     end = len(columns[0]) // height * height
@@ -59,7 +60,10 @@ def _is_well_conditioned(products: Floats) -> bool:
 
 
 def _triangle_from_products(columns: Sequence[Floats]) -> Floats | None:
-    """R at a third of the cost, or None if the columns are too alike for that. Their first block usually shows it."""
+    """Return R from the cross products, at a third of the cost, or None if the columns are too alike for that.
+
+    Their first block usually shows it.
+    """
     parts = (block.T @ block for _, block in blocks(columns))
     first = next(parts)
     if not _is_well_conditioned(first):
@@ -69,7 +73,7 @@ def _triangle_from_products(columns: Sequence[Floats]) -> Floats | None:
 
 
 def triangle(columns: Sequence[Floats]) -> Floats:
-    """R of the QR decomposition, by stacking each block under the R so far."""
+    """Return R of the QR decomposition, computed by stacking each block under the R so far."""
     width = len(columns)
     if width <= _THIN and len(columns[0]) >= _SHORT_BLOCK * _BLOCKS_AT_ONCE:
         if (quick := _triangle_from_products(columns)) is not None:
@@ -88,7 +92,7 @@ def triangle(columns: Sequence[Floats]) -> Floats:
 
 
 def combination(columns: Sequence[Floats], coefficients: Floats) -> Floats:
-    """The sum of the columns, each times its coefficient."""
+    """Return the sum of the columns, each times its coefficient."""
     if len(columns[0]) <= _BLOCK:
         return coefficients @ np.array(columns)
     total = np.empty(len(columns[0]))
@@ -105,7 +109,7 @@ class LeastSquaresSolution(NamedTuple):
 
 
 def _without_column(r: Floats, column: int) -> Floats:
-    """R of the matrix that lacks this column."""
+    """Return R of the matrix that lacks this column."""
     r = np.delete(r, column, axis=1)
     corner = np.linalg.qr(r[column:, column:], "r")
     return np.vstack([r[:column], np.hstack([np.zeros((len(corner), column)), corner])])

@@ -7,8 +7,8 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 
-MOST_STEPS = 100
-_MOST_HALVINGS = 60
+MAX_STEPS = 100
+_MAX_HALVINGS = 60
 # No estimate lies this far from a reasonable start, in the units that `maximize` asks for.
 _FAR = 50
 
@@ -33,7 +33,7 @@ class Maximum(NamedTuple):
 
 
 def inverse_root(information: Floats) -> Floats | None:
-    """A root of the inverse, or None if the matrix is not positive definite to working precision."""
+    """Return a root of the inverse, or None if the matrix is not positive definite to working precision."""
     diagonal = information.diagonal()
     if not (diagonal > 0).all():
         return None
@@ -60,7 +60,7 @@ def maximize(derivatives_at: Callable[[Floats], Derivatives], start: Floats) -> 
     step = np.zeros(len(point))
     first_value = here.value
     flat_steps = 0
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         root = inverse_root(here.information) if _is_usable(here) else None
         if root is None:
             # Far along a direction without bound, the information in that direction underflows.
@@ -76,7 +76,7 @@ def maximize(derivatives_at: Callable[[Floats], Derivatives], start: Floats) -> 
             return Maximum("converged", point + step, here.value, step, root)
         if flat_steps >= 3:
             return Maximum("unbounded", point, here.value, step, root)
-        for _ in range(_MOST_HALVINGS):
+        for _ in range(_MAX_HALVINGS):
             there = derivatives_at(point + step)
             if _is_usable(there) and there.value >= here.value - 1e-13 * abs(here.value):
                 break

@@ -20,12 +20,15 @@ if TYPE_CHECKING:
 
 # The share of cells above which dense arithmetic is faster than sparse.
 _FULL = 0.06
-# Outside the largest grouping. More are taken if few of them are linked, as when they are nested.
-MOST_CROSSED_EFFECTS = 10_000
+# The limit on the effects outside the largest grouping. More are taken if few are linked, as when they are nested.
+MAX_CROSSED_EFFECTS = 10_000
 
 
 class Grouping(NamedTuple):
-    """`columns` has a row for each row of the sample, and a column for each effect that a group has."""
+    """One grouping's effects.
+
+    `columns` has a row for each row of the sample, and a column for each effect of a group.
+    """
 
     groups: Groups
     columns: Floats
@@ -39,7 +42,7 @@ class Grouping(NamedTuple):
         return self.groups.count * self.width
 
     def matrix(self) -> "csr_array":
-        """Its part of Z, with each group's effects side by side."""
+        """Return the grouping's part of Z, with each group's effects side by side."""
         from scipy.sparse import csr_array
 
         rows = len(self.columns)
@@ -49,7 +52,10 @@ class Grouping(NamedTuple):
 
 
 class RandomDesign:
-    """Z. The first grouping should be the largest, since it costs the least. Λ is given as `factors`, one for each."""
+    """The random effects' design matrix, Z.
+
+    The first grouping should be the largest, since it costs the least. Λ is given as `factors`, one for each.
+    """
 
     def __init__(self, groupings: Sequence[Grouping]) -> None:
         from scipy.sparse import hstack
@@ -74,12 +80,12 @@ class RandomDesign:
         size = others.shape[1]
         if size <= 100:
             return True
-        is_large = size > MOST_CROSSED_EFFECTS
+        is_large = size > MAX_CROSSED_EFFECTS
         # Each group of the first grouping links every pair of the effects that it meets.
-        if is_large and (np.diff(links.tocsr().indptr) ** 2.0).sum() > MOST_CROSSED_EFFECTS**2:
+        if is_large and (np.diff(links.tocsr().indptr) ** 2.0).sum() > MAX_CROSSED_EFFECTS**2:
             raise _too_many_crossed(size)
         pattern = links.T @ links + others.T @ others
-        if is_large and _envelope(pattern) > MOST_CROSSED_EFFECTS**2 / 2:
+        if is_large and _envelope(pattern) > MAX_CROSSED_EFFECTS**2 / 2:
             raise _too_many_crossed(size)
         if pattern.nnz > _FULL * size**2:
             return True
@@ -87,21 +93,21 @@ class RandomDesign:
         return bool(_sparse_factor(dominant).L.nnz > _FULL * size**2)
 
     def times(self, factors: Sequence[Floats], values: Floats) -> Floats:
-        """Each group's effects times its grouping's factor, for a vector or for each column of a matrix."""
+        """Return each group's effects times its grouping's factor, for a vector or for each column of a matrix."""
         products = []
         start = 0
         for grouping, factor in zip(self.groupings, factors):
-            own = values[start : start + grouping.size].reshape(grouping.groups.count, grouping.width, -1)
-            products.append(np.einsum("ij,gjc->gic", factor, own).reshape(grouping.size, *values.shape[1:]))
+            by_group = values[start : start + grouping.size].reshape(grouping.groups.count, grouping.width, -1)
+            products.append(np.einsum("ij,gjc->gic", factor, by_group).reshape(grouping.size, *values.shape[1:]))
             start += grouping.size
         return np.concatenate(products)
 
     def predictor(self, factors: Sequence[Floats], modes: Floats) -> Floats:
-        """ZΛu."""
+        """Return ZΛu, the random effects' part of the linear predictor."""
         return self.matrix @ self.times(factors, modes)
 
     def spherical(self, factors: Sequence[Floats], sums: Floats) -> Floats:
-        """Λ' times sums that have a row for each random effect."""
+        """Return Λ' times `sums`, which has a row for each random effect."""
         return self.times([factor.T for factor in factors], sums)
 
 
@@ -146,7 +152,7 @@ def _too_many_crossed(size: int) -> Fault:
         "{size:,} random effects are crossed with the largest grouping, and the limit is {limit:,}; use fewer groups "
         "or slopes, or absorb the groupings as fixed effects after `|`",
         size=size,
-        limit=MOST_CROSSED_EFFECTS,
+        limit=MAX_CROSSED_EFFECTS,
     )
 
 
@@ -160,14 +166,14 @@ def _block_diagonal(blocks: Floats) -> "csr_array":
 
 
 def _sparse_factor(matrix: "csr_array") -> Any:
-    """SuperLU without pivoting, which for a positive definite matrix is Cholesky's method."""
+    """Factorise by SuperLU without pivoting, which for a positive definite matrix is Cholesky's method."""
     from scipy.sparse.linalg import splu
 
     return splu(matrix.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
 
 
 def _factorised(matrix: Any) -> tuple[float, Callable[[Floats], Floats]]:
-    """The log-determinant of a dense or sparse matrix plus the identity, and a solver for that sum."""
+    """Return the log-determinant of a dense or sparse matrix plus the identity, and a solver for that sum."""
     from scipy.linalg import cho_factor, cho_solve
     from scipy.sparse import eye_array
 
@@ -211,7 +217,7 @@ class PenalizedSystem:
         self.log_determinant += log_determinant
 
     def solve(self, sides: Floats) -> Floats:
-        """For a vector, or for each column of a matrix."""
+        """Solve the system for a vector, or for each column of a matrix."""
         count, width, _ = self._inverse.shape
         size = count * width
         columns = sides.reshape(len(sides), -1)

@@ -29,7 +29,10 @@ class _Tableau:
         self.gains[column] *= -1
 
     def leaving_row(self, column: int) -> int | None:
-        """Pass through residuals of zero, nearest first, for as long as the loss still falls beyond them."""
+        """Return the row to pivot on, or None if there is none.
+
+        The search passes through residuals of zero, nearest first, for as long as the loss still falls beyond them.
+        """
         rows = self.settled + np.flatnonzero(self.cells[self.settled :, column] > _TOLERANCE)
         distances = self.cells[rows, -1] / self.cells[rows, column]
         for last in reversed(range(len(rows))):
@@ -56,7 +59,7 @@ class _Tableau:
 
 
 def simplex_solution(x: Floats, y: Floats, tau: float) -> Floats | None:
-    """The coefficients of independent columns, or None if rounding stops the search."""
+    """Return the coefficients of independent columns, or None if rounding stops the search."""
     width = x.shape[1]
     tableau = _Tableau(x, y, tau)
     signs = np.ones(width)

@@ -7,18 +7,18 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-_ROWS_WORTH_THREADS = 100_000
-# More would only wait for memory.
-_MOST_THREADS = 4
+_MIN_ROWS_FOR_THREADS = 100_000
+# More threads would only wait for memory.
+_MAX_THREADS = 4
 
 
 def map_in_threads(function: Callable[[T], R], items: Sequence[T], rows: int) -> list[R]:
-    """The function of each item. `rows` is how many rows one call works on."""
-    if len(items) < 2 or rows < _ROWS_WORTH_THREADS:
+    """Return the function's result for each item. `rows` is how many rows one call works on."""
+    if len(items) < 2 or rows < _MIN_ROWS_FOR_THREADS:
         return [function(item) for item in items]
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
         # The context holds numpy's setting for floating-point errors.
         futures = [pool.submit(copy_context().run, function, item) for item in items]
     return [future.result() for future in futures]

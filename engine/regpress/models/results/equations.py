@@ -16,7 +16,7 @@ class ModelEquation(NamedTuple):
     subscript: str = ""
 
 
-class Typesetter(Protocol):
+class EquationNotation(Protocol):
     """Sets a formula's variables and their levels in TeX, under their labels."""
 
     def variable(self, source: str) -> str: ...

@@ -13,7 +13,7 @@ import numpy as np
 from regpress.expressions.vector import Floats
 from regpress.models.formula.design import Design, Term
 from regpress.models.registry import COVARIANCES, DEFAULT_FAMILY, CovarianceEntry
-from regpress.models.results.equations import ModelEquation, Typesetter
+from regpress.models.results.equations import EquationNotation, ModelEquation
 from regpress.models.results.inference import ContrastDf
 from regpress.models.results.parameter import Parameter, Role, parameter_name
 from regpress.models.results.response import InverseLink, Response
@@ -51,17 +51,23 @@ COEFFICIENT_NUMBERS = ("estimate", "std_error", "statistic", "df", "p_value", "c
 
 
 def coefficient_of(parameter: Parameter, numbers: Sequence[float]) -> Coefficient:
-    """`numbers` are in the order of `COEFFICIENT_NUMBERS`, with NaN for one that is undefined."""
+    """Return a parameter's row.
+
+    `numbers` are in the order of `COEFFICIENT_NUMBERS`, with NaN for one that is undefined.
+    """
     row = Coefficient._make([parameter.term.name, *map(defined, numbers), parameter.equation, parameter.role])
     # That a threshold, a scale or a variance is zero is not a hypothesis that a t test could weigh.
     return row if row.role == "coefficient" else row._replace(p_value=None)
 
 
-class Wording(NamedTuple):
-    """An entry of the catalogue with what fills it in, kept as such so that a fit is in no one language."""
+class DeferredPhrase(NamedTuple):
+    """A key of the catalogue with its arguments.
+
+    A fit stores this in place of text, so that it suits every language.
+    """
 
     key: str
-    # Written as they are, a whole number with its thousands marked.
+    # These are inserted as they are, except that a whole number gets its thousands marked.
     values: dict[str, str | int]
     # Variables, which are shown by their labels.
     columns: dict[str, str]
@@ -80,13 +86,13 @@ class Errors:
     df: float | None = None
     # The most restrictions that one test can have.
     rank: float | None = None
-    wording: Wording | None = None
+    wording: DeferredPhrase | None = None
     # Whether negative eigenvalues of the covariance were set to zero.
     is_repaired: bool = False
 
     @property
     def covariance(self) -> CovarianceEntry | None:
-        """None for another program's errors, unless regpress has the same kind."""
+        """The registry's entry for these errors, or None if they are another program's and of an unknown kind."""
         return COVARIANCES.get(self.kind)
 
     @property
@@ -117,7 +123,7 @@ class FitMethods(EstimatorTraits):
         return None
 
     def response(self, fit: Fit) -> Response:
-        """How linear predictors become predictions."""
+        """Return the object that turns the fit's linear predictors into predictions."""
         if self.link is None:
             raise Fault(
                 "no_predictions",
@@ -128,15 +134,15 @@ class FitMethods(EstimatorTraits):
         return InverseLink(self.link, self.quantity)
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        """The estimator as a table's note names it, in lower case and without a full stop."""
+        """Return the estimator's name for a table's note, in lower case and without a full stop."""
         return phrase(self.title) if self.title else Text.literal(self.name.replace("_", " "))
 
     def heading(self, fit: Fit) -> Text:
-        """What sets this fit apart from the others that `several` made."""
+        """Return the heading that distinguishes this fit from the others that `several` made."""
         return Text()
 
     def parameter_label(self, fit: Fit, parameter: Parameter, labels: Labels) -> Text:
-        """What a table calls a parameter that is not a coefficient."""
+        """Return a table's label for a parameter that is not a coefficient."""
         return labels.parameter(parameter, fit.outcome)
 
     def lists_effects(self, fit: Fit) -> bool:
@@ -144,18 +150,18 @@ class FitMethods(EstimatorTraits):
         return True
 
     def displayed(self, fit: Fit) -> Fit:
-        """The fit as a table or a coefficient plot shows it."""
+        """Return the fit as a table or a coefficient plot shows it."""
         return fit
 
     def default_statistics(self, fit: Fit) -> tuple[str, ...]:
         return self.usual_statistics
 
     def statistic(self, name: str) -> Statistic:
-        """How one of a fit's statistics is labelled and printed."""
+        """Return the label and the number style of one of a fit's statistics."""
         return self.own_statistics.get(name) or STATISTICS[name]
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
-        """The model's lines, for its symbols or for its `estimates`."""
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
+        """Return the model's equations, to be written with symbols or, if `estimates` is true, with the estimates."""
         if self.link is None:
             raise Fault(
                 "no_equation",
@@ -168,7 +174,10 @@ class FitMethods(EstimatorTraits):
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`coefficients`, `parameters`, `terms`, `estimates` and `vcov` all have one entry for each parameter."""
+    """A fitted model.
+
+    `coefficients`, `parameters`, `terms`, `estimates` and `vcov` all have one entry for each parameter.
+    """
 
     name: str
     coefficients: tuple[Coefficient, ...]
@@ -188,7 +197,7 @@ class Fit:
     data: str = ""
     formula: str = ""
     outcome: str = ""
-    # As the spec gave it. To learn what a fit is or can do, ask its estimator.
+    # The family as the spec gave it. To learn what a fit is or can do, ask its estimator.
     family: str = DEFAULT_FAMILY
     weights: str = ""
     confidence: float = 0.95
@@ -223,13 +232,13 @@ class Fit:
         return np.array([row.estimate for row in self.coefficients], dtype=float)
 
     def position(self, name: str) -> int:
-        """Finds a parameter however its spaces, backticks or interaction order are written."""
+        """Return the position of a parameter, however its spaces, backticks or interaction order are written."""
         names = [row.name for row in self.coefficients]
         if name in names:
             return names.index(name)
         wanted = term_key(name)
-        for index, own in enumerate(names):
-            if term_key(own) == wanted:
+        for index, candidate in enumerate(names):
+            if term_key(candidate) == wanted:
                 return index
         found = [index for index, row in enumerate(self.coefficients) if term_key(row.term) == wanted]
         if len(found) == 1:
@@ -264,7 +273,7 @@ class Fit:
 
 
 def distinct_terms(fits: Sequence[Fit]) -> list[Term]:
-    """In the order of first appearance, with `a:b` and `b:a` as one."""
+    """Return the terms of all the fits in order of first appearance, counting `a:b` and `b:a` as one."""
     found: dict[object, Term] = {}
     for fit in fits:
         for term in fit.terms:

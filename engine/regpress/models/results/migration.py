@@ -15,7 +15,10 @@ def _estimator_name(record: Record) -> str:
 
 
 def _centre_covariance(record: Record, estimator: str) -> list[float | None]:
-    """Format 1 did not keep this. It follows from what was kept only for unweighted classical least squares."""
+    """Return `centre_covariance`, which format 1 did not store.
+
+    It follows from what was stored only for unweighted classical least squares, and is otherwise unknown.
+    """
     if not record["centre"]:
         return []
     count = len(record["coefficients"])
@@ -26,7 +29,7 @@ def _centre_covariance(record: Record, estimator: str) -> list[float | None]:
 
 
 def from_format_1(record: Record) -> Record:
-    """Format 2 names the estimator, and gives each coefficient an equation and a role."""
+    """Return the record in format 2, which names the estimator and gives each coefficient an equation and a role."""
     estimator = _estimator_name(record)
     return record | {
         "format": 2,
@@ -40,5 +43,5 @@ def from_format_1(record: Record) -> Record:
 
 
 def from_format_2(record: Record) -> Record:
-    """Format 3 may hold a root of the covariance, and says whether the covariance was repaired."""
+    """Return the record in format 3, which may hold a root of the covariance and says whether it was repaired."""
     return record | {"format": 3, "vcov_root": None, "se": record["se"] | {"is_repaired": False}}

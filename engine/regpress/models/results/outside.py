@@ -65,7 +65,7 @@ def _read_table(path: str, read: Callable[[str], bytes], warn: Warn) -> Frame:
 
 
 def read_results(name: str, model: Model, read: Callable[[str], bytes], warn: Warn) -> Fit:
-    """The fit in a model's `results`: a saved model, or a table of estimates with perhaps one of statistics."""
+    """Return the fit in a model's `results`: a saved model, or a table of estimates with perhaps one of statistics."""
 
     paths = model.results
     frames = []
@@ -88,7 +88,7 @@ def read_results(name: str, model: Model, read: Callable[[str], bytes], warn: Wa
 
 
 def _attribute(result: Any, *names: str) -> Any:
-    """The first of these attributes that the object has, called if it is a method; or None."""
+    """Return the first of these attributes that the object has, calling it if it is a method, or else None."""
     for name in names:
         with suppress(AttributeError, NotImplementedError, ValueError):
             value = result
@@ -99,7 +99,7 @@ def _attribute(result: Any, *names: str) -> Any:
 
 
 def _errors(result: Any) -> Errors:
-    """What the object says of its standard errors."""
+    """Return the kind of standard errors that a result object reports."""
     kind = str(_attribute(result, "_vcov_type_detail", "cov_type", "_cov_type") or "")
     if kind.startswith("CRV"):
         return Errors("cluster" if kind == "CRV1" else kind, dict(zip(result._clustervar, map(int, result._G))))
@@ -122,7 +122,7 @@ def _outcome(result: Any) -> str:
 
 
 def from_result(name: str, result: Any) -> Fit:
-    """A statsmodels, pyfixest or linearmodels result, with the numbers that it reports itself."""
+    """Convert a statsmodels, pyfixest or linearmodels result to a fit, keeping the numbers that it reports."""
     found = {key: _attribute(result, *names) for key, names in _NUMBERS.items()}
     estimates = found["estimate"]
     reader = READERS.get(type(getattr(result, "model", None)).__name__)

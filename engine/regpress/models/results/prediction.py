@@ -13,9 +13,9 @@ _BLOCK_CELLS = 1_000_000
 
 
 class Predicted(NamedTuple):
-    """An average counts as one row."""
+    """Predictions or slopes with their derivatives. An average counts as one row."""
 
-    # By row and outcome; and by row, outcome and parameter.
+    # `value` is indexed by row and outcome, and `jacobian` by row, outcome and parameter.
     value: Floats
     jacobian: Floats
     # For the first outcome: the derivative in each given row's offset.
@@ -87,7 +87,7 @@ class Predictor:
     def drawn(
         self, draws: Floats, matrix: Floats, change: Floats | None = None, weights: Floats | None = None
     ) -> Floats:
-        """Predictions or slopes, without derivatives, for many rows of values: by draw, row and outcome."""
+        """Return predictions or slopes for many draws of the values, indexed by draw, row and outcome."""
         predictors = self._predictors(draws, matrix)
         auxiliary = draws[:, None, self._auxiliary]
         if change is None:
@@ -97,7 +97,7 @@ class Predictor:
         return result if weights is None else (weights / weights.sum() @ result)[:, None]
 
     def _combined(self, draws: Floats, matrix: Floats) -> Floats:
-        """The columns times their coefficients, plus the offset: by draw, row and equation."""
+        """Return the columns times their coefficients plus the offset, indexed by draw, row and equation."""
         coefficients = draws[:, self._coefficients.T]
         count, equations, terms = coefficients.shape
         sums = coefficients.reshape(count * equations, terms) @ matrix[:, :-1].T
@@ -129,7 +129,7 @@ class Predictor:
         return Predicted(np.sum(sums, axis=0), np.sum(jacobians, axis=0), np.concatenate(by_offset))
 
     def _of_rows(self, values: Floats, matrix: Floats, change: Floats | None, shares: Floats | None) -> Predicted:
-        """Row by row, or summed with these shares."""
+        """Return the results for each row or, if `shares` is given, their weighted sum."""
         (predictors,) = self._predictors(values[None], matrix)
         auxiliary = values[self._auxiliary]
         equations = predictors.shape[1]
@@ -143,7 +143,7 @@ class Predictor:
             derivatives = self._response.curvature(predictors, auxiliary, rates)
 
         def through(columns: Floats, by_predictor: Floats) -> Floats:
-            """The chain rule from predictors to coefficients: by row, outcome, column and equation."""
+            """Apply the chain rule from predictors to coefficients. The axes are row, outcome, column and equation."""
             if shares is None:
                 return columns[:, None, :, None] * by_predictor[:, :, None, :]
             return np.tensordot(by_predictor * shares[:, None, None], columns, axes=(0, 0)).mT[None]

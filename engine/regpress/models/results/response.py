@@ -28,15 +28,18 @@ class Response:
     origin: Floats | None = None
 
     def mean(self, predictors: Floats, auxiliary: Floats) -> Floats:
-        """The predictions, ending in an axis of J."""
+        """Return the predictions, ending in an axis of J."""
         raise NotImplementedError
 
     def gradient(self, predictors: Floats, auxiliary: Floats) -> Floats:
-        """Their derivatives in the predictors and then the auxiliary parameters, ending in axes of J and E + A."""
+        """Return the predictions' derivatives in the predictors and then the auxiliary parameters.
+
+        The last two axes have lengths J and E + A.
+        """
         raise NotImplementedError
 
     def curvature(self, predictors: Floats, auxiliary: Floats, rates: Floats) -> Floats:
-        """How fast `gradient` changes when the predictors change at these rates. It has the gradient's shape."""
+        """Return how fast `gradient` changes when the predictors change at these rates. It has the gradient's shape."""
         raise NotImplementedError
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from regpress.expressions.vector import Floats, Vector
 from regpress.models.formula.design import Design, Input, Term, TermPiece
 from regpress.models.registry import ESTIMATORS
-from regpress.models.results.fit import Coefficient, Errors, Fit, FitMethods, Wording
+from regpress.models.results.fit import Coefficient, DeferredPhrase, Errors, Fit, FitMethods
 from regpress.models.results.migration import from_format_1, from_format_2
 from regpress.models.results.supplied import Supplied
 from regpress.models.rows.selection import Sample
@@ -23,7 +23,7 @@ _SEQUENCES = ("centre", "residual_quantiles", "instruments")
 
 
 def _nested(array: Floats) -> Any:
-    """Lists of numbers, with None where a number is not finite."""
+    """Return the array as nested lists, with None where a number is not finite."""
     cells = array.astype(object)
     cells[~np.isfinite(array)] = None
     return cells.tolist()
@@ -84,7 +84,7 @@ def _errors_record(errors: Errors) -> Record:
 
 
 def _errors(record: Record) -> Errors:
-    wording = Wording(**record["wording"]) if record["wording"] else None
+    wording = DeferredPhrase(**record["wording"]) if record["wording"] else None
     return replace(Errors(**record), wording=wording)
 
 

@@ -1,4 +1,4 @@
-"""Tells outside coefficients from their exponentials, such as odds ratios, by the tests that come with them."""
+"""Decides from their tests whether another program's estimates are coefficients or ratios, such as odds ratios."""
 
 import math
 from collections.abc import Mapping
@@ -20,9 +20,9 @@ SCALES: tuple[Scale, ...] = get_args(Scale)
 # rounded numbers, and for a t distribution in place of the normal.
 _TOLERANCE = 0.1
 _EXACT = 1e-3
-_MOST_TYPED_DECIMALS = 6
+_MAX_TYPED_DECIMALS = 6
 # Stands for a p-value of 0, whose z would be infinite.
-_LEAST_P_VALUE = 1e-300
+_MIN_P_VALUE = 1e-300
 PURPOSE_OF_EXPONENTIATE = "is for a model's coefficients, and not for average slopes"
 USUAL_LEVELS = (0.95, 0.9, 0.99, 0.8, 0.999)
 
@@ -39,7 +39,7 @@ def as_coefficients(numbers: Numbers, scale: Scale) -> dict[str, Floats]:
 def _rounding_error(numbers: Numbers) -> Floats:
     """Return the share by which each z may be off, if the estimates and errors were rounded to a few decimals."""
     estimates, errors = numbers["estimate"], numbers["std_error"]
-    for decimals in range(_MOST_TYPED_DECIMALS + 1):
+    for decimals in range(_MAX_TYPED_DECIMALS + 1):
         if all(np.array_equal(values.round(decimals), values, equal_nan=True) for values in (estimates, errors)):
             return 10.0**-decimals * (0.5 / estimates + 1 / errors)
     return np.zeros(len(estimates))
@@ -72,14 +72,14 @@ def _disagreement_of_p_values(numbers: Numbers, slack: Floats | float) -> float:
     from scipy.special import ndtri
 
     computed = infer(numbers["estimate"], numbers["std_error"], numbers.get("df", np.inf), 0.95).p_value
-    given, computed = (-ndtri(np.maximum(p, _LEAST_P_VALUE) / 2) for p in (numbers["p_value"], computed))
+    given, computed = (-ndtri(np.maximum(p, _MIN_P_VALUE) / 2) for p in (numbers["p_value"], computed))
     if (gap := _gap(given, computed, slack)) < _EXACT and (numbers["p_value"] > 0).any():
         return gap
     # Far in the tail, a p-value depends more on the unknown degrees of freedom than on the scale.
     return _gap(given, computed, slack, most=3) + 10 * _EXACT
 
 
-def _proved(gaps: Mapping[Scale, float], tolerance: float) -> Scale | None:
+def _best_fitting_scale(gaps: Mapping[Scale, float], tolerance: float) -> Scale | None:
     """Return the scale that agrees with the file's tests, if the others agree clearly less."""
     best, second = sorted(gaps, key=gaps.__getitem__)[:2]
     return best if gaps[best] < tolerance and gaps[second] > 2 * gaps[best] + 1e-6 else None
@@ -96,7 +96,7 @@ def scale_of(numbers: Numbers, exponentiated: bool | None, warn: Warn) -> Scale 
         return "coefficients"
     gaps = {scale: _disagreement(as_coefficients(numbers, scale)) for scale in SCALES}
     stated = SCALES if exponentiated is None else SCALES[1:] if exponentiated else SCALES[:1]
-    if (exact := _proved(gaps, _EXACT)) and exact not in stated:
+    if (exact := _best_fitting_scale(gaps, _EXACT)) and exact not in stated:
         raise Fault(
             "scale_contradicted",
             "the results' own tests show that their estimates are {scale}; remove `exponentiated`",
@@ -105,7 +105,7 @@ def scale_of(numbers: Numbers, exponentiated: bool | None, warn: Warn) -> Scale 
     if exponentiated is False:
         return "coefficients"
     may_be_coefficients = not exponentiated and not _disagreement(numbers, _rounding_error(numbers)) > _TOLERANCE
-    best = _proved({scale: gaps[scale] for scale in stated}, _TOLERANCE)
+    best = _best_fitting_scale({scale: gaps[scale] for scale in stated}, _TOLERANCE)
     # Numbers that would pass for coefficients are changed only if they fit another scale exactly.
     if best and (best in ("coefficients", exact) or not may_be_coefficients):
         return best
@@ -126,7 +126,7 @@ def scale_of(numbers: Numbers, exponentiated: bool | None, warn: Warn) -> Scale 
 
 
 def check_not_exponentiated(fit: Fit) -> None:
-    """Refuse to exponentiate outside estimates that may be ratios already."""
+    """Raise a fault if the fit holds another program's estimates that may be ratios already."""
     if fit.details.get("may_be_ratios"):
         raise Fault(
             "unknown_scale",

@@ -20,10 +20,10 @@ Parameters = tuple[Parameter, ...]
 def _after_coefficients(
     names: list[str], numbers: Numbers, others: list[Parameter], estimates: Floats, errors: Floats
 ) -> tuple[Parameters, Numbers]:
-    """The leading coefficients, which `names` names, and then other parameters in place of the rest."""
+    """Return the leading coefficients, which `names` names, with the other parameters in place of the rest."""
     inference = infer(estimates, errors, np.inf, 0.95)._asdict()
-    own = {**inference, "estimate": estimates, "std_error": errors}
-    joined = {field: np.append(values[: len(names)], own[field]) for field, values in numbers.items()}
+    other_numbers = {**inference, "estimate": estimates, "std_error": errors}
+    joined = {field: np.append(values[: len(names)], other_numbers[field]) for field, values in numbers.items()}
     return (*coefficients_of(map(term_named, names)), *others), joined
 
 
@@ -34,7 +34,10 @@ def _multinomial(result: Any, names: list[str], numbers: Numbers) -> tuple[Param
 
 
 def _ordered(result: Any, names: list[str], numbers: Numbers) -> tuple[Parameters, Numbers]:
-    """statsmodels reports the first threshold, and then the logarithm of each step to the next."""
+    """Return an ordered model's parameters.
+
+    statsmodels reports the first threshold, and then the logarithm of each step to the next.
+    """
     count = result.model.k_vars
     first, *log_steps = numbers["estimate"][count:]
     steps = np.exp(log_steps)
@@ -47,7 +50,7 @@ def _ordered(result: Any, names: list[str], numbers: Numbers) -> tuple[Parameter
 
 
 def _mixed(result: Any, names: list[str], numbers: Numbers) -> tuple[Parameters, Numbers]:
-    """statsmodels reports the variances as multiples of the residual variance."""
+    """Return a mixed model's parameters. statsmodels reports the variances as multiples of the residual variance."""
     count = result.model.k_fe
     variances = [Parameter(Term(name), role="variance") for name in (*names[count:], "Var: Residual")]
     estimates = result.scale * np.append(numbers["estimate"][count:], 1)
@@ -59,7 +62,7 @@ def _dispersed(result: Any, names: list[str], numbers: Numbers) -> tuple[Paramet
     return (*coefficients_of(map(term_named, terms)), Parameter(Term(scale), role="scale")), numbers
 
 
-# By the name of the model's class.
+# The reader for each of statsmodels' models, by the name of its class.
 READERS = {
     "MNLogit": _multinomial,
     "OrderedModel": _ordered,

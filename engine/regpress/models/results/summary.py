@@ -47,7 +47,7 @@ def _count(number: int) -> str:
 
 
 def describe_errors(errors: Errors, label: Callable[[str], str] = str, counts: str = "") -> str:
-    """Such as "standard errors clustered by state (51 clusters)".
+    """Return a phrase such as "standard errors clustered by state (51 clusters)".
 
     `label` gives a variable's name in a sentence, and `counts` may stand for the numbers of clusters.
     """
@@ -73,7 +73,10 @@ def describe_errors(errors: Errors, label: Callable[[str], str] = str, counts: s
 
 
 def _aligned_digits(values: Sequence[float], digits: int) -> list[str]:
-    """R's format(): enough decimals to give every value so many significant digits, or scientific if shorter."""
+    """Format numbers as R's format() does.
+
+    They get enough decimals to give each `digits` significant digits, or scientific notation if that is shorter.
+    """
     parts = [f"{value:.{digits - 1}e}".split("e") for value in values]
     needed = [len(mantissa.rstrip("0").partition(".")[2]) for mantissa, _ in parts]
     decimals = max([0, *(places - int(exponent) for places, (_, exponent) in zip(needed, parts))])
@@ -110,7 +113,7 @@ def _stars(p_value: float | None) -> str:
 
 
 def _estimate_columns(rows: Sequence[Coefficient]) -> list[list[str]]:
-    """Names, estimates and errors, each column under its heading. The last two share their digits."""
+    """Return the columns of names, estimates and errors, each under its heading. The last two share their digits."""
     both = _column([row.estimate for row in rows] + [row.std_error for row in rows], _estimates)
     return [["", *(row.name for row in rows)], ["Estimate", *both[: len(rows)]], ["Std. Error", *both[len(rows) :]]]
 
@@ -145,15 +148,18 @@ def _other_parameters(fit: Fit, role: str) -> list[str]:
 
 
 def _number(name: str, value: float) -> str:
-    """Four significant digits, and at least one decimal of what models are compared by."""
+    """Format a statistic with four significant digits.
+
+    A likelihood statistic gets at least one decimal, since models are compared by it.
+    """
     decimals = 1 if name in LIKELIHOOD_STATISTICS else 0
     return number_text(value, max(4, len(f"{abs(value):.0f}") + decimals))
 
 
 def _measures(fit: Fit) -> list[str]:
-    """R's lines, and then any of the estimator's usual statistics that they left out."""
+    """Return the lines of statistics that R prints, and then any other default statistics of the estimator."""
     known = {name: _number(name, value) for name, value in fit.statistics.items() if value is not None}
-    own = [name for name in fit.estimator.default_statistics(fit) if name in known]
+    default_names = [name for name in fit.estimator.default_statistics(fit) if name in known]
     numbers = {name: text for name, text in known.items() if name not in fit.estimator.own_statistics}
     slopes = [row for row in fit.coefficients if row.role == "coefficient" and row.term != INTERCEPT]
     numbers["slopes"] = str(sum(row.estimate is not None for row in slopes))
@@ -172,7 +178,7 @@ def _measures(fit: Fit) -> list[str]:
             lines.append(pattern.format_map(numbers))
             printed += pattern
     labels = Labels({}, fit.labels)
-    for name in own:
+    for name in default_names:
         if f"{{{name}}}" not in printed:
             label = str(fit.estimator.statistic(name).label(labels))
             lines.append(f"{label.translate(_WITHOUT_TEX)}: {known[name]}")
@@ -190,7 +196,9 @@ def _heading(fit: Fit) -> list[str]:
     if fit.effects:
         lines.append("Fixed effects: " + ", ".join(f"{name} ({count:,})" for name, count in fit.effects.items()))
     if fit.trends:
-        lines.append("Trends: " + ", ".join(f"{name}[{', '.join(own)}]" for name, own in fit.trends.items()))
+        lines.append(
+            "Trends: " + ", ".join(f"{name}[{', '.join(variables)}]" for name, variables in fit.trends.items())
+        )
     if fit.sample:
         lines.append(", ".join(filter(None, [f"Observations: {fit.sample.rows_used:,}", fit.sample.report()])))
     return lines

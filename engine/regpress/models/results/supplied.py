@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from regpress.models.results.equations import ModelEquation, Typesetter, linear_equation
+from regpress.models.results.equations import EquationNotation, ModelEquation, linear_equation
 from regpress.models.results.fit import Fit, FitMethods
 from regpress.models.results.response import Response
 from regpress.models.results.statistics import STATISTICS, Statistic
@@ -12,7 +12,7 @@ from regpress.text.inline import Text
 
 
 class Supplied(FitMethods):
-    """It fits nothing, and claims nothing about how the results were made."""
+    """The estimator of another program's results. It fits nothing, and claims nothing about how they were made."""
 
     name = "supplied"
 
@@ -39,9 +39,12 @@ class Supplied(FitMethods):
         return ("aic", "bic", "log_likelihood", "deviance", "events", "nobs")
 
     def statistic(self, name: str) -> Statistic:
-        """A saved or handed-over fit may bring any statistic, which is then shown by its name."""
+        """Return how a statistic is shown.
+
+        Another program's fit may have any statistic, which is then shown by its name.
+        """
         style: Literal["number", "p_value"] = "p_value" if "p_value" in name else "number"
         return STATISTICS.get(name) or Statistic("models.named_statistic", style, column=name)
 
-    def equations(self, fit: Fit, tex: Typesetter, *, estimates: bool) -> list[ModelEquation]:
+    def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome or "y"), estimates=estimates)]

@@ -29,7 +29,7 @@ def _piece(name: str) -> TermPiece:
 
 
 def term_named(name: str) -> Term:
-    """The term that another program's name stands for, named as regpress would name it."""
+    """Return the term that another program's name stands for, named as regpress would name it."""
     if name in ("_cons", "Intercept", "const", INTERCEPT):
         return Term(INTERCEPT)
     parts = _INTERACTION.split(name.replace(" ** ", "^").replace("**", "^"))
@@ -46,7 +46,7 @@ def supplied_fit(
     statistics: Mapping[str, float | None],
     confidence: float,
 ) -> Fit:
-    """Keeps the numbers that were given, by the names of a `Coefficient`'s fields, and derives the others."""
+    """Return a fit with the given `numbers`, keyed by the fields of `Coefficient`, deriving those that are absent."""
     names = [parameter.name for parameter in parameters]
     if len(set(names)) < len(names):
         raise Fault(

@@ -13,16 +13,16 @@ from regpress.text.inline import Text, joined
 from regpress.text.machine_numbers import with_readers_mark
 
 _COMPARISONS = {">": ">", "<": "<", ">=": "≥", "<=": "≤", "==": "=", "!=": "≠"}
-_HELPERS: dict[str, Callable[[str, str], bool]] = {
+_SELECTORS: dict[str, Callable[[str, str], bool]] = {
     "starts_with": str.startswith,
     "ends_with": str.endswith,
     "contains": str.__contains__,
 }
-_HELPER_CALL = re.compile(rf"""({"|".join(_HELPERS)})\(\s*["']?(.*?)["']?\s*\)""")
-# The second is the last row of an analysis of variance.
-_WORDED_TERMS = {INTERCEPT: "models.intercept", "Residuals": "analyses.residuals"}
+_SELECTOR_CALL = re.compile(rf"""({"|".join(_SELECTORS)})\(\s*["']?(.*?)["']?\s*\)""")
+# "Residuals" is the last row of an analysis of variance.
+_TRANSLATED_TERMS = {INTERCEPT: "models.intercept", "Residuals": "analyses.residuals"}
 _POWERS = {2.0: "models.term_squared", 3.0: "models.term_cubed"}
-_WORDED = ("log", "log10", "diff", "scale", "sqrt")
+_TRANSLATED_FUNCTIONS = ("log", "log10", "diff", "scale", "sqrt")
 _TRANSPARENT = ("I", "(", "factor", "as.factor", "ordered", "relevel", "as.character", "cut")
 # Outcomes of two columns, which are known by one of them: the events, or the time until one.
 _PAIRED = ("cbind", "Surv")
@@ -36,17 +36,17 @@ def _tree(variable: str) -> Tree:
 
 
 def _names_of(piece: TermPiece) -> set[str]:
-    """The piece's variable, and the columns that it is computed from."""
+    """Return the piece's variable, and the columns that it is computed from."""
     return {term_key(name)[0] for name in (piece.variable, *_tree(piece.variable).names())}
 
 
-def _selected(helper: str, text: str, terms: Sequence[Term]) -> list[Term]:
-    test = _HELPERS[helper]
+def _selected(selector: str, text: str, terms: Sequence[Term]) -> list[Term]:
+    test = _SELECTORS[selector]
     return [term for term in terms if test(term.name.replace("`", "").casefold(), text.casefold())]
 
 
 def _named(name: str, terms: Sequence[Term]) -> list[Term]:
-    """The matches of the strictest reading of a name that has any."""
+    """Return the terms that match a name, under the strictest rule that matches any."""
     wanted = term_key(INTERCEPT if name.casefold() in ("intercept", "constant") else name)
     spellings = (wanted, term_key(f"I({name})"), term_key(name))
 
@@ -68,11 +68,14 @@ def _named(name: str, terms: Sequence[Term]) -> list[Term]:
 
 
 def matching(name: str, terms: Sequence[Term]) -> list[Term]:
-    """The terms that a name picks out: a term, a variable's levels or transformations, or starts_with() and its kin."""
+    """Return the terms that a name selects.
+
+    It may name a term, a variable's levels or transformations, or be a selector such as starts_with().
+    """
     if name == "everything()":
         return list(terms)
-    if helper := _HELPER_CALL.fullmatch(name):
-        if found := _selected(helper[1], helper[2], terms):
+    if selector := _SELECTOR_CALL.fullmatch(name):
+        if found := _selected(selector[1], selector[2], terms):
             return found
         raise unknown("term that matches", name, [term.name for term in terms])
     if found := _named(name, terms):
@@ -104,7 +107,7 @@ def _has_parts(term: Term) -> bool:
 
 
 def picked(names: Sequence[str], terms: Sequence[Term]) -> list[Term]:
-    """The terms that these names pick out, in their order and each once."""
+    """Return the terms that these names pick out, in their order and each once."""
     found = []
     faults = Faults()
     for name in names:
@@ -115,7 +118,7 @@ def picked(names: Sequence[str], terms: Sequence[Term]) -> list[Term]:
 
 
 class Labels:
-    """Labels from the spec, over those that came with the data."""
+    """Gives the labels of variables, levels and terms. The spec's labels override those that came with the data."""
 
     def __init__(self, from_spec: Mapping[str, Text], *from_files: Mapping[str, str]) -> None:
         files = {name: Text.literal(label) for labels in from_files for name, label in labels.items()}
@@ -134,25 +137,28 @@ class Labels:
         return self.exact.get(f"{variable}.{level}") or Text.literal(shown)
 
     def group(self, variable: str, level: str) -> Text:
-        """A level as a heading. One that says nothing by itself, such as "yes", follows its variable's label."""
+        """Return a level's label for use as a heading.
+
+        One that says nothing by itself, such as "yes", follows its variable's label.
+        """
         says_nothing = level.lower() in ("yes", "no", "true", "false", "0", "1")
         if f"{variable}.{level}" in self.exact or not says_nothing:
             return self.level(variable, level)
         return self.expression(variable) + ": " + self.level(variable, level)
 
     def part_of_model(self, level: str, split: str) -> Text:
-        """Which of a model's several fits this is: a group of the column `split`, or else an outcome."""
+        """Return the label of one of a model's several fits: a group of the column `split`, or else an outcome."""
         # The steps of sw() are known by their numbers, which would say nothing as headings.
         if not level or (level.isdigit() and not split):
             return Text()
         return self.group(split, level) if split else self.expression(level)
 
     def expression(self, source: str) -> Text:
-        """A variable of a formula, with its columns' labels in place of their names where that reads well."""
+        """Return the label of a formula's variable, built from its columns' labels where that reads well."""
         return self.get(source) or self._derived(_tree(source)) or Text.literal(_bare(source))
 
     def _derived(self, node: Tree) -> Text | None:
-        """A label for a call on a labelled column; None where there is no such label, or no good way to say it."""
+        """Return a label for a call on a labelled column, or None if there is no label or no good wording."""
         if label := self.get(node.text):
             return label
         if not isinstance(node, Call) or not node.args:
@@ -175,7 +181,7 @@ class Labels:
             return inner + f" {_COMPARISONS[node.function]} {with_readers_mark(number.text)}"
         if node.function in ("lag", "lead") and len(others) <= 1:
             return phrase(f"models.term_{node.function}", label=inner, periods=others[0].text if others else 1)
-        if node.function in _WORDED and not others:
+        if node.function in _TRANSLATED_FUNCTIONS and not others:
             return phrase(f"models.term_{node.function}", label=inner)
         return None
 
@@ -203,7 +209,10 @@ class Labels:
         return label if piece.level == "TRUE" else label + ": " + self.level(column, piece.level)
 
     def parameter(self, parameter: Parameter, outcome: str) -> Text:
-        """A parameter within its equation. A threshold is named by the two levels of the outcome that it divides."""
+        """Return a parameter's label within its equation.
+
+        A threshold is named by the two levels of the outcome that it divides.
+        """
         levels = parameter.term.name.split("|")
         if parameter.role == "threshold" and len(levels) == 2 and not self.get(parameter.term.name):
             return joined(" | ", (self.level(outcome, level) for level in levels))
@@ -212,8 +221,8 @@ class Labels:
     def term(self, term: Term) -> Text:
         if label := self.get(term.name):
             return label
-        if term.name in _WORDED_TERMS:
-            return Text.literal(word(_WORDED_TERMS[term.name]))
+        if term.name in _TRANSLATED_TERMS:
+            return Text.literal(word(_TRANSLATED_TERMS[term.name]))
         labels = [self._piece(piece) for piece in term.pieces]
         if not any(labels):
             return Text.literal(self._plain(term))
@@ -221,13 +230,13 @@ class Labels:
         return joined(" × ", (label or Text.literal(name) for label, name in zip(labels, plain)))
 
     def term_named(self, name: str) -> Text:
-        """For a term that is known only by its name, as in the rows of an analysis."""
+        """Return the label of a term that is known only by its name, as in the rows of an analysis."""
         pieces = () if "::" in name else tuple(map(TermPiece, name.split(":")))
         return self.term(Term(name, pieces))
 
     @staticmethod
     def _plain(term: Term) -> str:
-        """The term as R names it, but without I() around arithmetic or backticks around names."""
+        """Return the term as R names it, but without I() around arithmetic or backticks around names."""
         if term.indexed or not term.pieces:
             return _bare(term.name)
         if any(piece.column is not None for piece in term.pieces):
@@ -241,6 +250,6 @@ def _bare(source: str) -> str:
 
 
 def term_key(name: str) -> tuple[str, ...]:
-    """Equal for the ways of writing one term."""
+    """Return a key that is equal for all the ways of writing one term."""
     plain = "".join(name.split()).replace("`", "").replace("'", '"').casefold()
     return tuple(sorted(plain.replace("::", "\0").split(":")))

@@ -53,15 +53,15 @@ _STATISTICS = {
 }
 # A decimal point stays, so that a column of the 25% quantile is not taken for the 2.5%.
 _PUNCTUATION = re.compile(r"(?!(?<=\d)\.\d)[\W_]")
-# In the glance of a linear model.
+# The columns of the F test in the glance of a linear model.
 _F_TEST = {"f_statistic": ("statistic",), "f_p_value": ("pvalue",)}
 
 
 def _columns(frame: Frame, spellings: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
     plain = {_PUNCTUATION.sub("", column).casefold(): column for column in frame.columns}
     found = {}
-    for key, own in spellings.items():
-        if present := [spelling for spelling in own if spelling in plain]:
+    for key, alternatives in spellings.items():
+        if present := [spelling for spelling in alternatives if spelling in plain]:
             found[key] = plain[present[0]]
     return found
 
@@ -126,7 +126,7 @@ def _agree(given: Floats, derived: Floats, tolerance: float) -> bool:
 
 
 def _implied_df(numbers: Mapping[str, Floats]) -> float:
-    """The degrees of freedom of the t that gives exactly these p-values, so that intervals agree with them."""
+    """Return the degrees of freedom of the t that gives exactly these p-values, so that intervals agree with them."""
     from scipy.special import stdtridf
 
     solved = stdtridf(numbers["p_value"] / 2, -np.abs(numbers["estimate"] / numbers["std_error"]))
@@ -137,7 +137,10 @@ def _implied_df(numbers: Mapping[str, Floats]) -> float:
 
 
 def _interval_level(numbers: Mapping[str, Floats], stated: float) -> float:
-    """A file does not say what level its intervals have. If they are as wide as those of a usual level, that is it."""
+    """Return the usual confidence level that matches the width of the file's intervals, or else `stated`.
+
+    A file does not say what level its intervals have.
+    """
     if "conf_high" not in numbers or "conf_low" not in numbers:
         return stated
     df = np.nan_to_num(numbers.get("df", np.inf), nan=np.inf, posinf=np.inf)
@@ -159,10 +162,10 @@ def from_tidy(
     *,
     exponentiated: bool | None = None,
 ) -> Fit:
-    """A fit from a row for each term and, in `glance` or beside those rows, the model's statistics."""
+    """Return a fit from a row for each term. The model's statistics are in `glance`, or beside those rows."""
     names = _columns(frame, _NAMES)
     numbers = {key: frame[column].numbers() for key, column in _columns(frame, _NUMBERS).items()}
-    # Where a file has both, its tests rest on the robust errors.
+    # Where a file has both, its tests use the robust errors.
     is_robust = "robust_error" in numbers
     if is_robust:
         numbers["std_error"] = numbers.pop("robust_error")

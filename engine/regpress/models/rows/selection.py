@@ -32,7 +32,7 @@ GroupRule = tuple[str, Callable[[Groups, Mask], Mask]]
 
 
 def reason_text(reason: str) -> str:
-    """Why rows were dropped, in words that follow a count."""
+    """Return why rows were dropped, in words that follow a count."""
     return word(f"models.dropped_{reason}" if reason in _REASONS else reason)
 
 
@@ -50,7 +50,7 @@ class Sample:
     complete: str = ""
 
     def report(self) -> str:
-        """What was lost, leaving aside what the spec asked to leave out."""
+        """Return a sentence that counts the dropped rows by reason, except those that the spec left out."""
         lost = {reason: count for reason, count in self.dropped.items() if reason not in _CHOSEN}
         if not lost:
             return ""
@@ -66,7 +66,7 @@ class Sample:
 
 
 def reasons_in(samples: Iterable[Sample]) -> list[str]:
-    """Every reason for which one of these samples lost rows, in the order for a table."""
+    """Return every reason for which one of these samples lost rows, in the order for a table."""
     found = dict.fromkeys(reason for sample in samples for reason in sample.dropped)
     return sorted(found, key=lambda reason: _REASONS.index(reason) if reason in _REASONS else len(_REASONS))
 
@@ -77,7 +77,7 @@ class Candidates:
 
     structure: Structure
     workspace: Workspace
-    # By their text.
+    # The variables' values, by their text.
     values: Mapping[str, Vector]
 
     @property
@@ -89,7 +89,7 @@ class Candidates:
         return self.values[self.outcome_name]
 
     def outcome_values(self, read_outcome: Callable[[str, Vector], Outcome], selection: "Selection") -> Floats:
-        """The outcome as the estimator reads it, with zeros in the rows that are no longer in the running."""
+        """Return the outcome as the estimator reads it, with zeros in the rows that have been dropped."""
         values = np.zeros(selection.rows)
         values[selection.mask] = read_outcome(self.outcome_name, self.outcome.take(selection.mask)).values
         return values
@@ -110,7 +110,7 @@ class Candidates:
 
 
 class Selection:
-    """The rows still in the running. `kept` is None while that is all of them."""
+    """The rows that have not been dropped so far. `kept` is None while that is all of them."""
 
     def __init__(self, rows: int) -> None:
         self.rows = rows
@@ -131,9 +131,12 @@ class Selection:
             return "all"
         return hashlib.sha256(np.packbits(self.kept).tobytes()).hexdigest()[:16]
 
-    def drop(self, reason: str, culprits: Mapping[str, Mask | np.bool_]) -> int:
-        """Drop the rows that any culprit marks, and say how many. A culprit is a variable's name, or ''."""
-        hits = {name: hit for name, rows in culprits.items() if (hit := rows & self.mask).any()}
+    def drop(self, reason: str, masks: Mapping[str, Mask | np.bool_]) -> int:
+        """Drop the rows that any of the masks marks, and return how many.
+
+        Each mask's key is a variable's name, or ''.
+        """
+        hits = {name: hit for name, rows in masks.items() if (hit := rows & self.mask).any()}
         if not hits:
             return 0
         lost = np.any(list(hits.values()), axis=0)
@@ -145,7 +148,10 @@ class Selection:
         return count
 
     def drop_unusable(self, values: Mapping[str, Vector], undefined: Mapping[str, Mask]) -> None:
-        """`undefined` marks NaNs that arithmetic made from present values, such as log(-1)."""
+        """Drop the rows with missing or infinite values.
+
+        `undefined` marks NaNs that arithmetic made from present values, such as log(-1).
+        """
         with np.errstate(all="ignore"):
             flawed = {
                 name: value.values.reshape(self.rows, -1)
@@ -173,10 +179,10 @@ class Selection:
 
     def _drop_by_rule(self, effects: Mapping[str, Groups], factors: Mapping[str, Groups], rule: GroupRule) -> int:
         reason, marks = rule
-        culprits = {}
+        masks = {}
         for name, groups in {**effects, **factors}.items():
             marked = marks(groups, self.mask)
             # A factor with one level left would be no term at all. That is separation, and is refused as such.
             if name in effects or (~marked).sum() > 1:
-                culprits[name] = marked[groups.codes]
-        return self.drop(reason, culprits)
+                masks[name] = marked[groups.codes]
+        return self.drop(reason, masks)

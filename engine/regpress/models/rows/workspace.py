@@ -1,4 +1,4 @@
-"""Work that the models of one dataset share."""
+"""Evaluates variables and caches the work that the models of one dataset share."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
@@ -28,7 +28,10 @@ class Workspace:
         self._caches: dict[str, dict[Hashable, Any]] = {}
 
     def shared(self, kind: str, key: Hashable, make: Callable[[], T], keep: int = 1) -> T:
-        """Remember the last `keep` things of a kind; they are as large as the data."""
+        """Return the cached value for `key`, calling `make` if there is none.
+
+        Only the last `keep` values of a kind are kept, since they are as large as the data.
+        """
         cache = self._caches.setdefault(kind, {})
         if key not in cache:
             while len(cache) >= keep:
@@ -37,7 +40,7 @@ class Workspace:
         return cache[key]
 
     def variable(self, node: Tree, warn: Warn) -> Vector:
-        """An expression over all rows, as R computes terms before it takes a subset."""
+        """Evaluate an expression over all rows, as R computes terms before it takes a subset."""
         if isinstance(node, Name) and node.name in self.frame.columns:
             return self.frame.columns[node.name]
         value = evaluate(node, replace(self.scope, warn=warn))
@@ -54,7 +57,10 @@ class Workspace:
         return Vector(value.numbers(), names=value.names)
 
     def groups(self, nodes: Sequence[Tree], rows: Mask | slice = slice(None), fingerprint: Hashable = "all") -> Groups:
-        """The combinations of these variables in some rows, which the fingerprint tells from other rows."""
+        """Return the groups that these variables form in some rows.
+
+        `fingerprint` identifies those rows in the cache.
+        """
 
         def make() -> Groups:
             columns = [self.variable(node, ignore) for node in nodes]

@@ -22,7 +22,7 @@ _EARLY_YEAR = 1000
 # A cohort that follows the last period by this many times the data's length, as 9999 does, is a code too.
 _FAR_OFF = 5
 # Shorter data count as this long, since a real cohort may follow two periods by ten.
-_LEAST_LENGTH = 10
+_MIN_LENGTH = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Adoption:
     # The cohort's column, which names the cohorts, and its expression.
     written: Vector
     name: str
-    # The periods and cohorts are the columns' own numbers, and not ranks of dates.
+    # Whether the periods and cohorts are the columns' own numbers, and not ranks of dates.
     is_plain: bool
     # The rows whose cohort is missing, and those that have a code for never treated, such as 0, "never" or 9999.
     is_missing: Mask
@@ -57,7 +57,7 @@ class Adoption:
         )
 
     def until(self, last_period: float) -> "Adoption":
-        """With the cohorts that come after this period as never treated."""
+        """Return a copy in which the cohorts after this period count as never treated."""
         return replace(self, cohorts=np.where(self.cohorts > last_period, np.inf, self.cohorts))
 
     def cohort_name(self, cohort: float) -> str:
@@ -73,7 +73,7 @@ class Adoption:
             raise self.cohort_varies()
 
     def check_no_unknown_cohort(self, rows: Mask) -> None:
-        """Refuse missing cohorts among these rows if others mark the never treated with a code."""
+        """Raise a fault if some of these rows lack a cohort while others mark the never treated with a code."""
         if self.is_missing[rows].any() and self.has_code_for_never[rows].any():
             raise Fault(
                 "unknown_cohort",
@@ -101,7 +101,10 @@ class Adoption:
         )
 
     def drop_without_comparison(self, selection: Selection) -> None:
-        """Where every unit is treated in the end, the last cohort is the comparison until its own turn comes."""
+        """Drop the periods from the last cohort's treatment on, if every unit is treated in the end.
+
+        Until then, the last cohort is the comparison group.
+        """
         if selection.used:
             selection.drop(NO_COMPARISON, {"": self.periods >= self.cohorts[selection.mask].max()})
 
@@ -121,7 +124,7 @@ def _without_words_for_never(cohort: Vector) -> Vector:
 
 
 def _is_packed(periods: Floats) -> bool:
-    """Whether these are numbers such as 20204, 202012 or 20201231, whose differences do not count periods."""
+    """Return whether these are numbers such as 20204, 202012 or 20201231, whose differences do not count periods."""
     return any(are_years_with_parts(periods, base, parts) for base, parts in ((10, 4), (100, 12), (10_000, 1231)))
 
 
@@ -140,7 +143,10 @@ def _coded_as_never(cohorts: Floats, periods: Floats, name: str) -> Mask:
 
 
 def read_adoption(cohort: Tree, period: Tree, workspace: Workspace) -> Adoption:
-    """Over all of a dataset's rows. Where the periods run through 0, a cohort of 0 is left for the caller to judge."""
+    """Return the period and the cohort of all of a dataset's rows.
+
+    Where the periods run through 0, a cohort of 0 is left for the caller to judge.
+    """
     column = _one_column(cohort, workspace)
     written = _without_words_for_never(column)
     timeline = read_timeline(_one_column(period, workspace), numbers_are_plain=True)
@@ -167,7 +173,7 @@ def read_adoption(cohort: Tree, period: Tree, workspace: Workspace) -> Adoption:
     is_number = timeline.tick == "number"
     is_never = _coded_as_never(starts.ticks, periods, cohort.text) if is_number else np.isnan(starts.ticks)
     cohorts = np.where(is_never, np.inf, starts.ticks)
-    length = max(float(np.nanmax(periods) - np.nanmin(periods)), _LEAST_LENGTH)
+    length = max(float(np.nanmax(periods) - np.nanmin(periods)), _MIN_LENGTH)
     is_far_off = starts.ticks > np.nanmax(periods) + _FAR_OFF * length
     # Where every cohort is that far off, the periods are counted from treatment and the cohorts are not.
     is_far_off &= (~is_never & ~is_far_off).any()

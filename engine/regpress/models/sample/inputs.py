@@ -12,7 +12,7 @@ from regpress.spec.params import is_parameter
 
 
 def sample_inputs(data: ModelData, design: Design) -> dict[str, Vector]:
-    """The sample's values of the columns that the design's variables are computed from."""
+    """Return the sample's values of the columns that the design's variables are computed from."""
     nodes = input_nodes(design)
     return {name: data.column(node) for name, (node, _) in nodes.items() if not _is_constant(name, data)}
 
@@ -23,8 +23,8 @@ def _is_constant(name: str, data: ModelData) -> bool:
     return name in BUILT_IN or is_parameter(name, data.workspace.scope.params)
 
 
-def remembered(data: ModelData, design: Design) -> dict[str, Vector]:
-    """The constants that this model's variables learnt from the data, and the parameters that they read."""
+def learned_constants(data: ModelData, design: Design) -> dict[str, Vector]:
+    """Return the constants that this model's variables learnt from the data, and the parameters that they read."""
     scope = data.workspace.scope
     variables = design.variables()
     memory = {}
@@ -37,7 +37,7 @@ def remembered(data: ModelData, design: Design) -> dict[str, Vector]:
     return memory | {name: scope.lookup(name) for name in parameters}
 
 
-def _described(value: Vector, *, as_factor: bool) -> Input:
+def _summarize_input(value: Vector, *, as_factor: bool) -> Input:
     if not as_factor:
         value = value.as_codes()
     values = value.values
@@ -59,7 +59,9 @@ def described_inputs(data: ModelData, design: Design) -> dict[str, Input]:
 
     def described(node: Tree, as_factor: bool) -> Input:
         key = (node.text, as_factor, data.rows_key[0])
-        return data.workspace.shared("input", key, lambda: _described(data.column(node), as_factor=as_factor), keep=100)
+        return data.workspace.shared(
+            "input", key, lambda: _summarize_input(data.column(node), as_factor=as_factor), keep=100
+        )
 
     return {
         name: described(node, as_factor)

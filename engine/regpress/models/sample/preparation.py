@@ -13,7 +13,7 @@ from regpress.expressions.parser import Expression, parse
 from regpress.expressions.syntax import Call, Name, Tree
 from regpress.expressions.vector import Floats, Mask, Vector, number
 from regpress.models.formula.design import Coder, Term, columns_of
-from regpress.models.formula.rewriting import MOST_FITS, check_fit_count, is_stepwise, stepwise, with_outcome
+from regpress.models.formula.rewriting import MAX_FITS, check_fit_count, is_stepwise, stepwise, with_outcome
 from regpress.models.formula.structure import Structure, structure_of
 from regpress.models.numerics.absorption import Absorber, Effect
 from regpress.models.numerics.effects_rank import effects_rank
@@ -35,7 +35,7 @@ class Variant:
     level: str
     formula: str
     rows: Mask | None = None
-    # None for the model's own.
+    # This is None unless it differs from the model's estimator.
     estimator: EstimatorTraits | None = None
 
     def within(self, level: str) -> "Variant":
@@ -96,11 +96,11 @@ class ModelData:
         return columns_of(terms, self.values, len(self.y))
 
     def column(self, node: Tree) -> Vector:
-        """Any expression of the dataset's columns, in the sample."""
+        """Evaluate an expression of the dataset's columns, and return its values in the sample."""
         return self.workspace.variable(node, ignore).take(self.rows)
 
     def groups(self, nodes: Sequence[Tree]) -> Groups:
-        """The combinations of these expressions, in the sample."""
+        """Return the groups that these expressions form in the sample."""
         return self.workspace.groups(nodes, self.rows, self.rows_key[0])
 
     @property
@@ -126,7 +126,7 @@ class ModelData:
 
     @property
     def absorber(self) -> Absorber:
-        """For the model's effects and weights. Models that have the same ones share it."""
+        """The absorber of the model's effects and weights. Models that have the same ones share it."""
         key = (self._effects_key, self.rows_key)
         return self.workspace.shared("absorber", key, lambda: Absorber(self.absorbed, self.weights))
 
@@ -143,7 +143,7 @@ class ModelData:
 
     @cached_property
     def unnested_rank(self) -> int:
-        """The same without the constants of the effects that are nested in a cluster variable, as in fixest."""
+        """The rank of the fixed effects without the constants of those nested in a cluster variable, as in fixest."""
         clusters = self.clusters.values()
         counted = [groups for groups in self.effects.values() if not any(map(groups.is_nested_in, clusters))]
         if len(counted) == len(self.effects):
@@ -171,7 +171,9 @@ def variants(model: Model, workspace: Workspace, warn: Warn) -> list[Variant]:
         ]
     if estimators := model.estimator.several():
         check_fit_count(len(fits) * len(estimators))
-        fits = [replace(fit.within(level), estimator=own) for fit in fits for level, own in estimators.items()]
+        fits = [
+            replace(fit.within(level), estimator=estimator) for fit in fits for level, estimator in estimators.items()
+        ]
     if model.split is None:
         return fits
     groups = _split_groups(model, model.split, workspace, warn)
@@ -189,12 +191,12 @@ def _split_groups(model: Model, split: Expression, workspace: Workspace, warn: W
             raise InsufficientDataError(
                 "split_without_rows", "no row has a value of {split}; check `where`", split=split
             )
-        if len(levels) > MOST_FITS:
+        if len(levels) > MAX_FITS:
             raise Fault(
                 "split_levels",
                 "`split` has {count:,} levels and takes 1 to {limit}; group them with cut()",
                 count=len(levels),
-                limit=MOST_FITS,
+                limit=MAX_FITS,
             )
     if absent := int(asked.missing.sum()):
         warn(
@@ -213,7 +215,7 @@ def _where(where: Expression, workspace: Workspace, warn: Warn) -> Mask:
 def _evaluated(
     model: Model, estimator: EstimatorTraits, structure: Structure, workspace: Workspace, warn: Warn
 ) -> dict[str, Vector]:
-    """Every column that a row must have, over all rows."""
+    """Return every variable that a row must have, evaluated over all rows."""
     in_formula = list(structure.variables.values())
     in_formula += [node for effect in structure.effects.values() for node in effect.variables + effect.trends]
     in_formula += estimator.variables(tuple(structure.regressors.special_terms))
@@ -247,7 +249,7 @@ def _evaluated(
 
 
 def _undefined(structure: Structure, workspace: Workspace) -> dict[str, Mask]:
-    """For each variable with a logarithm, root or ratio, the rows where it had all its inputs."""
+    """Return, for each variable with a logarithm, root or ratio, the rows in which none of its inputs is missing."""
     found = {}
     for text, node in structure.variables.items():
         functions = {part.function for part in node.walk() if isinstance(part, Call)}
@@ -282,7 +284,7 @@ def _rows_asked_for(model: Model, variant: Variant, workspace: Workspace, warn: 
 
 
 def _weights(expression: Expression, value: Vector, selection: Selection, workspace: Workspace) -> Floats:
-    """The weights of all rows. Rows of zero weight leave the selection."""
+    """Return the weights of all rows, and drop the rows of zero weight from the selection."""
     with blame(expression):
         check_refusal_codes(expression.tree, workspace.scope, selection.mask)
         if value.is_matrix:
@@ -386,14 +388,19 @@ def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, wi
         offsets=tuple(node.text for node in structure.regressors.offsets),
         values=used,
         levels=coder.levels,
-        effects={name: workspace.groups(own.variables, rows, fingerprint) for name, own in absorbed.items()},
+        effects={name: workspace.groups(effect.variables, rows, fingerprint) for name, effect in absorbed.items()},
         trends=trends,
-        clusters={own.tree.text: workspace.groups([own.tree], rows, fingerprint) for own in model.se.cluster},
+        clusters={
+            cluster.tree.text: workspace.groups([cluster.tree], rows, fingerprint) for cluster in model.se.cluster
+        },
     )
 
 
-def refreshed(data: ModelData, workspace: Workspace) -> ModelData | None:
-    """The same model on a redrawn dataset, if only numbers changed that cannot alter its rows or terms; else None."""
+def reuse_model_data(data: ModelData, workspace: Workspace) -> ModelData | None:
+    """Return the model's data for a redrawn dataset without preparing it again.
+
+    Return None unless the only changes are to numbers that cannot alter its rows or terms.
+    """
     model = data.model
     old = data.workspace.frame.columns
     new = workspace.frame.columns

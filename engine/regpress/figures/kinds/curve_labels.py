@@ -1,4 +1,4 @@
-"""A reader's words for what an analysis of predictions, slopes or a forecast holds."""
+"""Titles and labels for the figure of an analysis of predictions, slopes or a forecast."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
 from regpress.expressions.vector import Vector
 from regpress.figures.ordering import natural_order
-from regpress.figures.rows import Rows, worded
+from regpress.figures.rows import Rows, label_column
 from regpress.models.results.terms import Labels
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
@@ -16,7 +16,7 @@ DIVIDING = ("outcome", "term", "contrast", "model")
 
 
 def scale_name(provenance: Provenance) -> str:
-    """Which of the catalogue's entries names what was predicted; empty for the outcome's mean."""
+    """Return the name of the predicted quantity as the catalogue's keys have it, or "" for the outcome's mean."""
     if provenance.scale == "link" and provenance.link != "identity":
         return provenance.link if provenance.link in ("logit", "probit", "log") else "link"
     return provenance.quantity if provenance.quantity in ("probability", "risk", "odds", "quantile") else ""
@@ -39,8 +39,8 @@ def _in_natural_order(column: Vector) -> Vector:
     return column.relevelled(natural_order(column.used_levels())) if column.kind == "text" else column
 
 
-class CurveWords:
-    """A reader's words for the values of an analysis's columns."""
+class CurveLabels:
+    """Gives the titles of an analysis's columns and the labels of their values."""
 
     def __init__(self, rows: Rows, provenance: Provenance) -> None:
         self.rows = rows
@@ -76,12 +76,15 @@ class CurveWords:
         return len({name.partition(".")[0] for name in self.provenance.models.values()}) == 1
 
     def _split(self) -> str:
-        """The column whose groups the fits are, if they are those of one model."""
+        """Return the `split` column if all the fits are those of one model, and otherwise ""."""
         first = next(iter(self.provenance.models.values()))
         return str(self.inputs.model(first).split or "") if self._is_one_model() else ""
 
     def _model(self, heading: str) -> Text:
-        """One model's several fits go by what sets them apart, unless the spec gave them a name."""
+        """Return a fit's label.
+
+        The fits of one model are labelled by what distinguishes them, unless the spec names them.
+        """
         if self.provenance.models.get(heading) != heading or not self._is_one_model() or self.labels.get(heading):
             return self.labels.column(heading)
         fit = self.inputs.fits(heading)[0]
@@ -90,7 +93,7 @@ class CurveWords:
         )
 
     def column(self, frame: Frame, names: list[str], *, is_heading: bool = False) -> Vector:
-        """Each row's values of these columns, as one label."""
+        """Return a column that joins each row's values of these columns into one label."""
         pieces = []
         for name in names:
             words = {level: self.level(name, level, is_heading=is_heading) for level in frame[name].used_levels()}
@@ -98,4 +101,4 @@ class CurveWords:
         separator = ": " if names == ["term", "contrast"] else ", "
         labels = [joined(separator, filter(None, row)) for row in zip(*pieces)]
         order = np.lexsort([_in_natural_order(frame[name]).values for name in reversed(names)])
-        return worded([labels[row] for row in order]).take(np.argsort(order))
+        return label_column([labels[row] for row in order]).take(np.argsort(order))

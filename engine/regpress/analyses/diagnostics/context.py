@@ -1,4 +1,4 @@
-"""What a diagnostic test is given, and what it gives."""
+"""The argument and the result of a diagnostic test."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from regpress.notices.notice import Warn
 
 
 class Result(NamedTuple):
-    """One row. What a test does not have is missing."""
+    """One row of a test's results. A number that the test does not have is NaN."""
 
     statistic: float
     df1: float = math.nan
@@ -37,8 +37,8 @@ class Result(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Subject:
-    """One fit under one test."""
+class DiagnosticContext:
+    """The fit that a diagnostic test examines, with its data and the test's name and options."""
 
     test: str
     fit: Fit
@@ -48,7 +48,7 @@ class Subject:
     warn: Warn
 
     def least_squares(self) -> LinearEstimate:
-        """The estimate, for a test that reads the residuals of least squares."""
+        """Return the least-squares estimate. Raise a fault if the model has another estimator or fits perfectly."""
         if not self.fit.estimator.is_least_squares:
             raise Fault(
                 "test_needs_least_squares",

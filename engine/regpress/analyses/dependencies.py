@@ -1,10 +1,10 @@
-"""The datasets, analyses and models that a dataset is made from."""
+"""Finds the datasets, analyses and models that a dataset depends on."""
 
 from regpress.analyses.inputs import Inputs
 from regpress.spec.parts import DataName, ModelName
 
 
-class Ancestry:
+class DatasetDependencies:
     """Follows the spec's references back from a dataset or an analysis. Models read from `results` are constants."""
 
     def __init__(self, inputs: Inputs) -> None:
@@ -22,7 +22,7 @@ class Ancestry:
         return named + [str(self.inputs.model(model).data) for model in self.models_read(name)]
 
     def frames(self, name: str) -> list[str]:
-        """Return every dataset and analysis that this one is made from, each after its own, and then this one."""
+        """Return every dataset and analysis that this one depends on, in dependency order, followed by this one."""
         if name not in self._frames:
             earlier = [older for parent in self.frames_read(name) for older in self.frames(parent)]
             self._frames[name] = list(dict.fromkeys([*earlier, name]))
