@@ -136,15 +136,15 @@ def short_bootstrap(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> list[
 def _datasets(part: MonteCarlo, replicator: Replicator, writer: Writer) -> list[str]:
     """The statements that make one replication's datasets, and its true values."""
     statements = []
-    for name, recipe in replicator.simulator.recipes.items():
-        if recipe.seed is not None and not recipe.is_redrawn:
+    for name, generator in replicator.simulator.generators.items():
+        if generator.seed is not None and not generator.is_redrawn:
             raise Unrepeatable(f"it makes {name} again with the same draws, between draws that are new")
-        trees = [expression.tree for expression in (recipe.spec.simulate or {}).values()]
+        trees = [expression.tree for expression in (generator.spec.simulate or {}).values()]
         if part.vary and any(call_to(node, "n", "row_number") for tree in trees for node in tree.walk()):
             raise Unrepeatable(f"{name} counts its rows with a function that R has only within a verb")
         preparation, rows = dataset_body(name, writer.translation, writer.chunk, given=list(part.vary))
         variable = writer.translation.frame(name)
-        if recipe.is_read:
+        if generator.is_read:
             statements += [*preparation, f"{variable} <- {rows}"]
         else:
             statements.append(f"{variable} <- {local([*preparation, rows])}")
@@ -275,7 +275,7 @@ def _verdicts(confidence: float) -> list[str]:
 
 
 def _seeding(replicator: Replicator, writer: Writer) -> str:
-    redrawn = next(recipe for recipe in replicator.simulator.recipes.values() if recipe.is_redrawn)
+    redrawn = next(generator for generator in replicator.simulator.generators.values() if generator.is_redrawn)
     assert redrawn.spec.seed is not None
     # Translated only to note the parameters that it reads.
     writer.to_r(redrawn.spec.seed.tree)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from regpress.analyses.base import Headed
+from regpress.analyses.base import ModelList
 from regpress.data.frame import Frame
 from regpress.r_export import r_code as r
 from regpress.r_export.chunk import Chunk
@@ -37,12 +37,12 @@ class Writer:
         """A local variable that hides none of the spec's."""
         return self.translation.variable("local", wanted)
 
-    def fits(self, models: Headed) -> list[tuple[str, ScriptFit]]:
+    def fits(self, models: ModelList) -> list[tuple[str, ScriptFit]]:
         """Each fit with its name in the `model` column."""
         fitted = [own for _, name in models for own in self.translation.fits(name)]
         return [(heading, own) for (heading, _), own in zip(models.fits(self.translation.inputs), fitted)]
 
-    def by_model(self, models: Headed, rows_of: Callable[[ScriptFit], str]) -> str:
+    def by_model(self, models: ModelList, rows_of: Callable[[ScriptFit], str]) -> str:
         parts = [f"{r.name(heading)} = {rows_of(fitted)}" for heading, fitted in self.fits(models)]
         return self.helper("stack_models", *parts)
 

@@ -8,14 +8,14 @@ from regpress.figures.geoms.bars import Bars, Bins, Boxes
 from regpress.figures.geoms.lines import Areas, Band, Lines
 from regpress.figures.geoms.points import Marks, Points, Segments, Whiskers
 from regpress.figures.geoms.rules import Guides, Sloped
-from regpress.figures.geoms.text import Words
+from regpress.figures.geoms.text import TextLabels
 from regpress.figures.layer import Layer
 from regpress.figures.layers.base import LayerSpec
 from regpress.figures.layers.function import AxisExpression
 from regpress.figures.layers.points import TextLayer
 from regpress.figures.stats.bins import BinCounts, BinMeans
 from regpress.figures.stats.distribution import KernelDensity
-from regpress.figures.stats.function import Traced
+from regpress.figures.stats.function import FunctionCurve
 from regpress.figures.stats.smooth import Smoother
 from regpress.r_export import r_code as r
 from regpress.r_export.figures.geometry import Geometry, rounded
@@ -32,7 +32,7 @@ class LayerTranslator(Mapper):
         source = self.with_facet(layer, source)
         if not any(series.layer is layer for series in self.built.series):
             return []
-        if isinstance(layer.stat, Traced):
+        if isinstance(layer.stat, FunctionCurve):
             return self._function(layer, layer.stat, source)
         words = {"label": self._words(layer, spec, source)} if isinstance(spec, TextLayer) else {}
         base = self.styled(layer, self.mapped(layer, source, words))
@@ -46,7 +46,7 @@ class LayerTranslator(Mapper):
 
     @staticmethod
     def _words(layer: Layer, spec: TextLayer, source: FigureSource) -> str:
-        assert isinstance(layer.geom, Words)
+        assert isinstance(layer.geom, TextLabels)
         is_fixed = layer.mapping["x"].is_constant and layer.mapping["y"].is_constant
         if is_fixed and not spec.makes_text and spec.label not in source.to_r.frame.columns:
             return r.strings(map(plain, layer.geom.words))
@@ -66,7 +66,7 @@ class LayerTranslator(Mapper):
             middle = "position = position_stack(vjust = 0.5, reverse = TRUE)"
             group = base.aesthetics.get("group") or base.aesthetics["colour"]
             return base.without("colour").as_("geom_text", middle, "size = 3", group=group)
-        if isinstance(geom, Words):
+        if isinstance(geom, TextLabels):
             return base.as_("geom_text", "vjust = -0.6", "size = 3", "show.legend = FALSE")
         if isinstance(geom, Whiskers):
             return base.as_("geom_pointrange" if geom.has_marks else "geom_linerange", *lying)
@@ -181,7 +181,7 @@ class LayerTranslator(Mapper):
         axis = {source.tree(name).text: along for name in formula.names_of_axis} | {"x": along}
         return source.translator(tree, axis | of_data)(tree)
 
-    def _function(self, layer: Layer, stat: Traced, source: FigureSource) -> list[Geometry]:
+    def _function(self, layer: Layer, stat: FunctionCurve, source: FigureSource) -> list[Geometry]:
         x = np.concatenate([series.columns["x"] for series in self.built.series if series.layer is layer])
         ends = np.array([x.min(), x.max()])
         groupings = self.groupings(layer, source)

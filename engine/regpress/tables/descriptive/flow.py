@@ -1,6 +1,6 @@
 """How many rows each model read, lost and used."""
 
-from regpress.analyses.base import Headed
+from regpress.analyses.base import ModelList
 from regpress.analyses.inputs import Inputs
 from regpress.models.results.fit import Fit
 from regpress.models.rows.selection import Sample, reason_text, reasons_in
@@ -22,7 +22,7 @@ def _sample_of(fit: Fit) -> Sample:
 class SampleFlow(TableSpec):
     """Rows read, lost for each reason, and used."""
 
-    models: Headed = key(..., "The columns: a list of models, or `heading: model`.")
+    models: ModelList = key(..., "The columns: a list of models, or `heading: model`.")
 
     def check(self) -> None:
         super().check()

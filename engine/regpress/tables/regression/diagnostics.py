@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from regpress.analyses.diagnostics import TESTS, test_name
-from regpress.analyses.diagnostics.subject import Result, Subject
+from regpress.analyses.diagnostics.context import DiagnosticContext, Result
 from regpress.models.results.summary import confidence_levels
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
@@ -31,7 +31,7 @@ def _results(name: str, column: Column, warn: Warn) -> list[Result]:
             name=column.model,
         )
     test = TESTS[name].load()
-    return test(Subject(name, column.fit, data, lags=1, warn=warn))
+    return test(DiagnosticContext(name, column.fit, data, lags=1, warn=warn))
 
 
 def confidence_set_cell(intervals: Sequence[tuple[float, float]], notation: Notation) -> Cell:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from regpress.analyses.base import Headed
+from regpress.analyses.base import ModelList
 from regpress.analyses.inputs import Inputs
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
@@ -26,7 +26,7 @@ class PanelSpec(PanelOptions):
     """One panel of a `stack`. Its keys replace the table's."""
 
     shorthand = "models"
-    models: Headed = key(..., "The panel's columns: a list of models, or `heading: model`.")
+    models: ModelList = key(..., "The panel's columns: a list of models, or `heading: model`.")
 
 
 def _with_models_key(raw: Any) -> Any:
@@ -37,7 +37,7 @@ def _with_models_key(raw: Any) -> Any:
 class Regression(RegressionOptions):
     """Models side by side, or their outcomes one under another."""
 
-    models: Headed | None = key(None, "The columns: a list of models, or `heading: model`.")
+    models: ModelList | None = key(None, "The columns: a list of models, or `heading: model`.")
     stack: dict[Prose, Annotated[PanelSpec, BeforeValidator(_with_models_key)]] = key(
         {}, "In place of `models`: panels, one under another, as `title: [models]` or `title: {models, terms, ...}`."
     )
@@ -66,7 +66,7 @@ class Regression(RegressionOptions):
         return table
 
 
-def _columns(models: Headed, inputs: Inputs) -> list[Column]:
+def _columns(models: ModelList, inputs: Inputs) -> list[Column]:
     model_data = cache(inputs.model_data)
 
     def data_of(name: str, index: int) -> ModelData:
