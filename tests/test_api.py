@@ -1,3 +1,5 @@
+import doctest
+
 import pandas as pd
 import pytest
 
@@ -87,3 +89,12 @@ def test_a_model_from_python_works_in_tables_plots_and_prose(project):
     assert f"x {slope} *** {slope} ***".replace(" *", "*") in [line.replace(" *", "*") for line in project.lines()]
     assert f"The slope is {slope}." in project.text("spec.html") and (project.out / "plots/f.svg").exists()
     assert ["dataset rwos" in warning for warning in results.warnings] == [True]
+
+
+@pytest.mark.parametrize("name", ["build", "table", "Results", "Table", "Fault"])
+def test_the_examples_in_the_docstrings_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runner = doctest.DocTestRunner(verbose=False)
+    for examples in doctest.DocTestFinder().find(getattr(regpress, name), globs={}):
+        runner.run(examples)
+    assert runner.tries > 0 and runner.failures == 0

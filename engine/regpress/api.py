@@ -1,4 +1,4 @@
-"""regpress from Python: `build` a spec, or make a `table` of models fitted with another library."""
+"""The Python API: `build` a spec, or make a `table` of models that were fitted with another library."""
 
 from __future__ import annotations
 
@@ -33,7 +33,19 @@ def _warn(warning: Notice) -> None:
 
 
 class Table:
-    """A finished table. It prints as text, shows itself in Jupyter, and saves to any format."""
+    """A finished table, which prints as text, shows itself in Jupyter, and can be saved in any format.
+
+    Get one from `regpress.table` or from `Results.tables`, and not by calling this class.
+
+    Examples
+    --------
+    >>> import regpress
+    >>> import statsmodels.formula.api as smf
+    >>> fit = smf.ols("y ~ x", {"x": [1, 2, 3, 4], "y": [2, 3, 5, 8]}).fit()
+    >>> table = regpress.table([fit], caption="A straight line")
+    >>> "A straight line" in str(table)
+    True
+    """
 
     def __init__(self, content: Content, name: str = "table", language: Language = ENGLISH) -> None:
         self._content = content
@@ -56,13 +68,62 @@ class Table:
             return table_file(self._content, name, extension, Templates(), _warn)
 
     def render(self, format: str = "txt") -> str:
-        """The table as txt, tex, html, md or csv."""
+        """Return the table as text in one format.
+
+        Parameters
+        ----------
+        format : {"txt", "tex", "html", "md", "csv"}, default "txt"
+            The format, by its file extension.
+
+        Returns
+        -------
+        str
+            The table's source in that format.
+
+        Raises
+        ------
+        Fault
+            If the format is unknown, or is "docx", which only `save` can write.
+
+        Examples
+        --------
+        >>> import regpress
+        >>> import statsmodels.formula.api as smf
+        >>> fit = smf.ols("y ~ x", {"x": [1, 2, 3, 4], "y": [2, 3, 5, 8]}).fit()
+        >>> "<table" in regpress.table([fit]).render("html")
+        True
+        """
         if format == "docx":
             raise Fault("word_is_not_text", "a Word file is not text; use save('table.docx')")
         return self._bytes(format, self._name).decode("utf-8-sig")
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write the format that the file's extension names. In LaTeX its label is `tab:` and the file's stem."""
+        """Write the table to a file, in the format that the file's extension names.
+
+        Parameters
+        ----------
+        path : str or os.PathLike
+            A path that ends in .txt, .tex, .html, .md, .csv or .docx. Missing folders are created, and an existing
+            file is replaced. In LaTeX the table's label is `tab:` followed by the file's stem.
+
+        Returns
+        -------
+        pathlib.Path
+            The path of the file.
+
+        Raises
+        ------
+        Fault
+            If the extension names no format.
+
+        Examples
+        --------
+        >>> import regpress
+        >>> import statsmodels.formula.api as smf
+        >>> fit = smf.ols("y ~ x", {"x": [1, 2, 3, 4], "y": [2, 3, 5, 8]}).fit()
+        >>> regpress.table([fit]).save("tables/line.docx").is_file()
+        True
+        """
         target = Path(path)
         label = re.sub(r"[^\w-]", "-", target.stem)
         data = self._bytes(target.suffix[1:].lower(), label)
@@ -77,7 +138,9 @@ class Table:
         return self.render("html")
 
 
-class _OnDemand(Mapping[str, T]):
+class _LazyMapping(Mapping[str, T]):
+    """A read-only mapping that makes each value when it is asked for."""
+
     def __init__(self, names: Sequence[str], make: Callable[[str], T]) -> None:
         self._names = names
         self._make = make
@@ -98,7 +161,36 @@ class _OnDemand(Mapping[str, T]):
 
 
 class Results:
-    """What a build made. For a spec with editions or `for_each`, these are the first entry's; `entries` has each."""
+    """The models, tables, data and files of a build, as `regpress.build` returns them.
+
+    For a spec with `editions` or `for_each`, `models`, `tables` and `data` are those of the first entry, and
+    `entries` has the results of each. If an optional model was skipped, it is missing from `models`, and whatever
+    uses it is missing from `tables` and `data`.
+
+    Attributes
+    ----------
+    folder : pathlib.Path
+        The output folder, or for one of `entries`, that entry's folder.
+    files : list of pathlib.Path
+        The files that the build published in `folder`.
+    warnings : list of str
+        The warnings of the whole build.
+    deliveries : list of str
+        With `deliver` or `dry_run`, a line for each email that was or would be sent.
+
+    Examples
+    --------
+    >>> import pathlib
+    >>> import pandas
+    >>> import regpress
+    >>> _ = pathlib.Path("spec.yaml").write_text("{models: {m: {formula: y ~ x}}, tables: {main: {models: [m]}}}")
+    >>> points = pandas.DataFrame({"x": [1, 2, 3, 4], "y": [2, 3, 5, 8]})
+    >>> results = regpress.build("spec.yaml", data={"points": points})
+    >>> list(results.models), list(results.tables), list(results.data)
+    (['m'], ['main'], ['points'])
+    >>> results.folder / "tables" / "main.tex" in results.files
+    True
+    """
 
     def __init__(self, request: Request, outcome: BuildOutcome, entry: str | None = None) -> None:
         from regpress.pipeline.graph.cache import Cache
@@ -120,11 +212,17 @@ class Results:
 
     @property
     def entries(self) -> Mapping[str, Results]:
-        """The results of each edition or `for_each` value, by folder."""
-        return _OnDemand(list(self._outcome.entries), lambda name: Results(self._request, self._outcome, name))
+        """The results of each edition or `for_each` value.
+
+        Returns
+        -------
+        Mapping of str to Results
+            The results by the entry's folder, such as `student/ann`. It is empty for a spec that is built once.
+        """
+        return _LazyMapping(list(self._outcome.entries), lambda name: Results(self._request, self._outcome, name))
 
     def _names(self, *sections: Section[Any, Any]) -> list[str]:
-        """Without those that rest on an optional model which was left out."""
+        """Return the names in these sections, except skipped optional models and whatever depends on them."""
         from regpress.spec.optional import Skipped
 
         names = []
@@ -132,19 +230,33 @@ class Results:
             for target in self._graph.spec.targets(section):
                 with suppress(Skipped):
                     self._graph.require(target)
-                    self._graph.part(target)  # Its live values may rest on one too.
+                    self._graph.part(target)  # Its live values may depend on one too.
                     names.append(target.name)
         return names
 
     @property
     def models(self) -> Mapping[str, Fit]:
-        """Fits by name; those of `split` and `outcomes` are named `model.level`."""
+        """The fitted models.
+
+        Returns
+        -------
+        Mapping of str to Fit
+            The fits by name, each with `coefficients`, `estimates`, `vcov` and `statistics`. Those of `split` and
+            `outcomes` are named `model.level`.
+        """
         from regpress.pipeline.entry.previous import fits_by_name
 
         return fits_by_name(self._graph, self._graph.spec.trees)
 
     @property
     def tables(self) -> Mapping[str, Table]:
+        """The finished tables.
+
+        Returns
+        -------
+        Mapping of str to Table
+            The tables by their names in the spec.
+        """
         from regpress.pipeline.plan.sections import TABLES
 
         graph = self._graph
@@ -152,20 +264,26 @@ class Results:
         def table_named(name: str) -> Table:
             return Table(graph.value(graph.spec.target(TABLES, name)).table, name, graph.spec.language)
 
-        return _OnDemand(self._names(TABLES), table_named)
+        return _LazyMapping(self._names(TABLES), table_named)
 
     @property
     def data(self) -> Mapping[str, pandas.DataFrame]:
-        """Datasets and analyses as data frames."""
+        """The rows of the datasets and analyses.
+
+        Returns
+        -------
+        Mapping of str to pandas.DataFrame
+            The data frames by their names in the spec.
+        """
         from regpress.data.writing import to_pandas
         from regpress.pipeline.plan.sections import ANALYSES, DATA
 
         graph = self._graph
-        return _OnDemand(self._names(DATA, ANALYSES), lambda name: to_pandas(graph.value(graph.spec.rows(name))))
+        return _LazyMapping(self._names(DATA, ANALYSES), lambda name: to_pandas(graph.value(graph.spec.rows(name))))
 
 
 def _data_frame(name: str, given: Any) -> pandas.DataFrame:
-    """A copy, so that the results do not follow a later change to the original."""
+    """Return a pandas copy of a data frame, so that a later change to the original does not change the results."""
     import pandas
 
     if hasattr(given, "to_pandas"):
@@ -209,10 +327,61 @@ def build(
     dry_run: bool = False,
     jobs: int = 1,
 ) -> Results:
-    """Build a spec as `regpress build` does. Raises `regpress.Fault` for a mistake or a failed assertion.
+    """Build a spec and publish its files, as `regpress build` does.
 
-    `data` holds data frames and `models` fitted results, each under a name that the spec uses. The other keywords
-    are the command's options.
+    Parameters
+    ----------
+    spec : str or os.PathLike
+        The path of the YAML file.
+    out : str or os.PathLike, optional
+        The output folder. By default it is `output/` followed by the spec's name.
+    params : Mapping of str to object, optional
+        Values for the spec's parameters.
+    data : Mapping of str to DataFrame, optional
+        pandas or polars data frames, under names that the spec uses. If the spec declares such a dataset, the data
+        frame replaces its source, and its steps still apply.
+    models : Mapping of str to object, optional
+        Fitted statsmodels, pyfixest, linearmodels or regpress results, under names that the spec uses.
+    force : bool, default False
+        Replace outputs that were edited, or that another spec built.
+    archive : bool, default False
+        Keep a copy of this run, for `previous`, `regpress history` and `regpress diff`.
+    keep : int, optional
+        With `archive`, the number of archived runs to keep. By default all are kept.
+    accept : str or sequence of str, optional
+        The names of assertions that may fail in this run without stopping it.
+    prune : bool, default False
+        Remove the reports of `for_each` values that are no longer in the data.
+    deliver : bool, default False
+        Mail the published reports, as the spec's `deliver` key says.
+    dry_run : bool, default False
+        Build and publish, and list in `Results.deliveries` what `deliver` would send, without sending it.
+    jobs : int, default 1
+        The number of worker processes.
+
+    Returns
+    -------
+    Results
+        The models, tables, data and files of the build.
+
+    Raises
+    ------
+    Fault
+        If the arguments, the spec, its data or its templates have a mistake, if an assertion fails, or if the files
+        cannot be published or mailed.
+
+    Examples
+    --------
+    >>> import pathlib
+    >>> import pandas
+    >>> import regpress
+    >>> _ = pathlib.Path("spec.yaml").write_text("{models: {m: {formula: y ~ x}}, tables: {main: {models: [m]}}}")
+    >>> points = pandas.DataFrame({"x": [1, 2, 3, 4], "y": [2, 3, 5, 8]})
+    >>> results = regpress.build("spec.yaml", data={"points": points})
+    >>> for row in results.models["m"].coefficients:
+    ...     print(row.term, round(row.estimate, 3))
+    (Intercept) -0.5
+    x 2.0
     """
     import numpy  # noqa: F401 (its BLAS must be loaded before it can be limited)
     from threadpoolctl import threadpool_limits
@@ -247,10 +416,34 @@ def build(
 
 
 def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
-    """Fitted statsmodels, pyfixest, linearmodels or regpress results side by side, in a list or by heading.
+    """Make a regression table of fitted models, side by side.
 
-    `options` are the keys of a regression table in a spec, such as `digits`, `stars`, `labels` and `caption`,
-    and a document's `language` and `words`. In `column_groups`, name a model by its heading, or by its position from 1.
+    Parameters
+    ----------
+    models : sequence or Mapping
+        Fitted statsmodels, pyfixest, linearmodels or regpress results, in a list or in a dict by column heading.
+    **options
+        The keys of a regression table in a spec, such as `digits`, `stars`, `labels` and `caption`, and a document's
+        `language` and `words`. In `column_groups`, name a model by its heading, or by its position from 1.
+
+    Returns
+    -------
+    Table
+        The table, with the numbers that the models themselves report.
+
+    Raises
+    ------
+    Fault
+        If there is no model, if a result is of a kind that cannot be read, or if an option is unknown or invalid.
+
+    Examples
+    --------
+    >>> import regpress
+    >>> import statsmodels.formula.api as smf
+    >>> fit = smf.ols("y ~ x", {"x": [1, 2, 3, 4], "y": [2, 3, 5, 8]}).fit()
+    >>> table = regpress.table({"OLS": fit}, digits=2, stars=[], labels={"x": "Dose"})
+    >>> next(line.split() for line in table.render().splitlines() if "Dose" in line)
+    ['Dose', '2.00']
     """
     from regpress.spec.language import LanguageKeys
     from regpress.spec.validation import validate

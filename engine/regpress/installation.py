@@ -1,4 +1,4 @@
-"""What tells one installation of regpress from another, so that nothing cached outlives the code that made it."""
+"""Identifies an installation of regpress, so that results cached by other code are not reused."""
 
 import hashlib
 import os
@@ -11,7 +11,7 @@ from regpress.paths import ENGINE, TEMPLATES
 
 @cache
 def engine_digest() -> str:
-    """Changes with regpress's own code and templates, and with the version of any installed package."""
+    """Return a hash of regpress's code and templates, and of the versions of Python and all installed packages."""
     total = hashlib.sha256(sys.version.encode())
     for root in (ENGINE, TEMPLATES):
         for folder, inside, names in os.walk(root):

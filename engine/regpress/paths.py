@@ -10,7 +10,10 @@ TEMPLATES = Path(str(import_module("regpress.templates").__file__)).parent
 
 
 def code_cache_folder() -> Path | None:
-    """Where compiled code is kept between builds. It is run, so there is no folder if it cannot be the user's alone."""
+    """Return the folder that keeps compiled code between builds.
+
+    The code is executed, so return None if the folder cannot be made private to the user.
+    """
     try:
         named = Path(os.environ.get("XDG_CACHE_HOME", ""))
         caches = named if named.is_absolute() else Path.home() / ".cache"

@@ -1,4 +1,4 @@
-"""A model that its data cannot fit is left out, with all that rests on it."""
+"""A model that its data cannot fit is left out, with all that depends on it."""
 
 import pytest
 
@@ -34,7 +34,7 @@ BODY = """
 """
 
 
-def test_what_rests_on_it_is_skipped_until_there_are_enough_rows(project):
+def test_what_depends_on_it_is_skipped_until_there_are_enough_rows(project):
     project.build(SPEC, body=BODY)
     assert sorted(project.snapshot()) == ["manifest.json", "numbers.tex", "spec.html", "tables/rows.txt"]
     assert "NNNNNNY" in project.text("spec.html") and "slope" not in project.text("numbers.tex")

@@ -1,4 +1,4 @@
-"""Which run is `previous`, what it holds, and the assertions that rest on it."""
+"""Which run is `previous`, what it holds, and the assertions that depend on it."""
 
 import json
 import re

@@ -111,7 +111,7 @@ def test_finishing_such_a_rename_after_a_kill_does_not_remove_the_new_file(proje
     monkeypatch.setattr(swap, "exchange", lambda *folders: False)
     project.build(OLD.replace("{t:", "{Main:"))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(renames.Renames, "_close", killed)
+        patch.setattr(renames.JournaledRenames, "_close", killed)
         project.build(OLD.replace("{t:", "{main:"))
     project.refuse("assertions: [1 > 2]", status=3)
     assert sorted(project.snapshot(project.out / "tables")) == ["main.md", "main.txt"]

@@ -120,5 +120,8 @@ def test_the_schema_catches_a_typo_and_describes_every_key():
     ):
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(wrong, schema)
-    parts = [schema, *(part for own in schema["$defs"].values() for part in own.get("anyOf", [own]))]
+    parts = [
+        schema,
+        *(part for definition in schema["$defs"].values() for part in definition.get("anyOf", [definition])),
+    ]
     assert all("description" in key for part in parts for key in part.get("properties", {}).values())

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from regpress.cli.messages import for_machines, list_letters, report, say, tell
+from regpress.cli.messages import json_record, print_deliveries, print_message, print_notices, print_outcome
 from regpress.notices.faults import FAULT, Fault
 from regpress.notices.notice import Notice
 from regpress.paths import TEMPLATES
@@ -20,7 +20,7 @@ from regpress.version import VERSION
 
 _STARTERS = sorted(path.stem for path in (TEMPLATES / "starters").glob("*.yaml") if path.stem != "common")
 _SCHEDULERS = ("cron", "systemd", "github")
-# A path that cannot be read is a fault of the command that reads it, which can name the cure.
+# click does not check that a path is readable, because the command that reads it gives a better message.
 _PATH = click.Path(readable=False, path_type=Path)
 
 
@@ -55,16 +55,19 @@ _keep = click.option(
 
 
 @contextmanager
-def _reporting(subject: Path) -> Iterator[None]:
+def _exit_on_fault(subject: Path) -> Iterator[None]:
+    """Print a fault or an OS error that is raised inside, and exit with its status."""
     try:
         yield
     except Fault as fault:
-        tell("error", fault.notices, subject)
+        print_notices("error", fault.notices, subject)
         sys.exit(fault.status)
     except BrokenPipeError:
         raise
     except OSError as error:
-        tell("error", [Notice("system_error", "{error}; check the path and its permissions", error=error)], subject)
+        print_notices(
+            "error", [Notice("system_error", "{error}; check the path and its permissions", error=error)], subject
+        )
         sys.exit(FAULT)
 
 
@@ -152,11 +155,11 @@ def build(
             from regpress.pipeline import run
 
             outcome = run.build(request)
-        report(request, outcome, quiet=quiet, explain=explain)
+        print_outcome(request, outcome, quiet=quiet, explain=explain)
         if as_json:
-            print(json.dumps(for_machines(request, outcome)))
+            print(json.dumps(json_record(request, outcome)))
         elif dry_run:
-            list_letters(outcome)
+            print_deliveries(outcome)
         statuses.append(outcome.status)
     sys.exit(min(filter(None, statuses), default=0))
 
@@ -169,10 +172,10 @@ def check(spec: Path, params: dict[str, str]) -> None:
     from regpress.pipeline import run
 
     outcome = run.check(Request(spec, params=params))
-    tell("warning", outcome.warnings, spec)
-    tell("error", outcome.faults, spec)
+    print_notices("warning", outcome.warnings, spec)
+    print_notices("error", outcome.faults, spec)
     if not outcome.status:
-        say(f"{spec} has no faults")
+        print_message(f"{spec} has no faults")
     sys.exit(outcome.status)
 
 
@@ -189,14 +192,14 @@ def show(spec: Path, name: str | None, params: dict[str, str], entry: str | None
     from regpress.pipeline.graph.graph import Shared
     from regpress.pipeline.parallel.workers import Workers
     from regpress.pipeline.plan.project import open_project
-    from regpress.pipeline.session import choose_entry, open_graph, shown
+    from regpress.pipeline.session import choose_entry, open_graph, show_results
 
-    with _reporting(spec):
+    with _exit_on_fault(spec):
         project = open_project(Request(spec, params=params))
         shared = Shared(workers=Workers(jobs=None, progress=sys.stderr.isatty(), may_fork=True))
         graph = open_graph(project, shared, choose_entry(project, shared, entry))
-        texts, warnings = shown(graph, name)
-    tell("warning", warnings, spec)
+        texts, warnings = show_results(graph, name)
+    print_notices("warning", warnings, spec)
     print("\n\n".join(texts))
 
 
@@ -210,10 +213,10 @@ def export(spec: Path, out: Path, params: dict[str, str], entry: str | None, *, 
     """Write an R script that repeats the spec, with its data and a README."""
     from regpress.cli.export import export_spec
 
-    with _reporting(spec):
+    with _exit_on_fault(spec):
         exported = export_spec(Request(spec, params=params, force=force), entry, out)
-    tell("warning", exported.warnings, spec)
-    say(f"Exported to {out}; run `Rscript replicate.R` there")
+    print_notices("warning", exported.warnings, spec)
+    print_message(f"Exported to {out}; run `Rscript replicate.R` there")
 
 
 @app.command()
@@ -222,7 +225,7 @@ def words(language: str) -> None:
     """Print the built-in words of a LANGUAGE, such as es, as `document.words` takes them."""
     from regpress.cli.words import listed_words
 
-    with _reporting(Path("regpress")):
+    with _exit_on_fault(Path("regpress")):
         print(listed_words(language))
 
 
@@ -241,8 +244,8 @@ def init(folder: Path, data: Path | None, starter: str) -> None:
     """Start a project in FOLDER that builds as it is."""
     from regpress.cli.starters import start_project
 
-    with _reporting(folder):
-        say(start_project(folder, starter, data))
+    with _exit_on_fault(folder):
+        print_message(start_project(folder, starter, data))
 
 
 @app.command()
@@ -262,7 +265,7 @@ def preview(spec: Path, params: dict[str, str], entry: str | None, port: int, *,
     """Show the document in a browser, rebuilding it on every save. Nothing is published."""
     from regpress.cli.preview import serve
 
-    with _reporting(spec):
+    with _exit_on_fault(spec):
         serve(Request(spec, params=params), entry, port, browser)
 
 
@@ -274,7 +277,7 @@ def history(spec: Path, out: Path | None, *, as_json: bool) -> None:
     """List the archived runs, failed ones too."""
     from regpress.cli.runs import history_text
 
-    with _reporting(spec):
+    with _exit_on_fault(spec):
         print(history_text(Request(spec, out).output, as_json=as_json))
 
 
@@ -292,7 +295,7 @@ def diff(spec: Path, old: str | None, new: str | None, out: Path | None, *, as_j
     """
     from regpress.cli.runs import diff_text
 
-    with _reporting(spec):
+    with _exit_on_fault(spec):
         print(diff_text(Request(spec, out).output, old, new, as_json=as_json))
 
 
@@ -322,13 +325,13 @@ def schedule(
     spec: Path, scheduler: str, at: str, on: str, out: Path | None, params: dict[str, str], keep: int | None
 ) -> None:
     """Print a scheduler's entry that builds and archives the spec. Nothing is installed."""
-    from regpress.cli.schedule import When, scheduler_entry
+    from regpress.cli.schedule import Schedule, scheduler_entry
 
     try:
-        when = When.read(at, on)
+        when = Schedule.read(at, on)
     except Fault as fault:
         raise click.BadParameter(str(fault)) from None
-    with _reporting(spec):
+    with _exit_on_fault(spec):
         print(scheduler_entry(scheduler, Request(spec, out, params, keep=keep), when))
 
 
@@ -340,8 +343,11 @@ def schema() -> None:
     print(json.dumps(json_schema(), indent=1))
 
 
-def _exit_at_once(status: int) -> None:
-    """Freeing every module and array one by one takes a twentieth of a small build, and the system frees them all."""
+def _exit_without_cleanup(status: int) -> None:
+    """Flush the output and exit without Python's clean-up.
+
+    Freeing every module and array one by one takes a twentieth of a small build, and the system frees them all anyway.
+    """
     try:
         sys.stdout.flush()
         sys.stderr.flush()
@@ -360,11 +366,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Registered before any library's, so it runs after theirs, and after all threads have ended.
-    last_of_all = ExitStack()
-    atexit.register(last_of_all.close)
+    final_callbacks = ExitStack()
+    atexit.register(final_callbacks.close)
     try:
         app(prog_name="regpress")
     except SystemExit as end:
         if isinstance(end.code, int):
-            last_of_all.callback(_exit_at_once, end.code)
+            final_callbacks.callback(_exit_without_cleanup, end.code)
         raise

@@ -1,4 +1,4 @@
-"""What the command line says. Messages go to stderr; only what was asked for goes to stdout."""
+"""Prints the command line's messages. Messages go to stderr; only the output that was asked for goes to stdout."""
 
 import os
 import re
@@ -15,35 +15,35 @@ from regpress.pipeline.request import Request
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _COLOURS = {"error": 31, "warning": 33}
-_MOST_SHOWN = 200
+_MAX_NOTICES = 200
 
 
-def _harmless(text: str) -> str:
-    """Text from data must not steer the terminal."""
+def _sanitized(text: str) -> str:
+    """Replace control characters with `?`, so that text from data cannot control the terminal."""
     return _CONTROLS.sub("?", text)
 
 
-def say(text: str) -> None:
-    print(_harmless(text), file=sys.stderr)
+def print_message(text: str) -> None:
+    print(_sanitized(text), file=sys.stderr)
 
 
 def _file_of(place: Place, spec: Path) -> str:
-    """A place is known relative to the spec; the user needs it relative to where they are."""
+    """Return the path of a place's file from the working directory. A `Place` holds it relative to the spec."""
     return os.path.normpath(spec.parent / place.file)
 
 
-def where(notice: Notice, spec: Path) -> str:
+def location_of(notice: Notice, spec: Path) -> str:
     return f"{_file_of(notice.place, spec)}:{notice.place.line}" if notice.place else str(spec)
 
 
-def tell(kind: str, notices: Iterable[Notice], spec: Path) -> None:
+def print_notices(kind: str, notices: Iterable[Notice], spec: Path) -> None:
     is_coloured = sys.stderr.isatty() and "NO_COLOR" not in os.environ
     label = f"\x1b[1;{_COLOURS[kind]}m{kind}\x1b[0m" if is_coloured else kind
     notices = list(notices)
-    for notice in notices[:_MOST_SHOWN]:
-        print(f"{_harmless(where(notice, spec))}: {label}: {_harmless(notice.message)}", file=sys.stderr)
-    if len(notices) > _MOST_SHOWN:
-        say(f"... and {len(notices) - _MOST_SHOWN:,} more")
+    for notice in notices[:_MAX_NOTICES]:
+        print(f"{_sanitized(location_of(notice, spec))}: {label}: {_sanitized(notice.message)}", file=sys.stderr)
+    if len(notices) > _MAX_NOTICES:
+        print_message(f"... and {len(notices) - _MAX_NOTICES:,} more")
 
 
 def _contents(outcome: BuildOutcome) -> str:
@@ -56,45 +56,45 @@ def _contents(outcome: BuildOutcome) -> str:
     )
 
 
-def _say_what_was_done(request: Request, outcome: BuildOutcome) -> None:
+def _print_summary(request: Request, outcome: BuildOutcome) -> None:
     folder = request.output.shown
     if outcome.changed or outcome.removed:
         summary = f"Built {folder}: {_contents(outcome) or 'manifest.json'}"
         if outcome.removed:
             summary += f"; removed {counted(len(outcome.removed), 'stale file')}"
-        say(summary)
+        print_message(summary)
     elif outcome.files:
-        say(f"{folder} is up to date")
+        print_message(f"{folder} is up to date")
     if outcome.run:
-        say(f"Archived as run {outcome.run}")
+        print_message(f"Archived as run {outcome.run}")
     if not request.dry_run:
         for line in outcome.deliveries:
-            say(line)
+            print_message(line)
 
 
-def report(request: Request, outcome: BuildOutcome, *, quiet: bool, explain: bool) -> None:
-    tell("warning", outcome.warnings, request.spec)
-    tell("error", outcome.faults, request.spec)
+def print_outcome(request: Request, outcome: BuildOutcome, *, quiet: bool, explain: bool) -> None:
+    print_notices("warning", outcome.warnings, request.spec)
+    print_notices("error", outcome.faults, request.spec)
     if explain:
         for reason in outcome.reasons:
-            say(f"rebuilt {reason}")
+            print_message(f"rebuilt {reason}")
         if not outcome.reasons and not outcome.status:
-            say("rebuilt nothing: every result came from the cache")
+            print_message("rebuilt nothing: every result came from the cache")
     withheld = [name for name, is_published in outcome.entries.items() if not is_published]
     if not outcome.files:
-        say("Nothing was published.")
+        print_message("Nothing was published.")
     elif withheld:
-        say(f"Not published: {listed(withheld)}.")
+        print_message(f"Not published: {listed(withheld)}.")
     if not quiet:
-        _say_what_was_done(request, outcome)
+        _print_summary(request, outcome)
 
 
-def list_letters(outcome: BuildOutcome) -> None:
-    """What a dry run would send."""
-    print(_harmless("\n".join(outcome.deliveries) or "Nothing would be sent"))
+def print_deliveries(outcome: BuildOutcome) -> None:
+    """Print the emails that `--dry-run` would send."""
+    print(_sanitized("\n".join(outcome.deliveries) or "Nothing would be sent"))
 
 
-def _notice_for_machines(notice: Notice, spec: Path) -> dict[str, Any]:
+def _notice_record(notice: Notice, spec: Path) -> dict[str, Any]:
     return {
         "code": notice.code,
         "file": _file_of(notice.place, spec) if notice.place else None,
@@ -103,7 +103,8 @@ def _notice_for_machines(notice: Notice, spec: Path) -> dict[str, Any]:
     }
 
 
-def for_machines(request: Request, outcome: BuildOutcome) -> dict[str, Any]:
+def json_record(request: Request, outcome: BuildOutcome) -> dict[str, Any]:
+    """Return the outcome of a build as the record that `--json` prints."""
     reports = [
         {
             "folder": entry.folder,
@@ -126,8 +127,8 @@ def for_machines(request: Request, outcome: BuildOutcome) -> dict[str, Any]:
         "changed": outcome.changed,
         "removed": outcome.removed,
         "rebuilt": outcome.reasons,
-        "warnings": [_notice_for_machines(notice, request.spec) for notice in outcome.warnings],
-        "faults": [_notice_for_machines(notice, request.spec) for notice in outcome.faults],
+        "warnings": [_notice_record(notice, request.spec) for notice in outcome.warnings],
+        "faults": [_notice_record(notice, request.spec) for notice in outcome.faults],
         "accepted": outcome.accepted,
         "run": outcome.run,
         "deliveries": outcome.deliveries,

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
 
-from regpress.cli.messages import say, tell, where
+from regpress.cli.messages import location_of, print_message, print_notices
 from regpress.formats.templates import Templates
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
@@ -21,28 +21,28 @@ from regpress.pipeline.preview import PreviewBuilder, PreviewPage
 from regpress.pipeline.request import Request
 
 _POLL_SECONDS = 0.05
-# How long the server holds a browser's question about the version, if nothing changes.
+# How long the server holds a browser's request for /version open, if nothing changes.
 _WAIT_SECONDS = 20
 # Many editors empty or remove a file for a moment as they save it.
 _SAVE_SECONDS = 2
 _EMPTY_PAGE = '<!DOCTYPE html><meta charset="utf-8">'
 
 
-class _State(NamedTuple):
-    """A missing file has the defaults."""
+class _FileState(NamedTuple):
+    """A file's modification time, change time and size. All are 0 for a missing file."""
 
     modified: int = 0
     changed: int = 0
     size: int = 0
 
 
-def _states(paths: Iterable[Path]) -> dict[Path, _State]:
+def _states(paths: Iterable[Path]) -> dict[Path, _FileState]:
     states = {}
     for path in paths:
-        states[path] = _State()
+        states[path] = _FileState()
         with suppress(OSError, ValueError):
             found = path.stat()
-            states[path] = _State(found.st_mtime_ns, found.st_ctime_ns, found.st_size)
+            states[path] = _FileState(found.st_mtime_ns, found.st_ctime_ns, found.st_size)
     return states
 
 
@@ -53,7 +53,7 @@ class Preview:
         self._spec = request.spec
         self._builder = PreviewBuilder(request, entry)
         self._last_good = _EMPTY_PAGE
-        self._watched: dict[Path, _State] = {}
+        self._watched: dict[Path, _FileState] = {}
         self._emptied_at: float | None = None
         self.changed = threading.Condition()
         self.version = ""
@@ -70,31 +70,31 @@ class Preview:
             return PreviewPage(None, [failure], [])
 
     def _listed(self, notices: Iterable[Notice]) -> list[tuple[str, str]]:
-        return [(where(notice, self._spec), notice.message) for notice in notices]
+        return [(location_of(notice, self._spec), notice.message) for notice in notices]
 
     def rebuild(self) -> None:
         files = Files(self._spec.absolute().parent)
         before = _states(self._watched)
-        built = self._build(files)
+        page = self._build(files)
         after = _states(files.folder / name for name in {*files.asked, self._spec.name})
         # The states from before the build, so that a save during it is not missed.
         self._watched = {path: before.get(path, state) for path, state in after.items()}
-        self._last_good = built.html or self._last_good
-        tell("warning", built.warnings, self._spec)
-        tell("error", built.faults, self._spec)
+        self._last_good = page.html or self._last_good
+        print_notices("warning", page.warnings, self._spec)
+        print_notices("error", page.faults, self._spec)
         with self.changed:
             self.version = str(time.time_ns())
             overlay = Templates().render(
                 "preview.html",
-                faults=self._listed(built.faults),
-                warnings=self._listed(built.warnings),
+                faults=self._listed(page.faults),
+                warnings=self._listed(page.warnings),
                 version=self.version,
             )
             self.page = (self._last_good + overlay).encode(errors="replace")
             self.changed.notify_all()
 
     def is_due(self, now: float) -> bool:
-        """Whether a file has changed, and its save is over. `now` is in seconds."""
+        """Return whether a watched file has changed and has finished being saved. `now` is in seconds."""
         states = _states(self._watched)
         if not any(state.size == 0 < self._watched[path].size for path, state in states.items()):
             self._emptied_at = None
@@ -155,7 +155,7 @@ def serve(request: Request, entry: str | None, port: int, browser: bool) -> None
         gc.collect(1)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}/"
-        say(f"Previewing at {address} (Ctrl-C ends it)")
+        print_message(f"Previewing at {address} (Ctrl-C ends it)")
         if browser:
             webbrowser.open(address)
         while True:

@@ -26,14 +26,21 @@ _DRIVERS = {
 
 @dataclass
 class Requirements:
-    """`packages` are for pip. `unknown_connections` are variables that hold a database's address, but are not set."""
+    """What a scheduled build of a spec needs installed.
+
+    `packages` are requirements for pip. `unknown_connections` are environment variables that should hold a database's
+    address but are not set, so their drivers are unknown.
+    """
 
     packages: list[str] = field(default_factory=list)
     unknown_connections: list[str] = field(default_factory=list)
 
 
 def _packages_of(extra: str) -> list[str]:
-    """The extra's own libraries. regpress is not on PyPI, so its name must not be given to pip."""
+    """Return the requirements of one of regpress's extras.
+
+    They are listed one by one because regpress is not on PyPI, so its name must not be given to pip.
+    """
     lines = (line.partition(";") for line in requires("regpress") or ())
     return [package.strip() for package, _, marker in lines if marker.strip() == f'extra == "{extra}"']
 

@@ -1,4 +1,4 @@
-"""`history` and `diff`."""
+"""The `regpress history` and `regpress diff` commands."""
 
 import json
 from dataclasses import asdict
@@ -13,12 +13,12 @@ from regpress.notices.faults import Fault
 from regpress.notices.phrases import counted, quoted
 from regpress.pipeline.manifest import read_manifest
 from regpress.pipeline.output_folder import MANIFEST, OutputFolder
-from regpress.pipeline.publish.archive import Run, archived_runs, find_run, output_of
-from regpress.pipeline.publish.changes import Snapshot, differences, shifts, sizes
-from regpress.pipeline.publish.changes_table import ShownFit, changes_table, model_rows
+from regpress.pipeline.publish.archive import ArchivedRun, archived_runs, find_run, output_of
+from regpress.pipeline.publish.changes import Snapshot, coefficient_changes, differences, sizes
+from regpress.pipeline.publish.changes_table import FitDisplay, changes_table, model_rows
 
 
-def _notes(run: Run) -> str:
+def _notes(run: ArchivedRun) -> str:
     notes = [f"accepted {quoted(name)}" for name in run.accepted]
     if run.faults:
         notes.append(run.faults[0])
@@ -78,15 +78,15 @@ def _record(before: Snapshot, after: Snapshot) -> dict[str, Any]:
         "nobs": {name: sizes(name, before.fits, after.fits) for name in {**after.fits, **before.fits}},
         "estimates": [
             {
-                "model": shift.model,
-                "term": shift.term,
-                "before": shift.before and shift.before.estimate,
-                "after": shift.after and shift.after.estimate,
-                "shift": shift.in_errors,
-                "sign_changed": shift.changed_sign,
-                "significance_changed": shift.changed_significance,
+                "model": change.model,
+                "term": change.term,
+                "before": change.before and change.before.estimate,
+                "after": change.after and change.after.estimate,
+                "shift": change.in_standard_errors,
+                "sign_changed": change.changed_sign,
+                "significance_changed": change.changed_significance,
             }
-            for shift in shifts(before.fits, after.fits)
+            for change in coefficient_changes(before.fits, after.fits)
         ],
     }
 
@@ -102,11 +102,13 @@ def _lines(before: Snapshot, after: Snapshot) -> list[str]:
             lines.append(f"Input {name}: changed")
     for name, (was, now) in differences(before.parameters, after.parameters).items():
         lines.append(f"Parameter {name}: {was} -> {now}")
-    moved = dict.fromkeys(shift.model for shift in shifts(before.fits, after.fits) if shift.before != shift.after)
+    moved = dict.fromkeys(
+        change.model for change in coefficient_changes(before.fits, after.fits) if change.before != change.after
+    )
     if not moved:
         return [*lines, "No estimate changed."]
     labels = Labels({})
-    models = [model_rows(name, before.fits, after.fits, ShownFit(labels.column(name), labels)) for name in moved]
+    models = [model_rows(name, before.fits, after.fits, FitDisplay(labels.column(name), labels)) for name in moved]
     return [*lines, as_text(changes_table([], models), Templates()).rstrip()]
 
 

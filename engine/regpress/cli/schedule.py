@@ -1,4 +1,4 @@
-"""Entries for cron, systemd and GitHub Actions."""
+"""The `regpress schedule` command, which writes entries for cron, systemd and GitHub Actions."""
 
 import json
 import re
@@ -21,15 +21,15 @@ _DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "satu
 _LAST_SAFE_DAY = 28
 
 
-class When(NamedTuple):
+class Schedule(NamedTuple):
     hour: int
     minute: int
-    # From 0 for Sunday.
+    # Sunday is 0.
     weekdays: tuple[int, ...] = ()
     day_of_month: int | None = None
 
     @classmethod
-    def read(cls, at: str, on: str) -> "When":
+    def read(cls, at: str, on: str) -> "Schedule":
         if not (clock := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", at)):
             raise Fault("schedule_time", "write --at {time:quoted} on the 24-hour clock, as 06:30", time=at)
         hour = int(clock[1])
@@ -66,7 +66,7 @@ def _secrets(tree: Any) -> Iterator[str]:
 
 
 def _variables(project: Project) -> list[str]:
-    """What the build reads from the environment."""
+    """Return the names of the environment variables that the build reads."""
     variables = list(_secrets(project.tree.get("data")))
     if "deliver" in project.tree:
         variables += MAIL_VARIABLES
@@ -91,13 +91,17 @@ def _arguments(project: Project, spec: Path, out: Path) -> list[str]:
 
 
 def _for_systemd(word: str) -> str:
-    """Quoting as in systemd.service(5), with `%` and `$` doubled."""
+    """Quote one argument as systemd.service(5) describes, with `%` and `$` doubled."""
     escaped = word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("$", "$$")
     return escaped if re.fullmatch(r"[\w./=-]+", word) else f'"{escaped}"'
 
 
 def _for_cron(word: str) -> str:
-    """cron ends a command at a bare `%`, and a backslash before one would undo its escape."""
+    """Quote one argument for a crontab.
+
+    cron ends a command at a bare `%`, and a backslash before one would undo its escape, so the text on each side of a
+    `%` is quoted separately.
+    """
     return r"\%".join(shlex.quote(piece) if piece else "" for piece in word.split("%")) or "''"
 
 
@@ -112,7 +116,7 @@ def _in_repository(path: Path) -> Path:
 
 
 def _secret_name(variable: str) -> str:
-    """GitHub keeps names that start with GITHUB_ for itself."""
+    """Return the name of the GitHub secret for a variable. GitHub reserves names that start with GITHUB_."""
     return f"REGPRESS_{variable}" if variable.upper().startswith("GITHUB_") else variable
 
 
@@ -136,7 +140,7 @@ def _workflow_values(project: Project, name: str) -> dict[str, Any]:
     }
 
 
-def scheduler_entry(scheduler: str, request: Request, when: When) -> str:
+def scheduler_entry(scheduler: str, request: Request, when: Schedule) -> str:
     project = open_project(request)
     if project.notices:
         raise Fault.of(project.notices)

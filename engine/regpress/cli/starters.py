@@ -1,4 +1,4 @@
-"""`init`: a project that builds as it is."""
+"""The `regpress init` command, which creates a project that builds without editing."""
 
 import json
 import re
@@ -28,8 +28,8 @@ _NOT_A_MEASURE = re.compile(
     r"(.*[_. ])?(id|index|row|rownames|year|month|quarter|week|day|time|wave|code|zip|fips)|x\.?\d*|\.\.\.\d+", re.I
 )
 _LIKELY_OUTCOME = re.compile(r"y|outcome|response|target|wage|price|score|sales", re.I)
-_MOST_LEVELS = 8
-_MOST_CONTROLS = 3
+_MAX_LEVELS = 8
+_MAX_CONTROLS = 3
 _ROSTER = b"login,name\ns01,Student 1\ns02,Student 2\n"
 
 
@@ -75,7 +75,7 @@ def _in_prose(name: str) -> str:
 
 
 def _is_grouping(column: Vector) -> bool:
-    return not column.objection and 2 <= len(column.levels) <= _MOST_LEVELS and not column.missing.any()
+    return not column.objection and 2 <= len(column.levels) <= _MAX_LEVELS and not column.missing.any()
 
 
 def _first_model(frame: Frame, file: str) -> dict[str, Any]:
@@ -91,8 +91,8 @@ def _first_model(frame: Frame, file: str) -> dict[str, Any]:
     y = max(measures, key=lambda name: (bool(_LIKELY_OUTCOME.fullmatch(name)), len(np.unique(frame[name].values)) > 5))
     x, *others = [name for name in measures if name != y] or [""]
     grouping = [name for name, column in usable.items() if _is_grouping(column)][:1]
-    controls = others[: _MOST_CONTROLS - len(grouping)] + grouping
-    # Ten rows for each regressor.
+    controls = others[: _MAX_CONTROLS - len(grouping)] + grouping
+    # Allow at most one regressor for every ten rows.
     controls = controls[: max(frame.rows // 10 - 1, 0)]
     columns = [name for name in (y, x, *controls) if name]
     labels = {name: frame.labels.get(name) or name[:1].upper() + name[1:].replace("_", " ") for name in columns}
@@ -117,7 +117,7 @@ def _first_model(frame: Frame, file: str) -> dict[str, Any]:
 
 
 def start_project(folder: Path, starter: str, data: Path | None) -> str:
-    """Returns what to tell the user."""
+    """Write a starter project into `folder`, and return the message for the user."""
     if data and not data.is_file():
         raise Fault("no_such_file", "there is no file {data}; check the path after --data", data=quoted(data, 200))
     content = data.read_bytes() if data else _example()

@@ -1,4 +1,4 @@
-"""What `regpress words` prints."""
+"""The `regpress words` command."""
 
 import json
 
@@ -8,7 +8,7 @@ from regpress.text.catalogue import catalogue_of
 
 
 def listed_words(tag: str) -> str:
-    """A language's entries as YAML, indented to stand under `document`."""
+    """Return a language's built-in words as YAML, indented to be pasted under `document`."""
     language = validate(LanguageKeys, {"language": tag}, {}).for_readers()
     lines = [f"    {key}: {json.dumps(entry, ensure_ascii=False)}" for key, entry in catalogue_of(language).items()]
     return "\n".join(["  words:", *lines])

@@ -1,4 +1,4 @@
-"""The one error type for users' mistakes, and the means to place and gather them."""
+"""The exception for users' mistakes, and helpers that locate and collect them."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,9 +13,39 @@ BUSY = 4
 
 
 class Fault(ValueError):
-    """One or more mistakes in a spec, its data or its templates. It is made as a `Notice` is.
+    """One or more mistakes in a spec, its data or its templates, or a failed assertion.
 
-    With no code it has no notice, and only stops work that rests on a mistake which has been reported.
+    Its text has one line for each mistake, with the file and line where they are known.
+
+    Parameters
+    ----------
+    code : str, optional
+        The name by which programs recognise this kind of mistake. Without one the fault has no notice, and only
+        stops work that depends on a mistake which has already been reported.
+    wording : str, optional
+        The message, as a template in the style of `str.format`. See `Notice`.
+    at : object, optional
+        A `Place`, or anything from the spec that knows its place.
+    status : int, default 1
+        The command's exit status.
+    **arguments
+        The values that fill in `wording`.
+
+    Attributes
+    ----------
+    notices : list of Notice
+        The mistakes, each with its `code`, `message` and `place`.
+    status : int
+        1 for a mistake, 3 if an assertion failed, and 4 if another run holds the output folder.
+
+    Examples
+    --------
+    >>> import regpress
+    >>> try:
+    ...     regpress.build("missing.yaml")
+    ... except regpress.Fault as fault:
+    ...     print(fault.status, fault.notices[0].code)
+    1 no_such_spec
     """
 
     def __init__(
@@ -30,13 +60,13 @@ class Fault(ValueError):
 
     @classmethod
     def of(cls, notices: Iterable[Notice], status: int = FAULT) -> "Fault":
-        """Each of these notices once, in the order of their places."""
+        """Return a fault that holds these notices, without duplicates and sorted by file and line."""
         fault = cls(status=status)
         fault.notices = sorted(dict.fromkeys(notices), key=lambda notice: notice.place or ("", 0))
         return fault
 
     def placed(self, at: object) -> "Fault":
-        """The same mistakes, all at another place."""
+        """Return a copy of the fault with all its notices at another place."""
         return self.of((notice.placed(at) for notice in self.notices), self.status)
 
 
@@ -45,7 +75,10 @@ class InsufficientDataError(Fault):
 
 
 class blame:
-    """Gives this place to the faults raised inside that have none. A class, because it is entered in inner loops."""
+    """A context manager that gives a place to the faults raised inside it that have none.
+
+    It is a class because it is entered in inner loops, where `contextmanager` is slow.
+    """
 
     def __init__(self, at: object, prefix: str = "") -> None:
         self.at = at
@@ -62,7 +95,7 @@ class blame:
 
 
 class Faults:
-    """Gathers faults, so that the user sees them all at once."""
+    """Collects faults, so that the user sees them all at once."""
 
     def __init__(self) -> None:
         self.notices: list[Notice] = []

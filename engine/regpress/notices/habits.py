@@ -1,4 +1,4 @@
-"""What people type out of habit from R, Stata or Python, where the nearest spelling would be no help."""
+"""Advice for names that people type out of habit from R, Stata or Python, where the nearest spelling is no help."""
 
 import re
 from collections.abc import Collection
@@ -122,7 +122,7 @@ _OPERATED = re.compile(r"(?P<operator>[lfsd])(?P<periods>\d*)\.(?P<column>.+)", 
 
 
 def cure_for_name(name: str, columns: Collection[str]) -> str | None:
-    """The advice for a name that is no column because it is another language's word, or None."""
+    """Return advice for a name that is not a column but means something in another language, or else None."""
     for pattern, cure in _DERIVED.items():
         if (derived := re.fullmatch(pattern, name)) and derived["column"] in columns:
             return "write " + cure.format_map(derived.groupdict())

@@ -1,4 +1,4 @@
-"""One thing that regpress tells its user, as a fault or as a warning."""
+"""A message to the user: a fault or a warning."""
 
 from collections.abc import Callable
 from copy import copy
@@ -26,7 +26,7 @@ def place_of(thing: object) -> Place | None:
     return thing if isinstance(thing, Place) else getattr(thing, "place", None)
 
 
-class _Wording(Formatter):
+class _MessageFormatter(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         return quoted(value) if format_spec == "quoted" else format(value, format_spec)
 
@@ -57,10 +57,10 @@ class Notice:
 
     @property
     def message(self) -> str:
-        return self.prefix + _Wording().vformat(self.wording, (), self.arguments)
+        return self.prefix + _MessageFormatter().vformat(self.wording, (), self.arguments)
 
     def placed(self, at: object) -> "Notice":
-        """The same notice at another place."""
+        """Return a copy of the notice at another place."""
         notice = copy(self)
         notice.place = place_of(at)
         return notice
@@ -71,7 +71,7 @@ class Notice:
         return notice
 
     def to_record(self) -> dict[str, Any]:
-        """Plain values, for JSON."""
+        """Return the notice as plain values, for JSON."""
         return dict(vars(self))
 
     @classmethod
@@ -96,4 +96,4 @@ Warn = Callable[[Notice], None]
 
 
 def ignore(notice: Notice) -> None:
-    """A `Warn` for work whose warnings are given elsewhere."""
+    """Discard a warning. Pass this as the `Warn` of work whose warnings are reported elsewhere."""

@@ -28,7 +28,7 @@ def nearest(name: str, known: Sequence[str]) -> str | None:
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """The remedy for a name that matches nothing: the closest one, or the choices."""
+    """Return advice for an unknown name: the closest known name, or else a list of the choices."""
     choices = list(known)
     if match := nearest(name, choices):
         return f"did you mean {quoted(match)}?"

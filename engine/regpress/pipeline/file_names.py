@@ -10,12 +10,12 @@ from regpress.pipeline.hashing import digest_of
 # Windows takes these for devices, whatever their extension.
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 # These may lie beside the entries' folders.
-_OUR_OWN = ("", "manifest.json", "numbers.csv", "archive")
-_LONGEST = 60
+_RESERVED_NAMES = ("", "manifest.json", "numbers.csv", "archive")
+_MAX_LENGTH = 60
 
 
 def folded(name: str) -> str:
-    """Equal for two names that a disk on Windows or macOS takes for one."""
+    """Return a form of the name that is equal for names that Windows or macOS treats as the same file."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
@@ -23,24 +23,24 @@ def is_device(name: str) -> bool:
     return bool(_DEVICE.fullmatch(name))
 
 
-def plain_name(value: str, longest: int = _LONGEST) -> str:
-    """The value, with a hyphen for each run of characters that a file's name should not have."""
+def plain_name(value: str, longest: int = _MAX_LENGTH) -> str:
+    """Return the value with a hyphen for each run of characters that a file's name should not have."""
     name = re.sub(r"[^\w.+-]+", "-", unicodedata.normalize("NFC", value))
     return name.strip(".-")[:longest].rstrip(".")
 
 
 def unique_name(value: str) -> str:
-    """A name that no other value has."""
+    """Return a file name that ends in a hash of the value, so that it differs from any other value's."""
     stem = plain_name(value).replace(".", "-") or "value"
     return f"{stem}-{digest_of(value)[:6]}"
 
 
 def safe_names(values: Sequence[str]) -> list[str]:
-    """A name for each value, all different even where letter case is ignored."""
+    """Return a file name for each value. The names all differ, even where letter case is ignored."""
     counts = Counter(folded(plain_name(value)) for value in values)
     names = []
     for value in values:
         name = plain_name(value)
-        is_free = counts[folded(name)] == 1 and not is_device(name) and folded(name) not in _OUR_OWN
+        is_free = counts[folded(name)] == 1 and not is_device(name) and folded(name) not in _RESERVED_NAMES
         names.append(name if is_free else unique_name(value))
     return names

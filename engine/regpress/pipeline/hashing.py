@@ -19,7 +19,7 @@ def files_under(folder: Path) -> list[str]:
 
 
 def path_digest(path: Path) -> str | None:
-    """A file's hash, or a folder's list of files; None if it cannot be read."""
+    """Return the hash of a file's content or of a folder's list of files, or None if it cannot be read."""
     try:
         if path.is_dir():
             return digest_of(files_under(path))

@@ -1,4 +1,7 @@
-"""`manifest.json`: what a build read and wrote. Its format number changes only with a migration."""
+"""Reads and writes `manifest.json`, which lists what a build read and wrote.
+
+Its format number changes only with a migration.
+"""
 
 import json
 import platform
@@ -21,7 +24,10 @@ _PACKAGES = ("numpy", "scipy", "pandas", "matplotlib", "weasyprint")
 
 
 def _version(package: str) -> str:
-    """`importlib.metadata.version` would parse the package's whole description and licences, which is slow."""
+    """Return a package's version.
+
+    `importlib.metadata.version` would parse the package's whole description and licences, which is slow.
+    """
     installed = distribution(package)
     line = re.search(r"^Version: *(\S+)", installed.read_text("METADATA") or "", re.MULTILINE)
     return line[1] if line else installed.version
@@ -33,18 +39,18 @@ def _versions() -> dict[str, str]:
 
 
 def recorded(params: Params) -> dict[str, object]:
-    """The parameters as JSON holds them."""
+    """Return the parameters as JSON values, with dates as text."""
     return {name: str(value) if isinstance(value, date) else value for name, value in parameters_only(params).items()}
 
 
-def identity(value: object) -> str:
-    """Equal for a parameter's value and for its record."""
+def comparison_key(value: object) -> str:
+    """Return text that is equal for a parameter's value and for that value read back from JSON."""
     return repr(float(value)) if isinstance(value, float) else str(value)
 
 
 @dataclass(frozen=True)
 class Manifest:
-    """The record in each published folder, by which the next build knows its own files."""
+    """The record in each published folder, which tells the next build which files regpress wrote."""
 
     spec: str
     # Each file's SHA-256, by its path from the manifest's folder.
@@ -90,7 +96,7 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 
 def entry_manifests(folder: Path) -> dict[str, Manifest]:
-    """The manifest of each entry that a published folder still holds. One that is damaged counts as absent."""
+    """Return the manifest of each entry in a published folder. A damaged one counts as missing."""
     found = {}
     with suppress(Fault, OSError):
         top = read_manifest(folder)

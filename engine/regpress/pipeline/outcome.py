@@ -1,4 +1,4 @@
-"""What came of a build."""
+"""The outcome of a build, as the command and the Python API report it."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,13 +7,13 @@ from regpress.notices.notice import Notice
 
 
 class EntryOutcome(NamedTuple):
-    """One edition of one `for_each` value. Its values are as JSON holds them."""
+    """The outcome for one edition of one `for_each` value. Its parameters and columns are JSON values."""
 
-    # From the output folder; empty for a spec that is built once.
+    # Its path from the output folder; empty for a spec that is built once.
     folder: str
-    # As the spec names it; empty without `editions`.
+    # The edition's name in the spec; empty without `editions`.
     edition: str
-    # By this run, even if no byte changed. After a failure the folder may still hold an earlier run's report.
+    # Whether this run published it, even if no byte changed. After a failure an earlier report may remain.
     is_published: bool
     shows_solutions: bool
     params: dict[str, object]
@@ -23,7 +23,7 @@ class EntryOutcome(NamedTuple):
 
 @dataclass
 class BuildOutcome:
-    """`status` is the command's exit status."""
+    """The outcome of a whole build. `status` is the command's exit status."""
 
     status: int = 0
     faults: list[Notice] = field(default_factory=list)
@@ -39,9 +39,9 @@ class BuildOutcome:
     reasons: list[str] = field(default_factory=list)
     # The failed assertions that `--accept` let through.
     accepted: list[str] = field(default_factory=list)
-    # Its id in the archive.
+    # The run's id in the archive.
     run: str | None = None
-    # A line for each letter that `--deliver` sent, or that `--dry-run` would send.
+    # A line for each email that `--deliver` sent, or that `--dry-run` would send.
     deliveries: list[str] = field(default_factory=list)
 
     @property

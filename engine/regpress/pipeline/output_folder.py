@@ -11,12 +11,12 @@ MANIFEST = "manifest.json"
 
 
 def under(folder: str, name: str) -> str:
-    """The path of an entry's file from the output folder. A spec that is built once has the empty folder."""
+    """Return the path of an entry's file from the output folder. `folder` is "" for a spec that is built once."""
     return f"{folder}/{name}" if folder else name
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """Readers see the old content or the new, never a part."""
+    """Write a file atomically, so that readers see the old content or the new, and never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
@@ -49,7 +49,10 @@ class OutputFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The operating system holds the lock, and frees it however the process ends."""
+        """Lock the output folder, or raise a fault if another run has it.
+
+        The operating system holds the lock, and frees it however the process ends.
+        """
         from filelock import FileLock, Timeout
 
         if self.out.exists() and not self.out.is_dir():

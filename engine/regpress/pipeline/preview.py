@@ -1,4 +1,4 @@
-"""Builds one entry's page in memory, again and again."""
+"""Rebuilds one entry's HTML page in memory, for `regpress preview`."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from regpress.notices.notice import Notice
 from regpress.pipeline.entry.build import build_entry
 from regpress.pipeline.graph.cache import Cache
 from regpress.pipeline.graph.graph import Shared
-from regpress.pipeline.parallel.printer import Printer
+from regpress.pipeline.parallel.pdf_worker import PdfWorker
 from regpress.pipeline.plan.files import Files
 from regpress.pipeline.plan.project import open_project
 from regpress.pipeline.request import Request
@@ -31,15 +31,15 @@ class PreviewBuilder:
         self.shared = Shared(Cache(cache if cache.is_dir() else None))
 
     def build(self, files: Files) -> PreviewPage:
-        """`files` learns which files were asked for."""
+        """Build the page. `files` records which files were asked for, so that the caller can watch them."""
         try:
             project = open_project(self.request, files)
             entry = choose_entry(project, self.shared, self.entry)
-            built = build_entry(project, entry, history_of(project, entry), self.shared, "preview", Printer())
+            result = build_entry(project, entry, history_of(project, entry), self.shared, "preview", PdfWorker())
         except Fault as fault:
             return PreviewPage(None, fault.notices, [])
-        if built.faults:
-            return PreviewPage(None, built.faults, built.warnings)
-        self.shared.keep_only(built.cache_keys)
-        (page,) = (data for name, data in built.files.items() if name.endswith(".html"))
-        return PreviewPage(page.decode(), [], built.warnings)
+        if result.faults:
+            return PreviewPage(None, result.faults, result.warnings)
+        self.shared.keep_only(result.cache_keys)
+        (page,) = (data for name, data in result.files.items() if name.endswith(".html"))
+        return PreviewPage(page.decode(), [], result.warnings)

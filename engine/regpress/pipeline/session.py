@@ -1,12 +1,12 @@
-"""One entry of a spec, opened to be looked at rather than published."""
+"""Opens one entry of a spec to look at its results without publishing them."""
 
 from contextlib import suppress
 
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice
 from regpress.pipeline.batch import make_plan
-from regpress.pipeline.entry.opening import open_reader, open_reader_for
 from regpress.pipeline.entry.reader import Reader
+from regpress.pipeline.entry.reader_factory import create_reader, create_reader_for
 from regpress.pipeline.graph.graph import Graph, GraphOptions, Shared
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.handlers import HANDLERS
@@ -23,7 +23,7 @@ from regpress.text.language import in_language
 
 
 def choose_entry(project: Project, shared: Shared, name: str | None) -> Entry:
-    """The entry with this folder, or else the first."""
+    """Return the entry whose folder is `name`, or the first entry if `name` is None."""
     entries = make_plan(project, shared).entries
     if name is None:
         return entries[0]
@@ -44,21 +44,21 @@ def _valid_spec(project: Project, entry: Entry) -> Spec:
     return spec
 
 
-def open_entry(project: Project, shared: Shared, entry: Entry, *, is_rehearsal: bool = False) -> Reader:
-    """The entry as its audience may see it."""
-    options = GraphOptions(entry_folder=entry.folder, is_rehearsal=is_rehearsal)
-    return open_reader(project, entry, _valid_spec(project, entry), shared, history_of(project, entry), options)
+def open_entry(project: Project, shared: Shared, entry: Entry, *, is_dry_run: bool = False) -> Reader:
+    """Return a reader that gives only what the entry's audience may see."""
+    options = GraphOptions(entry_folder=entry.folder, is_dry_run=is_dry_run)
+    return create_reader(project, entry, _valid_spec(project, entry), shared, history_of(project, entry), options)
 
 
 def open_graph(project: Project, shared: Shared, entry: Entry) -> Graph:
-    """All of the entry's results, for the spec's author."""
+    """Return the graph of all the entry's results, with nothing withheld, for the spec's author."""
     spec = _valid_spec(project, entry)
     options = GraphOptions(entry_folder=entry.folder)
-    return open_reader_for(Audience.GENERAL, project, entry, spec, shared, history_of(project, entry), options).graph
+    return create_reader_for(Audience.GENERAL, project, entry, spec, shared, history_of(project, entry), options).graph
 
 
 def _to_show(spec: Spec, name: str | None) -> list[tuple[AnyTarget, str]]:
-    """Each target, with its name or that of one of its fits."""
+    """Return the targets that `name` selects, each with its name or that of one of its fits."""
     if name is None:
         section = next((section for section in (TABLES, MODELS) if spec.names(section)), DATA)
         return [(target, target.name) for target in spec.trees if target.section == section]
@@ -73,8 +73,11 @@ def _to_show(spec: Spec, name: str | None) -> list[tuple[AnyTarget, str]]:
     return found
 
 
-def shown(graph: Graph, name: str | None) -> tuple[list[str], list[Notice]]:
-    """Text for a terminal, and its warnings. Without a name: every table, or failing that every model or dataset."""
+def show_results(graph: Graph, name: str | None) -> tuple[list[str], list[Notice]]:
+    """Return the texts and the warnings that `regpress show` prints.
+
+    Without a name, show every table; if there is none, every model; and if there is none of those, every dataset.
+    """
     wanted = _to_show(graph.spec, name)
     texts = []
     for target, wanted_name in wanted:

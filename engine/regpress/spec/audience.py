@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 
 class Audience(Enum):
-    """It is decided once for each entry, when the entry is opened and before its document is composed."""
+    """Who an entry is for. It is decided once for each entry, before its document is composed."""
 
     # Solutions are hidden, and the folder holds no answer and nothing of another student.
     STUDENT = auto()

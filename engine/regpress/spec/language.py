@@ -52,15 +52,15 @@ class LanguageTag(Word):
 
 
 def _keys_named(name: str, tag: str) -> list[str]:
-    """The entries that a name under `words` stands for: one by its key, or all that are worded so."""
+    """Return the catalogue keys that a name under `words` means: that key, or all that have it as their text."""
     english = entries_of("en")
     for candidate in (str(name), f"document.{name}"):
         if candidate in english:
             return [candidate]
     for entries in (catalogue_of(Language(tag)), english):
-        if found := [own for own, entry in entries.items() if entry.replace("\u00a0", " ") == name]:
+        if found := [catalogue_key for catalogue_key, entry in entries.items() if entry.replace("\u00a0", " ") == name]:
             return found
-    same_ending = [own for own in english if own.endswith(f".{name}")]
+    same_ending = [catalogue_key for catalogue_key in english if catalogue_key.endswith(f".{name}")]
     close = same_ending or list(filter(None, [nearest(name, [*english, *catalogue_of(Language(tag)).values()])]))
     raise Fault(
         "unknown_word",
@@ -86,7 +86,7 @@ def _check_placeholders(name: str, entry: str) -> None:
                 "To print a brace, write it twice",
                 entry=entry,
                 name=name,
-                known=listed(f"{{{own}}}" for own in sorted(known)) or "none",
+                known=listed(f"{{{field}}}" for field in sorted(known)) or "none",
             )
 
 
@@ -133,7 +133,9 @@ class LanguageKeys(Part):
         faults = Faults()
         for name, entry in self.words.items():
             with faults.catching(name):
-                words |= {own: _checked_entry(own, entry) for own in _keys_named(name, tag)}
+                words |= {
+                    catalogue_key: _checked_entry(catalogue_key, entry) for catalogue_key in _keys_named(name, tag)
+                }
         faults.check()
         language = Language(tag, tuple(words.items()))
         if not _MARKS.keys().isdisjoint(words):
@@ -154,7 +156,10 @@ def _check_marks_differ(language: Language) -> None:
 
 
 def language_of(document: object, params: Params) -> Language:
-    """That of a spec's `document`. A mistake gives English, and is told when the document is validated."""
+    """Return the language of a spec's `document`.
+
+    A mistake gives English here, and is reported when the document is validated.
+    """
     if not isinstance(document, dict):
         return ENGLISH
     written = {name: value for name, value in document.items() if name in LanguageKeys.model_fields}

@@ -58,7 +58,7 @@ class Items(list[Any]):
 
 
 def merged(*layers: dict[str, Any]) -> Mapping:
-    """The keys of all layers, each with the value and place that the first layer to have it gives."""
+    """Merge mappings. Each key takes its value and its place from the first layer that has it."""
     result = Mapping()
     result.place = place_of(layers[0])
     for layer in layers:
@@ -225,7 +225,7 @@ class _TreeBuilder:
 
 
 def _without_breaks(written: str) -> str:
-    r"""Outside math, `\n` is a line break that the author meant."""
+    r"""Replace each `\n` with a space unless the text has math, since it is then an intended line break."""
     return written if "$" in written or "\\\\(" in written else written.replace("\\n", " ")
 
 
@@ -287,7 +287,7 @@ def load_tree(text: str, file: str, faults: Faults) -> Mapping:
 
 
 def excerpt(text: str, place: Place) -> str:
-    """The lines of the key that starts at `place`, as the author wrote them."""
+    """Return the lines of the key that starts at `place`, as the author wrote them."""
     first, *rest = text.splitlines()[place.line - 1 :]
     indent = len(first) - len(first.lstrip())
     lines = [first]

@@ -1,4 +1,4 @@
-"""A model's `optional` key, and what stops the work that rests on a model which was left out."""
+"""A model's `optional` key, and the exception that stops work which depends on a skipped model."""
 
 from typing import Annotated, Any
 
@@ -34,14 +34,14 @@ OptionalKey = Annotated[Optionality | None, BeforeValidator(_from_flag), _OrFlag
 
 
 class Skipped(Fault):
-    """Raised on reading an optional model that was left out, or anything that rests on it.
+    """Raised on reading an optional model that was left out, or anything that depends on it.
 
-    Whatever can be left out too catches it. Anywhere else it is an ordinary fault.
+    Code whose result can be left out too catches it. Anywhere else it is an ordinary fault.
     """
 
     @classmethod
     def without(cls, target: str, path: str) -> "Skipped":
-        """`target` is such as "model m", and `path` is how the body names it, as `models.m`."""
+        """Return the fault for a `target` such as "model m", which the body names by a `path` such as `models.m`."""
         wording = "this needs the optional {target}, which was left out; put it inside {{% if {path} %}}"
         return cls("model_left_out", wording, target=target, path=path)
 

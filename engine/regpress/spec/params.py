@@ -1,4 +1,4 @@
-"""Parameters: their types come from their defaults."""
+"""Reads parameters, whose types come from their defaults, and fills them into text."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -43,7 +43,7 @@ Params = Mapping[str, Value]
 
 
 def natural_value(text: str) -> Value:
-    """What a YAML scalar stands for when nothing else gives its type."""
+    """Return the value of a YAML scalar when nothing else gives its type."""
     if not getattr(text, "bare", True):
         return str(text)
     if text.lower() in ("true", "false"):
@@ -106,17 +106,17 @@ def parameters_only(params: Params) -> dict[str, Value]:
 
 
 def entry_columns(params: Params) -> dict[str, Value]:
-    """The entry's row of its roster, by column."""
+    """Return the entry's row of its roster, by column."""
     return {name.removeprefix(ENTRY): value for name, value in params.items() if name.startswith(ENTRY)}
 
 
 def is_parameter(name: str, params: Params) -> bool:
-    """Whether a name in an expression is `params.x` or `entry.x`. Without a roster, `entry.x` may be a column."""
+    """Return whether a name is `params.x` or `entry.x`. Without a roster, `entry.x` may be a column."""
     return name.startswith("params.") or (name.startswith(ENTRY) and name in params)
 
 
 def parameter_value(name: str, params: Params, at: object = None) -> Value:
-    """The value of `params.x` or `entry.x`."""
+    """Return the value of `params.x` or `entry.x`."""
     key = name.removeprefix("params.")
     if key in params:
         return params[key]
@@ -133,7 +133,7 @@ def parameter_value(name: str, params: Params, at: object = None) -> Value:
 
 
 def parameter_named(placeholder: str) -> str | None:
-    """`params.x` or `entry.x`, if that is all that stands between a pair of double braces."""
+    """Return `params.x` or `entry.x` if that is all that a pair of double braces holds, or else None."""
     match = _PARAMETER.fullmatch(placeholder)
     if match is None:
         return None

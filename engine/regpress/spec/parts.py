@@ -21,7 +21,7 @@ SCALAR_SCHEMA = {"type": ["string", "number", "boolean"]}
 
 
 def key(default: Any, description: str, **constraints: Any) -> Any:
-    """A key of the spec; a default of `...` makes it required."""
+    """Declare a key of the spec. A default of `...` makes it required."""
     return Field(default, description=description, **constraints)
 
 
@@ -67,7 +67,7 @@ class FilePath(Filled):
 
     @staticmethod
     def check_whole(text: Located) -> None:
-        """A path that a comment has cut short names no file, which has its own message."""
+        """Accept any path. One that a comment has cut short names no file, which has its own message."""
 
 
 class Reference(Word):
@@ -175,7 +175,7 @@ class Part(BaseModel):
 
     @classmethod
     def _checkable(cls, written: dict[str, Any]) -> dict[str, Any]:
-        """A key that is left empty counts as left out, and an unknown one is marked for the message."""
+        """Return the keys to validate, without the empty ones and with each unknown one marked as `UnknownKey`."""
         known = cls.keys()
         result: dict[str, Any] = {}
         for name, value in written.items():
@@ -211,7 +211,7 @@ class Part(BaseModel):
         """Raise a fault where keys contradict each other."""
 
     def given(self, *names: str) -> list[str]:
-        """Those of these keys that the spec sets."""
+        """Return those of these keys that the spec sets."""
         return [name for name in names if name in self.model_fields_set]
 
     def sets_itself(self, name: str) -> bool:
@@ -226,7 +226,7 @@ class Part(BaseModel):
             raise without_effect(name, purpose)
 
     def find(self, kind: type[T]) -> Iterator[T]:
-        """Every value of this type, at any depth."""
+        """Yield every value of this type, at any depth."""
         pending: list[Any] = [self]
         while pending:
             item = pending.pop()

@@ -25,17 +25,21 @@ def names_a_date(text: object) -> bool:
 
 
 def is_relative_date(scalar: object) -> bool:
-    """Whether a YAML scalar is such a date. In quotes, or with a capital as in `Last month`, it is text."""
+    """Return whether a YAML scalar is a relative date. In quotes or capitalised, it is ordinary text."""
     return names_a_date(scalar) and str(scalar)[0].islower() and getattr(scalar, "bare", True)
 
 
 def unit_of(scalar: object) -> Unit | None:
-    """The length of the period that a parameter's default stands for, if it says."""
+    """Return the length of period that a relative date implies, or None."""
     return _UNITS[_name(scalar)] if is_relative_date(scalar) else None
 
 
 def relative_date(text: str, today: date) -> date:
-    """The latest such weekday, today included; or the first day of the latest whole week, month, quarter or year."""
+    """Return the date that a relative date means on the day `today`.
+
+    A weekday means the latest such day, today included. A week, month, quarter or year means the first day of the
+    latest complete one.
+    """
     name = _name(text)
     last_word = name.split()[-1]
     if name in ("today", "yesterday"):

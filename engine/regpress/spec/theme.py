@@ -16,7 +16,7 @@ _LOGO_TYPES = (".png", ".jpg", ".jpeg", ".svg")
 
 
 def hex_color(written: str) -> str | None:
-    """A CSS name or a hex code as `#rrggbb`; None for anything else."""
+    """Return a CSS colour name or a hex code as `#rrggbb`, or None for anything else."""
     from PIL import ImageColor
 
     try:

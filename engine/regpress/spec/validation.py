@@ -1,4 +1,4 @@
-"""Validates a piece of the tree and words each of pydantic's findings as a fault with a line and a remedy."""
+"""Validates a piece of the tree, and turns each of pydantic's errors into a fault with a line and a remedy."""
 
 import re
 from typing import Any, TypeVar
@@ -49,7 +49,7 @@ def _locate(raw: Any, path: tuple[int | str, ...], place: Place | None) -> Place
 
 
 def _key_written(raw: Any, path: tuple[int | str, ...]) -> str:
-    """The innermost key on the path, short of one that a shorthand supplied."""
+    """Return the innermost key on an error's path that the user wrote, and not one that a shorthand supplied."""
     name = "this entry"
     for step in path:
         if isinstance(raw, dict) and isinstance(step, str) and step != "[key]":
@@ -116,7 +116,10 @@ def _notices(error: ErrorDetails, raw: Any, place: Place | None) -> list[Notice]
 
 
 def validate(kind: type[P], raw: Any, params: Params, at: object = None) -> P:
-    """A part of this kind from a piece of the tree, with `params` filled in. Raises a fault with every mistake."""
+    """Return a piece of the tree as a part of this kind, with `params` filled in.
+
+    Raise one fault that lists every mistake.
+    """
     try:
         part = kind.model_validate(Mapping() if raw is None else raw, context=params)
     except ValidationError as failure:
@@ -131,7 +134,7 @@ def validate(kind: type[P], raw: Any, params: Params, at: object = None) -> P:
 
 
 def choose_kind(kinds: Kinds, raw: Any, default: str | None, at: object) -> type[Part]:
-    """The class that a definition's `kind` names."""
+    """Return the class that a definition's `kind` names."""
     kind = raw.get("kind", default) if isinstance(raw, dict) else default
     if kind is None:
         raise Fault("no_kind", "the key `kind` is missing; {remedy}", remedy=suggest("", kinds), at=at)

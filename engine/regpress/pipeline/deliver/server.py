@@ -8,17 +8,17 @@ from contextlib import suppress
 from email.message import EmailMessage
 
 from regpress.notices.faults import Fault
-from regpress.pipeline.plan.mail_addresses import address_of, with_its_name
+from regpress.pipeline.plan.mail_addresses import address_of, with_display_name
 
 VARIABLES = ("SMTP_HOST", "SMTP_PORT", "SMTP_USER", "SMTP_PASSWORD", "SMTP_FROM")
 # RFC 8314: port 465 speaks TLS from the start, and the others after STARTTLS.
 _IMPLICIT_TLS_PORT = 465
-_USUAL_PORT = 587
+_DEFAULT_PORT = 587
 _TIMEOUT_SECONDS = 60
 
 
-class Unreachable(Fault):
-    """No message can be sent in this run."""
+class ServerUnreachableError(Fault):
+    """The mail server cannot be used, so no email can be sent in this run."""
 
 
 def _reply(code: int, text: bytes | str) -> str:
@@ -26,8 +26,8 @@ def _reply(code: int, text: bytes | str) -> str:
     return " ".join([str(code), *words.split()])
 
 
-class Server:
-    """Connects when the first message is sent, and again after a dropped connection."""
+class SmtpServer:
+    """An SMTP connection that opens when the first message is sent, and again after it is dropped."""
 
     def __init__(self) -> None:
         self.host, port, self._user, self._password, sender = (os.environ.get(name, "") for name in VARIABLES)
@@ -39,30 +39,30 @@ class Server:
             )
         if port and not (port.isdecimal() and int(port) < 2**16):
             raise Fault("mail_port", "SMTP_PORT must be a port's number, such as 587, not {port:quoted}", port=port)
-        self.port = int(port or _USUAL_PORT)
+        self.port = int(port or _DEFAULT_PORT)
         self._address = address_of(sender or self._user)
-        self.sender = with_its_name(sender or self._user)
-        self._link: smtplib.SMTP | None = None
+        self.sender = with_display_name(sender or self._user)
+        self._connection: smtplib.SMTP | None = None
 
     def _open(self) -> smtplib.SMTP:
         context = ssl.create_default_context()
         if self.port == _IMPLICIT_TLS_PORT:
-            self._link = smtplib.SMTP_SSL(self.host, self.port, timeout=_TIMEOUT_SECONDS, context=context)
+            self._connection = smtplib.SMTP_SSL(self.host, self.port, timeout=_TIMEOUT_SECONDS, context=context)
         else:
-            self._link = smtplib.SMTP(self.host, self.port, timeout=_TIMEOUT_SECONDS)
-            self._link.starttls(context=context)
+            self._connection = smtplib.SMTP(self.host, self.port, timeout=_TIMEOUT_SECONDS)
+            self._connection.starttls(context=context)
         if self._user:
-            self._link.login(self._user, self._password)
-        return self._link
+            self._connection.login(self._user, self._password)
+        return self._connection
 
     def _connect(self) -> smtplib.SMTP:
         try:
             return self._open()
         except (OSError, UnicodeError) as error:
             self.close()
-            raise Unreachable.of(self._explained(error).notices) from None
+            raise ServerUnreachableError.of(self._connection_fault(error).notices) from None
 
-    def _explained(self, error: Exception) -> Fault:
+    def _connection_fault(self, error: Exception) -> Fault:
         server = f"{self.host}:{self.port}"
         if isinstance(error, ssl.SSLCertVerificationError):
             return Fault(
@@ -89,10 +89,10 @@ class Server:
         )
 
     def send(self, message: EmailMessage, recipients: Sequence[str]) -> dict[str, str]:
-        """Returns the recipients who were not sent the message, each with the reason."""
-        link = self._link or self._connect()
+        """Send a message, and return the recipients who did not get it, each with the reason."""
+        connection = self._connection or self._connect()
         try:
-            refused = link.sendmail(self._address, recipients, message.as_bytes())
+            refused = connection.sendmail(self._address, recipients, message.as_bytes())
         except smtplib.SMTPRecipientsRefused as error:
             # After "421 closing", those whom the server had accepted get nothing either.
             self.close()
@@ -107,8 +107,8 @@ class Server:
         return {address: _reply(*reply) for address, reply in refused.items()}
 
     def close(self) -> None:
-        if self._link is not None:
+        if self._connection is not None:
             with suppress(OSError):
-                self._link.quit()
-            self._link.close()
-            self._link = None
+                self._connection.quit()
+            self._connection.close()
+            self._connection = None

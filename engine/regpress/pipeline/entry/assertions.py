@@ -1,4 +1,4 @@
-"""`assertions`: what must be true of an entry's results before it is published."""
+"""Checks the spec's `assertions`, which must hold before an entry is published."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -9,15 +9,18 @@ from regpress.document.names import DatasetRows, described
 from regpress.document.sandbox import Sandbox
 from regpress.notices.faults import Fault, Faults, blame, unknown
 from regpress.notices.notice import Notice
-from regpress.pipeline.entry.absent import Absent
+from regpress.pipeline.entry.optional_names import MissingNames
 from regpress.pipeline.entry.previous import Previous
 from regpress.pipeline.plan.outline import Assertion
 from regpress.spec.optional import Skipped
 
 
 @dataclass
-class Verdict:
-    """`failures` stop the entry. `accepted` names those that failed and that `--accept` let through."""
+class AssertionResults:
+    """The result of checking an entry's assertions.
+
+    `failures` stop the entry. `accepted` names the assertions that failed and that `--accept` let through.
+    """
 
     failures: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
@@ -31,11 +34,11 @@ def _is_from_previous(tree: nodes.Node) -> bool:
     return (isinstance(owner, nodes.Name) and owner.name == "previous") or _is_from_previous(owner)
 
 
-def _lack_of_history(tree: nodes.Expr, source: str, sandbox: Sandbox, previous: Previous) -> str | None:
-    """Why the assertion has nothing to compare with, if it reads something that no previous run has."""
+def _reason_to_skip(tree: nodes.Expr, source: str, sandbox: Sandbox, previous: Previous) -> str | None:
+    """Return why the assertion must be skipped if it reads a value that no previous run has, or else None."""
     for part in filter(_is_from_previous, (tree, *tree.find_all(nodes.Expr))):
         if previous.run is None:
-            return previous.why_none()
+            return previous.missing_run_reason()
         try:
             is_lacking = sandbox.value(part, source) is None
         except Fault as fault:
@@ -58,7 +61,7 @@ def _is_missing(value: object) -> bool:
 
 
 def _fails_on_missing_data(tree: nodes.Expr, source: str, sandbox: Sandbox) -> bool:
-    """Whether the innermost step that cannot be evaluated was handed a missing value, or no rows."""
+    """Return whether the innermost operation that fails was given a missing value or no rows."""
     values = []
     for operand in _operands(tree):
         try:
@@ -69,8 +72,8 @@ def _fails_on_missing_data(tree: nodes.Expr, source: str, sandbox: Sandbox) -> b
     return not isinstance(tree, nodes.Getattr) and any(map(_is_missing, values))
 
 
-def _what_went_wrong(tree: nodes.Expr, source: str, sandbox: Sandbox) -> str | None:
-    """The values that the assertion compared; None if it holds."""
+def _describe_failure(tree: nodes.Expr, source: str, sandbox: Sandbox) -> str | None:
+    """Return None if the assertion holds, or else a description of the values that it compared."""
     try:
         holds = sandbox.value(tree, source)
     except Skipped:
@@ -79,7 +82,7 @@ def _what_went_wrong(tree: nodes.Expr, source: str, sandbox: Sandbox) -> str | N
         if not _fails_on_missing_data(tree, source, sandbox):
             raise
         return "; ".join(sandbox.comparisons(tree, source)) or "a missing value, as when the data have no rows"
-    if isinstance(holds, Absent):
+    if isinstance(holds, MissingNames):
         raise holds.fault()
     if not isinstance(holds, bool):
         raise Fault(
@@ -98,18 +101,25 @@ def _skipped(name: str, reason: str) -> Notice:
     )
 
 
-def _judge(
-    name: str, assertion: Assertion, sandbox: Sandbox, previous: Previous, verdict: Verdict, *, is_accepted: bool
+def _check_assertion(
+    name: str,
+    assertion: Assertion,
+    sandbox: Sandbox,
+    previous: Previous,
+    results: AssertionResults,
+    *,
+    is_accepted: bool,
 ) -> None:
+    """Evaluate one assertion, and add any failure or warning to `results`."""
     source = assertion.expression
     tree = sandbox.parse_expression(source)
-    if reason := _lack_of_history(tree, source, sandbox, previous):
-        verdict.warnings.append(_skipped(name, reason))
+    if reason := _reason_to_skip(tree, source, sandbox, previous):
+        results.warnings.append(_skipped(name, reason))
         return
     try:
-        values = _what_went_wrong(tree, source, sandbox)
+        values = _describe_failure(tree, source, sandbox)
     except Skipped as skipped:
-        verdict.warnings.append(_skipped(name, f"the optional {skipped.target} was left out"))
+        results.warnings.append(_skipped(name, f"the optional {skipped.target} was left out"))
         return
     if values is None:
         return
@@ -117,7 +127,7 @@ def _judge(
     if any(map(_is_from_previous, (tree, *tree.find_all(nodes.Expr)))) and (period := previous.period_to_name()):
         finding += f", where `previous` is the run of {period}"
     if assertion.warn:
-        verdict.warnings.append(
+        results.warnings.append(
             Notice(
                 "assertion_warned",
                 "the assertion {name:quoted} does not hold: {finding}",
@@ -127,8 +137,8 @@ def _judge(
             )
         )
     elif is_accepted:
-        verdict.accepted.append(str(name))
-        verdict.warnings.append(
+        results.accepted.append(str(name))
+        results.warnings.append(
             Notice(
                 "assertion_accepted",
                 "the assertion {name:quoted} failed and was accepted: {finding}",
@@ -138,7 +148,7 @@ def _judge(
             )
         )
     else:
-        verdict.failures.append(
+        results.failures.append(
             Notice(
                 "assertion_failed", "the assertion {name:quoted} failed: {finding}", name=name, finding=finding, at=name
             )
@@ -147,15 +157,18 @@ def _judge(
 
 def check_assertions(
     assertions: Mapping[str, Assertion], sandbox: Sandbox, previous: Previous, accept: Collection[str]
-) -> Verdict:
-    """Raises a fault for an assertion that is wrongly written. `accept` names those to let through."""
-    verdict = Verdict()
+) -> AssertionResults:
+    """Evaluate the assertions and return the results. `accept` names those that may fail.
+
+    Raise a fault if an assertion is wrongly written.
+    """
+    results = AssertionResults()
     faults = Faults()
     for name in accept:
         if name not in assertions:
             faults.include(unknown("assertion to accept named", name, assertions))
     for name, assertion in assertions.items():
         with faults.catching(name), blame(assertion.expression):
-            _judge(name, assertion, sandbox, previous, verdict, is_accepted=name in accept)
+            _check_assertion(name, assertion, sandbox, previous, results, is_accepted=name in accept)
     faults.check()
-    return verdict
+    return results

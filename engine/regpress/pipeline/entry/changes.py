@@ -1,4 +1,4 @@
-"""`changes()`: the comparison with the previous run, in the labels and formats of the report's own tables."""
+"""Makes the table of `changes()`, which compares with the previous run in the report's labels and formats."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,7 +14,7 @@ from regpress.pipeline.entry.previous import Previous, fits_by_name
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.plan.sections import TABLES, AnyTarget
 from regpress.pipeline.plan.spec import Spec
-from regpress.pipeline.publish.changes_table import ShownFit, changes_table, model_rows, number_row
+from regpress.pipeline.publish.changes_table import FitDisplay, changes_table, model_rows, number_row
 from regpress.tables.numbers import Notation
 from regpress.tables.regression.options import RegressionOptions, style_labels
 from regpress.tables.table import RowBlock, Table
@@ -22,7 +22,7 @@ from regpress.text.number_formats import decimal_mark, thousands_mark
 
 
 def _table_showing(fit: Fit, spec: Spec) -> RegressionOptions | None:
-    """The first regression table that has the fit's model."""
+    """Return the first regression table that shows the fit's model, or None."""
     model = spec.model(fit.name)
     for table in spec.targets(TABLES):
         part = spec.parts.get(table)
@@ -47,7 +47,8 @@ def _omitted(table: RegressionOptions, terms: Sequence[Term]) -> set[str]:
     return omitted
 
 
-def _look(fit: Fit, earlier: Fit | None, spec: Spec) -> ShownFit:
+def _fit_display(fit: Fit, earlier: Fit | None, spec: Spec) -> FitDisplay:
+    """Return the title, labels and number format with which the report shows a fit."""
     table = _table_showing(fit, spec)
     written = dict(spec.outline.labels)
     if table is not None:
@@ -58,13 +59,13 @@ def _look(fit: Fit, earlier: Fit | None, spec: Spec) -> ShownFit:
     if fit.level and title == labels.get(fit.outcome) and fit.level != fit.outcome:
         title = title + f" ({fit.level})"
     if table is None:
-        return ShownFit(title, labels, Notation(3, thousands=thousands_mark(), decimal=decimal_mark()))
+        return FitDisplay(title, labels, Notation(3, thousands=thousands_mark(), decimal=decimal_mark()))
     terms = [*fit.terms, *(earlier.terms if earlier else ())]
-    return ShownFit(title, labels, table.notation, _omitted(table, terms), table.exponentiate)
+    return FitDisplay(title, labels, table.notation, _omitted(table, terms), table.exponentiate)
 
 
 def _number_rows(previous: Previous, spec: Spec, sandbox: Sandbox) -> list[RowBlock]:
-    """Those of the spec's `numbers` that have a label."""
+    """Return a row for each of the spec's `numbers` that has a label."""
     assert previous.run is not None
     labels = spec.outline.labels
     labelled = {name: source for name, source in spec.outline.numbers.items() if name in labels}
@@ -77,7 +78,10 @@ def _number_rows(previous: Previous, spec: Spec, sandbox: Sandbox) -> list[RowBl
 def changes_since(
     previous: Previous, graph: Graph, sandbox: Sandbox, *, with_models: bool, only: Sequence[AnyTarget] | None
 ) -> Table:
-    """With `only`, it compares just the models among those targets, and no numbers."""
+    """Return the table of changes since the previous run.
+
+    If `only` is given, compare just the models among those targets, and no numbers.
+    """
     spec = graph.spec
     if only is not None:
         now = fits_by_name(graph, only)
@@ -87,12 +91,12 @@ def changes_since(
         numbers = _number_rows(previous, spec, sandbox)
     if not with_models:
         now = {}
-    looks = {name: _look(fit, previous.fits.get(name), spec) for name, fit in now.items()}
-    titles = [look.title for look in looks.values()]
+    displays = {name: _fit_display(fit, previous.fits.get(name), spec) for name, fit in now.items()}
+    titles = [display.title for display in displays.values()]
     models = []
-    for name, look in looks.items():
-        if titles.count(look.title) > 1:
-            look = replace(look, title=look.title + f" ({name})")
-        models.append(model_rows(name, previous.fits, now, look))
-    mark = next((look.notation.decimal for look in looks.values()), decimal_mark())
+    for name, display in displays.items():
+        if titles.count(display.title) > 1:
+            display = replace(display, title=display.title + f" ({name})")
+        models.append(model_rows(name, previous.fits, now, display))
+    mark = next((display.notation.decimal for display in displays.values()), decimal_mark())
     return changes_table(numbers, models, mark, previous.period_to_name())

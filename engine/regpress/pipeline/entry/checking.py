@@ -13,10 +13,13 @@ from regpress.spec.optional import Skipped
 
 
 def warn_of_unused_names(state: EntryState, read_by_document: list[AnyTarget]) -> None:
-    """A misspelt name in `regpress.build(data=...)` would leave the spec's own dataset in use."""
+    """Warn of each data frame or model from Python that nothing uses.
+
+    A misspelt name in `regpress.build(data=...)` would otherwise leave the spec's dataset in use unnoticed.
+    """
     for section, name in state.project.undeclared:
         target = Target(SECTIONS[section], name)
-        if target not in read_by_document and not state.spec.users(target) and not state.built.hides_solutions:
+        if target not in read_by_document and not state.spec.users(target) and not state.result.hides_solutions:
             state.warn(
                 Notice(
                     "given_name_unused",
@@ -28,7 +31,7 @@ def warn_of_unused_names(state: EntryState, read_by_document: list[AnyTarget]) -
 
 def warn_of_misspelt_labels(state: EntryState, targets: list[AnyTarget]) -> None:
     labels = state.spec.outline.labels
-    if not labels or state.built.hides_solutions or state.faults.failed:
+    if not labels or state.result.hides_solutions or state.faults.failed:
         return
     from regpress.document.label_check import misspelt_labels
 
@@ -44,7 +47,7 @@ def warn_of_misspelt_labels(state: EntryState, targets: list[AnyTarget]) -> None
 
 
 def enforce_assertions(state: EntryState) -> None:
-    """Raises the faults so far, with the assertions that failed."""
+    """Check the assertions, and raise a fault if any failed or if an earlier stage found a fault."""
     assertions = state.spec.outline.assertions
     accept = state.project.request.accept
     reader = state.reader.unrestricted()
@@ -53,13 +56,13 @@ def enforce_assertions(state: EntryState) -> None:
         from regpress.pipeline.entry.assertions import check_assertions
 
         with state.faults.catching():
-            verdict = check_assertions(assertions, reader.sandbox, reader.previous, accept)
-            # A rehearsal's results are not those that would be published.
-            if not state.graph.options.is_rehearsal:
-                failures = verdict.failures
-                state.built.warnings += verdict.warnings
-                state.built.accepted = verdict.accepted
-    # With no rows much else fails too, and the assertion says why.
+            results = check_assertions(assertions, reader.sandbox, reader.previous, accept)
+            # A dry run's results are not those that would be published.
+            if not state.graph.options.is_dry_run:
+                failures = results.failures
+                state.result.warnings += results.warnings
+                state.result.accepted = results.accepted
+    # An empty dataset causes many other faults. Report only the failed assertions then, since they say why.
     if failures and (not state.faults.failed or state.reader.read_an_empty_dataset or reader.read_an_empty_dataset):
         raise Fault.of(failures, ASSERTION_FAILED)
     if failures:

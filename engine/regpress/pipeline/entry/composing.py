@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from regpress.document.schema import DocumentSpec, Overrides, TitleBlock
 from regpress.pipeline.entry.reader import Reader
 from regpress.pipeline.entry.state import EntryState
-from regpress.pipeline.parallel.printer import Printer
+from regpress.pipeline.parallel.pdf_worker import PdfWorker
 from regpress.pipeline.plan.live_text import with_live_values
 from regpress.pipeline.plan.outline import LIVE_KEYS
 from regpress.spec.audience import Audience
@@ -49,9 +49,9 @@ def page_of_styles(spec: DocumentSpec, reader: Reader, overrides: Overrides) -> 
     return specimen_page(empty, Templates(overrides))
 
 
-def compose_document(state: EntryState, printer: Printer) -> Document | None:
+def compose_document(state: EntryState, pdf_worker: PdfWorker) -> Document | None:
     """Return the document, or None if the spec has none or the document has a fault."""
-    state.built.title = state.project.request.spec.stem
+    state.result.title = state.project.request.spec.stem
     if state.document_spec is None:
         return None
     from regpress.document.compose import compose
@@ -61,13 +61,13 @@ def compose_document(state: EntryState, printer: Printer) -> Document | None:
     with state.faults.catching(state.project.tree.key("document")):
         if folder := state.document_spec.templates:
             state.overrides = templates_in(folder, state.project.files, state.reader.read, state.warn_of_document)
-        printer.warm_up(partial(page_of_styles, state.document_spec, state.reader, state.overrides))
+        pdf_worker.warm_up(partial(page_of_styles, state.document_spec, state.reader, state.overrides))
         heading = title_block(state.reader)
         document = compose(state.document_spec, heading, state.reader)
         remark = state.reader.previous.remark()
         document = with_remark(document, remark)
-        state.built.warnings += document.warnings
-        state.built.title = plain(heading.title) or state.built.title
-        state.built.summary = list(filter(None, [plain(heading.date), remark, *document.headlines]))
+        state.result.warnings += document.warnings
+        state.result.title = plain(heading.title) or state.result.title
+        state.result.summary = list(filter(None, [plain(heading.date), remark, *document.headlines]))
         return document
     return None

@@ -19,12 +19,12 @@ def saved_datasets(state: EntryState) -> list[AnyTarget]:
 
 
 def compute_targets(state: EntryState, datasets: list[AnyTarget]) -> list[AnyTarget]:
-    """Computes the targets that count for this entry, gathers their faults and warnings, and returns them."""
-    asked_for = list(state.graph.ingredients)
+    """Compute the targets that this entry needs, collect their faults and warnings, and return the targets."""
+    asked_for = list(state.graph.key_inputs)
     is_failed_check = state.purpose == "check" and state.faults.failed
     if state.purpose == "preview":
         targets = state.spec.with_needs(asked_for)
-    elif state.built.hides_solutions and not is_failed_check:
+    elif state.result.hides_solutions and not is_failed_check:
         targets = state.spec.with_needs([*asked_for, *datasets])
     else:
         targets = list(state.spec.trees)

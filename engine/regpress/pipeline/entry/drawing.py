@@ -1,4 +1,4 @@
-"""Figures take most of a long document's time, and forked workers can draw them from the results in memory."""
+"""Draws figures in forked workers, from the results in memory. Figures take most of a long document's time."""
 
 from contextlib import suppress
 
@@ -8,14 +8,14 @@ from regpress.pipeline.graph.graph import Computed, Graph
 from regpress.pipeline.parallel.workers import Workers
 from regpress.pipeline.plan.sections import FIGURES, AnyTarget
 
-_FIGURES_WORTH_SHARING_OUT = 4
+_MIN_FIGURES_FOR_WORKERS = 4
 
 
-def draw_ahead(graph: Graph) -> None:
-    """Leaves the figures in the graph. One that fails is reported when it is asked for."""
+def draw_in_parallel(graph: Graph) -> None:
+    """Draw the figures in parallel and store them in the graph. One that fails is reported when it is used."""
     workers = graph.shared.workers
     figures = graph.spec.targets(FIGURES)
-    if len(figures) < _FIGURES_WORTH_SHARING_OUT or workers.jobs == 1 or not workers.can_fork():
+    if len(figures) < _MIN_FIGURES_FOR_WORKERS or workers.jobs == 1 or not workers.can_fork():
         return
     to_draw = []
     for figure in figures:
@@ -34,4 +34,4 @@ def draw_ahead(graph: Graph) -> None:
     pictures = Workers(workers.jobs, may_fork=True, forks_only=True).map(attempt, to_draw, "Figures")
     for figure, picture in zip(to_draw, pictures):
         if picture:
-            graph.keep(figure, picture)
+            graph.store(figure, picture)

@@ -1,4 +1,4 @@
-"""Takes the other students' rows out of the spec that an export of one entry repeats."""
+"""Removes the other students' rows from the spec before one entry is exported."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ from regpress.spec.validation import validate
 
 
 def _read_from_rows(target: AnyTarget, frame: Frame, spec: Spec, graph: Graph) -> None:
-    """Defines a dataset in `spec` as a file that holds just these rows."""
+    """Define a dataset in `spec` as a file that holds just these rows."""
     path = f"(entry)/{target.name}.rds"
     graph.files.hold(path, to_rds(without_unused_levels(frame)))
     spec.trees[target] = Mapping(file=Located(path))
@@ -27,7 +27,10 @@ def _read_from_rows(target: AnyTarget, frame: Frame, spec: Spec, graph: Graph) -
 
 
 def _holds_others(target: AnyTarget, others: OtherStudents) -> bool:
-    """False for what needs a skipped optional model, which the export leaves out by itself."""
+    """Return whether the target holds other students' rows.
+
+    Return False if it needs a skipped optional model, since the export leaves it out anyway.
+    """
     try:
         return others.are_in(target)
     except Skipped:
@@ -35,7 +38,7 @@ def _holds_others(target: AnyTarget, others: OtherStudents) -> bool:
 
 
 def _cannot_be_remade(target: AnyTarget, others: OtherStudents) -> bool:
-    """Whether the script would need other students' rows to make the entry's rows of a dataset."""
+    """Return whether the script would need other students' rows to make the entry's rows of a dataset."""
     try:
         return others.are_read_by(target) or (not others.are_in(target) and others.are_needed_by(target))
     except Skipped:
@@ -43,7 +46,7 @@ def _cannot_be_remade(target: AnyTarget, others: OtherStudents) -> bool:
 
 
 def without_other_students(graph: Graph, visibility: Visibility) -> tuple[Graph, list[str]]:
-    """The graph to export, and a sentence on each change to it.
+    """Return the graph to export, and a sentence that describes each change made to it.
 
     A student's export leaves out every part that needs other students' rows. Any other export loses no part, so it
     keeps the whole roster if a part needs that.
@@ -70,7 +73,7 @@ def without_other_students(graph: Graph, visibility: Visibility) -> tuple[Graph,
         if target in reduced.trees:
             continue
         if target.section == DATA and target in concerned and _cannot_be_remade(target, others):
-            _read_from_rows(target, others.own_rows(target), reduced, graph)
+            _read_from_rows(target, others.student_rows(target), reduced, graph)
             caveats[target] = f"The script reads this entry's rows of {target.name}, as regpress made them."
         else:
             reduced.trees[target] = spec.trees[target]

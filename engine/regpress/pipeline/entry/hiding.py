@@ -1,4 +1,4 @@
-"""What an entry may show and publish. For a student that is a short list, whatever the document has read."""
+"""Decides what an entry may show and publish. A student gets a short list of files, whatever the document read."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -35,12 +35,15 @@ def _without_unused_levels(column: Vector) -> Vector:
 
 
 def without_unused_levels(frame: Frame) -> Frame:
-    """A factor keeps the levels of the rows that were filtered out, and these may be other students' names."""
+    """Return the frame without the factor levels and value labels that no row uses.
+
+    A factor keeps the levels of rows that were filtered out, and these may be other students' names.
+    """
     return frame.with_columns({name: _without_unused_levels(column) for name, column in frame.columns.items()})
 
 
 class Visibility:
-    """What one entry's audience may see. Only a student is kept from anything."""
+    """Decides what one entry's audience may see. Only students are restricted."""
 
     def __init__(self, graph: Graph, entry: Entry, audience: Audience) -> None:
         self.entry = entry
@@ -58,15 +61,15 @@ class Visibility:
         )
 
     def is_withheld(self, target: AnyTarget) -> bool:
-        """Whether the audience is a student, and the target holds something of other students' rows."""
+        """Return whether the audience is a student and the target holds anything from other students' rows."""
         return self._has_classmates and self.other_students.are_in(target)
 
     def is_near_roster(self, target: AnyTarget) -> bool:
-        """Whether the audience is a student, and the target is computed from rows that include other students'."""
+        """Return whether the audience is a student and the target's inputs include other students' rows."""
         return self._has_classmates and self.other_students.can_reach(target)
 
     def check_definition(self, target: AnyTarget) -> None:
-        """Raises a fault if the rows that a dataset's own keys write out or draw may not be shown."""
+        """Raise a fault if a dataset's `csv` or `simulate` key would reveal other students' rows."""
         if self._has_classmates and self.other_students.are_read_by(target):
             raise self.refusal(target)
 
@@ -80,18 +83,18 @@ class Visibility:
         )
 
     def check(self, target: AnyTarget) -> None:
-        """Raises a fault if the target may not be shown."""
+        """Raise a fault if the target may not be shown."""
         if self.is_withheld(target):
             raise self.refusal(target)
 
     def rows(self, target: Target[Any, Frame]) -> Frame:
-        """A dataset's rows as they may be written."""
+        """Return a dataset's rows, without unused levels that could name other students."""
         frame = self._graph.value(target)
         is_related = self._has_classmates and self.other_students.is_related(target)
         return without_unused_levels(frame) if is_related else frame
 
     def is_saved(self, target: AnyTarget, warn: Warn = ignore) -> bool:
-        """Whether the entry's folder gets this dataset's files."""
+        """Return whether the entry's folder gets this dataset's files."""
         spec = self._graph.spec
         saving = spec.part(target).save if target.section == DATA and target in spec.parts else None
         if saving is None:
@@ -128,7 +131,7 @@ class Visibility:
         return True
 
     def published_targets(self, shown: Collection[AnyTarget], saved: Collection[AnyTarget]) -> list[AnyTarget]:
-        """The targets whose files the folder gets, given the exhibits that its document shows."""
+        """Return the targets whose files are published, given the exhibits shown and the datasets saved."""
         targets = self._graph.spec.trees
         if self.is_for_student:
             return [target for target in targets if target in shown or target in saved]
@@ -136,7 +139,10 @@ class Visibility:
 
 
 def shown_exhibits(asked_for: Collection[AnyTarget], document: "Document | None") -> list[AnyTarget]:
-    """A body can ask for an exhibit and not show it, as `{% set answer = table("t") %}` does above a solution."""
+    """Return those of the requested exhibits that appear in the document.
+
+    A body can ask for an exhibit and not show it, as `{% set answer = table("t") %}` does above a solution.
+    """
     if document is None:
         return []
     from regpress.document.nodes import Exhibit
@@ -147,7 +153,7 @@ def shown_exhibits(asked_for: Collection[AnyTarget], document: "Document | None"
 
 
 def public_parameters(project: Project, params: Params) -> Params:
-    """Those that cannot be an answer: the folder's name or the title block shows them anyway."""
+    """Return the parameters that a student may see, as the folder's name or the title block shows them anyway."""
     printed = parameters_printed([project.tree.get(name) for name in LIVE_KEYS], params)
     public = {"solutions", *project.looped, *printed}
     return {name: value for name, value in params.items() if name in public}

@@ -1,4 +1,4 @@
-"""`numbers`: single values that a build publishes, and that the next one can compare with."""
+"""Evaluates the spec's `numbers`: single values that a build publishes, and that the next can compare with."""
 
 import re
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from regpress.pipeline.publish.records import RecordedNumber
 from regpress.spec.optional import Skipped
 
 # The commands of LaTeX that a number is most likely to be named after.
-_TAKEN = re.compile(
+_LATEX_COMMANDS = re.compile(
     r"(?:[A-Za-z]|end\w*|alpha|beta|gamma|delta|epsilon|eta|theta|lambda|mu|pi|rho|sigma|tau|phi|chi|min|max|sum|log|exp"
     r"|year|month|day|time|date|title|author|number|count|value|input|label|ref|table|figure|left|right|long|small|large"
     r"|big|neg|bar|dim|deg|det|div|dot|hat|inf|int|mid|par|pm|sup|top|line|part|over|span|skip|box|ln|lg|Pr)"
@@ -19,7 +19,7 @@ _TAKEN = re.compile(
 
 
 def _check_name(name: str) -> None:
-    if not re.fullmatch("[A-Za-z]+", name) or (_TAKEN.fullmatch(name) and name not in ("n", "N")):
+    if not re.fullmatch("[A-Za-z]+", name) or (_LATEX_COMMANDS.fullmatch(name) and name not in ("n", "N")):
         better = "my" + "".join(word.capitalize() for word in re.findall("[A-Za-z]+", name))
         raise Fault(
             "macro_name",
@@ -30,7 +30,10 @@ def _check_name(name: str) -> None:
 
 
 def evaluate_number(source: str, sandbox: Sandbox) -> RecordedNumber:
-    """Where the last filter writes a number as text, as `num` does, the number is kept beside that text."""
+    """Return the text and the value of one expression.
+
+    If the last filter formats a number, as `num` does, the value is the number before formatting.
+    """
     tree = sandbox.parse_expression(source)
     is_conditional = isinstance(tree, nodes.CondExpr)
     while isinstance(tree, nodes.CondExpr) and tree.expr2 is not None:
@@ -59,7 +62,7 @@ def evaluate_number(source: str, sandbox: Sandbox) -> RecordedNumber:
 
 
 def evaluate_numbers(expressions: Mapping[str, str], sandbox: Sandbox) -> dict[str, RecordedNumber]:
-    """Those that rest on a model which was left out are left out too."""
+    """Return the numbers by name, leaving out those that depend on a skipped optional model."""
     numbers = {}
     faults = Faults()
     for name, source in expressions.items():

@@ -1,4 +1,4 @@
-"""An entry's results, as its document, numbers and assertions read them."""
+"""Gives an entry's results to its document, numbers and assertions."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from regpress.figures.picture import Picture
 from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.notices.notice import Notice, Warn
-from regpress.pipeline.entry.absent import Absent, Present
 from regpress.pipeline.entry.hiding import Visibility, public_parameters
+from regpress.pipeline.entry.optional_names import ExistingNames, MissingNames
 from regpress.pipeline.entry.previous import Previous
 from regpress.pipeline.graph.fit_names import chosen_fits
 from regpress.pipeline.graph.graph import Graph
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 
 class Reader:
-    """The `DocumentResults` of one entry. It computes only what is asked for, and notes what is placed."""
+    """The `DocumentResults` of one entry. It computes only what is asked for, and records the exhibits used."""
 
     def __init__(self, project: Project, graph: Graph, previous: Previous, visibility: Visibility) -> None:
         self.project = project
@@ -50,10 +50,10 @@ class Reader:
         self.placed: list[AnyTarget] = []
         self.files_read: set[str] = set()
         self.read_an_empty_dataset = False
-        self._numbers_under_way: set[str] = set()
+        self._numbers_in_progress: set[str] = set()
 
     def unrestricted(self) -> Reader:
-        """A reader of the same results from which nothing is withheld, for work that publishes nothing."""
+        """Return a reader of the same results that withholds nothing, for work that publishes nothing."""
         visibility = Visibility(self.graph, self.visibility.entry, Audience.GENERAL)
         return Reader(self.project, self.graph, self.previous, visibility) if self.visibility.is_for_student else self
 
@@ -66,7 +66,7 @@ class Reader:
         return self.spec.outline.theme
 
     def declared(self, section: str) -> Sequence[str]:
-        """The names in a section; analyses count among the data."""
+        """Return the names in a section; analyses count among the data."""
         wanted = SECTIONS[section]
         return self.spec.names(DATA, ANALYSES) if wanted == DATA else self.spec.names(wanted)
 
@@ -141,7 +141,7 @@ class Reader:
         return excerpt(self.project.text, key.place)
 
     def _check_source(self, steps: list[str]) -> None:
-        """A dataset's rows may be written out in the spec."""
+        """Raise a fault if this part of the spec's text writes out rows that the audience may not see."""
         for target in self.spec.targets(DATA):
             for key in ("csv", "simulate"):
                 is_shown = all(step == wanted for step, wanted in zip(steps, (DATA.key, target.name, key)))
@@ -167,13 +167,13 @@ class Reader:
 
     @cached_property
     def sandbox(self) -> Sandbox:
-        """For single expressions."""
+        """The sandbox in which single expressions are evaluated."""
         from regpress.document.sandbox import Sandbox
 
         return Sandbox(self.names())
 
     def live_value(self, expression: Located) -> str:
-        """What `{{ expression }}` prints."""
+        """Return the text that `{{ expression }}` prints."""
         from regpress.document.sandbox import as_words
 
         with blame(expression):
@@ -182,16 +182,20 @@ class Reader:
     def _number(self, name: str) -> Any:
         from regpress.pipeline.entry.numbers import evaluate_number
 
-        if name in self._numbers_under_way:
+        if name in self._numbers_in_progress:
             raise Fault("number_cycle", "the number {name} is computed from itself; remove the loop", name=name)
-        self._numbers_under_way.add(name)
+        self._numbers_in_progress.add(name)
         try:
             return evaluate_number(self.spec.outline.numbers[name], self.sandbox).as_value()
         finally:
-            self._numbers_under_way.remove(name)
+            self._numbers_in_progress.remove(name)
 
     def _check_model(self, name: str) -> None:
-        """A model of the previous run may be gone from the spec, and then nothing says whose rows it held."""
+        """Raise a fault if the audience may not see a model.
+
+        A model of the previous run may be gone from the spec. Nothing then says whose rows it held, so every roster is
+        checked.
+        """
         if name in self.spec.names(MODELS):
             self.visibility.check(self.spec.model(name))
         else:
@@ -210,20 +214,20 @@ class Reader:
     def _figure(self, path: str, name: str) -> Names:
         target = self.spec.target(FIGURES, name)
         self.graph.require(target)
-        self.graph.part(target)  # Its live values may rest on a model that was left out.
-        return Present(path, [], str)
+        self.graph.part(target)  # Its live values may depend on a model that was left out.
+        return ExistingNames(path, [], str)
 
     def _table(self, path: str, name: str) -> Names:
-        """A table's models as it shows them, which under `common_sample` are its refits."""
+        """Return a table's models as it shows them. Under `common_sample` these are the refitted models."""
         target = self.spec.target(TABLES, name)
         if self.graph.being_filled:
-            # A table's own note may ask, before there is a table.
+            # The table's own note may be asking, and then the table is not computed yet.
             self.graph.require(target)
             refits = refits_for(self.spec.part(target), TargetInputs(self.graph, target))
         else:
             refits = self.graph.value(target).refits
         models = [need.name for need in self.spec.needs.get(target, []) if need.section == MODELS]
-        return Present(path, models, lambda model: self._model(f"{path}.{model}", model, refits.get(model)))
+        return ExistingNames(path, models, lambda model: self._model(f"{path}.{model}", model, refits.get(model)))
 
     def names(self) -> dict[str, Any]:
         def unless_skipped(path: str, names: Sequence[str], value: Callable[[str, str], Any]) -> Names:
@@ -231,7 +235,7 @@ class Reader:
                 try:
                     return value(f"{path}.{name}", name)
                 except Skipped as skipped:
-                    return Absent(f"{path}.{name}", skipped.repeated)
+                    return MissingNames(f"{path}.{name}", skipped.repeated)
 
             return Names(path, names, member)
 

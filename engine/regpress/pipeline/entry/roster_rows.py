@@ -19,9 +19,9 @@ from regpress.pipeline.plan.sections import DATA, AnyTarget, Target
 from regpress.spec.params import ENTRY
 
 # Keys that are numbers below this may just count rows, as the `id` of any other file does.
-_LEAST_STUDENT_NUMBER = 1000
+_MIN_STUDENT_NUMBER = 1000
 # Text up to this length, such as `A` or `NY`, is a code that other data have too.
-_LONGEST_CODE = 2
+_MAX_CODE_LENGTH = 2
 
 
 def _equal_to(column: Vector, text: str | None) -> Mask:
@@ -31,11 +31,11 @@ def _equal_to(column: Vector, text: str | None) -> Mask:
 
 
 def _may_count_rows(column: Vector) -> bool:
-    return column.kind == "number" and bool((column.values < _LEAST_STUDENT_NUMBER).any())
+    return column.kind == "number" and bool((column.values < _MIN_STUDENT_NUMBER).any())
 
 
 def _holds_words(column: Vector) -> bool:
-    return column.is_categorical and any(len(level) > _LONGEST_CODE for level in column.used_levels())
+    return column.is_categorical and any(len(level) > _MAX_CODE_LENGTH for level in column.used_levels())
 
 
 class _Identifier(NamedTuple):
@@ -50,12 +50,15 @@ class _Identifier(NamedTuple):
         return len(self.values.intersection(column.used_levels()))
 
     def is_most_of(self, column: Vector) -> bool:
-        """Whether most of the column's values are students, or most students are in it, as in a list of all years."""
+        """Return whether most of the column's values are students, or most students are in the column.
+
+        The second holds for a list of the students of all years.
+        """
         values = len(column.used_levels())
         return 2 * self.count_in(column) > (values if _may_count_rows(column) else min(values, len(self.values)))
 
     def is_held_by(self, column: Vector) -> bool:
-        """Whether a column of any name holds this identifier."""
+        """Return whether a column holds this identifier, whatever the column's name."""
         if self.is_unmistakable and column.is_categorical:
             return self.is_most_of(column)
         is_short = len(column) < 2 * len(self.values)
@@ -63,11 +66,11 @@ class _Identifier(NamedTuple):
 
 
 class RosterRows:
-    """One roster, and how to recognise its rows in another dataset."""
+    """Recognises the rows of one roster's students in other datasets."""
 
-    def __init__(self, roster: Roster, own_key: str, graph: Graph) -> None:
+    def __init__(self, roster: Roster, student_key: str, graph: Graph) -> None:
         self.roster = roster
-        self._own_key = own_key
+        self._student_key = student_key
         self._graph = graph
         self._key_names = key_names(roster, graph.spec)
 
@@ -77,12 +80,15 @@ class RosterRows:
 
     @cached_property
     def made_from(self) -> list[AnyTarget]:
-        """The roster and the datasets and analyses that it is made from, without its lookup tables."""
+        """The roster and the datasets and analyses that it is made from, except its lookup tables."""
         needs = [need for need in self._graph.spec.with_needs([self.roster.dataset]) if need.section.holds_rows]
         return [need for need in needs if need == self.roster.dataset or not self._is_lookup(need)]
 
     def _is_lookup(self, target: Target[Any, Frame]) -> bool:
-        """Whether a dataset names no student, and several students share one of its rows, as they do a room's."""
+        """Return whether a dataset is a lookup table, such as one of rooms.
+
+        Such a dataset names no student, and several students share one of its rows.
+        """
         frame = self._graph.value(target)
         shared = [name for name in frame.columns if name in self._frame.columns]
         if not shared or any(self._matches(frame)):
@@ -95,7 +101,7 @@ class RosterRows:
 
     @cached_property
     def _identifiers(self) -> list[_Identifier]:
-        """The key, and then each column of words that differ for every student, such as their names."""
+        """The key column, followed by each text column that differs for every student, such as their names."""
         key = self._frame[self.roster.key]
         found = [_Identifier(self.roster.key, frozenset(key.used_levels()), _holds_words(key))]
         for name, column in self._frame.columns.items():
@@ -106,7 +112,10 @@ class RosterRows:
         return found
 
     def _matches(self, frame: Frame) -> Iterator[tuple[Vector, _Identifier]]:
-        """The frame's columns that identify students, each with the roster's. Those of the key's name come first."""
+        """Yield each column of the frame that identifies students, with the roster's matching identifier.
+
+        Columns that have the key's name come first.
+        """
         key = self._identifiers[0]
         for name in filter(None, (match_column(name, frame.columns) for name in self._key_names)):
             if key.count_in(frame[name]):
@@ -114,29 +123,34 @@ class RosterRows:
         for identifier in self._identifiers:
             yield from ((column, identifier) for column in frame.columns.values() if identifier.is_held_by(column))
 
-    def _lists_the_class(self, frame: Frame, *, is_beside_roster: bool) -> bool:
+    def _lists_the_class(self, frame: Frame, *, has_roster_origin: bool) -> bool:
         return any(
             identifier.is_most_of(column)
             for column, identifier in self._matches(frame)
-            if is_beside_roster or column.kind != "number" or np.nanmax(column.values) >= _LEAST_STUDENT_NUMBER
+            if has_roster_origin or column.kind != "number" or np.nanmax(column.values) >= _MIN_STUDENT_NUMBER
         )
 
-    def own_rows(self, frame: Frame) -> Mask:
-        """The rows that identify the student; or, with no such column, the one row that agrees with the student's."""
-        own = self._frame.take(_equal_to(self._frame[self.roster.key], self._own_key))
+    def student_rows(self, frame: Frame) -> Mask:
+        """Return a mask of this student's rows in the frame.
+
+        If no column identifies students, the mask picks the one row whose shared columns equal the student's.
+        """
+        student = self._frame.take(_equal_to(self._frame[self.roster.key], self._student_key))
         for column, identifier in self._matches(frame):
             value = (
-                self._own_key if identifier.name == self.roster.key else next(iter(own[identifier.name].texts()), "")
+                self._student_key
+                if identifier.name == self.roster.key
+                else next(iter(student[identifier.name].texts()), "")
             )
             return _equal_to(column, value) & ~column.missing
-        shared = [name for name in frame.columns if name in own.columns]
-        if own.rows != 1 or not shared:
+        shared = [name for name in frame.columns if name in student.columns]
+        if student.rows != 1 or not shared:
             return np.zeros(frame.rows, dtype=bool)
-        agrees = np.logical_and.reduce([_equal_to(frame[name], own[name].texts()[0]) for name in shared])
+        agrees = np.logical_and.reduce([_equal_to(frame[name], student[name].texts()[0]) for name in shared])
         return agrees & (agrees.sum() == 1)
 
     def copy_read_by(self, target: Target[Dataset, Frame]) -> Frame | None:
-        """The rows of a dataset's source, if that is one of the roster's or is another table of its students."""
+        """Return the rows of a dataset's source if it is a roster's source or lists its students; otherwise None."""
         dataset = self._graph.part(target)
         if dataset.from_ or dataset.simulate:
             return None
@@ -152,34 +166,39 @@ class RosterRows:
         return copies[key]
 
     def is_listed_by(self, target: Target[Dataset, Frame]) -> bool:
-        """Whether a dataset's finished rows list the class, as they may once `simulate` or a step has made the key."""
+        """Return whether a dataset's final rows list the class.
+
+        They may do so only after `simulate` or a step has made the key.
+        """
         dataset = self._graph.part(target)
         if not (dataset.simulate or dataset.steps):
             return False
         key = digest_of([self._graph.key(self.roster.dataset), self.roster.key, self._graph.key(target)])
         known = self._graph.shared.class_lists
         if key not in known:
-            known[key] = self._lists_the_class(self._graph.value(target), is_beside_roster=False)
-        return known[key] and not self.own_rows(self._graph.value(target)).all()
+            known[key] = self._lists_the_class(self._graph.value(target), has_roster_origin=False)
+        return known[key] and not self.student_rows(self._graph.value(target)).all()
 
     def _origin(self, dataset: Dataset) -> str:
-        """The same text for two datasets that read one file, address or database."""
+        """Return text that is equal for two datasets that read the same file, address or database."""
         if dataset.file is not None:
             return self._graph.files.digest(dataset.file)
         return repr((dataset.csv, dataset.url, dataset.connection))
 
     def _is_copy(self, dataset: Dataset, source: Frame) -> bool:
-        """Whether the source is the roster's own, lists its students by their keys, or queries one of its tables."""
-        makers = [self._graph.part(target) for target in self.made_from if target.section == DATA]
-        beside = [maker for maker in makers if self._origin(maker) == self._origin(dataset)]
-        if any((maker.sheet, maker.sql) == (dataset.sheet, dataset.sql) for maker in beside):
+        """Return whether the source is the roster's, lists its students by key, or queries one of its tables."""
+        sources = [self._graph.part(target) for target in self.made_from if target.section == DATA]
+        same_origin = [other for other in sources if self._origin(other) == self._origin(dataset)]
+        if any((other.sheet, other.sql) == (dataset.sheet, dataset.sql) for other in same_origin):
             return True
         if any(self._matches(source)):
-            return self._lists_the_class(source, is_beside_roster=bool(beside))
-        return any(self._queries_the_class(dataset.sql, maker.sql) for maker in beside if dataset.sql and maker.sql)
+            return self._lists_the_class(source, has_roster_origin=bool(same_origin))
+        return any(
+            self._queries_the_class(dataset.sql, other.sql) for other in same_origin if dataset.sql and other.sql
+        )
 
     def _queries_the_class(self, sql: str, roster_sql: str) -> bool:
-        """Whether a query reads a table that the roster's does, and does not bind the student's key."""
+        """Return whether a query reads one of the roster's tables without binding the student's key."""
         from regpress.data.sql_text import bound_names, tables_named
 
         keys = {self.roster.parameter, *(ENTRY + name for name in self._key_names)}

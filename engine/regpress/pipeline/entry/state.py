@@ -1,4 +1,4 @@
-"""What the stages of one entry's build share."""
+"""The state that the stages of one entry's build share."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from regpress.document.schema import DocumentSpec, Overrides
 from regpress.formats.registry import FORMATS
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import Notice
-from regpress.pipeline.entry.opening import open_reader
+from regpress.pipeline.entry.reader_factory import create_reader
 from regpress.pipeline.file_names import is_device
 from regpress.pipeline.graph.graph import GraphOptions, Shared
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.loading import load_spec
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.plan.sections import AnyTarget
-from regpress.pipeline.publish.built import Built
+from regpress.pipeline.publish.entry_result import EntryResult
 from regpress.pipeline.publish.history import History
 
 # `check` looks for faults and makes nothing; `preview` makes only the HTML page.
@@ -38,26 +38,26 @@ class EntryState:
             self.document_spec = self.document_spec or DocumentSpec.model_construct()
             self.formats = ["html"]
         elif purpose == "check" and self.formats:
-            # Nothing is printed, and the HTML page runs the same templates.
+            # No PDF is rendered, and the HTML page runs the same templates.
             self.formats = list(dict.fromkeys("html" if FORMATS[name].is_printed else name for name in self.formats))
         options = GraphOptions(
             entry_folder=entry.folder,
             picture_formats=frozenset(extension for name in self.formats for extension in FORMATS[name].figures),
             is_publishing=purpose == "build",
-            is_rehearsal=purpose == "check" or bool(self.spec.notices),
+            is_dry_run=purpose == "check" or bool(self.spec.notices),
         )
-        self.reader = open_reader(project, entry, self.spec, shared, history, options)
+        self.reader = create_reader(project, entry, self.spec, shared, history, options)
         self.graph = self.reader.graph
-        self.built = Built(entry, self.reader.audience, language=self.spec.language)
+        self.result = EntryResult(entry, self.reader.audience, language=self.spec.language)
         self.overrides: Overrides = {}
         self.faults = Faults()
         if self.spec.notices:
             self.faults.include(Fault.of(self.spec.notices))
 
     def warn(self, warning: Notice) -> None:
-        self.built.is_volatile |= warning.code == "font_missing"
-        if warning not in self.built.warnings:
-            self.built.warnings.append(warning)
+        self.result.is_volatile |= warning.code == "font_missing"
+        if warning not in self.result.warnings:
+            self.result.warnings.append(warning)
 
     def warn_of_target(self, target: AnyTarget, warning: Notice) -> None:
         self.warn(warning.prefixed(f"{target}: ").placed(self.spec.parts[target]))
@@ -66,7 +66,7 @@ class EntryState:
         self.warn(warning.prefixed("document: ").placed(self.project.tree.key("document")))
 
     def add_file(self, name: str, data: bytes) -> None:
-        if name in self.built.files:
+        if name in self.result.files:
             raise Fault(
                 "file_name_taken",
                 "two outputs would both be {name}; rename one, or set `document.file_name`",
@@ -81,4 +81,4 @@ class EntryState:
             if sys.platform == "win32":
                 raise Fault.of([notice])
             self.warn(notice)
-        self.built.files[name] = data
+        self.result.files[name] = data

@@ -1,1 +1,1 @@
-"""Computes the nodes of a spec on demand, and caches them."""
+"""Computes the targets of a spec on demand, and caches them."""

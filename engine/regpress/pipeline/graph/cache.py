@@ -1,4 +1,7 @@
-"""Results by the hash of what made them. Each is plain bytes behind its own checksum, so damage reads as absence."""
+"""Stores results on disk under the hash of their inputs.
+
+Each file starts with a checksum, so a damaged one is treated as missing.
+"""
 
 import json
 from contextlib import suppress
@@ -10,18 +13,18 @@ from regpress.pipeline.hashing import digest
 from regpress.pipeline.output_folder import write_whole
 
 
-class Record(NamedTuple):
+class CacheRecord(NamedTuple):
     data: bytes
     warnings: list[Notice]
 
 
 class Cache:
-    """With no folder, it keeps nothing."""
+    """A folder of cached results. With no folder, it stores nothing."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
 
-    def get(self, key: str) -> Record | None:
+    def get(self, key: str) -> CacheRecord | None:
         if self.folder is None:
             return None
         try:
@@ -31,10 +34,10 @@ class Cache:
         if checksum != digest(key.encode() + content).encode():
             return None
         warnings, _, data = content.partition(b"\n")
-        return Record(data, [Notice.from_record(record) for record in json.loads(warnings)])
+        return CacheRecord(data, [Notice.from_record(record) for record in json.loads(warnings)])
 
-    def put(self, key: str, record: Record) -> None:
-        # The cure for a missing font lies outside the inputs, so a kept result would outlast it.
+    def put(self, key: str, record: CacheRecord) -> None:
+        # Installing a missing font changes no cache key, so a cached result would be used even after that.
         lacks_font = any(warning.code == "font_missing" for warning in record.warnings)
         if self.folder is not None and not lacks_font:
             warnings = json.dumps([warning.to_record() for warning in record.warnings])

@@ -1,4 +1,4 @@
-"""`common_sample`: a table's models, refitted on the rows that all of them can use."""
+"""Refits a table's models on the rows that all of them can use, for `common_sample`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from regpress.pipeline.graph.inputs import TargetInputs
 
 
 def _rows_used(model: str, within: Mask | None, inputs: TargetInputs) -> list[Mask]:
-    """For each formula, the rows of all its `split` fits."""
+    """Return a mask for each of a model's formulas, of the rows that any of its `split` fits uses."""
     masks: dict[tuple[str, str], Mask] = {}
     for _, data in inputs.prepared(model, ignore, within):
         empty = np.zeros(data.workspace.frame.rows, dtype=bool)
@@ -47,7 +47,7 @@ def _refit(model: str, rows: Mask, inputs: TargetInputs) -> list[Fit]:
 
 
 def refit_on_common_sample(names: Sequence[str], inputs: TargetInputs) -> None:
-    """From then on, `inputs` gives these models' refits and their rows."""
+    """Refit these models on their common rows, and make `inputs` return the refits and those rows."""
     for name in names:
         if inputs.graph.spec.analysis_as_model(name):
             raise Fault(

@@ -9,7 +9,7 @@ _FIRST_STAGE = "first_stage"
 
 
 def level_of(name: str) -> str:
-    """The `female` of `m.female` or of `m.female.first_stage`; empty for a whole model."""
+    """Return the level in a fit's name: `female` for `m.female` or `m.female.first_stage`, and "" for `m`."""
     return name.partition(".")[2].removesuffix(_FIRST_STAGE).removesuffix(".")
 
 
@@ -18,7 +18,10 @@ def is_first_stage(name: str) -> bool:
 
 
 def chosen_fits(name: str, fits: list[Fit]) -> list[Fit]:
-    """All of a model's fits; or one, as `m.female` or `m.2`; or their first stages, as `m.first_stage`."""
+    """Return the fits that a name selects.
+
+    `m` selects all of them, `m.female` or `m.2` selects one, and `m.first_stage` selects their first stages.
+    """
     if level := level_of(name):
         levels = [fit.level for fit in fits]
         if level not in levels:

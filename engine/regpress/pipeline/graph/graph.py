@@ -1,4 +1,4 @@
-"""Computes a spec's targets on demand, each at most once, and from the cache where its ingredients are unchanged."""
+"""Computes a spec's targets on demand, each at most once, and from the cache if their inputs are unchanged."""
 
 import json
 from abc import ABC, abstractmethod
@@ -16,9 +16,9 @@ from regpress.installation import engine_digest
 from regpress.models.rows.workspace import Workspace
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice, Warn
-from regpress.pipeline.graph.cache import Cache, Record
-from regpress.pipeline.graph.reasons import Ingredients, Reasons
-from regpress.pipeline.graph.sources import Fetched, fetch_live, read_source
+from regpress.pipeline.graph.cache import Cache, CacheRecord
+from regpress.pipeline.graph.rebuild_reasons import CacheKeyInputs, RebuildReasons
+from regpress.pipeline.graph.sources import FetchedSource, fetch_live, read_source
 from regpress.pipeline.hashing import digest_of
 from regpress.pipeline.parallel.workers import Workers
 from regpress.pipeline.plan.files import Files
@@ -44,12 +44,15 @@ class Computed(Generic[V]):
 
 @dataclass
 class Shared:
-    """What the entries of a build have in common. Values are held by key, so an entry never sees another's."""
+    """The state that all entries of a build share.
+
+    Values are held by cache key, so an entry never gets one that was computed from another's inputs.
+    """
 
     cache: Cache = field(default_factory=Cache)
     workers: Workers = field(default_factory=Workers)
     computed: dict[str, Computed[Any]] = field(default_factory=dict)
-    fetched: dict[str, Fetched] = field(default_factory=dict)
+    fetched: dict[str, FetchedSource] = field(default_factory=dict)
     # The rows of each source that lists a roster's students, and None for one that does not. Only students' entries
     # use them, and those alternate with the keys, so `keep_only` leaves them.
     roster_copies: dict[str, Frame | None] = field(default_factory=dict)
@@ -62,23 +65,24 @@ class Shared:
 
 
 class GraphOptions(NamedTuple):
-    """The defaults are for looking at results."""
+    """Says what a graph is computed for. The defaults suit looking at results without publishing them."""
 
     entry_folder: str = ""
     # The formats that the document needs of each figure.
     picture_formats: frozenset[str] = frozenset()
-    # Adds each figure's own formats.
+    # If true, each figure is also saved in the `formats` that its definition lists.
     is_publishing: bool = False
-    # A rehearsal looks for faults, so it draws nothing, cuts long studies short and keeps nothing in the cache.
-    is_rehearsal: bool = False
+    # A dry run only looks for faults, so it draws nothing, cuts long studies short and keeps nothing in the cache.
+    # `regpress check` is one. The option `--dry-run` is not: it builds in full, and only holds back the mail.
+    is_dry_run: bool = False
 
 
 class SectionEvaluator(ABC, Generic[P, V]):
-    """What the graph needs of a section in order to compute and cache its targets."""
+    """The methods with which the graph computes and caches the targets of one section."""
 
-    # False keeps only a target's warnings and `names_in` in the cache.
+    # If false, only a target's warnings and `names_in` are cached, and not its value.
     is_cached: ClassVar[bool] = True
-    # Whether `to_bytes` has work left to do, which a build puts off so that it can overlap with printing.
+    # Whether `to_bytes` has work left to do, which a build puts off so that it can overlap with the PDF.
     is_cached_last: ClassVar[bool] = False
 
     @abstractmethod
@@ -90,7 +94,7 @@ class SectionEvaluator(ABC, Generic[P, V]):
     @abstractmethod
     def from_bytes(self, data: bytes) -> V: ...
 
-    def ingredients(self, target: Target[P, V], graph: "Graph") -> Ingredients:
+    def key_inputs(self, target: Target[P, V], graph: "Graph") -> CacheKeyInputs:
         """Return what the value depends on, besides its definition, its files and the targets that it needs."""
         return {}
 
@@ -108,7 +112,7 @@ class SectionEvaluator(ABC, Generic[P, V]):
 
 
 class Graph:
-    """The values of one entry's targets. A target's key is the hash of its ingredients."""
+    """The values of one entry's targets. A target's cache key is the hash of its `CacheKeyInputs`."""
 
     def __init__(
         self,
@@ -123,12 +127,12 @@ class Graph:
         self.files = files
         self.shared = shared
         self.options = options
-        self.cache = Cache() if options.is_rehearsal else shared.cache
-        self.reasons = Reasons(self.cache, options.entry_folder)
+        self.cache = Cache() if options.is_dry_run else shared.cache
+        self.reasons = RebuildReasons(self.cache, options.entry_folder)
         self.keys_used = {self.reasons.key}
-        # Of every target that has been asked for.
-        self.ingredients: dict[AnyTarget, Ingredients] = {}
-        self.fetched: dict[AnyTarget, Fetched] = {}
+        # The inputs of the cache key of every target that has been asked for.
+        self.key_inputs: dict[AnyTarget, CacheKeyInputs] = {}
+        self.fetched: dict[AnyTarget, FetchedSource] = {}
         # The targets whose live values are being evaluated.
         self.being_filled: set[AnyTarget] = set()
         self.live_value = live_value
@@ -139,24 +143,24 @@ class Graph:
         self._to_cache: list[tuple[AnyTarget, str, Computed[Any]]] = []
         self._workspace: tuple[AnyTarget, Workspace] | None = None
 
-    def beside(self) -> "Graph":
-        """A graph with the same values and cache, whose targets do not count as asked for in this one."""
+    def untracked_copy(self) -> "Graph":
+        """Return a graph that shares this one's values and cache, but keeps a separate record of targets used."""
         graph = Graph(self.spec, self.files, self.shared, self.options, self.live_value, self.evaluators)
         graph.reasons = self.reasons
         graph.keys_used = self.keys_used
         return graph
 
     def part(self, target: Target[P, V]) -> P:
-        """The target's definition, with its live values filled in."""
+        """Return the target's definition, with its live values filled in."""
         return cast(P, self._filled_definition(target)[0])
 
     def value(self, target: Target[P, V]) -> V:
-        """Raises `Skipped` for an optional model that was left out, and for what rests on one."""
+        """Return the target's value. Raise `Skipped` if it is, or depends on, a skipped optional model."""
         self.require(target)
         return self._result(target).value
 
     def warnings(self, target: AnyTarget) -> list[Notice]:
-        """Also makes sure that the target can be computed."""
+        """Return the target's warnings, computing it if need be. Raise a fault if it cannot be computed."""
         self._require_needs(target)
         columns = self._columns_needed(target)
         if not self._evaluator(target).is_cached and (record := self.cache.get(self.key(target, columns))):
@@ -164,7 +168,7 @@ class Graph:
         return self._result(target, columns).warnings
 
     def names_in(self, target: AnyTarget) -> list[str]:
-        """The names in the target's value that `labels` can label."""
+        """Return the names in the target's value that `labels` can label."""
         self.require(target)
         columns = self._columns_needed(target)
         if not self._evaluator(target).is_cached and (record := self.cache.get(self.key(target, columns))):
@@ -172,47 +176,48 @@ class Graph:
         return self._evaluator(target).names_in(self._result(target, columns).value)
 
     def require(self, target: AnyTarget) -> None:
-        """Raises `Skipped` if the target is a model that was left out, or rests on one."""
+        """Raise `Skipped` if the target is, or depends on, a skipped optional model."""
         self._require_needs(target)
         if target in self._optional and self._evaluator(target).is_left_out(self._result(target).value):
             raise Skipped.without(str(target), f"{target.section.key}.{target.name}")
 
     def used_columns(self, target: Target[Any, Frame]) -> Frame:
-        """A dataset for those that need it in the spec, perhaps without the columns that none of them names."""
+        """Return a dataset's rows, perhaps without the columns that no other target names."""
         self.require(target)
         return self._result(target, self._columns_needed(target)).value
 
     def workspace(self, target: Target[Any, Frame]) -> Workspace:
-        """Models of one dataset share their work, while they follow each other."""
+        """Return a dataset's workspace. The last one is kept, so consecutive models of one dataset share work."""
         if self._workspace is None or self._workspace[0] != target:
             frame = self._result(target, self._columns_needed(target)).value
             self._workspace = target, Workspace(frame, self.spec.params)
         return self._workspace[1]
 
     def inputs(self, targets: Iterable[AnyTarget]) -> dict[str, str]:
-        """The files and live sources that those of these targets which were asked for read, with their hashes."""
-        asked_for = [target for target in targets if target in self.ingredients]
-        found = {self.fetched[one].name: self.fetched[one].digest for one in asked_for if one in self.fetched}
+        """Return the hash of each file and live source that these targets read, counting only the targets used."""
+        asked_for = [target for target in targets if target in self.key_inputs]
+        sources = [self.fetched[target] for target in asked_for if target in self.fetched]
+        found = {source.name: source.digest for source in sources}
         for target in asked_for:
             found |= {str(path): self.files.digest(path) for path in self.spec.part(target).find(FilePath)}
         return found
 
     def key(self, target: AnyTarget, columns: Columns = None) -> str:
-        if target not in self.ingredients:
-            self.ingredients[target] = self._guarded(target, lambda: self._gather_ingredients(target))
-            self.reasons.note(str(target), self.ingredients[target])
+        if target not in self.key_inputs:
+            self.key_inputs[target] = self._call_remembering_fault(target, lambda: self._all_key_inputs(target))
+            self.reasons.record_inputs(str(target), self.key_inputs[target])
         chosen = None if columns is None else sorted(columns)
-        key = digest_of([self.ingredients[target], self.options.is_rehearsal, chosen])
+        key = digest_of([self.key_inputs[target], self.options.is_dry_run, chosen])
         self.keys_used.add(key)
         return key
 
-    def parameter_ingredients(self, names: Iterable[str]) -> Ingredients:
+    def parameter_key_inputs(self, names: Iterable[str]) -> CacheKeyInputs:
         params = self.spec.params
         return {f"the parameter {name}": f"{type(params[name]).__name__} {params[name]}" for name in names}
 
-    def fetch(self, target: Target[Dataset, Frame], bound: Ingredients) -> Fetched:
-        """A download or a query, made once for all the entries that would ask alike."""
-        key = digest_of([self._own_ingredients(target), bound])
+    def fetch(self, target: Target[Dataset, Frame], bound: CacheKeyInputs) -> FetchedSource:
+        """Return the result of a dataset's download or query. Entries that make the same request share one result."""
+        key = digest_of([self._definition_key_inputs(target), bound])
         self.keys_used.add(key)
         if key not in self.shared.fetched:
             self.shared.fetched[key] = fetch_live(self.part(target), target.name, self.spec.params, self.files)
@@ -220,7 +225,7 @@ class Graph:
         return self.fetched[target]
 
     def read_source(self, target: Target[Dataset, Frame], columns: Columns, warn: Warn) -> Frame | None:
-        """The rows of a dataset's file, download, query or `csv`; None if it has none of these."""
+        """Return the rows of a dataset's file, download, query or `csv`, or None if it has none of these."""
         self.key(target)  # Fetches a live source.
         return read_source(self.part(target), self.files, self.fetched.get(target), columns, warn)
 
@@ -229,7 +234,7 @@ class Graph:
         return key in self.shared.computed or self.cache.get(key) is not None
 
     def compute(self, target: Target[P, V], columns: Columns = None) -> Computed[V]:
-        """Computes the target afresh, and does not keep it."""
+        """Compute the target without looking in the cache, and without storing the result."""
 
         def work() -> Computed[V]:
             try:
@@ -240,22 +245,22 @@ class Graph:
                     "overflow", "the arithmetic overflowed; rescale the columns with very large or very small values"
                 ) from None
 
-        return self._guarded(target, work)
+        return self._call_remembering_fault(target, work)
 
-    def keep(self, target: Target[P, V], computed: Computed[V], columns: Columns = None) -> None:
+    def store(self, target: Target[P, V], computed: Computed[V], columns: Columns = None) -> None:
         key = self.key(target, columns)
         evaluator = self._evaluator(target)
         self.shared.computed[key] = computed
         if not evaluator.is_cached and self.cache.get(key):
             return
-        self.reasons.explain(str(target))
+        self.reasons.record_rebuild(str(target))
         if evaluator.is_cached_last and self.options.is_publishing:
             self._to_cache.append((target, key, computed))
         else:
             self._put_in_cache(target, key, computed)
 
     def finish(self) -> None:
-        """Completes the cache at the end of a build."""
+        """Write the postponed results and the cache key inputs to the cache, at the end of a build."""
         while self._to_cache:
             self._put_in_cache(*self._to_cache.pop())
         self.reasons.save()
@@ -268,7 +273,7 @@ class Graph:
             evaluator = self._evaluator(target)
             value = computed.value
             data = evaluator.to_bytes(value) if evaluator.is_cached else json.dumps(evaluator.names_in(value)).encode()
-            self.cache.put(key, Record(data, computed.warnings))
+            self.cache.put(key, CacheRecord(data, computed.warnings))
 
     def _result(self, target: Target[P, V], columns: Columns = None) -> Computed[V]:
         key = self.key(target, columns)
@@ -276,7 +281,7 @@ class Graph:
             if self._evaluator(target).is_cached and (record := self.cache.get(key)):
                 self.shared.computed[key] = Computed(self._evaluator(target).from_bytes(record.data), record.warnings)
             else:
-                self.keep(target, self.compute(target, columns), columns)
+                self.store(target, self.compute(target, columns), columns)
         return self.shared.computed[key]
 
     def _require_needs(self, target: AnyTarget) -> None:
@@ -289,8 +294,8 @@ class Graph:
         self.key(target)  # Reads its file, which tells the size.
         return self._evaluator(target).columns_needed(target, self)
 
-    def _guarded(self, target: AnyTarget, work: Callable[[], T]) -> T:
-        """A target fails once, and those that need it fail with the same fault."""
+    def _call_remembering_fault(self, target: AnyTarget, work: Callable[[], T]) -> T:
+        """Call `work` for a target and remember any fault, so that later calls raise it again without the work."""
         if target in self._failures:
             raise self._failures[target]
         try:
@@ -301,7 +306,7 @@ class Graph:
             raise
 
     def _filled_definition(self, target: AnyTarget) -> tuple[Part, Mapping]:
-        """The part and its keys, with their live values."""
+        """Return the target's validated part and its raw keys, both with their live values filled in."""
         if target in self._filled:
             return self._filled[target]
         if target in self.being_filled:
@@ -320,7 +325,7 @@ class Graph:
         self._filled[target] = part, filled
         return self._filled[target]
 
-    def _own_ingredients(self, target: AnyTarget) -> Ingredients:
+    def _definition_key_inputs(self, target: AnyTarget) -> CacheKeyInputs:
         part, definition = self._filled_definition(target)
         found = {
             "regpress or a package": engine_digest(),
@@ -329,12 +334,12 @@ class Graph:
         if self.spec.params:
             # A text may be an expression only once its placeholders are filled in.
             names = names_read([definition, *part.find(Filled)])
-            found |= self.parameter_ingredients(sorted(parameters_among(names, self.spec.params)))
+            found |= self.parameter_key_inputs(sorted(parameters_among(names, self.spec.params)))
         found |= {f"the file {path}": self.files.digest(path) for path in part.find(FilePath)}
         return found
 
-    def _gather_ingredients(self, target: AnyTarget) -> Ingredients:
-        found = self._own_ingredients(target) | self._evaluator(target).ingredients(target, self)
+    def _all_key_inputs(self, target: AnyTarget) -> CacheKeyInputs:
+        found = self._definition_key_inputs(target) | self._evaluator(target).key_inputs(target, self)
         if target.section.is_exhibit:
             outline = self.spec.outline
             found["`labels`"] = digest_of({name: label.source for name, label in outline.labels.items()})

@@ -1,4 +1,4 @@
-"""The names that one target reads, resolved to values."""
+"""Resolves the names that one target reads to their values."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 
 class TargetInputs:
-    """The `analyses.inputs.Inputs` of one target while it is computed. It gathers that target's warnings."""
+    """The `analyses.inputs.Inputs` of one target while it is computed. It collects that target's warnings."""
 
     def __init__(self, graph: Graph, target: AnyTarget, columns: frozenset[str] | None = None) -> None:
         self.graph = graph
@@ -50,7 +50,7 @@ class TargetInputs:
 
     @property
     def rehearsal(self) -> bool:
-        return self.graph.options.is_rehearsal
+        return self.graph.options.is_dry_run
 
     def warn(self, warning: Notice) -> None:
         if warning not in self.warnings:
@@ -68,16 +68,16 @@ class TargetInputs:
         return self.graph.value(rows)
 
     def dataset(self, name: str) -> Dataset | None:
-        """The spec of a dataset; None for an analysis."""
+        """Return the definition of a dataset, or None if the name is an analysis's."""
         part = self.definition(name)
         return part if isinstance(part, Dataset) else None
 
     def definition(self, name: str) -> Part:
-        """The spec of a dataset or of an analysis."""
+        """Return the definition of a dataset or of an analysis."""
         return self.graph.part(self.graph.spec.rows(name))
 
     def source(self, name: str) -> Frame | None:
-        """A dataset's rows before its own keys apply; None for a simulated one."""
+        """Return a dataset's rows before its steps and other keys apply, or None if it is simulated."""
         return self.read_source(self.graph.spec.target(DATA, name), ignore)
 
     def read_source(
@@ -97,7 +97,7 @@ class TargetInputs:
         return chosen_fits(name, self.refits.get(target.name) or self.graph.value(target))
 
     def _fitted_names(self, name: str) -> list[str]:
-        """The name itself; or, for an analysis that is shown as a model, those of the fits that it analyses."""
+        """Return `[name]`, or for an analysis that is shown as a model, the names of the fits that it analyses."""
         analysis = self.graph.spec.analysis_as_model(name)
         if analysis is None:
             return [name]
@@ -112,7 +112,7 @@ class TargetInputs:
         return self.graph.part(self.graph.spec.target(FIGURES, name))
 
     def prepared(self, name: str, warn: Warn, within: Mask | None = None) -> Iterator[tuple[str, ModelData]]:
-        """The level and the rows of each of a model's fits."""
+        """Yield the level and the prepared data of each of a model's fits."""
         model = self.graph.part(self.graph.spec.model(name))
         if model.results or is_first_stage(name):
             raise Fault(
@@ -138,7 +138,7 @@ class TargetInputs:
         return samples
 
     def file(self, path: str) -> bytes:
-        """A file, by its path from the spec. It counts among the build's inputs."""
+        """Return the bytes of a file, by its path from the spec, and record it among the build's inputs."""
         return self.graph.files.read(path)
 
     def map(self, work: Callable[[Any], T], tasks: Sequence[Any], label: str) -> Iterator[T]:

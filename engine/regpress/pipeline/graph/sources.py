@@ -1,4 +1,4 @@
-"""Where a dataset's rows come from."""
+"""Reads a dataset's rows from its file, download, query or inline `csv`."""
 
 from __future__ import annotations
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Fetched:
-    """What a `url` or an `sql` source gave in this build."""
+class FetchedSource:
+    """The content that a `url` or an `sql` source returned in this build."""
 
     name: str
     content: Download | Frame
@@ -29,24 +29,24 @@ class Fetched:
     warnings: list[Notice] = field(default_factory=list)
 
 
-def fetch_live(dataset: Dataset, name: str, params: Params, files: Files) -> Fetched:
+def fetch_live(dataset: Dataset, name: str, params: Params, files: Files) -> FetchedSource:
     from regpress.data.database import query
     from regpress.data.download import download
 
     if dataset.url is not None:
         reply = download(dataset.url, dataset.headers, dataset.timeout, dataset.sha256)
-        return Fetched(public_name(dataset.url), reply, digest(reply.fingerprint))
+        return FetchedSource(public_name(dataset.url), reply, digest(reply.fingerprint))
     assert dataset.sql is not None and dataset.connection is not None
     warnings: list[Notice] = []
     with blame(dataset.sql):
         frame = query(dataset.sql, dataset.connection, params, files.folder, dataset.timeout, warnings.append)
-    return Fetched(f"sql:{name}", frame, digest(frame.to_bytes()), warnings)
+    return FetchedSource(f"sql:{name}", frame, digest(frame.to_bytes()), warnings)
 
 
 def read_source(
-    dataset: Dataset, files: Files, live: Fetched | None, wanted: frozenset[str] | None, warn: Warn
+    dataset: Dataset, files: Files, live: FetchedSource | None, wanted: frozenset[str] | None, warn: Warn
 ) -> Frame | None:
-    """The rows of a file, a download, a query or `csv`; None for a simulated dataset."""
+    """Return the rows of a file, a download, a query or `csv`, or None for a simulated dataset."""
     from regpress.data.reading.delimited import read_delimited
     from regpress.data.reading.files import read_file
 

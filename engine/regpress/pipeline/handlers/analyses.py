@@ -9,7 +9,7 @@ from regpress.data.frame import Frame
 from regpress.data.writing import WRITERS
 from regpress.notices.faults import InsufficientDataError
 from regpress.pipeline.graph.inputs import TargetInputs
-from regpress.pipeline.handlers.base import File, Handler, Writing
+from regpress.pipeline.handlers.base import File, Handler, WriteContext
 from regpress.pipeline.plan.sections import Target
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class AnalysisHandler(Handler["Analysis", Frame]):
         except InsufficientDataError as fault:
             if not inputs.graph.spec.is_optional(inputs.target):
                 raise
-            # A fault in what it reads is not the analysis's to excuse.
+            # Raise any fault of the targets that it reads, since `optional` covers only the analysis itself.
             for need in inputs.graph.spec.needs[inputs.target]:
                 inputs.graph.warnings(need)
             inputs.leave_out(fault)
@@ -39,8 +39,8 @@ class AnalysisHandler(Handler["Analysis", Frame]):
     def from_bytes(self, data: bytes) -> Frame:
         return Frame.from_bytes(data)
 
-    def files(self, target: Target[Analysis, Frame], writing: Writing) -> Iterator[File]:
-        yield f"{target.section.folder}/{target.name}.csv", WRITERS["csv"](writing.graph.value(target))
+    def files(self, target: Target[Analysis, Frame], context: WriteContext) -> Iterator[File]:
+        yield f"{target.section.folder}/{target.name}.csv", WRITERS["csv"](context.graph.value(target))
 
     def names_in(self, value: Frame) -> list[str]:
         return list(value.columns)

@@ -1,4 +1,4 @@
-"""What every section's handler does."""
+"""The base class of the sections' handlers."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
@@ -16,8 +16,8 @@ from regpress.spec.audience import Audience
 File = tuple[str, bytes]
 
 
-class Writing(NamedTuple):
-    """The setting in which a target's files are written."""
+class WriteContext(NamedTuple):
+    """What a handler needs in order to write a target's files."""
 
     graph: Graph
     overrides: Overrides
@@ -40,7 +40,7 @@ class Handler(SectionEvaluator[P, V]):
     def compute(self, part: P, inputs: TargetInputs) -> V: ...
 
     @abstractmethod
-    def files(self, target: Target[P, V], writing: Writing) -> Iterator[File]:
+    def files(self, target: Target[P, V], context: WriteContext) -> Iterator[File]:
         """Return the files that the target publishes."""
 
     def describe(self, name: str, inputs: TargetInputs) -> list[str]:

@@ -1,4 +1,4 @@
-"""Which columns of a large file a spec uses. Wherever that is in doubt, the answer is None, for all of them."""
+"""Finds the columns of a large file that a spec uses. In any doubt a function returns None, meaning all columns."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _KEYS_OF_TABLES = {
 _PLAIN_NAME = re.compile(r"[^\W\d][\w.]*")
 
 
-def _words_of_table(table: Part, kind: str) -> list[str] | None:
+def _column_names_of_table(table: Part, kind: str) -> list[str] | None:
     if kind not in _KEYS_OF_TABLES:
         return None
     values = [getattr(table, key) for key in _KEYS_OF_TABLES[kind]]
@@ -42,7 +42,7 @@ def _words_of_table(table: Part, kind: str) -> list[str] | None:
     return words
 
 
-def _words_of_figure(figure: Part, kind: str) -> list[str] | None:
+def _column_names_of_figure(figure: Part, kind: str) -> list[str] | None:
     from regpress.figures.rows import ColumnExpression
 
     layers = getattr(figure, "layers", ())
@@ -52,12 +52,15 @@ def _words_of_figure(figure: Part, kind: str) -> list[str] | None:
 
 
 def _columns_of_exhibit(user: AnyTarget, dataset: Dataset, spec: Spec) -> set[str] | None:
-    """Only plain names are sure: anything else may be a selector, or an expression, or a column's odd name."""
+    """Return the columns that a table or figure reads, or None unless all are given as plain names.
+
+    Any other text may be a selector, an expression or an unusual column name.
+    """
     part = spec.part(user)
     if not isinstance(part, OfRows) or part.steps:
         return None
     kind = str(spec.trees[user].get("kind", user.section.default_kind))
-    words = _words_of_figure(part, kind) if user.section == FIGURES else _words_of_table(part, kind)
+    words = _column_names_of_figure(part, kind) if user.section == FIGURES else _column_names_of_table(part, kind)
     if not words:
         return None
     for word in words:
@@ -67,7 +70,7 @@ def _columns_of_exhibit(user: AnyTarget, dataset: Dataset, spec: Spec) -> set[st
 
 
 def columns_of_users(target: Target[Dataset, Frame], spec: Spec) -> set[str] | None:
-    """The columns that the dataset's models, tables and figures name. None if anything else reads it, or may."""
+    """Return the columns that the dataset's models, tables and figures name, or None if others may be read."""
     for table in spec.targets(TABLES):
         describes_a_sample = getattr(spec.parts.get(table), "model", None)
         if describes_a_sample and target in spec.with_needs([table]):
@@ -86,7 +89,7 @@ def columns_of_users(target: Target[Dataset, Frame], spec: Spec) -> set[str] | N
 
 
 def columns_before_steps(dataset: Dataset, wanted: set[str]) -> set[str] | None:
-    """The columns from which the steps make those wanted. None if a step does not name all that it reads."""
+    """Return the columns that the steps need to make those wanted, or None if a step may read others."""
     for step in reversed(dataset.steps):
         if isinstance(step, Mutate):
             for made, expression in reversed(step.mutate.items()):
@@ -100,7 +103,7 @@ def columns_before_steps(dataset: Dataset, wanted: set[str]) -> set[str] | None:
 
 
 def columns_selected(dataset: Dataset) -> set[str] | None:
-    """Those that a first step of `select` lists by their plain names."""
+    """Return the columns of a first `select` step that lists only plain names, or else None."""
     first = dataset.steps[0] if dataset.steps else None
     if isinstance(first, Select) and all(name.isidentifier() and name not in BUILT_IN for name in first.select):
         return set(first.select)
@@ -108,7 +111,7 @@ def columns_selected(dataset: Dataset) -> set[str] | None:
 
 
 def columns_of_file(dataset: Dataset, for_steps: set[str] | None, params: Params) -> frozenset[str] | None:
-    """The columns that the steps need, and those that the dataset's other keys do."""
+    """Return the columns to read from the file: those for the steps, and those that other keys name."""
     if for_steps is None:
         return None
     names = for_steps | set(dataset.factors)

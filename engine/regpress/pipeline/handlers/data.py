@@ -11,8 +11,8 @@ from regpress.data.steps import frames_named
 from regpress.data.writing import WRITERS
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
-from regpress.pipeline.graph.reasons import Ingredients
-from regpress.pipeline.handlers.base import File, Handler, Writing
+from regpress.pipeline.graph.rebuild_reasons import CacheKeyInputs
+from regpress.pipeline.handlers.base import File, Handler, WriteContext
 from regpress.pipeline.plan.sections import DATA, Target
 
 # Below this size, reading every column once is cheaper than perhaps reading the file twice.
@@ -27,13 +27,13 @@ class DatasetHandler(Handler[Dataset, Frame]):
     # Rows are too large to keep. With their warnings kept, an unchanged dataset need not be read.
     is_cached = False
 
-    def ingredients(self, target: Target[Dataset, Frame], graph: Graph) -> Ingredients:
+    def key_inputs(self, target: Target[Dataset, Frame], graph: Graph) -> CacheKeyInputs:
         dataset = graph.part(target)
-        found: Ingredients = {}
+        found: CacheKeyInputs = {}
         if dataset.sql is not None:
             from regpress.data.sql_text import bound_names
 
-            found = graph.parameter_ingredients(bound_names(dataset.sql, graph.spec.params))
+            found = graph.parameter_key_inputs(bound_names(dataset.sql, graph.spec.params))
         if keyed_draws := dataset.keyed_draws(graph.spec.params):
             found["the roster's key"] = repr(keyed_draws.key)
         if dataset.url is not None or dataset.sql is not None:
@@ -66,10 +66,10 @@ class DatasetHandler(Handler[Dataset, Frame]):
     def from_bytes(self, data: bytes) -> Frame:
         return Frame.from_bytes(data)
 
-    def files(self, target: Target[Dataset, Frame], writing: Writing) -> Iterator[File]:
-        saving = writing.graph.part(target).save
+    def files(self, target: Target[Dataset, Frame], context: WriteContext) -> Iterator[File]:
+        saving = context.graph.part(target).save
         for extension in saving.formats if saving else ():
-            yield f"{target.section.folder}/{target.name}.{extension}", WRITERS[extension](writing.rows(target))
+            yield f"{target.section.folder}/{target.name}.{extension}", WRITERS[extension](context.rows(target))
 
     def names_in(self, value: Frame) -> list[str]:
         return list(value.columns)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from regpress.figures.picture import Picture
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
-from regpress.pipeline.graph.reasons import Ingredients
-from regpress.pipeline.handlers.base import File, Handler, Writing
+from regpress.pipeline.graph.rebuild_reasons import CacheKeyInputs
+from regpress.pipeline.handlers.base import File, Handler, WriteContext
 from regpress.pipeline.plan.sections import Target
 
 if TYPE_CHECKING:
@@ -17,23 +17,23 @@ if TYPE_CHECKING:
 
 
 def _formats_wanted(part: FigureSpec, graph: Graph) -> list[str]:
-    if graph.options.is_rehearsal:
+    if graph.options.is_dry_run:
         return []
-    own = part.formats if graph.options.is_publishing else ()
-    return sorted({*graph.options.picture_formats, *own})
+    published = part.formats if graph.options.is_publishing else ()
+    return sorted({*graph.options.picture_formats, *published})
 
 
 class FigureHandler(Handler["FigureSpec", Picture]):
     is_cached_last = True
 
-    def ingredients(self, target: Target[FigureSpec, Picture], graph: Graph) -> Ingredients:
+    def key_inputs(self, target: Target[FigureSpec, Picture], graph: Graph) -> CacheKeyInputs:
         return {"the formats wanted": " ".join(_formats_wanted(graph.part(target), graph))}
 
     def compute(self, part: FigureSpec, inputs: TargetInputs) -> Picture:
         from regpress.figures.drawing import drawn
 
         wanted = _formats_wanted(part, inputs.graph)
-        # The printer can start once it has the PDF, and the other files are saved meanwhile.
+        # The document's PDF can start once it has the figure's, and the other files are saved meanwhile.
         first = ["pdf"] if "pdf" in inputs.graph.options.picture_formats.intersection(wanted) else wanted
         return drawn(part, inputs, first, later=set(wanted) - set(first))
 
@@ -43,8 +43,8 @@ class FigureHandler(Handler["FigureSpec", Picture]):
     def from_bytes(self, data: bytes) -> Picture:
         return Picture.from_bytes(data)
 
-    def files(self, target: Target[FigureSpec, Picture], writing: Writing) -> Iterator[File]:
-        asked_for = writing.graph.part(target).formats
-        for extension, data in writing.graph.value(target).files.items():
-            if extension in asked_for or extension in writing.linked_figures:
+    def files(self, target: Target[FigureSpec, Picture], context: WriteContext) -> Iterator[File]:
+        asked_for = context.graph.part(target).formats
+        for extension, data in context.graph.value(target).files.items():
+            if extension in asked_for or extension in context.linked_figures:
                 yield f"{target.section.folder}/{target.name}.{extension}", data

@@ -14,12 +14,12 @@ from regpress.models.schema import Model
 from regpress.notices.faults import InsufficientDataError
 from regpress.pipeline.file_names import safe_names
 from regpress.pipeline.graph.inputs import TargetInputs
-from regpress.pipeline.handlers.base import File, Handler, Writing
+from regpress.pipeline.handlers.base import File, Handler, WriteContext
 from regpress.pipeline.plan.sections import Target
 
 
 def file_stems(name: str, fits: Sequence[Fit]) -> list[str]:
-    """What each of a model's fits is called in `models/`, and in an export's `estimates.csv`."""
+    """Return the name of each of a model's fits in `models/`, and in an export's `estimates.csv`."""
     levels = safe_names([fit.level for fit in fits])
     return [f"{name}.{level}" if fit.level else name for fit, level in zip(fits, levels)]
 
@@ -38,9 +38,12 @@ def _check_rows(data: ModelData, min_rows: int) -> None:
 
 
 def _fit_if_possible(model: Model, min_rows: int, inputs: TargetInputs) -> list[Fit]:
-    """Return no fits, with a warning, if the data cannot fit the model. A mistake in the spec is still a fault."""
+    """Return an optional model's fits, or none and a warning if its data are insufficient.
+
+    A mistake in the spec still raises a fault.
+    """
     name = inputs.target.name
-    # Outside the `try`, because a fault in the dataset is not the model's to excuse.
+    # Outside the `try`, because `optional` does not cover a fault in the dataset.
     inputs.graph.workspace(inputs.graph.spec.rows(str(model.data)))
     try:
         samples = list(inputs.prepared(name, inputs.warn))
@@ -76,8 +79,8 @@ class ModelHandler(Handler[Model, list[Fit]]):
     def from_bytes(self, data: bytes) -> list[Fit]:
         return [saved.from_record(record) for record in json.loads(data)]
 
-    def files(self, target: Target[Model, list[Fit]], writing: Writing) -> Iterator[File]:
-        return model_files(target.name, writing.graph.value(target))
+    def files(self, target: Target[Model, list[Fit]], context: WriteContext) -> Iterator[File]:
+        return model_files(target.name, context.graph.value(target))
 
     def names_in(self, value: list[Fit]) -> list[str]:
         names = []

@@ -13,7 +13,7 @@ from regpress.models.results import saved
 from regpress.models.results.fit import Fit
 from regpress.pipeline.graph.common_sample import refit_on_common_sample
 from regpress.pipeline.graph.inputs import TargetInputs
-from regpress.pipeline.handlers.base import File, Handler, Writing
+from regpress.pipeline.handlers.base import File, Handler, WriteContext
 from regpress.pipeline.handlers.models import model_files
 from regpress.pipeline.plan.sections import TABLES, TableResult, Target
 from regpress.spec.audience import Audience
@@ -23,7 +23,7 @@ from regpress.tables.table import Table
 
 
 def refits_for(part: TableSpec, inputs: TargetInputs) -> dict[str, list[Fit]]:
-    """Also makes them the fits that `inputs` gives."""
+    """Return a table's `common_sample` refits by model, and make `inputs` return them from now on."""
     if getattr(part, "common_sample", False):
         refit_on_common_sample(list(part.find(ModelName)), inputs)
     return inputs.refits
@@ -40,7 +40,7 @@ class TableHandler(Handler[TableSpec, TableResult]):
         return TableResult(part.finished(part.content(inputs)), refits)
 
     def to_bytes(self, value: TableResult) -> bytes:
-        """A line of JSON for the refits, then one for the table."""
+        """Return a line of JSON for the refits, followed by one for the table."""
         refits = {name: [saved.to_record(fit) for fit in fits] for name, fits in value.refits.items()}
         return json.dumps(refits).encode() + b"\n" + _adapter().dump_json(value.table, exclude_defaults=True)
 
@@ -49,17 +49,17 @@ class TableHandler(Handler[TableSpec, TableResult]):
         refits = {name: [*map(saved.from_record, records)] for name, records in json.loads(first_line).items()}
         return TableResult(_adapter().validate_json(table), refits)
 
-    def files(self, target: Target[TableSpec, TableResult], writing: Writing) -> Iterator[File]:
+    def files(self, target: Target[TableSpec, TableResult], context: WriteContext) -> Iterator[File]:
         from regpress.formats.tables import table_file
         from regpress.formats.templates import Templates
 
         name = target.name
-        templates = Templates(writing.overrides, theme=writing.graph.spec.outline.theme)
-        table, refits = writing.graph.value(target)
-        for extension in writing.graph.part(target).formats:
-            content = table_file(table, name, extension, templates, writing.warn)
+        templates = Templates(context.overrides, theme=context.graph.spec.outline.theme)
+        table, refits = context.graph.value(target)
+        for extension in context.graph.part(target).formats:
+            content = table_file(table, name, extension, templates, context.warn)
             yield f"{target.section.folder}/{name}.{extension}", content
-        if writing.audience is not Audience.STUDENT:
+        if context.audience is not Audience.STUDENT:
             for model, fits in refits.items():
                 yield from model_files(f"{name}.{model}", [replace(fit, name=f"{name}.{fit.name}") for fit in fits])
 

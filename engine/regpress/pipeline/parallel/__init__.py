@@ -1,1 +1,1 @@
-"""Work on other cores and other machines."""
+"""Runs work on other cores and other machines."""

@@ -63,7 +63,11 @@ def _check_version(process: str, version: object, ours: str = VERSION) -> None:
 
 
 def _check_cluster(client: Any) -> None:
-    """The scheduler unpacks each task too. The question is a function of the standard library, which all can run."""
+    """Raise a fault unless the scheduler and every worker have this version of regpress.
+
+    The scheduler needs it because it unpickles each task too. The check calls a function of the standard library, so it
+    also runs where regpress is missing.
+    """
     try:
         on_scheduler = client.run_on_scheduler(resolve_name, _VERSION_NAME)
     except ImportError as error:

@@ -1,4 +1,4 @@
-"""Runs tasks here, on other cores or on a Dask cluster. Results come in the order of the tasks wherever they ran."""
+"""Runs tasks in this process, on other cores or on a Dask cluster. Results always come in the order of the tasks."""
 
 import gc
 import os
@@ -14,10 +14,10 @@ from regpress.notices.faults import Fault
 
 T = TypeVar("T")
 Work = Callable[[Any], T]
-# In seconds of work ahead. A worker that is not forked starts afresh, and must import its libraries.
+# The seconds of remaining work that justify starting workers. A spawned worker must first import its libraries.
 _MIN_SECONDS_FOR_FORK = 0.25
 _MIN_SECONDS_FOR_SPAWN = 8.0
-# What a worker process was started to do. A forked one inherits it, so it need not be copied for each task.
+# The function that a worker runs. A forked worker inherits it, so it need not be copied for each task.
 _worker_function: list[Work[Any]] = []
 
 
@@ -33,14 +33,14 @@ def is_fork_safe() -> bool:
 
 
 def scratch_folder() -> AbstractContextManager[str]:
-    """A place for workers' temporary files, since a worker ends without tidying up."""
+    """Return a temporary folder for workers' files, since a worker exits without cleaning up."""
     import tempfile
 
     return tempfile.TemporaryDirectory(prefix="regpress-", ignore_cleanup_errors=True)
 
 
-def become_worker(scratch: str) -> None:
-    """Neither a worker nor its temporary files outlive a build that is killed."""
+def set_up_worker_process(scratch: str) -> None:
+    """Set up a worker process, so that it exits and removes its temporary files if the build is killed."""
     import multiprocessing
     import shutil
     import signal
@@ -59,7 +59,7 @@ def become_worker(scratch: str) -> None:
 
 
 def _initialize_worker(work: Work[Any], scratch: str) -> None:
-    become_worker(scratch)
+    set_up_worker_process(scratch)
     _worker_function[:] = [work]
 
 

@@ -1,1 +1,1 @@
-"""From a spec file to its entries, their validated parts, and what needs what."""
+"""Turns a spec file into its entries, their validated parts, and the dependencies between those."""

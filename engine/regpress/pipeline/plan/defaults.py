@@ -1,4 +1,4 @@
-"""The `defaults` key."""
+"""Reads the spec's `defaults` key."""
 
 from regpress.notices.faults import Faults
 from regpress.notices.phrases import suggest
@@ -9,7 +9,7 @@ from regpress.spec.parts import Kinds
 
 
 def _is_key(name: str, kinds: Kinds) -> bool:
-    """Stops at the first kind that has it, so that the others need not be imported."""
+    """Return whether any kind has this key. Kinds after the first that has it are not imported."""
     return any(name in kind.load().keys() for kind in kinds.values())  # noqa: SIM118
 
 
@@ -23,7 +23,7 @@ def _drop_unknown(defaults: Mapping, kinds: Kinds, faults: Faults) -> None:
 
 
 def read_defaults(tree: Mapping, faults: Faults) -> dict[str, Mapping]:
-    """The default keys by section. A model's key may also stand directly under `defaults`."""
+    """Return the default keys by section. A model's key may also be written directly under `defaults`."""
     written = mapping_under(tree, "defaults", faults)
     defaults = {
         name: merged(mapping_under(written, name, faults))

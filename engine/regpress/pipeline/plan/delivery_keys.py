@@ -8,7 +8,7 @@ from regpress.pipeline.plan.mail_addresses import address_of
 from regpress.spec.parts import Many, Part, Word, key
 
 
-class Email(Part):
+class EmailKeys(Part):
     """Who is sent each published report. The texts keep their `{{ ... }}` until an entry fills them in."""
 
     to: Many[Word] = key(..., "The readers' addresses. Each may read `params` or `entry`.", min_length=1)
@@ -42,4 +42,4 @@ class Email(Part):
 class Deliver(Part):
     """Where `regpress build --deliver` sends the reports."""
 
-    email: Email = key(..., "By mail.")
+    email: EmailKeys = key(..., "By mail.")

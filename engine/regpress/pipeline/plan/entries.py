@@ -1,4 +1,4 @@
-"""`editions` and `for_each`: the sets of parameters that a spec is built with, each with its folder."""
+"""Plans the entries of `editions` and `for_each`: each set of parameters to build with, and its folder."""
 
 import itertools
 import math
@@ -10,18 +10,18 @@ from regpress.notices import limits
 from regpress.notices.faults import Fault, Faults, unknown_parameter
 from regpress.notices.phrases import listed
 from regpress.pipeline.file_names import safe_names
-from regpress.pipeline.manifest import entry_manifests, identity
-from regpress.pipeline.plan.loops import Choice, FrameNamed, Loop, read_loop, too_many_entries
+from regpress.pipeline.manifest import comparison_key, entry_manifests
+from regpress.pipeline.plan.loops import FrameLookup, Loop, LoopValue, read_loop, too_many_entries
 from regpress.pipeline.plan.project import Project, check_solutions, mapping_under
 from regpress.spec.params import ENTRY, Value, shown
 from regpress.spec.parts import check_name
 
 # The recorded parameters of each entry that the output folder holds, by its folder.
-Published = Mapping[str, Mapping[str, object]]
+PublishedParams = Mapping[str, Mapping[str, object]]
 
 
 class Edition(NamedTuple):
-    """A spec without `editions` has one, with no name and no folder."""
+    """One of the spec's `editions`. A spec without that key has one edition, with no name and no folder."""
 
     name: str
     folder: str
@@ -42,7 +42,7 @@ class Entry(NamedTuple):
 
     @classmethod
     def unplanned(cls, project: Project) -> "Entry":
-        """The spec with its parameters' defaults, from which the entries are planned."""
+        """Return an entry with the parameters' defaults, which is used to plan the real entries."""
         return cls("", project.params, Edition("", "", {}), "", {})
 
 
@@ -51,7 +51,7 @@ class Plan(NamedTuple):
 
     entries: Sequence[Entry]
     loops: Sequence[Loop]
-    published: Published
+    published: PublishedParams
     # The folders of entries whose value has left the data.
     absent: Sequence[str]
     # Whether `--param` picks only some of the entries.
@@ -90,8 +90,13 @@ def _editions(project: Project, faults: Faults) -> list[Edition]:
     return editions or [Edition("", "", {})]
 
 
-def _of_this_shape(published: Published, project: Project, editions: Sequence[Edition]) -> dict[str, list[str]]:
-    """The published entries that this spec could have made, each with the folders that its loops gave it."""
+def _matching_published(
+    published: PublishedParams, project: Project, editions: Sequence[Edition]
+) -> dict[str, list[str]]:
+    """Return the published entries whose paths fit this spec's editions and loops.
+
+    Each maps to the folder names in its path that come from the loops.
+    """
     found = {}
     count = len(project.looped)
     for folder, parameters in published.items():
@@ -119,8 +124,8 @@ def _check_roster_columns(loops: Sequence[Loop], project: Project) -> None:
         )
 
 
-def _chosen(loop: Loop, project: Project) -> Sequence[Choice]:
-    """All of a loop's choices, or the one that `--param` picks."""
+def _chosen(loop: Loop, project: Project) -> Sequence[LoopValue]:
+    """Return all of a loop's choices, or the one that `--param` picks."""
     if loop.parameter not in project.request.params:
         return loop.choices
     wanted = (shown(project.params[loop.parameter]), project.request.params[loop.parameter])
@@ -136,7 +141,7 @@ def _chosen(loop: Loop, project: Project) -> Sequence[Choice]:
     return chosen
 
 
-def _entry(defaults: Mapping[str, Value], edition: Edition, choices: Mapping[str, Choice]) -> Entry:
+def _entry(defaults: Mapping[str, Value], edition: Edition, choices: Mapping[str, LoopValue]) -> Entry:
     params = {**defaults, **edition.params}
     for parameter, choice in choices.items():
         params[parameter] = choice.value
@@ -148,12 +153,12 @@ def _entry(defaults: Mapping[str, Value], edition: Edition, choices: Mapping[str
 
 
 def _entries(project: Project, editions: Sequence[Edition], loops: Sequence[Loop]) -> list[Entry]:
-    """Those of one group follow each other."""
+    """Return an entry for each edition and combination of values, with those of one group adjacent."""
     chosen = [_chosen(loop, project) for loop in loops]
     if math.prod(map(len, chosen)) * len(editions) > limits.ENTRIES:
         raise too_many_entries(project.tree.key("for_each"))
     defaults = dict(project.params)
-    # Beside a key, an edition that does not mention solutions is a student's.
+    # If any edition sets `solutions`, the editions that do not are for students.
     if any("solutions" in edition.params for edition in editions):
         defaults.setdefault("solutions", False)
     groups: dict[str, list[Entry]] = {}
@@ -164,17 +169,17 @@ def _entries(project: Project, editions: Sequence[Edition], loops: Sequence[Loop
     return [entry for group in groups.values() for entry in group]
 
 
-def plan_entries(project: Project, frame_named: FrameNamed) -> Plan:
+def plan_entries(project: Project, get_frame: FrameLookup) -> Plan:
     faults = Faults()
     editions = _editions(project, faults)
     manifests = entry_manifests(project.request.output.out) if project.looped else {}
     published = {folder: manifest.parameters for folder, manifest in manifests.items() if folder}
-    alike = _of_this_shape(published, project, editions)
+    matching = _matching_published(published, project, editions)
     loops = []
     for position, (name, written) in enumerate(mapping_under(project.tree, "for_each", Faults()).items()):
-        owners = {steps[position]: identity(published[folder][name]) for folder, steps in alike.items()}
+        owners = {steps[position]: comparison_key(published[folder][name]) for folder, steps in matching.items()}
         with faults.catching(name):
-            loops.append(read_loop(name, written, project, frame_named, owners))
+            loops.append(read_loop(name, written, project, get_frame, owners))
     faults.check()
     _check_roster_columns(loops, project)
     current = [{choice.folder for choice in loop.choices} for loop in loops]
@@ -182,6 +187,6 @@ def plan_entries(project: Project, frame_named: FrameNamed) -> Plan:
         entries=_entries(project, editions, loops),
         loops=loops,
         published=published,
-        absent=[folder for folder, steps in alike.items() if _has_left_the_data(steps, loops, current)],
+        absent=[folder for folder, steps in matching.items() if _has_left_the_data(steps, loops, current)],
         is_partial=any(name in project.request.params for name in project.looped),
     )

@@ -1,4 +1,4 @@
-"""The files that a build reads, each with the hash of the very bytes that were used."""
+"""Reads a build's files, and records the hash of the exact bytes that were used."""
 
 import threading
 from collections.abc import Iterable, Iterator
@@ -23,12 +23,12 @@ class Files:
         self.sizes: dict[str, int] = {}
         self.held: dict[str, bytes] = {}
         self.listings: dict[str, list[str]] = {}
-        # Also those that could not be read, which a preview must watch.
+        # Every path asked for, including those that could not be read, since a preview must watch them too.
         self.asked: set[str] = set()
         # Data frames from Python, by the path that stands for each.
         self.data_frames: dict[str, Any] = {}
 
-    def _absent(self, name: str) -> Fault:
+    def _missing_file_fault(self, name: str) -> Fault:
         path = self.folder / name
         neighbours = sorted(other.name for other in path.parent.iterdir()) if path.parent.is_dir() else []
         if close := nearest(path.name, neighbours):
@@ -38,7 +38,7 @@ class Files:
         return Fault("no_such_file", "there is no file {name}; {cure}", name=quoted(name, 200), cure=cure, at=name)
 
     def hold(self, name: str, data: bytes) -> None:
-        """From now on these are the file's bytes, whatever is on the disk."""
+        """Use these bytes for the file from now on, whatever is on the disk."""
         found = digest(data)
         if self.digests.setdefault(str(name), found) != found:
             raise Fault("file_changed", "{name} changed during the build; build again", name=name, at=name)
@@ -65,7 +65,7 @@ class Files:
         except Fault:
             raise
         except (FileNotFoundError, NotADirectoryError, ValueError):
-            raise self._absent(name) from None
+            raise self._missing_file_fault(name) from None
         except OSError as error:
             raise Fault(
                 "unreadable_file",
@@ -78,15 +78,15 @@ class Files:
         return data
 
     @contextmanager
-    def reading_ahead(self, names: Iterable[str]) -> Iterator[None]:
-        """Another thread reads and hashes the first of these files that is large. Meanwhile, read no other."""
+    def prefetching(self, names: Iterable[str]) -> Iterator[None]:
+        """Read and hash the first large one of these files in another thread. Read no file inside the block."""
         large = next(filter(self._is_large, names), None)
         if large is None:
             yield
             return
 
         def read() -> None:
-            with suppress(Fault, MemoryError):  # Whatever needs the file meets the same.
+            with suppress(Fault, MemoryError):  # Whatever needs the file raises this again.
                 self.read(large)
 
         reader = threading.Thread(target=read)
@@ -108,7 +108,7 @@ class Files:
         return self.digests[name]
 
     def take(self, name: str) -> bytes:
-        """Hands a large file's bytes over rather than keeping them."""
+        """Return a file's bytes, and drop them from memory here if the file is large."""
         data = self.read(name)
         if len(data) > _KEPT_BYTES:
             del self.held[name]

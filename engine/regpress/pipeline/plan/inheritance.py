@@ -1,4 +1,4 @@
-"""`defaults`, `extends` and `term_sets`: the keys that a definition has before it is validated."""
+"""Applies `defaults`, `extends` and `term_sets` to a definition's keys before it is validated."""
 
 from collections.abc import Mapping as AnyMapping
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ TermSets = AnyMapping[str, Sequence[Located]]
 _LISTS_OF_TERMS = ("terms", "omit", "indicate", "tests", "row_groups", "columns", "stack", "controls")
 
 
-def _applies(name: str, value: Any, kind: type[Part], own: Mapping) -> bool:
+def _applies(name: str, value: Any, kind: type[Part], keys: Mapping) -> bool:
     if name not in kind.keys():  # noqa: SIM118
         return False
     if name == "statistics":
@@ -29,8 +29,8 @@ def _applies(name: str, value: Any, kind: type[Part], own: Mapping) -> bool:
         named = set(map(str, value if isinstance(value, list) else [value]))
         is_descriptive = bool(value) and named <= set(get_args(SummaryStatistic))
         return is_descriptive == (kind.__name__ == "Summary")
-    rivals = {"data": ("model",), "models": ("model", "stack"), "model": ("data", "models")}
-    return not any(rival in own for rival in rivals.get(name, ()))
+    conflicts = {"data": ("model",), "models": ("model", "stack"), "model": ("data", "models")}
+    return not any(conflict in keys for conflict in conflicts.get(name, ()))
 
 
 def _marked_as_default(statistics: Any) -> Items:
@@ -40,21 +40,21 @@ def _marked_as_default(statistics: Any) -> Items:
     return marked
 
 
-def with_defaults(own: Mapping, defaults: Mapping, kind: type[Part]) -> Mapping:
-    """A default that this kind has no use for is for the other kinds."""
+def with_defaults(keys: Mapping, defaults: Mapping, kind: type[Part]) -> Mapping:
+    """Return a definition's keys with the defaults that apply to its kind. The rest are for other kinds."""
     applying: dict[str, Any] = {
         FromDefaults(name, place_of(name)): value
         for name, value in defaults.items()
-        if _applies(name, value, kind, own)
+        if _applies(name, value, kind, keys)
     }
     if applying.get("statistics"):
         applying["statistics"] = _marked_as_default(applying["statistics"])
-    return merged(own, applying)
+    return merged(keys, applying)
 
 
-def _spelled_out(value: Any, sets: TermSets, depth: int = 0) -> Any:
+def _expand_term_sets(value: Any, sets: TermSets, depth: int = 0) -> Any:
     if isinstance(value, Mapping):
-        return merged(Mapping({name: _spelled_out(inner, sets) for name, inner in value.items()}))
+        return merged(Mapping({name: _expand_term_sets(inner, sets) for name, inner in value.items()}))
     items = value if isinstance(value, list) else [value]
     if not any(isinstance(item, str) and item.startswith("..") for item in items):
         return value
@@ -65,13 +65,13 @@ def _spelled_out(value: Any, sets: TermSets, depth: int = 0) -> Any:
         elif item[2:] not in sets or depth > 5:
             raise unknown("term set", item[2:], sets, item)
         else:
-            result += _spelled_out([Located(member, item.place) for member in sets[item[2:]]], sets, depth + 1)
+            result += _expand_term_sets([Located(member, item.place) for member in sets[item[2:]]], sets, depth + 1)
     return result
 
 
-def with_sets_listed(own: Mapping, sets: TermSets) -> Mapping:
-    result = merged(own)
-    result.update({name: _spelled_out(value, sets) for name, value in own.items() if name in _LISTS_OF_TERMS})
+def with_term_sets_expanded(keys: Mapping, sets: TermSets) -> Mapping:
+    result = merged(keys)
+    result.update({name: _expand_term_sets(value, sets) for name, value in keys.items() if name in _LISTS_OF_TERMS})
     return result
 
 
@@ -121,35 +121,38 @@ def _where(written: Any, inherited: Any, source: str) -> Any:
 
 
 def inherited_model(
-    name: str, models: Mapping, defaults: Mapping, sets: TermSets, heirs: tuple[str, ...] = ()
+    name: str, models: Mapping, defaults: Mapping, sets: TermSets, descendants: tuple[str, ...] = ()
 ) -> Mapping:
-    """Own keys win, then the extended model's, then the defaults."""
-    own = merged(models[name]) if isinstance(models[name], Mapping) else Mapping()
-    if "results" in own:
-        return own
-    base = own.get("extends")
+    """Return a model's keys after inheritance.
+
+    Its own keys come first, then the extended model's, then the defaults.
+    """
+    keys = merged(models[name]) if isinstance(models[name], Mapping) else Mapping()
+    if "results" in keys:
+        return keys
+    base = keys.get("extends")
     parent = None
     if isinstance(base, str):
         if base not in models:
             raise unknown("model", base, models)
-        if base in (*heirs, name) or len(heirs) > limits.OPERATIONS_IN_A_ROW:
+        if base in (*descendants, name) or len(descendants) > limits.OPERATIONS_IN_A_ROW:
             raise Fault(
                 "extends_cycle",
                 "these models extend each other in a cycle: {cycle}; remove one `extends`",
-                cycle=" → ".join((*heirs, name, base)),
+                cycle=" → ".join((*descendants, name, base)),
                 at=base,
             )
-        parent = inherited_model(base, models, defaults, sets, (*heirs, name))
+        parent = inherited_model(base, models, defaults, sets, (*descendants, name))
     default_where = _where(defaults.get("where"), None, "")
-    result = merged(own, parent or {}, defaults)
+    result = merged(keys, parent or {}, defaults)
     inherited = parent.get("where") if parent else default_where
     if "where" in result:
         source = f"the model {base}" if parent else "`defaults`"
-        result["where"] = _where(own["where"], inherited, source) if "where" in own else inherited
+        result["where"] = _where(keys["where"], inherited, source) if "where" in keys else inherited
     if isinstance(formula := result.get("formula"), Located):
         with blame(formula):
             text = with_term_sets(formula, sets)
-            if parent and "formula" in own and isinstance(parent.get("formula"), str):
+            if parent and "formula" in keys and isinstance(parent.get("formula"), str):
                 text = extended(text, parent["formula"])
         result["formula"] = formula.rewritten(text)
     return result

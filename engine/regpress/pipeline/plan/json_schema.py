@@ -12,7 +12,10 @@ from regpress.spec.parts import SCALAR_SCHEMA, Kinds, Part
 
 class _Generator(GenerateJsonSchema):
     def default_schema(self, schema: Any) -> dict[str, Any]:
-        """Only defaults that a user could type. Any key that has a default may also be left empty."""
+        """Return a key's schema, with its default only if a user could type that.
+
+        Any key that has a default may also be left empty.
+        """
         inner = self.generate_inner(schema["schema"])
         default = schema.get("default")
         if isinstance(default, bool | int | float | str):
@@ -42,7 +45,10 @@ def _with_steps(schema: Any) -> Any:
 
 
 def _definition(section: str) -> dict[str, Any]:
-    """A definition is checked as the kind that it names, so that an editor offers only that kind's keys."""
+    """Return the schema of one definition in a section.
+
+    It is checked as the kind that it names, so that an editor offers only that kind's keys.
+    """
     kinds = classes_of(SECTIONS[section].kinds)
     if "" in kinds:
         return {"anyOf": [_reference(kinds[""]), {"type": "null"}]}
@@ -54,7 +60,7 @@ def _definition(section: str) -> dict[str, Any]:
 
 
 def _defaults(section: str, kinds: list[dict[str, Any]]) -> dict[str, Any]:
-    """Any key of any of a section's kinds."""
+    """Return the schema of a section's `defaults`, which allows any key of any of its kinds."""
     keys: dict[str, dict[str, Any]] = {}
     for kind in kinds:
         for name, schema in kind["properties"].items():

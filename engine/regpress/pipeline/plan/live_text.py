@@ -1,4 +1,4 @@
-"""The body's live values, such as `{{ models.m.nobs }}`, in the text of a title, a caption or a note."""
+"""Fills in live values, such as `{{ models.m.nobs }}`, in the text of a title, a caption or a note."""
 
 import itertools
 import re
@@ -45,11 +45,11 @@ def _walk(tree: Any, keys: Collection[str], value_of: LiveValue, *, is_live: boo
 
 
 def with_live_values(tree: Mapping, keys: Collection[str], value_of: LiveValue) -> Mapping:
-    """A copy of the tree, in which the text under these keys, at any depth, has its values as literal text."""
+    """Return a copy of the tree with the live values under these keys, at any depth, filled in as literal text."""
     return _walk(tree, keys, value_of, is_live=False) if keys else tree
 
 
-def with_stand_ins(tree: Mapping, keys: Collection[str]) -> Mapping:
-    """The tree with a number for each live value, so that it can be validated before anything is computed."""
+def with_dummy_values(tree: Mapping, keys: Collection[str]) -> Mapping:
+    """Return the tree with a dummy number for each live value, so that it can be validated before fitting."""
     numbers = itertools.count(1)
     return with_live_values(tree, keys, lambda _: str(next(numbers)))

@@ -1,4 +1,4 @@
-"""From a spec's tree and one set of parameters to validated parts and the graph of what needs what."""
+"""Validates a spec's tree under one set of parameters, and finds the dependencies between its targets."""
 
 from graphlib import CycleError, TopologicalSorter
 
@@ -8,7 +8,7 @@ from regpress.notices.faults import Fault, Faults, unknown
 from regpress.notices.phrases import listed
 from regpress.pipeline.file_names import folded
 from regpress.pipeline.plan.defaults import read_defaults
-from regpress.pipeline.plan.live_text import with_stand_ins
+from regpress.pipeline.plan.live_text import with_dummy_values
 from regpress.pipeline.plan.outline import LIVE_KEYS, Outline
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.plan.rosters import mark_rosters
@@ -32,12 +32,12 @@ def _check_math(part: Part, faults: Faults) -> None:
 
 
 def _outline(tree: Mapping, params: Params, faults: Faults) -> Outline:
-    """Key by key, so that a mistake in one does not hide the others."""
+    """Validate the spec's top level key by key, so that a mistake in one key does not hide the others."""
     values = {}
     for name, value in tree.items():
         piece = Mapping({name: Mapping() if name == "document" and value is None else value})
         if name in LIVE_KEYS:
-            piece = with_stand_ins(piece, LIVE_KEYS)
+            piece = with_dummy_values(piece, LIVE_KEYS)
         with faults.catching(name):
             values[str(name)] = getattr(validate(Outline, piece, params, name), name)
     outline = Outline.model_construct(**values)
@@ -70,10 +70,10 @@ def _require_dataset(tree: Mapping, spec: Spec, name: Located) -> None:
 
 def _part(spec: Spec, target: AnyTarget, name: Located, defaults: Mapping, faults: Faults) -> Part:
     section = target.section
-    own = getattr(spec.outline, section.key)[name]
-    if own is None:
-        own = Mapping()
-    if not isinstance(own, Mapping):
+    keys = getattr(spec.outline, section.key)[name]
+    if keys is None:
+        keys = Mapping()
+    if not isinstance(keys, Mapping):
         raise Fault(
             "definition_not_mapping",
             "the {target} must be a set of keys; write it as `{name}: {{{example}}}`",
@@ -81,13 +81,13 @@ def _part(spec: Spec, target: AnyTarget, name: Located, defaults: Mapping, fault
             name=name,
             example=section.example,
         )
-    with_kind = {} if "" in section.kinds else merged(own, defaults)
+    with_kind = {} if "" in section.kinds else merged(keys, defaults)
     kind = choose_kind(section.kinds, with_kind, section.default_kind, name)
-    tree = section.inherited(name, own, kind, defaults, spec.outline)
+    tree = section.inherited(name, keys, kind, defaults, spec.outline)
     if section.reads_a_dataset(kind, tree):
         tree = _with_only_dataset(tree, spec, name)
     spec.trees[target] = tree
-    part = validate(kind, with_stand_ins(tree, section.live_keys), spec.params, name)
+    part = validate(kind, with_dummy_values(tree, section.live_keys), spec.params, name)
     # After validation, because a misspelt `data` is the likelier mistake.
     if section.reads_a_dataset(kind, tree) and not getattr(kind, "data_is_optional", False):
         _require_dataset(tree, spec, name)
@@ -116,7 +116,7 @@ def _needs(part: Part, target: AnyTarget, spec: Spec) -> list[AnyTarget]:
 
 
 def _declare(spec: Spec, faults: Faults) -> dict[AnyTarget, Located]:
-    """Adds every target to the spec, and returns those with a sound name."""
+    """Add every target to the spec, and return those that have a valid name, each with that name."""
     names: dict[AnyTarget, Located] = {}
     taken: dict[tuple[str, str], AnyTarget] = {}
     for section in SECTIONS.values():
@@ -139,7 +139,7 @@ def _declare(spec: Spec, faults: Faults) -> dict[AnyTarget, Located]:
 
 
 def _break_cycles(spec: Spec, faults: Faults) -> list[AnyTarget]:
-    """Reports each cycle and drops a part of it. Returns the targets, each after those that it needs."""
+    """Report each dependency cycle and drop one of its targets. Return the targets in dependency order."""
     while True:
         try:
             return list(TopologicalSorter(spec.needs).static_order())
@@ -171,7 +171,7 @@ def _limit_depth(spec: Spec, order: list[AnyTarget], faults: Faults) -> None:
 
 
 def _check_editions(spec: Spec, faults: Faults) -> None:
-    """Keys elsewhere that name an edition."""
+    """Add a fault for each `deliver` or `save` key that names an unknown edition."""
     editions = spec.outline.editions
     if spec.outline.deliver:
         with faults.catching(spec.outline.deliver):
@@ -184,7 +184,7 @@ def _check_editions(spec: Spec, faults: Faults) -> None:
 
 
 def load_spec(project: Project, params: Params) -> Spec:
-    """Mistakes are gathered in the result's `notices`, and the rest of the spec can still be used."""
+    """Return the validated spec. Mistakes are collected in its `notices`, and the rest can still be used."""
     faults = Faults()
     language = language_of(project.tree.get("document"), params)
     with in_language(language):

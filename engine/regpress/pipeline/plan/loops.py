@@ -1,4 +1,4 @@
-"""`for_each`: the values that each parameter takes, and the folder of each."""
+"""Reads `for_each`: the values that each parameter takes, and the folder of each."""
 
 import math
 from collections import Counter
@@ -12,17 +12,17 @@ from regpress.notices import limits
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed, quoted
 from regpress.pipeline.file_names import folded, plain_name, safe_names, unique_name
-from regpress.pipeline.manifest import identity
+from regpress.pipeline.manifest import comparison_key
 from regpress.pipeline.plan.project import Project, check_solutions
 from regpress.spec.loader import Located
 from regpress.spec.params import Value, shown
 from regpress.spec.parts import DataName, Part, Word, key
 from regpress.spec.validation import validate
 
-FrameNamed = Callable[[str], Frame]
+FrameLookup = Callable[[str], Frame]
 
 
-class Roster(Part):
+class RosterSpec(Part):
     """A dataset with one row for each entry."""
 
     data: DataName = key(..., "The dataset.")
@@ -30,7 +30,7 @@ class Roster(Part):
 
 
 @dataclass(frozen=True)
-class Choice:
+class LoopValue:
     """One value of a parameter, with its folder and, from a roster, its row."""
 
     value: Value
@@ -42,7 +42,7 @@ class Choice:
 
 class Loop(NamedTuple):
     parameter: str
-    choices: Sequence[Choice]
+    choices: Sequence[LoopValue]
     # A value that leaves the data may come back, where one that leaves a list in the spec was taken out on purpose.
     is_from_data: bool
     # The roster's column that holds the values.
@@ -59,7 +59,7 @@ def too_many_entries(at: object) -> Fault:
 
 
 def _as_written(texts: Sequence[str | None], column: Vector, dataset: str, written: Located) -> list[Located]:
-    """A column's values, as if the spec had listed them."""
+    """Return a column's values as if the spec had listed them. Raise a fault if any is missing."""
     if column.missing.any():
         raise Fault(
             "for_each_missing_values",
@@ -73,7 +73,7 @@ def _as_written(texts: Sequence[str | None], column: Vector, dataset: str, writt
     return [Located(str(text), written.place, bare=not column.is_categorical) for text in texts]
 
 
-def _distinct_values(parameter: str, written: object, frame_named: FrameNamed) -> list[Located]:
+def _distinct_values(parameter: str, written: object, get_frame: FrameLookup) -> list[Located]:
     if not isinstance(written, Located) or "." not in written:
         raise Fault(
             "for_each_shape",
@@ -82,7 +82,7 @@ def _distinct_values(parameter: str, written: object, frame_named: FrameNamed) -
             name=parameter,
         )
     dataset, _, name = written.partition(".")
-    column = frame_named(Located(dataset, written.place))[Located(name, written.place)]
+    column = get_frame(Located(dataset, written.place))[Located(name, written.place)]
     return _as_written(column.used_levels(), column, dataset, written)
 
 
@@ -98,7 +98,7 @@ def _cells(column: Vector) -> list[Value]:
     return cells
 
 
-def _roster_keys(roster: Roster, frame: Frame) -> list[Located]:
+def _roster_keys(roster: RosterSpec, frame: Frame) -> list[Located]:
     column = frame[roster.key_]
     keys = _as_written(column.texts(), column, roster.data, roster.key_)
     repeated = [quoted(value) for value, count in Counter(keys).items() if count > 1]
@@ -116,15 +116,18 @@ def _roster_keys(roster: Roster, frame: Frame) -> list[Located]:
 
 
 def _folders(values: Sequence[Value], owners: Mapping[str, str]) -> list[str]:
-    """A value keeps the folder that it has, and takes none that holds another's report.
+    """Return a folder name for each value.
 
-    `owners` has the identity of the value whose report each published folder holds.
+    A value keeps the folder that it already has, and never takes one that holds another value's report. `owners` maps
+    each published folder to the `comparison_key` of its value.
     """
     taken = {folded(folder) for folder in owners}
     texts = [shown(value) for value in values]
     folders = []
     for value, text, fresh in zip(values, texts, safe_names(texts)):
-        held = [folder for folder in (plain_name(text), unique_name(text)) if owners.get(folder) == identity(value)]
+        held = [
+            folder for folder in (plain_name(text), unique_name(text)) if owners.get(folder) == comparison_key(value)
+        ]
         if held:
             folders.append(held[0])
         else:
@@ -133,21 +136,21 @@ def _folders(values: Sequence[Value], owners: Mapping[str, str]) -> list[str]:
 
 
 def read_loop(
-    parameter: str, written: object, project: Project, frame_named: FrameNamed, owners: Mapping[str, str]
+    parameter: str, written: object, project: Project, get_frame: FrameLookup, owners: Mapping[str, str]
 ) -> Loop:
-    """One key of `for_each`."""
+    """Return the loop that one key of `for_each` describes."""
     columns: dict[str, list[Value]] = {}
     key_column = None
     if isinstance(written, list):
         texts = written
     elif isinstance(written, dict):
-        roster = validate(Roster, written, {}, parameter)
-        frame = frame_named(roster.data)
+        roster = validate(RosterSpec, written, {}, parameter)
+        frame = get_frame(roster.data)
         texts = _roster_keys(roster, frame)
         key_column = frame.name_of(roster.key_)
         columns = {str(name): _cells(column) for name, column in frame.columns.items()}
     else:
-        texts = _distinct_values(parameter, written, frame_named)
+        texts = _distinct_values(parameter, written, get_frame)
     values = [project.typed(parameter, text) for text in texts]
     if not values or len(set(values)) < len(values):
         raise Fault(
@@ -160,10 +163,10 @@ def read_loop(
             check_solutions(value, text)
     is_from_data = not isinstance(written, list)
     if not is_from_data:
-        listed_values = {identity(value) for value in values}
+        listed_values = {comparison_key(value) for value in values}
         owners = {folder: owner for folder, owner in owners.items() if owner in listed_values}
     choices = [
-        Choice(
+        LoopValue(
             value,
             folder,
             row={name: cells[index] for name, cells in columns.items()},

@@ -1,4 +1,4 @@
-"""Mail addresses, which may come from data."""
+"""Validates mail addresses, which may come from data."""
 
 import re
 from contextlib import suppress
@@ -12,7 +12,7 @@ _ADDRESS = re.compile(rf"({_MAILBOX})|[^<>,;@\r\n]*<({_MAILBOX})>")
 
 
 def address_of(text: str, at: object = None) -> str:
-    """The one mail address in `text`, without a name before it."""
+    """Return the one mail address in `text`, without its display name. Raise a fault if there is not just one."""
     if match := _ADDRESS.fullmatch(text.strip()):
         mailbox, _, domain = (match[1] or match[2]).partition("@")
         with suppress(UnicodeError):
@@ -25,8 +25,8 @@ def address_of(text: str, at: object = None) -> str:
     )
 
 
-def with_its_name(text: str) -> str:
-    """The address in `text` as a `From` header has it, after the name that `text` puts before it."""
+def with_display_name(text: str) -> str:
+    """Return the address in `text` with its display name, formatted for a `From` header."""
     address = address_of(text)
     name, bracket, _ = text.partition("<")
     return formataddr((name.strip().strip('"'), address)) if bracket else address

@@ -31,7 +31,7 @@ class Assertion(Part):
 
 
 def _named(assertions: Any) -> Any:
-    """In a list, each assertion is named by its expression."""
+    """Turn a list of assertions into a mapping, in which each is named by its expression."""
     if not isinstance(assertions, list):
         return assertions
     named = {}

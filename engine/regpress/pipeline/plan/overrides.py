@@ -1,4 +1,4 @@
-"""A user's `templates` folder."""
+"""Reads a user's `templates` folder."""
 
 import posixpath
 from collections.abc import Callable
@@ -15,7 +15,7 @@ _SUFFIXES = (".html", ".css", ".tex", ".txt", ".md")
 
 
 def templates_in(folder: str, files: Files, read: Callable[[str], bytes], warn: Warn) -> Overrides:
-    """A file overrides the built-in one of its name, whichever subfolder it lies in."""
+    """Return the templates in a folder. Each overrides the built-in one of its name, whatever its subfolder."""
     overrides: Overrides = {}
     for name in (name for name in files.under(folder) if name.endswith(_SUFFIXES)):
         path = posixpath.normpath(f"{folder}/{name}")

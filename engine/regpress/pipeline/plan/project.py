@@ -7,7 +7,7 @@ from regpress.notices.faults import Fault, Faults, unknown_parameter
 from regpress.notices.notice import Notice, place_of
 from regpress.notices.phrases import quoted
 from regpress.pipeline.plan.files import Files
-from regpress.pipeline.plan.given import add_given
+from regpress.pipeline.plan.python_inputs import add_python_inputs
 from regpress.pipeline.request import Request
 from regpress.spec.loader import Located, Mapping, load_tree
 from regpress.spec.params import Value, default_value, typed_like
@@ -48,7 +48,7 @@ class Project:
         return self.request.spec.name
 
     def typed(self, name: str, text: Any) -> Value:
-        """A value for a parameter, of the type of its default."""
+        """Convert text to a parameter's value, of the same type as its default."""
         if not isinstance(text, str):
             raise Fault(
                 "parameter_not_scalar",
@@ -67,9 +67,13 @@ class Project:
         return [str(name) for name in mapping_under(self.tree, "for_each", Faults())]
 
     def data_files(self) -> list[str]:
-        """As the datasets write them, before anything is validated."""
+        """Return the paths under the datasets' `file` keys as written, before anything is validated."""
         datasets = mapping_under(self.tree, "data", Faults()).values()
-        return [own["file"] for own in datasets if isinstance(own, dict) and isinstance(own.get("file"), str)]
+        return [
+            dataset["file"]
+            for dataset in datasets
+            if isinstance(dataset, dict) and isinstance(dataset.get("file"), str)
+        ]
 
     def wants_pdf(self) -> bool:
         if "document" not in self.tree:
@@ -90,7 +94,7 @@ def check_solutions(value: Value, written: object) -> None:
 
 
 def _read_parameters(project: Project, faults: Faults) -> None:
-    """The defaults, then what the request sets."""
+    """Set the project's parameters from their defaults, and then from the request."""
     for name, default in mapping_under(project.tree, "params", faults).items():
         with faults.catching(name):
             project.params[str(name)] = project.typed(name, "" if default is None else default)
@@ -121,6 +125,6 @@ def open_project(request: Request, files: Files | None = None) -> Project:
         project.tree["date"] = Located(str(relative_date(str(day), request.today)), place_of(day))
         project.reads_today = True
     if request.data or request.models:
-        project.undeclared = add_given(request, project.tree, files)
+        project.undeclared = add_python_inputs(request, project.tree, files)
     project.notices = faults.notices
     return project

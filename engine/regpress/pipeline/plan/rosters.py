@@ -17,7 +17,7 @@ class Roster(NamedTuple):
 
 
 def rosters_of(spec: Spec) -> list[Roster]:
-    """Those that are written well enough to be found. Planning the entries reports the others."""
+    """Return the spec's rosters. One that is wrongly written is left out, and `plan_entries` reports it."""
     rosters = []
     for parameter, written in spec.outline.for_each.items():
         if isinstance(written, dict):
@@ -30,7 +30,10 @@ def rosters_of(spec: Spec) -> list[Roster]:
 
 
 def key_names(roster: Roster, spec: Spec) -> tuple[str, ...]:
-    """The key's name, and then those that it has before a step renames it, or computes it from one column."""
+    """Return the name of the roster's key column, followed by its earlier names.
+
+    An earlier name is that of a column which a step renames to the key, or from which alone a step computes it.
+    """
     from regpress.data.steps.columns import Mutate, Rename
 
     names = [roster.key]
@@ -53,7 +56,7 @@ def key_names(roster: Roster, spec: Spec) -> tuple[str, ...]:
 
 
 def mark_rosters(spec: Spec, faults: Faults) -> None:
-    """Gives its key to each seeded dataset that is a roster or that a roster is made from, so that it draws by key."""
+    """Make each seeded dataset that is a roster, or a source of one, draw its random numbers by the key."""
     rosters = rosters_of(spec)
     datasets = [target for target in spec.targets(DATA) if target in spec.parts]
     if not rosters:

@@ -13,7 +13,7 @@ from regpress.data.frame import Frame
 from regpress.figures.picture import Picture
 from regpress.models.results.fit import Fit
 from regpress.models.schema import Model
-from regpress.pipeline.plan.inheritance import inherited_model, with_defaults, with_sets_listed
+from regpress.pipeline.plan.inheritance import inherited_model, with_defaults, with_term_sets_expanded
 from regpress.pipeline.plan.outline import Outline
 from regpress.registry import Registry, RegistryEntry
 from regpress.spec.loader import Located, Mapping
@@ -54,7 +54,7 @@ class Section(Generic[P, V]):
 
     def inherited(self, name: Located, keys: Mapping, kind: type[Part], defaults: Mapping, outline: Outline) -> Mapping:
         """Return a definition's keys together with those that it takes from elsewhere in the spec."""
-        return with_sets_listed(with_defaults(keys, defaults, kind), outline.term_sets)
+        return with_term_sets_expanded(with_defaults(keys, defaults, kind), outline.term_sets)
 
     def reads_a_dataset(self, kind: type[Part], tree: Mapping) -> bool:
         """Return whether `data` stands for the spec's only dataset when it is left out."""

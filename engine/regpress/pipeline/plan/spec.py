@@ -19,14 +19,14 @@ from regpress.text.language import ENGLISH, Language
 
 @dataclass
 class Spec:
-    """The spec as one set of parameters fills it in."""
+    """A validated spec, with one set of parameters filled in."""
 
     params: Params
     outline: Outline
     language: Language
     # Every target in the order of the spec, with its keys after inheritance.
     trees: dict[AnyTarget, Mapping] = field(default_factory=dict)
-    # A target with a mistake has no part. Live values have stand-ins here, which `Graph.part` replaces.
+    # A target with a mistake has no part. Live values have dummy values here, which `Graph.part` replaces.
     parts: dict[AnyTarget, Part] = field(default_factory=dict)
     needs: dict[AnyTarget, list[AnyTarget]] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
@@ -37,7 +37,10 @@ class Spec:
         return cast(P, self.parts[target])
 
     def language_of(self, target: AnyTarget) -> Language:
-        """Data, models and analyses are the same in every language, so that all languages share them."""
+        """Return the language in which a target is computed.
+
+        Data, models and analyses always use English, so that all languages share their cached results.
+        """
         return self.language if target.section.is_exhibit else ENGLISH
 
     def targets(self, section: Section[P, V]) -> list[Target[P, V]]:
@@ -53,21 +56,24 @@ class Spec:
         return target
 
     def rows(self, name: str) -> Target[Any, Frame]:
-        """The dataset or the analysis of this name."""
+        """Return the dataset or the analysis of this name."""
         for target in (Target(DATA, str(name)), Target(ANALYSES, str(name))):
             if target in self.trees:
                 return cast(Target[Any, Frame], target)
         raise unknown("dataset or analysis", name, self.names(DATA, ANALYSES))
 
     def model(self, name: str) -> Target[Model, list[Fit]]:
-        """The model `m`, also for one of its fits, such as `m.female`."""
+        """Return the model `m`, given its name or that of one of its fits, such as `m.female`."""
         target = Target(MODELS, str(name).partition(".")[0])
         if target not in self.trees:
             raise unknown("model", name, self.names(MODELS))
         return target
 
     def analysis_as_model(self, name: str) -> Target[Any, Frame] | None:
-        """The analysis that a table or figure names in place of a model, as it may average slopes."""
+        """Return the analysis that a table or figure names in place of a model, or None.
+
+        An analysis of average slopes can be shown as a model.
+        """
         base = str(name).partition(".")[0]
         analysis = Target(ANALYSES, base)
         return analysis if analysis in self.trees and Target(MODELS, base) not in self.trees else None
@@ -86,7 +92,7 @@ class Spec:
         return [user for user, needs in self.needs.items() if target in needs]
 
     def with_needs(self, targets: Iterable[AnyTarget]) -> list[AnyTarget]:
-        """These targets and all that they rest on, in the order of the spec."""
+        """Return these targets and all that they depend on, in the order of the spec."""
         found = set()
         pending = list(targets)
         while pending:

@@ -26,8 +26,8 @@ _STATUSES = {0: "ok", ASSERTION_FAILED: "assertion failed"}
 
 
 @dataclass(frozen=True)
-class Run:
-    """A run's `run.json`."""
+class ArchivedRun:
+    """The record of one archived run, as its `run.json` holds it."""
 
     id: str
     spec: str
@@ -42,7 +42,7 @@ class Run:
     entries: Mapping[str, EntryRecord] = field(default_factory=dict)
 
 
-def output_of(output: OutputFolder, run: Run) -> Path:
+def output_of(output: OutputFolder, run: ArchivedRun) -> Path:
     return output.archive / run.id / _OUTPUT
 
 
@@ -53,7 +53,7 @@ def _position(run_id: str) -> tuple[str, int]:
     return match["second"], int(match["count"] or 1)
 
 
-def _read_run(folder: Path) -> Run | None:
+def _read_run(folder: Path) -> ArchivedRun | None:
     record = json.loads((folder / _RECORD).read_bytes())
     version = record.pop("format")
     if version > FORMAT or record["id"] != folder.name:
@@ -66,11 +66,14 @@ def _read_run(folder: Path) -> Run | None:
         }
     else:
         record["entries"] = {entry: EntryRecord.from_json(inner) for entry, inner in record["entries"].items()}
-    return Run(**record)
+    return ArchivedRun(**record)
 
 
-def archived_runs(output: OutputFolder) -> list[Run]:
-    """Oldest first. A folder that regpress did not archive, or that its user renamed, is not among them."""
+def archived_runs(output: OutputFolder) -> list[ArchivedRun]:
+    """Return the archived runs, oldest first.
+
+    A folder that regpress did not archive, or that its user renamed, is ignored.
+    """
     runs = []
     for path in output.archive.glob(f"*/{_RECORD}"):
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
@@ -79,13 +82,13 @@ def archived_runs(output: OutputFolder) -> list[Run]:
     return sorted(runs, key=lambda run: _position(run.id))
 
 
-def runs_of_the_spec(output: OutputFolder) -> list[Run]:
-    """Without those of another spec that once built the same folder."""
+def runs_of_the_spec(output: OutputFolder) -> list[ArchivedRun]:
+    """Return this spec's archived runs, without those of another spec that once built the same folder."""
     return [run for run in archived_runs(output) if run.spec == output.spec.name]
 
 
-def find_run(runs: Sequence[Run], name: str) -> Run:
-    """By its number in the history, by its day, or by the start of its id."""
+def find_run(runs: Sequence[ArchivedRun], name: str) -> ArchivedRun:
+    """Return the run that has this number in the history, this date, or an id that starts with this text."""
     start = name.replace("-", "") if re.fullmatch(r"\d{4}-\d\d-\d\d", name) else name
     found = (
         [run for number, run in enumerate(runs, start=1) if name == str(number)]
@@ -107,9 +110,11 @@ def _new_id(output: OutputFolder, started: datetime) -> str:
     return f"{second}-{max(counts) + 1}" if counts else second
 
 
-def keep_run(output: OutputFolder, outcome: BuildOutcome, entries: Mapping[str, EntryRecord], started: datetime) -> str:
-    """Archives the run, and returns its id."""
-    run = Run(
+def archive_run(
+    output: OutputFolder, outcome: BuildOutcome, entries: Mapping[str, EntryRecord], started: datetime
+) -> str:
+    """Archive the run, and return its id."""
+    run = ArchivedRun(
         id=_new_id(output, started),
         spec=output.spec.name,
         started=started.isoformat(timespec="seconds"),
@@ -133,8 +138,8 @@ def keep_run(output: OutputFolder, outcome: BuildOutcome, entries: Mapping[str, 
     return run.id
 
 
-def _remove(output: OutputFolder, run: Run) -> None:
-    """Only the files that the run's record lists: a note that someone left there stays."""
+def _remove(output: OutputFolder, run: ArchivedRun) -> None:
+    """Delete a run's record and the files that it lists. Any other file, such as a user's note, stays."""
     folder = output.archive / run.id
     (folder / _RECORD).unlink(missing_ok=True)
     for file in run.files:
@@ -146,8 +151,12 @@ def _remove(output: OutputFolder, run: Run) -> None:
             path.rmdir()
 
 
-def _still_needed(runs: Sequence[Run]) -> set[str | None]:
-    """For each entry: its last good run, that of its latest period, and those that they were compared with."""
+def _still_needed(runs: Sequence[ArchivedRun]) -> set[str | None]:
+    """Return the ids of the runs that must be kept.
+
+    For each entry these are its last good run, the run of its latest period, and the runs that those were compared
+    with.
+    """
     by_entry: dict[str, list[tuple[str, EntryRecord]]] = {}
     for run in reversed(runs):
         for folder, record in run.entries.items():
@@ -165,7 +174,7 @@ def _still_needed(runs: Sequence[Run]) -> set[str | None]:
 
 
 def remove_old_runs(output: OutputFolder, keep: int) -> None:
-    """Keeps the newest runs, and any older one that an entry's next build may be compared with."""
+    """Delete all but the newest `keep` runs and those that an entry's next build may be compared with."""
     runs = runs_of_the_spec(output)
     needed = _still_needed(runs)
     for run in runs[:-keep]:

@@ -1,4 +1,4 @@
-"""What changed between two runs: inputs, samples, estimates, signs and significance."""
+"""Finds what changed between two runs: inputs, samples, estimates, signs and significance."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +14,7 @@ _SIGNIFICANT = 0.05
 
 
 class Snapshot(NamedTuple):
-    """One entry of one run."""
+    """The fits, inputs and parameters of one entry in one run."""
 
     fits: Mapping[str, Fit]
     inputs: Mapping[str, str]
@@ -35,8 +35,8 @@ def _is_significant(row: Coefficient) -> bool:
     return row.p_value is not None and row.p_value < _SIGNIFICANT
 
 
-class Shift(NamedTuple):
-    """One coefficient in two runs. It is None in a run that lacks it."""
+class CoefficientChange(NamedTuple):
+    """One coefficient in two runs. `before` or `after` is None if that run lacks it."""
 
     model: str
     # The coefficient's name, which has its equation if the model has several.
@@ -45,7 +45,7 @@ class Shift(NamedTuple):
     after: Coefficient | None
 
     @property
-    def in_errors(self) -> float | None:
+    def in_standard_errors(self) -> float | None:
         """The change in the estimate, in units of its earlier standard error."""
         if not (self.before and self.after and self.before.std_error):
             return None
@@ -53,7 +53,10 @@ class Shift(NamedTuple):
 
     @property
     def changed_sign(self) -> bool:
-        """A threshold's or a scale's sign and significance say nothing, so they do not count."""
+        """Whether the estimate changed sign.
+
+        Thresholds and scales do not count, since their signs and significance mean nothing.
+        """
         if self.before is None or self.after is None or self.after.role != "coefficient":
             return False
         return (self.before.estimate or 0) * (self.after.estimate or 0) < 0
@@ -84,17 +87,17 @@ def _estimated(fit: Fit | None) -> dict[str, Coefficient]:
     return {row.name: row for row in fit.coefficients if row.estimate is not None} if fit else {}
 
 
-def shifts(before: Mapping[str, Fit], after: Mapping[str, Fit]) -> list[Shift]:
+def coefficient_changes(before: Mapping[str, Fit], after: Mapping[str, Fit]) -> list[CoefficientChange]:
     found = []
     for name in {**after, **before}:
         old = _estimated(before.get(name))
         new = _estimated(after.get(name))
-        found += [Shift(name, term, old.get(term), new.get(term)) for term in {**new, **old}]
+        found += [CoefficientChange(name, term, old.get(term), new.get(term)) for term in {**new, **old}]
     return found
 
 
 def sizes(name: str, before: Mapping[str, Fit], after: Mapping[str, Fit]) -> list[float | None]:
-    """A model's number of observations in each run."""
+    """Return a model's number of observations in each run."""
     return [fits[name].statistics.get("nobs") if name in fits else None for fits in (before, after)]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.results.terms import Labels
-from regpress.pipeline.publish.changes import shifts, sizes
+from regpress.pipeline.publish.changes import coefficient_changes, sizes
 from regpress.pipeline.publish.records import RecordedNumber
 from regpress.tables.numbers import Notation
 from regpress.tables.table import Cell, RowBlock, Table, heading, line, stub
@@ -21,8 +21,8 @@ _DIGITS = re.compile(r"\d(?:[\d.,'\s]*\d)?")
 
 
 @dataclass(frozen=True)
-class ShownFit:
-    """How a report shows one fit."""
+class FitDisplay:
+    """The title, labels and number format with which a report shows one fit."""
 
     title: Text
     labels: Labels
@@ -32,37 +32,37 @@ class ShownFit:
     exponentiate: bool = False
 
 
-def _estimate(row: Coefficient | None, look: ShownFit) -> float | None:
+def _estimate(row: Coefficient | None, display: FitDisplay) -> float | None:
     if row is None or row.estimate is None:
         return None
-    return float(np.exp(row.estimate)) if look.exponentiate and row.role == "coefficient" else row.estimate
+    return float(np.exp(row.estimate)) if display.exponentiate and row.role == "coefficient" else row.estimate
 
 
-def model_rows(name: str, before: Mapping[str, Fit], after: Mapping[str, Fit], look: ShownFit) -> list[RowBlock]:
-    """A title, a row for each term, and the number of observations."""
+def model_rows(name: str, before: Mapping[str, Fit], after: Mapping[str, Fit], display: FitDisplay) -> list[RowBlock]:
+    """Return one model's rows: a title, a row for each term, and the number of observations."""
     pair = [{name: fits[name]} if name in fits else {} for fits in (before, after)]
     terms = {term.name: term for fits in pair for fit in fits.values() for term in fit.terms}
-    notation = look.notation
-    blocks = [RowBlock(title=look.title)]
-    for shift in shifts(pair[0], pair[1]):
-        either = shift.after or shift.before
-        if either is None or either.term in look.omitted:
+    notation = display.notation
+    blocks = [RowBlock(title=display.title)]
+    for change in coefficient_changes(pair[0], pair[1]):
+        either = change.after or change.before
+        if either is None or either.term in display.omitted:
             continue
-        rows = (shift.before, shift.after)
+        rows = (change.before, change.after)
         decimals = notation.enough_for(row.std_error for row in rows if row)
-        cells = [notation.cell(_estimate(row, look), decimals) for row in rows]
-        cells += [notation.cell(shift.in_errors, 2), stub(shift.remark)]
-        label = look.labels.term(terms[either.term]) if either.term in terms else look.labels.column(either.term)
+        cells = [notation.cell(_estimate(row, display), decimals) for row in rows]
+        cells += [notation.cell(change.in_standard_errors, 2), stub(change.remark)]
+        label = display.labels.term(terms[either.term]) if either.term in terms else display.labels.column(either.term)
         if either.equation:
-            label = look.labels.column(either.equation) + ": " + label
+            label = display.labels.column(either.equation) + ": " + label
         blocks.append(line(label, cells))
     counts = [notation.count(size, centred=True) for size in sizes(name, before, after)]
-    blocks.append(line(look.labels.get("nobs") or phrase("changes.observations"), [*counts, Cell(), Cell()]))
+    blocks.append(line(display.labels.get("nobs") or phrase("changes.observations"), [*counts, Cell(), Cell()]))
     return blocks
 
 
 def _written_like(number: RecordedNumber, difference: float) -> str:
-    """With its sign, and with the number's decimals and currency."""
+    """Return a difference as text, with its sign and with the decimals and currency of `number`."""
     unsigned = re.sub(f"[-+{MINUS}]", "", number.text, count=1)
     digits = _DIGITS.search(unsigned)
     if digits is None or not math.isfinite(difference):
@@ -82,12 +82,12 @@ def _change(before: RecordedNumber, after: RecordedNumber) -> str:
         return word("changes.points", number=sign + write_number(100 * difference, 1))
     if before.value > 0 and after.value >= 0:
         return formatted(difference / before.value, "change")
-    # As in a headline: a change from nothing or from a loss, or into one, has no telling percentage.
+    # As in a headline: a percentage is meaningless for a change from zero, or from or to a negative value.
     return _written_like(after, difference)
 
 
 def number_row(label: Text, before: RecordedNumber | None, after: RecordedNumber) -> RowBlock:
-    """One of the spec's `numbers`, as each report printed it."""
+    """Return the row for one of the spec's `numbers`, with the text that each report printed."""
     if before is None:
         return line(label, [Cell(), heading(after.text), Cell(), stub(word("changes.new"))])
     return line(label, [heading(before.text), heading(after.text), heading(_change(before, after)), Cell()])
@@ -96,7 +96,7 @@ def number_row(label: Text, before: RecordedNumber | None, after: RecordedNumber
 def changes_table(
     numbers: Sequence[RowBlock], models: Sequence[Sequence[RowBlock]], decimal: str = ".", period: str | None = None
 ) -> Table:
-    """Of the results of `number_row` and `model_rows`. The earlier run's `period` heads its column, if given."""
+    """Return the table of rows from `number_row` and `model_rows`. `period` heads the earlier run's column."""
     body = list(numbers)
     for title, *rows in models:
         body += [RowBlock(title=title.title, rule_above=bool(body)), *rows]

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from regpress.notices.faults import Faults, unknown
-from regpress.pipeline.manifest import identity, recorded
+from regpress.pipeline.manifest import comparison_key, recorded
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.project import Project, mapping_under
-from regpress.pipeline.publish.archive import Run, output_of
+from regpress.pipeline.publish.archive import ArchivedRun, output_of
 from regpress.pipeline.publish.periods import PeriodOrder, as_date, follows, period_order
 from regpress.pipeline.publish.records import EntryRecord
 from regpress.spec.params import parameters_only
@@ -32,7 +32,11 @@ class EarlierRun(NamedTuple):
 
 
 class History(NamedTuple):
-    """With a `period`, the one candidate is the entry's previous run. Without, the first with other inputs is."""
+    """The runs that may be an entry's `previous`.
+
+    With a `period` there is at most one candidate. Without, the previous run is the first candidate whose inputs differ
+    from this build's.
+    """
 
     period: str | None = None
     candidates: Sequence[EarlierRun] = ()
@@ -45,7 +49,7 @@ def _unit(project: Project, parameter: str) -> Unit | None:
 
 
 def period_of(project: Project, entry: Entry) -> str | None:
-    """The parameter that orders an entry's runs."""
+    """Return the name of the parameter that orders an entry's runs, or None."""
     params = parameters_only(entry.params)
     named = project.tree.get("period")
     if isinstance(named, str):
@@ -60,7 +64,10 @@ def period_of(project: Project, entry: Entry) -> str | None:
 
 
 def _latest_before(now: object, period: str, runs: Sequence[EarlierRun]) -> list[EarlierRun]:
-    """`runs` are newest first, so a period that was built twice counts as it was last built."""
+    """Return a list of the run with the latest period before `now`, or an empty list.
+
+    `runs` are newest first, so the last build of a period is the one that counts.
+    """
 
     def order(run: EarlierRun) -> PeriodOrder:
         return period_order(run.record.parameters[period])
@@ -70,7 +77,7 @@ def _latest_before(now: object, period: str, runs: Sequence[EarlierRun]) -> list
 
 
 def _two_newest_inputs(runs: Sequence[EarlierRun]) -> list[EarlierRun]:
-    """The newest run, and the newest with other inputs than that. This build can equal only one of them."""
+    """Return the newest run, and the newest whose inputs differ from it. This build can equal only one."""
 
     def inputs(run: EarlierRun) -> object:
         return run.record.parameters, run.record.inputs, run.record.definitions
@@ -78,12 +85,13 @@ def _two_newest_inputs(runs: Sequence[EarlierRun]) -> list[EarlierRun]:
     return [*runs[:1], *[run for run in runs if inputs(run) != inputs(runs[0])][:1]]
 
 
-def _placed_in_time(
-    earlier: EarlierRun, entry: Entry, period: str | None, project: Project, runs: Sequence[Run]
+def _with_period_details(
+    earlier: EarlierRun, entry: Entry, period: str | None, project: Project, runs: Sequence[ArchivedRun]
 ) -> EarlierRun:
-    """The run, with what tells it from the present build and whether it comes just before that.
+    """Return the run with its `parameter`, `unit` and `is_consecutive` filled in.
 
-    Without a period, the first date that differs tells them apart. Without that too, only a failed run shows a gap.
+    The parameter is the period, or else the first date that differs from this build's. With neither, the run counts as
+    consecutive unless a run has failed since.
     """
     then, now = earlier.record.parameters, recorded(entry.params)
     dates = (name for name, value in now.items() if as_date(value) and as_date(then.get(name)) and then[name] != value)
@@ -97,16 +105,16 @@ def _placed_in_time(
     return earlier._replace(parameter=parameter, unit=unit, is_consecutive=is_consecutive)
 
 
-def histories(project: Project, entries: Sequence[Entry], runs: Sequence[Run]) -> list[History]:
-    """The history of each entry, from the spec's archived runs, oldest first."""
+def histories(project: Project, entries: Sequence[Entry], runs: Sequence[ArchivedRun]) -> list[History]:
+    """Return the history of each entry. `runs` are the spec's archived runs, oldest first."""
     period = period_of(project, entries[0])
     loops = len(project.looped)
 
     def series(folder: str, parameters: Mapping[str, object]) -> tuple[str, ...]:
-        """An entry is known by its edition and its values, since a value's folder can change."""
+        """Return what identifies an entry across runs: its edition and values, since its folder can change."""
         steps = folder.split("/")
         edition = "/".join(steps[: len(steps) - loops])
-        return (edition, *(identity(parameters.get(name)) for name in project.looped if name != period))
+        return (edition, *(comparison_key(parameters.get(name)) for name in project.looped if name != period))
 
     by_series: dict[tuple[str, ...], list[EarlierRun]] = {}
     for run in runs:
@@ -123,6 +131,6 @@ def histories(project: Project, entries: Sequence[Entry], runs: Sequence[Run]) -
             candidates = _latest_before(parameters[period], period, newest_first)
         else:
             candidates = _two_newest_inputs(newest_first)
-        candidates = [_placed_in_time(run, entry, period, project, runs) for run in candidates]
+        candidates = [_with_period_details(run, entry, period, project, runs) for run in candidates]
         found.append(History(period, candidates, has_runs=bool(newest_first)))
     return found

@@ -1,4 +1,4 @@
-"""`numbers.csv`: a row for each entry of one edition, with its roster's columns, its `numbers` and its period."""
+"""Writes `numbers.csv`: a row for each entry of one edition, with its roster columns, `numbers` and period."""
 
 import csv
 import io
@@ -9,7 +9,7 @@ from pathlib import Path
 from regpress.data.writing import as_spreadsheet_text, csv_bytes
 from regpress.pipeline.manifest import recorded
 from regpress.pipeline.plan.entries import Plan
-from regpress.pipeline.publish.built import Built
+from regpress.pipeline.publish.entry_result import EntryResult
 from regpress.pipeline.publish.records import RecordedNumber
 from regpress.spec.params import ENTRY
 from regpress.text.language import in_language
@@ -28,7 +28,7 @@ def _cell(value: object) -> str:
 
 
 def _number_cell(number: RecordedNumber | None) -> str:
-    """As the spec formats it, or else in full. A spreadsheet takes only a hyphen for a minus."""
+    """Return a number as the spec formats it, or else in full. A minus is a hyphen, as spreadsheets require."""
     if number is None:
         return ""
     if number.value is None:
@@ -37,7 +37,7 @@ def _number_cell(number: RecordedNumber | None) -> str:
 
 
 def _columns_of_loops(plan: Plan) -> dict[str, str]:
-    """The heading of each looped parameter and roster column, by its name in an entry's parameters."""
+    """Return the heading of each looped parameter and roster column, by its name in an entry's parameters."""
     headings = {loop.parameter: loop.key or loop.parameter for loop in plan.loops}
     for loop in plan.loops:
         headings |= {ENTRY + name: name for name in loop.choices[0].row if name != loop.key}
@@ -45,7 +45,7 @@ def _columns_of_loops(plan: Plan) -> dict[str, str]:
 
 
 def _other_parameters(plan: Plan, period: str | None, of_rows: Sequence[Mapping[str, object]]) -> list[str]:
-    """The period, and any parameter that differs between the rows because they come from different builds."""
+    """Return the period's name, and those of parameters that differ between rows from different builds."""
     looped = [loop.parameter for loop in plan.loops]
 
     def differs(name: str) -> bool:
@@ -55,7 +55,7 @@ def _other_parameters(plan: Plan, period: str | None, of_rows: Sequence[Mapping[
 
 
 def _unique(headings: Mapping[str, str], numbers: Sequence[str]) -> dict[str, str]:
-    """A heading that a number or an earlier column has taken gets `params.` or `entry.` before it."""
+    """Return the headings, with `params.` or `entry.` before any that a number or an earlier column has taken."""
     unique: dict[str, str] = {}
     for name, heading in headings.items():
         is_taken = heading in numbers or heading in unique.values()
@@ -73,23 +73,27 @@ def numbers_sheet(
     plan: Plan,
     numbers: Sequence[str],
     period: str | None,
-    builds: Sequence[Built],
+    results: Sequence[EntryResult],
     carried_over: Sequence[str],
     published: Path,
 ) -> bytes:
-    """The entries that were `carried_over` keep their rows of the `published` sheet, so that it matches their keys."""
+    """Return the bytes of `numbers.csv`.
+
+    The entries that were `carried_over` keep their rows of the `published` sheet, so that it still matches their answer
+    keys.
+    """
     looped = [loop.parameter for loop in plan.loops]
     kept = [plan.published.get(folder, {}) for folder in carried_over]
     first = _columns_of_loops(plan)
-    last = _other_parameters(plan, period, [*(recorded(built.entry.params) for built in builds), *kept])
+    last = _other_parameters(plan, period, [*(recorded(result.entry.params) for result in results), *kept])
     headings = _unique(first | {name: name for name in last}, numbers)
     header = [*(_cell(headings[name]) for name in first), *numbers]
     rows = []
-    for built in builds:
-        cells = [_cell(built.entry.params[name]) for name in first]
-        with in_language(built.language):
-            cells += [_number_cell(built.numbers.get(name)) for name in numbers]
-        rows.append(cells + [_cell(built.entry.params[name]) for name in last])
+    for result in results:
+        cells = [_cell(result.entry.params[name]) for name in first]
+        with in_language(result.language):
+            cells += [_number_cell(result.numbers.get(name)) for name in numbers]
+        rows.append(cells + [_cell(result.entry.params[name]) for name in last])
     kept_by_key = {tuple(_cell(parameters.get(name)) for name in looped): parameters for parameters in kept}
     for earlier in _published_rows(published):
         cells = [earlier.get(heading) or "" for heading in header]

@@ -1,4 +1,4 @@
-"""The values of a report's `period`: their order, whether one follows another, and how a reader is told of one."""
+"""Sorts the values of a report's `period`, tests whether one follows another, and writes them in words."""
 
 import re
 from collections.abc import Iterable
@@ -19,9 +19,10 @@ _SHORTEST_MONTH = 28
 
 
 def period_order(value: object) -> PeriodOrder:
-    """Sorts numbers and dates by size, and text by its year, its month's name and then its other words and numbers.
+    """Return the sort key of a period.
 
-    So W9 comes before W10, Q4 2025 before Q1 2026, and March before April.
+    Numbers and dates sort by size. Text sorts by its year, its month's name, and then its other words and numbers. So
+    W9 comes before W10, Q4 2025 before Q1 2026, and March before April.
     """
     if isinstance(value, int | float):
         return [("", value)]
@@ -32,7 +33,7 @@ def period_order(value: object) -> PeriodOrder:
 
 
 def as_date(value: object) -> date | None:
-    """The date that a recorded parameter holds, if it is one."""
+    """Return the date that a recorded parameter holds, or None if it is not a date."""
     with suppress(ValueError):
         if re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
             return date.fromisoformat(str(value))
@@ -58,7 +59,10 @@ def _dates_follow(earlier: date, later: date, unit: Unit | None, others: Iterabl
 
 
 def follows(earlier: object, later: object, unit: Unit | None, archived: Iterable[object]) -> bool:
-    """Whether `later` is known to be the very next period. `archived` has the periods of all runs, failed ones too."""
+    """Return whether `later` is known to be the very next period.
+
+    `archived` has the periods of all runs, failed ones too.
+    """
     first, second = as_date(earlier), as_date(later)
     if first and second:
         return _dates_follow(first, second, unit, filter(None, map(as_date, archived)))
@@ -75,7 +79,7 @@ def follows(earlier: object, later: object, unit: Unit | None, archived: Iterabl
 
 
 def period_in_words(value: object, unit: Unit | None, label: str) -> str:
-    """A date in the reader's language, text as it is, and a number after its parameter's `label`."""
+    """Return a period for a reader: a date in their language, text as it is, or a number after `label`."""
     if day := as_date(value):
         is_whole = unit in MONTHS_IN and day.day == 1 and (day.month - 1) % MONTHS_IN[unit] == 0
         return write_date(day, word(f"changes.{unit}") if is_whole else "")

@@ -13,24 +13,24 @@ from regpress.pipeline.file_names import folded
 from regpress.pipeline.hashing import digest, path_digest
 from regpress.pipeline.manifest import Manifest, read_manifest
 from regpress.pipeline.output_folder import MANIFEST, OutputFolder, write_whole
-from regpress.pipeline.publish.renames import Renames
+from regpress.pipeline.publish.renames import JournaledRenames
 from regpress.pipeline.publish.swap import SCRATCH, swap_in
 
 
 class Publication:
-    """Files are staged beside the output folder with `add`, and replace the last build's in `commit`."""
+    """Stages files beside the output folder with `add`, and replaces the last build's files in `commit`."""
 
     def __init__(self, output: OutputFolder, *, force: bool) -> None:
         self.output = output
         self.force = force
-        # Of every file that the folder will hold.
+        # The hash of every file that the folder will hold.
         self.hashes: dict[str, str] = {}
         self.changed: list[str] = []
         self.removed: list[str] = []
         self._staged = output.state / "staged"
         # Holds the path of the spec that last built the folder.
         self._owner = output.state / "spec"
-        self._renames = Renames(output, self._staged)
+        self._renames = JournaledRenames(output, self._staged)
         self._renames.finish()
         self.discard()
         self.last = self._last_manifest()
@@ -38,7 +38,7 @@ class Publication:
         self._last_spellings = {folded(name): name for name in self.last_files}
 
     def discard(self) -> None:
-        """Clears the working folders, unless a journal still needs them."""
+        """Clear the working folders, unless a journal still needs them."""
         if not self._renames.journal.exists():
             for folder in (self._staged, *(self.output.state / name for name in SCRATCH)):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -69,7 +69,7 @@ class Publication:
         return manifest
 
     def _is_respelled(self, name: str) -> bool:
-        """Whether the disk takes this name for a published file whose name differs in letter case."""
+        """Return whether the disk takes this name for a published file whose name differs in letter case."""
         earlier = self._last_spellings.get(folded(name), name)
         with suppress(OSError):
             return earlier != name and (self.output.out / earlier).samefile(self.output.out / name)
@@ -92,11 +92,11 @@ class Publication:
         return names
 
     def published_under(self, folder: str) -> list[str]:
-        """The last build's files that are still there, at any depth."""
+        """Return the last build's files that still exist under a folder, at any depth."""
         return [name for name in self._last_by_folder.get(folder, []) if os.path.lexists(self.output.out / name)]
 
     def carry_over(self, folder: str) -> bool:
-        """Leaves an entry's last good files as they are. False if it has none."""
+        """Keep an entry's last published files as they are, and return whether it has any."""
         names = self.published_under(folder)
         self.hashes |= {name: self.last_files[name] for name in names}
         return bool(names)
@@ -111,7 +111,7 @@ class Publication:
                 folder=self.output.shown,
             )
 
-    def _check_room(self, present: list[str]) -> None:
+    def _check_paths_are_free(self, present: list[str]) -> None:
         out = self.output.out
         folders = sorted({parent.as_posix() for name in self.changed for parent in Path(name).parents[:-1]})
         blocked = [name for name in folders if (out / name).is_file() and name not in self.removed]
@@ -144,14 +144,17 @@ class Publication:
             )
 
     def commit(self, inputs: Iterable[Path]) -> None:
-        """`inputs` are the files that the build read, which it must not replace."""
+        """Replace the last build's files with the staged ones.
+
+        Raise a fault if that would replace one of `inputs`, the files that the build read.
+        """
         output = self.output
         stale = [name for name in self.last_files if name not in self.hashes]
         self.removed = [name for name in stale if os.path.lexists(output.out / name)]
         touched = [name for name in (*self.changed, *self.removed) if name != MANIFEST]
         present = [name for name in touched if os.path.lexists(output.out / name)]
         self._check_inputs(present, inputs)
-        self._check_room(present)
+        self._check_paths_are_free(present)
         if not self.force:
             self._check_ownership(present)
         with suppress(ValueError):  # On Windows, paths on two drives have no relation.

@@ -1,4 +1,4 @@
-"""What the archive remembers of each entry, beyond its published files."""
+"""The record that the archive keeps of each entry, besides its published files."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 @dataclass(frozen=True)
 class RecordedNumber:
-    """One of a spec's `numbers`: its `text` as printed, and its `value` if it is a number or a truth."""
+    """One of a spec's `numbers`: its `text` as printed, and its `value` if it is a number or a boolean."""
 
     text: str
     value: float | None
@@ -27,7 +27,7 @@ class RecordedNumber:
     is_missing: bool = False
 
     def as_value(self) -> float | date | str | None:
-        """As a template reads it: it prints as its text, and counts as its value."""
+        """Return the value for templates, which prints as `text` and calculates as `value`."""
         if self.is_missing:
             return None
         if self.value is None:
@@ -43,7 +43,10 @@ class RecordedNumber:
 
 @dataclass(frozen=True)
 class EntryRecord:
-    """It holds what a student's manifest leaves out, so it never lies in a published folder."""
+    """The archive's record of one entry.
+
+    It holds what a student's manifest leaves out, so it is never written to a published folder.
+    """
 
     parameters: Mapping[str, object]
     # The hash of each data file and live source.
@@ -65,7 +68,7 @@ class EntryRecord:
 
     @classmethod
     def from_format_1(cls, folder: Path, manifest: Manifest) -> "EntryRecord":
-        """Format 1 kept only the published files, so the record is read from those."""
+        """Rebuild the record from an entry's published files, which are all that format 1 kept."""
         numbers = {}
         with suppress(OSError):
             for name, latex in _COMMAND.findall((folder / "numbers.tex").read_text("utf-8")):

@@ -17,7 +17,7 @@ from regpress.pipeline.output_folder import MANIFEST, OutputFolder, write_whole
 
 
 def move(source: Path, target: Path) -> None:
-    """Never writes into a file that is there: `shutil.move` would, when a rename is refused."""
+    """Move a file, and never write into an existing one, as `shutil.move` would when a rename is refused."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         source.replace(target)
@@ -29,15 +29,15 @@ def move(source: Path, target: Path) -> None:
 
 
 def remove_empty_folders(root: Path, names: Iterable[str]) -> None:
-    """Those that held these files."""
+    """Remove the folders that held these files, if they are now empty."""
     for name in names:
         for parent in Path(name).parents[:-1]:
             with suppress(OSError):  # It still holds files.
                 (root / parent).rmdir()
 
 
-class Renames:
-    """`staged` holds the new content of each changed file until it has moved in."""
+class JournaledRenames:
+    """Replaces files by journaled renames. `staged` holds each changed file's new content until it is moved in."""
 
     def __init__(self, output: OutputFolder, staged: Path) -> None:
         self.output = output
@@ -51,7 +51,7 @@ class Renames:
         self.finish()
 
     def finish(self) -> None:
-        """Carries out the journal, if there is one, from wherever it stopped."""
+        """Carry out the journal, if there is one, from wherever it stopped."""
         if not self.journal.exists():
             return
         try:
@@ -59,14 +59,14 @@ class Renames:
         except ValueError:
             changed, removed = [], []
         try:
-            self._go_forward(changed, removed)
+            self._roll_forward(changed, removed)
         except OSError as error:
-            self._go_back(changed, removed)
+            self._roll_back(changed, removed)
             self._close()
-            raise self._refusal(error) from None
+            raise self._explain_error(error) from None
         self._close()
 
-    def _go_forward(self, changed: Sequence[str], removed: Sequence[str]) -> None:
+    def _roll_forward(self, changed: Sequence[str], removed: Sequence[str]) -> None:
         out = self.output.out
         waiting = [name for name in changed if (self.staged / name).exists()]
         for name in (*removed, *waiting):
@@ -78,7 +78,7 @@ class Renames:
         for name in sorted(waiting, key=lambda name: name == MANIFEST):
             move(self.staged / name, out / name)
 
-    def _go_back(self, changed: Sequence[str], removed: Sequence[str]) -> None:
+    def _roll_back(self, changed: Sequence[str], removed: Sequence[str]) -> None:
         out = self.output.out
         for name in changed:
             if not (self.staged / name).exists() and (out / name).exists():
@@ -92,7 +92,7 @@ class Renames:
         self.journal.unlink()
         shutil.rmtree(self.aside, ignore_errors=True)
 
-    def _refusal(self, error: OSError) -> Exception:
+    def _explain_error(self, error: OSError) -> Exception:
         if not isinstance(error, PermissionError):
             return error
         paths = [Path(path) for path in (error.filename, error.filename2) if path]

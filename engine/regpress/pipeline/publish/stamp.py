@@ -13,21 +13,22 @@ from regpress.pipeline.request import Request
 _FILE = "stamp.json"
 
 
-def _asked(request: Request, *, reads_today: bool) -> str:
+def _request_digest(request: Request, *, reads_today: bool) -> str:
+    """Return a hash of the spec's path, the parameters, the installation and, if the spec reads it, today's date."""
     day = request.today if reads_today else None
     return digest_of([str(request.output.spec), dict(request.params), day, engine_digest()])
 
 
-def forget(request: Request) -> None:
+def remove(request: Request) -> None:
     (request.output.state / _FILE).unlink(missing_ok=True)
 
 
-def remember(
+def write(
     request: Request, outcome: BuildOutcome, inputs: Mapping[str, str], outputs: Mapping[str, str], *, reads_today: bool
 ) -> None:
-    """`inputs` and `outputs` are the hashes of the files that the build read and published."""
+    """Write the stamp. `inputs` and `outputs` are the hashes of the files that the build read and published."""
     stamp = {
-        "asked": _asked(request, reads_today=reads_today),
+        "asked": _request_digest(request, reads_today=reads_today),
         "reads_today": reads_today,
         "inputs": inputs,
         "outputs": outputs,
@@ -41,7 +42,10 @@ def remember(
 
 
 def unchanged(request: Request) -> BuildOutcome | None:
-    """The outcome of the last build, if this one would read and publish the same bytes and has nothing else to do."""
+    """Return the last build's outcome if this build would repeat it exactly, or else None.
+
+    It would if it reads and publishes the same bytes, and has nothing else to do.
+    """
     if request.archive or request.prune or request.accept or request.deliver or request.dry_run:
         return None
     output = request.output
@@ -49,7 +53,9 @@ def unchanged(request: Request) -> BuildOutcome | None:
         checksum, stamp = json.loads((output.state / _FILE).read_bytes())
     except (OSError, ValueError, TypeError):
         return None
-    if checksum != digest_of(stamp) or stamp["asked"] != _asked(request, reads_today=bool(stamp.get("reads_today"))):
+    if checksum != digest_of(stamp) or stamp["asked"] != _request_digest(
+        request, reads_today=bool(stamp.get("reads_today"))
+    ):
         return None
     for folder, hashes in ((output.spec.parent, stamp["inputs"]), (output.out, stamp["outputs"])):
         if any(path_digest(folder / name) != known for name, known in hashes.items()):

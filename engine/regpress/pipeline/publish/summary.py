@@ -8,19 +8,19 @@ from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.pipeline.manifest import recorded
 from regpress.pipeline.outcome import BuildOutcome, EntryOutcome
-from regpress.pipeline.publish.built import Built
+from regpress.pipeline.publish.entry_result import EntryResult
 from regpress.spec.params import Value, entry_columns
 
 
-def _merged(builds: Sequence[Built], notices_of: Callable[[Built], list[Notice]]) -> list[Notice]:
-    """A message comes once; where only some entries gave it, it names them."""
-    givers: dict[Notice, list[str]] = {}
-    for built in builds:
-        for notice in dict.fromkeys(notices_of(built)):
-            givers.setdefault(notice, []).append(built.entry.folder)
+def _merged(results: Sequence[EntryResult], notices_of: Callable[[EntryResult], list[Notice]]) -> list[Notice]:
+    """Return each distinct notice once. One that only some entries gave is prefixed with their folders."""
+    folders_by_notice: dict[Notice, list[str]] = {}
+    for result in results:
+        for notice in dict.fromkeys(notices_of(result)):
+            folders_by_notice.setdefault(notice, []).append(result.entry.folder)
     return [
-        notice if len(folders) == len(builds) else notice.prefixed(f"[{listed(folders, 4)}] ")
-        for notice, folders in givers.items()
+        notice if len(folders) == len(results) else notice.prefixed(f"[{listed(folders, 4)}] ")
+        for notice, folders in folders_by_notice.items()
     ]
 
 
@@ -35,31 +35,32 @@ def _recorded_cell(value: Value) -> object:
     return None if value != value else value
 
 
-def _report(built: Built, *, is_published: bool) -> EntryOutcome:
-    entry = built.entry
+def _report(result: EntryResult, *, is_published: bool) -> EntryOutcome:
+    entry = result.entry
     return EntryOutcome(
         folder=entry.folder,
         edition=entry.edition.name,
         is_published=is_published,
-        shows_solutions=built.shows_solutions,
+        shows_solutions=result.shows_solutions,
         params=recorded(entry.params),
         columns={name: _recorded_cell(value) for name, value in entry_columns(entry.params).items()},
     )
 
 
-def summed_up(builds: Sequence[Built], published: Collection[str] = ()) -> BuildOutcome:
-    """`published` has the folders of those that are."""
-    statuses = {built.status for built in builds}
+def build_outcome(results: Sequence[EntryResult], published: Collection[str] = ()) -> BuildOutcome:
+    """Return the outcome of the whole build. `published` has the folders of the entries that were published."""
+    statuses = {result.status for result in results}
     reasons = []
-    for built in builds:
-        prefix = f"[{built.entry.folder}] " if built.entry.folder else ""
-        reasons += [f"{prefix}{part}: {why}" for part, why in built.reasons.items()]
+    for result in results:
+        prefix = f"[{result.entry.folder}] " if result.entry.folder else ""
+        reasons += [f"{prefix}{part}: {why}" for part, why in result.reasons.items()]
+    accepted = [name for result in results if result.entry.folder in published for name in result.accepted]
     return BuildOutcome(
         status=FAULT if FAULT in statuses else max(statuses),
-        faults=Fault.of(_merged(builds, lambda built: built.faults)).notices,
-        warnings=_merged(builds, lambda built: built.warnings),
-        reports=[_report(built, is_published=built.entry.folder in published) for built in builds],
-        params=in_common([recorded(built.entry.params) for built in builds]),
+        faults=Fault.of(_merged(results, lambda result: result.faults)).notices,
+        warnings=_merged(results, lambda result: result.warnings),
+        reports=[_report(result, is_published=result.entry.folder in published) for result in results],
+        params=in_common([recorded(result.entry.params) for result in results]),
         reasons=reasons,
-        accepted=list(dict.fromkeys(name for b in builds if b.entry.folder in published for name in b.accepted)),
+        accepted=list(dict.fromkeys(accepted)),
     )

@@ -1,7 +1,7 @@
 """Brings a folder up to date in one step, on systems that can exchange two folders.
 
-A twin of the finished folder, made of hard links, is swapped into its place. The real folder is then brought up to
-date out of sight and swapped back, so that it keeps its identity for a shell or a viewer that has it open.
+A copy of the finished folder, made of hard links, is swapped into its place. The real folder is then updated out of
+sight and swapped back, so that it keeps its identity for a shell or a viewer that has it open.
 """
 
 import ctypes
@@ -23,7 +23,7 @@ SCRATCH = ("twin", "spare")
 
 
 def exchange(first: Path, second: Path) -> bool:
-    """False, with nothing changed, where the system or the file system cannot do it."""
+    """Swap two folders atomically. Return False, with nothing changed, if the system or file system cannot."""
     if sys.platform not in ("linux", "darwin"):
         return False
     library = ctypes.CDLL(None)
@@ -46,28 +46,28 @@ def _link_tree(source: Path, target: Path) -> None:
 
 
 def swap_in(output: OutputFolder, staged: Path, changed: Sequence[str], removed: Sequence[str]) -> bool:
-    """False, with nothing changed, where that cannot be done."""
+    """Publish the staged files in one step. Return False, with nothing changed, if that cannot be done."""
     out = output.out
-    twin, spare = (output.state / name for name in SCRATCH)
+    linked_copy, linked_staged = (output.state / name for name in SCRATCH)
     folders = {parent for name in (*changed, *removed) for parent in Path(name).parents}
     if sys.platform == "win32" or output.is_fixed or any((out / folder).is_symlink() for folder in folders):
         return False
     staged.mkdir(exist_ok=True)
     try:
-        _link_tree(out, twin)
-        _link_tree(staged, spare)
+        _link_tree(out, linked_copy)
+        _link_tree(staged, linked_staged)
     except OSError:
         return False
-    _update(twin, spare, changed, removed)
-    before = set(twin.rglob("*"))
-    if not exchange(twin, out):
+    _update(linked_copy, linked_staged, changed, removed)
+    before = set(linked_copy.rglob("*"))
+    if not exchange(linked_copy, out):
         return False
     # From here the new build is published, whatever happens.
     with suppress(OSError):
-        _update(twin, staged, changed, removed)
-        if exchange(twin, out):
-            # Files that someone saved into the twin while it stood in.
-            for path in sorted(set(twin.rglob("*")) - before):
+        _update(linked_copy, staged, changed, removed)
+        if exchange(linked_copy, out):
+            # Files that someone saved into the copy while it was in the folder's place.
+            for path in sorted(set(linked_copy.rglob("*")) - before):
                 with suppress(OSError):  # It moved with its folder.
-                    path.replace(out / path.relative_to(twin))
+                    path.replace(out / path.relative_to(linked_copy))
     return True

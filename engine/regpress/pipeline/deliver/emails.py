@@ -15,15 +15,15 @@ _POLICY = policy.SMTP.clone(refold_source="none", cte_type="7bit")
 
 
 def _one_line(text: str) -> str:
-    words = "".join(letter if letter.isprintable() else " " for letter in text).split()
+    words = "".join(character if character.isprintable() else " " for character in text).split()
     line = " ".join(words)
     is_plain = line.isascii() and "=?" not in line
     return Header(line, "us-ascii" if is_plain else "utf-8", header_name="Subject").encode(linesep="\r\n")
 
 
 @dataclass(frozen=True)
-class Letter:
-    """What is sent of one entry. `entry` is its folder, which is empty for a spec that is built once."""
+class Email:
+    """The email for one entry. `entry` is the entry's folder, which is empty for a spec that is built once."""
 
     entry: str
     recipients: tuple[str, ...]
@@ -32,7 +32,7 @@ class Letter:
     attachments: tuple[Path, ...] = ()
 
     def fingerprint(self) -> str:
-        """The same for the same report, however often it is built."""
+        """Return a hash of the entry, subject and attachments, which stays the same when a report is rebuilt."""
         files = [[path.name, digest_of(path.read_bytes())] for path in self.attachments]
         return digest_of([self.entry, self.subject, files])
 

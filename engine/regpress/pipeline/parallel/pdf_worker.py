@@ -1,4 +1,4 @@
-"""Makes PDFs, in a second process where there is a core for it, so that WeasyPrint loads while models are fitted."""
+"""Renders PDFs, in a second process if a core is free, so that WeasyPrint loads while models are fitted."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, suppress
 from typing import TYPE_CHECKING, Any
 
 from regpress.notices.faults import Fault
-from regpress.pipeline.parallel.workers import become_worker, scratch_folder
+from regpress.pipeline.parallel.workers import scratch_folder, set_up_worker_process
 
 if TYPE_CHECKING:
     from regpress.formats.pdf import Press, Printed
@@ -19,37 +19,37 @@ if TYPE_CHECKING:
 def _serve(connection: Any, scratch: str) -> None:
     from regpress.formats.pdf import Press, load_weasyprint
 
-    become_worker(scratch)
-    with suppress(Exception):  # The real page will meet the same trouble, and report it.
+    set_up_worker_process(scratch)
+    with suppress(Exception):  # The real page will raise the same error, and report it.
         load_weasyprint()
-    press = Press()
+    renderer = Press()
     while True:
-        html, is_wanted = connection.recv()
+        html, wants_reply = connection.recv()
         # Collecting the garbage of a long document can wait until the PDF is sent.
         gc.disable()
-        answer: Printed | Exception
+        reply: Printed | Exception
         try:
-            answer = press.print(html)
+            reply = renderer.print(html)
         except Exception as error:
-            answer = error
-        if is_wanted:
-            connection.send(answer)
+            reply = error
+        if wants_reply:
+            connection.send(reply)
             gc.enable()
 
 
-class Printer:
-    """Prints in this process, unless it is started `ahead` in one of its own. It must be closed."""
+class PdfWorker:
+    """Renders PDFs in this process or, with `in_subprocess`, in a forked one. It must be closed."""
 
-    def __init__(self, *, ahead: bool = False) -> None:
+    def __init__(self, *, in_subprocess: bool = False) -> None:
         self.process: Any = None
         self.is_busy = False
         self.is_warm = False
-        # By process: a forked worker inherits its parent's, whose threads it lacks.
-        self._presses: dict[int, Press] = {}
+        # Keyed by process id, because a forked worker inherits its parent's renderer without that one's threads.
+        self._renderers: dict[int, Press] = {}
         self._to_close = ExitStack()
-        # A cluster's worker is not told that a build has ended, and only lets go of its printer.
+        # A cluster's worker is not told that a build has ended, and only drops its reference to this object.
         weakref.finalize(self, self._to_close.close)
-        if ahead:
+        if in_subprocess:
             import multiprocessing
 
             context = multiprocessing.get_context("fork")
@@ -60,30 +60,30 @@ class Printer:
             other_end.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker that is sent a printer starts a new one."""
-        return Printer, ()
+        """Pickle no state, so that each process that receives the object gets a new one."""
+        return PdfWorker, ()
 
-    def _print_here(self, html: str) -> Printed:
+    def _render_in_process(self, html: str) -> Printed:
         from regpress.formats.pdf import Press
 
-        if os.getpid() not in self._presses:
-            self._presses[os.getpid()] = self._to_close.enter_context(closing(Press()))
-        return self._presses[os.getpid()].print(html)
+        if os.getpid() not in self._renderers:
+            self._renderers[os.getpid()] = self._to_close.enter_context(closing(Press()))
+        return self._renderers[os.getpid()].print(html)
 
-    def _collect(self) -> Printed:
+    def _receive(self) -> Printed:
         try:
-            answer = self.connection.recv()
+            reply = self.connection.recv()
         except (EOFError, OSError):
             raise Fault(
                 "printer_killed", "the process that makes the PDF was killed, perhaps for want of memory; try --jobs 1"
             ) from None
         self.is_busy = False
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
 
     def warm_up(self, page: Callable[[], str]) -> None:
-        """Lets an idle process read the styles and fonts of this page, which the next is expected to share."""
+        """Have the idle subprocess render a sample page, which loads the styles and fonts for the real one."""
         if self.process is not None and not self.is_warm:
             self.is_warm = True
             # The real page will meet any fault in the templates, and report it.
@@ -91,19 +91,19 @@ class Printer:
                 self.connection.send((page(), False))
 
     def start(self, html: str) -> Callable[[], Printed]:
-        """Returns a function that waits for the result."""
+        """Start rendering the page, and return a function that waits for the result."""
         if self.process is None or self.is_busy:
-            return lambda: self._print_here(html)
+            return lambda: self._render_in_process(html)
         self.is_busy = True
         with suppress(OSError):
             self.connection.send((html, True))
-        return self._collect
+        return self._receive
 
     def close(self) -> None:
-        """It can still print afterwards, in this process."""
+        """Stop the subprocess and free the renderers. Later pages are rendered in this process."""
         if self.process is not None:
             self.process.kill()
             self.process.join()
             self.process = None
         self._to_close.close()
-        self._presses.clear()
+        self._renderers.clear()

@@ -1,4 +1,4 @@
-"""Data frames and fitted models that a Python program hands to a build. Each enters the spec as a file would."""
+"""Adds the data frames and fitted models from `regpress.build()` to the spec, each as if it were a file."""
 
 from typing import Any
 
@@ -27,10 +27,11 @@ def _section(tree: Mapping, name: str, top: Place) -> Mapping:
     return tree[name] if isinstance(tree[name], Mapping) else Mapping()
 
 
-def add_given(request: Request, tree: Mapping, files: Files) -> list[tuple[str, str]]:
-    """A data frame takes the place of a dataset's source, and keeps its steps. A fit takes the whole model's.
+def add_python_inputs(request: Request, tree: Mapping, files: Files) -> list[tuple[str, str]]:
+    """Add the request's data frames and fits to the spec's tree.
 
-    Returns the section and the name of each that the spec does not declare.
+    A data frame replaces a dataset's source, and the dataset keeps its steps. A fit replaces the whole model. Return
+    the section and the name of each that the spec does not declare.
     """
     from regpress.models.results.saved import to_json
 

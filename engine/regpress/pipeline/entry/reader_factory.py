@@ -13,7 +13,7 @@ from regpress.spec.audience import Audience
 from regpress.text.language import in_language
 
 
-def open_reader_for(
+def create_reader_for(
     audience: Audience,
     project: Project,
     entry: Entry,
@@ -22,19 +22,25 @@ def open_reader_for(
     history: History,
     options: GraphOptions,
 ) -> Reader:
-    """The reader gives the graph its live values, and holds the graph as `graph`."""
+    """Create the graph and the reader of one entry for a given audience.
+
+    The reader evaluates the graph's live values, and holds the graph as `graph`.
+    """
     graph = Graph(spec, project.files, shared, options, lambda expression: reader.live_value(expression), HANDLERS)
     reader: Reader = Reader(project, graph, Previous(history, graph, project.name), Visibility(graph, entry, audience))
     return reader
 
 
-def open_reader(
+def create_reader(
     project: Project, entry: Entry, spec: Spec, shared: Shared, history: History, options: GraphOptions
 ) -> Reader:
-    """The parameter `solutions` says who the entry is for. Without it, a body that has solutions is a student's."""
+    """Decide an entry's audience, and create its reader.
+
+    The parameter `solutions` gives the audience. Without that parameter, a body that has solutions is for a student.
+    """
 
     def reader_for(audience: Audience) -> Reader:
-        return open_reader_for(audience, project, entry, spec, shared, history, options)
+        return create_reader_for(audience, project, entry, spec, shared, history, options)
 
     if "solutions" in entry.params:
         return reader_for(Audience.INSTRUCTOR if entry.params["solutions"] is True else Audience.STUDENT)

@@ -1,4 +1,4 @@
-"""What building one entry gives. It may come from another process."""
+"""The result of building one entry, which may be sent back from another process."""
 
 from dataclasses import dataclass, field
 
@@ -10,8 +10,11 @@ from regpress.text.language import ENGLISH, Language
 
 
 @dataclass
-class Built:
-    """`files` are by their path in the entry's folder. After a fault there are none."""
+class EntryResult:
+    """One entry's files, warnings and faults.
+
+    `files` are keyed by their path in the entry's folder, and there are none after a fault.
+    """
 
     entry: Entry
     audience: Audience
@@ -26,10 +29,10 @@ class Built:
     # The failed assertions that `--accept` let through.
     accepted: list[str] = field(default_factory=list)
     # Why the PDF that the spec asks for is not among the files.
-    pdf_absence: Notice | None = None
-    # For the archive, if the request keeps one.
+    missing_pdf_warning: Notice | None = None
+    # Its record for the archive, if the run is archived.
     record: EntryRecord | None = None
-    # For a letter, as plain text.
+    # The title and the summary lines of its email, as plain text.
     title: str = ""
     summary: list[str] = field(default_factory=list)
     # Why each part was rebuilt.

@@ -1,4 +1,4 @@
-"""Names that a template can test for, whether or not they hold anything."""
+"""Namespaces that a template can test with `{% if %}`, to learn whether a result exists."""
 
 from collections.abc import Callable
 from typing import NoReturn
@@ -7,15 +7,15 @@ from regpress.document.names import Names
 from regpress.notices.faults import Fault
 
 
-class Present(Names):
-    """True even if it holds no names."""
+class ExistingNames(Names):
+    """A namespace for a result that exists. It is true even if it holds no names."""
 
     def __bool__(self) -> bool:
         return True
 
 
-class Absent(Names):
-    """False, and a fault to read from."""
+class MissingNames(Names):
+    """A namespace for a result that does not exist. It is false, and reading from it raises a fault."""
 
     def __init__(self, path: str, fault: Callable[[], Fault]) -> None:
         super().__init__(path, [], self.resolved)
