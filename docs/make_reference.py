@@ -127,7 +127,7 @@ def reference() -> str:
         *_entry("## `theme`", "Theme"),
         *_entry("## `document`", "DocumentSpec"),
         *_entry("## `assertions`", "Assertion"),
-        *_entry("## `deliver.email`", "Email"),
+        *_entry("## `deliver.email`", "EmailKeys"),
     ]
     return "\n".join(lines)
 

@@ -11,7 +11,7 @@ from regpress.cli.words import listed_words
 from regpress.document.exercises import points_in_words
 from regpress.pipeline.deliver.delivery import Report, deliver
 from regpress.pipeline.deliver.sent import SentLog
-from regpress.pipeline.plan.delivery_keys import Email
+from regpress.pipeline.plan.delivery_keys import EmailKeys
 from regpress.spec.language import LanguageKeys
 from regpress.spec.validation import validate
 from regpress.text.catalogue import catalogue_of, entries_of, placeholders_in, word
@@ -132,8 +132,8 @@ def test_a_letter_is_in_its_reports_language(tmp_path):
     report = Report(
         "", "", tmp_path, {"day": date(2026, 1, 22)}, ["informe.html"], "Informe", False, language=Language("es")
     )
-    email = validate(Email, {"to": "ana@example.org", "subject": "{{ params.day | date }}"}, {})
-    (letter,) = deliver(email, [report], SentLog(tmp_path / "sent.jsonl"), server=None).letters
+    email = validate(EmailKeys, {"to": "ana@example.org", "subject": "{{ params.day | date }}"}, {})
+    (letter,) = deliver(email, [report], SentLog(tmp_path / "sent.jsonl"), server=None).emails
     assert (letter.subject, letter.text) == ("22 de enero de 2026", "Informe\n\nSe adjunta: informe.html")
 
 
