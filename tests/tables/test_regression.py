@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from regpress.tables.numbers import Notation
+from regpress.tables.numbers import NumberStyle
 from regpress.tables.stars import Stars
 from support import PANEL, R, squeezed
 
@@ -122,12 +122,12 @@ def test_a_common_sample_is_advised_refitted_saved_and_quotable(project):
 @pytest.mark.parametrize(
     ("notation", "value", "text"),
     [
-        (Notation(), -0.004, "0.00"),
-        (Notation(leading_zero=False), -0.25, "-.25"),
-        (Notation(thousands=".", decimal=","), 1234567.891, "1.234.567,89"),
-        (Notation(significant=3), 0.00099996, "0.00100"),
-        (Notation(significant=3), 12345.6, "12346"),
-        (Notation(), 1.5e20, "1.50e+20"),
+        (NumberStyle(), -0.004, "0.00"),
+        (NumberStyle(leading_zero=False), -0.25, "-.25"),
+        (NumberStyle(thousands=".", decimal=","), 1234567.891, "1.234.567,89"),
+        (NumberStyle(significant=3), 0.00099996, "0.00100"),
+        (NumberStyle(significant=3), 12345.6, "12346"),
+        (NumberStyle(), 1.5e20, "1.50e+20"),
     ],
 )
 def test_notation(notation, value, text):
@@ -135,7 +135,7 @@ def test_notation(notation, value, text):
 
 
 def test_digits_grow_until_a_standard_error_shows():
-    assert [Notation().enough_for([0.3, error]) for error in (0.02, 0.006, 0.004, 0.00004, 0.0)] == [2, 2, 3, 5, 2]
+    assert [NumberStyle().enough_for([0.3, error]) for error in (0.02, 0.006, 0.004, 0.00004, 0.0)] == [2, 2, 3, 5, 2]
 
 
 def test_stars_are_given_strictly_below_their_levels():

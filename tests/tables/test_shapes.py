@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from regpress.tables.numbers import Notation
+from regpress.tables.numbers import NumberStyle
 from regpress.tables.regression.diagnostics import confidence_set_cell
 from regpress.tables.regression.multiple_testing import benjamini_hochberg, holm, romano_wolf
 from support import PANEL, R, answers
@@ -132,7 +132,7 @@ def test_instrument_tests_are_rows_with_ivregs_numbers(project):
     lines = table(project, keys, models)
     for label, name in (("Overidentification", "sargan"), ("Endogeneity", "wu_hausman")):
         statistic, p_value = ANSWERS[name]
-        assert lines[lines.index(f"{label} {statistic:.3f}") + 1] == f"[{Notation().p_value(p_value)}]"
+        assert lines[lines.index(f"{label} {statistic:.3f}") + 1] == f"[{NumberStyle().p_value(p_value)}]"
     assert re.fullmatch(r"Anderson.Rubin 95% set \[[-\d.]+, [\d.]+\]", starting(lines, "Anderson")[0])
 
 
@@ -146,7 +146,7 @@ def test_instrument_tests_are_rows_with_ivregs_numbers(project):
     ],
 )
 def test_a_confidence_set_is_printed_as_what_it_is(intervals, text):
-    cell = confidence_set_cell(intervals, Notation())
+    cell = confidence_set_cell(intervals, NumberStyle())
     assert (cell.number or str(cell.text)).replace("\u00a0", " ") == text
 
 

@@ -29,7 +29,7 @@ class Inputs(Protocol):
     def theme(self) -> Theme: ...
 
     @property
-    def rehearsal(self) -> bool:
+    def is_check_only(self) -> bool:
         """Whether this is a run of `regpress check`, which looks for faults and needs no results."""
 
     def warn(self, warning: Notice) -> None: ...

@@ -21,4 +21,4 @@ def replication_count(asked: Expression, inputs: Inputs, settings: int = 1) -> i
                 replications=count * settings,
                 limit=limits.REPLICATIONS,
             )
-    return min(count, _REPLICATIONS_FOR_CHECK) if inputs.rehearsal else count
+    return min(count, _REPLICATIONS_FOR_CHECK) if inputs.is_check_only else count

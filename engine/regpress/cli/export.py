@@ -17,8 +17,8 @@ from regpress.text.language import in_language
 def export_spec(request: Request, entry: str | None, folder: Path) -> Export:
     project = open_project(request)
     shared = Shared()
-    # A dry run does few replications, and the script needs none of their results.
-    reader = open_entry(project, shared, choose_entry(project, shared, entry), is_dry_run=True)
+    # A check does few replications, and the script needs none of their results.
+    reader = open_entry(project, shared, choose_entry(project, shared, entry), is_check_only=True)
     spec = reader.spec
     with in_language(spec.language):
         if spec.outline.document is not None:

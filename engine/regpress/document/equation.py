@@ -7,7 +7,7 @@ from regpress.models.formula.design import INTERCEPT
 from regpress.models.results.equations import ModelEquation
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
-from regpress.tables.numbers import Notation
+from regpress.tables.numbers import NumberStyle
 from regpress.text.inline import Text
 from regpress.text.markup import inline
 from regpress.text.nodes import Leaf, Math, Node
@@ -56,7 +56,7 @@ class _Summand(NamedTuple):
     ems: float
 
 
-def _products(fit: Fit, equation: ModelEquation, labels: Labels, notation: Notation | None) -> list[_Summand]:
+def _products(fit: Fit, equation: ModelEquation, labels: Labels, notation: NumberStyle | None) -> list[_Summand]:
     """Return each coefficient times its term: as a symbol or, given a notation, as its estimate."""
     rows = [
         (term, row)
@@ -85,7 +85,7 @@ def _products(fit: Fit, equation: ModelEquation, labels: Labels, notation: Notat
     return summands
 
 
-def _summands(fit: Fit, equation: ModelEquation, labels: Labels, notation: Notation | None) -> list[_Summand]:
+def _summands(fit: Fit, equation: ModelEquation, labels: Labels, notation: NumberStyle | None) -> list[_Summand]:
     summands = [_Summand(f"+ {part}", 2) for part in equation.before]
     summands += _products(fit, equation, labels, notation)
     sign = "-" if equation.is_negated else "+"
@@ -120,7 +120,7 @@ def _lines(summands: list[_Summand], indent: float) -> list[str]:
 
 def equation_of(fit: Fit, labels: Labels, estimates: bool, digits: int) -> str:
     """Return the model as TeX, in lines that fit a page. Its coefficients are symbols, or with `estimates` numbers."""
-    notation = Notation(digits, decimal=decimal_mark()) if estimates else None
+    notation = NumberStyle(digits, decimal=decimal_mark()) if estimates else None
     equations = fit.estimator.equations(fit, _LabelTypesetter(labels), estimates=estimates)
     indent = max(_ems(equation.left) for equation in equations)
     lines = []

@@ -12,7 +12,7 @@ import numpy as np
 from regpress.document.names import LabelledValues, WithheldValues, described
 from regpress.notices.faults import Fault
 from regpress.tables.base import DEFAULT_STARS
-from regpress.tables.numbers import Notation
+from regpress.tables.numbers import NumberStyle
 from regpress.tables.stars import Stars
 from regpress.text.catalogue import word
 from regpress.text.number_formats import MINUS, NumberFormat, decimal_mark, format_named, thousands_mark, write_date
@@ -58,14 +58,14 @@ def num(value: Any, digits: int = 2, thousands: str = "", decimal: str = "") -> 
     # `num(0, ",")` would be read as a fraction where the comma is the decimal mark.
     if thousands == decimal_mark() == decimal == ",":
         thousands = thousands_mark()
-    notation = Notation(checked_digits(digits), thousands=thousands, decimal=decimal)
+    notation = NumberStyle(checked_digits(digits), thousands=thousands, decimal=decimal)
     return notation.write(_number(value)).replace("-", MINUS)
 
 
 def signif(value: Any, digits: int = 3) -> str:
     significant = max(checked_digits(digits), 1)
     rounded = float(f"{_number(value):.{significant}g}")
-    return Notation(significant=digits, decimal=decimal_mark()).write(rounded).replace("-", MINUS)
+    return NumberStyle(significant=digits, decimal=decimal_mark()).write(rounded).replace("-", MINUS)
 
 
 def percent(value: Any, digits: int = 1) -> str:
@@ -96,7 +96,7 @@ def currency(value: Any, symbol: str | int = "$", digits: int | None = None) -> 
 
 def p_value(value: Any, digits: int = 3) -> str:
     """Format a p-value with its sign, as in `p {{ x | p_value }}`: "= 0.032" or "< 0.001"."""
-    written = Notation(checked_digits(digits), decimal=decimal_mark()).p_value(_number(value))
+    written = NumberStyle(checked_digits(digits), decimal=decimal_mark()).p_value(_number(value))
     return f"< {written[1:]}" if written.startswith("<") else f"= {written}"
 
 

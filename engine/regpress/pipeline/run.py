@@ -185,7 +185,7 @@ def build(request: Request) -> BuildOutcome:
 
 
 def check(request: Request) -> BuildOutcome:
-    """Look for faults in a dry run of the build, which writes nothing, and return the outcome."""
+    """Look for faults in a build that writes nothing, and return the outcome."""
     from regpress.pipeline.batch import build_entries, make_plan
     from regpress.pipeline.graph.graph import Shared
     from regpress.pipeline.publish.archive import runs_of_the_spec

@@ -44,9 +44,9 @@ def _valid_spec(project: Project, entry: Entry) -> Spec:
     return spec
 
 
-def open_entry(project: Project, shared: Shared, entry: Entry, *, is_dry_run: bool = False) -> Reader:
+def open_entry(project: Project, shared: Shared, entry: Entry, *, is_check_only: bool = False) -> Reader:
     """Return a reader that gives only what the entry's audience may see."""
-    options = GraphOptions(entry_folder=entry.folder, is_dry_run=is_dry_run)
+    options = GraphOptions(entry_folder=entry.folder, is_check_only=is_check_only)
     return create_reader(project, entry, _valid_spec(project, entry), shared, history_of(project, entry), options)
 
 

@@ -10,7 +10,7 @@ from regpress.models.results.terms import Labels
 from regpress.notices import limits
 from regpress.notices.faults import Fault
 from regpress.spec.parts import Key, Many, Part, Prose, Sentence, Word, key
-from regpress.tables.numbers import Notation, other_mark
+from regpress.tables.numbers import NumberStyle, other_mark
 from regpress.tables.table import Table
 from regpress.text.inline import Text
 from regpress.text.number_formats import decimal_mark, thousands_mark
@@ -46,7 +46,7 @@ class TableSpec(Part):
             )
 
     @property
-    def notation(self) -> Notation:
+    def notation(self) -> NumberStyle:
         decimal = self.decimal or decimal_mark()
         # A narrow no-break space keeps a number on one line.
         thousands = self.thousands.replace(" ", "\u202f")
@@ -55,7 +55,7 @@ class TableSpec(Part):
             thousands = thousands_mark()
         elif thousands == decimal:
             decimal = other_mark(decimal)
-        return Notation(self.digits, self.significant, self.leading_zero, thousands, decimal)
+        return NumberStyle(self.digits, self.significant, self.leading_zero, thousands, decimal)
 
     def labelling(self, inputs: Inputs, *from_files: dict[str, str]) -> Labels:
         return Labels({**inputs.labels, **self.labels}, *from_files)

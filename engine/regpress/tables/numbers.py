@@ -14,7 +14,7 @@ def other_mark(mark: str) -> str:
 
 
 @dataclass(frozen=True)
-class Notation:
+class NumberStyle:
     """A table's digits and marks. A minus sign is a hyphen here; each format's writer sets its own."""
 
     digits: int = 2

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from regpress.notices.faults import Fault
-from regpress.tables.numbers import Notation
+from regpress.tables.numbers import NumberStyle
 
 
 def _usual_symbols(count: int) -> list[str]:
@@ -33,7 +33,7 @@ class Stars:
             return ""
         return next((symbol for level, symbol in self.marks if p_value < level), "")
 
-    def legend(self, notation: Notation) -> tuple[tuple[str, str], ...]:
+    def legend(self, notation: NumberStyle) -> tuple[tuple[str, str], ...]:
         """Each symbol with its level, in as many decimals as that needs."""
         legend = []
         for level, symbol in self.marks:

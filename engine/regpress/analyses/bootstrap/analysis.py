@@ -60,7 +60,7 @@ class Bootstrap(OfModels):
             check_size(replications * len(fit.coefficients), 4, "the bootstrap")
             resampler = self.resampler(fit, data, inputs)
             drawn = _bootstrap_estimates(
-                fit, resampler, replications, self.seed, ignore if inputs.rehearsal else inputs.warn
+                fit, resampler, replications, self.seed, ignore if inputs.is_check_only else inputs.warn
             )
             parts.append((heading, _each_draw(fit, drawn) if self.each_draw else _summary(fit, drawn)))
         return by_model(parts, intervals_of(fits))

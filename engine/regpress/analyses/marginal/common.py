@@ -83,7 +83,7 @@ class Marginal(OfModels):
     def estimation(self, fit: Fit, inputs: Inputs) -> Estimation:
         draws = None
         if self.intervals == "simulation":
-            draws = Draws(_MIN_DRAWS if inputs.rehearsal else self.draws, self.seed)
+            draws = Draws(_MIN_DRAWS if inputs.is_check_only else self.draws, self.seed)
         return Estimation(fit, self.scale, inputs, draws)
 
     def _grid(self, fits: Sequence[Fit], inputs: Inputs) -> Columns:

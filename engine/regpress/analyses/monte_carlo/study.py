@@ -115,7 +115,7 @@ class MonteCarlo(OfModels):
             failures = has_failed[:, :, model, term]
             if (~failures).sum(axis=1).min() < 2:
                 raise fault
-            if not inputs.rehearsal:
+            if not inputs.is_check_only:
                 inputs.warn(
                     Notice(
                         "failed_replications",

@@ -87,7 +87,7 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str], later: Col
 
     def warn(notice: Notice) -> None:
         # Under `check` a study has few replications, so its rows stray further than they will in a build.
-        if not (inputs.rehearsal and notice.code == "rows_beyond_limits"):
+        if not (inputs.is_check_only and notice.code == "rows_beyond_limits"):
             inputs.warn(notice)
 
     built = build_figure(plot, Palette(inputs.theme.colors), warn)

@@ -123,7 +123,7 @@ class RunWriter:
 
         extension = next((extension for extension in ("png", "jpg") if extension in image.files), None)
         if extension is None:
-            # A dry run draws no figure.
+            # A check draws no figure.
             return []
         data = image.files[extension]
         across, down = Image.open(io.BytesIO(data)).size

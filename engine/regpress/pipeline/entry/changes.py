@@ -15,7 +15,7 @@ from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.plan.sections import TABLES, AnyTarget
 from regpress.pipeline.plan.spec import Spec
 from regpress.pipeline.publish.changes_table import FitDisplay, changes_table, model_rows, number_row
-from regpress.tables.numbers import Notation
+from regpress.tables.numbers import NumberStyle
 from regpress.tables.regression.options import RegressionOptions, style_labels
 from regpress.tables.table import RowBlock, Table
 from regpress.text.number_formats import decimal_mark, thousands_mark
@@ -59,7 +59,7 @@ def _fit_display(fit: Fit, earlier: Fit | None, spec: Spec) -> FitDisplay:
     if fit.level and title == labels.get(fit.outcome) and fit.level != fit.outcome:
         title = title + f" ({fit.level})"
     if table is None:
-        return FitDisplay(title, labels, Notation(3, thousands=thousands_mark(), decimal=decimal_mark()))
+        return FitDisplay(title, labels, NumberStyle(3, thousands=thousands_mark(), decimal=decimal_mark()))
     terms = [*fit.terms, *(earlier.terms if earlier else ())]
     return FitDisplay(title, labels, table.notation, _omitted(table, terms), table.exponentiate)
 

@@ -57,8 +57,8 @@ def enforce_assertions(state: EntryState) -> None:
 
         with state.faults.catching():
             results = check_assertions(assertions, reader.sandbox, reader.previous, accept)
-            # A dry run's results are not those that would be published.
-            if not state.graph.options.is_dry_run:
+            # A check's results are not those that would be published.
+            if not state.graph.options.is_check_only:
                 failures = results.failures
                 state.result.warnings += results.warnings
                 state.result.accepted = results.accepted

@@ -44,7 +44,7 @@ class EntryState:
             entry_folder=entry.folder,
             picture_formats=frozenset(extension for name in self.formats for extension in FORMATS[name].figures),
             is_publishing=purpose == "build",
-            is_dry_run=purpose == "check" or bool(self.spec.notices),
+            is_check_only=purpose == "check" or bool(self.spec.notices),
         )
         self.reader = create_reader(project, entry, self.spec, shared, history, options)
         self.graph = self.reader.graph

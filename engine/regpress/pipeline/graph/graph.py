@@ -72,9 +72,9 @@ class GraphOptions(NamedTuple):
     picture_formats: frozenset[str] = frozenset()
     # If true, each figure is also saved in the `formats` that its definition lists.
     is_publishing: bool = False
-    # A dry run only looks for faults, so it draws nothing, cuts long studies short and keeps nothing in the cache.
+    # A check only looks for faults, so it draws nothing, cuts long studies short and keeps nothing in the cache.
     # `regpress check` is one. The option `--dry-run` is not: it builds in full, and only holds back the mail.
-    is_dry_run: bool = False
+    is_check_only: bool = False
 
 
 class SectionEvaluator(ABC, Generic[P, V]):
@@ -127,7 +127,7 @@ class Graph:
         self.files = files
         self.shared = shared
         self.options = options
-        self.cache = Cache() if options.is_dry_run else shared.cache
+        self.cache = Cache() if options.is_check_only else shared.cache
         self.reasons = RebuildReasons(self.cache, options.entry_folder)
         self.keys_used = {self.reasons.key}
         # The inputs of the cache key of every target that has been asked for.
@@ -207,7 +207,7 @@ class Graph:
             self.key_inputs[target] = self._call_remembering_fault(target, lambda: self._all_key_inputs(target))
             self.reasons.record_inputs(str(target), self.key_inputs[target])
         chosen = None if columns is None else sorted(columns)
-        key = digest_of([self.key_inputs[target], self.options.is_dry_run, chosen])
+        key = digest_of([self.key_inputs[target], self.options.is_check_only, chosen])
         self.keys_used.add(key)
         return key
 

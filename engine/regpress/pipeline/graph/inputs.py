@@ -49,8 +49,8 @@ class TargetInputs:
         return self.graph.spec.outline.theme
 
     @property
-    def rehearsal(self) -> bool:
-        return self.graph.options.is_dry_run
+    def is_check_only(self) -> bool:
+        return self.graph.options.is_check_only
 
     def warn(self, warning: Notice) -> None:
         if warning not in self.warnings:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def _formats_wanted(part: FigureSpec, graph: Graph) -> list[str]:
-    if graph.options.is_dry_run:
+    if graph.options.is_check_only:
         return []
     published = part.formats if graph.options.is_publishing else ()
     return sorted({*graph.options.picture_formats, *published})

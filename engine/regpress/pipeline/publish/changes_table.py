@@ -11,7 +11,7 @@ from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.results.terms import Labels
 from regpress.pipeline.publish.changes import coefficient_changes, sizes
 from regpress.pipeline.publish.records import RecordedNumber
-from regpress.tables.numbers import Notation
+from regpress.tables.numbers import NumberStyle
 from regpress.tables.table import Cell, RowBlock, Table, heading, line, stub
 from regpress.text.catalogue import phrase, word
 from regpress.text.inline import Text
@@ -26,7 +26,7 @@ class FitDisplay:
 
     title: Text
     labels: Labels
-    notation: Notation = field(default_factory=lambda: Notation(3))
+    notation: NumberStyle = field(default_factory=lambda: NumberStyle(3))
     # The terms that it leaves out.
     omitted: Collection[str] = ()
     exponentiate: bool = False

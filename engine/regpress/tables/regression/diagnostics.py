@@ -9,7 +9,7 @@ from regpress.models.results.summary import confidence_levels
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn
-from regpress.tables.numbers import Notation
+from regpress.tables.numbers import NumberStyle
 from regpress.tables.regression.columns import Column
 from regpress.tables.table import Cell, heading
 from regpress.tables.wording import with_value
@@ -34,7 +34,7 @@ def _results(name: str, column: Column, warn: Warn) -> list[Result]:
     return test(DiagnosticContext(name, column.fit, data, lags=1, warn=warn))
 
 
-def confidence_set_cell(intervals: Sequence[tuple[float, float]], notation: Notation) -> Cell:
+def confidence_set_cell(intervals: Sequence[tuple[float, float]], notation: NumberStyle) -> Cell:
     """As [0.2, 1.4], (−∞, 0.2] ∪ [1.4, ∞), (−∞, ∞) or "empty"."""
     if not intervals:
         return heading(phrase("tables.empty_set"))
@@ -51,7 +51,7 @@ def confidence_set_cell(intervals: Sequence[tuple[float, float]], notation: Nota
 
 
 def diagnostic_cells(
-    name: str, column: Column, notation: Notation, labels: Labels, warn: Warn
+    name: str, column: Column, notation: NumberStyle, labels: Labels, warn: Warn
 ) -> dict[Text, tuple[Cell, ...]]:
     """One column's cells by the label of their row. A test that does not apply to the column is a fault."""
     if name == CONFIDENCE_SET:
