@@ -167,7 +167,7 @@ def _assemble_fit(name: str, data: ModelData, estimate: Estimate, warn: Warn) ->
         vcov_root=root,
         sample=data.sample,
         estimator=estimator_of(data),
-        details=estimate.details,
+        details=estimate.details | {"has_binary_outcome": _has_binary_outcome(data)},
         data=str(model.data or ""),
         formula=data.formula,
         outcome=data.outcome,
@@ -183,6 +183,13 @@ def _assemble_fit(name: str, data: ModelData, estimate: Estimate, warn: Warn) ->
         instruments=_instruments(data),
         first_stages=stages,
     )
+
+
+def _has_binary_outcome(data: ModelData) -> bool:
+    # The first row settles it for most continuous outcomes, without a pass over the rest.
+    if data.outcome_levels or data.y.flat[0] not in (0, 1):
+        return False
+    return bool(((data.y == 0) | (data.y == 1)).all())
 
 
 def _coefficients(data: ModelData, estimate: Estimate, covariance: Covariance) -> tuple[Coefficient, ...]:

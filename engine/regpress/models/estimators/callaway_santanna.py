@@ -19,7 +19,7 @@ from regpress.models.covariances.clustered import fewest_clusters
 from regpress.models.covariances.covariance import Covariance
 from regpress.models.estimate import Estimate
 from regpress.models.estimators.likelihood import basis_of
-from regpress.models.estimators.staggered import Staggered, comparison_group
+from regpress.models.estimators.staggered import Staggered, comparison_fact
 from regpress.models.formula.parser import Formula, Terms
 from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.doubly_robust import Difference, Obstacle, doubly_robust
@@ -37,7 +37,7 @@ from regpress.notices.notice import Notice
 from regpress.notices.phrases import counted, listed
 from regpress.spec.parts import key
 from regpress.text.catalogue import all_of, phrase
-from regpress.text.inline import Text
+from regpress.text.inline import Text, joined
 
 # The limit on the number of cohorts times the number of periods.
 MAX_COMPARISONS = 20_000
@@ -270,13 +270,23 @@ class CallawaySantAnna(Staggered):
         # Its comparisons remove what unit and period effects would, though it fits none.
         return False
 
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
+        facts = {"estimator": phrase("designs.did"), "comparison": comparison_fact(fit, self.comparison)}
+        if covariates := _covariates_label(fit, labels):
+            facts["covariates"] = phrase("designs.doubly_robust_adjustment", covariates=covariates)
+        return facts
+
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        comparison = comparison_group(fit, self.comparison)
-        variables = dict.fromkeys(piece.variable for term in fit.design.terms for piece in term.pieces)
-        if not variables:
-            return phrase("designs.did", comparison=comparison)
-        covariates = all_of(map(labels.expression, variables), most=4)
-        return phrase("designs.did_adjusted", comparison=comparison, covariates=covariates)
+        facts = self.facts(fit, labels)
+        if "covariates" not in facts:
+            return joined(", ", facts.values())
+        adjusting = phrase("designs.adjusting", covariates=_covariates_label(fit, labels))
+        return joined(", ", [phrase("designs.did_adjusted"), all_of([facts["comparison"], adjusting])])
+
+
+def _covariates_label(fit: Fit, labels: Labels) -> Text:
+    variables = dict.fromkeys(piece.variable for term in fit.design.terms for piece in term.pieces)
+    return all_of(map(labels.expression, variables), most=4)
 
 
 def _panel(workspace: Workspace) -> PanelIndex:

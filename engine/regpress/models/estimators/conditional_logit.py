@@ -12,7 +12,7 @@ from regpress.models.covariances.covariance import Covariance
 from regpress.models.estimate import Estimate, information_criteria
 from regpress.models.estimators.binomial import events, never_varying
 from regpress.models.estimators.likelihood import basis_of, maximum_likelihood
-from regpress.models.estimators.strata import Stratified, reference_values, strata_label, strata_variables
+from regpress.models.estimators.strata import Stratified, reference_values, strata_facts, strata_label, strata_variables
 from regpress.models.formula.parser import EffectTerm, Formula, parse_formula
 from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.newton import Derivatives
@@ -225,6 +225,9 @@ class ConditionalLogit(Stratified):
                     groups=variables[0].text,
                 )
         return super().covariance(data, estimate)
+
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
+        return {"estimator": phrase("models.conditional_logit_name"), **strata_facts(fit, labels)}
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("models.conditional_logit", strata=strata_label(fit, labels))

@@ -11,7 +11,7 @@ from regpress.expressions.syntax import call_to
 from regpress.expressions.vector import Floats, Ints, Vector, factorize
 from regpress.models.estimate import Estimate, information_criteria
 from regpress.models.estimators.likelihood import Basis, basis_of, maximum_likelihood
-from regpress.models.estimators.strata import Stratified, reference_values, strata_label, strata_variables
+from regpress.models.estimators.strata import Stratified, reference_values, strata_facts, strata_variables
 from regpress.models.formula.parser import Formula
 from regpress.models.model_keys import ModelKeys
 from regpress.models.numerics.concordance import ordered_pairs
@@ -24,7 +24,7 @@ from regpress.models.rows.outcome import Outcome
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.text.catalogue import phrase
-from regpress.text.inline import Text
+from regpress.text.inline import Text, joined
 
 
 def _running_sums(values: Floats, strata: Ints) -> Floats:
@@ -232,10 +232,11 @@ class Cox(Stratified):
             details={"strata": [variable.text for variable in variables], "reference": reference_values(data)},
         )
 
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
+        return {"estimator": phrase("models.cox"), **strata_facts(fit, labels)}
+
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        if fit.details["strata"]:
-            return phrase("models.cox_stratified", strata=strata_label(fit, labels))
-        return phrase("models.cox")
+        return joined(", ", self.facts(fit, labels).values())
 
     def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         baseline = ",\\,".join(["0", *map(tex.variable, fit.details["strata"])])

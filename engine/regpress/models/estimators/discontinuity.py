@@ -29,7 +29,7 @@ from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.spec.parts import Many, key
 from regpress.text.catalogue import all_of, phrase, word
-from regpress.text.inline import Text
+from regpress.text.inline import Text, joined
 from regpress.text.number_formats import write_number
 
 Selector = Literal[
@@ -229,24 +229,33 @@ class Discontinuity(Estimator):
         first_stage = ["first_stage"] if self.fuzzy else []
         return ("robust_p_value", *first_stage, *widths, "nobs_left", "nobs_right", "nobs")
 
-    def describe(self, fit: Fit, labels: Labels) -> Text:
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
         left, right = (_written(width, digits=3) for width in fit.details["bandwidths"])
         choice = self.bandwidth[:3] if isinstance(self.bandwidth, str) else "given"
         sides = "" if fit.statistics["bandwidth"] else "_two"
         if fit.level and choice != "given":
             # The fits of one model's outcomes or groups share a sentence, which their own numbers would repeat.
             sides = "_each"
-        design = "designs.rd_fuzzy" if self.fuzzy else "designs.rd_sharp"
-        covariates = all_of((labels.expression(str(name)) for name in self.covariates), most=4)
-        return phrase(
-            f"{design}_adjusted" if self.covariates else design,
-            treatment=labels.expression(str(self.fuzzy)) if self.fuzzy else "",
-            cutoff=_written(self.cutoff, digits=12),
-            polynomial=phrase(f"designs.order_{self.order}"),
-            kernel=phrase(f"designs.kernel_{self.kernel}"),
-            bandwidth=phrase(f"designs.bandwidth_{choice}{sides}", left=left, right=right),
-            covariates=covariates,
-        )
+        facts = {
+            "estimator": phrase(
+                "designs.rd_fuzzy" if self.fuzzy else "designs.rd_sharp",
+                treatment=labels.expression(str(self.fuzzy)) if self.fuzzy else "",
+                cutoff=_written(self.cutoff, digits=12),
+            ),
+            "polynomial": phrase(f"designs.order_{self.order}"),
+            "kernel": phrase(f"designs.kernel_{self.kernel}"),
+            "bandwidth": phrase(f"designs.bandwidth_{choice}{sides}", left=left, right=right),
+        }
+        if self.covariates:
+            covariates = all_of((labels.expression(str(name)) for name in self.covariates), most=4)
+            facts["covariates"] = phrase("designs.adjusting", covariates=covariates)
+        return facts
+
+    def describe(self, fit: Fit, labels: Labels) -> Text:
+        facts = self.facts(fit, labels)
+        settings = joined(", ", (facts[topic] for topic in ("polynomial", "kernel", "bandwidth")))
+        design = facts["estimator"] + " (" + settings + ")"
+        return joined(", ", [design, facts["covariates"]]) if self.covariates else design
 
 
 def _not_one_running_variable() -> Fault:

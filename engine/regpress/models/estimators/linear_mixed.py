@@ -190,6 +190,10 @@ class LinearMixed(MixedModel):
         record = fit.details.get("satterthwaite")
         return Satterthwaite.from_record(record) if record else None
 
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
+        method = phrase("models.fitted_by_reml" if self.reml else "models.fitted_by_ml")
+        return {"estimator": phrase("models.linear_mixed"), "method": method}
+
     def describe(self, fit: Fit, labels: Labels) -> Text:
         return phrase("mixed.linear_reml" if self.reml else "mixed.linear_ml")
 

@@ -23,7 +23,7 @@ from regpress.models.results.terms import Labels
 from regpress.models.rows.outcome import Outcome
 from regpress.models.sample.preparation import ModelData
 from regpress.text.catalogue import phrase
-from regpress.text.inline import Text
+from regpress.text.inline import Text, joined
 
 
 def _log_probabilities(predictors: Floats, axis: int) -> Floats:
@@ -143,8 +143,12 @@ class Multinomial(Estimator):
     def response(self, fit: Fit) -> Response:
         return _MultinomialProbabilities(tuple(fit.details["levels"]))
 
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
+        base = labels.level(fit.outcome, fit.details["levels"][0])
+        return {"estimator": phrase("models.multinomial"), "base": phrase("models.base_level", base=base)}
+
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        return phrase("models.multinomial", base=labels.level(fit.outcome, fit.details["levels"][0]))
+        return joined(", ", self.facts(fit, labels).values())
 
     def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         base, *others = fit.details["levels"]

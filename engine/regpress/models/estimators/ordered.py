@@ -29,6 +29,8 @@ from regpress.models.results.response import Response
 from regpress.models.rows.outcome import Outcome
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
 
 
 class _RowDensities(NamedTuple):
@@ -214,3 +216,6 @@ class OrderedProbit(Ordered):
     name = "ordered_probit"
     title = "models.ordered_probit"
     distribution = PROBIT
+
+    def measure(self, fit: Fit, *, is_exponentiated: bool) -> Text:
+        return phrase("models.measure_exponentiated_coefficient" if is_exponentiated else "models.measure_estimate")

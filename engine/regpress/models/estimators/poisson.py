@@ -12,6 +12,7 @@ from regpress.models.estimators.base import Estimator
 from regpress.models.estimators.glm import USUAL_STATISTICS, are_whole, generalized
 from regpress.models.links import LOG
 from regpress.models.registry import Requirement
+from regpress.models.results.fit import Fit
 from regpress.models.rows.outcome import Outcome, constant_outcome, numeric_outcome
 from regpress.models.rows.selection import Candidates, Selection
 from regpress.models.sample.preparation import ModelData
@@ -64,6 +65,15 @@ class CountModel(Estimator):
         if not y.any():
             raise constant_outcome(name, 0)
         return Outcome(y)
+
+    def ratios_key(self, fit: Fit) -> str:
+        # An offset makes the mean a rate, and a mean above 1 shows a count even in an older saved model.
+        if fit.design.offsets or (fit.statistics.get("outcome_mean") or 0) > 1:
+            return self.ratios
+        if fit.has_binary_outcome is None:
+            return "models.exponentiated"
+        # The mean of a 0/1 outcome is a risk (Zou 2004).
+        return "models.binary_risk_ratios" if fit.has_binary_outcome else self.ratios
 
 
 class Poisson(CountModel):

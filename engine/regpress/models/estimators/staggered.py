@@ -47,7 +47,8 @@ class Staggered(Estimator):
         return Term(f"{piece.variable}::{piece.level}", (piece,), indexed=True)
 
 
-def comparison_group(fit: Fit, comparison: str = "never") -> Text:
+def comparison_fact(fit: Fit, comparison: str = "never") -> Text:
+    """Return the phrase that says which units the treated ones are compared with."""
     if comparison == "never" and fit.sample and NO_COMPARISON in fit.sample.dropped:
         comparison = "last"
-    return phrase(f"designs.comparison_{comparison}")
+    return phrase("designs.comparing", comparison=phrase(f"designs.comparison_{comparison}"))

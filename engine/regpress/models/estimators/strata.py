@@ -13,7 +13,7 @@ from regpress.models.results.response import InverseLink, Response
 from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
-from regpress.text.catalogue import all_of
+from regpress.text.catalogue import all_of, phrase
 from regpress.text.inline import Text
 
 
@@ -38,6 +38,11 @@ def reference_values(data: ModelData) -> list[float]:
 
 def strata_label(fit: Fit, labels: Labels) -> Text:
     return all_of(map(labels.expression, fit.details["strata"]))
+
+
+def strata_facts(fit: Fit, labels: Labels) -> dict[str, Text]:
+    """Return the fact that names the fit's strata, or no fact if it has none."""
+    return {"strata": phrase("models.stratified", strata=strata_label(fit, labels))} if fit.details["strata"] else {}
 
 
 class Stratified(Estimator):

@@ -11,7 +11,7 @@ from regpress.expressions.syntax import Call, Tree, number_text
 from regpress.expressions.vector import Floats, Mask, Vector
 from regpress.models.estimate import CombinedEstimate, Estimate
 from regpress.models.estimators.least_squares import ordinary
-from regpress.models.estimators.staggered import Staggered, comparison_group
+from regpress.models.estimators.staggered import Staggered, comparison_fact
 from regpress.models.formula.design import Term, TermPiece
 from regpress.models.formula.parser import Formula, parse_formula
 from regpress.models.model_keys import ModelKeys
@@ -28,7 +28,7 @@ from regpress.notices.faults import Fault, InsufficientDataError, blame
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.text.catalogue import phrase
-from regpress.text.inline import Text
+from regpress.text.inline import Text, joined
 
 
 class Arguments(NamedTuple):
@@ -163,8 +163,11 @@ class SunAbraham(Staggered):
         weights = (parts == averages[:, None]) * sizes
         return averages.tolist(), weights / weights.sum(axis=1, keepdims=True)
 
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
+        return {"estimator": phrase("designs.sun_abraham"), "comparison": comparison_fact(fit)}
+
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        return phrase("designs.sun_abraham", comparison=comparison_group(fit))
+        return joined(", ", self.facts(fit, labels).values())
 
 
 def _is_relative(adoption: Adoption, rows: Mask) -> bool:

@@ -27,7 +27,7 @@ from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
-from regpress.text.inline import Text
+from regpress.text.inline import Text, joined
 from regpress.text.machine_numbers import with_readers_mark
 
 _LOG_ROOT_2_PI = math.log(2 * math.pi) / 2
@@ -215,13 +215,18 @@ class Tobit(Estimator):
     def response(self, fit: Fit) -> Response:
         return _CensoredMean(self.bounds)
 
-    def describe(self, fit: Fit, labels: Labels) -> Text:
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
         left, right = (with_readers_mark(number_text(bound)) for bound in self.bounds)
         if self.right is None:
-            return phrase("models.tobit_left", left=left)
-        if self.left is None:
-            return phrase("models.tobit_right", right=right)
-        return phrase("models.tobit_both", left=left, right=right)
+            limits = phrase("models.censored_left", left=left)
+        elif self.left is None:
+            limits = phrase("models.censored_right", right=right)
+        else:
+            limits = phrase("models.censored_both", left=left, right=right)
+        return {"estimator": phrase("models.tobit"), "limits": limits}
+
+    def describe(self, fit: Fit, labels: Labels) -> Text:
+        return joined(", ", self.facts(fit, labels).values())
 
     def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(f"{{{tex.variable(fit.outcome)}}}^{{*}}", estimates=estimates)]

@@ -20,7 +20,7 @@ from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.notices.phrases import counted, listed
 from regpress.text.catalogue import all_of, phrase
-from regpress.text.inline import Text
+from regpress.text.inline import Text, joined
 
 
 class TwoStage(Estimator):
@@ -100,9 +100,12 @@ class TwoStage(Estimator):
             )
         return replace(linear_estimate(data, columns, solution, projected), first_stages=first_stages)
 
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
+        names = all_of(map(labels.term_named, fit.instruments), most=4)
+        return {"estimator": phrase("models.two_stage"), "instruments": phrase("models.instruments", instruments=names)}
+
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        instruments = all_of(map(labels.term_named, fit.instruments), most=4)
-        return phrase("models.two_stage", instruments=instruments)
+        return joined(", ", self.facts(fit, labels).values())
 
     def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome), estimates=estimates)]

@@ -12,6 +12,7 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.formula.design import Design, Term
+from regpress.models.links import IDENTITY
 from regpress.models.registry import COVARIANCES, DEFAULT_FAMILY, CovarianceEntry
 from regpress.models.results.equations import EquationNotation, ModelEquation
 from regpress.models.results.inference import ContrastDf
@@ -105,6 +106,16 @@ def defined(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
 
 
+# Catalogue keys: for each plural name of ratios, the heading of a column of them and of a column of their logarithms.
+_RATIO_HEADINGS = {
+    "models.odds_ratios": ("models.measure_odds_ratio", "models.measure_log_odds"),
+    "models.rate_ratios": ("models.measure_rate_ratio", "models.measure_log_rate_ratio"),
+    "models.binary_risk_ratios": ("models.measure_risk_ratio", "models.measure_log_risk_ratio"),
+    "models.risk_ratios": ("models.measure_relative_risk_ratio", "models.measure_log_odds"),
+    "models.hazard_ratios": ("models.measure_hazard_ratio", "models.measure_log_hazard_ratio"),
+}
+
+
 class FitMethods(EstimatorTraits):
     """The second part of the estimator interface: how an estimator's fits predict, and how they are shown.
 
@@ -136,6 +147,36 @@ class FitMethods(EstimatorTraits):
     def describe(self, fit: Fit, labels: Labels) -> Text:
         """Return the estimator's name for a table's note, in lower case and without a full stop."""
         return phrase(self.title) if self.title else Text.literal(self.name.replace("_", " "))
+
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
+        """Return what `describe` says as separate phrases by topic, so that a note can say once what columns share.
+
+        The first topic is "estimator", and one that does not apply is left out. Fits with the same facts have the same
+        description.
+        """
+        return {"estimator": self.describe(fit, labels)}
+
+    def ratios_key(self, fit: Fit) -> str:
+        """Return the catalogue key of the fit's exponentiated coefficients: `ratios`, unless the fit decides it."""
+        return self.ratios
+
+    def ratios_name(self, fit: Fit) -> Text:
+        """Return a name such as "odds ratios" for the exponentiated coefficients; empty if they cannot be shown so."""
+        key = self.ratios_key(fit)
+        return phrase(key) if key else Text()
+
+    def measure(self, fit: Fit, *, is_exponentiated: bool) -> Text:
+        """Return a column's heading that says what the coefficients are, such as "Odds ratio" or "Risk difference"."""
+        if headings := _RATIO_HEADINGS.get(self.ratios_key(fit)):
+            ratio, logarithm = headings
+            return phrase(ratio if is_exponentiated else logarithm)
+        is_risk_difference = fit.has_binary_outcome and self.link is IDENTITY and self.quantity == "mean"
+        if not is_exponentiated:
+            return phrase("models.measure_risk_difference" if is_risk_difference else "models.measure_estimate")
+        # The exponential of a risk difference or of a probit's coefficient is not a ratio of anything.
+        if is_risk_difference or self.quantity == "probability":
+            return phrase("models.measure_exponentiated_coefficient")
+        return phrase("models.measure_ratio")
 
     def heading(self, fit: Fit) -> Text:
         """Return the heading that distinguishes this fit from the others that `several` made."""
@@ -190,7 +231,7 @@ class Fit:
     # A root of that covariance, with one more row for any `centre`. It is kept only where `vcov` has lost digits.
     vcov_root: Floats | None = None
     sample: Sample | None = None
-    # What the estimator kept for its own methods, as plain JSON values.
+    # What is kept for the estimator's methods, as plain JSON values.
     details: dict[str, Any] = field(default_factory=dict)
     # Which of a model's several fits this is.
     level: str = ""
@@ -226,6 +267,11 @@ class Fit:
     def equations(self) -> tuple[str, ...]:
         """The equations that have coefficients. A model of one equation has just ''."""
         return tuple(dict.fromkeys(row.equation for row in self.coefficients if row.role == "coefficient")) or ("",)
+
+    @property
+    def has_binary_outcome(self) -> bool | None:
+        """Whether the outcome is 0 or 1 in every row used. None for outside results and older saved models."""
+        return self.details.get("has_binary_outcome")
 
     @property
     def estimates(self) -> Floats:
