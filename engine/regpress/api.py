@@ -447,9 +447,9 @@ def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
     """
     from regpress.spec.language import LanguageKeys
     from regpress.spec.validation import validate
-    from regpress.tables.regression.columns import Column
-    from regpress.tables.regression.layout import regression_table
     from regpress.tables.regression.options import RegressionOptions
+    from regpress.tables.regression.shown_fits import Column, Slot
+    from regpress.tables.regression.values import regression_values
     from regpress.text.inline import Text
 
     # pyfixest gives several fits as one object.
@@ -464,6 +464,7 @@ def table(models: Sequence[Any] | Mapping[str, Any], **options: Any) -> Table:
     language_keys = {name: options.pop(name) for name in LanguageKeys.model_fields if name in options}
     language = validate(LanguageKeys, language_keys, {}).for_readers()
     with in_language(language):
-        settings = validate(RegressionOptions, options, {})
-        content = settings.finished(regression_table({Text(): columns}, settings, {}, {}, _warn))
+        settings = validate(RegressionOptions, options, {}).styled()
+        slots = [Slot([column], column.heading) for column in columns]
+        content = settings.laid_out(regression_values({Text(): slots}, settings, {}, {}, _warn))
     return Table(content, language=language)

@@ -10,7 +10,6 @@ from random import Random
 from typing import get_args
 
 import pytest
-from regpress.pipeline.sections import MODELS
 
 import crossings
 from regpress import analyses, tables
@@ -20,6 +19,7 @@ from regpress.notices.faults import Fault
 from regpress.pipeline.plan.loading import load_spec
 from regpress.pipeline.plan.project import open_project
 from regpress.pipeline.request import Request
+from regpress.pipeline.sections import MODELS
 from replication import Replication, graph_of
 
 SEEDS = [int(seed) for seed in os.environ.get("CROSSING_SEEDS", "").split()]

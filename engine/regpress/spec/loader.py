@@ -27,6 +27,8 @@ class Located(str):
     bare: bool
     # The rest of the line after text without quotes, which shows whether a `#` or a comma cut it short.
     following: str
+    # Whether a definition has it from the spec's `defaults`, so that it may be meant for other definitions.
+    is_default = False
 
     def __new__(cls, text: str, place: Place | None = None, bare: bool = False, following: str = "") -> Self:
         self = super().__new__(cls, text)
@@ -42,6 +44,13 @@ class Located(str):
 
 class FromDefaults(Located):
     """A key or a name that a definition has from the spec's `defaults`."""
+
+    is_default = True
+
+
+def is_default(name: str) -> bool:
+    """Return whether a name is from the spec's `defaults`, and so need not match anything in this definition."""
+    return isinstance(name, Located) and name.is_default
 
 
 class Mapping(dict[str, Any]):

@@ -11,7 +11,7 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import Place, place_of
 from regpress.registry import Registry, RegistryEntry
 from regpress.spec.cut_values import check_whole_sentence, check_whole_text
-from regpress.spec.loader import FromDefaults, Located
+from regpress.spec.loader import FromDefaults, Located, is_default
 from regpress.spec.params import Params, Value, fill, shown
 from regpress.text.inline import Text, shield
 
@@ -39,7 +39,10 @@ class Word(Located):
                 value = Located(shown(value), bare=True)
             if not isinstance(value, str):
                 raise PydanticCustomError("string_type", "text")
-            return cls.read(value if isinstance(value, Located) else Located(value), info.context or {})
+            word = cls.read(value if isinstance(value, Located) else Located(value), info.context or {})
+            if is_default(value) and isinstance(word, Word):
+                word.is_default = True
+            return word
 
         return core_schema.with_info_plain_validator_function(validate)
 

@@ -13,6 +13,7 @@ KINDS: Kinds = Registry(
         "balance": RegistryEntry("regpress.tables.descriptive.balance:Balance"),
         "crosstab": RegistryEntry("regpress.tables.descriptive.crosstab:Crosstab"),
         "data": RegistryEntry("regpress.tables.descriptive.listing:DataTable"),
+        "pivot": RegistryEntry("regpress.tables.descriptive.pivot:Pivot"),
         "sample": RegistryEntry("regpress.tables.descriptive.flow:SampleFlow"),
     },
 )

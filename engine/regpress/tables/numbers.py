@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from regpress.tables.table import Cell
+from regpress.text.catalogue import word
+from regpress.text.number_formats import MINUS, NumberFormat, decimal_mark, thousands_mark
 
-_MOST_DECIMALS = 9
+_MAX_DECIMALS = 9
 
 
 def other_mark(mark: str) -> str:
@@ -22,12 +25,28 @@ class NumberStyle:
     leading_zero: bool = True
     thousands: str = ""
     decimal: str = "."
+    # As in APA's style: a value that cannot pass 1 has no leading zero.
+    drops_bounded_zero: bool = False
+
+    @cached_property
+    def for_bounded(self) -> "NumberStyle":
+        """The notation of values that cannot pass 1, such as p-values and correlations."""
+        return replace(self, leading_zero=False) if self.drops_bounded_zero else self
+
+    @cached_property
+    def without_significant(self) -> "NumberStyle":
+        return replace(self, significant=None)
+
+    @property
+    def thousands_or_usual(self) -> str:
+        """The table's thousands mark or, if it has none, the language's."""
+        return self.thousands or thousands_mark().replace(self.decimal, decimal_mark())
 
     def enough_for(self, values: Iterable[float | None]) -> int:
         """The fewest decimals, from `digits` up, at which none of these prints as zero."""
         smallest = min((abs(value) for value in values if value and math.isfinite(value)), default=1.0)
         decimals = self.digits
-        while decimals <= _MOST_DECIMALS and round(smallest, decimals) == 0:
+        while decimals <= _MAX_DECIMALS and round(smallest, decimals) == 0:
             decimals += 1
         return decimals
 
@@ -42,7 +61,7 @@ class NumberStyle:
         if self.significant and value:
             exponent = int(f"{value:.{self.significant - 1}e}".partition("e")[2])
             decimals = max(0, self.significant - 1 - exponent)
-        most = max(_MOST_DECIMALS, self.digits)
+        most = max(_MAX_DECIMALS, self.digits)
         if abs(value) >= 1e15 or (decimals > most and abs(value) < 1e-4):
             return f"{value:.{(self.significant or 3) - 1}e}".replace(".", self.decimal)
         return self.fixed(value, min(decimals, most))
@@ -54,8 +73,16 @@ class NumberStyle:
             digits = digits[1:]
         return sign + digits.translate({ord(","): self.thousands, ord("."): self.decimal})
 
-    def p_value(self, value: float) -> str:
-        decimals = max(self.digits, 3)
+    def percent(self, share: float, decimals: int) -> str:
+        return word("numbers.percent", number=self.fixed(100 * share, decimals))
+
+    def in_format(self, value: float, form: NumberFormat, decimals: int | None) -> str:
+        """Return the value in a named format, with the table's marks in place of the language's."""
+        marks = {decimal_mark(): self.decimal, thousands_mark(): self.thousands_or_usual, MINUS: "-"}
+        return form.write(value, decimals).translate(str.maketrans(marks))
+
+    def p_value(self, value: float, decimals: int | None = None) -> str:
+        decimals = decimals or max(self.digits, 3)
         least = 10**-decimals
         return "<" + self.fixed(least, decimals) if value < least else self.fixed(value, decimals)
 
@@ -64,26 +91,13 @@ class NumberStyle:
         separator = ";" if self.decimal == "," else ","
         return f"{low}{separator} {high}"
 
-    def cell(self, value: float | None, decimals: int | None = None, brackets: str = "") -> Cell:
-        """Blank for a missing value. `brackets` is a pair, such as "()"."""
+    def cell(self, value: float | None, decimals: int | None = None) -> Cell:
+        """Return a number's cell, which is blank if it is missing."""
         if value is None or math.isnan(value):
             return Cell()
-        return _bracketed(self.write(float(value), decimals), brackets)
-
-    def p_cell(self, value: float | None, brackets: str = "") -> Cell:
-        if value is None or math.isnan(value):
-            return Cell()
-        return _bracketed(self.p_value(value), brackets)
-
-    def test_cells(self, statistic: float, p_value: float) -> tuple[Cell, Cell]:
-        """A test's statistic, and its p-value for the line below."""
-        return self.cell(statistic), self.p_cell(p_value, "[]")
+        return Cell(number=self.write(float(value), decimals), align="decimal")
 
     def count(self, value: float | None, *, centred: bool = False) -> Cell:
         if value is None:
             return Cell()
         return Cell(number=self.fixed(value, 0), align="center" if centred else "decimal")
-
-
-def _bracketed(number: str, brackets: str) -> Cell:
-    return Cell(number=brackets[:1] + number + brackets[1:], align="decimal")

@@ -136,19 +136,13 @@ def line(label: Text | str, cells: Sequence[Cell], indented: bool = False) -> Ro
     return RowBlock(((stub(label, indented), *cells),))
 
 
-def stacked(label: Cell, columns: Sequence[Sequence[Cell]]) -> RowBlock:
-    """A block from each column's cells, from the top down. It is as deep as its last cell that says anything."""
+def stacked(label: Cell | None, columns: Sequence[Sequence[Cell]]) -> RowBlock:
+    """Return a block from each column's cells, from the top down. It is as deep as its last cell that is not blank."""
     depth = max((index + 1 for cells in columns for index, cell in enumerate(cells) if cell), default=1)
     rows = []
     for index in range(depth):
-        row = [label if index == 0 else Cell()]
+        row = [] if label is None else [label if index == 0 else Cell()]
         for cells in columns:
-            blank = Cell(span=cells[0].span if cells else 1)
-            row.append(cells[index] if index < len(cells) else blank)
+            row.append(cells[index] if index < len(cells) else Cell(span=cells[0].span if cells else 1))
         rows.append(tuple(row))
     return RowBlock(tuple(rows))
-
-
-def ruled_off(blocks: Sequence[RowBlock]) -> list[RowBlock]:
-    """The blocks with a rule above the first."""
-    return [replace(block, rule_above=index == 0) for index, block in enumerate(blocks)]

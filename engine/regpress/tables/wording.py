@@ -1,13 +1,18 @@
 """Pieces of the sentences that stand under tables, in the reader's language."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from functools import reduce
 
 from regpress.models.results.fit import Errors
 from regpress.models.results.summary import describe_errors
 from regpress.models.results.terms import Labels
+from regpress.tables.patterns import STARS, Bracket, CellPatterns, PatternItem
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined, shield
 from regpress.text.number_formats import write_number
+
+_N_OR_FORMULA = re.compile(r"\{n\}|(?<!\\)\$(?=\S)[^$]*(?<=\S)\$")
 
 
 def sentence(text: Text) -> Text:
@@ -49,3 +54,31 @@ def errors_text(errors: Sequence[Errors], labels: Labels) -> Text:
     return Text(
         describe_errors(errors[0], lambda name: name_in_sentence(name, labels).source, shield(str(all_of(counts))))
     )
+
+
+def reads_n(heading: Text) -> bool:
+    """Return whether the author wrote `{n}` in a heading, outside any formula."""
+    return any(match[0] == "{n}" for match in _N_OR_FORMULA.finditer(heading.source))
+
+
+def with_n(heading: Text, count: str) -> Text:
+    """Return the heading with a count in place of `{n}`."""
+    source = _N_OR_FORMULA.sub(lambda match: shield(count) if match[0] == "{n}" else match[0], heading.source)
+    return Text(source, heading.place)
+
+
+def described_cells(cells: CellPatterns, name_of: Callable[[str], Text]) -> Text:
+    """Return a pattern in words, such as "Mean (SD)", from a function that names each of its values."""
+
+    def described(items: tuple[PatternItem, ...]) -> Text:
+        text = Text()
+        for separator, before, body, after in items:
+            if isinstance(body, Bracket):
+                inner = body.pair[0] + described(body.items) + body.pair[1]
+            else:
+                inner = Text() if body.name == STARS else name_of(body.name)
+            text = text + (separator + before) + inner + after
+        return text
+
+    lines = [described(pattern.items) for pattern in cells.patterns]
+    return reduce(lambda upper, lower: phrase("tables.line_over_line", upper=upper, lower=lower), lines)

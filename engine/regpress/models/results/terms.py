@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 from regpress.expressions.parser import parse
 from regpress.expressions.syntax import Call, Name, Number, String, Tree, call_to
 from regpress.models.formula.design import INTERCEPT, Term, TermPiece
 from regpress.models.results.parameter import Parameter
 from regpress.notices.faults import Fault, Faults, unknown
+from regpress.spec.loader import is_default
 from regpress.text.catalogue import phrase, translated, word
 from regpress.text.inline import Text, joined
 from regpress.text.machine_numbers import with_readers_mark
@@ -111,7 +113,7 @@ def picked(names: Sequence[str], terms: Sequence[Term]) -> list[Term]:
     found = []
     faults = Faults()
     for name in names:
-        with faults.catching(name):
+        with suppress(Fault) if is_default(name) else faults.catching(name):
             found += matching(name, terms)
     faults.check()
     return list(dict.fromkeys(found))

@@ -61,7 +61,13 @@ def _fit_display(fit: Fit, earlier: Fit | None, spec: Spec) -> FitDisplay:
     if table is None:
         return FitDisplay(title, labels, NumberStyle(3, thousands=thousands_mark(), decimal=decimal_mark()))
     terms = [*fit.terms, *(earlier.terms if earlier else ())]
-    return FitDisplay(title, labels, table.notation, _omitted(table, terms), table.exponentiate)
+    return FitDisplay(
+        title,
+        labels,
+        table.notation,
+        _omitted(table, terms),
+        table.exponentiates(fit, (fit.name, fit.name.partition(".")[0])),
+    )
 
 
 def _number_rows(previous: Previous, spec: Spec, sandbox: Sandbox) -> list[RowBlock]:

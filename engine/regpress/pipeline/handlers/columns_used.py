@@ -31,7 +31,8 @@ _PLAIN_NAME = re.compile(r"[^\W\d][\w.]*")
 
 
 def _column_names_of_table(table: Part, kind: str) -> list[str] | None:
-    if kind not in _KEYS_OF_TABLES:
+    # The pattern of a table of data names more columns.
+    if kind not in _KEYS_OF_TABLES or (kind == "data" and getattr(table, "cells")):  # noqa: B009
         return None
     values = [getattr(table, key) for key in _KEYS_OF_TABLES[kind]]
     if not values[0]:

@@ -37,7 +37,7 @@ def _adapter() -> TypeAdapter[Table]:
 class TableHandler(Handler[TableSpec, TableResult]):
     def compute(self, part: TableSpec, inputs: TargetInputs) -> TableResult:
         refits = refits_for(part, inputs)
-        return TableResult(part.finished(part.content(inputs)), refits)
+        return TableResult(part.content(inputs), refits)
 
     def to_bytes(self, value: TableResult) -> bytes:
         """Return a line of JSON for the refits, followed by one for the table."""

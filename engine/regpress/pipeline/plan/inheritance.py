@@ -29,26 +29,33 @@ def _applies(name: str, value: Any, kind: type[Part], keys: Mapping) -> bool:
         named = set(map(str, value if isinstance(value, list) else [value]))
         is_descriptive = bool(value) and named <= set(get_args(SummaryStatistic))
         return is_descriptive == (kind.__name__ == "Summary")
+    if name == "rows":
+        return (value in ("terms", "outcomes", "models")) == (kind.__name__ == "Regression")
     conflicts = {"data": ("model",), "models": ("model", "stack"), "model": ("data", "models")}
     return not any(conflict in keys for conflict in conflicts.get(name, ()))
 
 
-def _marked_as_default(statistics: Any) -> Items:
-    names = statistics if isinstance(statistics, list) else [statistics]
-    marked = Items(FromDefaults(name, name.place) if isinstance(name, Located) else name for name in names)
-    marked.place = place_of(statistics)
+def _marked_as_default(value: Any) -> Any:
+    """Return a default's value with each text in it marked, so that a name which matches nothing is passed over."""
+    if isinstance(value, Located):
+        return FromDefaults(value, value.place, value.bare, value.following)
+    if isinstance(value, Mapping):
+        marked: Any = Mapping({_marked_as_default(name): _marked_as_default(inner) for name, inner in value.items()})
+    elif isinstance(value, list):
+        marked = Items(map(_marked_as_default, value))
+    else:
+        return value
+    marked.place = place_of(value)
     return marked
 
 
 def with_defaults(keys: Mapping, defaults: Mapping, kind: type[Part]) -> Mapping:
     """Return a definition's keys with the defaults that apply to its kind. The rest are for other kinds."""
     applying: dict[str, Any] = {
-        FromDefaults(name, place_of(name)): value
+        FromDefaults(name, place_of(name)): _marked_as_default(value)
         for name, value in defaults.items()
         if _applies(name, value, kind, keys)
     }
-    if applying.get("statistics"):
-        applying["statistics"] = _marked_as_default(applying["statistics"])
     return merged(keys, applying)
 
 
@@ -65,7 +72,7 @@ def _expand_term_sets(value: Any, sets: TermSets, depth: int = 0) -> Any:
         elif item[2:] not in sets or depth > 5:
             raise unknown("term set", item[2:], sets, item)
         else:
-            result += _expand_term_sets([Located(member, item.place) for member in sets[item[2:]]], sets, depth + 1)
+            result += _expand_term_sets([type(item)(member, item.place) for member in sets[item[2:]]], sets, depth + 1)
     return result
 
 

@@ -10,11 +10,11 @@ from regpress.r_export.chunk import Chunk
 from regpress.r_export.models import estimates_call
 from regpress.r_export.translation import ScriptFit, Translation
 from regpress.r_export.unrepeatable import Unrepeatable
-from regpress.tables.regression.columns import Column, TablePanel
 from regpress.tables.regression.estimates import EstimateCells
-from regpress.tables.regression.layout import labels_of, panels_of
+from regpress.tables.regression.shown_fits import Column, TablePanel
 from regpress.tables.regression.spec import Regression
 from regpress.tables.regression.terms import KnownTerms, TermRow, term_rows
+from regpress.tables.regression.values import labels_of, panels_of
 from regpress.text.markup import plain
 
 # The keys whose rows of numbers texreg does not print.

@@ -1,6 +1,6 @@
 """Correlation and covariance matrices."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -12,15 +12,17 @@ from regpress.expressions.vector import Floats, Vector
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice
 from regpress.spec.parts import key
-from regpress.tables.base import check_cells
 from regpress.tables.descriptive.variables import OfColumns
-from regpress.tables.table import Cell, Table, heading, line
+from regpress.tables.engine import check_cells
+from regpress.tables.layout import Layout, TaggedValues
+from regpress.tables.patterns import CellPatterns
+from regpress.tables.values import CellValues, NumberValue, Record, Tag
 from regpress.tables.wording import count_text
 from regpress.text.catalogue import phrase, word
 
 
 def _complete_rows(columns: dict[str, Vector]) -> Floats:
-    """A row of the result for each column, over the rows that have them all."""
+    """Return an array with a row for each column, over the rows that have them all."""
     is_complete = np.all([np.isfinite(column.values) for column in columns.values()], axis=0)
     arrays = []
     for name, column in columns.items():
@@ -37,15 +39,22 @@ def _complete_rows(columns: dict[str, Vector]) -> Floats:
 class CovarianceTable(OfColumns):
     """Covariances over the rows that have every column."""
 
+    # Whether the matrix's values cannot pass 1.
+    is_bounded: ClassVar[bool] = False
+
     triangle: Literal["lower", "upper", "both"] = key("lower", "Which half of the matrix to print.")
 
     def matrix(self, values: Floats) -> Floats:
         return np.atleast_2d(np.cov(values))
 
     def variables(self, frame: Frame, inputs: Inputs) -> dict[str, Vector]:
-        return self.chosen(frame, inputs, [name for name, own in frame.columns.items() if own.kind == "number"])
+        return self.chosen(frame, inputs, [name for name, column in frame.columns.items() if column.kind == "number"])
 
-    def content(self, inputs: Inputs) -> Table:
+    def check(self) -> None:
+        super().check()
+        self.check_effect("column_n", False, "is for columns that describe groups of rows")
+
+    def values(self, inputs: Inputs) -> TaggedValues:
         frame = self.frame(inputs)
         columns = self.variables(frame, inputs)
         check_cells(len(columns), len(columns))
@@ -56,19 +65,25 @@ class CovarianceTable(OfColumns):
             if np.isnan(variance):
                 wording = "{column} is constant, so its correlations are undefined and left blank; leave it out"
                 inputs.warn(Notice("constant_column", wording, column=name))
+
         labels = self.labelling(inputs, frame.labels)
-        names = [labels.expression(name) for name in columns]
+        tags = [Tag(labels.expression(name), (name,), rank) for rank, name in enumerate(columns)]
         decimals = self.notation.enough_for(matrix.diagonal())
-        body = []
-        for row, label in enumerate(names):
-            shown = [value if self._is_shown(row, column) else None for column, value in enumerate(matrix[row])]
-            body.append(line(label, [self.notation.cell(value, decimals) for value in shown]))
-        notes = []
         complete = values.shape[1]
+        records = []
+        for (row, column), value in np.ndenumerate(matrix):
+            if self._is_shown(row, column):
+                estimate = NumberValue(float(value), "number", decimals, is_bounded=self.is_bounded)
+                shown = {} if np.isnan(value) else {"estimate": estimate, "n": NumberValue(complete, "count")}
+                records.append(Record({"row": tags[row], "column": tags[column]}, CellValues(shown)))
+
+        notes = []
         if complete < frame.rows:
             notes.append(phrase("tables.complete_rows", complete=count_text(complete), rows=count_text(frame.rows)))
-        head = (Cell(), *map(heading, names))
-        return Table((head,), tuple(body), subject=word(f"tables.{self.kind}"), notes=tuple(notes))
+        layout = Layout(
+            rows=["row"], columns=["column"], cells=self.cells_or(CellPatterns.of("{estimate}"), ("estimate", "n"))
+        )
+        return TaggedValues(records, layout, word(f"tables.{self.kind}"), notes)
 
     def _is_shown(self, row: int, column: int) -> bool:
         return {"lower": column <= row, "upper": column >= row, "both": True}[self.triangle]
@@ -76,6 +91,8 @@ class CovarianceTable(OfColumns):
 
 class Correlation(CovarianceTable):
     """Correlations over the rows that have every column."""
+
+    is_bounded = True
 
     method: Literal["pearson", "spearman"] = key("pearson", "Of the values, or of their ranks.")
 

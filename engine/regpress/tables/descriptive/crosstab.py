@@ -11,12 +11,17 @@ from regpress.expressions.vector import Floats, Vector
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.spec.parts import Many, Word, key
-from regpress.tables.base import TableSpec, check_cells
+from regpress.tables.base import TableSpec
 from regpress.tables.descriptive.variables import columns_named, weights_of
-from regpress.tables.table import Cell, Row, RowBlock, Table, heading, line, ruled_off, stub
+from regpress.tables.engine import check_cells
+from regpress.tables.layout import Layout, TaggedValues
+from regpress.tables.patterns import CellPatterns
+from regpress.tables.values import CellValues, NumberValue, Record, Tag, known
 from regpress.tables.wording import all_of, count_text
 from regpress.text.catalogue import phrase, word
 from regpress.text.inline import Text
+
+_USUAL_CELLS = CellPatterns.of("{n} ({percent})")
 
 
 class Tally(NamedTuple):
@@ -27,7 +32,7 @@ class Tally(NamedTuple):
 
 
 def _categories(values: Vector) -> Vector:
-    """As a factor whose levels all occur."""
+    """Return the values as a factor whose levels all occur."""
     factor = values.trusted().as_labels().as_factor()
     return factor.relevelled(factor.used_levels())
 
@@ -59,7 +64,7 @@ class Crosstab(TableSpec, OfRows):
         super().check()
         self.check_effect("significant", False, "does not apply to percentages, which take `digits`")
 
-    def content(self, inputs: Inputs) -> Table:
+    def values(self, inputs: Inputs) -> TaggedValues:
         frame = self.frame(inputs)
         labels = self.labelling(inputs, frame.labels)
         weights = weights_of(self.weights, frame, inputs)
@@ -69,24 +74,47 @@ class Crosstab(TableSpec, OfRows):
         if self.by:
             by, values = next(iter(columns_named([self.by], frame, inputs).items()))
             groups = _categories(values)
-        body: list[RowBlock] = []
+        columns = self._column_tags(by, groups, weights, labels)
+
+        records = []
         left_out = []
+        has_several = len(variables) > 1
         for name, values in variables.items():
             categories = _categories(values)
             tally = _tally(categories, groups, weights)
             if not tally.counts.any():
                 raise Fault("nothing_to_count", "no row has a value of {column} to count; widen the data", column=name)
-            if len(variables) > 1:
-                body.append(RowBlock(title=labels.expression(name), rule_above=bool(body)))
-            body += self._blocks([labels.level(name, level) for level in categories.levels], tally, len(variables))
+            variable = Tag(labels.expression(name) if has_several else Text(), (name,), ruled=True)
+            levels = [Tag(labels.level(name, level), (level,)) for level in categories.levels]
+            levels.append(Tag(phrase("tables.total"), ("total",), ruled=not has_several))
+            for level, contents in zip(levels, self._contents(tally)):
+                records += [
+                    Record({"variable": variable, "level": level, **column}, content)
+                    for column, content in zip(columns, contents)
+                ]
             left_out.append(int((categories.missing | groups.missing).sum()))
+
         names = [labels.expression(name) for name in variables]
-        corner = stub(names[0]) if len(names) == 1 else Cell()
         subject = word("tables.frequencies")
         if by:
             subject = word("tables.crosstab", rows=all_of(names), by=labels.expression(by))
-        head = _head(corner, by, groups, labels)
-        return Table(head, tuple(body), subject=subject, notes=self._notes(left_out, labels))
+        cells = self.cells_or(_USUAL_CELLS, ("n", "percent", "share") if self.base else ("n",))
+        layout = Layout(
+            rows=["variable", "level"], columns=["by", "group"], cells=cells, corner=Text() if has_several else names[0]
+        )
+        return TaggedValues(records, layout, subject, self._notes(cells, left_out, labels))
+
+    def _column_tags(self, by: str, groups: Vector, weights: Floats, labels: Labels) -> list[dict[str, Tag]]:
+        """Return the tags of each group's column and then of the totals. With no `by`, one column is its own total."""
+        sizes = np.bincount(groups.codes[~groups.missing & (weights > 0)], minlength=len(groups.levels))
+        if not by:
+            return [{"group": Tag(self.headed(phrase("tables.count"), sizes[0]), ("n",))}]
+        spanning = Tag(labels.expression(by), (by,))
+        columns = [
+            {"by": spanning, "group": Tag(self.headed(labels.level(by, level), size), (level,))}
+            for level, size in zip(groups.levels, sizes)
+        ]
+        return [*columns, {"group": Tag(self.headed(phrase("tables.total"), sizes.sum()), ("total",))}]
 
     @property
     def base(self) -> str:
@@ -95,40 +123,33 @@ class Crosstab(TableSpec, OfRows):
             return "column" if self.percent else ""
         return self.percent
 
-    def _blocks(self, names: list[Text], tally: Tally, variables: int) -> list[RowBlock]:
+    def _contents(self, tally: Tally) -> list[list[CellValues]]:
+        """Return the count and the share of each cell, by row and column."""
         bases = {"row": tally.weights[:, -1:], "total": tally.weights[-1, -1]}
         with np.errstate(invalid="ignore"):
             shares = tally.weights / bases.get(self.base, tally.weights[-1])
-        blocks = []
-        for name, counts, own in zip([*names, phrase("tables.total")], tally.counts, shares):
-            cells = list(map(self._cell, counts, own))
-            # With no `by`, the one column is its own total.
-            blocks.append(line(name, cells if self.by else cells[:1], indented=variables > 1))
-        return blocks if variables > 1 else [*blocks[:-1], *ruled_off(blocks[-1:])]
+        decimals = self.digits if self.given("digits") else 1
 
-    def _cell(self, count: float, share: float) -> Cell:
-        notation = self.notation
-        beside = ""
-        if self.base and not np.isnan(share):
-            percent = notation.fixed(100 * share, self.digits if self.given("digits") else 1)
-            beside = f"({word('numbers.percent', number=percent)})"
-        return Cell(number=notation.fixed(count, 0), beside=beside, align="decimal")
+        def content(count: float, share: float) -> CellValues:
+            values = {"n": NumberValue(count, "count")}
+            if self.base:
+                values |= {
+                    "percent": NumberValue(share, "percent", decimals),
+                    "share": NumberValue(share, "number", is_bounded=True),
+                }
+            return CellValues(known(values))
 
-    def _notes(self, left_out: list[int], labels: Labels) -> tuple[Text, ...]:
+        return [list(map(content, *row)) for row in zip(tally.counts.tolist(), shares.tolist())]
+
+    def _notes(self, cells: CellPatterns, left_out: list[int], labels: Labels) -> tuple[Text, ...]:
         notes = []
-        if self.base:
+        if self.base and cells is _USUAL_CELLS:
             notes.append(phrase(f"tables.{self.base}_shares"))
+        elif {"percent", "share"} & set(cells.names) and self.base:
+            notes.append(phrase(f"tables.of_{self.base}"))
         if self.weights:
             notes.append(phrase("tables.weighted_summary", weights=labels.expression(self.weights)))
         if any(left_out):
             counts = all_of([Text.literal(count_text(count)) for count in left_out])
             notes.append(phrase("tables.rows_left_out", rows=counts))
         return tuple(notes)
-
-
-def _head(corner: Cell, by: str, groups: Vector, labels: Labels) -> tuple[Row, ...]:
-    if not by:
-        return ((corner, heading(phrase("tables.count"))),)
-    levels = [heading(labels.level(by, level)) for level in groups.levels]
-    above = (Cell(), heading(labels.expression(by), len(levels), ruled=True), Cell())
-    return above, (corner, *levels, heading(phrase("tables.total")))

@@ -7,8 +7,11 @@ from regpress.models.rows.selection import Sample, reason_text, reasons_in
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.tables.base import TableSpec
-from regpress.tables.table import Cell, Table, heading, line, ruled_off
+from regpress.tables.layout import Layout, TaggedValues
+from regpress.tables.patterns import CellPatterns
+from regpress.tables.values import CellValues, NumberValue, Record, Tag
 from regpress.text.catalogue import phrase, word
+from regpress.text.inline import Text
 
 
 def _sample_of(fit: Fit) -> Sample:
@@ -29,14 +32,26 @@ class SampleFlow(TableSpec):
         for name in ("digits", "significant", "leading_zero"):
             self.check_effect(name, False, "is for decimals, and this table has only counts")
 
-    def content(self, inputs: Inputs) -> Table:
+    def values(self, inputs: Inputs) -> TaggedValues:
         named = self.models.fits(inputs)
         samples = [_sample_of(fit) for _, fit in named]
-        count = self.notation.count
-        body = [line(phrase("tables.rows_read"), [count(sample.rows_read) for sample in samples])]
-        for reason in reasons_in(samples):
-            label = phrase("tables.rows_lost", reason=reason_text(reason))
-            body.append(line(label, [count(sample.dropped.get(reason, 0)) for sample in samples], indented=True))
-        body += ruled_off([line(phrase("tables.rows_used"), [count(sample.rows_used) for sample in samples])])
-        head = (Cell(), *(heading(name) for name, _ in named))
-        return Table((head,), tuple(body), subject=word("tables.sample"))
+        read = Tag(phrase("tables.rows_read"), ("rows_read",))
+        used = Tag(phrase("tables.rows_used"), ("rows_used",), ruled=True)
+        reasons = {
+            reason: Tag(phrase("tables.rows_lost", reason=reason_text(reason))) for reason in reasons_in(samples)
+        }
+        records = []
+        for (name, fit), sample in zip(named, samples):
+            model = Tag(self.headed(Text.literal(name), sample.rows_used), (fit.name,))
+            counts = [
+                ({"stage": read}, sample.rows_read),
+                *(({"stage": read, "reason": tag}, sample.dropped.get(reason, 0)) for reason, tag in reasons.items()),
+                ({"stage": used}, sample.rows_used),
+            ]
+            for tags, count in counts:
+                values = {"n": NumberValue(count, "count"), "percent": NumberValue(count / sample.rows_read, "percent")}
+                records.append(Record({"model": model, **tags}, CellValues(values)))
+        cells = self.cells_or(CellPatterns.of("{n}"), ("n", "percent"))
+        return TaggedValues(
+            records, Layout(rows=["stage", "reason"], columns=["model"], cells=cells), word("tables.sample")
+        )

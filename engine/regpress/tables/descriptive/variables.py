@@ -18,14 +18,14 @@ from regpress.tables.base import TableSpec
 
 _SELECTORS = ("starts_with(", "ends_with(", "contains(", "everything(", "-")
 # Text with more values than this is an identifier, and is described only on request.
-MOST_LEVELS = 12
+MAX_LEVELS = 12
 
 
 class OfColumns(TableSpec, OfRows):
     columns: Many[Word] = key((), "The columns, in order: names, selectors or expressions. By default, all.")
 
     def chosen(self, frame: Frame, inputs: Inputs, usual: Sequence[str]) -> dict[str, Vector]:
-        """Those that `columns` names, or else the `usual` ones."""
+        """Return the columns that `columns` names, or else the `usual` ones."""
         found = columns_named(self.columns, frame, inputs) if self.columns else {name: frame[name] for name in usual}
         if not found:
             raise Fault("no_columns", "the table has no columns to show; name some under `columns`")
@@ -37,7 +37,7 @@ def is_expression(word: str, frame: Frame) -> bool:
 
 
 def columns_named(words: Sequence[Word], frame: Frame, inputs: Inputs) -> dict[str, Vector]:
-    """The columns for these names, selectors and expressions."""
+    """Return the columns for these names, selectors and expressions."""
     computed = {}
     faults = Faults()
     for word in words:
@@ -50,23 +50,23 @@ def columns_named(words: Sequence[Word], frame: Frame, inputs: Inputs) -> dict[s
 
 
 def describable(frame: Frame) -> list[str]:
-    """The columns of numbers, and those of categories that have few among these rows."""
+    """Return the columns of numbers, and those of categories that have few among these rows."""
     return [
         name
-        for name, own in frame.columns.items()
-        if own.kind != "date" and not (own.is_categorical and len(own.used_levels()) > MOST_LEVELS)
+        for name, values in frame.columns.items()
+        if values.kind != "date" and not (values.is_categorical and len(values.used_levels()) > MAX_LEVELS)
     ]
 
 
 def masks_by_level(values: Vector) -> dict[str, Mask]:
-    """The rows of each value that occurs."""
+    """Return the rows of each value that occurs."""
     factor = values.as_factor()
     used = set(factor.used_levels())
     return {level: factor.values == code for code, level in enumerate(factor.levels) if level in used}
 
 
 def weights_of(expression: Expression | None, frame: Frame, inputs: Inputs) -> Floats:
-    """A row without a weight counts for nothing."""
+    """Return each row's weight, which is 0 where it is missing."""
     if expression is None:
         return np.ones(frame.rows)
     with blame(expression):
@@ -85,7 +85,7 @@ def mean(values: Floats, weights: Floats) -> float:
 
 
 def standard_deviation(values: Floats, weights: Floats) -> float:
-    """With weights scaled to mean 1, as Stata's analytic weights are."""
+    """Return the standard deviation with the weights scaled to mean 1, as Stata's analytic weights are."""
     if len(values) < 2:
         return np.nan
     mean_square = mean((values - mean(values, weights)) ** 2, weights)
@@ -93,7 +93,7 @@ def standard_deviation(values: Floats, weights: Floats) -> float:
 
 
 def quantile(values: Floats, weights: Floats, share: float) -> float:
-    """R's default (type 7) when weights are equal; otherwise Stata's rule for analytic weights."""
+    """Return R's default quantile (type 7) if the weights are equal, and otherwise Stata's for analytic weights."""
     if not len(values):
         return np.nan
     if np.ptp(weights) == 0:

@@ -12,10 +12,10 @@ from regpress.models.formula.design import INTERCEPT
 from regpress.models.results.fit import Coefficient
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
-from regpress.tables.regression.columns import Column, TablePanel, across_outcomes
 from regpress.tables.regression.estimates import AdjustedPValues
 from regpress.tables.regression.multiple_testing import benjamini_hochberg, holm, romano_wolf
 from regpress.tables.regression.options import RegressionOptions
+from regpress.tables.regression.shown_fits import Column, TablePanel, across_outcomes
 
 
 class TermTest(NamedTuple):
@@ -24,7 +24,7 @@ class TermTest(NamedTuple):
 
 
 def _families(panels: Sequence[TablePanel]) -> list[list[TermTest]]:
-    """For each specification and each term shown, its tests over the outcomes."""
+    """Return, for each specification and each term shown, its tests over the outcomes."""
     shown = {column: {term.identity for term in panel.terms} for panel in panels for column in panel.columns}
     families: list[list[TermTest]] = []
     for columns in across_outcomes(list(shown), lambda column: column.level_within_outcome):
@@ -32,7 +32,7 @@ def _families(panels: Sequence[TablePanel]) -> list[list[TermTest]]:
         for column in columns:
             for term, row in zip(column.shown.terms, column.shown.coefficients):
                 is_tested = row.role == "coefficient" and row.p_value is not None and term.name != INTERCEPT
-                if is_tested and term.identity in shown[column]:
+                if is_tested and term.identity in shown[column] - column.shared_terms:
                     by_term.setdefault(term.identity, []).append(TermTest(column, row))
         families += by_term.values()
     return families
@@ -41,6 +41,8 @@ def _families(panels: Sequence[TablePanel]) -> list[list[TermTest]]:
 def adjusted_p_values(panels: Sequence[TablePanel], options: RegressionOptions) -> AdjustedPValues:
     families = _families(panels)
     if all(len(family) == 1 for family in families):
+        if not options.sets_itself("adjust"):
+            return {}
         raise Fault(
             "nothing_to_adjust",
             "`adjust` corrects a term's p-values over several outcomes, and no term here has more than one; give the "
@@ -61,7 +63,7 @@ def adjusted_p_values(panels: Sequence[TablePanel], options: RegressionOptions) 
 
 
 def _influences(families: Sequence[Sequence[TermTest]]) -> dict[TermTest, Floats]:
-    """What each row of the dataset adds to each estimate's error; zero for a row that the fit did not use."""
+    """Return what each row of the dataset adds to each estimate's error; zero for a row that the fit did not use."""
     by_column: dict[Column, list[TermTest]] = {}
     for test in (test for family in families for test in family):
         by_column.setdefault(test.column, []).append(test)
@@ -95,7 +97,7 @@ def _unsupported(reason: str) -> Fault:
 
 
 def _covariance(family: Sequence[TermTest], influences: dict[TermTest, Floats]) -> Floats:
-    """Up to a scale, and clustered as the models are."""
+    """Return the covariance of the estimates up to a scale, clustered as the models are."""
     fits = [test.column.fit for test in family]
     for fit in fits[1:]:
         if fit.data != fits[0].data:

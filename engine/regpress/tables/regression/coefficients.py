@@ -1,51 +1,62 @@
-"""The rows of estimates in a table whose columns are models."""
+"""The records of the estimates in a table whose rows are terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from regpress.models.formula.design import Term, TermPiece
-from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
-from regpress.tables.regression.columns import Column, TablePanel
-from regpress.tables.regression.estimates import AdjustedPValues, EstimateCells
-from regpress.tables.regression.terms import KnownTerms, TermRow, term_rows
-from regpress.tables.table import Cell, RowBlock, heading, spanning, stacked, stub
+from regpress.tables.patterns import CellPatterns
+from regpress.tables.regression.contents import Contents
+from regpress.tables.regression.factors import factor_label, factor_test, factor_variables, level_label
+from regpress.tables.regression.model_columns import PanelColumns
+from regpress.tables.regression.shown_fits import Column, TablePanel
+from regpress.tables.regression.terms import TermRow, term_rows
+from regpress.tables.values import ONE_VALUE, CellValues, Record, Tag, known, number_value, single
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
 _ROLE_TITLES = {"threshold": "tables.thresholds", "variance": "tables.variances"}
+_TEST_CELLS = CellPatterns.of("p = {p_value}")
 
 
-class CoefficientBlocks:
-    """One panel's estimates. `known` has the terms of every panel, among which the table's keys pick."""
+class TermRecords:
+    """Gives the records of one panel's estimates, with their reference levels and the tests of their factors."""
 
-    def __init__(self, panel: TablePanel, known: KnownTerms, labels: Labels, adjusted: AdjustedPValues) -> None:
+    def __init__(self, panel: TablePanel, contents: Contents, columns: PanelColumns) -> None:
         self.panel = panel
-        self.known = known
-        self.labels = labels
-        self.cells = EstimateCells(panel.options, adjusted)
-        self.extra_columns = [
-            {term.identity: text for name, text in texts.items() for term in known.picked([name])}
+        self.options = panel.options
+        self.contents = contents
+        self.labels = contents.labels
+        self.columns = columns
+        self.has_tests = False
+        self._extra_texts = [
+            {term.identity: text for name, text in texts.items() for term in contents.known.picked([name])}
             for texts in panel.options.extra_columns.values()
         ]
 
-    def blocks(self) -> list[RowBlock]:
-        blocks = []
+    def records(self) -> Iterator[Record]:
         references: set[Term] = set()
         for title, rows in self._sections():
-            if title and rows:
-                blocks.append(RowBlock(title=title))
+            section = {"section": Tag(title)}
+            factors: dict[tuple[str, ...], Tag] = {}
             for row in rows:
-                reference = self._reference(row) if self.panel.options.reference_levels else None
+                tags = section
+                if variables := self._factor_variables(row):
+                    if variables not in factors:
+                        factors[variables] = Tag(factor_label(variables, self.labels), (":".join(variables),))
+                        yield from self._test_records(variables, {**section, "factor": factors[variables]})
+                    tags = {**section, "factor": factors[variables]}
+                reference = self._reference(row) if self.options.reference_levels else None
                 if reference and reference not in references:
                     references.add(reference)
-                    blocks.append(self._reference_block(reference, row, indented=bool(title)))
-                blocks.append(self._block(row, indented=bool(title)))
-        return blocks
+                    tag = self._term_tag([reference], self.labels.term(reference), is_under_heading=bool(variables))
+                    yield from self._reference_records(reference, row, {**tags, "term": tag})
+                tag = self._term_tag(row.terms, row.label, is_under_heading=bool(variables))
+                yield from self._estimate_records(row, {**tags, "term": tag})
 
     def _sections(self) -> list[tuple[Text, list[TermRow]]]:
-        """The author's groups of rows, then the other coefficients, then each other role."""
-        rest = term_rows(self.panel.columns, self.panel.terms, self.labels)
-        groups = {title: self.known.picked(names) for title, names in self.panel.options.row_groups.items()}
+        """Return the author's groups of rows, then the other coefficients, then each other role."""
+        rest = term_rows(self.panel.slots, self.panel.terms, self.labels)
+        groups = {title: self.contents.known.picked(names) for title, names in self.options.row_groups.items()}
         _check_disjoint(list(groups.values()))
         sections = []
         for title, terms in groups.items():
@@ -59,34 +70,79 @@ class CoefficientBlocks:
             sections.append((phrase(key), [row for row in rest if row.role == role]))
         return sections
 
-    def _block(self, row: TermRow, *, indented: bool) -> RowBlock:
-        decimals = self.cells.decimals_for((column, own) for (column, _), own in row.coefficients.items())
-        extras = [(heading(texts.get(row.terms[0].identity, Text())),) for texts in self.extra_columns]
-        estimates = [
-            self.cells.of(column, row.coefficients.get((column, equation)), decimals)
-            for column in self.panel.columns
-            for equation in column.equations
+    def _factor_variables(self, row: TermRow) -> tuple[str, ...]:
+        """Return the variables of the factor or the spline under whose heading the row stands, if any."""
+        if row.role != "coefficient" or not (self.options.factor_headings or self.options.term_tests):
+            return ()
+        return next(filter(None, map(factor_variables, row.terms)), ())
+
+    def _term_tag(self, terms: Sequence[Term], label: Text, *, is_under_heading: bool) -> Tag:
+        names = [
+            name
+            for term in terms
+            for name in (term.name, *filter(None, [":".join(piece.variable for piece in term.pieces)]))
         ]
-        return stacked(stub(row.label, indented), [*extras, *estimates])
+        if is_under_heading:
+            names = [term.name for term in terms]
+            label = level_label(next(term for term in terms if factor_variables(term)), label, self.labels)
+        return Tag(label, tuple(names))
+
+    def _estimate_records(self, row: TermRow, tags: Mapping[str, Tag]) -> Iterator[Record]:
+        for extra, texts in zip(self.columns.extras, self._extra_texts):
+            yield Record({**tags, **extra}, single(texts.get(row.terms[0].identity)))
+        for (column, equation), coefficient in row.coefficients.items():
+            slot = self.columns.slot_of[column]
+            content = self.contents.estimates.of(column, row.term_of[column], coefficient, self.columns.cells[slot])
+            yield Record({**tags, **self.columns.of_equation(slot, equation)}, content)
 
     def _reference(self, row: TermRow) -> Term | None:
-        """The level that this row's factor is measured against."""
+        """Return the level that this row's factor is measured against."""
         term = row.terms[0]
         if row.role != "coefficient" or len(term.pieces) != 1 or term.pieces[0].level in (None, "TRUE"):
             return None
         variable = term.pieces[0].variable
-        for column in self.panel.columns:
-            if column in row.columns() and (levels := _levels_without_term(column, variable)):
+        for column in row.term_of:
+            if levels := _levels_without_term(column, variable):
                 return _level_term(variable, levels[0], indexed=term.indexed)
         return None
 
-    def _reference_block(self, reference: Term, row: TermRow, *, indented: bool) -> RowBlock:
+    def _reference_records(self, reference: Term, row: TermRow, tags: Mapping[str, Tag]) -> Iterator[Record]:
         (piece,) = reference.pieces
-        cells = [Cell()] * len(self.extra_columns)
-        for column in self.panel.columns:
-            is_reference = column in row.columns() and piece.level in _levels_without_term(column, piece.variable)
-            cells.append(spanning(heading(phrase("tables.reference")) if is_reference else Cell(), column.width))
-        return RowBlock(((stub(self.labels.term(reference), indented), *cells),))
+        for slot in self.panel.slots:
+            users = [
+                column
+                for column in slot.columns
+                if column in row.term_of and piece.level in _levels_without_term(column, piece.variable)
+            ]
+            cells = self.columns.cells[slot]
+            content = (
+                self.contents.estimates.of_reference(users[0], reference, cells) if users else CellValues({}, cells)
+            )
+            # One word stands under all of a fit's equations, unless each of those has several columns.
+            places = (
+                [self.columns.of_equation(slot, name) for name in slot.equations]
+                if cells.has_headings
+                else [self.columns.of_slot(slot)]
+            )
+            yield from (Record({**tags, **place}, content) for place in places)
+
+    def _test_records(self, variables: tuple[str, ...], tags: Mapping[str, Tag]) -> Iterator[Record]:
+        """Yield the heading row of a factor. It is an ordinary row, as are those of the numbers beside it."""
+        for slot in self.panel.slots:
+            p_value = factor_test(variables, slot, self.contents.warn) if self.options.term_tests else None
+            self.has_tests |= p_value is not None
+            values = known({"p_value": number_value(p_value, "p_value")})
+            cells = self.columns.cells[slot]
+            if cells.has_headings and any(lines[0].fields[0].name == "p_value" for _, lines in cells.columns):
+                cells = CellPatterns(
+                    tuple(
+                        (heading, lines if lines[0].fields[0].name == "p_value" else ONE_VALUE.columns[0][1])
+                        for heading, lines in cells.columns
+                    )
+                )
+                yield Record({**tags, **self.columns.of_equation(slot, slot.equations[0])}, CellValues(values, cells))
+            else:
+                yield Record({**tags, **self.columns.of_slot(slot)}, CellValues(values, _TEST_CELLS))
 
 
 def _level_term(variable: str, level: str, *, indexed: bool) -> Term:

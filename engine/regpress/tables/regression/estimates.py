@@ -1,15 +1,20 @@
-"""The cells of one estimate: itself with its stars, and what stands under or beside it."""
+"""The values of one estimate, which a regression table's pattern may show."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 
+from regpress.models.formula.design import Term
 from regpress.models.results.fit import Coefficient
-from regpress.tables.regression.columns import Column
+from regpress.models.results.summary import confidence_levels
+from regpress.notices.faults import Fault
+from regpress.tables.patterns import CellPatterns
 from regpress.tables.regression.options import RegressionOptions
-from regpress.tables.stars import Stars
-from regpress.tables.table import Cell, heading
+from regpress.tables.regression.presets import LEVEL, MEASURE, estimate_cells
+from regpress.tables.regression.sample_values import SAMPLE_VALUES, sample_values
+from regpress.tables.regression.shown_fits import Column, TablePanel
+from regpress.tables.values import CellValues, NumberValue, TableValue, known, number_value
 from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
 
 # By method, column and the coefficient's name.
 AdjustedPValues = Mapping[tuple[str, Column, str], float]
@@ -24,7 +29,7 @@ def _exponential(value: float | None) -> float | None:
 
 
 def as_ratio(row: Coefficient) -> Coefficient:
-    """The exponentiated coefficient and interval, with the delta method's standard error."""
+    """Return the exponentiated coefficient and interval, with the delta method's standard error."""
     ratio = _exponential(row.estimate)
     error = None if ratio is None or row.std_error is None else ratio * row.std_error
     return row._replace(
@@ -32,81 +37,101 @@ def as_ratio(row: Coefficient) -> Coefficient:
     )
 
 
-def brackets_of(options: RegressionOptions) -> dict[str, str]:
-    """An interval is always in square brackets; the others take parentheses, brackets and braces in turn."""
-    kinds = dict.fromkeys([*options.uncertainty, *options.adjust])
-    free = ["()", "{}", "()"] if "ci" in kinds else ["()", "[]", "{}", "()"]
-    return {kind: "[]" if kind == "ci" else free.pop(0) for kind in kinds}
+def size_to_show(row: Coefficient) -> float | None:
+    """Return what must not print as zero: the standard error or, for a parameter that has none, the estimate."""
+    return row.estimate if row.std_error is None else row.std_error
 
 
-class EstimateCells:
-    """Writes estimates as one panel's keys ask."""
+class EstimateValues:
+    """Gives the values of a table's estimates. It reads a model's rows only for those that the pattern names."""
 
-    def __init__(self, options: RegressionOptions, adjusted: AdjustedPValues) -> None:
+    def __init__(self, panels: Sequence[TablePanel], options: RegressionOptions, adjusted: AdjustedPValues) -> None:
         self.options = options
         self.adjusted = adjusted
-        self.notation = options.notation
-        self.stars = Stars(options.stars, options.symbols)
-        self.brackets = brackets_of(options)
+        self.cells = estimate_cells(options, [column for panel in panels for column in panel.columns])
+        self._panels = {column: panel for panel in panels for column in panel.columns}
+        self._from_sample = [name for name in self.cells.names if name in SAMPLE_VALUES]
+        self._found: set[str] = set()
+        self._headed: dict[tuple[Text, Text], CellPatterns] = {}
 
-    def decimals_for(self, estimates: Iterable[tuple[Column, Coefficient]]) -> int:
-        """Enough for every standard error of a row to show; for a parameter that has none, for its estimate."""
-        sizes = []
-        for column, coefficient in estimates:
-            row = self._as_shown(column, coefficient)
-            sizes.append(row.estimate if row.std_error is None and row.role != "coefficient" else row.std_error)
-        return self.notation.enough_for(sizes)
+    def cells_of(self, columns: Sequence[Column]) -> CellPatterns:
+        """Return the pattern for these fits, with what they estimate and their level of confidence in its headings."""
+        if not any(mark in heading.source for heading, _ in self.cells.columns if heading for mark in (MEASURE, LEVEL)):
+            return self.cells
+        measures = {
+            column.fit.estimator.measure(column.fit, is_exponentiated=self._panels[column].exponentiates(column))
+            for column in columns
+        }
+        measure = measures.pop() if len(measures) == 1 else phrase("tables.column_estimate")
+        level = Text.literal(confidence_levels([column.fit for column in columns or self._panels]))
 
-    def of(self, column: Column, coefficient: Coefficient | None, decimals: int) -> tuple[Cell, ...]:
-        """From the top down; none where the column lacks the term."""
-        if coefficient is None:
-            return ()
-        row = self._as_shown(column, coefficient)
-        if row.estimate is None:
-            return (heading(phrase("tables.dropped")),)
-        p_value = row.p_value if row.role == "coefficient" else None
-        top = Cell(
-            number=self.notation.write(row.estimate, decimals),
-            stars=self.stars.of(p_value),
-            bold=p_value is not None and p_value < (self.options.bold or 0),
-            align="decimal",
+        def filled(heading: Text | None) -> Text | None:
+            return heading and Text(
+                heading.source.replace(MEASURE, measure.source).replace(LEVEL, level.source), heading.place
+            )
+
+        return self._headed.setdefault(
+            (measure, level), CellPatterns(tuple((filled(heading), lines) for heading, lines in self.cells.columns))
         )
-        below = [self._bracketed(column, row, kind, decimals) for kind in self.brackets]
-        if self.options.single_row:
-            return (replace(top, beside=" ".join(cell.number for cell in below if cell)),)
-        return (top, *below)
 
-    def _as_shown(self, column: Column, row: Coefficient) -> Coefficient:
-        if self.options.exponentiate and column.fit.estimator.ratios and row.role == "coefficient":
-            return as_ratio(row)
-        return row
+    def of(self, column: Column, term: Term, coefficient: Coefficient, cells: CellPatterns) -> CellValues:
+        is_coefficient = coefficient.role == "coefficient"
+        row = as_ratio(coefficient) if is_coefficient and self._panels[column].exponentiates(column) else coefficient
+        from_sample = self._sample_values(column, term, coefficient.estimate) if is_coefficient else {}
+        if row.estimate is None:
+            return CellValues({"estimate": phrase("tables.dropped"), **from_sample}, cells)
+        notation = self.options.notation
+        has_test = row.statistic is not None and row.p_value is not None
+        values: dict[str, TableValue] = {
+            "estimate": NumberValue(row.estimate),
+            "std_error": number_value(row.std_error),
+            "statistic": number_value(
+                row.statistic if has_test else None, "fixed", 2 if notation.significant else notation.digits
+            ),
+            "p_value": number_value(row.p_value if is_coefficient else None, "p_value"),
+            **_interval(row),
+        }
+        # A model's coefficient is expected to have a test, so one that lacks it shows NA. Elsewhere it is left blank.
+        if not is_coefficient or not column.fit.estimator.is_model:
+            values = known(values)
+        optional: dict[str, TableValue] = {
+            method: number_value(self.adjusted.get((method, column, row.name)), "p_value")
+            for method in self.options.adjust
+        }
+        optional["df"] = number_value(row.df, "fixed", 1 if row.df and row.df % 1 else 0)
+        return CellValues(values | known(optional) | from_sample, cells, must_show=size_to_show(row))
 
-    def _bracketed(self, column: Column, row: Coefficient, kind: str, decimals: int) -> Cell:
-        text = self._uncertainty(column, row, kind, decimals)
-        # Only a coefficient is expected to have a test, and only one that is shown for several outcomes is adjusted.
-        if text is None and (row.role != "coefficient" or kind in self.options.adjust):
-            return Cell()
-        pair = self.brackets[kind]
-        return Cell(number=pair[0] + (text or "NA") + pair[1], align="center" if kind == "ci" else "decimal")
+    def of_reference(self, column: Column, term: Term, cells: CellPatterns) -> CellValues:
+        """Return the values of a factor's reference level."""
+        return CellValues({"estimate": phrase("tables.reference"), **self._sample_values(column, term, None)}, cells)
 
-    def _uncertainty(self, column: Column, row: Coefficient, kind: str, decimals: int) -> str | None:
-        notation = self.notation
-        if kind == "se":
-            return None if row.std_error is None else notation.write(row.std_error, decimals)
-        if kind == "ci":
-            return self._interval(row, decimals)
-        if kind == "t":
-            if row.statistic is None or row.p_value is None:
-                return None
-            return notation.fixed(row.statistic, 2 if notation.significant else notation.digits)
-        p_value = row.p_value if kind == "p" else self.adjusted.get((kind, column, row.name))
-        return None if p_value is None else notation.p_value(p_value)
+    def _sample_values(self, column: Column, term: Term, estimate: float | None) -> dict[str, TableValue]:
+        values = sample_values(self._from_sample, column, term, estimate) if self._from_sample else {}
+        self._found |= values.keys()
+        return values
 
-    def _interval(self, row: Coefficient, decimals: int) -> str | None:
-        # A coefficient with a standard error and no ends has an interval that a bootstrap could not bound.
-        has_ends = row.conf_low is not None or row.conf_high is not None
-        if not has_ends and (row.std_error is None or row.role != "coefficient"):
-            return None
-        low = -math.inf if row.conf_low is None else row.conf_low
-        high = math.inf if row.conf_high is None else row.conf_high
-        return self.notation.pair(self.notation.write(low, decimals), self.notation.write(high, decimals))
+    def check_all_shown(self) -> None:
+        """Refuse a value that the table's own `cells` name, and that none of its estimates has."""
+        for pattern in (
+            self.cells.patterns if self.cells is self.options.cells and self.options.sets_itself("cells") else ()
+        ):
+            for name in (field.name for field in pattern.fields):
+                if name in SAMPLE_VALUES and name not in self._found:
+                    raise Fault(
+                        "value_unavailable",
+                        "no estimate here has `{name}`, which needs {needs}; remove it from `cells`",
+                        name=name,
+                        needs=SAMPLE_VALUES[name],
+                        at=pattern.source,
+                    )
+
+
+def _interval(row: Coefficient) -> dict[str, TableValue]:
+    # A coefficient with a standard error and no ends has an interval that a bootstrap could not bound.
+    has_ends = row.conf_low is not None or row.conf_high is not None
+    if not has_ends and (row.std_error is None or row.role != "coefficient"):
+        return {"conf_low": number_value(None), "conf_high": number_value(None)}
+    return {
+        "conf_low": NumberValue(-math.inf if row.conf_low is None else row.conf_low),
+        "conf_high": NumberValue(math.inf if row.conf_high is None else row.conf_high),
+    }

@@ -1,29 +1,33 @@
 """The rows under a regression table's estimates that hold words: what each model includes, and the author's own."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from regpress.models.formula.design import Term
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import counted
-from regpress.tables.regression.columns import Column, ModelRow
 from regpress.tables.regression.options import RegressionOptions
+from regpress.tables.regression.shown_fits import Column, ModelRow
 from regpress.tables.regression.terms import KnownTerms
-from regpress.tables.table import Cell, RowBlock, heading, line, spanning
+from regpress.tables.values import BLANK, CellValues, NumberText, single
 from regpress.tables.wording import name_in_sentence
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
 
+T = TypeVar("T")
+ExtraRows = Mapping[Text, Sequence[Text | None]]
+
 _NUMBER = re.compile(r"[(\[]?[-−+<]?(\d{1,3}([.,]\d{3})*|\d*)(?P<mark>[.,])\d+[)\]%]?")
 
 
-def answer(included: int, asked: int) -> Cell:
-    """Yes, Some or No."""
+def answer(included: int, asked: int) -> CellValues:
+    """Return Yes, Some or No."""
     if included == asked:
-        return heading(phrase("tables.yes"))
-    return heading(phrase("tables.some" if included else "tables.no"))
+        return single(phrase("tables.yes"))
+    return single(phrase("tables.some" if included else "tables.no"))
 
 
 def _has_effect(fit: Fit, effect: str) -> bool:
@@ -37,26 +41,26 @@ def _has_effect(fit: Fit, effect: str) -> bool:
     )
 
 
-def _effect_answer(fit: Fit, has_it: bool) -> Cell:
+def _effect_answer(fit: Fit, has_it: bool) -> CellValues:
     """Return Yes or No, or a blank where the fit does not say which effects it has."""
-    return answer(has_it, 1) if has_it or fit.estimator.lists_effects(fit) else Cell()
+    return answer(has_it, 1) if has_it or fit.estimator.lists_effects(fit) else BLANK
 
 
 def _included(fit: Fit, named: Mapping[str, Sequence[Term]]) -> int:
-    """How many of these names the fit has, as terms or as fixed effects."""
-    own = {term.identity for term in fit.terms}
-    return sum(name in fit.effects or any(term.identity in own for term in terms) for name, terms in named.items())
+    """Return how many of these names the fit has, as terms or as fixed effects."""
+    present = {term.identity for term in fit.terms}
+    return sum(name in fit.effects or any(term.identity in present for term in terms) for name, terms in named.items())
 
 
-def _indicator(fit: Fit, named: Mapping[str, Sequence[Term]]) -> Cell:
-    """A factor that outside results do not show may have been absorbed, so that they have no answer."""
+def _indicator(fit: Fit, named: Mapping[str, Sequence[Term]]) -> CellValues:
+    """Return whether the fit has these terms. It is blank for a factor that outside results may have absorbed."""
     included = _included(fit, named)
     may_be_absorbed = all(any(piece.level for piece in term.pieces) for terms in named.values() for term in terms)
     return _effect_answer(fit, has_it=False) if may_be_absorbed and not included else answer(included, len(named))
 
 
 def _absorbed(fit: Fit) -> list[tuple[str, str]]:
-    """Each fixed effect with no variable, and then with each in which its groups have trends."""
+    """Return each fixed effect with no variable, and then with each in which its groups have trends."""
     trends = [(effect, variable) for effect, variables in fit.trends.items() for variable in variables]
     return [*((effect, "") for effect in fit.effects), *trends]
 
@@ -81,54 +85,51 @@ def _effect_rows(columns: Sequence[Column], indicated: set[str], labels: Labels)
     }
     rows = []
     for (parts, variable), effect in sorted(found.items(), key=lambda item: bool(item[0][1])):
-        cells: dict[Column, tuple[Cell, ...]] = {}
+        contents = {}
         for column in columns:
             trends = {(frozenset(name.split("^")), trend) for name, trend in _absorbed(column.fit)}
             has_it = (parts, variable) in trends if variable else _has_effect(column.fit, effect)
-            cells[column] = (_effect_answer(column.fit, has_it),)
-        rows.append(ModelRow(_effect_label(effect, variable, labels), cells))
+            contents[column] = _effect_answer(column.fit, has_it)
+        rows.append(ModelRow(_effect_label(effect, variable, labels), contents, effect))
     return rows
 
 
 def indicator_rows(
     columns: Sequence[Column], known: KnownTerms, options: RegressionOptions, labels: Labels
 ) -> list[ModelRow]:
-    """The rows of `indicate`, then those of fixed effects and trends."""
+    """Return the rows of `indicate`, then those of fixed effects and trends."""
     rows = []
     for title, names in options.indicate.items():
         named: dict[str, list[Term]] = {name: known.picked([name]) for name in names}
-        cells = {column: (_indicator(column.shown, named),) for column in columns}
-        rows.append(ModelRow(title, cells))
+        if any(named.values()):
+            rows.append(ModelRow(title, {column: _indicator(column.shown, named) for column in columns}))
     if options.fixed_effect_rows:
         rows += _effect_rows(columns, {name for names in options.indicate.values() for name in names}, labels)
     return rows
 
 
-def _extra_cell(text: Text | None, decimal: str) -> Cell:
-    """A number with decimals lines up with the estimates; anything else is centred."""
+def _extra_content(text: Text | None, decimal: str) -> CellValues:
+    """Return one of the author's values. A number with decimals lines up with the estimates; all else is centred."""
     number = _NUMBER.fullmatch(str(text or ""))
     if number and number["mark"] == decimal:
-        return Cell(number=number[0].replace("−", "-"), align="decimal")
-    return heading(text or Text())
+        return single(NumberText(number[0].replace("−", "-")))
+    return single(text or None)
 
 
-def extra_blocks(rows: Mapping[Text, Sequence[Text | None]], widths: Sequence[int], decimal: str) -> list[RowBlock]:
-    """`widths` has the columns that each model takes. A row has a value for each model, for each column, or for all."""
-    blocks = []
-    for title, values in rows.items():
-        cells = [_extra_cell(value, decimal) for value in values]
-        if len(cells) == 1:
-            cells *= len(widths)
-        if len(cells) == len(widths):
-            cells = list(map(spanning, cells, widths))
-        elif len(cells) != sum(widths):
-            raise Fault(
-                "extra_row_length",
-                "the row {title:quoted} has {values} for {columns}; give one for each, with '' for a blank",
-                title=title,
-                values=counted(len(values), "value"),
-                columns=counted(sum(widths), "column"),
-                at=title,
-            )
-        blocks.append(line(title, cells))
-    return blocks
+def extra_contents(
+    title: Text, values: Sequence[Text | None], models: Sequence[T], columns: Sequence[T], decimal: str
+) -> Iterable[tuple[T, CellValues]]:
+    """Return each place with its value from `extra_rows`, which has one for each model, for each column, or for all."""
+    contents = [_extra_content(value, decimal) for value in values]
+    if len(contents) == 1:
+        contents *= len(models)
+    if len(contents) not in (len(models), len(columns)):
+        raise Fault(
+            "extra_row_length",
+            "the row {title:quoted} has {values} for {columns}; give one for each, with '' for a blank",
+            title=title,
+            values=counted(len(values), "value"),
+            columns=counted(len(columns), "column"),
+            at=title,
+        )
+    return zip(models if len(contents) == len(models) else columns, contents)

@@ -8,13 +8,15 @@ from regpress.expressions.syntax import call_to
 from regpress.models.contrasts import Contrasts
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Warn
+from regpress.spec.loader import is_default
 from regpress.spec.params import Params
 from regpress.spec.parts import Word
-from regpress.tables.regression.columns import Column, ModelRow, TablePanel
+from regpress.tables.regression.shown_fits import Column, ModelRow, TablePanel
+from regpress.tables.values import test_result
 
 
 def _is_equation(item: str) -> bool:
-    """Whether it has an equals sign outside any call, unlike the variable I(age >= 40)."""
+    """Return whether it has an equals sign outside any call, unlike the variable I(age >= 40)."""
     return "=" in item and call_to(parse(item), "=", "==") is not None
 
 
@@ -27,7 +29,7 @@ def _restrictions(column: Column, items: Sequence[Word], params: Params) -> Rest
 
 
 def _testable(columns: Sequence[Column], items: Sequence[Word], params: Params) -> dict[Column, Restrictions]:
-    """The columns that have every term named. If none has, the fault is that of the one with the most terms."""
+    """Return the columns that have every term named. If none has, raise the fault of the one with the most terms."""
     found = {}
     faults = {}
     for column in columns:
@@ -35,22 +37,22 @@ def _testable(columns: Sequence[Column], items: Sequence[Word], params: Params) 
             found[column] = _restrictions(column, items, params)
         except Fault as fault:
             faults[column] = fault
-    if not found:
+    if not found and not all(map(is_default, items)):
         raise faults[max(columns, key=lambda column: len(column.fit.terms))]
     return found
 
 
 def wald_rows(panel: TablePanel, panels: Sequence[TablePanel], params: Params, warn: Warn) -> list[ModelRow]:
-    """One panel's tests. A test that several panels share needs its terms in only one of them."""
+    """Return one panel's tests. A test that several panels share needs its terms in only one of them."""
     rows = []
     for title, items in panel.options.tests.items():
         sharing = [column for other in panels if other.options.tests.get(title) == items for column in other.columns]
-        cells = {}
+        contents = {}
         with blame(title):
             for column, tested in _testable(sharing, items, params).items():
                 if column in panel.columns:
                     result = wald_test(Contrasts(column.fit, column.sample, warn), tested, warn)
-                    cells[column] = panel.options.notation.test_cells(result.statistic, result.p_value)
-        if cells:
-            rows.append(ModelRow(title, cells, notes=("tables.wald_tests",)))
+                    contents[column] = test_result(result.statistic, result.p_value)
+        if contents:
+            rows.append(ModelRow(title, contents, notes=("tables.wald_tests",)))
     return rows

@@ -8,14 +8,19 @@ from typing import NamedTuple
 from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.summary import confidence_levels
 from regpress.models.results.terms import Labels
-from regpress.tables.regression.columns import ModelRow, TablePanel
-from regpress.tables.regression.estimates import brackets_of
+from regpress.tables.patterns import STARS, CellPatterns
 from regpress.tables.regression.options import RegressionOptions
-from regpress.tables.wording import all_of, count_text, errors_text, in_quotes, sentence
+from regpress.tables.regression.presets import MEASURE, UNCERTAINTY_NAMES
+from regpress.tables.regression.sample_values import SAMPLE_VALUES
+from regpress.tables.regression.shown_fits import TablePanel
+from regpress.tables.wording import all_of, count_text, errors_text, in_quotes, reads_n, sentence
 from regpress.text.catalogue import phrase
-from regpress.text.inline import Text, joined
+from regpress.text.inline import Text, joined, on_one_line
+from regpress.text.markup import plain
 
 _BRACKETS = {"()": "tables.in_parentheses", "[]": "tables.in_brackets", "{}": "tables.in_braces"}
+# A note refers to a row, a column or a panel by its position if its label is longer than this.
+_MAX_QUOTED = 36
 
 
 class Location(NamedTuple):
@@ -25,16 +30,26 @@ class Location(NamedTuple):
     part: Text
     column: Text
     is_exponentiated: bool
+    # The author's heading of its column and title of its panel, which may name its estimator already.
+    headings: tuple[Text, ...] = ()
 
 
-def panel_name(title: Text) -> Text:
-    """The "Panel A" of "Panel A: Wages". A title without such a letter or number is quoted whole."""
-    start = re.match(r"(\w+ \w{1,3})[:.] ", title.source)
-    return Text(start[1]) if start else in_quotes(title)
+def panel_names(titles: Sequence[Text]) -> list[Text]:
+    """Return what a note calls each panel: the "Panel A" of "Panel A: Wages", or else its title or position."""
+    starts = [re.match(r"(\w+ \w{1,3})[:.] ", title.source) for title in titles]
+    return [Text(start[1]) if start else name for start, name in zip(starts, names_for_notes(titles, "tables.panel"))]
+
+
+def names_for_notes(labels: Sequence[Text], key: str) -> list[Text]:
+    """Return the labels in quotes or, if any is long, blank or repeated, their positions by the catalogue's `key`."""
+    are_plain = all(0 < len(plain(label)) <= _MAX_QUOTED and not reads_n(label) for label in labels)
+    if are_plain and len(set(labels)) == len(labels):
+        return [in_quotes(on_one_line(label)) for label in labels]
+    return [phrase(key, number=number) for number in range(1, len(labels) + 1)]
 
 
 def _with_ranges(names: Iterable[Text]) -> Text:
-    """Columns in a sentence. Three or more numbered in a row read as (2)–(6)."""
+    """Return columns as a sentence lists them. Three or more numbered in a row read as (2)–(6)."""
     runs: list[list[Text]] = []
     previous = None
     for name in names:
@@ -52,17 +67,17 @@ def _with_ranges(names: Iterable[Text]) -> Text:
 
 
 def _where(holders: Sequence[Location], everywhere: Sequence[Location]) -> Text:
-    """Whole columns where that describes them; otherwise whole parts, or the columns of each."""
+    """Return where these fits are: whole columns where that describes them; otherwise whole parts, or the columns of each."""
     columns = dict.fromkeys(holder.column for holder in holders)
     if len(holders) == sum(other.column in columns for other in everywhere):
         return _with_ranges(columns)
     texts = []
     for part in dict.fromkeys(holder.part for holder in holders):
-        own = [holder.column for holder in holders if holder.part == part]
-        if len(own) == sum(other.part == part for other in everywhere):
+        of_part = [holder.column for holder in holders if holder.part == part]
+        if len(of_part) == sum(other.part == part for other in everywhere):
             texts.append(part)
         else:
-            texts.append(phrase("tables.columns_of_panel", columns=_with_ranges(own), panel=part))
+            texts.append(phrase("tables.columns_of_panel", columns=_with_ranges(dict.fromkeys(of_part)), panel=part))
     return all_of(texts)
 
 
@@ -72,43 +87,78 @@ class Description(NamedTuple):
 
 
 def _described(locations: Sequence[Location], describe: Callable[[Location], Text]) -> Description:
-    """One description, or each with where it holds."""
+    """Return one description, or each with where it holds."""
     holders: dict[Text, list[Location]] = {}
     for location in locations:
         holders.setdefault(describe(location), []).append(location)
     if len(holders) == 1:
         return Description(next(iter(holders)), holds_everywhere=True)
     texts = [
-        phrase("tables.in_columns", description=text, columns=_where(own, locations))
-        for text, own in holders.items()
+        phrase("tables.in_columns", description=text, columns=_where(where, locations))
+        for text, where in holders.items()
         if text
     ]
     return Description(joined("; ", texts), holds_everywhere=False)
 
 
-def _estimator_notes(locations: Sequence[Location], labels: Labels) -> list[Text]:
-    def estimator(location: Location) -> Text:
-        text = location.fit.estimator.describe(location.fit, labels)
-        is_its_heading = len(locations) > 1 and in_quotes(text.capitalised()) in (location.column, location.part)
-        return Text() if is_its_heading else text
+def _is_in_heading(text: Text, location: Location) -> bool:
+    """Return whether a fit's heading is these very words."""
+    return plain(text).casefold() in (plain(heading).casefold() for heading in location.headings)
 
-    def ratios(location: Location) -> Text:
-        key = location.fit.estimator.ratios
-        return phrase(key) if key and location.is_exponentiated else Text()
 
-    def weights(location: Location) -> Text:
-        name = location.fit.weights
-        return phrase("tables.weighted", weights=labels.expression(name)) if name else Text()
+def _has_heading_in_it(text: Text, location: Location) -> bool:
+    """Return whether these words hold a fit's heading, as "ordered logit" holds "Logit"."""
+    words = f" {plain(text).casefold()} "
+    return any(f" {plain(heading).casefold()} " in words for heading in location.headings if heading)
 
-    descriptions = [_described(locations, ratios), _described(locations, weights)]
+
+def _estimator_names(locations: Sequence[Location], name_of: Callable[[Location], Text]) -> Text:
+    """Return which estimator is where, as far as the headings do not show that."""
     # Least squares goes without saying.
-    if any(estimator(location) and not location.fit.estimator.is_least_squares for location in locations):
-        descriptions.insert(0, _described(locations, estimator))
-    return [sentence(description.text) for description in descriptions if description.text]
+    unsaid = [at for at in locations if name_of(at) and not _is_in_heading(name_of(at), at)]
+    if all(at.fit.estimator.is_least_squares for at in unsaid):
+        return Text()
+    if all(_has_heading_in_it(name_of(at), at) for at in locations):
+        return all_of(list(dict.fromkeys(map(name_of, locations))))
+    return _described(locations, lambda at: name_of(at) if at in unsaid else Text()).text
+
+
+def _estimator_notes(locations: Sequence[Location], labels: Labels) -> list[Text]:
+    """Return the estimators' descriptions. What the fits of one estimator share is said once."""
+    if len(locations) == 1:
+        locations = [locations[0]._replace(headings=())]
+    facts = {at.fit: at.fit.estimator.facts(at.fit, labels) for at in locations}
+    by_estimator: dict[Text, list[Location]] = {}
+    for at in locations:
+        by_estimator.setdefault(facts[at.fit]["estimator"], []).append(at)
+    names: dict[Fit, Text] = {}
+    differences = []
+    for alike in by_estimator.values():
+        topics = dict.fromkeys(topic for at in alike for topic in facts[at.fit])
+        differing = [topic for topic in topics if len({facts[at.fit].get(topic) for at in alike}) > 1]
+        first = alike[0].fit
+        shared = joined(", ", (text for topic, text in facts[first].items() if topic not in differing))
+        names |= {at.fit: shared if differing else first.estimator.describe(first, labels) for at in alike}
+        for topic in differing:
+            texts = {at.fit: facts[at.fit].get(topic, Text()) for at in alike}
+            differences.append(_described(locations, lambda at, texts=texts: texts.get(at.fit, Text())).text)  # type: ignore[misc]
+    return [_estimator_names(locations, lambda at: names[at.fit]), *differences]
+
+
+def _scale_notes(locations: Sequence[Location], labels: Labels, *, with_ratios: bool) -> list[Text]:
+    """Return which ratios the estimates are, and by what they are weighted."""
+
+    def ratios(at: Location) -> Text:
+        return at.fit.estimator.ratios_name(at.fit) if at.is_exponentiated and with_ratios else Text()
+
+    def weights(at: Location) -> Text:
+        return phrase("tables.weighted", weights=labels.expression(at.fit.weights)) if at.fit.weights else Text()
+
+    return [_described(locations, ratios).text, _described(locations, weights).text]
 
 
 def _errors(locations: Sequence[Location], labels: Labels) -> Description:
-    """Errors that differ only in their numbers of clusters get one description, with the range of those."""
+    """Describe the errors. Those that differ only in their numbers of clusters get one description, with a range."""
 
     def kind(location: Location) -> Text:
         errors = location.fit.errors
@@ -117,12 +167,12 @@ def _errors(locations: Sequence[Location], labels: Labels) -> Description:
     alike: dict[Text, list[Errors]] = {}
     for location in locations:
         alike.setdefault(kind(location), []).append(location.fit.errors)
-    texts = {own: errors_text(errors, labels) for own, errors in alike.items()}
+    texts = {text: errors_text(errors, labels) for text, errors in alike.items()}
     return _described(locations, lambda location: texts[kind(location)])
 
 
 def _has_normal_tests(fit: Fit) -> bool:
-    """Outside results that give no degrees of freedom may still have had them."""
+    """Return whether a fit's tests are z tests. Outside results that give no df may still have had some."""
     return bool(fit.formula) and all(row.df is None for row in fit.coefficients if row.role == "coefficient")
 
 
@@ -139,34 +189,82 @@ def _uncertainty_name(kind: str, fits: Sequence[Fit], options: RegressionOptions
     return phrase(f"tables.{kind}", draws=count_text(options.draws))
 
 
-def _uncertainty_notes(locations: Sequence[Location], options: RegressionOptions, labels: Labels) -> list[Text]:
+def _brackets(cells: CellPatterns, options: RegressionOptions) -> dict[str, str]:
+    """Return the brackets, or "", around each kind of uncertainty that the cells show and no heading names."""
+    kinds = {names[0]: kind for kind, names in UNCERTAINTY_NAMES.items()} | {
+        method: method for method in options.adjust
+    }
+    brackets = {}
+    for heading, lines in cells.columns:
+        # A heading such as "SE" or "HR (95% CI)" names what is in its first line.
+        for pattern in lines if heading is None else lines[1:]:
+            for name in (field.name for field in pattern.fields if field.name in kinds):
+                brackets[kinds[name]] = pattern.bracket_around(name) or ""
+    return brackets
+
+
+def _uncertainty_notes(
+    locations: Sequence[Location], cells: CellPatterns, options: RegressionOptions, labels: Labels
+) -> list[Text]:
+    # Estimates that came without errors or tests leave nothing to describe.
+    locations = [
+        at
+        for at in locations
+        if any(row.std_error or row.p_value or row.conf_low for row in at.fit.coefficients) or at.fit.estimator.is_model
+    ]
+    if not locations:
+        return []
     fits = [location.fit for location in locations]
     errors = _errors(locations, labels)
-    brackets = brackets_of(options)
-    bracketed = {
-        kind: phrase(_BRACKETS[pair], what=_uncertainty_name(kind, fits, options)) for kind, pair in brackets.items()
-    }
-    usual = [text for kind, text in bracketed.items() if kind not in options.adjust]
+    brackets = _brackets(cells, options)
+
+    def bracketed(kind: str) -> Text:
+        name = _uncertainty_name(kind, fits, options)
+        return phrase(_BRACKETS[brackets[kind]], what=name) if brackets.get(kind) else name
+
+    usual = [kind for kind in brackets if kind not in options.adjust]
+    has_stars = bool(options.stars) and STARS in cells.names
+    has_errors_alone = usual == ["se"] and brackets["se"] == "()"
+    notes = []
     # Their description goes on to the tests, so "in parentheses" cannot follow it.
     have_own_tests = any(fit.errors.has_own_tests for fit in fits)
     have_own_wording = any(fit.errors.wording for fit in fits)
-    notes = []
-    if set(options.uncertainty) == {"se"} and (have_own_wording or not errors.holds_everywhere):
+    if has_errors_alone and (have_own_wording or not errors.holds_everywhere):
         notes.append(phrase("tables.parentheses_hold", errors=errors.text))
-    elif set(options.uncertainty) == {"se"} and not have_own_tests:
+    elif has_errors_alone and not have_own_tests:
         notes.append(sentence(phrase("tables.in_parentheses", what=errors.text)))
-    elif brackets or options.stars:
+    elif has_stars or not set(cells.names) <= {"estimate", STARS, *SAMPLE_VALUES}:
         if usual:
-            notes.append(sentence(joined(", ", usual)))
+            notes.append(sentence(joined(", ", map(bracketed, usual))))
         notes.append(
             phrase("tables.based_on", errors=errors.text) if errors.holds_everywhere else sentence(errors.text)
         )
-    if options.adjust:
-        adjusted = all_of([bracketed[method] for method in dict.fromkeys(options.adjust)])
-        notes.append(phrase("tables.adjusted", p_values=adjusted))
-    if options.adjust and options.stars:
+
+    if adjusted := [bracketed(method) for method in dict.fromkeys(options.adjust) if method in cells.names]:
+        notes.append(phrase("tables.adjusted", p_values=all_of(adjusted)))
+    if adjusted and has_stars:
         notes.append(phrase("tables.stars_unadjusted"))
     return notes
+
+
+def _merge_notes(panels: Sequence[TablePanel], locations: Sequence[Location], labels: Labels) -> list[Text]:
+    """Return which columns hold several models, with the terms that those share and that are therefore not shown."""
+    texts: dict[Fit, Text] = {}
+    for slot in (slot for panel in panels for slot in panel.slots if len(slot.columns) > 1 and len(slot.models) > 1):
+        shared = dict.fromkeys(
+            labels.expression(piece.variable)
+            for column in slot.models
+            for parameter in column.shown.parameters
+            if parameter.role == "coefficient" and parameter.term.identity in column.shared_terms
+            for piece in parameter.term.pieces
+        )
+        text = (
+            phrase("tables.separate_models_with", terms=all_of(list(shared)))
+            if shared
+            else phrase("tables.separate_models")
+        )
+        texts |= {column.fit: text for column in slot.columns}
+    return [_described(locations, lambda at: texts.get(at.fit, Text())).text]
 
 
 def _has_dropped_terms(panel: TablePanel) -> bool:
@@ -181,13 +279,21 @@ def _has_dropped_terms(panel: TablePanel) -> bool:
 def method_notes(
     locations: Sequence[Location],
     panels: Sequence[TablePanel],
-    model_rows: Iterable[ModelRow],
+    note_keys: Iterable[str],
+    cells: CellPatterns,
     options: RegressionOptions,
     labels: Labels,
 ) -> tuple[Text, ...]:
+    """Return the sentences on the estimators and their errors, and then those of these keys of the catalogue."""
     if not options.method_note:
         return ()
-    notes = [*_estimator_notes(locations, labels), *_uncertainty_notes(locations, options, labels)]
+    has_measure_in_heading = any(heading and MEASURE in heading.source for heading, _ in cells.columns)
+    descriptions = [
+        *_estimator_notes(locations, labels),
+        *_merge_notes(panels, locations, labels),
+        *_scale_notes(locations, labels, with_ratios=not has_measure_in_heading),
+    ]
+    notes = [*map(sentence, filter(None, descriptions)), *_uncertainty_notes(locations, cells, options, labels)]
     repaired = _described(
         locations, lambda at: phrase("models.errors_repaired") if at.fit.errors.is_repaired else Text()
     )
@@ -195,7 +301,7 @@ def method_notes(
         notes.append(sentence(repaired.text))
     if any(map(_has_dropped_terms, panels)):
         notes.append(phrase("tables.dropped_terms"))
-    keys = dict.fromkeys(note for row in model_rows for note in row.notes)
+    keys = dict.fromkeys(note_keys)
     if "tables.other_tests" in keys:
         keys.pop("tables.wald_tests", None)
     return (*notes, *map(phrase, keys))

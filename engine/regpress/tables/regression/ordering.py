@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 def merged_order(lists: Iterable[Sequence[T]]) -> list[T]:
-    """Every item once. A new one goes just before the item that follows it in its own list, or else last."""
+    """Return every item once. A new one goes just before the item that follows it in its own list, or else last."""
     order: list[T] = []
     for items in lists:
         following = len(order)

@@ -2,22 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
 from itertools import combinations
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from regpress.analyses.base import ModelList
 from regpress.analyses.inputs import Inputs
-from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn
 from regpress.spec.parts import Prose, key
-from regpress.tables.regression.columns import Column
-from regpress.tables.regression.layout import regression_table
+from regpress.tables.layout import TaggedValues
+from regpress.tables.regression.model_list import TableModels
 from regpress.tables.regression.options import PanelOptions, RegressionOptions
-from regpress.tables.table import Table
+from regpress.tables.regression.shown_fits import Slot, columns_in
+from regpress.tables.regression.values import regression_values
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
@@ -26,18 +24,20 @@ class PanelSpec(PanelOptions):
     """One panel of a `stack`. Its keys replace the table's."""
 
     shorthand = "models"
-    models: ModelList = key(..., "The panel's columns: a list of models, or `heading: model`.")
+    models: TableModels = key(..., "The panel's columns: a list of models, or `heading: model`.")
 
 
 def _with_models_key(raw: Any) -> Any:
-    """A mapping without `models` is one of headings."""
+    """Return a panel's keys. A mapping without `models` is one of headings."""
     return {"models": raw} if isinstance(raw, dict) and "models" not in raw else raw
 
 
 class Regression(RegressionOptions):
-    """Models side by side, or their outcomes one under another."""
+    """Models side by side, or one under another."""
 
-    models: ModelList | None = key(None, "The columns: a list of models, or `heading: model`.")
+    models: TableModels | None = key(
+        None, "The columns: a list of models, or `heading: model`. `null` is a blank, and `{merge: [a, b]}` joins fits."
+    )
     stack: dict[Prose, Annotated[PanelSpec, BeforeValidator(_with_models_key)]] = key(
         {}, "In place of `models`: panels, one under another, as `title: [models]` or `title: {models, terms, ...}`."
     )
@@ -50,39 +50,26 @@ class Regression(RegressionOptions):
                 "models_or_stack", "a regression table takes either `models` or `stack`; give one, as `models: [a, b]`"
             )
 
-    def columns(self, inputs: Inputs) -> dict[Text, list[Column]]:
-        """By the title of their panel."""
-        models = {Text(): self.models} if self.models else {title: own.models for title, own in self.stack.items()}
-        return {title: _columns(own, inputs) for title, own in models.items()}
+    def slots(self, inputs: Inputs) -> dict[Text, list[Slot]]:
+        """Return the slots by the title of their panel."""
+        models = {Text(): self.models} if self.models else {title: panel.models for title, panel in self.stack.items()}
+        return {title: listed.slots(inputs) for title, listed in models.items()}
 
-    def content(self, inputs: Inputs) -> Table:
-        columns = self.columns(inputs)
+    def values(self, inputs: Inputs) -> TaggedValues:
+        slots = self.slots(inputs)
         if not self.common_sample:
-            for own in columns.values():
-                _warn_of_samples(own, inputs.warn)
-        table = regression_table(columns, self, inputs.labels, inputs.params, inputs.warn, self.stack)
+            for of_panel in slots.values():
+                _warn_of_samples(of_panel, inputs.warn)
+        values = regression_values(slots, self, inputs.labels, inputs.params, inputs.warn, self.stack)
         if self.common_sample and self.method_note:
-            return replace(table, notes=(*table.notes, phrase("tables.common_sample")))
-        return table
+            return replace(values, notes=(*values.notes, phrase("tables.common_sample")))
+        return values
 
 
-def _columns(models: ModelList, inputs: Inputs) -> list[Column]:
-    model_data = cache(inputs.model_data)
-
-    def data_of(name: str, index: int) -> ModelData:
-        return model_data(name)[index]
-
-    return [
-        Column(fit, name, heading, str(inputs.model(name).split or ""), partial(data_of, name, index))
-        for heading, name in models
-        for index, fit in enumerate(inputs.fits(name))
-    ]
-
-
-def _warn_of_samples(columns: Sequence[Column], warn: Warn) -> None:
-    """Of the first two fits of one outcome that were asked for the same rows and did not get them."""
+def _warn_of_samples(slots: Sequence[Slot], warn: Warn) -> None:
+    """Warn of the first two fits of one outcome that were asked for the same rows and did not get them."""
     # First stages share their outcome even where their models do not.
-    fits = dict.fromkeys(column.fit for column in columns if not column.model.endswith(".first_stage"))
+    fits = dict.fromkeys(column.fit for column in columns_in(slots) if not column.model.endswith(".first_stage"))
     for first, second in combinations(fits, 2):
         if not first.sample or not second.sample or (first.data, first.outcome) != (second.data, second.outcome):
             continue

@@ -2,84 +2,64 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from regpress.analyses.diagnostics import TESTS
-from regpress.models.formula.design import INTERCEPT, Term
 from regpress.models.results.statistics import CLASSICAL_STATISTICS, STATISTICS
 from regpress.models.results.terms import Labels
-from regpress.notices.faults import Fault, Faults
+from regpress.notices.faults import Fault, Faults, blame
 from regpress.notices.notice import Warn
 from regpress.notices.phrases import listed, nearest, quoted
-from regpress.tables.regression.columns import Column, ModelRow, TablePanel
+from regpress.spec.loader import is_default
+from regpress.tables.patterns import CellPatterns
+from regpress.tables.regression.control_group import control_moments
 from regpress.tables.regression.options import STYLE_STATISTICS, RegressionOptions
 from regpress.tables.regression.ordering import merged_order
-from regpress.tables.table import Cell
+from regpress.tables.regression.shown_fits import Column, ModelRow, TablePanel
+from regpress.tables.values import CellValues, NumberValue, known, number_value, single, test_result
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
 CONTROL_MEAN = "control_mean"
+CONTROL_SD = "control_sd"
+_CHANGES = ("r_squared_change", "f_change")
+_BOUNDED = ("r_squared", "adj_r_squared", "within_r_squared", "pseudo_r_squared", "concordance")
 # It stands for each of a fit's counts of groups.
 _GROUPS = "groups"
 
 
-def control_mean(column: Column, terms: Sequence[Term]) -> float | None:
-    """The outcome's mean, with the fit's rows and weights, where each of these terms that the fit has is zero."""
-    if column.fit.statistics.get("outcome_mean") is None:
-        return None
-    shown = {term.identity for term in terms if term.name != INTERCEPT}
-    own = [one.term for one in column.shown.parameters if one.role == "coefficient" and one.term.identity in shown]
-    data = column.data()
-    if not own or not all(term.pieces and all(piece.variable in data.values for piece in term.pieces) for term in own):
-        return None
-    is_control = np.ones(len(data.y), dtype=bool)
-    for term in own:
-        is_control &= data.columns([term])[0] == 0
-    if not is_control.any():
-        raise Fault(
-            "no_control_rows",
-            "no row of {model} has {terms} all zero, so it has no control mean; list only the treatments under `terms`",
-            model=column.fit.name,
-            terms=listed(term.name for term in own),
-        )
-    return float(np.average(data.y[is_control], weights=data.case_weights[is_control]))
-
-
 def _usual_names(column: Column, panel: TablePanel) -> tuple[str, ...]:
-    """The estimator's choice, or the style's with what is peculiar to the estimator, such as a bandwidth."""
-    own = column.fit.estimator.default_statistics(column.shown)
-    if panel.options.rows == "outcomes":
+    """Return the estimator's choice, or the style's with what is peculiar to the estimator, such as a bandwidth."""
+    usual = column.fit.estimator.default_statistics(column.shown)
+    if panel.options.rows != "terms":
         return ("nobs",)
     if panel.options.style in STYLE_STATISTICS:
-        peculiar = [name for name in own if name not in STATISTICS or name == "events"]
+        peculiar = [name for name in usual if name not in STATISTICS or name == "events"]
         return (*STYLE_STATISTICS[panel.options.style], *peculiar)
-    return own
+    return usual
 
 
 def _in_order(choices: Sequence[tuple[str, ...]]) -> list[str]:
-    """The statistics of several columns: in the order of one that has them all, or else in the common order."""
-    names = list(dict.fromkeys(name for own in choices for name in own))
-    for own in choices:
-        if len(own) == len(names):
-            return list(own)
+    """Return the statistics of several columns: in the order of one that has them all, or else in the common order."""
+    names = list(dict.fromkeys(name for choice in choices for name in choice))
+    for choice in choices:
+        if len(choice) == len(names):
+            return list(choice)
     return merged_order([[name for name in STATISTICS if name in names], *choices])
 
 
-def _cell(name: str, value: float, style: str, options: RegressionOptions) -> Cell:
-    notation = options.notation
+def _content(name: str, value: float, style: str, options: RegressionOptions) -> CellValues:
     if style == "count":
-        return notation.count(value, centred=options.rows == "terms")
+        return single(NumberValue(value, "count"), "center" if options.rows == "terms" else None)
     if style == "p_value":
-        return notation.p_cell(value)
+        return single(NumberValue(value, "p_value"))
     if name in STATISTICS:
-        return notation.cell(value)
+        return single(NumberValue(value, "number", is_bounded=name in _BOUNDED))
     # An estimator's own number, such as a bandwidth, may be of any size. Where a twentieth shows, two digits do.
-    return notation.cell(value, notation.enough_for([value / 20]))
+    return single(NumberValue(value, "number", options.notation.enough_for([value / 20])))
 
 
 def _marked_if_classical(row: ModelRow) -> ModelRow:
     """Mark a classical test's row if it stands beside other errors than classical ones."""
-    if all(column.fit.errors.kind == "iid" for column in row.cells):
+    if all(column.fit.errors.kind == "iid" for column in row.contents):
         return row
     return row._replace(
         label=phrase("analyses.classical", test=row.label), notes=(*row.notes, "analyses.classical_tests")
@@ -111,29 +91,30 @@ class StatisticRows:
         }
 
     def _asked(self, name: str, panel: TablePanel) -> list[ModelRow]:
-        if name == CONTROL_MEAN:
-            return self._control_means(panel)
-        stored = dict.fromkeys(own for column in panel.columns for own in column.shown.statistics)
-        names = [own for own in stored if own == name or (name == _GROUPS and own.startswith(_GROUPS))]
+        if name in (CONTROL_MEAN, CONTROL_SD):
+            return self._control_group(name, panel)
+        if name in _CHANGES:
+            return self._changes(name, panel)
+        stored = dict.fromkeys(other for column in panel.columns for other in column.shown.statistics)
+        names = [other for other in stored if other == name or (name == _GROUPS and other.startswith(_GROUPS))]
         if names or name in STATISTICS:
-            return [row for own in names for row in self._stored(own, panel.columns, panel)]
+            return [row for other in names for row in self._stored(other, panel.columns, panel)]
         return self._tests(name, panel)
 
     def _stored(self, name: str, columns: Sequence[Column], panel: TablePanel) -> list[ModelRow]:
-        """One row, unless the estimators mean different things by this name."""
-        by_label: dict[Text, dict[Column, tuple[Cell, ...]]] = {}
+        """Return one row, unless the estimators mean different things by this name."""
+        by_label: dict[Text, dict[Column, CellValues]] = {}
         for column in columns:
             value = column.shown.statistics.get(name)
             if value is None:
                 continue
             statistic = column.fit.estimator.statistic(name)
-            label = self._own_label(name, panel) or statistic.label(self.labels)
-            cell = _cell(name, value, statistic.style, panel.options)
-            by_label.setdefault(label, {})[column] = (cell,)
-        rows = [ModelRow(label, cells) for label, cells in by_label.items()]
+            label = self._special_label(name, panel) or statistic.label(self.labels)
+            by_label.setdefault(label, {})[column] = _content(name, value, statistic.style, panel.options)
+        rows = [ModelRow(label, contents, name) for label, contents in by_label.items()]
         return list(map(_marked_if_classical, rows)) if name in CLASSICAL_STATISTICS else rows
 
-    def _own_label(self, name: str, panel: TablePanel) -> Text | None:
+    def _special_label(self, name: str, panel: TablePanel) -> Text | None:
         if label := self.labels.exact.get(name):
             return label
         outcomes = {column.fit.outcome for column in panel.columns}
@@ -141,36 +122,65 @@ class StatisticRows:
             return phrase("tables.mean_of", outcome=self.labels.expression(*outcomes))
         return None
 
-    def _control_means(self, panel: TablePanel) -> list[ModelRow]:
-        notation = panel.options.notation
-        cells: dict[Column, tuple[Cell, ...]] = {}
+    def _control_group(self, name: str, panel: TablePanel) -> list[ModelRow]:
+        """Return the row of the control group's mean or standard deviation, or of one over the other."""
+        has_both = {CONTROL_MEAN, CONTROL_SD} <= set(panel.options.statistics or ())
+        if has_both and name == CONTROL_SD:
+            return []
+        cells = CellPatterns.of("{control_mean}", "({control_sd})") if has_both else CellPatterns.of_value(name)
+        contents = {}
         for column in panel.columns:
             try:
-                mean = control_mean(column, panel.terms)
-            except Fault as fault:
-                self._reasons.setdefault(CONTROL_MEAN, fault)
-                continue
-            if mean is not None:
-                cells[column] = (notation.cell(mean, notation.enough_for([mean])),)
-        label = self.labels.exact.get(CONTROL_MEAN) or phrase("tables.control_mean")
-        return [ModelRow(label, cells, notes=("tables.control_mean_note",), leads=True)] if cells else []
-
-    def _tests(self, name: str, panel: TablePanel) -> list[ModelRow]:
-        from regpress.tables.regression.diagnostics import NAMES, diagnostic_cells
-
-        by_label: dict[Text, dict[Column, tuple[Cell, ...]]] = {}
-        for column in panel.columns if name in NAMES else ():
-            try:
-                found = diagnostic_cells(name, column, panel.options.notation, self.labels, self.warn)
+                moments = control_moments(column, panel.terms)
             except Fault as fault:
                 self._reasons.setdefault(name, fault)
                 continue
-            for label, cells in found.items():
-                by_label.setdefault(label, {})[column] = cells
+            if moments is not None:
+                values = {key: value for key, value in zip((CONTROL_MEAN, CONTROL_SD), moments) if key in cells.names}
+                decimals = panel.options.notation.enough_for(values.values())
+                contents[column] = CellValues(
+                    known({key: NumberValue(value, "number", decimals) for key, value in values.items()}), cells
+                )
+        label = self.labels.exact.get(name) or phrase(f"tables.{name}")
+        note = "tables.control_mean_and_sd_note" if has_both else f"tables.{name}_note"
+        return [ModelRow(label, contents, name, notes=(note,), leads=True)] if contents else []
+
+    def _changes(self, name: str, panel: TablePanel) -> list[ModelRow]:
+        from regpress.tables.regression.added_terms import f_change, r_squared_change, successive_pairs
+
+        contents = {}
+        with blame(name):
+            for before, after in successive_pairs(panel.slots):
+                if name == "f_change":
+                    result = f_change(before, after, self.warn)
+                    contents[after] = test_result(result.statistic, result.p_value)
+                else:
+                    contents[after] = single(
+                        number_value(r_squared_change(before, after), "number")._replace(is_bounded=True)
+                    )
+        wording = "{name} compares a least-squares model with an earlier column of the same outcome; list both"
+        self._reasons.setdefault(name, Fault("nothing_to_compare", wording, name=name))
+        label = self.labels.exact.get(name) or phrase(f"tables.{name}")
+        return (
+            [ModelRow(label, contents, name, ("tables.wald_tests",) if name == "f_change" else ())] if contents else []
+        )
+
+    def _tests(self, name: str, panel: TablePanel) -> list[ModelRow]:
+        from regpress.tables.regression.diagnostics import NAMES, diagnostic_contents
+
+        by_label: dict[Text, dict[Column, CellValues]] = {}
+        for column in panel.columns if name in NAMES else ():
+            try:
+                found = diagnostic_contents(name, column, panel.options.notation, self.labels, self.warn)
+            except Fault as fault:
+                self._reasons.setdefault(name, fault)
+                continue
+            for label, content in found.items():
+                by_label.setdefault(label, {})[column] = content
         rows = []
         for label, by_column in by_label.items():
-            has_p_values = any(any(cells[1:]) for cells in by_column.values())
-            row = ModelRow(label, by_column, notes=("tables.other_tests",) if has_p_values else ())
+            has_p_values = any("p_value" in content.values for content in by_column.values())
+            row = ModelRow(label, by_column, name, notes=("tables.other_tests",) if has_p_values else ())
             rows.append(_marked_if_classical(row) if name in TESTS and TESTS[name].is_classical else row)
         return rows
 
@@ -180,7 +190,8 @@ class StatisticRows:
             sharing = [other for other in self.panels if other.options.statistics == panel.options.statistics]
             for name in panel.options.statistics or ():
                 is_shown = any(self._rows[other][name] for other in sharing)
-                if not is_shown and not (name.is_default and _is_known(name)):
+                is_under_mean = name == CONTROL_SD and CONTROL_MEAN in (panel.options.statistics or ())
+                if not is_shown and not is_under_mean and not (is_default(name) and _is_known(name)):
                     faults.include((self._reasons.get(name) or _unknown_statistic(name, sharing)).placed(name))
         faults.check()
 
@@ -188,20 +199,20 @@ class StatisticRows:
 def _is_known(name: str) -> bool:
     from regpress.tables.regression.diagnostics import NAMES
 
-    return name in (*STATISTICS, CONTROL_MEAN, _GROUPS, *NAMES)
+    return name in (*STATISTICS, CONTROL_MEAN, CONTROL_SD, *_CHANGES, _GROUPS, *NAMES)
 
 
 def _unknown_statistic(name: str, panels: Sequence[TablePanel]) -> Fault:
     from regpress.tables.regression.diagnostics import NAMES
 
     fits = [column.shown for panel in panels for column in panel.columns]
-    stored = dict.fromkeys(own for fit in fits for own, value in fit.statistics.items() if value is not None)
-    choices = [*stored, CONTROL_MEAN]
-    close = None if name in STATISTICS else nearest(name, [own for own in (*choices, *NAMES) if own != name])
+    stored = dict.fromkeys(other for fit in fits for other, value in fit.statistics.items() if value is not None)
+    choices = [*stored, CONTROL_MEAN, CONTROL_SD, *_CHANGES]
+    close = None if name in STATISTICS else nearest(name, [other for other in (*choices, *NAMES) if other != name])
     return Fault(
         "statistic_unavailable",
         "no model here has the statistic {name:quoted}; {guess}choose from {choices}",
         name=name,
         guess=f"did you mean {quoted(close)}? Or " if close else "",
-        choices=listed([own for own in choices if own != name], most=40, last="or"),
+        choices=listed([other for other in choices if other != name], most=40, last="or"),
     )

@@ -1,6 +1,6 @@
-"""What a regression table is made of: fits in columns, and columns in panels."""
+"""What a regression table is made of: fits, the slots that hold them, and panels of slots."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -12,7 +12,7 @@ from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.tables.regression.options import RegressionOptions
-from regpress.tables.table import Cell
+from regpress.tables.values import CellValues
 from regpress.text.inline import Text, joined
 
 
@@ -28,6 +28,13 @@ class Column:
     split: str = ""
     # Gives the rows behind the fit, which few tables need.
     prepare: Callable[[], ModelData] | None = None
+    # The identities of the terms that it shares with the fits that it is merged with, and so does not show.
+    shared_terms: frozenset[Hashable] = frozenset()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What a table's keys may call it."""
+        return self.model, self.fit.name, str(self.heading or self.model)
 
     @cached_property
     def shown(self) -> Fit:
@@ -38,10 +45,6 @@ class Column:
     def equations(self) -> tuple[str, ...]:
         return self.shown.equations
 
-    @property
-    def width(self) -> int:
-        return len(self.equations)
-
     def data(self) -> ModelData:
         if self.prepare is None:
             raise Fault(
@@ -50,6 +53,11 @@ class Column:
                 name=self.model,
             )
         return self.prepare()
+
+    @property
+    def has_sample(self) -> bool:
+        """Whether the spec itself fitted it, so that `data` gives its rows."""
+        return self.prepare is not None and self.sample() is not None
 
     def sample(self) -> ModelData | None:
         """Return the rows behind the fit, or None if it has none in this spec."""
@@ -69,49 +77,107 @@ class Column:
         return self.fit.level.removeprefix(f"{outcome}, ")
 
     def part(self, labels: Labels) -> Text:
-        """What sets this fit apart from its model's others."""
+        """Return what sets this fit apart from its model's others."""
         texts = [self.part_within_outcome(labels)]
         if self.fit.level != self.level_within_outcome:
             texts.insert(0, labels.expression(self.fit.outcome))
         return joined(", ", filter(None, texts))
 
     def part_within_outcome(self, labels: Labels) -> Text:
-        """The same, less the outcome."""
+        """Return the same as `part`, less the outcome."""
         level = self.level_within_outcome
-        own = self.fit.estimator.heading(self.fit)
-        if own:
-            # The estimator has spoken for its piece of the level. A group of `split` comes last.
+        from_estimator = self.fit.estimator.heading(self.fit)
+        if from_estimator:
+            # The estimator has named its piece of the level. A group of `split` comes last.
             level = level.rpartition(", ")[2] if self.split else ""
-        return joined(", ", filter(None, (own, labels.part_of_model(level, self.split))))
+        return joined(", ", filter(None, (from_estimator, labels.part_of_model(level, self.split))))
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """One place among a table's models. It holds one fit, several that `merge` joins, or none for a blank."""
+
+    columns: Sequence[Column]
+    heading: Text | None = None
+
+    @cached_property
+    def equations(self) -> tuple[str, ...]:
+        """Each is printed as a column."""
+        return tuple(dict.fromkeys(name for column in self.columns for name in column.equations)) or ("",)
+
+    @property
+    def width(self) -> int:
+        return len(self.equations)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name for column in self.columns for name in column.names)
+
+    @property
+    def models(self) -> Sequence[Column]:
+        """The fits that speak for the slot: those of models, or else the rows of estimates that it holds."""
+        return [column for column in self.columns if column.fit.estimator.is_model] or self.columns
+
+    @property
+    def outcome(self) -> str:
+        """The outcome that its models share, or ''."""
+        outcomes = {column.fit.outcome for column in self.models}
+        return outcomes.pop() if len(outcomes) == 1 else ""
+
+    @property
+    def size(self) -> float | None:
+        """The number of observations that its models share, or None."""
+        sizes = {column.shown.statistics.get("nobs") for column in self.models}
+        return sizes.pop() if len(sizes) == 1 else None
+
+    def part(self, labels: Labels, *, with_outcome: bool = True) -> Text:
+        """Return what sets this slot apart from the others of its models."""
+        if not self.columns:
+            return Text()
+        column = self.models[0]
+        return column.part(labels) if with_outcome else column.part_within_outcome(labels)
 
 
 @dataclass(frozen=True, eq=False)
 class TablePanel:
-    """Columns under one title, with the keys that hold for them and the terms that they show, in order."""
+    """Slots under one title, with the keys that hold for them and the terms that they show, in order."""
 
     title: Text
-    columns: Sequence[Column]
+    slots: Sequence[Slot]
     options: RegressionOptions
     terms: Sequence[Term]
 
+    @cached_property
+    def columns(self) -> list[Column]:
+        return columns_in(self.slots)
+
     @property
     def width(self) -> int:
-        return sum(column.width for column in self.columns)
+        return sum(slot.width for slot in self.slots)
+
+    def exponentiates(self, column: Column) -> bool:
+        return self.options.exponentiates(column.fit, column.names)
+
+
+def columns_in(slots: Iterable[Slot]) -> list[Column]:
+    return [column for slot in slots for column in slot.columns]
 
 
 class ModelRow(NamedTuple):
-    """What is said of whole fits, such as a statistic or a test: a label, and each fit's cells from the top down."""
+    """What is said of whole fits, such as a statistic or a test: a label, and each fit's values."""
 
     label: Text
-    cells: Mapping[Column, tuple[Cell, ...]]
+    contents: Mapping[Column, CellValues]
+    # What a spec may call the row.
+    name: str = ""
     # The keys of the catalogue for the notes that explain it.
     notes: tuple[str, ...] = ()
-    # Where outcomes are rows, it stands before the estimates.
+    # Where fits are rows, it stands before the estimates.
     leads: bool = False
 
 
 def across_outcomes(columns: Sequence[Column], likeness: Callable[[Column], Hashable]) -> list[list[Column]]:
-    """The columns in sets that differ only in their outcomes.
+    """Return the columns in sets that differ only in their outcomes.
 
     A model's fits for its several outcomes stay together. They join the first set that is alike and has none of those.
     """
@@ -127,7 +193,7 @@ def across_outcomes(columns: Sequence[Column], likeness: Callable[[Column], Hash
 
 
 def _without_repeats(columns: Sequence[Column]) -> list[list[Column]]:
-    """One list, unless a model is listed twice in a row, or has several first stages."""
+    """Return one list, unless a model is listed twice in a row, or has several first stages."""
     lists: list[list[Column]] = [[]]
     for column in columns:
         if any(column.fit.outcome == other.fit.outcome for other in lists[-1]):

@@ -1,0 +1,47 @@
+"""The values of a term that come from its model's rows: its counts, and its standardised coefficient."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from regpress.expressions.vector import Floats
+from regpress.models.formula.design import Term
+from regpress.models.sample.preparation import ModelData
+from regpress.tables.descriptive.variables import standard_deviation
+from regpress.tables.regression.shown_fits import Column
+from regpress.tables.values import NumberValue, TableValue, known
+
+# What each needs, for the message where no estimate has it.
+SAMPLE_VALUES = {
+    "n": "a model that this spec fits",
+    "events": "a model of events or counts that this spec fits",
+    "standardized": "a least-squares model that this spec fits",
+}
+
+
+def sample_values(names: Sequence[str], column: Column, term: Term, estimate: float | None) -> dict[str, TableValue]:
+    """Return those of these values that the term has. Counts are of rows or trials, and are never weighted."""
+    data = column.sample()
+    if data is None or not term.pieces or not all(piece.variable in data.values for piece in term.pieces):
+        return {}
+    values: dict[str, TableValue | None] = {}
+    # A level counts its own rows, and a number all of them.
+    (in_level,) = data.columns([term._replace(pieces=tuple(piece for piece in term.pieces if piece.level is not None))])
+    trials = in_level if data.trials is None else in_level * data.trials
+    if "n" in names:
+        values["n"] = NumberValue(float(trials.sum()), "count")
+    if "events" in names and _counts_events(data):
+        values["events"] = NumberValue(float(trials @ data.y), "count")
+    if "standardized" in names and estimate is not None and column.fit.estimator.is_least_squares:
+        values["standardized"] = NumberValue(
+            estimate * _spread(data.columns([term])[0], data) / _spread(data.y, data), "number"
+        )
+    return known(values)
+
+
+def _counts_events(data: ModelData) -> bool:
+    return data.trials is not None or data.estimator.quantity == "count" or bool(np.isin(data.y, (0, 1)).all())
+
+
+def _spread(values: Floats, data: ModelData) -> float:
+    return standard_deviation(values, data.case_weights) or np.nan
