@@ -2,7 +2,7 @@ PYTHON ?= python3
 SEEDS ?= 1 2 3
 BIN := .venv/bin
 
-.PHONY: demo test lint fuzz crossings lowest
+.PHONY: demo test lint fuzz crossings lowest references
 
 demo: .venv/.demo
 	$(BIN)/regpress build specs/wages.yaml
@@ -15,6 +15,9 @@ lint: .venv/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+references: .venv/.test
+	$(BIN)/python -m pytest tests/formats/test_pages.py --update-references
 
 fuzz: .venv/.test
 	ulimit -v 6000000; $(BIN)/python -m pytest -n 2 tests/test_fuzz.py tests/test_fuzz_parts.py --hypothesis-profile long

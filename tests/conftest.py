@@ -16,6 +16,10 @@ settings.register_profile("long", settings.get_profile("quick"), derandomize=Fal
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--update-references", action="store_true", help="rewrite tests/reference/pages/expected/")
+
+
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
