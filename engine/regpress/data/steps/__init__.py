@@ -22,6 +22,7 @@ VERBS: Kinds = Registry(
         "select": RegistryEntry("regpress.data.steps.columns:Select"),
         "rename": RegistryEntry("regpress.data.steps.columns:Rename"),
         "filter": RegistryEntry("regpress.data.steps.rows:Filter"),
+        "subsets": RegistryEntry("regpress.data.steps.subsets:Subsets"),
         "mutate": RegistryEntry("regpress.data.steps.columns:Mutate"),
         "summarize": RegistryEntry("regpress.data.steps.columns:Summarize"),
         "arrange": RegistryEntry("regpress.data.steps.rows:Arrange"),

@@ -7,6 +7,7 @@ from regpress.data.steps.base import GroupedStep, Step, StepContext, selected
 from regpress.expressions.evaluate import column, condition, evaluate
 from regpress.expressions.parser import Expression
 from regpress.expressions.periods import in_time_order
+from regpress.expressions.vector import Mask
 from regpress.notices.faults import blame
 from regpress.spec.parts import Many, Word, key
 
@@ -15,19 +16,24 @@ def _named_or_all(names: tuple[Word, ...], frame: Frame) -> list[str]:
     return list(frame.columns) if names in ((), ("true",)) else selected(names, frame)
 
 
+def rows_where(conditions: tuple[Expression, ...], frame: Frame, context: StepContext, by: tuple[str, ...]) -> Mask:
+    """Return the rows in which all the conditions are true. They are evaluated within the groups of `by`."""
+    scope = context.scope(frame, by)
+    kept = np.ones(frame.rows, dtype=bool)
+    for expression in conditions:
+        with blame(expression):
+            kept = kept & condition(expression.tree, scope)
+        if not by:
+            # The rows that one condition has left out need not be checked for refusal codes by the next.
+            scope.rows_used = kept
+    return kept
+
+
 class Filter(GroupedStep):
     filter: Many[Expression] = key(..., "A condition, or a list of them that must all hold.")
 
     def apply(self, frame: Frame, context: StepContext) -> Frame:
-        scope = context.scope(frame, self.by)
-        kept = np.ones(frame.rows, dtype=bool)
-        for expression in self.filter:
-            with blame(expression):
-                kept = kept & condition(expression.tree, scope)
-            if not self.by:
-                # The rows that one condition has left out need not be checked for refusal codes by the next.
-                scope.rows_used = kept
-        return frame.take(kept)
+        return frame.take(rows_where(self.filter, frame, context, self.by))
 
 
 class Arrange(GroupedStep):
