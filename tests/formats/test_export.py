@@ -99,7 +99,7 @@ def test_r_makes_the_same_datasets_from_the_raw_files(tmp_path):
     assert not exported.warnings and sorted(exported.files)[:3] == ["README.md", "data/panel.csv", "data/survey.dta"]
     run_in_r(tmp_path, SAVE_EVERY_FRAME)
     results = regpress.build(spec, tmp_path / "out")
-    for name in ("d", "wide", "long", "names", "sim", "sorted", "totals", "dotted"):
+    for name in ("d", "wide", "long", "names", "sim", "sorted", "totals", "dotted", "overlapping", "halves"):
         theirs = rows_of(tmp_path / f"frame-{name}.csv")
         ours = results.data[name]
         assert len(theirs) == len(ours)

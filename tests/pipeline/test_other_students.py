@@ -113,6 +113,7 @@ LEAKS = {
     "a summary": from_roster("summarize: {top: max(slope)}"),
     "a wider table": from_roster("select: [name, slope], pivot_wider: {names_from: name, values_from: slope}"),
     "a longer table": from_roster("pivot_longer: {columns: slope, names_to: what}, filter: section == entry.section"),
+    "a subset beside the student's": from_roster("subsets: {Me: login == params.student, B: section == 'B'}"),
     "rows bound below the student's": from_roster(f"{OWN}, bind_rows: roster"),
     "a join to the student's row": from_roster(f"{OWN}, join: {{data: roster, on: section}}"),
     "a join to other data": [FROM_FILE, 'd: {csv: "section\\nB", steps: [join: roster], save: csv}'],
@@ -134,6 +135,7 @@ def test_a_column_of_keys_is_a_roster_too(course):
 
 OWN_ROWS = {
     "by the key": from_roster(OWN),
+    "in two subsets": from_roster("subsets: {Key: login == params.student, Name: name == entry.name}"),
     "by another column": from_roster("filter: name == entry.name"),
     "by position": from_roster("arrange: login != params.student, head: 1"),
     "by a join": [

@@ -34,6 +34,22 @@ data:
       - join: {data: names, on: {region: code}, how: inner}
       - bind_rows: names
         id: origin
+  overlapping:
+    from: d
+    steps:
+      - subsets:
+          Whole: true
+          By size: {Small: kind == "low", 'It''s "big"': [kind != "low", x > params.cut]}
+          By change: {Small: diff(x) < 0}
+      - summarize: {mean_y: "mean(y, na.rm = TRUE)", rows: n()}
+        by: [subset_group, subset]
+  halves:
+    from: d
+    seed: 3
+    steps:
+      - subsets: {Upper: z > median(z), Drawn: runif(n()) < 0.5}
+        by: region
+        names_to: which half
   names:
     csv: |
       code;"it's `odd` \ ""name""";cost

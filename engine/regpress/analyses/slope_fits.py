@@ -35,14 +35,29 @@ class AverageSlopes(Estimator):
     source: Any
     # What they are slopes of, where a reader would not expect it: "link", "risk" or "odds".
     scale: str = ""
+    # Whether each of them compares two levels of a variable, so that none is a derivative.
+    are_contrasts: bool = False
 
     @property
     def written(self) -> str:
         return "`kind: slopes`"
 
-    def describe(self, fit: Fit, labels: Labels) -> Text:
+    def _slopes_from(self, estimator: Text) -> Text:
         key = f"analyses.average_slopes_{self.scale}" if self.scale else "analyses.average_slopes"
-        return phrase(key, estimator=self.source.estimator.describe(self.source, labels))
+        return phrase(key, estimator=estimator)
+
+    def describe(self, fit: Fit, labels: Labels) -> Text:
+        return self._slopes_from(self.source.estimator.describe(self.source, labels))
+
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
+        facts: dict[str, Text] = self.source.estimator.facts(self.source, labels)
+        return facts | {"estimator": self._slopes_from(facts["estimator"])}
+
+    def measure(self, fit: Fit, *, is_exponentiated: bool) -> Text:
+        is_of_risks = self.source.has_binary_outcome and not self.scale and not self.source.design.offsets
+        if is_of_risks and self.are_contrasts:
+            return phrase("models.measure_risk_difference")
+        return phrase("models.measure_average_marginal_effect")
 
     def heading(self, fit: Fit) -> Text:
         return self.source.estimator.heading(self.source)
@@ -137,6 +152,7 @@ def _as_fit(name: str, rows: Frame, source: Fit, scale: str) -> Fit:
         for term, outcome, row in zip(terms, outcomes, numbers)
     ]
     equations = list(dict.fromkeys(outcomes))
+    are_contrasts = not any(estimand.along for estimand in estimands.values())
     errors = source.errors
     if errors.draws:
         # The slopes' tests use the covariance, not the resampling.
@@ -149,7 +165,7 @@ def _as_fit(name: str, rows: Frame, source: Fit, scale: str) -> Fit:
         design=Design(tuple(dict.fromkeys(terms)), source.design.levels),
         errors=errors,
         vcov=None,
-        estimator=AverageSlopes.model_construct(source=source, scale=scale),
+        estimator=AverageSlopes.model_construct(source=source, scale=scale, are_contrasts=are_contrasts),
         first_stages=(),
     )
 

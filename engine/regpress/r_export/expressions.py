@@ -112,6 +112,8 @@ class Translator(BaseTranslator):
             return r.name(name)
         if name in ("TRUE", "FALSE", "NA", "Inf", "NaN", "NULL", ".") or name.startswith("NA_"):
             return r.name(name) if name in self.frame.columns else name
+        if name in ("true", "false") and name not in self.frame.columns:
+            return name.upper()
         is_builtin = name in ("T", "F", "pi", "LETTERS", "letters") and name not in self.frame.columns
         return name if is_builtin else r.name(match_column(name, self.frame.columns) or name)
 

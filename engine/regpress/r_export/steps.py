@@ -10,6 +10,7 @@ from regpress.data.steps.columns import Mutate, Rename, Select, SetPanel, Summar
 from regpress.data.steps.combine import BindRows, Join
 from regpress.data.steps.pivot import PivotLonger, PivotWider
 from regpress.data.steps.rows import Arrange, Distinct, DropNa, Filter, Head
+from regpress.data.steps.subsets import Subsets
 from regpress.expressions.parser import Expression
 from regpress.expressions.syntax import Call, Name
 from regpress.r_export import r_code as r
@@ -55,7 +56,7 @@ def _in_sorted_groups(verb: str, by: Sequence[str], to_r: Translator) -> list[st
     return [f"group_by(.order = {r.call('tibble', *keys)})", verb, "ungroup()", "select(-.order)"]
 
 
-def _grouped(verb: str, arguments: list[str], step: Mutate | Filter, to_r: Translator) -> list[str]:
+def _grouped(verb: str, arguments: list[str], step: Mutate | Filter | Subsets, to_r: Translator) -> list[str]:
     if step.by and _draws(step.find(Expression)):
         return _in_sorted_groups(r.call(verb, *arguments), step.by, to_r)
     return [r.call(verb, *arguments, f".by = {r.vector(_columns(step.by, to_r.frame))}" if step.by else "")]
@@ -117,6 +118,17 @@ def _bind_rows(step: BindRows, variables: Variables) -> list[str]:
     ]
 
 
+def _subsets(step: Subsets, to_r: Translator) -> list[str]:
+    columns = {r.name(name): values for name, values in step.new_columns.items()}
+    parts = []
+    for index, subset in enumerate(step.members):
+        verbs = _grouped("filter", [to_r(condition.tree) for condition in subset.conditions], step, to_r)
+        names = (f"{name} = {r.string(values[index])}" for name, values in columns.items())
+        parts.append(" |> ".join([".rows", *verbs, r.call("mutate", *names)]))
+    factors = (f"{name} = factor({name}, {r.strings(list(dict.fromkeys(values)))})" for name, values in columns.items())
+    return [f"(function(.rows) {r.call('bind_rows', *parts)})()", r.call("mutate", *factors)]
+
+
 def _pivot_longer(step: PivotLonger, frame: Frame) -> str:
     settings = step.pivot_longer
     prefix = "".join(letter if letter.isalnum() or letter == "_" else f"[{letter}]" for letter in settings.names_prefix)
@@ -161,6 +173,8 @@ def _verbs(step: Step, to_r: Translator, context: StepContext, variables: Variab
             return _summarize(step, to_r)
         case Filter():
             return _grouped("filter", [to_r(condition.tree) for condition in step.filter], step, to_r)
+        case Subsets():
+            return _subsets(step, to_r)
         case Arrange():
             keys = [*_sort_keys(step.by, to_r), *(to_r.as_sort_key(key.tree) for key in step.arrange)]
             return [r.call("arrange", *keys)]

@@ -250,7 +250,7 @@ class Coefficients(WithAxes, ChoosesModels):
         level = level_words(fit.confidence for fit in fits)
         if rows.defaults["x"] == "period":
             return self._along_periods(rows, self._estimates(fits), level)
-        return self._by_term(rows, level, {fit.estimator.ratios for fit in fits})
+        return self._by_term(rows, level, {fit.estimator.ratios_name(fit) for fit in fits})
 
     @property
     def _no_effect(self) -> float:
@@ -261,7 +261,7 @@ class Coefficients(WithAxes, ChoosesModels):
             "figures.ratio_and_interval" if self.exponentiate else "figures.estimate_and_interval", level=level
         )
 
-    def _by_term(self, rows: Rows, level: Text, ratios: set[str]) -> Plot:
+    def _by_term(self, rows: Rows, level: Text, ratios: set[Text]) -> Plot:
         mapping = rows.mapped(x="estimate", y="term", xmin="conf_low", xmax="conf_high")
         whiskers = Layer(Whiskers(has_marks=True), mapping, is_horizontal=True, position="dodge")
         terms, series, panels = (
@@ -273,7 +273,7 @@ class Coefficients(WithAxes, ChoosesModels):
         title = self._scale_title(level)
         description = phrase("figures.ratios" if self.exponentiate else "figures.coefficients", level=level)
         if self.exponentiate and len(ratios) == 1:
-            title = phrase("figures.named_ratios", ratios=phrase(*ratios), level=level).capitalised()
+            title = phrase("figures.named_ratios", ratios=next(iter(ratios)), level=level).capitalised()
             description = title
         return Plot(
             (fixed_guide("x", self._no_effect), whiskers),
