@@ -1,5 +1,6 @@
 """Text that knows which of its characters are Markdown and which are literal."""
 
+import re
 import string
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,6 +15,16 @@ _UNSHIELD = {shielded: plain for plain, shielded in _SHIELD.items()}
 POINT = chr(_PRIVATE_USE + 1)
 _UNSHIELD[ord(POINT)] = ord(".")
 _CONTROLS = dict.fromkeys((*range(32), *range(127, 160), 0x2028, 0x2029), " ")
+# The line breaks and superscripts that regpress adds are control characters, which no shielded text can hold.
+BREAK = "\x11"
+_RAISE = "\x0e"
+_LOWER = "\x0f"
+ADDED_MARKUP = re.compile(f"({BREAK}|{_RAISE}[^{_LOWER}]*{_LOWER})")
+_ADDED_AS_TYPED = str.maketrans({BREAK: " ", _RAISE: "^", _LOWER: "^"})
+BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
+_BREAK_OUTSIDE_CODE = re.compile(
+    rf"(?P<kept>(?P<ticks>`+)[^`]+(?P=ticks)|\\.)| *(?:{BREAK_TAG.pattern}|\\?\n|{BREAK}) *", re.IGNORECASE
+)
 
 
 def shield(literal: str) -> str:
@@ -47,7 +58,7 @@ class Text:
         return bool(self.source)
 
     def __str__(self) -> str:
-        return unshield(self.source)
+        return unshield(self.source).translate(_ADDED_AS_TYPED)
 
     def __add__(self, other: "Text | str") -> "Text":
         """Join on more text. A plain string is literal."""
@@ -68,9 +79,19 @@ def joined(separator: str, texts: Iterable[Text]) -> Text:
 
 def with_superscript(text: Text, superscript: str) -> Text:
     """Return the text followed by literal characters that are raised, such as a footnote's mark."""
-    return text + Text("^") + superscript + Text("^")
+    if not superscript:
+        return text
+    # A second mark joins the first, as in "a,c".
+    start = f"{text.source[:-1]}," if text.source.endswith(_LOWER) else text.source + _RAISE
+    return Text(start + shield(superscript) + _LOWER, text.place)
 
 
 def on_two_lines(first: Text, second: Text) -> Text:
-    """Return the two texts with a line break between them."""
-    return first + Text("<br>") + second
+    """Return the two texts with a line break between them, or the one that is not empty."""
+    return first + Text(BREAK if first and second else "") + second
+
+
+def on_one_line(text: Text) -> Text:
+    """Return the text with a space for each line break, to be used within a sentence."""
+    source = _BREAK_OUTSIDE_CODE.sub(lambda match: match["kept"] or " ", text.source)
+    return text if source == text.source else Text(source, text.place)

@@ -2,21 +2,41 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from regpress.notices.notice import Place
 from regpress.text.catalogue import word
-from regpress.text.inline import Text, unshield
+from regpress.text.inline import ADDED_MARKUP, BREAK, BREAK_TAG, Text, unshield
 from regpress.text.language import current_language
-from regpress.text.nodes import Code, Emphasis, Leaf, LineBreak, Link, Math, Node, Nodes, Plain, Strong, Struck
+from regpress.text.nodes import (
+    Code,
+    Emphasis,
+    Leaf,
+    LineBreak,
+    Link,
+    Math,
+    Node,
+    Nodes,
+    Plain,
+    Strong,
+    Struck,
+    Superscript,
+    rewritten,
+)
 from regpress.text.placeholders import FoundMath, Placeholders, with_readers_point, without_math
 
 if TYPE_CHECKING:
+    from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
-_MARKED = re.compile(r"""[*_`\[<&\\$~"'\n]|--""")
+_MARKED = re.compile(r"""[*_`\[<&\\$~"'\n]|--|\^[^\s^]+\^""")
+# As in Pandoc, except that the carets of "x^2+y^2" are two powers.
+_SUPERSCRIPT = re.compile(r"(?<!\S)\^[^\s^]+\^|\^[^\s^]+\^(?!\d)")
+# A longer line of a label is taken to end where its author's editor wrapped it.
+_LONGEST_TYPED_LINE = 50
 _DASHES = {"--": "–", "---": "—"}
 _SIGN_AFTER_CURRENCY = re.compile(r"(\b[A-Z]{1,2}\$|[$€£¥₹])−(?=\d)")
 # No line may break at the space that French has before these marks.
@@ -89,6 +109,8 @@ class InlineReader:
             return (Code(self.placeholders.restored(syntax.content), place=syntax.place),)
         if syntax.name == "hardbreak":
             return (LineBreak(),)
+        if syntax.name == "superscript":
+            return (Superscript(self.placeholders.restored(with_readers_point(syntax.content))),)
         children = self.inlines(syntax.children)
         if syntax.name == "link":
             return (Link(str(syntax.token.attrs["href"]), children=children, place=syntax.place),)
@@ -126,28 +148,108 @@ def parser(quotation_marks: str | None) -> Any:
     return markdown.enable(["table", "strikethrough", "smartquotes"])
 
 
+def _read_break_tag(state: "StateInline", silent: bool) -> bool:
+    """A rule for markdown-it that reads `<br>`."""
+    if not (tag := BREAK_TAG.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.push("hardbreak", "br", 0)
+    state.pos = tag.end()
+    return True
+
+
+def _read_superscript(state: "StateInline", silent: bool) -> bool:
+    """A rule for markdown-it that reads `^a^`."""
+    if not (written := _SUPERSCRIPT.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.push("superscript", "sup", 0).content = re.sub(r"\\(\W)", r"\1", written[0][1:-1])
+    state.pos = written.end()
+    return True
+
+
 @cache
 def _inline_parser(quotation_marks: str | None) -> Any:
-    return parser(quotation_marks).disable("image")
+    markdown = parser(quotation_marks).disable("image")
+    markdown.inline.ruler.push("break_tag", _read_break_tag)
+    markdown.inline.ruler.push("superscript", _read_superscript)
+    return markdown
 
 
 def _inline_math(formula: FoundMath) -> Node:
     return Math(formula.tex, place=formula.place)
 
 
-def inline(text: Text, typeset: bool = True) -> Nodes:
+def _markdown_nodes(source: str, place: Place | None, *, typeset: bool, newlines_break: bool) -> Nodes:
+    if not _MARKED.search(source):
+        return (Plain(unshield(source)),) if source else ()
+    reader = InlineReader(Placeholders(), typeset=typeset)
+    source, _ = without_math(source, [place], reader.placeholders, _inline_math)
+    if not _MARKED.search(source):
+        return reader.text(source, place)
+    quotation_marks = word("document.quotation_marks") if typeset else None
+    tokens = _inline_parser(quotation_marks).parseInline(source)
+    for token in tokens[0].children:
+        if newlines_break and token.type == "softbreak":
+            token.type = "hardbreak"
+    return reader.inlines(nested(tokens, [place]))
+
+
+def inline(text: Text, typeset: bool = True, *, newlines_break: bool = False) -> Nodes:
     """Return the nodes of a label, a cell or a caption. `typeset` curls quotes and makes dashes."""
     if isinstance(text, Parsed):
         return text.nodes
-    if not _MARKED.search(text.source):
-        return (Plain(str(text)),) if text else ()
-    reader = InlineReader(Placeholders(), typeset=typeset)
-    source, _ = without_math(text.source, [text.place], reader.placeholders, _inline_math)
-    if not _MARKED.search(source):
-        return reader.text(source, text.place)
-    quotation_marks = word("document.quotation_marks") if typeset else None
-    tokens = _inline_parser(quotation_marks).parseInline(source)
-    return reader.inlines(nested(tokens, [text.place]))
+    nodes: list[Node] = []
+    # The texts around an added break or superscript are parsed apart, so that neither changes the other's meaning.
+    for index, piece in enumerate(ADDED_MARKUP.split(text.source)):
+        if index % 2:
+            nodes.append(LineBreak() if piece == BREAK else Superscript(unshield(piece[1:-1])))
+        else:
+            nodes += _markdown_nodes(piece, text.place, typeset=typeset, newlines_break=newlines_break)
+    return tuple(nodes)
+
+
+def _strip_spaces(line: list[Node], index: int) -> None:
+    """Remove the spaces at the start (index 0) or the end (index -1) of a line."""
+    if line and isinstance(node := line[index], Plain):
+        line[index] = Plain(node.text.rstrip(" ") if index else node.text.lstrip(" "))
+
+
+def split_lines(nodes: Nodes) -> list[Nodes]:
+    """Return the nodes of each line. Emphasis that runs over a break is closed before it and opened again."""
+    lines: list[list[Node]] = [[]]
+    for node in nodes:
+        if isinstance(node, LineBreak):
+            lines.append([])
+        elif node.children and len(parts := split_lines(node.children)) > 1:
+            first, *others = ([replace(node, children=part)] if part else [] for part in parts)
+            lines[-1] += first
+            lines += others
+        else:
+            lines[-1].append(node)
+    for above, below in pairwise(lines):
+        _strip_spaces(above, -1)
+        _strip_spaces(below, 0)
+    return list(map(tuple, lines))
+
+
+def label_lines(text: Text, typeset: bool = True) -> list[Nodes]:
+    """Return the nodes of each line of a table's label or heading, where a newline after a short line is a break."""
+    *ended, _ = text.source.split("\n")
+    newlines_break = all(len(line) <= _LONGEST_TYPED_LINE for line in ended)
+    return split_lines(inline(text, typeset, newlines_break=newlines_break))
+
+
+def with_breaks(lines: Sequence[Nodes]) -> Nodes:
+    """Return the lines as one run of nodes, with a break between each two."""
+    return tuple(node for line in lines for node in (LineBreak(), *line))[1:]
+
+
+def _superscript_as_text(text: str) -> str:
+    """Return a power as "^2" and a footnote's mark as "[a]". A symbol or the end of an ordinal needs no sign."""
+    if re.match(r"[-−+]?\d", text):
+        return f"^{text}"
+    return text if re.fullmatch(r"\W+|st|nd|rd|th|er|re", text) else f"[{text}]"
 
 
 def _math_as_text(tex: str) -> str:
@@ -161,6 +263,8 @@ def _math_as_text(tex: str) -> str:
 def _words_of(node: Node) -> str:
     if isinstance(node, Math):
         return _math_as_text(node.text)
+    if isinstance(node, Superscript):
+        return _superscript_as_text(node.text)
     if isinstance(node, Leaf):
         return node.text
     if isinstance(node, LineBreak):
@@ -173,5 +277,11 @@ def words(nodes: Iterable[Node]) -> str:
     return "".join(map(_words_of, nodes))
 
 
+def printed_characters(nodes: Nodes) -> str:
+    """Return the characters that the nodes take room for on a page, where a superscript needs no sign."""
+    return words(rewritten(nodes, lambda node: Plain(node.text) if isinstance(node, Superscript) else node))
+
+
 def plain(text: Text) -> str:
-    return words(inline(text, typeset=False))
+    """Return the text on one line, with no markup."""
+    return " ".join(map(words, split_lines(inline(text, typeset=False))))

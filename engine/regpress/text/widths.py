@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from regpress.text.inline import Text
-from regpress.text.markup import inline, words
-from regpress.text.nodes import walk
+from regpress.text.markup import inline, label_lines, printed_characters, words
+from regpress.text.nodes import Nodes, walk
 
 _CLASSES = {
     0.25: " .,\u00a0\u202f'|",
@@ -40,11 +40,9 @@ def width_of(text: str) -> float:
     return sum(_WIDTHS.get(character) or _unlisted_width(character) for character in text)
 
 
-@lru_cache(maxsize=65536)
-def extent(text: Text) -> Extent:
-    nodes = inline(text)
+def _extent_of(nodes: Nodes) -> Extent:
     # Among words a hyphen is no minus sign; it is as narrow as an f.
-    text_only = words(nodes).replace("-", "f")
+    text_only = printed_characters(nodes).replace("-", "f")
     kinds = {node.kind for node in walk(nodes)}
     factor = 1.0
     if kinds & {"code", "math"}:
@@ -53,3 +51,14 @@ def extent(text: Text) -> Extent:
         factor = 1.08
     pieces = [words([node]) for node in nodes if node.kind == "math"] + text_only.split(" ")
     return Extent(factor * max(map(width_of, pieces)), factor * width_of(text_only))
+
+
+@lru_cache(maxsize=65536)
+def extent(text: Text) -> Extent:
+    return _extent_of(inline(text))
+
+
+@lru_cache(maxsize=65536)
+def line_extents(label: Text) -> tuple[Extent, ...]:
+    """Return the extent of each line of a table's label or heading."""
+    return tuple(map(_extent_of, label_lines(label)))
