@@ -7,9 +7,10 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from regpress.document.formulas import as_spans
+from regpress.formats.cells import has_words, signed_halves, with_minus_signs
 from regpress.tables.table import Cell, Table, placed
 from regpress.text.inline import Text
-from regpress.text.markup import inline
+from regpress.text.markup import label_lines, printed_characters, with_breaks
 from regpress.text.nodes import Math, Node, Nodes, rewritten
 
 # table.css draws a hyphen a quarter of an em longer, which is the width of this space.
@@ -28,7 +29,12 @@ def in_cell(text: Text) -> Nodes:
     def change(node: Node) -> Node:
         return MathInCell(node.text) if isinstance(node, Math) and as_spans(node.text) is None else node
 
-    return rewritten(inline(text), change)
+    return rewritten(with_breaks(label_lines(text)), change)
+
+
+def unseen_label(text: Text) -> str:
+    """Return a label as the plain lines of an unseen copy, which makes room for it."""
+    return "\n".join(map(printed_characters, label_lines(text, typeset=False)))
 
 
 class Padding(NamedTuple):
@@ -40,11 +46,14 @@ class Padding(NamedTuple):
 
 
 def _characters(table: Table, cell: Cell) -> list[Counter[str]]:
-    """Count the characters before the decimal mark, those from it on, and the stars. All digits are equally wide."""
-    whole, fraction = table.halves(cell)
+    """Count the characters before the decimal mark, those from it on, and the raised ones. Digits are equally wide."""
+    whole, fraction = signed_halves(table, cell)
     if cell.beside:
-        fraction += f"\u00a0{cell.beside}"
-    return [Counter(re.sub(r"\d", "0", text).replace("−", "-")) for text in (whole, fraction, cell.stars)]
+        fraction += f"\u00a0{with_minus_signs(cell.beside)}"
+    if has_words(whole + fraction):
+        # A browser would make one space of the several in the padding.
+        whole, fraction = whole.replace(" ", "\u00a0"), fraction.replace(" ", "\u00a0")
+    return [Counter(re.sub(r"\d", "0", text)) for text in (whole, fraction, cell.stars + cell.marks)]
 
 
 class TableLayout:
@@ -74,7 +83,7 @@ class TableLayout:
 
     def padding(self, column: int, cell: Cell) -> Padding:
         pairs = zip(self._widest[column], _characters(self._table, cell))
-        return Padding(*("".join((widest - present).elements()).replace("-", self._minus) for widest, present in pairs))
+        return Padding(*("".join((widest - present).elements()).replace("−", self._minus) for widest, present in pairs))
 
     def column_header(self, row: int, column: int) -> str:
         """Return the id of a cell in the table's head."""
@@ -93,4 +102,4 @@ def with_hyphens_as_minus(number: str) -> Markup:
 
     A spreadsheet reads only a hyphen as a minus sign, and a reader who searches the page types one.
     """
-    return Markup('<span class="minus">-</span>').join(re.split("[-−]", number))
+    return Markup('<span class="minus">-</span>').join(with_minus_signs(number).split("−"))

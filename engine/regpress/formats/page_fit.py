@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from regpress.formats.cells import marked_text
 from regpress.formats.measure import ColumnWidths, Font, measured, number_halves
 from regpress.tables.table import Cell, Table, placed
-from regpress.text.widths import extent
+from regpress.text.markup import inline, split_lines
+from regpress.text.widths import extent, line_extents
 
 # LaTeX's steps, as shares of an 11-point text, and the gap between columns at each, in ems.
 SIZES = {"normal": 1.0, "small": 0.91, "footnote": 0.82, "script": 0.73}
@@ -115,17 +117,21 @@ class Piece:
         return (column.whole - whole) - (column.fraction - fraction)
 
     def lines(self, start: int, cell: Cell) -> int:
-        needed = self._unwrapped(cell)
+        """Return how many lines the cell takes, through its own breaks and through wrapping."""
         room = self.spanned(start, cell.span) + 0.01
-        return 1 if needed <= room else math.ceil(1.1 * needed / room)
+        return sum(1 if needed <= room else math.ceil(1.1 * needed / room) for needed in self._unwrapped(cell))
+
+    def wraps(self, start: int, cell: Cell) -> bool:
+        return max(self._unwrapped(cell)) > self.spanned(start, cell.span) + 0.01
 
     def may_wrap(self, start: int, cell: Cell) -> bool:
         if self.elastic:
-            return self._unwrapped(cell) > self.least(start, cell.span) + 0.01
-        return self.lines(start, cell) > 1
+            return max(self._unwrapped(cell)) > self.least(start, cell.span) + 0.01
+        return self.wraps(start, cell)
 
-    def _unwrapped(self, cell: Cell) -> float:
-        return extent(cell.text).whole * self.letters + cell.indented
+    def _unwrapped(self, cell: Cell) -> list[float]:
+        """Return the width of each of the cell's lines."""
+        return [line.whole * self.letters + cell.indented for line in line_extents(marked_text(cell))]
 
     def height(self) -> float:
         """Return the estimated height, in ems of the running text."""
@@ -133,7 +139,7 @@ class Piece:
         lines: float = sum(max(self.lines(start, cell) for start, cell in placed(row)) for row in table.head)
         for block in table.body:
             if block.title:
-                lines += 1.4
+                lines += len(line_extents(block.title)) + 0.4
             elif block.rows:
                 # A label that wraps hangs beside the rows below it.
                 cells = sum(
@@ -142,6 +148,7 @@ class Piece:
                 lines += max(cells, self.lines(0, block.rows[0][0]))
         prose = sum(extent(text).whole for text in (table.caption, *table.notes))
         lines += prose * self.letters / max(self.width, 1)
+        lines += sum(len(split_lines(inline(note))) - 1 for note in table.notes)
         return _LINE_HEIGHT * self.scale * (lines + _SURROUNDING_LINES)
 
 

@@ -13,15 +13,16 @@ from markupsafe import Markup
 from regpress.document import formulas
 from regpress.document.addresses import image_address
 from regpress.formats import latex_text
+from regpress.formats.cells import marked_text, raised, with_minus_signs
 from regpress.formats.copied_text import script_runs
-from regpress.formats.html_tables import TableLayout, in_cell, with_hyphens_as_minus
-from regpress.formats.latex_numbers import tex_number
+from regpress.formats.html_tables import TableLayout, in_cell, unseen_label, with_hyphens_as_minus
+from regpress.formats.latex_numbers import tex_aligned, tex_centred, tex_number, tex_stars
 from regpress.formats.mathml import as_mathml
 from regpress.tables.table import placed
 from regpress.text.inline import Text
-from regpress.text.markup import plain, words
+from regpress.text.markup import label_lines, plain, with_breaks, words
 from regpress.text.nodes import Link, Math, Node, Nodes, Plain, rewritten, walk
-from regpress.text.widths import extent
+from regpress.text.widths import extent, line_extents
 
 # In ems: a formula within a line cannot wrap, and one wider than this may not fit a phone.
 _WIDE_FORMULA = 14
@@ -81,8 +82,14 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "holds_wide_formula": _holds_wide_formula,
     "placed": lambda row: list(placed(row)),
     "width": lambda text: extent(text)[1],
+    "label_width": lambda text: max(line.whole for line in line_extents(text)),
+    "marked_text": marked_text,
+    "raised": raised,
+    "label_lines": label_lines,
+    "label": lambda text: with_breaks(label_lines(text)),
+    "unseen_label": unseen_label,
     "em": _em,
-    "minus": lambda number: number.replace("-", "−"),
+    "minus": with_minus_signs,
     "address": _address,
     "flow": _flow,
     "hyphens_as_minus": with_hyphens_as_minus,
@@ -95,6 +102,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "tex_pdf_string": lambda text: Markup(latex_text.pdf_string(text)),
     "tex_math": lambda tex: Markup(latex_text.math(tex)),
     "tex_number": lambda number, decimal: Markup(tex_number(number, decimal)),
+    "tex_aligned": lambda cell, table: Markup(tex_aligned(cell, table)),
+    "tex_centred": lambda cell: Markup(tex_centred(cell)),
+    "tex_stars": lambda symbol: Markup(tex_stars(symbol)),
     "tex_spaced": lambda text: Markup("\\ ".join(map(latex_text.escape, text.split(" ")))),
     "tex_address": lambda address: Markup(re.sub(r"([%#&])", r"\\\1", address)),
 }

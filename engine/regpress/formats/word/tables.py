@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from regpress.formats.measure import number_halves
+from regpress.formats.cells import has_words, marked_text, raised, with_minus_signs
+from regpress.formats.measure import number_halves, overhang
 from regpress.formats.page_fit import Piece
 from regpress.formats.word.pages import POINTS
 from regpress.formats.word.runs import RunFormat, RunWriter
@@ -11,7 +12,7 @@ from regpress.formats.word.xml import TWIPS_IN_A_POINT, Element, border, flag, m
 from regpress.tables.table import Cell, Row, RowBlock, placed
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
-from regpress.text.markup import plain
+from regpress.text.markup import label_lines, plain, with_breaks
 
 # In eighths of a point, as booktabs draws them.
 _HEAVY = 8
@@ -50,12 +51,25 @@ class TableWriter:
         self.widths = [round((width - excess) * self.em) for width in widths]
 
     def _number(self, cell: Cell) -> list[Element]:
-        runs = [self.runs.run(cell.number.replace("-", "−"), replace(self.font, is_bold=cell.bold))]
-        if cell.stars:
-            runs.append(self.runs.run(cell.stars, replace(self.font, script="superscript")))
-        if cell.beside:
-            runs.append(self.runs.run("\u00a0" + cell.beside.replace("-", "−"), self.font))
-        return runs
+        superscript = replace(self.font, script="superscript")
+        parts = (
+            (with_minus_signs(cell.number), replace(self.font, is_bold=cell.bold)),
+            (raised(cell).inner_stars, superscript),
+            (cell.beside and "\u00a0" + with_minus_signs(cell.beside), self.font),
+            (raised(cell).ending, superscript),
+        )
+        return [self.runs.run(text, font) for text, font in parts if text]
+
+    def _suits_decimal_tab(self, cell: Cell) -> bool:
+        """Return whether a decimal tab would align the cell at the right place.
+
+        The tab follows the reader's locale, which may not use a comma. It also stops at any point or word before the
+        decimal mark, and in a number without one it looks for a point in what follows.
+        """
+        whole, fraction = self.table.halves(cell)
+        has_mark = fraction.startswith(".")
+        is_followed = bool(cell.beside or cell.marks or has_words(fraction))
+        return self.table.decimal == "." and not has_words(whole) and (has_mark or not is_followed)
 
     def _paragraph(self, cell: Cell, column: int, font: RunFormat, *, keeps_with_next: bool) -> Element:
         tabs = None
@@ -64,13 +78,15 @@ class TableWriter:
             widths = self.piece.columns[column]
             room = self.widths[column] - 2 * _PADDING * self.em
             stop = round((room + (widths.whole - widths.fraction) * self.em) / 2)
-            if self.table.decimal == ".":
+            if self._suits_decimal_tab(cell):
                 # In a cell, a lone decimal tab stop aligns the text with no tab character.
                 tabs = w("tabs", w("tab", val="decimal", pos=stop))
             else:
-                # Word's decimal tab follows the reader's locale, which may not use a comma.
                 indent = max(stop - round(number_halves(self.table, cell)[0] * self.em), 0)
-        content = self._number(cell) if cell.number else self.runs.of_text(cell.text, font)
+        elif cell.number:
+            indent += round(self.em * overhang(cell))
+        lines = label_lines(marked_text(cell))
+        content = self._number(cell) if cell.number else self.runs.of_nodes(with_breaks(lines), font)
         return self.runs.paragraph(
             "Table Text",
             content,
@@ -121,7 +137,8 @@ class TableWriter:
             yield self._row(row, rules, self.font, is_head=True)
 
     def _block(self, block: RowBlock, *, is_first: bool, is_last: bool) -> Iterator[Element]:
-        rows = ((Cell(block.title, align="left", span=self.table.width),),) if block.title else block.rows
+        title = Cell(block.title, align="left", span=self.table.width, indented=block.indented)
+        rows = ((title,),) if block.title else block.rows
         font = replace(self.font, is_italic=bool(block.title))
         # A label of two lines runs down beside its standard error.
         label_hangs = len(rows) > 1 and not rows[1][0] and self.piece.lines(0, rows[0][0]) > 1
