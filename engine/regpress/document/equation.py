@@ -10,7 +10,7 @@ from regpress.models.results.terms import Labels
 from regpress.tables.numbers import Notation
 from regpress.text.inline import Text
 from regpress.text.markup import inline
-from regpress.text.nodes import Leaf, Math, Node
+from regpress.text.nodes import Leaf, LineBreak, Math, Node, Plain, Superscript
 from regpress.text.number_formats import decimal_mark
 from regpress.text.widths import extent
 
@@ -25,6 +25,10 @@ def _upright(words: str) -> str:
 def _node_as_tex(node: Node) -> str:
     if isinstance(node, Math):
         return node.text
+    if isinstance(node, LineBreak):
+        return _upright(" ")
+    if isinstance(node, Superscript):
+        return f"{{}}^{{{_node_as_tex(Plain(node.text))}}}"
     if not isinstance(node, Leaf):
         return "".join(map(_node_as_tex, node.children))
     pieces = re.split(r"(\^\d+|\s*×\s*|[\\^~])", node.text)

@@ -3,8 +3,8 @@
 import re
 
 from regpress.text.inline import Text
-from regpress.text.markup import inline, words
-from regpress.text.nodes import Math, Node
+from regpress.text.markup import inline, split_lines, words
+from regpress.text.nodes import Math, Node, Superscript
 
 CHARACTERS_PER_INCH = 15
 # Commands of LaTeX that matplotlib's mathtext spells otherwise.
@@ -14,6 +14,8 @@ _HELD_SPACE = "\0"
 
 
 def _set(node: Node) -> str:
+    if isinstance(node, Superscript) and re.fullmatch(r"[\w,+−†‡*-]+", node.text) and "_" not in node.text:
+        return rf"$^{{\mathregular{{{node.text}}}}}$"
     if not isinstance(node, Math):
         return escaped(words([node]))
     tex = re.sub(r"\\([a-z]+)", lambda command: "\\" + _MATHTEXT.get(command[1], command[1]), node.text)
@@ -30,9 +32,11 @@ def _printed_length(line: str) -> int:
 
 def lettering(text: Text, characters: float = 200) -> str:
     """In lines of about so many characters."""
-    lines = [""]
-    for word in "".join(map(_set, inline(text))).split(" "):
-        if lines[-1] and _printed_length(f"{lines[-1]} {word}") > characters:
-            lines.append("")
-        lines[-1] = f"{lines[-1]} {word}".lstrip(" ")
+    lines = []
+    for nodes in split_lines(inline(text)):
+        lines.append("")
+        for word in "".join(map(_set, nodes)).split(" "):
+            if lines[-1] and _printed_length(f"{lines[-1]} {word}") > characters:
+                lines.append("")
+            lines[-1] = f"{lines[-1]} {word}".lstrip(" ")
     return "\n".join(lines).replace(_HELD_SPACE, " ")
