@@ -1,4 +1,8 @@
-"""The formats in which a document can be written. A new one has a module, a line here and a `FormatName`."""
+"""The formats in which a document or a table can be written.
+
+A spec is validated in an earlier stage, which cannot import this one. So a new format is also named in `FormatName`
+for a document, or in `TableFormat` for a table.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +11,7 @@ from regpress.document.document import Document
 from regpress.formats.templates import Templates
 from regpress.notices.notice import Warn
 from regpress.registry import Registry, RegistryEntry
+from regpress.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -33,5 +38,31 @@ FORMATS = Registry(
             linked_files=RegistryEntry("regpress.formats.latex:linked_files"),
         ),
         "docx": Format("regpress.formats.word:write", figures=("png",)),
+    },
+)
+
+
+@dataclass(frozen=True)
+class TableFileFormat(RegistryEntry[Callable[[Table, str, Templates, Warn], bytes]]):
+    """A function that writes a table of a given name as a file."""
+
+    # Whether the file is text in UTF-8.
+    is_text: bool = False
+
+
+# By the name in a table's `formats`, which is also the file's extension.
+TABLE_FORMATS = Registry(
+    "table format",
+    {
+        "txt": TableFileFormat("regpress.formats.tables:write_text", is_text=True),
+        "tex": TableFileFormat("regpress.formats.tables:write_latex", is_text=True),
+        "html": TableFileFormat("regpress.formats.tables:write_html", is_text=True),
+        "md": TableFileFormat("regpress.formats.tables:write_markdown", is_text=True),
+        "csv": TableFileFormat("regpress.formats.tables:write_csv", is_text=True),
+        "docx": TableFileFormat("regpress.formats.tables:write_word"),
+        "xlsx": TableFileFormat("regpress.formats.excel:write"),
+        "typ": TableFileFormat("regpress.formats.typst:write", is_text=True),
+        "pdf": TableFileFormat("regpress.formats.cropped_tables:write_pdf"),
+        "png": TableFileFormat("regpress.formats.cropped_tables:write_png"),
     },
 )
