@@ -109,6 +109,8 @@
 
   set text(number-type: "lining", number-width: "tabular", hyphenate: false)
   set par(justify: false, leading: 0.5em, first-line-indent: 0pt)
+  // A word that may be wider than its column, such as an address, can break after any character.
+  show regex("[!-~\\p{Latin}]{28,}"): word => word.text.clusters().map(box).join()
   set figure.caption(position: {{ "bottom" if table.caption_below else "top" }})
 {% if not table.caption_below %}
   show figure.caption: set block(sticky: true)

@@ -1,6 +1,7 @@
 import io
 import re
 import subprocess
+import zlib
 from typing import get_args
 
 import pytest
@@ -61,6 +62,9 @@ def test_a_page_longer_than_readers_allow_has_a_larger_unit(tmp_path, monkeypatc
     assert squeezed(pdf_text(tmp_path / "t.pdf")).endswith("Row 20 1000.5")
     details = subprocess.check_output([program("pdfinfo"), tmp_path / "t.pdf"], encoding="utf-8")
     assert 100 < float(re.search(r"Page size: +\S+ x (\S+)", details)[1]) <= 200
+    # The page's dictionary is among compressed objects.
+    objects = re.search(rb"/ObjStm.*?stream\n(.*?)endstream", (tmp_path / "t.pdf").read_bytes(), re.DOTALL)[1]
+    assert b"/UserUnit 2" in zlib.decompressobj().decompress(objects)
 
 
 def test_a_png_that_is_far_too_large_is_refused_before_it_is_laid_out(monkeypatch):

@@ -48,7 +48,7 @@ FORMATS = [
     (Cell(number="1.23e-12", value=1.234e-12), "0.00E+00"),
     (Cell(number="0.30", stars="*", marks="a,c", value=0.3), '0.00"*ᵃ,ᶜ"'),
     (Cell(number="3", beside="kg", stars="*", stars_after="beside", value=3), '0" kg*"'),
-    (Cell(number='3";@', value=3), '0\\"";@"'),
+    (Cell(number='3";@', value=3), r"0\"\;\@"),
 ]
 
 

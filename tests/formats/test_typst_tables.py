@@ -144,6 +144,14 @@ def test_a_wide_table_fits_the_line(tmp_path, columns, floats):
     assert ("Wide" in pdf_text(path)) == floats
 
 
+def test_a_word_longer_than_the_line_is_broken(tmp_path):
+    path = compiled(tmp_path, Table(head=(), body=(line("x" * 300, [number("1")]),)))
+    lefts = [left for character, left, *_ in character_boxes(path) if character == "x"]
+    assert len(lefts) == 300 and max(lefts) < min(
+        left for character, left, *_ in character_boxes(path) if character == "1"
+    )
+
+
 def test_the_keys_of_placement(tmp_path):
     table = Table(head=(), body=(line("Row", [number("1")]),), caption=Text("Caption"), caption_below=True)
     assert (

@@ -50,7 +50,10 @@ class Number(NamedTuple):
 
 
 def _literal(text: str) -> str:
-    return re.sub(r'(["\\])|[^"\\]+', lambda part: f"\\{part[0]}" if part[1] else f'"{part[0]}"', text)
+    """Return the part of a format that prints this text as it is."""
+    if '"' in text or "\\" in text:
+        return "".join(f"\\{character}" for character in text)
+    return f'"{text}"' if text else ""
 
 
 def _digits_code(numeral: re.Match[str]) -> str:
@@ -94,7 +97,7 @@ def _number_at(numeral: re.Match[str], value: float, factor: int, following: str
         value, factor = value * 100, 1
     code = _digits_code(numeral) + "%".join(map(_literal, after.split("%", 1) if factor == 100 else [after]))
     tail = re.sub("[0-9]", "0", numeral[0][len(numeral["whole"]) :] + after)
-    as_printed = _literal(before + numeral[0] + after)
+    as_printed = _literal((before + numeral[0] + after).replace("−", "-"))
     size = _size(numeral)
     shown = size / factor
 
