@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
@@ -41,24 +41,26 @@ class Table:
         self._language = language
 
     def _bytes(self, extension: str, name: str) -> bytes:
+        from regpress.formats.registry import TABLE_FORMATS
         from regpress.formats.tables import table_file
         from regpress.formats.templates import Templates
-        from regpress.tables.base import TableFormat
 
-        if extension not in (formats := get_args(TableFormat)):
+        if extension not in TABLE_FORMATS:
             raise Fault(
                 "unknown_table_format",
                 "a table cannot be written as '{extension}'; {remedy}",
                 extension=extension,
-                remedy=suggest(extension, formats),
+                remedy=suggest(extension, TABLE_FORMATS),
             )
         with in_language(self._language):
             return table_file(self._content, name, extension, Templates(), _warn)
 
     def render(self, format: str = "txt") -> str:
-        """The table as txt, tex, html, md or csv."""
-        if format == "docx":
-            raise Fault("word_is_not_text", "a Word file is not text; use save('table.docx')")
+        """The table as txt, tex, html, md, csv or typ."""
+        from regpress.formats.registry import TABLE_FORMATS
+
+        if format in TABLE_FORMATS and not TABLE_FORMATS[format].is_text:
+            raise Fault("format_is_not_text", "a .{format} file is not text; use save('table.{format}')", format=format)
         return self._bytes(format, self._name).decode("utf-8-sig")
 
     def save(self, path: str | os.PathLike[str]) -> Path:

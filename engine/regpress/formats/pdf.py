@@ -154,6 +154,9 @@ class PdfRenderer:
         reordered = styles.lay_out(page, images)
         return reordered if len(reordered.pages) <= len(as_written.pages) else as_written
 
+    def _write(self, document: Any, **options: Any) -> bytes:
+        return document.write_pdf(pdf_variant="pdf/ua-1", **options)
+
     def _render(self, html: str) -> RenderedPdf:
         figures = PdfFigures()
 
@@ -162,7 +165,7 @@ class PdfRenderer:
             figures.insert(pdf)
 
         with _laying_out() as records:
-            data = self._pages(html, figures).write_pdf(pdf_variant="pdf/ua-1", finisher=finish)
+            data = self._write(self._pages(html, figures), finisher=finish)
         return RenderedPdf(data, _warnings_from(records))
 
     def render(self, html: str) -> RenderedPdf:

@@ -41,7 +41,7 @@ def font_sample_page(document: Document, templates: Templates) -> str:
     return _page_html(blank, (FontSample(family=ThemeLook.of(document.theme).family),), templates)
 
 
-def _measured_page(document: Document, templates: Templates, warn: Warn) -> Page:
+def measured_page(document: Document, templates: Templates, warn: Warn) -> Page:
     """Return the text block and the widths of its type, as the theme and the user's styles leave them."""
     usual = text_block(document)
     if not document.theme.font and not templates.overrides:
@@ -71,5 +71,5 @@ def _measured_page(document: Document, templates: Templates, warn: Warn) -> Page
 
 
 def write(document: Document, templates: Templates, warn: Warn) -> bytes:
-    body = on_pages(document.blocks, _measured_page(document, templates, warn))
+    body = on_pages(document.blocks, measured_page(document, templates, warn))
     return _page_html(document, body, templates).encode()

@@ -24,7 +24,9 @@ from regpress.text.markup import inline
 from regpress.text.nodes import Node, Plain
 
 BUILT_IN = {
-    path.name: path for folder in ("html", "latex", "text") for path in sorted((TEMPLATES / folder).glob("*.*"))
+    path.name: path
+    for folder in ("html", "latex", "text", "typst")
+    for path in sorted((TEMPLATES / folder).glob("*.*"))
 }
 _SETTINGS: dict[str, Any] = {
     "undefined": jinja2.StrictUndefined,

@@ -17,6 +17,8 @@ REPLICATIONS = 10_000_000
 ENTRIES = 10_000
 GRID = 100_000
 TABLE_CELLS = 200_000
+PNG_PIXELS = 50_000_000
+PNG_SIDE = 30_000
 
 
 def check_size(rows: float, columns: float, what: str) -> None:

@@ -15,7 +15,7 @@ from regpress.tables.table import Table
 from regpress.text.inline import Text
 from regpress.text.number_formats import decimal_mark, thousands_mark
 
-TableFormat = Literal["txt", "tex", "html", "md", "csv", "docx"]
+TableFormat = Literal["txt", "tex", "html", "md", "csv", "docx", "xlsx", "typ", "pdf", "png"]
 Probability = Annotated[float, Field(gt=0, lt=1)]
 DEFAULT_STARS = (0.05, 0.01, 0.001)
 

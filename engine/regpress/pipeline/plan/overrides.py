@@ -11,7 +11,7 @@ from regpress.notices.phrases import suggest
 from regpress.pipeline.plan.files import Files
 from regpress.text.decoding import decode
 
-_SUFFIXES = (".html", ".css", ".tex", ".txt", ".md")
+_SUFFIXES = (".html", ".css", ".tex", ".txt", ".md", ".typ")
 
 
 def templates_in(folder: str, files: Files, read: Callable[[str], bytes], warn: Warn) -> Overrides:
