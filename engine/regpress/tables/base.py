@@ -11,7 +11,7 @@ from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.spec.parts import Key, Many, Part, Prose, Sentence, Word, key
 from regpress.tables.cell_writer import CellWriter
-from regpress.tables.engine import lay_out, MIN_WITH_THOUSANDS, Formatting, check_cells
+from regpress.tables.engine import MIN_WITH_THOUSANDS, Formatting, check_cells, lay_out
 from regpress.tables.footnotes import MAX_FOOTNOTES, TableFootnote
 from regpress.tables.layout import TaggedValues
 from regpress.tables.numbers import NumberStyle, other_mark
@@ -23,7 +23,7 @@ from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, on_two_lines
 from regpress.text.number_formats import decimal_mark, thousands_mark
 
-TableFormat = Literal["txt", "tex", "html", "md", "csv", "docx"]
+TableFormat = Literal["txt", "tex", "html", "md", "csv", "docx", "xlsx", "typ", "pdf", "png"]
 Style = Literal["texreg", "aer", "apsr", "stata", "apa", "medical"]
 Decimals = Annotated[int, Field(ge=0, le=MAX_DECIMALS)]
 Probability = Annotated[float, Field(gt=0, lt=1)]

@@ -180,7 +180,9 @@ class Summary(OfColumns):
             groups.append(Group({innermost: tag}, everything, np.ones(frame.rows, dtype=bool)))
         for group in groups:
             tag = group.tags[innermost]
-            group.tags[innermost] = replace(tag, label=self.headed(tag.label, int(np.count_nonzero(weights[group.rows]))))
+            group.tags[innermost] = replace(
+                tag, label=self.headed(tag.label, int(np.count_nonzero(weights[group.rows])))
+            )
         return groups
 
     def _pattern_notes(self, patterns: Mapping[str, CellPatterns], labels: Labels) -> list[Text]:

@@ -67,7 +67,7 @@ def _with_ranges(names: Iterable[Text]) -> Text:
 
 
 def _where(holders: Sequence[Location], everywhere: Sequence[Location]) -> Text:
-    """Return where these fits are: whole columns where that describes them; otherwise whole parts, or the columns of each."""
+    """Return where these fits are: in whole columns, or else in whole parts or some columns of each."""
     columns = dict.fromkeys(holder.column for holder in holders)
     if len(holders) == sum(other.column in columns for other in everywhere):
         return _with_ranges(columns)
