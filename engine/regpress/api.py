@@ -105,7 +105,7 @@ class Table:
         Parameters
         ----------
         path : str or os.PathLike
-            A path that ends in .txt, .tex, .html, .md, .csv or .docx. Missing folders are created, and an existing
+            A path that ends in a format such as .tex, .docx or .xlsx. Missing folders are created, and an existing
             file is replaced. In LaTeX the table's label is `tab:` followed by the file's stem.
 
         Returns

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from regpress.tables.numbers import NumberStyle
-from regpress.tables.regression.diagnostics import confidence_set_cell
+from regpress.tables.regression.diagnostics import confidence_set
 from regpress.tables.regression.multiple_testing import benjamini_hochberg, holm, romano_wolf
+from regpress.tables.values import NumberText
 from support import PANEL, R, answers
 
 ANSWERS = answers("tables")
@@ -146,8 +147,8 @@ def test_instrument_tests_are_rows_with_ivregs_numbers(project):
     ],
 )
 def test_a_confidence_set_is_printed_as_what_it_is(intervals, text):
-    cell = confidence_set_cell(intervals, NumberStyle())
-    assert (cell.number or str(cell.text)).replace("\u00a0", " ") == text
+    value = confidence_set(intervals, NumberStyle())
+    assert (value.text if isinstance(value, NumberText) else str(value)).replace("\u00a0", " ") == text
 
 
 @pytest.mark.parametrize(

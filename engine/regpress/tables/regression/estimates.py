@@ -99,7 +99,14 @@ class EstimateValues:
             for method in self.options.adjust
         }
         optional["df"] = number_value(row.df, "fixed", 1 if row.df and row.df % 1 else 0)
-        return CellValues(values | known(optional) | from_sample, cells, must_show=size_to_show(row))
+        return CellValues(values | known(optional) | from_sample, cells, must_show=self._must_show(row))
+
+    def _must_show(self, row: Coefficient) -> float | None:
+        """Return `size_to_show`, or the interval's margin where the author's or the style's cells have only that."""
+        is_chosen = self.cells is self.options.cells or self.cells.has_headings
+        if is_chosen and "std_error" not in self.cells.names and row.conf_low is not None and row.conf_high is not None:
+            return (row.conf_high - row.conf_low) / 2
+        return size_to_show(row)
 
     def of_reference(self, column: Column, term: Term, cells: CellPatterns) -> CellValues:
         """Return the values of a factor's reference level."""

@@ -256,15 +256,31 @@ class _FitRecords:
             specification: tags for specification, tags in specifications.items() if specification in shown
         }, quantities
 
-    def _row_tags(self, panel: TablePanel) -> Iterator[tuple[FitRow, dict[str, Tag]]]:
-        """Yield a panel's rows with their tags: first those of `row_groups`, and then the rest."""
-        rest = dict.fromkeys(row for row in self.rows if row.panel is panel)
+    def _row_tags(self, panel: TablePanel) -> list[tuple[FitRow, dict[str, Tag]]]:
+        """Return a panel's rows in order, with their tags.
+
+        Outcomes in `row_groups` come before the others. Models keep their order, and a group stands where its first is.
+        """
+        rows = [row for row in self.rows if row.panel is panel]
+        sections: dict[FitRow, Tag] = {}
         for title, names in self.options.row_groups.items():
             section = Tag(title)
-            for row in (row for name in names for row in self._named(name) if row in rest):
-                del rest[row]
-                yield row, {"section": section, "row": row.tag}
-        yield from ((row, {"row": row.tag}) for row in rest)
+            sections |= {
+                row: section
+                for name in names
+                for row in self._named(name)
+                if row.panel is panel and row not in sections
+            }
+        if not self.are_models:
+            rows = list(dict.fromkeys([*sections, *rows]))
+        members: dict[Tag, list[FitRow]] = {}
+        for row in rows:
+            members.setdefault(sections.get(row, row.tag), []).append(row)
+        return [
+            (row, {"row": row.tag} | ({"section": sections[row]} if row in sections else {}))
+            for group in members.values()
+            for row in group
+        ]
 
     def _indicator_records(self, footer: Mapping[str, Tag]) -> Iterator[Record]:
         """Yield what each specification includes: Yes or No if all its outcomes agree, and otherwise Some."""

@@ -1,6 +1,7 @@
 """The note that says how a regression table's numbers were computed."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from regpress.tables.regression.options import RegressionOptions
 from regpress.tables.regression.presets import MEASURE, UNCERTAINTY_NAMES
 from regpress.tables.regression.sample_values import SAMPLE_VALUES
 from regpress.tables.regression.shown_fits import TablePanel
-from regpress.tables.wording import all_of, count_text, errors_text, in_quotes, reads_n, sentence
+from regpress.tables.wording import all_of, count_text, errors_text, in_quotes, sentence
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined, on_one_line
 from regpress.text.markup import plain
@@ -41,11 +42,14 @@ def panel_names(titles: Sequence[Text]) -> list[Text]:
 
 
 def names_for_notes(labels: Sequence[Text], key: str) -> list[Text]:
-    """Return the labels in quotes or, if any is long, blank or repeated, their positions by the catalogue's `key`."""
-    are_plain = all(0 < len(plain(label)) <= _MAX_QUOTED and not reads_n(label) for label in labels)
-    if are_plain and len(set(labels)) == len(labels):
-        return [in_quotes(on_one_line(label)) for label in labels]
-    return [phrase(key, number=number) for number in range(1, len(labels) + 1)]
+    """Return each label in quotes or, if it is long, blank or repeated, its position by the catalogue's `key`."""
+    counts = Counter(labels)
+    return [
+        in_quotes(on_one_line(label))
+        if counts[label] == 1 and 0 < len(plain(label)) <= _MAX_QUOTED
+        else phrase(key, number=number)
+        for number, label in enumerate(labels, start=1)
+    ]
 
 
 def _with_ranges(names: Iterable[Text]) -> Text:
@@ -152,7 +156,8 @@ def _scale_notes(locations: Sequence[Location], labels: Labels, *, with_ratios: 
         return at.fit.estimator.ratios_name(at.fit) if at.is_exponentiated and with_ratios else Text()
 
     def weights(at: Location) -> Text:
-        return phrase("tables.weighted", weights=labels.expression(at.fit.weights)) if at.fit.weights else Text()
+        text = phrase("tables.weighted", weights=labels.expression(at.fit.weights)) if at.fit.weights else Text()
+        return Text() if _is_in_heading(text, at) else text
 
     return [_described(locations, ratios).text, _described(locations, weights).text]
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import counted
 from regpress.tables.layout import Layout, TaggedValues
@@ -19,6 +18,7 @@ from regpress.tables.regression.model_columns import (
 from regpress.tables.regression.notes import Location, names_for_notes, panel_names
 from regpress.tables.regression.shown_fits import ModelRow, TablePanel
 from regpress.tables.values import BLANK, Record, Tag, single
+from regpress.tables.wording import reads_n
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
 
@@ -98,15 +98,19 @@ def _locations(contents: Contents, head: SharedHeadings) -> list[Location]:
     return [
         Location(column.fit, panel_name, name, panel.exponentiates(column), (slot.heading or Text(), panel.title))
         for panel, panel_name in zip(contents.panels, panel_names([panel.title for panel in contents.panels]))
-        for slot, name in zip(panel.slots, _column_names(panel, head, contents.labels))
+        for slot, name in zip(panel.slots, _column_names(panel, head, contents))
         for column in slot.columns
     ]
 
 
-def _column_names(panel: TablePanel, head: SharedHeadings, labels: Labels) -> list[Text]:
+def _column_names(panel: TablePanel, head: SharedHeadings, contents: Contents) -> list[Text]:
     """Return what a note calls each slot: its number or its heading, or else its position."""
     starts = accumulate((slot.width for slot in panel.slots), initial=0)
     if head.is_numbered:
         return [head.numbers[start].label for start, _ in zip(starts, panel.slots)]
-    headings = [joined(", ", filter(None, (slot.heading, slot.part(labels)))) for slot in panel.slots]
-    return names_for_notes(headings, "tables.column")
+    headings = [joined(", ", filter(None, (slot.heading, slot.part(contents.labels)))) for slot in panel.slots]
+    filled = [
+        contents.options.headed(text, slot.size) if reads_n(text) else text for text, slot in zip(headings, panel.slots)
+    ]
+    are_columns = panel.width == len(panel.slots) and not contents.estimates.cells.has_headings
+    return names_for_notes(filled, "tables.column" if are_columns else "tables.model")
