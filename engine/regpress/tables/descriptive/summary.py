@@ -90,7 +90,13 @@ class Summary(OfColumns):
         columns = self.variables(described, inputs)
         weights = weights_of(weighting, frame, inputs)
         patterns = self._patterns(columns, frame)
-        groups = self._groups(frame, weights, labels, rows=len(columns))
+        groups = self._groups(
+            frame,
+            weights,
+            labels,
+            rows=len(columns),
+            needs_heading=bool(patterns) and not any(cells.has_headings for cells in patterns.values()),
+        )
         # Without a pattern, each statistic is a column.
         usual = CellPatterns(
             tuple((self._name(name, labels), CellPatterns.of_value(name).columns[0][1]) for name in self.statistics)
@@ -155,7 +161,7 @@ class Summary(OfColumns):
             for name, column in columns.items()
         }
 
-    def _groups(self, frame: Frame, weights: Floats, labels: Labels, *, rows: int) -> list[Group]:
+    def _groups(self, frame: Frame, weights: Floats, labels: Labels, *, rows: int, needs_heading: bool) -> list[Group]:
         """Return the groups of `by` that occur, and then all the rows together if those are wanted."""
         names = [frame.name_of(name) for name in self.by]
         groupings = without_lone_groups(
@@ -175,8 +181,7 @@ class Summary(OfColumns):
         innermost = f"by {max(len(names) - 1, 0)}"
         if self.overall or not names:
             everything = labels.exact.get("overall") or phrase("tables.overall")
-            is_headed = bool(names) or (self.cells is not None and not self.cells.has_headings)
-            tag = Tag(everything if is_headed else Text(), ("overall",), rank=len(groups))
+            tag = Tag(everything if names or needs_heading else Text(), ("overall",), rank=len(groups))
             groups.append(Group({innermost: tag}, everything, np.ones(frame.rows, dtype=bool)))
         for group in groups:
             tag = group.tags[innermost]

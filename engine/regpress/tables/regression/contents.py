@@ -13,7 +13,7 @@ from regpress.tables.regression.options import RegressionOptions
 from regpress.tables.regression.shown_fits import ModelRow, Slot, TablePanel
 from regpress.tables.regression.terms import KnownTerms
 from regpress.tables.table import Cell
-from regpress.tables.values import BLANK, CellValues, Record
+from regpress.tables.values import BLANK, CellValues, NumberText, NumberValue, Record, single
 from regpress.text.catalogue import word
 
 
@@ -29,18 +29,22 @@ class Contents:
     model_rows: Mapping[TablePanel, Sequence[ModelRow]]
     warn: Warn
 
-    def printed(self, content: CellValues | None) -> tuple[Cell, ...]:
+    def printed(self, content: CellValues) -> tuple[Cell, ...]:
         """Return a statistic as it will be printed, to learn whether several fits can share its cell."""
-        if content is None or content.cells is None:
+        if content.cells is None:
             return ()
         return self.options.writer().lines(content, content.cells.patterns, RowDecimals(self.options.digits))
 
     def shared(self, row: ModelRow, slot: Slot) -> CellValues:
-        """Return what a slot's models agree on in this row. It is blank if they differ."""
-        found = [row.contents.get(column) for column in slot.models]
-        if len(found) > 1 and len({self.printed(content) for content in found}) > 1:
+        """Return what a slot's models agree on in this row. Where they differ, it is a range of counts or a blank."""
+        found = [row.contents.get(column, BLANK) for column in slot.models]
+        if len(found) < 2 or len({self.printed(content) for content in found}) == 1:
+            return next(iter(found), BLANK)
+        values = [content.values.get("value") for content in found]
+        counts = [value.value for value in values if isinstance(value, NumberValue) and value.role == "count"]
+        if len(counts) < len(found):
             return BLANK
-        return next(filter(None, found), BLANK)
+        return single(NumberText("–".join(self.options.notation.fixed(end(counts), 0) for end in (min, max)), "center"))
 
     def tagged(
         self, records: Sequence[Record], layout: Layout, locations: Sequence[Location], notes: Iterable[str] = ()

@@ -227,7 +227,7 @@ class _FitRecords:
                 for quantity in each
             ]
             if all(cells == printed[0] for cells in printed):
-                quantities.append(Quantity(row.label, None, (row.name,), contents=each[0].contents))
+                quantities += [Quantity(row.label, None, (row.name,), contents=each[0].contents)] if printed[0] else []
             else:
                 quantities += [quantity for quantity in each if quantity.contents]
         return quantities

@@ -72,7 +72,9 @@ def _footer(panel: TablePanel, contents: Contents, head: SharedHeadings, columns
     def records(rows: Iterable[ModelRow]) -> Iterator[Record]:
         for row in rows:
             tags = {**section, "term": Tag(row.label, (row.name,) if row.name else ())}
-            yield from (Record({**tags, **columns.of_slot(slot)}, contents.shared(row, slot)) for slot in panel.slots)
+            by_slot = {slot: contents.shared(row, slot) for slot in panel.slots}
+            if any(content.values for content in by_slot.values()):
+                yield from (Record({**tags, **columns.of_slot(slot)}, content) for slot, content in by_slot.items())
 
     yield from records(indicator_rows(panel.columns, contents.known, panel.options, contents.labels))
     yield from _extra_records(panel.options.extra_rows, panel, columns, section)
