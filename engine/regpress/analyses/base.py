@@ -71,6 +71,13 @@ class Analysis(Part):
     def rows(self, inputs: Inputs) -> Frame:
         raise NotImplementedError
 
+    def as_fit(self, rows: Frame, source: Fit) -> Fit:
+        """Return the rows that came from one fit as a fit of their own, with a coefficient for each row in order.
+
+        A kind needs this if its rows have a `term` and an `estimate`, and their provenance has `models`.
+        """
+        raise NotImplementedError
+
 
 class ChoosesModels(Part):
     model: ModelName | None = key(None, "The model.")
@@ -101,6 +108,6 @@ def only_fit(fits: Sequence[Fit], name: str) -> Fit:
     return fits[0]
 
 
-def intervals_of(fits: Sequence[NamedFit]) -> Provenance:
-    """Return the provenance of rows whose `conf_low` and `conf_high` are at these fits' level of confidence."""
-    return Provenance(confidence=fits[0].fit.confidence)
+def provenance_of(fits: Sequence[NamedFit]) -> Provenance:
+    """Return the provenance of estimates that come from these fits, with intervals at their level of confidence."""
+    return Provenance(confidence=fits[0].fit.confidence, models={heading: fit.name for heading, fit in fits})

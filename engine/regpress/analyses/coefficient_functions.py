@@ -144,6 +144,16 @@ class CoefficientFunction:
                 return True
         return False
 
+    def is_linear(self) -> bool:
+        """Return whether the expression lies on its tangent at the estimates, wherever the coefficients are moved."""
+        for coefficients in self._trial_coefficients():
+            (value,) = evaluate(self._tree, self._scope(coefficients)).numbers().ravel()
+            changes = self.gradient * np.nan_to_num(coefficients - self._fit.estimates)
+            size = abs(self.value) + np.abs(changes).sum() + np.abs(self.gradient * np.nan_to_num(coefficients)).sum()
+            if not abs(value - self.value - changes.sum()) <= 1e-9 * size:
+                return False
+        return True
+
     def _trial_coefficients(self) -> Iterator[Floats]:
         """Yield the estimates with their signs turned, and then moved ever further, all together and one by one."""
         estimates = self._fit.estimates

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from regpress.analyses.base import OfModels, intervals_of
+from regpress.analyses.base import OfModels, provenance_of
 from regpress.analyses.columns import INFERENCE, Columns, by_model, parameter_names
+from regpress.analyses.derived import ModelEstimates, derived_fit
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.data.reading.notation import read_number
@@ -46,4 +47,8 @@ class Estimates(OfModels):
                 raise unknown("term in these models named", term, terms.values())
             with blame(expression):
                 truth[term_key(term)] = evaluate(expression.tree, Scope(params=inputs.params)).scalar("a true value")
-        return by_model([(heading, _columns(fit, truth)) for heading, fit in fits], intervals_of(fits))
+        return by_model([(heading, _columns(fit, truth)) for heading, fit in fits], provenance_of(fits))
+
+    def as_fit(self, rows: Frame, source: Fit) -> Fit:
+        estimator = ModelEstimates.model_construct(source=source)
+        return derived_fit(estimator, source.parameters, source.coefficients, source.errors)

@@ -1,24 +1,33 @@
 """Wald tests and functions of the coefficients."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from regpress.analyses.base import OfModels, intervals_of
+from regpress.analyses.base import OfModels, provenance_of
 from regpress.analyses.coefficient_functions import CoefficientFunction
 from regpress.analyses.columns import by_model, inference, numbers
+from regpress.analyses.derived import ModelEstimates, coefficients_in, derived_fit, errors_without_resampling
 from regpress.analyses.inputs import Inputs, contrasts_of
 from regpress.data.frame import Frame
+from regpress.expressions.syntax import number_text
 from regpress.expressions.vector import Floats, factor
 from regpress.models.contrasts import Contrasts, WaldResult
-from regpress.models.results.fit import Fit
-from regpress.models.results.terms import involving
+from regpress.models.results.fit import Fit, defined
+from regpress.models.results.parameter import coefficients_of
+from regpress.models.results.supplied_fit import term_named
+from regpress.models.results.terms import Labels, involving
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import counted
 from regpress.spec.params import Params
 from regpress.spec.parts import Many, Word, key
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text, joined
+from regpress.text.machine_numbers import with_readers_mark
+from regpress.text.number_formats import MINUS
 
 
 class Restrictions(NamedTuple):
@@ -115,6 +124,30 @@ class WaldTest(OfModels):
         return by_model(parts)
 
 
+class CoefficientFunctions(ModelEstimates):
+    """The estimator of a fit that is made of functions of a model's coefficients."""
+
+    is_least_squares = False
+    nonlinear: tuple[str, ...] = ()
+    # The value that a function is tested against, where that is not zero.
+    nulls: tuple[tuple[str, float], ...] = ()
+
+    def is_coefficient(self, term: str) -> bool:
+        return term not in self.nonlinear
+
+    def describe(self, fit: Fit, labels: Labels) -> Text:
+        text = phrase("analyses.delta_method", estimator=super().describe(fit, labels))
+        tests = [
+            phrase("analyses.tested_against", term=labels.term_named(term), value=_written(null))
+            for term, null in self.nulls
+        ]
+        return text + " (" + joined("; ", tests) + ")" if tests else text
+
+
+def _written(value: float) -> str:
+    return with_readers_mark(number_text(value, 7)).replace("-", MINUS)
+
+
 class DeltaMethod(OfModels):
     """Functions of the coefficients, with delta-method standard errors."""
 
@@ -140,12 +173,30 @@ class DeltaMethod(OfModels):
     def rows(self, inputs: Inputs) -> Frame:
         fits = self.chosen.fits(inputs)
         parts = []
+        degrees = {}
+        nonlinear = {}
         for heading, fit in fits:
             functions = [CoefficientFunction(source, fit, inputs.params) for source in self.of.values()]
             values = np.array([function.value for function in functions])
             gradients = np.array([function.gradient for function in functions])
             contrasts = contrasts_of(fit, inputs)
             std_errors = np.sqrt(contrasts.variances(gradients))
-            results = inference(values, std_errors, contrasts.df(gradients), fit.confidence, self.nulls(functions))
+            df = contrasts.df(gradients)
+            results = inference(values, std_errors, df, fit.confidence, self.nulls(functions))
+            degrees[fit.name] = list(map(defined, df))
+            nonlinear[fit.name] = [str(name) for name, function in zip(self.of, functions) if not function.is_linear()]
             parts.append((heading, {"term": factor(self.of)} | numbers(results)))
-        return by_model(parts, intervals_of(fits))
+        return by_model(parts, replace(provenance_of(fits), df=degrees, nonlinear=nonlinear))
+
+    def as_fit(self, rows: Frame, source: Fit) -> Fit:
+        known = {term.name: term for term in source.terms}
+        terms = {str(name): known.get(name) or term_named(str(name)) for name in self.of}
+        parameters = coefficients_of(terms.values())
+        coefficients = coefficients_in(rows, parameters, rows.provenance.df[source.name])
+        nulls = zip(coefficients, np.broadcast_to(self.against, len(terms)).tolist())
+        estimator = CoefficientFunctions.model_construct(
+            source=source,
+            nonlinear=tuple(terms[name].name for name in rows.provenance.nonlinear[source.name]),
+            nulls=tuple((row.term, null) for row, null in nulls if null and row.p_value is not None),
+        )
+        return derived_fit(estimator, parameters, coefficients, errors_without_resampling(source))

@@ -1,6 +1,7 @@
 """What is known of how a frame's rows were made."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,15 @@ class Provenance:
     interval: str = "confidence"
     confidence: float = 0
 
-    # The rest describes predictions, slopes and forecasts. Each fit's name is under its value in the column `model`.
+    # For rows of estimates: the name of each fit that they come from, under its value in the column `model`.
     models: dict[str, str] = field(default_factory=dict)
+    # By a fit's name: each row's degrees of freedom under the delta method, and how a bootstrap drew its resamples.
+    df: dict[str, list[float | None]] = field(default_factory=dict)
+    resampling: dict[str, Any] = field(default_factory=dict)
+    # By a fit's name: the functions of its coefficients that are not linear.
+    nonlinear: dict[str, list[str]] = field(default_factory=dict)
+
+    # The rest describes predictions, slopes and forecasts.
     # The variables whose values differ between the rows.
     varied: list[str] = field(default_factory=list)
     outcome: str = ""

@@ -146,7 +146,7 @@ class Body:
                 explain_syntax_error(self._files[error.filename], error.filename, error.lineno)
             raise
 
-    def run(self, names: Mapping[str, Any], faults: Faults) -> Markdown:
+    def run(self, names: Mapping[str, Any], faults: Faults, *, is_apa: bool) -> Markdown:
         """Render the body with these names and return its Markdown.
 
         A value that cannot be printed is added to `faults`, and the body goes on.
@@ -160,7 +160,7 @@ class Body:
             try:
                 if isinstance(value, jinja2.Undefined):
                     raise Fault("unprintable_value", "{complaint}", complaint=sandbox.undefined_message(value))
-                shielded = (Text() + as_words(value, POINT)).source
+                shielded = (Text() + as_words(value, POINT, is_apa=is_apa)).source
             except Fault as fault:
                 faults.include(fault.placed(current_place()))
                 # A stand-in that is valid in a formula too.
@@ -171,6 +171,7 @@ class Body:
         sandbox = _BodySandbox(
             names,
             self._inspect,
+            is_apa=is_apa,
             loader=jinja2.FunctionLoader(self._load),
             autoescape=True,
             finalize=literal,

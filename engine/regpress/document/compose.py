@@ -38,7 +38,7 @@ def _run(body: Body, results: DocumentResults, faults: Faults) -> tuple[Markdown
     def run(total_points: float) -> tuple[Markdown, Directives]:
         directives = Directives(results, faults)
         names = {**results.names(), **directives.functions(), "total_points": total_points}
-        return body.run(names, faults), directives
+        return body.run(names, faults, is_apa=results.is_apa), directives
 
     # The first guess is one that a body can divide by.
     markdown, directives = run(total_points=1)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from regpress.document.bounded import Bounded
 from regpress.document.names import Names
 from regpress.spec.params import WrittenNumber
 
@@ -43,6 +44,10 @@ class _EarlierFloat(EarlierNumber, float):
     pass
 
 
+class _EarlierBounded(EarlierNumber, Bounded):
+    pass
+
+
 class _EarlierWrittenNumber(EarlierNumber, WrittenNumber):
     pass
 
@@ -61,6 +66,8 @@ def from_period(value: Any, period: str) -> Any:
     if isinstance(value, WrittenNumber):
         number = _EarlierWrittenNumber(value)
         number.written = value.written
+    elif isinstance(value, Bounded):
+        number = _EarlierBounded(value)
     elif isinstance(value, float):
         number = _EarlierFloat(value)
     elif type(value) is int:

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from regpress.document.bounded import Bounded, without_leading_zero
 from regpress.document.names import LabelledValues, WithheldValues, described
 from regpress.notices.faults import Fault
 from regpress.tables.base import DEFAULT_STARS
@@ -100,6 +101,19 @@ def p_value(value: Any, digits: int = 3) -> str:
     return f"< {written[1:]}" if written.startswith("<") else f"= {written}"
 
 
+def bounded(value: Any) -> Bounded:
+    """Mark a number, such as a correlation, as one that cannot pass 1."""
+    number = _number(value)
+    # The margin is for rounding error in a perfect correlation.
+    if abs(number) > 1 + 1e-9:
+        raise Fault(
+            "not_bounded",
+            "`bounded` is for a number that cannot pass 1, and this is {value}; remove the filter",
+            value=described(number),
+        )
+    return Bounded(number)
+
+
 def stars(value: Any, levels: Sequence[float] = DEFAULT_STARS) -> str:
     return Stars(levels).of(_number(value))
 
@@ -134,6 +148,18 @@ def _summary(compute: Callable[..., Any], least: int = 1) -> Callable[..., float
     return summarised
 
 
+def _dropping_bounded_zero(write: Callable[..., str]) -> Callable[..., str]:
+    """Wrap a filter so that it writes a bounded number without its leading zero."""
+
+    @wraps(write)
+    def written(value: Any, *args: Any, **settings: Any) -> str:
+        text = write(value, *args, **settings)
+        number = value[0] if isinstance(value, list) else value
+        return without_leading_zero(text) if write is p_value or isinstance(number, Bounded) else text
+
+    return written
+
+
 def _passing_undefined(function: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap a filter to pass an unknown name through, so that it is reported once, where it is printed."""
 
@@ -152,6 +178,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "thousands": thousands,
     "currency": currency,
     "p_value": p_value,
+    "bounded": bounded,
     "stars": stars,
     "date": long_date,
     "mean": _summary(np.mean),
@@ -169,3 +196,5 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "sqrt": lambda value: math.sqrt(_number(value)),
 }
 FILTERS = {name: _passing_undefined(function) for name, function in _FILTERS.items()}
+# These replace their namesakes under `style: apa`.
+APA_FILTERS = {write.__name__: _passing_undefined(_dropping_bounded_zero(write)) for write in (num, signif, p_value)}

@@ -1,11 +1,13 @@
 """Results as templates see them: `models.m.coef.x`, `data.cps.wage` and the like, each read only when it is named."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cache
 from typing import Any, NoReturn
 
 from regpress.data.frame import Frame
+from regpress.document.bounded import is_bounded, marked_if_bounded
 from regpress.expressions.notations import PeriodText
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Vector, number
@@ -118,21 +120,81 @@ def _as_printed(column: Vector) -> list[Any]:
     return [int(value) if isinstance(value, float) and value.is_integer() else value for value in column.tolist()]
 
 
+class EstimateColumn(list[Any]):
+    """A column of rows of estimates, such as `conf_low`, whose values can also be read by term."""
+
+    def __init__(self, values: list[Any], terms: Sequence[str | None], by_term: Callable[[], Names]) -> None:
+        super().__init__(values)
+        self.terms = terms
+        self.by_term = by_term
+
+
+def _column_values(frame: Frame, name: str) -> list[Any]:
+    values = _as_printed(frame[name])
+    if frame[name].value_labels:
+        return LabelledValues(values, frame[name])
+    return [marked_if_bounded(name, value) for value in values] if is_bounded(name) else values
+
+
 class DatasetRows(Names):
-    """A dataset: its columns by name, and its rows by iteration. With a `refusal`, its values are withheld."""
+    """A dataset: its columns by name, and its rows by iteration. With a `refusal`, its values are withheld.
 
-    def __init__(self, path: str, frame: Frame, refusal: Callable[[], Fault] | None = None) -> None:
-        def column(name: str) -> list[Any] | WithheldValues:
-            if refusal is not None:
-                return WithheldValues(frame[name], refusal)
-            values = _as_printed(frame[name])
-            return LabelledValues(values, frame[name]) if frame[name].value_labels else values
+    Rows of estimates also have the names of a model, such as `coef`, which `fits` gives. A column's name comes first.
+    """
 
-        super().__init__(path, list(frame.columns), column, lambda name: match_column(name, frame.columns))
+    def __init__(
+        self,
+        path: str,
+        frame: Frame,
+        refusal: Callable[[], Fault] | None = None,
+        fits: Callable[[], Sequence[Fit]] | None = None,
+    ) -> None:
         self.frame = frame
+        self._refusal = refusal
+        self._fits = cache(fits) if fits else None
+        super().__init__(path, list(frame.columns), self._value, self._find)
+
+    def _column_named(self, name: str) -> str | None:
+        return match_column(name, self.frame.columns)
+
+    def _as_model(self) -> Names:
+        assert self._fits is not None
+        return estimate_names(self.path, self._fits())
+
+    def _find(self, name: str) -> str | None:
+        if (column := self._column_named(name)) or self._fits is None:
+            return column
+        if name in _BY_TERM:
+            return name
+        with suppress(Fault):  # Then the name is more likely a misspelt column.
+            return self._as_model().resolved(name)
+        return None
+
+    def _of_model(self, name: str) -> Any:
+        names = self._as_model()
+        if name not in names:
+            raise Fault(
+                "several_fits",
+                "{path} has several models; name one first, as in {path}[{level:quoted}].{name}",
+                path=self.path,
+                level=names.names[0],
+                name=name,
+            )
+        return names.value(name)
+
+    def _value(self, name: str) -> Any:
+        if name not in self.names:
+            return self._of_model(name)
+        if self._refusal is not None:
+            return WithheldValues(self.frame[name], self._refusal)
+        values = _column_values(self.frame, name)
+        by_term = next((short for short, field in _BY_TERM.items() if name in (short, field)), None)
+        if self._fits is None or by_term is None:
+            return values
+        return EstimateColumn(values, self.frame["term"].texts(), lambda: self._of_model(by_term))
 
     def row(self, index: int) -> Names:
-        return Names(f"a row of {self.path}", self.names, lambda name: self.value(name)[index], self.find)
+        return Names(f"a row of {self.path}", self.names, lambda name: self.value(name)[index], self._column_named)
 
     def __iter__(self) -> Iterator[Any]:
         return map(self.row, range(len(self)))
@@ -149,7 +211,9 @@ def _by_term(path: str, fit: Fit, field: str, check_listing: Callable[[], None])
         spellings = (name, f"I({name})", f"({name})")
         return next((loose[term_key(spelling)] for spelling in spellings if term_key(spelling) in loose), None)
 
-    return Names(path, list(rows), lambda name: getattr(rows[name], field), find, check_listing)
+    return Names(
+        path, list(rows), lambda name: marked_if_bounded(field, getattr(rows[name], field)), find, check_listing
+    )
 
 
 def _fit_names(path: str, fit: Fit, check_listing: Callable[[], None]) -> Names:
@@ -157,7 +221,8 @@ def _fit_names(path: str, fit: Fit, check_listing: Callable[[], None]) -> Names:
         name: _by_term(f"{path}.{name}", fit, field, check_listing) for name, field in _BY_TERM.items()
     }
     values |= {
-        name: int(v) if v is not None and name in ("nobs", "clusters") else v for name, v in fit.statistics.items()
+        name: int(value) if value is not None and name in ("nobs", "clusters") else marked_if_bounded(name, value)
+        for name, value in fit.statistics.items()
     }
     values |= {"formula": fit.formula, "outcome": fit.outcome}
     if sample := fit.sample:
@@ -178,6 +243,14 @@ def model_names(path: str, fits: Sequence[Fit], check_listing: Callable[[], None
         return _fit_names(path, fits[0], check_listing)
     by_level = {fit.level: _fit_names(f"{path}.{fit.level}", fit, check_listing) for fit in fits}
     return Names(path, list(by_level), by_level.__getitem__, check_listing=check_listing)
+
+
+def estimate_names(path: str, fits: Sequence[Fit]) -> Names:
+    """Return the results of rows that stand for a model. A lone fit can be read with or without its level."""
+    if len(fits) > 1 or not fits[0].level:
+        return model_names(path, fits, _no_check)
+    names = _fit_names(path, fits[0], _no_check)
+    return Names.of(path, {name: names.value(name) for name in names} | {fits[0].level: names})
 
 
 def described(value: object) -> str:

@@ -27,6 +27,10 @@ class DocumentResults(Protocol):
     @property
     def theme(self) -> Theme: ...
 
+    @property
+    def is_apa(self) -> bool:
+        """Whether live numbers follow APA style."""
+
     def names(self) -> dict[str, Any]:
         """Return the values of `models`, `data`, `analyses`, `tables`, `params` and `previous`."""
 

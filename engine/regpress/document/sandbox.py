@@ -12,9 +12,10 @@ from jinja2.parser import Parser
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from regpress.document.bounded import Bounded, without_leading_zero
 from regpress.document.dates import comparable, shifted
-from regpress.document.filters import FILTERS, missing_value
-from regpress.document.names import DatasetRows, Names, described
+from regpress.document.filters import APA_FILTERS, FILTERS, missing_value
+from regpress.document.names import DatasetRows, EstimateColumn, Names, described
 from regpress.expressions.syntax import number_text
 from regpress.notices import limits
 from regpress.notices.faults import Fault, blame
@@ -43,11 +44,12 @@ class Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset(("*", "**", "+", "-"))
     code_generator_class = _Compiler
 
-    def __init__(self, names: Mapping[str, Any], **settings: Any) -> None:
+    def __init__(self, names: Mapping[str, Any], *, is_apa: bool = False, **settings: Any) -> None:
         super().__init__(
             undefined=jinja2.StrictUndefined, comment_start_string="{##", comment_end_string="##}", **settings
         )
-        self.filters |= FILTERS
+        self.is_apa = is_apa
+        self.filters |= FILTERS | (APA_FILTERS if is_apa else {})
         self.globals = {name: self.globals[name] for name in ("range", "dict", "namespace")} | dict(names)
 
     def _member(self, owner: Names, name: object) -> Any:
@@ -62,11 +64,15 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         if isinstance(obj, jinja2.Undefined):
             return obj
+        if isinstance(obj, EstimateColumn) and (attribute in obj.terms or not hasattr(list, attribute)):
+            return self._member(obj.by_term(), attribute)
         return self._member(obj, attribute) if isinstance(obj, Names) else super().getattr(obj, attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         if isinstance(obj, jinja2.Undefined):
             return obj
+        if isinstance(obj, EstimateColumn) and isinstance(argument, str):
+            return self._member(obj.by_term(), argument)
         if isinstance(obj, list) and isinstance(argument, int) and not -len(obj) <= argument < len(obj):
             return self.undefined(f"there is no [{argument}] among {len(obj):,} values; the first is [0]")
         return self._member(obj, argument) if isinstance(obj, Names) else super().getitem(obj, argument)
@@ -153,8 +159,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return found
 
 
-def as_words(value: Any, point: str | None = None) -> str:
-    """Return a value as prose prints it, with `point` or else the reader's decimal mark."""
+def as_words(value: Any, point: str | None = None, *, is_apa: bool = False) -> str:
+    """Return a value as prose prints it, with `point` or else the reader's decimal mark.
+
+    In APA style a bounded number has no leading zero.
+    """
     if isinstance(value, str):
         return value
     if value is None or value != value:
@@ -163,8 +172,9 @@ def as_words(value: Any, point: str | None = None) -> str:
         return shown(value)
     if isinstance(value, int | float):
         text = str(int(value)) if abs(value) < 1e15 and value % 1 == 0 else number_text(float(value), 7)
-        text = text.replace(".", point or decimal_mark())
-        return text.replace("-", MINUS, 1) if value < 0 else text
+        text = text.replace("-", MINUS, 1) if value < 0 else text
+        text = without_leading_zero(text) if is_apa and isinstance(value, Bounded) else text
+        return text.replace(".", point or decimal_mark())
     if isinstance(value, Names):
         raise Fault(
             "not_one_value",
@@ -176,4 +186,4 @@ def as_words(value: Any, point: str | None = None) -> str:
         raise Fault("uncalled_function", "this is a function; call it, with brackets after its name")
     items = list(value)
     has_commas = decimal_mark() == "," and any(isinstance(item, float) and item % 1 for item in items)
-    return ("; " if has_commas else ", ").join(as_words(item, point) for item in items)
+    return ("; " if has_commas else ", ").join(as_words(item, point, is_apa=is_apa) for item in items)

@@ -24,6 +24,9 @@ class DocumentSpec(LanguageKeys):
         None, "The name of its files, without an extension; by default the spec's stem. A key's ends in -key."
     )
     layout: Literal["report", "handout", "article", "brief"] = key("report", "The design.")
+    style: Literal["plain", "apa"] | None = key(
+        None, "`apa` drops the leading zero of numbers that cannot pass 1, and is then the tables' default `style`."
+    )
     paper: Literal["letter", "a4"] = key("letter", "The page size.")
     abstract: Prose = key(Text(), "An abstract under the title.")
     contents: bool | None = key(None, "A table of contents; by default, in a handout of four sections or more.")

@@ -21,6 +21,8 @@ class EstimatorTraits(Part):
     """An estimator as a spec and a sample see it. Its pydantic fields are the estimator's own keys in a model."""
 
     name: ClassVar[str]
+    # False for the rows of a dataset or an analysis that stand where a model does.
+    is_model: ClassVar[bool] = True
     offers: ClassVar[tuple[Requirement, ...]] = ("scores",)
     takes_weights: ClassVar[bool] = True
     # A weight of 2 counts as two rows in the classical errors, so a spec with weights must choose its errors.

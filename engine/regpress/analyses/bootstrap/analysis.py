@@ -1,19 +1,22 @@
 """`kind: bootstrap`: refits a model to resamples of its data (Efron 1979)."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from regpress.analyses.base import OfModels, intervals_of
+from regpress.analyses.base import OfModels, provenance_of
 from regpress.analyses.bootstrap.first_steps import FirstStepResampler
 from regpress.analyses.bootstrap.one_step import SampleResampler, estimates_by_parameter
 from regpress.analyses.bootstrap.schemes import SchemeChooser
-from regpress.analyses.columns import Columns, by_model, numbers, parameter_names, take
+from regpress.analyses.columns import Columns, by_model, inference, numbers, parameter_names, take
 from regpress.analyses.dependencies import DatasetDependencies
+from regpress.analyses.derived import ModelEstimates, derived_fit
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.repetition import replication_count
 from regpress.data.frame import Frame
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Floats, number
-from regpress.models.results.fit import Fit
+from regpress.models.results.fit import COEFFICIENT_NUMBERS, DeferredPhrase, Errors, Fit, coefficient_of
 from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData
 from regpress.models.standard_errors import GroupExpression
@@ -56,6 +59,7 @@ class Bootstrap(OfModels):
         replications = replication_count(self.replications, inputs)
         fits = self.chosen.fits(inputs)
         parts = []
+        resampling = {}
         for (heading, fit), data in zip(fits, self.chosen.model_data(inputs)):
             check_size(replications * len(fit.coefficients), 4, "the bootstrap")
             resampler = self.resampler(fit, data, inputs)
@@ -63,7 +67,19 @@ class Bootstrap(OfModels):
                 fit, resampler, replications, self.seed, ignore if inputs.is_check_only else inputs.warn
             )
             parts.append((heading, _each_draw(fit, drawn) if self.each_draw else _summary(fit, drawn)))
-        return by_model(parts, intervals_of(fits))
+            resampling[fit.name] = list(resampler.scheme.wording(replications))
+        if self.each_draw:
+            return by_model(parts)
+        return by_model(parts, replace(provenance_of(fits), resampling=resampling))
+
+    def as_fit(self, rows: Frame, source: Fit) -> Fit:
+        """Return the summary as a fit. It keeps the percentile intervals, and tests by the normal distribution."""
+        given = {name: rows[name].numbers() for name in ("estimate", "std_error", "conf_low", "conf_high")}
+        columns = inference(given["estimate"], given["std_error"], np.inf, source.confidence) | given
+        table = np.column_stack([columns.get(name, np.full(rows.rows, np.inf)) for name in COEFFICIENT_NUMBERS])
+        coefficients = list(map(coefficient_of, source.parameters, table.tolist()))
+        errors = Errors("bootstrap", wording=DeferredPhrase(*rows.provenance.resampling[source.name]))
+        return derived_fit(ModelEstimates.model_construct(source=source), source.parameters, coefficients, errors)
 
 
 def _bootstrap_estimates(

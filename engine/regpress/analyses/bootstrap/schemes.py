@@ -14,6 +14,7 @@ from regpress.expressions.syntax import Tree
 from regpress.expressions.vector import Ints, Mask
 from regpress.models.covariances.survey import survey_design
 from regpress.models.estimators.base import estimator_of
+from regpress.models.results.fit import DeferredPhrase
 from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
@@ -43,6 +44,13 @@ class Scheme:
     def chosen_units(self, stream: Stream) -> Ints:
         return stream.with_replacement(self.units.count, self.units.count)
 
+    def wording(self, replications: int) -> DeferredPhrase:
+        """Return the words in which a table's note describes the standard errors."""
+        if not self.grouping:
+            return DeferredPhrase("analyses.bootstrap_rows", {"draws": replications}, {})
+        counts: dict[str, str | int] = {"draws": replications, "count": int(self.units.count)}
+        return DeferredPhrase("analyses.bootstrap_clusters", counts, {"column": _name_of(self.grouping)})
+
     def draws(self, count: int, seed: int) -> Iterator[Resample]:
         stream = Stream.seeded(seed)
         for _ in range(count):
@@ -65,6 +73,9 @@ class BlockScheme(Scheme):
 
     length: int
 
+    def wording(self, replications: int) -> DeferredPhrase:
+        return DeferredPhrase("analyses.bootstrap_blocks", {"draws": replications, "length": self.length}, {})
+
     def chosen_units(self, stream: Stream) -> Ints:
         periods = self.units.count
         starts = stream.with_replacement(periods, math.ceil(periods / self.length))
@@ -78,6 +89,9 @@ class SurveyScheme(Scheme):
     strata: Tree
     # The units of each stratum, by its name. A unit may have no rows here, when the sample is a subpopulation.
     members: dict[str, Ints]
+
+    def wording(self, replications: int) -> DeferredPhrase:
+        return DeferredPhrase("analyses.bootstrap_survey", {"draws": replications}, {"column": self.strata.text})
 
     def chosen_units(self, stream: Stream) -> Ints:
         return np.concatenate(

@@ -10,6 +10,7 @@ from regpress.analyses.grid import absorbed, absorbed_columns, described_input, 
 from regpress.analyses.marginal.common import Marginal
 from regpress.analyses.marginal.estimation import Estimation
 from regpress.analyses.marginal.rows import InputRows, variables_reading
+from regpress.analyses.marginal.slope_terms import slopes_fit
 from regpress.analyses.marginal.targets import Estimand
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Vector, factor
@@ -75,6 +76,14 @@ class Slopes(Marginal):
     def described(self, frame: Frame, fits: list[NamedFit], varied: list[str]) -> Frame:
         frame = super().described(frame, fits, varied)
         return frame.with_provenance(slopes_of=list(frame["term"].used_levels()))
+
+    def as_fit(self, rows: Frame, source: Fit) -> Fit:
+        estimands = {
+            (term, estimand.contrast): estimand
+            for term in rows["term"].used_levels()
+            for estimand in estimands_of(term, source)
+        }
+        return slopes_fit(rows, source, estimands)
 
 
 def _no_slopes(fit: Fit) -> Fault:

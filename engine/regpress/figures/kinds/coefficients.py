@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.analyses.base import ChoosesModels
+from regpress.analyses.derived import model_behind
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.slope_fits import slopes_apart, term_label
 from regpress.data.frame import Frame
@@ -106,6 +107,7 @@ def _is_reference(estimate: _TermEstimate) -> bool:
 
 def _reference_periods(fit: Fit, shown: Sequence[_TermEstimate]) -> set[float]:
     """Return the periods against which this fit measures the others."""
+    fit = model_behind(fit) or fit
     if isinstance(fit.estimator, Staggered):
         return set(map(float, fit.details["reference"]))
     variable = _period_variable(shown[0].term)
@@ -124,10 +126,11 @@ def _reference_periods(fit: Fit, shown: Sequence[_TermEstimate]) -> set[float]:
 
 def _term_labels(estimates: Sequence[_TermEstimate], labels: Labels) -> list[Text]:
     """Return each estimate's label. Terms with the same label share a row, unless one model has both."""
-    apart = slopes_apart(list(dict.fromkeys(estimate.fit for estimate in estimates)))
-    usual = [
-        term_label(estimate.term, labels, is_apart=(estimate.fit, estimate.term) in apart) for estimate in estimates
-    ]
+    fits = list(dict.fromkeys(estimate.fit for estimate in estimates))
+    apart = slopes_apart(fits)
+    # A typed `gendermale` takes the label of a model's term, which knows its variable and level.
+    known = {term.identity: term for term in distinct_terms(fits)}
+    usual = [term_label(known[term.identity], labels, is_apart=(fit, term) in apart) for fit, term, _ in estimates]
     counts = Counter((estimate.fit, estimate.row.equation, label) for estimate, label in zip(estimates, usual))
     repeated = {label for (_, _, label), count in counts.items() if count > 1}
     return [
@@ -229,8 +232,8 @@ class Coefficients(WithAxes, ChoosesModels):
             if not fit.estimator.ratios:
                 raise Fault(
                     "ratios_beside_slopes",
-                    "{name} has average slopes, which cannot share an axis with ratios; give it a figure of its own, "
-                    "with `exponentiate: false`",
+                    "{name} has average slopes or other functions of coefficients, which cannot share an axis with "
+                    "ratios; give it a figure of its own, with `exponentiate: false`",
                     name=fit.name,
                 )
         shown = self._estimates(list(fits))
@@ -248,9 +251,17 @@ class Coefficients(WithAxes, ChoosesModels):
     def preset(self, rows: Rows) -> Plot:
         fits = list(self._fits(rows.inputs))
         level = level_words(fit.confidence for fit in fits)
-        if rows.defaults["x"] == "period":
-            return self._along_periods(rows, self._estimates(fits), level)
-        return self._by_term(rows, level, {fit.estimator.ratios for fit in fits})
+        shown = self._estimates(fits)
+        is_event_study = rows.defaults["x"] == "period"
+        if is_event_study:
+            plot = self._along_periods(rows, shown, level)
+        else:
+            plot = self._by_term(rows, level, {fit.estimator.ratios for fit in fits})
+        if any(row.conf_low is not None or row.conf_high is not None for _, _, row in shown):
+            return plot
+        title = phrase("analyses.bare_ratios" if self.exponentiate else "analyses.bare_estimates")
+        plot = replace(plot, description=title)
+        return replace(plot, y=Axis(title)) if is_event_study else replace(plot, x=Axis(title))
 
     @property
     def _no_effect(self) -> float:
@@ -296,9 +307,8 @@ class Coefficients(WithAxes, ChoosesModels):
         variables = list(dict.fromkeys(_period_variable(estimate.term) for estimate in shown))
         x_title = rows.labels.expression(variables[0])
         # sunab names its terms after the calendar's column, though they count from the treatment.
-        is_relative = any(
-            isinstance(estimate.fit.estimator, Staggered) and estimate.fit.details["reference"] for estimate in shown
-        )
+        models = {model_behind(estimate.fit) or estimate.fit for estimate in shown}
+        is_relative = any(isinstance(fit.estimator, Staggered) and fit.details["reference"] for fit in models)
         if is_relative or (variables[0] in _RELATIVE_PERIODS and not rows.labels.get(variables[0])):
             x_title = phrase("figures.relative_period")
         entry = "figures.event_study_with_reference" if references else "figures.event_study"

@@ -54,7 +54,7 @@ class Curve(OfSeries):
 
     def plot(self, inputs: Inputs) -> Plot:
         frame = self.frame(inputs)
-        if not frame.provenance.models:
+        if not frame.provenance.scale:
             raise Fault(
                 "curve_needs_analysis",
                 "a curve draws an analysis of predictions, slopes or a forecast, and {data} is none; use `kind: line`",

@@ -1,21 +1,26 @@
-"""Results that another program wrote as a table: broom's tidy and glance, Stata's regsave and parmest."""
+"""Results that another program wrote as a table: broom's tidy and glance, Stata's regsave and parmest.
+
+The rows of a dataset that stands for a model are read here too.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Floats
 from regpress.models.formula.design import Term
-from regpress.models.results.fit import Fit
+from regpress.models.results.fit import DeferredPhrase, Errors, Fit
 from regpress.models.results.inference import critical_value, infer
 from regpress.models.results.parameter import Parameter, Role
 from regpress.models.results.scale import USUAL_LEVELS, as_coefficients, scale_of
 from regpress.models.results.supplied_fit import supplied_fit, term_named
 from regpress.notices.faults import Fault
-from regpress.notices.notice import Notice, Warn
+from regpress.notices.notice import Notice, Warn, ignore
 from regpress.notices.phrases import listed
 
 # Columns by their names without case or punctuation. The first spelling that a file has is taken.
@@ -53,6 +58,12 @@ _STATISTICS = {
 }
 # A decimal point stays, so that a column of the 25% quantile is not taken for the 2.5%.
 _PUNCTUATION = re.compile(r"(?!(?<=\d)\.\d)[\W_]")
+# In a dataset, a column with a name of one letter is more likely a variable than a result.
+_NUMBERS_OF_ROWS = {
+    key: tuple(spelling for spelling in spellings if len(spelling) > 1)
+    for key, spellings in _NUMBERS.items()
+    if key != "robust_error"
+} | {"conf_level": ("conflevel",)}
 # The columns of the F test in the glance of a linear model.
 _F_TEST = {"f_statistic": ("statistic",), "f_p_value": ("pvalue",)}
 
@@ -214,3 +225,75 @@ def from_tidy(
     fit = supplied_fit(name, parameters, numbers, statistics, _interval_level(numbers, confidence))
     errors = replace(fit.errors, kind="robust") if is_robust else fit.errors
     return replace(fit, errors=errors, details={"may_be_ratios": scale is None})
+
+
+def number_columns(frame: Frame) -> dict[str, str]:
+    """Return the columns that hold the numbers of a dataset's estimates, by the usual names of those numbers."""
+    return _columns(frame, _NUMBERS_OF_ROWS)
+
+
+def _level_of_rows(name: str, numbers: Mapping[str, Floats], known: float, warn: Warn) -> float:
+    """Return the confidence level of the rows' intervals. `known` is 0 unless they came from a model."""
+    if "conf_level" in numbers:
+        levels = numbers["conf_level"]
+        if np.ptp(levels) or not 0 < levels[0] < 1:
+            raise Fault(
+                "level_of_estimates",
+                "`conf_level` in {name} must be one number between 0 and 1 for each model; write one such as 0.95",
+                name=name,
+                at=name,
+            )
+        return float(levels[0])
+    if known or not any(np.isfinite(numbers[end]).any() for end in ("conf_low", "conf_high") if end in numbers):
+        return known or USUAL_LEVELS[0]
+    if "std_error" in numbers and (level := _interval_level(numbers, 0.0)):
+        return level
+    wording = "the intervals of {name} are taken to be at 95%; give their level in a column `conf_level`, such as 0.95"
+    warn(Notice("level_assumed", wording, name=name, at=name))
+    return USUAL_LEVELS[0]
+
+
+def _scale_of_rows(numbers: Mapping[str, Floats]) -> str | None:
+    """Return "coefficients" or another scale if the rows' own tests show it, and None if they may have any."""
+    with suppress(Fault):
+        return scale_of({"std_error": np.full(len(numbers["estimate"]), np.nan), **numbers}, None, ignore)
+    return "unlike their tests"
+
+
+@np.errstate(all="ignore")
+def from_rows(name: str, frame: Frame, parameters: Sequence[Parameter], confidence: float, warn: Warn) -> Fit:
+    """Return a fit from a dataset's row for each parameter, leaving out the rows that have no estimate.
+
+    Unlike `from_tidy`, it takes the numbers on the scale that they have, and needs no standard errors.
+    """
+    columns = {key: frame[column] for key, column in number_columns(frame).items()}
+    is_kept = ~columns["estimate"].missing
+    if not is_kept.any():
+        raise Fault("no_estimates", "a model in {name} has no `estimate` at all; fill some in", name=name, at=name)
+    numbers = {key: np.where(column.missing, np.nan, column.values)[is_kept] for key, column in columns.items()}
+    errors = numbers.get("std_error", np.full(is_kept.sum(), np.nan))
+    if (errors < 0).any():
+        wording = "a standard error in {name} is negative; write them without brackets"
+        raise Fault("negative_standard_error", wording, name=name, at=name)
+    has_errors = bool(np.isfinite(errors).any())
+    scale = _scale_of_rows(numbers)
+    is_additive = scale in (None, "coefficients")
+    is_normal = has_errors and is_additive and not {"df", "p_value"} & numbers.keys()
+    if has_errors and "p_value" in numbers and "df" not in numbers:
+        numbers["df"] = np.full(len(errors), _implied_df(numbers))
+    level = _level_of_rows(name, numbers, confidence, warn)
+    # A ratio's test and interval do not follow from its standard error.
+    blanks = () if is_additive else ("statistic", "p_value", "conf_low", "conf_high")
+    numbers = dict.fromkeys(("std_error", *blanks), np.full(len(errors), np.nan)) | numbers
+    statistics = {
+        key: float(frame[column].values[0])
+        for key, column in _columns(frame, _STATISTICS).items()
+        if frame[column].kind == "number" and not np.ptp(frame[column].values)
+    }
+    fit = supplied_fit(name, [*compress(parameters, is_kept)], numbers, statistics, level)
+    described = DeferredPhrase("analyses.errors_with_normal_tests", {}, {}) if is_normal else None
+    return replace(
+        fit,
+        errors=Errors("" if has_errors else "none", df=fit.errors.df, wording=described),
+        details={"may_be_ratios": scale != "coefficients"},
+    )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from jinja2 import nodes
 
+from regpress.document.bounded import Bounded
 from regpress.document.sandbox import Sandbox, as_words
 from regpress.notices.faults import Fault, Faults
 from regpress.pipeline.publish.records import RecordedNumber
@@ -42,7 +43,7 @@ def evaluate_number(source: str, sandbox: Sandbox) -> RecordedNumber:
         value = sandbox.value(tree, source)
         if value is None and is_conditional:
             return RecordedNumber("", None, is_formatted=False, is_missing=True)
-        text = as_words(value)
+        text = as_words(value, is_apa=sandbox.is_apa)
     except Fault as fault:
         if not any(notice.code == "missing_value" for notice in fault.notices):
             raise
@@ -57,7 +58,7 @@ def evaluate_number(source: str, sandbox: Sandbox) -> RecordedNumber:
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     if isinstance(value, int | float):
-        return RecordedNumber(text, value if isinstance(value, int) else float(value), is_formatted)
+        return RecordedNumber(text, value if isinstance(value, int | Bounded) else float(value), is_formatted)
     return RecordedNumber(text, None, is_formatted)
 
 

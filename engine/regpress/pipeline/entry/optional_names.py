@@ -32,3 +32,10 @@ class MissingNames(Names):
 
     def __len__(self) -> NoReturn:
         raise self.fault()
+
+
+class ListedNames(Names):
+    """A namespace in which `in` is true only of the listed names, although others can be read."""
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.names

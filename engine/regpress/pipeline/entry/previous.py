@@ -11,7 +11,7 @@ from regpress.document.names import Names, model_names
 from regpress.models.results import saved
 from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault
-from regpress.pipeline.entry.optional_names import MissingNames
+from regpress.pipeline.entry.optional_names import ListedNames, MissingNames
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.hashing import digest_of
 from regpress.pipeline.manifest import recorded
@@ -175,7 +175,7 @@ class Previous:
         declared = self._graph.spec.names(MODELS)
         earlier = list(dict.fromkeys(name.partition(".")[0] for name in self.fits))
         model = partial(self._model, check_listing)
-        return _ListedNames("previous.models", earlier, model, lambda name: name if name in declared else None)
+        return ListedNames("previous.models", earlier, model, lambda name: name if name in declared else None)
 
     def _numbers(self) -> Names:
         """Return `previous.numbers`. A number is None if the previous run lacks it, or if there is no such run."""
@@ -223,10 +223,3 @@ class Previous:
             },
             self._names_read,
         )
-
-
-class _ListedNames(Names):
-    """A namespace in which `in` is true only of the listed names, although others can be read."""
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.names

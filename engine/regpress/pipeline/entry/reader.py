@@ -7,14 +7,15 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from regpress.analyses.row_fits import has_estimates
 from regpress.data.frame import Frame
-from regpress.document.names import DatasetRows, Names, model_names
+from regpress.document.names import DatasetRows, Names, estimate_names, model_names
 from regpress.figures.picture import Picture
 from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.entry.hiding import Visibility, public_parameters
-from regpress.pipeline.entry.optional_names import ExistingNames, MissingNames
+from regpress.pipeline.entry.optional_names import ExistingNames, ListedNames, MissingNames
 from regpress.pipeline.entry.previous import Previous
 from regpress.pipeline.graph.fit_names import chosen_fits
 from regpress.pipeline.graph.graph import Graph
@@ -22,11 +23,12 @@ from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.handlers.tables import refits_for
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.plan.rosters import rosters_of
-from regpress.pipeline.plan.sections import ANALYSES, DATA, FIGURES, MODELS, SECTIONS, TABLES, AnyTarget
+from regpress.pipeline.plan.sections import ANALYSES, DATA, FIGURES, MODELS, SECTIONS, TABLES, AnyTarget, Target
 from regpress.spec.audience import Audience
 from regpress.spec.loader import Located, excerpt
 from regpress.spec.optional import Skipped
 from regpress.spec.params import entry_columns, parameters_only
+from regpress.spec.parts import ModelName
 from regpress.spec.theme import Theme
 from regpress.tables.table import Table
 from regpress.text.inline import Text
@@ -64,6 +66,10 @@ class Reader:
     @property
     def theme(self) -> Theme:
         return self.spec.outline.theme
+
+    @property
+    def is_apa(self) -> bool:
+        return self.spec.is_apa
 
     def declared(self, section: str) -> Sequence[str]:
         """Return the names in a section; analyses count among the data."""
@@ -170,14 +176,15 @@ class Reader:
         """The sandbox in which single expressions are evaluated."""
         from regpress.document.sandbox import Sandbox
 
-        return Sandbox(self.names())
+        return Sandbox(self.names(), is_apa=self.is_apa)
 
     def live_value(self, expression: Located) -> str:
         """Return the text that `{{ expression }}` prints."""
         from regpress.document.sandbox import as_words
 
         with blame(expression):
-            return as_words(self.sandbox.value(self.sandbox.parse_expression(expression), expression))
+            value = self.sandbox.value(self.sandbox.parse_expression(expression), expression)
+            return as_words(value, is_apa=self.is_apa)
 
     def _number(self, name: str) -> Any:
         from regpress.pipeline.entry.numbers import evaluate_number
@@ -202,14 +209,22 @@ class Reader:
             for roster in rosters_of(self.spec):
                 self.visibility.check(roster.dataset)
 
+    def _fits_of_rows(self, target: Target[Any, Frame]) -> list[Fit]:
+        """Return the estimates in a dataset or an analysis as fits, unless the audience may not see its values."""
+        self.graph.require(target)
+        self.visibility.check(target)
+        return TargetInputs(self.graph, target).fits_of_rows(target)
+
     def _model(self, path: str, name: str, refits: list[Fit] | None = None) -> Names:
+        if rows := self.spec.rows_as_model(name):
+            return estimate_names(path, self._fits_of_rows(rows))
         return model_names(path, refits or self._fits(name), partial(self._check_model, name))
 
     def _rows(self, path: str, name: str) -> Names:
         frame = self._frame(name)
         target = self.spec.rows(name)
         refusal = partial(self.visibility.refusal, target) if self.visibility.is_withheld(target) else None
-        return DatasetRows(path, frame, refusal)
+        return DatasetRows(path, frame, refusal, partial(self._fits_of_rows, target) if has_estimates(frame) else None)
 
     def _figure(self, path: str, name: str) -> Names:
         target = self.spec.target(FIGURES, name)
@@ -226,25 +241,28 @@ class Reader:
             refits = refits_for(self.spec.part(target), TargetInputs(self.graph, target))
         else:
             refits = self.graph.value(target).refits
-        models = [need.name for need in self.spec.needs.get(target, []) if need.section == MODELS]
+        named = [name for name in self.spec.part(target).references() if isinstance(name, ModelName)]
+        models = list(dict.fromkeys(name.partition(".")[0] for name in named))
         return ExistingNames(path, models, lambda model: self._model(f"{path}.{model}", model, refits.get(model)))
 
     def names(self) -> dict[str, Any]:
-        def unless_skipped(path: str, names: Sequence[str], value: Callable[[str, str], Any]) -> Names:
+        def unless_skipped(
+            path: str, names: Sequence[str], value: Callable[[str, str], Any], unlisted: Sequence[str] = ()
+        ) -> Names:
             def member(name: str) -> Any:
                 try:
                     return value(f"{path}.{name}", name)
                 except Skipped as skipped:
                     return MissingNames(f"{path}.{name}", skipped.repeated)
 
-            return Names(path, names, member)
+            return ListedNames(path, names, member, lambda name: name if name in unlisted else None)
 
         # A blank number or date in a roster is NaN.
         columns = {name: None if value != value else value for name, value in entry_columns(self.params).items()}
         return {
             "params": Names.of("params", parameters_only(self.params)),
             "entry": Names.of("entry", columns),
-            "models": unless_skipped("models", self.spec.names(MODELS), self._model),
+            "models": unless_skipped("models", self.spec.names(MODELS), self._model, self.spec.names(DATA, ANALYSES)),
             "data": unless_skipped("data", self.spec.names(DATA, ANALYSES), self._rows),
             "analyses": unless_skipped("analyses", self.spec.names(ANALYSES), self._rows),
             "tables": unless_skipped("tables", self.spec.names(TABLES), self._table),

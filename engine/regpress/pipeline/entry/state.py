@@ -48,7 +48,7 @@ class EntryState:
         )
         self.reader = create_reader(project, entry, self.spec, shared, history, options)
         self.graph = self.reader.graph
-        self.result = EntryResult(entry, self.reader.audience, language=self.spec.language)
+        self.result = EntryResult(entry, self.reader.audience, language=self.spec.language, is_apa=self.spec.is_apa)
         self.overrides: Overrides = {}
         self.faults = Faults()
         if self.spec.notices:

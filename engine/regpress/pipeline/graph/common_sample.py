@@ -49,11 +49,12 @@ def _refit(model: str, rows: Mask, inputs: TargetInputs) -> list[Fit]:
 def refit_on_common_sample(names: Sequence[str], inputs: TargetInputs) -> None:
     """Refit these models on their common rows, and make `inputs` return the refits and those rows."""
     for name in names:
-        if inputs.graph.spec.analysis_as_model(name):
+        if target := inputs.graph.spec.rows_as_model(name):
             raise Fault(
-                "common_sample_of_analysis",
-                "`common_sample` refits models, and {name} is an analysis; give its model a `where` instead",
-                name=name,
+                "common_sample_of_rows",
+                "`common_sample` refits models, and the {rows} has only rows; remove the key, and give the models one "
+                "`where` instead",
+                rows=target,
                 at=name,
             )
     models = list(dict.fromkeys(inputs.graph.spec.model(name).name for name in names))

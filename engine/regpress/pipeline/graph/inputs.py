@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from regpress.analyses.derived import model_behind
 from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Mask
@@ -16,7 +17,7 @@ from regpress.notices.notice import Notice, Warn, ignore
 from regpress.pipeline.graph.fit_names import chosen_fits, is_first_stage, level_of
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.plan.sections import DATA, FIGURES, AnyTarget, Target
-from regpress.spec.parts import Part
+from regpress.spec.parts import Part, Word
 from regpress.spec.theme import Theme
 from regpress.text.inline import Text
 
@@ -24,6 +25,15 @@ if TYPE_CHECKING:
     from regpress.figures.base import FigureSpec
 
 T = TypeVar("T")
+
+
+def _needs_model_rows(name: str) -> Fault:
+    return Fault(
+        "needs_model_rows",
+        "this needs the rows behind {name}, which only a model with its own `formula` has; use one",
+        name=name,
+        at=name,
+    )
 
 
 class TargetInputs:
@@ -39,6 +49,7 @@ class TargetInputs:
         # Under `common_sample`: the fits that stand in for each model's own, and their rows.
         self.refits: dict[str, list[Fit]] = {}
         self.common_rows: Mask | None = None
+        self._fits_of_rows: dict[AnyTarget, list[Fit]] = {}
 
     @property
     def labels(self) -> Mapping[str, Text]:
@@ -89,23 +100,35 @@ class TargetInputs:
         return self.graph.read_source(target, columns, warn)
 
     def fits(self, name: str) -> list[Fit]:
-        if analysis := self.graph.spec.analysis_as_model(name):
-            from regpress.analyses.slope_fits import as_fits
-
-            return chosen_fits(name, as_fits(analysis.name, self.graph.value(analysis), self.fits))
+        if rows := self.graph.spec.rows_as_model(name):
+            return chosen_fits(name, self.fits_of_rows(rows))
         target = self.graph.spec.model(name)
         return chosen_fits(name, self.refits.get(target.name) or self.graph.value(target))
 
+    def fits_of_rows(self, rows: Target[Any, Frame]) -> list[Fit]:
+        """Return the estimates in a dataset or an analysis as fits."""
+        from regpress.analyses.row_fits import as_fits
+
+        if rows not in self._fits_of_rows:
+            graph = self.graph
+            frame = graph.value(rows)
+            analyses = [(graph.part(target), graph.value(target)) for target in graph.spec.analyses_behind(rows)]
+            self._fits_of_rows[rows] = as_fits(rows.name, frame, analyses, self.fits, self.warn)
+        return self._fits_of_rows[rows]
+
     def _fitted_names(self, name: str) -> list[str]:
-        """Return `[name]`, or for an analysis that is shown as a model, the names of the fits that it analyses."""
-        analysis = self.graph.spec.analysis_as_model(name)
-        if analysis is None:
+        """Return `[name]`, or for rows that stand for a model, the names of the fits that they were computed from."""
+        if self.graph.spec.rows_as_model(name) is None:
             return [name]
-        wanted = {fit.name for fit in self.fits(name)}
-        analysed = self.graph.value(analysis).provenance.models.values()
-        return [source for source, fit in zip(analysed, self.fits(analysis.name)) if fit.name in wanted]
+        sources = [model_behind(fit) for fit in self.fits(name)]
+        if not all(sources):
+            raise _needs_model_rows(name)
+        return [source.name for source in sources if source]
 
     def model(self, name: str) -> Model:
+        if self.graph.spec.rows_as_model(name) and not all(map(model_behind, self.fits(name))):
+            # Such rows have no definition as a model, but their column `model` divides them as `split` would.
+            return Model.model_construct(split=Word("model"))
         return self.graph.part(self.graph.spec.model(self._fitted_names(name)[0]))
 
     def figure(self, name: str) -> FigureSpec:
@@ -115,12 +138,7 @@ class TargetInputs:
         """Yield the level and the prepared data of each of a model's fits."""
         model = self.graph.part(self.graph.spec.model(name))
         if model.results or is_first_stage(name):
-            raise Fault(
-                "needs_model_rows",
-                "this needs the rows behind {name}, which only a model with its own `formula` has; use one",
-                name=name,
-                at=name,
-            )
+            raise _needs_model_rows(name)
         workspace = self.graph.workspace(self.graph.spec.rows(str(model.data)))
         for variant in variants(model, workspace, warn):
             if level_of(name) in ("", variant.level):

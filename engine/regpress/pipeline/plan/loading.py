@@ -12,11 +12,11 @@ from regpress.pipeline.plan.live_text import with_dummy_values
 from regpress.pipeline.plan.outline import LIVE_KEYS, Outline
 from regpress.pipeline.plan.project import Project
 from regpress.pipeline.plan.rosters import mark_rosters
-from regpress.pipeline.plan.sections import DATA, SECTIONS, AnyTarget, Target
+from regpress.pipeline.plan.sections import DATA, SECTIONS, TABLES, AnyTarget, Target
 from regpress.pipeline.plan.spec import Spec
 from regpress.spec.language import language_of
 from regpress.spec.loader import Located, Mapping, merged
-from regpress.spec.params import Params
+from regpress.spec.params import Params, fill
 from regpress.spec.parts import DataName, ModelName, Part, Reference, check_name
 from regpress.spec.validation import choose_kind, validate
 from regpress.text.inline import Text
@@ -100,8 +100,8 @@ def _referred_to(reference: Reference, user: AnyTarget, spec: Spec) -> AnyTarget
     if isinstance(reference, DataName):
         return spec.rows(reference)
     if isinstance(reference, ModelName):
-        analysis = spec.analysis_as_model(reference) if user.section.is_exhibit else None
-        return analysis or spec.model(reference)
+        rows = spec.rows_as_model(reference) if user.section.is_exhibit else None
+        return rows or spec.model(reference)
     return spec.target(SECTIONS[reference.section], reference)
 
 
@@ -183,6 +183,14 @@ def _check_editions(spec: Spec, faults: Faults) -> None:
                 faults.include(unknown("edition", edition, editions))
 
 
+def _is_apa(outline: Outline, table_defaults: Mapping, params: Params) -> bool:
+    """Return whether live numbers follow APA style: as the document says, or else as the tables do by default."""
+    if outline.document and outline.document.style:
+        return outline.document.style == "apa"
+    style = table_defaults.get("style")
+    return isinstance(style, str) and fill(style, params) == "apa"
+
+
 def load_spec(project: Project, params: Params) -> Spec:
     """Return the validated spec. Mistakes are collected in its `notices`, and the rest can still be used."""
     faults = Faults()
@@ -191,6 +199,8 @@ def load_spec(project: Project, params: Params) -> Spec:
         spec = Spec(params, _outline(project.tree, params, faults), language)
     # If `defaults` is no mapping, the outline has said so.
     defaults = read_defaults(project.tree, faults if spec.outline.defaults else Faults())
+    with faults.catching():
+        spec.is_apa = _is_apa(spec.outline, defaults[TABLES.key], params)
     for target, name in _declare(spec, faults).items():
         # A month's name in a file's path must not follow the reader's language.
         with faults.catching(name), in_language(ENGLISH if target.section == DATA else language):

@@ -24,6 +24,8 @@ class Spec:
     params: Params
     outline: Outline
     language: Language
+    # Whether live numbers follow APA style.
+    is_apa: bool = False
     # Every target in the order of the spec, with its keys after inheritance.
     trees: dict[AnyTarget, Mapping] = field(default_factory=dict)
     # A target with a mistake has no part. Live values have dummy values here, which `Graph.part` replaces.
@@ -65,18 +67,34 @@ class Spec:
     def model(self, name: str) -> Target[Model, list[Fit]]:
         """Return the model `m`, given its name or that of one of its fits, such as `m.female`."""
         target = Target(MODELS, str(name).partition(".")[0])
+        if rows := self.rows_as_model(name):
+            raise Fault(
+                "rows_are_no_model",
+                "this needs a fitted model, and the {rows} has only rows; name a model",
+                rows=rows,
+                at=name,
+            )
         if target not in self.trees:
             raise unknown("model", name, self.names(MODELS))
         return target
 
-    def analysis_as_model(self, name: str) -> Target[Any, Frame] | None:
-        """Return the analysis that a table or figure names in place of a model, or None.
-
-        An analysis of average slopes can be shown as a model.
-        """
+    def rows_as_model(self, name: str) -> Target[Any, Frame] | None:
+        """Return the dataset or analysis that is named in place of a model, or None. A model of that name wins."""
         base = str(name).partition(".")[0]
-        analysis = Target(ANALYSES, base)
-        return analysis if analysis in self.trees and Target(MODELS, base) not in self.trees else None
+        if Target(MODELS, base) in self.trees:
+            return None
+        return next((target for target in (Target(DATA, base), Target(ANALYSES, base)) if target in self.trees), None)
+
+    def analyses_behind(self, rows: AnyTarget) -> list[AnyTarget]:
+        """Return an analysis itself, or the analyses whose rows a dataset reads directly or through other datasets."""
+        found = {rows}
+        pending = [rows]
+        while pending:
+            target = pending.pop()
+            needs = set(self.needs.get(target, []) if target.section is DATA else ()) - found
+            found |= needs
+            pending += needs
+        return [target for target in self.targets(ANALYSES) if target in found]
 
     def is_optional(self, target: AnyTarget) -> bool:
         """Return whether the build goes on without this target if its data are insufficient.

@@ -23,6 +23,7 @@ class EntryResult:
     faults: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     language: Language = ENGLISH
+    is_apa: bool = False
     # The parameters that its manifest lists.
     public_params: dict[str, object] = field(default_factory=dict)
     numbers: dict[str, RecordedNumber] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from regpress.data.writing import as_spreadsheet_text, csv_bytes
+from regpress.document.bounded import with_leading_zeros
 from regpress.pipeline.manifest import recorded
 from regpress.pipeline.plan.entries import Plan
 from regpress.pipeline.publish.entry_result import EntryResult
@@ -27,13 +28,17 @@ def _cell(value: object) -> str:
     return as_spreadsheet_text(str(value))
 
 
-def _number_cell(number: RecordedNumber | None) -> str:
-    """Return a number as the spec formats it, or else in full. A minus is a hyphen, as spreadsheets require."""
+def _number_cell(number: RecordedNumber | None, *, is_apa: bool) -> str:
+    """Return a number as the spec formats it, or else in full.
+
+    A minus is a hyphen, as spreadsheets require, and a leading zero stays in every style.
+    """
     if number is None:
         return ""
+    text = with_leading_zeros(number.text) if is_apa else number.text
     if number.value is None:
-        return _cell(number.text)
-    return _cell(with_english_marks(number.text).replace(MINUS, "-") if number.is_formatted else number.value)
+        return _cell(text)
+    return _cell(with_english_marks(text).replace(MINUS, "-") if number.is_formatted else number.value)
 
 
 def _columns_of_loops(plan: Plan) -> dict[str, str]:
@@ -92,7 +97,7 @@ def numbers_sheet(
     for result in results:
         cells = [_cell(result.entry.params[name]) for name in first]
         with in_language(result.language):
-            cells += [_number_cell(result.numbers.get(name)) for name in numbers]
+            cells += [_number_cell(result.numbers.get(name), is_apa=result.is_apa) for name in numbers]
         rows.append(cells + [_cell(result.entry.params[name]) for name in last])
     kept_by_key = {tuple(_cell(parameters.get(name)) for name in looped): parameters for parameters in kept}
     for earlier in _published_rows(published):

@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from regpress.document.bounded import Bounded, BoundedWrittenNumber
 from regpress.pipeline.manifest import Manifest
 from regpress.spec.params import WrittenNumber
 
@@ -36,7 +37,7 @@ class RecordedNumber:
             return self.text
         if not self.is_formatted:
             return self.value
-        number = WrittenNumber(self.value)
+        number = (BoundedWrittenNumber if isinstance(self.value, Bounded) else WrittenNumber)(self.value)
         number.written = self.text
         return number
 
