@@ -185,6 +185,7 @@ def test_a_coefficient_plot_draws_rows(project):
         ({"data": typed("term,estimate", "x,1", "x,2")}, "several rows for x"),
         ({"data": typed("term,estimate", "x,1", ",2")}, "drop_na: term"),
         ({"data": typed("model,term,estimate", "a,x,1", ",z,2")}, "drop_na: model"),
+        ({"data": typed("term,estimate", "x,Inf")}, "leave it blank"),
         ({"data": typed("term,estimate", "x,")}, "no `estimate` at all"),
         ({"data": typed("term,estimate,conf_level", "x,1,95")}, "such as 0.95"),
         ({"data": "typed: {from: boot, steps: [filter: term == 'w']}"}, "has no rows"),

@@ -89,10 +89,12 @@ class _Matcher:
         self.name_columns = [name for name in _NAME_COLUMNS if any(_texts(frame, name))]
         self.number_columns = list(number_columns(frame))
         origins = []
-        sources = []
+        sources: list[tuple[Hashable, Fit]] = []
         for analysis, result in analyses:
             models = result.provenance.models
-            for heading, indices in _rows_by_model(result).items() if models and has_estimates(result) else ():
+            if not models or not has_estimates(result):
+                continue
+            for heading, indices in _rows_by_model(result).items():
                 rows = result.take(indices)
                 model = models[str(heading)]
                 source = only_fit(fits(model), model)
@@ -100,6 +102,7 @@ class _Matcher:
                 fit = analysis.as_fit(rows, source)
                 described = zip(_texts(rows, "term"), fit.parameters, fit.coefficients)
                 origins += [(keys, _Origin(fit, *row)) for keys, row in zip(self._keys(rows), described)]
+        # Steps may rename a row or change its numbers, so it is looked up by both and then by either alone.
         self.by_both = dict(origins)
         self.by_names = _unambiguous(((names, origin) for (names, _), origin in origins), lambda origin: origin.fit)
         self.by_numbers = _unambiguous(((values, origin) for (_, values), origin in origins), lambda origin: origin.fit)

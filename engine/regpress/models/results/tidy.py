@@ -271,6 +271,8 @@ def from_rows(name: str, frame: Frame, parameters: Sequence[Parameter], confiden
     if not is_kept.any():
         raise Fault("no_estimates", "a model in {name} has no `estimate` at all; fill some in", name=name, at=name)
     numbers = {key: np.where(column.missing, np.nan, column.values)[is_kept] for key, column in columns.items()}
+    if np.isinf(numbers["estimate"]).any():
+        raise Fault("infinite_estimate", "an estimate in {name} is infinite; correct it, or leave it blank", name=name)
     errors = numbers.get("std_error", np.full(is_kept.sum(), np.nan))
     if (errors < 0).any():
         wording = "a standard error in {name} is negative; write them without brackets"
