@@ -23,7 +23,7 @@ _EXACT = 1e-3
 _MAX_TYPED_DECIMALS = 6
 # Stands for a p-value of 0, whose z would be infinite.
 _MIN_P_VALUE = 1e-300
-PURPOSE_OF_EXPONENTIATE = "is for a model's coefficients, and not for average slopes"
+PURPOSE_OF_EXPONENTIATE = "is for a model's coefficients, and not for average slopes or functions such as exp(b)"
 USUAL_LEVELS = (0.95, 0.9, 0.99, 0.8, 0.999)
 
 
@@ -127,6 +127,13 @@ def scale_of(numbers: Numbers, exponentiated: bool | None, warn: Warn) -> Scale 
 
 def check_not_exponentiated(fit: Fit) -> None:
     """Raise a fault if the fit holds another program's estimates that may be ratios already."""
+    if fit.details.get("may_be_ratios") and not fit.estimator.is_model:
+        raise Fault(
+            "unknown_scale",
+            "{name} may hold ratios already, or other estimates that are not logarithms; remove `exponentiate`, and "
+            "take exp() of those that are, and of their intervals, in a `mutate` step or in the analysis",
+            name=fit.name,
+        )
     if fit.details.get("may_be_ratios"):
         raise Fault(
             "unknown_scale",

@@ -201,6 +201,8 @@ def load_spec(project: Project, params: Params) -> Spec:
     defaults = read_defaults(project.tree, faults if spec.outline.defaults else Faults())
     with faults.catching():
         spec.is_apa = _is_apa(spec.outline, defaults[TABLES.key], params)
+    if spec.outline.document and spec.outline.document.style == "apa":
+        defaults[TABLES.key].setdefault(Located("style"), Located("apa"))
     for target, name in _declare(spec, faults).items():
         # A month's name in a file's path must not follow the reader's language.
         with faults.catching(name), in_language(ENGLISH if target.section == DATA else language):
