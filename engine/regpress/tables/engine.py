@@ -127,7 +127,7 @@ class _Engine:
                 for pattern in record.lines:
                     check_formats(pattern, record.content.values)
                     for field in pattern.fields:
-                        self.shows_stars |= field.name == STARS
+                        self.shows_stars |= field.name == STARS and "p_value" in record.content.values
                         value = record.content.values.get(field.name)
                         if isinstance(value, NumberValue) and value.role != "identifier":
                             by_field[field].append(value.value)

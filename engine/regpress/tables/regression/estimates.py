@@ -89,7 +89,7 @@ class EstimateValues:
                 row.statistic if has_test else None, "fixed", 2 if notation.significant else notation.digits
             ),
             "p_value": number_value(row.p_value if is_coefficient else None, "p_value"),
-            **_interval(row),
+            **_interval(row, is_of_model=column.fit.estimator.is_model),
         }
         # A model's coefficient is expected to have a test, so one that lacks it shows NA. Elsewhere it is left blank.
         if not is_coefficient or not column.fit.estimator.is_model:
@@ -133,10 +133,10 @@ class EstimateValues:
                     )
 
 
-def _interval(row: Coefficient) -> dict[str, TableValue]:
-    # A coefficient with a standard error and no ends has an interval that a bootstrap could not bound.
+def _interval(row: Coefficient, *, is_of_model: bool) -> dict[str, TableValue]:
+    # A model's coefficient with a standard error and no ends has an interval that a bootstrap could not bound.
     has_ends = row.conf_low is not None or row.conf_high is not None
-    if not has_ends and (row.std_error is None or row.role != "coefficient"):
+    if not has_ends and (row.std_error is None or row.role != "coefficient" or not is_of_model):
         return {"conf_low": number_value(None), "conf_high": number_value(None)}
     return {
         "conf_low": NumberValue(-math.inf if row.conf_low is None else row.conf_low),

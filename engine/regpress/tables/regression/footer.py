@@ -54,7 +54,10 @@ def _included(fit: Fit, named: Mapping[str, Sequence[Term]]) -> int:
 
 def _indicator(fit: Fit, named: Mapping[str, Sequence[Term]]) -> CellValues:
     """Return whether the fit has these terms. It is blank for a factor that outside results may have absorbed."""
-    included = _included(fit, named)
+    model = model_behind(fit)
+    included = _included(model or fit, named)
+    if model is None and not included:
+        return BLANK
     may_be_absorbed = all(any(piece.level for piece in term.pieces) for terms in named.values() for term in terms)
     return _effect_answer(fit, has_it=False) if may_be_absorbed and not included else answer(included, len(named))
 
@@ -88,7 +91,7 @@ def _effect_rows(columns: Sequence[Column], indicated: set[str], labels: Labels)
         contents = {}
         for column in columns:
             trends = {(frozenset(name.split("^")), trend) for name, trend in _absorbed(column.fit)}
-            has_it = (parts, variable) in trends if variable else _has_effect(column.fit, effect)
+            has_it = (parts, variable) in trends if variable else _has_effect(model_behind(column.fit) or column.fit, effect)
             contents[column] = _effect_answer(column.fit, has_it)
         rows.append(ModelRow(_effect_label(effect, variable, labels), contents, effect))
     return rows

@@ -173,7 +173,7 @@ def _errors(locations: Sequence[Location], labels: Labels) -> Description:
     for location in locations:
         alike.setdefault(kind(location), []).append(location.fit.errors)
     texts = {text: errors_text(errors, labels) for text, errors in alike.items()}
-    return _described(locations, lambda location: texts[kind(location)])
+    return _described(locations, lambda at: Text() if at.fit.errors.kind == "none" else texts[kind(at)])
 
 
 def _has_normal_tests(fit: Fit) -> bool:
@@ -211,14 +211,6 @@ def _brackets(cells: CellPatterns, options: RegressionOptions) -> dict[str, str]
 def _uncertainty_notes(
     locations: Sequence[Location], cells: CellPatterns, options: RegressionOptions, labels: Labels
 ) -> list[Text]:
-    # Estimates that came without errors or tests leave nothing to describe.
-    locations = [
-        at
-        for at in locations
-        if any(row.std_error or row.p_value or row.conf_low for row in at.fit.coefficients) or at.fit.estimator.is_model
-    ]
-    if not locations:
-        return []
     fits = [location.fit for location in locations]
     errors = _errors(locations, labels)
     brackets = _brackets(cells, options)
@@ -228,6 +220,10 @@ def _uncertainty_notes(
         return phrase(_BRACKETS[brackets[kind]], what=name) if brackets.get(kind) else name
 
     usual = [kind for kind in brackets if kind not in options.adjust]
+    if not errors.text:
+        # Rows without standard errors may still bring intervals or p-values.
+        given = [kind for kind in usual if kind in ("ci", "p")]
+        return [sentence(joined(", ", map(bracketed, given)))] if given else []
     has_stars = bool(options.stars) and STARS in cells.names
     has_errors_alone = usual == ["se"] and brackets["se"] == "()"
     notes = []

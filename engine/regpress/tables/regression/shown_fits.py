@@ -156,7 +156,18 @@ class TablePanel:
         return sum(slot.width for slot in self.slots)
 
     def exponentiates(self, column: Column) -> bool:
-        return self.options.exponentiates(column.fit, column.names)
+        """Return whether a fit is shown as ratios. The fits of one slot are on one scale, as far as they have ratios."""
+        return column in self._exponentiated
+
+    @cached_property
+    def _exponentiated(self) -> set[Column]:
+        return {
+            column
+            for slot in self.slots
+            if any(self.options.exponentiates(member.fit, member.names) for member in slot.columns)
+            for column in slot.columns
+            if column.fit.estimator.ratios
+        }
 
 
 def columns_in(slots: Iterable[Slot]) -> list[Column]:
