@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from regpress.analyses.diagnostics import TESTS
-from regpress.models.registry import estimator_class
+from regpress.models import registry
 
 # Firms over years, with missing values, rare and unused levels, odd names, and units that are very large and small.
 COLUMNS = {
@@ -46,6 +46,7 @@ COLUMNS = {
     "grade": 'cut(index + rlogis(n), c(-Inf, -1, 0.5, 2, Inf), labels = c("poor", "fair", "good", "best"))',
     "mode": 'ifelse(index + rlogis(n) > 0.7, "rail", ifelse(z + rlogis(n) > 0, "car", "bus"))',
     "time": "ceiling(20 * rexp(n) / exp(index / 2))",
+    "clock": 'as.POSIXct("2024-03-01 08:00") + minutes(round(20000 * runif(n)))',
 }
 
 
@@ -112,6 +113,7 @@ ESTIMATORS = {
         Recipe(".", keys={"outcomes": ["y", "y2"]}),
         Recipe("y", terms=["x", "csw(z, q)"]),
         Recipe("y", keys={"data": "staged", "weights": "1 / fitted"}),
+        Recipe("y", terms=["x", "z", "lag(y)", "lag(x, 2)"], keys={"data": "series"}),
     ],
     "sun_abraham": [
         _sunab("sunab(cohort, year)"),
@@ -162,6 +164,8 @@ COVARIANCES = {
         {"cluster": "`firm name`"},
         {"cluster": "factor(firm)"},
         {"cluster": ["firm", "year"]},
+        {"cluster": ["region", "year"]},
+        {"cluster": "region^year"},
         {"cluster": "firm", "df": "residual"},
     ],
     "CR2": [{"cluster": "firm", "type": "CR2"}, {"cluster": "town", "type": "CR2"}],
@@ -176,7 +180,7 @@ TERMS = [
     *("gappy", "sector", "size", "large", "income", "tiny", "twice", "`hours worked`", "log(stock)"),
     *("I(z^2)", "z:sector", "x:large", "poly(exposure, 2)", "ns(exposure, 3)", "scale(income)", "lag(q)"),
     *("factor(year)", "factor(firm %/% 2)", "factor(firm)", "i(region, ref = 2)", "cut(exposure, 3)", "year"),
-    *("half", "output", "cut(q2, c(-9, -8, 0, 9))"),
+    *("half", "output", "cut(q2, c(-9, -8, 0, 9))", "clock"),
 ]
 EFFECTS = [
     "firm",
@@ -198,7 +202,7 @@ KEYS = {
 
 def twisted(estimator, covariance, random):
     """A model of this estimator and covariance, with some of what makes data awkward."""
-    traits = estimator_class(estimator)
+    traits = registry.ESTIMATORS[estimator].load()
     plain = random.choice(ESTIMATORS[estimator])
     recipe = Recipe(**vars(plain) | {"terms": list(plain.terms), "keys": dict(plain.keys)})
     recipe.keys["se"] = random.choice(COVARIANCES[covariance])
@@ -246,10 +250,16 @@ ANALYSES = {
         {"of": "x", "new_data": "new"},
         {"of": "x", "intervals": "simulation", "draws": 100, "seed": 2},
     ],
-    "forecast": [{"over": "year", "horizon": 2, "at": {"x": [0, 1], "z": 0}}],
+    "forecast": [
+        {"over": "year", "horizon": 2, "at": {"x": [0, 1], "z": 0}},
+        {"over": "year", "horizon": 3, "at": {"x": ["c(0, 1, 1)", "c(2, 0, 1)"], "z": "last(z)"}},
+    ],
     "fitted": [{}],
     "test": [{"terms": "z"}, {"terms": ["x", "z"]}, {"hypotheses": ["`TERM` = 0.1", "`LAST` = 0"]}],
-    "delta_method": [{"of": {"ratio": "exp(`TERM`)", "quotient": "`TERM` / `LAST` + `TERM`"}}],
+    "delta_method": [
+        {"of": {"ratio": "exp(`TERM`)", "quotient": "`TERM` / `LAST` + `TERM`"}},
+        {"of": {"ratio": "exp(`TERM`)"}, "against": 1},
+    ],
     "anova": [{}, {"model": None, "models": ["SHORT", "MODEL"]}],
     "diagnostics": [*({"tests": test} for test in TESTS), {"tests": ["reset", "breusch_godfrey", "vif"], "lags": 2}],
     "omitted_variable_bias": [{"model": None, "long": "MODEL", "short": "SHORT", "of": "x"}],
@@ -267,7 +277,11 @@ ANALYSES = {
             {"sums": "colSums(model.matrix(MODEL))"},
         )
     ],
-    "bootstrap": [{"replications": 4, "seed": 7}, {"replications": 3, "cluster": "firm", "each_draw": True}],
+    "bootstrap": [
+        {"replications": 4, "seed": 7},
+        {"replications": 3, "cluster": "firm", "each_draw": True},
+        {"replications": 4, "block": 2},
+    ],
     "monte_carlo": [
         {"term": "TERM", "truth": 0.5, "replications": 2, "redraw": "whole"},
         {"term": "TERM", "replications": 2, "vary": {"firms": [50]}, "each_draw": True},
@@ -324,12 +338,5 @@ TABLES = {
     "data": [{"data": "new", "columns": _COLUMNS, "steps": [{"arrange": "desc(sector)"}, {"head": 3}]}],
 }
 
-# The keys that no case needs: they choose the models or rows, or change only words and layout.
-UNCROSSED_KEYS = {
-    *("kind", "model", "models", "data", "steps", "caption", "notes", "labels", "formats"),
-    *("digits", "significant", "leading_zero", "thousands", "decimal", "column_digits", "column_formats"),
-    *("floats", "placement", "caption_position", "landscape", "font_size", "triangle", "numbered", "bold"),
-    *("fixed_effect_rows", "extra_rows", "extra_columns", "column_groups", "outcome_row", "method_note"),
-    # Those of `adjust: romano_wolf`, whose p-values R's table does not have.
-    *("draws", "seed"),
-}
+# `draws` and `seed` belong to `adjust: romano_wolf`, whose p-values R's table does not have.
+UNCROSSED_TABLE_KEYS = {"steps", "draws", "seed"}

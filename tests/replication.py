@@ -7,15 +7,14 @@ import subprocess
 from collections import defaultdict
 from decimal import Decimal
 
-from regpress.pipeline.sections.models import file_stems
-from regpress.pipeline.sections.tables import refits_for
-
 from regpress.cli.export import export_spec
 from regpress.pipeline.graph.graph import Shared
 from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.handlers.models import file_stems
+from regpress.pipeline.handlers.tables import refits_for
 from regpress.pipeline.plan.project import open_project
+from regpress.pipeline.plan.sections import ANALYSES, MODELS, TABLES
 from regpress.pipeline.request import Request
-from regpress.pipeline.sections import ANALYSES, MODELS, TABLES
 from regpress.pipeline.session import choose_entry, open_graph
 from support import r_with_packages
 
@@ -62,7 +61,6 @@ _INTERVAL = ("p_value", "conf_low", "conf_high")
 EVERYTHING, NUMBERS, FAILED_ROWS = "everything", "every number", "the rows that regpress could not estimate"
 EXCUSED = {
     "not from resampling": _INTERVAL,
-    "not one for each term": ("df2", *_INTERVAL),
     "not by simulation": ("std_error", "statistic", *_INTERVAL),
     "anew in each resample": ("estimate", "std_error", "failed", *_INTERVAL),
     "where regpress has none": (FAILED_ROWS,),
@@ -284,6 +282,10 @@ class Replication:
         if len(ours) != len(theirs):
             yield f"it has {len(ours)} rows, and in R {len(theirs)}"
             return
+        if any("R leaves out the p-values and intervals" in note for note in self.notes[_title(target)]):
+            # Those that R does give, for the analysis's other models, must still agree.
+            for row, other in zip(ours, theirs):
+                row.update({name: math.nan for name in _INTERVAL if other[name] == "NA"})
         for position, (row, other) in enumerate(zip(ours, theirs), start=1):
             has_failed = row.get("failed", 0) > 0 or math.isnan(row.get("estimate", 0))
             # More failures than one in R alone would be a mistake in the script.

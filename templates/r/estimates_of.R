@@ -10,9 +10,9 @@ estimates_of <- function(estimates, vcov, terms = NULL, equations = NULL) {
                names(estimates), perl = TRUE)
   equation <- rep("", length(term))
   for (name in equations) {
-    own <- equation == "" & startsWith(term, paste0(name, ":"))
-    equation[own] <- name
-    term[own] <- substring(term[own], nchar(name) + 2)
+    inside <- equation == "" & startsWith(term, paste0(name, ":"))
+    equation[inside] <- name
+    term[inside] <- substring(term[inside], nchar(name) + 2)
   }
   known <- match(gsub("[ `]", "", term), gsub("[ `]", "", terms))
   term[!is.na(known)] <- names(terms)[known[!is.na(known)]]

@@ -8,10 +8,10 @@ of_coefficients <- function(f, rows, vcov) {
   if (nrow(vcov) > length(b)) vcov <- vcov[which(known), which(known), drop = FALSE]
   # By default, a coefficient near zero would be varied by far more than its size.
   steps <- list(zero.tol = 1e-300)
-  jacobian <- numDeriv::jacobian(\(x) f(setNames(x, names(b))), b, method.args = steps)
+  gradients <- numDeriv::jacobian(\(x) f(setNames(x, names(b))), b, method.args = steps)
   # A term without a variance must not blank the values that do not depend on it.
-  used <- colSums(jacobian != 0) > 0
-  jacobian <- jacobian[, used, drop = FALSE]
+  used <- colSums(gradients != 0) > 0
+  jacobian <- gradients[, used, drop = FALSE]
   vcov <- vcov[used, used, drop = FALSE]
-  list(value = f(b), vcov = jacobian %*% vcov %*% t(jacobian))
+  list(value = f(b), gradients = gradients, vcov = jacobian %*% vcov %*% t(jacobian))
 }

@@ -5,7 +5,6 @@ The suite runs a sample. `make crossings` runs every crossing, for each seed in 
 
 import json
 import os
-from pkgutil import resolve_name
 from random import Random
 from typing import get_args
 
@@ -18,8 +17,9 @@ from regpress.models.registry import COVARIANCES, ESTIMATORS
 from regpress.notices.faults import Fault
 from regpress.pipeline.plan.loading import load_spec
 from regpress.pipeline.plan.project import open_project
+from regpress.pipeline.plan.sections import MODELS
 from regpress.pipeline.request import Request
-from regpress.pipeline.sections import MODELS
+from regpress.r_export.tables import KINDS as EXPORTED_TABLES
 from replication import Replication, graph_of
 
 SEEDS = [int(seed) for seed in os.environ.get("CROSSING_SEEDS", "").split()]
@@ -138,12 +138,15 @@ class Crossing:
 def test_every_entry_of_every_registry_has_cases():
     assert list(crossings.ESTIMATORS) == list(ESTIMATORS)
     assert list(crossings.COVARIANCES) == list(COVARIANCES)
-    for kinds, cases in ((analyses.KINDS, crossings.ANALYSES), (tables.KINDS, crossings.TABLES)):
-        assert set(cases) == set(kinds)
-        for kind, path in kinds.items():
-            crossed = {key for case in cases[kind] for key in case}
-            assert set(resolve_name(path).model_fields) - crossed - crossings.UNCROSSED_KEYS == set(), kind
-    shapes = get_args(resolve_name(tables.KINDS["regression"]).model_fields["rows"].annotation)
+    assert set(crossings.ANALYSES) == set(analyses.KINDS)
+    for kind, entry in analyses.KINDS.items():
+        crossed = {key for case in crossings.ANALYSES[kind] for key in case}
+        assert set(entry.load().model_fields) - crossed - {"kind", "model", "models", "data", "steps"} == set(), kind
+    # A table of any other kind, or with any other key, is left out by name.
+    for kind, exported in EXPORTED_TABLES.items():
+        crossed = {key for case in crossings.TABLES[kind] for key in case}
+        assert set(exported.keys) - crossed - crossings.UNCROSSED_TABLE_KEYS == set(), kind
+    shapes = get_args(tables.KINDS["regression"].load().model_fields["rows"].annotation)
     assert {case["rows"] for case in crossings.SHAPES if "rows" in case} == set(shapes)
 
 
@@ -167,7 +170,7 @@ def test_a_sample_of_crossings(tmp_path):
     fitted = {crossing.planned[part["name"]][0] for part in compared["models"] if part["name"] in crossing.planned}
     assert fitted == set(ESTIMATORS)
     assert set(analyses.KINDS) - {part["kind"] for part in compared["analyses"]} == {"bacon", "rd_density"}
-    assert set(tables.KINDS) - {part["kind"] for part in compared["tables"]} == {"sample"}
+    assert {part["kind"] for part in compared["tables"]} == set(EXPORTED_TABLES)
     tested = {str(part.get("tests")) for part in compared["analyses"]}
     assert set(TESTS) - tested == {"overidentification", "endogeneity", "anderson_rubin", "pre_trends"}
     assert {reason for title, reason in replication.left_out.items() if title.startswith("Model")} <= {

@@ -22,10 +22,23 @@ SPECS += [ROOT / "specs" / f"{name}.yaml" for name in SHIPPED]
 LEFT_OUT = {
     "castle_doctrine": {"Analysis parts", "Dataset by_comparison", "Figure decomposition", "Table comparisons"},
     "transfers": {"Analysis sorting", "Figure jump", "Table density", "Table effects"},
+    "export_inference": {"Analysis cr2_joint", "Analysis risks"},
+    "export_forecasts": {"Analysis instrumented_lag", "Analysis squared_lag"},
+    "export_bootstraps": {"Analysis of_survey_steps", "Analysis of_lagged_steps"},
 }
 NOTED = {
     "export_analyses": {"Analysis power": "other random numbers"},
     "export_awkward": {"Every estimate": "variances of the random effects", "Model mixed_dollars": "If glmer warns"},
+    "export_inference": {
+        "Every estimate": "variances of the random effects",
+        **dict.fromkeys(("Analysis cr2_sum", "Analysis cr2_points"), "leaves out the p-values and intervals"),
+        "Table strength": "no F statistics of the instruments' strength",
+        "Table asked_strength": "not the rows of `statistics`",
+    },
+    "export_bootstraps": {
+        "Every estimate": "variances of the random effects",
+        **dict.fromkeys(("Analysis by_group", "Analysis by_stratum", "Analysis of_estimated_weights"), "as failed"),
+    },
     "export_designs": {"Model permuted": "not the randomization p-values"},
     "export_tables": {"Table balance": "leaves out the joint tests"},
     "paper": dict.fromkeys(("Table main", "Table heterogeneity"), "not the rows of `statistics`"),

@@ -163,12 +163,13 @@ def _translated(name: str, spec: Dataset, translation: Translation) -> Chunk:
     return chunk
 
 
-def dataset_chunk(name: str, spec: Dataset, translation: Translation, *, rests_on_estimates: bool) -> Chunk:
+def dataset_chunk(name: str, spec: Dataset, translation: Translation, *, has_estimates: bool) -> Chunk:
     """Where R cannot make the dataset, the script reads a copy of it, unless that would hold estimates."""
     try:
         chunk = _translated(name, spec, translation)
+        translation.frames[name] = tuple(chunk.statements)
     except Unrepeatable as reason:
-        if rests_on_estimates:
+        if has_estimates:
             raise
         chunk = Chunk()
         path = translation.path(f"{name}.rds")
@@ -178,7 +179,7 @@ def dataset_chunk(name: str, spec: Dataset, translation: Translation, *, rests_o
         chunk.statements.append(f"{translation.variable('data', name)} <- {reader.source}")
         chunk.caution(f"The script reads {name} as regpress made it, from {path}, because {reason}.")
         translation.haven_columns[name] = frozenset()
-    translation.frames.add(name)
+        translation.frames[name] = ()
     return chunk
 
 
@@ -230,5 +231,5 @@ def saved_dataset_chunk(name: str, spec: Dataset, translation: Translation) -> C
         chunk.uses("dplyr")
     verbs = [r.call("mutate", *changes)] if changes else []
     chunk.statements.append(f"{translation.variable('data', name)} <- {r.chain(source, verbs)}")
-    translation.frames.add(name)
+    translation.frames[name] = ()
     return chunk

@@ -45,6 +45,7 @@ def _r_model(sample: ScriptSample, translation: Translation, label: str) -> RMod
         instruments=sample.side(formula.instruments),
         weights=sample.column(data.model.weights.tree) if data.model.weights else "",
         clusters=tuple(sample.column(cluster.tree) for cluster in data.model.se.cluster),
+        needs_repair=sample.fit.errors.is_repaired or (sample.is_redrawn and len(data.clusters) > 1),
         column=sample.column,
         term_columns=sample.term_columns,
         prepared=data,
@@ -66,16 +67,18 @@ def _fitted(name: str, sample: ScriptSample, translation: Translation, chunk: Ch
     narrowing = sample.narrowing(model.weights, call.filters)
     if preparation or narrowing:
         chunk.uses("dplyr")
+    statements = []
     if model.design:
-        chunk.statements.append(f"{model.design} <- {r.chain(dataset, preparation)}")
+        statements.append(f"{model.design} <- {r.chain(dataset, preparation)}")
         dataset, preparation = model.design, []
     if preparation or narrowing:
-        chunk.statements.append(f"{model.data} <- {r.chain(dataset, [*preparation, *narrowing])}")
+        statements.append(f"{model.data} <- {r.chain(dataset, [*preparation, *narrowing])}")
     else:
         model = replace(model, data=dataset)
         call = estimator_call(model)
     chunk.helpers |= helpers_in(" ".join(narrowing))
-    chunk.statements += call.statements
+    statements += call.statements
+    chunk.statements += statements
     chunk.uses(*call.packages)
     chunk.helpers.update(call.helpers)
     chunk.caution(call.caveat and f"{name}: {call.caveat}")
@@ -90,6 +93,7 @@ def _fitted(name: str, sample: ScriptSample, translation: Translation, chunk: Ch
         call,
         vcov,
         terms,
+        tuple(statements),
         sample.added,
         has_term_columns=sample.columns_of_terms is not None,
         has_missing_rows=sample.has_missing_rows,

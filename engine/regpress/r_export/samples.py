@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from regpress.expressions.registry import FUNCTIONS, Shape
 from regpress.expressions.syntax import Call, Name, Tree, call_to, spaced
+from regpress.expressions.vector import SECONDS_A_DAY
 from regpress.models.formula.design import Term, TermPiece
 from regpress.models.formula.parser import Terms, parse_formula
 from regpress.models.formula.structure import structure_of
@@ -39,6 +40,7 @@ class ScriptSample:
         self.data = data
         self.fit = fit
         self.to_r = to_r
+        self.is_redrawn = is_redrawn
         self.structure = structure_of(data.formula, tuple(to_r.frame.columns))
         # By regpress's text for the expression, the column that holds it.
         self.added: dict[str, str] = {}
@@ -110,22 +112,27 @@ class ScriptSample:
             return f"offset({self._variable(offset.args[0])})"
         code = self.to_r(tree)
         value = self.data.workspace.variable(tree, ignore)
+        column = self.to_r.as_column(tree)
+        if value.has_clock and not self._is_factor(tree):
+            # R would count a clock time in seconds.
+            column = f"as.numeric(as.POSIXct({code})) / {SECONDS_A_DAY}"
+            code = f"I({column})"
         if value.value_labels and self._is_factor(tree):
             if self._can_be_recoded(tree):
                 self._after.append(f"{code} = {self.to_r.as_labels(tree)}")
             else:
                 code = self._add(tree.text, self.to_r.as_labels(tree))
         elif any(call_to(node, *_NEED_A_VERB) for node in tree.walk()):
-            code = self._add(tree.text, self.to_r.as_column(tree))
+            code = self._add(tree.text, column)
         elif (polynomial := call_to(tree, "poly")) and value.missing.any() and "raw" not in polynomial.keywords:
             # R's poly() refuses missing values.
             values = self.to_r(polynomial.args[0])
             code = self._add(tree.text, f"predict({code.replace(values, f'na.omit({values})', 1)}, {values})")
         elif self.is_narrowed and _depends_on_other_rows(tree):
-            code = self._add(tree.text, self.to_r.as_column(tree))
+            code = self._add(tree.text, column)
         elif self.data.endogenous and "`" in code:
             # fixest loses the backticks when it writes the first stage.
-            code = self._add(tree.text, self.to_r.as_column(tree))
+            code = self._add(tree.text, column)
         self._needed.append(code)
         return self._without_unused_levels(tree, code)
 

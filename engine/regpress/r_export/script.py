@@ -11,7 +11,7 @@ _ATTACHED_LAST = ("tidyr", "dplyr")
 
 
 @dataclass(frozen=True)
-class Passage:
+class ScriptSection:
     """A section of the script, under a comment that says what it is."""
 
     title: str
@@ -45,8 +45,14 @@ def statements_of(chunk: Chunk) -> str:
     return "\n".join([*(r.comment(f"Note: {caveat}") for caveat in chunk.caveats), *chunk.statements])
 
 
-def whole_script(heading: str, passages: Sequence[Passage]) -> str:
-    needs = needs_of(passage.chunk for passage in passages)
+def whole_script(heading: str, sections: Sequence[ScriptSection]) -> str:
+    needs = needs_of(section.chunk for section in sections)
     paragraphs = [r.comment(heading), helper_source("settings"), *preamble(needs.packages, needs.helpers)]
-    paragraphs += [f"{r.comment(passage.title)}\n{statements_of(passage.chunk)}".rstrip() for passage in passages]
+    paragraphs += [f"{r.comment(section.title)}\n{statements_of(section.chunk)}".rstrip() for section in sections]
     return "\n\n".join(paragraphs) + "\n"
+
+
+def excerpt(chunks: Iterable[Chunk], needs: Chunk, printed: Chunk) -> str:
+    """Return the chunks' code, after the packages and helper functions in `needs` that have not been `printed` yet."""
+    helpers = set(helpers_in_order(needs.helpers)) - set(helpers_in_order(printed.helpers))
+    return "\n\n".join([*preamble(needs.packages - printed.packages, helpers), *map(statements_of, chunks)])

@@ -34,6 +34,8 @@ class ScriptFit:
     call: RCall
     vcov: str
     terms: dict[str, str]
+    # Those that make its data frame and fit it, without those for the covariance.
+    statements: tuple[str, ...]
     # The columns that the script added for expressions, by regpress's text for them.
     added_columns: dict[str, str]
     # Whether R's formula has a column for each term, and so does not know the variables behind them.
@@ -46,6 +48,10 @@ class ScriptFit:
         """svyglm() has none, and fixest takes the successes among some trials for one share."""
         is_of_shares = "fixest" in self.call.packages and self.model.prepared.trials is not None
         return has_whole_counts(self.model) and not is_of_shares and "survey" not in self.call.packages
+
+    @property
+    def has_satterthwaite_df(self) -> bool:
+        return "lmerTest" in self.call.packages
 
     @property
     def estimates(self) -> str:
@@ -74,8 +80,8 @@ class Translation:
     optional_fits: dict[str, ScriptFit] = field(default_factory=dict)
     # By dataset, the columns that carry haven's labels in R.
     haven_columns: dict[str, frozenset[str]] = field(default_factory=dict)
-    # The datasets and analyses that the script has made.
-    frames: set[str] = field(default_factory=set)
+    # The datasets and analyses that the script has, each with the statements that make it; none if it reads a copy.
+    frames: dict[str, tuple[str, ...]] = field(default_factory=dict)
     _variables: dict[tuple[str, str], str] = field(default_factory=dict)
     _paths: dict[str, str] = field(default_factory=dict)
 

@@ -8,21 +8,20 @@ from regpress.expressions.names_read import names_in_placeholders
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice, Warn
 from regpress.pipeline.entry.hiding import Visibility
+from regpress.pipeline.graph.export_inputs import in_order, resolved_part, translation_of
 from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.plan.sections import ANALYSES, DATA, FIGURES, MODELS, AnyTarget, Section
-from regpress.pipeline.r_parts import chunk_of, in_order, translation_of
 from regpress.r_export import r_code as r
 from regpress.r_export.analyses.short_forms import short_printout, short_rows
 from regpress.r_export.chunk import Chunk
 from regpress.r_export.datasets import saved_dataset_chunk
-from regpress.r_export.models import model_printout
-from regpress.r_export.script import helpers_in_order, needs_of, preamble, statements_of
+from regpress.r_export.parts import chunk_of, printing_statements
+from regpress.r_export.script import excerpt, needs_of
 from regpress.r_export.unrepeatable import Unrepeatable
 from regpress.spec.params import ENTRY
 from regpress.text.markup import plain
 
-_MOST_ROWS_PRINTED = 40
 # The keys of a part that its code does not repeat.
 _NOT_IN_CODE = ("caption", "alt", "url", "sql")
 
@@ -178,8 +177,9 @@ class CodePrinter:
         if self._is_read_from_its_file(target):
             return saved_dataset_chunk(target.name, self._graph.part(target), self._translation)
         self._refuse_to_redraw_saved_data(target)
+        self._graph.value(target)  # Raises the target's faults.
         try:
-            chunk = chunk_of(target, self._graph, self._translation)
+            chunk = chunk_of(resolved_part(target, self._graph), self._translation)
         except Unrepeatable as reason:
             raise Fault(
                 "no_r_code",
@@ -202,17 +202,6 @@ class CodePrinter:
             if not may_show_simulation:
                 self._refuse_simulation(target, name)
         return chunk
-
-    def _showing(self, target: AnyTarget, chunk: Chunk) -> list[str]:
-        """The statements that print the result."""
-        translation = self._translation
-        if target.section == ANALYSES:
-            rows = translation.frame(target.name)
-            return [f"head({rows})" if self._graph.value(target).rows > _MOST_ROWS_PRINTED else rows]
-        if target.section == FIGURES:
-            return [translation.variable("figure", target.name)]
-        fits = translation.fits(target.name) if target.section == MODELS else ()
-        return [model_printout(fitted, chunk) for fitted in fits]
 
     def _warn_of_absent_files(self, target: AnyTarget, warn: Warn) -> None:
         chunk = self._chunks[target]
@@ -243,8 +232,7 @@ class CodePrinter:
             printout.caveats = self._chunks.pop(target).caveats
             chunks[-1] = printout
         needs = needs_of(chunks)
-        showing = [] if printout else self._showing(target, needs)
-        helpers = set(helpers_in_order(needs.helpers)) - set(helpers_in_order(self._printed.helpers))
-        paragraphs = [*preamble(needs.packages - self._printed.packages, helpers), *map(statements_of, chunks)]
+        showing = [] if printout else printing_statements(resolved_part(target, self._graph), self._translation, needs)
+        code = excerpt(chunks, needs, self._printed)
         self._printed.absorb(needs)
-        return "\n".join(["\n\n".join(paragraphs), *showing])
+        return "\n".join([code, *showing])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from regpress.analyses.base import Analysis
-from regpress.r_export.analyses import checks, coefficients, marginal, repetition
+from regpress.r_export.analyses import bootstrap, checks, coefficients, forecast, marginal, monte_carlo
 from regpress.r_export.analyses.writer import Writer
 from regpress.r_export.chunk import Chunk
 from regpress.r_export.translation import Translation
@@ -14,7 +14,7 @@ from regpress.r_export.unrepeatable import Unrepeatable
 _KINDS: dict[str, Callable[[Any, Writer], str]] = {
     "predictions": marginal.predictions_or_slopes,
     "slopes": marginal.predictions_or_slopes,
-    "forecast": marginal.forecast,
+    "forecast": forecast.forecast,
     "test": coefficients.wald_test,
     "delta_method": coefficients.delta_method,
     "estimates": coefficients.estimates,
@@ -23,8 +23,8 @@ _KINDS: dict[str, Callable[[Any, Writer], str]] = {
     "anova": checks.anova,
     "diagnostics": checks.diagnostics,
     "fitted": checks.fitted,
-    "bootstrap": repetition.bootstrap,
-    "monte_carlo": repetition.monte_carlo,
+    "bootstrap": bootstrap.bootstrap,
+    "monte_carlo": monte_carlo.monte_carlo,
 }
 
 
@@ -35,5 +35,5 @@ def analysis_chunk(name: str, part: Analysis, translation: Translation) -> Chunk
     rows = _KINDS[part.kind](part, writer)
     writer.chunk.uses("dplyr")
     writer.chunk.statements.append(f"{translation.variable('data', name)} <- {rows}")
-    translation.frames.add(name)
+    translation.frames[name] = tuple(writer.chunk.statements)
     return writer.chunk

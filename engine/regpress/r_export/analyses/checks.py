@@ -11,7 +11,7 @@ from regpress.analyses.diagnostics.analysis import Diagnostics
 from regpress.analyses.diagnostics.serial import earlier_rows
 from regpress.analyses.fitted import Fitted
 from regpress.r_export import r_code as r
-from regpress.r_export.analyses.writer import Writer, require_lm_or_glm
+from regpress.r_export.analyses.writer import Writer, local, require_lm_or_glm
 from regpress.r_export.translation import ScriptFit
 from regpress.r_export.unrepeatable import Unrepeatable
 
@@ -81,17 +81,33 @@ def anova(part: Anova, writer: Writer) -> str:
     return r.chain(r.call("anova", *(own.model.name for _, own in fits)), ["as_tibble()", columns])
 
 
+def _robust_reset(fitted: ScriptFit, writer: Writer) -> str:
+    """Return code that refits the model with powers of its fitted values, and tests them under its covariance."""
+    model = fitted.model
+    vcov = fitted.call.vcov or f"vcov({model.name})"
+    if len(model.clusters) > 1 and not model.needs_repair:
+        vcov = writer.helper("without_negative_eigenvalues", vcov)
+    statements = [
+        f"{model.data} <- {writer.helper('with_fitted_powers', model.data, model.name)}",
+        f"{model.name} <- update({model.name}, . ~ . + .square + .cube, data = {model.data})",
+        writer.helper("robust_reset_row", model.name, vcov, writer.df(fitted)),
+    ]
+    return local(statements)
+
+
 def _test(test: str, part: Diagnostics, fitted: ScriptFit, writer: Writer) -> str:
     name = fitted.model.name
     data = fitted.model.prepared
     if test == "hausman":
         return writer.helper("test_row", r.string(test), f'phtest(update({name}, model = "within"), {name})')
-    if test != "vif" and test not in _LMTEST:
+    if test not in ("vif", "robust_reset", *_LMTEST):
         raise Unrepeatable(f"regpress knows no R counterpart of its test {test}")
     require_lm_or_glm(fitted, f"R's {test}")
     if test == "vif":
         writer.chunk.uses("car")
         return r.chain(writer.helper("vif_rows", name), _renaming(fitted))
+    if test == "robust_reset":
+        return _robust_reset(fitted, writer)
     if data.weights is not None or data.offsets:
         raise Unrepeatable("lmtest does not test the residuals of a model with weights or offsets")
     if fitted.model.has_collinear_terms and test != "breusch_pagan":

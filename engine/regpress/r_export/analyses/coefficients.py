@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from regpress.analyses.coefficient_functions import in_coefficients
+from regpress.analyses.coefficient_functions import CoefficientFunction, in_coefficients
 from regpress.analyses.compute import Compute
 from regpress.analyses.estimates import Estimates, event_times
 from regpress.analyses.hypotheses import DeltaMethod, WaldTest, positions_of
@@ -13,7 +13,14 @@ from regpress.expressions.scope import Scope
 from regpress.expressions.syntax import call_to
 from regpress.models.results.terms import term_key
 from regpress.r_export import r_code as r
-from regpress.r_export.analyses.writer import Writer, is_lm_or_glm, local, require_lm_or_glm, require_variables
+from regpress.r_export.analyses.writer import (
+    NO_CR2_CONTRASTS,
+    Writer,
+    is_lm_or_glm,
+    local,
+    require_lm_or_glm,
+    require_variables,
+)
 from regpress.r_export.datasets import constant_in_r
 from regpress.r_export.expressions import Translator
 from regpress.r_export.models import estimates_call
@@ -47,10 +54,13 @@ def _of_coefficients(values: list[str], fitted: ScriptFit, writer: Writer) -> st
 def wald_test(part: WaldTest, writer: Writer) -> str:
     def rows_of(fitted: ScriptFit) -> str:
         fit = fitted.model.fit
+        if fitted.call.df and not fitted.has_satterthwaite_df:
+            raise Unrepeatable(NO_CR2_CONTRASTS)
         values = [_in_b(hypothesis, fitted, writer) for hypothesis in part.hypotheses]
         if names := [fit.coefficients[index].name for index in positions_of(part.terms, fit)]:
             values.append(f"b[{r.strings(names)}]")
-        return r.chain(_of_coefficients(values, fitted, writer), [writer.helper("wald_row", writer.df(fitted))])
+        df = writer.df_function(fitted, is_joint=True) or writer.df(fitted)
+        return r.chain(_of_coefficients(values, fitted, writer), [writer.helper("wald_row", df)])
 
     return writer.by_model(part.chosen, rows_of)
 
@@ -58,8 +68,11 @@ def wald_test(part: WaldTest, writer: Writer) -> str:
 def delta_method(part: DeltaMethod, writer: Writer) -> str:
     def rows_of(fitted: ScriptFit) -> str:
         values = [f"{r.name(name)} = {_in_b(source, fitted, writer)}" for name, source in part.of.items()]
-        rows = r.call("tibble", "term = names(value)", "estimate = value", "std_error = sqrt(diag(vcov))")
-        return r.chain(_of_coefficients(values, fitted, writer), [r.call("with", rows), writer.inference(fitted)])
+        params = writer.translation.inputs.params
+        nulls = part.nulls([CoefficientFunction(source, fitted.model.fit, params) for source in part.of.values()])
+        against = r.vector(map(r.number, nulls)) if (nulls != 0).any() else ""
+        rows = writer.helper("delta_rows", writer.df_function(fitted))
+        return r.chain(_of_coefficients(values, fitted, writer), [rows, writer.inference(fitted, against=against)])
 
     return writer.by_model(part.chosen, rows_of)
 

@@ -1,13 +1,12 @@
-"""In R: predictions, slopes and forecasts, by marginaleffects."""
+"""In R: predictions and slopes, by marginaleffects."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 
 from regpress.analyses.columns import Columns
 from regpress.analyses.grid import absorbed_columns, described_input, input_named, values_at
 from regpress.analyses.marginal.common import Marginal
-from regpress.analyses.marginal.forecast import Forecast
-from regpress.analyses.marginal.future import Future
 from regpress.analyses.marginal.rows import input_tree, variables_reading
 from regpress.analyses.marginal.slopes import Slopes
 from regpress.expressions.collation import collation_key
@@ -41,8 +40,11 @@ _RESERVED = (
 )
 
 
-def _check(fitted: ScriptFit, *, is_linear_slope: bool = False) -> None:
-    """Refuse a fit for which marginaleffects would give something else."""
+def check_new_rows(fitted: ScriptFit, *, is_linear_slope: bool = False, supplied: Container[str] = ()) -> None:
+    """Raise `Unrepeatable` if R would give other numbers than regpress for new rows.
+
+    `supplied` are the inputs such as lag(x) whose values the new rows will hold.
+    """
     fit = fitted.model.fit
     predictor = Predictor(fit)
     is_usual = predictor.quantity not in ("risk", "odds") and (predictor.link is not None or predictor.outcomes)
@@ -70,7 +72,7 @@ def _check(fitted: ScriptFit, *, is_linear_slope: bool = False) -> None:
             raise Unrepeatable(f"R would compute {call or key} anew from the rows that it predicts for")
     computed = [variable for variable in fit.design.variables() if variable in fitted.added_columns]
     computed += [name for name in fit.design.inputs if not isinstance(input_tree(fit.design, name), Name)]
-    if computed:
+    if computed := [name for name in computed if name not in supplied]:
         raise Unrepeatable(f"the script computes {computed[0]} before the fit, where marginaleffects cannot vary it")
 
 
@@ -109,24 +111,32 @@ def _with_stand_in(fitted: ScriptFit) -> list[str]:
     ]
 
 
-def _column(name: str, fitted: ScriptFit) -> str:
+def preparation(fitted: ScriptFit, writer: Writer) -> list[str]:
+    """Return the statements that let marginaleffects read the fit, if it needs any."""
+    return [*_without_reserved_names(fitted, writer), *_with_bases_kept(fitted), *_with_stand_in(fitted)]
+
+
+def column_name(name: str, fitted: ScriptFit) -> str:
     """A column as the data spell it."""
     frame = fitted.model.prepared.workspace.frame
     return frame.name_of(name) if input_named(fitted.model.fit.design, name) else name
 
 
 def _literals(values: Vector) -> str:
+    if values.has_clock:
+        # R reads all of a vector's times by one format, so a midnight must show its clock too.
+        times = (f"{time} 00:00:00" if ":" not in str(time) else str(time) for time in values.texts())
+        return f"as.POSIXct({r.strings(times)})"
     if values.kind == "date":
-        function = "as.POSIXct" if (values.values % 1).any() else "as.Date"
-        return f"{function}({r.strings(map(str, values.texts()))})"
+        return f"as.Date({r.strings(map(str, values.texts()))})"
     return r.vector(map(r.literal, values.tolist()))
 
 
-def _tibble(columns: Columns) -> str:
+def tibble(columns: Columns) -> str:
     return r.call("tibble", *(f"{r.name(name)} = {_literals(values)}" for name, values in columns.items()))
 
 
-def _note_parameters(words: tuple[Word, ...], writer: Writer) -> None:
+def note_parameters(words: tuple[Word, ...], writer: Writer) -> None:
     writer.chunk.parameters |= parameters_among(names_read(words), writer.translation.inputs.params)
 
 
@@ -134,14 +144,14 @@ def _values_at(name: str, words: tuple[Word, ...], fits: list[Fit], writer: Writ
     described = described_input(name, fits)
     if described.span.kind == "number" and not described.span.value_labels:
         return r.vector(writer.to_r(parse(str(word))) for word in words)
-    _note_parameters(words, writer)
+    note_parameters(words, writer)
     return _literals(values_at(name, words, described, Scope(params=writer.translation.inputs.params)))
 
 
 def _values_over(name: str, part: Marginal, fitted: ScriptFit, fits: list[Fit], used: str) -> str:
     described = described_input(name, fits)
     if input_named(fitted.model.fit.design, name):
-        values = f"{used}${r.name(_column(name, fitted))}"
+        values = f"{used}${r.name(column_name(name, fitted))}"
     else:
         values = _literals(described.span)
     if described.is_discrete:
@@ -155,7 +165,7 @@ def _typical(part: Marginal, fitted: ScriptFit, used: str, writer: Writer) -> st
     varied = {input_named(design, name) for name in (*part.at, *part.over)}
     summaries = []
     for name, described in design.inputs.items():
-        column = r.name(_column(name, fitted))
+        column = r.name(column_name(name, fitted))
         is_mean = described.span.kind in ("number", "date") and (
             not described.is_discrete or described.typical.values[0] not in described.span.values
         )
@@ -164,23 +174,23 @@ def _typical(part: Marginal, fitted: ScriptFit, used: str, writer: Writer) -> st
     return r.call("summarize", used, *summaries) if summaries else ""
 
 
-def _options(fitted: ScriptFit, scale: str, *, is_slope: bool = False) -> list[str]:
+def options(fitted: ScriptFit, scale: str, *, is_slope: bool = False) -> list[str]:
     fit = fitted.model.fit
-    options = [f"vcov = {fitted.vcov}"] if fitted.vcov else []
+    arguments = [f"vcov = {fitted.vcov}"] if fitted.vcov else []
     if is_badly_scaled(fitted.model) and not fit.estimator.is_linear:
         # Otherwise a coefficient near zero, such as that of an income, is varied by far more than its size.
-        options.append('numderiv = list("richardson", zero_tol = 1e-300)')
+        arguments.append('numderiv = list("richardson", zero_tol = 1e-300)')
     elif is_slope:
         # The default, forward differences, gets only three digits of a slope's standard error.
-        options.append('numderiv = "richardson"')
+        arguments.append('numderiv = "richardson"')
     if Predictor(fit).outcomes:
         if scale == "link":
             raise Unrepeatable("marginaleffects has no link scale for an outcome with levels")
     elif not fit.estimator.is_linear and fit.estimator.link and fit.estimator.link.tex:
-        options.append(f"type = {r.string(scale)}")
+        arguments.append(f"type = {r.string(scale)}")
     if {"lme4", "lmerTest"} & set(fitted.call.packages):
-        options.append("re.form = NA")
-    return options
+        arguments.append("re.form = NA")
+    return arguments
 
 
 def _slope_arguments(fitted: ScriptFit, writer: Writer) -> tuple[list[str], list[str]]:
@@ -199,7 +209,7 @@ def _slope_arguments(fitted: ScriptFit, writer: Writer) -> tuple[list[str], list
         has_step = any(variable in design.levels for variable in variables_reading(design, name))
         if has_step and not design.inputs[name].is_discrete:
             writer.chunk.caution(f"{writer.name}: R takes slopes by differences, which count a step in {term} too.")
-    variables = r.strings(_column(term, fitted) for term in terms)
+    variables = r.strings(column_name(term, fitted) for term in terms)
     order = [f"terms = {variables}"]
     pairs = list(zip(rows["term"].texts(), rows["contrast"].texts())) if "contrast" in rows.columns else []
     for term in terms:
@@ -219,7 +229,7 @@ def _interval_link(part: Marginal, fit: Fit) -> str:
     return "logit" if predictor.bounds[1] == 1 else "log"
 
 
-def _for_new_observation(fitted: ScriptFit) -> str:
+def for_new_observation(fitted: ScriptFit) -> str:
     if "estimatr" in fitted.call.packages:
         raise Unrepeatable("lm_robust() gives no residual standard deviation")
     return f"mutate(std_error = sqrt(std_error^2 + sigma(.env${fitted.model.name})^2))"
@@ -241,7 +251,7 @@ def _new_data(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
 
 
 @dataclass(frozen=True)
-class _Request:
+class _MarginalEffectsCall:
     """What one fit is asked for."""
 
     part: Marginal
@@ -255,11 +265,11 @@ class _Request:
         is_slope = isinstance(self.part, Slopes)
         function = ("avg_" if self.part.is_averaged else "") + ("slopes" if is_slope else "predictions")
         arguments, order = _slope_arguments(self.fitted, self.writer) if is_slope else ([], [])
-        arguments += _options(self.fitted, self.part.scale, is_slope=is_slope)
+        arguments += options(self.fitted, self.part.scale, is_slope=is_slope)
         if Predictor(self.fitted.model.fit).outcomes:
             order.append("by_outcome = TRUE")
         result = r.call(function, self.fitted.model.name, f"newdata = {newdata}", *arguments, weights)
-        return self.writer.helper("effect_rows", result, points, *order)
+        return self.writer.helper("effect_rows", result, points, *order, self.writer.df_function(self.fitted))
 
     def averages(self, *, has_grid: bool) -> str:
         model = self.fitted.model
@@ -286,7 +296,7 @@ def _grid(part: Marginal, fitted: ScriptFit, fits: list[Fit], used: str, writer:
     """The arguments of expand_grid() that make the points."""
     values = {name: _values_at(name, words, fits, writer) for name, words in part.at.items()}
     values |= {name: _values_over(name, part, fitted, fits, used) for name in part.over}
-    grid = [f"{r.name(_column(name, fitted))} = {code}" for name, code in values.items()]
+    grid = [f"{r.name(column_name(name, fitted))} = {code}" for name, code in values.items()]
     if part.new_data and not part.is_averaged:
         grid.append(_new_data(part, fitted, writer))
     return grid
@@ -294,8 +304,8 @@ def _grid(part: Marginal, fitted: ScriptFit, fits: list[Fit], used: str, writer:
 
 def _rows_of(part: Marginal, fitted: ScriptFit, fits: list[Fit], writer: Writer) -> str:
     fit = fitted.model.fit
-    _check(fitted, is_linear_slope=isinstance(part, Slopes) and fit.estimator.is_linear)
-    statements = [*_without_reserved_names(fitted, writer), *_with_bases_kept(fitted), *_with_stand_in(fitted)]
+    check_new_rows(fitted, is_linear_slope=isinstance(part, Slopes) and fit.estimator.is_linear)
+    statements = preparation(fitted, writer)
     used = writer.rows_used(fitted)
     if used != fitted.model.data:
         statements.append(f"{writer.scratch('used')} <- {used}")
@@ -304,10 +314,12 @@ def _rows_of(part: Marginal, fitted: ScriptFit, fits: list[Fit], writer: Writer)
     if grid:
         writer.chunk.uses("tidyr")
         statements.append(f"{writer.scratch('points')} <- {r.call('expand_grid', *grid)}")
-    request = _Request(part, fitted, writer, used)
-    rows = request.averages(has_grid=bool(grid)) if part.is_averaged else request.at_points()
-    steps = [_for_new_observation(fitted)] if writer.result.provenance.interval == "prediction" else []
-    steps.append(writer.inference(fitted, link=_interval_link(part, fit)))
+    call = _MarginalEffectsCall(part, fitted, writer, used)
+    rows = call.averages(has_grid=bool(grid)) if part.is_averaged else call.at_points()
+    steps = [for_new_observation(fitted)] if writer.result.provenance.interval == "prediction" else []
+    link = _interval_link(part, fit)
+    # A probability or a count cannot be zero, so it has no test.
+    steps.append(writer.inference(fitted, link=link, against="NA" if link else ""))
     return local([*statements, r.chain(rows, steps)])
 
 
@@ -350,35 +362,10 @@ def direct_call(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
         arguments.insert(0, "newdata = " + r.call("expand_grid", *grid))
     level = "" if fit.confidence == 0.95 else f"conf_level = {r.number(fit.confidence)}"
     function = ("avg_" if part.is_averaged else "") + ("slopes" if is_slope else "predictions")
-    arguments += _options(fitted, part.scale, is_slope=is_slope)
+    arguments += options(fitted, part.scale, is_slope=is_slope)
     call = r.call(function, model.name, *arguments, writer.df(fitted), level)
     if not has_grid:
         return call
     # marginaleffects would print the rows without the values that they are for.
-    varied = [r.name(_column(name, fitted)) for name in (*part.at, *part.over)]
+    varied = [r.name(column_name(name, fitted)) for name in (*part.at, *part.over)]
     return r.chain(call, ["as_tibble()", r.call("relocate", *varied)])
-
-
-def forecast(part: Forecast, writer: Writer) -> str:
-    writer.chunk.uses("marginaleffects", "dplyr")
-    inputs = writer.translation.inputs
-    fits = [fitted.model.fit for _, fitted in writer.fits(part.chosen)]
-    for words in part.at.values():
-        _note_parameters(words, writer)
-
-    def rows_of(fitted: ScriptFit) -> str:
-        _check(fitted)
-        fit = fitted.model.fit
-        data = fitted.model.prepared
-        future = Future(fit.design, data, inputs, part.over, part.horizon)
-        scenarios = part.scenarios(future, fits, inputs)
-        shown = part.naming_columns(future, scenarios)
-        columns = {_column(name, fitted): values for name, values in part.future_inputs(future, scenarios).items()}
-        points, labels = writer.scratch("points"), writer.scratch("periods")
-        result = r.call("predictions", fitted.model.name, f"newdata = {points}", *_options(fitted, "response"))
-        steps = [_for_new_observation(fitted), writer.inference(fitted)]
-        rows = r.chain(writer.helper("effect_rows", result, labels), steps)
-        assignments = [f"{labels} <- {_tibble(shown)}", f"{points} <- {_tibble(columns or shown)}"]
-        return local([*_without_reserved_names(fitted, writer), *assignments, rows])
-
-    return writer.by_model(part.chosen, rows_of)

@@ -10,8 +10,9 @@ from regpress.analyses.base import Analysis, OfModels
 from regpress.analyses.bootstrap.analysis import Bootstrap
 from regpress.analyses.marginal.common import Marginal
 from regpress.analyses.monte_carlo.study import MonteCarlo
+from regpress.r_export.analyses.bootstrap import short_bootstrap
 from regpress.r_export.analyses.marginal import direct_call
-from regpress.r_export.analyses.repetition import short_bootstrap, short_monte_carlo
+from regpress.r_export.analyses.monte_carlo import short_monte_carlo
 from regpress.r_export.analyses.writer import Writer, is_lm_or_glm
 from regpress.r_export.chunk import Chunk
 from regpress.r_export.translation import ScriptFit, Translation

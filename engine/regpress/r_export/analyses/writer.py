@@ -12,6 +12,8 @@ from regpress.r_export.expressions import Translator
 from regpress.r_export.translation import ScriptFit, Translation
 from regpress.r_export.unrepeatable import Unrepeatable
 
+NO_CR2_CONTRASTS = "estimatr gives CR2's degrees of freedom only for single coefficients"
+
 
 @dataclass(frozen=True)
 class Writer:
@@ -56,8 +58,6 @@ class Writer:
         fit = fitted.model.fit
         if fit.errors.draws:
             self.chunk.caution(f"{self.name}: R takes its tests from the covariance, not from resampling.")
-        if any(row.df != fit.errors.df for row in fit.coefficients if row.std_error):
-            self.chunk.caution(f"{self.name}: R's tests have one number of degrees of freedom, not one for each term.")
         if fit.errors.df is None:
             return ""
         is_residual = fit.errors.df == fit.statistics.get("df_residual") and fit.estimator.is_linear
@@ -68,11 +68,34 @@ class Writer:
             return f"df = n_distinct({self.rows_used(fitted)}${fitted.model.clusters[0]}) - 1"
         return f"df = {r.number(fit.errors.df)}"
 
-    def inference(self, fitted: ScriptFit, *, link: str = "", by_term: bool = False) -> str:
-        """A step of a pipeline that adds tests and intervals. `by_term` is for rows that are the fit's estimates."""
-        df = f"df = {fitted.call.df}" if by_term and fitted.call.df else self.df(fitted)
+    def df_function(self, fitted: ScriptFit, *, is_joint: bool = False) -> str:
+        """Return the argument `df_of` that gives a linear mixed model's contrasts their degrees of freedom, if any."""
+        if not fitted.has_satterthwaite_df:
+            return ""
+        return "df_of = " + self.helper("satterthwaite", fitted.model.name, "joint = TRUE" if is_joint else "")
+
+    def inference(self, fitted: ScriptFit, *, link: str = "", against: str = "", by_term: bool = False) -> str:
+        """Return the step of a pipeline that adds tests and intervals.
+
+        `by_term` is for rows that are the fit's estimates. Other rows of a linear mixed model must have `.df`.
+        """
+        if not fitted.call.df:
+            df = self.df(fitted)
+        elif by_term:
+            df = f"df = {fitted.call.df}"
+        elif fitted.has_satterthwaite_df:
+            df = ""
+        else:
+            self.chunk.caution(f"{self.name}: R leaves out the p-values and intervals, because {NO_CR2_CONTRASTS}.")
+            df = "df = NA"
+        level = level_argument(fitted.model.fit.confidence)
         scale = f"link = {r.string(link)}" if link else ""
-        return self.helper("with_inference", df, level_argument(fitted.model.fit.confidence), scale)
+        return self.helper("with_inference", df, level, scale, f"against = {against}" if against else "")
+
+
+def tail_probabilities(confidence: float) -> list[float]:
+    """Return the probabilities below the two ends of an interval."""
+    return [round((1 + sign * confidence) / 2, 12) for sign in (-1, 1)]
 
 
 def level_argument(confidence: float) -> str:

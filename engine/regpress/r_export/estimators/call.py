@@ -2,17 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from regpress.expressions.syntax import Name, Tree
 from regpress.models.results.fit import Fit
 from regpress.models.sample.preparation import ModelData
 from regpress.r_export import r_code as r
-
-
-class Columns(Protocol):
-    def __call__(self, tree: Tree) -> str:
-        """The name of a column of the R data frame that holds this expression. It is added if need be."""
 
 
 class REffect(NamedTuple):
@@ -57,7 +52,10 @@ class RModel:
     # These are all names of columns.
     weights: str = ""
     clusters: tuple[str, ...] = ()
-    column: Columns
+    # Whether a two-way covariance has negative eigenvalues, or may have in another draw of the data.
+    needs_repair: bool = False
+    # Returns the name of the column that holds an expression, and adds that column if need be.
+    column: Callable[[Tree], str]
     # Adds a column for each exogenous term that has an estimate, other than the intercept, and gives their names.
     term_columns: Callable[[], list[str]]
     # For choices that depend on the spec or the data. No estimate may be written into the script.
@@ -153,6 +151,6 @@ class RCall:
     caveat: str = ""
 
 
-# Stand for the panel's columns in a request to `Columns`.
+# Arguments of `RModel.column` that stand for the panel's columns.
 PANEL_UNIT = Name(".unit")
 PANEL_PERIOD = Name(".period")

@@ -124,12 +124,19 @@ def fixest_counts_alike(model: RModel, *, is_clustered: bool) -> bool:
 
 
 def _fixest_would_repair(model: RModel) -> bool:
-    """fixest raises a covariance's eigenvalues to 1e-16, even where a term's variance is rightly below that."""
+    """Return whether fixest would raise an eigenvalue to 1e-16, as it does even where a variance is rightly smaller."""
     kept = np.flatnonzero(np.isfinite(model.fit.estimates))
     covariance = model.fit.covariance()[np.ix_(kept, kept)]
-    if not (covariance.diagonal() > 1e-12).all():
+    if model.needs_repair or not (covariance.diagonal() > 1e-12).all():
         return True
     return len(model.clusters) > 1 and bool(np.linalg.eigvalsh(covariance)[0] <= 0)
+
+
+def with_repair(call: RCall, model: RModel) -> RCall:
+    """Return the call with the negative eigenvalues of its two-way covariance set to zero, if it needs that."""
+    if not model.needs_repair or not call.is_analysable:
+        return call
+    return _with_helper(call, "without_negative_eigenvalues", call.vcov or f"vcov({model.name})")
 
 
 def _from_fixest_scores(call: RCall, model: RModel, *, has_theta: bool) -> RCall:

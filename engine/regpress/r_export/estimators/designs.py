@@ -17,7 +17,7 @@ from regpress.models.fitting import estimated
 from regpress.models.sample.adoption import NO_COMPARISON, TREATED_THROUGHOUT, Adoption
 from regpress.r_export import r_code as r
 from regpress.r_export.estimators.call import PANEL_UNIT, RCall, RModel
-from regpress.r_export.estimators.covariances import with_sandwich
+from regpress.r_export.estimators.covariances import with_repair, with_sandwich
 from regpress.r_export.estimators.regressions import is_badly_scaled, least_squares_call, with_rescaled_terms
 from regpress.r_export.unrepeatable import Unrepeatable
 
@@ -61,6 +61,7 @@ def sun_abraham_call(model: RModel, aggregate: str) -> RCall:
     regressors = model.regressors.replace(model.special_terms[0], term)
     as_least_squares = replace(data, estimator=LeastSquares.model_construct())
     call = least_squares_call(replace(model, regressors=regressors, special_terms=(term,), prepared=as_least_squares))
+    call = with_repair(call, model)
     averages = {"event": "period", "cohort": "cohort", "overall": "att"}[aggregate]
     covariance = (f"vcov = {call.vcov}", "vcov_fix = FALSE")
     table = r.call("summary", model.name, *(covariance if call.vcov else ()), f'agg = "{averages}"')

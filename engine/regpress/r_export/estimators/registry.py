@@ -5,6 +5,7 @@ from typing import Any
 
 from regpress.r_export.estimators import designs, likelihoods, regressions
 from regpress.r_export.estimators.call import RCall, RModel
+from regpress.r_export.estimators.covariances import with_repair
 from regpress.r_export.unrepeatable import Unrepeatable
 
 # By the estimator's name. Each function is given the model and the estimator, which holds its keys.
@@ -37,4 +38,4 @@ def estimator_call(model: RModel) -> RCall:
     estimator = model.prepared.estimator
     if estimator.name not in CALLS:
         raise Unrepeatable(f"regpress knows no R counterpart of {estimator.written}")
-    return CALLS[estimator.name](model, estimator)
+    return with_repair(CALLS[estimator.name](model, estimator), model)

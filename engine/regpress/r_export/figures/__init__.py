@@ -2,7 +2,6 @@
 
 from regpress.figures.base import FigureSpec, WithAxes
 from regpress.figures.building import build
-from regpress.figures.kinds.grid import FigureGrid
 from regpress.figures.kinds.residuals import Residuals
 from regpress.figures.looks import Palette
 from regpress.figures.plot import Plot
@@ -16,6 +15,9 @@ from regpress.r_export.figures.scales import finishing
 from regpress.r_export.figures.sources import rows_of_layer
 from regpress.r_export.translation import Translation
 from regpress.r_export.unrepeatable import Unrepeatable
+
+# A figure of any other kind is left out.
+KINDS = ("layers", "scatter", "line", "bar", "histogram", "coefficients", "curve", "survival", "residuals")
 
 
 def _shared_aesthetics(geometries: list[Geometry], data: str) -> dict[str, str]:
@@ -47,10 +49,9 @@ def _ggplot(name: str, spec: WithAxes, translation: Translation, chunk: Chunk) -
 
 def figure_chunk(name: str, spec: FigureSpec, translation: Translation) -> Chunk:
     """Assigns a ggplot2 object to the figure's variable."""
-    if isinstance(spec, FigureGrid):
-        raise Unrepeatable("ggplot2 by itself draws its figures only one by one")
-    if not isinstance(spec, WithAxes):
-        raise Unrepeatable("it is a diagram, and shows no data")
+    if spec.kind not in KINDS:
+        raise Unrepeatable(f"the export has no R code for a figure of `kind: {spec.kind}`")
+    assert isinstance(spec, WithAxes)
     chunk = Chunk()
     chunk.uses("ggplot2")
     if isinstance(spec, Residuals):

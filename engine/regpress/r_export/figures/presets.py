@@ -163,10 +163,9 @@ def preset_of(
 ) -> Preset:
     if isinstance(spec, Coefficients):
         source = _coefficient_rows(spec, translation, drawing.chunk)
-    elif isinstance(spec, OfRows):
-        source = after_steps(dataset_source(spec.data, translation, drawing.chunk), spec)
     else:
-        raise Unrepeatable("regpress knows no R counterpart of this kind of figure")
+        assert isinstance(spec, OfRows)
+        source = after_steps(dataset_source(spec.data, translation, drawing.chunk), spec)
     source = _kept(name, source)
     if isinstance(spec, Survival):
         return Preset(source, _survival(name, spec, layers[0], source, drawing))

@@ -44,6 +44,8 @@ def regression(spec: Regression, translation: Translation, chunk: Chunk) -> list
         raise Unrepeatable("R fits none of the models whose estimates it shows")
     if keys := [f"`{name}`" for name in _NOT_PRINTED if any(getattr(panel.options, name) for panel in panels)]:
         chunk.caution(f"R's table has texreg's usual statistics, and not the rows of {listed(keys)}.")
+    if any("first_stage_f" in column.fit.statistics for column in every_column) and not keys:
+        chunk.caution("R's table has no F statistics of the instruments' strength.")
     if set(options.uncertainty) - {"se"}:
         chunk.caution("R's table shows standard errors, whatever `uncertainty` asks.")
     chunk.uses("texreg")

@@ -1,28 +1,27 @@
-"""In R: the bootstrap and Monte Carlo studies, as loops."""
+"""A Monte Carlo study as an R loop."""
 
 from dataclasses import replace
 
-import numpy as np
-
-from regpress.analyses.bootstrap.analysis import Bootstrap
 from regpress.analyses.monte_carlo.replications import Replicator
 from regpress.analyses.monte_carlo.study import MonteCarlo
 from regpress.analyses.monte_carlo.truth import position_of
 from regpress.expressions.syntax import call_to
-from regpress.models.formula.design import Term, TermPiece
 from regpress.models.results.terms import term_key
-from regpress.models.sample.preparation import ModelData
 from regpress.r_export import r_code as r
-from regpress.r_export.analyses.writer import Writer, is_lm_or_glm, level_argument, local, require_variables
-from regpress.r_export.chunk import helpers_in
+from regpress.r_export.analyses.writer import (
+    Writer,
+    is_lm_or_glm,
+    level_argument,
+    local,
+    require_variables,
+    tail_probabilities,
+)
 from regpress.r_export.datasets import constant_in_r, dataset_body
 from regpress.r_export.estimators.covariances import fixest_counts_alike
 from regpress.r_export.models import estimates_call, model_chunk
 from regpress.r_export.translation import ScriptFit
 from regpress.r_export.unrepeatable import Unrepeatable
 
-# A level that this many rows or clusters have is absent from about one resample in three million.
-_SURELY_DRAWN = 15
 _SUMMARIES = (
     "mean_estimate = mean(estimate)",
     "bias = mean(estimate - truth)",
@@ -33,104 +32,6 @@ _SUMMARIES = (
     "coverage = mean(covered)",
     "rejection = mean(rejected)",
 )
-
-
-def _tails(confidence: float) -> list[float]:
-    return [round((1 + sign * confidence) / 2, 12) for sign in (-1, 1)]
-
-
-def _may_fail(part: Bootstrap, data: ModelData) -> bool:
-    """Whether a resample could be separated, be short of rows for its trends, or lack a factor's first level."""
-    if data.trends or not data.estimator.is_linear:
-        return True
-    clusters = data.groups([part.cluster.tree]) if part.cluster else next(iter(data.clusters.values()), None)
-    units = np.arange(len(data.y)) if clusters is None else clusters.codes
-    first_levels = [Term("", (TermPiece(variable, levels[0]),)) for variable, levels in data.levels.items()]
-    return any(len(np.unique(units[column == 1])) < _SURELY_DRAWN for column in data.columns(first_levels))
-
-
-def _resampled(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> str:
-    model = fitted.model
-    data = model.prepared
-    used = writer.scratch("used")
-    cluster = f"cluster = {used}${model.clusters[0]}" if model.clusters else ""
-    if part.cluster:
-        to_r = writer.translation.over(str(data.model.data), writer.chunk)
-        cluster = f"cluster = with({used}, {to_r(part.cluster.tree)})"
-    has_groups = data.special_terms or (model.absorbed and not data.estimator.absorbs_effects)
-    if (cluster and has_groups) or {"plm", "did"} & set(fitted.call.packages):
-        raise Unrepeatable("R would take a cluster that is drawn twice for one group")
-    if model.has_bases:
-        writer.chunk.caution(f"{writer.name}: R computes the constants of terms such as poly() anew in each resample.")
-    if _may_fail(part, data):
-        writer.chunk.caution(
-            f"{writer.name}: R may count other resamples as failed, such as those that lack a reference level, "
-            "predict an outcome perfectly or leave too few rows for a trend."
-        )
-    estimate = writer.scratch("estimate")
-    draws = writer.scratch("draws")
-    filters = [r.call("filter", condition) for condition in fitted.call.filters]
-    writer.chunk.helpers |= helpers_in(" ".join(filters))
-    narrowing = [f"{model.data} <- {r.chain(model.data, filters)}"] if filters else []
-    refit = r.block([*narrowing, *fitted.call.statements, fitted.estimates])
-    replications = writer.to_r(part.replications.tree)
-    statements = [
-        f"{used} <- {writer.rows_used(fitted)}",
-        f"{estimate} <- function({model.data}) {refit}",
-        f"set.seed({part.seed})",
-        f"{draws} <- {writer.helper('resample_estimates', estimate, used, replications, cluster)}",
-    ]
-    rows = estimates_call(fitted, writer.chunk)
-    if part.each_draw:
-        writer.chunk.uses("tidyr")
-        rows = r.call("expand_grid", f"replication = seq_len(ncol({draws}))", f'{rows}[c("equation", "term")]')
-        return local([*statements, r.chain(rows, [f"mutate(estimate = c({draws}))"])])
-    tails = _tails(model.fit.confidence)
-    summaries = r.call(
-        "mutate",
-        f"std_error = apply({draws}, 1, sd, na.rm = TRUE)",
-        f"conf_low = apply({draws}, 1, quantile, {tails[0]}, na.rm = TRUE)",
-        f"conf_high = apply({draws}, 1, quantile, {tails[1]}, na.rm = TRUE)",
-        f"failed = rowSums(is.na({draws}))",
-    )
-    return local([*statements, r.chain(rows, [summaries])])
-
-
-def bootstrap(part: Bootstrap, writer: Writer) -> str:
-    return writer.by_model(part.chosen, lambda fitted: _resampled(part, fitted, writer))
-
-
-def short_bootstrap(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> list[str] | None:
-    """A plain loop, where rows are drawn singly and every resample gives every term."""
-    model = fitted.model
-    result = writer.result
-    has_failures = result["estimate"].missing.any() if part.each_draw else result["failed"].values.any()
-    if part.cluster or model.clusters or model.prepared.sample.dropped or has_failures:
-        return None
-    if len(model.fit.coefficients) < 2:
-        return None  # replicate() then gives no matrix.
-    draws = writer.scratch("draws")
-    resample = f"{model.data} <- {model.data}[sample(nrow({model.data}), replace = TRUE), , drop = FALSE]"
-    loop = r.block([resample, *fitted.call.statements, f"coef({model.name})"])
-    columns = [f"model = {r.string(writer.fits(part.chosen)[0][0])}"]
-    if part.each_draw:
-        columns += [f"replication = c(col({draws}))", f"term = rownames({draws})", f"estimate = c({draws})"]
-    else:
-        low, high = _tails(model.fit.confidence)
-        columns += [
-            f"term = rownames({draws})",
-            f"estimate = coef({model.name})",
-            f"std_error = apply({draws}, 1, sd)",
-            f"conf_low = apply({draws}, 1, quantile, {low})",
-            f"conf_high = apply({draws}, 1, quantile, {high})",
-            f"failed = rowSums(is.na({draws}))",
-            "row.names = NULL",
-        ]
-    return [
-        f"set.seed({part.seed})",
-        f"{draws} <- replicate({writer.to_r(part.replications.tree)}, {loop})",
-        f"{writer.translation.frame(writer.name)} <- {r.call('data.frame', *columns)}",
-    ]
 
 
 def _datasets(part: MonteCarlo, replicator: Replicator, writer: Writer) -> list[str]:
@@ -171,6 +72,8 @@ def _truth(part: MonteCarlo, writer: Writer) -> str:
 
 def _df_column(fitted: ScriptFit, writer: Writer) -> str:
     """It is named `.df`, since a study often varies a constant `df`."""
+    if fitted.call.df:
+        return f".df = {fitted.call.df}"
     return "." + (writer.df(fitted, is_redrawn=True) or "df = Inf")
 
 
@@ -183,8 +86,8 @@ def _followed(part: MonteCarlo, heading: str, fitted: ScriptFit, replicator: Rep
     terms = r.strings(names.get(term_key(term), term) for term in part.term)
     values = _truth_variable(str(fitted.model.prepared.model.data), replicator, writer)
     truth = r.call("data.frame", f"term = {terms}", f"truth = {values}")
-    rows = r.call("merge", truth, estimates_call(fitted, writer.chunk), "sort = FALSE")
-    return r.call("cbind", f"model = {r.string(heading)}", rows, _df_column(fitted, writer))
+    rows = r.call("cbind", estimates_call(fitted, writer.chunk), _df_column(fitted, writer))
+    return r.call("cbind", f"model = {r.string(heading)}", r.call("merge", truth, rows, "sort = FALSE"))
 
 
 def _followed_plainly(part: MonteCarlo, heading: str, fitted: ScriptFit, replicator: Replicator, writer: Writer) -> str:
@@ -222,7 +125,7 @@ def short_monte_carlo(part: MonteCarlo, writer: Writer) -> list[str] | None:
     varied = [r.name(name) for name in part.vary]
     replications = writer.to_r(part.replications.tree)
     grid = r.call("expand_grid", *_settings(part, writer), f"replication = 1:{replications}")
-    quantile = f"qt({_tails(confidence)[1]}, .df)"
+    quantile = f"qt({tail_probabilities(confidence)[1]}, .df)"
     steps = [
         f"reframe({draw}({', '.join(varied)}), .by = everything())",
         r.call(
@@ -299,7 +202,7 @@ def monte_carlo(part: MonteCarlo, writer: Writer) -> str:
         settings = r.call("expand_grid", *_settings(part, writer))
     replications = writer.to_r(part.replications.tree)
     steps = [
-        writer.helper("with_inference", f"df = {draws}$.df", level_argument(confidence)),
+        writer.helper("with_inference", level_argument(confidence)),
         "filter(std_error > 0)",
         r.call("mutate", *_verdicts(confidence)),
     ]
