@@ -51,7 +51,7 @@ COLUMNS = {
 
 
 def first_parts(seed):
-    """The parts that every crossing has.
+    """Return the parts that every crossing has.
 
     `whole` is a balanced panel, `gaps` lacks some of its rows, and `series` is one long series. `staged` has the fitted
     values of a first step, and `new` is a few rows to predict for.
@@ -75,7 +75,7 @@ def first_parts(seed):
 
 @dataclass
 class Recipe:
-    """A model, in the pieces that a twist can change."""
+    """A model, in the pieces that `awkward_model` can change."""
 
     outcome: str
     terms: list = field(default_factory=lambda: ["x", "z"])
@@ -200,8 +200,8 @@ KEYS = {
 }
 
 
-def twisted(estimator, covariance, random):
-    """A model of this estimator and covariance, with some of what makes data awkward."""
+def awkward_model(estimator, covariance, random):
+    """Return a random model of this estimator and covariance, with some awkward terms and keys."""
     traits = registry.ESTIMATORS[estimator].load()
     plain = random.choice(ESTIMATORS[estimator])
     recipe = Recipe(**vars(plain) | {"terms": list(plain.terms), "keys": dict(plain.keys)})

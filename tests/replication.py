@@ -123,7 +123,7 @@ def _is_close(column, ours, theirs, std_error):
 
 
 def _numbers_in(text):
-    """Each number with its stars, and with half a unit of its last digit."""
+    """Return each number in the text, with its stars and half a unit of its last digit."""
     found = []
     for digits, percent, stars in _NUMBER.findall(re.sub(r"(?<=\d),(?=\d{3})", "", text).replace("−", "-")):
         unit = 0.01 if percent else 1
@@ -137,7 +137,7 @@ def _numbers_of(table):
 
 
 def _unmatched(wanted, available, *, with_stars, once=True):
-    """The wanted numbers that are not available, and the available ones that were not wanted."""
+    """Return the wanted numbers that are not available, and the available ones that were not wanted."""
     absent = []
     left = list(available)
     for value, stars, rounding in sorted(wanted, key=lambda number: number[2]):
@@ -179,7 +179,7 @@ class Replication:
                 self.errors[title].append(" ".join(row["error"].split()))
 
     def _read_script(self):
-        """Gathers the notes under each title, and returns the title of each line."""
+        """Gather the notes under each title, and return the title of each line."""
         titles = []
         title = "Preamble"
         is_in_note = False
@@ -198,7 +198,7 @@ class Replication:
 
     @property
     def left_out(self):
-        """The reason for each part that the script leaves out."""
+        """Return the reason for each part that the script leaves out, by its title."""
         reasons = ((title, note.partition(" is left out, because ")[2]) for title, note in self._every_note())
         return {title: reason.removesuffix(".") for title, reason in reasons if reason}
 
@@ -206,7 +206,7 @@ class Replication:
         return [(title, note) for title, notes in self.notes.items() for note in notes]
 
     def differences(self):
-        """By title, whatever stopped in R, differs without a note that says so, or is noted only in the script.
+        """Return, by title, whatever stopped in R, differs without a note that says so, or is noted only in the script.
 
         A part is not listed if one that it needs is.
         """
@@ -229,7 +229,7 @@ class Replication:
         return found
 
     def _excused(self, target):
-        """What the notes of this part, and of those that it needs, allow to differ."""
+        """Return what the notes of this part, and of those that it needs, allow to differ."""
         titles = [_title(need) for need in self.graph.spec.with_needs([target])]
         notes = " ".join(note for title in titles for note in self.notes[title])
         excused = {column for words, columns in EXCUSED.items() if words in notes for column in columns}
@@ -256,7 +256,7 @@ class Replication:
                     yield f"{stem}: only R has {row['term']}"
 
     def _terms_without_rows(self, target):
-        """R has no row for a variance, and its packages differ in whether a collinear term has one."""
+        """Return the variances, which have no row in R, and the collinear terms, which have one in some packages."""
         fits = [
             fit for need in self.graph.spec.needs[target] if need.section == MODELS for fit in self.graph.value(need)
         ]
@@ -286,10 +286,12 @@ class Replication:
             # Those that R does give, for the analysis's other models, must still agree.
             for row, other in zip(ours, theirs):
                 row.update({name: math.nan for name in _INTERVAL if other[name] == "NA"})
+        has_some_draws = "replication" in columns and any(other["estimate"] != "NA" for other in theirs)
         for position, (row, other) in enumerate(zip(ours, theirs), start=1):
             has_failed = row.get("failed", 0) > 0 or math.isnan(row.get("estimate", 0))
             # More failures than one in R alone would be a mistake in the script.
             has_failed |= other.get("failed") == "1"
+            has_failed |= has_some_draws and other["estimate"] == "NA"
             has_other_numbers = NUMBERS in excused or (has_failed and FAILED_ROWS in excused)
             # A variance that is zero but for rounding may come out on either side of zero.
             errors = (row.get("std_error", math.inf), _as_number(other.get("std_error", "Inf")))
@@ -321,7 +323,7 @@ class Replication:
                 yield f"R does not print {absent}"
 
     def _regression_table(self, target, part, printed, notes):
-        """Estimates, errors and stars must be the table's, and each statistic that R prints must be some fit's."""
+        """Yield each estimate, error or star that is not the table's, and each printed statistic that is no fit's."""
         inputs = TargetInputs(self.graph, target)
         refits_for(part, inputs)
         bare = {"statistics": (), "tests": {}, "extra_rows": {}}

@@ -53,8 +53,8 @@ class Crossing:
         self.planned[name] = estimator, share
         self.spec["models"] |= {name: recipe.model(), f"{name}_short": recipe.model(without="z")}
 
-    def add_twisted(self, estimator, covariance, share):
-        self.add(estimator, crossings.twisted(estimator, covariance, self.random), share)
+    def add_awkward(self, estimator, covariance, share):
+        self.add(estimator, crossings.awkward_model(estimator, covariance, self.random), share)
 
     def add_descriptions(self):
         cases = [case for case in TABLES if "data" in case]
@@ -98,7 +98,7 @@ class Crossing:
         self.path.write_text("\n".join(self._lines()), "utf-8")
 
     def _without_refused(self):
-        """Removes each part that regpress refuses, which it must do with a code. Returns the graph of the others."""
+        """Remove each part that regpress refuses, which it must do with a code, and return the graph of the others."""
         while True:
             self._write()
             loaded = load_spec(open_project(Request(self.path)), {})
@@ -122,11 +122,11 @@ class Crossing:
         return graph
 
     def _excerpt(self, name):
-        """The spec's lines for this part and its model."""
+        """Return the spec's lines for this part and its model."""
         return [line for line in self._lines() if line.partition(":")[0].strip() in (name, name.partition("_")[0])]
 
     def report(self, replication):
-        """Empty where all is well."""
+        """Return a description of each traceback and difference, or "" if there is none."""
         found = {
             title: [f"{problems[0]} ({len(problems)} in all)", *self._excerpt(title.split()[-1])]
             for title, problems in replication.differences().items()
@@ -156,7 +156,7 @@ def test_a_sample_of_crossings(tmp_path):
     for estimator, recipes in crossings.ESTIMATORS.items():
         crossing.add(estimator, recipes[0], share=0.2 if estimator == "random_effects" else 0.03)
         for covariance in COVARIANCES:
-            crossing.add_twisted(estimator, covariance, share=0.015)
+            crossing.add_awkward(estimator, covariance, share=0.015)
     crossing.add_descriptions()
     replication = crossing.run()
     assert not (report := crossing.report(replication)), report
@@ -190,10 +190,10 @@ if SEEDS:
         for recipe in crossings.ESTIMATORS[estimator]:
             crossing.add(estimator, recipe, share=1)
         for covariance in COVARIANCES:
-            crossing.add_twisted(estimator, covariance, share=1)
+            crossing.add_awkward(estimator, covariance, share=1)
         # More awkward models, and with the classical errors that every estimator has.
         for covariance in [*COVARIANCES, *["iid"] * 4] * 2:
-            crossing.add_twisted(estimator, covariance, share=0.1)
+            crossing.add_awkward(estimator, covariance, share=0.1)
         if estimator == "least_squares":
             crossing.add_descriptions()
         assert not (report := crossing.report(crossing.run())), report

@@ -28,7 +28,11 @@ LEFT_OUT = {
 }
 NOTED = {
     "export_analyses": {"Analysis power": "other random numbers"},
-    "export_awkward": {"Every estimate": "variances of the random effects", "Model mixed_dollars": "If glmer warns"},
+    "export_awkward": {
+        "Every estimate": "variances of the random effects",
+        "Model mixed_dollars": "If glmer warns",
+        "Analysis few_drawn": "as failed",
+    },
     "export_inference": {
         "Every estimate": "variances of the random effects",
         **dict.fromkeys(("Analysis cr2_sum", "Analysis cr2_points"), "leaves out the p-values and intervals"),

@@ -42,4 +42,5 @@ models:
 analyses:
   spline_points: {kind: predictions, model: spline, at: {x: [0, 1]}}
   resampled: {kind: bootstrap, model: offset_cr2, replications: 5}
+  few_drawn: {kind: bootstrap, model: few_untreated, replications: 3}
   thresholds: {kind: estimates, models: [ordered_offset, weighted_tobit, weighted_cr2]}

@@ -4,7 +4,7 @@ data:
     file: panel.csv
     panel: {unit: firm, time: year}
     steps:
-      - mutate: {clock: 'as.POSIXct("2024-03-01 08:00") + minutes(round(5000 * w))'}
+      - mutate: {clock: 'as.POSIXct("2024-03-01 08:00") + minutes(round(5000 * w))', day: as.Date(clock)}
   pupils: {file: pupils.csv}
 defaults:
   models: {data: d}
@@ -21,6 +21,9 @@ models:
   curved: {formula: "y ~ x * kind + I(x^2) + ns(z, 3) + poly(q, 2):treated", se: HC1}
   timed: {formula: y ~ clock * treated}
   timed_within: {formula: y ~ x + lag(clock) | firm}
+  timed_trends: {formula: "y ~ x | region[clock]"}
+  timed_powers: {formula: "y ~ poly(clock, 2, raw = TRUE)"}
+  dated: {formula: y ~ x + day, kind: random_effects}
   later: {formula: y ~ x + offset(z / 2), where: year > 2002 | z > 1, se: {newey_west: 1}}
   narrower: {extends: later, where: . & x > 0 | x < -1}
 analyses:

@@ -9,7 +9,7 @@ from regpress.paths import TEMPLATES
 
 @dataclass
 class Chunk:
-    """Filled in while a part is translated."""
+    """A part's statements, and the packages, helper functions and files that they need."""
 
     statements: list[str] = field(default_factory=list)
     packages: set[str] = field(default_factory=set)
@@ -35,8 +35,8 @@ class Chunk:
         if sentence and sentence not in self.caveats:
             self.caveats.append(sentence)
 
-    def absorb(self, other: "Chunk") -> None:
-        """Takes on the other's needs, but not its statements."""
+    def add_needs_of(self, other: "Chunk") -> None:
+        """Add the other chunk's packages, helpers, parameters, files and caveats to this one's."""
         self.packages |= other.packages
         self.helpers |= other.helpers
         self.parameters |= other.parameters
@@ -56,5 +56,5 @@ def _helper_names() -> set[str]:
 
 
 def helpers_in(code: str) -> set[str]:
-    """The functions of `templates/r/` that some R code calls."""
+    """Return the names of the functions in `templates/r/` that this R code calls."""
     return set(re.findall(r"\b(\w+)\(", code)) & _helper_names()

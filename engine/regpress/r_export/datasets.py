@@ -1,4 +1,4 @@
-"""A dataset in R: read or drawn, then changed by its steps."""
+"""R code that reads or draws a dataset, and then applies its steps."""
 
 import re
 from collections.abc import Collection
@@ -70,7 +70,7 @@ def _constants(spec: Dataset, to_r: Translator, source: str, given: Collection[s
 
 
 def _simulation(spec: Dataset, to_r: Translator) -> tuple[list[str], str]:
-    """The statements that draw the columns, and the call that gathers them."""
+    """Return the statements that draw a simulated dataset's columns, and the call that puts them in a data frame."""
     statements = []
     columns: list[str] = []
     for names, expression in (spec.simulate or {}).items():
@@ -102,9 +102,9 @@ def _factors(spec: Dataset, to_r: Translator) -> list[str]:
 def dataset_body(
     name: str, translation: Translation, chunk: Chunk, given: Collection[str] = ()
 ) -> tuple[list[str], str]:
-    """The statements that prepare a dataset, and the expression that then gives it. They do not set its seed.
+    """Return the statements that prepare a dataset, and the expression that then gives it.
 
-    The constants that are `given` are left for the caller to define.
+    They do not set its seed, nor define the constants that are `given`.
     """
     inputs = translation.inputs
     spec = inputs.dataset(name)
@@ -164,7 +164,7 @@ def _translated(name: str, spec: Dataset, translation: Translation) -> Chunk:
 
 
 def dataset_chunk(name: str, spec: Dataset, translation: Translation, *, has_estimates: bool) -> Chunk:
-    """Where R cannot make the dataset, the script reads a copy of it, unless that would hold estimates."""
+    """Return the code that makes a dataset. If R cannot, it reads a copy, unless that would hold estimates."""
     try:
         chunk = _translated(name, spec, translation)
         translation.frames[name] = tuple(chunk.statements)
@@ -188,7 +188,7 @@ def _words_of(column: Vector) -> list[str]:
 
 
 def _saved_csv_options(frame: Frame) -> list[str]:
-    """What read.csv must be told, lest a blank become a category, or codes such as 007 become numbers."""
+    """Return the arguments that stop read.csv from taking a blank for a category, or 007 for a number."""
     options = []
     if any(r.name(name) != name for name in frame.columns):
         options.append("check.names = FALSE")
@@ -206,7 +206,7 @@ def _saved_csv_options(frame: Frame) -> list[str]:
 
 
 def saved_dataset_chunk(name: str, spec: Dataset, translation: Translation) -> Chunk:
-    """Reads the file that `save` publishes, and so shows nothing of how the rows were made."""
+    """Return code that reads the file which `save` publishes, and so shows nothing of how the rows were made."""
     chunk = Chunk()
     frame = translation.inputs.frame(name)
     formats = spec.save.formats if spec.save else ()

@@ -1,4 +1,4 @@
-"""An expression as R code. Most are R already; this mends the places where the two languages differ."""
+"""Translates an expression into R. Most are R already, so this handles the places where the two differ."""
 
 from dataclasses import replace
 
@@ -57,14 +57,14 @@ class Translator(BaseTranslator):
         return self._call(tree)
 
     def as_column(self, tree: Tree) -> str:
-        """For `mutate`, where R would keep a matrix of one column as a matrix."""
+        """Return the expression as R code for `mutate`, with a matrix of one column converted to a vector."""
         has_matrix = any(call_to(node, "scale", "%*%", "crossprod", "solve") for node in tree.walk())
         value = self.value_of(tree) if has_matrix else None
         is_one_column = value is not None and value.values.size == len(value)
         return f"as.numeric({self(tree)})" if is_one_column and value and value.kind == "number" else self(tree)
 
     def as_labels(self, tree: Tree) -> str:
-        """The expression, as a factor if it is labelled."""
+        """Return the expression as R code, converted to a factor of its labels if it has value labels."""
         value = self._labelled(tree)
         # These calls are given the labels already.
         if value is None or value.value_labels is None or call_to(tree, "factor", "as.factor", "ordered", "relevel"):
@@ -82,7 +82,10 @@ class Translator(BaseTranslator):
         )
 
     def as_sort_key(self, tree: Tree) -> str:
-        """For dplyr, which sorts text by its bytes, so that "Zambia" comes before "eSwatini". factor() does not."""
+        """Return the expression as R code that dplyr sorts as regpress does.
+
+        It would put "Zambia" before "eSwatini".
+        """
         value = self.value_of(tree)
         is_misordered = value is not None and value.kind == "text" and list(value.levels) != sorted(value.levels)
         return f"factor({self(tree)})" if is_misordered else self(tree)
@@ -94,7 +97,7 @@ class Translator(BaseTranslator):
         return value if value is not None and value.value_labels else None
 
     def _synonyms_in(self, call: Call) -> dict[str, str]:
-        """R has one word for each value of labelled text, so a code such as "M" is written as its label."""
+        """Return the label for each code of labelled text in the call, such as "M", since R has only the labels."""
         synonyms = {word: level for column in self._columns_in(call) for word, level in (column.synonyms or {}).items()}
         strings = (node for node in call.walk() if isinstance(node, String) and node.text not in self.replacements)
         return {node.text: r.string(synonyms[node.value]) for node in strings if node.value in synonyms}
@@ -169,7 +172,7 @@ class Translator(BaseTranslator):
         return arguments
 
     def _keywords(self, call: Call) -> list[str]:
-        """As R spells them; regpress also takes `na_rm` for `na.rm`."""
+        """Return the call's keywords as R spells them, such as `na.rm` for `na_rm`."""
         if call.function not in FUNCTIONS or FUNCTIONS[call.function].any_keyword:
             return list(call.keywords)
         spelled = []
@@ -186,7 +189,7 @@ class Translator(BaseTranslator):
         return value is not None and value.is_categorical and not value.value_labels
 
     def _lists_codes(self, call: Call) -> bool:
-        """Whether this is `factor(x, c(1, 2), ...)`, which reads the codes."""
+        """Return whether the call is like `factor(x, c(1, 2), ...)`, which reads codes and not labels."""
         if call.function not in ("factor", "ordered") or len(call.args) < 2:
             return False
         levels = dict(zip(bind(call.function, call.keywords), call.args)).get("levels")
@@ -198,14 +201,17 @@ class Translator(BaseTranslator):
         return any(column.single_precision and (column.values % 1 > 0).any() for column in self._columns_in(tree))
 
     def _has_round_numbers(self, tree: Tree) -> bool:
-        """Whether it is whole numbers, of which R would write some as 1e+05."""
+        """Return whether the values are whole numbers, some of which R would write as 1e+05."""
         value = self.value_of(tree)
         if value is None or value.kind != "number" or value.value_labels:
             return False
         return not (value.values % 1 > 0).any() and bool(((value.values % 100_000 == 0) & (value.values != 0)).any())
 
     def _ifelse_loses_type(self, call: Call) -> bool:
-        """R's `ifelse` turns factors and dates into numbers, and takes no `missing`."""
+        """Return whether the call needs dplyr's `if_else`.
+
+        R's turns factors and dates into numbers, and has no `missing`.
+        """
         branches = (self.value_of(argument) for argument in call.args[1:] if argument.names())
         kinds = {value.kind for value in branches if value is not None and not value.value_labels}
         return len(call.args) > 3 or bool(kinds & {"factor", "date"})

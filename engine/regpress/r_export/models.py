@@ -1,4 +1,4 @@
-"""A model in R: its sample, its formula, and its estimator's call."""
+"""R code for a model: its sample, its formula, and its estimator's call."""
 
 import math
 import re
@@ -17,7 +17,7 @@ from regpress.r_export.unrepeatable import Unrepeatable
 
 
 def _names_in_r(fit: Fit, variables: dict[str, str]) -> dict[str, str]:
-    """R's name for each term whose variables the script writes otherwise."""
+    """Return R's name for each term whose variables the script writes differently."""
     renamed = {text: code for text, code in variables.items() if text != code}
     if not renamed:
         return {}
@@ -45,7 +45,7 @@ def _r_model(sample: ScriptSample, translation: Translation, label: str) -> RMod
         instruments=sample.side(formula.instruments),
         weights=sample.column(data.model.weights.tree) if data.model.weights else "",
         clusters=tuple(sample.column(cluster.tree) for cluster in data.model.se.cluster),
-        needs_repair=sample.fit.errors.is_repaired or (sample.is_redrawn and len(data.clusters) > 1),
+        is_redrawn=sample.is_redrawn,
         column=sample.column,
         term_columns=sample.term_columns,
         prepared=data,
@@ -101,7 +101,10 @@ def _fitted(name: str, sample: ScriptSample, translation: Translation, chunk: Ch
 
 
 def model_chunk(name: str, translation: Translation, *, is_redrawn: bool = False) -> Chunk:
-    """Fits each of a model's fits, and notes them in the translation. `is_redrawn` is for a Monte Carlo study."""
+    """Return the code for each of a model's fits, and record them in the translation.
+
+    `is_redrawn` is for a Monte Carlo study, whose data change from one replication to the next.
+    """
     inputs = translation.inputs
     if inputs.model(name).results:
         raise Unrepeatable("its results were fitted elsewhere")
@@ -109,11 +112,11 @@ def model_chunk(name: str, translation: Translation, *, is_redrawn: bool = False
     fitted: dict[str, ScriptFit] = {}
     for data, fit in zip(inputs.model_data(name), inputs.fits(name), strict=True):
         label = re.sub(r"[^\w.]+", "_", fit.name).rstrip("_") if fit.level else fit.name
-        while any(own.model.name == r.name(label) for own in fitted.values()):
+        while any(other.model.name == r.name(label) for other in fitted.values()):
             label += "_"
         sample = ScriptSample(data, fit, translation.over(str(data.model.data), chunk), is_redrawn=is_redrawn)
         fitted[fit.name] = _fitted(name, sample, translation, chunk, label)
-    if any(own.call.optional_package for own in fitted.values()):
+    if any(script_fit.call.optional_package for script_fit in fitted.values()):
         translation.optional_fits |= fitted
     else:
         translation.fitted |= fitted
@@ -121,12 +124,12 @@ def model_chunk(name: str, translation: Translation, *, is_redrawn: bool = False
 
 
 def estimates_call(fitted: ScriptFit, chunk: Chunk) -> str:
-    """A data frame of the fit's equations, terms, estimates and standard errors, under regpress's names."""
+    """Return code for a data frame of the fit's equations, terms, estimates and errors, under regpress's names."""
     call = fitted.call
     fit = fitted.model.fit
     names = dict(fitted.terms)
     if "fixest" in call.packages:
-        # It has its own ways with spaces and backticks.
+        # fixest changes the spaces and backticks in the names of terms.
         names = {row.term: row.term for row in fit.coefficients if " " in row.term or "`" in row.term} | names
     pairs = [f"{r.string(term)} = {r.string(name)}" for term, name in names.items()]
     equations = [equation for equation in dict.fromkeys(row.equation for row in fit.coefficients) if equation]
@@ -140,7 +143,7 @@ def estimates_call(fitted: ScriptFit, chunk: Chunk) -> str:
 
 
 def model_printout(fitted: ScriptFit, chunk: Chunk) -> str:
-    """A statement that prints the fit with regpress's standard errors, for a handout."""
+    """Return a statement that prints the fit with regpress's standard errors, for a handout."""
     call = fitted.call
     model = fitted.model
     if not fitted.vcov or (model.fit.errors.kind == "iid" and call.packages in (("lme4",), ("lmerTest",))):

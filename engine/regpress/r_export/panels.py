@@ -8,14 +8,14 @@ from regpress.r_export.chunk import Chunk
 
 
 def unit_of(frame: Frame) -> str:
-    """Empty for one time series."""
+    """Return R code for each row's unit, or "" for a single time series."""
     assert frame.panel is not None
     names = [r.name(name) for name in frame.panel.unit]
     return f"paste({', '.join(names)})" if len(names) > 1 else "".join(names)
 
 
 def period_of(frame: Frame, chunk: Chunk) -> str:
-    """A number that grows by 1 from one period to the next: the plainest formula that does so on these rows."""
+    """Return the simplest R code for a number that grows by 1 from each of this panel's periods to the next."""
     assert frame.panel is not None and frame.panel_index is not None
     index = frame.panel_index
     time = frame.columns[frame.panel.time].as_codes().take(index.known)

@@ -29,13 +29,13 @@ _OF_DATES = (
 
 
 def values_of(trees: Iterable[Tree], to_r: BaseTranslator) -> list[Vector]:
-    """What regpress makes of each expression, with NA for one that it cannot compute alone."""
+    """Return regpress's value of each expression, with NA for one that it cannot compute alone."""
     values = map(to_r.value_of, trees)
     return [logical(False, missing=True) if value is None else value for value in values]
 
 
 def first_day(code: str, unit: Unit, chunk: Chunk) -> str:
-    """The code for the first days of these periods."""
+    """Return R code for the first day of each of these periods."""
     return f"{chunk.helper('period_start')}({code}, {r.string(unit)})"
 
 
@@ -45,7 +45,7 @@ def _as_period(code: str, unit: Unit, chunk: Chunk) -> str:
 
 
 def ordering_verbs(frame: Frame, chunk: Chunk, names: Container[str] | None = None) -> list[str]:
-    """The verb that gives the periods among these columns their order in R, if any need it."""
+    """Return the verb that puts the periods among these columns in order of time, if any need it."""
     changes = []
     for name, column in frame.columns.items():
         if names is not None and name not in names:
@@ -58,7 +58,7 @@ def ordering_verbs(frame: Frame, chunk: Chunk, names: Container[str] | None = No
 
 
 def check_one_notation(name: str, columns: Sequence[Vector]) -> None:
-    """Refuse to join or stack periods that only regpress would find equal."""
+    """Raise `Unrepeatable` if columns to be joined or stacked write their periods in different ways."""
     present = [column for column in columns if not column.missing.all()]
     if any(column.notation for column in present):
         notations = {(as_periods(column).notation, column.is_categorical) for column in present}
@@ -67,7 +67,7 @@ def check_one_notation(name: str, columns: Sequence[Vector]) -> None:
 
 
 def period_call(call: Call, to_r: BaseTranslator) -> str | None:
-    """The code for a call on periods that R would read otherwise, or None if the usual code is right."""
+    """Return the code for a call on periods that R would read differently, or None if the usual code is right."""
     # An operand that has its replacement is done with, except where only the names of its levels change.
     trees = [tree for tree in operands(call) if tree.text not in to_r.replacements or call.function in _OF_LEVELS]
     values = dict(zip(trees, values_of(trees, to_r)))
@@ -95,7 +95,7 @@ def _with(replacements: dict[str, str], call: Call, to_r: BaseTranslator) -> str
 
 
 def _on_text(call: Call, periods: dict[Tree, Unit], values: Sequence[Vector], to_r: BaseTranslator) -> str:
-    """A call that takes the periods as text, or the earliest or latest of them."""
+    """Return the code for a call that takes periods as text, or that finds the earliest or latest of them."""
     unit = next(iter(periods.values()))
     if call.function in ("min", "max") and call.keywords.count("") == 1:
         ordered = {tree.text: f"ordered({_as_period(to_r(tree), unit, to_r.chunk)})" for tree in periods}
@@ -112,7 +112,7 @@ def _on_text(call: Call, periods: dict[Tree, Unit], values: Sequence[Vector], to
 
 
 def _comparison(call: Call, periods: Vector, to_r: BaseTranslator) -> str | None:
-    """Each side as the first day of its period, or of the longer period that holds it."""
+    """Return code that compares periods by their first days, in the longest of their units, or None if not by time."""
     assert periods.notation is not None
     values = values_of(call.args, to_r)
     others = [value for value in values if value.notation != periods.notation]
@@ -139,7 +139,7 @@ def _comparison(call: Call, periods: Vector, to_r: BaseTranslator) -> str | None
 
 
 def _plain_match(call: Call, periods: Vector, others: Sequence[Vector], to_r: BaseTranslator) -> str:
-    """A test of equality with text that is not all periods of one length, which R can make only word for word."""
+    """Return code that compares periods with other text word for word, or raise `Unrepeatable` if that would differ."""
     assert periods.notation is not None
     named = (word for value in others for word, unit in units_in(value, periods.notation.unit).items() if unit)
     if call.function not in ("==", "!=", "%in%") or not set(named) <= set(periods.as_factor().levels):

@@ -24,7 +24,7 @@ def string(text: str) -> str:
 
 
 def name(text: str) -> str:
-    """A name, in backticks unless it is syntactic."""
+    """Return an R name, in backticks unless it is syntactic."""
     if _SYNTACTIC.fullmatch(text) and not _RESERVED.fullmatch(text):
         return text
     # R takes no \U escapes between backticks.
@@ -57,7 +57,7 @@ def literal(value: object) -> str:
 
 
 def call(function: str, *arguments: str) -> str:
-    """A call on one line, or with a line for each argument where that is too long. Empty arguments are left out."""
+    """Return a call on one line, or with a line for each argument if it is long. Empty arguments are left out."""
     given = [argument for argument in arguments if argument]
     line = f"{function}({', '.join(given)})"
     # What is left of the width is for an assignment or an indent.
@@ -67,7 +67,7 @@ def call(function: str, *arguments: str) -> str:
 
 
 def vector(items: Iterable[str]) -> str:
-    """`c(...)`, filled line by line; one unnamed item stands alone."""
+    """Return `c(...)` of the items, wrapped to the line width, or the item alone if there is one and it has no name."""
     listed = list(items)
     if len(listed) == 1 and " = " not in listed[0]:
         return listed[0]
@@ -84,7 +84,7 @@ def strings(texts: Iterable[str]) -> str:
 
 
 def chain(first: str, others: Sequence[str], operator: str = "|>") -> str:
-    """A pipeline, or with `+` the layers of a plot."""
+    """Return the pieces joined as a pipeline, or with the operator `+` as the layers of a plot."""
     return f" {operator}\n".join([first, *(indent(other, "  ") for other in others)])
 
 

@@ -37,7 +37,7 @@ class RReader:
 
 
 def snapshot(frame: Frame, path: str, chunk: Chunk) -> RReader:
-    """Stores the frame itself beside the script."""
+    """Add an RDS copy of the frame to the chunk's files, and return the code that reads it."""
     columns = {name: column.as_codes().without_labels() for name, column in frame.columns.items()}
     chunk.files[path] = to_rds(replace(frame, columns=columns))
     chunk.reads_snapshot = True
@@ -53,7 +53,7 @@ def _cell_value(cell: str, column: Vector, decimal: str) -> object:
 
 
 def _missing_marks(cells: Sequence[str], column: Vector, decimal: str) -> set[str] | None:
-    """The cells that stand for missing values, if every other one plainly spells its value."""
+    """Return the cells that stand for missing values, or None if R would read any other cell differently."""
     marks = set()
     for cell, value in zip(cells, column.tolist()):
         if value is None:
@@ -65,7 +65,7 @@ def _missing_marks(cells: Sequence[str], column: Vector, decimal: str) -> set[st
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with the number of lines above it."""
+    """Yield each row that is not blank, after the number of lines above it."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator)
     lines_above = 0
     for row in reader:
@@ -84,7 +84,7 @@ def _start_of_data(text: str, separator: str, decimal: str, frame: Frame) -> int
 
 
 def _classes(frame: Frame, cells: dict[str, Sequence[str]]) -> dict[str, str]:
-    """The columns whose type R would guess otherwise."""
+    """Return the R class of each column whose type read.csv would guess differently."""
     classes = {}
     for name, column in frame.columns.items():
         could_be_number = column.is_categorical and all(
@@ -155,7 +155,7 @@ def _delimited(text: str, separator: str, decimal: str, frame: Frame, source: li
 
 
 def text_reader(text: str, frame: Frame, *source: str) -> RReader:
-    """`source` is the arguments of `read.csv` that say where the text is."""
+    """Return a call of read.csv that makes `frame` of the text. `source` has the arguments that locate the text."""
     for separator, decimal in ((",", "."), (";", ","), (";", "."), ("\t", "."), ("\t", ","), ("|", ".")):
         with suppress(csv.Error):
             if frame.rows and (reader := _delimited(text, separator, decimal, frame, list(source))):
@@ -164,7 +164,7 @@ def text_reader(text: str, frame: Frame, *source: str) -> RReader:
 
 
 def _tidying(spec: Dataset, frame: Frame) -> list[str]:
-    """What a file of another program needs after haven has read it."""
+    """Return the verb that turns a dataset's marks for missing values into NA after haven has read it, if any."""
     changes = []
     for name, column in frame.columns.items():
         marks = [*spec.missing_marks(name), *([""] if column.kind == "text" and column.missing.any() else [])]
@@ -188,7 +188,7 @@ def _warnings(spec: Dataset, content: bytes, path: str) -> list[Notice]:
 
 
 def file_reader(spec: Dataset, content: bytes, path: str, frame: Frame, chunk: Chunk) -> RReader:
-    """The code that makes `frame` of the file at `path`."""
+    """Return the code that makes `frame` of the file at `path`, or raise `Unrepeatable`."""
     function = _haven_function(content) or ("readRDS" if path.lower().endswith(".rds") else "")
     if not function:
         try:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from regpress.expressions.registry import FUNCTIONS, Shape
 from regpress.expressions.syntax import Call, Name, Tree, call_to, spaced
-from regpress.expressions.vector import SECONDS_A_DAY
 from regpress.models.formula.design import Term, TermPiece
 from regpress.models.formula.parser import Terms, parse_formula
 from regpress.models.formula.structure import structure_of
@@ -17,6 +16,7 @@ from regpress.r_export import r_code as r
 from regpress.r_export.estimators.call import PANEL_PERIOD, PANEL_UNIT, REffect
 from regpress.r_export.expressions import Translator
 from regpress.r_export.panels import period_of, unit_of
+from regpress.r_export.times import in_days
 
 _FORMULA_OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%", "(", "|", "||")
 # Only dplyr's verbs, or the script's own functions, can compute these.
@@ -102,20 +102,25 @@ class ScriptSample:
         self._needed.append(name)
         return name
 
+    def _column_without_dates(self, tree: Tree) -> str:
+        """Return the same as `column`, with dates and clock times as numbers of days."""
+        name = self.column(tree)
+        is_date = self.data.workspace.variable(tree, ignore).kind == "date"
+        return self._add(f"{tree.text} in days", in_days(name)) if is_date else name
+
     def _is_factor(self, tree: Tree) -> bool:
         is_categorical_outcome = tree is self.structure.outcome and bool(self.data.outcome_levels)
         return tree.text in self.data.levels or is_categorical_outcome
 
     def _variable(self, tree: Tree) -> str:
-        """How the formula writes one of its variables."""
+        """Return one of the formula's variables as R code, and add a column for it if the fit cannot compute it."""
         if offset := call_to(tree, "offset"):
             return f"offset({self._variable(offset.args[0])})"
         code = self.to_r(tree)
         value = self.data.workspace.variable(tree, ignore)
         column = self.to_r.as_column(tree)
         if value.has_clock and not self._is_factor(tree):
-            # R would count a clock time in seconds.
-            column = f"as.numeric(as.POSIXct({code})) / {SECONDS_A_DAY}"
+            column = in_days(code)
             code = f"I({column})"
         if value.value_labels and self._is_factor(tree):
             if self._can_be_recoded(tree):
@@ -137,12 +142,12 @@ class ScriptSample:
         return self._without_unused_levels(tree, code)
 
     def _can_be_recoded(self, tree: Tree) -> bool:
-        """Whether it is a column that no other variable of the formula reads."""
+        """Return whether the variable is a column that no other variable of the formula reads."""
         readers = [variable for variable in self.structure.variables.values() if tree.text in variable.names()]
         return isinstance(tree, Name) and len(readers) <= 1
 
     def _without_unused_levels(self, tree: Tree, code: str) -> str:
-        """Unlike lm(), many of R's functions keep a level that no row has, and may even take it as the reference."""
+        """Return the variable without levels that no row has. Many R functions keep those, even as the reference."""
         value = self.data.values.get(tree.text)
         if value is None or not self._is_factor(tree) or not (value.kind == "factor" or value.value_labels):
             return code
@@ -167,14 +172,15 @@ class ScriptSample:
 
     def _term_column(self, term: Term) -> str:
         pieces = list(map(self._piece, term.pieces))
-        if len(pieces) == 1 and r.name(pieces[0]) == pieces[0]:
+        is_date = self.data.values[term.pieces[0].variable].kind == "date"
+        if len(pieces) == 1 and r.name(pieces[0]) == pieces[0] and not is_date:
             return pieces[0]
         name = self._free_name(term.name)
         self._after.append(f"{name} = {' * '.join(f'as.numeric({piece})' for piece in pieces)}")
         return name
 
     def term_columns(self) -> list[str]:
-        """Adds a numeric column for each exogenous term that is not collinear, and returns their names."""
+        """Add a numeric column for each exogenous term that is not collinear, and return their names."""
         if self.columns_of_terms is None:
             self.columns_of_terms = {}
             collinear = {row.term for row in self.fit.coefficients if row.estimate is None}
@@ -189,7 +195,7 @@ class ScriptSample:
         )
 
     def factors(self) -> tuple[str, ...]:
-        """The terms that are written as factor(g)."""
+        """Return the terms that are written as factor(g)."""
         side = self.structure.regressors
         alone = [side.ordered(product)[0] for product in side.products if len(product) == 1]
         return tuple(self.side(tree) for tree in alone if call_to(tree, "factor", "as.factor"))
@@ -227,12 +233,12 @@ class ScriptSample:
 
     def effects(self) -> tuple[REffect, ...]:
         return tuple(
-            REffect(tuple(map(self.column, effect.variables)), tuple(map(self.column, effect.trends)))
+            REffect(tuple(map(self.column, effect.variables)), tuple(map(self._column_without_dates, effect.trends)))
             for effect in self.structure.effects.values()
         )
 
     def conditions(self, weights: str) -> list[str]:
-        """What the rows of the sample meet."""
+        """Return the conditions that the rows of the sample meet, as R code."""
         conditions = list(self._conditions)
         sample = self.data.sample
         if "zero_weight" in sample.dropped and weights:
@@ -246,11 +252,11 @@ class ScriptSample:
         return conditions
 
     def preparation(self) -> list[str]:
-        """The verbs that come before any row is left out."""
+        """Return the verbs that add columns before any row is left out."""
         return [r.call("mutate", *self._before)] if self._before else []
 
     def narrowing(self, weights: str, filters: tuple[str, ...]) -> list[str]:
-        """The verbs that then make the sample. `filters` are the estimator's."""
+        """Return the verbs that make the sample after `preparation`. `filters` are the estimator's conditions."""
         steps = [("filter", self.conditions(weights))]
         steps += [("filter", [condition]) for condition in filters if self.estimator_drops_rows]
         return [r.call(verb, *arguments) for verb, arguments in (*steps, ("mutate", self._after)) if arguments]

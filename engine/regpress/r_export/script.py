@@ -24,7 +24,7 @@ def packages_in_order(packages: Collection[str]) -> list[str]:
 
 
 def helpers_in_order(helpers: Collection[str]) -> list[str]:
-    """These helpers and those that they call."""
+    """Return these helper functions and all that they call, in alphabetical order."""
     called = {name for helper in helpers for name in helpers_in(helper_source(helper))} - set(helpers)
     return helpers_in_order({*helpers, *called}) if called else sorted(helpers)
 
@@ -32,7 +32,7 @@ def helpers_in_order(helpers: Collection[str]) -> list[str]:
 def needs_of(chunks: Iterable[Chunk]) -> Chunk:
     needs = Chunk()
     for chunk in chunks:
-        needs.absorb(chunk)
+        needs.add_needs_of(chunk)
     return needs
 
 

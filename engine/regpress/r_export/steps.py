@@ -29,7 +29,7 @@ def _columns(names: Iterable[str], frame: Frame) -> list[str]:
 
 
 def _chosen(selectors: Sequence[Any], frame: Frame) -> list[str]:
-    """The columns by name or, where that is much shorter, by those that are left out."""
+    """Return the selected columns by name or, where that is much shorter, by those that are left out."""
     names = selected(selectors, frame)
     left_out = [name for name in frame.columns if name not in names]
     is_in_order = names == [name for name in frame.columns if name in names]
@@ -48,7 +48,7 @@ def _sort_keys(names: Iterable[str], to_r: Translator) -> list[str]:
 
 
 def _in_sorted_groups(verb: str, by: Sequence[str], to_r: Translator) -> list[str]:
-    """The verbs that apply `verb` to each group, in regpress's order of the groups."""
+    """Return the verbs that apply `verb` to each group, in regpress's order of the groups."""
     keys = _sort_keys(by, to_r)
     if keys == _columns(by, to_r.frame):
         return [r.call("group_by", *keys), verb, "ungroup()"]
@@ -200,7 +200,7 @@ def _still_labelled(step: Step, haven_columns: frozenset[str]) -> frozenset[str]
 def translate_steps(
     steps: Sequence[Step], to_r: Translator, context: StepContext, variables: Variables
 ) -> tuple[list[str], Translator]:
-    """The verbs, and a translator over their result. Each step is run, since the next one's code depends on types."""
+    """Return the steps' verbs, and a translator over their result. Each is run, as the next depends on its types."""
     verbs = []
     for step in steps:
         verbs += _verbs(step, to_r, context, variables)

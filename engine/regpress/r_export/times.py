@@ -36,7 +36,7 @@ _MAKERS_OF_TIMES = ("as.Date", "make_date", "as.POSIXct", "difftime", *_SECONDS_
 
 
 def time_call(call: Call, to_r: BaseTranslator) -> str | None:
-    """The code for a call on times or periods that R would read otherwise, or None if the usual code is right."""
+    """Return the code for a call on times or periods that R would read differently, or None if the usual is right."""
     named = [to_r.constants[name] for name in call.names() if name in to_r.constants] + _columns_in(call, to_r)
     if any(value.notation for value in named) and (code := period_call(call, to_r)):
         return code
@@ -56,6 +56,11 @@ def time_call(call: Call, to_r: BaseTranslator) -> str | None:
     return _on_lengths(call, times, to_r) if converts_units(times) or has_mixed_units(times) else None
 
 
+def in_days(code: str) -> str:
+    """Return code for dates or clock times as regpress counts them in a model. R would count a clock in seconds."""
+    return f"as.numeric(as.POSIXct({code})) / {SECONDS_A_DAY}"
+
+
 def _columns_in(call: Call, to_r: BaseTranslator) -> list[Vector]:
     names = filter(None, (match_column(name, to_r.frame.columns) for name in call.names()))
     return [to_r.frame.columns[name] for name in names]
@@ -67,7 +72,7 @@ def _enclosed(tree: Tree, to_r: BaseTranslator) -> str:
 
 
 def _in_seconds(tree: Tree, to_r: BaseTranslator) -> str:
-    """A length of time as a number of seconds. Rounding removes the error that a fraction of a day has."""
+    """Return code for a length of time in seconds. Rounding removes the error that a fraction of a day has."""
     if stated := call_to(tree, *_SECONDS_OF):
         count = _enclosed(stated.args[0], to_r) if stated.args else "1"
         return count if stated.function == "seconds" else f"{_SECONDS_OF[stated.function]} * {count}"
@@ -83,7 +88,7 @@ def _in_seconds(tree: Tree, to_r: BaseTranslator) -> str:
 
 
 def _in_stated_unit(call: Call, to_r: BaseTranslator) -> str:
-    """as.numeric(x, units = "hours")."""
+    """Return the code for a call such as as.numeric(x, units = "hours")."""
     arguments = dict(zip(bind(call.function, call.keywords), call.args))
     (units,) = values_of([arguments["units"]], to_r)
     units_a_week = counted_in(np.array([SECONDS_IN["weeks"] * 1000.0]), units).values.item()
@@ -109,7 +114,7 @@ def _on_lengths(call: Call, lengths: Sequence[Vector], to_r: BaseTranslator) -> 
 
 
 def _in_one_unit(call: Call, to_r: BaseTranslator) -> str | None:
-    """A call that combines counts in several units, or None once its operands have been converted."""
+    """Return the code for a call that combines lengths in several units, or None if they are converted already."""
     values = values_of(operands(call), to_r)
     counts = [tree for tree, value in zip(operands(call), values) if value.duration]
     if all(tree.text in to_r.replacements for tree in counts):
@@ -125,6 +130,9 @@ def _on_dates(call: Call, values: Sequence[Vector], to_r: BaseTranslator) -> str
     if call.function in SPREADS and call.args[0].text not in to_r.replacements:
         days = f"as.numeric({to_r(call.args[0])})" + (f" / {SECONDS_A_DAY}" if has_clock else "")
         return replace(to_r, replacements={**to_r.replacements, call.args[0].text: days})(call)
+    if call.function == "poly" and has_clock and call.args[0].text not in to_r.replacements:
+        days = in_days(to_r(call.args[0]))
+        return replace(to_r, replacements={**to_r.replacements, call.args[0].text: days})(call)
     if call.function in ("cummin", "cummax") or (call.function == "seq" and any(map(needs_unit, values))):
         raise Unrepeatable(f"R does not compute `{call.text}` on times as regpress does")
     if call.function not in ("+", "-") or len(values) != 2:
@@ -138,7 +146,7 @@ def _on_dates(call: Call, values: Sequence[Vector], to_r: BaseTranslator) -> str
 
 
 def _shifted(call: Call, values: Sequence[Vector], to_r: BaseTranslator) -> str | None:
-    """A date or a clock time, moved by a length of time. R moves a date in days and a clock time in seconds."""
+    """Return the code for a date or clock time plus or minus a length. R adds days to one and seconds to the other."""
     position = 0 if values[0].kind == "date" else 1
     start, amount = values[position], values[1 - position]
     has_fractions = bool((start.values % 1 > 0).any())

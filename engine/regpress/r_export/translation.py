@@ -14,8 +14,8 @@ from regpress.r_export.estimators.regressions import has_whole_counts
 from regpress.r_export.expressions import Translator
 from regpress.r_export.unrepeatable import Unrepeatable
 
-# Variables that a script has for itself.
-_OWN_VARIABLES = ("estimates",)
+# Variables that every script defines.
+_RESERVED_VARIABLES = ("estimates",)
 
 
 class ExportInputs(Inputs, Protocol):
@@ -45,7 +45,7 @@ class ScriptFit:
 
     @property
     def has_same_likelihood(self) -> bool:
-        """svyglm() has none, and fixest takes the successes among some trials for one share."""
+        """Return whether R's likelihood is regpress's. svyglm() has none, and fixest takes trials for one share."""
         is_of_shares = "fixest" in self.call.packages and self.model.prepared.trials is not None
         return has_whole_counts(self.model) and not is_of_shares and "survey" not in self.call.packages
 
@@ -59,12 +59,12 @@ class ScriptFit:
 
     @property
     def covariance(self) -> str:
-        """In R's own order, which is the one that marginaleffects takes."""
+        """Return code for the covariance in R's order of the parameters, as marginaleffects takes it."""
         return self.vcov or f"vcov({self.model.name})"
 
     @property
     def covariance_of_estimates(self) -> str:
-        """In the order of `estimates`."""
+        """Return code for the covariance in the order of `estimates`."""
         if not self.call.is_matched_by_name:
             return self.covariance
         names = f"names({self.estimates})"
@@ -76,7 +76,7 @@ class Translation:
     inputs: ExportInputs
     # By the name of the fit.
     fitted: dict[str, ScriptFit] = field(default_factory=dict)
-    # The fits that need an `RCall.optional_package`, on which nothing may rest.
+    # The fits that need an `RCall.optional_package`, which no other part may use.
     optional_fits: dict[str, ScriptFit] = field(default_factory=dict)
     # By dataset, the columns that carry haven's labels in R.
     haven_columns: dict[str, frozenset[str]] = field(default_factory=dict)
@@ -86,9 +86,9 @@ class Translation:
     _paths: dict[str, str] = field(default_factory=dict)
 
     def variable(self, role: str, name: str) -> str:
-        """The R variable for something of the spec: its own name, unless something else has that."""
+        """Return the R variable for this name in this role: the name itself, or with a suffix if that is taken."""
         if (role, name) not in self._variables:
-            taken = {*self._variables.values(), *_OWN_VARIABLES}
+            taken = {*self._variables.values(), *_RESERVED_VARIABLES}
             wanted = name
             while r.name(wanted) in taken:
                 wanted += f"_{role}"
@@ -99,15 +99,15 @@ class Translation:
         return r.name(name) in self._variables.values()
 
     def frame(self, name: str) -> str:
-        """The variable of a dataset or an analysis."""
+        """Return the variable of a dataset or an analysis, or raise `Unrepeatable` if the script lacks it."""
         if name not in self.frames:
-            raise Unrepeatable(f"it rests on {name}, which R does not repeat")
+            raise Unrepeatable(f"it needs {name}, which R does not repeat")
         return self.variable("data", name)
 
     def fits(self, model: str) -> list[ScriptFit]:
         fits = self.inputs.fits(model)
         if any(fit.name not in self.fitted for fit in fits):
-            raise Unrepeatable(f"it rests on {model}, which R does not fit")
+            raise Unrepeatable(f"it needs {model}, which R does not fit")
         return [self.fitted[fit.name] for fit in fits]
 
     def over(self, dataset: str, chunk: Chunk) -> Translator:
@@ -115,7 +115,7 @@ class Translation:
         return Translator(chunk, self.inputs.params, self.inputs.frame(dataset), haven_columns)
 
     def path(self, source: str) -> str:
-        """Where a file goes beside the script: in `data/`, under its own name unless another file has that."""
+        """Return a file's path beside the script: its name in `data/`, with a prefix if another file has that name."""
         if source not in self._paths:
             file_name = PurePosixPath(source.replace("\\", "/")).name
             taken = {path.casefold() for path in self._paths.values()}

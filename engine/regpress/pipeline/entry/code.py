@@ -27,20 +27,20 @@ _NOT_IN_CODE = ("caption", "alt", "url", "sql")
 
 
 def _parameters_in_text(tree: object) -> set[str]:
-    """The parameters and live values that reach the code as words, such as a label's `{{ entry.slope }}`."""
+    """Return the parameters and live values that the code would hold as text, such as a label's `{{ entry.slope }}`."""
     if isinstance(tree, dict):
         tree = {key: value for key, value in tree.items() if key not in _NOT_IN_CODE}
     return {name.removeprefix("params.") for name in names_in_placeholders(tree)}
 
 
 def _placeholder(parameter: str) -> str:
-    """How a title prints a parameter, or a column of the roster."""
+    """Return the placeholder by which a title prints this parameter, or this column of the roster."""
     owner, name = ("entry", parameter.removeprefix(ENTRY)) if parameter.startswith(ENTRY) else ("params", parameter)
     return f"{{{{ {owner}.{name} }}}}" if name.isidentifier() else f'{{{{ {owner}["{name}"] }}}}'
 
 
 class _VisibleInputs(TargetInputs):
-    """The code lists a factor's levels, so it reads each dataset as the audience may have it."""
+    """Gives each dataset with only the rows that the audience may see, since the code lists a factor's levels."""
 
     def __init__(self, graph: Graph, visibility: Visibility) -> None:
         super().__init__(graph, next(iter(graph.spec.trees)))
@@ -51,10 +51,10 @@ class _VisibleInputs(TargetInputs):
 
 
 class CodePrinter:
-    """As in a notebook, each excerpt goes on from those before it, and adds only what it still lacks.
+    """Writes the excerpts of one document. As in a notebook, each adds only what the earlier ones lack.
 
-    For a student, a dataset that they get is read from its file. No code may hold a parameter that is not `public`,
-    or show how data are drawn unless the call allows that.
+    A student's code reads each dataset that they get from its file. It may hold no parameter that is not `public`,
+    and shows how data are drawn only if the call allows that.
     """
 
     def __init__(
@@ -93,7 +93,7 @@ class CodePrinter:
         return needed
 
     def _refuse_simulation(self, target: AnyTarget, name: str) -> None:
-        """The code that draws a dataset holds its seed and its true values. `name` is what code() was asked for."""
+        """Raise a fault if the dataset's code holds its seed and true values. `name` is what code() was asked for."""
         if target.section == DATA and self._graph.part(target).seed is not None:
             raise Fault(
                 "code_shows_simulation",
@@ -105,7 +105,7 @@ class CodePrinter:
             )
 
     def _refuse_to_redraw_saved_data(self, target: AnyTarget) -> None:
-        """A study's code holds the recipe and the seed of its data, and with them their true values."""
+        """Raise a fault if a Monte Carlo study's code would show students how their saved data were drawn."""
         if not self._is_for_students or target.section != ANALYSES or self._graph.part(target).kind != "monte_carlo":
             return
         spec = self._graph.spec
@@ -123,7 +123,7 @@ class CodePrinter:
                 )
 
     def _refuse_data_kept_from_students(self, target: AnyTarget) -> None:
-        """Code that makes a dataset hands out its rows, unless they come from a model that the student is to fit."""
+        """Raise a fault if the code would make a dataset that students may not have, other than from a model's fit."""
         if target.section != DATA or (dataset := self._graph.part(target)).save is None or dataset.seed is not None:
             return
         if not any(need.section.is_answer for need in self._graph.spec.with_needs([target])):
@@ -135,7 +135,7 @@ class CodePrinter:
             )
 
     def _refuse_other_students_rows(self, target: AnyTarget) -> None:
-        """Code that makes a dataset from the roster would read, list or draw the other students' rows."""
+        """Raise a fault if the dataset's code would read, list or draw other students' rows of the roster."""
         self._visibility.check(target)
         if (
             target.section == DATA
@@ -149,7 +149,7 @@ class CodePrinter:
             )
 
     def _parameters_in_labels(self, chunk: Chunk) -> set[str]:
-        """Those of the spec's own `labels` that the code prints."""
+        """Return the parameters in those of the spec's `labels` that the code prints."""
         code = "\n".join(chunk.statements)
         labels = self._graph.spec.outline.labels
         printed = [name for name, label in labels.items() if r.string(plain(label))[1:-1] in code]
@@ -213,6 +213,7 @@ class CodePrinter:
             warn(Notice("code_reads_raw_file", wording, target=target, file=next(iter(chunk.files))))
 
     def code(self, name: str, may_show_simulation: bool, warn: Warn) -> str:
+        """Return the R code for the part of this name, with whatever it needs that has not been printed yet."""
         target = self._target(name)
         needed = self._still_needed(target)
         order = [need for need in in_order(self._graph.spec, [target]) if need in needed or need == target]
@@ -234,5 +235,5 @@ class CodePrinter:
         needs = needs_of(chunks)
         showing = [] if printout else printing_statements(resolved_part(target, self._graph), self._translation, needs)
         code = excerpt(chunks, needs, self._printed)
-        self._printed.absorb(needs)
+        self._printed.add_needs_of(needs)
         return "\n".join([code, *showing])

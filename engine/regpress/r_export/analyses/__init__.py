@@ -1,4 +1,4 @@
-"""An analysis in R: a data frame with regpress's column names. A kind that is not in `_KINDS` is not repeated."""
+"""Translates an analysis into an R data frame with regpress's column names. A kind not in `_KINDS` is left out."""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,13 +22,14 @@ _KINDS: dict[str, Callable[[Any, Writer], str]] = {
     "compute": coefficients.compute,
     "anova": checks.anova,
     "diagnostics": checks.diagnostics,
-    "fitted": checks.fitted,
+    "fitted": checks.fitted_values,
     "bootstrap": bootstrap.bootstrap,
     "monte_carlo": monte_carlo.monte_carlo,
 }
 
 
 def analysis_chunk(name: str, part: Analysis, translation: Translation) -> Chunk:
+    """Return the code that assigns the analysis's rows to its variable, or raise `Unrepeatable`."""
     if part.kind not in _KINDS:
         raise Unrepeatable("regpress knows no R counterpart of it")
     writer = Writer(name, translation, Chunk())

@@ -114,13 +114,15 @@ def _one_step(fitted: ScriptFit, scheme: Scheme, writer: Writer) -> tuple[list[s
     verbs: list[str] = []
     if isinstance(scheme, SurveyScheme):
         verbs, call = _survey_refit(fitted, scheme)
-        writer.chunk.uses(*call.packages)
         draw = writer.helper("survey_resampler", used, model.design, *survey_design(model))
     else:
         draw = _resampler_call(scheme, used, str(model.prepared.model.data), fitted.added_columns, writer)
+    if "did" in call.packages:
+        call = estimator_call(replace(model, is_redrawn=True))
+    writer.chunk.uses(*call.packages)
     verbs += _renumbering(_group_columns(fitted, scheme), writer)
     verbs += [r.call("filter", condition) for condition in call.filters]
-    writer.chunk.helpers |= helpers_in(" ".join(verbs))
+    writer.chunk.helpers |= helpers_in(" ".join([*verbs, *call.statements]))
     preparation = [f"{model.data} <- {r.chain(model.data, verbs)}"] if verbs else []
     refit = r.block([*preparation, *call.statements, call.estimates or f"coef({model.name})"])
     function = f"{writer.scratch('estimate')} <- function({model.data}) {refit}"
@@ -189,11 +191,12 @@ def _rows_of(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> str:
 
 
 def bootstrap(part: Bootstrap, writer: Writer) -> str:
+    """Return the R expression for the rows of a `bootstrap` analysis."""
     return writer.by_model(part.chosen, lambda fitted: _rows_of(part, fitted, writer))
 
 
 def short_bootstrap(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> list[str] | None:
-    """A plain loop, where rows are drawn singly and every resample gives every term."""
+    """Return a plain loop for a handout, or None unless single rows are drawn and no resample fails."""
     model = fitted.model
     result = writer.result
     has_failures = result["estimate"].missing.any() if part.each_draw else result["failed"].values.any()

@@ -1,4 +1,4 @@
-"""In R: analysis of variance, diagnostics and fitted values."""
+"""R code for the analyses `anova`, `diagnostics` and `fitted`."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _LMTEST = {"breusch_pagan": "bptest", "reset": "resettest", "breusch_godfrey": "
 
 
 def _renaming(fitted: ScriptFit, *, extra: Sequence[str] = ()) -> list[str]:
-    """A step that gives the formula's terms regpress's names, where R's would differ."""
+    """Return the step that gives the formula's terms regpress's names, or no step if R's names are the same."""
     fit = fitted.model.fit
     is_kept_by_glm = not fit.estimator.is_least_squares
     terms = [term for term, row in zip(fit.terms, fit.coefficients) if is_kept_by_glm or row.estimate is not None]
@@ -64,13 +64,13 @@ def anova(part: Anova, writer: Writer) -> str:
     if "term" in writer.result.columns:
         return writer.by_model(part.chosen, _sequential)
     first = fits[0][1].model
-    if len({own.model.fit.estimator.name for _, own in fits}) > 1:
+    if len({fitted.model.fit.estimator.name for _, fitted in fits}) > 1:
         raise Unrepeatable("the script compares only models of one estimator")
     if not first.fit.estimator.is_least_squares:
         is_restricted = "reml" in type(first.fit.estimator).model_fields
         models = [
-            f"{r.name(heading)} = " + (f"refitML({own.model.name})" if is_restricted else own.model.name)
-            for heading, own in fits
+            f"{r.name(heading)} = " + (f"refitML({fitted.model.name})" if is_restricted else fitted.model.name)
+            for heading, fitted in fits
         ]
         # R's packages differ in whether they count theta, and redundant fixed effects, among the parameters.
         df = r.vector(map(r.number, writer.result["df_residual"].values.tolist()))
@@ -78,7 +78,7 @@ def anova(part: Anova, writer: Writer) -> str:
     for _, fitted in fits:
         require_lm_or_glm(fitted, "anova()")
     columns = r.call("transmute", f"model = {r.strings(heading for heading, _ in fits)}", *_NESTED_F_TESTS)
-    return r.chain(r.call("anova", *(own.model.name for _, own in fits)), ["as_tibble()", columns])
+    return r.chain(r.call("anova", *(fitted.model.name for _, fitted in fits)), ["as_tibble()", columns])
 
 
 def _robust_reset(fitted: ScriptFit, writer: Writer) -> str:
@@ -127,18 +127,22 @@ def diagnostics(part: Diagnostics, writer: Writer) -> str:
     return writer.by_model(part.chosen, rows_of)
 
 
-def fitted(part: Fitted, writer: Writer) -> str:
-    """A model may have a data frame of its own, so its rows are found again by their values."""
+def fitted_values(part: Fitted, writer: Writer) -> str:
+    """Return the dataset joined to each model's fitted values. Rows are matched by value, as a model may drop some."""
     fits = writer.translation.fits(part.model)
     name = str(fits[0].model.prepared.model.data)
     dataset = writer.translation.frame(name)
     columns = writer.translation.inputs.frame(name).columns
-    recoded = [own for own, column in columns.items() if column.value_labels and own in fits[0].model.fit.design.levels]
+    recoded = [
+        column_name
+        for column_name, column in columns.items()
+        if column.value_labels and column_name in fits[0].model.fit.design.levels
+    ]
     if recoded:
         raise Unrepeatable(f"R's model has the labels of {recoded[0]} where its dataset has the codes")
     parts = []
-    for own in fits:
-        require_lm_or_glm(own, "cooks.distance()")
-        parts.append(writer.helper("influence_rows", own.model.name, writer.rows_used(own), f"names({dataset})"))
+    for fitted in fits:
+        require_lm_or_glm(fitted, "cooks.distance()")
+        parts.append(writer.helper("influence_rows", fitted.model.name, writer.rows_used(fitted), f"names({dataset})"))
     rows = parts[0] if len(parts) == 1 else r.call("bind_rows", *parts)
     return r.call("left_join", dataset, rows, f"by = names({dataset})")

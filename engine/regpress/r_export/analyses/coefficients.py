@@ -1,4 +1,4 @@
-"""In R: the analyses that read a model's coefficients."""
+"""R code for the analyses that read a model's coefficients."""
 
 from dataclasses import replace
 
@@ -30,7 +30,7 @@ from regpress.spec.parts import Word
 
 
 def _in_b(source: Word, fitted: ScriptFit, writer: Writer) -> str:
-    """An expression in the coefficients, which are the named vector `b`."""
+    """Return an expression in the coefficients as R code, in which they are the named vector `b`."""
     fit = fitted.model.fit
     tree, used = in_coefficients(source, fit, writer.translation.inputs.params)
     elements = {name: f"b[[{r.string(fit.coefficients[index].name)}]]" for name, index in used.items()}
@@ -78,7 +78,7 @@ def delta_method(part: DeltaMethod, writer: Writer) -> str:
 
 
 def by_term(values: dict[str, str]) -> str:
-    """Each row's value, looked up by its `term`."""
+    """Return R code that looks up each row's `term` among these values."""
     if not values:
         return "NA_real_"
     return f"unname({r.vector(f'{r.string(term)} = {value}' for term, value in values.items())}[term])"

@@ -47,6 +47,7 @@ def _rows_of(part: Forecast, fitted: ScriptFit, writer: Writer) -> str:
 
 
 def forecast(part: Forecast, writer: Writer) -> str:
+    """Return the R expression for the rows of a `forecast` analysis."""
     for words in part.at.values():
         marginal.note_parameters(words, writer)
     return writer.by_model(part.chosen, lambda fitted: _rows_of(part, fitted, writer))

@@ -1,4 +1,4 @@
-"""In R: predictions and slopes, by marginaleffects."""
+"""R code for predictions and slopes, which calls marginaleffects."""
 
 import re
 from collections.abc import Container
@@ -77,7 +77,7 @@ def check_new_rows(fitted: ScriptFit, *, is_linear_slope: bool = False, supplied
 
 
 def _without_reserved_names(fitted: ScriptFit, writer: Writer) -> list[str]:
-    """Where the data have a column that marginaleffects refuses, the statements that fit the model without it."""
+    """Return the statements that refit the model without the columns that marginaleffects refuses, if any."""
     model = fitted.model
     columns = writer.translation.inputs.frame(str(model.prepared.model.data)).columns
     reserved = [name for name in columns if name in _RESERVED]
@@ -94,7 +94,7 @@ def _without_reserved_names(fitted: ScriptFit, writer: Writer) -> list[str]:
 
 
 def _with_bases_kept(fitted: ScriptFit) -> list[str]:
-    """Where marginaleffects would compute a basis such as ns() anew for a fit of glm(), the statement that stops it."""
+    """Return the statement that stops marginaleffects from recomputing a glm()'s bases, such as ns(), if any."""
     model = fitted.model
     if not model.has_bases or model.fit.estimator.is_linear or not is_lm_or_glm(fitted):
         return []
@@ -117,7 +117,7 @@ def preparation(fitted: ScriptFit, writer: Writer) -> list[str]:
 
 
 def column_name(name: str, fitted: ScriptFit) -> str:
-    """A column as the data spell it."""
+    """Return a column's name as the dataset spells it."""
     frame = fitted.model.prepared.workspace.frame
     return frame.name_of(name) if input_named(fitted.model.fit.design, name) else name
 
@@ -160,7 +160,7 @@ def _values_over(name: str, part: Marginal, fitted: ScriptFit, fits: list[Fit], 
 
 
 def _typical(part: Marginal, fitted: ScriptFit, used: str, writer: Writer) -> str:
-    """One row with the mean or mode of each input that is not varied; empty if there is none."""
+    """Return code for one row with the mean or mode of each input that is not varied, or "" if all are."""
     design = fitted.model.fit.design
     varied = {input_named(design, name) for name in (*part.at, *part.over)}
     summaries = []
@@ -194,7 +194,7 @@ def options(fitted: ScriptFit, scale: str, *, is_slope: bool = False) -> list[st
 
 
 def _slope_arguments(fitted: ScriptFit, writer: Writer) -> tuple[list[str], list[str]]:
-    """Those for marginaleffects, and those that put its rows in order."""
+    """Return the arguments that ask marginaleffects for the slopes, and those by which `effect_rows` sorts them."""
     design = fitted.model.fit.design
     result = writer.result
     headings = [heading for heading, name in result.provenance.models.items() if name == fitted.model.fit.name]
@@ -213,14 +213,14 @@ def _slope_arguments(fitted: ScriptFit, writer: Writer) -> tuple[list[str], list
     order = [f"terms = {variables}"]
     pairs = list(zip(rows["term"].texts(), rows["contrast"].texts())) if "contrast" in rows.columns else []
     for term in terms:
-        contrasts = list(dict.fromkeys(contrast for own, contrast in pairs if own == term and contrast))
+        contrasts = list(dict.fromkeys(contrast for variable, contrast in pairs if variable == term and contrast))
         if contrasts != sorted(contrasts, key=collation_key):
-            order[1:] = [f"contrasts = {r.strings(dict.fromkeys(str(own) for _, own in pairs if own))}"]
+            order[1:] = [f"contrasts = {r.strings(dict.fromkeys(str(contrast) for _, contrast in pairs if contrast))}"]
     return [f"variables = {variables}"], order
 
 
 def _interval_link(part: Marginal, fit: Fit) -> str:
-    """The scale on which a prediction's interval is made."""
+    """Return the link on whose scale a prediction's interval is made, or "" if the prediction has no bounds."""
     predictor = Predictor(fit, part.scale)
     if isinstance(part, Slopes) or predictor.bounds[0] != 0:
         return ""
@@ -236,9 +236,9 @@ def for_new_observation(fitted: ScriptFit) -> str:
 
 
 def _new_data(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
-    """Its rows, without the columns that the grid sets."""
+    """Return code for the rows of `new_data`, without the columns that `at` and `over` set."""
     assert part.new_data is not None
-    if any(own.span.value_labels for own in fitted.model.fit.design.inputs.values()):
+    if any(described.span.value_labels for described in fitted.model.fit.design.inputs.values()):
         raise Unrepeatable("R's model has labels where its new data have codes")
     frame = writer.translation.inputs.frame(part.new_data)
     replaced = [name for name in (*part.at, *part.over) if name in frame.columns]
@@ -252,7 +252,7 @@ def _new_data(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
 
 @dataclass(frozen=True)
 class _MarginalEffectsCall:
-    """What one fit is asked for."""
+    """Writes the call to marginaleffects for one fit."""
 
     part: Marginal
     fitted: ScriptFit
@@ -261,7 +261,7 @@ class _MarginalEffectsCall:
     used: str
 
     def rows(self, newdata: str, *, points: str = "", weights: str = "") -> str:
-        """The call to marginaleffects, as plain rows beside their `points`."""
+        """Return code that calls marginaleffects on `newdata` and gives its results as rows beside their `points`."""
         is_slope = isinstance(self.part, Slopes)
         function = ("avg_" if self.part.is_averaged else "") + ("slopes" if is_slope else "predictions")
         arguments, order = _slope_arguments(self.fitted, self.writer) if is_slope else ([], [])
@@ -293,7 +293,7 @@ class _MarginalEffectsCall:
 
 
 def _grid(part: Marginal, fitted: ScriptFit, fits: list[Fit], used: str, writer: Writer) -> list[str]:
-    """The arguments of expand_grid() that make the points."""
+    """Return the arguments of expand_grid() that make the points to predict at."""
     values = {name: _values_at(name, words, fits, writer) for name, words in part.at.items()}
     values |= {name: _values_over(name, part, fitted, fits, used) for name in part.over}
     grid = [f"{r.name(column_name(name, fitted))} = {code}" for name, code in values.items()]
@@ -344,7 +344,7 @@ def predictions_or_slopes(part: Marginal, writer: Writer) -> str:
 
 
 def direct_call(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
-    """The call to marginaleffects alone; empty where it would not give regpress's numbers without more work."""
+    """Return a single call to marginaleffects for a handout, or "" if that would not give regpress's numbers."""
     model = fitted.model
     fit = model.fit
     is_slope = isinstance(part, Slopes)

@@ -35,7 +35,7 @@ _SUMMARIES = (
 
 
 def _datasets(part: MonteCarlo, replicator: Replicator, writer: Writer) -> list[str]:
-    """The statements that make one replication's datasets, and its true values."""
+    """Return the statements that make one replication's datasets and true values."""
     statements = []
     for name, recipe in replicator.simulator.recipes.items():
         if recipe.seed is not None and not recipe.is_redrawn:
@@ -61,7 +61,7 @@ def _truth_variable(dataset: str, replicator: Replicator, writer: Writer) -> str
 
 
 def _truth(part: MonteCarlo, writer: Writer) -> str:
-    """The true values in the order of the terms."""
+    """Return the true values as an R vector, in the order of the study's terms."""
     in_order = [writer.to_r(expression.tree) for term, expression in part.truth if term is None]
     values = ["NA_real_"] * len(part.term)
     for term, expression in part.truth:
@@ -71,17 +71,17 @@ def _truth(part: MonteCarlo, writer: Writer) -> str:
 
 
 def _df_column(fitted: ScriptFit, writer: Writer) -> str:
-    """It is named `.df`, since a study often varies a constant `df`."""
+    """Return the argument that adds the degrees of freedom as `.df`, since a study often varies a constant `df`."""
     if fitted.call.df:
         return f".df = {fitted.call.df}"
     return "." + (writer.df(fitted, is_redrawn=True) or "df = Inf")
 
 
-def _followed(part: MonteCarlo, heading: str, fitted: ScriptFit, replicator: Replicator, writer: Writer) -> str:
-    """One model's rows in one replication."""
+def _replication_rows(part: MonteCarlo, heading: str, fitted: ScriptFit, replicator: Replicator, writer: Writer) -> str:
+    """Return code for one model's estimates and true values in one replication."""
     fit = fitted.model.fit
     if any(fit.equations):
-        raise Unrepeatable("it follows a model of several equations")
+        raise Unrepeatable("it studies a model of several equations")
     names = {term_key(row.term): row.term for row in fit.coefficients}
     terms = r.strings(names.get(term_key(term), term) for term in part.term)
     values = _truth_variable(str(fitted.model.prepared.model.data), replicator, writer)
@@ -90,8 +90,10 @@ def _followed(part: MonteCarlo, heading: str, fitted: ScriptFit, replicator: Rep
     return r.call("cbind", f"model = {r.string(heading)}", r.call("merge", truth, rows, "sort = FALSE"))
 
 
-def _followed_plainly(part: MonteCarlo, heading: str, fitted: ScriptFit, replicator: Replicator, writer: Writer) -> str:
-    """As `_followed`, for a fit whose own `coef()` has every term."""
+def _plain_replication_rows(
+    part: MonteCarlo, heading: str, fitted: ScriptFit, replicator: Replicator, writer: Writer
+) -> str:
+    """Return the same as `_replication_rows` without helper functions, for a fit whose `coef()` has every term."""
     names = {term_key(row.term): row.term for row in fitted.model.fit.coefficients}
     terms = r.strings(names[term_key(term)] for term in part.term)
     return r.call(
@@ -107,18 +109,18 @@ def _followed_plainly(part: MonteCarlo, heading: str, fitted: ScriptFit, replica
 
 
 def short_monte_carlo(part: MonteCarlo, writer: Writer) -> list[str] | None:
-    """The study without helper functions, where each model is a fit of lm() or glm() that has every term."""
+    """Return the study without helper functions, or None unless lm() or glm() fits each model with every term."""
     wanted = {term_key(term) for term in part.term}
     for _, fitted in writer.fits(part.chosen):
-        own = {term_key(row.term) for row in fitted.model.fit.coefficients}
-        if not is_lm_or_glm(fitted) or fitted.terms or fitted.call.estimates or not wanted <= own:
+        present = {term_key(row.term) for row in fitted.model.fit.coefficients}
+        if not is_lm_or_glm(fitted) or fitted.terms or fitted.call.estimates or not wanted <= present:
             return None
     if not part.each_draw and writer.result["failed"].values.any():
         return None
     replicator = part.replicator(writer.translation.inputs)
     confidence = replicator.models[0].confidence
     body, fits = _data_and_fits(part, replicator, writer)
-    rows = [_followed_plainly(part, *fit, replicator, writer) for fit in fits]
+    rows = [_plain_replication_rows(part, *fit, replicator, writer) for fit in fits]
     body.append(rows[0] if len(rows) == 1 else r.call("rbind", *rows))
     writer.chunk.uses("dplyr", "tidyr")
     draw = writer.scratch("draw")
@@ -150,13 +152,13 @@ def short_monte_carlo(part: MonteCarlo, writer: Writer) -> list[str] | None:
 def _data_and_fits(
     part: MonteCarlo, replicator: Replicator, writer: Writer
 ) -> tuple[list[str], list[tuple[str, ScriptFit]]]:
-    """The statements of one replication, and its fits by their headings."""
+    """Return the statements of one replication, and each of its fits with its heading."""
     statements = _datasets(part, replicator, writer)
     # These fits exist only inside the study's function, so the script's other parts must not learn of them.
     inside = replace(writer, translation=replace(writer.translation, fitted={}))
     for name in dict.fromkeys(name for _, name in part.chosen):
         fitting = model_chunk(name, inside.translation, is_redrawn=True)
-        writer.chunk.absorb(fitting)
+        writer.chunk.add_needs_of(fitting)
         statements += fitting.statements
     fits = inside.fits(part.chosen)
     for _, fitted in fits:
@@ -191,7 +193,7 @@ def monte_carlo(part: MonteCarlo, writer: Writer) -> str:
         raise Unrepeatable("its models have different levels of confidence")
     confidence = replicator.models[0].confidence
     body, fits = _data_and_fits(part, replicator, writer)
-    body.append(r.call("rbind", *(_followed(part, *fit, replicator, writer) for fit in fits)))
+    body.append(r.call("rbind", *(_replication_rows(part, *fit, replicator, writer) for fit in fits)))
 
     draw = writer.scratch("draw")
     draws = writer.scratch("draws")

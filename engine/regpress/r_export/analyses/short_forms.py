@@ -19,7 +19,7 @@ from regpress.r_export.translation import ScriptFit, Translation
 
 
 def _only_plain_fit(part: OfModels, writer: Writer) -> ScriptFit | None:
-    """The one fit, if R's own `coef()` gives all its terms under regpress's names."""
+    """Return the analysis's only fit if R's `coef()` gives all its terms under regpress's names, and else None."""
     (_, fitted), *others = writer.fits(part.chosen)
     fit = fitted.model.fit
     if others or not is_lm_or_glm(fitted) or fitted.terms or fitted.call.estimates or fit.errors.draws:
@@ -28,7 +28,7 @@ def _only_plain_fit(part: OfModels, writer: Writer) -> ScriptFit | None:
 
 
 def short_rows(name: str, part: Analysis, translation: Translation, full: Chunk) -> Chunk:
-    """Code that makes the same rows as `full` does, or else `full` itself."""
+    """Return shorter code that makes the same rows as `full`, or `full` itself if there is none."""
     writer = Writer(name, translation, Chunk(caveats=list(full.caveats), parameters=set(full.parameters)))
     statements = None
     if isinstance(part, Bootstrap) and (fitted := _only_plain_fit(part, writer)):
@@ -39,7 +39,7 @@ def short_rows(name: str, part: Analysis, translation: Translation, full: Chunk)
 
 
 def short_printout(name: str, part: Analysis, translation: Translation) -> Chunk | None:
-    """One call that prints the analysis in its package's own columns, on which no later code can rest."""
+    """Return one call that prints the analysis in its package's columns and assigns nothing, or None."""
     writer = Writer(name, translation, Chunk())
     if isinstance(part, Marginal) and (fitted := _only_plain_fit(part, writer)):
         call = direct_call(part, fitted, writer)

@@ -25,7 +25,10 @@ class Writer:
 
     @property
     def result(self) -> Frame:
-        """regpress's own rows. Their names and order may be written into the script, and never their numbers."""
+        """Return the rows that regpress computed.
+
+        The script may hold their names and order, but never their numbers.
+        """
         return self.translation.inputs.frame(self.name)
 
     @property
@@ -36,13 +39,13 @@ class Writer:
         return r.call(self.chunk.helper(function), *arguments)
 
     def scratch(self, wanted: str) -> str:
-        """A local variable that hides none of the spec's."""
+        """Return a name for a local R variable that hides none of the spec's."""
         return self.translation.variable("local", wanted)
 
     def fits(self, models: Headed) -> list[tuple[str, ScriptFit]]:
-        """Each fit with its name in the `model` column."""
-        fitted = [own for _, name in models for own in self.translation.fits(name)]
-        return [(heading, own) for (heading, _), own in zip(models.fits(self.translation.inputs), fitted)]
+        """Return each fit of these models, with its heading in the `model` column."""
+        fitted = [script_fit for _, name in models for script_fit in self.translation.fits(name)]
+        return [(heading, script_fit) for (heading, _), script_fit in zip(models.fits(self.translation.inputs), fitted)]
 
     def by_model(self, models: Headed, rows_of: Callable[[ScriptFit], str]) -> str:
         parts = [f"{r.name(heading)} = {rows_of(fitted)}" for heading, fitted in self.fits(models)]
@@ -54,7 +57,10 @@ class Writer:
         return self.helper("rows_used", fitted.model.name, fitted.model.data)
 
     def df(self, fitted: ScriptFit, *, is_redrawn: bool = False) -> str:
-        """The argument `df` for the fit's tests; empty for the normal. Redrawn data have their clusters counted."""
+        """Return the argument `df` for the fit's tests, or "" for the normal.
+
+        For redrawn data, R counts the clusters.
+        """
         fit = fitted.model.fit
         if fit.errors.draws:
             self.chunk.caution(f"{self.name}: R takes its tests from the covariance, not from resampling.")
@@ -103,7 +109,7 @@ def level_argument(confidence: float) -> str:
 
 
 def local(statements: Sequence[str]) -> str:
-    """The value of the last statement."""
+    """Return an R expression that runs the statements in a scope of their own and gives the last one's value."""
     return statements[0] if len(statements) == 1 else f"local({r.block(statements)})"
 
 
@@ -113,7 +119,7 @@ def is_lm_or_glm(fitted: ScriptFit) -> bool:
 
 
 def require_variables(fitted: ScriptFit) -> None:
-    """For an analysis that must know which variables make each term."""
+    """Raise `Unrepeatable` if R's fit has a column for each term, and so does not know the variables in them."""
     if fitted.has_term_columns:
         raise Unrepeatable(f"R fits {fitted.model.fit.name} to a column for each term, and not to its variables")
 

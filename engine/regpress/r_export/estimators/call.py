@@ -52,8 +52,8 @@ class RModel:
     # These are all names of columns.
     weights: str = ""
     clusters: tuple[str, ...] = ()
-    # Whether a two-way covariance has negative eigenvalues, or may have in another draw of the data.
-    needs_repair: bool = False
+    # Whether the same code will be run on other draws of the data.
+    is_redrawn: bool = False
     # Returns the name of the column that holds an expression, and adds that column if need be.
     column: Callable[[Tree], str]
     # Adds a column for each exogenous term that has an estimate, other than the intercept, and gives their names.
@@ -68,7 +68,7 @@ class RModel:
 
     @property
     def formula(self) -> str:
-        """In fixest's notation, which without effects and instruments is R's own."""
+        """Return the formula in fixest's notation, which is R's usual one if it has no effects or instruments."""
         parts = [self.regressors, self.effects]
         if self.endogenous:
             parts.append(f"{self.endogenous} ~ {self.instruments}")
@@ -83,36 +83,41 @@ class RModel:
         return "~" + " + ".join(self.clusters)
 
     @property
+    def needs_repair(self) -> bool:
+        """Return whether a two-way covariance has negative eigenvalues, or may have in another draw of the data."""
+        return self.fit.errors.is_repaired or (self.is_redrawn and len(self.clusters) > 1)
+
+    @property
     def has_collinear_terms(self) -> bool:
         return any(row.estimate is None for row in self.fit.coefficients)
 
     @property
     def has_indexed_terms(self) -> bool:
-        """Whether the formula has fixest's i()."""
+        """Return whether the formula has fixest's i()."""
         return any(term.indexed for term in self.prepared.terms)
 
     @property
     def has_bases(self) -> bool:
-        """Whether a term, such as poly() or scale(), has constants that it took from the sample."""
+        """Return whether a term, such as poly() or scale(), has constants that it took from the sample."""
         return any(not name.startswith(("levels of", "params.")) for name in self.fit.design.memory)
 
     def panel(self) -> tuple[str, str]:
-        """The columns of the dataset's panel: its unit, and its period as a number that grows by 1."""
+        """Return the names of the columns for the panel's unit and for its period, a number that grows by 1."""
         return self.column(PANEL_UNIT), self.column(PANEL_PERIOD)
 
     def with_term_columns(self) -> "RModel":
-        """The same model, with a numeric column in place of each term and without the collinear terms."""
+        """Return the same model with a numeric column in place of each term, and without the collinear terms."""
         data = self.prepared
         has_constant = self.absorbed or not data.estimator.has_intercept or not all(term.pieces for term in data.terms)
         terms = [*([] if has_constant else ["0"]), *self.term_columns(), *self.offsets, *self.special_terms]
         return replace(self, regressors=" + ".join(terms) or "1")
 
     def with_ordinary_terms(self) -> "RModel":
-        """The same model, for a function that knows no i() and cannot be trusted to drop collinear terms as lm does."""
+        """Return the same model without i() or collinear terms, for an R function that mishandles them."""
         return self.with_term_columns() if self.has_indexed_terms or self.has_collinear_terms else self
 
     def with_offsets_subtracted(self) -> "RModel":
-        """The same linear model, for a function that ignores or misreads offsets."""
+        """Return the same linear model with its offsets subtracted from the outcome, for a function that lacks them."""
         if not self.offsets:
             return self
         outcome = r.call("I", " - ".join([self.outcome, *(offset.removeprefix("offset") for offset in self.offsets)]))
@@ -143,9 +148,9 @@ class RCall:
     is_analysable: bool = True
     # Where marginaleffects would give wrong results or none, why: a clause such as "lme4 has rescaled its terms".
     why_no_predictions: str = ""
-    # For a linear fit that marginaleffects cannot read: a call of lm() with the same terms, to lend its estimates to.
+    # For a linear fit that marginaleffects cannot read: a call of lm() with the same terms, to hold its estimates.
     stand_in: str = ""
-    # A package without which the script goes on: the fit is then NULL, and nothing may rest on it.
+    # A package without which the script goes on: the fit is then NULL, and no other part may use it.
     optional_package: str = ""
     # A whole sentence on what R does not repeat exactly.
     caveat: str = ""

@@ -20,7 +20,7 @@ def _with_helper(call: RCall, function: str, *arguments: str) -> RCall:
 
 
 def effect_dummies(model: RModel) -> str:
-    """The fixed effects as terms of an ordinary formula, unless they would take too much memory."""
+    """Return the fixed effects as terms of an ordinary formula, or raise `Unrepeatable` if they are too many."""
     data = model.prepared
     if len(data.y) * data.effects_rank > _MOST_DUMMY_CELLS:
         raise Unrepeatable(f"R would need a column for each of its {data.effects_rank:,} fixed effects")
@@ -53,7 +53,7 @@ def _over_time(call: RCall, model: RModel, scores: str, parameters: str = "") ->
 
 
 def survey_design(model: RModel) -> list[str]:
-    """The arguments of svydesign() that name the sampling units, the strata and the weights."""
+    """Return the arguments of svydesign() that name the sampling units, the strata and the weights."""
     strata = model.prepared.model.se.strata
     assert strata is not None
     return [
@@ -68,9 +68,9 @@ def _survey(call: RCall, model: RModel, scores: str) -> RCall:
 
 
 def with_sandwich(call: RCall, model: RModel, *, scores: str = "") -> RCall:
-    """Adds the model's covariance to a call.
+    """Return the call with the model's covariance added.
 
-    Where the sandwich package has no right `estfun` and `bread` for the fit, `scores` names the function of
+    Where the sandwich package lacks a correct `estfun` and `bread` for the fit, `scores` names the function of
     `templates/r/` that gives an object which has them.
     """
     kind = model.prepared.model.se.kind
@@ -99,21 +99,21 @@ def with_sandwich(call: RCall, model: RModel, *, scores: str = "") -> RCall:
 
 
 def _cluster(model: RModel, column: str) -> str:
-    """vcovCL() counts a factor's levels as clusters, even those that no row has."""
+    """Return code for a cluster column without unused levels, which vcovCL() would count as clusters."""
     cluster = model.prepared.model.se.cluster[model.clusters.index(column)]
     code = f"{model.data}${column}"
     return f"factor({code})" if model.prepared.column(cluster.tree).kind == "factor" else code
 
 
 def _parameter_count(model: RModel, *, is_clustered: bool) -> int:
-    """regpress's K."""
+    """Return the number of parameters that regpress uses in its small-sample correction."""
     data = model.prepared
     count = len(data.y) - int(model.fit.statistics["df_residual"] or 0)
     return count - data.effects_rank + data.unnested_rank if is_clustered else count
 
 
 def fixest_counts_alike(model: RModel, *, is_clustered: bool) -> bool:
-    """Whether fixest finds regpress's K. It counts every level but one of each effect, even if others imply it."""
+    """Return whether fixest counts as many parameters as regpress. It counts effects that others imply, too."""
     data = model.prepared
     if not data.effects:
         return True
@@ -140,7 +140,7 @@ def with_repair(call: RCall, model: RModel) -> RCall:
 
 
 def _from_fixest_scores(call: RCall, model: RModel, *, has_theta: bool) -> RCall:
-    """The covariances that fixest lacks, or computes otherwise."""
+    """Return the call with a covariance computed from its scores, for one that fixest lacks or defines otherwise."""
     kind = model.prepared.model.se.kind
     if kind in ("HC2", "HC3"):
         if has_theta:
@@ -163,7 +163,7 @@ def _from_fixest_scores(call: RCall, model: RModel, *, has_theta: bool) -> RCall
 
 
 def with_fixest_errors(model: RModel, function: str, arguments: list[str]) -> RCall:
-    """A call of one of fixest's functions, with the model's covariance."""
+    """Return a call of this function of fixest, with the model's covariance."""
 
     def fitted_with(*errors: str) -> RCall:
         return RCall((f"{model.name} <- {r.call(function, *arguments, *errors)}",), ("fixest",))

@@ -19,6 +19,7 @@ from regpress.r_export import r_code as r
 from regpress.r_export.estimators.call import PANEL_UNIT, RCall, RModel
 from regpress.r_export.estimators.covariances import with_repair, with_sandwich
 from regpress.r_export.estimators.regressions import is_badly_scaled, least_squares_call, with_rescaled_terms
+from regpress.r_export.times import in_days
 from regpress.r_export.unrepeatable import Unrepeatable
 
 # did refuses to compare with fewer never-treated units than this beyond the number of covariates.
@@ -29,7 +30,7 @@ _WORST_CONDITION_FOR_PLM = 1e7
 
 
 def _cohort_column(model: RModel, cohort: Tree, adoption: Adoption) -> str:
-    """The cohorts with 0 for never treated, since R drops a row that has a missing one."""
+    """Return a column of the cohorts with 0 for never treated, since R drops a row whose cohort is missing."""
     if not adoption.is_plain or adoption.written.is_categorical:
         raise Unrepeatable("R's packages count event time in plain numbers, and these periods are dates or text")
     return model.column(parse(f"ifelse(is.na({cohort.text}) | {cohort.text} < 0, 0, {cohort.text})"))
@@ -55,7 +56,7 @@ def sun_abraham_call(model: RModel, aggregate: str) -> RCall:
     reference = f"ref.p = {r.vector(map(r.number, references))}" if arguments.reference else ""
     term = r.call("sunab", cohort, period, reference)
     # Beside sunab(), fixest misreads factors and i(), and lists interactions after the treatment's effects.
-    has_interactions = any(len(own.pieces) > 1 for own in data.terms)
+    has_interactions = any(len(model_term.pieces) > 1 for model_term in data.terms)
     if data.levels or has_interactions or not model.regressors.endswith(model.special_terms[0]):
         model = model.with_term_columns()
     regressors = model.regressors.replace(model.special_terms[0], term)
@@ -81,15 +82,20 @@ def sun_abraham_call(model: RModel, aggregate: str) -> RCall:
 
 
 def _copies_of_never_treated(model: RModel, estimator: CallawaySantAnna, adoption: Adoption) -> int:
-    """How many copies of each comparison unit make enough for did; 0 if there are enough already."""
+    """Return how many copies of each never-treated unit did needs, or 0 if it has enough units."""
     never_treated = adoption.cohorts > adoption.periods.max()
     count = int(never_treated.sum()) // len(np.unique(adoption.periods))
     wanted = len(model.prepared.terms) + _SPARE_UNITS
-    return math.ceil(wanted / count) if estimator.comparison == "never" and 0 < count < wanted else 0
+    if estimator.comparison != "never" or not count:
+        return 0
+    if model.is_redrawn:
+        # Another draw may have a single one, unless this draw has several times enough.
+        return wanted if count < 4 * wanted else 0
+    return math.ceil(wanted / count) if count < wanted else 0
 
 
 def _did_covariates(model: RModel) -> list[str]:
-    """did gives up on covariates that are collinear, or that differ much in size."""
+    """Return the covariates without collinear ones, and rescaled if they differ much in size. did needs both."""
     columns = model.term_columns()
     # The first of the terms is the intercept.
     kept = [columns[index - 1] for index in basis_of(model.prepared).kept[1:]]
@@ -97,7 +103,7 @@ def _did_covariates(model: RModel) -> list[str]:
 
 
 def _balancing_filters(model: RModel, cohort: str, period: str) -> tuple[str, ...]:
-    """did drops these rows too, but stops where that leaves a cohort empty."""
+    """Return the conditions that balance the panel. did drops the same rows, but stops if that empties a cohort."""
     dropped = model.prepared.sample.dropped
     filters = [f"{cohort} == 0 | {cohort} > min({period})"] if TREATED_THROUGHOUT in dropped else []
     if NO_COMPARISON in dropped:
@@ -170,7 +176,8 @@ def callaway_santanna_call(model: RModel, estimator: CallawaySantAnna) -> RCall:
 
 def discontinuity_call(model: RModel, estimator: Discontinuity) -> RCall:
     running = model.column(parse(model.fit.details["running"]))
-    covariates = " + ".join(model.column(own.tree) for own in estimator.covariates)
+    has_clock = model.prepared.column(parse(model.fit.details["running"])).has_clock
+    covariates = " + ".join(model.column(covariate.tree) for covariate in estimator.covariates)
     if isinstance(estimator.bandwidth, str):
         bandwidth = f'bwselect = "{estimator.bandwidth}"'
     else:
@@ -184,7 +191,7 @@ def discontinuity_call(model: RModel, estimator: Discontinuity) -> RCall:
     fit = r.call(
         "rdrobust::rdrobust",
         f"y = as.numeric({model.outcome})",
-        f"x = as.numeric({running})",
+        f"x = {in_days(running)}" if has_clock else f"x = as.numeric({running})",
         f"c = {r.number(estimator.cutoff)}",
         f"fuzzy = as.numeric({treatment})" if treatment else "",
         f"covs = model.matrix(~{covariates})[, -1, drop = FALSE]" if covariates else "",

@@ -1,4 +1,4 @@
-"""In R: the models that are fitted by a package of their own, such as survival, nnet or quantreg."""
+"""The R calls for the models that need a specialised package, such as survival, nnet or quantreg."""
 
 from regpress.models.estimators.base import estimator_of
 from regpress.models.estimators.linear_mixed import LinearMixed

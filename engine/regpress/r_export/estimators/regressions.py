@@ -8,6 +8,7 @@ import numpy as np
 from regpress.expressions.parser import parse
 from regpress.models.estimators.glm import are_whole
 from regpress.models.fitting import estimated
+from regpress.models.formula.random_terms import random_terms
 from regpress.r_export import r_code as r
 from regpress.r_export.estimators.call import RCall, RModel
 from regpress.r_export.estimators.covariances import effect_dummies, survey_design, with_fixest_errors, with_sandwich
@@ -23,7 +24,7 @@ _PROBIT_STEPS = "glm.iter = 500, glm.tol = 1e-11"
 
 
 def is_badly_scaled(model: RModel) -> bool:
-    """Whether a term, such as an income in dollars or a year, would mislead a general-purpose optimizer."""
+    """Return whether a term, such as an income in dollars or a year, would mislead a general-purpose optimizer."""
     data = model.prepared
     columns = [column for column in data.columns(data.terms) if np.ptp(column)]
     low, high = _USUAL_SPREADS
@@ -37,7 +38,7 @@ def has_large_weights(model: RModel) -> bool:
 def informative_rows(
     call: RCall, effects: Sequence[str], factors: Sequence[str] = (), outcome: str = "", ends: str = ""
 ) -> RCall:
-    """Adds the filter that drops singletons, and the groups whose `outcome` is always at one of its `ends`."""
+    """Return the call with a filter that drops singletons, and groups whose `outcome` is always at one of `ends`."""
     if not effects and not factors:
         return call
     condition = r.call(
@@ -64,7 +65,7 @@ def _groups(model: RModel) -> list[str]:
 
 
 def with_event_as_outcome(model: RModel) -> RModel:
-    """Where the outcome is text or a factor, the same model of a logical outcome that is true for its last level."""
+    """Return the model with a categorical outcome replaced by a logical one that is true for its last level."""
     value = model.prepared.values[model.prepared.outcome]
     if not value.is_categorical:
         return model
@@ -124,7 +125,7 @@ def _bias_reduced(model: RModel) -> RCall:
 
 
 def _is_whole_survey(model: RModel) -> bool:
-    """Whether it is for svyglm(), which needs every row of the design, and predicts without bases or offsets."""
+    """Return whether svyglm() can fit the model. It needs every row of the design, and no bases or offsets."""
     data = model.prepared
     is_plain = not (model.has_bases or model.offsets or _needs_fixest(model))
     return data.model.se.kind == "survey" and is_plain and not data.sample.dropped
@@ -145,7 +146,7 @@ def _lm(model: RModel) -> RCall:
 
 
 def least_squares_call(model: RModel) -> RCall:
-    """For ordinary and two-stage least squares."""
+    """Return the R call for ordinary or two-stage least squares."""
     if model.prepared.model.se.kind == "permutation":
         from regpress.models.covariances.permutation import with_shown_errors
 
@@ -177,7 +178,7 @@ def poisson_call(model: RModel) -> RCall:
 
 
 def _as_weighted_shares(model: RModel) -> RModel:
-    """fixest takes no cbind(yes, no)."""
+    """Return the model as one of shares weighted by their trials, since fixest takes no cbind(yes, no)."""
     data = model.prepared
     trials = f"rowSums({data.outcome})"
     weights = f"({data.model.weights.tree.text}) * {trials}" if data.model.weights else trials
@@ -186,7 +187,7 @@ def _as_weighted_shares(model: RModel) -> RModel:
 
 
 def binomial_call(model: RModel, family: str) -> RCall:
-    """`family` is R's, such as `binomial("probit")`."""
+    """Return the R call for a logit or probit. `family` is R code, such as `binomial("probit")`."""
     data = model.prepared
     model = with_event_as_outcome(model)
     fitted = _as_weighted_shares(model) if data.trials is not None and _needs_fixest(model) else model
@@ -196,7 +197,7 @@ def binomial_call(model: RModel, family: str) -> RCall:
 
 
 def with_rescaled_terms(model: RModel, make_call: Callable[[RModel], RCall]) -> RCall:
-    """Fits the model to terms that are at most 1 in size, and gives its results in the terms' own units."""
+    """Return a call that fits terms scaled to at most 1 in size, and converts the results to the original units."""
     columns = r.strings(model.term_columns())
     scaled = [f"{column}.scaled" for column in model.term_columns()]
     # They are copies, since an offset or the panel's index may read the same columns.
@@ -231,7 +232,7 @@ def negative_binomial_call(model: RModel) -> RCall:
 
 
 def has_whole_counts(model: RModel) -> bool:
-    """False for a binomial or Poisson model whose likelihood R would compute from rounded counts."""
+    """Return False for a binomial or Poisson model whose likelihood R would compute from rounded counts."""
     data = model.prepared
     if data.estimator.quantity == "probability" and not data.outcome_levels:
         return are_whole(data.case_weights) and are_whole(data.case_weights * data.y)
@@ -252,9 +253,13 @@ def _mixed_caveat(model: RModel, function: str) -> str:
 
 
 def mixed_call(model: RModel, package: str, function: str, arguments: list[str], control: list[str]) -> RCall:
-    """For lme4's `lmer` and `glmer`. `control` has more arguments for their control function."""
+    """Return a call of lme4's `lmer` or `glmer`. `control` has more arguments for its control function."""
     if not has_whole_counts(model):
         raise Unrepeatable("`glmer` rounds its counts or its weights, which are not whole numbers")
+    data = model.prepared
+    slopes = [node for term in random_terms(data.special_terms) for node in term.effect_variables]
+    if any(data.column(slope).has_clock for slope in slopes):
+        raise Unrepeatable("lme4 would count the clock time of a random slope in seconds")
     # Only glmer() searches over the coefficients. `autoscale` centres the terms, so it needs an intercept.
     is_rescaled = function == "glmer" and is_badly_scaled(model)
     if is_rescaled and all(term.pieces for term in model.prepared.terms):

@@ -1,4 +1,4 @@
-"""A figure in R: the same layers on the same scales, in ggplot2's own look."""
+"""Translates a figure into ggplot2 code with the same layers and scales, in ggplot2's default style."""
 
 from regpress.figures.base import FigureSpec, WithAxes
 from regpress.figures.building import build
@@ -21,11 +21,11 @@ KINDS = ("layers", "scatter", "line", "bar", "histogram", "coefficients", "curve
 
 
 def _shared_aesthetics(geometries: list[Geometry], data: str) -> dict[str, str]:
-    """Those that all the layers of the figure's own rows have alike, which go in `ggplot()`."""
-    own = [geometry.aesthetics for geometry in geometries if geometry.data == data and geometry.inherits]
-    if not own:
+    """Return the aesthetics that all the layers of the figure's `data` share, which go in `ggplot()`."""
+    inherited = [geometry.aesthetics for geometry in geometries if geometry.data == data and geometry.inherits]
+    if not inherited:
         return {}
-    return {name: code for name, code in own[0].items() if all(other.get(name) == code for other in own)}
+    return {name: code for name, code in inherited[0].items() if all(other.get(name) == code for other in inherited)}
 
 
 def _ggplot(name: str, spec: WithAxes, translation: Translation, chunk: Chunk) -> str:
@@ -33,10 +33,10 @@ def _ggplot(name: str, spec: WithAxes, translation: Translation, chunk: Chunk) -
     assert isinstance(plot, Plot)
     drawing = LayerTranslator(build(plot, Palette(), ignore), chunk)
     added = len(spec.layers) + len(spec.hline) + len(spec.vline)
-    own_layers = plot.layers[: len(plot.layers) - added]
-    preset = preset_of(name, spec, own_layers, drawing, translation)
+    default_layers = plot.layers[: len(plot.layers) - added]
+    preset = preset_of(name, spec, default_layers, drawing, translation)
     geometries = list(preset.geometries)
-    for index, layer in enumerate(plot.layers[len(own_layers) :]):
+    for index, layer in enumerate(plot.layers[len(default_layers) :]):
         layer_spec = spec.layers[index] if index < len(spec.layers) else None
         source = rows_of_layer(layer_spec, preset.source) if layer_spec else preset.source
         geometries += drawing.geometries(layer, source, layer_spec)
@@ -48,7 +48,7 @@ def _ggplot(name: str, spec: WithAxes, translation: Translation, chunk: Chunk) -
 
 
 def figure_chunk(name: str, spec: FigureSpec, translation: Translation) -> Chunk:
-    """Assigns a ggplot2 object to the figure's variable."""
+    """Return the code that assigns a ggplot2 object to the figure's variable, or raise `Unrepeatable`."""
     if spec.kind not in KINDS:
         raise Unrepeatable(f"the export has no R code for a figure of `kind: {spec.kind}`")
     assert isinstance(spec, WithAxes)

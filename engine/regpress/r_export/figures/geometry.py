@@ -30,15 +30,17 @@ class Geometry:
         return self.function not in (*_RULES, "geom_function", "stat_function")
 
     def code(self, figure_data: str, shared: Mapping[str, str]) -> str:
-        """`shared` are the aesthetics that `ggplot()` was given."""
+        """Return the geom's call, without the data and the `shared` aesthetics that `ggplot()` was given."""
         takes_shared = self.inherits and self.data == figure_data
-        own = {name: code for name, code in self.aesthetics.items() if not (takes_shared and name in shared)}
+        aesthetics = {name: code for name, code in self.aesthetics.items() if not (takes_shared and name in shared)}
         data = f"data = {self.data}" if self.data not in ("", figure_data) else ""
-        if self.function == "geom_function" and own and figure_data:
+        if self.function == "geom_function" and aesthetics and figure_data:
             # ggplot2 warns when it has to repeat a label for each of the figure's rows.
             data = "data = data.frame(row = 1)"
         stands_apart = bool(shared) and not takes_shared and self.function not in _RULES
-        return r.call(self.function, aes(own), data, *self.settings, "inherit.aes = FALSE" if stands_apart else "")
+        return r.call(
+            self.function, aes(aesthetics), data, *self.settings, "inherit.aes = FALSE" if stands_apart else ""
+        )
 
     def without(self, *names: str) -> "Geometry":
         return replace(self, aesthetics={name: code for name, code in self.aesthetics.items() if name not in names})

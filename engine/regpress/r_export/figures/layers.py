@@ -120,9 +120,9 @@ class LayerTranslator(Mapper):
     def _rule(self, layer: Layer, base: Geometry, source: FigureSource) -> Geometry:
         is_plain = "color" not in layer.mapping and "facet" not in layer.mapping
         is_fixed = is_plain and not any(
-            source.reads_columns(own.source) for own in layer.mapping.values() if own.source
+            source.reads_columns(variable.source) for variable in layer.mapping.values() if variable.source
         )
-        values = {name: self.position(name, own, source) for name, own in layer.mapping.items() if is_fixed}
+        values = {name: self.position(name, variable, source) for name, variable in layer.mapping.items() if is_fixed}
         is_on_logs = self.built.x.is_log or self.built.y.is_log
         if isinstance(layer.geom, Sloped) and (is_on_logs or not len(self.built.places("y"))):
             # geom_abline() would draw in the units of the axes, and would give the vertical one no range.
@@ -169,7 +169,7 @@ class LayerTranslator(Mapper):
 
     @staticmethod
     def _formula(formula: object, source: FigureSource, along: str, *, is_grouped: bool) -> str:
-        """The expression with `along` for x. Its summaries read the data, which a plain function must be shown."""
+        """Return a function layer's expression as R code, with `along` for x and its summaries taken from the data."""
         assert isinstance(formula, AxisExpression)
         figure_x = formula.rows.defaults.get("x")
         inner = {"x": source.expression(figure_x)} if figure_x and formula.rows.reads_rows(figure_x) else {}

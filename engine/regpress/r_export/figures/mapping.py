@@ -37,7 +37,7 @@ class Mapper:
         self.facet_column = ""
 
     def on_axis(self, scale: Scale, places: np.ndarray) -> str:
-        """Places as R code. ggplot2 counts categories from 1, and from the bottom."""
+        """Return positions on an axis as R code. ggplot2 counts categories from 1, and from the bottom."""
         if scale.kind == "categories":
             return r.vector(map(rounded, places + 1 if scale.side == "x" else len(scale.categories) - places))
         if scale.kind == "numbers":
@@ -49,7 +49,7 @@ class Mapper:
 
     def has_clock(self, side: Side) -> bool:
         variables = [variable for layer in self.layers for variable in layer.positions(side).values()]
-        return any(own.values.kind == "date" and (own.values.values % 1 > 0).any() for own in variables)
+        return any(variable.values.kind == "date" and (variable.values.values % 1 > 0).any() for variable in variables)
 
     def position(self, name: str, variable: Variable, source: FigureSource) -> str:
         if name[0] not in "xy":
@@ -80,7 +80,7 @@ class Mapper:
         return f"factor({code})" if variable.values.kind in ("number", "date") else code
 
     def with_facet(self, layer: Layer, source: FigureSource) -> FigureSource:
-        """The rows with the panel's column if the layer is divided into panels, and otherwise without it."""
+        """Return the rows with the facet's column if the layer is divided into panels, and otherwise without it."""
         facet = layer.mapping.get("facet")
         if facet is None:
             if self.facet_column in map(r.name, source.to_r.frame.columns) and source.code:
@@ -106,21 +106,21 @@ class Mapper:
         return groupings
 
     def reframed(self, layer: Layer, source: FigureSource, columns: list[str], groupings: Mapping[str, str]) -> str:
-        """These columns, computed in each group and panel."""
+        """Return code that computes these columns in each group and panel."""
         keys = [f"{name} = {code}" for name, code in groupings.items()]
         keys += [self.facet_column] if "facet" in layer.mapping else []
         return source.piped(*([r.call("group_by", *keys)] if keys else []), r.call("reframe", *columns))
 
     def mapped(self, layer: Layer, source: FigureSource, more: Mapping[str, str]) -> Geometry:
-        """The layer's data and aesthetics, for a geom yet to be named."""
-        variables = {name: own for name, own in layer.mapping.items() if name not in (*GROUPINGS, "label")}
-        positions = {name: self.position(name, own, source) for name, own in variables.items()} | dict(more)
+        """Return the layer's data and aesthetics, as a `Geometry` that has no function yet."""
+        variables = {name: variable for name, variable in layer.mapping.items() if name not in (*GROUPINGS, "label")}
+        positions = {name: self.position(name, variable, source) for name, variable in variables.items()} | dict(more)
         groupings = self.groupings(layer, source)
-        if any(own.source and not own.is_constant for own in variables.values()):
+        if any(variable.source and not variable.is_constant for variable in variables.values()):
             return Geometry("", source.code, positions | groupings)
         # A dot keeps a new column from hiding one that a later summary reads.
         columns = [f".{name} = {code}" for name, code in positions.items()]
-        if any(source.reads_columns(own.source) for own in variables.values() if own.source):
+        if any(source.reads_columns(variable.source) for variable in variables.values() if variable.source):
             data = self.reframed(layer, source, columns, groupings)
             return Geometry("", data, {name: f".{name}" for name in positions} | {name: name for name in groupings})
         data = r.call("data.frame", *(f"{name} = {code}" for name, code in positions.items()))
@@ -138,9 +138,9 @@ class Mapper:
             settings.append(f"linetype = {r.string(layer.linetype or 'dashed')}")
         if layer.color:
             settings.append(f"{'fill' if isinstance(layer.geom, FILLED) else 'colour'} = {r.string(layer.color)}")
-        dodging = [own for own in self.layers if own.position == "dodge" and "color" in own.mapping]
+        dodging = [other for other in self.layers if other.position == "dodge" and "color" in other.mapping]
         if dodging and "color" in layer.mapping and layer.role != "guide" and layer.position != "stack":
-            width = 0.9 if any(own.geom.has_width for own in dodging) else 0.5
+            width = 0.9 if any(other.geom.has_width for other in dodging) else 0.5
             is_on_categories = self.built.scale(dodging[0].base).kind == "categories"
             room = f"width = {width}" if is_on_categories or not layer.geom.has_width else ""
             settings.append(f"position = position_dodge({room})")

@@ -1,4 +1,4 @@
-"""The rows behind each kind of figure, as R makes them, and the kind's own layers."""
+"""R code for the rows behind each kind of figure, and for the layers that the kind draws by default."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -35,8 +35,8 @@ class Preset(NamedTuple):
     geometries: list[Geometry]
 
 
-def _kept(name: str, source: FigureSource) -> FigureSource:
-    """The rows under a variable of their own, unless they have one."""
+def _assigned(name: str, source: FigureSource) -> FigureSource:
+    """Return the source with its rows assigned to a variable, unless its code is a variable already."""
     if "\n" not in source.code and "(" not in source.code:
         return source
     variable = source.translation.variable("rows", f"{name}_data")
@@ -71,19 +71,21 @@ def _survival(
 
 
 def _observed(layer: Layer, roles: dict[str, list[str]], source: FigureSource) -> FigureSource:
-    """The models' data, under the analysis's names for their columns."""
-    names = [name for role, own in roles.items() if role in layer.mapping for name in own]
+    """Return the source for the models' data, with the analysis's names for their columns."""
+    names = [name for role, of_role in roles.items() if role in layer.mapping for name in of_role]
     models = source.to_r.frame.provenance.models
     pieces = []
     for heading, name in models.items():
         (fitted,) = source.translation.fits(name)
-        columns = [f"model = {r.string(heading)}" if own == "model" else source.expression(own) for own in names]
+        columns = [
+            f"model = {r.string(heading)}" if column == "model" else source.expression(column) for column in names
+        ]
         outcome = f"estimate = as.numeric({fitted.model.outcome})"
         pieces.append(r.call("with", fitted.model.data, r.call("data.frame", *columns, outcome, "check.names = FALSE")))
     pieces = list(dict.fromkeys(pieces))
     code = r.call("rbind", *pieces) if len(pieces) > 1 else pieces[0]
-    for own in (source.expression(name) for name in names if name not in (*roles["x"], "model")):
-        code = r.call("subset", code, f"{own} %in% {source.code}${own}")
+    for column_code in (source.expression(name) for name in names if name not in (*roles["x"], "model")):
+        code = r.call("subset", code, f"{column_code} %in% {source.code}${column_code}")
     frame = Frame({name: values for name, values in source.to_r.frame.columns.items() if name in (*names, "estimate")})
     return replace(source, code=code, to_r=source.to_r.over(frame))
 
@@ -93,9 +95,11 @@ def _curve(name: str, spec: Curve, layers: Sequence[Layer], source: FigureSource
     roles = spec.roles(frame, spec.rows_of(frame, source.translation.inputs))
     made = {}
     for names in roles.values():
-        columns = [source.expression(own) for own in names]
+        columns = [source.expression(column) for column in names]
         if len(columns) > 1:
-            columns = ['ifelse(is.na(contrast), "", paste(contrast))' if own == "contrast" else own for own in columns]
+            columns = [
+                'ifelse(is.na(contrast), "", paste(contrast))' if code == "contrast" else code for code in columns
+            ]
         made[grouping_name(names)] = columns[0] if len(columns) == 1 else r.call("paste", *columns)
         if len(columns) == 1 and names[0] in frame.columns and not frame[names[0]].is_categorical:
             made[grouping_name(names)] = f"factor({columns[0]})"
@@ -104,7 +108,7 @@ def _curve(name: str, spec: Curve, layers: Sequence[Layer], source: FigureSource
     for layer in layers:
         is_estimated = layer.role == "guide" or layer.interval or layer.position == "stack"
         geometries += drawing.geometries(
-            layer, source if is_estimated else _kept(f"{name}_observed", _observed(layer, roles, source))
+            layer, source if is_estimated else _assigned(f"{name}_observed", _observed(layer, roles, source))
         )
     if spec.history:
         drawing.chunk.caution("The script draws all the actual values before a forecast, whatever its `history`.")
@@ -112,7 +116,7 @@ def _curve(name: str, spec: Curve, layers: Sequence[Layer], source: FigureSource
 
 
 def _margin(fitted: ScriptFit, chunk: Chunk) -> str:
-    """Half the width of an interval."""
+    """Return R code for half the width of each coefficient's interval."""
     fit = fitted.model.fit
     rows = [
         row for row in fit.coefficients if row.std_error and row.conf_high is not None and row.role == "coefficient"
@@ -150,7 +154,8 @@ def _coefficient_rows(spec: Coefficients, translation: Translation, chunk: Chunk
     else:
         chosen = f"term %in% {names}"
         columns.append(
-            "term = " + r.call("factor", "term", names, r.strings(plain(Text(own or "")) for own in labels.values()))
+            "term = "
+            + r.call("factor", "term", names, r.strings(plain(Text(label or "")) for label in labels.values()))
         )
     chunk.uses("dplyr")
     first = r.call("bind_rows", *pieces) if len(pieces) > 1 else pieces[0]
@@ -166,7 +171,7 @@ def preset_of(
     else:
         assert isinstance(spec, OfRows)
         source = after_steps(dataset_source(spec.data, translation, drawing.chunk), spec)
-    source = _kept(name, source)
+    source = _assigned(name, source)
     if isinstance(spec, Survival):
         return Preset(source, _survival(name, spec, layers[0], source, drawing))
     if isinstance(spec, Curve):
@@ -175,7 +180,7 @@ def preset_of(
 
 
 def residual_plot(name: str, spec: Residuals, translation: Translation, chunk: Chunk) -> str:
-    """The panels as facets of one plot."""
+    """Return ggplot2 code that draws the residual plots as the facets of one plot."""
     (fitted,) = translation.fits(spec.model)
     model = fitted.model.name
     is_linear = fitted.model.fit.estimator.is_linear

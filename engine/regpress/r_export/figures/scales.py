@@ -69,7 +69,7 @@ def _titles(drawing: LayerTranslator, used: set[str]) -> str:
 
 
 def _linetypes(drawing: LayerTranslator, geometries: list[Geometry]) -> str:
-    """ggplot2 would hand them out in the order of the alphabet."""
+    """Return the scale that fixes each layer's line type, or "". ggplot2 would assign them in alphabetical order."""
     mapped = {geometry.aesthetics.get("linetype") for geometry in geometries}
     layers = {label: layer for layer in drawing.layers if (label := r.string(plain(layer.label))) in mapped}
     usual = ("solid", "dashed", "dotted", "dotdash", "longdash")

@@ -44,7 +44,7 @@ class FigureSource:
         return any(match_column(name, self.to_r.frame.columns) for name in self.tree(source).names())
 
     def translator(self, tree: Tree, more: Mapping[str, str] | None = None) -> Translator:
-        """One that also knows the models which this expression reads."""
+        """Return a translator that can also translate this expression's calls on models, such as coef(m)."""
         calls = [call for node in tree.walk() if (call := call_to(node, *MODEL_FUNCTIONS))]
         replacements = {call.text: self._model_value(call) for call in calls}
         if self.code and any(call_to(node, "n", "row_number") for node in tree.walk()):
@@ -64,14 +64,14 @@ class FigureSource:
         name = call.args[0].names()[0]
         fit = only_fit(self.translation.inputs.fits(name), name)
         (fitted,) = self.translation.fits(name)
-        has_own_terms = not (fit.instruments or fitted.call.estimates or fitted.has_term_columns)
-        if fit.estimator.link is not None and has_own_terms:
+        has_same_terms = not (fit.instruments or fitted.call.estimates or fitted.has_term_columns)
+        if fit.estimator.link is not None and has_same_terms:
             if call.function == "vcov" and fitted.vcov:
                 return fitted.vcov
             kind = ', type = "response"' if call.function in ("resid", "residuals") else ""
             return f"{call.function}({fitted.model.name}{kind})"
         if call.function != "coef" or len(fit.equations) > 1:
-            raise Unrepeatable(f"R has no like of `{call.text}` for this estimator")
+            raise Unrepeatable(f"R has no counterpart of `{call.text}` for this estimator")
         # R has these in another order, or under other names.
         named = r.call("with", estimates_call(fitted, self.to_r.chunk), "setNames(estimate, term)")
         return f"{named}[{r.strings(row.term for row in fit.coefficients)}]"
@@ -97,5 +97,5 @@ def after_steps(source: FigureSource, spec: OfRows) -> FigureSource:
 
 
 def rows_of_layer(spec: OfRows, of_figure: FigureSource) -> FigureSource:
-    own = dataset_source(spec.data, of_figure.translation, of_figure.to_r.chunk) if spec.data else of_figure
-    return after_steps(own, spec)
+    source = dataset_source(spec.data, of_figure.translation, of_figure.to_r.chunk) if spec.data else of_figure
+    return after_steps(source, spec)

@@ -46,7 +46,7 @@ def _source(spec: OfRows, translation: Translation, chunk: Chunk) -> FigureSourc
 
 
 def _numbers(source: FigureSource, names: Iterable[str]) -> dict[str, str]:
-    """R code for the rows of a table, by name: a number itself, or an indicator for each value of a category."""
+    """Return R code for each row of a table by its name: a number, or an indicator for each level of a category."""
     rows: dict[str, str] = {}
     for name in names:
         values = source.to_r.value_of(source.tree(name))
@@ -107,7 +107,7 @@ def summary(spec: Summary, translation: Translation, chunk: Chunk) -> list[str]:
 
 
 def balance(spec: Balance, translation: Translation, chunk: Chunk) -> list[str]:
-    """The means, and then the differences by fixest."""
+    """Return the statements that print each group's means, and then their differences by fixest."""
     source = _source(spec, translation, chunk)
     names = list(spec.variables(source.to_r.frame, translation.inputs))
     statistics = ("mean", "sd", "n")
@@ -124,7 +124,7 @@ def balance(spec: Balance, translation: Translation, chunk: Chunk) -> list[str]:
 
 
 def _are_summed(spec: Balance) -> bool:
-    """Whether the controls are variables joined by + alone."""
+    """Return whether the controls are variables joined by + alone."""
     variables = spec.control_variables()
     terms, strata = (" + ".join(parts) or "1" for parts in Controls.read(spec.controls))
     pending = [parse_formula(f"~ {terms} + {strata}").regressors]
@@ -146,7 +146,9 @@ def _differences(spec: Balance, source: FigureSource, names: list[str]) -> str:
     for number, name in enumerate(spec.control_variables(), start=1):
         columns = strata if name in absorbed else controls
         columns[f"control{number}"] = source.expression(name, as_labels=_is_category(source, name))
-    clusters = {f"cluster{number}": source.to_r.as_column(own.tree) for number, own in enumerate(spec.se.cluster, 1)}
+    clusters = {
+        f"cluster{number}": source.to_r.as_column(cluster.tree) for number, cluster in enumerate(spec.se.cluster, 1)
+    }
     weights = {"weight": source.to_r.as_column(spec.weights.tree)} if spec.weights else {}
     group = {"group": _as_factor(source, spec.by)}
     formula = f"{r.call('c', *outcomes) if len(outcomes) > 1 else 'y1'} ~ {' + '.join([*group, *controls])}"
@@ -173,7 +175,7 @@ def _is_category(source: FigureSource, name: str) -> bool:
 
 
 def _as_factor(source: FigureSource, name: str) -> str:
-    """With regpress's order of levels, which R's would not have in every locale."""
+    """Return code for the column as a factor with regpress's order of levels, whatever R's locale."""
     code = source.expression(name, as_labels=True)
     values = source.to_r.value_of(source.tree(name))
     if values is None or values.kind != "text":

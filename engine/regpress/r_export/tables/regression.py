@@ -24,11 +24,11 @@ _MOST_STARS = 4
 
 
 def regression(spec: Regression, translation: Translation, chunk: Chunk) -> list[str]:
-    """A call of screenreg for each panel whose models R has fitted."""
+    """Return a call of screenreg for each panel whose models R has fitted."""
     if spec.common_sample:
         raise Unrepeatable("`common_sample` refits its models, and the script has only their own fits")
     columns = spec.columns(translation.inputs)
-    every_column = [column for own in columns.values() for column in own]
+    every_column = [column for in_panel in columns.values() for column in in_panel]
     options = spec.styled()
     labels = labels_of(every_column, options, translation.inputs.labels)
     panels = panels_of(columns, KnownTerms(every_column), options, spec.stack)
@@ -67,11 +67,11 @@ def _screenreg(panel: TablePanel, fitted: dict[Column, ScriptFit], labels: Label
     estimates = [(column, shown) for row in rows for (column, _), shown in row.coefficients.items()]
     digits = EstimateCells(options, {}).decimals_for(estimates)
     models = []
-    for number, (column, own) in enumerate(fitted.items(), start=1):
+    for number, (column, script_fit) in enumerate(fitted.items(), start=1):
         texts = (plain(text) for text in (column.heading, column.part(labels)) if text)
         heading = ", ".join(texts) or f"({number})"
         is_exponentiated = options.exponentiate and bool(column.fit.estimator.ratios)
-        models.append(f"{r.string(heading)} = {_model(own, chunk, is_exponentiated=is_exponentiated)}")
+        models.append(f"{r.string(heading)} = {_model(script_fit, chunk, is_exponentiated=is_exponentiated)}")
     stars = sorted(options.stars)[:_MOST_STARS]
     table = r.call(
         "screenreg",
@@ -84,7 +84,7 @@ def _screenreg(panel: TablePanel, fitted: dict[Column, ScriptFit], labels: Label
 
 
 def _model(fitted: ScriptFit, chunk: Chunk, *, is_exponentiated: bool) -> str:
-    """The fit itself where texreg would read the right numbers from it, and otherwise its estimates."""
+    """Return the fit's variable if texreg would read the right numbers from it, and otherwise a `texreg_of` call."""
     fit = fitted.model.fit
     is_from_base_r = not (fitted.call.packages or fitted.call.estimates or fitted.vcov)
     has_plain_names = not fitted.terms and all(re.fullmatch(r"[\w.:()^]+", row.term) for row in fit.coefficients)
@@ -107,12 +107,12 @@ def _model(fitted: ScriptFit, chunk: Chunk, *, is_exponentiated: bool) -> str:
 
 
 def _bare(name: str) -> str:
-    """R and regpress space a term's name differently, so `texreg_of` drops its spaces and backticks."""
+    """Return a term's name without spaces and backticks, as `texreg_of` writes it."""
     return re.sub("[ `]", "", name)
 
 
 def _term_map(panel: TablePanel, columns: Sequence[Column], labels: Labels) -> str:
-    """The rows to show, with their labels; empty if that is all of them under their own names."""
+    """Return the argument that chooses and labels the rows, or "" if all are shown under their names."""
     names = {}
     for row in _rows_shown(panel, columns, labels):
         for (_, equation), coefficient in row.coefficients.items():
