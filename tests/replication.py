@@ -66,6 +66,7 @@ EXCUSED = {
     "where regpress has none": (FAILED_ROWS,),
     "other resamples as failed": (FAILED_ROWS,),
     "R draws other random numbers": (NUMBERS,),
+    "leaves nearly empty": (NUMBERS,),
     "rq may find another": (NUMBERS,),
     "glmer stops short": (NUMBERS,),
     "lme4 may choose others": (NUMBERS,),

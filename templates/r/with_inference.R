@@ -1,6 +1,6 @@
-# Adds tests and intervals to rows that have `estimate` and `std_error`, and
-# perhaps each its degrees of freedom in `.df`. With a `link`, the interval is
-# made on that scale, and so stays in range. Where `against` is NA there is no test.
+# Adds tests and intervals to rows that have `estimate` and `std_error`. A column
+# `.df` replaces `df`. With a `link`, the interval is made on that scale, and so
+# stays in range. Where `against` is NA there is no test.
 with_inference <- function(rows, df = Inf, level = 0.95, link = "identity",
                            against = 0) {
   if (".df" %in% names(rows)) df <- rows$.df

@@ -234,6 +234,23 @@ def test_a_handouts_analyses_are_short_and_give_the_same_numbers_in_r(project):
     assert float(size["rejection"]) < 0.2 and float(power["rejection"]) == 1 and float(power["coverage"]) > 0.8
 
 
+@pytest.mark.parametrize("keys", ["model: serial, block: 2", "model: survey"])
+def test_a_handouts_bootstrap_follows_the_design(project, keys):
+    spec = f"""
+        models:
+          serial: {{formula: z ~ q, se: {{driscoll_kraay: 1}}}}
+          survey: {{formula: z ~ q, weights: w, where: q > -9, se: {{strata: region}}}}
+        analyses: {{boot: {{kind: bootstrap, replications: 5, {keys}}}}}
+        document: {{body: body.md, formats: html}}
+        """
+    project.build(PANEL, spec, body='{{ code("boot") }}')
+    project.write("out/data/panel.csv", (REFERENCE / "panel.csv").read_bytes())
+    project.write("out/replicate.R", listings(project))
+    run_in_r(project.out, '\nwrite.csv(boot, "boot.csv")')
+    ours, theirs = (rows_of(project.out / path) for path in ("data/boot.csv", "boot.csv"))
+    assert [float(row["std_error"]) for row in ours] == pytest.approx([float(row["std_error"]) for row in theirs])
+
+
 def test_a_figure_keeps_its_size_and_its_euro_sign(project):
     figure = "figures: {f: {kind: scatter, x: x, y: y, y_format: EUR, height: 2.5}}"
     project.write("spec.yaml", f"{PANEL}\n{figure}")

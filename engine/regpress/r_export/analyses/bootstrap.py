@@ -13,7 +13,9 @@ from regpress.analyses.bootstrap.one_step import OneStep, without_errors
 from regpress.analyses.bootstrap.schemes import BlockScheme, Scheme, SurveyScheme, lies_within
 from regpress.expressions.syntax import Name, Tree
 from regpress.models.estimators.base import estimator_of
+from regpress.models.estimators.sun_abraham import sample_timing
 from regpress.models.formula.design import Term, TermPiece
+from regpress.models.sample.preparation import ModelData
 from regpress.r_export import r_code as r
 from regpress.r_export.analyses.writer import Writer, local, tail_probabilities
 from regpress.r_export.chunk import helpers_in
@@ -40,6 +42,15 @@ def _may_fail(resampler: OneStep | FirstSteps, writer: Writer) -> bool:
     units = resampler.scheme.units.codes
     first_levels = [Term("", (TermPiece(variable, levels[0]),)) for variable, levels in data.levels.items()]
     return any(len(np.unique(units[column == 1])) < _SURELY_DRAWN for column in data.columns(first_levels))
+
+
+def _has_thin_cohort(data: ModelData) -> bool:
+    """Return whether the formula has sunab(), and a cohort has few rows before its treatment."""
+    if not any(term.function == "sunab" for term in data.special_terms):
+        return False
+    timing = sample_timing(data)
+    cohorts = timing.adoption.cohorts[timing.adoption.is_treated & (timing.events < 0)]
+    return bool((np.unique(cohorts, return_counts=True)[1] < _SURELY_DRAWN).any())
 
 
 def _resampler_call(scheme: Scheme, rows: str, dataset: str, added: dict[str, str], writer: Writer) -> str:
@@ -96,7 +107,7 @@ def _survey_refit(fitted: ScriptFit, scheme: SurveyScheme) -> tuple[list[str], R
 
     model = fitted.model
     data = replace(model.prepared, model=without_errors(model.prepared.model))
-    model = replace(model, prepared=data, clusters=(), term_columns=term_columns)
+    model = replace(model, prepared=data, clusters=(), is_redrawn=True, term_columns=term_columns)
     strata = data.column(scheme.strata).as_factor().used_levels()
     if len({len(scheme.members[stratum]) for stratum in strata}) == 1:
         return [], estimator_call(model)
@@ -117,8 +128,9 @@ def _one_step(fitted: ScriptFit, scheme: Scheme, writer: Writer) -> tuple[list[s
         draw = writer.helper("survey_resampler", used, model.design, *survey_design(model))
     else:
         draw = _resampler_call(scheme, used, str(model.prepared.model.data), fitted.added_columns, writer)
-    if "did" in call.packages:
-        call = estimator_call(replace(model, is_redrawn=True))
+        if not call.is_analysable:
+            # The calls for staggered adoption depend on which cohorts the rows have.
+            call = estimator_call(replace(model, is_redrawn=True))
     writer.chunk.uses(*call.packages)
     verbs += _renumbering(_group_columns(fitted, scheme), writer)
     verbs += [r.call("filter", condition) for condition in call.filters]
@@ -171,6 +183,8 @@ def _rows_of(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> str:
             f"{writer.name}: R may count other resamples as failed, such as those that lack a reference level, "
             "predict an outcome perfectly or leave too few rows for a trend."
         )
+    if _has_thin_cohort(model.prepared):
+        writer.chunk.caution(f"{writer.name}: fixest may drop rows of a cohort that a resample leaves nearly empty.")
     draws = writer.scratch("draws")
     arguments = [writer.scratch("estimate"), f"names({fitted.estimates})", writer.to_r(part.replications.tree), draw]
     statements += [f"set.seed({part.seed})", f"{draws} <- {writer.helper('resample_estimates', *arguments)}"]

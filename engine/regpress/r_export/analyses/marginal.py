@@ -73,7 +73,7 @@ def check_new_rows(fitted: ScriptFit, *, is_linear_slope: bool = False, supplied
     computed = [variable for variable in fit.design.variables() if variable in fitted.added_columns]
     computed += [name for name in fit.design.inputs if not isinstance(input_tree(fit.design, name), Name)]
     if computed := [name for name in computed if name not in supplied]:
-        raise Unrepeatable(f"the script computes {computed[0]} before the fit, where marginaleffects cannot vary it")
+        raise Unrepeatable(f"the script computes {computed[0]} before the fit, so R cannot compute it for new rows")
 
 
 def _without_reserved_names(fitted: ScriptFit, writer: Writer) -> list[str]:

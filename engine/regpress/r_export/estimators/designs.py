@@ -47,10 +47,10 @@ def sun_abraham_call(model: RModel, aggregate: str) -> RCall:
     cohort = _cohort_column(model, arguments.cohort, timing.adoption)
     period = model.column(arguments.period)
     filters = []
-    if TREATED_THROUGHOUT in data.sample.dropped:
+    if TREATED_THROUGHOUT in data.sample.dropped or model.is_redrawn:
         filters.append(f"{cohort} %in% c(0, {cohort}[{period} < {0 if timing.is_relative else cohort}])")
-    if NO_COMPARISON in data.sample.dropped:
-        filters.append(f"{period} < max({cohort})")
+    if NO_COMPARISON in data.sample.dropped or (model.is_redrawn and not timing.is_relative):
+        filters.append(f"any({cohort} == 0) | {period} < max({cohort})")
 
     references = arguments.reference_periods(data.workspace)
     reference = f"ref.p = {r.vector(map(r.number, references))}" if arguments.reference else ""
