@@ -5,7 +5,6 @@ The suite runs a sample. `make crossings` runs every crossing, for each seed in 
 
 import json
 import os
-from pkgutil import resolve_name
 from random import Random
 from typing import get_args
 
@@ -18,8 +17,9 @@ from regpress.models.registry import COVARIANCES, ESTIMATORS
 from regpress.notices.faults import Fault
 from regpress.pipeline.plan.loading import load_spec
 from regpress.pipeline.plan.project import open_project
+from regpress.pipeline.plan.sections import MODELS
 from regpress.pipeline.request import Request
-from regpress.pipeline.sections import MODELS
+from regpress.r_export.tables import KINDS as EXPORTED_TABLES
 from replication import Replication, graph_of
 
 SEEDS = [int(seed) for seed in os.environ.get("CROSSING_SEEDS", "").split()]
@@ -53,8 +53,8 @@ class Crossing:
         self.planned[name] = estimator, share
         self.spec["models"] |= {name: recipe.model(), f"{name}_short": recipe.model(without="z")}
 
-    def add_twisted(self, estimator, covariance, share):
-        self.add(estimator, crossings.twisted(estimator, covariance, self.random), share)
+    def add_awkward(self, estimator, covariance, share):
+        self.add(estimator, crossings.awkward_model(estimator, covariance, self.random), share)
 
     def add_descriptions(self):
         cases = [case for case in TABLES if "data" in case]
@@ -98,7 +98,7 @@ class Crossing:
         self.path.write_text("\n".join(self._lines()), "utf-8")
 
     def _without_refused(self):
-        """Removes each part that regpress refuses, which it must do with a code. Returns the graph of the others."""
+        """Remove each part that regpress refuses, which it must do with a code, and return the graph of the others."""
         while True:
             self._write()
             loaded = load_spec(open_project(Request(self.path)), {})
@@ -122,11 +122,11 @@ class Crossing:
         return graph
 
     def _excerpt(self, name):
-        """The spec's lines for this part and its model."""
+        """Return the spec's lines for this part and its model."""
         return [line for line in self._lines() if line.partition(":")[0].strip() in (name, name.partition("_")[0])]
 
     def report(self, replication):
-        """Empty where all is well."""
+        """Return a description of each traceback and difference, or "" if there is none."""
         found = {
             title: [f"{problems[0]} ({len(problems)} in all)", *self._excerpt(title.split()[-1])]
             for title, problems in replication.differences().items()
@@ -138,12 +138,15 @@ class Crossing:
 def test_every_entry_of_every_registry_has_cases():
     assert list(crossings.ESTIMATORS) == list(ESTIMATORS)
     assert list(crossings.COVARIANCES) == list(COVARIANCES)
-    for kinds, cases in ((analyses.KINDS, crossings.ANALYSES), (tables.KINDS, crossings.TABLES)):
-        assert set(cases) == set(kinds)
-        for kind, path in kinds.items():
-            crossed = {key for case in cases[kind] for key in case}
-            assert set(resolve_name(path).model_fields) - crossed - crossings.UNCROSSED_KEYS == set(), kind
-    shapes = get_args(resolve_name(tables.KINDS["regression"]).model_fields["rows"].annotation)
+    assert set(crossings.ANALYSES) == set(analyses.KINDS)
+    for kind, entry in analyses.KINDS.items():
+        crossed = {key for case in crossings.ANALYSES[kind] for key in case}
+        assert set(entry.load().model_fields) - crossed - {"kind", "model", "models", "data", "steps"} == set(), kind
+    # A table of any other kind, or with any other key, is left out by name.
+    for kind, exported in EXPORTED_TABLES.items():
+        crossed = {key for case in crossings.TABLES[kind] for key in case}
+        assert set(exported.keys) - crossed - crossings.UNCROSSED_TABLE_KEYS == set(), kind
+    shapes = get_args(tables.KINDS["regression"].load().model_fields["rows"].annotation)
     assert {case["rows"] for case in crossings.SHAPES if "rows" in case} == set(shapes)
 
 
@@ -153,7 +156,7 @@ def test_a_sample_of_crossings(tmp_path):
     for estimator, recipes in crossings.ESTIMATORS.items():
         crossing.add(estimator, recipes[0], share=0.2 if estimator == "random_effects" else 0.03)
         for covariance in COVARIANCES:
-            crossing.add_twisted(estimator, covariance, share=0.015)
+            crossing.add_awkward(estimator, covariance, share=0.015)
     crossing.add_descriptions()
     replication = crossing.run()
     assert not (report := crossing.report(replication)), report
@@ -167,7 +170,7 @@ def test_a_sample_of_crossings(tmp_path):
     fitted = {crossing.planned[part["name"]][0] for part in compared["models"] if part["name"] in crossing.planned}
     assert fitted == set(ESTIMATORS)
     assert set(analyses.KINDS) - {part["kind"] for part in compared["analyses"]} == {"bacon", "rd_density"}
-    assert set(tables.KINDS) - {part["kind"] for part in compared["tables"]} == {"sample"}
+    assert {part["kind"] for part in compared["tables"]} == set(EXPORTED_TABLES)
     tested = {str(part.get("tests")) for part in compared["analyses"]}
     assert set(TESTS) - tested == {"overidentification", "endogeneity", "anderson_rubin", "pre_trends"}
     assert {reason for title, reason in replication.left_out.items() if title.startswith("Model")} <= {
@@ -187,10 +190,10 @@ if SEEDS:
         for recipe in crossings.ESTIMATORS[estimator]:
             crossing.add(estimator, recipe, share=1)
         for covariance in COVARIANCES:
-            crossing.add_twisted(estimator, covariance, share=1)
+            crossing.add_awkward(estimator, covariance, share=1)
         # More awkward models, and with the classical errors that every estimator has.
         for covariance in [*COVARIANCES, *["iid"] * 4] * 2:
-            crossing.add_twisted(estimator, covariance, share=0.1)
+            crossing.add_awkward(estimator, covariance, share=0.1)
         if estimator == "least_squares":
             crossing.add_descriptions()
         assert not (report := crossing.report(crossing.run())), report

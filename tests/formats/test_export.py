@@ -22,10 +22,27 @@ SPECS += [ROOT / "specs" / f"{name}.yaml" for name in SHIPPED]
 LEFT_OUT = {
     "castle_doctrine": {"Analysis parts", "Dataset by_comparison", "Figure decomposition", "Table comparisons"},
     "transfers": {"Analysis sorting", "Figure jump", "Table density", "Table effects"},
+    "export_inference": {"Analysis cr2_joint", "Analysis risks"},
+    "export_forecasts": {"Analysis instrumented_lag", "Analysis squared_lag"},
+    "export_bootstraps": {"Analysis of_survey_steps", "Analysis of_lagged_steps"},
 }
 NOTED = {
     "export_analyses": {"Analysis power": "other random numbers"},
-    "export_awkward": {"Every estimate": "variances of the random effects", "Model mixed_dollars": "If glmer warns"},
+    "export_awkward": {
+        "Every estimate": "variances of the random effects",
+        "Model mixed_dollars": "If glmer warns",
+        "Analysis few_drawn": "as failed",
+    },
+    "export_inference": {
+        "Every estimate": "variances of the random effects",
+        **dict.fromkeys(("Analysis cr2_sum", "Analysis cr2_points"), "leaves out the p-values and intervals"),
+        "Table strength": "no F statistics of the instruments' strength",
+        "Table asked_strength": "not the rows of `statistics`",
+    },
+    "export_bootstraps": {
+        "Every estimate": "variances of the random effects",
+        **dict.fromkeys(("Analysis by_group", "Analysis by_stratum", "Analysis of_estimated_weights"), "as failed"),
+    },
     "export_designs": {"Model permuted": "not the randomization p-values"},
     "export_tables": {"Table balance": "leaves out the joint tests"},
     "paper": dict.fromkeys(("Table main", "Table heterogeneity"), "not the rows of `statistics`"),
@@ -215,6 +232,23 @@ def test_a_handouts_analyses_are_short_and_give_the_same_numbers_in_r(project):
             assert [float(row[column]) for row in ours] == pytest.approx(expected, rel=1e-5), (name, column)
     size, power = rows_of(project.out / "frame-power.csv")
     assert float(size["rejection"]) < 0.2 and float(power["rejection"]) == 1 and float(power["coverage"]) > 0.8
+
+
+@pytest.mark.parametrize("keys", ["model: serial, block: 2", "model: survey"])
+def test_a_handouts_bootstrap_follows_the_design(project, keys):
+    spec = f"""
+        models:
+          serial: {{formula: z ~ q, se: {{driscoll_kraay: 1}}}}
+          survey: {{formula: z ~ q, weights: w, where: q > -9, se: {{strata: region}}}}
+        analyses: {{boot: {{kind: bootstrap, replications: 5, {keys}}}}}
+        document: {{body: body.md, formats: html}}
+        """
+    project.build(PANEL, spec, body='{{ code("boot") }}')
+    project.write("out/data/panel.csv", (REFERENCE / "panel.csv").read_bytes())
+    project.write("out/replicate.R", listings(project))
+    run_in_r(project.out, '\nwrite.csv(boot, "boot.csv")')
+    ours, theirs = (rows_of(project.out / path) for path in ("data/boot.csv", "boot.csv"))
+    assert [float(row["std_error"]) for row in ours] == pytest.approx([float(row["std_error"]) for row in theirs])
 
 
 def test_a_figure_keeps_its_size_and_its_euro_sign(project):

@@ -135,6 +135,9 @@ class CoefficientFunctions(ModelEstimates):
     def is_coefficient(self, term: str) -> bool:
         return term not in self.nonlinear
 
+    def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
+        return {"estimator": self.describe(fit, labels)}
+
     def describe(self, fit: Fit, labels: Labels) -> Text:
         text = phrase("analyses.delta_method", estimator=super().describe(fit, labels))
         tests = [

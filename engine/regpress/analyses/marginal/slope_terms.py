@@ -31,7 +31,11 @@ def slopes_fit(rows: Frame, source: Fit, estimands: Mapping[tuple[str, str], Est
         _term(estimands[term or "", contrast], source.design) for term, contrast in zip(rows["term"].texts(), contrasts)
     ]
     parameters = list(map(Parameter, terms, outcomes))
-    estimator = AverageSlopes.model_construct(source=source, scale=_unusual_scale(source, rows.provenance.scale), are_contrasts=not any(estimand.along for estimand in estimands.values()))
+    estimator = AverageSlopes.model_construct(
+        source=source,
+        scale=_unusual_scale(source, rows.provenance.scale),
+        are_contrasts=not any(estimand.along for estimand in estimands.values()),
+    )
     coefficients = coefficients_in(rows, parameters, [source.errors.df] * rows.rows)
     fit = derived_fit(estimator, parameters, coefficients, errors_without_resampling(source))
     return replace(fit, level="", statistics=source.statistics)

@@ -1,4 +1,4 @@
-"""In R: analysis of variance, diagnostics and fitted values."""
+"""R code for the analyses `anova`, `diagnostics` and `fitted`."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from regpress.analyses.diagnostics.analysis import Diagnostics
 from regpress.analyses.diagnostics.serial import earlier_rows
 from regpress.analyses.fitted import Fitted
 from regpress.r_export import r_code as r
-from regpress.r_export.analyses.writer import Writer, require_lm_or_glm
+from regpress.r_export.analyses.writer import Writer, local, require_lm_or_glm
 from regpress.r_export.translation import ScriptFit
 from regpress.r_export.unrepeatable import Unrepeatable
 
@@ -25,7 +25,7 @@ _LMTEST = {"breusch_pagan": "bptest", "reset": "resettest", "breusch_godfrey": "
 
 
 def _renaming(fitted: ScriptFit, *, extra: Sequence[str] = ()) -> list[str]:
-    """A step that gives the formula's terms regpress's names, where R's would differ."""
+    """Return the step that gives the formula's terms regpress's names, or no step if R's names are the same."""
     fit = fitted.model.fit
     is_kept_by_glm = not fit.estimator.is_least_squares
     terms = [term for term, row in zip(fit.terms, fit.coefficients) if is_kept_by_glm or row.estimate is not None]
@@ -64,13 +64,13 @@ def anova(part: Anova, writer: Writer) -> str:
     if "term" in writer.result.columns:
         return writer.by_model(part.chosen, _sequential)
     first = fits[0][1].model
-    if len({own.model.fit.estimator.name for _, own in fits}) > 1:
+    if len({fitted.model.fit.estimator.name for _, fitted in fits}) > 1:
         raise Unrepeatable("the script compares only models of one estimator")
     if not first.fit.estimator.is_least_squares:
         is_restricted = "reml" in type(first.fit.estimator).model_fields
         models = [
-            f"{r.name(heading)} = " + (f"refitML({own.model.name})" if is_restricted else own.model.name)
-            for heading, own in fits
+            f"{r.name(heading)} = " + (f"refitML({fitted.model.name})" if is_restricted else fitted.model.name)
+            for heading, fitted in fits
         ]
         # R's packages differ in whether they count theta, and redundant fixed effects, among the parameters.
         df = r.vector(map(r.number, writer.result["df_residual"].values.tolist()))
@@ -78,7 +78,21 @@ def anova(part: Anova, writer: Writer) -> str:
     for _, fitted in fits:
         require_lm_or_glm(fitted, "anova()")
     columns = r.call("transmute", f"model = {r.strings(heading for heading, _ in fits)}", *_NESTED_F_TESTS)
-    return r.chain(r.call("anova", *(own.model.name for _, own in fits)), ["as_tibble()", columns])
+    return r.chain(r.call("anova", *(fitted.model.name for _, fitted in fits)), ["as_tibble()", columns])
+
+
+def _robust_reset(fitted: ScriptFit, writer: Writer) -> str:
+    """Return code that refits the model with powers of its fitted values, and tests them under its covariance."""
+    model = fitted.model
+    vcov = fitted.call.vcov or f"vcov({model.name})"
+    if len(model.clusters) > 1 and not model.needs_repair:
+        vcov = writer.helper("without_negative_eigenvalues", vcov)
+    statements = [
+        f"{model.data} <- {writer.helper('with_fitted_powers', model.data, model.name)}",
+        f"{model.name} <- update({model.name}, . ~ . + .square + .cube, data = {model.data})",
+        writer.helper("robust_reset_row", model.name, vcov, writer.df(fitted)),
+    ]
+    return local(statements)
 
 
 def _test(test: str, part: Diagnostics, fitted: ScriptFit, writer: Writer) -> str:
@@ -86,12 +100,14 @@ def _test(test: str, part: Diagnostics, fitted: ScriptFit, writer: Writer) -> st
     data = fitted.model.prepared
     if test == "hausman":
         return writer.helper("test_row", r.string(test), f'phtest(update({name}, model = "within"), {name})')
-    if test != "vif" and test not in _LMTEST:
+    if test not in ("vif", "robust_reset", *_LMTEST):
         raise Unrepeatable(f"regpress knows no R counterpart of its test {test}")
     require_lm_or_glm(fitted, f"R's {test}")
     if test == "vif":
         writer.chunk.uses("car")
         return r.chain(writer.helper("vif_rows", name), _renaming(fitted))
+    if test == "robust_reset":
+        return _robust_reset(fitted, writer)
     if data.weights is not None or data.offsets:
         raise Unrepeatable("lmtest does not test the residuals of a model with weights or offsets")
     if fitted.model.has_collinear_terms and test != "breusch_pagan":
@@ -111,18 +127,22 @@ def diagnostics(part: Diagnostics, writer: Writer) -> str:
     return writer.by_model(part.chosen, rows_of)
 
 
-def fitted(part: Fitted, writer: Writer) -> str:
-    """A model may have a data frame of its own, so its rows are found again by their values."""
+def fitted_values(part: Fitted, writer: Writer) -> str:
+    """Return the dataset joined to each model's fitted values. Rows are matched by value, as a model may drop some."""
     fits = writer.translation.fits(part.model)
     name = str(fits[0].model.prepared.model.data)
     dataset = writer.translation.frame(name)
     columns = writer.translation.inputs.frame(name).columns
-    recoded = [own for own, column in columns.items() if column.value_labels and own in fits[0].model.fit.design.levels]
+    recoded = [
+        column_name
+        for column_name, column in columns.items()
+        if column.value_labels and column_name in fits[0].model.fit.design.levels
+    ]
     if recoded:
         raise Unrepeatable(f"R's model has the labels of {recoded[0]} where its dataset has the codes")
     parts = []
-    for own in fits:
-        require_lm_or_glm(own, "cooks.distance()")
-        parts.append(writer.helper("influence_rows", own.model.name, writer.rows_used(own), f"names({dataset})"))
+    for fitted in fits:
+        require_lm_or_glm(fitted, "cooks.distance()")
+        parts.append(writer.helper("influence_rows", fitted.model.name, writer.rows_used(fitted), f"names({dataset})"))
     rows = parts[0] if len(parts) == 1 else r.call("bind_rows", *parts)
     return r.call("left_join", dataset, rows, f"by = names({dataset})")

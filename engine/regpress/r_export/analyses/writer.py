@@ -12,6 +12,8 @@ from regpress.r_export.expressions import Translator
 from regpress.r_export.translation import ScriptFit, Translation
 from regpress.r_export.unrepeatable import Unrepeatable
 
+NO_CR2_CONTRASTS = "estimatr gives CR2's degrees of freedom only for single coefficients"
+
 
 @dataclass(frozen=True)
 class Writer:
@@ -23,7 +25,10 @@ class Writer:
 
     @property
     def result(self) -> Frame:
-        """regpress's own rows. Their names and order may be written into the script, and never their numbers."""
+        """Return the rows that regpress computed.
+
+        The script may hold their names and order, but never their numbers.
+        """
         return self.translation.inputs.frame(self.name)
 
     @property
@@ -34,13 +39,13 @@ class Writer:
         return r.call(self.chunk.helper(function), *arguments)
 
     def scratch(self, wanted: str) -> str:
-        """A local variable that hides none of the spec's."""
+        """Return a name for a local R variable that hides none of the spec's."""
         return self.translation.variable("local", wanted)
 
     def fits(self, models: ModelList) -> list[tuple[str, ScriptFit]]:
-        """Each fit with its name in the `model` column."""
-        fitted = [own for _, name in models for own in self.translation.fits(name)]
-        return [(heading, own) for (heading, _), own in zip(models.fits(self.translation.inputs), fitted)]
+        """Return each fit of these models, with its heading in the `model` column."""
+        fitted = [script_fit for _, name in models for script_fit in self.translation.fits(name)]
+        return [(heading, script_fit) for (heading, _), script_fit in zip(models.fits(self.translation.inputs), fitted)]
 
     def by_model(self, models: ModelList, rows_of: Callable[[ScriptFit], str]) -> str:
         parts = [f"{r.name(heading)} = {rows_of(fitted)}" for heading, fitted in self.fits(models)]
@@ -52,12 +57,13 @@ class Writer:
         return self.helper("rows_used", fitted.model.name, fitted.model.data)
 
     def df(self, fitted: ScriptFit, *, is_redrawn: bool = False) -> str:
-        """The argument `df` for the fit's tests; empty for the normal. Redrawn data have their clusters counted."""
+        """Return the argument `df` for the fit's tests, or "" for the normal.
+
+        For redrawn data, R counts the clusters.
+        """
         fit = fitted.model.fit
         if fit.errors.draws:
             self.chunk.caution(f"{self.name}: R takes its tests from the covariance, not from resampling.")
-        if any(row.df != fit.errors.df for row in fit.coefficients if row.std_error):
-            self.chunk.caution(f"{self.name}: R's tests have one number of degrees of freedom, not one for each term.")
         if fit.errors.df is None:
             return ""
         is_residual = fit.errors.df == fit.statistics.get("df_residual") and fit.estimator.is_linear
@@ -68,11 +74,34 @@ class Writer:
             return f"df = n_distinct({self.rows_used(fitted)}${fitted.model.clusters[0]}) - 1"
         return f"df = {r.number(fit.errors.df)}"
 
-    def inference(self, fitted: ScriptFit, *, link: str = "", by_term: bool = False) -> str:
-        """A step of a pipeline that adds tests and intervals. `by_term` is for rows that are the fit's estimates."""
-        df = f"df = {fitted.call.df}" if by_term and fitted.call.df else self.df(fitted)
+    def df_function(self, fitted: ScriptFit, *, is_joint: bool = False) -> str:
+        """Return the argument `df_of` that gives a linear mixed model's contrasts their degrees of freedom, if any."""
+        if not fitted.has_satterthwaite_df:
+            return ""
+        return "df_of = " + self.helper("satterthwaite", fitted.model.name, "joint = TRUE" if is_joint else "")
+
+    def inference(self, fitted: ScriptFit, *, link: str = "", against: str = "", by_term: bool = False) -> str:
+        """Return the step of a pipeline that adds tests and intervals.
+
+        `by_term` is for rows that are the fit's estimates. Other rows of a linear mixed model must have `.df`.
+        """
+        if not fitted.call.df:
+            df = self.df(fitted)
+        elif by_term:
+            df = f"df = {fitted.call.df}"
+        elif fitted.has_satterthwaite_df:
+            df = ""
+        else:
+            self.chunk.caution(f"{self.name}: R leaves out the p-values and intervals, because {NO_CR2_CONTRASTS}.")
+            df = "df = NA"
+        level = level_argument(fitted.model.fit.confidence)
         scale = f"link = {r.string(link)}" if link else ""
-        return self.helper("with_inference", df, level_argument(fitted.model.fit.confidence), scale)
+        return self.helper("with_inference", df, level, scale, f"against = {against}" if against else "")
+
+
+def tail_probabilities(confidence: float) -> list[float]:
+    """Return the probabilities below the two ends of an interval."""
+    return [round((1 + sign * confidence) / 2, 12) for sign in (-1, 1)]
 
 
 def level_argument(confidence: float) -> str:
@@ -80,7 +109,7 @@ def level_argument(confidence: float) -> str:
 
 
 def local(statements: Sequence[str]) -> str:
-    """The value of the last statement."""
+    """Return an R expression that runs the statements in a scope of their own and gives the last one's value."""
     return statements[0] if len(statements) == 1 else f"local({r.block(statements)})"
 
 
@@ -90,7 +119,7 @@ def is_lm_or_glm(fitted: ScriptFit) -> bool:
 
 
 def require_variables(fitted: ScriptFit) -> None:
-    """For an analysis that must know which variables make each term."""
+    """Raise `Unrepeatable` if R's fit has a column for each term, and so does not know the variables in them."""
     if fitted.has_term_columns:
         raise Unrepeatable(f"R fits {fitted.model.fit.name} to a column for each term, and not to its variables")
 

@@ -10,28 +10,28 @@ from regpress.r_export.chunk import Chunk
 from regpress.r_export.models import estimates_call
 from regpress.r_export.translation import ScriptFit, Translation
 from regpress.r_export.unrepeatable import Unrepeatable
-from regpress.tables.regression.estimates import EstimateCells
-from regpress.tables.regression.shown_fits import Column, TablePanel
+from regpress.tables.regression.estimates import as_ratio, size_to_show
+from regpress.tables.regression.shown_fits import Column, Slot, TablePanel, columns_in
 from regpress.tables.regression.spec import Regression
 from regpress.tables.regression.terms import KnownTerms, TermRow, term_rows
 from regpress.tables.regression.values import labels_of, panels_of
 from regpress.text.markup import plain
 
 # The keys whose rows of numbers texreg does not print.
-_NOT_PRINTED = ("statistics", "tests", "adjust")
+_NOT_PRINTED = ("statistics", "tests", "adjust", "term_tests")
 # texreg takes no more levels of stars.
 _MOST_STARS = 4
 
 
 def regression(spec: Regression, translation: Translation, chunk: Chunk) -> list[str]:
-    """A call of screenreg for each panel whose models R has fitted."""
+    """Return a call of screenreg for each panel whose models R has fitted."""
     if spec.common_sample:
         raise Unrepeatable("`common_sample` refits its models, and the script has only their own fits")
-    columns = spec.columns(translation.inputs)
-    every_column = [column for own in columns.values() for column in own]
+    slots = spec.slots(translation.inputs)
+    every_column = [column for in_panel in slots.values() for column in columns_in(in_panel)]
     options = spec.styled()
     labels = labels_of(every_column, options, translation.inputs.labels)
-    panels = panels_of(columns, KnownTerms(every_column), options, spec.stack)
+    panels = panels_of(slots, KnownTerms(every_column), options, spec.stack)
     statements = []
     for panel in panels:
         absent = dict.fromkeys(column.model for column in panel.columns if column.fit.name not in translation.fitted)
@@ -44,16 +44,22 @@ def regression(spec: Regression, translation: Translation, chunk: Chunk) -> list
         raise Unrepeatable("R fits none of the models whose estimates it shows")
     if keys := [f"`{name}`" for name in _NOT_PRINTED if any(getattr(panel.options, name) for panel in panels)]:
         chunk.caution(f"R's table has texreg's usual statistics, and not the rows of {listed(keys)}.")
-    if set(options.uncertainty) - {"se"}:
+    if any("first_stage_f" in column.fit.statistics for column in every_column) and not keys:
+        chunk.caution("R's table has no F statistics of the instruments' strength.")
+    if any(len(slot.columns) > 1 for panel in panels for slot in panel.slots):
+        chunk.caution("R's table has a column for each of the fits that `merge` joins.")
+    if options.cells or options.style in ("apa", "medical"):
+        chunk.caution("R's table shows estimates and standard errors, whatever `cells` or `style` asks.")
+    elif set(options.uncertainty) - {"se"}:
         chunk.caution("R's table shows standard errors, whatever `uncertainty` asks.")
     chunk.uses("texreg")
     return statements
 
 
 def _rows_shown(panel: TablePanel, columns: Sequence[Column], labels: Labels) -> list[TermRow]:
-    rows = term_rows(columns, panel.terms, labels)
+    rows = term_rows([Slot([column]) for column in columns], panel.terms, labels)
     rows = [row for row in rows if any(shown.estimate is not None for shown in row.coefficients.values())]
-    return [row for row in rows if row.role == "coefficient" or panel.options.rows != "outcomes"]
+    return [row for row in rows if row.role == "coefficient" or panel.options.rows == "terms"]
 
 
 def _screenreg(panel: TablePanel, fitted: dict[Column, ScriptFit], labels: Labels, chunk: Chunk) -> str:
@@ -63,13 +69,16 @@ def _screenreg(panel: TablePanel, fitted: dict[Column, ScriptFit], labels: Label
         chunk.caution("R's table leaves out the variances of the random effects.")
     # texreg gives every row the same decimals, so they are those of the row that needs most.
     estimates = [(column, shown) for row in rows for (column, _), shown in row.coefficients.items()]
-    digits = EstimateCells(options, {}).decimals_for(estimates)
+    digits = options.notation.enough_for(
+        size_to_show(as_ratio(row) if row.role == "coefficient" and panel.exponentiates(column) else row)
+        for column, row in estimates
+    )
     models = []
-    for number, (column, own) in enumerate(fitted.items(), start=1):
+    for number, (column, script_fit) in enumerate(fitted.items(), start=1):
         texts = (plain(text) for text in (column.heading, column.part(labels)) if text)
         heading = ", ".join(texts) or f"({number})"
-        is_exponentiated = options.exponentiate and bool(column.fit.estimator.ratios)
-        models.append(f"{r.string(heading)} = {_model(own, chunk, is_exponentiated=is_exponentiated)}")
+        is_exponentiated = panel.exponentiates(column)
+        models.append(f"{r.string(heading)} = {_model(script_fit, chunk, is_exponentiated=is_exponentiated)}")
     stars = sorted(options.stars)[:_MOST_STARS]
     table = r.call(
         "screenreg",
@@ -82,7 +91,7 @@ def _screenreg(panel: TablePanel, fitted: dict[Column, ScriptFit], labels: Label
 
 
 def _model(fitted: ScriptFit, chunk: Chunk, *, is_exponentiated: bool) -> str:
-    """The fit itself where texreg would read the right numbers from it, and otherwise its estimates."""
+    """Return the fit's variable if texreg would read the right numbers from it, and otherwise a `texreg_of` call."""
     fit = fitted.model.fit
     is_from_base_r = not (fitted.call.packages or fitted.call.estimates or fitted.vcov)
     has_plain_names = not fitted.terms and all(re.fullmatch(r"[\w.:()^]+", row.term) for row in fit.coefficients)
@@ -105,12 +114,12 @@ def _model(fitted: ScriptFit, chunk: Chunk, *, is_exponentiated: bool) -> str:
 
 
 def _bare(name: str) -> str:
-    """R and regpress space a term's name differently, so `texreg_of` drops its spaces and backticks."""
+    """Return a term's name without spaces and backticks, as `texreg_of` writes it."""
     return re.sub("[ `]", "", name)
 
 
 def _term_map(panel: TablePanel, columns: Sequence[Column], labels: Labels) -> str:
-    """The rows to show, with their labels; empty if that is all of them under their own names."""
+    """Return the argument that chooses and labels the rows, or "" if all are shown under their names."""
     names = {}
     for row in _rows_shown(panel, columns, labels):
         for (_, equation), coefficient in row.coefficients.items():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from regpress.analyses.derived import model_behind
 from regpress.models.formula.design import Term
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import Labels
@@ -91,7 +92,9 @@ def _effect_rows(columns: Sequence[Column], indicated: set[str], labels: Labels)
         contents = {}
         for column in columns:
             trends = {(frozenset(name.split("^")), trend) for name, trend in _absorbed(column.fit)}
-            has_it = (parts, variable) in trends if variable else _has_effect(model_behind(column.fit) or column.fit, effect)
+            has_it = (
+                (parts, variable) in trends if variable else _has_effect(model_behind(column.fit) or column.fit, effect)
+            )
             contents[column] = _effect_answer(column.fit, has_it)
         rows.append(ModelRow(_effect_label(effect, variable, labels), contents, effect))
     return rows
