@@ -87,7 +87,7 @@ def main(scratch: Path) -> None:
     table = pages(built(DOCS.parent / "README.md", scratch, ONE_TABLE_A_PAGE), 200)
     sheet(table, 1).save(DOCS / "images" / "table.png", optimize=True)
     tables = pages(built(DOCS / "tables.md", scratch, ONE_TABLE_A_PAGE), 130)
-    sheet(tables[:12], 4).quantize(GREYS).save(DOCS / "images" / "gallery.png", optimize=True)
+    sheet(tables, 4).quantize(GREYS).save(DOCS / "images" / "gallery.png", optimize=True)
     save_figures(built(DOCS / "figures.md", scratch, SMALL_FIGURES) / "plots")
 
 

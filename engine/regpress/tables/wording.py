@@ -8,8 +8,8 @@ from regpress.models.results.fit import Errors
 from regpress.models.results.summary import describe_errors
 from regpress.models.results.terms import Labels
 from regpress.tables.patterns import STARS, Bracket, CellPatterns, PatternItem
-from regpress.text.catalogue import phrase
-from regpress.text.inline import Text, joined, shield
+from regpress.text.catalogue import all_of, phrase
+from regpress.text.inline import Text, shield
 from regpress.text.number_formats import write_number
 
 _N_OR_FORMULA = re.compile(r"\{n\}|(?<!\\)\$(?=\S)[^$]*(?<=\S)\$")
@@ -25,13 +25,6 @@ def in_quotes(text: Text) -> Text:
 
 def with_value(label: Text, value: Text) -> Text:
     return phrase("tables.label_and_value", label=label, value=value)
-
-
-def all_of(texts: Sequence[Text]) -> Text:
-    """As "a, b and c"."""
-    if len(texts) < 2:
-        return joined("", texts)
-    return phrase("tables.and", first=joined(", ", texts[:-1]), last=texts[-1])
 
 
 def count_text(count: int) -> str:

@@ -151,7 +151,7 @@ def _first_steps(fitted: ScriptFit, resampler: FirstStepResampler, writer: Write
     statements = [f"{start} <- {r.chain(start, verbs)}"]
     ancestry = DatasetDependencies(translation.inputs)
     refitted: set[str] = set()
-    for name in resampler.remade[1:]:
+    for name in resampler.dependent_frames[1:]:
         definition = translation.frames.get(name)
         if not definition:
             raise Unrepeatable(f"the script does not make {name} from {resampler.start}, so it cannot remake it")

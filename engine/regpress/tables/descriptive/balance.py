@@ -28,8 +28,8 @@ from regpress.tables.descriptive.variables import (
 from regpress.tables.layout import Layout, TaggedValues
 from regpress.tables.patterns import CellPatterns
 from regpress.tables.values import BLANK, CellValues, NumberValue, Record, Tag, known, number_value, single, test_result
-from regpress.tables.wording import all_of, described_cells, errors_text, in_quotes, name_in_sentence
-from regpress.text.catalogue import phrase, word
+from regpress.tables.wording import described_cells, errors_text, in_quotes, name_in_sentence
+from regpress.text.catalogue import all_of, phrase, word
 from regpress.text.inline import Text
 from regpress.text.number_formats import MINUS
 

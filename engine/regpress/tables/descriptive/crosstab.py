@@ -17,8 +17,8 @@ from regpress.tables.engine import check_cells
 from regpress.tables.layout import Layout, TaggedValues
 from regpress.tables.patterns import CellPatterns
 from regpress.tables.values import CellValues, NumberValue, Record, Tag, known
-from regpress.tables.wording import all_of, count_text
-from regpress.text.catalogue import phrase, word
+from regpress.tables.wording import count_text
+from regpress.text.catalogue import all_of, phrase, word
 from regpress.text.inline import Text
 
 _USUAL_CELLS = CellPatterns.of("{n} ({percent})")

@@ -27,8 +27,8 @@ from regpress.tables.engine import check_cells
 from regpress.tables.layout import HeadingRow, Layout, TaggedValues
 from regpress.tables.patterns import CellPatterns
 from regpress.tables.values import ONE_VALUE, Tag
-from regpress.tables.wording import all_of, count_text, described_cells, name_in_sentence, with_value
-from regpress.text.catalogue import phrase, word
+from regpress.tables.wording import count_text, described_cells, name_in_sentence, with_value
+from regpress.text.catalogue import all_of, phrase, word
 from regpress.text.inline import Text, joined
 
 SummaryStatistic = Literal["n", "missing", "distinct", "mean", "sd", "min", "q25", "median", "q75", "max", "sum"]

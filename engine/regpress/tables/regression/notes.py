@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from regpress.analyses.derived import model_behind
 from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.summary import confidence_levels
 from regpress.models.results.terms import Labels
@@ -14,8 +15,8 @@ from regpress.tables.regression.options import RegressionOptions
 from regpress.tables.regression.presets import MEASURE, UNCERTAINTY_NAMES
 from regpress.tables.regression.sample_values import SAMPLE_VALUES
 from regpress.tables.regression.shown_fits import TablePanel
-from regpress.tables.wording import all_of, count_text, errors_text, in_quotes, sentence
-from regpress.text.catalogue import phrase
+from regpress.tables.wording import count_text, errors_text, in_quotes, sentence
+from regpress.text.catalogue import all_of, phrase
 from regpress.text.inline import Text, joined, on_one_line
 from regpress.text.markup import plain
 
@@ -122,6 +123,8 @@ def _estimator_names(locations: Sequence[Location], name_of: Callable[[Location]
     unsaid = [at for at in locations if name_of(at) and not _is_in_heading(name_of(at), at)]
     if all(at.fit.estimator.is_least_squares for at in unsaid):
         return Text()
+    if all((model_behind(at.fit) or at.fit).estimator.is_least_squares for at in unsaid):
+        unsaid = [at for at in unsaid if not at.fit.estimator.is_least_squares]
     if all(_has_heading_in_it(name_of(at), at) for at in locations):
         return all_of(list(dict.fromkeys(map(name_of, locations))))
     return _described(locations, lambda at: name_of(at) if at in unsaid else Text()).text

@@ -156,7 +156,7 @@ class TablePanel:
         return sum(slot.width for slot in self.slots)
 
     def exponentiates(self, column: Column) -> bool:
-        """Return whether a fit is shown as ratios. The fits of one slot are on one scale, as far as they have ratios."""
+        """Return whether a fit is shown as ratios. The fits of one slot that have ratios share a scale."""
         return column in self._exponentiated
 
     @cached_property

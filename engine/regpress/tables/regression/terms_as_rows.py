@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
+from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import counted
 from regpress.tables.layout import Layout, TaggedValues
@@ -16,11 +17,11 @@ from regpress.tables.regression.model_columns import (
     outcomes_differ,
 )
 from regpress.tables.regression.notes import Location, names_for_notes, panel_names
-from regpress.tables.regression.shown_fits import ModelRow, TablePanel
+from regpress.tables.regression.shown_fits import Column, ModelRow, TablePanel
 from regpress.tables.values import BLANK, Record, Tag, single
-from regpress.tables.wording import reads_n
-from regpress.text.catalogue import phrase
-from regpress.text.inline import Text, joined
+from regpress.tables.wording import in_quotes, reads_n
+from regpress.text.catalogue import all_of, phrase
+from regpress.text.inline import Text, joined, on_one_line
 
 
 def terms_as_rows(contents: Contents) -> TaggedValues:
@@ -98,7 +99,13 @@ def _extra_records(
 
 def _locations(contents: Contents, head: SharedHeadings) -> list[Location]:
     return [
-        Location(column.fit, panel_name, name, panel.exponentiates(column), (slot.heading or Text(), panel.title))
+        Location(
+            column.fit,
+            panel_name,
+            name if column in slot.models else _rows_name(column, contents.labels),
+            panel.exponentiates(column),
+            (slot.heading or Text(), panel.title),
+        )
         for panel, panel_name in zip(contents.panels, panel_names([panel.title for panel in contents.panels]))
         for slot, name in zip(panel.slots, _column_names(panel, head, contents))
         for column in slot.columns
@@ -116,3 +123,9 @@ def _column_names(panel: TablePanel, head: SharedHeadings, contents: Contents) -
     ]
     are_columns = panel.width == len(panel.slots) and not contents.estimates.cells.has_headings
     return names_for_notes(filled, "tables.column" if are_columns else "tables.model")
+
+
+def _rows_name(column: Column, labels: Labels) -> Text:
+    """Return what a note calls the estimates that are merged with a model: the labels of their rows."""
+    terms = dict.fromkeys(term for term in column.shown.terms if term.identity not in column.shared_terms)
+    return all_of((in_quotes(on_one_line(labels.term(term))) for term in terms), most=3)
