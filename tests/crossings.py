@@ -338,5 +338,5 @@ TABLES = {
     "data": [{"data": "new", "columns": _COLUMNS, "steps": [{"arrange": "desc(sector)"}, {"head": 3}]}],
 }
 
-# `draws` and `seed` belong to `adjust: romano_wolf`, whose p-values R's table does not have.
-UNCROSSED_TABLE_KEYS = {"steps", "draws", "seed"}
+# `draws` and `seed` belong to `adjust: romano_wolf`. R's table has neither its p-values nor `cells` and `term_tests`.
+UNCROSSED_TABLE_KEYS = {"steps", "draws", "seed", "cells", "term_tests"}

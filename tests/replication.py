@@ -329,11 +329,19 @@ class Replication:
         refits_for(part, inputs)
         bare = {"statistics": (), "tests": {}, "extra_rows": {}}
         stack = {title: panel.model_copy(update=bare) for title, panel in part.stack.items()}
-        plain = {"adjust": (), "uncertainty": ("se",), "extra_columns": {}, "symbols": (), "thousands": ""}
+        plain = {
+            "cells": None,
+            "term_tests": False,
+            "adjust": (),
+            "uncertainty": ("se",),
+            "extra_columns": {},
+            "symbols": (),
+            "thousands": "",
+        }
         if "leaves out the variances" in notes:
             plain["omit"] = (*part.omit, "variances")
         table = part.model_copy(update={**bare, **plain, "stack": stack}).content(inputs)
-        fits = [column.fit for columns in part.columns(inputs).values() for column in columns]
+        fits = [column.fit for slots in part.slots(inputs).values() for slot in slots for column in slot.columns]
         estimates = []
         for text in re.findall(r"^=+\n(.*?)^=+$", printed, re.DOTALL | re.MULTILINE):
             _, body, *statistics = re.split(r"^-+\n", text, flags=re.MULTILINE)

@@ -109,6 +109,7 @@ BASES = {
         {"kind": "crosstab", "data": "d", "rows": "kind"},
         {"kind": "data", "data": "series"},
         {"kind": "sample", "models": ["m"]},
+        {"kind": "pivot", "data": "series", "rows": "year", "cells": "{z}"},
     ],
     "figures": [
         {"layers": [{"geom": "box"}], "data": "d", "x": "z"},
@@ -169,7 +170,8 @@ VALUES = {
     "vline": 0.5, "weights": "w", "where": "firm > 2", "width": 4, "x": ["q", "kind"], "x_breaks": 0.5,
     "x_format": "percent", "x_label": "Words", "x_limits": [[0.1, 0.9]], "xend": "lo", "xmax": "z", "xmin": "lo",
     "y": ["z", "kind"], "y_breaks": 0.5, "y_format": "percent", "y_label": "Words", "y_limits": [[0.1, 0.9]],
-    "yend": "lo", "ymax": "z", "ymin": "lo",
+    "yend": "lo", "ymax": "z", "ymin": "lo", "cells": "{n:1}", "footnotes": {"text": "Words.", "row": "z"},
+    "row_digits": {"z": 5}, "panels": "treated",
 }  # fmt: skip
 # No value above makes these work: each needs a second key, or is already in the definitions that take it.
 ALWAYS_REFUSED = {
@@ -182,7 +184,7 @@ ALWAYS_REFUSED = {
     ("layers", "xmax"),
 }
 # What these ask for may already be so, as when no number has thousands. Each must have an effect somewhere.
-MAY_HOLD_ALREADY = {"average", "scale", "fixed_effect_rows", "labels", "leading_zero", "numbered", "thousands"}
+MAY_HOLD_ALREADY = {"style", "average", "scale", "fixed_effect_rows", "labels", "leading_zero", "numbered", "thousands"}
 KINDS = {"analyses": analyses.KINDS, "tables": tables.KINDS, "figures": figures.KINDS, "layers": LAYERS}
 DEFAULT_KIND = {"tables": "regression", "figures": "layers"}
 

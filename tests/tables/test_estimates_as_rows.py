@@ -53,7 +53,7 @@ def test_a_bootstrap_and_a_sum_stand_beside_their_model(project):
     assert lines[at + 3 : at + 6] == ["both 0.7543 ***", "(0.1597)", "[0.4394, 1.0691]"]
     assert {"R^2 0.4279", "Num. obs. 212 212 212"} <= set(lines)
     assert "bootstrap standard errors (50 resamples of the rows), with normal p-values" in whole(project).lower()
-    assert "by the delta method in (3)" in whole(project)
+    assert "Delta-method estimates from least squares in (3)" in whole(project)
 
 
 @pytest.mark.parametrize(
