@@ -29,12 +29,12 @@ LAYOUT_KEYS = (
     *("kind", "caption", "notes", "labels", "formats", "floats", "placement", "caption_position", "landscape"),
     *("font_size", "digits", "significant", "leading_zero", "thousands", "decimal", "column_digits", "column_formats"),
     *("triangle", "numbered", "bold", "fixed_effect_rows", "extra_rows", "extra_columns", "column_groups"),
-    *("outcome_row", "method_note", "style", "footnotes", "column_n", "row_digits", "factor_headings"),
+    *("outcome_row", "method_note", "style", "footnotes", "column_n", "row_digits", "factor_headings", "symbols"),
 )
 _OF_COLUMNS = ("data", "steps", "columns")
 _OF_REGRESSIONS = (
     *("models", "stack", "common_sample", "terms", "omit", "indicate", "row_groups", "rows", "reference_levels"),
-    *("exponentiate", "stars", "symbols", "uncertainty", "single_row", "cells", "term_tests"),
+    *("exponentiate", "stars", "uncertainty", "single_row", "cells", "term_tests"),
     *("statistics", "tests", "adjust", "draws", "seed"),
 )
 KINDS = {
@@ -44,7 +44,7 @@ KINDS = {
     "covariance": ExportedKind(descriptive.matrix, _OF_COLUMNS),
     "balance": ExportedKind(
         descriptive.balance,
-        (*_OF_COLUMNS, "by", "controls", "show", "overall", "joint_test", "weights", "se", "stars", "symbols"),
+        (*_OF_COLUMNS, "by", "controls", "show", "overall", "joint_test", "weights", "se", "stars"),
     ),
     "crosstab": ExportedKind(descriptive.crosstab, ("data", "steps", "rows", "by", "percent", "weights")),
     "data": ExportedKind(descriptive.listing, _OF_COLUMNS),
