@@ -41,7 +41,7 @@ term_sets:
 
 defaults:
   models: {se: {cluster: state}}
-  tables: {digits: 3, formats: [tex, txt, html, docx]}
+  tables: {digits: 3, thousands: ",", formats: [tex, txt, html, docx]}
 
 models:
   pooled: {formula: log(violent) ~ shall}
@@ -63,7 +63,6 @@ tables:
     by: law
     statistics: [mean, sd, median]
     digits: 1
-    thousands: ","
     labels: {law.no: Without a law, law.yes: With a law}
     notes: Crime and incarceration rates are per 100,000 residents. Density is in thousands per square mile.
   main:

@@ -14,7 +14,7 @@ labels:
   age: Age
 
 defaults:
-  tables: {digits: 3, formats: [tex, txt, html, docx]}
+  tables: {digits: 3, thousands: ",", formats: [tex, txt, html, docx]}
 
 models:
   chosen: {kind: rd, formula: support ~ margin, cutoff: 0}

@@ -300,6 +300,10 @@ SHAPES = [
     {"models": "MODEL", "indicate": {"Controls": "z"}, "tests": {"Joint": "x"}, "statistics": "nobs", "adjust": "holm"},
     {"models": "MODEL", "style": "stata", "stars": [0.5, 0.1], "symbols": ["+", "++"]},
     {"models": "MODEL", "style": "apsr", "row_groups": {"Main": "TERM"}},
+    {"models": ["MODEL", "SHORT"], "rows": "models"},
+    {"models": ["MODEL", None, "SHORT"], "exponentiate": ["MODEL"]},
+    {"models": "MODEL", "style": "medical", "term_tests": True},
+    {"models": "MODEL", "style": "apa", "cells": ["{estimate}{stars}", "{n}"]},
     {"models": "SLOPES"},
     {"models": "MODEL.first_stage"},
 ]
@@ -338,5 +342,5 @@ TABLES = {
     "data": [{"data": "new", "columns": _COLUMNS, "steps": [{"arrange": "desc(sector)"}, {"head": 3}]}],
 }
 
-# `draws` and `seed` belong to `adjust: romano_wolf`. R's table has neither its p-values nor `cells` and `term_tests`.
-UNCROSSED_TABLE_KEYS = {"steps", "draws", "seed", "cells", "term_tests"}
+# `draws` and `seed` belong to `adjust: romano_wolf`. R's table does not have its p-values.
+UNCROSSED_TABLE_KEYS = {"steps", "draws", "seed"}
