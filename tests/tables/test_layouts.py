@@ -53,7 +53,7 @@ def test_crude_and_adjusted_ratios_have_their_counts_and_a_test_of_each_factor(p
 
 
 def test_a_merged_column_shows_only_what_its_models_agree_on(project):
-    lines = table(project, "models: {Crude: {merge: crude}}, statistics: [aic, nobs]", LOGITS)
+    lines = table(project, "models: {Crude: {merge: crude}}", LOGITS)
     assert not [line for line in lines if line.startswith("(Intercept)")]
     assert not [line for line in lines if line.startswith("AIC")]
     assert f"Num. obs. {sum(ANSWERS['adjusted_counts']['n'])}–{sum(ANSWERS['crude_counts']['n'])}" in lines
@@ -216,7 +216,7 @@ def test_a_default_that_does_not_apply_changes_nothing(project, default):
         ("exponentiate: [c]", "no model in this table named 'c'", "exponentiate: [a]"),
         ("row_digits: {zz: 3}", "no row of this table named 'zz'", "row_digits: {z: 3}"),
         ("footnotes: {text: A., row: zz}", "no row of this table named 'zz'", "footnotes: {text: A., row: z}"),
-        ("term_tests: true", "tests factors and splines", "term_tests: false"),
+        ("term_tests: true", "tests the factors and splines", "term_tests: false"),
         ("statistics: f_change", "the same fixed effects", "statistics: nobs"),
     ],
 )
@@ -225,3 +225,74 @@ def test_a_mistake_names_its_line_and_its_cure(project, keys, message, cure):
     assert message in said
     assert "spec.yaml:" in said
     table(project, f"models: [a, b], {cure}")
+
+
+def test_the_change_in_fit_is_on_the_common_sample_also_between_panels(project):
+    models = "defaults: {models: {weights: w}}\nmodels:\n  a: {formula: y ~ z}\n  b: {formula: y ~ z + x}"
+    keys = "common_sample: true, statistics: r_squared_change, digits: 6"
+    beside = table(project, f"models: [a, b], {keys}", models)
+    before, after = (project.model(f"t.{name}")["fit"]["r_squared"] for name in "ab")
+    assert f"Δ R^2 {after - before:.6f}" in beside
+    assert f"Δ R^2 {after - before:.6f}" in table(project, f"stack: {{I: a, II: b}}, {keys}", models)
+
+
+MEASURES = """
+models:
+  odds: {formula: event ~ kind, family: logit}
+  mean: {formula: y ~ z}
+  risk: {formula: event ~ kind}
+  later: {formula: event ~ kind, family: logit, where: kind != "high"}
+"""
+
+
+def test_merged_models_keep_their_own_scales_and_the_note_names_them(project):
+    lines = table(project, "models: {A: {merge: [odds, mean]}}, style: medical, cells: '{estimate:4}'", MEASURES)
+    assert f"low {ANSWERS['crude'][0]:.4f}" in lines
+    assert f"z {project.model('mean')['terms']['z']['estimate']:.4f}" in lines
+    assert "Odds ratios in “A”. Not exponentiated in “z”." in notes(lines)
+
+
+def test_measures_that_share_a_heading_are_named_in_the_note(project):
+    lines = table(project, "models: {A: odds, B: risk}, style: medical, rows: models", MEASURES)
+    assert "Odds ratios in “A”. Risk difference in “B”." in notes(lines)
+    assert "Log odds." in notes(table(project, "models: odds, cells: {OR: '{estimate}'}", MEASURES))
+
+
+def test_each_column_has_its_own_reference_level(project):
+    for models, expected in (("[odds, later]", "low 1.07 ref."), ("[later, odds]", "low ref. 1.07")):
+        lines = table(project, f"models: {models}, style: medical, cells: '{{estimate}}'", MEASURES)
+        assert [line for line in lines if line.startswith("low")] == [expected]
+        assert "high ref." in lines
+
+
+def test_a_medical_table_counts_the_events_of_a_logit(project):
+    lines = table(project, "models: odds, style: medical", MEASURES)
+    assert f"Num. events {sum(ANSWERS['crude_counts']['events'])}" in lines
+
+
+def test_a_merged_column_has_the_test_of_the_one_fit_with_those_terms(project):
+    lines = table(project, "models: {merge: crude}, tests: {Kinds: kind}, digits: 4", LOGITS)
+    assert f"[{ANSWERS['crude_test']:.4f}]" in lines
+    said = project.refuse(PANEL, LOGITS, "tables:\n  t: {models: {merge: crude}, statistics: aic}")
+    assert "the merged models differ in 'aic'" in said
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [("models: {'N = {N}': a}", "as {n}"), ("models: [a, b], column_groups: {'{n}': [a, b]}", "has no one N")],
+)
+def test_a_heading_never_prints_its_placeholder(project, keys, message):
+    assert message in project.refuse(PANEL, PLAIN, f"tables:\n  t: {{{keys}}}")
+
+
+@pytest.mark.parametrize("default", ["rows: outcome", "cells: '{estimate} ({std_eror})'"])
+def test_a_misspelt_default_is_refused(project, default):
+    assert "did you mean" in project.refuse(
+        PANEL, PLAIN, f"defaults: {{tables: {{{default}}}}}\ntables: {{t: {{models: a}}}}"
+    )
+
+
+def test_a_default_term_that_no_model_has_gets_a_warning(project):
+    table(project, "models: a", PLAIN + "defaults: {tables: {omit: [intercpt, thresholds]}}")
+    assert "applies nowhere" in project.warnings and "'intercpt'" in project.warnings
+    assert "thresholds" not in project.warnings

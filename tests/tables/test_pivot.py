@@ -151,3 +151,18 @@ def test_too_many_cells_are_refused_before_any_is_built(project):
 def test_a_mistake_names_its_cure(project, keys, message, cure):
     assert message in project.refuse(SALES, f"tables:\n  t: {{kind: pivot, {keys}}}")
     assert table(project, f"kind: pivot, {cure}")
+
+
+@pytest.mark.parametrize(
+    "keys", ["kind: summary, by: subset, overall: true", "kind: summary", "kind: crosstab, rows: city, by: subset"]
+)
+def test_overlapping_subsets_are_never_pooled(project, keys):
+    steps = """steps: [subsets: {All: true, Lyon: city == "Lyon"}]"""
+    assert "count some rows twice" in project.refuse(SALES, f"tables:\n  t: {{{keys}, {steps}}}")
+    assert table(project, f"""{keys}, steps: [subsets: {{Others: city != "Lyon", Lyon: city == "Lyon"}}]""")
+
+
+def test_a_column_may_be_called_stars(project):
+    steps = "steps: [mutate: {stars: n / 2}]"
+    assert table(project, f"kind: data, {steps}, columns: [city, stars]")[1] == "Lyon 6"
+    assert table(project, f"kind: pivot, {steps}, rows: city, columns: year, cells: '{{stars}}'")[1] == "Lyon 6 5"

@@ -67,6 +67,15 @@ class Frame:
             return self
         return replace(self, columns=self.columns | {name: as_periods(self.columns[name])})
 
+    def overlapping_columns(self) -> list[str]:
+        """Return the columns of `subsets` whose values among these rows still name subsets that share rows."""
+        found = []
+        for name, pairs in self.provenance.overlaps.items():
+            present = set(self.columns[name].used_levels()) if name in self.columns else set()
+            if any(first != second and {first, second} <= present for first, second in pairs):
+                found.append(name)
+        return found
+
     def with_provenance(self, **facts: Any) -> Frame:
         return replace(self, provenance=replace(self.provenance, **facts))
 

@@ -38,5 +38,8 @@ class Provenance:
     # The variables whose slopes the rows hold.
     slopes_of: list[str] = field(default_factory=list)
 
+    # By the column that `subsets` added, each pair of its values whose subsets share rows.
+    overlaps: dict[str, list[list[str]]] = field(default_factory=dict)
+
     # Whether a roster's draws came from streams that are seeded by row or by column.
     is_drawn_by_key: bool = False

@@ -3,11 +3,11 @@
 This module writes the cells, and plans where to split a table. `table.typ` measures them and fits them to the line.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from regpress.formats.cells import with_minus_signs
 from regpress.formats.page_fit import SIZES, Page, Piece, fitted, unfitted
 from regpress.formats.templates import Templates
 from regpress.formats.typst_math import as_typst_math, quoted
@@ -27,8 +27,6 @@ _MOST_OF_PAGE = 0.65
 _SAMPLE = "Standard errors of log income per person"
 _FUNCTIONS = {"emphasis": "emph", "strong": "strong", "struck": "strike", "code": "raw", "superscript": "raised"}
 _FLOAT_PLACEMENTS = {"t": "top", "b": "bottom", "p": "auto"}
-# A hyphen that is a sign, unlike those in "follow-up" and "2-3".
-_MINUS = re.compile(r"(?<![\w)%])-(?=\S)|(?<=\de)-")
 
 
 def _node(node: Node) -> str:
@@ -52,12 +50,12 @@ def _text(text: Text) -> str:
 
 def _number(table: Table, cell: Cell) -> str:
     """Return a cell's number with all that follows it. One that is aligned is in two parts, at its decimal mark."""
-    signed = replace(cell, number=_MINUS.sub("−", cell.number))
+    signed = replace(cell, number=with_minus_signs(cell.number))
     is_aligned = cell.align == "decimal" and cell.span == 1
     halves = table.halves(signed) if is_aligned else (signed.number,)
     written = ", ".join(f"strong({quoted(half)})" if cell.bold else quoted(half) for half in halves)
     stars = f"raised({quoted(cell.stars)})" if cell.stars else ""
-    beside = quoted("\u00a0" + _MINUS.sub("−", cell.beside)) if cell.beside else ""
+    beside = quoted("\u00a0" + with_minus_signs(cell.beside)) if cell.beside else ""
     marks = f"raised({quoted(cell.marks)})" if cell.marks else ""
     following = (beside, stars) if cell.stars_after == "beside" else (stars, beside)
     written = " + ".join(filter(None, (written, *following, marks)))

@@ -9,6 +9,7 @@ from pydantic import Field
 from regpress.analyses.inputs import Inputs
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
+from regpress.notices.phrases import nearest
 from regpress.spec.parts import Key, Many, Part, Prose, Sentence, Word, key
 from regpress.tables.cell_writer import CellWriter
 from regpress.tables.engine import MIN_WITH_THOUSANDS, Formatting, check_cells, lay_out
@@ -107,25 +108,21 @@ class TableSpec(Part):
     def cells_or(self, usual: CellPatterns, names: Collection[str]) -> CellPatterns:
         """Return the table's `cells`, or else the usual ones. `names` are the values that a pattern may read.
 
-        A pattern from `defaults` that reads other values is meant for other tables.
+        A pattern from `defaults` that reads other values is meant for other tables, unless it only misspells these.
         """
-        if self.cells is None or not (self.sets_itself("cells") or set(self.cells.names) <= set(names)):
+        if self.cells is None:
+            return usual
+        absent = [name for name in self.cells.names if name not in names]
+        is_misspelt = 0 < len(absent) < len(self.cells.names) and all(nearest(name, list(names)) for name in absent)
+        if absent and not is_misspelt and not self.sets_itself("cells"):
             return usual
         self.cells.check_names(names)
         return self.cells
 
     def headed(self, heading: Text, size: float | None) -> Text:
         """Return a column's heading with its N in place of `{n}`, or else beneath it if `column_n` asks for that."""
-        if not reads_n(heading) and (not self.column_n or size is None):
+        if size is None or not (self.column_n or reads_n(heading)):
             return heading
-        if size is None:
-            raise Fault(
-                "heading_without_n",
-                "the heading {heading:quoted} reads N, and its column has no one N; remove it from the heading, and "
-                "show it in `cells` or as a statistic",
-                heading=heading,
-                at=heading,
-            )
         notation = self.notation
         if self.marks_thousands and not self.given("thousands") and size >= MIN_WITH_THOUSANDS:
             notation = replace(notation, thousands=notation.thousands_or_usual)

@@ -91,7 +91,7 @@ class CellWriter:
         for separator, before, body, after in items:
             if isinstance(body, Bracket):
                 inner = self._bracket(body, values, decimals)
-            elif body.name == STARS:
+            elif body.name == STARS and STARS not in values:
                 stars = self.stars.of(_p_value(values))
                 inner = [_CellToken("stars", stars)] if stars else []
             else:
@@ -203,24 +203,22 @@ def _divided(tokens: list[_CellToken], *, is_whole: bool) -> tuple[str, str, str
     return number, stars, beside, stars_after
 
 
-def check_formats(pattern: LinePattern, values: Mapping[str, TableValue]) -> None:
-    """Raise a fault if a field gives decimals or a format that its value cannot take."""
-    for field in pattern.fields:
-        value = values.get(field.name)
-        wants_date = field.format is not None and field.format.is_date
-        wants_number = not wants_date and (field.format is not None or field.decimals is not None)
-        if (wants_number and isinstance(value, Text | DateValue)) or (
-            wants_date and isinstance(value, Text | NumberValue)
-        ):
-            raise Fault(
-                "pattern_format_mismatch",
-                "{name} is not a {kind}, so it cannot take this format; write {plain}, or convert it with {function}()",
-                name=field.name,
-                kind="date" if wants_date else "number",
-                plain="{" + field.name + "}",
-                function="as.Date" if wants_date else "as.numeric",
-                at=pattern.source,
-            )
+def check_format(field: PatternField, types: set[type], at: object) -> None:
+    """Raise a fault if none of a field's values, which have these types, can take its decimals or its format.
+
+    A word among numbers, such as "ref.", is printed as it is.
+    """
+    wants_date = field.format is not None and field.format.is_date
+    if (DateValue if wants_date else NumberValue) not in types:
+        raise Fault(
+            "pattern_format_mismatch",
+            "{name} is not a {kind}, so it cannot take this format; write {plain}, or convert it with {function}()",
+            name=field.name,
+            kind="date" if wants_date else "number",
+            plain="{" + field.name + "}",
+            function="as.Date" if wants_date else "as.numeric",
+            at=at,
+        )
 
 
 def _starts_with_count(pattern: LinePattern, content: CellValues) -> bool:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from regpress.notices import limits
 from regpress.notices.faults import Fault, unknown
-from regpress.tables.cell_writer import CellWriter, RowDecimals, check_formats
+from regpress.tables.cell_writer import CellWriter, RowDecimals, check_format
 from regpress.tables.columns import PrintedColumns, TagPath, heading_cells, in_order
 from regpress.tables.footnotes import FootnoteMarks, TableFootnote, names_of
 from regpress.tables.layout import HeadingRow, Layout, TaggedValues
 from regpress.tables.patterns import STARS, Lines, PatternField
 from regpress.tables.table import Cell, Row, RowBlock, Table, placed, spanning, stacked, stub
 from regpress.tables.values import CellValues, NumberValue, Record, Tag
+from regpress.tables.wording import check_has_no_n
 from regpress.text.inline import Text
 
 # The dimension of the headings of `cells`, where it has columns side by side.
@@ -120,17 +121,22 @@ class _Engine:
         """Settle what depends on all the values of a name or of a column: thousands marks and decimals."""
         by_field: dict[PatternField, list[float]] = defaultdict(list)
         must_show: dict[TagPath, list[float | None]] = defaultdict(list)
+        value_types: dict[tuple[PatternField, str], set[type]] = defaultdict(set)
         self.shows_stars = False
         for row, records in self.rows.items():
             for record in records:
                 must_show[self._sharing_decimals(row, record)].append(record.content.must_show)
+                values = record.content.values
                 for pattern in record.lines:
-                    check_formats(pattern, record.content.values)
                     for field in pattern.fields:
-                        self.shows_stars |= field.name == STARS and "p_value" in record.content.values
-                        value = record.content.values.get(field.name)
+                        self.shows_stars |= field.name == STARS and "p_value" in values and STARS not in values
+                        value = values.get(field.name)
+                        if value is not None and (field.format or field.decimals is not None):
+                            value_types[field, pattern.source].add(type(value))
                         if isinstance(value, NumberValue) and value.role != "identifier":
                             by_field[field].append(value.value)
+        for (field, source), types in value_types.items():
+            check_format(field, types, source)
         writer = self.formatting.writer
         notation = writer.notation
         self.decimals = {path: notation.enough_for(sizes) for path, sizes in must_show.items()}
@@ -170,6 +176,8 @@ class _Engine:
         ]
         has_cell_headings = self.heading_rows[-1].in_panels == in_panels and any(rows[-1])
         rows = [row for row in rows if any(row)]
+        for cell in (cell for row in rows for cell in row):
+            check_has_no_n(cell.text)
         if has_cell_headings and len(rows) > 1:
             rows[-2:] = _lowered(*rows[-2:])
         return rows
@@ -205,6 +213,7 @@ class _Engine:
         if path in self.rows:
             cells = self._cells(path, columns)
             return [stacked(None if self.layout.corner is None else stub(label, depth), cells)]
+        check_has_no_n(label)
         blocks = [RowBlock(title=label, indented=depth)] if label else []
         if not inner and columns in self._headed() and (headings := self._headings([columns], in_panels=True)):
             blocks.append(RowBlock(tuple((Cell(), *row) for row in headings)))
@@ -212,10 +221,11 @@ class _Engine:
 
     def _cells(self, row: TagPath, columns: PrintedColumns) -> list[Sequence[Cell]]:
         """Return the lines of each cell of a row, from left to right."""
-        forced = self._row_digits(row)
+        row_digits = self._row_digits(row)
         found: dict[int, Sequence[Cell]] = {}
         for record in self.rows[row]:
             column, content, lines = record
+            forced = None if content.keeps_decimals else row_digits
             writer = self.writer
             if self.with_thousands and any(
                 field.name in self.with_thousands for line in lines for field in line.fields

@@ -43,7 +43,7 @@ def _is_under(path: TagPath, names: Sequence[str]) -> bool:
 
 
 def _is_at(path: TagPath, names: Sequence[str]) -> bool:
-    """Return whether the names pick this path, and not yet the one that it is in."""
+    """Return whether the names all match this path's tags, and one of them needs its last tag."""
     return _is_under(path, names) and not _is_under(path[:-1], names)
 
 

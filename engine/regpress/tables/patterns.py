@@ -181,7 +181,7 @@ def _tokens(source: str) -> list[PatternField | str]:
         wording = "a pattern names a value in single braces; write {cure}"
         raise Fault("pattern_double_braces", wording, cure="{" + doubled[1] + "}")
     try:
-        parts = list(Formatter().parse(" ".join(source.split(" "))))
+        parts = list(Formatter().parse(source))
     except ValueError:
         wording = "the braces of {pattern:quoted} do not pair up; close each, and double one that is to be printed"
         raise Fault("pattern_braces", wording, pattern=source) from None

@@ -74,6 +74,8 @@ class CellValues(NamedTuple):
     must_show: float | None = None
     # By default numbers line up on their decimal marks, and text is centred.
     align: Alignment | None = None
+    # Whether `row_digits` leaves it alone.
+    keeps_decimals: bool = False
 
 
 class Record(NamedTuple):
@@ -92,7 +94,7 @@ _TEST = CellPatterns.of("{value}", "[{p_value}]")
 BLANK = CellValues({}, ONE_VALUE)
 
 
-def known(values: Mapping[str, TableValue | None]) -> dict[str, TableValue]:
+def defined_values(values: Mapping[str, TableValue | None]) -> dict[str, TableValue]:
     """Return the values that are neither None nor NaN, so that the others are left blank."""
     return {
         name: value
@@ -108,11 +110,11 @@ def number_value(value: float | None, role: Role = "estimate", decimals: int | N
 
 def single(value: TableValue | None, align: Alignment | None = None) -> CellValues:
     """Return the content of a cell that shows one value, whatever the table's pattern is."""
-    return CellValues(known({"value": value}), ONE_VALUE, align=align)
+    return CellValues(defined_values({"value": value}), ONE_VALUE, align=align)
 
 
-def test_result(statistic: float, p_value: float) -> CellValues:
+def statistic_with_p(statistic: float, p_value: float) -> CellValues:
     """Return the content of a cell that shows a test's statistic over its p-value."""
     return CellValues(
-        known({"value": number_value(statistic, "number"), "p_value": number_value(p_value, "p_value")}), _TEST
+        defined_values({"value": number_value(statistic, "number"), "p_value": number_value(p_value, "p_value")}), _TEST
     )

@@ -82,7 +82,19 @@ class Subsets(GroupedStep):
         positions = np.repeat(np.arange(len(rows)), [len(chosen) for chosen in rows])
         added = {name: factor(values).take(positions) for name, values in new_columns.items()}
         stacked = frame.take(np.concatenate(rows))
-        return replace(stacked, columns=stacked.columns | added, panel=None)
+        overlaps = {**frame.provenance.overlaps, str(self.names_to): self._overlaps(rows, frame.rows)}
+        return replace(stacked, columns=stacked.columns | added, panel=None).with_provenance(overlaps=overlaps)
+
+    def _overlaps(self, rows: list[Ints], count: int) -> list[list[str]]:
+        """Return the names of each two subsets that share a row."""
+        from scipy.sparse import csr_array
+
+        starts = np.cumsum([0, *map(len, rows)])
+        members = csr_array((np.ones(starts[-1]), np.concatenate(rows), starts), shape=(len(rows), count))
+        names = [subset.name for subset in self.members]
+        return [
+            [names[first], names[second]] for first, second in zip(*(members @ members.T).nonzero()) if first < second
+        ]
 
     def _rows(self, frame: Frame, context: StepContext, width: int) -> list[Ints]:
         """Return the numbers of each subset's rows. Raise a fault as soon as one has none, or they are too many."""

@@ -6,6 +6,7 @@ from regpress.notices.faults import Fault
 from regpress.pipeline.entry.checking import enforce_assertions, warn_of_misspelt_labels, warn_of_unused_names
 from regpress.pipeline.entry.composing import compose_document
 from regpress.pipeline.entry.computing import compute_targets, saved_datasets
+from regpress.pipeline.entry.default_terms import warn_of_unmatched_default_terms
 from regpress.pipeline.entry.drawing import draw_in_parallel
 from regpress.pipeline.entry.hiding import shown_exhibits
 from regpress.pipeline.entry.state import EntryState, Purpose
@@ -33,6 +34,7 @@ def _run_stages(state: EntryState, pdf_worker: PdfWorker) -> None:
     warn_of_unused_names(state, list(state.graph.key_inputs))
     used = compute_targets(state, datasets)
     warn_of_misspelt_labels(state, used)
+    warn_of_unmatched_default_terms(state, used)
     write_numbers(state)
     enforce_assertions(state)
     shown = shown_exhibits(state.reader.placed, document)

@@ -12,6 +12,7 @@ from regpress.models.formula.rewriting import extended, with_dot, with_term_sets
 from regpress.notices import limits
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.notices.notice import place_of
+from regpress.notices.phrases import nearest
 from regpress.spec.loader import FromDefaults, Items, Located, Mapping, merged
 from regpress.spec.params import ENTRY
 from regpress.spec.parts import Part
@@ -30,7 +31,9 @@ def _applies(name: str, value: Any, kind: type[Part], keys: Mapping) -> bool:
         is_descriptive = bool(value) and named <= set(get_args(SummaryStatistic))
         return is_descriptive == (kind.__name__ == "Summary")
     if name == "rows":
-        return (value in ("terms", "outcomes", "models")) == (kind.__name__ == "Regression")
+        shapes = ("terms", "outcomes", "models")
+        is_shape = isinstance(value, str) and (value in shapes or nearest(value, shapes) is not None)
+        return is_shape == (kind.__name__ == "Regression")
     conflicts = {"data": ("model",), "models": ("model", "stack"), "model": ("data", "models")}
     return not any(conflict in keys for conflict in conflicts.get(name, ()))
 

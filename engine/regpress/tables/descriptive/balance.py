@@ -19,6 +19,7 @@ from regpress.tables.descriptive.comparisons import Comparer, Comparison, Contro
 from regpress.tables.descriptive.variables import (
     MAX_LEVELS,
     OfColumns,
+    check_counted_once,
     describable,
     masks_by_level,
     mean,
@@ -27,8 +28,18 @@ from regpress.tables.descriptive.variables import (
 )
 from regpress.tables.layout import Layout, TaggedValues
 from regpress.tables.patterns import CellPatterns
-from regpress.tables.values import BLANK, CellValues, NumberValue, Record, Tag, known, number_value, single, test_result
-from regpress.tables.wording import described_cells, errors_text, in_quotes, name_in_sentence
+from regpress.tables.values import (
+    BLANK,
+    CellValues,
+    NumberValue,
+    Record,
+    Tag,
+    defined_values,
+    number_value,
+    single,
+    statistic_with_p,
+)
+from regpress.tables.wording import cells_note, described_cells, errors_text, in_quotes, name_in_sentence
 from regpress.text.catalogue import all_of, phrase, word
 from regpress.text.inline import Text
 from regpress.text.number_formats import MINUS
@@ -115,6 +126,7 @@ class _BalanceValues:
 
     def __init__(self, spec: Balance, inputs: Inputs) -> None:
         frame = spec.frame(inputs)
+        check_counted_once(frame, (), "compare groups that do not overlap, or `filter` to one subset")
         groups = _groups(frame, spec.by)
         self.spec = spec
         self.labels: Labels = spec.labelling(inputs, frame.labels)
@@ -197,7 +209,7 @@ class _BalanceValues:
                 "sd": NumberValue(spread),
                 "n": NumberValue(len(values), "count"),
             }
-            contents.append(CellValues(known(numbers), must_show=spread))
+            contents.append(CellValues(defined_values(numbers), must_show=spread))
         for difference in variable.comparison.differences if "differences" in self.show else ():
             row = difference or Coefficient("")
             numbers = {
@@ -205,7 +217,7 @@ class _BalanceValues:
                 "std_error": number_value(row.std_error),
                 "p_value": number_value(row.p_value, "p_value"),
             }
-            contents.append(CellValues(known(numbers), _DIFFERENCE_CELLS, must_show=row.std_error))
+            contents.append(CellValues(defined_values(numbers), _DIFFERENCE_CELLS, must_show=row.std_error))
         if "p" in self.show:
             contents.append(single(number_value(self.comparer.p_value(variable.comparison), "p_value")))
         if "n" in self.show:
@@ -226,7 +238,7 @@ class _BalanceValues:
         tests = [self.comparer.joint_test(values, arm) for arm in range(1, len(self.names))]
         if not any(tests):
             return []
-        contents = [test_result(*test) if test else BLANK for test in tests]
+        contents = [statistic_with_p(*test) if test else BLANK for test in tests]
 
         def row(label: Text) -> dict[str, Tag]:
             return {"section": _FOOTER, "variable": Tag(label, ("joint_test",))}
@@ -247,9 +259,7 @@ class _BalanceValues:
         notes = []
         has_usual_means = self.described and self.cells is _MEAN_CELLS
         if self.cells is not _MEAN_CELLS and not self.cells.has_headings:
-            notes.append(
-                phrase("tables.cells_show", cells=described_cells(self.cells, lambda name: phrase(f"tables.{name}")))
-            )
+            notes.append(cells_note(described_cells(self.cells, lambda name: phrase(f"tables.{name}"))))
         if has_usual_means and self.spec.weights:
             notes.append(phrase("tables.weighted_means", weights=self.labels.expression(self.spec.weights)))
         elif has_usual_means:

@@ -119,8 +119,8 @@ def values_read(
     cells: CellPatterns, frame: Frame, labels: Labels, notation: NumberStyle
 ) -> list[dict[str, TableValue]]:
     """Return, for each row of the frame, the values that these patterns read."""
-    names = {name: frame.name_of(name) for name in cells.names if name != STARS}
-    if STARS in cells.names:
+    names = {name: frame.name_of(name) for name in cells.names if name != STARS or STARS in frame.columns}
+    if STARS in cells.names and STARS not in frame.columns:
         names["p_value"] = frame.name_of("p_value")
     columns = {
         written: column_values(name, frame[name], level_namer(name, labels, frame.provenance), notation)

@@ -12,7 +12,7 @@ from regpress.expressions.vector import Floats, Vector
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice
 from regpress.spec.parts import key
-from regpress.tables.descriptive.variables import OfColumns
+from regpress.tables.descriptive.variables import OfColumns, check_counted_once
 from regpress.tables.engine import check_cells
 from regpress.tables.layout import Layout, TaggedValues
 from regpress.tables.patterns import CellPatterns
@@ -56,6 +56,7 @@ class CovarianceTable(OfColumns):
 
     def values(self, inputs: Inputs) -> TaggedValues:
         frame = self.frame(inputs)
+        check_counted_once(frame, (), "`filter` to one subset")
         columns = self.variables(frame, inputs)
         check_cells(len(columns), len(columns))
         values = _complete_rows(columns)

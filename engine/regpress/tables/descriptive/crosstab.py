@@ -12,11 +12,11 @@ from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.spec.parts import Many, Word, key
 from regpress.tables.base import TableSpec
-from regpress.tables.descriptive.variables import columns_named, weights_of
+from regpress.tables.descriptive.variables import check_counted_once, columns_named, weights_of
 from regpress.tables.engine import check_cells
 from regpress.tables.layout import Layout, TaggedValues
 from regpress.tables.patterns import CellPatterns
-from regpress.tables.values import CellValues, NumberValue, Record, Tag, known
+from regpress.tables.values import CellValues, NumberValue, Record, Tag, defined_values
 from regpress.tables.wording import count_text
 from regpress.text.catalogue import all_of, phrase, word
 from regpress.text.inline import Text
@@ -67,6 +67,9 @@ class Crosstab(TableSpec, OfRows):
     def values(self, inputs: Inputs) -> TaggedValues:
         frame = self.frame(inputs)
         labels = self.labelling(inputs, frame.labels)
+        check_counted_once(
+            frame, (), "use `kind: summary` with `by: NAME` and `cells: '{n} ({percent})'`, which has no totals"
+        )
         weights = weights_of(self.weights, frame, inputs)
         variables = columns_named(self.rows, frame, inputs)
         by = ""
@@ -137,7 +140,7 @@ class Crosstab(TableSpec, OfRows):
                     "percent": NumberValue(share, "percent", decimals),
                     "share": NumberValue(share, "number", is_bounded=True),
                 }
-            return CellValues(known(values))
+            return CellValues(defined_values(values))
 
         return [list(map(content, *row)) for row in zip(tally.counts.tolist(), shares.tolist())]
 

@@ -23,8 +23,8 @@ from regpress.tables.descriptive.column_values import (
 from regpress.tables.descriptive.variables import OfColumns
 from regpress.tables.engine import check_cells
 from regpress.tables.layout import Layout, TaggedValues
-from regpress.tables.patterns import STARS, CellPatterns
-from regpress.tables.values import BLANK, ONE_VALUE, CellValues, Record, Tag, known
+from regpress.tables.patterns import CellPatterns
+from regpress.tables.values import BLANK, ONE_VALUE, CellValues, Record, Tag, defined_values
 from regpress.text.catalogue import phrase
 from regpress.text.number_formats import NumberFormat
 
@@ -65,7 +65,11 @@ class DataTable(OfColumns, WithStars):
     def values(self, inputs: Inputs) -> TaggedValues:
         frame = self.frame(inputs)
         cells = self.cells_or(ONE_VALUE, pattern_names(self.cells, frame))
-        read = {frame.name_of(name) for name in cells.names if name != STARS} if cells is self.cells else set()
+        read = (
+            {frame.name_of(name) for name in cells.names if match_column(name, frame.columns)}
+            if cells is self.cells
+            else set()
+        )
         rest = [name for name in frame.columns if name not in read]
         columns = self.chosen(frame, inputs, rest) if self.columns or rest or not read else {}
         check_cells(frame.rows, len(columns) + len(cells.patterns) * bool(read))
@@ -109,7 +113,10 @@ class DataTable(OfColumns, WithStars):
             pattern = CellPatterns.of_value(name)
             yield (
                 Tag(title, (name,), align="center" if is_number else "left"),
-                [CellValues(known({name: value}), pattern, align=None if is_number else "left") for value in values],
+                [
+                    CellValues(defined_values({name: value}), pattern, align=None if is_number else "left")
+                    for value in values
+                ],
             )
 
     def _pattern_columns(

@@ -20,6 +20,7 @@ from regpress.tables.descriptive.groups import combinations, grouping, without_l
 from regpress.tables.descriptive.summary_values import SummaryVariable
 from regpress.tables.descriptive.variables import (
     OfColumns,
+    check_counted_once,
     describable,
     weights_of,
 )
@@ -27,7 +28,7 @@ from regpress.tables.engine import check_cells
 from regpress.tables.layout import HeadingRow, Layout, TaggedValues
 from regpress.tables.patterns import CellPatterns
 from regpress.tables.values import ONE_VALUE, Tag
-from regpress.tables.wording import count_text, described_cells, name_in_sentence, with_value
+from regpress.tables.wording import cells_note, count_text, described_cells, name_in_sentence, with_value
 from regpress.text.catalogue import all_of, phrase, word
 from regpress.text.inline import Text, joined
 
@@ -164,6 +165,9 @@ class Summary(OfColumns):
     def _groups(self, frame: Frame, weights: Floats, labels: Labels, *, rows: int, needs_heading: bool) -> list[Group]:
         """Return the groups of `by` that occur, and then all the rows together if those are wanted."""
         names = [frame.name_of(name) for name in self.by]
+        check_counted_once(frame, names, "add NAME to `by`")
+        if self.overall:
+            check_counted_once(frame, (), "remove `overall`, and add the subset `All: true`")
         groupings = without_lone_groups(
             [grouping(frame[name], partial(labels.group, name), is_sorted=True) for name in names]
         )
@@ -205,7 +209,7 @@ class Summary(OfColumns):
             for text, names in users.items()
             if text != usual
         ]
-        return [phrase("tables.cells_show", cells=joined("; ", [usual, *others]))]
+        return [cells_note(joined("; ", [usual, *others]))]
 
     def variables(self, described: Described, inputs: Inputs) -> dict[str, Vector]:
         """Return the columns to describe, which by default are the usual ones but for the groups and the weights."""

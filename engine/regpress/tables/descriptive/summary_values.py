@@ -14,7 +14,7 @@ from regpress.tables.descriptive.variables import (
 )
 from regpress.tables.numbers import NumberStyle
 from regpress.tables.patterns import CellPatterns
-from regpress.tables.values import CellValues, NumberValue, Record, TableValue, Tag, known, number_value
+from regpress.tables.values import CellValues, NumberValue, Record, TableValue, Tag, defined_values, number_value
 from regpress.text.inline import Text
 
 _MEASURES: dict[str, Callable[[Floats, Floats], float]] = {
@@ -52,7 +52,7 @@ class SummaryVariable:
         if self.column.is_categorical and not self.cells.has_headings:
             # The pattern is that of its levels.
             values = {}
-        records = [Record({**tags, "variable": self.tag}, CellValues(known(values), self.cells))]
+        records = [Record({**tags, "variable": self.tag}, CellValues(defined_values(values), self.cells))]
         if not self.levels:
             return records
         counts = np.bincount(sample.codes, minlength=len(sample.levels))
@@ -65,7 +65,7 @@ class SummaryVariable:
                 "percent": NumberValue(share, "percent"),
             }
             records.append(
-                Record({**tags, "variable": self.tag, "level": level}, CellValues(known(numbers), self.cells))
+                Record({**tags, "variable": self.tag, "level": level}, CellValues(defined_values(numbers), self.cells))
             )
         return records
 

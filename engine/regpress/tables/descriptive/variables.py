@@ -103,3 +103,15 @@ def quantile(values: Floats, weights: Floats, share: float) -> float:
     # Where the share is reached exactly, these are the values on either side.
     ends = np.minimum(np.searchsorted(reached, [share - 1e-12, share + 1e-12]), len(values) - 1)
     return float(values[order][ends].mean())
+
+
+def check_counted_once(frame: Frame, kept_apart: Sequence[str], cure: str) -> None:
+    """Raise a fault if a table would pool or compare subsets that overlap, other than those `kept_apart`."""
+    for name in frame.overlapping_columns():
+        if name not in kept_apart:
+            raise Fault(
+                "overlapping_subsets",
+                "the subsets in {name} overlap, so this table would count some rows twice; {cure}",
+                name=name,
+                cure=cure.replace("NAME", name),
+            )

@@ -1,6 +1,6 @@
 """What a model's terms add to those of the column before it, as in a hierarchical regression."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
@@ -18,8 +18,9 @@ def successive_pairs(slots: Sequence[Slot]) -> Iterator[tuple[Column, Column]]:
     for column in (slot.models[0] for slot in slots if len(slot.models) == 1):
         if not column.fit.estimator.is_least_squares:
             continue
-        sample = column.fit.outcome, column.fit.level.rpartition(", ")[2] if column.split else ""
+        sample = column.fit.outcome, column.without_step().level_within_outcome if column.split else ""
         if sample in latest:
+            _check_same_rows(latest[sample], column)
             _check_nested(latest[sample].fit, column.fit)
             yield latest[sample], column
         latest[sample] = column
@@ -34,19 +35,22 @@ def _estimated(fit: Fit) -> dict[object, int]:
     }
 
 
-def _check_nested(before: Fit, after: Fit) -> None:
-    rows = [
-        (fit.data, fit.weights, fit.sample and (fit.sample.subset, fit.sample.complete, fit.sample.rows_used))
-        for fit in (before, after)
-    ]
-    if rows[0] != rows[1]:
+def _check_same_rows(before: Column, after: Column) -> None:
+    def rows_of(column: Column) -> Hashable:
+        data = column.sample()
+        return column.fit.data, column.fit.weights, data.rows_key[0] if data else column.fit.statistics.get("nobs")
+
+    if rows_of(before) != rows_of(after):
         raise Fault(
             "change_of_sample",
             "a change in fit compares models of the same rows and weights, and {before} and {after} differ in those; "
             "add `common_sample: true`, and give both the same `weights`",
-            before=before.name,
-            after=after.name,
+            before=before.fit.name,
+            after=after.fit.name,
         )
+
+
+def _check_nested(before: Fit, after: Fit) -> None:
     if not _estimated(before).keys() < _estimated(after).keys() or (
         before.effects,
         before.trends,

@@ -27,7 +27,7 @@ def _families(panels: Sequence[TablePanel]) -> list[list[TermTest]]:
     """Return, for each specification and each term shown, its tests over the outcomes."""
     shown = {column: {term.identity for term in panel.terms} for panel in panels for column in panel.columns}
     families: list[list[TermTest]] = []
-    for columns in across_outcomes(list(shown), lambda column: column.level_within_outcome):
+    for columns in across_outcomes(list(shown), lambda column: (column.level_within_outcome, column.step)):
         by_term: dict[Hashable, list[TermTest]] = {}
         for column in columns:
             for term, row in zip(column.shown.terms, column.shown.coefficients):

@@ -8,9 +8,9 @@ from regpress.tables.patterns import CellPatterns
 from regpress.tables.regression.contents import Contents
 from regpress.tables.regression.factors import factor_label, factor_test, factor_variables, level_label
 from regpress.tables.regression.model_columns import PanelColumns
-from regpress.tables.regression.shown_fits import Column, TablePanel
+from regpress.tables.regression.shown_fits import Column, Slot, TablePanel
 from regpress.tables.regression.terms import TermRow, term_rows
-from regpress.tables.values import ONE_VALUE, CellValues, Record, Tag, known, number_value, single
+from regpress.tables.values import ONE_VALUE, CellValues, Record, Tag, defined_values, number_value, single
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
@@ -34,8 +34,10 @@ class TermRecords:
         ]
 
     def records(self) -> Iterator[Record]:
-        references: set[Term] = set()
-        for title, rows in self._sections():
+        sections = self._sections()
+        # A level that is one column's reference may have an estimate in another, and so a row already.
+        levels_shown = {term.identity for _, rows in sections for row in rows for term in row.terms}
+        for title, rows in sections:
             section = {"section": Tag(title)}
             factors: dict[tuple[str, ...], Tag] = {}
             for row in rows:
@@ -45,13 +47,20 @@ class TermRecords:
                         factors[variables] = Tag(factor_label(variables, self.labels), (":".join(variables),))
                         yield from self._test_records(variables, {**section, "factor": factors[variables]})
                     tags = {**section, "factor": factors[variables]}
-                reference = self._reference(row) if self.options.reference_levels else None
-                if reference and reference not in references:
-                    references.add(reference)
+                references = self._references(row) if self.options.reference_levels else {}
+                for reference in (
+                    term for term in dict.fromkeys(references.values()) if term.identity not in levels_shown
+                ):
+                    levels_shown.add(reference.identity)
                     tag = self._term_tag([reference], self.labels.term(reference), is_under_heading=bool(variables))
-                    yield from self._reference_records(reference, row, {**tags, "term": tag})
+                    yield from self._reference_records(reference, {**tags, "term": tag}, self.panel.slots)
                 tag = self._term_tag(row.terms, row.label, is_under_heading=bool(variables))
                 yield from self._estimate_records(row, {**tags, "term": tag})
+                if references:
+                    without_estimate = [
+                        slot for slot in self.panel.slots if row.term_of.keys().isdisjoint(slot.columns)
+                    ]
+                    yield from self._reference_records(row.terms[0], {**tags, "term": tag}, without_estimate)
 
     def _sections(self) -> list[tuple[Text, list[TermRow]]]:
         """Return the author's groups of rows, then the other coefficients, then each other role."""
@@ -95,25 +104,22 @@ class TermRecords:
             content = self.contents.estimates.of(column, row.term_of[column], coefficient, self.columns.cells[slot])
             yield Record({**tags, **self.columns.of_equation(slot, equation)}, content)
 
-    def _reference(self, row: TermRow) -> Term | None:
-        """Return the level that this row's factor is measured against."""
+    def _references(self, row: TermRow) -> dict[Column, Term]:
+        """Return the level that each column measures this row's factor against; nothing if the row is no factor's."""
         term = row.terms[0]
         if row.role != "coefficient" or len(term.pieces) != 1 or term.pieces[0].level in (None, "TRUE"):
-            return None
+            return {}
         variable = term.pieces[0].variable
-        for column in row.term_of:
-            if levels := _levels_without_term(column, variable):
-                return _level_term(variable, levels[0], indexed=term.indexed)
-        return None
+        return {
+            column: _level_term(variable, levels[0], indexed=term.indexed)
+            for column in self.panel.columns
+            if (levels := _reference_levels(column, variable))
+        }
 
-    def _reference_records(self, reference: Term, row: TermRow, tags: Mapping[str, Tag]) -> Iterator[Record]:
+    def _reference_records(self, reference: Term, tags: Mapping[str, Tag], slots: Sequence[Slot]) -> Iterator[Record]:
         (piece,) = reference.pieces
-        for slot in self.panel.slots:
-            users = [
-                column
-                for column in slot.columns
-                if column in row.term_of and piece.level in _levels_without_term(column, piece.variable)
-            ]
+        for slot in slots:
+            users = [column for column in slot.columns if piece.level in _reference_levels(column, piece.variable)]
             cells = self.columns.cells[slot]
             content = (
                 self.contents.estimates.of_reference(users[0], reference, cells) if users else CellValues({}, cells)
@@ -131,7 +137,7 @@ class TermRecords:
         for slot in self.panel.slots:
             p_value = factor_test(variables, slot, self.contents.warn) if self.options.term_tests else None
             self.has_tests |= p_value is not None
-            values = known({"p_value": number_value(p_value, "p_value")})
+            values = defined_values({"p_value": number_value(p_value, "p_value")})
             cells = self.columns.cells[slot]
             if cells.has_headings and any(lines[0].fields[0].name == "p_value" for _, lines in cells.columns):
                 cells = CellPatterns(
@@ -150,10 +156,12 @@ def _level_term(variable: str, level: str, *, indexed: bool) -> Term:
     return Term(variable + separator + level, (TermPiece(variable, level),), indexed)
 
 
-def _levels_without_term(column: Column, variable: str) -> list[str]:
-    with_term = {term.pieces for term in column.shown.terms}
+def _reference_levels(column: Column, variable: str) -> list[str]:
+    """Return a factor's levels that have no term, if the column shows the terms of its other levels."""
+    with_term = {term.pieces for term in column.shown.terms if term.identity not in column.shared_terms}
     levels = column.shown.design.levels.get(variable, ())
-    return [level for level in levels if (TermPiece(variable, level),) not in with_term]
+    without_term = [level for level in levels if (TermPiece(variable, level),) not in with_term]
+    return without_term if len(without_term) < len(levels) else []
 
 
 def _check_disjoint(groups: Sequence[Sequence[Term]]) -> None:

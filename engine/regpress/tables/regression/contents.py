@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from regpress.models.results.terms import Labels
+from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn
+from regpress.spec.loader import is_default
 from regpress.tables.cell_writer import RowDecimals
 from regpress.tables.layout import Layout, TaggedValues
 from regpress.tables.regression.estimates import EstimateValues
@@ -37,7 +39,10 @@ class Contents:
 
     def shared(self, row: ModelRow, slot: Slot) -> CellValues:
         """Return what a slot's models agree on in this row. Where they differ, it is a range of counts or a blank."""
-        found = [row.contents.get(column, BLANK) for column in slot.models]
+        models = [] if row.is_of_terms else slot.models
+        found = [
+            row.contents.get(column, BLANK) for column in slot.columns if column in models or column in row.contents
+        ]
         if len(found) < 2 or len({self.printed(content) for content in found}) == 1:
             return next(iter(found), BLANK)
         values = [content.values.get("value") for content in found]
@@ -51,6 +56,27 @@ class Contents:
     ) -> TaggedValues:
         """Return a shape's values with the notes that all shapes have, and those of these keys of the catalogue."""
         self.estimates.check_all_shown()
-        keys = [*notes, *(note for rows in self.model_rows.values() for row in rows for note in row.notes)]
-        texts = method_notes(locations, self.panels, keys, self.estimates.cells, self.options, self.labels)
+        keys = [*notes, *(note for row in self._shown_rows() for note in row.notes)]
+        texts = method_notes(locations, self.panels, keys, self.estimates, self.options, self.labels)
         return TaggedValues(records, layout, word("tables.regression"), texts)
+
+    def _shown_rows(self) -> list[ModelRow]:
+        """Return the rows that have a value in some slot. Raise a fault for one that the table asks for in vain."""
+        rows = [(panel, row) for panel, of_panel in self.model_rows.items() for row in of_panel]
+        shown = [row for panel, row in rows if any(self.shared(row, slot).values for slot in panel.slots)]
+        for panel, row in rows:
+            is_asked = row.is_of_terms or any(
+                name == row.name and not is_default(name) for name in panel.options.statistics or ()
+            )
+            if (
+                is_asked
+                and row.label not in [other.label for other in shown]
+                and any(len(slot.columns) > 1 for slot in panel.slots)
+            ):
+                raise Fault(
+                    "merged_models_differ",
+                    "the merged models differ in {label:quoted}, so their column has no one value; remove it, or give "
+                    "each model a column",
+                    label=row.name or row.label,
+                )
+        return shown

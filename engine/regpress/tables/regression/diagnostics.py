@@ -11,7 +11,7 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn
 from regpress.tables.numbers import NumberStyle
 from regpress.tables.regression.shown_fits import Column
-from regpress.tables.values import CellValues, NumberText, TableValue, single, test_result
+from regpress.tables.values import CellValues, NumberText, TableValue, single, statistic_with_p
 from regpress.tables.wording import with_value
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
@@ -62,5 +62,5 @@ def diagnostic_contents(
     rows = {}
     for result in _results(name, column, warn):
         label = with_value(title, labels.term_named(result.term)) if result.term else title
-        rows[label] = test_result(result.statistic, result.p_value)
+        rows[label] = statistic_with_p(result.statistic, result.p_value)
     return rows

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from regpress.models.formula.design import Term
-from regpress.models.results.fit import Coefficient
+from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.results.summary import confidence_levels
 from regpress.notices.faults import Fault
 from regpress.tables.patterns import CellPatterns
@@ -12,7 +12,8 @@ from regpress.tables.regression.options import RegressionOptions
 from regpress.tables.regression.presets import LEVEL, MEASURE, estimate_cells
 from regpress.tables.regression.sample_values import SAMPLE_VALUES, sample_values
 from regpress.tables.regression.shown_fits import Column, TablePanel
-from regpress.tables.values import CellValues, NumberValue, TableValue, known, number_value
+from regpress.tables.values import CellValues, NumberValue, TableValue, defined_values, number_value
+from regpress.tables.wording import reads_n
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
@@ -52,27 +53,33 @@ class EstimateValues:
         self._panels = {column: panel for panel in panels for column in panel.columns}
         self._from_sample = [name for name in self.cells.names if name in SAMPLE_VALUES]
         self._found: set[str] = set()
-        self._headed: dict[tuple[Text, Text], CellPatterns] = {}
+        # The fits whose measure, such as an odds ratio, a heading names, so that the note need not.
+        self.named_by_heading: set[Fit] = set()
 
-    def cells_of(self, columns: Sequence[Column]) -> CellPatterns:
-        """Return the pattern for these fits, with what they estimate and their level of confidence in its headings."""
-        if not any(mark in heading.source for heading, _ in self.cells.columns if heading for mark in (MEASURE, LEVEL)):
+    def cells_of(self, columns: Sequence[Column], size: float | None = None) -> CellPatterns:
+        """Return the pattern for a column that holds these fits, with `{measure}`, `{level}` and `{n}` filled in."""
+        headings = [heading for heading, _ in self.cells.columns if heading and "{" in heading.source]
+        if not headings:
             return self.cells
-        measures = {
-            column.fit.estimator.measure(column.fit, is_exponentiated=self._panels[column].exponentiates(column))
-            for column in columns
-        }
+        measures = {self.measure(column) for column in columns}
+        if len(measures) == 1 and any(MEASURE in heading.source for heading in headings):
+            self.named_by_heading |= {column.fit for column in columns}
         measure = measures.pop() if len(measures) == 1 else phrase("tables.column_estimate")
         level = Text.literal(confidence_levels([column.fit for column in columns or self._panels]))
 
-        def filled(heading: Text | None) -> Text | None:
-            return heading and Text(
-                heading.source.replace(MEASURE, measure.source).replace(LEVEL, level.source), heading.place
-            )
+        def filled(heading: Text) -> Text:
+            text = Text(heading.source.replace(MEASURE, measure.source).replace(LEVEL, level.source), heading.place)
+            return self.options.headed(text, size) if reads_n(text) else text
 
-        return self._headed.setdefault(
-            (measure, level), CellPatterns(tuple((filled(heading), lines) for heading, lines in self.cells.columns))
-        )
+        return CellPatterns(tuple((heading and filled(heading), lines) for heading, lines in self.cells.columns))
+
+    def measure(self, column: Column) -> Text:
+        return column.fit.estimator.measure(column.fit, is_exponentiated=self._panels[column].exponentiates(column))
+
+    @property
+    def has_own_cells(self) -> bool:
+        """Whether the pattern is the table's `cells` or a style's, and not the one that `uncertainty` stands for."""
+        return self.cells is self.options.cells or self.cells.has_headings
 
     def of(self, column: Column, term: Term, coefficient: Coefficient, cells: CellPatterns) -> CellValues:
         is_coefficient = coefficient.role == "coefficient"
@@ -93,18 +100,22 @@ class EstimateValues:
         }
         # A model's coefficient is expected to have a test, so one that lacks it shows NA. Elsewhere it is left blank.
         if not is_coefficient or not column.fit.estimator.is_model:
-            values = known(values)
+            values = defined_values(values)
         optional: dict[str, TableValue] = {
             method: number_value(self.adjusted.get((method, column, row.name)), "p_value")
             for method in self.options.adjust
         }
         optional["df"] = number_value(row.df, "fixed", 1 if row.df and row.df % 1 else 0)
-        return CellValues(values | known(optional) | from_sample, cells, must_show=self._must_show(row))
+        return CellValues(values | defined_values(optional) | from_sample, cells, must_show=self._must_show(row))
 
     def _must_show(self, row: Coefficient) -> float | None:
-        """Return `size_to_show`, or the interval's margin where the author's or the style's cells have only that."""
-        is_chosen = self.cells is self.options.cells or self.cells.has_headings
-        if is_chosen and "std_error" not in self.cells.names and row.conf_low is not None and row.conf_high is not None:
+        """Return the size that must not print as zero. It is half the interval if the cells show no standard error."""
+        if (
+            self.has_own_cells
+            and "std_error" not in self.cells.names
+            and row.conf_low is not None
+            and row.conf_high is not None
+        ):
             return (row.conf_high - row.conf_low) / 2
         return size_to_show(row)
 

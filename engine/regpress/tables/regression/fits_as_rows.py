@@ -13,11 +13,11 @@ from regpress.tables.layout import HeadingRow, Layout, TaggedValues
 from regpress.tables.regression.contents import Contents
 from regpress.tables.regression.footer import ExtraRows, answer, extra_contents, indicator_rows
 from regpress.tables.regression.model_columns import group_tags, number_text
-from regpress.tables.regression.notes import Location, names_for_notes
+from regpress.tables.regression.notes import Location, locations_in, names_for_notes
 from regpress.tables.regression.shown_fits import Column, ModelRow, Slot, TablePanel, across_outcomes, columns_in
 from regpress.tables.regression.terms import has_intercept_alone, term_rows
 from regpress.tables.values import BLANK, ONE_VALUE, CellValues, Record, Tag, single
-from regpress.tables.wording import with_value
+from regpress.tables.wording import check_has_no_n, reads_n, with_value
 from regpress.text.inline import Text, joined
 
 
@@ -58,10 +58,15 @@ def _by_model(contents: Contents) -> tuple[list[FitRow], list[Specification]]:
     labels = contents.labels
     specification = Specification(Text())
     for panel in contents.panels:
+        parts = Counter(slot.part(labels) for slot in panel.slots if not slot.heading)
         for slot in panel.slots:
-            label = joined(": ", filter(None, (slot.heading, slot.part(labels))))
-            if slot.columns:
-                label = contents.options.headed(label, slot.size) or labels.column(slot.models[0].fit.name)
+            part = slot.part(labels)
+            name = slot.heading or Text()
+            if slot.columns and not name and (not part or parts[part] > 1):
+                name = labels.column(slot.models[0].model if part else slot.models[0].fit.name)
+            label = joined(": ", filter(None, (name, part)))
+            label = contents.options.headed(label, slot.size) if reads_n(label) else label
+            check_has_no_n(label)
             specification.slots[FitRow(panel, Tag(label, slot.names))] = slot
     return list(specification.slots), [specification]
 
@@ -220,7 +225,11 @@ class _FitRecords:
             each = []
             for specification in self.specifications:
                 contents = {fit_row: self.contents.shared(row, slot) for fit_row, slot in specification.slots.items()}
-                shown = {fit_row: content for fit_row, content in contents.items() if content is not BLANK}
+                shown = {
+                    fit_row: content._replace(keeps_decimals=not row.leads)
+                    for fit_row, content in contents.items()
+                    if content is not BLANK
+                }
                 each.append(Quantity(row.label, specification, (row.name,), contents=shown))
             printed = [
                 {fit_row: self.contents.printed(content) for fit_row, content in quantity.contents.items()}
@@ -299,7 +308,7 @@ class _FitRecords:
         places = list(self.specification_tags.values()), list(self.quantity_tags.values())
         for title, values in rows.items():
             tag = Tag(title)
-            for place, content in extra_contents(title, values, *places, self.options.notation.decimal):
+            for place, content in extra_contents(title, values, *places, self.options):
                 yield Record({**panel, "row": tag, **place}, content)
 
     def _locations(self) -> list[Location]:
@@ -307,7 +316,7 @@ class _FitRecords:
         rows = [row for panel in self.contents.panels for row, _ in self._row_tags(panel) if row.tag.label]
         row_names = dict(zip(rows, names_for_notes([row.tag.label for row in rows], "tables.row")))
         titles = names_for_notes([specification.title for specification in self.specifications], "tables.model")
-        locations = []
+        locations: list[Location] = []
         for specification, title in zip(self.specifications, titles):
             numbers = [
                 index for index, quantity in enumerate(self.quantities) if quantity.specification is specification
@@ -317,12 +326,7 @@ class _FitRecords:
             )
             for row, slot in specification.slots.items():
                 names = (Text(), row_names.get(row, Text())) if self.are_models else (row_names[row], name)
-                locations += [
-                    Location(
-                        column.fit, *names, row.panel.exponentiates(column), (slot.heading or Text(), row.panel.title)
-                    )
-                    for column in slot.columns
-                ]
+                locations += locations_in(row.panel, slot, *names, self.labels)
         return locations
 
 

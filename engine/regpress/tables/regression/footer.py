@@ -123,13 +123,16 @@ def _extra_content(text: Text | None, decimal: str) -> CellValues:
 
 
 def extra_contents(
-    title: Text, values: Sequence[Text | None], models: Sequence[T], columns: Sequence[T], decimal: str
+    title: Text, values: Sequence[Text | None], models: Sequence[T], columns: Sequence[T], options: RegressionOptions
 ) -> Iterable[tuple[T, CellValues]]:
     """Return each place with its value from `extra_rows`, which has one for each model, for each column, or for all."""
-    contents = [_extra_content(value, decimal) for value in values]
+    contents = [_extra_content(value, options.notation.decimal) for value in values]
     if len(contents) == 1:
         contents *= len(models)
     if len(contents) not in (len(models), len(columns)):
+        if not options.sets_itself("extra_rows"):
+            # The row is from `defaults`, for tables of another width.
+            return ()
         raise Fault(
             "extra_row_length",
             "the row {title:quoted} has {values} for {columns}; give one for each, with '' for a blank",

@@ -12,7 +12,7 @@ from regpress.spec.loader import is_default
 from regpress.spec.params import Params
 from regpress.spec.parts import Word
 from regpress.tables.regression.shown_fits import Column, ModelRow, TablePanel
-from regpress.tables.values import test_result
+from regpress.tables.values import statistic_with_p
 
 
 def _is_equation(item: str) -> bool:
@@ -52,7 +52,7 @@ def wald_rows(panel: TablePanel, panels: Sequence[TablePanel], params: Params, w
             for column, tested in _testable(sharing, items, params).items():
                 if column in panel.columns:
                     result = wald_test(Contrasts(column.fit, column.sample, warn), tested, warn)
-                    contents[column] = test_result(result.statistic, result.p_value)
+                    contents[column] = statistic_with_p(result.statistic, result.p_value)
         if contents:
-            rows.append(ModelRow(title, contents, notes=("tables.wald_tests",)))
+            rows.append(ModelRow(title, contents, notes=("tables.wald_tests",), is_of_terms=True))
     return rows

@@ -88,7 +88,9 @@ def outcomes_differ(panel: TablePanel) -> bool:
 class SharedHeadings:
     """Decides which headings hold for all panels, and so stand in the table's head, and which each panel repeats."""
 
-    def __init__(self, panels: Sequence[TablePanel], options: RegressionOptions, labels: Labels) -> None:
+    def __init__(
+        self, panels: Sequence[TablePanel], options: RegressionOptions, labels: Labels, *, has_cell_headings: bool
+    ) -> None:
         self.panels = panels
         self.options = options
         self.labels = labels
@@ -99,7 +101,7 @@ class SharedHeadings:
         if any([slot.width for slot in panel.slots] != self.widths for panel in panels):
             self.widths = [1] * panels[0].width
         slots = [slot for panel in panels for slot in panel.slots if slot.columns]
-        is_alone = len(slots) == 1 and options.style in ("apa", "medical")
+        is_alone = has_cell_headings and all(len(panel.slots) == 1 for panel in panels)
         self.is_numbered = options.numbered or not (
             is_alone or (self.shares_names and all(slot.heading for slot in slots))
         )
@@ -136,9 +138,15 @@ class SharedHeadings:
             # The head has the names that hold for every panel.
             plain = [_names(slot, self.labels, self.options, with_outcomes=False) for slot in panel.slots]
             return [common._replace(outcome=named.outcome) for common, named in zip(plain, names)]
-        if all(named.outcome == named.name for named in names):
+        if all(self.options.headed(named.outcome, slot.size) == named.name for named, slot in zip(names, panel.slots)):
             return [named._replace(outcome=Text()) for named in names]
         return names
+
+    def slots_at(self, panel: TablePanel, slot: Slot) -> Sequence[Slot]:
+        """Return the slots that share a slot's headings: those above and below it, unless each panel has its own."""
+        if not self.shares_names or any(len(other.slots) != len(panel.slots) for other in self.panels):
+            return [slot]
+        return [other.slots[panel.slots.index(slot)] for other in self.panels]
 
     def shared_tag(self, dimension: str, label: Text) -> dict[str, Tag]:
         """Return the tag that neighbours with this label share, by its dimension; nothing if the label is blank."""
@@ -152,7 +160,10 @@ class PanelColumns:
         self.panel_tag = {"panel": Tag(panel.title)}
         self.extras = [{**self.panel_tag, "extra": tag} for tag in head.extras]
         self.slot_of = {column: slot for slot in panel.slots for column in slot.columns}
-        self.cells = {slot: estimates.cells_of(slot.models) for slot in panel.slots}
+        # A heading in the table's head must hold for the fits of every panel.
+        self.cells = {
+            slot: estimates.cells_of(columns_in(head.slots_at(panel, slot)), slot.size) for slot in panel.slots
+        }
         self._slots: dict[Slot, dict[str, Tag]] = {}
         self._equations: dict[tuple[Slot, str], dict[str, Tag]] = {}
         for slot, names in zip(panel.slots, head.names(panel)):

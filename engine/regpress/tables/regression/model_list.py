@@ -91,20 +91,9 @@ def _wrong_shape(at: object) -> Fault:
     )
 
 
-def _without_step(column: Column) -> Column:
-    """Return the column without the number that sw() put in its fit's level, which is after any outcome."""
-    level = column.level_within_outcome
-    step, _, rest = level.partition(", ")
-    others = bool(column.split) + bool(column.fit.estimator.heading(column.fit))
-    if not step.isdigit() or level.count(", ") < others:
-        return column
-    outcome = column.fit.level.removesuffix(level).removesuffix(", ")
-    return replace(column, fit=replace(column.fit, level=", ".join(filter(None, (outcome, rest)))))
-
-
 def _merged_slots(columns: Sequence[Column], heading: Text | None) -> Iterator[Slot]:
     """Yield one slot for each outcome and each group of `split`, or one for all if each name has just one."""
-    columns = [_without_step(column) for column in columns]
+    columns = [column.without_step() for column in columns]
     is_one_slot = len({(column.model, column.fit.level) for column in columns}) == len(
         {column.model for column in columns}
     )
@@ -114,13 +103,28 @@ def _merged_slots(columns: Sequence[Column], heading: Text | None) -> Iterator[S
     for members in by_level.values():
         counts = Counter(identity for column in members for identity in {term.identity for term in column.shown.terms})
         shared = frozenset(identity for identity, count in counts.items() if count > 1)
-        for column in members:
-            if all(term.identity in shared for term in column.shown.terms):
-                raise Fault(
-                    "nothing_to_merge",
-                    "a merged column shows the terms that only one of its fits has, and all those of {name} are in "
-                    "another too; give it a column of its own, or fit each term alone with sw()",
-                    name=column.fit.name,
-                    at=column.model,
-                )
-        yield Slot([replace(column, shared_terms=shared) for column in members], heading)
+        slot = Slot([replace(column, shared_terms=shared) for column in members], heading)
+        _check_merged(slot)
+        yield slot
+
+
+def _check_merged(slot: Slot) -> None:
+    """Raise a fault if merging would hide all of a fit's terms, or a row of estimates and a model's term."""
+    for column in slot.columns:
+        hidden = [term.name for term in column.shown.terms if term.identity in column.shared_terms]
+        if len(hidden) == len(column.shown.terms):
+            raise Fault(
+                "nothing_to_merge",
+                "a merged column shows the terms that only one of its fits has, and all those of {name} are in "
+                "another too; give it a column of its own, or fit each term alone with sw()",
+                name=column.fit.name,
+                at=column.model,
+            )
+        if hidden and column not in slot.models:
+            raise Fault(
+                "merged_term_repeated",
+                "{name} and a fit that it is merged with both have the term {term:quoted}; rename it in {name}",
+                name=column.model,
+                term=hidden[0],
+                at=column.model,
+            )

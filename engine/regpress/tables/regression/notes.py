@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from regpress.analyses.derived import model_behind
@@ -11,10 +12,12 @@ from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.summary import confidence_levels
 from regpress.models.results.terms import Labels
 from regpress.tables.patterns import STARS, CellPatterns
+from regpress.tables.regression.estimates import EstimateValues
+from regpress.tables.regression.factors import factor_label, factor_variables
 from regpress.tables.regression.options import RegressionOptions
-from regpress.tables.regression.presets import MEASURE, UNCERTAINTY_NAMES
+from regpress.tables.regression.presets import UNCERTAINTY_NAMES
 from regpress.tables.regression.sample_values import SAMPLE_VALUES
-from regpress.tables.regression.shown_fits import TablePanel
+from regpress.tables.regression.shown_fits import Slot, TablePanel
 from regpress.tables.wording import count_text, errors_text, in_quotes, sentence
 from regpress.text.catalogue import all_of, phrase
 from regpress.text.inline import Text, joined, on_one_line
@@ -34,6 +37,26 @@ class Location(NamedTuple):
     is_exponentiated: bool
     # The author's heading of its column and title of its panel, which may name its estimator already.
     headings: tuple[Text, ...] = ()
+    # In a merged column: the fit that the column's name stands for, and what the note calls this fit's own terms.
+    first_fit: Fit | None = None
+    terms: tuple[Text, ...] = ()
+
+
+def locations_in(panel: TablePanel, slot: Slot, part: Text, column_name: Text, labels: Labels) -> Iterator[Location]:
+    """Yield the location of each of a slot's fits."""
+    headings = (slot.heading or Text(), panel.title)
+    for column in slot.columns:
+        location = Location(column.fit, part, column_name, panel.exponentiates(column), headings)
+        if column is not slot.models[0]:
+            terms = (term for term in column.shown.terms if term.identity not in column.shared_terms)
+            names = (
+                factor_label(variables, labels) if (variables := factor_variables(term)) else labels.term(term)
+                for term in terms
+            )
+            location = location._replace(
+                first_fit=slot.models[0].fit, terms=tuple(dict.fromkeys(in_quotes(on_one_line(name)) for name in names))
+            )
+        yield location
 
 
 def panel_names(titles: Sequence[Text]) -> list[Text]:
@@ -82,7 +105,8 @@ def _where(holders: Sequence[Location], everywhere: Sequence[Location]) -> Text:
         if len(of_part) == sum(other.part == part for other in everywhere):
             texts.append(part)
         else:
-            texts.append(phrase("tables.columns_of_panel", columns=_with_ranges(dict.fromkeys(of_part)), panel=part))
+            names = _with_ranges(dict.fromkeys(of_part))
+            texts.append(phrase("tables.columns_of_panel", columns=names, panel=part) if part else names)
     return all_of(texts)
 
 
@@ -93,13 +117,18 @@ class Description(NamedTuple):
 
 def _described(locations: Sequence[Location], describe: Callable[[Location], Text]) -> Description:
     """Return one description, or each with where it holds."""
+    texts_by_location = {location: describe(location) for location in locations}
+    of_first_fits = {(at.fit, at.part, at.column): text for at, text in texts_by_location.items()}
     holders: dict[Text, list[Location]] = {}
-    for location in locations:
-        holders.setdefault(describe(location), []).append(location)
+    for at, text in texts_by_location.items():
+        # A merged fit that differs from the first of its column is known by its terms.
+        differs = at.first_fit is not None and of_first_fits[at.first_fit, at.part, at.column] != text
+        holders.setdefault(text, []).extend([at._replace(column=name) for name in at.terms] if differs else [at])
+    everywhere = [at for where in holders.values() for at in where]
     if len(holders) == 1:
         return Description(next(iter(holders)), holds_everywhere=True)
     texts = [
-        phrase("tables.in_columns", description=text, columns=_where(where, locations))
+        phrase("tables.in_columns", description=text, columns=_where(where, everywhere))
         for text, where in holders.items()
         if text
     ]
@@ -152,17 +181,39 @@ def _estimator_notes(locations: Sequence[Location], labels: Labels) -> list[Text
     return [_estimator_names(locations, lambda at: names[at.fit]), *differences]
 
 
-def _scale_notes(locations: Sequence[Location], labels: Labels, *, with_ratios: bool) -> list[Text]:
-    """Return which ratios the estimates are, and by what they are weighted."""
+def _measure_notes(locations: Sequence[Location], estimates: EstimateValues) -> list[Text]:
+    """Return which ratios the estimates are, and what the others beside them are, unless the headings say so."""
+    if all(at.fit in estimates.named_by_heading for at in locations):
+        return []
+    ratios = _described(locations, lambda at: at.fit.estimator.ratios_name(at.fit) if at.is_exponentiated else Text())
+    if not estimates.has_own_cells:
+        return [ratios.text]
 
-    def ratios(at: Location) -> Text:
-        return at.fit.estimator.ratios_name(at.fit) if at.is_exponentiated and with_ratios else Text()
+    def other_measure(at: Location) -> Text:
+        measure = at.fit.estimator.measure(at.fit, is_exponentiated=False)
+        if at.is_exponentiated or (not ratios.text and not at.fit.estimator.ratios_name(at.fit)):
+            return Text()
+        if measure != phrase("models.measure_estimate"):
+            return measure
+        return phrase("tables.not_exponentiated") if ratios.text else Text()
 
+    measures = filter(None, dict.fromkeys(map(other_measure, locations)))
+    return [
+        ratios.text,
+        *(_described(locations, partial(_if_equal, other_measure, measure)).text for measure in measures),
+    ]
+
+
+def _if_equal(describe: Callable[[Location], Text], wanted: Text, location: Location) -> Text:
+    return wanted if describe(location) == wanted else Text()
+
+
+def _weights_note(locations: Sequence[Location], labels: Labels) -> Text:
     def weights(at: Location) -> Text:
         text = phrase("tables.weighted", weights=labels.expression(at.fit.weights)) if at.fit.weights else Text()
         return Text() if _is_in_heading(text, at) else text
 
-    return [_described(locations, ratios).text, _described(locations, weights).text]
+    return _described(locations, weights).text
 
 
 def _errors(locations: Sequence[Location], labels: Labels) -> Description:
@@ -284,20 +335,23 @@ def method_notes(
     locations: Sequence[Location],
     panels: Sequence[TablePanel],
     note_keys: Iterable[str],
-    cells: CellPatterns,
+    estimates: EstimateValues,
     options: RegressionOptions,
     labels: Labels,
 ) -> tuple[Text, ...]:
     """Return the sentences on the estimators and their errors, and then those of these keys of the catalogue."""
     if not options.method_note:
         return ()
-    has_measure_in_heading = any(heading and MEASURE in heading.source for heading, _ in cells.columns)
     descriptions = [
         *_estimator_notes(locations, labels),
         *_merge_notes(panels, locations, labels),
-        *_scale_notes(locations, labels, with_ratios=not has_measure_in_heading),
+        *_measure_notes(locations, estimates),
+        _weights_note(locations, labels),
     ]
-    notes = [*map(sentence, filter(None, descriptions)), *_uncertainty_notes(locations, cells, options, labels)]
+    notes = [
+        *map(sentence, filter(None, descriptions)),
+        *_uncertainty_notes(locations, estimates.cells, options, labels),
+    ]
     repaired = _described(
         locations, lambda at: phrase("models.errors_repaired") if at.fit.errors.is_repaired else Text()
     )

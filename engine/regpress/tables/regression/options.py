@@ -145,7 +145,10 @@ class RegressionOptions(PanelOptions, WithStars):
             changes["thousands"] = other_mark(mark) if mark == self.decimal else mark
         if self.given("digits") and not self.given("significant"):
             changes["significant"] = None
-        if self.sets_itself("uncertainty") or self.sets_itself("single_row"):
+        lacks_adjustment = self.cells and self.sets_itself("adjust") and not set(self.adjust) <= set(self.cells.names)
+        if not self.sets_itself("cells") and (
+            lacks_adjustment or self.sets_itself("uncertainty") or self.sets_itself("single_row")
+        ):
             changes["cells"] = None
         return styled.model_copy(update=changes)
 

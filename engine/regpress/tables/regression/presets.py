@@ -55,7 +55,7 @@ def _preset(options: RegressionOptions, columns: Sequence[Column]) -> CellPatter
             (Text(MEASURE), "{estimate}{stars}"), (interval_heading, "[{conf_low}, {conf_high}]"), *adjusted
         )
     usual = [(Text("*B*"), "{estimate}{stars}"), (Text("*SE*"), "{std_error}")]
-    if all(column.fit.estimator.is_least_squares and column.has_sample for column in columns):
+    if any(column.fit.estimator.is_least_squares and column.has_sample for column in columns):
         return CellPatterns.side_by_side(*usual, (Text(r"$\beta$"), "{standardized}"), *adjusted)
     return CellPatterns.side_by_side(*usual, *p_values)
 

@@ -9,11 +9,11 @@ from regpress.models.formula.design import Term
 from regpress.models.sample.preparation import ModelData
 from regpress.tables.descriptive.variables import standard_deviation
 from regpress.tables.regression.shown_fits import Column
-from regpress.tables.values import NumberValue, TableValue, known
+from regpress.tables.values import NumberValue, TableValue, defined_values
 
 # What each needs, for the message where no estimate has it.
 SAMPLE_VALUES = {
-    "n": "a model that this spec fits",
+    "n": "a term of a model's own formula, with its rows in this spec",
     "events": "a model of events or counts that this spec fits",
     "standardized": "a least-squares model that this spec fits",
 }
@@ -36,7 +36,13 @@ def sample_values(names: Sequence[str], column: Column, term: Term, estimate: fl
         values["standardized"] = NumberValue(
             estimate * _spread(data.columns([term])[0], data) / _spread(data.y, data), "number"
         )
-    return known(values)
+    return defined_values(values)
+
+
+def total_events(column: Column) -> float | None:
+    """Return how many of a fit's rows have the event, if its outcome is 0 or 1."""
+    data = column.sample() if column.fit.has_binary_outcome else None
+    return None if data is None else float(data.y.sum())
 
 
 def _counts_events(data: ModelData) -> bool:

@@ -1,7 +1,7 @@
 """What a regression table is made of: fits, the slots that hold them, and panels of slots."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -30,6 +30,8 @@ class Column:
     prepare: Callable[[], ModelData] | None = None
     # The identities of the terms that it shares with the fits that it is merged with, and so does not show.
     shared_terms: frozenset[Hashable] = frozenset()
+    # Its step of sw(), which `without_step` takes out of its fit's level.
+    step: str = ""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -76,6 +78,16 @@ class Column:
             return ""
         return self.fit.level.removeprefix(f"{outcome}, ")
 
+    def without_step(self) -> "Column":
+        """Return the column with the number that sw() put in its fit's level moved to `step`."""
+        level = self.level_within_outcome
+        step, _, rest = level.partition(", ")
+        later_parts = bool(self.split) + bool(self.fit.estimator.heading(self.fit))
+        if not step.isdigit() or level.count(", ") < later_parts:
+            return self
+        outcome = self.fit.level.removesuffix(level).removesuffix(", ")
+        return replace(self, step=step, fit=replace(self.fit, level=", ".join(filter(None, (outcome, rest)))))
+
     def part(self, labels: Labels) -> Text:
         """Return what sets this fit apart from its model's others."""
         texts = [self.part_within_outcome(labels)]
@@ -115,7 +127,7 @@ class Slot:
 
     @property
     def models(self) -> Sequence[Column]:
-        """The fits that speak for the slot: those of models, or else the rows of estimates that it holds."""
+        """The fits of its models, or its rows of estimates if it has no model."""
         return [column for column in self.columns if column.fit.estimator.is_model] or self.columns
 
     @property
@@ -156,7 +168,7 @@ class TablePanel:
         return sum(slot.width for slot in self.slots)
 
     def exponentiates(self, column: Column) -> bool:
-        """Return whether a fit is shown as ratios. The fits of one slot that have ratios share a scale."""
+        """Return whether a fit is shown as ratios. Rows of estimates follow the model that they are merged with."""
         return column in self._exponentiated
 
     @cached_property
@@ -164,9 +176,9 @@ class TablePanel:
         return {
             column
             for slot in self.slots
-            if any(self.options.exponentiates(member.fit, member.names) for member in slot.columns)
             for column in slot.columns
-            if column.fit.estimator.ratios
+            for decider in (column, *(() if column in slot.models else slot.models))
+            if column.fit.estimator.ratios and self.options.exponentiates(decider.fit, decider.names)
         }
 
 
@@ -185,6 +197,8 @@ class ModelRow(NamedTuple):
     notes: tuple[str, ...] = ()
     # Where fits are rows, it stands before the estimates.
     leads: bool = False
+    # It tests terms, so in a merged column it belongs to the one fit that has them.
+    is_of_terms: bool = False
 
 
 def across_outcomes(columns: Sequence[Column], likeness: Callable[[Column], Hashable]) -> list[list[Column]]:

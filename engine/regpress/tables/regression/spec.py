@@ -14,7 +14,7 @@ from regpress.spec.parts import Prose, key
 from regpress.tables.layout import TaggedValues
 from regpress.tables.regression.model_list import TableModels
 from regpress.tables.regression.options import PanelOptions, RegressionOptions
-from regpress.tables.regression.shown_fits import Slot, columns_in
+from regpress.tables.regression.shown_fits import Slot
 from regpress.tables.regression.values import regression_values
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
@@ -69,8 +69,11 @@ class Regression(RegressionOptions):
 def _warn_of_samples(slots: Sequence[Slot], warn: Warn) -> None:
     """Warn of the first two fits of one outcome that were asked for the same rows and did not get them."""
     # First stages share their outcome even where their models do not.
-    fits = dict.fromkeys(column.fit for column in columns_in(slots) if not column.model.endswith(".first_stage"))
+    fits = {column.fit: slot for slot in slots for column in slot.columns if not column.model.endswith(".first_stage")}
     for first, second in combinations(fits, 2):
+        # Models that are merged differ in their variables on purpose, and their column shows the range of N.
+        if len(fits[first].models) > 1 or len(fits[second].models) > 1:
+            continue
         if not first.sample or not second.sample or (first.data, first.outcome) != (second.data, second.outcome):
             continue
         if first.sample.subset == second.sample.subset and first.sample.complete != second.sample.complete:

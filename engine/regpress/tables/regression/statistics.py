@@ -13,8 +13,9 @@ from regpress.tables.patterns import CellPatterns
 from regpress.tables.regression.control_group import control_moments
 from regpress.tables.regression.options import STYLE_STATISTICS, RegressionOptions
 from regpress.tables.regression.ordering import merged_order
+from regpress.tables.regression.sample_values import total_events
 from regpress.tables.regression.shown_fits import Column, ModelRow, TablePanel
-from regpress.tables.values import CellValues, NumberValue, known, number_value, single, test_result
+from regpress.tables.values import CellValues, NumberValue, defined_values, number_value, single, statistic_with_p
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
@@ -31,9 +32,11 @@ def _usual_names(column: Column, panel: TablePanel) -> tuple[str, ...]:
     usual = column.fit.estimator.default_statistics(column.shown)
     if panel.options.rows != "terms":
         return ("nobs",)
+    if panel.options.style == "medical" and column.fit.has_binary_outcome:
+        usual = (*usual, "events")
     if panel.options.style in STYLE_STATISTICS:
         peculiar = [name for name in usual if name not in STATISTICS or name == "events"]
-        return (*STYLE_STATISTICS[panel.options.style], *peculiar)
+        return tuple(dict.fromkeys([*STYLE_STATISTICS[panel.options.style], *peculiar]))
     return usual
 
 
@@ -98,7 +101,7 @@ class StatisticRows:
         stored = dict.fromkeys(other for column in panel.columns for other in column.shown.statistics)
         names = [other for other in stored if other == name or (name == _GROUPS and other.startswith(_GROUPS))]
         if names or name in STATISTICS:
-            return [row for other in names for row in self._stored(other, panel.columns, panel)]
+            return [row for other in names or [name] for row in self._stored(other, panel.columns, panel)]
         return self._tests(name, panel)
 
     def _stored(self, name: str, columns: Sequence[Column], panel: TablePanel) -> list[ModelRow]:
@@ -106,6 +109,8 @@ class StatisticRows:
         by_label: dict[Text, dict[Column, CellValues]] = {}
         for column in columns:
             value = column.shown.statistics.get(name)
+            if value is None and name == "events":
+                value = total_events(column)
             if value is None:
                 continue
             statistic = column.fit.estimator.statistic(name)
@@ -139,7 +144,8 @@ class StatisticRows:
                 values = {key: value for key, value in zip((CONTROL_MEAN, CONTROL_SD), moments) if key in cells.names}
                 decimals = panel.options.notation.enough_for(values.values())
                 contents[column] = CellValues(
-                    known({key: NumberValue(value, "number", decimals) for key, value in values.items()}), cells
+                    defined_values({key: NumberValue(value, "number", decimals) for key, value in values.items()}),
+                    cells,
                 )
         label = self.labels.exact.get(name) or phrase(f"tables.{name}")
         note = "tables.control_mean_and_sd_note" if has_both else f"tables.{name}_note"
@@ -150,10 +156,15 @@ class StatisticRows:
 
         contents = {}
         with blame(name):
-            for before, after in successive_pairs(panel.slots):
+            pairs = list(successive_pairs(panel.slots))
+            if not pairs and (position := self.panels.index(panel)):
+                # The steps stand one under another, each in its panel.
+                both = successive_pairs([*self.panels[position - 1].slots, *panel.slots])
+                pairs = [(before, after) for before, after in both if after in panel.columns]
+            for before, after in pairs:
                 if name == "f_change":
                     result = f_change(before, after, self.warn)
-                    contents[after] = test_result(result.statistic, result.p_value)
+                    contents[after] = statistic_with_p(result.statistic, result.p_value)
                 else:
                     contents[after] = single(
                         number_value(r_squared_change(before, after), "number")._replace(is_bounded=True)
@@ -208,7 +219,7 @@ def _unknown_statistic(name: str, panels: Sequence[TablePanel]) -> Fault:
     fits = [column.shown for panel in panels for column in panel.columns]
     stored = dict.fromkeys(other for fit in fits for other, value in fit.statistics.items() if value is not None)
     choices = [*stored, CONTROL_MEAN, CONTROL_SD, *_CHANGES]
-    close = None if name in STATISTICS else nearest(name, [other for other in (*choices, *NAMES) if other != name])
+    close = None if _is_known(name) else nearest(name, [other for other in (*choices, *NAMES) if other != name])
     return Fault(
         "statistic_unavailable",
         "no model here has the statistic {name:quoted}; {guess}choose from {choices}",

@@ -66,7 +66,9 @@ def shown_terms(columns: Sequence[Column], known: KnownTerms, options: Regressio
     if known.picked(options.terms):
         # Variance components describe the model, as its statistics do, so they stay until they are omitted.
         terms = list(dict.fromkeys([*known.picked(options.terms), *of_panel.with_role("variance")]))
-    elif options.rows != "terms" or options.style == "medical":
+    elif options.style == "medical" and not any(map(has_intercept_alone, columns)):
+        terms = [term for term in of_panel.with_role("coefficient") if term.name != INTERCEPT]
+    elif options.rows != "terms":
         is_needed = any(map(has_intercept_alone, columns))
         terms = [term for term in of_panel.all if term.name != INTERCEPT or is_needed]
     elif options.style not in ("texreg", "apa"):

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import counted
 from regpress.tables.layout import Layout, TaggedValues
@@ -16,18 +15,20 @@ from regpress.tables.regression.model_columns import (
     SharedHeadings,
     outcomes_differ,
 )
-from regpress.tables.regression.notes import Location, names_for_notes, panel_names
-from regpress.tables.regression.shown_fits import Column, ModelRow, TablePanel
+from regpress.tables.regression.notes import Location, locations_in, names_for_notes, panel_names
+from regpress.tables.regression.shown_fits import ModelRow, TablePanel
 from regpress.tables.values import BLANK, Record, Tag, single
-from regpress.tables.wording import in_quotes, reads_n
-from regpress.text.catalogue import all_of, phrase
-from regpress.text.inline import Text, joined, on_one_line
+from regpress.tables.wording import reads_n
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text, joined
 
 
 def terms_as_rows(contents: Contents) -> TaggedValues:
     _check_widths(contents.panels)
     options = contents.options
-    head = SharedHeadings(contents.panels, options, contents.labels)
+    head = SharedHeadings(
+        contents.panels, options, contents.labels, has_cell_headings=contents.estimates.cells.has_headings
+    )
     records: list[Record] = []
     has_tests = False
     for panel in contents.panels:
@@ -35,7 +36,7 @@ def terms_as_rows(contents: Contents) -> TaggedValues:
         estimates = TermRecords(panel, contents, columns)
         records += [*columns.declared(), *estimates.records(), *_footer(panel, contents, head, columns)]
         has_tests |= estimates.has_tests
-    options.check_effect("term_tests", has_tests, "tests factors and splines")
+    options.check_effect("term_tests", has_tests, "tests the factors and splines of fits that have a covariance matrix")
     if contents.panels[0].title and options.extra_rows:
         # They stand under the columns of the first panel, but after all the panels.
         panel = replace(contents.panels[0], title=Text())
@@ -93,22 +94,17 @@ def _extra_records(
     blanks = [columns.of_slot(slot) for slot in panel.slots if not slot.columns]
     for title, values in rows.items():
         tags = {**section, "term": Tag(title)}
-        for place, content in extra_contents(title, values, slots, equations, panel.options.notation.decimal):
+        for place, content in extra_contents(title, values, slots, equations, panel.options):
             yield Record({**tags, **place}, BLANK if len(values) == 1 and place in blanks else content)
 
 
 def _locations(contents: Contents, head: SharedHeadings) -> list[Location]:
+    titles = [panel.title for panel in contents.panels]
     return [
-        Location(
-            column.fit,
-            panel_name,
-            name if column in slot.models else _rows_name(column, contents.labels),
-            panel.exponentiates(column),
-            (slot.heading or Text(), panel.title),
-        )
-        for panel, panel_name in zip(contents.panels, panel_names([panel.title for panel in contents.panels]))
+        location
+        for panel, panel_name in zip(contents.panels, panel_names(titles) if any(titles) else titles)
         for slot, name in zip(panel.slots, _column_names(panel, head, contents))
-        for column in slot.columns
+        for location in locations_in(panel, slot, panel_name, name, contents.labels)
     ]
 
 
@@ -123,9 +119,3 @@ def _column_names(panel: TablePanel, head: SharedHeadings, contents: Contents) -
     ]
     are_columns = panel.width == len(panel.slots) and not contents.estimates.cells.has_headings
     return names_for_notes(filled, "tables.column" if are_columns else "tables.model")
-
-
-def _rows_name(column: Column, labels: Labels) -> Text:
-    """Return what a note calls the estimates that are merged with a model: the labels of their rows."""
-    terms = dict.fromkeys(term for term in column.shown.terms if term.identity not in column.shared_terms)
-    return all_of((in_quotes(on_one_line(labels.term(term))) for term in terms), most=3)

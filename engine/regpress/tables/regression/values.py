@@ -33,7 +33,6 @@ def regression_values(
     `slots` and `panel_options` are by panel's title. A table without panels has one, with an empty title.
     """
     columns = [column for of_panel in slots.values() for column in columns_in(of_panel)]
-    options = _without_unfit_rows(options, next(iter(slots.values())))
     labels = labels_of(columns, options, spec_labels)
     known = KnownTerms(columns)
     panels = panels_of(slots, known, options, panel_options)
@@ -59,17 +58,8 @@ def regression_values(
     return fits_as_rows(contents)
 
 
-def _without_unfit_rows(options: RegressionOptions, slots: Sequence[Slot]) -> RegressionOptions:
-    """Return the options without those `extra_rows` from `defaults` that are for a table of another width."""
-    if options.sets_itself("extra_rows"):
-        return options
-    lengths = (1, len(slots), sum(slot.width for slot in slots)) if options.rows == "terms" else None
-    rows = {title: values for title, values in options.extra_rows.items() if not lengths or len(values) in lengths}
-    return options.model_copy(update={"extra_rows": rows})
-
-
 def _check_exponentiation(panels: Sequence[TablePanel], options: RegressionOptions) -> None:
-    """Refuse `exponentiate` where it names no model that has ratios, or one whose estimates may be ratios already."""
+    """Raise a fault if `exponentiate` applies to no model, or to one whose estimates may be ratios already."""
     columns = [column for panel in panels for column in panel.columns]
     for panel in panels:
         listed = panel.options.exponentiate
