@@ -1,15 +1,18 @@
-"""Opens one entry of a spec to look at its results without publishing them."""
+"""Gives a spec's results without publishing them."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice
-from regpress.pipeline.batch import make_plan
+from regpress.pipeline.batch import build_entries, make_plan
 from regpress.pipeline.entry.reader import Reader
 from regpress.pipeline.entry.reader_factory import create_reader, create_reader_for
 from regpress.pipeline.graph.graph import Graph, GraphOptions, Shared
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.handlers import HANDLERS
+from regpress.pipeline.outcome import BuildOutcome
+from regpress.pipeline.output_folder import under
+from regpress.pipeline.parallel.pdf_worker import PdfWorker
 from regpress.pipeline.plan.entries import Entry
 from regpress.pipeline.plan.loading import load_spec
 from regpress.pipeline.plan.project import Project
@@ -17,6 +20,7 @@ from regpress.pipeline.plan.sections import DATA, FIGURES, MODELS, TABLES, AnyTa
 from regpress.pipeline.plan.spec import Spec
 from regpress.pipeline.publish.archive import runs_of_the_spec
 from regpress.pipeline.publish.history import History, histories
+from regpress.pipeline.publish.summary import build_outcome
 from regpress.spec.audience import Audience
 from regpress.spec.optional import Skipped
 from regpress.text.language import in_language
@@ -55,6 +59,17 @@ def open_graph(project: Project, shared: Shared, entry: Entry) -> Graph:
     spec = _valid_spec(project, entry)
     options = GraphOptions(entry_folder=entry.folder)
     return create_reader_for(Audience.GENERAL, project, entry, spec, shared, history_of(project, entry), options).graph
+
+
+def build_in_memory(project: Project, shared: Shared) -> tuple[BuildOutcome, dict[str, bytes]]:
+    """Build every entry, and return the outcome with the content of each file by its path in the output folder."""
+    entries = make_plan(project, shared).entries
+    with closing(PdfWorker()) as pdf_worker:
+        results = list(build_entries(project, entries, (), shared, "build", pdf_worker))
+    files = {under(result.entry.folder, name): data for result in results for name, data in result.files.items()}
+    outcome = build_outcome(results)
+    outcome.files = list(files)
+    return outcome, files
 
 
 def _to_show(spec: Spec, name: str | None) -> list[tuple[AnyTarget, str]]:

@@ -13,8 +13,9 @@ from regpress.expressions.vector import Floats
 from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.saved import from_json
-from regpress.models.results.statsmodels_parameters import READERS
+from regpress.models.results.statsmodels_parameters import READERS, marginal_effects
 from regpress.models.results.supplied_fit import supplied_fit, term_named
+from regpress.models.results.systems import SYSTEMS
 from regpress.models.results.tidy import from_tidy, is_glance
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, blame
@@ -121,8 +122,40 @@ def _outcome(result: Any) -> str:
     return str(outcome if isinstance(outcome, str) else outcome[0])
 
 
+def is_result(value: object) -> bool:
+    """Return whether a value looks like a result that `from_result` reads."""
+    return any(hasattr(value, name) for name in (*_NUMBERS["estimate"], "margeff"))
+
+
+def _described(fit: Fit, result: Any) -> Fit:
+    """Return a fit with the kind of errors, the fixed effects and the outcome of a result."""
+    errors = _errors(result)
+    statistics = fit.statistics | ({"clusters": float(min(errors.clusters.values()))} if errors.clusters else {})
+    effects = dict.fromkeys(_effects(result), 0)
+    # pyfixest names all of a model's effects, and statsmodels absorbs none.
+    details = {"lists_effects": bool(effects) or hasattr(result, "_fixef") or hasattr(result, "cov_kwds")}
+    return replace(
+        fit, errors=errors, statistics=statistics, effects=effects, outcome=_outcome(result), details=details
+    )
+
+
+def _statistics(result: Any) -> dict[str, Any]:
+    return {key: _attribute(result, *attributes) for key, attributes in _STATISTICS.items()}
+
+
+def _from_marginal_effects(name: str, margins: Any) -> Fit:
+    fit = supplied_fit(name, *marginal_effects(margins), _statistics(margins.results), 0.95)
+    fit = _described(fit, margins.results)
+    options = {key: str(margins.margeff_options[key]) for key in ("method", "at")}
+    return replace(fit, details=fit.details | {"marginal_effects": options})
+
+
 def from_result(name: str, result: Any) -> Fit:
     """Convert a statsmodels, pyfixest or linearmodels result to a fit, keeping the numbers that it reports."""
+    if hasattr(result, "margeff"):
+        return _from_marginal_effects(name, result)
+    if system := SYSTEMS.get(type(result).__name__):
+        return replace(supplied_fit(name, *system(result), 0.95), errors=_errors(result))
     found = {key: _attribute(result, *names) for key, names in _NUMBERS.items()}
     estimates = found["estimate"]
     reader = READERS.get(type(getattr(result, "model", None)).__name__)
@@ -130,7 +163,7 @@ def from_result(name: str, result: Any) -> Fit:
         raise Fault(
             "not_a_fitted_model",
             "{name:quoted} is not a fitted model; "
-            "pass what .fit() of statsmodels or linearmodels, or feols() of pyfixest, returns",
+            "pass what regpress.fit(), .fit() of statsmodels or linearmodels, or feols() of pyfixest returns",
             name=type(result).__name__,
         )
     index = estimates.index if hasattr(estimates, "index") else _attribute(result, "param_names", "model.exog_names")
@@ -145,12 +178,4 @@ def from_result(name: str, result: Any) -> Fit:
     parameters = coefficients_of(map(term_named, names))
     if reader:
         parameters, numbers = reader(result, names, numbers)
-    errors = _errors(result)
-    statistics = {key: _attribute(result, *attributes) for key, attributes in _STATISTICS.items()}
-    if errors.clusters:
-        statistics["clusters"] = min(errors.clusters.values())
-    fit = supplied_fit(name, parameters, numbers, statistics, 0.95)
-    effects = dict.fromkeys(_effects(result), 0)
-    # pyfixest names all of a model's effects, and statsmodels absorbs none.
-    details = {"lists_effects": bool(effects) or hasattr(result, "_fixef") or hasattr(result, "cov_kwds")}
-    return replace(fit, errors=errors, effects=effects, outcome=_outcome(result), details=details)
+    return _described(supplied_fit(name, parameters, numbers, _statistics(result), 0.95), result)

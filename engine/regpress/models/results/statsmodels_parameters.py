@@ -11,6 +11,7 @@ from regpress.models.formula.design import Term
 from regpress.models.results.inference import infer
 from regpress.models.results.parameter import Parameter, coefficients_of
 from regpress.models.results.supplied_fit import term_named
+from regpress.notices.faults import Fault
 
 # A value for each parameter, by the names of a `Coefficient`'s fields.
 Numbers = Mapping[str, Floats]
@@ -60,6 +61,23 @@ def _mixed(result: Any, names: list[str], numbers: Numbers) -> tuple[Parameters,
 def _dispersed(result: Any, names: list[str], numbers: Numbers) -> tuple[Parameters, Numbers]:
     *terms, scale = names
     return (*coefficients_of(map(term_named, terms)), Parameter(Term(scale), role="scale")), numbers
+
+
+def marginal_effects(margins: Any) -> tuple[Parameters, Numbers]:
+    """Return the rows of what `get_margeff()` gives. A multinomial model has an equation for each level."""
+    if margins.margeff_options["at"] == "all":
+        raise Fault(
+            "marginal_effects_by_row",
+            "these marginal effects are one for each row, with no standard errors; use get_margeff(at='overall')",
+        )
+    rows = margins.summary_frame()
+    fields = ("estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high")
+    numbers = dict(zip(fields, rows.to_numpy(float).T))
+    if rows.index.nlevels == 1:
+        return coefficients_of(term_named(str(name)) for name in rows.index), numbers
+    prefix = f"{margins.results.model.endog_names}="
+    parameters = (Parameter(term_named(str(name)), str(level).removeprefix(prefix)) for level, name in rows.index)
+    return tuple(parameters), numbers
 
 
 # The reader for each of statsmodels' models, by the name of its class.

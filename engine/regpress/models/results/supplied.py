@@ -8,7 +8,11 @@ from regpress.models.results.response import Response
 from regpress.models.results.statistics import STATISTICS, Statistic
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
+from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
+
+# The options of statsmodels' `get_margeff()` that give average marginal effects.
+_AVERAGE_SLOPES = {"method": "dydx", "at": "overall"}
 
 
 class Supplied(FitMethods):
@@ -28,7 +32,21 @@ class Supplied(FitMethods):
         )
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        return Text()
+        """Return nothing, unless the results are marginal effects, which a reader would take for coefficients."""
+        options = fit.details.get("marginal_effects")
+        if options is None:
+            return Text()
+        if options == _AVERAGE_SLOPES:
+            return phrase("models.supplied_average_effects")
+        return phrase("models.supplied_effects", method=options["method"], at=options["at"])
+
+    def ratios_key(self, fit: Fit) -> str:
+        return "" if "marginal_effects" in fit.details else self.ratios
+
+    def measure(self, fit: Fit, *, is_exponentiated: bool) -> Text:
+        if fit.details.get("marginal_effects") == _AVERAGE_SLOPES:
+            return phrase("models.measure_average_marginal_effect")
+        return super().measure(fit, is_exponentiated=is_exponentiated)
 
     def lists_effects(self, fit: Fit) -> bool:
         return bool(fit.details.get("lists_effects"))

@@ -1,5 +1,6 @@
-"""A spec file with its parameters, before any entry of it is validated."""
+"""A spec with its parameters, before any entry of it is validated."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +10,7 @@ from regpress.notices.phrases import quoted
 from regpress.pipeline.plan.files import Files
 from regpress.pipeline.plan.python_inputs import add_python_inputs
 from regpress.pipeline.request import Request
-from regpress.spec.loader import Located, Mapping, load_tree
+from regpress.spec.loader import Located, Mapping, load_tree, merged
 from regpress.spec.params import Value, default_value, typed_like
 from regpress.spec.relative_dates import is_relative_date, names_a_date, relative_date
 from regpress.text.decoding import decode
@@ -108,17 +109,25 @@ def _read_parameters(project: Project, faults: Faults) -> None:
             project.params[name] = project.typed(name, text)
 
 
-def open_project(request: Request, files: Files | None = None) -> Project:
+def _text_and_tree(request: Request, files: Files, faults: Faults) -> tuple[str, Mapping]:
+    if request.tree is not None:
+        # The manifest records its hash, as it does a file's.
+        files.hold(request.spec.name, json.dumps(request.tree).encode())
+        return "", merged(dict(request.tree))
     if not request.spec.is_file():
         raise Fault(
             "no_such_spec",
             "there is no spec at {spec}; check the path, or start a project with `regpress init`",
             spec=quoted(request.spec, 200),
         )
+    text = decode(files.read(request.spec.name)).replace("\r\n", "\n")
+    return text, load_tree(text, request.spec.name, faults)
+
+
+def open_project(request: Request, files: Files | None = None) -> Project:
     files = files or Files(request.spec.absolute().parent)
     faults = Faults()
-    text = decode(files.read(request.spec.name)).replace("\r\n", "\n")
-    project = Project(request, files, text, load_tree(text, request.spec.name, faults))
+    project = Project(request, files, *_text_and_tree(request, files, faults))
     _read_parameters(project, faults)
     day = project.tree.get("date")
     if is_relative_date(day):
