@@ -17,6 +17,7 @@ from functools import partial
 from pathlib import Path
 
 from growth import GROWTH
+from in_process import notebook
 from timing import REGPRESS, alone, beside_r, timed, write
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -70,6 +71,7 @@ BENCHMARKS: dict[str, Callable[[], object]] = {
     "grades": partial(with_input, "grades", "write_ratings", "ratings.csv"),
     "mixed": partial(with_input, "mixed", "write_ratings", "ratings.csv"),
     "adoption": partial(with_input, "adoption", "write_adoption", "adoption.csv"),
+    "notebook": notebook,
     "lab": partial(alone, "specs/regression_lab.yaml"),
     "preview": preview,
     "scale": scale,

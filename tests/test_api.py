@@ -51,7 +51,7 @@ def test_a_table_of_other_libraries_results(tmp_path):
 
 def test_mistakes_in_a_call_are_explained():
     with pytest.raises(regpress.Fault, match="not a fitted model"):
-        regpress.table([DATA])
+        regpress.table([object()])
     import statsmodels.formula.api as smf
 
     with pytest.raises(regpress.Fault, match="did you mean 'digits'"):
@@ -91,7 +91,7 @@ def test_a_model_from_python_works_in_tables_plots_and_prose(project):
     assert ["dataset rwos" in warning for warning in results.warnings] == [True]
 
 
-@pytest.mark.parametrize("name", ["build", "table", "Results", "Table", "Fault"])
+@pytest.mark.parametrize("name", [name for name in regpress.__all__ if name != "__version__"])
 def test_the_examples_in_the_docstrings_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runner = doctest.DocTestRunner(verbose=False)

@@ -1,11 +1,11 @@
-"""A build from Python leaves its caller's process as it found it."""
+"""A call from Python leaves its caller's process as it found it."""
 
 import subprocess
 import sys
 
 SCRIPT = """
 import dataclasses, gc, logging, os, signal, sys, tempfile, threading, warnings
-import matplotlib, numpy, pydyf, scipy.special, threadpoolctl, weasyprint
+import matplotlib.pyplot, numpy, pydyf, scipy.special, threadpoolctl, weasyprint
 import regpress
 
 
@@ -16,6 +16,7 @@ def state():
         "folder": os.getcwd(),
         "loggers": [(logger.level, logger.propagate, list(logger.handlers)) for logger in loggers],
         "matplotlib": {name: repr(value) for name, value in dict.items(matplotlib.rcParams)},
+        "pyplot": matplotlib.pyplot.get_fignums(),
         "numpy": numpy.geterr(),
         "collector": (gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()),
         "libraries": [dict(vars(thing)) for thing in (pydyf, pydyf.PDF, dataclasses, weasyprint.HTML)],
@@ -29,7 +30,10 @@ def state():
 forks = []
 os.register_at_fork(before=lambda: forks.append(1))
 before = state()
-regpress.build("spec.yaml", "out", jobs=2)
+rows = regpress.build("spec.yaml", "out", jobs=2).data["d"]
+fit = regpress.fit("y ~ x", rows)
+regpress.table(fit)._repr_mimebundle_()
+regpress.figure(fit).matplotlib()
 after = state()
 print([name for name in before if before[name] != after[name]], len(forks))
 """
@@ -51,7 +55,7 @@ document: {formats: [pdf, html]}
 """
 
 
-def test_a_build_changes_no_setting_and_never_forks(project, monkeypatch):
+def test_no_call_changes_a_setting_or_forks(project, monkeypatch):
     project.write("spec.yaml", SPEC)
     (project.folder / "temporary").mkdir()
     monkeypatch.setenv("TMPDIR", str(project.folder / "temporary"))

@@ -15,10 +15,10 @@ from typing import Any, Generic
 from regpress.analyses.row_fits import has_estimates
 from regpress.api.calling import warn
 from regpress.api.figures import Figure
-from regpress.api.fits import Fit, Fits, FittedModel, shared_frame
+from regpress.api.fitted_models import KeepsModel, shared_frame
 from regpress.api.inputs import as_fit, is_data_frame, keyword, make_request, pandas_copy
 from regpress.data.frame import Frame
-from regpress.models.results import fit as engine
+from regpress.models.results.fit import Fit
 from regpress.models.results.outside import is_result
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice
@@ -52,7 +52,7 @@ _KEYS_OF_ROWS = ("data", "models", "model")
 _KEYS_OF_FITS = ("models", "model", "figures")
 
 
-def _renamed(fit: engine.Fit, model: str, dataset: str) -> engine.Fit:
+def _renamed(fit: Fit, model: str, dataset: str) -> Fit:
     """Return a fit as it would be if its model and its dataset had had these names."""
     _, dot, rest = fit.name.partition(".")
     stages = tuple(_renamed(stage, model, dataset) for stage in fit.first_stages)
@@ -64,7 +64,7 @@ def _is_analysis(value: object) -> bool:
 
 
 def _is_fit(value: object) -> bool:
-    return isinstance(value, engine.Fit | Fits) or is_result(value)
+    return isinstance(value, Fit | KeepsModel) or is_result(value)
 
 
 def _holds_a_fit_or_a_frame(value: object) -> bool:
@@ -115,7 +115,7 @@ class CallSpec(Generic[P, V]):
         # Warnings to give besides those of the graph.
         self.warnings: list[Notice] = []
         with blame(keyword("data" if section is MODELS else "source")):
-            self.source = self._frame(source) if section is MODELS else self._copy(source)
+            self.source: Any = self._frame(source) if section is MODELS else self._copy(source)
         self.keys = {}
         for key, value in keys.items():
             with blame(keyword(key)):
@@ -123,8 +123,9 @@ class CallSpec(Generic[P, V]):
         self._sections: dict[str, dict[str, Any]] = {key: {} for key in SECTIONS}
         self._taken = {self.target.name}
         self._frames: dict[Frame, str] = {}
-        self._outside_fits: dict[str, engine.Fit] = {}
-        self._fitted: dict[str, FittedModel] = {}
+        self._fits_without_rows: dict[str, Fit] = {}
+        # The fits of every model that was given, so that none is fitted again.
+        self._computed: dict[str, Computed[list[Fit]]] = {}
         # The name of each model by its fit's `id`, by its heading and by its position.
         self._names: dict[object, str] = {}
         # The models' names that were made up, each with its model's position.
@@ -143,7 +144,7 @@ class CallSpec(Generic[P, V]):
             raise
         for target in graph.spec.trees:
             # A fit gave its warnings when it was made, and a figure's come from drawing it.
-            if target.name not in self._fitted and target.section is not FIGURES:
+            if target.name not in self._computed and target.section is not FIGURES:
                 self.warnings += graph.warnings(target)
         for warning in dict.fromkeys(self.warnings):
             warn(warning)
@@ -158,8 +159,10 @@ class CallSpec(Generic[P, V]):
             return self._frame(value)
         if hasattr(value, "all_fitted_models"):  # pyfixest gives several fits as one object.
             return value.to_list()
-        if isinstance(value, Mapping) and not isinstance(value, Fits):
+        if isinstance(value, Mapping) and not isinstance(value, KeepsModel):
             return {key: self._copy(item, depth + 1) for key, item in value.items()}
+        if self.target.section is MODELS and getattr(value, "shape", None) == (self.source.rows,):
+            raise Fault("column_by_value", "give the name of a column of `data`, in quotes, and not its values")
         return [self._copy(item, depth + 1) for item in value] if is_sequence(value) else value
 
     def _whole_spec(self) -> dict[str, Any]:
@@ -179,6 +182,8 @@ class CallSpec(Generic[P, V]):
             spec["theme"] = self.keys["theme"]
         with in_language(language_of(language, {})):
             labels = {name: phrase("tables.model", number=number) for name, number in self._numbered.items()}
+        if section is FIGURES and len(self._computed) == 1:
+            return spec  # Its caption then names the model by its outcome.
         return spec | {"labels": {name: label.capitalised().source for name, label in labels.items()}}
 
     def _exhibit(self, section: Section[Any, Any], source: Any, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -203,11 +208,10 @@ class CallSpec(Generic[P, V]):
 
     def _graph(self, spec: dict[str, Any]) -> Graph:
         frames = {name: frame for frame, name in self._frames.items()}
-        project = open_project(make_request(spec, data=frames, models=self._outside_fits))
+        project = open_project(make_request(spec, data=frames, models=self._fits_without_rows))
         graph = open_graph(project, Shared(), Entry.unplanned(project))
-        for name, model in self._fitted.items():
-            fits = [_renamed(fit, name, self._frames[model.rows]) for fit in model.computed.value]
-            graph.store(Target(MODELS, name), Computed(fits, model.computed.warnings))
+        for name, computed in self._computed.items():
+            graph.store(Target(MODELS, name), computed)
         return graph
 
     def _at_keyword(self, notice: Notice) -> Notice:
@@ -288,22 +292,23 @@ class CallSpec(Generic[P, V]):
 
     def _model(self, given: Any, heading: object) -> str:
         """Declare a fit or several, and return the name that selects them."""
-        first = next(iter(given.values())) if isinstance(given, Fits) else given
-        model = first._model if isinstance(first, Fit) else None
-        keys = {**model.keys, "data": self._dataset(model.rows, {})} if model else None
-        position = len(self._fitted) + len(self._outside_fits) + 1
+        position = len(self._computed) + 1
+        fits = list(given.values()) if isinstance(given, Mapping) else [as_fit(MODELS.noun, given)]
+        model = given._model if isinstance(given, KeepsModel) else None
         # An expression such as `predict(m)` can name a model by its heading.
-        name_in_spec = first.name.partition(".")[0] if isinstance(first, engine.Fit) else ""
-        wanted = name_in_spec if heading in (None, "models", "model", "merge") else str(heading)
+        wanted = fits[0].name.partition(".")[0] if heading in (None, "models", "model", "merge") else str(heading)
         is_usable = NAME.fullmatch(wanted) and wanted != MODELS.noun
+        dataset = self._dataset(model.rows, {}) if model else fits[0].data
+        keys = {**model.keys, "data": dataset} if model else None
         name = self._declared(MODELS, wanted if is_usable else f"model_{position}", keys)
         if not is_usable:
             self._numbered[name] = position
-        if model:
-            self._fitted[name] = model
-            name += f".{given.level}" if isinstance(given, Fit) and given.level else ""
-        else:
-            self._outside_fits[name] = as_fit(name, given)
+        computed = model.computed if model else Computed(fits, [])
+        self._computed[name] = Computed([_renamed(fit, name, dataset) for fit in computed.value], computed.warnings)
+        if model is None:
+            self._fits_without_rows[name] = fits[0]
+        elif isinstance(given, Fit) and given.level:
+            name += f".{given.level}"
         for alias in (id(given), str(position)):
             self._names.setdefault(alias, name)
         if heading is not None:

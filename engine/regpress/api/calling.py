@@ -40,7 +40,7 @@ def warn(warning: Notice) -> None:
     """Give a Python warning that points to the user's own line."""
     frame = inspect.currentframe()
     level = 1
-    while frame is not None and frame.f_globals.get("__name__", "").startswith("regpress."):
+    while frame is not None and frame.f_globals.get("__name__", "").startswith(("regpress.", "contextlib")):
         frame = frame.f_back
         level += 1
     warnings.warn(warning.message, stacklevel=level)

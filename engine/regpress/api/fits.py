@@ -3,55 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, fields
-from functools import cached_property, partial
+from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any
-from weakref import WeakValueDictionary
 
 import pandas as pd
 
-from regpress.data.frame import Frame
+from regpress.api.call_spec import CallSpec
+from regpress.api.calling import public
+from regpress.api.fitted_models import FittedModel, KeepsModel
+from regpress.api.tables import Table, table_of
 from regpress.expressions.names_read import names_read, parameters_among, texts_in
 from regpress.models.results import fit as engine
 from regpress.models.results.summary import summarise
 from regpress.models.schema import Model
 from regpress.notices.phrases import counted, listed, suggest
 from regpress.pipeline.graph.graph import Computed, Graph
-from regpress.pipeline.plan.python_inputs import frame_digest
-from regpress.pipeline.plan.sections import Target
-
-_FRAMES: WeakValueDictionary[str, Frame] = WeakValueDictionary()
+from regpress.pipeline.plan.sections import TABLES, Target
 
 
-def shared_frame(frame: Frame) -> Frame:
-    """Return the one frame in memory with this content, so that many fits of a data frame keep one copy of it."""
-    return _FRAMES.setdefault(frame_digest(frame), frame)
+class _ShownAsTable(KeepsModel):
+    @public
+    def _table(self) -> Table:
+        spec = CallSpec(TABLES, self, {"digits": 3})
+        with spec.opened() as graph:
+            return table_of(graph, spec.target.name)
 
+    def _repr_html_(self) -> str:
+        return self._table()._repr_html_()
 
-class FittedModel:
-    """A model's keys, rows and fits, from which another spec can have the same model without fitting it again."""
-
-    def __init__(self, keys: dict[str, Any], computed: Computed[list[engine.Fit]], read: Callable[[], Frame]) -> None:
-        self.keys = keys
-        self.computed = computed
-        self._read = read
-
-    @cached_property
-    def rows(self) -> Frame:
-        """The model's dataset. It is read on first use, since a build may have taken the fits from its cache."""
-        rows = shared_frame(self._read())
-        del self._read
-        return rows
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {"keys": self.keys, "computed": self.computed, "rows": self.rows}
-
-
-class _ShownAsTable:
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
-        from regpress.api.functions import table
-
-        return table(self, digits=3)._repr_mimebundle_()
+        return self._table()._repr_mimebundle_()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,8 +63,7 @@ class Fit(engine.Fit, _ShownAsTable):
     <Fit y ~ x: 2 parameters, 4 observations>
     """
 
-    # None for a model that was read from `results`, or that reads its spec's parameters.
-    _model: FittedModel | None = field(default=None)
+    _model: FittedModel | None = None
 
     def tidy(self) -> pd.DataFrame:
         """Return the estimates as a data frame, with a row for each parameter.
@@ -158,6 +139,7 @@ class Fits(Mapping[str, Fit], _ShownAsTable):
 
     def __init__(self, fits: list[Fit]) -> None:
         self._fits = {fit.level: fit for fit in fits}
+        self._model = fits[0]._model
 
     def tidy(self) -> pd.DataFrame:
         """Return each fit's `tidy` rows, one under another.

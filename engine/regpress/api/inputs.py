@@ -38,6 +38,8 @@ def pandas_copy(given: Any) -> pd.DataFrame:
 
 
 def as_fit(name: str, given: Any) -> Fit:
+    if isinstance(given, Mapping):
+        raise Fault("several_fits_given", "these are several fits; give each its own name, as {{'a': fits['a']}}")
     return given if isinstance(given, Fit) else from_result(name, given)
 
 
@@ -52,7 +54,7 @@ def _without_objects(spec: Mapping[str, Any], section: str, objects: dict[str, A
     definitions = spec.get(section)
     if not isinstance(definitions, Mapping):
         return spec
-    found = {name: value for name, value in definitions.items() if not isinstance(value, dict | str | list | None)}
+    found = {name: value for name, value in definitions.items() if not isinstance(value, Mapping | str | list | None)}
     for name, value in found.items():
         objects.setdefault(str(name), value)
     return {**spec, section: {**definitions, **dict.fromkeys(found)}}

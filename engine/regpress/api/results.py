@@ -152,9 +152,10 @@ class Results:
             The fits by name, each with `coefficients`, `estimates`, `vcov` and `statistics`. Those of `split` and
             `outcomes` are named `model.level`.
         """
-        return self._fits
+        return dict(self._fits)
 
     @cached_property
+    @public
     def _fits(self) -> dict[str, Fit]:
         targets = (self._graph.spec.target(MODELS, name) for name in self._names(MODELS))
         return {fit.name: fit for target in targets for fit in fits_of(self._graph, target)}

@@ -14,6 +14,7 @@ from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.saved import from_json
 from regpress.models.results.statsmodels_parameters import READERS, marginal_effects
+from regpress.models.results.supplied import SuppliedEffects
 from regpress.models.results.supplied_fit import supplied_fit, term_named
 from regpress.models.results.systems import SYSTEMS
 from regpress.models.results.tidy import from_tidy, is_glance
@@ -124,7 +125,7 @@ def _outcome(result: Any) -> str:
 
 def is_result(value: object) -> bool:
     """Return whether a value looks like a result that `from_result` reads."""
-    return any(hasattr(value, name) for name in (*_NUMBERS["estimate"], "margeff"))
+    return any(hasattr(value, name) for name in (*_NUMBERS["estimate"], "margeff_options"))
 
 
 def _described(fit: Fit, result: Any) -> Fit:
@@ -146,13 +147,13 @@ def _statistics(result: Any) -> dict[str, Any]:
 def _from_marginal_effects(name: str, margins: Any) -> Fit:
     fit = supplied_fit(name, *marginal_effects(margins), _statistics(margins.results), 0.95)
     fit = _described(fit, margins.results)
-    options = {key: str(margins.margeff_options[key]) for key in ("method", "at")}
-    return replace(fit, details=fit.details | {"marginal_effects": options})
+    options = margins.margeff_options
+    return replace(fit, estimator=SuppliedEffects.model_construct(method=options["method"], at=options["at"]))
 
 
 def from_result(name: str, result: Any) -> Fit:
     """Convert a statsmodels, pyfixest or linearmodels result to a fit, keeping the numbers that it reports."""
-    if hasattr(result, "margeff"):
+    if hasattr(result, "margeff_options"):
         return _from_marginal_effects(name, result)
     if system := SYSTEMS.get(type(result).__name__):
         return replace(supplied_fit(name, *system(result), 0.95), errors=_errors(result))

@@ -11,7 +11,7 @@ from regpress.models.formula.design import Design, Input, Term, TermPiece
 from regpress.models.registry import ESTIMATORS
 from regpress.models.results.fit import Coefficient, DeferredPhrase, Errors, Fit, FitMethods
 from regpress.models.results.migration import from_format_1, from_format_2
-from regpress.models.results.supplied import Supplied
+from regpress.models.results.supplied import Supplied, SuppliedEffects
 from regpress.models.rows.selection import Sample
 from regpress.notices.faults import Fault
 
@@ -20,6 +20,7 @@ Record = dict[str, Any]
 # The fields of a fit that JSON holds as they are, and those that it holds as lists.
 _PLAIN = ("level", "data", "formula", "outcome", "family", "weights", "confidence", "effects", "trends", "labels")
 _SEQUENCES = ("centre", "residual_quantiles", "instruments")
+_OF_OTHER_PROGRAMS: dict[str, type[FitMethods]] = {kind.name: kind for kind in (Supplied, SuppliedEffects)}
 
 
 def _nested(array: Floats) -> Any:
@@ -89,7 +90,7 @@ def _errors(record: Record) -> Errors:
 
 
 def _estimator(record: Record) -> FitMethods:
-    kind = Supplied if record["name"] == Supplied.name else ESTIMATORS[record["name"]].load()
+    kind = _OF_OTHER_PROGRAMS.get(record["name"]) or ESTIMATORS[record["name"]].load()
     return kind.model_construct(**{name: record["keys"][name] for name in kind.model_fields})
 
 

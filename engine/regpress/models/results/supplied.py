@@ -11,9 +11,6 @@ from regpress.notices.faults import Fault
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
-# The options of statsmodels' `get_margeff()` that give average marginal effects.
-_AVERAGE_SLOPES = {"method": "dydx", "at": "overall"}
-
 
 class Supplied(FitMethods):
     """The estimator of another program's results. It fits nothing, and claims nothing about how they were made."""
@@ -32,21 +29,7 @@ class Supplied(FitMethods):
         )
 
     def describe(self, fit: Fit, labels: Labels) -> Text:
-        """Return nothing, unless the results are marginal effects, which a reader would take for coefficients."""
-        options = fit.details.get("marginal_effects")
-        if options is None:
-            return Text()
-        if options == _AVERAGE_SLOPES:
-            return phrase("models.supplied_average_effects")
-        return phrase("models.supplied_effects", method=options["method"], at=options["at"])
-
-    def ratios_key(self, fit: Fit) -> str:
-        return "" if "marginal_effects" in fit.details else self.ratios
-
-    def measure(self, fit: Fit, *, is_exponentiated: bool) -> Text:
-        if fit.details.get("marginal_effects") == _AVERAGE_SLOPES:
-            return phrase("models.measure_average_marginal_effect")
-        return super().measure(fit, is_exponentiated=is_exponentiated)
+        return Text()
 
     def lists_effects(self, fit: Fit) -> bool:
         return bool(fit.details.get("lists_effects"))
@@ -66,3 +49,28 @@ class Supplied(FitMethods):
 
     def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome or "y"), estimates=estimates)]
+
+
+class SuppliedEffects(Supplied):
+    """The estimator of another program's marginal effects, which are never shown as ratios."""
+
+    name = "supplied_effects"
+    ratios = ""
+
+    # The options of statsmodels' `get_margeff()`.
+    method: str
+    at: str
+
+    @property
+    def _are_average_slopes(self) -> bool:
+        return (self.method, self.at) == ("dydx", "overall")
+
+    def describe(self, fit: Fit, labels: Labels) -> Text:
+        if self._are_average_slopes:
+            return phrase("models.supplied_average_effects")
+        return phrase("models.supplied_effects", method=self.method, at=self.at)
+
+    def measure(self, fit: Fit, *, is_exponentiated: bool) -> Text:
+        return phrase(
+            "models.measure_average_marginal_effect" if self._are_average_slopes else "models.measure_estimate"
+        )
