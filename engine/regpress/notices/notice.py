@@ -12,14 +12,16 @@ Argument = str | int | float
 
 
 class Place(NamedTuple):
+    """A file and a line. In a spec from Python the line is 0, and `file` is a key's path, such as `models.m.se`."""
+
     file: str
     line: int
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
+        return f"{self.file}:{self.line}" if self.line else self.file
 
     def below(self, lines: int) -> "Place":
-        return Place(self.file, self.line + lines)
+        return Place(self.file, self.line + lines) if self.line else self
 
 
 def place_of(thing: object) -> Place | None:

@@ -37,10 +37,19 @@ class Request:
     # Only the command sets this, since a forked copy of another program may hang or repeat that program's work.
     may_fork: bool = False
     today: date = field(default_factory=date.today)
-    # From Python: pandas data frames and fitted models, under names that the spec uses.
+    # From Python: the spec's tree, in which case no file is at `spec`.
+    tree: Mapping[str, Any] | None = None
+    # From Python: data frames (pandas's or our own) and fitted models, under names that the spec uses.
     data: Mapping[str, Any] = field(default_factory=dict)
     models: Mapping[str, Fit] = field(default_factory=dict)
 
+    @property
+    def is_in_memory(self) -> bool:
+        return self.tree is not None and self.out is None
+
     @cached_property
     def output(self) -> OutputFolder:
+        if self.is_in_memory:
+            # This folder is never made, so no earlier run is found in it.
+            return OutputFolder(self.spec / "output", self.spec)
         return OutputFolder(self.out or Path("output", self.spec.stem), self.spec)

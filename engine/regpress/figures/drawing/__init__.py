@@ -3,7 +3,7 @@
 import logging
 import re
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
@@ -78,10 +78,17 @@ def _render(spec: FigureSpec, built: BuiltFigure, formats: Collection[str], font
 
 
 @_without_log()
-def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str], later: Collection[str] = ()) -> Picture:
+def drawn(
+    spec: FigureSpec,
+    inputs: Inputs,
+    formats: Collection[str],
+    later: Collection[str] = (),
+    keep: Callable[[Any], None] | None = None,
+) -> Picture:
     """Draw a figure, and return its files with its caption and its text alternative.
 
     Files in the `later` formats are saved only when they are read, which lets a document's printing start sooner.
+    `keep` is called with matplotlib's figure.
     """
     plot = spec.titled_plot(inputs)
 
@@ -95,6 +102,8 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str], later: Col
     rendering = _render(spec, built, formats, fonts)
     if rendering.lacking_characters and (more := families_for(rendering.lacking_characters)):
         rendering = _render(spec, built, formats, fonts._replace(fallbacks=tuple(more)))
+    if keep:
+        keep(rendering.figure)
     for notice in rendering.notices:
         inputs.warn(notice)
     if rendering.lacking_characters:

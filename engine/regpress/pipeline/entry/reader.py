@@ -141,7 +141,7 @@ class Reader:
                 raise unknown("part of the spec named", step, tree if isinstance(tree, dict) else ())
             key = tree.key(step)
             tree = tree[step]
-        if key is None or key.place is None:
+        if key is None or key.place is None or not key.place.line:
             raise Fault("source_from_python", "{path} came from Python, so the spec has no text to show", path=path)
         self._check_source(str(path).split("."))
         return excerpt(self.project.text, key.place)

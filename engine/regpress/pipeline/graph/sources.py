@@ -62,11 +62,12 @@ def read_source(
     if dataset.file in files.data_frames:
         from regpress.data.reading.packages.data_frames import from_data_frame
 
-        return from_data_frame(files.data_frames[dataset.file], Reading("the data frame", dataset, warn))
+        given = files.data_frames[dataset.file]
+        return given if isinstance(given, Frame) else from_data_frame(given, Reading("the data frame", dataset, warn))
     if path := dataset.file:
         with blame(path):
             return read_file(lambda: files.take(path), Reading(path, dataset, warn, wanted))
     if dataset.csv is not None:
-        line = dataset.csv.place.line if dataset.csv.place else 1
+        line = max(dataset.csv.place.line, 1) if dataset.csv.place else 1
         return read_delimited(dataset.csv, Reading("the spec", dataset, warn, first_line=line))
     return None
