@@ -8,6 +8,7 @@ from regpress.models.results.response import Response
 from regpress.models.results.statistics import STATISTICS, Statistic
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
+from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
 
 
@@ -48,3 +49,28 @@ class Supplied(FitMethods):
 
     def equations(self, fit: Fit, tex: EquationNotation, *, estimates: bool) -> list[ModelEquation]:
         return [linear_equation(tex.variable(fit.outcome or "y"), estimates=estimates)]
+
+
+class SuppliedEffects(Supplied):
+    """The estimator of another program's marginal effects, which are never shown as ratios."""
+
+    name = "supplied_effects"
+    ratios = ""
+
+    # The options of statsmodels' `get_margeff()`.
+    method: str
+    at: str
+
+    @property
+    def _are_average_slopes(self) -> bool:
+        return (self.method, self.at) == ("dydx", "overall")
+
+    def describe(self, fit: Fit, labels: Labels) -> Text:
+        if self._are_average_slopes:
+            return phrase("models.supplied_average_effects")
+        return phrase("models.supplied_effects", method=self.method, at=self.at)
+
+    def measure(self, fit: Fit, *, is_exponentiated: bool) -> Text:
+        return phrase(
+            "models.measure_average_marginal_effect" if self._are_average_slopes else "models.measure_estimate"
+        )
