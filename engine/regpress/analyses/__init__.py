@@ -22,4 +22,5 @@ KINDS: Kinds = Registry(
         "bootstrap": RegistryEntry("regpress.analyses.bootstrap.analysis:Bootstrap"),
         "monte_carlo": RegistryEntry("regpress.analyses.monte_carlo.study:MonteCarlo"),
     },
+    takes_plugins=True,
 )

@@ -47,6 +47,9 @@ _param = click.option(
     metavar="NAME=VALUE",
     help="Set a parameter; repeatable.",
 )
+_plugin = click.option(
+    "--plugin", "plugins", multiple=True, type=_PATH, metavar="FILE", help="Run this Python plug-in; repeatable."
+)
 _entry = click.option("--entry", metavar="FOLDER", help="An edition or for_each folder.", show_default="the first")
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON to stdout, for programs.")
 _keep = click.option(
@@ -84,6 +87,7 @@ def app() -> None:
 @click.argument("specs", nargs=-1, required=True, type=_PATH, metavar="SPEC...")
 @_out
 @_param
+@_plugin
 @click.option("--force", is_flag=True, help="Replace edited outputs, or another spec's.")
 @click.option("--archive", is_flag=True, help="Keep a copy of this run, for history and diff.")
 @_keep
@@ -110,6 +114,7 @@ def build(
     specs: tuple[Path, ...],
     out: Path | None,
     params: dict[str, str],
+    plugins: tuple[Path, ...],
     force: bool,
     archive: bool,
     keep: int | None,
@@ -149,6 +154,7 @@ def build(
             scheduler=scheduler,
             progress=sys.stderr.isatty() and not quiet,
             may_fork=True,
+            plugins=plugins,
         )
         outcome = stamp.unchanged(request)
         if outcome is None:
@@ -167,11 +173,12 @@ def build(
 @app.command()
 @_spec
 @_param
-def check(spec: Path, params: dict[str, str]) -> None:
+@_plugin
+def check(spec: Path, params: dict[str, str], plugins: tuple[Path, ...]) -> None:
     """Report a spec's faults, and write nothing."""
     from regpress.pipeline import run
 
-    outcome = run.check(Request(spec, params=params))
+    outcome = run.check(Request(spec, params=params, plugins=plugins))
     print_notices("warning", outcome.warnings, spec)
     print_notices("error", outcome.faults, spec)
     if not outcome.status:
@@ -183,8 +190,9 @@ def check(spec: Path, params: dict[str, str]) -> None:
 @_spec
 @click.argument("name", required=False)
 @_param
+@_plugin
 @_entry
-def show(spec: Path, name: str | None, params: dict[str, str], entry: str | None) -> None:
+def show(spec: Path, name: str | None, params: dict[str, str], plugins: tuple[Path, ...], entry: str | None) -> None:
     """Print tables, a model's summary or a dataset's structure.
 
     NAME is a table, model, dataset or analysis of the YAML file SPEC. Without it, every table is printed.
@@ -195,10 +203,11 @@ def show(spec: Path, name: str | None, params: dict[str, str], entry: str | None
     from regpress.pipeline.session import choose_entry, open_graph, show_results
 
     with _exit_on_fault(spec):
-        project = open_project(Request(spec, params=params))
+        project = open_project(Request(spec, params=params, plugins=plugins))
         shared = Shared(workers=Workers(jobs=None, progress=sys.stderr.isatty(), may_fork=True))
         graph = open_graph(project, shared, choose_entry(project, shared, entry))
-        texts, warnings = show_results(graph, name)
+        with graph.spec.plugins.active():
+            texts, warnings = show_results(graph, name)
     print_notices("warning", warnings, spec)
     print("\n\n".join(texts))
 
@@ -207,14 +216,17 @@ def show(spec: Path, name: str | None, params: dict[str, str], entry: str | None
 @_spec
 @click.option("--out", "-o", required=True, type=_PATH, metavar="DIR", help="Where the script and its data go.")
 @_param
+@_plugin
 @_entry
 @click.option("--force", is_flag=True, help="Replace files that are there already.")
-def export(spec: Path, out: Path, params: dict[str, str], entry: str | None, *, force: bool) -> None:
+def export(
+    spec: Path, out: Path, params: dict[str, str], plugins: tuple[Path, ...], entry: str | None, *, force: bool
+) -> None:
     """Write an R script that repeats the spec, with its data and a README."""
     from regpress.cli.export import export_spec
 
     with _exit_on_fault(spec):
-        exported = export_spec(Request(spec, params=params, force=force), entry, out)
+        exported = export_spec(Request(spec, params=params, plugins=plugins, force=force), entry, out)
     print_notices("warning", exported.warnings, spec)
     print_message(f"Exported to {out}; run `Rscript replicate.R` there")
 
@@ -251,6 +263,7 @@ def init(folder: Path, data: Path | None, starter: str) -> None:
 @app.command()
 @_spec
 @_param
+@_plugin
 @_entry
 @click.option(
     "--port",
@@ -261,12 +274,14 @@ def init(folder: Path, data: Path | None, starter: str) -> None:
     show_default="a free one",
 )
 @click.option("--browser/--no-browser", default=True, show_default=True, help="Open the page in a browser.")
-def preview(spec: Path, params: dict[str, str], entry: str | None, port: int, *, browser: bool) -> None:
+def preview(
+    spec: Path, params: dict[str, str], plugins: tuple[Path, ...], entry: str | None, port: int, *, browser: bool
+) -> None:
     """Show the document in a browser, rebuilding it on every save. Nothing is published."""
     from regpress.cli.preview import serve
 
     with _exit_on_fault(spec):
-        serve(Request(spec, params=params), entry, port, browser)
+        serve(Request(spec, params=params, plugins=plugins), entry, port, browser)
 
 
 @app.command()
@@ -320,9 +335,17 @@ def diff(spec: Path, old: str | None, new: str | None, out: Path | None, *, as_j
 )
 @_out
 @_param
+@_plugin
 @_keep
 def schedule(
-    spec: Path, scheduler: str, at: str, on: str, out: Path | None, params: dict[str, str], keep: int | None
+    spec: Path,
+    scheduler: str,
+    at: str,
+    on: str,
+    out: Path | None,
+    params: dict[str, str],
+    plugins: tuple[Path, ...],
+    keep: int | None,
 ) -> None:
     """Print a scheduler's entry that builds and archives the spec. Nothing is installed."""
     from regpress.cli.schedule import Schedule, scheduler_entry
@@ -332,15 +355,27 @@ def schedule(
     except Fault as fault:
         raise click.BadParameter(str(fault)) from None
     with _exit_on_fault(spec):
-        print(scheduler_entry(scheduler, Request(spec, out, params, keep=keep), when))
+        print(scheduler_entry(scheduler, Request(spec, out, params, keep=keep, plugins=plugins), when))
 
 
 @app.command()
-def schema() -> None:
-    """Print the JSON Schema of a spec, for editors."""
-    from regpress.pipeline.plan.json_schema import json_schema
+@click.argument("spec", type=_PATH, required=False)
+@_plugin
+def schema(spec: Path | None, plugins: tuple[Path, ...]) -> None:
+    """Print the JSON Schema of a spec, for editors.
 
-    print(json.dumps(json_schema(), indent=1))
+    With a SPEC, it also has the keys of the installed plug-ins which that spec uses.
+    """
+    from regpress.pipeline.plan.json_schema import json_schema
+    from regpress.pipeline.plan.loading import load_spec
+    from regpress.pipeline.plan.project import open_project
+
+    request = Request(spec or Path("regpress"), plugins=plugins)
+    with _exit_on_fault(request.spec), request.loaded_plugins.active():
+        if spec:
+            project = open_project(request)
+            load_spec(project, project.params)
+        print(json.dumps(json_schema(), indent=1))
 
 
 def _exit_without_cleanup(status: int) -> None:

@@ -20,7 +20,7 @@ def export_spec(request: Request, entry: str | None, folder: Path) -> Export:
     # A check does few replications, and the script needs none of their results.
     reader = open_entry(project, shared, choose_entry(project, shared, entry), is_check_only=True)
     spec = reader.spec
-    with in_language(spec.language):
+    with in_language(spec.language), spec.plugins.active():
         if spec.outline.document is not None:
             compose(spec.outline.document, title_block(reader), reader)
         graph, caveats = without_other_students(reader.graph, reader.visibility)

@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -73,7 +73,7 @@ def _variables(project: Project) -> list[str]:
     return list(dict.fromkeys(variables))
 
 
-def _arguments(project: Project, spec: Path, out: Path) -> list[str]:
+def _arguments(project: Project, spec: Path, out: Path, plugins: Iterable[Path]) -> list[str]:
     request = project.request
     arguments = ["build", spec.as_posix(), "--out", out.as_posix(), "--archive", "--quiet"]
     if request.keep:
@@ -82,6 +82,8 @@ def _arguments(project: Project, spec: Path, out: Path) -> list[str]:
         arguments.append("--deliver")
     for name, value in request.params.items():
         arguments += ["--param", f"{name}={value}"]
+    for plugin in plugins:
+        arguments += ["--plugin", plugin.as_posix()]
     if any(not word.isprintable() for word in arguments):
         raise Fault(
             "schedule_control_character",
@@ -124,11 +126,12 @@ def _workflow_values(project: Project, name: str) -> dict[str, Any]:
     output = project.request.output
     out = _in_repository(output.shown)
     needs = requirements_of(project)
+    plugins = map(_in_repository, project.request.plugins)
     texts = {
         "out": out.as_posix(),
         "archive": _in_repository(output.archive).as_posix(),
         "install": shlex.join(["pip", "install", "-r", "requirements.txt", *needs.packages]),
-        "command": shlex.join(["regpress", *_arguments(project, _in_repository(project.request.spec), out)]),
+        "command": shlex.join(["regpress", *_arguments(project, _in_repository(project.request.spec), out, plugins)]),
     }
     if any("${{" in text for text in texts.values()):
         raise Fault("schedule_github_expression", "GitHub would evaluate `${{{{` in a path or a parameter; remove it")
@@ -147,7 +150,9 @@ def scheduler_entry(scheduler: str, request: Request, when: Schedule) -> str:
     (stem,) = safe_names([request.spec.stem.encode("ascii", "ignore").decode()])
     name = stem.replace("+", "-")
     values: dict[str, Any] = {"name": name, "when": when.for_cron(), "secrets": _variables(project)}
-    command = [sys.executable, "-m", "regpress", *_arguments(project, request.output.spec, request.output.out)]
+    request.loaded_plugins  # noqa: B018 (a plug-in that cannot be loaded is reported now, and not at the first run)
+    plugins = [path.absolute() for path in request.plugins]
+    command = [sys.executable, "-m", "regpress", *_arguments(project, request.output.spec, request.output.out, plugins)]
     if scheduler == "cron":
         values["command"] = " ".join(map(_for_cron, command))
     elif scheduler == "systemd":

@@ -1,6 +1,7 @@
 """Filters for live numbers. Summaries leave out missing values."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import wraps
@@ -12,6 +13,8 @@ import numpy as np
 from regpress.document.bounded import Bounded, without_leading_zero
 from regpress.document.names import LabelledValues, WithheldValues, described
 from regpress.notices.faults import Fault
+from regpress.notices.phrases import nearest, quoted
+from regpress.registry import Registry, RegistryEntry, with_plugin_hint
 from regpress.tables.base import DEFAULT_STARS
 from regpress.tables.numbers import NumberStyle
 from regpress.tables.stars import Stars
@@ -19,6 +22,7 @@ from regpress.text.catalogue import word
 from regpress.text.number_formats import MINUS, NumberFormat, decimal_mark, format_named, thousands_mark, write_date
 
 _MOST_DIGITS = 15
+JINJA_FILTERS: dict[str, Callable[..., Any]] = dict(jinja2.Environment().filters)
 
 
 def missing_value() -> Fault:
@@ -195,6 +199,35 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "log": lambda value: math.log(_number(value)),
     "sqrt": lambda value: math.sqrt(_number(value)),
 }
-FILTERS = {name: _passing_undefined(function) for name, function in _FILTERS.items()}
+FILTERS: Registry[RegistryEntry[Callable[..., Any]]] = Registry(
+    "filter",
+    {name: RegistryEntry(_passing_undefined(function)) for name, function in _FILTERS.items()},
+    takes_plugins=True,
+)
 # These replace their namesakes under `style: apa`.
 APA_FILTERS = {write.__name__: _passing_undefined(_dropping_bounded_zero(write)) for write in (num, signif, p_value)}
+
+
+class Filters(dict[str, Callable[..., Any]]):
+    """The filters of a Jinja2 environment, with those of plug-ins looked up when a template names them."""
+
+    def __init__(self, *, is_apa: bool) -> None:
+        built_in = {name: entry.load() for name, entry in FILTERS.built_in().items()}
+        super().__init__(JINJA_FILTERS | built_in | (APA_FILTERS if is_apa else {}))
+
+    def __missing__(self, name: str) -> Callable[..., Any]:
+        if entry := FILTERS.find(name):
+            return entry.load()
+        raise KeyError(name)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self or FILTERS.find(name) else default
+
+
+def unknown_filter(error: Exception) -> str | None:
+    """Return a message with a cure if this is Jinja2's error for an unknown filter, or else None."""
+    if not (found := re.match(r"No filter named '([^']*)'", str(error))):
+        return None
+    close = nearest(found[1], [*FILTERS, *JINJA_FILTERS])
+    remedy = f"did you mean {quoted(close)}?" if close else "the manual's page on documents lists the filters"
+    return f"{found[0]}; {with_plugin_hint(remedy)}"

@@ -25,7 +25,7 @@ class Shape(Enum):
     WHOLE = auto()  # knows nothing of groups, so it runs once for each
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Function(RegistryEntry[Callable[..., Vector]]):
     """A function of the language and its parameters.
 
@@ -39,6 +39,8 @@ class Function(RegistryEntry[Callable[..., Vector]]):
     required: int
     variadic: bool
     any_keyword: bool
+    # For a plug-in's function: whether a row's result may depend on the other rows, which new data lack.
+    may_read_other_rows: bool = False
 
 
 # The modules of `functions/`, with the commonest first.
@@ -52,7 +54,7 @@ _OF_CONDITIONS = ("ifelse", "if_else", "which", "sum", "mean", "any", "all", "I"
 
 
 FUNCTIONS: Registry[Function] = Registry(
-    "function", modules=[f"regpress.expressions.functions.{name}" for name in _FAMILIES]
+    "function", modules=[f"regpress.expressions.functions.{name}" for name in _FAMILIES], takes_plugins=True
 )
 
 
@@ -115,10 +117,14 @@ def _cure_for_extra_arguments(name: str, function: Function) -> str:
     return f"check the brackets and commas, since it takes only {listed(map(_spelled, function.positional)) or '()'}"
 
 
-@lru_cache(maxsize=4096)
 def bind(name: str, keywords: tuple[str, ...]) -> tuple[str, ...]:
     """Return the parameter that each argument fills; '' for one passed by position."""
-    function = FUNCTIONS[name]
+    # The function is part of the cache's key, since a plug-in's may differ from build to build.
+    return _bind(name, FUNCTIONS[name], keywords)
+
+
+@lru_cache(maxsize=4096)
+def _bind(name: str, function: Function, keywords: tuple[str, ...]) -> tuple[str, ...]:
     if function.any_keyword:
         return ("",) * len(keywords)
     named = [keyword and _parameter_named(keyword, name, function) for keyword in keywords]

@@ -1,6 +1,6 @@
 """The sequence that turns prepared data into a `Fit`: estimate, covariance, tests, statistics."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,13 @@ from regpress.notices.phrases import listed
 _WEAK_INSTRUMENTS = 10
 # The ratio of a correlation matrix's least eigenvalue to its greatest, below which it has lost half its digits.
 _ILL_CONDITIONED = 1e-7
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FinishedEstimate(Estimate):
+    """An estimate whose errors, tests and statistics another library has computed. `fit` holds them."""
+
+    fit: Fit
 
 
 def fit_model(name: str, data: ModelData, warn: Warn, level: str = "") -> Fit:
@@ -117,6 +124,8 @@ def coefficient_tests(data: ModelData, estimate: Estimate, covariance: Covarianc
 
 
 def _assemble_fit(name: str, data: ModelData, estimate: Estimate, warn: Warn) -> Fit:
+    if isinstance(estimate, FinishedEstimate):
+        return _with_sample(name, data, estimate, warn)
     model = data.model
     linear = estimate if isinstance(estimate, LinearEstimate) else None
     count = len(estimate.parameters)
@@ -182,6 +191,28 @@ def _assemble_fit(name: str, data: ModelData, estimate: Estimate, warn: Warn) ->
         residual_quantiles=five_numbers(linear.pearson) if linear and data.estimator.is_linear else (),
         instruments=_instruments(data),
         first_stages=stages,
+    )
+
+
+def _with_sample(name: str, data: ModelData, estimate: FinishedEstimate, warn: Warn) -> Fit:
+    """Return another library's fit, with what regpress knows of its formula and rows."""
+    for warning in estimate.warnings:
+        warn(warning)
+    fit = estimate.fit
+    statistics: dict[str, float | None] = {"nobs": len(data.y)}
+    if not data.outcome_levels and fit.statistics.get("nobs", len(data.y)) == len(data.y):
+        statistics["outcome_mean"] = weighted_mean(data.y, data.weights)
+    return replace(
+        fit,
+        name=name,
+        statistics=statistics | fit.statistics,
+        design=replace(fit.design, levels=data.levels),
+        sample=data.sample,
+        data=str(data.model.data or ""),
+        formula=data.formula,
+        outcome=data.outcome,
+        weights=str(data.model.weights or ""),
+        labels={column: label for column, label in data.workspace.frame.labels.items() if column in data.formula},
     )
 
 

@@ -1,6 +1,6 @@
 """Every estimator and covariance, and what in a spec chooses it. A module is imported only when it is chosen."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -21,7 +21,8 @@ class EstimatorEntry(RegistryEntry[Any]):
 
     family: str = DEFAULT_FAMILY
     kind: str = DEFAULT_KIND
-    instruments: bool = False
+    # Whether its formula has instruments; None if it may or may not.
+    instruments: bool | None = False
     # Calls in a formula that the estimator reads itself, and that make no columns.
     special_terms: tuple[str, ...] = ()
 
@@ -59,7 +60,32 @@ ESTIMATORS: Registry[EstimatorEntry] = Registry(
         "quantile": EstimatorEntry(f"{_ESTIMATORS}.quantile:Quantile", kind="quantile"),
         "random_effects": EstimatorEntry(f"{_ESTIMATORS}.random_effects:RandomEffectsPanel", kind="random_effects"),
     },
+    takes_plugins=True,
 )
+
+
+@dataclass(frozen=True)
+class ExtractorEntry(RegistryEntry[Callable[[str, Any], Any]]):
+    """A function from a name and another library's result to a `Fit`, and the class of the results that it reads."""
+
+    reads: type
+
+
+# By the name of the class.
+EXTRACTORS: Registry[ExtractorEntry] = Registry("extractor", takes_plugins=True)
+# regpress reads these libraries' results itself, so no installed plug-in is looked for.
+_LIBRARIES_READ = ("statsmodels", "pyfixest", "linearmodels")
+
+
+def extractor_of(result: object) -> Callable[[str, Any], Any] | None:
+    """Return the function with which a plug-in reads this result, or None if there is none."""
+    is_read = type(result).__module__.partition(".")[0] in _LIBRARIES_READ
+    for kind in type(result).__mro__:
+        entry = EXTRACTORS.get(kind.__name__) if is_read else EXTRACTORS.find(kind.__name__)
+        if entry and entry.reads is kind:
+            return entry.load()
+    return None
+
 
 # What an estimator must offer to a covariance: rows' scores, their leverage, or all that least squares has.
 Requirement = Literal["scores", "leverage", "least_squares"]
@@ -186,7 +212,7 @@ def choose_estimator(kind: str, family: str, *, instruments: bool, special_terms
     candidates = {name: entry for name, entry in ESTIMATORS.items() if (entry.kind, entry.family) == (kind, family)}
     if not candidates:
         raise Fault("kind_with_family", "no estimator has {written}; remove `family` or `kind`", written=written)
-    candidates = {name: entry for name, entry in candidates.items() if entry.instruments == instruments}
+    candidates = {name: entry for name, entry in candidates.items() if entry.instruments in (instruments, None)}
     if not candidates:
         raise Fault(
             "instruments_unsupported",

@@ -13,11 +13,13 @@ from regpress.models.registry import (
     ESTIMATORS,
     as_written,
     choose_estimator,
+    kinds,
 )
 from regpress.models.traits import EstimatorTraits
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import place_of
-from regpress.notices.phrases import listed
+from regpress.notices.phrases import listed, suggest
+from regpress.registry import with_plugin_hint
 from regpress.spec.loader import Mapping
 from regpress.spec.params import Params
 from regpress.spec.parts import UnknownKey
@@ -26,9 +28,28 @@ from regpress.spec.validation import validate
 T = TypeVar("T")
 
 
+def _keys_of(estimator: str) -> list[str]:
+    return ESTIMATORS[estimator].load().keys()
+
+
 def _estimators_with(name: object) -> list[str]:
     """Return the names of the estimators that take this key."""
-    return [estimator for estimator in ESTIMATORS if name in ESTIMATORS[estimator].load().model_fields]
+    return [estimator for estimator in ESTIMATORS if name in _keys_of(estimator)]
+
+
+def _look_up_kind(kind: object) -> None:
+    """Load the installed plug-in that has this kind, if it is unknown. Without one, the model's keys mean nothing."""
+    if isinstance(kind, str) and kind not in kinds():
+        ESTIMATORS.find(kind)
+        if kind not in kinds():
+            remedy = with_plugin_hint(suggest(kind, kinds()))
+            raise Fault("unknown_choice", "`kind` cannot be {kind:quoted}; {remedy}", kind=kind, remedy=remedy, at=kind)
+
+
+def _takes_any_key(kind: object) -> bool:
+    """Return whether this is the kind of a plug-in whose function has `**keys`."""
+    entry = ESTIMATORS.from_plugins().get(str(kind))
+    return entry is not None and entry.load().model_config["extra"] == "allow"
 
 
 class Model(ModelKeys):
@@ -45,11 +66,13 @@ class Model(ModelKeys):
         """
         if not isinstance(raw, dict):
             return validate_fields(raw)
+        _look_up_kind(raw.get("kind"))
+        takes_any_key = _takes_any_key(raw.get("kind"))
         shared = {}
         estimator_keys = Mapping()
         estimator_keys.place = place_of(raw)
         for name, value in raw.items():
-            if name not in cls.model_fields and not _estimators_with(name):
+            if name not in cls.model_fields and not takes_any_key and not _estimators_with(name):
                 shared[name] = UnknownKey(_AnyModel)
             elif value is not None:
                 (shared if name in cls.model_fields else estimator_keys)[name] = value
@@ -68,7 +91,13 @@ class Model(ModelKeys):
         for name in ESTIMATORS:
             if ESTIMATORS[name].load().model_fields:
                 estimator_schema = handler(TypeAdapter(ESTIMATORS[name].load()).core_schema)
-                properties |= handler.resolve_ref_schema(estimator_schema)["properties"]
+                for key, allowed in handler.resolve_ref_schema(estimator_schema)["properties"].items():
+                    # A plug-in's key may have the name of another estimator's, and another type.
+                    if key in properties and name in ESTIMATORS.from_plugins():
+                        allowed = {"anyOf": [properties[key], allowed], "description": properties[key]["description"]}
+                    properties[key] = {"description": f"A key of {as_written(name)}.", **allowed}
+        if any(map(_takes_any_key, ESTIMATORS)):
+            handler.resolve_ref_schema(full)["additionalProperties"] = True
         return full
 
     @property
@@ -88,7 +117,9 @@ class Model(ModelKeys):
             yield from self._estimator.find(kind)
 
     def columns_used(self) -> set[str] | None:
-        """Return the names that the model reads, or None if the formula's `.` uses every column."""
+        """Return the names that the model reads, or None if the formula's `.` or a plug-in may use any column."""
+        if self._estimator is not None and self._estimator.reads_any_column:
+            return None
         formula = parse_formula(self.formula or "")
         if any("." in side.names() for side in (formula.regressors, formula.instruments) if side):
             return None
@@ -134,7 +165,8 @@ class Model(ModelKeys):
                     "steps_of_two_estimators",
                     "the steps of this formula need different estimators; write them as separate models",
                 )
-        for misplaced in (written for written in estimator_keys if written not in ESTIMATORS[name].load().model_fields):
+        takes_any_key = _takes_any_key(name)
+        for misplaced in (written for written in estimator_keys if not takes_any_key and written not in _keys_of(name)):
             raise Fault(
                 "key_of_another_estimator",
                 "`{key}` belongs to {owners}; remove it, or leave it empty if it comes from `extends`",
@@ -144,7 +176,8 @@ class Model(ModelKeys):
             )
         # Most estimators have no keys, and validating nothing would still cost the building of a validator.
         chosen = ESTIMATORS[name].load()
-        self._estimator = validate(chosen, estimator_keys, params) if chosen.model_fields else chosen.model_construct()
+        has_keys = chosen.model_fields or estimator_keys
+        self._estimator = validate(chosen, estimator_keys, params) if has_keys else chosen.model_construct()
         for formula in formulas:
             self._estimator.check_model(self, formula)
 
@@ -154,5 +187,5 @@ class _AnyModel(Model):
 
     @classmethod
     def keys(cls) -> list[str]:
-        estimator_keys = (name for estimator in ESTIMATORS for name in ESTIMATORS[estimator].load().model_fields)
+        estimator_keys = (name for estimator in ESTIMATORS for name in _keys_of(estimator))
         return list(dict.fromkeys([*super().keys(), *estimator_keys]))

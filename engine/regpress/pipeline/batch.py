@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from regpress.data.frame import Frame
 from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
+from regpress.notices.phrases import listed
 from regpress.pipeline.entry.build import build_entry
 from regpress.pipeline.entry.reader_factory import create_reader_for
 from regpress.pipeline.entry.state import Purpose
@@ -48,8 +50,10 @@ def make_plan(project: Project, shared: Shared) -> Plan:
         except Fault as fault:
             raise Fault.of(fault.notices or spec.notices) from None
 
+    plugins = project.request.loaded_plugins
     try:
-        return plan_entries(project, get_frame)
+        with plugins.active():
+            return plan_entries(project, get_frame)
     except Fault as fault:
         # Without the values of `for_each`, the rest of the spec would seem to lack parameters.
         others = project.notices if "for_each" in project.tree else load_spec(project, project.params).notices
@@ -91,6 +95,15 @@ def _preload_files(project: Project, entries: Sequence[Entry]) -> None:
                         project.files.read(path)
 
 
+def _unused_workers(project: Project, workers: Workers) -> list[Notice]:
+    """Return a warning if workers were asked for, and a plug-in cannot be sent to them."""
+    local = [source.name for source in project.request.loaded_plugins.sources if source.is_local]
+    if not local or not (workers.scheduler or (workers.jobs or 1) > 1):
+        return []
+    wording = "no workers were used, since only this process has {names}; move the code to a file, and give its path"
+    return [Notice("plugin_is_local", wording, names=listed(local))]
+
+
 def build_entries(
     project: Project,
     entries: Sequence[Entry],
@@ -104,7 +117,9 @@ def build_entries(
     builder = _EntryBuilder(project, shared, purpose, pdf_worker)
     workers = shared.workers
     # The first entry computes what all of them share, before any worker starts.
-    yield builder(first)
+    result = builder(first)
+    result.warnings += _unused_workers(project, workers)
+    yield result
     if len(others) == 1 and not workers.scheduler:
         yield builder(others[0])
     elif others:
@@ -114,4 +129,6 @@ def build_entries(
         if workers.scheduler:
             _preload_files(project, entries)
             for_workers.cache = Cache()
-        yield from workers.map(_EntryBuilder(project, for_workers, purpose, pdf_worker), others, "Reports")
+        with project.request.loaded_plugins.active():
+            results = workers.map(_EntryBuilder(project, for_workers, purpose, pdf_worker), others, "Reports")
+        yield from results

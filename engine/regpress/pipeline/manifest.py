@@ -8,7 +8,7 @@ import platform
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from functools import cache
 from importlib.metadata import distribution
@@ -62,6 +62,10 @@ class Manifest:
     # The folders of editions and `for_each` values, each with a manifest of its own.
     entries: Sequence[str] = ()
     versions: Mapping[str, str] = field(default_factory=_versions)
+
+    def with_versions(self, versions: Mapping[str, str]) -> "Manifest":
+        """Return the manifest with the versions of more code, such as plug-ins."""
+        return replace(self, versions={**self.versions, **versions})
 
     def to_bytes(self) -> bytes:
         record = {"format": FORMAT, **asdict(self), "files": dict(sorted(self.files.items()))}

@@ -1,5 +1,7 @@
 """Rebuilds one entry's HTML page in memory, for `regpress preview`."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from regpress.notices.faults import Fault
@@ -32,8 +34,10 @@ class PreviewBuilder:
 
     def build(self, files: Files) -> PreviewPage:
         """Build the page. `files` records which files were asked for, so that the caller can watch them."""
+        files.asked.update(str(Path(path).absolute()) for path in self.request.plugins)
         try:
-            project = open_project(self.request, files)
+            # A copy of the request loads the plug-ins again, in case one was edited.
+            project = open_project(replace(self.request), files)
             entry = choose_entry(project, self.shared, self.entry)
             result = build_entry(project, entry, history_of(project, entry), self.shared, "preview", PdfWorker())
         except Fault as fault:

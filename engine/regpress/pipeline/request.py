@@ -13,6 +13,7 @@ from regpress.pipeline.output_folder import OutputFolder
 
 if TYPE_CHECKING:
     from regpress.models.results.fit import Fit
+    from regpress.pipeline.plugins.loaded import Plugins
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,19 @@ class Request:
     # From Python: pandas data frames and fitted models, under names that the spec uses.
     data: Mapping[str, Any] = field(default_factory=dict)
     models: Mapping[str, Fit] = field(default_factory=dict)
+    # Paths from the working folder, modules, and decorated functions and classes.
+    plugins: Sequence[Any] = ()
+
+    @cached_property
+    def loaded_plugins(self) -> Plugins:
+        """The plug-ins, which are loaded when this is first read. Raise a fault if one cannot be."""
+        from regpress.pipeline.plugins.loaded import Plugins
+
+        return Plugins.load(self.plugins)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle the plug-ins as they were loaded, since a module cannot be pickled."""
+        return vars(self) | {"plugins": (), "loaded_plugins": self.loaded_plugins}
 
     @cached_property
     def output(self) -> OutputFolder:

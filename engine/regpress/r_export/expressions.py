@@ -122,6 +122,8 @@ class Translator(BaseTranslator):
 
     def _call(self, call: Call) -> str:
         function = call.function
+        if function in FUNCTIONS.from_plugins():
+            raise Unrepeatable(f"{function}() comes from a plug-in")
         if code := time_call(call, self):
             return code
         if function in ("==", "!=", "%in%", "na_if", "factor", "relevel") and (words := self._synonyms_in(call)):

@@ -57,7 +57,7 @@ def build_entry(
     result = state.result
     graph = state.graph
     try:
-        with in_language(state.spec.language):
+        with in_language(state.spec.language), state.spec.plugins.active():
             _run_stages(state, pdf_worker)
     except Fault as fault:
         result.files = {}
@@ -68,6 +68,6 @@ def build_entry(
             graph.finish()
     result.reasons = graph.reasons.by_part
     result.cache_keys = graph.keys_used
-    result.inputs = dict(state.project.files.digests)
+    result.inputs = state.project.files.digests | state.spec.plugins.files
     result.is_volatile |= bool(graph.fetched) or state.reader.previous.was_read or bool(result.accepted)
     return result

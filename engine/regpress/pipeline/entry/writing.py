@@ -165,7 +165,7 @@ def manifest_of(state: EntryState, used: list[AnyTarget]) -> bytes:
         inputs={name: state.project.files.digests[name] for name in files_read} | state.graph.inputs(used),
         warnings=warnings,
     )
-    return manifest.to_bytes()
+    return manifest.with_versions(state.spec.plugins.versions).to_bytes()
 
 
 def archive_record(state: EntryState) -> EntryRecord:

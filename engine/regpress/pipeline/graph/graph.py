@@ -11,7 +11,7 @@ import numpy as np
 
 from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
-from regpress.expressions.names_read import names_read, parameters_among
+from regpress.expressions.names_read import names_read, parameters_among, texts_in
 from regpress.installation import engine_digest
 from regpress.models.rows.workspace import Workspace
 from regpress.notices.faults import Fault, blame
@@ -268,8 +268,22 @@ class Graph:
     def _evaluator(self, target: Target[P, V]) -> SectionEvaluator[P, V]:
         return self.evaluators[target.section]
 
+    def _plugin_key_inputs(self, target: AnyTarget) -> CacheKeyInputs:
+        if not self.spec.plugins.sources:
+            return {}
+        part, definition = self._filled_definition(target)
+        return self.spec.plugins.key_inputs(definition.get("kind"), texts_in([definition, *part.find(Filled)]))
+
+    def _key_has_its_plugins(self, target: AnyTarget) -> bool:
+        """Return false if a plug-in that the target depends on was loaded after the key was made.
+
+        That happens to an installed function in a text that is parsed only once the data are known.
+        """
+        needs = self.spec.with_needs([target]) if self.spec.plugins.sources else ()
+        return all(self._plugin_key_inputs(need).keys() <= self.key_inputs[need].keys() for need in needs)
+
     def _put_in_cache(self, target: Target[P, V], key: str, computed: Computed[V]) -> None:
-        if self.cache.folder:
+        if self.cache.folder and self._key_has_its_plugins(target):
             evaluator = self._evaluator(target)
             value = computed.value
             data = evaluator.to_bytes(value) if evaluator.is_cached else json.dumps(evaluator.names_in(value)).encode()
@@ -279,7 +293,9 @@ class Graph:
         key = self.key(target, columns)
         if key not in self.shared.computed:
             if self._evaluator(target).is_cached and (record := self.cache.get(key)):
-                self.shared.computed[key] = Computed(self._evaluator(target).from_bytes(record.data), record.warnings)
+                with self.spec.plugins.active():
+                    value = self._evaluator(target).from_bytes(record.data)
+                self.shared.computed[key] = Computed(value, record.warnings)
             else:
                 self.store(target, self.compute(target, columns), columns)
         return self.shared.computed[key]
@@ -299,7 +315,7 @@ class Graph:
         if target in self._failures:
             raise self._failures[target]
         try:
-            with blame(self.spec.part(target)), in_language(self.spec.language_of(target)):
+            with blame(self.spec.part(target)), in_language(self.spec.language_of(target)), self.spec.plugins.active():
                 return work()
         except Fault as fault:
             self._failures[target] = fault
@@ -315,12 +331,12 @@ class Graph:
         written = self.spec.trees[target]
         self.being_filled.add(target)
         try:
-            with in_language(self.spec.language):
+            with in_language(self.spec.language), self.spec.plugins.active():
                 filled = with_live_values(written, target.section.live_keys, self.live_value)
         finally:
             self.being_filled.remove(target)
         if filled != written:
-            with in_language(self.spec.language):
+            with in_language(self.spec.language), self.spec.plugins.active():
                 part = validate(type(part), filled, self.spec.params, part)
         self._filled[target] = part, filled
         return self._filled[target]
@@ -340,6 +356,7 @@ class Graph:
 
     def _all_key_inputs(self, target: AnyTarget) -> CacheKeyInputs:
         found = self._definition_key_inputs(target) | self._evaluator(target).key_inputs(target, self)
+        found |= self._plugin_key_inputs(target)
         if target.section.is_exhibit:
             outline = self.spec.outline
             found["`labels`"] = digest_of({name: label.source for name, label in outline.labels.items()})

@@ -13,7 +13,9 @@ from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
 from regpress.notices.faults import InsufficientDataError
 from regpress.pipeline.file_names import safe_names
+from regpress.pipeline.graph.graph import Graph
 from regpress.pipeline.graph.inputs import TargetInputs
+from regpress.pipeline.graph.rebuild_reasons import CacheKeyInputs
 from regpress.pipeline.handlers.base import File, Handler, WriteContext
 from regpress.pipeline.plan.sections import Target
 
@@ -58,6 +60,10 @@ def _fit_if_possible(model: Model, min_rows: int, inputs: TargetInputs) -> list[
 class ModelHandler(Handler[Model, list[Fit]]):
     def is_left_out(self, value: list[Fit]) -> bool:
         return not value
+
+    def key_inputs(self, target: Target[Model, list[Fit]], graph: Graph) -> CacheKeyInputs:
+        # A saved model may have the estimator or the functions of any plug-in.
+        return graph.spec.plugins.all_key_inputs() if graph.part(target).results else {}
 
     def compute(self, part: Model, inputs: TargetInputs) -> list[Fit]:
         if part.results:

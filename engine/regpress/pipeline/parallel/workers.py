@@ -2,6 +2,7 @@
 
 import gc
 import os
+import pickle
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +12,7 @@ from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
 from regpress.notices.faults import Fault
+from regpress.registry import Extensions, current_extensions, extended_by
 
 T = TypeVar("T")
 Work = Callable[[Any], T]
@@ -115,6 +117,31 @@ def _with_progress(results: Iterator[T], total: int, label: str) -> Iterator[T]:
             yield result
 
 
+class _WithPlugins:
+    """Runs work with a build's plug-ins, in whichever process it is sent to.
+
+    That process loads them at its first task, and only then unpickles the work, which may hold their classes. A Dask
+    scheduler runs no task, so it never loads them.
+    """
+
+    def __init__(self, work: Work[Any], plugins: Extensions) -> None:
+        self._loaded: tuple[Work[Any], Extensions] | None = work, plugins
+        self._pickled: tuple[bytes, bytes] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_loaded": None, "_pickled": self._pickled or tuple(map(pickle.dumps, self._loaded or ()))}
+
+    def __call__(self, task: Any) -> Any:
+        if self._loaded is None:
+            assert self._pickled is not None
+            plugins = pickle.loads(self._pickled[1])
+            with extended_by(plugins):
+                self._loaded = pickle.loads(self._pickled[0]), plugins
+        work, plugins = self._loaded
+        with extended_by(plugins):
+            return work(task)
+
+
 class Workers(NamedTuple):
     # None uses every core once the first task shows that this pays.
     jobs: int | None = 1
@@ -148,5 +175,10 @@ class Workers(NamedTuple):
             yield work(task)
 
     def map(self, work: Work[T], tasks: Sequence[Any], label: str) -> Iterator[T]:
-        results = self._results(work, tasks) if tasks else iter(())
+        workers = self
+        if (plugins := current_extensions()) and plugins.sources:
+            work = _WithPlugins(work, plugins)
+            if any(source.is_local for source in plugins.sources):
+                workers = Workers()
+        results = workers._results(work, tasks) if tasks else iter(())
         return _with_progress(results, len(tasks), label) if self.progress and len(tasks) > 2 else results

@@ -193,10 +193,15 @@ def _is_apa(outline: Outline, table_defaults: Mapping, params: Params) -> bool:
 
 def load_spec(project: Project, params: Params) -> Spec:
     """Return the validated spec. Mistakes are collected in its `notices`, and the rest can still be used."""
+    with project.request.loaded_plugins.active():
+        return _load_spec(project, params)
+
+
+def _load_spec(project: Project, params: Params) -> Spec:
     faults = Faults()
     language = language_of(project.tree.get("document"), params)
     with in_language(language):
-        spec = Spec(params, _outline(project.tree, params, faults), language)
+        spec = Spec(params, _outline(project.tree, params, faults), language, project.request.loaded_plugins)
     # If `defaults` is no mapping, the outline has said so.
     defaults = read_defaults(project.tree, faults if spec.outline.defaults else Faults())
     with faults.catching():

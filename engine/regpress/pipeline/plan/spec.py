@@ -11,6 +11,7 @@ from regpress.notices.faults import Fault, unknown
 from regpress.notices.notice import Notice
 from regpress.pipeline.plan.outline import Outline
 from regpress.pipeline.plan.sections import ANALYSES, DATA, MODELS, AnyTarget, P, Section, Target, V
+from regpress.pipeline.plugins.loaded import Plugins
 from regpress.spec.loader import Mapping
 from regpress.spec.params import Params
 from regpress.spec.parts import Part
@@ -24,6 +25,7 @@ class Spec:
     params: Params
     outline: Outline
     language: Language
+    plugins: Plugins
     # Whether live numbers follow APA style.
     is_apa: bool = False
     # Every target in the order of the spec, with its keys after inheritance.

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 
 from regpress.installation import engine_digest
 from regpress.notices.notice import Notice
@@ -14,9 +15,15 @@ _FILE = "stamp.json"
 
 
 def _request_digest(request: Request, *, reads_today: bool) -> str:
-    """Return a hash of the spec's path, the parameters, the installation and, if the spec reads it, today's date."""
+    """Return a hash of the spec's path, the parameters, the plug-ins' paths, the installation and perhaps the date."""
     day = request.today if reads_today else None
-    return digest_of([str(request.output.spec), dict(request.params), day, engine_digest()])
+    plugins = [str(Path(path).resolve()) for path in request.plugins]
+    return digest_of([str(request.output.spec), dict(request.params), plugins, day, engine_digest()])
+
+
+def is_possible(request: Request) -> bool:
+    """Return whether the plug-ins are all files. A hash cannot tell whether an object of the program has changed."""
+    return isinstance(request.plugins, list | tuple) and all(isinstance(path, str | Path) for path in request.plugins)
 
 
 def remove(request: Request) -> None:
@@ -47,6 +54,8 @@ def unchanged(request: Request) -> BuildOutcome | None:
     It would if it reads and publishes the same bytes, and has nothing else to do.
     """
     if request.archive or request.prune or request.accept or request.deliver or request.dry_run:
+        return None
+    if not is_possible(request):
         return None
     output = request.output
     try:

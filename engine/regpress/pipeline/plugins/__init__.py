@@ -1,0 +1,1 @@
+"""Finds and loads the plug-ins of a build."""

@@ -1,0 +1,116 @@
+"""The plug-ins of one build."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
+from functools import cached_property
+from importlib.metadata import EntryPoint
+from typing import Any
+
+from regpress.notices.faults import Fault
+from regpress.pipeline.plugins.sources import Source, declared_entry_points, given_source, installed_source
+from regpress.plugin_support.definition import Definition
+from regpress.registry import Registry, extended_by
+
+
+class Plugins:
+    """What a build's plug-ins add to the registries, which have those entries only inside `active()`.
+
+    It starts with the plug-ins that were given, and gains an installed one when a spec uses one of its names.
+    """
+
+    def __init__(self, sources: Iterable[Source] = ()) -> None:
+        self.sources: list[Source] = []
+        self._entries: dict[str, dict[str, Any]] = {}
+        self._definitions: dict[tuple[str, str], tuple[Definition, Source]] = {}
+        for source in sources:
+            self._add(source)
+
+    @classmethod
+    def load(cls, given: Any) -> "Plugins":
+        """Load paths, modules, and decorated functions and classes. One may be given without a list."""
+        is_several = isinstance(given, Iterable) and not isinstance(given, str | os.PathLike | type)
+        return cls(map(given_source, given if is_several else [given] if given else []))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle only the sources, which the other process loads for itself."""
+        return Plugins, (self.sources,)
+
+    def _add(self, source: Source) -> None:
+        from regpress.plugin_support.entries import entry_of
+
+        definitions = source.definitions()
+        if not definitions:
+            raise Fault(
+                "empty_plugin",
+                "the plug-in {name} defines nothing; put a decorator such as @regpress.plugin.function above a "
+                "top-level function",
+                name=source.name,
+            )
+        for definition in definitions:
+            known, other = self._definitions.get((definition.role, definition.name), (None, source))
+            if known == definition:
+                continue
+            if known is not None:
+                raise Fault(
+                    "plugin_name_taken",
+                    "{definition} is defined by both {first} and {second}; rename one, or load only one",
+                    definition=definition,
+                    first=other.name,
+                    second=source.name,
+                )
+            registry, entry = entry_of(definition)
+            self._entries.setdefault(registry.noun, {})[definition.name] = entry
+            self._definitions[definition.role, definition.name] = definition, source
+        self.sources.append(source)
+
+    def active(self) -> AbstractContextManager[None]:
+        """Return a context inside which the registries have these plug-ins' entries."""
+        return extended_by(self)
+
+    def entries(self, registry: Registry[Any]) -> Mapping[str, Any]:
+        return self._entries.get(registry.noun, {})
+
+    @cached_property
+    def _declared(self) -> list[EntryPoint]:
+        return declared_entry_points()
+
+    def load_installed(self, name: str) -> None:
+        if source := installed_source(name, self._declared):
+            self._add(source)
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The hash of each file of code, by its absolute path."""
+        return {path: found for source in self.sources for path, found in source.files.items()}
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Each plug-in's version or hash, for the manifest."""
+        return _by_name(self.sources, "plug-in", "version")
+
+    def key_inputs(self, kind: object, texts: Iterable[str]) -> dict[str, str]:
+        """Return the cache key's inputs for the plug-ins behind a definition's `kind` and the calls in its texts."""
+        text = "\n".join(texts)
+
+        def is_used(definition: Definition) -> bool:
+            if definition.role == "function":
+                return bool(re.search(rf"(?<![\w.]){re.escape(definition.name)}`?\s*\(", text))
+            # A model's result may be read by any extractor.
+            is_of_plugin = ("model", str(kind)) in self._definitions
+            return is_of_plugin if definition.role == "extractor" else definition.name == kind
+
+        used = [source for definition, source in self._definitions.values() if is_used(definition)]
+        return _by_name(used, "the plug-in", "cache_key")
+
+    def all_key_inputs(self) -> dict[str, str]:
+        return _by_name(self.sources, "the plug-in", "cache_key")
+
+
+def _by_name(sources: Iterable[Source], prefix: str, attribute: str) -> dict[str, str]:
+    """Return an attribute of each source. Files in different folders may share a name, and then both values count."""
+    found: dict[str, set[str]] = {}
+    for source in sources:
+        found.setdefault(f"{prefix} {source.name}", set()).add(getattr(source, attribute))
+    return {name: ", ".join(sorted(values)) for name, values in sorted(found.items())}
