@@ -1,7 +1,18 @@
 """The public interface for plug-ins, which add functions, filters, analyses, models and readers of results.
 
 A decorator only marks what it is given. A build uses it if the build is given `--plugin` or `plugins=`, or if the spec
-uses a name that an installed package declares. docs/plugins.md has examples.
+uses a name that an installed package declares. docs/plugins.md has more.
+
+Examples
+--------
+>>> import pathlib
+>>> import regpress
+>>> @regpress.plugin.filter
+... def twice(value):
+...     return 2 * value
+>>> _ = pathlib.Path("spec.yaml").write_text("assertions: {doubles: (2 | twice) == 4}")
+>>> regpress.build("spec.yaml", plugins=[twice]).warnings
+[]
 """
 
 from collections.abc import Callable

@@ -73,8 +73,8 @@ class ExtractorEntry(RegistryEntry[Callable[[str, Any], Any]]):
 
 # By the name of the class.
 EXTRACTORS: Registry[ExtractorEntry] = Registry("extractor", takes_plugins=True)
-# regpress reads these libraries' results itself, so no installed plug-in is looked for.
-_LIBRARIES_READ = ("statsmodels", "pyfixest", "linearmodels")
+# regpress reads these packages' objects itself, so no installed plug-in is looked for.
+_LIBRARIES_READ = ("statsmodels", "pyfixest", "linearmodels", "regpress", "builtins", "datetime", "numpy", "pandas")
 
 
 def extractor_of(result: object) -> Callable[[str, Any], Any] | None:
