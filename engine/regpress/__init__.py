@@ -3,13 +3,27 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from regpress import plugin
 from regpress.notices.faults import Fault
 from regpress.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from regpress.api import Figure, Fit, Fits, Results, Table, build, figure, fit, table
 
-__all__ = ["Fault", "Figure", "Fit", "Fits", "Results", "Table", "__version__", "build", "figure", "fit", "table"]
+__all__ = [
+    "Fault",
+    "Figure",
+    "Fit",
+    "Fits",
+    "Results",
+    "Table",
+    "__version__",
+    "build",
+    "figure",
+    "fit",
+    "plugin",
+    "table",
+]
 
 
 # Type checkers would take any misspelt name for an attribute if they saw this.

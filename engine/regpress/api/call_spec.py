@@ -6,7 +6,7 @@ under a name, and the name takes its place among the keys.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -29,6 +29,7 @@ from regpress.pipeline.plan.project import open_project
 from regpress.pipeline.plan.python_inputs import frame_of
 from regpress.pipeline.plan.python_values import check_depth, is_sequence
 from regpress.pipeline.plan.sections import ANALYSES, DATA, FIGURES, MODELS, SECTIONS, TABLES, P, Section, Target, V
+from regpress.pipeline.plugins.loaded import Plugins
 from regpress.pipeline.session import open_graph
 from regpress.spec.language import LanguageKeys, language_of
 from regpress.spec.parts import NAME
@@ -110,8 +111,11 @@ def _key_for_source(section: Section[Any, Any], source: Any, keys: Mapping[str, 
 class CallSpec(Generic[P, V]):
     """A spec with one target of a section, and with whatever that target needs."""
 
-    def __init__(self, section: Section[P, V], source: Any, keys: Mapping[str, Any]) -> None:
+    def __init__(
+        self, section: Section[P, V], source: Any, keys: Mapping[str, Any], plugins: Sequence[Any] = ()
+    ) -> None:
         self.target = Target(section, section.noun)
+        self._plugins = plugins
         # Warnings to give besides those of the graph.
         self.warnings: list[Notice] = []
         with blame(keyword("data" if section is MODELS else "source")):
@@ -137,7 +141,9 @@ class CallSpec(Generic[P, V]):
     def opened(self) -> Iterator[Graph]:
         """Yield the graph of the call's spec, and then give its warnings. A fault names the keyword that caused it."""
         try:
-            graph = self._graph(self._whole_spec())
+            with Plugins.load(self._plugins).active():
+                spec = self._whole_spec()
+            graph = self._graph(spec)
             yield graph
         except Fault as fault:
             fault.notices = list(dict.fromkeys(map(self._at_keyword, fault.notices)))
@@ -208,7 +214,7 @@ class CallSpec(Generic[P, V]):
 
     def _graph(self, spec: dict[str, Any]) -> Graph:
         frames = {name: frame for frame, name in self._frames.items()}
-        project = open_project(make_request(spec, data=frames, models=self._fits_without_rows))
+        project = open_project(make_request(spec, data=frames, models=self._fits_without_rows, plugins=self._plugins))
         graph = open_graph(project, Shared(), Entry.unplanned(project))
         for name, computed in self._computed.items():
             graph.store(Target(MODELS, name), computed)

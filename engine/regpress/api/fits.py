@@ -194,7 +194,9 @@ def fits_of(graph: Graph, target: Target[Model, list[engine.Fit]]) -> list[Fit]:
     part = graph.part(target)
     keys = {name: value for name, value in graph.spec.trees[target].items() if name not in ("extends", "optional")}
     model = None
-    if not part.results and not _reads_parameters(keys, graph):
+    # A later call may not have the plug-in.
+    uses_plugin = graph.spec.plugins.key_inputs(keys.get("kind"), texts_in(keys))
+    if not part.results and not uses_plugin and not _reads_parameters(keys, graph):
         read = partial(graph.value, graph.spec.rows(str(part.data)))
         model = FittedModel(keys, Computed(fits, graph.warnings(target)), read)
     return [Fit(**{item.name: getattr(fit, item.name) for item in fields(fit)}, _model=model) for fit in fits]

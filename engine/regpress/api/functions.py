@@ -45,6 +45,7 @@ def build(
     deliver: bool = False,
     dry_run: bool = False,
     jobs: int = 1,
+    plugins: Sequence[Any] = (),
 ) -> Results:
     """Build a spec, as `regpress build` does.
 
@@ -78,6 +79,8 @@ def build(
         Build and publish, and list in `Results.deliveries` what `deliver` would send, without sending it.
     jobs : int, default 1
         The number of worker processes.
+    plugins : sequence, optional
+        Paths of Python files, modules, or functions and classes that `regpress.plugin` decorated.
 
     Returns
     -------
@@ -106,7 +109,16 @@ def build(
     publishing = {"force": force, "archive": archive, "prune": prune, "deliver": deliver, "dry_run": dry_run}
     accepted = [accept] if isinstance(accept, str) else accept
     request = make_request(
-        spec, out, params, data=data, models=models, keep=keep, accept=accepted, jobs=jobs, **publishing
+        spec,
+        out,
+        params,
+        data=data,
+        models=models,
+        keep=keep,
+        accept=accepted,
+        jobs=jobs,
+        plugins=plugins,
+        **publishing,
     )
     if not request.is_in_memory:
         outcome = _successful(run.build(request))
@@ -122,7 +134,7 @@ def build(
 
 
 @public
-def fit(formula: str, data: Any, **keys: Unpack[FitKeys]) -> Fit | Fits:
+def fit(formula: str, data: Any, *, plugins: Sequence[Any] = (), **keys: Unpack[FitKeys]) -> Fit | Fits:
     """Fit a model to a data frame.
 
     Parameters
@@ -131,6 +143,8 @@ def fit(formula: str, data: Any, **keys: Unpack[FitKeys]) -> Fit | Fits:
         `y ~ x | fixed effects | endogenous ~ instruments`, in R's notation.
     data : DataFrame
         A pandas or polars data frame. The fit keeps a copy, for tables and figures that need its rows.
+    plugins : sequence, optional
+        Paths of Python files, modules, or functions and classes that `regpress.plugin` decorated.
     **keys
         The keys of a model in a spec, such as `se`, `weights`, `where`, `family`, `split` and `outcomes`, and a
         dataset's `steps`, `factors`, `panel`, `let` and `seed`.
@@ -158,7 +172,7 @@ def fit(formula: str, data: Any, **keys: Unpack[FitKeys]) -> Fit | Fits:
     >>> regpress.fit("y ~ x", points, se="HC1", where="x > 1").estimates.round(3).tolist()
     [-2.167, 2.5]
     """
-    spec = CallSpec(MODELS, data, {"formula": formula, **keys})
+    spec = CallSpec(MODELS, data, {"formula": formula, **keys}, plugins)
     with spec.opened() as graph:
         fits = fits_of(graph, spec.target)
     if fits[0]._model is not None:
@@ -167,7 +181,7 @@ def fit(formula: str, data: Any, **keys: Unpack[FitKeys]) -> Fit | Fits:
 
 
 @public
-def table(source: Any = None, **keys: Unpack[TableKeys]) -> Table:
+def table(source: Any = None, *, plugins: Sequence[Any] = (), **keys: Unpack[TableKeys]) -> Table:
     """Make a table of fitted models or of a data frame.
 
     Parameters
@@ -176,6 +190,8 @@ def table(source: Any = None, **keys: Unpack[TableKeys]) -> Table:
         Fitted regpress, statsmodels, pyfixest or linearmodels results: one, a list, or a dict by column heading. A
         pandas or polars data frame is tidy estimates, or else the data of the table's `kind`. A dict with a `kind` is
         an analysis. Leave it out to give `stack` instead.
+    plugins : sequence, optional
+        Paths of Python files, modules, or functions and classes that `regpress.plugin` decorated.
     **keys
         The keys of a table in a spec, such as `kind`, `digits`, `stars`, `cells`, `style`, `labels` and `caption`, and
         `language`, `words` and `theme`. Where a spec names a model or a dataset, give the fit or the data frame. In
@@ -202,13 +218,13 @@ def table(source: Any = None, **keys: Unpack[TableKeys]) -> Table:
     >>> regpress.table(points, kind="summary", statistics=["mean"]).to_frame()["Mean"].tolist()
     ['2.50', '4.50']
     """
-    spec = CallSpec(TABLES, source, keys)
+    spec = CallSpec(TABLES, source, keys, plugins)
     with spec.opened() as graph:
         return table_of(graph, spec.target.name)
 
 
 @public
-def figure(source: Any = None, **keys: Unpack[FigureKeys]) -> Figure:
+def figure(source: Any = None, *, plugins: Sequence[Any] = (), **keys: Unpack[FigureKeys]) -> Figure:
     """Draw a figure of fitted models, of a data frame or of other figures.
 
     Parameters
@@ -216,6 +232,8 @@ def figure(source: Any = None, **keys: Unpack[FigureKeys]) -> Figure:
     source : fit, sequence, Mapping, DataFrame or list of Figure, optional
         What `regpress.table` takes, or a list of figures. Without a `kind`, fits and tidy estimates give a
         coefficient plot, other data are drawn as `layers` says, and figures make a grid.
+    plugins : sequence, optional
+        Paths of Python files, modules, or functions and classes that `regpress.plugin` decorated.
     **keys
         The keys of a figure in a spec, such as `kind`, `x`, `y`, `color`, `layers`, `steps` and `labels`, and
         `language`, `words` and `theme`. Where a spec names a model or a dataset, give the fit or the data frame.
@@ -238,7 +256,7 @@ def figure(source: Any = None, **keys: Unpack[FigureKeys]) -> Figure:
     >>> regpress.figure(points, kind="scatter", x="x", y="y", caption="Four points")
     <Figure 'Four points'>
     """
-    spec = CallSpec(FIGURES, source, keys)
+    spec = CallSpec(FIGURES, source, keys, plugins)
     with spec.opened() as graph:
         result = Figure(graph, spec.target.name, (spec.source, spec.keys))
         spec.warnings += result._drawing.warnings

@@ -13,6 +13,7 @@ from regpress.models.results.outside import from_result
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Place
 from regpress.pipeline.plan.python_values import scalar_of, tree_of
+from regpress.pipeline.plugins.loaded import Plugins
 from regpress.pipeline.request import Request
 
 # What stands for the file of a spec that is a dict. Its stem names the document.
@@ -87,7 +88,7 @@ def make_request(
         with blame(keyword(f"data.{name}")):
             frames[name] = given if isinstance(given, Frame) else pandas_copy(given)
     for name, given in fits.items():
-        with blame(keyword(f"models.{name}")):
+        with blame(keyword(f"models.{name}")), Plugins.load(options.get("plugins")).active():
             fits[name] = as_fit(name, given)
     texts = {
         name: str(scalar_of(value, keyword(f"params.{name}")) or "")

@@ -14,7 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from regpress.document.bounded import Bounded, without_leading_zero
 from regpress.document.dates import comparable, shifted
-from regpress.document.filters import APA_FILTERS, FILTERS, missing_value
+from regpress.document.filters import Filters, missing_value, unknown_filter
 from regpress.document.names import DatasetRows, EstimateColumn, Names, described
 from regpress.expressions.syntax import number_text
 from regpress.notices import limits
@@ -49,7 +49,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             undefined=jinja2.StrictUndefined, comment_start_string="{##", comment_end_string="##}", **settings
         )
         self.is_apa = is_apa
-        self.filters |= FILTERS | (APA_FILTERS if is_apa else {})
+        self.filters = Filters(is_apa=is_apa)
         self.globals = {name: self.globals[name] for name in ("range", "dict", "namespace")} | dict(names)
 
     def _member(self, owner: Names, name: object) -> Any:
@@ -141,7 +141,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
                     "evaluation_failed",
                     "cannot evaluate {source:quoted}: {error}",
                     source=source,
-                    error=str(error).rstrip("."),
+                    error=unknown_filter(error) or str(error).rstrip("."),
                 ) from None
             if isinstance(value, jinja2.Undefined):
                 raise Fault("unprintable_value", "{complaint}", complaint=self.undefined_message(value))

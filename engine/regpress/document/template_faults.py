@@ -7,12 +7,15 @@ from contextlib import contextmanager
 
 import jinja2
 
+from regpress.document.filters import unknown_filter
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Place
 from regpress.notices.phrases import quoted
 
 
 def _explanation(error: Exception) -> str:
+    if message := unknown_filter(error):
+        return message
     if isinstance(error, jinja2.TemplateNotFound):
         return f"there is no file {quoted(error.name)} to include or extend; check its name and folder"
     if isinstance(error, jinja2.TemplateSyntaxError):

@@ -161,6 +161,13 @@ def operands(call: Call) -> Sequence[Tree]:
 def apply(function: Function, call: Call, args: list[Vector], scope: Scope) -> Vector:
     """Run a function on its arguments, which under `by` may have one value for each group or for each row."""
     _check_meaning(call, args, scope)
+    if function.may_read_other_rows and scope.is_new_data:
+        raise Fault(
+            "function_on_new_rows",
+            "the plug-in function {name}() may depend on all the rows, so it cannot be applied to new values; if each "
+            "row's result is its own, write @plugin.function(elementwise=True), or else make the column with `mutate`",
+            name=call.function,
+        )
     groups = scope.groups
     shape = function.shape
     per_group = False

@@ -30,6 +30,7 @@ from regpress.notices import habits, limits
 from regpress.notices.faults import Fault, Faults
 from regpress.notices.notice import ignore
 from regpress.notices.phrases import quoted
+from regpress.registry import with_plugin_hint
 from regpress.spec.params import Params, is_parameter, parameter_value
 
 __all__ = [
@@ -84,14 +85,14 @@ def _check_call(call: Call) -> None:
                 "{function}() takes the name of a model, as in {function}(m)",
                 function=call.function,
             )
-    elif call.function not in FUNCTIONS:
+    elif not FUNCTIONS.find(call.function):
         close = _misspelt_function(call.function)
         remedy = f"did you mean {close}()?" if close else "the manual's page on expressions lists the functions"
         raise Fault(
             "unknown_function",
             "there is no function {function:quoted}; {functions}",
             function=call.function,
-            functions=habits.FUNCTIONS.get(call.function, remedy),
+            functions=with_plugin_hint(habits.FUNCTIONS.get(call.function, remedy)),
         )
     else:
         bind(call.function, call.keywords)

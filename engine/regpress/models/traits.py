@@ -37,6 +37,8 @@ class EstimatorTraits(Part):
     has_f_statistic: ClassVar[bool] = True
     # The estimator that this one becomes where its extra variances are zero, and which `anova` can test it against.
     special_case: ClassVar[str] = ""
+    # Whether it may read columns that neither the formula nor an expression among its keys names.
+    reads_any_column: ClassVar[bool] = False
     # Ordinary or weighted least squares; and that or its two-stage form.
     is_least_squares: ClassVar[bool] = False
     is_linear: ClassVar[bool] = False

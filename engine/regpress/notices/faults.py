@@ -65,6 +65,11 @@ class Fault(ValueError):
         fault.notices = sorted(dict.fromkeys(notices), key=lambda notice: notice.place or ("", 0))
         return fault
 
+    @property
+    def is_plugin_failure(self) -> bool:
+        """Whether a plug-in's code is broken, which a study must not count as one more fit that failed."""
+        return any(notice.code in ("plugin_failed", "plugin_result") for notice in self.notices)
+
     def placed(self, at: object) -> "Fault":
         """Return a copy of the fault with all its notices at another place."""
         return self.of((notice.placed(at) for notice in self.notices), self.status)

@@ -10,6 +10,7 @@ from regpress.notices import habits
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Place, place_of
 from regpress.notices.phrases import quoted, suggest
+from regpress.registry import with_plugin_hint
 from regpress.spec.loader import Mapping
 from regpress.spec.params import Params
 from regpress.spec.parts import Kinds, Part, UnknownKey
@@ -138,12 +139,13 @@ def choose_kind(kinds: Kinds, raw: Any, default: str | None, at: object) -> type
     kind = raw.get("kind", default) if isinstance(raw, dict) else default
     if kind is None:
         raise Fault("no_kind", "the key `kind` is missing; {remedy}", remedy=suggest("", kinds), at=at)
-    if not isinstance(kind, str) or kind not in kinds:
+    if not isinstance(kind, str) or not kinds.find(kind):
+        remedy = suggest(str(kind), kinds)
         raise Fault(
             "unknown_kind",
             "unknown kind {kind:quoted}; {remedy}",
             kind=kind,
-            remedy=suggest(str(kind), kinds),
+            remedy=with_plugin_hint(remedy) if kinds.takes_plugins else remedy,
             at=place_of(kind) or at,
         )
     return kinds[kind].load()

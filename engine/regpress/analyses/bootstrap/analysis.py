@@ -97,6 +97,8 @@ def _bootstrap_estimates(
             data = resampler.resampled(draw)
             row[:] = estimates_by_parameter(fit, data)
         except Fault as fault:
+            if fault.is_plugin_failure:
+                raise
             first_fault = first_fault or fault
             continue
         row[_with_changed_reference(fit, resampler.data, data)] = np.nan

@@ -38,6 +38,8 @@ class BatchResults(NamedTuple):
     faults: dict[tuple[int, int], Fault]
 
     def fail(self, model: int, fault: Fault) -> None:
+        if fault.is_plugin_failure:
+            raise fault
         for term in range(self.records.shape[2]):
             self.faults.setdefault((model, term), fault)
 

@@ -1,5 +1,6 @@
 """A model's inputs, and its columns at new values of them."""
 
+from regpress.expressions.evaluate import check_calls
 from regpress.expressions.functions.factors import FACTOR_FUNCTIONS
 from regpress.expressions.functions.windows import PANEL_FUNCTIONS
 from regpress.expressions.parser import parse
@@ -10,6 +11,8 @@ from regpress.models.formula.design import Design
 
 def _is_opaque(node: Call) -> bool:
     """Return whether a call cannot be recomputed from one row, as a lag or a rank, and so is itself an input."""
+    if node.function not in FUNCTIONS:
+        check_calls(node)  # A saved model may have the function of a plug-in that is not loaded.
     return node.function in PANEL_FUNCTIONS or (
         FUNCTIONS[node.function].shape is Shape.WINDOW and node.function != "scale"
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Floats
+from regpress.models.registry import extractor_of
 from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.saved import from_json
@@ -125,6 +126,8 @@ def _outcome(result: Any) -> str:
 
 def is_result(value: object) -> bool:
     """Return whether a value looks like a result that `from_result` reads."""
+    if extractor_of(value):
+        return True
     return any(hasattr(value, name) for name in (*_NUMBERS["estimate"], "margeff_options"))
 
 
@@ -153,6 +156,8 @@ def _from_marginal_effects(name: str, margins: Any) -> Fit:
 
 def from_result(name: str, result: Any) -> Fit:
     """Convert a statsmodels, pyfixest or linearmodels result to a fit, keeping the numbers that it reports."""
+    if extractor := extractor_of(result):
+        return extractor(name, result)
     if hasattr(result, "margeff_options"):
         return _from_marginal_effects(name, result)
     if system := SYSTEMS.get(type(result).__name__):

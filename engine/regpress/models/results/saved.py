@@ -11,6 +11,7 @@ from regpress.models.formula.design import Design, Input, Term, TermPiece
 from regpress.models.registry import ESTIMATORS
 from regpress.models.results.fit import Coefficient, DeferredPhrase, Errors, Fit, FitMethods
 from regpress.models.results.migration import from_format_1, from_format_2
+from regpress.models.results.plugin_results import PluginResults, plugin_estimator
 from regpress.models.results.supplied import Supplied, SuppliedEffects
 from regpress.models.rows.selection import Sample
 from regpress.notices.faults import Fault
@@ -90,6 +91,8 @@ def _errors(record: Record) -> Errors:
 
 
 def _estimator(record: Record) -> FitMethods:
+    if record["name"] == PluginResults.name or "is_of_plugin" in record["details"]:
+        return plugin_estimator(record["name"], record["keys"])
     kind = _OF_OTHER_PROGRAMS.get(record["name"]) or ESTIMATORS[record["name"]].load()
     return kind.model_construct(**{name: record["keys"][name] for name in kind.model_fields})
 

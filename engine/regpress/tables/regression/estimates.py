@@ -99,7 +99,7 @@ class EstimateValues:
             **_interval(row, is_of_model=column.fit.estimator.is_model),
         }
         # A model's coefficient is expected to have a test, so one that lacks it shows NA. Elsewhere it is left blank.
-        if not is_coefficient or not column.fit.estimator.is_model:
+        if not is_coefficient or not column.fit.estimator.is_model or column.fit.errors.kind == "none":
             values = defined_values(values)
         optional: dict[str, TableValue] = {
             method: number_value(self.adjusted.get((method, column, row.name)), "p_value")
