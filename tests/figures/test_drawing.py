@@ -85,8 +85,11 @@ def test_a_date_axis_gives_the_year(draw, days, keys, first, later):
 def test_large_numbers_have_their_marks_and_years_do_not(draw):
     data = "data: {d: {simulate: {year: 2001:2010, sales: 'seq(2e6, 2.9e6, 1e5)'}}}"
     (axes,) = draw("kind: line, x: year, y: sales", data=data).axes
-    assert "2,200,000" in tick_labels(axes, "y")
+    assert "2.2M" in tick_labels(axes, "y")
     assert "2004" in tick_labels(axes)
+    assert "2,200,000" in tick_labels(
+        draw("kind: line, x: year, y: sales, y_format: thousands", data=data).axes[0], "y"
+    )
     (axes,) = draw("kind: line, x: year / 1000 - 2, y: sales - 2.4e6, x_format: percent, y_format: $", data=data).axes
     assert "−$200,000" in tick_labels(axes, "y")
     assert "0.4%" in tick_labels(axes)

@@ -9,6 +9,7 @@ from regpress.analyses.source import OfRows
 from regpress.data.frame import Frame
 from regpress.expressions.vector import constant, text
 from regpress.figures.descriptions import by_groups
+from regpress.figures.geoms.lines import Areas, Lines
 from regpress.figures.geoms.points import Whiskers
 from regpress.figures.layer import Layer
 from regpress.figures.layers import LayerSpecs
@@ -22,9 +23,17 @@ from regpress.spec.cut_values import check_whole_number
 from regpress.spec.formats import NamedFormat
 from regpress.spec.params import natural_value
 from regpress.spec.parts import Filled, Key, Many, Part, Prose, Reference, Word, key
-from regpress.text.inline import Text
+from regpress.spec.theme import MAX_FONT_SIZE, MIN_FONT_SIZE, GridLines, LegendPlace, Theme
+from regpress.text.inline import BREAK, Text
 
 MAX_LAYERS = 30
+_GRIDDED_SIDES: dict[bool | GridLines, tuple[Side, ...]] = {
+    "both": ("x", "y"),
+    "x": ("x",),
+    "y": ("y",),
+    "none": (),
+    False: (),
+}
 
 
 class FigureSpec(Part):
@@ -35,13 +44,20 @@ class FigureSpec(Part):
     alt: Prose = key(Text(), "A description for readers who cannot see the figure.")
     title: Prose = key(Text(), "A title inside the figure.")
     subtitle: Prose = key(Text(), "A line under the title.")
+    notes: Many[Prose] = key((), "Notes at the foot of the figure, such as the source; [] for none of the theme's.")
     labels: dict[Key, Prose] = key({}, "Labels for this figure alone, over the spec's.")
     width: float = key(6, "The width in inches.", ge=1.5, le=30)
     height: float | None = key(
-        None, "The height in inches; by default the golden ratio, or more for many rows.", ge=1, le=30
+        None, "The height in inches; by default the golden ratio, or more where the text needs it.", ge=1, le=30
     )
-    formats: Many[Literal["pdf", "png", "svg"]] = key(("pdf", "png"), "The files to write to plots/.")
-    dpi: int = key(300, "Dots per inch of the PNG, and of dense clouds of points in the others.", ge=50, le=600)
+    font_size: float | None = key(
+        None,
+        "The size of type in points, which lines follow; by default, 8 in a column and 18 on a slide.",
+        ge=MIN_FONT_SIZE,
+        le=MAX_FONT_SIZE,
+    )
+    formats: Many[Literal["pdf", "png", "svg", "tiff", "eps"]] = key(("pdf", "png"), "The files to write to plots/.")
+    dpi: int = key(300, "Dots per inch of a PNG or TIFF, and of dense clouds of points in a PDF or SVG.", ge=50, le=600)
 
     def check(self) -> None:
         if self.given("alt") and not self.alt:
@@ -53,6 +69,12 @@ class FigureSpec(Part):
         spec._from_defaults |= {"labels"}
         return spec
 
+    def with_theme(self, theme: Theme) -> Self:
+        """Return a copy of the figure with the theme's size of type and notes, unless it has its own."""
+        return self.model_copy(
+            update={name: getattr(theme, name) for name in ("font_size", "notes") if not self.given(name)}
+        )
+
     def references(self) -> list[Reference]:
         return [*super().references(), *models_read_by(self)]
 
@@ -62,7 +84,8 @@ class FigureSpec(Part):
     def titled_plot(self, inputs: Inputs) -> Plot | Arrangement:
         with blame(self):
             plot = self.plot(inputs)
-        return replace(plot, title=self.title, subtitle=self.subtitle)
+        notes = Text(BREAK.join(note.source for note in self.notes))
+        return replace(plot, title=self.title, subtitle=self.subtitle, notes=notes)
 
 
 class AxisValue(Filled):
@@ -124,16 +147,18 @@ class WithAxes(FigureSpec):
     )
     x_breaks: Many[AxisValue] = key((), "Where the horizontal axis has ticks; [] for none.", max_length=200)
     y_breaks: Many[AxisValue] = key((), "Where the vertical axis has ticks; [] for none.", max_length=200)
-    x_scale: Literal["linear", "log"] = key("linear", "The horizontal scale.")
-    y_scale: Literal["linear", "log"] = key("linear", "The vertical scale.")
+    x_scale: Literal["linear", "log"] | None = key(None, "The horizontal scale; by default linear, but log for ratios.")
+    y_scale: Literal["linear", "log"] | None = key(None, "The vertical scale.")
     x_format: NamedFormat | None = key(
-        None, "How horizontal ticks are written: percent, change, thousands, a currency or a date pattern."
+        None, "How horizontal ticks are written: percent, change, thousands, compact, a currency or a date pattern."
     )
     y_format: NamedFormat | None = key(None, "How vertical ticks are written.")
     hline: Many[ColumnExpression] = key((), "Horizontal reference lines.", max_length=200)
     vline: Many[ColumnExpression] = key((), "Vertical reference lines.", max_length=200)
-    legend: Literal["bottom", "right", "none"] = key(
-        "bottom", "Where the legend goes; stacked probabilities have it on the right."
+    axes: bool = key(True, "Draw the axes, with their ticks, titles and grid lines.")
+    grid: bool | GridLines | None = key(None, "The axes that have grid lines; false for none.")
+    legend: LegendPlace | None = key(
+        None, "Where the legend goes. `direct` labels lines at their ends, as is the default for six or more."
     )
     legend_title: Prose | None = key(None, "The legend's title.")
 
@@ -177,12 +202,16 @@ class WithAxes(FigureSpec):
         unnamed = [layer for spec, layer in zip(self.layers, added) if spec.is_unnamed]
         layers = _label_similar_layers([*plot.layers, *added, *guides], unnamed)
         self.check_effects(layers, rows)
+        theme = rows.inputs.theme
+        grid = theme.grid if self.grid is None else self.grid
         return replace(
             plot,
             layers=tuple(layers),
             x=self._axis("x", plot.x),
             y=self._axis("y", plot.y),
-            legend=self.legend if self.given("legend") else plot.legend,
+            has_axes=self.axes,
+            grid=None if grid is None else _GRIDDED_SIDES.get(grid),
+            legend=self.legend or theme.legend or plot.legend or ("bottom" if self.legend_title else None),
             legend_title=plot.legend_title if self.legend_title is None else self.legend_title,
             place=self.place,
         )
@@ -194,7 +223,15 @@ class WithAxes(FigureSpec):
         self.check_effect(
             "legend", has_keys or self.legend == "none", "places the keys of a `color`, a `label` or a band"
         )
-        has_legend = has_keys and self.legend != "none"
+        has_lines = any(
+            isinstance(layer.geom, Lines | Areas) and ("color" in layer.mapping or layer.label) for layer in layers
+        )
+        self.check_effect(
+            "legend", has_lines or self.legend != "direct", "labels the ends of lines when it is `direct`"
+        )
+        for name in ("grid", "x_breaks", "y_breaks", "x_format", "y_format"):
+            self.check_effect(name, self.axes, "is for the axes, which `axes: false` hides")
+        has_legend = has_keys and self.legend not in ("none", "direct")
         self.check_effect("legend_title", has_legend or not self.legend_title, "heads a legend")
         titles = [layer.mapping[name] for layer in layers for name in ("x", "y", "color") if name in layer.mapping]
         untitled = {variable.source.casefold() for variable in titles if variable.is_untitled}
@@ -211,11 +248,15 @@ class WithAxes(FigureSpec):
     def _axis(self, side: Side, usual: Axis) -> Axis:
         title = getattr(self, f"{side}_label")
         low, high = getattr(self, f"{side}_limits") or (None, None)
+        limits = (None if low is None else _on_axis(low), None if high is None else _on_axis(high))
+        scale = getattr(self, f"{side}_scale")
+        # An axis that is usually logarithmic stays linear if it is asked to reach zero.
+        reaches_zero = any(limit and limit.values.kind == "number" and limit.values.values[0] <= 0 for limit in limits)
         return replace(
             usual,
             title=usual.title if title is None else title,
-            is_log=getattr(self, f"{side}_scale") == "log",
-            limits=(None if low is None else _on_axis(low), None if high is None else _on_axis(high)),
+            is_log=scale == "log" if scale else usual.is_log and not reaches_zero,
+            limits=limits,
             breaks=tuple(map(_on_axis, getattr(self, f"{side}_breaks"))) if self.given(f"{side}_breaks") else None,
             format=getattr(self, f"{side}_format") or usual.format,
         )

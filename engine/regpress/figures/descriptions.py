@@ -8,9 +8,10 @@ import numpy as np
 from regpress.expressions.notations import MONTHS_IN
 from regpress.expressions.vector import Floats, moment
 from regpress.figures.layer import Layer
+from regpress.figures.outliers import outlier_note
 from regpress.figures.plot import Arrangement, Plot
 from regpress.figures.scales import Scale, fewest_decimals, written
-from regpress.figures.variables import SIDES, Side
+from regpress.figures.variables import SIDES, Category, Side
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined
 from regpress.text.number_formats import NumberFormat, write_date, write_number
@@ -79,13 +80,19 @@ def _values_on(built: "BuiltPlot", side: Side) -> Floats:
     return built.places(side)
 
 
+def _row_words(row: Category) -> Text:
+    """Return a row's words after its heading. A heading has none of its own."""
+    return Text() if row.is_heading else joined(": ", filter(None, (row.heading, row.words)))
+
+
 def _axis_sentences(built: "BuiltPlot", side: Side) -> Iterator[Text]:
     scale = built.scale(side)
     values = _values_on(built, side)
     title = scale.title or phrase(f"figures.untitled_{side}")
     spread = float(np.ptp(values)) if len(values) else 0.0
     if scale.kind == "categories":
-        if names := join_as_list(scale.categories):
+        rows = {row.label: row for row in scale.axis.categories}
+        if names := join_as_list(_row_words(rows[label]) if label in rows else label for label in scale.categories):
             yield phrase("figures.alt_categories", title=title, categories=names)
     elif len(values):
         low, high = (_value_words(end, scale, spread) for end in (values.min(), values.max()))
@@ -124,7 +131,7 @@ def _labelled_layer_sentences(built: "BuiltPlot") -> Iterator[Text]:
 
 
 def _sentences(built: "BuiltPlot") -> Iterator[Text]:
-    if not built.plot.has_axes:
+    if not any(layer.mapping for layer in built.plot.layers):
         return
     if drawn := layer_names([layer for layer in built.plot.layers if layer.place or layer.label]):
         yield phrase("figures.alt_layers", layers=drawn)
@@ -136,6 +143,7 @@ def _sentences(built: "BuiltPlot") -> Iterator[Text]:
         yield phrase("figures.alt_series", series=join_as_list(built.groups))
     if len(built.panels) > 1:
         yield phrase("figures.alt_panels", panels=join_as_list(built.panels))
+    yield outlier_note(built)
 
 
 def text_alternative(figure: Plot | Arrangement, plots: Sequence["BuiltPlot"]) -> Text:
@@ -144,6 +152,6 @@ def text_alternative(figure: Plot | Arrangement, plots: Sequence["BuiltPlot"]) -
     It says what the figure shows and then what its axes hold, so that figures of different data can be told apart.
     """
     opening = [figure.title, figure.subtitle, figure.description]
-    sentences = [*opening, *(sentence for built in plots for sentence in _sentences(built))]
+    sentences = [*opening, *(sentence for built in plots for sentence in _sentences(built)), figure.notes]
     finished = (Text(sentence.capitalised().source.rstrip(".")) for sentence in sentences if sentence)
     return joined(" ", (sentence + "." for sentence in finished))

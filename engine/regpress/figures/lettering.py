@@ -1,12 +1,12 @@
 """Converts text to the strings that matplotlib draws."""
 
+import math
 import re
 
 from regpress.text.inline import Text
 from regpress.text.markup import inline, split_lines, words
 from regpress.text.nodes import Math, Node, Superscript
 
-CHARACTERS_PER_INCH = 15
 # Commands of LaTeX that matplotlib's mathtext spells otherwise.
 _MATHTEXT = {"le": "leq", "ge": "geq", "ne": "neq", "bm": "boldsymbol", "tfrac": "frac", "textbf": "mathbf"}
 # Stands for a space inside a formula, where no line may break.
@@ -30,8 +30,8 @@ def _printed_length(line: str) -> int:
     return len(re.sub(r"\\[a-z]+|[${}_^\0]", "", line))
 
 
-def lettering(text: Text, characters: float = 200) -> str:
-    """Return the text with its math in matplotlib's notation, wrapped at about this many characters."""
+def lettering(text: Text, characters: float = math.inf) -> str:
+    """Return the text with its math in matplotlib's notation, wrapped if a number of characters is given."""
     lines = []
     for nodes in split_lines(inline(text)):
         lines.append("")

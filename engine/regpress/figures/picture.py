@@ -1,10 +1,22 @@
 """A drawn figure."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from regpress.text.inline import Text
+
+# An SVG whose letters are outlines. A document's PDF takes it where it cannot take the figure's PDF.
+OUTLINED_SVG = "outlined.svg"
+# PDF/UA keeps a font's code 0 for a missing character, and matplotlib gives it to a glyph of several characters.
+# Journals refuse Type 3 fonts.
+_UNFIT_FONT = re.compile(rb"obj\n\[ 0 \[|/Subtype /Type3")
+
+
+def can_be_embedded(pdf: bytes) -> bool:
+    """Return whether the fonts of a figure's PDF may be part of a document's."""
+    return not _UNFIT_FONT.search(pdf)
 
 
 class Picture(NamedTuple):

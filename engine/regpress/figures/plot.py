@@ -1,11 +1,11 @@
 """What a figure shows, before anything is computed or drawn."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from regpress.figures.layer import Layer
 from regpress.figures.variables import Axis, Side
 from regpress.notices.notice import Place
+from regpress.spec.theme import LegendPlace
 from regpress.text.inline import Text
 
 
@@ -27,11 +27,19 @@ class Plot:
     facets: Facets = Facets()
     title: Text = Text()
     subtitle: Text = Text()
-    legend: Literal["bottom", "right", "none"] = "bottom"
+    notes: Text = Text()
+    # None labels many lines at their ends, and puts any other legend at the bottom.
+    legend: LegendPlace | None = None
     legend_title: Text | None = None
     # Whether series take shades of the first colour, from dark to light, as suits parts of a whole.
     is_shaded: bool = False
     has_axes: bool = True
+    # The axes that have grid lines at their ticks, or None for those of numbers and dates that carry no bars.
+    grid: tuple[Side, ...] | None = None
+    # Whether the axes may be swapped, to make room for the labels of categories.
+    may_turn: bool = True
+    # Whether it is only as tall as the categories on its vertical axis need.
+    is_list_of_rows: bool = False
     # The height in inches, or None for the default.
     height: float | None = None
     place: Place | None = None
@@ -50,3 +58,4 @@ class Arrangement:
     height: float
     title: Text = Text()
     subtitle: Text = Text()
+    notes: Text = Text()

@@ -1,7 +1,7 @@
 """One look for a document, its tables and its figures."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import field_validator
 
@@ -13,6 +13,10 @@ from regpress.text.inline import Text
 
 GENERIC_FONTS = ("serif", "sans-serif", "monospace")
 _LOGO_TYPES = (".png", ".jpg", ".jpeg", ".svg")
+LegendPlace = Literal["bottom", "top", "right", "direct", "none"]
+GridLines = Literal["both", "x", "y", "none"]
+MIN_FONT_SIZE = 4
+MAX_FONT_SIZE = 72
 
 
 def hex_color(written: str) -> str | None:
@@ -70,6 +74,15 @@ class Theme(Part):
     )
     logo: FilePath | None = key(None, "A PNG, JPEG or SVG file, shown above the document's title.")
     footer: Prose = key(Text(), "A line at the foot of every page.")
+    font_size: float | None = key(
+        None,
+        "The size of type in figures, in points; by default it follows their size.",
+        ge=MIN_FONT_SIZE,
+        le=MAX_FONT_SIZE,
+    )
+    grid: bool | GridLines | None = key(None, "The axes of figures that have grid lines; false for none.")
+    legend: LegendPlace | None = key(None, "Where figures have their legends; `direct` labels lines at their ends.")
+    notes: Many[Prose] = key((), "Notes at the foot of each figure that has none of its own, such as the source.")
 
     @field_validator("colors", mode="before")
     @classmethod

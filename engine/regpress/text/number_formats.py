@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
@@ -13,7 +13,8 @@ from regpress.notices.phrases import nearest
 from regpress.text.catalogue import word
 
 MINUS = "−"
-_NAMES = ("percent", "change", "thousands", "date")
+_NAMES = ("percent", "change", "thousands", "compact", "date")
+_COMPACT_UNITS = ("thousand", "million", "billion", "trillion")
 _CURRENCY_SYMBOLS = {
     "currency": "$",
     "dollar": "$",
@@ -45,6 +46,25 @@ def write_number(value: float, decimals: int, *, grouped: bool = False) -> str:
     marks = {ord("."): decimal_mark(), ord(","): thousands_mark() if grouped else ""}
     sign = MINUS if value < 0 and digits.strip("0.") else ""
     return sign + digits.translate(marks)
+
+
+def abridged(value: float) -> tuple[float, int]:
+    """Return the value in the largest unit that it reaches, up to trillions, and that unit's power of a thousand."""
+    power = sum(abs(value) >= 1000**power for power in range(1, len(_COMPACT_UNITS) + 1))
+    return value / 1000**power, power
+
+
+def _compact(size: float, decimals: int | None) -> str:
+    """Return a positive number as 20T or 1.2M. Without `decimals`, it has one below 100, unless that is a zero."""
+    number, power = abridged(size)
+    usual = 0 if number >= 100 else 1 if number >= 1 else 2
+    number = round(number, usual if decimals is None else decimals)
+    if number == 1000 and power < len(_COMPACT_UNITS):
+        number, power = 1, power + 1
+    if decimals is None:
+        decimals = len(f"{number:.{usual}f}".partition(".")[2].rstrip("0"))
+    digits = write_number(number, decimals, grouped=True)
+    return word(f"numbers.compact_{_COMPACT_UNITS[power - 1]}", number=digits) if power else digits
 
 
 def write_date(day: date, pattern: str = "") -> str:
@@ -87,6 +107,8 @@ class NumberFormat:
     kind: Literal["percent", "change", "thousands", "currency", "date"]
     symbol: str = ""
     pattern: str = ""
+    # Whether thousands, millions and so on are written as units, as in 20T and $1.2M.
+    is_compact: bool = False
 
     @property
     def is_date(self) -> bool:
@@ -101,8 +123,10 @@ class NumberFormat:
         """What a value is multiplied by before it is written."""
         return 100 if self.kind in ("percent", "change") else 1
 
-    def decimals_for(self, values: Iterable[float | None]) -> int:
-        """Return the usual decimals for values that stand together, such as a column."""
+    def decimals_for(self, values: Iterable[float | None]) -> int | None:
+        """Return the usual decimals for values that stand together, such as a column, or None if each has its own."""
+        if self.is_compact:
+            return None
         if self.kind in ("percent", "change"):
             return 1
         sizes = [abs(value) for value in values if value is not None and math.isfinite(value)]
@@ -123,7 +147,10 @@ class NumberFormat:
             return "NA" if math.isnan(value) else str(value).title().replace("-", MINUS)
         if decimals is None:
             decimals = self.decimals_for([value])
-        size = write_number(abs(value) * self.factor, decimals, grouped=True)
+        if self.is_compact or decimals is None:
+            size = _compact(abs(value), decimals)
+        else:
+            size = write_number(abs(value) * self.factor, decimals, grouped=True)
         return self._sign(value, size) + self._with_unit(size)
 
     def _sign(self, value: float, size: str) -> str:
@@ -166,8 +193,13 @@ def format_named(name: str) -> NumberFormat:
     for kind in ("percent", "change", "thousands", "date"):
         if name == kind:
             return NumberFormat(kind)
+    if name == "compact":
+        return NumberFormat("thousands", is_compact=True)
     if name in _CURRENCY_SYMBOLS or _is_currency(name):
         return NumberFormat("currency", symbol=_CURRENCY_SYMBOLS.get(name, str(name)))
+    currency = name.removeprefix("compact").removesuffix("compact").strip()
+    if currency in _CURRENCY_SYMBOLS or _is_currency(currency):
+        return replace(format_named(currency), is_compact=True)
     if re.search("%-?[A-Za-z]", name):
         return _date_format(name)
     close = nearest(name, [*_NAMES, *_CURRENCY_SYMBOLS])
@@ -181,8 +213,8 @@ def format_named(name: str) -> NumberFormat:
         )
     raise Fault(
         "unknown_format",
-        "there is no format {name:quoted}; choose percent, change, thousands, a currency such as $ or EUR, "
-        "or a date pattern such as '%d %b %Y'",
+        "there is no format {name:quoted}; choose percent, change, thousands, compact, a currency such as $ or EUR, "
+        "both as in 'compact $', or a date pattern such as '%d %b %Y'",
         name=name,
         at=name,
     )

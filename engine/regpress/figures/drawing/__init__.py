@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import matplotlib
 
@@ -15,20 +15,23 @@ from regpress.figures.base import FigureSpec
 from regpress.figures.descriptions import text_alternative
 from regpress.figures.drawing.files import LazyFiles, saved
 from regpress.figures.drawing.fonts import Fonts, families_for, theme_fonts
-from regpress.figures.drawing.page import BuiltFigure, build_figure, draw
-from regpress.figures.drawing.style import settings
+from regpress.figures.drawing.page import BuiltFigure, Drawing, build_figure, draw
+from regpress.figures.drawing.style import scale_for, settings
 from regpress.figures.looks import Palette
-from regpress.figures.picture import Picture
+from regpress.figures.picture import OUTLINED_SVG, Picture, can_be_embedded
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import listed
 from regpress.text.markup import plain
 
+# Where the text does not fit, it is made smaller by these factors, but no smaller than the least scale.
+_REDUCTIONS = (1, 0.88, 0.76)
+_MIN_SCALE = 0.68
+
 
 class _Rendering(NamedTuple):
-    figure: Any
+    drawing: Drawing
     fonts: Fonts
     files: dict[str, bytes]
-    notices: list[Notice]
     lacking_characters: list[str]
 
 
@@ -45,36 +48,34 @@ def _without_log() -> Iterator[None]:
 
 
 @contextmanager
-def _in_style(fonts: Fonts) -> Iterator[list[warnings.WarningMessage]]:
+def _in_style(fonts: Fonts, scale: float) -> Iterator[list[warnings.WarningMessage]]:
     """Apply the figures' style, and yield the list of the warnings that matplotlib gives meanwhile."""
     with _without_log(), matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update(settings(fonts))
+        matplotlib.rcParams.update(settings(fonts, scale))
         yield caught
 
 
 def _save_later(rendering: _Rendering, extension: str, dpi: int) -> bytes:
     """Save a drawn figure in one more format. Warnings are ignored, since drawing it has already given them."""
-    with _in_style(rendering.fonts):
-        return saved(rendering.figure, extension, dpi)
+    with _in_style(rendering.fonts, rendering.drawing.scale):
+        return saved(rendering.drawing.figure, extension, dpi)
 
 
 def _render(spec: FigureSpec, built: BuiltFigure, formats: Collection[str], fonts: Fonts) -> _Rendering:
-    notices: list[Notice] = []
-    with _in_style(fonts) as caught:
-        figure = draw(built, spec.width, spec.height, notices.append)
-        files = {extension: saved(figure, extension, spec.dpi) for extension in sorted(formats)}
-    # matplotlib reports a failed layout and a missing glyph only in the text of its warnings.
+    usual = scale_for(spec.width, spec.height, spec.font_size, fonts)
+    scales = [usual] if spec.font_size else sorted({max(usual * factor, _MIN_SCALE) for factor in _REDUCTIONS})
+    while True:
+        with _in_style(fonts, scale := scales.pop()) as caught:
+            drawing = draw(built, spec.width, spec.height, scale)
+            if drawing.fits or not scales:
+                files = {extension: saved(drawing.figure, extension, spec.dpi) for extension in sorted(formats)}
+                break
+    # matplotlib reports a missing glyph only in the text of its warnings.
     messages = " ".join(str(warning.message) for warning in caught)
-    if "constrained_layout not applied" in messages:
-        notices.append(
-            Notice(
-                "no_room_to_draw", "the labels leave no room to draw in; shorten them, or raise `width` and `height`"
-            )
-        )
     lacking = dict.fromkeys(chr(int(code)) for code in re.findall(r"Glyph (\d+) ", messages))
-    return _Rendering(figure, fonts, files, notices, list(lacking))
+    return _Rendering(drawing, fonts, files, list(lacking))
 
 
 @_without_log()
@@ -83,6 +84,7 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str], later: Col
 
     Files in the `later` formats are saved only when they are read, which lets a document's printing start sooner.
     """
+    spec = spec.with_theme(inputs.theme)
     plot = spec.titled_plot(inputs)
 
     def warn(notice: Notice) -> None:
@@ -95,7 +97,7 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str], later: Col
     rendering = _render(spec, built, formats, fonts)
     if rendering.lacking_characters and (more := families_for(rendering.lacking_characters)):
         rendering = _render(spec, built, formats, fonts._replace(fallbacks=tuple(more)))
-    for notice in rendering.notices:
+    for notice in rendering.drawing.notices:
         inputs.warn(notice)
     if rendering.lacking_characters:
         inputs.warn(
@@ -105,7 +107,9 @@ def drawn(spec: FigureSpec, inputs: Inputs, formats: Collection[str], later: Col
                 characters=listed(rendering.lacking_characters),
             )
         )
-    alternative = spec.alt or text_alternative(plot, built.plots())
+    alternative = spec.alt or text_alternative(plot, rendering.drawing.built.plots())
+    if "svg" in later and not can_be_embedded(rendering.files["pdf"]):
+        later = [*later, OUTLINED_SVG]
     files = LazyFiles(
         rendering.files, {extension: partial(_save_later, rendering, extension, spec.dpi) for extension in later}
     )

@@ -4,6 +4,13 @@ import io
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+import matplotlib
+from PIL import Image
+
+from regpress.figures.drawing.eps import as_eps
+from regpress.figures.drawing.svg_fonts import with_fonts
+from regpress.figures.picture import OUTLINED_SVG
+
 # Past these counts, points become one image, as the file would grow large.
 _MAX_VECTOR_POINTS = {"pdf": 5000, "svg": 1000}
 _MAX_VECTOR_CORNERS = 10_000
@@ -26,7 +33,7 @@ def _rasterise_dense_parts(figure: Any, extension: str) -> None:
         area.set_rasterized(sum(len(path) for path in area.get_paths()) > _MAX_VECTOR_CORNERS)
 
 
-def saved(figure: Any, extension: str, dpi: int) -> bytes:
+def _written(figure: Any, extension: str, dpi: int) -> bytes:
     if extension != "png":
         _rasterise_dense_parts(figure, extension)
     if extension == "svg":
@@ -34,6 +41,25 @@ def saved(figure: Any, extension: str, dpi: int) -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format=extension, dpi=dpi, **_OPTIONS[extension])
     return buffer.getvalue()
+
+
+def _as_tiff(png: bytes, dpi: int) -> bytes:
+    """Return the image as journals ask for it: in RGB without transparency, and compressed with LZW."""
+    buffer = io.BytesIO()
+    Image.open(io.BytesIO(png)).convert("RGB").save(buffer, "tiff", compression="tiff_lzw", dpi=(dpi, dpi))
+    return buffer.getvalue()
+
+
+def saved(figure: Any, extension: str, dpi: int) -> bytes:
+    if extension == "eps":
+        return as_eps(figure)
+    if extension == "tiff":
+        return _as_tiff(_written(figure, "png", dpi), dpi)
+    if extension == OUTLINED_SVG:
+        with matplotlib.rc_context({"svg.fonttype": "path"}):
+            return _written(figure, "svg", dpi)
+    data = _written(figure, extension, dpi)
+    return with_fonts(data) if extension == "svg" else data
 
 
 class LazyFiles(Mapping[str, bytes]):

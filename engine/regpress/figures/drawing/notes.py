@@ -1,6 +1,7 @@
 """Places text labels near their points, inside the panel and clear of each other and of what is drawn.
 
-Each note in turn takes the cheapest of many candidate boxes. All lengths are in points.
+Each note in turn takes the cheapest of many candidate boxes. All lengths are in points at the usual size of type,
+and so grow with it.
 """
 
 from itertools import pairwise
@@ -8,10 +9,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib import rcParams
+from matplotlib.collections import PathCollection
 
 from regpress.expressions.vector import Floats
+from regpress.figures.drawing.bar_values import ground_at, write_values
+from regpress.figures.drawing.measure import Ruler, overlaps
 from regpress.figures.lettering import lettering
-from regpress.figures.looks import GREY, INK, legible_on
+from regpress.figures.looks import GREY, INK, legible_on, lightness
 from regpress.figures.panel import Depth, Note, Panel, Segment
 
 # Gaps between a point and the nearest edge of its note. Past the first, a stroke joins them.
@@ -22,11 +26,16 @@ _MARKER_RADIUS = 2.2
 _MAX_OBSTACLES = 3000
 # The penalty for covering each kind of obstacle. Each point of distance costs 1.
 _COST_OF_MARKER = 30
-_COST_OF_AMBIGUITY = 8
 _COST_OF_LINE = 18
 _COST_OF_SOLID = 12
-_COST_OF_CROSSING_A_NOTE = 25
+_COST_OF_CROSSING_A_NOTE = 60
 _NEIGHBOURHOOD = 25
+# A note without a leader is this much nearer to its own point than to any other.
+_MARGIN_OF_DOUBT = 1.5
+# In ems.
+_WIDEST = 14
+# Text keeps its colour on a ground whose lightness differs from its own by this much.
+_MIN_CONTRAST = 35
 # A segment's note is this much nearer to its own bar than to any other.
 _CLEARANCE = 2
 
@@ -34,10 +43,11 @@ _CLEARANCE = 2
 class _Obstacles:
     """The markers, lines, bars and notes that a note should avoid, in points from the figure's corner."""
 
-    def __init__(self, panel: Panel) -> None:
+    def __init__(self, panel: Panel, scale: float) -> None:
         axes = panel.axes
         self._axes = axes
-        self._points_per_pixel = 72 / axes.figure.dpi
+        self.scale = scale
+        self._points_per_pixel = 1 / scale
         self.frame = axes.get_window_extent().extents * self._points_per_pixel
         markers: list[Floats] = [np.empty((0, 2))]
         traces: list[Floats] = [np.empty((0, 2))]
@@ -47,12 +57,16 @@ class _Obstacles:
                 markers.append(corners)
             if line.get_linestyle() != "None":
                 traces.append(_points_along(corners))
+        markers += [
+            self.at(np.asarray(dots.get_offsets())) for dots in axes.collections if isinstance(dots, PathCollection)
+        ]
         self.markers = _thinned(np.vstack(markers))
         self.traces = _thinned(np.vstack(traces))
         solids = np.vstack([np.empty((0, 4)), *panel.solids])
         corners = np.stack([self.at(solids[:, :2]), self.at(solids[:, 2:])])
         self.solids = np.hstack([corners.min(axis=0), corners.max(axis=0)])
-        self.notes = np.empty((0, 4))
+        self.notes: Floats = np.empty((0, 4))
+        self.leaders: Floats = np.empty((0, 2))
 
     def at(self, places: Floats) -> Floats:
         return self._axes.transData.transform(places) * self._points_per_pixel
@@ -67,31 +81,26 @@ class _Obstacles:
         """Return, for each box, whether a leader line from the anchor to it would cross a note."""
         edges = np.clip(anchor, boxes[:, :2], boxes[:, 2:])
         points = np.linspace(anchor, edges, 8).reshape(-1, 2)
-        hits = _overlaps(np.hstack([points, points]), self.notes).sum(axis=1)
+        hits = overlaps(np.hstack([points, points]), self.notes).sum(axis=1)
         return hits.reshape(8, -1).sum(axis=0) > 0
 
-    def cost_of(self, anchor: Floats, boxes: Floats) -> Floats:
+    def is_ambiguous(self, anchor: Floats, boxes: Floats) -> np.ndarray:
+        """Return whether each box is about as near to another marker as to the anchor, and so could name either."""
+        others = self.markers[np.hypot(*(self.markers - anchor).T) > 1]
+        to_anchor = _distances(boxes, np.hstack([anchor, anchor])[None])[:, 0]
+        return _distances(boxes, np.hstack([others, others])).min(axis=1, initial=np.inf) < to_anchor + _MARGIN_OF_DOUBT
+
+    def cost_of(self, boxes: Floats) -> Floats:
         """Return the penalty of each candidate box.
 
         It is infinite if the box leaves the panel or touches another note.
         """
         markers = np.hstack([self.markers - _MARKER_RADIUS, self.markers + _MARKER_RADIUS])
-        cost = _COST_OF_MARKER * np.sqrt(_overlaps(boxes, markers).sum(axis=1))
-        # A note that is as close to another point as to its own would seem to name that one.
-        other_markers = self.markers[np.hypot(*(self.markers - anchor).T) > 1]
-        reach = _GAPS[0] + 1
-        cost += _COST_OF_AMBIGUITY * _overlaps(boxes, np.hstack([other_markers - reach, other_markers + reach])).any(
-            axis=1
-        )
-        cost += _COST_OF_LINE * _overlaps(boxes, np.hstack([self.traces, self.traces])).any(axis=1)
-        cost += _COST_OF_SOLID * _overlaps(boxes, self.solids).any(axis=1)
-        return np.where(self.holds(boxes) & ~_overlaps(boxes, self.notes).any(axis=1), cost, np.inf)
-
-
-def _overlaps(boxes: Floats, others: Floats) -> np.ndarray:
-    """Return whether each box overlaps each of the others. Both have rows of x0, y0, x1 and y1."""
-    left, bottom, right, top = boxes.T[:, :, None]
-    return (left < others[:, 2]) & (right > others[:, 0]) & (bottom < others[:, 3]) & (top > others[:, 1])
+        cost = _COST_OF_MARKER * np.sqrt(overlaps(boxes, markers).sum(axis=1))
+        cost += _COST_OF_LINE * overlaps(boxes, np.hstack([self.traces, self.traces])).any(axis=1)
+        cost += _COST_OF_CROSSING_A_NOTE * overlaps(boxes, np.hstack([self.leaders, self.leaders])).any(axis=1)
+        cost += _COST_OF_SOLID * overlaps(boxes, self.solids).any(axis=1)
+        return np.where(self.holds(boxes) & ~overlaps(boxes, self.notes).any(axis=1), cost, np.inf)
 
 
 def _thinned(points: Floats) -> Floats:
@@ -136,7 +145,7 @@ def _font_size(count: int) -> float:
     return rcParams["font.size"] * float(np.interp(count, [12, 40, 120], [0.9, 0.75, 0.65]))
 
 
-def _place(panel: Panel, note: Note, obstacles: _Obstacles, font_size: float) -> bool:
+def _place(panel: Panel, note: Note, obstacles: _Obstacles, ruler: Ruler, font_size: float) -> bool:
     """Write a note in the best free position. Return False if there is no room for it."""
     axes = panel.axes
     # Only one of a guide's coordinates counts, and the other must merely be on its axis.
@@ -145,7 +154,7 @@ def _place(panel: Panel, note: Note, obstacles: _Obstacles, font_size: float) ->
     if (anchor < obstacles.frame[:2] - 0.01).any() or (anchor > obstacles.frame[2:] + 0.01).any():
         return True
     text = axes.annotate(
-        lettering(note.words, 32),
+        ruler.wrapped(lettering(note.words), min(_WIDEST * font_size, 0.9 * axes.bbox.width), font_size),
         point,
         (0, 0),
         textcoords="offset points",
@@ -171,17 +180,26 @@ def _place(panel: Panel, note: Note, obstacles: _Obstacles, font_size: float) ->
         centres, gaps = _candidates_around(anchor, size)
     boxes = np.hstack([centres - size / 2, centres + size / 2])
     # Among equals, the earlier candidate wins.
-    costs = obstacles.cost_of(anchor, boxes) + gaps + 0.05 * np.arange(len(boxes))
+    costs = obstacles.cost_of(boxes) + gaps + 0.05 * np.arange(len(boxes))
     costs += _COST_OF_CROSSING_A_NOTE * (gaps > _GAPS[0]) * obstacles.crosses_a_note(anchor, boxes)
+    if not note.along:
+        # The nearest boxes have no room for a leader, so they must leave no doubt which point they name.
+        nearest = np.flatnonzero(gaps == _GAPS[0])
+        costs[nearest[obstacles.is_ambiguous(anchor, boxes[nearest])]] = np.inf
+        if (np.hypot(*(obstacles.markers - anchor).T) <= 1).any():
+            costs[0] = np.inf
     if note.segment:
         # On another segment it would seem to label that one.
-        costs[_overlaps(boxes, obstacles.solids).any(axis=1)] = np.inf
+        costs[overlaps(boxes, obstacles.solids).any(axis=1)] = np.inf
         costs[_is_near_other_bar(boxes, anchor, obstacles.solids, is_horizontal=note.segment.is_horizontal)] = np.inf
     best = int(costs.argmin())
     if not np.isfinite(costs[best]):
         text.remove()
         return False
-    text.xyann = tuple(centres[best] - anchor)
+    text.xyann = tuple((centres[best] - anchor) * obstacles.scale)
+    ground = ground_at(axes, centres[best] * obstacles.scale)
+    if ground != "#ffffff" and abs(lightness(ground) - lightness(note.color)) < _MIN_CONTRAST:
+        text.set_color(legible_on(ground))
     obstacles.notes = np.vstack([obstacles.notes, boxes[best]])
     if gaps[best]:
         has_leader = gaps[best] > _GAPS[0] or note.segment is not None
@@ -241,26 +259,30 @@ def _mark_anchor(
     """Mark the point of a note that was moved: with a dot if nothing is drawn there, and a leader line if it is far."""
     spot = np.hstack([anchor - _MARKER_RADIUS, anchor + _MARKER_RADIUS])[None]
     drawn = np.vstack([np.hstack([obstacles.markers] * 2), np.hstack([obstacles.traces] * 2), obstacles.solids])
-    if not _overlaps(spot, drawn).any():
-        axes.plot(*point, marker="o", markersize=2, markeredgewidth=0, color=color, zorder=Depth.MARK)
+    if not overlaps(spot, drawn).any():
+        axes.plot(*point, marker="o", markersize=2 * obstacles.scale, markeredgewidth=0, color=color, zorder=Depth.MARK)
         obstacles.markers = np.vstack([obstacles.markers, anchor])
     if has_leader:
         edge = np.clip(anchor, box[:2], box[2:])
-        stroke = {"arrowstyle": "-", "color": GREY, "linewidth": 0.4, "shrinkA": 0, "shrinkB": 1.5}
-        axes.annotate("", point, tuple(edge - anchor), textcoords="offset points", arrowprops=stroke)
-        obstacles.traces = np.vstack([obstacles.traces, _points_along(np.array([anchor, edge]))])
+        stroke = {"arrowstyle": "-", "color": GREY, "linewidth": 0.4 * obstacles.scale, "shrinkA": 0, "shrinkB": 1.5}
+        axes.annotate(
+            "", point, tuple((edge - anchor) * obstacles.scale), textcoords="offset points", arrowprops=stroke
+        )
+        obstacles.leaders = np.vstack([obstacles.leaders, _points_along(np.array([anchor, edge]))])
 
 
-def place_notes(panel: Panel) -> int:
+def place_notes(panel: Panel, ruler: Ruler, scale: float) -> int:
     """Write the panel's notes, and return how many found no room."""
     if not panel.notes:
         return 0
-    obstacles = _Obstacles(panel)
+    obstacles = _Obstacles(panel, scale)
+    on_bars, boxes = write_values(panel, ruler)
+    obstacles.notes = boxes / scale
     font_size = _font_size(len(panel.notes))
     guides = [note for note in panel.notes if note.along]
-    others = [note for note in panel.notes if not note.along]
+    others = [note for note in panel.notes if not note.along and note not in on_bars]
     anchors = obstacles.at(np.array([(note.x, note.y) for note in others]).reshape(-1, 2))
-    neighbours = _overlaps(np.hstack([anchors - _NEIGHBOURHOOD, anchors + _NEIGHBOURHOOD]), np.hstack([anchors] * 2))
+    neighbours = overlaps(np.hstack([anchors - _NEIGHBOURHOOD, anchors + _NEIGHBOURHOOD]), np.hstack([anchors] * 2))
     # Those in a crowd have the fewest choices, so they choose first.
     crowded_first = [others[index] for index in np.argsort(-neighbours.sum(axis=1), kind="stable")]
-    return sum(not _place(panel, note, obstacles, font_size) for note in [*guides, *crowded_first])
+    return sum(not _place(panel, note, obstacles, ruler, font_size) for note in [*guides, *crowded_first])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
@@ -14,11 +15,12 @@ from regpress.expressions.vector import Floats, days_of, moment
 from regpress.figures.lettering import escaped, lettering
 from regpress.figures.scales import Scale, fewest_decimals, written
 from regpress.text.catalogue import word
-from regpress.text.number_formats import write_date, write_number
+from regpress.text.number_formats import NumberFormat, abridged, write_date, write_number
 
 # Below this, thousands are not marked, so that years stay years.
 _MIN_GROUPED = 10_000
-_PLAIN_RANGE = (1e-5, 1e13)
+_MIN_COMPACT = 1e6
+_PLAIN_RANGE = (1e-5, 1e15)
 _MINUTE = 1 / 1440
 _DAYS_IN_MONTH = 30.4375
 _CLOCK_STEPS = tuple(minutes * _MINUTE for minutes in (1, 5, 15, 30, 60, 180, 360, 720))
@@ -32,8 +34,12 @@ class Ticks(NamedTuple):
     labels: list[str]
 
 
-def ticks_for(scale: Scale, view: tuple[float, float], data: Floats, most: int) -> Ticks:
-    """Return about `most` ticks within the view. `data` holds the positions of what is drawn."""
+def ticks_for(scale: Scale, view: tuple[float, float], data: Floats, most: int, *, is_cramped: bool = False) -> Ticks:
+    """Return about `most` ticks within the view. `data` holds the positions of what is drawn.
+
+    Numbers are compact from a million, or on a cramped axis from ten thousand.
+    """
+    compact_from = _MIN_GROUPED if is_cramped else _MIN_COMPACT
     low, high = sorted(view)
     if scale.axis.breaks is not None:
         places = scale.break_places()
@@ -50,6 +56,9 @@ def ticks_for(scale: Scale, view: tuple[float, float], data: Floats, most: int) 
         least = 3 if most > 3 and not is_whole else 2
         locator = ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole, min_n_ticks=least)
         places = np.asarray(locator.tick_values(low, high))
+        if scale.is_log and low <= 1 <= high and not np.isclose(places, 1).any():
+            # Ratios are read against 1.
+            places = _log_places(low, high, most)
     slack = 1e-9 * (high - low)
     places = places[(places >= low - slack) & (places <= high + slack)]
     if scale.notation and not scale.axis.format:
@@ -58,9 +67,9 @@ def ticks_for(scale: Scale, view: tuple[float, float], data: Floats, most: int) 
         labels = _date_labels(places, scale)
     elif scale.is_log:
         largest = places.max(initial=0)
-        labels = [_number_labels(np.array([place]), scale, largest)[0] for place in places]
+        labels = [_number_labels(np.array([place]), scale, largest, compact_from)[0] for place in places]
     else:
-        labels = _number_labels(places, scale, np.abs(places).max(initial=0))
+        labels = _number_labels(places, scale, np.abs(places).max(initial=0), compact_from)
     return Ticks(places, labels)
 
 
@@ -78,9 +87,14 @@ def _log_places(low: float, high: float, most: int) -> Floats:
     return 10.0 ** powers[powers % math.ceil(decades / most) == 0]
 
 
-def _number_labels(places: Floats, scale: Scale, largest: float) -> list[str]:
-    if scale.axis.format:
-        return [escaped(label) for label in written(places, scale.axis.format)]
+def _number_labels(places: Floats, scale: Scale, largest: float, compact_from: float) -> list[str]:
+    named = scale.axis.format
+    is_large = compact_from <= largest < _PLAIN_RANGE[1] and (named is None or named.kind == "currency")
+    # Ticks that differ only in their last digits are clearer in full.
+    if is_large and all(fewest_decimals(np.array([abridged(place)[0]])) <= 2 for place in places):
+        named = replace(named or NumberFormat("thousands"), is_compact=True)
+    if named:
+        return [escaped(label) for label in written(places, named)]
     size = np.abs(places).max(initial=0)
     if size and not _PLAIN_RANGE[0] <= size < _PLAIN_RANGE[1]:
         return _with_power_of_ten(places, math.floor(math.log10(size) + 1e-9))

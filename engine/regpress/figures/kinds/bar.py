@@ -25,7 +25,7 @@ class Bar(OfSeries):
     interval: tuple[ColumnExpression, ColumnExpression] | None = key(
         None, "Two columns for whiskers, as [conf_low, conf_high]."
     )
-    horizontal: bool = key(False, "Lay the bars on their sides.")
+    horizontal: bool | None = key(None, "Lay the bars on their sides; by default, when their labels need the room.")
     stacked: bool = key(False, "Pile the colours up, rather than setting them side by side.")
 
     def check(self) -> None:
@@ -49,11 +49,11 @@ class Bar(OfSeries):
         ends = {f"{side}min": low, f"{side}max": high}
         mapping = rows.mapped(**{base: self.x, side: self.y}, **ends)
         return Layer(
-            Whiskers(is_horizontal=self.horizontal),
+            Whiskers(is_horizontal=bool(self.horizontal)),
             mapping | {name: mapping[name].numeric() for name in (side, *ends)},
             role="support",
             interval=band_words(rows, low, high),
-            is_horizontal=self.horizontal,
+            is_horizontal=bool(self.horizontal),
             color=INK,
         )
 
@@ -61,7 +61,7 @@ class Bar(OfSeries):
         base, side = self._sides
         mapping = rows.mapped(**{base: self.x, side: self.y})
         self.check_effect("stacked", self.color, "piles up the groups of a `color`")
-        bars = bar_layer(mapping, is_horizontal=self.horizontal, is_stacked=self.stacked)
+        bars = bar_layer(mapping, is_horizontal=bool(self.horizontal), is_stacked=self.stacked)
         places = mapping[base].values
         is_time = (places.kind == "date" and bool(self.y)) or time_notation(places, base) is not None
         is_long_history = is_time and len(places.used_levels()) > MAX_NAMED_TIMES
@@ -70,4 +70,4 @@ class Bar(OfSeries):
             layers.append(self._whiskers(rows, *self.interval))
         heights = self.axis_words(side, rows.title(self.y) if self.y else phrase("figures.count"))
         description = phrase("figures.for_each", y=heights, x=self.axis_words(base, rows.title(self.x)))
-        return Plot(tuple(layers), self.by(description, rows))
+        return Plot(tuple(layers), self.by(description, rows), may_turn=self.horizontal is None)

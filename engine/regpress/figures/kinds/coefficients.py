@@ -1,6 +1,5 @@
 """Estimates with their confidence intervals: by term, or along the periods of an event study."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,6 +19,7 @@ from regpress.expressions.vector import Vector, factor, number
 from regpress.figures.base import WithAxes
 from regpress.figures.descriptions import level_words
 from regpress.figures.geoms.points import Marks, Whiskers
+from regpress.figures.kinds.coefficient_rows import coefficient_rows
 from regpress.figures.layer import Layer
 from regpress.figures.layers.rules import fixed_guide
 from regpress.figures.looks import GREY
@@ -43,7 +43,8 @@ _PERIOD_TERM = re.compile(r"(?P<variable>.+?)::(?P<period>[^:]+)(?P<rest>:.*)?")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 # Outside results with these names count from the treatment, and leave out the period before it.
 _RELATIVE_PERIODS = ("period", "event")
-_LARGEST_EXPONENT = 700
+# Ratios stay within what a log axis can show.
+_LARGEST_EXPONENT = 230
 
 
 class _TermEstimate(NamedTuple):
@@ -187,7 +188,7 @@ class Coefficients(WithAxes, ChoosesModels):
         values = np.array([(row.estimate, row.conf_low, row.conf_high) for row in rows], dtype=float)
         if self.exponentiate:
             is_ratio = np.array([row.role == "coefficient" for row in rows])
-            values[is_ratio] = np.exp(np.minimum(values[is_ratio], _LARGEST_EXPONENT))
+            values[is_ratio] = np.exp(np.clip(values[is_ratio], -_LARGEST_EXPONENT, _LARGEST_EXPONENT))
         return dict(zip(("estimate", "conf_low", "conf_high"), map(number, values.T)))
 
     def _rows_of(self, estimates: Sequence[_TermEstimate], fits: Mapping[Fit, Text | None], inputs: Inputs) -> Rows:
@@ -253,15 +254,14 @@ class Coefficients(WithAxes, ChoosesModels):
         level = level_words(fit.confidence for fit in fits)
         shown = self._estimates(fits)
         is_event_study = rows.defaults["x"] == "period"
-        if is_event_study:
-            plot = self._along_periods(rows, shown, level)
-        else:
-            plot = self._by_term(rows, level, {fit.estimator.ratios_name(fit) for fit in fits})
+        plot = self._along_periods(rows, shown, level) if is_event_study else self._by_term(rows, shown, fits, level)
         if any(row.conf_low is not None or row.conf_high is not None for _, _, row in shown):
             return plot
         title = phrase("analyses.bare_ratios" if self.exponentiate else "analyses.bare_estimates")
         plot = replace(plot, description=title)
-        return replace(plot, y=Axis(title)) if is_event_study else replace(plot, x=Axis(title))
+        if is_event_study:
+            return replace(plot, y=replace(plot.y, title=title))
+        return replace(plot, x=replace(plot.x, title=title))
 
     @property
     def _no_effect(self) -> float:
@@ -272,26 +272,39 @@ class Coefficients(WithAxes, ChoosesModels):
             "figures.ratio_and_interval" if self.exponentiate else "figures.estimate_and_interval", level=level
         )
 
-    def _by_term(self, rows: Rows, level: Text, ratios: set[Text]) -> Plot:
+    def _value_axis(self, title: Text, shown: Sequence[_TermEstimate]) -> Axis:
+        """Return the axis of the estimates. For ratios it is logarithmic, so that 0.5 and 2 are as far from 1."""
+        return Axis(title, is_log=self.exponentiate and all(row.role == "coefficient" for _, _, row in shown))
+
+    def _by_term(self, rows: Rows, shown: Sequence[_TermEstimate], fits: Sequence[Fit], level: Text) -> Plot:
         mapping = rows.mapped(x="estimate", y="term", xmin="conf_low", xmax="conf_high")
         whiskers = Layer(Whiskers(has_marks=True), mapping, is_horizontal=True, position="dodge")
-        terms, series, panels = (
-            len(mapping[name].values.used_levels()) if name in mapping else 1 for name in ("y", "color", "facet")
-        )
-        columns = min(panels, 3)
-        panel_height = terms * max(0.28, 0.12 * series) + (0.5 if panels > 1 else 0)
-        height = 1.1 + math.ceil(panels / columns) * panel_height + (0.4 if series > 1 else 0)
+        layers = [fixed_guide("x", self._no_effect), whiskers]
+        known = {term.identity: term for term in distinct_terms(fits)}
+        names = zip(mapping["y"].values.texts(), rows.columns["term_name"].texts())
+        identities = {estimate.term.name: estimate.term.identity for estimate in shown}
+        terms = {Text(label or ""): known[identities[name or ""]] for label, name in names}
+        categories, references = coefficient_rows(terms, fits, rows.labels)
+        if references:
+            places = {
+                "x": Variable.of([self._no_effect] * len(references)),
+                "y": replace(mapping["y"], values=label_column(references)),
+            }
+            layers.append(Layer(Marks(is_hollow=True), places, role="support", color=GREY))
+        panels = len(mapping["facet"].values.used_levels()) if "facet" in mapping else 1
+        ratios = {fit.estimator.ratios_name(fit) for fit in fits}
         title = self._scale_title(level)
         description = phrase("figures.ratios" if self.exponentiate else "figures.coefficients", level=level)
         if self.exponentiate and len(ratios) == 1:
             title = phrase("figures.named_ratios", ratios=next(iter(ratios)), level=level).capitalised()
             description = title
         return Plot(
-            (fixed_guide("x", self._no_effect), whiskers),
+            tuple(layers),
             description,
-            x=Axis(title),
-            facets=Facets(columns),
-            height=float(np.clip(height, 2.2, 8)),
+            x=self._value_axis(title, shown),
+            y=Axis(categories=tuple(categories)),
+            facets=Facets(min(panels, 3)),
+            is_list_of_rows=True,
         )
 
     def _along_periods(self, rows: Rows, shown: Sequence[_TermEstimate], level: Text) -> Plot:
@@ -316,5 +329,5 @@ class Coefficients(WithAxes, ChoosesModels):
             tuple(layers),
             phrase(entry, x=self.axis_words("x", x_title), level=level),
             x=Axis(x_title, marks_each_value=True),
-            y=Axis(self._scale_title(level)),
+            y=self._value_axis(self._scale_title(level), shown),
         )

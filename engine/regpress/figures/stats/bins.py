@@ -12,6 +12,7 @@ from regpress.notices.faults import Fault
 MAX_BINS = 1000
 # As in R's hist(): a value this close to an edge, as a share of a bin, is on it.
 _FUZZ = 1e-7
+_FEWEST_WITH_OUTLIERS = 15
 
 
 def bin_count(wanted: float | None) -> int | None:
@@ -28,14 +29,25 @@ def bin_count(wanted: float | None) -> int | None:
 
 
 def _round_edges(values: Floats) -> Floats:
-    """Return bin edges at round numbers. For whole numbers, every bin gets the same number of possible values."""
+    """Return bin edges at round numbers. Whole numbers that get a bin each stand in the middle of it."""
     from matplotlib.ticker import MaxNLocator
 
     wanted = int(np.clip(3 * len(values) ** (1 / 3), 6, 60))
     is_whole = bool((values % 1 == 0).all())
     locator = MaxNLocator(wanted, steps=[1, 2, 5, 10], integer=is_whole)
     edges = np.asarray(locator.tick_values(values.min(), values.max()))
-    return np.append(edges, 2 * edges[-1] - edges[-2]) - 0.5 if is_whole else edges
+    return np.append(edges, edges[-1] + 1) - 0.5 if is_whole and edges[1] - edges[0] == 1 else edges
+
+
+def _without_outliers(values: Floats) -> Floats:
+    """Return the values without the few that lie so far off that the others would fill under a third of the axis."""
+    few = max(len(values) // 50, 1)
+    if len(values) < _FEWEST_WITH_OUTLIERS:
+        return values
+    low, high = np.partition(values, [few, -few - 1])[[few, -few - 1]]
+    reach = 2 * (high - low)
+    near = values[(values >= low - reach) & (values <= high + reach)]
+    return near if 0 < 3 * np.ptp(near) < np.ptp(values) else values
 
 
 def _edges_of_width(values: Floats, width: float) -> Floats:
@@ -59,7 +71,11 @@ def _bin_of(values: Floats, edges: Floats) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class BinCounts(Stat):
-    """A histogram's bars. All series of a layer share their edges."""
+    """A histogram's bars. All series of a layer share their edges.
+
+    The usual bins leave out distant outliers. Every bar then has their number, as `outliers`, and the least and the
+    greatest of them, as `first_outlier` and `last_outlier`.
+    """
 
     bins: int | None = None
     width: float | None = None
@@ -76,16 +92,23 @@ class BinCounts(Stat):
         elif self.bins or values.min() == values.max():
             edges = np.histogram_bin_edges(values, self.bins or 1)
         else:
-            edges = _round_edges(values)
+            edges = _round_edges(_without_outliers(values))
         return replace(self, edges=edges)
 
     def compute(self, columns: Columns, context: Context) -> Columns:
         edges = self.edges
         assert edges is not None
-        heights = np.bincount(_bin_of(columns["x"], edges), minlength=len(edges) - 1).astype(float)
+        values = columns["x"]
+        slack = (edges[1] - edges[0]) / 1000
+        is_outlier = (values < edges[0] - slack) | (values > edges[-1] + slack)
+        heights = np.bincount(_bin_of(values[~is_outlier], edges), minlength=len(edges) - 1).astype(float)
         if self.is_density:
-            heights /= heights.sum() * np.diff(edges)
-        return {"x": (edges[:-1] + edges[1:]) / 2, "xmin": edges[:-1], "xmax": edges[1:], "y": heights}
+            heights /= len(values) * np.diff(edges)
+        bars = {"x": (edges[:-1] + edges[1:]) / 2, "xmin": edges[:-1], "xmax": edges[1:], "y": heights}
+        if len(far := values[is_outlier]):
+            summary = {"outliers": len(far), "first_outlier": far.min(), "last_outlier": far.max()}
+            bars |= {name: np.full(len(heights), float(value)) for name, value in summary.items()}
+        return bars
 
 
 @dataclass(frozen=True)
