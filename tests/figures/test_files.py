@@ -33,6 +33,13 @@ def test_an_svg_has_its_text_as_text_and_the_glyphs_for_it(project):
     assert set(map(ord, "Größe<&")) <= set(TTFont(io.BytesIO(b64decode(font))).getBestCmap())
 
 
+def test_a_figure_taller_than_the_page_is_printed_whole(project):
+    figure = "figures: {f: {kind: histogram, x: z, height: 16, x_label: Bottom, caption: Shown}}"
+    project.build(PANEL, figure, "document: {formats: pdf}")
+    (pdf,) = project.out.glob("*.pdf")
+    assert any("Bottom" in page and "Shown" in page for page in pdf_text(pdf).split("\f"))
+
+
 def test_a_figure_whose_fonts_a_document_cannot_hold_is_printed_as_outlines(project, monkeypatch):
     monkeypatch.setattr("regpress.figures.picture._UNFIT_FONT", re.compile(b"PDF"))
     figure = "figures: {f: {kind: histogram, x: z, x_label: Outlined, caption: Shown}}"

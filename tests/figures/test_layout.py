@@ -195,9 +195,9 @@ def test_a_label_without_a_leader_is_nearest_to_its_own_point(draw):
 
 
 def test_a_factor_stands_under_its_heading_with_its_reference(draw):
-    models = "labels: {kind: Kind}\nmodels: {m: {formula: 'y ~ x + relevel(factor(kind), \"mid\")'}}"
+    models = "labels: {kind: Kind}\nmodels: {m: {formula: 'y ~ (x > 0) + relevel(factor(kind), \"mid\")'}}"
     (axes,) = draw("kind: coefficients, model: m", models).axes
-    assert words(axes.get_yticklabels()) == ["x", "Kind", "mid (ref.)", "high", "low"]
+    assert words(axes.get_yticklabels()) == ["x > 0", "Kind", "mid (ref.)", "high", "low"]
     assert axes.lines[-1].get_xydata().tolist() == [[0, 2]]
 
 

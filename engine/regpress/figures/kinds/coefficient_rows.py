@@ -24,6 +24,12 @@ def _reference(term: Term, fits: Sequence[Fit]) -> Term | None:
     return level_term(piece.variable, left_out[0], indexed=term.indexed)
 
 
+def _plain_words(term: Term, label: Text, labels: Labels) -> Text:
+    """Return the words of a row without a heading: its label, but a condition without the TRUE that R appends."""
+    is_condition = len(term.pieces) == 1 and term.pieces[0].level == "TRUE"
+    return labels.expression(term.pieces[0].variable) if is_condition and str(label).endswith("TRUE") else label
+
+
 def coefficient_rows(
     terms: Mapping[Text, Term], fits: Sequence[Fit], labels: Labels
 ) -> tuple[list[Category], list[Text]]:
@@ -39,7 +45,7 @@ def coefficient_rows(
         first = terms[members[0]]
         # So does the label that an author gave to a factor's only term, such as "Union member".
         if not isinstance(variables, tuple) or (len(members) == 1 and labels.get(first.name)):
-            rows += [Category(label, label) for label in members]
+            rows += [Category(label, _plain_words(terms[label], label, labels)) for label in members]
             continue
         heading = factor_label(variables, labels)
         rows.append(Category(Text.literal(":".join(variables) + ":"), heading, is_heading=True))
