@@ -46,7 +46,7 @@ def show(project, monkeypatch):
         # A grid's parts are built too, and lack the resolution that `_spec` gives.
         if spec.dpi == 72:
             figures.append(built)
-        return drawing._Rendering(None, fonts, dict.fromkeys(formats, b""), [], [])
+        return drawing._Rendering(drawing.Drawing(None, built, 1, True, []), fonts, dict.fromkeys(formats, b""), [])
 
     monkeypatch.setattr(drawing, "_render", keep)
 
@@ -71,7 +71,7 @@ def draw(project, monkeypatch):
 
     def drawn(keys, more="", data=PANEL):
         project.build(*_spec(keys, more, data))
-        return figures[-1]
+        return figures[-1].figure
 
     return drawn
 

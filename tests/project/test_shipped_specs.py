@@ -125,3 +125,8 @@ def test_the_schema_catches_a_typo_and_describes_every_key():
         *(part for definition in schema["$defs"].values() for part in definition.get("anyOf", [definition])),
     ]
     assert all("description" in key for part in parts for key in part.get("properties", {}).values())
+
+
+@pytest.mark.parametrize("name", [spec.stem for spec in SPECS])
+def test_no_text_of_a_figure_is_cut_off_or_overlaps(build, name):
+    assert not [warning for warning in build(name).warnings if "raise `width`" in str(warning)]

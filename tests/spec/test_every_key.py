@@ -171,6 +171,7 @@ VALUES = {
     "x_format": "percent", "x_label": "Words", "x_limits": [[0.1, 0.9]], "xend": "lo", "xmax": "z", "xmin": "lo",
     "y": ["z", "kind"], "y_breaks": 0.5, "y_format": "percent", "y_label": "Words", "y_limits": [[0.1, 0.9]],
     "yend": "lo", "ymax": "z", "ymin": "lo", "cells": "{n:1}", "footnotes": {"text": "Words.", "row": "z"},
+    "font_size": 12,
     "row_digits": {"z": 5}, "panels": "treated",
 }  # fmt: skip
 # No value above makes these work: each needs a second key, or is already in the definitions that take it.

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from base64 import b64encode
 from typing import TYPE_CHECKING
+
+from regpress.figures.picture import OUTLINED_SVG, can_be_embedded
 
 if TYPE_CHECKING:
     from regpress.document.nodes import Image
@@ -12,9 +13,6 @@ if TYPE_CHECKING:
 # A figure's PDF, which only our printer reads. Another PDF in a template is an attachment.
 FIGURE_TYPE = "image/x-figure-pdf"
 _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "jpg": "image/jpeg", "pdf": FIGURE_TYPE}
-# PDF/UA keeps a font's code 0 for a missing character, and matplotlib gives it to a glyph of several characters.
-# Journals refuse Type 3 fonts. A figure with either is printed from its SVG, whose letters are outlines.
-_UNFIT_FONT = re.compile(rb"obj\n\[ 0 \[|/Subtype /Type3")
 
 
 def data_address(data: bytes, extension: str) -> str:
@@ -23,8 +21,10 @@ def data_address(data: bytes, extension: str) -> str:
 
 def image_address(image: Image, medium: str = "screen") -> str:
     """Return the image as a `data:` address, or "" for a figure that was only checked and not drawn."""
-    if medium == "print" and "pdf" in image.files and not _UNFIT_FONT.search(image.files["pdf"]):
+    if medium == "print" and "pdf" in image.files and can_be_embedded(image.files["pdf"]):
         return data_address(image.files["pdf"], "pdf")
+    if medium == "print" and OUTLINED_SVG in image.files:
+        return data_address(image.files[OUTLINED_SVG], "svg")
     for extension in ("svg", "png", "jpg"):
         if extension in image.files:
             return data_address(image.files[extension], extension)

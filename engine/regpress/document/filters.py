@@ -95,6 +95,13 @@ def currency(value: Any, symbol: str | int = "$", digits: int | None = None) -> 
     return _in_format(form, value, digits)
 
 
+def compact(value: Any, symbol: str | int = "", digits: int | None = None) -> str:
+    """Format a large number as 20T, or with a currency as $1.2M. `compact(2)` is short for `compact("", 2)`."""
+    if isinstance(symbol, int):
+        return compact(value, "", symbol)
+    return _in_format(format_named(f"compact {symbol}".strip()), value, digits)
+
+
 def p_value(value: Any, digits: int = 3) -> str:
     """Format a p-value with its sign, as in `p {{ x | p_value }}`: "= 0.032" or "< 0.001"."""
     written = NumberStyle(checked_digits(digits), decimal=decimal_mark()).p_value(_number(value))
@@ -177,6 +184,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "change": change,
     "thousands": thousands,
     "currency": currency,
+    "compact": compact,
     "p_value": p_value,
     "bounded": bounded,
     "stars": stars,

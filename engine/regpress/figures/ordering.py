@@ -41,6 +41,11 @@ def natural_order(words: Sequence[str], *, keeps_start: bool = False) -> list[st
     return ordered
 
 
+def follow_calendar(words: Sequence[str]) -> bool:
+    """Return whether most of the words are months, or weekdays, of one language."""
+    return any(2 * sum(_bare(word) in names for word in words) > len(words) for names in _calendars())
+
+
 def _follows_cycle(positions: Sequence[int], length: int) -> bool:
     """Return whether the positions go once round a cycle without a large jump.
 

@@ -15,7 +15,7 @@ from regpress.figures.variables import Axis, Side, Variable
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
-from regpress.text.number_formats import NumberFormat
+from regpress.text.number_formats import NumberFormat, abridged
 
 MAX_CATEGORIES = 150
 # More dates or periods than this cannot each have a label, so they stand on an axis of time.
@@ -113,7 +113,7 @@ class Scale:
         """`as_categories` has the sources of those `variables` whose numbers are to be taken as categories."""
         self.side = side
         self.axis = axis
-        self._levels = Levels(MAX_CATEGORIES)
+        self._levels = Levels(MAX_CATEGORIES, [category.label for category in axis.categories])
         self._as_categories = as_categories
         self._primary = min(variables, key=lambda variable: variable.is_constant, default=None)
         self.notation: Notation | None = None
@@ -339,6 +339,8 @@ def written(values: Floats, named: NumberFormat) -> list[str]:
     """Return the values as text in a named format, with the fewest decimals that show them exactly."""
     if named.is_date:
         return [named.write(moment(value)) for value in values]
+    if named.is_compact:
+        return [named.write(value, min(fewest_decimals(np.array([abridged(value)[0]])), 6)) for value in values]
     decimals = min(fewest_decimals(values * named.factor), 6)
     if named.kind == "currency" and decimals == 1:
         decimals = 2

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from regpress.expressions.vector import Floats, Mask, Vector, number
 from regpress.notices.faults import blame
@@ -56,6 +56,17 @@ class Variable:
         return replace(self, values=self.values.take(rows))
 
 
+class Category(NamedTuple):
+    """A row that a kind of figure sets out on an axis, whether or not anything is drawn there."""
+
+    # The label by which layers find it, and the words that stand beside it.
+    label: Text
+    words: Text
+    # The heading that it stands under.
+    heading: Text = Text()
+    is_heading: bool = False
+
+
 @dataclass(frozen=True)
 class Axis:
     """The settings of one axis. Those that are left out are taken from the layers."""
@@ -70,3 +81,5 @@ class Axis:
     bounds: tuple[float, float] | None = None
     # Put a tick at each value, where they are few.
     marks_each_value: bool = False
+    # The first categories, in their order.
+    categories: tuple[Category, ...] = ()

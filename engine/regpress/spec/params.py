@@ -17,7 +17,7 @@ _PARAMETER = re.compile(
     r"""(?P<name>(?:params|entry)\.[\w-]+)|entry\[(?P<quote>["'])(?P<column>(?:(?!(?P=quote)).)*)(?P=quote)\]"""
 )
 _FILTER = re.compile(
-    r"(?P<name>date|currency|percent|change|thousands)"
+    r"(?P<name>date|currency|percent|change|thousands|compact)"
     r"""(\(\s*((?P<quote>["'])(?P<format>[^"']+)(?P=quote))?[\s,]*(?P<decimals>\d)?\s*\))?"""
 )
 ENTRY = "entry."
@@ -142,6 +142,8 @@ def parameter_named(placeholder: str) -> str | None:
 
 def _filtered(value: Value, written_filter: re.Match[str]) -> str:
     name = written_filter["format"] or written_filter["name"]
+    if written_filter["name"] == "compact" != name:
+        name = f"compact {name}"
     if isinstance(value, str):
         raise Fault(
             "format_needs_value", "{value:quoted} is text, so `{name}` cannot format it", value=value, name=name

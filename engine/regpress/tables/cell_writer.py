@@ -46,7 +46,7 @@ class CellWriter:
     # Whether the stars stand where the pattern has them. Otherwise each format puts them where texreg does.
     places_stars: bool = True
     # The decimals of each field that has a format and gives none, chosen for all its values together.
-    format_decimals: Mapping[PatternField, int] = dataclasses.field(default_factory=dict)
+    format_decimals: Mapping[PatternField, int | None] = dataclasses.field(default_factory=dict)
 
     def lines(self, content: CellValues, lines: Sequence[LinePattern], decimals: RowDecimals) -> tuple[Cell, ...]:
         """Return a cell for each line of a pattern, from the top down."""

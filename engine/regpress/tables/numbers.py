@@ -1,6 +1,7 @@
 """Numbers as a table prints them."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -78,8 +79,10 @@ class NumberStyle:
 
     def in_format(self, value: float, form: NumberFormat, decimals: int | None) -> str:
         """Return the value in a named format, with the table's marks in place of the language's."""
-        marks = {decimal_mark(): self.decimal, thousands_mark(): self.thousands_or_usual, MINUS: "-"}
-        return form.write(value, decimals).translate(str.maketrans(marks))
+        marks = {decimal_mark(): self.decimal, thousands_mark(): self.thousands_or_usual}
+        # Only between digits, since a unit such as "Mio." has a point of its own.
+        written = re.sub(r"(?<=\d)\D(?=\d)", lambda mark: marks.get(mark[0], mark[0]), form.write(value, decimals))
+        return written.replace(MINUS, "-")
 
     def p_value(self, value: float, decimals: int | None = None) -> str:
         decimals = decimals or max(self.digits, 3)

@@ -1,6 +1,7 @@
 """The one legend of a plot: its groups, its labelled layers, and what its bands are."""
 
 import math
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from matplotlib import rcParams
@@ -121,19 +122,19 @@ def _draw_below(figure: Any, handles: list[Any], names: list[str], title: str, r
     figure.legend(*entries, loc="outside lower center", ncols=columns, title=title or None, **style)
 
 
-def draw_legend(figure: Any, built: BuiltPlot, width: float, height: float) -> None:
-    """Draw the plot's legend on a matplotlib figure or subfigure of this size in inches."""
+def draw_legend(figure: Any, built: BuiltPlot, width: float, height: float, labelled: Collection[Text]) -> None:
+    """Draw the legend of a plot of this size in inches, without what is `labelled` in its panels."""
     legend = legend_of(built)
     is_below = built.plot.legend == "bottom"
     is_stacked = any(layer.position == "stack" and not layer.is_horizontal for layer in built.plot.layers)
     # Beside stacked series, the keys are in the same order as the stack, from top to bottom.
     groups = dict(reversed(legend.groups.items())) if is_stacked and not is_below else legend.groups
-    keys = groups | legend.others
+    keys = {label: artists for label, artists in (groups | legend.others).items() if label not in labelled}
     if built.plot.legend == "none" or not keys:
         return
     handles = [tuple(artists) for artists in keys.values()]
     names = [lettering(label, min(40, width * 10) if is_below else 22) for label in keys]
-    title = lettering(legend.title)
+    title = "" if labelled else lettering(legend.title)
     lines = [artist for artists in handles for artist in artists if isinstance(artist, Line2D)]
     has_dashes = any(line.get_linestyle() != "None" for line in lines)
     style = {"handlelength": 2.4 if has_dashes else 1.3, "title_fontproperties": {"style": "italic"}}

@@ -67,7 +67,7 @@ class _Diagram(Geom):
         }
         for name, (point, offset, side, color) in placings.items():
             words = lettering(self.names[name])
-            axes.annotate(words, point @ _VIEW, offset, textcoords="offset points", ha=side, color=color, size=11)
+            axes.annotate(words, point @ _VIEW, offset, textcoords="offset points", ha=side, color=color)
         axes.set_aspect("equal")
 
 

@@ -345,6 +345,9 @@ class Graph:
             found["`labels`"] = digest_of({name: label.source for name, label in outline.labels.items()})
             found["`language` or `words`"] = digest_of(self.spec.language)
             found["`theme`"] = digest_of([outline.theme.font, outline.theme.colors])
+            theme = outline.theme
+            notes = [note.source for note in theme.notes]
+            found["the theme's keys for figures"] = digest_of([theme.font_size, theme.grid, theme.legend, notes])
         for need in self.spec.needs.get(target, []):
             found[f"the {need}"] = self.key(need)
         return found

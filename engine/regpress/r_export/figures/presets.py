@@ -168,6 +168,8 @@ def preset_of(
 ) -> Preset:
     if isinstance(spec, Coefficients):
         source = _coefficient_rows(spec, translation, drawing.chunk)
+        # The script's rows are the estimates alone, without the factors' reference levels.
+        layers = [layer for layer in layers if layer.role != "support"]
     else:
         assert isinstance(spec, OfRows)
         source = after_steps(dataset_source(spec.data, translation, drawing.chunk), spec)

@@ -13,6 +13,8 @@ from regpress.text.number_formats import NumberFormat
 
 
 def _labeller(named: NumberFormat) -> str:
+    if named.is_compact:
+        return f"scales::label_number(prefix = {r.string(named.symbol)}, scale_cut = scales::cut_short_scale())"
     match named.kind:
         case "percent":
             return "scales::label_percent()"

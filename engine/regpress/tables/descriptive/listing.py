@@ -54,7 +54,7 @@ class DataTable(OfColumns, WithStars):
 
     column_digits: dict[Word, Decimals] = key({}, "Decimals by column, over `digits`.")
     column_formats: dict[Word, NamedFormat] = key(
-        {}, "By column: percent, change, thousands, a currency such as $ or EUR, or a date pattern."
+        {}, "By column: percent, change, thousands, compact, a currency such as $ or EUR, or a date pattern."
     )
 
     def check(self) -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from regpress.models.formula.design import Term, TermPiece
+from regpress.models.formula.design import Term
+from regpress.models.results.factors import factor_label, factor_variables, level_label, level_term, levels_without_term
 from regpress.notices.faults import Fault
 from regpress.tables.patterns import CellPatterns
 from regpress.tables.regression.contents import Contents
-from regpress.tables.regression.factors import factor_label, factor_test, factor_variables, level_label
+from regpress.tables.regression.factors import factor_test
 from regpress.tables.regression.model_columns import PanelColumns
-from regpress.tables.regression.shown_fits import Column, TablePanel
+from regpress.tables.regression.shown_fits import TablePanel
 from regpress.tables.regression.terms import TermRow, term_rows
 from regpress.tables.values import ONE_VALUE, CellValues, Record, Tag, known, number_value, single
 from regpress.text.catalogue import phrase
@@ -102,8 +103,8 @@ class TermRecords:
             return None
         variable = term.pieces[0].variable
         for column in row.term_of:
-            if levels := _levels_without_term(column, variable):
-                return _level_term(variable, levels[0], indexed=term.indexed)
+            if levels := levels_without_term(column.shown, variable):
+                return level_term(variable, levels[0], indexed=term.indexed)
         return None
 
     def _reference_records(self, reference: Term, row: TermRow, tags: Mapping[str, Tag]) -> Iterator[Record]:
@@ -112,7 +113,7 @@ class TermRecords:
             users = [
                 column
                 for column in slot.columns
-                if column in row.term_of and piece.level in _levels_without_term(column, piece.variable)
+                if column in row.term_of and piece.level in levels_without_term(column.shown, piece.variable)
             ]
             cells = self.columns.cells[slot]
             content = (
@@ -143,17 +144,6 @@ class TermRecords:
                 yield Record({**tags, **self.columns.of_equation(slot, slot.equations[0])}, CellValues(values, cells))
             else:
                 yield Record({**tags, **self.columns.of_slot(slot)}, CellValues(values, _TEST_CELLS))
-
-
-def _level_term(variable: str, level: str, *, indexed: bool) -> Term:
-    separator = "::" if indexed else ""
-    return Term(variable + separator + level, (TermPiece(variable, level),), indexed)
-
-
-def _levels_without_term(column: Column, variable: str) -> list[str]:
-    with_term = {term.pieces for term in column.shown.terms}
-    levels = column.shown.design.levels.get(variable, ())
-    return [level for level in levels if (TermPiece(variable, level),) not in with_term]
 
 
 def _check_disjoint(groups: Sequence[Sequence[Term]]) -> None:
