@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from regpress.models.formula.design import Term, TermPiece
+from regpress.models.formula.design import Term
+from regpress.models.results.factors import factor_label, factor_variables, level_label, level_term, levels_without_term
 from regpress.notices.faults import Fault
 from regpress.tables.patterns import CellPatterns
 from regpress.tables.regression.contents import Contents
-from regpress.tables.regression.factors import factor_label, factor_test, factor_variables, level_label
+from regpress.tables.regression.factors import factor_test
 from regpress.tables.regression.model_columns import PanelColumns
 from regpress.tables.regression.shown_fits import Column, Slot, TablePanel
 from regpress.tables.regression.terms import TermRow, term_rows
@@ -111,7 +112,7 @@ class TermRecords:
             return {}
         variable = term.pieces[0].variable
         return {
-            column: _level_term(variable, levels[0], indexed=term.indexed)
+            column: level_term(variable, levels[0], indexed=term.indexed)
             for column in self.panel.columns
             if (levels := _reference_levels(column, variable))
         }
@@ -151,17 +152,11 @@ class TermRecords:
                 yield Record({**tags, **self.columns.of_slot(slot)}, CellValues(values, _TEST_CELLS))
 
 
-def _level_term(variable: str, level: str, *, indexed: bool) -> Term:
-    separator = "::" if indexed else ""
-    return Term(variable + separator + level, (TermPiece(variable, level),), indexed)
-
-
 def _reference_levels(column: Column, variable: str) -> list[str]:
     """Return a factor's levels that have no term, if the column shows the terms of its other levels."""
-    with_term = {term.pieces for term in column.shown.terms if term.identity not in column.shared_terms}
-    levels = column.shown.design.levels.get(variable, ())
-    without_term = [level for level in levels if (TermPiece(variable, level),) not in with_term]
-    return without_term if len(without_term) < len(levels) else []
+    terms = (term for term in column.shown.terms if term.identity not in column.shared_terms)
+    has_levels = any(factor_variables(term) == (variable,) for term in terms)
+    return list(levels_without_term(column.shown, variable)) if has_levels else []
 
 
 def _check_disjoint(groups: Sequence[Sequence[Term]]) -> None:

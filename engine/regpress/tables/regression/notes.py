@@ -8,12 +8,12 @@ from functools import partial
 from typing import NamedTuple
 
 from regpress.analyses.derived import model_behind
+from regpress.models.results.factors import factor_label, factor_variables
 from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.summary import confidence_levels
 from regpress.models.results.terms import Labels
 from regpress.tables.patterns import STARS, CellPatterns
 from regpress.tables.regression.estimates import EstimateValues
-from regpress.tables.regression.factors import factor_label, factor_variables
 from regpress.tables.regression.options import RegressionOptions
 from regpress.tables.regression.presets import UNCERTAINTY_NAMES
 from regpress.tables.regression.sample_values import SAMPLE_VALUES
