@@ -195,7 +195,7 @@ def test_text_alternatives_use_labels_and_differ_with_the_data(show):
     ("keys", "words"),
     [
         ("kind: scatter, data: d, x: x, y: yy", "did you mean y"),
-        ("kind: scatter, data: d, x: x, y: y, color: z", "cut()"),
+        ("kind: scatter, data: d, x: x, y: y, color: factor(z)", "cut()"),
         ("kind: scatter, data: d, x: kind, y: y, smooth: lm", "across the categories"),
         ("kind: bar, data: d, x: kind, y: y", "summarize"),
         ("kind: histogram, data: d, x: kind", "kind: bar"),

@@ -1,5 +1,8 @@
 """`kind: estimates`: the models' coefficients, one to a row."""
 
+from collections.abc import Sequence
+from functools import cache
+
 import numpy as np
 
 from regpress.analyses.base import OfModels, provenance_of
@@ -12,6 +15,7 @@ from regpress.expressions.evaluate import evaluate
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Vector, factor, number
+from regpress.models.formula.rewriting import formulas_with_steps
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import term_key
 from regpress.notices.faults import blame, unknown
@@ -25,12 +29,31 @@ def event_times(fit: Fit) -> Vector:
     return number(values) if values.count(None) == levels.count(None) else factor(levels)
 
 
-def _columns(fit: Fit, truth: dict[tuple[str, ...], float]) -> Columns:
+def step_columns(fits: Sequence[Fit], inputs: Inputs) -> list[dict[str, str | None]]:
+    """Return for each fit what it takes from each call of sw() in its model, as `step_1`, `step_2` and so on.
+
+    The step is None where sw0() adds nothing.
+    """
+    steps_of = cache(formulas_with_steps)
+    found: list[dict[str, str | None]] = []
+    for fit in fits:
+        model = inputs.model(fit.name)
+        formulas = [] if model.results else steps_of(str(model.formula))
+        # A fit's level has the number of its formula, after any of the model's `outcomes`.
+        level = fit.level.removeprefix(f"{fit.outcome.strip('`')}, ") if model.outcomes else fit.level
+        position = level.partition(", ")[0]
+        steps = formulas[int(position) - 1][1] if len(formulas) > 1 and position.isdecimal() else ()
+        found.append({f"step_{index}": step or None for index, step in enumerate(steps, start=1)})
+    return found
+
+
+def _columns(fit: Fit, truth: dict[tuple[str, ...], float], steps: dict[str, str | None]) -> Columns:
     columns = parameter_names(fit) | {"level": event_times(fit)}
     for name in INFERENCE:
         columns[name] = number([getattr(row, name) for row in fit.coefficients])
     true = np.array([truth.get(term_key(row.name), np.nan) for row in fit.coefficients])
-    return columns | {"truth": number(true), "bias": number(fit.estimates - true)}
+    columns |= {"truth": number(true), "bias": number(fit.estimates - true)}
+    return columns | {name: factor([step] * len(true)) for name, step in steps.items()}
 
 
 class Estimates(OfModels):
@@ -47,7 +70,9 @@ class Estimates(OfModels):
                 raise unknown("term in these models named", term, terms.values())
             with blame(expression):
                 truth[term_key(term)] = evaluate(expression.tree, Scope(params=inputs.params)).scalar("a true value")
-        return by_model([(heading, _columns(fit, truth)) for heading, fit in fits], provenance_of(fits))
+        all_steps = step_columns([fit for _, fit in fits], inputs)
+        parts = [(heading, _columns(fit, truth, steps)) for (heading, fit), steps in zip(fits, all_steps)]
+        return by_model(parts, provenance_of(fits))
 
     def as_fit(self, rows: Frame, source: Fit) -> Fit:
         estimator = ModelEstimates.model_construct(source=source)

@@ -1,25 +1,30 @@
 """Works out what a plot shows: trains its scales, divides its layers into series, and runs their stats."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import product
 
 import numpy as np
 
-from regpress.expressions.vector import Floats, Mask
+from regpress.expressions.groups import Groups
+from regpress.expressions.vector import Floats, Mask, number
+from regpress.figures import aesthetics
+from regpress.figures.aesthetics import Aesthetics, with_gradients
 from regpress.figures.layer import Layer, Series, title_of, transposed
 from regpress.figures.layer_looks import Looks
-from regpress.figures.looks import Palette
+from regpress.figures.level_looks import ColumnLevels
+from regpress.figures.looks import Look, Palette
 from regpress.figures.plot import Plot
-from regpress.figures.positions import dodged, in_segments, stacked
-from regpress.figures.scales import Levels, Scale
+from regpress.figures.positions import positioned
+from regpress.figures.scales import MAX_COLORS, Levels, Scale
 from regpress.figures.stats.base import Context, Stat
-from regpress.figures.variables import GROUPINGS, SIDES, Columns, Side, Variable
+from regpress.figures.variables import FACETS, GROUPINGS, SIDES, Columns, Side, Variable
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Notice, Warn
-from regpress.notices.phrases import counted
-from regpress.text.inline import Text
+from regpress.notices.phrases import counted, suggest
+from regpress.text.inline import Text, joined
 
-MAX_COLORS = 24
 MAX_PANELS = 60
 MAX_GROUPS_WITH_STATS = 500
 
@@ -35,6 +40,10 @@ class BuiltPlot:
     panels: list[Text]
     groups: list[Text]
     series: list[Series]
+    levels: ColumnLevels
+    aesthetics: Aesthetics
+    # If the panels form a grid by two variables, the headings of its rows. Only the first row then has titles.
+    row_headings: list[Text]
 
     def scale(self, side: Side) -> Scale:
         return self.x if side == "x" else self.y
@@ -57,24 +66,36 @@ def build(plot: Plot, palette: Palette, warn: Warn) -> BuiltPlot:
     Raise a fault if its layers do not fit together, and warn of rows that are not shown.
     """
     with blame(plot):
-        return _PlotBuilder(plot, warn).built(palette)
+        return _PlotBuilder(with_gradients(plot), palette, warn).built()
 
 
 def with_shared_colors(plots: Sequence[BuiltPlot], palette: Palette) -> list[BuiltPlot]:
     """Return the plots of one figure, restyled so that a level which several of them show looks the same in each."""
     # Plots that have a level in common, directly or through others, number their levels together.
-    families: list[list[Text]] = []
-    for plot in plots:
-        related = [family for family in families if set(family) & set(plot.groups)]
+    families: list[list[BuiltPlot]] = []
+    for plot in (plot for plot in plots if plot.groups and not (plot.plot.is_shaded or plot.plot.colors.in_order)):
+        related = [family for family in families if any(set(other.groups) & set(plot.groups) for other in family)]
         families = [family for family in families if family not in related]
-        families.append(list(dict.fromkeys(label for family in (*related, plot.groups) for label in family)))
-    positions = {label: position for family in families for position, label in enumerate(family)}
-    recoloured = []
-    for built in plots:
-        looks = Looks(built.plot.layers, [positions[label] for label in built.groups], palette)
-        series = [replace(series, look=looks.of(series.layer, series.group)) for series in built.series]
-        recoloured.append(built if built.plot.is_shaded else replace(built, series=series))
-    return recoloured
+        families.append([*(other for family in related for other in family), plot])
+    restyled = {}
+    for family in (family for family in families if len(family) > 1):
+        levels = reduce(ColumnLevels.merged, (built.levels for built in family))
+        shared = reduce(Palette.overridden, (built.plot.colors for built in family), palette)
+        for built in family:
+            looks = _looks(built.plot, levels, built.groups, shared.overridden(built.plot.colors))
+            series = [
+                replace(series, look=looks.of(series.layer, series.group))
+                if "color" in series.layer.mapping
+                else series
+                for series in built.series
+            ]
+            restyled[built] = replace(built, series=series)
+    return [restyled.get(built, built) for built in plots]
+
+
+def _looks(plot: Plot, levels: ColumnLevels, groups: Sequence[Text], palette: Palette) -> Looks:
+    of_levels = levels.looks(palette.shaded(len(groups)) if plot.is_shaded and not plot.colors.in_order else palette)
+    return Looks(plot.layers, [of_levels[label] for label in groups], palette)
 
 
 def _take_rows(columns: Columns, rows: Mask | np.ndarray) -> Columns:
@@ -83,32 +104,34 @@ def _take_rows(columns: Columns, rows: Mask | np.ndarray) -> Columns:
 
 def _scale(plot: Plot, side: Side) -> Scale:
     layers = plot.layers
-    variables = [variable for layer in layers for variable in layer.positions(side).values()]
+    # Rectangles come last, so that the data decide what kind of axis it is.
+    in_turn = sorted(layers, key=lambda layer: layer.geom.has_open_ends)
+    variables = [variable for layer in in_turn for variable in layer.positions(side).values()]
     as_categories = {layer.mapping[side].source for layer in layers if layer.has_categories and layer.base == side}
     return Scale(side, plot.axis(side), variables, title_of(layers, side), as_categories)
 
 
 class _PlotBuilder:
-    def __init__(self, plot: Plot, warn: Warn) -> None:
+    def __init__(self, plot: Plot, palette: Palette, warn: Warn) -> None:
         self.plot = plot
+        self.palette = palette.overridden(plot.colors)
         self.warn = warn
         self.x = _scale(plot, "x")
         self.y = _scale(plot, "y")
         self.scales = {"x": self.x, "y": self.y}
         self.colors = Levels(MAX_COLORS)
-        self.panels = Levels(MAX_PANELS)
+        self.facets = {name: Levels(MAX_PANELS) for name in FACETS}
         self.warned: set[str] = set()
-
-    def built(self, palette: Palette) -> BuiltPlot:
-        layers = self.plot.layers
         # Constants come last, so that they find all the categories of an axis.
-        usable = {layer: self._usable_variables(layer) for layer in sorted(layers, key=_is_constant)}
-        self._arrange_levels([mapping for mapping in usable.values() if mapping])
-        placed = {
-            layer: None if mapping is None else self._numeric_columns(layer, mapping)
-            for layer, mapping in usable.items()
-        }
-        has_rows = any(columns is not None and layer.role != "guide" for layer, columns in placed.items())
+        usable = {layer: self._usable_variables(layer) for layer in sorted(plot.layers, key=_is_constant)}
+        self.mappings = {layer: mapping for layer, mapping in usable.items() if mapping is not None}
+        self.aesthetics = Aesthetics(self.mappings, self.palette, plot.colors.in_order)
+
+    def built(self) -> BuiltPlot:
+        layers = self.plot.layers
+        self._arrange_levels(list(self.mappings.values()))
+        placed = {layer: self._numeric_columns(layer, mapping) for layer, mapping in self.mappings.items()}
+        has_rows = any(layer.role != "guide" for layer in placed)
         lacks_categories = any(scale.kind == "categories" and not scale.categories for scale in self.scales.values())
         if not has_rows or lacks_categories:
             raise Fault("nothing_to_draw", "no row has values to draw; check the columns and the `filter` steps")
@@ -116,16 +139,48 @@ class _PlotBuilder:
             # This raises a fault if a break is not a position on its axis.
             scale.break_places()
         groups = self.colors.labels
-        looks = Looks(layers, range(len(groups)), palette.shaded(len(groups)) if self.plot.is_shaded else palette)
+        levels = self._color_levels()
+        looks = _looks(self.plot, levels, groups, self.palette)
         found: list[Series] = []
         # A function comes last, so that it can span the others.
         for layer in sorted(layers, key=lambda layer: bool(layer.stat and layer.stat.spans_the_axis)):
-            if (columns := placed[layer]) is not None:
+            if (columns := placed.get(layer)) is not None:
                 with blame(layer):
                     found += self._series(layer, columns, looks, found)
         found.sort(key=lambda series: layers.index(series.layer))
-        positioned = in_segments(stacked(dodged(found, self.scales)))
-        return BuiltPlot(self.plot, self.x, self.y, self.panels.labels or [Text()], groups, positioned)
+        plot = self.plot
+        headings, titles = self.facets["facet_row"].labels, self.facets["facet"].labels or [Text()]
+        if headings:
+            plot = replace(plot, facets=replace(plot.facets, columns=len(titles)))
+            titles = titles + [Text()] * len(titles) * (len(headings) - 1)
+        series = positioned(found, self.scales)
+        return BuiltPlot(plot, self.x, self.y, titles, groups, series, levels, self.aesthetics, headings)
+
+    def _color_levels(self) -> ColumnLevels:
+        """Return the levels of the colour columns, and warn of any that the figure's `colors` names in vain."""
+        variables = [mapping["color"] for mapping in self.mappings.values() if "color" in mapping]
+        colors = self.plot.colors
+        everything = ColumnLevels.of(variables, self.colors.labels)
+        names = [name for label, level in everything.levels.items() for name in (level.name, str(label))]
+        names += [str(layer.label) for layer in self.plot.layers if layer.label]
+        for level in colors.by_level if self.plot.sets_colors else ():
+            if level.casefold() not in map(str.casefold, names):
+                wording = "`colors` names {level:quoted}, which is no level of the figure's `color`; {remedy}"
+                remedy = suggest(level, list(dict.fromkeys(names))) if names else "for numbers, list the colours"
+                self.warn(Notice("unknown_color_level", wording, level=level, remedy=remedy, at=level))
+        return everything.only_shown() if colors.in_order or self.plot.is_shaded else everything
+
+    def _panels(self) -> list[tuple[Text, dict[str, int]]]:
+        """Return each panel's name for messages, and its position among the levels of each facet, row by row."""
+        used = {name: levels.labels for name, levels in self.facets.items() if levels.labels}
+        panels = [
+            (joined(", ", (label for _, label in cell)), {name: index for name, (index, _) in zip(used, cell)})
+            for cell in product(*map(enumerate, used.values()))
+        ]
+        if len(panels) > MAX_PANELS + 1:
+            wording = "the `facet` makes {count:,} panels and the limit is {most}; filter the rows, or group the values"
+            raise Fault("too_many_panels", wording, count=len(panels), most=MAX_PANELS)
+        return panels
 
     def _warn_once(self, notice: Notice) -> None:
         """Give a warning unless it was already given, since several layers often draw the same rows."""
@@ -140,7 +195,7 @@ class _PlotBuilder:
 
     def _arrange_levels(self, mappings: Sequence[dict[str, Variable]]) -> None:
         variables = [pair for mapping in mappings for pair in mapping.items()]
-        for aesthetic, levels in (("color", self.colors), ("facet", self.panels)):
+        for aesthetic, levels in (("color", self.colors), *self.facets.items()):
             levels.arrange([variable for name, variable in variables if name == aesthetic])
         for side, scale in self.scales.items():
             scale.arrange([variable for name, variable in variables if name.startswith(side)])
@@ -152,31 +207,39 @@ class _PlotBuilder:
             with blame(layer):
                 if name == "color":
                     columns[name] = self.colors.add(variable)
-                elif name == "facet":
-                    columns[name] = self.panels.add(variable)
+                elif name in FACETS:
+                    columns[name] = self.facets[name].add(variable)
+                elif name in aesthetics.NAMES:
+                    columns[name] = self.aesthetics.column(name, layer, variable)
                 elif name == "group":
                     columns[name] = variable.values.as_factor().codes.astype(float)
                 elif scale := self.scales.get(name[0]):
-                    columns[name] = np.where(scale.has_place_for(variable), scale.places(variable), np.nan)
+                    beyond = (
+                        np.where(variable.values.values > 0, np.inf, -np.inf) if layer.geom.has_open_ends else np.nan
+                    )
+                    columns[name] = np.where(scale.has_place_for(variable), scale.places(variable), beyond)
                 else:
                     columns[name] = variable.values.values
         self._warn_of_limits(layer, columns)
         return columns
 
     def _usable(self, layer: Layer) -> Mask:
-        needed = [name for name in layer.mapping if name not in GROUPINGS]
+        needed = [name for name in layer.mapping if name not in (*GROUPINGS, "shape")]
         if "x" in needed and "y" in needed:
             # A row without its interval is still drawn.
             needed = [name for name in needed if not name.endswith(("min", "max"))]
-        complete = np.ones(layer.rows, dtype=bool)
-        for name in needed:
-            variable = layer.mapping[name]
-            scale = self.scales.get(name[0])
-            complete &= scale.has_place_for(variable) if scale else ~variable.values.missing
+        present = {name: self._is_present(layer, name) for name in needed}
+        complete = np.all([np.ones(layer.rows, dtype=bool), *present.values()], axis=0)
         self._warn_of_missing(layer, int((~complete).sum()))
         if layer.stat and layer.stat.keeps_gaps and complete.any():
-            return self.x.has_place_for(layer.mapping["x"])
+            return np.all([rows for name, rows in present.items() if not name.startswith("y")], axis=0)
         return complete
+
+    def _is_present(self, layer: Layer, name: str) -> Mask:
+        variable = layer.mapping[name]
+        if name[0] not in self.scales:
+            return np.isfinite(variable.values.values)
+        return ~variable.values.missing if layer.geom.has_open_ends else self.scales[name[0]].has_place_for(variable)
 
     def _warn_of_missing(self, layer: Layer, lost: int) -> None:
         if layer.role == "guide" and layer.place is None:
@@ -217,27 +280,36 @@ class _PlotBuilder:
         stat = layer.stat and layer.stat.for_layer(self._for_stat(layer, columns))
         is_free = self.plot.facets.free_scales
         found = []
-        for panel in range(max(len(self.panels.labels), 1)):
-            # A layer without the facet's column is drawn in every panel.
-            in_panel = _take_rows(columns, columns["facet"] == panel) if "facet" in columns else columns
+        for panel, (title, cell) in enumerate(self._panels()):
+            # A layer without a facet's column is drawn in every panel along that facet.
+            matches = [columns[name] == index for name, index in cell.items() if name in columns]
+            in_panel = _take_rows(columns, np.all(matches, axis=0)) if matches else columns
             if any(len(values) == 0 for values in in_panel.values()):
                 continue
             if layer.stat and is_free:
                 stat = layer.stat.for_layer(self._for_stat(layer, in_panel))
-            groups = np.unique(in_panel["color"]).astype(int).tolist() if "color" in columns else [None]
-            for group in groups:
-                in_group = in_panel if group is None else _take_rows(in_panel, in_panel["color"] == group)
-                label = Text() if group is None else self.colors.labels[group]
+            parts = list(_divided(layer, in_panel))
+            for shared, in_part in parts:
+                series = self._styled(layer, shared, looks)
                 span = self._span(earlier, panel) if stat and stat.spans_the_axis else None
-                context = Context(self.x, span, label or self._panel_title(panel), self.warn)
-                result = self._computed(layer, stat, in_group, context) if stat else in_group
+                context = Context(self.x, span, series.label or title, self.warn)
+                result = self._computed(layer, stat, in_part, context) if stat else in_part
                 if result is not None:
-                    look = looks.of(layer, group)
-                    found.append(Series(layer, result, look, panel, group, label, is_alone=len(groups) == 1))
+                    found.append(replace(series, columns=result, panel=panel, is_alone=len(parts) == 1))
         return found
 
-    def _panel_title(self, panel: int) -> Text:
-        return self.panels.labels[panel] if self.panels.labels else Text()
+    def _styled(self, layer: Layer, shared: dict[str, float], looks: Looks) -> Series:
+        """Return a series, as yet without rows, for those that share these values of the aesthetics."""
+        group = int(shared["color"]) if "color" in shared else None
+        look = looks.of(layer, group)
+        label = Text() if group is None else self.colors.labels[group]
+        gradient = self.aesthetics.gradient if "gradient" in layer.mapping and not layer.color else None
+        if "gradient" in shared:
+            # Each value is a group with no label, so that it can be stacked and dodged.
+            group = len(self.colors.labels) + self.aesthetics.rank_in_gradient(shared["gradient"])
+            look = Look(gradient.color(shared["gradient"])) if gradient else look
+        alpha, size = shared.get("alpha", layer.alpha), shared.get("size", layer.size)
+        return Series(layer, {}, look, group=group, label=label, alpha=alpha, size=size, gradient=gradient)
 
     def _span(self, earlier: list[Series], panel: int) -> tuple[float | None, float | None]:
         """Return the ends of the horizontal axis: its limits, or else the range of the other layers."""
@@ -291,6 +363,29 @@ class _PlotBuilder:
                 at=source,
             )
         return groups
+
+
+def _divided(layer: Layer, columns: Columns) -> Iterator[tuple[dict[str, float], Columns]]:
+    """Yield the rows of each of a layer's series in one panel, after the values that they share."""
+    styles = [] if layer.geom.styles_each_row else [name for name in aesthetics.NAMES if name in columns]
+    names = [*(["color"] if "color" in columns else []), *styles]
+    if not names:
+        yield {}, columns
+        return
+    members = Groups.by([number(columns[name]) for name in names]).rows()
+    is_line = layer.stat is not None and layer.stat.keeps_gaps
+    if styles and (len(members) > MAX_GROUPS_WITH_STATS or (is_line and len(columns["x"]) < 2 * len(members) > 4)):
+        source = layer.mapping[styles[0]].source
+        raise Fault(
+            "style_of_each_row",
+            "{source} has {count:,} values, too many for this layer to draw each apart; "
+            "show it in a `point` layer, or group it with cut()",
+            source=source,
+            count=len(members),
+            at=source,
+        )
+    for rows in members:
+        yield {name: float(columns[name][rows[0]]) for name in names}, _take_rows(columns, rows)
 
 
 def _is_constant(layer: Layer) -> bool:

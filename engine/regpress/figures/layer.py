@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
-from regpress.figures.looks import Look
+import numpy as np
+
+from regpress.expressions.vector import Floats
+from regpress.figures.looks import Look, Shape, channels_of
 from regpress.figures.panel import Panel
+from regpress.figures.ramps import Gradient
+from regpress.figures.restyling import restyle
 from regpress.figures.stats.base import Stat
 from regpress.figures.variables import GROUPINGS, Columns, LineType, Role, Side, Variable
 from regpress.notices.notice import Place
@@ -19,6 +24,14 @@ _OTHER_SIDE = {"x": "y", "y": "x"}
 def transposed(columns: Columns) -> Columns:
     """Return the columns with x and y swapped, and likewise xmin and ymin, and so on."""
     return {_OTHER_SIDE.get(name[0], name[0]) + name[1:]: values for name, values in columns.items()}
+
+
+class Jitter(NamedTuple):
+    """The furthest that points move along each axis, or None for the default, and the seed of their moves."""
+
+    x: float | None
+    y: float | None
+    seed: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +61,11 @@ class Layer:
     color: str | None = None
     palette_index: int | None = None
     linetype: LineType | None = None
+    # A fixed opacity, size and marker.
+    alpha: float | None = None
+    size: float | None = None
+    shape: Shape | None = None
+    jitter: Jitter | None = None
     place: Place | None = None
 
     @property
@@ -63,6 +81,21 @@ class Layer:
         """Whether it has a `group` that changes what is drawn."""
         is_summary = all(variable.is_constant for name, variable in self.mapping.items() if name not in GROUPINGS)
         return "group" in self.mapping and (is_summary or (self.stat is not None and not self.stat.ignores_groups))
+
+    @property
+    def has_key(self) -> bool:
+        """Whether it has something that a legend explains."""
+        return bool(self.mapping.keys() & {"color", "size", "shape", "alpha"} or self.label or self.interval)
+
+    def key_artists(self, look: Look, *, alpha: float | None = None, size: float | None = None) -> tuple[Any, Any]:
+        """Return the artists that represent the layer and its interval in the legend. Either may be None."""
+        artists = (self.geom.key(look), self.geom.interval_key(look) if self.interval else None)
+        if self.geom.fades and self.geom.styles_each_row:
+            # One point that is as small and as faint as those of a cloud could not be made out.
+            restyle(artists, alpha, size)
+        else:
+            restyle(artists, self.alpha if alpha is None else alpha, self.size if size is None else size)
+        return artists
 
     def positions(self, side: Side) -> dict[str, Variable]:
         return {name: variable for name, variable in self.mapping.items() if name.startswith(side)}
@@ -95,11 +128,34 @@ class Series:
     is_alone: bool = True
     # The stack whose segments its rows label. It then has their edges, as xmin, xmax, ymin and ymax.
     stack: Layer | None = None
+    # Its opacity and size, where they are the same for all its rows.
+    alpha: float | None = None
+    size: float | None = None
+    # What turns its column `gradient`, if it has one, into colours.
+    gradient: Gradient | None = None
 
     @property
     def upright(self) -> Columns:
         """The columns with the layer's base as x, so that a geom is written for one direction."""
         return transposed(self.columns) if self.layer.is_horizontal else self.columns
+
+    def row_colors(self, usual_alpha: float) -> Floats:
+        """Return each row's red, green, blue and opacity, for a geom that styles each row."""
+        colors = np.empty((len(next(iter(self.columns.values()))), 4))
+        colors[:, :3] = (
+            self.gradient.colors(self.columns["gradient"]) if self.gradient else channels_of(self.look.color)
+        )
+        colors[:, 3] = self.columns.get("alpha", usual_alpha if self.alpha is None else self.alpha)
+        return colors
+
+    def draw(self, panel: Panel) -> None:
+        geom = self.layer.geom
+        if geom.styles_each_row or (self.alpha is None and self.size is None):
+            geom.draw(panel, self)
+            return
+        earlier = set(panel.axes.get_children())
+        geom.draw(panel, self)
+        restyle([artist for artist in panel.axes.get_children() if artist not in earlier], self.alpha, self.size)
 
 
 class Geom:
@@ -113,6 +169,10 @@ class Geom:
     fills_the_panel: ClassVar[bool] = False
     # Whether it is centred in the segments of stacked bars when it has their heights.
     labels_segments: ClassVar[bool] = False
+    # Whether it reads each row's gradient, alpha, size and shape itself. Otherwise each value makes a series.
+    styles_each_row: ClassVar[bool] = False
+    # Whether it takes infinite positions, which stand for the edges of the panel.
+    has_open_ends: ClassVar[bool] = False
 
     def draw(self, panel: Panel, series: Series) -> None:
         raise NotImplementedError

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from regpress.expressions.collation import collation_key
 from regpress.expressions.notations import notation_of, read_period
+from regpress.figures.answer_scales import answer_scores
 from regpress.text.catalogue import entries_of
 from regpress.text.language import LANGUAGES
 from regpress.text.number_formats import thousands_mark
@@ -23,7 +24,7 @@ _MULTIPLES = {"": 1, "k": 1e3, "K": 1e3, "M": 1e6}
 
 
 def natural_order(words: Sequence[str], *, keeps_start: bool = False) -> list[str]:
-    """Sort periods, months and weekdays by the calendar, and other text by its letters and then its numbers' values.
+    """Sort times by the calendar, a Likert scale by its answers, and other text by its letters and then its numbers.
 
     With `keeps_start`, months or weekdays that are given in the calendar's order from another start keep that start.
     """
@@ -31,6 +32,8 @@ def natural_order(words: Sequence[str], *, keeps_start: bool = False) -> list[st
         ticks = {word: period.tick for word in words if (period := read_period(word, notation.unit))}
         return sorted(words, key=ticks.__getitem__)
     ordered = sorted(words, key=_natural_key)
+    if (scores := answer_scores(words, are_in_order=False)) and not any(word[:1].isdigit() for word in scores):
+        return sorted(ordered, key=lambda word: scores.get(word, math.inf))
     calendar = max(_calendars(), key=lambda names: sum(_bare(word) in names for word in words))
     if 2 * sum(_bare(word) in calendar for word in words) > len(words):
         positions = [calendar[_bare(word)] for word in words if _bare(word) in calendar]

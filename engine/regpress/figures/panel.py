@@ -11,6 +11,7 @@ from regpress.text.inline import Text
 class Depth:
     """The z-order of each kind of element, which does not depend on the order of the layers."""
 
+    BACKGROUND = 1.1
     FILL = 1.2
     GUIDE = 1.5
     POINTS = 2.0

@@ -20,9 +20,10 @@ from regpress.expressions.parser import parse
 from regpress.expressions.scope import Scope, match_column
 from regpress.expressions.syntax import Name, Tree, call_to
 from regpress.expressions.vector import Ints, Vector, constant, factor, text
-from regpress.figures.variables import GROUPINGS, Variable
+from regpress.figures.variables import FACETS, GROUPINGS, Variable, is_continuous
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, blame
+from regpress.notices.notice import ignore
 from regpress.spec.cut_values import check_whole_number
 from regpress.spec.parts import Filled, ModelName, Part
 from regpress.text.catalogue import word
@@ -107,6 +108,10 @@ class Rows:
     has_density_layer: bool = False
     # The column by whose colours one of the figure's layers is stacked or set side by side.
     bar_color: str | None = None
+    # Whether points or tiles take the figure's `color`, and so show it row by row if it is continuous.
+    colors_each_row: bool = False
+    # The dataset from which `steps` made the frame.
+    dataset: str | None = None
 
     @property
     def columns(self) -> Mapping[str, Vector]:
@@ -188,7 +193,34 @@ class Rows:
         """Return these values as a variable, with the title and level labels of their source."""
         level_label = partial(self.level_label, source, is_heading=is_heading, is_number=values.kind == "number")
         is_untitled = self.spec_labels.get(match_column(source, self.columns) or source) == Text()
-        return Variable(values, self.title(source), source, level_label, is_untitled=is_untitled)
+        all_levels = partial(self._all_levels, source, values)
+        return Variable(values, self.title(source), source, level_label, is_untitled=is_untitled, all_levels=all_levels)
+
+    def _all_levels(self, source: str, values: Vector) -> list[str]:
+        """Return the levels of these values, with those that only rows which were filtered out have."""
+        used = values.as_labels().used_levels()
+        if self.inputs.has_roster:
+            # The rows that were filtered out may be other students'.
+            return used
+        if values.kind == "logical":
+            return ["FALSE", "TRUE"]
+        is_column = match_column(source, self.columns) is not None
+        if self.dataset and not (is_column and values.is_categorical):
+            frame = self.inputs.frame(self.dataset)
+            # The steps may have made the columns that the source reads.
+            with contextlib.suppress(Fault):
+                scope = frame.scope(self.inputs.params, warn=ignore)
+                before = frame[source] if is_column else evaluate(self.tree(source), scope)
+                if set(used) <= set(levels := before.as_labels().as_factor().levels):
+                    return list(levels)
+        return list(values.as_labels().as_factor().levels)
+
+    def for_summary(self) -> "Rows":
+        """Return the rows for a fit, a box or a reference line, which the continuous colour of points does not divide."""
+        color = self.defaults.get("color")
+        if self.colors_each_row and color and is_continuous(self.value(color)):
+            return replace(self, defaults={name: source for name, source in self.defaults.items() if name != "color"})
+        return self
 
     def level_label(self, source: str, level: str, *, is_heading: bool, is_number: bool) -> Text:
         if source in self.label_columns:
@@ -230,7 +262,7 @@ class Rows:
             values |= {name: self.value(source) for name, source in groupings.items()}
         variables = {}
         for name, vector in _of_one_length(values, given).items():
-            variable = self.variable(given[name], vector, is_heading=name == "facet")
+            variable = self.variable(given[name], vector, is_heading=name in FACETS)
             variables[name] = replace(variable, is_constant=name not in by_row and name not in GROUPINGS)
         return variables
 

@@ -18,6 +18,7 @@ from regpress.text.inline import Text
 from regpress.text.number_formats import NumberFormat
 
 MAX_CATEGORIES = 150
+MAX_COLORS = 24
 # More dates or periods than this cannot each have a label, so they stand on an axis of time.
 MAX_NAMED_TIMES = 12
 # From the middle of the first or last category to the end of the axis.
@@ -116,6 +117,9 @@ class Scale:
         self._levels = Levels(MAX_CATEGORIES)
         self._as_categories = as_categories
         self._primary = min(variables, key=lambda variable: variable.is_constant, default=None)
+        self._has_dates = any(
+            variable.values.kind == "date" and variable.source not in as_categories for variable in variables
+        )
         self.notation: Notation | None = None
         # The distinct periods that are drawn, as `notation` counts them.
         self.periods: Floats = np.empty(0)
@@ -166,8 +170,14 @@ class Scale:
         """Return the kind of axis that this variable needs."""
         if variable.source in self._as_categories:
             return "categories"
-        is_periods = self.notation is not None and _as_days(variable.values, self.notation) is not None
-        return "dates" if is_periods else _kind_of(variable.values, self.side)
+        return _kind_of(variable.values, self.side) if self._first_days(variable) is None else "dates"
+
+    def _first_days(self, variable: Variable) -> Floats | None:
+        """Return the first days of a variable's periods, or None unless it is periods on an axis of time."""
+        notation = self.notation
+        if notation is None and self._has_dates and variable.values.is_categorical:
+            notation = as_periods(variable.values).notation
+        return notation and _as_days(variable.values, notation)
 
     def arrange(self, variables: Sequence[Variable]) -> None:
         """Set the order of the categories, from the variables of all layers."""
@@ -251,7 +261,7 @@ class Scale:
             raise self._mismatch_fault(variable)
         if kind == "categories":
             return self._levels.add(self._like_primary(variable) if variable.is_constant else self._formatted(variable))
-        if self.notation and (days := _as_days(variable.values, self.notation)) is not None:
+        if (days := self._first_days(variable)) is not None:
             return days
         with blame(variable.source):
             return variable.values.numbers()

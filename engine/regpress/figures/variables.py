@@ -1,8 +1,10 @@
 """The variables that a figure maps to its aesthetics, and what it asks of an axis."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
+
+import numpy as np
 
 from regpress.expressions.vector import Floats, Mask, Vector, number
 from regpress.notices.faults import blame
@@ -11,14 +13,33 @@ from regpress.text.number_formats import NumberFormat
 
 Side = Literal["x", "y"]
 SIDES: tuple[Side, Side] = ("x", "y")
+# The aesthetics that divide rows into panels. Where there are both, `facet` gives the columns of a grid.
+FACETS = ("facet_row", "facet")
 # The aesthetics that divide rows. Those that start with x or y are positions, and any other is a plain number.
-GROUPINGS = ("color", "facet", "group")
+GROUPINGS = ("color", *FACETS, "group")
+# A colour column of numbers with no more values than this makes groups.
+_MOST_GROUPS_OF_NUMBERS = 8
 # What a layer is there for, which decides its usual look. Data fade behind a summary, such as a fitted line.
 # A support, such as a ribbon, takes the first colour without using it up. A guide is a grey reference line.
 Role = Literal["data", "summary", "support", "guide"]
 LineType = Literal["solid", "dashed", "dotted", "dotdash", "longdash"]
 # Numbers of equal length, by aesthetic.
 Columns = dict[str, Floats]
+
+
+def facet_mapping(sources: Sequence[str]) -> dict[str, str]:
+    """Return the value of a `facet` key by aesthetic."""
+    return dict(zip(FACETS[len(FACETS) - len(sources) :], sources))
+
+
+def is_quantity(values: Vector) -> bool:
+    """Return whether the values are numbers that are neither labelled codes nor periods."""
+    return values.kind == "number" and not values.value_labels and not values.notation
+
+
+def is_continuous(values: Vector) -> bool:
+    """Return whether the values are a quantity with too many distinct values to be groups."""
+    return is_quantity(values) and len(np.unique(values.values[~values.missing])) > _MOST_GROUPS_OF_NUMBERS
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +55,8 @@ class Variable:
     is_constant: bool = False
     # Whether its label is empty, so that an axis or a legend has no title. `title` still names it in descriptions.
     is_untitled: bool = False
+    # Returns the levels of its column, with those of rows that were filtered out.
+    all_levels: Callable[[], Sequence[str]] | None = None
 
     @property
     def shown_title(self) -> Text:

@@ -7,10 +7,12 @@ from matplotlib import rcParams
 from matplotlib.lines import Line2D
 
 from regpress.figures.building import BuiltPlot
+from regpress.figures.drawing.scale_legend import Part, draw_in_parts, scale_parts
 from regpress.figures.geoms.helpers import line_key
 from regpress.figures.layer import Layer, Series
 from regpress.figures.lettering import lettering
 from regpress.figures.looks import GREY, Look
+from regpress.figures.variables import FACETS
 from regpress.text.inline import Text
 
 _INCHES_A_LINE = 0.21
@@ -33,7 +35,7 @@ def _is_named_elsewhere(layer: Layer) -> bool:
     source = layer.mapping["color"].source
     repeated = [name for name, variable in layer.mapping.items() if variable.source == source]
     is_category = layer.has_categories or layer.mapping["color"].values.is_categorical
-    return "facet" in repeated or (is_category and ("x" in repeated or "y" in repeated))
+    return any(name in repeated for name in FACETS) or (is_category and ("x" in repeated or "y" in repeated))
 
 
 def _groups_need_keys(built: BuiltPlot) -> bool:
@@ -44,7 +46,8 @@ def _groups_need_keys(built: BuiltPlot) -> bool:
 
 def _look_of_layer(layer_series: list[Series]) -> Look:
     """Return the style of a layer's legend key, which is grey if the layer is drawn in several colours."""
-    if layer_series[0].group is None or layer_series[0].layer.color:
+    layer = layer_series[0].layer
+    if layer.color or not layer.mapping.keys() & {"color", "gradient"}:
         return layer_series[0].look
     return layer_series[0].look._replace(color=GREY, marker="o", hatch="")
 
@@ -61,18 +64,18 @@ def legend_of(built: BuiltPlot) -> Legend:
         layer_series = [series for series in built.series if series.layer is layer]
         if not layer_series:
             continue
-        for label, look in {series.label: series.look for series in layer_series if series.group is not None}.items():
+        for label, look in {series.label: series.look for series in layer_series if "color" in layer.mapping}.items():
             # A layer's own dashes or colour stand for the layer, and would muddle the keys of the groups.
             is_added = layer.label or layer.color or layer.role == "guide" or layer.geom.labels_segments
             if not (groups[label] and is_added):
-                _add(groups, label, layer.geom.key(look))
+                _add(groups, label, layer.key_artists(look)[0])
         if layer.label and not layer.geom.labels_itself(layer_series):
-            _add(labelled, layer.label, layer.geom.key(_look_of_layer(layer_series)))
+            _add(labelled, layer.label, layer.key_artists(_look_of_layer(layer_series))[0])
         if layer.interval and any(map(_has_interval, layer_series)):
             look = _look_of_layer(layer_series)
             if layer.interval in intervals:
                 look = look._replace(color=GREY)
-            intervals[layer.interval] = [layer.geom.interval_key(look)]
+            intervals[layer.interval] = [layer.key_artists(look)[1]]
     if not _groups_need_keys(built):
         return Legend(built.plot.legend_title or Text(), {}, labelled | intervals)
     titles = (layer.mapping["color"].shown_title for layer in built.plot.layers if "color" in layer.mapping)
@@ -129,7 +132,14 @@ def draw_legend(figure: Any, built: BuiltPlot, width: float, height: float) -> N
     # Beside stacked series, the keys are in the same order as the stack, from top to bottom.
     groups = dict(reversed(legend.groups.items())) if is_stacked and not is_below else legend.groups
     keys = groups | legend.others
-    if built.plot.legend == "none" or not keys:
+    if built.plot.legend == "none":
+        return
+    if (parts := scale_parts(built)) or built.aesthetics.gradient:
+        of_groups = Part(legend.title, {label: keys[label] for label in keys if label in groups})
+        others = Part(Text(), {label: keys[label] for label in keys if label not in groups})
+        draw_in_parts(figure, built, [of_groups, *parts, others], width, height)
+        return
+    if not keys:
         return
     handles = [tuple(artists) for artists in keys.values()]
     names = [lettering(label, min(40, width * 10) if is_below else 22) for label in keys]

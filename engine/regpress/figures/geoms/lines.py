@@ -57,8 +57,10 @@ class Areas(Geom):
     def draw(self, panel: Panel, series: Series) -> None:
         columns = series.columns
         area = panel.axes.fill_between(columns["x"], columns["ymin"], columns["ymax"], **self._style(series.look))
+        area.set_zorder(Depth.FILL)
         panel.fills[series.group] = series.look.color
         area.sticky_edges.x.extend([columns["x"].min(), columns["x"].max()])
+        area.sticky_edges.y.append(0)
 
     @staticmethod
     def _style(look: Look) -> dict[str, Any]:

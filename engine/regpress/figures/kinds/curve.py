@@ -23,7 +23,7 @@ from regpress.figures.looks import GREY, INK
 from regpress.figures.plot import Plot
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.rows import Heights, InOrder
-from regpress.figures.variables import Axis, Variable
+from regpress.figures.variables import FACETS, Axis, Variable, facet_mapping
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
@@ -112,7 +112,7 @@ class Curve(OfSeries):
             across = [max(varied, key=levels.__getitem__)]
         else:
             across = effects or ["outcome" if "outcome" in present and not self.stacked else "model"]
-        chosen = {"color": self.color, "facet": self.facet}
+        chosen = {"color": self.color, **facet_mapping(self.facet)}
         roles: dict[str, list[str]] = {"x": across, **{role: [source] for role, source in chosen.items() if source}}
         taken = [name for sources in roles.values() for source in sources for name in rows.columns_read(source)]
         others = [name for name in present if levels[name] > 1 and name not in taken]
@@ -135,11 +135,11 @@ class Curve(OfSeries):
         titles = {}
         for role, names in roles.items():
             is_plain = len(names) == 1 and names[0] not in DIVIDING
-            if is_plain and (role != "facet" or names[0] not in columns):
+            if is_plain and (role not in FACETS or names[0] not in columns):
                 defaults[role] = names[0]
                 continue
             defaults[role] = grouping_name(names)
-            columns[defaults[role]] = words.column(rows.frame, names, is_heading=role == "facet")
+            columns[defaults[role]] = words.column(rows.frame, names, is_heading=role in FACETS)
             titles[defaults[role]] = joined(", ", filter(None, map(words.title, names)))
         return replace(rows, frame=rows.frame.with_columns(columns), defaults=defaults, label_columns=titles)
 
@@ -147,7 +147,7 @@ class Curve(OfSeries):
         x = self.axis_words("x", rows.title(rows.defaults["x"]))
         y = self.axis_words("y", y)
         assert rows.frame is not None
-        groups = [rows.title(rows.defaults[role]) for role in ("color", "facet") if role in rows.defaults]
+        groups = [rows.title(rows.defaults[role]) for role in ("color", *FACETS) if role in rows.defaults]
         named_already = (x, rows.labels.expression(rows.frame.provenance.outcome))
         return by_groups(
             phrase("figures.over", y=y, x=x) if x else y, [title for title in groups if title not in named_already]
@@ -182,7 +182,7 @@ class Curve(OfSeries):
     def _observed_mapping(self, rows: Rows, roles: Mapping[str, list[str]], words: CurveLabels) -> dict[str, Variable]:
         """Return the mapping of the models' data, in the curves' colours and panels where possible."""
         assert rows.frame is not None
-        dividing = [name for role in ("color", "facet") for name in roles.get(role, [])]
+        dividing = [name for role in ("color", *FACETS) for name in roles.get(role, [])]
         data = observed(rows.frame, rows.inputs, roles["x"][0], dividing)
         shared = {role: names for role, names in roles.items() if all(name in data.columns for name in names)}
         observed_rows = self._with_roles(replace(rows, frame=data), shared, words)
@@ -217,7 +217,7 @@ class Curve(OfSeries):
         future = rows.mapped(x=rows.defaults["x"], y="estimate", ymin="conf_low", ymax="conf_high")
         interval = interval_words(provenance.interval, provenance.confidence)
         # With several rows in a period, one line cannot run through the actual values.
-        keys = np.column_stack([actuals[name].values.values for name in ("x", "color", "facet") if name in actuals])
+        keys = np.column_stack([actuals[name].values.values for name in ("x", "color", *FACETS) if name in actuals])
         is_one_line = len(np.unique(keys, axis=0)) == len(keys)
         past = Layer(
             Lines() if is_one_line else Points(),

@@ -9,11 +9,13 @@ from regpress.analyses.inputs import Inputs
 from regpress.figures import KINDS
 from regpress.figures.base import OfSeries
 from regpress.figures.descriptions import by_groups, layer_names
+from regpress.figures.geoms.regions import Tiles
 from regpress.figures.layer import Layer, title_of
 from regpress.figures.layers.base import PURPOSE_OF_GROUP
+from regpress.figures.layers.regions import TileLayer
 from regpress.figures.plot import Plot
 from regpress.figures.rows import ColumnExpression, Rows
-from regpress.figures.variables import GROUPINGS
+from regpress.figures.variables import FACETS, GROUPINGS
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import listed
 from regpress.spec.parts import Word, key
@@ -54,13 +56,15 @@ class Layers(OfSeries):
         return {**super().mapping(), "x": self.x, "y": self.y, "group": self.group}
 
     def rows(self, inputs: Inputs) -> Rows:
-        return self.rows_of(self.frame(inputs) if self.data else None, inputs, **self.mapping())
+        return super().rows(inputs) if self.data else self.rows_of(None, inputs, **self.mapping())
 
     def plot(self, inputs: Inputs) -> Plot:
         rows = self.rows(inputs)
-        plot = self.finished(Plot((), Text()), rows)
+        blank = Plot((), Text())
+        is_heat_map = any(isinstance(layer, TileLayer) for layer in self.layers)
+        plot = self.finished(replace(blank, legend="right") if is_heat_map else blank, rows)
         mapped = {name: variable for layer in plot.layers for name, variable in layer.mapping.items()}
-        titles = [mapped[name].title for name in ("color", "facet") if name in mapped]
+        titles = [mapped[name].title for name in ("color", *FACETS) if name in mapped]
         return replace(plot, description=self._description(plot, titles))
 
     def check_effects(self, layers: list[Layer], rows: Rows) -> None:
@@ -79,6 +83,9 @@ class Layers(OfSeries):
         x = self.axis_words("x", title_of(plot.layers, "x"))
         y = self.axis_words("y", title_of(plot.layers, "y"))
         first = next((layer for layer in plot.layers if layer.role != "guide"), plot.layers[0])
+        if isinstance(first.geom, Tiles) and "color" in first.mapping:
+            shown = first.mapping["color"].title
+            return by_groups(shown, [x, y, *(title for title in groups if title != shown)])
         if x and "x" in first.mapping and not first.positions("y"):
             return by_groups(phrase("figures.distribution", x=x), groups)
         if x and y and any(layer.positions("x") for layer in plot.layers if layer.role != "guide"):

@@ -6,7 +6,7 @@ from regpress.figures.layers.base import X_KEY, NamedLayer
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.stats.bins import BinCounts, bin_count
 from regpress.figures.stats.rows import Heights
-from regpress.figures.variables import Side, Variable
+from regpress.figures.variables import FACETS, Side, Variable
 from regpress.notices.faults import Fault
 from regpress.spec.parts import key, without_effect
 from regpress.text.catalogue import phrase
@@ -69,7 +69,7 @@ def histogram_layer(rows: Rows, x: str, bins: int | None, width: float | None, d
     is_density = bool(density) or rows.has_density_layer
     mapping = rows.mapped(x=x)
     mapping["x"] = distribution_variable(mapping["x"], "kind: bar")
-    overlap = "color" in mapping and rows.defaults["color"] != rows.defaults.get("facet")
+    overlap = "color" in mapping and rows.defaults["color"] not in map(rows.defaults.get, FACETS)
     return Layer(
         Bins(overlap=overlap),
         mapping,

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from regpress.analyses.source import OfRows
 from regpress.figures.layer import Layer
+from regpress.figures.layers.styles import ALPHA_KEY, SHAPE_KEY, SIZE_KEY, WIDTH_KEY, with_styles
 from regpress.figures.looks import INK
 from regpress.figures.rows import ColumnExpression, Rows
-from regpress.figures.variables import GROUPINGS, LineType
+from regpress.figures.variables import FACETS, GROUPINGS, LineType, facet_mapping
 from regpress.notices.faults import Fault, blame
-from regpress.spec.parts import DataName, Prose, Word, key, without_effect
-from regpress.spec.theme import hex_color
+from regpress.spec.colors import hex_color
+from regpress.spec.parts import DataName, Many, Prose, Word, key, without_effect
 from regpress.text.inline import Text
 
 _NONE = "none"
@@ -22,15 +23,26 @@ class LayerSpec(OfRows):
     geom: Word = key(..., "What to draw.")
     data: DataName | None = key(None, "A dataset or an analysis; by default, the figure's rows.")
     color: ColumnExpression | None = key(
-        None, "A column whose groups get their own colour; one colour, such as firebrick; or none."
+        None, "A column of groups or of numbers to show by colour; one colour, such as firebrick; or none."
     )
     group: ColumnExpression | None = key(None, "A column whose groups are drawn apart, in the same colour; or none.")
-    facet: ColumnExpression | None = key(None, "The column that names each row's panel; or none, to be in every panel.")
+    facet: Many[ColumnExpression] = key(
+        (), "The column that names each row's panel, or [rows, columns]; or none, to be in every panel.", max_length=2
+    )
 
     @property
     def is_density(self) -> bool:
         """Whether its heights are a probability density, beside which counts would make no sense."""
         return False
+
+    @property
+    def colors_each_row(self) -> bool:
+        """Whether it takes the figure's `color`, and can give each row another."""
+        return False
+
+    def styles(self) -> dict[str, str | None]:
+        """Return those of the keys `alpha`, `size` and `shape` that the layer has."""
+        return {}
 
     def layer(self, rows: Rows) -> Layer:
         raise NotImplementedError
@@ -59,14 +71,15 @@ class LayerSpec(OfRows):
             if self.follows_bars and "color" not in defaults and rows.bar_color and rows.reads_rows(rows.bar_color):
                 defaults["color"] = rows.bar_color
                 fixed_color = fixed_color or INK
-            layer = self.layer(replace(rows, defaults=defaults))
+            rows = replace(rows, defaults=defaults, colors_each_row=rows.colors_each_row and not self.color)
+            layer = with_styles(self.layer(rows), rows, self.styles())
             if self.group and self.group != _NONE and not layer.uses_groups:
                 raise without_effect("group", PURPOSE_OF_GROUP)
         return replace(layer, color=fixed_color, place=self.place)
 
     def _layer_rows(self, rows: Rows) -> Rows:
         if self.data:
-            return replace(rows, frame=self.frame(rows.inputs), label_columns={})
+            return replace(rows, frame=self.frame(rows.inputs), label_columns={}, dataset=self.data)
         if not self.steps:
             return rows
         if rows.frame is None:
@@ -87,8 +100,8 @@ class LayerSpec(OfRows):
         if has_fixed_color and "color" in defaults:
             # In one colour, the figure's series are still drawn apart.
             defaults.setdefault("group", defaults.pop("color"))
-        for name in GROUPINGS:
-            source = getattr(self, name)
+        facets = dict.fromkeys(FACETS, _NONE) if self.facet == (_NONE,) else facet_mapping(self.facet)
+        for name, source in {"color": self.color, **facets, "group": self.group}.items():
             if source == _NONE and not rows.reads_rows(source):
                 defaults.pop(name, None)
             elif source and not (name == "color" and has_fixed_color):
@@ -125,6 +138,10 @@ class LayerSpec(OfRows):
 
 class NamedLayer(LayerSpec):
     label: Prose = key(Text(), "Its name, in the legend or beside its line; empty, for no entry in the legend.")
+    alpha: ColumnExpression | None = key(None, ALPHA_KEY)
+
+    def styles(self) -> dict[str, str | None]:
+        return {"alpha": self.alpha}
 
     @property
     def is_unnamed(self) -> bool:
@@ -137,7 +154,22 @@ class NamedLayer(LayerSpec):
         return replace(layer, label=self.label or layer.label)
 
 
-class StrokedLayer(NamedLayer):
+class MarkedLayer(NamedLayer):
+    size: ColumnExpression | None = key(None, SIZE_KEY)
+    shape: ColumnExpression | None = key(None, SHAPE_KEY)
+
+    def styles(self) -> dict[str, str | None]:
+        return {**super().styles(), "size": self.size, "shape": self.shape}
+
+
+class LayerWithWidth(NamedLayer):
+    size: ColumnExpression | None = key(None, WIDTH_KEY)
+
+    def styles(self) -> dict[str, str | None]:
+        return {**super().styles(), "size": self.size}
+
+
+class StrokedLayer(LayerWithWidth):
     linetype: LineType | None = key(None, "The dashes, over those that it would be given.")
 
     def built(self, figure_rows: Rows) -> Layer:

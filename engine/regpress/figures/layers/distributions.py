@@ -1,13 +1,16 @@
-"""Kernel densities and boxes."""
+"""Kernel densities, boxes and violins."""
+
+from dataclasses import replace
 
 from regpress.expressions.vector import factor
 from regpress.figures.geoms.bars import Boxes
 from regpress.figures.geoms.lines import Lines
+from regpress.figures.geoms.regions import Violins
 from regpress.figures.layer import Layer
 from regpress.figures.layers.bars import distribution_variable
 from regpress.figures.layers.base import X_KEY, Y_KEY, NamedLayer, StrokedLayer
 from regpress.figures.rows import ColumnExpression, Rows
-from regpress.figures.stats.distribution import KernelDensity, Quartiles
+from regpress.figures.stats.distribution import KernelDensity, Quartiles, ViolinDensity
 from regpress.figures.variables import Variable
 from regpress.spec.parts import key
 from regpress.text.catalogue import phrase
@@ -46,7 +49,7 @@ class BoxLayer(NamedLayer):
     def layer(self, rows: Rows) -> Layer:
         x = self.optional("x", rows)
         y = self.optional("y", rows) if x else self.needed("y", rows)
-        mapping = rows.mapped(x=x, y=y)
+        mapping = rows.for_summary().mapped(x=x, y=y)
         is_horizontal = y is None or (mapping["y"].values.is_categorical and not mapping["y"].values.value_labels)
         base, side = ("y", "x") if is_horizontal else ("x", "y")
         if side not in mapping:
@@ -64,3 +67,15 @@ class BoxLayer(NamedLayer):
             has_categories=has_categories,
             position="dodge",
         )
+
+
+class ViolinLayer(BoxLayer):
+    """The kernel density of y for each value of x, mirrored. It lies on its side when a box would."""
+
+    bandwidth: ColumnExpression | None = key(
+        None, "The kernel's standard deviation; by default, Silverman's rule of thumb."
+    )
+
+    def layer(self, rows: Rows) -> Layer:
+        stat = ViolinDensity(rows.positive(self.bandwidth, "bandwidth"))
+        return replace(super().layer(rows), geom=Violins(), stat=stat, description=phrase("figures.layer_violin"))

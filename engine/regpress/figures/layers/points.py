@@ -10,7 +10,7 @@ from regpress.figures.descriptions import interval_words
 from regpress.figures.geoms.points import Points, Segments, Whiskers
 from regpress.figures.geoms.text import TextLabels
 from regpress.figures.layer import Layer
-from regpress.figures.layers.base import X_KEY, Y_KEY, LayerSpec, NamedLayer, StrokedLayer
+from regpress.figures.layers.base import X_KEY, Y_KEY, LayerSpec, LayerWithWidth, MarkedLayer, StrokedLayer
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.scales import fewest_decimals
 from regpress.figures.variables import Side, Variable
@@ -46,7 +46,7 @@ def figure_title(rows: Rows, side: Side) -> dict[Side, Text]:
     return {side: rows.title(rows.defaults[side])} if side in rows.defaults else {}
 
 
-class PointLayer(NamedLayer):
+class PointLayer(MarkedLayer):
     """A point at each row."""
 
     x: ColumnExpression | None = key(None, X_KEY)
@@ -55,6 +55,10 @@ class PointLayer(NamedLayer):
     @property
     def follows_bars(self) -> bool:
         return self.color is not None and not self.is_undivided
+
+    @property
+    def colors_each_row(self) -> bool:
+        return self.color is None
 
     def layer(self, rows: Rows) -> Layer:
         mapping = rows.mapped(x=self.needed("x", rows), y=self.needed("y", rows))
@@ -154,7 +158,7 @@ class TextLayer(LayerSpec):
         return [write_number(item, decimals, grouped=largest >= 10_000) for item in items]
 
 
-class ErrorbarLayer(NamedLayer):
+class ErrorbarLayer(LayerWithWidth):
     """A stroke from ymin to ymax at each x, or from xmin to xmax at each y."""
 
     x: ColumnExpression | None = key(None, X_KEY)

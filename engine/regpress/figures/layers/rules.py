@@ -33,7 +33,7 @@ def fixed_guide(side: Side, place: float) -> Layer:
 
 def guide_layer(rows: Rows, side: Side, source: str) -> Layer:
     # Where `group` only joins rows into lines, a mean for each would be a surprise.
-    defaults = {name: default for name, default in rows.defaults.items() if name != "group"}
+    defaults = {name: default for name, default in rows.for_summary().defaults.items() if name != "group"}
     mapping = replace(rows, defaults=defaults).mapped(**{side: source})
     _check_defined(mapping[side])
     description = phrase("figures.layer_vline" if side == "x" else "figures.layer_hline")
@@ -78,7 +78,7 @@ class AblineLayer(StrokedLayer):
     slope: ColumnExpression = key(ColumnExpression("1"), "Its slope, such as coef(m)[2].")
 
     def layer(self, rows: Rows) -> Layer:
-        mapping = rows.mapped(intercept=self.intercept, slope=self.slope)
+        mapping = rows.for_summary().mapped(intercept=self.intercept, slope=self.slope)
         for name in ("intercept", "slope"):
             _check_defined(mapping[name])
             mapping[name] = mapping[name].numeric()

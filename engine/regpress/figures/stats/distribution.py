@@ -1,4 +1,4 @@
-"""The shape of one column: its kernel density, and its box."""
+"""The shape of one column: its kernel density, its violin and its box."""
 
 from dataclasses import dataclass
 
@@ -34,6 +34,12 @@ def _kernels(values: Floats) -> tuple[Floats, Floats]:
     return np.linspace(values.min(), values.max(), _MAX_KERNELS), weights / len(values)
 
 
+def _density_at(grid: Floats, values: Floats, bandwidth: float) -> Floats:
+    centres, weights = _kernels(values)
+    distances = (grid[:, None] - centres) / bandwidth
+    return np.exp(-(distances**2) / 2) @ weights / (bandwidth * np.sqrt(2 * np.pi))
+
+
 @dataclass(frozen=True)
 class KernelDensity(Stat):
     """R's density(): a Gaussian kernel, out to three bandwidths beyond the data."""
@@ -53,9 +59,29 @@ class KernelDensity(Stat):
             return None
         bandwidth = self.bandwidth or silverman_bandwidth(values)
         grid = np.linspace(values.min() - 3 * bandwidth, values.max() + 3 * bandwidth, _POINTS)
-        centres, weights = _kernels(values)
-        distances = (grid[:, None] - centres) / bandwidth
-        return {"x": grid, "y": np.exp(-(distances**2) / 2) @ weights / (bandwidth * np.sqrt(2 * np.pi))}
+        return {"x": grid, "y": _density_at(grid, values, bandwidth)}
+
+
+@dataclass(frozen=True)
+class ViolinDensity(Stat):
+    """The `density` of y at each x, as in ggplot2: a Gaussian kernel, from the least value to the greatest."""
+
+    bandwidth: float | None = None
+    takes_groups = True
+    ignores_groups = True
+
+    def compute(self, columns: Columns, context: Context) -> Columns | None:
+        pieces = []
+        for place in np.unique(columns["x"]):
+            values = columns["y"][columns["x"] == place]
+            if np.ptp(values) == 0:
+                wording = "a group with only one value has no violin; filter it out, or add a `jitter` layer"
+                context.warn(Notice("violin_of_one_value", wording))
+                continue
+            grid = np.linspace(values.min(), values.max(), _POINTS)
+            density = _density_at(grid, values, self.bandwidth or silverman_bandwidth(values))
+            pieces.append([np.full(_POINTS, place), grid, density])
+        return dict(zip(("x", "y", "density"), np.hstack(pieces))) if pieces else None
 
 
 class Quartiles(Stat):

@@ -47,6 +47,8 @@ class Heights(Stat):
     """One height for each value of x: its row's y or, without y, the number of its rows."""
 
     source: str
+    # What has the height, for messages.
+    subject: str = "a bar"
     shows_each_row = True
     takes_groups = True
     ignores_groups = True
@@ -58,9 +60,10 @@ class Heights(Stat):
         if counts.max() > 1:
             raise Fault(
                 "several_heights",
-                "several rows share a value of {x}, so a bar has no one height; "
+                "several rows share a value of {x}, so {subject} has no one height; "
                 "add `color`, or a step such as `summarize` by it",
                 x=self.source,
+                subject=self.subject,
                 at=self.source,
             )
         return columns

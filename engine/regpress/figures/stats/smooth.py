@@ -24,23 +24,40 @@ def _with_band(grid: Floats, fitted: Floats, std_error: Floats, df: float) -> Co
     return {"x": grid, "y": fitted, "ymin": fitted - margin, "ymax": fitted + margin}
 
 
-def _straight_line(x: Floats, y: Floats, *, band: bool) -> Columns:
+def _straight_line(x: Floats, y: Floats, weights: Floats, *, band: bool) -> Columns:
     if np.ptp(x) == 0:
         raise Fault("line_needs_two_values", "a line needs two different values of x")
     grid = np.linspace(x.min(), x.max(), _POINTS)
-    centred = x - x.mean()
-    spread = centred @ centred
-    slope = centred @ y / spread
-    fitted = y.mean() + slope * (grid - x.mean())
+    x_mean, y_mean = np.average(x, weights=weights), np.average(y, weights=weights)
+    centred = x - x_mean
+    spread = weights @ centred**2
+    slope = (weights * centred) @ (y - y_mean) / spread
+    fitted = y_mean + slope * (grid - x_mean)
     df = len(x) - 2
     if not band or df < 1:
         return {"x": grid, "y": fitted}
-    residuals = y - y.mean() - slope * centred
-    variance = residuals @ residuals / df * (1 / len(x) + (grid - x.mean()) ** 2 / spread)
+    residuals = y - y_mean - slope * centred
+    variance = weights @ residuals**2 / df * (1 / weights.sum() + (grid - x_mean) ** 2 / spread)
     return _with_band(grid, fitted, np.sqrt(variance), df)
 
 
-def _local_regression(x: Floats, y: Floats, span: float, *, band: bool) -> Columns:
+def _weighted_errors(x: Floats, weights: Floats, span: float, grid: Floats) -> Floats:
+    """Return the standard errors of a weighted loess line, for residuals of scale 1.
+
+    These are R's, which take a row's variance as 1 over its weight; scikit-misc's differ. The line is linear in y, so
+    fitting it to one row's indicator gives that row's share in it.
+    """
+    from skmisc.loess import loess
+
+    variances = np.zeros(len(grid))
+    for row, weight in enumerate(weights):
+        model = loess(x, (np.arange(len(x)) == row).astype(float), weights, span=span, trace_hat="approximate")
+        model.fit()
+        variances += np.array(model.predict(grid).values) ** 2 / weight
+    return np.sqrt(variances)
+
+
+def _local_regression(x: Floats, y: Floats, weights: Floats, span: float, *, band: bool) -> Columns:
     """Return the line that R's loess() fits with its defaults: local quadratics, interpolated."""
     from skmisc.loess import loess
 
@@ -49,7 +66,7 @@ def _local_regression(x: Floats, y: Floats, span: float, *, band: bool) -> Colum
     grid = np.linspace(x.min(), x.max(), _POINTS)
     band = band and len(x) <= _MAX_FOR_LOESS_BAND
     try:
-        model = loess(x, y, span=span, trace_hat="exact" if band else "approximate")
+        model = loess(x, y, weights, span=span, trace_hat="exact" if band else "approximate")
         model.fit()
         predicted = model.predict(grid, stderror=band)
     except ValueError:
@@ -58,7 +75,10 @@ def _local_regression(x: Floats, y: Floats, span: float, *, band: bool) -> Colum
         ) from None
     if not band:
         return {"x": grid, "y": np.array(predicted.values)}
-    return _with_band(grid, np.array(predicted.values), np.array(predicted.stderr), predicted.df)
+    errors = np.array(predicted.stderr)
+    if (weights != 1).any():
+        errors = predicted.residual_scale * _weighted_errors(x, weights, span, grid)
+    return _with_band(grid, np.array(predicted.values), errors, predicted.df)
 
 
 @dataclass(frozen=True)
@@ -70,10 +90,12 @@ class Smoother(Stat):
     is_optional: bool = False
 
     def compute(self, columns: Columns, context: Context) -> Columns | None:
+        x, y = columns["x"], columns["y"]
+        weights = columns.get("weight", np.ones(len(x)))
         try:
             if self.method == "lm":
-                return _straight_line(columns["x"], columns["y"], band=self.band)
-            return _local_regression(columns["x"], columns["y"], self.span, band=self.band)
+                return _straight_line(x, y, weights, band=self.band)
+            return _local_regression(x, y, weights, self.span, band=self.band)
         except Fault as fault:
             if not self.is_optional:
                 context.warn(

@@ -31,7 +31,9 @@ def _shared_aesthetics(geometries: list[Geometry], data: str) -> dict[str, str]:
 def _ggplot(name: str, spec: WithAxes, translation: Translation, chunk: Chunk) -> str:
     plot = spec.titled_plot(translation.inputs)
     assert isinstance(plot, Plot)
-    drawing = LayerTranslator(build(plot, Palette(), ignore), chunk)
+    palette = Palette(translation.inputs.theme.colors)
+    drawing = LayerTranslator(build(plot, palette, ignore), chunk)
+    plot = drawing.built.plot
     added = len(spec.layers) + len(spec.hline) + len(spec.vline)
     default_layers = plot.layers[: len(plot.layers) - added]
     preset = preset_of(name, spec, default_layers, drawing, translation)
@@ -44,7 +46,7 @@ def _ggplot(name: str, spec: WithAxes, translation: Translation, chunk: Chunk) -
     shared = _shared_aesthetics(geometries, data)
     first = r.call("ggplot", data, aes(shared))
     layers = [geometry.code(data, shared) for geometry in geometries]
-    return r.chain(first, [*layers, *finishing(drawing, geometries)], "+")
+    return r.chain(first, [*layers, *finishing(drawing, geometries, palette)], "+")
 
 
 def figure_chunk(name: str, spec: FigureSpec, translation: Translation) -> Chunk:

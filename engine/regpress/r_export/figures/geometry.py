@@ -46,4 +46,7 @@ class Geometry:
         return replace(self, aesthetics={name: code for name, code in self.aesthetics.items() if name not in names})
 
     def as_(self, function: str, *settings: str, **aesthetics: str) -> "Geometry":
-        return Geometry(function, self.data, {**self.aesthetics, **aesthetics}, (*settings, *self.settings))
+        """Return the call of this function. These settings give way to the layer's, and to its aesthetics."""
+        taken = {*self.aesthetics, *(setting.partition(" = ")[0] for setting in self.settings)}
+        usual = [setting for setting in settings if setting.partition(" = ")[0] not in taken]
+        return Geometry(function, self.data, {**self.aesthetics, **aesthetics}, (*usual, *self.settings))

@@ -4,17 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from regpress.figures.aesthetics import NAMES
 from regpress.figures.geoms.bars import Bars, Bins, Boxes
 from regpress.figures.geoms.lines import Areas, Band, Lines
 from regpress.figures.geoms.points import Marks, Points, Segments, Whiskers
+from regpress.figures.geoms.regions import Rectangles, TileLabels, Tiles, Violins
 from regpress.figures.geoms.rules import Guides, Sloped
 from regpress.figures.geoms.text import TextLabels
 from regpress.figures.layer import Layer
 from regpress.figures.layers.base import LayerSpec
 from regpress.figures.layers.function import AxisExpression
 from regpress.figures.layers.points import TextLayer
+from regpress.figures.stats.adjusted_bins import AdjustedBinMeans
 from regpress.figures.stats.bins import BinCounts, BinMeans
-from regpress.figures.stats.distribution import KernelDensity
+from regpress.figures.stats.distribution import KernelDensity, ViolinDensity
 from regpress.figures.stats.function import FunctionCurve
 from regpress.figures.stats.smooth import Smoother
 from regpress.r_export import r_code as r
@@ -32,6 +35,8 @@ class LayerTranslator(Mapper):
         source = self.with_facet(layer, source)
         if not any(series.layer is layer for series in self.built.series):
             return []
+        if isinstance(layer.stat, AdjustedBinMeans):
+            raise Unrepeatable("ggplot2 has no counterpart of the `controls` of a binned layer")
         if isinstance(layer.stat, FunctionCurve):
             return self._function(layer, layer.stat, source)
         words = {"label": self._words(layer, spec, source)} if isinstance(spec, TextLayer) else {}
@@ -66,6 +71,20 @@ class LayerTranslator(Mapper):
             middle = "position = position_stack(vjust = 0.5, reverse = TRUE)"
             group = base.aesthetics.get("group") or base.aesthetics["colour"]
             return base.without("colour").as_("geom_text", middle, "size = 3", group=group)
+        if isinstance(geom, TileLabels):
+            return base.as_("geom_text", "size = 3")
+        if isinstance(geom, Tiles):
+            return base.as_("geom_tile")
+        if isinstance(geom, Rectangles):
+            if not geom.widens_axes:
+                self.chunk.caution("ggplot2 widens an axis to show every rectangle, and regpress does not.")
+            # Inside I(), 0 and 1 are the panel's edges on any scale.
+            edges = {"xmin": "I(0)", "xmax": "I(1)", "ymin": "I(0)", "ymax": "I(1)"}
+            open_edges = {name: edge for name, edge in edges.items() if name not in base.aesthetics}
+            return base.as_("geom_rect", "alpha = 0.2", **open_edges)
+        if isinstance(geom, Violins):
+            assert isinstance(layer.stat, ViolinDensity)
+            return base.as_("geom_violin", *lying, f"bw = {rounded(width)}" if (width := layer.stat.bandwidth) else "")
         if isinstance(geom, TextLabels):
             return base.as_("geom_text", "vjust = -0.6", "size = 3", "show.legend = FALSE")
         if isinstance(geom, Whiskers):
@@ -75,7 +94,8 @@ class LayerTranslator(Mapper):
         if isinstance(geom, Band):
             return base.as_("geom_ribbon", "alpha = 0.2")
         if isinstance(geom, Boxes):
-            return base.as_("geom_boxplot", *lying)
+            is_in_violin = any(isinstance(other.geom, Violins) for other in self.layers)
+            return base.as_("geom_boxplot", *lying, "width = 0.15" if is_in_violin else "")
         if isinstance(geom, Bins):
             return self._histogram(layer, geom, base)
         piled = ["position = position_stack(reverse = TRUE)"] if layer.position == "stack" else []
@@ -118,7 +138,7 @@ class LayerTranslator(Mapper):
         return [band_only.as_("geom_ribbon", "alpha = 0.2", "colour = NA", **fill), line]
 
     def _rule(self, layer: Layer, base: Geometry, source: FigureSource) -> Geometry:
-        is_plain = "color" not in layer.mapping and "facet" not in layer.mapping
+        is_plain = not (layer.mapping.keys() & {"color", *NAMES} or self.facets_of(layer))
         is_fixed = is_plain and not any(
             source.reads_columns(variable.source) for variable in layer.mapping.values() if variable.source
         )
@@ -149,9 +169,12 @@ class LayerTranslator(Mapper):
         if self.built.x.is_log or self.built.y.is_log:
             self.chunk.caution("The script takes the means in bins before it takes logs, and regpress after.")
         self.chunk.uses("dplyr")
-        keys = [name for name in ("colour", "group") if name in base.aesthetics]
+        keys = [name for name in ("colour", "group", "alpha", "size") if name in base.aesthetics]
         columns = [f".{name} = {base.aesthetics[name]}" for name in ("x", "y", *keys)]
-        groups = [f".{name}" for name in keys] + ([self.facet_column] if "facet" in layer.mapping else [])
+        weights = base.aesthetics.get("weight")
+        columns += [f".w = {weights}"] if weights else []
+        means = [f".{side} = weighted.mean(.{side}, .w)" if weights else f".{side} = mean(.{side})" for side in "xy"]
+        groups = [f".{name}" for name in keys] + self.facets_of(layer)
         values = "as.numeric(.x)" if self.built.x.kind == "dates" else ".x"
         if stat.width:
             bins = f"floor({values} / {rounded(stat.width)} + 1e-7)"
@@ -160,11 +183,11 @@ class LayerTranslator(Mapper):
             bins = f"if (n_distinct(.x) <= {stat.bins}) {values} else\n  cut({values}, {edges}, FALSE, TRUE)"
         verbs = [
             r.call("mutate", *columns),
-            "filter(!is.na(.x), !is.na(.y))",
+            r.call("filter", "!is.na(.x)", "!is.na(.y)", ".w > 0" if weights else ""),
             r.call("mutate", f".bin = {bins}", f".by = {r.vector(groups)}" if groups else ""),
-            r.call("summarize", ".x = mean(.x)", ".y = mean(.y)", f".by = {r.vector([*groups, '.bin'])}"),
+            r.call("summarize", *means, f".by = {r.vector([*groups, '.bin'])}"),
         ]
-        aesthetics = {**base.aesthetics, **{name: f".{name}" for name in ("x", "y", *keys)}}
+        aesthetics = {**base.without("weight").aesthetics, **{name: f".{name}" for name in ("x", "y", *keys)}}
         return Geometry("geom_point", r.chain(base.data, verbs), aesthetics, base.settings)
 
     @staticmethod
@@ -182,10 +205,12 @@ class LayerTranslator(Mapper):
         return source.translator(tree, axis | of_data)(tree)
 
     def _function(self, layer: Layer, stat: FunctionCurve, source: FigureSource) -> list[Geometry]:
+        if left_out := [name for name in NAMES if name in layer.mapping]:
+            self.chunk.caution(f"The script leaves out the column that gives a function its {left_out[0]}.")
         x = np.concatenate([series.columns["x"] for series in self.built.series if series.layer is layer])
         ends = np.array([x.min(), x.max()])
         groupings = self.groupings(layer, source)
-        is_grouped = bool(groupings) or "facet" in layer.mapping or self.built.x.kind == "dates"
+        is_grouped = bool(groupings or self.facets_of(layer)) or self.built.x.kind == "dates"
         along = ".x" if is_grouped else "x"
         curve = self._formula(stat.function, source, along, is_grouped=is_grouped)
         shade = stat.shade and self._formula(stat.shade, source, along, is_grouped=is_grouped)

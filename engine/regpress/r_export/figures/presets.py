@@ -53,7 +53,7 @@ def _survival(
 ) -> list[Geometry]:
     drawing.chunk.uses("survival")
     source = drawing.with_facet(curves, source)
-    keys = [drawing.facet_column] if "facet" in curves.mapping else []
+    keys = drawing.facets_of(curves)
     colour = {}
     if spec.color:
         keys.append(f"colour = factor({source.expression(spec.color, as_labels=True)})")

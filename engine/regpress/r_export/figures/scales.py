@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from regpress.figures.looks import Palette
 from regpress.figures.scales import Scale
-from regpress.figures.variables import SIDES, Side
+from regpress.figures.variables import FACETS, SIDES, Side
 from regpress.r_export import r_code as r
 from regpress.r_export.figures.geometry import Geometry
 from regpress.r_export.figures.layers import LayerTranslator
+from regpress.r_export.figures.mapping import FILLED
 from regpress.text.inline import Text
 from regpress.text.markup import plain
 from regpress.text.number_formats import NumberFormat
@@ -58,10 +60,14 @@ def _titles(drawing: LayerTranslator, used: set[str]) -> str:
     built = drawing.built
     plot = built.plot
     titles = [f"{side} = {_title(built.scale(side).title)}" for side in SIDES]
-    of_groups = next((layer.mapping["color"].shown_title for layer in plot.layers if "color" in layer.mapping), None)
+    coloured = (layer.mapping.get("color") or layer.mapping.get("gradient") for layer in plot.layers)
+    of_groups = next((variable.shown_title for variable in coloured if variable), None)
     legend = _title(of_groups if plot.legend_title is None else plot.legend_title)
     titles += [f"{name} = {legend}" for name in ("colour", "fill") if name in used]
-    titles += [f"{name} = NULL" for name in ("linetype", "shape") if name in used]
+    of_styles = {key.aesthetic: key.title for key in built.aesthetics.legend_keys()}
+    of_styles["linewidth"] = of_styles.get("size", Text())
+    styles = ("linetype", "shape", "size", "linewidth", "alpha")
+    titles += [f"{name} = {_title(of_styles.get(name))}" for name in styles if name in used]
     titles += [
         f"{name} = {_title(words)}" for name, words in (("title", plot.title), ("subtitle", plot.subtitle)) if words
     ]
@@ -84,16 +90,49 @@ def _linetypes(drawing: LayerTranslator, geometries: list[Geometry]) -> str:
     )
 
 
-def finishing(drawing: LayerTranslator, geometries: list[Geometry]) -> list[str]:
+def _colour_scale(drawing: LayerTranslator, aesthetic: str, palette: Palette) -> str:
+    """Return the scale of `colour` or `fill` for a gradient or for the colours that the spec chose, or ""."""
+    built = drawing.built
+    layers = [layer for layer in drawing.layers if isinstance(layer.geom, FILLED) == (aesthetic == "fill")]
+    gradient = built.aesthetics.gradient
+    if gradient and any("gradient" in layer.mapping for layer in layers):
+        centred = r"rescaler = \(x, from) scales::rescale_mid(x, from = from)" if gradient.is_diverging else ""
+        return r.call(f"scale_{aesthetic}_gradientn", f"colours = {r.strings(gradient.stops)}", centred)
+    coloured = [series for series in built.series if series.label and series.layer in layers and not series.layer.color]
+    colors = {built.levels.levels[series.label].name: series.look.color for series in coloured}
+    colors |= {
+        plain(series.layer.label): series.look.color
+        for series in built.series
+        if aesthetic == "fill" and series.layer in layers and series.layer.label and not series.label
+    }
+    if not (coloured and (built.plot.colors or palette.by_level)):
+        return ""
+    values = r.vector(f"{r.string(level)} = {r.string(color)}" for level, color in colors.items())
+    return r.call(f"scale_{aesthetic}_manual", f"values = {values}")
+
+
+def _facets(drawing: LayerTranslator) -> str:
+    facets = drawing.built.plot.facets
+    free = 'scales = "free"' if facets.free_scales else ""
+    rows, columns = (f"vars({drawing.facet_columns.get(name, '')})" for name in FACETS)
+    if "facet_row" in drawing.facet_columns:
+        return r.call("facet_grid", rows, columns, free)
+    return r.call("facet_wrap", columns, f"ncol = {facets.columns}" if facets.columns else "", free)
+
+
+def finishing(drawing: LayerTranslator, geometries: list[Geometry], palette: Palette) -> list[str]:
     built = drawing.built
     parts = [_scale(drawing, built.x), _scale(drawing, built.y), _linetypes(drawing, geometries)]
     limits = [_limits(drawing, side) for side in SIDES]
     if any(limits):
         parts.append(r.call("coord_cartesian", *limits))
-    if drawing.facet_column:
-        facets = built.plot.facets
-        columns = f"ncol = {facets.columns}" if facets.columns else ""
-        free = 'scales = "free"' if facets.free_scales else ""
-        parts.append(r.call("facet_wrap", f"vars({drawing.facet_column})", columns, free))
-    parts.append(_titles(drawing, {name for geometry in geometries for name in geometry.aesthetics}))
+    used = {name for geometry in geometries for name in geometry.aesthetics}
+    parts += [_colour_scale(drawing, name, palette) for name in ("colour", "fill") if name in used]
+    if built.plot.colors and not (built.groups or built.aesthetics.gradient):
+        drawing.chunk.caution("The script leaves out the `colors` of a figure that has no `color`.")
+    if "size" in used:
+        parts.append("scale_size_area()")
+    if drawing.facet_columns:
+        parts.append(_facets(drawing))
+    parts.append(_titles(drawing, used))
     return [*filter(None, parts), "theme_minimal()"]
