@@ -216,7 +216,7 @@ class Rows:
         return list(values.as_labels().as_factor().levels)
 
     def for_summary(self) -> "Rows":
-        """Return the rows for a fit, a box or a reference line, which the continuous colour of points does not divide."""
+        """Return the rows for a fit, a box or a reference line, which a continuous colour does not divide."""
         color = self.defaults.get("color")
         if self.colors_each_row and color and is_continuous(self.value(color)):
             return replace(self, defaults={name: source for name, source in self.defaults.items() if name != "color"})
