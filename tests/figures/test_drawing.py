@@ -23,6 +23,8 @@ FIGURES = {
     "scatter": "kind: scatter, x: x, y: y, color: kind, facet: region, smooth: [lm, loess], title: A, subtitle: More",
     "layers": f"steps: [filter: firm == 1], x: year, y: z, legend: right, layers: {' '.join(EVERY_GEOM.split())}",
     "boxes": "x: count + 1, y: kind, color: treated, x_scale: log, layers: [box]",
+    "regions": "x: year, y: z, steps: [filter: firm == 1], layers: [area, tile, {geom: rect, xmin: 2003, xmax: 2005}]",
+    "violins": "x: kind, y: y, facet: [treated, z > 0], layers: [violin, {geom: jitter, size: w, color: x}]",
     "long legend": "kind: bar, x: kind, color: 'paste(region, treated, \"firms\")', stacked: true",
     "residuals": "kind: residuals, model: m, panels: [fitted, qq, scale, leverage]",
     "projection": "kind: projection",

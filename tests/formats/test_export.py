@@ -27,6 +27,7 @@ LEFT_OUT = {
     "export_bootstraps": {"Analysis of_survey_steps", "Analysis of_lagged_steps"},
 }
 NOTED = {
+    "export_figures": {"Figure violins": "random numbers of its own"},
     "export_analyses": {"Analysis power": "other random numbers"},
     "export_awkward": {
         "Every estimate": "variances of the random effects",

@@ -51,6 +51,14 @@ figures:
       - {geom: density}
       - {geom: function, y: "dnorm(x, mean(x), sd(x))", shade: x > 3, label: Normal}
   boxes: {data: d, x: kind, y: count + 1, color: treated, y_scale: log, layers: [geom: box]}
+  bubbles:
+    {kind: scatter, data: d, x: x, y: y, size: w, shape: kind, alpha: z > 0, color: z, facet: [treated, q > 0], smooth: lm,
+     layers: [{geom: smooth, weights: w, size: 1}, {geom: binned, weights: w, shape: square}]}
+  heat: {data: years, x: day, y: factor(treated), color: y, layers: [tile, {geom: text, label: y}]}
+  stack:
+    {data: years, x: day, y: abs(y), color: treated, colors: {1: red},
+     layers: [{geom: area, alpha: 0.5}, {geom: rect, xmin: 2026-01-12, xmax: 2026-01-26}]}
+  violins: {data: d, x: kind, y: y, color: treated, layers: [violin, box, jitter]}
   bars: {kind: bar, data: d, x: region, color: kind, horizontal: true}
   estimates: {kind: coefficients, models: [m, robust]}
   path: {kind: coefficients, model: event}

@@ -142,6 +142,10 @@ BASES = {
         {"geom": "segment", "yend": "lo"},
         {"geom": "bar", "data": "years", "x": "year", "color": "treated"},
         {"geom": "box"},
+        *({"geom": geom} for geom in ("jitter", "violin")),
+        {"geom": "area", "data": "years", "x": "year", "color": "treated"},
+        {"geom": "tile", "data": "years", "x": "year", "y": "treated"},
+        {"geom": "rect", "xmin": "z", "xmax": "q"},
         {"geom": "function", "y": "mean(z) * x"},
         {"geom": "hline", "at": "mean(z)"},
         {"geom": "vline", "at": "mean(z)"},
@@ -171,6 +175,7 @@ VALUES = {
     "x_format": "percent", "x_label": "Words", "x_limits": [[0.1, 0.9]], "xend": "lo", "xmax": "z", "xmin": "lo",
     "y": ["z", "kind"], "y_breaks": 0.5, "y_format": "percent", "y_label": "Words", "y_limits": [[0.1, 0.9]],
     "yend": "lo", "ymax": "z", "ymin": "lo", "cells": "{n:1}", "footnotes": {"text": "Words.", "row": "z"},
+    "alpha": 0.5, "colors": "red", "shape": "square", "size": 3,
     "row_digits": {"z": 5}, "panels": "treated",
 }  # fmt: skip
 # No value above makes these work: each needs a second key, or is already in the definitions that take it.
@@ -219,7 +224,7 @@ def spec_with(section, definition):
     if section == "se":
         return spec_with("models", {"formula": "y ~ z + treated", "se": definition or "iid"})
     if section == "layers":
-        axes = XY | {"x": "kind"} if definition["geom"] == "box" else XY
+        axes = XY | {"x": "kind"} if definition["geom"] in ("box", "violin") else XY
         return spec_with("figures", {**axes, "layers": [{"geom": "point"}, definition]})
     if section == "models" and "results" not in definition:
         definition = {"data": "d"} | definition

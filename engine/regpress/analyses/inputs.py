@@ -32,6 +32,10 @@ class Inputs(Protocol):
     def is_check_only(self) -> bool:
         """Whether this is a run of `regpress check`, which looks for faults and needs no results."""
 
+    @property
+    def has_roster(self) -> bool:
+        """Whether the spec builds a report for each value in a dataset, such as each student of a class."""
+
     def warn(self, warning: Notice) -> None: ...
 
     def frame(self, name: str) -> Frame:

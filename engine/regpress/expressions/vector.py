@@ -80,6 +80,8 @@ class Vector:
     duration: Duration | None = None
     # The dates are clock times, even those at midnight. Where it is not given, the values decide.
     has_clock: bool | None = None
+    # The levels rise, as those of ordered() and cut() do. Figures then colour them from light to dark.
+    is_ordered: bool = False
 
     def __post_init__(self) -> None:
         if self.kind == "date" and self.has_clock is None:
@@ -120,6 +122,7 @@ class Vector:
             self.notation,
             self.duration,
             self.has_clock,
+            self.is_ordered,
         )
 
     def take(self, rows: Ints | Mask | slice) -> "Vector":
@@ -280,6 +283,8 @@ class Vector:
             record["duration"] = self.duration
         if self.has_clock:
             record["has_clock"] = True
+        if self.is_ordered:
+            record["is_ordered"] = True
         return record
 
     @classmethod
@@ -299,6 +304,7 @@ class Vector:
             notation=notation,
             duration=Duration(*record["duration"]) if "duration" in record else None,
             has_clock=record.get("has_clock", False),
+            is_ordered=record.get("is_ordered", False),
         )
 
 

@@ -16,8 +16,9 @@ from regpress.figures.layers.base import PURPOSE_OF_GROUP
 from regpress.figures.layers.rules import guide_layer
 from regpress.figures.plot import Arrangement, Facets, Plot
 from regpress.figures.rows import ColumnExpression, Rows, models_read_by, written_date
-from regpress.figures.variables import Axis, Side, Variable
+from regpress.figures.variables import Axis, Side, Variable, facet_mapping
 from regpress.notices.faults import Fault, blame
+from regpress.spec.colors import Colors
 from regpress.spec.cut_values import check_whole_number
 from regpress.spec.formats import NamedFormat
 from regpress.spec.params import natural_value
@@ -114,6 +115,7 @@ class WithAxes(FigureSpec):
     """A figure with axes. A subclass defines `rows` and `preset`, and the keys here are applied to that plot."""
 
     layers: LayerSpecs = key((), "More things to draw on the same axes, each a `geom`.", max_length=MAX_LAYERS)
+    colors: Colors = key(Colors(), "Colours for levels, as {female: orange}, or a list to take in order.")
     x_label: Prose | None = key(None, "The horizontal axis's label.")
     y_label: Prose | None = key(None, "The vertical axis's label.")
     x_limits: tuple[AxisValue | None, AxisValue | None] | None = key(
@@ -155,6 +157,7 @@ class WithAxes(FigureSpec):
             spec_labels={**inputs.labels, **self.labels},
             defaults={name: source for name, source in mapping.items() if source},
             has_density_layer=any(layer.is_density for layer in self.layers),
+            colors_each_row=any(layer.colors_each_row for layer in self.layers),
         )
 
     def axis_words(self, side: Side, usual: Text) -> Text:
@@ -184,13 +187,16 @@ class WithAxes(FigureSpec):
             y=self._axis("y", plot.y),
             legend=self.legend if self.given("legend") else plot.legend,
             legend_title=plot.legend_title if self.legend_title is None else self.legend_title,
+            colors=self.colors,
+            sets_colors=self.sets_itself("colors"),
             place=self.place,
         )
 
     def check_effects(self, layers: list[Layer], rows: Rows) -> None:
         """Raise a fault if one of the figure's keys has no effect on these layers."""
         _check_intervals_on_stacks(layers)
-        has_keys = any("color" in layer.mapping or layer.label or layer.interval for layer in layers)
+        has_keys = any(layer.has_key for layer in layers)
+        self.check_effect("colors", has_keys or self.colors.in_order, "colours the levels of a `color`")
         self.check_effect(
             "legend", has_keys or self.legend == "none", "places the keys of a `color`, a `label` or a band"
         )
@@ -226,16 +232,18 @@ class OfSeries(WithAxes, OfRows):
 
     data_is_optional: ClassVar[bool] = False
     color: ColumnExpression | None = key(None, "A column whose groups get their own colour, dashes and marker.")
-    facet: ColumnExpression | None = key(None, "A column whose groups get their own panel.")
+    facet: Many[ColumnExpression] = key(
+        (), "A column whose groups get their own panel, or two for a grid: [rows, columns].", max_length=2
+    )
     facet_columns: int | None = key(None, "Panels in a row.", ge=1, le=12)
     free_scales: bool = key(False, "Let each panel have its own axes.")
 
     def mapping(self) -> dict[str, str | None]:
         """Return the columns that the figure's keys name, by aesthetic."""
-        return {"color": self.color, "facet": self.facet}
+        return {"color": self.color, **facet_mapping(self.facet)}
 
     def rows(self, inputs: Inputs) -> Rows:
-        return self.rows_of(self.frame(inputs), inputs, **self.mapping())
+        return replace(self.rows_of(self.frame(inputs), inputs, **self.mapping()), dataset=self.data)
 
     def finished(self, plot: Plot, rows: Rows) -> Plot:
         plot = replace(plot, facets=Facets(self.facet_columns, self.free_scales))
@@ -246,10 +254,11 @@ class OfSeries(WithAxes, OfRows):
         has_panels = any("facet" in layer.mapping for layer in layers)
         for name in ("facet_columns", "free_scales"):
             self.check_effect(name, has_panels, "lays out the panels of a `facet`")
+        self.check_effect("facet_columns", len(self.facet) < 2, "wraps the panels of a `facet` by one column")
 
     def by(self, description: Text, rows: Rows) -> Text:
         """Return the description, followed by the columns that divide the rows."""
-        sources = dict.fromkeys(filter(None, (self.color, self.facet)))
+        sources = dict.fromkeys(filter(None, (self.color, *self.facet)))
         return by_groups(description, [rows.title(source) for source in sources])
 
 

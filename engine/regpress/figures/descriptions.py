@@ -135,7 +135,7 @@ def _sentences(built: "BuiltPlot") -> Iterator[Text]:
     if len(built.groups) > 1:
         yield phrase("figures.alt_series", series=join_as_list(built.groups))
     if len(built.panels) > 1:
-        yield phrase("figures.alt_panels", panels=join_as_list(built.panels))
+        yield phrase("figures.alt_panels", panels=join_as_list([*built.panels, *built.row_headings]))
 
 
 def text_alternative(figure: Plot | Arrangement, plots: Sequence["BuiltPlot"]) -> Text:

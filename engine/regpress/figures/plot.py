@@ -6,6 +6,7 @@ from typing import Literal
 from regpress.figures.layer import Layer
 from regpress.figures.variables import Axis, Side
 from regpress.notices.notice import Place
+from regpress.spec.colors import Colors
 from regpress.text.inline import Text
 
 
@@ -31,6 +32,9 @@ class Plot:
     legend_title: Text | None = None
     # Whether series take shades of the first colour, from dark to light, as suits parts of a whole.
     is_shaded: bool = False
+    # The figure's `colors`, and whether it sets them itself, rather than `defaults`.
+    colors: Colors = field(default_factory=Colors)
+    sets_colors: bool = False
     has_axes: bool = True
     # The height in inches, or None for the default.
     height: float | None = None

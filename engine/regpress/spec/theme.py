@@ -3,44 +3,15 @@
 import re
 from typing import Any
 
-from pydantic import field_validator
-
 from regpress.notices.faults import Fault
+from regpress.spec.colors import Colors
 from regpress.spec.loader import Located
 from regpress.spec.params import Params, fill
-from regpress.spec.parts import FilePath, Many, Part, Prose, Word, key
+from regpress.spec.parts import FilePath, Part, Prose, Word, key
 from regpress.text.inline import Text
 
 GENERIC_FONTS = ("serif", "sans-serif", "monospace")
 _LOGO_TYPES = (".png", ".jpg", ".jpeg", ".svg")
-
-
-def hex_color(written: str) -> str | None:
-    """Return a CSS colour name or a hex code as `#rrggbb`, or None for anything else."""
-    from PIL import ImageColor
-
-    try:
-        channels = ImageColor.getrgb(f"#{written}" if re.fullmatch("[0-9a-fA-F]{6}", written) else str(written))
-    except ValueError:
-        return None
-    return "#" + bytes(min(channel, 255) for channel in channels[:3]).hex()
-
-
-class Color(Word):
-    """A colour by its CSS name or its hex code. It validates to `#rrggbb`, which is safe in any markup."""
-
-    @classmethod
-    def read(cls, value: Located, params: Params) -> Any:
-        written = fill(value, params).strip()
-        color = hex_color(written)
-        if color is None:
-            raise Fault(
-                "unknown_color",
-                "{color:quoted} is not a colour; give a name such as navy, or a code in quotes such as '#1b4b7a'",
-                color=written,
-                at=value,
-            )
-        return cls(color, value.place)
 
 
 class FontName(Word):
@@ -63,20 +34,13 @@ class Theme(Part):
     """One look for the document, its tables and its figures."""
 
     font: FontName | None = key(None, "An installed font's family, or serif, sans-serif or monospace.")
-    colors: Many[Color] = key(
-        (),
-        "Colours, by name or as '#1b4b7a'. Series take them in order, and headings and rules take the first.",
-        max_length=24,
+    colors: Colors = key(
+        Colors(),
+        "Colours, by name or as '#1b4b7a'. Series take a list in order, and headings and rules take its first. "
+        "As {female: orange}, they go to those levels in every figure.",
     )
     logo: FilePath | None = key(None, "A PNG, JPEG or SVG file, shown above the document's title.")
     footer: Prose = key(Text(), "A line at the foot of every page.")
-
-    @field_validator("colors", mode="before")
-    @classmethod
-    def _refuse_comments(cls, colors: Any) -> Any:
-        if isinstance(colors, list) and None in colors:
-            raise Fault("color_read_as_comment", "a colour is empty, as # starts a comment; write it as '#1b4b7a'")
-        return colors
 
     def check(self) -> None:
         if self.logo and not self.logo.lower().endswith(_LOGO_TYPES):
@@ -90,4 +54,4 @@ class Theme(Part):
     @property
     def accent(self) -> str | None:
         """The colour of headings and rules."""
-        return str(self.colors[0]) if self.colors else None
+        return next(iter(self.colors.in_order), None)

@@ -92,7 +92,8 @@ def as_factor(
     else:
         result = _over_given_levels(x, levels)
     result = replace(result, objection=None, value_labels=None)
-    return result if labels is None else _renamed(result, labels)
+    is_ordered = call.function == "ordered" or bool(ordered.values.any())
+    return replace(result if labels is None else _renamed(result, labels), is_ordered=is_ordered)
 
 
 def level_named(x: Vector, wanted: Vector) -> str:
@@ -203,7 +204,7 @@ def cut(
     digits = min(dig_lab.integer("dig.lab"), 15) if dig_lab else 3
     names = _interval_names(edges, right=to_right, closed=closed, digits=digits)
     result = Vector(codes, "factor", tuple(names))
-    return result if labels is None else _renamed(result, labels)
+    return replace(result if labels is None else _renamed(result, labels), is_ordered=True)
 
 
 def _length_in(units: Vector, x: Vector) -> Vector:

@@ -23,7 +23,8 @@ def _rasterise_dense_parts(figure: Any, extension: str) -> None:
     for line in lines:
         line.set_rasterized(is_dense if line in clouds else len(line.get_xdata()) > _MAX_VECTOR_CORNERS)
     for area in (area for axes in figure.get_axes() for area in axes.collections):
-        area.set_rasterized(sum(len(path) for path in area.get_paths()) > _MAX_VECTOR_CORNERS)
+        has_many_points = len(area.get_offsets()) > _MAX_VECTOR_POINTS[extension]
+        area.set_rasterized(has_many_points or sum(len(path) for path in area.get_paths()) > _MAX_VECTOR_CORNERS)
 
 
 def saved(figure: Any, extension: str, dpi: int) -> bytes:

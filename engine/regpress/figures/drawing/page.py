@@ -15,6 +15,8 @@ from regpress.figures.building import BuiltPlot, build, with_shared_colors
 from regpress.figures.drawing.axes import axis_of, fix_range, label_categories, prepare_axis, set_ticks, thin_ticks
 from regpress.figures.drawing.legend import draw_legend
 from regpress.figures.drawing.notes import place_notes
+from regpress.figures.drawing.panel_grid import finish_panel_grid
+from regpress.figures.geoms.fitted_text import fit_to_cells
 from regpress.figures.lettering import CHARACTERS_PER_INCH, lettering
 from regpress.figures.looks import GREY, Palette
 from regpress.figures.panel import Panel
@@ -66,6 +68,7 @@ def draw(built: BuiltFigure, width: float, height: float | None, warn: Warn) -> 
         drawers = list(_draw_part(figure, built, width, height))
         _lay_out(figure, drawers)
         crowded_out = sum(place_notes(panel) for drawer in drawers for panel in drawer.panels)
+        crowded_out += sum(fit_to_cells(panel.axes) for drawer in drawers for panel in drawer.panels)
     except ValueError as error:
         raise _as_math_fault(error) from None
     _disable_ligatures(figure)
@@ -202,6 +205,7 @@ class _PlotDrawer:
             prepare_axis(panel.axes, built.x)
             prepare_axis(panel.axes, built.y)
         self._draw_series()
+        finish_panel_grid(built, self.panels)
         if not built.plot.has_axes:
             self.panels[0].axes.set_axis_off()
             return
@@ -215,14 +219,14 @@ class _PlotDrawer:
         filling = [series for series in built.series if series.layer.geom.fills_the_panel]
         for series in built.series:
             if series not in filling:
-                series.layer.geom.draw(self.panels[series.panel], series)
+                series.draw(self.panels[series.panel])
         has_heights = len(built.places("y")) > 0
         for panel in self.panels:
             fix_range(panel.axes, built.x)
             if has_heights:
                 fix_range(panel.axes, built.y)
         for series in filling:
-            series.layer.geom.draw(self.panels[series.panel], series)
+            series.draw(self.panels[series.panel])
         if not has_heights:
             for panel in self.panels:
                 fix_range(panel.axes, built.y)

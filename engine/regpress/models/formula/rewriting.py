@@ -149,13 +149,21 @@ def stepwise(text: str) -> list[str]:
 
     A later call changes more slowly than an earlier.
     """
+    return [formula for formula, _ in formulas_with_steps(text)]
+
+
+def formulas_with_steps(text: str) -> list[tuple[str, tuple[str, ...]]]:
+    """Return each of `stepwise(text)` with the step that it takes in each call, from left to right."""
     calls = _stepwise_calls(text)
     if not calls:
-        return [text]
+        return [(text, ())]
     check_fit_count(math.prod(len(_steps(call)) for call in calls))
     before, _, after = _written_out(text).rpartition(calls[-1].text)
-    formulas = [_written_out(_with_step(before, step, after)) for step in _steps(calls[-1])]
-    return [formula for partly in formulas for formula in stepwise(partly)]
+    return [
+        (formula, (*earlier, step))
+        for step in _steps(calls[-1])
+        for formula, earlier in formulas_with_steps(_written_out(_with_step(before, step, after)))
+    ]
 
 
 def is_stepwise(text: str) -> bool:

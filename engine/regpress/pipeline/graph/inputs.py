@@ -63,6 +63,10 @@ class TargetInputs:
     def is_check_only(self) -> bool:
         return self.graph.options.is_check_only
 
+    @property
+    def has_roster(self) -> bool:
+        return self.graph.spec.has_roster
+
     def warn(self, warning: Notice) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)

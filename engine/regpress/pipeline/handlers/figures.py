@@ -27,7 +27,10 @@ class FigureHandler(Handler["FigureSpec", Picture]):
     is_cached_last = True
 
     def key_inputs(self, target: Target[FigureSpec, Picture], graph: Graph) -> CacheKeyInputs:
-        return {"the formats wanted": " ".join(_formats_wanted(graph.part(target), graph))}
+        return {
+            "the formats wanted": " ".join(_formats_wanted(graph.part(target), graph)),
+            "`for_each`": str(graph.spec.has_roster),
+        }
 
     def compute(self, part: FigureSpec, inputs: TargetInputs) -> Picture:
         from regpress.figures.drawing import drawn

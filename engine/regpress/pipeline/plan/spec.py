@@ -33,6 +33,11 @@ class Spec:
     needs: dict[AnyTarget, list[AnyTarget]] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
 
+    @property
+    def has_roster(self) -> bool:
+        """Whether the spec takes the values of a `for_each` from a dataset, whose rows may be students."""
+        return not all(isinstance(loop, list) for loop in self.outline.for_each.values())
+
     def part(self, target: Target[P, V]) -> P:
         if target not in self.parts:
             raise Fault()  # Its own mistake has been reported.

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from regpress.analyses.coefficient_functions import CoefficientFunction, in_coefficients
 from regpress.analyses.compute import Compute
-from regpress.analyses.estimates import Estimates, event_times
+from regpress.analyses.estimates import Estimates, event_times, step_columns
 from regpress.analyses.hypotheses import DeltaMethod, WaldTest, positions_of
 from regpress.analyses.omitted import OmittedVariableBias
 from regpress.expressions.evaluate import MODEL_FUNCTIONS, evaluate
@@ -94,6 +94,7 @@ def estimates(part: Estimates, writer: Writer) -> str:
         if any(row.role == "variance" for row in fit.coefficients):
             writer.chunk.caution(f"{writer.name}: R's rows leave out the variances of the random effects.")
         untested = [row.term for row in fit.coefficients if row.role in ("threshold", "scale")]
+        (steps,) = step_columns([fit], writer.translation.inputs)
         times = zip(fit.coefficients, event_times(fit).tolist())
         added = r.call(
             "mutate",
@@ -102,6 +103,7 @@ def estimates(part: Estimates, writer: Writer) -> str:
             "truth = "
             + by_term({row.term: truth[key] for row in fit.coefficients if (key := term_key(row.term)) in truth}),
             "bias = estimate - truth",
+            *(f"{name} = {r.string(step) if step else 'NA_character_'}" for name, step in steps.items()),
         )
         return r.chain(estimates_call(fitted, writer.chunk), [writer.inference(fitted, by_term=True), added])
 

@@ -117,6 +117,7 @@ def _stored(name: str, column: _RObject, reading: Reading) -> StoredColumn:
     if column.inherits("factor"):
         positions = np.nan_to_num(column.numbers()).astype(np.intp) - 1
         levels = factor(column.text_attribute("levels")).take_or_missing(positions)
+        levels = replace(levels, is_ordered=column.inherits("ordered"))
         return _factor_with_codes(name, StoredColumn(levels, label), value_labels)
     calendar = None
     if column.inherits("Date"):
