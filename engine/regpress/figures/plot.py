@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from regpress.figures.layer import Layer
 from regpress.figures.variables import Axis, Side
 from regpress.notices.notice import Place
+from regpress.spec.colors import Colors
 from regpress.spec.theme import LegendPlace
 from regpress.text.inline import Text
 
@@ -33,6 +34,9 @@ class Plot:
     legend_title: Text | None = None
     # Whether series take shades of the first colour, from dark to light, as suits parts of a whole.
     is_shaded: bool = False
+    # The figure's `colors`, and whether it sets them itself, rather than `defaults`.
+    colors: Colors = field(default_factory=Colors)
+    sets_colors: bool = False
     has_axes: bool = True
     # The axes that have grid lines at their ticks, or None for those of numbers and dates that carry no bars.
     grid: tuple[Side, ...] | None = None

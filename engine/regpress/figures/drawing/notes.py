@@ -57,9 +57,13 @@ class _Obstacles:
                 markers.append(corners)
             if line.get_linestyle() != "None":
                 traces.append(_points_along(corners))
-        markers += [
-            self.at(np.asarray(dots.get_offsets())) for dots in axes.collections if isinstance(dots, PathCollection)
-        ]
+        # Points of their own sizes, as rows of x, y and radius.
+        self.bubbles = np.empty((0, 3))
+        for dots in (dots for dots in axes.collections if isinstance(dots, PathCollection)):
+            markers.append(self.at(np.asarray(dots.get_offsets())))
+            self.bubbles = _thinned(
+                np.vstack([self.bubbles, np.c_[markers[-1], np.sqrt(dots.get_sizes()) / 2 / scale]])
+            )
         self.markers = _thinned(np.vstack(markers))
         self.traces = _thinned(np.vstack(traces))
         solids = np.vstack([np.empty((0, 4)), *panel.solids])
@@ -70,6 +74,11 @@ class _Obstacles:
 
     def at(self, places: Floats) -> Floats:
         return self._axes.transData.transform(places) * self._points_per_pixel
+
+    def radius_at(self, anchor: Floats) -> float:
+        """Return by how much the marker at this point is larger than a usual one."""
+        radii = self.bubbles[np.hypot(*(self.bubbles[:, :2] - anchor).T) <= 1, 2]
+        return float(radii.max(initial=_MARKER_RADIUS)) - _MARKER_RADIUS
 
     def size_of(self, text: Any) -> Floats:
         return text.get_window_extent().size * self._points_per_pixel + 1
@@ -97,6 +106,8 @@ class _Obstacles:
         """
         markers = np.hstack([self.markers - _MARKER_RADIUS, self.markers + _MARKER_RADIUS])
         cost = _COST_OF_MARKER * np.sqrt(overlaps(boxes, markers).sum(axis=1))
+        centres, reach = self.bubbles[:, :2], 0.8 * self.bubbles[:, 2:]
+        cost += _COST_OF_SOLID * overlaps(boxes, np.hstack([centres - reach, centres + reach])).any(axis=1)
         cost += _COST_OF_LINE * overlaps(boxes, np.hstack([self.traces, self.traces])).any(axis=1)
         cost += _COST_OF_CROSSING_A_NOTE * overlaps(boxes, np.hstack([self.leaders, self.leaders])).any(axis=1)
         cost += _COST_OF_SOLID * overlaps(boxes, self.solids).any(axis=1)
@@ -177,7 +188,7 @@ def _place(panel: Panel, note: Note, obstacles: _Obstacles, ruler: Ruler, font_s
         centres = _candidates_beside(anchor, size, obstacles.frame, is_vertical=note.along == "y")
         gaps: Floats = np.zeros(len(centres))
     else:
-        centres, gaps = _candidates_around(anchor, size)
+        centres, gaps = _candidates_around(anchor, size + 2 * obstacles.radius_at(anchor))
     boxes = np.hstack([centres - size / 2, centres + size / 2])
     # Among equals, the earlier candidate wins.
     costs = obstacles.cost_of(boxes) + gaps + 0.05 * np.arange(len(boxes))

@@ -16,6 +16,7 @@ from regpress.figures.drawing.measure import POINTS_PER_INCH, Ruler, misfits
 from regpress.figures.drawing.notes import place_notes
 from regpress.figures.drawing.plot_drawer import Cell, PlotDrawer, panel_grid
 from regpress.figures.drawing.turning import can_turn, turned
+from regpress.figures.geoms.fitted_text import fit_to_cells
 from regpress.figures.looks import Palette
 from regpress.figures.outliers import outlier_note
 from regpress.figures.plot import Arrangement, Plot
@@ -89,6 +90,7 @@ def draw(built: BuiltFigure, width: float, height: float | None, scale: float) -
         if crowded := [drawer.built for drawer in drawers if drawer.has_slanted_labels and can_turn(drawer.built)]:
             return draw(_with_turned(built, crowded), width, height, scale)
         crowded_out = sum(place_notes(panel, ruler, scale) for drawer in drawers for panel in drawer.panels)
+        crowded_out += sum(fit_to_cells(panel.axes) for drawer in drawers for panel in drawer.panels)
         lack_of_room = _lack_of_room(figure, drawers)
     except ValueError as error:
         raise _as_math_fault(error) from None

@@ -14,6 +14,7 @@ from regpress.figures.drawing.bar_values import make_room_for_values
 from regpress.figures.drawing.end_labels import EndLabels, series_to_label
 from regpress.figures.drawing.legend import draw_legend
 from regpress.figures.drawing.measure import POINTS_PER_INCH, Ruler, line_spacing
+from regpress.figures.drawing.panel_grid import finish_panel_grid
 from regpress.figures.drawing.style import scale_strokes
 from regpress.figures.drawing.tick_labels import TickLabeller, TickLabels
 from regpress.figures.lettering import lettering
@@ -88,6 +89,7 @@ class PlotDrawer:
         self.panels = [Panel(axes, built.x, built.y) for axes in self._make_axes()]
         self._draw_series()
         self._style_panels()
+        finish_panel_grid(built, self.panels)
         labelled = series_to_label(built, math.inf if cell.can_grow else cell.height)
         self.end_labels = EndLabels(self.panels, labelled, ruler, cell.width / self.columns, cell.scale)
         self.legend_side = built.plot.legend if built.plot.legend in ("top", "right", "none") else "bottom"
@@ -127,14 +129,14 @@ class PlotDrawer:
         filling = [series for series in built.series if series.layer.geom.fills_the_panel]
         for series in built.series:
             if series not in filling:
-                series.layer.geom.draw(self.panels[series.panel], series)
+                series.draw(self.panels[series.panel])
         has_heights = len(built.places("y")) > 0
         for index, panel in enumerate(self.panels):
             fix_range(panel.axes, built.x, range_without_outliers(built, None if self.is_shared else index))
             if has_heights:
                 fix_range(panel.axes, built.y)
         for series in filling:
-            series.layer.geom.draw(self.panels[series.panel], series)
+            series.draw(self.panels[series.panel])
         for panel in self.panels:
             if not has_heights:
                 fix_range(panel.axes, built.y)
