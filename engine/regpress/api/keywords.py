@@ -81,7 +81,7 @@ class TableKeys(TypedDict, total=False):
     column_digits: Any
     """Decimals by column, over `digits`."""
     column_formats: Any
-    """By column: percent, change, thousands, a currency such as $ or EUR, or a date pattern."""
+    """By column: percent, change, thousands, compact, a currency such as $ or EUR, or a date pattern."""
     column_groups: Any
     """Headings that span neighbouring models."""
     column_n: bool | None
@@ -211,8 +211,12 @@ class TableKeys(TypedDict, total=False):
 
 
 class FigureKeys(TypedDict, total=False):
+    alpha: Any
+    """The opacity, from 0 to 1; or a column to show by opacity."""
     alt: Any
     """A description for readers who cannot see the figure."""
+    axes: bool | None
+    """Draw the axes, with their ticks, titles and grid lines."""
     band: Any
     """95% confidence bands; by default, when there is one smoother."""
     band_label: Any
@@ -227,6 +231,8 @@ class FigureKeys(TypedDict, total=False):
     """Mark the censored rows; by default, for up to 1,000 rows."""
     color: Any
     """A column whose groups get their own colour, dashes and marker."""
+    colors: Any
+    """Colours for levels, as {female: orange}, or a list to take in order."""
     columns: int | None
     """Figures in a row."""
     data: Any
@@ -234,31 +240,35 @@ class FigureKeys(TypedDict, total=False):
     density: bool | None
     """Scale each histogram to an area of 1; by default, when a layer is a density."""
     dpi: int | None
-    """Dots per inch of the PNG, and of dense clouds of points in the others."""
+    """Dots per inch of a PNG or TIFF, and of dense clouds of points in a PDF or SVG."""
     event: Any
     """1 or true where the event happened; by default, in every row."""
     exponentiate: bool | None
     """Show ratios, such as odds ratios."""
     facet: Any
-    """A column whose groups get their own panel."""
+    """A column whose groups get their own panel, or two for a grid: [rows, columns]."""
     facet_columns: int | None
     """Panels in a row."""
     factors: Any
     """Level order by column; the first level is the reference."""
     figures: Any
     """The figures, row by row."""
+    font_size: Number | None
+    """The size of type in points, which lines follow; by default, 8 in a column and 18 on a slide."""
     free_scales: bool | None
     """Let each panel have its own axes."""
+    grid: bool | Literal["both", "x", "y", "none"] | None
+    """The axes that have grid lines; false for none."""
     group: Any
     """A column whose groups are drawn apart, in the same colour."""
     height: Number | None
-    """The height in inches; by default the golden ratio, or more for many rows."""
+    """The height in inches; by default the golden ratio, or more where the text needs it."""
     history: int | None
     """How many periods of actual values to show before a forecast; by default all."""
     hline: Any
     """Horizontal reference lines."""
     horizontal: bool | None
-    """Lay the bars on their sides."""
+    """Lay the bars on their sides; by default, when their labels need the room."""
     interval: Any
     """Two columns for whiskers, as [conf_low, conf_high]."""
     kind: Literal["layers", "scatter", "line", "bar", "histogram", "coefficients", "curve", "survival", "rd", "residuals", "projection", "grid"] | str | None
@@ -269,8 +279,8 @@ class FigureKeys(TypedDict, total=False):
     """The language of every built-in word, date and number: en, es, de, fr or pt, or a tag such as pt-BR."""
     layers: Any
     """More things to draw on the same axes, each a `geom`."""
-    legend: Literal["bottom", "right", "none"] | None
-    """Where the legend goes; stacked probabilities have it on the right."""
+    legend: Literal["bottom", "top", "right", "direct", "none"] | None
+    """Where the legend goes. `direct` labels lines at their ends, as is the default for six or more."""
     legend_title: Any
     """The legend's title."""
     let: Any
@@ -281,6 +291,8 @@ class FigureKeys(TypedDict, total=False):
     """The model."""
     models: Any
     """Several models, as a list or as `name in the rows: model`."""
+    notes: Any
+    """Notes at the foot of the figure, such as the source; [] for none of the theme's."""
     omit: Any
     """Terms or variables to leave out."""
     panel: Any
@@ -291,6 +303,10 @@ class FigureKeys(TypedDict, total=False):
     """Show the model's data behind the predictions."""
     seed: Any
     """Starts the random stream, as R's set.seed does. May use parameters."""
+    shape: Any
+    """The marker, such as square or triangle open; or a column whose groups get their own marker."""
+    size: Any
+    """The size, as in ggplot2, where 1.5 is usual; or a column of numbers to show by area."""
     smooth: Any
     """Lines to fit, on the axes' scales, within each colour and panel."""
     span: Number | None
@@ -320,13 +336,13 @@ class FigureKeys(TypedDict, total=False):
     x_breaks: Any
     """Where the horizontal axis has ticks; [] for none."""
     x_format: Any
-    """How horizontal ticks are written: percent, change, thousands, a currency or a date pattern."""
+    """How horizontal ticks are written: percent, change, thousands, compact, a currency or a date pattern."""
     x_label: Any
     """The horizontal axis's label."""
     x_limits: Any
     """The horizontal range shown; fits still use every row."""
     x_scale: Literal["linear", "log"] | None
-    """The horizontal scale."""
+    """The horizontal scale; by default linear, but log for ratios."""
     y: Any
     """The column or expression on the vertical axis, for layers that name none."""
     y_breaks: Any

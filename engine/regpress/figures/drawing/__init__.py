@@ -105,7 +105,7 @@ def drawn(
     if rendering.lacking_characters and (more := families_for(rendering.lacking_characters)):
         rendering = _render(spec, built, formats, fonts._replace(fallbacks=tuple(more)))
     if keep:
-        keep(rendering.figure)
+        keep(rendering.drawing.figure)
     for notice in rendering.drawing.notices:
         inputs.warn(notice)
     if rendering.lacking_characters:

@@ -58,7 +58,7 @@ class _Obstacles:
             if line.get_linestyle() != "None":
                 traces.append(_points_along(corners))
         # Points of their own sizes, as rows of x, y and radius.
-        self.bubbles = np.empty((0, 3))
+        self.bubbles: Floats = np.empty((0, 3))
         for dots in (dots for dots in axes.collections if isinstance(dots, PathCollection)):
             markers.append(self.at(np.asarray(dots.get_offsets())))
             self.bubbles = _thinned(
