@@ -32,6 +32,9 @@ TESTS: Registry[Diagnostic] = Registry(
         "anderson_rubin": Diagnostic("regpress.analyses.diagnostics.anderson_rubin:anderson_rubin"),
         "pre_trends": Diagnostic("regpress.analyses.diagnostics.pre_trends:pre_trends"),
         "hausman": Diagnostic("regpress.analyses.diagnostics.hausman:hausman", is_classical=True),
+        "proportional_hazards": Diagnostic(
+            "regpress.analyses.diagnostics.proportional_hazards:proportional_hazards", is_classical=True
+        ),
     },
 )
 

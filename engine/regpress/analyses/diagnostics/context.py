@@ -14,6 +14,9 @@ from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Warn
 
+# The `term` of a test of all the terms together, as in R's cox.zph.
+GLOBAL = "GLOBAL"
+
 
 class Result(NamedTuple):
     """One row of a test's results. A number that the test does not have is NaN."""

@@ -93,7 +93,7 @@ class _Events(NamedTuple):
     means: Floats
 
 
-class _PartialLikelihood:
+class PartialLikelihood:
     def __init__(self, data: ModelData, x: Floats, sets: _RiskSets) -> None:
         self.x = x
         self.sets = sets
@@ -122,13 +122,19 @@ class _PartialLikelihood:
         sums[self.sets.events] -= self.sets.over_ties(self.gone * steps)[self.sets.ties.codes]
         return events.risks[:, None] * sums
 
-    def derivatives(self, point: Floats) -> Derivatives:
+    def derivatives(self, point: Floats, multipliers: Floats | float = 1.0) -> Derivatives:
+        """Return the log-likelihood and its derivatives, with each event's part times its multiplier.
+
+        Tied events must have the same multiplier.
+        """
         events = self._events(point)
         rows = self.sets.events
-        value = self.event_weights @ events.eta[rows] - self.shared_weights @ np.log(events.total_risks)
-        gradient = self.event_weights @ self.x[rows] - self.shared_weights @ events.means
-        expected = self._expected(events, np.ones((len(rows), 1)))
-        information = (expected * self.x).T @ self.x - (events.means.T * self.shared_weights) @ events.means
+        event_weights = multipliers * self.event_weights
+        shared_weights = multipliers * self.shared_weights
+        value = event_weights @ events.eta[rows] - shared_weights @ np.log(events.total_risks)
+        gradient = event_weights @ self.x[rows] - shared_weights @ events.means
+        expected = self._expected(events, (multipliers * np.ones(len(rows)))[:, None])
+        information = (expected * self.x).T @ self.x - (events.means.T * shared_weights) @ events.means
         return Derivatives(float(value), gradient, information)
 
     def scores(self, point: Floats) -> Floats:
@@ -142,7 +148,16 @@ class _PartialLikelihood:
         return scores
 
 
-def _check_variation(likelihood: _PartialLikelihood, basis: Basis) -> None:
+def partial_likelihood(data: ModelData) -> tuple[Basis, PartialLikelihood]:
+    """Return a Cox model's basis, and its partial likelihood in those coordinates."""
+    variables = strata_variables(data.special_terms)
+    strata = data.groups(variables) if variables else Groups.single(len(data.y))
+    sets = _RiskSets(data.values[data.outcome].values[:, :-1], data.y, strata)
+    basis = basis_of(data, within=strata)
+    return basis, PartialLikelihood(data, basis.matrix, sets)
+
+
+def _check_variation(likelihood: PartialLikelihood, basis: Basis) -> None:
     """Raise a fault if a term varies in the sample but never within a risk set, as time itself does."""
     information = likelihood.derivatives(np.zeros(len(basis.kept))).information / likelihood.event_weights.sum()
     if not np.isfinite(information).all() or (np.linalg.eigvalsh(information) > 1e-11).all():
@@ -205,11 +220,8 @@ class Cox(Stratified):
         return Outcome(value.values[:, -1])
 
     def fit(self, data: ModelData) -> Estimate:
-        variables = strata_variables(data.special_terms)
-        strata = data.groups(variables) if variables else Groups.single(len(data.y))
-        sets = _RiskSets(data.values[data.outcome].values[:, :-1], data.y, strata)
-        basis = basis_of(data, within=strata)
-        likelihood = _PartialLikelihood(data, basis.matrix, sets)
+        basis, likelihood = partial_likelihood(data)
+        sets = likelihood.sets
         _check_variation(likelihood, basis)
         start = -basis.projection(data.offset, data.case_weights)
         maximum = maximum_likelihood(data, likelihood.derivatives, start, basis.names, basis.movement)
@@ -222,6 +234,7 @@ class Cox(Stratified):
         statistics = information_criteria(maximum.value, len(coefficients), events)
         statistics |= {"events": events, "concordance": _concordance(data, sets, eta + data.offset)}
         scores = cache(lambda: likelihood.scores(maximum.point))
+        strata = [variable.text for variable in strata_variables(data.special_terms)]
         return Estimate(
             parameters=coefficients_of(data.terms),
             kept=basis.kept,
@@ -229,7 +242,7 @@ class Cox(Stratified):
             root=basis.to_terms @ maximum.root,
             scores=lambda rows: scores()[rows] @ maximum.root,
             statistics=statistics,
-            details={"strata": [variable.text for variable in variables], "reference": reference_values(data)},
+            details={"strata": strata, "reference": reference_values(data)},
         )
 
     def facts(self, fit: Fit, labels: Labels) -> dict[str, Text]:
