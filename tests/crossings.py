@@ -95,6 +95,10 @@ def _family(family, outcome, **pieces):
     return Recipe(outcome, keys={"family": family, **pieces.pop("keys", {})}, **pieces)
 
 
+def _gee(family, outcome, correlation):
+    return _family(family, outcome, keys={"kind": "gee", "correlation": correlation, "se": {"cluster": "firm"}})
+
+
 def _did(**keys):
     return Recipe("y", terms=[], keys={"data": "whole", "kind": "did", "cohort": "cohort", **keys})
 
@@ -152,6 +156,10 @@ ESTIMATORS = {
         _family("logit", outcome, special=["(1 | firm)"]) for outcome in ("answer", "cbind(wins, 5 - wins)")
     ],
     "mixed_poisson": [_family("poisson", "count", special=["(1 | firm)"])],
+    "gee_linear": [_gee("gaussian", "y", correlation) for correlation in ("ar1", "exchangeable", "independence")],
+    "gee_logit": [_gee("logit", outcome, "exchangeable") for outcome in ("answer", "cbind(wins, 5 - wins)")],
+    "gee_probit": [_gee("probit", "event", "ar1")],
+    "gee_poisson": [_gee("poisson", "count", "exchangeable")],
     "quantile": [Recipe("y", keys={"kind": "quantile", "tau": tau}) for tau in (0.4, [0.25, 0.7])],
     "random_effects": [Recipe(outcome, keys={"kind": "random_effects"}) for outcome in ("y", "`hours worked`")],
 }
@@ -265,6 +273,15 @@ ANALYSES = {
     "omitted_variable_bias": [{"model": None, "long": "MODEL", "short": "SHORT", "of": "x"}],
     "bacon": [{}],
     "rd_density": [{}],
+    "survival": [
+        {"model": None, "data": "gaps", "time": "time", **keys}
+        for keys in (
+            {"event": "event", "by": ["half", "large"], "confidence": 0.9},
+            {"event": "event", "by": "size", "weights": "patchy", "se": "iid"},
+            {"event": "grade", "by": "treated", "weights": "w", "start": "stock / 2", "times": [0, 10, 5, 900]},
+        )
+    ],
+    "subgroups": [{"of": "x", "by": ["half", "stock > 4"]}],
     "estimates": [{}, {"truth": {"TERM": 0.5}}],
     "compute": [
         {"model": None, "let": {"two": 2}, "columns": columns}

@@ -57,8 +57,9 @@ class Crossing:
         self.add(estimator, crossings.awkward_model(estimator, covariance, self.random), share)
 
     def add_descriptions(self):
-        cases = [case for case in TABLES if "data" in case]
-        self.spec["tables"] |= {f"described{number}": filled(case, {}) for number, case in enumerate(cases)}
+        for section, all_cases in (("analyses", ANALYSES), ("tables", TABLES)):
+            cases = [case for case in all_cases if "data" in case]
+            self.spec[section] |= {f"{section}{number}": filled(case, {}) for number, case in enumerate(cases)}
 
     def run(self):
         graph = self._without_refused()
@@ -154,7 +155,7 @@ def test_a_sample_of_crossings(tmp_path):
     crossing = Crossing(tmp_path, 1, "sample")
     crossing.add("least_squares", crossings.ESTIMATORS["least_squares"][0], share=1)
     for estimator, recipes in crossings.ESTIMATORS.items():
-        crossing.add(estimator, recipes[0], share=0.2 if estimator == "random_effects" else 0.03)
+        crossing.add(estimator, recipes[0], share=0.2 if estimator in ("random_effects", "cox") else 0.03)
         for covariance in COVARIANCES:
             crossing.add_awkward(estimator, covariance, share=0.015)
     crossing.add_descriptions()

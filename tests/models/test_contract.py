@@ -36,9 +36,14 @@ def examples():
 
 @pytest.fixture(scope="module", params=list(examples()))
 def example(request):
-    """The estimator's name, the model's keys, its dataset, and its fit with classical errors."""
+    """The estimator's name, the model's keys, its dataset, and its fit with its plainest errors."""
     name, keys, file = request.param
-    return name, keys, dataset(file), fitted(f"{keys}, se: iid", dataset(file))
+    return name, keys, dataset(file), fitted(f"{keys}, se: {plainest_errors(name)}", dataset(file))
+
+
+def plainest_errors(name):
+    estimator = ESTIMATORS[name].load().model_construct()
+    return spelled(next(filter(estimator.supports, COVARIANCES)))
 
 
 def spelled(kind):
@@ -81,9 +86,9 @@ def test_a_covariance_feeds_every_number_or_is_refused_by_name(example, kind):
 
 
 def test_scores_sum_to_zero_at_the_estimate(example):
-    _, keys, frame, fit = example
+    name, keys, frame, fit = example
     if "scores" in fit.estimator.offers:
-        data = next(iter(prepared(f"{keys}, se: iid", frame).values()))
+        data = next(iter(prepared(f"{keys}, se: {plainest_errors(name)}", frame).values()))
         scores = np.concatenate([block for _, block in estimated(data).score_blocks(len(data.y))])
         assert (np.abs(scores.sum(axis=0)) < 1e-6 * np.linalg.norm(scores, axis=0)).all()
 

@@ -17,6 +17,8 @@ KINDS: Kinds = Registry(
         "omitted_variable_bias": RegistryEntry("regpress.analyses.omitted:OmittedVariableBias"),
         "bacon": RegistryEntry("regpress.analyses.bacon:Bacon"),
         "rd_density": RegistryEntry("regpress.analyses.rd_density:RdDensity"),
+        "survival": RegistryEntry("regpress.analyses.survival.analysis:SurvivalAnalysis"),
+        "subgroups": RegistryEntry("regpress.analyses.subgroups:Subgroups"),
         "estimates": RegistryEntry("regpress.analyses.estimates:Estimates"),
         "compute": RegistryEntry("regpress.analyses.compute:Compute"),
         "bootstrap": RegistryEntry("regpress.analyses.bootstrap.analysis:Bootstrap"),

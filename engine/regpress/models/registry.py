@@ -56,6 +56,10 @@ ESTIMATORS: Registry[EstimatorEntry] = Registry(
         "mixed_poisson": EstimatorEntry(
             f"{_ESTIMATORS}.generalized_mixed:MixedPoisson", family="poisson", special_terms=BARS
         ),
+        "gee_linear": EstimatorEntry(f"{_ESTIMATORS}.gee:LinearGee", kind="gee"),
+        "gee_logit": EstimatorEntry(f"{_ESTIMATORS}.gee:LogitGee", kind="gee", family="logit"),
+        "gee_probit": EstimatorEntry(f"{_ESTIMATORS}.gee:ProbitGee", kind="gee", family="probit"),
+        "gee_poisson": EstimatorEntry(f"{_ESTIMATORS}.gee:PoissonGee", kind="gee", family="poisson"),
         "quantile": EstimatorEntry(f"{_ESTIMATORS}.quantile:Quantile", kind="quantile"),
         "random_effects": EstimatorEntry(f"{_ESTIMATORS}.random_effects:RandomEffectsPanel", kind="random_effects"),
     },

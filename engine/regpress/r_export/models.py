@@ -54,10 +54,11 @@ def _r_model(sample: ScriptSample, translation: Translation, label: str) -> RMod
     for expression in data.model.se.find(Expression):
         sample.column(expression.tree)  # A row must have these too.
     # R refuses a factor of one level, where regpress finds its term collinear.
-    return model.with_term_columns() if any(len(levels) == 1 for levels in data.levels.values()) else model
+    has_lone_level = any(len(levels) == 1 for levels in data.levels.values())
+    return model.with_term_columns() if has_lone_level or sample.columns_of_terms is not None else model
 
 
-def _fitted(name: str, sample: ScriptSample, translation: Translation, chunk: Chunk, label: str) -> ScriptFit:
+def script_fit(name: str, sample: ScriptSample, translation: Translation, chunk: Chunk, label: str) -> ScriptFit:
     data = sample.data
     dataset = translation.frame(str(data.model.data))
     model = _r_model(sample, translation, label)
@@ -115,8 +116,8 @@ def model_chunk(name: str, translation: Translation, *, is_redrawn: bool = False
         while any(other.model.name == r.name(label) for other in fitted.values()):
             label += "_"
         sample = ScriptSample(data, fit, translation.over(str(data.model.data), chunk), is_redrawn=is_redrawn)
-        fitted[fit.name] = _fitted(name, sample, translation, chunk, label)
-    if any(script_fit.call.optional_package for script_fit in fitted.values()):
+        fitted[fit.name] = script_fit(name, sample, translation, chunk, label)
+    if any(each.call.optional_package for each in fitted.values()):
         translation.optional_fits |= fitted
     else:
         translation.fitted |= fitted

@@ -10,6 +10,7 @@ PACKAGE_VERSIONS = {
     "dplyr": "1.2.1",
     "estimatr": "1.0.6",
     "fixest": "0.14.2",
+    "geepack": "1.3.13",
     "ggplot2": "4.0.3",
     "haven": "2.5.5",
     "lme4": "2.0-6",

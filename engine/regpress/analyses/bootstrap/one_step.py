@@ -20,7 +20,9 @@ from regpress.notices.notice import Warn, ignore
 
 
 def without_errors(model: Model) -> Model:
-    """Return the model with classical errors, for a refit whose estimates alone are wanted."""
+    """Return the model with classical errors if it can have them, for a refit whose estimates alone are wanted."""
+    if not model.estimator.supports("iid"):
+        return model
     return model.model_copy(update={"se": StandardErrors.model_construct()})
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from regpress.expressions.functions.survival import time_ranks
+from regpress.analyses.survival.follow_up import merge_near_ties
 from regpress.expressions.vector import number
 from regpress.figures.base import OfSeries
 from regpress.figures.descriptions import interval_words
@@ -56,14 +56,7 @@ def _as_events(event: Variable) -> Variable:
 
 def _merge_near_ties(time: Variable) -> Variable:
     """Return the times with those that differ only by rounding set to the earliest of them, across all curves."""
-    times = time.values.values.copy()
-    is_known = np.isfinite(times)
-    if is_known.any():
-        ranks = time_ranks(times[is_known])
-        earliest = np.full(ranks.max() + 1, np.inf)
-        np.minimum.at(earliest, ranks, times[is_known])
-        times[is_known] = earliest[ranks]
-    return replace(time, values=time.values.with_values(times))
+    return replace(time, values=time.values.with_values(merge_near_ties(time.values.values)))
 
 
 class Survival(OfSeries):

@@ -11,7 +11,7 @@ from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import InsufficientDataError
 from regpress.notices.notice import Notice
 
-_FEW_CLUSTERS = 20
+FEW_CLUSTERS = 20
 
 
 def fewest_clusters(data: ModelData) -> int:
@@ -48,7 +48,7 @@ def clustered(data: ModelData, estimate: Estimate) -> Covariance:
             name=name,
         )
         for name, groups in data.clusters.items()
-        if groups.count < _FEW_CLUSTERS
+        if groups.count < FEW_CLUSTERS
     )
     df = estimate.df if data.model.se.df == "residual" else count - 1
     root, is_repaired = repaired_sandwich(estimate, meat) if others else (sandwich(estimate, meat), False)

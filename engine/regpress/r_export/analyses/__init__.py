@@ -5,6 +5,8 @@ from typing import Any
 
 from regpress.analyses.base import Analysis
 from regpress.r_export.analyses import bootstrap, checks, coefficients, forecast, marginal, monte_carlo
+from regpress.r_export.analyses.subgroups import subgroups
+from regpress.r_export.analyses.survival import survival
 from regpress.r_export.analyses.writer import Writer
 from regpress.r_export.chunk import Chunk
 from regpress.r_export.translation import Translation
@@ -23,6 +25,8 @@ _KINDS: dict[str, Callable[[Any, Writer], str]] = {
     "anova": checks.anova,
     "diagnostics": checks.diagnostics,
     "fitted": checks.fitted_values,
+    "survival": survival,
+    "subgroups": subgroups,
     "bootstrap": bootstrap.bootstrap,
     "monte_carlo": monte_carlo.monte_carlo,
 }

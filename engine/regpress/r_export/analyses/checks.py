@@ -11,7 +11,7 @@ from regpress.analyses.diagnostics.analysis import Diagnostics
 from regpress.analyses.diagnostics.serial import earlier_rows
 from regpress.analyses.fitted import Fitted
 from regpress.r_export import r_code as r
-from regpress.r_export.analyses.writer import Writer, local, require_lm_or_glm
+from regpress.r_export.analyses.writer import Writer, local, require_lm_or_glm, require_variables
 from regpress.r_export.translation import ScriptFit
 from regpress.r_export.unrepeatable import Unrepeatable
 
@@ -100,6 +100,9 @@ def _test(test: str, part: Diagnostics, fitted: ScriptFit, writer: Writer) -> st
     data = fitted.model.prepared
     if test == "hausman":
         return writer.helper("test_row", r.string(test), f'phtest(update({name}, model = "within"), {name})')
+    if test == "proportional_hazards":
+        require_variables(fitted)
+        return r.chain(writer.helper("zph_rows", name), _renaming(fitted, extra=["GLOBAL"]))
     if test not in ("vif", "robust_reset", *_LMTEST):
         raise Unrepeatable(f"regpress knows no R counterpart of its test {test}")
     require_lm_or_glm(fitted, f"R's {test}")

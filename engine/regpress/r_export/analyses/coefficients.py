@@ -42,7 +42,7 @@ def _in_b(source: Word, fitted: ScriptFit, writer: Writer) -> str:
     return to_r(tree)
 
 
-def _of_coefficients(values: list[str], fitted: ScriptFit, writer: Writer) -> str:
+def of_coefficients(values: list[str], fitted: ScriptFit, writer: Writer) -> str:
     if not fitted.call.is_analysable:
         raise Unrepeatable(f"R gives no covariance matrix for {fitted.model.fit.name}")
     writer.chunk.uses("numDeriv")
@@ -60,7 +60,7 @@ def wald_test(part: WaldTest, writer: Writer) -> str:
         if names := [fit.coefficients[index].name for index in positions_of(part.terms, fit)]:
             values.append(f"b[{r.strings(names)}]")
         df = writer.df_function(fitted, is_joint=True) or writer.df(fitted)
-        return r.chain(_of_coefficients(values, fitted, writer), [writer.helper("wald_row", df)])
+        return r.chain(of_coefficients(values, fitted, writer), [writer.helper("wald_row", df)])
 
     return writer.by_model(part.chosen, rows_of)
 
@@ -72,7 +72,7 @@ def delta_method(part: DeltaMethod, writer: Writer) -> str:
         nulls = part.nulls([CoefficientFunction(source, fitted.model.fit, params) for source in part.of.values()])
         against = r.vector(map(r.number, nulls)) if (nulls != 0).any() else ""
         rows = writer.helper("delta_rows", writer.df_function(fitted))
-        return r.chain(_of_coefficients(values, fitted, writer), [rows, writer.inference(fitted, against=against)])
+        return r.chain(of_coefficients(values, fitted, writer), [rows, writer.inference(fitted, against=against)])
 
     return writer.by_model(part.chosen, rows_of)
 

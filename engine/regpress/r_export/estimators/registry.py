@@ -6,6 +6,7 @@ from typing import Any
 from regpress.r_export.estimators import designs, likelihoods, regressions
 from regpress.r_export.estimators.call import RCall, RModel
 from regpress.r_export.estimators.covariances import with_repair
+from regpress.r_export.estimators.gee import gee_call
 from regpress.r_export.unrepeatable import Unrepeatable
 
 # By the estimator's name. Each function is given the model and the estimator, which holds its keys.
@@ -26,6 +27,7 @@ CALLS: dict[str, Callable[[RModel, Any], RCall]] = {
     "linear_mixed": likelihoods.linear_mixed_call,
     "mixed_logit": lambda model, _: likelihoods.generalized_mixed_call(model, "binomial"),
     "mixed_poisson": lambda model, _: likelihoods.generalized_mixed_call(model, "poisson"),
+    **dict.fromkeys(("gee_linear", "gee_logit", "gee_probit", "gee_poisson"), gee_call),
     "random_effects": lambda model, _: designs.random_effects_call(model),
     "sun_abraham": lambda model, estimator: designs.sun_abraham_call(model, estimator.aggregate),
     "callaway_santanna": designs.callaway_santanna_call,

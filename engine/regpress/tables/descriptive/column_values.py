@@ -33,14 +33,21 @@ _RESULT_COLUMNS = (
     "test df df1 df2 df_residual rss sum_sq mean_sq log_likelihood fitted residual leverage cooks_distance "
     "comparison weight conf_set"
 )
+# Those that have one only in one kind of analysis, since in others they may be the user's own columns.
+_COLUMNS_OF_KIND = {
+    "survival": "cause time at_risk n events median",
+    "subgroups": "subgroup level n n_treated n_control events events_treated events_control "
+    "f_interaction p_interaction",
+}
 _FIRST_YEAR = 1500
 _LAST_YEAR = 2200
 
 
 def column_title(name: str, labels: Labels, analysis: str) -> Text:
     """Return a column's heading, which for a result of an analysis is in the reader's language."""
-    if analysis and name in _RESULT_COLUMNS.split() and not labels.get(name):
-        return phrase(f"tables.column_{name}")
+    results = f"{_RESULT_COLUMNS} {_COLUMNS_OF_KIND.get(analysis, '')}".split()
+    if analysis and name in results and not labels.get(name):
+        return phrase("tables.column_count" if name == "n" else f"tables.column_{name}")
     return labels.expression(name)
 
 
@@ -54,6 +61,10 @@ def level_namer(name: str, labels: Labels, provenance: Provenance) -> Callable[[
     analysis = provenance.analysis
     if analysis == "anova" and name == "term":
         return lambda level: phrase("analyses.residuals") if level == "Residuals" else labels.term_named(level)
+    if analysis == "diagnostics" and name == "term":
+        return lambda level: phrase("analyses.all_terms") if level == "GLOBAL" else labels.term_named(level)
+    if analysis == "subgroups" and name == "subgroup":
+        return lambda level: phrase("analyses.overall") if level == "Overall" else labels.expression(level)
     if name == "term":
         return labels.term_named
     if analysis == "bacon" and name == "comparison":
@@ -100,9 +111,10 @@ def column_values(
 
 def _usual_number(name: str, finite: Floats, notation: NumberStyle, decimals: int | None) -> NumberValue:
     """Return a number with the role and the decimals that all of a column's values get."""
-    is_bounded = (name == "p_value" or bool(_BOUNDED.fullmatch(name))) and bool((np.abs(finite) <= 1).all())
+    is_p_value = name in ("p_value", "p_interaction")
+    is_bounded = (is_p_value or bool(_BOUNDED.fullmatch(name))) and bool((np.abs(finite) <= 1).all())
     role: Role = "fixed"
-    if name == "p_value" and decimals is None:
+    if is_p_value and decimals is None:
         role = "p_value"
     elif not decimals and (finite % 1 == 0).all():
         is_identifier = are_years(finite) or not _IDENTIFIERS.isdisjoint(re.split(r"[\W_]+", name.casefold()))

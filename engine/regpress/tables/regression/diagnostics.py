@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from regpress.analyses.diagnostics import TESTS, test_name
-from regpress.analyses.diagnostics.context import DiagnosticContext, Result
+from regpress.analyses.diagnostics.context import GLOBAL, DiagnosticContext, Result
 from regpress.models.results.summary import confidence_levels
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
@@ -61,6 +61,8 @@ def diagnostic_contents(
     title = labels.exact.get(name) or Text.literal(test_name(name))
     rows = {}
     for result in _results(name, column, warn):
+        if result.term == GLOBAL:
+            return {title: statistic_with_p(result.statistic, result.p_value)}
         label = with_value(title, labels.term_named(result.term)) if result.term else title
         rows[label] = statistic_with_p(result.statistic, result.p_value)
     return rows
