@@ -19,6 +19,8 @@ class FitKeys(TypedDict, total=False):
     """With `kind: did`: compare with the units that are never treated, or with all not yet treated."""
     confidence: Number | None
     """The level of confidence intervals."""
+    correlation: Literal["independence", "exchangeable", "ar1"] | None
+    """With `kind: gee`: the working correlation within a cluster. ar1 follows the dataset's `panel`."""
     covariates: Any
     """With `kind: rd`: columns to adjust for."""
     cutoff: Number | None
@@ -33,7 +35,7 @@ class FitKeys(TypedDict, total=False):
     """With `kind: rd`: the treatment, where the cutoff only changes its chance."""
     kernel: Literal["triangular", "epanechnikov", "uniform"] | None
     """With `kind: rd`: how a row's weight falls with its distance from the cutoff."""
-    kind: Literal["regression", "did", "rd", "quantile", "random_effects"] | str | None
+    kind: Literal["regression", "did", "rd", "gee", "quantile", "random_effects"] | str | None
     """An estimator that `family` and the formula do not choose."""
     left: Number | None
     """For tobit: the outcome is censored at or below this; -Inf for no such limit."""
