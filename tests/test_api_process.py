@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 SCRIPT = """
-import dataclasses, gc, logging, os, signal, sys, tempfile, threading, warnings
+import csv, dataclasses, gc, logging, os, signal, sys, tempfile, threading, warnings
 import matplotlib.pyplot, numpy, pydyf, scipy.special, threadpoolctl, weasyprint
 import regpress
 
@@ -14,6 +14,7 @@ def state():
     return {
         "environment": dict(os.environ),
         "folder": os.getcwd(),
+        "csv": csv.field_size_limit(),
         "loggers": [(logger.level, logger.propagate, list(logger.handlers)) for logger in loggers],
         "matplotlib": {name: repr(value) for name, value in dict.items(matplotlib.rcParams)},
         "pyplot": matplotlib.pyplot.get_fignums(),
@@ -30,6 +31,7 @@ def state():
 forks = []
 os.register_at_fork(before=lambda: forks.append(1))
 before = state()
+regpress.build({"data": {"typed": {"csv": "a\\n1"}}}).data["typed"]
 rows = regpress.build("spec.yaml", "out", jobs=2).data["d"]
 fit = regpress.fit("y ~ x", rows)
 regpress.table(fit)._repr_mimebundle_()

@@ -85,7 +85,9 @@ def test_weasyprint_lays_out_elements_that_are_added_to_its_tree():
     assert "added" in page.render().pages[0].anchors
 
 
-@pytest.mark.parametrize("library", ["jinja2", "matplotlib", "weasyprint", "pydyf", "citeproc-py"])
+@pytest.mark.parametrize(
+    "library", ["jinja2", "matplotlib", "weasyprint", "pydyf", "citeproc-py", "httpx", "within-py"]
+)
 def test_the_library_has_an_upper_bound(library):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     (requirement,) = (found for found in map(Requirement, project["dependencies"]) if found.name == library)

@@ -22,7 +22,7 @@ SPECS += [ROOT / "specs" / f"{name}.yaml" for name in SHIPPED]
 LEFT_OUT = {
     "castle_doctrine": {"Analysis parts", "Dataset by_comparison", "Figure decomposition", "Table comparisons"},
     "transfers": {"Analysis sorting", "Figure jump", "Table density", "Table effects"},
-    "export_inference": {"Analysis cr2_joint", "Analysis risks"},
+    "export_inference": {"Analysis cr2_joint", "Analysis risks", "Analysis instrumented_log"},
     "export_forecasts": {"Analysis instrumented_lag", "Analysis squared_lag"},
     "export_bootstraps": {"Analysis of_survey_steps", "Analysis of_lagged_steps"},
 }

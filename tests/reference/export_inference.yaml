@@ -16,6 +16,7 @@ models:
   repaired_logit: {extends: repaired, formula: event ~ x + z + q + w + kind, family: logit}
   pairs: {formula: y ~ x + z, weights: w, se: {cluster: region^year}}
   two_instrumented: {formula: y ~ treated | x + count ~ q + w + z, se: robust}
+  log_instrumented: {formula: y ~ z | log(w) ~ q}
   logit: {formula: event ~ z + treated, family: logit}
   cox: {formula: "Surv(w, event) ~ z + treated", family: cox}
   curved: {formula: "y ~ x * kind + I(x^2) + ns(z, 3) + poly(q, 2):treated", se: HC1}
@@ -27,6 +28,7 @@ models:
   later: {formula: y ~ x + offset(z / 2), where: year > 2002 | z > 1, se: {newey_west: 1}}
   narrower: {extends: later, where: . & x > 0 | x < -1}
 analyses:
+  instrumented_log: {kind: slopes, model: log_instrumented}
   mixed_joint: {kind: test, model: mixed, terms: x}
   mixed_single: {kind: test, model: mixed, hypotheses: x + x:shiftpm = 0.5}
   mixed_ratio: {kind: delta_method, model: mixed, of: {sum: x + x:shiftpm, ratio: x / shiftpm}}

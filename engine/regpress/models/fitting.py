@@ -79,7 +79,7 @@ def covariance_of(data: ModelData, estimate: Estimate) -> Covariance:
         covariance = estimator_of(data).covariance(data, estimate)
     except Fault as fault:
         raise fault.placed(data.model.se.place or data.model.formula) from None
-    if data.model.se.kind == "iid":
+    if data.model.se.covariance.is_classical:
         return covariance
     # A term that is identified within one cluster has scores that cancel: its variance is rounding error, not small.
     rounding = 1e-18 * estimate.score_variance * np.vecdot(estimate.root, estimate.root)
@@ -290,7 +290,7 @@ def _f_test(data: ModelData, estimate: Estimate, covariance: Covariance, warn: W
         for place, parameter in enumerate(kept)
         if parameter.role == "coefficient" and parameter.term.name != INTERCEPT
     ]
-    f = estimate.classical_f if isinstance(estimate, LinearEstimate) and data.model.se.kind == "iid" else None
+    f = estimate.classical_f if isinstance(estimate, LinearEstimate) and data.model.se.covariance.is_classical else None
     if f is None:
         f = _joint_f(estimate, covariance, slopes)
     if f is not None:

@@ -102,6 +102,8 @@ class CovarianceEntry(RegistryEntry[Any]):
     needs: Requirement | None
     # How a message tells a user to ask for it.
     spelling: str
+    # Whether it is the model's own: of independent errors that have the variance which the model assumes.
+    is_classical: bool = False
     # Whether the errors may be correlated over a panel's time, and whether also between its units.
     is_serial: bool = False
     is_correlated_across_units: bool = False
@@ -119,7 +121,7 @@ class CovarianceEntry(RegistryEntry[Any]):
 COVARIANCES = Registry(
     "covariance",
     {
-        "iid": CovarianceEntry(f"{_COVARIANCES}.classical:classical", None, "iid"),
+        "iid": CovarianceEntry(f"{_COVARIANCES}.classical:classical", None, "iid", is_classical=True),
         "HC0": CovarianceEntry(f"{_COVARIANCES}.heteroskedastic:heteroskedastic", "scores", "HC0"),
         "HC1": CovarianceEntry(f"{_COVARIANCES}.heteroskedastic:heteroskedastic", "scores", "HC1"),
         "HC2": CovarianceEntry(f"{_COVARIANCES}.heteroskedastic:heteroskedastic", "leverage", "HC2"),

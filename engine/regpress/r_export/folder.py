@@ -142,7 +142,7 @@ def _readme(spec: ResolvedSpec, translation: Translation, script: str, needs: Ch
         _ExhibitRow(
             name=_title(part),
             caption=_as_markdown(plain(getattr(part.definition, "caption", None) or Text())),
-            needs=", ".join(part.needs),
+            needs=", ".join(dict.fromkeys(part.needs)),
             line=lines.index(r.comment(_title(part)).splitlines()[0]) + 1,
         )
         for part in spec.exhibits
@@ -160,7 +160,7 @@ def _readme(spec: ResolvedSpec, translation: Translation, script: str, needs: Ch
         files=[(_as_markdown(path), sha256(content).hexdigest()) for path, content in needs.files.items()],
         exhibits=rows,
         models=", ".join(spec.names("model")),
-        caveats=list(map(_as_markdown, needs.caveats)),
+        caveats=[_as_markdown(caveat.replace("`", "")) for caveat in needs.caveats],
     )
 
 

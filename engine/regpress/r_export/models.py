@@ -147,7 +147,7 @@ def model_printout(fitted: ScriptFit, chunk: Chunk) -> str:
     """Return a statement that prints the fit with regpress's standard errors, for a handout."""
     call = fitted.call
     model = fitted.model
-    if not fitted.vcov or (model.fit.errors.kind == "iid" and call.packages in (("lme4",), ("lmerTest",))):
+    if not fitted.vcov or (model.fit.errors.is_classical and call.packages in (("lme4",), ("lmerTest",))):
         return f"summary({model.name})"
     if call.estimates or "fixest" in call.packages:
         return estimates_call(fitted, chunk)

@@ -15,6 +15,7 @@ from regpress.data.rds import to_rds
 from regpress.data.reading.files import read_file
 from regpress.data.reading.options import Reading
 from regpress.data.reading.packages import format_of
+from regpress.data.reading.splitting import unlimited_cells
 from regpress.expressions.vector import Vector
 from regpress.notices.notice import Notice
 from regpress.r_export import r_code as r
@@ -65,13 +66,16 @@ def _missing_marks(cells: Sequence[str], column: Vector, decimal: str) -> set[st
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row that is not blank, after the number of lines above it."""
+    """Return each row that is not blank, after the number of lines above it."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator)
+    rows = []
     lines_above = 0
-    for row in reader:
-        if row:
-            yield lines_above, [cell.strip(" \t") for cell in row]
-        lines_above = reader.line_num
+    with unlimited_cells():
+        for row in reader:
+            if row:
+                rows.append((lines_above, [cell.strip(" \t") for cell in row]))
+            lines_above = reader.line_num
+    return iter(rows)
 
 
 def _start_of_data(text: str, separator: str, decimal: str, frame: Frame) -> int | None:

@@ -38,7 +38,7 @@ class Diagnostics(OfModels):
                         (name, result) for result in test(DiagnosticContext(name, fit, data, self.lags, inputs.warn))
                     ]
             parts.append((heading, _columns(rows)))
-        has_robust_errors = any(fit.errors.kind != "iid" for _, fit in self.chosen.fits(inputs))
+        has_robust_errors = any(not fit.errors.is_classical for _, fit in self.chosen.fits(inputs))
         classical = [str(name) for name in self.tests if has_robust_errors and TESTS[name].is_classical]
         return by_model(
             parts, Provenance(classical_tests=classical, notes=["analyses.classical_tests"] if classical else [])

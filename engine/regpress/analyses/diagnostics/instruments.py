@@ -46,7 +46,7 @@ def overidentification(context: DiagnosticContext) -> list[Result]:
     directions = np.linalg.solve(r[:, : len(instruments)], rotation[:, fitted:])
     basis = [combination(instruments, direction) for direction in directions.T]
     moments = np.array([column @ estimate.pearson for column in basis])
-    if data.model.se.kind == "iid":
+    if data.model.se.covariance.is_classical:
         return [Result.chi_squared(float(moments @ moments) / estimate.score_variance, spare)]
     scores = replace(estimate, x=basis, root=np.eye(spare))
     covariance = estimator_of(data).covariance(data, scores)

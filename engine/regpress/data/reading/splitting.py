@@ -4,7 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from regpress.data.reading.grid import Grid, Row
 from regpress.data.reading.shape import SAMPLE_ROWS, is_word, kind_of
@@ -13,20 +14,30 @@ from regpress.data.reading.shape import SAMPLE_ROWS, is_word, kind_of
 _END = "\ue000"
 
 
+@contextmanager
+def unlimited_cells() -> Iterator[None]:
+    """Lift the csv module's limit on a cell's length. The limit is the whole process's, so it is then put back."""
+    callers_limit = csv.field_size_limit(2**31 - 1)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(callers_limit)
+
+
 def split_rows(text: str, separator: str, first_line: int = 1) -> Grid:
     if separator == " ":
         text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
-    csv.field_size_limit(2**31 - 1)
     if not text.endswith("\n"):
         text += "\n"
     reader = csv.reader(io.StringIO(text + _END), delimiter=separator, skipinitialspace=True)
     rows = []
     lines = []
     line = first_line
-    for row in reader:
-        rows.append(row)
-        lines.append(line)
-        line = reader.line_num + first_line
+    with unlimited_cells():
+        for row in reader:
+            rows.append(row)
+            lines.append(line)
+            line = reader.line_num + first_line
     if rows[-1] == [_END]:
         rows.pop()
         lines.pop()

@@ -188,13 +188,15 @@ class Style:
     def __init__(self, xml: bytes, locale: str = "en-US") -> None:
         root = _checked(xml)
         _simplify(root)
+        # The brackets are written around a whole citation, so citeproc must not write them around each reference.
+        written_layout = root.find("cs:citation/cs:layout", namespaces=_CSL)
+        self.opening: str = written_layout.attrib.pop("prefix", "")
+        self.closing: str = written_layout.attrib.pop("suffix", "")
         self._cache = _cache_for(xml, locale)
         self._style = citeproc.CitationStylesStyle(io.BytesIO(etree.tostring(root)), locale, validate=False)
         self._has_year_suffix = bool(root.xpath("//cs:text[@variable='year-suffix']", namespaces=_CSL))
         self._citation = self._style.root.citation
         layout = self._citation.layout
-        self.opening: str = layout.attrib.pop("prefix", "")
-        self.closing: str = layout.attrib.pop("suffix", "")
         self.delimiter: str = layout.get("delimiter", "; ")
         self.sorts_cites: bool = self._citation.sort is not None
         self.collapses: bool = self._citation.get("collapse", "").startswith("year")

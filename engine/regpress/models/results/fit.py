@@ -97,6 +97,10 @@ class Errors:
         return COVARIANCES.get(self.kind)
 
     @property
+    def is_classical(self) -> bool:
+        return self.covariance is not None and self.covariance.is_classical
+
+    @property
     def has_own_tests(self) -> bool:
         """Whether the tests come from resampling, or from degrees of freedom that differ between coefficients."""
         return bool(self.draws or (self.covariance and self.covariance.has_term_df))

@@ -410,7 +410,7 @@ def reuse_model_data(data: ModelData, workspace: Workspace) -> ModelData | None:
         return None
     structure = structure_of(data.formula, tuple(new))
     fixed = [node for effect in structure.effects.values() for node in effect.variables + effect.trends]
-    if model.se.kind != "iid":
+    if not model.se.covariance.is_classical:
         fixed += [expression.tree for expression in model.se.find(Expression)]
     if any(node.text not in new or new[node.text] is not old[node.text] for node in fixed):
         return None

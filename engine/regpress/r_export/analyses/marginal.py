@@ -206,6 +206,9 @@ def _slope_arguments(fitted: ScriptFit, writer: Writer) -> tuple[list[str], list
             raise Unrepeatable(f"marginaleffects cannot vary {term}, which the formula computes")
         if design.inputs[name].span.kind == "date":
             raise Unrepeatable(f"marginaleffects takes no slope of a date, and {term} is one")
+        instrumented = {piece.variable for one in fitted.model.prepared.endogenous for piece in one.pieces}
+        if (instrumented & set(variables_reading(design, name))) - {name}:
+            raise Unrepeatable(f"marginaleffects passes over {term}, which is instrumented within a function")
         has_step = any(variable in design.levels for variable in variables_reading(design, name))
         if has_step and not design.inputs[name].is_discrete:
             writer.chunk.caution(f"{writer.name}: R takes slopes by differences, which count a step in {term} too.")

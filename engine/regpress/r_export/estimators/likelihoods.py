@@ -19,7 +19,7 @@ from regpress.r_export.unrepeatable import Unrepeatable
 
 
 def conditional_logit_call(model: RModel) -> RCall:
-    if model.fit.errors.kind != "iid":
+    if not model.fit.errors.is_classical:
         raise Unrepeatable("`clogit` has only classical errors for the exact likelihood")
     model = with_event_as_outcome(model).with_ordinary_terms()
     groups = ", ".join(map(model.column, estimator_of(model.prepared).groupings(model.prepared)[0]))

@@ -37,7 +37,9 @@ def regression(spec: Regression, translation: Translation, chunk: Chunk) -> list
         absent = dict.fromkeys(column.model for column in panel.columns if column.fit.name not in translation.fitted)
         fitted = {column: translation.fitted[column.fit.name] for column in panel.columns if column.model not in absent}
         if absent:
-            chunk.caution(f"R's table leaves out {listed(absent)}, for which the script has no fit.")
+            chunk.caution(
+                f"R's table leaves out {listed(absent)}, for which the script has no fit. An analysis is in results/."
+            )
         if fitted and _rows_shown(panel, list(fitted), labels):
             statements.append(_screenreg(panel, fitted, labels, chunk))
     if not statements:
@@ -74,9 +76,10 @@ def _screenreg(panel: TablePanel, fitted: dict[Column, ScriptFit], labels: Label
         for column, row in estimates
     )
     models = []
-    for number, (column, script_fit) in enumerate(fitted.items(), start=1):
+    numbers = {column: number for number, slot in enumerate(panel.slots, start=1) for column in slot.columns}
+    for column, script_fit in fitted.items():
         texts = (plain(text) for text in (column.heading, column.part(labels)) if text)
-        heading = ", ".join(texts) or f"({number})"
+        heading = ", ".join(texts) or f"({numbers[column]})"
         is_exponentiated = panel.exponentiates(column)
         models.append(f"{r.string(heading)} = {_model(script_fit, chunk, is_exponentiated=is_exponentiated)}")
     stars = sorted(options.stars)[:_MOST_STARS]

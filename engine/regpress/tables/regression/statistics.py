@@ -62,7 +62,7 @@ def _content(name: str, value: float, style: str, options: RegressionOptions) ->
 
 def _marked_if_classical(row: ModelRow) -> ModelRow:
     """Mark a classical test's row if it stands beside other errors than classical ones."""
-    if all(column.fit.errors.kind == "iid" for column in row.contents):
+    if all(column.fit.errors.is_classical for column in row.contents):
         return row
     return row._replace(
         label=phrase("analyses.classical", test=row.label), notes=(*row.notes, "analyses.classical_tests")
