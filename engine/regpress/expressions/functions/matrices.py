@@ -161,6 +161,14 @@ def rowsum(x: Vector, group: Vector) -> Vector:
     return Vector(np.column_stack([groups.sum(c) for c in _matrix(x).T]), names=x.names if x.is_matrix else ())
 
 
+@register(Shape.WHOLE, "rowSums", "colSums", "rowMeans", "colMeans")
+def margins(call: Call, x: Vector, *, na_rm: Vector = NO) -> Vector:
+    values = _matrix(x) if call.function.startswith("row") else _matrix(x).T
+    is_counted = ~np.isnan(values) if na_rm.scalar("na.rm") else np.ones(values.shape, dtype=bool)
+    sums = values.sum(axis=1, where=is_counted)
+    return Vector(sums if call.function.endswith("Sums") else sums / is_counted.sum(axis=1))
+
+
 @register(Shape.WHOLE, "drop", "as.vector")
 def drop(call: Call, x: Vector) -> Vector:
     flatten = 1 in x.values.shape or call.function == "as.vector"
@@ -177,7 +185,3 @@ def colnames(x: Vector) -> Vector:
 register(Shape.WHOLE, "as.matrix")(lambda x: Vector(_matrix(x), names=x.names if x.is_matrix else ()))
 register(Shape.WHOLE, "nrow")(lambda x: number(len(x)))
 register(Shape.WHOLE, "ncol")(lambda x: number(x.values.shape[1] if x.is_matrix else 1))
-register(Shape.WHOLE, "rowSums")(lambda x: Vector(_matrix(x).sum(axis=1)))
-register(Shape.WHOLE, "colSums")(lambda x: Vector(_matrix(x).sum(axis=0)))
-register(Shape.WHOLE, "rowMeans")(lambda x: Vector(_matrix(x).sum(axis=1) / _matrix(x).shape[1]))
-register(Shape.WHOLE, "colMeans")(lambda x: Vector(_matrix(x).sum(axis=0) / len(x)))
