@@ -1,0 +1,1 @@
+"""Tests of whether groups differ, for the analysis `comparison` and for summary tables."""
