@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from regpress.analyses.inputs import Inputs
+from regpress.analyses.named_columns import check_counted_once
 from regpress.data.frame import Frame
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Floats, Mask, Vector
@@ -19,7 +20,6 @@ from regpress.tables.descriptive.comparisons import Comparer, Comparison, Contro
 from regpress.tables.descriptive.variables import (
     MAX_LEVELS,
     OfColumns,
-    check_counted_once,
     describable,
     masks_by_level,
     mean,

@@ -15,7 +15,7 @@ from regpress.models.results.terms import Labels
 from regpress.tables.numbers import NumberStyle
 from regpress.tables.patterns import STARS, CellPatterns
 from regpress.tables.values import DateValue, NumberValue, Role, TableValue
-from regpress.text.catalogue import phrase, translated
+from regpress.text.catalogue import entries_of, phrase, translated
 from regpress.text.inline import Text
 from regpress.text.number_formats import MINUS, NumberFormat
 
@@ -24,6 +24,7 @@ _IDENTIFIERS = frozenset(("id", "code", "zip", "zipcode", "postcode", "fips", "y
 # The names of columns whose values cannot pass 1.
 _BOUNDED = re.compile(
     r"r|rho|correlation|share|proportion|probability|coverage|rejection|leverage|(\w+_)?(r|eta)_squared"
+    r"|(standardized_)?alpha|alpha_if_dropped|(mean|item_rest)_correlation"
 )
 
 # The columns of analyses that have a heading in the catalogue.
@@ -33,13 +34,22 @@ _RESULT_COLUMNS = (
     "test df df1 df2 df_residual rss sum_sq mean_sq log_likelihood fitted residual leverage cooks_distance "
     "comparison weight conf_set"
 )
+# Those that have one only in this kind of analysis, since a user's column in another may have the same name.
+_COLUMNS_BY_ANALYSIS = {
+    "comparison": "variable effect effect_size",
+    "cronbach_alpha": "item reversed n_items alpha standardized_alpha mean_correlation item_rest_correlation "
+    "alpha_if_dropped",
+}
 _FIRST_YEAR = 1500
 _LAST_YEAR = 2200
 
 
 def column_title(name: str, labels: Labels, analysis: str) -> Text:
     """Return a column's heading, which for a result of an analysis is in the reader's language."""
-    if analysis and name in _RESULT_COLUMNS.split() and not labels.get(name):
+    if analysis in _COLUMNS_BY_ANALYSIS and name in ("n", "mean") and not labels.get(name):
+        return phrase(f"tables.{name}")
+    known = f"{_RESULT_COLUMNS} {_COLUMNS_BY_ANALYSIS.get(analysis, '')}".split()
+    if analysis and name in known and not labels.get(name):
         return phrase(f"tables.column_{name}")
     return labels.expression(name)
 
@@ -47,6 +57,12 @@ def column_title(name: str, labels: Labels, analysis: str) -> Text:
 def _test_label(test: str, labels: Labels, classical: Sequence[str]) -> Text:
     label = labels.exact.get(f"test.{test}") or Text.literal(test_name(test))
     return phrase("analyses.classical", test=label) if test in classical else label
+
+
+def _name_in_catalogue(level: str, column: str, labels: Labels) -> Text:
+    """Return the words for a comparison's test or effect size. A value that a step wrote is shown as it is."""
+    key = f"tables.{column}_{level}"
+    return labels.exact.get(f"{column}.{level}") or (phrase(key) if key in entries_of("en") else Text.literal(level))
 
 
 def level_namer(name: str, labels: Labels, provenance: Provenance) -> Callable[[str], Text]:
@@ -58,11 +74,20 @@ def level_namer(name: str, labels: Labels, provenance: Provenance) -> Callable[[
         return labels.term_named
     if analysis == "bacon" and name == "comparison":
         return lambda level: labels.level(name, translated(level, "designs.bacon_"))
+    if (analysis, name) in (("comparison", "variable"), ("cronbach_alpha", "item")):
+        return labels.expression
+    if analysis == "comparison" and name in ("test", "effect"):
+        return partial(_name_in_catalogue, column=name, labels=labels)
     if analysis and name == "contrast":
         return lambda level: labels.level(name, level.replace(" - ", f" {MINUS} "))
     if analysis == "diagnostics" and name == "test":
         return partial(_test_label, labels=labels, classical=provenance.classical_tests)
     return partial(labels.level, name)
+
+
+def measure_of(name: str, provenance: Provenance) -> str:
+    """Return the name of the column whose notation this one follows, which for an end of alpha's interval is alpha."""
+    return "alpha" if provenance.analysis == "cronbach_alpha" and name in ("conf_low", "conf_high") else name
 
 
 def is_quantity(column: Vector) -> bool:
@@ -123,7 +148,9 @@ def values_read(
     if STARS in cells.names and STARS not in frame.columns:
         names["p_value"] = frame.name_of("p_value")
     columns = {
-        written: column_values(name, frame[name], level_namer(name, labels, frame.provenance), notation)
+        written: column_values(
+            measure_of(name, frame.provenance), frame[name], level_namer(name, labels, frame.provenance), notation
+        )
         for written, name in names.items()
     }
     return [{name: value for name, value in zip(columns, row) if value is not None} for row in zip(*columns.values())]

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from regpress.analyses.inputs import Inputs
+from regpress.analyses.named_columns import check_counted_once, columns_named
 from regpress.analyses.source import OfRows
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Floats, Vector
@@ -12,7 +13,7 @@ from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault
 from regpress.spec.parts import Many, Word, key
 from regpress.tables.base import TableSpec
-from regpress.tables.descriptive.variables import check_counted_once, columns_named, weights_of
+from regpress.tables.descriptive.variables import weights_of
 from regpress.tables.engine import check_cells
 from regpress.tables.layout import Layout, TaggedValues
 from regpress.tables.patterns import CellPatterns

@@ -17,6 +17,7 @@ from regpress.tables.descriptive.column_values import (
     column_values,
     is_quantity,
     level_namer,
+    measure_of,
     pattern_names,
     values_read,
 )
@@ -108,7 +109,8 @@ class DataTable(OfColumns, WithStars):
             is_number = not formats[name].is_date if name in formats else is_quantity(column)
             title = self.headed(column_title(name, labels, frame.provenance.analysis), int((~column.missing).sum()))
             name_of = level_namer(name, labels, frame.provenance)
-            values = column_values(name, column, name_of, self.notation, digits.get(name), formats.get(name))
+            measure = measure_of(name, frame.provenance)
+            values = column_values(measure, column, name_of, self.notation, digits.get(name), formats.get(name))
             # Each column's value has its own name, since thousands are marked by name.
             pattern = CellPatterns.of_value(name)
             yield (

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from regpress.analyses.inputs import Inputs
+from regpress.analyses.named_columns import columns_named
 from regpress.analyses.source import OfRows
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Ints, Vector
@@ -24,7 +25,6 @@ from regpress.tables.descriptive.column_values import (
     values_read,
 )
 from regpress.tables.descriptive.groups import TagColumn, combinations, grouping, without_lone_groups
-from regpress.tables.descriptive.variables import columns_named
 from regpress.tables.engine import check_cells
 from regpress.tables.layout import HeadingRow, Layout, TaggedValues
 from regpress.tables.patterns import CellPatterns

@@ -3,27 +3,36 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args
+from typing import Any, ClassVar, Literal, NamedTuple, get_args
 
 import numpy as np
 
 from regpress.analyses.inputs import Inputs
+from regpress.analyses.named_columns import check_counted_once
 from regpress.data.frame import Frame
+from regpress.data.steps import run_steps
+from regpress.data.steps.base import StepContext
+from regpress.data.steps.rows import Filter
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Floats, Mask, Vector
 from regpress.models.formula.parser import parse_formula, variables_in
 from regpress.models.results.terms import Labels
-from regpress.notices.faults import Fault, blame, unknown
+from regpress.models.standard_errors import StandardErrors
+from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import Many, ModelName, Word, key
 from regpress.tables.descriptive.groups import combinations, grouping, without_lone_groups
-from regpress.tables.descriptive.summary_values import SummaryVariable
-from regpress.tables.descriptive.variables import (
-    OfColumns,
-    check_counted_once,
-    describable,
-    weights_of,
+from regpress.tables.descriptive.summary_comparisons import Compared, GroupComparer, GroupSet, check_group_count
+from regpress.tables.descriptive.summary_design import check_survey_keys, design_notes, survey_of
+from regpress.tables.descriptive.summary_patterns import (
+    LEVEL_PATTERNS,
+    given_patterns,
+    medical_decimals,
+    usual_pattern,
+    yes_as_true,
 )
+from regpress.tables.descriptive.summary_values import SummaryVariable
+from regpress.tables.descriptive.variables import OfColumns, describable, statistic_title, usual_decimals, weights_of
 from regpress.tables.engine import check_cells
 from regpress.tables.layout import HeadingRow, Layout, TaggedValues
 from regpress.tables.patterns import CellPatterns
@@ -35,10 +44,7 @@ from regpress.text.inline import Text, joined
 SummaryStatistic = Literal["n", "missing", "distinct", "mean", "sd", "min", "q25", "median", "q75", "max", "sum"]
 # With more columns than this, groups stand one under another.
 _MAX_SIDE_BY_SIDE = 9
-_NUMBER_CELLS = CellPatterns.of("{mean} ({sd})")
-_LEVEL_CELLS = CellPatterns.of("{n} ({percent})")
-# APA's symbols.
-_SYMBOLS = {"mean": "*M*", "sd": "*SD*", "median": "*Mdn*"}
+_PATTERN_VALUES = (*get_args(SummaryStatistic), "percent", "std_error")
 
 
 class Described(NamedTuple):
@@ -47,6 +53,9 @@ class Described(NamedTuple):
     frame: Frame
     usual: list[str]
     weights: Expression | None
+    se: StandardErrors
+    # The rows before `where` or a model chose among them. A survey's units are counted there.
+    whole: Frame
 
 
 class Group(NamedTuple):
@@ -55,6 +64,8 @@ class Group(NamedTuple):
     tags: dict[str, Tag]
     title: Text
     rows: Mask
+    # Whether it is one value of the last column of `by`, and not the missing values or all the rows.
+    is_compared: bool = False
 
 
 class Summary(OfColumns):
@@ -67,7 +78,15 @@ class Summary(OfColumns):
         (), "Describe each group of these columns. All but the last become spanning headings.", max_length=3
     )
     overall: bool = key(False, "With `by`: describe all groups together as well.")
-    weights: Expression | None = key(None, "Analytic weights.")
+    compare: Many[Compared] = key((), "With `by`: columns that compare its groups, of p_value and smd.")
+    missing_rows: bool | None = key(
+        None, "Count each variable's gaps in a row under it. By default, with `cells` or `style: medical`."
+    )
+    where: Expression | None = key(None, "Describe only these rows. Unlike a `filter`, it keeps a survey's design.")
+    weights: Expression | None = key(None, "Analytic weights; tests and standard errors take them as a survey's.")
+    se: StandardErrors = key(
+        StandardErrors.model_construct(), "A survey's `cluster` and `strata`, for tests and for {std_error}."
+    )
     model: ModelName | None = key(None, "In place of `data`: the rows, variables and weights that this model used.")
 
     def check(self) -> None:
@@ -75,22 +94,24 @@ class Summary(OfColumns):
         if self.model and self.data:
             raise Fault("model_with_data", "`model` brings its own rows; remove `data`")
         self.check_effect("overall", self.by, "adds all the groups of `by` together")
+        self.check_effect("compare", self.by or not self.compare, "compares the groups of `by`")
+        if self.sets_itself("se"):
+            self.check_effect("se", self._uses_errors, "is for `compare: p_value` and for {std_error} in `cells`")
+            check_survey_keys(self.se)
         self.check_effect("statistics", not self.sets_itself("cells"), "gives way to the statistics that `cells` names")
 
-    def styled(self) -> Self:
-        """Return a copy with the style's keys. A table that lists its `statistics` keeps a column for each."""
-        styled = super().styled()
-        if self.style != "medical" or self.given("cells", "statistics"):
-            return styled
-        return styled.model_copy(update={"cells": _NUMBER_CELLS})
+    @property
+    def _uses_errors(self) -> bool:
+        return "p_value" in self.compare or "std_error" in self.cells_or(ONE_VALUE, _PATTERN_VALUES).names
 
     def values(self, inputs: Inputs) -> TaggedValues:
         described = self.described(inputs)
-        frame, _, weighting = described
+        frame, _, weighting, se, whole = described
         labels = self.labelling(inputs, frame.labels)
         columns = self.variables(described, inputs)
         weights = weights_of(weighting, frame, inputs)
-        patterns = self._patterns(columns, frame)
+        survey = survey_of(se, weighting, frame, whole, inputs) if self._uses_errors else None
+        columns, patterns = self._with_patterns(columns, frame, weights)
         groups = self._groups(
             frame,
             weights,
@@ -100,10 +121,17 @@ class Summary(OfColumns):
         )
         # Without a pattern, each statistic is a column.
         usual = CellPatterns(
-            tuple((self._name(name, labels), CellPatterns.of_value(name).columns[0][1]) for name in self.statistics)
+            tuple(
+                (statistic_title(name, labels, self.style), CellPatterns.of_value(name).columns[0][1])
+                for name in self.statistics
+            )
         )
         width = len(next(iter(patterns.values()), usual).columns)
-        is_in_panels = bool(self.by) and (width > 1 or not patterns) and len(groups) * width > _MAX_SIDE_BY_SIDE
+        is_too_wide = (width > 1 or not patterns) and len(groups) * width > _MAX_SIDE_BY_SIDE
+        is_in_panels = bool(self.by) and is_too_wide and not self.compare
+        dimensions = [f"by {position}" for position in range(len(self.by) or 1)]
+        comparer = self._comparer(frame, groups, dimensions[-1], labels, inputs)
+        counts_gaps = bool(patterns) if self.missing_rows is None else self.missing_rows
 
         records = []
         panels = (
@@ -116,13 +144,14 @@ class Summary(OfColumns):
         )
         for name, column in columns.items():
             with blame(name):
+                cells, decimals = patterns.get(name, usual), self._decimals(column, weights)
                 variable = SummaryVariable(
-                    name, column.trusted(), weights, patterns.get(name, usual), labels, self.notation
+                    name, column.trusted(), weights, survey, cells, labels, decimals, counts_gaps
                 )
                 check_cells(len(variable.levels), len(groups) * width)
                 for index, group in enumerate(groups):
                     records += variable.records(group.rows, panels[index] if is_in_panels else group.tags)
-        dimensions = [f"by {position}" for position in range(len(self.by) or 1)]
+                comparer.add(variable)
         layout = Layout(
             panels="panel",
             rows=["variable", "level"],
@@ -133,34 +162,56 @@ class Summary(OfColumns):
         notes = [
             *self._pattern_notes(patterns, labels),
             *self._notes(columns, patterns or dict.fromkeys(columns, usual), weighting, frame, labels),
+            *(design_notes(se, labels) if survey else ()),
+            *comparer.notes(),
         ]
-        return TaggedValues(records, layout, word("tables.summary"), notes)
+        return TaggedValues([*records, *comparer.records()], layout, word("tables.summary"), notes)
 
-    def _name(self, statistic: str, labels: Labels) -> Text:
-        if statistic in _SYMBOLS and self.style == "apa":
-            return labels.exact.get(statistic) or Text(_SYMBOLS[statistic])
-        return labels.exact.get(statistic) or phrase(f"tables.{statistic}")
-
-    def _patterns(self, columns: Mapping[str, Vector], frame: Frame) -> dict[str, CellPatterns]:
-        """Return each variable's pattern, or nothing if the table has no `cells`.
-
-        The keys of a mapping are variables if they are the names of columns, and headings otherwise.
-        """
-        cells = self.cells_or(ONE_VALUE, (*get_args(SummaryStatistic), "percent"))
-        if cells is ONE_VALUE or (self.sets_itself("statistics") and not self.sets_itself("cells")):
-            return {}
-        keys = [str(heading or "") for heading, _ in cells.columns]
-        is_by_variable = any(name in columns for name in keys) or all(name in frame.columns for name in keys)
-        if cells.has_headings and not is_by_variable:
-            return dict.fromkeys(columns, cells)
-        given = {name: CellPatterns(((None, lines),)) for name, (_, lines) in zip(keys, cells.columns)}
-        for name, (heading, _) in zip(keys, cells.columns) if self.sets_itself("cells") else ():
-            if name and name not in columns:
-                raise unknown("variable of this table named", name, columns, heading)
-        return {
-            name: given.get(name) or (_LEVEL_CELLS if column.is_categorical else given.get("", _NUMBER_CELLS))
+    def _with_patterns(
+        self, columns: dict[str, Vector], frame: Frame, weights: Floats
+    ) -> tuple[dict[str, Vector], dict[str, CellPatterns]]:
+        """Return the columns as they are shown, and the pattern of each. There are none if `statistics` are shown."""
+        cells = self.cells_or(ONE_VALUE, _PATTERN_VALUES)
+        is_medical = self.style == "medical"
+        if cells is ONE_VALUE:
+            is_by_statistic = not is_medical or bool(self.given("statistics"))
+        else:
+            is_by_statistic = self.sets_itself("statistics") and not self.sets_itself("cells")
+        if is_by_statistic:
+            return columns, {}
+        given = {} if cells is ONE_VALUE else given_patterns(cells, columns, frame, is_strict=self.sets_itself("cells"))
+        if is_medical:
+            columns = {name: column if name in given else yes_as_true(column) for name, column in columns.items()}
+        return columns, {
+            name: given.get(name) or usual_pattern(column, weights, given.get(""), is_medical=is_medical)
             for name, column in columns.items()
         }
+
+    def _decimals(self, column: Vector, weights: Floats) -> int:
+        usual = usual_decimals(column, self.notation)
+        if self.style != "medical" or self.given("digits") or column.is_categorical:
+            return usual
+        return medical_decimals(column, weights, usual)
+
+    def _comparer(
+        self, frame: Frame, groups: list[Group], dimension: str, labels: Labels, inputs: Inputs
+    ) -> GroupComparer:
+        """Return what compares the groups of the last column of `by`, within each group of the others."""
+        compare = tuple(dict.fromkeys(self.compare)) if self.by else ()
+        within: dict[tuple[tuple[str, Tag], ...], list[Mask]] = {}
+        if compare:
+            outer = [frame.name_of(name) for name in self.by[:-1]]
+            check_counted_once(frame, outer, "remove `compare`, or compare groups that do not overlap")
+            for group in (group for group in groups if group.is_compared):
+                within.setdefault(tuple(group.tags.items())[:-1], []).append(group.rows)
+            check_group_count(self.by[-1], max(map(len, within.values()), default=0))
+        sets = [GroupSet.of(dict(tags), rows) for tags, rows in within.items()]
+        # The columns follow those of all the groups.
+        tags: dict[str, Tag] = {
+            name: Tag(labels.exact.get(name) or phrase(f"tables.column_{name}"), (name,), len(groups) + index)
+            for index, name in enumerate(compare)
+        }
+        return GroupComparer(sets, dimension, tags, max(self.digits, 2), inputs.warn)
 
     def _groups(self, frame: Frame, weights: Floats, labels: Labels, *, rows: int, needs_heading: bool) -> list[Group]:
         """Return the groups of `by` that occur, and then all the rows together if those are wanted."""
@@ -181,7 +232,8 @@ class Summary(OfColumns):
                 for name, tag in zip(names, tags)
             ]
             title = joined(", ", (with_value(labels.column(name), level) for name, level in zip(names, levels)))
-            groups.append(Group({f"by {index}": tag for index, tag in enumerate(tags)}, title, positions == position))
+            by_dimension = {f"by {index}": tag for index, tag in enumerate(tags)}
+            groups.append(Group(by_dimension, title, positions == position, not frame[names[-1]].missing[row]))
         innermost = f"by {max(len(names) - 1, 0)}"
         if self.overall or not names:
             everything = labels.exact.get("overall") or phrase("tables.overall")
@@ -198,10 +250,11 @@ class Summary(OfColumns):
         """Return the note that says what the cells show, unless their headings do."""
         if not patterns or any(cells.has_headings for cells in patterns.values()):
             return []
+        title = partial(statistic_title, labels=labels, style=self.style)
         users: dict[Text, list[Text]] = {}
-        for name, cells in sorted(patterns.items(), key=lambda pair: pair[1] is _LEVEL_CELLS):
-            user = phrase("tables.categories") if cells is _LEVEL_CELLS else name_in_sentence(name, labels)
-            users.setdefault(described_cells(cells, lambda statistic: self._name(statistic, labels)), []).append(user)
+        for name, cells in sorted(patterns.items(), key=lambda pair: pair[1] in LEVEL_PATTERNS):
+            user = phrase("tables.categories") if cells in LEVEL_PATTERNS else name_in_sentence(name, labels)
+            users.setdefault(described_cells(cells, title), []).append(user)
         # The pattern that most numbers have needs no list of them.
         usual = max(users, key=lambda text: len(set(users[text]) - {phrase("tables.categories")}))
         others = [
@@ -213,15 +266,17 @@ class Summary(OfColumns):
 
     def variables(self, described: Described, inputs: Inputs) -> dict[str, Vector]:
         """Return the columns to describe, which by default are the usual ones but for the groups and the weights."""
-        frame, usual, weighting = described
-        skipped = [*weighting.tree.names()] if weighting else []
+        frame, usual, weighting, se, _ = described
+        design = [se.strata, *se.cluster] if self._uses_errors else []
+        skipped = [name for expression in (weighting, *design) if expression for name in expression.tree.names()]
         skipped += map(frame.name_of, self.by)
         return self.chosen(frame, inputs, [name for name in usual if name in frame.columns and name not in skipped])
 
     def described(self, inputs: Inputs) -> Described:
         if self.model is None:
             frame = self.frame(inputs)
-            return Described(frame, describable(frame), self.weights)
+            chosen = self._rows_where(frame, inputs)
+            return Described(chosen, describable(chosen), self.weights, self.se, frame)
         fits = inputs.model_data(self.model)
         whole = fits[0].workspace.frame
         used = np.zeros(whole.rows, dtype=bool)
@@ -232,7 +287,16 @@ class Summary(OfColumns):
                 if node.text in data.values:
                     names += [match_column(name, whole.columns) for name in node.names()]
         usual = list(dict.fromkeys(filter(None, names)))
-        return Described(self.stepped(whole.take(used), inputs), usual, self.weights or fits[0].model.weights)
+        model = fits[0].model
+        frame = self._rows_where(self.stepped(whole.take(used), inputs), inputs)
+        se = self.se if self.given("se") else model.se
+        return Described(frame, usual, self.weights or model.weights, se, whole)
+
+    def _rows_where(self, frame: Frame, inputs: Inputs) -> Frame:
+        if self.where is None:
+            return frame
+        keep = Filter.model_construct(filter=(self.where,))
+        return run_steps((keep,), frame, StepContext(inputs.params, inputs.warn, {}))
 
     def _notes(
         self,

@@ -5,20 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from regpress.analyses.inputs import Inputs
+from regpress.analyses.named_columns import columns_named
 from regpress.analyses.source import OfRows
 from regpress.data.frame import Frame
-from regpress.data.steps.base import selected
 from regpress.expressions.evaluate import column
 from regpress.expressions.parser import Expression
-from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Floats, Mask, Vector
-from regpress.notices.faults import Fault, Faults, blame
+from regpress.models.results.terms import Labels
+from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import Many, Word, key
 from regpress.tables.base import TableSpec
+from regpress.tables.numbers import NumberStyle
+from regpress.text.catalogue import phrase
+from regpress.text.inline import Text
 
-_SELECTORS = ("starts_with(", "ends_with(", "contains(", "everything(", "-")
 # Text with more values than this is an identifier, and is described only on request.
 MAX_LEVELS = 12
+_APA_SYMBOLS = {"mean": "*M*", "sd": "*SD*", "median": "*Mdn*", "std_error": "*SE*"}
 
 
 class OfColumns(TableSpec, OfRows):
@@ -32,21 +35,16 @@ class OfColumns(TableSpec, OfRows):
         return found
 
 
-def is_expression(word: str, frame: Frame) -> bool:
-    return "(" in word and not word.startswith(_SELECTORS) and not match_column(word, frame.columns)
+def statistic_title(statistic: str, labels: Labels, style: str) -> Text:
+    """Return what a heading or a note calls a statistic."""
+    if statistic in _APA_SYMBOLS and style == "apa":
+        return labels.exact.get(statistic) or Text(_APA_SYMBOLS[statistic])
+    return labels.exact.get(statistic) or phrase(f"tables.{statistic}")
 
 
-def columns_named(words: Sequence[Word], frame: Frame, inputs: Inputs) -> dict[str, Vector]:
-    """Return the columns for these names, selectors and expressions."""
-    computed = {}
-    faults = Faults()
-    for word in words:
-        if is_expression(word, frame):
-            with faults.catching(word):
-                computed[str(word)] = column(Expression.read(word, inputs.params).tree, frame.scope(inputs.params))
-    faults.check()
-    frame = frame.with_columns({**frame.columns, **computed})
-    return {name: frame.columns[name] for name in selected(words, frame)}
+def usual_decimals(values: Vector, notation: NumberStyle) -> int:
+    """Return the decimals of a column's statistics: the table's, or more if its values are small."""
+    return notation.enough_for([np.nanmax(np.abs(values.values), initial=0) / 10])
 
 
 def describable(frame: Frame) -> list[str]:
@@ -103,15 +101,3 @@ def quantile(values: Floats, weights: Floats, share: float) -> float:
     # Where the share is reached exactly, these are the values on either side.
     ends = np.minimum(np.searchsorted(reached, [share - 1e-12, share + 1e-12]), len(values) - 1)
     return float(values[order][ends].mean())
-
-
-def check_counted_once(frame: Frame, kept_apart: Sequence[str], cure: str) -> None:
-    """Raise a fault if a table would pool or compare subsets that overlap, other than those `kept_apart`."""
-    for name in frame.overlapping_columns():
-        if name not in kept_apart:
-            raise Fault(
-                "overlapping_subsets",
-                "the subsets in {name} overlap, so this table would count some rows twice; {cure}",
-                name=name,
-                cure=cure.replace("NAME", name),
-            )
