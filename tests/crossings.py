@@ -263,6 +263,22 @@ ANALYSES = {
     "anova": [{}, {"model": None, "models": ["SHORT", "MODEL"]}],
     "diagnostics": [*({"tests": test} for test in TESTS), {"tests": ["reset", "breusch_godfrey", "vif"], "lags": 2}],
     "omitted_variable_bias": [{"model": None, "long": "MODEL", "short": "SHORT", "of": "x"}],
+    "comparison": [
+        {"model": None, "data": "gaps", **keys}
+        for keys in (
+            {"of": ["gappy", "sector", "large"], "by": "half", "confidence": 0.9},
+            {"of": "y2", "by": "size", "equal_variances": True},
+            {"of": "y2", "by": "size", "test": "kruskal"},
+            {"of": "stock", "by": "large", "test": "wilcoxon"},
+            {"of": ["sector", "answer"], "by": "half", "test": "fisher"},
+            {"of": ["y", "y2"], "paired": True, "test": "wilcoxon"},
+            {"of": ["y2", "answer"], "by": "year", "paired": "firm", "steps": [{"filter": "year > 2005"}]},
+        )
+    ],
+    "cronbach_alpha": [
+        {"model": None, "data": "gaps", "items": ["y", "y2", "x", "z"], "reverse": "z", **keys}
+        for keys in ({"confidence": 0.9}, {"missing": "pairwise", "range": [-20, 30], "each_item": True})
+    ],
     "bacon": [{}],
     "rd_density": [{}],
     "estimates": [{}, {"truth": {"TERM": 0.5}}],

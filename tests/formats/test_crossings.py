@@ -59,6 +59,8 @@ class Crossing:
     def add_descriptions(self):
         cases = [case for case in TABLES if "data" in case]
         self.spec["tables"] |= {f"described{number}": filled(case, {}) for number, case in enumerate(cases)}
+        cases = [case for case in ANALYSES if "data" in case]
+        self.spec["analyses"] |= {f"compared{number}": filled(case, {}) for number, case in enumerate(cases)}
 
     def run(self):
         graph = self._without_refused()

@@ -86,6 +86,10 @@ BASES = {
         {"kind": "anova", "model": "m"},
         {"kind": "diagnostics", "model": "m", "tests": "breusch_godfrey"},
         {"kind": "diagnostics", "model": "m", "tests": "reset"},
+        {"kind": "comparison", "data": "d", "of": "z", "by": "event"},
+        {"kind": "comparison", "data": "years", "of": "z", "by": "treated"},
+        {"kind": "cronbach_alpha", "data": "d", "items": ["z", "x", "y"]},
+        {"kind": "cronbach_alpha", "data": "d", "items": ["z", "x", "y"], "reverse": "z"},
         {"kind": "omitted_variable_bias", "long": "m", "short": "m2", "of": "z"},
         {"kind": "bacon", "model": "two_way"},
         {"kind": "rd_density", "model": "rd"},
@@ -103,7 +107,9 @@ BASES = {
         {"kind": "summary", "data": "d"},
         {"kind": "summary", "data": "years", "by": "treated"},
         {"kind": "summary", "model": "m"},
+        {"kind": "summary", "data": "d", "by": "treated", "columns": "x", "compare": "p_value"},
         {"kind": "correlation", "data": "d"},
+        {"kind": "correlation", "data": "d", "cells": "{conf_low}"},
         {"kind": "covariance", "data": "d"},
         {"kind": "balance", "data": "years", "by": "treated"},
         {"kind": "crosstab", "data": "d", "rows": "kind"},
@@ -167,6 +173,7 @@ VALUES = {
     "slope": 2, "span": 0.4, "split": "treated", "stars": 0.9, "statistics": [["aic"], ["sum"]],
     "steps": {"filter": "z > 0"}, "strata": "region", "subtitle": "Words", "symbols": [["a", "b", "c"]], "tau": 0.3,
     "terms": "z", "tests": {"Words": "z"}, "title": "Words", "to": 1, "truth": [{"z": 1}], "vary": {"n": 30},
+    "range": [[-50, 60]], "reverse": "z",
     "vline": 0.5, "weights": "w", "where": "firm > 2", "width": 4, "x": ["q", "kind"], "x_breaks": 0.5,
     "x_format": "percent", "x_label": "Words", "x_limits": [[0.1, 0.9]], "xend": "lo", "xmax": "z", "xmin": "lo",
     "y": ["z", "kind"], "y_breaks": 0.5, "y_format": "percent", "y_label": "Words", "y_limits": [[0.1, 0.9]],
@@ -185,6 +192,7 @@ ALWAYS_REFUSED = {
 }
 # What these ask for may already be so, as when no number has thousands. Each must have an effect somewhere.
 MAY_HOLD_ALREADY = {"style", "average", "scale", "fixed_effect_rows", "labels", "leading_zero", "numbered", "thousands"}
+MAY_HOLD_ALREADY |= {"missing_rows"}
 KINDS = {"analyses": analyses.KINDS, "tables": tables.KINDS, "figures": figures.KINDS, "layers": LAYERS}
 DEFAULT_KIND = {"tables": "regression", "figures": "layers"}
 

@@ -85,7 +85,7 @@ def test_overlapping_samples_stand_under_spanning_headings(project):
 def test_a_summary_has_a_pattern_for_each_variable_and_weighted_shares(project):
     keys = "kind: summary, columns: [share, sales, region], weights: n, cells: {share: '{max:1}', sales: '{min:0}'}"
     lines = table(project, keys)
-    assert lines[1:6] == ["share 0.5", "sales -3", "region", "East 1 (27.3%)", "West 3 (72.7%)"]
+    assert lines[1:7] == ["share 0.5", "Missing 1", "sales -3", "region", "East 1 (27.3%)", "West 3 (72.7%)"]
 
 
 def test_the_other_kinds_take_patterns(project):

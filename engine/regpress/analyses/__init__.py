@@ -14,6 +14,8 @@ KINDS: Kinds = Registry(
         "delta_method": RegistryEntry("regpress.analyses.hypotheses:DeltaMethod"),
         "anova": RegistryEntry("regpress.analyses.anova:Anova"),
         "diagnostics": RegistryEntry("regpress.analyses.diagnostics.analysis:Diagnostics"),
+        "comparison": RegistryEntry("regpress.analyses.comparison.analysis:Comparison"),
+        "cronbach_alpha": RegistryEntry("regpress.analyses.cronbach:CronbachAlpha"),
         "omitted_variable_bias": RegistryEntry("regpress.analyses.omitted:OmittedVariableBias"),
         "bacon": RegistryEntry("regpress.analyses.bacon:Bacon"),
         "rd_density": RegistryEntry("regpress.analyses.rd_density:RdDensity"),

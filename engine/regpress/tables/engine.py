@@ -235,7 +235,7 @@ class _Engine:
                 content, lines, RowDecimals(self.decimals[self._sharing_decimals(row, record)], forced)
             )
             start, span = columns.places[column]
-            cells = self.marks.cell(row, column, cells)
+            cells = self.marks.cell(row, column, cells, content.footnote)
             found[start] = cells if span == 1 else [spanning(cell, span) for cell in cells]
         ordered = []
         start = 0

@@ -58,14 +58,15 @@ class FootnoteMarks:
         # What the table's rows and columns may be called, for messages.
         self._names: dict[str, dict[str, None]] = {"row": {}, "column": {}}
 
-    def _marks(self, applies: Sequence[bool]) -> str:
-        letters = set()
+    def _marks(self, applies: Sequence[bool], *of_cell: Text) -> str:
+        texts = list(filter(None, of_cell))
         for index, footnote in enumerate(self._footnotes):
             if applies[index]:
                 self._placed.add(index)
-                letters.add(
-                    self._letters.setdefault(footnote.text, ascii_lowercase[len(self._letters) % MAX_FOOTNOTES])
-                )
+                texts.append(footnote.text)
+        letters = {
+            self._letters.setdefault(text, ascii_lowercase[len(self._letters) % MAX_FOOTNOTES]) for text in texts
+        }
         return ",".join(sorted(letters))
 
     def _label(self, path: TagPath, side: str, other_side: str) -> Text:
@@ -86,15 +87,16 @@ class FootnoteMarks:
         """Return the label of the path's last tag, with its marks."""
         return self._label(row, "row", "column")
 
-    def cell(self, row: TagPath, column: TagPath, lines: tuple[Cell, ...]) -> tuple[Cell, ...]:
-        """Return a cell's lines with its marks at the end of the first."""
-        if not self._footnotes:
+    def cell(self, row: TagPath, column: TagPath, lines: tuple[Cell, ...], footnote: Text) -> tuple[Cell, ...]:
+        """Return a cell's lines with its marks at the end of the first. `footnote` is the cell's own, if any."""
+        if not self._footnotes and not footnote:
             return lines
         marks = self._marks(
             [
                 bool(note.row and note.column) and _is_under(row, note.row) and _is_under(column, note.column)
                 for note in self._footnotes
-            ]
+            ],
+            footnote,
         )
         if not marks:
             return lines

@@ -76,6 +76,8 @@ class CellValues(NamedTuple):
     align: Alignment | None = None
     # Whether `row_digits` leaves it alone.
     keeps_decimals: bool = False
+    # A lettered note that is marked on this cell. Cells with the same note share a letter.
+    footnote: Text = Text()
 
 
 class Record(NamedTuple):

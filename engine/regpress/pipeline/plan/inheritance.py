@@ -29,7 +29,7 @@ def _applies(name: str, value: Any, kind: type[Part], keys: Mapping) -> bool:
 
         named = set(map(str, value if isinstance(value, list) else [value]))
         is_descriptive = bool(value) and named <= set(get_args(SummaryStatistic))
-        return is_descriptive == (kind.__name__ == "Summary")
+        return is_descriptive == (kind.__name__ == "Summary") and kind.__name__ != "Correlation"
     if name == "rows":
         shapes = ("terms", "outcomes", "models")
         is_shape = isinstance(value, str) and (value in shapes or nearest(value, shapes) is not None)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from regpress.analyses.base import Analysis
-from regpress.r_export.analyses import bootstrap, checks, coefficients, forecast, marginal, monte_carlo
+from regpress.r_export.analyses import bootstrap, checks, coefficients, descriptive, forecast, marginal, monte_carlo
 from regpress.r_export.analyses.writer import Writer
 from regpress.r_export.chunk import Chunk
 from regpress.r_export.translation import Translation
@@ -20,6 +20,8 @@ _KINDS: dict[str, Callable[[Any, Writer], str]] = {
     "estimates": coefficients.estimates,
     "omitted_variable_bias": coefficients.omitted_variable_bias,
     "compute": coefficients.compute,
+    "comparison": descriptive.comparison,
+    "cronbach_alpha": descriptive.cronbach_alpha,
     "anova": checks.anova,
     "diagnostics": checks.diagnostics,
     "fitted": checks.fitted_values,

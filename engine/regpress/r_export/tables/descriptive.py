@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from regpress.analyses.named_columns import columns_named
 from regpress.analyses.source import OfRows
 from regpress.expressions.parser import Expression
 from regpress.expressions.syntax import call_to
@@ -14,11 +15,10 @@ from regpress.r_export.translation import Translation
 from regpress.r_export.unrepeatable import Unrepeatable
 from regpress.tables.descriptive.balance import Balance
 from regpress.tables.descriptive.comparisons import Controls
-from regpress.tables.descriptive.correlation import Correlation, CovarianceTable
+from regpress.tables.descriptive.correlation import Correlation, MatrixTable
 from regpress.tables.descriptive.crosstab import Crosstab
 from regpress.tables.descriptive.listing import DataTable
 from regpress.tables.descriptive.summary import Summary
-from regpress.tables.descriptive.variables import columns_named
 
 _STATISTICS = {
     "n": "sum(!is.na(value))",
@@ -100,6 +100,8 @@ def _description(
 def summary(spec: Summary, translation: Translation, chunk: Chunk) -> list[str]:
     if spec.model:
         raise Unrepeatable("it describes a model's own rows, which the script does not keep")
+    if spec.style == "medical" and not spec.given("statistics"):
+        raise Unrepeatable("the export has no R code for the statistics that `style: medical` chooses")
     source = _source(spec, translation, chunk)
     columns = spec.variables(spec.described(translation.inputs), translation.inputs)
     if len(spec.by) > 1:
@@ -185,7 +187,7 @@ def _as_factor(source: FigureSource, name: str) -> str:
     return r.call("factor", code, "levels = " + r.strings(values.used_levels()))
 
 
-def matrix(spec: CovarianceTable, translation: Translation, chunk: Chunk) -> list[str]:
+def matrix(spec: MatrixTable, translation: Translation, chunk: Chunk) -> list[str]:
     source = _source(spec, translation, chunk)
     names = spec.variables(source.to_r.frame, translation.inputs)
     columns = {name: source.expression(name) for name in names}
