@@ -212,9 +212,9 @@ class Replication:
         A part is not listed if one that it needs is.
         """
         found = {title: [f"R stops: {errors[0]}"] for title, errors in self.errors.items()}
-        readme = "".join(self.exported.files["README.md"].decode().replace("\\", "").split())
+        readme = re.sub(r"[\\`\s]", "", self.exported.files["README.md"].decode())
         for title, note in self._every_note():
-            if "".join(note.replace("\\", "").split()) not in readme:
+            if re.sub(r"[\\`\s]", "", note) not in readme:
                 found[title] = [f"the README lacks the note: {note}"]
         for package in set(re.findall(r"^library\((\w+)\)", self.script, re.MULTILINE)) - {"splines"}:
             if not re.search(rf"\|{package}\|\d", readme):

@@ -92,6 +92,10 @@ class TableKeys(TypedDict, total=False):
     """The columns, in order: names, selectors or expressions. By default, all."""
     common_sample: bool | None
     """Refit every column on the rows that all of them share."""
+    compare: Any
+    """With `by`: columns that compare its groups, of p_value and smd."""
+    confidence: Number | None
+    """The level of {conf_low} and {conf_high} in `cells`."""
     controls: Any
     """Terms, or `| strata`, that the differences control for, as in a formula."""
     data: Any
@@ -140,6 +144,10 @@ class TableKeys(TypedDict, total=False):
     """Of the values, or of their ranks."""
     method_note: bool | None
     """False leaves out the note on standard errors, weights and instruments."""
+    missing: Literal["complete", "pairwise"] | None
+    """Use the rows that have every column, or for each pair of columns those that have both."""
+    missing_rows: bool | None
+    """Count each variable's gaps in a row under it. By default, with `cells` or `style: medical`."""
     model: Any
     """In place of `data`: the rows, variables and weights that this model used."""
     models: Any
@@ -171,7 +179,7 @@ class TableKeys(TypedDict, total=False):
     rows: Any
     """With `outcomes` or `models`, each of those is a row, and terms and statistics become columns."""
     se: Any
-    """The differences' standard errors, as in a model."""
+    """A survey's `cluster` and `strata`, for tests and for {std_error}."""
     seed: int | None
     """The seed of those draws."""
     show: Any
@@ -207,7 +215,9 @@ class TableKeys(TypedDict, total=False):
     uncertainty: Any
     """What goes with each estimate: se, ci, t, p, or a list of them."""
     weights: Any
-    """Analytic weights."""
+    """Analytic weights; tests and standard errors take them as a survey's."""
+    where: Any
+    """Describe only these rows. Unlike a `filter`, it keeps a survey's design."""
     words: Any
     """Your own wording for built-in words, as `Tabla: Cuadro`. `regpress words` lists them."""
 
