@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from regpress.analyses.base import NamedFit, OfModels
-from regpress.analyses.columns import INFERENCE, Columns, by_model, check_names, numbers, stack, take
+from regpress.analyses.columns import INFERENCE, Columns, by_model, check_names, numbers, recorded_df, stack, take
 from regpress.analyses.grid import as_inputs, crossed, described_input, match_name, values_at, values_over
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.marginal.estimation import Draws, Estimation
+from regpress.analyses.marginal.estimation import TEST_DF, Draws, Estimation
 from regpress.analyses.marginal.new_data import NewData
 from regpress.analyses.marginal.places import averages, points
 from regpress.analyses.marginal.provenance import described
@@ -75,7 +75,9 @@ class Marginal(OfModels):
         varied: list[str] = [*self.over, *self.at]
         if new_data and not self.average:
             varied += new_data.inputs_of(fits[0].design)
-        return self.described(by_model(parts), named, list(dict.fromkeys(varied)))
+        df = stack([{"df": columns.pop(TEST_DF)} for _, columns in parts])["df"].values
+        frame = self.described(by_model(parts), named, list(dict.fromkeys(varied)))
+        return frame.with_provenance(symbols=["t"], test_df=recorded_df(df))
 
     def described(self, frame: Frame, fits: list[NamedFit], varied: list[str]) -> Frame:
         return described(frame, fits, varied=varied, scale=self.scale, interval="confidence")
@@ -100,6 +102,7 @@ class Marginal(OfModels):
             estimands = self.estimands(estimation, fits)
             given = [*as_inputs(grid, fit.design)]
             of_slopes = [name for estimand in estimands for name in filter(None, (estimand.along, *estimand.level))]
+            given += [name for estimand in estimands if not estimand.term for name in estimand.baseline or ()]
             check_no_derived_input(given, given, fit, inputs)
             check_no_derived_input(of_slopes, (), fit, inputs)
             if self.is_averaged:

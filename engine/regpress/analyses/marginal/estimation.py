@@ -17,6 +17,7 @@ from regpress.analyses.marginal.targets import EstimandRows, Evaluator, Marginal
 from regpress.expressions.vector import Floats, Mask
 from regpress.models.contrasts import Contrasts
 from regpress.models.effect_predictions import average_variance
+from regpress.models.links import IDENTITY
 from regpress.models.results.fit import Fit
 from regpress.models.results.inference import infer
 from regpress.models.results.prediction import Predicted, Predictor
@@ -29,6 +30,8 @@ from regpress.notices.phrases import listed
 # The standard error of a new row that has absorbed effects takes a pass over the sample. This limits the number of new
 # rows times the sample's rows.
 MAX_EFFECT_ROWS = 200_000_000
+# The results hold each row's degrees of freedom under this name, which no column of a dataset has.
+TEST_DF = "(df)"
 
 
 class Draws(NamedTuple):
@@ -100,12 +103,14 @@ class Estimation:
                 "undefined_prediction",
                 "the model has no value or slope at some of these values, such as the log of 0; choose others",
             )
-        is_prediction = not targets[0].estimand.term
+        is_prediction = targets[0].estimand.is_prediction
         within = ValueRange(*self.predictor.bounds) if is_prediction else ValueRange()
         is_ratio = is_prediction and self.predictor.quantity in RELATIVE_QUANTITIES
         null = 1.0 if is_ratio else 0.0 if within.low < 0 < within.high else np.nan
         std_errors = np.sqrt(delta.variances + self.error_variance)
         df = self._contrasts.df(delta.gradients)
+        # A result that is exact, as at the point of `relative_to`, has no degrees of freedom but is its own interval.
+        df[std_errors == 0] = np.inf
         columns = inference(delta.values, std_errors, df, self.fit.confidence, null)
         if is_ratio:
             of_logarithm = infer(np.log(delta.values), std_errors / delta.values, df, self.fit.confidence)
@@ -129,6 +134,8 @@ class Estimation:
                     fit=self.fit.name,
                 )
             )
+        # A simulated p-value is not that of a t distribution.
+        columns[TEST_DF] = np.full(len(df), np.nan) if self.draws else df
         return {name: np.where(is_defined, values, np.nan) for name, values in columns.items()}
 
     def _is_complete(self, place: EstimandRows) -> Mask:
@@ -190,7 +197,7 @@ class Estimation:
         estimates = self.predictor.values
         parameters = normal_draws(estimates, self._contrasts.root, *draws)
         drawn: Floats
-        if self._is_linear:
+        if self._is_linear and targets[0].estimand.link is IDENTITY:
             drawn = delta.values + (parameters - estimates) @ delta.gradients.T
         else:
             drawn = simulated(self._evaluator, targets, parameters)
@@ -212,6 +219,7 @@ class Estimation:
                 names = [estimand.along] if estimand.along else list(estimand.level)
             else:
                 names = [name for wanted in varied if (name := input_named(design, wanted))]
+                names += estimand.baseline or ()
             masks.append(self._estimability.is_inestimable(target_gradients, names))
             if masks[-1].any():
                 dropped = self._estimability.dropped_terms(names)

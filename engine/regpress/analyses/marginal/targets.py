@@ -9,6 +9,7 @@ import numpy as np
 from regpress.analyses.columns import Columns
 from regpress.analyses.marginal.rows import InputRows
 from regpress.expressions.vector import Floats
+from regpress.models.links import IDENTITY, LinkFunction
 from regpress.models.results.prediction import Predicted, Predictor
 
 # Predictions for this many rows and draws at once stay in the processor's cache.
@@ -25,6 +26,12 @@ class Estimand:
     level: Columns = field(default_factory=dict)
     baseline: Columns | None = None
     along: str = ""
+    # The scale on which the baseline is subtracted, such as the log for a ratio.
+    link: LinkFunction = IDENTITY
+
+    @property
+    def is_prediction(self) -> bool:
+        return self.baseline is None and not self.along
 
 
 class EstimandRows(NamedTuple):
@@ -66,16 +73,21 @@ class Evaluator:
         if estimand.along:
             change = place.rows.change(estimand.along, place.changes)
             return self.predictor.slope(values, place.rows.matrix(place.changes), change, place.weights)
-        level = self._level(place, estimand.level)
+        level = self._level(place, estimand.level, estimand.link)
         if estimand.baseline is None:
             return level
         last = self._baseline
         if last is None or last[0].place is not place or last[0].estimand.baseline is not estimand.baseline:
-            last = self._baseline = (target, self._level(place, estimand.baseline))
+            last = self._baseline = (target, self._level(place, estimand.baseline, estimand.link))
         return Predicted(*(value - base for value, base in zip(level, last[1])))
 
-    def _level(self, place: EstimandRows, level: Columns) -> Predicted:
-        return self.predictor.level(self.predictor.values, place.rows.matrix(place.changes | level), place.weights)
+    def _level(self, place: EstimandRows, level: Columns, link: LinkFunction) -> Predicted:
+        predicted = self.predictor.level(self.predictor.values, place.rows.matrix(place.changes | level), place.weights)
+        if link is IDENTITY:
+            return predicted
+        value = link.link(predicted.value)
+        slope = link.slope(value)
+        return Predicted(value, predicted.jacobian / slope[..., None], predicted.by_offset / slope[:, 0])
 
     def drawn(self, target: MarginalTarget, draws: Floats) -> Floats:
         """Return the target's values at each row of `draws`, with a column for each result."""
@@ -83,7 +95,7 @@ class Evaluator:
         change = place.rows.change(estimand.along, place.changes) if estimand.along else None
         values = self._drawn(place, estimand.level, change, draws)
         if estimand.baseline is not None:
-            values -= self._drawn(place, estimand.baseline, None, draws)
+            values = estimand.link.link(values) - estimand.link.link(self._drawn(place, estimand.baseline, None, draws))
         return values.reshape(len(draws), -1)
 
     def _drawn(self, place: EstimandRows, level: Columns, change: Floats | None, draws: Floats) -> Floats:
