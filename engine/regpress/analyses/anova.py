@@ -10,8 +10,9 @@ import numpy as np
 
 from regpress.analyses.auxiliary import formula_terms, sums_of_squares
 from regpress.analyses.base import OfModels
-from regpress.analyses.columns import Columns, by_model, numbers
+from regpress.analyses.columns import Columns, by_model, numbers, recorded_df
 from regpress.analyses.inputs import Inputs
+from regpress.analyses.term_tests import TermTests
 from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
 from regpress.expressions.vector import Floats, factor
@@ -23,6 +24,7 @@ from regpress.models.results.inference import f_p_value
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
+from regpress.spec.parts import key
 from regpress.text.catalogue import word
 
 
@@ -54,10 +56,20 @@ class _EstimatedModel(NamedTuple):
 
 
 class Anova(OfModels):
-    """One model's terms, added in order; or nested models, each against the one before."""
+    """The tests of a model's terms; or nested models, each against the one before."""
+
+    type: int = key(
+        1, "1 adds the terms in order, 2 tests each given all that do not contain it, and 3 given all.", ge=1, le=3
+    )
 
     def rows(self, inputs: Inputs) -> Frame:
         fits = self.chosen.fits(inputs)
+        if self.type > 1:
+            samples = self.chosen.model_data(inputs)
+            tests = [TermTests(fit, data, self.type, inputs) for (_, fit), data in zip(fits, samples)]
+            notes = [f"analyses.anova_type_{self.type}"]
+            notes += dict.fromkeys(f"analyses.anova_by_{test.method}" for test in tests)
+            return _by_term([(heading, test.columns()) for (heading, _), test in zip(fits, tests)], notes)
         models = [_comparable_model(data) for data in self.chosen.model_data(inputs)]
         for _, fit in fits:
             if fit.errors.kind != "iid":
@@ -65,7 +77,7 @@ class Anova(OfModels):
                     Notice(
                         "anova_is_classical",
                         "anova assumes independent errors of one variance, and does not use the `se` of {fit}; "
-                        "`kind: test` does",
+                        "`type: 2` and `kind: test` do",
                         fit=fit.name,
                     )
                 )
@@ -74,17 +86,33 @@ class Anova(OfModels):
         if len(fits) == 1 or (len(self.chosen) == 1 and not _have_same_sample(models)):
             if any(len(formula_terms(model.data.terms)) > 1 for model in models):
                 notes.insert(0, "analyses.anova_is_sequential")
-            parts = [(heading, _sequential(model)) for (heading, _), model in zip(fits, models)]
-            return by_model(parts, Provenance(notes=notes))
+            return _by_term([(heading, _sequential(model)) for (heading, _), model in zip(fits, models)], notes)
         for (first, second), (one, other) in zip(pairwise(fits), pairwise(models)):
             _check_nested(one, other, first=first.fit.name, second=second.fit.name)
-        compare = (
-            _nested_f if all(model.data.estimator.is_least_squares for model in models) else _likelihood_ratio_tests
-        )
-        return Frame(
-            {"model": factor(heading for heading, _ in fits)} | numbers(compare(models)),
-            provenance=Provenance(notes=notes),
-        )
+        if all(model.data.estimator.is_least_squares for model in models):
+            columns = _nested_f(models)
+            provenance = Provenance(notes=notes, symbols=["F"], test_df=[float(columns["df_residual"].min())])
+        else:
+            columns = _likelihood_ratio_tests(models)
+            provenance = Provenance(notes=notes, symbols=["χ²"])
+        return Frame({"model": factor(heading for heading, _ in fits)} | numbers(columns), provenance=provenance)
+
+
+def _by_term(parts: Sequence[tuple[str, Columns]], notes: list[str]) -> Frame:
+    """Return the models' tests of their terms, with a record of which are F tests and which χ² tests."""
+    denominators = np.concatenate([_denominator_df(columns) for _, columns in parts])
+    symbols = ["χ²" if math.isinf(df) else "F" for df in denominators]
+    return by_model(parts, Provenance(notes=notes, symbols=symbols, test_df=recorded_df(denominators)))
+
+
+def _denominator_df(columns: Columns) -> Floats:
+    """Return the degrees of freedom of each row's F test's denominator, which are infinite for a χ² test."""
+    df = columns["df"].values
+    if "sum_sq" in columns:
+        return np.full(len(df), df[-1])
+    if "df_residual" in columns and "log_likelihood" not in columns:
+        return columns["df_residual"].values
+    return np.full(len(df), np.inf)
 
 
 def _comparable_model(data: ModelData) -> _EstimatedModel:
@@ -192,7 +220,9 @@ def _nested_f(models: Sequence[_EstimatedModel]) -> dict[str, Floats]:
     df = -np.diff(df_residual, prepend=np.nan)
     sums = -np.diff(rss, prepend=np.nan)
     tests = _f_tests(df, sums, max(models, key=lambda model: model.parameters))
-    return {"df_residual": df_residual, "rss": rss, "df": df, "sum_sq": sums} | tests
+    r_squared = np.array([model.estimate.statistics.get("r_squared") for model in models], dtype=float)
+    change = {"r_squared_change": np.diff(r_squared, prepend=np.nan)}
+    return {"df_residual": df_residual, "rss": rss, "df": df, "sum_sq": sums} | tests | change
 
 
 def _sequential(model: _EstimatedModel) -> Columns:
