@@ -77,7 +77,9 @@ class FirstStepResampler:
         dependencies: DatasetDependencies,
         cluster: Expression | None,
         block: int | None,
+        beside: Sequence[ModelData] = (),
     ) -> None:
+        """`beside` are all the models that are refitted to the same resamples, whose groups a draw must keep whole."""
         self.fit = fit
         self.data = data
         self.inputs = inputs = dependencies.inputs
@@ -88,11 +90,11 @@ class FirstStepResampler:
         ]
         self.first_steps = dependencies.models(self.last)
         self.frame = inputs.frame(self.start)
-        models = [data, *(sample for name in self.first_steps for sample in inputs.model_data(name))]
+        earlier = [sample for name in self.first_steps for sample in inputs.model_data(name)]
+        models = [data, *earlier]
         with blame(None, f"the bootstrap resamples {self.start}, to refit {listed(self.first_steps)}: "):
-            self.scheme = SchemeChooser(models, Workspace(self.frame, inputs.params), slice(None)).scheme(
-                cluster, block
-            )
+            chooser = SchemeChooser([*(beside or [data]), *earlier], Workspace(self.frame, inputs.params), slice(None))
+            self.scheme = chooser.scheme(cluster, block)
         self.identifiers = self._identifiers(models)
         self.lags = self._lags(models)
         panel = self.frame.panel

@@ -117,7 +117,7 @@ class SurveyScheme(Scheme):
 class SchemeChooser:
     """Chooses a resampling scheme that keeps together the rows that the models treat as dependent.
 
-    `models` are the one to bootstrap and then any first steps. The draws are from `rows` of the workspace's dataset.
+    `models` are those to bootstrap and then any first steps. The draws are from `rows` of the workspace's dataset.
     """
 
     def __init__(self, models: Sequence[ModelData], workspace: Workspace, rows: Mask | slice) -> None:
@@ -238,8 +238,8 @@ class SchemeChooser:
         assert model.se.strata is not None
         strata = model.se.strata.tree
         # The weights may come from a first step, and then the dataset that is drawn from does not have them.
-        without_weights = model.model_copy(update={"weights": None})
-        design = survey_design(model if len(self.models) == 1 else without_weights, self.workspace)
+        has_own_rows = all(data.model.data == model.data for data in self.models)
+        design = survey_design(model if has_own_rows else model.model_copy(update={"weights": None}), self.workspace)
         units = np.unique(design.units.codes[design.in_design])
         rows_of_units = design.units.first_rows[units]
         names = design.stratum.as_factor().take(rows_of_units)
