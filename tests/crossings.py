@@ -232,6 +232,7 @@ def awkward_model(estimator, covariance, random):
 # In these, MODEL is the model, SHORT is the same without z, and TERM and LAST are its first and last slopes.
 ANALYSES = {
     "predictions": [
+        {"at": {"x": 1}, "relative_to": {"x": 0}, "comparison": "difference"},
         {},
         {"at": {"x": [-1, 1]}},
         {"over": "x", "points": 3, "scale": "link"},
@@ -260,12 +261,17 @@ ANALYSES = {
         {"of": {"ratio": "exp(`TERM`)", "quotient": "`TERM` / `LAST` + `TERM`"}},
         {"of": {"ratio": "exp(`TERM`)"}, "against": 1},
     ],
-    "anova": [{}, {"model": None, "models": ["SHORT", "MODEL"]}],
+    "marginal_means": [
+        {"of": "x", "at": {"x": [0, 1, 2]}, "contrasts": "pairwise", "adjust": "holm", "scale": "response"},
+        {"of": "x", "by": "z", "at": {"x": [0, 1], "z": [-1, 1]}, "adjust": "sidak"},
+    ],
+    "johnson_neyman": [{"of": "x", "moderator": "z", "at": {}}],
+    "anova": [{}, {"type": 2}, {"type": 3}, {"model": None, "models": ["SHORT", "MODEL"]}],
     "diagnostics": [*({"tests": test} for test in TESTS), {"tests": ["reset", "breusch_godfrey", "vif"], "lags": 2}],
     "omitted_variable_bias": [{"model": None, "long": "MODEL", "short": "SHORT", "of": "x"}],
     "bacon": [{}],
     "rd_density": [{}],
-    "estimates": [{}, {"truth": {"TERM": 0.5}}],
+    "estimates": [{}, {"truth": {"TERM": 0.5}}, {"standardized": True}],
     "compute": [
         {"model": None, "let": {"two": 2}, "columns": columns}
         for columns in (
@@ -281,6 +287,7 @@ ANALYSES = {
         {"replications": 4, "seed": 7},
         {"replications": 3, "cluster": "firm", "each_draw": True},
         {"replications": 4, "block": 2},
+        {"replications": 3, "of": {"twice": "2 * `TERM`"}},
     ],
     "monte_carlo": [
         {"term": "TERM", "truth": 0.5, "replications": 2, "redraw": "whole"},

@@ -169,7 +169,11 @@ def test_a_sample_of_crossings(tmp_path):
     }
     fitted = {crossing.planned[part["name"]][0] for part in compared["models"] if part["name"] in crossing.planned}
     assert fitted == set(ESTIMATORS)
-    assert set(analyses.KINDS) - {part["kind"] for part in compared["analyses"]} == {"bacon", "rd_density"}
+    assert set(analyses.KINDS) - {part["kind"] for part in compared["analyses"]} == {
+        "bacon",
+        "johnson_neyman",
+        "rd_density",
+    }
     assert {part["kind"] for part in compared["tables"]} == set(EXPORTED_TABLES)
     tested = {str(part.get("tests")) for part in compared["analyses"]}
     assert set(TESTS) - tested == {"overidentification", "endogeneity", "anderson_rubin", "pre_trends"}

@@ -43,6 +43,7 @@ NOTED = {
         "Every estimate": "variances of the random effects",
         **dict.fromkeys(("Analysis by_group", "Analysis by_stratum", "Analysis of_estimated_weights"), "as failed"),
     },
+    "export_means": {"Every estimate": "variances of the random effects"},
     "export_designs": {"Model permuted": "not the randomization p-values"},
     "export_tables": {"Table balance": "leaves out the joint tests"},
     "paper": dict.fromkeys(("Table main", "Table heterogeneity"), "not the rows of `statistics`"),

@@ -8,6 +8,8 @@ KINDS: Kinds = Registry(
     {
         "predictions": RegistryEntry("regpress.analyses.marginal.predictions:Predictions"),
         "slopes": RegistryEntry("regpress.analyses.marginal.slopes:Slopes"),
+        "marginal_means": RegistryEntry("regpress.analyses.marginal.means:MarginalMeans"),
+        "johnson_neyman": RegistryEntry("regpress.analyses.marginal.johnson_neyman:JohnsonNeyman"),
         "forecast": RegistryEntry("regpress.analyses.marginal.forecast:Forecast"),
         "fitted": RegistryEntry("regpress.analyses.fitted:Fitted"),
         "test": RegistryEntry("regpress.analyses.hypotheses:WaldTest"),

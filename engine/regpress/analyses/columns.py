@@ -53,6 +53,12 @@ def inference(
     }
 
 
+def recorded_df(df: Iterable[float]) -> list[float | None]:
+    """Return the rows' degrees of freedom as `Provenance.test_df` holds them."""
+    recorded = [None if np.isnan(value) else 0.0 if np.isinf(value) else float(value) for value in df]
+    return recorded[:1] if len(set(recorded)) == 1 else recorded
+
+
 def check_names(names: Iterable[str], results: Iterable[str], cure: str = "rename it with a `rename` step") -> None:
     """Raise a fault if one of the user's columns has the name of a column of the results."""
     taken = set(results)

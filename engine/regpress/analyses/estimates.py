@@ -6,6 +6,7 @@ from regpress.analyses.base import OfModels, provenance_of
 from regpress.analyses.columns import INFERENCE, Columns, by_model, parameter_names
 from regpress.analyses.derived import ModelEstimates, derived_fit
 from regpress.analyses.inputs import Inputs
+from regpress.analyses.standardized import standardized_column
 from regpress.data.frame import Frame
 from regpress.data.reading.notation import read_number
 from regpress.expressions.evaluate import evaluate
@@ -37,6 +38,7 @@ class Estimates(OfModels):
     """Each model's coefficients, beside their true values where those are known."""
 
     truth: dict[Word, Expression] = key({}, "True values by term.")
+    standardized: bool = key(False, "Add each least-squares coefficient in standard deviations, as `standardized`.")
 
     def rows(self, inputs: Inputs) -> Frame:
         fits = self.chosen.fits(inputs)
@@ -47,7 +49,12 @@ class Estimates(OfModels):
                 raise unknown("term in these models named", term, terms.values())
             with blame(expression):
                 truth[term_key(term)] = evaluate(expression.tree, Scope(params=inputs.params)).scalar("a true value")
-        return by_model([(heading, _columns(fit, truth)) for heading, fit in fits], provenance_of(fits))
+        parts = [(heading, _columns(fit, truth)) for heading, fit in fits]
+        if self.standardized:
+            for (_, columns), (_, fit) in zip(parts, fits):
+                columns["standardized"] = standardized_column(fit, inputs)
+        test_df = [None if fit.errors.draws else row.df or 0.0 for _, fit in fits for row in fit.coefficients]
+        return by_model(parts, provenance_of(fits)).with_provenance(symbols=["t"], test_df=test_df)
 
     def as_fit(self, rows: Frame, source: Fit) -> Fit:
         estimator = ModelEstimates.model_construct(source=source)

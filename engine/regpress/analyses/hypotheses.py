@@ -12,6 +12,7 @@ from regpress.analyses.columns import by_model, inference, numbers
 from regpress.analyses.derived import ModelEstimates, coefficients_in, derived_fit, errors_without_resampling
 from regpress.analyses.inputs import Inputs, contrasts_of
 from regpress.data.frame import Frame
+from regpress.data.provenance import Provenance
 from regpress.expressions.syntax import number_text
 from regpress.expressions.vector import Floats, factor
 from regpress.models.contrasts import Contrasts, WaldResult
@@ -121,7 +122,7 @@ class WaldTest(OfModels):
         for heading, fit in self.chosen.fits(inputs):
             tested = restrictions(fit, self.hypotheses, self.terms, inputs.params)
             parts.append((heading, numbers(wald_test(contrasts_of(fit, inputs), tested, inputs.warn)._asdict())))
-        return by_model(parts)
+        return by_model(parts, Provenance(symbols=["F"]))
 
 
 class CoefficientFunctions(ModelEstimates):
@@ -189,7 +190,9 @@ class DeltaMethod(OfModels):
             degrees[fit.name] = list(map(defined, df))
             nonlinear[fit.name] = [str(name) for name, function in zip(self.of, functions) if not function.is_linear()]
             parts.append((heading, {"term": factor(self.of)} | numbers(results)))
-        return by_model(parts, replace(provenance_of(fits), df=degrees, nonlinear=nonlinear))
+        test_df: list[float | None] = [df or 0.0 for _, fit in fits for df in degrees[fit.name]]
+        provenance = replace(provenance_of(fits), df=degrees, nonlinear=nonlinear, symbols=["t"], test_df=test_df)
+        return by_model(parts, provenance)
 
     def as_fit(self, rows: Frame, source: Fit) -> Fit:
         known = {term.name: term for term in source.terms}

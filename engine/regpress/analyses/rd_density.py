@@ -17,7 +17,9 @@ class RdDensity(OfModels):
 
     def rows(self, inputs: Inputs) -> Frame:
         fits = zip(self.chosen.fits(inputs), self.chosen.model_data(inputs))
-        return by_model([(heading, _density_test(fit.name, data, inputs)) for (heading, fit), data in fits])
+        return by_model(
+            [(heading, _density_test(fit.name, data, inputs)) for (heading, fit), data in fits]
+        ).with_provenance(symbols=["z"])
 
 
 def _density_test(name: str, data: ModelData, inputs: Inputs) -> Columns:

@@ -14,6 +14,10 @@ class Provenance:
     notes: list[str] = field(default_factory=list)
     # Of the tests in the rows, those that assume classical errors although the model has others.
     classical_tests: list[str] = field(default_factory=list)
+    # What the column `statistic` holds, such as "t", "F", "χ²" or "W": one symbol for all the rows, or one for each.
+    symbols: list[str] = field(default_factory=list)
+    # In the same way, the degrees of freedom of t or of F's denominator, if no column has them. 0 stands for infinity.
+    test_df: list[float | None] = field(default_factory=list)
 
     # The kind and level of the interval from `conf_low` to `conf_high`. The level is 0 if it is unknown.
     interval: str = "confidence"
@@ -37,6 +41,8 @@ class Provenance:
     quantity: str = ""
     # The variables whose slopes the rows hold.
     slopes_of: list[str] = field(default_factory=list)
+    # "difference", "ratio" or "odds_ratio", if each row compares two predictions.
+    comparison: str = ""
 
     # By the column that `subsets` added, each pair of its values whose subsets share rows.
     overlaps: dict[str, list[list[str]]] = field(default_factory=dict)

@@ -5,7 +5,7 @@ from typing import Any
 
 from regpress.spec.params import WrittenNumber
 
-_BOUNDED_NAME = re.compile(r"r_squared|^concordance$|(^|_)p[._]value$")
+_BOUNDED_NAME = re.compile(r"(r|eta)_squared|^concordance$|(^|_)p[._]value$")
 _LEADING_ZERO = re.compile(r"^([=<] |−)?0(?=[.,]\d+$)")
 _WITHOUT_ZERO = re.compile(r"(?<![\w.,)%])(?=[.,]\d)")
 

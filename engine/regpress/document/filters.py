@@ -11,6 +11,7 @@ import numpy as np
 
 from regpress.document.bounded import Bounded, without_leading_zero
 from regpress.document.names import LabelledValues, WithheldValues, described
+from regpress.document.reported_tests import test_filter
 from regpress.notices.faults import Fault
 from regpress.tables.base import DEFAULT_STARS
 from regpress.tables.numbers import NumberStyle
@@ -178,6 +179,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "thousands": thousands,
     "currency": currency,
     "p_value": p_value,
+    "test": test_filter(num, p_value),
     "bounded": bounded,
     "stars": stars,
     "date": long_date,
@@ -198,3 +200,4 @@ _FILTERS: dict[str, Callable[..., Any]] = {
 FILTERS = {name: _passing_undefined(function) for name, function in _FILTERS.items()}
 # These replace their namesakes under `style: apa`.
 APA_FILTERS = {write.__name__: _passing_undefined(_dropping_bounded_zero(write)) for write in (num, signif, p_value)}
+APA_FILTERS["test"] = _passing_undefined(test_filter(APA_FILTERS["num"], APA_FILTERS["p_value"]))

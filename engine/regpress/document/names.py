@@ -154,7 +154,7 @@ class DatasetRows(Names):
         self._fits = cache(fits) if fits else None
         super().__init__(path, list(frame.columns), self._value, self._find)
 
-    def _column_named(self, name: str) -> str | None:
+    def column_named(self, name: str) -> str | None:
         return match_column(name, self.frame.columns)
 
     def _as_model(self) -> Names:
@@ -162,7 +162,7 @@ class DatasetRows(Names):
         return estimate_names(self.path, self._fits())
 
     def _find(self, name: str) -> str | None:
-        if (column := self._column_named(name)) or self._fits is None:
+        if (column := self.column_named(name)) or self._fits is None:
             return column
         if name in _BY_TERM:
             return name
@@ -194,13 +194,34 @@ class DatasetRows(Names):
         return EstimateColumn(values, self.frame["term"].texts(), lambda: self._of_model(by_term))
 
     def row(self, index: int) -> Names:
-        return Names(f"a row of {self.path}", self.names, lambda name: self.value(name)[index], self._column_named)
+        return RowNames(self, index)
+
+    @property
+    def is_analysis(self) -> bool:
+        return self.path.startswith("analyses.")
 
     def __iter__(self) -> Iterator[Any]:
         return map(self.row, range(len(self)))
 
     def __len__(self) -> int:
         return self.frame.rows
+
+
+class RowNames(Names):
+    """One row of a dataset: its values by column."""
+
+    def __init__(self, rows: DatasetRows, index: int) -> None:
+        super().__init__(f"a row of {rows.path}", rows.names, lambda name: rows.value(name)[index], rows.column_named)
+        self.rows = rows
+        self.index = index
+
+
+class FitNames(Names):
+    """The results of one fit."""
+
+    def __init__(self, path: str, values: Mapping[str, Any], fit: Fit) -> None:
+        super().__init__(path, list(values), values.__getitem__)
+        self.fit = fit
 
 
 def _by_term(path: str, fit: Fit, field: str, check_listing: Callable[[], None]) -> Names:
@@ -231,7 +252,7 @@ def _fit_names(path: str, fit: Fit, check_listing: Callable[[], None]) -> Names:
         values["first_stage"] = (
             Names.of(f"{path}.first_stage", stages) if len(stages) > 1 else next(iter(stages.values()))
         )
-    return Names.of(path, values)
+    return FitNames(path, values, fit)
 
 
 def model_names(path: str, fits: Sequence[Fit], check_listing: Callable[[], None]) -> Names:
@@ -250,7 +271,7 @@ def estimate_names(path: str, fits: Sequence[Fit]) -> Names:
     if len(fits) > 1 or not fits[0].level:
         return model_names(path, fits, _no_check)
     names = _fit_names(path, fits[0], _no_check)
-    return Names.of(path, {name: names.value(name) for name in names} | {fits[0].level: names})
+    return FitNames(path, {name: names.value(name) for name in names} | {fits[0].level: names}, fits[0])
 
 
 def described(value: object) -> str:

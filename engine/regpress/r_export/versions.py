@@ -8,6 +8,7 @@ PACKAGE_VERSIONS = {
     "car": "3.1-5",
     "did": "2.5.1",
     "dplyr": "1.2.1",
+    "emmeans": "2.0.4",
     "estimatr": "1.0.6",
     "fixest": "0.14.2",
     "ggplot2": "4.0.3",

@@ -27,7 +27,22 @@ _BREAK_OUTSIDE_CODE = re.compile(
 )
 
 
+class StyledString(str):
+    """A string that regpress wrote, which keeps its Markdown, such as italics, when it is put into a `Text`."""
+
+    source = ""
+
+    @classmethod
+    def of(cls, text: "Text") -> "StyledString":
+        """Return the text's words. Its only markup may be asterisks."""
+        string = cls(unshield(text.source.replace("*", "")))
+        string.source = text.source
+        return string
+
+
 def shield(literal: str) -> str:
+    if isinstance(literal, StyledString):
+        return literal.source
     return " ".join(filter(None, literal.translate(_CONTROLS).split(" "))).translate(_SHIELD)
 
 
@@ -62,6 +77,8 @@ class Text:
 
     def __add__(self, other: "Text | str") -> "Text":
         """Join on more text. A plain string is literal."""
+        if isinstance(other, StyledString):
+            return Text(self.source + other.source, self.place)
         if isinstance(other, str):
             return Text(self.source + other.translate(_CONTROLS).translate(_SHIELD), self.place)
         return Text(self.source + other.source, self.place or other.place)

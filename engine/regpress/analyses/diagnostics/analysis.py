@@ -29,6 +29,7 @@ class Diagnostics(OfModels):
 
     def rows(self, inputs: Inputs) -> Frame:
         parts = []
+        symbols = []
         for (heading, fit), data in zip(self.chosen.fits(inputs), self.chosen.model_data(inputs)):
             rows: list[tuple[str, Result]] = []
             for name in self.tests:
@@ -38,11 +39,11 @@ class Diagnostics(OfModels):
                         (name, result) for result in test(DiagnosticContext(name, fit, data, self.lags, inputs.warn))
                     ]
             parts.append((heading, _columns(rows)))
+            symbols += [result.symbol for _, result in rows]
         has_robust_errors = any(fit.errors.kind != "iid" for _, fit in self.chosen.fits(inputs))
         classical = [str(name) for name in self.tests if has_robust_errors and TESTS[name].is_classical]
-        return by_model(
-            parts, Provenance(classical_tests=classical, notes=["analyses.classical_tests"] if classical else [])
-        )
+        notes = ["analyses.classical_tests"] if classical else []
+        return by_model(parts, Provenance(classical_tests=classical, notes=notes, symbols=symbols))
 
 
 def _columns(rows: list[tuple[str, Result]]) -> Columns:

@@ -26,14 +26,16 @@ class Result(NamedTuple):
     term: str | None = None
     # For a test that is inverted: the values that it does not reject.
     confidence_set: ConfidenceSet | None = None
+    # What prose calls the statistic.
+    symbol: str = ""
 
     @classmethod
     def chi_squared(cls, statistic: float, df: int) -> "Result":
-        return cls(statistic, df1=df, p_value=f_p_value(statistic / df, df, math.inf))
+        return cls(statistic, df1=df, p_value=f_p_value(statistic / df, df, math.inf), symbol="χ²")
 
     @classmethod
     def f(cls, statistic: float, df1: int, df2: float) -> "Result":
-        return cls(statistic, df1, df2, f_p_value(statistic, df1, df2))
+        return cls(statistic, df1, df2, f_p_value(statistic, df1, df2), symbol="F")
 
 
 @dataclass(frozen=True)

@@ -66,4 +66,4 @@ def pre_trends(context: DiagnosticContext) -> list[Result]:
         raise context.undefined("it has too few clusters, or a singular covariance")
     if fit.errors.df is None:
         return [Result.chi_squared(result.statistic * len(before), len(before))]
-    return [Result(*result)]
+    return [Result(*result, symbol="F")]

@@ -65,7 +65,7 @@ def durbin_watson(context: DiagnosticContext) -> list[Result]:
         return [Result(statistic)]
     basis = np.column_stack(estimate.x) @ estimate.root
     p_value = _exact_p_value if len(basis) < _EXACT_BELOW else _normal_p_value
-    return [Result(statistic, p_value=p_value(statistic, basis, earlier, later))]
+    return [Result(statistic, p_value=p_value(statistic, basis, earlier, later), symbol="d")]
 
 
 def _exact_p_value(statistic: float, basis: Floats, earlier: Ints, later: Ints) -> float:

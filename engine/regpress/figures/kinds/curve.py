@@ -74,19 +74,20 @@ class Curve(OfSeries):
             plot = self._curves(rows, roles, words)
         if plot.layers[-1].is_horizontal:
             rows = replace(rows, defaults={**rows.defaults, "x": "estimate", "y": rows.defaults["x"]})
+        if frame.provenance.comparison.endswith("ratio") and not self.given("y_scale"):
+            return self.model_copy(update={"y_scale": "log"}).finished(plot, rows)
         return self.finished(plot, rows)
 
     def _check_against(self, frame: Frame) -> None:
         provenance = frame.provenance
-        if self.stacked and ("outcome" not in frame.columns or provenance.slopes_of or provenance.scale == "link"):
+        is_effect = provenance.slopes_of or provenance.comparison
+        if self.stacked and ("outcome" not in frame.columns or is_effect or provenance.scale == "link"):
             raise Fault(
                 "nothing_to_stack",
                 "`stacked` piles up the predicted probabilities of an ordered or multinomial model; remove it here",
             )
         if self.points and (
-            provenance.slopes_of
-            or scale_name(provenance) not in ("", "probability", "quantile")
-            or "outcome" in frame.columns
+            is_effect or scale_name(provenance) not in ("", "probability", "quantile") or "outcome" in frame.columns
         ):
             raise Fault("points_off_scale", "the data are not on the scale of these estimates; remove `points`")
         is_forecast = provenance.analysis == "forecast"
@@ -162,7 +163,9 @@ class Curve(OfSeries):
         is_horizontal = "term" in roles["x"] and len(mapping["x"].values.used_levels()) > 3 and not self.x
         if is_horizontal:
             mapping = rows.mapped(y=rows.defaults["x"], x="estimate", xmin="conf_low", xmax="conf_high")
-        layers = [fixed_guide("x" if is_horizontal else "y", 0)] if provenance.slopes_of else []
+        no_effect = 1 if provenance.comparison.endswith("ratio") else 0
+        is_effect = provenance.slopes_of or provenance.comparison
+        layers = [fixed_guide("x" if is_horizontal else "y", no_effect)] if is_effect else []
         if is_horizontal or _is_discrete(mapping["x"].values):
             geom = Whiskers(has_marks=True, is_horizontal=is_horizontal)
             layers.append(Layer(geom, mapping, interval=interval, is_horizontal=is_horizontal, position="dodge"))

@@ -25,6 +25,8 @@ def scale_name(provenance: Provenance) -> str:
 def estimate_title(provenance: Provenance, labels: Labels) -> Text:
     outcome = labels.expression(provenance.outcome)
     scale = scale_name(provenance)
+    if provenance.comparison:
+        return _comparison_title(provenance, outcome)
     if not provenance.slopes_of:
         return phrase(f"figures.predicted_{scale}" if scale else "figures.predicted", outcome=outcome)
     if scale not in ("", "quantile"):
@@ -33,6 +35,17 @@ def estimate_title(provenance: Provenance, labels: Labels) -> Text:
     if len(causes) == 1:
         return phrase("figures.effect_of", of=labels.expression(causes[0]), outcome=outcome)
     return phrase("figures.effect_on", outcome=outcome)
+
+
+def _comparison_title(provenance: Provenance, outcome: Text) -> Text:
+    scale = scale_name(provenance)
+    if provenance.comparison == "odds_ratio" or (provenance.comparison, scale) == ("ratio", "odds"):
+        return phrase("models.measure_odds_ratio")
+    if (provenance.comparison, scale) == ("ratio", "risk"):
+        return phrase("models.measure_hazard_ratio")
+    if scale not in ("", "quantile"):
+        outcome = phrase(f"figures.on_{scale}", outcome=outcome)
+    return phrase(f"analyses.{provenance.comparison}_in", outcome=outcome)
 
 
 def _in_natural_order(column: Vector) -> Vector:

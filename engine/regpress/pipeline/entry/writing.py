@@ -83,10 +83,15 @@ def write_numbers(state: EntryState) -> None:
         return
     from regpress.formats.templates import Templates
     from regpress.pipeline.entry.numbers import evaluate_numbers
+    from regpress.text.inline import StyledString, Text
+    from regpress.text.markup import inline
 
     with state.faults.catching():
         state.result.numbers = evaluate_numbers(state.spec.outline.numbers, state.reader.sandbox)
-        texts = {name: number.text for name, number in state.result.numbers.items()}
+        texts = {
+            name: inline(Text(number.text.source)) if isinstance(number.text, StyledString) else number.text
+            for name, number in state.result.numbers.items()
+        }
         state.add_file("numbers.tex", Templates(state.overrides).render("numbers.tex", numbers=texts).encode())
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from regpress.analyses.base import Analysis
-from regpress.r_export.analyses import bootstrap, checks, coefficients, forecast, marginal, monte_carlo
+from regpress.r_export.analyses import bootstrap, checks, coefficients, factorial, forecast, marginal, monte_carlo
 from regpress.r_export.analyses.writer import Writer
 from regpress.r_export.chunk import Chunk
 from regpress.r_export.translation import Translation
@@ -14,6 +14,7 @@ from regpress.r_export.unrepeatable import Unrepeatable
 _KINDS: dict[str, Callable[[Any, Writer], str]] = {
     "predictions": marginal.predictions_or_slopes,
     "slopes": marginal.predictions_or_slopes,
+    "marginal_means": factorial.marginal_means,
     "forecast": forecast.forecast,
     "test": coefficients.wald_test,
     "delta_method": coefficients.delta_method,

@@ -206,6 +206,8 @@ def _rows_of(part: Bootstrap, fitted: ScriptFit, writer: Writer) -> str:
 
 def bootstrap(part: Bootstrap, writer: Writer) -> str:
     """Return the R expression for the rows of a `bootstrap` analysis."""
+    if part.of:
+        raise Unrepeatable("the script does not bootstrap the functions under `of`")
     return writer.by_model(part.chosen, lambda fitted: _rows_of(part, fitted, writer))
 
 

@@ -11,6 +11,7 @@ from regpress.analyses.diagnostics.analysis import Diagnostics
 from regpress.analyses.diagnostics.serial import earlier_rows
 from regpress.analyses.fitted import Fitted
 from regpress.r_export import r_code as r
+from regpress.r_export.analyses.factorial import term_tests
 from regpress.r_export.analyses.writer import Writer, local, require_lm_or_glm
 from regpress.r_export.translation import ScriptFit
 from regpress.r_export.unrepeatable import Unrepeatable
@@ -57,6 +58,8 @@ def _sequential(fitted: ScriptFit) -> str:
 
 
 def anova(part: Anova, writer: Writer) -> str:
+    if part.type > 1:
+        return term_tests(part, writer)
     fits = writer.fits(part.chosen)
     for _, fitted in fits:
         if not fitted.has_same_likelihood:
@@ -77,7 +80,9 @@ def anova(part: Anova, writer: Writer) -> str:
         return writer.helper("likelihood_ratios", r.call("list", *models), f"df_residual = {df}")
     for _, fitted in fits:
         require_lm_or_glm(fitted, "anova()")
-    columns = r.call("transmute", f"model = {r.strings(heading for heading, _ in fits)}", *_NESTED_F_TESTS)
+    r_squared = r.vector(f"summary(.env${fitted.model.name})$r.squared" for _, fitted in fits)
+    change = f"r_squared_change = c(NA, diff({r_squared}))"
+    columns = r.call("transmute", f"model = {r.strings(heading for heading, _ in fits)}", *_NESTED_F_TESTS, change)
     return r.chain(r.call("anova", *(fitted.model.name for _, fitted in fits)), ["as_tibble()", columns])
 
 

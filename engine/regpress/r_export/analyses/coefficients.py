@@ -85,6 +85,8 @@ def by_term(values: dict[str, str]) -> str:
 
 
 def estimates(part: Estimates, writer: Writer) -> str:
+    if part.standardized:
+        raise Unrepeatable("the script does not standardise coefficients")
     truth = {term_key(term): writer.to_r(expression.tree) for term, expression in part.truth.items()}
 
     def rows_of(fitted: ScriptFit) -> str:

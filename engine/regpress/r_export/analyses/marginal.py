@@ -331,6 +331,8 @@ def _effect_columns(part: Marginal, fitted: ScriptFit) -> list[str]:
 
 
 def predictions_or_slopes(part: Marginal, writer: Writer) -> str:
+    if writer.result.provenance.comparison:
+        raise Unrepeatable("the script does not compare predictions with those at `relative_to`")
     writer.chunk.uses("marginaleffects")
     if part.intervals == "simulation":
         writer.chunk.caution(f"{writer.name}: R's intervals are by the delta method, not by simulation.")
@@ -350,6 +352,8 @@ def direct_call(part: Marginal, fitted: ScriptFit, writer: Writer) -> str:
     is_slope = isinstance(part, Slopes)
     has_grid = bool(part.at or part.over)
     has_usual_intervals = part.intervals == "delta" and not _interval_link(part, fit)
+    if writer.result.provenance.comparison:
+        return ""
     if not has_usual_intervals or part.new_data or model.weights or model.prepared.sample.dropped:
         return ""
     if _without_reserved_names(fitted, writer) or _with_bases_kept(fitted) or (has_grid and part.is_averaged):

@@ -23,13 +23,14 @@ from regpress.text.number_formats import MINUS, NumberFormat
 _IDENTIFIERS = frozenset(("id", "code", "zip", "zipcode", "postcode", "fips", "year"))
 # The names of columns whose values cannot pass 1.
 _BOUNDED = re.compile(
-    r"r|rho|correlation|share|proportion|probability|coverage|rejection|leverage|(\w+_)?(r|eta)_squared"
+    r"r|rho|correlation|share|proportion|probability|coverage|rejection|leverage|(\w+_)?(r|eta)_squared(_change)?"
 )
 
 # The columns of analyses that have a heading in the catalogue.
 _RESULT_COLUMNS = (
     "model term contrast outcome equation estimate std_error statistic p_value conf_low conf_high truth bias "
     "coefficient delta mean_estimate sd rmse mean_se se_ratio coverage rejection failed replication covered rejected "
+    "partial_eta_squared r_squared_change standardized bound_low bound_high significant observed_low observed_high "
     "test df df1 df2 df_residual rss sum_sq mean_sq log_likelihood fitted residual leverage cooks_distance "
     "comparison weight conf_set"
 )
@@ -58,6 +59,8 @@ def level_namer(name: str, labels: Labels, provenance: Provenance) -> Callable[[
         return labels.term_named
     if analysis == "bacon" and name == "comparison":
         return lambda level: labels.level(name, translated(level, "designs.bacon_"))
+    if analysis == "johnson_neyman" and name == "significant":
+        return lambda level: labels.level(name, translated(level, "analyses.significant_"))
     if analysis and name == "contrast":
         return lambda level: labels.level(name, level.replace(" - ", f" {MINUS} "))
     if analysis == "diagnostics" and name == "test":

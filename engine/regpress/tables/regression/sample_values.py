@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regpress.expressions.vector import Floats
+from regpress.analyses.standardized import standardized
 from regpress.models.formula.design import Term
 from regpress.models.sample.preparation import ModelData
-from regpress.tables.descriptive.variables import standard_deviation
 from regpress.tables.regression.shown_fits import Column
 from regpress.tables.values import NumberValue, TableValue, defined_values
 
@@ -33,9 +32,7 @@ def sample_values(names: Sequence[str], column: Column, term: Term, estimate: fl
     if "events" in names and _counts_events(data):
         values["events"] = NumberValue(float(trials @ data.y), "count")
     if "standardized" in names and estimate is not None and column.fit.estimator.is_least_squares:
-        values["standardized"] = NumberValue(
-            estimate * _spread(data.columns([term])[0], data) / _spread(data.y, data), "number"
-        )
+        values["standardized"] = NumberValue(standardized(estimate, term, data), "number")
     return defined_values(values)
 
 
@@ -47,7 +44,3 @@ def total_events(column: Column) -> float | None:
 
 def _counts_events(data: ModelData) -> bool:
     return data.trials is not None or data.estimator.quantity == "count" or bool(np.isin(data.y, (0, 1)).all())
-
-
-def _spread(values: Floats, data: ModelData) -> float:
-    return standard_deviation(values, data.case_weights) or np.nan
