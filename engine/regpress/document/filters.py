@@ -12,6 +12,7 @@ import numpy as np
 
 from regpress.document.bounded import Bounded, without_leading_zero
 from regpress.document.names import LabelledValues, WithheldValues, described
+from regpress.document.reported_tests import test_filter
 from regpress.notices.faults import Fault
 from regpress.notices.phrases import nearest, quoted
 from regpress.registry import Registry, RegistryEntry, with_plugin_hint
@@ -190,6 +191,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "currency": currency,
     "compact": compact,
     "p_value": p_value,
+    "test": test_filter(num, p_value),
     "bounded": bounded,
     "stars": stars,
     "date": long_date,
@@ -214,6 +216,7 @@ FILTERS: Registry[RegistryEntry[Callable[..., Any]]] = Registry(
 )
 # These replace their namesakes under `style: apa`.
 APA_FILTERS = {write.__name__: _passing_undefined(_dropping_bounded_zero(write)) for write in (num, signif, p_value)}
+APA_FILTERS["test"] = _passing_undefined(test_filter(APA_FILTERS["num"], APA_FILTERS["p_value"]))
 
 
 class Filters(dict[str, Callable[..., Any]]):

@@ -4,7 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 from regpress.analyses.base import Analysis
-from regpress.r_export.analyses import bootstrap, checks, coefficients, descriptive, forecast, marginal, monte_carlo
+from regpress.r_export.analyses import (
+    bootstrap,
+    checks,
+    coefficients,
+    descriptive,
+    factorial,
+    forecast,
+    marginal,
+    monte_carlo,
+)
 from regpress.r_export.analyses.subgroups import subgroups
 from regpress.r_export.analyses.survival import survival
 from regpress.r_export.analyses.writer import Writer
@@ -16,6 +25,7 @@ from regpress.r_export.unrepeatable import Unrepeatable
 _KINDS: dict[str, Callable[[Any, Writer], str]] = {
     "predictions": marginal.predictions_or_slopes,
     "slopes": marginal.predictions_or_slopes,
+    "marginal_means": factorial.marginal_means,
     "forecast": forecast.forecast,
     "test": coefficients.wald_test,
     "delta_method": coefficients.delta_method,
