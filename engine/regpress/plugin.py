@@ -23,10 +23,10 @@ from regpress.notices.faults import Fault, InsufficientDataError
 from regpress.plugin_support.definition import Definition, marking
 
 if TYPE_CHECKING:
+    from regpress.api.fits import Fit
     from regpress.expressions.parser import Expression
     from regpress.models.estimate import Estimate
     from regpress.models.formula.design import Term
-    from regpress.models.results.fit import Fit
     from regpress.models.results.parameter import Parameter
     from regpress.models.sample.preparation import ModelData
     from regpress.plugin_support.estimators import Equation, Estimator, estimate
@@ -61,7 +61,7 @@ _MODULES = {
     "Estimate": "regpress.models.estimate",
     "Estimator": "regpress.plugin_support.estimators",
     "Expression": "regpress.expressions.parser",
-    "Fit": "regpress.models.results.fit",
+    "Fit": "regpress.api.fits",
     "Formula": "regpress.plugin_support.models",
     "ModelData": "regpress.models.sample.preparation",
     "Parameter": "regpress.models.results.parameter",
@@ -106,7 +106,7 @@ def filter(implementation: F, /) -> F:
     return marking(lambda marked: Definition("filter", marked.__name__, marked))(implementation)
 
 
-def model(name: str, /) -> Callable[[F], F]:
+def model(name: str, /, *, title: str = "") -> Callable[[F], F]:
     """Mark a function, or a subclass of `Estimator`, as a kind of model.
 
     A function is called as `f(data, formula, **keys)`, with a pandas data frame and a `Formula`. It returns rows with
@@ -116,9 +116,11 @@ def model(name: str, /) -> Callable[[F], F]:
     ----------
     name : str
         What a spec writes after `kind`.
+    title : str, optional
+        What a table's note calls the model, as it would stand inside a sentence. By default, the name.
     """
     _check_argument("model", name, str, '"name"')
-    return marking(lambda marked: Definition("model", name, marked))
+    return marking(lambda marked: Definition("model", name, marked, title=title))
 
 
 def analysis(name: str, /) -> Callable[[F], F]:

@@ -168,7 +168,7 @@ class Average(plugin.Estimator):
 
     def fit(self, data):
         n = len(data.y)
-        return plugin.estimate(data.terms, [data.y.mean()], [[data.y.var(ddof=1) / n]], df=n - 1)
+        return plugin.estimate(data.terms, [data.y.mean()], [[data.y.var(ddof=1) / n]], dispersion=1, df=n - 1)
 """
 STUDY = """
 data: {d: {seed: 1, let: {size: 8}, simulate: {y: times(rnorm(size))}}}

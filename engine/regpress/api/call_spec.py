@@ -14,6 +14,7 @@ from typing import Any, Generic
 
 from regpress.analyses.row_fits import has_estimates
 from regpress.api.calling import warn
+from regpress.api.column_names import with_quoted_columns
 from regpress.api.figures import Figure
 from regpress.api.fitted_models import KeepsModel, shared_frame
 from regpress.api.inputs import as_fit, is_data_frame, keyword, make_request, pandas_copy
@@ -30,6 +31,7 @@ from regpress.pipeline.plan.python_inputs import frame_of
 from regpress.pipeline.plan.python_values import check_depth, is_sequence
 from regpress.pipeline.plan.sections import ANALYSES, DATA, FIGURES, MODELS, SECTIONS, TABLES, P, Section, Target, V
 from regpress.pipeline.plugins.loaded import Plugins
+from regpress.pipeline.request import plugins_given
 from regpress.pipeline.session import open_graph
 from regpress.spec.language import LanguageKeys, language_of
 from regpress.spec.parts import NAME
@@ -115,7 +117,7 @@ class CallSpec(Generic[P, V]):
         self, section: Section[P, V], source: Any, keys: Mapping[str, Any], plugins: Sequence[Any] = ()
     ) -> None:
         self.target = Target(section, section.noun)
-        self._plugins = plugins
+        self._plugins = Plugins.load(plugins_given(plugins))
         # Warnings to give besides those of the graph.
         self.warnings: list[Notice] = []
         with blame(keyword("data" if section is MODELS else "source")):
@@ -124,6 +126,8 @@ class CallSpec(Generic[P, V]):
         for key, value in keys.items():
             with blame(keyword(key)):
                 self.keys[key] = self._copy(value)
+        if isinstance(self.source, Frame):
+            self.keys = with_quoted_columns(self.keys, self.source.columns)
         self._sections: dict[str, dict[str, Any]] = {key: {} for key in SECTIONS}
         self._taken = {self.target.name}
         self._frames: dict[Frame, str] = {}
@@ -141,7 +145,7 @@ class CallSpec(Generic[P, V]):
     def opened(self) -> Iterator[Graph]:
         """Yield the graph of the call's spec, and then give its warnings. A fault names the keyword that caused it."""
         try:
-            with Plugins.load(self._plugins).active():
+            with self._plugins.active():
                 spec = self._whole_spec()
             graph = self._graph(spec)
             yield graph
@@ -168,6 +172,8 @@ class CallSpec(Generic[P, V]):
         if isinstance(value, Mapping) and not isinstance(value, KeepsModel):
             return {key: self._copy(item, depth + 1) for key, item in value.items()}
         if self.target.section is MODELS and getattr(value, "shape", None) == (self.source.rows,):
+            if str(getattr(value, "dtype", "")).lower().startswith("bool"):
+                raise Fault("condition_by_value", 'give the condition as text, such as "age > 30", and not its values')
             raise Fault("column_by_value", "give the name of a column of `data`, in quotes, and not its values")
         return [self._copy(item, depth + 1) for item in value] if is_sequence(value) else value
 
@@ -214,7 +220,8 @@ class CallSpec(Generic[P, V]):
 
     def _graph(self, spec: dict[str, Any]) -> Graph:
         frames = {name: frame for frame, name in self._frames.items()}
-        project = open_project(make_request(spec, data=frames, models=self._fits_without_rows, plugins=self._plugins))
+        request = make_request(spec, data=frames, models=self._fits_without_rows, preloaded_plugins=self._plugins)
+        project = open_project(request)
         graph = open_graph(project, Shared(), Entry.unplanned(project))
         for name, computed in self._computed.items():
             graph.store(Target(MODELS, name), computed)
@@ -239,6 +246,9 @@ class CallSpec(Generic[P, V]):
             return self._analysis(source)
         if isinstance(source, dict | list) and not source:
             raise Fault("no_models", "there is no fitted model here; give at least one")
+        if isinstance(source, dict) and list(source) == ["merge"] and not isinstance(source["merge"], list | Mapping):
+            # One fit is nothing to merge, so this is its heading. The space tells it from the spec's key.
+            return {"merge ": self._source_names(source["merge"], "merge")}
         if isinstance(source, dict):
             return {key: self._source_names(item, key) for key, item in source.items()}
         if isinstance(source, list):
@@ -280,6 +290,8 @@ class CallSpec(Generic[P, V]):
     def _figure(self, figure: Figure) -> str:
         if figure._arguments is None:
             raise Fault("figure_of_a_build", "this figure is a build's; make the grid in that spec, with `kind: grid`")
+        if not self._plugins.add_if_compatible(figure._graph.spec.plugins.sources):
+            raise Fault("figure_of_other_plugin", "a plug-in has changed since this figure was drawn; draw it again")
         return self._declared(FIGURES, FIGURES.noun, self._exhibit(FIGURES, *figure._arguments))
 
     def _declared(self, section: Section[Any, Any], wanted: str, keys: Any) -> str:
@@ -301,6 +313,11 @@ class CallSpec(Generic[P, V]):
         position = len(self._computed) + 1
         fits = list(given.values()) if isinstance(given, Mapping) else [as_fit(MODELS.noun, given)]
         model = given._model if isinstance(given, KeepsModel) else None
+        if model and (model.plugins is None or not self._plugins.add_if_compatible(model.plugins)):
+            model = None
+        if model is None and len(fits) > 1:
+            wording = "these fits used a plug-in that is lost or has changed; fit them again, or give each by itself"
+            raise Fault("fits_without_plugin", wording)
         # An expression such as `predict(m)` can name a model by its heading.
         wanted = fits[0].name.partition(".")[0] if heading in (None, "models", "model", "merge") else str(heading)
         is_usable = NAME.fullmatch(wanted) and wanted != MODELS.noun

@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
+from regpress.pipeline.batch import BUILD_LOCK
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,12 +24,15 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def public(function: Callable[P, T]) -> Callable[P, T]:
-    """Run a function with one BLAS thread, as the command does, and leave the engine out of its faults' tracebacks."""
+    """Run a function with one BLAS thread, as the command does, and leave the engine out of its faults' tracebacks.
+
+    Calls from several threads take turns, since each changes settings of the process and then restores them.
+    """
 
     @wraps(function)
     def call(*arguments: P.args, **keywords: P.kwargs) -> T:
         try:
-            with _thread_pools().limit(limits=1):
+            with BUILD_LOCK, _thread_pools().limit(limits=1):
                 return function(*arguments, **keywords)
         except Fault as fault:
             raise fault.with_traceback(None) from fault.__cause__

@@ -12,7 +12,7 @@ import numpy as np
 
 from regpress.api.calling import public
 from regpress.figures.picture import Picture
-from regpress.notices.faults import Fault, blame
+from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import quoted, suggest
 from regpress.pipeline.graph.graph import Graph
@@ -60,7 +60,7 @@ class Figure:
         part = self._graph.part(self._target)
         inputs = TargetInputs(self._graph, self._target)
         kept: list[matplotlib.figure.Figure] = []
-        with blame(part), in_language(self._graph.spec.language), np.errstate(all="ignore"):
+        with self._graph.working_on(self._target), np.errstate(all="ignore"):
             picture = drawn(part, inputs, (), later=_FORMATS, keep=kept.append)
         return _Drawing(picture, kept[0], inputs.warnings)
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -20,6 +20,18 @@ from regpress.models.schema import Model
 from regpress.notices.phrases import counted, listed, suggest
 from regpress.pipeline.graph.graph import Computed, Graph
 from regpress.pipeline.plan.sections import TABLES, Target
+
+# What to use in place of the attributes that other libraries' fits have.
+_ALTERNATIVES = {
+    "summary": "use print(fit)",
+    "predict": 'use an analysis such as {"kind": "predictions", "model": fit, "at": {"x": [1, 2]}}',
+    "nobs": 'use fit.statistics["nobs"]',
+    "rsquared": 'use fit.statistics["r_squared"]',
+    "cov_params": "use fit.vcov",
+    **dict.fromkeys(("params", "coef", "coef_"), "use fit.estimates or fit.tidy()"),
+    **dict.fromkeys(("bse", "se", "pvalues", "tvalues", "conf_int", "confint"), "use fit.tidy()"),
+    **dict.fromkeys(("resid", "residuals", "fittedvalues", "fitted"), 'use an analysis of the kind "fitted"'),
+}
 
 
 class _ShownAsTable(KeepsModel):
@@ -63,7 +75,8 @@ class Fit(engine.Fit, _ShownAsTable):
     <Fit y ~ x: 2 parameters, 4 observations>
     """
 
-    _model: FittedModel | None = None
+    # `dataclasses.replace` leaves it out, so a changed copy shows its own numbers and not the model's.
+    _model: FittedModel | None = field(default=None, init=False)
 
     def tidy(self) -> pd.DataFrame:
         """Return the estimates as a data frame, with a row for each parameter.
@@ -107,6 +120,13 @@ class Fit(engine.Fit, _ShownAsTable):
         0      0.952
         """
         return pd.DataFrame([self.statistics], dtype=float)
+
+    # Type checkers would take any misspelt name for an attribute if they saw this.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            cure = f"; {_ALTERNATIVES[name]}" if name in _ALTERNATIVES else ""
+            raise AttributeError(f"a Fit has no attribute {name!r}{cure}", name=name, obj=self)
 
     def __str__(self) -> str:
         return summarise(self)
@@ -193,10 +213,11 @@ def fits_of(graph: Graph, target: Target[Model, list[engine.Fit]]) -> list[Fit]:
     fits = graph.value(target)
     part = graph.part(target)
     keys = {name: value for name, value in graph.spec.trees[target].items() if name not in ("extends", "optional")}
-    model = None
-    # A later call may not have the plug-in.
-    uses_plugin = graph.spec.plugins.key_inputs(keys.get("kind"), texts_in(keys))
-    if not part.results and not uses_plugin and not _reads_parameters(keys, graph):
+    public_fits = [fit.as_class(Fit) for fit in fits]
+    if not part.results and not _reads_parameters(keys, graph):
         read = partial(graph.value, graph.spec.rows(str(part.data)))
-        model = FittedModel(keys, Computed(fits, graph.warnings(target)), read)
-    return [Fit(**{item.name: getattr(fit, item.name) for item in fields(fit)}, _model=model) for fit in fits]
+        plugins = graph.spec.plugins.sources_used(keys.get("kind"), texts_in(keys))
+        model = FittedModel(keys, Computed(fits, graph.warnings(target)), read, plugins)
+        for fit in public_fits:
+            object.__setattr__(fit, "_model", model)
+    return public_fits

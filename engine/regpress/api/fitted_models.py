@@ -9,6 +9,7 @@ from regpress.data.frame import Frame
 from regpress.models.results.fit import Fit
 from regpress.pipeline.graph.graph import Computed
 from regpress.pipeline.plan.python_inputs import frame_digest
+from regpress.pipeline.plugins.sources import Source
 
 _FRAMES: WeakValueDictionary[str, Frame] = WeakValueDictionary()
 
@@ -19,9 +20,13 @@ def shared_frame(frame: Frame) -> Frame:
 
 
 class FittedModel:
-    """A model's keys, rows and fits, from which another spec can have the same model without fitting it again."""
+    """A model's keys, rows, plug-ins and fits, from which another spec can have it without fitting it again."""
 
-    def __init__(self, keys: dict[str, Any], computed: Computed[list[Fit]], read: Callable[[], Frame]) -> None:
+    def __init__(
+        self, keys: dict[str, Any], computed: Computed[list[Fit]], read: Callable[[], Frame], plugins: list[Source]
+    ) -> None:
+        # None once pickling has lost a plug-in that only one process had.
+        self.plugins: list[Source] | None = plugins
         self.keys = keys
         self.computed = computed
         self._read = read
@@ -34,11 +39,12 @@ class FittedModel:
         return rows
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"keys": self.keys, "computed": self.computed, "rows": self.rows}
+        plugins = None if any(source.is_local for source in self.plugins or ()) else self.plugins
+        return {"keys": self.keys, "computed": self.computed, "rows": self.rows, "plugins": plugins}
 
 
 class KeepsModel:
     """The base of `regpress.Fit` and `regpress.Fits`."""
 
-    # None for a model that was read from `results`, or that reads its spec's parameters.
+    # None for a model that was read from `results` or reads its spec's parameters, and for a changed copy of a fit.
     _model: FittedModel | None

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Any, Unpack
 
 from regpress.api.call_spec import CallSpec
 from regpress.api.calling import public
 from regpress.api.figures import Figure
 from regpress.api.fits import Fit, Fits, fits_of
-from regpress.api.inputs import make_request
+from regpress.api.inputs import is_data_frame, make_request
 from regpress.api.keywords import FigureKeys, FitKeys, TableKeys
 from regpress.api.results import Results
 from regpress.api.tables import Table, table_of
@@ -106,6 +107,8 @@ def build(
     """
     if keep is not None and (keep < 1 or not archive):
         raise Fault("keep_without_archive", "`keep` counts archived runs; give it at least 1, with archive=True")
+    if not isinstance(jobs, Integral) or jobs < 1:
+        raise Fault("invalid_jobs", "`jobs` is {jobs}; give a whole number, at least 1", jobs=repr(jobs))
     publishing = {"force": force, "archive": archive, "prune": prune, "deliver": deliver, "dry_run": dry_run}
     accepted = [accept] if isinstance(accept, str) else accept
     request = make_request(
@@ -172,6 +175,8 @@ def fit(formula: str, data: Any, *, plugins: Sequence[Any] = (), **keys: Unpack[
     >>> regpress.fit("y ~ x", points, se="HC1", where="x > 1").estimates.round(3).tolist()
     [-2.167, 2.5]
     """
+    if is_data_frame(formula):
+        raise Fault("data_before_formula", 'the formula comes first, as in regpress.fit("y ~ x", data)')
     spec = CallSpec(MODELS, data, {"formula": formula, **keys}, plugins)
     with spec.opened() as graph:
         fits = fits_of(graph, spec.target)

@@ -7,13 +7,14 @@ from typing import Any
 
 import pandas as pd
 
+from regpress.api.fitted_models import KeepsModel
 from regpress.data.frame import Frame
+from regpress.data.reading.packages.data_frames import as_pandas
 from regpress.models.results.fit import Fit
 from regpress.models.results.outside import from_result
 from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import Place
 from regpress.pipeline.plan.python_values import scalar_of, tree_of
-from regpress.pipeline.plugins.loaded import Plugins
 from regpress.pipeline.request import Request
 
 # What stands for the file of a spec that is a dict. Its stem names the document.
@@ -32,10 +33,10 @@ def is_data_frame(value: object) -> bool:
 def pandas_copy(given: Any) -> pd.DataFrame:
     """Return a pandas copy of a data frame, so that a later change to the original does not change the results."""
     if not is_data_frame(given):
-        raise Fault(
-            "not_a_data_frame", "this is a {kind}; pass a pandas or polars data frame", kind=type(given).__name__
-        )
-    return (given if isinstance(given, pd.DataFrame) else given.to_pandas()).copy()
+        kind = type(given).__name__
+        cure = "call its .collect() first" if kind == "LazyFrame" else "pass a pandas or polars data frame"
+        raise Fault("not_a_data_frame", "this is a {kind}; {cure}", kind=kind, cure=cure)
+    return (given if isinstance(given, pd.DataFrame) else as_pandas(given)).copy()
 
 
 def as_fit(name: str, given: Any) -> Fit:
@@ -44,7 +45,7 @@ def as_fit(name: str, given: Any) -> Fit:
     return given if isinstance(given, Fit) else from_result(name, given)
 
 
-def _by_name(argument: str, given: Any) -> dict[str, Any]:
+def _named_values(argument: str, given: Any) -> dict[str, Any]:
     if given is not None and not isinstance(given, Mapping):
         raise Fault("given_without_names", "`{argument}` takes a dict by name, as {{'name': ...}}", argument=argument)
     return {str(name): value for name, value in (given or {}).items()}
@@ -55,9 +56,15 @@ def _without_objects(spec: Mapping[str, Any], section: str, objects: dict[str, A
     definitions = spec.get(section)
     if not isinstance(definitions, Mapping):
         return spec
-    found = {name: value for name, value in definitions.items() if not isinstance(value, Mapping | str | list | None)}
+    found = {
+        name: value
+        for name, value in definitions.items()
+        if isinstance(value, KeepsModel) or not isinstance(value, Mapping | str | list | None)
+    }
     for name, value in found.items():
-        objects.setdefault(str(name), value)
+        if objects.setdefault(str(name), value) is not value:
+            wording = "{name:quoted} is given both in the dict and in `{section}=`; remove one"
+            raise Fault("object_given_twice", wording, name=str(name), section=section)
     return {**spec, section: {**definitions, **dict.fromkeys(found)}}
 
 
@@ -71,8 +78,8 @@ def make_request(
     **options: Any,
 ) -> Request:
     """Return the request for a spec's file or dict. The `options` are the other fields of `Request`."""
-    frames = _by_name("data", data)
-    fits = _by_name("models", models)
+    frames = _named_values("data", data)
+    fits = _named_values("models", models)
     tree = None
     if isinstance(spec, Mapping):
         tree = tree_of(_without_objects(_without_objects(spec, "data", frames), "models", fits))
@@ -87,12 +94,13 @@ def make_request(
     for name, given in frames.items():
         with blame(keyword(f"data.{name}")):
             frames[name] = given if isinstance(given, Frame) else pandas_copy(given)
-    for name, given in fits.items():
-        with blame(keyword(f"models.{name}")), Plugins.load(options.get("plugins")).active():
-            fits[name] = as_fit(name, given)
     texts = {
         name: str(scalar_of(value, keyword(f"params.{name}")) or "")
-        for name, value in _by_name("params", params).items()
+        for name, value in _named_values("params", params).items()
     }
     folder = Path(out).absolute() if out else None
-    return Request(path.absolute(), folder, texts, tree=tree, data=frames, models=fits, **options)
+    request = Request(path.absolute(), folder, texts, tree=tree, data=frames, models=fits, **options)
+    for name, given in fits.items():
+        with request.loaded_plugins.active(), blame(keyword(f"models.{name}")):
+            fits[name] = as_fit(name, given)
+    return request

@@ -14,6 +14,7 @@ from regpress.notices.faults import Fault
 from regpress.pipeline.deliver.server import VARIABLES as MAIL_VARIABLES
 from regpress.pipeline.file_names import safe_names
 from regpress.pipeline.plan.project import Project, open_project
+from regpress.pipeline.plugins.loaded import Plugins
 from regpress.pipeline.request import Request
 
 _DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
@@ -150,7 +151,8 @@ def scheduler_entry(scheduler: str, request: Request, when: Schedule) -> str:
     (stem,) = safe_names([request.spec.stem.encode("ascii", "ignore").decode()])
     name = stem.replace("+", "-")
     values: dict[str, Any] = {"name": name, "when": when.for_cron(), "secrets": _variables(project)}
-    request.loaded_plugins  # noqa: B018 (a plug-in that cannot be loaded is reported now, and not at the first run)
+    # A plug-in that cannot be loaded is reported now, and not at the first run.
+    Plugins.load(request.plugins)
     plugins = [path.absolute() for path in request.plugins]
     command = [sys.executable, "-m", "regpress", *_arguments(project, request.output.spec, request.output.out, plugins)]
     if scheduler == "cron":

@@ -27,8 +27,8 @@ from regpress.pipeline.publish.history import History, histories
 from regpress.spec.audience import Audience
 from regpress.spec.parts import FilePath
 
-# matplotlib's settings belong to the process, and a Dask worker runs several threads.
-_BUILD_LOCK = threading.RLock()
+# matplotlib's settings, the warning filters and BLAS's threads belong to the process, which may run several threads.
+BUILD_LOCK = threading.RLock()
 _LARGEST_FILE_TO_SEND = 20_000_000
 
 
@@ -71,7 +71,7 @@ class _EntryBuilder:
     has_built: bool = False
 
     def __call__(self, task: _Task) -> EntryResult:
-        with _BUILD_LOCK:
+        with BUILD_LOCK:
             if self.has_built:
                 # An entry's figures and pages are large, and only the garbage collector can free them.
                 gc.collect(1)

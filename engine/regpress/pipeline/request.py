@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
 from functools import cached_property
@@ -14,6 +15,13 @@ from regpress.pipeline.output_folder import OutputFolder
 if TYPE_CHECKING:
     from regpress.models.results.fit import Fit
     from regpress.pipeline.plugins.loaded import Plugins
+
+
+def plugins_given(given: Any) -> tuple[Any, ...]:
+    """Return the items of `plugins=`, which may be any iterable, or one plug-in alone."""
+    if isinstance(given, Iterable) and not isinstance(given, str | os.PathLike | type):
+        return tuple(given)
+    return (given,) if given else ()
 
 
 @dataclass(frozen=True)
@@ -45,13 +53,23 @@ class Request:
     models: Mapping[str, Fit] = field(default_factory=dict)
     # Paths from the working folder, modules, and decorated functions and classes.
     plugins: Sequence[Any] = ()
+    # From Python: the plug-ins, if the caller has had to load them already.
+    preloaded_plugins: Plugins | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "plugins", plugins_given(self.plugins))
+
+    @property
+    def plugins_are_files(self) -> bool:
+        """Whether hashes can tell that the plug-ins are unchanged, as they cannot for an object of the program."""
+        return all(isinstance(given, str | os.PathLike) for given in self.plugins)
 
     @cached_property
     def loaded_plugins(self) -> Plugins:
         """The plug-ins, which are loaded when this is first read. Raise a fault if one cannot be."""
         from regpress.pipeline.plugins.loaded import Plugins
 
-        return Plugins.load(self.plugins)
+        return self.preloaded_plugins or Plugins.load(self.plugins)
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickle the plug-ins as they were loaded, since a module cannot be pickled."""

@@ -91,7 +91,7 @@ def _publish(project: Project, pdf_worker: PdfWorker) -> StagedBuild:
             )
     elif outcome.status == 0:
         shared.cache.keep_only({key for result in staged.results for key in result.cache_keys})
-        if stamp.is_possible(request) and not is_plan_live and not any(result.is_volatile for result in staged.results):
+        if request.plugins_are_files and not is_plan_live and not any(result.is_volatile for result in staged.results):
             with suppress(OSError):  # Without the stamp, the next build is only slower.
                 stamp.write(request, outcome, inputs, publication.hashes, reads_today=project.reads_today)
     return staged

@@ -1,6 +1,8 @@
 """A plug-in's kind of analysis: a function from frames and fits to rows."""
 
+import inspect
 from copy import deepcopy
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 from regpress.analyses.base import Analysis, ModelList, only_fit
@@ -30,14 +32,19 @@ class FunctionAnalysis(FunctionKeys, Analysis):
         return from_plugin(result, self.definition)
 
 
+def _public_copy(fit: Fit) -> Any:
+    """Return a copy of a fit as a `regpress.Fit`, which is imported only now since it needs pandas."""
+    return deepcopy(fit).as_class(resolve_name("regpress:Fit"))
+
+
 def _resolved(value: Any, inputs: Inputs) -> Any:
     """Return a copy of the rows or the fits that a key names, or else the key's value."""
     if isinstance(value, DataName):
         return for_plugin(inputs.frame(value))
     if isinstance(value, ModelName):
-        return deepcopy(only_fit(inputs.fits(value), value))
+        return _public_copy(only_fit(inputs.fits(value), value))
     if isinstance(value, ModelList):
-        return {heading: deepcopy(fit) for heading, fit in value.fits(inputs)}
+        return {heading: _public_copy(fit) for heading, fit in value.fits(inputs)}
     return deepcopy(value)
 
 
@@ -45,7 +52,7 @@ def analysis_class(definition: Definition) -> type[Analysis]:
     parameters = parameters_of(definition)
     types: dict[str, Any] = dict(_TYPES_BY_NAME)
     for parameter in parameters:
-        if parameter.annotation is Fit:
+        if inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, Fit):
             types[parameter.name] = ModelName
         elif getattr(parameter.annotation, "__name__", "") == "DataFrame":
             types[parameter.name] = DataName

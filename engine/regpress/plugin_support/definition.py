@@ -23,9 +23,16 @@ class Definition(NamedTuple):
     is_elementwise: bool = False
     # For an extractor, the class of the results that it reads.
     reads: type = object
+    # For a model, what a table's note calls it.
+    title: str = ""
 
     def __str__(self) -> str:
         return f"the plug-in {self.role} {self.name}"
+
+    @property
+    def title_details(self) -> dict[str, str]:
+        """The title as a fit's `details` keep it, so that a saved model has it without the plug-in."""
+        return {"title": self.title} if self.title else {}
 
     def running(self) -> AbstractContextManager[None]:
         """Return a context in which an exception becomes a fault that shows the plug-in's frames."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 import json
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
@@ -20,10 +19,13 @@ from regpress.models.estimators import base
 from regpress.models.formula.design import Term
 from regpress.models.formula.parser import parse_formula, variables_in
 from regpress.models.model_keys import FormulaText, ModelKeys
+from regpress.models.results.fit import Fit
 from regpress.models.results.inference import covariance_root
 from regpress.models.results.parameter import Parameter
+from regpress.models.results.plugin_results import plugin_estimator
 from regpress.models.results.statistics import Statistic
 from regpress.models.results.supplied import Supplied
+from regpress.models.results.terms import Labels
 from regpress.models.sample.preparation import ModelData, Variant, prepare
 from regpress.models.standard_errors import StandardErrors
 from regpress.models.traits import EstimatorTraits
@@ -33,6 +35,7 @@ from regpress.notices.phrases import listed
 from regpress.plugin_support.definition import Definition, described
 from regpress.plugin_support.errors import reporting_warnings
 from regpress.plugin_support.results import checked_statistics
+from regpress.text.inline import Text
 
 _LINKS = {"identity": links.IDENTITY, "log": links.LOG, "logit": links.LOGIT, "probit": links.PROBIT}
 
@@ -86,6 +89,8 @@ class Estimator(base.Estimator):
     # A key that is plain text may name a column.
     reads_any_column = True
     definition: ClassVar[Definition]
+    # The `Source` that the class was loaded from.
+    plugin_source: ClassVar[Any] = None
 
     @classmethod
     def __pydantic_init_subclass__(cls, **settings: Any) -> None:
@@ -104,6 +109,15 @@ class Estimator(base.Estimator):
     def written(self) -> str:
         return f"`kind: {self.name}`"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the class with its plug-in, which another process cannot import. A notebook's gets a stand-in."""
+        if self.plugin_source is None or self.plugin_source.is_local:
+            return plugin_estimator, (self.name, vars(self))
+        return _unpickled, (self.plugin_source, self.name), self.__getstate__()
+
+    def describe(self, fit: Fit, labels: Labels) -> Text:
+        return Text.literal(self.definition.title) if self.definition.title else super().describe(fit, labels)
+
     def variables(self, special_terms: tuple[Call, ...]) -> list[Tree]:
         equations = [node for equation in self.find(Equation) for node in variables_in(parse_formula(equation))]
         return super().variables(special_terms) + equations
@@ -116,14 +130,21 @@ class Estimator(base.Estimator):
         return self.own_statistics.get(name) or Supplied.model_construct().statistic(name)
 
 
+def _unpickled(source: Any, name: str) -> Estimator:
+    (definition,) = (each for each in source.definitions() if (each.role, each.name) == ("model", name))
+    kind = estimator_class(definition)
+    kind.plugin_source = source
+    return kind.__new__(kind)
+
+
 def estimate(
     terms: Sequence[Term | Parameter | str],
     values: ArrayLike,
     bread: ArrayLike,
     *,
+    dispersion: float,
+    df: float,
     scores: ArrayLike | None = None,
-    dispersion: float = 1.0,
-    df: float = math.inf,
     statistics: Mapping[str, float | None] | None = None,
     details: Mapping[str, Any] | None = None,
 ) -> Estimate:
@@ -137,12 +158,13 @@ def estimate(
         The estimate of each. It is NaN for one that was dropped, which `bread` and `scores` then leave out.
     bread : array_like
         The inverse of the information matrix, or of X'X. It must be symmetric.
+    dispersion : float
+        The classical covariance is this times `bread`: the residual variance for least squares, and 1 for maximum
+        likelihood.
+    df : float
+        The degrees of freedom of t tests under independent errors, or `math.inf` for z tests.
     scores : array_like, optional
         Each row's contribution to the estimating equations, with a column for each estimate.
-    dispersion : float, default 1
-        The classical covariance is this times `bread`.
-    df : float, default infinity
-        The degrees of freedom of t tests under independent errors.
     statistics : Mapping of str to float, optional
         Numbers for a table's footer, such as `log_likelihood`.
     details : Mapping, optional
@@ -152,6 +174,8 @@ def estimate(
     -------
     Estimate
     """
+    if not (0 <= dispersion < np.inf and df > 0):
+        raise ValueError(f"`dispersion` is {dispersion} and `df` is {df}; give positive numbers")
     named = [Term(term) if isinstance(term, str) else term for term in terms]
     parameters = tuple(term if isinstance(term, Parameter) else Parameter(term) for term in named)
     values = np.array(values, dtype=float)
@@ -231,9 +255,8 @@ def _checked_fit(fit: Callable[..., Any]) -> Callable[..., Estimate]:
             result = fit(self, _read_only(data))
         checked = _check_estimate(result, data, self)
         # The mark lets the saved model open where the plug-in is missing.
-        return replace(
-            checked, details=checked.details | {"is_of_plugin": True}, warnings=(*checked.warnings, *warnings)
-        )
+        details = checked.details | {"is_of_plugin": True} | self.definition.title_details
+        return replace(checked, details=details, warnings=(*checked.warnings, *warnings))
 
     return run
 

@@ -35,12 +35,12 @@ def from_plugin(rows: Any, definition: Definition) -> Frame:
     """Return the rows that a plug-in gave as a frame. A named index becomes a column, and text stays text."""
     import pandas
 
-    from regpress.data.reading.packages.data_frames import from_series
+    from regpress.data.reading.packages.data_frames import as_pandas, from_series
 
     if isinstance(rows, Mapping) and all(map(pandas.api.types.is_scalar, rows.values())):
         rows = [rows]
     try:
-        table = pandas.DataFrame(rows.to_pandas() if hasattr(rows, "to_pandas") else rows)
+        table = pandas.DataFrame(as_pandas(rows) if hasattr(rows, "to_pandas") else rows)
         table = table.reset_index(drop=not any(table.index.names)).infer_objects().copy()
     except ValueError as error:
         raise definition.wrong_result(f"columns that make no table ({error})", "give each the same length") from None

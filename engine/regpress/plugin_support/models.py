@@ -41,7 +41,7 @@ _NAMED_ERRORS = ("iid", "HC0", "HC1", "HC2", "HC3")
 
 
 class Formula(str):
-    """The text of the formula that a plug-in's model is to fit, with one outcome.
+    """The text of the formula that a plug-in's model is to fit, in R's notation and with one outcome.
 
     Attributes
     ----------
@@ -175,7 +175,8 @@ class FunctionModel(FunctionKeys, Estimator):
         warnings: list[Notice] = []
         fit = self._errors_named(self._called(data, warnings), data)
         keys = to_jsonable_python(self.arguments())
-        fit = replace(fit, estimator=PluginResults.model_construct(kind=self.name, keys_given=keys))
+        estimator = PluginResults.model_construct(kind=self.name, keys_given=keys)
+        fit = replace(fit, estimator=estimator, details=fit.details | self.definition.title_details)
         kept = np.flatnonzero(np.isfinite(fit.estimates))
         errors = np.array([row.std_error for row in fit.coefficients], dtype=float)[kept]
         return FinishedEstimate(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -26,6 +26,8 @@ from regpress.notices.faults import Fault, unknown
 from regpress.notices.phrases import listed, quoted
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text
+
+F = TypeVar("F", bound="Fit")
 
 
 class Coefficient(NamedTuple):
@@ -276,6 +278,10 @@ class Fit:
     @property
     def estimates(self) -> Floats:
         return np.array([row.estimate for row in self.coefficients], dtype=float)
+
+    def as_class(self, kind: type[F]) -> F:
+        """Return the same fit as an instance of this class or of a subclass."""
+        return kind(**{item.name: getattr(self, item.name) for item in fields(Fit)})
 
     def position(self, name: str) -> int:
         """Return the position of a parameter, however its spaces, backticks or interaction order are written."""

@@ -131,7 +131,7 @@ def is_result(value: object) -> bool:
     return any(hasattr(value, name) for name in (*_NUMBERS["estimate"], "margeff_options"))
 
 
-def _described(fit: Fit, result: Any) -> Fit:
+def _with_model_facts(fit: Fit, result: Any) -> Fit:
     """Return a fit with the kind of errors, the fixed effects and the outcome of a result."""
     errors = _errors(result)
     statistics = fit.statistics | ({"clusters": float(min(errors.clusters.values()))} if errors.clusters else {})
@@ -149,9 +149,15 @@ def _statistics(result: Any) -> dict[str, Any]:
 
 def _from_marginal_effects(name: str, margins: Any) -> Fit:
     fit = supplied_fit(name, *marginal_effects(margins), _statistics(margins.results), 0.95)
-    fit = _described(fit, margins.results)
+    fit = _with_model_facts(fit, margins.results)
     options = margins.margeff_options
-    return replace(fit, estimator=SuppliedEffects.model_construct(method=options["method"], at=options["at"]))
+    # statsmodels does not keep `atexog`, which shows only in effects that differ from those without it.
+    usual = margins.results.get_margeff(
+        **options, dummy=margins.dummy_idx is not None, count=margins.count_idx is not None
+    )
+    is_usual = np.allclose(usual.margeff, margins.margeff, rtol=1e-10, atol=0, equal_nan=True)
+    at = options["at"] if is_usual else f"{options['at']}, atexog"
+    return replace(fit, estimator=SuppliedEffects.model_construct(method=options["method"], at=at))
 
 
 def from_result(name: str, result: Any) -> Fit:
@@ -169,7 +175,8 @@ def from_result(name: str, result: Any) -> Fit:
         raise Fault(
             "not_a_fitted_model",
             "{name:quoted} is not a fitted model; "
-            "pass what regpress.fit(), .fit() of statsmodels or linearmodels, or feols() of pyfixest returns",
+            "pass what regpress.fit(), .fit() of statsmodels or linearmodels, or feols() of pyfixest returns, "
+            "or write a @plugin.extractor for its class",
             name=type(result).__name__,
         )
     index = estimates.index if hasattr(estimates, "index") else _attribute(result, "param_names", "model.exog_names")
@@ -184,4 +191,4 @@ def from_result(name: str, result: Any) -> Fit:
     parameters = coefficients_of(map(term_named, names))
     if reader:
         parameters, numbers = reader(result, names, numbers)
-    return _described(supplied_fit(name, parameters, numbers, _statistics(result), 0.95), result)
+    return _with_model_facts(supplied_fit(name, parameters, numbers, _statistics(result), 0.95), result)

@@ -6,6 +6,7 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.results.fit import Fit
+from regpress.models.results.plugin_results import check_plugin_code
 from regpress.models.results.response import Response
 
 # How many derivatives are held at once while rows are averaged.
@@ -54,6 +55,7 @@ class Predictor:
 
     def __init__(self, fit: Fit, scale: Literal["response", "link"] = "response") -> None:
         response = fit.estimator.response(fit)
+        check_plugin_code(fit)
         if scale == "link":
             response = _LinkScale(fit.equations, response.origin)
         self._response = response

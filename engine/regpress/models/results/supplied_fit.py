@@ -54,6 +54,10 @@ def supplied_fit(
             "the term {term:quoted} appears twice in the results; give one model to a file",
             term=next(name for name in names if names.count(name) > 1),
         )
+    p_values = numbers.get("p_value", np.zeros(0))
+    if len(impossible := p_values[(p_values < 0) | (p_values > 1 + 1e-9)]):
+        wording = "the results have the p-value {value:g}; give probabilities, from 0 to 1"
+        raise Fault("impossible_p_value", wording, value=impossible[0])
     df = np.nan_to_num(numbers.get("df", np.full(len(names), np.inf)), nan=np.inf, posinf=np.inf)
     derived = infer(numbers["estimate"], numbers["std_error"], df, confidence)._asdict()
     columns = {**derived, **numbers, "df": df}

@@ -43,7 +43,8 @@ def _vector_autoregression(result: Any) -> System:
     parameters = tuple(Parameter(term, str(outcome)) for outcome in result.names for term in terms)
     columns = {"estimate": result.params, "std_error": result.stderr, "p_value": result.pvalues}
     numbers = {field: np.asarray(values, dtype=float).ravel(order="F") for field, values in columns.items()}
-    statistics = {"nobs": result.nobs, "log_likelihood": result.llf, "aic": result.aic, "bic": result.bic}
+    # Its `aic` and `bic` are for one observation and lack a constant, so they do not compare with other models'.
+    statistics = {"nobs": result.nobs, "log_likelihood": result.llf}
     return System(parameters, numbers, statistics)
 
 

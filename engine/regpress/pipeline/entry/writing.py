@@ -165,7 +165,8 @@ def manifest_of(state: EntryState, used: list[AnyTarget]) -> bytes:
         inputs={name: state.project.files.digests[name] for name in files_read} | state.graph.inputs(used),
         warnings=warnings,
     )
-    return manifest.with_versions(state.spec.plugins.versions).to_bytes()
+    # The name of a plug-in's file can give a solution away.
+    return manifest.with_versions({} if result.hides_solutions else state.spec.plugins.versions).to_bytes()
 
 
 def archive_record(state: EntryState) -> EntryRecord:

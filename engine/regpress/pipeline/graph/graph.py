@@ -3,7 +3,8 @@
 import json
 from abc import ABC, abstractmethod
 from collections import abc
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
@@ -233,6 +234,12 @@ class Graph:
         key = self.key(target)
         return key in self.shared.computed or self.cache.get(key) is not None
 
+    @contextmanager
+    def working_on(self, target: AnyTarget) -> Iterator[None]:
+        """Use the target's language and the spec's plug-ins inside the block, and place faults at the target."""
+        with blame(self.spec.part(target)), in_language(self.spec.language_of(target)), self.spec.plugins.active():
+            yield
+
     def compute(self, target: Target[P, V], columns: Columns = None) -> Computed[V]:
         """Compute the target without looking in the cache, and without storing the result."""
 
@@ -315,7 +322,7 @@ class Graph:
         if target in self._failures:
             raise self._failures[target]
         try:
-            with blame(self.spec.part(target)), in_language(self.spec.language_of(target)), self.spec.plugins.active():
+            with self.working_on(target):
                 return work()
         except Fault as fault:
             self._failures[target] = fault

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from regpress.models.fitting import fit_model
 from regpress.models.results import saved
@@ -13,7 +14,7 @@ from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
 from regpress.notices.faults import InsufficientDataError
 from regpress.pipeline.file_names import safe_names
-from regpress.pipeline.graph.graph import Graph
+from regpress.pipeline.graph.graph import Columns, Computed, Graph
 from regpress.pipeline.graph.inputs import TargetInputs
 from regpress.pipeline.graph.rebuild_reasons import CacheKeyInputs
 from regpress.pipeline.handlers.base import File, Handler, WriteContext
@@ -57,6 +58,15 @@ def _fit_if_possible(model: Model, min_rows: int, inputs: TargetInputs) -> list[
         return []
 
 
+def _with_code_hashes(fit: Fit, graph: Graph) -> Fit:
+    """Return a fit that records the plug-ins' code, so that it never predicts with other code."""
+    hashes = graph.spec.plugins.code_hashes(fit.estimator.name, fit.formula)
+    if not hashes:
+        return fit
+    stages = tuple(_with_code_hashes(stage, graph) for stage in fit.first_stages)
+    return replace(fit, details=fit.details | {"plugin_code": hashes}, first_stages=stages)
+
+
 class ModelHandler(Handler[Model, list[Fit]]):
     def is_left_out(self, value: list[Fit]) -> bool:
         return not value
@@ -64,6 +74,12 @@ class ModelHandler(Handler[Model, list[Fit]]):
     def key_inputs(self, target: Target[Model, list[Fit]], graph: Graph) -> CacheKeyInputs:
         # A saved model may have the estimator or the functions of any plug-in.
         return graph.spec.plugins.all_key_inputs() if graph.part(target).results else {}
+
+    def evaluate(self, target: Target[Model, list[Fit]], graph: Graph, columns: Columns) -> Computed[list[Fit]]:
+        computed = super().evaluate(target, graph, columns)
+        if graph.part(target).results:
+            return computed
+        return replace(computed, value=[_with_code_hashes(fit, graph) for fit in computed.value])
 
     def compute(self, part: Model, inputs: TargetInputs) -> list[Fit]:
         if part.results:

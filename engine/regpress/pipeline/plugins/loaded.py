@@ -1,13 +1,14 @@
 """The plug-ins of one build."""
 
-import os
-import re
+import inspect
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.metadata import EntryPoint
 from typing import Any
 
+from regpress.expressions.parser import parse
+from regpress.expressions.syntax import Call
 from regpress.notices.faults import Fault
 from regpress.pipeline.plugins.sources import Source, declared_entry_points, given_source, installed_source
 from regpress.plugin_support.definition import Definition
@@ -28,10 +29,9 @@ class Plugins:
             self._add(source)
 
     @classmethod
-    def load(cls, given: Any) -> "Plugins":
-        """Load paths, modules, and decorated functions and classes. One may be given without a list."""
-        is_several = isinstance(given, Iterable) and not isinstance(given, str | os.PathLike | type)
-        return cls(map(given_source, given if is_several else [given] if given else []))
+    def load(cls, given: Iterable[object]) -> "Plugins":
+        """Load paths, modules, and decorated functions and classes."""
+        return cls(map(given_source, given))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle only the sources, which the other process loads for itself."""
@@ -40,6 +40,8 @@ class Plugins:
     def _add(self, source: Source) -> None:
         from regpress.plugin_support.entries import entry_of
 
+        if source in self.sources:
+            return
         definitions = source.definitions()
         if not definitions:
             raise Fault(
@@ -61,9 +63,23 @@ class Plugins:
                     second=source.name,
                 )
             registry, entry = entry_of(definition)
+            implementation: Any = definition.implementation
+            if inspect.isclass(definition.implementation):
+                implementation.plugin_source = source
             self._entries.setdefault(registry.noun, {})[definition.name] = entry
             self._definitions[definition.role, definition.name] = definition, source
         self.sources.append(source)
+
+    def add_if_compatible(self, sources: Iterable[Source]) -> bool:
+        """Add the plug-ins of an earlier call, unless one of their names has other code here. Return whether it did."""
+        new = [source for source in sources if source not in self.sources]
+        for definition in (definition for source in new for definition in source.definitions()):
+            known, _ = self._definitions.get((definition.role, definition.name), (definition, None))
+            if known != definition:
+                return False
+        for source in new:
+            self._add(source)
+        return True
 
     def active(self) -> AbstractContextManager[None]:
         """Return a context inside which the registries have these plug-ins' entries."""
@@ -88,27 +104,58 @@ class Plugins:
     @property
     def versions(self) -> dict[str, str]:
         """Each plug-in's version or hash, for the manifest."""
-        return _by_name(self.sources, "plug-in", "version")
+        return _attribute_by_source(self.sources, "plug-in", "version")
 
-    def key_inputs(self, kind: object, texts: Iterable[str]) -> dict[str, str]:
-        """Return the cache key's inputs for the plug-ins behind a definition's `kind` and the calls in its texts."""
-        text = "\n".join(texts)
+    def code_hash(self, role: str, name: str) -> str | None:
+        if (role, name) not in self._definitions:
+            return None
+        definition, source = self._definitions[role, name]
+        return source.code_hash(definition)
+
+    def _used(self, kind: object, texts: Iterable[str]) -> list[tuple[Definition, Source]]:
+        """Return the definitions behind a target's `kind` and the calls in its texts."""
+        texts = list(map(str, texts))
 
         def is_used(definition: Definition) -> bool:
             if definition.role == "function":
-                return bool(re.search(rf"(?<![\w.]){re.escape(definition.name)}`?\s*\(", text))
+                return any(_calls(text, definition.name) for text in texts)
             # A model's result may be read by any extractor.
             is_of_plugin = ("model", str(kind)) in self._definitions
             return is_of_plugin if definition.role == "extractor" else definition.name == kind
 
-        used = [source for definition, source in self._definitions.values() if is_used(definition)]
-        return _by_name(used, "the plug-in", "cache_key")
+        return [(definition, source) for definition, source in self._definitions.values() if is_used(definition)]
+
+    def sources_used(self, kind: object, texts: Iterable[str]) -> list[Source]:
+        return [source for _, source in self._used(kind, texts)]
+
+    def key_inputs(self, kind: object, texts: Iterable[str]) -> dict[str, str]:
+        """Return the cache key's inputs for the plug-ins that a target uses."""
+        return _attribute_by_source(self.sources_used(kind, texts), "the plug-in", "cache_key")
+
+    def code_hashes(self, kind: object, formula: str) -> list[list[str]]:
+        """Return the role, the name and the hash of each function and estimator that a fit's predictions would run."""
+        return [
+            [definition.role, definition.name, source.code_hash(definition)]
+            for definition, source in self._used(kind, [formula])
+            if definition.role == "function" or inspect.isclass(definition.implementation)
+        ]
 
     def all_key_inputs(self) -> dict[str, str]:
-        return _by_name(self.sources, "the plug-in", "cache_key")
+        return _attribute_by_source(self.sources, "the plug-in", "cache_key")
 
 
-def _by_name(sources: Iterable[Source], prefix: str, attribute: str) -> dict[str, str]:
+@lru_cache(maxsize=4096)
+def _calls(text: str, function: str) -> bool:
+    """Return whether a text calls a function. One that is no expression may hold a call wherever it has the name."""
+    if function not in text:
+        return False
+    try:
+        return any(isinstance(node, Call) and node.function == function for node in parse(text).walk())
+    except Fault:
+        return True
+
+
+def _attribute_by_source(sources: Iterable[Source], prefix: str, attribute: str) -> dict[str, str]:
     """Return an attribute of each source. Files in different folders may share a name, and then both values count."""
     found: dict[str, set[str]] = {}
     for source in sources:

@@ -41,19 +41,25 @@ class Source:
         """Load the code, and return what it defines."""
         raise NotImplementedError
 
+    def code_hash(self, definition: Definition) -> str:
+        """Return a hash that is the same in any later build in which this definition has the same code."""
+        return self.cache_key if self.files else _object_hash(definition.implementation)
+
 
 @dataclass(frozen=True, kw_only=True)
 class _File(Source):
     path: str
     # The code travels with a task, since a cluster's workers may not see the file.
     code: bytes
+    # A process runs the file once for each request, so that its variables do not carry over to the next.
+    request: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False)
 
     def definitions(self) -> list[Definition]:
         # pickle and pydantic find a class through `sys.modules`. An edited file is another module.
         name = f"_regpress_plugin_{digest_of(self.files)[:16]}"
-        if name not in sys.modules:
+        if getattr(sys.modules.get(name), "_regpress_request", None) != self.request:
             module = sys.modules[name] = ModuleType(name)
-            module.__file__ = self.path
+            vars(module).update(__file__=self.path, _regpress_request=self.request)
             try:
                 with reporting_errors(f"loading the plug-in {self.name}", name):
                     exec(compile(self.code, self.path, "exec", dont_inherit=True), vars(module))
@@ -93,6 +99,20 @@ class _Local(Source):
 
     def definitions(self) -> list[Definition]:
         return definitions_in(self.holder)
+
+
+def _object_hash(implementation: Any) -> str:
+    """Return the hash of a function's or a class's code, and of the numbers and texts that a function reads outside."""
+    try:
+        parts = [inspect.getsource(implementation)]
+    except (OSError, TypeError):  # What was typed at a prompt has no source.
+        code = getattr(implementation, "__code__", None)
+        parts = [repr([code.co_code, code.co_consts, code.co_names]) if code else str(id(implementation))]
+    if inspect.isfunction(implementation):
+        outside = inspect.getclosurevars(implementation)
+        values = sorted({**outside.globals, **outside.nonlocals}.items())
+        parts += [f"{name} = {value!r}" for name, value in values if isinstance(value, int | float | str)]
+    return digest_of(parts)
 
 
 def _imported(name: str, path: str) -> object:

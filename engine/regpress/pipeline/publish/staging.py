@@ -148,7 +148,7 @@ def _add_top_level(
         parameters={name: value for name, value in public.items() if name in staged.outcome.params},
         entries=[folder for folder in order if folder in held],
     )
-    publication.add(MANIFEST, manifest.with_versions(project.request.loaded_plugins.versions).to_bytes())
+    publication.add(MANIFEST, manifest.with_versions({}).to_bytes())
     staged.outcome.files.append(MANIFEST)
 
 

@@ -21,11 +21,6 @@ def _request_digest(request: Request, *, reads_today: bool) -> str:
     return digest_of([str(request.output.spec), dict(request.params), plugins, day, engine_digest()])
 
 
-def is_possible(request: Request) -> bool:
-    """Return whether the plug-ins are all files. A hash cannot tell whether an object of the program has changed."""
-    return isinstance(request.plugins, list | tuple) and all(isinstance(path, str | Path) for path in request.plugins)
-
-
 def remove(request: Request) -> None:
     (request.output.state / _FILE).unlink(missing_ok=True)
 
@@ -55,7 +50,7 @@ def unchanged(request: Request) -> BuildOutcome | None:
     """
     if request.archive or request.prune or request.accept or request.deliver or request.dry_run:
         return None
-    if not is_possible(request):
+    if not request.plugins_are_files:
         return None
     output = request.output
     try:
