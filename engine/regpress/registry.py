@@ -42,6 +42,9 @@ class Extensions(Protocol):
     def load_installed(self, name: str) -> None:
         """Load the installed plug-in that declares this name, if there is one."""
 
+    def code_hash(self, role: str, name: str) -> str | None:
+        """Return the hash of the code of a function or a model, or None if no loaded plug-in defines it."""
+
 
 _extensions: ContextVar[Extensions | None] = ContextVar("extensions", default=None)
 

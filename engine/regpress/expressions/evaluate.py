@@ -88,11 +88,14 @@ def _check_call(call: Call) -> None:
     elif not FUNCTIONS.find(call.function):
         close = _misspelt_function(call.function)
         remedy = f"did you mean {close}()?" if close else "the manual's page on expressions lists the functions"
+        remedy = habits.FUNCTIONS.get(call.function, remedy)
+        # A plug-in may well have a name such as winsorize, but not np.log or C.
+        is_foreign = call.function in habits.FUNCTIONS and ("." in call.function or call.function.isupper())
         raise Fault(
             "unknown_function",
             "there is no function {function:quoted}; {functions}",
             function=call.function,
-            functions=with_plugin_hint(habits.FUNCTIONS.get(call.function, remedy)),
+            functions=remedy if is_foreign else with_plugin_hint(remedy),
         )
     else:
         bind(call.function, call.keywords)

@@ -63,6 +63,9 @@ def linear_estimate(data: ModelData, purpose: str) -> LinearEstimate:
     For any other, raise a fault that names `purpose`.
     """
     estimate = estimated(data)
+    if isinstance(estimate, FinishedEstimate):
+        wording = "{purpose} needs residuals, and {estimator} gives only estimates; use a model that regpress fits"
+        raise Fault("no_residuals", wording, purpose=purpose, estimator=data.estimator.written)
     if not isinstance(estimate, LinearEstimate):
         raise Fault(
             "no_residuals",

@@ -13,6 +13,7 @@ from regpress.models.registry import (
     ESTIMATORS,
     as_written,
     choose_estimator,
+    families,
     kinds,
 )
 from regpress.models.traits import EstimatorTraits
@@ -42,7 +43,7 @@ def _look_up_kind(kind: object) -> None:
     if isinstance(kind, str) and kind not in kinds():
         ESTIMATORS.find(kind)
         if kind not in kinds():
-            remedy = with_plugin_hint(suggest(kind, kinds()))
+            remedy = f"write `family: {kind}`" if kind in families() else with_plugin_hint(suggest(kind, kinds()))
             raise Fault("unknown_choice", "`kind` cannot be {kind:quoted}; {remedy}", kind=kind, remedy=remedy, at=kind)
 
 

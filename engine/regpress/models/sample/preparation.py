@@ -12,6 +12,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.parser import Expression, parse
 from regpress.expressions.syntax import Call, Name, Tree
 from regpress.expressions.vector import Floats, Mask, Vector, number
+from regpress.expressions.weights import check_not_constant
 from regpress.models.formula.design import Coder, Term, columns_of
 from regpress.models.formula.rewriting import MAX_FITS, check_fit_count, is_stepwise, stepwise, with_outcome
 from regpress.models.formula.structure import Structure, structure_of
@@ -286,6 +287,7 @@ def _rows_asked_for(model: Model, variant: Variant, workspace: Workspace, warn: 
 def _weights(expression: Expression, value: Vector, selection: Selection, workspace: Workspace) -> Floats:
     """Return the weights of all rows, and drop the rows of zero weight from the selection."""
     with blame(expression):
+        check_not_constant(expression.tree, workspace.frame.columns)
         check_refusal_codes(expression.tree, workspace.scope, selection.mask)
         if value.is_matrix:
             raise Fault(

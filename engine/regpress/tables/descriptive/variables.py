@@ -12,6 +12,7 @@ from regpress.expressions.evaluate import column
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Floats, Mask, Vector
+from regpress.expressions.weights import check_not_constant
 from regpress.notices.faults import Fault, Faults, blame
 from regpress.spec.parts import Many, Word, key
 from regpress.tables.base import TableSpec
@@ -70,6 +71,7 @@ def weights_of(expression: Expression | None, frame: Frame, inputs: Inputs) -> F
     if expression is None:
         return np.ones(frame.rows)
     with blame(expression):
+        check_not_constant(expression.tree, frame.columns)
         weights = column(expression.tree, frame.scope(inputs.params)).numbers()
         if (weights < 0).any() or np.isinf(weights).any():
             raise Fault(
