@@ -12,7 +12,7 @@ import numpy as np
 
 from regpress.api.calling import public
 from regpress.figures.picture import Picture
-from regpress.notices.faults import Fault, blame
+from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice
 from regpress.notices.phrases import quoted, suggest
 from regpress.pipeline.graph.graph import Graph
@@ -24,7 +24,7 @@ from regpress.text.markup import plain
 if TYPE_CHECKING:
     import matplotlib.figure
 
-_FORMATS = ("png", "pdf", "svg")
+_FORMATS = ("png", "pdf", "svg", "tiff", "eps")
 _CSS_PIXELS_PER_INCH = 96
 
 
@@ -60,7 +60,7 @@ class Figure:
         part = self._graph.part(self._target)
         inputs = TargetInputs(self._graph, self._target)
         kept: list[matplotlib.figure.Figure] = []
-        with blame(part), in_language(self._graph.spec.language), np.errstate(all="ignore"):
+        with self._graph.working_on(self._target), np.errstate(all="ignore"):
             picture = drawn(part, inputs, (), later=_FORMATS, keep=kept.append)
         return _Drawing(picture, kept[0], inputs.warnings)
 
@@ -74,7 +74,7 @@ class Figure:
 
         Parameters
         ----------
-        format : {"png", "pdf", "svg"}, default "png"
+        format : {"png", "pdf", "svg", "tiff", "eps"}, default "png"
             The format, by its file extension.
 
         Returns
@@ -104,7 +104,7 @@ class Figure:
         Parameters
         ----------
         path : str or os.PathLike
-            A path that ends in .png, .pdf or .svg. Missing folders are created, and an existing file is replaced.
+            A path that ends in a format, such as .png. Missing folders are created, and an existing file is replaced.
 
         Returns
         -------

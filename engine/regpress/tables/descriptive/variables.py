@@ -11,6 +11,7 @@ from regpress.data.frame import Frame
 from regpress.expressions.evaluate import column
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Floats, Mask, Vector
+from regpress.expressions.weights import check_not_constant
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import Many, Word, key
@@ -68,6 +69,7 @@ def weights_of(expression: Expression | None, frame: Frame, inputs: Inputs) -> F
     if expression is None:
         return np.ones(frame.rows)
     with blame(expression):
+        check_not_constant(expression.tree, frame.columns)
         weights = column(expression.tree, frame.scope(inputs.params)).numbers()
         if (weights < 0).any() or np.isinf(weights).any():
             raise Fault(
