@@ -14,10 +14,11 @@ from regpress.figures.level_looks import ColumnLevels
 from regpress.figures.looks import INK, MARKERS, POINTS_PER_SIZE, Palette
 from regpress.figures.plot import Plot
 from regpress.figures.ramps import Gradient
-from regpress.figures.scales import MAX_COLORS, Levels, fewest_decimals
+from regpress.figures.scales import MAX_COLORS, MIN_COMPACT, Levels, are_short_when_compact, fewest_decimals, written
+from regpress.figures.stats.bins import BinCounts
 from regpress.figures.variables import SIDES, Variable, is_continuous, is_quantity
 from regpress.text.inline import Text
-from regpress.text.number_formats import write_number
+from regpress.text.number_formats import format_named, write_number
 
 NAMES = ("gradient", "size", "shape", "alpha")
 _MAX_OPACITIES = 6
@@ -25,6 +26,10 @@ _FAINTEST_NUMBER = 0.15
 _FAINTEST_LEVEL = 0.3
 # As a `size`.
 _WIDEST_LINE = 2.0
+
+
+def summarises_rows(layer: Layer) -> bool:
+    return layer.stat is not None and (not layer.stat.shows_each_row or isinstance(layer.stat, BinCounts))
 
 
 def _needs_gradient(layer: Layer) -> bool:
@@ -36,7 +41,16 @@ def _needs_gradient(layer: Layer) -> bool:
         return False
     distinct = np.unique(color.values.values[~color.values.missing])
     is_position = any(layer.mapping[side].source == color.source for side in SIDES if side in layer.mapping)
+    is_function = layer.stat and layer.stat.spans_the_axis
+    if summarises_rows(layer) and not is_function and len(distinct) > MAX_COLORS:
+        # Each value would have its own fit, bins or density, of a few rows. Bars and boxes have one each anyway.
+        return layer.position != "identity" and layer.mapping[layer.base].source == color.source
     return layer.geom.styles_each_row or is_position or len(distinct) > MAX_COLORS or bool((distinct % 1).any())
+
+
+def gradient_sources(layers: Sequence[Layer]) -> set[str]:
+    """Return the `color` expressions that these layers show by a gradient."""
+    return {layer.mapping["color"].source for layer in layers if "color" in layer.mapping and _needs_gradient(layer)}
 
 
 def _labels_tiles(layer: Layer, tiles: Layer) -> bool:
@@ -46,9 +60,7 @@ def _labels_tiles(layer: Layer, tiles: Layer) -> bool:
 
 def with_gradients(plot: Plot) -> Plot:
     """Return the plot with each continuous `color` mapped as `gradient`, and with text on tiles set inside them."""
-    sources = {
-        layer.mapping["color"].source for layer in plot.layers if "color" in layer.mapping and _needs_gradient(layer)
-    }
+    sources = gradient_sources(plot.layers)
     all_tiles = [layer for layer in plot.layers if isinstance(layer.geom, Tiles)]
     layers = []
     for layer in plot.layers:
@@ -78,8 +90,12 @@ class ScaleKey(NamedTuple):
 
 
 def number_labels(values: Floats) -> list[str]:
+    """Return the numbers of a legend or a colour bar, which are compact from a million, as on an axis."""
+    largest = np.abs(values).max()
+    if largest >= MIN_COMPACT and are_short_when_compact(values):
+        return written(values, format_named("compact"))
     decimals = fewest_decimals(values)
-    return [write_number(value, decimals, grouped=np.abs(values).max() >= 10_000) for value in values]
+    return [write_number(value, decimals, grouped=largest >= 10_000) for value in values]
 
 
 def round_values(low: float, high: float, count: int) -> Floats:

@@ -8,6 +8,7 @@ from regpress.analyses.inputs import Inputs
 from regpress.analyses.source import OfRows
 from regpress.data.frame import Frame
 from regpress.expressions.vector import constant, text
+from regpress.figures.aesthetics import gradient_sources
 from regpress.figures.descriptions import by_groups
 from regpress.figures.geoms.lines import Areas, Lines
 from regpress.figures.geoms.points import Whiskers
@@ -118,6 +119,16 @@ def _check_intervals_on_stacks(layers: list[Layer]) -> None:
         )
 
 
+def _has_named_lines(layers: list[Layer]) -> bool:
+    """Return whether any line or area has a name, which those that a gradient colours do not."""
+    unnamed = gradient_sources(layers)
+    return any(
+        layer.label or ("color" in layer.mapping and layer.mapping["color"].source not in unnamed)
+        for layer in layers
+        if isinstance(layer.geom, Lines | Areas)
+    )
+
+
 def _label_similar_layers(layers: list[Layer], unnamed: list[Layer]) -> list[Layer]:
     """Return the layers, labelling with its column each one that would otherwise look like another."""
 
@@ -214,12 +225,17 @@ class WithAxes(FigureSpec):
             y=self._axis("y", plot.y),
             has_axes=self.axes,
             grid=None if grid is None else _GRIDDED_SIDES.get(grid),
-            legend=self.legend or theme.legend or plot.legend or ("bottom" if self.legend_title else None),
+            legend=self.legend or self._usual_legend(theme, plot),
             legend_title=plot.legend_title if self.legend_title is None else self.legend_title,
             colors=self.colors,
             sets_colors=self.sets_itself("colors"),
             place=self.place,
         )
+
+    def _usual_legend(self, theme: Theme, plot: Plot) -> LegendPlace | None:
+        """Return the legend's place if the figure gives none. A figure that titles its legend is to have one."""
+        is_overruled = theme.legend in ("none", "direct") and self.legend_title and self.sets_itself("legend_title")
+        return (None if is_overruled else theme.legend) or plot.legend or ("bottom" if self.legend_title else None)
 
     def check_effects(self, layers: list[Layer], rows: Rows) -> None:
         """Raise a fault if one of the figure's keys has no effect on these layers."""
@@ -229,12 +245,9 @@ class WithAxes(FigureSpec):
         self.check_effect(
             "legend", has_keys or self.legend == "none", "places the keys of a `color`, a `label` or a band"
         )
-        has_lines = any(
-            isinstance(layer.geom, Lines | Areas) and ("color" in layer.mapping or layer.label) for layer in layers
-        )
-        self.check_effect(
-            "legend", has_lines or self.legend != "direct", "labels the ends of lines when it is `direct`"
-        )
+        if self.legend == "direct":
+            purpose = "labels the ends of lines when it is `direct`, by a `label` or by groups such as factor(x)"
+            self.check_effect("legend", _has_named_lines(layers), purpose)
         for name in ("grid", "x_breaks", "y_breaks", "x_format", "y_format"):
             self.check_effect(name, self.axes, "is for the axes, which `axes: false` hides")
         has_legend = has_keys and self.legend not in ("none", "direct")

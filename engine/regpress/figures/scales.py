@@ -18,6 +18,7 @@ from regpress.text.inline import Text
 from regpress.text.number_formats import NumberFormat, abridged
 
 MAX_CATEGORIES = 150
+MIN_COMPACT = 1e6
 MAX_COLORS = 24
 # More dates or periods than this cannot each have a label, so they stand on an axis of time.
 MAX_NAMED_TIMES = 12
@@ -343,6 +344,11 @@ def fewest_decimals(values: Floats) -> int:
     """Return the fewest decimals that write each of these values exactly, apart from rounding errors."""
     tolerance = 1e-11 * np.abs(values).max(initial=0)
     return next((count for count in range(12) if (np.abs(values.round(count) - values) <= tolerance).all()), 12)
+
+
+def are_short_when_compact(values: Floats) -> bool:
+    """Return whether each value is exact with two decimals, as in 1.25M. Any others are clearer in full."""
+    return all(fewest_decimals(np.array([abridged(value)[0]])) <= 2 for value in values)
 
 
 def written(values: Floats, named: NumberFormat) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regpress.figures.aesthetics import summarises_rows
 from regpress.figures.layer import Layer
 from regpress.figures.looks import Shape
 from regpress.figures.rows import Rows
@@ -61,7 +62,7 @@ def _mapped(name: str, source: str, layer: Layer, rows: Rows) -> Variable:
             wording = "a size is a number from 0 up, which {source} is not; show it by `color`, or take abs() of it"
             raise Fault("negative_size", wording, source=source, at=source)
         variable = replace(variable, values=variable.values.without_labels())
-    is_summary = layer.stat is not None and not layer.stat.shows_each_row
+    is_summary = summarises_rows(layer)
     if len(variable.values) == 1:
         variable = replace(variable, values=variable.values.take(np.zeros(layer.rows, dtype=np.intp)))
     if len(variable.values) != layer.rows or (is_summary and (name == "shape" or is_continuous(variable.values))):

@@ -29,7 +29,7 @@ def _shared_aesthetics(geometries: list[Geometry], data: str) -> dict[str, str]:
 
 
 def _ggplot(name: str, spec: WithAxes, translation: Translation, chunk: Chunk) -> str:
-    plot = spec.titled_plot(translation.inputs)
+    plot = spec.with_theme(translation.inputs.theme).titled_plot(translation.inputs)
     assert isinstance(plot, Plot)
     palette = Palette(translation.inputs.theme.colors)
     drawing = LayerTranslator(build(plot, palette, ignore), chunk)

@@ -27,7 +27,7 @@ from regpress.text.markup import plain
 FILLED = (Bars, Boxes, Areas, Band, Tiles, Rectangles, Violins)
 _STROKED = (Lines, Guides, Sloped, Segments, Whiskers)
 # R's numbers for each marker when it is filled, and when it is open.
-_PCH = {"o": (16, 1), "s": (15, 0), "^": (17, 2), "D": (18, 5), "v": (25, 6), "P": (3, 3), "X": (4, 4)}
+PCH = {"o": (16, 1), "s": (15, 0), "^": (17, 2), "D": (18, 5), "v": (25, 6), "P": (3, 3), "X": (4, 4)}
 
 
 def _name_in_ggplot(name: str, layer: Layer) -> str:
@@ -160,7 +160,7 @@ class Mapper:
         if layer.size is not None:
             settings.append(f"{_name_in_ggplot('size', layer)} = {rounded(layer.size)}")
         if layer.shape:
-            settings.append(f"shape = {_PCH[layer.shape.marker][layer.shape.is_open]}")
+            settings.append(f"shape = {PCH[layer.shape.marker][layer.shape.is_open]}")
         if layer.label:
             is_stroked = isinstance(layer.geom, _STROKED)
             aesthetic = "linetype" if is_stroked else "fill" if isinstance(layer.geom, FILLED) else "shape"

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from regpress.figures.looks import Palette
+from regpress.figures.looks import MARKERS, Palette
+from regpress.figures.outliers import outlier_note
 from regpress.figures.scales import Scale
 from regpress.figures.variables import FACETS, SIDES, Side
 from regpress.r_export import r_code as r
 from regpress.r_export.figures.geometry import Geometry
 from regpress.r_export.figures.layers import LayerTranslator
-from regpress.r_export.figures.mapping import FILLED
-from regpress.text.inline import Text
+from regpress.r_export.figures.mapping import FILLED, PCH
+from regpress.text.inline import BREAK, Text
 from regpress.text.markup import plain
 from regpress.text.number_formats import NumberFormat
 
@@ -73,6 +74,8 @@ def _titles(drawing: LayerTranslator, used: set[str]) -> str:
     titles += [
         f"{name} = {_title(words)}" for name, words in (("title", plot.title), ("subtitle", plot.subtitle)) if words
     ]
+    if notes := [plain(line) for line in (outlier_note(built), *map(Text, plot.notes.source.split(BREAK))) if line]:
+        titles.append("caption = " + r.string("\n".join(notes)))
     return r.call("labs", *titles)
 
 
@@ -132,9 +135,13 @@ def finishing(drawing: LayerTranslator, geometries: list[Geometry], palette: Pal
     parts += [_colour_scale(drawing, name, palette) for name in ("colour", "fill") if name in used]
     if built.plot.colors and not (built.groups or built.aesthetics.gradient):
         drawing.chunk.caution("The script leaves out the `colors` of a figure that has no `color`.")
+    if any("shape" in layer.mapping for layer in drawing.layers):
+        # ggplot2's usual scale drops the rows of a seventh group, and those whose group is missing.
+        shapes = r.vector(str(PCH[marker][0]) for marker in MARKERS)
+        parts.append(r.call("scale_shape_manual", f"values = {shapes}", "na.value = 8"))
     if "size" in used:
         parts.append("scale_size_area()")
     if drawing.facet_columns:
         parts.append(_facets(drawing))
     parts.append(_titles(drawing, used))
-    return [*filter(None, parts), "theme_minimal()"]
+    return [*filter(None, parts), "theme_minimal()" if built.plot.has_axes else "theme_void()"]
