@@ -64,6 +64,7 @@ def test_a_rectangle_is_turned_with_the_bars(draw):
 def test_an_eps_has_its_colour_bar_where_the_figure_has_it(draw):
     figure = draw("kind: scatter, x: x, y: y, color: n, legend: right", data=THIRTY)
     (title,) = (text for text in figure.legends[0].findobj(Text) if text.get_text() == "n")
+    saved(figure, "png", 100)
     eps = saved(figure, "eps", 72).decode("latin-1")
     left = re.search(
         r"([\d.-]+) [\d.-]+ translate\s+0 rotate\s+(?:.* selectfont\s+)?0 0 m /n glyphshow\s+grestore", eps
