@@ -24,7 +24,7 @@ from regpress.text.markup import plain
 if TYPE_CHECKING:
     import matplotlib.figure
 
-_FORMATS = ("png", "pdf", "svg")
+_FORMATS = ("png", "pdf", "svg", "tiff", "eps")
 _CSS_PIXELS_PER_INCH = 96
 
 
@@ -35,7 +35,7 @@ class _Drawing(NamedTuple):
 
 
 class Figure:
-    """A finished figure, which shows itself in a notebook and can be saved as PNG, PDF or SVG.
+    """A finished figure, which shows itself in a notebook and can be saved as PNG, PDF, SVG, TIFF or EPS.
 
     Get one from `regpress.figure` or from `Results.figures`, and not by calling this class.
 
@@ -74,7 +74,7 @@ class Figure:
 
         Parameters
         ----------
-        format : {"png", "pdf", "svg"}, default "png"
+        format : {"png", "pdf", "svg", "tiff", "eps"}, default "png"
             The format, by its file extension.
 
         Returns
@@ -104,7 +104,8 @@ class Figure:
         Parameters
         ----------
         path : str or os.PathLike
-            A path that ends in .png, .pdf or .svg. Missing folders are created, and an existing file is replaced.
+            A path that ends in .png, .pdf, .svg, .tiff or .eps. Missing folders are created, and an existing file is
+            replaced.
 
         Returns
         -------

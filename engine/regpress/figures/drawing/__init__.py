@@ -117,7 +117,7 @@ def drawn(
             )
         )
     alternative = spec.alt or text_alternative(plot, rendering.drawing.built.plots())
-    if "svg" in later and not can_be_embedded(rendering.files["pdf"]):
+    if "svg" in later and "pdf" in formats and not can_be_embedded(rendering.files["pdf"]):
         later = [*later, OUTLINED_SVG]
     files = LazyFiles(
         rendering.files, {extension: partial(_save_later, rendering, extension, spec.dpi) for extension in later}

@@ -31,10 +31,13 @@ def _mixed(colors: Any, under: Any = 1.0, least_opacity: float = 0) -> np.ndarra
 def _lower_bands(axes: Any) -> None:
     """Move the translucent areas under all else, and fill the overlap of each two with their mixture."""
     bands = []
-    for area in (*axes.collections, *axes.patches):
-        fills = to_rgba_array(area.get_facecolor())
-        if len(fills) == 1 and 0 < fills[0, 3] < 1 and not isinstance(area, PathCollection):
-            area.set_zorder(_DEPTH_OF_BANDS)
+    areas = sorted((*axes.collections, *axes.patches), key=lambda area: area.get_zorder())
+    for rank, area in enumerate(areas):
+        fills = np.unique(to_rgba_array(area.get_facecolor()), axis=0)
+        if isinstance(area, PathCollection) or not (len(fills) and 0 < fills[:, 3].max() < 1):
+            continue
+        area.set_zorder(_DEPTH_OF_BANDS * rank / len(areas))
+        if len(fills) == 1:
             path = Path.make_compound_path(*area.get_paths()) if isinstance(area, Collection) else area.get_path()
             bands.append((path, area.get_transform(), fills))
     for lower, upper in combinations(bands if len(bands) <= _MAX_MIXED_BANDS else (), 2):

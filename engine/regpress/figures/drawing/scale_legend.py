@@ -4,6 +4,7 @@ matplotlib's legend is one table with one title, so the parts are packed into a 
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -153,6 +154,10 @@ class _Packer:
         return area
 
 
+def _offset_in(area: Any, width: float, height: float, left: float, below: float, renderer: Any) -> np.ndarray:
+    return np.add(area.get_offset(), (left, below))
+
+
 class _BoxHandler:
     """Draws a box of this size in place of a legend's key."""
 
@@ -162,7 +167,8 @@ class _BoxHandler:
     def legend_artist(self, legend: Any, box: Any, font_size: float, area: Any) -> Any:
         area.width, area.height = self.size
         area.xdescent = area.ydescent = 0
-        box.set_offset(lambda width, height, left, below, renderer: np.add(area.get_offset(), (left, below)))
+        # A closure would still point to this area in a copy of the figure, from which an EPS is saved.
+        box.set_offset(partial(_offset_in, area))
         area.add_artist(box)
         return box
 

@@ -13,13 +13,12 @@ from regpress.expressions.notations import MONTHS_IN
 from regpress.expressions.periods import first_days, ticks_holding
 from regpress.expressions.vector import Floats, days_of, moment
 from regpress.figures.lettering import escaped, lettering
-from regpress.figures.scales import Scale, fewest_decimals, written
+from regpress.figures.scales import MIN_COMPACT, Scale, are_short_when_compact, fewest_decimals, written
 from regpress.text.catalogue import word
-from regpress.text.number_formats import NumberFormat, abridged, write_date, write_number
+from regpress.text.number_formats import NumberFormat, write_date, write_number
 
 # Below this, thousands are not marked, so that years stay years.
 _MIN_GROUPED = 10_000
-_MIN_COMPACT = 1e6
 _PLAIN_RANGE = (1e-5, 1e15)
 _MINUTE = 1 / 1440
 _DAYS_IN_MONTH = 30.4375
@@ -39,7 +38,7 @@ def ticks_for(scale: Scale, view: tuple[float, float], data: Floats, most: int, 
 
     Numbers are compact from a million, or on a cramped axis from ten thousand.
     """
-    compact_from = _MIN_GROUPED if is_cramped else _MIN_COMPACT
+    compact_from = _MIN_GROUPED if is_cramped else MIN_COMPACT
     low, high = sorted(view)
     if scale.axis.breaks is not None:
         places = scale.break_places()
@@ -90,8 +89,7 @@ def _log_places(low: float, high: float, most: int) -> Floats:
 def _number_labels(places: Floats, scale: Scale, largest: float, compact_from: float) -> list[str]:
     named = scale.axis.format
     is_large = compact_from <= largest < _PLAIN_RANGE[1] and (named is None or named.kind == "currency")
-    # Ticks that differ only in their last digits are clearer in full.
-    if is_large and all(fewest_decimals(np.array([abridged(place)[0]])) <= 2 for place in places):
+    if is_large and are_short_when_compact(places):
         named = replace(named or NumberFormat("thousands"), is_compact=True)
     if named:
         return [escaped(label) for label in written(places, named)]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from regpress.figures.building import BuiltPlot
 from regpress.figures.drawing.tick_labels import is_time
 from regpress.figures.geoms.points import Marks, Points, Whiskers
+from regpress.figures.geoms.regions import Rectangles
 from regpress.figures.geoms.rules import Guides
 from regpress.figures.geoms.text import TextLabels
 from regpress.figures.layer import Geom, Layer, transposed
@@ -18,7 +19,7 @@ _OTHER_SIDE: dict[str, Side] = {"x": "y", "y": "x"}
 def can_turn(built: BuiltPlot) -> bool:
     """Return whether the plot has categories across, other than times, and only geoms that work in both directions."""
     work_both_ways = all(
-        isinstance(layer.geom, Points | Marks | Whiskers | TextLabels | Guides)
+        isinstance(layer.geom, Points | Marks | Whiskers | TextLabels | Guides | Rectangles)
         or (layer.geom.has_width and layer.position != "identity")
         for layer in built.plot.layers
     )
