@@ -35,7 +35,7 @@ class _Drawing(NamedTuple):
 
 
 class Figure:
-    """A finished figure, which shows itself in a notebook and can be saved as PNG, PDF or SVG.
+    """A finished figure, which shows itself in a notebook and can be saved as PNG, PDF, SVG, TIFF or EPS.
 
     Get one from `regpress.figure` or from `Results.figures`, and not by calling this class.
 
@@ -104,7 +104,8 @@ class Figure:
         Parameters
         ----------
         path : str or os.PathLike
-            A path that ends in a format, such as .png. Missing folders are created, and an existing file is replaced.
+            A path that ends in .png, .pdf, .svg, .tiff or .eps. Missing folders are created, and an existing file is
+            replaced.
 
         Returns
         -------
