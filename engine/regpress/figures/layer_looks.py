@@ -54,8 +54,16 @@ class Looks:
 
     def _of_group(self, layer: Layer, group: int) -> Look:
         look = self._groups[group]
-        if look.color == NEUTRAL_FILL and not (layer.geom.has_width or layer.position == "stack"):
+        are_bubbles = "size" in layer.mapping and layer.geom.styles_each_row
+        if layer.geom.has_width or layer.position == "stack":
+            look = look._replace(color=look.fill)
+        elif look.color == NEUTRAL_FILL:
             look = look._replace(color=NEUTRAL_STROKE)
+        elif are_bubbles:
+            look = look._replace(color=look.fill)
+        if are_bubbles:
+            # The areas of different shapes are hard to compare.
+            look = look._replace(marker="o")
         if len(self._labels_across_groups) > 1 and layer.label:
             return look._replace(dashes=nth_dashes(self._labels_across_groups.index(layer.label)))
         return look

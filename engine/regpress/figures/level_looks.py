@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from regpress.figures.answer_scales import answer_scores
-from regpress.figures.looks import DASHES, MARKERS, Look, Palette, hatches, nth_dashes
+from regpress.figures.looks import DASHES, MARKERS, NEUTRAL_COLORS, Look, Palette, hatches, nth_dashes
 from regpress.figures.ordering import natural_order
-from regpress.figures.ramps import diverging_colors, sequential_colors
+from regpress.figures.ramps import distinct_fills, diverging_colors, sequential_colors
 from regpress.figures.variables import Variable
 from regpress.notices.faults import Fault
 from regpress.text.inline import Text
@@ -71,11 +71,15 @@ def _levels_of(variable: Variable, shown: Sequence[Text]) -> dict[Text, Level]:
     return levels
 
 
-def _distinct_slots(positions: Sequence[int], size: int) -> list[int]:
-    """Return each position's slot in a cycle of this size. Of two that share a slot, the later takes a free one."""
+def _distinct_slots(positions: Sequence[int], size: int, spare: int) -> list[int]:
+    """Return each position's slot in a cycle of this size.
+
+    Of two that share a slot, the later takes a free one, or else one of the `spare` slots after the cycle.
+    """
     slots = [position % size for position in positions]
     for index, slot in enumerate(slots):
-        free = [other % size for other in range(slot, slot + size) if other % size not in slots]
+        others = [*range(slot, size), *range(slot), *range(size, size + spare)]
+        free = [other for other in others if other not in slots]
         if free and slot in slots[:index]:
             slots[index] = free[0]
     return slots
@@ -105,10 +109,10 @@ class ColumnLevels:
     def merged(self, other: "ColumnLevels") -> "ColumnLevels":
         return ColumnLevels(self.levels | other.levels, list(dict.fromkeys([*self.shown, *other.shown])))
 
-    def slots(self, size: int) -> dict[Text, int]:
+    def slots(self, size: int, spare: int = 0) -> dict[Text, int]:
         """Return the slot of each shown level in a cycle of this size, such as that of the markers."""
         shown = {label: position for position, label in enumerate(self.levels) if label in self.shown}
-        return dict(zip(shown, _distinct_slots(list(shown.values()), size)))
+        return dict(zip(shown, _distinct_slots(list(shown.values()), size, spare)))
 
     def looks(self, palette: Palette) -> dict[Text, Look]:
         """Return the look of each level that is shown."""
@@ -118,11 +122,19 @@ class ColumnLevels:
         ramp = {} if len(palette.given) >= len(self.levels) else self._ramp(palette)
         colors = (ramp or self._distinct_colors(palette, fixed)) | fixed
         labels = [label for label in self.levels if label in colors]
+        chosen = [*palette.given, *fixed.values(), *ramp.values()]
+        fills = dict(zip(labels, distinct_fills([colors[label] for label in labels], chosen)))
         # The steps of a ramp are told apart by their order.
-        patterns = {} if ramp and not fixed else dict(zip(labels, hatches([colors[label] for label in labels])))
+        patterns = {} if ramp and not fixed else dict(zip(labels, hatches(list(fills.values()))))
         dashes, markers = self.slots(len(DASHES)), self.slots(len(MARKERS))
         return {
-            label: Look(colors[label], nth_dashes(dashes[label]), MARKERS[markers[label]], patterns.get(label, ""))
+            label: Look(
+                colors[label],
+                nth_dashes(dashes[label]),
+                MARKERS[markers[label]],
+                patterns.get(label, ""),
+                fill=fills[label],
+            )
             for label in self.shown
         }
 
@@ -142,6 +154,8 @@ class ColumnLevels:
         others = {label: level for label, level in self.levels.items() if label not in fixed}
         if len(others) <= len(available):
             return dict(zip(others, available))
-        return {
-            label: available[slot] for label, slot in ColumnLevels(others, self.shown).slots(len(available)).items()
-        }
+        # A few levels out of many should not land on black or grey, so those serve only once the hues are taken.
+        spare = [color for color in available if color in NEUTRAL_COLORS and color not in palette.given]
+        cycle = [color for color in available if color not in spare]
+        slots = ColumnLevels(others, self.shown).slots(len(cycle), len(spare)) if cycle else self.slots(len(spare))
+        return {label: [*cycle, *spare][slot] for label, slot in slots.items()}

@@ -13,6 +13,7 @@ GREY = "#555555"
 LIGHT_GREY = "#e6e6e6"
 # After Okabe and Ito's palette for colour-blind readers, ordered so that neighbours also differ in greyscale.
 _COLORS = ("#1b4b7a", "#e69f00", "#009e73", "#000000", "#56b4e9", "#d55e00", "#cc79a7", "#999999")
+NEUTRAL_COLORS = ("#000000", "#999999")
 DASHES: dict[LineType, Any] = {
     "solid": "-",
     "dashed": (0, (4, 1.6)),
@@ -26,7 +27,9 @@ POINTS_PER_SIZE = 3.0
 LINE_WIDTH_PER_SIZE = 2.13
 _HATCHES = ("////", "....", "\\\\\\\\", "xxxx", "----", "||||")
 # Two fills whose lightness, from 0 to 100, differs by less than this look alike in grey print.
-_MIN_CONTRAST = 10
+MIN_FILL_CONTRAST = 10
+# The lightness at which text has WCAG's contrast of 4.5 with white.
+_PALEST_TEXT = 50
 # Two colours nearer than this in the RGB cube look alike.
 _MIN_DISTANCE = 0.25
 
@@ -45,6 +48,8 @@ class Look(NamedTuple):
     is_muted: bool = False
     # Whether its marker is only an outline.
     is_open: bool = False
+    # Its colour in bars, areas and bubbles, if that is another shade.
+    fill: str = ""
 
 
 def channels_of(color: str) -> np.ndarray:
@@ -82,6 +87,13 @@ def legible_on(fill: str) -> str:
     return "#ffffff" if lightness(fill) < 60 else INK
 
 
+def legible_on_white(color: str) -> str:
+    """Return the colour, darkened if text in it would be too pale."""
+    while lightness(color) > _PALEST_TEXT:
+        color = hex_of(0.92 * channels_of(color))
+    return color
+
+
 def nth_dashes(index: int) -> Any:
     return list(DASHES.values())[index % len(DASHES)]
 
@@ -91,7 +103,7 @@ def hatches(fills: Sequence[str]) -> list[str]:
     plain: list[float] = []
     patterns: list[str] = []
     for level in map(lightness, fills):
-        if all(abs(level - other) >= _MIN_CONTRAST for other in plain):
+        if all(abs(level - other) >= MIN_FILL_CONTRAST for other in plain):
             plain.append(level)
             patterns.append("")
         else:

@@ -1,12 +1,12 @@
 """Colours for values that have an order. Lightness carries the order, so that it survives grey print."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.figures.looks import Palette, channels_of, hex_of, lightness
+from regpress.figures.looks import MIN_FILL_CONTRAST, Palette, channels_of, hex_of, lightness
 
 # From light to dark, through hues that colour-blind readers also tell apart.
 _SEQUENTIAL = ("#f0c850", "#6fb578", "#27858f", "#1b4b7a", "#14204a")
@@ -19,6 +19,7 @@ NEUTRAL_FILL, NEUTRAL_STROKE = "#e2e2e2", "#b0b0b0"
 _DIVERGING_FOR_MARKS = ("#ffc233", "#e6a23c", "#9a9a9a", "#3f6fa8", "#0f2f5f")
 _DIVERGING_FOR_TILES = ("#a84a00", "#f0a860", "#f2f2f2", "#6fa3d0", "#143d6b")
 _DARKEST = 30
+_PALEST_FILL = 86
 
 
 def _between(stops: Sequence[str], shares: Floats) -> Floats:
@@ -34,6 +35,29 @@ def _with_lightness(color: str, wanted: float) -> str:
     shares = np.linspace(0, 1, 21)
     share = np.interp(wanted, [lightness(hex_of(mixed)) for mixed in _between(stops, shares)], shares)
     return hex_of(_between(stops, np.array([share]))[0])
+
+
+def distinct_fills(colors: Sequence[str], chosen: Collection[str]) -> list[str]:
+    """Return the colours as fills, each in the nearest shade that grey print tells from the earlier ones.
+
+    Black becomes grey. A colour stays as it is if the user has `chosen` it, or if no shade is left.
+    """
+    taken = [lightness(color) for color in colors if color in chosen]
+    fills = []
+    for color in colors:
+        usual = lightness(color)
+        # One more than the least contrast allows for the rounding of a shade.
+        shades = [level for level in range(_DARKEST, _PALEST_FILL + 1) if _is_apart(level, taken, margin=1)]
+        if color in chosen or (usual >= _DARKEST and _is_apart(usual, taken)) or not shades:
+            fills.append(color)
+        else:
+            fills.append(_with_lightness(color, shades[np.abs(np.array(shades) - usual).argmin()]))
+        taken.append(lightness(fills[-1]))
+    return fills
+
+
+def _is_apart(level: float, others: Sequence[float], margin: float = 0) -> bool:
+    return all(abs(level - other) >= MIN_FILL_CONTRAST + margin for other in others)
 
 
 def _sequential_stops(palette: Palette, *, for_tiles: bool) -> Sequence[str]:

@@ -12,9 +12,8 @@ from matplotlib.colors import to_hex
 
 from regpress.expressions.vector import Floats
 from regpress.figures.drawing.measure import Ruler, overlaps
-from regpress.figures.drawing.style import legible_on_white
 from regpress.figures.lettering import lettering
-from regpress.figures.looks import legible_on
+from regpress.figures.looks import legible_on, legible_on_white
 from regpress.figures.panel import Depth, Note, Panel
 
 # In ems: from a bar's end to its value, and between values.

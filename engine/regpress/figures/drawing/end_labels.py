@@ -11,10 +11,10 @@ from regpress.expressions.vector import Floats
 from regpress.figures.building import BuiltPlot
 from regpress.figures.drawing.legend import legend_of
 from regpress.figures.drawing.measure import POINTS_PER_INCH, Ruler, line_spacing
-from regpress.figures.drawing.style import legible_on_white
 from regpress.figures.geoms.lines import Areas, Lines
 from regpress.figures.layer import Series
 from regpress.figures.lettering import lettering
+from regpress.figures.looks import legible_on_white
 from regpress.figures.panel import Note, Panel
 
 # From this many lines on, a legend is too hard to match with them.

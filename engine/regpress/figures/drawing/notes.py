@@ -1,11 +1,10 @@
 """Places text labels near their points, inside the panel and clear of each other and of what is drawn.
 
-Each note in turn takes the cheapest of many candidate boxes. All lengths are in points at the usual size of type,
-and so grow with it.
+Each note takes one of many candidate boxes. All lengths are in points at the usual size of type, and so grow with it.
 """
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import rcParams
@@ -13,23 +12,31 @@ from matplotlib.collections import PathCollection
 
 from regpress.expressions.vector import Floats
 from regpress.figures.drawing.bar_values import ground_at, write_values
+from regpress.figures.drawing.label_places import COST_OF_CROSSING_A_LABEL, Candidates, chosen_places, passes_through
 from regpress.figures.drawing.measure import Ruler, overlaps
 from regpress.figures.lettering import lettering
 from regpress.figures.looks import GREY, INK, legible_on, lightness
 from regpress.figures.panel import Depth, Note, Panel, Segment
 
 # Gaps between a point and the nearest edge of its note. Past the first, a stroke joins them.
-_GAPS = (3.5, 9, 16, 25, 36, 50)
+_GAPS = (3.5, 9, 16, 25, 36, 50, 68, 90)
 # Directions in which to look, the most usual first.
 _ANGLES = np.radians([90, 0, 180, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
+# Each ring of candidates after the third is turned by this much more, so that long leaders have more ways out.
+_TURN = np.radians(9)
 _MARKER_RADIUS = 2.2
 _MAX_OBSTACLES = 3000
 # The penalty for covering each kind of obstacle. Each point of distance costs 1.
-_COST_OF_MARKER = 30
+_COST_OF_MARKER = 90
 _COST_OF_LINE = 18
 _COST_OF_SOLID = 12
-_COST_OF_CROSSING_A_NOTE = 60
+_COST_BESIDE_MARKER = 25
+_COST_OF_LEADER_OVER_MARKER = 35
+# Among more markers than this, a leader cannot avoid them.
+_MOST_MARKERS_AVOIDED = 300
 _NEIGHBOURHOOD = 25
+# About as many labels as fit around the points of one neighbourhood.
+_ROOMY_COUNT = 5
 # A note without a leader is this much nearer to its own point than to any other.
 _MARGIN_OF_DOUBT = 1.5
 # In ems.
@@ -70,7 +77,6 @@ class _Obstacles:
         corners = np.stack([self.at(solids[:, :2]), self.at(solids[:, 2:])])
         self.solids = np.hstack([corners.min(axis=0), corners.max(axis=0)])
         self.notes: Floats = np.empty((0, 4))
-        self.leaders: Floats = np.empty((0, 2))
 
     def at(self, places: Floats) -> Floats:
         return self._axes.transData.transform(places) * self._points_per_pixel
@@ -86,12 +92,14 @@ class _Obstacles:
     def holds(self, boxes: Floats) -> np.ndarray:
         return np.hstack([boxes[:, :2] >= self.frame[:2], boxes[:, 2:] <= self.frame[2:]]).sum(axis=1) == 4
 
-    def crosses_a_note(self, anchor: Floats, boxes: Floats) -> np.ndarray:
-        """Return, for each box, whether a leader line from the anchor to it would cross a note."""
-        edges = np.clip(anchor, boxes[:, :2], boxes[:, 2:])
-        points = np.linspace(anchor, edges, 8).reshape(-1, 2)
-        hits = overlaps(np.hstack([points, points]), self.notes).sum(axis=1)
-        return hits.reshape(8, -1).sum(axis=0) > 0
+    def cost_of_leaders(self, anchor: Floats, leaders: Floats) -> Floats:
+        """Return the penalty of each leader from this anchor, for the notes and the other markers in its way."""
+        cost = COST_OF_CROSSING_A_LABEL * passes_through(leaders, self.notes).sum(axis=1)
+        others = self.markers[np.hypot(*(self.markers - anchor).T) > 2 * _MARKER_RADIUS]
+        if len(others) > _MOST_MARKERS_AVOIDED:
+            return cost
+        markers = np.hstack([others - _MARKER_RADIUS, others + _MARKER_RADIUS])
+        return cost + _COST_OF_LEADER_OVER_MARKER * passes_through(leaders, markers).sum(axis=1)
 
     def is_ambiguous(self, anchor: Floats, boxes: Floats) -> np.ndarray:
         """Return whether each box is about as near to another marker as to the anchor, and so could name either."""
@@ -109,7 +117,6 @@ class _Obstacles:
         centres, reach = self.bubbles[:, :2], 0.8 * self.bubbles[:, 2:]
         cost += _COST_OF_SOLID * overlaps(boxes, np.hstack([centres - reach, centres + reach])).any(axis=1)
         cost += _COST_OF_LINE * overlaps(boxes, np.hstack([self.traces, self.traces])).any(axis=1)
-        cost += _COST_OF_CROSSING_A_NOTE * overlaps(boxes, np.hstack([self.leaders, self.leaders])).any(axis=1)
         cost += _COST_OF_SOLID * overlaps(boxes, self.solids).any(axis=1)
         return np.where(self.holds(boxes) & ~overlaps(boxes, self.notes).any(axis=1), cost, np.inf)
 
@@ -135,10 +142,11 @@ def _candidates_around(anchor: Floats, size: Floats) -> tuple[Floats, Floats]:
 
     The first is the point itself.
     """
-    directions = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
-    to_edge = np.clip(directions * 1.5, -1, 1) * size / 2
-    rings = [anchor + to_edge + gap * directions for gap in _GAPS]
-    return np.vstack([anchor, *rings]), np.append(0, np.repeat(_GAPS, len(_ANGLES)))
+    angles = (_ANGLES + _TURN * (np.arange(len(_GAPS))[:, None] - 2).clip(min=0)).ravel()
+    directions = np.c_[np.cos(angles), np.sin(angles)]
+    gaps = np.repeat(_GAPS, len(_ANGLES))
+    rings = anchor + np.clip(directions * 1.5, -1, 1) * size / 2 + gaps[:, None] * directions
+    return np.vstack([anchor, rings]), np.append(0, gaps)
 
 
 def _candidates_beside(anchor: Floats, size: Floats, frame: Floats, *, is_vertical: bool) -> Floats:
@@ -156,14 +164,22 @@ def _font_size(count: int) -> float:
     return rcParams["font.size"] * float(np.interp(count, [12, 40, 120], [0.9, 0.75, 0.65]))
 
 
-def _place(panel: Panel, note: Note, obstacles: _Obstacles, ruler: Ruler, font_size: float) -> bool:
-    """Write a note in the best free position. Return False if there is no room for it."""
+class _Label(NamedTuple):
+    """A note with its artist, which is not yet placed, and the position of the point that it names."""
+
+    note: Note
+    text: Any
+    anchor: Floats
+
+
+def _label_of(panel: Panel, note: Note, obstacles: _Obstacles, ruler: Ruler, font_size: float) -> _Label | None:
+    """Write a note at its point. Return None if it needs no other place, being out of view or inside its segment."""
     axes = panel.axes
     # Only one of a guide's coordinates counts, and the other must merely be on its axis.
     point = (axes.get_xlim()[0] if note.along == "x" else note.x, axes.get_ylim()[0] if note.along == "y" else note.y)
     anchor = obstacles.at(np.array([point]))[0]
     if (anchor < obstacles.frame[:2] - 0.01).any() or (anchor > obstacles.frame[2:] + 0.01).any():
-        return True
+        return None
     text = axes.annotate(
         ruler.wrapped(lettering(note.words), min(_WIDEST * font_size, 0.9 * axes.bbox.width), font_size),
         point,
@@ -176,14 +192,19 @@ def _place(panel: Panel, note: Note, obstacles: _Obstacles, ruler: Ruler, font_s
         zorder=Depth.TEXT,
         annotation_clip=False,
     )
-    size = obstacles.size_of(text)
     if note.segment:
         if _set_inside(text, note.segment, panel, obstacles):
-            return True
-        point = _free_edge(note.segment)
-        anchor = obstacles.at(np.array([point]))[0]
-        text.xy = point
+            return None
+        text.xy = _free_edge(note.segment)
+        anchor = obstacles.at(np.array([text.xy]))[0]
         text.set_color(INK)
+    return _Label(note, text, anchor)
+
+
+def _candidates(label: _Label, obstacles: _Obstacles) -> tuple[Candidates, Floats]:
+    """Return the places that a label could take, and the gap that each leaves to its point."""
+    note, text, anchor = label
+    size = obstacles.size_of(text)
     if note.along:
         centres = _candidates_beside(anchor, size, obstacles.frame, is_vertical=note.along == "y")
         gaps: Floats = np.zeros(len(centres))
@@ -192,30 +213,36 @@ def _place(panel: Panel, note: Note, obstacles: _Obstacles, ruler: Ruler, font_s
     boxes = np.hstack([centres - size / 2, centres + size / 2])
     # Among equals, the earlier candidate wins.
     costs = obstacles.cost_of(boxes) + gaps + 0.05 * np.arange(len(boxes))
-    costs += _COST_OF_CROSSING_A_NOTE * (gaps > _GAPS[0]) * obstacles.crosses_a_note(anchor, boxes)
-    if not note.along:
+    if note.along:
+        leaders = np.hstack([centres, centres])
+    else:
+        leaders = np.hstack([np.broadcast_to(anchor, centres.shape), np.clip(anchor, boxes[:, :2], boxes[:, 2:])])
+        costs += (gaps > _GAPS[0]) * obstacles.cost_of_leaders(anchor, leaders)
         # The nearest boxes have no room for a leader, so they must leave no doubt which point they name.
         nearest = np.flatnonzero(gaps == _GAPS[0])
         costs[nearest[obstacles.is_ambiguous(anchor, boxes[nearest])]] = np.inf
+        # Even with a leader, a label right beside another marker seems to name that one.
+        beside = np.hstack([obstacles.markers - _GAPS[0] - 1, obstacles.markers + _GAPS[0] + 1])
+        costs += _COST_BESIDE_MARKER * (gaps > _GAPS[0]) * overlaps(boxes, beside).any(axis=1)
         if (np.hypot(*(obstacles.markers - anchor).T) <= 1).any():
             costs[0] = np.inf
     if note.segment:
         # On another segment it would seem to label that one.
         costs[overlaps(boxes, obstacles.solids).any(axis=1)] = np.inf
         costs[_is_near_other_bar(boxes, anchor, obstacles.solids, is_horizontal=note.segment.is_horizontal)] = np.inf
-    best = int(costs.argmin())
-    if not np.isfinite(costs[best]):
-        text.remove()
-        return False
-    text.xyann = tuple((centres[best] - anchor) * obstacles.scale)
-    ground = ground_at(axes, centres[best] * obstacles.scale)
-    if ground != "#ffffff" and abs(lightness(ground) - lightness(note.color)) < _MIN_CONTRAST:
+    return Candidates(boxes, leaders, costs), gaps
+
+
+def _move(label: _Label, box: Floats, gap: float, obstacles: _Obstacles) -> None:
+    """Move a label into its box, in a colour that is legible there."""
+    note, text, anchor = label
+    centre = (box[:2] + box[2:]) / 2
+    text.xyann = tuple((centre - anchor) * obstacles.scale)
+    ground = ground_at(text.axes, centre * obstacles.scale)
+    if ground != "#ffffff" and abs(lightness(ground) - lightness(text.get_color())) < _MIN_CONTRAST:
         text.set_color(legible_on(ground))
-    obstacles.notes = np.vstack([obstacles.notes, boxes[best]])
-    if gaps[best]:
-        has_leader = gaps[best] > _GAPS[0] or note.segment is not None
-        _mark_anchor(axes, point, anchor, boxes[best], obstacles, note.color, has_leader=has_leader)
-    return True
+    if gap:
+        _mark_anchor(label, box, obstacles, has_leader=gap > _GAPS[0] or note.segment is not None)
 
 
 def _set_inside(text: Any, segment: Segment, panel: Panel, obstacles: _Obstacles) -> bool:
@@ -257,17 +284,9 @@ def _free_edge(segment: Segment) -> tuple[float, float]:
     return ((left + right) / 2, bottom) if segment.is_horizontal else (right, (bottom + top) / 2)
 
 
-def _mark_anchor(
-    axes: Any,
-    point: tuple[float, float],
-    anchor: Floats,
-    box: Floats,
-    obstacles: _Obstacles,
-    color: str,
-    *,
-    has_leader: bool,
-) -> None:
+def _mark_anchor(label: _Label, box: Floats, obstacles: _Obstacles, *, has_leader: bool) -> None:
     """Mark the point of a note that was moved: with a dot if nothing is drawn there, and a leader line if it is far."""
+    axes, point, anchor, color = label.text.axes, label.text.xy, label.anchor, label.note.color
     spot = np.hstack([anchor - _MARKER_RADIUS, anchor + _MARKER_RADIUS])[None]
     drawn = np.vstack([np.hstack([obstacles.markers] * 2), np.hstack([obstacles.traces] * 2), obstacles.solids])
     if not overlaps(spot, drawn).any():
@@ -275,11 +294,26 @@ def _mark_anchor(
         obstacles.markers = np.vstack([obstacles.markers, anchor])
     if has_leader:
         edge = np.clip(anchor, box[:2], box[2:])
-        stroke = {"arrowstyle": "-", "color": GREY, "linewidth": 0.4 * obstacles.scale, "shrinkA": 0, "shrinkB": 1.5}
+        stroke = {"arrowstyle": "-", "color": GREY, "linewidth": 0.4 * obstacles.scale, "shrinkA": 0}
+        stroke["shrinkB"] = (1.5 + obstacles.radius_at(anchor)) * obstacles.scale
         axes.annotate(
             "", point, tuple((edge - anchor) * obstacles.scale), textcoords="offset points", arrowprops=stroke
         )
-        obstacles.leaders = np.vstack([obstacles.leaders, _points_along(np.array([anchor, edge]))])
+
+
+def _neighbours(anchors: Floats) -> np.ndarray:
+    """Return how many of the anchors are in the neighbourhood of each, with itself."""
+    around = np.hstack([anchors - _NEIGHBOURHOOD, anchors + _NEIGHBOURHOOD])
+    return overlaps(around, np.hstack([anchors] * 2)).sum(axis=1)
+
+
+def crowding(panel: Panel, scale: float) -> float:
+    """Return how many times their present room the labels of a panel's points need."""
+    places = [(note.x, note.y) for note in panel.notes if not (note.along or note.segment)]
+    if not places or panel.solids or panel.y.kind == "categories":
+        return 0
+    neighbours = _neighbours(panel.axes.transData.transform(places) / scale)
+    return float(np.quantile(neighbours, 0.75)) / _ROOMY_COUNT
 
 
 def place_notes(panel: Panel, ruler: Ruler, scale: float) -> int:
@@ -293,7 +327,15 @@ def place_notes(panel: Panel, ruler: Ruler, scale: float) -> int:
     guides = [note for note in panel.notes if note.along]
     others = [note for note in panel.notes if not note.along and note not in on_bars]
     anchors = obstacles.at(np.array([(note.x, note.y) for note in others]).reshape(-1, 2))
-    neighbours = overlaps(np.hstack([anchors - _NEIGHBOURHOOD, anchors + _NEIGHBOURHOOD]), np.hstack([anchors] * 2))
     # Those in a crowd have the fewest choices, so they choose first.
-    crowded_first = [others[index] for index in np.argsort(-neighbours.sum(axis=1), kind="stable")]
-    return sum(not _place(panel, note, obstacles, ruler, font_size) for note in [*guides, *crowded_first])
+    crowded_first = [others[index] for index in np.argsort(-_neighbours(anchors), kind="stable")]
+    written = (_label_of(panel, note, obstacles, ruler, font_size) for note in [*guides, *crowded_first])
+    labels = [label for label in written if label]
+    options = [_candidates(label, obstacles) for label in labels]
+    choices = chosen_places([candidates for candidates, _ in options])
+    for label, (candidates, gaps), choice in zip(labels, options, choices):
+        if choice is None:
+            label.text.remove()
+        else:
+            _move(label, candidates.boxes[choice], gaps[choice], obstacles)
+    return choices.count(None)

@@ -13,7 +13,7 @@ from matplotlib.text import Text
 from regpress.figures.building import BuiltPlot, build, with_shared_colors
 from regpress.figures.drawing.layout import EDGE, Block, cell_width
 from regpress.figures.drawing.measure import POINTS_PER_INCH, Ruler, misfits
-from regpress.figures.drawing.notes import place_notes
+from regpress.figures.drawing.notes import crowding, place_notes
 from regpress.figures.drawing.plot_drawer import Cell, PlotDrawer, panel_grid
 from regpress.figures.drawing.turning import can_turn, turned
 from regpress.figures.geoms.fitted_text import fit_to_cells
@@ -89,6 +89,8 @@ def draw(built: BuiltFigure, width: float, height: float | None, scale: float) -
         drawers = list(block.drawers())
         if crowded := [drawer.built for drawer in drawers if drawer.has_slanted_labels and can_turn(drawer.built)]:
             return draw(_with_turned(built, crowded), width, height, scale)
+        if not height:
+            _grow_for_labels(figure, block, scale)
         crowded_out = sum(place_notes(panel, ruler, scale) for drawer in drawers for panel in drawer.panels)
         crowded_out += sum(fit_to_cells(panel.axes) for drawer in drawers for panel in drawer.panels)
         lack_of_room = _lack_of_room(figure, drawers)
@@ -97,6 +99,17 @@ def draw(built: BuiltFigure, width: float, height: float | None, scale: float) -
     _disable_ligatures(figure)
     notices = [*lack_of_room, *_hidden_parts(drawers, crowded_out)]
     return Drawing(figure, built, scale, not lack_of_room, notices)
+
+
+def _grow_for_labels(figure: Any, block: Block, scale: float) -> None:
+    """Make the figure taller, at most a square, if the labels of its points are crowded."""
+    factor = max(crowding(panel, scale) for drawer in block.drawers() for panel in drawer.panels)
+    width, height = figure.get_size_inches()
+    wanted = min(round(height * factor, 1), width, _PAGE_HEIGHT)
+    if wanted > height:
+        figure.set_figheight(wanted)
+        block.place(_inside(figure))
+        _lay_out(figure, block, wanted)
 
 
 def _with_turned(built: BuiltFigure, plots: Collection[BuiltPlot]) -> BuiltFigure:

@@ -132,9 +132,8 @@ class PlotDrawer:
                 series.draw(self.panels[series.panel])
         has_heights = len(built.places("y")) > 0
         for index, panel in enumerate(self.panels):
-            fix_range(panel.axes, built.x, range_without_outliers(built, None if self.is_shared else index))
-            if has_heights:
-                fix_range(panel.axes, built.y)
+            for scale in (built.x, built.y) if has_heights else (built.x,):
+                fix_range(panel.axes, scale, range_without_outliers(built, scale, None if self.is_shared else index))
         for series in filling:
             series.draw(self.panels[series.panel])
         for panel in self.panels:

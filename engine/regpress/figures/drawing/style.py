@@ -5,16 +5,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.collections import Collection, PathCollection
-from matplotlib.colors import to_hex, to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from regpress.figures.drawing.fonts import DEFAULT_FONT_FAMILY, Fonts
-from regpress.figures.looks import GREY, LIGHT_GREY, lightness
+from regpress.figures.looks import GREY, LIGHT_GREY
 
 _USUAL_FONT_SIZE = 10
-# The lightness at which text has WCAG's contrast of 4.5 with white.
-_PALEST_TEXT = 50
 
 
 def _font_factor(fonts: Fonts) -> float:
@@ -43,13 +40,6 @@ def scale_strokes(artists: Iterable[Any], scale: float) -> None:
             artist.set_markeredgewidth(artist.get_markeredgewidth() * scale)
         if isinstance(artist, PathCollection):
             artist.set_sizes(artist.get_sizes() * scale**2)
-
-
-def legible_on_white(color: str) -> str:
-    """Return the colour, darkened if text in it would be too pale."""
-    while lightness(color) > _PALEST_TEXT:
-        color = to_hex(tuple(0.92 * np.array(to_rgb(color))))
-    return color
 
 
 def _math_settings(family: str) -> dict[str, str]:

@@ -11,6 +11,8 @@ from regpress.figures.looks import GREY, Look, tint
 from regpress.figures.panel import Depth, Panel
 
 _PALE = 0.68
+# A white outline would hide a bar that is shorter than this share of the longest.
+_SLIVER = 0.015
 
 
 def _rectangles(panel: Panel, series: Series, x: tuple[Floats, Floats], y: tuple[Floats, Floats], **style: Any) -> Any:
@@ -40,6 +42,9 @@ class Bars(Geom):
         x = (columns["xmin"], columns["xmax"])
         style = self._style(series.look)
         bars = _rectangles(panel, series, x, (bottoms, tops), **style)
+        lengths = np.abs(tops - bottoms)
+        is_sliver = (lengths > 0) & (lengths < _SLIVER * np.abs(tops).max())
+        bars.set(edgecolor=np.where(is_sliver, style["facecolor"], "white").tolist(), hatchcolor="white")
         panel.fills[series.group] = style["facecolor"]
         is_horizontal = series.layer.is_horizontal
         (bars.sticky_edges.x if is_horizontal else bars.sticky_edges.y).append(0)

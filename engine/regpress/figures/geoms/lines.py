@@ -64,7 +64,7 @@ class Areas(Geom):
 
     @staticmethod
     def _style(look: Look) -> dict[str, Any]:
-        return {"facecolor": look.color, "hatch": look.hatch, "edgecolor": "white", "linewidth": 0.6}
+        return {"facecolor": look.color, "hatch": look.hatch, "edgecolor": "white", "linewidth": 0.25}
 
     def key(self, look: Look) -> Any:
         return patch_key(**self._style(look))

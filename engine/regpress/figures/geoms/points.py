@@ -13,6 +13,8 @@ from regpress.figures.panel import Depth, Panel
 _MARK_SIZE = 4.5
 _MANY_STROKES = 60
 _BUBBLE_OPACITY = 0.6
+# In points. A smaller bubble would be lost in print.
+_SMALLEST_BUBBLE = 2.0
 # The area of each marker over that of the square of its size.
 _MARKER_AREAS = {"o": np.pi / 4, "s": 1, "^": 0.5, "D": 1, "v": 0.5, "P": 5 / 9, "X": 0.625}
 
@@ -23,14 +25,14 @@ def _marker_fill(look: Look) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Points(Geom):
-    """A scatter of points, which are smaller and fainter the more of them there are."""
+    """A scatter of points, which are smaller and fainter the more of them their layer has."""
 
     opacity: float = 1.0
     fades = True
     styles_each_row = True
 
     def draw(self, panel: Panel, series: Series) -> None:
-        magnitude = np.log10(len(series.columns["x"]))
+        magnitude = np.log10(series.layer.rows)
         size = float(np.interp(magnitude, [1.5, 3, 5, 6], [_MARK_SIZE, 2.8, 1.2, 0.7]))
         alpha = np.interp(magnitude, [1.5, 3, 5, 6], [0.85, 0.4, 0.12, 0.04]) * self.opacity
         look = series.look
@@ -59,7 +61,9 @@ class Points(Geom):
         columns, look = series.columns, series.look
         x, y = columns["x"], columns["y"]
         are_bubbles = "size" in columns
-        diameters = columns["size"] * POINTS_PER_SIZE if are_bubbles else np.full(len(x), size)
+        diameters = np.full(len(x), size)
+        if are_bubbles:
+            diameters = np.maximum(columns["size"] * POINTS_PER_SIZE, _SMALLEST_BUBBLE * (columns["size"] > 0))
         # A faint colour could not be read from the colour bar.
         fills = series.row_colors(0.85 if series.gradient else min(alpha, _BUBBLE_OPACITY) if are_bubbles else alpha)
         outlines = np.c_[fills[:, :3], np.sqrt(fills[:, 3])]

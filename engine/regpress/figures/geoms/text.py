@@ -7,7 +7,7 @@ import numpy as np
 
 from regpress.figures.geoms.helpers import line_key
 from regpress.figures.layer import Geom, Series
-from regpress.figures.looks import INK, Look
+from regpress.figures.looks import INK, Look, legible_on_white
 from regpress.figures.panel import Note, Panel, Segment
 from regpress.text.inline import Text
 
@@ -21,7 +21,7 @@ class TextLabels(Geom):
 
     def draw(self, panel: Panel, series: Series) -> None:
         columns = series.columns
-        color = series.look.color if series.group is not None or series.layer.color else INK
+        color = series.layer.color or (INK if series.group is None else legible_on_white(series.look.color))
         has_fixed_color = series.layer.color not in (None, INK)
         for row, (x, y, index) in enumerate(zip(columns["x"], columns["y"], columns["label"])):
             note = Note(self.words[int(index)], x, y, color)

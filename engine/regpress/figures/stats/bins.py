@@ -6,13 +6,13 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.figures.stats.base import Context, Stat
+from regpress.figures.stats.distant import fences
 from regpress.figures.variables import Columns
 from regpress.notices.faults import Fault
 
 MAX_BINS = 1000
 # As in R's hist(): a value this close to an edge, as a share of a bin, is on it.
 _FUZZ = 1e-7
-_FEWEST_WITH_OUTLIERS = 15
 
 
 def bin_count(wanted: float | None) -> int | None:
@@ -37,17 +37,6 @@ def _round_edges(values: Floats) -> Floats:
     locator = MaxNLocator(wanted, steps=[1, 2, 5, 10], integer=is_whole)
     edges = np.asarray(locator.tick_values(values.min(), values.max()))
     return np.append(edges, edges[-1] + 1) - 0.5 if is_whole and edges[1] - edges[0] == 1 else edges
-
-
-def _without_outliers(values: Floats) -> Floats:
-    """Return the values without the few that lie so far off that the others would fill under a third of the axis."""
-    few = max(len(values) // 50, 1)
-    if len(values) < _FEWEST_WITH_OUTLIERS:
-        return values
-    low, high = np.partition(values, [few, -few - 1])[[few, -few - 1]]
-    reach = 2 * (high - low)
-    near = values[(values >= low - reach) & (values <= high + reach)]
-    return near if 0 < 3 * np.ptp(near) < np.ptp(values) else values
 
 
 def _edges_of_width(values: Floats, width: float) -> Floats:
@@ -92,7 +81,8 @@ class BinCounts(Stat):
         elif self.bins or values.min() == values.max():
             edges = np.histogram_bin_edges(values, self.bins or 1)
         else:
-            edges = _round_edges(_without_outliers(values))
+            low, high = fences(values) or (-np.inf, np.inf)
+            edges = _round_edges(values[(values >= low) & (values <= high)])
         return replace(self, edges=edges)
 
     def compute(self, columns: Columns, context: Context) -> Columns:
