@@ -14,10 +14,10 @@ from regpress.figures.level_looks import ColumnLevels
 from regpress.figures.looks import INK, MARKERS, POINTS_PER_SIZE, Palette
 from regpress.figures.plot import Plot
 from regpress.figures.ramps import Gradient
-from regpress.figures.scales import MAX_COLORS, Levels, fewest_decimals
+from regpress.figures.scales import MAX_COLORS, Levels, fewest_decimals, written
 from regpress.figures.variables import SIDES, Variable, is_continuous, is_quantity
 from regpress.text.inline import Text
-from regpress.text.number_formats import write_number
+from regpress.text.number_formats import NumberFormat, abridged, write_number
 
 NAMES = ("gradient", "size", "shape", "alpha")
 _MAX_OPACITIES = 6
@@ -78,6 +78,9 @@ class ScaleKey(NamedTuple):
 
 
 def number_labels(values: Floats) -> list[str]:
+    abridged_values = np.array([abridged(value)[0] for value in values])
+    if 1e6 <= np.abs(values).max() < 1e15 and fewest_decimals(abridged_values) <= 2:
+        return written(values, NumberFormat("thousands", is_compact=True))
     decimals = fewest_decimals(values)
     return [write_number(value, decimals, grouped=np.abs(values).max() >= 10_000) for value in values]
 
@@ -142,7 +145,7 @@ class Aesthetics:
             shares = values / (self._numbers[name][-1] or 1)
             if not layer.geom.styles_each_row:
                 return _WIDEST_LINE * shares
-            diameter = np.interp(np.log10(self._layers[name][0].rows), [1.5, 3, 4], [24, 11, 6])
+            diameter = np.interp(np.log10(self._layers[name][0].rows), [1.5, 3, 4], [30, 16, 6])
             return diameter / POINTS_PER_SIZE * np.sqrt(shares)
         if name in self._numbers:
             return np.interp(values, self._numbers[name][[0, -1]], [_FAINTEST_NUMBER, 1])

@@ -11,6 +11,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Mask, number
 from regpress.figures import aesthetics
 from regpress.figures.aesthetics import Aesthetics, with_gradients
+from regpress.figures.distant_values import zoom_of
 from regpress.figures.layer import Layer, Series, title_of, transposed
 from regpress.figures.layer_looks import Looks
 from regpress.figures.level_looks import ColumnLevels
@@ -313,7 +314,9 @@ class _PlotBuilder:
 
     def _span(self, earlier: list[Series], panel: int) -> tuple[float | None, float | None]:
         """Return the ends of the horizontal axis: its limits, or else the range of the other layers."""
-        places = _places(earlier, "x", panel if self.plot.facets.free_scales else None)
+        shown = [series for series in earlier if series.panel == panel or not self.plot.facets.free_scales]
+        zoom = zoom_of(shown, self.x)
+        places = self.x.from_linear(np.array(zoom.ends)) if zoom else _places(shown, "x", None)
         low, high = self.x.limits
         if len(places) and places.min() < places.max():
             return (places.min() if low is None else low, places.max() if high is None else high)
