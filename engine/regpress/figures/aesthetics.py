@@ -158,7 +158,7 @@ class Aesthetics:
             shares = values / (self._numbers[name][-1] or 1)
             if not layer.geom.styles_each_row:
                 return _WIDEST_LINE * shares
-            diameter = np.interp(np.log10(self._layers[name][0].rows), [1.5, 3, 4], [24, 11, 6])
+            diameter = np.interp(np.log10(self._layers[name][0].rows), [1.5, 3, 4], [30, 16, 6])
             return diameter / POINTS_PER_SIZE * np.sqrt(shares)
         if name in self._numbers:
             return np.interp(values, self._numbers[name][[0, -1]], [_FAINTEST_NUMBER, 1])
