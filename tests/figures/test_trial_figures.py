@@ -216,6 +216,6 @@ def test_a_flow_does_not_count_the_class_for_a_student(project, shown):
     assert f"the figure {shown} would show" in said
 
 
-def test_a_flow_of_a_data_frame_is_described():
+def test_a_flow_of_a_data_frame_is_described_in_words():
     figure = regpress.figure(pandas.DataFrame({"x": [1, 2, 3]}), kind="flow", steps=[{"filter": "x > 1"}])
-    assert "Did not meet x > 1 (n = 1). Included (n = 2)." in " ".join(figure.alt.split())
+    assert "Did not meet x > 1 (n = 1). Included (n = 2)." in " ".join(figure._drawing.picture.description.split())

@@ -55,6 +55,8 @@ class _Column(NamedTuple):
 class ForestDrawer(DiagramDrawer):
     """Takes the first way to set the text that leaves the intervals their share of the width."""
 
+    axis_length: float
+
     def __init__(self, figure: Any, ruler: Ruler, table: ForestTable, cell: Cell) -> None:
         super().__init__(figure, ruler, cell)
         self.table = table

@@ -125,12 +125,11 @@ class Forest(FigureSpec, OfRows, ChoosesEstimates):
         return source_of_rows(name, frame, self.label, self.group, labels, inputs)
 
     def _exponentiates(self, source: ForestSource) -> bool:
-        if self.exponentiate is None:
-            keys = {fit.estimator.ratios_key(fit) for fit in source.fits}
-            return bool(keys) and keys.isdisjoint(("", FitMethods.ratios))
-        if self.exponentiate:
-            check_ratios(source.fits)
-        return self.exponentiate
+        keys = {fit.estimator.ratios_key(fit) for fit in source.fits}
+        have_named_ratios = bool(keys) and keys.isdisjoint(("", FitMethods.ratios))
+        is_exponentiated = have_named_ratios if self.exponentiate is None else self.exponentiate
+        check_ratios(source.fits if is_exponentiated else ())
+        return is_exponentiated
 
     def plot(self, inputs: Inputs) -> ForestTable:
         source = self._source(inputs)

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 from regpress.analyses.columns import INFERENCE
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.subgroups import OVERALL, Subgroups, treatment_terms
@@ -18,9 +16,6 @@ from regpress.models.results.terms import Labels
 from regpress.tables.descriptive.column_values import column_title, level_namer
 from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined, on_two_lines
-
-# The analyses whose estimates are on the scale of their models' coefficients.
-_OF_COEFFICIENTS = ("subgroups", "estimates", "bootstrap")
 
 
 class Entry(NamedTuple):
@@ -52,17 +47,16 @@ def _origin(name: str, inputs: Inputs) -> str:
 
 
 def _fits_behind(name: str, frame: Frame, inputs: Inputs) -> list[Fit]:
-    """Return the fits whose coefficients the rows hold, or none if a step has changed their estimates."""
+    """Return the fits whose coefficients or effects in subgroups the rows hold, or none if they hold other numbers."""
     original = inputs.frame(_origin(name, inputs))
-    if original.provenance.analysis not in _OF_COEFFICIENTS or "estimate" not in original.columns:
-        return []
-    estimates = frame["estimate"].numbers()
-    if not np.isin(estimates[~np.isnan(estimates)], original["estimate"].values).all():
-        return []
-    shown = frame["model"].used_levels() if "model" in frame.columns else []
     models = original.provenance.models
+    shown = frame["model"].used_levels() if "model" in frame.columns else []
     names = [models[heading] for heading in shown if heading in models] or models.values()
-    return [fit for model in names for fit in inputs.fits(model)]
+    fits = [fit for model in names for fit in inputs.fits(model)]
+    known = [row.estimate for fit in fits for row in fit.coefficients if row.role == "coefficient"]
+    if original.provenance.analysis == "subgroups":
+        known = original["estimate"].tolist()
+    return fits if set(frame["estimate"].tolist()) <= {None, *known} else []
 
 
 def _words(frame: Frame, name: str, labels: Labels) -> list[Text]:
@@ -153,6 +147,9 @@ def source_of_rows(
     names = [frame.name_of(label)] if label else [name for name in _naming_columns(frame) if name not in groups]
     if len(names) > 1 and not group:
         groups, names = names[:1], names[1:]
+    # A fit's term knows its variable and level, which its name alone does not give.
+    of_terms = {term.name: labels.term(term) for term in distinct_terms(fits)}
+    labels = Labels({**labels.exact, **of_terms})
     headings, words = _joined_words(frame, groups, labels), _joined_words(frame, names, labels)
     entries = [Entry(*pair, position) for position, pair in enumerate(zip(headings, words))]
     title = joined(", ", (column_title(name, labels, frame.provenance.analysis) for name in names if name != "term"))
@@ -164,12 +161,9 @@ def source_of_models(estimates: Sequence[TermEstimate], series: Mapping[Fit, Tex
     fits = list(series)
     words = term_labels(estimates, labels)
     is_several = len(set(series.values())) > 1
-    names = [
-        joined(
-            ": ", filter(None, (is_several and series[fit], row.equation and labels.level(fit.outcome, row.equation)))
-        )
-        for fit, _, row in estimates
-    ]
+    models = [series[fit] if is_several else Text() for fit, _, _ in estimates]
+    equations = [labels.level(fit.outcome, row.equation) if row.equation else Text() for fit, _, row in estimates]
+    names = [joined(": ", filter(None, pair)) for pair in zip(models, equations)]
     if any(names):
         entries = [Entry(*pair, position) for position, pair in enumerate(zip(words, names))]
     else:
