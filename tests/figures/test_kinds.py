@@ -202,7 +202,7 @@ def test_text_alternatives_use_labels_and_differ_with_the_data(show):
         ("kind: curve, data: d", "kind: line"),
         ("kind: grid, figures: f", "cycle"),
         ("kind: histogram, data: d, x: x, x_limits: [0, middle]", "number or a date"),
-        ("kind: survival, time: w, event: count", "write a condition"),
+        ("kind: survival, time: w, event: w", "write a condition"),
         (r"kind: histogram, data: d, x: x, title: '$\begin{matrix}a\end{matrix}$'", "simple math"),
     ],
 )

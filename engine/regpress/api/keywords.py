@@ -227,6 +227,8 @@ class FigureKeys(TypedDict, total=False):
     """The opacity, from 0 to 1; or a column to show by opacity."""
     alt: Any
     """A description for readers who cannot see the figure."""
+    at_risk: bool | None
+    """Show the numbers at risk under the ticks of the horizontal axis."""
     axes: bool | None
     """Draw the axes, with their ticks, titles and grid lines."""
     band: Any
@@ -237,8 +239,14 @@ class FigureKeys(TypedDict, total=False):
     """The number of equal bins; by default, bins with round edges."""
     binwidth: Number | None
     """The width of the bins, which are counted from 0."""
+    by: Any
+    """The column of the arms into which the diagram divides."""
     caption: Any
     """The caption in a document; by default, what the figure shows."""
+    causes: Any
+    """Of an `event` with several causes, those to draw; by default, all."""
+    cells: Any
+    """The columns of text, as `heading: pattern`, with a table's patterns."""
     censored: bool | None
     """Mark the censored rows; by default, for up to 1,000 rows."""
     color: Any
@@ -251,10 +259,14 @@ class FigureKeys(TypedDict, total=False):
     """A dataset or an analysis; may be left out when the spec has one dataset."""
     density: bool | None
     """Scale each histogram to an area of 1; by default, when a layer is a density."""
+    digits: int | None
+    """Decimals; more are shown where an interval would have no width."""
+    directions: Any
+    """Words for the left and the right of the reference line, as [Drug better, Placebo better]."""
     dpi: int | None
     """Dots per inch of a PNG or TIFF, and of dense clouds of points in a PDF or SVG."""
     event: Any
-    """1 or true where the event happened; by default, in every row."""
+    """1 or true where the event happened; by default, in every row. Several causes give cumulative incidence."""
     exponentiate: bool | None
     """Show ratios, such as odds ratios."""
     facet: Any
@@ -283,8 +295,10 @@ class FigureKeys(TypedDict, total=False):
     """Lay the bars on their sides; by default, when their labels need the room."""
     interval: Any
     """Two columns for whiskers, as [conf_low, conf_high]."""
-    kind: Literal["layers", "scatter", "line", "bar", "histogram", "coefficients", "curve", "survival", "rd", "residuals", "projection", "grid"] | str | None
+    kind: Literal["layers", "scatter", "line", "bar", "histogram", "coefficients", "curve", "survival", "forest", "flow", "rd", "residuals", "projection", "grid"] | str | None
     """The kind of figure."""
+    label: Any
+    """The column that names each row of `data`; by default, its columns of text."""
     labels: Any
     """Labels for this figure alone, over the spec's."""
     language: Any
@@ -298,11 +312,11 @@ class FigureKeys(TypedDict, total=False):
     let: Any
     """Constants and scratch values, in order. A list of lists is a matrix."""
     markers: bool | None
-    """Mark each row; by default, when a line has 15 or fewer."""
+    """Mark each row; by default, when up to 7 lines have 15 or fewer each."""
     model: Any
     """The model."""
     models: Any
-    """Several models, as a list or as `name in the rows: model`."""
+    """Several models, as a list or as `name: model`. `{merge: [a, b]}` makes one series of several."""
     notes: Any
     """Notes at the foot of the figure, such as the source; [] for none of the theme's."""
     omit: Any
@@ -323,6 +337,8 @@ class FigureKeys(TypedDict, total=False):
     """Lines to fit, on the axes' scales, within each colour and panel."""
     span: Number | None
     """The share of the rows in each of loess's local fits."""
+    split_after: Any
+    """The dataset after which the arms divide, so that later losses are by arm; by default, the last."""
     stacked: bool | None
     """Pile the colours up, rather than setting them side by side."""
     steps: Any

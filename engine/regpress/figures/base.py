@@ -10,6 +10,7 @@ from regpress.data.frame import Frame
 from regpress.expressions.vector import constant, text
 from regpress.figures.aesthetics import gradient_sources
 from regpress.figures.descriptions import by_groups
+from regpress.figures.diagrams import Diagram
 from regpress.figures.geoms.lines import Areas, Lines
 from regpress.figures.geoms.points import Whiskers
 from regpress.figures.layer import Layer
@@ -80,10 +81,10 @@ class FigureSpec(Part):
     def references(self) -> list[Reference]:
         return [*super().references(), *models_read_by(self)]
 
-    def plot(self, inputs: Inputs) -> Plot | Arrangement:
+    def plot(self, inputs: Inputs) -> Plot | Arrangement | Diagram:
         raise NotImplementedError
 
-    def titled_plot(self, inputs: Inputs) -> Plot | Arrangement:
+    def titled_plot(self, inputs: Inputs) -> Plot | Arrangement | Diagram:
         with blame(self):
             plot = self.plot(inputs)
         notes = Text(BREAK.join(note.source for note in self.notes))

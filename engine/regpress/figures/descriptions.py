@@ -7,6 +7,7 @@ import numpy as np
 
 from regpress.expressions.notations import MONTHS_IN
 from regpress.expressions.vector import Floats, moment
+from regpress.figures.diagrams import Diagram
 from regpress.figures.layer import Layer
 from regpress.figures.outliers import outlier_note
 from regpress.figures.plot import Arrangement, Plot
@@ -146,12 +147,19 @@ def _sentences(built: "BuiltPlot") -> Iterator[Text]:
     yield outlier_note(built)
 
 
-def text_alternative(figure: Plot | Arrangement, plots: Sequence["BuiltPlot"]) -> Text:
+def _diagram_sentences(figure: Plot | Arrangement | Diagram) -> Iterator[Text]:
+    if isinstance(figure, Diagram):
+        yield from figure.sentences()
+    for part in figure.parts if isinstance(figure, Arrangement) else ():
+        yield from _diagram_sentences(part)
+
+
+def text_alternative(figure: Plot | Arrangement | Diagram, plots: Sequence["BuiltPlot"]) -> Text:
     """Return the figure's alt text.
 
     It says what the figure shows and then what its axes hold, so that figures of different data can be told apart.
     """
-    opening = [figure.title, figure.subtitle, figure.description]
+    opening = [figure.title, figure.subtitle, figure.description, *_diagram_sentences(figure)]
     sentences = [*opening, *(sentence for built in plots for sentence in _sentences(built)), figure.notes]
     finished = (Text(sentence.capitalised().source.rstrip(".")) for sentence in sentences if sentence)
     return joined(" ", (sentence + "." for sentence in finished))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from regpress.figures.diagrams import Diagram
 from regpress.figures.layer import Layer
 from regpress.figures.variables import Axis, Side
 from regpress.notices.notice import Place
@@ -56,7 +57,7 @@ class Plot:
 class Arrangement:
     """Plots with scales of their own, row by row."""
 
-    parts: tuple["Plot | Arrangement", ...]
+    parts: tuple["Plot | Arrangement | Diagram", ...]
     columns: int
     description: Text
     height: float

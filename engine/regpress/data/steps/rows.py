@@ -1,5 +1,7 @@
 """Verbs that choose and order rows."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from regpress.data.frame import Frame
@@ -16,8 +18,10 @@ def _named_or_all(names: tuple[Word, ...], frame: Frame) -> list[str]:
     return list(frame.columns) if names in ((), ("true",)) else selected(names, frame)
 
 
-def rows_where(conditions: tuple[Expression, ...], frame: Frame, context: StepContext, by: tuple[str, ...]) -> Mask:
-    """Return the rows in which all the conditions are true. They are evaluated within the groups of `by`."""
+def rows_meeting(
+    conditions: tuple[Expression, ...], frame: Frame, context: StepContext, by: tuple[str, ...]
+) -> Iterator[Mask]:
+    """Yield, for each condition, the rows in which it and all those before it are true."""
     scope = context.scope(frame, by)
     kept = np.ones(frame.rows, dtype=bool)
     for expression in conditions:
@@ -26,7 +30,12 @@ def rows_where(conditions: tuple[Expression, ...], frame: Frame, context: StepCo
         if not by:
             # The rows that one condition has left out need not be checked for refusal codes by the next.
             scope.rows_used = kept
-    return kept
+        yield kept
+
+
+def rows_where(conditions: tuple[Expression, ...], frame: Frame, context: StepContext, by: tuple[str, ...]) -> Mask:
+    """Return the rows in which all the conditions are true. They are evaluated within the groups of `by`."""
+    return [np.ones(frame.rows, dtype=bool), *rows_meeting(conditions, frame, context, by)][-1]
 
 
 class Filter(GroupedStep):

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import rcParams
 from matplotlib.transforms import Bbox
 
+from regpress.figures.drawing.diagram_drawer import DiagramDrawer
 from regpress.figures.drawing.measure import POINTS_PER_INCH, Ruler, line_spacing
 from regpress.figures.drawing.plot_drawer import Heights, Margins, PlotDrawer, inset
 from regpress.figures.lettering import lettering
@@ -19,12 +20,13 @@ EDGE = 0.4
 GUTTER = 1.0
 _GAP = 0.45
 _NOTE_SIZE = 0.85
+Drawer = PlotDrawer | DiagramDrawer
 
 
 class Block:
     """A plot or a grid of blocks, with a title and a subtitle above it and notes below it."""
 
-    def __init__(self, content: "PlotDrawer | Sequence[Block]", columns: int = 1) -> None:
+    def __init__(self, content: "Drawer | Sequence[Block]", columns: int = 1) -> None:
         self.content = content
         self.columns = columns
         self._em = rcParams["font.size"]
@@ -47,8 +49,8 @@ class Block:
                 text.set_transform(figure.dpi_scale_trans)
                 texts.append((text, ruler.height(lines, size, weight) + _GAP * self._em))
 
-    def drawers(self) -> Iterator[PlotDrawer]:
-        if isinstance(self.content, PlotDrawer):
+    def drawers(self) -> Iterator[Drawer]:
+        if isinstance(self.content, Drawer):
             yield self.content
         else:
             for block in self.content:
@@ -60,10 +62,10 @@ class Block:
 
     def _aligned_margins(self) -> list[Margins]:
         """Return the margins around the panels of each block of a grid, which are equal along its rows and columns."""
-        assert not isinstance(self.content, PlotDrawer)
+        assert not isinstance(self.content, Drawer)
         margins = np.zeros((len(self._rows()) * self.columns, 4))
         for index, block in enumerate(self.content):
-            if isinstance(block.content, PlotDrawer):
+            if isinstance(block.content, Drawer):
                 margins[index] = np.add(block.content.margins, block._text_margins)
         grid = margins.reshape(-1, self.columns, 4)
         grid[..., 0::2] = grid[..., 0::2].max(axis=0, keepdims=True)
@@ -71,23 +73,23 @@ class Block:
         return [Margins(*row) for row in grid.reshape(-1, 4)]
 
     def _rows(self) -> list[range]:
-        assert not isinstance(self.content, PlotDrawer)
+        assert not isinstance(self.content, Drawer)
         count = len(self.content)
         return [range(start, min(start + self.columns, count)) for start in range(0, count, self.columns)]
 
     def _row_heights(self) -> np.ndarray:
         """Return the `Heights` that each row of a grid needs."""
-        assert not isinstance(self.content, PlotDrawer)
+        assert not isinstance(self.content, Drawer)
         needs = [block.heights(margins) for block, margins in zip(self.content, self._aligned_margins())]
         return np.array([np.max([needs[index] for index in row], axis=0) for row in self._rows()])
 
     def _margins(self, aligned: Margins | None) -> Margins:
-        assert isinstance(self.content, PlotDrawer)
+        assert isinstance(self.content, Drawer)
         return aligned or Margins(*np.add(self.content.margins, self._text_margins))
 
     def heights(self, aligned: Margins | None = None) -> Heights:
         """Return the heights that the block needs. `aligned` has its margins if it is in a grid."""
-        if isinstance(self.content, PlotDrawer):
+        if isinstance(self.content, Drawer):
             margins = self._margins(aligned)
             return Heights(*np.add(self.content.heights, margins.top + margins.bottom))
         rows = self._row_heights()
@@ -102,7 +104,7 @@ class Block:
             for text, height in texts:
                 text.set_position((x / POINTS_PER_INCH, top / POINTS_PER_INCH))
                 top -= height
-        if isinstance(self.content, PlotDrawer):
+        if isinstance(self.content, Drawer):
             self.content.place(inner, inset(box, self._margins(aligned)))
             return
         gutter = GUTTER * self._em

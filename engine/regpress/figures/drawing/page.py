@@ -11,7 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from regpress.figures.building import BuiltPlot, build, with_shared_colors
-from regpress.figures.drawing.layout import EDGE, Block, cell_width
+from regpress.figures.diagrams import Diagram, FlowChart, ForestTable
+from regpress.figures.drawing.flow_drawer import FlowDrawer
+from regpress.figures.drawing.forest_drawer import ForestDrawer
+from regpress.figures.drawing.layout import EDGE, Block, Drawer, cell_width
 from regpress.figures.drawing.measure import POINTS_PER_INCH, Ruler, misfits
 from regpress.figures.drawing.notes import crowding, place_notes
 from regpress.figures.drawing.plot_drawer import Cell, PlotDrawer, panel_grid
@@ -37,7 +40,7 @@ _MAX_PASSES = 5
 class BuiltFigure:
     """A plot that is ready to draw, or an arrangement of such figures."""
 
-    source: Plot | Arrangement
+    source: Plot | Arrangement | Diagram
     content: "BuiltPlot | tuple[BuiltFigure, ...]"
 
     def plots(self) -> list[BuiltPlot]:
@@ -57,17 +60,21 @@ class Drawing(NamedTuple):
     notices: list[Notice]
 
 
-def build_figure(source: Plot | Arrangement, palette: Palette, warn: Warn) -> BuiltFigure:
+def build_figure(source: Plot | Arrangement | Diagram, palette: Palette, warn: Warn) -> BuiltFigure:
     plots = [build(plot, palette, warn) for plot in _plots_in(source)]
     return _assembled(source, iter(with_shared_colors(plots, palette)))
 
 
-def _plots_in(source: Plot | Arrangement) -> list[Plot]:
+def _plots_in(source: Plot | Arrangement | Diagram) -> list[Plot]:
+    if isinstance(source, Diagram):
+        return []
     return [source] if isinstance(source, Plot) else [plot for part in source.parts for plot in _plots_in(part)]
 
 
-def _assembled(source: Plot | Arrangement, plots: Iterator[BuiltPlot]) -> BuiltFigure:
+def _assembled(source: Plot | Arrangement | Diagram, plots: Iterator[BuiltPlot]) -> BuiltFigure:
     """Return the figure with each of its plots replaced by the next of the built `plots`."""
+    if isinstance(source, Diagram):
+        return BuiltFigure(source, ())
     if isinstance(source, Plot):
         return BuiltFigure(source, next(plots))
     return BuiltFigure(source, tuple(_assembled(part, plots) for part in source.parts))
@@ -86,14 +93,14 @@ def draw(built: BuiltFigure, width: float, height: float | None, scale: float) -
         ruler = Ruler(figure)
         block = _block(figure, ruler, built, Cell(inside.width, inside.height, scale, can_grow=not height))
         _lay_out(figure, block, None if height else usual_height)
-        drawers = list(block.drawers())
+        drawers = [drawer for drawer in block.drawers() if isinstance(drawer, PlotDrawer)]
         if crowded := [drawer.built for drawer in drawers if drawer.has_slanted_labels and can_turn(drawer.built)]:
             return draw(_with_turned(built, crowded), width, height, scale)
         if not height:
             _grow_for_labels(figure, block, scale)
         crowded_out = sum(place_notes(panel, ruler, scale) for drawer in drawers for panel in drawer.panels)
         crowded_out += sum(fit_to_cells(panel.axes) for drawer in drawers for panel in drawer.panels)
-        lack_of_room = _lack_of_room(figure, drawers)
+        lack_of_room = _lack_of_room(figure, list(block.drawers()))
     except ValueError as error:
         raise _as_math_fault(error) from None
     _disable_ligatures(figure)
@@ -103,7 +110,8 @@ def draw(built: BuiltFigure, width: float, height: float | None, scale: float) -
 
 def _grow_for_labels(figure: Any, block: Block, scale: float) -> None:
     """Make the figure taller, at most a square, if the labels of its points are crowded."""
-    factor = max(crowding(panel, scale) for drawer in block.drawers() for panel in drawer.panels)
+    panels = [panel for drawer in block.drawers() if isinstance(drawer, PlotDrawer) for panel in drawer.panels]
+    factor = max((crowding(panel, scale) for panel in panels), default=0)
     width, height = figure.get_size_inches()
     wanted = min(round(height * factor, 1), width, _PAGE_HEIGHT)
     if wanted > height:
@@ -116,7 +124,7 @@ def _with_turned(built: BuiltFigure, plots: Collection[BuiltPlot]) -> BuiltFigur
     return _assembled(built.source, (turned(plot) if plot in plots else plot for plot in built.plots()))
 
 
-def _lack_of_room(figure: Any, drawers: list[PlotDrawer]) -> list[Notice]:
+def _lack_of_room(figure: Any, drawers: list[Drawer]) -> list[Notice]:
     if any(drawer.is_squeezed for drawer in drawers):
         wording = "the labels leave no room to draw in; shorten them, or raise `width` and `height`"
         return [Notice("no_room_to_draw", wording)]
@@ -175,6 +183,10 @@ def _block(figure: Any, ruler: Ruler, built: BuiltFigure, cell: Cell) -> Block:
     if isinstance(built.content, BuiltPlot):
         block = Block(PlotDrawer(figure, ruler, built.content, cell))
         notes = joined(" ", filter(None, (outlier_note(built.content), notes)))
+    elif isinstance(source, ForestTable):
+        block = Block(ForestDrawer(figure, ruler, source, cell))
+    elif isinstance(source, FlowChart):
+        block = Block(FlowDrawer(figure, ruler, source, cell))
     else:
         assert isinstance(source, Arrangement)
         rows = math.ceil(len(built.content) / source.columns)

@@ -15,6 +15,7 @@ from regpress.figures.drawing.end_labels import EndLabels, series_to_label
 from regpress.figures.drawing.legend import draw_legend
 from regpress.figures.drawing.measure import POINTS_PER_INCH, Ruler, line_spacing
 from regpress.figures.drawing.panel_grid import finish_panel_grid
+from regpress.figures.drawing.risk_table import RiskTable
 from regpress.figures.drawing.style import scale_strokes
 from regpress.figures.drawing.tick_labels import TickLabeller, TickLabels
 from regpress.figures.lettering import lettering
@@ -92,6 +93,7 @@ class PlotDrawer:
         finish_panel_grid(built, self.panels)
         labelled = series_to_label(built, math.inf if cell.can_grow else cell.height)
         self.end_labels = EndLabels(self.panels, labelled, ruler, cell.width / self.columns, cell.scale)
+        self.risk_table = RiskTable(built, self.panels, ruler, cell.width)
         self.legend_side = built.plot.legend if built.plot.legend in ("top", "right", "none") else "bottom"
         self.legend = self._draw_legend({series.label or series.layer.label for series in labelled})
         self.legend_size = (
@@ -177,7 +179,8 @@ class PlotDrawer:
     def _axis_margins(self) -> Margins:
         """What the axes' text takes around the panels."""
         left, bottom, right, top = self._around
-        return Margins(left + self._title_heights["y"], bottom + self._title_heights["x"], right, top)
+        left = max(left + self._title_heights["y"], self.risk_table.left)
+        return Margins(left, bottom + self._title_heights["x"] + self.risk_table.height, right, top)
 
     @property
     def _legend_margins(self) -> Margins:
@@ -277,9 +280,12 @@ class PlotDrawer:
         left, bottom, right, top = reaches.reshape(self.rows, self.columns, 4).transpose(2, 0, 1)
         right = np.where(np.isfinite(right), np.maximum(right, self.end_labels.width), right)
         self._around = Margins(left[:, 0].max(), bottom[-1].max(), right[:, -1].max(), top[0].max())
+        if self.rows > 1:
+            # The vertical axis's title passes the numbers at risk of the upper panels.
+            self._around = self._around._replace(left=max(self._around.left, self.risk_table.left))
         self._gaps = (
             (right[:, :-1] + left[:, 1:]).max(initial=0) + _PANEL_GAP * self.em,
-            (bottom[:-1] + top[1:]).max(initial=0) + _PANEL_GAP * self.em,
+            (bottom[:-1] + top[1:]).max(initial=0) + self.risk_table.height + _PANEL_GAP * self.em,
         )
 
     def place(self, box: Bbox, area: Bbox) -> None:
@@ -294,6 +300,7 @@ class PlotDrawer:
             top = area.y1 - row * (height + self._gaps[1])
             panel.axes.set_position(np.array([left, top - height, width, height]) / np.tile(self.figure.bbox.size, 2))
         self.end_labels.place()
+        self.risk_table.place(self.columns, self._title_heights["x"])
         self._place_axis_titles(area)
         if self.legend:
             self._place_legend(box, area)

@@ -10,9 +10,9 @@ from matplotlib.transforms import offset_copy
 from regpress.expressions.vector import Floats
 from regpress.figures.building import BuiltPlot
 from regpress.figures.drawing.measure import Ruler, line_spacing
-from regpress.figures.drawing.style import legible_on_white
 from regpress.figures.layer import Series
 from regpress.figures.lettering import lettering
+from regpress.figures.looks import legible_on_white
 from regpress.figures.panel import Panel
 from regpress.figures.stats.survival import SurvivalCurve
 from regpress.text.catalogue import phrase

@@ -85,6 +85,9 @@ class OtherStudents:
         return self._are_in_needs(target) and not self._is_same_under(_removed, target)
 
     def _are_in_needs(self, target: AnyTarget) -> bool:
+        # A flow diagram counts the rows that its datasets have dropped, as well as those that they hold.
+        if getattr(self.graph.spec.parts.get(target), "shows_removed_rows", False):
+            return any(map(self.is_related, self.graph.spec.needs.get(target, [])))
         return any(self.are_readable_through(need) for need in self.graph.spec.needs.get(target, []))
 
     def are_readable_through(self, target: AnyTarget) -> bool:

@@ -58,7 +58,9 @@ class Section(Generic[P, V]):
 
     def reads_a_dataset(self, kind: type[Part], tree: Mapping) -> bool:
         """Return whether `data` stands for the spec's only dataset when it is left out."""
-        return (issubclass(kind, OfRows) and "model" not in tree) or getattr(kind, "needs_dataset", False)
+        return (issubclass(kind, OfRows) and "model" not in tree and "models" not in tree) or getattr(
+            kind, "needs_dataset", False
+        )
 
     def check(self, part: P, params: Params) -> None:
         """Raise a fault for a mistake that the part cannot see by itself."""

@@ -14,6 +14,7 @@ from regpress.figures.kinds.curve import Curve, grouping_name
 from regpress.figures.kinds.residuals import Residuals
 from regpress.figures.kinds.survival import Survival
 from regpress.figures.layer import Layer
+from regpress.figures.stats.survival import SurvivalCurve
 from regpress.models.results.inference import critical_value
 from regpress.r_export import r_code as r
 from regpress.r_export.chunk import Chunk
@@ -51,6 +52,10 @@ def _drawn(layers: Sequence[Layer], source: FigureSource, drawing: LayerTranslat
 def _survival(
     name: str, spec: Survival, curves: Layer, source: FigureSource, drawing: LayerTranslator
 ) -> list[Geometry]:
+    if isinstance(curves.stat, SurvivalCurve) and curves.stat.is_incidence:
+        raise Unrepeatable("the export has no R code for a figure of cumulative incidence")
+    if spec.at_risk:
+        drawing.chunk.caution(f"The script leaves out the numbers at risk (`at_risk`) of the figure {name}.")
     drawing.chunk.uses("survival")
     source = drawing.with_facet(curves, source)
     keys = drawing.facets_of(curves)
@@ -130,12 +135,14 @@ def _margin(fitted: ScriptFit, chunk: Chunk) -> str:
 
 
 def _coefficient_rows(spec: Coefficients, translation: Translation, chunk: Chunk) -> FigureSource:
+    if any(item.is_merged for item in spec.listed):
+        raise Unrepeatable("the export has no R code for `merge` in a figure's `models`")
     rows = spec.rows(translation.inputs)
     assert rows.frame is not None
     frame = rows.frame
     headings = dict(zip(frame["fit_name"].texts(), frame["model"].texts()))
     pieces = []
-    for fitted in (fitted for _, model in spec.chosen for fitted in translation.fits(model)):
+    for fitted in (fitted for item in spec.listed for fitted in translation.fits(item.names[0])):
         fit = fitted.model.fit
         if fit.estimator.displayed(fit) is not fit:
             raise Unrepeatable(f"it shows estimates that regpress puts together from those of {fit.name}")
