@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -37,3 +38,9 @@ def test_an_installed_copy_starts_and_builds_a_project(tmp_path, source):
     call(site / "bin/regpress", "init", "new", **settings)
     call(site / "bin/regpress", "build", "new/specs/report.yaml", **settings)
     assert (tmp_path / "output/report/report.pdf").stat().st_size > 10_000
+
+
+def test_every_package_is_installed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
+    found = {".".join(path.parent.relative_to(ROOT / "engine").parts) for path in ROOT.glob("engine/**/__init__.py")}
+    assert found <= set(listed)

@@ -1,10 +1,11 @@
 """Numbers that know which earlier period they are from, so that a headline can name it."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 from regpress.document.bounded import Bounded
-from regpress.document.names import Names
+from regpress.document.names import FitNames, Names
 from regpress.spec.params import WrittenNumber
 
 
@@ -55,14 +56,10 @@ class _EarlierWrittenNumber(EarlierNumber, WrittenNumber):
 def from_period(value: Any, period: str) -> Any:
     """Mark a number, or names that hold numbers at any depth, with their period. Anything else is unchanged."""
     number: EarlierNumber
-    if type(value) is Names:
-        return Names(
-            value.path,
-            value.names,
-            lambda name: from_period(value.value(name), period),
-            value.find,
-            value.check_listing,
-        )
+    if type(value) in (Names, FitNames):
+        names = copy(value)
+        names.value = lambda name: from_period(value.value(name), period)
+        return names
     if isinstance(value, WrittenNumber):
         number = _EarlierWrittenNumber(value)
         number.written = value.written
