@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regpress.data.panel import PanelIndex
-from regpress.data.provenance import Provenance
+from regpress.data.provenance import Provenance, Stack
 from regpress.expressions.groups import Groups
 from regpress.expressions.periods import as_periods
 from regpress.expressions.scope import Scope, match_column, no_such_column
@@ -67,15 +67,6 @@ class Frame:
             return self
         return replace(self, columns=self.columns | {name: as_periods(self.columns[name])})
 
-    def overlapping_columns(self) -> list[str]:
-        """Return the columns of `subsets` whose values among these rows still name subsets that share rows."""
-        found = []
-        for name, pairs in self.provenance.overlaps.items():
-            present = set(self.columns[name].used_levels()) if name in self.columns else set()
-            if any(first != second and {first, second} <= present for first, second in pairs):
-                found.append(name)
-        return found
-
     def with_provenance(self, **facts: Any) -> Frame:
         return replace(self, provenance=replace(self.provenance, **facts))
 
@@ -119,4 +110,5 @@ class Frame:
         meanings, labels, provenance = json.loads(header)
         arrays = np.split(np.frombuffer(body), len(meanings) or 1)
         columns = {name: Vector.with_meaning(values, meanings[name]) for name, values in zip(meanings, arrays)}
-        return cls(columns, labels, provenance=Provenance(**provenance))
+        stacks = [Stack(**stack) for stack in provenance.pop("stacks", ())]
+        return cls(columns, labels, provenance=Provenance(**provenance, stacks=stacks))

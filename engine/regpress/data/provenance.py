@@ -1,12 +1,27 @@
 """What is known of how a frame's rows were made."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Says that a frame holds several versions of the same observations, one under another."""
+
+    kind: Literal["subsets", "imputations"]
+    # The columns that tell the versions apart, the outer one first. A step may since have dropped them.
+    columns: list[str]
+    # Each two subsets that share rows, by their values in `columns`. All imputations share their rows.
+    overlaps: list[list[list[str | None]]] = field(default_factory=list)
+    # The step `impute` made it, so models pool without being asked.
+    is_from_impute: bool = False
+    # `summarize` has since replaced the observations by a row for each group.
+    is_summarized: bool = False
 
 
 @dataclass(frozen=True)
 class Provenance:
-    """Facts that tables and figures need in order to name and describe the rows. Each is a plain JSON value."""
+    """Facts that tables and figures need in order to name and describe the rows. All can be written as JSON."""
 
     # The kind of the analysis that gave the rows; empty for a dataset.
     analysis: str = ""
@@ -38,8 +53,8 @@ class Provenance:
     # The variables whose slopes the rows hold.
     slopes_of: list[str] = field(default_factory=list)
 
-    # By the column that `subsets` added, each pair of its values whose subsets share rows.
-    overlaps: dict[str, list[list[str]]] = field(default_factory=dict)
+    # What the steps `subsets` and `impute` stacked. Read it through `data/stacks.py`.
+    stacks: list[Stack] = field(default_factory=list)
 
     # Whether a roster's draws came from streams that are seeded by row or by column.
     is_drawn_by_key: bool = False

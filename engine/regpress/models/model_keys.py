@@ -59,6 +59,9 @@ class ModelKeys(Part):
         None, "Fit on the rows where this holds. `.` stands for an inherited condition, and {replace: ...} drops it."
     )
     split: GroupExpression | None = key(None, "Fit once for each level of this column.")
+    imputations: Word | None = key(
+        None, "The column that numbers stacked imputations, such as .imp. Each is fitted, and the fits are pooled."
+    )
     outcomes: Many[Expression] = key((), "Fit once for each outcome; in the formula, `.` stands for it.")
     extends: Word | None = key(None, "Another model, whose keys this one starts from.")
     confidence: float = key(0.95, "The level of confidence intervals.", gt=0, lt=1)

@@ -7,6 +7,7 @@ from pydantic_core import core_schema
 
 from regpress.data.frame import Frame
 from regpress.data.steps.base import Step, StepContext
+from regpress.data.steps.stacked import apply_step
 from regpress.notices import habits
 from regpress.notices.faults import Fault, blame
 from regpress.notices.phrases import listed, suggest
@@ -27,6 +28,7 @@ VERBS: Kinds = Registry(
         "summarize": RegistryEntry("regpress.data.steps.columns:Summarize"),
         "arrange": RegistryEntry("regpress.data.steps.rows:Arrange"),
         "drop_na": RegistryEntry("regpress.data.steps.rows:DropNa"),
+        "impute": RegistryEntry("regpress.data.steps.impute:Impute"),
         "distinct": RegistryEntry("regpress.data.steps.rows:Distinct"),
         "join": RegistryEntry("regpress.data.steps.combine:Join"),
         "bind_rows": RegistryEntry("regpress.data.steps.combine:BindRows"),
@@ -73,5 +75,5 @@ def frames_named(steps: Sequence[Step], frame: Callable[[str], Frame]) -> dict[s
 def run_steps(steps: Sequence[Step], frame: Frame, context: StepContext) -> Frame:
     for step in steps:
         with blame(step):
-            frame = step.apply(frame, context)
+            frame = apply_step(step, frame, context)
     return frame

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from regpress.data.frame import Frame
 from regpress.expressions.scope import Scope, match_column
@@ -47,12 +47,25 @@ class StepContext:
 class Step(Part):
     """One verb with its settings. `apply` gives a new frame and leaves the one it is given as it was."""
 
+    # Whether it keeps every row in its place, and may give a column new values.
+    keeps_rows: ClassVar[bool] = False
+    # Whether it merges rows, so that a stack's versions are gone once it has dropped the columns that name them.
+    merges_rows: ClassVar[bool] = False
+    # Whether it estimates from the rows of each group, which must then hold no observation twice.
+    needs_one_sample: ClassVar[bool] = False
+    # Whether each row of its result summarises a group of rows.
+    summarizes: ClassVar[bool] = False
+
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         raise NotImplementedError
 
     def key_columns(self) -> tuple[str, ...]:
         """Return the columns by whose values the verb groups or matches rows."""
         return ()
+
+    def renamed(self, frame: Frame) -> dict[str, str]:
+        """Return the new name of each column that the verb renames."""
+        return {}
 
 
 class GroupedStep(Step):

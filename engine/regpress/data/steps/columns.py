@@ -29,6 +29,9 @@ class Select(Step):
 class Rename(Step):
     rename: dict[Word, Word] = key(..., "New names, as `new: old`.")
 
+    def renamed(self, frame: Frame) -> dict[str, str]:
+        return {frame.name_of(old): str(new) for new, old in self.rename.items()}
+
     def apply(self, frame: Frame, context: StepContext) -> Frame:
         for new, old in self.rename.items():
             if old not in frame.columns and new in frame.columns and not match_column(old, frame.columns):
@@ -39,7 +42,7 @@ class Rename(Step):
                     new=new,
                     at=old,
                 )
-        renamed = {frame.name_of(old): str(new) for new, old in self.rename.items()}
+        renamed = self.renamed(frame)
         if len(renamed) < len(self.rename):
             raise Fault("renamed_twice", "one column is given two new names; to copy a column, use `mutate`")
         names = {name: name for name in frame.columns} | renamed
@@ -70,6 +73,7 @@ def _column_assigned(name: str, expression: Expression, frame: Frame) -> str:
 
 
 class Mutate(GroupedStep):
+    keeps_rows = True
     mutate: dict[Word, Expression] = key(..., "Columns to add or replace, in order.")
 
     def apply(self, frame: Frame, context: StepContext) -> Frame:
@@ -105,6 +109,8 @@ def _one_for_each_group(value: Vector, groups: Groups | None, expression: Expres
 
 
 class Summarize(GroupedStep):
+    merges_rows = True
+    summarizes = True
     summarize: dict[Word, Expression] = key(
         ..., "Columns of one value for each group. Later ones may use earlier ones."
     )

@@ -64,6 +64,7 @@ class WiderSettings(Part):
 
 
 class PivotWider(Step):
+    merges_rows = True
     pivot_wider: WiderSettings = key(..., "Spread rows into columns.")
 
     def key_columns(self) -> tuple[str, ...]:

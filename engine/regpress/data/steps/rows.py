@@ -56,6 +56,7 @@ class DropNa(Step):
 
 
 class Distinct(Step):
+    merges_rows = True
     distinct: Many[Word] = key((), "Keep the first row of each combination of these columns; with none named, of all.")
     keep_all: bool = key(False, "Keep the other columns too.")
 

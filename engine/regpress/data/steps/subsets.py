@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from regpress.data.frame import Frame
+from regpress.data.provenance import Stack
 from regpress.data.steps.base import GroupedStep, StepContext
 from regpress.data.steps.rows import rows_where
 from regpress.expressions.parser import Expression
@@ -82,16 +83,16 @@ class Subsets(GroupedStep):
         positions = np.repeat(np.arange(len(rows)), [len(chosen) for chosen in rows])
         added = {name: factor(values).take(positions) for name, values in new_columns.items()}
         stacked = frame.take(np.concatenate(rows))
-        overlaps = {**frame.provenance.overlaps, str(self.names_to): self._overlaps(rows, frame.rows)}
-        return replace(stacked, columns=stacked.columns | added, panel=None).with_provenance(overlaps=overlaps)
+        stacks = [*frame.provenance.stacks, Stack("subsets", list(new_columns), self._overlaps(rows, frame.rows))]
+        return replace(stacked, columns=stacked.columns | added, panel=None).with_provenance(stacks=stacks)
 
-    def _overlaps(self, rows: list[Ints], count: int) -> list[list[str]]:
-        """Return the names of each two subsets that share a row."""
+    def _overlaps(self, rows: list[Ints], count: int) -> list[list[list[str | None]]]:
+        """Return each two subsets that share a row, by their values in the new columns."""
         from scipy.sparse import csr_array
 
         starts = np.cumsum([0, *map(len, rows)])
         members = csr_array((np.ones(starts[-1]), np.concatenate(rows), starts), shape=(len(rows), count))
-        names = [subset.name for subset in self.members]
+        names: list[list[str | None]] = [list(map(str, values)) for values in zip(*self.new_columns.values())]
         return [
             [names[first], names[second]] for first, second in zip(*(members @ members.T).nonzero()) if first < second
         ]

@@ -19,6 +19,7 @@ from regpress.models.numerics.absorption import Absorber, Effect
 from regpress.models.numerics.effects_rank import effects_rank
 from regpress.models.rows.selection import Candidates, Sample, Selection
 from regpress.models.rows.workspace import Workspace
+from regpress.models.sample.imputations import check_one_sample
 from regpress.models.schema import Model
 from regpress.models.traits import EstimatorTraits
 from regpress.notices.faults import Fault, Faults, InsufficientDataError, blame
@@ -322,6 +323,7 @@ def prepare(model: Model, variant: Variant, workspace: Workspace, warn: Warn, wi
 
     selection = _rows_asked_for(model, variant, workspace, warn)
     asked_for = slice(None) if selection.kept is None else selection.kept
+    check_one_sample(model, workspace.frame, asked_for)
     subset = selection.fingerprint()
     selection.drop_unusable(values, _undefined(structure, workspace))
     complete = selection.fingerprint()
