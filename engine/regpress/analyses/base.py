@@ -1,14 +1,17 @@
 """What all analyses share: their base class, and the keys that choose models."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from pydantic_core import core_schema
 
+from regpress.analyses.columns import inference
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
+from regpress.expressions.vector import Floats
 from regpress.models.results.fit import Fit
+from regpress.models.rubin import Pooled
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import place_of
@@ -67,9 +70,17 @@ class Analysis(Part):
     """An entry of `analyses`. A subclass declares its keys, and gives its result from `rows`."""
 
     kind: Word = key(..., "The kind of analysis.")
+    # How it treats a model that is pooled over imputations, which is refused unless the class itself sets this.
+    # "pooled_fit": it reads only that fit's numbers and `Contrasts`. "each_imputation": it runs once for each, and its
+    # rows are pooled; they need `model`, the columns of `INFERENCE`, and `models` in their provenance.
+    pooling: ClassVar[Literal["pooled_fit", "each_imputation"] | None] = None
 
     def rows(self, inputs: Inputs) -> Frame:
         raise NotImplementedError
+
+    def pooled_inference(self, pooled: Pooled, rows: Frame, fit: Fit) -> dict[str, Floats]:
+        """Return the columns of `INFERENCE` for pooled estimates. `rows` and `fit` are the first imputation's."""
+        return inference(pooled.estimate, pooled.std_error, pooled.df, fit.confidence)
 
     def as_fit(self, rows: Frame, source: Fit) -> Fit:
         """Return the rows that came from one fit as a fit of their own, with a coefficient for each row in order.

@@ -43,6 +43,7 @@ def model_value(inputs: Inputs, name: str, function: str) -> Vector:
 class Compute(Analysis):
     """Columns computed with matrix algebra from a dataset and from models."""
 
+    pooling = "pooled_fit"
     data: DataName | None = key(None, "A dataset whose columns the expressions can use.")
     let: Let = key({}, "Intermediate values, in order. They may read model.matrix(m), coef(m), vcov(m) and others.")
     columns: dict[Word, Expression] = key(..., "The result's columns, in order.", min_length=1)

@@ -12,6 +12,7 @@ from regpress.expressions.evaluate import evaluate
 from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Vector, factor, number
+from regpress.models.pooled import missing_information
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import term_key
 from regpress.notices.faults import blame, unknown
@@ -29,6 +30,8 @@ def _columns(fit: Fit, truth: dict[tuple[str, ...], float]) -> Columns:
     columns = parameter_names(fit) | {"level": event_times(fit)}
     for name in INFERENCE:
         columns[name] = number([getattr(row, name) for row in fit.coefficients])
+    if fmi := missing_information(fit):
+        columns |= {"df": number([row.df for row in fit.coefficients]), "fmi": number(fmi)}
     true = np.array([truth.get(term_key(row.name), np.nan) for row in fit.coefficients])
     return columns | {"truth": number(true), "bias": number(fit.estimates - true)}
 
@@ -36,6 +39,7 @@ def _columns(fit: Fit, truth: dict[tuple[str, ...], float]) -> Columns:
 class Estimates(OfModels):
     """Each model's coefficients, beside their true values where those are known."""
 
+    pooling = "pooled_fit"
     truth: dict[Word, Expression] = key({}, "True values by term.")
 
     def rows(self, inputs: Inputs) -> Frame:

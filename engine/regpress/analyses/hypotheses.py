@@ -19,6 +19,7 @@ from regpress.models.results.fit import Fit, defined
 from regpress.models.results.parameter import coefficients_of
 from regpress.models.results.supplied_fit import term_named
 from regpress.models.results.terms import Labels, involving
+from regpress.models.rubin import Pooled
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn
 from regpress.notices.phrases import counted
@@ -108,6 +109,7 @@ def _resampled_p_value(fit: Fit, tested: Restrictions, warn: Warn) -> float | No
 class WaldTest(OfModels):
     """A joint Wald test, with the model's own covariance."""
 
+    pooling = "pooled_fit"
     hypotheses: Many[Word] = key((), "Equations in the coefficients, such as `a = b` or `a + b = 1`.")
     terms: Many[Word] = key((), "Variables whose terms are jointly zero, with their powers and interactions.")
 
@@ -154,6 +156,7 @@ def _written(value: float) -> str:
 class DeltaMethod(OfModels):
     """Functions of the coefficients, with delta-method standard errors."""
 
+    pooling = "each_imputation"
     of: dict[Word, Word] = key(..., "Expressions in the coefficients, by name.", min_length=1)
     against: Many[float] = key((0.0,), "The value that the p-values test: one for all the expressions, or one each.")
 
@@ -190,6 +193,10 @@ class DeltaMethod(OfModels):
             nonlinear[fit.name] = [str(name) for name, function in zip(self.of, functions) if not function.is_linear()]
             parts.append((heading, {"term": factor(self.of)} | numbers(results)))
         return by_model(parts, replace(provenance_of(fits), df=degrees, nonlinear=nonlinear))
+
+    def pooled_inference(self, pooled: Pooled, rows: Frame, fit: Fit) -> dict[str, Floats]:
+        nulls = np.where(rows["statistic"].missing, np.nan, self.against)
+        return inference(pooled.estimate, pooled.std_error, pooled.df, fit.confidence, nulls)
 
     def as_fit(self, rows: Frame, source: Fit) -> Fit:
         known = {term.name: term for term in source.terms}

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from regpress.analyses.base import only_fit
 from regpress.data.describe import structure, summary
+from regpress.data.stacks import check_quotable
 from regpress.document import nodes
 from regpress.document.body import current_place, without_marks
 from regpress.document.body_source import with_lines_ended
@@ -144,6 +145,7 @@ class Directives:
         is_model = name.partition(".")[0] in self.results.declared("models")
         if not is_model and name in self.results.declared("data"):
             frame = self.results.frame(name)
+            check_quotable(frame, "its summary")
             shown = frame.with_columns({frame.name_of(column): frame[column] for column in columns or frame.columns})
             return self._put(listing(summary(shown), "output"))
         fits = self.results.fits(name)

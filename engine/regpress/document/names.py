@@ -7,10 +7,12 @@ from functools import cache
 from typing import Any, NoReturn
 
 from regpress.data.frame import Frame
+from regpress.data.stacks import check_quotable
 from regpress.document.bounded import is_bounded, marked_if_bounded
 from regpress.expressions.notations import PeriodText
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Vector, number
+from regpress.models.pooled import missing_information
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import term_key
 from regpress.notices.faults import Fault
@@ -149,6 +151,7 @@ class DatasetRows(Names):
         refusal: Callable[[], Fault] | None = None,
         fits: Callable[[], Sequence[Fit]] | None = None,
     ) -> None:
+        check_quotable(frame, path)
         self.frame = frame
         self._refusal = refusal
         self._fits = cache(fits) if fits else None
@@ -224,6 +227,8 @@ def _fit_names(path: str, fit: Fit, check_listing: Callable[[], None]) -> Names:
         name: int(value) if value is not None and name in ("nobs", "clusters") else marked_if_bounded(name, value)
         for name, value in fit.statistics.items()
     }
+    if fmi := missing_information(fit):
+        values["fmi"] = Names.of(f"{path}.fmi", {row.name: share for row, share in zip(fit.coefficients, fmi)})
     values |= {"formula": fit.formula, "outcome": fit.outcome}
     if sample := fit.sample:
         values |= {"rows_read": sample.rows_read, "rows_dropped": sample.rows_read - sample.rows_used}

@@ -12,6 +12,7 @@ import numpy as np
 from regpress.analyses.compute import model_value
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
+from regpress.data.stacks import check_counted_once, stacks_of
 from regpress.expressions.combining import concatenate
 from regpress.expressions.evaluate import MODEL_FUNCTIONS, check_calls, evaluate
 from regpress.expressions.groups import Groups
@@ -224,6 +225,10 @@ class Rows:
         if not reading:
             groupings = {name: source for name, source in groupings.items() if not self.reads_rows(source)}
         given |= groupings
+        if reading and self.frame and stacks_of(self.frame):
+            apart = [*(values[name] for name in by_row), *map(self.value, groupings.values())]
+            apart = [vector for vector in apart if len(vector) == rows]
+            check_counted_once(self.frame, "this figure", apart, "add `facet: NAME`, or `filter` to one subset")
         if reading and not by_row and groupings:
             values = self._summaries(given, list(groupings))
         else:

@@ -9,6 +9,7 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 from regpress.models.fitting import covariance_with_centre, estimated
+from regpress.models.pooled import PooledContrasts, imputation_count, imputed_fits
 from regpress.models.results.fit import Fit
 from regpress.models.results.inference import ContrastDf, covariance_root, f_p_value, wald
 from regpress.models.sample.preparation import ModelData
@@ -42,6 +43,7 @@ class Contrasts:
         root = covariance_root(np.nan_to_num(covariance)) if fit.vcov_root is None else fit.vcov_root
         # A root of the covariance, with zeros where that is unknown.
         self.root: Floats = np.nan_to_num(root)
+        self._pooled = PooledContrasts(imputed_fits(fit)) if imputation_count(fit) else None
 
     def _padded(self, gradients: Floats) -> Floats:
         return np.pad(gradients, ((0, 0), (0, len(self.root) - gradients.shape[1])))
@@ -58,6 +60,8 @@ class Contrasts:
 
     def df(self, gradients: Floats) -> Floats:
         """Return each combination's degrees of freedom: infinite for the normal distribution, and NaN if unknown."""
+        if self._pooled:
+            return self._pooled.df(np.nan_to_num(self._padded(gradients)))
         if self._common_df is not None:
             return np.full(len(gradients), self._common_df)
         gradients = np.nan_to_num(self._padded(gradients))
@@ -77,7 +81,9 @@ class Contrasts:
         statistic = wald(values, gradients @ self.root)
         if statistic is None or self._is_unknown[np.ix_(is_used, is_used)].any():
             return None
-        if len(values) == 1 or self._common_df is not None:
+        if self._pooled:
+            statistic, df = self._pooled.wald(values, gradients) or (math.nan, 0)
+        elif len(values) == 1 or self._common_df is not None:
             df = float(self.df(gradients[:1])[0])
         elif self._contrast_df:
             factor, df = self._contrast_df.joint(gradients[:, self._is_kept])

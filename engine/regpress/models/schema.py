@@ -93,11 +93,11 @@ class Model(ModelKeys):
         if any("." in side.names() for side in (formula.regressors, formula.instruments) if side):
             return None
         nodes = [*variables_in(formula), *(expression.tree for expression in self.find(Expression))]
-        return {name for node in nodes for name in node.names()} - {"."}
+        return {name for node in nodes for name in node.names()} - {"."} | set(filter(None, [self.imputations]))
 
     def _check_results(self, estimator_keys: list[str]) -> None:
         fitting_keys = self.given("formula", "data", "se", "family", "kind", "weights", "where", "split", "outcomes")
-        if misplaced := fitting_keys + estimator_keys:
+        if misplaced := fitting_keys + self.given("imputations") + estimator_keys:
             raise Fault(
                 "key_with_results",
                 "`results` are read as they are, so `{key}` cannot apply; remove it",

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from regpress.expressions.parser import Expression
 from regpress.models.formula.parser import parse_formula
+from regpress.models.pooled import imputation_count
 from regpress.models.results.fit import Fit
 from regpress.r_export import r_code as r
 from regpress.r_export.chunk import Chunk, helpers_in
@@ -108,6 +109,8 @@ def model_chunk(name: str, translation: Translation, *, is_redrawn: bool = False
     inputs = translation.inputs
     if inputs.model(name).results:
         raise Unrepeatable("its results were fitted elsewhere")
+    if imputation_count(inputs.fits(name)[0]):
+        raise Unrepeatable("it is pooled over imputations, which the script does not do")
     chunk = Chunk()
     fitted: dict[str, ScriptFit] = {}
     for data, fit in zip(inputs.model_data(name), inputs.fits(name), strict=True):

@@ -17,6 +17,7 @@ from regpress.analyses.marginal.targets import EstimandRows, Evaluator, Marginal
 from regpress.expressions.vector import Floats, Mask
 from regpress.models.contrasts import Contrasts
 from regpress.models.effect_predictions import average_variance
+from regpress.models.pooled import IMPUTATION
 from regpress.models.results.fit import Fit
 from regpress.models.results.inference import infer
 from regpress.models.results.prediction import Predicted, Predictor
@@ -107,6 +108,8 @@ class Estimation:
         std_errors = np.sqrt(delta.variances + self.error_variance)
         df = self._contrasts.df(delta.gradients)
         columns = inference(delta.values, std_errors, df, self.fit.confidence, null)
+        if IMPUTATION in self.fit.details:
+            columns["df"] = df
         if is_ratio:
             of_logarithm = infer(np.log(delta.values), std_errors / delta.values, df, self.fit.confidence)
             columns |= {"statistic": of_logarithm.statistic, "p_value": of_logarithm.p_value}

@@ -36,7 +36,9 @@ def slopes_fit(rows: Frame, source: Fit, estimands: Mapping[tuple[str, str], Est
         scale=_unusual_scale(source, rows.provenance.scale),
         are_contrasts=not any(estimand.along for estimand in estimands.values()),
     )
-    coefficients = coefficients_in(rows, parameters, [source.errors.df] * rows.rows)
+    coefficients = coefficients_in(
+        rows, parameters, rows.provenance.df.get(source.name) or [source.errors.df] * rows.rows
+    )
     fit = derived_fit(estimator, parameters, coefficients, errors_without_resampling(source))
     return replace(fit, level="", statistics=source.statistics)
 

@@ -27,6 +27,7 @@ _TRIED_VALUES = 101
 class Slopes(Marginal):
     """How the fitted outcome changes with some columns: a derivative, or contrasts with the first level."""
 
+    pooling = "each_imputation"
     of: Many[Word] = key((), "The columns whose effects are wanted; by default, all of the model's.")
 
     def estimands(self, estimation: Estimation, fits: Sequence[Fit]) -> list[Estimand]:

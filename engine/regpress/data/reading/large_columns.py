@@ -22,6 +22,7 @@ from regpress.data.reading.grid import Cells, Row, filled, first_text
 from regpress.data.reading.layout import GridLayout
 from regpress.data.reading.options import Reading
 from regpress.data.reading.shape import SAMPLE_ROWS, kind_at
+from regpress.data.stacks import ALWAYS_READ
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Floats, Ints, Vector
 from regpress.notices.limits import check_size
@@ -116,7 +117,7 @@ def _chosen_names(layout: GridLayout, reading: Reading) -> list[str]:
     described = [*options.types, *(options.missing if isinstance(options.missing, dict) else ())]
     known = dict.fromkeys(layout.names)
     wanted = {match_column(name, known) for name in [*reading.wanted, *described]}
-    return [name for name in layout.names if name in wanted or None in wanted]
+    return [name for name in layout.names if name in wanted or None in wanted or name in ALWAYS_READ]
 
 
 def _has_plain_fractions(cells: Cells) -> bool:

@@ -233,7 +233,7 @@ class Discontinuity(Estimator):
         left, right = (_written(width, digits=3) for width in fit.details["bandwidths"])
         choice = self.bandwidth[:3] if isinstance(self.bandwidth, str) else "given"
         sides = "" if fit.statistics["bandwidth"] else "_two"
-        if fit.level and choice != "given":
+        if (fit.level or "imputations" in fit.statistics) and choice != "given":
             # The fits of one model's outcomes or groups share a sentence, which their own numbers would repeat.
             sides = "_each"
         facts = {

@@ -44,6 +44,8 @@ STATISTICS = {
     "outcome_mean": Statistic("models.outcome_mean"),
     "df_residual": Statistic("models.df_residual", "count"),
     "events": Statistic("models.events", "count"),
+    "imputations": Statistic("models.imputations", "count"),
+    "largest_fmi": Statistic("models.largest_fmi"),
     "clusters": Statistic("models.clusters", "count"),
     "nobs": Statistic("models.nobs", "count"),
 }

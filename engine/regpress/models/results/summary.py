@@ -193,6 +193,8 @@ def _heading(fit: Fit) -> list[str]:
             lines.append(f"Estimator: {fit.estimator.describe(fit, Labels({}, fit.labels))}")
     if fit.weights:
         lines.append(f"Weights: {fit.weights}")
+    if count := fit.statistics.get("imputations"):
+        lines.append(f"Pooled by Rubin's rules over {count:,.0f} imputations")
     if fit.effects:
         lines.append("Fixed effects: " + ", ".join(f"{name} ({count:,})" for name, count in fit.effects.items()))
     if fit.trends:

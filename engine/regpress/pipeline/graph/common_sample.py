@@ -8,6 +8,7 @@ import numpy as np
 
 from regpress.expressions.vector import Mask
 from regpress.models.fitting import fit_model
+from regpress.models.pooled import check_not_pooled
 from regpress.models.results.fit import Fit
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, ignore
@@ -59,7 +60,7 @@ def refit_on_common_sample(names: Sequence[str], inputs: TargetInputs) -> None:
             )
     models = list(dict.fromkeys(inputs.graph.spec.model(name).name for name in names))
     for name in names:
-        inputs.fits(name)  # Raises for a model that fails on its own rows.
+        check_not_pooled(inputs.fits(name)[0], "`common_sample`")  # Also raises if it fails on its own rows.
     datasets = {str(inputs.model(model).data) for model in models if not inputs.model(model).results}
     if len(datasets) > 1:
         raise Fault(

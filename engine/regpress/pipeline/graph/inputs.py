@@ -9,7 +9,9 @@ from regpress.analyses.derived import model_behind
 from regpress.data.dataset import Dataset
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Mask
+from regpress.models.pooled import cannot_pool
 from regpress.models.results.fit import Fit
+from regpress.models.sample.imputations import imputations_of
 from regpress.models.sample.preparation import ModelData, prepare, variants
 from regpress.models.schema import Model
 from regpress.notices.faults import Fault, blame
@@ -140,6 +142,8 @@ class TargetInputs:
         if model.results or is_first_stage(name):
             raise _needs_model_rows(name)
         workspace = self.graph.workspace(self.graph.spec.rows(str(model.data)))
+        if imputations := imputations_of(model, workspace.frame, self.params):
+            raise cannot_pool(f"what the {self.target} computes from its rows", name, imputations.first)
         for variant in variants(model, workspace, warn):
             if level_of(name) in ("", variant.level):
                 prefix = f"for {variant.level}, " if variant.level else ""

@@ -21,8 +21,10 @@ class AnalysisHandler(Handler["Analysis", Frame]):
         return not value.columns
 
     def compute(self, part: Analysis, inputs: TargetInputs) -> Frame:
+        from regpress.analyses.pooling import analysis_rows
+
         try:
-            frame = part.rows(inputs)
+            frame = analysis_rows(part, inputs)
         except InsufficientDataError as fault:
             if not inputs.graph.spec.is_optional(inputs.target):
                 raise

@@ -6,9 +6,11 @@ import json
 from collections.abc import Iterator, Sequence
 
 from regpress.models.fitting import fit_model
+from regpress.models.pooling import fit_pooled
 from regpress.models.results import saved
 from regpress.models.results.fit import Fit
 from regpress.models.results.summary import summarise
+from regpress.models.sample.imputations import imputations_of
 from regpress.models.sample.preparation import ModelData
 from regpress.models.schema import Model
 from regpress.notices.faults import InsufficientDataError
@@ -37,6 +39,16 @@ def _check_rows(data: ModelData, min_rows: int) -> None:
         )
 
 
+def _pooled_fits(model: Model, min_rows: int, inputs: TargetInputs) -> list[Fit]:
+    """Return the model's fits pooled over its imputations, or none if it has no imputations."""
+    frame = inputs.graph.workspace(inputs.graph.spec.rows(str(model.data))).frame
+    if (imputations := imputations_of(model, frame, inputs.params)) is None:
+        return []
+    return fit_pooled(
+        inputs.target.name, model, imputations, inputs.params, inputs.warn, lambda data: _check_rows(data, min_rows)
+    )
+
+
 def _fit_if_possible(model: Model, min_rows: int, inputs: TargetInputs) -> list[Fit]:
     """Return an optional model's fits, or none and a warning if its data are insufficient.
 
@@ -46,6 +58,8 @@ def _fit_if_possible(model: Model, min_rows: int, inputs: TargetInputs) -> list[
     # Outside the `try`, because `optional` does not cover a fault in the dataset.
     inputs.graph.workspace(inputs.graph.spec.rows(str(model.data)))
     try:
+        if pooled := _pooled_fits(model, min_rows, inputs):
+            return pooled
         samples = list(inputs.prepared(name, inputs.warn))
         for _, data in samples:
             _check_rows(data, min_rows)
@@ -70,6 +84,8 @@ class ModelHandler(Handler[Model, list[Fit]]):
             check_treatment_has_no_products(part, inputs)
         if part.optional is not None:
             return _fit_if_possible(part, part.optional.min_rows, inputs)
+        if pooled := _pooled_fits(part, 0, inputs):
+            return pooled
         name = inputs.target.name
         return [fit_model(name, data, inputs.warn, level) for level, data in inputs.prepared(name, inputs.warn)]
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.source import OfRows
+from regpress.data import stacks
 from regpress.data.frame import Frame
 from regpress.data.steps.base import selected
 from regpress.expressions.evaluate import column
@@ -106,12 +107,5 @@ def quantile(values: Floats, weights: Floats, share: float) -> float:
 
 
 def check_counted_once(frame: Frame, kept_apart: Sequence[str], cure: str) -> None:
-    """Raise a fault if a table would pool or compare subsets that overlap, other than those `kept_apart`."""
-    for name in frame.overlapping_columns():
-        if name not in kept_apart:
-            raise Fault(
-                "overlapping_subsets",
-                "the subsets in {name} overlap, so this table would count some rows twice; {cure}",
-                name=name,
-                cure=cure.replace("NAME", name),
-            )
+    """Raise a fault if a table would count a row twice, within the groups of `kept_apart`. `cure` is for subsets."""
+    stacks.check_counted_once(frame, "this table", [frame[name] for name in kept_apart], cure)

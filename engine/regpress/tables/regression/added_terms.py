@@ -37,7 +37,7 @@ def _estimated(fit: Fit) -> dict[object, int]:
 
 def _check_same_rows(before: Column, after: Column) -> None:
     def rows_of(column: Column) -> Hashable:
-        data = column.sample()
+        data = next(iter(column.samples()), None)
         return column.fit.data, column.fit.weights, data.rows_key[0] if data else column.fit.statistics.get("nobs")
 
     if rows_of(before) != rows_of(after):

@@ -9,6 +9,7 @@ from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats
 from regpress.models.fitting import estimated
 from regpress.models.formula.design import INTERCEPT
+from regpress.models.pooled import imputation_count
 from regpress.models.results.fit import Coefficient
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
@@ -69,6 +70,8 @@ def _influences(families: Sequence[Sequence[TermTest]]) -> dict[TermTest, Floats
         by_column.setdefault(test.column, []).append(test)
     influences: dict[TermTest, Floats] = {}
     for column, tests in by_column.items():
+        if imputation_count(column.fit):
+            raise _unsupported(f"{column.fit.name} is pooled over imputations")
         data = column.data()
         _check_scores(column, data)
         estimate = estimated(data)

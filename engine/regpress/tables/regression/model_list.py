@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pydantic_core import core_schema
 
 from regpress.analyses.inputs import Inputs
+from regpress.analyses.pooling import imputed_samples
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import place_of
@@ -71,7 +72,14 @@ class TableModels(tuple[ListedModels, ...]):
         slots: list[Slot] = []
         for heading, names, is_merged in self:
             columns = [
-                Column(fit, name, heading, str(inputs.model(name).split or ""), partial(data_of, name, index))
+                Column(
+                    fit,
+                    name,
+                    heading,
+                    str(inputs.model(name).split or ""),
+                    partial(data_of, name, index),
+                    prepare_imputed=imputed_samples(fit, inputs),
+                )
                 for name in names
                 for index, fit in enumerate(inputs.fits(name))
             ]

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from regpress.analyses.derived import model_behind
+from regpress.models.pooled import imputation_count
 from regpress.models.results.fit import Errors, Fit
 from regpress.models.results.summary import confidence_levels
 from regpress.models.results.terms import Labels
@@ -216,6 +217,11 @@ def _weights_note(locations: Sequence[Location], labels: Labels) -> Text:
     return _described(locations, weights).text
 
 
+def _pooling_note(location: Location) -> Text:
+    count = imputation_count(model_behind(location.fit) or location.fit)
+    return phrase("tables.pooled", count=count_text(count)) if count else Text()
+
+
 def _errors(locations: Sequence[Location], labels: Labels) -> Description:
     """Describe the errors. Those that differ only in their numbers of clusters get one description, with a range."""
 
@@ -347,6 +353,7 @@ def method_notes(
         *_merge_notes(panels, locations, labels),
         *_measure_notes(locations, estimates),
         _weights_note(locations, labels),
+        _described(locations, _pooling_note).text,
     ]
     notes = [
         *map(sentence, filter(None, descriptions)),

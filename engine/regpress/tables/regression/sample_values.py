@@ -20,11 +20,24 @@ SAMPLE_VALUES = {
 
 
 def sample_values(names: Sequence[str], column: Column, term: Term, estimate: float | None) -> dict[str, TableValue]:
-    """Return those of these values that the term has. Counts are of rows or trials, and are never weighted."""
-    data = column.sample()
-    if data is None or not term.pieces or not all(piece.variable in data.values for piece in term.pieces):
+    """Return those of these values that the term has. Counts are of rows or trials, and are never weighted.
+
+    For a pooled fit they are the means over its imputations.
+    """
+    found = [_values_in(data, names, column, term, estimate) for data in column.samples()]
+    return defined_values({name: _mean([values[name] for values in found]) for name in (found[0] if found else ())})
+
+
+def _mean(values: Sequence[NumberValue]) -> NumberValue:
+    return values[0]._replace(value=float(np.mean([number.value for number in values])))
+
+
+def _values_in(
+    data: ModelData, names: Sequence[str], column: Column, term: Term, estimate: float | None
+) -> dict[str, NumberValue]:
+    if not term.pieces or not all(piece.variable in data.values for piece in term.pieces):
         return {}
-    values: dict[str, TableValue | None] = {}
+    values = {}
     # A level counts its own rows, and a number all of them.
     (in_level,) = data.columns([term._replace(pieces=tuple(piece for piece in term.pieces if piece.level is not None))])
     trials = in_level if data.trials is None else in_level * data.trials
@@ -36,13 +49,13 @@ def sample_values(names: Sequence[str], column: Column, term: Term, estimate: fl
         values["standardized"] = NumberValue(
             estimate * _spread(data.columns([term])[0], data) / _spread(data.y, data), "number"
         )
-    return defined_values(values)
+    return values
 
 
 def total_events(column: Column) -> float | None:
     """Return how many of a fit's rows have the event, if its outcome is 0 or 1."""
-    data = column.sample() if column.fit.has_binary_outcome else None
-    return None if data is None else float(data.y.sum())
+    samples = column.samples() if column.fit.has_binary_outcome else []
+    return float(np.mean([data.y.sum() for data in samples])) if samples else None
 
 
 def _counts_events(data: ModelData) -> bool:

@@ -32,6 +32,8 @@ class Column:
     shared_terms: frozenset[Hashable] = frozenset()
     # Its step of sw(), which `without_step` takes out of its fit's level.
     step: str = ""
+    # Gives the rows behind each imputation's fit, if the fit is pooled.
+    prepare_imputed: Callable[[], list[ModelData]] | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -59,7 +61,7 @@ class Column:
     @property
     def has_sample(self) -> bool:
         """Whether the spec itself fitted it, so that `data` gives its rows."""
-        return self.prepare is not None and self.sample() is not None
+        return bool(self.samples())
 
     def sample(self) -> ModelData | None:
         """Return the rows behind the fit, or None if it has none in this spec."""
@@ -69,6 +71,12 @@ class Column:
             if fault.notices[0].code != "needs_model_rows":
                 raise
             return None
+
+    def samples(self) -> list[ModelData]:
+        """Return the rows behind the fit or behind each of its imputations, or none if it has none in this spec."""
+        if self.prepare_imputed is not None:
+            return self.prepare_imputed()
+        return [data] if (data := self.sample()) else []
 
     @property
     def level_within_outcome(self) -> str:

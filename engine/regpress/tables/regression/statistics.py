@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from regpress.analyses.diagnostics import TESTS
+from regpress.models.pooled import check_not_pooled
 from regpress.models.results.statistics import CLASSICAL_STATISTICS, STATISTICS
 from regpress.models.results.terms import Labels
 from regpress.notices.faults import Fault, Faults, blame
@@ -136,6 +137,7 @@ class StatisticRows:
         contents = {}
         for column in panel.columns:
             try:
+                check_not_pooled(column.fit, f"`{name}`")
                 moments = control_moments(column, panel.terms)
             except Fault as fault:
                 self._reasons.setdefault(name, fault)
@@ -182,6 +184,7 @@ class StatisticRows:
         by_label: dict[Text, dict[Column, CellValues]] = {}
         for column in panel.columns if name in NAMES else ():
             try:
+                check_not_pooled(column.fit, f"`{name}`")
                 found = diagnostic_contents(name, column, panel.options.notation, self.labels, self.warn)
             except Fault as fault:
                 self._reasons.setdefault(name, fault)

@@ -15,6 +15,7 @@ from regpress.data.reading.cells import ColumnReader, declared_types
 from regpress.data.reading.convention import Convention
 from regpress.data.reading.grid import Cells
 from regpress.data.reading.options import Reading
+from regpress.data.stacks import ALWAYS_READ
 from regpress.expressions.comparison import comparable
 from regpress.expressions.scope import match_column
 from regpress.expressions.value_labels import ValueLabels, code_text
@@ -55,7 +56,7 @@ def names_to_read(names: Sequence[str], reading: Reading) -> list[str]:
     wanted = {match_column(name, known) for name in reading.wanted or ()}
     if not wanted or None in wanted:
         return list(names)
-    return [name for name in names if name in wanted]
+    return [name for name in names if name in wanted or name in ALWAYS_READ]
 
 
 def frame_of(stored: Mapping[str, StoredColumn], all_names: Sequence[str], reading: Reading) -> Frame:
