@@ -8,7 +8,7 @@ from scipy import special
 from regpress.analyses.base import Analysis
 from regpress.analyses.columns import Columns, numbers
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.named_columns import check_counted_once, columns_named, quantities
+from regpress.analyses.named_columns import columns_named, quantities
 from regpress.analyses.source import OfRows
 from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
@@ -65,7 +65,6 @@ class CronbachAlpha(Analysis, OfRows):
 
     def rows(self, inputs: Inputs) -> Frame:
         frame = self.frame(inputs)
-        check_counted_once(frame, (), "`filter` to one subset")
         names, is_reversed = self.item_names(frame, inputs)
         values = quantities(columns_named(self.items, frame, inputs), are_complete=self.missing == "complete")
         if constant := [name for name, item in zip(names, values) if len(np.unique(item[~np.isnan(item)])) < 2]:

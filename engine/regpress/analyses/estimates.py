@@ -17,6 +17,7 @@ from regpress.expressions.parser import Expression
 from regpress.expressions.scope import Scope
 from regpress.expressions.vector import Vector, factor, number
 from regpress.models.formula.rewriting import formulas_with_steps
+from regpress.models.pooled import missing_information
 from regpress.models.results.fit import Fit
 from regpress.models.results.terms import term_key
 from regpress.notices.faults import blame, unknown
@@ -52,6 +53,8 @@ def _columns(fit: Fit, truth: dict[tuple[str, ...], float], steps: dict[str, str
     columns = parameter_names(fit) | {"level": event_times(fit)}
     for name in INFERENCE:
         columns[name] = number([getattr(row, name) for row in fit.coefficients])
+    if fmi := missing_information(fit):
+        columns |= {"df": number([row.df for row in fit.coefficients]), "fmi": number(fmi)}
     true = np.array([truth.get(term_key(row.name), np.nan) for row in fit.coefficients])
     columns |= {"truth": number(true), "bias": number(fit.estimates - true)}
     return columns | {name: factor([step] * len(true)) for name, step in steps.items()}
@@ -60,6 +63,7 @@ def _columns(fit: Fit, truth: dict[tuple[str, ...], float], steps: dict[str, str
 class Estimates(OfModels):
     """Each model's coefficients, beside their true values where those are known."""
 
+    pooling = "pooled_fit"
     truth: dict[Word, Expression] = key({}, "True values by term.")
     standardized: bool = key(False, "Add each least-squares coefficient in standard deviations, as `standardized`.")
 

@@ -51,15 +51,3 @@ def quantities(columns: Mapping[str, Vector], *, are_complete: bool) -> Floats:
             "fewer than two rows have all these columns; leave out the columns that are mostly missing",
         )
     return np.where(is_finite[:, is_used], arrays, np.nan)
-
-
-def check_counted_once(frame: Frame, kept_apart: Sequence[str], cure: str) -> None:
-    """Raise a fault if the result would pool or compare subsets that overlap, other than those `kept_apart`."""
-    for name in frame.overlapping_columns():
-        if name not in kept_apart:
-            raise Fault(
-                "overlapping_subsets",
-                "the subsets in {name} overlap, so this would count some rows twice; {cure}",
-                name=name,
-                cure=cure.replace("NAME", name),
-            )

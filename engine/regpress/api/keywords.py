@@ -33,6 +33,8 @@ class FitKeys(TypedDict, total=False):
     """The outcome's distribution and link; gaussian is least squares."""
     fuzzy: Any
     """With `kind: rd`: the treatment, where the cutoff only changes its chance."""
+    imputations: Any
+    """The column that numbers stacked imputations, such as .imp. Each is fitted, and the fits are pooled."""
     kernel: Literal["triangular", "epanechnikov", "uniform"] | None
     """With `kind: rd`: how a row's weight falls with its distance from the cutoff."""
     kind: Literal["regression", "did", "rd", "gee", "quantile", "random_effects"] | str | None

@@ -12,7 +12,7 @@ from regpress.analyses.comparison import classical
 from regpress.analyses.comparison.classical import MIN_EXPECTED, GroupTest
 from regpress.analyses.comparison.fisher import TooManyTables
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.named_columns import check_counted_once, columns_named
+from regpress.analyses.named_columns import columns_named
 from regpress.analyses.source import OfRows
 from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
@@ -80,7 +80,6 @@ class Comparison(Analysis, OfRows):
 
     def rows(self, inputs: Inputs) -> Frame:
         frame = self.frame(inputs)
-        check_counted_once(frame, (), "compare groups that do not overlap, or `filter` to one subset")
         rows = []
         for compared in self._compared(frame, inputs):
             with blame(self, f"{compared.name}: "):

@@ -18,6 +18,7 @@ from regpress.expressions.vector import Floats, Mask
 from regpress.models.contrasts import Contrasts
 from regpress.models.effect_predictions import average_variance
 from regpress.models.links import IDENTITY
+from regpress.models.pooled import IMPUTATION
 from regpress.models.results.fit import Fit
 from regpress.models.results.inference import infer
 from regpress.models.results.prediction import Predicted, Predictor
@@ -112,6 +113,8 @@ class Estimation:
         # A result that is exact, as at the point of `relative_to`, has no degrees of freedom but is its own interval.
         df[std_errors == 0] = np.inf
         columns = inference(delta.values, std_errors, df, self.fit.confidence, null)
+        if IMPUTATION in self.fit.details:
+            columns["df"] = df
         if is_ratio:
             of_logarithm = infer(np.log(delta.values), std_errors / delta.values, df, self.fit.confidence)
             columns |= {"statistic": of_logarithm.statistic, "p_value": of_logarithm.p_value}

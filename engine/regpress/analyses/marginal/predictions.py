@@ -12,13 +12,16 @@ from regpress.analyses.marginal.common import Marginal
 from regpress.analyses.marginal.comparisons import SCALES, Comparison, common_comparison, transformed, usual_comparison
 from regpress.analyses.marginal.estimation import Estimation
 from regpress.analyses.marginal.new_observation import error_variance
+from regpress.analyses.marginal.pooled import pooled_predictions
 from regpress.analyses.marginal.provenance import described
 from regpress.analyses.marginal.targets import Estimand
 from regpress.data.frame import Frame
 from regpress.expressions.scope import Scope
+from regpress.expressions.vector import Floats
 from regpress.models.links import LOG
 from regpress.models.results.fit import Fit
 from regpress.models.results.prediction import Predictor
+from regpress.models.rubin import Pooled
 from regpress.notices.faults import Fault
 from regpress.spec.parts import Word, key
 
@@ -26,6 +29,7 @@ from regpress.spec.parts import Word, key
 class Predictions(Marginal):
     """The fitted outcome as chosen columns vary, or in the rows of new data."""
 
+    pooling = "each_imputation"
     intervals: Literal["delta", "simulation", "prediction"] = key(  # type: ignore[assignment]
         "delta", "For the mean, by the delta method or by simulation; or for a new observation."
     )
@@ -89,6 +93,9 @@ class Predictions(Marginal):
         if not self.relative_to or self._comparison(estimation.fit) == "difference":
             return columns
         return columns | numbers(transformed({name: columns[name].values for name in INFERENCE}, LOG))
+
+    def pooled_inference(self, pooled: Pooled, rows: Frame, fit: Fit) -> dict[str, Floats]:
+        return pooled_predictions(pooled, fit, self.scale)
 
     def described(self, frame: Frame, fits: list[NamedFit], varied: list[str]) -> Frame:
         interval = "prediction" if self.intervals == "prediction" else "confidence"

@@ -1,5 +1,7 @@
 """`kind: survival`: medians and the log-rank test, or estimates at given times."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from regpress.analyses.survival.follow_up import FollowUp, merge_near_ties, read
 from regpress.analyses.survival.log_rank import log_rank
 from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
+from regpress.data.stacks import repeats, stacks_of
 from regpress.expressions.evaluate import as_column, evaluate
 from regpress.expressions.groups import Groups
 from regpress.expressions.parser import Expression
@@ -55,6 +58,9 @@ class SurvivalAnalysis(Analysis, OfRows):
         if self.se and not self.weights:
             raise Fault("se_without_weights", "`se` says what the `weights` mean; add those, or remove it")
 
+    def separate_columns(self) -> Sequence[str]:
+        return self.by
+
     def rows(self, inputs: Inputs) -> Frame:
         frame = self.frame(inputs)
         sample = self.sample(frame, inputs)
@@ -67,12 +73,9 @@ class SurvivalAnalysis(Analysis, OfRows):
                 limit=MAX_GROUPS,
                 at=self.by[0],
             )
-        overlapping = frame.overlapping_columns()
-        if pooled := [name for name in overlapping if name not in sample.by]:
-            wording = "the subsets in {name} overlap, so a curve would count some rows twice; add {name} to `by`"
-            raise Fault("overlapping_subsets", wording, name=pooled[0])
+        stacks = [replace(found, is_summarized=True) for found in stacks_of(frame) if repeats(found, frame)]
         # Groups that share rows are not independent, so they have no log-rank test.
-        is_tested = bool(self.by and not self.times and not overlapping)
+        is_tested = bool(self.by and not self.times and not stacks)
         parts = []
         for cause in range(1, len(sample.causes) + 1) if sample.causes else [None]:
             test = log_rank(sample.rows, sample.rows.status == (cause or 1), groups)._asdict() if is_tested else {}
@@ -86,8 +89,7 @@ class SurvivalAnalysis(Analysis, OfRows):
                     check_names(sample.by, columns)
                 parts.append(take(sample.by, np.repeat(members[0], count)) | columns)
         columns = stack(parts)
-        overlaps = {name: frame.provenance.overlaps[name] for name in overlapping}
-        provenance = Provenance(confidence=self.confidence, notes=self._notes(sample, columns), overlaps=overlaps)
+        provenance = Provenance(confidence=self.confidence, notes=self._notes(sample, columns), stacks=stacks)
         labels = {name: label for name, label in frame.labels.items() if name in sample.by}
         return Frame(columns, labels, provenance=provenance)
 

@@ -9,6 +9,7 @@ from regpress.analyses.base import only_fit
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.source import OfRows
 from regpress.data.frame import Frame
+from regpress.data.stacks import check_counted_once
 from regpress.data.steps import frames_named
 from regpress.data.steps.base import StepContext
 from regpress.expressions.syntax import call_to
@@ -188,6 +189,7 @@ class Flow(FigureSpec, OfRows):
             context = StepContext(inputs.params, inputs.warn, frames_named(self.steps, inputs.frame))
             frame = counter.run(self.steps, frame, context)
             parts.append(("rows_kept", counter.changes))
+        check_counted_once(frame, "this diagram", imputations_cure="draw the data from before they were imputed")
         if self.by:
             with blame(self.by):
                 frame.name_of(self.by)

@@ -9,11 +9,13 @@ import numpy as np
 from regpress.analyses.inputs import Inputs
 from regpress.data.dataset import make_dataset
 from regpress.data.frame import Frame
+from regpress.data.stacks import repeats, stacks_of
 from regpress.data.steps import frames_named
 from regpress.data.steps.base import Step, StepContext, selected
 from regpress.data.steps.columns import Mutate, Rename, Select, SetPanel
 from regpress.data.steps.combine import Join
 from regpress.data.steps.rows import Arrange, Distinct, DropNa, Filter, Head, rows_meeting
+from regpress.data.steps.stacked import apply_step
 from regpress.expressions.scope import match_column
 from regpress.expressions.vector import Ints, Mask, Vector, number
 from regpress.notices.faults import blame
@@ -60,7 +62,12 @@ class StepCounter:
     def run(self, steps: Sequence[Step], frame: Frame, context: StepContext) -> Frame:
         for step in steps:
             with blame(step):
-                frame = self._applied(step, frame, context)
+                if any(repeats(stack, frame) for stack in stacks_of(frame)):
+                    # Rows that repeat an observation are not cases, so the counts begin after them.
+                    frame = apply_step(step, frame, context)
+                    self.record("start", "", frame)
+                else:
+                    frame = self._applied(step, frame, context)
         return frame
 
     def _applied(self, step: Step, frame: Frame, context: StepContext) -> Frame:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.named_columns import check_counted_once, quantities
+from regpress.analyses.named_columns import quantities
 from regpress.data.frame import Frame
 from regpress.expressions.vector import Floats, Vector
 from regpress.models.results.terms import Labels
@@ -21,7 +21,7 @@ from regpress.tables.descriptive.correlation_values import (
 )
 from regpress.tables.descriptive.summary import SummaryStatistic
 from regpress.tables.descriptive.summary_values import SummaryVariable
-from regpress.tables.descriptive.variables import OfColumns, statistic_title, usual_decimals
+from regpress.tables.descriptive.variables import OfColumns, check_counted_once, statistic_title, usual_decimals
 from regpress.tables.engine import check_cells
 from regpress.tables.layout import Layout, TaggedValues
 from regpress.tables.patterns import STARS, CellPatterns

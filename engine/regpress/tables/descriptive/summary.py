@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Literal, NamedTuple, get_args
 import numpy as np
 
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.named_columns import check_counted_once
 from regpress.data.frame import Frame
 from regpress.data.steps import run_steps
 from regpress.data.steps.base import StepContext
@@ -32,7 +31,14 @@ from regpress.tables.descriptive.summary_patterns import (
     yes_as_true,
 )
 from regpress.tables.descriptive.summary_values import SummaryVariable
-from regpress.tables.descriptive.variables import OfColumns, describable, statistic_title, usual_decimals, weights_of
+from regpress.tables.descriptive.variables import (
+    OfColumns,
+    check_counted_once,
+    describable,
+    statistic_title,
+    usual_decimals,
+    weights_of,
+)
 from regpress.tables.engine import check_cells
 from regpress.tables.layout import HeadingRow, Layout, TaggedValues
 from regpress.tables.patterns import CellPatterns

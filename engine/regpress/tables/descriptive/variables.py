@@ -7,6 +7,7 @@ import numpy as np
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.named_columns import columns_named
 from regpress.analyses.source import OfRows
+from regpress.data import stacks
 from regpress.data.frame import Frame
 from regpress.expressions.evaluate import column
 from regpress.expressions.parser import Expression
@@ -103,3 +104,8 @@ def quantile(values: Floats, weights: Floats, share: float) -> float:
     # Where the share is reached exactly, these are the values on either side.
     ends = np.minimum(np.searchsorted(reached, [share - 1e-12, share + 1e-12]), len(values) - 1)
     return float(values[order][ends].mean())
+
+
+def check_counted_once(frame: Frame, kept_apart: Sequence[str], cure: str) -> None:
+    """Raise a fault if a table would count a row twice, within the groups of `kept_apart`. `cure` is for subsets."""
+    stacks.check_counted_once(frame, "this table", [frame[name] for name in kept_apart], cure)
