@@ -163,7 +163,7 @@ def test_a_study_takes_any_estimator(project):
     ("keys", "message"),
     [
         ("model: pupils, term: treat", "`redraw: [schools, pupils]`"),
-        ("model: pupils, term: treat, redraw: line", "line is not a seeded dataset that these models rest on"),
+        ("model: pupils, term: treat, redraw: line", "line is not a seeded dataset that these models depend on"),
         ("model: weighted, term: x", "no `seed`"),
         ("model: line, term: z", "no estimated term 'z'"),
         ("model: line, term: [x, (Intercept)], truth: 1", "gives 1 value for 2 terms"),

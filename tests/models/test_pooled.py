@@ -214,3 +214,15 @@ def test_degrees_of_freedom_at_their_limits():
     assert pool(np.ones((3, 1)), np.ones((3, 1)), math.inf).df == math.inf
     assert joint_df(20, 3, 0.5, 1e9) == pytest.approx(joint_df(20, 3, 0.5, math.inf), rel=1e-5)
     assert 0 < joint_df(2, 2, 0.5, 5) < 5
+
+
+def test_an_odds_ratio_of_predictions_is_the_pooled_coefficient(project):
+    relative = "kind: predictions, model: m, at: {x: 1}, relative_to: {x: 0}"
+    analyses = f"analyses:\n  ratio: {{{relative}}}\n  difference: {{{relative}, comparison: difference}}"
+    project.build(DATA, models(m=MODELS["logit"]), analyses)
+    of_x = {name: values[1] for name, values in R["models"]["logit"].items()}
+    expected = {name: [math.exp(of_x[name])] for name in ("estimate", "conf_low")}
+    assert_rows(project, "ratio", expected | {"p_value": [of_x["p_value"]]})
+    estimate, low, high = (project.column("difference", name)[0] for name in (*expected, "conf_high"))
+    assert (low + high) / 2 == pytest.approx(estimate)
+    assert project.column("difference", "p_value")[0] < 1

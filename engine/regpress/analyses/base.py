@@ -82,6 +82,10 @@ class Analysis(Part):
         """Return `by`, if each of its groups gets a result of its own. The groups may then be subsets that overlap."""
         return None
 
+    def gives_ratios(self, fit: Fit) -> bool:
+        """Return whether the estimates from this fit are ratios, which are pooled as logarithms."""
+        return False
+
     def pooled_inference(self, pooled: Pooled, rows: Frame, fit: Fit) -> dict[str, Floats]:
         """Return the columns of `INFERENCE` for pooled estimates. `rows` and `fit` are the first imputation's."""
         return inference(pooled.estimate, pooled.std_error, pooled.df, fit.confidence)

@@ -141,6 +141,8 @@ def _pooled_columns(analysis: Analysis, results: Sequence[Frame], fits: Sequence
                 name=name,
             )
     estimates, errors = (np.array([result[name].values for result in results]) for name in ("estimate", "std_error"))
+    if analysis.gives_ratios(fits[0]):
+        estimates, errors = np.log(estimates), errors / estimates
     pooled = pool(estimates, errors**2, np.mean([*map(_df_of_rows, results, fits)], axis=0))
     columns = analysis.pooled_inference(pooled, first, fits[0]) | {"df": pooled.df, "fmi": pooled.fmi}
     return first.columns | numbers(columns)

@@ -239,7 +239,7 @@ class Directives:
 
         A directive that needs a skipped optional model prints nothing.
 
-        What rests on an optional model that was left out is left out too.
+        What depends on an optional model that was left out is left out too.
         """
 
         def call(*args: Any, **keywords: Any) -> str:

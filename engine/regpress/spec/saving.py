@@ -12,6 +12,6 @@ class Saving(Part):
     formats: Many[Literal["csv", "rds", "dta", "xlsx"]] = key(("csv",), "The files to write.")
     editions: Many[Word] | None = key(
         None,
-        "The editions that get it. By default all do, but a student gets no dataset that rests on a model or an "
+        "The editions that get it. By default all do, but a student gets no dataset that depends on a model or an "
         "analysis, or that holds other students' rows.",
     )

@@ -242,14 +242,14 @@ class Estimation:
         if not has_estimates:
             raise Fault(
                 "not_estimable",
-                "{what} rest on {dropped}, which {fit} cannot tell from {others}; choose another variable, or take "
+                "{what} depend on {dropped}, which {fit} cannot tell from {others}; choose another variable, or take "
                 "what it is collinear with out of the formula",
                 **arguments,
             )
         self.inputs.warn(
             Notice(
                 "partly_estimable",
-                "some of {what} are missing: they rest on {dropped}, which {fit} cannot tell from {others}; "
+                "some of {what} are missing: they depend on {dropped}, which {fit} cannot tell from {others}; "
                 "merge the levels that have no rows, or leave those values out",
                 **arguments,
             )

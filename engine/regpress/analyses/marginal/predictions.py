@@ -90,12 +90,18 @@ class Predictions(Marginal):
 
     def finished(self, columns: Columns, estimation: Estimation) -> Columns:
         estimation.report_inestimable("", has_estimates=not columns["estimate"].missing.all())
-        if not self.relative_to or self._comparison(estimation.fit) == "difference":
+        if not self.gives_ratios(estimation.fit):
             return columns
         return columns | numbers(transformed({name: columns[name].values for name in INFERENCE}, LOG))
 
+    def gives_ratios(self, fit: Fit) -> bool:
+        return bool(self.relative_to) and self._comparison(fit) != "difference"
+
     def pooled_inference(self, pooled: Pooled, rows: Frame, fit: Fit) -> dict[str, Floats]:
-        return pooled_predictions(pooled, fit, self.scale)
+        if not self.relative_to:
+            return pooled_predictions(pooled, fit, self.scale)
+        results = super().pooled_inference(pooled, rows, fit)
+        return transformed(results, LOG) if self.gives_ratios(fit) else results
 
     def described(self, frame: Frame, fits: list[NamedFit], varied: list[str]) -> Frame:
         interval = "prediction" if self.intervals == "prediction" else "confidence"

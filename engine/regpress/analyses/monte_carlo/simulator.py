@@ -63,7 +63,7 @@ class StudyDatasets:
             if len(seeded) > 1 and not asked:
                 raise Fault(
                     "unclear_redraw",
-                    "{dataset} rests on the seeded datasets {seeded}; say which to draw afresh, as "
+                    "{dataset} depends on the seeded datasets {seeded}; say which to draw afresh, as "
                     "`redraw: [{everything}]`, and the others stay as they are",
                     dataset=dataset,
                     seeded=listed(seeded),
@@ -73,7 +73,7 @@ class StudyDatasets:
             if name not in choices:
                 raise Fault(
                     "cannot_redraw",
-                    "{name} is not a seeded dataset that these models rest on; choose from {choices}",
+                    "{name} is not a seeded dataset that these models depend on; choose from {choices}",
                     name=name,
                     choices=listed(choices, last="or"),
                     at=name,

@@ -35,7 +35,7 @@ class MonteCarlo(OfModels):
     truth: Truth = key((), "Their true values: in order, or as `term: value`. May read the datasets' `let` values.")
     replications: Expression = key(Expression("1000"), "Draws for each setting. May use parameters.")
     vary: Let = key({}, "Values for constants of the datasets' `let`; all combinations are run.")
-    redraw: Many[DataName] = key((), "The seeded datasets to draw afresh, where the models rest on several.")
+    redraw: Many[DataName] = key((), "The seeded datasets to draw afresh, where the models depend on several.")
     each_draw: bool = key(False, "A row for each replication, model and term, in place of the summary.")
 
     def check(self) -> None:

@@ -108,8 +108,8 @@ class Visibility:
                 warn(
                     Notice(
                         "dataset_withheld",
-                        "{target} is not saved, as it rests on the {answer} and solutions are hidden; add `editions`, "
-                        "and name those that get it as `save: {{editions: [...]}}`",
+                        "{target} is not saved, as it depends on the {answer} and solutions are hidden; add "
+                        "`editions`, and name those that get it as `save: {{editions: [...]}}`",
                         target=target,
                         answer=answers[0],
                         at=saving,
