@@ -55,6 +55,15 @@ def test_fishers_odds_ratio_is_the_conditional_one(project):
     assert found == pytest.approx([R["odds"]["estimate"], *R["odds"]["ends"]], rel=5e-4)
 
 
+@pytest.mark.parametrize("table", [[[0, 5], [4, 3]], [[6, 0], [2, 9]], [[1, 1], [1, 1]], [[300, 2], [1, 500]]])
+def test_odds_ratios_of_extreme_tables_are_scipys(table):
+    from scipy.stats.contingency import odds_ratio
+
+    ratio = odds_ratio(table)
+    expected = ratio.statistic, *ratio.confidence_interval(0.9)
+    assert fisher.conditional_odds_ratio(np.array(table), 0.9) == pytest.approx(expected, rel=1e-7)
+
+
 @pytest.mark.parametrize("case", R["exact"])
 def test_fishers_test_is_exact_for_any_shape(case):
     # R merges partial tables whose probabilities agree to about seven digits.

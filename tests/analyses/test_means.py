@@ -1,7 +1,9 @@
 """Marginal means, type II and III tests, Johnson-Neyman bounds, relative predictions and mediation, against R."""
 
+import numpy as np
 import pytest
 
+from regpress.analyses.marginal.adjustment import adjusted
 from support import PANEL, REFERENCE, answers, close_to
 
 R = answers("means")
@@ -154,6 +156,27 @@ def test_the_slope_is_significant_where_the_bounds_say(project):
     )
     *at_bounds, inside = project.column("s", "p_value")
     assert at_bounds == close_to([0.05, 0.05], 1e-6) and inside < 0.05
+
+
+def test_tukeys_intervals_for_many_degrees_of_freedom_are_those_of_the_studentized_range():
+    from scipy.stats import studentized_range
+
+    df = np.geomspace(2, 500, 15)
+    tests = dict.fromkeys(("estimate", "statistic", "conf_low", "conf_high"), np.zeros(15))
+    tests |= dict.fromkeys(("std_error", "p_value"), np.ones(15))
+    margins = adjusted("tukey", tests, df, 0.95)["conf_high"]
+    assert studentized_range.cdf(np.sqrt(2) * margins, 6, df) == pytest.approx(0.95, abs=1e-7)
+
+
+def test_a_cox_models_means_are_not_centred(project):
+    project.build(
+        PANEL,
+        "models: {m: {formula: 'Surv(w, event) ~ kind + z', family: cox}}",
+        "analyses: {a: {kind: marginal_means, model: m, of: kind, at: {z: 2}}}",
+    )
+    slope = project.model()["terms"]["z"]
+    for column in ("estimate", "std_error"):
+        assert project.column("a", column)[0] == pytest.approx(2 * slope[column])
 
 
 def test_a_term_that_the_clusters_cannot_test_is_blank(project):

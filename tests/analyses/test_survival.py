@@ -144,3 +144,48 @@ def test_a_subgroup_with_no_events_in_an_arm_has_no_estimate_and_the_others_do(p
 def test_refusals(project, formula, analysis, message):
     spec = f"models: {{m: {{formula: {formula}}}}}\nanalyses: {{s: {{model: m, {analysis}}}}}"
     assert message in project.refuse(DATA, spec)
+
+
+def subgroups(model, by, of="arm"):
+    return f"models: {{m: {{{model}}}}}\nanalyses: {{s: {{kind: subgroups, model: m, of: {of}, by: '{by}'}}}}"
+
+
+def test_subgroups_of_a_large_file_use_a_column_that_the_model_does_not(project):
+    rows = [f"{n % 2 * (1 + n // 2 % 2) + n // 4 % 2},{n % 2},{'fm'[n // 2 % 2]},{'words ' * 50}" for n in range(8_000)]
+    project.write("large.csv", "\n".join(["y,arm,sex,note", *rows]))
+    project.build("data: {d: {file: large.csv}}", subgroups("formula: y ~ arm", "sex"))
+    assert project.column("s", "estimate") == close_to([1.5, 1, 2])
+
+
+def test_a_treatment_that_the_effects_absorb_has_no_subgroups(project):
+    model = "formula: time ~ arm + age | clinic"
+    assert "remove the fixed effects" in project.refuse(DATA, subgroups(model + "^arm", "stage"))
+    assert None not in project.build(DATA, subgroups(model, "stage")).column("s", "estimate")
+
+
+def test_a_subgroup_of_one_cluster_has_no_test_and_a_warning_says_so(project):
+    model = "formula: time ~ arm, se: {cluster: clinic}"
+    assert "no test of interaction" in project.build(DATA, subgroups(model, "clinic == 3")).warnings
+    assert project.build(DATA, subgroups(model, "clinic <= 15")).column("s", "p_interaction")[1]
+
+
+def test_a_dose_has_no_effect_in_a_subgroup_without_events(project):
+    project.build(DATA, subgroups("formula: 'I(died * (stage != \"I\")) ~ age', family: logit", "stage", of="age"))
+    _, first, _, third = project.column("s", "estimate")
+    project.build(DATA, 'models: {m: {formula: died ~ age, family: logit, where: stage == "III"}}')
+    assert first is None and third == pytest.approx(project.model()["terms"]["age"]["estimate"])
+
+
+def test_sampling_weights_do_not_pass_for_cases_in_the_test_of_proportional_hazards(built, project):
+    assert "those of spells are sampling weights" in built.warnings
+    spec = """
+        models: {m: {formula: 'Surv(time, died) ~ arm', family: cox, se: {strata: dose}%s}}
+        analyses: {a: {kind: diagnostics, model: m, tests: proportional_hazards}}
+        """
+    assert "test the model without `weights`" in project.refuse(DATA, spec % ", weights: w")
+    assert "sampling weights" not in project.build(DATA, spec % "").warnings
+
+
+def test_counts_of_competing_causes_take_no_confidence(project):
+    assert "at `times`" in project.refuse(*small("1:3", "0:2", "confidence: 0.9"))
+    project.build(*small("1:3", "0:2", "confidence: 0.9, times: 2"))

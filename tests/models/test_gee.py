@@ -57,6 +57,20 @@ def test_an_impossible_correlation_is_refused_and_its_cure_works():
     assert fitted(keys + "independence", frame).coefficients[0].estimate == pytest.approx(0)
 
 
+def test_ar1_in_long_clusters_is_the_least_squares_fit_to_all_pairs():
+    from scipy.optimize import minimize_scalar
+
+    waves = np.arange(200)
+    y = np.sin(waves / 25 + np.arange(4)[:, None]) + np.random.default_rng(1).normal(0, 0.6, (4, 200))
+    frame = read("id,y\n" + "".join(f"{cluster},{value}\n" for (cluster, _), value in np.ndenumerate(y)))
+    fit = fitted("formula: y ~ 1, kind: gee, correlation: ar1, se: {cluster: id}", frame)
+    residuals = y - fit.coefficients[0].estimate
+    later, earlier = np.tril_indices(len(waves), -1)
+    products = residuals[:, later] * residuals[:, earlier] / np.mean(residuals**2)
+    best = minimize_scalar(lambda alpha: ((products - alpha ** (later - earlier)) ** 2).sum(), bounds=(0, 1))
+    assert fit.statistics["correlation"] == pytest.approx(best.x, abs=1e-5)
+
+
 def test_slopes_the_bootstrap_and_a_table(project):
     spec = f"""
         models:

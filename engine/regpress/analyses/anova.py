@@ -128,7 +128,8 @@ def _comparable_model(data: ModelData) -> _EstimatedModel:
         return _EstimatedModel(data, estimate)
     raise Fault(
         "anova_without_likelihood",
-        "anova compares sums of squares or likelihoods, and has none for a model with {estimator}; use `kind: test`",
+        "anova compares sums of squares or likelihoods, and has none for a model with {estimator}; use `kind: test`, "
+        "or `type: 2` for a Wald test of each term",
         estimator=data.estimator.written,
     )
 

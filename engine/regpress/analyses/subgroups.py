@@ -23,6 +23,7 @@ from regpress.models.formula.rewriting import extended
 from regpress.models.links import IDENTITY
 from regpress.models.results.fit import Coefficient, Fit
 from regpress.models.results.parameter import coefficients_of
+from regpress.models.rows.workspace import Workspace
 from regpress.models.sample.preparation import ModelData, Variant, prepare
 from regpress.notices.faults import Fault, InsufficientDataError, blame
 from regpress.notices.notice import Notice, Warn, ignore
@@ -51,6 +52,16 @@ def treatment_terms(fit: Fit, treatment: Expression) -> list[Term]:
             "treatment_not_a_term",
             "subgroups need a model of one equation with {treatment} as a term of its own, in no interaction, spline, "
             "i() or instrumented part, and {fit} is not one; write it as in y ~ {treatment} + controls",
+            treatment=treatment,
+            fit=fit.name,
+            at=treatment,
+        )
+    if any(fit.coefficients[fit.terms.index(term)].estimate is None for term in reading):
+        # The refit would drop one level's term, and the others would be differences from it and not effects.
+        raise InsufficientDataError(
+            "treatment_without_estimate",
+            "{fit} has no estimate of {treatment}, so its subgroups have none; remove the fixed effects or the terms "
+            "that it is collinear with",
             treatment=treatment,
             fit=fit.name,
             at=treatment,
@@ -160,7 +171,8 @@ def interacted_fit(trial: Trial, by: Expression) -> InteractedFit:
     is_left_out = np.zeros(len(data.y), dtype=bool)
     usable_arms = {}
     for level in groups.used_levels():
-        cells = [_members(groups, level) & arm for arm in trial.arms]
+        members = _members(groups, level)
+        cells = [members & arm for arm in trial.arms] or [members]
         usable_arms[level] = [cell.any() and not trial.has_infinite_predictor(cell) for cell in cells]
         for cell, is_usable in zip(cells, usable_arms[level]):
             is_left_out |= cell & (not is_usable)
@@ -178,7 +190,7 @@ def interacted_fit(trial: Trial, by: Expression) -> InteractedFit:
     positions = {
         level: [
             estimated.get(frozenset([*term.pieces, TermPiece(variable, level)]))
-            if not arms or (arms[0] and arms[arm])
+            if arms[0] and (not trial.arms or arms[arm])
             else None
             for arm, term in enumerate(trial.terms, start=1)
         ]
@@ -225,6 +237,9 @@ def _factor_rows(trial: Trial, by: Expression, warn: Warn) -> list[tuple[Columns
         )
         warn(Notice("subgroup_without_estimate", wording, by=by, levels=listed(lacking, last="or")))
     result = _interaction_test(interacted, warn) or (None,) * 4
+    if result[0] is None and interacted.differences():
+        wording = "{by} has no test of interaction, since its levels have too few clusters or rows; merge some levels"
+        warn(Notice("subgroups_without_test", wording, by=by))
     test = numbers(dict(zip(("f_interaction", "df1", "df2", "p_interaction"), result)))
     rows = []
     for level, places in interacted.positions.items():
@@ -251,11 +266,17 @@ class Subgroups(OfModels):
         parts = []
         degrees = {}
         for (heading, fit), data in zip(fits, self.chosen.model_data(inputs)):
-            trial = Trial(fit, data, treatment_terms(fit, self.of))
+            trial = Trial(fit, self._with_factors(data, inputs), treatment_terms(fit, self.of))
             rows = _overall_rows(trial) + [row for by in self.by for row in _factor_rows(trial, by, inputs.warn)]
             parts.append((heading, stack([columns for columns, _ in rows])))
             degrees[fit.name] = [effect.df for _, effect in rows]
         return by_model(parts, replace(provenance_of(fits), df=degrees, notes=["analyses.subgroups"]))
+
+    def _with_factors(self, data: ModelData, inputs: Inputs) -> ModelData:
+        """Return the model's data with the columns of `by`. Of a large file, a model has only those that it reads."""
+        if all(name in data.workspace.frame.columns for by in self.by for name in by.tree.names()):
+            return data
+        return replace(data, workspace=Workspace(inputs.frame(str(data.model.data)), inputs.params))
 
     def as_fit(self, rows: Frame, source: Fit) -> Fit:
         terms = treatment_terms(source, self.of)

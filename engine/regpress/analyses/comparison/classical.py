@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from regpress.analyses.comparison.fisher import fisher_p_value
+from regpress.analyses.comparison.fisher import conditional_odds_ratio, fisher_p_value
 from regpress.expressions.vector import Floats, Ints
 from regpress.models.results.inference import infer
 
@@ -177,11 +177,8 @@ def fisher_test(table: Ints) -> GroupTest:
 
 def with_odds_ratio(test: GroupTest, table: Ints, confidence: float) -> GroupTest:
     """Return the test with a 2 × 2 table's conditional maximum likelihood odds ratio and its exact interval."""
-    from scipy.stats.contingency import odds_ratio
-
-    ratio = odds_ratio(table)
-    low, high = ratio.confidence_interval(confidence)
-    return test._replace(estimate=ratio.statistic, conf_low=low, conf_high=high)
+    estimate, low, high = conditional_odds_ratio(table, confidence)
+    return test._replace(estimate=estimate, conf_low=low, conf_high=high)
 
 
 def mcnemar_test(first: Floats, second: Floats) -> GroupTest:

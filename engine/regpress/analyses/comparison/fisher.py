@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln, xlogy
+from scipy.special import gammaln, softmax, xlogy
 
 from regpress.expressions.vector import Floats, Ints
 
@@ -139,3 +139,27 @@ class _Network:
 def fisher_p_value(table: Ints) -> float:
     """Return the two-sided p-value of a table of counts with no empty row or column, or raise `TooManyTables`."""
     return _Network(table if table.shape[0] >= table.shape[1] else table.T).p_value()
+
+
+def conditional_odds_ratio(table: Ints, confidence: float) -> tuple[float, float, float]:
+    """Return a 2 × 2 table's conditional maximum likelihood odds ratio, and the limits of its exact interval.
+
+    scipy's odds_ratio gives the same, but takes half a minute for 200,000 rows.
+    """
+    from scipy.optimize import brentq
+
+    # Every table with these totals is this one with a shift added to its diagonal and taken from its other cells.
+    shifts = np.arange(-table.diagonal().min(), min(table[0, 1], table[1, 0]) + 1)
+    log_weights = _log_arrangements(table.ravel() + np.outer(shifts, [1, -1, -1, 1]))
+
+    def ratio_where(values: Floats, mean: float) -> float:
+        """Return the odds ratio under which these values, one for each table, have this mean."""
+        return math.exp(brentq(lambda log_ratio: softmax(log_weights + log_ratio * shifts) @ values - mean, -100, 100))
+
+    tail = (1 - confidence) / 2
+    is_least, is_most = shifts[0] == 0, shifts[-1] == 0
+    return (
+        0.0 if is_least else math.inf if is_most else ratio_where(1.0 * shifts, 0),
+        0.0 if is_least else ratio_where(1.0 * (shifts >= 0), tail),
+        math.inf if is_most else ratio_where(1.0 * (shifts <= 0), tail),
+    )

@@ -8,6 +8,8 @@ import numpy as np
 from regpress.analyses.comparison.classical import GroupTest, f_test, pearson_statistic
 from regpress.expressions.groups import Groups
 from regpress.expressions.vector import Floats, Ints, Mask
+from regpress.models.covariances.survey import stratified_covariance
+from regpress.notices.limits import check_size
 
 # A matrix whose condition number is beyond this is singular but for rounding.
 _MAX_CONDITION = 1e12
@@ -37,11 +39,9 @@ class SurveyRows:
         """Return the covariance of the weighted totals of these columns."""
         units = Groups.of_values(self.units.astype(float))
         totals = np.column_stack([units.sum(self.weights * column) for column in influence.T])
-        strata = Groups(self.strata[units.first_rows], len(self.units_drawn))
-        sums = np.column_stack([strata.sum(column) for column in totals.T])
-        # A stratum of one unit has none of these rows, and so adds nothing.
-        df = np.maximum(self.units_drawn - 1, 1)
-        return (totals.T * (self.units_drawn / df)[strata.codes]) @ totals - (sums.T / df) @ sums
+        strata, codes = np.unique(self.strata[units.first_rows], return_inverse=True)
+        # A stratum of one unit has no weight in these rows, and adds nothing whatever its number of units.
+        return stratified_covariance(totals, codes, np.maximum(self.units_drawn[strata], 2))
 
     def std_error_of_mean(self, values: Floats) -> float:
         if self.df < 1:
@@ -83,6 +83,7 @@ def rao_scott_test(values: Floats, groups: Ints, survey: SurveyRows, design_df: 
     if rows.count < 2 or design_df < 1:
         return GroupTest()
     cells = Groups(rows.codes * columns.count + columns.codes, rows.count * columns.count)
+    check_size(len(values), cells.count, "Rao and Scott's test of so many categories and groups")
     total = survey.weights.sum()
     shares = cells.sum(survey.weights) / total
     interactions = np.kron(np.diff(np.eye(rows.count), axis=1), np.diff(np.eye(columns.count), axis=1))

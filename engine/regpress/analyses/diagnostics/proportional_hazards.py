@@ -11,6 +11,7 @@ from regpress.models.estimators.cox import Cox, partial_likelihood
 from regpress.models.fitting import estimated
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
+from regpress.notices.notice import Notice
 
 
 def _transformed_event_times(data: ModelData) -> Floats:
@@ -24,6 +25,19 @@ def _transformed_event_times(data: ModelData) -> Floats:
     return transformed - transformed.mean()
 
 
+def _check_weights(context: DiagnosticContext) -> None:
+    """Refuse a survey's weights, and warn of other sampling weights, since the statistic grows with their mean."""
+    if context.data.weights is None or context.fit.errors.is_classical:
+        return
+    wording = (
+        "{test} takes weights for numbers of cases, and those of {fit} are sampling weights, so its p-values can be "
+        "far off; test the model without `weights`"
+    )
+    if context.data.model.se.kind == "survey":
+        raise Fault("test_of_sampling_weights", wording, test=context.test, fit=context.fit.name)
+    context.warn(Notice("test_of_sampling_weights", wording, test=context.test, fit=context.fit.name))
+
+
 def proportional_hazards(context: DiagnosticContext) -> list[Result]:
     """Return the score test of adding each term times a function of time, and then of adding them all."""
     data = context.data
@@ -34,6 +48,7 @@ def proportional_hazards(context: DiagnosticContext) -> list[Result]:
             test=context.test,
             fit=context.fit.name,
         )
+    _check_weights(context)
     basis, likelihood = partial_likelihood(data)
     if not len(basis.kept):
         raise context.undefined("it has no term")

@@ -9,6 +9,8 @@ from regpress.expressions.vector import Floats
 from regpress.models.results.inference import critical_value, infer
 
 Adjustment = Literal["tukey", "dunnett", "holm", "bonferroni", "sidak", "none"]
+# In a family with more different degrees of freedom than this, the critical values are interpolated.
+_MAX_QUANTILES = 12
 
 
 def _tukey(statistic: float, count: int, df: float) -> float:
@@ -60,7 +62,15 @@ def _critical_values(method: Adjustment, df: Floats, confidence: float) -> Float
         return float(brentq(lambda t: _DISTRIBUTIONS[method](t, count, degrees) - confidence, low, high, xtol=1e-7))
 
     distinct, positions = np.unique(df.round(9), return_inverse=True)
-    return np.array([quantile(degrees) for degrees in distinct])[positions]
+    if len(distinct) <= _MAX_QUANTILES:
+        return np.array([quantile(degrees) for degrees in distinct])[positions]
+    # Each quantile takes several double integrals, and its logarithm is nearly linear in 1 / df.
+    curve = np.polynomial.Chebyshev.interpolate(
+        lambda inverses: np.log([quantile(1 / inverse) for inverse in inverses]),
+        _MAX_QUANTILES - 1,
+        domain=[1 / distinct[-1], 1 / distinct[0]],
+    )
+    return np.exp(curve(1 / df))
 
 
 def adjusted(method: Adjustment, tests: dict[str, Floats], df: Floats, confidence: float) -> dict[str, Floats]:

@@ -201,8 +201,13 @@ def _linear_means(fit: Fit, cells: Columns, values: Columns) -> tuple[Floats, Fl
     """Return each cell's mean of the linear predictor, and its derivatives in the parameters."""
     others = {name: value for name, value in values.items() if name not in cells}
     predictor = Predictor(fit, "link")
-    predicted = predictor.level(predictor.values, averaged_matrix(fit.design, cells, others))
+    matrix = averaged_matrix(fit.design, cells, others)
+    predicted = predictor.level(predictor.values, matrix)
     estimates, gradients = predicted.value[:, 0], predicted.jacobian[:, 0]
+    if not fit.estimator.has_intercept:
+        # A Cox model's predictions are relative to the sample's means, and emmeans's to a row of zeros.
+        origin = predictor.level(predictor.values, np.zeros_like(matrix[:1]))
+        estimates, gradients = estimates - origin.value[:, 0], gradients - origin.jacobian[:, 0]
     if not np.isfinite(estimates).all():
         raise Fault(
             "undefined_prediction",

@@ -86,6 +86,7 @@ class SurvivalAnalysis(Analysis, OfRows):
                     check_names(sample.by, columns)
                 parts.append(take(sample.by, np.repeat(members[0], count)) | columns)
         columns = stack(parts)
+        self.check_effect("confidence", "conf_low" in columns, "is for intervals; several causes have those at `times`")
         overlaps = {name: frame.provenance.overlaps[name] for name in overlapping}
         provenance = Provenance(confidence=self.confidence, notes=self._notes(sample, columns), overlaps=overlaps)
         labels = {name: label for name, label in frame.labels.items() if name in sample.by}

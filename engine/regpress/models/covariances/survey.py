@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regpress.expressions.groups import Groups
-from regpress.expressions.vector import Mask, Vector
+from regpress.expressions.vector import Floats, Ints, Mask, Vector
 from regpress.models.covariances.covariance import Covariance, sandwich
 from regpress.models.estimate import Estimate
 from regpress.models.results.fit import DeferredPhrase
@@ -42,6 +42,19 @@ def survey_design(model: Model, workspace: Workspace) -> SurveyDesign:
     return SurveyDesign(stratum, strata, units, in_design)
 
 
+def stratified_covariance(totals: Floats, strata: Ints, drawn: Ints) -> Floats:
+    """Return the covariance of the columns' sums, from each sampling unit's totals and its stratum.
+
+    `drawn` has each stratum's number of units, which is at least two. A unit that has no row here has totals of zero.
+    """
+    by_stratum = Groups(strata, len(drawn))
+    means = np.array([by_stratum.sum(column) / drawn for column in totals.T]).T
+    deviations = totals - means[strata]
+    correction = drawn / (drawn - 1)
+    of_absent_units = (means.T * correction * (drawn - by_stratum.sizes)) @ means
+    return (deviations.T * correction[strata]) @ deviations + of_absent_units
+
+
 def survey(data: ModelData, estimate: Estimate) -> Covariance:
     """Return the survey covariance.
 
@@ -75,13 +88,7 @@ def survey(data: ModelData, estimate: Estimate) -> Covariance:
             strata=errors.strata,
         )
 
-    totals = estimate.summed_scores(Groups(codes, len(used)))
-    by_stratum = Groups(stratum_codes, len(used_strata))
-    means = np.array([by_stratum.sum(column) / drawn for column in totals.T]).T
-    deviations = totals - means[stratum_codes]
-    correction = drawn / (drawn - 1)
-    meat = (deviations.T * correction[stratum_codes]) @ deviations
-    meat += (means.T * correction * (drawn - by_stratum.sizes)) @ means
+    meat = stratified_covariance(estimate.summed_scores(Groups(codes, len(used))), stratum_codes, drawn)
 
     columns = {"strata": errors.strata.tree.text}
     counts: dict[str, str | int] = {"strata_count": len(used_strata)}

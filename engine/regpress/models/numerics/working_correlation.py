@@ -54,32 +54,51 @@ class Autoregressive:
     lowest = -1.0
 
     def __init__(self, clusters: Groups, waves: Ints) -> None:
-        self.waves = waves
-        order = np.lexsort((waves, clusters.codes))
+        self.order = order = np.lexsort((waves, clusters.codes))
         follows = clusters.codes[order[1:]] == clusters.codes[order[:-1]]
         # The row before each in its cluster, or -1.
         self.previous = np.full(len(waves), -1)
         self.previous[order[1:][follows]] = order[:-1][follows]
-        self.later = np.flatnonzero(self.previous >= 0)
+        # The number of waves since that row, or 0.
+        self.gaps = np.where(self.previous >= 0, waves - waves[self.previous], 0)
+        self._damping, self._last_step = 1.0, 0.0
+
+    def _over_pairs(self, values: Floats, base: float) -> tuple[float, float]:
+        """Return the sums over all pairs of rows, d waves apart, of their product times d and d², times base^(d - 1).
+
+        A row's sum over the earlier rows follows from that of the row before, so no pair is visited.
+        """
+        from scipy.linalg import solve_banded
+
+        values, gaps = values[self.order], self.gaps[self.order]
+        links, slopes = (gaps > 0) * base**gaps, gaps * base ** np.maximum(gaps - 1, 0)
+        bands = np.array([np.ones(len(gaps)), -np.roll(links, -1)])
+
+        def carried(added: Floats) -> Floats:
+            """Return, for each row, its link times the result for the row before, plus what it adds."""
+            return solve_banded((1, 0), bands, added)
+
+        before = np.roll(carried(values), 1)
+        first = carried(slopes * before)
+        second = carried(gaps * (slopes * before + 2 * links * np.roll(first, 1)))
+        return float(values @ first), float(values @ second)
 
     def updated(self, correlation: float, residuals: Floats, weights: Floats) -> float:
-        """Take one Gauss-Newton step."""
-        lags = np.arange(self.waves.max() + 1)
-        powers = correlation**lags
-        slopes = lags * np.append(0, powers[:-1])
-        gradient = curvature = 0.0
-        later, earlier = self.later, self.previous[self.later]
-        while len(later):
-            gaps = self.waves[later] - self.waves[earlier]
-            pair_weights = weights[later] * weights[earlier]
-            gradient += slopes[gaps] @ (pair_weights * (residuals[later] * residuals[earlier] - powers[gaps]))
-            curvature += slopes[gaps] ** 2 @ pair_weights
-            # Pairs so far apart that their correlation is below rounding error add nothing.
-            goes_on = (self.previous[earlier] >= 0) & (np.abs(powers[gaps]) > 1e-17)
-            later, earlier = later[goes_on], self.previous[earlier[goes_on]]
-        return correlation + gradient / curvature if curvature else np.nan
+        """Take one Gauss-Newton step.
+
+        In long clusters such steps overshoot. So one goes at most halfway to 1 or -1, and they are halved from then on
+        whenever one would undo most of the last.
+        """
+        observed, _ = self._over_pairs(weights * residuals, correlation)
+        fitted, curvature = self._over_pairs(weights, correlation**2)
+        if not curvature:
+            return np.nan
+        step = self._damping * (observed - correlation * fitted) / curvature
+        if step * self._last_step < -(self._last_step**2) / 2:
+            self._damping, step = self._damping / 2, step / 2
+        self._last_step = float(np.clip(step, -(1 + correlation) / 2, (1 - correlation) / 2))
+        return correlation + self._last_step
 
     def whitened(self, correlation: float, columns: Floats) -> Floats:
-        links = np.zeros((len(columns), 1))
-        links[self.later, 0] = correlation ** (self.waves[self.later] - self.waves[self.previous[self.later]])
+        links = ((self.gaps > 0) * correlation**self.gaps)[:, None]
         return (columns - links * columns[self.previous]) / np.sqrt(1 - links**2)
