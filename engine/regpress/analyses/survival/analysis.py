@@ -89,6 +89,7 @@ class SurvivalAnalysis(Analysis, OfRows):
                     check_names(sample.by, columns)
                 parts.append(take(sample.by, np.repeat(members[0], count)) | columns)
         columns = stack(parts)
+        self.check_effect("confidence", "conf_low" in columns, "is for intervals; several causes have those at `times`")
         provenance = Provenance(confidence=self.confidence, notes=self._notes(sample, columns), stacks=stacks)
         labels = {name: label for name, label in frame.labels.items() if name in sample.by}
         return Frame(columns, labels, provenance=provenance)

@@ -9,10 +9,10 @@ from regpress.expressions.evaluate import column
 from regpress.expressions.groups import Groups
 from regpress.expressions.parser import Expression
 from regpress.expressions.vector import Vector
+from regpress.models.covariances.survey import single_unit_fault
 from regpress.models.results.terms import Labels
 from regpress.models.standard_errors import StandardErrors
-from regpress.notices.faults import Fault, InsufficientDataError, blame
-from regpress.notices.phrases import listed, quoted
+from regpress.notices.faults import Fault, blame
 from regpress.tables.descriptive.variables import weights_of
 from regpress.tables.wording import name_in_sentence
 from regpress.text.catalogue import phrase
@@ -68,15 +68,9 @@ def survey_of(
             count=unplaced,
             at=se,
         )
-    lonely = [quoted(strata.levels[code]) for code in np.unique(strata.codes[weights > 0]) if drawn[code] == 1]
+    lonely = [strata.levels[code] for code in np.unique(strata.codes[weights > 0]) if drawn[code] == 1]
     if lonely and se.strata:
-        raise InsufficientDataError(
-            "lonely_stratum",
-            "{strata} has only one sampling unit at {lonely}, which gives no variance; merge each such stratum with "
-            "a similar one, and choose a subpopulation with `where`, not with a `filter` step",
-            strata=se.strata,
-            lonely=listed(lonely),
-        )
+        raise single_unit_fault(se.strata, lonely)
     return SurveyRows(weights, strata.codes, units.codes, drawn)
 
 
