@@ -250,12 +250,15 @@ class Subgroups(OfModels):
         fits = self.chosen.fits(inputs)
         parts = []
         degrees = {}
+        test_df: list[float | None] = []
         for (heading, fit), data in zip(fits, self.chosen.model_data(inputs)):
             trial = Trial(fit, data, treatment_terms(fit, self.of))
             rows = _overall_rows(trial) + [row for by in self.by for row in _factor_rows(trial, by, inputs.warn)]
             parts.append((heading, stack([columns for columns, _ in rows])))
             degrees[fit.name] = [effect.df for _, effect in rows]
-        return by_model(parts, replace(provenance_of(fits), df=degrees, notes=["analyses.subgroups"]))
+            test_df += [None if fit.errors.draws else effect.df or 0.0 for _, effect in rows]
+        provenance = replace(provenance_of(fits), df=degrees, notes=["analyses.subgroups"])
+        return by_model(parts, provenance).with_provenance(symbols=["t"], test_df=test_df)
 
     def as_fit(self, rows: Frame, source: Fit) -> Fit:
         terms = treatment_terms(source, self.of)

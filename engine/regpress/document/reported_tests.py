@@ -109,8 +109,8 @@ def _of_row(rows: DatasetRows, index: int) -> ReportedTest:
             "it, or add a column `symbol` that holds t, z, F, χ², W, r or the like",
             path=rows.path,
         )
-    df = cell("df1") or cell("df")
-    other_df = cell("df2")
+    # Beside a t, `df1` and `df2` belong to another test, such as that of the subgroups' interaction.
+    df, other_df = (cell("df"), None) if symbol == "t" else (cell("df1") or cell("df"), cell("df2"))
     if other_df is None and (other_df := recorded(rows.frame.provenance.test_df)) == 0:
         other_df = math.inf
     if symbol == "t":
@@ -120,15 +120,25 @@ def _of_row(rows: DatasetRows, index: int) -> ReportedTest:
     return ReportedTest(p_value, str(symbol), statistic, (df,) if df and symbol != "F" else ())
 
 
+def _repeat_one_test(rows: DatasetRows, indices: Sequence[int]) -> bool:
+    """Return whether these rows all hold the same test, as each group's row holds the log-rank test of all."""
+    names = [rows.column_named(name) for name in ("statistic", "p_value")]
+    if not all(names):
+        return False
+    names += filter(None, map(rows.column_named, ("df", "df1", "df2")))
+    columns = [rows.frame[str(name)].values[list(indices)] for name in names]
+    return all(len(np.unique(column)) == 1 for column in columns)
+
+
 def _row_index(rows: DatasetRows, words: Sequence[Any], values: Mapping[str, Any]) -> int:
-    """Return the one row that has each of the words in some column of text, and these values in these columns."""
+    """Return the row of the one test that has each of the words in some column of text, and these columns' values."""
     texts = [list(rows.value(name)) for name, column in rows.frame.columns.items() if column.is_categorical]
     labels = [[text for text in row if text is not None] for row in zip(*texts)] or [[]] * len(rows)
     found = [index for index, row in enumerate(labels) if all(str(word) in map(str, row) for word in words)]
     for name, wanted in values.items():
         column = list(rows.value(rows.frame.name_of(name)))
         found = [index for index in found if column[index] == wanted]
-    if len(found) == 1:
+    if len(found) == 1 or (found and _repeat_one_test(rows, found)):
         return found[0]
     # The values that all the candidates share do not help to tell them apart.
     candidates = [labels[index] for index in found] or labels

@@ -39,6 +39,18 @@ _EFFECTS = {
     "paired_chi_squared": "cohens_g",
     "fisher": "cramers_v",
 }
+# What prose calls each test's statistic. Fisher's test has none.
+_SYMBOLS = {
+    "t": "t",
+    "paired_t": "t",
+    "anova": "F",
+    "wilcoxon": "W",
+    "paired_wilcoxon": "V",
+    "kruskal": "H",
+    "chi_squared": "χ²",
+    "paired_chi_squared": "χ²",
+    "fisher": "",
+}
 
 
 def _truth_or_name(written: Any) -> Any:
@@ -90,7 +102,8 @@ class Comparison(Analysis, OfRows):
             raise without_effect("equal_variances", "is for the t or anova test of independent groups")
         if self.given("confidence") and "conf_low" not in columns:
             raise without_effect("confidence", "is for the interval of a t test, or of Fisher's test of two by two")
-        return Frame(columns, provenance=Provenance(confidence=self.confidence))
+        symbols = [_SYMBOLS[str(test).removeprefix("classical_")] for test in columns["test"].texts()]
+        return Frame(columns, provenance=Provenance(confidence=self.confidence, symbols=symbols))
 
     def _compared(self, frame: Frame, inputs: Inputs) -> Iterator[Compared]:
         columns = {name: column.trusted() for name, column in columns_named(self.of, frame, inputs).items()}

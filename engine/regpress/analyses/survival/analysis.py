@@ -89,7 +89,7 @@ class SurvivalAnalysis(Analysis, OfRows):
         overlaps = {name: frame.provenance.overlaps[name] for name in overlapping}
         provenance = Provenance(confidence=self.confidence, notes=self._notes(sample, columns), overlaps=overlaps)
         labels = {name: label for name, label in frame.labels.items() if name in sample.by}
-        return Frame(columns, labels, provenance=provenance)
+        return Frame(columns, labels, provenance=provenance).with_provenance(symbols=["χ²"] if is_tested else [])
 
     def sample(self, frame: Frame, inputs: Inputs) -> SurvivalSample:
         """Return the rows that have every value, a weight above zero and some time at risk."""
