@@ -1,4 +1,4 @@
-title: Extraversion, Neuroticism and Agreeableness in an Online Sample
+title: Who Describes Themselves as Agreeable?
 subtitle: A paper in APA style, on data from the SAPA project
 
 data:
@@ -26,6 +26,7 @@ labels:
 
 defaults:
   models: {data: adults}
+  tables: {thousands: ","}
 
 models:
   step_1: {formula: agreeableness ~ age + gender}
@@ -67,9 +68,11 @@ tables:
     kind: data
     caption: Analysis of Variance of Agreeableness
     data: omnibus
+    labels: {statistic: $F$}
   mediation:
-    caption: Neuroticism and Agreeableness, With Extraversion as the Mediator
+    caption: Mediation by Extraversion
     models: mediation
+    cells: {$B$: "{estimate}", $SE$: "{std_error}", 95% CI: "[{conf_low}, {conf_high}]"}
     digits: 3
 
 figures:
@@ -77,6 +80,7 @@ figures:
     kind: curve
     caption: Estimated Marginal Means of Agreeableness
     data: means
+    height: 2.8
 
 document:
   body: ../reports/apa_paper.md

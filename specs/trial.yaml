@@ -77,6 +77,7 @@ figures:
     event: status
     color: arm
     at_risk: true
+    height: 3.6
   subgroups:
     kind: forest
     caption: The effect of chemotherapy on death, by subgroup

@@ -23,9 +23,11 @@ models:
 <% endif %>
 
 tables:
+<% block descriptives %>
   descriptives:
     kind: summary
     columns: << columns >>
+<% endblock %>
   results:
     caption: Regression results
     models: << "{Simple: simple, Adjusted: adjusted}" if controls else "[simple]" >>

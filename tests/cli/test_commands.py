@@ -9,7 +9,7 @@ import yaml
 from click.testing import CliRunner
 
 from regpress.cli.app import app
-from support import COMMAND, PANEL, REFERENCE, R, program
+from support import COMMAND, PANEL, REFERENCE, ROOT, R, program
 
 SPEC = (
     PANEL + "params: {note: a}\nmodels: {m: {formula: y ~ x + z + kind}}\ntables: {t: {models: m, caption: Größe}}\n"
@@ -93,7 +93,7 @@ def test_an_unchanged_build_imports_no_numerical_library(project):
     assert "up to date" in done.stderr and not re.search(r"\| +(numpy|jinja2|yaml)$", done.stderr, re.M)
 
 
-@pytest.mark.parametrize("starter", ["report", "paper", "handout", "class", "scheduled", "brief"])
+@pytest.mark.parametrize("starter", ["report", "paper", "handout", "class", "scheduled", "brief", "trial", "apa"])
 def test_each_starter_builds_as_it_is(regpress, starter):
     assert regpress("init", ".", "--starter", starter).exit_code == 0
     done = regpress("build", f"specs/{starter}.yaml", "-j1")
@@ -117,6 +117,26 @@ def test_init_starts_from_the_users_file_and_overwrites_nothing(regpress, projec
     assert regpress("init", "new", "--data", "My data.csv").exit_code == 0
     assert (done := regpress("check", "new/specs/report.yaml")).exit_code == 0, done.stderr
     assert "already there" in regpress("init", "new").stderr
+    assert regpress("init", "new", "--data", "My data.csv", "--starter", "apa").exit_code == 0
+    assert (done := regpress("check", "new/specs/apa.yaml")).exit_code == 0, done.stderr
+
+
+def test_the_trial_starter_finds_the_arm_the_control_the_time_and_the_event(regpress, project):
+    assert regpress("init", ".", "--starter", "trial", "--data", ROOT / "data/colon.csv").exit_code == 0
+    spec = yaml.safe_load((project.folder / "specs/trial.yaml").read_text("utf-8"))
+    assert spec["models"]["primary"]["formula"] == "Surv(time, status) ~ rx"
+    # R's coxph, with observation as the reference.
+    assert re.search(r"Lev\+5FU +-0\.3717", regpress("show", "specs/trial.yaml", "primary").stdout)
+
+
+def test_the_trial_starter_says_which_column_it_lacks(regpress, project):
+    rows = "".join(f"{n % 2};{n * n % 17 + 1},5;{int(n % 3 > 0)}\n" for n in range(40))
+    start = ("init", ".", "--starter", "trial", "--data", "mine.csv")
+    project.write("mine.csv", "Study arm;Follow-up (days);d\n" + rows)
+    assert "name a column `event`, with 1" in regpress(*start).stderr
+    project.write("mine.csv", "Study arm;Follow-up (days);event\n" + rows)
+    assert regpress(*start).exit_code == 0
+    assert (done := regpress("check", "specs/trial.yaml")).exit_code == 0, done.stderr
 
 
 AWKWARD = 'note=50% of $HOME\'s "x" \\%'

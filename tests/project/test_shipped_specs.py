@@ -93,6 +93,47 @@ def test_the_weekly_report_is_one_page_whose_headline_is_the_sum_of_its_table(bu
     assert len(parts) == 3 and total == pytest.approx(sum(parts), abs=2)
 
 
+def test_the_trial_report_has_rs_numbers(build):
+    results = build("trial")
+    assert not results.warnings
+    text = squeezed(pdf_text(results.folder / "trial.pdf"))
+    # From tests/reference/papers.R.
+    for words in (
+        "Assigned to levamisole alone (n = 310)",
+        "123 deaths with chemotherapy and 168",
+        "5.7 years (95% CI 4.5 to 7.6)",
+        "χ²(1) = 9.97, p = 0.002",
+        "Observation 315 239 177 101 7 Chemotherapy 304 244 205 128 12",
+        "Chemotherapy 0.69 (0.55 to 0.87) 0.002 0.67 (0.53 to 0.84)",
+        "χ²(1) = 1.84, p = 0.175",
+        "χ²(5) = 11.66, p = 0.040",
+        "Male 48/141 91/166 0.53 (0.37–0.75)",
+        "interaction: 0.044",
+    ):
+        assert words in text
+
+
+def test_the_apa_paper_has_rs_numbers(build):
+    results = build("apa_paper")
+    assert not results.warnings
+    text = squeezed(pdf_text(results.folder / "apa_paper.pdf"))
+    # From tests/reference/papers.R.
+    for words in (
+        "was .69 for agreeableness, .77 for",
+        "and .81 for",
+        "Extraversion 4.17 1.06 .47",
+        "t(1443.43) = −11.20, p < .001",
+        "F(2, 2513) = 342.93, p < .001",
+        "F(1, 2512) = 103.21, p < .001",
+        "F(2, 2512) = 2.30, p = .101",
+        "t(2512) = 2.64, p = .023",
+        "ab = −0.071",
+        "[−0.085, −0.058]",
+    ):
+        assert words in text
+    assert (results.folder / "tables/omnibus.txt").read_text("utf-8").splitlines()[2].startswith("Term")
+
+
 def test_every_shipped_pdf_is_accessible(build):
     verapdf = program("verapdf")
     pdfs = []

@@ -13,6 +13,9 @@ from regpress.formats.pdf_figures import PdfFigures
 _FONT = re.compile(r"font:(STIXGeneral\w*|DejaVuSans[\w-]*)")
 # A run of a very long table's rows, as `table.html` writes it.
 _ROWS = re.compile(r'<tbody class="rows">.*?</tbody>', re.DOTALL)
+# A number with no zero before its decimal mark, as APA style writes .001.
+_BARE_DECIMAL = re.compile(r"(?<![\w.,)\]])(−?[.,]\d+)")
+_NOT_PROSE = frozenset({"head", "style", "script", "pre", "table"})
 
 
 def _fetcher(figures: PdfFigures) -> Any:
@@ -31,6 +34,29 @@ def _fetcher(figures: PdfFigures) -> Any:
             return response
 
     return Embedded(allowed_protocols=["data"])
+
+
+def _split_at_decimals(text: str | None) -> tuple[str, list[ElementTree.Element]]:
+    """Return the text before its first bare decimal, and an unbreakable span for each, followed by the rest."""
+    first, *rest = _BARE_DECIMAL.split(text or "")
+    spans = []
+    for number, after in zip(rest[::2], rest[1::2]):
+        span = ElementTree.Element("span", style="white-space:nowrap")
+        span.text, span.tail = number, after
+        spans.append(span)
+    return first, spans
+
+
+def _keep_decimals_whole(element: ElementTree.Element) -> None:
+    """Keep each number such as .001 on one line. Pango takes its mark for punctuation, and would break after it."""
+    if element.tag in _NOT_PROSE or not isinstance(element.tag, str):
+        return
+    element.text, children = _split_at_decimals(element.text)
+    for child in element:
+        _keep_decimals_whole(child)
+        child.tail, spans = _split_at_decimals(child.tail)
+        children += [child, *spans]
+    element[:] = children
 
 
 def parse_html(html: str, figures: PdfFigures) -> Any:
@@ -52,4 +78,5 @@ def parse_html(html: str, figures: PdfFigures) -> Any:
     page = HTML(string=_ROWS.sub(set_aside, html), url_fetcher=_fetcher(figures))
     for body in page.etree_element.findall(".//tbody[@data-run]"):
         body.extend(runs[int(body.attrib.pop("data-run"))])
+    _keep_decimals_whole(page.etree_element)
     return page

@@ -71,7 +71,7 @@ class DataTable(OfColumns, WithStars):
             if cells is self.cells
             else set()
         )
-        rest = [name for name in frame.columns if name not in read]
+        rest = [name for name in frame.columns if name not in read and not self._is_sole_model(name, frame)]
         columns = self.chosen(frame, inputs, rest) if self.columns or rest or not read else {}
         check_cells(frame.rows, len(columns) + len(cells.patterns) * bool(read))
         labels = self.labelling(inputs, frame.labels)
@@ -84,6 +84,11 @@ class DataTable(OfColumns, WithStars):
             records += [Record({"row": row, "column": tag}, content) for row, content in zip(rows, contents)]
         layout = Layout(rows=["row"], columns=["column"], cells=ONE_VALUE, corner=None)
         return TaggedValues(records, layout, notes=tuple(map(phrase, frame.provenance.notes)))
+
+    def _is_sole_model(self, name: str, frame: Frame) -> bool:
+        """Return whether a journal's style leaves this column out, since it only repeats the name of one model."""
+        is_model = name == "model" and bool(frame.provenance.analysis)
+        return is_model and self.style != "texreg" and len(set(frame[name].texts())) == 1
 
     def _row_tags(self, frame: Frame, columns: Mapping[str, Vector]) -> list[Tag]:
         """Return a tag for each row. A spec calls a row by its value in the first column."""
