@@ -28,8 +28,6 @@ labels:
   spread: Local spread
   grade: Differentiation
   obstruct: Obstruction of the colon
-  perfor: Perforation of the colon
-  adhere: Adherence to nearby organs
 
 defaults:
   models: {data: compared, family: cox}
@@ -52,7 +50,8 @@ tables:
     caption: Characteristics of the patients at baseline
     data: compared
     by: arm
-    columns: [age, sex, nodes, spread, grade, obstruct, perfor, adhere]
+    columns: [age, sex, nodes, spread, grade, obstruct]
+    cells: {age: "{median:0} ({q25:0} to {q75:0})"}
     compare: smd
   hazards:
     caption: Hazard ratios for death
@@ -77,7 +76,7 @@ figures:
     event: status
     color: arm
     at_risk: true
-    height: 3.6
+    height: 3.2
   subgroups:
     kind: forest
     caption: The effect of chemotherapy on death, by subgroup

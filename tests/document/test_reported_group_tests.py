@@ -4,9 +4,8 @@ import re
 
 from support import ROOT, pdf_text, squeezed
 
+DATA = f"data: {{d: {{file: {(ROOT / 'data/colon.csv').as_posix()}}}}}"
 SPEC = """
-data:
-  d: {file: %s}
 models:
   cox: {formula: 'Surv(time, status) ~ node4', family: cox}
   line: {formula: age ~ node4}
@@ -22,7 +21,7 @@ analyses:
   differences: {kind: subgroups, model: line, of: node4, by: sex}
   constant: {kind: diagnostics, model: cox, tests: proportional_hazards}
 document: {body: body.md, formats: [html]}
-""" % (ROOT / "data/colon.csv").as_posix()
+"""
 
 # From t.test, chisq.test, oneway.test, wilcox.test, kruskal.test, fisher.test, survdiff, coxph, lm and cox.zph.
 EXPECTED = {
@@ -41,15 +40,15 @@ EXPECTED = {
 
 
 def test_each_analysis_names_its_statistic(project):
-    project.write("body.md", "\n\n".join("{{ analyses.%s }};" % expression for expression in EXPECTED))
-    project.build(SPEC)
+    project.write("body.md", "\n\n".join("{{ analyses." + expression + " }};" for expression in EXPECTED))
+    project.build(DATA, SPEC)
     text = squeezed(re.sub("<.*?>", "", project.text("spec.html"))).replace("&lt;", "<")
-    assert "; ".join(EXPECTED.values()) in text
+    assert squeezed("; ".join(EXPECTED.values())) in text
 
 
 def test_rows_with_different_tests_need_a_choice(project):
     project.write("body.md", "{{ analyses.welch | test }}")
-    assert "has 2 such rows" in str(project.refuse(SPEC))
+    assert "has 2 such rows" in project.refuse(DATA, SPEC)
 
 
 def test_a_pdf_never_breaks_a_line_after_a_decimal_point(project):

@@ -110,7 +110,7 @@ def test_the_trial_report_has_rs_numbers(build):
         "Male 48/141 91/166 0.53 (0.37–0.75)",
         "interaction: 0.044",
     ):
-        assert words in text
+        assert squeezed(words) in text
 
 
 def test_the_apa_paper_has_rs_numbers(build):
@@ -130,7 +130,7 @@ def test_the_apa_paper_has_rs_numbers(build):
         "ab = −0.071",
         "[−0.085, −0.058]",
     ):
-        assert words in text
+        assert squeezed(words) in text
     assert (results.folder / "tables/omnibus.txt").read_text("utf-8").splitlines()[2].startswith("Term")
 
 
