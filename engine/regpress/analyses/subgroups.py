@@ -265,12 +265,15 @@ class Subgroups(OfModels):
         fits = self.chosen.fits(inputs)
         parts = []
         degrees = {}
+        test_df: list[float | None] = []
         for (heading, fit), data in zip(fits, self.chosen.model_data(inputs)):
             trial = Trial(fit, self._with_factors(data, inputs), treatment_terms(fit, self.of))
             rows = _overall_rows(trial) + [row for by in self.by for row in _factor_rows(trial, by, inputs.warn)]
             parts.append((heading, stack([columns for columns, _ in rows])))
             degrees[fit.name] = [effect.df for _, effect in rows]
-        return by_model(parts, replace(provenance_of(fits), df=degrees, notes=["analyses.subgroups"]))
+            test_df += [None if fit.errors.draws else effect.df or 0.0 for _, effect in rows]
+        provenance = replace(provenance_of(fits), df=degrees, notes=["analyses.subgroups"])
+        return by_model(parts, provenance).with_provenance(symbols=["t"], test_df=test_df)
 
     def _with_factors(self, data: ModelData, inputs: Inputs) -> ModelData:
         """Return the model's data with the columns of `by`. Of a large file, a model has only those that it reads."""
