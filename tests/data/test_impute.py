@@ -118,3 +118,18 @@ def test_lags_of_a_panel_stay_within_each_imputation(project):
         project.model()["estimator"]["details"]["pooled"]["fits"][1]["coefficients"]
         == (project.model("one")["coefficients"])
     )
+
+
+@pytest.mark.parametrize("unmeasured", ["a", "c"])
+@pytest.mark.parametrize("is_binary", [False, True])
+def test_a_site_that_never_measured_a_column_follows_the_other_predictors(unmeasured, is_binary):
+    random = np.random.default_rng(1)
+    sites = np.repeat(["a", "b", "c"], 400)
+    x = random.integers(2, size=1200) * 2.0 if is_binary else random.normal(size=1200)
+    y = x + random.normal(size=1200)
+    written = np.where(sites == unmeasured, "NA", np.where(x > 0, "yes", "no") if is_binary else x.astype(str))
+    result = imputed(read("site,x,y\n" + "\n".join(map(",".join, zip(sites, written, y.astype(str))))), times=10)
+    there = sites == unmeasured
+    correlations = [np.corrcoef(values[there], y[there])[0, 1] for values in result["x"].values.reshape(10, -1)]
+    # x and the error both have a variance of 1.
+    assert correlations == pytest.approx([0.5**0.5] * 10, abs=0.12)

@@ -22,6 +22,8 @@ _PRIOR_PRECISION = 1 / 25
 _MAX_STEPS = 50
 # A search ends with a step of less than a tenth of a standard error, after which the error is far smaller still.
 _TOLERANCE = 0.01
+# Predictors are z-scores or indicators, so a variance below this is rounding error.
+_NO_VARIANCE = 1e-12
 
 # A log-likelihood, its gradient and minus its Hessian.
 Derivatives = tuple[float, Floats, Floats]
@@ -140,6 +142,13 @@ def _ordered_derivatives(point: Floats, x: Floats, y: Ints) -> Derivatives:
     return float(np.log(share).sum()), scores.sum(axis=1), scores @ scores.T - curvature
 
 
+def _constant_directions(x: Floats) -> Floats:
+    """Return orthonormal combinations of the predictors, a column for each, that are constant over these rows."""
+    centred = x - x.mean(axis=1, keepdims=True)
+    variances, directions = np.linalg.eigh(centred @ centred.T / x.shape[1])
+    return np.asarray(directions[:, variances < _NO_VARIANCE])
+
+
 class _Equation:
     """One incomplete variable's regression on all the others."""
 
@@ -152,6 +161,7 @@ class _Equation:
         self.missing, self.observed = np.flatnonzero(is_missing), np.flatnonzero(~is_missing)
         self.y = variable.values[self.observed]
         self._others = np.delete(np.arange(width), rows)
+        self._constant: Floats | None = None
         # The last estimates, from which the next search starts.
         self._mode: Floats = np.zeros(len(self._others) * variable.width)
         if variable.method == "ordered":
@@ -162,6 +172,12 @@ class _Equation:
         """Return new values for the missing rows."""
         others = predictors[self._others]
         x, x_missing = others.take(self.observed, axis=1), others.take(self.missing, axis=1)
+        if self._constant is None:
+            self._constant = _constant_directions(x[1:])
+        # What does not vary among the observed rows, such as being at a site that never measured this variable, has
+        # no estimate. A draw of its effect would swamp the other predictors, so it is left out, as in mice.
+        if self._constant.size:
+            x_missing[1:] -= self._constant @ (self._constant.T @ (x_missing[1:] - x[1:].mean(axis=1, keepdims=True)))
         if self.variable.method == "pmm":
             return _matched(x, self.y, x_missing, stream)
         is_ordered = self.variable.method == "ordered"
