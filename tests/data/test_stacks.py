@@ -116,3 +116,67 @@ def test_imputations_of_subsets_pool_within_each(project):
     assert "add `split: subset`" in project.refuse(data, MODEL % "")
     fit = project.build(data, MODEL % ", split: subset").model("m.Drug")["fit"]
     assert (fit["nobs"], fit["imputations"]) == (48, 3)
+
+
+@pytest.mark.parametrize(
+    ("kept", "step"),
+    [("[.id, x]", "join: {data: other, on: .id}"), ("[x, z]", "bind_rows: other")],
+)
+def test_another_dataset_cannot_bring_imputations_without_their_column(project, kept, step):
+    def data(columns):
+        return (
+            f"data:\n  other: {{file: imputed.csv, steps: [filter: .imp != 0, select: {columns}]}}\n"
+            f"  d: {{file: imputed.csv, steps: [filter: .imp == 0, select: [.id, z], {step}, drop_na: x]}}"
+        )
+
+    model = "models:\n  m: {data: d, formula: z ~ x%s}"
+    assert "keep .imp in other" in project.refuse(data(kept), model % "")
+    cured = project.build(data(kept.replace("[", "[.imp, ")), model % ", imputations: .imp")
+    assert cured.model()["fit"]["nobs"] == 96
+
+
+def test_a_join_of_two_stacks_must_match_their_imputations(project):
+    data = (
+        "data:\n  other: {file: imputed.csv, steps: [select: [.imp, .id, x]]}\n"
+        "  d: {file: imputed.csv, steps: [filter: .imp == 1, select: [.imp, .id, y], join: {data: other, on: %s}]}"
+    )
+    assert "list it under the `on`" in project.refuse(data % ".id", MODEL % ", data: d")
+    assert project.build(data % "[.id, .imp]", MODEL % ", data: d").model()["fit"]["nobs"] == 96
+
+
+def test_a_stack_may_choose_the_rows_of_another_dataset(project):
+    data = (
+        "data:\n  other: {file: imputed.csv, steps: [select: .id]}\n"
+        "  d: {file: imputed.csv, steps: [filter: .imp == 1, join: {data: other, how: semi}]}"
+    )
+    assert project.build(data, MODEL % ", data: d").model()["fit"]["nobs"] == 96
+
+
+@pytest.mark.parametrize("steps", [", distinct: [x, y]", ", select: [x, y], distinct"])
+def test_distinct_imputed_values_are_still_a_stack(project, steps):
+    assert "would count" in project.refuse(IMPUTED % steps, MODEL % "")
+
+
+@pytest.mark.parametrize(
+    "steps", ["distinct: [.id, z]", "select: [.imp, .id, x], pivot_wider: {names_from: .imp, values_from: x}"]
+)
+def test_a_row_for_each_observation_is_one_sample(project, steps):
+    data = f"data:\n  d: {{file: imputed.csv, steps: [{steps}]}}"
+    project.build(data, "numbers: {rows: data.d | length}", "assertions: [numbers.rows == 96]")
+
+
+def test_mutate_cannot_merge_imputations(project):
+    assert "another name" in project.refuse(IMPUTED % ", mutate: {.imp: .imp > 1}", MODEL % "")
+    for cured in ("later: .imp > 1", ".imp: factor(.imp)"):
+        fit = project.build(IMPUTED % f", mutate: {{{cured}}}", MODEL % "").model()["fit"]
+        assert (fit["nobs"], fit["imputations"]) == (96, 3)
+
+
+def test_an_average_over_imputations_leaves_out_the_originals(project):
+    data = (
+        "data:\n  d:\n    file: imputed.csv\n"
+        "    steps: [{summarize: {known: sum(!is.na(x))}, by: .imp}, %ssummarize: {known: mean(known)}]"
+    )
+    quoted = ("numbers: {known: data.d.known | max}", "assertions: [numbers.known == 96]")
+    assert "`filter: .imp != 0`" in project.refuse(data % "", *quoted)
+    project.build(data % "filter: .imp != 0, ", *quoted)
