@@ -63,9 +63,9 @@ def extended_by(extensions: Extensions) -> Iterator[None]:
         _extensions.reset(earlier)
 
 
-def with_plugin_hint(remedy: str) -> str:
+def with_plugin_hint(cure: str) -> str:
     """Return the advice for an unknown name, followed by how to load a plug-in that has it."""
-    return f"{remedy} (for a plug-in's, add --plugin FILE or plugins=[...])"
+    return f"{cure} (for a plug-in's, add --plugin FILE or plugins=[...])"
 
 
 class Registry(Mapping[str, E]):

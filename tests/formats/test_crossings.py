@@ -26,7 +26,7 @@ SEEDS = [int(seed) for seed in os.environ.get("CROSSING_SEEDS", "").split()]
 ANALYSES = [{"kind": kind, "model": "MODEL", **keys} for kind, cases in crossings.ANALYSES.items() for keys in cases]
 TABLES = [{"kind": kind, "digits": 4, **keys} for kind, cases in crossings.TABLES.items() for keys in cases]
 # Beyond this many coefficients, marginaleffects takes minutes for every slope, or for a model that is not linear.
-MOST_SLOPES = 20
+MAX_SLOPES = 20
 
 
 def filled(case, names):
@@ -84,7 +84,7 @@ class Crossing:
                 is_slow |= case["kind"] in ("predictions", "slopes") and not fit.estimator.is_linear
                 # Most models are refused most diagnostics, and those take no time.
                 is_drawn = self.random.random() < (min(5 * share, 1) if case["kind"] == "diagnostics" else share)
-                if not is_drawn or "data" in case or (is_slow and len(slopes) > MOST_SLOPES):
+                if not is_drawn or "data" in case or (is_slow and len(slopes) > MAX_SLOPES):
                     continue
                 self.spec[section][f"{name}_{section[0]}{number}"] = filled(case, names)
                 if "SLOPES" in case.values():

@@ -201,7 +201,7 @@ VALUES = {
     "font_size": 12,
     "alpha": 0.5, "colors": "red", "shape": "square", "size": 3,
     "causes": 1, "directions": [["Less", "More"]], "split_after": "d",
-    "row_digits": {"z": 5}, "panels": "treated",
+    "row_digits": {"z": 5}, "panels": "treated", "imputations": "region",
 }  # fmt: skip
 # No value above makes these work: each needs a second key, or is already in the definitions that take it.
 ALWAYS_REFUSED = {

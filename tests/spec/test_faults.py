@@ -5,7 +5,7 @@ from support import PANEL
 MODEL = "models:\n  m: {formula: y ~ x}\n"
 
 
-def test_all_faults_come_at_once_with_line_value_and_remedy(project):
+def test_all_faults_come_at_once_with_line_value_and_cure(project):
     said = project.refuse(
         PANEL,
         """

@@ -90,9 +90,9 @@ class Figure:
         if format not in _FORMATS:
             raise Fault(
                 "unknown_figure_format",
-                "a figure cannot be written as '{extension}'; {remedy}",
+                "a figure cannot be written as '{extension}'; {cure}",
                 extension=format,
-                remedy=suggest(format, _FORMATS),
+                cure=suggest(format, _FORMATS),
             )
         with in_language(self._graph.spec.language):
             return self._drawing.picture.files[format]

@@ -9,7 +9,7 @@ from regpress.data.frame import Frame
 from regpress.models.results.fit import Fit
 from regpress.pipeline.graph.graph import Computed
 from regpress.pipeline.plan.python_inputs import frame_digest
-from regpress.pipeline.plugins.sources import Source
+from regpress.pipeline.plugins.sources import PluginSource
 
 _FRAMES: WeakValueDictionary[str, Frame] = WeakValueDictionary()
 
@@ -23,10 +23,14 @@ class FittedModel:
     """A model's keys, rows, plug-ins and fits, from which another spec can have it without fitting it again."""
 
     def __init__(
-        self, keys: dict[str, Any], computed: Computed[list[Fit]], read: Callable[[], Frame], plugins: list[Source]
+        self,
+        keys: dict[str, Any],
+        computed: Computed[list[Fit]],
+        read: Callable[[], Frame],
+        plugins: list[PluginSource],
     ) -> None:
         # None once pickling has lost a plug-in that only one process had.
-        self.plugins: list[Source] | None = plugins
+        self.plugins: list[PluginSource] | None = plugins
         self.keys = keys
         self.computed = computed
         self._read = read

@@ -48,9 +48,9 @@ class Table:
         if extension not in TABLE_FORMATS:
             raise Fault(
                 "unknown_table_format",
-                "a table cannot be written as '{extension}'; {remedy}",
+                "a table cannot be written as '{extension}'; {cure}",
                 extension=extension,
-                remedy=suggest(extension, TABLE_FORMATS),
+                cure=suggest(extension, TABLE_FORMATS),
             )
         with in_language(self._language):
             return table_file(self._content, name, extension, self._templates, warn)

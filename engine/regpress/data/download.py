@@ -19,8 +19,8 @@ from regpress.version import VERSION
 if TYPE_CHECKING:
     import httpx
 
-MOST_PAGES = 1_000
-MOST_REDIRECTS = 10
+MAX_PAGES = 1_000
+MAX_REDIRECTS = 10
 # Seconds before the second and the third try, where the server names none.
 _PAUSES = (0.5, 2.0)
 # Servers declare these whatever a file holds, and a file that is in one of them is recognised without help.
@@ -134,11 +134,11 @@ class _Session:
             following = response.url.join(link)
             if not _is_same_host(response.url, following):
                 raise Fault("page_elsewhere", "the reply's next page is on another host; save the data and use `file`")
-            if following in visited or len(pages) == MOST_PAGES:
+            if following in visited or len(pages) == MAX_PAGES:
                 raise Fault(
                     "too_many_pages",
                     "the reply's pages go round in a circle or past the limit of {limit:,}; ask for larger pages",
-                    limit=MOST_PAGES,
+                    limit=MAX_PAGES,
                 )
             visited.add(following)
             response, body = self._page(following)
@@ -164,7 +164,7 @@ class _Session:
 
         deadline = time.monotonic() + self.timeout
         try:
-            for _ in range(MOST_REDIRECTS + 1):
+            for _ in range(MAX_REDIRECTS + 1):
                 with closing(self._send(address)) as response:
                     if response.next_request is None:
                         _check_status(response)
@@ -179,7 +179,7 @@ class _Session:
             raise _RequestError("timed out", is_transient=True) from None
         except httpx.HTTPError as error:
             raise _RequestError(str(error) or "the connection was lost", is_transient=True) from None
-        raise _RequestError(f"it redirects more than {MOST_REDIRECTS} times", is_transient=False)
+        raise _RequestError(f"it redirects more than {MAX_REDIRECTS} times", is_transient=False)
 
     def _send(self, address: "httpx.URL") -> "httpx.Response":
         """Send one request, with the spec's headers and login if it goes to the spec's host.

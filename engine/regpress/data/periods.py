@@ -19,8 +19,8 @@ _DAYS_IN_A_MONTH = 365.25 / 12
 _DAYS_OFF_WHOLE_MONTHS = 7
 # A period is not guessed if a smaller share of a unit's later rows would have a predecessor. Days are held to
 # more, because irregular dates fall on adjacent days by chance.
-_LEAST_SHARE_ADJACENT = 1 / 3
-_LEAST_SHARE_OF_DAYS_ADJACENT = 1 / 2
+_MIN_SHARE_ADJACENT = 1 / 3
+_MIN_SHARE_OF_DAYS_ADJACENT = 1 / 2
 
 
 class Period(Protocol):
@@ -172,7 +172,7 @@ def common_step(gaps: Floats) -> int:
     return int(np.gcd.reduce(np.rint(gaps).astype(np.int64), initial=0)) or 1
 
 
-def _if_it_fits(period: Period, times: TimePairs, least_share: float = _LEAST_SHARE_ADJACENT) -> Period | None:
+def _if_it_fits(period: Period, times: TimePairs, least_share: float = _MIN_SHARE_ADJACENT) -> Period | None:
     index = period.index(times.ticks)
     if between_periods(index).any():
         return None
@@ -257,4 +257,4 @@ def _infer_days(times: TimePairs) -> Period | None:
     # Under another working week, such as Sunday to Thursday, the first day of each would lose its lag.
     if weeks >= 3 and counts.min() < counts.max() / 4:
         return None
-    return _if_it_fits(period, times, _LEAST_SHARE_OF_DAYS_ADJACENT)
+    return _if_it_fits(period, times, _MIN_SHARE_OF_DAYS_ADJACENT)

@@ -76,9 +76,9 @@ def _target_of(name: str, targets: Mapping[str, Referable], declared: Sequence[s
     known = [label.removeprefix("tab:").removeprefix("fig:") for label in targets]
     raise Fault(
         "unknown_reference",
-        "there is nothing labelled {name:quoted} to refer to; {remedy}",
+        "there is nothing labelled {name:quoted} to refer to; {cure}",
         name=name,
-        remedy=suggest(name, known),
+        cure=suggest(name, known),
     )
 
 

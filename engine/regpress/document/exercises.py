@@ -10,7 +10,7 @@ from regpress.text.language import current_language
 
 _LINES_PER_UNIT = {"in": 3, "cm": 3 / 2.54, "mm": 3 / 25.4, "pt": 3 / 72, "em": 33 / 72, "lines": 1, "line": 1}
 _LENGTH = re.compile(rf"\s*(\d+(?:\.\d+)?)\s*({'|'.join(_LINES_PER_UNIT)})\s*")
-MOST_LINES = 200
+MAX_LINES = 200
 
 
 def checked_points(points: object) -> float:
@@ -31,11 +31,11 @@ def ruled_lines(space: object) -> int:
         lines = space
     elif length := _LENGTH.fullmatch(str(space)):
         lines = float(length[1]) * _LINES_PER_UNIT[length[2]]
-    if not 0 <= lines <= MOST_LINES:
+    if not 0 <= lines <= MAX_LINES:
         raise Fault(
             "invalid_space",
             '`space` is {space}; write a number of lines up to {limit}, or a length such as "5cm" or "2in"',
             space=described(space),
-            limit=MOST_LINES,
+            limit=MAX_LINES,
         )
     return max(round(lines), 1) if lines else 0

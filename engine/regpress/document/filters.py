@@ -22,7 +22,7 @@ from regpress.tables.stars import Stars
 from regpress.text.catalogue import word
 from regpress.text.number_formats import MINUS, NumberFormat, decimal_mark, format_named, thousands_mark, write_date
 
-_MOST_DIGITS = 15
+_MAX_DIGITS = 15
 JINJA_FILTERS: dict[str, Callable[..., Any]] = dict(jinja2.Environment().filters)
 
 
@@ -49,11 +49,11 @@ def _number(value: Any) -> float:
 
 
 def checked_digits(digits: Any) -> int:
-    if not isinstance(digits, int) or not 0 <= digits <= _MOST_DIGITS:
+    if not isinstance(digits, int) or not 0 <= digits <= _MAX_DIGITS:
         raise Fault(
             "invalid_digits",
             "the number of digits must be a whole number from 0 to {most}, not {digits}",
-            most=_MOST_DIGITS,
+            most=_MAX_DIGITS,
             digits=described(digits),
         )
     return digits
@@ -240,5 +240,5 @@ def unknown_filter(error: Exception) -> str | None:
     if not (found := re.match(r"No filter named '([^']*)'", str(error))):
         return None
     close = nearest(found[1], [*FILTERS, *JINJA_FILTERS])
-    remedy = f"did you mean {quoted(close)}?" if close else "the manual's page on documents lists the filters"
-    return f"{found[0]}; {with_plugin_hint(remedy)}"
+    cure = f"did you mean {quoted(close)}?" if close else "the manual's page on documents lists the filters"
+    return f"{found[0]}; {with_plugin_hint(cure)}"

@@ -27,7 +27,7 @@ class Span(NamedTuple):
     script: str = ""
 
 
-class Drawing(NamedTuple):
+class FormulaImage(NamedTuple):
     """A formula drawn as SVG.
 
     Lengths are in ems; `depth` is how far it reaches below the baseline.
@@ -113,7 +113,7 @@ def _ems_after(start: str, svg: str) -> float:
     return float(found[1]) if found else 0.0
 
 
-def drawn(tex: str, display: bool = False) -> Drawing:
+def drawn(tex: str, display: bool = False) -> FormulaImage:
     return _drawn(tex, display, current_language().code)
 
 
@@ -129,7 +129,7 @@ def _spoken(tex: str, language: str) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _drawn(tex: str, display: bool, language: str) -> Drawing:
+def _drawn(tex: str, display: bool, language: str) -> FormulaImage:
     import mathra
 
     if len(tex) > _LONGEST:
@@ -159,7 +159,7 @@ def _drawn(tex: str, display: bool, language: str) -> Drawing:
     box = re.findall(r'viewBox="[^"]*"', svg)[0]
     shapes = re.sub(r"<(title|metadata|style|text)\b.*?</\1>|mathra-\w+-", "", svg.partition(">")[2], flags=re.DOTALL)
     image = f'<svg xmlns="http://www.w3.org/2000/svg" {box}>{shapes}'.replace("currentColor", "#000")
-    return Drawing(
+    return FormulaImage(
         address=data_address(image.encode(), "svg"),
         width=_ems_after(' width="', svg),
         height=_ems_after(' height="', svg),

@@ -14,7 +14,7 @@ _DEFINITION_LINE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S", re.DOTALL)
-_MOST_EXPANSIONS = 500
+_MAX_EXPANSIONS = 500
 _LONGEST = 50_000
 
 
@@ -66,7 +66,7 @@ class Macros:
         while used := next((token for token in _TOKEN.finditer(tex) if token[0] in self._commands), None):
             tex = self._with_one_expanded(tex, used)
             expansions += 1
-            if expansions > _MOST_EXPANSIONS or len(tex) > _LONGEST:
+            if expansions > _MAX_EXPANSIONS or len(tex) > _LONGEST:
                 raise Fault(
                     "macro_recursion",
                     "the command {command} uses itself without end; correct its definition",

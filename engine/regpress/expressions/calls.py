@@ -237,19 +237,19 @@ def conformed(args: list[Vector], call: Call) -> list[Vector]:
     widest = max(shapes, key=len, default=(1,))
     if len(shapes) > 1 and not (len(widest) == 2 and shapes == {widest, widest[:1]}):
         sizes = " and ".join(" × ".join(map(str, shape)) for shape in sorted(shapes))
-        remedy = "only a single value is recycled, so repeat the shorter with rep() if that is meant"
+        cure = "only a single value is recycled, so repeat the shorter with rep() if that is meant"
         if call.function in ("==", "!="):
             longer, shorter = call.args if len(args[0]) > len(args[1]) else call.args[::-1]
             match = f"{longer.text} %in% {shorter.text}"
-            remedy = f"to match any of the values, write {match}"
+            cure = f"to match any of the values, write {match}"
             if call.function == "!=":
-                remedy = f"to leave out all of the values, write !({match}) & !is.na({longer.text})"
+                cure = f"to leave out all of the values, write !({match}) & !is.na({longer.text})"
         raise Fault(
             "lengths_differ",
-            "{call:quoted} combines lengths {sizes}; {remedy}",
+            "{call:quoted} combines lengths {sizes}; {cure}",
             call=call.text,
             sizes=sizes,
-            remedy=remedy,
+            cure=cure,
         )
     if not any(arg.is_matrix for arg in args):
         return args

@@ -87,15 +87,15 @@ def _check_call(call: Call) -> None:
             )
     elif not FUNCTIONS.find(call.function):
         close = _misspelt_function(call.function)
-        remedy = f"did you mean {close}()?" if close else "the manual's page on expressions lists the functions"
-        remedy = habits.FUNCTIONS.get(call.function, remedy)
+        cure = f"did you mean {close}()?" if close else "the manual's page on expressions lists the functions"
+        cure = habits.FUNCTIONS.get(call.function, cure)
         # A plug-in may well have a name such as winsorize, but not np.log or C.
         is_foreign = call.function in habits.FUNCTIONS and ("." in call.function or call.function.isupper())
         raise Fault(
             "unknown_function",
             "there is no function {function:quoted}; {functions}",
             function=call.function,
-            functions=remedy if is_foreign else with_plugin_hint(remedy),
+            functions=cure if is_foreign else with_plugin_hint(cure),
         )
     else:
         bind(call.function, call.keywords)
@@ -107,10 +107,10 @@ def _leading_tilde(call: Call) -> Fault:
     `~` is "not" in Stata and pandas, and starts a one-sided formula in R, as in `cluster = ~firm`.
     """
     operand = call.args[0].text
-    remedy = f'for "not", write !{operand}'
+    cure = f'for "not", write !{operand}'
     if not operand.startswith("("):
-        remedy += f"; for R's one-sided formula, write {operand} alone"
-    return Fault("leading_tilde", "{call:quoted} starts with `~`; {remedy}", call=call.text, remedy=remedy)
+        cure += f"; for R's one-sided formula, write {operand} alone"
+    return Fault("leading_tilde", "{call:quoted} starts with `~`; {cure}", call=call.text, cure=cure)
 
 
 def _misspelt_function(name: str) -> str | None:

@@ -66,27 +66,27 @@ def _not_a_condition(call: Call, before: Tree | None, values: Sequence[Tree], *,
 
     `before` is the operand to the left of the values, which they were probably meant to continue.
     """
-    remedy = "give each side a comparison of its own, as in x > 1 & x < 5, or list the values, as in x %in% c(1, 5)"
+    cure = "give each side a comparison of its own, as in x > 1 & x < 5, or list the values, as in x %in% c(1, 5)"
     match = call_to(before, *_MATCHES) if before else None
     if match and are_constants:
         subject, first = match.args
         written = ", ".join(value.text for value in (first, *values))
-        remedy = f"to match any of the values, write {subject.text} %in% c({written})"
+        cure = f"to match any of the values, write {subject.text} %in% c({written})"
         if match.function == "!=":
             each = " & ".join(
                 f"!is.na({subject.text})" if _is_missing(value) else f"{subject.text} != {value.text}"
                 for value in (first, *values)
             )
-            remedy = f"to leave out all of the values, write {each}; !({subject.text} %in% c({written})) is the same "
-            remedy += "where nothing is missing"
+            cure = f"to leave out all of the values, write {each}; !({subject.text} %in% c({written})) is the same "
+            cure += "where nothing is missing"
     elif not are_constants:
-        remedy = f"give it a comparison of its own, as in {values[0].text} > 0 or {values[0].text} %in% c(1, 2)"
+        cure = f"give it a comparison of its own, as in {values[0].text} > 0 or {values[0].text} %in% c(1, 2)"
     return Fault(
         "operand_not_a_condition",
-        "in {call:quoted}, {operand} is not a condition; {remedy}",
+        "in {call:quoted}, {operand} is not a condition; {cure}",
         call=call.text,
         operand=values[0].text,
-        remedy=remedy,
+        cure=cure,
     )
 
 

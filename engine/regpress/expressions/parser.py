@@ -99,25 +99,25 @@ class _Parser:
                 source=self.source,
                 expected=expected,
             )
-        remedy = f"expected {expected}"
+        cure = f"expected {expected}"
         previous = self.tokens[self.position - 1].text.lower()
         foreign = (token.text.lower(), previous + token.text, "not" if previous == "not" else "")
         if habit := next(filter(None, map(_FOREIGN_OPERATORS.get, foreign)), None):
-            remedy = habit
+            cure = habit
             if token.kind == "name":
-                remedy += "; a name with spaces goes in `backticks`"
+                cure += "; a name with spaces goes in `backticks`"
         elif token.text == ":" and re.search(r"\w::[A-Za-z]", self.source):
-            remedy = "leave out the package's name and its `::`"
+            cure = "leave out the package's name and its `::`"
         elif token.kind in ("name", "number"):
-            remedy += "; a name with spaces or a leading digit goes in `backticks`"
+            cure += "; a name with spaces or a leading digit goes in `backticks`"
         elif token.kind == "other" or token.text.startswith("%"):
-            remedy = _REMEDIES.get(token.text[0], "a name with odd characters goes in `backticks`")
+            cure = _REMEDIES.get(token.text[0], "a name with odd characters goes in `backticks`")
         return Fault(
             "unreadable_expression",
-            "cannot read {source:quoted} at {token:quoted}: {remedy}",
+            "cannot read {source:quoted} at {token:quoted}: {cure}",
             source=self.source,
             token=token.text,
-            remedy=remedy,
+            cure=cure,
         )
 
     def expression(self, weakest: int, nesting: int) -> Tree:

@@ -94,10 +94,10 @@ def _parameter_named(keyword: str, name: str, function: Function) -> str:
         return parameters.get(wanted) or starting[0]
     raise Fault(
         "unknown_argument",
-        "{name}() has no argument {keyword:quoted}; {remedy}",
+        "{name}() has no argument {keyword:quoted}; {cure}",
         name=name,
         keyword=keyword,
-        remedy=suggest(keyword, parameters) + (f"; to compare, write {keyword} ==" if name in _OF_CONDITIONS else ""),
+        cure=suggest(keyword, parameters) + (f"; to compare, write {keyword} ==" if name in _OF_CONDITIONS else ""),
     )
 
 
@@ -136,10 +136,10 @@ def _bind(name: str, function: Function, keywords: tuple[str, ...]) -> tuple[str
     if not function.variadic and named.count("") > len(free):
         raise Fault(
             "too_many_arguments",
-            "{name}() takes at most {arguments} by position; {remedy}",
+            "{name}() takes at most {arguments} by position; {cure}",
             name=name,
             arguments=counted(len(function.positional), "argument"),
-            remedy=_cure_for_extra_arguments(name, function),
+            cure=_cure_for_extra_arguments(name, function),
         )
     bound = [parameter or (free.pop(0) if free else "") for parameter in named]
     for parameter in function.positional[: function.required]:

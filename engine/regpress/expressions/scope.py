@@ -63,8 +63,8 @@ def match_column(name: str, columns: Mapping[str, object]) -> str | None:
 def no_such_column(name: str, columns: Mapping[str, object]) -> Fault:
     close = nearest(name, list(columns))
     usual = f"did you mean {name_text(close)}?" if close else suggest(name, columns)
-    remedy = habits.cure_for_name(name, columns) or usual
-    return Fault("no_such_column", "there is no column {name:quoted}; {remedy}", name=name, remedy=remedy, at=name)
+    cure = habits.cure_for_name(name, columns) or usual
+    return Fault("no_such_column", "there is no column {name:quoted}; {cure}", name=name, cure=cure, at=name)
 
 
 @dataclass

@@ -191,17 +191,17 @@ class Vector:
 
     def _not_numbers(self) -> Fault:
         levels = self.trusted().levels
-        remedy = "compare it with == for a 0 or 1, or give each value a number with case_when()"
+        cure = "compare it with == for a 0 or 1, or give each value a number with case_when()"
         if self.notation and self.notation.unit != "split year":
-            remedy = "take its parts with year(), quarter() or month(), or its first day with as.Date()"
-        elif levels and (cure := time_of_day_cure(levels[0])):
-            remedy = cure
+            cure = "take its parts with year(), quarter() or month(), or its first day with as.Date()"
+        elif levels and (for_times := time_of_day_cure(levels[0])):
+            cure = for_times
         elif not all(math.isnan(number_spelled(level)) for level in levels):
             # as.numeric() alone gives a factor's positions.
             conversion = "as.numeric(as.character(x))" if self.kind == "factor" else "as.numeric(x)"
-            remedy = f"convert it with {conversion}, or compare it with =="
+            cure = f"convert it with {conversion}, or compare it with =="
         example = f" such as {quoted(levels[0])}" if levels else ""
-        return Fault("number_needed", "a number is needed, not text{example}; {remedy}", example=example, remedy=remedy)
+        return Fault("number_needed", "a number is needed, not text{example}; {cure}", example=example, cure=cure)
 
     def scalar(self, what: str) -> float:
         if self.values.size != 1 or math.isnan(self.values.item()):

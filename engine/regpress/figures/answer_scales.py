@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-_MOST_ANSWERS = 14
+_MAX_ANSWERS = 14
 
 
 def _any_of(*lines: str) -> re.Pattern[str]:
@@ -58,7 +58,7 @@ def answer_scores(levels: Sequence[str], *, are_in_order: bool) -> dict[str, flo
 
     Levels such as "Don't know" are left out. If the levels `are_in_order`, it is enough that the ends are opposites.
     """
-    if len(levels) > _MOST_ANSWERS:
+    if len(levels) > _MAX_ANSWERS:
         return None
     answers = [level for level in levels if not is_no_answer(level)]
     if len(answers) < 3:

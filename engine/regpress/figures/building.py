@@ -166,9 +166,9 @@ class _PlotBuilder:
         names += [str(layer.label) for layer in self.plot.layers if layer.label]
         for level in colors.by_level if self.plot.sets_colors else ():
             if level.casefold() not in map(str.casefold, names):
-                wording = "`colors` names {level:quoted}, which is no level of the figure's `color`; {remedy}"
-                remedy = suggest(level, list(dict.fromkeys(names))) if names else "for numbers, list the colours"
-                self.warn(Notice("unknown_color_level", wording, level=level, remedy=remedy, at=level))
+                wording = "`colors` names {level:quoted}, which is no level of the figure's `color`; {cure}"
+                cure = suggest(level, list(dict.fromkeys(names))) if names else "for numbers, list the colours"
+                self.warn(Notice("unknown_color_level", wording, level=level, cure=cure, at=level))
         return everything.only_shown() if colors.in_order or self.plot.is_shaded else everything
 
     def _panels(self) -> list[tuple[Text, dict[str, int]]]:

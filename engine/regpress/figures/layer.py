@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 
 from regpress.expressions.vector import Floats
-from regpress.figures.looks import Look, Shape, channels_of
+from regpress.figures.looks import Look, MarkerShape, channels_of
 from regpress.figures.panel import Panel
 from regpress.figures.ramps import Gradient
 from regpress.figures.restyling import restyle
@@ -64,7 +64,7 @@ class Layer:
     # A fixed opacity, size and marker.
     alpha: float | None = None
     size: float | None = None
-    shape: Shape | None = None
+    shape: MarkerShape | None = None
     jitter: Jitter | None = None
     place: Place | None = None
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from regpress.figures.layer import Layer
-from regpress.figures.looks import DASHES, GREY, INK, Look, Palette, Shape, nth_dashes
+from regpress.figures.looks import DASHES, GREY, INK, Look, MarkerShape, Palette, nth_dashes
 from regpress.figures.ramps import NEUTRAL_FILL, NEUTRAL_STROKE
 
 
@@ -47,7 +47,7 @@ class Looks:
         if color := layer.color or (group is None and self._palette.named(str(layer.label))):
             look = look._replace(color=color, is_muted=False)
         if layer.shape or "shape" in layer.mapping:
-            look = look._replace(**(layer.shape or Shape("o"))._asdict())
+            look = look._replace(**(layer.shape or MarkerShape("o"))._asdict())
         if layer.linetype:
             look = look._replace(dashes=DASHES[layer.linetype])
         return look

@@ -19,9 +19,9 @@ from regpress.notices.faults import Fault
 from regpress.text.inline import Text
 
 # A ramp with more steps than this is spread over the levels that are shown, or neighbours would look alike.
-_MOST_STEPS = 8
+_MAX_STEPS = 8
 # The levels that a figure does not show are passed over if its column has more than this.
-_MOST_LEVELS = 500
+_MAX_LEVELS = 500
 _OFF_THE_SCALE = "#999999"
 _RANGE = re.compile(r"\d[kKM%]? ?(?:[-–,]|to|bis|à|a) ?[-$€£]?\d|\d[kKM%]? ?\+|^[<>≤≥]|Inf")
 _LEAST = re.compile(r"(?:very )?(?:low|lowest|small|never|none|mild)", re.IGNORECASE)
@@ -55,7 +55,7 @@ def _levels_of(variable: Variable, shown: Sequence[Text]) -> dict[Text, Level]:
     """Return the levels of the variable's column by their labels, in order."""
     values = variable.values.as_labels()
     names = list(variable.all_levels()) if variable.all_levels else []
-    if not 0 < len(names) <= _MOST_LEVELS:
+    if not 0 < len(names) <= _MAX_LEVELS:
         names = values.used_levels()
     if values.kind == "text":
         names = natural_order(names)
@@ -66,7 +66,7 @@ def _levels_of(variable: Variable, shown: Sequence[Text]) -> dict[Text, Level]:
         # A level whose label is empty is a fault only where it is shown.
         with suppress(Fault):
             levels.setdefault(variable.level_label(name), Level(name, (scores or {}).get(name), is_ordered))
-    if is_ordered and len(levels) > _MOST_STEPS:
+    if is_ordered and len(levels) > _MAX_STEPS:
         return {label: level for label, level in levels.items() if label in shown}
     return levels
 

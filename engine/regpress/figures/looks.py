@@ -34,7 +34,7 @@ _PALEST_TEXT = 50
 _MIN_DISTANCE = 0.25
 
 
-class Shape(NamedTuple):
+class MarkerShape(NamedTuple):
     marker: str
     is_open: bool = False
 

@@ -18,7 +18,7 @@ FACETS = ("facet_row", "facet")
 # The aesthetics that divide rows. Those that start with x or y are positions, and any other is a plain number.
 GROUPINGS = ("color", *FACETS, "group")
 # A colour column of numbers with no more values than this makes groups.
-_MOST_GROUPS_OF_NUMBERS = 8
+_MAX_GROUPS_OF_NUMBERS = 8
 # What a layer is there for, which decides its usual look. Data fade behind a summary, such as a fitted line.
 # A support, such as a ribbon, takes the first colour without using it up. A guide is a grey reference line.
 Role = Literal["data", "summary", "support", "guide"]
@@ -39,7 +39,7 @@ def is_quantity(values: Vector) -> bool:
 
 def is_continuous(values: Vector) -> bool:
     """Return whether the values are a quantity with too many distinct values to be groups."""
-    return is_quantity(values) and len(np.unique(values.values[~values.missing])) > _MOST_GROUPS_OF_NUMBERS
+    return is_quantity(values) and len(np.unique(values.values[~values.missing])) > _MAX_GROUPS_OF_NUMBERS
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,7 +32,7 @@ _LONGEST_PAGE = 14_400
 # In ems: what a table wider than the document's page gets beyond its least width, so that its text wraps less.
 _ROOM_FOR_TEXT = 15
 # A table's real size is taken to be at least this share of its estimate.
-_LEAST_SHARE_OF_ESTIMATE = 0.8
+_MIN_SHARE_OF_ESTIMATE = 0.8
 
 
 class _CroppingRenderer(PdfRenderer):
@@ -127,7 +127,7 @@ def write_png(table: Table, name: str, templates: Templates, warn: Warn) -> byte
     table_page = _TablePage(table, templates, warn)
     piece = table_page.piece
     # Laying out a long table is slow, so one that is clearly too large is refused first.
-    em = POINTS * _LEAST_SHARE_OF_ESTIMATE
+    em = POINTS * _MIN_SHARE_OF_ESTIMATE
     _check_png_size(piece.width * piece.scale * em, piece.height() * em)
     buffer = io.BytesIO()
     with closing(pypdfium2.PdfDocument(table_page.pdf())) as pdf:

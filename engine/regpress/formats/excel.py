@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import xlsxwriter
 
 from regpress.data.writing import FIXED_TIME
-from regpress.formats.excel_numbers import Number, Position, as_number, number_formats, padded_tail, utf16_length
+from regpress.formats.excel_numbers import ExcelNumber, Position, as_number, number_formats, padded_tail, utf16_length
 from regpress.formats.excel_text import PLAIN, Run, RunFont, cell_runs, legend_runs, line_count, text_of, text_runs
 from regpress.formats.look import ThemeLook
 from regpress.formats.templates import Templates
@@ -20,12 +20,12 @@ from regpress.text.markup import plain
 from regpress.text.widths import width_of
 
 # From Microsoft's "Excel specifications and limits". A table has too few cells to pass the limit on rows.
-_MOST_COLUMNS = 16_384
-_MOST_CHARACTERS = 32_767
+_MAX_COLUMNS = 16_384
+_MAX_CHARACTERS = 32_767
 _LONGEST_SHEET_NAME = 31
 _TALLEST_ROW = 409
 # With this few indents and 200 number formats, a workbook stays under the limit of 64,000 styles.
-_MOST_INDENTS = 12
+_MAX_INDENTS = 12
 
 # Widths are in ems, as `width_of` estimates them.
 _GAP = 1.3
@@ -56,7 +56,7 @@ class _SheetCell(NamedTuple):
     span: int = 1
     indented: int = 0
     ruled: bool = False
-    number: Number | None = None
+    number: ExcelNumber | None = None
     # Whether it holds numbers, which do not wrap even where they are written as text.
     is_numeric: bool = False
 
@@ -177,7 +177,7 @@ class _SheetWriter:
             font,
             align=align,
             valign="bottom" if row.is_head or row.is_continued else "top",
-            indent=0 if align == "center" else min(indent, _MOST_INDENTS),
+            indent=0 if align == "center" else min(indent, _MAX_INDENTS),
             top=row.top,
             bottom=row.bottom or (_LIGHT if cell.ruled else 0),
             num_format=number_format or "General",
@@ -188,14 +188,14 @@ class _SheetWriter:
 
     def _write_runs(self, position: Position, runs: list[Run], style: Any) -> None:
         text = text_of(runs)
-        if utf16_length(text) > _MOST_CHARACTERS:
+        if utf16_length(text) > _MAX_CHARACTERS:
             raise Fault(
                 "text_too_long_for_cell",
                 "the text that starts {start:quoted} has {length:,} characters, and a worksheet's cell holds "
                 "{limit:,}; shorten it, or write the table as csv",
                 start=text[:30],
                 length=utf16_length(text),
-                limit=_MOST_CHARACTERS,
+                limit=_MAX_CHARACTERS,
             )
         if len(runs) == 1 and text.startswith("<r>"):
             # XlsxWriter would put such text in the file as XML.
@@ -257,12 +257,12 @@ def _sheet_name(name: str) -> str:
 
 
 def write(table: Table, name: str, templates: Templates, warn: Warn) -> bytes:
-    if table.width > _MOST_COLUMNS:
+    if table.width > _MAX_COLUMNS:
         raise Fault(
             "worksheet_too_large",
             "the table has {columns:,} columns, and a worksheet holds {limit:,}; show fewer, or write it as csv",
             columns=table.width,
-            limit=_MOST_COLUMNS,
+            limit=_MAX_COLUMNS,
         )
     grid = _grid_rows(table)
     number_widths = _number_widths(grid, max(table.width, 1))

@@ -16,7 +16,7 @@ from regpress.tables.table import Cell
 Position = tuple[int, int]
 
 # From Microsoft's "Excel specifications and limits": a workbook holds 200 to 250, by the language of Excel.
-_MOST_FORMATS = 200
+_MAX_FORMATS = 200
 _LONGEST_FORMAT = 255
 _NUMERALS = {
     mark: re.compile(
@@ -33,7 +33,7 @@ _BOUND = re.compile(r"([<>])\s?$")
 _RAISED = str.maketrans("abcdefghijklmnoprstuvwxyz0123456789+", "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ⁰¹²³⁴⁵⁶⁷⁸⁹⁺")
 
 
-class Number(NamedTuple):
+class ExcelNumber(NamedTuple):
     """A value, and how to print it."""
 
     value: float
@@ -88,7 +88,7 @@ def _sections(before: str, code: str, value: float, half: Decimal, *, prints_as_
     return (opening + amount, f"{opening}-{amount}") if opening else (amount,)
 
 
-def _number_at(numeral: re.Match[str], value: float, factor: int, following: str) -> Number | None:
+def _number_at(numeral: re.Match[str], value: float, factor: int, following: str) -> ExcelNumber | None:
     """Return how to print the value, if this numeral shows it times `factor`, or shows a bound on it."""
     before = numeral.string[: numeral.start()]
     after = numeral.string[numeral.end() :] + following
@@ -102,7 +102,9 @@ def _number_at(numeral: re.Match[str], value: float, factor: int, following: str
     shown = size / factor
 
     if (bound := _BOUND.search(before)) and (value < shown if bound[1] == "<" else value > shown):
-        return Number(value, (f"[{bound[1]}{shown:f}]{as_printed}", _literal(before[: bound.start()]) + code), tail)
+        return ExcelNumber(
+            value, (f"[{bound[1]}{shown:f}]{as_printed}", _literal(before[: bound.start()]) + code), tail
+        )
     half = Decimal(5).scaleb(int(size.as_tuple().exponent) - 1) / factor
     if not math.isclose(abs(value), shown, abs_tol=1.000001 * float(half), rel_tol=1e-15):
         return None
@@ -112,11 +114,11 @@ def _number_at(numeral: re.Match[str], value: float, factor: int, following: str
     # Excel rounds the first 15 digits, and a half away from zero.
     if Decimal(f"{abs(value):.15g}") == shown + half:
         other_values = sections[-1] if not size else sections[0]
-        return Number(value, sections, tail, (f"[={value:.16G}]{as_printed}", other_values))
-    return Number(value, sections, tail)
+        return ExcelNumber(value, sections, tail, (f"[={value:.16G}]{as_printed}", other_values))
+    return ExcelNumber(value, sections, tail)
 
 
-def as_number(cell: Cell, decimal: str) -> Number | None:
+def as_number(cell: Cell, decimal: str) -> ExcelNumber | None:
     """Return the cell as a number with a format, or None if it must be text."""
     if cell.value is None or not math.isfinite(cell.value) or re.search(r"\d", cell.beside):
         return None
@@ -143,7 +145,7 @@ def padded_tail(tails: Iterable[str]) -> str:
     return "".join(sorted(reduce(or_, map(_tail_characters, tails), Counter[str]()).elements()))
 
 
-def _paddings(numbers: Mapping[Position, Number], aligned: set[Position]) -> dict[Position, str]:
+def _paddings(numbers: Mapping[Position, ExcelNumber], aligned: set[Position]) -> dict[Position, str]:
     """Return the blanks that make the numbers of each column equally wide from the decimal mark on."""
     tails: dict[int, set[str]] = defaultdict(set)
     for row, column in aligned:
@@ -157,7 +159,7 @@ def _paddings(numbers: Mapping[Position, Number], aligned: set[Position]) -> dic
     return {(row, column): blanks[column, numbers[row, column].tail] for row, column in aligned}
 
 
-def number_formats(numbers: Mapping[Position, Number], aligned: set[Position]) -> dict[Position, str]:
+def number_formats(numbers: Mapping[Position, ExcelNumber], aligned: set[Position]) -> dict[Position, str]:
     """Return the format of each number. Those at the positions in `aligned` line up on their decimal marks.
 
     To stay within Excel's limits, the sections for ties go first, and then the alignment. If that is not enough, the
@@ -170,9 +172,9 @@ def number_formats(numbers: Mapping[Position, Number], aligned: set[Position]) -
             for position, number in numbers.items()
         }
         uses = Counter(code for code in formats.values() if utf16_length(code) < _LONGEST_FORMAT)
-        if len(uses) <= _MOST_FORMATS and uses.total() == len(formats):
+        if len(uses) <= _MAX_FORMATS and uses.total() == len(formats):
             return formats
-    kept = dict(uses.most_common(_MOST_FORMATS))
+    kept = dict(uses.most_common(_MAX_FORMATS))
     return {position: code for position, code in formats.items() if code in kept}
 
 

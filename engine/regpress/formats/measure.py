@@ -19,7 +19,7 @@ _AS_WIDE_AS = str.maketrans("-±≤≥≈", "f++++")
 # Below these widths, in ems, the labels and other text do not wrap.
 _NARROWEST_LABEL = 13.0
 _NARROWEST_TEXT = 9.0
-_MOST_HEADING_LINES = 3
+_MAX_HEADING_LINES = 3
 
 
 class Font(NamedTuple):
@@ -124,7 +124,7 @@ def _add_centred_number(columns: list[ColumnWidths], cell: Cell, font: Font) -> 
 
 def _add_heading(columns: list[ColumnWidths], cell: Cell, font: Font) -> None:
     word, whole = _text_extent(cell, font)
-    least = max(word, whole / _MOST_HEADING_LINES) / len(columns)
+    least = max(word, whole / _MAX_HEADING_LINES) / len(columns)
     for column in columns:
         column.widen(min(least, _NARROWEST_LABEL), whole if len(columns) == 1 else least)
 

@@ -19,7 +19,7 @@ _LINE_HEIGHT = 1.3
 # What the rules and the space around a table take, in lines.
 _SURROUNDING_LINES = 6
 # A table that would fill more of the page than this breaks across pages.
-_MOST_OF_PAGE = 0.85
+_MAX_OF_PAGE = 0.85
 _BLOCKS_OF_A_VERY_LONG_TABLE = 200
 
 
@@ -187,7 +187,7 @@ def _piece(table: Table, columns: list[ColumnWidths], placement: _Placement) -> 
     granted = min(spare / _width_to_unwrap(columns), 1) if _width_to_unwrap(columns) else 1
     widths = [round(column.least + granted * (column.natural - column.least) + 0.005, 2) for column in columns]
     piece = Piece(table, columns, widths, placement.size, placement.room, placement.page.letters, placement.landscape)
-    return replace(piece, long=piece.height() > _MOST_OF_PAGE * placement.height)
+    return replace(piece, long=piece.height() > _MAX_OF_PAGE * placement.height)
 
 
 def _column_groups(columns: list[ColumnWidths], room: float, size: str) -> list[list[int]]:

@@ -22,7 +22,7 @@ from regpress.text.widths import width_of
 # Typst's default page, which settles only whether to split a table by columns and whether it may break across pages.
 _USUAL_PAGE = Page(width=41, height=63, sizes=("normal", "small", "footnote", "script"), letters=1.0)
 # A table that would fill more of it than this might not fit a smaller page.
-_MOST_OF_PAGE = 0.65
+_MAX_OF_PAGE = 0.65
 # Typst measures this text, to learn how much wider its font is than the one for which widths were estimated.
 _SAMPLE = "Standard errors of log income per person"
 _FUNCTIONS = {"emphasis": "emph", "strong": "strong", "struck": "strike", "code": "raw", "superscript": "raised"}
@@ -151,7 +151,7 @@ def _pieces(table: Table) -> list[Piece]:
         return [unfitted(table)]
     # Typst cannot turn the page from inside a box, so it is turned only when that is asked for.
     pieces = fitted(replace(table, landscape=bool(table.landscape)), _USUAL_PAGE)
-    room = _MOST_OF_PAGE * (_USUAL_PAGE.width if table.landscape else _USUAL_PAGE.height)
+    room = _MAX_OF_PAGE * (_USUAL_PAGE.width if table.landscape else _USUAL_PAGE.height)
     return [replace(piece, long=piece.height() / piece.scale > room) for piece in pieces]
 
 

@@ -43,8 +43,8 @@ def _look_up_kind(kind: object) -> None:
     if isinstance(kind, str) and kind not in kinds():
         ESTIMATORS.find(kind)
         if kind not in kinds():
-            remedy = f"write `family: {kind}`" if kind in families() else with_plugin_hint(suggest(kind, kinds()))
-            raise Fault("unknown_choice", "`kind` cannot be {kind:quoted}; {remedy}", kind=kind, remedy=remedy, at=kind)
+            cure = f"write `family: {kind}`" if kind in families() else with_plugin_hint(suggest(kind, kinds()))
+            raise Fault("unknown_choice", "`kind` cannot be {kind:quoted}; {cure}", kind=kind, cure=cure, at=kind)
 
 
 def _takes_any_key(kind: object) -> bool:

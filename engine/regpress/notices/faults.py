@@ -131,10 +131,10 @@ class Faults:
 def unknown(what: str, name: str, known: Iterable[str], at: object = None) -> Fault:
     return Fault(
         "unknown_name",
-        "there is no {what} {name:quoted}; {remedy}",
+        "there is no {what} {name:quoted}; {cure}",
         what=what,
         name=name,
-        remedy=suggest(name, known),
+        cure=suggest(name, known),
         at=at or name,
     )
 

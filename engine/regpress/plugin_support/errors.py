@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from regpress.notices.faults import Fault
 from regpress.notices.notice import Notice, Warn
 
-_MOST_FRAMES = 12
+_MAX_FRAMES = 12
 
 
 def _failure(subject: str, module: str, error: BaseException) -> Fault:
@@ -19,7 +19,7 @@ def _failure(subject: str, module: str, error: BaseException) -> Fault:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if str(frame.f_globals.get("__name__")).partition(".")[0] == package
     ]
-    lines = [*traceback.StackSummary.extract(frames[-_MOST_FRAMES:]).format(), *traceback.format_exception_only(error)]
+    lines = [*traceback.StackSummary.extract(frames[-_MAX_FRAMES:]).format(), *traceback.format_exception_only(error)]
     return Fault("plugin_failed", "{subject} failed:\n{details}", subject=subject, details="".join(lines).rstrip())
 
 

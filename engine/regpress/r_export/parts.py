@@ -12,7 +12,7 @@ from regpress.r_export.models import model_chunk, model_printout
 from regpress.r_export.tables import table_chunk
 from regpress.r_export.translation import ExportInputs, Translation
 
-_MOST_ROWS_PRINTED = 40
+_MAX_ROWS_PRINTED = 40
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def printing_statements(part: ResolvedPart, translation: Translation, chunk: Chu
             return [model_printout(fitted, chunk) for fitted in translation.fits(part.name)]
         case "analysis":
             rows = translation.frame(part.name)
-            return [f"head({rows})" if translation.inputs.frame(part.name).rows > _MOST_ROWS_PRINTED else rows]
+            return [f"head({rows})" if translation.inputs.frame(part.name).rows > _MAX_ROWS_PRINTED else rows]
         case "figure":
             return [translation.variable("figure", part.name)]
     return []

@@ -238,7 +238,7 @@ def _without_breaks(written: str) -> str:
     return written if "$" in written or "\\\\(" in written else written.replace("\\n", " ")
 
 
-def _syntax_remedy(error: yaml.MarkedYAMLError, line: str) -> str:
+def _syntax_cure(error: yaml.MarkedYAMLError, line: str) -> str:
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return "indent with spaces, not tabs"
     if line.lstrip().startswith("```"):
@@ -280,10 +280,10 @@ def load_tree(text: str, file: str, faults: Faults) -> Mapping:
         number = min(mark.line if mark else 0, len(lines) - 1)
         builder.faults.add(
             "yaml_syntax",
-            "{line:quoted} is not valid YAML ({problem}); {remedy}",
+            "{line:quoted} is not valid YAML ({problem}); {cure}",
             line=lines[number].strip(),
             problem=error.problem,
-            remedy=_syntax_remedy(error, lines[number]),
+            cure=_syntax_cure(error, lines[number]),
             at=Place(file, number + 1),
         )
     except (yaml.YAMLError, UnicodeError):

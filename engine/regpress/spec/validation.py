@@ -1,4 +1,4 @@
-"""Validates a piece of the tree, and turns each of pydantic's errors into a fault with a line and a remedy."""
+"""Validates a piece of the tree, and turns each of pydantic's errors into a fault with a line and a cure."""
 
 import re
 from typing import Any, TypeVar
@@ -82,8 +82,8 @@ def _notice(error: ErrorDetails, raw: Any) -> Notice:
     name = _key_written(raw, error["loc"])
     if isinstance(value, UnknownKey):
         known = value.owner.keys()
-        remedy = habits.cure_for_key(name, known) or suggest(name, known)
-        return Notice("unknown_key", "unknown key {name:quoted}; {remedy}", name=name, remedy=remedy)
+        cure = habits.cure_for_key(name, known) or suggest(name, known)
+        return Notice("unknown_key", "unknown key {name:quoted}; {cure}", name=name, cure=cure)
     if error["type"] == "missing":
         absent = error["loc"][-1]
         if isinstance(absent, int):
@@ -94,10 +94,10 @@ def _notice(error: ErrorDetails, raw: Any) -> Notice:
         habit = habits.VALUES.get(str(value)) if name in ("se", "type", "family") else None
         return Notice(
             "unknown_choice",
-            "`{name}` cannot be {value}; {remedy}",
+            "`{name}` cannot be {value}; {cure}",
             name=name,
             value=_described(value),
-            remedy=habit or suggest(str(value), choices),
+            cure=habit or suggest(str(value), choices),
         )
     return Notice(
         "invalid_value",
@@ -138,14 +138,14 @@ def choose_kind(kinds: Kinds, raw: Any, default: str | None, at: object) -> type
     """Return the class that a definition's `kind` names."""
     kind = raw.get("kind", default) if isinstance(raw, dict) else default
     if kind is None:
-        raise Fault("no_kind", "the key `kind` is missing; {remedy}", remedy=suggest("", kinds), at=at)
+        raise Fault("no_kind", "the key `kind` is missing; {cure}", cure=suggest("", kinds), at=at)
     if not isinstance(kind, str) or not kinds.find(kind):
-        remedy = suggest(str(kind), kinds)
+        cure = suggest(str(kind), kinds)
         raise Fault(
             "unknown_kind",
-            "unknown kind {kind:quoted}; {remedy}",
+            "unknown kind {kind:quoted}; {cure}",
             kind=kind,
-            remedy=with_plugin_hint(remedy) if kinds.takes_plugins else remedy,
+            cure=with_plugin_hint(cure) if kinds.takes_plugins else cure,
             at=place_of(kind) or at,
         )
     return kinds[kind].load()

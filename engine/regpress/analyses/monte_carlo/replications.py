@@ -8,7 +8,7 @@ import numpy as np
 
 from regpress.analyses.columns import Columns
 from regpress.analyses.monte_carlo.simulator import Draw, Simulator
-from regpress.analyses.monte_carlo.stacked import Stack, StackedFits, can_stack
+from regpress.analyses.monte_carlo.stacked import ReplicationBatch, StackedFits, can_stack
 from regpress.analyses.monte_carlo.truth import Truth, true_values
 from regpress.expressions.scope import Scope
 from regpress.models.fitting import coefficient_tests, covariance_of, estimated
@@ -60,7 +60,7 @@ class Replicator:
         results = BatchResults(
             np.full((len(batch.replications), len(self.models), len(self.terms)), np.nan, RECORD), {}
         )
-        stacks: list[list[Stack]] = [[] for _ in self.models]
+        stacks: list[list[ReplicationBatch]] = [[] for _ in self.models]
         previous: dict[int, ModelData] = {}
         for row, draw in enumerate(self.simulator.draws(*batch)):
             self._record_truth(draw, batch.varied, row, results)
@@ -74,7 +74,7 @@ class Replicator:
                         workspaces[dataset] = Workspace(draw.frames[dataset], self.simulator.params)
                     data = previous[column] = _prepared(model, workspaces[dataset], previous.get(column))
                     if can_stack(data):
-                        stacks[column].append(Stack(data, row))
+                        stacks[column].append(ReplicationBatch(data, row))
                     else:
                         self._fit_one(data, row, column, results)
                 except Fault as fault:
@@ -127,7 +127,9 @@ class Replicator:
                 test = coefficient_tests(data, estimate, covariance, [position])[0]
                 record["p_value"], record["conf_low"], record["conf_high"] = test[-3:]
 
-    def _fit_stack(self, stack: Stack, shared: dict[object, StackedFits], column: int, results: BatchResults) -> None:
+    def _fit_stack(
+        self, stack: ReplicationBatch, shared: dict[object, StackedFits], column: int, results: BatchResults
+    ) -> None:
         """Fit a stack of replications and record the results. Models that differ only in `se` share their fits."""
         first = stack.first
         rows = np.array(list(stack.frames))

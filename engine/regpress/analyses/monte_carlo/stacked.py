@@ -38,7 +38,7 @@ def can_stack(data: ModelData) -> bool:
     )
 
 
-class Stack:
+class ReplicationBatch:
     """Replications in which a model has the same rows, terms and clusters as in the `first`."""
 
     def __init__(self, first: ModelData, replication: int) -> None:

@@ -12,7 +12,7 @@ from regpress.models.results.inference import critical_value
 _ROUNDING = 1.5e-8
 
 
-class Curve(NamedTuple):
+class StepFunction(NamedTuple):
     """A step function, with a value from each distinct time of an event or of censoring until the next."""
 
     time: Floats
@@ -31,7 +31,7 @@ class Curve(NamedTuple):
         margin = critical_value(np.inf, confidence) * relative_error
         return self.estimate * np.exp(-margin), np.minimum(self.estimate * np.exp(margin), 1)
 
-    def at(self, times: Floats) -> "Curve":
+    def at(self, times: Floats) -> "StepFunction":
         """Return the curve's values at these times. They are missing after the end of follow-up."""
         places = np.searchsorted(self.time, times, side="right")
         is_known = (times <= self.time[-1]) | self.is_complete
@@ -83,9 +83,11 @@ class _LifeTable:
     def by_exit(self, values: Floats) -> Floats:
         return np.bincount(self.exits, values, len(self.times)).astype(float)
 
-    def curve(self, estimate: Floats, variance: Floats, initial: float) -> Curve:
+    def curve(self, estimate: Floats, variance: Floats, initial: float) -> StepFunction:
         censored = self.by_exit(self.rows.weights * (self.rows.status == 0))
-        return Curve(self.times, estimate, np.sqrt(np.maximum(variance, 0)), censored, initial, self.survival[-1] == 0)
+        return StepFunction(
+            self.times, estimate, np.sqrt(np.maximum(variance, 0)), censored, initial, self.survival[-1] == 0
+        )
 
     def influence_on_survival(self) -> _Influence:
         """Return the derivatives of minus the logarithm of survival with respect to the rows' weights."""
@@ -115,7 +117,7 @@ class _LifeTable:
         )
 
 
-def kaplan_meier(rows: FollowUp) -> Curve:
+def kaplan_meier(rows: FollowUp) -> StepFunction:
     """Return the share without an event of any cause.
 
     Its variance is Greenwood's, or under sampling weights the infinitesimal jackknife's. It has none at zero.
@@ -126,7 +128,7 @@ def kaplan_meier(rows: FollowUp) -> Curve:
     return table.curve(table.survival, np.where(table.survival > 0, table.survival**2 * of_logarithm, np.nan), 1)
 
 
-def cumulative_incidence(rows: FollowUp, cause: int) -> Curve:
+def cumulative_incidence(rows: FollowUp, cause: int) -> StepFunction:
     """Return the share that has had an event of this cause (Aalen and Johansen 1978), where other causes compete."""
     table = _LifeTable(rows)
     is_cause = rows.status == cause

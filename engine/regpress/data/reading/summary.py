@@ -20,7 +20,7 @@ _STATISTIC = r"n|obs\w*|count|m(?:in|ax)(?:imum)?\.?|s\.?[de]\.?m?|st\w*\.? ?(?:
 # `Total (all states)` and `OECD average` name a summary. `Total Recall` and `Max` only hint at one.
 _NAME = re.compile(rf"(?:\S+ (?!all)){{0,2}}\b(?:({_MEAN})|{_SUM})\b[.:*]?(?: ?[(,:].*| (?:all|for|of all) .*)?", re.I)
 _HINT = re.compile(rf"\b(?:{_MEAN}|{_SUM}|quartile|percentile)\b|^(?:|{_STATISTIC}|mode|q[13]|iqr):?$", re.I)
-_MOST_SUMMARIES = 20
+_MAX_SUMMARIES = 20
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,10 @@ class LastRows:
 
     def count_summaries(self) -> tuple[int, bool]:
         """Return how many rows at the end seem to be summaries, and whether both labels and numbers show it."""
-        hints = [self._has_hint(row) for row in reversed(self.rows[2:][-_MOST_SUMMARIES:])]
+        hints = [self._has_hint(row) for row in reversed(self.rows[2:][-_MAX_SUMMARIES:])]
         # A block of summaries starts with a hint, and most of its rows have one.
         counts = [count for count, hint in enumerate(hints, start=1) if hint and 2 * sum(hints[:count]) > count]
-        named = [bool(_NAME.fullmatch(first_text(row))) for row in reversed(self.rows[-_MOST_SUMMARIES:])]
+        named = [bool(_NAME.fullmatch(first_text(row))) for row in reversed(self.rows[-_MAX_SUMMARIES:])]
         for count in reversed(counts):
             if score := max(self._summary_score(row, count) for row in self.rows[-count:]):
                 return count, score == 2 and all(named[:count])

@@ -51,8 +51,8 @@ def _read_step(raw: Any, params: Params) -> Part:
         )
     if not verbs:
         name = next((name for name in tree if name != "by"), "by")
-        remedy = habits.VERBS.get(name) or suggest(name, VERBS)
-        raise Fault("unknown_step", "unknown step {name:quoted}; {remedy}", name=name, remedy=remedy, at=name)
+        cure = habits.VERBS.get(name) or suggest(name, VERBS)
+        raise Fault("unknown_step", "unknown step {name:quoted}; {cure}", name=name, cure=cure, at=name)
     return validate(VERBS[verbs[0]].load(), merged(tree), params, verbs[0])
 
 

@@ -29,7 +29,7 @@ _NO_VARIANCE = 1e-12
 Derivatives = tuple[float, Floats, Floats]
 
 
-class Variable(NamedTuple):
+class ImputedVariable(NamedTuple):
     """A column's values, with NaN where they are missing. Those of categories are 0 to `levels` - 1, all in use."""
 
     values: Floats
@@ -152,7 +152,7 @@ def _constant_directions(x: Floats) -> Floats:
 class _Equation:
     """One incomplete variable's regression on all the others."""
 
-    def __init__(self, variable: Variable, rows: slice, width: int) -> None:
+    def __init__(self, variable: ImputedVariable, rows: slice, width: int) -> None:
         """`rows` are the variable's own among the `width` rows of predictors."""
         self.variable = variable
         self.rows = rows
@@ -192,7 +192,7 @@ class _Equation:
         return np.asarray((stream.uniforms(len(self.missing)) > below).sum(axis=0), dtype=float)
 
 
-def imputed_values(variables: Sequence[Variable], iterations: int, stream: Stream) -> list[Floats]:
+def imputed_values(variables: Sequence[ImputedVariable], iterations: int, stream: Stream) -> list[Floats]:
     """Return each variable's values in one imputation."""
     ends = np.cumsum([1, *(variable.width for variable in variables)]).tolist()
     # A row for the constant, and then those of each variable.

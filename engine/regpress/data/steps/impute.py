@@ -9,7 +9,7 @@ import numpy as np
 from regpress.data.frame import Frame
 from regpress.data.provenance import Stack
 from regpress.data.steps.base import GroupedStep, StepContext, selected
-from regpress.data.steps.chained_equations import Variable, imputed_values
+from regpress.data.steps.chained_equations import ImputedVariable, imputed_values
 from regpress.expressions.stream import Stream
 from regpress.expressions.vector import Floats, Ints, Vector, number
 from regpress.notices.faults import Fault, Faults, InsufficientDataError, blame
@@ -88,7 +88,7 @@ class Impute(GroupedStep):
         for name in used:
             is_named = name in (*settings.predictors, *settings.columns)
             if _is_identifier(name, frame, is_named=is_named):
-                faults.include(_left_out("identifier_in_impute", name, "looks like an identifier"))
+                faults.include(_left_out(name, "looks like an identifier"))
         faults.check()
         wanted = [name for name in used if (name in wanted or not settings.columns) and frame[name].missing.any()]
         if not wanted:
@@ -100,9 +100,9 @@ class Impute(GroupedStep):
         return used, wanted
 
 
-def _left_out(code: str, name: str, reason: str) -> Fault:
+def _left_out(name: str, reason: str) -> Fault:
     return Fault(
-        code,
+        "unusable_in_impute",
         "{name} {reason}, so `impute` cannot use it; leave it out, as with `predictors: [-{name}]`",
         name=name,
         reason=reason,
@@ -128,7 +128,7 @@ class _Group:
 
     def __init__(self, columns: Mapping[str, Vector], rows: Ints, ordered: list[str]) -> None:
         self.rows = rows
-        self._variables: dict[str, Variable] = {}
+        self._variables: dict[str, ImputedVariable] = {}
         # For a column of categories, the value that each of its variable's codes stands for.
         self._levels: dict[str, Floats] = {}
         faults = Faults()
@@ -146,19 +146,19 @@ class _Group:
                 self.work += len(rows) * parameters**2
         _check_not_collinear(self._variables)
 
-    def _variable(self, name: str, column: Vector, *, is_ordered: bool) -> Variable:
+    def _variable(self, name: str, column: Vector, *, is_ordered: bool) -> ImputedVariable:
         is_observed = ~column.missing
         levels, codes = np.unique(column.values[is_observed], return_inverse=True)
         if not len(levels):
-            raise _left_out("empty_in_impute", name, "is missing in every row")
+            raise _left_out(name, "is missing in every row")
         if len(levels) == 1:
-            raise _left_out("constant_in_impute", name, "has only one value")
+            raise _left_out(name, "has only one value")
         if column.value_labels:
             column.numbers()  # Raises for a code that stands for no answer.
         if np.isinf(levels).any():
-            raise _left_out("infinite_in_impute", name, "has infinite values")
+            raise _left_out(name, "has infinite values")
         if not (column.is_categorical or column.kind == "logical" or is_ordered):
-            return Variable(column.values, "pmm")
+            return ImputedVariable(column.values, "pmm")
         if is_ordered and column.kind == "text":
             raise Fault("ordered_text", "{name} has no order; list its levels in order under `factors`", name=name)
         if len(levels) > MAX_LEVELS:
@@ -167,7 +167,7 @@ class _Group:
         self._levels[name] = levels
         values = np.full(len(column), np.nan)
         values[is_observed] = codes
-        return Variable(values, "ordered" if is_ordered else "multinomial", len(levels))
+        return ImputedVariable(values, "ordered" if is_ordered else "multinomial", len(levels))
 
     def imputed(self, iterations: int, stream: Stream) -> dict[str, Floats]:
         """Return each column's values in one imputation."""
@@ -208,7 +208,7 @@ def _check_work(work: float) -> None:
         )
 
 
-def _dependencies(variables: Mapping[str, Variable]) -> list[list[str]]:
+def _dependencies(variables: Mapping[str, ImputedVariable]) -> list[list[str]]:
     """Return the sets of variables that determine one another in the rows where all the variables are observed."""
     is_complete = np.all([np.isfinite(variable.values) for variable in variables.values()], axis=0)
     owners = np.repeat(list(variables), [variable.width for variable in variables.values()])
@@ -223,7 +223,7 @@ def _dependencies(variables: Mapping[str, Variable]) -> list[list[str]]:
     return [list(dict.fromkeys(owners[np.abs(vector) > 1e-4].tolist())) for vector in vectors.T[values < 1e-10]]
 
 
-def _check_not_collinear(variables: Mapping[str, Variable]) -> None:
+def _check_not_collinear(variables: Mapping[str, ImputedVariable]) -> None:
     for names in _dependencies(variables):
         # Few rows may be complete in every column, so it must also hold wherever these columns are.
         if len(names) > 1 and _dependencies({name: variables[name] for name in names}):

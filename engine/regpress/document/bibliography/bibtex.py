@@ -121,10 +121,10 @@ class BibFile:
         if not blocks:
             raise Fault(
                 "unknown_citation",
-                "{file} has no entry {key:quoted}; {remedy}",
+                "{file} has no entry {key:quoted}; {cure}",
                 file=self.name,
                 key=key,
-                remedy=suggest(key, (copies[0].key for copies in self._blocks.values())),
+                cure=suggest(key, (copies[0].key for copies in self._blocks.values())),
                 at=at,
             )
         spelled_alike = [block for block in blocks if block.key == key]

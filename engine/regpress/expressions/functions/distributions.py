@@ -18,7 +18,7 @@ _FUZZ = 64 * np.finfo(float).eps
 _LARGEST_MEAN_COUNT = 1e10
 _LARGEST_SIZE = 1e15
 _LARGEST_POPULATION = 1e9
-_MOST_DRAWS = 1e7
+_MAX_DRAWS = 1e7
 _LARGEST_NCP = 1e10
 _LARGEST_NCP_OF_T = 1e5
 
@@ -144,7 +144,7 @@ def _negative_binomial(size: Any, prob: Any = None, mu: Any = None) -> Any:
 
 
 def _hypergeometric(m: Any, n: Any, k: Any) -> Any:
-    return _stats().hypergeom(_at_most(_LARGEST_POPULATION, m + n, "`m + n`"), m, _at_most(_MOST_DRAWS, k, "`k`"))
+    return _stats().hypergeom(_at_most(_LARGEST_POPULATION, m + n, "`m + n`"), m, _at_most(_MAX_DRAWS, k, "`k`"))
 
 
 _CONTINUOUS: dict[str, Family] = {

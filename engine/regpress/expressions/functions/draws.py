@@ -17,7 +17,7 @@ from regpress.notices.faults import Fault
 from regpress.notices.limits import check_size
 
 # With more likely values than this, R samples with replacement by Walker's method.
-_MOST_VALUES_WITHOUT_ALIASES = 200
+_MAX_VALUES_WITHOUT_ALIASES = 200
 # The names of the functions below that draw.
 DRAWS: set[str] = set()
 
@@ -245,7 +245,7 @@ def _weighted_sample(weights: Floats, count: int, stream: Stream, *, replace: bo
         raise Fault("invalid_probabilities", "prob needs enough values above 0, and none that is negative or missing")
     # A running sum, as R takes it: rounding decides which equal shares count as small.
     shares = weights / np.cumsum(weights)[-1]
-    if replace and stream.follows_r and (shares * len(shares) > 0.1).sum() > _MOST_VALUES_WITHOUT_ALIASES:
+    if replace and stream.follows_r and (shares * len(shares) > 0.1).sum() > _MAX_VALUES_WITHOUT_ALIASES:
         return _alias_sample(shares, count, Variates(stream))
     u = stream.uniforms(count)
     order = np.array(_heap_order(weights.tolist()))

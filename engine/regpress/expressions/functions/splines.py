@@ -12,7 +12,7 @@ from regpress.expressions.vector import Floats, Vector, number
 from regpress.notices import limits
 from regpress.notices.faults import Fault, InsufficientDataError
 
-MOST_COLUMNS = 200
+MAX_COLUMNS = 200
 _CUBIC = number(3)
 
 
@@ -53,13 +53,13 @@ def _knots(
         return memory[key].values
     count = 0 if df is None else df.integer("`df`", fewest) - fewest
     columns = fewest + (count if knots is None else len(knots))
-    if columns > MOST_COLUMNS:
+    if columns > MAX_COLUMNS:
         raise Fault(
             "too_many_spline_columns",
-            "the spline would have {columns:,} columns and the limit is {limit}; {remedy}",
+            "the spline would have {columns:,} columns and the limit is {limit}; {cure}",
             columns=columns,
-            limit=MOST_COLUMNS,
-            remedy="lower `df`" if knots is None else "give fewer `knots`",
+            limit=MAX_COLUMNS,
+            cure="lower `df`" if knots is None else "give fewer `knots`",
         )
     finite = x[np.isfinite(x)]
     if not len(finite):

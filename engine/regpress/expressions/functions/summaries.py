@@ -199,8 +199,8 @@ def quantile(scope: Scope, groups: Groups, x: Vector, probs: Vector = _QUARTILES
 def _check_is_switch(na_rm: Vector, name: str) -> None:
     """Raise a fault unless `na.rm` is true or false. R takes the second of several columns for it."""
     if len(na_rm) != 1 or na_rm.values[0] not in (0, 1):
-        wording = "the second argument of {name}() is na.rm; for several columns, {remedy}"
-        raise Fault("column_for_switch", wording, name=name, remedy=cure_for_several_columns(name))
+        wording = "the second argument of {name}() is na.rm; for several columns, {cure}"
+        raise Fault("column_for_switch", wording, name=name, cure=cure_for_several_columns(name))
 
 
 @register(Shape.SUMMARY, "median")

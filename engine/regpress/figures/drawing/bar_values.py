@@ -20,8 +20,8 @@ from regpress.figures.panel import Depth, Note, Panel
 _GAP = 0.3
 _SPACE = 0.2
 # To fit side by side, values shrink as far as this share of their usual size and this size, and then stand upright.
-_LEAST_SHARE = 0.75
-_LEAST_SIZE = 6
+_MIN_SHARE = 0.75
+_MIN_SIZE = 6
 
 
 class _Value(NamedTuple):
@@ -71,7 +71,7 @@ def _setting(values: list[_Value], axes: Any, ruler: Ruler) -> tuple[float, int,
     pitch = np.diff(places).min(initial=np.inf)
     extents = np.array([ruler.extent(lettering(value.note.words), size) for value in values])
     share = pitch / (extents[:, across].max() + _SPACE * size)
-    least = min(max(_LEAST_SHARE, _LEAST_SIZE / size), 1)
+    least = min(max(_MIN_SHARE, _MIN_SIZE / size), 1)
     rotation = 90 if share < least and across == 0 else 0
     if rotation:
         extents = extents[:, ::-1]

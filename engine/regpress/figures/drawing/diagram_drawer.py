@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D, Bbox
 
 from regpress.figures.drawing.measure import POINTS_PER_INCH, Ruler, line_spacing
-from regpress.figures.drawing.plot_drawer import Cell, Heights, Margins
+from regpress.figures.drawing.plot_drawer import HeightRange, Margins, PlotRoom
 from regpress.figures.looks import INK
 
 
@@ -16,9 +16,9 @@ class DiagramDrawer:
     """Takes the place of a `PlotDrawer` in a layout. A subclass fits its text to the cell's width when it is made."""
 
     margins = Margins(0, 0, 0, 0)
-    heights: Heights
+    heights: HeightRange
 
-    def __init__(self, figure: Any, ruler: Ruler, cell: Cell) -> None:
+    def __init__(self, figure: Any, ruler: Ruler, cell: PlotRoom) -> None:
         self.figure = figure
         self.ruler = ruler
         self.cell = cell

@@ -9,7 +9,7 @@ from matplotlib.transforms import Bbox
 from regpress.figures.diagrams import FlowChart, FlowStage
 from regpress.figures.drawing.diagram_drawer import DiagramDrawer
 from regpress.figures.drawing.measure import Ruler
-from regpress.figures.drawing.plot_drawer import Cell, Heights
+from regpress.figures.drawing.plot_drawer import HeightRange, PlotRoom
 from regpress.figures.lettering import lettering
 from regpress.figures.looks import INK
 from regpress.text.inline import Text
@@ -34,7 +34,7 @@ class _Box(NamedTuple):
 class FlowDrawer(DiagramDrawer):
     """Sets exclusions beside the line that joins the first stages, and within an arm in that arm's column."""
 
-    def __init__(self, figure: Any, ruler: Ruler, chart: FlowChart, cell: Cell) -> None:
+    def __init__(self, figure: Any, ruler: Ruler, chart: FlowChart, cell: PlotRoom) -> None:
         super().__init__(figure, ruler, cell)
         beside = _BESIDE * self.size
         # The line is in the middle above arms, and otherwise further left, to give the exclusions more room.
@@ -54,7 +54,7 @@ class FlowDrawer(DiagramDrawer):
         self.filled = sum(box.height for box in boxes) + sum(max(box.height for box in row) for row in self.arm_rows)
         # A box at the side needs half a gap above and below, and the fork needs a second gap.
         self.gap_count = len(self.stages) - 1 + len(self.arm_rows) + bool(arms)
-        self.heights = Heights(*(self.filled + self.gap_count * gap * self.size for gap in _GAPS))
+        self.heights = HeightRange(*(self.filled + self.gap_count * gap * self.size for gap in _GAPS))
 
     def _boxes(self, stages: Sequence[FlowStage], room: float, side_room: float) -> list[tuple[_Box | None, _Box]]:
         return [

@@ -9,7 +9,7 @@ from matplotlib.transforms import Bbox
 from regpress.figures.diagrams import ForestRow, ForestTable
 from regpress.figures.drawing.diagram_drawer import DiagramDrawer
 from regpress.figures.drawing.measure import Ruler
-from regpress.figures.drawing.plot_drawer import Cell, Heights
+from regpress.figures.drawing.plot_drawer import HeightRange, PlotRoom
 from regpress.figures.drawing.ticks import Ticks, ticks_for
 from regpress.figures.lettering import lettering
 from regpress.figures.looks import GREY
@@ -57,7 +57,7 @@ class ForestDrawer(DiagramDrawer):
 
     axis_length: float
 
-    def __init__(self, figure: Any, ruler: Ruler, table: ForestTable, cell: Cell) -> None:
+    def __init__(self, figure: Any, ruler: Ruler, table: ForestTable, cell: PlotRoom) -> None:
         super().__init__(figure, ruler, cell)
         self.table = table
         for setting in _SETTINGS:
@@ -74,7 +74,7 @@ class ForestDrawer(DiagramDrawer):
         under = sum(max(self._height(words) for _, words, _ in line) + 0.3 * self.size for line in self.captions)
         self.foot = 1.9 * self.size + under
         self.filled = self.line_heights.sum() + 0.4 * self.size + self.foot
-        self.heights = Heights(*(self.filled + len(self.line_heights) * space * self.size for space in _LEADING))
+        self.heights = HeightRange(*(self.filled + len(self.line_heights) * space * self.size for space in _LEADING))
 
     def _height(self, words: str) -> float:
         return max(self.ruler.height(words, self.size), self.size)

@@ -21,7 +21,7 @@ _NEIGHBOURS = 5
 _MAX_RETRIES = 50
 
 
-class Candidates(NamedTuple):
+class LabelPlaces(NamedTuple):
     """The places that one label could take, and what each costs before the other labels are counted."""
 
     boxes: Floats
@@ -57,7 +57,7 @@ def _conflicts(boxes: Floats, leaders: Floats, other_boxes: Floats, other_leader
 class _Placement:
     """The candidate that each label has taken, with its box, leader and cost. One that has none has only a cost."""
 
-    def __init__(self, labels: Sequence[Candidates]) -> None:
+    def __init__(self, labels: Sequence[LabelPlaces]) -> None:
         self.labels = labels
         self.chosen: list[int | None] = [None] * len(labels)
         self.boxes = np.full((len(labels), 4), np.nan)
@@ -91,7 +91,7 @@ class _Placement:
         return self.costs + conflicts.sum(axis=1) / 2
 
 
-def chosen_places(labels: Sequence[Candidates]) -> list[int | None]:
+def chosen_places(labels: Sequence[LabelPlaces]) -> list[int | None]:
     """Return the candidate that each label takes, or None if it has no room.
 
     The labels choose in turn. Then each of those that fared worst chooses again ahead of its neighbours, and the

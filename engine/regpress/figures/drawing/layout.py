@@ -10,7 +10,7 @@ from matplotlib.transforms import Bbox
 
 from regpress.figures.drawing.diagram_drawer import DiagramDrawer
 from regpress.figures.drawing.measure import POINTS_PER_INCH, Ruler, line_spacing
-from regpress.figures.drawing.plot_drawer import Heights, Margins, PlotDrawer, inset
+from regpress.figures.drawing.plot_drawer import HeightRange, Margins, PlotDrawer, inset
 from regpress.figures.lettering import lettering
 from regpress.figures.looks import GREY
 from regpress.text.inline import Text
@@ -23,10 +23,10 @@ _NOTE_SIZE = 0.85
 Drawer = PlotDrawer | DiagramDrawer
 
 
-class Block:
+class PlotBlock:
     """A plot or a grid of blocks, with a title and a subtitle above it and notes below it."""
 
-    def __init__(self, content: "Drawer | Sequence[Block]", columns: int = 1) -> None:
+    def __init__(self, content: "Drawer | Sequence[PlotBlock]", columns: int = 1) -> None:
         self.content = content
         self.columns = columns
         self._em = rcParams["font.size"]
@@ -78,7 +78,7 @@ class Block:
         return [range(start, min(start + self.columns, count)) for start in range(0, count, self.columns)]
 
     def _row_heights(self) -> np.ndarray:
-        """Return the `Heights` that each row of a grid needs."""
+        """Return the `HeightRange` that each row of a grid needs."""
         assert not isinstance(self.content, Drawer)
         needs = [block.heights(margins) for block, margins in zip(self.content, self._aligned_margins())]
         return np.array([np.max([needs[index] for index in row], axis=0) for row in self._rows()])
@@ -87,14 +87,14 @@ class Block:
         assert isinstance(self.content, Drawer)
         return aligned or Margins(*np.add(self.content.margins, self._text_margins))
 
-    def heights(self, aligned: Margins | None = None) -> Heights:
+    def heights(self, aligned: Margins | None = None) -> HeightRange:
         """Return the heights that the block needs. `aligned` has its margins if it is in a grid."""
         if isinstance(self.content, Drawer):
             margins = self._margins(aligned)
-            return Heights(*np.add(self.content.heights, margins.top + margins.bottom))
+            return HeightRange(*np.add(self.content.heights, margins.top + margins.bottom))
         rows = self._row_heights()
         around = self._text_margins.top + self._text_margins.bottom + (len(rows) - 1) * GUTTER * self._em
-        return Heights(*rows.sum(axis=0) + around)
+        return HeightRange(*rows.sum(axis=0) + around)
 
     def place(self, box: Bbox, aligned: Margins | None = None) -> None:
         """Move the block's texts and panels into this box."""

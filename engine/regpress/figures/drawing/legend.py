@@ -8,7 +8,7 @@ from matplotlib import rcParams
 from matplotlib.lines import Line2D
 
 from regpress.figures.building import BuiltPlot
-from regpress.figures.drawing.scale_legend import Part, draw_in_parts, scale_parts
+from regpress.figures.drawing.scale_legend import LegendPart, draw_in_parts, scale_parts
 from regpress.figures.geoms.helpers import line_key
 from regpress.figures.layer import Layer, Series
 from regpress.figures.lettering import lettering
@@ -136,8 +136,8 @@ def draw_legend(figure: Any, built: BuiltPlot, width: float, height: float, labe
     if built.plot.legend == "none":
         return
     if (parts := scale_parts(built)) or built.aesthetics.gradient:
-        of_groups = Part(legend.title, {label: keys[label] for label in keys if label in groups})
-        others = Part(Text(), {label: keys[label] for label in keys if label not in groups})
+        of_groups = LegendPart(legend.title, {label: keys[label] for label in keys if label in groups})
+        others = LegendPart(Text(), {label: keys[label] for label in keys if label not in groups})
         draw_in_parts(figure, built, [of_groups, *parts, others], width, height)
         return
     if not keys:

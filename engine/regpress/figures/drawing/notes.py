@@ -12,7 +12,7 @@ from matplotlib.collections import PathCollection
 
 from regpress.expressions.vector import Floats
 from regpress.figures.drawing.bar_values import ground_at, write_values
-from regpress.figures.drawing.label_places import COST_OF_CROSSING_A_LABEL, Candidates, chosen_places, passes_through
+from regpress.figures.drawing.label_places import COST_OF_CROSSING_A_LABEL, LabelPlaces, chosen_places, passes_through
 from regpress.figures.drawing.measure import Ruler, overlaps
 from regpress.figures.lettering import lettering
 from regpress.figures.looks import GREY, INK, legible_on, lightness
@@ -33,7 +33,7 @@ _COST_OF_SOLID = 12
 _COST_BESIDE_MARKER = 25
 _COST_OF_LEADER_OVER_MARKER = 35
 # Among more markers than this, a leader cannot avoid them.
-_MOST_MARKERS_AVOIDED = 300
+_MAX_MARKERS_AVOIDED = 300
 _NEIGHBOURHOOD = 25
 # About as many labels as fit around the points of one neighbourhood.
 _ROOMY_COUNT = 5
@@ -96,7 +96,7 @@ class _Obstacles:
         """Return the penalty of each leader from this anchor, for the notes and the other markers in its way."""
         cost = COST_OF_CROSSING_A_LABEL * passes_through(leaders, self.notes).sum(axis=1)
         others = self.markers[np.hypot(*(self.markers - anchor).T) > 2 * _MARKER_RADIUS]
-        if len(others) > _MOST_MARKERS_AVOIDED:
+        if len(others) > _MAX_MARKERS_AVOIDED:
             return cost
         markers = np.hstack([others - _MARKER_RADIUS, others + _MARKER_RADIUS])
         return cost + _COST_OF_LEADER_OVER_MARKER * passes_through(leaders, markers).sum(axis=1)
@@ -201,7 +201,7 @@ def _label_of(panel: Panel, note: Note, obstacles: _Obstacles, ruler: Ruler, fon
     return _Label(note, text, anchor)
 
 
-def _candidates(label: _Label, obstacles: _Obstacles) -> tuple[Candidates, Floats]:
+def _candidates(label: _Label, obstacles: _Obstacles) -> tuple[LabelPlaces, Floats]:
     """Return the places that a label could take, and the gap that each leaves to its point."""
     note, text, anchor = label
     size = obstacles.size_of(text)
@@ -230,7 +230,7 @@ def _candidates(label: _Label, obstacles: _Obstacles) -> tuple[Candidates, Float
         # On another segment it would seem to label that one.
         costs[overlaps(boxes, obstacles.solids).any(axis=1)] = np.inf
         costs[_is_near_other_bar(boxes, anchor, obstacles.solids, is_horizontal=note.segment.is_horizontal)] = np.inf
-    return Candidates(boxes, leaders, costs), gaps
+    return LabelPlaces(boxes, leaders, costs), gaps
 
 
 def _move(label: _Label, box: Floats, gap: float, obstacles: _Obstacles) -> None:

@@ -14,10 +14,10 @@ from regpress.figures.building import BuiltPlot, build, with_shared_colors
 from regpress.figures.diagrams import Diagram, FlowChart, ForestTable
 from regpress.figures.drawing.flow_drawer import FlowDrawer
 from regpress.figures.drawing.forest_drawer import ForestDrawer
-from regpress.figures.drawing.layout import EDGE, Block, Drawer, cell_width
+from regpress.figures.drawing.layout import EDGE, Drawer, PlotBlock, cell_width
 from regpress.figures.drawing.measure import POINTS_PER_INCH, Ruler, misfits
 from regpress.figures.drawing.notes import crowding, place_notes
-from regpress.figures.drawing.plot_drawer import Cell, PlotDrawer, panel_grid
+from regpress.figures.drawing.plot_drawer import PlotDrawer, PlotRoom, panel_grid
 from regpress.figures.drawing.turning import can_turn, turned
 from regpress.figures.geoms.fitted_text import fit_to_cells
 from regpress.figures.looks import Palette
@@ -91,7 +91,7 @@ def draw(built: BuiltFigure, width: float, height: float | None, scale: float) -
     try:
         inside = _inside(figure)
         ruler = Ruler(figure)
-        block = _block(figure, ruler, built, Cell(inside.width, inside.height, scale, can_grow=not height))
+        block = _block(figure, ruler, built, PlotRoom(inside.width, inside.height, scale, can_grow=not height))
         _lay_out(figure, block, None if height else usual_height)
         drawers = [drawer for drawer in block.drawers() if isinstance(drawer, PlotDrawer)]
         if crowded := [drawer.built for drawer in drawers if drawer.has_slanted_labels and can_turn(drawer.built)]:
@@ -108,7 +108,7 @@ def draw(built: BuiltFigure, width: float, height: float | None, scale: float) -
     return Drawing(figure, built, scale, not lack_of_room, notices)
 
 
-def _grow_for_labels(figure: Any, block: Block, scale: float) -> None:
+def _grow_for_labels(figure: Any, block: PlotBlock, scale: float) -> None:
     """Make the figure taller, at most a square, if the labels of its points are crowded."""
     panels = [panel for drawer in block.drawers() if isinstance(drawer, PlotDrawer) for panel in drawer.panels]
     factor = max((crowding(panel, scale) for panel in panels), default=0)
@@ -176,22 +176,22 @@ def _default_height(built: BuiltPlot, width: float, scale: float) -> float:
     return max(width / _GOLDEN_RATIO, min(for_panels, _PAGE_HEIGHT))
 
 
-def _block(figure: Any, ruler: Ruler, built: BuiltFigure, cell: Cell) -> Block:
+def _block(figure: Any, ruler: Ruler, built: BuiltFigure, cell: PlotRoom) -> PlotBlock:
     """Draw a plot or an arrangement for a cell of this size, and return its block, which is not yet placed."""
     source = built.source
     notes = source.notes
     if isinstance(built.content, BuiltPlot):
-        block = Block(PlotDrawer(figure, ruler, built.content, cell))
+        block = PlotBlock(PlotDrawer(figure, ruler, built.content, cell))
         notes = joined(" ", filter(None, (outlier_note(built.content), notes)))
     elif isinstance(source, ForestTable):
-        block = Block(ForestDrawer(figure, ruler, source, cell))
+        block = PlotBlock(ForestDrawer(figure, ruler, source, cell))
     elif isinstance(source, FlowChart):
-        block = Block(FlowDrawer(figure, ruler, source, cell))
+        block = PlotBlock(FlowDrawer(figure, ruler, source, cell))
     else:
         assert isinstance(source, Arrangement)
         rows = math.ceil(len(built.content) / source.columns)
         inner = cell._replace(width=cell_width(cell.width, source.columns), height=cell.height / rows)
-        block = Block([_block(figure, ruler, part, inner) for part in built.content], source.columns)
+        block = PlotBlock([_block(figure, ruler, part, inner) for part in built.content], source.columns)
     block.write(figure, ruler, cell.width, source.title, source.subtitle, notes)
     return block
 
@@ -200,7 +200,7 @@ def _inside(figure: Any) -> Any:
     return figure.bbox.padded(-EDGE * rcParams["font.size"])
 
 
-def _lay_out(figure: Any, block: Block, least_height: float | None) -> None:
+def _lay_out(figure: Any, block: PlotBlock, least_height: float | None) -> None:
     """Fit the labels to the panels and the panels to the labels, in turn, until neither changes.
 
     With a `least_height` in inches, the figure's height follows what it holds.

@@ -33,7 +33,7 @@ _NARROWEST_PANEL = 0.95
 _COMFORTABLE_PANEL = 1.8
 
 
-class Cell(NamedTuple):
+class PlotRoom(NamedTuple):
     """The room that a plot has, the factor on its type and lines, and whether the figure may grow taller for it."""
 
     width: float
@@ -49,7 +49,7 @@ class Margins(NamedTuple):
     top: float
 
 
-class Heights(NamedTuple):
+class HeightRange(NamedTuple):
     """The height below which text is no longer legible, and the height at which nothing is cramped."""
 
     least: float
@@ -79,7 +79,7 @@ def _clamped(middle: float, length: float, low: float, high: float) -> float:
 class PlotDrawer:
     """Draws one plot. `fit_labels` and `place` are then called in turn, until the labels stay as they are."""
 
-    def __init__(self, figure: Any, ruler: Ruler, built: BuiltPlot, cell: Cell) -> None:
+    def __init__(self, figure: Any, ruler: Ruler, built: BuiltPlot, cell: PlotRoom) -> None:
         self.figure = figure
         self.ruler = ruler
         self.built = built
@@ -194,7 +194,7 @@ class PlotDrawer:
         return Margins(*np.add(self._axis_margins, self._legend_margins))
 
     @property
-    def heights(self) -> Heights:
+    def heights(self) -> HeightRange:
         """The heights that the panels need, with the gaps between them."""
         least, comfortable = self.labellers["y"].lengths() if self.built.plot.has_axes else (0, 0)
         least = max(least, self.end_labels.height, 2 * _MIN_PANEL * self.em)
@@ -202,7 +202,7 @@ class PlotDrawer:
             usual = min(0.5 * self.cell.width / self.columns, _COMFORTABLE_PANEL * POINTS_PER_INCH * self.cell.scale)
             comfortable = max(comfortable, usual)
         totals = np.array([least, max(least, comfortable)]) * self.rows + (self.rows - 1) * self._gaps[1]
-        return Heights(*np.maximum(totals, self.legend_size[1] if self.legend_side == "right" else 0))
+        return HeightRange(*np.maximum(totals, self.legend_size[1] if self.legend_side == "right" else 0))
 
     @property
     def has_slanted_labels(self) -> bool:

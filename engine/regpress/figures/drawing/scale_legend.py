@@ -29,13 +29,13 @@ _BUBBLE_KEY_OPACITY = 0.6
 _USUAL_EM = 9.5
 
 
-class Part(NamedTuple):
+class LegendPart(NamedTuple):
     title: Text
     # Each label with the artists to overlay.
     keys: dict[Text, list[Any]]
 
 
-def _part_of(scale: ScaleKey, color: str) -> Part:
+def _part_of(scale: ScaleKey, color: str) -> LegendPart:
     keys = {}
     look = Look(color)._replace(**scale.layer.shape._asdict()) if scale.layer.shape else Look(color)
     is_marker = scale.layer.geom.styles_each_row
@@ -47,10 +47,10 @@ def _part_of(scale: ScaleKey, color: str) -> Part:
         else:
             artist, _ = scale.layer.key_artists(look, alpha=value)
         keys[label] = [artist]
-    return Part(scale.title, keys)
+    return LegendPart(scale.title, keys)
 
 
-def scale_parts(built: BuiltPlot) -> list[Part]:
+def scale_parts(built: BuiltPlot) -> list[LegendPart]:
     """Return the legend's parts for shape, size and opacity. They are grey if their layer has several colours."""
     parts = []
     for scale in built.aesthetics.legend_keys():
@@ -173,7 +173,7 @@ class _BoxHandler:
         return box
 
 
-def draw_in_parts(figure: Any, built: BuiltPlot, parts: Sequence[Part], width: float, height: float) -> None:
+def draw_in_parts(figure: Any, built: BuiltPlot, parts: Sequence[LegendPart], width: float, height: float) -> None:
     """Draw a legend of these parts, and of any colour bar, for a plot of this size in inches."""
     packer = _Packer(figure)
     is_upright = built.plot.legend == "right"

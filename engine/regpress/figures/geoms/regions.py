@@ -14,7 +14,7 @@ from regpress.figures.panel import Depth, Panel
 from regpress.figures.variables import SIDES, Columns, Side
 
 NEGATIVE_HATCH = {"hatch": "////", "hatchcolor": "white", "hatch_linewidth": 0.35}
-_MOST_OUTLINED_TILES = 1000
+_MAX_OUTLINED_TILES = 1000
 _RECTANGLE_OPACITY = 0.2
 
 
@@ -39,7 +39,7 @@ class Tiles(Geom):
         if series.gradient and series.gradient.hatches_negatives:
             is_hatched = columns["gradient"] < 0
         # Without an outline, smoothed edges would leave seams between the cells.
-        is_outlined = series.layer.rows <= _MOST_OUTLINED_TILES
+        is_outlined = series.layer.rows <= _MAX_OUTLINED_TILES
         style = {"edgecolor": "white", "linewidth": 0.5 * is_outlined, "antialiased": is_outlined}
         for rows, pattern in ((~is_hatched, {"hatch": series.look.hatch}), (is_hatched, NEGATIVE_HATCH)):
             tiles = PolyCollection(list(corners[rows]), facecolors=fills[rows], zorder=Depth.FILL)

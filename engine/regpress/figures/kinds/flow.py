@@ -249,6 +249,6 @@ class Flow(FigureSpec, OfRows):
         known = [f"{_EXCLUDED}.{loss.name}" for stage in stages for loss in stage.losses if loss.name]
         for name, label in self.labels.items() if self.sets_itself("labels") else ():
             if name.startswith(f"{_EXCLUDED}.") and term_key(name) not in map(term_key, known):
-                wording = "no rows leave the diagram as {name:quoted}; {remedy}"
-                remedy = suggest(name, known) if known else "remove that label"
-                inputs.warn(Notice("unused_flow_label", wording, name=name, remedy=remedy, at=label))
+                wording = "no rows leave the diagram as {name:quoted}; {cure}"
+                cure = suggest(name, known) if known else "remove that label"
+                inputs.warn(Notice("unused_flow_label", wording, name=name, cure=cure, at=label))

@@ -14,7 +14,7 @@ from regpress.expressions.vector import Floats, number
 from regpress.figures.base import FigureSpec
 from regpress.figures.descriptions import level_words
 from regpress.figures.diagrams import ForestRow, ForestTable
-from regpress.figures.kinds.forest_rows import Entry, ForestSource, source_of_models, source_of_rows
+from regpress.figures.kinds.forest_rows import ForestEntry, ForestSource, source_of_models, source_of_rows
 from regpress.figures.kinds.model_estimates import ChoosesEstimates, check_ratios
 from regpress.figures.looks import Palette
 from regpress.figures.scales import MAX_CATEGORIES
@@ -230,10 +230,10 @@ class Forest(FigureSpec, OfRows, ChoosesEstimates):
 
     @staticmethod
     def _rows(
-        entries: Sequence[Entry], texts: list[list[Text]], cells: CellPatterns, numbers: Floats, are_ratios: bool
+        entries: Sequence[ForestEntry], texts: list[list[Text]], cells: CellPatterns, numbers: Floats, are_ratios: bool
     ) -> Iterator[ForestRow]:
         names = [_names_in(lines) for _, lines in cells.columns]
-        blocks: dict[Text | int, list[Entry]] = {}
+        blocks: dict[Text | int, list[ForestEntry]] = {}
         for index, entry in enumerate(entries):
             blocks.setdefault(entry.heading or index, []).append(entry)
         for block in blocks.values():

@@ -18,7 +18,7 @@ from regpress.text.catalogue import phrase
 from regpress.text.inline import Text, joined, on_two_lines
 
 
-class Entry(NamedTuple):
+class ForestEntry(NamedTuple):
     """One row of the plot, with its heading and its position among the estimates. A reference level has no position."""
 
     heading: Text
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class ForestSource:
     frame: Frame
-    entries: list[Entry]
+    entries: list[ForestEntry]
     labels: Labels
     # The fits on whose coefficients' scale the estimates are; none if that is unknown.
     fits: Sequence[Fit]
@@ -110,7 +110,7 @@ def _count_columns(frame: Frame, arms: tuple[Text, Text]) -> dict[Text, str]:
     return columns
 
 
-def _subgroup_entries(frame: Frame, labels: Labels) -> list[Entry]:
+def _subgroup_entries(frame: Frame, labels: Labels) -> list[ForestEntry]:
     varying = [name for name in ("contrast", "model") if name in frame.columns and frame.groups([name]).count > 1]
     entries = []
     described = zip(frame["subgroup"].texts(), frame["level"].texts(), _words(frame, "subgroup", labels))
@@ -119,7 +119,7 @@ def _subgroup_entries(frame: Frame, labels: Labels) -> list[Entry]:
         if level is not None:
             is_answer = level in ("TRUE", "FALSE") and not labels.get(f"{subgroup}.{level}")
             words = phrase(f"figures.{level.lower()}") if is_answer else labels.level(str(subgroup), level)
-        entries.append(Entry(heading, words, position, subgroup == OVERALL))
+        entries.append(ForestEntry(heading, words, position, subgroup == OVERALL))
     # Each model has its own tests of interaction, and so its own headings.
     models = _joined_words(frame, [name for name in varying if name == "model"], labels)
     contrasts = _joined_words(frame, [name for name in varying if name == "contrast"], labels)
@@ -151,7 +151,7 @@ def source_of_rows(
     of_terms = {term.name: labels.term(term) for term in distinct_terms(fits)}
     labels = Labels({**labels.exact, **of_terms})
     headings, words = _joined_words(frame, groups, labels), _joined_words(frame, names, labels)
-    entries = [Entry(*pair, position) for position, pair in enumerate(zip(headings, words))]
+    entries = [ForestEntry(*pair, position) for position, pair in enumerate(zip(headings, words))]
     title = joined(", ", (column_title(name, labels, frame.provenance.analysis) for name in names if name != "term"))
     return ForestSource(frame, entries, labels, fits, confidences, title, counts)
 
@@ -165,15 +165,15 @@ def source_of_models(estimates: Sequence[TermEstimate], series: Mapping[Fit, Tex
     equations = [labels.level(fit.outcome, row.equation) if row.equation else Text() for fit, _, row in estimates]
     names = [joined(": ", filter(None, pair)) for pair in zip(models, equations)]
     if any(names):
-        entries = [Entry(*pair, position) for position, pair in enumerate(zip(words, names))]
+        entries = [ForestEntry(*pair, position) for position, pair in enumerate(zip(words, names))]
     else:
         known = {term.identity: term for term in distinct_terms(fits)}
         terms = {label: known[estimate.term.identity] for label, estimate in zip(words, estimates)}
         entries = [
-            Entry(row.heading, row.words, words.index(row.label) if row.label in terms else None)
+            ForestEntry(row.heading, row.words, words.index(row.label) if row.label in terms else None)
             for row in coefficient_rows(terms, fits, labels)[0]
             if not row.is_heading
-        ] or [Entry(Text(), label, position) for position, label in enumerate(words)]
+        ] or [ForestEntry(Text(), label, position) for position, label in enumerate(words)]
     columns = {name: number([getattr(row, name) for _, _, row in estimates]) for name in INFERENCE}
     columns["term"] = factor(term.name for _, term, _ in estimates)
     columns["n"] = number([fit.statistics.get("nobs") for fit, _, _ in estimates])

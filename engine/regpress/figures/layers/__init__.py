@@ -68,9 +68,9 @@ def _read_layer(raw: Any, params: Params) -> Any:
         likely_name = _GGPLOT_NAMES.get(plain := str(name).removeprefix("geom_"), plain)
         raise Fault(
             "unknown_geom",
-            "unknown geom {name:quoted}; {remedy}",
+            "unknown geom {name:quoted}; {cure}",
             name=name,
-            remedy=suggest(likely_name, LAYERS),
+            cure=suggest(likely_name, LAYERS),
             at=name,
         )
     return validate(LAYERS[name].load(), merged(tree), params, name)

@@ -12,7 +12,7 @@ from regpress.figures.layers.lines import with_numeric_heights
 from regpress.figures.layers.points import figure_title
 from regpress.figures.rows import ColumnExpression, Rows
 from regpress.figures.scales import time_notation
-from regpress.figures.stats.cells import Cells
+from regpress.figures.stats.cells import TileCells
 from regpress.figures.stats.rows import Heights
 from regpress.figures.variables import FACETS, SIDES
 from regpress.notices.faults import Fault
@@ -42,7 +42,7 @@ class TileLayer(NamedLayer):
             for side in SIDES
             if mapping[side].values.is_categorical and not time_notation(mapping[side].values, side)
         )
-        return Layer(Tiles(), mapping, Cells(categorical), description=phrase("figures.layer_tile"))
+        return Layer(Tiles(), mapping, TileCells(categorical), description=phrase("figures.layer_tile"))
 
 
 class RectLayer(NamedLayer):

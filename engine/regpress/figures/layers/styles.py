@@ -7,7 +7,7 @@ import numpy as np
 
 from regpress.figures.aesthetics import summarises_rows
 from regpress.figures.layer import Layer
-from regpress.figures.looks import Shape
+from regpress.figures.looks import MarkerShape
 from regpress.figures.rows import Rows
 from regpress.figures.variables import Variable, is_continuous, is_quantity
 from regpress.notices.faults import Fault, unknown
@@ -26,8 +26,8 @@ _MARKERS = {
     "plus": "P",
     "cross": "X",
 }
-SHAPES = {name: Shape(marker) for name, marker in _MARKERS.items()} | {
-    f"{name} open": Shape(marker, is_open=True) for name, marker in list(_MARKERS.items())[:5]
+SHAPES = {name: MarkerShape(marker) for name, marker in _MARKERS.items()} | {
+    f"{name} open": MarkerShape(marker, is_open=True) for name, marker in list(_MARKERS.items())[:5]
 }
 # R's numbers for them.
 _PCH = {
@@ -38,7 +38,7 @@ _PCH = {
 }  # fmt: skip
 
 
-def _fixed_shape(source: str, rows: Rows) -> Shape:
+def _fixed_shape(source: str, rows: Rows) -> MarkerShape:
     name = _PCH.get(source, source)
     if name not in SHAPES:
         raise unknown("shape or column", source, [*SHAPES, *rows.columns])

@@ -24,7 +24,7 @@ def _edges(places: Floats, distinct: Floats, *, is_categories: bool) -> tuple[Fl
 
 
 @dataclass(frozen=True, eq=False)
-class Cells(Stat):
+class TileCells(Stat):
     """A cell about each x and y, as wide and as tall as the least gap between the layer's values."""
 
     # The sides that have categories.
@@ -34,7 +34,7 @@ class Cells(Stat):
     takes_groups = True
     ignores_groups = True
 
-    def for_layer(self, columns: Columns) -> "Cells":
+    def for_layer(self, columns: Columns) -> "TileCells":
         cells = np.column_stack([columns[name] for name in (*SIDES, *FACETS) if name in columns])
         if columns.keys() & {"color", "gradient", "alpha"} and len(np.unique(cells, axis=0)) < len(cells):
             raise Fault(

@@ -4,7 +4,7 @@ import numpy as np
 
 from regpress.expressions.vector import Floats
 
-_FEWEST_WITH_OUTLIERS = 15
+_MIN_WITH_OUTLIERS = 15
 
 
 def fences(values: Floats) -> tuple[float, float] | None:
@@ -13,7 +13,7 @@ def fences(values: Floats) -> tuple[float, float] | None:
     Return None if there are no such values.
     """
     few = max(len(values) // 50, 1)
-    if len(values) < _FEWEST_WITH_OUTLIERS:
+    if len(values) < _MIN_WITH_OUTLIERS:
         return None
     low, high = np.partition(values, [few, -few - 1])[[few, -few - 1]]
     reach = 2 * (high - low)

@@ -16,9 +16,7 @@ def _is_key(name: str, kinds: Kinds) -> bool:
 def _drop_unknown(defaults: Mapping, kinds: Kinds, faults: Faults) -> None:
     for name in [name for name in defaults if not _is_key(name, kinds)]:
         known = dict.fromkeys(key for kind in kinds.values() for key in kind.load().keys())  # noqa: SIM118
-        faults.add(
-            "unknown_key", "unknown key {name:quoted}; {remedy}", name=name, remedy=suggest(name, known), at=name
-        )
+        faults.add("unknown_key", "unknown key {name:quoted}; {cure}", name=name, cure=suggest(name, known), at=name)
         del defaults[name]
 
 

@@ -38,9 +38,9 @@ def templates_in(folder: str, files: Files, read: Callable[[str], bytes], warn: 
         warn(
             Notice(
                 "unused_template",
-                "nothing uses the template {name:quoted}; {remedy}",
+                "nothing uses the template {name:quoted}; {cure}",
                 name=name,
-                remedy=suggest(name, BUILT_IN),
+                cure=suggest(name, BUILT_IN),
             )
         )
     return overrides

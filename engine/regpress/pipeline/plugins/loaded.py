@@ -10,7 +10,7 @@ from typing import Any
 from regpress.expressions.parser import parse
 from regpress.expressions.syntax import Call
 from regpress.notices.faults import Fault
-from regpress.pipeline.plugins.sources import Source, declared_entry_points, given_source, installed_source
+from regpress.pipeline.plugins.sources import PluginSource, declared_entry_points, given_source, installed_source
 from regpress.plugin_support.definition import Definition
 from regpress.registry import Registry, extended_by
 
@@ -21,10 +21,10 @@ class Plugins:
     It starts with the plug-ins that were given, and gains an installed one when a spec uses one of its names.
     """
 
-    def __init__(self, sources: Iterable[Source] = ()) -> None:
-        self.sources: list[Source] = []
+    def __init__(self, sources: Iterable[PluginSource] = ()) -> None:
+        self.sources: list[PluginSource] = []
         self._entries: dict[str, dict[str, Any]] = {}
-        self._definitions: dict[tuple[str, str], tuple[Definition, Source]] = {}
+        self._definitions: dict[tuple[str, str], tuple[Definition, PluginSource]] = {}
         for source in sources:
             self._add(source)
 
@@ -37,7 +37,7 @@ class Plugins:
         """Pickle only the sources, which the other process loads for itself."""
         return Plugins, (self.sources,)
 
-    def _add(self, source: Source) -> None:
+    def _add(self, source: PluginSource) -> None:
         from regpress.plugin_support.entries import entry_of
 
         if source in self.sources:
@@ -70,7 +70,7 @@ class Plugins:
             self._definitions[definition.role, definition.name] = definition, source
         self.sources.append(source)
 
-    def add_if_compatible(self, sources: Iterable[Source]) -> bool:
+    def add_if_compatible(self, sources: Iterable[PluginSource]) -> bool:
         """Add the plug-ins of an earlier call, unless one of their names has other code here. Return whether it did."""
         new = [source for source in sources if source not in self.sources]
         for definition in (definition for source in new for definition in source.definitions()):
@@ -112,7 +112,7 @@ class Plugins:
         definition, source = self._definitions[role, name]
         return source.code_hash(definition)
 
-    def _used(self, kind: object, texts: Iterable[str]) -> list[tuple[Definition, Source]]:
+    def _used(self, kind: object, texts: Iterable[str]) -> list[tuple[Definition, PluginSource]]:
         """Return the definitions behind a target's `kind` and the calls in its texts."""
         texts = list(map(str, texts))
 
@@ -125,7 +125,7 @@ class Plugins:
 
         return [(definition, source) for definition, source in self._definitions.values() if is_used(definition)]
 
-    def sources_used(self, kind: object, texts: Iterable[str]) -> list[Source]:
+    def sources_used(self, kind: object, texts: Iterable[str]) -> list[PluginSource]:
         return [source for _, source in self._used(kind, texts)]
 
     def key_inputs(self, kind: object, texts: Iterable[str]) -> dict[str, str]:
@@ -155,7 +155,7 @@ def _calls(text: str, function: str) -> bool:
         return True
 
 
-def _attribute_by_source(sources: Iterable[Source], prefix: str, attribute: str) -> dict[str, str]:
+def _attribute_by_source(sources: Iterable[PluginSource], prefix: str, attribute: str) -> dict[str, str]:
     """Return an attribute of each source. Files in different folders may share a name, and then both values count."""
     found: dict[str, set[str]] = {}
     for source in sources:

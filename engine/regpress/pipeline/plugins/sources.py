@@ -24,7 +24,7 @@ _imported_files: dict[str, dict[str, str]] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class PluginSource:
     """One plug-in. Unless it `is_local`, it can be pickled and loaded again in another process."""
 
     # Its name and version, for messages and the manifest.
@@ -47,7 +47,7 @@ class Source:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _File(Source):
+class _File(PluginSource):
     path: str
     # The code travels with a task, since a cluster's workers may not see the file.
     code: bytes
@@ -70,7 +70,7 @@ class _File(Source):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Imported(Source):
+class _Imported(PluginSource):
     # As `package.module` or `package.module:attribute`.
     path: str
     # If this is given, only the definitions of this name and the extractors count.
@@ -94,7 +94,7 @@ class _Imported(Source):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Local(Source):
+class _Local(PluginSource):
     holder: object
 
     def definitions(self) -> list[Definition]:
@@ -120,7 +120,7 @@ def _imported(name: str, path: str) -> object:
         return resolve_name(path)
 
 
-def _from_file(path: Path) -> Source:
+def _from_file(path: Path) -> PluginSource:
     try:
         code = path.read_bytes()
     except OSError as error:
@@ -149,7 +149,7 @@ def _import_path(given: Any) -> str | None:
     return f"{name}:{attribute}" if vars(module).get(attribute) is given else None
 
 
-def _from_object(given: object) -> Source:
+def _from_object(given: object) -> PluginSource:
     """Return the source of a module, a function or a class.
 
     Its results are never reused, since it may read variables of the program that have changed since.
@@ -169,7 +169,7 @@ def _from_object(given: object) -> Source:
     return _Local(name=given.__name__, version=version, cache_key=cache_key, is_local=True, holder=given)
 
 
-def given_source(given: object) -> Source:
+def given_source(given: object) -> PluginSource:
     """Return the source for an item of `--plugin` or `plugins=`."""
     return _from_file(Path(given)) if isinstance(given, str | os.PathLike) else _from_object(given)
 
@@ -188,7 +188,7 @@ def declared_entry_points() -> list[EntryPoint]:
     return list(entry_points(group=ENTRY_POINTS))
 
 
-def installed_source(name: str, declared: list[EntryPoint]) -> Source | None:
+def installed_source(name: str, declared: list[EntryPoint]) -> PluginSource | None:
     """Import the installed plug-in that declares this name, and return its source; None if there is none."""
     found = {entry.dist.name if entry.dist else entry.module: entry for entry in declared if entry.name == name}
     if not found:

@@ -10,7 +10,7 @@ from regpress.r_export.figures.sources import after_steps, dataset_source
 from regpress.r_export.unrepeatable import Unrepeatable
 
 # The most rows that a script may make by repeating each as often as its weight says.
-_MOST_CASES = 5_000_000
+_MAX_CASES = 5_000_000
 
 
 def _status(name: Expression, event: Vector) -> str:
@@ -29,7 +29,7 @@ def survival(part: SurvivalAnalysis, writer: Writer) -> str:
     if part.start and part.by and not part.times and not rows.has_sampling_weights:
         raise Unrepeatable("survdiff() has no log-rank test for late entry")
     are_counts = part.se == "iid"
-    if are_counts and ((rows.weights % 1).any() or rows.weights.sum() > _MOST_CASES):
+    if are_counts and ((rows.weights % 1).any() or rows.weights.sum() > _MAX_CASES):
         raise Unrepeatable("R would need a row for each case that its weights count")
     source = after_steps(dataset_source(str(part.data), writer.translation, writer.chunk), part)
     to_r = source.to_r

@@ -12,7 +12,7 @@ _HETEROSKEDASTIC = ("HC0", "HC1", "HC2", "HC3")
 _OVER_TIME = ("newey_west", "driscoll_kraay")
 _WILD = "R gives its clustered standard errors, but not the wild bootstrap's p-values and intervals."
 # Rows times columns of the dummies that a script may make of fixed effects: 400 MB.
-_MOST_DUMMY_CELLS = 50_000_000
+_MAX_DUMMY_CELLS = 50_000_000
 
 
 def _with_helper(call: RCall, function: str, *arguments: str) -> RCall:
@@ -22,7 +22,7 @@ def _with_helper(call: RCall, function: str, *arguments: str) -> RCall:
 def effect_dummies(model: RModel) -> str:
     """Return the fixed effects as terms of an ordinary formula, or raise `Unrepeatable` if they are too many."""
     data = model.prepared
-    if len(data.y) * data.effects_rank > _MOST_DUMMY_CELLS:
+    if len(data.y) * data.effects_rank > _MAX_DUMMY_CELLS:
         raise Unrepeatable(f"R would need a column for each of its {data.effects_rank:,} fixed effects")
     terms: list[str] = []
     for effect, groups in zip(model.absorbed, data.effects.values()):

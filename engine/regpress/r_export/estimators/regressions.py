@@ -16,7 +16,7 @@ from regpress.r_export.unrepeatable import Unrepeatable
 
 # A numeric term is badly scaled if its standard deviation is outside this range, or is this small beside its mean.
 _USUAL_SPREADS = (1e-2, 1e2)
-_LEAST_RELATIVE_SPREAD = 0.05
+_MIN_RELATIVE_SPREAD = 0.05
 _TINY_SPREAD = 1e-4
 _LARGE_WEIGHT = 20
 # With fixed effects, a probit's search is often unfinished after fixest's 25 steps.
@@ -28,7 +28,7 @@ def is_badly_scaled(model: RModel) -> bool:
     data = model.prepared
     columns = [column for column in data.columns(data.terms) if np.ptp(column)]
     low, high = _USUAL_SPREADS
-    return any(not max(low, _LEAST_RELATIVE_SPREAD * abs(column.mean())) <= column.std() <= high for column in columns)
+    return any(not max(low, _MIN_RELATIVE_SPREAD * abs(column.mean())) <= column.std() <= high for column in columns)
 
 
 def has_large_weights(model: RModel) -> bool:

@@ -20,7 +20,7 @@ from regpress.text.markup import plain
 # The keys whose rows of numbers texreg does not print.
 _NOT_PRINTED = ("statistics", "tests", "adjust", "term_tests")
 # texreg takes no more levels of stars.
-_MOST_STARS = 4
+_MAX_STARS = 4
 
 
 def regression(spec: Regression, translation: Translation, chunk: Chunk) -> list[str]:
@@ -82,7 +82,7 @@ def _screenreg(panel: TablePanel, fitted: dict[Column, ScriptFit], labels: Label
         heading = ", ".join(texts) or f"({numbers[column]})"
         is_exponentiated = panel.exponentiates(column)
         models.append(f"{r.string(heading)} = {_model(script_fit, chunk, is_exponentiated=is_exponentiated)}")
-    stars = sorted(options.stars)[:_MOST_STARS]
+    stars = sorted(options.stars)[:_MAX_STARS]
     table = r.call(
         "screenreg",
         r.call("list", *models),

@@ -15,7 +15,7 @@ from regpress.models.standard_errors import StandardErrors
 from regpress.notices.faults import Fault, blame
 from regpress.spec.parts import Many, Word, key
 from regpress.tables.base import WithStars
-from regpress.tables.descriptive.comparisons import Comparer, Comparison, Controls
+from regpress.tables.descriptive.comparisons import Comparer, Controls, VariableComparison
 from regpress.tables.descriptive.variables import (
     MAX_LEVELS,
     OfColumns,
@@ -92,7 +92,7 @@ class BalanceRow(NamedTuple):
 
     tags: dict[str, Tag]
     values: Floats
-    comparison: Comparison
+    comparison: VariableComparison
 
 
 def _groups(frame: Frame, by: Word) -> Vector:

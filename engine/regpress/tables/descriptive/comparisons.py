@@ -57,7 +57,7 @@ class JointTest(NamedTuple):
     p_value: float
 
 
-class Comparison(NamedTuple):
+class VariableComparison(NamedTuple):
     """One variable across the groups. A group that lacks the variable has no difference."""
 
     fit: Fit
@@ -86,7 +86,7 @@ class Comparer:
         self.params = params
         self.warn = warn
 
-    def compare(self, values: Floats) -> Comparison:
+    def compare(self, values: Floats) -> VariableComparison:
         codes = self.groups.values
         arms = range(1, len(self.groups.levels))
         data = self._prepared(values, [np.where(np.isnan(codes), np.nan, codes == arm) for arm in arms])
@@ -104,9 +104,9 @@ class Comparer:
                 )
             else:
                 differences.append(row)
-        return Comparison(fit, data, differences)
+        return VariableComparison(fit, data, differences)
 
-    def p_value(self, comparison: Comparison) -> float | None:
+    def p_value(self, comparison: VariableComparison) -> float | None:
         """That every difference is zero."""
         rows = [row for row in comparison.differences if row]
         test = self._test(comparison.fit, comparison.data, rows)
