@@ -180,3 +180,5 @@ def test_an_average_over_imputations_leaves_out_the_originals(project):
     quoted = ("numbers: {known: data.d.known | max}", "assertions: [numbers.known == 96]")
     assert "`filter: .imp != 0`" in project.refuse(data % "", *quoted)
     project.build(data % "filter: .imp != 0, ", *quoted)
+    by_imputation = data.replace(", %ssummarize: {known: mean(known)}", "")
+    assert "`filter: .imp != 0`" in project.refuse(by_imputation, "numbers: {known: data.d.known | mean}")

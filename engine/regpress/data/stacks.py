@@ -143,8 +143,24 @@ def check_counted_once(
             raise stack_fault(stack, frame, what, subsets_cure, imputations_cure)
 
 
+def check_originals_apart(name: str, frame: Frame, what: str, apart: Sequence[str] = ()) -> None:
+    """Raise a fault if a summary over the imputations would take the data before imputation for one of them."""
+    if name not in frame.columns or ORIGINALS not in frame[name].as_codes().as_factor().used_levels():
+        return
+    if repeats(Stack("imputations", [name]), frame, [frame[key] for key in apart]):
+        raise Fault(
+            "originals_among_imputations",
+            "the rows where {name} is 0 are the data before imputation, and {what} would take them for an "
+            "imputation; add the step `filter: {name} != 0` before it",
+            name=as_written(name),
+            what=what,
+        )
+
+
 def check_quotable(frame: Frame, what: str) -> None:
     """Raise a fault if prose could count an observation twice. Rows that summarise each version may be quoted."""
     for stack in stacks_of(frame):
         if not stack.is_summarized and repeats(stack, frame):
             raise stack_fault(stack, frame, what, "quote a dataset that has `summarize` with `by: NAME`")
+        if stack.kind == "imputations":
+            check_originals_apart(stack.columns[-1], frame, what)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from regpress.data.frame import Frame
 from regpress.data.provenance import Stack
-from regpress.data.stacks import ORIGINALS, as_written, repeats, stack_fault, stacks_of, versions
+from regpress.data.stacks import check_originals_apart, repeats, stack_fault, stacks_of, versions
 from regpress.data.steps.base import Step, StepContext
 from regpress.expressions.parser import Expression
 from regpress.expressions.syntax import call_to
@@ -26,7 +26,7 @@ def apply_step(step: Step, frame: Frame, context: StepContext) -> Frame:
             cure = "add NAME to `by`" if is_one_column else f"add {' and '.join(stack.columns)} to `by`"
             raise stack_fault(stack, frame, "this step", cure, f"{cure}, or `filter` to one of its values")
         if step.summarizes and stack.kind == "imputations":
-            _check_originals_apart(stack.columns[0], step, frame)
+            check_originals_apart(stack.columns[0], frame, "this step", step.key_columns())
     result = step.apply(frame.with_provenance(stacks=[]), context)
     carried = [_carried(stack, step, frame, result, context) for stack in stacks]
     brought = [stack for other in others for stack in _brought(other, step, frame, result)]
@@ -59,19 +59,6 @@ def _counts_rows(step: Step, stack: Stack) -> bool:
     if stack.is_summarized and stack.kind == "subsets":
         return False
     return any(call_to(node, *_COUNTING) for expression in step.find(Expression) for node in expression.tree.walk())
-
-
-def _check_originals_apart(name: str, step: Step, frame: Frame) -> None:
-    """Raise a fault if a summary over the imputations would take the data before imputation for one of them."""
-    if name not in frame.columns or ORIGINALS not in frame[name].as_codes().as_factor().used_levels():
-        return
-    if repeats(Stack("imputations", [name]), frame, [frame[key] for key in step.key_columns()]):
-        raise Fault(
-            "originals_among_imputations",
-            "the rows where {name} is 0 are the data before imputation, and this step would take them for an "
-            "imputation; add the step `filter: {name} != 0` before it",
-            name=as_written(name),
-        )
 
 
 def _brought(other: Frame, step: Step, before: Frame, after: Frame) -> list[Stack]:
