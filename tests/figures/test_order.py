@@ -45,6 +45,7 @@ def tick_labels(axes):
         "-10|-2|0.25|0.5|3",
         "500|5k|20k|1M",
         "Week 2|Week 10|Year 1",
+        "Lev|Lev+5FU|Obs",
         "2020-W5|2020-W10|2021-W1",
         "April|Bob|June|Zoe",
         "apple|Banana|cherry",

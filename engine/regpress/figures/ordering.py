@@ -84,7 +84,7 @@ def _natural_key(word: str) -> tuple[object, ...]:
     pattern = rf"((?<![\w%+])[-−])?(\d{{1,3}}(?:[{re.escape(marks)}]\d{{3}})+(?!\d)|\d+(?:\.\d+)?|Inf\b)([kKM]\b)?"
     matches = list(re.finditer(pattern, word))
     if not matches:
-        return collation_key(word)[0], math.inf, 0, [], collation_key(word)
+        return collation_key(word)[0], -math.inf, 0, [], collation_key(word)
     numbers = []
     for sign, digits, multiple in (match.groups("") for match in matches):
         is_grouped = re.fullmatch(rf"\d+(?:[{re.escape(marks)}]\d{{3}})+", digits)
