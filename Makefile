@@ -12,7 +12,7 @@ QUICK_TESTS := tests/expressions tests/tables tests/text tests/cli tests/documen
 # Python warns "This process is multi-threaded, use of fork() may lead to deadlocks in the child".
 FORK_WARNING := error:This process:DeprecationWarning
 
-.PHONY: demo test lint fuzz crossings lowest newest references
+.PHONY: demo test lint fuzz crossings keys lowest newest references
 
 demo: .venv/.demo
 	$(BIN)/regpress build specs/wages.yaml
@@ -34,6 +34,9 @@ fuzz: .venv/.test
 
 crossings: .venv/.test
 	CROSSING_SEEDS="$(SEEDS)" $(BIN)/python -m pytest -n 2 tests/formats/test_crossings.py
+
+keys: .venv/.test
+	EVERY_KEY=1 $(BIN)/python -m pytest tests/spec/test_every_key.py
 
 lowest: .venv/.test
 	$(BIN)/python -m pip install --quiet uv

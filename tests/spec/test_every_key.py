@@ -4,6 +4,8 @@ The keys come from the kinds' classes, so a new key fails here until `VALUES` ha
 """
 
 import json
+import os
+import random
 import typing
 from functools import cache
 
@@ -281,6 +283,13 @@ def outputs(tmp_path_factory):
     return lambda section, definition: of_spec(json.dumps(spec_with(section, definition)))
 
 
+def sample_of(bases, section, name):
+    """Drawing is slow, so outside `make keys` a key that many figures or layers share is tried on a third."""
+    if section not in ("figures", "layers") or len(bases) < 10 or os.environ.get("EVERY_KEY"):
+        return bases
+    return random.Random(name).sample(bases, len(bases) // 3)
+
+
 KEYS = sorted({(section, name) for section in BASES for base in BASES[section] for name in fields_of(section, base)})
 
 
@@ -294,13 +303,16 @@ def test_every_kind_is_varied(section):
 def test_a_key_changes_the_output_or_is_refused(outputs, section, name):
     ignored = []
     has_effect = False
-    for base in BASES[section]:
-        if field := fields_of(section, base).get(name):
-            before = outputs(section, base | {"dpi": 60} if name == "dpi" else base)
-            assert before is not None, base
-            after = [outputs(section, base | {name: value}) for value in values_for(name, field)]
-            has_effect |= any(files not in (None, before) for files in after)
-            if all(files == before for files in after):
-                ignored.append(base)
+    bases = [base for base in BASES[section] if name in fields_of(section, base)]
+    sample = sample_of(bases, section, name)
+    for base in [*sample, *(base for base in bases if base not in sample)]:
+        if has_effect and base not in sample:
+            break
+        before = outputs(section, base | {"dpi": 60} if name == "dpi" else base)
+        assert before is not None, base
+        after = [outputs(section, base | {name: value}) for value in values_for(name, fields_of(section, base)[name])]
+        has_effect |= any(files not in (None, before) for files in after)
+        if all(files == before for files in after):
+            ignored.append(base)
     assert name in MAY_HOLD_ALREADY or not ignored, "\n".join(map(json.dumps, ignored))
     assert has_effect != ((section, name) in ALWAYS_REFUSED)
