@@ -71,7 +71,6 @@ BENCHMARKS: dict[str, Callable[[], object]] = {
     "grades": partial(with_input, "grades", "write_ratings", "ratings.csv"),
     "mixed": partial(with_input, "mixed", "write_ratings", "ratings.csv"),
     "adoption": partial(with_input, "adoption", "write_adoption", "adoption.csv"),
-    "notebook": notebook,
     "lab": partial(alone, "specs/regression_lab.yaml"),
     "preview": preview,
     "scale": scale,
@@ -79,6 +78,8 @@ BENCHMARKS: dict[str, Callable[[], object]] = {
     "long_table": partial(alone, "long_table.yaml"),
     "batch": partial(alone, "batch.yaml", runs=1),
     **GROWTH,
+    # Last, since it enlarges this process, and on Linux a child's peak memory is at least its parent's size.
+    "notebook": notebook,
 }
 
 if __name__ == "__main__":
