@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from pydantic_core import core_schema
-
 from regpress.analyses.columns import inference
 from regpress.analyses.inputs import Inputs
 from regpress.data.frame import Frame
@@ -17,7 +15,7 @@ from regpress.notices.faults import Fault
 from regpress.notices.notice import place_of
 from regpress.notices.phrases import listed
 from regpress.spec.params import Params
-from regpress.spec.parts import SCALAR_SCHEMA, ModelName, Part, Prose, Word, key
+from regpress.spec.parts import SCALAR_SCHEMA, ModelName, Part, Prose, Structured, Word, key
 from regpress.text.inline import Text
 
 
@@ -27,7 +25,7 @@ class NamedFit(NamedTuple):
     fit: Fit
 
 
-class ModelList(tuple[tuple[Text | None, ModelName], ...]):
+class ModelList(Structured, tuple[tuple[Text | None, ModelName], ...]):
     """The value of a `models` key: pairs of an optional heading and a model's name."""
 
     @classmethod
@@ -43,10 +41,6 @@ class ModelList(tuple[tuple[Text | None, ModelName], ...]):
             (heading and Prose.read(Word(heading, place_of(heading)), params), ModelName(model, place_of(model)))  # type: ignore[attr-defined]
             for heading, model in pairs
         )
-
-    @classmethod
-    def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
-        return core_schema.with_info_plain_validator_function(lambda raw, info: cls.read(raw, info.context or {}))
 
     @classmethod
     def __get_pydantic_json_schema__(cls, *_: Any) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from pydantic_core import core_schema
 
 from regpress.expressions.combining import concatenate
 from regpress.expressions.evaluate import evaluate
@@ -15,10 +14,10 @@ from regpress.notices.faults import Fault, blame
 from regpress.notices.notice import place_of
 from regpress.spec.loader import Located
 from regpress.spec.params import Params
-from regpress.spec.parts import SCALAR_SCHEMA, Word
+from regpress.spec.parts import SCALAR_SCHEMA, Structured, Word
 
 
-class Constant(tuple[Any, ...]):
+class Constant(Structured, tuple[Any, ...]):
     """Expressions nested to depth 1 (a value or a list) or 2 (a matrix by rows)."""
 
     @classmethod
@@ -35,10 +34,6 @@ class Constant(tuple[Any, ...]):
                 "constant_shape", "a constant is an expression, a list of them, or a list of lists for a matrix"
             )
         return cls(Expression.read(Located(item, place_of(item)), params) for item in items)
-
-    @classmethod
-    def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
-        return core_schema.with_info_plain_validator_function(lambda raw, info: cls.read(raw, info.context or {}))
 
     @classmethod
     def __get_pydantic_json_schema__(cls, *_: Any) -> dict[str, Any]:

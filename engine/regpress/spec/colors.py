@@ -3,13 +3,11 @@
 import re
 from typing import Any
 
-from pydantic_core import core_schema
-
 from regpress.notices.faults import Fault
 from regpress.notices.notice import place_of
 from regpress.spec.loader import Located
 from regpress.spec.params import Params, fill
-from regpress.spec.parts import SCALAR_SCHEMA, Word
+from regpress.spec.parts import SCALAR_SCHEMA, Structured, Word
 
 _MAX_IN_ORDER = 24
 
@@ -45,7 +43,7 @@ def _read_color(value: Any, params: Params, *, at: Any) -> str:
     return color
 
 
-class Colors(tuple[str | tuple[str, str], ...]):
+class Colors(Structured, tuple[str | tuple[str, str], ...]):
     """The value of a `colors` key. Each item is a colour for the next series, or a pair of a level and its colour."""
 
     @property
@@ -70,10 +68,6 @@ class Colors(tuple[str | tuple[str, str], ...]):
         if len(colors.in_order) > _MAX_IN_ORDER:
             raise Fault("too_many_colors", "`colors` lists at most {most}; remove some", most=_MAX_IN_ORDER, at=raw)
         return colors
-
-    @classmethod
-    def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
-        return core_schema.with_info_plain_validator_function(lambda raw, info: cls.read(raw, info.context or {}))
 
     @classmethod
     def __get_pydantic_json_schema__(cls, *_: Any) -> dict[str, Any]:

@@ -125,6 +125,18 @@ def _listify(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+class Structured:
+    """The base of a key's type whose value may be a list or a mapping. `read` takes it as it was written."""
+
+    @classmethod
+    def read(cls, raw: Any, params: Params) -> Any:
+        raise NotImplementedError
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
+        return core_schema.with_info_plain_validator_function(lambda raw, info: cls.read(raw, info.context or {}))
+
+
 class _OneOrMany:
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
         many = handler(schema)

@@ -7,12 +7,10 @@ from functools import cached_property
 from string import Formatter
 from typing import Any, NamedTuple
 
-from pydantic_core import core_schema
-
 from regpress.notices.faults import Fault, blame, unknown
 from regpress.notices.notice import place_of
 from regpress.spec.params import Params
-from regpress.spec.parts import Prose, Word
+from regpress.spec.parts import Prose, Structured, Word
 from regpress.text.inline import Text
 from regpress.text.number_formats import NumberFormat, format_named
 
@@ -81,7 +79,7 @@ Lines = tuple[LinePattern, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class CellPatterns:
+class CellPatterns(Structured):
     """The lines of a cell, or of several cells side by side under their headings."""
 
     # Without headings, there is one entry whose heading is None.
@@ -128,10 +126,6 @@ class CellPatterns:
             raise _unquoted(raw)
         headings = [Prose.read(Word(heading, place_of(heading)), params) for heading in raw]  # type: ignore[attr-defined]
         return cls(tuple(zip(headings, map(_lines, raw.values()))))
-
-    @classmethod
-    def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
-        return core_schema.with_info_plain_validator_function(lambda raw, info: cls.read(raw, info.context or {}))
 
     @classmethod
     def __get_pydantic_json_schema__(cls, *_: Any) -> dict[str, Any]:

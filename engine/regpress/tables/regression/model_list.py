@@ -6,15 +6,13 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from pydantic_core import core_schema
-
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.pooling import imputed_samples
 from regpress.models.sample.preparation import ModelData
 from regpress.notices.faults import Fault
 from regpress.notices.notice import place_of
 from regpress.spec.params import Params
-from regpress.spec.parts import SCALAR_SCHEMA, ModelName, Prose, Word
+from regpress.spec.parts import SCALAR_SCHEMA, ModelName, Prose, Structured, Word
 from regpress.tables.regression.shown_fits import Column, Slot
 from regpress.text.inline import Text
 
@@ -33,7 +31,7 @@ def _is_merge(raw: Any) -> bool:
     return isinstance(raw, dict) and list(raw) == [_MERGE]
 
 
-class TableModels(tuple[ListedModels, ...]):
+class TableModels(Structured, tuple[ListedModels, ...]):
     """Models as a list, or as `heading: model`. In place of a model may stand `null`, or `{merge: [a, b]}`."""
 
     @classmethod
@@ -53,10 +51,6 @@ class TableModels(tuple[ListedModels, ...]):
         if not any(item.names for item in listed):
             raise _wrong_shape(raw)
         return cls(listed)
-
-    @classmethod
-    def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
-        return core_schema.with_info_plain_validator_function(lambda raw, info: cls.read(raw, info.context or {}))
 
     @classmethod
     def __get_pydantic_json_schema__(cls, *_: Any) -> dict[str, Any]:
