@@ -72,10 +72,6 @@ class Analysis(Part):
     def rows(self, inputs: Inputs) -> Frame:
         raise NotImplementedError
 
-    def separate_columns(self) -> Sequence[str] | None:
-        """Return `by`, if each of its groups gets a result of its own. The groups may then be subsets that overlap."""
-        return None
-
     def gives_ratios(self, fit: Fit) -> bool:
         """Return whether the estimates from this fit are ratios, which are pooled as logarithms."""
         return False

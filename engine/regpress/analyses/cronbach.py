@@ -5,11 +5,10 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from regpress.analyses.base import Analysis
 from regpress.analyses.columns import Columns, numbers
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.named_columns import columns_named, quantities
-from regpress.analyses.source import OfRows
+from regpress.analyses.of_rows import AnalysisOfRows
 from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
 from regpress.expressions.vector import Floats, Mask, factor, logical
@@ -34,7 +33,7 @@ def _pairwise_moments(values: Floats) -> tuple[Floats, Floats]:
     return products / (counts - 1), products / np.sqrt(squares * squares.T)
 
 
-class CronbachAlpha(Analysis, OfRows):
+class CronbachAlpha(AnalysisOfRows):
     """Cronbach's alpha of a scale, or the statistics of each of its items."""
 
     items: Many[Word] = key(..., "The scale's columns: names, selectors or expressions.", min_length=1)
@@ -64,7 +63,7 @@ class CronbachAlpha(Analysis, OfRows):
         return names, np.isin(names, reversed_names)
 
     def rows(self, inputs: Inputs) -> Frame:
-        frame = self.frame(inputs)
+        frame = self.one_sample(inputs)
         names, is_reversed = self.item_names(frame, inputs)
         values = quantities(columns_named(self.items, frame, inputs), are_complete=self.missing == "complete")
         if constant := [name for name, item in zip(names, values) if len(np.unique(item[~np.isnan(item)])) < 2]:

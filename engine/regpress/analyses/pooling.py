@@ -11,7 +11,7 @@ from regpress.analyses.base import Analysis
 from regpress.analyses.columns import INFERENCE, Columns, check_names, numbers, stack
 from regpress.analyses.derived import model_behind
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.source import OfRows
+from regpress.analyses.of_rows import AnalysisOfRows
 from regpress.data.frame import Frame
 from regpress.data.stacks import check_counted_once
 from regpress.expressions.vector import Floats
@@ -88,10 +88,9 @@ def analysis_rows(analysis: Analysis, inputs: Inputs) -> Frame:
                 pooled |= {fit.name: fit for fit in inputs.fits(name) if imputation_count(fit)}
                 if pooled and pooling is None:
                     check_not_pooled(next(iter(pooled.values())), what)
-            elif isinstance(name, DataName):
-                # The analysis's own steps may make a stack, or choose one of its versions.
-                frame = analysis.frame(inputs) if isinstance(analysis, OfRows) else inputs.frame(name)
-                _check_counted_once(analysis, frame, what)
+            # An analysis of rows checks them after its steps, which may stack them or choose one version.
+            elif isinstance(name, DataName) and not isinstance(analysis, AnalysisOfRows):
+                check_counted_once(inputs.frame(name), what)
     if not pooled or pooling == "pooled_fit":
         return analysis.rows(inputs)
     if getattr(analysis, "intervals", None) == "simulation":
@@ -102,12 +101,6 @@ def analysis_rows(analysis: Analysis, inputs: Inputs) -> Frame:
         for index in range(max(map(len, imputed.values())))
     ]
     return _pooled_rows(analysis, results, imputed)
-
-
-def _check_counted_once(analysis: Analysis, frame: Frame, what: str) -> None:
-    separate = analysis.separate_columns()
-    cure = "add NAME to `by`, or `filter` to one subset" if separate is not None else "`filter` to one subset"
-    check_counted_once(frame, what, [frame[name] for name in separate or () if name in frame.columns], cure)
 
 
 def _pooled_rows(analysis: Analysis, results: Sequence[Frame], imputed: dict[str, list[Fit]]) -> Frame:

@@ -6,14 +6,13 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator
 
-from regpress.analyses.base import Analysis
 from regpress.analyses.columns import Columns, numbers, stack
 from regpress.analyses.comparison import classical
 from regpress.analyses.comparison.classical import MIN_EXPECTED, GroupTest
 from regpress.analyses.comparison.fisher import TooManyTables
 from regpress.analyses.inputs import Inputs
 from regpress.analyses.named_columns import columns_named
-from regpress.analyses.source import OfRows
+from regpress.analyses.of_rows import AnalysisOfRows
 from regpress.data.frame import Frame
 from regpress.data.provenance import Provenance
 from regpress.data.steps.combine import stacked
@@ -67,7 +66,7 @@ class Compared(NamedTuple):
     group_names: list[str]
 
 
-class Comparison(Analysis, OfRows):
+class Comparison(AnalysisOfRows):
     """Tests whether a variable differs between groups or within pairs, and gives an effect size."""
 
     of: Many[Word] = key(..., "The columns to compare; each gives a row. Without `by`, a pair of them.", min_length=1)
@@ -91,7 +90,7 @@ class Comparison(Analysis, OfRows):
             raise Fault("test_not_paired", wording, test=self.test)
 
     def rows(self, inputs: Inputs) -> Frame:
-        frame = self.frame(inputs)
+        frame = self.one_sample(inputs)
         rows = []
         for compared in self._compared(frame, inputs):
             with blame(self, f"{compared.name}: "):

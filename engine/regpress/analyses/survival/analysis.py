@@ -1,15 +1,13 @@
 """`kind: survival`: medians and the log-rank test, or estimates at given times."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from regpress.analyses.base import Analysis
 from regpress.analyses.columns import Columns, check_names, numbers, stack, take
 from regpress.analyses.inputs import Inputs
-from regpress.analyses.source import OfRows
+from regpress.analyses.of_rows import AnalysisOfRows
 from regpress.analyses.survival.curves import cumulative_incidence, kaplan_meier
 from regpress.analyses.survival.follow_up import FollowUp, merge_near_ties, read_status
 from regpress.analyses.survival.log_rank import log_rank
@@ -38,7 +36,7 @@ class SurvivalSample(NamedTuple):
     times: Floats
 
 
-class SurvivalAnalysis(Analysis, OfRows):
+class SurvivalAnalysis(AnalysisOfRows):
     """Median survival with the log-rank test, or survival or cumulative incidence at given times."""
 
     time: Expression = key(..., "The time to the event, or to censoring.")
@@ -58,11 +56,8 @@ class SurvivalAnalysis(Analysis, OfRows):
         if self.se and not self.weights:
             raise Fault("se_without_weights", "`se` says what the `weights` mean; add those, or remove it")
 
-    def separate_columns(self) -> Sequence[str]:
-        return self.by
-
     def rows(self, inputs: Inputs) -> Frame:
-        frame = self.frame(inputs)
+        frame = self.one_sample(inputs, self.by)
         sample = self.sample(frame, inputs)
         groups = Groups.by(list(sample.by.values())) if sample.by else Groups.single(len(sample.rows.time))
         if groups.count > MAX_GROUPS:
@@ -90,9 +85,14 @@ class SurvivalAnalysis(Analysis, OfRows):
                 parts.append(take(sample.by, np.repeat(members[0], count)) | columns)
         columns = stack(parts)
         self.check_effect("confidence", "conf_low" in columns, "is for intervals; several causes have those at `times`")
-        provenance = Provenance(confidence=self.confidence, notes=self._notes(sample, columns), stacks=stacks)
+        provenance = Provenance(
+            confidence=self.confidence,
+            notes=self._notes(sample, columns),
+            stacks=stacks,
+            symbols=["χ²"] if is_tested else [],
+        )
         labels = {name: label for name, label in frame.labels.items() if name in sample.by}
-        return Frame(columns, labels, provenance=provenance).with_provenance(symbols=["χ²"] if is_tested else [])
+        return Frame(columns, labels, provenance=provenance)
 
     def sample(self, frame: Frame, inputs: Inputs) -> SurvivalSample:
         """Return the rows that have every value, a weight above zero and some time at risk."""
